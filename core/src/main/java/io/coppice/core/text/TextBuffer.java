@@ -1,0 +1,103 @@
+package io.coppice.core.text;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/// A growable run of bytes that values are printed into.
+public final class TextBuffer {
+    private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+
+    private byte[] bytes;
+    private int size;
+
+    public TextBuffer() {
+        this(64);
+    }
+
+    public TextBuffer(int capacity) {
+        bytes = new byte[Math.max(capacity, 16)];
+    }
+
+    /// The backing array, good until the next append.
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public void clear() {
+        size = 0;
+    }
+
+    /// Cuts the text, or takes in bytes written directly after [#reserve].
+    public void resize(int newSize) {
+        size = newSize;
+    }
+
+    /// Makes room for `count` more bytes and returns the backing array.
+    public byte[] reserve(int count) {
+        if (count > bytes.length - size) {
+            grow(count);
+        }
+        return bytes;
+    }
+
+    private void grow(int count) {
+        long needed = (long) size + count;
+        if (needed > MAX_SIZE) {
+            throw new IllegalStateException("a text buffer cannot hold " + needed + " bytes");
+        }
+        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed, 2L * bytes.length)));
+    }
+
+    public TextBuffer append(byte value) {
+        reserve(1)[size++] = value;
+        return this;
+    }
+
+    /// Appends an ASCII character.
+    public TextBuffer append(char ascii) {
+        return append((byte) ascii);
+    }
+
+    public TextBuffer append(byte[] source) {
+        return append(source, 0, source.length);
+    }
+
+    public TextBuffer append(byte[] source, int from, int to) {
+        System.arraycopy(source, from, reserve(to - from), size, to - from);
+        size += to - from;
+        return this;
+    }
+
+    public TextBuffer append(String text) {
+        int length = text.length();
+        byte[] target = reserve(length);
+        for (int i = 0; i < length; i++) {
+            char character = text.charAt(i);
+            if (character >= 0x80) {
+                return append(text.getBytes(StandardCharsets.UTF_8));
+            }
+            target[size + i] = (byte) character;
+        }
+        size += length;
+        return this;
+    }
+
+    public byte[] toByteArray() {
+        return Arrays.copyOf(bytes, size);
+    }
+
+    public void writeTo(OutputStream stream) throws IOException {
+        stream.write(bytes, 0, size);
+    }
+
+    @Override
+    public String toString() {
+        return new String(bytes, 0, size, StandardCharsets.UTF_8);
+    }
+}
