@@ -1,0 +1,34 @@
+package io.coppice.core.error;
+
+import org.jspecify.annotations.Nullable;
+
+/// An error meant for the user. Its message names the place, the cause and the way out.
+public class CoppiceException extends RuntimeException {
+    private final ErrorCode code;
+    private final String detail;
+
+    public CoppiceException(ErrorCode code, String message) {
+        this(code, message, null);
+    }
+
+    public CoppiceException(ErrorCode code, String message, @Nullable Throwable cause) {
+        super(message, cause);
+        this.code = code;
+        this.detail = message;
+    }
+
+    public ErrorCode code() {
+        return code;
+    }
+
+    @Override
+    public String getMessage() {
+        return detail;
+    }
+
+    /// The text that clients get: `Code: 60. DB::Exception: Unknown table t. (UNKNOWN_TABLE)`.
+    public String display() {
+        String stop = detail.endsWith(".") || detail.endsWith("?") ? "" : ".";
+        return "Code: " + code.number() + ". DB::Exception: " + detail + stop + " (" + code + ")";
+    }
+}

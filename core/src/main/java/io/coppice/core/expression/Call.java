@@ -1,0 +1,86 @@
+package io.coppice.core.expression;
+
+import java.util.stream.Collectors;
+import io.coppice.core.type.DataType;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+
+/// A function, bound to the types and the constants of its arguments.
+///
+/// The name and the arguments, with the session's time zone where it matters, say all about a call: giving
+/// them to the function registry again yields an equal one. That is how expressions are stored.
+public final class Call implements Expression {
+    private final String name;
+    private final List<Expression> arguments;
+    private final DataType type;
+    private final Implementation implementation;
+    private final boolean mayThrow;
+    private final boolean deterministic;
+    private final int hash;
+
+    public Call(String name, List<Expression> arguments, DataType type, Implementation implementation) {
+        this.name = name;
+        this.arguments = List.copyOf(arguments);
+        this.type = type;
+        this.implementation = implementation;
+        this.mayThrow = implementation.mayThrow() || arguments.stream().anyMatch(Expression::mayThrow);
+        this.deterministic = implementation.deterministic() && arguments.stream().allMatch(Expression::deterministic);
+        this.hash = 31 * name.hashCode() + arguments.hashCode();
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public List<Expression> arguments() {
+        return arguments;
+    }
+
+    public Implementation implementation() {
+        return implementation;
+    }
+
+    @Override
+    public DataType type() {
+        return type;
+    }
+
+    @Override
+    public boolean mayThrow() {
+        return mayThrow;
+    }
+
+    @Override
+    public boolean deterministic() {
+        return deterministic;
+    }
+
+    /// The same call over other arguments of the same types. Literals must stay as they are.
+    public Call withArguments(List<Expression> others) {
+        return new Call(name, others, type, implementation);
+    }
+
+    @Override
+    @SuppressWarnings("ReferenceEquality") // Two rand() calls differ, while two uses of one call agree.
+    public boolean equals(@Nullable Object other) {
+        return this == other
+                || (other instanceof Call call
+                        && hash == call.hash
+                        && name.equals(call.name)
+                        && (implementation.deterministic() || implementation == call.implementation)
+                        && type.equals(call.type)
+                        && Objects.equals(implementation.sessionZone(), call.implementation.sessionZone())
+                        && arguments.equals(call.arguments));
+    }
+
+    @Override
+    public int hashCode() {
+        return hash;
+    }
+
+    @Override
+    public String toString() {
+        return arguments.stream().map(Expression::toString).collect(Collectors.joining(", ", name + "(", ")"));
+    }
+}

@@ -1,0 +1,133 @@
+package io.coppice.core.expression;
+
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.vector.DictionaryVector;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+
+/// Runs one call's kernel on as few values as it can, for one thread.
+final class Invoker {
+    private final Call call;
+    private final Implementation implementation;
+    private final boolean strict;
+
+    // The shared dictionary last seen, how many rows it has coded so far, and the results for its entries.
+    private @Nullable Vector dictionary;
+    private long codedRows;
+    private @Nullable Vector entryResults;
+
+    Invoker(Call call) {
+        this.call = call;
+        this.implementation = call.implementation();
+        this.strict = implementation.form() == Implementation.Form.STRICT;
+    }
+
+    /// @param needed the only rows that a kernel that can throw may see, or `null` for all
+    Vector invoke(Vector[] arguments, long @Nullable [] needed, int rows, Scratch scratch) {
+        long[] present = null;
+        if (strict) {
+            for (Vector argument : arguments) {
+                present = Bits.both(present, argument.validity(), rows, scratch);
+            }
+        }
+        long[] shown = implementation.mayThrow() ? Bits.both(present, needed, rows, scratch) : present;
+        int count = shown == null ? rows : Bits.count(shown, rows);
+        if (count == 0) {
+            return Vectors.defaults(call.type(), rows, scratch);
+        }
+        if (shown != null && count < rows && implementation.mayThrow()) {
+            int[] picked = scratch.ints(count);
+            Bits.positions(shown, rows, picked);
+            Vector[] dense = new Vector[arguments.length];
+            for (int i = 0; i < dense.length; i++) {
+                dense[i] = arguments[i].gather(picked, count, scratch);
+            }
+            Vector spread = Vectors.scatter(run(dense, count, scratch), picked, rows, scratch);
+            return call.type().nullable() ? spread : spread.withValidity(null, scratch);
+        }
+        Vector result = run(arguments, rows, scratch);
+        if (count == rows) {
+            return result;
+        }
+        return result.withValidity(Bits.both(present, result.validity(), rows, scratch), scratch);
+    }
+
+    private Vector run(Vector[] arguments, int rows, Scratch scratch) {
+        int varying = -1;
+        int varyingCount = 0;
+        for (int i = 0; i < arguments.length; i++) {
+            if (!(arguments[i] instanceof ConstantVector)) {
+                varying = i;
+                varyingCount++;
+            }
+        }
+        if (implementation.deterministic() && varyingCount == 0) {
+            Vector one = implementation.kernel().apply(resized(arguments, 1), 1, scratch);
+            return Vectors.repeat(one.flat(scratch), rows, scratch);
+        }
+        if (implementation.deterministic()
+                && varyingCount == 1
+                && !implementation.mayThrow()
+                && arguments[varying] instanceof DictionaryVector coded
+                && (strict || coded.validity() == null)) {
+            Vector result = throughDictionary(arguments, varying, coded, scratch);
+            if (result != null) {
+                return result;
+            }
+        }
+        Vector[] flat = new Vector[arguments.length];
+        for (int i = 0; i < flat.length; i++) {
+            flat[i] = arguments[i] instanceof ConstantVector ? arguments[i] : arguments[i].flat(scratch);
+        }
+        return implementation.kernel().apply(flat, rows, scratch);
+    }
+
+    /// The result by way of the dictionary's entries, unless there are too many of them to pay.
+    @SuppressWarnings("ReferenceEquality") // A shared dictionary is known by its identity.
+    private @Nullable Vector throughDictionary(Vector[] arguments, int varying, DictionaryVector coded, Scratch scratch) {
+        int rows = coded.size();
+        int entries = coded.dictionary().size();
+        if (!coded.shared() || !othersAreLiterals(varying)) {
+            return entries * 2L > rows ? null : DictionaryVector.of(onEntries(arguments, varying, coded, scratch), false, coded.codes(), rows, null, scratch);
+        }
+        if (dictionary != coded.dictionary()) {
+            dictionary = coded.dictionary();
+            codedRows = 0;
+            entryResults = null;
+        }
+        codedRows += rows;
+        if (entryResults == null && codedRows >= entries) {
+            Vector results = onEntries(arguments, varying, coded, Scratch.HEAP);
+            entryResults = results instanceof DictionaryVector ? results.flat(Scratch.HEAP) : results;
+        }
+        return entryResults == null ? null : DictionaryVector.of(entryResults, true, coded.codes(), rows, null, scratch);
+    }
+
+    private boolean othersAreLiterals(int varying) {
+        for (int i = 0; i < call.arguments().size(); i++) {
+            if (i != varying && !(call.arguments().get(i) instanceof Literal)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private Vector onEntries(Vector[] arguments, int varying, DictionaryVector coded, Scratch scratch) {
+        Vector[] entries = resized(arguments, coded.dictionary().size());
+        entries[varying] = coded.dictionary();
+        return implementation.kernel().apply(entries, coded.dictionary().size(), scratch);
+    }
+
+    private static Vector[] resized(Vector[] arguments, int rows) {
+        Vector[] resized = arguments.clone();
+        for (int i = 0; i < resized.length; i++) {
+            if (resized[i] instanceof ConstantVector constant) {
+                resized[i] = new ConstantVector(constant.value(), rows);
+            }
+        }
+        return resized;
+    }
+}

@@ -1,0 +1,12 @@
+package io.coppice.core.task;
+
+/// Counts large allocations against a limit.
+public interface MemoryBudget {
+    /// Counts `bytes` more, or fails with `MEMORY_LIMIT_EXCEEDED`, naming `purpose`.
+    void reserve(long bytes, String purpose);
+
+    /// Counts `bytes` more if there is room. What can spill does so when there is none.
+    boolean tryReserve(long bytes);
+
+    void release(long bytes);
+}

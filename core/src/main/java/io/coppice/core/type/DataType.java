@@ -1,0 +1,284 @@
+package io.coppice.core.type;
+
+import java.util.stream.Collectors;
+import java.util.Comparator;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import java.util.HashSet;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.time.ZoneId;
+import static java.util.Objects.requireNonNull;
+
+/// A logical type, such as `Nullable(DateTime64(3, 'UTC'))`. Build one from the constants and factories.
+///
+/// `Nullable` and `LowCardinality` are flags rather than wrappers, so code that does not care about them
+/// switches on [#kind()] alone. `LowCardinality` is only a name: storage picks dictionaries from the data.
+///
+/// @param standard for Date32 and DateTime64, the standard's `date` and `timestamp`, which hold the years 1 to 9999
+/// @param truth for UInt8, the result of a comparison: always 0 or 1
+/// @param scale digits after the point, of a decimal or of a DateTime64's seconds
+/// @param zone the time zone that a DateTime or DateTime64 names; without one, the session's applies
+/// @param elements an array's one element type, or a tuple's
+/// @param labels an enum's labels, by rising value
+public record DataType(
+        Kind kind,
+        boolean nullable,
+        boolean lowCardinality,
+        boolean standard,
+        boolean truth,
+        int precision,
+        int scale,
+        @Nullable ZoneId zone,
+        List<DataType> elements,
+        List<Label> labels,
+        @Nullable IntervalUnit unit) {
+    public static final int MAX_PRECISION = 38;
+    public static final int MAX_LONG_PRECISION = 18;
+
+    public static final DataType NOTHING = of(Kind.NOTHING);
+    public static final DataType NULL = NOTHING.withNullable(true);
+    public static final DataType BOOL = of(Kind.BOOL);
+    public static final DataType TRUTH = new DataType(Kind.UINT8, false, false, false, true, 0, 0, null, List.of(), List.of(), null);
+    public static final DataType INT8 = of(Kind.INT8);
+    public static final DataType INT16 = of(Kind.INT16);
+    public static final DataType INT32 = of(Kind.INT32);
+    public static final DataType INT64 = of(Kind.INT64);
+    public static final DataType UINT8 = of(Kind.UINT8);
+    public static final DataType UINT16 = of(Kind.UINT16);
+    public static final DataType UINT32 = of(Kind.UINT32);
+    public static final DataType UINT64 = of(Kind.UINT64);
+    public static final DataType FLOAT32 = of(Kind.FLOAT32);
+    public static final DataType FLOAT64 = of(Kind.FLOAT64);
+    public static final DataType STRING = of(Kind.STRING);
+    public static final DataType DATE = of(Kind.DATE);
+    public static final DataType DATE32 = of(Kind.DATE32);
+    public static final DataType STANDARD_DATE = time(Kind.DATE32, true, 0, null);
+    public static final DataType DATE_TIME = of(Kind.DATE_TIME);
+    public static final DataType UUID = of(Kind.UUID);
+
+    private static final long DAY_OF_1900 = -25_567;
+    private static final long DAY_OF_2300 = 120_530;
+    private static final long DAY_OF_YEAR_1 = -719_162;
+    private static final long DAY_OF_YEAR_10000 = 2_932_897;
+    private static final long SECONDS_A_DAY = 86_400;
+
+    /// One name of an enum.
+    public record Label(String name, int value) {}
+
+    private static DataType of(Kind kind) {
+        return time(kind, false, 0, null);
+    }
+
+    private static DataType time(Kind kind, boolean standard, int scale, @Nullable ZoneId zone) {
+        return new DataType(kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null);
+    }
+
+    public static DataType integer(int bits, boolean signed) {
+        return switch (bits) {
+            case 8 -> signed ? INT8 : UINT8;
+            case 16 -> signed ? INT16 : UINT16;
+            case 32 -> signed ? INT32 : UINT32;
+            case 64 -> signed ? INT64 : UINT64;
+            default -> throw new IllegalArgumentException("no integer of " + bits + " bits");
+        };
+    }
+
+    public static DataType decimal(int precision, int scale) {
+        if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
+            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "Decimal(" + precision + ", " + scale + ") is not a type: the precision is 1 to 38, and the scale 0 to the precision");
+        }
+        return new DataType(Kind.DECIMAL, false, false, false, false, precision, scale, null, List.of(), List.of(), null);
+    }
+
+    public static DataType dateTime(@Nullable ZoneId zone) {
+        return time(Kind.DATE_TIME, false, 0, zone);
+    }
+
+    public static DataType dateTime64(int scale, @Nullable ZoneId zone) {
+        if (scale < 0 || scale > 9) {
+            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "DateTime64(" + scale + ") is not a type: the precision is 0 to 9");
+        }
+        return time(Kind.DATE_TIME64, false, scale, zone);
+    }
+
+    /// The standard's `timestamp(scale)`.
+    public static DataType timestamp(int scale, @Nullable ZoneId zone) {
+        if (scale < 0 || scale > 6) {
+            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "timestamp(" + scale + ") is not a type: the precision is 0 to 6");
+        }
+        return time(Kind.DATE_TIME64, true, scale, zone);
+    }
+
+    public static DataType array(DataType element) {
+        return new DataType(Kind.ARRAY, false, false, false, false, 0, 0, null, List.of(element), List.of(), null);
+    }
+
+    public static DataType tuple(List<DataType> elements) {
+        return new DataType(Kind.TUPLE, false, false, false, false, 0, 0, null, List.copyOf(elements), List.of(), null);
+    }
+
+    public static DataType interval(IntervalUnit unit) {
+        return new DataType(Kind.INTERVAL, false, false, false, false, 0, 0, null, List.of(), List.of(), unit);
+    }
+
+    /// An Enum8 or Enum16.
+    public static DataType enumeration(Kind kind, List<Label> labels) {
+        long limit = kind == Kind.ENUM8 ? Byte.MAX_VALUE : Short.MAX_VALUE;
+        Set<String> names = new HashSet<>();
+        Set<Integer> values = new HashSet<>();
+        for (Label label : labels) {
+            if (label.value() > limit || label.value() < -limit - 1) {
+                throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "The value " + label.value() + " of '" + label.name() + "' does not fit " + kind.sqlName());
+            }
+            if (!names.add(label.name()) || !values.add(label.value())) {
+                throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The enum repeats the name or the value of '" + label.name() + "'");
+            }
+        }
+        if (labels.isEmpty()) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "An enum needs at least one name");
+        }
+        List<Label> sorted = labels.stream().sorted(Comparator.comparingInt(Label::value)).toList();
+        return new DataType(kind, false, false, false, false, 0, 0, null, List.of(), sorted, null);
+    }
+
+    public DataType withNullable(boolean wanted) {
+        return wanted == nullable ? this : new DataType(kind, wanted, lowCardinality, standard, truth, precision, scale, zone, elements, labels, unit);
+    }
+
+    public DataType withLowCardinality(boolean wanted) {
+        return wanted == lowCardinality ? this : new DataType(kind, nullable, wanted, standard, truth, precision, scale, zone, elements, labels, unit);
+    }
+
+    public DataType withZone(@Nullable ZoneId wanted) {
+        return new DataType(kind, nullable, lowCardinality, standard, truth, precision, scale, wanted, elements, labels, unit);
+    }
+
+    /// This type without `Nullable` and `LowCardinality`.
+    public DataType bare() {
+        return withNullable(false).withLowCardinality(false);
+    }
+
+    /// An array's element type.
+    public DataType element() {
+        return elements.getFirst();
+    }
+
+    public Lane lane() {
+        return switch (kind) {
+            case FLOAT32, FLOAT64 -> Lane.DOUBLE;
+            case DECIMAL -> precision > MAX_LONG_PRECISION ? Lane.WIDE : Lane.LONG;
+            case UUID -> Lane.WIDE;
+            case STRING -> Lane.BYTES;
+            case ARRAY -> Lane.LIST;
+            case TUPLE -> Lane.TUPLE;
+            default -> Lane.LONG;
+        };
+    }
+
+    /// Whether the lane's bits order as an unsigned number, as they do for UInt64 and UUID alone.
+    public boolean ordersUnsigned() {
+        return kind == Kind.UINT64 || kind == Kind.UUID;
+    }
+
+    /// Bool counts as an unsigned integer of 8 bits.
+    public boolean isInteger() {
+        return bits() != 0;
+    }
+
+    public boolean isSignedInteger() {
+        return kind == Kind.INT8 || kind == Kind.INT16 || kind == Kind.INT32 || kind == Kind.INT64;
+    }
+
+    /// An integer's width, and 0 for any other type.
+    public int bits() {
+        return switch (kind) {
+            case BOOL, INT8, UINT8 -> 8;
+            case INT16, UINT16 -> 16;
+            case INT32, UINT32 -> 32;
+            case INT64, UINT64 -> 64;
+            default -> 0;
+        };
+    }
+
+    public boolean isFloat() {
+        return kind == Kind.FLOAT32 || kind == Kind.FLOAT64;
+    }
+
+    public boolean isDecimal() {
+        return kind == Kind.DECIMAL;
+    }
+
+    public boolean isNumber() {
+        return isInteger() || isFloat() || isDecimal();
+    }
+
+    public boolean isDate() {
+        return kind == Kind.DATE || kind == Kind.DATE32;
+    }
+
+    public boolean isDateTime() {
+        return kind == Kind.DATE_TIME || kind == Kind.DATE_TIME64;
+    }
+
+    public boolean isEnum() {
+        return kind == Kind.ENUM8 || kind == Kind.ENUM16;
+    }
+
+    /// The least value of a type in the long lane.
+    public long minValue() {
+        return switch (kind) {
+            case INT8, INT16, INT32, INT64 -> -1L << (bits() - 1);
+            case INTERVAL -> Long.MIN_VALUE;
+            case DECIMAL -> -maxValue();
+            case ENUM8, ENUM16 -> labels.getFirst().value();
+            case DATE32 -> standard ? DAY_OF_YEAR_1 : DAY_OF_1900;
+            case DATE_TIME64 -> (standard ? DAY_OF_YEAR_1 : DAY_OF_1900) * SECONDS_A_DAY * Math.powExact(10L, scale);
+            default -> 0;
+        };
+    }
+
+    /// The greatest value of a type in the long lane. UInt64's has all bits set.
+    public long maxValue() {
+        return switch (kind) {
+            case BOOL -> 1;
+            case INT8, INT16, INT32, INT64 -> ~minValue();
+            case UINT8, UINT16, UINT32, UINT64 -> truth ? 1 : -1L >>> (64 - bits());
+            case INTERVAL -> Long.MAX_VALUE;
+            case DECIMAL -> Math.powExact(10L, Math.min(precision, MAX_LONG_PRECISION)) - 1;
+            case ENUM8, ENUM16 -> labels.getLast().value();
+            case DATE -> 0xFFFF;
+            case DATE32 -> (standard ? DAY_OF_YEAR_10000 : DAY_OF_2300) - 1;
+            case DATE_TIME -> 0xFFFF_FFFFL;
+            case DATE_TIME64 -> scale == 9 ? Long.MAX_VALUE : (standard ? DAY_OF_YEAR_10000 : DAY_OF_2300) * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
+            default -> 0;
+        };
+    }
+
+    /// The name that ClickHouse gives this type.
+    @Override
+    public String toString() {
+        String name = kind.sqlName() + parameters();
+        if (nullable) {
+            name = "Nullable(" + name + ")";
+        }
+        return lowCardinality ? "LowCardinality(" + name + ")" : name;
+    }
+
+    private String parameters() {
+        return switch (kind) {
+            case DECIMAL -> "(" + precision + ", " + scale + ")";
+            case DATE_TIME -> zone == null ? "" : "(" + quote(zone.getId()) + ")";
+            case DATE_TIME64 -> "(" + scale + (zone == null ? "" : ", " + quote(zone.getId())) + ")";
+            case ENUM8, ENUM16 -> labels.stream().map(label -> quote(label.name()) + " = " + label.value()).collect(Collectors.joining(", ", "(", ")"));
+            case ARRAY, TUPLE -> elements.stream().map(DataType::toString).collect(Collectors.joining(", ", "(", ")"));
+            case INTERVAL -> requireNonNull(unit).title();
+            default -> "";
+        };
+    }
+
+    private static String quote(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+    }
+}

@@ -1,0 +1,120 @@
+package io.coppice.core.vector;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/// Bitmaps as plain `long[]`, one bit a row, lowest bit first.
+///
+/// In a bitmap of `size` bits, the rest of the last word is clear. Later words hold anything.
+public final class Bits {
+    private Bits() {}
+
+    public static int words(int size) {
+        return (size + 63) >>> 6;
+    }
+
+    public static boolean get(long[] bits, int index) {
+        return (bits[index >>> 6] >>> index & 1) != 0;
+    }
+
+    public static void set(long[] bits, int index) {
+        bits[index >>> 6] |= 1L << index;
+    }
+
+    public static void clear(long[] bits, int index) {
+        bits[index >>> 6] &= ~(1L << index);
+    }
+
+    /// Clears what lies past `size` in the last word.
+    public static void trim(long[] bits, int size) {
+        if ((size & 63) != 0) {
+            bits[size >>> 6] &= (1L << size) - 1;
+        }
+    }
+
+    public static long[] allSet(int size, Scratch scratch) {
+        long[] bits = scratch.longs(words(size));
+        Arrays.fill(bits, 0, words(size), -1L);
+        trim(bits, size);
+        return bits;
+    }
+
+    public static long[] copy(long[] bits, int size, Scratch scratch) {
+        long[] copy = scratch.longs(words(size));
+        System.arraycopy(bits, 0, copy, 0, words(size));
+        return copy;
+    }
+
+    public static int count(long[] bits, int size) {
+        int count = 0;
+        for (int i = 0, words = words(size); i < words; i++) {
+            count += Long.bitCount(bits[i]);
+        }
+        return count;
+    }
+
+    public static long[] not(long[] bits, int size, Scratch scratch) {
+        long[] result = scratch.longs(words(size));
+        for (int i = 0, words = words(size); i < words; i++) {
+            result[i] = ~bits[i];
+        }
+        trim(result, size);
+        return result;
+    }
+
+    /// The rows set in both, where a missing bitmap has all set. The result may be one of the two.
+    public static long @Nullable [] both(long @Nullable [] a, long @Nullable [] b, int size, Scratch scratch) {
+        if (a == null || b == null) {
+            return a == null ? b : a;
+        }
+        long[] result = copy(a, size, scratch);
+        and(result, b, size);
+        return result;
+    }
+
+    public static void and(long[] target, long[] other, int size) {
+        for (int i = 0, words = words(size); i < words; i++) {
+            target[i] &= other[i];
+        }
+    }
+
+    public static void andNot(long[] target, long[] other, int size) {
+        for (int i = 0, words = words(size); i < words; i++) {
+            target[i] &= ~other[i];
+        }
+    }
+
+    public static void or(long[] target, long[] other, int size) {
+        for (int i = 0, words = words(size); i < words; i++) {
+            target[i] |= other[i];
+        }
+    }
+
+    /// Writes the indexes of the set bits to `positions`, and returns how many there are.
+    public static int positions(long[] bits, int size, int[] positions) {
+        int count = 0;
+        for (int i = 0, words = words(size); i < words; i++) {
+            for (long word = bits[i]; word != 0; word &= word - 1) {
+                positions[count++] = (i << 6) + Long.numberOfTrailingZeros(word);
+            }
+        }
+        return count;
+    }
+
+    /// The bits at `rows`, as a bitmap of `count` bits. A missing bitmap stays missing.
+    public static long @Nullable [] gather(long @Nullable [] bits, int[] rows, int count, Scratch scratch) {
+        if (bits == null) {
+            return null;
+        }
+        long[] result = scratch.longs(words(count));
+        for (int base = 0; base < count; base += 64) {
+            long word = 0;
+            for (int i = base, end = Math.min(count, base + 64); i < end; i++) {
+                int row = rows[i];
+                word |= (bits[row >>> 6] >>> row & 1) << i;
+            }
+            result[base >>> 6] = word;
+        }
+        return result;
+    }
+}

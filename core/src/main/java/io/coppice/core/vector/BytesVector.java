@@ -1,0 +1,117 @@
+package io.coppice.core.vector;
+
+import java.util.Arrays;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/// Strings, end to end in one buffer: row `i` is `bytes[offsets[i] .. offsets[i + 1])`, and `offsets[0]` is 0.
+///
+/// A scan defers the bytes, so a query that needs only lengths or NULLs never reads them.
+public final class BytesVector extends Vector {
+    /// The most bytes that one vector holds.
+    public static final int MAX_BYTES = Integer.MAX_VALUE - 64;
+
+    private final int[] offsets;
+    private byte @Nullable [] bytes;
+    private final @Nullable Supplier<byte[]> loader;
+
+    public BytesVector(byte[] bytes, int[] offsets, int size) {
+        this(bytes, offsets, size, null);
+    }
+
+    public BytesVector(byte[] bytes, int[] offsets, int size, long @Nullable [] validity) {
+        this(bytes, null, offsets, size, validity);
+    }
+
+    private BytesVector(byte @Nullable [] bytes, @Nullable Supplier<byte[]> loader, int[] offsets, int size, long @Nullable [] validity) {
+        super(size, validity);
+        this.bytes = bytes;
+        this.loader = loader;
+        this.offsets = offsets;
+    }
+
+    /// A vector whose bytes are fetched at first use, by the thread that made it.
+    public static BytesVector deferred(Supplier<byte[]> loader, int[] offsets, int size, long @Nullable [] validity) {
+        return new BytesVector(null, loader, offsets, size, validity);
+    }
+
+    public static BytesVector of(byte[] value) {
+        return new BytesVector(value, new int[] {0, value.length}, 1);
+    }
+
+    /// Refuses a buffer that no array can hold.
+    public static int checkedLength(long bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new CoppiceException(ErrorCode.TOO_LARGE_STRING_SIZE, "The strings of one column of one batch take " + bytes + " bytes, and the limit is 2 GiB");
+        }
+        return (int) bytes;
+    }
+
+    public int[] offsets() {
+        return offsets;
+    }
+
+    public byte[] bytes() {
+        if (bytes == null) {
+            bytes = requireNonNull(loader).get();
+        }
+        return bytes;
+    }
+
+    public int length(int row) {
+        return offsets[row + 1] - offsets[row];
+    }
+
+    public byte[] get(int row) {
+        return Arrays.copyOfRange(bytes(), offsets[row], offsets[row + 1]);
+    }
+
+    public String string(int row) {
+        return new String(bytes(), offsets[row], length(row), UTF_8);
+    }
+
+    @Override
+    public BytesVector withValidity(long @Nullable [] wanted, Scratch scratch) {
+        return new BytesVector(bytes, this::bytes, offsets, size, wanted);
+    }
+
+    @Override
+    public BytesVector gather(int[] rows, int count, Scratch scratch) {
+        int[] picked = Vectors.gatherOffsets(offsets, rows, count, scratch);
+        long[] valid = Bits.gather(validity, rows, count, scratch);
+        if (bytes != null) {
+            return new BytesVector(pickBytes(rows, picked, count, scratch), picked, count, valid);
+        }
+        int[] kept = scratch.ints(count);
+        System.arraycopy(rows, 0, kept, 0, count);
+        // The buffer is taken now: one taken at first use could be released before this vector is.
+        byte[] target = scratch.bytes(picked[count]);
+        return deferred(() -> fill(target, kept, picked, count), picked, count, valid);
+    }
+
+    private byte[] pickBytes(int[] rows, int[] picked, int count, Scratch scratch) {
+        return fill(scratch.bytes(picked[count]), rows, picked, count);
+    }
+
+    private byte[] fill(byte[] target, int[] rows, int[] picked, int count) {
+        byte[] source = bytes();
+        for (int i = 0; i < count; i++) {
+            Words.copy(source, offsets[rows[i]], target, picked[i], picked[i + 1] - picked[i]);
+        }
+        return target;
+    }
+
+    @Override
+    public BytesVector copy() {
+        return new BytesVector(Arrays.copyOf(bytes(), offsets[size]), Arrays.copyOf(offsets, size + 1), size, copyValidity());
+    }
+
+    @Override
+    public long byteSize() {
+        return 4L * size + offsets[size];
+    }
+}
