@@ -234,7 +234,7 @@ public record DataType(
             case DECIMAL -> -maxValue();
             case ENUM8, ENUM16 -> labels.getFirst().value();
             case DATE32 -> standard ? DAY_OF_YEAR_1 : DAY_OF_1900;
-            case DATE_TIME64 -> (standard ? DAY_OF_YEAR_1 : DAY_OF_1900) * SECONDS_A_DAY * Math.powExact(10L, scale);
+            case DATE_TIME64 -> scale == 9 ? Long.MIN_VALUE : DAY_OF_YEAR_1 * SECONDS_A_DAY * Math.powExact(10L, scale);
             default -> 0;
         };
     }
@@ -251,7 +251,7 @@ public record DataType(
             case DATE -> 0xFFFF;
             case DATE32 -> (standard ? DAY_OF_YEAR_10000 : DAY_OF_2300) - 1;
             case DATE_TIME -> 0xFFFF_FFFFL;
-            case DATE_TIME64 -> scale == 9 ? Long.MAX_VALUE : (standard ? DAY_OF_YEAR_10000 : DAY_OF_2300) * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
+            case DATE_TIME64 -> scale >= 8 ? Long.MAX_VALUE : DAY_OF_YEAR_10000 * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
             default -> 0;
         };
     }

@@ -1,5 +1,6 @@
 package io.coppice.core.vector;
 
+import io.coppice.core.simd.Kernels;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -92,13 +93,7 @@ public final class Bits {
 
     /// Writes the indexes of the set bits to `positions`, and returns how many there are.
     public static int positions(long[] bits, int size, int[] positions) {
-        int count = 0;
-        for (int i = 0, words = words(size); i < words; i++) {
-            for (long word = bits[i]; word != 0; word &= word - 1) {
-                positions[count++] = (i << 6) + Long.numberOfTrailingZeros(word);
-            }
-        }
-        return count;
+        return Kernels.current().positions(bits, size, positions);
     }
 
     /// The bits at `rows`, as a bitmap of `count` bits. A missing bitmap stays missing.

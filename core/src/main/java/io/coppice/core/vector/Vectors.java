@@ -1,5 +1,6 @@
 package io.coppice.core.vector;
 
+import io.coppice.core.simd.Kernels;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.math.BigInteger;
@@ -33,9 +34,7 @@ public final class Vectors {
         long[] bits = switch (vector) {
             case BitVector truths -> Bits.copy(truths.bits(), size, scratch);
             case ConstantVector constant -> Bits.get(trueRows(constant.value(), scratch), 0) ? Bits.allSet(size, scratch) : scratch.clearBits(size);
-            case DictionaryVector coded -> coded.dictionary().size > size
-                    ? trueRows(coded.flat(scratch), scratch)
-                    : requireNonNull(Bits.gather(trueRows(coded.dictionary(), scratch), coded.codes(), size, scratch));
+            case DictionaryVector coded -> trueCodes(coded, scratch);
             case LongVector longs -> nonZero(longs.values(), size, scratch);
             case DoubleVector doubles -> nonZero(doubles.values(), size, scratch);
             case WideVector wide -> {
@@ -51,15 +50,23 @@ public final class Vectors {
         return bits;
     }
 
+    private static long[] trueCodes(DictionaryVector coded, Scratch scratch) {
+        int entries = coded.dictionary().size;
+        if (entries > coded.size) {
+            return trueRows(coded.flat(scratch), scratch);
+        }
+        long[] trueEntries = trueRows(coded.dictionary(), scratch);
+        if (entries == 0 || entries > Integer.SIZE) {
+            return requireNonNull(Bits.gather(trueEntries, coded.codes(), coded.size, scratch));
+        }
+        long[] bits = scratch.longs(Bits.words(coded.size));
+        Kernels.current().selectCodes(coded.codes(), coded.size, (int) trueEntries[0], bits);
+        return bits;
+    }
+
     private static long[] nonZero(long[] values, int size, Scratch scratch) {
         long[] bits = scratch.longs(Bits.words(size));
-        for (int base = 0; base < size; base += 64) {
-            long word = 0;
-            for (int i = base, end = Math.min(size, base + 64); i < end; i++) {
-                word |= ((values[i] | -values[i]) >>> 63) << i;
-            }
-            bits[base >>> 6] = word;
-        }
+        Kernels.current().selectRange(values, size, 1, -2, bits);
         return bits;
     }
 

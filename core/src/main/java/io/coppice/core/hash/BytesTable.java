@@ -1,0 +1,94 @@
+package io.coppice.core.hash;
+
+import java.util.Arrays;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Words;
+
+/// Numbers distinct strings from 0, in order of arrival. Many threads may [#find] while none adds.
+public final class BytesTable {
+    public static final int ABSENT = -1;
+
+    private long[] slots = new long[16];
+    private int shift = 60;
+    private byte[] bytes = new byte[64];
+    private int[] offsets = new int[16];
+    private int size;
+    private int nullEntry = ABSENT;
+
+    public int size() {
+        return size;
+    }
+
+    public int add(byte[] source, int from, int length) {
+        long hash = Hashes.of(source, from, length);
+        int slot = locate(hash, source, from, length);
+        if (slots[slot] != 0) {
+            return (int) slots[slot] - 1;
+        }
+        slots[slot] = hash >>> 32 << 32 | (size + 1);
+        int entry = append(source, from, length);
+        if (size * 2 > slots.length) {
+            slots = Slots.doubled(slots, --shift);
+        }
+        return entry;
+    }
+
+    /// The number of NULL, which is an entry of its own.
+    public int addNull() {
+        if (nullEntry == ABSENT) {
+            nullEntry = append(bytes, 0, 0);
+        }
+        return nullEntry;
+    }
+
+    /// The string's number, or [#ABSENT].
+    public int find(byte[] source, int from, int length) {
+        return (int) slots[locate(Hashes.of(source, from, length), source, from, length)] - 1;
+    }
+
+    public int findNull() {
+        return nullEntry;
+    }
+
+    /// All entries so far, NULL's as an empty string. Later additions leave the vector intact.
+    public BytesVector entries() {
+        return new BytesVector(bytes, offsets, size);
+    }
+
+    public long byteSize() {
+        return 8L * slots.length + bytes.length + 4L * offsets.length;
+    }
+
+    private int locate(long hash, byte[] source, int from, int length) {
+        for (int slot = (int) (hash >>> shift); ; slot = (slot + 1) & (slots.length - 1)) {
+            long held = slots[slot];
+            if (held == 0 || ((held ^ hash) >>> 32 == 0 && matches((int) held - 1, source, from, length))) {
+                return slot;
+            }
+        }
+    }
+
+    private boolean matches(int entry, byte[] source, int from, int length) {
+        int start = offsets[entry];
+        if (offsets[entry + 1] - start != length) {
+            return false;
+        }
+        return length <= 8
+                ? Words.getPartial(bytes, start, length) == Words.getPartial(source, from, length)
+                : Arrays.equals(bytes, start, start + length, source, from, from + length);
+    }
+
+    private int append(byte[] source, int from, int length) {
+        int end = offsets[size];
+        if (length > bytes.length - end) {
+            int needed = BytesVector.checkedLength((long) end + length);
+            bytes = Arrays.copyOf(bytes, Math.clamp(2L * needed, needed, BytesVector.MAX_BYTES));
+        }
+        if (size + 1 == offsets.length) {
+            offsets = Arrays.copyOf(offsets, offsets.length * 2);
+        }
+        System.arraycopy(source, from, bytes, end, length);
+        offsets[size + 1] = end + length;
+        return size++;
+    }
+}

@@ -1,0 +1,190 @@
+package io.coppice.core.hash;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.WideVector;
+
+/// Numbers the distinct rows of some key columns from 0, in order of arrival.
+///
+/// NULL equals NULL and NaN equals NaN here, and `-0.0` differs from `0.0`. Every key becomes a few `long`
+/// words: a string, an array or a tuple by its number in a table of its own. Small ranges of words then
+/// index an array, and the rest are hashed.
+public final class KeyTable {
+    private final List<KeyColumn> columns = new ArrayList<>();
+    private final int width;
+    private final WordTable words;
+    private final DirectIndex direct;
+    private final List<StringNumbers> adders;
+    // A lone string's number is already the key's.
+    private final boolean loneString;
+
+    /// @param firstWord where its words start; a nullable number has one more, which is 1 for NULL
+    private record KeyColumn(DataType type, int firstWord, BytesTable strings) {
+        boolean isNumbered() {
+            return type.lane() == Lane.BYTES || type.lane() == Lane.LIST || type.lane() == Lane.TUPLE;
+        }
+
+        int valueWords() {
+            return type.lane() == Lane.WIDE ? 2 : 1;
+        }
+
+        boolean hasNullWord() {
+            return type.nullable() && !isNumbered();
+        }
+    }
+
+    public KeyTable(List<DataType> types) {
+        int word = 0;
+        for (DataType type : types) {
+            KeyColumn column = new KeyColumn(type, word, new BytesTable());
+            columns.add(column);
+            word += column.valueWords() + (column.hasNullWord() ? 1 : 0);
+        }
+        width = word;
+        words = new WordTable(width);
+        direct = new DirectIndex(words, width);
+        adders = columns.stream().map(column -> new StringNumbers(column.strings, true)).toList();
+        loneString = columns.size() == 1 && columns.getFirst().isNumbered();
+    }
+
+    public int size() {
+        return loneString ? columns.getFirst().strings.size() : words.size();
+    }
+
+    public long byteSize() {
+        long total = words.byteSize() + direct.byteSize();
+        for (KeyColumn column : columns) {
+            total += column.strings.byteSize();
+        }
+        return total;
+    }
+
+    /// Writes each row's number, adding the keys that are new.
+    public void add(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
+        if (loneString) {
+            adders.getFirst().number(asStrings(columns.getFirst(), keys.getFirst(), scratch), numbers, scratch);
+            return;
+        }
+        long[][] encoded = encode(keys, rows, adders, scratch);
+        if (rows < 16 || !direct.add(encoded, rows, numbers)) {
+            words.add(encoded, rows, numbers, scratch);
+        }
+    }
+
+    /// Looks keys up in a table that no longer grows, for one thread.
+    public final class Finder {
+        private final List<StringNumbers> finders = columns.stream().map(column -> new StringNumbers(column.strings, false)).toList();
+
+        /// Writes each row's number, or -1.
+        public void find(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
+            if (loneString) {
+                finders.getFirst().number(asStrings(columns.getFirst(), keys.getFirst(), scratch), numbers, scratch);
+            } else {
+                words.find(encode(keys, rows, finders, scratch), rows, numbers, scratch);
+            }
+        }
+    }
+
+    /// The keys numbered `from` to `from + count`, as flat columns.
+    public List<Vector> keys(int from, int count, Scratch scratch) {
+        return columns.stream().map(column -> decode(column, from, count, scratch)).toList();
+    }
+
+    private static Vector asStrings(KeyColumn column, Vector vector, Scratch scratch) {
+        return column.type.lane() == Lane.BYTES ? vector : RowBytes.encode(vector.flat(scratch), scratch);
+    }
+
+    private long[][] encode(List<Vector> keys, int rows, List<StringNumbers> numberers, Scratch scratch) {
+        long[][] encoded = new long[width][];
+        for (int c = 0; c < columns.size(); c++) {
+            KeyColumn column = columns.get(c);
+            Vector key = keys.get(c);
+            int at = column.firstWord;
+            switch (column.type.lane()) {
+                case LONG -> encoded[at] = key.longs(scratch);
+                case DOUBLE -> encoded[at] = floatWords(key.doubles(scratch), rows, scratch);
+                case WIDE -> {
+                    WideVector wide = key.asWide(scratch);
+                    encoded[at] = wide.high();
+                    encoded[at + 1] = wide.low();
+                }
+                case BYTES, LIST, TUPLE -> {
+                    int[] numbers = scratch.ints(rows);
+                    numberers.get(c).number(asStrings(column, key, scratch), numbers, scratch);
+                    encoded[at] = widened(numbers, rows, scratch);
+                }
+            }
+            if (column.hasNullWord()) {
+                encodeNulls(column, key.validity(), encoded, rows, scratch);
+            }
+        }
+        return encoded;
+    }
+
+    private static long[] floatWords(double[] values, int rows, Scratch scratch) {
+        long[] bits = scratch.longs(rows);
+        for (int i = 0; i < rows; i++) {
+            bits[i] = Double.doubleToLongBits(values[i]);
+        }
+        return bits;
+    }
+
+    private static long[] widened(int[] numbers, int rows, Scratch scratch) {
+        long[] wide = scratch.longs(rows);
+        for (int i = 0; i < rows; i++) {
+            wide[i] = numbers[i];
+        }
+        return wide;
+    }
+
+    private static void encodeNulls(KeyColumn column, long @Nullable [] validity, long[][] encoded, int rows, Scratch scratch) {
+        long[] flags = scratch.longs(rows);
+        encoded[column.firstWord + column.valueWords()] = flags;
+        if (validity == null) {
+            Arrays.fill(flags, 0, rows, 0);
+            return;
+        }
+        for (int i = 0; i < rows; i++) {
+            flags[i] = ~validity[i >>> 6] >>> i & 1;
+        }
+        for (int w = column.firstWord; w < column.firstWord + column.valueWords(); w++) {
+            long[] values = encoded[w];
+            long[] cleared = scratch.longs(rows);
+            for (int i = 0; i < rows; i++) {
+                cleared[i] = values[i] & (flags[i] - 1);
+            }
+            encoded[w] = cleared;
+        }
+    }
+
+    private Vector decode(KeyColumn column, int from, int count, Scratch scratch) {
+        VectorBuilder keys = new VectorBuilder(column.type, count, scratch);
+        BytesVector entries = column.strings.entries();
+        Lane lane = column.type.lane();
+        int nullWord = column.hasNullWord() ? column.firstWord + column.valueWords() : -1;
+        long nullEntry = column.isNumbered() ? column.strings.findNull() : BytesTable.ABSENT;
+        for (int key = from; key < from + count; key++) {
+            long word = loneString ? key : words.word(key, column.firstWord);
+            if (nullWord >= 0 ? words.word(key, nullWord) != 0 : nullEntry >= 0 && word == nullEntry) {
+                keys.appendNull();
+                continue;
+            }
+            switch (lane) {
+                case LONG -> keys.appendLong(word);
+                case DOUBLE -> keys.appendDouble(Double.longBitsToDouble(word));
+                case WIDE -> keys.appendWide(word, words.word(key, column.firstWord + 1));
+                case BYTES -> keys.appendBytes(entries.bytes(), entries.offsets()[(int) word], entries.length((int) word));
+                case LIST, TUPLE -> RowBytes.decode(entries.bytes(), entries.offsets()[(int) word], keys);
+            }
+        }
+        return keys.build();
+    }
+}

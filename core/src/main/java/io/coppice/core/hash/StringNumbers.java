@@ -1,0 +1,77 @@
+package io.coppice.core.hash;
+
+import java.util.Arrays;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.vector.DictionaryVector;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+
+/// Looks the rows of string vectors up in a [BytesTable], for one thread. A dictionary's entry is hashed
+/// once, when a row first uses it.
+public final class StringNumbers {
+    private static final int UNSEEN = -2;
+
+    private final BytesTable table;
+    private final boolean adds;
+    private @Nullable Vector dictionary;
+    private int[] entryNumbers = {};
+
+    /// @param adds whether a new string is added, rather than numbered [BytesTable#ABSENT]
+    public StringNumbers(BytesTable table, boolean adds) {
+        this.table = table;
+        this.adds = adds;
+    }
+
+    public void number(Vector vector, int[] numbers, Scratch scratch) {
+        int rows = vector.size();
+        switch (vector) {
+            case ConstantVector constant -> Arrays.fill(numbers, 0, rows, number((BytesVector) constant.value(), 0));
+            case DictionaryVector coded when coded.shared() || coded.dictionary().size() <= rows -> numberCodes(coded, numbers);
+            default -> {
+                BytesVector strings = vector.asBytes(scratch);
+                for (int i = 0; i < rows; i++) {
+                    numbers[i] = strings.isNull(i) ? numberNull() : number(strings, i);
+                }
+            }
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A shared dictionary is known by its identity.
+    private void numberCodes(DictionaryVector coded, int[] numbers) {
+        BytesVector entries = (BytesVector) coded.dictionary();
+        if (entries != dictionary) {
+            dictionary = coded.shared() ? entries : null;
+            if (entryNumbers.length < entries.size()) {
+                entryNumbers = new int[entries.size()];
+            }
+            Arrays.fill(entryNumbers, 0, entries.size(), UNSEEN);
+        }
+        int[] codes = coded.codes();
+        int[] known = entryNumbers;
+        long[] validity = coded.validity();
+        for (int i = 0, rows = coded.size(); i < rows; i++) {
+            if (validity != null && !Bits.get(validity, i)) {
+                numbers[i] = numberNull();
+                continue;
+            }
+            int number = known[codes[i]];
+            if (number == UNSEEN) {
+                number = number(entries, codes[i]);
+                known[codes[i]] = number;
+            }
+            numbers[i] = number;
+        }
+    }
+
+    private int number(BytesVector strings, int row) {
+        int from = strings.offsets()[row];
+        return adds ? table.add(strings.bytes(), from, strings.length(row)) : table.find(strings.bytes(), from, strings.length(row));
+    }
+
+    private int numberNull() {
+        return adds ? table.addNull() : table.findNull();
+    }
+}

@@ -1,0 +1,74 @@
+package io.coppice.core.simd;
+
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.nio.ByteOrder;
+import java.util.SplittableRandom;
+
+/// Switches from the plain kernels to the vector ones, once the JIT has compiled those.
+///
+/// Until then, Vector API code is a hundred times slower than a plain loop. So it is first run on made-up
+/// data, and no query meets it cold.
+public final class KernelChoice {
+    private static final int VALUES = 2048;
+    private static final long PATIENCE_NANOS = 20_000_000_000L;
+    private static final AtomicBoolean STARTED = new AtomicBoolean();
+
+    private static volatile Kernels current = new PlainKernels();
+
+    private KernelChoice() {}
+
+    static Kernels current() {
+        return current;
+    }
+
+    /// Whether queries now run on the vector kernels.
+    public static boolean vectorised() {
+        return !(current instanceof PlainKernels);
+    }
+
+    /// Starts the warm-up, if it has not started. Without the vector module the plain kernels stay.
+    public static void warmUpInBackground() {
+        if (!STARTED.get() && !STARTED.getAndSet(true) && ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
+            Thread.ofPlatform().daemon().name("kernel-warm-up").start(KernelChoice::warmUp);
+        }
+    }
+
+    private static void warmUp() {
+        Kernels vector;
+        try {
+            vector = new VectorKernels();
+        } catch (NoClassDefFoundError absent) {
+            return;
+        }
+        SplittableRandom random = new SplittableRandom(1);
+        byte[] packed = new byte[4 * VALUES];
+        random.nextBytes(packed);
+        long[] longs = random.longs(VALUES).toArray();
+        long deadline = System.nanoTime() + PATIENCE_NANOS;
+        // Where the processor has no usable vectors they never win, and the plain kernels stay.
+        for (int round = 0, wins = 0; System.nanoTime() < deadline; round++) {
+            boolean won = 2 * time(vector, packed, longs, round) < time(current, packed, longs, round);
+            wins = won ? wins + 1 : 0;
+            if (wins == 2048) {
+                current = vector;
+                return;
+            }
+        }
+    }
+
+    /// Runs every kernel over varying widths, sizes and densities, so that no branch is new to the JIT later.
+    private static long time(Kernels kernels, byte[] packed, long[] longs, int round) {
+        int width = 1 + round % 32;
+        int count = VALUES - round % 67;
+        int[] values = new int[VALUES];
+        long[] bits = new long[VALUES / 64];
+        long start = System.nanoTime();
+        kernels.unpack(packed, 0, width, count, values);
+        kernels.selectCodes(values, count, round, bits);
+        kernels.selectRange(longs, count, round, -1L >>> round % 8, bits);
+        kernels.positions(bits, count, round % 2 == 0 ? values : new int[count]);
+        kernels.selectPacked(packed, 0, width, count, 1, round, bits);
+        kernels.selectPacked(packed, 0, width, round % 3, 1, round, bits);
+        return System.nanoTime() - start;
+    }
+}

@@ -1,0 +1,52 @@
+package io.coppice.core.sort;
+
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.DoubleVector;
+import java.util.List;
+import io.coppice.core.vector.Vector;
+
+/// How one key orders rows. NULLs come first or last whatever the direction, with NaN between them and the
+/// values, and the two zeros tie.
+public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
+    public static SortOrder ascending(DataType type) {
+        return new SortOrder(type, false, false);
+    }
+
+    /// Compares rows of two lists of flat vectors, key by key.
+    public static int compare(List<SortOrder> orders, List<Vector> a, int i, List<Vector> b, int j) {
+        for (int key = 0; key < orders.size(); key++) {
+            int order = orders.get(key).compare(a.get(key), i, b.get(key), j);
+            if (order != 0) {
+                return order;
+            }
+        }
+        return 0;
+    }
+
+    /// Compares a row of one flat vector with a row of another.
+    public int compare(Vector a, int i, Vector b, int j) {
+        if (a.isNull(i) || b.isNull(j)) {
+            int order = Boolean.compare(a.isNull(i), b.isNull(j));
+            return nullsFirst ? -order : order;
+        }
+        if (a instanceof DoubleVector x) {
+            return Long.compareUnsigned(rank(x.values()[i]), rank(((DoubleVector) b).values()[j]));
+        }
+        return descending ? RowOrder.compare(type, b, j, a, i) : RowOrder.compare(type, a, i, b, j);
+    }
+
+    /// The float's place in this order, as an unsigned number.
+    public long rank(double value) {
+        if (Double.isNaN(value)) {
+            return nullsFirst ? 0 : -1;
+        }
+        long bits = Double.doubleToRawLongBits(value + 0.0);
+        long rising = bits ^ (bits >> 63 | Long.MIN_VALUE);
+        return descending ? ~rising : rising;
+    }
+
+    /// What to XOR a value of the long lane with, to get its place in this order as an unsigned number.
+    public long rankMask() {
+        return (type.ordersUnsigned() ? 0 : Long.MIN_VALUE) ^ (descending ? -1 : 0);
+    }
+}
