@@ -92,11 +92,7 @@ public final class NumberPrinter {
             decimal(out, low, scale);
             return;
         }
-        BigInteger unscaled =
-                BigInteger.valueOf(high + (low >>> 63)).shiftLeft(64).add(BigInteger.valueOf(low));
-        if (high == Long.MAX_VALUE && low < 0) {
-            unscaled = unscaled.add(BigInteger.ONE.shiftLeft(128));
-        }
+        BigInteger unscaled = Int128.toBig(high, low);
         out.append(new BigDecimal(unscaled, scale).stripTrailingZeros().toPlainString());
     }
 

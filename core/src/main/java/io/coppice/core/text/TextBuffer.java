@@ -1,5 +1,7 @@
 package io.coppice.core.text;
 
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -7,8 +9,6 @@ import java.util.Arrays;
 
 /// A growable run of bytes that values are printed into.
 public final class TextBuffer {
-    private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
-
     private byte[] bytes;
     private int size;
 
@@ -18,6 +18,11 @@ public final class TextBuffer {
 
     public TextBuffer(int capacity) {
         bytes = new byte[Math.max(capacity, 16)];
+    }
+
+    /// An empty buffer that starts out in the given array.
+    public TextBuffer(byte[] room) {
+        bytes = room;
     }
 
     /// The backing array, good until the next append.
@@ -47,11 +52,8 @@ public final class TextBuffer {
     }
 
     private void grow(int count) {
-        long needed = (long) size + count;
-        if (needed > MAX_SIZE) {
-            throw new IllegalStateException("a text buffer cannot hold " + needed + " bytes");
-        }
-        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed, 2L * bytes.length)));
+        int needed = BytesVector.checkedLength((long) size + count);
+        bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, needed, BytesVector.MAX_BYTES));
     }
 
     public TextBuffer append(byte value) {
@@ -69,7 +71,7 @@ public final class TextBuffer {
     }
 
     public TextBuffer append(byte[] source, int from, int to) {
-        System.arraycopy(source, from, reserve(to - from), size, to - from);
+        Words.copy(source, from, reserve(to - from), size, to - from);
         size += to - from;
         return this;
     }

@@ -21,6 +21,11 @@ public final class TimeParser {
         return value;
     }
 
+    /// The fraction of a second in the last timestamp, whole, whatever scale was asked for.
+    public int nanosecond() {
+        return nanosecond;
+    }
+
     /// `2024-01-31`, `2024/1/31` or `20240131`. A valid time of day may follow, and is dropped.
     public boolean date(byte[] text, int from, int to) {
         boolean valid;
@@ -39,6 +44,7 @@ public final class TimeParser {
     /// `+08:00`, or else Unix seconds. Without an offset it is read on the zone's clocks.
     public boolean timestamp(byte[] text, int from, int to, int scale, ZoneOffsets zone) {
         if (to - from < 8 || !isDateSeparator(text[from + 4])) {
+            nanosecond = 0;
             if (!numbers.decimal(text, from, to, 19, scale)) {
                 return false;
             }

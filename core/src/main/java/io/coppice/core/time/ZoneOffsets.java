@@ -146,8 +146,8 @@ public final class ZoneOffsets {
 
     private int indexOfLocal(long local) {
         // No offset reaches a day, so the search may start a day early.
-        int index = indexAt(local - Civil.SECONDS_PER_DAY);
-        while (transitions[index] <= local - offsets[index]) {
+        int index = indexAt(Math.max(local, TABLE_START) - Civil.SECONDS_PER_DAY);
+        while (transitions[index] <= Math.max(local, TABLE_START) - offsets[index]) {
             index++;
         }
         return index;

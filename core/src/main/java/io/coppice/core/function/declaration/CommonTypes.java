@@ -1,0 +1,100 @@
+package io.coppice.core.function.declaration;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.kernel.Exact;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/// The least type that holds the values of several.
+public final class CommonTypes {
+    private CommonTypes() {}
+
+    /// The common type of some expressions. A literal counts by its value where its type would not mix.
+    public static DataType ofValues(List<Expression> values) {
+        boolean anySigned = values.stream().anyMatch(value -> value.type().isSignedInteger());
+        boolean anyDecimal = values.stream().anyMatch(value -> value.type().isDecimal());
+        DataType textual = values.stream().map(Expression::type).filter(type -> type.isDate() || type.isDateTime() || type.kind() == Kind.UUID).findFirst().orElse(null);
+        List<DataType> types = new ArrayList<>();
+        for (Expression value : values) {
+            DataType type = value.type();
+            if (value instanceof Literal literal && !literal.isNull()) {
+                if (anySigned && !anyDecimal && type.kind() == Kind.UINT64 && literal.longValue() >= 0) {
+                    type = DataType.INT64.withNullable(type.nullable());
+                } else if (textual != null && type.kind() == Kind.STRING) {
+                    type = textual.withNullable(type.nullable());
+                }
+            }
+            types.add(type);
+        }
+        return of(types);
+    }
+
+    public static DataType of(List<DataType> types) {
+        boolean nullable = types.stream().anyMatch(DataType::nullable);
+        List<DataType> distinct = types.stream().map(DataType::bare).filter(type -> type.kind() != Kind.NOTHING).distinct().toList();
+        return (distinct.isEmpty() ? DataType.NOTHING : distinct.size() == 1 ? distinct.getFirst() : mixed(distinct)).withNullable(nullable);
+    }
+
+    /// The digits before the point that an integer or a decimal type may need.
+    public static int wholeDigits(DataType type) {
+        return type.isDecimal() ? type.precision() - type.scale() : Exact.max(type).toString().length();
+    }
+
+    /// The precision of the 32, 64 or 128 bits that hold so many digits.
+    public static int storagePrecision(int digits) {
+        return digits <= 9 ? 9 : digits <= 18 ? 18 : 38;
+    }
+
+    private static DataType mixed(List<DataType> types) {
+        DataType first = types.getFirst();
+        if (types.stream().allMatch(DataType::isNumber)) {
+            return number(types);
+        }
+        if (types.stream().allMatch(type -> type.isDate() || type.isDateTime())) {
+            return time(types);
+        }
+        if (types.stream().allMatch(type -> type.kind() == Kind.STRING || type.isEnum())) {
+            return DataType.STRING;
+        }
+        if (!first.elements().isEmpty() && types.stream().allMatch(type -> type.kind() == first.kind() && type.elements().size() == first.elements().size())) {
+            List<DataType> elements = IntStream.range(0, first.elements().size()).mapToObj(i -> of(types.stream().map(type -> type.elements().get(i)).toList())).toList();
+            return first.kind() == Kind.ARRAY ? DataType.array(elements.getFirst()) : DataType.tuple(elements);
+        }
+        throw new CoppiceException(ErrorCode.NO_COMMON_TYPE, "The types " + types + " have no common type. Convert one of them with CAST");
+    }
+
+    private static DataType number(List<DataType> types) {
+        if (types.stream().anyMatch(DataType::isFloat)) {
+            return types.stream().allMatch(type -> type.kind() == Kind.FLOAT32 || (type.isInteger() && type.bits() <= 16)) ? DataType.FLOAT32 : DataType.FLOAT64;
+        }
+        if (types.stream().allMatch(type -> type.kind() == Kind.BOOL || type.truth())) {
+            return DataType.BOOL;
+        }
+        boolean signed = types.stream().anyMatch(DataType::isSignedInteger);
+        int bits = types.stream().mapToInt(type -> signed && !type.isSignedInteger() ? 2 * type.bits() : type.bits()).max().orElseThrow();
+        if (bits <= 64 && types.stream().noneMatch(DataType::isDecimal)) {
+            return DataType.integer(bits, signed);
+        }
+        int scale = types.stream().mapToInt(DataType::scale).max().orElseThrow();
+        return DataType.decimal(storagePrecision(scale + types.stream().mapToInt(CommonTypes::wholeDigits).max().orElseThrow()), scale);
+    }
+
+    private static DataType time(List<DataType> types) {
+        boolean standard = types.stream().anyMatch(DataType::standard);
+        DataType timestamp = types.stream().filter(DataType::isDateTime).findFirst().orElse(null);
+        if (timestamp == null) {
+            return standard ? DataType.STANDARD_DATE : DataType.DATE32;
+        }
+        if (types.stream().allMatch(type -> type.kind() == Kind.DATE || type.kind() == Kind.DATE_TIME)) {
+            return timestamp;
+        }
+        int scale = types.stream().mapToInt(DataType::scale).max().orElseThrow();
+        return standard && scale <= 6 ? DataType.timestamp(scale, timestamp.zone()) : DataType.dateTime64(scale, timestamp.zone());
+    }
+}

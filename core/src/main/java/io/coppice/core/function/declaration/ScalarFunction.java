@@ -1,0 +1,85 @@
+package io.coppice.core.function.declaration;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/// The one declaration of a function, from which come its calls, its row in `system.functions`, its
+/// line in the reference and its soundness test.
+///
+/// ```java
+/// function("sqrt").is("The square root.").takes(NUMBER).binds(MONOTONIC, call ->
+///         call.coerced(FLOAT64).returns(FLOAT64).computes(kernel).bounds(rule))
+/// ```
+///
+/// @param seesNulls whether the function decides about NULL for itself; else any NULL argument gives NULL
+public record ScalarFunction(String name, List<String> aliases, String summary, List<Parameter> parameters, boolean seesNulls, RuleName rule, Binder binder) {
+    /// Turns a call whose arguments fit the parameters into an expression.
+    public interface Binder {
+        Expression bind(CallSite call);
+    }
+
+    public static Draft function(String name, String... aliases) {
+        return new Draft(name, List.of(aliases), "", List.of(), false);
+    }
+
+    /// A declaration on its way.
+    public record Draft(String name, List<String> aliases, String summary, List<Parameter> parameters, boolean seesNulls) {
+        public Draft is(String description) {
+            return new Draft(name, aliases, description, parameters, seesNulls);
+        }
+
+        public Draft takes(Parameter... accepted) {
+            return new Draft(name, aliases, summary, List.of(accepted), seesNulls);
+        }
+
+        public Draft seeingNulls() {
+            return new Draft(name, aliases, summary, parameters, true);
+        }
+
+        public ScalarFunction binds(RuleName rule, Binder binder) {
+            return new ScalarFunction(name, aliases, summary, parameters, seesNulls, rule, binder);
+        }
+    }
+
+    public String signature() {
+        return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));
+    }
+
+    /// Whether only Coppice itself makes calls of this function.
+    public boolean isInternal() {
+        return name.startsWith("_");
+    }
+
+    /// Checks the arguments and binds the call.
+    public Expression bind(List<Expression> arguments, Environment environment) {
+        long required = parameters.stream().filter(parameter -> !parameter.isOptional()).count();
+        boolean open = !parameters.isEmpty() && parameters.getLast().isRepeated();
+        if (arguments.size() < required || (!open && arguments.size() > parameters.size())) {
+            throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function " + name + " cannot take " + arguments.size() + " arguments. Call it as " + signature());
+        }
+        boolean anyNull = false;
+        for (int i = 0; i < arguments.size(); i++) {
+            Expression argument = arguments.get(i);
+            Parameter parameter = parameters.get(Math.min(i, parameters.size() - 1));
+            boolean isNull = argument instanceof Literal literal && literal.isNull();
+            if (!seesNulls && (argument.type().kind() == Kind.NOTHING || (isNull && parameter.isConstant()))) {
+                return Literal.nullOf(DataType.NOTHING);
+            }
+            if (!parameter.accepts().test(argument.type())) {
+                throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "Argument " + (i + 1) + " of " + name + " cannot be of type " + argument.type() + ". Call it as " + signature());
+            }
+            if (parameter.isConstant() && (isNull || !(argument instanceof Literal))) {
+                throw new CoppiceException(ErrorCode.ILLEGAL_COLUMN, "Argument " + (i + 1) + " of " + name + " must be a constant. Call it as " + signature());
+            }
+            anyNull |= isNull;
+        }
+        Expression bound = binder.bind(new CallSite(this, arguments, environment));
+        return anyNull && !seesNulls ? Literal.nullOf(bound.type()) : bound;
+    }
+}

@@ -1,0 +1,218 @@
+package io.coppice.core.text;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.time.ZoneOffsets;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.VectorBuilder;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/// Reads text as values of one type, for one thread. Text that is invalid, or out of the type's
+/// range, is refused and appends nothing.
+public final class ValueReader {
+    private final DataType type;
+    private final Kind kind;
+    private final ZoneOffsets zone;
+    private final long min;
+    private final long max;
+    private final boolean wide;
+    private final List<ValueReader> children;
+    private final byte[][] labelNames;
+    private final long[] labelValues;
+    private final NumberParser numbers = new NumberParser();
+    private final TimeParser times = new TimeParser();
+    private final TextBuffer unquoted = new TextBuffer();
+
+    private ValueReader(DataType type, ZoneId sessionZone) {
+        this.type = type;
+        this.kind = type.kind();
+        this.zone = ZoneOffsets.of(type.zone() == null ? sessionZone : type.zone());
+        this.min = type.minValue();
+        this.max = type.maxValue();
+        this.wide = type.lane() == Lane.WIDE;
+        this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
+        List<DataType.Label> labels = new ArrayList<>(type.labels());
+        labels.sort(Comparator.comparing(label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
+        this.labelNames = labels.stream().map(label -> label.name().getBytes(UTF_8)).toArray(byte[][]::new);
+        this.labelValues = labels.stream().mapToLong(DataType.Label::value).toArray();
+    }
+
+    public static ValueReader of(DataType type, ZoneId sessionZone) {
+        return new ValueReader(type, sessionZone);
+    }
+
+    /// The error for text that [#read] refused: `Cannot read 'n/a' as Int16`.
+    public CoppiceException refusal(byte[] text, int from, int to) {
+        ErrorCode code = switch (kind) {
+            case DATE, DATE32 -> ErrorCode.CANNOT_PARSE_DATE;
+            case DATE_TIME, DATE_TIME64 -> ErrorCode.CANNOT_PARSE_DATETIME;
+            case UUID -> ErrorCode.CANNOT_PARSE_UUID;
+            case BOOL -> ErrorCode.CANNOT_PARSE_BOOL;
+            case ENUM8, ENUM16 -> ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+            default -> ErrorCode.CANNOT_PARSE_TEXT;
+        };
+        String shown = new String(text, from, Math.min(to - from, 200), UTF_8) + (to - from > 200 ? "..." : "");
+        return new CoppiceException(code, "Cannot read '" + shown + "' as " + type.bare() + ": it is invalid or out of the type's range");
+    }
+
+    /// Appends the whole range as one value, and answers whether it was one. A string is taken as it
+    /// is. How NULL is spelled is the caller's business, except inside arrays and tuples.
+    public boolean read(byte[] text, int from, int to, VectorBuilder out) {
+        return switch (kind) {
+            case STRING -> {
+                out.appendBytes(text, from, to - from);
+                yield true;
+            }
+            case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, INTERVAL -> numbers.signed(text, from, to, min, max) && append(numbers.value(), out);
+            case UINT64 -> numbers.unsigned(text, from, to) && append(numbers.value(), out);
+            case BOOL -> numbers.bool(text, from, to) && append(numbers.value(), out);
+            case FLOAT32 -> numbers.float32(text, from, to) && appendReal(out);
+            case FLOAT64 -> numbers.float64(text, from, to) && appendReal(out);
+            case DECIMAL -> numbers.decimal(text, from, to, type.precision(), type.scale()) && (wide ? appendWide(out) : append(numbers.value(), out));
+            case UUID -> numbers.uuid(text, from, to) && appendWide(out);
+            case DATE, DATE32 -> times.date(text, from, to) && appendTime(out);
+            case DATE_TIME, DATE_TIME64 -> times.timestamp(text, from, to, type.scale(), zone) && appendTime(out);
+            case ENUM8, ENUM16 -> readLabel(text, from, to, out);
+            case ARRAY, TUPLE -> readWholeGroup(text, from, to, out);
+            case NOTHING -> false;
+        };
+    }
+
+    private static boolean append(long value, VectorBuilder out) {
+        out.appendLong(value);
+        return true;
+    }
+
+    private boolean appendReal(VectorBuilder out) {
+        out.appendDouble(numbers.real());
+        return true;
+    }
+
+    private boolean appendWide(VectorBuilder out) {
+        out.appendWide(numbers.high(), numbers.value());
+        return true;
+    }
+
+    private boolean appendTime(VectorBuilder out) {
+        return times.value() >= min && times.value() <= max && append(times.value(), out);
+    }
+
+    private boolean readLabel(byte[] text, int from, int to, VectorBuilder out) {
+        int low = 0;
+        int high = labelNames.length;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            int order = Arrays.compareUnsigned(labelNames[middle], 0, labelNames[middle].length, text, from, to);
+            if (order == 0) {
+                return append(labelValues[middle], out);
+            }
+            low = order < 0 ? middle + 1 : low;
+            high = order < 0 ? high : middle;
+        }
+        if (numbers.signed(text, from, to, min, max)) {
+            for (long value : labelValues) {
+                if (value == numbers.value()) {
+                    return append(value, out);
+                }
+            }
+        }
+        return false;
+    }
+
+    private boolean readWholeGroup(byte[] text, int from, int to, VectorBuilder out) {
+        int rows = out.size();
+        int end = readGroup(text, skipBlanks(text, from, to), to, out);
+        if (end >= 0 && skipBlanks(text, end, to) == to) {
+            return true;
+        }
+        out.truncate(rows);
+        return false;
+    }
+
+    /// Appends the value that starts at `from`, written as inside an array (`'it\'s'`, `NULL`,
+    /// `[1, 2]`), and returns the position after it. After -1, for a refusal, the caller truncates
+    /// the builder.
+    public int readQuoted(byte[] text, int from, int to, VectorBuilder out) {
+        if (from == to) {
+            return -1;
+        }
+        if (text[from] == '\'' || text[from] == '"') {
+            int end = unquote(text, from, to);
+            return end >= 0 && read(unquoted.bytes(), 0, unquoted.size(), out) ? end : -1;
+        }
+        if (text[from] == '[' || text[from] == '(') {
+            return readGroup(text, from, to, out);
+        }
+        int end = from;
+        while (end < to && text[end] != ',' && text[end] != ']' && text[end] != ')' && (text[end] & 0xFF) > ' ') {
+            end++;
+        }
+        if (NumberParser.isWord(text, from, end, "null")) {
+            if (!type.nullable()) {
+                return -1;
+            }
+            out.appendNull();
+            return end;
+        }
+        return end > from && read(text, from, end, out) ? end : -1;
+    }
+
+    private int readGroup(byte[] text, int from, int to, VectorBuilder out) {
+        boolean array = kind == Kind.ARRAY;
+        if (from == to || children.isEmpty() || text[from] != (array ? '[' : '(')) {
+            return -1;
+        }
+        int position = skipBlanks(text, from + 1, to);
+        int count = 0;
+        while (position < to && text[position] != (array ? ']' : ')')) {
+            if ((count > 0 && text[position++] != ',') || (!array && count == children.size())) {
+                return -1;
+            }
+            int child = array ? 0 : count;
+            position = children.get(child).readQuoted(text, skipBlanks(text, position, to), to, out.child(child));
+            if (position < 0) {
+                return -1;
+            }
+            position = skipBlanks(text, position, to);
+            count++;
+        }
+        if (position == to || (!array && count != children.size())) {
+            return -1;
+        }
+        out.endRow();
+        return position + 1;
+    }
+
+    private int unquote(byte[] text, int from, int to) {
+        unquoted.clear();
+        int position = from + 1;
+        while (position < to) {
+            byte next = text[position++];
+            if (next == '\\') {
+                position = Escapes.unescapeOne(text, position, to, unquoted);
+            } else if (next != text[from]) {
+                unquoted.append(next);
+            } else if (position < to && text[position] == next) {
+                unquoted.append(text[position++]);
+            } else {
+                return position;
+            }
+        }
+        return -1;
+    }
+
+    private static int skipBlanks(byte[] text, int from, int to) {
+        int position = from;
+        while (position < to && (text[position] & 0xFF) <= ' ') {
+            position++;
+        }
+        return position;
+    }
+}
