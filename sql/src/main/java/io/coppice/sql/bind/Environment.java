@@ -1,0 +1,36 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.vector.Batch;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
+import java.util.List;
+
+/// All that the binder knows of the world, for one statement.
+public interface Environment {
+    /// What a name in FROM can stand for.
+    sealed interface Stored {}
+
+    record StoredTable(Table table) implements Stored {}
+
+    /// @param database where the names in the query are looked up
+    record StoredView(String database, String query) implements Stored {}
+
+    /// Finds a table or a view, or throws an error for the user: the binder adds the position.
+    /// [Names#match] has the rule for letter case.
+    Stored find(String database, String name);
+
+    /// Calls a table function, or throws an error for the user. An argument that is a bare word, such
+    /// as a format's name, comes as a string.
+    Table tableFunction(String name, List<Literal> arguments);
+
+    /// Its database is the one that names without a database are in.
+    FunctionContext functionContext();
+
+    /// Whether the missing side of an outer join is NULL, rather than zeros and empty strings.
+    boolean joinUseNulls();
+
+    /// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
+    Batch run(Plan plan);
+}

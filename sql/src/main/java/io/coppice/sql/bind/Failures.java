@@ -1,0 +1,18 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.sql.syntax.Position;
+import java.util.function.Supplier;
+
+/// Adds a position to the errors of code that knows none.
+final class Failures {
+    private Failures() {}
+
+    static <T> T at(Position position, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (CoppiceException failure) {
+            throw position.error(failure.code(), failure.getMessage());
+        }
+    }
+}

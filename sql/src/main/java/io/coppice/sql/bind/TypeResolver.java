@@ -1,0 +1,264 @@
+package io.coppice.sql.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.TableDefinition;
+import io.coppice.sql.syntax.TypeSyntax;
+import java.time.DateTimeException;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Finds the type that a type's syntax names.
+///
+/// A few names mean one thing in ClickHouse and another in standard SQL:
+///
+/// | name | ClickHouse table | standard table | cast |
+/// |---|---|---|---|
+/// | `int8` | Int8 | Int64 | Int64 |
+/// | `Int8` | Int8 | Int8 | Int8 |
+/// | `float` | Float32 | Float64 | Float64 |
+/// | `timestamp` | DateTime | microseconds | microseconds |
+/// | `date` | Date | years 1 to 9999 | years 1 to 9999 |
+/// | `Date` | Date | Date | Date |
+public final class TypeResolver {
+    /// Where a type is written.
+    public enum Dialect {
+        /// In a table with ENGINE or ORDER BY.
+        CLICKHOUSE_TABLE,
+        STANDARD_TABLE,
+        CAST;
+
+        public static Dialect of(TableDefinition table) {
+            return table.engine() != null || table.orderBy() != null ? CLICKHOUSE_TABLE : STANDARD_TABLE;
+        }
+    }
+
+    private static final Map<String, DataType> PLAIN = new LinkedHashMap<>();
+
+    /// Types whose one argument, a length or a display width, is accepted and means nothing.
+    private static final Set<String> WITH_WIDTH =
+            Set.of("char", "character", "varchar", "nvarchar", "character varying", "char varying", "varbinary", "tinyint", "smallint", "int", "integer", "bigint");
+
+    private static final List<String> WITH_ARGUMENTS =
+            List.of("Nullable", "LowCardinality", "Array", "Tuple", "Decimal", "DateTime", "DateTime64", "Enum8", "Enum16", "timestamp");
+
+    static {
+        name(DataType.BOOL, "Bool", "boolean");
+        name(DataType.INT8, "Int8", "tinyint", "int1");
+        name(DataType.INT16, "Int16", "smallint", "int2");
+        name(DataType.INT32, "Int32", "int", "integer", "int4", "mediumint");
+        name(DataType.INT64, "Int64", "bigint", "signed");
+        name(DataType.UINT8, "UInt8", "tinyint unsigned");
+        name(DataType.UINT16, "UInt16", "smallint unsigned");
+        name(DataType.UINT32, "UInt32", "int unsigned", "integer unsigned");
+        name(DataType.UINT64, "UInt64", "bigint unsigned", "unsigned");
+        name(DataType.FLOAT32, "Float32", "real", "float4");
+        name(DataType.FLOAT64, "Float64", "double", "double precision", "float8");
+        name(DataType.STRING, "String", "text", "char", "character", "varchar", "nvarchar", "character varying", "char varying", "varbinary", "bytea", "blob", "clob");
+        name(DataType.DATE, "Date");
+        name(DataType.DATE32, "Date32");
+        name(DataType.UUID, "UUID");
+        name(DataType.NOTHING, "Nothing");
+    }
+
+    private final TypeSyntax syntax;
+    private final Dialect dialect;
+
+    private TypeResolver(TypeSyntax syntax, Dialect dialect) {
+        this.syntax = syntax;
+        this.dialect = dialect;
+    }
+
+    private static void name(DataType type, String... names) {
+        for (String name : names) {
+            PLAIN.put(name, type);
+        }
+    }
+
+    public static DataType resolve(TypeSyntax syntax, Dialect dialect) {
+        return new TypeResolver(syntax, dialect).resolve();
+    }
+
+    /// The type of a column, with its NULL or NOT NULL. Without either, a standard table's column is
+    /// nullable, unless it is an array or a tuple.
+    public static DataType column(TypeSyntax syntax, TableDefinition.Nullability nullability, Dialect dialect) {
+        DataType type = resolve(syntax, dialect);
+        return switch (nullability) {
+            case NULL -> nullable(type, syntax);
+            case NOT_NULL -> {
+                if (type.nullable()) {
+                    throw syntax.position().error(ErrorCode.SYNTAX_ERROR, "A column of type " + type + " cannot be NOT NULL.");
+                }
+                yield type;
+            }
+            case UNSTATED -> dialect == Dialect.STANDARD_TABLE && canBeNull(type) ? type.withNullable(true) : type;
+        };
+    }
+
+    /// A syntax that [#resolve] turns back into the type. The standard's `date` and `timestamp` come
+    /// back only outside a ClickHouse table.
+    public static TypeSyntax syntaxOf(DataType type) {
+        return Parser.type(text(type));
+    }
+
+    private static String text(DataType type) {
+        String name = type.bare().toString();
+        if (type.standard()) {
+            name = type.isDate() ? "date" : name.replace("DateTime64", "timestamp");
+        } else if (!type.elements().isEmpty()) {
+            name = type.elements().stream().map(TypeResolver::text).collect(Collectors.joining(", ", type.kind().sqlName() + "(", ")"));
+        }
+        name = type.nullable() ? "Nullable(" + name + ")" : name;
+        return type.lowCardinality() ? "LowCardinality(" + name + ")" : name;
+    }
+
+    static boolean canBeNull(DataType type) {
+        return type.kind() != Kind.ARRAY && type.kind() != Kind.TUPLE;
+    }
+
+    private static DataType nullable(DataType type, TypeSyntax syntax) {
+        if (!canBeNull(type)) {
+            throw syntax.position().error(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, type + " cannot be Nullable. Its elements can.");
+        }
+        return type.withNullable(true);
+    }
+
+    private DataType resolve() {
+        String name = syntax.name().toLowerCase(Locale.ROOT);
+        return switch (name) {
+            case "nullable" -> nullable(onlyElement(), syntax);
+            case "lowcardinality" -> onlyElement().withLowCardinality(true);
+            case "array" -> DataType.array(onlyElement());
+            case "tuple" -> DataType.tuple(elements());
+            default -> Failures.at(syntax.position(), () -> scalar(name));
+        };
+    }
+
+    private DataType scalar(String name) {
+        boolean standard = dialect != Dialect.CLICKHOUSE_TABLE;
+        int count = syntax.arguments().size();
+        return switch (name) {
+            case "decimal", "numeric", "dec" -> atMost(2, DataType.decimal(size(0, 10), size(1, 0)));
+            case "decimal32" -> atMost(1, DataType.decimal(9, size(0, -1)));
+            case "decimal64" -> atMost(1, DataType.decimal(18, size(0, -1)));
+            case "decimal128" -> atMost(1, DataType.decimal(38, size(0, -1)));
+            case "datetime64" -> atMost(2, DataType.dateTime64(size(0, 3), zone(1)));
+            case "datetime" -> dateTime();
+            case "timestamp", "timestamptz", "timestamp with time zone", "timestamp without time zone" ->
+                    standard || !name.equals("timestamp")
+                            ? atMost(2, DataType.timestamp(size(0, 6), zone(1)))
+                            : dateTime();
+            case "enum", "enum8", "enum16" -> enumeration(name);
+            case "float" -> atMost(1, standard && size(0, 53) > 24 ? DataType.FLOAT64 : DataType.FLOAT32);
+            case "int8" -> atMost(0, standard && !syntax.name().equals("Int8") ? DataType.INT64 : DataType.INT8);
+            case "date" -> atMost(0, standard && !syntax.name().equals("Date") ? DataType.STANDARD_DATE : DataType.DATE);
+            default -> atMost(WITH_WIDTH.contains(name) && count == 1 && size(0, 0) >= 0 ? 1 : 0, plain());
+        };
+    }
+
+    private DataType plain() {
+        Optional<String> known = Names.match(syntax.name(), PLAIN.keySet());
+        if (known.isEmpty()) {
+            List<String> all = Stream.concat(PLAIN.keySet().stream(), WITH_ARGUMENTS.stream()).toList();
+            throw new CoppiceException(ErrorCode.UNKNOWN_TYPE, "Unknown type " + syntax.name() + "." + Suggestions.hint(syntax.name(), all));
+        }
+        return requireNonNull(PLAIN.get(known.get()));
+    }
+
+    private DataType dateTime() {
+        if (!syntax.arguments().isEmpty() && syntax.arguments().getFirst() instanceof TypeSyntax.Size size) {
+            return atMost(2, size.value() == 0 ? DataType.dateTime(zone(1)) : DataType.dateTime64(size.value(), zone(1)));
+        }
+        return atMost(1, DataType.dateTime(zone(0)));
+    }
+
+    private DataType enumeration(String name) {
+        List<DataType.Label> labels = new ArrayList<>();
+        int value = 0;
+        boolean wide = name.equals("enum16");
+        for (TypeSyntax.Argument argument : syntax.arguments()) {
+            if (!(argument instanceof TypeSyntax.Label label)) {
+                throw badArguments("names in quotes, as in Enum8('a' = 1)");
+            }
+            value = label.number() == null ? value + 1 : label.number();
+            wide |= name.equals("enum") && value != (byte) value;
+            labels.add(new DataType.Label(label.text(), value));
+        }
+        return DataType.enumeration(wide ? Kind.ENUM16 : Kind.ENUM8, labels);
+    }
+
+    private List<DataType> elements() {
+        List<DataType> elements = new ArrayList<>();
+        for (TypeSyntax.Argument argument : syntax.arguments()) {
+            if (argument instanceof TypeSyntax.Nested nested) {
+                elements.add(resolve(nested.type(), dialect));
+            }
+        }
+        if (elements.isEmpty() || elements.size() != syntax.arguments().size()) {
+            throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, syntax.name() + " needs a type in parentheses.");
+        }
+        return elements;
+    }
+
+    private DataType onlyElement() {
+        List<DataType> elements = elements();
+        if (elements.size() > 1) {
+            throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, syntax.name() + " takes one type.");
+        }
+        return elements.getFirst();
+    }
+
+    /// @param absent the value if there is no such argument, or -1 if there must be one
+    private int size(int index, int absent) {
+        if (index >= syntax.arguments().size() && absent >= 0) {
+            return absent;
+        }
+        if (index < syntax.arguments().size() && syntax.arguments().get(index) instanceof TypeSyntax.Size size) {
+            return size.value();
+        }
+        throw badArguments("a number as argument " + (index + 1));
+    }
+
+    private @Nullable ZoneId zone(int index) {
+        if (index >= syntax.arguments().size()) {
+            return null;
+        }
+        if (!(syntax.arguments().get(index) instanceof TypeSyntax.Label label) || label.number() != null) {
+            throw badArguments("a time zone in quotes as argument " + (index + 1));
+        }
+        try {
+            return ZoneId.of(label.text());
+        } catch (DateTimeException unknown) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Unknown time zone " + label.text() + "." + Suggestions.hint(label.text(), ZoneId.getAvailableZoneIds()),
+                    unknown);
+        }
+    }
+
+    private DataType atMost(int arguments, DataType type) {
+        if (syntax.arguments().size() > arguments) {
+            throw badArguments(arguments == 0 ? "no arguments" : "at most " + arguments + " arguments");
+        }
+        return type;
+    }
+
+    private CoppiceException badArguments(String wanted) {
+        return new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The type " + syntax.name() + " takes " + wanted + ".");
+    }
+}

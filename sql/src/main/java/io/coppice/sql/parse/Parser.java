@@ -1,0 +1,113 @@
+package io.coppice.sql.parse;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.TypeSyntax;
+import java.util.List;
+import java.util.function.Function;
+import org.antlr.v4.runtime.BailErrorStrategy;
+import org.antlr.v4.runtime.CommonTokenStream;
+import org.antlr.v4.runtime.ListTokenSource;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.atn.PredictionMode;
+import org.antlr.v4.runtime.misc.ParseCancellationException;
+
+/// Parses one statement, query, expression or type. For several statements, or for an INSERT with
+/// its data, use [Script].
+public final class Parser {
+    private Parser() {}
+
+    public static Command command(String sql) {
+        return command(sql, Position.START);
+    }
+
+    /// Parses a statement that starts at the given place of a longer text.
+    static Command command(String sql, Position start) {
+        return StatementBuilder.build(parse(sql, start, SqlParser::singleCommand));
+    }
+
+    public static QuerySyntax query(String sql) {
+        return new QueryBuilder()
+                .query(parse(sql, Position.START, SqlParser::singleQuery).query());
+    }
+
+    public static ExpressionSyntax expression(String sql) {
+        return new QueryBuilder()
+                .expressions()
+                .build(parse(sql, Position.START, SqlParser::singleExpression).expression());
+    }
+
+    public static TypeSyntax type(String sql) {
+        return TypeBuilder.build(parse(sql, Position.START, SqlParser::singleType).type());
+    }
+
+    private static <T> T parse(String sql, Position start, Function<SqlParser, T> rule) {
+        if (sql.length() > Limits.STATEMENT_BYTES) {
+            throw SyntaxErrors.tooLong(start);
+        }
+        List<Token> tokens = Tokens.of(sql, start);
+        try {
+            return rule.apply(new DepthLimitedParser(tokens, PredictionMode.SLL));
+        } catch (ParseCancellationException _) {
+            // The quick mode ignores context, so only the full one can tell that the text is wrong.
+            try {
+                return rule.apply(new DepthLimitedParser(tokens, PredictionMode.LL));
+            } catch (ParseCancellationException failure) {
+                RecognitionException cause = requireNonNull((RecognitionException) failure.getCause());
+                throw SyntaxErrors.describe(cause, tokens);
+            }
+        }
+    }
+
+    /// Stops at the first error, and before nesting can exhaust the stack.
+    private static final class DepthLimitedParser extends SqlParser {
+        private int depth;
+
+        DepthLimitedParser(List<Token> tokens, PredictionMode mode) {
+            super(new CommonTokenStream(new ListTokenSource(tokens)));
+            removeErrorListeners();
+            setErrorHandler(new BailErrorStrategy());
+            getInterpreter().setPredictionMode(mode);
+        }
+
+        @Override
+        public void enterRule(ParserRuleContext context, int state, int rule) {
+            super.enterRule(context, state, rule);
+            descend();
+        }
+
+        @Override
+        public void exitRule() {
+            depth--;
+            super.exitRule();
+        }
+
+        @Override
+        public void enterRecursionRule(
+                ParserRuleContext context, int state, int rule, int precedence) {
+            super.enterRecursionRule(context, state, rule, precedence);
+            descend();
+        }
+
+        @Override
+        public void unrollRecursionContexts(ParserRuleContext parent) {
+            depth--;
+            super.unrollRecursionContexts(parent);
+        }
+
+        private void descend() {
+            // One level of brackets passes through at most twelve rules.
+            if (++depth > 12 * (Limits.NESTING + 2)) {
+                throw SyntaxErrors.tooDeeplyNested(getCurrentToken());
+            }
+        }
+    }
+}

@@ -1,0 +1,251 @@
+package io.coppice.sql.parse;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.grammar.SqlLexer;
+import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.ExpressionSyntax.StringLiteral;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Quoting;
+import io.coppice.sql.syntax.SqlText;
+import io.coppice.sql.syntax.TypeSyntax;
+import java.math.BigInteger;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.antlr.v4.runtime.Token;
+
+/// Builds the operands of operators: literals, names, calls, and the forms that SQL spells with
+/// keywords, such as CASE and INTERVAL.
+final class PrimaryBuilder {
+    private static final List<String> UNITS =
+            List.of("Nanosecond", "Microsecond", "Millisecond", "Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year");
+
+    private static final Pattern INTERVAL_PART =
+            Pattern.compile("\\G\\s*([-+]?\\d{1,18})\\s*([A-Za-z]+)\\s*");
+
+    private final ExpressionBuilder expressions;
+
+    PrimaryBuilder(ExpressionBuilder expressions) {
+        this.expressions = expressions;
+    }
+
+    ExpressionSyntax build(SqlParser.PrimaryContext context) {
+        Token first = context.getStart();
+        Position at = Lexemes.position(first);
+        return switch (context) {
+            case SqlParser.NumberLiteralContext _ -> Lexemes.number(first, false);
+            case SqlParser.StringLiteralContext _ -> Lexemes.string(first);
+            case SqlParser.WordLiteralContext word ->
+                    word.NULL() != null
+                            ? new ExpressionSyntax.NullLiteral(at)
+                            : new ExpressionSyntax.BooleanLiteral(word.TRUE() != null, at);
+            case SqlParser.TimeLiteralContext time -> timeLiteral(time, at);
+            case SqlParser.LiteralListContext _ -> ((Tokens.LiteralList) first).list;
+            case SqlParser.TextIntervalContext interval -> textInterval(interval, at);
+            case SqlParser.IntervalContext interval ->
+                    interval(expressions.value(interval.value()), interval.UNIT().getText());
+            case SqlParser.CaseContext choice -> choice(choice, at);
+            case SqlParser.CastContext cast -> {
+                TypeSyntax type =
+                        cast.type() != null
+                                ? TypeBuilder.build(cast.type())
+                                : Parser.type(Lexemes.text(cast.STRING()));
+                ExpressionSyntax value = expressions.build(cast.expression());
+                yield expressions.measured(new ExpressionSyntax.Cast(value, type, at));
+            }
+            case SqlParser.ExistsContext exists -> expressions.subquery(exists.bareQuery(), true, at);
+            case SqlParser.SubqueryContext query -> expressions.subquery(query.bareQuery(), false, at);
+            case SqlParser.TrimContext trim -> trim(trim, at);
+            case SqlParser.CallContext call -> call(call, at);
+            case SqlParser.NameContext name -> name(name, at);
+            case SqlParser.ParenthesesContext parentheses -> {
+                List<ExpressionSyntax> items = expressions.list(parentheses.expressions());
+                yield items.size() == 1 && parentheses.trailingComma == null
+                        ? items.getFirst()
+                        : expressions.call("tuple", at, items);
+            }
+            case SqlParser.ArrayContext array ->
+                    expressions.call("array", at, expressions.list(array.expressions()));
+            default -> throw new IllegalStateException("No builder for " + context.getClass());
+        };
+    }
+
+    private ExpressionSyntax name(SqlParser.NameContext context, Position at) {
+        String word = context.identifier().size() == 1 ? context.getText() : "";
+        return switch (word.toUpperCase(Locale.ROOT)) {
+            case "CURRENT_DATE" -> expressions.call("today", at);
+            case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP" -> expressions.call("now", at);
+            default -> new ExpressionSyntax.Name(Lexemes.names(context.identifier()), at);
+        };
+    }
+
+    /// The standard's types, which hold more years and finer fractions than Date and DateTime.
+    private ExpressionSyntax timeLiteral(SqlParser.TimeLiteralContext context, Position at) {
+        StringLiteral text = Lexemes.string(context.getStop());
+        if (context.DATE() != null) {
+            boolean fitsDate = text.bytes().matches("(19[7-9]|20\\d|21[0-3])\\d-.*");
+            return expressions.call(fitsDate ? "toDate" : "toDate32", at, text);
+        }
+        if (text.bytes().matches("(19[7-9][1-9]|20\\d\\d)-[^.]*")) {
+            return expressions.call("toDateTime", at, text);
+        }
+        return new ExpressionSyntax.Cast(text, new TypeSyntax("timestamp", List.of(), at), at);
+    }
+
+    private ExpressionSyntax textInterval(SqlParser.TextIntervalContext context, Position at) {
+        String text =
+                Lexemes.text(context.STRING())
+                        + (context.UNIT() == null ? "" : " " + context.UNIT().getText());
+        Matcher part = INTERVAL_PART.matcher(text);
+        if (!part.matches()) {
+            throw at.error(
+                    ErrorCode.SYNTAX_ERROR,
+                    "Cannot read the interval " + Quoting.string(text)
+                            + ". Write one whole number and one unit, as in '3 days'.");
+        }
+        BigInteger amount = new BigInteger(part.group(1));
+        return interval(new ExpressionSyntax.IntegerLiteral(amount, at), part.group(2));
+    }
+
+    private ExpressionSyntax interval(ExpressionSyntax amount, String unit) {
+        for (String known : UNITS) {
+            if (unit.equalsIgnoreCase(known) || unit.equalsIgnoreCase(known + "s")) {
+                return expressions.call("toInterval" + known, amount.position(), amount);
+            }
+        }
+        throw amount.position()
+                .error(ErrorCode.SYNTAX_ERROR, "Unknown unit " + unit + ". The units are " + String.join(", ", UNITS) + ".");
+    }
+
+    private ExpressionSyntax choice(SqlParser.CaseContext context, Position at) {
+        List<ExpressionSyntax> branches = new ArrayList<>();
+        for (int i = 0; i < context.when.size(); i++) {
+            branches.add(expressions.build(context.when.get(i)));
+            branches.add(expressions.build(context.then.get(i)));
+        }
+        branches.add(
+                context.otherwise == null
+                        ? new ExpressionSyntax.NullLiteral(at)
+                        : expressions.build(context.otherwise));
+        if (context.operand == null) {
+            return expressions.call("multiIf", at, branches);
+        }
+        ExpressionSyntax operand = expressions.build(context.operand);
+        return expressions.measured(new ExpressionSyntax.Case(operand, branches, at));
+    }
+
+    private ExpressionSyntax trim(SqlParser.TrimContext context, Position at) {
+        String function =
+                switch (context.TRIM_SIDE().getText().toUpperCase(Locale.ROOT)) {
+                    case "LEADING" -> "trimLeft";
+                    case "TRAILING" -> "trimRight";
+                    default -> "trimBoth";
+                };
+        ExpressionSyntax text = expressions.build(context.text);
+        return context.characters == null
+                ? expressions.call(function, at, text)
+                : expressions.call(function, at, text, expressions.build(context.characters));
+    }
+
+    private ExpressionSyntax call(SqlParser.CallContext context, Position at) {
+        String name = Lexemes.name(context);
+        SqlParser.ArgumentsContext last = context.arguments().getLast();
+        List<ExpressionSyntax> arguments = expressions.list(last.expressions());
+        boolean parametric = context.arguments().size() == 2;
+        boolean aggregate = parametric || last.DISTINCT() != null || context.FILTER() != null;
+        for (SqlParser.ArgumentsContext list : context.arguments()) {
+            if (list.from != null || list.length != null) {
+                if (aggregate || arguments.size() != 1) {
+                    throw misplacedKeyword(name, at);
+                }
+                return keywordCall(name, arguments.getFirst(), last, at);
+            }
+        }
+        if (last.star != null && !name.equalsIgnoreCase("count")) {
+            throw at.error(ErrorCode.NOT_IMPLEMENTED, "Only count takes *. Name the columns.");
+        }
+        name = name.equalsIgnoreCase("count") ? "count" : name;
+        if (aggregate) {
+            return expressions.measured(
+                    new ExpressionSyntax.AggregateCall(
+                            name,
+                            parametric ? expressions.list(context.arguments(0).expressions()) : List.of(),
+                            last.DISTINCT() != null,
+                            arguments,
+                            context.FILTER() == null ? null : expressions.build(context.expression()),
+                            at));
+        }
+        if (name.equalsIgnoreCase("position")
+                && arguments.size() == 1
+                && arguments.getFirst() instanceof ExpressionSyntax.In in
+                && !in.negated()) {
+            return expressions.call("position", at, in.set(), in.value());
+        }
+        if ((name.equalsIgnoreCase("in") || name.equals("notIn")) && arguments.size() == 2) {
+            return expressions.measured(
+                    new ExpressionSyntax.In(arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
+        }
+        // In dateDiff(day, a, b), the unit may go without quotes.
+        if (name.matches("(?i)(date|timestamp)_?(diff|add|sub)")
+                && arguments.size() >= 3
+                && last.expressions().getStart().getType() == SqlLexer.UNIT
+                && arguments.getFirst() instanceof ExpressionSyntax.Name unit) {
+            arguments.set(0, StringLiteral.of(unit.last().toLowerCase(Locale.ROOT), at));
+        }
+        return expressions.call(name, at, arguments);
+    }
+
+    /// `EXTRACT(unit FROM x)`, `SUBSTRING(x FROM a FOR b)` and `TRIM(characters FROM x)`.
+    private ExpressionSyntax keywordCall(
+            String name, ExpressionSyntax first, SqlParser.ArgumentsContext context, Position at) {
+        ExpressionSyntax from =
+                context.from == null
+                        ? new ExpressionSyntax.IntegerLiteral(BigInteger.ONE, at)
+                        : expressions.build(context.from);
+        if (name.equalsIgnoreCase("substring")) {
+            return context.length == null
+                    ? expressions.call("substring", at, first, from)
+                    : expressions.call("substring", at, first, from, expressions.build(context.length));
+        }
+        if (context.length == null && name.equalsIgnoreCase("trim")) {
+            return expressions.call("trimBoth", at, from, first);
+        }
+        if (context.length == null && name.equalsIgnoreCase("extract")) {
+            String field = first instanceof StringLiteral text ? text.text() : SqlText.of(first);
+            return expressions.call(extractor(field, at), at, from);
+        }
+        throw misplacedKeyword(name, at);
+    }
+
+    private static String extractor(String field, Position at) {
+        return switch (field.toUpperCase(Locale.ROOT)) {
+            case "YEAR" -> "toYear";
+            case "ISOYEAR" -> "toISOYear";
+            case "QUARTER" -> "toQuarter";
+            case "MONTH" -> "toMonth";
+            case "WEEK" -> "toISOWeek";
+            case "DAY" -> "toDayOfMonth";
+            case "DOY" -> "toDayOfYear";
+            case "ISODOW" -> "toDayOfWeek";
+            case "HOUR" -> "toHour";
+            case "MINUTE" -> "toMinute";
+            case "SECOND" -> "toSecond";
+            case "MILLISECOND" -> "toMillisecond";
+            case "EPOCH" -> "toUnixTimestamp";
+            default ->
+                    throw at.error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "Cannot extract " + field + ". The fields are YEAR, ISOYEAR, QUARTER, MONTH, WEEK, DAY, DOY, ISODOW, HOUR, MINUTE, SECOND, MILLISECOND and EPOCH.");
+        };
+    }
+
+    private static CoppiceException misplacedKeyword(String name, Position at) {
+        return at.error(
+                ErrorCode.SYNTAX_ERROR,
+                "Syntax error in the call of " + name + ": separate its arguments by commas.");
+    }
+}

@@ -1,0 +1,129 @@
+package io.coppice.sql.parse;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.grammar.SqlLexer;
+import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.Position;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.antlr.v4.runtime.RecognitionException;
+import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.IntervalSet;
+import org.jspecify.annotations.Nullable;
+
+/// Words the parser's failures for people.
+final class SyntaxErrors {
+    /// SQL that other databases take, by the words at which the parser stops.
+    private static final List<String> MISSING_CLAUSES =
+            List.of("WITH TOTALS", "WITH ROLLUP", "WITH CUBE", "WITH FILL", "WITH TIES", "WITH RECURSIVE", "GROUPING SETS", "ARRAY JOIN", "ON CLUSTER", "INTO OUTFILE", "DISTINCT ON", "CLUSTER BY", "ADD COLUMN", "DROP COLUMN", "DROP PARTITION", "MATERIALIZED VIEW", "OVER", "WINDOW", "QUALIFY", "TTL", "SAMPLE", "TABLESAMPLE", "ANY", "ASOF", "SEMI", "ANTI", "NATURAL", "PASTE", "INTERSECT", "EXCEPT", "COLLATE", "ESCAPE", "FETCH", "APPLY", "MATERIALIZED", "EPHEMERAL", "TEMPORARY", "PROJECTION", "CONSTRAINT", "UNIQUE", "DEDUPLICATE", "MODIFY", "UPDATE", "DELETE");
+
+    private SyntaxErrors() {}
+
+    static CoppiceException describe(RecognitionException failure, List<Token> tokens) {
+        Token token = failure.getOffendingToken();
+        int index = token.getTokenIndex();
+        Position position = Lexemes.position(token);
+        String missing = missingClause(tokens, index);
+        if (missing != null) {
+            return position.error(ErrorCode.NOT_IMPLEMENTED, missing + " is not supported.");
+        }
+        String found =
+                token.getType() == Token.EOF
+                        ? "Syntax error: the statement ends too early"
+                        : "Syntax error at " + shown(token);
+        String after = index > 0 ? ", after " + shown(tokens.get(index - 1)) : "";
+        return position.error(ErrorCode.SYNTAX_ERROR, found + after + "." + expected(failure));
+    }
+
+    private static @Nullable String missingClause(List<Token> tokens, int index) {
+        String word = word(tokens, index);
+        if (word.equals("->")) {
+            return "A lambda function";
+        }
+        if (word.equals("BY") && word(tokens, index - 2).equals("LIMIT")) {
+            return "LIMIT BY";
+        }
+        List<String> candidates =
+                List.of(
+                        word + " " + word(tokens, index + 1),
+                        word(tokens, index - 1) + " " + word,
+                        word(tokens, index - 2) + " " + word(tokens, index - 1),
+                        word);
+        for (String candidate : candidates) {
+            if (MISSING_CLAUSES.contains(candidate)) {
+                return candidate.equals("OVER") ? "A window function (OVER)" : candidate;
+            }
+        }
+        return null;
+    }
+
+    private static String word(List<Token> tokens, int index) {
+        boolean present = index >= 0 && index < tokens.size();
+        return present ? tokens.get(index).getText().toUpperCase(Locale.ROOT) : "";
+    }
+
+    private static String expected(RecognitionException failure) {
+        // A choice that failed after looking ahead knows only what could have begun it.
+        if (failure instanceof org.antlr.v4.runtime.NoViableAltException choice
+                && !choice.getStartToken().equals(choice.getOffendingToken())) {
+            return "";
+        }
+        IntervalSet expected = failure.getExpectedTokens();
+        if (expected.contains(SqlLexer.CASE)) {
+            return " Expected an expression.";
+        }
+        if (expected.contains(SqlLexer.IDENTIFIER) && !expected.contains(Token.EOF)) {
+            return " Expected a name. A reserved word can be one in backticks.";
+        }
+        if (expected.contains(SqlLexer.EXPLAIN) && expected.contains(SqlLexer.SELECT)) {
+            return " Expected a statement, such as SELECT, INSERT or CREATE.";
+        }
+        if (expected.size() > 6 || expected.contains(Token.EOF)) {
+            return "";
+        }
+        return expected.toList().stream()
+                .map(SqlLexer.VOCABULARY::getDisplayName)
+                .collect(Collectors.joining(" or ", " Expected ", "."));
+    }
+
+    private static String shown(Token token) {
+        String text = token.getText();
+        text = text.length() > 60 ? text.substring(0, 60) + "..." : text;
+        return token.getType() == SqlLexer.STRING ? text : "'" + text + "'";
+    }
+
+    static CoppiceException badToken(Token token) {
+        String problem =
+                switch (token.getText()) {
+                    case "'" -> "this string has no closing quote";
+                    case "`", "\"" -> "this name is empty or has no closing quote";
+                    case "/*" -> "this comment has no closing */";
+                    default -> "cannot read " + shown(token);
+                };
+        return Lexemes.position(token)
+                .error(ErrorCode.SYNTAX_ERROR, "Syntax error: " + problem + ".");
+    }
+
+    static CoppiceException tooLong(Position position) {
+        return position.error(
+                ErrorCode.SYNTAX_ERROR,
+                "The statement is longer than " + (Limits.STATEMENT_BYTES >> 20)
+                        + " MiB. Put long lists of values into a table.");
+    }
+
+    static CoppiceException tooDeeplyNested(Token token) {
+        return Lexemes.position(token)
+                .error(
+                        ErrorCode.TOO_DEEP_RECURSION,
+                        "The statement is nested too deeply: the limit is " + Limits.NESTING + " levels.");
+    }
+
+    static CoppiceException tooDeepExpression(Position position) {
+        return position.error(
+                ErrorCode.TOO_DEEP_AST,
+                "The expression is too deep: the limit is " + Limits.EXPRESSION_DEPTH
+                        + " levels, and each operator in a chain such as 1 + 2 + 3 adds one.");
+    }
+}

@@ -1,0 +1,135 @@
+package io.coppice.sql.parse;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Setting;
+import io.coppice.sql.syntax.TableDefinition;
+import io.coppice.sql.syntax.TableDefinition.Nullability;
+import java.util.ArrayList;
+import java.util.List;
+import org.antlr.v4.runtime.ParserRuleContext;
+import org.jspecify.annotations.Nullable;
+
+/// Builds the definition in one CREATE TABLE.
+final class TableBuilder {
+    private final ExpressionBuilder expressions;
+    private final List<TableDefinition.ColumnDefinition> columns = new ArrayList<>();
+    private final List<TableDefinition.IndexDefinition> indexes = new ArrayList<>();
+    private final List<ExpressionSyntax> keyColumns = new ArrayList<>();
+    private final List<Setting> settings = new ArrayList<>();
+    private TableDefinition.@Nullable Engine engine;
+    private @Nullable ExpressionSyntax partitionBy;
+    private @Nullable ExpressionSyntax primaryKey;
+    private @Nullable ExpressionSyntax orderBy;
+    private @Nullable String comment;
+
+    TableBuilder(ExpressionBuilder expressions) {
+        this.expressions = expressions;
+    }
+
+    TableDefinition build(SqlParser.CreateTableContext context) {
+        for (SqlParser.TableElementContext element : context.tableElement()) {
+            if (element.column() != null) {
+                columns.add(column(element.column()));
+            } else if (element.index() != null) {
+                indexes.add(index(element.index()));
+            } else {
+                primaryKey = once(primaryKey, expressions.build(element.expression()), element);
+            }
+        }
+        if (!keyColumns.isEmpty()) {
+            ExpressionSyntax first = keyColumns.getFirst();
+            if (primaryKey != null) {
+                throw first.position().error(ErrorCode.SYNTAX_ERROR, "PRIMARY KEY is given twice.");
+            }
+            primaryKey = keyColumns.size() == 1 ? first : expressions.call("tuple", first.position(), keyColumns);
+        }
+        context.tableClause().forEach(this::clause);
+        return new TableDefinition(columns, indexes, engine, partitionBy, primaryKey, orderBy, settings, comment);
+    }
+
+    private void clause(SqlParser.TableClauseContext clause) {
+        if (clause.engine() != null) {
+            engine = once(engine, engine(clause.engine()), clause);
+        } else if (clause.settings() != null) {
+            settings.addAll(QueryBuilder.settings(clause.settings().setting()));
+        } else if (clause.COMMENT() != null) {
+            comment = once(comment, Lexemes.text(clause.STRING()), clause);
+        } else if (clause.PARTITION() != null) {
+            partitionBy = once(partitionBy, expressions.build(clause.expression()), clause);
+        } else if (clause.ORDER() != null) {
+            orderBy = once(orderBy, expressions.build(clause.expression()), clause);
+        } else {
+            primaryKey = once(primaryKey, expressions.build(clause.expression()), clause);
+        }
+    }
+
+    private TableDefinition.ColumnDefinition column(SqlParser.ColumnContext context) {
+        String name = Lexemes.name(context.identifier());
+        Position position = Lexemes.position(context);
+        if (context.type() != null
+                && context.type().getText().matches("(?i)(materialized|alias|ephemeral|ttl)(\\(.*)?")) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    context.type().getStart().getText() + " is not supported. Use DEFAULT.");
+        }
+        Nullability nullability = null;
+        ExpressionSyntax defaultValue = null;
+        String columnComment = null;
+        List<ExpressionSyntax> codecs = null;
+        for (SqlParser.ColumnOptionContext option : context.columnOption()) {
+            if (option.NULL() != null) {
+                Nullability stated = option.NOT() == null ? Nullability.NULL : Nullability.NOT_NULL;
+                nullability = once(nullability, stated, option);
+            } else if (option.DEFAULT() != null) {
+                defaultValue = once(defaultValue, expressions.build(option.expression()), option);
+            } else if (option.COMMENT() != null) {
+                columnComment = once(columnComment, Lexemes.text(option.STRING()), option);
+            } else if (option.CODEC() != null) {
+                codecs = once(codecs, expressions.list(option.expressions()), option);
+            } else {
+                keyColumns.add(new ExpressionSyntax.Name(List.of(name), position));
+            }
+        }
+        if (context.type() == null && defaultValue == null) {
+            throw position.error(ErrorCode.SYNTAX_ERROR, "Column " + name + " needs a type or a DEFAULT.");
+        }
+        return new TableDefinition.ColumnDefinition(
+                name,
+                context.type() == null ? null : TypeBuilder.build(context.type()),
+                nullability == null ? Nullability.UNSTATED : nullability,
+                defaultValue,
+                columnComment,
+                codecs == null ? List.of() : codecs,
+                position);
+    }
+
+    TableDefinition.IndexDefinition index(SqlParser.IndexContext context) {
+        return new TableDefinition.IndexDefinition(
+                Lexemes.name(context),
+                expressions.build(context.expression()),
+                Lexemes.name(context.kind),
+                expressions.list(context.expressions()),
+                context.INTEGER() == null ? 1 : Lexemes.smallInteger(context.INTEGER()),
+                Lexemes.position(context));
+    }
+
+    TableDefinition.Engine engine(SqlParser.EngineContext context) {
+        return new TableDefinition.Engine(
+                context.NULL() != null ? "Null" : Lexemes.name(context.identifier()),
+                expressions.list(context.expressions()),
+                Lexemes.position(context));
+    }
+
+    private static <T> T once(@Nullable T earlier, T value, ParserRuleContext clause) {
+        if (earlier != null) {
+            throw Lexemes.position(clause)
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "The clause that starts with " + clause.getStart().getText() + " is given twice.");
+        }
+        return value;
+    }
+}

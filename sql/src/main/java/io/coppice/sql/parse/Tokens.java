@@ -1,0 +1,161 @@
+package io.coppice.sql.parse;
+
+import io.coppice.sql.grammar.SqlLexer;
+import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.Position;
+import java.util.ArrayList;
+import java.util.List;
+import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
+import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
+
+/// Splits text into tokens, and prepares them so that the parser needs to look only a little ahead.
+final class Tokens {
+    /// A shorter list is not worth going around the parser.
+    private static final int LONG_LIST = 16;
+
+    /// A whole list of literals after IN, as one token.
+    static final class LiteralList extends CommonToken {
+        final transient ExpressionSyntax list;
+
+        LiteralList(Token open, ExpressionSyntax list) {
+            super(open);
+            setType(SqlParser.LITERAL_LIST);
+            this.list = list;
+        }
+    }
+
+    private final List<? extends Token> tokens;
+    private int next;
+
+    private Tokens(List<? extends Token> tokens) {
+        this.tokens = tokens;
+    }
+
+    static List<Token> of(String sql, Position start) {
+        SqlLexer lexer = new SqlLexer(CharStreams.fromString(sql));
+        lexer.removeErrorListeners();
+        lexer.setLine(start.line());
+        lexer.setCharPositionInLine(start.column() - 1);
+        List<Token> tokens = new ArrayList<>();
+        int depth = 0;
+        Token token;
+        do {
+            token = lexer.nextToken();
+            tokens.add(token);
+            switch (token.getType()) {
+                case SqlLexer.OPEN, SqlLexer.OPEN_SQUARE, SqlLexer.CASE -> depth++;
+                case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE, SqlLexer.END ->
+                        depth = Math.max(0, depth - 1);
+                case SqlLexer.UNEXPECTED, SqlLexer.UNCLOSED_COMMENT, SqlLexer.MALFORMED_NUMBER ->
+                        throw SyntaxErrors.badToken(token);
+                default -> {}
+            }
+            if (depth > Limits.NESTING) {
+                throw SyntaxErrors.tooDeeplyNested(token);
+            }
+        } while (token.getType() != Token.EOF);
+        return new Tokens(tokens).prepare();
+    }
+
+    private List<Token> prepare() {
+        List<Token> prepared = new ArrayList<>();
+        while (next < tokens.size()) {
+            Token token = tokens.get(next++);
+            if (token.getType() == SqlLexer.INTERVAL && !startsInterval()) {
+                ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
+            }
+            prepared.add(token);
+            if (token.getType() == SqlLexer.IN) {
+                int open = next;
+                ExpressionSyntax list = literalList(true);
+                if (list != null && next - open > LONG_LIST) {
+                    prepared.add(new LiteralList(tokens.get(open), list));
+                } else {
+                    next = open;
+                }
+            }
+        }
+        return prepared;
+    }
+
+    /// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.
+    private boolean startsInterval() {
+        if (type(next) == SqlLexer.STRING) {
+            return true;
+        }
+        int depth = 0;
+        for (int i = next; i < Math.min(tokens.size(), next + 1000); i++) {
+            switch (type(i)) {
+                case SqlLexer.OPEN, SqlLexer.OPEN_SQUARE -> depth++;
+                case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE -> depth--;
+                case SqlLexer.UNIT -> {
+                    if (depth == 0 && i > next && endsValue(i - 1)) {
+                        return true;
+                    }
+                }
+                case SqlLexer.COMMA, SqlLexer.INTERVAL, SqlLexer.FROM, SqlLexer.AS, SqlLexer.BY -> {
+                    if (depth == 0) {
+                        return false;
+                    }
+                }
+                default -> {}
+            }
+            if (depth < 0) {
+                return false;
+            }
+        }
+        return false;
+    }
+
+    private boolean endsValue(int index) {
+        return switch (type(index)) {
+            case SqlLexer.AND, SqlLexer.OR, SqlLexer.NOT, SqlLexer.WHERE, SqlLexer.HAVING, SqlLexer.WHEN, SqlLexer.THEN, SqlLexer.ELSE, SqlLexer.ON, SqlLexer.BETWEEN -> false;
+            case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE, SqlLexer.QUOTED_IDENTIFIER -> true;
+            default -> tokens.get(index).getText().matches("(?U).*\\w");
+        };
+    }
+
+    /// Reads two or more literals, or tuples of them, in brackets. Null if anything else is there.
+    private @Nullable ExpressionSyntax literalList(boolean allowTuples) {
+        Token open = tokens.get(next);
+        boolean isArray = open.getType() == SqlLexer.OPEN_SQUARE;
+        if (!isArray && open.getType() != SqlLexer.OPEN) {
+            return null;
+        }
+        List<ExpressionSyntax> items = new ArrayList<>();
+        do {
+            next++;
+            ExpressionSyntax item =
+                    allowTuples && type(next) == SqlLexer.OPEN ? literalList(false) : literal();
+            if (item == null) {
+                return null;
+            }
+            items.add(item);
+        } while (type(next) == SqlLexer.COMMA);
+        if (type(next++) != (isArray ? SqlLexer.CLOSE_SQUARE : SqlLexer.CLOSE) || items.size() < 2) {
+            return null;
+        }
+        return new ExpressionSyntax.Call(isArray ? "array" : "tuple", items, Lexemes.position(open));
+    }
+
+    private @Nullable ExpressionSyntax literal() {
+        boolean negative = type(next) == SqlLexer.MINUS;
+        next += negative ? 1 : 0;
+        Token token = tokens.get(next++);
+        return switch (token.getType()) {
+            case SqlLexer.INTEGER, SqlLexer.FRACTION, SqlLexer.NUMBER ->
+                    Lexemes.number(token, negative);
+            case SqlLexer.STRING -> negative ? null : Lexemes.string(token);
+            case SqlLexer.NULL -> new ExpressionSyntax.NullLiteral(Lexemes.position(token));
+            default -> null;
+        };
+    }
+
+    private int type(int index) {
+        return tokens.get(index).getType();
+    }
+}

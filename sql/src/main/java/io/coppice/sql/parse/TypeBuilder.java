@@ -1,0 +1,47 @@
+package io.coppice.sql.parse;
+
+import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.TypeSyntax;
+import java.util.ArrayList;
+import java.util.List;
+
+/// Builds the syntax of a type.
+final class TypeBuilder {
+    private TypeBuilder() {}
+
+    static TypeSyntax build(SqlParser.TypeContext context) {
+        StringBuilder name = new StringBuilder(context.getStart().getText());
+        context.TYPE_WORD().forEach(word -> name.append(' ').append(word.getText()));
+        if (context.ZONE() != null) {
+            name.append(context.WITH() != null ? " with time zone" : " without time zone");
+        }
+        List<TypeSyntax.Argument> arguments = new ArrayList<>();
+        for (SqlParser.TypeArgumentContext argument : context.typeArgument()) {
+            arguments.add(argument(argument));
+        }
+        if (context.arraySuffix().size() > Limits.NESTING) {
+            throw SyntaxErrors.tooDeeplyNested(context.getStart());
+        }
+        TypeSyntax type = new TypeSyntax(name.toString(), arguments, Lexemes.position(context));
+        for (int i = 0; i < context.arraySuffix().size(); i++) {
+            type = new TypeSyntax("Array", List.of(new TypeSyntax.Nested(type)), type.position());
+        }
+        return type;
+    }
+
+    private static TypeSyntax.Argument argument(SqlParser.TypeArgumentContext context) {
+        if (context.type() != null) {
+            return new TypeSyntax.Nested(build(context.type()));
+        }
+        if (context.STRING() == null) {
+            return new TypeSyntax.Size(Lexemes.smallInteger(context.INTEGER()));
+        }
+        String text = Lexemes.text(context.STRING());
+        if (context.INTEGER() == null) {
+            return new TypeSyntax.Label(text, null);
+        }
+        int number = Lexemes.smallInteger(context.INTEGER());
+        return new TypeSyntax.Label(text, context.MINUS() == null ? number : -number);
+    }
+}

@@ -1,0 +1,169 @@
+package io.coppice.sql.plan;
+
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/// A relational operator over its inputs.
+///
+/// Expressions name their inputs by [Column], never by position, and no column occurs twice in one
+/// output. An output may have no columns, and still has rows. A list of conjuncts is an AND: one that
+/// can throw must run only on rows for which all before it were true.
+public sealed interface Plan {
+    List<Column> output();
+
+    default List<Plan> inputs() {
+        return switch (this) {
+            case Scan _, OneRow _ -> List.of();
+            case Filter filter -> List.of(filter.input());
+            case Project project -> List.of(project.input());
+            case Aggregate aggregate -> List.of(aggregate.input());
+            case Sort sort -> List.of(sort.input());
+            case Limit limit -> List.of(limit.input());
+            case Join join -> List.of(join.left(), join.right());
+            case Union union -> union.inputs();
+        };
+    }
+
+    /// The same operator over changed inputs.
+    default Plan mapInputs(UnaryOperator<Plan> change) {
+        return switch (this) {
+            case Scan _, OneRow _ -> this;
+            case Filter filter -> new Filter(change.apply(filter.input()), filter.conjuncts());
+            case Project project -> new Project(change.apply(project.input()), project.assignments());
+            case Aggregate aggregate ->
+                    new Aggregate(change.apply(aggregate.input()), aggregate.keys(), aggregate.calls());
+            case Sort sort -> new Sort(change.apply(sort.input()), sort.keys(), sort.limit());
+            case Limit limit -> new Limit(change.apply(limit.input()), limit.offset(), limit.limit());
+            case Join join ->
+                    new Join(join.kind(), change.apply(join.left()), change.apply(join.right()), join.leftKeys(), join.rightKeys(), join.residual(), join.outputs());
+            case Union union -> {
+                List<Plan> changed = new ArrayList<>();
+                for (Plan input : union.inputs()) {
+                    changed.add(change.apply(input));
+                }
+                yield new Union(changed, union.output());
+            }
+        };
+    }
+
+    /// The rows of a table for which all conjuncts are true.
+    ///
+    /// @param sources for each column of the output or of a conjunct, its index in the table
+    record Scan(Table table, List<Column> output, Map<Column, Integer> sources, List<Expression> conjuncts)
+            implements Plan {}
+
+    /// What a SELECT without FROM reads.
+    record OneRow() implements Plan {
+        @Override
+        public List<Column> output() {
+            return List.of();
+        }
+    }
+
+    record Filter(Plan input, List<Expression> conjuncts) implements Plan {
+        /// The input itself, if there is no conjunct.
+        public static Plan over(Plan input, List<Expression> conjuncts) {
+            return conjuncts.isEmpty() ? input : new Filter(input, conjuncts);
+        }
+
+        @Override
+        public List<Column> output() {
+            return input.output();
+        }
+    }
+
+    record Project(Plan input, List<Assignment> assignments) implements Plan {
+        /// A plan whose output is exactly these columns of the input, in this order.
+        public static Plan keeping(Plan input, List<Column> columns) {
+            return input.output().equals(columns)
+                    ? input
+                    : new Project(input, columns.stream().map(Assignment::identity).toList());
+        }
+
+        @Override
+        public List<Column> output() {
+            return Assignment.targets(assignments);
+        }
+    }
+
+    /// One row for each distinct value of the keys, or exactly one row if there are no keys. Without
+    /// calls it is DISTINCT. The output is the keys, then the calls.
+    record Aggregate(Plan input, List<Assignment> keys, List<AggregateCall> calls) implements Plan {
+        @Override
+        public List<Column> output() {
+            List<Column> output = new ArrayList<>(Assignment.targets(keys));
+            calls.forEach(call -> output.add(call.target()));
+            return output;
+        }
+    }
+
+    /// Pairs the rows whose keys are equal and not NULL, and for which the residual is true. The right
+    /// side is built, and the left probes it. Without keys, every pair is tried.
+    ///
+    /// Two keys that are compared have one type, but for `Nullable` and `LowCardinality`. The residual
+    /// reads the columns of the inputs. Each output's value is a column of an input. Where that side has
+    /// no row, the target holds its type's default, which is NULL if it is nullable.
+    record Join(
+            Kind kind,
+            Plan left,
+            Plan right,
+            List<Expression> leftKeys,
+            List<Expression> rightKeys,
+            @Nullable Expression residual,
+            List<Assignment> outputs)
+            implements Plan {
+        public enum Kind {
+            INNER,
+            LEFT,
+            RIGHT,
+            FULL;
+
+            /// Whether a left row without a match is in the result.
+            public boolean keepsLeft() {
+                return this == LEFT || this == FULL;
+            }
+
+            public boolean keepsRight() {
+                return this == RIGHT || this == FULL;
+            }
+
+            public static Kind keeping(boolean left, boolean right) {
+                if (left) {
+                    return right ? FULL : LEFT;
+                }
+                return right ? RIGHT : INNER;
+            }
+        }
+
+        @Override
+        public List<Column> output() {
+            return Assignment.targets(outputs);
+        }
+    }
+
+    /// @param limit how many of the first rows are wanted, or -1 for all. A [Limit] above still cuts
+    ///     them, so giving more is harmless.
+    record Sort(Plan input, List<SortKey> keys, long limit) implements Plan {
+        @Override
+        public List<Column> output() {
+            return input.output();
+        }
+    }
+
+    /// @param limit the most rows to give after the offset. With an OFFSET alone it is as large as can
+    ///     be: `offset + limit` never overflows.
+    record Limit(Plan input, long offset, long limit) implements Plan {
+        @Override
+        public List<Column> output() {
+            return input.output();
+        }
+    }
+
+    /// All rows of all inputs, whose columns match the output's by position and have its types.
+    record Union(List<Plan> inputs, List<Column> output) implements Plan {}
+}

@@ -1,0 +1,18 @@
+package io.coppice.sql.plan;
+
+import io.coppice.core.type.DataType;
+import java.util.List;
+
+/// Something that a [Plan.Scan] reads: a stored table, a system table, a file, `numbers()`.
+public interface Table {
+    /// A hidden column, such as `_part`, can be named but is no part of `*`.
+    record TableColumn(String name, DataType type, boolean hidden) {}
+
+    /// The name to show in a plan.
+    String name();
+
+    List<TableColumn> columns();
+
+    /// About how many rows it has, for choosing the order of joins.
+    long estimatedRows();
+}

@@ -1,0 +1,119 @@
+package io.coppice.sql.syntax;
+
+import java.math.BigInteger;
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// An expression as written. Operators are already calls of ClickHouse's functions: `a + 1` is
+/// `plus(a, 1)`, and a chain of AND, of OR or of `||` is one call.
+public sealed interface ExpressionSyntax {
+    Position position();
+
+    /// The direct operands. The inside of a subquery is not among them.
+    default List<ExpressionSyntax> children() {
+        return switch (this) {
+            case Call call -> call.arguments();
+            case AggregateCall call -> {
+                List<ExpressionSyntax> children = new ArrayList<>(call.parameters());
+                children.addAll(call.arguments());
+                if (call.filter() != null) {
+                    children.add(call.filter());
+                }
+                yield children;
+            }
+            case Aliased aliased -> List.of(aliased.value());
+            case Cast cast -> List.of(cast.value());
+            case Between between -> List.of(between.value(), between.low(), between.high());
+            case In in -> List.of(in.value(), in.set());
+            case Case choice -> {
+                List<ExpressionSyntax> children = new ArrayList<>(List.of(choice.operand()));
+                children.addAll(choice.branches());
+                yield children;
+            }
+            case Constant _, Name _, Star _, Subquery _, Exists _ -> List.of();
+        };
+    }
+
+    /// A literal.
+    sealed interface Constant extends ExpressionSyntax {}
+
+    /// A whole number from the least Int64 to the greatest UInt64.
+    record IntegerLiteral(BigInteger value, Position position) implements Constant {}
+
+    /// Any other number. Its text is kept, since a Decimal may hold more digits than a Float64.
+    record FloatLiteral(double value, String text, Position position) implements Constant {}
+
+    /// A string. Each char of `bytes` is one byte, since escapes can spell bytes that are no UTF-8.
+    record StringLiteral(String bytes, Position position) implements Constant {
+        public static StringLiteral of(String text, Position position) {
+            byte[] encoded = text.getBytes(StandardCharsets.UTF_8);
+            return new StringLiteral(new String(encoded, StandardCharsets.ISO_8859_1), position);
+        }
+
+        public byte[] toBytes() {
+            return bytes.getBytes(StandardCharsets.ISO_8859_1);
+        }
+
+        public String text() {
+            return new String(toBytes(), StandardCharsets.UTF_8);
+        }
+    }
+
+    record BooleanLiteral(boolean value, Position position) implements Constant {}
+
+    record NullLiteral(Position position) implements Constant {}
+
+    /// A column or an alias, perhaps behind its table and database.
+    record Name(List<String> parts, Position position) implements ExpressionSyntax {
+        public String last() {
+            return parts.getLast();
+        }
+    }
+
+    /// `*` or `t.*`, less the columns after EXCEPT. Only a select list holds one.
+    record Star(List<String> qualifier, List<String> except, Position position)
+            implements ExpressionSyntax {}
+
+    /// A call of a scalar or an aggregate function. `count(*)` has no arguments.
+    record Call(String name, List<ExpressionSyntax> arguments, Position position)
+            implements ExpressionSyntax {}
+
+    /// A call with parameters, DISTINCT or FILTER, which only an aggregate function takes.
+    record AggregateCall(
+            String name,
+            List<ExpressionSyntax> parameters,
+            boolean distinct,
+            List<ExpressionSyntax> arguments,
+            @Nullable ExpressionSyntax filter,
+            Position position)
+            implements ExpressionSyntax {}
+
+    record Aliased(ExpressionSyntax value, String alias, Position position)
+            implements ExpressionSyntax {}
+
+    record Cast(ExpressionSyntax value, TypeSyntax type, Position position)
+            implements ExpressionSyntax {}
+
+    record Between(
+            ExpressionSyntax value,
+            ExpressionSyntax low,
+            ExpressionSyntax high,
+            boolean negated,
+            Position position)
+            implements ExpressionSyntax {}
+
+    /// The set is a tuple, an array, a subquery, the name of a table, or one value.
+    record In(ExpressionSyntax value, ExpressionSyntax set, boolean negated, Position position)
+            implements ExpressionSyntax {}
+
+    /// `CASE operand WHEN ...`. The branches are WHEN and THEN in turn, and last the ELSE. A CASE
+    /// without an operand is a call of `multiIf`.
+    record Case(ExpressionSyntax operand, List<ExpressionSyntax> branches, Position position)
+            implements ExpressionSyntax {}
+
+    record Subquery(QuerySyntax query, Position position) implements ExpressionSyntax {}
+
+    record Exists(QuerySyntax query, Position position) implements ExpressionSyntax {}
+}

@@ -1,0 +1,195 @@
+package io.coppice.sql.syntax;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/// Prints syntax as canonical SQL, which parses back to the same tree. Views, defaults and keys are
+/// stored in this form.
+public final class SqlText {
+    private SqlText() {}
+
+    public static String of(ExpressionSyntax expression) {
+        return ExpressionPrinter.standalone(expression);
+    }
+
+    public static String of(TypeSyntax type) {
+        if (type.arguments().isEmpty()) {
+            return type.name();
+        }
+        // In "timestamp(3) with time zone", the arguments come before the last words.
+        int words = type.name().toLowerCase(Locale.ROOT).indexOf(" with");
+        int end = words < 0 ? type.name().length() : words;
+        String arguments = joined(type.arguments(), SqlText::typeArgument);
+        return type.name().substring(0, end) + "(" + arguments + ")" + type.name().substring(end);
+    }
+
+    public static String of(QuerySyntax query) {
+        return switch (query) {
+            case QuerySyntax.Select select -> select(select);
+            case QuerySyntax.Union union -> {
+                List<String> branches = new ArrayList<>();
+                for (QuerySyntax branch : union.branches()) {
+                    // UNION groups to the left, so a union that comes first needs no parentheses.
+                    boolean bare = branches.isEmpty() || branch instanceof QuerySyntax.Select;
+                    branches.add(bare ? of(branch) : "(" + of(branch) + ")");
+                }
+                yield String.join(union.distinct() ? " UNION DISTINCT " : " UNION ALL ", branches);
+            }
+        };
+    }
+
+    /// `name expression TYPE type GRANULARITY n`, as it follows the word INDEX.
+    public static String of(TableDefinition.IndexDefinition index) {
+        String key = of(index.expression());
+        return Quoting.name(index.name())
+                + " "
+                + key
+                + " TYPE "
+                + withArguments(index.type(), index.arguments())
+                + " GRANULARITY "
+                + index.granularity();
+    }
+
+    /// The statement that creates a table so defined, as SHOW CREATE gives it.
+    public static String createTable(TableName name, TableDefinition table) {
+        List<String> elements = new ArrayList<>();
+        table.columns().forEach(column -> elements.add(column(column)));
+        table.indexes().forEach(index -> elements.add("INDEX " + of(index)));
+        StringBuilder out = new StringBuilder("CREATE TABLE " + name);
+        if (!elements.isEmpty()) {
+            out.append("\n(\n    ").append(String.join(",\n    ", elements)).append("\n)");
+        }
+        if (table.engine() != null) {
+            out.append("\nENGINE = ");
+            out.append(withArguments(table.engine().name(), table.engine().arguments()));
+        }
+        clause(out, "\nPARTITION BY ", table.partitionBy());
+        clause(out, "\nPRIMARY KEY ", table.primaryKey());
+        clause(out, "\nORDER BY ", table.orderBy());
+        clause(out, "\nSETTINGS ", table.settings(), SqlText::setting);
+        if (table.comment() != null) {
+            out.append("\nCOMMENT ").append(Quoting.string(table.comment()));
+        }
+        return out.toString();
+    }
+
+    private static String column(TableDefinition.ColumnDefinition column) {
+        StringBuilder out = new StringBuilder(Quoting.backticked(column.name()));
+        if (column.type() != null) {
+            out.append(' ').append(of(column.type()));
+        }
+        out.append(
+                switch (column.nullability()) {
+                    case UNSTATED -> "";
+                    case NULL -> " NULL";
+                    case NOT_NULL -> " NOT NULL";
+                });
+        clause(out, " DEFAULT ", column.defaultValue());
+        if (column.comment() != null) {
+            out.append(" COMMENT ").append(Quoting.string(column.comment()));
+        }
+        if (!column.codecs().isEmpty()) {
+            out.append(' ').append(withArguments("CODEC", column.codecs()));
+        }
+        return out.toString();
+    }
+
+    private static String typeArgument(TypeSyntax.Argument argument) {
+        return switch (argument) {
+            case TypeSyntax.Nested nested -> of(nested.type());
+            case TypeSyntax.Size size -> String.valueOf(size.value());
+            case TypeSyntax.Label label ->
+                    Quoting.string(label.text())
+                            + (label.number() == null ? "" : " = " + label.number());
+        };
+    }
+
+    private static String select(QuerySyntax.Select select) {
+        List<String> with = new ArrayList<>();
+        select.withValues().forEach(value -> with.add(ExpressionPrinter.item(value)));
+        for (QuerySyntax.NamedQuery named : select.withQueries()) {
+            with.add(Quoting.name(named.name()) + " AS (" + of(named.query()) + ")");
+        }
+        StringBuilder out = new StringBuilder();
+        if (!with.isEmpty()) {
+            out.append("WITH ").append(String.join(", ", with)).append(' ');
+        }
+        out.append(select.distinct() ? "SELECT DISTINCT " : "SELECT ");
+        out.append(joined(select.items(), ExpressionPrinter::item));
+        if (select.from() != null) {
+            out.append(" FROM ").append(source(select.from().first()));
+            select.from().joins().forEach(join -> join(out, join));
+        }
+        clause(out, " PREWHERE ", select.prewhere());
+        clause(out, " WHERE ", select.where());
+        clause(out, " GROUP BY ", select.groupBy(), ExpressionPrinter::item);
+        clause(out, " HAVING ", select.having());
+        clause(out, " ORDER BY ", select.orderBy(), SqlText::sortItem);
+        clause(out, " LIMIT ", select.limit());
+        clause(out, " OFFSET ", select.offset());
+        clause(out, " SETTINGS ", select.settings(), SqlText::setting);
+        return out.toString();
+    }
+
+    private static void join(StringBuilder out, QuerySyntax.Join join) {
+        out.append(' ').append(join.kind()).append(" JOIN ").append(source(join.right()));
+        clause(out, " ON ", join.on());
+        if (!join.using().isEmpty()) {
+            out.append(" USING (").append(joined(join.using(), Quoting::name)).append(')');
+        }
+    }
+
+    private static String source(QuerySyntax.Source source) {
+        String relation =
+                switch (source.relation()) {
+                    case Relation.Named named -> named.name().toString();
+                    case Relation.TableFunction function ->
+                            Quoting.name(function.name())
+                                    + "("
+                                    + joined(function.arguments(), ExpressionPrinter::item)
+                                    + ")";
+                    case Relation.Derived derived -> "(" + of(derived.query()) + ")";
+                };
+        return relation
+                + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias()))
+                + (source.isFinal() ? " FINAL" : "");
+    }
+
+    private static String sortItem(QuerySyntax.SortItem item) {
+        return ExpressionPrinter.item(item.value())
+                + (item.descending() ? " DESC" : " ASC")
+                + (item.nullsFirst() ? " NULLS FIRST" : "");
+    }
+
+    private static String setting(Setting setting) {
+        String value = setting.value();
+        boolean isNumber = value.matches("0|-?[1-9][0-9]*");
+        return Quoting.name(setting.name()) + " = " + (isNumber ? value : Quoting.string(value));
+    }
+
+    private static String withArguments(String name, List<ExpressionSyntax> arguments) {
+        return Quoting.name(name)
+                + (arguments.isEmpty() ? "" : "(" + joined(arguments, SqlText::of) + ")");
+    }
+
+    private static void clause(StringBuilder out, String words, @Nullable ExpressionSyntax value) {
+        if (value != null) {
+            out.append(words).append(of(value));
+        }
+    }
+
+    private static <T> void clause(
+            StringBuilder out, String words, List<T> items, Function<T, String> printer) {
+        if (!items.isEmpty()) {
+            out.append(words).append(joined(items, printer));
+        }
+    }
+
+    private static <T> String joined(List<T> items, Function<T, String> printer) {
+        return items.stream().map(printer).collect(Collectors.joining(", "));
+    }
+}

@@ -1,0 +1,18 @@
+package io.coppice.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// A type as written, such as `Decimal(12, 2)`. The words of a name like `double precision` or
+/// `timestamp with time zone` are joined by single spaces.
+public record TypeSyntax(String name, List<Argument> arguments, Position position) {
+    /// What stands between a type's parentheses.
+    public sealed interface Argument {}
+
+    public record Nested(TypeSyntax type) implements Argument {}
+
+    public record Size(int value) implements Argument {}
+
+    /// A string, such as a time zone, or an Enum's `'name' = number`.
+    public record Label(String text, @Nullable Integer number) implements Argument {}
+}
