@@ -168,7 +168,6 @@ final class PrimaryBuilder {
         if (last.star != null && !name.equalsIgnoreCase("count")) {
             throw at.error(ErrorCode.NOT_IMPLEMENTED, "Only count takes *. Name the columns.");
         }
-        name = name.equalsIgnoreCase("count") ? "count" : name;
         if (aggregate) {
             return expressions.measured(
                     new ExpressionSyntax.AggregateCall(

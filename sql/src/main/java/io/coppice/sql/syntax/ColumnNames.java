@@ -2,6 +2,7 @@ package io.coppice.sql.syntax;
 
 import io.coppice.sql.syntax.ExpressionSyntax.AggregateCall;
 import io.coppice.sql.syntax.ExpressionSyntax.Call;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -43,6 +44,10 @@ public final class ColumnNames {
             }
             case ExpressionSyntax.In in -> list(in.negated() ? "notIn(" : "in(", in.children(), ")");
             case ExpressionSyntax.Case choice -> list("caseWithExpression(", choice.children(), ")");
+            case ExpressionSyntax.FloatLiteral number when Math.abs(number.value()) < 1e21 && Math.abs(number.value()) >= 1e-6 -> {
+                String digits = BigDecimal.valueOf(number.value()).stripTrailingZeros().toPlainString();
+                out.append(digits).append(digits.contains(".") ? "" : ".");
+            }
             case ExpressionSyntax.Constant _,
                     ExpressionSyntax.Star _,
                     ExpressionSyntax.Subquery _,

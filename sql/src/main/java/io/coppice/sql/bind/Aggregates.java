@@ -1,0 +1,132 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.aggregate.AggregateRegistry;
+import io.coppice.core.aggregate.BoundAggregate;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.type.DataType;
+import io.coppice.sql.plan.AggregateCall;
+import io.coppice.sql.plan.Conjuncts;
+import io.coppice.sql.syntax.ColumnNames;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/// Binds and gathers the aggregate calls of one SELECT. Equal calls are computed once.
+final class Aggregates {
+    private static final String PLACE = "the arguments of an aggregate function";
+
+    /// A function's name, with its suffixes `Distinct` and `If` taken off.
+    private record Spelling(String name, boolean distinct, boolean conditional) {}
+
+    private record Identity(String name, List<Literal> parameters, boolean distinct, List<Expression> arguments, List<Expression> conditions) {}
+
+    private final Binding binding;
+    private final Map<Identity, AggregateCall> calls = new LinkedHashMap<>();
+    private final Set<Column> targets = new HashSet<>();
+
+    Aggregates(Binding binding) {
+        this.binding = binding;
+    }
+
+    static boolean isAggregate(String name) {
+        return !FunctionRegistry.builtIn().contains(name) && spelling(name) != null;
+    }
+
+    /// Whether the text of an expression calls an aggregate, its aliases aside.
+    static boolean occurIn(ExpressionSyntax syntax) {
+        if (syntax instanceof ExpressionSyntax.AggregateCall
+                || (syntax instanceof ExpressionSyntax.Call call && isAggregate(call.name()))) {
+            return true;
+        }
+        for (ExpressionSyntax child : syntax.children()) {
+            if (occurIn(child)) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private static @Nullable Spelling spelling(String written) {
+        if (AggregateRegistry.contains(written)) {
+            return new Spelling(written, false, false);
+        }
+        String unconditional = written.replaceFirst("(?i)If$", "");
+        String name = unconditional.replaceFirst("(?i)Distinct$", "");
+        return AggregateRegistry.contains(name)
+                ? new Spelling(name, !name.equals(unconditional), !unconditional.equals(written))
+                : null;
+    }
+
+    List<AggregateCall> calls() {
+        return List.copyOf(calls.values());
+    }
+
+    boolean areReadBy(Expression expression) {
+        return !targets.isEmpty() && !Collections.disjoint(targets, expression.columns());
+    }
+
+    Column add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) {
+        Position position = call.position();
+        Spelling spelling = spelling(call.name());
+        if (spelling == null) {
+            throw unknown(call.name(), position);
+        }
+        List<Literal> parameters = new ArrayList<>();
+        for (ExpressionSyntax parameter : call.parameters()) {
+            parameters.add(binder.constant(parameter, "the parameters of an aggregate function"));
+        }
+        List<Expression> arguments = new ArrayList<>();
+        for (ExpressionSyntax argument : call.arguments()) {
+            arguments.add(binder.scalar(argument, PLACE));
+        }
+        List<Expression> conditions = new ArrayList<>();
+        if (call.filter() != null) {
+            conditions.add(binder.condition(call.filter(), "FILTER"));
+        }
+        if (spelling.conditional()) {
+            if (arguments.isEmpty()) {
+                throw position.error(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, call.name() + " needs a condition as its last argument.");
+            }
+            conditions.add(binder.asCondition(arguments.removeLast(), "The last argument of " + call.name(), position));
+        }
+        boolean distinct = call.distinct() || spelling.distinct();
+        Identity identity = new Identity(spelling.name(), parameters, distinct, arguments, conditions);
+        return calls.computeIfAbsent(identity, _ -> bind(identity, call)).target();
+    }
+
+    private AggregateCall bind(Identity identity, ExpressionSyntax.AggregateCall call) {
+        List<DataType> types = identity.arguments().stream().map(Expression::type).toList();
+        BoundAggregate function =
+                Failures.at(call.position(), () -> AggregateRegistry.bind(identity.name(), identity.parameters(), types, identity.distinct()));
+        Column target = binding.column(ColumnNames.of(call), function.type());
+        targets.add(target);
+        return new AggregateCall(target, function, identity.arguments(), Conjuncts.and(identity.conditions(), binding.context()));
+    }
+
+    private static CoppiceException unknown(String name, Position position) {
+        FunctionRegistry functions = FunctionRegistry.builtIn();
+        if (functions.contains(name)) {
+            return position.error(ErrorCode.BAD_ARGUMENTS, name + " is not an aggregate function, so it takes no parameters, DISTINCT or FILTER.");
+        }
+        List<String> known = new ArrayList<>(AggregateRegistry.names());
+        for (FunctionRegistry.Description function : functions.descriptions()) {
+            known.add(function.name());
+            known.addAll(function.aliases());
+        }
+        AggregateRegistry.names().forEach(aggregate -> known.add(aggregate + "If"));
+        return position.error(ErrorCode.UNKNOWN_FUNCTION, "Unknown function " + name + "." + Suggestions.hint(name, known));
+    }
+}

@@ -1,0 +1,46 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.SqlText;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+
+/// Finds the aliases of one SELECT, wherever in its expressions they are given.
+final class Aliases {
+    private Aliases() {}
+
+    static Map<String, ExpressionSyntax> of(QuerySyntax.Select select) {
+        List<ExpressionSyntax> all = new ArrayList<>(select.items());
+        Stream.of(select.prewhere(), select.where(), select.having()).filter(Objects::nonNull).forEach(all::add);
+        all.addAll(select.groupBy());
+        select.orderBy().forEach(item -> all.add(item.value()));
+        Map<String, ExpressionSyntax> aliases = in(List.copyOf(select.withValues()));
+        aliases.putAll(in(all));
+        return aliases;
+    }
+
+    static Map<String, ExpressionSyntax> in(List<ExpressionSyntax> expressions) {
+        Map<String, ExpressionSyntax> aliases = new LinkedHashMap<>();
+        expressions.forEach(expression -> collect(expression, aliases));
+        return aliases;
+    }
+
+    private static void collect(ExpressionSyntax expression, Map<String, ExpressionSyntax> aliases) {
+        if (expression instanceof ExpressionSyntax.Aliased aliased) {
+            ExpressionSyntax earlier = aliases.putIfAbsent(aliased.alias(), aliased.value());
+            if (earlier != null && !SqlText.of(earlier).equals(SqlText.of(aliased.value()))) {
+                throw aliased.position()
+                        .error(ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS, "The alias " + aliased.alias() + " is given to two different expressions.");
+            }
+        }
+        for (ExpressionSyntax child : expression.children()) {
+            collect(child, aliases);
+        }
+    }
+}

@@ -1,0 +1,61 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.Field;
+import io.coppice.sql.optimise.Optimiser;
+import io.coppice.sql.plan.Query;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
+import java.util.List;
+
+/// Turns the syntax of one statement into plans and expressions.
+///
+/// Scalar, IN and EXISTS subqueries are run on the way, and become constants. So they skip data just
+/// as literals do.
+public final class Binder {
+    private final Binding binding;
+    private final Surroundings top;
+
+    public Binder(Environment environment) {
+        this.binding = new Binding(environment);
+        this.top = Surroundings.of(environment.functionContext().database(), environment.joinUseNulls());
+    }
+
+    /// The optimised plan of a query, ready to run.
+    public Query plan(QuerySyntax syntax) {
+        Query query = bind(syntax);
+        return new Query(Optimiser.optimise(query.plan(), binding.context()), query.names());
+    }
+
+    /// The plan of a query as it was written.
+    public Query bind(QuerySyntax syntax) {
+        return QueryBinder.bind(syntax, binding, top);
+    }
+
+    /// The columns of a table, a view, a table function or a subquery, without the hidden ones.
+    public List<Field> describe(Relation relation) {
+        return bind(QuerySyntax.Select.allOf(relation)).fields();
+    }
+
+    /// A condition over one row of these columns, as in ALTER TABLE DELETE.
+    public Expression condition(ExpressionSyntax syntax, List<Column> columns) {
+        return binder(syntax, columns).condition(syntax, "WHERE");
+    }
+
+    /// An expression over one row of these columns that is kept with a table: a key, a default or an
+    /// index. It may hold no subquery, whose answer could change.
+    public Expression expression(ExpressionSyntax syntax, List<Column> columns) {
+        return binder(syntax, columns).withoutSubqueries().scalar(syntax, "a table's definition");
+    }
+
+    public Literal constant(ExpressionSyntax syntax) {
+        return binder(syntax, List.of()).constant(syntax, "a constant");
+    }
+
+    private ExpressionBinder binder(ExpressionSyntax syntax, List<Column> columns) {
+        return new ExpressionBinder(binding, top, Scope.of(columns), Aliases.in(List.of(syntax)));
+    }
+}

@@ -1,0 +1,125 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.function.Casts;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.sql.optimise.Optimiser;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.Position;
+import java.util.List;
+
+/// What all parts of binding one statement share: the environment, the column ids, and the count of
+/// work that holds the statement to its [Limits].
+final class Binding {
+    /// What one SELECT counts for, in nodes, beside its columns and expressions.
+    private static final int NODES_OF_QUERY = 40;
+
+    private final Environment environment;
+    private final FunctionContext context;
+    private int nextColumnId;
+    private int nodes;
+    private int expressionDepth;
+    private int deepest;
+    private int queryDepth;
+
+    Binding(Environment environment) {
+        this.environment = environment;
+        this.context = environment.functionContext();
+    }
+
+    Environment environment() {
+        return environment;
+    }
+
+    FunctionContext context() {
+        return context;
+    }
+
+    Column column(String name, DataType type) {
+        return new Column(nextColumnId++, name, type);
+    }
+
+    Assignment assign(String name, Expression value) {
+        return new Assignment(column(name, value.type()), value);
+    }
+
+    Expression call(String name, Position position, Expression... arguments) {
+        return call(name, position, List.of(arguments));
+    }
+
+    Expression call(String name, Position position, List<Expression> arguments) {
+        return Failures.at(position, () -> FunctionRegistry.builtIn().call(name, arguments, context));
+    }
+
+    Expression cast(Expression value, DataType type, Position position) {
+        return value.type().equals(type) ? value : Failures.at(position, () -> Casts.cast(value, type, context));
+    }
+
+    Batch run(Plan plan) {
+        return environment.run(Optimiser.optimise(plan, context));
+    }
+
+    int nodes() {
+        return nodes;
+    }
+
+    void count(int more, Position position) {
+        nodes += more;
+        if (nodes > Limits.EXPANDED_NODES) {
+            throw position.error(
+                    ErrorCode.TOO_BIG_AST,
+                    "With its aliases, WITH queries and views expanded, the statement is too large: the limit is "
+                            + Limits.EXPANDED_NODES + " nodes. Compute repeated parts once, in a subquery or a table.");
+        }
+    }
+
+    /// Goes down into an expression. [#leaveExpression] undoes it.
+    void enterExpression(int levels, Position position) {
+        expressionDepth += levels;
+        deepest = Math.max(deepest, expressionDepth);
+        if (expressionDepth > Limits.EXPRESSION_DEPTH) {
+            throw position.error(
+                    ErrorCode.TOO_DEEP_AST,
+                    "With its aliases expanded, the expression is too deep: the limit is " + Limits.EXPRESSION_DEPTH + " levels.");
+        }
+    }
+
+    void leaveExpression(int levels) {
+        expressionDepth -= levels;
+    }
+
+    /// Starts to measure the height of an expression. Give the result to [#heightSince].
+    int markHeight() {
+        int before = deepest;
+        deepest = expressionDepth;
+        return before;
+    }
+
+    int heightSince(int mark) {
+        int height = deepest - expressionDepth;
+        deepest = Math.max(deepest, mark);
+        return height;
+    }
+
+    void enterQuery(int levels, Position position) {
+        count(NODES_OF_QUERY * levels, position);
+        queryDepth += levels;
+        if (queryDepth > Limits.QUERY_DEPTH) {
+            throw position.error(
+                    ErrorCode.TOO_DEEP_SUBQUERIES,
+                    "Subqueries, views and joins are nested too deeply: the limit is " + Limits.QUERY_DEPTH
+                            + " levels. A view that reads itself also gives this error.");
+        }
+    }
+
+    void leaveQuery(int levels) {
+        queryDepth -= levels;
+    }
+}

@@ -1,0 +1,143 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Literal;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Query;
+import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Quoting;
+import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.TableName;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/// Binds a FROM clause: its tables, views, table functions and subqueries.
+final class FromBinder {
+    private final Binding binding;
+    private final Surroundings surroundings;
+    private final Map<String, ExpressionSyntax> aliases;
+
+    FromBinder(Binding binding, Surroundings surroundings, Map<String, ExpressionSyntax> aliases) {
+        this.binding = binding;
+        this.surroundings = surroundings;
+        this.aliases = aliases;
+    }
+
+    Rows bind(QuerySyntax.@Nullable From from) {
+        if (from == null) {
+            return new Rows(new Plan.OneRow(), Scope.EMPTY);
+        }
+        binding.enterQuery(from.joins().size(), from.first().relation().position());
+        Rows rows = source(from.first());
+        Set<String> names = new HashSet<>(Set.of(label(from.first())));
+        for (QuerySyntax.Join join : from.joins()) {
+            String label = label(join.right());
+            if (!label.isEmpty() && !names.add(label)) {
+                throw join.right().relation().position()
+                        .error(ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two tables in FROM are named " + label + ". Give one another alias.");
+            }
+            rows = new JoinBinder(binding, surroundings, join).bind(rows, source(join.right()), aliases);
+        }
+        binding.leaveQuery(from.joins().size());
+        return rows;
+    }
+
+    private static String label(QuerySyntax.Source source) {
+        if (source.alias() != null) {
+            return Quoting.name(source.alias());
+        }
+        return source.relation() instanceof Relation.Named named ? named.name().toString() : "";
+    }
+
+    private Rows source(QuerySyntax.Source source) {
+        Position position = source.relation().position();
+        if (source.isFinal()) {
+            throw position.error(ErrorCode.ILLEGAL_FINAL, "FINAL is not supported: no table engine merges rows with equal keys. Leave it out.");
+        }
+        List<List<String>> qualifiers = new ArrayList<>();
+        if (source.alias() != null) {
+            qualifiers.add(List.of(source.alias()));
+        }
+        Rows rows =
+                switch (source.relation()) {
+                    case Relation.Derived derived -> of(QueryBinder.bind(derived.query(), binding, surroundings), qualifiers);
+                    case Relation.TableFunction function -> scan(tableFunction(function), qualifiers);
+                    case Relation.Named(TableName name) -> {
+                        if (source.alias() == null) {
+                            qualifiers.add(List.of(name.name()));
+                            qualifiers.add(List.of(name.databaseOr(surroundings.database()), name.name()));
+                        }
+                        yield named(name, qualifiers);
+                    }
+                };
+        binding.count(rows.scope().entries().size(), position);
+        return rows;
+    }
+
+    private Rows named(TableName name, List<List<String>> qualifiers) {
+        Optional<Surroundings.WithQuery> with = name.database() == null ? surroundings.withQuery(name.name()) : Optional.empty();
+        if (with.isPresent()) {
+            return of(QueryBinder.bind(with.get().query(), binding, with.get().surroundings()), qualifiers);
+        }
+        String database = name.databaseOr(surroundings.database());
+        return switch (Failures.at(name.position(), () -> binding.environment().find(database, name.name()))) {
+            case Environment.StoredTable stored -> scan(stored.table(), qualifiers);
+            case Environment.StoredView view -> of(view(view, name), qualifiers);
+        };
+    }
+
+    private Query view(Environment.StoredView view, TableName name) {
+        try {
+            Surroundings own = Surroundings.of(view.database(), surroundings.joinUseNulls());
+            return QueryBinder.bind(Parser.query(view.query()), binding, own);
+        } catch (CoppiceException failure) {
+            // A view that reads itself would otherwise name itself a hundred times.
+            throw failure.code() == ErrorCode.TOO_DEEP_SUBQUERIES
+                    ? failure
+                    : name.position().error(failure.code(), "Cannot read the view " + name + ". " + failure.getMessage());
+        }
+    }
+
+    private Table tableFunction(Relation.TableFunction function) {
+        ExpressionBinder binder = new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
+        List<Literal> arguments = new ArrayList<>();
+        for (ExpressionSyntax argument : function.arguments()) {
+            arguments.add(
+                    argument instanceof ExpressionSyntax.Name word && !binder.names().knows(word)
+                            ? Literal.of(String.join(".", word.parts()))
+                            : binder.constant(argument, "the arguments of a table function"));
+        }
+        return Failures.at(function.position(), () -> binding.environment().tableFunction(function.name(), arguments));
+    }
+
+    private Rows scan(Table table, List<List<String>> qualifiers) {
+        Map<Column, Integer> sources = new LinkedHashMap<>();
+        List<Scope.Entry> entries = new ArrayList<>();
+        for (Table.TableColumn stored : table.columns()) {
+            Column column = binding.column(stored.name(), stored.type());
+            sources.put(column, sources.size());
+            entries.add(new Scope.Entry(qualifiers, stored.name(), column, stored.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL));
+        }
+        return new Rows(new Plan.Scan(table, List.copyOf(sources.keySet()), sources, List.of()), new Scope(entries, 1));
+    }
+
+    private static Rows of(Query query, List<List<String>> qualifiers) {
+        List<Scope.Entry> entries = new ArrayList<>();
+        for (Column column : query.plan().output()) {
+            entries.add(new Scope.Entry(qualifiers, query.names().get(entries.size()), column, Scope.Visibility.NORMAL));
+        }
+        return new Rows(query.plan(), new Scope(entries, 1));
+    }
+}

@@ -1,0 +1,131 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.InLists;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.sql.plan.Conjuncts;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// Binds `value IN set`. The constants of a list become one set, and each other item a comparison.
+final class InBinder {
+    private final Binding binding;
+    private final ExpressionBinder binder;
+
+    InBinder(Binding binding, ExpressionBinder binder) {
+        this.binding = binding;
+        this.binder = binder;
+    }
+
+    Expression bind(ExpressionSyntax.In in) {
+        Expression contained = contains(in, in.position());
+        return in.negated() ? binding.call("not", in.position(), contained) : contained;
+    }
+
+    private Expression contains(ExpressionSyntax.In in, Position position) {
+        QuerySyntax query = query(in.set());
+        if (query != null) {
+            return Subqueries.contains(binder.subquery(query), binder.bind(in.value()), binding, position);
+        }
+        if (isList(in.set())) {
+            List<Expression> items = items(in.set());
+            int variable = (int) items.stream().filter(item -> !(item instanceof Literal)).count();
+            Expression value = binder.repeated(in.value(), variable + 1);
+            return anyOf(value, items, position);
+        }
+        Expression value = binder.bind(in.value());
+        Expression set = binder.bind(in.set());
+        if (set.type().kind() == Kind.ARRAY && value.type().kind() != Kind.ARRAY) {
+            return set instanceof Literal array
+                    ? Failures.at(position, () -> InLists.of(value, array.type().element(), ((ListVector) array.value()).elements(), binding.context()))
+                    : binding.call("has", position, set, value);
+        }
+        if (set.type().kind() != Kind.TUPLE) {
+            return anyOf(value, List.of(set), position);
+        }
+        List<Expression> fields = new ArrayList<>();
+        for (int i = 0; i < set.type().elements().size(); i++) {
+            fields.add(binding.call("tupleElement", position, set, Literal.of(DataType.UINT32, i + 1)));
+        }
+        return anyOf(value, fields, position);
+    }
+
+    private @Nullable QuerySyntax query(ExpressionSyntax set) {
+        if (set instanceof ExpressionSyntax.Subquery subquery) {
+            return subquery.query();
+        }
+        if (set instanceof ExpressionSyntax.Name name && name.parts().size() <= 2 && !binder.names().knows(name)) {
+            String database = name.parts().size() == 2 ? name.parts().getFirst() : null;
+            return QuerySyntax.Select.allOf(new Relation.Named(new TableName(database, name.last(), name.position())));
+        }
+        return null;
+    }
+
+    private static boolean isList(ExpressionSyntax syntax) {
+        return syntax instanceof ExpressionSyntax.Call call && (call.name().equals("tuple") || call.name().equals("array"));
+    }
+
+    private List<Expression> items(ExpressionSyntax list) {
+        List<Expression> items = new ArrayList<>();
+        for (ExpressionSyntax item : list.children()) {
+            Literal literal = literal(item);
+            items.add(literal != null ? literal : binder.bind(item));
+        }
+        return items;
+    }
+
+    /// A literal or a tuple of literals. These do not count towards the statement's size.
+    private static @Nullable Literal literal(ExpressionSyntax item) {
+        if (item instanceof ExpressionSyntax.Constant constant) {
+            return Literals.of(constant);
+        }
+        if (!(item instanceof ExpressionSyntax.Call call) || !call.name().equals("tuple")) {
+            return null;
+        }
+        List<DataType> types = new ArrayList<>();
+        List<Vector> fields = new ArrayList<>();
+        for (ExpressionSyntax argument : call.arguments()) {
+            if (!(argument instanceof ExpressionSyntax.Constant constant)) {
+                return null;
+            }
+            Literal field = Literals.of(constant);
+            types.add(field.type());
+            fields.add(field.value());
+        }
+        return new Literal(DataType.tuple(types), new TupleVector(fields, 1, null));
+    }
+
+    private Expression anyOf(Expression value, List<Expression> listed, Position position) {
+        List<Expression> items = listed;
+        // In (a, b) IN (1, 2), the list is itself the one tuple to compare with.
+        if (value.type().kind() == Kind.TUPLE
+                && listed.size() == value.type().elements().size()
+                && listed.stream().noneMatch(item -> item.type().kind() == Kind.TUPLE)) {
+            items = List.of(binding.call("tuple", position, listed));
+        }
+        List<Literal> constants = new ArrayList<>();
+        List<Expression> alternatives = new ArrayList<>();
+        for (Expression item : items) {
+            if (item instanceof Literal literal) {
+                constants.add(literal);
+            } else {
+                alternatives.add(binding.call("equals", position, value, item));
+            }
+        }
+        if (!constants.isEmpty() || alternatives.isEmpty()) {
+            alternatives.addFirst(Failures.at(position, () -> InLists.of(value, constants, binding.context())));
+        }
+        return Conjuncts.connect("or", alternatives, binding.context());
+    }
+}

@@ -1,0 +1,142 @@
+package io.coppice.sql.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.Casts;
+import io.coppice.core.type.DataType;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Conjuncts;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Binds one join. Its whole condition becomes the residual, in which the optimiser finds the keys.
+final class JoinBinder {
+    private final Binding binding;
+    private final Surroundings surroundings;
+    private final QuerySyntax.Join join;
+    private final Plan.Join.Kind kind;
+    private final Position position;
+
+    /// The output column for each column of the inputs.
+    private final Map<Column, Column> targets = new LinkedHashMap<>();
+
+    JoinBinder(Binding binding, Surroundings surroundings, QuerySyntax.Join join) {
+        this.binding = binding;
+        this.surroundings = surroundings;
+        this.join = join;
+        this.position = join.position();
+        this.kind =
+                switch (join.kind()) {
+                    case INNER, CROSS -> Plan.Join.Kind.INNER;
+                    case LEFT -> Plan.Join.Kind.LEFT;
+                    case RIGHT -> Plan.Join.Kind.RIGHT;
+                    case FULL -> Plan.Join.Kind.FULL;
+                };
+    }
+
+    Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
+        Scope both = left.scope().join(right.scope());
+        left.plan().output().forEach(column -> targets.put(column, target(column, kind.keepsRight())));
+        right.plan().output().forEach(column -> targets.put(column, target(column, kind.keepsLeft())));
+        if (!join.using().isEmpty()) {
+            return using(left, right, both);
+        }
+        Expression condition =
+                join.on() == null ? null : new ExpressionBinder(binding, surroundings, both, aliases).condition(join.on(), "ON");
+        List<Scope.Entry> entries = both.entries().stream().map(entry -> entry.with(output(entry), entry.visibility())).toList();
+        return new Rows(plan(left.plan(), right.plan(), condition), new Scope(entries, both.tables()));
+    }
+
+    private Column target(Column column, boolean mayBeMissing) {
+        if (!mayBeMissing) {
+            return column;
+        }
+        DataType type = column.type();
+        boolean nullable = type.nullable() || (surroundings.joinUseNulls() && TypeResolver.canBeNull(type));
+        return binding.column(column.name(), type.withNullable(nullable));
+    }
+
+    private Column output(Scope.Entry entry) {
+        return requireNonNull(targets.get(entry.column()));
+    }
+
+    private Plan plan(Plan left, Plan right, @Nullable Expression condition) {
+        List<Assignment> outputs = new ArrayList<>();
+        targets.forEach((column, target) -> outputs.add(new Assignment(target, column)));
+        return new Plan.Join(kind, left, right, List.of(), List.of(), condition, outputs);
+    }
+
+    /// Each name of USING becomes one column, ahead of the others, with the value of a side that has a row.
+    private Rows using(Rows left, Rows right, Scope both) {
+        Plan leftPlan = left.plan();
+        Column leftPresent = binding.column("present", DataType.TRUTH);
+        if (kind == Plan.Join.Kind.FULL) {
+            Assignment marker = binding.assign("present", Literal.of(true));
+            leftPlan = extend(leftPlan, List.of(marker));
+            targets.put(marker.target(), leftPresent);
+        }
+        List<Expression> equalities = new ArrayList<>();
+        Map<Scope.Entry, Assignment> merged = new LinkedHashMap<>();
+        Set<Scope.Entry> shadowed = new HashSet<>();
+        for (String name : join.using()) {
+            Scope.Entry first = find(name, left.scope(), "left");
+            Scope.Entry second = find(name, right.scope(), "right");
+            equalities.add(binding.call("equals", position, first.column(), second.column()));
+            merged.put(first, binding.assign(first.name(), merge(first, second, leftPresent)));
+            shadowed.addAll(List.of(first, second));
+        }
+        List<Scope.Entry> entries = new ArrayList<>();
+        merged.forEach((entry, key) -> entries.add(new Scope.Entry(List.of(), entry.name(), key.target(), Scope.Visibility.NORMAL)));
+        for (Scope.Entry entry : both.entries()) {
+            entries.add(entry.with(output(entry), shadowed.contains(entry) ? Scope.Visibility.QUALIFIED : entry.visibility()));
+        }
+        Plan plan = plan(leftPlan, right.plan(), Conjuncts.and(equalities, binding.context()));
+        return new Rows(extend(plan, merged.values()), new Scope(entries, both.tables()));
+    }
+
+    private Expression merge(Scope.Entry first, Scope.Entry second, Column leftPresent) {
+        Column left = output(first);
+        Column right = output(second);
+        if (kind == Plan.Join.Kind.FULL) {
+            return binding.call("if", position, leftPresent, left, right);
+        }
+        Column kept = kind == Plan.Join.Kind.RIGHT ? right : left;
+        DataType leftType = first.column().type();
+        DataType rightType = second.column().type();
+        if (leftType.bare().equals(rightType.bare())) {
+            return kept;
+        }
+        DataType common = Failures.at(position, () -> Casts.commonType(List.of(leftType, rightType)));
+        return binding.cast(kept, common, position);
+    }
+
+    private static Plan extend(Plan input, Collection<Assignment> more) {
+        return new Plan.Project(input, Stream.concat(input.output().stream().map(Assignment::identity), more.stream()).toList());
+    }
+
+    private Scope.Entry find(String name, Scope scope, String side) {
+        ExpressionSyntax.Name syntax = new ExpressionSyntax.Name(List.of(name), position);
+        Scope.Entry exact = scope.find(syntax, true);
+        Scope.Entry entry = exact != null ? exact : scope.find(syntax, false);
+        if (entry == null) {
+            throw position.error(ErrorCode.UNKNOWN_IDENTIFIER, "The " + side + " side of the join has no column " + name + " for USING." + Suggestions.hint(name, scope.names()));
+        }
+        return entry;
+    }
+}

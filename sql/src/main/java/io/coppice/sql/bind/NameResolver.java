@@ -1,0 +1,146 @@
+package io.coppice.sql.bind;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/// Resolves the names in the expressions of one SELECT.
+///
+/// An alias is visible everywhere in its SELECT and wins over a column, except inside its own
+/// definition. An exact match of either wins over one in another letter case. The WITH values of
+/// enclosing queries come last.
+final class NameResolver {
+    /// A bound alias, with what each further use of it adds to the statement's size.
+    private record Expansion(Expression value, int nodes, int height, boolean aggregated) {}
+
+    private final Binding binding;
+    private final Surroundings surroundings;
+    private final Scope scope;
+    private final Map<String, ExpressionSyntax> aliases;
+    private final Map<String, Expansion> expansions = new HashMap<>();
+    private final Deque<String> expanding = new ArrayDeque<>();
+    private int cyclesCut;
+
+    NameResolver(Binding binding, Surroundings surroundings, Scope scope, Map<String, ExpressionSyntax> aliases) {
+        this.binding = binding;
+        this.surroundings = surroundings;
+        this.scope = scope;
+        this.aliases = aliases;
+    }
+
+    Expression resolve(ExpressionSyntax.Name name, ExpressionBinder binder) {
+        for (boolean exactly : new boolean[] {true, false}) {
+            String alias = alias(name, exactly, aliases);
+            if (alias != null && !columnWins(name, alias, binder)) {
+                return expand(alias, requireNonNull(aliases.get(alias)), binder);
+            }
+            Scope.Entry entry = scope.find(name, exactly && alias == null);
+            if (entry != null) {
+                return entry.column();
+            }
+            String outer = alias(name, exactly, surroundings.withValues());
+            if (outer != null) {
+                return expand(outer, requireNonNull(surroundings.withValues().get(outer)), binder);
+            }
+        }
+        throw unknown(name);
+    }
+
+    /// The column that a name means, if it means no alias.
+    Scope.@Nullable Entry column(ExpressionSyntax.Name name) {
+        if (alias(name, true, aliases) != null) {
+            return null;
+        }
+        Scope.Entry exact = scope.find(name, true);
+        return exact != null || alias(name, false, aliases) != null ? exact : scope.find(name, false);
+    }
+
+    boolean knows(ExpressionSyntax.Name name) {
+        return alias(name, false, aliases) != null
+                || alias(name, false, surroundings.withValues()) != null
+                || column(name) != null;
+    }
+
+    private @Nullable String alias(ExpressionSyntax.Name name, boolean exactly, Map<String, ExpressionSyntax> known) {
+        if (name.parts().size() > 1 || (exactly && !known.containsKey(name.last()))) {
+            return null;
+        }
+        String alias = Names.match(name.last(), known.keySet()).orElse(null);
+        if (alias != null && expanding.contains(alias)) {
+            cyclesCut += alias.equals(expanding.peek()) ? 0 : 1;
+            return null;
+        }
+        return alias;
+    }
+
+    /// In `SELECT sum(x) AS x, avg(x)` the alias cannot be meant, since aggregates do not nest.
+    private boolean columnWins(ExpressionSyntax.Name name, String alias, ExpressionBinder binder) {
+        return !binder.allowsAggregates()
+                && Aggregates.occurIn(requireNonNull(aliases.get(alias)))
+                && scope.find(name, false) != null;
+    }
+
+    /// Binds an alias once, so that its subqueries run once and all uses of a `rand()` agree.
+    Expression expand(String alias, ExpressionSyntax definition, ExpressionBinder binder) {
+        Position position = definition.position();
+        Expansion known = expansions.get(alias);
+        if (known != null && (!known.aggregated() || binder.allowsAggregates())) {
+            binding.count(known.nodes(), position);
+            binding.enterExpression(known.height(), position);
+            binding.leaveExpression(known.height());
+            return known.value();
+        }
+        int nodesBefore = binding.nodes();
+        int cyclesBefore = cyclesCut;
+        int mark = binding.markHeight();
+        expanding.push(alias);
+        Expression value = binder.bind(definition);
+        expanding.pop();
+        int height = binding.heightSince(mark);
+        // What an alias in a cycle means depends on where the cycle was entered.
+        if (cyclesCut == cyclesBefore) {
+            int nodes = value instanceof Literal ? 1 : binding.nodes() - nodesBefore;
+            expansions.put(alias, new Expansion(value, nodes, height, binder.aggregates().areReadBy(value)));
+        }
+        return value;
+    }
+
+    /// Binds `value AS alias` where it stands.
+    Expression define(ExpressionSyntax.Aliased aliased, ExpressionBinder binder) {
+        return expanding.contains(aliased.alias())
+                ? binder.bind(aliased.value())
+                : expand(aliased.alias(), aliased.value(), binder);
+    }
+
+    private CoppiceException unknown(ExpressionSyntax.Name name) {
+        String written = String.join(".", name.parts());
+        if (surroundings.enclosing().stream().anyMatch(outer -> outer.find(name, false) != null)) {
+            return name.position()
+                    .error(ErrorCode.NOT_IMPLEMENTED, "Correlated subqueries are not supported: " + written + " is a column of an enclosing query. Use a JOIN or IN.");
+        }
+        if (expanding.contains(written) && !written.equals(expanding.peek())) {
+            return name.position().error(ErrorCode.CYCLIC_ALIASES, "The alias " + written + " is defined by itself, through " + expanding.peek() + ".");
+        }
+        List<String> candidates = new ArrayList<>();
+        if (name.parts().size() == 1) {
+            candidates.addAll(scope.names());
+            aliases.keySet().stream().filter(alias -> !expanding.contains(alias)).forEach(candidates::add);
+        } else {
+            scope.entries().forEach(entry -> candidates.add(entry.qualifiedName()));
+        }
+        return name.position().error(ErrorCode.UNKNOWN_IDENTIFIER, "Unknown column " + written + "." + Suggestions.hint(written, candidates));
+    }
+}

@@ -1,0 +1,134 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Column;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// The columns that names can mean, in the order of the FROM clause.
+///
+/// @param tables how many tables were joined to give them
+record Scope(List<Entry> entries, int tables) {
+    static final Scope EMPTY = new Scope(List.of(), 0);
+
+    enum Visibility {
+        NORMAL,
+        /// Left out of `*`.
+        HIDDEN,
+        /// One side's column of a USING: only `table.name` and `table.*` reach it.
+        QUALIFIED
+    }
+
+    /// @param qualifiers each way to name the column's table, the shortest first
+    record Entry(List<List<String>> qualifiers, String name, Column column, Visibility visibility) {
+        boolean belongsTo(List<String> qualifier, boolean exactly) {
+            if (qualifier.isEmpty()) {
+                return visibility != Visibility.QUALIFIED;
+            }
+            for (List<String> own : qualifiers) {
+                boolean same = own.size() == qualifier.size();
+                for (int i = 0; same && i < own.size(); i++) {
+                    same = matches(own.get(i), qualifier.get(i), exactly);
+                }
+                if (same) {
+                    return true;
+                }
+            }
+            return false;
+        }
+
+        String qualifiedName() {
+            return qualifiers.isEmpty() ? name : String.join(".", qualifiers.getFirst()) + "." + name;
+        }
+
+        Entry with(Column other, Visibility otherVisibility) {
+            return new Entry(qualifiers, name, other, otherVisibility);
+        }
+    }
+
+    static Scope of(List<Column> columns) {
+        return new Scope(
+                columns.stream().map(column -> new Entry(List.of(), column.name(), column, Visibility.NORMAL)).toList(), 1);
+    }
+
+    private static boolean matches(String known, String written, boolean exactly) {
+        return exactly ? known.equals(written) : known.equalsIgnoreCase(written);
+    }
+
+    Scope join(Scope right) {
+        return new Scope(Stream.concat(entries.stream(), right.entries.stream()).toList(), tables + right.tables);
+    }
+
+    /// The column that a name means. Of two joined tables that both have it, the left one wins, as in
+    /// ClickHouse.
+    @Nullable Entry find(ExpressionSyntax.Name name, boolean exactly) {
+        List<String> qualifier = name.parts().subList(0, name.parts().size() - 1);
+        String dotted = String.join(".", name.parts());
+        List<Entry> found = new ArrayList<>();
+        for (Entry entry : entries) {
+            if ((matches(entry.name(), name.last(), exactly) && entry.belongsTo(qualifier, exactly))
+                    || (!qualifier.isEmpty() && matches(entry.name(), dotted, exactly))) {
+                found.add(entry);
+            }
+        }
+        if (found.isEmpty()) {
+            return null;
+        }
+        Entry first = found.getFirst();
+        boolean oneSpelling = found.stream().allMatch(entry -> entry.name().equals(first.name()));
+        boolean oneTable = found.stream().allMatch(entry -> entry.qualifiers().equals(first.qualifiers()));
+        if (!oneSpelling || (tables > 2 && !oneTable)) {
+            String choices = found.stream().map(Entry::qualifiedName).collect(Collectors.joining(" or "));
+            throw name.position().error(ErrorCode.AMBIGUOUS_IDENTIFIER, "The name " + dotted + " is ambiguous. Write " + choices + ".");
+        }
+        return first;
+    }
+
+    /// The columns that a star stands for.
+    List<Entry> expand(ExpressionSyntax.Star star) {
+        List<Entry> found = ofTable(star.qualifier(), true);
+        if (found.isEmpty()) {
+            found = ofTable(star.qualifier(), false);
+        }
+        if (found.isEmpty()) {
+            throw star.position()
+                    .error(ErrorCode.UNKNOWN_IDENTIFIER, star.qualifier().isEmpty() ? "* needs a FROM clause." : "No table in FROM is named " + String.join(".", star.qualifier()) + ".");
+        }
+        List<String> names = found.stream().map(Entry::name).toList();
+        Set<String> excepted = new HashSet<>();
+        for (String name : star.except()) {
+            excepted.add(
+                    Names.match(name, names)
+                            .orElseThrow(() -> star.position().error(ErrorCode.UNKNOWN_IDENTIFIER, "Unknown column " + name + " in EXCEPT." + Suggestions.hint(name, names))));
+        }
+        return found.stream().filter(entry -> !excepted.contains(entry.name())).toList();
+    }
+
+    private List<Entry> ofTable(List<String> qualifier, boolean exactly) {
+        return entries.stream()
+                .filter(entry -> entry.visibility() != Visibility.HIDDEN && entry.belongsTo(qualifier, exactly))
+                .toList();
+    }
+
+    /// The name of a column in a result: with its table, if a table further left has that name too.
+    String resultName(Entry entry) {
+        if (tables < 2) {
+            return entry.name();
+        }
+        Entry first = entries.stream().filter(other -> other.name().equals(entry.name())).findFirst().orElse(entry);
+        return first.qualifiers().equals(entry.qualifiers()) || entry.visibility() == Visibility.QUALIFIED
+                ? entry.name()
+                : entry.qualifiedName();
+    }
+
+    List<String> names() {
+        return entries.stream().map(Entry::name).toList();
+    }
+}

@@ -1,0 +1,62 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.InLists;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.syntax.Position;
+import java.util.List;
+
+/// Runs the subqueries of expressions, and turns their answers into constants.
+final class Subqueries {
+    private Subqueries() {}
+
+    /// The one row's value, or NULL if there is no row. Several columns give a tuple.
+    static Literal scalar(Plan plan, Binding binding, Position position) {
+        Batch rows = binding.run(new Plan.Limit(plan, 0, 2));
+        DataType type = rowType(plan);
+        if (rows.rows() > 1) {
+            throw position.error(ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A subquery used as a value gave more than one row. Aggregate it, add LIMIT 1, or use IN.");
+        }
+        if (rows.rows() == 1) {
+            return Literal.ofRow(type.withNullable(TypeResolver.canBeNull(type)), values(rows), 0);
+        }
+        if (!TypeResolver.canBeNull(type)) {
+            throw position.error(ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A subquery used as a value gave no row, and " + type + " cannot be NULL.");
+        }
+        return Literal.nullOf(type);
+    }
+
+    static Literal exists(Plan plan, Binding binding) {
+        return Literal.of(binding.run(new Plan.Limit(new Plan.Project(plan, List.of()), 0, 1)).rows() > 0);
+    }
+
+    static Expression contains(Plan plan, Expression value, Binding binding, Position position) {
+        int width = plan.output().size();
+        if (width > 1 && (value.type().kind() != Kind.TUPLE || value.type().elements().size() != width)) {
+            throw position.error(ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH, "The subquery after IN has " + width + " columns, but the value before it is a " + value.type() + ".");
+        }
+        Batch rows = binding.run(QueryBinder.distinct(plan));
+        DataType type = rowType(plan);
+        Vector items = rows.rows() == 0 ? new VectorBuilder(type, 1).build() : values(rows);
+        return Failures.at(position, () -> InLists.of(value, type, items, binding.context()));
+    }
+
+    private static DataType rowType(Plan plan) {
+        List<DataType> types = plan.output().stream().map(column -> column.type().withLowCardinality(false)).toList();
+        return types.size() == 1 ? types.getFirst() : DataType.tuple(types);
+    }
+
+    private static Vector values(Batch rows) {
+        List<Vector> columns = rows.flat(Scratch.HEAP).columns();
+        return columns.size() == 1 ? columns.getFirst() : new TupleVector(columns, rows.rows(), null);
+    }
+}

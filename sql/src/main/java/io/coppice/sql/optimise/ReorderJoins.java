@@ -1,0 +1,128 @@
+package io.coppice.sql.optimise;
+
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Conjuncts;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Rewrites;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Orders a chain of inner joins. The largest input probes, and is never built. The inputs with a key
+/// to it follow, the most selective first, and then the others as they were written.
+final class ReorderJoins {
+    private record Input(Plan plan, Set<Column> columns, Estimate estimate) {}
+
+    /// Two keys that must be equal.
+    private record Link(Expression first, Expression second) {
+        /// This link with `first` over the left columns, or null if it does not span the two sides.
+        @Nullable Link between(Set<Column> left, Set<Column> right) {
+            if (left.containsAll(first.columns()) && right.containsAll(second.columns())) {
+                return this;
+            }
+            return left.containsAll(second.columns()) && right.containsAll(first.columns()) ? new Link(second, first) : null;
+        }
+    }
+
+    /// The parts of a chain that are not placed yet.
+    private record Chain(List<Input> inputs, List<Link> links, List<Expression> residual) {}
+
+    private final FunctionContext context;
+
+    ReorderJoins(FunctionContext context) {
+        this.context = context;
+    }
+
+    Plan apply(Plan plan) {
+        if (!(plan instanceof Plan.Join join) || join.kind() != Plan.Join.Kind.INNER) {
+            return plan.mapInputs(this::apply);
+        }
+        if (!isMovable(join)) {
+            Plan left = apply(join.left());
+            Plan right = apply(join.right());
+            return Estimate.of(left).rows() < Estimate.of(right).rows()
+                    ? new Plan.Join(join.kind(), right, left, join.rightKeys(), join.leftKeys(), join.residual(), join.outputs())
+                    : new Plan.Join(join.kind(), left, right, join.leftKeys(), join.rightKeys(), join.residual(), join.outputs());
+        }
+        Chain chain = new Chain(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
+        gather(join, chain);
+        Input largest = Collections.max(chain.inputs(), Comparator.comparingDouble(input -> input.estimate().rows()));
+        chain.inputs().remove(largest);
+        Plan result = largest.plan();
+        while (!chain.inputs().isEmpty()) {
+            Input next = next(chain, largest, new HashSet<>(result.output()));
+            chain.inputs().remove(next);
+            result = join(result, next, chain, join.outputs());
+        }
+        return result;
+    }
+
+    /// A condition that can throw must meet the same rows as it was written to.
+    private static boolean isMovable(Plan.Join join) {
+        return join.kind() == Plan.Join.Kind.INNER
+                && join.outputs().stream().allMatch(output -> output.target().equals(output.value()))
+                && Stream.of(join.leftKeys(), join.rightKeys(), Conjuncts.of(join.residual()))
+                        .flatMap(List::stream)
+                        .allMatch(condition -> condition.deterministic() && !condition.mayThrow());
+    }
+
+    private void gather(Plan plan, Chain chain) {
+        if (plan instanceof Plan.Join join && isMovable(join)) {
+            gather(join.left(), chain);
+            gather(join.right(), chain);
+            for (int i = 0; i < join.leftKeys().size(); i++) {
+                chain.links().add(new Link(join.leftKeys().get(i), join.rightKeys().get(i)));
+            }
+            chain.residual().addAll(Conjuncts.of(join.residual()));
+        } else {
+            Plan input = apply(plan);
+            chain.inputs().add(new Input(input, new HashSet<>(input.output()), Estimate.of(input)));
+        }
+    }
+
+    private static Input next(Chain chain, Input largest, Set<Column> joined) {
+        return linkedTo(largest.columns(), chain)
+                .min(Comparator.comparingDouble(input -> input.estimate().selectivity()))
+                .or(() -> linkedTo(joined, chain).findFirst())
+                .orElse(chain.inputs().getFirst());
+    }
+
+    private static Stream<Input> linkedTo(Set<Column> columns, Chain chain) {
+        return chain.inputs().stream().filter(input -> chain.links().stream().anyMatch(link -> link.between(columns, input.columns()) != null));
+    }
+
+    private Plan join(Plan left, Input right, Chain chain, List<Assignment> finalOutputs) {
+        Set<Column> leftColumns = new HashSet<>(left.output());
+        Set<Column> columns = new LinkedHashSet<>(left.output());
+        columns.addAll(right.plan().output());
+        List<Expression> leftKeys = new ArrayList<>();
+        List<Expression> rightKeys = new ArrayList<>();
+        List<Expression> residual = new ArrayList<>();
+        for (Link link : List.copyOf(chain.links())) {
+            List<Expression> sides = List.of(link.first(), link.second());
+            Link key = link.between(leftColumns, right.columns());
+            if (key != null) {
+                leftKeys.add(key.first());
+                rightKeys.add(key.second());
+                chain.links().remove(link);
+            } else if (columns.containsAll(Rewrites.columns(sides))) {
+                residual.add(FunctionRegistry.builtIn().call("equals", sides, context));
+                chain.links().remove(link);
+            }
+        }
+        chain.residual().stream().filter(conjunct -> columns.containsAll(conjunct.columns())).forEach(residual::add);
+        chain.residual().removeAll(residual);
+        List<Assignment> outputs = chain.inputs().isEmpty() ? finalOutputs : columns.stream().map(Assignment::identity).toList();
+        return new Plan.Join(Plan.Join.Kind.INNER, left, right.plan(), leftKeys, rightKeys, Conjuncts.and(residual, context), outputs);
+    }
+}
