@@ -1,0 +1,59 @@
+package io.coppice.core.aggregate;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.type.DataType;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.Kind;
+import java.util.List;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.vector.Scratch;
+
+/// An aggregate call as it is being bound. The argument types are not nullable.
+final class AggregateCallSite {
+    private final String name;
+    private final List<Literal> parameters;
+    private final List<DataType> arguments;
+    private int parametersUsed;
+
+    AggregateCallSite(String name, List<Literal> parameters, List<DataType> arguments) {
+        this.name = name;
+        this.parameters = parameters;
+        this.arguments = arguments;
+    }
+
+    List<DataType> arguments() {
+        return arguments;
+    }
+
+    DataType first() {
+        return arguments.getFirst();
+    }
+
+    /// The first argument, which must be a number.
+    DataType number() {
+        if (!first().isNumber() && first().kind() != Kind.NOTHING) {
+            throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes a number, not " + first());
+        }
+        return first();
+    }
+
+    /// The one optional parameter, a number from `least` to `most`.
+    double parameter(double absent, double least, double most) {
+        parametersUsed = 1;
+        if (parameters.isEmpty()) {
+            return absent;
+        }
+        Literal given = parameters.getFirst();
+        double value = given.type().isNumber() && !given.isNull() ? AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0] : Double.NaN;
+        if (!(value >= least && value <= most)) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The parameter of " + name + " must be a number from " + least + " to " + most + ", not " + given);
+        }
+        return value;
+    }
+
+    void checkParametersUsed() {
+        if (parameters.size() > parametersUsed) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The aggregate " + name + " cannot take " + parameters.size() + " parameters");
+        }
+    }
+}

@@ -1,0 +1,134 @@
+package io.coppice.core.aggregate;
+
+import java.util.Arrays;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.type.DataType;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.sort.SortOrder;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import static java.util.Objects.requireNonNull;
+
+/// Keeps one row of the arguments for each group, of any types. The last argument decides, and the first is
+/// the result: that covers `min`, `max`, `argMin`, `argMax`, `any` and `anyLast`.
+final class ChosenValues implements Accumulator {
+    enum Rule {
+        FIRST,
+        LAST,
+        LEAST,
+        GREATEST
+    }
+
+    private static final int NONE = 0;
+
+    private final List<DataType> types;
+    private final Rule rule;
+    private final SortOrder order;
+    // Rows are appended here and never changed. Row 0 holds the defaults, for empty groups.
+    private BatchBuilder pool;
+    private int[] chosen = {};
+    // During a batch, the best of its rows for each group, plus one.
+    private int[] candidates = {};
+    private int groupCount;
+
+    ChosenValues(List<DataType> types, Rule rule) {
+        this.types = types;
+        this.rule = rule;
+        this.order = new SortOrder(types.getLast(), rule == Rule.GREATEST, false);
+        this.pool = newPool();
+    }
+
+    private BatchBuilder newPool() {
+        BatchBuilder rows = new BatchBuilder(types, 1);
+        rows.append(new Batch(types.stream().map(type -> Vectors.defaults(type, 1, Scratch.HEAP)).toList(), 1), Scratch.HEAP);
+        return rows;
+    }
+
+    @Override
+    public void grow(int groups) {
+        groupCount = Math.max(groupCount, groups);
+        if (groups > chosen.length) {
+            chosen = Arrays.copyOf(chosen, States.capacity(chosen.length, groups));
+            candidates = new int[chosen.length];
+        }
+    }
+
+    @Override
+    public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        boolean ordered = rule == Rule.LEAST || rule == Rule.GREATEST;
+        Vector deciding = ordered ? arguments[arguments.length - 1].flat(scratch) : arguments[0];
+        int[] touched = scratch.ints(rows);
+        int touchedCount = 0;
+        for (int i = 0; i < rows; i++) {
+            int held = candidates[groups[i]];
+            if (held == NONE) {
+                touched[touchedCount++] = groups[i];
+            }
+            if (held == NONE || beats(deciding, i, deciding, held - 1)) {
+                candidates[groups[i]] = i + 1;
+            }
+        }
+        Vector kept = pool.build().columns().getLast();
+        int[] winners = scratch.ints(touchedCount);
+        int winnerCount = 0;
+        for (int t = 0; t < touchedCount; t++) {
+            int group = touched[t];
+            int row = candidates[group] - 1;
+            candidates[group] = NONE;
+            if (chosen[group] == NONE || beats(deciding, row, kept, chosen[group])) {
+                chosen[group] = pool.rows() + winnerCount;
+                winners[winnerCount++] = row;
+            }
+        }
+        pool.append(new Batch(List.of(arguments), rows).gather(winners, winnerCount, scratch), scratch);
+        if (pool.rows() > 2L * groupCount + 64) {
+            compact();
+        }
+    }
+
+    private boolean beats(Vector challengers, int row, Vector holders, int held) {
+        if (rule == Rule.FIRST || rule == Rule.LAST) {
+            return rule == Rule.LAST;
+        }
+        if (challengers instanceof LongVector longs) {
+            return Long.compareUnsigned(longs.values()[row] ^ order.rankMask(), ((LongVector) holders).values()[held] ^ order.rankMask()) < 0;
+        }
+        return order.compare(challengers, row, holders, held) < 0;
+    }
+
+    private void compact() {
+        Batch live = pool.build().gather(chosen, groupCount, Scratch.HEAP);
+        pool = newPool();
+        pool.append(live, Scratch.HEAP);
+        for (int group = 0; group < groupCount; group++) {
+            chosen[group] = chosen[group] == NONE ? NONE : group + 1;
+        }
+    }
+
+    @Override
+    public void addSummary(int group, Summary summary) {
+        add(new int[] {group}, new Vector[] {requireNonNull(summary.extreme())}, 1, Scratch.HEAP);
+    }
+
+    @Override
+    public void merge(Accumulator other, int[] targets, int count) {
+        ChosenValues values = (ChosenValues) other;
+        int[] filled = IntStream.range(0, count).filter(group -> values.chosen[group] != NONE).toArray();
+        Batch rows = values.pool.build().gather(Arrays.stream(filled).map(group -> values.chosen[group]).toArray(), filled.length, Scratch.HEAP);
+        add(Arrays.stream(filled).map(group -> targets[group]).toArray(), rows.columns().toArray(Vector[]::new), filled.length, Scratch.HEAP);
+    }
+
+    @Override
+    public Vector finish(int from, int count, Scratch scratch) {
+        return pool.build().column(0).gather(Arrays.copyOfRange(chosen, from, from + count), count, scratch);
+    }
+
+    @Override
+    public long byteSize() {
+        return 8L * chosen.length + pool.byteSize();
+    }
+}

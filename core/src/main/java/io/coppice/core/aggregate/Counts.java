@@ -1,0 +1,51 @@
+package io.coppice.core.aggregate;
+
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+
+/// Each group's number of rows.
+final class Counts implements Accumulator {
+    private long[] counts = {};
+
+    long of(int group) {
+        return counts[group];
+    }
+
+    @Override
+    public void grow(int groups) {
+        counts = States.grown(counts, groups);
+    }
+
+    @Override
+    public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        long[] totals = counts;
+        for (int i = 0; i < rows; i++) {
+            totals[groups[i]]++;
+        }
+    }
+
+    @Override
+    public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
+        counts[group] += rows;
+    }
+
+    @Override
+    public void addSummary(int group, Summary summary) {
+        counts[group] += summary.count();
+    }
+
+    @Override
+    public void merge(Accumulator other, int[] targets, int count) {
+        States.addInto(counts, ((Counts) other).counts, targets, count);
+    }
+
+    @Override
+    public Vector finish(int from, int count, Scratch scratch) {
+        return States.slice(counts, from, count, scratch);
+    }
+
+    @Override
+    public long byteSize() {
+        return 8L * counts.length;
+    }
+}

@@ -1,0 +1,96 @@
+package io.coppice.core.aggregate;
+
+import java.util.ArrayList;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.type.DataType;
+import io.coppice.core.hash.KeyTable;
+import java.util.List;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import java.util.stream.Stream;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+
+/// Shows another accumulator only the first of each group's equal rows.
+final class DistinctRows implements Accumulator {
+    private final List<DataType> types;
+    private final Accumulator inner;
+    // While all rows belong to group 0, as without GROUP BY, the keys leave the group out.
+    private KeyTable seen;
+    private boolean grouped;
+
+    DistinctRows(List<DataType> types, Accumulator inner) {
+        this.types = types;
+        this.inner = inner;
+        this.seen = new KeyTable(types);
+    }
+
+    @Override
+    public void grow(int groups) {
+        inner.grow(groups);
+        if (groups > 1 && !grouped) {
+            KeyTable ungrouped = seen;
+            int count = ungrouped.size();
+            seen = new KeyTable(Stream.concat(types.stream(), Stream.of(DataType.INT64)).toList());
+            grouped = true;
+            List<Vector> keys = new ArrayList<>(ungrouped.keys(0, count, Scratch.HEAP));
+            keys.add(new LongVector(new long[count], count));
+            seen.add(keys, count, new int[count], Scratch.HEAP);
+        }
+    }
+
+    @Override
+    public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        List<Vector> keys = new ArrayList<>(List.of(arguments));
+        if (grouped) {
+            long[] wide = scratch.longs(rows);
+            for (int i = 0; i < rows; i++) {
+                wide[i] = groups[i];
+            }
+            keys.add(new LongVector(wide, rows));
+        }
+        int next = seen.size();
+        int[] numbers = scratch.ints(rows);
+        seen.add(keys, rows, numbers, scratch);
+        int fresh = seen.size() - next;
+        if (fresh == 0) {
+            return;
+        }
+        // Keys are numbered in order of arrival, so a row is new exactly when it has the next number.
+        int[] freshRows = scratch.ints(fresh);
+        int[] freshGroups = scratch.ints(fresh);
+        for (int i = 0, found = 0; found < fresh; i++) {
+            freshRows[found] = i;
+            freshGroups[found] = groups[i];
+            found += numbers[i] == next + found ? 1 : 0;
+        }
+        inner.add(freshGroups, new Batch(List.of(arguments), rows).gather(freshRows, fresh, scratch).columns().toArray(Vector[]::new), fresh, scratch);
+    }
+
+    @Override
+    public void merge(Accumulator other, int[] targets, int count) {
+        DistinctRows rows = (DistinctRows) other;
+        Scratch scratch = new Scratch();
+        for (int from = 0; from < rows.seen.size(); from += Batch.ROWS) {
+            int size = Math.min(Batch.ROWS, rows.seen.size() - from);
+            List<Vector> keys = rows.seen.keys(from, size, scratch);
+            long[] sources = (rows.grouped ? keys.getLast() : Vectors.defaults(DataType.INT64, size, scratch)).longs(scratch);
+            int[] groups = scratch.ints(size);
+            for (int i = 0; i < size; i++) {
+                groups[i] = targets[(int) sources[i]];
+            }
+            add(groups, keys.subList(0, types.size()).toArray(Vector[]::new), size, scratch);
+            scratch.release(0);
+        }
+    }
+
+    @Override
+    public Vector finish(int from, int count, Scratch scratch) {
+        return inner.finish(from, count, scratch);
+    }
+
+    @Override
+    public long byteSize() {
+        return seen.byteSize() + inner.byteSize();
+    }
+}

@@ -1,0 +1,115 @@
+package io.coppice.core.aggregate;
+
+import java.math.BigInteger;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.type.DataType;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import io.coppice.core.vector.WideSum;
+import io.coppice.core.vector.WideVector;
+import static java.util.Objects.requireNonNull;
+
+/// Sums of integers or decimals in 128 bits.
+///
+/// Overflows are counted, not refused on the spot: a later value may bring the sum back, and whether a
+/// query fails must not depend on the order of its rows.
+final class ExactSums implements Accumulator {
+    private static final BigInteger TOO_LARGE = BigInteger.TEN.pow(DataType.MAX_PRECISION);
+
+    // A sum whose high half is within this has fewer than 38 digits for certain.
+    private static final long SAFE_HIGH = 1L << 62;
+
+    private final DataType type;
+    private final boolean limitedToDecimal;
+    private long[] highs = {};
+    private long[] lows = {};
+    private long[] overflows = {};
+
+    ExactSums(DataType type, boolean limitedToDecimal) {
+        this.type = type;
+        this.limitedToDecimal = limitedToDecimal;
+    }
+
+    @Override
+    public void grow(int groups) {
+        highs = States.grown(highs, groups);
+        lows = States.grown(lows, groups);
+        overflows = States.grown(overflows, groups);
+    }
+
+    private void add(int group, long high, long low) {
+        long before = highs[group];
+        long sumLow = lows[group] + low;
+        long after = before + high + (Long.compareUnsigned(sumLow, low) < 0 ? 1 : 0);
+        lows[group] = sumLow;
+        highs[group] = after;
+        if (((before ^ after) & (high ^ after)) < 0) {
+            overflows[group] += high < 0 ? -1 : 1;
+        }
+    }
+
+    @Override
+    public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        if (type.lane() == Lane.WIDE) {
+            WideVector wide = arguments[0].asWide(scratch);
+            for (int i = 0; i < rows; i++) {
+                add(groups[i], wide.high()[i], wide.low()[i]);
+            }
+            return;
+        }
+        long[] values = arguments[0].longs(scratch);
+        long sign = type.ordersUnsigned() ? 0 : -1;
+        for (int i = 0; i < rows; i++) {
+            long before = lows[groups[i]];
+            long value = values[i];
+            long after = before + value;
+            lows[groups[i]] = after;
+            highs[groups[i]] += (value >> 63 & sign) + (((before & value) | ((before | value) & ~after)) >>> 63);
+        }
+    }
+
+    @Override
+    public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
+        if (type.lane() == Lane.WIDE) {
+            Accumulator.super.addToGroup(group, arguments, rows, scratch);
+            return;
+        }
+        WideSum sum = new WideSum();
+        sum.addAll(type, arguments[0].longs(scratch), rows);
+        add(group, sum.high(), sum.low());
+    }
+
+    @Override
+    public void addSummary(int group, Summary summary) {
+        add(group, summary.sumHigh(), summary.sumLow());
+    }
+
+    @Override
+    public void merge(Accumulator other, int[] targets, int count) {
+        ExactSums sums = (ExactSums) other;
+        for (int i = 0; i < count; i++) {
+            add(targets[i], sums.highs[i], sums.lows[i]);
+            overflows[targets[i]] += sums.overflows[i];
+        }
+    }
+
+    @Override
+    public Vector finish(int from, int count, Scratch scratch) {
+        WideVector sums = new WideVector(States.slice(highs, from, count, scratch).values(), States.slice(lows, from, count, scratch).values(), count);
+        for (int i = 0; i < count; i++) {
+            boolean large = limitedToDecimal && (highs[from + i] > SAFE_HIGH || highs[from + i] < -SAFE_HIGH);
+            if (overflows[from + i] != 0 || (large && ((BigInteger) requireNonNull(Vectors.box(sums, i))).abs().compareTo(TOO_LARGE) >= 0)) {
+                throw new CoppiceException(ErrorCode.DECIMAL_OVERFLOW, "A sum of " + type + " values has more than 38 digits. Sum them as Float64 instead");
+            }
+        }
+        return sums;
+    }
+
+    @Override
+    public long byteSize() {
+        return 24L * highs.length;
+    }
+}

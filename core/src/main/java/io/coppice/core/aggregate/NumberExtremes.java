@@ -1,0 +1,120 @@
+package io.coppice.core.aggregate;
+
+import java.util.Arrays;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import static java.util.Objects.requireNonNull;
+
+/// `min` and `max` in the long and double lanes, each as the greatest of some signed `long` scores.
+///
+/// Floats order as statistics do, with `-0.0` below `0.0`, and NaN has the lowest score. So the result does
+/// not depend on the order of rows, or on whether they were read.
+final class NumberExtremes implements Accumulator {
+    private static final long LOWEST = Long.MIN_VALUE;
+
+    private final boolean floats;
+    private final long mask;
+    private final long empty;
+    private long[] scores = {};
+    private boolean[] seen = {};
+
+    NumberExtremes(DataType type, boolean greatest) {
+        floats = type.isFloat();
+        mask = (type.ordersUnsigned() ? Long.MIN_VALUE : 0) ^ (greatest ? 0 : -1);
+        empty = (type.isEnum() ? type.minValue() : 0) ^ mask;
+    }
+
+    @Override
+    public void grow(int groups) {
+        int before = scores.length;
+        if (groups > before) {
+            scores = States.grown(scores, groups);
+            Arrays.fill(scores, before, scores.length, LOWEST);
+            seen = Arrays.copyOf(seen, scores.length);
+        }
+    }
+
+    /// Turns a float's bits into a number of the same order, and back.
+    private static long ordered(long bits) {
+        return bits ^ (bits >> 63 >>> 1);
+    }
+
+    /// The values as numbers whose XOR with the mask is their score.
+    private long[] numbers(Vector vector, int rows, Scratch scratch) {
+        if (!floats) {
+            return vector.longs(scratch);
+        }
+        double[] values = vector.doubles(scratch);
+        long[] numbers = scratch.longs(rows);
+        for (int i = 0; i < rows; i++) {
+            numbers[i] = Double.isNaN(values[i]) ? LOWEST ^ mask : ordered(Double.doubleToRawLongBits(values[i]));
+        }
+        return numbers;
+    }
+
+    @Override
+    public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        long[] numbers = numbers(arguments[0], rows, scratch);
+        for (int i = 0; i < rows; i++) {
+            long score = numbers[i] ^ mask;
+            if (score > scores[groups[i]] || score == LOWEST) {
+                offer(groups[i], score);
+            }
+        }
+    }
+
+    @Override
+    public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
+        long[] numbers = numbers(arguments[0], rows, scratch);
+        long flip = mask;
+        long best = LOWEST;
+        for (int i = 0; i < rows; i++) {
+            best = Math.max(best, numbers[i] ^ flip);
+        }
+        offer(group, best);
+    }
+
+    private void offer(int group, long score) {
+        scores[group] = Math.max(scores[group], score);
+        seen[group] = true;
+    }
+
+    @Override
+    public void addSummary(int group, Summary summary) {
+        offer(group, numbers(requireNonNull(summary.extreme()), 1, Scratch.HEAP)[0] ^ mask);
+    }
+
+    @Override
+    public void merge(Accumulator other, int[] targets, int count) {
+        NumberExtremes extremes = (NumberExtremes) other;
+        for (int i = 0; i < count; i++) {
+            if (extremes.seen[i]) {
+                offer(targets[i], extremes.scores[i]);
+            }
+        }
+    }
+
+    @Override
+    public Vector finish(int from, int count, Scratch scratch) {
+        long[] numbers = scratch.longs(count);
+        for (int i = 0; i < count; i++) {
+            numbers[i] = (seen[from + i] ? scores[from + i] : empty) ^ mask;
+        }
+        if (!floats) {
+            return new LongVector(numbers, count);
+        }
+        double[] values = scratch.doubles(count);
+        for (int i = 0; i < count; i++) {
+            values[i] = numbers[i] == (LOWEST ^ mask) ? Double.NaN : Double.longBitsToDouble(ordered(numbers[i]));
+        }
+        return new DoubleVector(values, count);
+    }
+
+    @Override
+    public long byteSize() {
+        return 9L * scores.length;
+    }
+}

@@ -1,0 +1,20 @@
+package io.coppice.core.aggregate;
+
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import java.util.List;
+import java.util.function.Supplier;
+
+/// How to compute one aggregate call.
+///
+/// @param nullWhenEmpty whether a nullable argument makes the result nullable
+record Recipe(DataType type, Summary.Need need, boolean nullWhenEmpty, Supplier<Accumulator> accumulators) {
+    /// The same over each group's distinct rows.
+    Recipe distinct(List<DataType> arguments) {
+        return new Recipe(type, Summary.Need.ROWS_THEMSELVES, nullWhenEmpty, () -> new DistinctRows(arguments, accumulators.get()));
+    }
+
+    Recipe orNull() {
+        return type.lane() == Lane.LIST ? this : new Recipe(type.withNullable(true), need, false, () -> new NullWhenEmpty(accumulators.get()));
+    }
+}

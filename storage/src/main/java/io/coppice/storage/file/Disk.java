@@ -1,0 +1,50 @@
+package io.coppice.storage.file;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+
+/// All file access, behind one small interface, so that a test can drop unsynced writes or fail a call.
+///
+/// Nothing is durable until it is synced: a file's bytes by [Output#sync()], and its name by
+/// [#syncDirectory].
+public interface Disk {
+    /// A file being written.
+    interface Output extends Closeable {
+        void write(long position, byte[] bytes, int length) throws IOException;
+
+        void truncate(long length) throws IOException;
+
+        void sync() throws IOException;
+    }
+
+    /// A whole file's bytes, good until closed.
+    interface Input extends AutoCloseable {
+        MemorySegment bytes();
+
+        @Override
+        void close();
+    }
+
+    /// Opens a file for writing, and creates it if it is missing.
+    Output openOutput(Path file) throws IOException;
+
+    Input openInput(Path file) throws IOException;
+
+    /// The names in a directory, which is created if it is missing.
+    List<String> list(Path directory) throws IOException;
+
+    /// Replaces `to` in one step.
+    void rename(Path from, Path to) throws IOException;
+
+    /// Deletes a file, if it is there.
+    void delete(Path file) throws IOException;
+
+    void syncDirectory(Path directory) throws IOException;
+
+    /// Takes a lock that ends with the process, or returns `null` if another holds it.
+    @Nullable Closeable tryLock(Path file) throws IOException;
+}

@@ -1,0 +1,86 @@
+package io.coppice.storage.file;
+
+import java.io.IOException;
+import java.nio.file.Path;
+
+/// Writes a new file from front to back. Closing it before [#finish] deletes it.
+public final class FileAppender implements AutoCloseable {
+    private static final int BUFFER_BYTES = 64 * 1024;
+
+    private final Disk disk;
+    private final Path path;
+    private final Disk.Output output;
+    private final ByteSink pending = new ByteSink();
+    private long written;
+    private boolean finished;
+
+    public FileAppender(Disk disk, Path path, FileKind kind) {
+        this.disk = disk;
+        this.path = path;
+        try {
+            output = disk.openOutput(path);
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+        kind.writeHeader(pending);
+    }
+
+    public long size() {
+        return written + pending.size();
+    }
+
+    /// Appends the sink's bytes, and returns where they start.
+    public long append(ByteSink bytes) {
+        long offset = size();
+        if (pending.size() + (long) bytes.size() <= BUFFER_BYTES) {
+            pending.writeRaw(bytes.array(), 0, bytes.size());
+        } else {
+            flush();
+            write(bytes);
+        }
+        return offset;
+    }
+
+    /// Closes the file and keeps it, synced if it is to be `durable`.
+    public void finish(boolean durable) {
+        flush();
+        try {
+            if (durable) {
+                output.sync();
+            }
+            output.close();
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+        finished = true;
+    }
+
+    private void flush() {
+        if (pending.size() > 0) {
+            write(pending);
+            pending.clear();
+        }
+    }
+
+    private void write(ByteSink bytes) {
+        try {
+            output.write(written, bytes.array(), bytes.size());
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+        written += bytes.size();
+    }
+
+    @Override
+    public void close() {
+        if (!finished) {
+            finished = true;
+            try {
+                output.close();
+                disk.delete(path);
+            } catch (IOException failure) {
+                throw FileErrors.cannotWrite(path, failure);
+            }
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package io.coppice.storage.file;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Words;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/// The kinds of file, each with the format version that this release writes.
+///
+/// Every file starts with 12 bytes: a magic number, the version, and the CRC32C of those two, all
+/// little-endian `u32`. The checksum tells a damaged version from a newer one.
+public enum FileKind {
+    PART("CPRT", 1),
+    COMMIT_LOG("CLOG", 1),
+    SPILL("CSPL", 1);
+
+    public static final int HEADER_BYTES = 12;
+    private static final int OLDEST_VERSION = 1;
+
+    private final int magic;
+    private final int version;
+
+    FileKind(String magic, int version) {
+        this.magic = Words.getInt(magic.getBytes(UTF_8), 0);
+        this.version = version;
+    }
+
+    public void writeHeader(ByteSink sink) {
+        int start = sink.size();
+        sink.writeInt(magic);
+        sink.writeInt(version);
+        sink.seal(start);
+    }
+
+    void checkHeader(SectionReader file) {
+        ByteSource header = file.read(0, HEADER_BYTES, Scratch.HEAP);
+        int foundMagic = header.readInt();
+        int found = header.readInt();
+        if (foundMagic != magic) {
+            throw FileErrors.damaged(file.path(), "its magic number is " + Integer.toHexString(foundMagic) + " instead of " + Integer.toHexString(magic));
+        }
+        if (found > version || found < OLDEST_VERSION) {
+            String advice = found > version ? "is too new: open it with a later release" : "is too old";
+            throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT_VERSION, "The file " + file.path() + " " + advice + ". Its format version is " + found + ", and this release reads " + OLDEST_VERSION + " to " + version);
+        }
+    }
+}

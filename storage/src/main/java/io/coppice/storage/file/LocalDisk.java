@@ -1,0 +1,139 @@
+package io.coppice.storage.file;
+
+import java.lang.foreign.Arena;
+import java.io.Closeable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.List;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import java.util.Set;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import java.io.RandomAccessFile;
+
+/// The machine's own file system.
+public final class LocalDisk implements Disk {
+    // A process may hold only some 65,000 mappings, and small files are the many.
+    private static final long SMALLEST_MAPPED = 32 * 1024;
+    private static final int LARGEST_WRITE = 1 << 20;
+
+    // Closing any handle of a file drops the process's lock on it, so a held one must not be opened again.
+    private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
+
+    private record Contents(MemorySegment bytes, @Nullable Arena arena) implements Input {
+        @Override
+        public void close() {
+            if (arena != null) {
+                arena.close();
+            }
+        }
+    }
+
+    /// Not a channel, which an interrupt of any writer would close for all.
+    private record OpenFile(RandomAccessFile file) implements Output {
+        @Override
+        public void write(long position, byte[] bytes, int length) throws IOException {
+            file.seek(position);
+            for (int at = 0; at < length; at += LARGEST_WRITE) {
+                file.write(bytes, at, Math.min(LARGEST_WRITE, length - at));
+            }
+        }
+
+        @Override
+        public void truncate(long length) throws IOException {
+            file.setLength(length);
+        }
+
+        @Override
+        public void sync() throws IOException {
+            file.getFD().sync();
+        }
+
+        @Override
+        public void close() throws IOException {
+            file.close();
+        }
+    }
+
+    @Override
+    public Output openOutput(Path file) throws IOException {
+        return new OpenFile(new RandomAccessFile(file.toFile(), "rw"));
+    }
+
+    @Override
+    public Input openInput(Path file) throws IOException {
+        if (Files.size(file) < SMALLEST_MAPPED) {
+            return new Contents(MemorySegment.ofArray(Files.readAllBytes(file)), null);
+        }
+        Arena arena = Arena.ofShared();
+        try (FileChannel channel = FileChannel.open(file)) {
+            return new Contents(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), arena);
+        } catch (IOException failure) {
+            arena.close();
+            throw failure;
+        }
+    }
+
+    @Override
+    public List<String> list(Path directory) throws IOException {
+        create(directory.toAbsolutePath());
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.map(entry -> entry.getFileName().toString()).toList();
+        }
+    }
+
+    private void create(Path directory) throws IOException {
+        Path parent = directory.getParent();
+        if (parent != null && !Files.isDirectory(directory)) {
+            create(parent);
+            Files.createDirectories(directory);
+            syncDirectory(parent);
+        }
+    }
+
+    @Override
+    public void rename(Path from, Path to) throws IOException {
+        Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    @Override
+    public void delete(Path file) throws IOException {
+        Files.deleteIfExists(file);
+    }
+
+    @Override
+    public void syncDirectory(Path directory) throws IOException {
+        try (FileChannel channel = FileChannel.open(directory)) {
+            channel.force(true);
+        }
+    }
+
+    @Override
+    public @Nullable Closeable tryLock(Path file) throws IOException {
+        Path key = requireNonNull(file.toAbsolutePath().getParent()).toRealPath().resolve(file.getFileName());
+        if (!LOCKED.add(key)) {
+            return null;
+        }
+        Closeable release = () -> LOCKED.remove(key);
+        boolean held = false;
+        try {
+            FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            release = () -> {
+                channel.close();
+                LOCKED.remove(key);
+            };
+            held = channel.tryLock() != null;
+            return held ? release : null;
+        } finally {
+            if (!held) {
+                release.close();
+            }
+        }
+    }
+}

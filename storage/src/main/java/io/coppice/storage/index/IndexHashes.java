@@ -1,0 +1,52 @@
+package io.coppice.storage.index;
+
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.WideVector;
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
+
+/// The hashes that go into stored Bloom filters. They are part of the file format.
+final class IndexHashes {
+    private static final Hasher64 TEXT = Hashing.xxh3_64();
+
+    private IndexHashes() {}
+
+    /// Values that compare equal hash alike, as the two zeros must.
+    static long ofValue(Vector values, int row) {
+        return switch (values) {
+            case LongVector longs -> BloomFilter.mix(longs.values()[row]);
+            case DoubleVector doubles -> BloomFilter.mix(Double.doubleToLongBits(doubles.values()[row] + 0.0));
+            case WideVector wide -> BloomFilter.mix(BloomFilter.mix(wide.high()[row]) + wide.low()[row]);
+            case BytesVector strings -> TEXT.hashBytesToLong(strings.bytes(), strings.offsets()[row], strings.length(row));
+            default -> 0;
+        };
+    }
+
+    /// Adds the hash of each token: a longest run of ASCII letters, digits and bytes beyond ASCII. A token
+    /// that touches an end of the text counts only if the flag for that end is set.
+    static void addTokens(byte[] text, int from, int to, boolean startsToken, boolean endsToken, VectorBuilder hashes) {
+        for (int start = from, end = from; start < to; start = ++end) {
+            while (end < to && inToken(text[end])) {
+                end++;
+            }
+            if (end > start && (start > from || startsToken) && (end < to || endsToken)) {
+                hashes.appendLong(TEXT.hashBytesToLong(text, start, end - start));
+            }
+        }
+    }
+
+    /// Adds the hash of every `length` bytes in a row.
+    static void addNgrams(byte[] text, int from, int to, int length, VectorBuilder hashes) {
+        for (int start = from; start <= to - length; start++) {
+            hashes.appendLong(TEXT.hashBytesToLong(text, start, length));
+        }
+    }
+
+    private static boolean inToken(byte value) {
+        return value < 0 || (value >= '0' && value <= '9') || ((value | 0x20) >= 'a' && (value | 0x20) <= 'z');
+    }
+}

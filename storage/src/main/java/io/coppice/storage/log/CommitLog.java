@@ -1,0 +1,177 @@
+package io.coppice.storage.log;
+
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import java.util.function.Consumer;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.FileAppender;
+import io.coppice.storage.file.FileErrors;
+import io.coppice.storage.file.FileKind;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import java.nio.file.Path;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.SectionReader;
+
+/// An append-only file of records, each atomic and durable. One thread uses it at a time.
+///
+/// ```
+/// header      see FileKind
+/// watermark   a section: a length (u64) up to which the file was once synced
+/// records     each a section with the body's length (u32), then the body as a section
+/// ```
+///
+/// A crash may tear the last record, which was then never acknowledged, and is dropped. The watermark tells
+/// that from damage: it follows every sync, so a bad record below it is an error, and never a silent loss.
+public final class CommitLog implements AutoCloseable {
+    public static final String FILE_NAME = "commits.log";
+
+    private static final int WATERMARK_BYTES = 12;
+    private static final int FIRST_RECORD = FileKind.HEADER_BYTES + WATERMARK_BYTES;
+    private static final int LENGTH_BYTES = 8;
+    private static final long SMALLEST_CHECKPOINTED = 1 << 20;
+
+    private final Disk disk;
+    private final Path directory;
+    private final Path path;
+    private Disk.@Nullable Output output;
+    private long size;
+    private long checkpointSize;
+    // Set when a failure leaves it unknown what the file holds. Only a new file mends that.
+    private boolean inDoubt;
+
+    /// A log that is yet to be replayed or started.
+    public CommitLog(Disk disk, Path directory) {
+        this.disk = disk;
+        this.directory = directory;
+        this.path = directory.resolve(FILE_NAME);
+    }
+
+    /// Hands over the body of every record in order.
+    public void replay(Consumer<ByteSource> consumer) {
+        try (SectionReader file = SectionReader.open(disk, path, FileKind.COMMIT_LOG)) {
+            long watermark = readWatermark(file);
+            size = FIRST_RECORD;
+            while (size < Math.max(file.size(), watermark) || size == FIRST_RECORD) {
+                ByteSource body;
+                int length;
+                try {
+                    length = file.read(size, LENGTH_BYTES, Scratch.HEAP).readInt();
+                    body = file.read(size + LENGTH_BYTES, length, Scratch.HEAP);
+                } catch (CoppiceException damage) {
+                    // The first record is synced before the file gets its name, so it is never torn.
+                    if (size < watermark || size == FIRST_RECORD) {
+                        throw damage;
+                    }
+                    break;
+                }
+                consumer.accept(body);
+                size += LENGTH_BYTES + length;
+                checkpointSize = checkpointSize == 0 ? size : checkpointSize;
+            }
+        }
+        try {
+            // A record that a killed process wrote may not be on the disk yet, and is about to be relied on.
+            output().truncate(size);
+            output().sync();
+            disk.syncDirectory(directory);
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+    }
+
+    private static long readWatermark(SectionReader file) {
+        try {
+            return file.read(FileKind.HEADER_BYTES, WATERMARK_BYTES, Scratch.HEAP).readLong();
+        } catch (CoppiceException torn) {
+            // It is overwritten in place, so a crash may tear it. The records carry their own checksums.
+            return 0;
+        }
+    }
+
+    /// Whether the next commit must be a [#checkpoint], as after a failed write.
+    public boolean inDoubt() {
+        return inDoubt;
+    }
+
+    /// Whether replaying has become slow beside the state that it yields.
+    public boolean wantsCheckpoint() {
+        return size > Math.max(SMALLEST_CHECKPOINTED, 4 * checkpointSize);
+    }
+
+    /// Returns once the record is durable. After a failure the log is [#inDoubt()].
+    public void append(ByteSink body) {
+        ByteSink record = framed(body);
+        inDoubt = true;
+        try {
+            output().write(size, record.array(), record.size());
+            output().sync();
+            size += record.size();
+            output().write(FileKind.HEADER_BYTES, watermark(size).array(), WATERMARK_BYTES);
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+        inDoubt = false;
+    }
+
+    /// Replaces the log, in one step, by one whose only record is `body`.
+    public void checkpoint(ByteSink body) {
+        ByteSink record = framed(body);
+        long newSize = FIRST_RECORD + (long) record.size();
+        Path draft = directory.resolve(FILE_NAME + ".new");
+        try {
+            disk.delete(draft);
+            try (FileAppender file = new FileAppender(disk, draft, FileKind.COMMIT_LOG)) {
+                file.append(watermark(newSize));
+                file.append(record);
+                file.finish(true);
+            }
+            inDoubt = true;
+            close();
+            disk.rename(draft, path);
+            disk.syncDirectory(directory);
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+        size = newSize;
+        checkpointSize = newSize;
+        inDoubt = false;
+    }
+
+    private Disk.Output output() throws IOException {
+        if (output == null) {
+            output = disk.openOutput(path);
+        }
+        return output;
+    }
+
+    private static ByteSink watermark(long length) {
+        ByteSink sink = new ByteSink();
+        sink.writeLong(length);
+        sink.seal(0);
+        return sink;
+    }
+
+    private static ByteSink framed(ByteSink body) {
+        ByteSink record = new ByteSink();
+        record.writeInt(body.size() + SectionReader.CHECKSUM_BYTES);
+        record.seal(0);
+        record.writeRaw(body.array(), 0, body.size());
+        record.seal(LENGTH_BYTES);
+        return record;
+    }
+
+    @Override
+    public void close() {
+        Disk.Output open = output;
+        output = null;
+        try {
+            if (open != null) {
+                open.close();
+            }
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+    }
+}

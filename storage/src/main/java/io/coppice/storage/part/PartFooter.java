@@ -1,0 +1,85 @@
+package io.coppice.storage.part;
+
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import io.coppice.core.type.DataType;
+import io.coppice.storage.encoding.Encoding;
+import io.coppice.storage.schema.ExpressionCodec;
+import io.coppice.storage.file.FileAppender;
+import java.util.List;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.SectionReader;
+import io.coppice.storage.statistics.Statistics;
+import io.coppice.storage.schema.TypeCodec;
+
+/// A part file's table of contents, which stays in memory.
+///
+/// ```
+/// header    see FileKind
+/// stripes   for each stream, the blocks of some neighbouring granules; a block is a section,
+///           followed by its tail's sections
+/// for each stream, as sections:
+///           directory    the blocks' offsets as a run, the lengths of their heads as a run
+///           statistics   see Statistics, with a zone for each granule
+///           dictionary   entries (count), and a block of them; only where strings are coded
+/// granules  a section: the row at which each granule starts, and then the row count, as one run
+/// schema    a section: the table's schema when the part was written (see SchemaCodec)
+/// footer    a section: this record's components in order
+/// trailer   a section: the footer's length (u32)
+/// ```
+///
+/// A **stream** is a column or a declared index, under its id. A reader passes over ids that it is not
+/// asked for, which leaves room for hidden columns.
+record PartFooter(long rows, int granules, Partition partition, Extent granuleStarts, Extent schema, List<Stream> streams) {
+    static final int TRAILER_BYTES = 8;
+
+    /// @param summary the statistics of the whole part
+    record Stream(int id, DataType type, List<Encoding> encodings, long dataBytes, long rawBytes, Extent directory, Extent statistics, Extent dictionary, Statistics summary) {
+        void write(ByteSink sink) {
+            sink.writeCount(id);
+            TypeCodec.write(type, sink);
+            sink.writeList(encodings, encoding -> encoding.write(sink));
+            sink.writeCount(dataBytes);
+            sink.writeCount(rawBytes);
+            directory.write(sink);
+            statistics.write(sink);
+            dictionary.write(sink);
+            summary.write(sink);
+        }
+
+        static Stream read(ByteSource source) {
+            int id = source.readSize();
+            DataType type = TypeCodec.read(source);
+            return new Stream(id, type, source.readList(() -> Encoding.read(source)), source.readCount(), source.readCount(), Extent.read(source), Extent.read(source), Extent.read(source), Statistics.read(type, source));
+        }
+    }
+
+    void appendTo(FileAppender file) {
+        ByteSink sink = new ByteSink();
+        sink.writeCount(rows);
+        sink.writeCount(granules);
+        sink.writeString(partition.id());
+        sink.writeList(partition.values(), value -> ExpressionCodec.write(value, sink));
+        granuleStarts.write(sink);
+        schema.write(sink);
+        sink.writeList(streams, stream -> stream.write(sink));
+        int length = sink.seal(0);
+        sink.writeInt(length);
+        sink.seal(length);
+        file.append(sink);
+    }
+
+    static PartFooter read(SectionReader file) {
+        long trailer = file.size() - TRAILER_BYTES;
+        int length = file.read(trailer, TRAILER_BYTES, Scratch.HEAP).readInt();
+        ByteSource source = file.read(trailer - length, length, Scratch.HEAP);
+        return new PartFooter(
+                source.readCount(),
+                source.readSize(),
+                new Partition(source.readString(), source.readList(() -> (Literal) ExpressionCodec.read(source))),
+                Extent.read(source),
+                Extent.read(source),
+                source.readList(() -> Stream.read(source)));
+    }
+}

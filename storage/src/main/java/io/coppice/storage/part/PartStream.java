@@ -1,0 +1,129 @@
+package io.coppice.storage.part;
+
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import io.coppice.storage.encoding.Block;
+import io.coppice.storage.file.ByteSource;
+import io.coppice.core.hash.BytesTable;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.type.DataType;
+import io.coppice.storage.encoding.Encoding;
+import io.coppice.storage.index.GranuleIndex;
+import io.coppice.storage.encoding.Integers;
+import java.util.List;
+import java.util.function.LongConsumer;
+import io.coppice.core.vector.LongVector;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.SectionReader;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.statistics.Statistics;
+import io.coppice.storage.statistics.ZoneTree;
+
+/// One column or declared index of an open part. All but its summary is read at first use.
+public final class PartStream {
+    private final SectionReader file;
+    private final PartFooter.Stream entry;
+    private final Cached<Directory> directory;
+    private final Cached<ZoneTree> zones;
+    private final Cached<BytesVector> dictionary;
+    private final Cached<BytesTable> dictionaryCodes = new Cached<>(this::numberEntries);
+    private final Cached<AtomicReferenceArray<@Nullable GranuleIndex>> granuleIndexes;
+
+    private record Directory(LongVector offsets, LongVector headLengths) {}
+
+    PartStream(SectionReader file, PartFooter.Stream entry, int granules) {
+        this.file = file;
+        this.entry = entry;
+        directory = new Cached<>(() -> {
+            ByteSource source = section(entry.directory());
+            return new Directory(LongVector.of(Integers.parse(source, granules).longs(Scratch.HEAP)), LongVector.of(Integers.parse(source, granules).longs(Scratch.HEAP)));
+        });
+        zones = new Cached<>(() -> new ZoneTree(Statistics.read(entry.type(), section(entry.statistics())), hasDictionary()));
+        dictionary = new Cached<>(() -> {
+            ByteSource source = section(entry.dictionary());
+            return (BytesVector) Block.readWhole(DataType.STRING, source.readSize(), source, Scratch.HEAP);
+        });
+        granuleIndexes = new Cached<>(() -> new AtomicReferenceArray<>(granules));
+    }
+
+    private ByteSource section(Extent extent) {
+        return file.read(extent.offset(), extent.length(), Scratch.HEAP);
+    }
+
+    /// The statistics of the whole part, as one zone.
+    public Statistics summary() {
+        return entry.summary();
+    }
+
+    /// The statistics of the granules, and of the zones above them.
+    public ZoneTree zones() {
+        return zones.get();
+    }
+
+    public List<Encoding> encodings() {
+        return entry.encodings();
+    }
+
+    /// The stored size of the values, or of an index's filters.
+    public long dataBytes() {
+        return entry.dataBytes();
+    }
+
+    /// About the size of the values without any encoding.
+    public long rawBytes() {
+        return entry.rawBytes();
+    }
+
+    public long statisticsBytes() {
+        return entry.statistics().length();
+    }
+
+    public boolean hasDictionary() {
+        return entry.dictionary().length() > 0;
+    }
+
+    public BytesVector dictionary() {
+        return dictionary.get();
+    }
+
+    /// The code of `strings[row]` in the dictionary, or [BytesTable#ABSENT].
+    public int codeOf(BytesVector strings, int row) {
+        return dictionaryCodes.get().find(strings.bytes(), strings.offsets()[row], strings.length(row));
+    }
+
+    private BytesTable numberEntries() {
+        BytesVector entries = dictionary();
+        BytesTable table = new BytesTable();
+        for (int i = 0; i < entries.size(); i++) {
+            table.add(entries.bytes(), entries.offsets()[i], entries.length(i));
+        }
+        return table;
+    }
+
+    /// Reads a column's block.
+    ///
+    /// @param bytesRead is told the size of each section as it is read
+    public Block block(int granule, int rows, LongConsumer bytesRead, Scratch scratch) {
+        Directory blocks = directory.get();
+        long offset = blocks.offsets.values()[granule];
+        long headLength = blocks.headLengths.values()[granule];
+        bytesRead.accept(headLength);
+        Block.Tail tail = (at, length, buffer) -> {
+            bytesRead.accept(length);
+            file.read(offset + headLength + at, length, buffer);
+        };
+        return new Block(entry.type(), rows, file.read(offset, headLength, scratch), tail, dictionary, scratch);
+    }
+
+    /// Reads an index's filter or set.
+    public GranuleIndex granuleIndex(SkipIndex index, int granule) {
+        AtomicReferenceArray<@Nullable GranuleIndex> known = granuleIndexes.get();
+        GranuleIndex found = known.get(granule);
+        if (found == null) {
+            Directory blocks = directory.get();
+            found = GranuleIndex.read(index, section(new Extent(blocks.offsets.values()[granule], blocks.headLengths.values()[granule])));
+            known.set(granule, found);
+        }
+        return found;
+    }
+}

@@ -1,0 +1,159 @@
+package io.coppice.storage.scan;
+
+import java.util.ArrayList;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
+import io.coppice.storage.encoding.Block;
+import io.coppice.core.expression.Column;
+import java.util.Comparator;
+import io.coppice.core.vector.ConstantVector;
+import java.util.HashMap;
+import java.util.List;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.vector.LongVector;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+
+/// Reads a scan's morsels, for one thread.
+///
+/// The filter that drops rows most cheaply runs first, by what the earlier granules showed. Each later
+/// filter, and at last the output, reads its columns only if rows are left, and decodes only those rows.
+public final class GranuleReader {
+    private final ScanReport report;
+    private final List<RowFilter> filters = new ArrayList<>();
+    private int granulesSeen;
+
+    GranuleReader(ScanReport report) {
+        this.report = report;
+        for (int i = 0; i < report.filters().size(); i++) {
+            filters.add(new RowFilter(report.filters().get(i), i));
+        }
+    }
+
+    /// The morsel's matching rows, in arrays from `scratch`, or `null` if it has none.
+    public @Nullable Batch read(Morsel morsel, Scratch scratch) {
+        if (granulesSeen < 4 || granulesSeen % 32 == 0) {
+            filters.removeIf(RowFilter::isUselessHint);
+            filters.sort(Comparator.comparingDouble(RowFilter::rank));
+        }
+        granulesSeen++;
+        Granule granule = new Granule(morsel, scratch);
+        for (RowFilter filter : filters) {
+            if ((morsel.undecided() & filter.bit) != 0) {
+                granule.apply(filter);
+                if (granule.count == 0) {
+                    filter.report.emptiedGranules.incrementAndGet();
+                    report.vainGranules.addAndGet(granule.blocks.isEmpty() ? 0 : 1);
+                    return null;
+                }
+            }
+        }
+        List<Vector> columns = new ArrayList<>();
+        for (Column column : report.request().output()) {
+            columns.add(granule.column(column));
+        }
+        return new Batch(columns, granule.count);
+    }
+
+    /// One granule, as its rows are narrowed down.
+    private final class Granule {
+        final Map<Integer, Block> blocks = new HashMap<>();
+        int count;
+        private final Morsel morsel;
+        private final Scratch scratch;
+        // The surviving rows as a bitmap, unless all survive, and as a list, once one is needed.
+        private long @Nullable [] selected;
+        private int @Nullable [] positions;
+        private final Map<Integer, Vector> whollyDecoded = new HashMap<>();
+
+        Granule(Morsel morsel, Scratch scratch) {
+            this.morsel = morsel;
+            this.scratch = scratch;
+            this.count = morsel.rows();
+        }
+
+        void apply(RowFilter filter) {
+            int rows = morsel.rows();
+            long[] passed;
+            if (filter.rangeTest != null) {
+                passed = block(filter.columns.getFirst()).select(filter.rangeTest, scratch);
+                if (selected != null) {
+                    Bits.and(passed, selected, rows);
+                }
+            } else {
+                passed = Vectors.trueRows(filter.evaluator.evaluate(index -> column(filter.columns.get(index)), count, scratch).column(0), scratch);
+                int[] evaluated = positions();
+                passed = evaluated == null ? passed : spread(passed, evaluated);
+            }
+            int left = Bits.count(passed, rows);
+            filter.observe(count, left);
+            if (left < count) {
+                selected = passed;
+                positions = null;
+                count = left;
+            }
+        }
+
+        /// Turns a bitmap over the surviving rows into one over the granule.
+        private long[] spread(long[] passed, int[] evaluated) {
+            long[] bits = scratch.clearBits(morsel.rows());
+            int[] kept = scratch.ints(count);
+            for (int i = 0, left = Bits.positions(passed, count, kept); i < left; i++) {
+                Bits.set(bits, evaluated[kept[i]]);
+            }
+            return bits;
+        }
+
+        private int @Nullable [] positions() {
+            if (positions == null && selected != null) {
+                positions = scratch.ints(count + Long.SIZE);
+                Bits.positions(selected, morsel.rows(), positions);
+            }
+            return positions;
+        }
+
+        /// A column's values in the surviving rows.
+        Vector column(Column column) {
+            int[] rows = positions();
+            Vector whole = column.id() < 0 ? virtual(column) : whollyDecoded.get(column.id());
+            if (whole != null) {
+                return rows == null ? whole : whole.gather(rows, count, scratch);
+            }
+            Vector decoded = block(column).decode(rows, count, scratch);
+            if (rows == null) {
+                whollyDecoded.put(column.id(), decoded);
+            }
+            return decoded;
+        }
+
+        private Vector virtual(Column column) {
+            if (column.equals(TableSchema.PART)) {
+                return new ConstantVector(Literal.of(morsel.part().entry().name()).value(), morsel.rows());
+            }
+            long first = morsel.part().file().firstRow(morsel.granule());
+            long[] offsets = scratch.longs(morsel.rows());
+            for (int i = 0; i < morsel.rows(); i++) {
+                offsets[i] = first + i;
+            }
+            return new LongVector(offsets, morsel.rows());
+        }
+
+        private Block block(Column column) {
+            Block block = blocks.get(column.id());
+            if (block == null) {
+                if (blocks.isEmpty()) {
+                    report.read(morsel.part());
+                    report.readGranules.incrementAndGet();
+                    report.readRows.addAndGet(morsel.rows());
+                }
+                block = morsel.part().file().column(column.id()).block(morsel.granule(), morsel.rows(), report.readBytes::addAndGet, scratch);
+                blocks.put(column.id(), block);
+            }
+            return block;
+        }
+    }
+}

@@ -1,0 +1,152 @@
+package io.coppice.storage.scan;
+
+import java.util.ArrayList;
+import java.util.BitSet;
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.hash.BytesTable;
+import io.coppice.core.vector.BytesVector;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.coppice.storage.part.PartFile;
+import io.coppice.storage.part.PartStream;
+import io.coppice.core.bounds.Probe;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.statistics.Statistics;
+import java.util.function.Supplier;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.core.vector.Vector;
+import io.coppice.storage.statistics.ZoneTree;
+
+/// Neighbouring granules of one part, or at level 0 one granule.
+final class GranulesZone extends TableZone {
+    // Beyond this, running a function on a zone's dictionary entries costs about as much as reading it.
+    private static final int MOST_LISTED_ENTRIES = 1024;
+
+    private final int partIndex;
+    private final PartFile file;
+    private final int first;
+    private final int end;
+
+    private GranulesZone(TableVersion table, Facts facts, int partIndex, PartFile file, int level, int index) {
+        super(table, facts, level, index);
+        this.partIndex = partIndex;
+        this.file = file;
+        first = ZoneTree.firstLeaf(level, index, file.granules());
+        end = ZoneTree.firstLeaf(level, index + 1, file.granules());
+    }
+
+    static GranulesZone wholePart(TableVersion table, Facts facts, int partIndex) {
+        PartFile file = table.parts().get(partIndex).file();
+        return new GranulesZone(table, facts, partIndex, file, ZoneTree.rootLevel(file.granules()), 0);
+    }
+
+    int partIndex() {
+        return partIndex;
+    }
+
+    Morsel morsel(long undecided) {
+        return new Morsel(table.parts().get(partIndex), index, (int) rows(), undecided, position());
+    }
+
+    @Override
+    List<TableZone> children() {
+        return level == 0 ? List.of() : childIndexes(file.granules()).<TableZone>mapToObj(child -> new GranulesZone(table, facts, partIndex, file, level - 1, child)).toList();
+    }
+
+    @Override
+    long position() {
+        return table.rowsBefore(partIndex) + file.firstRow(first);
+    }
+
+    @Override
+    public long rows() {
+        return file.firstRow(end) - file.firstRow(first);
+    }
+
+    @Override
+    long granules() {
+        return end - first;
+    }
+
+    @Override
+    int parts() {
+        return 0;
+    }
+
+    @Override
+    Statistics statistics(int columnId) {
+        return file.column(columnId).zones().level(level);
+    }
+
+    @Override
+    public Bounds column(int id) {
+        if (id < 0) {
+            return id == TableSchema.PART.id() ? partName(table.parts().get(partIndex)) : Bounds.of(new Range.Longs(file.firstRow(first), file.firstRow(end) - 1), false);
+        }
+        Statistics statistics = statistics(id);
+        Bounds bounds = statistics.bounds(index);
+        PartStream stream = file.column(id);
+        BitSet entries = stream.hasDictionary() ? statistics.entries(index) : null;
+        if (entries == null || entries.isEmpty()) {
+            return bounds;
+        }
+        int count = entries.cardinality();
+        if (count > MOST_LISTED_ENTRIES) {
+            return new Bounds(bounds.mayBeNull(), bounds.range(), null, new HeldEntries(stream, entries));
+        }
+        BytesVector dictionary = stream.dictionary();
+        Vector values = count == dictionary.size() ? dictionary : dictionary.gather(entries.stream().toArray(), count, Scratch.HEAP);
+        return new Bounds(bounds.mayBeNull(), bounds.range(), values, null);
+    }
+
+    private record HeldEntries(PartStream stream, BitSet entries) implements Probe {
+        @Override
+        public boolean mayEqual(Vector values, int row) {
+            if (!(values instanceof BytesVector strings)) {
+                return true;
+            }
+            int code = stream.codeOf(strings, row);
+            return code != BytesTable.ABSENT && entries.get(code);
+        }
+    }
+
+    @Override
+    public @Nullable Bounds fact(int fact) {
+        Facts.Sources sources = facts.sources(fact);
+        if (sources.partitionKey >= 0) {
+            return table.partitionZones(sources.partitionKey).level(0).bounds(partIndex);
+        }
+        Bounds bounds = null;
+        Vector values = null;
+        List<Supplier<Probe>> filters = new ArrayList<>();
+        for (SkipIndex declared : sources.indexes) {
+            PartStream stream = file.findStream(declared.id());
+            if (stream == null) {
+                continue;
+            }
+            bounds = stream.zones().level(level).bounds(index);
+            if (level == 0 && declared.method() == SkipIndex.Method.SET) {
+                values = values != null ? values : stream.granuleIndex(declared, index).values();
+            } else if (level == 0 && declared.method() != SkipIndex.Method.MIN_MAX) {
+                filters.add(() -> stream.granuleIndex(declared, index));
+            }
+        }
+        return bounds == null ? null : new Bounds(bounds.mayBeNull(), bounds.range(), values, filters.isEmpty() ? null : new AllFilters(filters));
+    }
+
+    /// Reads a filter only when it is asked something.
+    private record AllFilters(List<Supplier<Probe>> filters) implements Probe {
+        @Override
+        public boolean mayEqual(Vector values, int row) {
+            return filters.stream().allMatch(filter -> filter.get().mayEqual(values, row));
+        }
+
+        @Override
+        public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
+            return filters.stream().allMatch(filter -> filter.get().mayContain(text, startsToken, endsToken));
+        }
+    }
+}

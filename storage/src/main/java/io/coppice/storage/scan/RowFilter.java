@@ -1,0 +1,80 @@
+package io.coppice.storage.scan;
+
+import io.coppice.core.vector.Batch;
+import io.coppice.core.expression.Call;
+import java.util.Collections;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
+import java.util.IdentityHashMap;
+import io.coppice.core.type.Lane;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.expression.RangeTest;
+import java.util.Set;
+
+/// One of a scan's filters as one thread runs it, with what it has cost and dropped so far.
+final class RowFilter {
+    // A hint must drop at least this share of the rows to be worth running.
+    private static final double LEAST_USEFUL_DROP = 0.2;
+    private static final long TRIAL_ROWS = 4L * Batch.ROWS;
+
+    final ScanReport.FilterReport report;
+    final long bit;
+    final List<Column> columns;
+
+    /// Set if the filter is a range of a stored column, which can be tested on packed data.
+    final @Nullable RangeTest rangeTest;
+
+    final Evaluator evaluator;
+    private final boolean movable;
+    private final double cost;
+    private long rowsIn;
+    private long rowsOut;
+
+    RowFilter(ScanReport.FilterReport report, int number) {
+        this.report = report;
+        Expression expression = report.expression();
+        bit = Morsel.bit(number);
+        columns = List.copyOf(expression.columns());
+        rangeTest = storedRange(expression);
+        evaluator = new Evaluator(List.of(expression), columns);
+        movable = !expression.mayThrow() && expression.deterministic();
+        double decoding = columns.stream().mapToDouble(column -> column.type().lane() == Lane.LONG || column.type().lowCardinality() ? 0.5 : 3).sum();
+        cost = rangeTest != null ? 0.2 : decoding + kernelCost(expression, Collections.newSetFromMap(new IdentityHashMap<>()));
+    }
+
+    private static @Nullable RangeTest storedRange(Expression expression) {
+        if (!(expression instanceof Call call)) {
+            return null;
+        }
+        RangeTest test = call.implementation().rangeTest();
+        return test != null && call.arguments().get(test.argument()) instanceof Column column && column.id() >= 0 && column.type().lane() == Lane.LONG && call.columns().size() == 1 ? test : null;
+    }
+
+    private static double kernelCost(Expression expression, Set<Expression> seen) {
+        if (!(expression instanceof Call call) || !seen.add(call)) {
+            return 0;
+        }
+        return call.implementation().cost() + call.arguments().stream().mapToDouble(argument -> kernelCost(argument, seen)).sum();
+    }
+
+    void observe(int before, int after) {
+        rowsIn += before;
+        rowsOut += after;
+    }
+
+    boolean isUselessHint() {
+        return report.hint() && rowsIn >= TRIAL_ROWS && dropped() < LEAST_USEFUL_DROP;
+    }
+
+    /// What dropping a row costs. Filters that can throw rank last and alike, so that a stable sort keeps
+    /// each behind all that might guard it.
+    double rank() {
+        return movable ? cost / dropped() : Double.POSITIVE_INFINITY;
+    }
+
+    private double dropped() {
+        return (rowsIn - rowsOut + 1.0) / (rowsIn + 2.0);
+    }
+}

@@ -1,0 +1,161 @@
+package io.coppice.storage.scan;
+
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.BitSet;
+import io.coppice.core.skipping.BoundsEvaluator;
+import io.coppice.core.expression.Expression;
+import java.util.HashSet;
+import java.util.stream.IntStream;
+import java.util.List;
+import io.coppice.storage.part.Part;
+import java.util.Set;
+
+/// What one scan has done with its table's granules so far. It may be read while the scan runs.
+public final class ScanReport {
+    private final ScanRequest request;
+    private final List<FilterReport> filters;
+    private final long totalGranules;
+    private final BitSet selectedParts = new BitSet();
+    private final Set<Part> readParts = new HashSet<>();
+    final AtomicLong selectedGranules = new AtomicLong();
+    final AtomicLong answeredParts = new AtomicLong();
+    final AtomicLong answeredGranules = new AtomicLong();
+    final AtomicLong passedRows = new AtomicLong();
+    final AtomicLong readGranules = new AtomicLong();
+    final AtomicLong vainGranules = new AtomicLong();
+    final AtomicLong readRows = new AtomicLong();
+    final AtomicLong readBytes = new AtomicLong();
+
+    /// What one conjunct or hint achieved.
+    public static final class FilterReport {
+        private final Expression expression;
+        private final boolean hint;
+        final BoundsEvaluator evaluator;
+        final AtomicLong skippedParts = new AtomicLong();
+        final AtomicLong skippedGranules = new AtomicLong();
+        final AtomicLong undecidedGranules = new AtomicLong();
+        final AtomicLong emptiedGranules = new AtomicLong();
+
+        private FilterReport(Expression expression, boolean hint, Facts facts) {
+            this.expression = expression;
+            this.hint = hint;
+            this.evaluator = facts.evaluator(expression);
+        }
+
+        public Expression expression() {
+            return expression;
+        }
+
+        /// Whether it was made at run time, from a join's other side.
+        public boolean hint() {
+            return hint;
+        }
+
+        /// The parts that it ruled out from memory.
+        public long skippedParts() {
+            return skippedParts.get();
+        }
+
+        /// All granules that it was the first to rule out, those of skipped parts too.
+        public long skippedGranules() {
+            return skippedGranules.get();
+        }
+
+        /// The selected granules for which statistics could not settle it.
+        public long undecidedGranules() {
+            return undecidedGranules.get();
+        }
+
+        /// The granules that were read, and in which it then dropped the last row.
+        public long emptiedGranules() {
+            return emptiedGranules.get();
+        }
+
+        public List<String> functionsWithoutRule() {
+            return evaluator.functionsWithoutRule();
+        }
+    }
+
+    ScanReport(ScanRequest request, Facts facts) {
+        this.request = request;
+        List<Expression> all = request.filters();
+        filters = IntStream.range(0, all.size()).mapToObj(i -> new FilterReport(all.get(i), i >= request.conjuncts().size(), facts)).toList();
+        totalGranules = request.table().granulesBefore(totalParts());
+    }
+
+    synchronized void select(int part) {
+        selectedParts.set(part);
+    }
+
+    synchronized void read(Part part) {
+        readParts.add(part);
+    }
+
+    public ScanRequest request() {
+        return request;
+    }
+
+    public List<FilterReport> filters() {
+        return filters;
+    }
+
+    public int totalParts() {
+        return request.table().parts().size();
+    }
+
+    public long totalGranules() {
+        return totalGranules;
+    }
+
+    /// The parts with a granule that was handed out to be read, or answered from statistics.
+    public synchronized long selectedParts() {
+        return selectedParts.cardinality() + answeredParts.get();
+    }
+
+    /// The granules that were handed out to be read.
+    public long selectedGranules() {
+        return selectedGranules.get();
+    }
+
+    public long answeredGranules() {
+        return answeredGranules.get();
+    }
+
+    /// The granules that filters ruled out.
+    public long skippedGranules() {
+        return filters.stream().mapToLong(FilterReport::skippedGranules).sum();
+    }
+
+    /// The granules that the scan never came to, since a limit or a top-k had its rows.
+    public long unvisitedGranules() {
+        return totalGranules - skippedGranules() - answeredGranules() - selectedGranules();
+    }
+
+    /// The rows that are dealt with, in whichever way: the scan's progress.
+    public long passedRows() {
+        return passedRows.get();
+    }
+
+    public synchronized int readParts() {
+        return readParts.size();
+    }
+
+    /// The granules from which any column data was read.
+    public long readGranules() {
+        return readGranules.get();
+    }
+
+    /// The granules that were read, and had no matching row.
+    public long vainGranules() {
+        return vainGranules.get();
+    }
+
+    public long readRows() {
+        return readRows.get();
+    }
+
+    /// The stored bytes of the column data that was read.
+    public long readBytes() {
+        return readBytes.get();
+    }
+}

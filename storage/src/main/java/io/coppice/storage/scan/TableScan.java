@@ -1,0 +1,121 @@
+package io.coppice.storage.scan;
+
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import io.coppice.core.bounds.Verdict;
+import io.coppice.storage.statistics.ZoneTree;
+import static java.util.Objects.requireNonNull;
+
+/// Finds the granules that a request must read, by walking one tree from the whole table down.
+///
+/// At each zone, each filter that is still undecided gets a verdict. NEVER drops the zone with all inside it.
+/// ALWAYS drops the filter for all inside it. A zone with no filter left may be answered from its statistics.
+/// For `ts >= '2024-03-05' AND level = 'fatal'`, the first conjunct is settled near the root for all but a
+/// few zones, and only the second is asked of the rest.
+///
+/// The walk is lazy: any thread takes the next morsel, and reads it with its own [GranuleReader].
+public final class TableScan {
+    // How long the search for granules that match wholly may put the others off.
+    private static final int MOST_DEFERRED = 4096;
+
+    private final ScanRequest request;
+    private final ScanReport report;
+    private final @Nullable Ranking ranking;
+    private final Queue<Visit> frontier;
+    private final Queue<Visit> deferred = new ArrayDeque<>();
+
+    private record Visit(TableZone zone, long undecided, Ranking.@Nullable Promise promise) {}
+
+    public TableScan(ScanRequest request) {
+        this.request = request;
+        Facts facts = new Facts(request.table().schema());
+        report = new ScanReport(request, facts);
+        Ranking ranked = request.skipping() && request.goal() instanceof Goal.FirstRows first ? new Ranking(first, facts) : null;
+        ranking = ranked;
+        frontier = ranked == null
+                ? Collections.asLifoQueue(new ArrayDeque<>())
+                : new PriorityQueue<>((a, b) -> ranked.compare(requireNonNull(a.promise), requireNonNull(b.promise)));
+        if (report.totalParts() > 0) {
+            long all = IntStream.range(0, report.filters().size()).mapToLong(Morsel::bit).reduce(0, (a, b) -> a | b);
+            enqueue(new PartsZone(request.table(), facts, ZoneTree.rootLevel(report.totalParts()), 0), all);
+        }
+    }
+
+    public ScanReport report() {
+        return report;
+    }
+
+    public GranuleReader newReader() {
+        return new GranuleReader(report);
+    }
+
+    /// The next granule to read, or `null` at the end.
+    public synchronized @Nullable Morsel next() {
+        while (!frontier.isEmpty() && deferred.size() < MOST_DEFERRED) {
+            Visit visit = frontier.remove();
+            if (ranking != null && ranking.isHopeless(requireNonNull(visit.promise))) {
+                frontier.clear();
+                break;
+            }
+            Visit judged = request.skipping() ? judge(visit) : visit;
+            if (judged == null) {
+                report.passedRows.addAndGet(visit.zone.rows());
+            } else if (judged.zone instanceof PartsZone || judged.zone.level > 0) {
+                judged.zone.children().reversed().forEach(child -> enqueue(child, judged.undecided));
+            } else if (judged.undecided != 0 && request.skipping() && request.goal() instanceof Goal.AnyRows) {
+                deferred.add(judged);
+            } else {
+                return select(judged);
+            }
+        }
+        return deferred.isEmpty() ? null : select(deferred.remove());
+    }
+
+    private void enqueue(TableZone zone, long undecided) {
+        frontier.add(new Visit(zone, undecided, ranking == null ? null : ranking.promise(zone)));
+    }
+
+    /// The visit with the filters that are still undecided, or `null` if the zone is dealt with.
+    private @Nullable Visit judge(Visit visit) {
+        TableZone zone = visit.zone;
+        long undecided = 0;
+        for (int i = 0; visit.undecided != 0 && i < report.filters().size(); i++) {
+            if ((visit.undecided & Morsel.bit(i)) != 0) {
+                ScanReport.FilterReport filter = report.filters().get(i);
+                Verdict verdict = filter.evaluator.verdict(zone);
+                if (verdict == Verdict.NEVER) {
+                    filter.skippedParts.addAndGet(zone.parts());
+                    filter.skippedGranules.addAndGet(zone.granules());
+                    return null;
+                }
+                undecided |= verdict == Verdict.MAYBE ? Morsel.bit(i) : 0;
+            }
+        }
+        if (undecided == 0 && request.goal() instanceof Goal.Totals totals && totals.answer().test(zone)) {
+            report.answeredParts.addAndGet(zone.parts());
+            report.answeredGranules.addAndGet(zone.granules());
+            if (zone instanceof GranulesZone granules) {
+                report.select(granules.partIndex());
+            }
+            return null;
+        }
+        return new Visit(zone, undecided, visit.promise);
+    }
+
+    private Morsel select(Visit visit) {
+        GranulesZone granule = (GranulesZone) visit.zone;
+        report.select(granule.partIndex());
+        report.selectedGranules.incrementAndGet();
+        report.passedRows.addAndGet(granule.rows());
+        for (int i = 0; i < report.filters().size(); i++) {
+            if ((visit.undecided & Morsel.bit(i)) != 0) {
+                report.filters().get(i).undecidedGranules.incrementAndGet();
+            }
+        }
+        return granule.morsel(visit.undecided);
+    }
+}

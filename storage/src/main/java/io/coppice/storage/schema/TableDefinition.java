@@ -1,0 +1,24 @@
+package io.coppice.storage.schema;
+
+import java.util.Map;
+
+/// A table or a view, under its name.
+///
+/// @param id stays through a rename, and is never used again
+/// @param properties what the layers above keep about it, which storage does not look into
+public record TableDefinition(long id, String database, String name, TableSchema schema, Map<String, String> properties) {
+    public TableDefinition {
+        properties = Map.copyOf(properties);
+    }
+
+    /// Refuses keys and indexes that could not be stored.
+    public void checkStorable() {
+        schema.partitionBy().forEach(ExpressionCodec::checkStorable);
+        schema.sortExpressions().forEach(ExpressionCodec::checkStorable);
+        schema.indexes().forEach(index -> ExpressionCodec.checkStorable(index.expression()));
+    }
+
+    public String qualifiedName() {
+        return database + "." + name;
+    }
+}

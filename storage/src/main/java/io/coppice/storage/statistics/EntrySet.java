@@ -1,0 +1,45 @@
+package io.coppice.storage.statistics;
+
+import java.util.BitSet;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import io.coppice.core.vector.BytesVector;
+import org.jspecify.annotations.Nullable;
+
+/// The dictionary entries that a zone holds, as bytes: none if unknown, else a form (u8) and either a bitmap
+/// of the codes (form 0) or the codes as rising `u16`s (form 1), whichever is shorter.
+final class EntrySet {
+    private static final byte BITMAP = 0;
+    private static final byte LIST = 1;
+
+    private EntrySet() {}
+
+    static byte[] encode(BitSet codes) {
+        byte[] bitmap = codes.toByteArray();
+        boolean listed = 2 * codes.cardinality() < bitmap.length;
+        ByteBuffer encoded = ByteBuffer.allocate(1 + (listed ? 2 * codes.cardinality() : bitmap.length)).order(ByteOrder.LITTLE_ENDIAN);
+        encoded.put(listed ? LIST : BITMAP);
+        if (listed) {
+            codes.stream().forEach(code -> encoded.putChar((char) code));
+        } else {
+            encoded.put(bitmap);
+        }
+        return encoded.array();
+    }
+
+    static @Nullable BitSet decode(BytesVector sets, int zone) {
+        if (sets.length(zone) == 0) {
+            return null;
+        }
+        int start = sets.offsets()[zone];
+        ByteBuffer encoded = ByteBuffer.wrap(sets.bytes(), start + 1, sets.length(zone) - 1).order(ByteOrder.LITTLE_ENDIAN);
+        if (sets.bytes()[start] == BITMAP) {
+            return BitSet.valueOf(encoded);
+        }
+        BitSet codes = new BitSet();
+        while (encoded.hasRemaining()) {
+            codes.set(encoded.getChar());
+        }
+        return codes;
+    }
+}

@@ -1,0 +1,161 @@
+package io.coppice.storage.statistics;
+
+import java.util.BitSet;
+import io.coppice.storage.encoding.Block;
+import io.coppice.storage.encoding.BlockEncoder;
+import io.coppice.core.bounds.Bounds;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.storage.encoding.IntegerEncoder;
+import io.coppice.storage.encoding.Integers;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.LongVector;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.aggregate.Summary;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.WideVector;
+
+/// One column's statistics over a row of zones, held by column themselves.
+///
+/// They are stored as: the zones (count), then the flags, value counts, NULL counts, shortest and longest
+/// lengths, and the high and low halves of the sums, each as a run; then the minimums and maximums (unless
+/// the column is an array or a tuple) and the entry sets, each as a block.
+public final class Statistics {
+    static final long HAS_NAN = 1;
+    static final long MIN_CUT = 2;
+    static final long MAX_CUT = 4;
+    static final long NO_MAX = 8;
+    static final long NO_SUM = 16;
+
+    static final int FLAGS = 0;
+    static final int VALUES = 1;
+    static final int NULLS = 2;
+    static final int SHORTEST = 3;
+    static final int LONGEST = 4;
+    static final int SUM_HIGH = 5;
+    static final int SUM_LOW = 6;
+    static final int FIGURES = 7;
+
+    private final DataType type;
+    private final long[][] figures;
+    final Vector mins;
+    final Vector maxes;
+    final BytesVector entrySets;
+
+    Statistics(DataType type, long[][] figures, Vector mins, Vector maxes, BytesVector entrySets) {
+        this.type = type;
+        this.figures = figures;
+        this.mins = mins;
+        this.maxes = maxes;
+        this.entrySets = entrySets;
+    }
+
+    /// The type of the minimums and maximums. Arrays and tuples have none, and hold zeros instead.
+    static DataType endType(DataType type) {
+        return hasEnds(type) ? type.bare() : DataType.UINT8;
+    }
+
+    static boolean hasEnds(DataType type) {
+        return type.lane() != Lane.LIST && type.lane() != Lane.TUPLE;
+    }
+
+    public static Statistics read(DataType type, ByteSource source) {
+        int zones = source.readSize();
+        long[][] figures = new long[FIGURES][];
+        for (int i = 0; i < FIGURES; i++) {
+            figures[i] = Integers.parse(source, zones).longs(Scratch.HEAP);
+        }
+        Vector mins = hasEnds(type) ? Block.readWhole(type.bare(), zones, source, Scratch.HEAP) : LongVector.of(new long[zones]);
+        Vector maxes = hasEnds(type) ? Block.readWhole(type.bare(), zones, source, Scratch.HEAP) : mins;
+        return new Statistics(type, figures, mins, maxes, (BytesVector) Block.readWhole(DataType.STRING, zones, source, Scratch.HEAP));
+    }
+
+    public void write(ByteSink sink) {
+        sink.writeCount(zones());
+        for (long[] figure : figures) {
+            IntegerEncoder.write(figure, zones(), sink, Scratch.HEAP);
+        }
+        if (hasEnds(type)) {
+            BlockEncoder.writeWhole(type.bare(), mins, sink, Scratch.HEAP);
+            BlockEncoder.writeWhole(type.bare(), maxes, sink, Scratch.HEAP);
+        }
+        BlockEncoder.writeWhole(DataType.STRING, entrySets, sink, Scratch.HEAP);
+    }
+
+    public DataType type() {
+        return type;
+    }
+
+    public int zones() {
+        return mins.size();
+    }
+
+    long figure(int which, int zone) {
+        return figures[which][zone];
+    }
+
+    boolean has(long flag, int zone) {
+        return (figures[FLAGS][zone] & flag) != 0;
+    }
+
+    /// The zone's rows that are not NULL.
+    public long valueCount(int zone) {
+        return figures[VALUES][zone];
+    }
+
+    /// The codes of the dictionary entries that the zone holds, if all its strings are coded.
+    public @Nullable BitSet entries(int zone) {
+        return EntrySet.decode(entrySets, zone);
+    }
+
+    public Bounds bounds(int zone) {
+        return Bounds.of(valueCount(zone) == 0 ? Range.NONE : range(zone), figures[NULLS][zone] > 0);
+    }
+
+    private Range range(int zone) {
+        int shortest = (int) figures[SHORTEST][zone];
+        int longest = (int) figures[LONGEST][zone];
+        return switch (type.lane()) {
+            case LONG -> new Range.Longs(((LongVector) mins).values()[zone], ((LongVector) maxes).values()[zone]);
+            case DOUBLE -> new Range.Doubles(((DoubleVector) mins).values()[zone], ((DoubleVector) maxes).values()[zone], has(HAS_NAN, zone));
+            case WIDE -> {
+                WideVector min = (WideVector) mins;
+                WideVector max = (WideVector) maxes;
+                yield new Range.Wides(min.high()[zone], min.low()[zone], max.high()[zone], max.low()[zone]);
+            }
+            case BYTES -> new Range.Bytes(((BytesVector) mins).get(zone), has(NO_MAX, zone) ? null : ((BytesVector) maxes).get(zone), shortest, longest);
+            case LIST -> new Range.Lists(shortest, longest);
+            case TUPLE -> Range.ANY;
+        };
+    }
+
+    /// The zone's lower or upper bound as a vector of one row, if it has one. A long string's is cut.
+    public @Nullable Vector end(int zone, boolean upper) {
+        if (valueCount(zone) == 0 || !hasEnds(type) || (upper && has(NO_MAX, zone))) {
+            return null;
+        }
+        if (mins instanceof DoubleVector lows && lows.values()[zone] > ((DoubleVector) maxes).values()[zone]) {
+            return DoubleVector.of(Double.NaN);
+        }
+        return (upper ? maxes : mins).slice(zone, 1, Scratch.HEAP);
+    }
+
+    /// What an aggregate needs of a zone that has values, if it is known exactly.
+    public @Nullable Summary summary(int zone, Summary.Need need) {
+        return switch (need) {
+            case COUNT -> new Summary(valueCount(zone), null, 0, 0);
+            case MIN, MAX -> {
+                boolean upper = need == Summary.Need.MAX;
+                Vector end = has(upper ? MAX_CUT : MIN_CUT, zone) ? null : end(zone, upper);
+                yield end == null ? null : new Summary(valueCount(zone), end, 0, 0);
+            }
+            case SUM -> has(NO_SUM, zone) ? null : new Summary(valueCount(zone), null, figures[SUM_HIGH][zone], figures[SUM_LOW][zone]);
+            case ROWS_THEMSELVES -> null;
+        };
+    }
+}

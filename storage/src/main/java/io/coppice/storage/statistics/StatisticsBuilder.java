@@ -1,0 +1,245 @@
+package io.coppice.storage.statistics;
+
+import java.util.Arrays;
+import io.coppice.core.vector.Batch;
+import java.util.BitSet;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.Extremes;
+import io.coppice.core.type.Lane;
+import java.util.List;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.sort.RowOrder;
+import io.coppice.core.vector.Scratch;
+import java.util.stream.Stream;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.WideSum;
+import io.coppice.core.vector.WideVector;
+import static java.util.Objects.requireNonNull;
+import static io.coppice.storage.statistics.Statistics.FIGURES;
+import static io.coppice.storage.statistics.Statistics.FLAGS;
+import static io.coppice.storage.statistics.Statistics.HAS_NAN;
+import static io.coppice.storage.statistics.Statistics.LONGEST;
+import static io.coppice.storage.statistics.Statistics.MAX_CUT;
+import static io.coppice.storage.statistics.Statistics.MIN_CUT;
+import static io.coppice.storage.statistics.Statistics.NO_MAX;
+import static io.coppice.storage.statistics.Statistics.NO_SUM;
+import static io.coppice.storage.statistics.Statistics.NULLS;
+import static io.coppice.storage.statistics.Statistics.SHORTEST;
+import static io.coppice.storage.statistics.Statistics.SUM_HIGH;
+import static io.coppice.storage.statistics.Statistics.SUM_LOW;
+import static io.coppice.storage.statistics.Statistics.VALUES;
+
+/// Builds [Statistics] a zone at a time, from a zone's rows or from the zones inside it.
+public final class StatisticsBuilder {
+    private static final int SHORTEST_CUT = 64;
+    private static final int LONGEST_CUT = 1024;
+    private static final int BYTES_PAST_COMMON_PREFIX = 32;
+    private static final byte[] UNKNOWN_ENTRIES = {};
+
+    private final DataType type;
+    private final DataType endType;
+    private final List<VectorBuilder> figures = Stream.generate(() -> new VectorBuilder(DataType.INT64, 1)).limit(FIGURES).toList();
+    private final VectorBuilder mins;
+    private final VectorBuilder maxes;
+    private final VectorBuilder entrySets = new VectorBuilder(DataType.STRING, 1);
+    private final long[] zone = new long[FIGURES];
+
+    public StatisticsBuilder(DataType type) {
+        this.type = type;
+        endType = Statistics.endType(type);
+        mins = new VectorBuilder(endType, 1);
+        maxes = new VectorBuilder(endType, 1);
+    }
+
+    /// The statistics of one zone.
+    public static Statistics of(DataType type, Vector rows) {
+        StatisticsBuilder builder = new StatisticsBuilder(type);
+        builder.addRows(rows, Scratch.HEAP);
+        return builder.build();
+    }
+
+    public Statistics build() {
+        long[][] built = figures.stream().map(figure -> figure.build().longs(Scratch.HEAP)).toArray(long[][]::new);
+        return new Statistics(type, built, mins.build(), maxes.build(), (BytesVector) entrySets.build());
+    }
+
+    /// @param rows flat, or strings coded by the part's dictionary
+    public void addRows(Vector rows, Scratch scratch) {
+        zone[NULLS] = rows.nullCount();
+        zone[VALUES] = rows.size() - zone[NULLS];
+        Vector values = rows.validity() == null ? rows : new Batch(List.of(rows), rows.size()).filter(rows.validity(), scratch).column(0);
+        byte[] entries = values.size() == 0 ? EntrySet.encode(new BitSet()) : UNKNOWN_ENTRIES;
+        if (values instanceof DictionaryVector coded) {
+            int entryCount = coded.dictionary().size();
+            long[] held = scratch.clearBits(entryCount);
+            int[] codes = coded.codes();
+            for (int i = 0; i < coded.size(); i++) {
+                Bits.set(held, codes[i]);
+            }
+            entries = EntrySet.encode(BitSet.valueOf(Arrays.copyOf(held, Bits.words(entryCount))));
+            values = new Batch(List.of(coded.dictionary()), entryCount).filter(held, scratch).column(0);
+        }
+        zone[FLAGS] = type.isInteger() || type.isDecimal() ? 0 : NO_SUM;
+        if (values.size() > 0) {
+            measure(values);
+        }
+        endZone(type.lane() == Lane.BYTES ? entries : UNKNOWN_ENTRIES);
+    }
+
+    private void measure(Vector values) {
+        int count = values.size();
+        WideSum sum = new WideSum();
+        switch (values) {
+            case LongVector longs -> {
+                mins.appendLong(Extremes.min(type, longs.values(), count));
+                maxes.appendLong(Extremes.max(type, longs.values(), count));
+                sum.addAll(type, longs.values(), count);
+            }
+            case DoubleVector doubles -> measureFloats(doubles.values(), count);
+            case WideVector wide -> {
+                mins.appendRow(wide, extremeRow(wide, -1));
+                maxes.appendRow(wide, extremeRow(wide, 1));
+                for (int i = 0; i < count; i++) {
+                    zone[FLAGS] |= sum.add(wide.high()[i], wide.low()[i]) ? 0 : NO_SUM;
+                }
+            }
+            case BytesVector strings -> {
+                measureLengths(strings.offsets(), count);
+                appendCut(strings.get(extremeString(strings, -1)), strings.get(extremeString(strings, 1)));
+            }
+            case ListVector list -> measureLengths(list.offsets(), count);
+            default -> {}
+        }
+        setSum(sum);
+    }
+
+    private void setSum(WideSum sum) {
+        if ((zone[FLAGS] & NO_SUM) == 0) {
+            zone[SUM_HIGH] = sum.high();
+            zone[SUM_LOW] = sum.low();
+        }
+    }
+
+    private void measureFloats(double[] values, int count) {
+        double min = Double.POSITIVE_INFINITY;
+        double max = Double.NEGATIVE_INFINITY;
+        for (int i = 0; i < count; i++) {
+            if (Double.isNaN(values[i])) {
+                zone[FLAGS] |= HAS_NAN;
+            } else {
+                min = Math.min(min, values[i]);
+                max = Math.max(max, values[i]);
+            }
+        }
+        mins.appendDouble(min);
+        maxes.appendDouble(max);
+    }
+
+    private void measureLengths(int[] offsets, int count) {
+        int shortest = Integer.MAX_VALUE;
+        int longest = 0;
+        for (int i = 0; i < count; i++) {
+            shortest = Math.min(shortest, offsets[i + 1] - offsets[i]);
+            longest = Math.max(longest, offsets[i + 1] - offsets[i]);
+        }
+        zone[SHORTEST] = shortest;
+        zone[LONGEST] = longest;
+    }
+
+    private int extremeRow(WideVector values, int sign) {
+        int best = 0;
+        for (int i = 1; i < values.size(); i++) {
+            int order = RowOrder.compare(type, values.high()[i], values.high()[best]);
+            order = order != 0 ? order : Long.compareUnsigned(values.low()[i], values.low()[best]);
+            best = order * sign > 0 ? i : best;
+        }
+        return best;
+    }
+
+    private static int extremeString(BytesVector strings, int sign) {
+        byte[] bytes = strings.bytes();
+        int[] offsets = strings.offsets();
+        int best = 0;
+        for (int i = 1; i < strings.size(); i++) {
+            if (sign * Arrays.compareUnsigned(bytes, offsets[i], offsets[i + 1], bytes, offsets[best], offsets[best + 1]) > 0) {
+                best = i;
+            }
+        }
+        return best;
+    }
+
+    /// Keeps enough of both ends to tell them, and so neighbouring zones, apart.
+    private void appendCut(byte[] min, byte[] max) {
+        int common = Arrays.equals(min, max) ? min.length : Arrays.mismatch(min, max);
+        int cut = Math.clamp((long) common + BYTES_PAST_COMMON_PREFIX, SHORTEST_CUT, LONGEST_CUT);
+        zone[FLAGS] |= min.length > cut ? MIN_CUT : 0;
+        mins.appendBytes(min, 0, Math.min(min.length, cut));
+        int kept = max.length;
+        if (kept > cut) {
+            // A cut maximum is rounded up, so it still bounds the column but is not a value of it.
+            kept = cut;
+            while (kept > 0 && max[kept - 1] == (byte) 0xFF) {
+                kept--;
+            }
+            zone[FLAGS] |= kept == 0 ? MAX_CUT | NO_MAX : MAX_CUT;
+            if (kept > 0) {
+                max[kept - 1]++;
+            }
+        }
+        maxes.appendBytes(max, 0, kept);
+    }
+
+    /// Adds one zone that covers the zones `from` to `to` of `inner`.
+    ///
+    /// @param withEntries whether those share a dictionary, and the zone is to know its entries
+    public void addUnion(Statistics inner, int from, int to, boolean withEntries) {
+        int lowest = -1;
+        int highest = -1;
+        WideSum sum = new WideSum();
+        BitSet entries = withEntries ? new BitSet() : null;
+        for (int i = from; i < to; i++) {
+            zone[NULLS] += inner.figure(NULLS, i);
+            zone[FLAGS] |= inner.figure(FLAGS, i) & (HAS_NAN | NO_MAX | NO_SUM);
+            if (inner.valueCount(i) == 0) {
+                continue;
+            }
+            zone[VALUES] += inner.valueCount(i);
+            zone[FLAGS] |= sum.add(inner.figure(SUM_HIGH, i), inner.figure(SUM_LOW, i)) ? 0 : NO_SUM;
+            zone[SHORTEST] = lowest < 0 ? inner.figure(SHORTEST, i) : Math.min(zone[SHORTEST], inner.figure(SHORTEST, i));
+            zone[LONGEST] = Math.max(zone[LONGEST], inner.figure(LONGEST, i));
+            lowest = lowest < 0 || RowOrder.compare(endType, inner.mins, i, inner.mins, lowest) < 0 ? i : lowest;
+            highest = highest < 0 || RowOrder.compare(endType, inner.maxes, i, inner.maxes, highest) > 0 ? i : highest;
+            BitSet held = entries == null ? null : inner.entries(i);
+            if (held == null) {
+                entries = null;
+            } else {
+                requireNonNull(entries).or(held);
+            }
+        }
+        if (lowest >= 0) {
+            mins.appendRow(inner.mins, lowest);
+            maxes.appendRow(inner.maxes, highest);
+            zone[FLAGS] |= (inner.figure(FLAGS, lowest) & MIN_CUT) | (inner.figure(FLAGS, highest) & MAX_CUT);
+        }
+        setSum(sum);
+        endZone(entries == null || type.lane() != Lane.BYTES ? UNKNOWN_ENTRIES : EntrySet.encode(entries));
+    }
+
+    private void endZone(byte[] entries) {
+        if (mins.size() == entrySets.size()) {
+            mins.appendDefault();
+            maxes.appendDefault();
+        }
+        entrySets.appendBytes(entries, 0, entries.length);
+        for (int i = 0; i < FIGURES; i++) {
+            figures.get(i).appendLong(zone[i]);
+        }
+        Arrays.fill(zone, 0);
+    }
+}

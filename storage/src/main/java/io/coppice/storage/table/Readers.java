@@ -1,0 +1,61 @@
+package io.coppice.storage.table;
+
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.coppice.storage.part.Part;
+import static java.util.Objects.requireNonNull;
+
+/// Hands out the latest snapshot, and deletes a removed part once no reader can see it.
+final class Readers {
+    private final ArrayDeque<Generation> generations = new ArrayDeque<>(List.of(new Generation(Snapshot.EMPTY)));
+
+    /// One snapshot's readers, and the parts that the next commit removed from it.
+    private static final class Generation {
+        @Nullable Snapshot snapshot;
+        List<Part> lastSeen = List.of();
+        int readers;
+
+        Generation(Snapshot snapshot) {
+            this.snapshot = snapshot;
+        }
+    }
+
+    /// A snapshot, whose files stay until `leave` has run.
+    record Lease(Snapshot snapshot, Runnable leave) {}
+
+    synchronized Snapshot latest() {
+        return requireNonNull(generations.getLast().snapshot);
+    }
+
+    synchronized Lease enter() {
+        Generation generation = generations.getLast();
+        generation.readers++;
+        return new Lease(latest(), () -> leave(generation).forEach(Part::delete));
+    }
+
+    void publish(Snapshot snapshot, List<Part> removed) {
+        advance(snapshot, removed).forEach(Part::delete);
+    }
+
+    private synchronized List<Part> advance(Snapshot snapshot, List<Part> removed) {
+        generations.getLast().lastSeen = removed;
+        generations.getLast().snapshot = null;
+        generations.add(new Generation(snapshot));
+        return unseen();
+    }
+
+    private synchronized List<Part> leave(Generation generation) {
+        generation.readers--;
+        return unseen();
+    }
+
+    private List<Part> unseen() {
+        List<Part> parts = new ArrayList<>(0);
+        while (generations.size() > 1 && generations.getFirst().readers == 0) {
+            parts.addAll(generations.removeFirst().lastSeen);
+        }
+        return parts;
+    }
+}

@@ -1,0 +1,59 @@
+package io.coppice.storage.table;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import java.util.TreeMap;
+import static java.util.Objects.requireNonNull;
+
+/// Everything in a data directory at one moment. It never changes.
+public final class Snapshot {
+    static final Snapshot EMPTY = new Snapshot(new TreeMap<>(), Map.of());
+
+    // Each database's tables, from name to id.
+    final NavigableMap<String, NavigableMap<String, Long>> names;
+    final Map<Long, TableVersion> tables;
+
+    Snapshot(NavigableMap<String, NavigableMap<String, Long>> names, Map<Long, TableVersion> tables) {
+        this.names = names;
+        this.tables = tables;
+    }
+
+    /// The databases' names, sorted.
+    public Set<String> databases() {
+        return Collections.unmodifiableSet(names.keySet());
+    }
+
+    /// A database's tables and views, by name; none if there is no such database.
+    public List<TableVersion> tables(String database) {
+        return names.getOrDefault(database, Collections.emptyNavigableMap()).values().stream().map(id -> requireNonNull(tables.get(id))).toList();
+    }
+
+    public List<TableVersion> tables() {
+        return names.keySet().stream().flatMap(database -> tables(database).stream()).toList();
+    }
+
+    public @Nullable TableVersion table(String database, String name) {
+        Long id = names.getOrDefault(database, Collections.emptyNavigableMap()).get(name);
+        return id == null ? null : tables.get(id);
+    }
+
+    public @Nullable TableVersion table(long id) {
+        return tables.get(id);
+    }
+
+    /// The changes that make this snapshot from nothing.
+    List<Change> asChanges() {
+        List<Change> changes = new ArrayList<>();
+        names.keySet().forEach(database -> changes.add(new Change.CreateDatabase(database)));
+        for (TableVersion table : tables()) {
+            changes.add(new Change.CreateTable(table.definition()));
+            table.parts().forEach(part -> changes.add(new Change.AddPart(table.definition().id(), part)));
+        }
+        return changes;
+    }
+}
