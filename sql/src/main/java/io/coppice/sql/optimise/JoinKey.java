@@ -32,7 +32,10 @@ record JoinKey(Expression left, Expression right, boolean exact) {
         if (common == null) {
             return null;
         }
-        return new JoinKey(cast(left, common, context), cast(right, common, context), first.isInteger() && second.isInteger());
+        boolean exact =
+                (first.isInteger() && second.isInteger())
+                        || (first.isDateTime() && first.withZone(second.zone()).equals(second));
+        return new JoinKey(cast(left, common, context), cast(right, common, context), exact);
     }
 
     private static @Nullable DataType commonType(DataType first, DataType second) {

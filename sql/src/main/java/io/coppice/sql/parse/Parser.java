@@ -70,6 +70,7 @@ public final class Parser {
     /// Stops at the first error, and before nesting can exhaust the stack.
     private static final class DepthLimitedParser extends SqlParser {
         private int depth;
+        private int operandDepth;
 
         DepthLimitedParser(List<Token> tokens, PredictionMode mode) {
             super(new CommonTokenStream(new ListTokenSource(tokens)));
@@ -81,7 +82,10 @@ public final class Parser {
         @Override
         public void enterRule(ParserRuleContext context, int state, int rule) {
             super.enterRule(context, state, rule);
-            descend();
+            // One level of brackets passes through at most ten rules.
+            if (++depth > 10 * (Limits.NESTING + 2)) {
+                throw SyntaxErrors.tooDeeplyNested(getCurrentToken());
+            }
         }
 
         @Override
@@ -94,20 +98,16 @@ public final class Parser {
         public void enterRecursionRule(
                 ParserRuleContext context, int state, int rule, int precedence) {
             super.enterRecursionRule(context, state, rule, precedence);
-            descend();
+            // The rule for operators has a large frame, and a run of signs enters no other.
+            if (++operandDepth > Limits.EXPRESSION_DEPTH) {
+                throw SyntaxErrors.tooDeeplyNested(getCurrentToken());
+            }
         }
 
         @Override
         public void unrollRecursionContexts(ParserRuleContext parent) {
-            depth--;
+            operandDepth--;
             super.unrollRecursionContexts(parent);
-        }
-
-        private void descend() {
-            // One level of brackets passes through at most twelve rules.
-            if (++depth > 12 * (Limits.NESTING + 2)) {
-                throw SyntaxErrors.tooDeeplyNested(getCurrentToken());
-            }
         }
     }
 }

@@ -5,7 +5,7 @@ public final class Limits {
     /// Bytes of one statement, without the data of an INSERT.
     public static final int STATEMENT_BYTES = 4 << 20;
 
-    /// Brackets, CASEs, signs and conditional operators inside one another.
+    /// Brackets and CASEs inside one another.
     public static final int NESTING = 200;
 
     /// Levels of one expression with its aliases expanded. `1 + 2 + 3` has three.
