@@ -31,7 +31,12 @@ final class Aggregates {
     /// A function's name, with its suffixes `Distinct` and `If` taken off.
     private record Spelling(String name, boolean distinct, boolean conditional) {}
 
-    private record Identity(String name, List<Literal> parameters, boolean distinct, List<Expression> arguments, List<Expression> conditions) {}
+    private record Identity(
+            String name,
+            List<Literal> parameters,
+            boolean distinct,
+            List<Expression> arguments,
+            List<Expression> conditions) {}
 
     private final Binding binding;
     private final Map<Identity, AggregateCall> calls = new LinkedHashMap<>();
@@ -98,28 +103,49 @@ final class Aggregates {
         }
         if (spelling.conditional()) {
             if (arguments.isEmpty()) {
-                throw position.error(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, call.name() + " needs a condition as its last argument.");
+                throw position.error(
+                        ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                        call.name() + " needs a condition as its last argument.");
             }
-            conditions.add(binder.asCondition(arguments.removeLast(), "The last argument of " + call.name(), position));
+            conditions.add(
+                    binder.asCondition(
+                            arguments.removeLast(),
+                            "The last argument of " + call.name(),
+                            position));
         }
         boolean distinct = call.distinct() || spelling.distinct();
-        Identity identity = new Identity(spelling.name(), parameters, distinct, arguments, conditions);
+        Identity identity =
+                new Identity(spelling.name(), parameters, distinct, arguments, conditions);
         return calls.computeIfAbsent(identity, _ -> bind(identity, call)).target();
     }
 
     private AggregateCall bind(Identity identity, ExpressionSyntax.AggregateCall call) {
         List<DataType> types = identity.arguments().stream().map(Expression::type).toList();
         BoundAggregate function =
-                Failures.at(call.position(), () -> AggregateRegistry.bind(identity.name(), identity.parameters(), types, identity.distinct()));
+                Failures.at(
+                        call.position(),
+                        () ->
+                                AggregateRegistry.bind(
+                                        identity.name(),
+                                        identity.parameters(),
+                                        types,
+                                        identity.distinct()));
         Column target = binding.column(ColumnNames.of(call), function.type());
         targets.add(target);
-        return new AggregateCall(target, function, identity.arguments(), Conjuncts.and(identity.conditions(), binding.context()));
+        return new AggregateCall(
+                target,
+                function,
+                identity.arguments(),
+                Conjuncts.and(identity.conditions(), binding.context()));
     }
 
     private static CoppiceException unknown(String name, Position position) {
         FunctionRegistry functions = FunctionRegistry.builtIn();
         if (functions.contains(name)) {
-            return position.error(ErrorCode.BAD_ARGUMENTS, name + " is not an aggregate function, so it takes no parameters, DISTINCT or FILTER.");
+            return position.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    name
+                            + " is not an aggregate function, so it takes no parameters, DISTINCT or FILTER.");
         }
         List<String> known = new ArrayList<>(AggregateRegistry.names());
         for (FunctionRegistry.Description function : functions.descriptions()) {
@@ -127,6 +153,8 @@ final class Aggregates {
             known.addAll(function.aliases());
         }
         AggregateRegistry.names().forEach(aggregate -> known.add(aggregate + "If"));
-        return position.error(ErrorCode.UNKNOWN_FUNCTION, "Unknown function " + name + "." + Suggestions.hint(name, known));
+        return position.error(
+                ErrorCode.UNKNOWN_FUNCTION,
+                "Unknown function " + name + "." + Suggestions.hint(name, known));
     }
 }

@@ -17,7 +17,9 @@ final class Aliases {
 
     static Map<String, ExpressionSyntax> of(QuerySyntax.Select select) {
         List<ExpressionSyntax> all = new ArrayList<>(select.items());
-        Stream.of(select.prewhere(), select.where(), select.having()).filter(Objects::nonNull).forEach(all::add);
+        Stream.of(select.prewhere(), select.where(), select.having())
+                .filter(Objects::nonNull)
+                .forEach(all::add);
         all.addAll(select.groupBy());
         select.orderBy().forEach(item -> all.add(item.value()));
         Map<String, ExpressionSyntax> aliases = in(List.copyOf(select.withValues()));
@@ -31,12 +33,17 @@ final class Aliases {
         return aliases;
     }
 
-    private static void collect(ExpressionSyntax expression, Map<String, ExpressionSyntax> aliases) {
+    private static void collect(
+            ExpressionSyntax expression, Map<String, ExpressionSyntax> aliases) {
         if (expression instanceof ExpressionSyntax.Aliased aliased) {
             ExpressionSyntax earlier = aliases.putIfAbsent(aliased.alias(), aliased.value());
             if (earlier != null && !SqlText.of(earlier).equals(SqlText.of(aliased.value()))) {
                 throw aliased.position()
-                        .error(ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS, "The alias " + aliased.alias() + " is given to two different expressions.");
+                        .error(
+                                ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS,
+                                "The alias "
+                                        + aliased.alias()
+                                        + " is given to two different expressions.");
             }
         }
         for (ExpressionSyntax child : expression.children()) {

@@ -13,15 +13,17 @@ import java.util.List;
 
 /// Turns the syntax of one statement into plans and expressions.
 ///
-/// Scalar, IN and EXISTS subqueries are run on the way, and become constants. So they skip data just
-/// as literals do.
+/// Scalar, IN and EXISTS subqueries are run on the way, and become constants. So they skip data
+/// just as literals do.
 public final class Binder {
     private final Binding binding;
     private final Surroundings top;
 
     public Binder(Environment environment) {
         this.binding = new Binding(environment);
-        this.top = Surroundings.of(environment.functionContext().database(), environment.joinUseNulls());
+        this.top =
+                Surroundings.of(
+                        environment.functionContext().database(), environment.joinUseNulls());
     }
 
     /// The optimised plan of a query, ready to run.
@@ -45,8 +47,8 @@ public final class Binder {
         return binder(syntax, columns).condition(syntax, "WHERE");
     }
 
-    /// An expression over one row of these columns that is kept with a table: a key, a default or an
-    /// index. It may hold no subquery, whose answer could change.
+    /// An expression over one row of these columns that is kept with a table: a key, a default or
+    /// an index. It may hold no subquery, whose answer could change.
     public Expression expression(ExpressionSyntax syntax, List<Column> columns) {
         return binder(syntax, columns).withoutSubqueries().scalar(syntax, "a table's definition");
     }

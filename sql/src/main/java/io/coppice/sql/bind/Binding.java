@@ -1,6 +1,8 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.Casts;
@@ -13,6 +15,7 @@ import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
+import java.util.IdentityHashMap;
 import java.util.List;
 
 /// What all parts of binding one statement share: the environment, the column ids, and the count of
@@ -23,6 +26,7 @@ final class Binding {
 
     private final Environment environment;
     private final FunctionContext context;
+    private final IdentityHashMap<Call, Long> sizes = new IdentityHashMap<>();
     private int nextColumnId;
     private int nodes;
     private int expressionDepth;
@@ -55,11 +59,36 @@ final class Binding {
     }
 
     Expression call(String name, Position position, List<Expression> arguments) {
-        return Failures.at(position, () -> FunctionRegistry.builtIn().call(name, arguments, context));
+        Expression result =
+                Failures.at(
+                        position, () -> FunctionRegistry.builtIn().call(name, arguments, context));
+        // A function may stand for several that repeat its arguments, and nesting multiplies that.
+        if (size(result) > Limits.EXPANDED_NODES) {
+            throw tooLarge(position);
+        }
+        return result;
+    }
+
+    private long size(Expression expression) {
+        if (!(expression instanceof Call call)) {
+            return 1;
+        }
+        Long known = sizes.get(call);
+        if (known != null) {
+            return known;
+        }
+        long size = 1;
+        for (Expression argument : call.arguments()) {
+            size += size(argument);
+        }
+        sizes.put(call, size);
+        return size;
     }
 
     Expression cast(Expression value, DataType type, Position position) {
-        return value.type().equals(type) ? value : Failures.at(position, () -> Casts.cast(value, type, context));
+        return value.type().equals(type)
+                ? value
+                : Failures.at(position, () -> Casts.cast(value, type, context));
     }
 
     Batch run(Plan plan) {
@@ -73,11 +102,16 @@ final class Binding {
     void count(int more, Position position) {
         nodes += more;
         if (nodes > Limits.EXPANDED_NODES) {
-            throw position.error(
-                    ErrorCode.TOO_BIG_AST,
-                    "With its aliases, WITH queries and views expanded, the statement is too large: the limit is "
-                            + Limits.EXPANDED_NODES + " nodes. Compute repeated parts once, in a subquery or a table.");
+            throw tooLarge(position);
         }
+    }
+
+    private static CoppiceException tooLarge(Position position) {
+        return position.error(
+                ErrorCode.TOO_BIG_AST,
+                "With its aliases, WITH queries and views expanded, the statement is too large: the limit is "
+                        + Limits.EXPANDED_NODES
+                        + " nodes. Compute repeated parts once, in a subquery or a table.");
     }
 
     /// Goes down into an expression. [#leaveExpression] undoes it.
@@ -87,7 +121,9 @@ final class Binding {
         if (expressionDepth > Limits.EXPRESSION_DEPTH) {
             throw position.error(
                     ErrorCode.TOO_DEEP_AST,
-                    "With its aliases expanded, the expression is too deep: the limit is " + Limits.EXPRESSION_DEPTH + " levels.");
+                    "With its aliases expanded, the expression is too deep: the limit is "
+                            + Limits.EXPRESSION_DEPTH
+                            + " levels.");
         }
     }
 
@@ -114,7 +150,8 @@ final class Binding {
         if (queryDepth > Limits.QUERY_DEPTH) {
             throw position.error(
                     ErrorCode.TOO_DEEP_SUBQUERIES,
-                    "Subqueries, views and joins are nested too deeply: the limit is " + Limits.QUERY_DEPTH
+                    "Subqueries, views and joins are nested too deeply: the limit is "
+                            + Limits.QUERY_DEPTH
                             + " levels. A view that reads itself also gives this error.");
         }
     }

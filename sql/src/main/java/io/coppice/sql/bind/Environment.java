@@ -21,8 +21,8 @@ public interface Environment {
     /// [Names#match] has the rule for letter case.
     Stored find(String database, String name);
 
-    /// Calls a table function, or throws an error for the user. An argument that is a bare word, such
-    /// as a format's name, comes as a string.
+    /// Calls a table function, or throws an error for the user. An argument that is a bare word,
+    /// such as a format's name, comes as a string.
     Table tableFunction(String name, List<Literal> arguments);
 
     /// Its database is the one that names without a database are in.

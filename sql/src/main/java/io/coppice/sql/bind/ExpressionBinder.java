@@ -17,7 +17,8 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// Binds the expressions of one SELECT. An aggregate call becomes the column that will hold its result.
+/// Binds the expressions of one SELECT. An aggregate call becomes the column that will hold its
+/// result.
 final class ExpressionBinder {
     private final Binding binding;
     private final Scope scope;
@@ -29,7 +30,11 @@ final class ExpressionBinder {
     /// Where the binder is, if an aggregate cannot stand there.
     private @Nullable String scalarPlace;
 
-    ExpressionBinder(Binding binding, Surroundings surroundings, Scope scope, Map<String, ExpressionSyntax> aliases) {
+    ExpressionBinder(
+            Binding binding,
+            Surroundings surroundings,
+            Scope scope,
+            Map<String, ExpressionSyntax> aliases) {
         this.binding = binding;
         this.scope = scope;
         this.surroundings = surroundings;
@@ -75,15 +80,23 @@ final class ExpressionBinder {
         if (type.isNumber()) {
             return binding.call("notEquals", position, value, Literal.of(DataType.UINT8, 0));
         }
-        throw position.error(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, clause + " needs a condition, not a value of type " + type + ". Compare the value with something.");
+        throw position.error(
+                ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                clause
+                        + " needs a condition, not a value of type "
+                        + type
+                        + ". Compare the value with something.");
     }
 
     Literal constant(ExpressionSyntax syntax, String place) {
         Expression value = scalar(syntax, place);
         if (!value.columns().isEmpty()) {
-            throw syntax.position().error(ErrorCode.ILLEGAL_COLUMN, "A column cannot be used in " + place + ".");
+            throw syntax.position()
+                    .error(ErrorCode.ILLEGAL_COLUMN, "A column cannot be used in " + place + ".");
         }
-        return value instanceof Literal literal ? literal : Failures.at(syntax.position(), () -> Evaluator.constant(value));
+        return value instanceof Literal literal
+                ? literal
+                : Failures.at(syntax.position(), () -> Evaluator.constant(value));
     }
 
     Expression bind(ExpressionSyntax syntax) {
@@ -101,9 +114,13 @@ final class ExpressionBinder {
                     case ExpressionSyntax.Between between -> between(between);
                     case ExpressionSyntax.Case choice -> choice(choice);
                     case ExpressionSyntax.In in -> new InBinder(binding, this).bind(in);
-                    case ExpressionSyntax.Subquery subquery -> Subqueries.scalar(subquery(subquery.query()), binding, position);
-                    case ExpressionSyntax.Exists exists -> Subqueries.exists(subquery(exists.query()), binding);
-                    case ExpressionSyntax.Star _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "* can stand only in a select list.");
+                    case ExpressionSyntax.Subquery subquery ->
+                            Subqueries.scalar(subquery(subquery.query()), binding, position);
+                    case ExpressionSyntax.Exists exists ->
+                            Subqueries.exists(subquery(exists.query()), binding);
+                    case ExpressionSyntax.Star _ ->
+                            throw position.error(
+                                    ErrorCode.SYNTAX_ERROR, "* can stand only in a select list.");
                 };
         binding.leaveExpression(1);
         return result;
@@ -111,7 +128,10 @@ final class ExpressionBinder {
 
     Plan subquery(QuerySyntax query) {
         if (!allowsSubqueries) {
-            throw query.position().error(ErrorCode.BAD_ARGUMENTS, "A subquery cannot be used in " + scalarPlace + ".");
+            throw query.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "A subquery cannot be used in " + scalarPlace + ".");
         }
         return QueryBinder.bind(query, binding, surroundings.inside(scope)).plan();
     }
@@ -120,7 +140,9 @@ final class ExpressionBinder {
         String name = call.name();
         Position position = call.position();
         if (!FunctionRegistry.builtIn().contains(name)) {
-            return aggregate(new ExpressionSyntax.AggregateCall(name, List.of(), false, call.arguments(), null, position));
+            return aggregate(
+                    new ExpressionSyntax.AggregateCall(
+                            name, List.of(), false, call.arguments(), null, position));
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
@@ -132,7 +154,13 @@ final class ExpressionBinder {
     private Expression aggregate(ExpressionSyntax.AggregateCall call) {
         if (scalarPlace != null && Aggregates.isAggregate(call.name())) {
             throw call.position()
-                    .error(ErrorCode.ILLEGAL_AGGREGATION, "The aggregate function " + call.name() + " cannot be used in " + scalarPlace + (scalarPlace.equals("WHERE") ? ". Use HAVING." : "."));
+                    .error(
+                            ErrorCode.ILLEGAL_AGGREGATION,
+                            "The aggregate function "
+                                    + call.name()
+                                    + " cannot be used in "
+                                    + scalarPlace
+                                    + (scalarPlace.equals("WHERE") ? ". Use HAVING." : "."));
         }
         return aggregates.add(call, this);
     }
@@ -154,8 +182,13 @@ final class ExpressionBinder {
         return binding.call(
                 negated ? "or" : "and",
                 position,
-                binding.call(negated ? "less" : "greaterOrEquals", position, value, bind(between.low())),
-                binding.call(negated ? "greater" : "lessOrEquals", position, value, bind(between.high())));
+                binding.call(
+                        negated ? "less" : "greaterOrEquals", position, value, bind(between.low())),
+                binding.call(
+                        negated ? "greater" : "lessOrEquals",
+                        position,
+                        value,
+                        bind(between.high())));
     }
 
     private Expression choice(ExpressionSyntax.Case choice) {
@@ -165,7 +198,10 @@ final class ExpressionBinder {
         for (int i = 0; i < branches.size(); i++) {
             Expression branch = bind(branches.get(i));
             boolean isWhen = i % 2 == 0 && i < branches.size() - 1;
-            arguments.add(isWhen ? binding.call("equals", branches.get(i).position(), operand, branch) : branch);
+            arguments.add(
+                    isWhen
+                            ? binding.call("equals", branches.get(i).position(), operand, branch)
+                            : branch);
         }
         return binding.call("multiIf", choice.position(), arguments);
     }

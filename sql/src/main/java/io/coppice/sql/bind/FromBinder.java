@@ -45,10 +45,18 @@ final class FromBinder {
         for (QuerySyntax.Join join : from.joins()) {
             String label = label(join.right());
             if (!label.isEmpty() && !names.add(label)) {
-                throw join.right().relation().position()
-                        .error(ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS, "Two tables in FROM are named " + label + ". Give one another alias.");
+                throw join.right()
+                        .relation()
+                        .position()
+                        .error(
+                                ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS,
+                                "Two tables in FROM are named "
+                                        + label
+                                        + ". Give one another alias.");
             }
-            rows = new JoinBinder(binding, surroundings, join).bind(rows, source(join.right()), aliases);
+            rows =
+                    new JoinBinder(binding, surroundings, join)
+                            .bind(rows, source(join.right()), aliases);
         }
         binding.leaveQuery(from.joins().size());
         return rows;
@@ -64,7 +72,9 @@ final class FromBinder {
     private Rows source(QuerySyntax.Source source) {
         Position position = source.relation().position();
         if (source.isFinal()) {
-            throw position.error(ErrorCode.ILLEGAL_FINAL, "FINAL is not supported: no table engine merges rows with equal keys. Leave it out.");
+            throw position.error(
+                    ErrorCode.ILLEGAL_FINAL,
+                    "FINAL is not supported: no table engine merges rows with equal keys. Leave it out.");
         }
         List<List<String>> qualifiers = new ArrayList<>();
         if (source.alias() != null) {
@@ -72,12 +82,17 @@ final class FromBinder {
         }
         Rows rows =
                 switch (source.relation()) {
-                    case Relation.Derived derived -> of(QueryBinder.bind(derived.query(), binding, surroundings), qualifiers);
-                    case Relation.TableFunction function -> scan(tableFunction(function), qualifiers);
+                    case Relation.Derived derived ->
+                            of(
+                                    QueryBinder.bind(derived.query(), binding, surroundings),
+                                    qualifiers);
+                    case Relation.TableFunction function ->
+                            scan(tableFunction(function), qualifiers);
                     case Relation.Named(TableName name) -> {
                         if (source.alias() == null) {
                             qualifiers.add(List.of(name.name()));
-                            qualifiers.add(List.of(name.databaseOr(surroundings.database()), name.name()));
+                            qualifiers.add(
+                                    List.of(name.databaseOr(surroundings.database()), name.name()));
                         }
                         yield named(name, qualifiers);
                     }
@@ -87,12 +102,16 @@ final class FromBinder {
     }
 
     private Rows named(TableName name, List<List<String>> qualifiers) {
-        Optional<Surroundings.WithQuery> with = name.database() == null ? surroundings.withQuery(name.name()) : Optional.empty();
+        Optional<Surroundings.WithQuery> with =
+                name.database() == null ? surroundings.withQuery(name.name()) : Optional.empty();
         if (with.isPresent()) {
-            return of(QueryBinder.bind(with.get().query(), binding, with.get().surroundings()), qualifiers);
+            return of(
+                    QueryBinder.bind(with.get().query(), binding, with.get().surroundings()),
+                    qualifiers);
         }
         String database = name.databaseOr(surroundings.database());
-        return switch (Failures.at(name.position(), () -> binding.environment().find(database, name.name()))) {
+        return switch (Failures.at(
+                name.position(), () -> binding.environment().find(database, name.name()))) {
             case Environment.StoredTable stored -> scan(stored.table(), qualifiers);
             case Environment.StoredView view -> of(view(view, name), qualifiers);
         };
@@ -106,12 +125,16 @@ final class FromBinder {
             // A view that reads itself would otherwise name itself a hundred times.
             throw failure.code() == ErrorCode.TOO_DEEP_SUBQUERIES
                     ? failure
-                    : name.position().error(failure.code(), "Cannot read the view " + name + ". " + failure.getMessage());
+                    : name.position()
+                            .error(
+                                    failure.code(),
+                                    "Cannot read the view " + name + ". " + failure.getMessage());
         }
     }
 
     private Table tableFunction(Relation.TableFunction function) {
-        ExpressionBinder binder = new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
+        ExpressionBinder binder =
+                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
         List<Literal> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : function.arguments()) {
             arguments.add(
@@ -119,7 +142,9 @@ final class FromBinder {
                             ? Literal.of(String.join(".", word.parts()))
                             : binder.constant(argument, "the arguments of a table function"));
         }
-        return Failures.at(function.position(), () -> binding.environment().tableFunction(function.name(), arguments));
+        return Failures.at(
+                function.position(),
+                () -> binding.environment().tableFunction(function.name(), arguments));
     }
 
     private Rows scan(Table table, List<List<String>> qualifiers) {
@@ -128,15 +153,27 @@ final class FromBinder {
         for (Table.TableColumn stored : table.columns()) {
             Column column = binding.column(stored.name(), stored.type());
             sources.put(column, sources.size());
-            entries.add(new Scope.Entry(qualifiers, stored.name(), column, stored.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL));
+            entries.add(
+                    new Scope.Entry(
+                            qualifiers,
+                            stored.name(),
+                            column,
+                            stored.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL));
         }
-        return new Rows(new Plan.Scan(table, List.copyOf(sources.keySet()), sources, List.of()), new Scope(entries, 1));
+        return new Rows(
+                new Plan.Scan(table, List.copyOf(sources.keySet()), sources, List.of()),
+                new Scope(entries, 1));
     }
 
     private static Rows of(Query query, List<List<String>> qualifiers) {
         List<Scope.Entry> entries = new ArrayList<>();
         for (Column column : query.plan().output()) {
-            entries.add(new Scope.Entry(qualifiers, query.names().get(entries.size()), column, Scope.Visibility.NORMAL));
+            entries.add(
+                    new Scope.Entry(
+                            qualifiers,
+                            query.names().get(entries.size()),
+                            column,
+                            Scope.Visibility.NORMAL));
         }
         return new Rows(query.plan(), new Scope(entries, 1));
     }

@@ -36,7 +36,8 @@ final class InBinder {
     private Expression contains(ExpressionSyntax.In in, Position position) {
         QuerySyntax query = query(in.set());
         if (query != null) {
-            return Subqueries.contains(binder.subquery(query), binder.bind(in.value()), binding, position);
+            return Subqueries.contains(
+                    binder.subquery(query), binder.bind(in.value()), binding, position);
         }
         if (isList(in.set())) {
             List<Expression> items = items(in.set());
@@ -48,7 +49,14 @@ final class InBinder {
         Expression set = binder.bind(in.set());
         if (set.type().kind() == Kind.ARRAY && value.type().kind() != Kind.ARRAY) {
             return set instanceof Literal array
-                    ? Failures.at(position, () -> InLists.of(value, array.type().element(), ((ListVector) array.value()).elements(), binding.context()))
+                    ? Failures.at(
+                            position,
+                            () ->
+                                    InLists.of(
+                                            value,
+                                            array.type().element(),
+                                            ((ListVector) array.value()).elements(),
+                                            binding.context()))
                     : binding.call("has", position, set, value);
         }
         if (set.type().kind() != Kind.TUPLE) {
@@ -56,7 +64,9 @@ final class InBinder {
         }
         List<Expression> fields = new ArrayList<>();
         for (int i = 0; i < set.type().elements().size(); i++) {
-            fields.add(binding.call("tupleElement", position, set, Literal.of(DataType.UINT32, i + 1)));
+            fields.add(
+                    binding.call(
+                            "tupleElement", position, set, Literal.of(DataType.UINT32, i + 1)));
         }
         return anyOf(value, fields, position);
     }
@@ -65,15 +75,19 @@ final class InBinder {
         if (set instanceof ExpressionSyntax.Subquery subquery) {
             return subquery.query();
         }
-        if (set instanceof ExpressionSyntax.Name name && name.parts().size() <= 2 && !binder.names().knows(name)) {
+        if (set instanceof ExpressionSyntax.Name name
+                && name.parts().size() <= 2
+                && !binder.names().knows(name)) {
             String database = name.parts().size() == 2 ? name.parts().getFirst() : null;
-            return QuerySyntax.Select.allOf(new Relation.Named(new TableName(database, name.last(), name.position())));
+            return QuerySyntax.Select.allOf(
+                    new Relation.Named(new TableName(database, name.last(), name.position())));
         }
         return null;
     }
 
     private static boolean isList(ExpressionSyntax syntax) {
-        return syntax instanceof ExpressionSyntax.Call call && (call.name().equals("tuple") || call.name().equals("array"));
+        return syntax instanceof ExpressionSyntax.Call call
+                && (call.name().equals("tuple") || call.name().equals("array"));
     }
 
     private List<Expression> items(ExpressionSyntax list) {
@@ -124,7 +138,8 @@ final class InBinder {
             }
         }
         if (!constants.isEmpty() || alternatives.isEmpty()) {
-            alternatives.addFirst(Failures.at(position, () -> InLists.of(value, constants, binding.context())));
+            alternatives.addFirst(
+                    Failures.at(position, () -> InLists.of(value, constants, binding.context())));
         }
         return Conjuncts.connect("or", alternatives, binding.context());
     }

@@ -52,15 +52,26 @@ final class JoinBinder {
 
     Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
         Scope both = left.scope().join(right.scope());
-        left.plan().output().forEach(column -> targets.put(column, target(column, kind.keepsRight())));
-        right.plan().output().forEach(column -> targets.put(column, target(column, kind.keepsLeft())));
+        left.plan()
+                .output()
+                .forEach(column -> targets.put(column, target(column, kind.keepsRight())));
+        right.plan()
+                .output()
+                .forEach(column -> targets.put(column, target(column, kind.keepsLeft())));
         if (!join.using().isEmpty()) {
             return using(left, right, both);
         }
         Expression condition =
-                join.on() == null ? null : new ExpressionBinder(binding, surroundings, both, aliases).condition(join.on(), "ON");
-        List<Scope.Entry> entries = both.entries().stream().map(entry -> entry.with(output(entry), entry.visibility())).toList();
-        return new Rows(plan(left.plan(), right.plan(), condition), new Scope(entries, both.tables()));
+                join.on() == null
+                        ? null
+                        : new ExpressionBinder(binding, surroundings, both, aliases)
+                                .condition(join.on(), "ON");
+        List<Scope.Entry> entries =
+                both.entries().stream()
+                        .map(entry -> entry.with(output(entry), entry.visibility()))
+                        .toList();
+        return new Rows(
+                plan(left.plan(), right.plan(), condition), new Scope(entries, both.tables()));
     }
 
     private Column target(Column column, boolean mayBeMissing) {
@@ -68,7 +79,8 @@ final class JoinBinder {
             return column;
         }
         DataType type = column.type();
-        boolean nullable = type.nullable() || (surroundings.joinUseNulls() && TypeResolver.canBeNull(type));
+        boolean nullable =
+                type.nullable() || (surroundings.joinUseNulls() && TypeResolver.canBeNull(type));
         return binding.column(column.name(), type.withNullable(nullable));
     }
 
@@ -82,7 +94,8 @@ final class JoinBinder {
         return new Plan.Join(kind, left, right, List.of(), List.of(), condition, outputs);
     }
 
-    /// Each name of USING becomes one column, ahead of the others, with the value of a side that has a row.
+    /// Each name of USING becomes one column, ahead of the others, with the value of a side that
+    /// has a row.
     private Rows using(Rows left, Rows right, Scope both) {
         Plan leftPlan = left.plan();
         Column leftPresent = binding.column("present", DataType.TRUTH);
@@ -102,9 +115,17 @@ final class JoinBinder {
             shadowed.addAll(List.of(first, second));
         }
         List<Scope.Entry> entries = new ArrayList<>();
-        merged.forEach((entry, key) -> entries.add(new Scope.Entry(List.of(), entry.name(), key.target(), Scope.Visibility.NORMAL)));
+        merged.forEach((entry, key) ->
+                entries.add(
+                        new Scope.Entry(
+                                List.of(), entry.name(), key.target(), Scope.Visibility.NORMAL)));
         for (Scope.Entry entry : both.entries()) {
-            entries.add(entry.with(output(entry), shadowed.contains(entry) ? Scope.Visibility.QUALIFIED : entry.visibility()));
+            entries.add(
+                    entry.with(
+                            output(entry),
+                            shadowed.contains(entry)
+                                    ? Scope.Visibility.QUALIFIED
+                                    : entry.visibility()));
         }
         Plan plan = plan(leftPlan, right.plan(), Conjuncts.and(equalities, binding.context()));
         return new Rows(extend(plan, merged.values()), new Scope(entries, both.tables()));
@@ -122,12 +143,16 @@ final class JoinBinder {
         if (leftType.bare().equals(rightType.bare())) {
             return kept;
         }
-        DataType common = Failures.at(position, () -> Casts.commonType(List.of(leftType, rightType)));
+        DataType common =
+                Failures.at(position, () -> Casts.commonType(List.of(leftType, rightType)));
         return binding.cast(kept, common, position);
     }
 
     private static Plan extend(Plan input, Collection<Assignment> more) {
-        return new Plan.Project(input, Stream.concat(input.output().stream().map(Assignment::identity), more.stream()).toList());
+        return new Plan.Project(
+                input,
+                Stream.concat(input.output().stream().map(Assignment::identity), more.stream())
+                        .toList());
     }
 
     private Scope.Entry find(String name, Scope scope, String side) {
@@ -135,7 +160,14 @@ final class JoinBinder {
         Scope.Entry exact = scope.find(syntax, true);
         Scope.Entry entry = exact != null ? exact : scope.find(syntax, false);
         if (entry == null) {
-            throw position.error(ErrorCode.UNKNOWN_IDENTIFIER, "The " + side + " side of the join has no column " + name + " for USING." + Suggestions.hint(name, scope.names()));
+            throw position.error(
+                    ErrorCode.UNKNOWN_IDENTIFIER,
+                    "The "
+                            + side
+                            + " side of the join has no column "
+                            + name
+                            + " for USING."
+                            + Suggestions.hint(name, scope.names()));
         }
         return entry;
     }

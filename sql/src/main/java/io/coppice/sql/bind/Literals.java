@@ -12,10 +12,13 @@ final class Literals {
 
     static Literal of(ExpressionSyntax.Constant constant) {
         return switch (constant) {
-            case ExpressionSyntax.IntegerLiteral number -> Literal.of(smallestType(number.value()), number.value().longValue());
+            case ExpressionSyntax.IntegerLiteral number ->
+                    Literal.of(smallestType(number.value()), number.value().longValue());
             case ExpressionSyntax.FloatLiteral number -> Literal.of(number.value());
-            case ExpressionSyntax.StringLiteral string -> new Literal(DataType.STRING, BytesVector.of(string.toBytes()));
-            case ExpressionSyntax.BooleanLiteral truth -> Literal.of(DataType.BOOL, truth.value() ? 1 : 0);
+            case ExpressionSyntax.StringLiteral string ->
+                    new Literal(DataType.STRING, BytesVector.of(string.toBytes()));
+            case ExpressionSyntax.BooleanLiteral truth ->
+                    Literal.of(DataType.BOOL, truth.value() ? 1 : 0);
             case ExpressionSyntax.NullLiteral _ -> Literal.nullOf(DataType.NOTHING);
         };
     }

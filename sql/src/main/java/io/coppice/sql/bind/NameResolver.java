@@ -34,7 +34,11 @@ final class NameResolver {
     private final Deque<String> expanding = new ArrayDeque<>();
     private int cyclesCut;
 
-    NameResolver(Binding binding, Surroundings surroundings, Scope scope, Map<String, ExpressionSyntax> aliases) {
+    NameResolver(
+            Binding binding,
+            Surroundings surroundings,
+            Scope scope,
+            Map<String, ExpressionSyntax> aliases) {
         this.binding = binding;
         this.surroundings = surroundings;
         this.scope = scope;
@@ -65,7 +69,9 @@ final class NameResolver {
             return null;
         }
         Scope.Entry exact = scope.find(name, true);
-        return exact != null || alias(name, false, aliases) != null ? exact : scope.find(name, false);
+        return exact != null || alias(name, false, aliases) != null
+                ? exact
+                : scope.find(name, false);
     }
 
     boolean knows(ExpressionSyntax.Name name) {
@@ -74,7 +80,8 @@ final class NameResolver {
                 || column(name) != null;
     }
 
-    private @Nullable String alias(ExpressionSyntax.Name name, boolean exactly, Map<String, ExpressionSyntax> known) {
+    private @Nullable String alias(
+            ExpressionSyntax.Name name, boolean exactly, Map<String, ExpressionSyntax> known) {
         if (name.parts().size() > 1 || (exactly && !known.containsKey(name.last()))) {
             return null;
         }
@@ -113,7 +120,9 @@ final class NameResolver {
         // What an alias in a cycle means depends on where the cycle was entered.
         if (cyclesCut == cyclesBefore) {
             int nodes = value instanceof Literal ? 1 : binding.nodes() - nodesBefore;
-            expansions.put(alias, new Expansion(value, nodes, height, binder.aggregates().areReadBy(value)));
+            expansions.put(
+                    alias,
+                    new Expansion(value, nodes, height, binder.aggregates().areReadBy(value)));
         }
         return value;
     }
@@ -129,18 +138,34 @@ final class NameResolver {
         String written = String.join(".", name.parts());
         if (surroundings.enclosing().stream().anyMatch(outer -> outer.find(name, false) != null)) {
             return name.position()
-                    .error(ErrorCode.NOT_IMPLEMENTED, "Correlated subqueries are not supported: " + written + " is a column of an enclosing query. Use a JOIN or IN.");
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "Correlated subqueries are not supported: "
+                                    + written
+                                    + " is a column of an enclosing query. Use a JOIN or IN.");
         }
         if (expanding.contains(written) && !written.equals(expanding.peek())) {
-            return name.position().error(ErrorCode.CYCLIC_ALIASES, "The alias " + written + " is defined by itself, through " + expanding.peek() + ".");
+            return name.position()
+                    .error(
+                            ErrorCode.CYCLIC_ALIASES,
+                            "The alias "
+                                    + written
+                                    + " is defined by itself, through "
+                                    + expanding.peek()
+                                    + ".");
         }
         List<String> candidates = new ArrayList<>();
         if (name.parts().size() == 1) {
             candidates.addAll(scope.names());
-            aliases.keySet().stream().filter(alias -> !expanding.contains(alias)).forEach(candidates::add);
+            aliases.keySet().stream()
+                    .filter(alias -> !expanding.contains(alias))
+                    .forEach(candidates::add);
         } else {
             scope.entries().forEach(entry -> candidates.add(entry.qualifiedName()));
         }
-        return name.position().error(ErrorCode.UNKNOWN_IDENTIFIER, "Unknown column " + written + "." + Suggestions.hint(written, candidates));
+        return name.position()
+                .error(
+                        ErrorCode.UNKNOWN_IDENTIFIER,
+                        "Unknown column " + written + "." + Suggestions.hint(written, candidates));
     }
 }

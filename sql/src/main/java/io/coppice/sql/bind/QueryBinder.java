@@ -20,7 +20,10 @@ final class QueryBinder {
         Query query =
                 switch (syntax) {
                     case QuerySyntax.Select select ->
-                            SelectBinder.bind(select, binding, surroundings.withSettings(select.settings()).with(select));
+                            SelectBinder.bind(
+                                    select,
+                                    binding,
+                                    surroundings.withSettings(select.settings()).with(select));
                     case QuerySyntax.Union union -> union(union, binding, surroundings);
                 };
         binding.leaveQuery(1);
@@ -28,10 +31,12 @@ final class QueryBinder {
     }
 
     static Plan distinct(Plan plan) {
-        return new Plan.Aggregate(plan, plan.output().stream().map(Assignment::identity).toList(), List.of());
+        return new Plan.Aggregate(
+                plan, plan.output().stream().map(Assignment::identity).toList(), List.of());
     }
 
-    private static Query union(QuerySyntax.Union union, Binding binding, Surroundings surroundings) {
+    private static Query union(
+            QuerySyntax.Union union, Binding binding, Surroundings surroundings) {
         // The WITH of the first SELECT serves all branches.
         Surroundings later = surroundings.with(firstSelect(union));
         List<Query> branches = new ArrayList<>();
@@ -41,15 +46,29 @@ final class QueryBinder {
             int wanted = branches.getFirst().names().size();
             if (branch.names().size() != wanted) {
                 throw syntax.position()
-                        .error(ErrorCode.TYPE_MISMATCH, "This branch of the UNION has " + branch.names().size() + " columns, and the first has " + wanted + ".");
+                        .error(
+                                ErrorCode.TYPE_MISMATCH,
+                                "This branch of the UNION has "
+                                        + branch.names().size()
+                                        + " columns, and the first has "
+                                        + wanted
+                                        + ".");
             }
         }
         List<String> names = branches.getFirst().names();
-        List<List<Column>> outputs = branches.stream().map(branch -> branch.plan().output()).toList();
+        List<List<Column>> outputs =
+                branches.stream().map(branch -> branch.plan().output()).toList();
         List<Column> output = new ArrayList<>();
         for (String name : names) {
-            List<DataType> types = outputs.stream().map(columns -> columns.get(output.size()).type()).distinct().toList();
-            DataType common = types.size() == 1 ? types.getFirst() : Failures.at(union.position(), () -> Casts.commonType(types));
+            List<DataType> types =
+                    outputs.stream()
+                            .map(columns -> columns.get(output.size()).type())
+                            .distinct()
+                            .toList();
+            DataType common =
+                    types.size() == 1
+                            ? types.getFirst()
+                            : Failures.at(union.position(), () -> Casts.commonType(types));
             output.add(binding.column(name, common));
         }
         List<Plan> inputs = new ArrayList<>();
@@ -57,7 +76,9 @@ final class QueryBinder {
             List<Assignment> casts = new ArrayList<>();
             for (Column column : branch.plan().output()) {
                 DataType type = output.get(casts.size()).type();
-                casts.add(binding.assign(column.name(), binding.cast(column, type, union.position())));
+                casts.add(
+                        binding.assign(
+                                column.name(), binding.cast(column, type, union.position())));
             }
             inputs.add(new Plan.Project(branch.plan(), casts));
         }

@@ -45,7 +45,9 @@ record Scope(List<Entry> entries, int tables) {
         }
 
         String qualifiedName() {
-            return qualifiers.isEmpty() ? name : String.join(".", qualifiers.getFirst()) + "." + name;
+            return qualifiers.isEmpty()
+                    ? name
+                    : String.join(".", qualifiers.getFirst()) + "." + name;
         }
 
         Entry with(Column other, Visibility otherVisibility) {
@@ -55,7 +57,11 @@ record Scope(List<Entry> entries, int tables) {
 
     static Scope of(List<Column> columns) {
         return new Scope(
-                columns.stream().map(column -> new Entry(List.of(), column.name(), column, Visibility.NORMAL)).toList(), 1);
+                columns.stream()
+                        .map(column ->
+                                new Entry(List.of(), column.name(), column, Visibility.NORMAL))
+                        .toList(),
+                1);
     }
 
     private static boolean matches(String known, String written, boolean exactly) {
@@ -63,11 +69,13 @@ record Scope(List<Entry> entries, int tables) {
     }
 
     Scope join(Scope right) {
-        return new Scope(Stream.concat(entries.stream(), right.entries.stream()).toList(), tables + right.tables);
+        return new Scope(
+                Stream.concat(entries.stream(), right.entries.stream()).toList(),
+                tables + right.tables);
     }
 
-    /// The column that a name means. Of two joined tables that both have it, the left one wins, as in
-    /// ClickHouse.
+    /// The column that a name means. Of two joined tables that both have it, the left one wins, as
+    /// in ClickHouse.
     @Nullable Entry find(ExpressionSyntax.Name name, boolean exactly) {
         List<String> qualifier = name.parts().subList(0, name.parts().size() - 1);
         String dotted = String.join(".", name.parts());
@@ -83,10 +91,15 @@ record Scope(List<Entry> entries, int tables) {
         }
         Entry first = found.getFirst();
         boolean oneSpelling = found.stream().allMatch(entry -> entry.name().equals(first.name()));
-        boolean oneTable = found.stream().allMatch(entry -> entry.qualifiers().equals(first.qualifiers()));
+        boolean oneTable =
+                found.stream().allMatch(entry -> entry.qualifiers().equals(first.qualifiers()));
         if (!oneSpelling || (tables > 2 && !oneTable)) {
-            String choices = found.stream().map(Entry::qualifiedName).collect(Collectors.joining(" or "));
-            throw name.position().error(ErrorCode.AMBIGUOUS_IDENTIFIER, "The name " + dotted + " is ambiguous. Write " + choices + ".");
+            String choices =
+                    found.stream().map(Entry::qualifiedName).collect(Collectors.joining(" or "));
+            throw name.position()
+                    .error(
+                            ErrorCode.AMBIGUOUS_IDENTIFIER,
+                            "The name " + dotted + " is ambiguous. Write " + choices + ".");
         }
         return first;
     }
@@ -99,21 +112,36 @@ record Scope(List<Entry> entries, int tables) {
         }
         if (found.isEmpty()) {
             throw star.position()
-                    .error(ErrorCode.UNKNOWN_IDENTIFIER, star.qualifier().isEmpty() ? "* needs a FROM clause." : "No table in FROM is named " + String.join(".", star.qualifier()) + ".");
+                    .error(
+                            ErrorCode.UNKNOWN_IDENTIFIER,
+                            star.qualifier().isEmpty()
+                                    ? "* needs a FROM clause."
+                                    : "No table in FROM is named "
+                                            + String.join(".", star.qualifier())
+                                            + ".");
         }
         List<String> names = found.stream().map(Entry::name).toList();
         Set<String> excepted = new HashSet<>();
         for (String name : star.except()) {
             excepted.add(
                     Names.match(name, names)
-                            .orElseThrow(() -> star.position().error(ErrorCode.UNKNOWN_IDENTIFIER, "Unknown column " + name + " in EXCEPT." + Suggestions.hint(name, names))));
+                            .orElseThrow(() ->
+                                    star.position()
+                                            .error(
+                                                    ErrorCode.UNKNOWN_IDENTIFIER,
+                                                    "Unknown column "
+                                                            + name
+                                                            + " in EXCEPT."
+                                                            + Suggestions.hint(name, names))));
         }
         return found.stream().filter(entry -> !excepted.contains(entry.name())).toList();
     }
 
     private List<Entry> ofTable(List<String> qualifier, boolean exactly) {
         return entries.stream()
-                .filter(entry -> entry.visibility() != Visibility.HIDDEN && entry.belongsTo(qualifier, exactly))
+                .filter(entry ->
+                        entry.visibility() != Visibility.HIDDEN
+                                && entry.belongsTo(qualifier, exactly))
                 .toList();
     }
 
@@ -122,8 +150,13 @@ record Scope(List<Entry> entries, int tables) {
         if (tables < 2) {
             return entry.name();
         }
-        Entry first = entries.stream().filter(other -> other.name().equals(entry.name())).findFirst().orElse(entry);
-        return first.qualifiers().equals(entry.qualifiers()) || entry.visibility() == Visibility.QUALIFIED
+        Entry first =
+                entries.stream()
+                        .filter(other -> other.name().equals(entry.name()))
+                        .findFirst()
+                        .orElse(entry);
+        return first.qualifiers().equals(entry.qualifiers())
+                        || entry.visibility() == Visibility.QUALIFIED
                 ? entry.name()
                 : entry.qualifiedName();
     }

@@ -29,8 +29,8 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY and LIMIT on
-/// top of one another.
+/// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY and
+/// LIMIT on top of one another.
 final class SelectBinder {
     /// An expression over the rows of FROM and the results of aggregates.
     private record Item(String name, Expression value, Position position) {}
@@ -43,13 +43,15 @@ final class SelectBinder {
     private final ExpressionBinder binder;
     private final List<Item> items = new ArrayList<>();
 
-    /// For each operator so far that computes expressions, the columns that stand for them above it.
+    /// For each operator so far that computes expressions, the columns that stand for them above
+    /// it.
     private final List<Map<Expression, Column>> stages = new ArrayList<>();
 
     private Plan plan;
     private boolean grouped;
 
-    private SelectBinder(QuerySyntax.Select select, Binding binding, Rows rows, ExpressionBinder binder) {
+    private SelectBinder(
+            QuerySyntax.Select select, Binding binding, Rows rows, ExpressionBinder binder) {
         this.select = select;
         this.binding = binding;
         this.scope = rows.scope();
@@ -60,14 +62,16 @@ final class SelectBinder {
     static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surroundings) {
         Map<String, ExpressionSyntax> aliases = Aliases.of(select);
         Rows rows = new FromBinder(binding, surroundings, aliases).bind(select.from());
-        ExpressionBinder binder = new ExpressionBinder(binding, surroundings, rows.scope(), aliases);
+        ExpressionBinder binder =
+                new ExpressionBinder(binding, surroundings, rows.scope(), aliases);
         return new SelectBinder(select, binding, rows, binder).bind();
     }
 
     private Query bind() {
         select.items().forEach(this::addItems);
         if (items.isEmpty()) {
-            throw select.position().error(ErrorCode.INCORRECT_QUERY, "EXCEPT leaves no column to select.");
+            throw select.position()
+                    .error(ErrorCode.INCORRECT_QUERY, "EXCEPT leaves no column to select.");
         }
         if (select.prewhere() != null) {
             filter(binder.condition(select.prewhere(), "PREWHERE"));
@@ -77,7 +81,14 @@ final class SelectBinder {
         }
         List<Expression> keys = groupKeys();
         ExpressionSyntax having = select.having();
-        Item condition = having == null ? null : new Item("", binder.asCondition(binder.bind(having), "HAVING", having.position()), having.position());
+        Item condition =
+                having == null
+                        ? null
+                        : new Item(
+                                "",
+                                binder.asCondition(
+                                        binder.bind(having), "HAVING", having.position()),
+                                having.position());
         List<Ordering> orderings = orderings();
         if (!keys.isEmpty() || !binder.aggregates().calls().isEmpty()) {
             aggregate(keys);
@@ -95,12 +106,18 @@ final class SelectBinder {
         if (syntax instanceof ExpressionSyntax.Star star) {
             List<Scope.Entry> entries = scope.expand(star);
             binding.count(entries.size(), position);
-            entries.forEach(entry -> items.add(new Item(scope.resultName(entry), entry.column(), position)));
+            entries.forEach(entry ->
+                    items.add(new Item(scope.resultName(entry), entry.column(), position)));
             return;
         }
         Expression value = binder.bind(syntax);
-        Scope.Entry entry = syntax instanceof ExpressionSyntax.Name name ? binder.names().column(name) : null;
-        items.add(new Item(entry != null ? scope.resultName(entry) : ColumnNames.of(syntax), value, position));
+        Scope.Entry entry =
+                syntax instanceof ExpressionSyntax.Name name ? binder.names().column(name) : null;
+        items.add(
+                new Item(
+                        entry != null ? scope.resultName(entry) : ColumnNames.of(syntax),
+                        value,
+                        position));
     }
 
     /// A call such as `rand()` is computed once below the filter, so that all its uses agree.
@@ -138,9 +155,15 @@ final class SelectBinder {
         for (ExpressionSyntax syntax : select.groupBy()) {
             Item item = itemAt(syntax, "GROUP BY");
             if (item == null) {
-                TableDefinition.keyParts(syntax).forEach(part -> keys.add(binder.scalar(part, "GROUP BY")));
+                TableDefinition.keyParts(syntax)
+                        .forEach(part -> keys.add(binder.scalar(part, "GROUP BY")));
             } else if (binder.aggregates().areReadBy(item.value())) {
-                throw syntax.position().error(ErrorCode.ILLEGAL_AGGREGATION, "Cannot group by " + item.name() + ", which holds an aggregate function.");
+                throw syntax.position()
+                        .error(
+                                ErrorCode.ILLEGAL_AGGREGATION,
+                                "Cannot group by "
+                                        + item.name()
+                                        + ", which holds an aggregate function.");
             } else {
                 keys.add(item.value());
             }
@@ -177,7 +200,8 @@ final class SelectBinder {
             }
             keys.stream()
                     .filter(key -> !(key.value() instanceof Literal))
-                    .forEach(key -> orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst())));
+                    .forEach(key ->
+                            orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst())));
         }
         return orderings;
     }
@@ -196,9 +220,18 @@ final class SelectBinder {
         }
         BigInteger value = number.value();
         if (value.signum() == 0 || value.abs().compareTo(BigInteger.valueOf(items.size())) > 0) {
-            throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, clause + " " + value + " is out of range: the select list has " + items.size() + " columns.");
+            throw syntax.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            clause
+                                    + " "
+                                    + value
+                                    + " is out of range: the select list has "
+                                    + items.size()
+                                    + " columns.");
         }
-        return items.get(value.signum() > 0 ? value.intValue() - 1 : items.size() + value.intValue());
+        return items.get(
+                value.signum() > 0 ? value.intValue() - 1 : items.size() + value.intValue());
     }
 
     private void aggregate(List<Expression> keys) {
@@ -209,14 +242,19 @@ final class SelectBinder {
             assignments.add(assignment);
             targets.put(assignment.value(), assignment.target());
         }
-        List<AggregateCall> calls = binder.aggregates().calls().stream().map(call -> call.map(this::current)).toList();
+        List<AggregateCall> calls =
+                binder.aggregates().calls().stream().map(call -> call.map(this::current)).toList();
         plan = new Plan.Aggregate(plan, assignments, calls);
         stages.add(targets);
         grouped = true;
     }
 
     private String nameOf(Expression key) {
-        return items.stream().filter(item -> item.value().equals(key)).map(Item::name).findFirst().orElseGet(() -> PlanPrinter.text(key));
+        return items.stream()
+                .filter(item -> item.value().equals(key))
+                .map(Item::name)
+                .findFirst()
+                .orElseGet(() -> PlanPrinter.text(key));
     }
 
     private void projectAndSort(List<Ordering> orderings) {
@@ -235,7 +273,12 @@ final class SelectBinder {
             Expression key = Rewrites.replace(value, selected);
             if (!result.containsAll(key.columns())) {
                 if (select.distinct()) {
-                    throw item.position().error(ErrorCode.NOT_AN_AGGREGATE, "With DISTINCT, ORDER BY can use only what is selected. Add " + item.name() + " to the select list, or use GROUP BY.");
+                    throw item.position()
+                            .error(
+                                    ErrorCode.NOT_AN_AGGREGATE,
+                                    "With DISTINCT, ORDER BY can use only what is selected. Add "
+                                            + item.name()
+                                            + " to the select list, or use GROUP BY.");
                 }
                 assignments.add(binding.assign(item.name(), value));
                 key = assignments.getLast().target();
@@ -254,20 +297,32 @@ final class SelectBinder {
     private void limit() {
         if (select.limit() != null || select.offset() != null) {
             long offset = select.offset() == null ? 0 : rowCount(select.offset(), "OFFSET");
-            long limit = select.limit() == null ? Long.MAX_VALUE : rowCount(select.limit(), "LIMIT");
+            long limit =
+                    select.limit() == null ? Long.MAX_VALUE : rowCount(select.limit(), "LIMIT");
             plan = new Plan.Limit(plan, offset, Math.min(limit, Long.MAX_VALUE - offset));
         }
     }
 
     private long rowCount(ExpressionSyntax syntax, String clause) {
         Literal count = binder.constant(syntax, clause);
-        if (!count.isNull() && count.type().isInteger() && (count.longValue() >= 0 || !count.type().isSignedInteger())) {
+        if (!count.isNull()
+                && count.type().isInteger()
+                && (count.longValue() >= 0 || !count.type().isSignedInteger())) {
             return count.longValue() < 0 ? Long.MAX_VALUE : count.longValue();
         }
-        if (!count.isNull() && count.type().isFloat() && count.doubleValue() >= 0 && count.doubleValue() % 1 == 0) {
+        if (!count.isNull()
+                && count.type().isFloat()
+                && count.doubleValue() >= 0
+                && count.doubleValue() % 1 == 0) {
             return (long) count.doubleValue();
         }
-        throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, clause + " needs a whole number that is not negative, not " + SqlText.of(syntax) + ".");
+        throw syntax.position()
+                .error(
+                        ErrorCode.BAD_ARGUMENTS,
+                        clause
+                                + " needs a whole number that is not negative, not "
+                                + SqlText.of(syntax)
+                                + ".");
     }
 
     /// The expression over the output of the plan so far.
@@ -286,7 +341,14 @@ final class SelectBinder {
             plan.output().forEach(loose::remove);
             if (!loose.isEmpty()) {
                 String name = loose.iterator().next().name();
-                throw item.position().error(ErrorCode.NOT_AN_AGGREGATE, "Column " + name + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any(" + name + ").");
+                throw item.position()
+                        .error(
+                                ErrorCode.NOT_AN_AGGREGATE,
+                                "Column "
+                                        + name
+                                        + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any("
+                                        + name
+                                        + ").");
             }
         }
         return value;

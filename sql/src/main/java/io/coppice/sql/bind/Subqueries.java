@@ -24,25 +24,37 @@ final class Subqueries {
         Batch rows = binding.run(new Plan.Limit(plan, 0, 2));
         DataType type = rowType(plan);
         if (rows.rows() > 1) {
-            throw position.error(ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A subquery used as a value gave more than one row. Aggregate it, add LIMIT 1, or use IN.");
+            throw position.error(
+                    ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
+                    "A subquery used as a value gave more than one row. Aggregate it, add LIMIT 1, or use IN.");
         }
         if (rows.rows() == 1) {
             return Literal.ofRow(type.withNullable(TypeResolver.canBeNull(type)), values(rows), 0);
         }
         if (!TypeResolver.canBeNull(type)) {
-            throw position.error(ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY, "A subquery used as a value gave no row, and " + type + " cannot be NULL.");
+            throw position.error(
+                    ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
+                    "A subquery used as a value gave no row, and " + type + " cannot be NULL.");
         }
         return Literal.nullOf(type);
     }
 
     static Literal exists(Plan plan, Binding binding) {
-        return Literal.of(binding.run(new Plan.Limit(new Plan.Project(plan, List.of()), 0, 1)).rows() > 0);
+        return Literal.of(
+                binding.run(new Plan.Limit(new Plan.Project(plan, List.of()), 0, 1)).rows() > 0);
     }
 
     static Expression contains(Plan plan, Expression value, Binding binding, Position position) {
         int width = plan.output().size();
-        if (width > 1 && (value.type().kind() != Kind.TUPLE || value.type().elements().size() != width)) {
-            throw position.error(ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH, "The subquery after IN has " + width + " columns, but the value before it is a " + value.type() + ".");
+        if (width > 1
+                && (value.type().kind() != Kind.TUPLE || value.type().elements().size() != width)) {
+            throw position.error(
+                    ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "The subquery after IN has "
+                            + width
+                            + " columns, but the value before it is a "
+                            + value.type()
+                            + ".");
         }
         Batch rows = binding.run(QueryBinder.distinct(plan));
         DataType type = rowType(plan);
@@ -51,12 +63,17 @@ final class Subqueries {
     }
 
     private static DataType rowType(Plan plan) {
-        List<DataType> types = plan.output().stream().map(column -> column.type().withLowCardinality(false)).toList();
+        List<DataType> types =
+                plan.output().stream()
+                        .map(column -> column.type().withLowCardinality(false))
+                        .toList();
         return types.size() == 1 ? types.getFirst() : DataType.tuple(types);
     }
 
     private static Vector values(Batch rows) {
         List<Vector> columns = rows.flat(Scratch.HEAP).columns();
-        return columns.size() == 1 ? columns.getFirst() : new TupleVector(columns, rows.rows(), null);
+        return columns.size() == 1
+                ? columns.getFirst()
+                : new TupleVector(columns, rows.rows(), null);
     }
 }

@@ -40,11 +40,16 @@ record Surroundings(
                 values.put(value.alias(), value.value());
             }
         }
-        Surroundings result = new Surroundings(database, joinUseNulls, lastWithQuery, values, enclosing);
+        Surroundings result =
+                new Surroundings(database, joinUseNulls, lastWithQuery, values, enclosing);
         Set<String> names = new HashSet<>();
         for (QuerySyntax.NamedQuery named : select.withQueries()) {
             if (!names.add(named.name())) {
-                throw named.query().position().error(ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS, "WITH defines " + named.name() + " twice.");
+                throw named.query()
+                        .position()
+                        .error(
+                                ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS,
+                                "WITH defines " + named.name() + " twice.");
             }
             WithQuery query = new WithQuery(named.name(), named.query(), result);
             result = new Surroundings(database, joinUseNulls, query, values, enclosing);
@@ -52,17 +57,22 @@ record Surroundings(
         return result;
     }
 
-    /// Applies the SETTINGS of a subquery or a view. Any other setting than `join_use_nulls` could only
-    /// hold for the whole statement, so it is refused.
+    /// Applies the SETTINGS of a subquery or a view. Any other setting than `join_use_nulls` could
+    /// only hold for the whole statement, so it is refused.
     Surroundings withSettings(List<Setting> settings) {
         boolean useNulls = joinUseNulls;
         for (Setting setting : settings) {
             if (!setting.name().equals("join_use_nulls")) {
                 throw setting.position()
-                        .error(ErrorCode.NOT_IMPLEMENTED, "A subquery or a view can set only join_use_nulls. Put " + setting.name() + " at the end of the statement.");
+                        .error(
+                                ErrorCode.NOT_IMPLEMENTED,
+                                "A subquery or a view can set only join_use_nulls. Put "
+                                        + setting.name()
+                                        + " at the end of the statement.");
             }
             if (!setting.value().matches("[01]")) {
-                throw setting.position().error(ErrorCode.CANNOT_PARSE_BOOL, "join_use_nulls is 0 or 1.");
+                throw setting.position()
+                        .error(ErrorCode.CANNOT_PARSE_BOOL, "join_use_nulls is 0 or 1.");
             }
             useNulls = setting.value().equals("1");
         }
@@ -77,7 +87,9 @@ record Surroundings(
 
     Optional<WithQuery> withQuery(String name) {
         Map<String, WithQuery> visible = new HashMap<>();
-        for (WithQuery query = lastWithQuery; query != null; query = query.surroundings().lastWithQuery()) {
+        for (WithQuery query = lastWithQuery;
+                query != null;
+                query = query.surroundings().lastWithQuery()) {
             if (query.name().equals(name)) {
                 return Optional.of(query);
             }

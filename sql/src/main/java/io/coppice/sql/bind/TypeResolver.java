@@ -44,7 +44,9 @@ public final class TypeResolver {
         CAST;
 
         public static Dialect of(TableDefinition table) {
-            return table.engine() != null || table.orderBy() != null ? CLICKHOUSE_TABLE : STANDARD_TABLE;
+            return table.engine() != null || table.orderBy() != null
+                    ? CLICKHOUSE_TABLE
+                    : STANDARD_TABLE;
         }
     }
 
@@ -52,10 +54,32 @@ public final class TypeResolver {
 
     /// Types whose one argument, a length or a display width, is accepted and means nothing.
     private static final Set<String> WITH_WIDTH =
-            Set.of("char", "character", "varchar", "nvarchar", "character varying", "char varying", "varbinary", "tinyint", "smallint", "int", "integer", "bigint");
+            Set.of(
+                    "char",
+                    "character",
+                    "varchar",
+                    "nvarchar",
+                    "character varying",
+                    "char varying",
+                    "varbinary",
+                    "tinyint",
+                    "smallint",
+                    "int",
+                    "integer",
+                    "bigint");
 
     private static final List<String> WITH_ARGUMENTS =
-            List.of("Nullable", "LowCardinality", "Array", "Tuple", "Decimal", "DateTime", "DateTime64", "Enum8", "Enum16", "timestamp");
+            List.of(
+                    "Nullable",
+                    "LowCardinality",
+                    "Array",
+                    "Tuple",
+                    "Decimal",
+                    "DateTime",
+                    "DateTime64",
+                    "Enum8",
+                    "Enum16",
+                    "timestamp");
 
     static {
         name(DataType.BOOL, "Bool", "boolean");
@@ -69,7 +93,20 @@ public final class TypeResolver {
         name(DataType.UINT64, "UInt64", "bigint unsigned", "unsigned");
         name(DataType.FLOAT32, "Float32", "real", "float4");
         name(DataType.FLOAT64, "Float64", "double", "double precision", "float8");
-        name(DataType.STRING, "String", "text", "char", "character", "varchar", "nvarchar", "character varying", "char varying", "varbinary", "bytea", "blob", "clob");
+        name(
+                DataType.STRING,
+                "String",
+                "text",
+                "char",
+                "character",
+                "varchar",
+                "nvarchar",
+                "character varying",
+                "char varying",
+                "varbinary",
+                "bytea",
+                "blob",
+                "clob");
         name(DataType.DATE, "Date");
         name(DataType.DATE32, "Date32");
         name(DataType.UUID, "UUID");
@@ -94,24 +131,31 @@ public final class TypeResolver {
         return new TypeResolver(syntax, dialect).resolve();
     }
 
-    /// The type of a column, with its NULL or NOT NULL. Without either, a standard table's column is
-    /// nullable, unless it is an array or a tuple.
-    public static DataType column(TypeSyntax syntax, TableDefinition.Nullability nullability, Dialect dialect) {
+    /// The type of a column, with its NULL or NOT NULL. Without either, a standard table's column
+    /// is nullable, unless it is an array or a tuple.
+    public static DataType column(
+            TypeSyntax syntax, TableDefinition.Nullability nullability, Dialect dialect) {
         DataType type = resolve(syntax, dialect);
         return switch (nullability) {
             case NULL -> nullable(type, syntax);
             case NOT_NULL -> {
                 if (type.nullable()) {
-                    throw syntax.position().error(ErrorCode.SYNTAX_ERROR, "A column of type " + type + " cannot be NOT NULL.");
+                    throw syntax.position()
+                            .error(
+                                    ErrorCode.SYNTAX_ERROR,
+                                    "A column of type " + type + " cannot be NOT NULL.");
                 }
                 yield type;
             }
-            case UNSTATED -> dialect == Dialect.STANDARD_TABLE && canBeNull(type) ? type.withNullable(true) : type;
+            case UNSTATED ->
+                    dialect == Dialect.STANDARD_TABLE && canBeNull(type)
+                            ? type.withNullable(true)
+                            : type;
         };
     }
 
-    /// A syntax that [#resolve] turns back into the type. The standard's `date` and `timestamp` come
-    /// back only outside a ClickHouse table.
+    /// A syntax that [#resolve] turns back into the type. The standard's `date` and `timestamp`
+    /// come back only outside a ClickHouse table.
     public static TypeSyntax syntaxOf(DataType type) {
         return Parser.type(text(type));
     }
@@ -121,7 +165,10 @@ public final class TypeResolver {
         if (type.standard()) {
             name = type.isDate() ? "date" : name.replace("DateTime64", "timestamp");
         } else if (!type.elements().isEmpty()) {
-            name = type.elements().stream().map(TypeResolver::text).collect(Collectors.joining(", ", type.kind().sqlName() + "(", ")"));
+            name =
+                    type.elements().stream()
+                            .map(TypeResolver::text)
+                            .collect(Collectors.joining(", ", type.kind().sqlName() + "(", ")"));
         }
         name = type.nullable() ? "Nullable(" + name + ")" : name;
         return type.lowCardinality() ? "LowCardinality(" + name + ")" : name;
@@ -133,7 +180,10 @@ public final class TypeResolver {
 
     private static DataType nullable(DataType type, TypeSyntax syntax) {
         if (!canBeNull(type)) {
-            throw syntax.position().error(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, type + " cannot be Nullable. Its elements can.");
+            throw syntax.position()
+                    .error(
+                            ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                            type + " cannot be Nullable. Its elements can.");
         }
         return type.withNullable(true);
     }
@@ -153,36 +203,62 @@ public final class TypeResolver {
         boolean standard = dialect != Dialect.CLICKHOUSE_TABLE;
         int count = syntax.arguments().size();
         return switch (name) {
-            case "decimal", "numeric", "dec" -> atMost(2, DataType.decimal(size(0, 10), size(1, 0)));
+            case "decimal", "numeric", "dec" ->
+                    atMost(2, DataType.decimal(size(0, 10), size(1, 0)));
             case "decimal32" -> atMost(1, DataType.decimal(9, size(0, -1)));
             case "decimal64" -> atMost(1, DataType.decimal(18, size(0, -1)));
             case "decimal128" -> atMost(1, DataType.decimal(38, size(0, -1)));
             case "datetime64" -> atMost(2, DataType.dateTime64(size(0, 3), zone(1)));
             case "datetime" -> dateTime();
-            case "timestamp", "timestamptz", "timestamp with time zone", "timestamp without time zone" ->
+            case "timestamp",
+                    "timestamptz",
+                    "timestamp with time zone",
+                    "timestamp without time zone" ->
                     standard || !name.equals("timestamp")
                             ? atMost(2, DataType.timestamp(size(0, 6), zone(1)))
                             : dateTime();
             case "enum", "enum8", "enum16" -> enumeration(name);
-            case "float" -> atMost(1, standard && size(0, 53) > 24 ? DataType.FLOAT64 : DataType.FLOAT32);
-            case "int8" -> atMost(0, standard && !syntax.name().equals("Int8") ? DataType.INT64 : DataType.INT8);
-            case "date" -> atMost(0, standard && !syntax.name().equals("Date") ? DataType.STANDARD_DATE : DataType.DATE);
-            default -> atMost(WITH_WIDTH.contains(name) && count == 1 && size(0, 0) >= 0 ? 1 : 0, plain());
+            case "float" ->
+                    atMost(1, standard && size(0, 53) > 24 ? DataType.FLOAT64 : DataType.FLOAT32);
+            case "int8" ->
+                    atMost(
+                            0,
+                            standard && !syntax.name().equals("Int8")
+                                    ? DataType.INT64
+                                    : DataType.INT8);
+            case "date" ->
+                    atMost(
+                            0,
+                            standard && !syntax.name().equals("Date")
+                                    ? DataType.STANDARD_DATE
+                                    : DataType.DATE);
+            default ->
+                    atMost(
+                            WITH_WIDTH.contains(name) && count == 1 && size(0, 0) >= 0 ? 1 : 0,
+                            plain());
         };
     }
 
     private DataType plain() {
         Optional<String> known = Names.match(syntax.name(), PLAIN.keySet());
         if (known.isEmpty()) {
-            List<String> all = Stream.concat(PLAIN.keySet().stream(), WITH_ARGUMENTS.stream()).toList();
-            throw new CoppiceException(ErrorCode.UNKNOWN_TYPE, "Unknown type " + syntax.name() + "." + Suggestions.hint(syntax.name(), all));
+            List<String> all =
+                    Stream.concat(PLAIN.keySet().stream(), WITH_ARGUMENTS.stream()).toList();
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_TYPE,
+                    "Unknown type " + syntax.name() + "." + Suggestions.hint(syntax.name(), all));
         }
         return requireNonNull(PLAIN.get(known.get()));
     }
 
     private DataType dateTime() {
-        if (!syntax.arguments().isEmpty() && syntax.arguments().getFirst() instanceof TypeSyntax.Size size) {
-            return atMost(2, size.value() == 0 ? DataType.dateTime(zone(1)) : DataType.dateTime64(size.value(), zone(1)));
+        if (!syntax.arguments().isEmpty()
+                && syntax.arguments().getFirst() instanceof TypeSyntax.Size size) {
+            return atMost(
+                    2,
+                    size.value() == 0
+                            ? DataType.dateTime(zone(1))
+                            : DataType.dateTime64(size.value(), zone(1)));
         }
         return atMost(1, DataType.dateTime(zone(0)));
     }
@@ -210,7 +286,10 @@ public final class TypeResolver {
             }
         }
         if (elements.isEmpty() || elements.size() != syntax.arguments().size()) {
-            throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, syntax.name() + " needs a type in parentheses.");
+            throw syntax.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            syntax.name() + " needs a type in parentheses.");
         }
         return elements;
     }
@@ -218,7 +297,8 @@ public final class TypeResolver {
     private DataType onlyElement() {
         List<DataType> elements = elements();
         if (elements.size() > 1) {
-            throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, syntax.name() + " takes one type.");
+            throw syntax.position()
+                    .error(ErrorCode.BAD_ARGUMENTS, syntax.name() + " takes one type.");
         }
         return elements.getFirst();
     }
@@ -228,7 +308,8 @@ public final class TypeResolver {
         if (index >= syntax.arguments().size() && absent >= 0) {
             return absent;
         }
-        if (index < syntax.arguments().size() && syntax.arguments().get(index) instanceof TypeSyntax.Size size) {
+        if (index < syntax.arguments().size()
+                && syntax.arguments().get(index) instanceof TypeSyntax.Size size) {
             return size.value();
         }
         throw badArguments("a number as argument " + (index + 1));
@@ -238,7 +319,8 @@ public final class TypeResolver {
         if (index >= syntax.arguments().size()) {
             return null;
         }
-        if (!(syntax.arguments().get(index) instanceof TypeSyntax.Label label) || label.number() != null) {
+        if (!(syntax.arguments().get(index) instanceof TypeSyntax.Label label)
+                || label.number() != null) {
             throw badArguments("a time zone in quotes as argument " + (index + 1));
         }
         try {
@@ -246,19 +328,24 @@ public final class TypeResolver {
         } catch (DateTimeException unknown) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
-                    "Unknown time zone " + label.text() + "." + Suggestions.hint(label.text(), ZoneId.getAvailableZoneIds()),
+                    "Unknown time zone "
+                            + label.text()
+                            + "."
+                            + Suggestions.hint(label.text(), ZoneId.getAvailableZoneIds()),
                     unknown);
         }
     }
 
     private DataType atMost(int arguments, DataType type) {
         if (syntax.arguments().size() > arguments) {
-            throw badArguments(arguments == 0 ? "no arguments" : "at most " + arguments + " arguments");
+            throw badArguments(
+                    arguments == 0 ? "no arguments" : "at most " + arguments + " arguments");
         }
         return type;
     }
 
     private CoppiceException badArguments(String wanted) {
-        return new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The type " + syntax.name() + " takes " + wanted + ".");
+        return new CoppiceException(
+                ErrorCode.BAD_ARGUMENTS, "The type " + syntax.name() + " takes " + wanted + ".");
     }
 }

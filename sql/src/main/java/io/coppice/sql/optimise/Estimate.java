@@ -13,8 +13,8 @@ import java.util.List;
 /// @param unfiltered the rows that it would have without its conjuncts
 /// @param selectivity the share of them that the conjuncts keep
 record Estimate(double unfiltered, double selectivity) {
-    /// Guesses multiply quickly, and building a large table on a wrong one costs far more than probing
-    /// with a small one. So no filter is trusted to keep less than this.
+    /// Guesses multiply quickly, and building a large table on a wrong one costs far more than
+    /// probing with a small one. So no filter is trusted to keep less than this.
     private static final double LEAST_TRUSTED = 0.02;
 
     private static final double EQUALITY = 0.1;
@@ -29,17 +29,31 @@ record Estimate(double unfiltered, double selectivity) {
     static Estimate of(Plan plan) {
         return switch (plan) {
             case Plan.OneRow _ -> new Estimate(1, 1);
-            case Plan.Scan scan -> new Estimate((double) scan.table().estimatedRows(), 1).filtered(scan.conjuncts());
+            case Plan.Scan scan ->
+                    new Estimate((double) scan.table().estimatedRows(), 1)
+                            .filtered(scan.conjuncts());
             case Plan.Filter filter -> of(filter.input()).filtered(filter.conjuncts());
             case Plan.Project project -> of(project.input());
             case Plan.Sort sort -> of(sort.input());
-            case Plan.Limit limit -> new Estimate(Math.min(of(limit.input()).rows(), (double) limit.limit()), 1);
-            case Plan.Aggregate aggregate -> new Estimate(aggregate.keys().isEmpty() ? 1 : of(aggregate.input()).rows() * GROUPS_PER_ROW, 1);
-            case Plan.Union union -> new Estimate(union.inputs().stream().mapToDouble(input -> of(input).rows()).sum(), 1);
+            case Plan.Limit limit ->
+                    new Estimate(Math.min(of(limit.input()).rows(), (double) limit.limit()), 1);
+            case Plan.Aggregate aggregate ->
+                    new Estimate(
+                            aggregate.keys().isEmpty()
+                                    ? 1
+                                    : of(aggregate.input()).rows() * GROUPS_PER_ROW,
+                            1);
+            case Plan.Union union ->
+                    new Estimate(
+                            union.inputs().stream().mapToDouble(input -> of(input).rows()).sum(),
+                            1);
             case Plan.Join join -> {
                 Estimate left = of(join.left());
                 Estimate right = of(join.right());
-                double rows = join.leftKeys().isEmpty() ? left.unfiltered * right.unfiltered : Math.max(left.unfiltered, right.unfiltered);
+                double rows =
+                        join.leftKeys().isEmpty()
+                                ? left.unfiltered * right.unfiltered
+                                : Math.max(left.unfiltered, right.unfiltered);
                 yield new Estimate(rows, left.selectivity * right.selectivity);
             }
         };
@@ -48,7 +62,12 @@ record Estimate(double unfiltered, double selectivity) {
     private Estimate filtered(List<Expression> conjuncts) {
         double kept = selectivity;
         for (Expression conjunct : conjuncts) {
-            kept *= Math.min(1, Conjuncts.alternatives(conjunct).stream().mapToDouble(Estimate::share).sum());
+            kept *=
+                    Math.min(
+                            1,
+                            Conjuncts.alternatives(conjunct).stream()
+                                    .mapToDouble(Estimate::share)
+                                    .sum());
         }
         return new Estimate(unfiltered, kept);
     }
@@ -62,7 +81,8 @@ record Estimate(double unfiltered, double selectivity) {
             case "less", "lessOrEquals", "greater", "greaterOrEquals", "like" -> RANGE;
             case "notEquals", "isNotNull", "not" -> 1 - EQUALITY;
             case "in" ->
-                    call.arguments().getLast() instanceof Literal set && set.value() instanceof ListVector list
+                    call.arguments().getLast() instanceof Literal set
+                                    && set.value() instanceof ListVector list
                             ? Math.min(OTHER, EQUALITY * list.length(0))
                             : OTHER;
             default -> OTHER;

@@ -9,8 +9,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/// Takes what all alternatives of an OR share out of it: `(a AND b) OR (a AND c)` becomes
-/// `a AND (b OR c)`, and `a` can then be a join's key or reach a scan.
+/// Takes what all alternatives of an OR share out of it: `(a AND b) OR (a AND c)` becomes `a AND (b
+/// OR c)`, and `a` can then be a join's key or reach a scan.
 final class FactorConjuncts {
     private FactorConjuncts() {}
 
@@ -20,8 +20,10 @@ final class FactorConjuncts {
         return result;
     }
 
-    private static void factor(Expression conjunct, List<Expression> result, FunctionContext context) {
-        List<List<Expression>> alternatives = Conjuncts.alternatives(conjunct).stream().map(Conjuncts::of).toList();
+    private static void factor(
+            Expression conjunct, List<Expression> result, FunctionContext context) {
+        List<List<Expression>> alternatives =
+                Conjuncts.alternatives(conjunct).stream().map(Conjuncts::of).toList();
         Set<Expression> common = new LinkedHashSet<>(alternatives.getFirst());
         common.removeIf(term -> term.mayThrow() || !term.deterministic());
         alternatives.forEach(terms -> common.retainAll(new HashSet<>(terms)));
@@ -32,7 +34,10 @@ final class FactorConjuncts {
         result.addAll(common);
         List<Expression> rests = new ArrayList<>();
         for (List<Expression> terms : alternatives) {
-            Expression rest = Conjuncts.and(terms.stream().filter(term -> !common.contains(term)).toList(), context);
+            Expression rest =
+                    Conjuncts.and(
+                            terms.stream().filter(term -> !common.contains(term)).toList(),
+                            context);
             if (rest == null) {
                 return;
             }

@@ -53,11 +53,20 @@ record JoinKey(Expression left, Expression right, boolean exact) {
     /// A negative number equals no UInt64, and neither does NULL.
     private static Expression unsigned(Expression signed, FunctionContext context) {
         FunctionRegistry functions = FunctionRegistry.builtIn();
-        Expression negative = functions.call("less", List.of(signed, Literal.of(DataType.UINT8, 0)), context);
-        return functions.call("if", List.of(negative, Literal.nullOf(DataType.UINT64), cast(signed, DataType.UINT64, context)), context);
+        Expression negative =
+                functions.call("less", List.of(signed, Literal.of(DataType.UINT8, 0)), context);
+        return functions.call(
+                "if",
+                List.of(
+                        negative,
+                        Literal.nullOf(DataType.UINT64),
+                        cast(signed, DataType.UINT64, context)),
+                context);
     }
 
     private static Expression cast(Expression value, DataType type, FunctionContext context) {
-        return value.type().bare().equals(type) ? value : Casts.cast(value, type.withNullable(value.type().nullable()), context);
+        return value.type().bare().equals(type)
+                ? value
+                : Casts.cast(value, type.withNullable(value.type().nullable()), context);
     }
 }

@@ -11,8 +11,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
-/// Finds the outer joins whose unmatched rows a filter above removes anyway:
-/// `a LEFT JOIN b ... WHERE b.x > 0` is an inner join.
+/// Finds the outer joins whose unmatched rows a filter above removes anyway: `a LEFT JOIN b ...
+/// WHERE b.x > 0` is an inner join.
 final class NarrowOuterJoin {
     private NarrowOuterJoin() {}
 
@@ -48,7 +48,9 @@ final class NarrowOuterJoin {
     }
 
     private static boolean isNull(Expression expression, Set<Column> nulls) {
-        if (expression instanceof Call call && call.type().nullable() && call.implementation().form() == Implementation.Form.STRICT) {
+        if (expression instanceof Call call
+                && call.type().nullable()
+                && call.implementation().form() == Implementation.Form.STRICT) {
             for (Expression argument : call.arguments()) {
                 if (isNull(argument, nulls)) {
                     return true;

@@ -35,9 +35,16 @@ final class PruneColumns {
                 Set<Column> read = plus(needed, scan.conjuncts());
                 Map<Column, Integer> sources = new LinkedHashMap<>(scan.sources());
                 sources.keySet().retainAll(read);
-                yield new Plan.Scan(scan.table(), scan.output().stream().filter(needed::contains).toList(), sources, scan.conjuncts());
+                yield new Plan.Scan(
+                        scan.table(),
+                        scan.output().stream().filter(needed::contains).toList(),
+                        sources,
+                        scan.conjuncts());
             }
-            case Plan.Filter filter -> new Plan.Filter(prune(filter.input(), plus(needed, filter.conjuncts())), filter.conjuncts());
+            case Plan.Filter filter ->
+                    new Plan.Filter(
+                            prune(filter.input(), plus(needed, filter.conjuncts())),
+                            filter.conjuncts());
             case Plan.Limit limit -> limit.mapInputs(input -> prune(input, needed));
             case Plan.Sort sort -> {
                 Set<Column> read = plus(needed, sort.keys().stream().map(SortKey::value).toList());
@@ -46,13 +53,22 @@ final class PruneColumns {
             case Plan.Project project -> {
                 List<Assignment> kept = neededOf(project.assignments(), needed);
                 Plan input = prune(project.input(), Rewrites.columns(Assignment.values(kept)));
-                boolean passesOn = kept.stream().allMatch(assignment -> assignment.target().equals(assignment.value()));
-                yield passesOn && input.output().equals(Assignment.targets(kept)) ? input : new Plan.Project(input, kept);
+                boolean passesOn =
+                        kept.stream()
+                                .allMatch(assignment ->
+                                        assignment.target().equals(assignment.value()));
+                yield passesOn && input.output().equals(Assignment.targets(kept))
+                        ? input
+                        : new Plan.Project(input, kept);
             }
             case Plan.Aggregate aggregate -> aggregate(aggregate, needed);
             case Plan.Join join -> join(join, needed);
             case Plan.Union union -> {
-                List<Integer> kept = IntStream.range(0, union.output().size()).filter(i -> needed.contains(union.output().get(i))).boxed().toList();
+                List<Integer> kept =
+                        IntStream.range(0, union.output().size())
+                                .filter(i -> needed.contains(union.output().get(i)))
+                                .boxed()
+                                .toList();
                 List<Plan> inputs = new ArrayList<>();
                 for (Plan input : union.inputs()) {
                     inputs.add(exactly(input, kept.stream().map(input.output()::get).toList()));
@@ -63,13 +79,15 @@ final class PruneColumns {
     }
 
     private static Plan aggregate(Plan.Aggregate aggregate, Set<Column> needed) {
-        List<AggregateCall> calls = aggregate.calls().stream().filter(call -> needed.contains(call.target())).toList();
+        List<AggregateCall> calls =
+                aggregate.calls().stream().filter(call -> needed.contains(call.target())).toList();
         if (calls.isEmpty() && aggregate.keys().isEmpty()) {
             return new Plan.OneRow();
         }
         List<Expression> read = new ArrayList<>(Assignment.values(aggregate.keys()));
         calls.forEach(call -> read.addAll(call.inputs()));
-        return new Plan.Aggregate(prune(aggregate.input(), Rewrites.columns(read)), aggregate.keys(), calls);
+        return new Plan.Aggregate(
+                prune(aggregate.input(), Rewrites.columns(read)), aggregate.keys(), calls);
     }
 
     private static Plan join(Plan.Join join, Set<Column> needed) {
@@ -81,11 +99,20 @@ final class PruneColumns {
             read.add(join.residual());
         }
         Set<Column> columns = Rewrites.columns(read);
-        return new Plan.Join(join.kind(), prune(join.left(), columns), prune(join.right(), columns), join.leftKeys(), join.rightKeys(), join.residual(), outputs);
+        return new Plan.Join(
+                join.kind(),
+                prune(join.left(), columns),
+                prune(join.right(), columns),
+                join.leftKeys(),
+                join.rightKeys(),
+                join.residual(),
+                outputs);
     }
 
     private static List<Assignment> neededOf(List<Assignment> assignments, Set<Column> needed) {
-        return assignments.stream().filter(assignment -> needed.contains(assignment.target())).toList();
+        return assignments.stream()
+                .filter(assignment -> needed.contains(assignment.target()))
+                .toList();
     }
 
     private static Set<Column> plus(Set<Column> columns, List<Expression> expressions) {

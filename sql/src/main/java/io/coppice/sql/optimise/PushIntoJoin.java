@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// Sorts the conjuncts of one join, and those above it, into keys, filters of its two sides, and the
-/// residual.
+/// Sorts the conjuncts of one join, and those above it, into keys, filters of its two sides, and
+/// the residual.
 ///
 /// | conjunct | goes to a side |
 /// |---|---|
@@ -63,22 +63,36 @@ final class PushIntoJoin {
         Map<Column, Expression> inputs = new HashMap<>();
         join.outputs().forEach(output -> inputs.put(output.target(), output.value()));
         for (Expression conjunct : conjuncts) {
-            Expression below = conjunct.substitute(column -> asType(requireNonNull(inputs.get(column)), column.type()));
+            Expression below =
+                    conjunct.substitute(
+                            column -> asType(requireNonNull(inputs.get(column)), column.type()));
             if (toSide(below, !kind.keepsRight(), !kind.keepsLeft())) {
                 continue;
             }
-            if (kind == Plan.Join.Kind.INNER && (!below.mayThrow() || (above.isEmpty() && canBeKey(below)))) {
+            if (kind == Plan.Join.Kind.INNER
+                    && (!below.mayThrow() || (above.isEmpty() && canBeKey(below)))) {
                 toCondition(below);
             } else {
                 above.add(conjunct);
             }
         }
-        List<Expression> forRight = kind.keepsRight() ? List.of() : copies(toLeft, leftKeys, rightKeys, rightColumns);
-        toLeft.addAll(kind.keepsLeft() ? List.of() : copies(toRight, rightKeys, leftKeys, leftColumns));
+        List<Expression> forRight =
+                kind.keepsRight() ? List.of() : copies(toLeft, leftKeys, rightKeys, rightColumns);
+        toLeft.addAll(
+                kind.keepsLeft() ? List.of() : copies(toRight, rightKeys, leftKeys, leftColumns));
         toRight.addAll(forRight);
         Plan left = pusher.push(join.left(), toLeft);
         Plan right = pusher.push(join.right(), toRight);
-        return Plan.Filter.over(new Plan.Join(kind, left, right, leftKeys, rightKeys, Conjuncts.and(residual, context), join.outputs()), above);
+        return Plan.Filter.over(
+                new Plan.Join(
+                        kind,
+                        left,
+                        right,
+                        leftKeys,
+                        rightKeys,
+                        Conjuncts.and(residual, context),
+                        join.outputs()),
+                above);
     }
 
     private Expression asType(Expression value, DataType type) {
@@ -92,7 +106,9 @@ final class PushIntoJoin {
         if (leftAllowed && leftColumns.containsAll(conjunct.columns())) {
             return toLeft.add(conjunct);
         }
-        return rightAllowed && rightColumns.containsAll(conjunct.columns()) && toRight.add(conjunct);
+        return rightAllowed
+                && rightColumns.containsAll(conjunct.columns())
+                && toRight.add(conjunct);
     }
 
     private void toCondition(Expression conjunct) {
@@ -106,7 +122,8 @@ final class PushIntoJoin {
         }
     }
 
-    /// A key is computed for all rows of its side, so one that can throw must have nothing before it.
+    /// A key is computed for all rows of its side, so one that can throw must have nothing before
+    /// it.
     private boolean canBeKey(Expression conjunct) {
         return conjunct.deterministic()
                 && (!conjunct.mayThrow() || (residual.isEmpty() && leftKeys.isEmpty()))
@@ -122,7 +139,9 @@ final class PushIntoJoin {
         if (reads(first, leftColumns) && reads(second, rightColumns)) {
             return JoinKey.of(first, second, context);
         }
-        return reads(second, leftColumns) && reads(first, rightColumns) ? JoinKey.of(second, first, context) : null;
+        return reads(second, leftColumns) && reads(first, rightColumns)
+                ? JoinKey.of(second, first, context)
+                : null;
     }
 
     private static boolean reads(Expression expression, Set<Column> side) {
@@ -131,7 +150,11 @@ final class PushIntoJoin {
     }
 
     /// What holds for one side's key holds for the other's in every pair that matches.
-    private List<Expression> copies(List<Expression> conjuncts, List<Expression> keys, List<Expression> otherKeys, Set<Column> otherSide) {
+    private List<Expression> copies(
+            List<Expression> conjuncts,
+            List<Expression> keys,
+            List<Expression> otherKeys,
+            Set<Column> otherSide) {
         Map<Expression, Expression> twins = new HashMap<>();
         for (int i = 0; i < keys.size(); i++) {
             if (PushPredicates.isExact(keys.get(i).type())) {
@@ -169,7 +192,10 @@ final class PushIntoJoin {
         if (sameTypes) {
             return call.withArguments(arguments);
         }
-        boolean rebindable = call.implementation().form() == Implementation.Form.STRICT || call.name().equals("and") || call.name().equals("or");
+        boolean rebindable =
+                call.implementation().form() == Implementation.Form.STRICT
+                        || call.name().equals("and")
+                        || call.name().equals("or");
         return rebindable ? FunctionRegistry.builtIn().call(call.name(), arguments, context) : null;
     }
 }

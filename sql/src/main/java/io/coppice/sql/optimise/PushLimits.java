@@ -2,14 +2,17 @@ package io.coppice.sql.optimise;
 
 import io.coppice.sql.plan.Plan;
 
-/// Tells the operators under a limit how many rows are wanted: a sort becomes a top-k, and each branch
-/// of a union gets a limit of its own.
+/// Tells the operators under a limit how many rows are wanted: a sort becomes a top-k, and each
+/// branch of a union gets a limit of its own.
 final class PushLimits {
     private PushLimits() {}
 
     static Plan apply(Plan plan) {
         if (plan instanceof Plan.Limit limit && limit.offset() + limit.limit() < Long.MAX_VALUE) {
-            return new Plan.Limit(first(limit.input(), limit.offset() + limit.limit()), limit.offset(), limit.limit());
+            return new Plan.Limit(
+                    first(limit.input(), limit.offset() + limit.limit()),
+                    limit.offset(),
+                    limit.limit());
         }
         return plan.mapInputs(PushLimits::apply);
     }
@@ -17,9 +20,16 @@ final class PushLimits {
     /// A plan that gives at least the first `rows` rows of this one.
     private static Plan first(Plan plan, long rows) {
         return switch (plan) {
-            case Plan.Sort sort -> new Plan.Sort(apply(sort.input()), sort.keys(), sort.limit() < 0 ? rows : Math.min(rows, sort.limit()));
+            case Plan.Sort sort ->
+                    new Plan.Sort(
+                            apply(sort.input()),
+                            sort.keys(),
+                            sort.limit() < 0 ? rows : Math.min(rows, sort.limit()));
             case Plan.Project project -> project.mapInputs(input -> first(input, rows));
-            case Plan.Limit limit -> apply(new Plan.Limit(limit.input(), limit.offset(), Math.min(rows, limit.limit())));
+            case Plan.Limit limit ->
+                    apply(
+                            new Plan.Limit(
+                                    limit.input(), limit.offset(), Math.min(rows, limit.limit())));
             case Plan.Union union -> union.mapInputs(input -> limited(input, rows));
             default -> apply(plan);
         };

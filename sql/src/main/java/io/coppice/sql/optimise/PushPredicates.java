@@ -38,7 +38,8 @@ final class PushPredicates {
                 yield new Plan.Scan(scan.table(), scan.output(), scan.sources(), List.copyOf(all));
             }
             case Plan.Filter filter -> {
-                List<Expression> all = new ArrayList<>(FactorConjuncts.apply(filter.conjuncts(), context));
+                List<Expression> all =
+                        new ArrayList<>(FactorConjuncts.apply(filter.conjuncts(), context));
                 all.addAll(conjuncts);
                 Split split = Split.of(all, conjunct -> conjunct.deterministic() ? conjunct : null);
                 yield Plan.Filter.over(push(filter.input(), split.moving()), split.staying());
@@ -46,11 +47,19 @@ final class PushPredicates {
             case Plan.Project project -> through(project, project.assignments(), conjuncts);
             // Without keys, an aggregate gives a row even when no row reaches it.
             case Plan.Aggregate aggregate when !aggregate.keys().isEmpty() ->
-                    through(aggregate, aggregate.keys().stream().filter(key -> isExact(key.target().type())).toList(), conjuncts);
-            case Plan.Sort sort when sort.limit() < 0 -> sort.mapInputs(input -> push(input, conjuncts));
-            case Plan.Union union -> union.mapInputs(input -> push(input, inBranch(conjuncts, union, input)));
+                    through(
+                            aggregate,
+                            aggregate.keys().stream()
+                                    .filter(key -> isExact(key.target().type()))
+                                    .toList(),
+                            conjuncts);
+            case Plan.Sort sort when sort.limit() < 0 ->
+                    sort.mapInputs(input -> push(input, conjuncts));
+            case Plan.Union union ->
+                    union.mapInputs(input -> push(input, inBranch(conjuncts, union, input)));
             case Plan.Join join -> new PushIntoJoin(this, context, join).push(conjuncts);
-            case Plan.Aggregate _, Plan.Sort _, Plan.Limit _, Plan.OneRow _ -> Plan.Filter.over(plan.mapInputs(this::apply), conjuncts);
+            case Plan.Aggregate _, Plan.Sort _, Plan.Limit _, Plan.OneRow _ ->
+                    Plan.Filter.over(plan.mapInputs(this::apply), conjuncts);
         };
     }
 
@@ -61,20 +70,30 @@ final class PushPredicates {
 
     private Plan through(Plan plan, List<Assignment> assignments, List<Expression> conjuncts) {
         Substitution substitution = new Substitution(assignments);
-        Split split = Split.of(conjuncts, conjunct -> substitution.accepts(conjunct) ? substitution.apply(conjunct) : null);
-        return Plan.Filter.over(plan.mapInputs(input -> push(input, split.moving())), split.staying());
+        Split split =
+                Split.of(
+                        conjuncts,
+                        conjunct ->
+                                substitution.accepts(conjunct)
+                                        ? substitution.apply(conjunct)
+                                        : null);
+        return Plan.Filter.over(
+                plan.mapInputs(input -> push(input, split.moving())), split.staying());
     }
 
-    private static List<Expression> inBranch(List<Expression> conjuncts, Plan.Union union, Plan branch) {
+    private static List<Expression> inBranch(
+            List<Expression> conjuncts, Plan.Union union, Plan branch) {
         List<Column> columns = branch.output();
         return conjuncts.stream()
-                .map(conjunct -> conjunct.substitute(column -> columns.get(union.output().indexOf(column))))
+                .map(conjunct ->
+                        conjunct.substitute(column -> columns.get(union.output().indexOf(column))))
                 .toList();
     }
 
     /// Conjuncts that go below an operator, in their form there, and those that stay above it.
     private record Split(List<Expression> moving, List<Expression> staying) {
-        static Split of(List<Expression> conjuncts, Function<Expression, @Nullable Expression> below) {
+        static Split of(
+                List<Expression> conjuncts, Function<Expression, @Nullable Expression> below) {
             Split split = new Split(new ArrayList<>(), new ArrayList<>());
             for (Expression conjunct : conjuncts) {
                 Expression moved = below.apply(conjunct);

@@ -18,8 +18,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// Orders a chain of inner joins. The largest input probes, and is never built. The inputs with a key
-/// to it follow, the most selective first, and then the others as they were written.
+/// Orders a chain of inner joins. The largest input probes, and is never built. The inputs with a
+/// key to it follow, the most selective first, and then the others as they were written.
 final class ReorderJoins {
     private record Input(Plan plan, Set<Column> columns, Estimate estimate) {}
 
@@ -30,7 +30,9 @@ final class ReorderJoins {
             if (left.containsAll(first.columns()) && right.containsAll(second.columns())) {
                 return this;
             }
-            return left.containsAll(second.columns()) && right.containsAll(first.columns()) ? new Link(second, first) : null;
+            return left.containsAll(second.columns()) && right.containsAll(first.columns())
+                    ? new Link(second, first)
+                    : null;
         }
     }
 
@@ -51,12 +53,29 @@ final class ReorderJoins {
             Plan left = apply(join.left());
             Plan right = apply(join.right());
             return Estimate.of(left).rows() < Estimate.of(right).rows()
-                    ? new Plan.Join(join.kind(), right, left, join.rightKeys(), join.leftKeys(), join.residual(), join.outputs())
-                    : new Plan.Join(join.kind(), left, right, join.leftKeys(), join.rightKeys(), join.residual(), join.outputs());
+                    ? new Plan.Join(
+                            join.kind(),
+                            right,
+                            left,
+                            join.rightKeys(),
+                            join.leftKeys(),
+                            join.residual(),
+                            join.outputs())
+                    : new Plan.Join(
+                            join.kind(),
+                            left,
+                            right,
+                            join.leftKeys(),
+                            join.rightKeys(),
+                            join.residual(),
+                            join.outputs());
         }
         Chain chain = new Chain(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         gather(join, chain);
-        Input largest = Collections.max(chain.inputs(), Comparator.comparingDouble(input -> input.estimate().rows()));
+        Input largest =
+                Collections.max(
+                        chain.inputs(),
+                        Comparator.comparingDouble(input -> input.estimate().rows()));
         chain.inputs().remove(largest);
         Plan result = largest.plan();
         while (!chain.inputs().isEmpty()) {
@@ -70,7 +89,8 @@ final class ReorderJoins {
     /// A condition that can throw must meet the same rows as it was written to.
     private static boolean isMovable(Plan.Join join) {
         return join.kind() == Plan.Join.Kind.INNER
-                && join.outputs().stream().allMatch(output -> output.target().equals(output.value()))
+                && join.outputs().stream()
+                        .allMatch(output -> output.target().equals(output.value()))
                 && Stream.of(join.leftKeys(), join.rightKeys(), Conjuncts.of(join.residual()))
                         .flatMap(List::stream)
                         .allMatch(condition -> condition.deterministic() && !condition.mayThrow());
@@ -98,7 +118,10 @@ final class ReorderJoins {
     }
 
     private static Stream<Input> linkedTo(Set<Column> columns, Chain chain) {
-        return chain.inputs().stream().filter(input -> chain.links().stream().anyMatch(link -> link.between(columns, input.columns()) != null));
+        return chain.inputs().stream()
+                .filter(input ->
+                        chain.links().stream()
+                                .anyMatch(link -> link.between(columns, input.columns()) != null));
     }
 
     private Plan join(Plan left, Input right, Chain chain, List<Assignment> finalOutputs) {
@@ -120,9 +143,21 @@ final class ReorderJoins {
                 chain.links().remove(link);
             }
         }
-        chain.residual().stream().filter(conjunct -> columns.containsAll(conjunct.columns())).forEach(residual::add);
+        chain.residual().stream()
+                .filter(conjunct -> columns.containsAll(conjunct.columns()))
+                .forEach(residual::add);
         chain.residual().removeAll(residual);
-        List<Assignment> outputs = chain.inputs().isEmpty() ? finalOutputs : columns.stream().map(Assignment::identity).toList();
-        return new Plan.Join(Plan.Join.Kind.INNER, left, right.plan(), leftKeys, rightKeys, Conjuncts.and(residual, context), outputs);
+        List<Assignment> outputs =
+                chain.inputs().isEmpty()
+                        ? finalOutputs
+                        : columns.stream().map(Assignment::identity).toList();
+        return new Plan.Join(
+                Plan.Join.Kind.INNER,
+                left,
+                right.plan(),
+                leftKeys,
+                rightKeys,
+                Conjuncts.and(residual, context),
+                outputs);
     }
 }

@@ -66,11 +66,18 @@ final class ExpressionBuilder {
         if (context.expression().isEmpty()) {
             return result;
         }
-        return call("if", result.position(), result, build(context.expression(0)), build(context.expression(1)));
+        return call(
+                "if",
+                result.position(),
+                result,
+                build(context.expression(0)),
+                build(context.expression(1)));
     }
 
     private ExpressionSyntax chain(String name, List<ExpressionSyntax> terms) {
-        return terms.size() == 1 ? terms.getFirst() : call(name, terms.getFirst().position(), terms);
+        return terms.size() == 1
+                ? terms.getFirst()
+                : call(name, terms.getFirst().position(), terms);
     }
 
     private ExpressionSyntax negation(SqlParser.NegationContext context) {
@@ -113,19 +120,17 @@ final class ExpressionBuilder {
             left =
                     switch (tail.operator.getText().toUpperCase(Locale.ROOT)) {
                         case "IN" -> measured(new ExpressionSyntax.In(left, right, negated, at));
-                        case "LIKE" -> call(negated ? "notLike" : "like", at, left, right);
-                        case "ILIKE" -> call(negated ? "notILike" : "ilike", at, left, right);
-                        case "REGEXP" -> {
-                            ExpressionSyntax match = call("match", at, left, right);
-                            yield negated ? call("not", at, match) : match;
+                        default -> {
+                            ExpressionSyntax test = call(function(tail.operator), at, left, right);
+                            yield negated ? call("not", at, test) : test;
                         }
-                        default -> call(function(tail.operator), at, left, right);
                     };
         }
         return left;
     }
 
-    /// Walks a chain of operators in a loop, since the parser's tree of it is as deep as it is long.
+    /// Walks a chain of operators in a loop, since the parser's tree of it is as deep as it is
+    /// long.
     ExpressionSyntax value(SqlParser.ValueContext context) {
         Deque<SqlParser.ValueContext> operations = new ArrayDeque<>();
         SqlParser.ValueContext innermost = context;
@@ -161,9 +166,15 @@ final class ExpressionBuilder {
         Position at = operand.position();
         return switch (operation) {
             case SqlParser.BinaryContext binary ->
-                    call(function(binary.operator), Lexemes.position(binary.operator), operand, value(binary.value(1)));
+                    call(
+                            function(binary.operator),
+                            Lexemes.position(binary.operator),
+                            operand,
+                            value(binary.value(1)));
             case SqlParser.SignContext sign ->
-                    sign.MINUS() == null ? operand : call("negate", Lexemes.position(sign), operand);
+                    sign.MINUS() == null
+                            ? operand
+                            : call("negate", Lexemes.position(sign), operand);
             case SqlParser.SubscriptContext subscript ->
                     call("arrayElement", at, operand, build(subscript.expression()));
             case SqlParser.TupleElementContext element -> {
@@ -173,7 +184,8 @@ final class ExpressionBuilder {
                 yield call("tupleElement", at, operand, Lexemes.number(digits, false));
             }
             case SqlParser.CastOperatorContext cast ->
-                    measured(new ExpressionSyntax.Cast(operand, TypeBuilder.build(cast.type()), at));
+                    measured(
+                            new ExpressionSyntax.Cast(operand, TypeBuilder.build(cast.type()), at));
             default -> throw new IllegalStateException("No builder for " + operation.getClass());
         };
     }
@@ -187,6 +199,9 @@ final class ExpressionBuilder {
             case ">" -> "greater";
             case ">=" -> "greaterOrEquals";
             case "<=>" -> "isNotDistinctFrom";
+            case "LIKE" -> "like";
+            case "ILIKE" -> "ilike";
+            case "REGEXP" -> "match";
             case "+" -> "plus";
             case "-" -> "minus";
             case "*" -> "multiply";

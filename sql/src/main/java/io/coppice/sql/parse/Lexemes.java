@@ -30,7 +30,9 @@ final class Lexemes {
     /// The name in a rule of one token.
     static String name(ParserRuleContext context) {
         Token token = context.getStart();
-        return token.getType() == SqlLexer.QUOTED_IDENTIFIER ? string(token).text() : token.getText();
+        return token.getType() == SqlLexer.QUOTED_IDENTIFIER
+                ? string(token).text()
+                : token.getText();
     }
 
     static List<String> names(List<SqlParser.IdentifierContext> identifiers) {
@@ -105,7 +107,8 @@ final class Lexemes {
                     case "inf" -> Double.POSITIVE_INFINITY;
                     default -> Double.parseDouble(digits);
                 };
-        return new ExpressionSyntax.FloatLiteral(negative ? -value : value, sign + digits, position);
+        return new ExpressionSyntax.FloatLiteral(
+                negative ? -value : value, sign + digits, position);
     }
 
     /// An INTEGER token where the grammar means a size or a count.

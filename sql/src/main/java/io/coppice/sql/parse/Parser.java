@@ -35,8 +35,7 @@ public final class Parser {
     }
 
     public static QuerySyntax query(String sql) {
-        return new QueryBuilder()
-                .query(parse(sql, Position.START, SqlParser::singleQuery).query());
+        return new QueryBuilder().query(parse(sql, Position.START, SqlParser::singleQuery).query());
     }
 
     public static ExpressionSyntax expression(String sql) {
@@ -61,7 +60,8 @@ public final class Parser {
             try {
                 return rule.apply(new DepthLimitedParser(tokens, PredictionMode.LL));
             } catch (ParseCancellationException failure) {
-                RecognitionException cause = requireNonNull((RecognitionException) failure.getCause());
+                RecognitionException cause =
+                        requireNonNull((RecognitionException) failure.getCause());
                 throw SyntaxErrors.describe(cause, tokens);
             }
         }

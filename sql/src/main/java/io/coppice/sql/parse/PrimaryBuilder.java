@@ -22,7 +22,18 @@ import org.antlr.v4.runtime.Token;
 /// keywords, such as CASE and INTERVAL.
 final class PrimaryBuilder {
     private static final List<String> UNITS =
-            List.of("Nanosecond", "Microsecond", "Millisecond", "Second", "Minute", "Hour", "Day", "Week", "Month", "Quarter", "Year");
+            List.of(
+                    "Nanosecond",
+                    "Microsecond",
+                    "Millisecond",
+                    "Second",
+                    "Minute",
+                    "Hour",
+                    "Day",
+                    "Week",
+                    "Month",
+                    "Quarter",
+                    "Year");
 
     private static final Pattern INTERVAL_PART =
             Pattern.compile("\\G\\s*([-+]?\\d{1,18})\\s*([A-Za-z]+)\\s*");
@@ -57,8 +68,10 @@ final class PrimaryBuilder {
                 ExpressionSyntax value = expressions.build(cast.expression());
                 yield expressions.measured(new ExpressionSyntax.Cast(value, type, at));
             }
-            case SqlParser.ExistsContext exists -> expressions.subquery(exists.bareQuery(), true, at);
-            case SqlParser.SubqueryContext query -> expressions.subquery(query.bareQuery(), false, at);
+            case SqlParser.ExistsContext exists ->
+                    expressions.subquery(exists.bareQuery(), true, at);
+            case SqlParser.SubqueryContext query ->
+                    expressions.subquery(query.bareQuery(), false, at);
             case SqlParser.TrimContext trim -> trim(trim, at);
             case SqlParser.CallContext call -> call(call, at);
             case SqlParser.NameContext name -> name(name, at);
@@ -104,7 +117,8 @@ final class PrimaryBuilder {
         if (!part.matches()) {
             throw at.error(
                     ErrorCode.SYNTAX_ERROR,
-                    "Cannot read the interval " + Quoting.string(text)
+                    "Cannot read the interval "
+                            + Quoting.string(text)
                             + ". Write one whole number and one unit, as in '3 days'.");
         }
         BigInteger amount = new BigInteger(part.group(1));
@@ -118,7 +132,13 @@ final class PrimaryBuilder {
             }
         }
         throw amount.position()
-                .error(ErrorCode.SYNTAX_ERROR, "Unknown unit " + unit + ". The units are " + String.join(", ", UNITS) + ".");
+                .error(
+                        ErrorCode.SYNTAX_ERROR,
+                        "Unknown unit "
+                                + unit
+                                + ". The units are "
+                                + String.join(", ", UNITS)
+                                + ".");
     }
 
     private ExpressionSyntax choice(SqlParser.CaseContext context, Position at) {
@@ -172,10 +192,14 @@ final class PrimaryBuilder {
             return expressions.measured(
                     new ExpressionSyntax.AggregateCall(
                             name,
-                            parametric ? expressions.list(context.arguments(0).expressions()) : List.of(),
+                            parametric
+                                    ? expressions.list(context.arguments(0).expressions())
+                                    : List.of(),
                             last.DISTINCT() != null,
                             arguments,
-                            context.FILTER() == null ? null : expressions.build(context.expression()),
+                            context.FILTER() == null
+                                    ? null
+                                    : expressions.build(context.expression()),
                             at));
         }
         if (name.equalsIgnoreCase("position")
@@ -186,7 +210,8 @@ final class PrimaryBuilder {
         }
         if ((name.equalsIgnoreCase("in") || name.equals("notIn")) && arguments.size() == 2) {
             return expressions.measured(
-                    new ExpressionSyntax.In(arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
+                    new ExpressionSyntax.In(
+                            arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
         }
         // In dateDiff(day, a, b), the unit may go without quotes.
         if (name.matches("(?i)(date|timestamp)_?(diff|add|sub)")
@@ -208,7 +233,8 @@ final class PrimaryBuilder {
         if (name.equalsIgnoreCase("substring")) {
             return context.length == null
                     ? expressions.call("substring", at, first, from)
-                    : expressions.call("substring", at, first, from, expressions.build(context.length));
+                    : expressions.call(
+                            "substring", at, first, from, expressions.build(context.length));
         }
         if (context.length == null && name.equalsIgnoreCase("trim")) {
             return expressions.call("trimBoth", at, from, first);
@@ -238,7 +264,9 @@ final class PrimaryBuilder {
             default ->
                     throw at.error(
                             ErrorCode.SYNTAX_ERROR,
-                            "Cannot extract " + field + ". The fields are YEAR, ISOYEAR, QUARTER, MONTH, WEEK, DAY, DOY, ISODOW, HOUR, MINUTE, SECOND, MILLISECOND and EPOCH.");
+                            "Cannot extract "
+                                    + field
+                                    + ". The fields are YEAR, ISOYEAR, QUARTER, MONTH, WEEK, DAY, DOY, ISODOW, HOUR, MINUTE, SECOND, MILLISECOND and EPOCH.");
         };
     }
 

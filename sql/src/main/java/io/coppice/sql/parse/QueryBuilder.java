@@ -111,7 +111,9 @@ final class QueryBuilder {
 
     private QuerySyntax.SortItem sortItem(SqlParser.SortItemContext context) {
         return new QuerySyntax.SortItem(
-                expressions.build(context.aliased()), context.DESC() != null, context.FIRST() != null);
+                expressions.build(context.aliased()),
+                context.DESC() != null,
+                context.FIRST() != null);
     }
 
     private QuerySyntax.From from(SqlParser.SelectContext context) {
@@ -158,7 +160,9 @@ final class QueryBuilder {
             return new Relation.Named(Lexemes.tableName(context.tableName()));
         }
         return new Relation.TableFunction(
-                Lexemes.name(context.identifier()), expressions.list(context.expressions()), position);
+                Lexemes.name(context.identifier()),
+                expressions.list(context.expressions()),
+                position);
     }
 
     static List<Setting> settings(List<SqlParser.SettingContext> contexts) {
@@ -167,7 +171,8 @@ final class QueryBuilder {
             Token last = context.getStop();
             String value =
                     switch (last.getType()) {
-                        case SqlLexer.STRING, SqlLexer.QUOTED_IDENTIFIER -> Lexemes.string(last).text();
+                        case SqlLexer.STRING, SqlLexer.QUOTED_IDENTIFIER ->
+                                Lexemes.string(last).text();
                         case SqlLexer.TRUE -> "1";
                         case SqlLexer.FALSE -> "0";
                         case SqlLexer.INTEGER, SqlLexer.FRACTION, SqlLexer.NUMBER ->

@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /// Reads the statements of a text one at a time, so that each can run before the next is parsed.
 ///
-/// The data of an `INSERT ... VALUES` or `INSERT ... FORMAT` is not parsed here: the statement comes
-/// with the range of bytes that holds it. VALUES end at a `;` outside quotes and comments. Data in
-/// another format may hold any byte, so in a script it ends at an empty line or at a line that holds
-/// only `;`, and in a single statement it runs to the end of the text.
+/// The data of an `INSERT ... VALUES` or `INSERT ... FORMAT` is not parsed here: the statement
+/// comes with the range of bytes that holds it. VALUES end at a `;` outside quotes and comments.
+/// Data in another format may hold any byte, so in a script it ends at an empty line or at a line
+/// that holds only `;`, and in a single statement it runs to the end of the text.
 public final class Script {
     /// A statement, its SQL, and where its data lies: an empty range if it has none.
     public record Entry(Command command, String sql, int dataStart, int dataEnd) {
@@ -55,7 +55,9 @@ public final class Script {
         Entry entry = script.read(false, complete);
         if (script.hasNext()) {
             throw script.position(script.cursor.offset())
-                    .error(ErrorCode.SYNTAX_ERROR, "A second statement starts here. Send one at a time.");
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "A second statement starts here. Send one at a time.");
         }
         return entry;
     }
@@ -68,7 +70,8 @@ public final class Script {
         return !cursor.atEnd();
     }
 
-    /// Parses the next statement. After a syntax error, reading can go on with the one that follows.
+    /// Parses the next statement. After a syntax error, reading can go on with the one that
+    /// follows.
     public Entry next() {
         if (!hasNext()) {
             throw new IllegalStateException("The script has no more statements");
@@ -97,22 +100,27 @@ public final class Script {
             if (values && complete) {
                 cursor.skipToSemicolon(length);
             } else {
-                cursor.moveTo(inScript || onlyEndOfStatement(dataStart, complete) ? endOfBlock(dataStart) : length);
+                cursor.moveTo(
+                        inScript || onlyEndOfStatement(dataStart, complete)
+                                ? endOfBlock(dataStart)
+                                : length);
             }
         }
         String sql = new String(text, start, end - start, StandardCharsets.UTF_8).stripTrailing();
         return new Entry(Parser.command(sql, position), sql, dataStart, cursor.offset());
     }
 
-    /// Moves past `INSERT ... VALUES` or `INSERT ... FORMAT name`, and gives the last word. Null for
-    /// any other statement.
+    /// Moves past `INSERT ... VALUES` or `INSERT ... FORMAT name`, and gives the last word. Null
+    /// for any other statement.
     private @Nullable String skipInsertHead(long limit) {
         String previous = cursor.nextWord();
         if (!previous.equals("INSERT")) {
             return null;
         }
         int depth = 0;
-        for (cursor.skipBlanks(); !cursor.atEnd() && cursor.offset() <= limit; cursor.skipBlanks()) {
+        for (cursor.skipBlanks();
+                !cursor.atEnd() && cursor.offset() <= limit;
+                cursor.skipBlanks()) {
             String word = cursor.nextWord();
             if (word.equals(";") || word.equals("SELECT") || word.equals("WITH")) {
                 return null;
@@ -140,13 +148,15 @@ public final class Script {
     /// space may be an empty value.
     private int startOfData() {
         int index = cursor.offset();
-        while (index < length && (text[index] == ' ' || text[index] == '\t' || text[index] == '\r')) {
+        while (index < length
+                && (text[index] == ' ' || text[index] == '\t' || text[index] == '\r')) {
             index++;
         }
         return index < length && text[index] == '\n' ? index + 1 : index;
     }
 
-    /// Whether a `;` follows the format's name on its line, and nothing else: the data is elsewhere.
+    /// Whether a `;` follows the format's name on its line, and nothing else: the data is
+    /// elsewhere.
     private boolean onlyEndOfStatement(int dataStart, boolean complete) {
         return complete && endsAtOnce(dataStart) && isBlank(dataStart + 1, length);
     }

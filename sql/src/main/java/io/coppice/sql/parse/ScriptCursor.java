@@ -35,7 +35,8 @@ final class ScriptCursor {
         return index < end && (text[index] & 0xFF) == symbol;
     }
 
-    /// Skips white space and comments. A comment that never closes is left for the parser to refuse.
+    /// Skips white space and comments. A comment that never closes is left for the parser to
+    /// refuse.
     void skipBlanks() {
         while (offset < end) {
             byte next = text[offset];
@@ -95,7 +96,8 @@ final class ScriptCursor {
         skipToken();
         return offset - start > 16
                 ? ""
-                : new String(text, start, offset - start, StandardCharsets.ISO_8859_1).toUpperCase(Locale.ROOT);
+                : new String(text, start, offset - start, StandardCharsets.ISO_8859_1)
+                        .toUpperCase(Locale.ROOT);
     }
 
     /// Moves to the next `;` outside quotes and comments, or to the end, giving up beyond `limit`.

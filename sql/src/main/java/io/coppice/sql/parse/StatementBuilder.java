@@ -34,7 +34,8 @@ final class StatementBuilder {
 
     private Statement statement(SqlParser.StatementContext context) {
         return switch (context) {
-            case SqlParser.SelectStatementContext select -> new Statement.Select(outermost(select.query()));
+            case SqlParser.SelectStatementContext select ->
+                    new Statement.Select(outermost(select.query()));
             case SqlParser.CreateTableContext create ->
                     new Statement.CreateTable(
                             tableName(create.tableName(0)),
@@ -62,11 +63,14 @@ final class StatementBuilder {
             case SqlParser.DropDatabaseContext drop ->
                     new Statement.DropDatabase(name(drop.identifier()), drop.ifExists() != null);
             case SqlParser.TruncateDatabaseContext truncate ->
-                    new Statement.TruncateDatabase(name(truncate.identifier()), truncate.ifExists() != null);
+                    new Statement.TruncateDatabase(
+                            name(truncate.identifier()), truncate.ifExists() != null);
             case SqlParser.TruncateTableContext truncate ->
-                    new Statement.TruncateTable(tableName(truncate.tableName()), truncate.ifExists() != null);
+                    new Statement.TruncateTable(
+                            tableName(truncate.tableName()), truncate.ifExists() != null);
             case SqlParser.RenameDatabaseContext rename ->
-                    new Statement.RenameDatabase(name(rename.identifier(0)), name(rename.identifier(1)));
+                    new Statement.RenameDatabase(
+                            name(rename.identifier(0)), name(rename.identifier(1)));
             case SqlParser.RenameTableContext rename -> renameTable(rename.tableName());
             case SqlParser.InsertContext insert -> insert(insert);
             case SqlParser.OptimizeContext optimize -> optimize(optimize);
@@ -78,16 +82,21 @@ final class StatementBuilder {
                     new Statement.SystemMerges(
                             merges.START() != null,
                             merges.tableName() == null ? null : tableName(merges.tableName()));
-            case SqlParser.ShowDatabasesContext show -> new Statement.ShowDatabases(filter(show.nameFilter()));
+            case SqlParser.ShowDatabasesContext show ->
+                    new Statement.ShowDatabases(filter(show.nameFilter()));
             case SqlParser.ShowTablesContext show ->
                     new Statement.ShowTables(
                             show.identifier() == null ? null : name(show.identifier()),
                             filter(show.nameFilter()),
                             show.FULL() != null);
-            case SqlParser.ShowCreateDatabaseContext show -> new Statement.ShowCreateDatabase(name(show.identifier()));
-            case SqlParser.ShowCreateTableContext show -> new Statement.ShowCreateTable(tableName(show.tableName()));
-            case SqlParser.ShowColumnsContext show -> new Statement.Describe(new Relation.Named(tableName(show.tableName())));
-            case SqlParser.ExistsDatabaseContext exists -> new Statement.ExistsDatabase(name(exists.identifier()));
+            case SqlParser.ShowCreateDatabaseContext show ->
+                    new Statement.ShowCreateDatabase(name(show.identifier()));
+            case SqlParser.ShowCreateTableContext show ->
+                    new Statement.ShowCreateTable(tableName(show.tableName()));
+            case SqlParser.ShowColumnsContext show ->
+                    new Statement.Describe(new Relation.Named(tableName(show.tableName())));
+            case SqlParser.ExistsDatabaseContext exists ->
+                    new Statement.ExistsDatabase(name(exists.identifier()));
             case SqlParser.ExistsTableContext exists ->
                     new Statement.ExistsTable(tableName(exists.tableName()), exists.VIEW() != null);
             case SqlParser.DescribeContext describe ->
@@ -95,9 +104,11 @@ final class StatementBuilder {
                             describe.source != null
                                     ? queries.relation(describe.source)
                                     : new Relation.Derived(
-                                            hoistSettings(queries.query(describe.bareQuery())), Lexemes.position(describe)));
+                                            hoistSettings(queries.query(describe.bareQuery())),
+                                            Lexemes.position(describe)));
             case SqlParser.UseContext use -> new Statement.Use(name(use.identifier()));
-            case SqlParser.SetContext set -> new Statement.SetSettings(QueryBuilder.settings(set.setting()));
+            case SqlParser.SetContext set ->
+                    new Statement.SetSettings(QueryBuilder.settings(set.setting()));
             case SqlParser.BeginContext _ -> new Statement.Begin();
             case SqlParser.CommitContext _ -> new Statement.Commit();
             case SqlParser.RollbackContext _ -> new Statement.Rollback();
@@ -138,7 +149,8 @@ final class StatementBuilder {
     private static Statement renameTable(List<SqlParser.TableNameContext> names) {
         List<Statement.Renaming> renamings = new ArrayList<>();
         for (int i = 0; i < names.size(); i += 2) {
-            renamings.add(new Statement.Renaming(tableName(names.get(i)), tableName(names.get(i + 1))));
+            renamings.add(
+                    new Statement.Renaming(tableName(names.get(i)), tableName(names.get(i + 1))));
         }
         return new Statement.RenameTable(renamings);
     }
@@ -166,19 +178,27 @@ final class StatementBuilder {
 
     private Statement.Alteration alteration(SqlParser.AlterationContext context) {
         return switch (context) {
-            case SqlParser.DeleteRowsContext delete -> new Statement.DeleteRows(expressions.build(delete.expression()));
-            case SqlParser.AddIndexContext add -> new Statement.AddIndex(tables.index(add.index()), add.ifNotExists() != null);
-            case SqlParser.DropIndexContext drop -> new Statement.DropIndex(name(drop.identifier()), drop.ifExists() != null);
+            case SqlParser.DeleteRowsContext delete ->
+                    new Statement.DeleteRows(expressions.build(delete.expression()));
+            case SqlParser.AddIndexContext add ->
+                    new Statement.AddIndex(tables.index(add.index()), add.ifNotExists() != null);
+            case SqlParser.DropIndexContext drop ->
+                    new Statement.DropIndex(name(drop.identifier()), drop.ifExists() != null);
             case SqlParser.MaterializeIndexContext index ->
-                    new Statement.MaterializeIndex(name(index.identifier()), index.ifExists() != null);
+                    new Statement.MaterializeIndex(
+                            name(index.identifier()), index.ifExists() != null);
             default -> throw new IllegalStateException("No builder for " + context.getClass());
         };
     }
 
-    private static Statement.@Nullable NameFilter filter(SqlParser.@Nullable NameFilterContext context) {
+    private static Statement.@Nullable NameFilter filter(
+            SqlParser.@Nullable NameFilterContext context) {
         return context == null
                 ? null
-                : new Statement.NameFilter(Lexemes.text(context.STRING()), context.NOT() != null, context.ILIKE() != null);
+                : new Statement.NameFilter(
+                        Lexemes.text(context.STRING()),
+                        context.NOT() != null,
+                        context.ILIKE() != null);
     }
 
     private Statement explain(SqlParser.ExplainContext context) {
@@ -186,10 +206,17 @@ final class StatementBuilder {
         for (Setting option : QueryBuilder.settings(context.setting())) {
             if (!option.name().equalsIgnoreCase("indexes") || !option.value().matches("[01]")) {
                 throw option.position()
-                        .error(ErrorCode.UNKNOWN_SETTING, "EXPLAIN takes only indexes = 0 or indexes = 1, not " + option.name() + " = " + option.value() + ".");
+                        .error(
+                                ErrorCode.UNKNOWN_SETTING,
+                                "EXPLAIN takes only indexes = 0 or indexes = 1, not "
+                                        + option.name()
+                                        + " = "
+                                        + option.value()
+                                        + ".");
             }
             indexes = option.value().equals("1");
         }
-        return new Statement.Explain(outermost(context.query()), context.ANALYZE() != null, indexes);
+        return new Statement.Explain(
+                outermost(context.query()), context.ANALYZE() != null, indexes);
     }
 }

@@ -17,7 +17,51 @@ import org.jspecify.annotations.Nullable;
 final class SyntaxErrors {
     /// SQL that other databases take, by the words at which the parser stops.
     private static final List<String> MISSING_CLAUSES =
-            List.of("WITH TOTALS", "WITH ROLLUP", "WITH CUBE", "WITH FILL", "WITH TIES", "WITH RECURSIVE", "GROUPING SETS", "ARRAY JOIN", "ON CLUSTER", "INTO OUTFILE", "DISTINCT ON", "CLUSTER BY", "ADD COLUMN", "DROP COLUMN", "DROP PARTITION", "MATERIALIZED VIEW", "OVER", "WINDOW", "QUALIFY", "TTL", "SAMPLE", "TABLESAMPLE", "ANY", "ASOF", "SEMI", "ANTI", "NATURAL", "PASTE", "INTERSECT", "EXCEPT", "COLLATE", "ESCAPE", "FETCH", "APPLY", "MATERIALIZED", "EPHEMERAL", "TEMPORARY", "PROJECTION", "CONSTRAINT", "UNIQUE", "DEDUPLICATE", "MODIFY", "UPDATE", "DELETE");
+            List.of(
+                    "WITH TOTALS",
+                    "WITH ROLLUP",
+                    "WITH CUBE",
+                    "WITH FILL",
+                    "WITH TIES",
+                    "WITH RECURSIVE",
+                    "GROUPING SETS",
+                    "ARRAY JOIN",
+                    "ON CLUSTER",
+                    "INTO OUTFILE",
+                    "DISTINCT ON",
+                    "CLUSTER BY",
+                    "ADD COLUMN",
+                    "DROP COLUMN",
+                    "DROP PARTITION",
+                    "MATERIALIZED VIEW",
+                    "OVER",
+                    "WINDOW",
+                    "QUALIFY",
+                    "TTL",
+                    "SAMPLE",
+                    "TABLESAMPLE",
+                    "ANY",
+                    "ASOF",
+                    "SEMI",
+                    "ANTI",
+                    "NATURAL",
+                    "PASTE",
+                    "INTERSECT",
+                    "EXCEPT",
+                    "COLLATE",
+                    "ESCAPE",
+                    "FETCH",
+                    "APPLY",
+                    "MATERIALIZED",
+                    "EPHEMERAL",
+                    "TEMPORARY",
+                    "PROJECTION",
+                    "CONSTRAINT",
+                    "UNIQUE",
+                    "DEDUPLICATE",
+                    "MODIFY",
+                    "UPDATE",
+                    "DELETE");
 
     private SyntaxErrors() {}
 
@@ -109,7 +153,8 @@ final class SyntaxErrors {
     static CoppiceException tooLong(Position position) {
         return position.error(
                 ErrorCode.SYNTAX_ERROR,
-                "The statement is longer than " + (Limits.STATEMENT_BYTES >> 20)
+                "The statement is longer than "
+                        + (Limits.STATEMENT_BYTES >> 20)
                         + " MiB. Put long lists of values into a table.");
     }
 
@@ -117,13 +162,16 @@ final class SyntaxErrors {
         return Lexemes.position(token)
                 .error(
                         ErrorCode.TOO_DEEP_RECURSION,
-                        "The statement is nested too deeply: the limit is " + Limits.NESTING + " levels.");
+                        "The statement is nested too deeply: the limit is "
+                                + Limits.NESTING
+                                + " levels.");
     }
 
     static CoppiceException tooDeepExpression(Position position) {
         return position.error(
                 ErrorCode.TOO_DEEP_AST,
-                "The expression is too deep: the limit is " + Limits.EXPRESSION_DEPTH
+                "The expression is too deep: the limit is "
+                        + Limits.EXPRESSION_DEPTH
                         + " levels, and each operator in a chain such as 1 + 2 + 3 adds one.");
     }
 }

@@ -44,10 +44,14 @@ final class TableBuilder {
             if (primaryKey != null) {
                 throw first.position().error(ErrorCode.SYNTAX_ERROR, "PRIMARY KEY is given twice.");
             }
-            primaryKey = keyColumns.size() == 1 ? first : expressions.call("tuple", first.position(), keyColumns);
+            primaryKey =
+                    keyColumns.size() == 1
+                            ? first
+                            : expressions.call("tuple", first.position(), keyColumns);
         }
         context.tableClause().forEach(this::clause);
-        return new TableDefinition(columns, indexes, engine, partitionBy, primaryKey, orderBy, settings, comment);
+        return new TableDefinition(
+                columns, indexes, engine, partitionBy, primaryKey, orderBy, settings, comment);
     }
 
     private void clause(SqlParser.TableClauseContext clause) {
@@ -70,7 +74,9 @@ final class TableBuilder {
         String name = Lexemes.name(context.identifier());
         Position position = Lexemes.position(context);
         if (context.type() != null
-                && context.type().getText().matches("(?i)(materialized|alias|ephemeral|ttl)(\\(.*)?")) {
+                && context.type()
+                        .getText()
+                        .matches("(?i)(materialized|alias|ephemeral|ttl)(\\(.*)?")) {
             throw position.error(
                     ErrorCode.NOT_IMPLEMENTED,
                     context.type().getStart().getText() + " is not supported. Use DEFAULT.");
@@ -94,7 +100,8 @@ final class TableBuilder {
             }
         }
         if (context.type() == null && defaultValue == null) {
-            throw position.error(ErrorCode.SYNTAX_ERROR, "Column " + name + " needs a type or a DEFAULT.");
+            throw position.error(
+                    ErrorCode.SYNTAX_ERROR, "Column " + name + " needs a type or a DEFAULT.");
         }
         return new TableDefinition.ColumnDefinition(
                 name,
@@ -128,7 +135,9 @@ final class TableBuilder {
             throw Lexemes.position(clause)
                     .error(
                             ErrorCode.SYNTAX_ERROR,
-                            "The clause that starts with " + clause.getStart().getText() + " is given twice.");
+                            "The clause that starts with "
+                                    + clause.getStart().getText()
+                                    + " is given twice.");
         }
         return value;
     }

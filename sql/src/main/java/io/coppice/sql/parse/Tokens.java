@@ -113,7 +113,17 @@ final class Tokens {
 
     private boolean endsValue(int index) {
         return switch (type(index)) {
-            case SqlLexer.AND, SqlLexer.OR, SqlLexer.NOT, SqlLexer.WHERE, SqlLexer.HAVING, SqlLexer.WHEN, SqlLexer.THEN, SqlLexer.ELSE, SqlLexer.ON, SqlLexer.BETWEEN -> false;
+            case SqlLexer.AND,
+                    SqlLexer.OR,
+                    SqlLexer.NOT,
+                    SqlLexer.WHERE,
+                    SqlLexer.HAVING,
+                    SqlLexer.WHEN,
+                    SqlLexer.THEN,
+                    SqlLexer.ELSE,
+                    SqlLexer.ON,
+                    SqlLexer.BETWEEN ->
+                    false;
             case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE, SqlLexer.QUOTED_IDENTIFIER -> true;
             default -> tokens.get(index).getText().matches("(?U).*\\w");
         };
@@ -136,10 +146,12 @@ final class Tokens {
             }
             items.add(item);
         } while (type(next) == SqlLexer.COMMA);
-        if (type(next++) != (isArray ? SqlLexer.CLOSE_SQUARE : SqlLexer.CLOSE) || items.size() < 2) {
+        if (type(next++) != (isArray ? SqlLexer.CLOSE_SQUARE : SqlLexer.CLOSE)
+                || items.size() < 2) {
             return null;
         }
-        return new ExpressionSyntax.Call(isArray ? "array" : "tuple", items, Lexemes.position(open));
+        return new ExpressionSyntax.Call(
+                isArray ? "array" : "tuple", items, Lexemes.position(open));
     }
 
     private @Nullable ExpressionSyntax literal() {

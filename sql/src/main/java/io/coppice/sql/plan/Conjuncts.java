@@ -53,7 +53,8 @@ public final class Conjuncts {
     }
 
     /// The AND or the OR of at least one operand.
-    public static Expression connect(String connective, List<Expression> operands, FunctionContext context) {
+    public static Expression connect(
+            String connective, List<Expression> operands, FunctionContext context) {
         return operands.size() == 1
                 ? operands.getFirst()
                 : FunctionRegistry.builtIn().call(connective, operands, context);

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 /// A relational operator over its inputs.
 ///
 /// Expressions name their inputs by [Column], never by position, and no column occurs twice in one
-/// output. An output may have no columns, and still has rows. A list of conjuncts is an AND: one that
-/// can throw must run only on rows for which all before it were true.
+/// output. An output may have no columns, and still has rows. A list of conjuncts is an AND: one
+/// that can throw must run only on rows for which all before it were true.
 public sealed interface Plan {
     List<Column> output();
 
@@ -34,13 +34,23 @@ public sealed interface Plan {
         return switch (this) {
             case Scan _, OneRow _ -> this;
             case Filter filter -> new Filter(change.apply(filter.input()), filter.conjuncts());
-            case Project project -> new Project(change.apply(project.input()), project.assignments());
+            case Project project ->
+                    new Project(change.apply(project.input()), project.assignments());
             case Aggregate aggregate ->
-                    new Aggregate(change.apply(aggregate.input()), aggregate.keys(), aggregate.calls());
+                    new Aggregate(
+                            change.apply(aggregate.input()), aggregate.keys(), aggregate.calls());
             case Sort sort -> new Sort(change.apply(sort.input()), sort.keys(), sort.limit());
-            case Limit limit -> new Limit(change.apply(limit.input()), limit.offset(), limit.limit());
+            case Limit limit ->
+                    new Limit(change.apply(limit.input()), limit.offset(), limit.limit());
             case Join join ->
-                    new Join(join.kind(), change.apply(join.left()), change.apply(join.right()), join.leftKeys(), join.rightKeys(), join.residual(), join.outputs());
+                    new Join(
+                            join.kind(),
+                            change.apply(join.left()),
+                            change.apply(join.right()),
+                            join.leftKeys(),
+                            join.rightKeys(),
+                            join.residual(),
+                            join.outputs());
             case Union union -> {
                 List<Plan> changed = new ArrayList<>();
                 for (Plan input : union.inputs()) {
@@ -54,7 +64,11 @@ public sealed interface Plan {
     /// The rows of a table for which all conjuncts are true.
     ///
     /// @param sources for each column of the output or of a conjunct, its index in the table
-    record Scan(Table table, List<Column> output, Map<Column, Integer> sources, List<Expression> conjuncts)
+    record Scan(
+            Table table,
+            List<Column> output,
+            Map<Column, Integer> sources,
+            List<Expression> conjuncts)
             implements Plan {}
 
     /// What a SELECT without FROM reads.
@@ -91,8 +105,8 @@ public sealed interface Plan {
         }
     }
 
-    /// One row for each distinct value of the keys, or exactly one row if there are no keys. Without
-    /// calls it is DISTINCT. The output is the keys, then the calls.
+    /// One row for each distinct value of the keys, or exactly one row if there are no keys.
+    /// Without calls it is DISTINCT. The output is the keys, then the calls.
     record Aggregate(Plan input, List<Assignment> keys, List<AggregateCall> calls) implements Plan {
         @Override
         public List<Column> output() {
@@ -102,12 +116,12 @@ public sealed interface Plan {
         }
     }
 
-    /// Pairs the rows whose keys are equal and not NULL, and for which the residual is true. The right
-    /// side is built, and the left probes it. Without keys, every pair is tried.
+    /// Pairs the rows whose keys are equal and not NULL, and for which the residual is true. The
+    /// right side is built, and the left probes it. Without keys, every pair is tried.
     ///
-    /// Two keys that are compared have one type, but for `Nullable` and `LowCardinality`. The residual
-    /// reads the columns of the inputs. Each output's value is a column of an input. Where that side has
-    /// no row, the target holds its type's default, which is NULL if it is nullable.
+    /// Two keys that are compared have one type, but for `Nullable` and `LowCardinality`. The
+    /// residual reads the columns of the inputs. Each output's value is a column of an input. Where
+    /// that side has no row, the target holds its type's default, which is NULL if it is nullable.
     record Join(
             Kind kind,
             Plan left,
@@ -146,8 +160,10 @@ public sealed interface Plan {
         }
     }
 
-    /// @param limit how many of the first rows are wanted, or -1 for all. A [Limit] above still cuts
-    ///     them, so giving more is harmless.
+    /// The input's rows in the order of the keys.
+    ///
+    /// @param limit how many of the first rows are wanted, or -1 for all. A [Limit] above still
+    ///   cuts them, so giving more is harmless.
     record Sort(Plan input, List<SortKey> keys, long limit) implements Plan {
         @Override
         public List<Column> output() {
@@ -155,8 +171,10 @@ public sealed interface Plan {
         }
     }
 
-    /// @param limit the most rows to give after the offset. With an OFFSET alone it is as large as can
-    ///     be: `offset + limit` never overflows.
+    /// Skips `offset` rows, and gives at most `limit`.
+    ///
+    /// @param limit the most rows to give after the offset. With an OFFSET alone it is as large as
+    ///   can be: `offset + limit` never overflows.
     record Limit(Plan input, long offset, long limit) implements Plan {
         @Override
         public List<Column> output() {

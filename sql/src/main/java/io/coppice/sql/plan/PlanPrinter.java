@@ -42,7 +42,9 @@ public final class PlanPrinter {
     public static String text(Expression expression) {
         StringBuilder out = new StringBuilder();
         append(expression, out);
-        return out.length() > LONGEST_EXPRESSION ? out.substring(0, LONGEST_EXPRESSION) + "..." : out.toString();
+        return out.length() > LONGEST_EXPRESSION
+                ? out.substring(0, LONGEST_EXPRESSION) + "..."
+                : out.toString();
     }
 
     private void print(Plan plan, String indent) {
@@ -58,19 +60,35 @@ public final class PlanPrinter {
 
     private static String headline(Plan plan) {
         return switch (plan) {
-            case Plan.Scan scan -> "Scan " + scan.table().name() + " (" + list(scan.output(), Column::name, ", ") + ")";
+            case Plan.Scan scan ->
+                    "Scan "
+                            + scan.table().name()
+                            + " ("
+                            + list(scan.output(), Column::name, ", ")
+                            + ")";
             case Plan.OneRow _ -> "OneRow";
-            case Plan.Filter filter -> "Filter " + list(filter.conjuncts(), PlanPrinter::text, " AND ");
-            case Plan.Project project -> "Project " + list(project.assignments(), PlanPrinter::assignment, ", ");
+            case Plan.Filter filter ->
+                    "Filter " + list(filter.conjuncts(), PlanPrinter::text, " AND ");
+            case Plan.Project project ->
+                    "Project " + list(project.assignments(), PlanPrinter::assignment, ", ");
             case Plan.Aggregate aggregate -> {
                 String keys = list(aggregate.keys(), PlanPrinter::assignment, ", ");
                 String calls = list(aggregate.calls(), call -> call.target().name(), ", ");
-                yield calls.isEmpty() ? "Distinct " + keys : "Aggregate " + calls + (keys.isEmpty() ? "" : " BY " + keys);
+                yield calls.isEmpty()
+                        ? "Distinct " + keys
+                        : "Aggregate " + calls + (keys.isEmpty() ? "" : " BY " + keys);
             }
             case Plan.Join join -> join(join);
-            case Plan.Sort sort -> "Sort " + list(sort.keys(), PlanPrinter::sortKey, ", ") + (sort.limit() < 0 ? "" : " (first " + sort.limit() + ")");
+            case Plan.Sort sort ->
+                    "Sort "
+                            + list(sort.keys(), PlanPrinter::sortKey, ", ")
+                            + (sort.limit() < 0 ? "" : " (first " + sort.limit() + ")");
             case Plan.Limit limit ->
-                    "Limit " + (limit.offset() + limit.limit() == Long.MAX_VALUE ? "ALL" : limit.limit()) + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset());
+                    "Limit "
+                            + (limit.offset() + limit.limit() == Long.MAX_VALUE
+                                    ? "ALL"
+                                    : limit.limit())
+                            + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset());
             case Plan.Union _ -> "Union";
         };
     }
@@ -83,16 +101,22 @@ public final class PlanPrinter {
         if (join.residual() != null) {
             conditions.add(text(join.residual()));
         }
-        return "Join " + join.kind() + (conditions.isEmpty() ? "" : " ON " + String.join(" AND ", conditions));
+        return "Join "
+                + join.kind()
+                + (conditions.isEmpty() ? "" : " ON " + String.join(" AND ", conditions));
     }
 
     private static String assignment(Assignment assignment) {
         String value = text(assignment.value());
-        return value.equals(assignment.target().name()) ? value : value + " AS " + assignment.target().name();
+        return value.equals(assignment.target().name())
+                ? value
+                : value + " AS " + assignment.target().name();
     }
 
     private static String sortKey(SortKey key) {
-        return text(key.value()) + (key.descending() ? " DESC" : "") + (key.nullsFirst() ? " NULLS FIRST" : "");
+        return text(key.value())
+                + (key.descending() ? " DESC" : "")
+                + (key.nullsFirst() ? " NULLS FIRST" : "");
     }
 
     private static <T> String list(List<T> items, Function<T, String> printer, String separator) {
@@ -105,7 +129,9 @@ public final class PlanPrinter {
             case Literal literal -> out.append(literal(literal));
             case Call call -> {
                 out.append(call.name()).append('(');
-                for (int i = 0; i < call.arguments().size() && out.length() <= LONGEST_EXPRESSION; i++) {
+                for (int i = 0;
+                        i < call.arguments().size() && out.length() <= LONGEST_EXPRESSION;
+                        i++) {
                     out.append(i > 0 ? ", " : "");
                     append(call.arguments().get(i), out);
                 }
@@ -123,7 +149,13 @@ public final class PlanPrinter {
             int length = list.length(0);
             return IntStream.range(0, Math.min(length, SHOWN_ELEMENTS))
                     .mapToObj(i -> literal(Literal.ofRow(type.element(), list.elements(), i)))
-                    .collect(Collectors.joining(", ", "[", length > SHOWN_ELEMENTS ? ", ... " + length + " values]" : "]"));
+                    .collect(
+                            Collectors.joining(
+                                    ", ",
+                                    "[",
+                                    length > SHOWN_ELEMENTS
+                                            ? ", ... " + length + " values]"
+                                            : "]"));
         }
         if (type.kind() == Kind.NOTHING || type.kind() == Kind.INTERVAL) {
             return literal + " " + type;

@@ -17,7 +17,8 @@ public final class Rewrites {
 
     /// Replaces each largest subexpression that is a key of the map by its value, of the same type.
     /// Literals stay, since a call may rely on them.
-    public static Expression replace(Expression expression, Map<? extends Expression, ? extends Expression> replacements) {
+    public static Expression replace(
+            Expression expression, Map<? extends Expression, ? extends Expression> replacements) {
         if (expression instanceof Literal || replacements.isEmpty()) {
             return expression;
         }

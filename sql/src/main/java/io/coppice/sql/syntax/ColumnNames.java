@@ -42,10 +42,14 @@ public final class ColumnNames {
                 list(negated ? "or(less(" : "and(greaterOrEquals(", low, "), ");
                 list(negated ? "greater(" : "lessOrEquals(", high, "))");
             }
-            case ExpressionSyntax.In in -> list(in.negated() ? "notIn(" : "in(", in.children(), ")");
-            case ExpressionSyntax.Case choice -> list("caseWithExpression(", choice.children(), ")");
-            case ExpressionSyntax.FloatLiteral number when Math.abs(number.value()) < 1e21 && Math.abs(number.value()) >= 1e-6 -> {
-                String digits = BigDecimal.valueOf(number.value()).stripTrailingZeros().toPlainString();
+            case ExpressionSyntax.In in ->
+                    list(in.negated() ? "notIn(" : "in(", in.children(), ")");
+            case ExpressionSyntax.Case choice ->
+                    list("caseWithExpression(", choice.children(), ")");
+            case ExpressionSyntax.FloatLiteral number
+                    when Math.abs(number.value()) < 1e21 && Math.abs(number.value()) >= 1e-6 -> {
+                String digits =
+                        BigDecimal.valueOf(number.value()).stripTrailingZeros().toPlainString();
                 out.append(digits).append(digits.contains(".") ? "" : ".");
             }
             case ExpressionSyntax.Constant _,

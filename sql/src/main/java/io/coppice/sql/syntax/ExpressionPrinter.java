@@ -34,8 +34,6 @@ final class ExpressionPrinter {
                     infix("greaterOrEquals", ">=", COMPARISON),
                     infix("like", "LIKE", COMPARISON),
                     infix("ilike", "ILIKE", COMPARISON),
-                    infix("notLike", "NOT LIKE", COMPARISON),
-                    infix("notILike", "NOT ILIKE", COMPARISON),
                     infix("plus", "+", SUM),
                     infix("minus", "-", SUM),
                     infix("multiply", "*", PRODUCT),

@@ -45,7 +45,21 @@ public sealed interface QuerySyntax {
         }
 
         public Select withoutSettings() {
-            return new Select(withQueries, withValues, distinct, items, from, prewhere, where, groupBy, having, orderBy, limit, offset, List.of(), position);
+            return new Select(
+                    withQueries,
+                    withValues,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    having,
+                    orderBy,
+                    limit,
+                    offset,
+                    List.of(),
+                    position);
         }
     }
 

@@ -12,7 +12,34 @@ public final class Quoting {
 
     /// Words that mean something else where a name may stand.
     private static final Set<String> RESERVED =
-            Set.of("all", "and", "as", "case", "cast", "distinct", "else", "exists", "false", "from", "in", "inf", "interval", "nan", "not", "null", "on", "or", "select", "then", "true", "when", "where", "with", "both", "leading", "trailing");
+            Set.of(
+                    "all",
+                    "and",
+                    "as",
+                    "case",
+                    "cast",
+                    "distinct",
+                    "else",
+                    "exists",
+                    "false",
+                    "from",
+                    "in",
+                    "inf",
+                    "interval",
+                    "nan",
+                    "not",
+                    "null",
+                    "on",
+                    "or",
+                    "select",
+                    "then",
+                    "true",
+                    "when",
+                    "where",
+                    "with",
+                    "both",
+                    "leading",
+                    "trailing");
 
     private Quoting() {}
 

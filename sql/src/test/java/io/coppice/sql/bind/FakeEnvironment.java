@@ -24,14 +24,17 @@ import java.util.Map;
 
 /// A few tables without rows. Every subquery answers with the numbers in [#answer].
 public final class FakeEnvironment implements Environment {
-    private record FakeTable(String name, List<TableColumn> columns, long estimatedRows) implements Table {}
+    private record FakeTable(String name, List<TableColumn> columns, long estimatedRows)
+            implements Table {}
 
     private final Map<String, Stored> stored = new HashMap<>();
     long[] answer = {7};
     int runs;
 
     public FakeEnvironment() {
-        table("t (id Int64, k UInt32, weight Float64, s String, n Nullable(Int64), _part String)", 1_000_000);
+        table(
+                "t (id Int64, k UInt32, weight Float64, s String, n Nullable(Int64), _part String)",
+                1_000_000);
         table("u (id Int64, tag String, big UInt64)", 1000);
         table("w (k UInt32, size Int64)", 100);
         stored.put("v", new StoredView("default", "SELECT id + 1 AS next, s FROM t"));
@@ -39,13 +42,17 @@ public final class FakeEnvironment implements Environment {
     }
 
     private void table(String definition, long rows) {
-        Statement.CreateTable create = (Statement.CreateTable) Parser.command("CREATE TABLE " + definition).statement();
+        Statement.CreateTable create =
+                (Statement.CreateTable) Parser.command("CREATE TABLE " + definition).statement();
         List<Table.TableColumn> columns = new ArrayList<>();
         for (TableDefinition.ColumnDefinition column : create.definition().columns()) {
-            DataType type = TypeResolver.resolve(column.type(), TypeResolver.Dialect.CLICKHOUSE_TABLE);
+            DataType type =
+                    TypeResolver.resolve(column.type(), TypeResolver.Dialect.CLICKHOUSE_TABLE);
             columns.add(new Table.TableColumn(column.name(), type, column.name().startsWith("_")));
         }
-        stored.put(create.name().name(), new StoredTable(new FakeTable(create.name().name(), columns, rows)));
+        stored.put(
+                create.name().name(),
+                new StoredTable(new FakeTable(create.name().name(), columns, rows)));
     }
 
     public Query plan(String sql) {
@@ -53,7 +60,9 @@ public final class FakeEnvironment implements Environment {
     }
 
     public List<String> explain(String sql) {
-        return PlanPrinter.lines(plan(sql).plan(), _ -> List.of()).stream().map(String::strip).toList();
+        return PlanPrinter.lines(plan(sql).plan(), _ -> List.of()).stream()
+                .map(String::strip)
+                .toList();
     }
 
     @Override
@@ -66,7 +75,10 @@ public final class FakeEnvironment implements Environment {
 
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
-        return new FakeTable(name, List.of(new Table.TableColumn("number", DataType.UINT64, false)), arguments.getFirst().longValue());
+        return new FakeTable(
+                name,
+                List.of(new Table.TableColumn("number", DataType.UINT64, false)),
+                arguments.getFirst().longValue());
     }
 
     @Override

@@ -16,7 +16,15 @@ class TypeResolverTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"int8, Int8, Int64", "Int8, Int8, Int8", "float, Float32, Float64", "timestamp, DateTime, DateTime64(6)", "date, Date, Date32", "varchar(20), String, String", "INT[], Array(Int32), Array(Int32)"})
+    @CsvSource({
+        "int8, Int8, Int64",
+        "Int8, Int8, Int8",
+        "float, Float32, Float64",
+        "timestamp, DateTime, DateTime64(6)",
+        "date, Date, Date32",
+        "varchar(20), String, String",
+        "INT[], Array(Int32), Array(Int32)"
+    })
     void readsANameByItsDialect(String name, String clickHouse, String standard) {
         assertThat(resolve(name, Dialect.CLICKHOUSE_TABLE)).hasToString(clickHouse);
         assertThat(resolve(name, Dialect.STANDARD_TABLE)).hasToString(standard);
@@ -24,7 +32,14 @@ class TypeResolverTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"LowCardinality(Nullable(String))", "Array(date)", "timestamp(3)", "Enum8('a\\'' = -1)", "DateTime64(3, 'Europe/Rome')"})
+    @ValueSource(
+            strings = {
+                "LowCardinality(Nullable(String))",
+                "Array(date)",
+                "timestamp(3)",
+                "Enum8('a\\'' = -1)",
+                "DateTime64(3, 'Europe/Rome')"
+            })
     void spellsATypeSoThatItResolvesAgain(String name) {
         assertThat(SqlText.of(TypeResolver.syntaxOf(resolve(name, Dialect.CAST)))).isEqualTo(name);
     }

@@ -13,20 +13,32 @@ class OptimiserTest {
 
     @Test
     void pushesThroughViewsAndUnions() {
-        assertThat(explain("SELECT next FROM (SELECT next FROM v UNION ALL SELECT id FROM u) WHERE next = 5"))
-                .containsSubsequence("Scan t (id)", "Where: equals(plus(id, 1), 5)", "Scan u (id)", "Where: equals(id, 5)");
+        assertThat(
+                        explain(
+                                "SELECT next FROM (SELECT next FROM v UNION ALL SELECT id FROM u) WHERE next = 5"))
+                .containsSubsequence(
+                        "Scan t (id)",
+                        "Where: equals(plus(id, 1), 5)",
+                        "Scan u (id)",
+                        "Where: equals(id, 5)");
     }
 
     @Test
     void pushesThroughAGroupKeyButNotThroughALimit() {
-        assertThat(explain("SELECT * FROM (SELECT k FROM t GROUP BY k) WHERE k = 1")).contains("Where: equals(k, 1)");
-        assertThat(explain("SELECT * FROM (SELECT k FROM t LIMIT 5) WHERE k = 1")).contains("Filter equals(k, 1)");
+        assertThat(explain("SELECT * FROM (SELECT k FROM t GROUP BY k) WHERE k = 1"))
+                .contains("Where: equals(k, 1)");
+        assertThat(explain("SELECT * FROM (SELECT k FROM t LIMIT 5) WHERE k = 1"))
+                .contains("Filter equals(k, 1)");
     }
 
     @Test
     void putsATopKRightOnTheScan() {
         assertThat(explain("SELECT s FROM v ORDER BY next DESC LIMIT 2, 3"))
-                .containsExactly("Project s", "Limit 3 OFFSET 2", "Sort plus(id, 1) DESC (first 5)", "Scan t (id, s)");
+                .containsExactly(
+                        "Project s",
+                        "Limit 3 OFFSET 2",
+                        "Sort plus(id, 1) DESC (first 5)",
+                        "Scan t (id, s)");
     }
 
     @Test
@@ -38,20 +50,35 @@ class OptimiserTest {
 
     @Test
     void findsKeysInWhereAndCopiesPredicatesAcrossThem() {
-        assertThat(explain("SELECT s FROM u, t WHERE (n = u.id AND s = 'a' AND n > 5) OR (n = u.id AND n > 5 AND s = 'b')"))
-                .containsSubsequence("Join INNER ON n = id", "Scan t (s, n)", "Where: greater(n, 5)", "Scan u (id)", "Where: greater(id, 5)");
+        assertThat(
+                        explain(
+                                "SELECT s FROM u, t WHERE (n = u.id AND s = 'a' AND n > 5) OR (n = u.id AND n > 5 AND s = 'b')"))
+                .containsSubsequence(
+                        "Join INNER ON n = id",
+                        "Scan t (s, n)",
+                        "Where: greater(n, 5)",
+                        "Scan u (id)",
+                        "Where: greater(id, 5)");
     }
 
     @Test
     void joinsTheMostSelectiveDimensionFirst() {
-        assertThat(explain("SELECT s FROM u JOIN t ON t.id = u.id JOIN w ON w.k = t.k WHERE size = 1"))
+        assertThat(
+                        explain(
+                                "SELECT s FROM u JOIN t ON t.id = u.id JOIN w ON w.k = t.k WHERE size = 1"))
                 .containsSubsequence("Scan t (id, k, s)", "Scan w (k)", "Scan u (id)");
     }
 
     @Test
     void keepsTheUnmatchedRowsOfAnOuterJoin() {
-        assertThat(explain("SELECT s FROM t LEFT JOIN u ON t.id = u.id AND k = 1 AND big = 2 WHERE tag IS NULL"))
-                .containsSubsequence("Filter isNull(tag)", "Join LEFT ON id = id AND equals(k, 1)", "Scan u (id, tag)", "Where: equals(big, 2)");
+        assertThat(
+                        explain(
+                                "SELECT s FROM t LEFT JOIN u ON t.id = u.id AND k = 1 AND big = 2 WHERE tag IS NULL"))
+                .containsSubsequence(
+                        "Filter isNull(tag)",
+                        "Join LEFT ON id = id AND equals(k, 1)",
+                        "Scan u (id, tag)",
+                        "Where: equals(big, 2)");
     }
 
     @Test
@@ -63,7 +90,9 @@ class OptimiserTest {
 
     @Test
     void keepsAConjunctThatCanThrowBehindItsGuardAndAboveAJoin() {
-        assertThat(explain("SELECT s FROM (SELECT * FROM t WHERE id != 0) WHERE intDiv(10, id) > 1"))
+        assertThat(
+                        explain(
+                                "SELECT s FROM (SELECT * FROM t WHERE id != 0) WHERE intDiv(10, id) > 1"))
                 .containsSequence("Where: notEquals(id, 0)", "Where: greater(intDiv(10, id), 1)");
         assertThat(explain("SELECT s FROM t JOIN w ON t.k = w.k WHERE intDiv(10, id) > 1"))
                 .contains("Filter greater(intDiv(10, id), 1)");
@@ -73,6 +102,8 @@ class OptimiserTest {
     void computesARandomValueOnce() {
         assertThat(explain("SELECT rand() AS r FROM t WHERE r BETWEEN 5 AND 9 AND id = 1"))
                 .contains("Where: equals(id, 1)")
-                .containsSubsequence("Filter greaterOrEquals(rand(), 5) AND lessOrEquals(rand(), 9)", "Project rand()");
+                .containsSubsequence(
+                        "Filter greaterOrEquals(rand(), 5) AND lessOrEquals(rand(), 9)",
+                        "Project rand()");
     }
 }

@@ -26,7 +26,9 @@ class ScriptTest {
     }
 
     private static String show(Script.Entry entry, byte[] bytes) {
-        return entry.sql() + "|" + new String(bytes, entry.dataStart(), entry.dataEnd() - entry.dataStart(), UTF_8);
+        return entry.sql()
+                + "|"
+                + new String(bytes, entry.dataStart(), entry.dataEnd() - entry.dataStart(), UTF_8);
     }
 
     @Test
@@ -43,8 +45,14 @@ class ScriptTest {
 
     @Test
     void endsOtherDataAtAnEmptyLineOrALoneSemicolon() {
-        assertThat(read("INSERT INTO t FORMAT CSV\n1,'a;\n\nINSERT INTO t FORMAT TSV\n\t2\n;\nINSERT INTO t FORMAT CSV; USE d"))
-                .containsExactly("INSERT INTO t FORMAT CSV|1,'a;\n", "INSERT INTO t FORMAT TSV|\t2\n", "INSERT INTO t FORMAT CSV|", "USE d|");
+        assertThat(
+                        read(
+                                "INSERT INTO t FORMAT CSV\n1,'a;\n\nINSERT INTO t FORMAT TSV\n\t2\n;\nINSERT INTO t FORMAT CSV; USE d"))
+                .containsExactly(
+                        "INSERT INTO t FORMAT CSV|1,'a;\n",
+                        "INSERT INTO t FORMAT TSV|\t2\n",
+                        "INSERT INTO t FORMAT CSV|",
+                        "USE d|");
     }
 
     @Test
@@ -56,11 +64,13 @@ class ScriptTest {
 
     @Test
     void refusesASecondStatementWhereOneIsWanted() {
-        assertThatThrownBy(() -> single("SELECT 1; SELECT 2", true)).hasMessageContaining("column 11");
+        assertThatThrownBy(() -> single("SELECT 1; SELECT 2", true))
+                .hasMessageContaining("column 11");
     }
 
     @Test
     void countsLinesFromTheStartOfTheScript() {
-        assertThatThrownBy(() -> read("SELECT 1;\n\n  SELECT )")).hasMessageContaining("Line 3, column 10");
+        assertThatThrownBy(() -> read("SELECT 1;\n\n  SELECT )"))
+                .hasMessageContaining("Line 3, column 10");
     }
 }
