@@ -134,7 +134,13 @@ class BinderTest {
 
     @Test
     void refusesOperatorsThatRepeatTheirOperandWithoutBound() {
-        assertThatThrownBy(() -> environment.plan("SELECT n" + " IS TRUE".repeat(100) + " FROM t"))
+        assertThatThrownBy(() ->
+                        environment.plan(
+                                "SELECT "
+                                        + "nullIf(".repeat(60)
+                                        + "n"
+                                        + " IS TRUE, 0)".repeat(60)
+                                        + " FROM t"))
                 .hasMessageContaining("too large");
     }
 
