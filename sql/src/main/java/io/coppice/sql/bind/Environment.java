@@ -14,7 +14,7 @@ public interface Environment {
 
     record StoredTable(Table table) implements Stored {}
 
-    /// @param database where the names in the query are looked up
+    /// A view: its query as text, and the database in which its names are looked up.
     record StoredView(String database, String query) implements Stored {}
 
     /// Finds a table or a view, or throws an error for the user: the binder adds the position.
