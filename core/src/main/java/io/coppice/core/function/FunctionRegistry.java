@@ -1,32 +1,126 @@
 package io.coppice.core.function;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Call;
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.arithmetic.ArithmeticFunctions;
+import io.coppice.core.function.arithmetic.DivisionFunctions;
+import io.coppice.core.function.comparison.ComparisonFunctions;
+import io.coppice.core.function.conversion.ConversionFunctions;
+import io.coppice.core.function.declaration.Environment;
+import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.logic.ConditionalFunctions;
+import io.coppice.core.function.logic.LogicFunctions;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 
-/// Finds scalar functions by name, and binds calls to them.
+/// Finds scalar functions by name, and binds calls to them. A name matches in any case.
 public final class FunctionRegistry {
     private static final FunctionRegistry BUILT_IN = new FunctionRegistry();
 
     /// A row of `system.functions`.
     public record Description(String name, List<String> aliases, String boundsRule, String summary) {}
 
-    private FunctionRegistry() {}
+    private final Map<String, List<ScalarFunction>> families = new LinkedHashMap<>();
+    private final Map<String, ScalarFunction> byName = new HashMap<>();
+
+    private FunctionRegistry() {
+        add("Logic and NULL", LogicFunctions.all(), ConditionalFunctions.all());
+        add("Comparison", ComparisonFunctions.all());
+        add("Arithmetic", ArithmeticFunctions.all(), DivisionFunctions.all());
+        add("Conversion", ConversionFunctions.all());
+    }
+
+    @SafeVarargs
+    private void add(String family, List<ScalarFunction>... groups) {
+        List<ScalarFunction> members = new ArrayList<>();
+        for (List<ScalarFunction> group : groups) {
+            members.addAll(group);
+        }
+        families.put(family, List.copyOf(members));
+        for (ScalarFunction member : members) {
+            register(member.name(), member);
+            member.aliases().forEach(alias -> register(alias, member));
+        }
+    }
+
+    private void register(String name, ScalarFunction declaration) {
+        if (byName.put(name.toLowerCase(Locale.ROOT), declaration) != null) {
+            throw new IllegalStateException("function " + name + " is declared twice");
+        }
+    }
 
     public static FunctionRegistry builtIn() {
         return BUILT_IN;
     }
 
     public boolean contains(String name) {
-        throw new UnsupportedOperationException();
+        return byName.containsKey(name.toLowerCase(Locale.ROOT));
+    }
+
+    /// All declarations, under the titles of their families.
+    Map<String, List<ScalarFunction>> families() {
+        return Collections.unmodifiableMap(families);
     }
 
     public List<Description> descriptions() {
-        throw new UnsupportedOperationException();
+        return families.values().stream().flatMap(List::stream).filter(declared -> !declared.isInternal())
+                .map(declared -> new Description(declared.name(), declared.aliases(), declared.rule().text(), declared.summary())).toList();
     }
 
     /// Checks and coerces the arguments, and folds a call of constants into a literal. A call that fails
     /// while folding stays a call. An unknown name is an error that suggests the nearest.
     public Expression call(String name, List<Expression> arguments, FunctionContext context) {
-        throw new UnsupportedOperationException();
+        ScalarFunction declared = byName.get(name.toLowerCase(Locale.ROOT));
+        if (declared == null) {
+            throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "Unknown function " + name + "." + Suggestions.hint(name, descriptions().stream().map(Description::name).toList()));
+        }
+        Expression bound = declared.bind(arguments, new Statement(this, context));
+        if (bound instanceof Call call && call.deterministic() && call.arguments().stream().allMatch(FunctionRegistry::isConstant)) {
+            try {
+                return Evaluator.constant(call);
+            } catch (CoppiceException onlyIfReached) {
+                return call;
+            }
+        }
+        return bound;
+    }
+
+    /// A call of literals is one that failed to fold, and a guard around it may yet fold.
+    private static boolean isConstant(Expression argument) {
+        return argument instanceof Literal || (argument instanceof Call call && call.mayThrow() && call.arguments().stream().allMatch(Literal.class::isInstance));
+    }
+
+    private record Statement(FunctionRegistry registry, FunctionContext context) implements Environment {
+        @Override
+        public ZoneId sessionZone() {
+            return context.sessionZone();
+        }
+
+        @Override
+        public Instant now() {
+            return context.now();
+        }
+
+        @Override
+        public String database() {
+            return context.database();
+        }
+
+        @Override
+        public Expression call(String name, List<Expression> arguments) {
+            return registry.call(name, arguments, context);
+        }
     }
 }

@@ -1,10 +1,17 @@
 package io.coppice.core.function;
 
-import io.coppice.core.type.DataType;
+import io.coppice.core.expression.Call;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import java.util.List;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.comparison.Items;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 
 /// Builds `value IN (constants)`, as the call `in(value, <literal array of the value's type>)`.
 ///
@@ -16,11 +23,24 @@ public final class InLists {
 
     /// @param items each of its own type
     public static Expression of(Expression value, List<Literal> items, FunctionContext context) {
-        throw new UnsupportedOperationException();
+        DataType type = value.type().bare();
+        Map<DataType, VectorBuilder> byType = new LinkedHashMap<>();
+        for (Literal item : items) {
+            byType.computeIfAbsent(item.type(), key -> new VectorBuilder(key, 16)).appendRow(item.value(), 0);
+        }
+        // Binding the items of each type against a stand-in column takes them to the value's type.
+        Column standIn = new Column(0, "value", type);
+        VectorBuilder matching = new VectorBuilder(type, items.size());
+        for (VectorBuilder group : byType.values()) {
+            if (of(standIn, group.type(), group.build(), context) instanceof Call call) {
+                matching.append(Items.of((Literal) call.arguments().get(1)), Scratch.HEAP);
+            }
+        }
+        return of(value, type, matching.build(), context);
     }
 
     /// @param items a flat vector on the heap, which may hold repeats
     public static Expression of(Expression value, DataType itemType, Vector items, FunctionContext context) {
-        throw new UnsupportedOperationException();
+        return FunctionRegistry.builtIn().call("in", List.of(value, Items.asArray(itemType, items)), context);
     }
 }

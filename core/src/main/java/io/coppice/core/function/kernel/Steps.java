@@ -143,6 +143,10 @@ public final class Steps implements Kernel {
         return type.kind() == Kind.DATE32 || type.kind() == Kind.DATE_TIME64 ? clampTo(type) : wrapTo(type);
     }
 
+    public boolean isEmpty() {
+        return steps.length == 0;
+    }
+
     public long apply(long input) {
         long value = input;
         for (Step step : steps) {

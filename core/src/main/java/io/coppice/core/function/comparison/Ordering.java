@@ -1,0 +1,229 @@
+package io.coppice.core.function.comparison;
+
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.BoundsRule;
+import io.coppice.core.bounds.Probe;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.bounds.Ranges;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Kernel;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.CommonTypes;
+import io.coppice.core.function.kernel.Exact;
+import io.coppice.core.function.kernel.Rows;
+import io.coppice.core.function.kernel.Rules;
+import io.coppice.core.function.kernel.Steps;
+import io.coppice.core.function.kernel.Texts;
+import io.coppice.core.sort.RowOrder;
+import io.coppice.core.text.Int128;
+import io.coppice.core.text.PowersOfTen;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.List;
+
+/// Compares two operands that may both vary.
+///
+/// A kernel gives each row's outcome. The rule runs that same kernel on the ends of the two ranges, so
+/// a zone is never ordered otherwise than its rows are.
+final class Ordering {
+    private Ordering() {}
+
+    static Expression bind(CallSite call, Relation relation) {
+        coerce(call);
+        DataType left = call.type(0);
+        DataType right = call.type(1);
+        if (left.lane() == Lane.BYTES) {
+            return call.returns(DataType.TRUTH).computes(onText(relation)).costs(5).bounds(arguments -> relation.given(textOutcomes(arguments)));
+        }
+        Kernel order = order(call);
+        boolean alike = left.lane() == right.lane() && left.scale() == right.scale() && left.isDate() == right.isDate() && left.ordersUnsigned() == right.ordersUnsigned();
+        int wanted = relation.outcomes;
+        Kernel kernel = (arguments, rows, scratch) -> {
+            long[] outcomes = order.apply(arguments, rows, scratch).longs(scratch);
+            return Rows.bits(rows, scratch, row -> -(outcomes[row] & wanted) >>> 63);
+        };
+        return call.returns(DataType.TRUTH)
+                .computes(left.isFloat() && alike ? onDoubles(relation) : kernel)
+                .costs(2)
+                .bounds(left.lane() == Lane.LIST ? BoundsRule.UNKNOWN : arguments -> relation.given(outcomes(order, arguments, alike)));
+    }
+
+    private static void coerce(CallSite call) {
+        for (int side = 0; side < 2; side++) {
+            DataType type = call.type(side);
+            DataType other = call.type(1 - side);
+            Literal constant = call.constant(side);
+            boolean exactAsDouble = type.isInteger() && (type.bits() < 64 || (constant != null && Exact.of(type, constant.longValue()).bitLength() <= 53));
+            if (other.isFloat() && (type.isDecimal() || exactAsDouble)) {
+                call.coerced(side, DataType.FLOAT64);
+            }
+        }
+        DataType left = call.type(0);
+        DataType right = call.type(1);
+        boolean numbers = (left.isNumber() || (left.isEnum() && right.isInteger()) || left.isDateTime()) && (right.isNumber() || (right.isEnum() && left.isInteger()) || right.isDateTime());
+        if (left.equals(right) || (Place.isTime(left) && Place.isTime(right)) || (numbers && !(left.isDateTime() && right.isFloat()) && !(left.isFloat() && right.isDateTime()))) {
+            return;
+        }
+        try {
+            call.coerced(CommonTypes.of(List.of(left, right)));
+        } catch (CoppiceException noCommonType) {
+            throw call.illegalTypes();
+        }
+    }
+
+    private static Kernel order(CallSite call) {
+        DataType left = call.type(0);
+        DataType right = call.type(1);
+        if (left.isFloat() && right.isFloat()) {
+            return (arguments, rows, scratch) -> {
+                double[] a = arguments[0].doubles(scratch);
+                double[] b = arguments[1].doubles(scratch);
+                return Rows.longs(rows, scratch, row -> outcome(a[row], b[row]));
+            };
+        }
+        if (left.isFloat() || right.isFloat()) {
+            return integerWithFloat(left.isFloat() ? 1 : 0, left.ordersUnsigned() || right.ordersUnsigned());
+        }
+        if (left.lane() == Lane.LONG && right.lane() == Lane.LONG) {
+            return onLongs(call);
+        }
+        boolean alike = left.lane() == right.lane() && left.scale() == right.scale();
+        return (arguments, rows, scratch) -> {
+            Vector a = arguments[0].flat(scratch);
+            Vector b = arguments[1].flat(scratch);
+            if (alike) {
+                return Rows.longs(rows, scratch, row -> a.isNull(row) || b.isNull(row) ? Relation.SAME : Relation.outcome(RowOrder.compare(left, a, row, b, row)));
+            }
+            return Rows.longs(rows, scratch, row -> Relation.outcome(new BigDecimal(Exact.at(left, a, row), left.scale()).compareTo(new BigDecimal(Exact.at(right, b, row), right.scale()))));
+        };
+    }
+
+    private static int outcome(double a, double b) {
+        return a < b ? Relation.BELOW : a > b ? Relation.ABOVE : a == b ? Relation.SAME : Relation.UNORDERED;
+    }
+
+    private static Kernel integerWithFloat(int integerSide, boolean unsigned) {
+        return (arguments, rows, scratch) -> {
+            long[] integers = arguments[integerSide].longs(scratch);
+            double[] floats = arguments[1 - integerSide].doubles(scratch);
+            return Rows.longs(rows, scratch, row -> {
+                long integer = integers[row];
+                if (integer >>> 53 == 0 || (!unsigned && -integer >>> 53 == 0) || !Double.isFinite(floats[row])) {
+                    return integerSide == 0 ? outcome((double) integer, floats[row]) : outcome(floats[row], (double) integer);
+                }
+                int order = new BigDecimal(unsigned ? Int128.unsigned(integer) : BigInteger.valueOf(integer)).compareTo(new BigDecimal(floats[row]));
+                return Relation.outcome(integerSide == 0 ? order : -order);
+            });
+        };
+    }
+
+    private static Kernel onLongs(CallSite call) {
+        Steps toLeft = towards(call, 0);
+        Steps toRight = towards(call, 1);
+        long leftTop = call.type(0).ordersUnsigned() ? Long.MIN_VALUE : 0;
+        long rightTop = call.type(1).ordersUnsigned() ? Long.MIN_VALUE : 0;
+        return (arguments, rows, scratch) -> {
+            long[] a = toLeft.apply(arguments, rows, scratch).longs(scratch);
+            long[] b = toRight.apply(new Vector[] {arguments[1]}, rows, scratch).longs(scratch);
+            if (leftTop == rightTop) {
+                long flip = leftTop ^ Long.MIN_VALUE;
+                return Rows.longs(rows, scratch, row -> Relation.SAME >> Rows.below(a[row] ^ flip, b[row] ^ flip) << Rows.below(b[row] ^ flip, a[row] ^ flip));
+            }
+            return Rows.longs(rows, scratch, row -> (a[row] & leftTop) != 0 ? Relation.ABOVE : (b[row] & rightTop) != 0 ? Relation.BELOW : Relation.outcome(Long.compare(a[row], b[row])));
+        };
+    }
+
+    /// Brings one side to the finer unit of the two. What saturates lies beyond all values of the other side.
+    private static Steps towards(CallSite call, int side) {
+        DataType type = call.type(side);
+        DataType other = call.type(1 - side);
+        Steps steps = Steps.NONE;
+        if (type.isDate() && other.isDateTime()) {
+            steps = steps.rising(call.offsets(other.zone())::startOfDay);
+        }
+        if (type.scale() >= other.scale()) {
+            return steps;
+        }
+        return (type.ordersUnsigned() ? steps.rising(value -> value < 0 ? Long.MAX_VALUE : value) : steps).times(PowersOfTen.of(other.scale() - type.scale()));
+    }
+
+    private static Kernel onDoubles(Relation relation) {
+        return (arguments, rows, scratch) -> {
+            double[] a = arguments[0].doubles(scratch);
+            double[] b = arguments[1].doubles(scratch);
+            return switch (relation) {
+                case EQUALS -> Rows.truths(rows, scratch, row -> a[row] == b[row]);
+                case NOT_EQUALS -> Rows.truths(rows, scratch, row -> a[row] != b[row]);
+                case LESS -> Rows.truths(rows, scratch, row -> a[row] < b[row]);
+                case LESS_OR_EQUALS -> Rows.truths(rows, scratch, row -> a[row] <= b[row]);
+                case GREATER -> Rows.truths(rows, scratch, row -> a[row] > b[row]);
+                case GREATER_OR_EQUALS -> Rows.truths(rows, scratch, row -> a[row] >= b[row]);
+            };
+        };
+    }
+
+    private static Kernel onText(Relation relation) {
+        int wanted = relation.outcomes;
+        return (arguments, rows, scratch) -> {
+            Texts a = Texts.of(arguments[0], scratch);
+            Texts b = Texts.of(arguments[1], scratch);
+            if (relation.isEquality()) {
+                return Rows.negatedIf(relation == Relation.NOT_EQUALS, Rows.truths(rows, scratch, row -> a.same(row, b, row)), scratch);
+            }
+            return Rows.truths(rows, scratch, row -> (Relation.outcome(a.compare(row, b, row)) & wanted) != 0);
+        };
+    }
+
+    private static int outcomes(Kernel order, Bounds[] arguments, boolean alike) {
+        int possible = mayBeNaN(arguments[0]) || mayBeNaN(arguments[1]) ? Relation.UNORDERED : 0;
+        Vector left = Ranges.ends(arguments[0].range());
+        Vector right = Ranges.ends(arguments[1].range());
+        if (left == null || right == null) {
+            return possible;
+        }
+        Vector[] crossed = {left, right.gather(new int[] {1, 0}, 2, Scratch.HEAP)};
+        long[] extremes = order.apply(crossed, 2, Scratch.HEAP).longs(Scratch.HEAP);
+        return possible | between((int) extremes[0], (int) extremes[1], !alike || probesAgree(arguments));
+    }
+
+    private static boolean mayBeNaN(Bounds bounds) {
+        return bounds.range() instanceof Range.Doubles doubles && doubles.mayBeNaN();
+    }
+
+    private static int textOutcomes(Bounds[] arguments) {
+        Range.Bytes a = Rules.text(arguments[0]);
+        Range.Bytes b = Rules.text(arguments[1]);
+        int least = b.max() == null ? Relation.BELOW : Relation.outcome(Arrays.compareUnsigned(a.min(), b.max()));
+        int most = a.max() == null ? Relation.ABOVE : Relation.outcome(Arrays.compareUnsigned(a.max(), b.min()));
+        boolean overlap = least != Relation.ABOVE && most != Relation.BELOW;
+        return between(least, most, overlap && a.minLength() <= b.maxLength() && b.minLength() <= a.maxLength() && probesAgree(arguments));
+    }
+
+    /// The outcomes from the least to the greatest.
+    private static int between(int least, int most, boolean mayBeSame) {
+        int outcomes = 2 * most - least;
+        return mayBeSame ? outcomes : outcomes & ~Relation.SAME;
+    }
+
+    /// Whether one side's probe allows the other side, where that has one value.
+    private static boolean probesAgree(Bounds[] arguments) {
+        for (int side = 0; side < 2; side++) {
+            Probe probe = arguments[side].probe();
+            Vector value = probe == null ? null : Ranges.enumerate(arguments[1 - side], 1);
+            // The two zeros are equal and hash apart.
+            boolean zero = value instanceof DoubleVector doubles && doubles.values()[0] == 0;
+            if (probe != null && value != null && !zero && !probe.mayEqual(value, 0)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}

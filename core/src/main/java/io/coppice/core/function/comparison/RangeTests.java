@@ -1,0 +1,47 @@
+package io.coppice.core.function.comparison;
+
+import io.coppice.core.bounds.Gap;
+import io.coppice.core.bounds.Probe;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.bounds.Truths;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.RangeTest;
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.kernel.Rows;
+import io.coppice.core.function.kernel.Rules;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BitVector;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.simd.Kernels;
+
+/// The kernel and the rule of a call that is a [RangeTest].
+final class RangeTests {
+    private RangeTests() {}
+
+    static Expression bind(CallSite call, RangeTest test) {
+        int side = test.argument();
+        long flip = call.type(side).ordersUnsigned() ? Long.MIN_VALUE : 0;
+        long min = test.min() ^ flip;
+        long max = test.max() ^ flip;
+        Vector point = min == max ? LongVector.of(test.min()) : null;
+        return call.returns(DataType.TRUTH)
+                .testing(test)
+                .computes((arguments, rows, scratch) -> {
+                    long[] bits = scratch.longs(Bits.words(rows));
+                    Kernels.current().selectRange(arguments[side].longs(scratch), rows, test.min(), max - min, bits);
+                    return Rows.negatedIf(test.negated(), new BitVector(bits, rows), scratch);
+                })
+                .bounds(arguments -> {
+                    Range.Longs range = Rules.longs(arguments[side]);
+                    Probe probe = arguments[side].probe();
+                    boolean outside = (range.min() ^ flip) < min || (range.max() ^ flip) > max;
+                    boolean inside = (range.min() ^ flip) <= max && (range.max() ^ flip) >= min;
+                    if (inside && outside && probe != null) {
+                        inside = probe instanceof Gap gap && flip == 0 ? min <= gap.after() || max >= gap.before() : point == null || probe.mayEqual(point, 0);
+                    }
+                    return test.negated() ? Truths.of(outside, inside) : Truths.of(inside, outside);
+                });
+    }
+}

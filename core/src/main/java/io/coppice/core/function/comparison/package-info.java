@@ -1,0 +1,5 @@
+/// Comparisons and IN, by value across types.
+@NullMarked
+package io.coppice.core.function.comparison;
+
+import org.jspecify.annotations.NullMarked;

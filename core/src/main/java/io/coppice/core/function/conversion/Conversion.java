@@ -1,0 +1,110 @@
+package io.coppice.core.function.conversion;
+
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.BoundsRule;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.bounds.Ranges;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Implementation;
+import io.coppice.core.expression.Kernel;
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.kernel.Kernels;
+import io.coppice.core.function.kernel.Rules;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// How values of one type become another. NULLs are the caller's business.
+record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
+    static final Conversion NONE = new Conversion(Kernels.IDENTITY, Rules.SAME, false, 0);
+
+    /// What becomes of a value that the target cannot hold.
+    enum Mode {
+        /// ClickHouse's cast: integers wrap, and bad text is an error.
+        CAST,
+        /// Always an error.
+        ASSIGN,
+        /// As a cast, but bad text gives the target's default: NULL if it is nullable.
+        OR_DEFAULT
+    }
+
+    /// @param zone the zone in which a timestamp source is read, or `null` for the session's
+    static Conversion of(DataType from, DataType to, Mode mode, @Nullable ZoneId zone, CallSite call) {
+        if (from.kind() == Kind.NOTHING) {
+            return new Conversion((_, rows, scratch) -> Vectors.defaults(to, rows, scratch), BoundsRule.UNKNOWN, false, 0);
+        }
+        if (from.equals(to.bare())) {
+            return NONE;
+        }
+        if (from.kind() == Kind.STRING) {
+            return TextConversions.parsing(to, mode, call.sessionZoneFor(to));
+        }
+        if (to.kind() == Kind.STRING) {
+            DataType shown = from.isDateTime() ? from.withZone(zone) : from;
+            return TextConversions.printing(shown, call.sessionZoneFor(shown));
+        }
+        if (from.isEnum() && to.isEnum()) {
+            ZoneId any = call.environment().sessionZone();
+            return new Conversion(Kernels.chain(TextConversions.printing(from, any).kernel, TextConversions.parsing(to, Mode.CAST, any).kernel), BoundsRule.UNKNOWN, true, 30);
+        }
+        if (isScalarNumber(from) && isScalarNumber(to)) {
+            return new NumberConversions(from, to.bare(), mode == Mode.ASSIGN, zone, call).conversion();
+        }
+        if (from.kind() == to.kind() && from.elements().size() == to.elements().size()) {
+            return nested(from, to, mode, call);
+        }
+        throw new CoppiceException(ErrorCode.CANNOT_CONVERT_TYPE, "There is no conversion from " + from + " to " + to);
+    }
+
+    private static boolean isScalarNumber(DataType type) {
+        return type.isNumber() || (type.lane() == Lane.LONG && type.kind() != Kind.NOTHING);
+    }
+
+    private static Conversion nested(DataType from, DataType to, Mode mode, CallSite call) {
+        call.sessionZoneFor(from);
+        call.sessionZoneFor(to);
+        List<Column> columns = new ArrayList<>();
+        List<Expression> casts = new ArrayList<>();
+        for (int i = 0; i < from.elements().size(); i++) {
+            columns.add(new Column(i, "element", from.elements().get(i)));
+            casts.add(call.call(mode == Mode.ASSIGN ? "_assign" : "_cast", columns.get(i), CallSite.witness(to.elements().get(i))));
+        }
+        Kernel kernel = (arguments, rows, scratch) -> {
+            Evaluator evaluator = new Evaluator(casts, columns);
+            if (from.kind() == Kind.TUPLE) {
+                return new TupleVector(evaluator.evaluate(new Batch(arguments[0].asTuple(scratch).fields(), rows), scratch).flat(scratch).columns(), rows, null);
+            }
+            ListVector list = arguments[0].asList(scratch);
+            int count = list.offsets()[rows];
+            Vector elements = evaluator.evaluate(new Batch(List.of(list.elements().slice(0, count, scratch)), count), scratch).column(0);
+            return new ListVector(elements.flat(scratch), list.offsets(), rows, null);
+        };
+        BoundsRule rule = from.kind() == Kind.ARRAY ? arguments -> Bounds.of(arguments[0].range(), false) : BoundsRule.UNKNOWN;
+        return new Conversion(kernel, rule, casts.stream().anyMatch(Expression::mayThrow), 20);
+    }
+
+    /// This conversion, and then another from its result type.
+    Conversion then(DataType middle, Conversion next) {
+        return new Conversion(Kernels.chain(kernel, next.kernel), arguments -> {
+            Bounds first = rule.apply(arguments);
+            return next.rule.apply(new Bounds[] {first.range() instanceof Range.Any ? Bounds.of(Ranges.all(middle), false) : first});
+        }, mayThrow || next.mayThrow, cost + next.cost);
+    }
+
+    Expression bind(CallSite call, DataType type) {
+        return call.returns(type).form(Implementation.Form.STRICT).computes(kernel).mayThrow(mayThrow).costs(cost).bounds(rule);
+    }
+}
