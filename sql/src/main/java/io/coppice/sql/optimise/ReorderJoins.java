@@ -31,7 +31,7 @@ final class ReorderJoins {
                 return this;
             }
             return left.containsAll(second.columns()) && right.containsAll(first.columns())
-                    ? new Link(second, first)
+                    ? new Link(/* first= */ second, /* second= */ first)
                     : null;
         }
     }

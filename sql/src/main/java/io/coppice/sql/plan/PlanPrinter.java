@@ -31,7 +31,7 @@ public final class PlanPrinter {
         this.details = details;
     }
 
-    /// @param details more lines to put under a scan
+    /// The lines of a plan, with those that `details` gives under each scan.
     public static List<String> lines(Plan plan, Function<Plan.Scan, List<String>> details) {
         PlanPrinter printer = new PlanPrinter(details);
         printer.print(plan, "");
