@@ -1,0 +1,75 @@
+package io.coppice.engine.operator;
+
+import java.util.ArrayList;
+import io.coppice.sql.plan.Assignment;
+import java.util.stream.Collectors;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.storage.scan.Facts;
+import io.coppice.storage.scan.Goal;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNull;
+
+/// What the operators above know at run time about the rows that they need. A source may ignore all of it.
+///
+/// @param hints rows that fail one of these would be dropped anyway; none can throw
+/// @param goal what the rows are for; its keys are over the plan's columns
+/// @param totals an aggregation that can take whole zones by their statistics
+public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals totals) {
+    public static final Demand ALL = new Demand(List.of(), new Goal.AllRows(), null);
+
+    /// Makes the [Goal.Totals] for one scan.
+    public interface ZoneTotals {
+        /// @param toTable restates an expression of the plan over the table's own columns
+        Goal.Totals goal(UnaryOperator<Expression> toTable, Facts facts);
+    }
+
+    Demand withGoal(Goal wanted) {
+        return new Demand(hints, wanted, null);
+    }
+
+    Demand withHints(List<Expression> more) {
+        return new Demand(Stream.concat(hints.stream(), more.stream()).toList(), goal, totals);
+    }
+
+    /// The same demand on an operator's input, as far as it can be stated there.
+    ///
+    /// @param definitions what the operator's columns are, in terms of that input's
+    public Demand through(Map<Column, ? extends Expression> definitions) {
+        List<Expression> restated = new ArrayList<>();
+        for (Expression hint : hints) {
+            Expression below = restate(hint, definitions);
+            if (below != null && !below.mayThrow()) {
+                restated.add(below);
+            }
+        }
+        if (!(goal instanceof Goal.FirstRows first)) {
+            return new Demand(restated, goal, null);
+        }
+        List<Expression> keys = new ArrayList<>();
+        for (Expression key : first.keys()) {
+            Expression below = restate(key, definitions);
+            if (below == null) {
+                break;
+            }
+            keys.add(below);
+        }
+        return new Demand(restated, keys.isEmpty() ? ALL.goal : new Goal.FirstRows(keys, first.orders(), first.threshold()), null);
+    }
+
+    static Map<Column, Expression> definitions(List<Assignment> assignments) {
+        return assignments.stream().collect(Collectors.toMap(Assignment::target, Assignment::value));
+    }
+
+    private static @Nullable Expression restate(Expression expression, Map<Column, ? extends Expression> definitions) {
+        if (!definitions.keySet().containsAll(expression.columns())) {
+            return null;
+        }
+        Expression below = expression.substitute(column -> requireNonNull(definitions.get(column)));
+        return below.deterministic() ? below : null;
+    }
+}

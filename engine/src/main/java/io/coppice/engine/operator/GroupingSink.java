@@ -1,0 +1,97 @@
+package io.coppice.engine.operator;
+
+import io.coppice.sql.plan.AggregateCall;
+import java.util.ArrayList;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
+import java.util.stream.IntStream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.coppice.sql.plan.Plan;
+import io.coppice.core.vector.Scratch;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import io.coppice.engine.schedule.Worker;
+
+/// Adds batches to one thread's [GroupTable].
+final class GroupingSink implements Sink {
+    private final Plan.Aggregate plan;
+    private final GroupTable table;
+    private final Evaluator inputs;
+    // Where each call's arguments, and then its condition, lie among the evaluated inputs.
+    private final List<List<Integer>> places = new ArrayList<>();
+
+    GroupingSink(Plan.Aggregate plan, GroupTable table) {
+        this.plan = plan;
+        this.table = table;
+        List<Expression> expressions = new ArrayList<>(Assignment.values(plan.keys()));
+        for (AggregateCall call : plan.calls()) {
+            places.add(IntStream.range(expressions.size(), expressions.size() + call.inputs().size()).boxed().toList());
+            expressions.addAll(call.inputs());
+        }
+        inputs = new Evaluator(expressions, plan.input().output());
+    }
+
+    @Override
+    public void accept(Batch batch, Worker worker) {
+        Scratch scratch = worker.scratch();
+        Batch evaluated = inputs.evaluate(batch, scratch);
+        List<Vector> keys = evaluated.columns().subList(0, plan.keys().size());
+        boolean oneGroup = true;
+        for (Vector key : keys) {
+            oneGroup &= key instanceof ConstantVector;
+        }
+        int[] groups = oneGroup ? null : table.groupsOf(keys, batch.rows(), scratch);
+        int group = oneGroup ? table.groupOf(keys, scratch) : -1;
+        for (int call = 0; call < places.size(); call++) {
+            add(call, evaluated, groups, group, scratch);
+        }
+        table.account();
+    }
+
+    /// @param groups each row's group, or `null` if all rows belong to `group`
+    private void add(int number, Batch evaluated, int @Nullable [] groups, int group, Scratch scratch) {
+        AggregateCall call = plan.calls().get(number);
+        int rows = evaluated.rows();
+        Vector[] arguments = new Vector[call.arguments().size()];
+        long[] counted = call.condition() == null ? null : Vectors.trueRows(evaluated.column(places.get(number).getLast()), scratch);
+        for (int i = 0; i < arguments.length; i++) {
+            arguments[i] = evaluated.column(places.get(number).get(i));
+            counted = Bits.both(counted, arguments[i].validity(), rows, scratch);
+        }
+        int count = counted == null ? rows : Bits.count(counted, rows);
+        if (count == 0) {
+            return;
+        }
+        int[] countedGroups = groups;
+        if (counted != null && count < rows) {
+            int[] picked = scratch.ints(count);
+            Bits.positions(counted, rows, picked);
+            for (int i = 0; i < arguments.length; i++) {
+                arguments[i] = arguments[i].gather(picked, count, scratch);
+            }
+            countedGroups = groups == null ? null : pick(groups, picked, count, scratch);
+        }
+        for (int i = 0; counted != null && i < arguments.length; i++) {
+            arguments[i] = arguments[i].withValidity(null, scratch);
+        }
+        if (countedGroups == null) {
+            table.accumulator(number).addToGroup(group, arguments, count, scratch);
+        } else {
+            table.accumulator(number).add(countedGroups, arguments, count, scratch);
+        }
+    }
+
+    static int[] pick(int[] values, int[] rows, int count, Scratch scratch) {
+        int[] picked = scratch.ints(count);
+        for (int i = 0; i < count; i++) {
+            picked[i] = values[rows[i]];
+        }
+        return picked;
+    }
+}

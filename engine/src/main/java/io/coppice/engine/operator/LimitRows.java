@@ -1,0 +1,57 @@
+package io.coppice.engine.operator;
+
+import io.coppice.storage.scan.Goal;
+import io.coppice.sql.plan.Plan;
+import io.coppice.engine.schedule.Sink;
+import java.util.function.Supplier;
+
+/// LIMIT and OFFSET. It takes rows in its source's order, and stops the pipeline when it has enough.
+final class LimitRows {
+    private final Plan.Limit plan;
+    private long seen;
+
+    /// Unwinds the pipeline up to the limit that threw it.
+    private static final class Enough extends RuntimeException {
+        final transient LimitRows limit;
+
+        Enough(LimitRows limit) {
+            super(null, null, false, false);
+            this.limit = limit;
+        }
+    }
+
+    LimitRows(Plan.Limit plan) {
+        this.plan = plan;
+    }
+
+    void run(Pipeline input, Supplier<Sink> sinks) {
+        if (plan.limit() == 0) {
+            return;
+        }
+        // Pages of an unordered result line up only if they all come in the table's order.
+        Demand demand = plan.offset() == 0 ? Demand.ALL.withGoal(new Goal.AnyRows()) : Demand.ALL;
+        try {
+            input.run(plan.input(), demand, () -> limited(sinks.get()));
+        } catch (Enough enough) {
+            if (!enough.limit.equals(this)) {
+                throw enough;
+            }
+        }
+    }
+
+    private Sink limited(Sink next) {
+        long end = plan.offset() + plan.limit();
+        return (batch, worker) -> {
+            worker.awaitTurn();
+            int from = Math.clamp(plan.offset() - seen, 0, batch.rows());
+            int to = Math.clamp(end - seen, 0, batch.rows());
+            seen += batch.rows();
+            if (to > from) {
+                next.accept(batch.slice(from, to - from, worker.scratch()), worker);
+            }
+            if (seen >= end) {
+                throw new Enough(this);
+            }
+        };
+    }
+}

@@ -1,0 +1,11 @@
+package io.coppice.engine.operator;
+
+import io.coppice.sql.plan.Plan;
+import io.coppice.engine.schedule.Sink;
+import java.util.function.Supplier;
+
+/// An operator's input, ready to run.
+interface Pipeline {
+    /// Pushes all rows into a sink for each thread, and returns when they are through.
+    void run(Plan plan, Demand demand, Supplier<Sink> sinks);
+}

@@ -1,0 +1,13 @@
+package io.coppice.engine.operator;
+
+import io.coppice.sql.plan.Plan;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
+import java.util.function.Supplier;
+import io.coppice.sql.plan.Table;
+
+/// A table that can be read.
+public interface Source extends Table {
+    /// Pushes the scan's output, for the rows that pass its conjuncts, into a sink for each thread.
+    void scan(Plan.Scan scan, Demand demand, QueryContext context, Supplier<Sink> sinks);
+}

@@ -1,0 +1,157 @@
+package io.coppice.engine.schedule;
+
+import java.util.ArrayList;
+import java.util.function.BooleanSupplier;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+
+/// Runs one pipeline: takes morsels from its source, and pushes them through on one thread or several.
+///
+/// When a morsel fails, the earlier ones still finish, and the earliest failure is the one that is thrown.
+/// So the outcome is that of a single thread: a LIMIT that is met before a bad row hides it.
+final class Driver<M> {
+    /// Most queries that skip well are over by then, and read no granule on speculation.
+    static final int MORSELS_BEFORE_HELP = 3;
+
+    private final QueryContext context;
+    private final Supplier<@Nullable M> morsels;
+    private final Supplier<MorselReader<M>> readers;
+    private final Supplier<Sink> sinks;
+    private final int morselsBeforeHelp;
+    private final long run;
+    private final Object source = new Object();
+    private final List<Worker> workers = new ArrayList<>();
+    private long taken;
+    private volatile boolean exhausted;
+    private int helpers;
+    private @Nullable Throwable failure;
+    private volatile long failedSequence = Long.MAX_VALUE;
+
+    /// Unwinds a morsel that comes after a failed one.
+    private static final class Overtaken extends RuntimeException {
+        Overtaken() {
+            super(null, null, false, false);
+        }
+    }
+
+    Driver(QueryContext context, Supplier<@Nullable M> morsels, Supplier<MorselReader<M>> readers, Supplier<Sink> sinks, int morselsBeforeHelp) {
+        this.context = context;
+        this.morsels = morsels;
+        this.readers = readers;
+        this.sinks = sinks;
+        this.morselsBeforeHelp = morselsBeforeHelp;
+        this.run = context.nextRun();
+    }
+
+    void run() {
+        work();
+        synchronized (this) {
+            // A helper that has not begun by now finds the source exhausted, and touches nothing.
+            await(workers::isEmpty);
+            if (failure instanceof Error error) {
+                throw error;
+            }
+            if (failure != null) {
+                throw (RuntimeException) failure;
+            }
+        }
+    }
+
+    private void work() {
+        Worker worker = new Worker(this, context.scheduler().borrowScratch(), run);
+        synchronized (this) {
+            workers.add(worker);
+        }
+        try {
+            MorselReader<M> reader = null;
+            Sink sink = null;
+            for (M morsel = take(worker); morsel != null; morsel = take(worker)) {
+                if (reader == null || sink == null) {
+                    reader = readers.get();
+                    sink = sinks.get();
+                }
+                reader.read(morsel, worker, sink);
+                worker.scratch().release(0);
+            }
+        } catch (RuntimeException | Error thrown) {
+            fail(worker, thrown);
+        } finally {
+            context.scheduler().giveBack(worker.scratch());
+            synchronized (this) {
+                workers.remove(worker);
+                notifyAll();
+            }
+        }
+    }
+
+    private @Nullable M take(Worker worker) {
+        assign(worker, Worker.BETWEEN_MORSELS);
+        synchronized (source) {
+            if (exhausted) {
+                return null;
+            }
+            long sequence = taken++;
+            assign(worker, sequence);
+            worker.setPosition(sequence);
+            // Set first, so that a source that throws is not asked again.
+            exhausted = true;
+            context.checkAlive();
+            M morsel = morsels.get();
+            exhausted = morsel == null || failedSequence != Long.MAX_VALUE;
+            if (!exhausted && sequence >= morselsBeforeHelp && helpers < context.threads() - 1 && context.scheduler().tryHelp(this::work)) {
+                helpers++;
+            }
+            return exhausted ? null : morsel;
+        }
+    }
+
+    private synchronized void assign(Worker worker, long sequence) {
+        worker.sequence = sequence;
+        notifyAll();
+    }
+
+    private synchronized void fail(Worker worker, Throwable thrown) {
+        exhausted = true;
+        if (failure == null || worker.sequence < failedSequence) {
+            failure = thrown;
+            failedSequence = worker.sequence;
+        }
+    }
+
+    synchronized void awaitTurn(Worker worker) {
+        await(() -> isFirst(worker));
+        checkAlive(worker);
+    }
+
+    private boolean isFirst(Worker worker) {
+        for (Worker other : workers) {
+            if (other.sequence < worker.sequence) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    void checkAlive(Worker worker) {
+        if (failedSequence < worker.sequence) {
+            throw new Overtaken();
+        }
+        context.checkAlive();
+    }
+
+    /// Waits, with the monitor held. An interrupt cancels the query, but its threads are still waited for.
+    private void await(BooleanSupplier condition) {
+        if (!condition.getAsBoolean()) {
+            context.scheduler().whileIdle(() -> {
+                while (!condition.getAsBoolean()) {
+                    try {
+                        wait();
+                    } catch (InterruptedException interrupted) {
+                        context.cancel();
+                    }
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,165 @@
+package io.coppice.engine.schedule;
+
+import java.util.concurrent.atomic.AtomicLong;
+import io.coppice.core.error.CoppiceException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.time.Duration;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.function.FunctionContext;
+import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.Iterator;
+import java.util.List;
+import io.coppice.core.task.MemoryBudget;
+import org.jspecify.annotations.Nullable;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.scan.ScanReport;
+import io.coppice.storage.table.Store;
+import java.util.function.Supplier;
+import io.coppice.core.task.Tasks;
+import java.util.function.ToLongFunction;
+
+/// One statement's share of the machine, and the account of what it has read. Other threads may watch its
+/// [#progress()] and [#cancel()] it.
+public final class QueryContext implements Tasks, AutoCloseable {
+    private final Scheduler scheduler;
+    private final Store store;
+    private final QueryOptions options;
+    private final FunctionContext functions;
+    private final MemoryPool memory;
+    private final long startNanos = System.nanoTime();
+    private final List<ScanRun> scans = new CopyOnWriteArrayList<>();
+    private final AtomicLong otherRows = new AtomicLong();
+    private final AtomicLong otherBytes = new AtomicLong();
+    private final AtomicLong otherTotalRows = new AtomicLong();
+    private final AtomicLong runs = new AtomicLong();
+    private volatile boolean cancelled;
+
+    /// A scan of a stored table, with the node of the plan that it ran for.
+    public record ScanRun(Plan.Scan plan, ScanReport report) {}
+
+    public QueryContext(Scheduler scheduler, Store store, QueryOptions options, FunctionContext functions) {
+        this.scheduler = scheduler;
+        this.store = store;
+        this.options = options;
+        this.functions = functions;
+        this.memory = new MemoryPool(scheduler.memory(), options.maxMemoryBytes() == 0 ? Long.MAX_VALUE : options.maxMemoryBytes(), "max_memory_usage");
+    }
+
+    public Store store() {
+        return store;
+    }
+
+    public QueryOptions options() {
+        return options;
+    }
+
+    public FunctionContext functions() {
+        return functions;
+    }
+
+    public MemoryBudget memory() {
+        return memory;
+    }
+
+    public long peakMemory() {
+        return memory.peak();
+    }
+
+    Scheduler scheduler() {
+        return scheduler;
+    }
+
+    int threads() {
+        return options.maxThreads() == 0 ? scheduler.cores() : Math.min(options.maxThreads(), scheduler.cores());
+    }
+
+    long nextRun() {
+        return runs.getAndIncrement();
+    }
+
+    public void cancel() {
+        cancelled = true;
+    }
+
+    /// Throws if the statement was cancelled or has run out of time.
+    public void checkAlive() {
+        if (cancelled) {
+            throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled");
+        }
+        if (!options.timeLimit().isZero() && elapsed().compareTo(options.timeLimit()) > 0) {
+            throw new CoppiceException(ErrorCode.TIMEOUT_EXCEEDED, "The query ran longer than max_execution_time, " + (double) options.timeLimit().toMillis() / 1000 + " seconds");
+        }
+    }
+
+    /// Has the threads that are free read the morsels, each into a sink of its own.
+    ///
+    /// @param morsels gives the next one, or `null` at the end; one thread calls it at a time
+    /// @param readers makes a reader for each thread
+    public <M> void run(Supplier<@Nullable M> morsels, Supplier<MorselReader<M>> readers, Supplier<Sink> sinks) {
+        new Driver<>(this, morsels, readers, sinks, Driver.MORSELS_BEFORE_HELP).run();
+    }
+
+    /// Has this thread alone push batches into one sink.
+    public void emit(Supplier<Sink> sinks, MorselReader<Integer> producer) {
+        Iterator<Integer> once = List.of(0).iterator();
+        run(() -> once.hasNext() ? once.next() : null, () -> producer, sinks);
+    }
+
+    @Override
+    public void forEach(int count, IntConsumer task) {
+        Iterator<Integer> numbers = IntStream.range(0, count).iterator();
+        MorselReader<Integer> reader = (number, _, _) -> task.accept(number);
+        new Driver<>(this, () -> numbers.hasNext() ? numbers.next() : null, () -> reader, () -> (_, _) -> {}, count > 1 ? 0 : 1).run();
+    }
+
+    public void addScan(Plan.Scan plan, ScanReport report) {
+        scans.add(new ScanRun(plan, report));
+    }
+
+    /// The scans of stored tables so far, those of subqueries too.
+    public List<ScanRun> scans() {
+        return scans;
+    }
+
+    /// Counts rows that came from anything but a stored table.
+    public void countRead(long rows, long bytes) {
+        otherRows.addAndGet(rows);
+        otherBytes.addAndGet(bytes);
+    }
+
+    /// Announces about how many such rows are to come.
+    public void expectRows(long rows) {
+        otherTotalRows.addAndGet(rows);
+    }
+
+    public Progress progress() {
+        return new Progress(
+                otherRows.get() + total(ScanReport::readRows),
+                otherBytes.get() + total(ScanReport::readBytes),
+                otherRows.get() + total(ScanReport::passedRows),
+                otherTotalRows.get() + total(report -> report.request().table().rows()),
+                total(ScanReport::readGranules),
+                total(ScanReport::totalGranules),
+                total(ScanReport::readParts),
+                total(ScanReport::totalParts),
+                elapsed());
+    }
+
+    private Duration elapsed() {
+        return Duration.ofNanos(System.nanoTime() - startNanos);
+    }
+
+    private long total(ToLongFunction<ScanReport> figure) {
+        long total = 0;
+        for (ScanRun scan : scans) {
+            total += figure.applyAsLong(scan.report);
+        }
+        return total;
+    }
+
+    @Override
+    public void close() {
+        memory.releaseAll();
+    }
+}

@@ -1,0 +1,108 @@
+package io.coppice.engine.source;
+
+import io.coppice.core.vector.Batch;
+import io.coppice.core.expression.Column;
+import io.coppice.engine.operator.Demand;
+import io.coppice.core.expression.Expression;
+import io.coppice.storage.scan.Facts;
+import io.coppice.storage.scan.Goal;
+import io.coppice.storage.scan.GranuleReader;
+import java.util.HashMap;
+import io.coppice.core.simd.KernelChoice;
+import java.util.List;
+import java.util.Map;
+import io.coppice.storage.scan.Morsel;
+import io.coppice.engine.schedule.MorselReader;
+import io.coppice.sql.plan.Plan;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.storage.scan.ScanReport;
+import io.coppice.storage.scan.ScanRequest;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.operator.Source;
+import java.util.stream.Stream;
+import java.util.function.Supplier;
+import io.coppice.storage.scan.TableScan;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.TableVersion;
+import java.util.function.UnaryOperator;
+import static java.util.Objects.requireNonNull;
+
+/// A stored table, as of one snapshot. The virtual columns follow its own.
+public final class StoredSource implements Source {
+    // A scan this long earns back what warming the vector kernels costs.
+    private static final int GRANULES_BEFORE_WARM_UP = 4096;
+
+    private final TableVersion table;
+    private final List<Column> columns;
+
+    public StoredSource(TableVersion table) {
+        this.table = table;
+        List<Column> own = table.schema().columns();
+        Stream<Column> virtual = Stream.of(TableSchema.PART, TableSchema.PART_OFFSET).filter(column -> own.stream().noneMatch(taken -> taken.name().equals(column.name())));
+        this.columns = Stream.concat(own.stream(), virtual).toList();
+    }
+
+    public TableVersion table() {
+        return table;
+    }
+
+    /// The table's own columns, and then the virtual ones.
+    public List<Column> storedColumns() {
+        return columns;
+    }
+
+    @Override
+    public String name() {
+        return table.definition().qualifiedName();
+    }
+
+    @Override
+    public List<TableColumn> columns() {
+        return columns.stream().map(column -> new TableColumn(column.name(), column.type(), column.id() < 0)).toList();
+    }
+
+    @Override
+    public long estimatedRows() {
+        return table.rows();
+    }
+
+    @Override
+    public void scan(Plan.Scan plan, Demand demand, QueryContext context, Supplier<Sink> sinks) {
+        TableScan scan = open(plan, demand, context.options().skipping());
+        context.addScan(plan, scan.report());
+        context.run(scan::next, () -> reader(scan), sinks);
+    }
+
+    /// What statistics alone say about a scan, without reading any column data: for EXPLAIN.
+    public ScanReport survey(Plan.Scan plan, QueryContext context) {
+        TableScan scan = open(plan, Demand.ALL, context.options().skipping());
+        while (scan.next() != null) {
+            context.checkAlive();
+        }
+        return scan.report();
+    }
+
+    private TableScan open(Plan.Scan plan, Demand demand, boolean skipping) {
+        Map<Column, Column> stored = new HashMap<>();
+        plan.sources().forEach((column, index) -> stored.put(column, columns.get(index)));
+        UnaryOperator<Expression> toTable = expression -> expression.substitute(column -> requireNonNull(stored.get(column)));
+        Demand own = skipping ? demand.through(stored) : Demand.ALL;
+        Goal goal = skipping && demand.totals() != null ? demand.totals().goal(toTable, new Facts(table.schema())) : own.goal();
+        List<Column> output = plan.output().stream().map(column -> requireNonNull(stored.get(column))).toList();
+        return new TableScan(new ScanRequest(table, output, plan.conjuncts().stream().map(toTable).toList(), own.hints(), skipping, goal));
+    }
+
+    private static MorselReader<Morsel> reader(TableScan scan) {
+        GranuleReader reader = scan.newReader();
+        return (morsel, worker, sink) -> {
+            if (scan.report().readGranules() == GRANULES_BEFORE_WARM_UP) {
+                KernelChoice.warmUpInBackground();
+            }
+            worker.setPosition(morsel.position());
+            Batch batch = reader.read(morsel, worker.scratch());
+            if (batch != null) {
+                sink.accept(batch, worker);
+            }
+        };
+    }
+}
