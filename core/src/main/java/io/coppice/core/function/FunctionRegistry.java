@@ -1,5 +1,19 @@
 package io.coppice.core.function;
 
+import io.coppice.core.function.arithmetic.BitFunctions;
+import io.coppice.core.function.arithmetic.MathFunctions;
+import io.coppice.core.function.arithmetic.RoundingFunctions;
+import io.coppice.core.function.collection.ArrayFunctions;
+import io.coppice.core.function.collection.TupleFunctions;
+import io.coppice.core.function.date.DateArithmeticFunctions;
+import io.coppice.core.function.date.DatePartFunctions;
+import io.coppice.core.function.date.InstantFunctions;
+import io.coppice.core.function.date.TruncationFunctions;
+import io.coppice.core.function.string.EncodingFunctions;
+import io.coppice.core.function.string.SearchFunctions;
+import io.coppice.core.function.string.StringFunctions;
+import io.coppice.core.function.string.SubstringFunctions;
+import io.coppice.core.function.system.SystemFunctions;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
@@ -38,8 +52,12 @@ public final class FunctionRegistry {
     private FunctionRegistry() {
         add("Logic and NULL", LogicFunctions.all(), ConditionalFunctions.all());
         add("Comparison", ComparisonFunctions.all());
-        add("Arithmetic", ArithmeticFunctions.all(), DivisionFunctions.all());
+        add("Arithmetic", ArithmeticFunctions.all(), DivisionFunctions.all(), RoundingFunctions.all(), MathFunctions.all(), BitFunctions.all());
+        add("Dates and times", InstantFunctions.all(), DatePartFunctions.all(), TruncationFunctions.all(), DateArithmeticFunctions.all());
+        add("Strings", StringFunctions.all(), SubstringFunctions.all(), SearchFunctions.all(), EncodingFunctions.all());
+        add("Arrays and tuples", ArrayFunctions.all(), TupleFunctions.all());
         add("Conversion", ConversionFunctions.all());
+        add("Other", SystemFunctions.all());
     }
 
     @SafeVarargs

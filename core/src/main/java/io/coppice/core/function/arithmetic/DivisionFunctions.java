@@ -187,11 +187,7 @@ public final class DivisionFunctions {
         DataType type = DataType.integer(call.type(1).bits(), false);
         long divisor = positiveDivisor(call);
         if (divisor > 0 && !call.type(0).ordersUnsigned()) {
-            Divider divider = Divider.by(divisor);
-            return call.returns(type).by(Steps.NONE.then(value -> value - divider.floored(value) * divisor, (min, max) -> {
-                long start = Math.floorMod(min, divisor);
-                return max - min < 0 || max - min >= divisor ? Steps.between(0, divisor - 1) : remainders(new Range.Longs(start, start + (max - min)), false, divisor);
-            }));
+            return call.returns(type).by(Steps.NONE.floorModulo(divisor, 0));
         }
         Expression rest = call.call("modulo", call.argument(0), call.argument(1));
         Expression lift = call.call("multiply", call.call("less", rest, Literal.of(DataType.UINT8, 0)), call.call("abs", call.argument(1)));

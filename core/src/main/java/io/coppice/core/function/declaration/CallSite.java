@@ -1,5 +1,7 @@
 package io.coppice.core.function.declaration;
 
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.vector.Vector;
 import io.coppice.core.bounds.BoundsRule;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -208,6 +210,11 @@ public final class CallSite {
         /// Takes both the kernel and the rule from a chain of steps on the first argument.
         public Expression by(Steps steps) {
             return computes(steps).costs(3).bounds(steps.rule(type));
+        }
+
+        public Expression by(Steps steps, int input) {
+            BoundsRule rule = steps.rule(type);
+            return computes((values, rows, scratch) -> steps.apply(new Vector[] {values[input]}, rows, scratch)).costs(3).bounds(values -> rule.apply(new Bounds[] {values[input]}));
         }
     }
 }

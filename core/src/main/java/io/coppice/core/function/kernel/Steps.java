@@ -120,6 +120,18 @@ public final class Steps implements Kernel {
         return divisor == 1 ? this : rising(Divider.by(divisor)::truncated);
     }
 
+    /// Rounds down to a multiple.
+    public Steps floorTo(long multiple) {
+        Divider divider = Divider.by(multiple);
+        return multiple == 1 ? this : rising(value -> divider.floored(value) * multiple);
+    }
+
+    /// The remainder that is never negative, plus `first`.
+    public Steps floorModulo(long divisor, long first) {
+        Divider divider = Divider.by(divisor);
+        return cyclic(value -> value - divider.floored(value) * divisor + first, divider::floored, first, first + divisor - 1);
+    }
+
     /// Values outside the type become its nearest limit.
     public Steps clampTo(DataType type) {
         long min = type.minValue();

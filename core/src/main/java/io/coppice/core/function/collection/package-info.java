@@ -1,0 +1,5 @@
+/// Arrays and tuples.
+@NullMarked
+package io.coppice.core.function.collection;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,76 @@
+package io.coppice.core.function.date;
+
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.Parameter;
+import io.coppice.core.function.kernel.Steps;
+import io.coppice.core.text.PowersOfTen;
+import io.coppice.core.time.Civil;
+import io.coppice.core.time.ZoneOffsets;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.IntervalUnit;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+
+/// How a date or time argument is read: its type, and the zone that its call or its type names.
+record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
+    static final Parameter TIMESTAMP = Parameter.of("time", DataType::isDateTime);
+    static final Parameter UNIT = TEXT.named("unit").constant();
+
+    static Clock of(CallSite call, int argument, int zoneArgument) {
+        return new Clock(call, call.type(argument), call.namedZone(zoneArgument, call.type(argument)));
+    }
+
+    /// The unit that a constant names: `'day'`, `'DAYS'` or `'dd'`.
+    static IntervalUnit unit(CallSite call, int argument) {
+        String name = call.constantText(argument).toLowerCase(Locale.ROOT);
+        List<String> abbreviations = List.of("ns", "us mcs", "ms", "s ss", "n mi", "h hh", "d dd", "wk ww", "m mm", "q qq", "yy yyyy");
+        for (IntervalUnit unit : IntervalUnit.values()) {
+            String word = unit.name().toLowerCase(Locale.ROOT);
+            if (name.equals(word) || name.equals(word + "s") || List.of(abbreviations.get(unit.ordinal()).split(" ", -1)).contains(name)) {
+                return unit;
+            }
+        }
+        throw call.badArgument("'" + name + "' is not a unit. Use nanosecond, microsecond, millisecond, second, minute, hour, day, week, month, quarter or year");
+    }
+
+    /// The digits of a second that a unit needs.
+    static int scaleOf(IntervalUnit unit) {
+        return switch (unit) {
+            case NANOSECOND -> 9;
+            case MICROSECOND -> 6;
+            case MILLISECOND -> 3;
+            default -> 0;
+        };
+    }
+
+    ZoneOffsets offsets() {
+        return call.offsets(zone);
+    }
+
+    /// To epoch seconds. A date counts as its first instant.
+    Steps toSeconds() {
+        return toTicks(0);
+    }
+
+    Steps toTicks(int scale) {
+        Steps steps = type.isDate() ? Steps.NONE.rising(offsets()::startOfDay) : Steps.NONE;
+        long factor = PowersOfTen.of(Math.abs(scale - type.scale()));
+        return scale >= type.scale() ? steps.times(factor) : steps.floorDivide(factor);
+    }
+
+    Steps toLocalSeconds() {
+        return type.isDate() ? Steps.NONE.times(Civil.SECONDS_PER_DAY) : toSeconds().toLocal(offsets());
+    }
+
+    Steps toDays() {
+        return type.isDate() ? Steps.NONE : toLocalSeconds().floorDivide(Civil.SECONDS_PER_DAY);
+    }
+
+    /// A DateTime64 in this zone, of the standard's range if the argument has that.
+    DataType wideTime(int scale) {
+        return type.standard() && scale <= 6 ? DataType.timestamp(scale, zone) : DataType.dateTime64(scale, zone);
+    }
+}
