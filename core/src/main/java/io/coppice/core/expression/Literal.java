@@ -36,7 +36,7 @@ public record Literal(DataType type, Vector value) implements Expression {
     /// The NULL of a type, which is made nullable.
     public static Literal nullOf(DataType type) {
         DataType nullable = type.withNullable(true);
-        return new Literal(nullable, Vectors.defaults(nullable, 1, Scratch.HEAP));
+        return ofRow(nullable, Vectors.defaults(nullable, 1, Scratch.HEAP), 0);
     }
 
     /// One row of a vector in any form.
