@@ -47,6 +47,11 @@ public final class Executor {
         return rows.build();
     }
 
+    /// Pushes the plan's rows into a sink for each thread.
+    public void run(Plan plan, Supplier<Sink> sinks) {
+        run(plan, Demand.ALL, sinks);
+    }
+
     private void run(Plan plan, Demand demand, Supplier<Sink> sinks) {
         switch (plan) {
             case Plan.Scan scan -> ((Source) scan.table()).scan(scan, demand, context, sinks);

@@ -1,0 +1,180 @@
+package io.coppice.formats.input;
+
+import java.util.ArrayList;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.Field;
+import io.coppice.formats.FormatSettings;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import io.coppice.core.time.ZoneOffsets;
+import static java.util.Objects.requireNonNull;
+import com.fasterxml.jackson.core.JsonToken;
+
+/// Finds an input's columns and their types. It looks at every row, since a sample could pick a type that
+/// harms a later value. One thread at a time takes chunks, and any looks at them.
+public final class Inference {
+    private static final int MAX_COLUMNS = 10_000;
+
+    private final ChunkReader reader;
+    private final Dialect dialect;
+    private final InputFormat format;
+    private final ZoneOffsets zone;
+    private final Map<String, TypeGuess> guesses = new HashMap<>();
+    // Where each column was first seen: its chunk's line, and its place among the chunk's columns.
+    private final Map<String, Long> firstSeen = new HashMap<>();
+    private final List<String> firstRow = new ArrayList<>();
+    private final List<TypeGuess> firstRowGuesses = new ArrayList<>();
+    private @Nullable Chunk first;
+
+    public Inference(InputStream stream, String name, InputFormat format, FormatSettings settings) {
+        if (format.syntax() == InputFormat.Syntax.VALUES) {
+            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, "Values has no names to infer. Give " + name + " a structure as the third argument, such as 'id UInt32, name String'");
+        }
+        this.format = format;
+        reader = new ChunkReader(stream, name, format.syntax(), settings, true);
+        dialect = reader.dialect();
+        zone = ZoneOffsets.of(settings.zone());
+        Chunk chunk = reader.next();
+        first = chunk;
+        if (chunk != null && format.syntax() != InputFormat.Syntax.JSON) {
+            takeFirstRow(chunk);
+        }
+    }
+
+    /// Sets the first row aside, until the others tell whether it is a header.
+    private void takeFirstRow(Chunk chunk) {
+        Cells cells = new Cells(dialect, chunk);
+        if (cells.nextFilled()) {
+            checkWidth(cells.count);
+            firstRow.addAll(cells.texts());
+            firstRow.forEach(_ -> firstRowGuesses.add(new TypeGuess(zone)));
+            see(cells, firstRowGuesses);
+        }
+        if (format.headerRows() == 2) {
+            cells.nextFilled();
+        }
+        cells.consume(chunk);
+    }
+
+    private void checkWidth(int columns) {
+        if (columns > MAX_COLUMNS) {
+            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, dialect.name() + " has more than the limit of " + MAX_COLUMNS + " columns. Name those that you need in a structure, as the third argument");
+        }
+    }
+
+    public @Nullable Chunk next() {
+        Chunk chunk = first;
+        first = null;
+        return chunk != null ? chunk : reader.next();
+    }
+
+    /// @param number the chunk's place in the input
+    public void look(Chunk chunk, long number) {
+        Map<String, TypeGuess> found = new LinkedHashMap<>();
+        if (format.syntax() == InputFormat.Syntax.JSON) {
+            JsonRecords.walk(dialect, chunk, new JsonRecords.Visitor() {
+                @Override
+                public void field(String name, JsonRecords records) throws IOException {
+                    see(records, found.computeIfAbsent(name, _ -> new TypeGuess(zone)));
+                    checkWidth(found.size());
+                }
+
+                @Override
+                public void endRow() {}
+            });
+        } else {
+            IntStream.range(0, firstRow.size()).forEach(column -> found.put(position(column), new TypeGuess(zone)));
+            List<TypeGuess> columns = List.copyOf(found.values());
+            for (Cells cells = new Cells(dialect, chunk); cells.nextFilled(); ) {
+                cells.checkWidth(columns.size());
+                see(cells, columns);
+            }
+        }
+        merge(found, number);
+    }
+
+    private static String position(int column) {
+        return "c" + (column + 1);
+    }
+
+    private static void see(Cells cells, List<TypeGuess> columns) {
+        for (int cell = 0; cell < columns.size(); cell++) {
+            if (cells.kinds[cell] == Cells.TEXT && cells.starts[cell] < cells.ends[cell]) {
+                columns.get(cell).see(cells.bytes, cells.starts[cell], cells.ends[cell], false);
+            }
+        }
+    }
+
+    private static void see(JsonRecords records, TypeGuess guess) throws IOException {
+        switch (records.parser.currentToken()) {
+            case VALUE_NULL -> {}
+            case START_ARRAY -> {
+                TypeGuess elements = guess.seeArray();
+                while (records.parser.nextToken() != JsonToken.END_ARRAY) {
+                    see(records, elements);
+                }
+            }
+            case START_OBJECT -> {
+                guess.seeOnlyText();
+                records.parser.skipChildren();
+            }
+            case VALUE_STRING -> {
+                records.loadText();
+                guess.seeString(records.text.bytes(), 0, records.text.size());
+            }
+            default -> {
+                records.loadText();
+                guess.see(records.text.bytes(), 0, records.text.size(), true);
+            }
+        }
+    }
+
+    private synchronized void merge(Map<String, TypeGuess> found, long number) {
+        long place = number * MAX_COLUMNS;
+        for (Map.Entry<String, TypeGuess> column : found.entrySet()) {
+            guesses.computeIfAbsent(column.getKey(), _ -> new TypeGuess(zone)).merge(column.getValue());
+            firstSeen.merge(column.getKey(), place++, Math::min);
+        }
+        checkWidth(guesses.size());
+    }
+
+    /// The result, once all chunks have been looked at.
+    public synchronized TextInput.Layout layout() {
+        List<String> names = firstSeen.entrySet().stream().sorted(Map.Entry.comparingByValue()).map(Map.Entry::getKey).toList();
+        if (names.isEmpty()) {
+            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, dialect.name() + " has no rows to infer columns from. Give it a structure as the third argument, such as 'id UInt32, name String'");
+        }
+        List<TypeGuess> columns = names.stream().map(name -> requireNonNull(guesses.get(name))).toList();
+        int headerRows = format.headerRows() == 0 && firstRowIsHeader(columns) ? 1 : format.headerRows();
+        for (int column = 0; headerRows == 0 && column < firstRowGuesses.size(); column++) {
+            columns.get(column).merge(firstRowGuesses.get(column));
+        }
+        List<Field> fields = new ArrayList<>();
+        Set<String> taken = new HashSet<>();
+        for (int column = 0; column < columns.size(); column++) {
+            String wanted = headerRows == 0 || firstRow.get(column).isEmpty() ? names.get(column) : firstRow.get(column);
+            String name = wanted;
+            for (int suffix = 1; !taken.add(name); suffix++) {
+                name = wanted + "_" + suffix;
+            }
+            fields.add(new Field(name, columns.get(column).type()));
+        }
+        return new TextInput.Layout(new InputFormat(format.syntax(), headerRows), fields, true);
+    }
+
+    /// A header is all words, and at least one of them stands over a column that is otherwise not text.
+    private boolean firstRowIsHeader(List<TypeGuess> columns) {
+        return dialect.settings().detectHeader()
+                && firstRowGuesses.stream().allMatch(TypeGuess::isText)
+                && IntStream.range(0, firstRow.size()).anyMatch(column -> !columns.get(column).isText() && firstRow.get(column).codePoints().anyMatch(Character::isLetter) && firstRowGuesses.get(column).hasSeenValue());
+    }
+}

@@ -1,0 +1,103 @@
+package io.coppice.formats.input;
+
+import io.coppice.core.error.CoppiceException;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+import io.coppice.core.text.TextBuffer;
+import java.io.UncheckedIOException;
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+
+/// Walks the objects of a chunk of JSONEachRow.
+final class JsonRecords {
+    private static final int MAX_NESTING = 200;
+    private static final JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).maxStringLength(Integer.MAX_VALUE).build())
+            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+            .disable(JsonFactory.Feature.CHARSET_DETECTION)
+            .build();
+
+    /// Gets each field with the parser at its value, and leaves the parser at the value's last token.
+    interface Visitor {
+        void field(String name, JsonRecords records) throws IOException;
+
+        void endRow();
+    }
+
+    final JsonParser parser;
+
+    /// The text of the last value that [#loadText()] saw.
+    final TextBuffer text = new TextBuffer();
+
+    private final Dialect dialect;
+    private final Chunk chunk;
+
+    private JsonRecords(Dialect dialect, Chunk chunk, JsonParser parser) {
+        this.dialect = dialect;
+        this.chunk = chunk;
+        this.parser = parser;
+    }
+
+    static void walk(Dialect dialect, Chunk chunk, Visitor visitor) {
+        try (JsonParser parser = FACTORY.createParser(chunk.bytes, chunk.start, chunk.size())) {
+            new JsonRecords(dialect, chunk, parser).walk(visitor);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+
+    private void walk(Visitor visitor) throws IOException {
+        String name = null;
+        try {
+            for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+                if (token != JsonToken.START_OBJECT) {
+                    loadText();
+                    throw error(null, "expected an object, but found " + Dialect.shown(text.bytes(), 0, text.size()));
+                }
+                while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                    name = parser.currentName();
+                    parser.nextToken();
+                    visitor.field(name, this);
+                }
+                name = null;
+                visitor.endRow();
+            }
+        } catch (JsonProcessingException malformed) {
+            String cause = malformed.getOriginalMessage().replaceAll("(?s) \\((start marker|for \\w+ starting) at .*|, from `.*`", "");
+            throw error(null, "this is not valid JSON" + (name == null ? "" : ", at or after the field " + name) + ". " + cause);
+        }
+    }
+
+    CoppiceException error(@Nullable String column, String problem) {
+        return dialect.error("line " + (chunk.firstLine + parser.currentLocation().getLineNr() - 1) + (column == null ? "" : ", column " + column), problem);
+    }
+
+    /// Puts the current value into [#text]: a scalar's own text, or an object or array as it was written.
+    void loadText() throws IOException {
+        text.clear();
+        if (parser.currentToken().isStructStart()) {
+            int from = chunk.start + (int) parser.currentTokenLocation().getByteOffset();
+            parser.skipChildren();
+            text.append(chunk.bytes, from, chunk.start + (int) parser.currentLocation().getByteOffset());
+            return;
+        }
+        char[] characters = parser.getTextCharacters();
+        int offset = parser.getTextOffset();
+        int length = parser.getTextLength();
+        byte[] bytes = text.reserve(length);
+        int all = 0;
+        for (int i = 0; i < length; i++) {
+            all |= characters[offset + i];
+            bytes[i] = (byte) characters[offset + i];
+        }
+        if (all < 0x80) {
+            text.resize(length);
+        } else {
+            text.append(new String(characters, offset, length));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package io.coppice.formats.input;
+
+import io.coppice.core.vector.Words;
+
+/// Finds where the last whole record in a buffer ends, looking only at what can hide a record's end.
+final class RecordEnds {
+    private final Dialect dialect;
+    private long records;
+
+    RecordEnds(Dialect dialect) {
+        this.dialect = dialect;
+    }
+
+    /// The rows of Values that the last call passed.
+    long records() {
+        return records;
+    }
+
+    /// The end of the last whole record, or `from` if there is none. A record starts at `from`.
+    int last(byte[] bytes, int from, int to) {
+        return switch (dialect.syntax()) {
+            case CSV -> lastCsv(bytes, from, to);
+            case TSV -> lastTsv(bytes, from, to);
+            case JSON -> lastJson(bytes, from, to);
+            case VALUES -> lastValues(bytes, from, to);
+        };
+    }
+
+    private int lastCsv(byte[] bytes, int from, int to) {
+        int last = from;
+        int closedAt = -2;
+        boolean quoted = false;
+        for (int base = from; base < to; base += 8) {
+            long word = Words.getPartial(bytes, base, Math.min(8, to - base));
+            for (long found = ByteSearch.matches(word, '"') | ByteSearch.matches(word, dialect.newline()); found != 0; found &= found - 1) {
+                int at = base + (Long.numberOfTrailingZeros(found) >>> 3);
+                if (bytes[at] != '"') {
+                    last = quoted ? last : at + 1;
+                } else if (quoted) {
+                    quoted = false;
+                    closedAt = at;
+                } else {
+                    // A doubled quote closes and reopens. One in the middle of a bare field is just text.
+                    quoted = at == closedAt + 1 || startsField(bytes, last, at);
+                }
+            }
+        }
+        return last;
+    }
+
+    private boolean startsField(byte[] bytes, int recordStart, int at) {
+        int before = at - 1;
+        while (before >= recordStart && bytes[before] != dialect.delimiter() && (bytes[before] == ' ' || bytes[before] == '\t')) {
+            before--;
+        }
+        return before < recordStart || bytes[before] == dialect.delimiter();
+    }
+
+    private int lastTsv(byte[] bytes, int from, int to) {
+        for (int at = to - 1; at >= from; at--) {
+            if (bytes[at] == dialect.newline()) {
+                int escapes = at;
+                while (escapes > from && bytes[escapes - 1] == '\\') {
+                    escapes--;
+                }
+                if ((at - escapes) % 2 == 0) {
+                    return at + 1;
+                }
+            }
+        }
+        return from;
+    }
+
+    /// Also blanks out the brackets and commas between objects, so that an array of objects reads as lines.
+    private static int lastJson(byte[] bytes, int from, int to) {
+        int last = from;
+        int depth = 0;
+        for (int at = from; at < to; at++) {
+            byte next = bytes[at];
+            if (next == '"') {
+                at = closingQuote(bytes, at, to);
+            } else if (next == '{') {
+                depth++;
+            } else if (next == '}' && --depth <= 0) {
+                depth = 0;
+                last = at + 1;
+            } else if (depth == 0 && (next == ',' || next == '[' || next == ']' || next == ';')) {
+                bytes[at] = ' ';
+            }
+        }
+        return last;
+    }
+
+    private int lastValues(byte[] bytes, int from, int to) {
+        int last = from;
+        records = 0;
+        for (int at = ValuesText.skipBlanks(bytes, from, to); at < to; at = ValuesText.skipBlanks(bytes, at + 1, to)) {
+            if (bytes[at] == '(') {
+                at = ValuesText.endOfGroup(bytes, at + 1, to, false);
+                last = at < to ? at + 1 : last;
+                records += at < to ? 1 : 0;
+            }
+        }
+        return last;
+    }
+
+    /// Where the quote at `open` closes, with backslash escapes; `to` or more if it does not.
+    static int closingQuote(byte[] bytes, int open, int to) {
+        int at = ByteSearch.find(bytes, open + 1, to, bytes[open], '\\', '\\');
+        while (at < to && bytes[at] == '\\') {
+            at = ByteSearch.find(bytes, at + 2, to, bytes[open], '\\', '\\');
+        }
+        return at;
+    }
+}

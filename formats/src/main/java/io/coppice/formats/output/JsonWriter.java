@@ -1,0 +1,127 @@
+package io.coppice.formats.output;
+
+import java.util.ArrayList;
+import io.coppice.core.vector.Batch;
+import java.math.BigDecimal;
+import java.util.stream.Collectors;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.DoubleVector;
+import java.time.Duration;
+import io.coppice.core.type.Field;
+import java.util.HexFormat;
+import java.util.List;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.text.ValueWriter;
+import io.coppice.core.vector.Vector;
+import java.time.ZoneId;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/// JSONEachRow, and JSON: one document with the columns, the rows and the statistics, laid out as
+/// ClickHouse's is. Bytes that are not UTF-8 become U+FFFD, and NaN and infinities become `null`.
+final class JsonWriter extends RowWriter {
+    private final boolean document;
+    private final List<byte[]> prefixes = new ArrayList<>();
+    private final List<Shape> shapes;
+
+    private record Shape(DataType type, ValueWriter writer, List<Shape> children) {
+        static Shape of(DataType type, ZoneId zone) {
+            return new Shape(type, ValueWriter.of(type, zone), type.elements().stream().map(element -> of(element, zone)).toList());
+        }
+    }
+
+    JsonWriter(Output output, boolean document) {
+        super(output);
+        this.document = document;
+        shapes = output.fields.stream().map(field -> Shape.of(field.type(), output.settings.zone())).toList();
+        for (Field field : output.fields) {
+            String separator = prefixes.isEmpty() ? "" : ",";
+            prefixes.add((document ? separator + "\n\t\t\t" + quoted(field.name()) + ": " : separator + quoted(field.name()) + ":").getBytes(UTF_8));
+        }
+        if (document) {
+            text.append(output.fields.stream()
+                    .map(field -> "\t\t{\n\t\t\t\"name\": " + quoted(field.name()) + ",\n\t\t\t\"type\": " + quoted(field.type().toString()) + "\n\t\t}")
+                    .collect(Collectors.joining(",\n", "{\n\t\"meta\":\n\t[\n", "\n\t],\n\n\t\"data\":\n\t[\n")));
+        }
+    }
+
+    @Override
+    void writeRow(Batch batch, int row) {
+        text.append(!document ? "{" : rows == 0 ? "\t\t{" : ",\n\t\t{");
+        for (int column = 0; column < shapes.size(); column++) {
+            text.append(prefixes.get(column));
+            writeValue(shapes.get(column), batch.column(column), row);
+        }
+        text.append(document ? "\n\t\t}" : "}\n");
+    }
+
+    @Override
+    void writeEnd(Duration elapsed, long rowsRead, long bytesRead) {
+        if (document) {
+            text.append("\n\t],\n\n\t\"rows\": " + rows + ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": " + BigDecimal.valueOf(elapsed.toNanos(), 9).toPlainString()
+                    + ",\n\t\t\"rows_read\": " + rowsRead + ",\n\t\t\"bytes_read\": " + bytesRead + "\n\t}\n}\n");
+        }
+    }
+
+    private void writeValue(Shape shape, Vector vector, int row) {
+        if (vector.isNull(row) || (vector instanceof DoubleVector floats && !Double.isFinite(floats.values()[row]))) {
+            text.append("null");
+        } else if (vector instanceof ConstantVector constant) {
+            writeValue(shape, constant.value(), 0);
+        } else if (vector instanceof DictionaryVector coded) {
+            writeValue(shape, coded.dictionary(), coded.codes()[row]);
+        } else if (vector instanceof ListVector list) {
+            text.append('[');
+            for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
+                text.append(i == list.offsets()[row] ? "" : ",");
+                writeValue(shape.children.getFirst(), list.elements(), i);
+            }
+            text.append(']');
+        } else if (vector instanceof TupleVector tuple) {
+            for (int i = 0; i < shape.children.size(); i++) {
+                text.append(i == 0 ? '[' : ',');
+                writeValue(shape.children.get(i), tuple.fields().get(i), row);
+            }
+            text.append(shape.children.isEmpty() ? "[]" : "]");
+        } else if (shape.type.isNumber() && !(shape.type.bits() == 64 && output.settings.quoteLongIntegers())) {
+            shape.writer.write(vector, row, text);
+        } else {
+            quote(output.cell(shape.writer, vector, row), text);
+        }
+    }
+
+    private static String quoted(String value) {
+        TextBuffer out = new TextBuffer();
+        quote(new TextBuffer().append(value), out);
+        return out.toString();
+    }
+
+    private static void quote(TextBuffer value, TextBuffer out) {
+        byte[] bytes = value.bytes();
+        int size = value.size();
+        for (int i = 0; i < size; i++) {
+            if (bytes[i] < 0) {
+                bytes = value.toString().getBytes(UTF_8);
+                size = bytes.length;
+                break;
+            }
+        }
+        out.append('"');
+        for (int i = 0; i < size; i++) {
+            byte next = bytes[i];
+            // The slash is escaped so that a string cannot close a script element around it.
+            int escape = "\"\\/\b\f\n\r\t".indexOf(next);
+            if (escape >= 0) {
+                out.append('\\').append("\"\\/bfnrt".charAt(escape));
+            } else if (next >= 0 && next < ' ') {
+                out.append("\\u00" + HexFormat.of().withUpperCase().toHexDigits(next));
+            } else {
+                out.append(next);
+            }
+        }
+        out.append('"');
+    }
+}

@@ -1,0 +1,39 @@
+package io.coppice.formats.output;
+
+import io.coppice.core.vector.Batch;
+import java.time.Duration;
+import io.coppice.core.text.TextBuffer;
+
+/// A format that writes one row after another.
+abstract class RowWriter implements ResultWriter {
+    final Output output;
+    final TextBuffer text;
+
+    /// The rows before the one being written.
+    long rows;
+
+    RowWriter(Output output) {
+        this.output = output;
+        this.text = output.text;
+    }
+
+    abstract void writeRow(Batch batch, int row);
+
+    void writeEnd(Duration elapsed, long rowsRead, long bytesRead) {}
+
+    @Override
+    public final void write(Batch batch) {
+        for (int row = 0; row < batch.rows(); row++) {
+            writeRow(batch, row);
+            rows++;
+            output.drainIfFull();
+        }
+        output.drain(false);
+    }
+
+    @Override
+    public final void finish(Duration elapsed, long rowsRead, long bytesRead) {
+        writeEnd(elapsed, rowsRead, bytesRead);
+        output.drain(true);
+    }
+}
