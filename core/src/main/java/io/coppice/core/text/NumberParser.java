@@ -224,7 +224,7 @@ public final class NumberParser {
     }
 
     /// Whether the range spells a lower-case word, in any case.
-    static boolean isWord(byte[] text, int from, int to, String word) {
+    public static boolean isWord(byte[] text, int from, int to, String word) {
         if (to - from != word.length()) {
             return false;
         }
