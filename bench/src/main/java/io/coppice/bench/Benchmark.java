@@ -1,0 +1,57 @@
+package io.coppice.bench;
+
+import java.util.ArrayList;
+import java.io.IOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.nio.file.Path;
+
+/// The benchmark command. `docs/performance.md` gives its method.
+public final class Benchmark {
+    private static final String USAGE = """
+            Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [SUITE ...]
+              SUITE       ssb, changelog, skipping, flights or scale; all of them by default
+              --fraction  of each workload's full size (default 1)
+              --dir       where the data goes (default target/bench)
+              --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
+              --only      runs just these queries""";
+    private static final List<String> SUITES = List.of("ssb", "changelog", "skipping", "flights", "scale");
+
+    private Benchmark() {}
+
+    public static void main(String[] arguments) throws IOException {
+        Path home = Path.of(System.getProperty("coppice.home", ".")).toAbsolutePath();
+        Path directory = home.resolve("target/bench");
+        double fraction = 1;
+        boolean reuse = false;
+        List<String> only = List.of();
+        List<String> suites = new ArrayList<>();
+        try {
+            for (Iterator<String> rest = List.of(arguments).iterator(); rest.hasNext(); ) {
+                String argument = rest.next();
+                switch (argument) {
+                    case "--fraction" -> fraction = Double.parseDouble(rest.next());
+                    case "--dir" -> directory = Path.of(rest.next()).toAbsolutePath();
+                    case "--reuse" -> reuse = true;
+                    case "--only" -> only = List.of(rest.next().split(","));
+                    default -> suites.add(SUITES.get(SUITES.indexOf(argument)));
+                }
+            }
+        } catch (NoSuchElementException | NumberFormatException | IndexOutOfBoundsException badArguments) {
+            System.err.println(USAGE);
+            System.exit(2);
+        }
+        Setup setup = new Setup(home, directory, fraction, reuse, only);
+        boolean agreed = true;
+        for (String suite : suites.isEmpty() ? SUITES : suites) {
+            System.out.println("\n## " + suite + "\n");
+            agreed &= switch (suite) {
+                case "flights" -> FlightsLoad.run(setup);
+                case "scale" -> PointQueryScale.run(setup);
+                default -> new WorkloadRun(Workload.named(suite), setup).run();
+            };
+        }
+        System.exit(agreed ? 0 : 1);
+    }
+}

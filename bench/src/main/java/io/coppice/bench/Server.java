@@ -1,0 +1,96 @@
+package io.coppice.bench;
+
+import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.nio.file.Path;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.io.BufferedReader;
+import java.net.HttpURLConnection;
+import java.net.URI;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// An engine in a process of its own, reached over HTTP on loopback. All three are timed through this.
+final class Server implements AutoCloseable {
+    private static final Pattern ADDRESS = Pattern.compile("127\\.0\\.0\\.1:\\d+");
+    private static final Pattern ROWS_READ = Pattern.compile("\"rows_read\": *(\\d+)");
+
+    private final String name;
+    private final Path data;
+    private final Process process;
+    private final String address;
+
+    Server(String name, Path data, List<String> command) throws IOException {
+        this.name = name;
+        this.data = data;
+        process = new ProcessBuilder(command).redirectErrorStream(true).start();
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+        BufferedReader output = process.inputReader(UTF_8);
+        address = awaitAddress(output);
+        Thread.ofPlatform().daemon().start(() -> output.lines().forEach(line -> System.err.println(name + ": " + line)));
+    }
+
+    private String awaitAddress(BufferedReader output) throws IOException {
+        StringBuilder said = new StringBuilder();
+        for (String line = output.readLine(); line != null; line = output.readLine()) {
+            Matcher found = ADDRESS.matcher(line);
+            if (found.find()) {
+                return found.group();
+            }
+            said.append('\n').append(line);
+        }
+        throw new IOException(name + " did not start:" + said);
+    }
+
+    String name() {
+        return name;
+    }
+
+    /// The answer, as TabSeparated.
+    String ask(String sql) throws IOException {
+        HttpURLConnection request = (HttpURLConnection) URI.create("http://" + address + "/").toURL().openConnection();
+        request.setDoOutput(true);
+        request.getOutputStream().write(sql.getBytes(UTF_8));
+        boolean ok = request.getResponseCode() == HttpURLConnection.HTTP_OK;
+        try (InputStream body = ok ? request.getInputStream() : request.getErrorStream()) {
+            String text = new String(body.readAllBytes(), UTF_8);
+            if (!ok) {
+                throw new IOException(name + " refused " + sql + ": " + text);
+            }
+            return text;
+        }
+    }
+
+    double millis(String sql) throws IOException {
+        long start = System.nanoTime();
+        ask(sql);
+        return (double) (System.nanoTime() - start) / 1e6;
+    }
+
+    long rowsRead(String sql) throws IOException {
+        Matcher found = ROWS_READ.matcher(ask(sql + " FORMAT JSON"));
+        if (!found.find()) {
+            throw new IOException(name + " did not report the rows that it read");
+        }
+        return Long.parseLong(found.group(1));
+    }
+
+    Path data() {
+        return data;
+    }
+
+    /// The process's greatest resident size, mapped files included, or NaN where the system does not tell.
+    double peakMegabytes() throws IOException {
+        Path status = Path.of("/proc", Long.toString(process.pid()), "status");
+        List<String> lines = Files.exists(status) ? Files.readAllLines(status) : List.of();
+        return lines.stream().filter(line -> line.startsWith("VmHWM:")).mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) * 1024 / 1e6).findAny().orElse(Double.NaN);
+    }
+
+    @Override
+    public void close() {
+        process.toHandle().destroy();
+        process.onExit().join();
+    }
+}
