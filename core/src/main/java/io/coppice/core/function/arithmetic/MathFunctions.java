@@ -31,7 +31,7 @@ public final class MathFunctions {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                monotonic(function("sqrt").is("The square root."), 0, INFINITY, false, Math::sqrt),
+                monotonic(function("sqrt").is("The square root."), -0.0, INFINITY, false, Math::sqrt),
                 monotonic(function("cbrt").is("The cube root."), -INFINITY, INFINITY, true, Math::cbrt),
                 monotonic(function("exp").is("e to the power."), -INFINITY, INFINITY, true, Math::exp),
                 monotonic(function("exp2").is("2 to the power."), -INFINITY, INFINITY, true, value -> Math.pow(2, value)),

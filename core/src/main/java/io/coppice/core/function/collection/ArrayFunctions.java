@@ -38,7 +38,7 @@ import static java.util.Objects.requireNonNull;
 
 /// Arrays. Positions start at 1, and negative ones count from the end.
 public final class ArrayFunctions {
-    private static final long MOST_RANGE_ELEMENTS = 50_000_000;
+    private static final long MOST_RANGE_ELEMENTS = 10_000_000;
 
     private ArrayFunctions() {}
 
@@ -81,6 +81,9 @@ public final class ArrayFunctions {
         DataType type = call.type(0).element().withLowCardinality(false);
         boolean unsigned = call.type(1).ordersUnsigned();
         Literal constant = call.constant(0);
+        if (type.kind() == Kind.NOTHING) {
+            return Literal.nullOf(type);
+        }
         if (constant != null) {
             return constantElement(call, type, (ListVector) constant.value(), unsigned);
         }

@@ -1,5 +1,7 @@
 package io.coppice.core.function.comparison;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.expression.RangeTest;
@@ -45,6 +47,9 @@ public final class ComparisonFunctions {
             }
             if (Place.exists(type, call.type(1 - side))) {
                 Place place = Place.of(type, call.type(1 - side), constant.value(), 0, call);
+                if (place == null && type.isEnum() && constant.type().kind() == Kind.STRING && !relation.isEquality()) {
+                    throw new CoppiceException(ErrorCode.UNKNOWN_ELEMENT_OF_ENUM, "'" + constant.stringValue() + "' has no place in the order of " + type + ". Compare toString of the enum instead");
+                }
                 if (type.lane() == Lane.LONG) {
                     return rangeTest(call, side, side == 0 ? relation : relation.mirrored(), place);
                 }
@@ -57,7 +62,7 @@ public final class ComparisonFunctions {
                 call.coerced(1 - side, type.isDecimal() ? DataType.FLOAT64 : type);
             }
         }
-        return Ordering.bind(call, relation);
+        return call.type(0).kind() == Kind.TUPLE && call.type(1).kind() == Kind.TUPLE ? compareTuples(call, relation) : Ordering.bind(call, relation);
     }
 
     /// A value of the long lane against a constant: a test of one range of that lane.

@@ -45,6 +45,9 @@ final class Membership {
     static Expression bind(CallSite call) {
         DataType type = call.type(0);
         Vector items = Items.present(Items.matching(type, call.type(1).element(), Items.of(requireNonNull(call.constant(1))), call));
+        if (!call.type(1).element().equals(type)) {
+            return call.call("in", call.argument(0), Items.asArray(type, items));
+        }
         if (type.lane() == Lane.LONG) {
             LongSet set = new LongSet(((LongVector) items).values(), items.size(), type.ordersUnsigned());
             call.arguments().set(1, Items.asArray(type, set.values()));

@@ -155,8 +155,8 @@ final class NumberConversions {
     }
 
     private Conversion checked(Steps steps) {
-        long min = from.ordersUnsigned() ? Math.max(0, to.minValue()) : to.minValue();
-        // A product that saturated must not pass for the last nanosecond.
+        long min = from.ordersUnsigned() ? Math.max(0, to.minValue()) : to.isDateTime() ? Math.max(to.minValue(), Long.MIN_VALUE + 1) : to.minValue();
+        // A product that saturated must not pass for the first or last nanosecond.
         long max = to.ordersUnsigned() ? Long.MAX_VALUE : to.isDateTime() ? Math.min(to.maxValue(), Long.MAX_VALUE - 1) : to.maxValue();
         long[] labels = to.labels().stream().mapToLong(DataType.Label::value).toArray();
         Kernel kernel = (arguments, rows, scratch) -> {

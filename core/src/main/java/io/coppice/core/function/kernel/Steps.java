@@ -123,7 +123,7 @@ public final class Steps implements Kernel {
     /// Rounds down to a multiple.
     public Steps floorTo(long multiple) {
         Divider divider = Divider.by(multiple);
-        return multiple == 1 ? this : rising(value -> divider.floored(value) * multiple);
+        return multiple == 1 ? this : rising(value -> Exact.saturatedProduct(divider.floored(value), multiple));
     }
 
     /// The remainder that is never negative, plus `first`.
