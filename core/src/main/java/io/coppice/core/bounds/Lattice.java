@@ -1,5 +1,7 @@
 package io.coppice.core.bounds;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
@@ -7,7 +9,6 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /// Joins and meets of bounds of one type, whose ranges are spelled out rather than [Range#ANY].
 public final class Lattice {
@@ -43,7 +44,8 @@ public final class Lattice {
         }
         Vector first = a.values();
         Vector second = b.values();
-        Vector values = first == null || (second != null && second.size() < first.size()) ? second : first;
+        Vector values =
+                first == null || (second != null && second.size() < first.size()) ? second : first;
         return new Bounds(mayBeNull, range, values, both(a.probe(), b.probe()));
     }
 
@@ -60,7 +62,8 @@ public final class Lattice {
 
         @Override
         public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
-            return first.mayContain(text, startsToken, endsToken) && second.mayContain(text, startsToken, endsToken);
+            return first.mayContain(text, startsToken, endsToken)
+                    && second.mayContain(text, startsToken, endsToken);
         }
     }
 
@@ -78,7 +81,9 @@ public final class Lattice {
             double min = outer ? Math.min(x.min(), y.min()) : Math.max(x.min(), y.min());
             double max = outer ? Math.max(x.max(), y.max()) : Math.min(x.max(), y.max());
             boolean nan = outer ? x.mayBeNaN() || y.mayBeNaN() : x.mayBeNaN() && y.mayBeNaN();
-            return Double.compare(min, max) <= 0 ? new Range.Doubles(min, max, nan) : nan ? Ranges.ONLY_NAN : Range.NONE;
+            return Double.compare(min, max) <= 0
+                    ? new Range.Doubles(min, max, nan)
+                    : nan ? Ranges.ONLY_NAN : Range.NONE;
         }
         if (a instanceof Range.Bytes x && b instanceof Range.Bytes y) {
             return combineText(x, y, outer);
@@ -88,21 +93,29 @@ public final class Lattice {
             Vector second = requireNonNull(Ranges.ends(y));
             Range.Wides lower = (RowOrder.compare(type, first, 0, second, 0) < 0) == outer ? x : y;
             Range.Wides upper = (RowOrder.compare(type, first, 1, second, 1) > 0) == outer ? x : y;
-            return new Range.Wides(lower.minHigh(), lower.minLow(), upper.maxHigh(), upper.maxLow());
+            return new Range.Wides(
+                    lower.minHigh(), lower.minLow(), upper.maxHigh(), upper.maxLow());
         }
         if (outer && a instanceof Range.Lists x && b instanceof Range.Lists y) {
-            return new Range.Lists(Math.min(x.minLength(), y.minLength()), Math.max(x.maxLength(), y.maxLength()));
+            return new Range.Lists(
+                    Math.min(x.minLength(), y.minLength()), Math.max(x.maxLength(), y.maxLength()));
         }
         return outer ? Ranges.all(type) : a;
     }
 
     private static Range combineText(Range.Bytes x, Range.Bytes y, boolean outer) {
         byte[] min = (Arrays.compareUnsigned(x.min(), y.min()) < 0) == outer ? x.min() : y.min();
-        boolean firstEndsLater = x.max() == null || (y.max() != null && Arrays.compareUnsigned(x.max(), y.max()) > 0);
+        boolean firstEndsLater =
+                x.max() == null
+                        || (y.max() != null && Arrays.compareUnsigned(x.max(), y.max()) > 0);
         byte[] max = firstEndsLater == outer ? x.max() : y.max();
         if (max != null && Arrays.compareUnsigned(min, max) > 0) {
             return Range.NONE;
         }
-        return new Range.Bytes(min, max, (x.minLength() < y.minLength()) == outer ? x.minLength() : y.minLength(), (x.maxLength() > y.maxLength()) == outer ? x.maxLength() : y.maxLength());
+        return new Range.Bytes(
+                min,
+                max,
+                (x.minLength() < y.minLength()) == outer ? x.minLength() : y.minLength(),
+                (x.maxLength() > y.maxLength()) == outer ? x.maxLength() : y.maxLength());
     }
 }

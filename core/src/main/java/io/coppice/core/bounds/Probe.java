@@ -2,16 +2,18 @@ package io.coppice.core.bounds;
 
 import io.coppice.core.vector.Vector;
 
-/// A filter over a zone's values that may answer yes in vain, and never no. Each kind of filter answers
-/// the questions that it can. For an array, the questions are about its elements.
+/// A filter over a zone's values that may answer yes in vain, and never no. Each kind of filter
+/// answers the questions that it can. For an array, the questions are about its elements.
 public interface Probe {
-    /// Whether some row may equal `values[row]`, where `values` is flat and of the zone's own lane and scale.
+    /// Whether some row may equal `values[row]`, where `values` is flat and of the zone's own lane
+    /// and scale.
     default boolean mayEqual(Vector values, int row) {
         return true;
     }
 
-    /// Whether some row may hold `text` as a substring. A flag says that there the text is known to lie
-    /// at an end of the string or beside a separator, so that its first or last token is a whole one.
+    /// Whether some row may hold `text` as a substring. A flag says that there the text is known to
+    /// lie at an end of the string or beside a separator, so that its first or last token is a
+    /// whole one.
     default boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
         return true;
     }

@@ -3,7 +3,8 @@ package io.coppice.core.bounds;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// A superset of the values, other than NULL, that an expression takes over a zone. Ends are included.
+/// A superset of the values, other than NULL, that an expression takes over a zone. Ends are
+/// included.
 public sealed interface Range {
     Range NONE = new None();
     Range ANY = new Any();
@@ -23,10 +24,11 @@ public sealed interface Range {
     /// The wide lane, in the type's order: a UUID's ends are unsigned.
     record Wides(long minHigh, long minLow, long maxHigh, long maxLow) implements Range {}
 
-    /// Strings, as unsigned bytes. The ends need not be values: a long minimum is cut, and a long maximum
-    /// is cut and rounded up. Without `max` there is no upper end.
+    /// Strings, as unsigned bytes. The ends need not be values: a long minimum is cut, and a long
+    /// maximum is cut and rounded up. Without `max` there is no upper end.
     @SuppressWarnings("ArrayRecordComponent") // Never changed, and never compared through equals.
-    record Bytes(byte[] min, byte @Nullable [] max, int minLength, int maxLength) implements Range {}
+    record Bytes(byte[] min, byte @Nullable [] max, int minLength, int maxLength)
+            implements Range {}
 
     /// Arrays, of which only the lengths are known.
     record Lists(int minLength, int maxLength) implements Range {}

@@ -1,5 +1,7 @@
 package io.coppice.core.bounds;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -19,36 +21,55 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /// Ranges to and from vectors.
 public final class Ranges {
-    public static final Range.Doubles ALL_DOUBLES = new Range.Doubles(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, true);
-    public static final Range.Doubles ONLY_NAN = new Range.Doubles(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, true);
+    public static final Range.Doubles ALL_DOUBLES =
+            new Range.Doubles(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, true);
+    public static final Range.Doubles ONLY_NAN =
+            new Range.Doubles(Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, true);
 
     private Ranges() {}
 
     /// All values of a type, spelled out in the range of its lane.
     public static Range all(DataType type) {
         return switch (type.lane()) {
-            case LONG -> type.kind() == Kind.NOTHING ? Range.NONE : new Range.Longs(type.minValue(), type.maxValue());
+            case LONG ->
+                    type.kind() == Kind.NOTHING
+                            ? Range.NONE
+                            : new Range.Longs(type.minValue(), type.maxValue());
             case DOUBLE -> ALL_DOUBLES;
-            case WIDE -> type.isDecimal() ? allDecimals(type.precision()) : new Range.Wides(0, 0, -1, -1);
+            case WIDE ->
+                    type.isDecimal()
+                            ? allDecimals(type.precision())
+                            : new Range.Wides(0, 0, -1, -1);
             case BYTES -> anyText(0, Integer.MAX_VALUE);
             case LIST -> new Range.Lists(0, Integer.MAX_VALUE);
-            case TUPLE -> new Range.Tuples(type.elements().stream().map(field -> Bounds.of(all(field), field.nullable())).toList());
+            case TUPLE ->
+                    new Range.Tuples(
+                            type.elements().stream()
+                                    .map(field -> Bounds.of(all(field), field.nullable()))
+                                    .toList());
         };
     }
 
     private static Range allDecimals(int precision) {
         BigInteger max = BigInteger.TEN.pow(precision).subtract(BigInteger.ONE);
         BigInteger min = max.negate();
-        return new Range.Wides(min.shiftRight(64).longValue(), min.longValue(), max.shiftRight(64).longValue(), max.longValue());
+        return new Range.Wides(
+                min.shiftRight(64).longValue(),
+                min.longValue(),
+                max.shiftRight(64).longValue(),
+                max.longValue());
     }
 
     /// Strings of which only the lengths are known.
     public static Range.Bytes anyText(long minLength, long maxLength) {
-        return new Range.Bytes(new byte[0], null, Math.clamp(minLength, 0, Integer.MAX_VALUE), Math.clamp(maxLength, 0, Integer.MAX_VALUE));
+        return new Range.Bytes(
+                new byte[0],
+                null,
+                Math.clamp(minLength, 0, Integer.MAX_VALUE),
+                Math.clamp(maxLength, 0, Integer.MAX_VALUE));
     }
 
     /// The tightest bounds of a flat vector's rows, with their values.
@@ -56,9 +77,18 @@ public final class Ranges {
         Vector values = flat;
         if (flat.validity() != null) {
             int[] rows = new int[flat.size()];
-            values = flat.gather(rows, Bits.positions(flat.validity(), flat.size(), rows), Scratch.HEAP).withValidity(null, Scratch.HEAP);
+            values =
+                    flat.gather(
+                                    rows,
+                                    Bits.positions(flat.validity(), flat.size(), rows),
+                                    Scratch.HEAP)
+                            .withValidity(null, Scratch.HEAP);
         }
-        return new Bounds(values.size() < flat.size(), hull(type, values), values.size() == 0 ? null : values, null);
+        return new Bounds(
+                values.size() < flat.size(),
+                hull(type, values),
+                values.size() == 0 ? null : values,
+                null);
     }
 
     /// The least range around a flat vector without NULLs.
@@ -68,20 +98,32 @@ public final class Ranges {
             return Range.NONE;
         }
         return switch (values) {
-            case LongVector longs -> hull(longs.values(), size, type.ordersUnsigned() ? Long.MIN_VALUE : 0);
+            case LongVector longs ->
+                    hull(longs.values(), size, type.ordersUnsigned() ? Long.MIN_VALUE : 0);
             case DoubleVector doubles -> hull(doubles.values(), size);
             case WideVector wide -> {
                 int min = extreme(type, wide, -1);
                 int max = extreme(type, wide, 1);
-                yield new Range.Wides(wide.high()[min], wide.low()[min], wide.high()[max], wide.low()[max]);
+                yield new Range.Wides(
+                        wide.high()[min], wide.low()[min], wide.high()[max], wide.low()[max]);
             }
             case BytesVector strings -> {
                 Range.Lists lengths = lengths(strings.offsets(), size);
-                yield new Range.Bytes(strings.get(extreme(type, strings, -1)), strings.get(extreme(type, strings, 1)), lengths.minLength(), lengths.maxLength());
+                yield new Range.Bytes(
+                        strings.get(extreme(type, strings, -1)),
+                        strings.get(extreme(type, strings, 1)),
+                        lengths.minLength(),
+                        lengths.maxLength());
             }
             case ListVector lists -> lengths(lists.offsets(), size);
-            case TupleVector tuples -> new Range.Tuples(IntStream.range(0, tuples.fields().size()).mapToObj(i -> exactly(type.elements().get(i), tuples.fields().get(i))).toList());
-            case ConstantVector _, DictionaryVector _, BitVector _ -> hull(type, values.flat(Scratch.HEAP));
+            case TupleVector tuples ->
+                    new Range.Tuples(
+                            IntStream.range(0, tuples.fields().size())
+                                    .mapToObj(i ->
+                                            exactly(type.elements().get(i), tuples.fields().get(i)))
+                                    .toList());
+            case ConstantVector _, DictionaryVector _, BitVector _ ->
+                    hull(type, values.flat(Scratch.HEAP));
         };
     }
 
@@ -113,7 +155,10 @@ public final class Ranges {
     private static int extreme(DataType type, Vector values, int direction) {
         int best = 0;
         for (int i = 1; i < values.size(); i++) {
-            best = Integer.signum(RowOrder.compare(type, values, i, values, best)) == direction ? i : best;
+            best =
+                    Integer.signum(RowOrder.compare(type, values, i, values, best)) == direction
+                            ? i
+                            : best;
         }
         return best;
     }
@@ -132,8 +177,15 @@ public final class Ranges {
     public static @Nullable Vector ends(Range range) {
         return switch (range) {
             case Range.Longs longs -> LongVector.of(longs.min(), longs.max());
-            case Range.Doubles doubles -> doubles.min() > doubles.max() ? null : DoubleVector.of(doubles.min(), doubles.max());
-            case Range.Wides wides -> new WideVector(new long[] {wides.minHigh(), wides.maxHigh()}, new long[] {wides.minLow(), wides.maxLow()}, 2);
+            case Range.Doubles doubles ->
+                    doubles.min() > doubles.max()
+                            ? null
+                            : DoubleVector.of(doubles.min(), doubles.max());
+            case Range.Wides wides ->
+                    new WideVector(
+                            new long[] {wides.minHigh(), wides.maxHigh()},
+                            new long[] {wides.minLow(), wides.maxLow()},
+                            2);
             case Range.Bytes text -> {
                 byte[] max = text.max();
                 if (max == null) {
@@ -151,8 +203,12 @@ public final class Ranges {
     public static boolean isSingle(Range range) {
         return switch (range) {
             case Range.Longs longs -> longs.min() == longs.max();
-            case Range.Doubles doubles -> doubles.mayBeNaN() ? doubles.min() > doubles.max() : Double.compare(doubles.min(), doubles.max()) == 0;
-            case Range.Wides wides -> wides.minHigh() == wides.maxHigh() && wides.minLow() == wides.maxLow();
+            case Range.Doubles doubles ->
+                    doubles.mayBeNaN()
+                            ? doubles.min() > doubles.max()
+                            : Double.compare(doubles.min(), doubles.max()) == 0;
+            case Range.Wides wides ->
+                    wides.minHigh() == wides.maxHigh() && wides.minLow() == wides.maxLow();
             case Range.Bytes text -> Arrays.equals(text.min(), text.max());
             default -> false;
         };
@@ -167,7 +223,8 @@ public final class Ranges {
         if (isSingle(bounds.range())) {
             return switch (bounds.range()) {
                 case Range.Longs longs -> LongVector.of(longs.min());
-                case Range.Doubles doubles -> DoubleVector.of(doubles.mayBeNaN() ? Double.NaN : doubles.min());
+                case Range.Doubles doubles ->
+                        DoubleVector.of(doubles.mayBeNaN() ? Double.NaN : doubles.min());
                 case Range.Bytes text -> BytesVector.of(text.min());
                 default -> requireNonNull(ends(bounds.range())).slice(0, 1, Scratch.HEAP);
             };
@@ -175,7 +232,8 @@ public final class Ranges {
         if (values != null && values.size() <= limit) {
             return values;
         }
-        if (bounds.range() instanceof Range.Longs(long min, long max) && Long.compareUnsigned(max - min, limit) < 0) {
+        if (bounds.range() instanceof Range.Longs(long min, long max)
+                && Long.compareUnsigned(max - min, limit) < 0) {
             long[] all = new long[(int) (max - min) + 1];
             for (int i = 0; i < all.length; i++) {
                 all[i] = min + i;
@@ -190,28 +248,48 @@ public final class Ranges {
         return switch (range) {
             case Range.None _ -> false;
             case Range.Any _ -> true;
-            case Range.Longs longs -> Long.compareUnsigned(((LongVector) values).values()[row] - longs.min(), longs.max() - longs.min()) <= 0;
+            case Range.Longs longs ->
+                    Long.compareUnsigned(
+                                    ((LongVector) values).values()[row] - longs.min(),
+                                    longs.max() - longs.min())
+                            <= 0;
             case Range.Doubles doubles -> {
                 double value = ((DoubleVector) values).values()[row];
-                yield Double.isNaN(value) ? doubles.mayBeNaN() : Double.compare(doubles.min(), value) <= 0 && Double.compare(value, doubles.max()) <= 0;
+                yield Double.isNaN(value)
+                        ? doubles.mayBeNaN()
+                        : Double.compare(doubles.min(), value) <= 0
+                                && Double.compare(value, doubles.max()) <= 0;
             }
             case Range.Wides _ -> {
                 Vector ends = requireNonNull(ends(range));
-                yield RowOrder.compare(type, ends, 0, values, row) <= 0 && RowOrder.compare(type, values, row, ends, 1) <= 0;
+                yield RowOrder.compare(type, ends, 0, values, row) <= 0
+                        && RowOrder.compare(type, values, row, ends, 1) <= 0;
             }
             case Range.Bytes text -> {
                 BytesVector strings = (BytesVector) values;
                 byte[] max = text.max();
                 int from = strings.offsets()[row];
                 int to = strings.offsets()[row + 1];
-                yield to - from >= text.minLength() && to - from <= text.maxLength()
-                        && Arrays.compareUnsigned(text.min(), 0, text.min().length, strings.bytes(), from, to) <= 0
-                        && (max == null || Arrays.compareUnsigned(strings.bytes(), from, to, max, 0, max.length) <= 0);
+                yield to - from >= text.minLength()
+                        && to - from <= text.maxLength()
+                        && Arrays.compareUnsigned(
+                                        text.min(), 0, text.min().length, strings.bytes(), from, to)
+                                <= 0
+                        && (max == null
+                                || Arrays.compareUnsigned(
+                                                strings.bytes(), from, to, max, 0, max.length)
+                                        <= 0);
             }
-            case Range.Lists lists -> ((ListVector) values).length(row) >= lists.minLength() && ((ListVector) values).length(row) <= lists.maxLength();
+            case Range.Lists lists ->
+                    ((ListVector) values).length(row) >= lists.minLength()
+                            && ((ListVector) values).length(row) <= lists.maxLength();
             case Range.Tuples tuples -> {
                 for (int i = 0; i < tuples.fields().size(); i++) {
-                    if (!allows(type.elements().get(i), tuples.fields().get(i), ((TupleVector) values).fields().get(i), row)) {
+                    if (!allows(
+                            type.elements().get(i),
+                            tuples.fields().get(i),
+                            ((TupleVector) values).fields().get(i),
+                            row)) {
                         yield false;
                     }
                 }
@@ -234,6 +312,9 @@ public final class Ranges {
             listed = RowOrder.compare(type, known, i, values, row) == 0;
         }
         // An array's probe speaks of its elements.
-        return listed && (bounds.probe() == null || values instanceof ListVector || bounds.probe().mayEqual(values, row));
+        return listed
+                && (bounds.probe() == null
+                        || values instanceof ListVector
+                        || bounds.probe().mayEqual(values, row));
     }
 }

@@ -7,7 +7,9 @@ public final class Truths {
     private static final Bounds[] ALL = new Bounds[8];
 
     static {
-        Range[] ranges = {Range.NONE, new Range.Longs(1, 1), new Range.Longs(0, 0), new Range.Longs(0, 1)};
+        Range[] ranges = {
+            Range.NONE, new Range.Longs(1, 1), new Range.Longs(0, 0), new Range.Longs(0, 1)
+        };
         for (int i = 0; i < ALL.length; i++) {
             ALL[i] = Bounds.of(ranges[i & 3], i >= 4);
         }
@@ -27,17 +29,21 @@ public final class Truths {
         return switch (number.range()) {
             case Range.Longs longs -> (longs.min() | longs.max()) != 0;
             case Range.None _ -> false;
-            case Range.Doubles doubles -> doubles.mayBeNaN() || doubles.min() != 0 || doubles.max() != 0;
+            case Range.Doubles doubles ->
+                    doubles.mayBeNaN() || doubles.min() != 0 || doubles.max() != 0;
             default -> true;
         };
     }
 
     public static boolean mayBeFalse(Bounds number, DataType type) {
         return switch (number.range()) {
-            case Range.Longs longs -> type.ordersUnsigned() ? longs.min() == 0 : longs.min() <= 0 && longs.max() >= 0;
+            case Range.Longs longs ->
+                    type.ordersUnsigned() ? longs.min() == 0 : longs.min() <= 0 && longs.max() >= 0;
             case Range.None _ -> false;
             case Range.Doubles doubles -> doubles.min() <= 0 && doubles.max() >= 0;
-            case Range.Wides wides -> (wides.minHigh() < 0 || (wides.minHigh() | wides.minLow()) == 0) && wides.maxHigh() >= 0;
+            case Range.Wides wides ->
+                    (wides.minHigh() < 0 || (wides.minHigh() | wides.minLow()) == 0)
+                            && wides.maxHigh() >= 0;
             default -> true;
         };
     }

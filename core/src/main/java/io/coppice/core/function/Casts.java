@@ -10,15 +10,19 @@ import java.util.List;
 public final class Casts {
     private Casts() {}
 
-    /// `CAST(value AS target)`, with ClickHouse's meaning: integers wrap. The result has exactly that type.
+    /// `CAST(value AS target)`, with ClickHouse's meaning: integers wrap. The result has exactly
+    /// that type.
     public static Expression cast(Expression value, DataType target, FunctionContext context) {
-        return FunctionRegistry.builtIn().call("_cast", List.of(value, CallSite.witness(target)), context);
+        return FunctionRegistry.builtIn()
+                .call("_cast", List.of(value, CallSite.witness(target)), context);
     }
 
-    /// The conversion on the way into a column. A value that the column cannot hold is refused, with an
-    /// error that shows it, and never wrapped or zeroed; fractions finer than the column are cut off.
+    /// The conversion on the way into a column. A value that the column cannot hold is refused,
+    /// with an error that shows it, and never wrapped or zeroed; fractions finer than the column
+    /// are cut off.
     public static Expression assign(Expression value, DataType target, FunctionContext context) {
-        return FunctionRegistry.builtIn().call("_assign", List.of(value, CallSite.witness(target)), context);
+        return FunctionRegistry.builtIn()
+                .call("_assign", List.of(value, CallSite.witness(target)), context);
     }
 
     /// The least type that holds all of `types`, or a `NO_COMMON_TYPE` error.

@@ -1,19 +1,5 @@
 package io.coppice.core.function;
 
-import io.coppice.core.function.arithmetic.BitFunctions;
-import io.coppice.core.function.arithmetic.MathFunctions;
-import io.coppice.core.function.arithmetic.RoundingFunctions;
-import io.coppice.core.function.collection.ArrayFunctions;
-import io.coppice.core.function.collection.TupleFunctions;
-import io.coppice.core.function.date.DateArithmeticFunctions;
-import io.coppice.core.function.date.DatePartFunctions;
-import io.coppice.core.function.date.InstantFunctions;
-import io.coppice.core.function.date.TruncationFunctions;
-import io.coppice.core.function.string.EncodingFunctions;
-import io.coppice.core.function.string.SearchFunctions;
-import io.coppice.core.function.string.StringFunctions;
-import io.coppice.core.function.string.SubstringFunctions;
-import io.coppice.core.function.system.SystemFunctions;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
@@ -22,13 +8,27 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.arithmetic.ArithmeticFunctions;
+import io.coppice.core.function.arithmetic.BitFunctions;
 import io.coppice.core.function.arithmetic.DivisionFunctions;
+import io.coppice.core.function.arithmetic.MathFunctions;
+import io.coppice.core.function.arithmetic.RoundingFunctions;
+import io.coppice.core.function.collection.ArrayFunctions;
+import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
 import io.coppice.core.function.conversion.ConversionFunctions;
+import io.coppice.core.function.date.DateArithmeticFunctions;
+import io.coppice.core.function.date.DatePartFunctions;
+import io.coppice.core.function.date.InstantFunctions;
+import io.coppice.core.function.date.TruncationFunctions;
 import io.coppice.core.function.declaration.Environment;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.logic.ConditionalFunctions;
 import io.coppice.core.function.logic.LogicFunctions;
+import io.coppice.core.function.string.EncodingFunctions;
+import io.coppice.core.function.string.SearchFunctions;
+import io.coppice.core.function.string.StringFunctions;
+import io.coppice.core.function.string.SubstringFunctions;
+import io.coppice.core.function.system.SystemFunctions;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -44,7 +44,8 @@ public final class FunctionRegistry {
     private static final FunctionRegistry BUILT_IN = new FunctionRegistry();
 
     /// A row of `system.functions`.
-    public record Description(String name, List<String> aliases, String boundsRule, String summary) {}
+    public record Description(
+            String name, List<String> aliases, String boundsRule, String summary) {}
 
     private final Map<String, List<ScalarFunction>> families = new LinkedHashMap<>();
     private final Map<String, ScalarFunction> byName = new HashMap<>();
@@ -52,9 +53,25 @@ public final class FunctionRegistry {
     private FunctionRegistry() {
         add("Logic and NULL", LogicFunctions.all(), ConditionalFunctions.all());
         add("Comparison", ComparisonFunctions.all());
-        add("Arithmetic", ArithmeticFunctions.all(), DivisionFunctions.all(), RoundingFunctions.all(), MathFunctions.all(), BitFunctions.all());
-        add("Dates and times", InstantFunctions.all(), DatePartFunctions.all(), TruncationFunctions.all(), DateArithmeticFunctions.all());
-        add("Strings", StringFunctions.all(), SubstringFunctions.all(), SearchFunctions.all(), EncodingFunctions.all());
+        add(
+                "Arithmetic",
+                ArithmeticFunctions.all(),
+                DivisionFunctions.all(),
+                RoundingFunctions.all(),
+                MathFunctions.all(),
+                BitFunctions.all());
+        add(
+                "Dates and times",
+                InstantFunctions.all(),
+                DatePartFunctions.all(),
+                TruncationFunctions.all(),
+                DateArithmeticFunctions.all());
+        add(
+                "Strings",
+                StringFunctions.all(),
+                SubstringFunctions.all(),
+                SearchFunctions.all(),
+                EncodingFunctions.all());
         add("Arrays and tuples", ArrayFunctions.all(), TupleFunctions.all());
         add("Conversion", ConversionFunctions.all());
         add("Other", SystemFunctions.all());
@@ -93,19 +110,35 @@ public final class FunctionRegistry {
     }
 
     public List<Description> descriptions() {
-        return families.values().stream().flatMap(List::stream).filter(declared -> !declared.isInternal())
-                .map(declared -> new Description(declared.name(), declared.aliases(), declared.rule().text(), declared.summary())).toList();
+        return families.values().stream()
+                .flatMap(List::stream)
+                .filter(declared -> !declared.isInternal())
+                .map(declared ->
+                        new Description(
+                                declared.name(),
+                                declared.aliases(),
+                                declared.rule().text(),
+                                declared.summary()))
+                .toList();
     }
 
-    /// Checks and coerces the arguments, and folds a call of constants into a literal. A call that fails
-    /// while folding stays a call. An unknown name is an error that suggests the nearest.
+    /// Checks and coerces the arguments, and folds a call of constants into a literal. A call that
+    /// fails while folding stays a call. An unknown name is an error that suggests the nearest.
     public Expression call(String name, List<Expression> arguments, FunctionContext context) {
         ScalarFunction declared = byName.get(name.toLowerCase(Locale.ROOT));
         if (declared == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "Unknown function " + name + "." + Suggestions.hint(name, descriptions().stream().map(Description::name).toList()));
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FUNCTION,
+                    "Unknown function "
+                            + name
+                            + "."
+                            + Suggestions.hint(
+                                    name, descriptions().stream().map(Description::name).toList()));
         }
         Expression bound = declared.bind(arguments, new Statement(this, context));
-        if (bound instanceof Call call && call.deterministic() && call.arguments().stream().allMatch(FunctionRegistry::isConstant)) {
+        if (bound instanceof Call call
+                && call.deterministic()
+                && call.arguments().stream().allMatch(FunctionRegistry::isConstant)) {
             try {
                 return Evaluator.constant(call);
             } catch (CoppiceException onlyIfReached) {
@@ -117,10 +150,14 @@ public final class FunctionRegistry {
 
     /// A call of literals is one that failed to fold, and a guard around it may yet fold.
     private static boolean isConstant(Expression argument) {
-        return argument instanceof Literal || (argument instanceof Call call && call.mayThrow() && call.arguments().stream().allMatch(Literal.class::isInstance));
+        return argument instanceof Literal
+                || (argument instanceof Call call
+                        && call.mayThrow()
+                        && call.arguments().stream().allMatch(Literal.class::isInstance));
     }
 
-    private record Statement(FunctionRegistry registry, FunctionContext context) implements Environment {
+    private record Statement(FunctionRegistry registry, FunctionContext context)
+            implements Environment {
         @Override
         public ZoneId sessionZone() {
             return context.sessionZone();

@@ -15,9 +15,10 @@ import java.util.Map;
 
 /// Builds `value IN (constants)`, as the call `in(value, <literal array of the value's type>)`.
 ///
-/// Constants count by value: one that the value's type cannot hold, or a NULL, matches nothing. The result
-/// is NULL where the value is. It is also the filter that a join's build side puts on the other side, so
-/// it is cheap to build for a million values, and runs as a bitmap test where they are dense.
+/// Constants count by value: one that the value's type cannot hold, or a NULL, matches nothing. The
+/// result is NULL where the value is. It is also the filter that a join's build side puts on the
+/// other side, so it is cheap to build for a million values, and runs as a bitmap test where they
+/// are dense.
 public final class InLists {
     private InLists() {}
 
@@ -26,7 +27,8 @@ public final class InLists {
         DataType type = value.type().bare();
         Map<DataType, VectorBuilder> byType = new LinkedHashMap<>();
         for (Literal item : items) {
-            byType.computeIfAbsent(item.type(), key -> new VectorBuilder(key, 16)).appendRow(item.value(), 0);
+            byType.computeIfAbsent(item.type(), key -> new VectorBuilder(key, 16))
+                    .appendRow(item.value(), 0);
         }
         // Binding the items of each type against a stand-in column takes them to the value's type.
         Column standIn = new Column(0, "value", type);
@@ -40,7 +42,9 @@ public final class InLists {
     }
 
     /// @param items a flat vector on the heap, which may hold repeats
-    public static Expression of(Expression value, DataType itemType, Vector items, FunctionContext context) {
-        return FunctionRegistry.builtIn().call("in", List.of(value, Items.asArray(itemType, items)), context);
+    public static Expression of(
+            Expression value, DataType itemType, Vector items, FunctionContext context) {
+        return FunctionRegistry.builtIn()
+                .call("in", List.of(value, Items.asArray(itemType, items)), context);
     }
 }

@@ -28,10 +28,10 @@ import org.jspecify.annotations.Nullable;
 
 /// Bounds an expression over zones, for one thread.
 ///
-/// It works from the leaves up. A column's bounds come from the zone's statistics. A call's come from its
-/// function's rule, and where the arguments have few possible values, from running its kernel on them.
-/// For `toHour(ts) = 3` over a granule from 22:10 to 01:40, `toHour` gives the values 22, 23, 0 and 1,
-/// `equals` gives "only false", and the verdict is NEVER.
+/// It works from the leaves up. A column's bounds come from the zone's statistics. A call's come
+/// from its function's rule, and where the arguments have few possible values, from running its
+/// kernel on them. For `toHour(ts) = 3` over a granule from 22:10 to 01:40, `toHour` gives the
+/// values 22, 23, 0 and 1, `equals` gives "only false", and the verdict is NEVER.
 ///
 /// Each distinct subexpression is bounded once a zone.
 public final class BoundsEvaluator {
@@ -43,7 +43,8 @@ public final class BoundsEvaluator {
 
     private final Node root;
 
-    /// @param facts expressions (bare columns too) that zones may know more about, through [Zone#fact]
+    /// @param facts expressions (bare columns too) that zones may know more about, through
+    ///   [Zone#fact]
     public BoundsEvaluator(Expression expression, List<Expression> facts) {
         this.facts = facts;
         this.root = compile(expression);
@@ -63,7 +64,9 @@ public final class BoundsEvaluator {
         if (!Truths.mayBeTrue(bounds)) {
             return Verdict.NEVER;
         }
-        return bounds.mayBeNull() || Truths.mayBeFalse(bounds, root.type) ? Verdict.MAYBE : Verdict.ALWAYS;
+        return bounds.mayBeNull() || Truths.mayBeFalse(bounds, root.type)
+                ? Verdict.MAYBE
+                : Verdict.ALWAYS;
     }
 
     /// The expression's value, as a flat vector of one row that may be NULL, if all the zone's rows
@@ -93,13 +96,21 @@ public final class BoundsEvaluator {
     /// The names of the expression's functions that have no rule of their own.
     @SuppressWarnings("ReferenceEquality") // The absent rule is known by its identity.
     public List<String> functionsWithoutRule() {
-        return order.stream().flatMap(node -> node.expression instanceof Call call && call.implementation().bounds() == BoundsRule.UNKNOWN ? Stream.of(call.name()) : Stream.empty()).distinct().toList();
+        return order.stream()
+                .flatMap(node ->
+                        node.expression instanceof Call call
+                                        && call.implementation().bounds() == BoundsRule.UNKNOWN
+                                ? Stream.of(call.name())
+                                : Stream.empty())
+                .distinct()
+                .toList();
     }
 
     private Node compile(Expression expression) {
         Node node = compiled.get(expression);
         if (node == null) {
-            List<Expression> arguments = expression instanceof Call call ? call.arguments() : List.of();
+            List<Expression> arguments =
+                    expression instanceof Call call ? call.arguments() : List.of();
             Node[] children = new Node[arguments.size()];
             for (int i = 0; i < children.length; i++) {
                 children[i] = compile(arguments.get(i));
@@ -131,13 +142,27 @@ public final class BoundsEvaluator {
             this.children = children;
             this.arguments = new Bounds[children.length];
             this.all = Ranges.all(type);
-            this.bounds = expression instanceof Literal literal ? Ranges.exactly(type, literal.value()) : Bounds.of(all, type.nullable());
-            this.factIndexes = IntStream.range(0, facts.size()).filter(i -> facts.get(i).equals(expression)).toArray();
-            this.fewValues = expression instanceof Call call && runsKernel(call.implementation()) ? new FewValues(call) : null;
-            // Equal floats may differ in their zero's sign, and an array's probe speaks of its elements.
-            if (expression instanceof Column column && !type.isFloat() && type.elements().isEmpty()) {
+            this.bounds =
+                    expression instanceof Literal literal
+                            ? Ranges.exactly(type, literal.value())
+                            : Bounds.of(all, type.nullable());
+            this.factIndexes =
+                    IntStream.range(0, facts.size())
+                            .filter(i -> facts.get(i).equals(expression))
+                            .toArray();
+            this.fewValues =
+                    expression instanceof Call call && runsKernel(call.implementation())
+                            ? new FewValues(call)
+                            : null;
+            // Equal floats may differ in their zero's sign, and an array's probe speaks of its
+            // elements.
+            if (expression instanceof Column column
+                    && !type.isFloat()
+                    && type.elements().isEmpty()) {
                 for (int i = 0; i < facts.size(); i++) {
-                    if (facts.get(i) instanceof Call fact && fact.deterministic() && fact.columns().equals(Set.of(column))) {
+                    if (facts.get(i) instanceof Call fact
+                            && fact.deterministic()
+                            && fact.columns().equals(Set.of(column))) {
                         implied.add(new ImpliedFact(i, fact, column));
                     }
                 }
@@ -145,17 +170,27 @@ public final class BoundsEvaluator {
         }
 
         private static boolean runsKernel(Implementation implementation) {
-            return implementation.deterministic() && (implementation.form() == Implementation.Form.STRICT || implementation.form() == Implementation.Form.SEES_NULLS);
+            return implementation.deterministic()
+                    && (implementation.form() == Implementation.Form.STRICT
+                            || implementation.form() == Implementation.Form.SEES_NULLS);
         }
 
         void update(Zone zone) {
-            Bounds known = expression instanceof Call call ? apply(call.implementation()) : spelledOut(zone.column(((Column) expression).id()));
+            Bounds known =
+                    expression instanceof Call call
+                            ? apply(call.implementation())
+                            : spelledOut(zone.column(((Column) expression).id()));
             for (int index : factIndexes) {
                 Bounds fact = zone.fact(index);
                 known = fact == null ? known : Lattice.intersection(type, known, spelledOut(fact));
             }
             for (int i = 0; i < implied.size(); i++) {
-                known = new Bounds(known.mayBeNull(), known.range(), known.values(), Lattice.both(known.probe(), implied.get(i).in(zone)));
+                known =
+                        new Bounds(
+                                known.mayBeNull(),
+                                known.range(),
+                                known.values(),
+                                Lattice.both(known.probe(), implied.get(i).in(zone)));
             }
             bounds = known;
         }
@@ -165,7 +200,11 @@ public final class BoundsEvaluator {
                 return given;
             }
             Vector values = given.values();
-            return new Bounds(given.mayBeNull(), values == null ? all : Ranges.hull(type, values), values, given.probe());
+            return new Bounds(
+                    given.mayBeNull(),
+                    values == null ? all : Ranges.hull(type, values),
+                    values,
+                    given.probe());
         }
 
         private Bounds apply(Implementation implementation) {
@@ -181,13 +220,19 @@ public final class BoundsEvaluator {
             Bounds result = Bounds.of(all, true);
             try {
                 result = spelledOut(implementation.bounds().apply(arguments));
-                Bounds exact = fewValues == null || (Ranges.isSingle(result.range()) && !result.mayBeNull()) ? null : fewValues.apply(arguments);
+                Bounds exact =
+                        fewValues == null
+                                        || (Ranges.isSingle(result.range()) && !result.mayBeNull())
+                                ? null
+                                : fewValues.apply(arguments);
                 result = exact == null ? result : exact;
             } catch (CoppiceException unknown) {
                 // A corner or a listed value that fails need not be any row's.
             }
             boolean mayBeNull = type.nullable() && (inheritsNull || result.mayBeNull());
-            return mayBeNull == result.mayBeNull() ? result : new Bounds(mayBeNull, result.range(), result.values(), result.probe());
+            return mayBeNull == result.mayBeNull()
+                    ? result
+                    : new Bounds(mayBeNull, result.range(), result.values(), result.probe());
         }
     }
 }

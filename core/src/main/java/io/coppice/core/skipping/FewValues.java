@@ -15,8 +15,8 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import org.jspecify.annotations.Nullable;
 
-/// The rule that every deterministic function has: where its arguments have few possible values, its
-/// kernel is run on every combination of them.
+/// The rule that every deterministic function has: where its arguments have few possible values,
+/// its kernel is run on every combination of them.
 final class FewValues {
     /// The most combinations to try. Listed values come from a dictionary, and are worth this many.
     private static final int MOST_ROWS = 1024;
@@ -35,7 +35,10 @@ final class FewValues {
         this.call = call;
         this.strict = call.implementation().form() == Implementation.Form.STRICT;
         // A predicate's own rule leaves nothing to gain from spelling a range out.
-        this.widestRange = call.implementation().bounds() == BoundsRule.UNKNOWN ? WIDE_RANGE : call.type().truth() ? 1 : NARROW_RANGE;
+        this.widestRange =
+                call.implementation().bounds() == BoundsRule.UNKNOWN
+                        ? WIDE_RANGE
+                        : call.type().truth() ? 1 : NARROW_RANGE;
     }
 
     /// The exact results, unless there are too many. It fails where the kernel does.
@@ -64,19 +67,24 @@ final class FewValues {
         Vector results = call.implementation().kernel().apply(choices, rows, Scratch.HEAP);
         if (call.type().truth()) {
             int holding = Bits.count(Vectors.trueRows(results, Scratch.HEAP), rows);
-            return Truths.of(holding > 0, holding + results.nullCount() < rows, results.nullCount() > 0);
+            return Truths.of(
+                    holding > 0, holding + results.nullCount() < rows, results.nullCount() > 0);
         }
         return Ranges.exactly(call.type(), results.flat(Scratch.HEAP));
     }
 
     private boolean isFew(Bounds argument) {
         return argument.values() != null
-                || (argument.range() instanceof Range.Longs longs ? Long.compareUnsigned(longs.max() - longs.min(), widestRange) < 0 : argument.range() instanceof Range.None || Ranges.isSingle(argument.range()));
+                || (argument.range() instanceof Range.Longs longs
+                        ? Long.compareUnsigned(longs.max() - longs.min(), widestRange) < 0
+                        : argument.range() instanceof Range.None
+                                || Ranges.isSingle(argument.range()));
     }
 
     private @Nullable Vector choices(DataType type, Bounds argument) {
         boolean none = argument.range() instanceof Range.None;
-        Vector values = none ? new VectorBuilder(type, 0).build() : Ranges.enumerate(argument, MOST_ROWS);
+        Vector values =
+                none ? new VectorBuilder(type, 0).build() : Ranges.enumerate(argument, MOST_ROWS);
         if (values == null || strict || !argument.mayBeNull()) {
             return values;
         }

@@ -17,8 +17,8 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// A fact about a function of one column, put to use on the column itself: if a part's `id % 16` is 3,
-/// no row of it has `id = 5`. It is asked as a probe, by one thread.
+/// A fact about a function of one column, put to use on the column itself: if a part's `id % 16` is
+/// 3, no row of it has `id = 5`. It is asked as a probe, by one thread.
 final class ImpliedFact implements Probe {
     /// Predicates ask about their constants, which are the same few vectors for every zone.
     private static final int MOST_REMEMBERED = 16;
@@ -59,7 +59,10 @@ final class ImpliedFact implements Probe {
 
     private @Nullable Vector image(Vector values) {
         try {
-            return evaluator.evaluate(new Batch(List.of(values), values.size()), Scratch.HEAP).column(0).flat(Scratch.HEAP);
+            return evaluator
+                    .evaluate(new Batch(List.of(values), values.size()), Scratch.HEAP)
+                    .column(0)
+                    .flat(Scratch.HEAP);
         } catch (CoppiceException unknown) {
             return null;
         }

@@ -33,7 +33,8 @@ public final class Escapes {
             return to;
         }
         if (text[from] == 'x' && to - from > 2) {
-            int value = Character.digit(text[from + 1], 16) << 4 | Character.digit(text[from + 2], 16);
+            int value =
+                    Character.digit(text[from + 1], 16) << 4 | Character.digit(text[from + 2], 16);
             if (value >= 0) {
                 out.append((byte) value);
                 return from + 3;

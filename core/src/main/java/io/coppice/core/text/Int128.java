@@ -27,6 +27,8 @@ public final class Int128 {
     }
 
     public static int compare(long high, long low, long otherHigh, long otherLow) {
-        return high != otherHigh ? Long.compare(high, otherHigh) : Long.compareUnsigned(low, otherLow);
+        return high != otherHigh
+                ? Long.compare(high, otherHigh)
+                : Long.compareUnsigned(low, otherLow);
     }
 }

@@ -107,7 +107,9 @@ public final class NumberParser {
             return false;
         }
         int power = exponent - (point < 0 ? 0 : position - point - 1);
-        if (count <= 18 && mantissa < 1L << (single ? 24 : 53) && Math.abs(power) <= (single ? 10 : 22)) {
+        if (count <= 18
+                && mantissa < 1L << (single ? 24 : 53)
+                && Math.abs(power) <= (single ? 10 : 22)) {
             // Both operands are exact, so the one operation rounds correctly.
             double scale = PowersOfTen.asDouble(Math.abs(power));
             double magnitude = power < 0 ? (double) mantissa / scale : (double) mantissa * scale;

@@ -1,5 +1,7 @@
 package io.coppice.core.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.time.ZoneOffsets;
@@ -12,7 +14,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// Reads text as values of one type, for one thread. Text that is invalid, or out of the type's
 /// range, is refused and appends nothing.
@@ -39,8 +40,11 @@ public final class ValueReader {
         this.wide = type.lane() == Lane.WIDE;
         this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
         List<DataType.Label> labels = new ArrayList<>(type.labels());
-        labels.sort(Comparator.comparing(label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
-        this.labelNames = labels.stream().map(label -> label.name().getBytes(UTF_8)).toArray(byte[][]::new);
+        labels.sort(
+                Comparator.comparing(
+                        label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
+        this.labelNames =
+                labels.stream().map(label -> label.name().getBytes(UTF_8)).toArray(byte[][]::new);
         this.labelValues = labels.stream().mapToLong(DataType.Label::value).toArray();
     }
 
@@ -50,35 +54,48 @@ public final class ValueReader {
 
     /// The error for text that [#read] refused: `Cannot read 'n/a' as Int16`.
     public CoppiceException refusal(byte[] text, int from, int to) {
-        ErrorCode code = switch (kind) {
-            case DATE, DATE32 -> ErrorCode.CANNOT_PARSE_DATE;
-            case DATE_TIME, DATE_TIME64 -> ErrorCode.CANNOT_PARSE_DATETIME;
-            case UUID -> ErrorCode.CANNOT_PARSE_UUID;
-            case BOOL -> ErrorCode.CANNOT_PARSE_BOOL;
-            case ENUM8, ENUM16 -> ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
-            default -> ErrorCode.CANNOT_PARSE_TEXT;
-        };
-        String shown = new String(text, from, Math.min(to - from, 200), UTF_8) + (to - from > 200 ? "..." : "");
-        return new CoppiceException(code, "Cannot read '" + shown + "' as " + type.bare() + ": it is invalid or out of the type's range");
+        ErrorCode code =
+                switch (kind) {
+                    case DATE, DATE32 -> ErrorCode.CANNOT_PARSE_DATE;
+                    case DATE_TIME, DATE_TIME64 -> ErrorCode.CANNOT_PARSE_DATETIME;
+                    case UUID -> ErrorCode.CANNOT_PARSE_UUID;
+                    case BOOL -> ErrorCode.CANNOT_PARSE_BOOL;
+                    case ENUM8, ENUM16 -> ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+                    default -> ErrorCode.CANNOT_PARSE_TEXT;
+                };
+        String shown =
+                new String(text, from, Math.min(to - from, 200), UTF_8)
+                        + (to - from > 200 ? "..." : "");
+        return new CoppiceException(
+                code,
+                "Cannot read '"
+                        + shown
+                        + "' as "
+                        + type.bare()
+                        + ": it is invalid or out of the type's range");
     }
 
-    /// Appends the whole range as one value, and answers whether it was one. A string is taken as it
-    /// is. How NULL is spelled is the caller's business, except inside arrays and tuples.
+    /// Appends the whole range as one value, and answers whether it was one. A string is taken as
+    /// it is. How NULL is spelled is the caller's business, except inside arrays and tuples.
     public boolean read(byte[] text, int from, int to, VectorBuilder out) {
         return switch (kind) {
             case STRING -> {
                 out.appendBytes(text, from, to - from);
                 yield true;
             }
-            case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, INTERVAL -> numbers.signed(text, from, to, min, max) && append(numbers.value(), out);
+            case INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, INTERVAL ->
+                    numbers.signed(text, from, to, min, max) && append(numbers.value(), out);
             case UINT64 -> numbers.unsigned(text, from, to) && append(numbers.value(), out);
             case BOOL -> numbers.bool(text, from, to) && append(numbers.value(), out);
             case FLOAT32 -> numbers.float32(text, from, to) && appendReal(out);
             case FLOAT64 -> numbers.float64(text, from, to) && appendReal(out);
-            case DECIMAL -> numbers.decimal(text, from, to, type.precision(), type.scale()) && (wide ? appendWide(out) : append(numbers.value(), out));
+            case DECIMAL ->
+                    numbers.decimal(text, from, to, type.precision(), type.scale())
+                            && (wide ? appendWide(out) : append(numbers.value(), out));
             case UUID -> numbers.uuid(text, from, to) && appendWide(out);
             case DATE, DATE32 -> times.date(text, from, to) && appendTime(out);
-            case DATE_TIME, DATE_TIME64 -> times.timestamp(text, from, to, type.scale(), zone) && appendTime(out);
+            case DATE_TIME, DATE_TIME64 ->
+                    times.timestamp(text, from, to, type.scale(), zone) && appendTime(out);
             case ENUM8, ENUM16 -> readLabel(text, from, to, out);
             case ARRAY, TUPLE -> readWholeGroup(text, from, to, out);
             case NOTHING -> false;
@@ -109,7 +126,9 @@ public final class ValueReader {
         int high = labelNames.length;
         while (low < high) {
             int middle = (low + high) >>> 1;
-            int order = Arrays.compareUnsigned(labelNames[middle], 0, labelNames[middle].length, text, from, to);
+            int order =
+                    Arrays.compareUnsigned(
+                            labelNames[middle], 0, labelNames[middle].length, text, from, to);
             if (order == 0) {
                 return append(labelValues[middle], out);
             }
@@ -136,9 +155,9 @@ public final class ValueReader {
         return false;
     }
 
-    /// Appends the value that starts at `from`, written as inside an array (`'it\'s'`, `NULL`,
-    /// `[1, 2]`), and returns the position after it. After -1, for a refusal, the caller truncates
-    /// the builder.
+    /// Appends the value that starts at `from`, written as inside an array (`'it\'s'`, `NULL`, `[1,
+    /// 2]`), and returns the position after it. After -1, for a refusal, the caller truncates the
+    /// builder.
     public int readQuoted(byte[] text, int from, int to, VectorBuilder out) {
         if (from == to) {
             return -1;
@@ -151,7 +170,11 @@ public final class ValueReader {
             return readGroup(text, from, to, out);
         }
         int end = from;
-        while (end < to && text[end] != ',' && text[end] != ']' && text[end] != ')' && (text[end] & 0xFF) > ' ') {
+        while (end < to
+                && text[end] != ','
+                && text[end] != ']'
+                && text[end] != ')'
+                && (text[end] & 0xFF) > ' ') {
             end++;
         }
         if (NumberParser.isWord(text, from, end, "null")) {
@@ -176,7 +199,9 @@ public final class ValueReader {
                 return -1;
             }
             int child = array ? 0 : count;
-            position = children.get(child).readQuoted(text, skipBlanks(text, position, to), to, out.child(child));
+            position =
+                    children.get(child)
+                            .readQuoted(text, skipBlanks(text, position, to), to, out.child(child));
             if (position < 0) {
                 return -1;
             }

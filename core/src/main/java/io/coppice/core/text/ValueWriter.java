@@ -1,5 +1,7 @@
 package io.coppice.core.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -17,7 +19,6 @@ import io.coppice.core.vector.WideVector;
 import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// Prints the values of one type. Many threads may share a writer.
 public final class ValueWriter {
@@ -32,7 +33,10 @@ public final class ValueWriter {
         this.zone = ZoneOffsets.of(type.zone() == null ? sessionZone : type.zone());
         this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
         this.labelValues = type.labels().stream().mapToInt(DataType.Label::value).toArray();
-        this.labelNames = type.labels().stream().map(label -> label.name().getBytes(UTF_8)).toArray(byte[][]::new);
+        this.labelNames =
+                type.labels().stream()
+                        .map(label -> label.name().getBytes(UTF_8))
+                        .toArray(byte[][]::new);
     }
 
     public static ValueWriter of(DataType type, ZoneId sessionZone) {
@@ -63,13 +67,20 @@ public final class ValueWriter {
         }
         switch (vector) {
             case LongVector longs -> writeLong(longs.values()[row], quoted, out);
-            case BytesVector strings -> writeText(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1], quoted, out);
+            case BytesVector strings ->
+                    writeText(
+                            strings.bytes(),
+                            strings.offsets()[row],
+                            strings.offsets()[row + 1],
+                            quoted,
+                            out);
             case DoubleVector doubles -> writeDouble(doubles.values()[row], out);
             case WideVector wide -> writeWide(wide.high()[row], wide.low()[row], quoted, out);
             case ListVector list -> writeList(list, row, out);
             case TupleVector tuple -> writeTuple(tuple, row, out);
             case ConstantVector constant -> write(constant.value(), 0, quoted, out);
-            case DictionaryVector coded -> write(coded.dictionary(), coded.codes()[row], quoted, out);
+            case DictionaryVector coded ->
+                    write(coded.dictionary(), coded.codes()[row], quoted, out);
             case BitVector truths -> writeLong(Bits.get(truths.bits(), row) ? 1 : 0, quoted, out);
         }
     }
@@ -89,7 +100,8 @@ public final class ValueWriter {
             }
             case ENUM8, ENUM16 -> {
                 // What lies under a NULL need not be a label.
-                byte[] name = labelNames[Math.max(0, Arrays.binarySearch(labelValues, (int) value))];
+                byte[] name =
+                        labelNames[Math.max(0, Arrays.binarySearch(labelValues, (int) value))];
                 writeText(name, 0, name.length, quoted, out);
             }
             default -> NumberPrinter.signed(out, value);
@@ -116,7 +128,9 @@ public final class ValueWriter {
     private void writeList(ListVector list, int row, TextBuffer out) {
         out.append('[');
         for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
-            children.getFirst().writeQuoted(list.elements(), i, i > list.offsets()[row] ? out.append(',') : out);
+            children.getFirst()
+                    .writeQuoted(
+                            list.elements(), i, i > list.offsets()[row] ? out.append(',') : out);
         }
         out.append(']');
     }

@@ -55,7 +55,10 @@ public final class Civil {
     }
 
     public static boolean isValid(long year, int month, int day) {
-        return month >= 1 && month <= 12 && day >= 1 && (day <= 28 || day <= monthDays(year, month));
+        return month >= 1
+                && month <= 12
+                && day >= 1
+                && (day <= 28 || day <= monthDays(year, month));
     }
 
     public static boolean isLeap(long year) {

@@ -1,5 +1,7 @@
 package io.coppice.core.function;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
@@ -29,23 +31,110 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-/// Random zones of the values that break bounds: type limits, NaN, infinities, both zeros, NULL, clock
-/// changes, month ends, multi-byte and invalid text. A zone's values lie close together, as real ones do.
+/// Random zones of the values that break bounds: type limits, NaN, infinities, both zeros, NULL,
+/// clock changes, month ends, multi-byte and invalid text. A zone's values lie close together, as
+/// real ones do.
 final class AwkwardValues {
-    static final List<String> ZONES = List.of("UTC", "Europe/Berlin", "America/Sao_Paulo", "Australia/Lord_Howe", "Asia/Kathmandu", "Pacific/Apia", "America/St_Johns", "Africa/Monrovia", "America/Havana");
+    static final List<String> ZONES =
+            List.of(
+                    "UTC",
+                    "Europe/Berlin",
+                    "America/Sao_Paulo",
+                    "Australia/Lord_Howe",
+                    "Asia/Kathmandu",
+                    "Pacific/Apia",
+                    "America/St_Johns",
+                    "Africa/Monrovia",
+                    "America/Havana");
 
-    private static final DataType ENUM = DataType.enumeration(Kind.ENUM8, List.of(new DataType.Label("b", -3), new DataType.Label("a", 1), new DataType.Label("12", 2), new DataType.Label("é", 100)));
-    private static final List<DataType> TYPES = List.of(
-            DataType.INT8, DataType.INT16, DataType.INT32, DataType.INT64, DataType.INT64, DataType.UINT8, DataType.UINT16, DataType.UINT32, DataType.UINT64, DataType.UINT64, DataType.BOOL, DataType.TRUTH,
-            DataType.FLOAT32, DataType.FLOAT64, DataType.FLOAT64, DataType.decimal(5, 2), DataType.decimal(18, 0), DataType.decimal(18, 9), DataType.decimal(20, 3), DataType.decimal(38, 20),
-            DataType.STRING, DataType.STRING, DataType.STRING, DataType.DATE, DataType.DATE32, DataType.STANDARD_DATE, DataType.DATE_TIME, DataType.DATE_TIME, DataType.dateTime64(3, null), DataType.dateTime64(9, null), DataType.timestamp(6, null),
-            DataType.UUID, ENUM, DataType.interval(IntervalUnit.DAY), DataType.interval(IntervalUnit.DAY), DataType.array(DataType.INT16), DataType.array(DataType.STRING.withNullable(true)),
-            DataType.tuple(List.of(DataType.STRING, DataType.INT64.withNullable(true))), DataType.tuple(List.of(DataType.FLOAT64, DataType.UINT8)));
-    private static final double[] FLOATS = {0.0, -0.0, Double.NaN, Double.POSITIVE_INFINITY, Double.NEGATIVE_INFINITY, 1, -1, 0.5, 2, 3, -2.5, 0.29, 255, 65_535, 1e15, 0x1p53, 0x1p63, -0x1p63, 0x1p64, 1e38, Double.MAX_VALUE, -Double.MAX_VALUE, Double.MIN_VALUE};
-    private static final String[] PIECES = {"a", "a", "b", "ab", "A", "Z", " ", "-", "%", "_", "0", "12", "é", "İ", "杭", "🚀", "\0"};
-    private static final String[] WHOLE_TEXTS = {"12", "-7", "1.5", "true", "2024-03-31", "2023-10-29 02:30:00", "[1,2]", "01234567-89ab-cdef-0123-456789abcdef"};
+    private static final DataType ENUM =
+            DataType.enumeration(
+                    Kind.ENUM8,
+                    List.of(
+                            new DataType.Label("b", -3),
+                            new DataType.Label("a", 1),
+                            new DataType.Label("12", 2),
+                            new DataType.Label("é", 100)));
+    private static final List<DataType> TYPES =
+            List.of(
+                    DataType.INT8,
+                    DataType.INT16,
+                    DataType.INT32,
+                    DataType.INT64,
+                    DataType.INT64,
+                    DataType.UINT8,
+                    DataType.UINT16,
+                    DataType.UINT32,
+                    DataType.UINT64,
+                    DataType.UINT64,
+                    DataType.BOOL,
+                    DataType.TRUTH,
+                    DataType.FLOAT32,
+                    DataType.FLOAT64,
+                    DataType.FLOAT64,
+                    DataType.decimal(5, 2),
+                    DataType.decimal(18, 0),
+                    DataType.decimal(18, 9),
+                    DataType.decimal(20, 3),
+                    DataType.decimal(38, 20),
+                    DataType.STRING,
+                    DataType.STRING,
+                    DataType.STRING,
+                    DataType.DATE,
+                    DataType.DATE32,
+                    DataType.STANDARD_DATE,
+                    DataType.DATE_TIME,
+                    DataType.DATE_TIME,
+                    DataType.dateTime64(3, null),
+                    DataType.dateTime64(9, null),
+                    DataType.timestamp(6, null),
+                    DataType.UUID,
+                    ENUM,
+                    DataType.interval(IntervalUnit.DAY),
+                    DataType.interval(IntervalUnit.DAY),
+                    DataType.array(DataType.INT16),
+                    DataType.array(DataType.STRING.withNullable(true)),
+                    DataType.tuple(List.of(DataType.STRING, DataType.INT64.withNullable(true))),
+                    DataType.tuple(List.of(DataType.FLOAT64, DataType.UINT8)));
+    private static final double[] FLOATS = {
+        0.0,
+        -0.0,
+        Double.NaN,
+        Double.POSITIVE_INFINITY,
+        Double.NEGATIVE_INFINITY,
+        1,
+        -1,
+        0.5,
+        2,
+        3,
+        -2.5,
+        0.29,
+        255,
+        65_535,
+        1e15,
+        0x1p53,
+        0x1p63,
+        -0x1p63,
+        0x1p64,
+        1e38,
+        Double.MAX_VALUE,
+        -Double.MAX_VALUE,
+        Double.MIN_VALUE
+    };
+    private static final String[] PIECES = {
+        "a", "a", "b", "ab", "A", "Z", " ", "-", "%", "_", "0", "12", "é", "İ", "杭", "🚀", "\0"
+    };
+    private static final String[] WHOLE_TEXTS = {
+        "12",
+        "-7",
+        "1.5",
+        "true",
+        "2024-03-31",
+        "2023-10-29 02:30:00",
+        "[1,2]",
+        "01234567-89ab-cdef-0123-456789abcdef"
+    };
 
     private final Random random;
 
@@ -62,25 +151,35 @@ final class AwkwardValues {
         if (type.kind() == Kind.INTERVAL) {
             return DataType.interval(pick(List.of(IntervalUnit.values())));
         }
-        return type.isDateTime() && random.nextInt(4) > 0 ? type.withZone(ZoneId.of(pick(ZONES))) : type;
+        return type.isDateTime() && random.nextInt(4) > 0
+                ? type.withZone(ZoneId.of(pick(ZONES)))
+                : type;
     }
 
     /// What lies under a NULL may be any bits at all.
     Vector column(DataType type, int rows) {
-        Vector values = switch (type.lane()) {
-            case LONG -> LongVector.of(longs(type, rows));
-            case DOUBLE -> doubles(type, rows);
-            case WIDE -> wides(type, rows);
-            case BYTES -> strings(rows);
-            case TUPLE -> new TupleVector(type.elements().stream().map(field -> column(field, rows)).toList(), rows, null);
-            case LIST -> {
-                int[] offsets = new int[rows + 1];
-                for (int i = 0; i < rows; i++) {
-                    offsets[i + 1] = offsets[i] + random.nextInt(4);
-                }
-                yield new ListVector(column(type.element(), offsets[rows]), offsets, rows, null);
-            }
-        };
+        Vector values =
+                switch (type.lane()) {
+                    case LONG -> LongVector.of(longs(type, rows));
+                    case DOUBLE -> doubles(type, rows);
+                    case WIDE -> wides(type, rows);
+                    case BYTES -> strings(rows);
+                    case TUPLE ->
+                            new TupleVector(
+                                    type.elements().stream()
+                                            .map(field -> column(field, rows))
+                                            .toList(),
+                                    rows,
+                                    null);
+                    case LIST -> {
+                        int[] offsets = new int[rows + 1];
+                        for (int i = 0; i < rows; i++) {
+                            offsets[i + 1] = offsets[i] + random.nextInt(4);
+                        }
+                        yield new ListVector(
+                                column(type.element(), offsets[rows]), offsets, rows, null);
+                    }
+                };
         if (!type.nullable() || rows == 0) {
             return values;
         }
@@ -90,7 +189,8 @@ final class AwkwardValues {
             if (random.nextInt(4) < presence) {
                 Bits.set(validity, i);
             } else if (values instanceof LongVector longs) {
-                longs.values()[i] = pick(List.of(Long.MIN_VALUE, Long.MAX_VALUE, 0L, random.nextLong()));
+                longs.values()[i] =
+                        pick(List.of(Long.MIN_VALUE, Long.MAX_VALUE, 0L, random.nextLong()));
             }
         }
         return values.withValidity(validity, Scratch.HEAP);
@@ -98,12 +198,28 @@ final class AwkwardValues {
 
     private long[] longs(DataType type, int rows) {
         long centre = centre(type);
-        long spread = type.isDateTime() ? pick(List.of(1L, 70L, 4000L, 4000L, 90_000L, 300_000L, 3_000_000L, 40_000_000L)) * PowersOfTen.of(type.scale()) : 1L << pick(List.of(0, 1, 3, 5, 8, random.nextInt(62)));
+        long spread =
+                type.isDateTime()
+                        ? pick(
+                                        List.of(
+                                                1L,
+                                                70L,
+                                                4000L,
+                                                4000L,
+                                                90_000L,
+                                                300_000L,
+                                                3_000_000L,
+                                                40_000_000L))
+                                * PowersOfTen.of(type.scale())
+                        : 1L << pick(List.of(0, 1, 3, 5, 8, random.nextInt(62)));
         boolean scattered = random.nextInt(8) == 0;
         long[] values = new long[rows];
         for (int i = 0; i < rows; i++) {
             long value = scattered ? centre(type) : centre + random.nextLong(-spread, spread + 1);
-            value = type.ordersUnsigned() ? value : Math.clamp(value, type.minValue(), type.maxValue());
+            value =
+                    type.ordersUnsigned()
+                            ? value
+                            : Math.clamp(value, type.minValue(), type.maxValue());
             values[i] = type.isEnum() ? pick(type.labels()).value() : value;
         }
         return values;
@@ -111,15 +227,27 @@ final class AwkwardValues {
 
     private long centre(DataType type) {
         if ((type.isDateTime() || type.isDate()) && random.nextInt(5) > 0) {
-            long second = random.nextLong(type.standard() && random.nextBoolean() ? 250L << 30 : 1_800_000_000L);
-            long change = ZoneOffsets.of(type.zone() == null ? ZoneId.of(pick(ZONES)) : type.zone()).nextTransition(second);
+            long second =
+                    random.nextLong(
+                            type.standard() && random.nextBoolean() ? 250L << 30 : 1_800_000_000L);
+            long change =
+                    ZoneOffsets.of(type.zone() == null ? ZoneId.of(pick(ZONES)) : type.zone())
+                            .nextTransition(second);
             long day = Civil.dayOfSecond(second);
-            second = switch (random.nextInt(5)) {
-                case 0 -> Civil.endOfMonth(day) * Civil.SECONDS_PER_DAY;
-                case 1 -> Civil.startOfYear(day) * Civil.SECONDS_PER_DAY;
-                default -> change == Long.MAX_VALUE ? second : change - pick(List.of(0, 0, 0, 1, 7, 31)) * (long) Civil.SECONDS_PER_DAY;
-            };
-            return type.isDate() ? Civil.dayOfSecond(second) : second * PowersOfTen.of(type.scale());
+            second =
+                    switch (random.nextInt(5)) {
+                        case 0 -> Civil.endOfMonth(day) * Civil.SECONDS_PER_DAY;
+                        case 1 -> Civil.startOfYear(day) * Civil.SECONDS_PER_DAY;
+                        default ->
+                                change == Long.MAX_VALUE
+                                        ? second
+                                        : change
+                                                - pick(List.of(0, 0, 0, 1, 7, 31))
+                                                        * (long) Civil.SECONDS_PER_DAY;
+                    };
+            return type.isDate()
+                    ? Civil.dayOfSecond(second)
+                    : second * PowersOfTen.of(type.scale());
         }
         long sign = random.nextBoolean() ? 1 : -1;
         return switch (random.nextInt(8)) {
@@ -133,35 +261,65 @@ final class AwkwardValues {
     }
 
     private Vector doubles(DataType type, int rows) {
-        double centre = random.nextBoolean() ? FLOATS[random.nextInt(FLOATS.length)] : random.nextGaussian() * 100;
+        double centre =
+                random.nextBoolean()
+                        ? FLOATS[random.nextInt(FLOATS.length)]
+                        : random.nextGaussian() * 100;
         double spread = pick(List.of(0.0, 1e-9, 0.4, 3.0, 1e6));
         int oddness = pick(List.of(0, 0, 1, 8));
         double[] values = new double[rows];
         for (int i = 0; i < rows; i++) {
-            double value = random.nextInt(8) < oddness ? FLOATS[random.nextInt(FLOATS.length)] : centre + spread * random.nextGaussian();
+            double value =
+                    random.nextInt(8) < oddness
+                            ? FLOATS[random.nextInt(FLOATS.length)]
+                            : centre + spread * random.nextGaussian();
             values[i] = type.kind() == Kind.FLOAT32 ? (float) value : value;
         }
         return DoubleVector.of(values);
     }
 
     private Vector wides(DataType type, int rows) {
-        BigInteger centre = pick(List.of(BigInteger.ZERO, BigInteger.ONE.shiftLeft(63), new BigInteger(random.nextInt(1, 129), random)));
+        BigInteger centre =
+                pick(
+                        List.of(
+                                BigInteger.ZERO,
+                                BigInteger.ONE.shiftLeft(63),
+                                new BigInteger(random.nextInt(1, 129), random)));
         BigInteger signed = random.nextBoolean() ? centre : centre.negate();
         int spreadBits = pick(List.of(1, 10, 66));
-        return Rows.wides(rows, Scratch.HEAP, _ -> {
-            BigInteger value = signed.add(new BigInteger(spreadBits, random)).subtract(new BigInteger(spreadBits, random));
-            return type.isDecimal() ? value.max(Exact.min(type)).min(Exact.max(type)) : value;
-        });
+        return Rows.wides(
+                rows,
+                Scratch.HEAP,
+                _ -> {
+                    BigInteger value =
+                            signed.add(new BigInteger(spreadBits, random))
+                                    .subtract(new BigInteger(spreadBits, random));
+                    return type.isDecimal()
+                            ? value.max(Exact.min(type)).min(Exact.max(type))
+                            : value;
+                });
     }
 
     private Vector strings(int rows) {
         byte[] prefix = text(random.nextInt(4));
         int fixedLength = random.nextInt(3) == 0 ? prefix.length + 2 : -1;
         boolean whole = random.nextInt(8) == 0;
-        return Rows.text(rows, 0, Scratch.HEAP, (_, out) -> {
-            byte[] value = new TextBuffer().append(prefix).append(text(random.nextInt(4))).toByteArray();
-            out.append(whole ? WHOLE_TEXTS[random.nextInt(WHOLE_TEXTS.length)].getBytes(UTF_8) : fixedLength < 0 ? value : Arrays.copyOf(value, fixedLength));
-        });
+        return Rows.text(
+                rows,
+                0,
+                Scratch.HEAP,
+                (_, out) -> {
+                    byte[] value =
+                            new TextBuffer()
+                                    .append(prefix)
+                                    .append(text(random.nextInt(4)))
+                                    .toByteArray();
+                    out.append(
+                            whole
+                                    ? WHOLE_TEXTS[random.nextInt(WHOLE_TEXTS.length)].getBytes(
+                                            UTF_8)
+                                    : fixedLength < 0 ? value : Arrays.copyOf(value, fixedLength));
+                });
     }
 
     byte[] text(int pieces) {
@@ -176,7 +334,8 @@ final class AwkwardValues {
         return out.toByteArray();
     }
 
-    /// The statistics that storage might keep for a column: exact, cut, with a dictionary or a filter, or none.
+    /// The statistics that storage might keep for a column: exact, cut, with a dictionary or a
+    /// filter, or none.
     Bounds statistics(DataType type, Vector values) {
         Bounds exact = Ranges.exactly(type, values);
         Range range = exact.range();
@@ -197,7 +356,11 @@ final class AwkwardValues {
             max = Arrays.copyOf(max, length);
             max = ++max[length - 1] == 0 ? null : max;
         }
-        return new Range.Bytes(Arrays.copyOf(text.min(), Math.min(length, text.min().length)), max, text.minLength(), text.maxLength());
+        return new Range.Bytes(
+                Arrays.copyOf(text.min(), Math.min(length, text.min().length)),
+                max,
+                text.minLength(),
+                text.maxLength());
     }
 
     /// Says no whenever a probe is allowed to.
@@ -205,18 +368,41 @@ final class AwkwardValues {
         @Override
         public boolean mayEqual(Vector values, int row) {
             Vector held = rows instanceof ListVector list ? list.elements() : rows;
-            return IntStream.range(0, held.size()).anyMatch(i -> RowOrder.compare(rows instanceof ListVector ? type.element() : type, held, i, values, row) == 0);
+            return IntStream.range(0, held.size())
+                    .anyMatch(i ->
+                            RowOrder.compare(
+                                            rows instanceof ListVector ? type.element() : type,
+                                            held,
+                                            i,
+                                            values,
+                                            row)
+                                    == 0);
         }
 
         @Override
         public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
             BytesVector strings = (BytesVector) rows;
-            return IntStream.range(0, strings.size()).mapToObj(strings::get).anyMatch(value -> IntStream.rangeClosed(0, value.length - text.length).anyMatch(at ->
-                    Arrays.equals(value, at, at + text.length, text, 0, text.length) && (!startsToken || isEdge(value, at - 1)) && (!endsToken || isEdge(value, at + text.length))));
+            return IntStream.range(0, strings.size())
+                    .mapToObj(strings::get)
+                    .anyMatch(value ->
+                            IntStream.rangeClosed(0, value.length - text.length)
+                                    .anyMatch(at ->
+                                            Arrays.equals(
+                                                            value,
+                                                            at,
+                                                            at + text.length,
+                                                            text,
+                                                            0,
+                                                            text.length)
+                                                    && (!startsToken || isEdge(value, at - 1))
+                                                    && (!endsToken
+                                                            || isEdge(value, at + text.length))));
         }
 
         private static boolean isEdge(byte[] value, int at) {
-            return at < 0 || at == value.length || (value[at] >= 0 && !Character.isLetterOrDigit(value[at]));
+            return at < 0
+                    || at == value.length
+                    || (value[at] >= 0 && !Character.isLetterOrDigit(value[at]));
         }
     }
 }

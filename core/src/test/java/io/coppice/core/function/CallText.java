@@ -14,7 +14,8 @@ import java.util.regex.Pattern;
 
 /// Reads expressions written as nested calls, such as `plus(id, 1)`, which ClickHouse reads too.
 public final class CallText {
-    public static final FunctionContext CONTEXT = new FunctionContext(ZoneId.of("UTC"), Instant.parse("2024-01-31T12:00:00Z"), "default");
+    public static final FunctionContext CONTEXT =
+            new FunctionContext(ZoneId.of("UTC"), Instant.parse("2024-01-31T12:00:00Z"), "default");
 
     private static final Pattern TOKEN = Pattern.compile("'(?:[^'\\\\]|\\\\.)*'|[-\\w.]+|\\S");
 
@@ -53,12 +54,22 @@ public final class CallText {
         if (word.matches("-?\\d+")) {
             BigInteger value = new BigInteger(word);
             int bits = value.bitLength() + (value.signum() < 0 ? 1 : 0);
-            return Literal.of(DataType.integer(bits <= 8 ? 8 : bits <= 16 ? 16 : bits <= 32 ? 32 : 64, value.signum() < 0), value.longValue());
+            return Literal.of(
+                    DataType.integer(
+                            bits <= 8 ? 8 : bits <= 16 ? 16 : bits <= 32 ? 32 : 64,
+                            value.signum() < 0),
+                    value.longValue());
         }
         if (word.matches("-?(\\d.*|inf)|nan")) {
-            return Literal.of(Double.parseDouble(word.replace("inf", "Infinity").replace("nan", "NaN")));
+            return Literal.of(
+                    Double.parseDouble(word.replace("inf", "Infinity").replace("nan", "NaN")));
         }
-        return word.equals("NULL") ? Literal.nullOf(DataType.NOTHING) : columns.stream().filter(column -> column.name().equals(word)).findFirst().orElseThrow();
+        return word.equals("NULL")
+                ? Literal.nullOf(DataType.NOTHING)
+                : columns.stream()
+                        .filter(column -> column.name().equals(word))
+                        .findFirst()
+                        .orElseThrow();
     }
 
     private Expression call(String name, String closing) {

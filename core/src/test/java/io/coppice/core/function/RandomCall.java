@@ -27,18 +27,53 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 
-/// A random call of one function over a random zone, made from the function's declared parameters alone.
+/// A random call of one function over a random zone, made from the function's declared parameters
+/// alone.
 final class RandomCall {
     static final int ROWS = 12;
 
-    private static final List<ScalarFunction> ALL = FunctionRegistry.builtIn().families().values().stream().flatMap(List::stream).toList();
-    private static final Map<String, List<String>> CONSTANTS = Map.of(
-            "time zone", AwkwardValues.ZONES,
-            "unit", Stream.of(IntervalUnit.values()).map(IntervalUnit::title).toList(),
-            "format", List.of("%F", "%F %T", "%d/%m/%Y", "%H:%i", "%Y%m", "%m-%d %H", "%M %y", "%W", "%G-%V", "%j %p", "%S.%f", "%R%z", "%Y", "%i", "%C %Q", "x"),
-            "pattern", List.of("^a", "^ab*", "^a.b", "^ab$", "^a|b", "^a(b|a)", "ab?", "b$", "^\\%a", "(?i)^a", "^a{0}", "[^a]+", "^(a)(b)?", ""),
-            "separator", List.of("a", " ", "ab", ""),
-            "token", List.of("a", "ab", "12"));
+    private static final List<ScalarFunction> ALL =
+            FunctionRegistry.builtIn().families().values().stream().flatMap(List::stream).toList();
+    private static final Map<String, List<String>> CONSTANTS =
+            Map.of(
+                    "time zone", AwkwardValues.ZONES,
+                    "unit", Stream.of(IntervalUnit.values()).map(IntervalUnit::title).toList(),
+                    "format",
+                            List.of(
+                                    "%F",
+                                    "%F %T",
+                                    "%d/%m/%Y",
+                                    "%H:%i",
+                                    "%Y%m",
+                                    "%m-%d %H",
+                                    "%M %y",
+                                    "%W",
+                                    "%G-%V",
+                                    "%j %p",
+                                    "%S.%f",
+                                    "%R%z",
+                                    "%Y",
+                                    "%i",
+                                    "%C %Q",
+                                    "x"),
+                    "pattern",
+                            List.of(
+                                    "^a",
+                                    "^ab*",
+                                    "^a.b",
+                                    "^ab$",
+                                    "^a|b",
+                                    "^a(b|a)",
+                                    "ab?",
+                                    "b$",
+                                    "^\\%a",
+                                    "(?i)^a",
+                                    "^a{0}",
+                                    "[^a]+",
+                                    "^(a)(b)?",
+                                    ""),
+                    "separator", List.of("a", " ", "ab", ""),
+                    "token", List.of("a", "ab", "12"));
 
     final List<Column> columns = new ArrayList<>();
     final List<Vector> vectors = new ArrayList<>();
@@ -51,14 +86,21 @@ final class RandomCall {
     RandomCall(ScalarFunction declared, Random random) {
         this.random = random;
         this.values = new AwkwardValues(random);
-        this.context = new FunctionContext(ZoneId.of(values.pick(AwkwardValues.ZONES)), Instant.ofEpochSecond(1_700_000_000), "default");
+        this.context =
+                new FunctionContext(
+                        ZoneId.of(values.pick(AwkwardValues.ZONES)),
+                        Instant.ofEpochSecond(1_700_000_000),
+                        "default");
         this.arguments = arguments(declared, true);
     }
 
     private List<Expression> arguments(ScalarFunction declared, boolean mayNest) {
         List<Expression> chosen = new ArrayList<>();
         for (Parameter parameter : declared.parameters()) {
-            int count = parameter.isRepeated() ? random.nextInt(3) : parameter.isOptional() ? random.nextInt(2) : 1;
+            int count =
+                    parameter.isRepeated()
+                            ? random.nextInt(3)
+                            : parameter.isOptional() ? random.nextInt(2) : 1;
             for (int i = 0; i < count; i++) {
                 chosen.add(argument(parameter, chosen, mayNest));
             }
@@ -70,14 +112,22 @@ final class RandomCall {
     }
 
     private Expression argument(Parameter parameter, List<Expression> earlier, boolean mayNest) {
-        if (CONSTANTS.containsKey(parameter.name()) || (parameter.name().equals("value") && earlier.isEmpty() && random.nextInt(20) == 0)) {
-            return Literal.of(values.pick(CONSTANTS.getOrDefault(parameter.name(), CONSTANTS.get("unit"))));
+        if (CONSTANTS.containsKey(parameter.name())
+                || (parameter.name().equals("value")
+                        && earlier.isEmpty()
+                        && random.nextInt(20) == 0)) {
+            return Literal.of(
+                    values.pick(CONSTANTS.getOrDefault(parameter.name(), CONSTANTS.get("unit"))));
         }
         Expression sibling = earlier.isEmpty() ? null : earlier.getLast();
         if (parameter.isConstant() && parameter.accepts().test(DataType.array(DataType.INT8))) {
             return constantArray(sibling);
         }
-        boolean alike = sibling != null && sibling.type().kind() != Kind.NOTHING && parameter.accepts().test(sibling.type()) && random.nextBoolean();
+        boolean alike =
+                sibling != null
+                        && sibling.type().kind() != Kind.NOTHING
+                        && parameter.accepts().test(sibling.type())
+                        && random.nextBoolean();
         DataType type = alike ? sibling.type().bare() : values.type(parameter.accepts());
         if (parameter.isConstant() || random.nextInt(earlier.isEmpty() ? 12 : 2) == 0) {
             return constant(type, alike ? sibling : null);
@@ -85,10 +135,14 @@ final class RandomCall {
         if (alike && random.nextInt(6) == 0) {
             return sibling;
         }
-        for (int attempt = 0; mayNest && attempt < 4 && random.nextInt(attempt == 0 ? 5 : 1) == 0; attempt++) {
+        for (int attempt = 0;
+                mayNest && attempt < 4 && random.nextInt(attempt == 0 ? 5 : 1) == 0;
+                attempt++) {
             ScalarFunction inner = values.pick(ALL);
             try {
-                Expression nested = FunctionRegistry.builtIn().call(inner.name(), arguments(inner, false), context);
+                Expression nested =
+                        FunctionRegistry.builtIn()
+                                .call(inner.name(), arguments(inner, false), context);
                 if (nested.deterministic() && parameter.accepts().test(nested.type())) {
                     return nested;
                 }
@@ -96,7 +150,8 @@ final class RandomCall {
                 // Another function is tried.
             }
         }
-        DataType columnType = type.withNullable(type.elements().isEmpty() && random.nextInt(4) == 0);
+        DataType columnType =
+                type.withNullable(type.elements().isEmpty() && random.nextInt(4) == 0);
         columns.add(new Column(columns.size(), "c" + columns.size(), columnType));
         vectors.add(values.column(columnType, ROWS));
         return columns.getLast();
@@ -105,18 +160,33 @@ final class RandomCall {
     /// Often one of the sibling's own values, since that is where comparisons turn.
     private Literal constant(DataType type, Expression sibling) {
         if (random.nextInt(40) == 0) {
-            return Literal.nullOf(random.nextBoolean() || !type.elements().isEmpty() ? DataType.NOTHING : type);
+            return Literal.nullOf(
+                    random.nextBoolean() || !type.elements().isEmpty() ? DataType.NOTHING : type);
         }
         if (sibling instanceof Column column && random.nextBoolean()) {
-            Literal row = Literal.ofRow(column.type(), vectors.get(column.id()), random.nextInt(ROWS));
+            Literal row =
+                    Literal.ofRow(column.type(), vectors.get(column.id()), random.nextInt(ROWS));
             if (type.kind() != Kind.STRING || row.isNull() || random.nextInt(3) == 0) {
                 return row;
             }
-            byte[] start = Arrays.copyOf(row.bytesValue(), random.nextInt(row.bytesValue().length + 1));
-            return new Literal(type, BytesVector.of(new TextBuffer().append(values.pick(List.of("", "", "", "%", "_"))).append(start).append(values.pick(List.of("", "%", "%", "_%", "%a"))).toByteArray()));
+            byte[] start =
+                    Arrays.copyOf(row.bytesValue(), random.nextInt(row.bytesValue().length + 1));
+            return new Literal(
+                    type,
+                    BytesVector.of(
+                            new TextBuffer()
+                                    .append(values.pick(List.of("", "", "", "%", "_")))
+                                    .append(start)
+                                    .append(values.pick(List.of("", "%", "%", "_%", "%a")))
+                                    .toByteArray()));
         }
         if ((type.isInteger() || type.kind() == Kind.INTERVAL) && random.nextBoolean()) {
-            return Literal.of(type, Math.clamp(random.nextInt(-3, 10), type.minValue(), type.ordersUnsigned() ? 9 : type.maxValue()));
+            return Literal.of(
+                    type,
+                    Math.clamp(
+                            random.nextInt(-3, 10),
+                            type.minValue(),
+                            type.ordersUnsigned() ? 9 : type.maxValue()));
         }
         return new Literal(type, values.column(type, 1));
     }
@@ -124,7 +194,9 @@ final class RandomCall {
     private Literal constantArray(Expression sibling) {
         boolean alike = sibling instanceof Column && random.nextInt(4) == 0;
         DataType type = alike ? sibling.type() : values.type(_ -> true);
-        type = type.withNullable(type.nullable() || (type.elements().isEmpty() && random.nextInt(4) == 0));
+        type =
+                type.withNullable(
+                        type.nullable() || (type.elements().isEmpty() && random.nextInt(4) == 0));
         VectorBuilder items = new VectorBuilder(type, 8);
         items.append(values.column(type, random.nextInt(6)), Scratch.HEAP);
         if (alike) {
@@ -134,12 +206,25 @@ final class RandomCall {
     }
 
     Zone zone() {
-        List<Bounds> statistics = columns.stream().map(column -> values.statistics(column.type(), vectors.get(column.id()))).toList();
+        List<Bounds> statistics =
+                columns.stream()
+                        .map(column -> values.statistics(column.type(), vectors.get(column.id())))
+                        .toList();
         return statistics::get;
     }
 
     /// One row's inputs, for a failure's message.
     String show(int row) {
-        return columns.stream().map(column -> column + " " + column.type() + " = " + ValueWriter.of(column.type(), ZoneId.of("UTC")).show(vectors.get(column.id()), row)).toList() + " in " + context.sessionZone();
+        return columns.stream()
+                        .map(column ->
+                                column
+                                        + " "
+                                        + column.type()
+                                        + " = "
+                                        + ValueWriter.of(column.type(), ZoneId.of("UTC"))
+                                                .show(vectors.get(column.id()), row))
+                        .toList()
+                + " in "
+                + context.sessionZone();
     }
 }

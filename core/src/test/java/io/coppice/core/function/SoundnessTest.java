@@ -1,5 +1,7 @@
 package io.coppice.core.function;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Ranges;
 import io.coppice.core.bounds.Zone;
@@ -28,7 +30,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /// Every function of the registry, on random zones of awkward values. Run more rounds with
 /// `-Dcoppice.rounds=20000`, and other values with `-Dcoppice.seed=2`.
@@ -38,11 +39,15 @@ class SoundnessTest {
     private static final long SEED = Long.getLong("coppice.seed", 1);
 
     /// These stand for many conversions and comparisons each.
-    private static final Set<String> MANY_SHAPES = Set.of("_cast", "_assign", "equals", "less", "in", "toString", "like");
+    private static final Set<String> MANY_SHAPES =
+            Set.of("_cast", "_assign", "equals", "less", "in", "toString", "like");
 
     @TestFactory
     Stream<DynamicTest> everyRowLiesInsideItsZonesBounds() {
-        return REGISTRY.families().values().stream().flatMap(List::stream).map(declared -> DynamicTest.dynamicTest(declared.name(), () -> exercise(declared)));
+        return REGISTRY.families().values().stream()
+                .flatMap(List::stream)
+                .map(declared ->
+                        DynamicTest.dynamicTest(declared.name(), () -> exercise(declared)));
     }
 
     private static void exercise(ScalarFunction declared) {
@@ -59,7 +64,9 @@ class SoundnessTest {
             }
             checked += check(call, expression) ? 1 : 0;
         }
-        assertThat(checked).as("calls of %s that gave a row", declared.name()).isGreaterThan(rounds / 10);
+        assertThat(checked)
+                .as("calls of %s that gave a row", declared.name())
+                .isGreaterThan(rounds / 10);
     }
 
     private static boolean check(RandomCall call, Expression expression) {
@@ -71,7 +78,9 @@ class SoundnessTest {
         List<Vector> results = evaluate(call, expression);
         List<Vector> general = results;
         if (expression instanceof Call bound && bound.deterministic()) {
-            assertThat(REGISTRY.call(bound.name(), bound.arguments(), call.context)).as("bound again").isEqualTo(bound);
+            assertThat(REGISTRY.call(bound.name(), bound.arguments(), call.context))
+                    .as("bound again")
+                    .isEqualTo(bound);
             general = evaluate(call, withoutConstants(bound, call.context));
         }
         for (int i = 0; i < results.size(); i++) {
@@ -80,11 +89,36 @@ class SoundnessTest {
             if (result == null) {
                 continue;
             }
-            Supplier<String> place = () -> expression + " " + argumentTypes(expression) + " gives " + show(type, result) + " for " + call.show(row);
-            assertThat(Ranges.allows(type, ofType, result, 0)).as(() -> place.get() + ", outside " + type).isTrue();
-            assertThat(Ranges.allows(type, bounds, result, 0)).as(() -> place.get() + ", outside " + bounds + " from " + call.columns.stream().map(column -> zone.column(column.id())).toList()).isTrue();
+            Supplier<String> place =
+                    () ->
+                            expression
+                                    + " "
+                                    + argumentTypes(expression)
+                                    + " gives "
+                                    + show(type, result)
+                                    + " for "
+                                    + call.show(row);
+            assertThat(Ranges.allows(type, ofType, result, 0))
+                    .as(() -> place.get() + ", outside " + type)
+                    .isTrue();
+            assertThat(Ranges.allows(type, bounds, result, 0))
+                    .as(() ->
+                            place.get()
+                                    + ", outside "
+                                    + bounds
+                                    + " from "
+                                    + call.columns.stream()
+                                            .map(column -> zone.column(column.id()))
+                                            .toList())
+                    .isTrue();
             Vector other = general.get(row);
-            assertThat(other == null || RowOrder.compare(type, result, 0, other, 0) == 0).as(() -> place.get() + ", but " + show(type, other) + " with columns for its constants").isTrue();
+            assertThat(other == null || RowOrder.compare(type, result, 0, other, 0) == 0)
+                    .as(() ->
+                            place.get()
+                                    + ", but "
+                                    + show(type, other)
+                                    + " with columns for its constants")
+                    .isTrue();
         }
         return results.stream().anyMatch(Objects::nonNull);
     }
@@ -92,8 +126,21 @@ class SoundnessTest {
     /// The same call on the paths that know nothing of constants, where the function has such.
     private static Expression withoutConstants(Call call, FunctionContext context) {
         // Text and floats beside another type are read as that type only while they are literals.
-        List<Expression> hidden = call.arguments().stream()
-                .map(argument -> argument instanceof Literal && (argument.type().lane() == Lane.LONG || argumentTypes(call).stream().allMatch(type -> type.lane() == argument.type().lane() || type.isInteger())) ? REGISTRY.call("materialize", List.of(argument), context) : argument).toList();
+        List<Expression> hidden =
+                call.arguments().stream()
+                        .map(argument ->
+                                argument instanceof Literal
+                                                && (argument.type().lane() == Lane.LONG
+                                                        || argumentTypes(call).stream()
+                                                                .allMatch(type ->
+                                                                        type.lane()
+                                                                                        == argument.type()
+                                                                                                .lane()
+                                                                                || type
+                                                                                        .isInteger()))
+                                        ? REGISTRY.call("materialize", List.of(argument), context)
+                                        : argument)
+                        .toList();
         try {
             Expression general = REGISTRY.call(call.name(), hidden, context);
             return general.type().equals(call.type()) ? general : call;
@@ -109,12 +156,27 @@ class SoundnessTest {
         List<Vector> results = new ArrayList<>();
         try {
             Vector all = evaluator.evaluate(batch, Scratch.HEAP).column(0);
-            IntStream.range(0, batch.rows()).forEach(row -> results.add(Literal.ofRow(expression.type(), all, row).value()));
+            IntStream.range(0, batch.rows())
+                    .forEach(
+                            row -> results.add(Literal.ofRow(expression.type(), all, row).value()));
         } catch (CoppiceException failure) {
-            assertThat(expression.mayThrow()).as("%s is declared not to throw, and says: %s", expression, failure.getMessage()).isTrue();
+            assertThat(expression.mayThrow())
+                    .as(
+                            "%s is declared not to throw, and says: %s",
+                            expression, failure.getMessage())
+                    .isTrue();
             for (int row = 0; row < batch.rows(); row++) {
                 try {
-                    results.add(Literal.ofRow(expression.type(), evaluator.evaluate(batch.slice(row, 1, Scratch.HEAP), Scratch.HEAP).column(0), 0).value());
+                    results.add(
+                            Literal.ofRow(
+                                            expression.type(),
+                                            evaluator
+                                                    .evaluate(
+                                                            batch.slice(row, 1, Scratch.HEAP),
+                                                            Scratch.HEAP)
+                                                    .column(0),
+                                            0)
+                                    .value());
                 } catch (CoppiceException thisRow) {
                     results.add(null);
                 }
@@ -124,7 +186,9 @@ class SoundnessTest {
     }
 
     private static List<DataType> argumentTypes(Expression expression) {
-        return expression instanceof Call call ? call.arguments().stream().map(Expression::type).toList() : List.of();
+        return expression instanceof Call call
+                ? call.arguments().stream().map(Expression::type).toList()
+                : List.of();
     }
 
     private static String show(DataType type, Vector value) {

@@ -18,8 +18,18 @@ class NumberTextTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "1e21", "100000000000000000000", "0.30000000000000004", "nan", "-0", "-inf", "1e-7",
-                "0.000001", "5e-324", "1.7976931348623157e308", "-12.25", "0.00012345678901234567"
+                "1e21",
+                "100000000000000000000",
+                "0.30000000000000004",
+                "nan",
+                "-0",
+                "-inf",
+                "1e-7",
+                "0.000001",
+                "5e-324",
+                "1.7976931348623157e308",
+                "-12.25",
+                "0.00012345678901234567"
             })
     void floatsPrintInTheirShortestForm(String text) {
         assertThat(parser.float64(text.getBytes(UTF_8), 0, text.length())).isTrue();
@@ -31,7 +41,9 @@ class NumberTextTest {
     void floatsSurviveARoundTrip() {
         for (int i = 0; i < 20_000; i++) {
             double value =
-                    i % 2 == 0 ? Double.longBitsToDouble(random.nextLong()) : random.nextInt() / 1e3;
+                    i % 2 == 0
+                            ? Double.longBitsToDouble(random.nextLong())
+                            : random.nextInt() / 1e3;
             out.clear();
             NumberPrinter.float64(out, value);
             assertThat(parser.float64(out.bytes(), 0, out.size())).isTrue();
@@ -69,7 +81,8 @@ class NumberTextTest {
             out.clear();
             NumberPrinter.decimal(out, high, unscaled.longValue(), scale);
             assertThat(out)
-                    .hasToString(new BigDecimal(unscaled, scale).stripTrailingZeros().toPlainString());
+                    .hasToString(
+                            new BigDecimal(unscaled, scale).stripTrailingZeros().toPlainString());
             assertThat(parser.decimal(out.bytes(), 0, out.size(), 38, scale)).isTrue();
             assertThat(new long[] {parser.high(), parser.value()})
                     .containsExactly(high, unscaled.longValue());
@@ -77,7 +90,8 @@ class NumberTextTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "-", "1x", " 1", "1.5", "18446744073709551616", "-9223372036854775809"})
+    @ValueSource(
+            strings = {"", "-", "1x", " 1", "1.5", "18446744073709551616", "-9223372036854775809"})
     void refusesWhatIsNoInteger(String text) {
         byte[] bytes = text.getBytes(UTF_8);
         assertThat(parser.signed(bytes, 0, bytes.length, Long.MIN_VALUE, Long.MAX_VALUE)).isFalse();

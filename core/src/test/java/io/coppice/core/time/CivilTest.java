@@ -16,17 +16,28 @@ class CivilTest {
             LocalDate date = LocalDate.ofEpochDay(day);
             int months = random.nextInt(-500, 500);
             long[] actual = {
-                Civil.year(day), Civil.month(day), Civil.dayOfMonth(day), Civil.dayOfYear(day),
-                Civil.dayOfWeek(day), Civil.isoWeek(day), Civil.isoYear(day), Civil.endOfMonth(day),
+                Civil.year(day),
+                Civil.month(day),
+                Civil.dayOfMonth(day),
+                Civil.dayOfYear(day),
+                Civil.dayOfWeek(day),
+                Civil.isoWeek(day),
+                Civil.isoYear(day),
+                Civil.endOfMonth(day),
                 Civil.plusMonths(day, months),
                 Civil.epochDay(date.getYear(), date.getMonthValue(), date.getDayOfMonth())
             };
             long[] expected = {
-                date.getYear(), date.getMonthValue(), date.getDayOfMonth(), date.getDayOfYear(),
-                date.getDayOfWeek().getValue(), date.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR),
+                date.getYear(),
+                date.getMonthValue(),
+                date.getDayOfMonth(),
+                date.getDayOfYear(),
+                date.getDayOfWeek().getValue(),
+                date.get(IsoFields.WEEK_OF_WEEK_BASED_YEAR),
                 date.get(IsoFields.WEEK_BASED_YEAR),
                 date.withDayOfMonth(date.lengthOfMonth()).toEpochDay(),
-                date.plusMonths(months).toEpochDay(), day
+                date.plusMonths(months).toEpochDay(),
+                day
             };
             assertThat(actual).as("%s", date).isEqualTo(expected);
         }

@@ -24,11 +24,11 @@ import java.math.BigInteger;
 import java.util.function.BiFunction;
 import java.util.function.LongBinaryOperator;
 
-/// Exact arithmetic on decimals, and on a decimal with an integer. A result that needs more digits than
-/// its type has is an error.
+/// Exact arithmetic on decimals, and on a decimal with an integer. A result that needs more digits
+/// than its type has is an error.
 ///
-/// Rows are computed in longs first. Those with an operand or a result of over 18 digits are then done
-/// again with big integers.
+/// Rows are computed in longs first. Those with an operand or a result of over 18 digits are then
+/// done again with big integers.
 final class DecimalArithmetic {
     private static final long NARROW_LIMIT = PowersOfTen.of(DataType.MAX_LONG_PRECISION);
 
@@ -44,15 +44,29 @@ final class DecimalArithmetic {
         long left = factor(leftShift);
         long right = subtracts ? -factor(rightShift) : factor(rightShift);
         int digits = Math.max(digits(call, 0) + leftShift, digits(call, 1) + rightShift) + 1;
-        return bind(call, resultType(call, scale), digits,
-                        (a, b) -> Exact.saturatedSum(Exact.saturatedProduct(a, left), Exact.saturatedProduct(b, right)),
-                        (a, b) -> shifted(a, leftShift).add(shifted(subtracts ? b.negate() : b, rightShift)))
+        return bind(
+                        call,
+                        resultType(call, scale),
+                        digits,
+                        (a, b) ->
+                                Exact.saturatedSum(
+                                        Exact.saturatedProduct(a, left),
+                                        Exact.saturatedProduct(b, right)),
+                        (a, b) ->
+                                shifted(a, leftShift)
+                                        .add(shifted(subtracts ? b.negate() : b, rightShift)))
                 .monotonic();
     }
 
     static Expression multiply(CallSite call) {
         DataType type = resultType(call, call.type(0).scale() + call.type(1).scale());
-        return bind(call, type, digits(call, 0) + digits(call, 1), Exact::saturatedProduct, BigInteger::multiply).monotonic();
+        return bind(
+                        call,
+                        type,
+                        digits(call, 0) + digits(call, 1),
+                        Exact::saturatedProduct,
+                        BigInteger::multiply)
+                .monotonic();
     }
 
     static Expression divide(CallSite call) {
@@ -61,18 +75,40 @@ final class DecimalArithmetic {
         long factor = factor(shift);
         DataType type = resultType(call, scale);
         DataType divisor = call.type(1);
-        Kernel kernel = kernel(call, type, (a, b) -> {
-            long dividend = Exact.saturatedProduct(a, factor);
-            return b == 0 || dividend >= Long.MAX_VALUE || dividend <= -Long.MAX_VALUE ? UNKNOWN : dividend / b;
-        }, (a, b) -> shifted(a, shift).divide(nonZero(b)));
-        return call.returns(type).computes(kernel).mayThrow(true).costs(8).bounds(Rules.when(arguments -> !Truths.mayBeFalse(arguments[1], divisor), Rules.monotonic(kernel, type)));
+        Kernel kernel =
+                kernel(
+                        call,
+                        type,
+                        (a, b) -> {
+                            long dividend = Exact.saturatedProduct(a, factor);
+                            return b == 0
+                                            || dividend >= Long.MAX_VALUE
+                                            || dividend <= -Long.MAX_VALUE
+                                    ? UNKNOWN
+                                    : dividend / b;
+                        },
+                        (a, b) -> shifted(a, shift).divide(nonZero(b)));
+        return call.returns(type)
+                .computes(kernel)
+                .mayThrow(true)
+                .costs(8)
+                .bounds(
+                        Rules.when(
+                                arguments -> !Truths.mayBeFalse(arguments[1], divisor),
+                                Rules.monotonic(kernel, type)));
     }
 
     static Expression modulo(CallSite call) {
         int scale = Math.max(call.type(0).scale(), call.type(1).scale());
         int leftShift = scale - call.type(0).scale();
         int rightShift = scale - call.type(1).scale();
-        return bind(call, resultType(call, scale), Integer.MAX_VALUE, (a, b) -> b == 0 || leftShift + rightShift > 0 ? UNKNOWN : a % b, (a, b) -> shifted(a, leftShift).remainder(shifted(nonZero(b), rightShift))).unbounded();
+        return bind(
+                        call,
+                        resultType(call, scale),
+                        Integer.MAX_VALUE,
+                        (a, b) -> b == 0 || leftShift + rightShift > 0 ? UNKNOWN : a % b,
+                        (a, b) -> shifted(a, leftShift).remainder(shifted(nonZero(b), rightShift)))
+                .unbounded();
     }
 
     private static BigInteger nonZero(BigInteger divisor) {
@@ -93,26 +129,49 @@ final class DecimalArithmetic {
     private static int digits(CallSite call, int side) {
         Literal constant = call.constant(side);
         DataType type = call.type(side);
-        return (constant == null ? Exact.max(type) : Exact.at(type, constant.value(), 0).abs()).toString().length();
+        return (constant == null ? Exact.max(type) : Exact.at(type, constant.value(), 0).abs())
+                .toString()
+                .length();
     }
 
     private static DataType resultType(CallSite call, int scale) {
-        boolean wide = scale > DataType.MAX_LONG_PRECISION || call.type(0).lane() == Lane.WIDE || call.type(1).lane() == Lane.WIDE;
+        boolean wide =
+                scale > DataType.MAX_LONG_PRECISION
+                        || call.type(0).lane() == Lane.WIDE
+                        || call.type(1).lane() == Lane.WIDE;
         return DataType.decimal(wide ? DataType.MAX_PRECISION : DataType.MAX_LONG_PRECISION, scale);
     }
 
-    private static CallSite.Result bind(CallSite call, DataType type, int digits, LongBinaryOperator quick, BiFunction<BigInteger, BigInteger, BigInteger> exact) {
+    private static CallSite.Result bind(
+            CallSite call,
+            DataType type,
+            int digits,
+            LongBinaryOperator quick,
+            BiFunction<BigInteger, BigInteger, BigInteger> exact) {
         boolean mayThrow = digits > type.precision();
-        Kernel kernel = mayThrow || type.lane() == Lane.WIDE ? kernel(call, type, quick, exact, mayThrow) : Kernels.onLongs(quick);
+        Kernel kernel =
+                mayThrow || type.lane() == Lane.WIDE
+                        ? kernel(call, type, quick, exact, mayThrow)
+                        : Kernels.onLongs(quick);
         return call.returns(type).computes(kernel).mayThrow(mayThrow).costs(3);
     }
 
-    private static Kernel kernel(CallSite call, DataType type, LongBinaryOperator quick, BiFunction<BigInteger, BigInteger, BigInteger> exact) {
+    private static Kernel kernel(
+            CallSite call,
+            DataType type,
+            LongBinaryOperator quick,
+            BiFunction<BigInteger, BigInteger, BigInteger> exact) {
         return kernel(call, type, quick, exact, true);
     }
 
-    /// @param checks off where no value of the types can overflow, since what lies under a NULL still may
-    private static Kernel kernel(CallSite call, DataType type, LongBinaryOperator quick, BiFunction<BigInteger, BigInteger, BigInteger> exact, boolean checks) {
+    /// @param checks off where no value of the types can overflow, since what lies under a NULL
+    ///   still may
+    private static Kernel kernel(
+            CallSite call,
+            DataType type,
+            LongBinaryOperator quick,
+            BiFunction<BigInteger, BigInteger, BigInteger> exact,
+            boolean checks) {
         DataType leftType = call.type(0);
         DataType rightType = call.type(1);
         String name = call.name();
@@ -123,20 +182,36 @@ final class DecimalArithmetic {
             Vector right = arguments[1].flat(scratch);
             long[] a = narrowed(leftType, left, scratch);
             long[] b = narrowed(rightType, right, scratch);
-            long[] low = first.apply(new Vector[] {new LongVector(a, rows), new LongVector(b, rows)}, rows, scratch).longs(scratch);
+            long[] low =
+                    first.apply(
+                                    new Vector[] {new LongVector(a, rows), new LongVector(b, rows)},
+                                    rows,
+                                    scratch)
+                            .longs(scratch);
             long[] high = scratch.longs(rows);
             for (int i = 0; i < rows; i++) {
                 high[i] = low[i] >> 63;
                 if (!isNarrow(a[i]) || !isNarrow(b[i]) || !isNarrow(low[i])) {
-                    BigInteger result = exact.apply(Exact.at(leftType, left, i), Exact.at(rightType, right, i));
+                    BigInteger result =
+                            exact.apply(Exact.at(leftType, left, i), Exact.at(rightType, right, i));
                     if (checks && result.abs().compareTo(limit) > 0) {
-                        throw new CoppiceException(ErrorCode.DECIMAL_OVERFLOW, "The result of " + name + ", " + new BigDecimal(result, type.scale()).toPlainString() + ", does not fit " + type + ". Cast an operand to a wider decimal or to Float64");
+                        throw new CoppiceException(
+                                ErrorCode.DECIMAL_OVERFLOW,
+                                "The result of "
+                                        + name
+                                        + ", "
+                                        + new BigDecimal(result, type.scale()).toPlainString()
+                                        + ", does not fit "
+                                        + type
+                                        + ". Cast an operand to a wider decimal or to Float64");
                     }
                     high[i] = Int128.high(result);
                     low[i] = result.longValue();
                 }
             }
-            return type.lane() == Lane.WIDE ? new WideVector(high, low, rows) : new LongVector(low, rows);
+            return type.lane() == Lane.WIDE
+                    ? new WideVector(high, low, rows)
+                    : new LongVector(low, rows);
         };
     }
 
@@ -146,9 +221,19 @@ final class DecimalArithmetic {
 
     private static long[] narrowed(DataType type, Vector values, Scratch scratch) {
         if (values instanceof WideVector wide) {
-            return Rows.longs(wide.size(), scratch, row -> Int128.fitsLong(wide.high()[row], wide.low()[row]) ? wide.low()[row] : UNKNOWN).values();
+            return Rows.longs(
+                            wide.size(),
+                            scratch,
+                            row ->
+                                    Int128.fitsLong(wide.high()[row], wide.low()[row])
+                                            ? wide.low()[row]
+                                            : UNKNOWN)
+                    .values();
         }
         long[] longs = values.longs(scratch);
-        return type.ordersUnsigned() ? Rows.longs(values.size(), scratch, row -> longs[row] < 0 ? UNKNOWN : longs[row]).values() : longs;
+        return type.ordersUnsigned()
+                ? Rows.longs(values.size(), scratch, row -> longs[row] < 0 ? UNKNOWN : longs[row])
+                        .values()
+                : longs;
     }
 }

@@ -1,5 +1,11 @@
 package io.coppice.core.function.arithmetic;
 
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.NUMBER;
+import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
+import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.bounds.Arcs;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.BoundsRule;
@@ -22,35 +28,58 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.Parameter.NUMBER;
-import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
-import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Integer division and remainders. Operands count by value, whatever their signedness.
 public final class DivisionFunctions {
-    private static final Parameter DIVIDEND = NUMBER.or(Parameter.of("Date or DateTime", type -> type.kind() == Kind.DATE || type.kind() == Kind.DATE_TIME)).named("number");
+    private static final Parameter DIVIDEND =
+            NUMBER.or(
+                            Parameter.of(
+                                    "Date or DateTime",
+                                    type ->
+                                            type.kind() == Kind.DATE
+                                                    || type.kind() == Kind.DATE_TIME))
+                    .named("number");
 
     private DivisionFunctions() {}
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("intDiv", "div").is("The quotient, rounded towards zero.").takes(DIVIDEND, NUMBER).binds(INTERVAL_ARITHMETIC, DivisionFunctions::quotient),
-                function("modulo", "mod").is("The operator `%`. The result has the dividend's sign.").takes(DIVIDEND, NUMBER).binds(PIECEWISE, DivisionFunctions::remainder),
-                function("intDivOrZero").is("Like `intDiv`, but 0 for a divisor of 0.").takes(NUMBER, NUMBER).binds(INTERVAL_ARITHMETIC, call -> orZero(call, "intDiv")),
-                function("moduloOrZero").is("Like `modulo`, but 0 for a divisor of 0.").takes(NUMBER, NUMBER).binds(PIECEWISE, call -> orZero(call, "modulo")),
-                function("positiveModulo", "pmod").is("The remainder that is never negative.").takes(INTEGER, INTEGER).binds(PIECEWISE, DivisionFunctions::positiveRemainder));
+                function("intDiv", "div")
+                        .is("The quotient, rounded towards zero.")
+                        .takes(DIVIDEND, NUMBER)
+                        .binds(INTERVAL_ARITHMETIC, DivisionFunctions::quotient),
+                function("modulo", "mod")
+                        .is("The operator `%`. The result has the dividend's sign.")
+                        .takes(DIVIDEND, NUMBER)
+                        .binds(PIECEWISE, DivisionFunctions::remainder),
+                function("intDivOrZero")
+                        .is("Like `intDiv`, but 0 for a divisor of 0.")
+                        .takes(NUMBER, NUMBER)
+                        .binds(INTERVAL_ARITHMETIC, call -> orZero(call, "intDiv")),
+                function("moduloOrZero")
+                        .is("Like `modulo`, but 0 for a divisor of 0.")
+                        .takes(NUMBER, NUMBER)
+                        .binds(PIECEWISE, call -> orZero(call, "modulo")),
+                function("positiveModulo", "pmod")
+                        .is("The remainder that is never negative.")
+                        .takes(INTEGER, INTEGER)
+                        .binds(PIECEWISE, DivisionFunctions::positiveRemainder));
     }
 
     static CoppiceException divisionByZero() {
-        return new CoppiceException(ErrorCode.ILLEGAL_DIVISION, "Division by zero. Guard the divisor with if or nullIf, or use intDivOrZero or moduloOrZero");
+        return new CoppiceException(
+                ErrorCode.ILLEGAL_DIVISION,
+                "Division by zero. Guard the divisor with if or nullIf, or use intDivOrZero or moduloOrZero");
     }
 
     private static Expression orZero(CallSite call, String name) {
         Expression result = call.call(name, call.argument(0), call.argument(1));
         Literal zero = Literal.of(DataType.UINT8, 0);
-        Expression guard = call.call("and", call.call("equals", call.argument(1), zero), call.call("isNotNull", call.argument(0)));
+        Expression guard =
+                call.call(
+                        "and",
+                        call.call("equals", call.argument(1), zero),
+                        call.call("isNotNull", call.argument(0)));
         return call.call("if", guard, call.cast(zero, result.type()), result);
     }
 
@@ -73,39 +102,65 @@ public final class DivisionFunctions {
         if (!left.isInteger() || !right.isInteger()) {
             int bits = left.isInteger() ? left.bits() : left.kind() == Kind.FLOAT32 ? 32 : 64;
             Expression ratio = call.call("divide", call.argument(0), call.argument(1));
-            return call.call("_assign", ratio, CallSite.witness(DataType.integer(bits, true).withNullable(ratio.type().nullable())));
+            return call.call(
+                    "_assign",
+                    ratio,
+                    CallSite.witness(
+                            DataType.integer(bits, true).withNullable(ratio.type().nullable())));
         }
-        DataType type = DataType.integer(left.bits(), left.isSignedInteger() || right.isSignedInteger());
+        DataType type =
+                DataType.integer(left.bits(), left.isSignedInteger() || right.isSignedInteger());
         Steps wrap = Steps.NONE.wrapTo(type);
         long divisor = positiveDivisor(call);
         if (divisor > 0 && (left.isSignedInteger() || !type.isSignedInteger())) {
             Divider divider = Divider.by(divisor);
-            LongUnaryOperator operation = left.isSignedInteger() ? divider::truncated : divider::unsigned;
-            return call.returns(type).computes(Kernels.onLong(operation)).bounds(arguments -> {
-                Range.Longs range = Rules.longs(arguments[0]);
-                return Steps.between(operation.applyAsLong(range.min()), operation.applyAsLong(range.max()));
-            });
+            LongUnaryOperator operation =
+                    left.isSignedInteger() ? divider::truncated : divider::unsigned;
+            return call.returns(type)
+                    .computes(Kernels.onLong(operation))
+                    .bounds(arguments -> {
+                        Range.Longs range = Rules.longs(arguments[0]);
+                        return Steps.between(
+                                operation.applyAsLong(range.min()),
+                                operation.applyAsLong(range.max()));
+                    });
         }
         long leftSign = signMask(left);
         long rightSign = signMask(right);
         long least = left.isSignedInteger() && right.isSignedInteger() ? left.minValue() : 0;
-        Kernel exact = Kernels.onLongs((a, b) -> {
-            if (b == 0) {
-                throw divisionByZero();
-            }
-            if (b == -1 && a == least && least != 0) {
-                throw new CoppiceException(ErrorCode.ILLEGAL_DIVISION, "The quotient of " + a + " and -1 does not fit " + type + ". Cast the dividend to a wider type");
-            }
-            long sign = (a & leftSign ^ b & rightSign) >> 63;
-            return (Long.divideUnsigned(magnitude(a, leftSign), magnitude(b, rightSign)) ^ sign) - sign;
-        });
+        Kernel exact =
+                Kernels.onLongs((a, b) -> {
+                    if (b == 0) {
+                        throw divisionByZero();
+                    }
+                    if (b == -1 && a == least && least != 0) {
+                        throw new CoppiceException(
+                                ErrorCode.ILLEGAL_DIVISION,
+                                "The quotient of "
+                                        + a
+                                        + " and -1 does not fit "
+                                        + type
+                                        + ". Cast the dividend to a wider type");
+                    }
+                    long sign = (a & leftSign ^ b & rightSign) >> 63;
+                    return (Long.divideUnsigned(magnitude(a, leftSign), magnitude(b, rightSign))
+                                    ^ sign)
+                            - sign;
+                });
         BoundsRule corners = Rules.monotonic(exact, DataType.INT64);
-        return call.returns(type).computes(Kernels.chain(exact, wrap)).mayThrow(true).costs(8).bounds(arguments -> {
-            if (Truths.mayBeFalse(arguments[1], right) || (left.ordersUnsigned() && Rules.longs(arguments[0]).max() < 0)) {
-                return type.isSignedInteger() ? Rules.ANY_VALUE : Steps.between(0, Rules.longs(arguments[0]).max());
-            }
-            return wrap.image(Rules.longs(corners.apply(arguments)));
-        });
+        return call.returns(type)
+                .computes(Kernels.chain(exact, wrap))
+                .mayThrow(true)
+                .costs(8)
+                .bounds(arguments -> {
+                    if (Truths.mayBeFalse(arguments[1], right)
+                            || (left.ordersUnsigned() && Rules.longs(arguments[0]).max() < 0)) {
+                        return type.isSignedInteger()
+                                ? Rules.ANY_VALUE
+                                : Steps.between(0, Rules.longs(arguments[0]).max());
+                    }
+                    return wrap.image(Rules.longs(corners.apply(arguments)));
+                });
     }
 
     private static long signMask(DataType type) {
@@ -127,33 +182,54 @@ public final class DivisionFunctions {
         DataType left = call.type(0);
         DataType right = call.type(1);
         boolean signed = left.isSignedInteger();
-        DataType type = DataType.integer(signed ? Math.min(64, 2 * right.bits()) : right.bits(), signed);
+        DataType type =
+                DataType.integer(signed ? Math.min(64, 2 * right.bits()) : right.bits(), signed);
         long divisor = positiveDivisor(call);
         if (divisor > 0) {
             Divider divider = Divider.by(divisor);
-            Kernel kernel = signed ? Kernels.onLong(value -> value - divider.truncated(value) * divisor) : Kernels.onLong(value -> value - divider.unsigned(value) * divisor);
-            return call.returns(type).computes(kernel).costs(2).bounds(arguments -> remainders(Rules.longs(arguments[0]), signed, divisor));
+            Kernel kernel =
+                    signed
+                            ? Kernels.onLong(value -> value - divider.truncated(value) * divisor)
+                            : Kernels.onLong(value -> value - divider.unsigned(value) * divisor);
+            return call.returns(type)
+                    .computes(kernel)
+                    .costs(2)
+                    .bounds(arguments -> remainders(Rules.longs(arguments[0]), signed, divisor));
         }
         long leftSign = signMask(left);
         long rightSign = signMask(right);
-        return call.returns(type).mayThrow(true).costs(8).computes(Kernels.onLongs((a, b) -> {
-            if (b == 0) {
-                throw divisionByZero();
-            }
-            long rest = Long.remainderUnsigned(magnitude(a, leftSign), magnitude(b, rightSign));
-            return (a & leftSign) != 0 ? -rest : rest;
-        })).bounds(arguments -> {
-            Range.Longs a = Rules.longs(arguments[0]);
-            Range.Longs b = Arcs.signed(arguments[1]);
-            long most = Math.max(Math.abs(b.min()), Math.abs(b.max()));
-            if (b.min() == Long.MIN_VALUE || (right.ordersUnsigned() && b.min() < 0) || most == 0) {
-                return Rules.ANY_VALUE;
-            }
-            if (b.min() == b.max()) {
-                return remainders(a, signed, most);
-            }
-            return signed ? Steps.between(Math.clamp(a.min(), 1 - most, 0), Math.clamp(a.max(), 0, most - 1)) : Steps.between(0, a.max() < 0 ? most - 1 : Math.min(a.max(), most - 1));
-        });
+        return call.returns(type)
+                .mayThrow(true)
+                .costs(8)
+                .computes(
+                        Kernels.onLongs((a, b) -> {
+                            if (b == 0) {
+                                throw divisionByZero();
+                            }
+                            long rest =
+                                    Long.remainderUnsigned(
+                                            magnitude(a, leftSign), magnitude(b, rightSign));
+                            return (a & leftSign) != 0 ? -rest : rest;
+                        }))
+                .bounds(arguments -> {
+                    Range.Longs a = Rules.longs(arguments[0]);
+                    Range.Longs b = Arcs.signed(arguments[1]);
+                    long most = Math.max(Math.abs(b.min()), Math.abs(b.max()));
+                    if (b.min() == Long.MIN_VALUE
+                            || (right.ordersUnsigned() && b.min() < 0)
+                            || most == 0) {
+                        return Rules.ANY_VALUE;
+                    }
+                    if (b.min() == b.max()) {
+                        return remainders(a, signed, most);
+                    }
+                    return signed
+                            ? Steps.between(
+                                    Math.clamp(a.min(), 1 - most, 0),
+                                    Math.clamp(a.max(), 0, most - 1))
+                            : Steps.between(
+                                    0, a.max() < 0 ? most - 1 : Math.min(a.max(), most - 1));
+                });
     }
 
     /// A remainder rises with the dividend between two multiples of the divisor, and through zero.
@@ -174,13 +250,26 @@ public final class DivisionFunctions {
     }
 
     private static Expression floatRemainder(CallSite call) {
-        return call.coerced(DataType.FLOAT64).returns(DataType.FLOAT64).computes(Kernels.onDoubles((a, b) -> a % b)).costs(10).bounds(arguments -> {
-            Range.Doubles a = Rules.doubles(arguments[0]);
-            Range.Doubles b = Rules.doubles(arguments[1]);
-            double most = Math.max(Math.abs(b.min()), Math.abs(b.max()));
-            boolean nan = a.mayBeNaN() || b.mayBeNaN() || !ArithmeticFunctions.isFinite(a) || ArithmeticFunctions.holdsZero(b);
-            return Bounds.of(new Range.Doubles(Math.min(-0.0, Math.max(a.min(), -most)), Math.max(0.0, Math.min(a.max(), most)), nan), false);
-        });
+        return call.coerced(DataType.FLOAT64)
+                .returns(DataType.FLOAT64)
+                .computes(Kernels.onDoubles((a, b) -> a % b))
+                .costs(10)
+                .bounds(arguments -> {
+                    Range.Doubles a = Rules.doubles(arguments[0]);
+                    Range.Doubles b = Rules.doubles(arguments[1]);
+                    double most = Math.max(Math.abs(b.min()), Math.abs(b.max()));
+                    boolean nan =
+                            a.mayBeNaN()
+                                    || b.mayBeNaN()
+                                    || !ArithmeticFunctions.isFinite(a)
+                                    || ArithmeticFunctions.holdsZero(b);
+                    return Bounds.of(
+                            new Range.Doubles(
+                                    Math.min(-0.0, Math.max(a.min(), -most)),
+                                    Math.max(0.0, Math.min(a.max(), most)),
+                                    nan),
+                            false);
+                });
     }
 
     private static Expression positiveRemainder(CallSite call) {
@@ -190,7 +279,11 @@ public final class DivisionFunctions {
             return call.returns(type).by(Steps.NONE.floorModulo(divisor, 0));
         }
         Expression rest = call.call("modulo", call.argument(0), call.argument(1));
-        Expression lift = call.call("multiply", call.call("less", rest, Literal.of(DataType.UINT8, 0)), call.call("abs", call.argument(1)));
+        Expression lift =
+                call.call(
+                        "multiply",
+                        call.call("less", rest, Literal.of(DataType.UINT8, 0)),
+                        call.call("abs", call.argument(1)));
         return call.cast(call.call("plus", rest, lift), type);
     }
 }

@@ -1,5 +1,10 @@
 package io.coppice.core.function.arithmetic;
 
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.NUMBER;
+import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.bounds.Arcs;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.bounds.Ranges;
@@ -25,10 +30,6 @@ import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.DoubleUnaryOperator;
 import java.util.function.LongUnaryOperator;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.Parameter.NUMBER;
-import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Rounding to so many digits after the point, or before it if negative. The type stays.
 public final class RoundingFunctions {
@@ -36,33 +37,64 @@ public final class RoundingFunctions {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                rounding(function("round").is("To the nearest. A half goes to even for floats, and else away from zero."), RoundingMode.HALF_UP),
-                rounding(function("roundBankers").is("To the nearest. A half goes to even."), RoundingMode.HALF_EVEN),
+                rounding(
+                        function("round")
+                                .is(
+                                        "To the nearest. A half goes to even for floats, and else away from zero."),
+                        RoundingMode.HALF_UP),
+                rounding(
+                        function("roundBankers").is("To the nearest. A half goes to even."),
+                        RoundingMode.HALF_EVEN),
                 rounding(function("floor").is("Rounded down."), RoundingMode.FLOOR),
                 rounding(function("ceil", "ceiling").is("Rounded up."), RoundingMode.CEILING),
-                rounding(function("trunc", "truncate").is("Rounded towards zero."), RoundingMode.DOWN));
+                rounding(
+                        function("trunc", "truncate").is("Rounded towards zero."),
+                        RoundingMode.DOWN));
     }
 
     private static ScalarFunction rounding(ScalarFunction.Draft draft, RoundingMode mode) {
-        return draft.takes(NUMBER, INTEGER.named("digits").constant().optional()).binds(MONOTONIC, call -> {
-            int digits = Math.clamp(call.constantLong(1, 0), -300, 300);
-            DataType type = call.type(0);
-            if (type.isFloat()) {
-                return floats(call, mode, digits);
-            }
-            return digits >= type.scale() ? call.argument(0) : exact(call, mode, type.scale() - digits);
-        });
+        return draft.takes(NUMBER, INTEGER.named("digits").constant().optional())
+                .binds(
+                        MONOTONIC,
+                        call -> {
+                            int digits = Math.clamp(call.constantLong(1, 0), -300, 300);
+                            DataType type = call.type(0);
+                            if (type.isFloat()) {
+                                return floats(call, mode, digits);
+                            }
+                            return digits >= type.scale()
+                                    ? call.argument(0)
+                                    : exact(call, mode, type.scale() - digits);
+                        });
     }
 
     private static Expression floats(CallSite call, RoundingMode mode, int digits) {
         double scale = Double.parseDouble("1e" + Math.abs(digits));
         boolean narrow = call.type(0).kind() == Kind.FLOAT32;
-        DoubleUnaryOperator operation = value -> {
-            double scaled = narrowed(digits >= 0 ? value * scale : value / scale, narrow);
-            double whole = mode == RoundingMode.FLOOR ? Math.floor(scaled) : mode == RoundingMode.CEILING ? Math.ceil(scaled) : mode != RoundingMode.DOWN ? Math.rint(scaled) : scaled < 0 ? Math.ceil(scaled) : Math.floor(scaled);
-            return narrowed(digits >= 0 ? whole / scale : whole * scale, narrow);
-        };
-        return call.returns(call.type(0)).computes(Kernels.onDouble(operation)).costs(2).bounds(Rules.monotonicOn(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, false, operation));
+        DoubleUnaryOperator operation =
+                value -> {
+                    double scaled = narrowed(digits >= 0 ? value * scale : value / scale, narrow);
+                    double whole =
+                            mode == RoundingMode.FLOOR
+                                    ? Math.floor(scaled)
+                                    : mode == RoundingMode.CEILING
+                                            ? Math.ceil(scaled)
+                                            : mode != RoundingMode.DOWN
+                                                    ? Math.rint(scaled)
+                                                    : scaled < 0
+                                                            ? Math.ceil(scaled)
+                                                            : Math.floor(scaled);
+                    return narrowed(digits >= 0 ? whole / scale : whole * scale, narrow);
+                };
+        return call.returns(call.type(0))
+                .computes(Kernels.onDouble(operation))
+                .costs(2)
+                .bounds(
+                        Rules.monotonicOn(
+                                Double.NEGATIVE_INFINITY,
+                                Double.POSITIVE_INFINITY,
+                                false,
+                                operation));
     }
 
     private static double narrowed(double value, boolean narrow) {
@@ -70,39 +102,73 @@ public final class RoundingFunctions {
     }
 
     private static Expression exact(CallSite call, RoundingMode mode, int dropped) {
-        DataType type = call.type(0).kind() == Kind.BOOL || call.type(0).truth() ? DataType.UINT8 : call.type(0);
+        DataType type =
+                call.type(0).kind() == Kind.BOOL || call.type(0).truth()
+                        ? DataType.UINT8
+                        : call.type(0);
         LongUnaryOperator operation = onLong(type, mode, dropped);
         if (type.isInteger()) {
             Steps wrap = Steps.NONE.wrapTo(type);
-            long margin = dropped > DataType.MAX_LONG_PRECISION ? Long.MAX_VALUE : PowersOfTen.of(dropped);
-            return call.returns(type).computes(Kernels.chain(Kernels.onLong(operation), wrap)).costs(5).bounds(arguments -> {
-                Range.Longs range = Arcs.signed(arguments[0]);
-                boolean mayWrap = range.min() <= -(Long.MAX_VALUE - margin) || range.max() >= Long.MAX_VALUE - margin || (type.ordersUnsigned() && range.min() < 0);
-                return mayWrap ? Rules.ANY_VALUE : wrap.image(new Range.Longs(operation.applyAsLong(range.min()), operation.applyAsLong(range.max())));
-            });
+            long margin =
+                    dropped > DataType.MAX_LONG_PRECISION
+                            ? Long.MAX_VALUE
+                            : PowersOfTen.of(dropped);
+            return call.returns(type)
+                    .computes(Kernels.chain(Kernels.onLong(operation), wrap))
+                    .costs(5)
+                    .bounds(arguments -> {
+                        Range.Longs range = Arcs.signed(arguments[0]);
+                        boolean mayWrap =
+                                range.min() <= -(Long.MAX_VALUE - margin)
+                                        || range.max() >= Long.MAX_VALUE - margin
+                                        || (type.ordersUnsigned() && range.min() < 0);
+                        return mayWrap
+                                ? Rules.ANY_VALUE
+                                : wrap.image(
+                                        new Range.Longs(
+                                                operation.applyAsLong(range.min()),
+                                                operation.applyAsLong(range.max())));
+                    });
         }
         // Rounding 9.99 up needs one more digit, and the lane's last digit cannot be had.
-        DataType result = DataType.decimal(CommonTypes.storagePrecision(type.precision()), type.scale());
+        DataType result =
+                DataType.decimal(CommonTypes.storagePrecision(type.precision()), type.scale());
         BigInteger limit = Exact.max(result);
         boolean quick = type.lane() == Lane.LONG && dropped <= type.precision();
-        boolean mayOverflow = mode != RoundingMode.DOWN && Math.max(type.precision(), dropped) >= result.precision();
-        return call.returns(result).mayThrow(mayOverflow).costs(5).computes((arguments, rows, scratch) -> {
-            Vector values = arguments[0].flat(scratch);
-            if (quick) {
-                Vector rounded = Kernels.onLong(operation).apply(arguments, rows, scratch);
-                Range.Longs range = (Range.Longs) Ranges.hull(result, rounded);
-                if (!mayOverflow || Math.max(-range.min(), range.max()) <= limit.longValue()) {
-                    return rounded;
-                }
-            }
-            return Exact.vector(result, rows, scratch, row -> {
-                BigInteger rounded = round(Exact.at(type, values, row), mode, dropped);
-                if (mayOverflow && rounded.abs().compareTo(limit) > 0) {
-                    throw new CoppiceException(ErrorCode.DECIMAL_OVERFLOW, "A rounded value does not fit " + result + ". Cast it to a wider decimal first");
-                }
-                return rounded;
-            });
-        }).monotonic();
+        boolean mayOverflow =
+                mode != RoundingMode.DOWN
+                        && Math.max(type.precision(), dropped) >= result.precision();
+        return call.returns(result)
+                .mayThrow(mayOverflow)
+                .costs(5)
+                .computes((arguments, rows, scratch) -> {
+                    Vector values = arguments[0].flat(scratch);
+                    if (quick) {
+                        Vector rounded = Kernels.onLong(operation).apply(arguments, rows, scratch);
+                        Range.Longs range = (Range.Longs) Ranges.hull(result, rounded);
+                        if (!mayOverflow
+                                || Math.max(-range.min(), range.max()) <= limit.longValue()) {
+                            return rounded;
+                        }
+                    }
+                    return Exact.vector(
+                            result,
+                            rows,
+                            scratch,
+                            row -> {
+                                BigInteger rounded =
+                                        round(Exact.at(type, values, row), mode, dropped);
+                                if (mayOverflow && rounded.abs().compareTo(limit) > 0) {
+                                    throw new CoppiceException(
+                                            ErrorCode.DECIMAL_OVERFLOW,
+                                            "A rounded value does not fit "
+                                                    + result
+                                                    + ". Cast it to a wider decimal first");
+                                }
+                                return rounded;
+                            });
+                })
+                .monotonic();
     }
 
     private static BigInteger round(BigInteger value, RoundingMode mode, int dropped) {
@@ -121,13 +187,14 @@ public final class RoundingFunctions {
             long magnitude = negative ? -value : value;
             long units = divider.unsigned(magnitude);
             long rest = magnitude - units * unit;
-            boolean away = switch (mode) {
-                case HALF_UP -> 2 * rest >= unit;
-                case HALF_EVEN -> 2 * rest + (units & 1) > unit;
-                case FLOOR -> negative && rest > 0;
-                case CEILING -> !negative && rest > 0;
-                default -> false;
-            };
+            boolean away =
+                    switch (mode) {
+                        case HALF_UP -> 2 * rest >= unit;
+                        case HALF_EVEN -> 2 * rest + (units & 1) > unit;
+                        case FLOOR -> negative && rest > 0;
+                        case CEILING -> !negative && rest > 0;
+                        default -> false;
+                    };
             long rounded = (away ? units + 1 : units) * unit;
             return negative ? -rounded : rounded;
         };

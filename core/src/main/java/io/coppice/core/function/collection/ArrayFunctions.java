@@ -1,5 +1,15 @@
 package io.coppice.core.function.collection;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.ARRAY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
+import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
@@ -26,15 +36,6 @@ import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.ARRAY;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
-import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
-import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
-import static java.util.Objects.requireNonNull;
 
 /// Arrays. Positions start at 1, and negative ones count from the end.
 public final class ArrayFunctions {
@@ -44,31 +45,64 @@ public final class ArrayFunctions {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("array").is("An array of the arguments: `[a, b]`.").takes(ANY.repeated()).seeingNulls().binds(INTERVAL_ARITHMETIC, ArrayFunctions::array),
-                function("arrayElement").is("The element at a position, or the type's default: `a[1]`.").takes(ARRAY, INTEGER).binds(FEW_VALUES, ArrayFunctions::element),
-                function("has").is("Whether the array holds the value, which may be NULL.").takes(ARRAY, ANY).seeingNulls().binds(RANGE_TEST, call -> search(call, true)),
-                function("indexOf").is("The value's first position in the array, or 0.").takes(ARRAY, ANY).seeingNulls().binds(RANGE_TEST, call -> search(call, false)),
-                function("arrayConcat").is("The arrays, joined.").takes(ARRAY, ARRAY.repeated()).binds(FEW_VALUES, ArrayFunctions::concat),
-                function("arrayReverse").is("The elements backwards.").takes(ARRAY).binds(FEW_VALUES, call -> reordered(call, false)),
-                function("arraySort").is("The elements in order, NULL last.").takes(ARRAY).binds(FEW_VALUES, call -> reordered(call, true)),
-                function("arrayStringConcat", "array_to_string").is("The text of the elements other than NULL, joined by a separator.").takes(ARRAY, TEXT.named("separator").constant().optional()).binds(FEW_VALUES, ArrayFunctions::join),
-                function("range").is("The integers from 0, or from a start, up to but without an end.").takes(INTEGER, INTEGER.optional()).binds(FEW_VALUES, ArrayFunctions::range));
+                function("array")
+                        .is("An array of the arguments: `[a, b]`.")
+                        .takes(ANY.repeated())
+                        .seeingNulls()
+                        .binds(INTERVAL_ARITHMETIC, ArrayFunctions::array),
+                function("arrayElement")
+                        .is("The element at a position, or the type's default: `a[1]`.")
+                        .takes(ARRAY, INTEGER)
+                        .binds(FEW_VALUES, ArrayFunctions::element),
+                function("has")
+                        .is("Whether the array holds the value, which may be NULL.")
+                        .takes(ARRAY, ANY)
+                        .seeingNulls()
+                        .binds(RANGE_TEST, call -> search(call, true)),
+                function("indexOf")
+                        .is("The value's first position in the array, or 0.")
+                        .takes(ARRAY, ANY)
+                        .seeingNulls()
+                        .binds(RANGE_TEST, call -> search(call, false)),
+                function("arrayConcat")
+                        .is("The arrays, joined.")
+                        .takes(ARRAY, ARRAY.repeated())
+                        .binds(FEW_VALUES, ArrayFunctions::concat),
+                function("arrayReverse")
+                        .is("The elements backwards.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, call -> reordered(call, false)),
+                function("arraySort")
+                        .is("The elements in order, NULL last.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, call -> reordered(call, true)),
+                function("arrayStringConcat", "array_to_string")
+                        .is("The text of the elements other than NULL, joined by a separator.")
+                        .takes(ARRAY, TEXT.named("separator").constant().optional())
+                        .binds(FEW_VALUES, ArrayFunctions::join),
+                function("range")
+                        .is("The integers from 0, or from a start, up to but without an end.")
+                        .takes(INTEGER, INTEGER.optional())
+                        .binds(FEW_VALUES, ArrayFunctions::range));
     }
 
     private static Expression array(CallSite call) {
         DataType element = CommonTypes.ofValues(call.arguments());
         DataType type = DataType.array(element);
         int count = call.coerced(element).count();
-        return call.returns(type).costs(5 * count).computes((arguments, rows, scratch) -> {
-            VectorBuilder lists = new VectorBuilder(type, rows, scratch);
-            for (int row = 0; row < rows; row++) {
-                for (Vector argument : arguments) {
-                    lists.child(0).appendRow(argument, row);
-                }
-                lists.endRow();
-            }
-            return lists.build();
-        }).bounds(_ -> Bounds.of(new Range.Lists(count, count), false));
+        return call.returns(type)
+                .costs(5 * count)
+                .computes((arguments, rows, scratch) -> {
+                    VectorBuilder lists = new VectorBuilder(type, rows, scratch);
+                    for (int row = 0; row < rows; row++) {
+                        for (Vector argument : arguments) {
+                            lists.child(0).appendRow(argument, row);
+                        }
+                        lists.endRow();
+                    }
+                    return lists.build();
+                })
+                .bounds(_ -> Bounds.of(new Range.Lists(count, count), false));
     }
 
     /// The place of a position among `length` elements, or -1.
@@ -87,75 +121,111 @@ public final class ArrayFunctions {
         if (constant != null) {
             return constantElement(call, type, (ListVector) constant.value(), unsigned);
         }
-        return call.returns(type).costs(8).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            long[] positions = arguments[1].longs(scratch);
-            VectorBuilder picked = new VectorBuilder(type, rows, scratch);
-            for (int row = 0; row < rows; row++) {
-                int place = place(positions[row], lists.length(row), unsigned);
-                if (place < 0) {
-                    picked.appendDefault();
-                } else {
-                    picked.appendRow(lists.elements(), lists.offsets()[row] + place);
-                }
-            }
-            return picked.build();
-        }).unbounded();
+        return call.returns(type)
+                .costs(8)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    long[] positions = arguments[1].longs(scratch);
+                    VectorBuilder picked = new VectorBuilder(type, rows, scratch);
+                    for (int row = 0; row < rows; row++) {
+                        int place = place(positions[row], lists.length(row), unsigned);
+                        if (place < 0) {
+                            picked.appendDefault();
+                        } else {
+                            picked.appendRow(lists.elements(), lists.offsets()[row] + place);
+                        }
+                    }
+                    return picked.build();
+                })
+                .unbounded();
     }
 
     /// The array, with the default after it, is the result's dictionary.
-    private static Expression constantElement(CallSite call, DataType type, ListVector array, boolean unsigned) {
+    private static Expression constantElement(
+            CallSite call, DataType type, ListVector array, boolean unsigned) {
         int length = array.length(0);
         VectorBuilder builder = new VectorBuilder(type, length + 1);
         builder.appendFlat(array.elements(), 0, length);
         builder.appendDefault();
         Vector entries = builder.build();
         Bounds any = Ranges.exactly(type, entries);
-        return call.returns(type).computes((arguments, rows, scratch) -> {
-            long[] positions = arguments[1].longs(scratch);
-            int[] codes = scratch.ints(rows);
-            for (int row = 0; row < rows; row++) {
-                int place = place(positions[row], length, unsigned);
-                codes[row] = place < 0 ? length : place;
-            }
-            return DictionaryVector.of(entries, true, codes, rows, null, scratch);
-        }).bounds(_ -> any);
+        return call.returns(type)
+                .computes((arguments, rows, scratch) -> {
+                    long[] positions = arguments[1].longs(scratch);
+                    int[] codes = scratch.ints(rows);
+                    for (int row = 0; row < rows; row++) {
+                        int place = place(positions[row], length, unsigned);
+                        codes[row] = place < 0 ? length : place;
+                    }
+                    return DictionaryVector.of(entries, true, codes, rows, null, scratch);
+                })
+                .bounds(_ -> any);
     }
 
     private static Expression search(CallSite call, boolean onlyWhether) {
         DataType stored = call.type(0).element();
         if (onlyWhether && call.constant(0) != null && !stored.nullable()) {
-            return call.call("ifNull", call.call("in", call.argument(1), call.argument(0)), Literal.of(false));
+            return call.call(
+                    "ifNull",
+                    call.call("in", call.argument(1), call.argument(0)),
+                    Literal.of(false));
         }
         Literal constant = call.constant(1);
-        if (constant != null && stored.kind() != Kind.NOTHING && call.cast(constant, stored) instanceof Literal converted && Literal.of(true).equals(call.call("isNotDistinctFrom", converted, constant))) {
+        if (constant != null
+                && stored.kind() != Kind.NOTHING
+                && call.cast(constant, stored) instanceof Literal converted
+                && Literal.of(true).equals(call.call("isNotDistinctFrom", converted, constant))) {
             call.arguments().set(1, converted);
         }
         DataType type = CommonTypes.of(List.of(stored, call.argument(1).type()));
         call.coerced(0, DataType.array(type.withNullable(stored.nullable()))).coerced(1, type);
-        return call.returns(onlyWhether ? DataType.TRUTH : DataType.UINT64).costs(20).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            Vector wanted = arguments[1] instanceof ConstantVector same ? same.value() : arguments[1];
-            int mask = arguments[1] instanceof ConstantVector ? 0 : -1;
-            return Rows.longs(rows, scratch, row -> {
-                for (int i = 0; i < lists.length(row) && !lists.isNull(row); i++) {
-                    if (same(type, lists.elements(), lists.offsets()[row] + i, wanted, row & mask)) {
-                        return onlyWhether ? 1 : i + 1;
-                    }
-                }
-                return 0;
-            });
-        }).bounds(arguments -> {
-            int most = arguments[0].range() instanceof Range.Lists lists ? lists.maxLength() : 0;
-            Probe probe = arguments[0].probe();
-            Vector wanted = probe == null || arguments[1].mayBeNull() || type.isFloat() ? null : Ranges.enumerate(arguments[1], 1);
-            boolean absent = probe != null && wanted != null && !probe.mayEqual(wanted, 0);
-            return Steps.between(0, absent ? 0 : onlyWhether ? Math.min(1, most) : most);
-        });
+        return call.returns(onlyWhether ? DataType.TRUTH : DataType.UINT64)
+                .costs(20)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    Vector wanted =
+                            arguments[1] instanceof ConstantVector same
+                                    ? same.value()
+                                    : arguments[1];
+                    int mask = arguments[1] instanceof ConstantVector ? 0 : -1;
+                    return Rows.longs(
+                            rows,
+                            scratch,
+                            row -> {
+                                for (int i = 0; i < lists.length(row) && !lists.isNull(row); i++) {
+                                    if (same(
+                                            type,
+                                            lists.elements(),
+                                            lists.offsets()[row] + i,
+                                            wanted,
+                                            row & mask)) {
+                                        return onlyWhether ? 1 : i + 1;
+                                    }
+                                }
+                                return 0;
+                            });
+                })
+                .bounds(arguments -> {
+                    int most =
+                            arguments[0].range() instanceof Range.Lists lists
+                                    ? lists.maxLength()
+                                    : 0;
+                    Probe probe = arguments[0].probe();
+                    Vector wanted =
+                            probe == null || arguments[1].mayBeNull() || type.isFloat()
+                                    ? null
+                                    : Ranges.enumerate(arguments[1], 1);
+                    boolean absent = probe != null && wanted != null && !probe.mayEqual(wanted, 0);
+                    return Steps.between(0, absent ? 0 : onlyWhether ? Math.min(1, most) : most);
+                });
     }
 
     private static boolean same(DataType type, Vector a, int i, Vector b, int j) {
-        if (a instanceof DoubleVector x && b instanceof DoubleVector y && !a.isNull(i) && !b.isNull(j) && x.values()[i] == y.values()[j]) {
+        if (a instanceof DoubleVector x
+                && b instanceof DoubleVector y
+                && !a.isNull(i)
+                && !b.isNull(j)
+                && x.values()[i] == y.values()[j]) {
             return true;
         }
         return RowOrder.compare(type, a, i, b, j) == 0;
@@ -163,50 +233,92 @@ public final class ArrayFunctions {
 
     private static Expression concat(CallSite call) {
         DataType type = CommonTypes.ofValues(call.arguments()).bare();
-        return call.coerced(type).returns(type).costs(20).computes((arguments, rows, scratch) -> {
-            List<ListVector> parts = Stream.of(arguments).map(argument -> argument.asList(scratch)).toList();
-            VectorBuilder lists = new VectorBuilder(type, rows, scratch);
-            for (int row = 0; row < rows; row++) {
-                for (ListVector part : parts) {
-                    lists.child(0).appendFlat(part.elements(), part.offsets()[row], part.length(row));
-                }
-                lists.endRow();
-            }
-            return lists.build();
-        }).unbounded();
+        return call.coerced(type)
+                .returns(type)
+                .costs(20)
+                .computes((arguments, rows, scratch) -> {
+                    List<ListVector> parts =
+                            Stream.of(arguments).map(argument -> argument.asList(scratch)).toList();
+                    VectorBuilder lists = new VectorBuilder(type, rows, scratch);
+                    for (int row = 0; row < rows; row++) {
+                        for (ListVector part : parts) {
+                            lists.child(0)
+                                    .appendFlat(
+                                            part.elements(), part.offsets()[row], part.length(row));
+                        }
+                        lists.endRow();
+                    }
+                    return lists.build();
+                })
+                .unbounded();
     }
 
     private static Expression reordered(CallSite call, boolean sorts) {
         DataType element = call.type(0).element();
-        return call.returns(call.type(0)).costs(sorts ? 200 : 20).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            int[] offsets = lists.offsets();
-            int[] order = scratch.ints(offsets[rows]);
-            for (int row = 0; row < rows; row++) {
-                int[] sorted = sorts ? IntStream.range(offsets[row], offsets[row + 1]).boxed().sorted((a, b) -> RowOrder.compare(element, lists.elements(), a, lists.elements(), b)).mapToInt(Integer::intValue).toArray() : null;
-                for (int i = 0; i < lists.length(row); i++) {
-                    order[offsets[row] + i] = sorted == null ? offsets[row + 1] - 1 - i : sorted[i];
-                }
-            }
-            return new ListVector(lists.elements().gather(order, offsets[rows], scratch), offsets, rows, null);
-        }).unbounded();
+        return call.returns(call.type(0))
+                .costs(sorts ? 200 : 20)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    int[] offsets = lists.offsets();
+                    int[] order = scratch.ints(offsets[rows]);
+                    for (int row = 0; row < rows; row++) {
+                        int[] sorted =
+                                sorts
+                                        ? IntStream.range(offsets[row], offsets[row + 1])
+                                                .boxed()
+                                                .sorted((a, b) ->
+                                                        RowOrder.compare(
+                                                                element,
+                                                                lists.elements(),
+                                                                a,
+                                                                lists.elements(),
+                                                                b))
+                                                .mapToInt(Integer::intValue)
+                                                .toArray()
+                                        : null;
+                        for (int i = 0; i < lists.length(row); i++) {
+                            order[offsets[row] + i] =
+                                    sorted == null ? offsets[row + 1] - 1 - i : sorted[i];
+                        }
+                    }
+                    return new ListVector(
+                            lists.elements().gather(order, offsets[rows], scratch),
+                            offsets,
+                            rows,
+                            null);
+                })
+                .unbounded();
     }
 
     private static Expression join(CallSite call) {
-        byte[] separator = call.count() > 1 ? requireNonNull(call.constant(1)).bytesValue() : new byte[0];
-        ValueWriter writer = ValueWriter.of(call.type(0).element(), call.sessionZoneFor(call.type(0)));
-        return call.returns(DataType.STRING).costs(40).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            return Rows.text(rows, lists.byteSize(), scratch, (row, out) -> {
-                boolean first = true;
-                for (int i = lists.offsets()[row]; i < lists.offsets()[row + 1]; i++) {
-                    if (!lists.elements().isNull(i)) {
-                        writer.write(lists.elements(), i, first ? out : out.append(separator));
-                        first = false;
-                    }
-                }
-            });
-        }).unbounded();
+        byte[] separator =
+                call.count() > 1 ? requireNonNull(call.constant(1)).bytesValue() : new byte[0];
+        ValueWriter writer =
+                ValueWriter.of(call.type(0).element(), call.sessionZoneFor(call.type(0)));
+        return call.returns(DataType.STRING)
+                .costs(40)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    return Rows.text(
+                            rows,
+                            lists.byteSize(),
+                            scratch,
+                            (row, out) -> {
+                                boolean first = true;
+                                for (int i = lists.offsets()[row];
+                                        i < lists.offsets()[row + 1];
+                                        i++) {
+                                    if (!lists.elements().isNull(i)) {
+                                        writer.write(
+                                                lists.elements(),
+                                                i,
+                                                first ? out : out.append(separator));
+                                        first = false;
+                                    }
+                                }
+                            });
+                })
+                .unbounded();
     }
 
     private static Expression range(CallSite call) {
@@ -215,21 +327,33 @@ public final class ArrayFunctions {
             throw call.illegalTypes();
         }
         DataType type = DataType.array(element);
-        return call.returns(type).costs(30).mayThrow(true).computes((arguments, rows, scratch) -> {
-            long[] starts = arguments.length > 1 ? arguments[0].longs(scratch) : new long[rows];
-            long[] ends = arguments[arguments.length - 1].longs(scratch);
-            VectorBuilder lists = new VectorBuilder(type, rows, scratch);
-            for (int row = 0; row < rows; row++) {
-                long count = RowOrder.compare(element, starts[row], ends[row]) < 0 ? ends[row] - starts[row] : 0;
-                if (count < 0 || count > MOST_RANGE_ELEMENTS - lists.child(0).size()) {
-                    throw new CoppiceException(ErrorCode.TOO_LARGE_ARRAY_SIZE, "Function range makes at most " + MOST_RANGE_ELEMENTS + " elements in a batch. Use numbers() for more");
-                }
-                for (long i = 0; i < count; i++) {
-                    lists.child(0).appendLong(starts[row] + i);
-                }
-                lists.endRow();
-            }
-            return lists.build();
-        }).unbounded();
+        return call.returns(type)
+                .costs(30)
+                .mayThrow(true)
+                .computes((arguments, rows, scratch) -> {
+                    long[] starts =
+                            arguments.length > 1 ? arguments[0].longs(scratch) : new long[rows];
+                    long[] ends = arguments[arguments.length - 1].longs(scratch);
+                    VectorBuilder lists = new VectorBuilder(type, rows, scratch);
+                    for (int row = 0; row < rows; row++) {
+                        long count =
+                                RowOrder.compare(element, starts[row], ends[row]) < 0
+                                        ? ends[row] - starts[row]
+                                        : 0;
+                        if (count < 0 || count > MOST_RANGE_ELEMENTS - lists.child(0).size()) {
+                            throw new CoppiceException(
+                                    ErrorCode.TOO_LARGE_ARRAY_SIZE,
+                                    "Function range makes at most "
+                                            + MOST_RANGE_ELEMENTS
+                                            + " elements in a batch. Use numbers() for more");
+                        }
+                        for (long i = 0; i < count; i++) {
+                            lists.child(0).appendLong(starts[row] + i);
+                        }
+                        lists.endRow();
+                    }
+                    return lists.build();
+                })
+                .unbounded();
     }
 }

@@ -1,5 +1,10 @@
 package io.coppice.core.function.collection;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.error.CoppiceException;
@@ -14,10 +19,6 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.TupleVector;
 import java.util.List;
 import java.util.stream.Stream;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Tuples, whose bounds are those of their fields.
 public final class TupleFunctions {
@@ -25,13 +26,32 @@ public final class TupleFunctions {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("tuple").is("A tuple of the arguments: `(a, b)`.").takes(ANY.repeated()).seeingNulls().binds(INTERVAL_ARITHMETIC, TupleFunctions::tuple),
-                function("tupleElement").is("A tuple's field, counted from 1: `t.1`.").takes(Parameter.of("tuple", type -> type.kind() == Kind.TUPLE), INTEGER.constant()).binds(INTERVAL_ARITHMETIC, TupleFunctions::field));
+                function("tuple")
+                        .is("A tuple of the arguments: `(a, b)`.")
+                        .takes(ANY.repeated())
+                        .seeingNulls()
+                        .binds(INTERVAL_ARITHMETIC, TupleFunctions::tuple),
+                function("tupleElement")
+                        .is("A tuple's field, counted from 1: `t.1`.")
+                        .takes(
+                                Parameter.of("tuple", type -> type.kind() == Kind.TUPLE),
+                                INTEGER.constant())
+                        .binds(INTERVAL_ARITHMETIC, TupleFunctions::field));
     }
 
     private static Expression tuple(CallSite call) {
-        return call.returns(DataType.tuple(call.arguments().stream().map(argument -> argument.type().withLowCardinality(false)).toList()))
-                .computes((arguments, rows, scratch) -> new TupleVector(Stream.of(arguments).map(argument -> argument.flat(scratch)).toList(), rows, null))
+        return call.returns(
+                        DataType.tuple(
+                                call.arguments().stream()
+                                        .map(argument -> argument.type().withLowCardinality(false))
+                                        .toList()))
+                .computes((arguments, rows, scratch) ->
+                        new TupleVector(
+                                Stream.of(arguments)
+                                        .map(argument -> argument.flat(scratch))
+                                        .toList(),
+                                rows,
+                                null))
                 .bounds(arguments -> Bounds.of(new Range.Tuples(List.of(arguments)), false));
     }
 
@@ -39,14 +59,21 @@ public final class TupleFunctions {
         List<DataType> fields = call.type(0).elements();
         long number = call.constantLong(1, 0);
         if (number < 1 || number > fields.size()) {
-            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, call.type(0) + " has no field " + number + ". Its fields are 1 to " + fields.size());
+            throw new CoppiceException(
+                    ErrorCode.ARGUMENT_OUT_OF_BOUND,
+                    call.type(0)
+                            + " has no field "
+                            + number
+                            + ". Its fields are 1 to "
+                            + fields.size());
         }
         int index = (int) number - 1;
         if (call.argument(0) instanceof Call made && made.name().equals("tuple")) {
             return made.arguments().get(index);
         }
         return call.returns(fields.get(index))
-                .computes((arguments, _, scratch) -> arguments[0].asTuple(scratch).fields().get(index))
+                .computes((arguments, _, scratch) ->
+                        arguments[0].asTuple(scratch).fields().get(index))
                 .bounds(arguments -> ((Range.Tuples) arguments[0].range()).fields().get(index));
     }
 }

@@ -1,5 +1,10 @@
 package io.coppice.core.function.comparison;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.ARRAY;
+import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
@@ -17,10 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.ARRAY;
-import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// The six comparisons. Values of different types compare by what they mean, and never wrap.
 public final class ComparisonFunctions {
@@ -29,9 +30,17 @@ public final class ComparisonFunctions {
     public static List<ScalarFunction> all() {
         List<ScalarFunction> functions = new ArrayList<>();
         for (Relation relation : Relation.values()) {
-            functions.add(function(relation.function).is("The operator `" + relation.symbol + "`.").takes(ANY, ANY).binds(RANGE_TEST, call -> compare(call, relation)));
+            functions.add(
+                    function(relation.function)
+                            .is("The operator `" + relation.symbol + "`.")
+                            .takes(ANY, ANY)
+                            .binds(RANGE_TEST, call -> compare(call, relation)));
         }
-        functions.add(function("in").is("Whether the value is among the constants: the operator `IN`.").takes(ANY, ARRAY.constant()).binds(RANGE_TEST, Membership::bind));
+        functions.add(
+                function("in")
+                        .is("Whether the value is among the constants: the operator `IN`.")
+                        .takes(ANY, ARRAY.constant())
+                        .binds(RANGE_TEST, Membership::bind));
         return functions;
     }
 
@@ -47,14 +56,29 @@ public final class ComparisonFunctions {
             }
             if (Place.exists(type, call.type(1 - side))) {
                 Place place = Place.of(type, call.type(1 - side), constant.value(), 0, call);
-                if (place == null && type.isEnum() && constant.type().kind() == Kind.STRING && !relation.isEquality()) {
-                    throw new CoppiceException(ErrorCode.UNKNOWN_ELEMENT_OF_ENUM, "'" + constant.stringValue() + "' has no place in the order of " + type + ". Compare toString of the enum instead");
+                if (place == null
+                        && type.isEnum()
+                        && constant.type().kind() == Kind.STRING
+                        && !relation.isEquality()) {
+                    throw new CoppiceException(
+                            ErrorCode.UNKNOWN_ELEMENT_OF_ENUM,
+                            "'"
+                                    + constant.stringValue()
+                                    + "' has no place in the order of "
+                                    + type
+                                    + ". Compare toString of the enum instead");
                 }
                 if (type.lane() == Lane.LONG) {
                     return rangeTest(call, side, side == 0 ? relation : relation.mirrored(), place);
                 }
                 if (place != null && place.isValueOf(type)) {
-                    call.arguments().set(1 - side, new Literal(type, Exact.vector(type, 1, Scratch.HEAP, _ -> place.floor())));
+                    call.arguments()
+                            .set(
+                                    1 - side,
+                                    new Literal(
+                                            type,
+                                            Exact.vector(
+                                                    type, 1, Scratch.HEAP, _ -> place.floor())));
                     break;
                 }
             }
@@ -62,11 +86,14 @@ public final class ComparisonFunctions {
                 call.coerced(1 - side, type.isDecimal() ? DataType.FLOAT64 : type);
             }
         }
-        return call.type(0).kind() == Kind.TUPLE && call.type(1).kind() == Kind.TUPLE ? compareTuples(call, relation) : Ordering.bind(call, relation);
+        return call.type(0).kind() == Kind.TUPLE && call.type(1).kind() == Kind.TUPLE
+                ? compareTuples(call, relation)
+                : Ordering.bind(call, relation);
     }
 
     /// A value of the long lane against a constant: a test of one range of that lane.
-    private static Expression rangeTest(CallSite call, int side, Relation relation, @Nullable Place place) {
+    private static Expression rangeTest(
+            CallSite call, int side, Relation relation, @Nullable Place place) {
         DataType type = call.type(side);
         BigInteger min = Exact.min(type);
         BigInteger max = Exact.max(type);
@@ -74,20 +101,26 @@ public final class ComparisonFunctions {
         if (place != null) {
             BigInteger floor = place.floor();
             BigInteger ceiling = place.exact() ? floor : floor.add(BigInteger.ONE);
-            min = switch (relation) {
-                case LESS, LESS_OR_EQUALS -> min;
-                case GREATER -> min.max(floor.add(BigInteger.ONE));
-                case GREATER_OR_EQUALS, EQUALS, NOT_EQUALS -> min.max(ceiling);
-            };
-            max = switch (relation) {
-                case GREATER, GREATER_OR_EQUALS -> max;
-                case LESS -> max.min(ceiling.subtract(BigInteger.ONE));
-                case LESS_OR_EQUALS, EQUALS, NOT_EQUALS -> max.min(floor);
-            };
+            min =
+                    switch (relation) {
+                        case LESS, LESS_OR_EQUALS -> min;
+                        case GREATER -> min.max(floor.add(BigInteger.ONE));
+                        case GREATER_OR_EQUALS, EQUALS, NOT_EQUALS -> min.max(ceiling);
+                    };
+            max =
+                    switch (relation) {
+                        case GREATER, GREATER_OR_EQUALS -> max;
+                        case LESS -> max.min(ceiling.subtract(BigInteger.ONE));
+                        case LESS_OR_EQUALS, EQUALS, NOT_EQUALS -> max.min(floor);
+                    };
             empty = min.compareTo(max) > 0;
         }
         boolean negated = relation == Relation.NOT_EQUALS;
-        return RangeTests.bind(call, empty ? new RangeTest(side, type.minValue(), type.maxValue(), !negated) : new RangeTest(side, min.longValue(), max.longValue(), negated));
+        return RangeTests.bind(
+                call,
+                empty
+                        ? new RangeTest(side, type.minValue(), type.maxValue(), !negated)
+                        : new RangeTest(side, min.longValue(), max.longValue(), negated));
     }
 
     /// Tuples compare field by field, so that each field's bounds and NULLs count.
@@ -100,19 +133,29 @@ public final class ComparisonFunctions {
             return Literal.of(relation.holds(Relation.SAME));
         }
         if (relation.isEquality()) {
-            Expression[] fields = IntStream.rangeClosed(1, size).mapToObj(i -> compareField(call, relation, i)).toArray(Expression[]::new);
+            Expression[] fields =
+                    IntStream.rangeClosed(1, size)
+                            .mapToObj(i -> compareField(call, relation, i))
+                            .toArray(Expression[]::new);
             return call.call(relation == Relation.EQUALS ? "and" : "or", fields);
         }
         Relation strict = relation.holds(Relation.BELOW) ? Relation.LESS : Relation.GREATER;
         Expression rest = compareField(call, relation, size);
         for (int i = size - 1; i >= 1; i--) {
-            rest = call.call("or", compareField(call, strict, i), call.call("and", compareField(call, Relation.EQUALS, i), rest));
+            rest =
+                    call.call(
+                            "or",
+                            compareField(call, strict, i),
+                            call.call("and", compareField(call, Relation.EQUALS, i), rest));
         }
         return rest;
     }
 
     private static Expression compareField(CallSite call, Relation relation, int number) {
         Literal index = Literal.of(DataType.UINT32, number);
-        return call.call(relation.function, call.call("tupleElement", call.argument(0), index), call.call("tupleElement", call.argument(1), index));
+        return call.call(
+                relation.function,
+                call.call("tupleElement", call.argument(0), index),
+                call.call("tupleElement", call.argument(1), index));
     }
 }

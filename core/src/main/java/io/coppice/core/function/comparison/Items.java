@@ -26,7 +26,8 @@ import java.util.List;
 public final class Items {
     private Items() {}
 
-    /// A flat vector of `target`'s lane with a row for each item, which is NULL where no value of the type equals it.
+    /// A flat vector of `target`'s lane with a row for each item, which is NULL where no value of
+    /// the type equals it.
     static Vector matching(DataType target, DataType source, Vector items, CallSite call) {
         if (source.bare().equals(target.bare()) && source.kind() != Kind.TUPLE) {
             return items;
@@ -36,7 +37,9 @@ public final class Items {
         if (source.kind() == Kind.NOTHING) {
             return Vectors.defaults(nullable, count, Scratch.HEAP);
         }
-        if (target.kind() == Kind.TUPLE && source.kind() == Kind.TUPLE && source.elements().size() == target.elements().size()) {
+        if (target.kind() == Kind.TUPLE
+                && source.kind() == Kind.TUPLE
+                && source.elements().size() == target.elements().size()) {
             return matchingTuples(target, source, (TupleVector) items, call);
         }
         if (target.isInteger() && source.isInteger()) {
@@ -44,28 +47,51 @@ public final class Items {
             long top = source.ordersUnsigned() == target.ordersUnsigned() ? 0 : Long.MIN_VALUE;
             long min = target.minValue();
             long span = target.maxValue() - min;
-            long[] fits = Rows.truths(count, Scratch.HEAP, row -> (values[row] & top) == 0 && Long.compareUnsigned(values[row] - min, span) <= 0).bits();
-            return items.withValidity(Bits.both(fits, items.validity(), count, Scratch.HEAP), Scratch.HEAP);
+            long[] fits =
+                    Rows.truths(
+                                    count,
+                                    Scratch.HEAP,
+                                    row ->
+                                            (values[row] & top) == 0
+                                                    && Long.compareUnsigned(values[row] - min, span)
+                                                            <= 0)
+                            .bits();
+            return items.withValidity(
+                    Bits.both(fits, items.validity(), count, Scratch.HEAP), Scratch.HEAP);
         }
         if (Place.exists(target, source)) {
             long[] valid = new long[Bits.words(count)];
-            return Exact.vector(target, count, Scratch.HEAP, row -> {
-                Place place = items.isNull(row) ? null : Place.of(target, source, items, row, call);
-                if (place == null || !place.isValueOf(target)) {
-                    return BigInteger.ZERO;
-                }
-                Bits.set(valid, row);
-                return place.floor();
-            }).withValidity(valid, Scratch.HEAP);
+            return Exact.vector(
+                            target,
+                            count,
+                            Scratch.HEAP,
+                            row -> {
+                                Place place =
+                                        items.isNull(row)
+                                                ? null
+                                                : Place.of(target, source, items, row, call);
+                                if (place == null || !place.isValueOf(target)) {
+                                    return BigInteger.ZERO;
+                                }
+                                Bits.set(valid, row);
+                                return place.floor();
+                            })
+                    .withValidity(valid, Scratch.HEAP);
         }
         return matchingByCast(target, source, items, call);
     }
 
-    private static Vector matchingTuples(DataType target, DataType source, TupleVector items, CallSite call) {
+    private static Vector matchingTuples(
+            DataType target, DataType source, TupleVector items, CallSite call) {
         List<Vector> fields = new ArrayList<>();
         long[] valid = items.validity();
         for (int i = 0; i < target.elements().size(); i++) {
-            Vector field = matching(target.elements().get(i), source.elements().get(i), items.fields().get(i), call);
+            Vector field =
+                    matching(
+                            target.elements().get(i),
+                            source.elements().get(i),
+                            items.fields().get(i),
+                            call);
             valid = Bits.both(valid, field.validity(), items.size(), Scratch.HEAP);
             fields.add(field);
         }
@@ -73,18 +99,26 @@ public final class Items {
     }
 
     /// Converts the items, and keeps those that still equal what they were.
-    private static Vector matchingByCast(DataType target, DataType source, Vector items, CallSite call) {
+    private static Vector matchingByCast(
+            DataType target, DataType source, Vector items, CallSite call) {
         if (items.size() == 0) {
             return new VectorBuilder(target, 0).build();
         }
         Column item = new Column(0, "item", source.withNullable(true));
         Expression converted = call.cast(item, target);
-        Expression kept = source.kind() == Kind.STRING ? call.call("isNotNull", item) : call.call("equals", item, converted);
+        Expression kept =
+                source.kind() == Kind.STRING
+                        ? call.call("isNotNull", item)
+                        : call.call("equals", item, converted);
         if (source.isFloat()) {
             kept = call.call("or", kept, call.call("notEquals", item, item));
         }
-        Batch both = new Evaluator(List.of(converted, kept), List.of(item)).evaluate(new Batch(List.of(items), items.size()), Scratch.HEAP);
-        return both.column(0).flat(Scratch.HEAP).withValidity(Vectors.trueRows(both.column(1), Scratch.HEAP), Scratch.HEAP);
+        Batch both =
+                new Evaluator(List.of(converted, kept), List.of(item))
+                        .evaluate(new Batch(List.of(items), items.size()), Scratch.HEAP);
+        return both.column(0)
+                .flat(Scratch.HEAP)
+                .withValidity(Vectors.trueRows(both.column(1), Scratch.HEAP), Scratch.HEAP);
     }
 
     /// The rows of a flat vector that are not NULL.
@@ -93,12 +127,16 @@ public final class Items {
             return items;
         }
         int[] rows = new int[items.size()];
-        return items.gather(rows, Bits.positions(items.validity(), items.size(), rows), Scratch.HEAP).withValidity(null, Scratch.HEAP);
+        return items.gather(
+                        rows, Bits.positions(items.validity(), items.size(), rows), Scratch.HEAP)
+                .withValidity(null, Scratch.HEAP);
     }
 
     /// A flat vector as one constant array.
     public static Literal asArray(DataType itemType, Vector items) {
-        return new Literal(DataType.array(itemType), new ListVector(items, new int[] {0, items.size()}, 1, null));
+        return new Literal(
+                DataType.array(itemType),
+                new ListVector(items, new int[] {0, items.size()}, 1, null));
     }
 
     /// The elements of a constant array.

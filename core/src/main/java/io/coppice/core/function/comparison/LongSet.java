@@ -18,8 +18,8 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/// A constant set in the long lane. Rows are tested against a bitmap where it is dense, else against a
-/// hash table; zones by binary search.
+/// A constant set in the long lane. Rows are tested against a bitmap where it is dense, else
+/// against a hash table; zones by binary search.
 final class LongSet implements Kernel {
     private static final long ALWAYS_DENSE_SPAN = 1 << 20;
     private static final long SPREAD = 0x9E37_79B9_7F4A_7C15L;
@@ -41,7 +41,13 @@ final class LongSet implements Kernel {
 
     LongSet(long[] items, int count, boolean unsigned) {
         flip = unsigned ? Long.MIN_VALUE : 0;
-        Range.Longs hull = count == 0 ? new Range.Longs(0, 0) : (Range.Longs) Ranges.hull(unsigned ? DataType.UINT64 : DataType.INT64, new LongVector(items, count));
+        Range.Longs hull =
+                count == 0
+                        ? new Range.Longs(0, 0)
+                        : (Range.Longs)
+                                Ranges.hull(
+                                        unsigned ? DataType.UINT64 : DataType.INT64,
+                                        new LongVector(items, count));
         first = hull.min();
         span = hull.max() - first;
         dense = span >= 0 && span < Math.clamp(128L * count, ALWAYS_DENSE_SPAN, 1 << 30);
@@ -59,9 +65,19 @@ final class LongSet implements Kernel {
             for (int i = 0; i < count; i++) {
                 table[slot(items[i])] = items[i];
             }
-            sorted = LongStream.concat(LongStream.of(first), Arrays.stream(table).filter(value -> value != first)).map(value -> value ^ flip).sorted().toArray();
+            sorted =
+                    LongStream.concat(
+                                    LongStream.of(first),
+                                    Arrays.stream(table).filter(value -> value != first))
+                            .map(value -> value ^ flip)
+                            .sorted()
+                            .toArray();
         }
-        values = LongVector.of(unsigned ? Arrays.stream(sorted).map(value -> value ^ flip).toArray() : sorted);
+        values =
+                LongVector.of(
+                        unsigned
+                                ? Arrays.stream(sorted).map(value -> value ^ flip).toArray()
+                                : sorted);
     }
 
     private int slot(long value) {
@@ -90,12 +106,15 @@ final class LongSet implements Kernel {
         long[] bitmap = table;
         long start = first;
         long past = span + 1;
-        return Rows.bits(rows, scratch, row -> {
-            long offset = tested[row] - start;
-            // A value outside the span reads the clear bit just past it.
-            int bit = (int) (past ^ ((offset ^ past) & -Rows.below(offset, past)));
-            return bitmap[bit >>> 6] >>> bit & 1;
-        });
+        return Rows.bits(
+                rows,
+                scratch,
+                row -> {
+                    long offset = tested[row] - start;
+                    // A value outside the span reads the clear bit just past it.
+                    int bit = (int) (past ^ ((offset ^ past) & -Rows.below(offset, past)));
+                    return bitmap[bit >>> 6] >>> bit & 1;
+                });
     }
 
     Bounds bounds(Bounds zone) {

@@ -31,8 +31,8 @@ import java.util.List;
 
 /// Compares two operands that may both vary.
 ///
-/// A kernel gives each row's outcome. The rule runs that same kernel on the ends of the two ranges, so
-/// a zone is never ordered otherwise than its rows are.
+/// A kernel gives each row's outcome. The rule runs that same kernel on the ends of the two ranges,
+/// so a zone is never ordered otherwise than its rows are.
 final class Ordering {
     private Ordering() {}
 
@@ -41,19 +41,30 @@ final class Ordering {
         DataType left = call.type(0);
         DataType right = call.type(1);
         if (left.lane() == Lane.BYTES) {
-            return call.returns(DataType.TRUTH).computes(onText(relation)).costs(5).bounds(arguments -> relation.given(textOutcomes(arguments)));
+            return call.returns(DataType.TRUTH)
+                    .computes(onText(relation))
+                    .costs(5)
+                    .bounds(arguments -> relation.given(textOutcomes(arguments)));
         }
         Kernel order = order(call);
-        boolean alike = left.lane() == right.lane() && left.scale() == right.scale() && left.isDate() == right.isDate() && left.ordersUnsigned() == right.ordersUnsigned();
+        boolean alike =
+                left.lane() == right.lane()
+                        && left.scale() == right.scale()
+                        && left.isDate() == right.isDate()
+                        && left.ordersUnsigned() == right.ordersUnsigned();
         int wanted = relation.outcomes;
-        Kernel kernel = (arguments, rows, scratch) -> {
-            long[] outcomes = order.apply(arguments, rows, scratch).longs(scratch);
-            return Rows.bits(rows, scratch, row -> -(outcomes[row] & wanted) >>> 63);
-        };
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    long[] outcomes = order.apply(arguments, rows, scratch).longs(scratch);
+                    return Rows.bits(rows, scratch, row -> -(outcomes[row] & wanted) >>> 63);
+                };
         return call.returns(DataType.TRUTH)
                 .computes(left.isFloat() && alike ? onDoubles(relation) : kernel)
                 .costs(2)
-                .bounds(left.lane() == Lane.LIST ? BoundsRule.UNKNOWN : arguments -> relation.given(outcomes(order, arguments, alike)));
+                .bounds(
+                        left.lane() == Lane.LIST
+                                ? BoundsRule.UNKNOWN
+                                : arguments -> relation.given(outcomes(order, arguments, alike)));
     }
 
     private static void coerce(CallSite call) {
@@ -61,15 +72,28 @@ final class Ordering {
             DataType type = call.type(side);
             DataType other = call.type(1 - side);
             Literal constant = call.constant(side);
-            boolean exactAsDouble = type.isInteger() && (type.bits() < 64 || (constant != null && Exact.of(type, constant.longValue()).bitLength() <= 53));
+            boolean exactAsDouble =
+                    type.isInteger()
+                            && (type.bits() < 64
+                                    || (constant != null
+                                            && Exact.of(type, constant.longValue()).bitLength()
+                                                    <= 53));
             if (other.isFloat() && (type.isDecimal() || exactAsDouble)) {
                 call.coerced(side, DataType.FLOAT64);
             }
         }
         DataType left = call.type(0);
         DataType right = call.type(1);
-        boolean numbers = (left.isNumber() || (left.isEnum() && right.isInteger()) || left.isDateTime()) && (right.isNumber() || (right.isEnum() && left.isInteger()) || right.isDateTime());
-        if (left.equals(right) || (Place.isTime(left) && Place.isTime(right)) || (numbers && !(left.isDateTime() && right.isFloat()) && !(left.isFloat() && right.isDateTime()))) {
+        boolean numbers =
+                (left.isNumber() || (left.isEnum() && right.isInteger()) || left.isDateTime())
+                        && (right.isNumber()
+                                || (right.isEnum() && left.isInteger())
+                                || right.isDateTime());
+        if (left.equals(right)
+                || (Place.isTime(left) && Place.isTime(right))
+                || (numbers
+                        && !(left.isDateTime() && right.isFloat())
+                        && !(left.isFloat() && right.isDateTime()))) {
             return;
         }
         try {
@@ -90,7 +114,8 @@ final class Ordering {
             };
         }
         if (left.isFloat() || right.isFloat()) {
-            return integerWithFloat(left.isFloat() ? 1 : 0, left.ordersUnsigned() || right.ordersUnsigned());
+            return integerWithFloat(
+                    left.isFloat() ? 1 : 0, left.ordersUnsigned() || right.ordersUnsigned());
         }
         if (left.lane() == Lane.LONG && right.lane() == Lane.LONG) {
             return onLongs(call);
@@ -100,28 +125,57 @@ final class Ordering {
             Vector a = arguments[0].flat(scratch);
             Vector b = arguments[1].flat(scratch);
             if (alike) {
-                return Rows.longs(rows, scratch, row -> a.isNull(row) || b.isNull(row) ? Relation.SAME : Relation.outcome(RowOrder.compare(left, a, row, b, row)));
+                return Rows.longs(
+                        rows,
+                        scratch,
+                        row ->
+                                a.isNull(row) || b.isNull(row)
+                                        ? Relation.SAME
+                                        : Relation.outcome(RowOrder.compare(left, a, row, b, row)));
             }
-            return Rows.longs(rows, scratch, row -> Relation.outcome(new BigDecimal(Exact.at(left, a, row), left.scale()).compareTo(new BigDecimal(Exact.at(right, b, row), right.scale()))));
+            return Rows.longs(
+                    rows,
+                    scratch,
+                    row ->
+                            Relation.outcome(
+                                    new BigDecimal(Exact.at(left, a, row), left.scale())
+                                            .compareTo(
+                                                    new BigDecimal(
+                                                            Exact.at(right, b, row),
+                                                            right.scale()))));
         };
     }
 
     private static int outcome(double a, double b) {
-        return a < b ? Relation.BELOW : a > b ? Relation.ABOVE : a == b ? Relation.SAME : Relation.UNORDERED;
+        return a < b
+                ? Relation.BELOW
+                : a > b ? Relation.ABOVE : a == b ? Relation.SAME : Relation.UNORDERED;
     }
 
     private static Kernel integerWithFloat(int integerSide, boolean unsigned) {
         return (arguments, rows, scratch) -> {
             long[] integers = arguments[integerSide].longs(scratch);
             double[] floats = arguments[1 - integerSide].doubles(scratch);
-            return Rows.longs(rows, scratch, row -> {
-                long integer = integers[row];
-                if (integer >>> 53 == 0 || (!unsigned && -integer >>> 53 == 0) || !Double.isFinite(floats[row])) {
-                    return integerSide == 0 ? outcome((double) integer, floats[row]) : outcome(floats[row], (double) integer);
-                }
-                int order = new BigDecimal(unsigned ? Int128.unsigned(integer) : BigInteger.valueOf(integer)).compareTo(new BigDecimal(floats[row]));
-                return Relation.outcome(integerSide == 0 ? order : -order);
-            });
+            return Rows.longs(
+                    rows,
+                    scratch,
+                    row -> {
+                        long integer = integers[row];
+                        if (integer >>> 53 == 0
+                                || (!unsigned && -integer >>> 53 == 0)
+                                || !Double.isFinite(floats[row])) {
+                            return integerSide == 0
+                                    ? outcome((double) integer, floats[row])
+                                    : outcome(floats[row], (double) integer);
+                        }
+                        int order =
+                                new BigDecimal(
+                                                unsigned
+                                                        ? Int128.unsigned(integer)
+                                                        : BigInteger.valueOf(integer))
+                                        .compareTo(new BigDecimal(floats[row]));
+                        return Relation.outcome(integerSide == 0 ? order : -order);
+                    });
         };
     }
 
@@ -135,13 +189,28 @@ final class Ordering {
             long[] b = toRight.apply(new Vector[] {arguments[1]}, rows, scratch).longs(scratch);
             if (leftTop == rightTop) {
                 long flip = leftTop ^ Long.MIN_VALUE;
-                return Rows.longs(rows, scratch, row -> Relation.SAME >> Rows.below(a[row] ^ flip, b[row] ^ flip) << Rows.below(b[row] ^ flip, a[row] ^ flip));
+                return Rows.longs(
+                        rows,
+                        scratch,
+                        row ->
+                                Relation.SAME
+                                        >> Rows.below(a[row] ^ flip, b[row] ^ flip)
+                                        << Rows.below(b[row] ^ flip, a[row] ^ flip));
             }
-            return Rows.longs(rows, scratch, row -> (a[row] & leftTop) != 0 ? Relation.ABOVE : (b[row] & rightTop) != 0 ? Relation.BELOW : Relation.outcome(Long.compare(a[row], b[row])));
+            return Rows.longs(
+                    rows,
+                    scratch,
+                    row ->
+                            (a[row] & leftTop) != 0
+                                    ? Relation.ABOVE
+                                    : (b[row] & rightTop) != 0
+                                            ? Relation.BELOW
+                                            : Relation.outcome(Long.compare(a[row], b[row])));
         };
     }
 
-    /// Brings one side to the finer unit of the two. What saturates lies beyond all values of the other side.
+    /// Brings one side to the finer unit of the two. What saturates lies beyond all values of the
+    /// other side.
     private static Steps towards(CallSite call, int side) {
         DataType type = call.type(side);
         DataType other = call.type(1 - side);
@@ -152,7 +221,10 @@ final class Ordering {
         if (type.scale() >= other.scale()) {
             return steps;
         }
-        return (type.ordersUnsigned() ? steps.rising(value -> value < 0 ? Long.MAX_VALUE : value) : steps).times(PowersOfTen.of(other.scale() - type.scale()));
+        return (type.ordersUnsigned()
+                        ? steps.rising(value -> value < 0 ? Long.MAX_VALUE : value)
+                        : steps)
+                .times(PowersOfTen.of(other.scale() - type.scale()));
     }
 
     private static Kernel onDoubles(Relation relation) {
@@ -176,9 +248,13 @@ final class Ordering {
             Texts a = Texts.of(arguments[0], scratch);
             Texts b = Texts.of(arguments[1], scratch);
             if (relation.isEquality()) {
-                return Rows.negatedIf(relation == Relation.NOT_EQUALS, Rows.truths(rows, scratch, row -> a.same(row, b, row)), scratch);
+                return Rows.negatedIf(
+                        relation == Relation.NOT_EQUALS,
+                        Rows.truths(rows, scratch, row -> a.same(row, b, row)),
+                        scratch);
             }
-            return Rows.truths(rows, scratch, row -> (Relation.outcome(a.compare(row, b, row)) & wanted) != 0);
+            return Rows.truths(
+                    rows, scratch, row -> (Relation.outcome(a.compare(row, b, row)) & wanted) != 0);
         };
     }
 
@@ -191,7 +267,8 @@ final class Ordering {
         }
         Vector[] crossed = {left, right.gather(new int[] {1, 0}, 2, Scratch.HEAP)};
         long[] extremes = order.apply(crossed, 2, Scratch.HEAP).longs(Scratch.HEAP);
-        return possible | between((int) extremes[0], (int) extremes[1], !alike || probesAgree(arguments));
+        return possible
+                | between((int) extremes[0], (int) extremes[1], !alike || probesAgree(arguments));
     }
 
     private static boolean mayBeNaN(Bounds bounds) {
@@ -201,10 +278,22 @@ final class Ordering {
     private static int textOutcomes(Bounds[] arguments) {
         Range.Bytes a = Rules.text(arguments[0]);
         Range.Bytes b = Rules.text(arguments[1]);
-        int least = b.max() == null ? Relation.BELOW : Relation.outcome(Arrays.compareUnsigned(a.min(), b.max()));
-        int most = a.max() == null ? Relation.ABOVE : Relation.outcome(Arrays.compareUnsigned(a.max(), b.min()));
+        int least =
+                b.max() == null
+                        ? Relation.BELOW
+                        : Relation.outcome(Arrays.compareUnsigned(a.min(), b.max()));
+        int most =
+                a.max() == null
+                        ? Relation.ABOVE
+                        : Relation.outcome(Arrays.compareUnsigned(a.max(), b.min()));
         boolean overlap = least != Relation.ABOVE && most != Relation.BELOW;
-        return between(least, most, overlap && a.minLength() <= b.maxLength() && b.minLength() <= a.maxLength() && probesAgree(arguments));
+        return between(
+                least,
+                most,
+                overlap
+                        && a.minLength() <= b.maxLength()
+                        && b.minLength() <= a.maxLength()
+                        && probesAgree(arguments));
     }
 
     /// The outcomes from the least to the greatest.

@@ -1,5 +1,7 @@
 package io.coppice.core.function.comparison;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.text.NumberParser;
@@ -15,7 +17,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// Where a constant lies among the values of a type in the long or wide lane: at the unscaled value
 /// `floor` if `exact`, else between it and the next. It may lie far outside the type's range.
@@ -32,21 +33,28 @@ record Place(BigInteger floor, boolean exact) {
             return source.unit() == target.unit();
         }
         boolean numeric = source.isNumber() || source.kind() == Kind.STRING;
-        return isTime(target) ? numeric || isTime(source) : (target.isInteger() || target.isDecimal() || target.isEnum()) && numeric;
+        return isTime(target)
+                ? numeric || isTime(source)
+                : (target.isInteger() || target.isDecimal() || target.isEnum()) && numeric;
     }
 
     /// The place of a row, or none for NaN and for a name that an enum lacks.
-    static @Nullable Place of(DataType target, DataType source, Vector values, int row, CallSite call) {
+    static @Nullable Place of(
+            DataType target, DataType source, Vector values, int row, CallSite call) {
         if (values instanceof BytesVector strings) {
             return ofText(target, strings.get(row), call);
         }
         if (values instanceof DoubleVector doubles) {
             double value = doubles.values()[row];
             if (!Double.isFinite(value)) {
-                return Double.isNaN(value) ? null : ofNumber(value < 0 ? BEYOND_ALL.negate() : BEYOND_ALL, 0);
+                return Double.isNaN(value)
+                        ? null
+                        : ofNumber(value < 0 ? BEYOND_ALL.negate() : BEYOND_ALL, 0);
             }
             // Beside a decimal, the literal 0.1 means a tenth rather than the double nearest to it.
-            return ofNumber(target.scale() > 0 ? BigDecimal.valueOf(value) : new BigDecimal(value), target.scale());
+            return ofNumber(
+                    target.scale() > 0 ? BigDecimal.valueOf(value) : new BigDecimal(value),
+                    target.scale());
         }
         BigDecimal number = new BigDecimal(Exact.at(source, values, row), source.scale());
         if (source.isDateTime() && target.isDate()) {
@@ -78,7 +86,11 @@ record Place(BigInteger floor, boolean exact) {
         TimeParser times = new TimeParser();
         if (target.isEnum()) {
             String name = new String(text, UTF_8);
-            return target.labels().stream().filter(label -> label.name().equals(name)).findFirst().map(label -> new Place(BigInteger.valueOf(label.value()), true)).orElse(null);
+            return target.labels().stream()
+                    .filter(label -> label.name().equals(name))
+                    .findFirst()
+                    .map(label -> new Place(BigInteger.valueOf(label.value()), true))
+                    .orElse(null);
         }
         if (target.isDate() && text.length <= 10 && times.date(text, 0, text.length)) {
             return new Place(BigInteger.valueOf(times.value()), true);
@@ -93,15 +105,22 @@ record Place(BigInteger floor, boolean exact) {
         if (isTime(target) && !numbers.float64(text, 0, text.length)) {
             ZoneOffsets zone = target.isDate() ? ZoneOffsets.UTC : call.offsets(target.zone());
             if (times.timestamp(text, 0, text.length, 0, zone)) {
-                BigDecimal seconds = BigDecimal.valueOf(times.value()).add(BigDecimal.valueOf(times.nanosecond(), 9));
-                return target.isDate() ? ofInstant(seconds, zone) : ofNumber(seconds, target.scale());
+                BigDecimal seconds =
+                        BigDecimal.valueOf(times.value())
+                                .add(BigDecimal.valueOf(times.nanosecond(), 9));
+                return target.isDate()
+                        ? ofInstant(seconds, zone)
+                        : ofNumber(seconds, target.scale());
             }
         }
-        throw ValueReader.of(target, call.environment().sessionZone()).refusal(text, 0, text.length);
+        throw ValueReader.of(target, call.environment().sessionZone())
+                .refusal(text, 0, text.length);
     }
 
     /// Whether the place is one of the type's values.
     boolean isValueOf(DataType type) {
-        return exact && floor.compareTo(Exact.min(type)) >= 0 && floor.compareTo(Exact.max(type)) <= 0;
+        return exact
+                && floor.compareTo(Exact.min(type)) >= 0
+                && floor.compareTo(Exact.max(type)) <= 0;
     }
 }

@@ -9,12 +9,12 @@ import io.coppice.core.expression.RangeTest;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Rows;
 import io.coppice.core.function.kernel.Rules;
+import io.coppice.core.simd.Kernels;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.simd.Kernels;
 
 /// The kernel and the rule of a call that is a [RangeTest].
 final class RangeTests {
@@ -30,7 +30,13 @@ final class RangeTests {
                 .testing(test)
                 .computes((arguments, rows, scratch) -> {
                     long[] bits = scratch.longs(Bits.words(rows));
-                    Kernels.current().selectRange(arguments[side].longs(scratch), rows, test.min(), max - min, bits);
+                    Kernels.current()
+                            .selectRange(
+                                    arguments[side].longs(scratch),
+                                    rows,
+                                    test.min(),
+                                    max - min,
+                                    bits);
                     return Rows.negatedIf(test.negated(), new BitVector(bits, rows), scratch);
                 })
                 .bounds(arguments -> {
@@ -39,7 +45,10 @@ final class RangeTests {
                     boolean outside = (range.min() ^ flip) < min || (range.max() ^ flip) > max;
                     boolean inside = (range.min() ^ flip) <= max && (range.max() ^ flip) >= min;
                     if (inside && outside && probe != null) {
-                        inside = probe instanceof Gap gap && flip == 0 ? min <= gap.after() || max >= gap.before() : point == null || probe.mayEqual(point, 0);
+                        inside =
+                                probe instanceof Gap gap && flip == 0
+                                        ? min <= gap.after() || max >= gap.before()
+                                        : point == null || probe.mayEqual(point, 0);
                     }
                     return test.negated() ? Truths.of(outside, inside) : Truths.of(inside, outside);
                 });

@@ -42,9 +42,14 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
     }
 
     /// @param zone the zone in which a timestamp source is read, or `null` for the session's
-    static Conversion of(DataType from, DataType to, Mode mode, @Nullable ZoneId zone, CallSite call) {
+    static Conversion of(
+            DataType from, DataType to, Mode mode, @Nullable ZoneId zone, CallSite call) {
         if (from.kind() == Kind.NOTHING) {
-            return new Conversion((_, rows, scratch) -> Vectors.defaults(to, rows, scratch), BoundsRule.UNKNOWN, false, 0);
+            return new Conversion(
+                    (_, rows, scratch) -> Vectors.defaults(to, rows, scratch),
+                    BoundsRule.UNKNOWN,
+                    false,
+                    0);
         }
         if (from.equals(to.bare())) {
             return NONE;
@@ -58,15 +63,23 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         }
         if (from.isEnum() && to.isEnum()) {
             ZoneId any = call.environment().sessionZone();
-            return new Conversion(Kernels.chain(TextConversions.printing(from, any).kernel, TextConversions.parsing(to, Mode.CAST, any).kernel), BoundsRule.UNKNOWN, true, 30);
+            return new Conversion(
+                    Kernels.chain(
+                            TextConversions.printing(from, any).kernel,
+                            TextConversions.parsing(to, Mode.CAST, any).kernel),
+                    BoundsRule.UNKNOWN,
+                    true,
+                    30);
         }
         if (isScalarNumber(from) && isScalarNumber(to)) {
-            return new NumberConversions(from, to.bare(), mode == Mode.ASSIGN, zone, call).conversion();
+            return new NumberConversions(from, to.bare(), mode == Mode.ASSIGN, zone, call)
+                    .conversion();
         }
         if (from.kind() == to.kind() && from.elements().size() == to.elements().size()) {
             return nested(from, to, mode, call);
         }
-        throw new CoppiceException(ErrorCode.CANNOT_CONVERT_TYPE, "There is no conversion from " + from + " to " + to);
+        throw new CoppiceException(
+                ErrorCode.CANNOT_CONVERT_TYPE, "There is no conversion from " + from + " to " + to);
     }
 
     private static boolean isScalarNumber(DataType type) {
@@ -80,31 +93,72 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         List<Expression> casts = new ArrayList<>();
         for (int i = 0; i < from.elements().size(); i++) {
             columns.add(new Column(i, "element", from.elements().get(i)));
-            casts.add(call.call(mode == Mode.ASSIGN ? "_assign" : "_cast", columns.get(i), CallSite.witness(to.elements().get(i))));
+            casts.add(
+                    call.call(
+                            mode == Mode.ASSIGN ? "_assign" : "_cast",
+                            columns.get(i),
+                            CallSite.witness(to.elements().get(i))));
         }
-        Kernel kernel = (arguments, rows, scratch) -> {
-            Evaluator evaluator = new Evaluator(casts, columns);
-            if (from.kind() == Kind.TUPLE) {
-                return new TupleVector(evaluator.evaluate(new Batch(arguments[0].asTuple(scratch).fields(), rows), scratch).flat(scratch).columns(), rows, null);
-            }
-            ListVector list = arguments[0].asList(scratch);
-            int count = list.offsets()[rows];
-            Vector elements = evaluator.evaluate(new Batch(List.of(list.elements().slice(0, count, scratch)), count), scratch).column(0);
-            return new ListVector(elements.flat(scratch), list.offsets(), rows, null);
-        };
-        BoundsRule rule = from.kind() == Kind.ARRAY ? arguments -> Bounds.of(arguments[0].range(), false) : BoundsRule.UNKNOWN;
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    Evaluator evaluator = new Evaluator(casts, columns);
+                    if (from.kind() == Kind.TUPLE) {
+                        return new TupleVector(
+                                evaluator
+                                        .evaluate(
+                                                new Batch(
+                                                        arguments[0].asTuple(scratch).fields(),
+                                                        rows),
+                                                scratch)
+                                        .flat(scratch)
+                                        .columns(),
+                                rows,
+                                null);
+                    }
+                    ListVector list = arguments[0].asList(scratch);
+                    int count = list.offsets()[rows];
+                    Vector elements =
+                            evaluator
+                                    .evaluate(
+                                            new Batch(
+                                                    List.of(
+                                                            list.elements()
+                                                                    .slice(0, count, scratch)),
+                                                    count),
+                                            scratch)
+                                    .column(0);
+                    return new ListVector(elements.flat(scratch), list.offsets(), rows, null);
+                };
+        BoundsRule rule =
+                from.kind() == Kind.ARRAY
+                        ? arguments -> Bounds.of(arguments[0].range(), false)
+                        : BoundsRule.UNKNOWN;
         return new Conversion(kernel, rule, casts.stream().anyMatch(Expression::mayThrow), 20);
     }
 
     /// This conversion, and then another from its result type.
     Conversion then(DataType middle, Conversion next) {
-        return new Conversion(Kernels.chain(kernel, next.kernel), arguments -> {
-            Bounds first = rule.apply(arguments);
-            return next.rule.apply(new Bounds[] {first.range() instanceof Range.Any ? Bounds.of(Ranges.all(middle), false) : first});
-        }, mayThrow || next.mayThrow, cost + next.cost);
+        return new Conversion(
+                Kernels.chain(kernel, next.kernel),
+                arguments -> {
+                    Bounds first = rule.apply(arguments);
+                    return next.rule.apply(
+                            new Bounds[] {
+                                first.range() instanceof Range.Any
+                                        ? Bounds.of(Ranges.all(middle), false)
+                                        : first
+                            });
+                },
+                mayThrow || next.mayThrow,
+                cost + next.cost);
     }
 
     Expression bind(CallSite call, DataType type) {
-        return call.returns(type).form(Implementation.Form.STRICT).computes(kernel).mayThrow(mayThrow).costs(cost).bounds(rule);
+        return call.returns(type)
+                .form(Implementation.Form.STRICT)
+                .computes(kernel)
+                .mayThrow(mayThrow)
+                .costs(cost)
+                .bounds(rule);
     }
 }

@@ -43,8 +43,10 @@ final class NumberConversions {
     private final @Nullable ZoneId zone;
     private final CallSite call;
 
-    /// @param assigning whether a value that the target cannot hold is an error, as it always is for a decimal or an enum
-    NumberConversions(DataType from, DataType to, boolean assigning, @Nullable ZoneId zone, CallSite call) {
+    /// @param assigning whether a value that the target cannot hold is an error, as it always is
+    ///   for a decimal or an enum
+    NumberConversions(
+            DataType from, DataType to, boolean assigning, @Nullable ZoneId zone, CallSite call) {
         this.from = from;
         this.to = to;
         this.strict = assigning || to.isDecimal() || to.isEnum();
@@ -58,7 +60,15 @@ final class NumberConversions {
             return toFloat();
         }
         if (to.kind() == Kind.BOOL && !strict) {
-            return new Conversion((arguments, rows, scratch) -> new BitVector(Vectors.trueRows(arguments[0], scratch), rows), arguments -> Truths.of(Truths.mayBeTrue(arguments[0]), Truths.mayBeFalse(arguments[0], from)), false, 1);
+            return new Conversion(
+                    (arguments, rows, scratch) ->
+                            new BitVector(Vectors.trueRows(arguments[0], scratch), rows),
+                    arguments ->
+                            Truths.of(
+                                    Truths.mayBeTrue(arguments[0]),
+                                    Truths.mayBeFalse(arguments[0], from)),
+                    false,
+                    1);
         }
         if (from.lane() == Lane.LONG && to.lane() == Lane.LONG) {
             return amongLongs();
@@ -66,13 +76,27 @@ final class NumberConversions {
         if (to.isInteger() || to.isDecimal()) {
             return from.isFloat() ? fromFloat() : throughBigIntegers();
         }
-        DataType middle = to.scale() > 0 ? DataType.decimal(DataType.MAX_LONG_PRECISION, Math.min(to.scale(), 6)) : DataType.INT64;
-        return new NumberConversions(from, middle, true, zone, call).conversion().then(middle, new NumberConversions(middle, to, assigning, zone, call).conversion());
+        DataType middle =
+                to.scale() > 0
+                        ? DataType.decimal(DataType.MAX_LONG_PRECISION, Math.min(to.scale(), 6))
+                        : DataType.INT64;
+        return new NumberConversions(from, middle, true, zone, call)
+                .conversion()
+                .then(
+                        middle,
+                        new NumberConversions(middle, to, assigning, zone, call).conversion());
     }
 
     private CoppiceException refusal(Vector values, int row) {
         String shown = ValueWriter.of(from, call.environment().sessionZone()).show(values, row);
-        ErrorCode code = to.isDecimal() ? ErrorCode.DECIMAL_OVERFLOW : to.isEnum() ? ErrorCode.UNKNOWN_ELEMENT_OF_ENUM : strict ? ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE : ErrorCode.CANNOT_CONVERT_TYPE;
+        ErrorCode code =
+                to.isDecimal()
+                        ? ErrorCode.DECIMAL_OVERFLOW
+                        : to.isEnum()
+                                ? ErrorCode.UNKNOWN_ELEMENT_OF_ENUM
+                                : strict
+                                        ? ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE
+                                        : ErrorCode.CANNOT_CONVERT_TYPE;
         return new CoppiceException(code, "The value " + shown + " does not fit " + to);
     }
 
@@ -82,31 +106,64 @@ final class NumberConversions {
             if (!narrows) {
                 return new Conversion(Kernels.IDENTITY, Rules.SAME, false, 0);
             }
-            Kernel kernel = (arguments, rows, scratch) -> {
-                double[] values = arguments[0].doubles(scratch);
-                for (int i = 0; strict && i < rows; i++) {
-                    if (Double.isFinite(values[i]) && Float.isInfinite((float) values[i])) {
-                        throw refusal(arguments[0], i);
-                    }
-                }
-                return Rows.doubles(rows, scratch, row -> (float) values[row]);
-            };
-            return new Conversion(kernel, Rules.monotonicOn(Double.NEGATIVE_INFINITY, Double.POSITIVE_INFINITY, false, value -> (float) value), strict, 1);
+            Kernel kernel =
+                    (arguments, rows, scratch) -> {
+                        double[] values = arguments[0].doubles(scratch);
+                        for (int i = 0; strict && i < rows; i++) {
+                            if (Double.isFinite(values[i]) && Float.isInfinite((float) values[i])) {
+                                throw refusal(arguments[0], i);
+                            }
+                        }
+                        return Rows.doubles(rows, scratch, row -> (float) values[row]);
+                    };
+            return new Conversion(
+                    kernel,
+                    Rules.monotonicOn(
+                            Double.NEGATIVE_INFINITY,
+                            Double.POSITIVE_INFINITY,
+                            false,
+                            value -> (float) value),
+                    strict,
+                    1);
         }
         double unit = PowersOfTen.asDouble(from.scale());
-        Kernel widen = (arguments, rows, scratch) -> {
-            if (from.lane() == Lane.WIDE) {
-                WideVector wide = arguments[0].asWide(scratch);
-                return Rows.doubles(rows, scratch, row -> (Int128.fitsLong(wide.high()[row], wide.low()[row]) ? (double) wide.low()[row] : Int128.toBig(wide.high()[row], wide.low()[row]).doubleValue()) / unit);
-            }
-            long[] values = arguments[0].longs(scratch);
-            if (from.ordersUnsigned()) {
-                // The dropped bit is kept as a sticky one, so that the half rounds as the whole would.
-                return Rows.doubles(rows, scratch, row -> values[row] >= 0 ? (double) values[row] : 2.0 * (double) (values[row] >>> 1 | (values[row] & 1)));
-            }
-            return unit == 1 ? Rows.doubles(rows, scratch, row -> (double) values[row]) : Rows.doubles(rows, scratch, row -> (double) values[row] / unit);
-        };
-        Kernel kernel = narrows ? Kernels.chain(widen, Kernels.onDouble(value -> (float) value)) : widen;
+        Kernel widen =
+                (arguments, rows, scratch) -> {
+                    if (from.lane() == Lane.WIDE) {
+                        WideVector wide = arguments[0].asWide(scratch);
+                        return Rows.doubles(
+                                rows,
+                                scratch,
+                                row ->
+                                        (Int128.fitsLong(wide.high()[row], wide.low()[row])
+                                                        ? (double) wide.low()[row]
+                                                        : Int128.toBig(
+                                                                        wide.high()[row],
+                                                                        wide.low()[row])
+                                                                .doubleValue())
+                                                / unit);
+                    }
+                    long[] values = arguments[0].longs(scratch);
+                    if (from.ordersUnsigned()) {
+                        // The dropped bit is kept as a sticky one, so that the half rounds as the
+                        // whole would.
+                        return Rows.doubles(
+                                rows,
+                                scratch,
+                                row ->
+                                        values[row] >= 0
+                                                ? (double) values[row]
+                                                : 2.0
+                                                        * (double)
+                                                                (values[row] >>> 1
+                                                                        | (values[row] & 1)));
+                    }
+                    return unit == 1
+                            ? Rows.doubles(rows, scratch, row -> (double) values[row])
+                            : Rows.doubles(rows, scratch, row -> (double) values[row] / unit);
+                };
+        Kernel kernel =
+                narrows ? Kernels.chain(widen, Kernels.onDouble(value -> (float) value)) : widen;
         return new Conversion(kernel, Rules.monotonic(kernel, to), false, 1);
     }
 
@@ -114,10 +171,19 @@ final class NumberConversions {
     private Steps rescaling() {
         Steps steps = Steps.NONE;
         if (from.ordersUnsigned() && !to.isInteger()) {
-            steps = steps.then(value -> value < 0 ? Long.MAX_VALUE : value, (min, max) -> min >= 0 ? Steps.between(min, max) : Steps.between(max < 0 ? Long.MAX_VALUE : 0, Long.MAX_VALUE));
+            steps =
+                    steps.then(
+                            value -> value < 0 ? Long.MAX_VALUE : value,
+                            (min, max) ->
+                                    min >= 0
+                                            ? Steps.between(min, max)
+                                            : Steps.between(
+                                                    max < 0 ? Long.MAX_VALUE : 0, Long.MAX_VALUE));
         }
         if (from.isDateTime() && to.isDate()) {
-            return steps.floorDivide(PowersOfTen.of(from.scale())).toLocal(call.offsets(zone)).floorDivide(Civil.SECONDS_PER_DAY);
+            return steps.floorDivide(PowersOfTen.of(from.scale()))
+                    .toLocal(call.offsets(zone))
+                    .floorDivide(Civil.SECONDS_PER_DAY);
         }
         if (from.isDate() && to.isDateTime()) {
             steps = steps.rising(call.offsets(to.zone())::startOfDay);
@@ -131,9 +197,13 @@ final class NumberConversions {
 
     private Conversion amongLongs() {
         Steps steps = rescaling();
-        Range.Longs reach = Rules.longs(steps.image(Arcs.signed(Bounds.of(Ranges.all(from), false))));
-        boolean mayExceed = from.ordersUnsigned() != to.ordersUnsigned() && to.isInteger() && reach.min() < 0;
-        mayExceed |= !to.ordersUnsigned() && (reach.min() < to.minValue() || reach.max() > to.maxValue());
+        Range.Longs reach =
+                Rules.longs(steps.image(Arcs.signed(Bounds.of(Ranges.all(from), false))));
+        boolean mayExceed =
+                from.ordersUnsigned() != to.ordersUnsigned() && to.isInteger() && reach.min() < 0;
+        mayExceed |=
+                !to.ordersUnsigned()
+                        && (reach.min() < to.minValue() || reach.max() > to.maxValue());
         if (to.isEnum() || (strict && mayExceed)) {
             return checked(steps);
         }
@@ -143,33 +213,62 @@ final class NumberConversions {
             steps = from.isNumber() && !to.isInteger() ? steps.clampTo(to) : steps.fitTo(to);
         }
         boolean unchanged = steps.isEmpty() && !mayExceed;
-        return new Conversion(steps, unchanged ? Rules.SAME : steps.rule(to), false, unchanged ? 0 : 2);
+        return new Conversion(
+                steps, unchanged ? Rules.SAME : steps.rule(to), false, unchanged ? 0 : 2);
     }
 
     /// A number beyond the last day is read as a Unix timestamp.
     private Steps dayOrTimestamp() {
         long lastDay = to.maxValue();
         Steps days = Steps.NONE.clampTo(to);
-        Steps seconds = Steps.NONE.clampTo(DataType.DATE_TIME).toLocal(call.offsets(zone)).floorDivide(Civil.SECONDS_PER_DAY).clampTo(to);
-        return Steps.NONE.then(value -> value <= lastDay ? days.apply(value) : seconds.apply(value), (min, max) -> max <= lastDay || min > lastDay ? (max <= lastDay ? days : seconds).image(new Range.Longs(min, max)) : Steps.between(to.minValue(), lastDay));
+        Steps seconds =
+                Steps.NONE
+                        .clampTo(DataType.DATE_TIME)
+                        .toLocal(call.offsets(zone))
+                        .floorDivide(Civil.SECONDS_PER_DAY)
+                        .clampTo(to);
+        return Steps.NONE.then(
+                value -> value <= lastDay ? days.apply(value) : seconds.apply(value),
+                (min, max) ->
+                        max <= lastDay || min > lastDay
+                                ? (max <= lastDay ? days : seconds).image(new Range.Longs(min, max))
+                                : Steps.between(to.minValue(), lastDay));
     }
 
     private Conversion checked(Steps steps) {
-        long min = from.ordersUnsigned() ? Math.max(0, to.minValue()) : to.isDateTime() ? Math.max(to.minValue(), Long.MIN_VALUE + 1) : to.minValue();
+        long min =
+                from.ordersUnsigned()
+                        ? Math.max(0, to.minValue())
+                        : to.isDateTime()
+                                ? Math.max(to.minValue(), Long.MIN_VALUE + 1)
+                                : to.minValue();
         // A product that saturated must not pass for the first or last nanosecond.
-        long max = to.ordersUnsigned() ? Long.MAX_VALUE : to.isDateTime() ? Math.min(to.maxValue(), Long.MAX_VALUE - 1) : to.maxValue();
+        long max =
+                to.ordersUnsigned()
+                        ? Long.MAX_VALUE
+                        : to.isDateTime()
+                                ? Math.min(to.maxValue(), Long.MAX_VALUE - 1)
+                                : to.maxValue();
         long[] labels = to.labels().stream().mapToLong(DataType.Label::value).toArray();
-        Kernel kernel = (arguments, rows, scratch) -> {
-            Vector result = steps.apply(arguments, rows, scratch).flat(scratch);
-            long[] values = result.longs(scratch);
-            for (int i = 0; i < rows; i++) {
-                if (values[i] < min || values[i] > max || (labels.length > 0 && Arrays.binarySearch(labels, values[i]) < 0)) {
-                    throw refusal(arguments[0], i);
-                }
-            }
-            return result;
-        };
-        return new Conversion(kernel, steps.rising(value -> Math.clamp(value, min, Math.max(min, max))).rule(to), true, 2);
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    Vector result = steps.apply(arguments, rows, scratch).flat(scratch);
+                    long[] values = result.longs(scratch);
+                    for (int i = 0; i < rows; i++) {
+                        if (values[i] < min
+                                || values[i] > max
+                                || (labels.length > 0
+                                        && Arrays.binarySearch(labels, values[i]) < 0)) {
+                            throw refusal(arguments[0], i);
+                        }
+                    }
+                    return result;
+                };
+        return new Conversion(
+                kernel,
+                steps.rising(value -> Math.clamp(value, min, Math.max(min, max))).rule(to),
+                true,
+                2);
     }
 
     private Conversion throughBigIntegers() {
@@ -177,24 +276,50 @@ final class NumberConversions {
         boolean finer = to.scale() >= from.scale();
         BigInteger min = Exact.min(to);
         BigInteger max = Exact.max(to);
-        boolean mayExceed = !to.isDecimal() || CommonTypes.wholeDigits(from) > CommonTypes.wholeDigits(to);
-        long quickFactor = finer && !mayExceed && factor.bitLength() < 64 && from.lane() == Lane.LONG ? factor.longValue() : 0;
-        Kernel exact = (arguments, rows, scratch) -> {
-            Vector values = arguments[0].flat(scratch);
-            if (quickFactor != 0) {
-                long[] longs = values.longs(scratch);
-                boolean unsigned = from.ordersUnsigned();
-                long[] high = Rows.longs(rows, scratch, row -> unsigned ? Math.unsignedMultiplyHigh(longs[row], quickFactor) : Math.multiplyHigh(longs[row], quickFactor)).values();
-                return new WideVector(high, Rows.longs(rows, scratch, row -> longs[row] * quickFactor).values(), rows);
-            }
-            return Rows.wides(rows, scratch, row -> {
-                BigInteger value = finer ? Exact.at(from, values, row).multiply(factor) : Exact.at(from, values, row).divide(factor);
-                if (strict && mayExceed && (value.compareTo(min) < 0 || value.compareTo(max) > 0)) {
-                    throw refusal(values, row);
-                }
-                return value;
-            });
-        };
+        boolean mayExceed =
+                !to.isDecimal() || CommonTypes.wholeDigits(from) > CommonTypes.wholeDigits(to);
+        long quickFactor =
+                finer && !mayExceed && factor.bitLength() < 64 && from.lane() == Lane.LONG
+                        ? factor.longValue()
+                        : 0;
+        Kernel exact =
+                (arguments, rows, scratch) -> {
+                    Vector values = arguments[0].flat(scratch);
+                    if (quickFactor != 0) {
+                        long[] longs = values.longs(scratch);
+                        boolean unsigned = from.ordersUnsigned();
+                        long[] high =
+                                Rows.longs(
+                                                rows,
+                                                scratch,
+                                                row ->
+                                                        unsigned
+                                                                ? Math.unsignedMultiplyHigh(
+                                                                        longs[row], quickFactor)
+                                                                : Math.multiplyHigh(
+                                                                        longs[row], quickFactor))
+                                        .values();
+                        return new WideVector(
+                                high,
+                                Rows.longs(rows, scratch, row -> longs[row] * quickFactor).values(),
+                                rows);
+                    }
+                    return Rows.wides(
+                            rows,
+                            scratch,
+                            row -> {
+                                BigInteger value =
+                                        finer
+                                                ? Exact.at(from, values, row).multiply(factor)
+                                                : Exact.at(from, values, row).divide(factor);
+                                if (strict
+                                        && mayExceed
+                                        && (value.compareTo(min) < 0 || value.compareTo(max) > 0)) {
+                                    throw refusal(values, row);
+                                }
+                                return value;
+                            });
+                };
         return fitted(exact, strict && mayExceed, 30);
     }
 
@@ -204,10 +329,29 @@ final class NumberConversions {
         if (to.lane() == Lane.WIDE) {
             return new Conversion(wide, corners, mayThrow, cost);
         }
-        Kernel low = Kernels.chain(wide, (arguments, rows, scratch) -> new LongVector(arguments[0].asWide(scratch).low(), rows));
+        Kernel low =
+                Kernels.chain(
+                        wide,
+                        (arguments, rows, scratch) ->
+                                new LongVector(arguments[0].asWide(scratch).low(), rows));
         Steps wrap = strict ? Steps.NONE : Steps.NONE.wrapTo(to);
         BoundsRule wrapped = wrap.rule(to);
-        return new Conversion(Kernels.chain(low, wrap), arguments -> corners.apply(arguments).range() instanceof Range.Wides(long minHigh, long minLow, long maxHigh, long maxLow) && Int128.fitsLong(minHigh, minLow) && Int128.fitsLong(maxHigh, maxLow) ? wrapped.apply(new Bounds[] {Steps.between(minLow, maxLow)}) : Rules.ANY_VALUE, mayThrow, cost);
+        return new Conversion(
+                Kernels.chain(low, wrap),
+                arguments ->
+                        corners.apply(arguments).range()
+                                                instanceof
+                                                Range.Wides(
+                                                        long minHigh,
+                                                        long minLow,
+                                                        long maxHigh,
+                                                        long maxLow)
+                                        && Int128.fitsLong(minHigh, minLow)
+                                        && Int128.fitsLong(maxHigh, maxLow)
+                                ? wrapped.apply(new Bounds[] {Steps.between(minLow, maxLow)})
+                                : Rules.ANY_VALUE,
+                mayThrow,
+                cost);
     }
 
     private Conversion fromFloat() {
@@ -217,31 +361,40 @@ final class NumberConversions {
         double quickMin = Math.max(min.doubleValue(), -1e15);
         double quickMax = Math.min(max.doubleValue(), 1e15);
         boolean asWritten = assigning && to.scale() > 0;
-        Kernel kernel = (arguments, rows, scratch) -> {
-            double[] values = arguments[0].doubles(scratch);
-            long[] high = scratch.longs(rows);
-            long[] low = scratch.longs(rows);
-            for (int i = 0; i < rows; i++) {
-                double scaled = asWritten ? Math.rint(values[i] * unit) : values[i] * unit;
-                if (scaled >= quickMin && scaled <= quickMax && (!asWritten || scaled / unit == values[i])) {
-                    low[i] = (long) scaled;
-                    high[i] = low[i] >> 63;
-                    continue;
-                }
-                if (!Double.isFinite(scaled)) {
-                    throw refusal(arguments[0], i);
-                }
-                // On its way into a column, 0.29 means what it says rather than the double just below it.
-                BigInteger value = (asWritten ? BigDecimal.valueOf(values[i]).scaleByPowerOfTen(to.scale()) : new BigDecimal(scaled)).toBigInteger();
-                BigInteger fitting = value.max(min).min(max);
-                if (strict && !fitting.equals(value)) {
-                    throw refusal(arguments[0], i);
-                }
-                high[i] = Int128.high(fitting);
-                low[i] = fitting.longValue();
-            }
-            return new WideVector(high, low, rows);
-        };
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    double[] values = arguments[0].doubles(scratch);
+                    long[] high = scratch.longs(rows);
+                    long[] low = scratch.longs(rows);
+                    for (int i = 0; i < rows; i++) {
+                        double scaled = asWritten ? Math.rint(values[i] * unit) : values[i] * unit;
+                        if (scaled >= quickMin
+                                && scaled <= quickMax
+                                && (!asWritten || scaled / unit == values[i])) {
+                            low[i] = (long) scaled;
+                            high[i] = low[i] >> 63;
+                            continue;
+                        }
+                        if (!Double.isFinite(scaled)) {
+                            throw refusal(arguments[0], i);
+                        }
+                        // On its way into a column, 0.29 means what it says rather than the double
+                        // just below it.
+                        BigInteger value =
+                                (asWritten
+                                                ? BigDecimal.valueOf(values[i])
+                                                        .scaleByPowerOfTen(to.scale())
+                                                : new BigDecimal(scaled))
+                                        .toBigInteger();
+                        BigInteger fitting = value.max(min).min(max);
+                        if (strict && !fitting.equals(value)) {
+                            throw refusal(arguments[0], i);
+                        }
+                        high[i] = Int128.high(fitting);
+                        low[i] = fitting.longValue();
+                    }
+                    return new WideVector(high, low, rows);
+                };
         return fitted(kernel, true, 3);
     }
 }

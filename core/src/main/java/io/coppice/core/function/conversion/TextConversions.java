@@ -28,33 +28,51 @@ final class TextConversions {
 
     static Conversion parsing(DataType to, Conversion.Mode mode, ZoneId sessionZone) {
         boolean lenient = mode == Conversion.Mode.OR_DEFAULT;
-        Kernel kernel = (arguments, rows, scratch) -> {
-            ValueReader reader = ValueReader.of(to, sessionZone);
-            Texts texts = Texts.of(arguments[0], scratch);
-            VectorBuilder out = new VectorBuilder(to, rows, scratch);
-            for (int i = 0; i < rows; i++) {
-                if (!reader.read(texts.bytes(), texts.start(i), texts.end(i), out)) {
-                    if (!lenient) {
-                        throw reader.refusal(texts.bytes(), texts.start(i), texts.end(i));
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    ValueReader reader = ValueReader.of(to, sessionZone);
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    VectorBuilder out = new VectorBuilder(to, rows, scratch);
+                    for (int i = 0; i < rows; i++) {
+                        if (!reader.read(texts.bytes(), texts.start(i), texts.end(i), out)) {
+                            if (!lenient) {
+                                throw reader.refusal(texts.bytes(), texts.start(i), texts.end(i));
+                            }
+                            out.appendDefault();
+                        }
                     }
-                    out.appendDefault();
-                }
-            }
-            return out.build();
-        };
-        return to.kind() == Kind.STRING ? Conversion.NONE : new Conversion(kernel, BoundsRule.UNKNOWN, !lenient, 20);
+                    return out.build();
+                };
+        return to.kind() == Kind.STRING
+                ? Conversion.NONE
+                : new Conversion(kernel, BoundsRule.UNKNOWN, !lenient, 20);
     }
 
     static Conversion printing(DataType from, ZoneId sessionZone) {
         ValueWriter writer = ValueWriter.of(from, sessionZone);
-        Kernel kernel = (arguments, rows, scratch) -> {
-            Vector values = arguments[0].flat(scratch);
-            if (!from.isInteger() || from.kind() == Kind.BOOL) {
-                return Rows.text(rows, 24L * rows, scratch, (row, out) -> writer.write(values, row, out));
-            }
-            long[] longs = values.longs(scratch);
-            return from.ordersUnsigned() ? Rows.text(rows, 20L * rows, scratch, (row, out) -> NumberPrinter.unsigned(out, longs[row])) : Rows.text(rows, 20L * rows, scratch, (row, out) -> NumberPrinter.signed(out, longs[row]));
-        };
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    Vector values = arguments[0].flat(scratch);
+                    if (!from.isInteger() || from.kind() == Kind.BOOL) {
+                        return Rows.text(
+                                rows,
+                                24L * rows,
+                                scratch,
+                                (row, out) -> writer.write(values, row, out));
+                    }
+                    long[] longs = values.longs(scratch);
+                    return from.ordersUnsigned()
+                            ? Rows.text(
+                                    rows,
+                                    20L * rows,
+                                    scratch,
+                                    (row, out) -> NumberPrinter.unsigned(out, longs[row]))
+                            : Rows.text(
+                                    rows,
+                                    20L * rows,
+                                    scratch,
+                                    (row, out) -> NumberPrinter.signed(out, longs[row]));
+                };
         return new Conversion(kernel, printingRule(from, kernel, sessionZone), false, 20);
     }
 
@@ -64,7 +82,8 @@ final class TextConversions {
             return ends;
         }
         if (from.isDateTime()) {
-            return timestampRule(from, ZoneOffsets.of(from.zone() == null ? sessionZone : from.zone()));
+            return timestampRule(
+                    from, ZoneOffsets.of(from.zone() == null ? sessionZone : from.zone()));
         }
         if (!from.isInteger() || from.kind() == Kind.BOOL) {
             return BoundsRule.UNKNOWN;
@@ -75,11 +94,16 @@ final class TextConversions {
             Range.Bytes text = Rules.text(printed);
             Range.Longs range = Rules.longs(arguments[0]);
             boolean oneSign = from.ordersUnsigned() || range.min() >= 0 || range.max() < 0;
-            return oneSign && text.minLength() == text.maxLength() ? printed : Bounds.of(Ranges.anyText(oneSign ? text.minLength() : 1, text.maxLength()), false);
+            return oneSign && text.minLength() == text.maxLength()
+                    ? printed
+                    : Bounds.of(
+                            Ranges.anyText(oneSign ? text.minLength() : 1, text.maxLength()),
+                            false);
         };
     }
 
-    /// Text orders as the clock's reading does, which is not as the instants do when clocks go back.
+    /// Text orders as the clock's reading does, which is not as the instants do when clocks go
+    /// back.
     private static BoundsRule timestampRule(DataType from, ZoneOffsets zone) {
         long perSecond = PowersOfTen.of(from.scale());
         Steps toLocal = Steps.NONE.floorDivide(perSecond).toLocal(zone);
@@ -87,7 +111,9 @@ final class TextConversions {
             Range.Longs local = Rules.longs(toLocal.image(Rules.longs(arguments[0])));
             byte[] min = reading(local.min(), 0, from.scale());
             byte[] max = reading(local.max(), perSecond - 1, from.scale());
-            return min[4] != '-' || max[4] != '-' ? Rules.ANY_VALUE : Bounds.of(new Range.Bytes(min, max, min.length, min.length), false);
+            return min[4] != '-' || max[4] != '-'
+                    ? Rules.ANY_VALUE
+                    : Bounds.of(new Range.Bytes(min, max, min.length, min.length), false);
         };
     }
 

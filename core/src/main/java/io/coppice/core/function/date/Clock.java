@@ -1,5 +1,7 @@
 package io.coppice.core.function.date;
 
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.kernel.Steps;
@@ -12,7 +14,6 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
 
 /// How a date or time argument is read: its type, and the zone that its call or its type names.
 record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
@@ -20,20 +21,29 @@ record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
     static final Parameter UNIT = TEXT.named("unit").constant();
 
     static Clock of(CallSite call, int argument, int zoneArgument) {
-        return new Clock(call, call.type(argument), call.namedZone(zoneArgument, call.type(argument)));
+        return new Clock(
+                call, call.type(argument), call.namedZone(zoneArgument, call.type(argument)));
     }
 
     /// The unit that a constant names: `'day'`, `'DAYS'` or `'dd'`.
     static IntervalUnit unit(CallSite call, int argument) {
         String name = call.constantText(argument).toLowerCase(Locale.ROOT);
-        List<String> abbreviations = List.of("ns", "us mcs", "ms", "s ss", "n mi", "h hh", "d dd", "wk ww", "m mm", "q qq", "yy yyyy");
+        List<String> abbreviations =
+                List.of(
+                        "ns", "us mcs", "ms", "s ss", "n mi", "h hh", "d dd", "wk ww", "m mm",
+                        "q qq", "yy yyyy");
         for (IntervalUnit unit : IntervalUnit.values()) {
             String word = unit.name().toLowerCase(Locale.ROOT);
-            if (name.equals(word) || name.equals(word + "s") || List.of(abbreviations.get(unit.ordinal()).split(" ", -1)).contains(name)) {
+            if (name.equals(word)
+                    || name.equals(word + "s")
+                    || List.of(abbreviations.get(unit.ordinal()).split(" ", -1)).contains(name)) {
                 return unit;
             }
         }
-        throw call.badArgument("'" + name + "' is not a unit. Use nanosecond, microsecond, millisecond, second, minute, hour, day, week, month, quarter or year");
+        throw call.badArgument(
+                "'"
+                        + name
+                        + "' is not a unit. Use nanosecond, microsecond, millisecond, second, minute, hour, day, week, month, quarter or year");
     }
 
     /// The digits of a second that a unit needs.
@@ -62,7 +72,9 @@ record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
     }
 
     Steps toLocalSeconds() {
-        return type.isDate() ? Steps.NONE.times(Civil.SECONDS_PER_DAY) : toSeconds().toLocal(offsets());
+        return type.isDate()
+                ? Steps.NONE.times(Civil.SECONDS_PER_DAY)
+                : toSeconds().toLocal(offsets());
     }
 
     Steps toDays() {
@@ -71,6 +83,8 @@ record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
 
     /// A DateTime64 in this zone, of the standard's range if the argument has that.
     DataType wideTime(int scale) {
-        return type.standard() && scale <= 6 ? DataType.timestamp(scale, zone) : DataType.dateTime64(scale, zone);
+        return type.standard() && scale <= 6
+                ? DataType.timestamp(scale, zone)
+                : DataType.dateTime64(scale, zone);
     }
 }

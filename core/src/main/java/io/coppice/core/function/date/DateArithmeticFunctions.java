@@ -1,5 +1,13 @@
 package io.coppice.core.function.date;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.NUMBER;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.Parameter.TIME;
+import static io.coppice.core.function.declaration.Parameter.TIME_ZONE;
+import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.bounds.Arcs;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Expression;
@@ -24,13 +32,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.LongBinaryOperator;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.NUMBER;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.Parameter.TIME;
-import static io.coppice.core.function.declaration.Parameter.TIME_ZONE;
-import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Moves dates and times by intervals, and counts the boundaries between two.
 public final class DateArithmeticFunctions {
@@ -43,12 +44,33 @@ public final class DateArithmeticFunctions {
         List<ScalarFunction> functions = new ArrayList<>();
         for (IntervalUnit unit : IntervalUnit.values()) {
             String units = unit.title().toLowerCase(Locale.ROOT) + "s";
-            functions.add(function("add" + unit.title() + "s").is("Later by so many " + units + ".").takes(TIME.or(TEXT), NUMBER).binds(INTERVAL_ARITHMETIC, call -> shift(call, unit, 1)));
-            functions.add(function("subtract" + unit.title() + "s").is("Earlier by so many " + units + ".").takes(TIME.or(TEXT), NUMBER).binds(INTERVAL_ARITHMETIC, call -> shift(call, unit, -1)));
+            functions.add(
+                    function("add" + unit.title() + "s")
+                            .is("Later by so many " + units + ".")
+                            .takes(TIME.or(TEXT), NUMBER)
+                            .binds(INTERVAL_ARITHMETIC, call -> shift(call, unit, 1)));
+            functions.add(
+                    function("subtract" + unit.title() + "s")
+                            .is("Earlier by so many " + units + ".")
+                            .takes(TIME.or(TEXT), NUMBER)
+                            .binds(INTERVAL_ARITHMETIC, call -> shift(call, unit, -1)));
         }
-        functions.add(function("dateAdd", "date_add", "timestampAdd", "timestamp_add").is("Adds `(unit, count, time)` or `(time, interval)`.").takes(ANY, ANY, ANY.optional()).binds(INTERVAL_ARITHMETIC, call -> spelledOut(call, "plus")));
-        functions.add(function("dateSub", "date_sub", "timestampSub", "timestamp_sub").is("Subtracts `(unit, count, time)` or `(time, interval)`.").takes(ANY, ANY, ANY.optional()).binds(INTERVAL_ARITHMETIC, call -> spelledOut(call, "minus")));
-        functions.add(function("dateDiff", "date_diff", "timestampDiff", "timestamp_diff").is("How many boundaries of the unit lie between the first time and the second.").takes(Clock.UNIT, TIME, TIME, TIME_ZONE).binds(INTERVAL_ARITHMETIC, DateArithmeticFunctions::difference));
+        functions.add(
+                function("dateAdd", "date_add", "timestampAdd", "timestamp_add")
+                        .is("Adds `(unit, count, time)` or `(time, interval)`.")
+                        .takes(ANY, ANY, ANY.optional())
+                        .binds(INTERVAL_ARITHMETIC, call -> spelledOut(call, "plus")));
+        functions.add(
+                function("dateSub", "date_sub", "timestampSub", "timestamp_sub")
+                        .is("Subtracts `(unit, count, time)` or `(time, interval)`.")
+                        .takes(ANY, ANY, ANY.optional())
+                        .binds(INTERVAL_ARITHMETIC, call -> spelledOut(call, "minus")));
+        functions.add(
+                function("dateDiff", "date_diff", "timestampDiff", "timestamp_diff")
+                        .is(
+                                "How many boundaries of the unit lie between the first time and the second.")
+                        .takes(Clock.UNIT, TIME, TIME, TIME_ZONE)
+                        .binds(INTERVAL_ARITHMETIC, DateArithmeticFunctions::difference));
         return functions;
     }
 
@@ -59,14 +81,18 @@ public final class DateArithmeticFunctions {
         if (call.count() == 2 || call.constant(0) == null || call.type(0).kind() != Kind.STRING) {
             throw call.illegalTypes();
         }
-        return call.call(operator, call.argument(2), call.call("toInterval" + Clock.unit(call, 0).title(), call.argument(1)));
+        return call.call(
+                operator,
+                call.argument(2),
+                call.call("toInterval" + Clock.unit(call, 0).title(), call.argument(1)));
     }
 
     private static DataType shiftedType(CallSite call, IntervalUnit unit) {
         DataType type = call.type(0);
         Clock clock = new Clock(call, type, type.zone());
         int scale = Clock.scaleOf(unit);
-        if (type.kind() == Kind.STRING || (type.kind() == Kind.DATE32 && unit.compareTo(IntervalUnit.DAY) < 0)) {
+        if (type.kind() == Kind.STRING
+                || (type.kind() == Kind.DATE32 && unit.compareTo(IntervalUnit.DAY) < 0)) {
             return clock.wideTime(Math.max(3, scale));
         }
         if (scale > type.scale()) {
@@ -81,25 +107,32 @@ public final class DateArithmeticFunctions {
         if (!call.type(1).isInteger()) {
             call.coerced(1, DataType.INT64);
         }
-        long multiple = switch (unit) {
-            case MINUTE -> 60;
-            case HOUR -> 3600;
-            case WEEK -> 7;
-            case QUARTER -> 3;
-            case YEAR -> 12;
-            default -> 1;
-        };
+        long multiple =
+                switch (unit) {
+                    case MINUTE -> 60;
+                    case HOUR -> 3600;
+                    case WEEK -> 7;
+                    case QUARTER -> 3;
+                    case YEAR -> 12;
+                    default -> 1;
+                };
         boolean months = unit.compareTo(IntervalUnit.MONTH) >= 0;
         long factor = direction * multiple;
         if (unit.compareTo(IntervalUnit.DAY) < 0) {
             return linear(call, type, factor * PowersOfTen.of(type.scale() - Clock.scaleOf(unit)));
         }
         if (type.isDate()) {
-            return months ? monotonic(call, type, (day, count) -> Civil.plusMonths(day, limited(count) * factor)) : linear(call, type, factor);
+            return months
+                    ? monotonic(
+                            call,
+                            type,
+                            (day, count) -> Civil.plusMonths(day, limited(count) * factor))
+                    : linear(call, type, factor);
         }
         ZoneOffsets zone = call.offsets(type.zone());
         if (zone.isFixed() && !months) {
-            return linear(call, type, factor * Civil.SECONDS_PER_DAY * PowersOfTen.of(type.scale()));
+            return linear(
+                    call, type, factor * Civil.SECONDS_PER_DAY * PowersOfTen.of(type.scale()));
         }
         return onTheClock(call, type, new LocalShift(months, factor), zone);
     }
@@ -109,55 +142,87 @@ public final class DateArithmeticFunctions {
     }
 
     private static Expression linear(CallSite call, DataType type, long factor) {
-        return monotonic(call, type, (value, count) -> Exact.saturatedSum(value, Exact.saturatedProduct(count, factor)));
+        return monotonic(
+                call,
+                type,
+                (value, count) -> Exact.saturatedSum(value, Exact.saturatedProduct(count, factor)));
     }
 
     /// For a shift that rises with the value, and rises or falls with the count.
     private static Expression monotonic(CallSite call, DataType type, LongBinaryOperator shift) {
         Steps fit = Steps.NONE.fitTo(type);
-        return call.returns(type).computes(Kernels.chain(Kernels.onLongs(shift), fit)).costs(2).bounds(arguments -> {
-            Range.Longs values = Rules.longs(arguments[0]);
-            Range.Longs counts = Arcs.signed(arguments[1]);
-            long min = Math.min(shift.applyAsLong(values.min(), counts.min()), shift.applyAsLong(values.min(), counts.max()));
-            long max = Math.max(shift.applyAsLong(values.max(), counts.min()), shift.applyAsLong(values.max(), counts.max()));
-            return fit.image(new Range.Longs(min, max));
-        });
+        return call.returns(type)
+                .computes(Kernels.chain(Kernels.onLongs(shift), fit))
+                .costs(2)
+                .bounds(arguments -> {
+                    Range.Longs values = Rules.longs(arguments[0]);
+                    Range.Longs counts = Arcs.signed(arguments[1]);
+                    long min =
+                            Math.min(
+                                    shift.applyAsLong(values.min(), counts.min()),
+                                    shift.applyAsLong(values.min(), counts.max()));
+                    long max =
+                            Math.max(
+                                    shift.applyAsLong(values.max(), counts.min()),
+                                    shift.applyAsLong(values.max(), counts.max()));
+                    return fit.image(new Range.Longs(min, max));
+                });
     }
 
     /// Moves a clock's reading by days or months, keeping the time of day.
     private record LocalShift(boolean months, long factor) {
         long apply(long local, long count) {
             long day = Civil.dayOfSecond(local);
-            long moved = months ? Civil.plusMonths(day, limited(count) * factor) : day + limited(count) * factor;
+            long moved =
+                    months
+                            ? Civil.plusMonths(day, limited(count) * factor)
+                            : day + limited(count) * factor;
             return local + (moved - day) * Civil.SECONDS_PER_DAY;
         }
 
-        /// The last days of a month may all land on one day, in any order, so they count as whole days.
+        /// The last days of a month may all land on one day, in any order, so they count as whole
+        /// days.
         long outermost(long local, int secondOfDay) {
-            return months && Civil.dayOfMonth(Civil.dayOfSecond(local)) >= 28 ? local - Civil.secondOfDay(local) + secondOfDay : local;
+            return months && Civil.dayOfMonth(Civil.dayOfSecond(local)) >= 28
+                    ? local - Civil.secondOfDay(local) + secondOfDay
+                    : local;
         }
     }
 
-    private static Expression onTheClock(CallSite call, DataType type, LocalShift shift, ZoneOffsets zone) {
+    private static Expression onTheClock(
+            CallSite call, DataType type, LocalShift shift, ZoneOffsets zone) {
         long perSecond = PowersOfTen.of(type.scale());
         Steps fit = Steps.NONE.fitTo(type);
         Steps toLocal = Steps.NONE.floorDivide(perSecond).toLocal(zone);
         Steps toTicks = Steps.NONE.toInstant(zone).times(perSecond);
-        Kernel kernel = Kernels.onLongs((ticks, count) -> {
-            long second = Math.floorDiv(ticks, perSecond);
-            long moved = zone.toInstant(shift.apply(zone.toLocal(second), count));
-            return Exact.saturatedSum(Exact.saturatedProduct(moved, perSecond), ticks - second * perSecond);
-        });
-        return call.returns(type).computes(Kernels.chain(kernel, fit)).costs(20).bounds(arguments -> {
-            Range.Longs local = Rules.longs(toLocal.image(Rules.longs(arguments[0])));
-            Range.Longs counts = Arcs.signed(arguments[1]);
-            long first = shift.outermost(local.min(), 0);
-            long last = shift.outermost(local.max(), Civil.SECONDS_PER_DAY - 1);
-            long min = Math.min(shift.apply(first, counts.min()), shift.apply(first, counts.max()));
-            long max = Math.max(shift.apply(last, counts.min()), shift.apply(last, counts.max()));
-            Range.Longs ticks = Rules.longs(toTicks.image(new Range.Longs(min, max)));
-            return fit.image(new Range.Longs(ticks.min(), Exact.saturatedSum(ticks.max(), perSecond - 1)));
-        });
+        Kernel kernel =
+                Kernels.onLongs((ticks, count) -> {
+                    long second = Math.floorDiv(ticks, perSecond);
+                    long moved = zone.toInstant(shift.apply(zone.toLocal(second), count));
+                    return Exact.saturatedSum(
+                            Exact.saturatedProduct(moved, perSecond), ticks - second * perSecond);
+                });
+        return call.returns(type)
+                .computes(Kernels.chain(kernel, fit))
+                .costs(20)
+                .bounds(arguments -> {
+                    Range.Longs local = Rules.longs(toLocal.image(Rules.longs(arguments[0])));
+                    Range.Longs counts = Arcs.signed(arguments[1]);
+                    long first = shift.outermost(local.min(), 0);
+                    long last = shift.outermost(local.max(), Civil.SECONDS_PER_DAY - 1);
+                    long min =
+                            Math.min(
+                                    shift.apply(first, counts.min()),
+                                    shift.apply(first, counts.max()));
+                    long max =
+                            Math.max(
+                                    shift.apply(last, counts.min()),
+                                    shift.apply(last, counts.max()));
+                    Range.Longs ticks = Rules.longs(toTicks.image(new Range.Longs(min, max)));
+                    return fit.image(
+                            new Range.Longs(
+                                    ticks.min(), Exact.saturatedSum(ticks.max(), perSecond - 1)));
+                });
     }
 
     private static Expression difference(CallSite call) {
@@ -165,12 +230,22 @@ public final class DateArithmeticFunctions {
         Steps from = numbering(Clock.of(call, 1, 3), unit);
         Steps to = numbering(Clock.of(call, 2, 3), unit);
         Kernel subtract = Kernels.onLongs(DateArithmeticFunctions::saturatedDifference);
-        return call.returns(DataType.INT64).costs(6)
-                .computes((arguments, rows, scratch) -> subtract.apply(new Vector[] {numbered(to, arguments[2], rows, scratch), numbered(from, arguments[1], rows, scratch)}, rows, scratch))
+        return call.returns(DataType.INT64)
+                .costs(6)
+                .computes((arguments, rows, scratch) ->
+                        subtract.apply(
+                                new Vector[] {
+                                    numbered(to, arguments[2], rows, scratch),
+                                    numbered(from, arguments[1], rows, scratch)
+                                },
+                                rows,
+                                scratch))
                 .bounds(arguments -> {
                     Range.Longs start = Rules.longs(from.image(Rules.longs(arguments[1])));
                     Range.Longs end = Rules.longs(to.image(Rules.longs(arguments[2])));
-                    return Steps.between(saturatedDifference(end.min(), start.max()), saturatedDifference(end.max(), start.min()));
+                    return Steps.between(
+                            saturatedDifference(end.min(), start.max()),
+                            saturatedDifference(end.max(), start.min()));
                 });
     }
 
@@ -179,7 +254,9 @@ public final class DateArithmeticFunctions {
     }
 
     private static Vector numbered(Steps steps, Vector times, int rows, Scratch scratch) {
-        return times instanceof ConstantVector constant ? new ConstantVector(LongVector.of(steps.apply(constant.longValue())), rows) : steps.apply(new Vector[] {times}, rows, scratch);
+        return times instanceof ConstantVector constant
+                ? new ConstantVector(LongVector.of(steps.apply(constant.longValue())), rows)
+                : steps.apply(new Vector[] {times}, rows, scratch);
     }
 
     /// Numbers the periods of a unit one after another.
@@ -192,7 +269,11 @@ public final class DateArithmeticFunctions {
             case DAY -> clock.toDays();
             case HOUR -> {
                 ZoneOffsets zone = clock.offsets();
-                yield clock.toSeconds().risingBetweenTransitions(zone, instant -> instant + Math.floorMod(zone.offsetAt(instant), 3600)).floorDivide(3600);
+                yield clock.toSeconds()
+                        .risingBetweenTransitions(
+                                zone,
+                                instant -> instant + Math.floorMod(zone.offsetAt(instant), 3600))
+                        .floorDivide(3600);
             }
             case MINUTE -> clock.toSeconds().floorDivide(60);
             case SECOND, MILLISECOND, MICROSECOND, NANOSECOND -> clock.toTicks(Clock.scaleOf(unit));

@@ -1,5 +1,8 @@
 package io.coppice.core.function.date;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.bounds.Ranges;
@@ -20,13 +23,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 /// A format of `formatDateTime`, with its bounds rule.
 ///
-/// Where a zone spans few of the format's finest units, each is printed, so `'%d/%m/%Y'` is as tight as
-/// a date. Else a format whose fields run from coarse to fine orders as the clock's reading does.
+/// Where a zone spans few of the format's finest units, each is printed, so `'%d/%m/%Y'` is as
+/// tight as a date. Else a format whose fields run from coarse to fine orders as the clock's
+/// reading does.
 final class DateFormat {
     private static final int MOST_PRINTED = 32;
 
@@ -34,11 +36,48 @@ final class DateFormat {
     private static final String ORDERED_FIELDS = "YmdHiS";
 
     /// All fields, by the level at which they change. The last are not set by the clock's reading.
-    private static final List<String> FIELDS_BY_LEVEL = List.of("YyC", "mbMQ", "dejaWuwVGg", "HIp", "i", "S", "fz");
+    private static final List<String> FIELDS_BY_LEVEL =
+            List.of("YyC", "mbMQ", "dejaWuwVGg", "HIp", "i", "S", "fz");
 
-    private static final Map<Character, String> SHORTHANDS = Map.of('F', "%Y-%m-%d", 'T', "%H:%i:%S", 'R', "%H:%i", 'D', "%m/%d/%y", 'r', "%I:%i %p", 'c', "%m", 'k', "%H", 'l', "%I", 'h', "%I", 's', "%S");
-    private static final String[] MONTHS = {"January", "February", "March", "April", "May", "June", "July", "August", "September", "October", "November", "December"};
-    private static final String[] WEEKDAYS = {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"};
+    private static final Map<Character, String> SHORTHANDS =
+            Map.of(
+                    'F',
+                    "%Y-%m-%d",
+                    'T',
+                    "%H:%i:%S",
+                    'R',
+                    "%H:%i",
+                    'D',
+                    "%m/%d/%y",
+                    'r',
+                    "%I:%i %p",
+                    'c',
+                    "%m",
+                    'k',
+                    "%H",
+                    'l',
+                    "%I",
+                    'h',
+                    "%I",
+                    's',
+                    "%S");
+    private static final String[] MONTHS = {
+        "January",
+        "February",
+        "March",
+        "April",
+        "May",
+        "June",
+        "July",
+        "August",
+        "September",
+        "October",
+        "November",
+        "December"
+    };
+    private static final String[] WEEKDAYS = {
+        "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"
+    };
 
     /// Bytes to copy, and fields as their letter plus 256.
     private final int[] items;
@@ -52,13 +91,20 @@ final class DateFormat {
         IntStream.Builder parsed = IntStream.builder();
         parse(requireNonNull(call.constant(1)).bytesValue(), parsed, call);
         items = parsed.build().toArray();
-        String fields = Arrays.stream(items).filter(item -> item > 255).mapToObj(item -> Character.toString(item - 256)).collect(Collectors.joining());
+        String fields =
+                Arrays.stream(items)
+                        .filter(item -> item > 255)
+                        .mapToObj(item -> Character.toString(item - 256))
+                        .collect(Collectors.joining());
         finestLevel = fields.chars().map(DateFormat::level).max().orElse(0);
         orderedFrom = ORDERED_FIELDS.indexOf(fields);
     }
 
     private static int level(int field) {
-        return IntStream.range(0, FIELDS_BY_LEVEL.size()).filter(level -> FIELDS_BY_LEVEL.get(level).indexOf(field) >= 0).findFirst().orElse(-1);
+        return IntStream.range(0, FIELDS_BY_LEVEL.size())
+                .filter(level -> FIELDS_BY_LEVEL.get(level).indexOf(field) >= 0)
+                .findFirst()
+                .orElse(-1);
     }
 
     private static void parse(byte[] format, IntStream.Builder items, CallSite call) {
@@ -76,7 +122,8 @@ final class DateFormat {
             } else if (level(field) >= 0) {
                 items.add(256 + field);
             } else {
-                throw call.badArgument("the format has no field '%" + field + "'. Write %% for a percent sign");
+                throw call.badArgument(
+                        "the format has no field '%" + field + "'. Write %% for a percent sign");
             }
         }
     }
@@ -85,14 +132,32 @@ final class DateFormat {
         DateFormat format = new DateFormat(call);
         Clock clock = Clock.of(call, 0, 2);
         Steps toLocal = clock.toLocalSeconds();
-        Steps toSeconds = format.finestLevel < ORDERED_FIELDS.length() ? toLocal : clock.toSeconds();
+        Steps toSeconds =
+                format.finestLevel < ORDERED_FIELDS.length() ? toLocal : clock.toSeconds();
         int scale = clock.type().scale();
-        return call.returns(DataType.STRING).costs(40).computes((arguments, rows, scratch) -> {
-            long[] ticks = arguments[0].longs(scratch);
-            long[] local = toLocal.apply(arguments, rows, scratch).longs(scratch);
-            long[] seconds = format.finestLevel < ORDERED_FIELDS.length() ? local : toSeconds.apply(arguments, rows, scratch).longs(scratch);
-            return Rows.text(rows, 2L * format.items.length * rows, scratch, (row, out) -> format.print(local[row], (int) (local[row] - seconds[row]), ticks[row], scale, out));
-        }).bounds(arguments -> format.bounds(Rules.longs(toLocal.image(Rules.longs(arguments[0])))));
+        return call.returns(DataType.STRING)
+                .costs(40)
+                .computes((arguments, rows, scratch) -> {
+                    long[] ticks = arguments[0].longs(scratch);
+                    long[] local = toLocal.apply(arguments, rows, scratch).longs(scratch);
+                    long[] seconds =
+                            format.finestLevel < ORDERED_FIELDS.length()
+                                    ? local
+                                    : toSeconds.apply(arguments, rows, scratch).longs(scratch);
+                    return Rows.text(
+                            rows,
+                            2L * format.items.length * rows,
+                            scratch,
+                            (row, out) ->
+                                    format.print(
+                                            local[row],
+                                            (int) (local[row] - seconds[row]),
+                                            ticks[row],
+                                            scale,
+                                            out));
+                })
+                .bounds(arguments ->
+                        format.bounds(Rules.longs(toLocal.image(Rules.longs(arguments[0])))));
     }
 
     private void print(long local, int offset, long ticks, int scale, TextBuffer out) {
@@ -123,7 +188,13 @@ final class DateFormat {
                 case 'p' -> out.append(second < 12 * 3600 ? "AM" : "PM");
                 case 'i' -> twoDigits(out, second / 60 % 60);
                 case 'S' -> twoDigits(out, second % 60);
-                case 'f' -> NumberPrinter.padded(out, Math.floorMod(ticks, PowersOfTen.of(scale)) * PowersOfTen.of(9 - scale) / 1000, 6);
+                case 'f' ->
+                        NumberPrinter.padded(
+                                out,
+                                Math.floorMod(ticks, PowersOfTen.of(scale))
+                                        * PowersOfTen.of(9 - scale)
+                                        / 1000,
+                                6);
                 case 'z' -> {
                     twoDigits(out.append(offset < 0 ? '-' : '+'), Math.abs(offset / 3600));
                     twoDigits(out, Math.abs(offset / 60 % 60));
@@ -147,11 +218,39 @@ final class DateFormat {
         }
         long first = period(finestLevel, local.min());
         long count = period(finestLevel, local.max()) - first + 1;
-        boolean ordered = orderedFrom == 0 ? period(0, local.min()) >= 0 && period(0, local.max()) <= 9999 : orderedFrom > 0 && period(orderedFrom - 1, local.min()) == period(orderedFrom - 1, local.max());
+        boolean ordered =
+                orderedFrom == 0
+                        ? period(0, local.min()) >= 0 && period(0, local.max()) <= 9999
+                        : orderedFrom > 0
+                                && period(orderedFrom - 1, local.min())
+                                        == period(orderedFrom - 1, local.max());
         if (count <= (ordered ? 4 : MOST_PRINTED)) {
-            return Ranges.exactly(DataType.STRING, Rows.text((int) count, 32 * count, Scratch.HEAP, (row, out) -> print(startOfPeriod(finestLevel, first + row), 0, 0, 0, out)));
+            return Ranges.exactly(
+                    DataType.STRING,
+                    Rows.text(
+                            (int) count,
+                            32 * count,
+                            Scratch.HEAP,
+                            (row, out) ->
+                                    print(startOfPeriod(finestLevel, first + row), 0, 0, 0, out)));
         }
-        return ordered ? Bounds.of(Ranges.hull(DataType.STRING, Rows.text(2, 64, Scratch.HEAP, (row, out) -> print(row == 0 ? local.min() : local.max(), 0, 0, 0, out))), false) : Rules.ANY_VALUE;
+        return ordered
+                ? Bounds.of(
+                        Ranges.hull(
+                                DataType.STRING,
+                                Rows.text(
+                                        2,
+                                        64,
+                                        Scratch.HEAP,
+                                        (row, out) ->
+                                                print(
+                                                        row == 0 ? local.min() : local.max(),
+                                                        0,
+                                                        0,
+                                                        0,
+                                                        out))),
+                        false)
+                : Rules.ANY_VALUE;
     }
 
     private static long period(int level, long local) {
@@ -163,7 +262,10 @@ final class DateFormat {
     }
 
     private static long startOfPeriod(int level, long period) {
-        return level > 1 ? period * seconds(level) : Civil.startOfMonthNumber(level == 0 ? period * 12 : period) * Civil.SECONDS_PER_DAY;
+        return level > 1
+                ? period * seconds(level)
+                : Civil.startOfMonthNumber(level == 0 ? period * 12 : period)
+                        * Civil.SECONDS_PER_DAY;
     }
 
     private static long seconds(int level) {

@@ -1,7 +1,8 @@
 package io.coppice.core.function.declaration;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.bounds.Bounds;
-import io.coppice.core.vector.Vector;
 import io.coppice.core.bounds.BoundsRule;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -17,6 +18,7 @@ import io.coppice.core.function.kernel.Steps;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.time.DateTimeException;
 import java.time.ZoneId;
@@ -24,12 +26,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /// A call that is being bound: its arguments, and the means to coerce them and to build the result.
 ///
-/// Binding the name and arguments of a finished call again must give an equal call, since that is how
-/// expressions are stored.
+/// Binding the name and arguments of a finished call again must give an equal call, since that is
+/// how expressions are stored.
 public final class CallSite {
     private final ScalarFunction declaration;
     private final List<Expression> arguments;
@@ -44,7 +45,8 @@ public final class CallSite {
 
     /// A literal that carries a type into a call: an empty array of it.
     public static Literal witness(DataType type) {
-        return Literal.ofRow(DataType.array(type), Vectors.defaults(DataType.array(type), 1, Scratch.HEAP), 0);
+        return Literal.ofRow(
+                DataType.array(type), Vectors.defaults(DataType.array(type), 1, Scratch.HEAP), 0);
     }
 
     public String name() {
@@ -74,14 +76,19 @@ public final class CallSite {
 
     /// The argument, if it is a literal other than NULL.
     public @Nullable Literal constant(int index) {
-        return index < count() && arguments.get(index) instanceof Literal literal && !literal.isNull() ? literal : null;
+        return index < count()
+                        && arguments.get(index) instanceof Literal literal
+                        && !literal.isNull()
+                ? literal
+                : null;
     }
 
     public String constantText(int index) {
         return requireNonNull(constant(index)).stringValue();
     }
 
-    /// A constant integer, or `absent` if the call ends before it. A huge UInt64 counts as the greatest long.
+    /// A constant integer, or `absent` if the call ends before it. A huge UInt64 counts as the
+    /// greatest long.
     public long constantLong(int index, long absent) {
         if (index >= count()) {
             return absent;
@@ -110,7 +117,14 @@ public final class CallSite {
         try {
             return ZoneId.of(constantText(index));
         } catch (DateTimeException unknown) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "Unknown time zone '" + constantText(index) + "' in " + name() + ". Use a name such as 'UTC' or 'Europe/Rome'", unknown);
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Unknown time zone '"
+                            + constantText(index)
+                            + "' in "
+                            + name()
+                            + ". Use a name such as 'UTC' or 'Europe/Rome'",
+                    unknown);
         }
     }
 
@@ -125,7 +139,9 @@ public final class CallSite {
     /// Converts a value, which keeps its own nullability.
     public Expression cast(Expression value, DataType target) {
         DataType wanted = target.withLowCardinality(false).withNullable(value.type().nullable());
-        return value.type().withLowCardinality(false).equals(wanted) ? value : call("_cast", value, witness(wanted));
+        return value.type().withLowCardinality(false).equals(wanted)
+                ? value
+                : call("_cast", value, witness(wanted));
     }
 
     public CallSite coerced(int index, DataType target) {
@@ -142,8 +158,17 @@ public final class CallSite {
     }
 
     public CoppiceException illegalTypes() {
-        String types = arguments.stream().map(argument -> argument.type().toString()).collect(Collectors.joining(", "));
-        return new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "Function " + name() + " cannot take (" + types + "). Convert an argument with CAST");
+        String types =
+                arguments.stream()
+                        .map(argument -> argument.type().toString())
+                        .collect(Collectors.joining(", "));
+        return new CoppiceException(
+                ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                "Function "
+                        + name()
+                        + " cannot take ("
+                        + types
+                        + "). Convert an argument with CAST");
     }
 
     public CoppiceException badArgument(String cause) {
@@ -152,7 +177,9 @@ public final class CallSite {
 
     /// Starts the result. A strict function's type becomes nullable if an argument's is.
     public Result returns(DataType type) {
-        boolean nullable = !declaration.seesNulls() && arguments.stream().anyMatch(argument -> argument.type().nullable());
+        boolean nullable =
+                !declaration.seesNulls()
+                        && arguments.stream().anyMatch(argument -> argument.type().nullable());
         return new Result(nullable ? type.withNullable(true) : type);
     }
 
@@ -160,7 +187,10 @@ public final class CallSite {
     public final class Result {
         private final DataType type;
         private Kernel kernel = Kernels.IDENTITY;
-        private Implementation.Form form = declaration.seesNulls() ? Implementation.Form.SEES_NULLS : Implementation.Form.STRICT;
+        private Implementation.Form form =
+                declaration.seesNulls()
+                        ? Implementation.Form.SEES_NULLS
+                        : Implementation.Form.STRICT;
         private boolean mayThrow;
         private int cost = 1;
         private @Nullable RangeTest rangeTest;
@@ -196,7 +226,19 @@ public final class CallSite {
         }
 
         public Expression bounds(BoundsRule rule) {
-            return new Call(name(), arguments, type, new Implementation(kernel, rule, form, mayThrow, declaration.rule() != RuleName.NO_RULE, cost, rangeTest, usedSessionZone));
+            return new Call(
+                    name(),
+                    arguments,
+                    type,
+                    new Implementation(
+                            kernel,
+                            rule,
+                            form,
+                            mayThrow,
+                            declaration.rule() != RuleName.NO_RULE,
+                            cost,
+                            rangeTest,
+                            usedSessionZone));
         }
 
         public Expression monotonic() {
@@ -214,7 +256,10 @@ public final class CallSite {
 
         public Expression by(Steps steps, int input) {
             BoundsRule rule = steps.rule(type);
-            return computes((values, rows, scratch) -> steps.apply(new Vector[] {values[input]}, rows, scratch)).costs(3).bounds(values -> rule.apply(new Bounds[] {values[input]}));
+            return computes((values, rows, scratch) ->
+                            steps.apply(new Vector[] {values[input]}, rows, scratch))
+                    .costs(3)
+                    .bounds(values -> rule.apply(new Bounds[] {values[input]}));
         }
     }
 }

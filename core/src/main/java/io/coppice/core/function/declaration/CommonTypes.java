@@ -15,16 +15,26 @@ import java.util.stream.IntStream;
 public final class CommonTypes {
     private CommonTypes() {}
 
-    /// The common type of some expressions. A literal counts by its value where its type would not mix.
+    /// The common type of some expressions. A literal counts by its value where its type would not
+    /// mix.
     public static DataType ofValues(List<Expression> values) {
         boolean anySigned = values.stream().anyMatch(value -> value.type().isSignedInteger());
         boolean anyDecimal = values.stream().anyMatch(value -> value.type().isDecimal());
-        DataType textual = values.stream().map(Expression::type).filter(type -> type.isDate() || type.isDateTime() || type.kind() == Kind.UUID).findFirst().orElse(null);
+        DataType textual =
+                values.stream()
+                        .map(Expression::type)
+                        .filter(type ->
+                                type.isDate() || type.isDateTime() || type.kind() == Kind.UUID)
+                        .findFirst()
+                        .orElse(null);
         List<DataType> types = new ArrayList<>();
         for (Expression value : values) {
             DataType type = value.type();
             if (value instanceof Literal literal && !literal.isNull()) {
-                if (anySigned && !anyDecimal && type.kind() == Kind.UINT64 && literal.longValue() >= 0) {
+                if (anySigned
+                        && !anyDecimal
+                        && type.kind() == Kind.UINT64
+                        && literal.longValue() >= 0) {
                     type = DataType.INT64.withNullable(type.nullable());
                 } else if (textual != null && type.kind() == Kind.STRING) {
                     type = textual.withNullable(type.nullable());
@@ -37,13 +47,23 @@ public final class CommonTypes {
 
     public static DataType of(List<DataType> types) {
         boolean nullable = types.stream().anyMatch(DataType::nullable);
-        List<DataType> distinct = types.stream().map(DataType::bare).filter(type -> type.kind() != Kind.NOTHING).distinct().toList();
-        return (distinct.isEmpty() ? DataType.NOTHING : distinct.size() == 1 ? distinct.getFirst() : mixed(distinct)).withNullable(nullable);
+        List<DataType> distinct =
+                types.stream()
+                        .map(DataType::bare)
+                        .filter(type -> type.kind() != Kind.NOTHING)
+                        .distinct()
+                        .toList();
+        return (distinct.isEmpty()
+                        ? DataType.NOTHING
+                        : distinct.size() == 1 ? distinct.getFirst() : mixed(distinct))
+                .withNullable(nullable);
     }
 
     /// The digits before the point that an integer or a decimal type may need.
     public static int wholeDigits(DataType type) {
-        return type.isDecimal() ? type.precision() - type.scale() : Exact.max(type).toString().length();
+        return type.isDecimal()
+                ? type.precision() - type.scale()
+                : Exact.max(type).toString().length();
     }
 
     /// The precision of the 32, 64 or 128 bits that hold so many digits.
@@ -62,27 +82,56 @@ public final class CommonTypes {
         if (types.stream().allMatch(type -> type.kind() == Kind.STRING || type.isEnum())) {
             return DataType.STRING;
         }
-        if (!first.elements().isEmpty() && types.stream().allMatch(type -> type.kind() == first.kind() && type.elements().size() == first.elements().size())) {
-            List<DataType> elements = IntStream.range(0, first.elements().size()).mapToObj(i -> of(types.stream().map(type -> type.elements().get(i)).toList())).toList();
-            return first.kind() == Kind.ARRAY ? DataType.array(elements.getFirst()) : DataType.tuple(elements);
+        if (!first.elements().isEmpty()
+                && types.stream()
+                        .allMatch(type ->
+                                type.kind() == first.kind()
+                                        && type.elements().size() == first.elements().size())) {
+            List<DataType> elements =
+                    IntStream.range(0, first.elements().size())
+                            .mapToObj(i ->
+                                    of(types.stream().map(type -> type.elements().get(i)).toList()))
+                            .toList();
+            return first.kind() == Kind.ARRAY
+                    ? DataType.array(elements.getFirst())
+                    : DataType.tuple(elements);
         }
-        throw new CoppiceException(ErrorCode.NO_COMMON_TYPE, "The types " + types + " have no common type. Convert one of them with CAST");
+        throw new CoppiceException(
+                ErrorCode.NO_COMMON_TYPE,
+                "The types " + types + " have no common type. Convert one of them with CAST");
     }
 
     private static DataType number(List<DataType> types) {
         if (types.stream().anyMatch(DataType::isFloat)) {
-            return types.stream().allMatch(type -> type.kind() == Kind.FLOAT32 || (type.isInteger() && type.bits() <= 16)) ? DataType.FLOAT32 : DataType.FLOAT64;
+            return types.stream()
+                            .allMatch(type ->
+                                    type.kind() == Kind.FLOAT32
+                                            || (type.isInteger() && type.bits() <= 16))
+                    ? DataType.FLOAT32
+                    : DataType.FLOAT64;
         }
         if (types.stream().allMatch(type -> type.kind() == Kind.BOOL || type.truth())) {
             return DataType.BOOL;
         }
         boolean signed = types.stream().anyMatch(DataType::isSignedInteger);
-        int bits = types.stream().mapToInt(type -> signed && !type.isSignedInteger() ? 2 * type.bits() : type.bits()).max().orElseThrow();
+        int bits =
+                types.stream()
+                        .mapToInt(type ->
+                                signed && !type.isSignedInteger() ? 2 * type.bits() : type.bits())
+                        .max()
+                        .orElseThrow();
         if (bits <= 64 && types.stream().noneMatch(DataType::isDecimal)) {
             return DataType.integer(bits, signed);
         }
         int scale = types.stream().mapToInt(DataType::scale).max().orElseThrow();
-        return DataType.decimal(storagePrecision(scale + types.stream().mapToInt(CommonTypes::wholeDigits).max().orElseThrow()), scale);
+        return DataType.decimal(
+                storagePrecision(
+                        scale
+                                + types.stream()
+                                        .mapToInt(CommonTypes::wholeDigits)
+                                        .max()
+                                        .orElseThrow()),
+                scale);
     }
 
     private static DataType time(List<DataType> types) {
@@ -91,10 +140,13 @@ public final class CommonTypes {
         if (timestamp == null) {
             return standard ? DataType.STANDARD_DATE : DataType.DATE32;
         }
-        if (types.stream().allMatch(type -> type.kind() == Kind.DATE || type.kind() == Kind.DATE_TIME)) {
+        if (types.stream()
+                .allMatch(type -> type.kind() == Kind.DATE || type.kind() == Kind.DATE_TIME)) {
             return timestamp;
         }
         int scale = types.stream().mapToInt(DataType::scale).max().orElseThrow();
-        return standard && scale <= 6 ? DataType.timestamp(scale, timestamp.zone()) : DataType.dateTime64(scale, timestamp.zone());
+        return standard && scale <= 6
+                ? DataType.timestamp(scale, timestamp.zone())
+                : DataType.dateTime64(scale, timestamp.zone());
     }
 }

@@ -5,13 +5,20 @@ import io.coppice.core.type.Kind;
 import java.util.function.Predicate;
 
 /// What a function accepts in one position.
-public record Parameter(String name, Predicate<DataType> accepts, boolean isConstant, boolean isOptional, boolean isRepeated) {
+public record Parameter(
+        String name,
+        Predicate<DataType> accepts,
+        boolean isConstant,
+        boolean isOptional,
+        boolean isRepeated) {
     public static final Parameter ANY = of("value", _ -> true);
     public static final Parameter NUMBER = of("number", DataType::isNumber);
     public static final Parameter INTEGER = of("integer", DataType::isInteger);
-    public static final Parameter CONDITION = of("condition", type -> type.isNumber() || type.kind() == Kind.NOTHING);
+    public static final Parameter CONDITION =
+            of("condition", type -> type.isNumber() || type.kind() == Kind.NOTHING);
     public static final Parameter TEXT = of("string", type -> type.kind() == Kind.STRING);
-    public static final Parameter TIME = of("date or time", type -> type.isDate() || type.isDateTime());
+    public static final Parameter TIME =
+            of("date or time", type -> type.isDate() || type.isDateTime());
     public static final Parameter ARRAY = of("array", type -> type.kind() == Kind.ARRAY);
     public static final Parameter TIME_ZONE = TEXT.named("time zone").constant().optional();
 

@@ -17,8 +17,16 @@ import java.util.stream.Collectors;
 ///         call.coerced(FLOAT64).returns(FLOAT64).computes(kernel).bounds(rule))
 /// ```
 ///
-/// @param seesNulls whether the function decides about NULL for itself; else any NULL argument gives NULL
-public record ScalarFunction(String name, List<String> aliases, String summary, List<Parameter> parameters, boolean seesNulls, RuleName rule, Binder binder) {
+/// @param seesNulls whether the function decides about NULL for itself; else any NULL argument
+///   gives NULL
+public record ScalarFunction(
+        String name,
+        List<String> aliases,
+        String summary,
+        List<Parameter> parameters,
+        boolean seesNulls,
+        RuleName rule,
+        Binder binder) {
     /// Turns a call whose arguments fit the parameters into an expression.
     public interface Binder {
         Expression bind(CallSite call);
@@ -29,7 +37,12 @@ public record ScalarFunction(String name, List<String> aliases, String summary, 
     }
 
     /// A declaration on its way.
-    public record Draft(String name, List<String> aliases, String summary, List<Parameter> parameters, boolean seesNulls) {
+    public record Draft(
+            String name,
+            List<String> aliases,
+            String summary,
+            List<Parameter> parameters,
+            boolean seesNulls) {
         public Draft is(String description) {
             return new Draft(name, aliases, description, parameters, seesNulls);
         }
@@ -48,7 +61,9 @@ public record ScalarFunction(String name, List<String> aliases, String summary, 
     }
 
     public String signature() {
-        return parameters.stream().map(Parameter::toString).collect(Collectors.joining(", ", name + "(", ")"));
+        return parameters.stream()
+                .map(Parameter::toString)
+                .collect(Collectors.joining(", ", name + "(", ")"));
     }
 
     /// Whether only Coppice itself makes calls of this function.
@@ -61,21 +76,46 @@ public record ScalarFunction(String name, List<String> aliases, String summary, 
         long required = parameters.stream().filter(parameter -> !parameter.isOptional()).count();
         boolean open = !parameters.isEmpty() && parameters.getLast().isRepeated();
         if (arguments.size() < required || (!open && arguments.size() > parameters.size())) {
-            throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Function " + name + " cannot take " + arguments.size() + " arguments. Call it as " + signature());
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "Function "
+                            + name
+                            + " cannot take "
+                            + arguments.size()
+                            + " arguments. Call it as "
+                            + signature());
         }
         boolean anyNull = false;
         for (int i = 0; i < arguments.size(); i++) {
             Expression argument = arguments.get(i);
             Parameter parameter = parameters.get(Math.min(i, parameters.size() - 1));
             boolean isNull = argument instanceof Literal literal && literal.isNull();
-            if (!seesNulls && (argument.type().kind() == Kind.NOTHING || (isNull && parameter.isConstant()))) {
+            if (!seesNulls
+                    && (argument.type().kind() == Kind.NOTHING
+                            || (isNull && parameter.isConstant()))) {
                 return Literal.nullOf(DataType.NOTHING);
             }
             if (!parameter.accepts().test(argument.type())) {
-                throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "Argument " + (i + 1) + " of " + name + " cannot be of type " + argument.type() + ". Call it as " + signature());
+                throw new CoppiceException(
+                        ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                        "Argument "
+                                + (i + 1)
+                                + " of "
+                                + name
+                                + " cannot be of type "
+                                + argument.type()
+                                + ". Call it as "
+                                + signature());
             }
             if (parameter.isConstant() && (isNull || !(argument instanceof Literal))) {
-                throw new CoppiceException(ErrorCode.ILLEGAL_COLUMN, "Argument " + (i + 1) + " of " + name + " must be a constant. Call it as " + signature());
+                throw new CoppiceException(
+                        ErrorCode.ILLEGAL_COLUMN,
+                        "Argument "
+                                + (i + 1)
+                                + " of "
+                                + name
+                                + " must be a constant. Call it as "
+                                + signature());
             }
             anyNull |= isNull;
         }

@@ -3,13 +3,16 @@ package io.coppice.core.function.kernel;
 import io.coppice.core.text.Int128;
 import java.math.BigInteger;
 
-/// Unsigned division by a constant, as a multiplication by its reciprocal (Granlund and Montgomery).
+/// Unsigned division by a constant, as a multiplication by its reciprocal (Granlund and
+/// Montgomery).
 public record Divider(long reciprocal, int firstShift, int secondShift) {
     /// @param divisor unsigned, and not zero
     public static Divider by(long divisor) {
         int bits = 64 - Long.numberOfLeadingZeros(divisor - 1);
         BigInteger big = Int128.unsigned(divisor);
-        long reciprocal = BigInteger.ONE.shiftLeft(bits).subtract(big).shiftLeft(64).divide(big).longValue() + 1;
+        long reciprocal =
+                BigInteger.ONE.shiftLeft(bits).subtract(big).shiftLeft(64).divide(big).longValue()
+                        + 1;
         return new Divider(reciprocal, Math.min(bits, 1), Math.max(bits - 1, 0));
     }
 

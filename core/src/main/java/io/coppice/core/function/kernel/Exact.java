@@ -31,11 +31,14 @@ public final class Exact {
     }
 
     public static BigInteger max(DataType type) {
-        return type.isDecimal() ? BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE) : of(type, type.maxValue());
+        return type.isDecimal()
+                ? BigInteger.TEN.pow(type.precision()).subtract(BigInteger.ONE)
+                : of(type, type.maxValue());
     }
 
     /// A vector in the type's lane, of values that the type holds.
-    public static Vector vector(DataType type, int rows, Scratch scratch, IntFunction<BigInteger> value) {
+    public static Vector vector(
+            DataType type, int rows, Scratch scratch, IntFunction<BigInteger> value) {
         WideVector wide = Rows.wides(rows, scratch, value);
         return type.lane() == Lane.WIDE ? wide : new LongVector(wide.low(), rows);
     }

@@ -37,9 +37,16 @@ public final class Kernels {
         return (arguments, rows, scratch) -> {
             long[] out = scratch.longs(rows);
             if (arguments[1] instanceof ConstantVector right) {
-                Loops.of(operation, rows).zip(operation, arguments[0].longs(scratch), right.longValue(), out, rows);
+                Loops.of(operation, rows)
+                        .zip(operation, arguments[0].longs(scratch), right.longValue(), out, rows);
             } else {
-                Loops.of(operation, rows).zip(operation, arguments[0].longs(scratch), arguments[1].longs(scratch), out, rows);
+                Loops.of(operation, rows)
+                        .zip(
+                                operation,
+                                arguments[0].longs(scratch),
+                                arguments[1].longs(scratch),
+                                out,
+                                rows);
             }
             return new LongVector(out, rows);
         };
@@ -49,9 +56,21 @@ public final class Kernels {
         return (arguments, rows, scratch) -> {
             double[] out = scratch.doubles(rows);
             if (arguments[1] instanceof ConstantVector right) {
-                Loops.of(operation, rows).zip(operation, arguments[0].doubles(scratch), right.doubleValue(), out, rows);
+                Loops.of(operation, rows)
+                        .zip(
+                                operation,
+                                arguments[0].doubles(scratch),
+                                right.doubleValue(),
+                                out,
+                                rows);
             } else {
-                Loops.of(operation, rows).zip(operation, arguments[0].doubles(scratch), arguments[1].doubles(scratch), out, rows);
+                Loops.of(operation, rows)
+                        .zip(
+                                operation,
+                                arguments[0].doubles(scratch),
+                                arguments[1].doubles(scratch),
+                                out,
+                                rows);
             }
             return new DoubleVector(out, rows);
         };
@@ -59,6 +78,7 @@ public final class Kernels {
 
     /// Feeds the result of `first` to `second`.
     public static Kernel chain(Kernel first, Kernel second) {
-        return (arguments, rows, scratch) -> second.apply(new Vector[] {first.apply(arguments, rows, scratch)}, rows, scratch);
+        return (arguments, rows, scratch) ->
+                second.apply(new Vector[] {first.apply(arguments, rows, scratch)}, rows, scratch);
     }
 }

@@ -9,7 +9,8 @@ import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
 
-/// The loops that [Loops] copies. A copy has no name, so this class may hold no lambda or nested class.
+/// The loops that [Loops] copies. A copy has no name, so this class may hold no lambda or nested
+/// class.
 final class LoopTemplate extends Loops {
     @Override
     void map(LongUnaryOperator operation, long[] values, long[] out, int rows) {
@@ -40,7 +41,8 @@ final class LoopTemplate extends Loops {
     }
 
     @Override
-    void zip(DoubleBinaryOperator operation, double[] left, double[] right, double[] out, int rows) {
+    void zip(
+            DoubleBinaryOperator operation, double[] left, double[] right, double[] out, int rows) {
         for (int i = 0; i < rows; i++) {
             out[i] = operation.applyAsDouble(left[i], right[i]);
         }

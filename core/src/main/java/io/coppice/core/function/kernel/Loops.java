@@ -1,5 +1,7 @@
 package io.coppice.core.function.kernel;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.text.TextBuffer;
 import java.io.IOException;
 import java.io.InputStream;
@@ -11,28 +13,32 @@ import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.function.LongBinaryOperator;
 import java.util.function.LongUnaryOperator;
-import static java.util.Objects.requireNonNull;
 
 /// Loops over primitive arrays, of which every operation gets its own copy.
 ///
 /// The JIT inlines an operation only into a loop that has seen no other. So [#of] defines the bytes
 /// of [LoopTemplate] anew, as a hidden class, for each class of lambda, and a function written as
-/// `(a, b) -> a + b` runs as if its loop were written out by hand. An operation must not call another
-/// lambda in turn, since that inner call would be shared again.
+/// `(a, b) -> a + b` runs as if its loop were written out by hand. An operation must not call
+/// another lambda in turn, since that inner call would be shared again.
 public abstract class Loops {
     private static final int FEW_ROWS = 64;
     private static final Loops SHARED = new LoopTemplate();
-    private static final ClassValue<Loops> COPIES = new ClassValue<>() {
-        @Override
-        protected Loops computeValue(Class<?> operation) {
-            try (InputStream template = requireNonNull(Loops.class.getResourceAsStream("LoopTemplate.class"))) {
-                Class<?> copy = MethodHandles.lookup().defineHiddenClass(template.readAllBytes(), true).lookupClass();
-                return (Loops) copy.getDeclaredConstructor().newInstance();
-            } catch (IOException | ReflectiveOperationException failure) {
-                throw new IllegalStateException("cannot copy the loop template", failure);
-            }
-        }
-    };
+    private static final ClassValue<Loops> COPIES =
+            new ClassValue<>() {
+                @Override
+                protected Loops computeValue(Class<?> operation) {
+                    try (InputStream template =
+                            requireNonNull(Loops.class.getResourceAsStream("LoopTemplate.class"))) {
+                        Class<?> copy =
+                                MethodHandles.lookup()
+                                        .defineHiddenClass(template.readAllBytes(), true)
+                                        .lookupClass();
+                        return (Loops) copy.getDeclaredConstructor().newInstance();
+                    } catch (IOException | ReflectiveOperationException failure) {
+                        throw new IllegalStateException("cannot copy the loop template", failure);
+                    }
+                }
+            };
 
     /// Prints one row.
     public interface RowPrinter {
@@ -49,13 +55,16 @@ public abstract class Loops {
 
     abstract void map(DoubleUnaryOperator operation, double[] values, double[] out, int rows);
 
-    abstract void zip(LongBinaryOperator operation, long[] left, long[] right, long[] out, int rows);
+    abstract void zip(
+            LongBinaryOperator operation, long[] left, long[] right, long[] out, int rows);
 
     abstract void zip(LongBinaryOperator operation, long[] left, long right, long[] out, int rows);
 
-    abstract void zip(DoubleBinaryOperator operation, double[] left, double[] right, double[] out, int rows);
+    abstract void zip(
+            DoubleBinaryOperator operation, double[] left, double[] right, double[] out, int rows);
 
-    abstract void zip(DoubleBinaryOperator operation, double[] left, double right, double[] out, int rows);
+    abstract void zip(
+            DoubleBinaryOperator operation, double[] left, double right, double[] out, int rows);
 
     abstract void fill(IntToLongFunction operation, long[] out, int rows);
 

@@ -45,7 +45,8 @@ public final class Rows {
     }
 
     /// @param expectedBytes a guess at the size of all rows together
-    public static BytesVector text(int rows, long expectedBytes, Scratch scratch, Loops.RowPrinter printer) {
+    public static BytesVector text(
+            int rows, long expectedBytes, Scratch scratch, Loops.RowPrinter printer) {
         TextBuffer out = new TextBuffer(scratch.bytes(Math.clamp(expectedBytes + 16, 16, 1 << 26)));
         int[] offsets = scratch.ints(rows + 1);
         Loops.of(printer, rows).print(printer, out, offsets, rows);
@@ -65,7 +66,9 @@ public final class Rows {
     }
 
     public static BitVector negatedIf(boolean negated, BitVector truths, Scratch scratch) {
-        return negated ? new BitVector(Bits.not(truths.bits(), truths.size(), scratch), truths.size()) : truths;
+        return negated
+                ? new BitVector(Bits.not(truths.bits(), truths.size(), scratch), truths.size())
+                : truths;
     }
 
     /// 1 if `a < b` as unsigned numbers, else 0: the borrow of their subtraction.

@@ -14,8 +14,9 @@ import java.util.function.Predicate;
 
 /// Stock bounds rules.
 ///
-/// A rule gets each argument's range spelled out in its lane, never [Range#ANY], and may answer `ANY`.
-/// The rule of a strict function gets no empty range, and need only report the NULLs that it adds.
+/// A rule gets each argument's range spelled out in its lane, never [Range#ANY], and may answer
+/// `ANY`. The rule of a strict function gets no empty range, and need only report the NULLs that it
+/// adds.
 public final class Rules {
     /// Any value of the type, and no NULL of the function's own making.
     public static final Bounds ANY_VALUE = Bounds.of(Range.ANY, false);
@@ -37,19 +38,25 @@ public final class Rules {
         return (Range.Bytes) bounds.range();
     }
 
-    /// For a kernel that is monotonic in each argument while the others stay: its extremes lie at the
-    /// corners of the arguments' ranges, so it is run on those. A float argument must be free of NaN.
+    /// For a kernel that is monotonic in each argument while the others stay: its extremes lie at
+    /// the corners of the arguments' ranges, so it is run on those. A float argument must be free
+    /// of NaN.
     public static BoundsRule monotonic(Kernel kernel, DataType result) {
         return arguments -> {
             Vector[] corners = new Vector[arguments.length];
             int rows = 1;
             for (Bounds argument : arguments) {
-                rows *= Ranges.isSingle(argument.range()) || argument.range() instanceof Range.Lists ? 1 : 2;
+                rows *=
+                        Ranges.isSingle(argument.range()) || argument.range() instanceof Range.Lists
+                                ? 1
+                                : 2;
             }
             for (int i = 0, bit = 0; i < corners.length; i++) {
                 Range range = arguments[i].range();
-                Vector ends = range instanceof Range.Lists ? arguments[i].values() : Ranges.ends(range);
-                if (ends == null || (range instanceof Range.Doubles doubles && doubles.mayBeNaN())) {
+                Vector ends =
+                        range instanceof Range.Lists ? arguments[i].values() : Ranges.ends(range);
+                if (ends == null
+                        || (range instanceof Range.Doubles doubles && doubles.mayBeNaN())) {
                     return ANY_VALUE;
                 }
                 if (Ranges.isSingle(range) || range instanceof Range.Lists) {
@@ -74,8 +81,10 @@ public final class Rules {
 
     /// For a float function that is monotonic on `[from, to]` and NaN outside it.
     ///
-    /// @param approximate whether results may be off by a unit in the last place, and so out of order
-    public static BoundsRule monotonicOn(double from, double to, boolean approximate, DoubleUnaryOperator operation) {
+    /// @param approximate whether results may be off by a unit in the last place, and so out of
+    ///   order
+    public static BoundsRule monotonicOn(
+            double from, double to, boolean approximate, DoubleUnaryOperator operation) {
         return arguments -> {
             Range.Doubles range = doubles(arguments[0]);
             double min = range.min() < from ? from : range.min();
@@ -86,12 +95,17 @@ public final class Rules {
             double a = operation.applyAsDouble(min);
             double b = operation.applyAsDouble(max);
             boolean nan = range.mayBeNaN() || range.min() < from || range.max() > to;
-            return approximate ? widened(Math.min(a, b), Math.max(a, b), nan) : Bounds.of(new Range.Doubles(Math.min(a, b), Math.max(a, b), nan), false);
+            return approximate
+                    ? widened(Math.min(a, b), Math.max(a, b), nan)
+                    : Bounds.of(new Range.Doubles(Math.min(a, b), Math.max(a, b), nan), false);
         };
     }
 
     /// A range of floats with room for two rounding errors at each end.
     public static Bounds widened(double min, double max, boolean mayBeNaN) {
-        return Bounds.of(new Range.Doubles(Math.nextDown(Math.nextDown(min)), Math.nextUp(Math.nextUp(max)), mayBeNaN), false);
+        return Bounds.of(
+                new Range.Doubles(
+                        Math.nextDown(Math.nextDown(min)), Math.nextUp(Math.nextUp(max)), mayBeNaN),
+                false);
     }
 }

@@ -16,15 +16,16 @@ import io.coppice.core.vector.Vector;
 import java.util.Arrays;
 import java.util.function.LongUnaryOperator;
 
-/// A function of one long, as a chain of steps that each know their own shape. The chain is both the
-/// kernel, with one tight loop a step, and the bounds rule, so the two cannot drift apart.
+/// A function of one long, as a chain of steps that each know their own shape. The chain is both
+/// the kernel, with one tight loop a step, and the bounds rule, so the two cannot drift apart.
 ///
-/// `toDayOfMonth` of a timestamp is `toLocal(zone)`, then `floorDivide(86400)`, then a `cyclic` step.
-/// Between steps, values order as signed numbers.
+/// `toDayOfMonth` of a timestamp is `toLocal(zone)`, then `floorDivide(86400)`, then a `cyclic`
+/// step. Between steps, values order as signed numbers.
 public final class Steps implements Kernel {
     public static final Steps NONE = new Steps(new Step[0]);
 
-    /// No two UTC offsets differ by this much, so only transitions this near an end of a range matter.
+    /// No two UTC offsets differ by this much, so only transitions this near an end of a range
+    /// matter.
     private static final long OFFSET_REACH = 3L * Civil.SECONDS_PER_DAY;
 
     /// Bounds a step's results for the inputs from `min` to `max`, where `min < max`.
@@ -56,34 +57,52 @@ public final class Steps implements Kernel {
 
     /// A step that never falls.
     public Steps rising(LongUnaryOperator operation) {
-        return then(operation, (min, max) -> between(operation.applyAsLong(min), operation.applyAsLong(max)));
+        return then(
+                operation,
+                (min, max) -> between(operation.applyAsLong(min), operation.applyAsLong(max)));
     }
 
     /// A step that rises within `[first, last]` through each period, and then starts over.
     ///
     /// @param period numbers the periods one after another
-    public Steps cyclic(LongUnaryOperator operation, LongUnaryOperator period, long first, long last) {
-        return then(operation, (min, max) -> {
-            long turns = period.applyAsLong(max) - period.applyAsLong(min);
-            if (turns == 0) {
-                return between(operation.applyAsLong(min), operation.applyAsLong(max));
-            }
-            return turns == 1 ? Gap.around(first, operation.applyAsLong(max), operation.applyAsLong(min), last) : between(first, last);
-        });
+    public Steps cyclic(
+            LongUnaryOperator operation, LongUnaryOperator period, long first, long last) {
+        return then(
+                operation,
+                (min, max) -> {
+                    long turns = period.applyAsLong(max) - period.applyAsLong(min);
+                    if (turns == 0) {
+                        return between(operation.applyAsLong(min), operation.applyAsLong(max));
+                    }
+                    return turns == 1
+                            ? Gap.around(
+                                    first,
+                                    operation.applyAsLong(max),
+                                    operation.applyAsLong(min),
+                                    last)
+                            : between(first, last);
+                });
     }
 
-    /// A step on instants that never falls while the zone's offset stays, and moves none by over a day.
+    /// A step on instants that never falls while the zone's offset stays, and moves none by over a
+    /// day.
     public Steps risingBetweenTransitions(ZoneOffsets zone, LongUnaryOperator operation) {
-        return zone.isFixed() ? rising(operation) : then(operation, (min, max) -> acrossBreaks(zone, false, operation, min, max));
+        return zone.isFixed()
+                ? rising(operation)
+                : then(operation, (min, max) -> acrossBreaks(zone, false, operation, min, max));
     }
 
-    /// The extremes of a function that rises between breaks lie at the range's ends or beside a break.
-    private static Bounds acrossBreaks(ZoneOffsets zone, boolean local, LongUnaryOperator operation, long min, long max) {
+    /// The extremes of a function that rises between breaks lie at the range's ends or beside a
+    /// break.
+    private static Bounds acrossBreaks(
+            ZoneOffsets zone, boolean local, LongUnaryOperator operation, long min, long max) {
         long least = operation.applyAsLong(min);
         long most = operation.applyAsLong(max);
         for (int side = 0; side < 2; side++) {
             long end = side == 0 ? min : max;
-            for (long at = zone.nextTransition(end - OFFSET_REACH); at <= end + OFFSET_REACH; at = zone.nextTransition(at)) {
+            for (long at = zone.nextTransition(end - OFFSET_REACH);
+                    at <= end + OFFSET_REACH;
+                    at = zone.nextTransition(at)) {
                 long start = local ? at + zone.offsetAt(at - 1) : at;
                 if (start > min && start <= max) {
                     least = Math.min(least, operation.applyAsLong(start));
@@ -96,11 +115,17 @@ public final class Steps implements Kernel {
 
     /// From an instant in seconds to the reading of the zone's clocks.
     public Steps toLocal(ZoneOffsets zone) {
-        return zone.isFixed() ? plus(zone.offsetAt(0)) : risingBetweenTransitions(zone, zone::toLocal);
+        return zone.isFixed()
+                ? plus(zone.offsetAt(0))
+                : risingBetweenTransitions(zone, zone::toLocal);
     }
 
     public Steps toInstant(ZoneOffsets zone) {
-        return zone.isFixed() ? plus(-zone.offsetAt(0)) : then(zone::toInstant, (min, max) -> acrossBreaks(zone, true, zone::toInstant, min, max));
+        return zone.isFixed()
+                ? plus(-zone.offsetAt(0))
+                : then(
+                        zone::toInstant,
+                        (min, max) -> acrossBreaks(zone, true, zone::toInstant, min, max));
     }
 
     public Steps plus(long addend) {
@@ -123,13 +148,19 @@ public final class Steps implements Kernel {
     /// Rounds down to a multiple.
     public Steps floorTo(long multiple) {
         Divider divider = Divider.by(multiple);
-        return multiple == 1 ? this : rising(value -> Exact.saturatedProduct(divider.floored(value), multiple));
+        return multiple == 1
+                ? this
+                : rising(value -> Exact.saturatedProduct(divider.floored(value), multiple));
     }
 
     /// The remainder that is never negative, plus `first`.
     public Steps floorModulo(long divisor, long first) {
         Divider divider = Divider.by(divisor);
-        return cyclic(value -> value - divider.floored(value) * divisor + first, divider::floored, first, first + divisor - 1);
+        return cyclic(
+                value -> value - divider.floored(value) * divisor + first,
+                divider::floored,
+                first,
+                first + divisor - 1);
     }
 
     /// Values outside the type become its nearest limit.
@@ -147,12 +178,19 @@ public final class Steps implements Kernel {
         if (mask == -1) {
             return this;
         }
-        return cyclic(value -> ((value - first) & mask) + first, value -> Math.floorDiv((value >> 1) - (first >> 1), (mask >> 1) + 1), first, last);
+        return cyclic(
+                value -> ((value - first) & mask) + first,
+                value -> Math.floorDiv((value >> 1) - (first >> 1), (mask >> 1) + 1),
+                first,
+                last);
     }
 
-    /// How a time type takes a value outside it: Date and DateTime wrap, the wider ones stop at their limits.
+    /// How a time type takes a value outside it: Date and DateTime wrap, the wider ones stop at
+    /// their limits.
     public Steps fitTo(DataType type) {
-        return type.kind() == Kind.DATE32 || type.kind() == Kind.DATE_TIME64 ? clampTo(type) : wrapTo(type);
+        return type.kind() == Kind.DATE32 || type.kind() == Kind.DATE_TIME64
+                ? clampTo(type)
+                : wrapTo(type);
     }
 
     public boolean isEmpty() {
@@ -205,7 +243,9 @@ public final class Steps implements Kernel {
         return arguments -> {
             Bounds image = image(Arcs.signed(arguments[0]));
             Range.Longs range = (Range.Longs) image.range();
-            return result.ordersUnsigned() ? Arcs.of(result, range.min(), range.max() - range.min()) : image;
+            return result.ordersUnsigned()
+                    ? Arcs.of(result, range.min(), range.max() - range.min())
+                    : image;
         };
     }
 }

@@ -20,7 +20,9 @@ public final class Texts {
     }
 
     public static Texts of(Vector argument, Scratch scratch) {
-        return argument instanceof ConstantVector constant ? new Texts((BytesVector) constant.value(), 0) : new Texts(argument.asBytes(scratch), -1);
+        return argument instanceof ConstantVector constant
+                ? new Texts((BytesVector) constant.value(), 0)
+                : new Texts(argument.asBytes(scratch), -1);
     }
 
     public byte[] bytes() {
@@ -52,10 +54,22 @@ public final class Texts {
     }
 
     public int compare(int row, Texts other, int otherRow) {
-        return Arrays.compareUnsigned(bytes, start(row), end(row), other.bytes, other.start(otherRow), other.end(otherRow));
+        return Arrays.compareUnsigned(
+                bytes,
+                start(row),
+                end(row),
+                other.bytes,
+                other.start(otherRow),
+                other.end(otherRow));
     }
 
     public boolean same(int row, Texts other, int otherRow) {
-        return Arrays.equals(bytes, start(row), end(row), other.bytes, other.start(otherRow), other.end(otherRow));
+        return Arrays.equals(
+                bytes,
+                start(row),
+                end(row),
+                other.bytes,
+                other.start(otherRow),
+                other.end(otherRow));
     }
 }

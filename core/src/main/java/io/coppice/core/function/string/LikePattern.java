@@ -20,7 +20,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/// A LIKE pattern: `%` is any text, `_` any character, and a backslash takes the meaning off either.
+/// A LIKE pattern: `%` is any text, `_` any character, and a backslash takes the meaning off
+/// either.
 final class LikePattern {
     private static final int ANY_TEXT = -1;
     private static final int ANY_CHARACTER = -2;
@@ -57,10 +58,15 @@ final class LikePattern {
     static LikePattern parse(byte[] pattern) {
         IntStream.Builder items = IntStream.builder();
         for (int i = 0; i < pattern.length; i++) {
-            if (pattern[i] == '\\' && i + 1 < pattern.length && "%_\\".indexOf(pattern[i + 1]) >= 0) {
+            if (pattern[i] == '\\'
+                    && i + 1 < pattern.length
+                    && "%_\\".indexOf(pattern[i + 1]) >= 0) {
                 items.add(pattern[++i]);
             } else {
-                items.add(pattern[i] == '%' ? ANY_TEXT : pattern[i] == '_' ? ANY_CHARACTER : pattern[i] & 0xFF);
+                items.add(
+                        pattern[i] == '%'
+                                ? ANY_TEXT
+                                : pattern[i] == '_' ? ANY_CHARACTER : pattern[i] & 0xFF);
             }
         }
         return new LikePattern(items.build().toArray());
@@ -69,7 +75,13 @@ final class LikePattern {
     /// The pattern for a literal text with anything on the open sides.
     static LikePattern around(boolean openBefore, byte[] text, boolean openAfter) {
         IntStream bytes = IntStream.range(0, text.length).map(i -> text[i] & 0xFF);
-        return new LikePattern(IntStream.concat(IntStream.concat(openBefore ? IntStream.of(ANY_TEXT) : IntStream.empty(), bytes), openAfter ? IntStream.of(ANY_TEXT) : IntStream.empty()).toArray());
+        return new LikePattern(
+                IntStream.concat(
+                                IntStream.concat(
+                                        openBefore ? IntStream.of(ANY_TEXT) : IntStream.empty(),
+                                        bytes),
+                                openAfter ? IntStream.of(ANY_TEXT) : IntStream.empty())
+                        .toArray());
     }
 
     boolean matches(byte[] text, int from, int to) {
@@ -82,7 +94,8 @@ final class LikePattern {
         byte[] first = runs[0];
         byte[] last = runs[runs.length - 1];
         int end = to - last.length;
-        if (!Arrays.equals(text, from, from + first.length, first, 0, first.length) || !Arrays.equals(text, end, to, last, 0, last.length)) {
+        if (!Arrays.equals(text, from, from + first.length, first, 0, first.length)
+                || !Arrays.equals(text, end, to, last, 0, last.length)) {
             return false;
         }
         int at = from + first.length;
@@ -106,7 +119,8 @@ final class LikePattern {
             if (item < items.length && items[item] == ANY_TEXT) {
                 retryItem = ++item;
                 retryAt = at;
-            } else if (item < items.length && (items[item] == ANY_CHARACTER || items[item] == (text[at] & 0xFF))) {
+            } else if (item < items.length
+                    && (items[item] == ANY_CHARACTER || items[item] == (text[at] & 0xFF))) {
                 at = items[item++] == ANY_CHARACTER ? Utf8.next(text, at, to) : at + 1;
             } else if (retryItem >= 0) {
                 retryAt = Utf8.next(text, retryAt, to);
@@ -123,7 +137,10 @@ final class LikePattern {
     }
 
     Expression bind(CallSite call) {
-        return call.returns(DataType.TRUTH).computes(this::apply).costs(runs[0].length > 0 ? 5 : 15).bounds(arguments -> Truths.of(mayMatch(arguments[0]), !mustMatch(arguments[0])));
+        return call.returns(DataType.TRUTH)
+                .computes(this::apply)
+                .costs(runs[0].length > 0 ? 5 : 15)
+                .bounds(arguments -> Truths.of(mayMatch(arguments[0]), !mustMatch(arguments[0])));
     }
 
     Vector apply(Vector[] arguments, int rows, Scratch scratch) {
@@ -132,7 +149,11 @@ final class LikePattern {
         int[] offsets = strings.offsets();
         if (runs[0].length == 0 && runs[runs.length - 1].length == 0 && longest.length > 0) {
             boolean settled = onlyAnyText && runs.length == 3;
-            return Search.rowsHolding(strings, longest, row -> settled || matches(bytes, offsets[row], offsets[row + 1]), scratch);
+            return Search.rowsHolding(
+                    strings,
+                    longest,
+                    row -> settled || matches(bytes, offsets[row], offsets[row + 1]),
+                    scratch);
         }
         return Rows.truths(rows, scratch, row -> matches(bytes, offsets[row], offsets[row + 1]));
     }

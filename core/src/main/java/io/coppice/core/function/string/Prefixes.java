@@ -23,7 +23,14 @@ final class Prefixes {
     static boolean someMayStartWith(Range.Bytes range, byte[] prefix) {
         byte[] min = range.min();
         return range.maxLength() >= prefix.length
-                && Arrays.compareUnsigned(min, 0, Math.min(min.length, prefix.length), prefix, 0, prefix.length) <= 0
+                && Arrays.compareUnsigned(
+                                min,
+                                0,
+                                Math.min(min.length, prefix.length),
+                                prefix,
+                                0,
+                                prefix.length)
+                        <= 0
                 && (range.max() == null || Arrays.compareUnsigned(range.max(), prefix) >= 0);
     }
 
@@ -40,7 +47,13 @@ final class Prefixes {
     }
 
     static Bounds bounds(byte[] min, byte @Nullable [] max, long minLength, long maxLength) {
-        return Bounds.of(new Range.Bytes(min, max, Math.clamp(minLength, 0, Integer.MAX_VALUE), Math.clamp(maxLength, 0, Integer.MAX_VALUE)), false);
+        return Bounds.of(
+                new Range.Bytes(
+                        min,
+                        max,
+                        Math.clamp(minLength, 0, Integer.MAX_VALUE),
+                        Math.clamp(maxLength, 0, Integer.MAX_VALUE)),
+                false);
     }
 
     static Bounds lengths(long minLength, long maxLength) {
@@ -54,6 +67,9 @@ final class Prefixes {
     }
 
     static byte[] join(byte[] first, byte[] second) {
-        return new TextBuffer(first.length + second.length).append(first).append(second).toByteArray();
+        return new TextBuffer(first.length + second.length)
+                .append(first)
+                .append(second)
+                .toByteArray();
     }
 }

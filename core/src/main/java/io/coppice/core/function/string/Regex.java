@@ -1,5 +1,10 @@
 package io.coppice.core.function.string;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
 import io.coppice.core.bounds.Truths;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -12,10 +17,6 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Vectors;
 import java.util.Objects;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.google.re2j.Matcher;
-import com.google.re2j.Pattern;
-import com.google.re2j.PatternSyntaxException;
 
 /// Regular expressions in RE2's syntax, in which a dot matches a line break too.
 final class Regex {
@@ -27,7 +28,14 @@ final class Regex {
         try {
             return Pattern.compile(call.constantText(argument), Pattern.DOTALL);
         } catch (PatternSyntaxException invalid) {
-            throw new CoppiceException(ErrorCode.CANNOT_COMPILE_REGEXP, "Function " + call.name() + ": " + invalid.getMessage() + ". The syntax is RE2's", invalid);
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_COMPILE_REGEXP,
+                    "Function "
+                            + call.name()
+                            + ": "
+                            + invalid.getMessage()
+                            + ". The syntax is RE2's",
+                    invalid);
         }
     }
 
@@ -38,15 +46,25 @@ final class Regex {
         TextBuffer literal = new TextBuffer();
         int end = mayAlternate(source) ? 0 : readLiteral(source, anchored ? 1 : 0, literal);
         String rest = source.substring(end);
-        LikePattern needed = LikePattern.around(!anchored, literal.toByteArray(), !rest.equals("$"));
+        LikePattern needed =
+                LikePattern.around(!anchored, literal.toByteArray(), !rest.equals("$"));
         if (rest.isEmpty() || rest.equals("$") || rest.equals(".*")) {
             return needed.bind(call);
         }
-        return call.returns(DataType.TRUTH).costs(200).computes((arguments, rows, scratch) -> {
-            Texts texts = Texts.of(arguments[0], scratch);
-            long[] candidates = Vectors.trueRows(needed.apply(arguments, rows, scratch), scratch);
-            return Rows.truths(rows, scratch, row -> Bits.get(candidates, row) && matcher(pattern, texts.get(row)).find());
-        }).bounds(arguments -> Truths.of(needed.mayMatch(arguments[0]), true));
+        return call.returns(DataType.TRUTH)
+                .costs(200)
+                .computes((arguments, rows, scratch) -> {
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    long[] candidates =
+                            Vectors.trueRows(needed.apply(arguments, rows, scratch), scratch);
+                    return Rows.truths(
+                            rows,
+                            scratch,
+                            row ->
+                                    Bits.get(candidates, row)
+                                            && matcher(pattern, texts.get(row)).find());
+                })
+                .bounds(arguments -> Truths.of(needed.mayMatch(arguments[0]), true));
     }
 
     /// Whether a `|` may stand outside all groups, so that no beginning is certain.
@@ -71,9 +89,16 @@ final class Regex {
             boolean escaped = source.charAt(at) == '\\' && at + 1 < source.length();
             int next = at + (escaped ? 2 : 1);
             char character = source.charAt(next - 1);
-            boolean plain = character < 0x80 && (escaped ? !Character.isLetterOrDigit(character) : SPECIAL.indexOf(character) < 0);
+            boolean plain =
+                    character < 0x80
+                            && (escaped
+                                    ? !Character.isLetterOrDigit(character)
+                                    : SPECIAL.indexOf(character) < 0);
             // A flag group or an empty quotation may stand between a character and its quantifier.
-            if (!plain || source.startsWith("(?", next) || source.startsWith("\\Q", next) || (next < source.length() && "*?{+".indexOf(source.charAt(next)) >= 0)) {
+            if (!plain
+                    || source.startsWith("(?", next)
+                    || source.startsWith("\\Q", next)
+                    || (next < source.length() && "*?{+".indexOf(source.charAt(next)) >= 0)) {
                 break;
             }
             literal.append(character);
@@ -90,46 +115,72 @@ final class Regex {
     static Expression extract(CallSite call) {
         Pattern pattern = compile(call, 1);
         int group = Math.min(1, pattern.groupCount());
-        return call.returns(DataType.STRING).costs(300).computes((arguments, rows, scratch) -> {
-            Texts texts = Texts.of(arguments[0], scratch);
-            return Rows.text(rows, texts.totalLength(rows), scratch, (row, out) -> {
-                Matcher matcher = matcher(pattern, texts.get(row));
-                out.append(matcher.find() ? Objects.toString(matcher.group(group), "") : "");
-            });
-        }).unbounded();
+        return call.returns(DataType.STRING)
+                .costs(300)
+                .computes((arguments, rows, scratch) -> {
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    return Rows.text(
+                            rows,
+                            texts.totalLength(rows),
+                            scratch,
+                            (row, out) -> {
+                                Matcher matcher = matcher(pattern, texts.get(row));
+                                out.append(
+                                        matcher.find()
+                                                ? Objects.toString(matcher.group(group), "")
+                                                : "");
+                            });
+                })
+                .unbounded();
     }
 
     static Expression replace(CallSite call, boolean all) {
         Pattern pattern = compile(call, 1);
         String replacement = call.constantText(2);
         for (int i = 0; i < replacement.length() - 1; i += replacement.charAt(i) == '\\' ? 2 : 1) {
-            if (replacement.charAt(i) == '\\' && groupAt(replacement, i + 1) > pattern.groupCount()) {
-                throw call.badArgument("the replacement names group " + replacement.charAt(i + 1) + ", and the pattern has " + pattern.groupCount());
+            if (replacement.charAt(i) == '\\'
+                    && groupAt(replacement, i + 1) > pattern.groupCount()) {
+                throw call.badArgument(
+                        "the replacement names group "
+                                + replacement.charAt(i + 1)
+                                + ", and the pattern has "
+                                + pattern.groupCount());
             }
         }
-        return call.returns(DataType.STRING).costs(400).computes((arguments, rows, scratch) -> {
-            Texts texts = Texts.of(arguments[0], scratch);
-            return Rows.text(rows, texts.totalLength(rows), scratch, (row, out) -> {
-                String text = new String(texts.get(row), UTF_8);
-                Matcher matcher = pattern.matcher(text);
-                StringBuilder result = new StringBuilder();
-                int copied = 0;
-                boolean found = false;
-                while ((all || !found) && matcher.find()) {
-                    // As in RE2, no empty match directly follows another match.
-                    if (!found || matcher.end() > copied) {
-                        substitute(replacement, matcher, result.append(text, copied, matcher.start()));
-                    }
-                    copied = matcher.end();
-                    found = true;
-                }
-                if (found) {
-                    out.append(result.append(text, copied, text.length()).toString());
-                } else {
-                    texts.appendTo(out, row);
-                }
-            });
-        }).unbounded();
+        return call.returns(DataType.STRING)
+                .costs(400)
+                .computes((arguments, rows, scratch) -> {
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    return Rows.text(
+                            rows,
+                            texts.totalLength(rows),
+                            scratch,
+                            (row, out) -> {
+                                String text = new String(texts.get(row), UTF_8);
+                                Matcher matcher = pattern.matcher(text);
+                                StringBuilder result = new StringBuilder();
+                                int copied = 0;
+                                boolean found = false;
+                                while ((all || !found) && matcher.find()) {
+                                    // As in RE2, no empty match directly follows another match.
+                                    if (!found || matcher.end() > copied) {
+                                        substitute(
+                                                replacement,
+                                                matcher,
+                                                result.append(text, copied, matcher.start()));
+                                    }
+                                    copied = matcher.end();
+                                    found = true;
+                                }
+                                if (found) {
+                                    out.append(
+                                            result.append(text, copied, text.length()).toString());
+                                } else {
+                                    texts.appendTo(out, row);
+                                }
+                            });
+                })
+                .unbounded();
     }
 
     private static int groupAt(String replacement, int at) {

@@ -32,8 +32,13 @@ final class Search {
         long lasts = (needle[start + last] & 0xFF) * ONES;
         int at = from;
         for (; at <= to - last - 8; at += 8) {
-            long differences = (Words.getLong(text, at) ^ firsts) | (Words.getLong(text, at + middle) ^ middles) | (Words.getLong(text, at + last) ^ lasts);
-            for (long hits = (differences - ONES) & ~differences & HIGH_BITS; hits != 0; hits &= hits - 1) {
+            long differences =
+                    (Words.getLong(text, at) ^ firsts)
+                            | (Words.getLong(text, at + middle) ^ middles)
+                            | (Words.getLong(text, at + last) ^ lasts);
+            for (long hits = (differences - ONES) & ~differences & HIGH_BITS;
+                    hits != 0;
+                    hits &= hits - 1) {
                 int candidate = at + (Long.numberOfTrailingZeros(hits) >>> 3);
                 if (Arrays.equals(text, candidate, candidate + length, needle, start, end)) {
                     return candidate;
@@ -41,15 +46,18 @@ final class Search {
             }
         }
         for (; at <= to - length; at++) {
-            if (text[at] == needle[start] && Arrays.equals(text, at, at + length, needle, start, end)) {
+            if (text[at] == needle[start]
+                    && Arrays.equals(text, at, at + length, needle, start, end)) {
                 return at;
             }
         }
         return -1;
     }
 
-    /// The rows that hold a needle that is not empty and then pass a test, from one search of the whole buffer.
-    static BitVector rowsHolding(BytesVector strings, byte[] needle, IntPredicate confirms, Scratch scratch) {
+    /// The rows that hold a needle that is not empty and then pass a test, from one search of the
+    /// whole buffer.
+    static BitVector rowsHolding(
+            BytesVector strings, byte[] needle, IntPredicate confirms, Scratch scratch) {
         int rows = strings.size();
         int[] offsets = strings.offsets();
         long[] bits = scratch.clearBits(rows);

@@ -1,5 +1,14 @@
 package io.coppice.core.function.string;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
+import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.bounds.Arcs;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.BoundsRule;
@@ -27,14 +36,6 @@ import io.coppice.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
-import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
-import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
-import static java.util.Objects.requireNonNull;
 
 /// Lengths, letter case, and functions that build strings.
 public final class StringFunctions {
@@ -45,45 +46,144 @@ public final class StringFunctions {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("length", "octet_length").is("The bytes of a string, or the elements of an array.").takes(SEQUENCE).binds(RANGE_TEST, StringFunctions::length),
-                function("lengthUTF8", "char_length", "character_length").is("The characters of a string.").takes(TEXT).binds(RANGE_TEST, StringFunctions::characterCount),
-                function("empty").is("Whether the length is 0.").takes(SEQUENCE).binds(RANGE_TEST, call -> call.call("equals", call.call("length", call.argument(0)), Literal.of(DataType.UINT8, 0))),
-                function("notEmpty").is("Whether the length is not 0.").takes(SEQUENCE).binds(RANGE_TEST, call -> call.call("greater", call.call("length", call.argument(0)), Literal.of(DataType.UINT8, 0))),
-                function("concat").is("The arguments' text, joined: the operator `||`.").takes(ANY, ANY.repeated()).binds(PIECEWISE, StringFunctions::concat),
-                function("concatWithSeparator", "concat_ws").is("The other arguments' text, with the first between them.").takes(TEXT, ANY, ANY.repeated()).binds(PIECEWISE, StringFunctions::concatWithSeparator),
-                function("lower", "lcase").is("With ASCII letters in lower case.").takes(TEXT).binds(PIECEWISE, call -> letterCase(call, false, false)),
-                function("upper", "ucase").is("With ASCII letters in upper case.").takes(TEXT).binds(PIECEWISE, call -> letterCase(call, true, false)),
-                function("lowerUTF8").is("With all letters in lower case.").takes(TEXT).binds(PIECEWISE, call -> letterCase(call, false, true)),
-                function("upperUTF8").is("With all letters in upper case.").takes(TEXT).binds(PIECEWISE, call -> letterCase(call, true, true)),
-                pad(function("leftPad", "lpad").is("Filled at the start, or cut, to so many bytes."), true, false),
-                pad(function("rightPad", "rpad").is("Filled at the end, or cut, to so many bytes."), false, false),
-                pad(function("leftPadUTF8").is("Filled at the start, or cut, to so many characters."), true, true),
-                pad(function("rightPadUTF8").is("Filled at the end, or cut, to so many characters."), false, true),
-                function("repeat").is("The string so many times, up to a million.").takes(TEXT, INTEGER).binds(FEW_VALUES, StringFunctions::repeat),
-                function("space").is("So many spaces.").takes(INTEGER).binds(FEW_VALUES, call -> call.call("repeat", Literal.of(" "), call.argument(0))),
-                function("reverse").is("The bytes of a string, or the elements of an array, backwards.").takes(SEQUENCE).binds(FEW_VALUES, call -> call.type(0).kind() == Kind.ARRAY ? call.call("arrayReverse", call.argument(0)) : reverse(call, false)),
-                function("reverseUTF8").is("The characters backwards.").takes(TEXT).binds(FEW_VALUES, call -> reverse(call, true)));
+                function("length", "octet_length")
+                        .is("The bytes of a string, or the elements of an array.")
+                        .takes(SEQUENCE)
+                        .binds(RANGE_TEST, StringFunctions::length),
+                function("lengthUTF8", "char_length", "character_length")
+                        .is("The characters of a string.")
+                        .takes(TEXT)
+                        .binds(RANGE_TEST, StringFunctions::characterCount),
+                function("empty")
+                        .is("Whether the length is 0.")
+                        .takes(SEQUENCE)
+                        .binds(
+                                RANGE_TEST,
+                                call ->
+                                        call.call(
+                                                "equals",
+                                                call.call("length", call.argument(0)),
+                                                Literal.of(DataType.UINT8, 0))),
+                function("notEmpty")
+                        .is("Whether the length is not 0.")
+                        .takes(SEQUENCE)
+                        .binds(
+                                RANGE_TEST,
+                                call ->
+                                        call.call(
+                                                "greater",
+                                                call.call("length", call.argument(0)),
+                                                Literal.of(DataType.UINT8, 0))),
+                function("concat")
+                        .is("The arguments' text, joined: the operator `||`.")
+                        .takes(ANY, ANY.repeated())
+                        .binds(PIECEWISE, StringFunctions::concat),
+                function("concatWithSeparator", "concat_ws")
+                        .is("The other arguments' text, with the first between them.")
+                        .takes(TEXT, ANY, ANY.repeated())
+                        .binds(PIECEWISE, StringFunctions::concatWithSeparator),
+                function("lower", "lcase")
+                        .is("With ASCII letters in lower case.")
+                        .takes(TEXT)
+                        .binds(PIECEWISE, call -> letterCase(call, false, false)),
+                function("upper", "ucase")
+                        .is("With ASCII letters in upper case.")
+                        .takes(TEXT)
+                        .binds(PIECEWISE, call -> letterCase(call, true, false)),
+                function("lowerUTF8")
+                        .is("With all letters in lower case.")
+                        .takes(TEXT)
+                        .binds(PIECEWISE, call -> letterCase(call, false, true)),
+                function("upperUTF8")
+                        .is("With all letters in upper case.")
+                        .takes(TEXT)
+                        .binds(PIECEWISE, call -> letterCase(call, true, true)),
+                pad(
+                        function("leftPad", "lpad")
+                                .is("Filled at the start, or cut, to so many bytes."),
+                        true,
+                        false),
+                pad(
+                        function("rightPad", "rpad")
+                                .is("Filled at the end, or cut, to so many bytes."),
+                        false,
+                        false),
+                pad(
+                        function("leftPadUTF8")
+                                .is("Filled at the start, or cut, to so many characters."),
+                        true,
+                        true),
+                pad(
+                        function("rightPadUTF8")
+                                .is("Filled at the end, or cut, to so many characters."),
+                        false,
+                        true),
+                function("repeat")
+                        .is("The string so many times, up to a million.")
+                        .takes(TEXT, INTEGER)
+                        .binds(FEW_VALUES, StringFunctions::repeat),
+                function("space")
+                        .is("So many spaces.")
+                        .takes(INTEGER)
+                        .binds(
+                                FEW_VALUES,
+                                call -> call.call("repeat", Literal.of(" "), call.argument(0))),
+                function("reverse")
+                        .is("The bytes of a string, or the elements of an array, backwards.")
+                        .takes(SEQUENCE)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.type(0).kind() == Kind.ARRAY
+                                                ? call.call("arrayReverse", call.argument(0))
+                                                : reverse(call, false)),
+                function("reverseUTF8")
+                        .is("The characters backwards.")
+                        .takes(TEXT)
+                        .binds(FEW_VALUES, call -> reverse(call, true)));
     }
 
     private static Expression length(CallSite call) {
-        return call.returns(DataType.UINT64).computes((arguments, rows, scratch) -> {
-            Vector flat = arguments[0].flat(scratch);
-            int[] offsets = flat instanceof ListVector list ? list.offsets() : ((BytesVector) flat).offsets();
-            return Rows.longs(rows, scratch, row -> offsets[row + 1] - offsets[row]);
-        }).bounds(arguments -> arguments[0].range() instanceof Range.Lists lists ? Steps.between(lists.minLength(), lists.maxLength()) : Steps.between(Rules.text(arguments[0]).minLength(), Rules.text(arguments[0]).maxLength()));
+        return call.returns(DataType.UINT64)
+                .computes((arguments, rows, scratch) -> {
+                    Vector flat = arguments[0].flat(scratch);
+                    int[] offsets =
+                            flat instanceof ListVector list
+                                    ? list.offsets()
+                                    : ((BytesVector) flat).offsets();
+                    return Rows.longs(rows, scratch, row -> offsets[row + 1] - offsets[row]);
+                })
+                .bounds(arguments ->
+                        arguments[0].range() instanceof Range.Lists lists
+                                ? Steps.between(lists.minLength(), lists.maxLength())
+                                : Steps.between(
+                                        Rules.text(arguments[0]).minLength(),
+                                        Rules.text(arguments[0]).maxLength()));
     }
 
     private static Expression characterCount(CallSite call) {
-        return call.returns(DataType.UINT64).costs(15).computes((arguments, rows, scratch) -> {
-            Texts texts = Texts.of(arguments[0], scratch);
-            return Rows.longs(rows, scratch, row -> Utf8.count(texts.bytes(), texts.start(row), texts.end(row)));
-        }).bounds(arguments -> Steps.between((Rules.text(arguments[0]).minLength() + 3L) / 4, Rules.text(arguments[0]).maxLength()));
+        return call.returns(DataType.UINT64)
+                .costs(15)
+                .computes((arguments, rows, scratch) -> {
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    return Rows.longs(
+                            rows,
+                            scratch,
+                            row -> Utf8.count(texts.bytes(), texts.start(row), texts.end(row)));
+                })
+                .bounds(arguments ->
+                        Steps.between(
+                                (Rules.text(arguments[0]).minLength() + 3L) / 4,
+                                Rules.text(arguments[0]).maxLength()));
     }
 
     private static Expression concatWithSeparator(CallSite call) {
         List<Expression> parts = new ArrayList<>();
         for (int i = 1; i < call.count(); i++) {
-            parts.addAll(i == 1 ? List.of(call.argument(i)) : List.of(call.argument(0), call.argument(i)));
+            parts.addAll(
+                    i == 1
+                            ? List.of(call.argument(i))
+                            : List.of(call.argument(0), call.argument(i)));
         }
         return call.environment().call("concat", parts);
     }
@@ -92,19 +192,27 @@ public final class StringFunctions {
         if (call.arguments().stream().allMatch(argument -> argument.type().kind() == Kind.ARRAY)) {
             return call.environment().call("arrayConcat", call.arguments());
         }
-        return call.coerced(DataType.STRING).returns(DataType.STRING).costs(4 * call.count()).computes((arguments, rows, scratch) -> {
-            Texts[] parts = new Texts[arguments.length];
-            long total = 0;
-            for (int i = 0; i < parts.length; i++) {
-                parts[i] = Texts.of(arguments[i], scratch);
-                total += parts[i].totalLength(rows);
-            }
-            return Rows.text(rows, total, scratch, (row, out) -> {
-                for (Texts part : parts) {
-                    part.appendTo(out, row);
-                }
-            });
-        }).bounds(StringFunctions::concatenated);
+        return call.coerced(DataType.STRING)
+                .returns(DataType.STRING)
+                .costs(4 * call.count())
+                .computes((arguments, rows, scratch) -> {
+                    Texts[] parts = new Texts[arguments.length];
+                    long total = 0;
+                    for (int i = 0; i < parts.length; i++) {
+                        parts[i] = Texts.of(arguments[i], scratch);
+                        total += parts[i].totalLength(rows);
+                    }
+                    return Rows.text(
+                            rows,
+                            total,
+                            scratch,
+                            (row, out) -> {
+                                for (Texts part : parts) {
+                                    part.appendTo(out, row);
+                                }
+                            });
+                })
+                .bounds(StringFunctions::concatenated);
     }
 
     /// The leading constants and the first part that varies give the order.
@@ -125,8 +233,14 @@ public final class StringFunctions {
         if (max != null && varying == parts.length - 1) {
             max = Prefixes.join(prefix, max);
         } else {
-            // What follows a short value may carry it past a longer one, so only the bytes that all have count.
-            max = Prefixes.above(max == null ? prefix : Prefixes.join(prefix, Prefixes.slice(max, 0, range.minLength())));
+            // What follows a short value may carry it past a longer one, so only the bytes that all
+            // have count.
+            max =
+                    Prefixes.above(
+                            max == null
+                                    ? prefix
+                                    : Prefixes.join(
+                                            prefix, Prefixes.slice(max, 0, range.minLength())));
         }
         return Prefixes.bounds(Prefixes.join(prefix, range.min()), max, minLength, maxLength);
     }
@@ -134,41 +248,69 @@ public final class StringFunctions {
     private static byte[] asciiCase(byte[] text, int length, boolean upper, byte[] out) {
         int first = upper ? 'a' : 'A';
         for (int i = 0; i < length; i++) {
-            out[i] = (byte) (text[i] ^ (((first - 1 - text[i]) & (text[i] - first - 26)) >> 31 & 0x20));
+            out[i] =
+                    (byte)
+                            (text[i]
+                                    ^ (((first - 1 - text[i]) & (text[i] - first - 26)) >> 31
+                                            & 0x20));
         }
         return out;
     }
 
     private static Expression letterCase(CallSite call, boolean upper, boolean allLetters) {
-        return call.returns(DataType.STRING).costs(10).computes((arguments, rows, scratch) -> {
-            BytesVector strings = arguments[0].asBytes(scratch);
-            int[] offsets = strings.offsets();
-            byte[] mapped = asciiCase(strings.bytes(), offsets[rows], upper, scratch.bytes(offsets[rows]));
-            if (!allLetters || Utf8.isAscii(mapped, 0, offsets[rows])) {
-                return new BytesVector(mapped, offsets, rows);
-            }
-            return Rows.text(rows, offsets[rows], scratch, (row, out) -> {
-                if (Utf8.isAscii(mapped, offsets[row], offsets[row + 1])) {
-                    out.append(mapped, offsets[row], offsets[row + 1]);
-                } else {
-                    out.append(upper ? strings.string(row).toUpperCase(Locale.ROOT) : strings.string(row).toLowerCase(Locale.ROOT));
-                }
-            });
-        }).bounds(arguments -> {
-            Range.Bytes range = Rules.text(arguments[0]);
-            byte[] common = Prefixes.common(range);
-            int length = 0;
-            while (length < common.length && (!allLetters || common[length] >= 0)) {
-                length++;
-            }
-            byte[] prefix = asciiCase(common, length, upper, new byte[length]);
-            return Prefixes.bounds(prefix, Prefixes.above(prefix), allLetters ? length : range.minLength(), allLetters ? 3L * range.maxLength() : range.maxLength());
-        });
+        return call.returns(DataType.STRING)
+                .costs(10)
+                .computes((arguments, rows, scratch) -> {
+                    BytesVector strings = arguments[0].asBytes(scratch);
+                    int[] offsets = strings.offsets();
+                    byte[] mapped =
+                            asciiCase(
+                                    strings.bytes(),
+                                    offsets[rows],
+                                    upper,
+                                    scratch.bytes(offsets[rows]));
+                    if (!allLetters || Utf8.isAscii(mapped, 0, offsets[rows])) {
+                        return new BytesVector(mapped, offsets, rows);
+                    }
+                    return Rows.text(
+                            rows,
+                            offsets[rows],
+                            scratch,
+                            (row, out) -> {
+                                if (Utf8.isAscii(mapped, offsets[row], offsets[row + 1])) {
+                                    out.append(mapped, offsets[row], offsets[row + 1]);
+                                } else {
+                                    out.append(
+                                            upper
+                                                    ? strings.string(row).toUpperCase(Locale.ROOT)
+                                                    : strings.string(row).toLowerCase(Locale.ROOT));
+                                }
+                            });
+                })
+                .bounds(arguments -> {
+                    Range.Bytes range = Rules.text(arguments[0]);
+                    byte[] common = Prefixes.common(range);
+                    int length = 0;
+                    while (length < common.length && (!allLetters || common[length] >= 0)) {
+                        length++;
+                    }
+                    byte[] prefix = asciiCase(common, length, upper, new byte[length]);
+                    return Prefixes.bounds(
+                            prefix,
+                            Prefixes.above(prefix),
+                            allLetters ? length : range.minLength(),
+                            allLetters ? 3L * range.maxLength() : range.maxLength());
+                });
     }
 
     private static long checkedCount(long count, boolean unsigned) {
         if (count > MOST_REPEATS || (count < 0 && unsigned)) {
-            throw new CoppiceException(ErrorCode.TOO_LARGE_STRING_SIZE, "Cannot repeat or pad to " + Long.toUnsignedString(count) + ": the limit is " + MOST_REPEATS);
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE_STRING_SIZE,
+                    "Cannot repeat or pad to "
+                            + Long.toUnsignedString(count)
+                            + ": the limit is "
+                            + MOST_REPEATS);
         }
         return Math.max(count, 0);
     }
@@ -177,34 +319,89 @@ public final class StringFunctions {
         return call.constant(1) == null || call.constantLong(1, 0) > MOST_REPEATS;
     }
 
-    private static ScalarFunction pad(ScalarFunction.Draft draft, boolean left, boolean characters) {
-        return draft.takes(TEXT, INTEGER.named("length"), TEXT.named("filling").constant().optional()).binds(PIECEWISE, call -> {
-            byte[] given = call.count() > 2 ? requireNonNull(call.constant(2)).bytesValue() : new byte[0];
-            byte[] filling = given.length == 0 ? new byte[] {' '} : given;
-            boolean unsigned = call.type(1).ordersUnsigned();
-            Kernel kernel = (arguments, rows, scratch) -> {
-                Texts texts = Texts.of(arguments[0], scratch);
-                long[] lengths = arguments[1].longs(scratch);
-                return Rows.text(rows, texts.totalLength(rows) + 16L * rows, scratch, (row, out) -> {
-                    long length = checkedCount(lengths[row], unsigned);
-                    int from = texts.start(row);
-                    int to = characters ? Utf8.skip(texts.bytes(), from, texts.end(row), length) : from + (int) Math.min(length, texts.length(row));
-                    long missing = length - (characters ? Utf8.count(texts.bytes(), from, to) : to - from);
-                    fill(out, filling, left ? missing : 0, characters);
-                    fill(out.append(texts.bytes(), from, to), filling, left ? 0 : missing, characters);
-                });
-            };
-            BoundsRule ends = Rules.monotonic(kernel, DataType.STRING);
-            return call.returns(DataType.STRING).costs(10).mayThrow(mayExceedLimit(call)).computes(kernel).bounds(arguments -> {
-                Range.Bytes range = Rules.text(arguments[0]);
-                Range.Longs lengths = Arcs.signed(arguments[1]);
-                boolean oneLength = range.minLength() == range.maxLength() && range.min().length == range.minLength() && range.max() != null && range.max().length == range.minLength();
-                if (!characters && oneLength && lengths.min() == lengths.max()) {
-                    return ends.apply(arguments);
-                }
-                return Prefixes.lengths(lengths.min(), Exact.saturatedProduct(lengths.max(), characters ? 4 : 1));
-            });
-        });
+    private static ScalarFunction pad(
+            ScalarFunction.Draft draft, boolean left, boolean characters) {
+        return draft.takes(
+                        TEXT, INTEGER.named("length"), TEXT.named("filling").constant().optional())
+                .binds(
+                        PIECEWISE,
+                        call -> {
+                            byte[] given =
+                                    call.count() > 2
+                                            ? requireNonNull(call.constant(2)).bytesValue()
+                                            : new byte[0];
+                            byte[] filling = given.length == 0 ? new byte[] {' '} : given;
+                            boolean unsigned = call.type(1).ordersUnsigned();
+                            Kernel kernel =
+                                    (arguments, rows, scratch) -> {
+                                        Texts texts = Texts.of(arguments[0], scratch);
+                                        long[] lengths = arguments[1].longs(scratch);
+                                        return Rows.text(
+                                                rows,
+                                                texts.totalLength(rows) + 16L * rows,
+                                                scratch,
+                                                (row, out) -> {
+                                                    long length =
+                                                            checkedCount(lengths[row], unsigned);
+                                                    int from = texts.start(row);
+                                                    int to =
+                                                            characters
+                                                                    ? Utf8.skip(
+                                                                            texts.bytes(),
+                                                                            from,
+                                                                            texts.end(row),
+                                                                            length)
+                                                                    : from
+                                                                            + (int)
+                                                                                    Math.min(
+                                                                                            length,
+                                                                                            texts
+                                                                                                    .length(
+                                                                                                            row));
+                                                    long missing =
+                                                            length
+                                                                    - (characters
+                                                                            ? Utf8.count(
+                                                                                    texts.bytes(),
+                                                                                    from,
+                                                                                    to)
+                                                                            : to - from);
+                                                    fill(
+                                                            out,
+                                                            filling,
+                                                            left ? missing : 0,
+                                                            characters);
+                                                    fill(
+                                                            out.append(texts.bytes(), from, to),
+                                                            filling,
+                                                            left ? 0 : missing,
+                                                            characters);
+                                                });
+                                    };
+                            BoundsRule ends = Rules.monotonic(kernel, DataType.STRING);
+                            return call.returns(DataType.STRING)
+                                    .costs(10)
+                                    .mayThrow(mayExceedLimit(call))
+                                    .computes(kernel)
+                                    .bounds(arguments -> {
+                                        Range.Bytes range = Rules.text(arguments[0]);
+                                        Range.Longs lengths = Arcs.signed(arguments[1]);
+                                        boolean oneLength =
+                                                range.minLength() == range.maxLength()
+                                                        && range.min().length == range.minLength()
+                                                        && range.max() != null
+                                                        && range.max().length == range.minLength();
+                                        if (!characters
+                                                && oneLength
+                                                && lengths.min() == lengths.max()) {
+                                            return ends.apply(arguments);
+                                        }
+                                        return Prefixes.lengths(
+                                                lengths.min(),
+                                                Exact.saturatedProduct(
+                                                        lengths.max(), characters ? 4 : 1));
+                                    });
+                        });
     }
 
     private static void fill(TextBuffer out, byte[] filling, long count, boolean characters) {
@@ -220,37 +417,52 @@ public final class StringFunctions {
 
     private static Expression repeat(CallSite call) {
         boolean unsigned = call.type(1).ordersUnsigned();
-        return call.returns(DataType.STRING).costs(30).mayThrow(mayExceedLimit(call)).computes((arguments, rows, scratch) -> {
-            Texts texts = Texts.of(arguments[0], scratch);
-            long[] counts = arguments[1].longs(scratch);
-            long total = 0;
-            for (int row = 0; row < rows; row++) {
-                total = BytesVector.checkedLength(total + checkedCount(counts[row], unsigned) * texts.length(row));
-            }
-            return Rows.text(rows, total, scratch, (row, out) -> {
-                for (long i = 0; i < counts[row]; i++) {
-                    texts.appendTo(out, row);
-                }
-            });
-        }).unbounded();
+        return call.returns(DataType.STRING)
+                .costs(30)
+                .mayThrow(mayExceedLimit(call))
+                .computes((arguments, rows, scratch) -> {
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    long[] counts = arguments[1].longs(scratch);
+                    long total = 0;
+                    for (int row = 0; row < rows; row++) {
+                        total =
+                                BytesVector.checkedLength(
+                                        total
+                                                + checkedCount(counts[row], unsigned)
+                                                        * texts.length(row));
+                    }
+                    return Rows.text(
+                            rows,
+                            total,
+                            scratch,
+                            (row, out) -> {
+                                for (long i = 0; i < counts[row]; i++) {
+                                    texts.appendTo(out, row);
+                                }
+                            });
+                })
+                .unbounded();
     }
 
     private static Expression reverse(CallSite call, boolean characters) {
-        return call.returns(DataType.STRING).costs(20).computes((arguments, rows, scratch) -> {
-            BytesVector strings = arguments[0].asBytes(scratch);
-            int[] offsets = strings.offsets();
-            byte[] bytes = strings.bytes();
-            byte[] reversed = scratch.bytes(offsets[rows]);
-            for (int row = 0; row < rows; row++) {
-                int end = offsets[row + 1];
-                for (int at = offsets[row]; at < end; ) {
-                    int next = characters ? Utf8.next(bytes, at, end) : at + 1;
-                    for (int target = offsets[row] + end - next; at < next; ) {
-                        reversed[target++] = bytes[at++];
+        return call.returns(DataType.STRING)
+                .costs(20)
+                .computes((arguments, rows, scratch) -> {
+                    BytesVector strings = arguments[0].asBytes(scratch);
+                    int[] offsets = strings.offsets();
+                    byte[] bytes = strings.bytes();
+                    byte[] reversed = scratch.bytes(offsets[rows]);
+                    for (int row = 0; row < rows; row++) {
+                        int end = offsets[row + 1];
+                        for (int at = offsets[row]; at < end; ) {
+                            int next = characters ? Utf8.next(bytes, at, end) : at + 1;
+                            for (int target = offsets[row] + end - next; at < next; ) {
+                                reversed[target++] = bytes[at++];
+                            }
+                        }
                     }
-                }
-            }
-            return new BytesVector(reversed, offsets, rows);
-        }).unbounded();
+                    return new BytesVector(reversed, offsets, rows);
+                })
+                .unbounded();
     }
 }

@@ -2,7 +2,8 @@ package io.coppice.core.function.string;
 
 import io.coppice.core.vector.Words;
 
-/// Steps through UTF-8 by its lead bytes. Invalid text is no error: a stray byte counts as a character.
+/// Steps through UTF-8 by its lead bytes. Invalid text is no error: a stray byte counts as a
+/// character.
 final class Utf8 {
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
@@ -10,7 +11,9 @@ final class Utf8 {
 
     /// Where the character at `at` ends.
     static int next(byte[] text, int at, int end) {
-        return text[at] >= (byte) 0xC0 && text[at] < 0 ? Math.min(end, at + Math.min(4, Integer.numberOfLeadingZeros(~text[at] << 24))) : at + 1;
+        return text[at] >= (byte) 0xC0 && text[at] < 0
+                ? Math.min(end, at + Math.min(4, Integer.numberOfLeadingZeros(~text[at] << 24)))
+                : at + 1;
     }
 
     /// Where `count` characters from `from` end, at `end` at the latest.

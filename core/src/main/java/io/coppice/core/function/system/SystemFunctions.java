@@ -1,5 +1,15 @@
 package io.coppice.core.function.system;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.CONDITION;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.Parameter.TIME;
+import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.RuleName.FOLDED;
+import static io.coppice.core.function.declaration.RuleName.NO_RULE;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
@@ -22,51 +32,123 @@ import io.coppice.core.vector.Words;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.CONDITION;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.Parameter.TIME;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
-import static io.coppice.core.function.declaration.RuleName.FOLDED;
-import static io.coppice.core.function.declaration.RuleName.NO_RULE;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Hashes, random values, and facts about the statement.
 public final class SystemFunctions {
     /// The ClickHouse release whose SQL Coppice follows. Clients choose features by it.
     private static final String DIALECT_VERSION = "26.7.1.1";
 
-    private static final Parameter WORD = INTEGER.or(TIME).or(Parameter.of("enum", DataType::isEnum)).named("integer");
+    private static final Parameter WORD =
+            INTEGER.or(TIME).or(Parameter.of("enum", DataType::isEnum)).named("integer");
 
     private SystemFunctions() {}
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("intHash64").is("A 64-bit hash of an integer, the same as ClickHouse's.").takes(WORD).binds(FEW_VALUES, call -> call.returns(DataType.UINT64).computes(Kernels.onLong(SystemFunctions::hash64)).unbounded()),
-                function("intHash32").is("A 32-bit hash of an integer, the same as ClickHouse's.").takes(WORD).binds(FEW_VALUES, call -> call.returns(DataType.UINT32).computes(Kernels.onLong(SystemFunctions::hash32)).unbounded()),
-                random(function("rand", "rand32").is("A random UInt32."), DataType.UINT32, (_, rows, scratch) -> Rows.longs(rows, scratch, _ -> ThreadLocalRandom.current().nextLong() >>> 32)),
-                random(function("rand64").is("A random UInt64."), DataType.UINT64, (_, rows, scratch) -> Rows.longs(rows, scratch, _ -> ThreadLocalRandom.current().nextLong())),
-                random(function("randCanonical", "random").is("A random Float64 from 0 up to 1."), DataType.FLOAT64, (_, rows, scratch) -> Rows.doubles(rows, scratch, _ -> ThreadLocalRandom.current().nextDouble())),
-                random(function("generateUUIDv4", "gen_random_uuid").is("A random UUID."), DataType.UUID, SystemFunctions::uuids),
-                function("materialize").is("The value, hidden from constant folding and from skipping.").takes(ANY).seeingNulls()
-                        .binds(NO_RULE, call -> call.returns(call.argument(0).type()).computes((arguments, _, scratch) -> arguments[0].flat(scratch)).unbounded()),
-                function("ignore").is("Computes its arguments, and gives 0.").takes(ANY.repeated()).seeingNulls()
-                        .binds(NO_RULE, call -> call.returns(DataType.UINT8).computes((_, rows, _) -> new ConstantVector(LongVector.of(0), rows)).unbounded()),
-                function("throwIf").is("Fails if the condition holds for some row, and else gives 0.").takes(CONDITION, TEXT.named("message").constant().optional()).seeingNulls().binds(NO_RULE, SystemFunctions::throwIf),
-                function("version").is("The ClickHouse release whose SQL Coppice follows.").binds(FOLDED, _ -> Literal.of(DIALECT_VERSION)),
-                function("currentDatabase", "current_database", "database", "current_schema").is("The session's database.").binds(FOLDED, call -> Literal.of(call.environment().database())));
+                function("intHash64")
+                        .is("A 64-bit hash of an integer, the same as ClickHouse's.")
+                        .takes(WORD)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.returns(DataType.UINT64)
+                                                .computes(Kernels.onLong(SystemFunctions::hash64))
+                                                .unbounded()),
+                function("intHash32")
+                        .is("A 32-bit hash of an integer, the same as ClickHouse's.")
+                        .takes(WORD)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.returns(DataType.UINT32)
+                                                .computes(Kernels.onLong(SystemFunctions::hash32))
+                                                .unbounded()),
+                random(
+                        function("rand", "rand32").is("A random UInt32."),
+                        DataType.UINT32,
+                        (_, rows, scratch) ->
+                                Rows.longs(
+                                        rows,
+                                        scratch,
+                                        _ -> ThreadLocalRandom.current().nextLong() >>> 32)),
+                random(
+                        function("rand64").is("A random UInt64."),
+                        DataType.UINT64,
+                        (_, rows, scratch) ->
+                                Rows.longs(
+                                        rows,
+                                        scratch,
+                                        _ -> ThreadLocalRandom.current().nextLong())),
+                random(
+                        function("randCanonical", "random").is("A random Float64 from 0 up to 1."),
+                        DataType.FLOAT64,
+                        (_, rows, scratch) ->
+                                Rows.doubles(
+                                        rows,
+                                        scratch,
+                                        _ -> ThreadLocalRandom.current().nextDouble())),
+                random(
+                        function("generateUUIDv4", "gen_random_uuid").is("A random UUID."),
+                        DataType.UUID,
+                        SystemFunctions::uuids),
+                function("materialize")
+                        .is("The value, hidden from constant folding and from skipping.")
+                        .takes(ANY)
+                        .seeingNulls()
+                        .binds(
+                                NO_RULE,
+                                call ->
+                                        call.returns(call.argument(0).type())
+                                                .computes((arguments, _, scratch) ->
+                                                        arguments[0].flat(scratch))
+                                                .unbounded()),
+                function("ignore")
+                        .is("Computes its arguments, and gives 0.")
+                        .takes(ANY.repeated())
+                        .seeingNulls()
+                        .binds(
+                                NO_RULE,
+                                call ->
+                                        call.returns(DataType.UINT8)
+                                                .computes((_, rows, _) ->
+                                                        new ConstantVector(LongVector.of(0), rows))
+                                                .unbounded()),
+                function("throwIf")
+                        .is("Fails if the condition holds for some row, and else gives 0.")
+                        .takes(CONDITION, TEXT.named("message").constant().optional())
+                        .seeingNulls()
+                        .binds(NO_RULE, SystemFunctions::throwIf),
+                function("version")
+                        .is("The ClickHouse release whose SQL Coppice follows.")
+                        .binds(FOLDED, _ -> Literal.of(DIALECT_VERSION)),
+                function("currentDatabase", "current_database", "database", "current_schema")
+                        .is("The session's database.")
+                        .binds(FOLDED, call -> Literal.of(call.environment().database())));
     }
 
     private static ScalarFunction random(ScalarFunction.Draft draft, DataType type, Kernel kernel) {
-        return draft.takes(ANY.named("ignored").optional()).seeingNulls().binds(NO_RULE, call -> call.returns(type).computes(kernel).costs(2).unbounded());
+        return draft.takes(ANY.named("ignored").optional())
+                .seeingNulls()
+                .binds(NO_RULE, call -> call.returns(type).computes(kernel).costs(2).unbounded());
     }
 
     private static Vector uuids(Vector[] arguments, int rows, Scratch scratch) {
         byte[] random = new byte[16 * rows];
         Entropy.SOURCE.nextBytes(random);
-        long[] high = Rows.longs(rows, scratch, row -> (Words.getLong(random, 16 * row) & ~0xF000L) | 0x4000L).values();
-        return new WideVector(high, Rows.longs(rows, scratch, row -> Words.getLong(random, 16 * row + 8) >>> 2 | Long.MIN_VALUE).values(), rows);
+        long[] high =
+                Rows.longs(
+                                rows,
+                                scratch,
+                                row -> (Words.getLong(random, 16 * row) & ~0xF000L) | 0x4000L)
+                        .values();
+        return new WideVector(
+                high,
+                Rows.longs(
+                                rows,
+                                scratch,
+                                row -> Words.getLong(random, 16 * row + 8) >>> 2 | Long.MIN_VALUE)
+                        .values(),
+                rows);
     }
 
     /// Holds the generator, so that only a statement that wants UUIDs pays for seeding it.
@@ -76,12 +158,16 @@ public final class SystemFunctions {
 
     private static Expression throwIf(CallSite call) {
         String message = call.count() > 1 ? call.constantText(1) : "The condition of throwIf holds";
-        return call.returns(DataType.UINT8).mayThrow(true).computes((arguments, rows, scratch) -> {
-            if (Bits.count(Vectors.trueRows(arguments[0], scratch), rows) > 0) {
-                throw new CoppiceException(ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO, message);
-            }
-            return new ConstantVector(LongVector.of(0), rows);
-        }).unbounded();
+        return call.returns(DataType.UINT8)
+                .mayThrow(true)
+                .computes((arguments, rows, scratch) -> {
+                    if (Bits.count(Vectors.trueRows(arguments[0], scratch), rows) > 0) {
+                        throw new CoppiceException(
+                                ErrorCode.FUNCTION_THROW_IF_VALUE_IS_NON_ZERO, message);
+                    }
+                    return new ConstantVector(LongVector.of(0), rows);
+                })
+                .unbounded();
     }
 
     /// MurmurHash3's finaliser, after a salt.
