@@ -1,0 +1,69 @@
+package io.coppice.core.simd;
+
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class KernelsTest {
+    private final Kernels plain = new PlainKernels();
+    private final Kernels vector = new VectorKernels();
+    private final SplittableRandom random = new SplittableRandom(7);
+
+    private interface Selection {
+        void into(Kernels kernels, long[] bits);
+    }
+
+    @Test
+    void packedValuesComeBackAndAreSelectedAtEveryWidth() {
+        for (int width = 1; width <= 32; width++) {
+            for (int count : new int[] {1, 16, 17, 64, 100, 513}) {
+                int mask = -1 >>> (32 - width);
+                int[] values = Arrays.copyOf(random.ints(count).map(value -> value & mask).toArray(), Kernels.padded(count));
+                byte[] packed = new byte[3 + Kernels.packedBytes(width, count)];
+                PlainKernels.pack(values, count, width, packed, 3);
+                for (Kernels kernels : List.of(plain, vector)) {
+                    int[] unpacked = new int[values.length];
+                    kernels.unpack(packed, 3, width, count, unpacked);
+                    assertThat(unpacked).isEqualTo(values);
+                }
+                int low = values[random.nextInt(count)];
+                int span = values[random.nextInt(count)] - low;
+                int bits = width;
+                check(count, i -> Integer.compareUnsigned(values[i] - low, span) <= 0, (kernels, out) -> kernels.selectPacked(packed, 3, bits, count, low, span, out));
+            }
+        }
+    }
+
+    @Test
+    void rangesAndCodesAreSelected() {
+        for (int count = 1; count < 300; count += 7) {
+            int size = count;
+            long[] values = random.longs(count).toArray();
+            long low = values[random.nextInt(count)];
+            long span = values[random.nextInt(count)] - low;
+            check(count, i -> Long.compareUnsigned(values[i] - low, span) <= 0, (kernels, out) -> kernels.selectRange(values, size, low, span, out));
+            int[] codes = random.ints(count, 0, 32).toArray();
+            int wanted = random.nextInt();
+            check(count, i -> (wanted >>> codes[i] & 1) != 0, (kernels, out) -> kernels.selectCodes(codes, size, wanted, out));
+        }
+    }
+
+    private void check(int count, IntPredicate holds, Selection selection) {
+        int[] expected = IntStream.range(0, count).filter(holds).toArray();
+        for (Kernels kernels : List.of(plain, vector)) {
+            long[] bits = random.longs((count + 63) / 64).toArray();
+            selection.into(kernels, bits);
+            assertThat(BitSet.valueOf(bits).stream().toArray()).isEqualTo(expected);
+            for (int room : new int[] {expected.length, count + 64}) {
+                int[] positions = new int[room];
+                int found = kernels.positions(bits, count, positions);
+                assertThat(Arrays.copyOf(positions, found)).isEqualTo(expected);
+            }
+        }
+    }
+}
