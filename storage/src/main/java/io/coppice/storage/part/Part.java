@@ -60,7 +60,7 @@ public final class Part {
         try {
             disk.delete(path);
         } catch (IOException failure) {
-            System.getLogger(Part.class.getName()).log(System.Logger.Level.WARNING, "Cannot delete " + path, failure);
+            System.getLogger(Part.class.getName()).log(System.Logger.Level.WARNING, "Cannot delete " + path + ": " + failure.getMessage());
         }
     }
 }

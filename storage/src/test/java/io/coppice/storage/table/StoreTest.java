@@ -1,5 +1,7 @@
 package io.coppice.storage.table;
 
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import io.coppice.storage.merge.BackgroundMerges;
@@ -45,6 +47,13 @@ class StoreTest {
                     List.of(KEY, TEXT), List.of(Tables.call("modulo", KEY, Literal.of(DataType.UINT8, 2))), List.of(new TableSchema.SortKey(KEY, false)), List.of(), 4, 2)
             .withIndex("words", TEXT, SkipIndex.Method.BLOOM, 0, 0.01);
     private static final Path PARTS = Tables.DIRECTORY.resolve("parts");
+
+    // The failures that these tests cause are logged as warnings.
+    private static final Logger LOG = Logger.getLogger("io.coppice.storage");
+
+    static {
+        LOG.setLevel(Level.OFF);
+    }
 
     private final FakeDisk disk = new FakeDisk();
 
