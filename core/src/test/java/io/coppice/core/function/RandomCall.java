@@ -102,7 +102,9 @@ final class RandomCall {
                             ? random.nextInt(3)
                             : parameter.isOptional() ? random.nextInt(2) : 1;
             for (int i = 0; i < count; i++) {
-                chosen.add(argument(parameter, chosen, mayNest));
+                // Wider bounds would only make arrays of millions of elements.
+                Parameter sized = declared.name().equals("range") ? Parameter.of("byte", type -> type.bits() == 8) : parameter;
+                chosen.add(argument(sized, chosen, mayNest));
             }
             if (count == 0) {
                 break;
