@@ -22,7 +22,7 @@ import java.util.Map;
 public final class InLists {
     private InLists() {}
 
-    /// @param items each of its own type
+    /// Tests against literals, each of its own type.
     public static Expression of(Expression value, List<Literal> items, FunctionContext context) {
         DataType type = value.type().bare();
         Map<DataType, VectorBuilder> byType = new LinkedHashMap<>();
@@ -41,7 +41,7 @@ public final class InLists {
         return of(value, type, matching.build(), context);
     }
 
-    /// @param items a flat vector on the heap, which may hold repeats
+    /// Tests against a flat vector on the heap, which may hold repeats.
     public static Expression of(
             Expression value, DataType itemType, Vector items, FunctionContext context) {
         return FunctionRegistry.builtIn()

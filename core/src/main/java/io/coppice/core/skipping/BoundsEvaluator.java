@@ -226,8 +226,10 @@ public final class BoundsEvaluator {
                                 ? null
                                 : fewValues.apply(arguments);
                 result = exact == null ? result : exact;
-            } catch (CoppiceException unknown) {
-                // A corner or a listed value that fails need not be any row's.
+            } catch (RuntimeException unknown) {
+                // A corner or a listed value that fails need not be any row's. Any other failure is
+                // a bug, which tests must see.
+                assert unknown instanceof CoppiceException : unknown;
             }
             boolean mayBeNull = type.nullable() && (inheritsNull || result.mayBeNull());
             return mayBeNull == result.mayBeNull()

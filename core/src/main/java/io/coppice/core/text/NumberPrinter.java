@@ -37,7 +37,7 @@ public final class NumberPrinter {
 
     /// The number of decimal digits of a value that is not negative.
     public static int digitCount(long value) {
-        int guess = (64 - Long.numberOfLeadingZeros(value | 1)) * 1233 >>> 12;
+        int guess = ((64 - Long.numberOfLeadingZeros(value | 1)) * 1233) >>> 12;
         return (value | 1) >= PowersOfTen.of(guess) ? guess + 1 : guess;
     }
 

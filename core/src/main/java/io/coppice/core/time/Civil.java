@@ -50,7 +50,7 @@ public final class Civil {
         long years = year + SHIFT_YEARS - beforeMarch;
         int monthFromMarch = month - 3 + 12 * beforeMarch;
         long centuries = years / 100;
-        long yearStart = (1461 * years >> 2) - centuries + (centuries >> 2);
+        long yearStart = ((1461 * years) >> 2) - centuries + (centuries >> 2);
         return yearStart + (153 * monthFromMarch + 2) / 5 + day - 1 - SHIFT_DAYS;
     }
 

@@ -103,7 +103,10 @@ final class RandomCall {
                             : parameter.isOptional() ? random.nextInt(2) : 1;
             for (int i = 0; i < count; i++) {
                 // Wider bounds would only make arrays of millions of elements.
-                Parameter sized = declared.name().equals("range") ? Parameter.of("byte", type -> type.bits() == 8) : parameter;
+                Parameter sized =
+                        declared.name().equals("range")
+                                ? Parameter.of("byte", type -> type.bits() == 8)
+                                : parameter;
                 chosen.add(argument(sized, chosen, mayNest));
             }
             if (count == 0) {

@@ -142,7 +142,7 @@ public final class DivisionFunctions {
                                         + type
                                         + ". Cast the dividend to a wider type");
                     }
-                    long sign = (a & leftSign ^ b & rightSign) >> 63;
+                    long sign = ((a & leftSign) ^ (b & rightSign)) >> 63;
                     return (Long.divideUnsigned(magnitude(a, leftSign), magnitude(b, rightSign))
                                     ^ sign)
                             - sign;
@@ -237,7 +237,9 @@ public final class DivisionFunctions {
         long min = range.min();
         long max = range.max();
         if (signed && min < 0 && max > 0) {
-            return Steps.between(Math.max(min, 1 - divisor), Math.min(max, divisor - 1));
+            long lowest = Math.max(min, 1 - divisor);
+            long highest = Math.min(max, divisor - 1);
+            return Steps.between(lowest, highest);
         }
         long start = signed ? min % divisor : Long.remainderUnsigned(min, divisor);
         long end = signed ? max % divisor : Long.remainderUnsigned(max, divisor);

@@ -216,8 +216,8 @@ public final class MathFunctions {
                                             double reach = range.max() - range.min() + 1e-12;
                                             return Bounds.of(
                                                     new Range.Doubles(
-                                                            Math.max(-1, start - reach),
-                                                            Math.min(1, start + reach),
+                                                            Math.clamp(start - reach, -1, 1),
+                                                            Math.clamp(start + reach, -1, 1),
                                                             range.mayBeNaN()),
                                                     false);
                                         }));

@@ -81,7 +81,7 @@ final class LongSet implements Kernel {
     }
 
     private int slot(long value) {
-        int slot = (int) (value * SPREAD >>> Long.numberOfLeadingZeros(table.length - 1L));
+        int slot = (int) ((value * SPREAD) >>> Long.numberOfLeadingZeros(table.length - 1L));
         while (table[slot] != value && table[slot] != first) {
             slot = (slot + 1) & (table.length - 1);
         }

@@ -46,7 +46,7 @@ final class RangeTests {
                     boolean inside = (range.min() ^ flip) <= max && (range.max() ^ flip) >= min;
                     if (inside && outside && probe != null) {
                         inside =
-                                probe instanceof Gap gap && flip == 0
+                                (probe instanceof Gap gap && flip == 0)
                                         ? min <= gap.after() || max >= gap.before()
                                         : point == null || probe.mayEqual(point, 0);
                     }

@@ -28,15 +28,12 @@ record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
     /// The unit that a constant names: `'day'`, `'DAYS'` or `'dd'`.
     static IntervalUnit unit(CallSite call, int argument) {
         String name = call.constantText(argument).toLowerCase(Locale.ROOT);
-        List<String> abbreviations =
-                List.of(
-                        "ns", "us mcs", "ms", "s ss", "n mi", "h hh", "d dd", "wk ww", "m mm",
-                        "q qq", "yy yyyy");
+
         for (IntervalUnit unit : IntervalUnit.values()) {
             String word = unit.name().toLowerCase(Locale.ROOT);
             if (name.equals(word)
                     || name.equals(word + "s")
-                    || List.of(abbreviations.get(unit.ordinal()).split(" ", -1)).contains(name)) {
+                    || abbreviations(unit).contains(name)) {
                 return unit;
             }
         }
@@ -44,6 +41,22 @@ record Clock(CallSite call, DataType type, @Nullable ZoneId zone) {
                 "'"
                         + name
                         + "' is not a unit. Use nanosecond, microsecond, millisecond, second, minute, hour, day, week, month, quarter or year");
+    }
+
+    private static List<String> abbreviations(IntervalUnit unit) {
+        return switch (unit) {
+            case NANOSECOND -> List.of("ns");
+            case MICROSECOND -> List.of("us", "mcs");
+            case MILLISECOND -> List.of("ms");
+            case SECOND -> List.of("s", "ss");
+            case MINUTE -> List.of("n", "mi");
+            case HOUR -> List.of("h", "hh");
+            case DAY -> List.of("d", "dd");
+            case WEEK -> List.of("wk", "ww");
+            case MONTH -> List.of("m", "mm");
+            case QUARTER -> List.of("q", "qq");
+            case YEAR -> List.of("yy", "yyyy");
+        };
     }
 
     /// The digits of a second that a unit needs.

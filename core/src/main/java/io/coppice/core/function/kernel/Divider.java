@@ -6,7 +6,7 @@ import java.math.BigInteger;
 /// Unsigned division by a constant, as a multiplication by its reciprocal (Granlund and
 /// Montgomery).
 public record Divider(long reciprocal, int firstShift, int secondShift) {
-    /// @param divisor unsigned, and not zero
+    /// For an unsigned divisor other than zero.
     public static Divider by(long divisor) {
         int bits = 64 - Long.numberOfLeadingZeros(divisor - 1);
         BigInteger big = Int128.unsigned(divisor);

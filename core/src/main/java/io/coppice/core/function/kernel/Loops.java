@@ -22,7 +22,6 @@ import java.util.function.LongUnaryOperator;
 /// another lambda in turn, since that inner call would be shared again.
 public abstract class Loops {
     private static final int FEW_ROWS = 64;
-    private static final Loops SHARED = new LoopTemplate();
     private static final ClassValue<Loops> COPIES =
             new ClassValue<>() {
                 @Override
@@ -48,7 +47,7 @@ public abstract class Loops {
     Loops() {}
 
     static Loops of(Object operation, int rows) {
-        return rows < FEW_ROWS ? SHARED : COPIES.get(operation.getClass());
+        return rows < FEW_ROWS ? new LoopTemplate() : COPIES.get(operation.getClass());
     }
 
     abstract void map(LongUnaryOperator operation, long[] values, long[] out, int rows);

@@ -44,7 +44,7 @@ public final class Rows {
         return new BitVector(out, rows);
     }
 
-    /// @param expectedBytes a guess at the size of all rows together
+    /// From a printer of rows, with a guess at the size of all rows together.
     public static BytesVector text(
             int rows, long expectedBytes, Scratch scratch, Loops.RowPrinter printer) {
         TextBuffer out = new TextBuffer(scratch.bytes(Math.clamp(expectedBytes + 16, 16, 1 << 26)));

@@ -151,10 +151,11 @@ public final class LogicFunctions {
                         new BitVector(
                                 Bits.not(Vectors.trueRows(arguments[0], scratch), rows, scratch),
                                 rows))
-                .bounds(arguments ->
-                        Truths.of(
-                                Truths.mayBeFalse(arguments[0], type),
-                                Truths.mayBeTrue(arguments[0])));
+                .bounds(arguments -> {
+                    boolean mayBeZero = Truths.mayBeFalse(arguments[0], type);
+                    boolean mayBeOther = Truths.mayBeTrue(arguments[0]);
+                    return Truths.of(mayBeZero, mayBeOther);
+                });
     }
 
     private static Expression nullTest(CallSite call, boolean wantsNull) {
