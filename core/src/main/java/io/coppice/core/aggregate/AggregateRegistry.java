@@ -95,6 +95,8 @@ public final class AggregateRegistry {
         return find(name).summary();
     }
 
+    /// Binds a call.
+    ///
     /// @param parameters the constants in the first brackets of `quantile(0.5)(x)`
     /// @param distinct whether the call says `DISTINCT`
     public static BoundAggregate bind(String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {

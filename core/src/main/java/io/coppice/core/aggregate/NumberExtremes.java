@@ -1,5 +1,6 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.vector.Extremes;
 import java.util.Arrays;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
@@ -16,13 +17,17 @@ final class NumberExtremes implements Accumulator {
     private static final long LOWEST = Long.MIN_VALUE;
 
     private final boolean floats;
+    private final boolean greatest;
+    private final DataType ordering;
     private final long mask;
     private final long empty;
     private long[] scores = {};
     private boolean[] seen = {};
 
     NumberExtremes(DataType type, boolean greatest) {
+        this.greatest = greatest;
         floats = type.isFloat();
+        ordering = floats ? DataType.INT64 : type;
         mask = (type.ordersUnsigned() ? Long.MIN_VALUE : 0) ^ (greatest ? 0 : -1);
         empty = (type.isEnum() ? type.minValue() : 0) ^ mask;
     }
@@ -69,12 +74,7 @@ final class NumberExtremes implements Accumulator {
     @Override
     public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
         long[] numbers = numbers(arguments[0], rows, scratch);
-        long flip = mask;
-        long best = LOWEST;
-        for (int i = 0; i < rows; i++) {
-            best = Math.max(best, numbers[i] ^ flip);
-        }
-        offer(group, best);
+        offer(group, (greatest ? Extremes.max(ordering, numbers, rows) : Extremes.min(ordering, numbers, rows)) ^ mask);
     }
 
     private void offer(int group, long score) {

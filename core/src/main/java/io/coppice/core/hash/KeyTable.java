@@ -15,9 +15,11 @@ import io.coppice.core.vector.WideVector;
 /// Numbers the distinct rows of some key columns from 0, in order of arrival.
 ///
 /// NULL equals NULL and NaN equals NaN here, and `-0.0` differs from `0.0`. Every key becomes a few `long`
-/// words: a string, an array or a tuple by its number in a table of its own. Small ranges of words then
-/// index an array, and the rest are hashed.
+/// words: a string, an array or a tuple by its number in a table of its own. The words are hashed,
+/// unless a [DirectIndex] already knows the key.
 public final class KeyTable {
+    private static final int FEWEST_INDEXED_ROWS = 16;
+
     private final List<KeyColumn> columns = new ArrayList<>();
     private final int width;
     private final WordTable words;
@@ -50,7 +52,7 @@ public final class KeyTable {
         }
         width = word;
         words = new WordTable(width);
-        direct = new DirectIndex(words, width);
+        direct = new DirectIndex(types, this::addByHash);
         adders = columns.stream().map(column -> new StringNumbers(column.strings, true)).toList();
         loneString = columns.size() == 1 && columns.getFirst().isNumbered();
     }
@@ -69,13 +71,16 @@ public final class KeyTable {
 
     /// Writes each row's number, adding the keys that are new.
     public void add(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
+        if (rows < FEWEST_INDEXED_ROWS || !direct.add(keys, rows, numbers, scratch)) {
+            addByHash(keys, rows, numbers, scratch);
+        }
+    }
+
+    private void addByHash(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
         if (loneString) {
             adders.getFirst().number(asStrings(columns.getFirst(), keys.getFirst(), scratch), numbers, scratch);
-            return;
-        }
-        long[][] encoded = encode(keys, rows, adders, scratch);
-        if (rows < 16 || !direct.add(encoded, rows, numbers)) {
-            words.add(encoded, rows, numbers, scratch);
+        } else {
+            words.add(encode(keys, rows, adders, scratch), rows, numbers, scratch);
         }
     }
 

@@ -52,14 +52,6 @@ final class WordTable {
         }
     }
 
-    int addRow(long[][] words, int row) {
-        long hash = 0;
-        for (long[] word : words) {
-            hash = Hashes.of(hash + word[row]);
-        }
-        return add(hash, words, row);
-    }
-
     /// Writes each key's number, or -1.
     void find(long[][] words, int rows, int[] numbers, Scratch scratch) {
         long[] hashes = hashes(words, rows, scratch);

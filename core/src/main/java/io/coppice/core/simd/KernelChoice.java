@@ -48,7 +48,8 @@ public final class KernelChoice {
         // Where the processor has no usable vectors they never win, and the plain kernels stay.
         for (int round = 0, wins = 0; System.nanoTime() < deadline; round++) {
             boolean won = 2 * time(vector, packed, longs, round) < time(current, packed, longs, round);
-            wins = won ? wins + 1 : 0;
+            // A pause of either side may lose a round, and short ones tell nothing.
+            wins = won ? wins + 1 : Math.max(0, wins - 1);
             if (wins == 2048) {
                 current = vector;
                 return;
@@ -59,16 +60,19 @@ public final class KernelChoice {
     /// Runs every kernel over varying widths, sizes and densities, so that no branch is new to the JIT later.
     private static long time(Kernels kernels, byte[] packed, long[] longs, int round) {
         int width = 1 + round % 32;
-        int count = VALUES - round % 67;
+        int count = round % 5 == 0 ? round % 131 : VALUES - round % 67;
         int[] values = new int[VALUES];
         long[] bits = new long[VALUES / 64];
+        int[] members = new int[32];
+        int[] room = new int[VALUES];
         long start = System.nanoTime();
         kernels.unpack(packed, 0, width, count, values);
         kernels.selectCodes(values, count, round, bits);
         kernels.selectRange(longs, count, round, -1L >>> round % 8, bits);
         kernels.positions(bits, count, round % 2 == 0 ? values : new int[count]);
         kernels.selectPacked(packed, 0, width, count, 1, round, bits);
-        kernels.selectPacked(packed, 0, width, round % 3, 1, round, bits);
+        kernels.selectMembers(values, count, 1, members, 1000, bits, room);
+        bits[0] = kernels.min(longs, count) + kernels.max(longs, count);
         return System.nanoTime() - start;
     }
 }

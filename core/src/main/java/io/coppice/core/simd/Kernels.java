@@ -16,7 +16,7 @@ public interface Kernels {
 
     /// The size of `count` packed values.
     static int packedBytes(int width, int count) {
-        long slots = (count + LANES - 1) / LANES;
+        long slots = Math.ceilDiv(count, LANES);
         return Math.toIntExact((slots * width + 31) / 32 * 64);
     }
 
@@ -36,6 +36,16 @@ public interface Kernels {
 
     /// Sets `bits` where the code, which is below 32, has its bit set in `wanted`.
     void selectCodes(int[] codes, int count, int wanted, long[] bits);
+
+    /// Sets `bits` where bit `value - low` of `members` is set. That bitmap has `size` bits and then a clear
+    /// one, for all values outside it.
+    ///
+    /// @param room for `count` numbers, to work in
+    void selectMembers(int[] values, int count, int low, int[] members, int size, long[] bits, int[] room);
+
+    long min(long[] values, int count);
+
+    long max(long[] values, int count);
 
     /// Writes the indexes of the set bits, and returns how many there are. It may write over the rest of
     /// `positions`.

@@ -107,4 +107,47 @@ public final class PlainKernels implements Kernels {
         }
         return count;
     }
+
+    @Override
+    public void selectMembers(int[] values, int count, int low, int[] members, int size, long[] bits, int[] room) {
+        selectMembersFrom(0, values, count, low, members, size, bits);
+    }
+
+    static void selectMembersFrom(int first, int[] values, int count, int low, int[] members, int size, long[] bits) {
+        for (int base = first; base < count; base += 64) {
+            long word = 0;
+            for (int i = base, end = Math.min(count, base + 64); i < end; i++) {
+                int distance = values[i] - low;
+                int bit = Math.min((distance | distance >> 31) & Integer.MAX_VALUE, size);
+                word |= (long) (members[bit >>> 5] >>> bit & 1) << i;
+            }
+            bits[base >>> 6] = word;
+        }
+    }
+
+    @Override
+    public long min(long[] values, int count) {
+        return minFrom(0, Long.MAX_VALUE, values, count);
+    }
+
+    static long minFrom(int first, long soFar, long[] values, int count) {
+        long min = soFar;
+        for (int i = first; i < count; i++) {
+            min = Math.min(min, values[i]);
+        }
+        return min;
+    }
+
+    @Override
+    public long max(long[] values, int count) {
+        return maxFrom(0, Long.MIN_VALUE, values, count);
+    }
+
+    static long maxFrom(int first, long soFar, long[] values, int count) {
+        long max = soFar;
+        for (int i = first; i < count; i++) {
+            max = Math.max(max, values[i]);
+        }
+        return max;
+    }
 }

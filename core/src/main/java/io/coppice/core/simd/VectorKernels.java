@@ -120,4 +120,47 @@ final class VectorKernels implements Kernels {
         }
         return PlainKernels.positionsFrom(index, count, bits, size, positions);
     }
+
+    @Override
+    public void selectMembers(int[] values, int count, int low, int[] members, int size, long[] bits, int[] room) {
+        int whole = count & -64;
+        for (int i = 0; i < whole; i += STEP) {
+            IntVector distance = IntVector.fromArray(INTS, values, i).sub(low);
+            distance.blend(size, distance.compare(VectorOperators.UGT, size)).lanewise(VectorOperators.LSHR, 5).intoArray(room, i);
+        }
+        for (int base = 0; base < whole; base += 64) {
+            long word = 0;
+            for (int i = 0; i < 64; i += STEP) {
+                IntVector distance = IntVector.fromArray(INTS, values, base + i).sub(low);
+                word |= IntVector.fromArray(INTS, members, 0, room, base + i)
+                                .lanewise(VectorOperators.LSHR, distance.blend(size, distance.compare(VectorOperators.UGT, size)))
+                                .and(1)
+                                .compare(VectorOperators.NE, 0)
+                                .toLong()
+                        << i;
+            }
+            bits[base >>> 6] = word;
+        }
+        PlainKernels.selectMembersFrom(whole, values, count, low, members, size, bits);
+    }
+
+    @Override
+    public long min(long[] values, int count) {
+        int whole = LONGS.loopBound(count);
+        LongVector least = LongVector.broadcast(LONGS, Long.MAX_VALUE);
+        for (int i = 0; i < whole; i += LONGS.length()) {
+            least = least.min(LongVector.fromArray(LONGS, values, i));
+        }
+        return PlainKernels.minFrom(whole, least.reduceLanes(VectorOperators.MIN), values, count);
+    }
+
+    @Override
+    public long max(long[] values, int count) {
+        int whole = LONGS.loopBound(count);
+        LongVector greatest = LongVector.broadcast(LONGS, Long.MIN_VALUE);
+        for (int i = 0; i < whole; i += LONGS.length()) {
+            greatest = greatest.max(LongVector.fromArray(LONGS, values, i));
+        }
+        return PlainKernels.maxFrom(whole, greatest.reduceLanes(VectorOperators.MAX), values, count);
+    }
 }

@@ -1,5 +1,6 @@
 package io.coppice.core.vector;
 
+import io.coppice.core.simd.Kernels;
 import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
@@ -36,7 +37,14 @@ public final class BitVector extends Vector {
 
     @Override
     public BitVector gather(int[] rows, int count, Scratch scratch) {
-        return new BitVector(requireNonNull(Bits.gather(bits, rows, count, scratch)), count, Bits.gather(validity, rows, count, scratch));
+        long[] picked;
+        if (size > 0 && size <= Integer.SIZE) {
+            picked = scratch.longs(Bits.words(count));
+            Kernels.current().selectCodes(rows, count, (int) bits[0], picked);
+        } else {
+            picked = requireNonNull(Bits.gather(bits, rows, count, scratch));
+        }
+        return new BitVector(picked, count, Bits.gather(validity, rows, count, scratch));
     }
 
     @Override

@@ -22,6 +22,17 @@ public final class Bits {
         bits[index >>> 6] |= 1L << index;
     }
 
+    /// Sets the bits from `from` up to `to`, which is greater.
+    public static void setRange(long[] bits, int from, int to) {
+        int last = (to - 1) >>> 6;
+        long mask = -1L << from;
+        for (int word = from >>> 6; word < last; word++) {
+            bits[word] |= mask;
+            mask = -1L;
+        }
+        bits[last] |= mask & (-1L >>> -to);
+    }
+
     public static void clear(long[] bits, int index) {
         bits[index >>> 6] &= ~(1L << index);
     }
@@ -102,6 +113,11 @@ public final class Bits {
             return null;
         }
         long[] result = scratch.longs(words(count));
+        if (count >= 256 && bits.length <= count / 4) {
+            int size = bits.length * 64;
+            Kernels.current().selectMembers(rows, count, 0, asInts(bits, size, scratch), size, result, scratch.ints(count));
+            return result;
+        }
         for (int base = 0; base < count; base += 64) {
             long word = 0;
             for (int i = base, end = Math.min(count, base + 64); i < end; i++) {
@@ -111,5 +127,17 @@ public final class Bits {
             result[base >>> 6] = word;
         }
         return result;
+    }
+
+    /// The same bits in `int`s, with a clear bit after them.
+    static int[] asInts(long[] bits, int size, Scratch scratch) {
+        int words = words(size);
+        int[] halves = scratch.ints(2 * words + 1);
+        for (int i = 0; i < words; i++) {
+            halves[2 * i] = (int) bits[i];
+            halves[2 * i + 1] = (int) (bits[i] >>> 32);
+        }
+        halves[2 * words] = 0;
+        return halves;
     }
 }

@@ -1,25 +1,18 @@
 package io.coppice.core.vector;
 
+import io.coppice.core.simd.Kernels;
 import io.coppice.core.type.DataType;
 
-/// The least and greatest of some `long`s, as loops that the JIT vectorises.
+/// The least and greatest of some `long`s.
 public final class Extremes {
     private Extremes() {}
 
     public static long min(long[] values, int count) {
-        long min = Long.MAX_VALUE;
-        for (int i = 0; i < count; i++) {
-            min = Math.min(min, values[i]);
-        }
-        return min;
+        return Kernels.current().min(values, count);
     }
 
     public static long max(long[] values, int count) {
-        long max = Long.MIN_VALUE;
-        for (int i = 0; i < count; i++) {
-            max = Math.max(max, values[i]);
-        }
-        return max;
+        return Kernels.current().max(values, count);
     }
 
     /// The least value in the order of `type`, which is in the long lane.

@@ -55,13 +55,7 @@ public final class Vectors {
         if (entries > coded.size) {
             return trueRows(coded.flat(scratch), scratch);
         }
-        long[] trueEntries = trueRows(coded.dictionary(), scratch);
-        if (entries == 0 || entries > Integer.SIZE) {
-            return requireNonNull(Bits.gather(trueEntries, coded.codes(), coded.size, scratch));
-        }
-        long[] bits = scratch.longs(Bits.words(coded.size));
-        Kernels.current().selectCodes(coded.codes(), coded.size, (int) trueEntries[0], bits);
-        return bits;
+        return new BitVector(trueRows(coded.dictionary(), scratch), entries).gather(coded.codes(), coded.size, scratch).bits();
     }
 
     private static long[] nonZero(long[] values, int size, Scratch scratch) {

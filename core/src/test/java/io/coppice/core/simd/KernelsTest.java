@@ -1,5 +1,6 @@
 package io.coppice.core.simd;
 
+import java.util.stream.LongStream;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntPredicate;
@@ -40,7 +41,7 @@ class KernelsTest {
     }
 
     @Test
-    void rangesAndCodesAreSelected() {
+    void selectionsAndExtremesFollowTheirDefinitions() {
         for (int count = 1; count < 300; count += 7) {
             int size = count;
             long[] values = random.longs(count).toArray();
@@ -48,6 +49,14 @@ class KernelsTest {
             long span = values[random.nextInt(count)] - low;
             check(count, i -> Long.compareUnsigned(values[i] - low, span) <= 0, (kernels, out) -> kernels.selectRange(values, size, low, span, out));
             int[] codes = random.ints(count, 0, 32).toArray();
+            int[] members = random.ints(4).toArray();
+            members[3] &= 0xFFFF;
+            int[] tested = random.ints(count).map(value -> value >> random.nextInt(20, 32)).toArray();
+            check(count, i -> tested[i] >= -5 && tested[i] < 107 && (members[(tested[i] + 5) / 32] >>> (tested[i] + 5) & 1) != 0, (kernels, out) -> kernels.selectMembers(tested, size, -5, members, 112, out, new int[size]));
+            for (Kernels kernels : List.of(plain, vector)) {
+                assertThat(kernels.min(values, count)).isEqualTo(LongStream.of(values).min().orElseThrow());
+                assertThat(kernels.max(values, count)).isEqualTo(LongStream.of(values).max().orElseThrow());
+            }
             int wanted = random.nextInt();
             check(count, i -> (wanted >>> codes[i] & 1) != 0, (kernels, out) -> kernels.selectCodes(codes, size, wanted, out));
         }

@@ -56,7 +56,7 @@ public final class Block {
 
     /// The rows that pass a test of a column in the long lane, found without decoding where it is packed.
     public long[] select(RangeTest test, Scratch scratch) {
-        long[] bits = Integers.parse(values.fork(), count).select(test.min(), test.max() - test.min(), scratch);
+        long[] bits = Integers.parse(values.fork(), count).select(test, scratch);
         if (test.negated()) {
             bits = Bits.not(bits, count, scratch);
         }

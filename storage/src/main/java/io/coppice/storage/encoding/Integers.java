@@ -1,5 +1,7 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.vector.Members;
+import io.coppice.core.expression.RangeTest;
 import io.coppice.core.vector.Bits;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.core.vector.ConstantVector;
@@ -55,10 +57,14 @@ public interface Integers {
         return rows == null ? all : all.gather(rows, picked, scratch);
     }
 
-    /// The rows where `value - low`, unsigned, is at most `span`.
-    default long[] select(long low, long span, Scratch scratch) {
+    /// The rows that lie inside the test's range, whether or not it is negated.
+    default long[] select(RangeTest test, Scratch scratch) {
+        Members members = test.members();
+        if (members != null) {
+            return members.select(longs(scratch), count(), scratch);
+        }
         long[] bits = scratch.longs(Bits.words(count()));
-        Kernels.current().selectRange(longs(scratch), count(), low, span, bits);
+        Kernels.current().selectRange(longs(scratch), count(), test.min(), test.max() - test.min(), bits);
         return bits;
     }
 
@@ -88,8 +94,8 @@ public interface Integers {
         }
 
         @Override
-        public long[] select(long low, long span, Scratch scratch) {
-            return Long.compareUnsigned(value - low, span) <= 0 ? Bits.allSet(count, scratch) : scratch.clearBits(count);
+        public long[] select(RangeTest test, Scratch scratch) {
+            return new Listed(LongVector.of(value)).select(test, scratch)[0] != 0 ? Bits.allSet(count, scratch) : scratch.clearBits(count);
         }
     }
 

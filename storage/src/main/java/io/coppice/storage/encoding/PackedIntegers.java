@@ -1,5 +1,7 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.vector.Members;
+import io.coppice.core.expression.RangeTest;
 import io.coppice.core.vector.Bits;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.core.simd.Kernels;
@@ -13,7 +15,7 @@ import io.coppice.core.vector.Vector;
 /// decoded.
 final class PackedIntegers implements Integers {
     // Unpacking everything beats fetching single values, unless fewer than one in this many is wanted.
-    private static final int SPARSE = 24;
+    private static final int SPARSE = 16;
 
     private final int count;
     private final long base;
@@ -95,15 +97,19 @@ final class PackedIntegers implements Integers {
     }
 
     @Override
-    public long[] select(long low, long span, Scratch scratch) {
-        if (width > 32) {
-            return Integers.super.select(low, span, scratch);
+    public long[] select(RangeTest test, Scratch scratch) {
+        Members members = test.members();
+        if (members != null && members.reaches(base, width)) {
+            return members.selectOffsets(unpack(lowAt, width, scratch), count, base, scratch);
+        }
+        if (members != null || width > 32) {
+            return Integers.super.select(test, scratch);
         }
         // The wanted offsets are an arc of the circle of 2^64 numbers, and the stored ones lie in [0, top].
         // If the arc passes through 0, it may meet them at both ends; then it is an arc of 2^32 too.
         long top = -1L >>> (64 - width);
-        long start = low - base;
-        long end = start + span;
+        long start = test.min() - base;
+        long end = test.max() - base;
         boolean wraps = Long.compareUnsigned(end, start) < 0;
         if (Long.compareUnsigned(start, top) > 0) {
             if (!wraps) {

@@ -23,6 +23,8 @@ import io.coppice.core.vector.Vectors;
 /// The filter that drops rows most cheaply runs first, by what the earlier granules showed. Each later
 /// filter, and at last the output, reads its columns only if rows are left, and decodes only those rows.
 public final class GranuleReader {
+    private static final int FEW_ROWS = 48;
+
     private final ScanReport report;
     private final List<RowFilter> filters = new ArrayList<>();
     private int granulesSeen;
@@ -79,7 +81,8 @@ public final class GranuleReader {
         void apply(RowFilter filter) {
             int rows = morsel.rows();
             long[] passed;
-            if (filter.rangeTest != null) {
+            // Testing a whole block beats decoding, unless only a few rows are left.
+            if (filter.rangeTest != null && count > rows / FEW_ROWS) {
                 passed = block(filter.columns.getFirst()).select(filter.rangeTest, scratch);
                 if (selected != null) {
                     Bits.and(passed, selected, rows);

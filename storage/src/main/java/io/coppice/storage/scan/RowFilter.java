@@ -41,7 +41,7 @@ final class RowFilter {
         evaluator = new Evaluator(List.of(expression), columns);
         movable = !expression.mayThrow() && expression.deterministic();
         double decoding = columns.stream().mapToDouble(column -> column.type().lane() == Lane.LONG || column.type().lowCardinality() ? 0.5 : 3).sum();
-        cost = rangeTest != null ? 0.2 : decoding + kernelCost(expression, Collections.newSetFromMap(new IdentityHashMap<>()));
+        cost = rangeTest != null ? (rangeTest.members() == null ? 0.2 : 0.5) : decoding + kernelCost(expression, Collections.newSetFromMap(new IdentityHashMap<>()));
     }
 
     private static @Nullable RangeTest storedRange(Expression expression) {

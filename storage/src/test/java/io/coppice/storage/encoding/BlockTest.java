@@ -1,5 +1,6 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.vector.Members;
 import java.util.Arrays;
 import java.util.BitSet;
 import io.coppice.core.vector.Bits;
@@ -73,5 +74,17 @@ class BlockTest {
             case 2 -> random.nextLong() >> random.nextInt(64);
             default -> vector.values()[random.nextInt(vector.size())] + random.nextInt(-1, 2);
         };
+    }
+
+    @Test
+    void setsSelectOnEncodedDataWhatTheyWouldOnValues() {
+        for (int round = 0; round < 2000; round++) {
+            LongVector vector = (LongVector) rows.vector(DataType.INT64, 1 + random.nextInt(400));
+            long first = end(DataType.INT64, vector) - random.nextInt(100);
+            long[] members = random.longs(3).toArray();
+            long[] bits = encoded(DataType.INT64, vector).select(new RangeTest(0, first, first + 191, false, new Members(first, members, 192)), scratch);
+            IntPredicate member = row -> Long.compareUnsigned(vector.values()[row] - first, 192) < 0 && Bits.get(members, (int) (vector.values()[row] - first));
+            assertThat(BitSet.valueOf(Arrays.copyOf(bits, Bits.words(vector.size()))).stream().toArray()).isEqualTo(IntStream.range(0, vector.size()).filter(member).toArray());
+        }
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.core.function.comparison;
 
+import io.coppice.core.vector.BitVector;
+import io.coppice.core.vector.Members;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
@@ -34,7 +36,7 @@ final class LongSet implements Kernel {
 
     private final long first;
     private final long span;
-    private final boolean dense;
+    private final @Nullable Members dense;
 
     /// The bitmap, or the hash table, whose free slots hold `first`.
     private final long[] table;
@@ -50,16 +52,17 @@ final class LongSet implements Kernel {
                                         new LongVector(items, count));
         first = hull.min();
         span = hull.max() - first;
-        dense = span >= 0 && span < Math.clamp(128L * count, ALWAYS_DENSE_SPAN, 1 << 30);
-        if (dense) {
+        if (span >= 0 && span < Math.clamp(128L * count, ALWAYS_DENSE_SPAN, Members.MAX_SPAN)) {
             table = new long[Bits.words((int) span + 2)];
             for (int i = 0; i < count; i++) {
                 Bits.set(table, (int) (items[i] - first));
             }
+            dense = new Members(first, table, (int) span + 1);
             int[] positions = new int[count];
             sorted = new long[Bits.positions(table, (int) span + 1, positions)];
             Arrays.setAll(sorted, i -> (first + positions[i]) ^ flip);
         } else {
+            dense = null;
             table = new long[Integer.highestOneBit(count) * 4];
             Arrays.fill(table, first);
             for (int i = 0; i < count; i++) {
@@ -100,21 +103,14 @@ final class LongSet implements Kernel {
     @Override
     public Vector apply(Vector[] arguments, int rows, Scratch scratch) {
         long[] tested = arguments[0].longs(scratch);
-        if (!dense) {
-            return Rows.truths(rows, scratch, row -> table[slot(tested[row])] == tested[row]);
-        }
-        long[] bitmap = table;
-        long start = first;
-        long past = span + 1;
-        return Rows.bits(
-                rows,
-                scratch,
-                row -> {
-                    long offset = tested[row] - start;
-                    // A value outside the span reads the clear bit just past it.
-                    int bit = (int) (past ^ ((offset ^ past) & -Rows.below(offset, past)));
-                    return bitmap[bit >>> 6] >>> bit & 1;
-                });
+        return dense == null
+                ? Rows.truths(rows, scratch, row -> table[slot(tested[row])] == tested[row])
+                : new BitVector(dense.select(tested, rows, scratch), rows);
+    }
+
+    /// The set as a range with gaps, if it is dense.
+    @Nullable RangeTest asMembers() {
+        return dense == null ? null : new RangeTest(0, first, first + span, false, dense);
     }
 
     Bounds bounds(Bounds zone) {

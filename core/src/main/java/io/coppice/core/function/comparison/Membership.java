@@ -67,6 +67,7 @@ final class Membership {
             return test != null
                     ? RangeTests.bind(call, test)
                     : call.returns(DataType.TRUTH)
+                            .testing(set.asMembers())
                             .computes(set)
                             .costs(3)
                             .bounds(arguments -> set.bounds(arguments[0]));

@@ -220,7 +220,7 @@ public final class CallSite {
             return this;
         }
 
-        public Result testing(RangeTest test) {
+        public Result testing(@Nullable RangeTest test) {
             rangeTest = test;
             return this;
         }
