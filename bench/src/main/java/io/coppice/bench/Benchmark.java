@@ -1,22 +1,25 @@
 package io.coppice.bench;
 
-import java.util.ArrayList;
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
-import java.nio.file.Path;
 
 /// The benchmark command. `docs/performance.md` gives its method.
 public final class Benchmark {
-    private static final String USAGE = """
+    private static final String USAGE =
+            """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [SUITE ...]
               SUITE       ssb, changelog, skipping, flights or scale; all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
-              --only      runs just these queries""";
-    private static final List<String> SUITES = List.of("ssb", "changelog", "skipping", "flights", "scale");
+              --only      runs just these queries\
+            """;
+    private static final List<String> SUITES =
+            List.of("ssb", "changelog", "skipping", "flights", "scale");
 
     private Benchmark() {}
 
@@ -38,7 +41,9 @@ public final class Benchmark {
                     default -> suites.add(SUITES.get(SUITES.indexOf(argument)));
                 }
             }
-        } catch (NoSuchElementException | NumberFormatException | IndexOutOfBoundsException badArguments) {
+        } catch (NoSuchElementException
+                | NumberFormatException
+                | IndexOutOfBoundsException badArguments) {
             System.err.println(USAGE);
             System.exit(2);
         }
@@ -46,11 +51,12 @@ public final class Benchmark {
         boolean agreed = true;
         for (String suite : suites.isEmpty() ? SUITES : suites) {
             System.out.println("\n## " + suite + "\n");
-            agreed &= switch (suite) {
-                case "flights" -> FlightsLoad.run(setup);
-                case "scale" -> PointQueryScale.run(setup);
-                default -> new WorkloadRun(Workload.named(suite), setup).run();
-            };
+            agreed &=
+                    switch (suite) {
+                        case "flights" -> FlightsLoad.run(setup);
+                        case "scale" -> PointQueryScale.run(setup);
+                        default -> new WorkloadRun(Workload.named(suite), setup).run();
+                    };
         }
         System.exit(agreed ? 0 : 1);
     }

@@ -1,20 +1,20 @@
 package io.coppice.bench;
 
-import java.lang.foreign.Arena;
-import java.util.HashMap;
-import java.util.Map;
-import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.Map;
 
 /// ClickHouse, through chDB's C interface.
 @SuppressWarnings("restricted")
@@ -31,7 +31,13 @@ final class ClickHousePeer implements PeerServer.Peer {
         MemorySegment arguments = arena.allocate(ADDRESS, 2);
         arguments.setAtIndex(ADDRESS, 0, arena.allocateFrom("clickhouse"));
         arguments.setAtIndex(ADDRESS, 1, arena.allocateFrom("--path=" + data));
-        MemorySegment handle = (MemorySegment) call("chdb_connect", FunctionDescriptor.of(ADDRESS, JAVA_INT, ADDRESS), 2, arguments);
+        MemorySegment handle =
+                (MemorySegment)
+                        call(
+                                "chdb_connect",
+                                FunctionDescriptor.of(ADDRESS, JAVA_INT, ADDRESS),
+                                2,
+                                arguments);
         if (handle.address() == 0) {
             throw new SQLException("chDB cannot open " + data);
         }
@@ -44,23 +50,44 @@ final class ClickHousePeer implements PeerServer.Peer {
     public byte[] run(String sql) throws SQLException {
         FunctionDescriptor pointerOfResult = FunctionDescriptor.of(ADDRESS, ADDRESS);
         try (Arena arena = Arena.ofConfined()) {
-            Object result = call("chdb_query", FunctionDescriptor.of(ADDRESS, ADDRESS, ADDRESS, ADDRESS), connection, arena.allocateFrom(sql), arena.allocateFrom("TabSeparated"));
+            Object result =
+                    call(
+                            "chdb_query",
+                            FunctionDescriptor.of(ADDRESS, ADDRESS, ADDRESS, ADDRESS),
+                            connection,
+                            arena.allocateFrom(sql),
+                            arena.allocateFrom("TabSeparated"));
             try {
-                MemorySegment error = (MemorySegment) call("chdb_result_error", pointerOfResult, result);
+                MemorySegment error =
+                        (MemorySegment) call("chdb_result_error", pointerOfResult, result);
                 if (error.address() != 0) {
                     throw new SQLException(error.reinterpret(Integer.MAX_VALUE).getString(0));
                 }
-                long length = (long) call("chdb_result_length", FunctionDescriptor.of(JAVA_LONG, ADDRESS), result);
-                return ((MemorySegment) call("chdb_result_buffer", pointerOfResult, result)).reinterpret(length).toArray(JAVA_BYTE);
+                long length =
+                        (long)
+                                call(
+                                        "chdb_result_length",
+                                        FunctionDescriptor.of(JAVA_LONG, ADDRESS),
+                                        result);
+                return ((MemorySegment) call("chdb_result_buffer", pointerOfResult, result))
+                        .reinterpret(length)
+                        .toArray(JAVA_BYTE);
             } finally {
                 call("chdb_destroy_query_result", FunctionDescriptor.ofVoid(ADDRESS), result);
             }
         }
     }
 
-    private Object call(String name, FunctionDescriptor signature, Object... arguments) throws SQLException {
+    private Object call(String name, FunctionDescriptor signature, Object... arguments)
+            throws SQLException {
         try {
-            return functions.computeIfAbsent(name, _ -> Linker.nativeLinker().downcallHandle(library.findOrThrow(name), signature)).invokeWithArguments(arguments);
+            return functions
+                    .computeIfAbsent(
+                            name,
+                            _ ->
+                                    Linker.nativeLinker()
+                                            .downcallHandle(library.findOrThrow(name), signature))
+                    .invokeWithArguments(arguments);
         } catch (Throwable failure) {
             throw new SQLException(name + " failed", failure);
         }

@@ -1,7 +1,8 @@
 package io.coppice.bench;
 
-import java.nio.file.Path;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -29,7 +30,12 @@ final class DuckDbPeer implements PeerServer.Peer {
                     for (int column = 1; column <= columns; column++) {
                         String value = rows.getString(column);
                         boolean time = rows.getMetaData().getColumnType(column) == Types.TIMESTAMP;
-                        answer.append(value == null ? "\\N" : time && value.endsWith(".0") ? value.substring(0, value.length() - 2) : value);
+                        answer.append(
+                                value == null
+                                        ? "\\N"
+                                        : time && value.endsWith(".0")
+                                                ? value.substring(0, value.length() - 2)
+                                                : value);
                         answer.append(column == columns ? '\n' : '\t');
                     }
                 }

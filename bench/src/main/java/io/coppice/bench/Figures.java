@@ -1,9 +1,9 @@
 package io.coppice.bench;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// The arithmetic and the layout of the report, which is Markdown.
@@ -20,11 +20,14 @@ final class Figures {
         return Math.exp(values.stream().mapToDouble(Math::log).average().orElse(Double.NaN));
     }
 
-    /// Whether two TabSeparated answers agree. Fractions may differ in their last digits, and integers may not.
+    /// Whether two TabSeparated answers agree. Fractions may differ in their last digits, and
+    /// integers may not.
     static boolean agree(String a, String b) {
         List<String> left = List.of(a.split("(?=[\t\n])|(?<=[\t\n])", -1));
         List<String> right = List.of(b.split("(?=[\t\n])|(?<=[\t\n])", -1));
-        return left.size() == right.size() && IntStream.range(0, left.size()).allMatch(i -> agreeAsCells(left.get(i), right.get(i)));
+        return left.size() == right.size()
+                && IntStream.range(0, left.size())
+                        .allMatch(i -> agreeAsCells(left.get(i), right.get(i)));
     }
 
     private static boolean agreeAsCells(String a, String b) {
@@ -37,17 +40,23 @@ final class Figures {
     }
 
     static void header(String... titles) {
-        System.out.println("| " + String.join(" | ", titles) + " |\n|---|" + "--:|".repeat(titles.length - 1));
+        System.out.println(
+                "| " + String.join(" | ", titles) + " |\n|---|" + "--:|".repeat(titles.length - 1));
     }
 
     static void row(Object... cells) {
-        System.out.println(Stream.of(cells).map(Figures::cell).collect(Collectors.joining(" | ", "| ", " |")));
+        System.out.println(
+                Stream.of(cells).map(Figures::cell).collect(Collectors.joining(" | ", "| ", " |")));
     }
 
     private static String cell(Object value) {
         return switch (value) {
             case Double figure when figure.isNaN() -> "";
-            case Double figure -> String.format(Locale.ROOT, figure >= 100 ? "%,.0f" : figure >= 10 ? "%.1f" : "%.2f", figure);
+            case Double figure ->
+                    String.format(
+                            Locale.ROOT,
+                            figure >= 100 ? "%,.0f" : figure >= 10 ? "%.1f" : "%.2f",
+                            figure);
             case Long count -> String.format(Locale.ROOT, "%,d", count);
             default -> value.toString();
         };

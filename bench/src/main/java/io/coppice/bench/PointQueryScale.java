@@ -2,19 +2,29 @@ package io.coppice.bench;
 
 import java.io.IOException;
 
-/// Times a point query in a table of many parts, and in one of many granules, beside tables a hundredth the size.
+/// Times a point query in a table of many parts, and in one of many granules, beside tables a
+/// hundredth the size.
 final class PointQueryScale {
     private PointQueryScale() {}
 
     static boolean run(Setup setup) throws IOException {
         try (Server server = setup.coppice("scale")) {
             Figures.header("point query in", "ms", "a hundredth the size, ms", "answers");
-            return compare(server, "10,000 parts", "PARTITION BY intDiv(k, 100) ORDER BY k", 1_000_000)
-                    && compare(server, "1,000,000 granules", "ORDER BY k SETTINGS index_granularity = 8", 8_000_000);
+            return compare(
+                            server,
+                            "10,000 parts",
+                            "PARTITION BY intDiv(k, 100) ORDER BY k",
+                            1_000_000)
+                    && compare(
+                            server,
+                            "1,000,000 granules",
+                            "ORDER BY k SETTINGS index_granularity = 8",
+                            8_000_000);
         }
     }
 
-    private static boolean compare(Server server, String title, String layout, long rows) throws IOException {
+    private static boolean compare(Server server, String title, String layout, long rows)
+            throws IOException {
         Timing small = time(server, layout, rows / 100);
         Timing large = time(server, layout, rows);
         boolean right = small.answer().equals("1\n") && large.answer().equals("1\n");
@@ -23,9 +33,15 @@ final class PointQueryScale {
     }
 
     private static Timing time(Server server, String layout, long rows) throws IOException {
-        server.ask("CREATE OR REPLACE TABLE points ENGINE = MergeTree " + layout + " AS SELECT number AS k, intHash64(number) AS v FROM numbers(" + rows + ")");
+        server.ask(
+                "CREATE OR REPLACE TABLE points ENGINE = MergeTree "
+                        + layout
+                        + " AS SELECT number AS k, intHash64(number) AS v FROM numbers("
+                        + rows
+                        + ")");
         server.ask("OPTIMIZE TABLE points FINAL");
         long key = rows / 3;
-        return Timing.of(server, "SELECT v = intHash64(toUInt64(" + key + ")) FROM points WHERE k = " + key);
+        return Timing.of(
+                server, "SELECT v = intHash64(toUInt64(" + key + ")) FROM points WHERE k = " + key);
     }
 }

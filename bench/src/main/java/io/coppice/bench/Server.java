@@ -1,18 +1,20 @@
 package io.coppice.bench;
 
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.nio.file.Path;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.BufferedReader;
 import java.net.HttpURLConnection;
 import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// An engine in a process of its own, reached over HTTP on loopback. All three are timed through this.
+/// An engine in a process of its own, reached over HTTP on loopback. All three are timed through
+/// this.
 final class Server implements AutoCloseable {
     private static final Pattern ADDRESS = Pattern.compile("127\\.0\\.0\\.1:\\d+");
     private static final Pattern ROWS_READ = Pattern.compile("\"rows_read\": *(\\d+)");
@@ -29,7 +31,10 @@ final class Server implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
         BufferedReader output = process.inputReader(UTF_8);
         address = awaitAddress(output);
-        Thread.ofPlatform().daemon().start(() -> output.lines().forEach(line -> System.err.println(name + ": " + line)));
+        Thread.ofPlatform()
+                .daemon()
+                .start(() ->
+                        output.lines().forEach(line -> System.err.println(name + ": " + line)));
     }
 
     private String awaitAddress(BufferedReader output) throws IOException {
@@ -50,7 +55,8 @@ final class Server implements AutoCloseable {
 
     /// The answer, as TabSeparated.
     String ask(String sql) throws IOException {
-        HttpURLConnection request = (HttpURLConnection) URI.create("http://" + address + "/").toURL().openConnection();
+        HttpURLConnection request =
+                (HttpURLConnection) URI.create("http://" + address + "/").toURL().openConnection();
         request.setDoOutput(true);
         request.getOutputStream().write(sql.getBytes(UTF_8));
         boolean ok = request.getResponseCode() == HttpURLConnection.HTTP_OK;
@@ -81,11 +87,16 @@ final class Server implements AutoCloseable {
         return data;
     }
 
-    /// The process's greatest resident size, mapped files included, or NaN where the system does not tell.
+    /// The process's greatest resident size, mapped files included, or NaN where the system does
+    /// not tell.
     double peakMegabytes() throws IOException {
         Path status = Path.of("/proc", Long.toString(process.pid()), "status");
         List<String> lines = Files.exists(status) ? Files.readAllLines(status) : List.of();
-        return lines.stream().filter(line -> line.startsWith("VmHWM:")).mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) * 1024 / 1e6).findAny().orElse(Double.NaN);
+        return lines.stream()
+                .filter(line -> line.startsWith("VmHWM:"))
+                .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) * 1024 / 1e6)
+                .findAny()
+                .orElse(Double.NaN);
     }
 
     @Override

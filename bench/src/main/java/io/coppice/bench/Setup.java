@@ -1,12 +1,12 @@
 package io.coppice.bench;
 
-import java.util.Comparator;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// What one run of the benchmark was asked for, and where it keeps things.
 ///
@@ -18,13 +18,27 @@ record Setup(Path home, Path directory, double fraction, boolean reuse, List<Str
     /// Starts Coppice on an empty directory.
     Server coppice(String suite) throws IOException {
         Path data = emptied(directory.resolve(suite).resolve("coppice"));
-        return new Server("Coppice", data, List.of(home.resolve("coppice").toString(), "server", "--path", data.toString(), "--http-port", "0"));
+        return new Server(
+                "Coppice",
+                data,
+                List.of(
+                        home.resolve("coppice").toString(),
+                        "server",
+                        "--path",
+                        data.toString(),
+                        "--http-port",
+                        "0"));
     }
 
     /// Starts ClickHouse: chDB, its makers' embedded build.
     Server clickHouse(Path data) throws IOException {
         try (Stream<Path> files = Files.walk(npmPackages(CHDB, "chdb"))) {
-            Path library = files.filter(file -> file.getFileName().toString().matches("libchdb\\.(so|dylib)")).findAny().orElseThrow(() -> new IOException(CHDB + " has no library for this platform"));
+            Path library =
+                    files.filter(file ->
+                                    file.getFileName().toString().matches("libchdb\\.(so|dylib)"))
+                            .findAny()
+                            .orElseThrow(() ->
+                                    new IOException(CHDB + " has no library for this platform"));
             return peer("ClickHouse", data, library.toString());
         }
     }
@@ -36,14 +50,37 @@ record Setup(Path home, Path directory, double fraction, boolean reuse, List<Str
     private static Server peer(String name, Path data, String library) throws IOException {
         Files.createDirectories(data);
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
-        return new Server(name, data, List.of(java, "-Xmx256m", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED", "-Dsun.net.httpserver.nodelay=true", "-cp", System.getProperty("java.class.path"), PeerServer.class.getName(), data.toString(), library));
+        return new Server(
+                name,
+                data,
+                List.of(
+                        java,
+                        "-Xmx256m",
+                        "-XX:+UseSerialGC",
+                        "--enable-native-access=ALL-UNNAMED",
+                        "-Dsun.net.httpserver.nodelay=true",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        PeerServer.class.getName(),
+                        data.toString(),
+                        library));
     }
 
     /// The `node_modules` folder that holds a package, which is installed if it is missing.
     Path npmPackages(String specification, String name) throws IOException {
         Path prefix = Files.createDirectories(directory.resolve("packages").resolve(name));
         if (!Files.exists(prefix.resolve("node_modules").resolve(name))) {
-            Process npm = new ProcessBuilder("npm", "install", "--silent", "--ignore-scripts", "--prefix", prefix.toString(), specification).inheritIO().start();
+            Process npm =
+                    new ProcessBuilder(
+                                    "npm",
+                                    "install",
+                                    "--silent",
+                                    "--ignore-scripts",
+                                    "--prefix",
+                                    prefix.toString(),
+                                    specification)
+                            .inheritIO()
+                            .start();
             if (npm.onExit().join().exitValue() != 0) {
                 throw new IOException("npm could not install " + specification);
             }

@@ -1,7 +1,7 @@
 package io.coppice.bench;
 
-import java.util.ArrayList;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 
 /// How long one query took on one engine, as a client saw it.
@@ -17,7 +17,9 @@ record Timing(String answer, double coldMillis, double medianMillis) {
         String answer = server.ask(sql);
         double cold = (double) (System.nanoTime() - start) / 1e6;
         double spent = 0;
-        for (int run = 0; run < LEAST_WARM_UP_RUNS || (run < MOST_WARM_UP_RUNS && spent < WARM_UP_MILLIS); run++) {
+        for (int run = 0;
+                run < LEAST_WARM_UP_RUNS || (run < MOST_WARM_UP_RUNS && spent < WARM_UP_MILLIS);
+                run++) {
             spent += server.millis(sql);
         }
         List<Double> runs = new ArrayList<>();

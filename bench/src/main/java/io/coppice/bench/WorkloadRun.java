@@ -1,15 +1,16 @@
 package io.coppice.bench;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.util.function.Function;
-import java.util.HashMap;
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /// One workload on the three engines, one engine at a time.
 final class WorkloadRun {
@@ -21,7 +22,13 @@ final class WorkloadRun {
     private final Map<String, Long> floors = new HashMap<>();
     private double statisticsPercent;
 
-    private record Result(String engine, double loadSeconds, double megabytes, double peakMegabytes, Map<String, Timing> timings, Map<String, Long> rowsRead) {
+    private record Result(
+            String engine,
+            double loadSeconds,
+            double megabytes,
+            double peakMegabytes,
+            Map<String, Timing> timings,
+            Map<String, Long> rowsRead) {
         Timing timing(String query) {
             return requireNonNull(timings.get(query));
         }
@@ -35,7 +42,10 @@ final class WorkloadRun {
         this.workload = workload;
         this.setup = setup;
         rows = Math.round((double) workload.fullRows() * setup.fraction());
-        names = workload.queries().keySet().stream().filter(name -> setup.only().isEmpty() || setup.only().contains(name)).toList();
+        names =
+                workload.queries().keySet().stream()
+                        .filter(name -> setup.only().isEmpty() || setup.only().contains(name))
+                        .toList();
         peers = setup.directory().resolve(workload.name()).resolve("peers-" + rows);
     }
 
@@ -51,7 +61,8 @@ final class WorkloadRun {
         Result clickHouse;
         try (Server server = setup.clickHouse(peers.resolve("clickhouse"))) {
             double seconds = load ? load(server, workload.loadStatements(rows)) : Double.NaN;
-            clickHouse = measure(server, seconds, storedMegabytes(server), workload.queries(), true);
+            clickHouse =
+                    measure(server, seconds, storedMegabytes(server), workload.queries(), true);
             if (load) {
                 copies.addAll(exportForDuckDb(server));
             }
@@ -61,17 +72,38 @@ final class WorkloadRun {
             server.ask("CHECKPOINT");
             Files.writeString(loaded, "");
             Setup.emptied(peers.resolve("export"));
-            return report(coppice, clickHouse, measure(server, Double.NaN, (double) Files.size(server.data().resolve("data.duckdb")) / 1e6, workload.duckDbQueries(), false));
+            return report(
+                    coppice,
+                    clickHouse,
+                    measure(
+                            server,
+                            Double.NaN,
+                            (double) Files.size(server.data().resolve("data.duckdb")) / 1e6,
+                            workload.duckDbQueries(),
+                            false));
         }
     }
 
     private Result runCoppice() throws IOException {
         try (Server server = setup.coppice(workload.name())) {
-            Result result = measure(server, load(server, workload.loadStatements(rows)), storedMegabytes(server), workload.queries(), true);
-            statisticsPercent = Double.parseDouble(server.ask("SELECT 100 * sum(statistics_bytes) / sum(bytes_on_disk - index_bytes) FROM system.parts WHERE active"));
+            Result result =
+                    measure(
+                            server,
+                            load(server, workload.loadStatements(rows)),
+                            storedMegabytes(server),
+                            workload.queries(),
+                            true);
+            statisticsPercent =
+                    Double.parseDouble(
+                            server.ask(
+                                    "SELECT 100 * sum(statistics_bytes) / sum(bytes_on_disk - index_bytes) FROM system.parts WHERE active"));
             for (Map.Entry<String, String> floor : workload.floors().entrySet()) {
                 if (names.contains(floor.getKey())) {
-                    floors.put(floor.getKey(), Long.parseLong(server.ask(floor.getValue() + " SETTINGS use_data_skipping = 0").strip()));
+                    floors.put(
+                            floor.getKey(),
+                            Long.parseLong(
+                                    server.ask(floor.getValue() + " SETTINGS use_data_skipping = 0")
+                                            .strip()));
                 }
             }
             return result;
@@ -87,10 +119,18 @@ final class WorkloadRun {
     }
 
     private static double storedMegabytes(Server server) throws IOException {
-        return Double.parseDouble(server.ask("SELECT sum(bytes_on_disk) / 1e6 FROM system.parts WHERE active AND database = 'default'"));
+        return Double.parseDouble(
+                server.ask(
+                        "SELECT sum(bytes_on_disk) / 1e6 FROM system.parts WHERE active AND database = 'default'"));
     }
 
-    private Result measure(Server server, double loadSeconds, double megabytes, Map<String, String> queries, boolean countsRows) throws IOException {
+    private Result measure(
+            Server server,
+            double loadSeconds,
+            double megabytes,
+            Map<String, String> queries,
+            boolean countsRows)
+            throws IOException {
         Map<String, Timing> timings = new HashMap<>();
         Map<String, Long> rowsRead = new HashMap<>();
         for (String name : names) {
@@ -98,52 +138,133 @@ final class WorkloadRun {
             timings.put(name, Timing.of(server, sql));
             rowsRead.put(name, countsRows ? server.rowsRead(sql) : 0);
         }
-        return new Result(server.name(), loadSeconds, megabytes, server.peakMegabytes(), timings, rowsRead);
+        return new Result(
+                server.name(), loadSeconds, megabytes, server.peakMegabytes(), timings, rowsRead);
     }
 
-    /// Writes ClickHouse's tables as Parquet in their key's order, and gives the statements that load them.
+    /// Writes ClickHouse's tables as Parquet in their key's order, and gives the statements that
+    /// load them.
     private List<String> exportForDuckDb(Server server) throws IOException {
         Path folder = Files.createDirectories(peers.resolve("export"));
         List<String> statements = new ArrayList<>();
-        for (String line : server.ask("SELECT name, sorting_key FROM system.tables WHERE database = 'default'").lines().toList()) {
+        for (String line :
+                server.ask("SELECT name, sorting_key FROM system.tables WHERE database = 'default'")
+                        .lines()
+                        .toList()) {
             String table = line.substring(0, line.indexOf('\t'));
             String file = Setup.literal(folder.resolve(table + ".parquet"));
-            server.ask("SELECT * FROM " + table + " ORDER BY " + line.substring(table.length() + 1) + " INTO OUTFILE " + file + " TRUNCATE FORMAT Parquet");
-            String columns = server.ask("SELECT if(type LIKE 'DateTime%', name || '::TIMESTAMP AS ' || name, name) FROM system.columns WHERE database = 'default' AND table = '" + table + "' ORDER BY position");
-            statements.add("CREATE TABLE " + table + " AS SELECT " + columns.lines().collect(Collectors.joining(", ")) + " FROM read_parquet(" + file + ")");
+            server.ask(
+                    "SELECT * FROM "
+                            + table
+                            + " ORDER BY "
+                            + line.substring(table.length() + 1)
+                            + " INTO OUTFILE "
+                            + file
+                            + " TRUNCATE FORMAT Parquet");
+            String columns =
+                    server.ask(
+                            "SELECT if(type LIKE 'DateTime%', name || '::TIMESTAMP AS ' || name, name) FROM system.columns WHERE database = 'default' AND table = '"
+                                    + table
+                                    + "' ORDER BY position");
+            statements.add(
+                    "CREATE TABLE "
+                            + table
+                            + " AS SELECT "
+                            + columns.lines().collect(Collectors.joining(", "))
+                            + " FROM read_parquet("
+                            + file
+                            + ")");
         }
         return statements;
     }
 
     private boolean report(Result coppice, Result clickHouse, Result duckDb) {
-        Figures.header("query", "Coppice ms", "ClickHouse ms", "DuckDB ms", "over faster peer", "cold ms", "rows read", "by ClickHouse", "floor", "answers");
+        Figures.header(
+                "query",
+                "Coppice ms",
+                "ClickHouse ms",
+                "DuckDB ms",
+                "over faster peer",
+                "cold ms",
+                "rows read",
+                "by ClickHouse",
+                "floor",
+                "answers");
         boolean agreed = true;
         for (String name : names) {
             Timing ours = coppice.timing(name);
-            boolean agrees = Figures.agree(ours.answer(), clickHouse.timing(name).answer()) && Figures.agree(ours.answer(), duckDb.timing(name).answer());
+            boolean agrees =
+                    Figures.agree(ours.answer(), clickHouse.timing(name).answer())
+                            && Figures.agree(ours.answer(), duckDb.timing(name).answer());
             agreed &= agrees;
-            Figures.row(name, ours.medianMillis(), clickHouse.timing(name).medianMillis(), duckDb.timing(name).medianMillis(), ratio(name, coppice, clickHouse, duckDb), ours.coldMillis(), coppice.read(name), clickHouse.read(name), floors.containsKey(name) ? floors.get(name) : "", agrees ? "agree" : "DIFFER");
+            Figures.row(
+                    name,
+                    ours.medianMillis(),
+                    clickHouse.timing(name).medianMillis(),
+                    duckDb.timing(name).medianMillis(),
+                    ratio(name, coppice, clickHouse, duckDb),
+                    ours.coldMillis(),
+                    coppice.read(name),
+                    clickHouse.read(name),
+                    floors.containsKey(name) ? floors.get(name) : "",
+                    agrees ? "agree" : "DIFFER");
         }
-        Figures.row("geometric mean", meanMillis(coppice), meanMillis(clickHouse), meanMillis(duckDb), mean(name -> ratio(name, coppice, clickHouse, duckDb)), mean(name -> coppice.timing(name).coldMillis()), "", "", "", "");
+        Figures.row(
+                "geometric mean",
+                meanMillis(coppice),
+                meanMillis(clickHouse),
+                meanMillis(duckDb),
+                mean(name -> ratio(name, coppice, clickHouse, duckDb)),
+                mean(name -> coppice.timing(name).coldMillis()),
+                "",
+                "",
+                "",
+                "");
         System.out.println();
-        Figures.header("engine", "load s", "MB on disk", "peak MB", "statistics % of bytes", "rows read over floor");
-        Figures.row(coppice.engine, coppice.loadSeconds, coppice.megabytes, coppice.peakMegabytes, statisticsPercent, overFloor(coppice));
-        Figures.row(clickHouse.engine, clickHouse.loadSeconds, clickHouse.megabytes, clickHouse.peakMegabytes, "", overFloor(clickHouse));
-        Figures.row(duckDb.engine, duckDb.loadSeconds, duckDb.megabytes, duckDb.peakMegabytes, "", "");
+        Figures.header(
+                "engine",
+                "load s",
+                "MB on disk",
+                "peak MB",
+                "statistics % of bytes",
+                "rows read over floor");
+        Figures.row(
+                coppice.engine,
+                coppice.loadSeconds,
+                coppice.megabytes,
+                coppice.peakMegabytes,
+                statisticsPercent,
+                overFloor(coppice));
+        Figures.row(
+                clickHouse.engine,
+                clickHouse.loadSeconds,
+                clickHouse.megabytes,
+                clickHouse.peakMegabytes,
+                "",
+                overFloor(clickHouse));
+        Figures.row(
+                duckDb.engine, duckDb.loadSeconds, duckDb.megabytes, duckDb.peakMegabytes, "", "");
         return agreed;
     }
 
     private static double ratio(String name, Result coppice, Result clickHouse, Result duckDb) {
-        return coppice.timing(name).medianMillis() / Math.min(clickHouse.timing(name).medianMillis(), duckDb.timing(name).medianMillis());
+        return coppice.timing(name).medianMillis()
+                / Math.min(
+                        clickHouse.timing(name).medianMillis(), duckDb.timing(name).medianMillis());
     }
 
     private double meanMillis(Result result) {
         return mean(name -> result.timing(name).medianMillis());
     }
 
-    /// Both sides count as one granule at least, which only matters at a size where nothing matches.
+    /// Both sides count as one granule at least, which only matters at a size where nothing
+    /// matches.
     private double overFloor(Result result) {
-        return floors.isEmpty() ? Double.NaN : mean(name -> Math.max(8192.0, (double) result.read(name)) / Math.max(8192.0, (double) requireNonNull(floors.get(name))));
+        return floors.isEmpty()
+                ? Double.NaN
+                : mean(name ->
+                        Math.max(8192.0, (double) result.read(name))
+                                / Math.max(8192.0, (double) requireNonNull(floors.get(name))));
     }
 
     private double mean(Function<String, Double> figure) {

@@ -1,4 +1,5 @@
-/// Runs the workloads on Coppice, ClickHouse and DuckDB, compares the answers, and prints the ratios.
+/// Runs the workloads on Coppice, ClickHouse and DuckDB, compares the answers, and prints the
+/// ratios.
 @NullMarked
 package io.coppice.bench;
 

@@ -1,9 +1,10 @@
 package io.coppice.bench;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class FiguresTest {
     @Test
@@ -23,7 +24,9 @@ class FiguresTest {
     void everyQueryHasItsDuckDbTwin() throws IOException {
         for (String name : List.of("ssb", "changelog", "skipping")) {
             Workload workload = Workload.named(name);
-            assertThat(workload.duckDbQueries().keySet()).isNotEmpty().isEqualTo(workload.queries().keySet());
+            assertThat(workload.duckDbQueries().keySet())
+                    .isNotEmpty()
+                    .isEqualTo(workload.queries().keySet());
         }
     }
 }

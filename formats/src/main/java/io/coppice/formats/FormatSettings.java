@@ -1,17 +1,20 @@
 package io.coppice.formats;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import java.time.ZoneId;
 import java.util.Locale;
 import java.util.Map;
-import java.time.ZoneId;
-import static java.util.Objects.requireNonNull;
 
 /// The settings that reading and writing formats obey.
 ///
 /// @param zone for times whose type names none
-/// @param csvDelimiter 0 if none was set: a comma, except that `file()` then looks which one the file uses
-/// @param nullAsDefault whether a NULL for a column that is not nullable becomes its default, or is refused
+/// @param csvDelimiter 0 if none was set: a comma, except that `file()` then looks which one the
+///   file uses
+/// @param nullAsDefault whether a NULL for a column that is not nullable becomes its default, or is
+///   refused
 public record FormatSettings(
         ZoneId zone,
         byte csvDelimiter,
@@ -26,17 +29,18 @@ public record FormatSettings(
         boolean escapeFormulas) {
 
     /// The settings' names, with their defaults.
-    public static final Map<String, String> DEFAULTS = Map.of(
-            "format_csv_delimiter", "",
-            "format_csv_null_representation", "\\N",
-            "format_tsv_null_representation", "\\N",
-            "input_format_csv_skip_first_lines", "0",
-            "input_format_tsv_skip_first_lines", "0",
-            "input_format_csv_detect_header", "1",
-            "input_format_skip_unknown_fields", "1",
-            "input_format_null_as_default", "1",
-            "output_format_json_quote_64bit_integers", "0",
-            "output_format_csv_escape_formulas", "0");
+    public static final Map<String, String> DEFAULTS =
+            Map.of(
+                    "format_csv_delimiter", "",
+                    "format_csv_null_representation", "\\N",
+                    "format_tsv_null_representation", "\\N",
+                    "input_format_csv_skip_first_lines", "0",
+                    "input_format_tsv_skip_first_lines", "0",
+                    "input_format_csv_detect_header", "1",
+                    "input_format_skip_unknown_fields", "1",
+                    "input_format_null_as_default", "1",
+                    "output_format_json_quote_64bit_integers", "0",
+                    "output_format_csv_escape_formulas", "0");
 
     /// Takes the names that it knows from `values`.
     public static FormatSettings of(ZoneId zone, Map<String, String> values) {
@@ -56,7 +60,18 @@ public record FormatSettings(
 
     /// These settings for a table whose NOT NULL is a constraint.
     public FormatSettings refusingNulls() {
-        return new FormatSettings(zone, csvDelimiter, csvNull, tsvNull, csvSkippedLines, tsvSkippedLines, detectHeader, skipUnknownFields, false, quoteLongIntegers, escapeFormulas);
+        return new FormatSettings(
+                zone,
+                csvDelimiter,
+                csvNull,
+                tsvNull,
+                csvSkippedLines,
+                tsvSkippedLines,
+                detectHeader,
+                skipUnknownFields,
+                false,
+                quoteLongIntegers,
+                escapeFormulas);
     }
 
     public byte csvDelimiterOrComma() {
@@ -68,8 +83,12 @@ public record FormatSettings(
     }
 
     private static byte delimiter(String value) {
-        if (value.length() > 1 || value.chars().anyMatch(c -> c > 127 || c == '"' || c == '\n' || c == '\r')) {
-            throw refusal("format_csv_delimiter", value, "one ASCII character other than a double quote or a line break");
+        if (value.length() > 1
+                || value.chars().anyMatch(c -> c > 127 || c == '"' || c == '\n' || c == '\r')) {
+            throw refusal(
+                    "format_csv_delimiter",
+                    value,
+                    "one ASCII character other than a double quote or a line break");
         }
         return value.isEmpty() ? 0 : (byte) value.charAt(0);
     }
@@ -92,6 +111,8 @@ public record FormatSettings(
     }
 
     private static CoppiceException refusal(String name, String value, String expected) {
-        return new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The setting " + name + " takes " + expected + ", not '" + value + "'");
+        return new CoppiceException(
+                ErrorCode.BAD_ARGUMENTS,
+                "The setting " + name + " takes " + expected + ", not '" + value + "'");
     }
 }

@@ -1,15 +1,15 @@
 package io.coppice.storage;
 
-import java.util.Arrays;
-import java.io.Closeable;
 import io.coppice.storage.file.Disk;
-import java.util.HashMap;
+import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
 
@@ -42,25 +42,48 @@ public final class FakeDisk implements Disk {
         return openHandles;
     }
 
-    /// What a power cut may leave: each unsynced name and each unsynced stretch of a file is there or not.
+    /// What a power cut may leave: each unsynced name and each unsynced stretch of a file is there
+    /// or not.
     public FakeDisk afterPowerCut(Random random) {
         FakeDisk disk = new FakeDisk();
-        Stream.concat(names.keySet().stream(), durableNames.keySet().stream()).distinct().sorted().forEach(path -> {
-            File file = (random.nextBoolean() ? names : durableNames).get(path);
-            if (file != null) {
-                File left = new File();
-                int shorter = Math.min(file.synced.length, file.bytes.length);
-                left.bytes = Arrays.copyOf(file.synced, shorter + random.nextInt(Math.abs(file.bytes.length - file.synced.length) + 1));
-                for (int at = 0; at < Math.min(left.bytes.length, file.bytes.length); at += 16) {
-                    if (random.nextInt(8) > 0) {
-                        System.arraycopy(file.bytes, at, left.bytes, at, Math.min(16, Math.min(left.bytes.length, file.bytes.length) - at));
+        Stream.concat(names.keySet().stream(), durableNames.keySet().stream())
+                .distinct()
+                .sorted()
+                .forEach(path -> {
+                    File file = (random.nextBoolean() ? names : durableNames).get(path);
+                    if (file != null) {
+                        File left = new File();
+                        int shorter = Math.min(file.synced.length, file.bytes.length);
+                        left.bytes =
+                                Arrays.copyOf(
+                                        file.synced,
+                                        shorter
+                                                + random.nextInt(
+                                                        Math.abs(
+                                                                        file.bytes.length
+                                                                                - file.synced
+                                                                                        .length)
+                                                                + 1));
+                        for (int at = 0;
+                                at < Math.min(left.bytes.length, file.bytes.length);
+                                at += 16) {
+                            if (random.nextInt(8) > 0) {
+                                System.arraycopy(
+                                        file.bytes,
+                                        at,
+                                        left.bytes,
+                                        at,
+                                        Math.min(
+                                                16,
+                                                Math.min(left.bytes.length, file.bytes.length)
+                                                        - at));
+                            }
+                        }
+                        left.synced = left.bytes.clone();
+                        disk.names.put(path, left);
+                        disk.durableNames.put(path, left);
                     }
-                }
-                left.synced = left.bytes.clone();
-                disk.names.put(path, left);
-                disk.durableNames.put(path, left);
-            }
-        });
+                });
         return disk;
     }
 
@@ -89,7 +112,9 @@ public final class FakeDisk implements Disk {
             @Override
             public void write(long position, byte[] bytes, int length) throws IOException {
                 call();
-                file.bytes = Arrays.copyOf(file.bytes, Math.max(file.bytes.length, (int) position + length));
+                file.bytes =
+                        Arrays.copyOf(
+                                file.bytes, Math.max(file.bytes.length, (int) position + length));
                 System.arraycopy(bytes, 0, file.bytes, (int) position, length);
             }
 
@@ -134,7 +159,11 @@ public final class FakeDisk implements Disk {
 
     @Override
     public List<String> list(Path directory) {
-        return names.keySet().stream().filter(path -> directory.equals(path.getParent())).map(path -> path.getFileName().toString()).sorted().toList();
+        return names.keySet().stream()
+                .filter(path -> directory.equals(path.getParent()))
+                .map(path -> path.getFileName().toString())
+                .sorted()
+                .toList();
     }
 
     @Override
@@ -153,7 +182,10 @@ public final class FakeDisk implements Disk {
     public void syncDirectory(Path directory) throws IOException {
         call();
         durableNames.keySet().removeIf(path -> directory.equals(path.getParent()));
-        list(directory).forEach(name -> durableNames.put(directory.resolve(name), names.get(directory.resolve(name))));
+        list(directory)
+                .forEach(name ->
+                        durableNames.put(
+                                directory.resolve(name), names.get(directory.resolve(name))));
     }
 
     @Override

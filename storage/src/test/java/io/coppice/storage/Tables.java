@@ -1,39 +1,41 @@
 package io.coppice.storage;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import io.coppice.core.vector.Batch;
-import io.coppice.storage.table.Change;
-import java.util.function.Consumer;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.task.Tasks;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.merge.Rewriter;
 import io.coppice.storage.scan.GranuleReader;
+import io.coppice.storage.scan.Morsel;
+import io.coppice.storage.scan.ScanRequest;
+import io.coppice.storage.scan.TableScan;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Change;
+import io.coppice.storage.table.Store;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Transaction;
+import io.coppice.storage.write.TableWriter;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import io.coppice.core.task.MemoryBudget;
-import io.coppice.storage.scan.Morsel;
-import java.nio.file.Path;
-import io.coppice.storage.merge.Rewriter;
-import io.coppice.storage.scan.ScanRequest;
-import io.coppice.core.vector.Scratch;
-import io.coppice.storage.table.Store;
-import io.coppice.storage.schema.TableDefinition;
-import io.coppice.storage.scan.TableScan;
-import io.coppice.storage.schema.TableSchema;
-import io.coppice.storage.table.TableVersion;
-import io.coppice.storage.write.TableWriter;
-import io.coppice.core.task.Tasks;
-import io.coppice.storage.table.Transaction;
-import java.time.ZoneId;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 
 /// The few steps that storage tests are made of, on a table named `t`.
 public final class Tables {
     public static final Path DIRECTORY = Path.of("/data");
-    public static final FunctionContext CONTEXT = new FunctionContext(ZoneId.of("UTC"), Instant.EPOCH, "default");
+    public static final FunctionContext CONTEXT =
+            new FunctionContext(ZoneId.of("UTC"), Instant.EPOCH, "default");
 
     private Tables() {}
 
@@ -66,7 +68,9 @@ public final class Tables {
 
     public static void create(Store store, TableSchema schema) {
         try (Transaction transaction = store.begin()) {
-            transaction.stage(new Change.CreateTable(new TableDefinition(store.newId(), "default", "t", schema, Map.of())));
+            transaction.stage(
+                    new Change.CreateTable(
+                            new TableDefinition(store.newId(), "default", "t", schema, Map.of())));
             transaction.commit();
         }
     }
@@ -76,7 +80,12 @@ public final class Tables {
     }
 
     public static void stage(Transaction transaction, long memory, List<Batch> batches) {
-        try (TableWriter writer = new TableWriter(transaction, table(transaction).definition(), Tasks.SERIAL, budget(memory))) {
+        try (TableWriter writer =
+                new TableWriter(
+                        transaction,
+                        table(transaction).definition(),
+                        Tasks.SERIAL,
+                        budget(memory))) {
             batches.forEach(writer::append);
             writer.finish();
         }
@@ -97,7 +106,8 @@ public final class Tables {
     }
 
     public static List<Object> rows(TableVersion table, Expression... conjuncts) {
-        TableScan scan = new TableScan(ScanRequest.of(table, table.schema().columns(), List.of(conjuncts)));
+        TableScan scan =
+                new TableScan(ScanRequest.of(table, table.schema().columns(), List.of(conjuncts)));
         GranuleReader reader = scan.newReader();
         List<Object> rows = new ArrayList<>();
         Scratch scratch = new Scratch();

@@ -1,8 +1,8 @@
 package io.coppice.core.aggregate;
 
-import java.util.Arrays;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.Arrays;
 
 /// The states of one aggregate call for all groups, numbered from 0, for one thread.
 public interface Accumulator {
@@ -24,8 +24,8 @@ public interface Accumulator {
         throw new UnsupportedOperationException("needs the rows");
     }
 
-    /// Adds group `i` of another accumulator of the same call to group `targets[i]`, for its first `count`
-    /// groups. The other is not used again.
+    /// Adds group `i` of another accumulator of the same call to group `targets[i]`, for its first
+    /// `count` groups. The other is not used again.
     void merge(Accumulator other, int[] targets, int count);
 
     /// The results of the groups `from` to `from + count`.

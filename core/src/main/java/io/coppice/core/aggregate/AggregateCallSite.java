@@ -1,12 +1,12 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.type.Kind;
-import java.util.List;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Scratch;
+import java.util.List;
 
 /// An aggregate call as it is being bound. The argument types are not nullable.
 final class AggregateCallSite {
@@ -32,7 +32,9 @@ final class AggregateCallSite {
     /// The first argument, which must be a number.
     DataType number() {
         if (!first().isNumber() && first().kind() != Kind.NOTHING) {
-            throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes a number, not " + first());
+            throw new CoppiceException(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The aggregate " + name + " takes a number, not " + first());
         }
         return first();
     }
@@ -44,16 +46,30 @@ final class AggregateCallSite {
             return absent;
         }
         Literal given = parameters.getFirst();
-        double value = given.type().isNumber() && !given.isNull() ? AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0] : Double.NaN;
+        double value =
+                given.type().isNumber() && !given.isNull()
+                        ? AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0]
+                        : Double.NaN;
         if (!(value >= least && value <= most)) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The parameter of " + name + " must be a number from " + least + " to " + most + ", not " + given);
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The parameter of "
+                            + name
+                            + " must be a number from "
+                            + least
+                            + " to "
+                            + most
+                            + ", not "
+                            + given);
         }
         return value;
     }
 
     void checkParametersUsed() {
         if (parameters.size() > parametersUsed) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The aggregate " + name + " cannot take " + parameters.size() + " parameters");
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The aggregate " + name + " cannot take " + parameters.size() + " parameters");
         }
     }
 }

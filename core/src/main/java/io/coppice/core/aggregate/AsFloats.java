@@ -32,6 +32,9 @@ final class AsFloats {
     }
 
     static double ofWide(long high, long low) {
-        return high == low >> 63 ? (double) low : ((double) high * 0x1p64 + (double) (low >>> 11) * 0x1p11) + (double) (low & 0x7FF);
+        return high == low >> 63
+                ? (double) low
+                : ((double) high * 0x1p64 + (double) (low >>> 11) * 0x1p11)
+                        + (double) (low & 0x7FF);
     }
 }

@@ -4,8 +4,8 @@ import io.coppice.core.type.DataType;
 
 /// An aggregate function, bound to its parameters and argument types.
 ///
-/// Its accumulator is shown no row that fails the call's condition or has a NULL argument. Equal functions
-/// over equal arguments give equal results.
+/// Its accumulator is shown no row that fails the call's condition or has a NULL argument. Equal
+/// functions over equal arguments give equal results.
 public interface BoundAggregate {
     String name();
 

@@ -1,20 +1,21 @@
 package io.coppice.core.aggregate;
 
-import java.util.Arrays;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
-import io.coppice.core.type.DataType;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.coppice.core.vector.LongVector;
-import io.coppice.core.vector.Scratch;
-import io.coppice.core.sort.SortOrder;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import static java.util.Objects.requireNonNull;
 
-/// Keeps one row of the arguments for each group, of any types. The last argument decides, and the first is
-/// the result: that covers `min`, `max`, `argMin`, `argMax`, `any` and `anyLast`.
+import io.coppice.core.sort.SortOrder;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/// Keeps one row of the arguments for each group, of any types. The last argument decides, and the
+/// first is the result: that covers `min`, `max`, `argMin`, `argMax`, `any` and `anyLast`.
 final class ChosenValues implements Accumulator {
     enum Rule {
         FIRST,
@@ -44,7 +45,13 @@ final class ChosenValues implements Accumulator {
 
     private BatchBuilder newPool() {
         BatchBuilder rows = new BatchBuilder(types, 1);
-        rows.append(new Batch(types.stream().map(type -> Vectors.defaults(type, 1, Scratch.HEAP)).toList(), 1), Scratch.HEAP);
+        rows.append(
+                new Batch(
+                        types.stream()
+                                .map(type -> Vectors.defaults(type, 1, Scratch.HEAP))
+                                .toList(),
+                        1),
+                Scratch.HEAP);
         return rows;
     }
 
@@ -84,7 +91,8 @@ final class ChosenValues implements Accumulator {
                 winners[winnerCount++] = row;
             }
         }
-        pool.append(new Batch(List.of(arguments), rows).gather(winners, winnerCount, scratch), scratch);
+        pool.append(
+                new Batch(List.of(arguments), rows).gather(winners, winnerCount, scratch), scratch);
         if (pool.rows() > 2L * groupCount + 64) {
             compact();
         }
@@ -95,7 +103,10 @@ final class ChosenValues implements Accumulator {
             return rule == Rule.LAST;
         }
         if (challengers instanceof LongVector longs) {
-            return Long.compareUnsigned(longs.values()[row] ^ order.rankMask(), ((LongVector) holders).values()[held] ^ order.rankMask()) < 0;
+            return Long.compareUnsigned(
+                            longs.values()[row] ^ order.rankMask(),
+                            ((LongVector) holders).values()[held] ^ order.rankMask())
+                    < 0;
         }
         return order.compare(challengers, row, holders, held) < 0;
     }
@@ -117,14 +128,27 @@ final class ChosenValues implements Accumulator {
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         ChosenValues values = (ChosenValues) other;
-        int[] filled = IntStream.range(0, count).filter(group -> values.chosen[group] != NONE).toArray();
-        Batch rows = values.pool.build().gather(Arrays.stream(filled).map(group -> values.chosen[group]).toArray(), filled.length, Scratch.HEAP);
-        add(Arrays.stream(filled).map(group -> targets[group]).toArray(), rows.columns().toArray(Vector[]::new), filled.length, Scratch.HEAP);
+        int[] filled =
+                IntStream.range(0, count).filter(group -> values.chosen[group] != NONE).toArray();
+        Batch rows =
+                values.pool
+                        .build()
+                        .gather(
+                                Arrays.stream(filled).map(group -> values.chosen[group]).toArray(),
+                                filled.length,
+                                Scratch.HEAP);
+        add(
+                Arrays.stream(filled).map(group -> targets[group]).toArray(),
+                rows.columns().toArray(Vector[]::new),
+                filled.length,
+                Scratch.HEAP);
     }
 
     @Override
     public Vector finish(int from, int count, Scratch scratch) {
-        return pool.build().column(0).gather(Arrays.copyOfRange(chosen, from, from + count), count, scratch);
+        return pool.build()
+                .column(0)
+                .gather(Arrays.copyOfRange(chosen, from, from + count), count, scratch);
     }
 
     @Override

@@ -1,15 +1,15 @@
 package io.coppice.core.aggregate;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.type.DataType;
 import io.coppice.core.hash.KeyTable;
-import java.util.List;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
-import java.util.stream.Stream;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// Shows another accumulator only the first of each group's equal rows.
 final class DistinctRows implements Accumulator {
@@ -56,7 +56,8 @@ final class DistinctRows implements Accumulator {
         if (fresh == 0) {
             return;
         }
-        // Keys are numbered in order of arrival, so a row is new exactly when it has the next number.
+        // Keys are numbered in order of arrival, so a row is new exactly when it has the next
+        // number.
         int[] freshRows = scratch.ints(fresh);
         int[] freshGroups = scratch.ints(fresh);
         for (int i = 0, found = 0; found < fresh; i++) {
@@ -64,7 +65,14 @@ final class DistinctRows implements Accumulator {
             freshGroups[found] = groups[i];
             found += numbers[i] == next + found ? 1 : 0;
         }
-        inner.add(freshGroups, new Batch(List.of(arguments), rows).gather(freshRows, fresh, scratch).columns().toArray(Vector[]::new), fresh, scratch);
+        inner.add(
+                freshGroups,
+                new Batch(List.of(arguments), rows)
+                        .gather(freshRows, fresh, scratch)
+                        .columns()
+                        .toArray(Vector[]::new),
+                fresh,
+                scratch);
     }
 
     @Override
@@ -74,7 +82,11 @@ final class DistinctRows implements Accumulator {
         for (int from = 0; from < rows.seen.size(); from += Batch.ROWS) {
             int size = Math.min(Batch.ROWS, rows.seen.size() - from);
             List<Vector> keys = rows.seen.keys(from, size, scratch);
-            long[] sources = (rows.grouped ? keys.getLast() : Vectors.defaults(DataType.INT64, size, scratch)).longs(scratch);
+            long[] sources =
+                    (rows.grouped
+                                    ? keys.getLast()
+                                    : Vectors.defaults(DataType.INT64, size, scratch))
+                            .longs(scratch);
             int[] groups = scratch.ints(size);
             for (int i = 0; i < size; i++) {
                 groups[i] = targets[(int) sources[i]];

@@ -1,21 +1,22 @@
 package io.coppice.core.aggregate;
 
-import java.math.BigInteger;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideSum;
 import io.coppice.core.vector.WideVector;
-import static java.util.Objects.requireNonNull;
+import java.math.BigInteger;
 
 /// Sums of integers or decimals in 128 bits.
 ///
-/// Overflows are counted, not refused on the spot: a later value may bring the sum back, and whether a
-/// query fails must not depend on the order of its rows.
+/// Overflows are counted, not refused on the spot: a later value may bring the sum back, and
+/// whether a query fails must not depend on the order of its rows.
 final class ExactSums implements Accumulator {
     private static final BigInteger TOO_LARGE = BigInteger.TEN.pow(DataType.MAX_PRECISION);
 
@@ -67,7 +68,9 @@ final class ExactSums implements Accumulator {
             long value = values[i];
             long after = before + value;
             lows[groups[i]] = after;
-            highs[groups[i]] += (value >> 63 & sign) + (((before & value) | ((before | value) & ~after)) >>> 63);
+            highs[groups[i]] +=
+                    (value >> 63 & sign)
+                            + (((before & value) | ((before | value) & ~after)) >>> 63);
         }
     }
 
@@ -98,11 +101,26 @@ final class ExactSums implements Accumulator {
 
     @Override
     public Vector finish(int from, int count, Scratch scratch) {
-        WideVector sums = new WideVector(States.slice(highs, from, count, scratch).values(), States.slice(lows, from, count, scratch).values(), count);
+        WideVector sums =
+                new WideVector(
+                        States.slice(highs, from, count, scratch).values(),
+                        States.slice(lows, from, count, scratch).values(),
+                        count);
         for (int i = 0; i < count; i++) {
-            boolean large = limitedToDecimal && (highs[from + i] > SAFE_HIGH || highs[from + i] < -SAFE_HIGH);
-            if (overflows[from + i] != 0 || (large && ((BigInteger) requireNonNull(Vectors.box(sums, i))).abs().compareTo(TOO_LARGE) >= 0)) {
-                throw new CoppiceException(ErrorCode.DECIMAL_OVERFLOW, "A sum of " + type + " values has more than 38 digits. Sum them as Float64 instead");
+            boolean large =
+                    limitedToDecimal
+                            && (highs[from + i] > SAFE_HIGH || highs[from + i] < -SAFE_HIGH);
+            if (overflows[from + i] != 0
+                    || (large
+                            && ((BigInteger) requireNonNull(Vectors.box(sums, i)))
+                                            .abs()
+                                            .compareTo(TOO_LARGE)
+                                    >= 0)) {
+                throw new CoppiceException(
+                        ErrorCode.DECIMAL_OVERFLOW,
+                        "A sum of "
+                                + type
+                                + " values has more than 38 digits. Sum them as Float64 instead");
             }
         }
         return sums;

@@ -5,8 +5,8 @@ import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 
-/// Variance and standard deviation, from a running mean and sum of squared distances, which stays accurate
-/// where the values are large beside their spread.
+/// Variance and standard deviation, from a running mean and sum of squared distances, which stays
+/// accurate where the values are large beside their spread.
 final class Moments implements Accumulator {
     private final DataType type;
     private final boolean sample;
@@ -22,7 +22,11 @@ final class Moments implements Accumulator {
     }
 
     static Recipe of(DataType type, boolean sample, boolean root) {
-        return new Recipe(DataType.FLOAT64, Summary.Need.ROWS_THEMSELVES, true, () -> new Moments(type, sample, root));
+        return new Recipe(
+                DataType.FLOAT64,
+                Summary.Need.ROWS_THEMSELVES,
+                true,
+                () -> new Moments(type, sample, root));
     }
 
     @Override

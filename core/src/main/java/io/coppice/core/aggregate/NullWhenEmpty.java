@@ -12,6 +12,8 @@ final class NullWhenEmpty extends Counted {
 
     @Override
     public Vector finish(int from, int count, Scratch scratch) {
-        return inner.finish(from, count, scratch).withValidity(Vectors.trueRows(counts.finish(from, count, scratch), scratch), scratch);
+        return inner.finish(from, count, scratch)
+                .withValidity(
+                        Vectors.trueRows(counts.finish(from, count, scratch), scratch), scratch);
     }
 }

@@ -1,18 +1,19 @@
 package io.coppice.core.aggregate;
 
-import io.coppice.core.vector.Extremes;
-import java.util.Arrays;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import static java.util.Objects.requireNonNull;
+import java.util.Arrays;
 
 /// `min` and `max` in the long and double lanes, each as the greatest of some signed `long` scores.
 ///
-/// Floats order as statistics do, with `-0.0` below `0.0`, and NaN has the lowest score. So the result does
-/// not depend on the order of rows, or on whether they were read.
+/// Floats order as statistics do, with `-0.0` below `0.0`, and NaN has the lowest score. So the
+/// result does not depend on the order of rows, or on whether they were read.
 final class NumberExtremes implements Accumulator {
     private static final long LOWEST = Long.MIN_VALUE;
 
@@ -55,7 +56,10 @@ final class NumberExtremes implements Accumulator {
         double[] values = vector.doubles(scratch);
         long[] numbers = scratch.longs(rows);
         for (int i = 0; i < rows; i++) {
-            numbers[i] = Double.isNaN(values[i]) ? LOWEST ^ mask : ordered(Double.doubleToRawLongBits(values[i]));
+            numbers[i] =
+                    Double.isNaN(values[i])
+                            ? LOWEST ^ mask
+                            : ordered(Double.doubleToRawLongBits(values[i]));
         }
         return numbers;
     }
@@ -74,7 +78,12 @@ final class NumberExtremes implements Accumulator {
     @Override
     public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
         long[] numbers = numbers(arguments[0], rows, scratch);
-        offer(group, (greatest ? Extremes.max(ordering, numbers, rows) : Extremes.min(ordering, numbers, rows)) ^ mask);
+        offer(
+                group,
+                (greatest
+                                ? Extremes.max(ordering, numbers, rows)
+                                : Extremes.min(ordering, numbers, rows))
+                        ^ mask);
     }
 
     private void offer(int group, long score) {
@@ -108,7 +117,10 @@ final class NumberExtremes implements Accumulator {
         }
         double[] values = scratch.doubles(count);
         for (int i = 0; i < count; i++) {
-            values[i] = numbers[i] == (LOWEST ^ mask) ? Double.NaN : Double.longBitsToDouble(ordered(numbers[i]));
+            values[i] =
+                    numbers[i] == (LOWEST ^ mask)
+                            ? Double.NaN
+                            : Double.longBitsToDouble(ordered(numbers[i]));
         }
         return new DoubleVector(values, count);
     }

@@ -8,13 +8,27 @@ import java.util.function.Supplier;
 /// How to compute one aggregate call.
 ///
 /// @param nullWhenEmpty whether a nullable argument makes the result nullable
-record Recipe(DataType type, Summary.Need need, boolean nullWhenEmpty, Supplier<Accumulator> accumulators) {
+record Recipe(
+        DataType type,
+        Summary.Need need,
+        boolean nullWhenEmpty,
+        Supplier<Accumulator> accumulators) {
     /// The same over each group's distinct rows.
     Recipe distinct(List<DataType> arguments) {
-        return new Recipe(type, Summary.Need.ROWS_THEMSELVES, nullWhenEmpty, () -> new DistinctRows(arguments, accumulators.get()));
+        return new Recipe(
+                type,
+                Summary.Need.ROWS_THEMSELVES,
+                nullWhenEmpty,
+                () -> new DistinctRows(arguments, accumulators.get()));
     }
 
     Recipe orNull() {
-        return type.lane() == Lane.LIST ? this : new Recipe(type.withNullable(true), need, false, () -> new NullWhenEmpty(accumulators.get()));
+        return type.lane() == Lane.LIST
+                ? this
+                : new Recipe(
+                        type.withNullable(true),
+                        need,
+                        false,
+                        () -> new NullWhenEmpty(accumulators.get()));
     }
 }

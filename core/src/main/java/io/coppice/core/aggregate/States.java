@@ -1,9 +1,9 @@
 package io.coppice.core.aggregate;
 
-import java.util.Arrays;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
+import java.util.Arrays;
 
 /// Grows the arrays that hold states, by doubling.
 final class States {
@@ -14,11 +14,15 @@ final class States {
     }
 
     static long[] grown(long[] states, int groups) {
-        return groups <= states.length ? states : Arrays.copyOf(states, capacity(states.length, groups));
+        return groups <= states.length
+                ? states
+                : Arrays.copyOf(states, capacity(states.length, groups));
     }
 
     static double[] grown(double[] states, int groups) {
-        return groups <= states.length ? states : Arrays.copyOf(states, capacity(states.length, groups));
+        return groups <= states.length
+                ? states
+                : Arrays.copyOf(states, capacity(states.length, groups));
     }
 
     static LongVector slice(long[] states, int from, int count, Scratch scratch) {

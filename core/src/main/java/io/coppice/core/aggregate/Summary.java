@@ -1,7 +1,7 @@
 package io.coppice.core.aggregate;
 
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Vector;
+import org.jspecify.annotations.Nullable;
 
 /// Exact statistics of one argument over a zone, which stand in for its rows.
 ///

@@ -1,10 +1,10 @@
 package io.coppice.core.aggregate;
 
-import java.util.Arrays;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.Arrays;
 
 /// `sum` and `avg`.
 final class Sums {
@@ -15,15 +15,34 @@ final class Sums {
             return new Recipe(DataType.FLOAT64, Summary.Need.ROWS_THEMSELVES, true, Floats::new);
         }
         if (type.isDecimal()) {
-            return new Recipe(DataType.decimal(DataType.MAX_PRECISION, type.scale()), Summary.Need.SUM, true, () -> new ExactSums(type, true));
+            return new Recipe(
+                    DataType.decimal(DataType.MAX_PRECISION, type.scale()),
+                    Summary.Need.SUM,
+                    true,
+                    () -> new ExactSums(type, true));
         }
-        return new Recipe(DataType.integer(64, type.isSignedInteger()), Summary.Need.SUM, true, Wrapping::new);
+        return new Recipe(
+                DataType.integer(64, type.isSignedInteger()),
+                Summary.Need.SUM,
+                true,
+                Wrapping::new);
     }
 
     static Recipe average(DataType type) {
         return type.isFloat()
-                ? new Recipe(DataType.FLOAT64, Summary.Need.ROWS_THEMSELVES, true, () -> new Means(DataType.FLOAT64, new Floats()))
-                : new Recipe(DataType.FLOAT64, Summary.Need.SUM, true, () -> new Means(DataType.decimal(DataType.MAX_PRECISION, type.scale()), new ExactSums(type, false)));
+                ? new Recipe(
+                        DataType.FLOAT64,
+                        Summary.Need.ROWS_THEMSELVES,
+                        true,
+                        () -> new Means(DataType.FLOAT64, new Floats()))
+                : new Recipe(
+                        DataType.FLOAT64,
+                        Summary.Need.SUM,
+                        true,
+                        () ->
+                                new Means(
+                                        DataType.decimal(DataType.MAX_PRECISION, type.scale()),
+                                        new ExactSums(type, false)));
     }
 
     private static final class Means extends Counted {

@@ -1,21 +1,21 @@
 package io.coppice.core.expression;
 
-import java.util.ArrayList;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
-import java.util.List;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/// Puts one vector together from several of the same size, each giving the rows of its bitmap.
-/// Rows that none gives hold anything.
+/// Puts one vector together from several of the same size, each giving the rows of its bitmap. Rows
+/// that none gives hold anything.
 public final class Blend {
     private final DataType type;
     private final int rows;
@@ -48,15 +48,17 @@ public final class Blend {
     }
 
     public Vector build() {
-        Vector blended = switch (sources.size()) {
-            case 0 -> Vectors.defaults(type, rows, scratch);
-            case 1 -> sources.getFirst();
-            default -> switch (type.lane()) {
-                case LONG -> longs();
-                case DOUBLE -> doubles();
-                default -> coded();
-            };
-        };
+        Vector blended =
+                switch (sources.size()) {
+                    case 0 -> Vectors.defaults(type, rows, scratch);
+                    case 1 -> sources.getFirst();
+                    default ->
+                            switch (type.lane()) {
+                                case LONG -> longs();
+                                case DOUBLE -> doubles();
+                                default -> coded();
+                            };
+                };
         return blended.withValidity(validity, scratch);
     }
 
@@ -100,6 +102,7 @@ public final class Blend {
                 codes[picked[i]] = first + i * step;
             }
         }
-        return new DictionaryVector(entries.build().withValidity(null, scratch), false, codes, rows, null);
+        return new DictionaryVector(
+                entries.build().withValidity(null, scratch), false, codes, rows, null);
     }
 }

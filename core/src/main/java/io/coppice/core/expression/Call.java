@@ -1,15 +1,16 @@
 package io.coppice.core.expression;
 
-import java.util.stream.Collectors;
 import io.coppice.core.type.DataType;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /// A function, bound to the types and the constants of its arguments.
 ///
-/// The name and the arguments, with the session's time zone where it matters, say all about a call: giving
-/// them to the function registry again yields an equal one. That is how expressions are stored.
+/// The name and the arguments, with the session's time zone where it matters, say all about a call:
+/// giving them to the function registry again yields an equal one. That is how expressions are
+/// stored.
 public final class Call implements Expression {
     private final String name;
     private final List<Expression> arguments;
@@ -19,13 +20,17 @@ public final class Call implements Expression {
     private final boolean deterministic;
     private final int hash;
 
-    public Call(String name, List<Expression> arguments, DataType type, Implementation implementation) {
+    public Call(
+            String name, List<Expression> arguments, DataType type, Implementation implementation) {
         this.name = name;
         this.arguments = List.copyOf(arguments);
         this.type = type;
         this.implementation = implementation;
-        this.mayThrow = implementation.mayThrow() || arguments.stream().anyMatch(Expression::mayThrow);
-        this.deterministic = implementation.deterministic() && arguments.stream().allMatch(Expression::deterministic);
+        this.mayThrow =
+                implementation.mayThrow() || arguments.stream().anyMatch(Expression::mayThrow);
+        this.deterministic =
+                implementation.deterministic()
+                        && arguments.stream().allMatch(Expression::deterministic);
         this.hash = 31 * name.hashCode() + arguments.hashCode();
     }
 
@@ -62,7 +67,8 @@ public final class Call implements Expression {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality") // Two rand() calls differ, while two uses of one call agree.
+    @SuppressWarnings(
+            "ReferenceEquality") // Two rand() calls differ, while two uses of one call agree.
     public boolean equals(@Nullable Object other) {
         return this == other
                 || (other instanceof Call call
@@ -70,7 +76,8 @@ public final class Call implements Expression {
                         && name.equals(call.name)
                         && (implementation.deterministic() || implementation == call.implementation)
                         && type.equals(call.type)
-                        && Objects.equals(implementation.sessionZone(), call.implementation.sessionZone())
+                        && Objects.equals(
+                                implementation.sessionZone(), call.implementation.sessionZone())
                         && arguments.equals(call.arguments));
     }
 
@@ -81,6 +88,8 @@ public final class Call implements Expression {
 
     @Override
     public String toString() {
-        return arguments.stream().map(Expression::toString).collect(Collectors.joining(", ", name + "(", ")"));
+        return arguments.stream()
+                .map(Expression::toString)
+                .collect(Collectors.joining(", ", name + "(", ")"));
     }
 }

@@ -1,24 +1,25 @@
 package io.coppice.core.expression;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// Evaluates expressions over batches, for one thread.
 ///
-/// It keeps kernels simple. It computes equal subexpressions once, a function of constants once, and a
-/// function of one dictionary once for each entry. It applies NULLs. And it shows a kernel that can throw
-/// only the rows that reach it, so `x != 0 AND intDiv(10, x) > 1` is safe.
+/// It keeps kernels simple. It computes equal subexpressions once, a function of constants once,
+/// and a function of one dictionary once for each entry. It applies NULLs. And it shows a kernel
+/// that can throw only the rows that reach it, so `x != 0 AND intDiv(10, x) > 1` is safe.
 public final class Evaluator {
     /// Gives the input columns on demand, so that a scan decodes only those that are reached.
     public interface Inputs {
@@ -55,7 +56,10 @@ public final class Evaluator {
 
     /// The value of an expression without columns.
     public static Literal constant(Expression expression) {
-        Vector value = new Evaluator(List.of(expression), List.of()).evaluate(new Batch(List.of(), 1), Scratch.HEAP).column(0);
+        Vector value =
+                new Evaluator(List.of(expression), List.of())
+                        .evaluate(new Batch(List.of(), 1), Scratch.HEAP)
+                        .column(0);
         return Literal.ofRow(expression.type(), value, 0);
     }
 
@@ -69,7 +73,10 @@ public final class Evaluator {
         List<Vector> results = new ArrayList<>(roots.size());
         try {
             for (Node root : roots) {
-                results.add(rows == 0 ? new VectorBuilder(root.expression.type(), 0).build() : value(root, null, frame));
+                results.add(
+                        rows == 0
+                                ? new VectorBuilder(root.expression.type(), 0).build()
+                                : value(root, null, frame));
             }
         } finally {
             for (Node node : nodes.values()) {
@@ -90,7 +97,10 @@ public final class Evaluator {
             }
             node = new Node(expression, arguments);
             if (expression instanceof Column column) {
-                node.position = requireNonNull(positions.get(column), () -> "column " + column + " is not among the inputs");
+                node.position =
+                        requireNonNull(
+                                positions.get(column),
+                                () -> "column " + column + " is not among the inputs");
             }
             nodes.put(expression, node);
         }
@@ -103,23 +113,27 @@ public final class Evaluator {
             return node.result;
         }
         long[] guard = node.expression.mayThrow() ? needed : null;
-        Vector result = switch (node.expression) {
-            case Column _ -> frame.inputs.column(node.position);
-            case Literal literal -> Vectors.repeat(literal.value(), frame.rows, frame.scratch);
-            case Call call -> switch (call.implementation().form()) {
-                case STRICT, SEES_NULLS -> {
-                    Vector[] arguments = new Vector[node.arguments.size()];
-                    for (int i = 0; i < arguments.length; i++) {
-                        arguments[i] = value(node.arguments.get(i), guard, frame);
-                    }
-                    yield requireNonNull(node.invoker).invoke(arguments, guard, frame.rows, frame.scratch);
-                }
-                case AND -> connect(node, false, guard, frame);
-                case OR -> connect(node, true, guard, frame);
-                case CHOICE -> choose(node, false, guard, frame);
-                case COALESCE -> choose(node, true, guard, frame);
-            };
-        };
+        Vector result =
+                switch (node.expression) {
+                    case Column _ -> frame.inputs.column(node.position);
+                    case Literal literal ->
+                            Vectors.repeat(literal.value(), frame.rows, frame.scratch);
+                    case Call call ->
+                            switch (call.implementation().form()) {
+                                case STRICT, SEES_NULLS -> {
+                                    Vector[] arguments = new Vector[node.arguments.size()];
+                                    for (int i = 0; i < arguments.length; i++) {
+                                        arguments[i] = value(node.arguments.get(i), guard, frame);
+                                    }
+                                    yield requireNonNull(node.invoker)
+                                            .invoke(arguments, guard, frame.rows, frame.scratch);
+                                }
+                                case AND -> connect(node, false, guard, frame);
+                                case OR -> connect(node, true, guard, frame);
+                                case CHOICE -> choose(node, false, guard, frame);
+                                case COALESCE -> choose(node, true, guard, frame);
+                            };
+                };
         if (guard == null) {
             node.result = result;
         }
@@ -127,7 +141,9 @@ public final class Evaluator {
     }
 
     private static long[] open(long @Nullable [] needed, Frame frame) {
-        return needed == null ? Bits.allSet(frame.rows, frame.scratch) : Bits.copy(needed, frame.rows, frame.scratch);
+        return needed == null
+                ? Bits.allSet(frame.rows, frame.scratch)
+                : Bits.copy(needed, frame.rows, frame.scratch);
     }
 
     /// AND or OR: a row is settled by the first argument that has the `decisive` value there.
@@ -168,10 +184,15 @@ public final class Evaluator {
         int last = node.arguments.size() - 1;
         for (int i = 0; i < last && Bits.count(open, rows) > 0; i += firstNotNull ? 1 : 2) {
             Vector tested = value(node.arguments.get(i), open, frame);
-            long[] taken = firstNotNull ? open(tested.validity(), frame) : Vectors.trueRows(tested, scratch);
+            long[] taken =
+                    firstNotNull
+                            ? open(tested.validity(), frame)
+                            : Vectors.trueRows(tested, scratch);
             Bits.and(taken, open, rows);
             if (Bits.count(taken, rows) > 0) {
-                blend.add(firstNotNull ? tested : value(node.arguments.get(i + 1), taken, frame), taken);
+                blend.add(
+                        firstNotNull ? tested : value(node.arguments.get(i + 1), taken, frame),
+                        taken);
                 Bits.andNot(open, taken, rows);
             }
         }

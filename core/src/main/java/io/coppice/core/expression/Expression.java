@@ -1,11 +1,11 @@
 package io.coppice.core.expression;
 
-import java.util.Collections;
 import io.coppice.core.type.DataType;
-import java.util.function.Function;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Function;
 
 /// A typed, immutable expression. Two are equal when they compute the same thing in the same way.
 public sealed interface Expression permits Column, Literal, Call {
@@ -42,14 +42,22 @@ public sealed interface Expression permits Column, Literal, Call {
         }
     }
 
-    private static Expression substitute(Expression node, Function<Column, Expression> replacement, IdentityHashMap<Call, Expression> done) {
+    private static Expression substitute(
+            Expression node,
+            Function<Column, Expression> replacement,
+            IdentityHashMap<Call, Expression> done) {
         return switch (node) {
             case Column column -> replacement.apply(column);
             case Literal literal -> literal;
             case Call call -> {
                 Expression result = done.get(call);
                 if (result == null) {
-                    result = call.withArguments(call.arguments().stream().map(argument -> substitute(argument, replacement, done)).toList());
+                    result =
+                            call.withArguments(
+                                    call.arguments().stream()
+                                            .map(argument ->
+                                                    substitute(argument, replacement, done))
+                                            .toList());
                     done.put(call, result);
                 }
                 yield result;

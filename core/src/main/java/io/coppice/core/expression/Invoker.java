@@ -3,10 +3,10 @@ package io.coppice.core.expression;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import org.jspecify.annotations.Nullable;
 
 /// Runs one call's kernel on as few values as it can, for one thread.
 final class Invoker {
@@ -14,7 +14,8 @@ final class Invoker {
     private final Implementation implementation;
     private final boolean strict;
 
-    // The shared dictionary last seen, how many rows it has coded so far, and the results for its entries.
+    // The shared dictionary last seen, how many rows it has coded so far, and the results for its
+    // entries.
     private @Nullable Vector dictionary;
     private long codedRows;
     private @Nullable Vector entryResults;
@@ -33,7 +34,8 @@ final class Invoker {
                 present = Bits.both(present, argument.validity(), rows, scratch);
             }
         }
-        long[] shown = implementation.mayThrow() ? Bits.both(present, needed, rows, scratch) : present;
+        long[] shown =
+                implementation.mayThrow() ? Bits.both(present, needed, rows, scratch) : present;
         int count = shown == null ? rows : Bits.count(shown, rows);
         if (count == 0) {
             return Vectors.defaults(call.type(), rows, scratch);
@@ -80,18 +82,30 @@ final class Invoker {
         }
         Vector[] flat = new Vector[arguments.length];
         for (int i = 0; i < flat.length; i++) {
-            flat[i] = arguments[i] instanceof ConstantVector ? arguments[i] : arguments[i].flat(scratch);
+            flat[i] =
+                    arguments[i] instanceof ConstantVector
+                            ? arguments[i]
+                            : arguments[i].flat(scratch);
         }
         return implementation.kernel().apply(flat, rows, scratch);
     }
 
     /// The result by way of the dictionary's entries, unless there are too many of them to pay.
     @SuppressWarnings("ReferenceEquality") // A shared dictionary is known by its identity.
-    private @Nullable Vector throughDictionary(Vector[] arguments, int varying, DictionaryVector coded, Scratch scratch) {
+    private @Nullable Vector throughDictionary(
+            Vector[] arguments, int varying, DictionaryVector coded, Scratch scratch) {
         int rows = coded.size();
         int entries = coded.dictionary().size();
         if (!coded.shared() || !othersAreLiterals(varying)) {
-            return entries * 2L > rows ? null : DictionaryVector.of(onEntries(arguments, varying, coded, scratch), false, coded.codes(), rows, null, scratch);
+            return entries * 2L > rows
+                    ? null
+                    : DictionaryVector.of(
+                            onEntries(arguments, varying, coded, scratch),
+                            false,
+                            coded.codes(),
+                            rows,
+                            null,
+                            scratch);
         }
         if (dictionary != coded.dictionary()) {
             dictionary = coded.dictionary();
@@ -101,9 +115,12 @@ final class Invoker {
         codedRows += rows;
         if (entryResults == null && codedRows >= entries) {
             Vector results = onEntries(arguments, varying, coded, Scratch.HEAP);
-            entryResults = results instanceof DictionaryVector ? results.flat(Scratch.HEAP) : results;
+            entryResults =
+                    results instanceof DictionaryVector ? results.flat(Scratch.HEAP) : results;
         }
-        return entryResults == null ? null : DictionaryVector.of(entryResults, true, coded.codes(), rows, null, scratch);
+        return entryResults == null
+                ? null
+                : DictionaryVector.of(entryResults, true, coded.codes(), rows, null, scratch);
     }
 
     private boolean othersAreLiterals(int varying) {
@@ -115,7 +132,8 @@ final class Invoker {
         return true;
     }
 
-    private Vector onEntries(Vector[] arguments, int varying, DictionaryVector coded, Scratch scratch) {
+    private Vector onEntries(
+            Vector[] arguments, int varying, DictionaryVector coded, Scratch scratch) {
         Vector[] entries = resized(arguments, coded.dictionary().size());
         entries[varying] = coded.dictionary();
         return implementation.kernel().apply(entries, coded.dictionary().size(), scratch);

@@ -1,17 +1,18 @@
 package io.coppice.core.expression;
 
-import io.coppice.core.vector.BytesVector;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.sort.RowOrder;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.coppice.core.sort.RowOrder;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /// A constant.
 ///
@@ -68,13 +69,16 @@ public record Literal(DataType type, Vector value) implements Expression {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof Literal literal && type.equals(literal.type) && RowOrder.compare(type, value, 0, literal.value, 0) == 0;
+        return other instanceof Literal literal
+                && type.equals(literal.type)
+                && RowOrder.compare(type, value, 0, literal.value, 0) == 0;
     }
 
     @Override
     public int hashCode() {
         return switch (value) {
-            case LongVector _, DoubleVector _, BytesVector _ -> Objects.hashCode(Vectors.box(value, 0));
+            case LongVector _, DoubleVector _, BytesVector _ ->
+                    Objects.hashCode(Vectors.box(value, 0));
             default -> type.hashCode();
         };
     }

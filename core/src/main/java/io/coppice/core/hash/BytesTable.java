@@ -1,8 +1,8 @@
 package io.coppice.core.hash;
 
-import java.util.Arrays;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Words;
+import java.util.Arrays;
 
 /// Numbers distinct strings from 0, in order of arrival. Many threads may [#find] while none adds.
 public final class BytesTable {
@@ -62,7 +62,9 @@ public final class BytesTable {
     private int locate(long hash, byte[] source, int from, int length) {
         for (int slot = (int) (hash >>> shift); ; slot = (slot + 1) & (slots.length - 1)) {
             long held = slots[slot];
-            if (held == 0 || ((held ^ hash) >>> 32 == 0 && matches((int) held - 1, source, from, length))) {
+            if (held == 0
+                    || ((held ^ hash) >>> 32 == 0
+                            && matches((int) held - 1, source, from, length))) {
                 return slot;
             }
         }

@@ -1,24 +1,24 @@
 package io.coppice.core.hash;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.coppice.core.sort.RowOrder;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Extremes;
-import io.coppice.core.type.Lane;
-import java.util.List;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
-import io.coppice.core.sort.RowOrder;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/// An array in front of a key table, for keys that have few possible values: dictionary codes, constants
-/// and narrow ranges of integers. Each column is a digit, the digits are the index, and only the first row
-/// with each index is hashed. The digits follow the data.
+/// An array in front of a key table, for keys that have few possible values: dictionary codes,
+/// constants and narrow ranges of integers. Each column is a digit, the digits are the index, and
+/// only the first row with each index is hashed. The digits follow the data.
 final class DirectIndex {
     private static final int MAX_CELLS = 1 << 20;
     private static final int UNSEEN = -1;
@@ -29,7 +29,8 @@ final class DirectIndex {
         void add(List<Vector> keys, int rows, int[] numbers, Scratch scratch);
     }
 
-    /// The values `low` to `high` of a column, or of its codes. Digit 0 is for NULL, if the column has it.
+    /// The values `low` to `high` of a column, or of its codes. Digit 0 is for NULL, if the column
+    /// has it.
     ///
     /// @param source the shared dictionary or the constant that the codes refer to
     private record Digit(@Nullable Vector source, long low, long high, boolean nullable) {
@@ -83,19 +84,41 @@ final class DirectIndex {
     }
 
     private static @Nullable Digit digitOf(Vector key, boolean integer, boolean nullable) {
-        Digit digit = switch (key) {
-            case LongVector longs -> new Digit(null, Extremes.min(longs.values(), key.size()), Extremes.max(longs.values(), key.size()), nullable);
-            case ConstantVector constant -> integer ? new Digit(null, constant.longValue(), constant.longValue(), nullable) : new Digit(constant, 0, 0, false);
-            case DictionaryVector coded when coded.shared() -> new Digit(coded.dictionary(), 0, coded.dictionary().size() - 1L, nullable);
-            default -> null;
-        };
-        return digit == null || digit.low < Long.MIN_VALUE / 4 || digit.high > Long.MAX_VALUE / 4 ? null : digit;
+        Digit digit =
+                switch (key) {
+                    case LongVector longs ->
+                            new Digit(
+                                    null,
+                                    Extremes.min(longs.values(), key.size()),
+                                    Extremes.max(longs.values(), key.size()),
+                                    nullable);
+                    case ConstantVector constant ->
+                            integer
+                                    ? new Digit(
+                                            null,
+                                            constant.longValue(),
+                                            constant.longValue(),
+                                            nullable)
+                                    : new Digit(constant, 0, 0, false);
+                    case DictionaryVector coded when coded.shared() ->
+                            new Digit(
+                                    coded.dictionary(),
+                                    0,
+                                    coded.dictionary().size() - 1L,
+                                    nullable);
+                    default -> null;
+                };
+        return digit == null || digit.low < Long.MIN_VALUE / 4 || digit.high > Long.MAX_VALUE / 4
+                ? null
+                : digit;
     }
 
     @SuppressWarnings("ReferenceEquality") // A shared dictionary is known by its identity.
     private boolean sameSource(int column, Digit held, Digit needed) {
         return held.source == needed.source
-                || (held.source instanceof ConstantVector a && needed.source instanceof ConstantVector b && RowOrder.compare(types.get(column), a.value(), 0, b.value(), 0) == 0);
+                || (held.source instanceof ConstantVector a
+                        && needed.source instanceof ConstantVector b
+                        && RowOrder.compare(types.get(column), a.value(), 0, b.value(), 0) == 0);
     }
 
     private boolean cover(List<Digit> needed) {
@@ -109,7 +132,13 @@ final class DirectIndex {
             if (same) {
                 // The room to spare lets a growing range be rebuilt only now and then.
                 long spare = held.base() / 2;
-                widened.set(c, new Digit(wanted.source, wanted.low < held.low ? wanted.low - spare : held.low, wanted.high > held.high ? wanted.high + spare : held.high, held.nullable));
+                widened.set(
+                        c,
+                        new Digit(
+                                wanted.source,
+                                wanted.low < held.low ? wanted.low - spare : held.low,
+                                wanted.high > held.high ? wanted.high + spare : held.high,
+                                held.nullable));
             }
         }
         // Sorted input outgrows any array, but each of its batches fits a small one.
@@ -125,7 +154,13 @@ final class DirectIndex {
         if (size > (double) Math.min(MAX_CELLS, 8 * rowsSinceReset)) {
             return false;
         }
-        digits = wanted.stream().map(digit -> digit.source instanceof ConstantVector constant ? new Digit(constant.copy(), 0, 0, false) : digit).toList();
+        digits =
+                wanted.stream()
+                        .map(digit ->
+                                digit.source instanceof ConstantVector constant
+                                        ? new Digit(constant.copy(), 0, 0, false)
+                                        : digit)
+                        .toList();
         cells = new int[(int) size];
         Arrays.fill(cells, UNSEEN);
         rowsSinceReset = 0;
@@ -138,7 +173,10 @@ final class DirectIndex {
             return;
         }
         int shift = (digit.nullable ? 1 : 0) - (int) digit.low;
-        int[] values = column instanceof DictionaryVector coded ? coded.codes() : narrowed(column.longs(scratch), rows, scratch);
+        int[] values =
+                column instanceof DictionaryVector coded
+                        ? coded.codes()
+                        : narrowed(column.longs(scratch), rows, scratch);
         long[] validity = digit.nullable ? column.validity() : null;
         if (validity == null) {
             for (int i = 0; i < rows; i++) {
@@ -146,7 +184,9 @@ final class DirectIndex {
             }
         } else {
             for (int i = 0; i < rows; i++) {
-                indexes[i] = indexes[i] * base + ((values[i] + shift) & -(int) (validity[i >>> 6] >>> i & 1));
+                indexes[i] =
+                        indexes[i] * base
+                                + ((values[i] + shift) & -(int) (validity[i >>> 6] >>> i & 1));
             }
         }
     }
@@ -181,7 +221,11 @@ final class DirectIndex {
             }
         }
         int[] numbers = scratch.ints(count);
-        fallback.add(new Batch(keys, rows).gather(firsts, count, scratch).columns(), count, numbers, scratch);
+        fallback.add(
+                new Batch(keys, rows).gather(firsts, count, scratch).columns(),
+                count,
+                numbers,
+                scratch);
         for (int i = 0; i < count; i++) {
             cells[indexes[firsts[i]]] = numbers[i];
         }

@@ -1,10 +1,10 @@
 package io.coppice.core.hash;
 
-import java.util.SplittableRandom;
 import io.coppice.core.vector.Words;
+import java.util.SplittableRandom;
 
-/// Hashes for tables in memory. They differ from process to process, so that no input collides on purpose,
-/// and so must never be stored.
+/// Hashes for tables in memory. They differ from process to process, so that no input collides on
+/// purpose, and so must never be stored.
 final class Hashes {
     private static final long SEED = new SplittableRandom().nextLong();
     private static final long ODD = 0x9E37_79B9_7F4A_7C15L;

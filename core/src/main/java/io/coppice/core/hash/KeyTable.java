@@ -1,22 +1,22 @@
 package io.coppice.core.hash;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Numbers the distinct rows of some key columns from 0, in order of arrival.
 ///
-/// NULL equals NULL and NaN equals NaN here, and `-0.0` differs from `0.0`. Every key becomes a few `long`
-/// words: a string, an array or a tuple by its number in a table of its own. The words are hashed,
-/// unless a [DirectIndex] already knows the key.
+/// NULL equals NULL and NaN equals NaN here, and `-0.0` differs from `0.0`. Every key becomes a few
+/// `long` words: a string, an array or a tuple by its number in a table of its own. The words are
+/// hashed, unless a [DirectIndex] already knows the key.
 public final class KeyTable {
     private static final int FEWEST_INDEXED_ROWS = 16;
 
@@ -31,7 +31,9 @@ public final class KeyTable {
     /// @param firstWord where its words start; a nullable number has one more, which is 1 for NULL
     private record KeyColumn(DataType type, int firstWord, BytesTable strings) {
         boolean isNumbered() {
-            return type.lane() == Lane.BYTES || type.lane() == Lane.LIST || type.lane() == Lane.TUPLE;
+            return type.lane() == Lane.BYTES
+                    || type.lane() == Lane.LIST
+                    || type.lane() == Lane.TUPLE;
         }
 
         int valueWords() {
@@ -78,7 +80,11 @@ public final class KeyTable {
 
     private void addByHash(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
         if (loneString) {
-            adders.getFirst().number(asStrings(columns.getFirst(), keys.getFirst(), scratch), numbers, scratch);
+            adders.getFirst()
+                    .number(
+                            asStrings(columns.getFirst(), keys.getFirst(), scratch),
+                            numbers,
+                            scratch);
         } else {
             words.add(encode(keys, rows, adders, scratch), rows, numbers, scratch);
         }
@@ -86,12 +92,17 @@ public final class KeyTable {
 
     /// Looks keys up in a table that no longer grows, for one thread.
     public final class Finder {
-        private final List<StringNumbers> finders = columns.stream().map(column -> new StringNumbers(column.strings, false)).toList();
+        private final List<StringNumbers> finders =
+                columns.stream().map(column -> new StringNumbers(column.strings, false)).toList();
 
         /// Writes each row's number, or -1.
         public void find(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
             if (loneString) {
-                finders.getFirst().number(asStrings(columns.getFirst(), keys.getFirst(), scratch), numbers, scratch);
+                finders.getFirst()
+                        .number(
+                                asStrings(columns.getFirst(), keys.getFirst(), scratch),
+                                numbers,
+                                scratch);
             } else {
                 words.find(encode(keys, rows, finders, scratch), rows, numbers, scratch);
             }
@@ -104,10 +115,13 @@ public final class KeyTable {
     }
 
     private static Vector asStrings(KeyColumn column, Vector vector, Scratch scratch) {
-        return column.type.lane() == Lane.BYTES ? vector : RowBytes.encode(vector.flat(scratch), scratch);
+        return column.type.lane() == Lane.BYTES
+                ? vector
+                : RowBytes.encode(vector.flat(scratch), scratch);
     }
 
-    private long[][] encode(List<Vector> keys, int rows, List<StringNumbers> numberers, Scratch scratch) {
+    private long[][] encode(
+            List<Vector> keys, int rows, List<StringNumbers> numberers, Scratch scratch) {
         long[][] encoded = new long[width][];
         for (int c = 0; c < columns.size(); c++) {
             KeyColumn column = columns.get(c);
@@ -150,7 +164,12 @@ public final class KeyTable {
         return wide;
     }
 
-    private static void encodeNulls(KeyColumn column, long @Nullable [] validity, long[][] encoded, int rows, Scratch scratch) {
+    private static void encodeNulls(
+            KeyColumn column,
+            long @Nullable [] validity,
+            long[][] encoded,
+            int rows,
+            Scratch scratch) {
         long[] flags = scratch.longs(rows);
         encoded[column.firstWord + column.valueWords()] = flags;
         if (validity == null) {
@@ -178,7 +197,9 @@ public final class KeyTable {
         long nullEntry = column.isNumbered() ? column.strings.findNull() : BytesTable.ABSENT;
         for (int key = from; key < from + count; key++) {
             long word = loneString ? key : words.word(key, column.firstWord);
-            if (nullWord >= 0 ? words.word(key, nullWord) != 0 : nullEntry >= 0 && word == nullEntry) {
+            if (nullWord >= 0
+                    ? words.word(key, nullWord) != 0
+                    : nullEntry >= 0 && word == nullEntry) {
                 keys.appendNull();
                 continue;
             }
@@ -186,8 +207,13 @@ public final class KeyTable {
                 case LONG -> keys.appendLong(word);
                 case DOUBLE -> keys.appendDouble(Double.longBitsToDouble(word));
                 case WIDE -> keys.appendWide(word, words.word(key, column.firstWord + 1));
-                case BYTES -> keys.appendBytes(entries.bytes(), entries.offsets()[(int) word], entries.length((int) word));
-                case LIST, TUPLE -> RowBytes.decode(entries.bytes(), entries.offsets()[(int) word], keys);
+                case BYTES ->
+                        keys.appendBytes(
+                                entries.bytes(),
+                                entries.offsets()[(int) word],
+                                entries.length((int) word));
+                case LIST, TUPLE ->
+                        RowBytes.decode(entries.bytes(), entries.offsets()[(int) word], keys);
             }
         }
         return keys.build();

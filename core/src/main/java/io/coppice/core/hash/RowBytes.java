@@ -1,10 +1,9 @@
 package io.coppice.core.hash;
 
-import java.util.Arrays;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.type.DataType;
-import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -13,8 +12,10 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
 import io.coppice.core.vector.Words;
+import java.util.Arrays;
 
-/// Writes a value of any type as bytes that are equal exactly when the values are, and reads it back.
+/// Writes a value of any type as bytes that are equal exactly when the values are, and reads it
+/// back.
 public final class RowBytes {
     private byte[] bytes = new byte[64];
     private int length;
@@ -52,7 +53,11 @@ public final class RowBytes {
             }
             case LIST, TUPLE -> {
                 for (int i = 0; i < word; i++) {
-                    next = decode(bytes, next, target.child(target.type().lane() == Lane.LIST ? 0 : i));
+                    next =
+                            decode(
+                                    bytes,
+                                    next,
+                                    target.child(target.type().lane() == Lane.LIST ? 0 : i));
                 }
                 target.endRow();
             }
@@ -76,7 +81,12 @@ public final class RowBytes {
             case BytesVector strings -> {
                 word(strings.length(row));
                 reserve(strings.length(row));
-                System.arraycopy(strings.bytes(), strings.offsets()[row], bytes, length, strings.length(row));
+                System.arraycopy(
+                        strings.bytes(),
+                        strings.offsets()[row],
+                        bytes,
+                        length,
+                        strings.length(row));
                 length += strings.length(row);
             }
             case ListVector list -> {

@@ -1,16 +1,16 @@
 package io.coppice.core.hash;
 
-import java.util.Arrays;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/// Looks the rows of string vectors up in a [BytesTable], for one thread. A dictionary's entry is hashed
-/// once, when a row first uses it.
+/// Looks the rows of string vectors up in a [BytesTable], for one thread. A dictionary's entry is
+/// hashed once, when a row first uses it.
 public final class StringNumbers {
     private static final int UNSEEN = -2;
 
@@ -28,8 +28,10 @@ public final class StringNumbers {
     public void number(Vector vector, int[] numbers, Scratch scratch) {
         int rows = vector.size();
         switch (vector) {
-            case ConstantVector constant -> Arrays.fill(numbers, 0, rows, number((BytesVector) constant.value(), 0));
-            case DictionaryVector coded when coded.shared() || coded.dictionary().size() <= rows -> numberCodes(coded, numbers);
+            case ConstantVector constant ->
+                    Arrays.fill(numbers, 0, rows, number((BytesVector) constant.value(), 0));
+            case DictionaryVector coded when coded.shared() || coded.dictionary().size() <= rows ->
+                    numberCodes(coded, numbers);
             default -> {
                 BytesVector strings = vector.asBytes(scratch);
                 for (int i = 0; i < rows; i++) {
@@ -68,7 +70,9 @@ public final class StringNumbers {
 
     private int number(BytesVector strings, int row) {
         int from = strings.offsets()[row];
-        return adds ? table.add(strings.bytes(), from, strings.length(row)) : table.find(strings.bytes(), from, strings.length(row));
+        return adds
+                ? table.add(strings.bytes(), from, strings.length(row))
+                : table.find(strings.bytes(), from, strings.length(row));
     }
 
     private int numberNull() {

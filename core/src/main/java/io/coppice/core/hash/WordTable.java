@@ -1,10 +1,10 @@
 package io.coppice.core.hash;
 
-import java.util.Arrays;
 import io.coppice.core.vector.Scratch;
+import java.util.Arrays;
 
-/// Numbers distinct keys of a fixed number of `long` words from 0, in order of arrival. Keys come by
-/// column: word `w` of row `i` is `words[w][i]`. Many threads may [#find] while none adds.
+/// Numbers distinct keys of a fixed number of `long` words from 0, in order of arrival. Keys come
+/// by column: word `w` of row `i` is `words[w][i]`. Many threads may [#find] while none adds.
 final class WordTable {
     private static final int PREFETCH_FROM_SLOTS = 1 << 16;
 
@@ -14,7 +14,8 @@ final class WordTable {
     private long[] keys;
     private int size;
 
-    @SuppressWarnings("UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
+    @SuppressWarnings(
+            "UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
     private long touched;
 
     WordTable(int width) {

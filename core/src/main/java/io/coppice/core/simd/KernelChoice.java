@@ -1,13 +1,13 @@
 package io.coppice.core.simd;
 
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.nio.ByteOrder;
 import java.util.SplittableRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /// Switches from the plain kernels to the vector ones, once the JIT has compiled those.
 ///
-/// Until then, Vector API code is a hundred times slower than a plain loop. So it is first run on made-up
-/// data, and no query meets it cold.
+/// Until then, Vector API code is a hundred times slower than a plain loop. So it is first run on
+/// made-up data, and no query meets it cold.
 public final class KernelChoice {
     private static final int VALUES = 2048;
     private static final long PATIENCE_NANOS = 20_000_000_000L;
@@ -28,7 +28,9 @@ public final class KernelChoice {
 
     /// Starts the warm-up, if it has not started. Without the vector module the plain kernels stay.
     public static void warmUpInBackground() {
-        if (!STARTED.get() && !STARTED.getAndSet(true) && ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
+        if (!STARTED.get()
+                && !STARTED.getAndSet(true)
+                && ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
             Thread.ofPlatform().daemon().name("kernel-warm-up").start(KernelChoice::warmUp);
         }
     }
@@ -47,7 +49,8 @@ public final class KernelChoice {
         long deadline = System.nanoTime() + PATIENCE_NANOS;
         // Where the processor has no usable vectors they never win, and the plain kernels stay.
         for (int round = 0, wins = 0; System.nanoTime() < deadline; round++) {
-            boolean won = 2 * time(vector, packed, longs, round) < time(current, packed, longs, round);
+            boolean won =
+                    2 * time(vector, packed, longs, round) < time(current, packed, longs, round);
             // A pause of either side may lose a round, and short ones tell nothing.
             wins = won ? wins + 1 : Math.max(0, wins - 1);
             if (wins == 2048) {
@@ -57,7 +60,8 @@ public final class KernelChoice {
         }
     }
 
-    /// Runs every kernel over varying widths, sizes and densities, so that no branch is new to the JIT later.
+    /// Runs every kernel over varying widths, sizes and densities, so that no branch is new to the
+    /// JIT later.
     private static long time(Kernels kernels, byte[] packed, long[] longs, int round) {
         int width = 1 + round % 32;
         int count = round % 5 == 0 ? round % 131 : VALUES - round % 67;

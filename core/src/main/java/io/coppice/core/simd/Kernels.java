@@ -2,10 +2,10 @@ package io.coppice.core.simd;
 
 /// Loops that the JIT cannot vectorise by itself. Bitmaps follow the rules of `Bits`.
 ///
-/// **Packed data** holds values of `width` bits, 1 to 32, in 16 interleaved lanes. Value `i` belongs to lane
-/// `i % 16`, and starts at bit `i / 16 * width` of that lane. A lane is a stream of little-endian 32-bit
-/// words, and word `k` of lane `j` lies at byte `64 * k + 4 * j`. So 16 neighbours share one shift and one
-/// mask, whatever the machine's vector width.
+/// **Packed data** holds values of `width` bits, 1 to 32, in 16 interleaved lanes. Value `i`
+/// belongs to lane `i % 16`, and starts at bit `i / 16 * width` of that lane. A lane is a stream of
+/// little-endian 32-bit words, and word `k` of lane `j` lies at byte `64 * k + 4 * j`. So 16
+/// neighbours share one shift and one mask, whatever the machine's vector width.
 public interface Kernels {
     int LANES = 16;
 
@@ -37,17 +37,18 @@ public interface Kernels {
     /// Sets `bits` where the code, which is below 32, has its bit set in `wanted`.
     void selectCodes(int[] codes, int count, int wanted, long[] bits);
 
-    /// Sets `bits` where bit `value - low` of `members` is set. That bitmap has `size` bits and then a clear
-    /// one, for all values outside it.
+    /// Sets `bits` where bit `value - low` of `members` is set. That bitmap has `size` bits and
+    /// then a clear one, for all values outside it.
     ///
     /// @param room for `count` numbers, to work in
-    void selectMembers(int[] values, int count, int low, int[] members, int size, long[] bits, int[] room);
+    void selectMembers(
+            int[] values, int count, int low, int[] members, int size, long[] bits, int[] room);
 
     long min(long[] values, int count);
 
     long max(long[] values, int count);
 
-    /// Writes the indexes of the set bits, and returns how many there are. It may write over the rest of
-    /// `positions`.
+    /// Writes the indexes of the set bits, and returns how many there are. It may write over the
+    /// rest of `positions`.
     int positions(long[] bits, int size, int[] positions);
 }

@@ -1,12 +1,13 @@
 package io.coppice.core.simd;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /// The kernels in plain Java: the vector kernels' oracle, and their stand-in while cold or absent.
 public final class PlainKernels implements Kernels {
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     /// Packs the low `width` bits of [Kernels#padded] values, none of which has a higher bit set.
     public static void pack(int[] values, int count, int width, byte[] packed, int at) {
@@ -38,7 +39,9 @@ public final class PlainKernels implements Kernels {
         int shift = bit & 31;
         // Where the value does not straddle two words, the same word is read twice and masked away.
         int next = word + ((32 - shift - width) >> 31 & 64);
-        long both = ((int) INTS.get(packed, word) & 0xFFFF_FFFFL) | (long) (int) INTS.get(packed, next) << 32;
+        long both =
+                ((int) INTS.get(packed, word) & 0xFFFF_FFFFL)
+                        | (long) (int) INTS.get(packed, next) << 32;
         return (int) (both >>> shift) & (-1 >>> (32 - width));
     }
 
@@ -50,7 +53,8 @@ public final class PlainKernels implements Kernels {
     }
 
     @Override
-    public void selectPacked(byte[] packed, int at, int width, int count, int low, int span, long[] bits) {
+    public void selectPacked(
+            byte[] packed, int at, int width, int count, int low, int span, long[] bits) {
         long limit = span & 0xFFFF_FFFFL;
         for (int base = 0; base < count; base += 64) {
             long word = 0;
@@ -66,7 +70,8 @@ public final class PlainKernels implements Kernels {
         selectRangeFrom(0, values, count, low, span, bits);
     }
 
-    static void selectRangeFrom(int first, long[] values, int count, long low, long span, long[] bits) {
+    static void selectRangeFrom(
+            int first, long[] values, int count, long low, long span, long[] bits) {
         for (int base = first; base < count; base += 64) {
             long word = 0;
             for (int i = base, end = Math.min(count, base + 64); i < end; i++) {
@@ -109,11 +114,13 @@ public final class PlainKernels implements Kernels {
     }
 
     @Override
-    public void selectMembers(int[] values, int count, int low, int[] members, int size, long[] bits, int[] room) {
+    public void selectMembers(
+            int[] values, int count, int low, int[] members, int size, long[] bits, int[] room) {
         selectMembersFrom(0, values, count, low, members, size, bits);
     }
 
-    static void selectMembersFrom(int first, int[] values, int count, int low, int[] members, int size, long[] bits) {
+    static void selectMembersFrom(
+            int first, int[] values, int count, int low, int[] members, int size, long[] bits) {
         for (int base = first; base < count; base += 64) {
             long word = 0;
             for (int i = base, end = Math.min(count, base + 64); i < end; i++) {

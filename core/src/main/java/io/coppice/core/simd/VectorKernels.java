@@ -11,7 +11,8 @@ import jdk.incubator.vector.VectorSpecies;
 
 /// The kernels on the Vector API. This class loads only where that module is present.
 final class VectorKernels implements Kernels {
-    private static final VectorShape SHAPE = VectorShape.forBitSize(Math.min(512, IntVector.SPECIES_PREFERRED.vectorBitSize()));
+    private static final VectorShape SHAPE =
+            VectorShape.forBitSize(Math.min(512, IntVector.SPECIES_PREFERRED.vectorBitSize()));
     private static final VectorSpecies<Integer> INTS = VectorSpecies.of(int.class, SHAPE);
     private static final VectorSpecies<Long> LONGS = VectorSpecies.of(long.class, SHAPE);
     private static final VectorSpecies<Byte> BYTES = VectorSpecies.of(byte.class, SHAPE);
@@ -21,7 +22,8 @@ final class VectorKernels implements Kernels {
     // Only AVX-512 compresses lanes faster than a loop over the set bits.
     private static final boolean COMPRESSES = STEP == LANES;
 
-    // Each loop below spells out its own unpacking: a vector that crosses a call which the JIT does not
+    // Each loop below spells out its own unpacking: a vector that crosses a call which the JIT does
+    // not
     // inline is allocated.
 
     @Override
@@ -33,8 +35,10 @@ final class VectorKernels implements Kernels {
             int shift = bit & 31;
             int next = word + ((32 - shift - width) >> 31 & 64);
             for (int lane = 0; lane < LANES; lane += STEP) {
-                IntVector low = ByteVector.fromArray(BYTES, packed, word + 4 * lane).reinterpretAsInts();
-                IntVector high = ByteVector.fromArray(BYTES, packed, next + 4 * lane).reinterpretAsInts();
+                IntVector low =
+                        ByteVector.fromArray(BYTES, packed, word + 4 * lane).reinterpretAsInts();
+                IntVector high =
+                        ByteVector.fromArray(BYTES, packed, next + 4 * lane).reinterpretAsInts();
                 low.lanewise(VectorOperators.LSHR, shift)
                         .or(high.lanewise(VectorOperators.LSHL, -shift))
                         .and(mask)
@@ -44,7 +48,8 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void selectPacked(byte[] packed, int at, int width, int count, int low, int span, long[] bits) {
+    public void selectPacked(
+            byte[] packed, int at, int width, int count, int low, int span, long[] bits) {
         int mask = -1 >>> (32 - width);
         long matches = 0;
         for (int slot = 0, slots = Kernels.padded(count) / LANES; slot < slots; slot++) {
@@ -55,14 +60,17 @@ final class VectorKernels implements Kernels {
             // A word of the bitmap takes four slots, and starts afresh at the first of them.
             matches &= -(slot & 3) >> 31;
             for (int lane = 0; lane < LANES; lane += STEP) {
-                IntVector first = ByteVector.fromArray(BYTES, packed, word + 4 * lane).reinterpretAsInts();
-                IntVector second = ByteVector.fromArray(BYTES, packed, next + 4 * lane).reinterpretAsInts();
-                long found = first.lanewise(VectorOperators.LSHR, shift)
-                        .or(second.lanewise(VectorOperators.LSHL, -shift))
-                        .and(mask)
-                        .sub(low)
-                        .compare(VectorOperators.ULE, span)
-                        .toLong();
+                IntVector first =
+                        ByteVector.fromArray(BYTES, packed, word + 4 * lane).reinterpretAsInts();
+                IntVector second =
+                        ByteVector.fromArray(BYTES, packed, next + 4 * lane).reinterpretAsInts();
+                long found =
+                        first.lanewise(VectorOperators.LSHR, shift)
+                                .or(second.lanewise(VectorOperators.LSHL, -shift))
+                                .and(mask)
+                                .sub(low)
+                                .compare(VectorOperators.ULE, span)
+                                .toLong();
                 matches |= found << (slot * LANES + lane);
             }
             bits[slot >>> 2] = matches;
@@ -78,7 +86,12 @@ final class VectorKernels implements Kernels {
         for (int base = 0; base < whole; base += 64) {
             long word = 0;
             for (int i = 0; i < 64; i += LONGS.length()) {
-                word |= LongVector.fromArray(LONGS, values, base + i).sub(low).compare(VectorOperators.ULE, span).toLong() << i;
+                word |=
+                        LongVector.fromArray(LONGS, values, base + i)
+                                        .sub(low)
+                                        .compare(VectorOperators.ULE, span)
+                                        .toLong()
+                                << i;
             }
             bits[base >>> 6] = word;
         }
@@ -91,12 +104,15 @@ final class VectorKernels implements Kernels {
         for (int base = 0; base < whole; base += 64) {
             long word = 0;
             for (int i = 0; i < 64; i += STEP) {
-                word |= IntVector.broadcast(INTS, wanted)
-                                .lanewise(VectorOperators.LSHR, IntVector.fromArray(INTS, codes, base + i))
-                                .and(1)
-                                .compare(VectorOperators.NE, 0)
-                                .toLong()
-                        << i;
+                word |=
+                        IntVector.broadcast(INTS, wanted)
+                                        .lanewise(
+                                                VectorOperators.LSHR,
+                                                IntVector.fromArray(INTS, codes, base + i))
+                                        .and(1)
+                                        .compare(VectorOperators.NE, 0)
+                                        .toLong()
+                                << i;
             }
             bits[base >>> 6] = word;
         }
@@ -107,14 +123,19 @@ final class VectorKernels implements Kernels {
     public int positions(long[] bits, int size, int[] positions) {
         int count = 0;
         int index = 0;
-        for (int words = (size + 63) >>> 6; COMPRESSES && index < words && count + 64 <= positions.length; index++) {
+        for (int words = (size + 63) >>> 6;
+                COMPRESSES && index < words && count + 64 <= positions.length;
+                index++) {
             long word = bits[index];
             if (word == 0) {
                 continue;
             }
             for (int i = 0; i < 64; i += LANES) {
                 long part = word >>> i & 0xFFFF;
-                IntVector.fromArray(INTS, IOTA, 0).add(index * 64 + i).compress(VectorMask.fromLong(INTS, part)).intoArray(positions, count);
+                IntVector.fromArray(INTS, IOTA, 0)
+                        .add(index * 64 + i)
+                        .compress(VectorMask.fromLong(INTS, part))
+                        .intoArray(positions, count);
                 count += Long.bitCount(part);
             }
         }
@@ -122,22 +143,31 @@ final class VectorKernels implements Kernels {
     }
 
     @Override
-    public void selectMembers(int[] values, int count, int low, int[] members, int size, long[] bits, int[] room) {
+    public void selectMembers(
+            int[] values, int count, int low, int[] members, int size, long[] bits, int[] room) {
         int whole = count & -64;
         for (int i = 0; i < whole; i += STEP) {
             IntVector distance = IntVector.fromArray(INTS, values, i).sub(low);
-            distance.blend(size, distance.compare(VectorOperators.UGT, size)).lanewise(VectorOperators.LSHR, 5).intoArray(room, i);
+            distance.blend(size, distance.compare(VectorOperators.UGT, size))
+                    .lanewise(VectorOperators.LSHR, 5)
+                    .intoArray(room, i);
         }
         for (int base = 0; base < whole; base += 64) {
             long word = 0;
             for (int i = 0; i < 64; i += STEP) {
                 IntVector distance = IntVector.fromArray(INTS, values, base + i).sub(low);
-                word |= IntVector.fromArray(INTS, members, 0, room, base + i)
-                                .lanewise(VectorOperators.LSHR, distance.blend(size, distance.compare(VectorOperators.UGT, size)))
-                                .and(1)
-                                .compare(VectorOperators.NE, 0)
-                                .toLong()
-                        << i;
+                word |=
+                        IntVector.fromArray(INTS, members, 0, room, base + i)
+                                        .lanewise(
+                                                VectorOperators.LSHR,
+                                                distance.blend(
+                                                        size,
+                                                        distance.compare(
+                                                                VectorOperators.UGT, size)))
+                                        .and(1)
+                                        .compare(VectorOperators.NE, 0)
+                                        .toLong()
+                                << i;
             }
             bits[base >>> 6] = word;
         }
@@ -161,6 +191,7 @@ final class VectorKernels implements Kernels {
         for (int i = 0; i < whole; i += LONGS.length()) {
             greatest = greatest.max(LongVector.fromArray(LONGS, values, i));
         }
-        return PlainKernels.maxFrom(whole, greatest.reduceLanes(VectorOperators.MAX), values, count);
+        return PlainKernels.maxFrom(
+                whole, greatest.reduceLanes(VectorOperators.MAX), values, count);
     }
 }

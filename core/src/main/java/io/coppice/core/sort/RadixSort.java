@@ -1,7 +1,7 @@
 package io.coppice.core.sort;
 
-import java.util.Arrays;
 import io.coppice.core.vector.Scratch;
+import java.util.Arrays;
 
 /// Sorts ranges of unsigned ranks, stably, and carries a row number along with each.
 final class RadixSort {
@@ -57,7 +57,16 @@ final class RadixSort {
         int digitBits = Math.ceilDiv(bits, passes);
         for (int pass = 0; pass < passes; pass++) {
             boolean out = pass % 2 == 0;
-            distribute(out ? ranks : spareRanks, out ? rows : spareRows, out ? spareRanks : ranks, out ? spareRows : rows, from, to, min ^ Long.MIN_VALUE, lowest + pass * digitBits, (1 << digitBits) - 1);
+            distribute(
+                    out ? ranks : spareRanks,
+                    out ? rows : spareRows,
+                    out ? spareRanks : ranks,
+                    out ? spareRows : rows,
+                    from,
+                    to,
+                    min ^ Long.MIN_VALUE,
+                    lowest + pass * digitBits,
+                    (1 << digitBits) - 1);
         }
         if (passes % 2 == 1) {
             System.arraycopy(spareRanks, from, ranks, from, to - from);
@@ -65,7 +74,16 @@ final class RadixSort {
         }
     }
 
-    private void distribute(long[] sourceRanks, int[] sourceRows, long[] targetRanks, int[] targetRows, int from, int to, long base, int shift, int mask) {
+    private void distribute(
+            long[] sourceRanks,
+            int[] sourceRows,
+            long[] targetRanks,
+            int[] targetRows,
+            int from,
+            int to,
+            long base,
+            int shift,
+            int mask) {
         int[] next = starts;
         Arrays.fill(next, 0, mask + 1, 0);
         for (int i = from; i < to; i++) {

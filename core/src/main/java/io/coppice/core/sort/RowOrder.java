@@ -1,10 +1,9 @@
 package io.coppice.core.sort;
 
-import java.util.Arrays;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
@@ -12,8 +11,10 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
+import java.util.Arrays;
 
-/// Compares single values, for cold paths. NULL is last, NaN just before it, and `-0.0` below `0.0`.
+/// Compares single values, for cold paths. NULL is last, NaN just before it, and `-0.0` below
+/// `0.0`.
 public final class RowOrder {
     private RowOrder() {}
 
@@ -32,11 +33,18 @@ public final class RowOrder {
             }
             case BytesVector x -> {
                 BytesVector y = (BytesVector) b;
-                yield Arrays.compareUnsigned(x.bytes(), x.offsets()[i], x.offsets()[i + 1], y.bytes(), y.offsets()[j], y.offsets()[j + 1]);
+                yield Arrays.compareUnsigned(
+                        x.bytes(),
+                        x.offsets()[i],
+                        x.offsets()[i + 1],
+                        y.bytes(),
+                        y.offsets()[j],
+                        y.offsets()[j + 1]);
             }
             case ListVector x -> compareLists(type.element(), x, i, (ListVector) b, j);
             case TupleVector x -> compareTuples(type, x, i, (TupleVector) b, j);
-            case ConstantVector _, DictionaryVector _, BitVector _ -> throw new IllegalArgumentException("not flat");
+            case ConstantVector _, DictionaryVector _, BitVector _ ->
+                    throw new IllegalArgumentException("not flat");
         };
     }
 
@@ -47,7 +55,13 @@ public final class RowOrder {
 
     private static int compareLists(DataType element, ListVector x, int i, ListVector y, int j) {
         for (int k = 0; k < Math.min(x.length(i), y.length(j)); k++) {
-            int order = compare(element, x.elements(), x.offsets()[i] + k, y.elements(), y.offsets()[j] + k);
+            int order =
+                    compare(
+                            element,
+                            x.elements(),
+                            x.offsets()[i] + k,
+                            y.elements(),
+                            y.offsets()[j] + k);
             if (order != 0) {
                 return order;
             }

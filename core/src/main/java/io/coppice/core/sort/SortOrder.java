@@ -2,18 +2,19 @@ package io.coppice.core.sort;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
-import java.util.List;
 import io.coppice.core.vector.Vector;
+import java.util.List;
 
-/// How one key orders rows. NULLs come first or last whatever the direction, with NaN between them and the
-/// values, and the two zeros tie.
+/// How one key orders rows. NULLs come first or last whatever the direction, with NaN between them
+/// and the values, and the two zeros tie.
 public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
     public static SortOrder ascending(DataType type) {
         return new SortOrder(type, false, false);
     }
 
     /// Compares rows of two lists of flat vectors, key by key.
-    public static int compare(List<SortOrder> orders, List<Vector> a, int i, List<Vector> b, int j) {
+    public static int compare(
+            List<SortOrder> orders, List<Vector> a, int i, List<Vector> b, int j) {
         for (int key = 0; key < orders.size(); key++) {
             int order = orders.get(key).compare(a.get(key), i, b.get(key), j);
             if (order != 0) {
@@ -45,7 +46,8 @@ public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
         return descending ? ~rising : rising;
     }
 
-    /// What to XOR a value of the long lane with, to get its place in this order as an unsigned number.
+    /// What to XOR a value of the long lane with, to get its place in this order as an unsigned
+    /// number.
     public long rankMask() {
         return (type.ordersUnsigned() ? 0 : Long.MIN_VALUE) ^ (descending ? -1 : 0);
     }

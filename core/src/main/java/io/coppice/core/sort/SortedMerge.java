@@ -1,19 +1,20 @@
 package io.coppice.core.sort;
 
-import java.util.ArrayList;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import io.coppice.core.type.DataType;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /// Merges sorted runs into one, stably: of rows that tie, the earlier run's come first.
 ///
-/// It works on batches rather than rows. Of the runs' current batches, the one that ends lowest sets a cut.
-/// All rows up to the cut are then known, and are sorted together; runs that do not overlap pass through.
+/// It works on batches rather than rows. Of the runs' current batches, the one that ends lowest
+/// sets a cut. All rows up to the cut are then known, and are sorted together; runs that do not
+/// overlap pass through.
 public final class SortedMerge {
     /// One sorted run. Its batches hold the keys first.
     public interface Run {
@@ -49,8 +50,13 @@ public final class SortedMerge {
     private SortedMerge() {}
 
     /// Hands the merged rows to `consumer`, with the same columns as the runs.
-    public static void merge(List<? extends Run> runs, List<SortOrder> orders, List<DataType> types, Consumer<Batch> consumer) {
-        List<Cursor> cursors = runs.stream().map(Cursor::new).collect(Collectors.toCollection(ArrayList::new));
+    public static void merge(
+            List<? extends Run> runs,
+            List<SortOrder> orders,
+            List<DataType> types,
+            Consumer<Batch> consumer) {
+        List<Cursor> cursors =
+                runs.stream().map(Cursor::new).collect(Collectors.toCollection(ArrayList::new));
         BatchBuilder window = new BatchBuilder(types, 0);
         Scratch scratch = new Scratch();
         if (orders.isEmpty()) {
@@ -82,7 +88,13 @@ public final class SortedMerge {
                 }
             }
             Batch rows = window.build();
-            consumer.accept(contributors == 1 ? rows : rows.gather(Sorter.sort(orders, rows.columns(), rows.rows(), scratch), rows.rows(), scratch));
+            consumer.accept(
+                    contributors == 1
+                            ? rows
+                            : rows.gather(
+                                    Sorter.sort(orders, rows.columns(), rows.rows(), scratch),
+                                    rows.rows(),
+                                    scratch));
             window.clear();
             scratch.release(0);
         }

@@ -1,11 +1,7 @@
 package io.coppice.core.sort;
 
-import java.util.Arrays;
 import io.coppice.core.vector.BytesVector;
-import java.util.Comparator;
 import io.coppice.core.vector.DoubleVector;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -14,11 +10,15 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideVector;
 import io.coppice.core.vector.Words;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
 
 /// A stable sort of row numbers, a column at a time.
 ///
-/// Each step turns one key (or seven bytes of a string) into 64-bit ranks and radix-sorts them. Only rows
-/// that tie go on to the next step, and no comparator is called for a row.
+/// Each step turns one key (or seven bytes of a string) into 64-bit ranks and radix-sorts them.
+/// Only rows that tie go on to the next step, and no comparator is called for a row.
 public final class Sorter {
     private static final int NULLS_STEP = -1;
     private static final int STRING_STEP_BYTES = 7;
@@ -34,20 +34,28 @@ public final class Sorter {
 
     private Sorter(List<SortOrder> orders, List<Vector> keys, int count, Scratch scratch) {
         this.orders = orders;
-        this.keys = IntStream.range(0, orders.size()).mapToObj(i -> sortable(orders.get(i), keys.get(i).flat(scratch))).toList();
+        this.keys =
+                IntStream.range(0, orders.size())
+                        .mapToObj(i -> sortable(orders.get(i), keys.get(i).flat(scratch)))
+                        .toList();
         this.rows = Vectors.sequence(0, count, scratch);
         this.ranks = scratch.longs(count);
         this.radix = new RadixSort(ranks, rows, count, scratch);
     }
 
     /// The row numbers 0 to `count - 1`, in the order of the keys.
-    public static int[] sort(List<SortOrder> orders, List<Vector> keys, int count, Scratch scratch) {
+    public static int[] sort(
+            List<SortOrder> orders, List<Vector> keys, int count, Scratch scratch) {
         Sorter sorter = new Sorter(orders, keys, count, scratch);
         sorter.push(0, count, 0, NULLS_STEP);
         while (sorter.pendingSize > 0) {
             int at = sorter.pendingSize - 4;
             sorter.pendingSize = at;
-            sorter.refine(sorter.pending[at], sorter.pending[at + 1], sorter.pending[at + 2], sorter.pending[at + 3]);
+            sorter.refine(
+                    sorter.pending[at],
+                    sorter.pending[at + 1],
+                    sorter.pending[at + 2],
+                    sorter.pending[at + 3]);
         }
         return sorter.rows;
     }
@@ -61,7 +69,10 @@ public final class Sorter {
         List<Integer> sorted = IntStream.range(0, key.size()).boxed().sorted(byValue).toList();
         long[] places = new long[key.size()];
         for (int i = 1; i < places.length; i++) {
-            places[sorted.get(i)] = byValue.compare(sorted.get(i - 1), sorted.get(i)) == 0 ? places[sorted.get(i - 1)] : i;
+            places[sorted.get(i)] =
+                    byValue.compare(sorted.get(i - 1), sorted.get(i)) == 0
+                            ? places[sorted.get(i - 1)]
+                            : i;
         }
         return new LongVector(places, key.size(), key.validity());
     }
@@ -83,7 +94,9 @@ public final class Sorter {
         Vector vector = keys.get(key);
         rank(vector, orders.get(key), from, to, step);
         radix.sort(from, to);
-        if (key == keys.size() - 1 && step != NULLS_STEP && (vector instanceof LongVector || vector instanceof DoubleVector)) {
+        if (key == keys.size() - 1
+                && step != NULLS_STEP
+                && (vector instanceof LongVector || vector instanceof DoubleVector)) {
             return;
         }
         for (int start = from, end = from; start < to; start = end) {
@@ -102,7 +115,9 @@ public final class Sorter {
         if (step == NULLS_STEP) {
             return !vector.isNull(row);
         }
-        return vector instanceof BytesVector strings ? strings.length(row) > (step + 1) * STRING_STEP_BYTES : vector instanceof WideVector && step == 0;
+        return vector instanceof BytesVector strings
+                ? strings.length(row) > (step + 1) * STRING_STEP_BYTES
+                : vector instanceof WideVector && step == 0;
     }
 
     private void rank(Vector vector, SortOrder order, int from, int to, int step) {
@@ -114,7 +129,11 @@ public final class Sorter {
         } else if (vector instanceof LongVector longs) {
             rankLongs(longs.values(), order.rankMask(), from, to);
         } else if (vector instanceof WideVector wide) {
-            rankLongs(step == 0 ? wide.high() : wide.low(), step == 0 ? order.rankMask() : direction, from, to);
+            rankLongs(
+                    step == 0 ? wide.high() : wide.low(),
+                    step == 0 ? order.rankMask() : direction,
+                    from,
+                    to);
         } else if (vector instanceof DoubleVector doubles) {
             for (int i = from; i < to; i++) {
                 ranks[i] = order.rank(doubles.values()[rows[i]]);
@@ -130,7 +149,8 @@ public final class Sorter {
         }
     }
 
-    /// Seven bytes, and then how many remain (8 for more), which puts a string ahead of its extensions.
+    /// Seven bytes, and then how many remain (8 for more), which puts a string ahead of its
+    /// extensions.
     private void rankStrings(BytesVector strings, int skipped, long direction, int from, int to) {
         byte[] bytes = strings.bytes();
         int[] offsets = strings.offsets();
@@ -138,7 +158,9 @@ public final class Sorter {
             int start = offsets[rows[i]] + skipped;
             int remaining = offsets[rows[i] + 1] - start;
             long word = Words.getPartial(bytes, start, Math.min(remaining, STRING_STEP_BYTES));
-            ranks[i] = (Long.reverseBytes(word) | Math.min(remaining, STRING_STEP_BYTES + 1)) ^ direction;
+            ranks[i] =
+                    (Long.reverseBytes(word) | Math.min(remaining, STRING_STEP_BYTES + 1))
+                            ^ direction;
         }
     }
 }

@@ -1,25 +1,30 @@
 package io.coppice.core.type;
 
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
-import java.util.HashSet;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import java.time.ZoneId;
 import static java.util.Objects.requireNonNull;
 
-/// A logical type, such as `Nullable(DateTime64(3, 'UTC'))`. Build one from the constants and factories.
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import java.time.ZoneId;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/// A logical type, such as `Nullable(DateTime64(3, 'UTC'))`. Build one from the constants and
+/// factories.
 ///
-/// `Nullable` and `LowCardinality` are flags rather than wrappers, so code that does not care about them
-/// switches on [#kind()] alone. `LowCardinality` is only a name: storage picks dictionaries from the data.
+/// `Nullable` and `LowCardinality` are flags rather than wrappers, so code that does not care about
+/// them switches on [#kind()] alone. `LowCardinality` is only a name: storage picks dictionaries
+/// from the data.
 ///
-/// @param standard for Date32 and DateTime64, the standard's `date` and `timestamp`, which hold the years 1 to 9999
+/// @param standard for Date32 and DateTime64, the standard's `date` and `timestamp`, which hold the
+///   years 1 to 9999
 /// @param truth for UInt8, the result of a comparison: always 0 or 1
 /// @param scale digits after the point, of a decimal or of a DateTime64's seconds
-/// @param zone the time zone that a DateTime or DateTime64 names; without one, the session's applies
+/// @param zone the time zone that a DateTime or DateTime64 names; without one, the session's
+///   applies
 /// @param elements an array's one element type, or a tuple's
 /// @param labels an enum's labels, by rising value
 public record DataType(
@@ -40,7 +45,9 @@ public record DataType(
     public static final DataType NOTHING = of(Kind.NOTHING);
     public static final DataType NULL = NOTHING.withNullable(true);
     public static final DataType BOOL = of(Kind.BOOL);
-    public static final DataType TRUTH = new DataType(Kind.UINT8, false, false, false, true, 0, 0, null, List.of(), List.of(), null);
+    public static final DataType TRUTH =
+            new DataType(
+                    Kind.UINT8, false, false, false, true, 0, 0, null, List.of(), List.of(), null);
     public static final DataType INT8 = of(Kind.INT8);
     public static final DataType INT16 = of(Kind.INT16);
     public static final DataType INT32 = of(Kind.INT32);
@@ -72,7 +79,8 @@ public record DataType(
     }
 
     private static DataType time(Kind kind, boolean standard, int scale, @Nullable ZoneId zone) {
-        return new DataType(kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null);
+        return new DataType(
+                kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null);
     }
 
     public static DataType integer(int bits, boolean signed) {
@@ -87,9 +95,26 @@ public record DataType(
 
     public static DataType decimal(int precision, int scale) {
         if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
-            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "Decimal(" + precision + ", " + scale + ") is not a type: the precision is 1 to 38, and the scale 0 to the precision");
+            throw new CoppiceException(
+                    ErrorCode.ARGUMENT_OUT_OF_BOUND,
+                    "Decimal("
+                            + precision
+                            + ", "
+                            + scale
+                            + ") is not a type: the precision is 1 to 38, and the scale 0 to the precision");
         }
-        return new DataType(Kind.DECIMAL, false, false, false, false, precision, scale, null, List.of(), List.of(), null);
+        return new DataType(
+                Kind.DECIMAL,
+                false,
+                false,
+                false,
+                false,
+                precision,
+                scale,
+                null,
+                List.of(),
+                List.of(),
+                null);
     }
 
     public static DataType dateTime(@Nullable ZoneId zone) {
@@ -98,7 +123,9 @@ public record DataType(
 
     public static DataType dateTime64(int scale, @Nullable ZoneId zone) {
         if (scale < 0 || scale > 9) {
-            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "DateTime64(" + scale + ") is not a type: the precision is 0 to 9");
+            throw new CoppiceException(
+                    ErrorCode.ARGUMENT_OUT_OF_BOUND,
+                    "DateTime64(" + scale + ") is not a type: the precision is 0 to 9");
         }
         return time(Kind.DATE_TIME64, false, scale, zone);
     }
@@ -106,21 +133,46 @@ public record DataType(
     /// The standard's `timestamp(scale)`.
     public static DataType timestamp(int scale, @Nullable ZoneId zone) {
         if (scale < 0 || scale > 6) {
-            throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "timestamp(" + scale + ") is not a type: the precision is 0 to 6");
+            throw new CoppiceException(
+                    ErrorCode.ARGUMENT_OUT_OF_BOUND,
+                    "timestamp(" + scale + ") is not a type: the precision is 0 to 6");
         }
         return time(Kind.DATE_TIME64, true, scale, zone);
     }
 
     public static DataType array(DataType element) {
-        return new DataType(Kind.ARRAY, false, false, false, false, 0, 0, null, List.of(element), List.of(), null);
+        return new DataType(
+                Kind.ARRAY,
+                false,
+                false,
+                false,
+                false,
+                0,
+                0,
+                null,
+                List.of(element),
+                List.of(),
+                null);
     }
 
     public static DataType tuple(List<DataType> elements) {
-        return new DataType(Kind.TUPLE, false, false, false, false, 0, 0, null, List.copyOf(elements), List.of(), null);
+        return new DataType(
+                Kind.TUPLE,
+                false,
+                false,
+                false,
+                false,
+                0,
+                0,
+                null,
+                List.copyOf(elements),
+                List.of(),
+                null);
     }
 
     public static DataType interval(IntervalUnit unit) {
-        return new DataType(Kind.INTERVAL, false, false, false, false, 0, 0, null, List.of(), List.of(), unit);
+        return new DataType(
+                Kind.INTERVAL, false, false, false, false, 0, 0, null, List.of(), List.of(), unit);
     }
 
     /// An Enum8 or Enum16.
@@ -130,10 +182,19 @@ public record DataType(
         Set<Integer> values = new HashSet<>();
         for (Label label : labels) {
             if (label.value() > limit || label.value() < -limit - 1) {
-                throw new CoppiceException(ErrorCode.ARGUMENT_OUT_OF_BOUND, "The value " + label.value() + " of '" + label.name() + "' does not fit " + kind.sqlName());
+                throw new CoppiceException(
+                        ErrorCode.ARGUMENT_OUT_OF_BOUND,
+                        "The value "
+                                + label.value()
+                                + " of '"
+                                + label.name()
+                                + "' does not fit "
+                                + kind.sqlName());
             }
             if (!names.add(label.name()) || !values.add(label.value())) {
-                throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The enum repeats the name or the value of '" + label.name() + "'");
+                throw new CoppiceException(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "The enum repeats the name or the value of '" + label.name() + "'");
             }
         }
         if (labels.isEmpty()) {
@@ -144,15 +205,43 @@ public record DataType(
     }
 
     public DataType withNullable(boolean wanted) {
-        return wanted == nullable ? this : new DataType(kind, wanted, lowCardinality, standard, truth, precision, scale, zone, elements, labels, unit);
+        return wanted == nullable
+                ? this
+                : new DataType(
+                        kind,
+                        wanted,
+                        lowCardinality,
+                        standard,
+                        truth,
+                        precision,
+                        scale,
+                        zone,
+                        elements,
+                        labels,
+                        unit);
     }
 
     public DataType withLowCardinality(boolean wanted) {
-        return wanted == lowCardinality ? this : new DataType(kind, nullable, wanted, standard, truth, precision, scale, zone, elements, labels, unit);
+        return wanted == lowCardinality
+                ? this
+                : new DataType(
+                        kind, nullable, wanted, standard, truth, precision, scale, zone, elements,
+                        labels, unit);
     }
 
     public DataType withZone(@Nullable ZoneId wanted) {
-        return new DataType(kind, nullable, lowCardinality, standard, truth, precision, scale, wanted, elements, labels, unit);
+        return new DataType(
+                kind,
+                nullable,
+                lowCardinality,
+                standard,
+                truth,
+                precision,
+                scale,
+                wanted,
+                elements,
+                labels,
+                unit);
     }
 
     /// This type without `Nullable` and `LowCardinality`.
@@ -234,7 +323,10 @@ public record DataType(
             case DECIMAL -> -maxValue();
             case ENUM8, ENUM16 -> labels.getFirst().value();
             case DATE32 -> standard ? DAY_OF_YEAR_1 : DAY_OF_1900;
-            case DATE_TIME64 -> scale == 9 ? Long.MIN_VALUE : DAY_OF_YEAR_1 * SECONDS_A_DAY * Math.powExact(10L, scale);
+            case DATE_TIME64 ->
+                    scale == 9
+                            ? Long.MIN_VALUE
+                            : DAY_OF_YEAR_1 * SECONDS_A_DAY * Math.powExact(10L, scale);
             default -> 0;
         };
     }
@@ -251,7 +343,10 @@ public record DataType(
             case DATE -> 0xFFFF;
             case DATE32 -> (standard ? DAY_OF_YEAR_10000 : DAY_OF_2300) - 1;
             case DATE_TIME -> 0xFFFF_FFFFL;
-            case DATE_TIME64 -> scale >= 8 ? Long.MAX_VALUE : DAY_OF_YEAR_10000 * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
+            case DATE_TIME64 ->
+                    scale >= 8
+                            ? Long.MAX_VALUE
+                            : DAY_OF_YEAR_10000 * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
             default -> 0;
         };
     }
@@ -270,9 +365,16 @@ public record DataType(
         return switch (kind) {
             case DECIMAL -> "(" + precision + ", " + scale + ")";
             case DATE_TIME -> zone == null ? "" : "(" + quote(zone.getId()) + ")";
-            case DATE_TIME64 -> "(" + scale + (zone == null ? "" : ", " + quote(zone.getId())) + ")";
-            case ENUM8, ENUM16 -> labels.stream().map(label -> quote(label.name()) + " = " + label.value()).collect(Collectors.joining(", ", "(", ")"));
-            case ARRAY, TUPLE -> elements.stream().map(DataType::toString).collect(Collectors.joining(", ", "(", ")"));
+            case DATE_TIME64 ->
+                    "(" + scale + (zone == null ? "" : ", " + quote(zone.getId())) + ")";
+            case ENUM8, ENUM16 ->
+                    labels.stream()
+                            .map(label -> quote(label.name()) + " = " + label.value())
+                            .collect(Collectors.joining(", ", "(", ")"));
+            case ARRAY, TUPLE ->
+                    elements.stream()
+                            .map(DataType::toString)
+                            .collect(Collectors.joining(", ", "(", ")"));
             case INTERVAL -> requireNonNull(unit).title();
             default -> "";
         };

@@ -32,7 +32,9 @@ public record Batch(List<Vector> columns, int rows) {
     }
 
     public Batch slice(int from, int count, Scratch scratch) {
-        return from == 0 && count == rows ? this : gather(Vectors.sequence(from, count, scratch), count, scratch);
+        return from == 0 && count == rows
+                ? this
+                : gather(Vectors.sequence(from, count, scratch), count, scratch);
     }
 
     public Batch flat(Scratch scratch) {

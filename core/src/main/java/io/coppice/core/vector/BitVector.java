@@ -1,10 +1,12 @@
 package io.coppice.core.vector;
 
-import io.coppice.core.simd.Kernels;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
-/// Zeros and ones of the long lane, one bit a row. Comparisons give these, and filters take them as they are.
+import io.coppice.core.simd.Kernels;
+import org.jspecify.annotations.Nullable;
+
+/// Zeros and ones of the long lane, one bit a row. Comparisons give these, and filters take them as
+/// they are.
 public final class BitVector extends Vector {
     private final long[] bits;
 

@@ -75,7 +75,8 @@ public final class Bits {
     }
 
     /// The rows set in both, where a missing bitmap has all set. The result may be one of the two.
-    public static long @Nullable [] both(long @Nullable [] a, long @Nullable [] b, int size, Scratch scratch) {
+    public static long @Nullable [] both(
+            long @Nullable [] a, long @Nullable [] b, int size, Scratch scratch) {
         if (a == null || b == null) {
             return a == null ? b : a;
         }
@@ -108,14 +109,23 @@ public final class Bits {
     }
 
     /// The bits at `rows`, as a bitmap of `count` bits. A missing bitmap stays missing.
-    public static long @Nullable [] gather(long @Nullable [] bits, int[] rows, int count, Scratch scratch) {
+    public static long @Nullable [] gather(
+            long @Nullable [] bits, int[] rows, int count, Scratch scratch) {
         if (bits == null) {
             return null;
         }
         long[] result = scratch.longs(words(count));
         if (count >= 256 && bits.length <= count / 4) {
             int size = bits.length * 64;
-            Kernels.current().selectMembers(rows, count, 0, asInts(bits, size, scratch), size, result, scratch.ints(count));
+            Kernels.current()
+                    .selectMembers(
+                            rows,
+                            count,
+                            0,
+                            asInts(bits, size, scratch),
+                            size,
+                            result,
+                            scratch.ints(count));
             return result;
         }
         for (int base = 0; base < count; base += 64) {

@@ -1,14 +1,16 @@
 package io.coppice.core.vector;
 
-import java.util.Arrays;
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-/// Strings, end to end in one buffer: row `i` is `bytes[offsets[i] .. offsets[i + 1])`, and `offsets[0]` is 0.
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/// Strings, end to end in one buffer: row `i` is `bytes[offsets[i] .. offsets[i + 1])`, and
+/// `offsets[0]` is 0.
 ///
 /// A scan defers the bytes, so a query that needs only lengths or NULLs never reads them.
 public final class BytesVector extends Vector {
@@ -27,7 +29,12 @@ public final class BytesVector extends Vector {
         this(bytes, null, offsets, size, validity);
     }
 
-    private BytesVector(byte @Nullable [] bytes, @Nullable Supplier<byte[]> loader, int[] offsets, int size, long @Nullable [] validity) {
+    private BytesVector(
+            byte @Nullable [] bytes,
+            @Nullable Supplier<byte[]> loader,
+            int[] offsets,
+            int size,
+            long @Nullable [] validity) {
         super(size, validity);
         this.bytes = bytes;
         this.loader = loader;
@@ -35,7 +42,8 @@ public final class BytesVector extends Vector {
     }
 
     /// A vector whose bytes are fetched at first use, by the thread that made it.
-    public static BytesVector deferred(Supplier<byte[]> loader, int[] offsets, int size, long @Nullable [] validity) {
+    public static BytesVector deferred(
+            Supplier<byte[]> loader, int[] offsets, int size, long @Nullable [] validity) {
         return new BytesVector(null, loader, offsets, size, validity);
     }
 
@@ -46,7 +54,11 @@ public final class BytesVector extends Vector {
     /// Refuses a buffer that no array can hold.
     public static int checkedLength(long bytes) {
         if (bytes > MAX_BYTES) {
-            throw new CoppiceException(ErrorCode.TOO_LARGE_STRING_SIZE, "The strings of one column of one batch take " + bytes + " bytes, and the limit is 2 GiB");
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE_STRING_SIZE,
+                    "The strings of one column of one batch take "
+                            + bytes
+                            + " bytes, and the limit is 2 GiB");
         }
         return (int) bytes;
     }
@@ -107,7 +119,11 @@ public final class BytesVector extends Vector {
 
     @Override
     public BytesVector copy() {
-        return new BytesVector(Arrays.copyOf(bytes(), offsets[size]), Arrays.copyOf(offsets, size + 1), size, copyValidity());
+        return new BytesVector(
+                Arrays.copyOf(bytes(), offsets[size]),
+                Arrays.copyOf(offsets, size + 1),
+                size,
+                copyValidity());
     }
 
     @Override

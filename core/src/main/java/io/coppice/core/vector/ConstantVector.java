@@ -32,12 +32,15 @@ public final class ConstantVector extends Vector {
             Arrays.fill(values, 0, size, longValue());
             return new LongVector(values, size);
         }
-        return value.gather(Vectors.zeros(size, scratch), size, scratch).withValidity(null, scratch);
+        return value.gather(Vectors.zeros(size, scratch), size, scratch)
+                .withValidity(null, scratch);
     }
 
     @Override
     public Vector withValidity(long @Nullable [] wanted, Scratch scratch) {
-        return wanted == null ? this : new DictionaryVector(value, false, Vectors.zeros(size, scratch), size, wanted);
+        return wanted == null
+                ? this
+                : new DictionaryVector(value, false, Vectors.zeros(size, scratch), size, wanted);
     }
 
     @Override

@@ -41,12 +41,17 @@ public final class ListVector extends Vector {
                 inner[to] = from++;
             }
         }
-        return new ListVector(elements.gather(inner, picked[count], scratch), picked, count, Bits.gather(validity, rows, count, scratch));
+        return new ListVector(
+                elements.gather(inner, picked[count], scratch),
+                picked,
+                count,
+                Bits.gather(validity, rows, count, scratch));
     }
 
     @Override
     public ListVector copy() {
-        return new ListVector(elements.copy(), Arrays.copyOf(offsets, size + 1), size, copyValidity());
+        return new ListVector(
+                elements.copy(), Arrays.copyOf(offsets, size + 1), size, copyValidity());
     }
 
     @Override

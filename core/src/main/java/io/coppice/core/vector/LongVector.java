@@ -31,7 +31,10 @@ public final class LongVector extends Vector {
 
     @Override
     public LongVector gather(int[] rows, int count, Scratch scratch) {
-        return new LongVector(pick(values, rows, count, scratch), count, Bits.gather(validity, rows, count, scratch));
+        return new LongVector(
+                pick(values, rows, count, scratch),
+                count,
+                Bits.gather(validity, rows, count, scratch));
     }
 
     static long[] pick(long[] values, int[] rows, int count, Scratch scratch) {

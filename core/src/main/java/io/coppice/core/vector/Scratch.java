@@ -5,11 +5,12 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/// Lends arrays to one thread, so that a pipeline works in the same few cache-warm buffers for every batch.
+/// Lends arrays to one thread, so that a pipeline works in the same few cache-warm buffers for
+/// every batch.
 ///
-/// A lent array is **not zeroed, and may be longer than asked for**. It is good until the owner releases
-/// the mark that was taken before it; whoever keeps a vector longer calls [Vector#copy()]. [#HEAP] makes
-/// fresh arrays that are never taken back.
+/// A lent array is **not zeroed, and may be longer than asked for**. It is good until the owner
+/// releases the mark that was taken before it; whoever keeps a vector longer calls [Vector#copy()].
+/// [#HEAP] makes fresh arrays that are never taken back.
 public final class Scratch {
     public static final Scratch HEAP = new Scratch(false);
 
@@ -83,17 +84,20 @@ public final class Scratch {
     }
 
     private Object lend(int kind, int length) {
-        int sizeClass = Math.max(SMALLEST_CLASS, 32 - Integer.numberOfLeadingZeros(Math.max(length, 1) - 1));
+        int sizeClass =
+                Math.max(
+                        SMALLEST_CLASS, 32 - Integer.numberOfLeadingZeros(Math.max(length, 1) - 1));
         Object array = shelves.get(kind + sizeClass).poll();
         if (array == null) {
             int capacity = 1 << sizeClass;
             heldBytes += (long) capacity * (kind == BYTES ? 1 : kind == INTS ? 4 : 8);
-            array = switch (kind) {
-                case LONGS -> new long[capacity];
-                case DOUBLES -> new double[capacity];
-                case INTS -> new int[capacity];
-                default -> new byte[capacity];
-            };
+            array =
+                    switch (kind) {
+                        case LONGS -> new long[capacity];
+                        case DOUBLES -> new double[capacity];
+                        case INTS -> new int[capacity];
+                        default -> new byte[capacity];
+                    };
         }
         if (lentCount == lent.length) {
             lent = Arrays.copyOf(lent, lentCount * 2);

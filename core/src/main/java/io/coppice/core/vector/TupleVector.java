@@ -23,7 +23,10 @@ public final class TupleVector extends Vector {
 
     @Override
     public TupleVector gather(int[] rows, int count, Scratch scratch) {
-        return new TupleVector(fields.stream().map(field -> field.gather(rows, count, scratch)).toList(), count, Bits.gather(validity, rows, count, scratch));
+        return new TupleVector(
+                fields.stream().map(field -> field.gather(rows, count, scratch)).toList(),
+                count,
+                Bits.gather(validity, rows, count, scratch));
     }
 
     @Override

@@ -7,10 +7,18 @@ import org.jspecify.annotations.Nullable;
 /// The flat forms are [LongVector], [DoubleVector], [WideVector], [BytesVector], [ListVector] and
 /// [TupleVector]. [ConstantVector], [DictionaryVector] and [BitVector] are compact forms of them.
 ///
-/// Arrays may be longer than [#size()]. In every form [#validity()] alone tells which rows are NULL. What
-/// lies under a NULL is arbitrary, but safe to read.
+/// Arrays may be longer than [#size()]. In every form [#validity()] alone tells which rows are
+/// NULL. What lies under a NULL is arbitrary, but safe to read.
 public abstract sealed class Vector
-        permits LongVector, DoubleVector, WideVector, BytesVector, ListVector, TupleVector, ConstantVector, DictionaryVector, BitVector {
+        permits LongVector,
+                DoubleVector,
+                WideVector,
+                BytesVector,
+                ListVector,
+                TupleVector,
+                ConstantVector,
+                DictionaryVector,
+                BitVector {
     final int size;
     final long @Nullable [] validity;
 
@@ -53,7 +61,9 @@ public abstract sealed class Vector
     }
 
     public final Vector slice(int from, int count, Scratch scratch) {
-        return from == 0 && count == size ? this : gather(Vectors.sequence(from, count, scratch), count, scratch);
+        return from == 0 && count == size
+                ? this
+                : gather(Vectors.sequence(from, count, scratch), count, scratch);
     }
 
     /// The values of a vector in the long lane, whatever its form.

@@ -1,18 +1,19 @@
 package io.coppice.core.vector;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
 import java.util.ArrayList;
 import java.util.Arrays;
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.core.error.ErrorCode;
-import io.coppice.core.type.Lane;
 import java.util.List;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// Grows a flat vector of one type, a value or a vector at a time.
 ///
-/// For an array, append its elements to `child(0)` and then call [#endRow()]; for a tuple, one value to
-/// each child.
+/// For an array, append its elements to `child(0)` and then call [#endRow()]; for a tuple, one
+/// value to each child.
 public final class VectorBuilder {
     private static final long[] NO_LONGS = {};
     private static final double[] NO_DOUBLES = {};
@@ -133,7 +134,8 @@ public final class VectorBuilder {
         }
         switch (vector) {
             case LongVector source -> appendLong(source.values()[row]);
-            case BytesVector source -> appendBytes(source.bytes(), source.offsets()[row], source.length(row));
+            case BytesVector source ->
+                    appendBytes(source.bytes(), source.offsets()[row], source.length(row));
             case ConstantVector constant -> appendRow(constant.value(), 0);
             case DictionaryVector coded -> appendRow(coded.dictionary(), coded.codes()[row]);
             case BitVector truths -> appendLong(Bits.get(truths.bits(), row) ? 1 : 0);
@@ -151,7 +153,8 @@ public final class VectorBuilder {
         reserve(count);
         switch (vector) {
             case LongVector source -> System.arraycopy(source.values(), from, longs, size, count);
-            case DoubleVector source -> System.arraycopy(source.values(), from, doubles, size, count);
+            case DoubleVector source ->
+                    System.arraycopy(source.values(), from, doubles, size, count);
             case WideVector source -> {
                 System.arraycopy(source.high(), from, highs, size, count);
                 System.arraycopy(source.low(), from, longs, size, count);
@@ -165,7 +168,8 @@ public final class VectorBuilder {
             }
             case ListVector source -> {
                 int start = source.offsets()[from];
-                child(0).appendFlat(source.elements(), start, source.offsets()[from + count] - start);
+                child(0).appendFlat(
+                                source.elements(), start, source.offsets()[from + count] - start);
                 appendOffsets(source.offsets(), from, count);
             }
             case TupleVector source -> {
@@ -173,7 +177,8 @@ public final class VectorBuilder {
                     child(i).appendFlat(source.fields().get(i), from, count);
                 }
             }
-            case ConstantVector _, DictionaryVector _, BitVector _ -> throw new IllegalArgumentException("not flat");
+            case ConstantVector _, DictionaryVector _, BitVector _ ->
+                    throw new IllegalArgumentException("not flat");
         }
         long[] validity = vector.validity;
         for (int i = 0; validity != null && i < count; i++) {
@@ -205,7 +210,9 @@ public final class VectorBuilder {
             case WIDE -> new WideVector(highs, longs, size, validity);
             case BYTES -> new BytesVector(bytes, offsets, size, validity);
             case LIST -> new ListVector(child(0).build(), offsets, size, validity);
-            case TUPLE -> new TupleVector(children.stream().map(VectorBuilder::build).toList(), size, validity);
+            case TUPLE ->
+                    new TupleVector(
+                            children.stream().map(VectorBuilder::build).toList(), size, validity);
         };
     }
 
@@ -222,7 +229,10 @@ public final class VectorBuilder {
 
     /// The memory that this holds, spare room included.
     public long byteSize() {
-        long total = 8L * (longs.length + highs.length + doubles.length) + 4L * offsets.length + bytes.length;
+        long total =
+                8L * (longs.length + highs.length + doubles.length)
+                        + 4L * offsets.length
+                        + bytes.length;
         for (VectorBuilder child : children) {
             total += child.byteSize();
         }
@@ -234,7 +244,12 @@ public final class VectorBuilder {
         int end = offsets[size];
         if (length > bytes.length - end) {
             int needed = BytesVector.checkedLength(end + length);
-            byte[] grown = scratch.bytes(Math.clamp(Math.max(2L * bytes.length, needed + 16L), needed, BytesVector.MAX_BYTES));
+            byte[] grown =
+                    scratch.bytes(
+                            Math.clamp(
+                                    Math.max(2L * bytes.length, needed + 16L),
+                                    needed,
+                                    BytesVector.MAX_BYTES));
             System.arraycopy(bytes, 0, grown, 0, end);
             bytes = grown;
         }
@@ -255,7 +270,9 @@ public final class VectorBuilder {
     private void reserve(int rows) {
         if (rows > capacity - size) {
             if ((long) size + rows > BytesVector.MAX_BYTES) {
-                throw new CoppiceException(ErrorCode.TOO_LARGE_ARRAY_SIZE, "One column in memory is limited to 2^31 values");
+                throw new CoppiceException(
+                        ErrorCode.TOO_LARGE_ARRAY_SIZE,
+                        "One column in memory is limited to 2^31 values");
             }
             resize(Math.clamp(2L * capacity, size + rows, BytesVector.MAX_BYTES));
         }

@@ -1,13 +1,12 @@
 package io.coppice.core.vector;
 
 import io.coppice.core.simd.Kernels;
+import io.coppice.core.type.DataType;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.math.BigInteger;
-import io.coppice.core.type.DataType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /// Operations on vectors of any lane and form.
 public final class Vectors {
@@ -18,7 +17,8 @@ public final class Vectors {
         if (value.isNull(0)) {
             return value.gather(zeros(size, scratch), size, scratch);
         }
-        return new ConstantVector(value.validity == null ? value : value.withValidity(null, scratch), size);
+        return new ConstantVector(
+                value.validity == null ? value : value.withValidity(null, scratch), size);
     }
 
     /// `size` rows of the type's default: NULL, zero, empty, or an enum's first label.
@@ -28,22 +28,28 @@ public final class Vectors {
         return repeat(builder.build(), size, scratch);
     }
 
-    /// The rows of a number vector that are neither zero nor NULL, in a bitmap that the caller may change.
+    /// The rows of a number vector that are neither zero nor NULL, in a bitmap that the caller may
+    /// change.
     public static long[] trueRows(Vector vector, Scratch scratch) {
         int size = vector.size;
-        long[] bits = switch (vector) {
-            case BitVector truths -> Bits.copy(truths.bits(), size, scratch);
-            case ConstantVector constant -> Bits.get(trueRows(constant.value(), scratch), 0) ? Bits.allSet(size, scratch) : scratch.clearBits(size);
-            case DictionaryVector coded -> trueCodes(coded, scratch);
-            case LongVector longs -> nonZero(longs.values(), size, scratch);
-            case DoubleVector doubles -> nonZero(doubles.values(), size, scratch);
-            case WideVector wide -> {
-                long[] high = nonZero(wide.high(), size, scratch);
-                Bits.or(high, nonZero(wide.low(), size, scratch), size);
-                yield high;
-            }
-            case BytesVector _, ListVector _, TupleVector _ -> throw new IllegalArgumentException("not a number");
-        };
+        long[] bits =
+                switch (vector) {
+                    case BitVector truths -> Bits.copy(truths.bits(), size, scratch);
+                    case ConstantVector constant ->
+                            Bits.get(trueRows(constant.value(), scratch), 0)
+                                    ? Bits.allSet(size, scratch)
+                                    : scratch.clearBits(size);
+                    case DictionaryVector coded -> trueCodes(coded, scratch);
+                    case LongVector longs -> nonZero(longs.values(), size, scratch);
+                    case DoubleVector doubles -> nonZero(doubles.values(), size, scratch);
+                    case WideVector wide -> {
+                        long[] high = nonZero(wide.high(), size, scratch);
+                        Bits.or(high, nonZero(wide.low(), size, scratch), size);
+                        yield high;
+                    }
+                    case BytesVector _, ListVector _, TupleVector _ ->
+                            throw new IllegalArgumentException("not a number");
+                };
         if (vector.validity != null) {
             Bits.and(bits, vector.validity, size);
         }
@@ -55,7 +61,9 @@ public final class Vectors {
         if (entries > coded.size) {
             return trueRows(coded.flat(scratch), scratch);
         }
-        return new BitVector(trueRows(coded.dictionary(), scratch), entries).gather(coded.codes(), coded.size, scratch).bits();
+        return new BitVector(trueRows(coded.dictionary(), scratch), entries)
+                .gather(coded.codes(), coded.size, scratch)
+                .bits();
     }
 
     private static long[] nonZero(long[] values, int size, Scratch scratch) {
@@ -72,7 +80,8 @@ public final class Vectors {
         return bits;
     }
 
-    /// Spreads `dense` over `size` rows: its row `i` goes to `rows[i]`, and the other rows are NULL.
+    /// Spreads `dense` over `size` rows: its row `i` goes to `rows[i]`, and the other rows are
+    /// NULL.
     public static Vector scatter(Vector dense, int[] rows, int size, Scratch scratch) {
         int[] sources = zeros(size, scratch);
         long[] valid = scratch.clearBits(size);
@@ -81,7 +90,8 @@ public final class Vectors {
             valid[rows[i] >>> 6] |= (dense.isNull(i) ? 0L : 1L) << rows[i];
         }
         if (dense instanceof BytesVector || dense instanceof ListVector) {
-            return new DictionaryVector(dense.withValidity(null, scratch), false, sources, size, valid);
+            return new DictionaryVector(
+                    dense.withValidity(null, scratch), false, sources, size, valid);
         }
         return dense.gather(sources, size, scratch).withValidity(valid, scratch);
     }
@@ -122,7 +132,10 @@ public final class Vectors {
         return switch (vector) {
             case LongVector longs -> longs.values()[row];
             case DoubleVector doubles -> doubles.values()[row];
-            case WideVector wide -> BigInteger.valueOf(wide.high()[row]).shiftLeft(64).add(new BigInteger(Long.toUnsignedString(wide.low()[row])));
+            case WideVector wide ->
+                    BigInteger.valueOf(wide.high()[row])
+                            .shiftLeft(64)
+                            .add(new BigInteger(Long.toUnsignedString(wide.low()[row])));
             case BytesVector strings -> strings.string(row);
             case ListVector list -> {
                 List<@Nullable Object> items = new ArrayList<>();

@@ -25,7 +25,8 @@ public final class WideSum {
 
     /// Adds values of a type in the long lane.
     public void addAll(DataType type, long[] values, int count) {
-        // The halves of 2^31 values cannot overflow, and summing them apart needs no carry in the loop.
+        // The halves of 2^31 values cannot overflow, and summing them apart needs no carry in the
+        // loop.
         long flip = type.ordersUnsigned() ? Long.MIN_VALUE : 0;
         long lowHalves = 0;
         long highHalves = 0;

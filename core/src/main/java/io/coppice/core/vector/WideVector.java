@@ -37,12 +37,17 @@ public final class WideVector extends Vector {
 
     @Override
     public WideVector gather(int[] rows, int count, Scratch scratch) {
-        return new WideVector(LongVector.pick(high, rows, count, scratch), LongVector.pick(low, rows, count, scratch), count, Bits.gather(validity, rows, count, scratch));
+        return new WideVector(
+                LongVector.pick(high, rows, count, scratch),
+                LongVector.pick(low, rows, count, scratch),
+                count,
+                Bits.gather(validity, rows, count, scratch));
     }
 
     @Override
     public WideVector copy() {
-        return new WideVector(Arrays.copyOf(high, size), Arrays.copyOf(low, size), size, copyValidity());
+        return new WideVector(
+                Arrays.copyOf(high, size), Arrays.copyOf(low, size), size, copyValidity());
     }
 
     @Override

@@ -1,13 +1,15 @@
 package io.coppice.core.vector;
 
-import java.nio.ByteOrder;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 
 /// Little-endian words inside byte arrays.
 public final class Words {
-    private static final VarHandle LONGS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final VarHandle INTS =
+            MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     private Words() {}
 
@@ -39,8 +41,8 @@ public final class Words {
         return word;
     }
 
-    /// Copies to the end of a buffer that is filled front to back. It may overwrite up to 16 bytes past
-    /// the copy, which makes short strings several times cheaper.
+    /// Copies to the end of a buffer that is filled front to back. It may overwrite up to 16 bytes
+    /// past the copy, which makes short strings several times cheaper.
     public static void copy(byte[] source, int from, byte[] target, int to, int length) {
         if (length <= 16 && from <= source.length - 16 && to <= target.length - 16) {
             long first = getLong(source, from);

@@ -1,14 +1,15 @@
 package io.coppice.core.simd;
 
-import java.util.stream.LongStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.Arrays;
 import java.util.BitSet;
-import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class KernelsTest {
     private final Kernels plain = new PlainKernels();
@@ -24,7 +25,10 @@ class KernelsTest {
         for (int width = 1; width <= 32; width++) {
             for (int count : new int[] {1, 16, 17, 64, 100, 513}) {
                 int mask = -1 >>> (32 - width);
-                int[] values = Arrays.copyOf(random.ints(count).map(value -> value & mask).toArray(), Kernels.padded(count));
+                int[] values =
+                        Arrays.copyOf(
+                                random.ints(count).map(value -> value & mask).toArray(),
+                                Kernels.padded(count));
                 byte[] packed = new byte[3 + Kernels.packedBytes(width, count)];
                 PlainKernels.pack(values, count, width, packed, 3);
                 for (Kernels kernels : List.of(plain, vector)) {
@@ -35,7 +39,11 @@ class KernelsTest {
                 int low = values[random.nextInt(count)];
                 int span = values[random.nextInt(count)] - low;
                 int bits = width;
-                check(count, i -> Integer.compareUnsigned(values[i] - low, span) <= 0, (kernels, out) -> kernels.selectPacked(packed, 3, bits, count, low, span, out));
+                check(
+                        count,
+                        i -> Integer.compareUnsigned(values[i] - low, span) <= 0,
+                        (kernels, out) ->
+                                kernels.selectPacked(packed, 3, bits, count, low, span, out));
             }
         }
     }
@@ -47,18 +55,35 @@ class KernelsTest {
             long[] values = random.longs(count).toArray();
             long low = values[random.nextInt(count)];
             long span = values[random.nextInt(count)] - low;
-            check(count, i -> Long.compareUnsigned(values[i] - low, span) <= 0, (kernels, out) -> kernels.selectRange(values, size, low, span, out));
+            check(
+                    count,
+                    i -> Long.compareUnsigned(values[i] - low, span) <= 0,
+                    (kernels, out) -> kernels.selectRange(values, size, low, span, out));
             int[] codes = random.ints(count, 0, 32).toArray();
             int[] members = random.ints(4).toArray();
             members[3] &= 0xFFFF;
-            int[] tested = random.ints(count).map(value -> value >> random.nextInt(20, 32)).toArray();
-            check(count, i -> tested[i] >= -5 && tested[i] < 107 && (members[(tested[i] + 5) / 32] >>> (tested[i] + 5) & 1) != 0, (kernels, out) -> kernels.selectMembers(tested, size, -5, members, 112, out, new int[size]));
+            int[] tested =
+                    random.ints(count).map(value -> value >> random.nextInt(20, 32)).toArray();
+            check(
+                    count,
+                    i ->
+                            tested[i] >= -5
+                                    && tested[i] < 107
+                                    && (members[(tested[i] + 5) / 32] >>> (tested[i] + 5) & 1) != 0,
+                    (kernels, out) ->
+                            kernels.selectMembers(
+                                    tested, size, -5, members, 112, out, new int[size]));
             for (Kernels kernels : List.of(plain, vector)) {
-                assertThat(kernels.min(values, count)).isEqualTo(LongStream.of(values).min().orElseThrow());
-                assertThat(kernels.max(values, count)).isEqualTo(LongStream.of(values).max().orElseThrow());
+                assertThat(kernels.min(values, count))
+                        .isEqualTo(LongStream.of(values).min().orElseThrow());
+                assertThat(kernels.max(values, count))
+                        .isEqualTo(LongStream.of(values).max().orElseThrow());
             }
             int wanted = random.nextInt();
-            check(count, i -> (wanted >>> codes[i] & 1) != 0, (kernels, out) -> kernels.selectCodes(codes, size, wanted, out));
+            check(
+                    count,
+                    i -> (wanted >>> codes[i] & 1) != 0,
+                    (kernels, out) -> kernels.selectCodes(codes, size, wanted, out));
         }
     }
 

@@ -1,35 +1,35 @@
 package io.coppice.engine.insert;
 
-import io.coppice.core.vector.Batch;
-import io.coppice.formats.input.Chunk;
-import io.coppice.core.expression.Column;
-import java.util.function.Consumer;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.engine.operator.Executor;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.type.Field;
-import io.coppice.formats.FormatSettings;
-import java.util.function.Function;
-import io.coppice.formats.input.InputFormat;
-import java.io.InputStream;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.coppice.core.expression.Literal;
-import java.util.Map;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.engine.operator.Executor;
 import io.coppice.engine.schedule.MorselReader;
-import io.coppice.formats.input.ParsedRows;
-import io.coppice.sql.plan.Plan;
 import io.coppice.engine.schedule.QueryContext;
-import java.util.function.Supplier;
-import io.coppice.storage.schema.TableDefinition;
-import io.coppice.storage.write.TableWriter;
-import io.coppice.formats.input.TextInput;
-import io.coppice.storage.table.Transaction;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.input.Chunk;
+import io.coppice.formats.input.InputFormat;
+import io.coppice.formats.input.ParsedRows;
+import io.coppice.formats.input.TextInput;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Transaction;
+import io.coppice.storage.write.TableWriter;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
-/// One INSERT. Rows are parsed or computed on all threads, and reach the table in their source's order. They
-/// are staged in the transaction, which the caller commits.
+/// One INSERT. Rows are parsed or computed on all threads, and reach the table in their source's
+/// order. They are staged in the transaction, which the caller commits.
 public final class Insertion {
     private final QueryContext context;
     private final Transaction transaction;
@@ -40,7 +40,12 @@ public final class Insertion {
 
     /// @param listed the columns that the rows give, in order
     /// @param defaults over the table's columns, and of their column's type
-    public Insertion(QueryContext context, Transaction transaction, TableDefinition table, List<Column> listed, Map<Column, Expression> defaults) {
+    public Insertion(
+            QueryContext context,
+            Transaction transaction,
+            TableDefinition table,
+            List<Column> listed,
+            Map<Column, Expression> defaults) {
         this.context = context;
         this.transaction = transaction;
         this.table = table;
@@ -48,8 +53,8 @@ public final class Insertion {
         this.defaults = defaults;
     }
 
-    /// Treats NOT NULL as the standard does: a column that gets NULL, or no value and has no DEFAULT, is an
-    /// error. Otherwise it gets its default, as in ClickHouse.
+    /// Treats NOT NULL as the standard does: a column that gets NULL, or no value and has no
+    /// DEFAULT, is an error. Otherwise it gets its default, as in ClickHouse.
     public Insertion enforcingNotNull(boolean enforced) {
         enforcesNotNull = enforced;
         return this;
@@ -58,37 +63,75 @@ public final class Insertion {
     /// Returns the number of rows.
     public long fromQuery(Plan plan) {
         if (plan.output().size() != listed.size()) {
-            throw new CoppiceException(ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH, "The query gives " + plan.output().size() + " columns, but the insert into " + table.qualifiedName() + " takes " + listed.size());
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "The query gives "
+                            + plan.output().size()
+                            + " columns, but the insert into "
+                            + table.qualifiedName()
+                            + " takes "
+                            + listed.size());
         }
-        Supplier<RowConverter> converters = () -> new RowConverter(plan.output(), listed, !enforcesNotNull, context.functions());
+        Supplier<RowConverter> converters =
+                () ->
+                        new RowConverter(
+                                plan.output(), listed, !enforcesNotNull, context.functions());
         // Types that cannot be converted are refused even if no row comes.
         RowConverter _ = converters.get();
-        return write(writer -> new Executor(context).run(plan, () -> {
-            RowConverter converter = converters.get();
-            RowCompleter completer = newCompleter();
-            return (batch, worker) -> append(converter.convert(batch, worker.scratch()), completer, writer, worker);
-        }));
+        return write(writer ->
+                new Executor(context)
+                        .run(
+                                plan,
+                                () -> {
+                                    RowConverter converter = converters.get();
+                                    RowCompleter completer = newCompleter();
+                                    return (batch, worker) ->
+                                            append(
+                                                    converter.convert(batch, worker.scratch()),
+                                                    completer,
+                                                    writer,
+                                                    worker);
+                                }));
     }
 
     /// Returns the number of rows.
     ///
-    /// @param constants evaluates a constant SQL expression in Values; it is called by one thread at a time
-    public long fromData(InputStream data, String format, FormatSettings settings, Function<String, Literal> constants) {
-        TextInput.Layout layout = new TextInput.Layout(InputFormat.named(format), listed.stream().map(column -> new Field(column.name(), column.type())).toList(), false);
+    /// @param constants evaluates a constant SQL expression in Values; it is called by one thread
+    ///   at a time
+    public long fromData(
+            InputStream data,
+            String format,
+            FormatSettings settings,
+            Function<String, Literal> constants) {
+        TextInput.Layout layout =
+                new TextInput.Layout(
+                        InputFormat.named(format),
+                        listed.stream()
+                                .map(column -> new Field(column.name(), column.type()))
+                                .toList(),
+                        false);
         return write(writer -> {
-            TextInput input = new TextInput(data, "The data", layout, IntStream.range(0, listed.size()).boxed().toList(), enforcesNotNull ? settings.refusingNulls() : settings, sql -> {
-                synchronized (this) {
-                    return constants.apply(sql);
-                }
-            });
-            Supplier<MorselReader<Chunk>> readers = () -> {
-                RowCompleter completer = newCompleter();
-                return (chunk, worker, _) -> {
-                    ParsedRows rows = input.parse(chunk, worker.scratch());
-                    context.countRead(rows.batch().rows(), chunk.size());
-                    append(rows, completer, writer, worker);
-                };
-            };
+            TextInput input =
+                    new TextInput(
+                            data,
+                            "The data",
+                            layout,
+                            IntStream.range(0, listed.size()).boxed().toList(),
+                            enforcesNotNull ? settings.refusingNulls() : settings,
+                            sql -> {
+                                synchronized (this) {
+                                    return constants.apply(sql);
+                                }
+                            });
+            Supplier<MorselReader<Chunk>> readers =
+                    () -> {
+                        RowCompleter completer = newCompleter();
+                        return (chunk, worker, _) -> {
+                            ParsedRows rows = input.parse(chunk, worker.scratch());
+                            context.countRead(rows.batch().rows(), chunk.size());
+                            append(rows, completer, writer, worker);
+                        };
+                    };
             context.run(input::next, readers, () -> (_, _) -> {});
         });
     }
@@ -97,18 +140,29 @@ public final class Insertion {
         return new RowCompleter(table.schema().columns(), listed, defaults);
     }
 
-    private void append(ParsedRows rows, RowCompleter completer, TableWriter writer, Worker worker) {
+    private void append(
+            ParsedRows rows, RowCompleter completer, TableWriter writer, Worker worker) {
         if (rows.batch().rows() == 0) {
             return;
         }
         for (Column column : enforcesNotNull ? table.schema().columns() : List.<Column>of()) {
             int place = listed.indexOf(column);
-            if (!column.type().nullable() && column.type().elements().isEmpty() && !defaults.containsKey(column) && (place < 0 || !rows.omitted().get(place).isEmpty())) {
-                throw new CoppiceException(ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "A row has no value for the column " + column.name() + ", which is NOT NULL and has no DEFAULT");
+            if (!column.type().nullable()
+                    && column.type().elements().isEmpty()
+                    && !defaults.containsKey(column)
+                    && (place < 0 || !rows.omitted().get(place).isEmpty())) {
+                throw new CoppiceException(
+                        ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                        "A row has no value for the column "
+                                + column.name()
+                                + ", which is NOT NULL and has no DEFAULT");
             }
         }
         // Flattening is the costly part of the copy to come, and here it need not wait its turn.
-        Batch whole = completer.complete(rows.batch(), rows.omitted(), worker.scratch()).flat(worker.scratch());
+        Batch whole =
+                completer
+                        .complete(rows.batch(), rows.omitted(), worker.scratch())
+                        .flat(worker.scratch());
         worker.awaitTurn();
         writer.append(whole);
     }
@@ -120,7 +174,12 @@ public final class Insertion {
             return writer.rows();
         } catch (CoppiceException failure) {
             String message = failure.getMessage();
-            throw new CoppiceException(failure.code(), message + (message.endsWith(".") || message.endsWith("?") ? "" : ".") + " Nothing was inserted", failure);
+            throw new CoppiceException(
+                    failure.code(),
+                    message
+                            + (message.endsWith(".") || message.endsWith("?") ? "" : ".")
+                            + " Nothing was inserted",
+                    failure);
         }
     }
 }

@@ -1,22 +1,22 @@
 package io.coppice.engine.insert;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import java.util.BitSet;
-import io.coppice.core.vector.Bits;
-import io.coppice.core.expression.Blend;
-import io.coppice.core.function.Casts;
-import io.coppice.core.expression.Column;
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Blend;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
+import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
-import java.util.List;
-import io.coppice.formats.input.ParsedRows;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.formats.input.ParsedRows;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 
 /// Converts a query's columns to the types of the columns that they go into. One thread uses it.
 final class RowConverter {
@@ -24,15 +24,29 @@ final class RowConverter {
     private final List<Evaluator> casts = new ArrayList<>();
     private final boolean nullAsDefault;
 
-    /// @param nullAsDefault whether a NULL for a column that is not nullable counts as omitted, or is refused
-    RowConverter(List<Column> sources, List<Column> targets, boolean nullAsDefault, FunctionContext functions) {
+    /// @param nullAsDefault whether a NULL for a column that is not nullable counts as omitted, or
+    ///   is refused
+    RowConverter(
+            List<Column> sources,
+            List<Column> targets,
+            boolean nullAsDefault,
+            FunctionContext functions) {
         this.targets = targets;
         this.nullAsDefault = nullAsDefault;
         for (int i = 0; i < targets.size(); i++) {
             Column source = sources.get(i);
             DataType type = targets.get(i).type();
             try {
-                casts.add(new Evaluator(List.of(Casts.assign(source, type.withNullable(type.nullable() || source.type().nullable()), functions)), List.of(source)));
+                casts.add(
+                        new Evaluator(
+                                List.of(
+                                        Casts.assign(
+                                                source,
+                                                type.withNullable(
+                                                        type.nullable()
+                                                                || source.type().nullable()),
+                                                functions)),
+                                List.of(source)));
             } catch (CoppiceException refused) {
                 throw inColumn(i, refused);
             }
@@ -45,17 +59,26 @@ final class RowConverter {
         for (int i = 0; i < targets.size(); i++) {
             Vector value;
             try {
-                value = casts.get(i).evaluate(new Batch(List.of(batch.column(i)), batch.rows()), scratch).column(0);
+                value =
+                        casts.get(i)
+                                .evaluate(
+                                        new Batch(List.of(batch.column(i)), batch.rows()), scratch)
+                                .column(0);
             } catch (CoppiceException refused) {
                 throw inColumn(i, refused);
             }
             DataType type = targets.get(i).type();
             long[] present = type.nullable() ? null : value.validity();
-            long[] nulls = present == null ? new long[0] : Bits.not(present, batch.rows(), Scratch.HEAP);
+            long[] nulls =
+                    present == null ? new long[0] : Bits.not(present, batch.rows(), Scratch.HEAP);
             omitted.add(BitSet.valueOf(nulls));
             if (present != null) {
                 if (!nullAsDefault && !omitted.getLast().isEmpty()) {
-                    throw inColumn(i, new CoppiceException(ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN, "A value is NULL, but the column is NOT NULL"));
+                    throw inColumn(
+                            i,
+                            new CoppiceException(
+                                    ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                                    "A value is NULL, but the column is NOT NULL"));
                 }
                 Blend blend = new Blend(type, batch.rows(), scratch);
                 blend.add(Vectors.defaults(type, batch.rows(), scratch), nulls);
@@ -68,6 +91,9 @@ final class RowConverter {
     }
 
     private CoppiceException inColumn(int column, CoppiceException cause) {
-        return new CoppiceException(cause.code(), "Column " + targets.get(column).name() + ": " + cause.getMessage(), cause);
+        return new CoppiceException(
+                cause.code(),
+                "Column " + targets.get(column).name() + ": " + cause.getMessage(),
+                cause);
     }
 }

@@ -1,19 +1,19 @@
 package io.coppice.engine.operator;
 
-import io.coppice.core.vector.Batch;
-import java.util.Comparator;
-import java.util.concurrent.CopyOnWriteArrayList;
 import io.coppice.core.expression.Expression;
-import io.coppice.storage.scan.Goal;
-import java.util.List;
-import io.coppice.sql.plan.Plan;
+import io.coppice.core.vector.Batch;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.scan.Goal;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 
-/// GROUP BY, DISTINCT, and aggregates over all rows. Each thread fills a table of its own, and so do the
-/// zones that statistics answer; the tables are merged at the end.
+/// GROUP BY, DISTINCT, and aggregates over all rows. Each thread fills a table of its own, and so
+/// do the zones that statistics answer; the tables are merged at the end.
 final class Aggregation {
     private final Plan.Aggregate plan;
     private final QueryContext context;
@@ -25,30 +25,54 @@ final class Aggregation {
     }
 
     void run(Pipeline input, Demand demand, Supplier<Sink> sinks) {
-        List<Expression> hints = plan.keys().isEmpty() ? List.of() : demand.through(Demand.definitions(plan.keys())).hints();
-        Demand.ZoneTotals totals = ZoneAggregator.suits(plan) ? (toTable, facts) -> new Goal.Totals(new ZoneAggregator(plan, newTable(), toTable, facts)) : null;
+        List<Expression> hints =
+                plan.keys().isEmpty()
+                        ? List.of()
+                        : demand.through(Demand.definitions(plan.keys())).hints();
+        Demand.ZoneTotals totals =
+                ZoneAggregator.suits(plan)
+                        ? (toTable, facts) ->
+                                new Goal.Totals(
+                                        new ZoneAggregator(plan, newTable(), toTable, facts))
+                        : null;
         try {
-            input.run(plan.input(), new Demand(hints, Demand.ALL.goal(), totals), () -> new GroupingSink(plan, newTable()));
-            GroupTable merged = tables.stream().max(Comparator.comparingLong(GroupTable::byteSize)).orElseGet(this::newTable);
+            input.run(
+                    plan.input(),
+                    new Demand(hints, Demand.ALL.goal(), totals),
+                    () -> new GroupingSink(plan, newTable()));
+            GroupTable merged =
+                    tables.stream()
+                            .max(Comparator.comparingLong(GroupTable::byteSize))
+                            .orElseGet(this::newTable);
             for (GroupTable table : tables) {
                 if (!table.equals(merged)) {
                     merged.absorb(table, context);
                     tables.remove(table);
                 }
             }
-            context.emit(sinks, (_, worker, sink) -> {
-                for (int from = 0; from < merged.size(); from += Batch.ROWS) {
-                    int first = from;
-                    Sinks.push(() -> merged.results(first, Math.min(Batch.ROWS, merged.size() - first), worker.scratch()), worker, sink);
-                }
-            });
+            context.emit(
+                    sinks,
+                    (_, worker, sink) -> {
+                        for (int from = 0; from < merged.size(); from += Batch.ROWS) {
+                            int first = from;
+                            Sinks.push(
+                                    () ->
+                                            merged.results(
+                                                    first,
+                                                    Math.min(Batch.ROWS, merged.size() - first),
+                                                    worker.scratch()),
+                                    worker,
+                                    sink);
+                        }
+                    });
         } finally {
             tables.forEach(GroupTable::free);
         }
     }
 
     private GroupTable newTable() {
-        GroupTable table = new GroupTable(plan, new Reservation(context.memory(), "The aggregation"));
+        GroupTable table =
+                new GroupTable(plan, new Reservation(context.memory(), "The aggregation"));
         tables.add(table);
         return table;
     }

@@ -1,20 +1,22 @@
 package io.coppice.engine.operator;
 
-import java.util.ArrayList;
-import io.coppice.sql.plan.Assignment;
-import java.util.stream.Collectors;
-import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Expression;
-import io.coppice.storage.scan.Facts;
-import io.coppice.storage.scan.Goal;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import java.util.function.UnaryOperator;
 import static java.util.Objects.requireNonNull;
 
-/// What the operators above know at run time about the rows that they need. A source may ignore all of it.
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.storage.scan.Facts;
+import io.coppice.storage.scan.Goal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// What the operators above know at run time about the rows that they need. A source may ignore all
+/// of it.
 ///
 /// @param hints rows that fail one of these would be dropped anyway; none can throw
 /// @param goal what the rows are for; its keys are over the plan's columns
@@ -58,14 +60,21 @@ public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals tot
             }
             keys.add(below);
         }
-        return new Demand(restated, keys.isEmpty() ? ALL.goal : new Goal.FirstRows(keys, first.orders(), first.threshold()), null);
+        return new Demand(
+                restated,
+                keys.isEmpty()
+                        ? ALL.goal
+                        : new Goal.FirstRows(keys, first.orders(), first.threshold()),
+                null);
     }
 
     static Map<Column, Expression> definitions(List<Assignment> assignments) {
-        return assignments.stream().collect(Collectors.toMap(Assignment::target, Assignment::value));
+        return assignments.stream()
+                .collect(Collectors.toMap(Assignment::target, Assignment::value));
     }
 
-    private static @Nullable Expression restate(Expression expression, Map<Column, ? extends Expression> definitions) {
+    private static @Nullable Expression restate(
+            Expression expression, Map<Column, ? extends Expression> definitions) {
         if (!definitions.keySet().containsAll(expression.columns())) {
             return null;
         }

@@ -1,24 +1,25 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.Assignment;
+import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import io.coppice.core.expression.Column;
-import java.util.function.Consumer;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Reservation;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.Goal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import io.coppice.sql.plan.Plan;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.schedule.Reservation;
-import io.coppice.engine.schedule.Sink;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /// Runs a plan.
 ///
-/// An operator that streams, such as a filter, wraps the sinks of the one above. One that must see all its
-/// input first, such as a sort, runs that input to the end and then becomes a source itself.
+/// An operator that streams, such as a filter, wraps the sinks of the one above. One that must see
+/// all its input first, such as a sort, runs that input to the end and then becomes a source
+/// itself.
 public final class Executor {
     private final QueryContext context;
 
@@ -26,24 +27,33 @@ public final class Executor {
         this.context = context;
     }
 
-    /// Hands the plan's rows to `consumer` in order, one batch at a time, on any of the query's threads.
-    /// While it blocks, the query waits.
+    /// Hands the plan's rows to `consumer` in order, one batch at a time, on any of the query's
+    /// threads. While it blocks, the query waits.
     public void stream(Plan plan, Consumer<Batch> consumer) {
-        run(plan, Demand.ALL, () -> (batch, worker) -> {
-            worker.awaitTurn();
-            consumer.accept(batch);
-        });
+        run(
+                plan,
+                Demand.ALL,
+                () ->
+                        (batch, worker) -> {
+                            worker.awaitTurn();
+                            consumer.accept(batch);
+                        });
     }
 
-    /// All the plan's rows, flat and on the heap. They count against the query's memory until it ends.
+    /// All the plan's rows, flat and on the heap. They count against the query's memory until it
+    /// ends.
     public Batch collect(Plan plan) {
         BatchBuilder rows = new BatchBuilder(plan.output().stream().map(Column::type).toList(), 0);
         Reservation memory = new Reservation(context.memory(), "The result of a subquery");
-        run(plan, Demand.ALL, () -> (batch, worker) -> {
-            worker.awaitTurn();
-            rows.append(batch, worker.scratch());
-            memory.update(rows.byteSize());
-        });
+        run(
+                plan,
+                Demand.ALL,
+                () ->
+                        (batch, worker) -> {
+                            worker.awaitTurn();
+                            rows.append(batch, worker.scratch());
+                            memory.update(rows.byteSize());
+                        });
         return rows.build();
     }
 
@@ -55,21 +65,41 @@ public final class Executor {
     private void run(Plan plan, Demand demand, Supplier<Sink> sinks) {
         switch (plan) {
             case Plan.Scan scan -> ((Source) scan.table()).scan(scan, demand, context, sinks);
-            case Plan.OneRow _ -> context.emit(sinks, (_, worker, sink) -> {
-                context.countRead(1, 1);
-                sink.accept(new Batch(List.of(), 1), worker);
-            });
-            case Plan.Filter filter -> run(filter.input(), demand, () -> Sinks.filter(filter.conjuncts(), filter.input().output(), sinks.get()));
-            case Plan.Project project -> run(
-                    project.input(),
-                    demand.through(Demand.definitions(project.assignments())),
-                    () -> Sinks.project(Assignment.values(project.assignments()), project.input().output(), sinks.get()));
-            case Plan.Aggregate aggregate -> new Aggregation(aggregate, context).run(this::run, demand, sinks);
+            case Plan.OneRow _ ->
+                    context.emit(
+                            sinks,
+                            (_, worker, sink) -> {
+                                context.countRead(1, 1);
+                                sink.accept(new Batch(List.of(), 1), worker);
+                            });
+            case Plan.Filter filter ->
+                    run(
+                            filter.input(),
+                            demand,
+                            () ->
+                                    Sinks.filter(
+                                            filter.conjuncts(),
+                                            filter.input().output(),
+                                            sinks.get()));
+            case Plan.Project project ->
+                    run(
+                            project.input(),
+                            demand.through(Demand.definitions(project.assignments())),
+                            () ->
+                                    Sinks.project(
+                                            Assignment.values(project.assignments()),
+                                            project.input().output(),
+                                            sinks.get()));
+            case Plan.Aggregate aggregate ->
+                    new Aggregation(aggregate, context).run(this::run, demand, sinks);
             case Plan.Join join -> new HashJoin(join, context).run(this::run, demand, sinks);
-            case Plan.Sort sort when TopRows.suits(sort) -> new TopRows(sort, context).run(this::run, sinks);
+            case Plan.Sort sort when TopRows.suits(sort) ->
+                    new TopRows(sort, context).run(this::run, sinks);
             case Plan.Sort sort -> FullSort.run(sort, context, this::run, demand, sinks);
             case Plan.Limit limit -> new LimitRows(limit).run(this::run, sinks);
-            case Plan.Union union -> union.inputs().forEach(input -> run(input, forBranch(demand, union, input), sinks));
+            case Plan.Union union ->
+                    union.inputs()
+                            .forEach(input -> run(input, forBranch(demand, union, input), sinks));
         }
     }
 
@@ -83,9 +113,15 @@ public final class Executor {
             return below;
         }
         // The threshold's position may be another branch's, so here it must settle no tie.
-        return below.withGoal(new Goal.FirstRows(first.keys(), first.orders(), () -> {
-            Goal.Threshold threshold = first.threshold().get();
-            return threshold == null ? null : new Goal.Threshold(threshold.keys(), Long.MAX_VALUE);
-        }));
+        return below.withGoal(
+                new Goal.FirstRows(
+                        first.keys(),
+                        first.orders(),
+                        () -> {
+                            Goal.Threshold threshold = first.threshold().get();
+                            return threshold == null
+                                    ? null
+                                    : new Goal.Threshold(threshold.keys(), Long.MAX_VALUE);
+                        }));
     }
 }

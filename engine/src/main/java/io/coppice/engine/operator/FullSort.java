@@ -1,9 +1,9 @@
 package io.coppice.engine.operator;
 
-import io.coppice.storage.spill.ExternalSort;
-import io.coppice.sql.plan.Plan;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.spill.ExternalSort;
 import java.util.function.Supplier;
 
 /// ORDER BY without a small limit. Rows that tie keep their source's order.
@@ -12,16 +12,38 @@ final class FullSort {
 
     private FullSort() {}
 
-    static void run(Plan.Sort plan, QueryContext context, Pipeline input, Demand demand, Supplier<Sink> sinks) {
+    static void run(
+            Plan.Sort plan,
+            QueryContext context,
+            Pipeline input,
+            Demand demand,
+            Supplier<Sink> sinks) {
         SortLayout layout = SortLayout.of(plan);
-        long runBytes = context.options().externalSortBytes() == 0 ? DEFAULT_RUN_BYTES : context.options().externalSortBytes();
-        try (ExternalSort sort = new ExternalSort(context.store(), layout.orders(), layout.types(), context.memory(), runBytes)) {
-            Sink adding = (batch, worker) -> {
-                worker.awaitTurn();
-                sort.add(batch);
-            };
-            input.run(plan.input(), demand.withGoal(Demand.ALL.goal()), () -> Sinks.project(layout.columns(), plan.input().output(), adding));
-            context.emit(sinks, (_, worker, sink) -> sort.finish(batch -> Sinks.push(() -> layout.output(batch), worker, sink)));
+        long runBytes =
+                context.options().externalSortBytes() == 0
+                        ? DEFAULT_RUN_BYTES
+                        : context.options().externalSortBytes();
+        try (ExternalSort sort =
+                new ExternalSort(
+                        context.store(),
+                        layout.orders(),
+                        layout.types(),
+                        context.memory(),
+                        runBytes)) {
+            Sink adding =
+                    (batch, worker) -> {
+                        worker.awaitTurn();
+                        sort.add(batch);
+                    };
+            input.run(
+                    plan.input(),
+                    demand.withGoal(Demand.ALL.goal()),
+                    () -> Sinks.project(layout.columns(), plan.input().output(), adding));
+            context.emit(
+                    sinks,
+                    (_, worker, sink) ->
+                            sort.finish(
+                                    batch -> Sinks.push(() -> layout.output(batch), worker, sink)));
         }
     }
 }

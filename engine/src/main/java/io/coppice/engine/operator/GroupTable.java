@@ -1,15 +1,15 @@
 package io.coppice.engine.operator;
 
 import io.coppice.core.aggregate.Accumulator;
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
 import io.coppice.core.hash.KeyTable;
-import java.util.List;
-import io.coppice.sql.plan.Plan;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.schedule.Reservation;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Reservation;
+import io.coppice.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
 
 /// One thread's groups and their aggregate states.
 final class GroupTable {
@@ -45,7 +45,12 @@ final class GroupTable {
 
     /// The group of the keys' first row.
     int groupOf(List<Vector> key, Scratch scratch) {
-        return key.isEmpty() ? 0 : groupsOf(new Batch(key, key.getFirst().size()).slice(0, 1, scratch).columns(), 1, scratch)[0];
+        return key.isEmpty()
+                ? 0
+                : groupsOf(
+                        new Batch(key, key.getFirst().size()).slice(0, 1, scratch).columns(),
+                        1,
+                        scratch)[0];
     }
 
     int[] groupsOf(List<Vector> key, int rows, Scratch scratch) {
@@ -73,7 +78,12 @@ final class GroupTable {
         for (int from = 0; !plan.keys().isEmpty() && from < targets.length; from += Batch.ROWS) {
             context.checkAlive();
             int count = Math.min(Batch.ROWS, targets.length - from);
-            System.arraycopy(groupsOf(other.keys.keys(from, count, scratch), count, scratch), 0, targets, from, count);
+            System.arraycopy(
+                    groupsOf(other.keys.keys(from, count, scratch), count, scratch),
+                    0,
+                    targets,
+                    from,
+                    count);
             scratch.release(0);
             account();
         }

@@ -1,22 +1,22 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.AggregateCall;
-import java.util.ArrayList;
-import io.coppice.sql.plan.Assignment;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.expression.Evaluator;
-import io.coppice.core.expression.Expression;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.coppice.sql.plan.Plan;
 import io.coppice.core.vector.Scratch;
-import io.coppice.engine.schedule.Sink;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.sql.plan.AggregateCall;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Adds batches to one thread's [GroupTable].
 final class GroupingSink implements Sink {
@@ -31,7 +31,10 @@ final class GroupingSink implements Sink {
         this.table = table;
         List<Expression> expressions = new ArrayList<>(Assignment.values(plan.keys()));
         for (AggregateCall call : plan.calls()) {
-            places.add(IntStream.range(expressions.size(), expressions.size() + call.inputs().size()).boxed().toList());
+            places.add(
+                    IntStream.range(expressions.size(), expressions.size() + call.inputs().size())
+                            .boxed()
+                            .toList());
             expressions.addAll(call.inputs());
         }
         inputs = new Evaluator(expressions, plan.input().output());
@@ -55,11 +58,15 @@ final class GroupingSink implements Sink {
     }
 
     /// @param groups each row's group, or `null` if all rows belong to `group`
-    private void add(int number, Batch evaluated, int @Nullable [] groups, int group, Scratch scratch) {
+    private void add(
+            int number, Batch evaluated, int @Nullable [] groups, int group, Scratch scratch) {
         AggregateCall call = plan.calls().get(number);
         int rows = evaluated.rows();
         Vector[] arguments = new Vector[call.arguments().size()];
-        long[] counted = call.condition() == null ? null : Vectors.trueRows(evaluated.column(places.get(number).getLast()), scratch);
+        long[] counted =
+                call.condition() == null
+                        ? null
+                        : Vectors.trueRows(evaluated.column(places.get(number).getLast()), scratch);
         for (int i = 0; i < arguments.length; i++) {
             arguments[i] = evaluated.column(places.get(number).get(i));
             counted = Bits.both(counted, arguments[i].validity(), rows, scratch);

@@ -1,29 +1,29 @@
 package io.coppice.engine.operator;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.coppice.sql.plan.Assignment;
-import io.coppice.core.vector.Batch;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import java.util.function.Function;
 import io.coppice.core.function.InLists;
-import java.util.stream.IntStream;
 import io.coppice.core.type.Lane;
-import java.util.List;
-import io.coppice.sql.plan.Plan;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.schedule.Sink;
-import java.util.function.Supplier;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /// Joins by building an index on the right side, and streaming the left side past it.
 ///
-/// Where a left row needs a match, the right side's keys go down to the left side's scans as an IN list.
-/// There they skip zones and drop rows before any other column is read.
+/// Where a left row needs a match, the right side's keys go down to the left side's scans as an IN
+/// list. There they skip zones and drop rows before any other column is read.
 final class HashJoin {
     private static final int MOST_HINTED_KEYS = 1 << 20;
 
@@ -37,8 +37,12 @@ final class HashJoin {
 
     void run(Pipeline input, Demand demand, Supplier<Sink> sinks) {
         try (Reservation memory = new Reservation(context.memory(), "The right side of the join")) {
-            // Dropping rows from a side whose place would be filled with defaults could make new rows.
-            Demand onRight = plan.kind().keepsLeft() ? Demand.ALL : passedDown(demand, plan.right()).withGoal(Demand.ALL.goal());
+            // Dropping rows from a side whose place would be filled with defaults could make new
+            // rows.
+            Demand onRight =
+                    plan.kind().keepsLeft()
+                            ? Demand.ALL
+                            : passedDown(demand, plan.right()).withGoal(Demand.ALL.goal());
             BuildSide build = BuildSide.collect(plan, input, onRight, memory);
             if (build.index().isEmpty() && !plan.kind().keepsLeft() && !plan.kind().keepsRight()) {
                 return;
@@ -51,16 +55,23 @@ final class HashJoin {
             boolean[] matched = new boolean[plan.kind().keepsRight() ? build.values().rows() : 0];
             input.run(plan.left(), onLeft, () -> new ProbeSink(plan, build, matched, sinks.get()));
             if (plan.kind().keepsRight()) {
-                context.emit(sinks, (_, worker, sink) -> pushUnmatched(build, matched, worker, sink));
+                context.emit(
+                        sinks, (_, worker, sink) -> pushUnmatched(build, matched, worker, sink));
             }
         }
     }
 
     private Demand passedDown(Demand demand, Plan side) {
         List<Column> available = side.output();
-        return demand.through(Demand.definitions(plan.outputs().stream()
-                .filter(output -> available.contains((Column) output.value()) && output.target().type().equals(output.value().type()))
-                .toList()));
+        return demand.through(
+                Demand.definitions(
+                        plan.outputs().stream()
+                                .filter(output ->
+                                        available.contains((Column) output.value())
+                                                && output.target()
+                                                        .type()
+                                                        .equals(output.value().type()))
+                                .toList()));
     }
 
     private List<Expression> keyHints(JoinIndex index) {
@@ -69,20 +80,39 @@ final class HashJoin {
             Expression key = plan.leftKeys().get(i);
             Lane lane = key.type().lane();
             if (!key.mayThrow() && key.deterministic() && lane != Lane.LIST && lane != Lane.TUPLE) {
-                hints.add(InLists.of(key, key.type().bare(), index.distinctKeys(i), context.functions()));
+                hints.add(
+                        InLists.of(
+                                key,
+                                key.type().bare(),
+                                index.distinctKeys(i),
+                                context.functions()));
             }
         }
         return hints;
     }
 
     private void pushUnmatched(BuildSide build, boolean[] matched, Worker worker, Sink sink) {
-        int[] unmatched = IntStream.range(0, build.missingRow()).filter(row -> !matched[row]).toArray();
+        int[] unmatched =
+                IntStream.range(0, build.missingRow()).filter(row -> !matched[row]).toArray();
         for (int from = 0; from < unmatched.length; from += Batch.ROWS) {
-            int[] rows = Arrays.copyOfRange(unmatched, from, Math.min(unmatched.length, from + Batch.ROWS));
-            Function<Assignment, Vector> column = output -> build.columns().contains((Column) output.value())
-                    ? build.gather((Column) output.value(), output.target().type(), rows, rows.length, worker.scratch())
-                    : Vectors.defaults(output.target().type(), rows.length, worker.scratch());
-            Sinks.push(() -> new Batch(plan.outputs().stream().map(column).toList(), rows.length), worker, sink);
+            int[] rows =
+                    Arrays.copyOfRange(
+                            unmatched, from, Math.min(unmatched.length, from + Batch.ROWS));
+            Function<Assignment, Vector> column =
+                    output ->
+                            build.columns().contains((Column) output.value())
+                                    ? build.gather(
+                                            (Column) output.value(),
+                                            output.target().type(),
+                                            rows,
+                                            rows.length,
+                                            worker.scratch())
+                                    : Vectors.defaults(
+                                            output.target().type(), rows.length, worker.scratch());
+            Sinks.push(
+                    () -> new Batch(plan.outputs().stream().map(column).toList(), rows.length),
+                    worker,
+                    sink);
         }
     }
 }

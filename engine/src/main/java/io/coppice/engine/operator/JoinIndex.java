@@ -1,21 +1,21 @@
 package io.coppice.engine.operator;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.coppice.core.hash.KeyTable;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Extremes;
-import io.coppice.core.hash.KeyTable;
-import io.coppice.core.type.Lane;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Finds the rows of a join's build side by key. Once built, many threads probe it.
 final class JoinIndex {
@@ -28,7 +28,8 @@ final class JoinIndex {
     // The rows with key k are rows[starts[k] .. starts[k + 1]).
     private final int[] starts;
     private final int[] rows;
-    // For one integer key in a narrow range: its number by its distance from the least, and then NO_KEY.
+    // For one integer key in a narrow range: its number by its distance from the least, and then
+    // NO_KEY.
     private int @Nullable [] dense;
     private long least;
 
@@ -45,7 +46,11 @@ final class JoinIndex {
         int[] numbers = new int[built.rows()];
         Scratch scratch = new Scratch();
         for (int from = 0; width > 0 && from < built.rows(); from += Batch.ROWS) {
-            number(built.slice(from, Math.min(Batch.ROWS, built.rows() - from), scratch), numbers, from, scratch);
+            number(
+                    built.slice(from, Math.min(Batch.ROWS, built.rows() - from), scratch),
+                    numbers,
+                    from,
+                    scratch);
             scratch.release(0);
         }
         starts = new int[keyCount() + 2];
@@ -79,21 +84,29 @@ final class JoinIndex {
         }
     }
 
-    /// The keys such that equal ones have equal bits. Rows with a NULL or a NaN, which equal nothing, are
-    /// cleared from `matchable`.
+    /// The keys such that equal ones have equal bits. Rows with a NULL or a NaN, which equal
+    /// nothing, are cleared from `matchable`.
     private static Batch comparable(Batch batch, long[] matchable, Scratch scratch) {
         List<Vector> columns = new ArrayList<>();
         for (Vector key : batch.columns()) {
             if (key.validity() != null) {
                 Bits.and(matchable, key.validity(), batch.rows());
             }
-            Vector values = key instanceof DictionaryVector coded ? coded.dictionary() : key instanceof ConstantVector constant ? constant.value() : key;
-            columns.add(values instanceof DoubleVector ? comparableFloats(key.doubles(scratch), batch.rows(), matchable, scratch) : key.withValidity(null, scratch));
+            Vector values =
+                    key instanceof DictionaryVector coded
+                            ? coded.dictionary()
+                            : key instanceof ConstantVector constant ? constant.value() : key;
+            columns.add(
+                    values instanceof DoubleVector
+                            ? comparableFloats(
+                                    key.doubles(scratch), batch.rows(), matchable, scratch)
+                            : key.withValidity(null, scratch));
         }
         return new Batch(columns, batch.rows());
     }
 
-    private static Vector comparableFloats(double[] values, int count, long[] matchable, Scratch scratch) {
+    private static Vector comparableFloats(
+            double[] values, int count, long[] matchable, Scratch scratch) {
         double[] unsignedZeros = scratch.doubles(count);
         for (int i = 0; i < count; i++) {
             unsignedZeros[i] = values[i] + 0.0;
@@ -107,7 +120,13 @@ final class JoinIndex {
     private void indexDensely(long[] values) {
         least = Extremes.min(values, keyCount());
         long span = Extremes.max(values, keyCount()) - least;
-        if (span >= 0 && span < Math.min(1 << 30, Math.max(Math.min(ALWAYS_DENSE_SPAN, 4096L * keyCount()), 8L * keyCount()))) {
+        if (span >= 0
+                && span
+                        < Math.min(
+                                1 << 30,
+                                Math.max(
+                                        Math.min(ALWAYS_DENSE_SPAN, 4096L * keyCount()),
+                                        8L * keyCount()))) {
             int[] cells = new int[(int) span + 2];
             Arrays.fill(cells, NO_KEY);
             for (int key = 0; key < keyCount(); key++) {
@@ -144,7 +163,8 @@ final class JoinIndex {
     }
 
     long byteSize() {
-        return keys.byteSize() + 4L * (starts.length + rows.length + (dense == null ? 0 : dense.length));
+        return keys.byteSize()
+                + 4L * (starts.length + rows.length + (dense == null ? 0 : dense.length));
     }
 
     Prober newProber() {
@@ -163,7 +183,11 @@ final class JoinIndex {
                 probeDensely(dense, comparable.column(0).longs(scratch), count, numbers);
             }
             int[] unmatchable = scratch.ints(count);
-            for (int i = Bits.positions(Bits.not(matchable, count, scratch), count, unmatchable) - 1; i >= 0; i--) {
+            for (int i =
+                            Bits.positions(Bits.not(matchable, count, scratch), count, unmatchable)
+                                    - 1;
+                    i >= 0;
+                    i--) {
                 numbers[unmatchable[i]] = NO_KEY;
             }
             return numbers;

@@ -1,11 +1,12 @@
 package io.coppice.engine.operator;
 
-import io.coppice.storage.scan.Goal;
-import io.coppice.sql.plan.Plan;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.scan.Goal;
 import java.util.function.Supplier;
 
-/// LIMIT and OFFSET. It takes rows in its source's order, and stops the pipeline when it has enough.
+/// LIMIT and OFFSET. It takes rows in its source's order, and stops the pipeline when it has
+/// enough.
 final class LimitRows {
     private final Plan.Limit plan;
     private long seen;

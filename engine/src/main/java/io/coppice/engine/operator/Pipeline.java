@@ -1,7 +1,7 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.Plan;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Plan;
 import java.util.function.Supplier;
 
 /// An operator's input, ready to run.

@@ -1,22 +1,22 @@
 package io.coppice.engine.operator;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.coppice.sql.plan.Assignment;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.Bits;
 import io.coppice.core.expression.Column;
-import io.coppice.core.type.DataType;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.coppice.sql.plan.Plan;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Scratch;
-import io.coppice.engine.schedule.Sink;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Pairs one thread's left rows with their matches on the build side.
 final class ProbeSink implements Sink {
@@ -51,9 +51,11 @@ final class ProbeSink implements Sink {
     public void accept(Batch batch, Worker worker) {
         Scratch scratch = worker.scratch();
         int[] numbers = prober.probe(keys.evaluate(batch, scratch), scratch);
-        // Without a residual, a row's lack of a match is known at once, and it keeps its place in the order.
+        // Without a residual, a row's lack of a match is known at once, and it keeps its place in
+        // the order.
         boolean padsInPlace = plan.kind().keepsLeft() && residual == null;
-        long[] matchedLeft = plan.kind().keepsLeft() && !padsInPlace ? scratch.clearBits(batch.rows()) : null;
+        long[] matchedLeft =
+                plan.kind().keepsLeft() && !padsInPlace ? scratch.clearBits(batch.rows()) : null;
         if (build.index().isUnique() && !padsInPlace) {
             push(pairUnique(batch, numbers, scratch), matchedLeft, worker);
         } else {
@@ -61,10 +63,15 @@ final class ProbeSink implements Sink {
         }
         if (matchedLeft != null) {
             int[] leftRows = scratch.ints(batch.rows());
-            int count = Bits.positions(Bits.not(matchedLeft, batch.rows(), scratch), batch.rows(), leftRows);
+            int count =
+                    Bits.positions(
+                            Bits.not(matchedLeft, batch.rows(), scratch), batch.rows(), leftRows);
             int[] rightRows = scratch.ints(count);
             Arrays.fill(rightRows, 0, count, build.missingRow());
-            Sinks.push(() -> output(new Pairs(batch, leftRows, rightRows, count), scratch), worker, next);
+            Sinks.push(
+                    () -> output(new Pairs(batch, leftRows, rightRows, count), scratch),
+                    worker,
+                    next);
         }
     }
 
@@ -76,10 +83,19 @@ final class ProbeSink implements Sink {
             numbers[count] = numbers[i];
             count += ~numbers[i] >>> 31;
         }
-        return new Pairs(batch, leftRows, GroupingSink.pick(build.index().rows(), numbers, count, scratch), count);
+        return new Pairs(
+                batch,
+                leftRows,
+                GroupingSink.pick(build.index().rows(), numbers, count, scratch),
+                count);
     }
 
-    private void pairAll(Batch batch, int[] numbers, boolean pads, long @Nullable [] matchedLeft, Worker worker) {
+    private void pairAll(
+            Batch batch,
+            int[] numbers,
+            boolean pads,
+            long @Nullable [] matchedLeft,
+            Worker worker) {
         int[] starts = build.index().starts();
         int[] rows = build.index().rows();
         int[] leftRows = worker.scratch().ints(Batch.ROWS + 1);
@@ -101,27 +117,37 @@ final class ProbeSink implements Sink {
     }
 
     private void push(Pairs candidates, long @Nullable [] matchedLeft, Worker worker) {
-        Sinks.push(() -> {
-            Pairs pairs = passing(candidates, worker.scratch());
-            for (int i = 0; matchedLeft != null && i < pairs.count; i++) {
-                Bits.set(matchedLeft, pairs.leftRows[i]);
-            }
-            for (int i = 0; matchedRight.length > 0 && i < pairs.count; i++) {
-                matchedRight[pairs.rightRows[i]] = true;
-            }
-            return output(pairs, worker.scratch());
-        }, worker, next);
+        Sinks.push(
+                () -> {
+                    Pairs pairs = passing(candidates, worker.scratch());
+                    for (int i = 0; matchedLeft != null && i < pairs.count; i++) {
+                        Bits.set(matchedLeft, pairs.leftRows[i]);
+                    }
+                    for (int i = 0; matchedRight.length > 0 && i < pairs.count; i++) {
+                        matchedRight[pairs.rightRows[i]] = true;
+                    }
+                    return output(pairs, worker.scratch());
+                },
+                worker,
+                next);
     }
 
     private Pairs passing(Pairs pairs, Scratch scratch) {
         if (residual == null || pairs.count == 0) {
             return pairs;
         }
-        List<Vector> inputs = residualColumns.stream().map(column -> column(column, column.type(), pairs, scratch)).toList();
+        List<Vector> inputs =
+                residualColumns.stream()
+                        .map(column -> column(column, column.type(), pairs, scratch))
+                        .toList();
         Vector verdicts = residual.evaluate(new Batch(inputs, pairs.count), scratch).column(0);
         int[] kept = scratch.ints(pairs.count);
         int count = Bits.positions(Vectors.trueRows(verdicts, scratch), pairs.count, kept);
-        return new Pairs(pairs.left, GroupingSink.pick(pairs.leftRows, kept, count, scratch), GroupingSink.pick(pairs.rightRows, kept, count, scratch), count);
+        return new Pairs(
+                pairs.left,
+                GroupingSink.pick(pairs.leftRows, kept, count, scratch),
+                GroupingSink.pick(pairs.rightRows, kept, count, scratch),
+                count);
     }
 
     private Batch output(Pairs pairs, Scratch scratch) {
@@ -139,6 +165,8 @@ final class ProbeSink implements Sink {
         }
         // Rising row numbers without repeats that are as many as the rows are the rows themselves.
         boolean whole = build.index().isUnique() && pairs.count == pairs.left.rows();
-        return whole ? pairs.left.column(place) : pairs.left.column(place).gather(pairs.leftRows, pairs.count, scratch);
+        return whole
+                ? pairs.left.column(place)
+                : pairs.left.column(place).gather(pairs.leftRows, pairs.count, scratch);
     }
 }

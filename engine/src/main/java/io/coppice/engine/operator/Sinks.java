@@ -1,31 +1,40 @@
 package io.coppice.engine.operator;
 
-import io.coppice.core.vector.Batch;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
-import java.util.List;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
-import io.coppice.engine.schedule.Sink;
-import java.util.function.Supplier;
 import io.coppice.core.vector.Vectors;
+import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import java.util.List;
+import java.util.function.Supplier;
 
 /// The operators that handle each batch by itself.
 public final class Sinks {
     private Sinks() {}
 
-    /// Passes on the rows for which all conjuncts are true. Each sees only the rows that passed those before.
+    /// Passes on the rows for which all conjuncts are true. Each sees only the rows that passed
+    /// those before.
     public static Sink filter(List<Expression> conjuncts, List<Column> layout, Sink next) {
         if (conjuncts.isEmpty()) {
             return next;
         }
-        List<Evaluator> evaluators = conjuncts.stream().map(conjunct -> new Evaluator(List.of(conjunct), layout)).toList();
+        List<Evaluator> evaluators =
+                conjuncts.stream()
+                        .map(conjunct -> new Evaluator(List.of(conjunct), layout))
+                        .toList();
         return (batch, worker) -> {
             Scratch scratch = worker.scratch();
             Batch rows = batch;
             for (int i = 0; i < evaluators.size() && rows.rows() > 0; i++) {
-                rows = rows.filter(Vectors.trueRows(evaluators.get(i).evaluate(rows, scratch).column(0), scratch), scratch);
+                rows =
+                        rows.filter(
+                                Vectors.trueRows(
+                                        evaluators.get(i).evaluate(rows, scratch).column(0),
+                                        scratch),
+                                scratch);
             }
             if (rows.rows() > 0) {
                 next.accept(rows, worker);
@@ -33,7 +42,8 @@ public final class Sinks {
         };
     }
 
-    public static Sink project(List<? extends Expression> expressions, List<Column> layout, Sink next) {
+    public static Sink project(
+            List<? extends Expression> expressions, List<Column> layout, Sink next) {
         if (expressions.equals(layout)) {
             return next;
         }
@@ -56,7 +66,14 @@ public final class Sinks {
     public static void pushAll(Batch rows, Worker worker, Sink sink) {
         for (int from = 0; from < rows.rows(); from += Batch.ROWS) {
             int first = from;
-            push(() -> rows.slice(first, Math.min(Batch.ROWS, rows.rows() - first), worker.scratch()), worker, sink);
+            push(
+                    () ->
+                            rows.slice(
+                                    first,
+                                    Math.min(Batch.ROWS, rows.rows() - first),
+                                    worker.scratch()),
+                    worker,
+                    sink);
         }
     }
 }

@@ -1,22 +1,33 @@
 package io.coppice.engine.operator;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import java.util.stream.Collectors;
-import io.coppice.core.type.DataType;
 import io.coppice.core.expression.Expression;
-import java.util.List;
+import io.coppice.core.sort.SortOrder;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.SortKey;
-import io.coppice.core.sort.SortOrder;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
 
-/// The columns that a sort holds: its keys, and then the output columns that are not keys themselves.
+/// The columns that a sort holds: its keys, and then the output columns that are not keys
+/// themselves.
 record SortLayout(List<SortOrder> orders, List<Expression> columns, List<Integer> outputPlaces) {
     static SortLayout of(Plan.Sort sort) {
-        List<Expression> columns = sort.keys().stream().map(SortKey::value).collect(Collectors.toCollection(ArrayList::new));
-        sort.output().stream().filter(column -> !columns.contains(column)).toList().forEach(columns::add);
+        List<Expression> columns =
+                sort.keys().stream()
+                        .map(SortKey::value)
+                        .collect(Collectors.toCollection(ArrayList::new));
+        sort.output().stream()
+                .filter(column -> !columns.contains(column))
+                .toList()
+                .forEach(columns::add);
         return new SortLayout(
-                sort.keys().stream().map(key -> new SortOrder(key.value().type(), key.descending(), key.nullsFirst())).toList(),
+                sort.keys().stream()
+                        .map(key ->
+                                new SortOrder(
+                                        key.value().type(), key.descending(), key.nullsFirst()))
+                        .toList(),
                 columns,
                 sort.output().stream().map(columns::indexOf).toList());
     }

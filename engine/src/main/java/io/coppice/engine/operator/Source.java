@@ -1,10 +1,10 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.Plan;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
-import java.util.function.Supplier;
+import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
+import java.util.function.Supplier;
 
 /// A table that can be read.
 public interface Source extends Table {

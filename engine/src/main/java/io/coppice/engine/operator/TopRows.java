@@ -1,32 +1,33 @@
 package io.coppice.engine.operator;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
-import java.util.Collections;
-import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.type.DataType;
-import io.coppice.storage.scan.Goal;
 import io.coppice.core.simd.Kernels;
-import java.util.List;
-import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
-import io.coppice.sql.plan.Plan;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.schedule.Reservation;
-import io.coppice.core.vector.Scratch;
-import io.coppice.engine.schedule.Sink;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Reservation;
+import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.scan.Goal;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/// ORDER BY with a small LIMIT: keeps the best rows so far, and tells the scan what a row must beat.
+/// ORDER BY with a small LIMIT: keeps the best rows so far, and tells the scan what a row must
+/// beat.
 ///
-/// Ties go to the row that comes first in its source, so the answer does not depend on the order in which
-/// granules are visited.
+/// Ties go to the row that comes first in its source, so the answer does not depend on the order in
+/// which granules are visited.
 final class TopRows {
     private static final int MAX_LIMIT = 1 << 17;
 
@@ -35,7 +36,8 @@ final class TopRows {
     private final SortLayout layout;
     private final int keyCount;
     private final int limit;
-    // Held rows end in two more columns, the run and the position of their morsel, which break ties.
+    // Held rows end in two more columns, the run and the position of their morsel, which break
+    // ties.
     private final List<DataType> types;
     private final List<SortOrder> orders;
     private BatchBuilder held;
@@ -47,8 +49,15 @@ final class TopRows {
         layout = SortLayout.of(plan);
         keyCount = plan.keys().size();
         limit = (int) plan.limit();
-        types = Stream.concat(layout.types().stream(), Stream.of(DataType.INT64, DataType.INT64)).toList();
-        orders = Stream.concat(layout.orders().stream(), Collections.nCopies(2, SortOrder.ascending(DataType.INT64)).stream()).toList();
+        types =
+                Stream.concat(layout.types().stream(), Stream.of(DataType.INT64, DataType.INT64))
+                        .toList();
+        orders =
+                Stream.concat(
+                                layout.orders().stream(),
+                                Collections.nCopies(2, SortOrder.ascending(DataType.INT64))
+                                        .stream())
+                        .toList();
         held = new BatchBuilder(types, 0);
     }
 
@@ -57,22 +66,42 @@ final class TopRows {
     }
 
     void run(Pipeline input, Supplier<Sink> sinks) {
-        Goal goal = new Goal.FirstRows(layout.columns().subList(0, keyCount), layout.orders(), () -> threshold);
+        Goal goal =
+                new Goal.FirstRows(
+                        layout.columns().subList(0, keyCount), layout.orders(), () -> threshold);
         try (Reservation memory = new Reservation(context.memory(), "ORDER BY with LIMIT")) {
-            input.run(plan.input(), Demand.ALL.withGoal(goal), () -> Sinks.project(layout.columns(), plan.input().output(), (batch, worker) -> offer(batch, worker, memory)));
-            context.emit(sinks, (_, worker, sink) -> {
-                keepBest(Scratch.HEAP);
-                Sinks.pushAll(layout.output(held.build()), worker, sink);
-            });
+            input.run(
+                    plan.input(),
+                    Demand.ALL.withGoal(goal),
+                    () ->
+                            Sinks.project(
+                                    layout.columns(),
+                                    plan.input().output(),
+                                    (batch, worker) -> offer(batch, worker, memory)));
+            context.emit(
+                    sinks,
+                    (_, worker, sink) -> {
+                        keepBest(Scratch.HEAP);
+                        Sinks.pushAll(layout.output(held.build()), worker, sink);
+                    });
         }
     }
 
     private void offer(Batch batch, Worker worker, Reservation memory) {
         Scratch scratch = worker.scratch();
         Goal.Threshold bar = threshold;
-        Batch rows = bar == null ? batch : batch.filter(contenders(batch.column(0), bar.keys().getFirst(), scratch), scratch);
+        Batch rows =
+                bar == null
+                        ? batch
+                        : batch.filter(
+                                contenders(batch.column(0), bar.keys().getFirst(), scratch),
+                                scratch);
         if (rows.rows() > limit) {
-            rows = rows.gather(Sorter.sort(layout.orders(), rows.columns(), rows.rows(), scratch), limit, scratch);
+            rows =
+                    rows.gather(
+                            Sorter.sort(layout.orders(), rows.columns(), rows.rows(), scratch),
+                            limit,
+                            scratch);
         }
         if (rows.rows() > 0) {
             List<Vector> columns = new ArrayList<>(rows.flat(scratch).columns());
@@ -86,7 +115,8 @@ final class TopRows {
         held.append(rows, scratch);
         memory.update(held.byteSize());
         // A small limit is sorted after every batch, since a fresh threshold saves whole granules.
-        if (held.rows() >= (threshold == null || limit <= Batch.ROWS / 8 ? limit : limit + limit / 2)) {
+        if (held.rows()
+                >= (threshold == null || limit <= Batch.ROWS / 8 ? limit : limit + limit / 2)) {
             keepBest(scratch);
         }
     }
@@ -101,7 +131,10 @@ final class TopRows {
         held.append(best, scratch);
         if (count == limit) {
             Batch last = best.slice(count - 1, 1, scratch).copy();
-            threshold = new Goal.Threshold(last.columns().subList(0, keyCount), last.columns().getLast().longs(scratch)[0]);
+            threshold =
+                    new Goal.Threshold(
+                            last.columns().subList(0, keyCount),
+                            last.columns().getLast().longs(scratch)[0]);
         }
     }
 

@@ -1,15 +1,17 @@
 package io.coppice.engine.schedule;
 
 import java.util.ArrayList;
-import java.util.function.BooleanSupplier;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/// Runs one pipeline: takes morsels from its source, and pushes them through on one thread or several.
+/// Runs one pipeline: takes morsels from its source, and pushes them through on one thread or
+/// several.
 ///
-/// When a morsel fails, the earlier ones still finish, and the earliest failure is the one that is thrown.
-/// So the outcome is that of a single thread: a LIMIT that is met before a bad row hides it.
+/// When a morsel fails, the earlier ones still finish, and the earliest failure is the one that is
+/// thrown. So the outcome is that of a single thread: a LIMIT that is met before a bad row hides
+/// it.
 final class Driver<M> {
     /// Most queries that skip well are over by then, and read no granule on speculation.
     static final int MORSELS_BEFORE_HELP = 3;
@@ -35,7 +37,12 @@ final class Driver<M> {
         }
     }
 
-    Driver(QueryContext context, Supplier<@Nullable M> morsels, Supplier<MorselReader<M>> readers, Supplier<Sink> sinks, int morselsBeforeHelp) {
+    Driver(
+            QueryContext context,
+            Supplier<@Nullable M> morsels,
+            Supplier<MorselReader<M>> readers,
+            Supplier<Sink> sinks,
+            int morselsBeforeHelp) {
         this.context = context;
         this.morsels = morsels;
         this.readers = readers;
@@ -99,7 +106,10 @@ final class Driver<M> {
             context.checkAlive();
             M morsel = morsels.get();
             exhausted = morsel == null || failedSequence != Long.MAX_VALUE;
-            if (!exhausted && sequence >= morselsBeforeHelp && helpers < context.threads() - 1 && context.scheduler().tryHelp(this::work)) {
+            if (!exhausted
+                    && sequence >= morselsBeforeHelp
+                    && helpers < context.threads() - 1
+                    && context.scheduler().tryHelp(this::work)) {
                 helpers++;
             }
             return exhausted ? null : morsel;
@@ -140,18 +150,20 @@ final class Driver<M> {
         context.checkAlive();
     }
 
-    /// Waits, with the monitor held. An interrupt cancels the query, but its threads are still waited for.
+    /// Waits, with the monitor held. An interrupt cancels the query, but its threads are still
+    /// waited for.
     private void await(BooleanSupplier condition) {
         if (!condition.getAsBoolean()) {
-            context.scheduler().whileIdle(() -> {
-                while (!condition.getAsBoolean()) {
-                    try {
-                        wait();
-                    } catch (InterruptedException interrupted) {
-                        context.cancel();
-                    }
-                }
-            });
+            context.scheduler()
+                    .whileIdle(() -> {
+                        while (!condition.getAsBoolean()) {
+                            try {
+                                wait();
+                            } catch (InterruptedException interrupted) {
+                                context.cancel();
+                            }
+                        }
+                    });
         }
     }
 }

@@ -23,7 +23,14 @@ final class MemoryPool implements MemoryBudget {
     public synchronized void reserve(long bytes, String purpose) {
         if (!tryReserve(bytes)) {
             MemoryPool full = parent == null || bytes > limit - used ? this : parent;
-            throw new CoppiceException(ErrorCode.MEMORY_LIMIT_EXCEEDED, purpose + " needs more memory than " + full.limitName + " of " + (full.limit >> 20) + " MiB allows. Filter out more rows, or raise the limit");
+            throw new CoppiceException(
+                    ErrorCode.MEMORY_LIMIT_EXCEEDED,
+                    purpose
+                            + " needs more memory than "
+                            + full.limitName
+                            + " of "
+                            + (full.limit >> 20)
+                            + " MiB allows. Filter out more rows, or raise the limit");
         }
     }
 

@@ -1,26 +1,26 @@
 package io.coppice.engine.schedule;
 
-import java.util.concurrent.atomic.AtomicLong;
 import io.coppice.core.error.CoppiceException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.time.Duration;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
-import java.util.function.IntConsumer;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
 import io.coppice.core.task.MemoryBudget;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.task.Tasks;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.table.Store;
+import java.time.Duration;
+import java.util.Iterator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
-import io.coppice.core.task.Tasks;
 import java.util.function.ToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/// One statement's share of the machine, and the account of what it has read. Other threads may watch its
-/// [#progress()] and [#cancel()] it.
+/// One statement's share of the machine, and the account of what it has read. Other threads may
+/// watch its [#progress()] and [#cancel()] it.
 public final class QueryContext implements Tasks, AutoCloseable {
     private final Scheduler scheduler;
     private final Store store;
@@ -38,12 +38,17 @@ public final class QueryContext implements Tasks, AutoCloseable {
     /// A scan of a stored table, with the node of the plan that it ran for.
     public record ScanRun(Plan.Scan plan, ScanReport report) {}
 
-    public QueryContext(Scheduler scheduler, Store store, QueryOptions options, FunctionContext functions) {
+    public QueryContext(
+            Scheduler scheduler, Store store, QueryOptions options, FunctionContext functions) {
         this.scheduler = scheduler;
         this.store = store;
         this.options = options;
         this.functions = functions;
-        this.memory = new MemoryPool(scheduler.memory(), options.maxMemoryBytes() == 0 ? Long.MAX_VALUE : options.maxMemoryBytes(), "max_memory_usage");
+        this.memory =
+                new MemoryPool(
+                        scheduler.memory(),
+                        options.maxMemoryBytes() == 0 ? Long.MAX_VALUE : options.maxMemoryBytes(),
+                        "max_memory_usage");
     }
 
     public Store store() {
@@ -71,7 +76,9 @@ public final class QueryContext implements Tasks, AutoCloseable {
     }
 
     int threads() {
-        return options.maxThreads() == 0 ? scheduler.cores() : Math.min(options.maxThreads(), scheduler.cores());
+        return options.maxThreads() == 0
+                ? scheduler.cores()
+                : Math.min(options.maxThreads(), scheduler.cores());
     }
 
     long nextRun() {
@@ -88,7 +95,11 @@ public final class QueryContext implements Tasks, AutoCloseable {
             throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled");
         }
         if (!options.timeLimit().isZero() && elapsed().compareTo(options.timeLimit()) > 0) {
-            throw new CoppiceException(ErrorCode.TIMEOUT_EXCEEDED, "The query ran longer than max_execution_time, " + (double) options.timeLimit().toMillis() / 1000 + " seconds");
+            throw new CoppiceException(
+                    ErrorCode.TIMEOUT_EXCEEDED,
+                    "The query ran longer than max_execution_time, "
+                            + (double) options.timeLimit().toMillis() / 1000
+                            + " seconds");
         }
     }
 
@@ -96,7 +107,10 @@ public final class QueryContext implements Tasks, AutoCloseable {
     ///
     /// @param morsels gives the next one, or `null` at the end; one thread calls it at a time
     /// @param readers makes a reader for each thread
-    public <M> void run(Supplier<@Nullable M> morsels, Supplier<MorselReader<M>> readers, Supplier<Sink> sinks) {
+    public <M> void run(
+            Supplier<@Nullable M> morsels,
+            Supplier<MorselReader<M>> readers,
+            Supplier<Sink> sinks) {
         new Driver<>(this, morsels, readers, sinks, Driver.MORSELS_BEFORE_HELP).run();
     }
 
@@ -110,7 +124,13 @@ public final class QueryContext implements Tasks, AutoCloseable {
     public void forEach(int count, IntConsumer task) {
         Iterator<Integer> numbers = IntStream.range(0, count).iterator();
         MorselReader<Integer> reader = (number, _, _) -> task.accept(number);
-        new Driver<>(this, () -> numbers.hasNext() ? numbers.next() : null, () -> reader, () -> (_, _) -> {}, count > 1 ? 0 : 1).run();
+        new Driver<>(
+                        this,
+                        () -> numbers.hasNext() ? numbers.next() : null,
+                        () -> reader,
+                        () -> (_, _) -> {},
+                        count > 1 ? 0 : 1)
+                .run();
     }
 
     public void addScan(Plan.Scan plan, ScanReport report) {

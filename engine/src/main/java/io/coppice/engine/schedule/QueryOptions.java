@@ -6,8 +6,14 @@ import java.time.Duration;
 ///
 /// @param maxThreads 0 for all cores
 /// @param maxMemoryBytes 0 for no limit but the server's
-/// @param externalSortBytes the size at which a sort spills even if there is room; 0 for the default
+/// @param externalSortBytes the size at which a sort spills even if there is room; 0 for the
+///   default
 /// @param timeLimit zero for none
-public record QueryOptions(boolean skipping, int maxThreads, long maxMemoryBytes, long externalSortBytes, Duration timeLimit) {
+public record QueryOptions(
+        boolean skipping,
+        int maxThreads,
+        long maxMemoryBytes,
+        long externalSortBytes,
+        Duration timeLimit) {
     public static final QueryOptions DEFAULT = new QueryOptions(true, 0, 0, 0, Duration.ZERO);
 }

@@ -1,16 +1,16 @@
 package io.coppice.engine.schedule;
 
+import io.coppice.core.vector.Scratch;
 import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
-import io.coppice.core.vector.Scratch;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /// The one pool of threads for all queries, and the memory that they share.
 ///
-/// Whoever has work starts on it alone, and pool threads join in only while a core is free. So a short
-/// query never waits for a thread, and nested use cannot deadlock.
+/// Whoever has work starts on it alone, and pool threads join in only while a core is free. So a
+/// short query never waits for a thread, and nested use cannot deadlock.
 public final class Scheduler implements AutoCloseable {
     /// Deeply nested statements are bound and evaluated by recursion.
     public static final long STACK_BYTES = 16L << 20;
@@ -20,7 +20,13 @@ public final class Scheduler implements AutoCloseable {
     private final int cores;
     private final MemoryPool memory;
     private final AtomicInteger busyHelpers = new AtomicInteger();
-    private final ExecutorService threads = Executors.newCachedThreadPool(Thread.ofPlatform().daemon().stackSize(STACK_BYTES).name("worker-", 1).factory());
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(
+                    Thread.ofPlatform()
+                            .daemon()
+                            .stackSize(STACK_BYTES)
+                            .name("worker-", 1)
+                            .factory());
     private final ArrayDeque<Scratch> scratches = new ArrayDeque<>();
 
     /// @param memoryLimit for the large allocations of all queries together
@@ -29,10 +35,12 @@ public final class Scheduler implements AutoCloseable {
         this.memory = new MemoryPool(null, memoryLimit, "the server's limit");
     }
 
-    /// Uses all cores, and lets queries count on 60% of the heap. The rest is for what is not counted, and
-    /// for arrays that are being doubled.
+    /// Uses all cores, and lets queries count on 60% of the heap. The rest is for what is not
+    /// counted, and for arrays that are being doubled.
     public static Scheduler forThisProcess() {
-        return new Scheduler(Runtime.getRuntime().availableProcessors(), Runtime.getRuntime().maxMemory() / 10 * 6);
+        return new Scheduler(
+                Runtime.getRuntime().availableProcessors(),
+                Runtime.getRuntime().maxMemory() / 10 * 6);
     }
 
     public int cores() {

@@ -11,7 +11,8 @@ public final class Worker {
     private final long run;
     private long position;
 
-    // The number of the morsel in hand, in the order that the source gave them. The driver's monitor guards it.
+    // The number of the morsel in hand, in the order that the source gave them. The driver's
+    // monitor guards it.
     long sequence = BETWEEN_MORSELS;
 
     Worker(Driver<?> driver, Scratch scratch, long run) {
@@ -39,8 +40,8 @@ public final class Worker {
         position = value;
     }
 
-    /// Waits until all earlier morsels are done. So one thread at a time is past this call, in the source's
-    /// order, and sees what the one before it did.
+    /// Waits until all earlier morsels are done. So one thread at a time is past this call, in the
+    /// source's order, and sees what the one before it did.
     public void awaitTurn() {
         driver.awaitTurn(this);
     }

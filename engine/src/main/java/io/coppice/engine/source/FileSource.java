@@ -1,26 +1,26 @@
 package io.coppice.engine.source;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import io.coppice.core.vector.Batch;
-import io.coppice.formats.input.Chunk;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.Field;
-import java.nio.file.Files;
-import io.coppice.formats.FormatSettings;
-import java.io.IOException;
-import io.coppice.formats.input.Inference;
-import io.coppice.formats.input.InputFormat;
-import java.io.InputStream;
-import java.util.List;
+import io.coppice.core.vector.Batch;
 import io.coppice.engine.schedule.MorselReader;
-import java.nio.file.NoSuchFileException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
-import java.util.function.Supplier;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.input.Chunk;
+import io.coppice.formats.input.Inference;
+import io.coppice.formats.input.InputFormat;
 import io.coppice.formats.input.TextInput;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// `file(path [, format [, structure]])`: a text file as a table.
 public final class FileSource extends PlainSource {
@@ -31,7 +31,8 @@ public final class FileSource extends PlainSource {
     private final TextInput.Layout layout;
     private final FormatSettings settings;
 
-    private FileSource(Path file, String shownName, TextInput.Layout layout, FormatSettings settings) {
+    private FileSource(
+            Path file, String shownName, TextInput.Layout layout, FormatSettings settings) {
         super("file('" + shownName + "')", layout.fields());
         this.file = file;
         this.shownName = shownName;
@@ -42,17 +43,31 @@ public final class FileSource extends PlainSource {
     /// Without a structure, this reads the whole file once to infer it.
     ///
     /// @param format its name; without one, the file's extension tells
-    public static FileSource open(Path file, String shownName, @Nullable String format, @Nullable List<Field> structure, FormatSettings settings, QueryContext context) {
-        InputFormat chosen = format == null || format.equalsIgnoreCase("auto") ? InputFormat.ofFile(shownName) : InputFormat.named(format);
+    public static FileSource open(
+            Path file,
+            String shownName,
+            @Nullable String format,
+            @Nullable List<Field> structure,
+            FormatSettings settings,
+            QueryContext context) {
+        InputFormat chosen =
+                format == null || format.equalsIgnoreCase("auto")
+                        ? InputFormat.ofFile(shownName)
+                        : InputFormat.named(format);
         if (structure != null) {
-            return new FileSource(file, shownName, new TextInput.Layout(chosen, structure, false), settings);
+            return new FileSource(
+                    file, shownName, new TextInput.Layout(chosen, structure, false), settings);
         }
         if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file)) {
-            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, shownName + " can be read only once, so its columns cannot be inferred. Give it a structure as the third argument");
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    shownName
+                            + " can be read only once, so its columns cannot be inferred. Give it a structure as the third argument");
         }
         try (InputStream stream = Files.newInputStream(file)) {
             Inference inference = new Inference(stream, shownName, chosen, settings);
-            MorselReader<Chunk> reader = (chunk, worker, _) -> inference.look(chunk, worker.position());
+            MorselReader<Chunk> reader =
+                    (chunk, worker, _) -> inference.look(chunk, worker.position());
             context.run(inference::next, () -> reader, () -> (_, _) -> {});
             return new FileSource(file, shownName, inference.layout(), settings);
         } catch (IOException failure) {
@@ -68,21 +83,32 @@ public final class FileSource extends PlainSource {
     @Override
     protected void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks) {
         try (InputStream stream = Files.newInputStream(file)) {
-            TextInput input = new TextInput(stream, shownName, layout, wanted, settings, sql -> {
-                throw new CoppiceException(ErrorCode.SUPPORT_IS_DISABLED, "A file may hold literals, but no expression such as " + sql);
-            });
+            TextInput input =
+                    new TextInput(
+                            stream,
+                            shownName,
+                            layout,
+                            wanted,
+                            settings,
+                            sql -> {
+                                throw new CoppiceException(
+                                        ErrorCode.SUPPORT_IS_DISABLED,
+                                        "A file may hold literals, but no expression such as "
+                                                + sql);
+                            });
             long size = Files.size(file);
             AtomicBoolean estimated = new AtomicBoolean();
-            MorselReader<Chunk> reader = (chunk, worker, sink) -> {
-                Batch rows = input.parse(chunk, worker.scratch()).batch();
-                context.countRead(rows.rows(), chunk.size());
-                if (rows.rows() > 0) {
-                    if (!estimated.getAndSet(true)) {
-                        context.expectRows(size * rows.rows() / chunk.size());
-                    }
-                    sink.accept(rows, worker);
-                }
-            };
+            MorselReader<Chunk> reader =
+                    (chunk, worker, sink) -> {
+                        Batch rows = input.parse(chunk, worker.scratch()).batch();
+                        context.countRead(rows.rows(), chunk.size());
+                        if (rows.rows() > 0) {
+                            if (!estimated.getAndSet(true)) {
+                                context.expectRows(size * rows.rows() / chunk.size());
+                            }
+                            sink.accept(rows, worker);
+                        }
+                    };
             context.run(input::next, () -> reader, sinks);
         } catch (IOException failure) {
             throw unreadable(shownName, failure);
@@ -91,7 +117,13 @@ public final class FileSource extends PlainSource {
 
     private static CoppiceException unreadable(String name, IOException failure) {
         return failure instanceof NoSuchFileException
-                ? new CoppiceException(ErrorCode.FILE_DOESNT_EXIST, "The file " + name + " does not exist", failure)
-                : new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot read the file " + name + ": " + failure.getClass().getSimpleName(), failure);
+                ? new CoppiceException(
+                        ErrorCode.FILE_DOESNT_EXIST,
+                        "The file " + name + " does not exist",
+                        failure)
+                : new CoppiceException(
+                        ErrorCode.CANNOT_OPEN_FILE,
+                        "Cannot read the file " + name + ": " + failure.getClass().getSimpleName(),
+                        failure);
     }
 }

@@ -1,17 +1,17 @@
 package io.coppice.engine.source;
 
-import io.coppice.core.vector.Batch;
-import java.util.Collections;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
-import java.util.Iterator;
-import java.util.List;
-import java.util.stream.LongStream;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /// `numbers(first, count)`: one UInt64 column, counting up.
 public final class NumbersSource extends PlainSource {
@@ -32,17 +32,26 @@ public final class NumbersSource extends PlainSource {
     @Override
     protected void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks) {
         context.expectRows(count);
-        Iterator<Long> offsets = LongStream.range(0, Math.ceilDiv(count, Batch.ROWS)).map(batch -> batch * Batch.ROWS).iterator();
-        MorselReader<Long> reader = (offset, worker, sink) -> {
-            int rows = (int) Math.min(Batch.ROWS, count - offset);
-            long start = first + offset;
-            long[] values = worker.scratch().longs(rows);
-            for (int i = 0; i < rows; i++) {
-                values[i] = start + i;
-            }
-            context.countRead(rows, 8L * rows);
-            sink.accept(new Batch(Collections.nCopies(wanted.size(), new LongVector(values, rows)), rows), worker);
-        };
+        Iterator<Long> offsets =
+                LongStream.range(0, Math.ceilDiv(count, Batch.ROWS))
+                        .map(batch -> batch * Batch.ROWS)
+                        .iterator();
+        MorselReader<Long> reader =
+                (offset, worker, sink) -> {
+                    int rows = (int) Math.min(Batch.ROWS, count - offset);
+                    long start = first + offset;
+                    long[] values = worker.scratch().longs(rows);
+                    for (int i = 0; i < rows; i++) {
+                        values[i] = start + i;
+                    }
+                    context.countRead(rows, 8L * rows);
+                    sink.accept(
+                            new Batch(
+                                    Collections.nCopies(
+                                            wanted.size(), new LongVector(values, rows)),
+                                    rows),
+                            worker);
+                };
         context.run(() -> offsets.hasNext() ? offsets.next() : null, () -> reader, sinks);
     }
 }

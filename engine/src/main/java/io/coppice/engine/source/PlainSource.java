@@ -1,18 +1,19 @@
 package io.coppice.engine.source;
 
 import io.coppice.core.expression.Column;
-import io.coppice.engine.operator.Demand;
 import io.coppice.core.type.Field;
-import java.util.List;
-import java.util.Map;
-import io.coppice.sql.plan.Plan;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.operator.Demand;
 import io.coppice.engine.operator.Sinks;
 import io.coppice.engine.operator.Source;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Plan;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 
-/// A table without statistics. It makes whole rows, and the scan's filter and choice of columns follow.
+/// A table without statistics. It makes whole rows, and the scan's filter and choice of columns
+/// follow.
 public abstract class PlainSource implements Source {
     private final String name;
     private final List<Field> fields;
@@ -38,13 +39,24 @@ public abstract class PlainSource implements Source {
 
     @Override
     public final List<TableColumn> columns() {
-        return fields.stream().map(field -> new TableColumn(field.name(), field.type(), false)).toList();
+        return fields.stream()
+                .map(field -> new TableColumn(field.name(), field.type(), false))
+                .toList();
     }
 
     @Override
-    public final void scan(Plan.Scan scan, Demand demand, QueryContext context, Supplier<Sink> sinks) {
-        List<Map.Entry<Column, Integer>> sources = scan.sources().entrySet().stream().sorted(Map.Entry.comparingByValue()).toList();
+    public final void scan(
+            Plan.Scan scan, Demand demand, QueryContext context, Supplier<Sink> sinks) {
+        List<Map.Entry<Column, Integer>> sources =
+                scan.sources().entrySet().stream().sorted(Map.Entry.comparingByValue()).toList();
         List<Column> layout = sources.stream().map(Map.Entry::getKey).toList();
-        read(sources.stream().map(Map.Entry::getValue).toList(), context, () -> Sinks.filter(scan.conjuncts(), layout, Sinks.project(scan.output(), layout, sinks.get())));
+        read(
+                sources.stream().map(Map.Entry::getValue).toList(),
+                context,
+                () ->
+                        Sinks.filter(
+                                scan.conjuncts(),
+                                layout,
+                                Sinks.project(scan.output(), layout, sinks.get())));
     }
 }

@@ -1,31 +1,32 @@
 package io.coppice.engine.source;
 
-import io.coppice.core.vector.Batch;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
-import io.coppice.engine.operator.Demand;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.simd.KernelChoice;
+import io.coppice.core.vector.Batch;
+import io.coppice.engine.operator.Demand;
+import io.coppice.engine.operator.Source;
+import io.coppice.engine.schedule.MorselReader;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.Facts;
 import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.GranuleReader;
-import java.util.HashMap;
-import io.coppice.core.simd.KernelChoice;
-import java.util.List;
-import java.util.Map;
 import io.coppice.storage.scan.Morsel;
-import io.coppice.engine.schedule.MorselReader;
-import io.coppice.sql.plan.Plan;
-import io.coppice.engine.schedule.QueryContext;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.scan.ScanRequest;
-import io.coppice.engine.schedule.Sink;
-import io.coppice.engine.operator.Source;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
 import io.coppice.storage.scan.TableScan;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Stream;
 
 /// A stored table, as of one snapshot. The virtual columns follow its own.
 public final class StoredSource implements Source {
@@ -38,7 +39,11 @@ public final class StoredSource implements Source {
     public StoredSource(TableVersion table) {
         this.table = table;
         List<Column> own = table.schema().columns();
-        Stream<Column> virtual = Stream.of(TableSchema.PART, TableSchema.PART_OFFSET).filter(column -> own.stream().noneMatch(taken -> taken.name().equals(column.name())));
+        Stream<Column> virtual =
+                Stream.of(TableSchema.PART, TableSchema.PART_OFFSET)
+                        .filter(column ->
+                                own.stream()
+                                        .noneMatch(taken -> taken.name().equals(column.name())));
         this.columns = Stream.concat(own.stream(), virtual).toList();
     }
 
@@ -58,7 +63,9 @@ public final class StoredSource implements Source {
 
     @Override
     public List<TableColumn> columns() {
-        return columns.stream().map(column -> new TableColumn(column.name(), column.type(), column.id() < 0)).toList();
+        return columns.stream()
+                .map(column -> new TableColumn(column.name(), column.type(), column.id() < 0))
+                .toList();
     }
 
     @Override
@@ -85,11 +92,23 @@ public final class StoredSource implements Source {
     private TableScan open(Plan.Scan plan, Demand demand, boolean skipping) {
         Map<Column, Column> stored = new HashMap<>();
         plan.sources().forEach((column, index) -> stored.put(column, columns.get(index)));
-        UnaryOperator<Expression> toTable = expression -> expression.substitute(column -> requireNonNull(stored.get(column)));
+        UnaryOperator<Expression> toTable =
+                expression -> expression.substitute(column -> requireNonNull(stored.get(column)));
         Demand own = skipping ? demand.through(stored) : Demand.ALL;
-        Goal goal = skipping && demand.totals() != null ? demand.totals().goal(toTable, new Facts(table.schema())) : own.goal();
-        List<Column> output = plan.output().stream().map(column -> requireNonNull(stored.get(column))).toList();
-        return new TableScan(new ScanRequest(table, output, plan.conjuncts().stream().map(toTable).toList(), own.hints(), skipping, goal));
+        Goal goal =
+                skipping && demand.totals() != null
+                        ? demand.totals().goal(toTable, new Facts(table.schema()))
+                        : own.goal();
+        List<Column> output =
+                plan.output().stream().map(column -> requireNonNull(stored.get(column))).toList();
+        return new TableScan(
+                new ScanRequest(
+                        table,
+                        output,
+                        plan.conjuncts().stream().map(toTable).toList(),
+                        own.hints(),
+                        skipping,
+                        goal));
     }
 
     private static MorselReader<Morsel> reader(TableScan scan) {

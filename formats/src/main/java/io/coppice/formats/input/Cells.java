@@ -1,13 +1,15 @@
 package io.coppice.formats.input;
 
-import java.util.Arrays;
-import io.coppice.core.text.Escapes;
-import java.util.stream.IntStream;
-import java.util.List;
-import io.coppice.core.text.TextBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/// Splits a chunk of CSV or TSV into records, and each into cells. Quotes and escapes are undone in place.
+import io.coppice.core.text.Escapes;
+import io.coppice.core.text.TextBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/// Splits a chunk of CSV or TSV into records, and each into cells. Quotes and escapes are undone in
+/// place.
 ///
 /// CSV is RFC 4180's, and blanks around a cell are dropped. Only the double quote quotes.
 final class Cells {
@@ -43,7 +45,8 @@ final class Cells {
         csv = dialect.syntax() == InputFormat.Syntax.CSV;
         delimiter = dialect.delimiter();
         newline = dialect.newline();
-        nullText = (csv ? dialect.settings().csvNull() : dialect.settings().tsvNull()).getBytes(UTF_8);
+        nullText =
+                (csv ? dialect.settings().csvNull() : dialect.settings().tsvNull()).getBytes(UTF_8);
         bytes = chunk.bytes;
         position = chunk.start;
         end = chunk.end;
@@ -87,7 +90,9 @@ final class Cells {
 
     private void grow() {
         if (count > MAX_COLUMNS) {
-            throw dialect.error("line " + line, "the row has more than the limit of " + MAX_COLUMNS + " values");
+            throw dialect.error(
+                    "line " + line,
+                    "the row has more than the limit of " + MAX_COLUMNS + " values");
         }
         starts = Arrays.copyOf(starts, count * 2);
         ends = Arrays.copyOf(ends, count * 2);
@@ -95,7 +100,10 @@ final class Cells {
     }
 
     private boolean isPadding(byte value) {
-        return value <= ' ' && (value == ' ' || value == '\t' || value == '\r') && value != delimiter && value != newline;
+        return value <= ' '
+                && (value == ' ' || value == '\t' || value == '\r')
+                && value != delimiter
+                && value != newline;
     }
 
     /// Reads one cell, and returns where its delimiter or line break is.
@@ -122,7 +130,11 @@ final class Cells {
         while (true) {
             int stop = ByteSearch.find(bytes, read, end, '"', newline, newline);
             if (stop == end) {
-                throw dialect.error("line " + line + ", value " + (count + 1), "the quote before " + Dialect.shown(bytes, start, end) + " is never closed");
+                throw dialect.error(
+                        "line " + line + ", value " + (count + 1),
+                        "the quote before "
+                                + Dialect.shown(bytes, start, end)
+                                + " is never closed");
             }
             boolean closes = bytes[stop] == '"' && (stop + 1 == end || bytes[stop + 1] != '"');
             int length = stop - read + (closes ? 0 : 1);
@@ -141,7 +153,12 @@ final class Cells {
             read++;
         }
         if (read < end && bytes[read] != delimiter && bytes[read] != newline) {
-            throw dialect.error("line " + line + ", value " + (count + 1), Dialect.shown(bytes, read, ByteSearch.find(bytes, read, end, newline)) + " follows the closing quote of " + Dialect.shown(bytes, start, written) + ". Double a quote inside a value, or set format_csv_delimiter");
+            throw dialect.error(
+                    "line " + line + ", value " + (count + 1),
+                    Dialect.shown(bytes, read, ByteSearch.find(bytes, read, end, newline))
+                            + " follows the closing quote of "
+                            + Dialect.shown(bytes, start, written)
+                            + ". Double a quote inside a value, or set format_csv_delimiter");
         }
         cell(start, written, TEXT);
         return read;
@@ -155,7 +172,11 @@ final class Cells {
             nextLine += stop + 1 < end && bytes[stop + 1] == newline ? 1 : 0;
             stop = Math.min(end, ByteSearch.find(bytes, stop + 2, end, '\t', newline, '\\'));
         }
-        bare(start, stop > start && bytes[stop - 1] == '\r' && (stop == end || bytes[stop] == '\n') ? stop - 1 : stop);
+        bare(
+                start,
+                stop > start && bytes[stop - 1] == '\r' && (stop == end || bytes[stop] == '\n')
+                        ? stop - 1
+                        : stop);
         if (escaped && kinds[count] == TEXT) {
             unescaped.clear();
             for (int at = start; at < ends[count]; ) {
@@ -172,7 +193,12 @@ final class Cells {
     }
 
     private void bare(int from, int to) {
-        boolean isNull = to - from == nullText.length && (from == to || (bytes[from] == nullText[0] && Arrays.equals(bytes, from, to, nullText, 0, nullText.length)));
+        boolean isNull =
+                to - from == nullText.length
+                        && (from == to
+                                || (bytes[from] == nullText[0]
+                                        && Arrays.equals(
+                                                bytes, from, to, nullText, 0, nullText.length)));
         cell(from, to, isNull ? NULL : from == to ? EMPTY : TEXT);
     }
 
@@ -183,15 +209,31 @@ final class Cells {
     }
 
     List<String> texts() {
-        return IntStream.range(0, count).mapToObj(i -> new String(bytes, starts[i], ends[i] - starts[i], UTF_8)).toList();
+        return IntStream.range(0, count)
+                .mapToObj(i -> new String(bytes, starts[i], ends[i] - starts[i], UTF_8))
+                .toList();
     }
 
-    /// Refuses a record that does not have `width` cells. One more, if it is empty, is a trailing delimiter.
+    /// Refuses a record that does not have `width` cells. One more, if it is empty, is a trailing
+    /// delimiter.
     void checkWidth(int width) {
         if (count != width && !(count == width + 1 && kinds[width] == EMPTY)) {
-            String advice = line <= 3 ? ". If lines above the header are no data, set input_format_" + (csv ? "csv" : "tsv") + "_skip_first_lines" : "";
+            String advice =
+                    line <= 3
+                            ? ". If lines above the header are no data, set input_format_"
+                                    + (csv ? "csv" : "tsv")
+                                    + "_skip_first_lines"
+                            : "";
             String row = String.join(String.valueOf((char) delimiter), texts());
-            throw dialect.error("line " + line, "expected " + width + " values, but found " + count + " in " + Dialect.shown(row.getBytes(UTF_8), 0, row.getBytes(UTF_8).length) + advice);
+            throw dialect.error(
+                    "line " + line,
+                    "expected "
+                            + width
+                            + " values, but found "
+                            + count
+                            + " in "
+                            + Dialect.shown(row.getBytes(UTF_8), 0, row.getBytes(UTF_8).length)
+                            + advice);
         }
     }
 }

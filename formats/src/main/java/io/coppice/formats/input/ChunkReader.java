@@ -5,8 +5,8 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.formats.FormatSettings;
 import java.io.IOException;
 import java.io.InputStream;
-import org.jspecify.annotations.Nullable;
 import java.nio.charset.StandardCharsets;
+import org.jspecify.annotations.Nullable;
 
 /// Cuts a stream into chunks of whole records. One thread uses it at a time.
 final class ChunkReader {
@@ -26,7 +26,12 @@ final class ChunkReader {
     private long record = 1;
 
     /// @param guessDelimiter whether a CSV's delimiter, unless it is set, is taken from the data
-    ChunkReader(InputStream raw, String name, InputFormat.Syntax syntax, FormatSettings settings, boolean guessDelimiter) {
+    ChunkReader(
+            InputStream raw,
+            String name,
+            InputFormat.Syntax syntax,
+            FormatSettings settings,
+            boolean guessDelimiter) {
         this.name = name;
         try {
             stream = Encodings.asUtf8(raw, name);
@@ -38,17 +43,36 @@ final class ChunkReader {
             fill(CHUNK_BYTES);
         }
         boolean csv = syntax == InputFormat.Syntax.CSV;
-        boolean returnsOnly = ByteSearch.count(buffer, 0, end, '\r') > 2 * ByteSearch.count(buffer, 0, end, '\n') && !endsInLineFeed(csv);
+        boolean returnsOnly =
+                ByteSearch.count(buffer, 0, end, '\r') > 2 * ByteSearch.count(buffer, 0, end, '\n')
+                        && !endsInLineFeed(csv);
         byte newline = (byte) (returnsOnly ? '\r' : '\n');
-        for (int skipped = csv ? settings.csvSkippedLines() : syntax == InputFormat.Syntax.TSV ? settings.tsvSkippedLines() : 0; skipped > 0; skipped--) {
+        for (int skipped =
+                        csv
+                                ? settings.csvSkippedLines()
+                                : syntax == InputFormat.Syntax.TSV ? settings.tsvSkippedLines() : 0;
+                skipped > 0;
+                skipped--) {
             skipLine(newline);
         }
-        Dialect plain = new Dialect(name, syntax, csv ? settings.csvDelimiterOrComma() : (byte) '\t', newline, settings);
-        if (csv && end - start > 5 && new String(buffer, start, 6, StandardCharsets.ISO_8859_1).matches("sep=[,;|\t][\r\n]")) {
+        Dialect plain =
+                new Dialect(
+                        name,
+                        syntax,
+                        csv ? settings.csvDelimiterOrComma() : (byte) '\t',
+                        newline,
+                        settings);
+        if (csv
+                && end - start > 5
+                && new String(buffer, start, 6, StandardCharsets.ISO_8859_1)
+                        .matches("sep=[,;|\t][\r\n]")) {
             dialect = plain.withDelimiter(buffer[start + 4]);
             skipLine(newline);
         } else {
-            dialect = csv && guessDelimiter && settings.csvDelimiter() == 0 ? Delimiters.guess(plain, buffer, start, end, exhausted) : plain;
+            dialect =
+                    csv && guessDelimiter && settings.csvDelimiter() == 0
+                            ? Delimiters.guess(plain, buffer, start, end, exhausted)
+                            : plain;
         }
         ends = new RecordEnds(dialect);
     }
@@ -78,7 +102,8 @@ final class ChunkReader {
         line++;
     }
 
-    /// The next chunk, or `null` at the end. The last one may end in a broken record, for the parser to report.
+    /// The next chunk, or `null` at the end. The last one may end in a broken record, for the
+    /// parser to report.
     @Nullable Chunk next() {
         while (start < end || !exhausted) {
             if (!exhausted && end - start < CHUNK_BYTES / 2) {
@@ -94,7 +119,9 @@ final class ChunkReader {
                 return chunk;
             }
             if (end - start >= MAX_RECORD_BYTES) {
-                throw dialect.error("line " + line, "the row is longer than the limit of 128 MiB. Is a quote or a bracket left open?");
+                throw dialect.error(
+                        "line " + line,
+                        "the row is longer than the limit of 128 MiB. Is a quote or a bracket left open?");
             }
             if (!exhausted) {
                 fill(Math.min(MAX_RECORD_BYTES, 4 * (end - start)));
@@ -103,7 +130,8 @@ final class ChunkReader {
         return null;
     }
 
-    /// Moves what is left to a new buffer, since a chunk may hold the old one, and reads until that is full.
+    /// Moves what is left to a new buffer, since a chunk may hold the old one, and reads until that
+    /// is full.
     private void fill(int capacity) {
         int kept = end - start;
         byte[] next = new byte[Math.max(capacity, kept + FIRST_READ_BYTES)];
@@ -119,6 +147,9 @@ final class ChunkReader {
     }
 
     private static CoppiceException unreadable(String name, IOException failure) {
-        return new CoppiceException(ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR, "Cannot read " + name + ": " + failure.getMessage(), failure);
+        return new CoppiceException(
+                ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR,
+                "Cannot read " + name + ": " + failure.getMessage(),
+                failure);
     }
 }

@@ -1,10 +1,11 @@
 package io.coppice.formats.input;
 
+import io.coppice.core.error.Suggestions;
 import io.coppice.core.type.Field;
 import java.util.List;
-import io.coppice.core.error.Suggestions;
 
-/// Matches the names in an input to columns: exactly, else in any letter case where that is unambiguous.
+/// Matches the names in an input to columns: exactly, else in any letter case where that is
+/// unambiguous.
 ///
 /// @param wanted the indexes of the fields that are to be read
 record ColumnMatcher(List<Field> fields, List<Integer> wanted) {
@@ -33,6 +34,9 @@ record ColumnMatcher(List<Field> fields, List<Integer> wanted) {
     }
 
     String unknown(String name) {
-        return "there is no column " + name + "." + Suggestions.hint(name, fields.stream().map(Field::name).toList());
+        return "there is no column "
+                + name
+                + "."
+                + Suggestions.hint(name, fields.stream().map(Field::name).toList());
     }
 }

@@ -8,8 +8,8 @@ final class Delimiters {
 
     private Delimiters() {}
 
-    /// The first of comma, semicolon, tab and bar that gives the first records all the same number of
-    /// fields, and more than one. Without such a one, the comma.
+    /// The first of comma, semicolon, tab and bar that gives the first records all the same number
+    /// of fields, and more than one. Without such a one, the comma.
     static Dialect guess(Dialect plain, byte[] bytes, int from, int to, boolean complete) {
         for (byte delimiter : new byte[] {',', ';', '\t', '|'}) {
             Dialect candidate = plain.withDelimiter(delimiter);

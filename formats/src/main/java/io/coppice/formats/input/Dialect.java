@@ -1,16 +1,22 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.core.error.ErrorCode;
-import io.coppice.formats.FormatSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.DataType;
+import io.coppice.formats.FormatSettings;
 
 /// How one input is spelled, once its first bytes have been seen.
 ///
 /// @param name what errors call the input
 /// @param newline a line feed, or a carriage return where lines end in that alone
-record Dialect(String name, InputFormat.Syntax syntax, byte delimiter, byte newline, FormatSettings settings) {
+record Dialect(
+        String name,
+        InputFormat.Syntax syntax,
+        byte delimiter,
+        byte newline,
+        FormatSettings settings) {
     private static final int LONGEST_SHOWN = 100;
 
     Dialect withDelimiter(byte other) {
@@ -19,14 +25,23 @@ record Dialect(String name, InputFormat.Syntax syntax, byte delimiter, byte newl
 
     /// An error such as `flights.csv, line 1841, column delay: cannot read 'n/a' as Int16`.
     CoppiceException error(String place, String problem) {
-        return new CoppiceException(ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED, name + ", " + place + ": " + problem);
+        return new CoppiceException(
+                ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED,
+                name + ", " + place + ": " + problem);
     }
 
     static String shown(byte[] bytes, int from, int to) {
-        return "'" + new String(bytes, from, Math.min(to - from, LONGEST_SHOWN), UTF_8).replaceAll("\\p{Cc}", " ") + (to - from > LONGEST_SHOWN ? "...'" : "'");
+        return "'"
+                + new String(bytes, from, Math.min(to - from, LONGEST_SHOWN), UTF_8)
+                        .replaceAll("\\p{Cc}", " ")
+                + (to - from > LONGEST_SHOWN ? "...'" : "'");
     }
 
     static String unreadable(byte[] bytes, int from, int to, DataType type) {
-        return "cannot read " + shown(bytes, from, to) + " as " + type.bare() + ": it is invalid, or out of the type's range";
+        return "cannot read "
+                + shown(bytes, from, to)
+                + " as "
+                + type.bare()
+                + ": it is invalid, or out of the type's range";
     }
 }

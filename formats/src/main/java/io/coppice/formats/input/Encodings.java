@@ -1,21 +1,31 @@
 package io.coppice.formats.input;
 
-import java.io.ByteArrayInputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import java.util.HexFormat;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Map;
-import java.nio.charset.StandardCharsets;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.InputStreamReader;
 import java.io.PushbackInputStream;
 import java.io.Reader;
+import java.nio.charset.StandardCharsets;
+import java.util.HexFormat;
+import java.util.Map;
 
 /// Looks at an input's first bytes, and gives its text as UTF-8 without a byte order mark.
 final class Encodings {
-    private static final Map<String, String> NOT_TEXT = Map.of("1f8b08", "gzip", "28b52ffd", "zstd", "504b0304", "zip (or a spreadsheet)", "5041523115", "Parquet");
+    private static final Map<String, String> NOT_TEXT =
+            Map.of(
+                    "1f8b08",
+                    "gzip",
+                    "28b52ffd",
+                    "zstd",
+                    "504b0304",
+                    "zip (or a spreadsheet)",
+                    "5041523115",
+                    "Parquet");
 
     private Encodings() {}
 
@@ -24,14 +34,22 @@ final class Encodings {
         String signature = HexFormat.of().formatHex(first);
         for (Map.Entry<String, String> kind : NOT_TEXT.entrySet()) {
             if (signature.startsWith(kind.getKey())) {
-                throw new CoppiceException(ErrorCode.INCORRECT_DATA, name + " is " + kind.getValue() + " data. Unpack it, or export it as text, first");
+                throw new CoppiceException(
+                        ErrorCode.INCORRECT_DATA,
+                        name
+                                + " is "
+                                + kind.getValue()
+                                + " data. Unpack it, or export it as text, first");
             }
         }
         int skipped = signature.startsWith("efbbbf") ? 3 : 0;
         PushbackInputStream stream = new PushbackInputStream(raw, 5);
         stream.unread(first, skipped, first.length - skipped);
         boolean utf16 = signature.startsWith("fffe") || signature.startsWith("feff");
-        return utf16 ? new Transcoded(new InputStreamReader(stream, StandardCharsets.UTF_16.newDecoder())) : stream;
+        return utf16
+                ? new Transcoded(
+                        new InputStreamReader(stream, StandardCharsets.UTF_16.newDecoder()))
+                : stream;
     }
 
     private static final class Transcoded extends InputStream {

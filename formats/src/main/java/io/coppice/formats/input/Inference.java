@@ -1,26 +1,27 @@
 package io.coppice.formats.input;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonToken;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.Field;
 import io.coppice.formats.FormatSettings;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.stream.IntStream;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
-import io.coppice.core.time.ZoneOffsets;
-import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.core.JsonToken;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/// Finds an input's columns and their types. It looks at every row, since a sample could pick a type that
-/// harms a later value. One thread at a time takes chunks, and any looks at them.
+/// Finds an input's columns and their types. It looks at every row, since a sample could pick a
+/// type that harms a later value. One thread at a time takes chunks, and any looks at them.
 public final class Inference {
     private static final int MAX_COLUMNS = 10_000;
 
@@ -37,7 +38,11 @@ public final class Inference {
 
     public Inference(InputStream stream, String name, InputFormat format, FormatSettings settings) {
         if (format.syntax() == InputFormat.Syntax.VALUES) {
-            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, "Values has no names to infer. Give " + name + " a structure as the third argument, such as 'id UInt32, name String'");
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    "Values has no names to infer. Give "
+                            + name
+                            + " a structure as the third argument, such as 'id UInt32, name String'");
         }
         this.format = format;
         reader = new ChunkReader(stream, name, format.syntax(), settings, true);
@@ -67,7 +72,12 @@ public final class Inference {
 
     private void checkWidth(int columns) {
         if (columns > MAX_COLUMNS) {
-            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, dialect.name() + " has more than the limit of " + MAX_COLUMNS + " columns. Name those that you need in a structure, as the third argument");
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    dialect.name()
+                            + " has more than the limit of "
+                            + MAX_COLUMNS
+                            + " columns. Name those that you need in a structure, as the third argument");
         }
     }
 
@@ -81,18 +91,22 @@ public final class Inference {
     public void look(Chunk chunk, long number) {
         Map<String, TypeGuess> found = new LinkedHashMap<>();
         if (format.syntax() == InputFormat.Syntax.JSON) {
-            JsonRecords.walk(dialect, chunk, new JsonRecords.Visitor() {
-                @Override
-                public void field(String name, JsonRecords records) throws IOException {
-                    see(records, found.computeIfAbsent(name, _ -> new TypeGuess(zone)));
-                    checkWidth(found.size());
-                }
+            JsonRecords.walk(
+                    dialect,
+                    chunk,
+                    new JsonRecords.Visitor() {
+                        @Override
+                        public void field(String name, JsonRecords records) throws IOException {
+                            see(records, found.computeIfAbsent(name, _ -> new TypeGuess(zone)));
+                            checkWidth(found.size());
+                        }
 
-                @Override
-                public void endRow() {}
-            });
+                        @Override
+                        public void endRow() {}
+                    });
         } else {
-            IntStream.range(0, firstRow.size()).forEach(column -> found.put(position(column), new TypeGuess(zone)));
+            IntStream.range(0, firstRow.size())
+                    .forEach(column -> found.put(position(column), new TypeGuess(zone)));
             List<TypeGuess> columns = List.copyOf(found.values());
             for (Cells cells = new Cells(dialect, chunk); cells.nextFilled(); ) {
                 cells.checkWidth(columns.size());
@@ -141,7 +155,8 @@ public final class Inference {
     private synchronized void merge(Map<String, TypeGuess> found, long number) {
         long place = number * MAX_COLUMNS;
         for (Map.Entry<String, TypeGuess> column : found.entrySet()) {
-            guesses.computeIfAbsent(column.getKey(), _ -> new TypeGuess(zone)).merge(column.getValue());
+            guesses.computeIfAbsent(column.getKey(), _ -> new TypeGuess(zone))
+                    .merge(column.getValue());
             firstSeen.merge(column.getKey(), place++, Math::min);
         }
         checkWidth(guesses.size());
@@ -149,19 +164,31 @@ public final class Inference {
 
     /// The result, once all chunks have been looked at.
     public synchronized TextInput.Layout layout() {
-        List<String> names = firstSeen.entrySet().stream().sorted(Map.Entry.comparingByValue()).map(Map.Entry::getKey).toList();
+        List<String> names =
+                firstSeen.entrySet().stream()
+                        .sorted(Map.Entry.comparingByValue())
+                        .map(Map.Entry::getKey)
+                        .toList();
         if (names.isEmpty()) {
-            throw new CoppiceException(ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE, dialect.name() + " has no rows to infer columns from. Give it a structure as the third argument, such as 'id UInt32, name String'");
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    dialect.name()
+                            + " has no rows to infer columns from. Give it a structure as the third argument, such as 'id UInt32, name String'");
         }
-        List<TypeGuess> columns = names.stream().map(name -> requireNonNull(guesses.get(name))).toList();
-        int headerRows = format.headerRows() == 0 && firstRowIsHeader(columns) ? 1 : format.headerRows();
+        List<TypeGuess> columns =
+                names.stream().map(name -> requireNonNull(guesses.get(name))).toList();
+        int headerRows =
+                format.headerRows() == 0 && firstRowIsHeader(columns) ? 1 : format.headerRows();
         for (int column = 0; headerRows == 0 && column < firstRowGuesses.size(); column++) {
             columns.get(column).merge(firstRowGuesses.get(column));
         }
         List<Field> fields = new ArrayList<>();
         Set<String> taken = new HashSet<>();
         for (int column = 0; column < columns.size(); column++) {
-            String wanted = headerRows == 0 || firstRow.get(column).isEmpty() ? names.get(column) : firstRow.get(column);
+            String wanted =
+                    headerRows == 0 || firstRow.get(column).isEmpty()
+                            ? names.get(column)
+                            : firstRow.get(column);
             String name = wanted;
             for (int suffix = 1; !taken.add(name); suffix++) {
                 name = wanted + "_" + suffix;
@@ -171,10 +198,17 @@ public final class Inference {
         return new TextInput.Layout(new InputFormat(format.syntax(), headerRows), fields, true);
     }
 
-    /// A header is all words, and at least one of them stands over a column that is otherwise not text.
+    /// A header is all words, and at least one of them stands over a column that is otherwise not
+    /// text.
     private boolean firstRowIsHeader(List<TypeGuess> columns) {
         return dialect.settings().detectHeader()
                 && firstRowGuesses.stream().allMatch(TypeGuess::isText)
-                && IntStream.range(0, firstRow.size()).anyMatch(column -> !columns.get(column).isText() && firstRow.get(column).codePoints().anyMatch(Character::isLetter) && firstRowGuesses.get(column).hasSeenValue());
+                && IntStream.range(0, firstRow.size())
+                        .anyMatch(column ->
+                                !columns.get(column).isText()
+                                        && firstRow.get(column)
+                                                .codePoints()
+                                                .anyMatch(Character::isLetter)
+                                        && firstRowGuesses.get(column).hasSeenValue());
     }
 }

@@ -2,10 +2,10 @@ package io.coppice.formats.input;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.coppice.core.error.Suggestions;
 import java.util.TreeMap;
 
 /// The formats that rows can be read from.
@@ -20,7 +20,8 @@ public record InputFormat(Syntax syntax, int headerRows) {
         VALUES
     }
 
-    private static final Map<String, InputFormat> BY_NAME = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    private static final Map<String, InputFormat> BY_NAME =
+            new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
     static {
         List<String> suffixes = List.of("", "WithNames", "WithNamesAndTypes");
@@ -29,14 +30,20 @@ public record InputFormat(Syntax syntax, int headerRows) {
             BY_NAME.put("TSV" + suffixes.get(rows), new InputFormat(Syntax.TSV, rows));
             BY_NAME.put("TabSeparated" + suffixes.get(rows), new InputFormat(Syntax.TSV, rows));
         }
-        List.of("JSONEachRow", "JSONLines", "NDJSON").forEach(name -> BY_NAME.put(name, new InputFormat(Syntax.JSON, 0)));
+        List.of("JSONEachRow", "JSONLines", "NDJSON")
+                .forEach(name -> BY_NAME.put(name, new InputFormat(Syntax.JSON, 0)));
         BY_NAME.put("Values", new InputFormat(Syntax.VALUES, 0));
     }
 
     public static InputFormat named(String name) {
         InputFormat format = BY_NAME.get(name);
         if (format == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT, "There is no input format " + name + "." + Suggestions.hint(name, BY_NAME.keySet()));
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FORMAT,
+                    "There is no input format "
+                            + name
+                            + "."
+                            + Suggestions.hint(name, BY_NAME.keySet()));
         }
         return format;
     }
@@ -48,7 +55,12 @@ public record InputFormat(Syntax syntax, int headerRows) {
             case "tsv", "tab" -> named("TSV");
             case "json", "jsonl", "ndjson" -> named("JSONEachRow");
             case "values" -> named("Values");
-            default -> throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT, "The name " + fileName + " does not tell the file's format. Give it as the second argument: 'CSV', 'TSV' or 'JSONEachRow'");
+            default ->
+                    throw new CoppiceException(
+                            ErrorCode.UNKNOWN_FORMAT,
+                            "The name "
+                                    + fileName
+                                    + " does not tell the file's format. Give it as the second argument: 'CSV', 'TSV' or 'JSONEachRow'");
         };
     }
 }

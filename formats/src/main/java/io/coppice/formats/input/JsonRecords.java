@@ -1,27 +1,33 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.error.CoppiceException;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import io.coppice.core.text.TextBuffer;
-import java.io.UncheckedIOException;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.text.TextBuffer;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import org.jspecify.annotations.Nullable;
 
 /// Walks the objects of a chunk of JSONEachRow.
 final class JsonRecords {
     private static final int MAX_NESTING = 200;
-    private static final JsonFactory FACTORY = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).maxStringLength(Integer.MAX_VALUE).build())
-            .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
-            .disable(JsonFactory.Feature.CHARSET_DETECTION)
-            .build();
+    private static final JsonFactory FACTORY =
+            JsonFactory.builder()
+                    .streamReadConstraints(
+                            StreamReadConstraints.builder()
+                                    .maxNestingDepth(MAX_NESTING)
+                                    .maxStringLength(Integer.MAX_VALUE)
+                                    .build())
+                    .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
+                    .disable(JsonFactory.Feature.CHARSET_DETECTION)
+                    .build();
 
-    /// Gets each field with the parser at its value, and leaves the parser at the value's last token.
+    /// Gets each field with the parser at its value, and leaves the parser at the value's last
+    /// token.
     interface Visitor {
         void field(String name, JsonRecords records) throws IOException;
 
@@ -56,7 +62,10 @@ final class JsonRecords {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
                 if (token != JsonToken.START_OBJECT) {
                     loadText();
-                    throw error(null, "expected an object, but found " + Dialect.shown(text.bytes(), 0, text.size()));
+                    throw error(
+                            null,
+                            "expected an object, but found "
+                                    + Dialect.shown(text.bytes(), 0, text.size()));
                 }
                 while (parser.nextToken() == JsonToken.FIELD_NAME) {
                     name = parser.currentName();
@@ -67,22 +76,40 @@ final class JsonRecords {
                 visitor.endRow();
             }
         } catch (JsonProcessingException malformed) {
-            String cause = malformed.getOriginalMessage().replaceAll("(?s) \\((start marker|for \\w+ starting) at .*|, from `.*`", "");
-            throw error(null, "this is not valid JSON" + (name == null ? "" : ", at or after the field " + name) + ". " + cause);
+            String cause =
+                    malformed
+                            .getOriginalMessage()
+                            .replaceAll(
+                                    "(?s) \\((start marker|for \\w+ starting) at .*|, from `.*`",
+                                    "");
+            throw error(
+                    null,
+                    "this is not valid JSON"
+                            + (name == null ? "" : ", at or after the field " + name)
+                            + ". "
+                            + cause);
         }
     }
 
     CoppiceException error(@Nullable String column, String problem) {
-        return dialect.error("line " + (chunk.firstLine + parser.currentLocation().getLineNr() - 1) + (column == null ? "" : ", column " + column), problem);
+        return dialect.error(
+                "line "
+                        + (chunk.firstLine + parser.currentLocation().getLineNr() - 1)
+                        + (column == null ? "" : ", column " + column),
+                problem);
     }
 
-    /// Puts the current value into [#text]: a scalar's own text, or an object or array as it was written.
+    /// Puts the current value into [#text]: a scalar's own text, or an object or array as it was
+    /// written.
     void loadText() throws IOException {
         text.clear();
         if (parser.currentToken().isStructStart()) {
             int from = chunk.start + (int) parser.currentTokenLocation().getByteOffset();
             parser.skipChildren();
-            text.append(chunk.bytes, from, chunk.start + (int) parser.currentLocation().getByteOffset());
+            text.append(
+                    chunk.bytes,
+                    from,
+                    chunk.start + (int) parser.currentLocation().getByteOffset());
             return;
         }
         char[] characters = parser.getTextCharacters();

@@ -1,15 +1,15 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.type.DataType;
-import io.coppice.formats.FormatSettings;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.IdentityHashMap;
-import io.coppice.core.type.Kind;
-import java.util.Map;
-import io.coppice.core.text.ValueReader;
-import io.coppice.core.vector.VectorBuilder;
 import com.fasterxml.jackson.core.JsonToken;
+import io.coppice.core.text.ValueReader;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.formats.FormatSettings;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
 
 /// Reads the fields of JSON objects into the columns with their names.
 final class JsonRowParser implements JsonRecords.Visitor {
@@ -51,7 +51,8 @@ final class JsonRowParser implements JsonRecords.Visitor {
         rows.endRow();
     }
 
-    private void read(String name, ValueReader reader, VectorBuilder target, JsonRecords records) throws IOException {
+    private void read(String name, ValueReader reader, VectorBuilder target, JsonRecords records)
+            throws IOException {
         DataType type = target.type();
         JsonToken token = records.parser.currentToken();
         if (token == JsonToken.START_ARRAY && !type.elements().isEmpty()) {
@@ -62,13 +63,17 @@ final class JsonRowParser implements JsonRecords.Visitor {
             target.appendLong(token == JsonToken.VALUE_TRUE ? 1 : 0);
         } else {
             records.loadText();
-            if (token == JsonToken.VALUE_NULL || !reader.read(records.text.bytes(), 0, records.text.size(), target)) {
-                throw records.error(name, Dialect.unreadable(records.text.bytes(), 0, records.text.size(), type));
+            if (token == JsonToken.VALUE_NULL
+                    || !reader.read(records.text.bytes(), 0, records.text.size(), target)) {
+                throw records.error(
+                        name,
+                        Dialect.unreadable(records.text.bytes(), 0, records.text.size(), type));
             }
         }
     }
 
-    private void readElements(String name, VectorBuilder target, JsonRecords records) throws IOException {
+    private void readElements(String name, VectorBuilder target, JsonRecords records)
+            throws IOException {
         boolean tuple = target.type().kind() == Kind.TUPLE;
         int width = target.type().elements().size();
         int count = 0;
@@ -77,7 +82,12 @@ final class JsonRowParser implements JsonRecords.Visitor {
                 throw records.error(name, "the array has too many elements for " + target.type());
             }
             VectorBuilder child = target.child(tuple ? count : 0);
-            read(name, elementReaders.computeIfAbsent(child.type(), type -> ValueReader.of(type, settings.zone())), child, records);
+            read(
+                    name,
+                    elementReaders.computeIfAbsent(
+                            child.type(), type -> ValueReader.of(type, settings.zone())),
+                    child,
+                    records);
         }
         if (tuple && count < width) {
             throw records.error(name, "the array has too few elements for " + target.type());

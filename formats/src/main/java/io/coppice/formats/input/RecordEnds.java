@@ -2,7 +2,8 @@ package io.coppice.formats.input;
 
 import io.coppice.core.vector.Words;
 
-/// Finds where the last whole record in a buffer ends, looking only at what can hide a record's end.
+/// Finds where the last whole record in a buffer ends, looking only at what can hide a record's
+/// end.
 final class RecordEnds {
     private final Dialect dialect;
     private long records;
@@ -32,7 +33,11 @@ final class RecordEnds {
         boolean quoted = false;
         for (int base = from; base < to; base += 8) {
             long word = Words.getPartial(bytes, base, Math.min(8, to - base));
-            for (long found = ByteSearch.matches(word, '"') | ByteSearch.matches(word, dialect.newline()); found != 0; found &= found - 1) {
+            for (long found =
+                            ByteSearch.matches(word, '"')
+                                    | ByteSearch.matches(word, dialect.newline());
+                    found != 0;
+                    found &= found - 1) {
                 int at = base + (Long.numberOfTrailingZeros(found) >>> 3);
                 if (bytes[at] != '"') {
                     last = quoted ? last : at + 1;
@@ -40,7 +45,8 @@ final class RecordEnds {
                     quoted = false;
                     closedAt = at;
                 } else {
-                    // A doubled quote closes and reopens. One in the middle of a bare field is just text.
+                    // A doubled quote closes and reopens. One in the middle of a bare field is just
+                    // text.
                     quoted = at == closedAt + 1 || startsField(bytes, last, at);
                 }
             }
@@ -50,7 +56,9 @@ final class RecordEnds {
 
     private boolean startsField(byte[] bytes, int recordStart, int at) {
         int before = at - 1;
-        while (before >= recordStart && bytes[before] != dialect.delimiter() && (bytes[before] == ' ' || bytes[before] == '\t')) {
+        while (before >= recordStart
+                && bytes[before] != dialect.delimiter()
+                && (bytes[before] == ' ' || bytes[before] == '\t')) {
             before--;
         }
         return before < recordStart || bytes[before] == dialect.delimiter();
@@ -71,7 +79,8 @@ final class RecordEnds {
         return from;
     }
 
-    /// Also blanks out the brackets and commas between objects, so that an array of objects reads as lines.
+    /// Also blanks out the brackets and commas between objects, so that an array of objects reads
+    /// as lines.
     private static int lastJson(byte[] bytes, int from, int to) {
         int last = from;
         int depth = 0;
@@ -94,7 +103,9 @@ final class RecordEnds {
     private int lastValues(byte[] bytes, int from, int to) {
         int last = from;
         records = 0;
-        for (int at = ValuesText.skipBlanks(bytes, from, to); at < to; at = ValuesText.skipBlanks(bytes, at + 1, to)) {
+        for (int at = ValuesText.skipBlanks(bytes, from, to);
+                at < to;
+                at = ValuesText.skipBlanks(bytes, at + 1, to)) {
             if (bytes[at] == '(') {
                 at = ValuesText.endOfGroup(bytes, at + 1, to, false);
                 last = at < to ? at + 1 : last;

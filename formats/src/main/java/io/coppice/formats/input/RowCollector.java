@@ -1,14 +1,14 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.vector.Batch;
-import java.util.BitSet;
-import io.coppice.core.type.Field;
-import io.coppice.formats.FormatSettings;
-import java.util.List;
-import io.coppice.core.vector.Scratch;
-import java.util.stream.Stream;
 import io.coppice.core.text.ValueReader;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.formats.FormatSettings;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// The columns that a parser fills for one chunk.
 final class RowCollector {
@@ -22,8 +22,14 @@ final class RowCollector {
     RowCollector(List<Field> fields, FormatSettings settings, Chunk chunk, Scratch scratch) {
         this.fields = fields;
         int expectedRows = Math.min(2 * Batch.ROWS, chunk.size() / (4 * fields.size() + 1) + 1);
-        readers = fields.stream().map(field -> ValueReader.of(field.type(), settings.zone())).toArray(ValueReader[]::new);
-        builders = fields.stream().map(field -> new VectorBuilder(field.type(), expectedRows, scratch)).toArray(VectorBuilder[]::new);
+        readers =
+                fields.stream()
+                        .map(field -> ValueReader.of(field.type(), settings.zone()))
+                        .toArray(ValueReader[]::new);
+        builders =
+                fields.stream()
+                        .map(field -> new VectorBuilder(field.type(), expectedRows, scratch))
+                        .toArray(VectorBuilder[]::new);
         omitted = Stream.generate(BitSet::new).limit(fields.size()).toList();
         nullAsDefault = settings.nullAsDefault();
     }
@@ -57,6 +63,7 @@ final class RowCollector {
     }
 
     ParsedRows build() {
-        return new ParsedRows(new Batch(Stream.of(builders).map(VectorBuilder::build).toList(), rows), omitted);
+        return new ParsedRows(
+                new Batch(Stream.of(builders).map(VectorBuilder::build).toList(), rows), omitted);
     }
 }

@@ -7,7 +7,8 @@ import java.util.List;
 /// Reads CSV and TSV cells into columns.
 ///
 /// @param targets for each cell of a record, the column that it fills, or -1
-/// @param emptyIsNull whether an empty TSV cell is NULL even for a string, as it is where types are inferred
+/// @param emptyIsNull whether an empty TSV cell is NULL even for a string, as it is where types are
+///   inferred
 record SeparatedParser(Dialect dialect, List<Integer> targets, boolean emptyIsNull) {
     void parse(Chunk chunk, RowCollector rows) {
         int[] columns = targets.stream().mapToInt(Integer::intValue).toArray();
@@ -22,9 +23,15 @@ record SeparatedParser(Dialect dialect, List<Integer> targets, boolean emptyIsNu
                 if (column < 0 || (kind == Cells.EMPTY && !emptyIsText)) {
                     continue;
                 }
-                boolean taken = kind == Cells.NULL
-                        ? rows.addNull(column)
-                        : rows.readers[column].read(cells.bytes, cells.starts[cell], cells.ends[cell], rows.builders[column]) || cells.starts[cell] == cells.ends[cell];
+                boolean taken =
+                        kind == Cells.NULL
+                                ? rows.addNull(column)
+                                : rows.readers[column].read(
+                                                cells.bytes,
+                                                cells.starts[cell],
+                                                cells.ends[cell],
+                                                rows.builders[column])
+                                        || cells.starts[cell] == cells.ends[cell];
                 if (!taken) {
                     throw refusal(cells, cell, rows, column);
                 }
@@ -40,8 +47,22 @@ record SeparatedParser(Dialect dialect, List<Integer> targets, boolean emptyIsNu
             return dialect.error(place, rows.nullRefusal(column));
         }
         String value = Dialect.shown(cells.bytes, cells.starts[cell], cells.ends[cell]);
-        String setting = dialect.syntax() == InputFormat.Syntax.CSV ? "format_csv_null_representation" : "format_tsv_null_representation";
-        String advice = value.chars().anyMatch(Character::isDigit) ? "" : ". To take it as NULL, " + (field.type().nullable() ? "" : "make the column Nullable and ") + "set " + setting + " = " + value;
-        return dialect.error(place, Dialect.unreadable(cells.bytes, cells.starts[cell], cells.ends[cell], field.type()) + advice);
+        String setting =
+                dialect.syntax() == InputFormat.Syntax.CSV
+                        ? "format_csv_null_representation"
+                        : "format_tsv_null_representation";
+        String advice =
+                value.chars().anyMatch(Character::isDigit)
+                        ? ""
+                        : ". To take it as NULL, "
+                                + (field.type().nullable() ? "" : "make the column Nullable and ")
+                                + "set "
+                                + setting
+                                + " = "
+                                + value;
+        return dialect.error(
+                place,
+                Dialect.unreadable(cells.bytes, cells.starts[cell], cells.ends[cell], field.type())
+                        + advice);
     }
 }

@@ -1,17 +1,19 @@
 package io.coppice.formats.input;
 
-import java.math.BigDecimal;
-import io.coppice.core.type.DataType;
-import io.coppice.core.type.Kind;
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.TimeParser;
 import io.coppice.core.time.ZoneOffsets;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import java.math.BigDecimal;
 import java.math.MathContext;
-/// Narrows down the type of one column, as its values are seen. A type stays possible only while it would
-/// hold every value unharmed: `00501`, `+4420` and a 25-digit id are text.
+import org.jspecify.annotations.Nullable;
+
+/// Narrows down the type of one column, as its values are seen. A type stays possible only while it
+/// would hold every value unharmed: `00501`, `+4420` and a 25-digit id are text.
 final class TypeGuess {
     private static final int INT = 1;
     private static final int UINT = 2;
@@ -76,7 +78,9 @@ final class TypeGuess {
             if (fits == 0 && (possible & TIMES) != 0) {
                 fits = asTime(text, from, to);
             }
-            if (fits == 0 && (NumberParser.isWord(text, from, to, "true") || NumberParser.isWord(text, from, to, "false"))) {
+            if (fits == 0
+                    && (NumberParser.isWord(text, from, to, "true")
+                            || NumberParser.isWord(text, from, to, "false"))) {
                 fits = BOOL;
             }
             possible &= fits;
@@ -99,36 +103,70 @@ final class TypeGuess {
             }
             int fits = numbers.unsigned(text, from, to) ? UINT : 0;
             boolean signed = numbers.signed(text, from, to, Long.MIN_VALUE, Long.MAX_VALUE);
-            return fits | (signed ? INT : 0) | (signed && numbers.value() <= EXACT_FLOAT_INTEGER && numbers.value() >= -EXACT_FLOAT_INTEGER ? FLOAT : 0);
+            return fits
+                    | (signed ? INT : 0)
+                    | (signed
+                                    && numbers.value() <= EXACT_FLOAT_INTEGER
+                                    && numbers.value() >= -EXACT_FLOAT_INTEGER
+                            ? FLOAT
+                            : 0);
         }
         if (whole == 0 && text[point] != '.') {
-            return NumberParser.isWord(text, first, to, "nan") || NumberParser.isWord(text, first, to, "inf") || (json && NumberParser.isWord(text, first, to, "infinity")) ? FLOAT : 0;
+            return NumberParser.isWord(text, first, to, "nan")
+                            || NumberParser.isWord(text, first, to, "inf")
+                            || (json && NumberParser.isWord(text, first, to, "infinity"))
+                    ? FLOAT
+                    : 0;
         }
         int end = text[point] == '.' ? skipDigits(text, point + 1, to) : point;
         // Without a point or a signed exponent, `12e3` is as likely a code as a number.
-        boolean spelled = end > point + 1 || (end == point && (json || (end + 1 < to && (text[end + 1] == '-' || text[end + 1] == '+'))));
-        return spelled && numbers.float64(text, from, to) && (end - first - 1 <= EXACT_FLOAT_DIGITS || keepsDigits(text, from, to)) ? FLOAT : 0;
+        boolean spelled =
+                end > point + 1
+                        || (end == point
+                                && (json
+                                        || (end + 1 < to
+                                                && (text[end + 1] == '-'
+                                                        || text[end + 1] == '+'))));
+        return spelled
+                        && numbers.float64(text, from, to)
+                        && (end - first - 1 <= EXACT_FLOAT_DIGITS || keepsDigits(text, from, to))
+                ? FLOAT
+                : 0;
     }
 
-    /// Whether the float that was just parsed, printed to as many digits as the text has, is the text again.
+    /// Whether the float that was just parsed, printed to as many digits as the text has, is the
+    /// text again.
     private boolean keepsDigits(byte[] text, int from, int to) {
         try {
-            BigDecimal written = new BigDecimal(new String(text, from, to - from, UTF_8)).stripTrailingZeros();
+            BigDecimal written =
+                    new BigDecimal(new String(text, from, to - from, UTF_8)).stripTrailingZeros();
             return written.compareTo(BigDecimal.valueOf(numbers.real())) == 0
-                    || written.compareTo(new BigDecimal(numbers.real()).round(new MathContext(written.precision()))) == 0;
+                    || written.compareTo(
+                                    new BigDecimal(numbers.real())
+                                            .round(new MathContext(written.precision())))
+                            == 0;
         } catch (NumberFormatException hugeExponent) {
             return false;
         }
     }
 
     private int asTime(byte[] text, int from, int to) {
-        if (to - from < 10 || text[from + 4] != '-' || text[from + 7] != '-' || !times.timestamp(text, from, to, 0, zone)) {
+        if (to - from < 10
+                || text[from + 4] != '-'
+                || text[from + 7] != '-'
+                || !times.timestamp(text, from, to, 0, zone)) {
             return 0;
         }
         long second = times.value();
         int fits = second >= FIRST_SECOND && second <= LAST_SECOND ? DATE_TIME64 : 0;
-        fits |= second > -NANOSECOND_RANGE_SECONDS && second < NANOSECOND_RANGE_SECONDS ? NANOSECONDS : 0;
-        int digits = to - from > 20 && text[from + 19] == '.' ? skipDigits(text, from + 20, to) - (from + 20) : times.nanosecond() == 0 ? 0 : 9;
+        fits |=
+                second > -NANOSECOND_RANGE_SECONDS && second < NANOSECOND_RANGE_SECONDS
+                        ? NANOSECONDS
+                        : 0;
+        int digits =
+                to - from > 20 && text[from + 19] == '.'
+                        ? skipDigits(text, from + 20, to) - (from + 20)
+                        : times.nanosecond() == 0 ? 0 : 9;
         fractionDigits = Math.max(fractionDigits, digits);
         fits |= digits == 0 && second >= 0 && second <= 0xFFFF_FFFFL ? DATE_TIME : 0;
         if (to - from == 10 && times.date(text, from, to)) {
@@ -165,17 +203,19 @@ final class TypeGuess {
             return DataType.array(requireNonNull(elements).type());
         }
         int left = hasSeenValue() ? possible & ~(fractionDigits > 6 ? DATE_TIME64 : 0) : 0;
-        DataType type = switch (Integer.lowestOneBit(left)) {
-            case INT -> DataType.INT64;
-            case UINT -> DataType.UINT64;
-            case FLOAT -> DataType.FLOAT64;
-            case BOOL -> DataType.BOOL;
-            case DATE -> DataType.DATE;
-            case DATE32 -> DataType.DATE32;
-            case DATE_TIME -> DataType.DATE_TIME;
-            case DATE_TIME64, NANOSECONDS -> DataType.dateTime64(Math.ceilDiv(fractionDigits, 3) * 3, null);
-            default -> DataType.STRING;
-        };
+        DataType type =
+                switch (Integer.lowestOneBit(left)) {
+                    case INT -> DataType.INT64;
+                    case UINT -> DataType.UINT64;
+                    case FLOAT -> DataType.FLOAT64;
+                    case BOOL -> DataType.BOOL;
+                    case DATE -> DataType.DATE;
+                    case DATE32 -> DataType.DATE32;
+                    case DATE_TIME -> DataType.DATE_TIME;
+                    case DATE_TIME64, NANOSECONDS ->
+                            DataType.dateTime64(Math.ceilDiv(fractionDigits, 3) * 3, null);
+                    default -> DataType.STRING;
+                };
         return type.withNullable(true);
     }
 }

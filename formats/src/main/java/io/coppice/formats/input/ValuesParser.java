@@ -1,21 +1,22 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.function.Casts;
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.core.expression.Evaluator;
-import io.coppice.core.type.Field;
-import java.util.function.Function;
-import io.coppice.core.function.FunctionContext;
-import java.time.Instant;
-import io.coppice.core.type.Kind;
-import java.util.List;
-import io.coppice.core.expression.Literal;
-import io.coppice.core.vector.VectorBuilder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/// Reads rows such as `(1, 'a'), (2, upper('b'))`. A plain literal is read directly, and anything else is
-/// handed to SQL as a constant expression.
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.Casts;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.VectorBuilder;
+import java.time.Instant;
+import java.util.List;
+import java.util.function.Function;
+
+/// Reads rows such as `(1, 'a'), (2, upper('b'))`. A plain literal is read directly, and anything
+/// else is handed to SQL as a constant expression.
 final class ValuesParser {
     private final Dialect dialect;
     private final List<Integer> targets;
@@ -26,7 +27,12 @@ final class ValuesParser {
     private long row;
 
     /// @param targets for each value of a row, the column that it fills, or -1
-    ValuesParser(Dialect dialect, List<Integer> targets, Function<String, Literal> constants, Chunk chunk, RowCollector rows) {
+    ValuesParser(
+            Dialect dialect,
+            List<Integer> targets,
+            Function<String, Literal> constants,
+            Chunk chunk,
+            RowCollector rows) {
         this.dialect = dialect;
         this.targets = targets;
         this.constants = constants;
@@ -42,7 +48,8 @@ final class ValuesParser {
                 at = readRow(at);
                 row++;
             } else if (bytes[at] != ',' && bytes[at] != ';') {
-                throw error(at, "", "expected '(', but found " + Dialect.shown(bytes, at, chunk.end));
+                throw error(
+                        at, "", "expected '(', but found " + Dialect.shown(bytes, at, chunk.end));
             }
         }
     }
@@ -58,14 +65,29 @@ final class ValuesParser {
                 break;
             }
             int column = count < targets.size() ? targets.get(count) : -1;
-            at = column < 0 ? ValuesText.endOfGroup(bytes, start, chunk.end, true) : readValue(start, column);
+            at =
+                    column < 0
+                            ? ValuesText.endOfGroup(bytes, start, chunk.end, true)
+                            : readValue(start, column);
             count++;
         }
         if (at >= chunk.end || bytes[at] != ')') {
-            throw error(open, "", "a bracket or a quote is never closed in " + Dialect.shown(bytes, open, chunk.end));
+            throw error(
+                    open,
+                    "",
+                    "a bracket or a quote is never closed in "
+                            + Dialect.shown(bytes, open, chunk.end));
         }
         if (count != targets.size()) {
-            throw error(open, "", "expected " + targets.size() + " values, but found " + count + " in " + Dialect.shown(bytes, open, at + 1));
+            throw error(
+                    open,
+                    "",
+                    "expected "
+                            + targets.size()
+                            + " values, but found "
+                            + count
+                            + " in "
+                            + Dialect.shown(bytes, open, at + 1));
         }
         rows.endRow();
         return at;
@@ -76,7 +98,11 @@ final class ValuesParser {
         VectorBuilder target = rows.builders[column];
         int before = target.size();
         // A bare word or number is no string, nor a date: `1+1` and `2024-01-01` are sums.
-        boolean plain = start < chunk.end && (bytes[start] == '\'' || target.type().isNumber() || (bytes[start] == '[' && isSimpleArray(target.type(), start)));
+        boolean plain =
+                start < chunk.end
+                        && (bytes[start] == '\''
+                                || target.type().isNumber()
+                                || (bytes[start] == '[' && isSimpleArray(target.type(), start)));
         int end = plain ? rows.readers[column].readQuoted(bytes, start, chunk.end, target) : -1;
         int after = end < 0 ? chunk.end : skipBlanks(end);
         if (after < chunk.end && (bytes[after] == ',' || bytes[after] == ')')) {
@@ -99,7 +125,10 @@ final class ValuesParser {
         }
         int at = skipBlanks(start + 1);
         while (at < chunk.end && (bytes[at] == '\'' || bytes[at] == ',')) {
-            at = skipBlanks((bytes[at] == ',' ? at : RecordEnds.closingQuote(bytes, at, chunk.end)) + 1);
+            at =
+                    skipBlanks(
+                            (bytes[at] == ',' ? at : RecordEnds.closingQuote(bytes, at, chunk.end))
+                                    + 1);
         }
         return at < chunk.end && bytes[at] == ']';
     }
@@ -112,10 +141,15 @@ final class ValuesParser {
         }
         String problem;
         try {
-            Literal value = sql.equalsIgnoreCase("NULL") ? Literal.nullOf(DataType.NULL) : constants.apply(sql);
+            Literal value =
+                    sql.equalsIgnoreCase("NULL")
+                            ? Literal.nullOf(DataType.NULL)
+                            : constants.apply(sql);
             if (!value.isNull()) {
-                FunctionContext context = new FunctionContext(dialect.settings().zone(), Instant.EPOCH, "");
-                rows.builders[column].appendRow(Evaluator.constant(Casts.assign(value, field.type(), context)).value(), 0);
+                FunctionContext context =
+                        new FunctionContext(dialect.settings().zone(), Instant.EPOCH, "");
+                rows.builders[column].appendRow(
+                        Evaluator.constant(Casts.assign(value, field.type(), context)).value(), 0);
                 return;
             }
             if (rows.addNull(column)) {
@@ -124,7 +158,18 @@ final class ValuesParser {
             problem = rows.nullRefusal(column);
         } catch (CoppiceException refused) {
             String place = place(start, ", column " + field.name());
-            throw new CoppiceException(refused.code(), dialect.error(place, "cannot take " + Dialect.shown(bytes, start, stop) + " as " + field.type() + ". " + refused.getMessage()).getMessage(), refused);
+            throw new CoppiceException(
+                    refused.code(),
+                    dialect.error(
+                                    place,
+                                    "cannot take "
+                                            + Dialect.shown(bytes, start, stop)
+                                            + " as "
+                                            + field.type()
+                                            + ". "
+                                            + refused.getMessage())
+                            .getMessage(),
+                    refused);
         }
         throw error(start, ", column " + field.name(), problem);
     }
@@ -134,7 +179,11 @@ final class ValuesParser {
     }
 
     private String place(int at, String column) {
-        return "line " + (chunk.firstLine + ByteSearch.count(bytes, chunk.start, at, '\n')) + ", row " + row + column;
+        return "line "
+                + (chunk.firstLine + ByteSearch.count(bytes, chunk.start, at, '\n'))
+                + ", row "
+                + row
+                + column;
     }
 
     private CoppiceException error(int at, String column, String problem) {

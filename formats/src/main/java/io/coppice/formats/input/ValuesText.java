@@ -11,7 +11,8 @@ final class ValuesText {
             byte after = at + 1 < to ? bytes[at + 1] : 0;
             if (bytes[at] >= 0 && bytes[at] <= ' ') {
                 at++;
-            } else if ((bytes[at] == '-' && after == '-') || (bytes[at] == '#' && (after == ' ' || after == '!'))) {
+            } else if ((bytes[at] == '-' && after == '-')
+                    || (bytes[at] == '#' && (after == ' ' || after == '!'))) {
                 at = ByteSearch.find(bytes, at, to, '\n');
             } else if (bytes[at] == '/' && after == '*') {
                 at += 3;
@@ -37,7 +38,8 @@ final class ValuesText {
                 at = RecordEnds.closingQuote(bytes, at, to);
             } else if (next == '(' || next == '[') {
                 depth++;
-            } else if (((next == ')' || next == ']') && depth-- == 0) || (next == ',' && depth == 0 && atComma)) {
+            } else if (((next == ')' || next == ']') && depth-- == 0)
+                    || (next == ',' && depth == 0 && atComma)) {
                 return at;
             }
         }

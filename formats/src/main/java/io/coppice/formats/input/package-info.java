@@ -1,4 +1,5 @@
-/// Reads rows from text. One thread cuts the input into chunks of whole records, and any parses them.
+/// Reads rows from text. One thread cuts the input into chunks of whole records, and any parses
+/// them.
 @NullMarked
 package io.coppice.formats.input;
 

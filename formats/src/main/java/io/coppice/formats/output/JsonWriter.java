@@ -1,24 +1,25 @@
 package io.coppice.formats.output;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import java.math.BigDecimal;
-import java.util.stream.Collectors;
-import io.coppice.core.vector.ConstantVector;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.ValueWriter;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import java.math.BigDecimal;
 import java.time.Duration;
-import io.coppice.core.type.Field;
+import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import io.coppice.core.vector.ListVector;
-import io.coppice.core.text.TextBuffer;
-import io.coppice.core.vector.TupleVector;
-import io.coppice.core.text.ValueWriter;
-import io.coppice.core.vector.Vector;
-import java.time.ZoneId;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.stream.Collectors;
 
 /// JSONEachRow, and JSON: one document with the columns, the rows and the statistics, laid out as
 /// ClickHouse's is. Bytes that are not UTF-8 become U+FFFD, and NaN and infinities become `null`.
@@ -29,22 +30,42 @@ final class JsonWriter extends RowWriter {
 
     private record Shape(DataType type, ValueWriter writer, List<Shape> children) {
         static Shape of(DataType type, ZoneId zone) {
-            return new Shape(type, ValueWriter.of(type, zone), type.elements().stream().map(element -> of(element, zone)).toList());
+            return new Shape(
+                    type,
+                    ValueWriter.of(type, zone),
+                    type.elements().stream().map(element -> of(element, zone)).toList());
         }
     }
 
     JsonWriter(Output output, boolean document) {
         super(output);
         this.document = document;
-        shapes = output.fields.stream().map(field -> Shape.of(field.type(), output.settings.zone())).toList();
+        shapes =
+                output.fields.stream()
+                        .map(field -> Shape.of(field.type(), output.settings.zone()))
+                        .toList();
         for (Field field : output.fields) {
             String separator = prefixes.isEmpty() ? "" : ",";
-            prefixes.add((document ? separator + "\n\t\t\t" + quoted(field.name()) + ": " : separator + quoted(field.name()) + ":").getBytes(UTF_8));
+            prefixes.add(
+                    (document
+                                    ? separator + "\n\t\t\t" + quoted(field.name()) + ": "
+                                    : separator + quoted(field.name()) + ":")
+                            .getBytes(UTF_8));
         }
         if (document) {
-            text.append(output.fields.stream()
-                    .map(field -> "\t\t{\n\t\t\t\"name\": " + quoted(field.name()) + ",\n\t\t\t\"type\": " + quoted(field.type().toString()) + "\n\t\t}")
-                    .collect(Collectors.joining(",\n", "{\n\t\"meta\":\n\t[\n", "\n\t],\n\n\t\"data\":\n\t[\n")));
+            text.append(
+                    output.fields.stream()
+                            .map(field ->
+                                    "\t\t{\n\t\t\t\"name\": "
+                                            + quoted(field.name())
+                                            + ",\n\t\t\t\"type\": "
+                                            + quoted(field.type().toString())
+                                            + "\n\t\t}")
+                            .collect(
+                                    Collectors.joining(
+                                            ",\n",
+                                            "{\n\t\"meta\":\n\t[\n",
+                                            "\n\t],\n\n\t\"data\":\n\t[\n")));
         }
     }
 
@@ -61,13 +82,23 @@ final class JsonWriter extends RowWriter {
     @Override
     void writeEnd(Duration elapsed, long rowsRead, long bytesRead) {
         if (document) {
-            text.append("\n\t],\n\n\t\"rows\": " + rows + ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": " + BigDecimal.valueOf(elapsed.toNanos(), 9).toPlainString()
-                    + ",\n\t\t\"rows_read\": " + rowsRead + ",\n\t\t\"bytes_read\": " + bytesRead + "\n\t}\n}\n");
+            text.append(
+                    "\n\t],\n\n\t\"rows\": "
+                            + rows
+                            + ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": "
+                            + BigDecimal.valueOf(elapsed.toNanos(), 9).toPlainString()
+                            + ",\n\t\t\"rows_read\": "
+                            + rowsRead
+                            + ",\n\t\t\"bytes_read\": "
+                            + bytesRead
+                            + "\n\t}\n}\n");
         }
     }
 
     private void writeValue(Shape shape, Vector vector, int row) {
-        if (vector.isNull(row) || (vector instanceof DoubleVector floats && !Double.isFinite(floats.values()[row]))) {
+        if (vector.isNull(row)
+                || (vector instanceof DoubleVector floats
+                        && !Double.isFinite(floats.values()[row]))) {
             text.append("null");
         } else if (vector instanceof ConstantVector constant) {
             writeValue(shape, constant.value(), 0);
@@ -86,7 +117,8 @@ final class JsonWriter extends RowWriter {
                 writeValue(shape.children.get(i), tuple.fields().get(i), row);
             }
             text.append(shape.children.isEmpty() ? "[]" : "]");
-        } else if (shape.type.isNumber() && !(shape.type.bits() == 64 && output.settings.quoteLongIntegers())) {
+        } else if (shape.type.isNumber()
+                && !(shape.type.bits() == 64 && output.settings.quoteLongIntegers())) {
             shape.writer.write(vector, row, text);
         } else {
             quote(output.cell(shape.writer, vector, row), text);

@@ -1,14 +1,14 @@
 package io.coppice.formats.output;
 
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.ValueWriter;
 import io.coppice.core.type.Field;
+import io.coppice.core.vector.Vector;
 import io.coppice.formats.FormatSettings;
 import java.io.IOException;
-import java.util.List;
 import java.io.OutputStream;
-import io.coppice.core.text.TextBuffer;
 import java.io.UncheckedIOException;
-import io.coppice.core.text.ValueWriter;
-import io.coppice.core.vector.Vector;
+import java.util.List;
 
 /// What every writer works with: the result's columns, and a buffer in front of the stream.
 final class Output {
@@ -25,7 +25,10 @@ final class Output {
         this.fields = fields;
         this.stream = stream;
         this.settings = settings;
-        this.values = fields.stream().map(field -> ValueWriter.of(field.type(), settings.zone())).toList();
+        this.values =
+                fields.stream()
+                        .map(field -> ValueWriter.of(field.type(), settings.zone()))
+                        .toList();
     }
 
     /// A value's plain text, good until the next call.

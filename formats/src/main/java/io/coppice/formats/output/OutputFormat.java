@@ -1,21 +1,22 @@
 package io.coppice.formats.output;
 
-import io.coppice.core.vector.Batch;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.type.Field;
-import io.coppice.formats.FormatSettings;
-import java.util.List;
-import java.io.OutputStream;
-import java.util.stream.Stream;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.formats.FormatSettings;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// The formats that a result can be written in.
 public enum OutputFormat {
     TAB_SEPARATED(Media.TSV, "TabSeparated", "TSV"),
     TAB_SEPARATED_RAW(Media.TSV, "TabSeparatedRaw", "TSVRaw"),
     TAB_SEPARATED_WITH_NAMES(Media.TSV, "TabSeparatedWithNames", "TSVWithNames"),
-    TAB_SEPARATED_WITH_NAMES_AND_TYPES(Media.TSV, "TabSeparatedWithNamesAndTypes", "TSVWithNamesAndTypes"),
+    TAB_SEPARATED_WITH_NAMES_AND_TYPES(
+            Media.TSV, "TabSeparatedWithNamesAndTypes", "TSVWithNamesAndTypes"),
     CSV(Media.CSV, "CSV"),
     CSV_WITH_NAMES(Media.CSV, "CSVWithNames"),
     CSV_WITH_NAMES_AND_TYPES(Media.CSV, "CSVWithNamesAndTypes"),
@@ -50,11 +51,18 @@ public enum OutputFormat {
 
     public static OutputFormat named(String name) {
         for (OutputFormat format : values()) {
-            if (Stream.of(format.title, format.alias, format.otherAlias).anyMatch(name::equalsIgnoreCase)) {
+            if (Stream.of(format.title, format.alias, format.otherAlias)
+                    .anyMatch(name::equalsIgnoreCase)) {
                 return format;
             }
         }
-        throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT, "There is no output format " + name + "." + Suggestions.hint(name, Stream.of(values()).map(OutputFormat::title).toList()));
+        throw new CoppiceException(
+                ErrorCode.UNKNOWN_FORMAT,
+                "There is no output format "
+                        + name
+                        + "."
+                        + Suggestions.hint(
+                                name, Stream.of(values()).map(OutputFormat::title).toList()));
     }
 
     public String title() {
@@ -70,11 +78,14 @@ public enum OutputFormat {
         return switch (this) {
             case TAB_SEPARATED -> new SeparatedWriter(output, SeparatedWriter.Style.ESCAPED, 0);
             case TAB_SEPARATED_RAW -> new SeparatedWriter(output, SeparatedWriter.Style.RAW, 0);
-            case TAB_SEPARATED_WITH_NAMES -> new SeparatedWriter(output, SeparatedWriter.Style.ESCAPED, 1);
-            case TAB_SEPARATED_WITH_NAMES_AND_TYPES -> new SeparatedWriter(output, SeparatedWriter.Style.ESCAPED, 2);
+            case TAB_SEPARATED_WITH_NAMES ->
+                    new SeparatedWriter(output, SeparatedWriter.Style.ESCAPED, 1);
+            case TAB_SEPARATED_WITH_NAMES_AND_TYPES ->
+                    new SeparatedWriter(output, SeparatedWriter.Style.ESCAPED, 2);
             case CSV -> new SeparatedWriter(output, SeparatedWriter.Style.QUOTED, 0);
             case CSV_WITH_NAMES -> new SeparatedWriter(output, SeparatedWriter.Style.QUOTED, 1);
-            case CSV_WITH_NAMES_AND_TYPES -> new SeparatedWriter(output, SeparatedWriter.Style.QUOTED, 2);
+            case CSV_WITH_NAMES_AND_TYPES ->
+                    new SeparatedWriter(output, SeparatedWriter.Style.QUOTED, 2);
             case VALUES -> new ValuesWriter(output);
             case JSON_EACH_ROW -> new JsonWriter(output, false);
             case JSON -> new JsonWriter(output, true);
@@ -82,10 +93,11 @@ public enum OutputFormat {
             case PRETTY_COMPACT -> new PrettyWriter(output, PrettyWriter.Style.COMPACT);
             case PRETTY_SPACE -> new PrettyWriter(output, PrettyWriter.Style.SPACE);
             case VERTICAL -> new VerticalWriter(output);
-            case NULL -> new RowWriter(output) {
-                @Override
-                void writeRow(Batch batch, int row) {}
-            };
+            case NULL ->
+                    new RowWriter(output) {
+                        @Override
+                        void writeRow(Batch batch, int row) {}
+                    };
         };
     }
 }

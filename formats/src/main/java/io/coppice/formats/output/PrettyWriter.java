@@ -1,17 +1,18 @@
 package io.coppice.formats.output;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import java.util.Collections;
 import io.coppice.core.type.DataType;
-import java.time.Duration;
-import java.util.stream.IntStream;
 import io.coppice.core.type.Kind;
+import io.coppice.core.vector.Batch;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
-import java.util.stream.Stream;
 import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/// Tables for people. A long result is cut into several, so that memory stays bounded and no row is left out.
+/// Tables for people. A long result is cut into several, so that memory stays bounded and no row is
+/// left out.
 final class PrettyWriter extends RowWriter {
     enum Style {
         FULL,
@@ -40,7 +41,10 @@ final class PrettyWriter extends RowWriter {
 
     @Override
     void writeRow(Batch batch, int row) {
-        pending.add(IntStream.range(0, names.size()).mapToObj(column -> Terminal.cell(output, batch, column, row)).toList());
+        pending.add(
+                IntStream.range(0, names.size())
+                        .mapToObj(column -> Terminal.cell(output, batch, column, row))
+                        .toList());
         pendingCharacters += pending.getLast().stream().mapToLong(String::length).sum();
         if (pending.size() == ROWS_A_TABLE || pendingCharacters > CHARACTERS_A_TABLE) {
             writeTable();
@@ -55,9 +59,17 @@ final class PrettyWriter extends RowWriter {
     }
 
     private void writeTable() {
-        widths = IntStream.range(0, names.size())
-                .map(column -> Stream.concat(Stream.of(names), pending.stream()).mapToInt(cells -> Math.min(WIDEST_PADDING, Terminal.width(cells.get(column)))).max().orElse(0))
-                .toArray();
+        widths =
+                IntStream.range(0, names.size())
+                        .map(column ->
+                                Stream.concat(Stream.of(names), pending.stream())
+                                        .mapToInt(cells ->
+                                                Math.min(
+                                                        WIDEST_PADDING,
+                                                        Terminal.width(cells.get(column))))
+                                        .max()
+                                        .orElse(0))
+                        .toArray();
         String margin = " ".repeat(Long.toString(shownRows + pending.size()).length() + 2);
         switch (style) {
             case FULL -> {
@@ -76,7 +88,10 @@ final class PrettyWriter extends RowWriter {
                 rule(margin, "├─┼┤");
             }
             String number = ++shownRows + ". ";
-            line(margin.substring(number.length()) + number, pending.get(row), style == Style.SPACE ? "    " : "│ ││");
+            line(
+                    margin.substring(number.length()) + number,
+                    pending.get(row),
+                    style == Style.SPACE ? "    " : "│ ││");
             output.drainIfFull();
         }
         if (style != Style.SPACE) {
@@ -94,12 +109,23 @@ final class PrettyWriter extends RowWriter {
     private void line(String margin, List<String> cells, String drawing) {
         String fill = drawing.substring(1, 2);
         boolean edged = style != Style.SPACE;
-        StringJoiner line = new StringJoiner(drawing.substring(2, 3), margin + (edged ? drawing.substring(0, 1) : ""), edged ? drawing.substring(3) + "\n" : "\n");
+        StringJoiner line =
+                new StringJoiner(
+                        drawing.substring(2, 3),
+                        margin + (edged ? drawing.substring(0, 1) : ""),
+                        edged ? drawing.substring(3) + "\n" : "\n");
         for (int column = 0; column < cells.size(); column++) {
             DataType type = output.fields.get(column).type();
-            String padding = fill.repeat(Math.max(0, widths[column] - Terminal.width(cells.get(column))));
-            boolean right = (type.isNumber() && type.kind() != Kind.BOOL) || type.isDate() || type.isDateTime();
-            line.add(fill + (right ? padding + cells.get(column) : cells.get(column) + padding) + fill);
+            String padding =
+                    fill.repeat(Math.max(0, widths[column] - Terminal.width(cells.get(column))));
+            boolean right =
+                    (type.isNumber() && type.kind() != Kind.BOOL)
+                            || type.isDate()
+                            || type.isDateTime();
+            line.add(
+                    fill
+                            + (right ? padding + cells.get(column) : cells.get(column) + padding)
+                            + fill);
         }
         text.append(line.toString());
     }

@@ -3,8 +3,8 @@ package io.coppice.formats.output;
 import io.coppice.core.vector.Batch;
 import java.time.Duration;
 
-/// Writes one result to a stream, which it flushes at the end and does not close. A failed write is an
-/// [UncheckedIOException].
+/// Writes one result to a stream, which it flushes at the end and does not close. A failed write is
+/// an [UncheckedIOException].
 public interface ResultWriter {
     void write(Batch batch);
 

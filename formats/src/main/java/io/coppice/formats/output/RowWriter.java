@@ -1,8 +1,8 @@
 package io.coppice.formats.output;
 
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.vector.Batch;
 import java.time.Duration;
-import io.coppice.core.text.TextBuffer;
 
 /// A format that writes one row after another.
 abstract class RowWriter implements ResultWriter {

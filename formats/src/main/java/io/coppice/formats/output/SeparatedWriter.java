@@ -1,13 +1,14 @@
 package io.coppice.formats.output;
 
-import io.coppice.core.vector.Batch;
-import io.coppice.core.type.DataType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.Escapes;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
-import io.coppice.core.text.TextBuffer;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// TabSeparated and CSV.
 final class SeparatedWriter extends RowWriter {
@@ -28,16 +29,23 @@ final class SeparatedWriter extends RowWriter {
         super(output);
         this.style = style;
         delimiter = style == Style.QUOTED ? output.settings.csvDelimiterOrComma() : (byte) '\t';
-        nullText = (style == Style.QUOTED ? output.settings.csvNull() : output.settings.tsvNull()).getBytes(UTF_8);
+        nullText =
+                (style == Style.QUOTED ? output.settings.csvNull() : output.settings.tsvNull())
+                        .getBytes(UTF_8);
         guarded = new boolean[output.fields.size()];
         for (int column = 0; column < guarded.length; column++) {
             DataType type = output.fields.get(column).type();
-            guarded[column] = style == Style.QUOTED ? !type.isNumber() : type.kind() == Kind.STRING || type.isEnum();
+            guarded[column] =
+                    style == Style.QUOTED
+                            ? !type.isNumber()
+                            : type.kind() == Kind.STRING || type.isEnum();
         }
         for (int header = 0; header < headerRows; header++) {
             for (int column = 0; column < guarded.length; column++) {
                 Field field = output.fields.get(column);
-                writeGuarded(new TextBuffer().append(header == 0 ? field.name() : field.type().toString()));
+                writeGuarded(
+                        new TextBuffer()
+                                .append(header == 0 ? field.name() : field.type().toString()));
                 endCell(column);
             }
         }
@@ -69,7 +77,9 @@ final class SeparatedWriter extends RowWriter {
             case RAW -> text.append(bytes, 0, cell.size());
             case QUOTED -> {
                 text.append('"');
-                if (output.settings.escapeFormulas() && cell.size() > 0 && "=+-@\t\r".indexOf(bytes[0]) >= 0) {
+                if (output.settings.escapeFormulas()
+                        && cell.size() > 0
+                        && "=+-@\t\r".indexOf(bytes[0]) >= 0) {
                     text.append('\'');
                 }
                 for (int i = 0; i < cell.size(); i++) {

@@ -12,7 +12,9 @@ final class ValuesWriter extends RowWriter {
     void writeRow(Batch batch, int row) {
         text.append(rows == 0 ? "(" : ",(");
         for (int column = 0; column < output.values.size(); column++) {
-            output.values.get(column).writeQuoted(batch.column(column), row, column == 0 ? text : text.append(','));
+            output.values
+                    .get(column)
+                    .writeQuoted(batch.column(column), row, column == 0 ? text : text.append(','));
         }
         text.append(')');
     }

@@ -9,9 +9,13 @@ final class VerticalWriter extends RowWriter {
 
     VerticalWriter(Output output) {
         super(output);
-        List<String> names = output.fields.stream().map(field -> Terminal.inert(field.name())).toList();
+        List<String> names =
+                output.fields.stream().map(field -> Terminal.inert(field.name())).toList();
         int widest = names.stream().mapToInt(Terminal::width).max().orElse(0);
-        labels = names.stream().map(name -> name + ": " + " ".repeat(widest - Terminal.width(name))).toList();
+        labels =
+                names.stream()
+                        .map(name -> name + ": " + " ".repeat(widest - Terminal.width(name)))
+                        .toList();
     }
 
     @Override
@@ -19,7 +23,9 @@ final class VerticalWriter extends RowWriter {
         String title = "Row " + (rows + 1) + ":";
         text.append((rows == 0 ? "" : "\n") + title + "\n" + "─".repeat(title.length()) + "\n");
         for (int column = 0; column < labels.size(); column++) {
-            text.append(labels.get(column)).append(Terminal.cell(output, batch, column, row)).append('\n');
+            text.append(labels.get(column))
+                    .append(Terminal.cell(output, batch, column, row))
+                    .append('\n');
         }
     }
 }

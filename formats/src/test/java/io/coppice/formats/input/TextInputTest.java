@@ -1,36 +1,40 @@
 package io.coppice.formats.input;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.util.stream.Collectors;
-import io.coppice.core.type.DataType;
-import java.time.Duration;
-import io.coppice.core.type.Field;
-import io.coppice.formats.FormatSettings;
-import java.util.stream.IntStream;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.coppice.core.expression.Literal;
-import java.util.stream.LongStream;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
-import java.util.Map;
-import io.coppice.formats.output.OutputFormat;
-import java.util.Random;
-import io.coppice.formats.output.ResultWriter;
 import io.coppice.core.vector.Scratch;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.Test;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.formats.output.ResultWriter;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
 import java.time.ZoneId;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
 
 class TextInputTest {
-    private static final List<Field> FIELDS = List.of(new Field("id", DataType.UINT16), new Field("name", DataType.STRING.withNullable(true)));
+    private static final List<Field> FIELDS =
+            List.of(
+                    new Field("id", DataType.UINT16),
+                    new Field("name", DataType.STRING.withNullable(true)));
 
     private Map<String, String> settings = Map.of();
 
@@ -39,23 +43,41 @@ class TextInputTest {
     }
 
     private List<String> read(byte[] text, TextInput.Layout layout) {
-        TextInput input = new TextInput(new ByteArrayInputStream(text), "data", layout, IntStream.range(0, layout.fields().size()).boxed().toList(), formatSettings(), sql -> Literal.of("<" + sql + ">"));
+        TextInput input =
+                new TextInput(
+                        new ByteArrayInputStream(text),
+                        "data",
+                        layout,
+                        IntStream.range(0, layout.fields().size()).boxed().toList(),
+                        formatSettings(),
+                        sql -> Literal.of("<" + sql + ">"));
         List<String> rows = new ArrayList<>();
         for (Chunk chunk = input.next(); chunk != null; chunk = input.next()) {
             Batch batch = input.parse(chunk, Scratch.HEAP).batch();
             for (int row = 0; row < batch.rows(); row++) {
-                rows.add(String.valueOf(Vectors.box(new TupleVector(batch.columns(), batch.rows(), null), row)));
+                rows.add(
+                        String.valueOf(
+                                Vectors.box(
+                                        new TupleVector(batch.columns(), batch.rows(), null),
+                                        row)));
             }
         }
         return rows;
     }
 
     private List<String> read(String format, String text) {
-        return read(text.getBytes(UTF_8), new TextInput.Layout(InputFormat.named(format), FIELDS, false));
+        return read(
+                text.getBytes(UTF_8),
+                new TextInput.Layout(InputFormat.named(format), FIELDS, false));
     }
 
     private TextInput.Layout infer(String format, byte[] text) {
-        Inference inference = new Inference(new ByteArrayInputStream(text), "data", InputFormat.named(format), formatSettings());
+        Inference inference =
+                new Inference(
+                        new ByteArrayInputStream(text),
+                        "data",
+                        InputFormat.named(format),
+                        formatSettings());
         long number = 0;
         for (Chunk chunk = inference.next(); chunk != null; chunk = inference.next()) {
             inference.look(chunk, number++);
@@ -64,47 +86,77 @@ class TextInputTest {
     }
 
     private String structure(String format, String text) {
-        return infer(format, text.getBytes(UTF_8)).fields().stream().map(field -> field.name() + " " + field.type().bare()).collect(Collectors.joining(", "));
+        return infer(format, text.getBytes(UTF_8)).fields().stream()
+                .map(field -> field.name() + " " + field.type().bare())
+                .collect(Collectors.joining(", "));
     }
 
     @Test
     void csvUndoesQuotesAndKeepsApostrophes() {
-        assertThat(read("CSV", "1,\"a \"\"b\"\",\nc\"\r\n\r\n 2 , 'Tis 5\" \n3,\n4,\"\"\n5,\\N,\n,x"))
-                .containsExactly("[1, a \"b\",\nc]", "[2, 'Tis 5\"]", "[3, null]", "[4, ]", "[5, null]", "[0, x]");
+        assertThat(
+                        read(
+                                "CSV",
+                                "1,\"a \"\"b\"\",\nc\"\r\n\r\n 2 , 'Tis 5\" \n3,\n4,\"\"\n5,\\N,\n,x"))
+                .containsExactly(
+                        "[1, a \"b\",\nc]",
+                        "[2, 'Tis 5\"]",
+                        "[3, null]",
+                        "[4, ]",
+                        "[5, null]",
+                        "[0, x]");
     }
 
     @Test
     void tsvUndoesEscapes() {
-        assertThat(read("TSV", "1\ta\\tb\\\nc\\\\\n2\t\\N\r\n3\t\n")).containsExactly("[1, a\tb\nc\\]", "[2, null]", "[3, ]");
+        assertThat(read("TSV", "1\ta\\tb\\\nc\\\\\n2\t\\N\r\n3\t\n"))
+                .containsExactly("[1, a\tb\nc\\]", "[2, null]", "[3, ]");
     }
 
     @Test
     void aHeaderOrdersTheColumns() {
         assertThat(read("CSVWithNames", "extra,NAME,id\nx,a,1\n")).containsExactly("[1, a]");
         assertThat(read("CSV", "name,id\na,1\n")).containsExactly("[1, a]");
-        assertThat(read("TSVWithNamesAndTypes", "id\tname\nUInt16\tString\n1\ta\n")).containsExactly("[1, a]");
+        assertThat(read("TSVWithNamesAndTypes", "id\tname\nUInt16\tString\n1\ta\n"))
+                .containsExactly("[1, a]");
         assertThatThrownBy(() -> read("CSVWithNames", "1,a\n2,b\n")).hasMessageContaining("header");
     }
 
     @Test
     void jsonSkipsUnknownFieldsAndKeepsObjectsAsText() {
-        assertThat(read("JSONEachRow", "[{\"id\":\"1\",\"x\":{\"y\":[\"}\"]},\"name\":\"\\u00e9\"},\n{\"name\":{\"a\": 1}}]")).containsExactly("[1, é]", "[0, {\"a\": 1}]");
+        assertThat(
+                        read(
+                                "JSONEachRow",
+                                "[{\"id\":\"1\",\"x\":{\"y\":[\"}\"]},\"name\":\"\\u00e9\"},\n{\"name\":{\"a\": 1}}]"))
+                .containsExactly("[1, é]", "[0, {\"a\": 1}]");
     }
 
     @Test
     void valuesHandExpressionsToSql() {
-        assertThat(read("Values", "(1, 'it''s (' /* , */), -- )\n(2, f(1, ')')) (DEFAULT, NULL);")).containsExactly("[1, it's (]", "[2, <f(1, ')')>]", "[0, null]");
+        assertThat(read("Values", "(1, 'it''s (' /* , */), -- )\n(2, f(1, ')')) (DEFAULT, NULL);"))
+                .containsExactly("[1, it's (]", "[2, <f(1, ')')>]", "[0, null]");
     }
 
     @Test
     void aBadValueNamesItsLineColumnAndText() {
         String many = "1,\"a\nb\"\n".repeat(200_000);
-        assertThatThrownBy(() -> read("CSV", many + "70000,x\n")).hasMessageContaining("line 400001, column id").hasMessageContaining("'70000'");
-        assertThatThrownBy(() -> read("CSV", "1,a\n2,b,c\n")).hasMessageContaining("line 2: expected 2 values, but found 3");
-        assertThatThrownBy(() -> read("CSV", "1,a\n2,\"b\n")).hasMessageContaining("line 2").hasMessageContaining("never closed");
-        assertThatThrownBy(() -> read("JSONEachRow", "{\"id\":1}\n".repeat(100_000) + "{\"id\":-1}")).hasMessageContaining("line 100001, column id").hasMessageContaining("'-1'");
-        assertThatThrownBy(() -> read("JSONEachRow", "{\"id\":1}\n{\"id\":2")).hasMessageContaining("line 2").hasMessageContaining("not valid JSON");
-        assertThatThrownBy(() -> read("Values", "(1,'a'),".repeat(100_000) + "(2)")).hasMessageContaining("row 100001").hasMessageContaining("expected 2 values");
+        assertThatThrownBy(() -> read("CSV", many + "70000,x\n"))
+                .hasMessageContaining("line 400001, column id")
+                .hasMessageContaining("'70000'");
+        assertThatThrownBy(() -> read("CSV", "1,a\n2,b,c\n"))
+                .hasMessageContaining("line 2: expected 2 values, but found 3");
+        assertThatThrownBy(() -> read("CSV", "1,a\n2,\"b\n"))
+                .hasMessageContaining("line 2")
+                .hasMessageContaining("never closed");
+        assertThatThrownBy(
+                        () -> read("JSONEachRow", "{\"id\":1}\n".repeat(100_000) + "{\"id\":-1}"))
+                .hasMessageContaining("line 100001, column id")
+                .hasMessageContaining("'-1'");
+        assertThatThrownBy(() -> read("JSONEachRow", "{\"id\":1}\n{\"id\":2"))
+                .hasMessageContaining("line 2")
+                .hasMessageContaining("not valid JSON");
+        assertThatThrownBy(() -> read("Values", "(1,'a'),".repeat(100_000) + "(2)"))
+                .hasMessageContaining("row 100001")
+                .hasMessageContaining("expected 2 values");
     }
 
     @Test
@@ -113,11 +165,19 @@ class TextInputTest {
         VectorBuilder names = new VectorBuilder(FIELDS.getLast().type(), 0);
         List<String> expected = new ArrayList<>();
         for (int row = 0; row < 30_000; row++) {
-            String name = random.ints(row == 20_000 ? 1_000_000 : random.nextInt(40), 0, 16).mapToObj(i -> "\"'\\,\t\n\r (){}Né-;".substring(i, i + 1)).collect(Collectors.joining());
+            String name =
+                    random.ints(row == 20_000 ? 1_000_000 : random.nextInt(40), 0, 16)
+                            .mapToObj(i -> "\"'\\,\t\n\r (){}Né-;".substring(i, i + 1))
+                            .collect(Collectors.joining());
             names.appendString(name);
             expected.add("[" + row + ", " + name + "]");
         }
-        Batch batch = new Batch(List.of(LongVector.of(LongStream.range(0, names.size()).toArray()), names.build()), names.size());
+        Batch batch =
+                new Batch(
+                        List.of(
+                                LongVector.of(LongStream.range(0, names.size()).toArray()),
+                                names.build()),
+                        names.size());
         for (String format : List.of("CSV", "CSVWithNames", "TSV", "JSONEachRow", "Values")) {
             ByteArrayOutputStream text = new ByteArrayOutputStream();
             ResultWriter writer = OutputFormat.named(format).open(FIELDS, text, formatSettings());
@@ -129,28 +189,40 @@ class TextInputTest {
 
     @Test
     void inferenceNeverHarmsAValue() {
-        assertThat(structure("CSV", "zip,phone,id,big,mixed,code,n,f\n00501,+4420,1234567890123456789012,18446744073709551615,9007199254740993,12e3,,1\n10001,1,1,1,0.5,1,-2,2.5e-3\n"))
-                .isEqualTo("zip String, phone String, id String, big UInt64, mixed String, code String, n Int64, f Float64");
-        assertThat(structure("CSV", "a,b\n" + "1,2\n".repeat(500_000) + "007,2.5\n")).isEqualTo("a String, b Float64");
+        assertThat(
+                        structure(
+                                "CSV",
+                                "zip,phone,id,big,mixed,code,n,f\n00501,+4420,1234567890123456789012,18446744073709551615,9007199254740993,12e3,,1\n10001,1,1,1,0.5,1,-2,2.5e-3\n"))
+                .isEqualTo(
+                        "zip String, phone String, id String, big UInt64, mixed String, code String, n Int64, f Float64");
+        assertThat(structure("CSV", "a,b\n" + "1,2\n".repeat(500_000) + "007,2.5\n"))
+                .isEqualTo("a String, b Float64");
     }
 
     @Test
     void inferenceFindsTimesAndArrays() {
-        assertThat(structure("TSV", "2024-01-31\t1950-01-01\t2024-01-31 10:00:00\t2024-01-31T10:00:00.12Z\t2024-02-30\ttrue\n"))
+        assertThat(
+                        structure(
+                                "TSV",
+                                "2024-01-31\t1950-01-01\t2024-01-31 10:00:00\t2024-01-31T10:00:00.12Z\t2024-02-30\ttrue\n"))
                 .isEqualTo("c1 Date, c2 Date32, c3 DateTime, c4 DateTime64(3), c5 String, c6 Bool");
-        assertThat(structure("JSONEachRow", "{\"a\":[1,null],\"b\":\"7\",\"c\":{}}\n{\"d\":1e3,\"a\":[2.5]}"))
+        assertThat(
+                        structure(
+                                "JSONEachRow",
+                                "{\"a\":[1,null],\"b\":\"7\",\"c\":{}}\n{\"d\":1e3,\"a\":[2.5]}"))
                 .isEqualTo("a Array(Nullable(Float64)), b String, c String, d Float64");
     }
 
     @Test
     void filesAsSpreadsheetsSaveThemReadAlike() {
         String plain = "id,name\n1,é\n2,\n";
-        List<byte[]> variants = List.of(
-                ("\uFEFF" + plain.replace("\n", "\r\n")).getBytes(UTF_8),
-                plain.replace('\n', '\r').getBytes(UTF_8),
-                plain.replace(',', ';').getBytes(UTF_8),
-                ("sep=|\n" + plain.replace(',', '|')).getBytes(UTF_8),
-                plain.replace(',', '\t').getBytes(StandardCharsets.UTF_16));
+        List<byte[]> variants =
+                List.of(
+                        ("\uFEFF" + plain.replace("\n", "\r\n")).getBytes(UTF_8),
+                        plain.replace('\n', '\r').getBytes(UTF_8),
+                        plain.replace(',', ';').getBytes(UTF_8),
+                        ("sep=|\n" + plain.replace(',', '|')).getBytes(UTF_8),
+                        plain.replace(',', '\t').getBytes(StandardCharsets.UTF_16));
         for (byte[] variant : variants) {
             assertThat(read(variant, infer("CSV", variant))).containsExactly("[1, é]", "[2, null]");
         }
@@ -158,8 +230,16 @@ class TextInputTest {
 
     @Test
     void settingsNameTheNullAndTheLinesToSkip() {
-        settings = Map.of("format_csv_null_representation", "n/a", "input_format_csv_skip_first_lines", "1", "input_format_null_as_default", "0");
+        settings =
+                Map.of(
+                        "format_csv_null_representation",
+                        "n/a",
+                        "input_format_csv_skip_first_lines",
+                        "1",
+                        "input_format_null_as_default",
+                        "0");
         assertThat(read("CSV", "A \"title\n1,n/a\n")).containsExactly("[1, null]");
-        assertThatThrownBy(() -> read("CSV", "title\nn/a,x\n")).hasMessageContaining("line 2, column id: the value is NULL");
+        assertThatThrownBy(() -> read("CSV", "title\nn/a,x\n"))
+                .hasMessageContaining("line 2, column id: the value is NULL");
     }
 }

@@ -1,22 +1,22 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
-import io.coppice.storage.file.ByteSink;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
-import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
+import io.coppice.storage.file.ByteSink;
+import org.jspecify.annotations.Nullable;
 
 /// Writes a vector as a block, whose type and row count the reader knows.
 ///
@@ -40,17 +40,21 @@ public final class BlockEncoder {
     /// @param vector flat, or strings coded by the dictionary that the reader will have
     /// @param tail where the bytes of strings go, so that they can be left unread
     /// @return the encoding that carries most of the block
-    public static Encoding write(DataType type, Vector vector, ByteSink head, @Nullable ByteSink tail, Scratch scratch) {
+    public static Encoding write(
+            DataType type, Vector vector, ByteSink head, @Nullable ByteSink tail, Scratch scratch) {
         int count = vector.size();
         long[] validity = vector.nullCount() == 0 ? null : vector.validity();
         head.writeBoolean(validity != null);
         if (validity != null) {
             IntegerEncoder.write(validity, Bits.words(count), head, scratch);
         }
-        Vector values = validity == null ? vector : withoutStrayValues(type, vector, validity, scratch);
+        Vector values =
+                validity == null ? vector : withoutStrayValues(type, vector, validity, scratch);
         return switch (values) {
             case LongVector longs -> IntegerEncoder.write(longs.values(), count, head, scratch);
-            case DoubleVector doubles -> FloatCodec.write(doubles.values(), count, type.kind() == Kind.FLOAT32, head, scratch);
+            case DoubleVector doubles ->
+                    FloatCodec.write(
+                            doubles.values(), count, type.kind() == Kind.FLOAT32, head, scratch);
             case WideVector wide -> {
                 IntegerEncoder.write(wide.high(), count, head, scratch);
                 yield IntegerEncoder.write(wide.low(), count, head, scratch);
@@ -68,12 +72,23 @@ public final class BlockEncoder {
             case BytesVector strings -> TextCodec.write(strings, head, tail, scratch);
             case ListVector list -> {
                 IntegerEncoder.writeLengths(list.offsets(), count, head, scratch);
-                yield write(type.element(), list.elements().slice(0, list.offsets()[count], scratch), head, tail, scratch);
+                yield write(
+                        type.element(),
+                        list.elements().slice(0, list.offsets()[count], scratch),
+                        head,
+                        tail,
+                        scratch);
             }
             case TupleVector tuple -> {
                 Encoding last = Encoding.CONSTANT;
                 for (int i = 0; i < tuple.fields().size(); i++) {
-                    last = write(type.elements().get(i), tuple.fields().get(i), head, tail, scratch);
+                    last =
+                            write(
+                                    type.elements().get(i),
+                                    tuple.fields().get(i),
+                                    head,
+                                    tail,
+                                    scratch);
                 }
                 yield last;
             }
@@ -81,8 +96,10 @@ public final class BlockEncoder {
         };
     }
 
-    /// Puts under each NULL what costs least: nothing for a string or an array, and else a neighbour's value.
-    private static Vector withoutStrayValues(DataType type, Vector vector, long[] validity, Scratch scratch) {
+    /// Puts under each NULL what costs least: nothing for a string or an array, and else a
+    /// neighbour's value.
+    private static Vector withoutStrayValues(
+            DataType type, Vector vector, long[] validity, Scratch scratch) {
         int count = vector.size();
         if (vector instanceof BytesVector || vector instanceof ListVector) {
             VectorBuilder emptied = new VectorBuilder(type, count, scratch);

@@ -1,12 +1,12 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import java.util.stream.IntStream;
-import io.coppice.core.vector.Scratch;
 
-/// Floats as integers. Most measured values are short decimals, and are stored as those (ALP); any that
-/// would not come back bit for bit is an exception.
+/// Floats as integers. Most measured values are short decimals, and are stored as those (ALP); any
+/// that would not come back bit for bit is an exception.
 ///
 /// ```
 /// FLOAT_BITS  the IEEE bits (32 for a Float32) as a run
@@ -14,18 +14,23 @@ import io.coppice.core.vector.Scratch;
 ///             exceptions (count), their rows as a run, their 64 bits as a run
 /// ```
 final class FloatCodec {
-    private static final double[] POWERS = IntStream.rangeClosed(0, 18).mapToDouble(n -> (double) Math.powExact(10L, n)).toArray();
+    private static final double[] POWERS =
+            IntStream.rangeClosed(0, 18).mapToDouble(n -> (double) Math.powExact(10L, n)).toArray();
     private static final int SAMPLES = 32;
     private static final double LARGEST_EXACT = 0x1p52;
 
     private FloatCodec() {}
 
-    static Encoding write(double[] values, int count, boolean single, ByteSink sink, Scratch scratch) {
+    static Encoding write(
+            double[] values, int count, boolean single, ByteSink sink, Scratch scratch) {
         long[] integers = scratch.longs(count);
         int exponent = chooseExponent(values, count, single);
         if (exponent < 0) {
             for (int i = 0; i < count; i++) {
-                integers[i] = single ? Float.floatToRawIntBits((float) values[i]) : Double.doubleToRawLongBits(values[i]);
+                integers[i] =
+                        single
+                                ? Float.floatToRawIntBits((float) values[i])
+                                : Double.doubleToRawLongBits(values[i]);
             }
             Encoding.FLOAT_BITS.write(sink);
             IntegerEncoder.write(integers, count, sink, scratch);
@@ -59,7 +64,10 @@ final class FloatCodec {
         if (Encoding.read(source) == Encoding.FLOAT_BITS) {
             long[] bits = Integers.parse(source, count).longs(scratch);
             for (int i = 0; i < count; i++) {
-                values[i] = single ? Float.intBitsToFloat((int) bits[i]) : Double.longBitsToDouble(bits[i]);
+                values[i] =
+                        single
+                                ? Float.intBitsToFloat((int) bits[i])
+                                : Double.longBitsToDouble(bits[i]);
             }
             return values;
         }
@@ -84,7 +92,9 @@ final class FloatCodec {
 
     private static boolean survives(double value, double power, boolean single) {
         double scaled = Math.rint(value * power);
-        return Math.abs(scaled) < LARGEST_EXACT && Double.doubleToRawLongBits(restore((long) scaled, power, single)) == Double.doubleToRawLongBits(value);
+        return Math.abs(scaled) < LARGEST_EXACT
+                && Double.doubleToRawLongBits(restore((long) scaled, power, single))
+                        == Double.doubleToRawLongBits(value);
     }
 
     /// The exponent that stores a sample in the fewest bits, or -1 if plain bits are fewer.

@@ -1,11 +1,11 @@
 package io.coppice.storage.encoding;
 
-import java.util.Arrays;
-import io.coppice.storage.file.ByteSink;
-import io.coppice.core.vector.Extremes;
 import io.coppice.core.simd.Kernels;
 import io.coppice.core.simd.PlainKernels;
+import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.ByteSink;
+import java.util.Arrays;
 
 /// Writes a run of `long`s, whose count the reader knows, in the encoding that suits it.
 ///
@@ -23,7 +23,8 @@ public final class IntegerEncoder {
     private static final int MOST_LISTED = 8;
     private static final int MAX_NESTING = 2;
 
-    // Packed data is filtered in place and read at random, so another encoding must save this much to win.
+    // Packed data is filtered in place and read at random, so another encoding must save this much
+    // to win.
     private static final double REQUIRED_SAVING = 0.7;
 
     private IntegerEncoder() {}
@@ -44,7 +45,8 @@ public final class IntegerEncoder {
         write(lengths, count, sink, scratch);
     }
 
-    private static Encoding write(long[] values, int count, int depth, ByteSink sink, Scratch scratch) {
+    private static Encoding write(
+            long[] values, int count, int depth, ByteSink sink, Scratch scratch) {
         long min = Extremes.min(values, count);
         long max = Extremes.max(values, count);
         if (min == max) {
@@ -63,8 +65,10 @@ public final class IntegerEncoder {
         if (depth < MAX_NESTING) {
             long[] deltas = scratch.longs(count - 1);
             int runs = 1 + differences(values, count, deltas);
-            int deltaWidth = width(Extremes.max(deltas, count - 1) - Extremes.min(deltas, count - 1));
-            double runBits = (double) runs * (Math.min(width, deltaWidth) + width(count / runs) + 1);
+            int deltaWidth =
+                    width(Extremes.max(deltas, count - 1) - Extremes.min(deltas, count - 1));
+            double runBits =
+                    (double) runs * (Math.min(width, deltaWidth) + width(count / runs) + 1);
             double deltaBits = (double) count * deltaWidth;
             if (Math.min(runBits, deltaBits) < REQUIRED_SAVING * count * width) {
                 if (runBits < deltaBits) {
@@ -102,7 +106,8 @@ public final class IntegerEncoder {
         return (int) changes;
     }
 
-    private static void writeRuns(long[] values, int count, int runs, int depth, ByteSink sink, Scratch scratch) {
+    private static void writeRuns(
+            long[] values, int count, int runs, int depth, ByteSink sink, Scratch scratch) {
         long[] runValues = scratch.longs(runs);
         long[] lengths = scratch.longs(runs);
         int run = 0;
@@ -123,7 +128,14 @@ public final class IntegerEncoder {
         write(lengths, runs, MAX_NESTING, sink, scratch);
     }
 
-    private static void pack(long[] values, int count, long base, int shift, int width, ByteSink sink, Scratch scratch) {
+    private static void pack(
+            long[] values,
+            int count,
+            long base,
+            int shift,
+            int width,
+            ByteSink sink,
+            Scratch scratch) {
         int[] offsets = scratch.ints(Kernels.padded(count));
         for (int i = 0; i < count; i++) {
             offsets[i] = (int) ((values[i] - base) >>> shift);

@@ -1,15 +1,15 @@
 package io.coppice.storage.encoding;
 
-import io.coppice.core.vector.Members;
 import io.coppice.core.expression.RangeTest;
-import io.coppice.core.vector.Bits;
-import io.coppice.storage.file.ByteSource;
-import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.simd.Kernels;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.vector.Members;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.file.ByteSource;
+import org.jspecify.annotations.Nullable;
 
 /// A run of `long`s as [IntegerEncoder] wrote it, parsed but not decoded.
 public interface Integers {
@@ -51,7 +51,8 @@ public interface Integers {
         return narrow;
     }
 
-    /// The first `picked` of `rows`, or all values if there is no list, in whichever form is cheapest.
+    /// The first `picked` of `rows`, or all values if there is no list, in whichever form is
+    /// cheapest.
     default Vector vector(int @Nullable [] rows, int picked, Scratch scratch) {
         Vector all = new LongVector(longs(scratch), count());
         return rows == null ? all : all.gather(rows, picked, scratch);
@@ -64,7 +65,8 @@ public interface Integers {
             return members.select(longs(scratch), count(), scratch);
         }
         long[] bits = scratch.longs(Bits.words(count()));
-        Kernels.current().selectRange(longs(scratch), count(), test.min(), test.max() - test.min(), bits);
+        Kernels.current()
+                .selectRange(longs(scratch), count(), test.min(), test.max() - test.min(), bits);
         return bits;
     }
 
@@ -95,7 +97,9 @@ public interface Integers {
 
         @Override
         public long[] select(RangeTest test, Scratch scratch) {
-            return new Listed(LongVector.of(value)).select(test, scratch)[0] != 0 ? Bits.allSet(count, scratch) : scratch.clearBits(count);
+            return new Listed(LongVector.of(value)).select(test, scratch)[0] != 0
+                    ? Bits.allSet(count, scratch)
+                    : scratch.clearBits(count);
         }
     }
 

@@ -1,20 +1,21 @@
 package io.coppice.storage.encoding;
 
-import io.coppice.core.vector.Members;
 import io.coppice.core.expression.RangeTest;
-import io.coppice.core.vector.Bits;
-import io.coppice.storage.file.ByteSource;
 import io.coppice.core.simd.Kernels;
-import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.simd.PlainKernels;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Members;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.file.ByteSource;
+import org.jspecify.annotations.Nullable;
 
-/// Values as small offsets from a base. Up to 32 bits wide, they are filtered in `int` lanes without being
-/// decoded.
+/// Values as small offsets from a base. Up to 32 bits wide, they are filtered in `int` lanes
+/// without being decoded.
 final class PackedIntegers implements Integers {
-    // Unpacking everything beats fetching single values, unless fewer than one in this many is wanted.
+    // Unpacking everything beats fetching single values, unless fewer than one in this many is
+    // wanted.
     private static final int SPARSE = 16;
 
     private final int count;
@@ -105,8 +106,10 @@ final class PackedIntegers implements Integers {
         if (members != null || width > 32) {
             return Integers.super.select(test, scratch);
         }
-        // The wanted offsets are an arc of the circle of 2^64 numbers, and the stored ones lie in [0, top].
-        // If the arc passes through 0, it may meet them at both ends; then it is an arc of 2^32 too.
+        // The wanted offsets are an arc of the circle of 2^64 numbers, and the stored ones lie in
+        // [0, top].
+        // If the arc passes through 0, it may meet them at both ends; then it is an arc of 2^32
+        // too.
         long top = -1L >>> (64 - width);
         long start = test.min() - base;
         long end = test.max() - base;
@@ -121,7 +124,8 @@ final class PackedIntegers implements Integers {
             end = top;
         }
         long[] bits = scratch.longs(Bits.words(count));
-        Kernels.current().selectPacked(bytes, lowAt, width, count, (int) start, (int) (end - start), bits);
+        Kernels.current()
+                .selectPacked(bytes, lowAt, width, count, (int) start, (int) (end - start), bits);
         return bits;
     }
 }

@@ -1,15 +1,16 @@
 package io.coppice.storage.encoding;
 
-import io.coppice.core.vector.Bits;
 import io.coppice.core.expression.RangeTest;
-import java.util.Arrays;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
-/// Runs of equal values. Long runs decode to a dictionary, so that a function is computed once for each.
+/// Runs of equal values. Long runs decode to a dictionary, so that a function is computed once for
+/// each.
 record RunIntegers(Integers values, Integers lengths, int count) implements Integers {
     private static final int LONG_RUN = 16;
 
@@ -21,7 +22,8 @@ record RunIntegers(Integers values, Integers lengths, int count) implements Inte
         for (int run = 0, at = 0, runs = values.count(); run < runs; at += runLengths[run++]) {
             long value = runValues[run];
             if (runLengths[run] <= 4 && at + 4 <= count) {
-                // Writing too many is cheaper than a loop whose length keeps changing. The next run mends it.
+                // Writing too many is cheaper than a loop whose length keeps changing. The next run
+                // mends it.
                 result[at] = value;
                 result[at + 1] = value;
                 result[at + 2] = value;
@@ -40,7 +42,12 @@ record RunIntegers(Integers values, Integers lengths, int count) implements Inte
             int[] pickedRuns = runsOf(rows, picked, scratch);
             return runs > picked / LONG_RUN
                     ? values.vector(pickedRuns, picked, scratch)
-                    : new DictionaryVector(new LongVector(values.longs(scratch), runs), false, pickedRuns, picked, null);
+                    : new DictionaryVector(
+                            new LongVector(values.longs(scratch), runs),
+                            false,
+                            pickedRuns,
+                            picked,
+                            null);
         }
         if (runs > count / LONG_RUN) {
             return new LongVector(longs(scratch), count);
@@ -50,7 +57,8 @@ record RunIntegers(Integers values, Integers lengths, int count) implements Inte
         for (int run = 0, at = 0; run < runs; at += runLengths[run++]) {
             Arrays.fill(codes, at, at + runLengths[run], run);
         }
-        return new DictionaryVector(new LongVector(values.longs(scratch), runs), false, codes, count, null);
+        return new DictionaryVector(
+                new LongVector(values.longs(scratch), runs), false, codes, count, null);
     }
 
     /// The run that each of some rows lies in: the number of runs that end before it.
@@ -60,7 +68,8 @@ record RunIntegers(Integers values, Integers lengths, int count) implements Inte
         long word = 0;
         for (int run = 0, last = -1, runs = values.count(); run < runs; run++) {
             int next = last + runLengths[run];
-            // The word stays in a register while ends fall into it, since reloading it would chain the stores.
+            // The word stays in a register while ends fall into it, since reloading it would chain
+            // the stores.
             long sameWord = (((next ^ last) >>> 6) - 1L) >> 63;
             word = (word & sameWord) | 1L << next;
             ends[next >>> 6] = word;
@@ -72,7 +81,9 @@ record RunIntegers(Integers values, Integers lengths, int count) implements Inte
         }
         int[] found = scratch.ints(picked);
         for (int i = 0; i < picked; i++) {
-            found[i] = endsBefore[rows[i] >>> 6] + Long.bitCount(ends[rows[i] >>> 6] & ((1L << rows[i]) - 1));
+            found[i] =
+                    endsBefore[rows[i] >>> 6]
+                            + Long.bitCount(ends[rows[i] >>> 6] & ((1L << rows[i]) - 1));
         }
         return found;
     }

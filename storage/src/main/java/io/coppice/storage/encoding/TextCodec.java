@@ -1,14 +1,14 @@
 package io.coppice.storage.encoding;
 
-import io.coppice.storage.file.ByteSink;
-import io.coppice.storage.file.ByteSource;
-import io.coppice.core.vector.BytesVector;
-import org.jspecify.annotations.Nullable;
-import io.coppice.core.vector.Scratch;
-import io.coppice.storage.file.SectionReader;
-import java.util.function.Supplier;
 import io.airlift.compress.v3.lz4.Lz4Compressor;
 import io.airlift.compress.v3.lz4.Lz4Decompressor;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import io.coppice.storage.file.SectionReader;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// The bytes of strings, which lie apart from their lengths.
 ///
@@ -22,7 +22,8 @@ final class TextCodec {
 
     private TextCodec() {}
 
-    static Encoding write(BytesVector strings, ByteSink head, @Nullable ByteSink tail, Scratch scratch) {
+    static Encoding write(
+            BytesVector strings, ByteSink head, @Nullable ByteSink tail, Scratch scratch) {
         int count = strings.size();
         byte[] stored = strings.bytes();
         int storedSize = strings.offsets()[count];
@@ -53,25 +54,39 @@ final class TextCodec {
     }
 
     /// Decodes the lengths now, and the bytes at first use.
-    static BytesVector read(Encoding encoding, ByteSource head, int count, Block.@Nullable Tail tail, Scratch scratch) {
+    static BytesVector read(
+            Encoding encoding,
+            ByteSource head,
+            int count,
+            Block.@Nullable Tail tail,
+            Scratch scratch) {
         int storedSize = head.readSize();
         int at = tail == null ? head.skip(storedSize) : head.readSize();
         int[] offsets = Integers.parse(head, count).offsets(scratch);
         int size = offsets[count];
-        // Both buffers are taken now: one taken at first use could be released before the vector is.
-        byte[] stored = tail == null ? head.array() : scratch.bytes(storedSize + SectionReader.CHECKSUM_BYTES);
+        // Both buffers are taken now: one taken at first use could be released before the vector
+        // is.
+        byte[] stored =
+                tail == null
+                        ? head.array()
+                        : scratch.bytes(storedSize + SectionReader.CHECKSUM_BYTES);
         byte[] text = tail != null && encoding == Encoding.PLAIN ? stored : scratch.bytes(size);
-        Supplier<byte[]> loader = () -> {
-            if (tail != null) {
-                tail.read(at, storedSize + SectionReader.CHECKSUM_BYTES, stored);
-            }
-            if (encoding == Encoding.LZ4) {
-                Lz4Decompressor.create().decompress(stored, tail == null ? at : 0, storedSize, text, 0, size);
-            } else if (tail == null) {
-                System.arraycopy(stored, at, text, 0, size);
-            }
-            return text;
-        };
-        return tail == null ? new BytesVector(loader.get(), offsets, count) : BytesVector.deferred(loader, offsets, count, null);
+        Supplier<byte[]> loader =
+                () -> {
+                    if (tail != null) {
+                        tail.read(at, storedSize + SectionReader.CHECKSUM_BYTES, stored);
+                    }
+                    if (encoding == Encoding.LZ4) {
+                        Lz4Decompressor.create()
+                                .decompress(
+                                        stored, tail == null ? at : 0, storedSize, text, 0, size);
+                    } else if (tail == null) {
+                        System.arraycopy(stored, at, text, 0, size);
+                    }
+                    return text;
+                };
+        return tail == null
+                ? new BytesVector(loader.get(), offsets, count)
+                : BytesVector.deferred(loader, offsets, count, null);
     }
 }

@@ -1,15 +1,17 @@
 package io.coppice.storage.file;
 
-import java.util.Arrays;
-import io.coppice.core.vector.BytesVector;
-import java.util.zip.CRC32C;
-import java.util.Collection;
-import java.util.function.Consumer;
-import io.coppice.core.vector.Words;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/// A growing buffer of stored bytes. Fixed-width numbers are little-endian. A **count** is an unsigned
-/// LEB128 number, a **number** a zigzagged one, and a **string** a count of bytes and then UTF-8.
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Words;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.Consumer;
+import java.util.zip.CRC32C;
+
+/// A growing buffer of stored bytes. Fixed-width numbers are little-endian. A **count** is an
+/// unsigned LEB128 number, a **number** a zigzagged one, and a **string** a count of bytes and then
+/// UTF-8.
 public final class ByteSink {
     private byte[] bytes = new byte[256];
     private int size;
@@ -37,7 +39,9 @@ public final class ByteSink {
     public int extend(int length) {
         if (length > bytes.length - size) {
             int needed = BytesVector.checkedLength((long) size + length);
-            bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, needed, BytesVector.MAX_BYTES));
+            bytes =
+                    Arrays.copyOf(
+                            bytes, Math.clamp(2L * bytes.length, needed, BytesVector.MAX_BYTES));
         }
         size += length;
         return size - length;

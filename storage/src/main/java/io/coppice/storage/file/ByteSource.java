@@ -1,11 +1,12 @@
 package io.coppice.storage.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.vector.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
-import io.coppice.core.vector.Words;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// Reads what a [ByteSink] wrote.
 public final class ByteSource {

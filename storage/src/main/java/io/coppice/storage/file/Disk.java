@@ -2,12 +2,13 @@ package io.coppice.storage.file;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.util.List;
 import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/// All file access, behind one small interface, so that a test can drop unsynced writes or fail a call.
+/// All file access, behind one small interface, so that a test can drop unsynced writes or fail a
+/// call.
 ///
 /// Nothing is durable until it is synced: a file's bytes by [Output#sync()], and its name by
 /// [#syncDirectory].

@@ -11,18 +11,29 @@ public final class FileErrors {
     private FileErrors() {}
 
     public static CoppiceException damaged(Path file, String cause) {
-        return new CoppiceException(ErrorCode.CORRUPTED_DATA, "The file " + file + " is damaged: " + cause + ". Restore it from a copy");
+        return new CoppiceException(
+                ErrorCode.CORRUPTED_DATA,
+                "The file " + file + " is damaged: " + cause + ". Restore it from a copy");
     }
 
     public static CoppiceException cannotRead(Path file, IOException cause) {
         return cause instanceof NoSuchFileException
-                ? new CoppiceException(ErrorCode.FILE_DOESNT_EXIST, "The file " + file + " is missing. Restore it from a copy", cause)
-                : new CoppiceException(ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR, "Cannot read " + file + ": " + cause.getMessage(), cause);
+                ? new CoppiceException(
+                        ErrorCode.FILE_DOESNT_EXIST,
+                        "The file " + file + " is missing. Restore it from a copy",
+                        cause)
+                : new CoppiceException(
+                        ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR,
+                        "Cannot read " + file + ": " + cause.getMessage(),
+                        cause);
     }
 
     public static CoppiceException cannotWrite(Path file, IOException cause) {
         String reason = String.valueOf(cause.getMessage());
-        ErrorCode code = reason.contains("No space left") ? ErrorCode.NOT_ENOUGH_SPACE : ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR;
+        ErrorCode code =
+                reason.contains("No space left")
+                        ? ErrorCode.NOT_ENOUGH_SPACE
+                        : ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR;
         return new CoppiceException(code, "Cannot write " + file + ": " + reason, cause);
     }
 }

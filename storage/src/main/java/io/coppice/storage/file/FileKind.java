@@ -1,10 +1,11 @@
 package io.coppice.storage.file;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Words;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// The kinds of file, each with the format version that this release writes.
 ///
@@ -38,11 +39,28 @@ public enum FileKind {
         int foundMagic = header.readInt();
         int found = header.readInt();
         if (foundMagic != magic) {
-            throw FileErrors.damaged(file.path(), "its magic number is " + Integer.toHexString(foundMagic) + " instead of " + Integer.toHexString(magic));
+            throw FileErrors.damaged(
+                    file.path(),
+                    "its magic number is "
+                            + Integer.toHexString(foundMagic)
+                            + " instead of "
+                            + Integer.toHexString(magic));
         }
         if (found > version || found < OLDEST_VERSION) {
-            String advice = found > version ? "is too new: open it with a later release" : "is too old";
-            throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT_VERSION, "The file " + file.path() + " " + advice + ". Its format version is " + found + ", and this release reads " + OLDEST_VERSION + " to " + version);
+            String advice =
+                    found > version ? "is too new: open it with a later release" : "is too old";
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FORMAT_VERSION,
+                    "The file "
+                            + file.path()
+                            + " "
+                            + advice
+                            + ". Its format version is "
+                            + found
+                            + ", and this release reads "
+                            + OLDEST_VERSION
+                            + " to "
+                            + version);
         }
     }
 }

@@ -1,21 +1,22 @@
 package io.coppice.storage.file;
 
-import java.lang.foreign.Arena;
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
-import java.util.concurrent.ConcurrentHashMap;
+import java.io.IOException;
+import java.io.RandomAccessFile;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
-import java.util.Set;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import java.io.RandomAccessFile;
+import org.jspecify.annotations.Nullable;
 
 /// The machine's own file system.
 public final class LocalDisk implements Disk {
@@ -23,7 +24,8 @@ public final class LocalDisk implements Disk {
     private static final long SMALLEST_MAPPED = 32 * 1024;
     private static final int LARGEST_WRITE = 1 << 20;
 
-    // Closing any handle of a file drops the process's lock on it, so a held one must not be opened again.
+    // Closing any handle of a file drops the process's lock on it, so a held one must not be opened
+    // again.
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     private record Contents(MemorySegment bytes, @Nullable Arena arena) implements Input {
@@ -73,7 +75,8 @@ public final class LocalDisk implements Disk {
         }
         Arena arena = Arena.ofShared();
         try (FileChannel channel = FileChannel.open(file)) {
-            return new Contents(channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), arena);
+            return new Contents(
+                    channel.map(FileChannel.MapMode.READ_ONLY, 0, channel.size(), arena), arena);
         } catch (IOException failure) {
             arena.close();
             throw failure;
@@ -116,18 +119,23 @@ public final class LocalDisk implements Disk {
 
     @Override
     public @Nullable Closeable tryLock(Path file) throws IOException {
-        Path key = requireNonNull(file.toAbsolutePath().getParent()).toRealPath().resolve(file.getFileName());
+        Path key =
+                requireNonNull(file.toAbsolutePath().getParent())
+                        .toRealPath()
+                        .resolve(file.getFileName());
         if (!LOCKED.add(key)) {
             return null;
         }
         Closeable release = () -> LOCKED.remove(key);
         boolean held = false;
         try {
-            FileChannel channel = FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
-            release = () -> {
-                channel.close();
-                LOCKED.remove(key);
-            };
+            FileChannel channel =
+                    FileChannel.open(file, StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+            release =
+                    () -> {
+                        channel.close();
+                        LOCKED.remove(key);
+                    };
             held = channel.tryLock() != null;
             return held ? release : null;
         } finally {

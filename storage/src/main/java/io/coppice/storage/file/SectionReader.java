@@ -1,19 +1,19 @@
 package io.coppice.storage.file;
 
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Words;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Path;
-import io.coppice.core.vector.Scratch;
 import java.lang.foreign.ValueLayout;
-import io.coppice.core.vector.Words;
+import java.nio.file.Path;
 
 /// Reads a file as sections: runs of bytes that each end in their own CRC32C.
 ///
-/// A section is copied out and checked at every read, so what gets decoded is exactly what was checked. The
-/// copy also brings it into the cache, and keeps the kernels on plain arrays.
+/// A section is copied out and checked at every read, so what gets decoded is exactly what was
+/// checked. The copy also brings it into the cache, and keeps the kernels on plain arrays.
 public final class SectionReader implements AutoCloseable {
     public static final int CHECKSUM_BYTES = 4;
 
@@ -60,19 +60,33 @@ public final class SectionReader implements AutoCloseable {
         checkExtent(offset, length);
         try {
             MemorySegment.copy(input.bytes(), ValueLayout.JAVA_BYTE, offset, buffer, 0, length);
-            if (ByteSink.checksum(buffer, 0, length - CHECKSUM_BYTES) == Words.getInt(buffer, length - CHECKSUM_BYTES)) {
+            if (ByteSink.checksum(buffer, 0, length - CHECKSUM_BYTES)
+                    == Words.getInt(buffer, length - CHECKSUM_BYTES)) {
                 return new ByteSource(buffer, 0, length - CHECKSUM_BYTES);
             }
         } catch (InternalError fault) {
             // How the JVM reports a mapped page that is gone or unreadable.
             throw FileErrors.damaged(path, "the bytes at " + offset + " can no longer be read");
         }
-        throw new CoppiceException(ErrorCode.CHECKSUM_DOESNT_MATCH, "The file " + path + " is damaged: the checksum of the " + length + " bytes at " + offset + " does not match. Restore it from a copy");
+        throw new CoppiceException(
+                ErrorCode.CHECKSUM_DOESNT_MATCH,
+                "The file "
+                        + path
+                        + " is damaged: the checksum of the "
+                        + length
+                        + " bytes at "
+                        + offset
+                        + " does not match. Restore it from a copy");
     }
 
     private void checkExtent(long offset, long length) {
-        if (offset < 0 || length < CHECKSUM_BYTES || length > BytesVector.MAX_BYTES || offset > size() - length) {
-            throw FileErrors.damaged(path, "it has " + size() + " bytes, and should have " + length + " at " + offset);
+        if (offset < 0
+                || length < CHECKSUM_BYTES
+                || length > BytesVector.MAX_BYTES
+                || offset > size() - length) {
+            throw FileErrors.damaged(
+                    path,
+                    "it has " + size() + " bytes, and should have " + length + " at " + offset);
         }
     }
 

@@ -1,12 +1,12 @@
 package io.coppice.storage.index;
 
-import io.coppice.storage.file.ByteSink;
-import io.coppice.storage.file.ByteSource;
-import io.coppice.core.type.DataType;
 import io.coppice.core.hash.KeyTable;
-import java.util.List;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import java.util.List;
 
 /// A Bloom filter over 64-bit hashes, stored as its probes (u8) and then its bits as `u64`s.
 ///
@@ -28,7 +28,10 @@ final class BloomFilter {
         table.add(List.of(hashes), hashes.size(), scratch.ints(hashes.size()), scratch);
         long[] distinct = table.keys(0, table.size(), scratch).getFirst().longs(scratch);
         double bitsEach = -Math.log(falsePositiveRate) / (Math.log(2) * Math.log(2));
-        BloomFilter filter = new BloomFilter(Math.clamp(Math.round(bitsEach * Math.log(2)), 1, 32), new long[1 + (int) (table.size() * bitsEach / 64)]);
+        BloomFilter filter =
+                new BloomFilter(
+                        Math.clamp(Math.round(bitsEach * Math.log(2)), 1, 32),
+                        new long[1 + (int) (table.size() * bitsEach / 64)]);
         for (int i = 0; i < table.size(); i++) {
             for (int probe = 0; probe < filter.probes; probe++) {
                 long bit = filter.bit(distinct[i], probe);

@@ -1,22 +1,22 @@
 package io.coppice.storage.index;
 
+import io.coppice.core.bounds.Probe;
+import io.coppice.core.hash.KeyTable;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
 import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
-import io.coppice.core.vector.BytesVector;
-import io.coppice.core.type.DataType;
-import io.coppice.core.hash.KeyTable;
-import java.util.List;
-import io.coppice.core.vector.ListVector;
-import org.jspecify.annotations.Nullable;
-import io.coppice.core.bounds.Probe;
-import io.coppice.core.vector.Scratch;
 import io.coppice.storage.schema.SkipIndex;
-import io.coppice.core.vector.TupleVector;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.VectorBuilder;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// What a declared index keeps for one granule, beside its minimum and maximum.
 ///
@@ -53,14 +53,20 @@ public final class GranuleIndex implements Probe {
 
     private static void writeSet(SkipIndex index, Vector rows, ByteSink sink, Scratch scratch) {
         DataType type = index.expression().type().bare();
-        Vector present = rows.validity() == null ? rows : new Batch(List.of(rows), rows.size()).filter(rows.validity(), scratch).column(0);
+        Vector present =
+                rows.validity() == null
+                        ? rows
+                        : new Batch(List.of(rows), rows.size())
+                                .filter(rows.validity(), scratch)
+                                .column(0);
         KeyTable distinct = new KeyTable(List.of(type));
         distinct.add(List.of(present), present.size(), scratch.ints(present.size()), scratch);
         boolean listed = index.size() == 0 || distinct.size() <= index.size();
         sink.writeBoolean(listed);
         if (listed) {
             sink.writeCount(distinct.size());
-            BlockEncoder.writeWhole(type, distinct.keys(0, distinct.size(), scratch).getFirst(), sink, scratch);
+            BlockEncoder.writeWhole(
+                    type, distinct.keys(0, distinct.size(), scratch).getFirst(), sink, scratch);
         }
     }
 
@@ -68,7 +74,14 @@ public final class GranuleIndex implements Probe {
         if (index.method() != SkipIndex.Method.SET) {
             return new GranuleIndex(index, BloomFilter.read(source), null);
         }
-        Vector values = source.readBoolean() ? Block.readWhole(index.expression().type().bare(), source.readSize(), source, Scratch.HEAP) : null;
+        Vector values =
+                source.readBoolean()
+                        ? Block.readWhole(
+                                index.expression().type().bare(),
+                                source.readSize(),
+                                source,
+                                Scratch.HEAP)
+                        : null;
         return new GranuleIndex(index, null, values);
     }
 
@@ -79,13 +92,17 @@ public final class GranuleIndex implements Probe {
 
     @Override
     public boolean mayEqual(Vector candidates, int row) {
-        if (filter == null || candidates.isNull(row) || candidates instanceof ListVector || candidates instanceof TupleVector) {
+        if (filter == null
+                || candidates.isNull(row)
+                || candidates instanceof ListVector
+                || candidates instanceof TupleVector) {
             return true;
         }
         if (index.method() == SkipIndex.Method.BLOOM) {
             return filter.mayHold(IndexHashes.ofValue(candidates, row));
         }
-        return !(candidates instanceof BytesVector strings) || mayContain(strings.get(row), true, true);
+        return !(candidates instanceof BytesVector strings)
+                || mayContain(strings.get(row), true, true);
     }
 
     @Override
@@ -109,11 +126,25 @@ public final class GranuleIndex implements Probe {
             hashes.appendLong(IndexHashes.ofValue(items, row));
         } else {
             BytesVector strings = (BytesVector) items;
-            addPieces(index, strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1], true, true, hashes);
+            addPieces(
+                    index,
+                    strings.bytes(),
+                    strings.offsets()[row],
+                    strings.offsets()[row + 1],
+                    true,
+                    true,
+                    hashes);
         }
     }
 
-    private static void addPieces(SkipIndex index, byte[] text, int from, int to, boolean startsToken, boolean endsToken, VectorBuilder hashes) {
+    private static void addPieces(
+            SkipIndex index,
+            byte[] text,
+            int from,
+            int to,
+            boolean startsToken,
+            boolean endsToken,
+            VectorBuilder hashes) {
         if (index.method() == SkipIndex.Method.TOKENS) {
             IndexHashes.addTokens(text, from, to, startsToken, endsToken, hashes);
         } else {

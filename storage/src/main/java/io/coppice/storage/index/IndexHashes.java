@@ -1,13 +1,13 @@
 package io.coppice.storage.index;
 
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
 
 /// The hashes that go into stored Bloom filters. They are part of the file format.
 final class IndexHashes {
@@ -19,16 +19,26 @@ final class IndexHashes {
     static long ofValue(Vector values, int row) {
         return switch (values) {
             case LongVector longs -> BloomFilter.mix(longs.values()[row]);
-            case DoubleVector doubles -> BloomFilter.mix(Double.doubleToLongBits(doubles.values()[row] + 0.0));
-            case WideVector wide -> BloomFilter.mix(BloomFilter.mix(wide.high()[row]) + wide.low()[row]);
-            case BytesVector strings -> TEXT.hashBytesToLong(strings.bytes(), strings.offsets()[row], strings.length(row));
+            case DoubleVector doubles ->
+                    BloomFilter.mix(Double.doubleToLongBits(doubles.values()[row] + 0.0));
+            case WideVector wide ->
+                    BloomFilter.mix(BloomFilter.mix(wide.high()[row]) + wide.low()[row]);
+            case BytesVector strings ->
+                    TEXT.hashBytesToLong(
+                            strings.bytes(), strings.offsets()[row], strings.length(row));
             default -> 0;
         };
     }
 
-    /// Adds the hash of each token: a longest run of ASCII letters, digits and bytes beyond ASCII. A token
-    /// that touches an end of the text counts only if the flag for that end is set.
-    static void addTokens(byte[] text, int from, int to, boolean startsToken, boolean endsToken, VectorBuilder hashes) {
+    /// Adds the hash of each token: a longest run of ASCII letters, digits and bytes beyond ASCII.
+    /// A token that touches an end of the text counts only if the flag for that end is set.
+    static void addTokens(
+            byte[] text,
+            int from,
+            int to,
+            boolean startsToken,
+            boolean endsToken,
+            VectorBuilder hashes) {
         for (int start = from, end = from; start < to; start = ++end) {
             while (end < to && inToken(text[end])) {
                 end++;
@@ -47,6 +57,8 @@ final class IndexHashes {
     }
 
     private static boolean inToken(byte value) {
-        return value < 0 || (value >= '0' && value <= '9') || ((value | 0x20) >= 'a' && (value | 0x20) <= 'z');
+        return value < 0
+                || (value >= '0' && value <= '9')
+                || ((value | 0x20) >= 'a' && (value | 0x20) <= 'z');
     }
 }

@@ -1,18 +1,18 @@
 package io.coppice.storage.log;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
-import java.util.function.Consumer;
-import io.coppice.core.error.CoppiceException;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.SectionReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /// An append-only file of records, each atomic and durable. One thread uses it at a time.
 ///
@@ -22,8 +22,9 @@ import io.coppice.storage.file.SectionReader;
 /// records     each a section with the body's length (u32), then the body as a section
 /// ```
 ///
-/// A crash may tear the last record, which was then never acknowledged, and is dropped. The watermark tells
-/// that from damage: it follows every sync, so a bad record below it is an error, and never a silent loss.
+/// A crash may tear the last record, which was then never acknowledged, and is dropped. The
+/// watermark tells that from damage: it follows every sync, so a bad record below it is an error,
+/// and never a silent loss.
 public final class CommitLog implements AutoCloseable {
     public static final String FILE_NAME = "commits.log";
 
@@ -60,7 +61,8 @@ public final class CommitLog implements AutoCloseable {
                     length = file.read(size, LENGTH_BYTES, Scratch.HEAP).readInt();
                     body = file.read(size + LENGTH_BYTES, length, Scratch.HEAP);
                 } catch (CoppiceException damage) {
-                    // The first record is synced before the file gets its name, so it is never torn.
+                    // The first record is synced before the file gets its name, so it is never
+                    // torn.
                     if (size < watermark || size == FIRST_RECORD) {
                         throw damage;
                     }
@@ -72,7 +74,8 @@ public final class CommitLog implements AutoCloseable {
             }
         }
         try {
-            // A record that a killed process wrote may not be on the disk yet, and is about to be relied on.
+            // A record that a killed process wrote may not be on the disk yet, and is about to be
+            // relied on.
             output().truncate(size);
             output().sync();
             disk.syncDirectory(directory);
@@ -85,7 +88,8 @@ public final class CommitLog implements AutoCloseable {
         try {
             return file.read(FileKind.HEADER_BYTES, WATERMARK_BYTES, Scratch.HEAP).readLong();
         } catch (CoppiceException torn) {
-            // It is overwritten in place, so a crash may tear it. The records carry their own checksums.
+            // It is overwritten in place, so a crash may tear it. The records carry their own
+            // checksums.
             return 0;
         }
     }

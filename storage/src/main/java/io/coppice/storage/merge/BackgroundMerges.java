@@ -1,23 +1,23 @@
 package io.coppice.storage.merge;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
 import io.coppice.core.error.CoppiceException;
-import java.util.concurrent.CountDownLatch;
-import java.time.Duration;
 import io.coppice.core.error.ErrorCode;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.task.Tasks;
 import io.coppice.storage.part.Part;
-import java.util.concurrent.Semaphore;
-import java.util.Set;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
-import io.coppice.core.task.Tasks;
-import java.util.concurrent.TimeUnit;
 import io.coppice.storage.table.Transaction;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /// Keeps the parts of each partition few, on one thread of its own.
 public final class BackgroundMerges implements AutoCloseable {
@@ -60,8 +60,8 @@ public final class BackgroundMerges implements AutoCloseable {
         }
     }
 
-    /// Runs, on this thread, all merges of at most `maxBytes` that are due. A short-lived process calls it
-    /// before it ends, or its inserts would pile up.
+    /// Runs, on this thread, all merges of at most `maxBytes` that are due. A short-lived process
+    /// calls it before it ends, or its inserts would pile up.
     public void settle(long maxBytes) {
         boolean merged = true;
         while (merged) {
@@ -93,9 +93,11 @@ public final class BackgroundMerges implements AutoCloseable {
         try (Transaction transaction = store.begin()) {
             for (TableVersion table : transaction.snapshot().tables()) {
                 long id = table.definition().id();
-                for (List<Part> parts : isStopped(id) ? List.<List<Part>>of() : table.partitions()) {
+                for (List<Part> parts :
+                        isStopped(id) ? List.<List<Part>>of() : table.partitions()) {
                     String partition = parts.getFirst().entry().partitionId();
-                    if (!retryAfter.containsKey(id + "/" + partition) && !MergePolicy.choose(parts, maxBytes, now).isEmpty()) {
+                    if (!retryAfter.containsKey(id + "/" + partition)
+                            && !MergePolicy.choose(parts, maxBytes, now).isEmpty()) {
                         due.add(Map.entry(id, partition));
                     }
                 }
@@ -113,17 +115,24 @@ public final class BackgroundMerges implements AutoCloseable {
         if (lock.hasQueuedThreads() || !lock.tryAcquire()) {
             return false;
         }
-        Runnable giveWay = () -> {
-            if (isStopped(tableId) || lock.hasQueuedThreads()) {
-                throw new CoppiceException(ErrorCode.ABORTED, "The merge gave way");
-            }
-        };
+        Runnable giveWay =
+                () -> {
+                    if (isStopped(tableId) || lock.hasQueuedThreads()) {
+                        throw new CoppiceException(ErrorCode.ABORTED, "The merge gave way");
+                    }
+                };
         try (Transaction transaction = store.begin()) {
             TableVersion table = transaction.snapshot().table(tableId);
             if (table == null) {
                 return false;
             }
-            List<Part> inputs = MergePolicy.choose(table.parts().stream().filter(part -> part.entry().partitionId().equals(partition)).toList(), maxBytes, Instant.now());
+            List<Part> inputs =
+                    MergePolicy.choose(
+                            table.parts().stream()
+                                    .filter(part -> part.entry().partitionId().equals(partition))
+                                    .toList(),
+                            maxBytes,
+                            Instant.now());
             new Rewriter(transaction, table, Tasks.SERIAL, giveWay).merge(inputs);
             giveWay.run();
             transaction.commit();
@@ -131,7 +140,10 @@ public final class BackgroundMerges implements AutoCloseable {
         } catch (RuntimeException | OutOfMemoryError failure) {
             if (!(failure instanceof CoppiceException coded && coded.code() == ErrorCode.ABORTED)) {
                 retryAfter.put(tableId + "/" + partition, Instant.now().plus(PAUSE_AFTER_FAILURE));
-                System.getLogger(BackgroundMerges.class.getName()).log(System.Logger.Level.WARNING, "A merge failed, and will be tried again: " + failure);
+                System.getLogger(BackgroundMerges.class.getName())
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "A merge failed, and will be tried again: " + failure);
             }
             return false;
         } finally {

@@ -1,15 +1,16 @@
 package io.coppice.storage.merge;
 
+import io.coppice.storage.part.Part;
+import io.coppice.storage.part.PartEntry;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import io.coppice.storage.part.Part;
-import io.coppice.storage.part.PartEntry;
 
 /// Picks the parts of a partition that are worth merging, by their sizes.
 ///
-/// A merge must grow its largest input by some factor, so a row is rewritten a logarithmic number of times.
-/// Inputs are neighbours in arrival, which keeps rows with equal keys in the order that they came in.
+/// A merge must grow its largest input by some factor, so a row is rewritten a logarithmic number
+/// of times. Inputs are neighbours in arrival, which keeps rows with equal keys in the order that
+/// they came in.
 final class MergePolicy {
     private static final long MAX_MERGED_ROWS = 1L << 28;
     private static final double BUSY_GROWTH = 3;
@@ -23,7 +24,9 @@ final class MergePolicy {
 
     /// The best merge of at most `maxBytes`, or no parts.
     static List<Part> choose(List<Part> partition, long maxBytes, Instant now) {
-        boolean quiet = partition.stream().allMatch(part -> part.entry().written().plus(QUIET_AFTER).isBefore(now));
+        boolean quiet =
+                partition.stream()
+                        .allMatch(part -> part.entry().written().plus(QUIET_AFTER).isBefore(now));
         List<Part> best = List.of();
         double lowestCost = Double.POSITIVE_INFINITY;
         for (int from = 0; from < partition.size(); from++) {
@@ -40,7 +43,8 @@ final class MergePolicy {
                     break;
                 }
                 double costPerRemovedPart = (double) total / (to - from);
-                if (total >= (quiet ? QUIET_GROWTH : BUSY_GROWTH) * largest && costPerRemovedPart < lowestCost) {
+                if (total >= (quiet ? QUIET_GROWTH : BUSY_GROWTH) * largest
+                        && costPerRemovedPart < lowestCost) {
                     lowestCost = costPerRemovedPart;
                     best = partition.subList(from, to + 1);
                 }

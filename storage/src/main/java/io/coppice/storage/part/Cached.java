@@ -1,8 +1,8 @@
 package io.coppice.storage.part;
 
-import org.jspecify.annotations.Nullable;
 import java.lang.ref.SoftReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// A value that is loaded at first use, and may be dropped when memory runs short.
 final class Cached<T> implements Supplier<T> {

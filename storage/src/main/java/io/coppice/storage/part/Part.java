@@ -3,10 +3,11 @@ package io.coppice.storage.part;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
-/// A part of a table. Its file is opened at first use, so a damaged one fails only its own table's queries.
+/// A part of a table. Its file is opened at first use, so a damaged one fails only its own table's
+/// queries.
 public final class Part {
     private final PartEntry entry;
     private final Disk disk;
@@ -36,9 +37,17 @@ public final class Part {
         PartFile opened = file;
         if (opened == null) {
             opened = PartFile.open(disk, path);
-            if (opened.size() != entry.bytes() || opened.rows() != entry.rows() || !opened.partition().id().equals(entry.partitionId())) {
+            if (opened.size() != entry.bytes()
+                    || opened.rows() != entry.rows()
+                    || !opened.partition().id().equals(entry.partitionId())) {
                 opened.close();
-                throw FileErrors.damaged(path, "it is not the part of " + entry.rows() + " rows and " + entry.bytes() + " bytes that was committed");
+                throw FileErrors.damaged(
+                        path,
+                        "it is not the part of "
+                                + entry.rows()
+                                + " rows and "
+                                + entry.bytes()
+                                + " bytes that was committed");
             }
             file = opened;
         }
@@ -60,7 +69,10 @@ public final class Part {
         try {
             disk.delete(path);
         } catch (IOException failure) {
-            System.getLogger(Part.class.getName()).log(System.Logger.Level.WARNING, "Cannot delete " + path + ": " + failure.getMessage());
+            System.getLogger(Part.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Cannot delete " + path + ": " + failure.getMessage());
         }
     }
 }

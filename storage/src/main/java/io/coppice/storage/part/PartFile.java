@@ -1,13 +1,13 @@
 package io.coppice.storage.part;
 
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.encoding.Integers;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
-import io.coppice.storage.encoding.Integers;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.SectionReader;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /// An open part file. Many threads may read it at once.
 public final class PartFile implements AutoCloseable {
@@ -19,12 +19,20 @@ public final class PartFile implements AutoCloseable {
     private PartFile(SectionReader file) {
         this.file = file;
         footer = PartFooter.read(file);
-        streams = new PartStream[footer.streams().stream().mapToInt(PartFooter.Stream::id).max().orElse(-1) + 1];
+        streams =
+                new PartStream
+                        [footer.streams().stream().mapToInt(PartFooter.Stream::id).max().orElse(-1)
+                                + 1];
         for (PartFooter.Stream entry : footer.streams()) {
             streams[entry.id()] = new PartStream(file, entry, footer.granules());
         }
         Extent starts = footer.granuleStarts();
-        granuleStarts = new Cached<>(() -> Integers.parse(file.read(starts.offset(), starts.length(), Scratch.HEAP), footer.granules() + 1).longs(Scratch.HEAP));
+        granuleStarts =
+                new Cached<>(() ->
+                        Integers.parse(
+                                        file.read(starts.offset(), starts.length(), Scratch.HEAP),
+                                        footer.granules() + 1)
+                                .longs(Scratch.HEAP));
     }
 
     public static PartFile open(Disk disk, Path path) {

@@ -1,17 +1,17 @@
 package io.coppice.storage.part;
 
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.encoding.Encoding;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
-import io.coppice.core.type.DataType;
-import io.coppice.storage.encoding.Encoding;
-import io.coppice.storage.schema.ExpressionCodec;
 import io.coppice.storage.file.FileAppender;
-import java.util.List;
-import io.coppice.core.expression.Literal;
-import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.SectionReader;
-import io.coppice.storage.statistics.Statistics;
+import io.coppice.storage.schema.ExpressionCodec;
 import io.coppice.storage.schema.TypeCodec;
+import io.coppice.storage.statistics.Statistics;
+import java.util.List;
 
 /// A part file's table of contents, which stays in memory.
 ///
@@ -29,13 +29,28 @@ import io.coppice.storage.schema.TypeCodec;
 /// trailer   a section: the footer's length (u32)
 /// ```
 ///
-/// A **stream** is a column or a declared index, under its id. A reader passes over ids that it is not
-/// asked for, which leaves room for hidden columns.
-record PartFooter(long rows, int granules, Partition partition, Extent granuleStarts, Extent schema, List<Stream> streams) {
+/// A **stream** is a column or a declared index, under its id. A reader passes over ids that it is
+/// not asked for, which leaves room for hidden columns.
+record PartFooter(
+        long rows,
+        int granules,
+        Partition partition,
+        Extent granuleStarts,
+        Extent schema,
+        List<Stream> streams) {
     static final int TRAILER_BYTES = 8;
 
     /// @param summary the statistics of the whole part
-    record Stream(int id, DataType type, List<Encoding> encodings, long dataBytes, long rawBytes, Extent directory, Extent statistics, Extent dictionary, Statistics summary) {
+    record Stream(
+            int id,
+            DataType type,
+            List<Encoding> encodings,
+            long dataBytes,
+            long rawBytes,
+            Extent directory,
+            Extent statistics,
+            Extent dictionary,
+            Statistics summary) {
         void write(ByteSink sink) {
             sink.writeCount(id);
             TypeCodec.write(type, sink);
@@ -51,7 +66,16 @@ record PartFooter(long rows, int granules, Partition partition, Extent granuleSt
         static Stream read(ByteSource source) {
             int id = source.readSize();
             DataType type = TypeCodec.read(source);
-            return new Stream(id, type, source.readList(() -> Encoding.read(source)), source.readCount(), source.readCount(), Extent.read(source), Extent.read(source), Extent.read(source), Statistics.read(type, source));
+            return new Stream(
+                    id,
+                    type,
+                    source.readList(() -> Encoding.read(source)),
+                    source.readCount(),
+                    source.readCount(),
+                    Extent.read(source),
+                    Extent.read(source),
+                    Extent.read(source),
+                    Statistics.read(type, source));
         }
     }
 
@@ -77,7 +101,9 @@ record PartFooter(long rows, int granules, Partition partition, Extent granuleSt
         return new PartFooter(
                 source.readCount(),
                 source.readSize(),
-                new Partition(source.readString(), source.readList(() -> (Literal) ExpressionCodec.read(source))),
+                new Partition(
+                        source.readString(),
+                        source.readList(() -> (Literal) ExpressionCodec.read(source))),
                 Extent.read(source),
                 Extent.read(source),
                 source.readList(() -> Stream.read(source)));

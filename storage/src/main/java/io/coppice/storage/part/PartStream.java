@@ -1,23 +1,23 @@
 package io.coppice.storage.part;
 
-import java.util.concurrent.atomic.AtomicReferenceArray;
-import io.coppice.storage.encoding.Block;
-import io.coppice.storage.file.ByteSource;
 import io.coppice.core.hash.BytesTable;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.type.DataType;
-import io.coppice.storage.encoding.Encoding;
-import io.coppice.storage.index.GranuleIndex;
-import io.coppice.storage.encoding.Integers;
-import java.util.List;
-import java.util.function.LongConsumer;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
+import io.coppice.storage.encoding.Block;
+import io.coppice.storage.encoding.Encoding;
+import io.coppice.storage.encoding.Integers;
+import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.SectionReader;
+import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.ZoneTree;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /// One column or declared index of an open part. All but its summary is read at first use.
 public final class PartStream {
@@ -34,15 +34,25 @@ public final class PartStream {
     PartStream(SectionReader file, PartFooter.Stream entry, int granules) {
         this.file = file;
         this.entry = entry;
-        directory = new Cached<>(() -> {
-            ByteSource source = section(entry.directory());
-            return new Directory(LongVector.of(Integers.parse(source, granules).longs(Scratch.HEAP)), LongVector.of(Integers.parse(source, granules).longs(Scratch.HEAP)));
-        });
-        zones = new Cached<>(() -> new ZoneTree(Statistics.read(entry.type(), section(entry.statistics())), hasDictionary()));
-        dictionary = new Cached<>(() -> {
-            ByteSource source = section(entry.dictionary());
-            return (BytesVector) Block.readWhole(DataType.STRING, source.readSize(), source, Scratch.HEAP);
-        });
+        directory =
+                new Cached<>(() -> {
+                    ByteSource source = section(entry.directory());
+                    return new Directory(
+                            LongVector.of(Integers.parse(source, granules).longs(Scratch.HEAP)),
+                            LongVector.of(Integers.parse(source, granules).longs(Scratch.HEAP)));
+                });
+        zones =
+                new Cached<>(() ->
+                        new ZoneTree(
+                                Statistics.read(entry.type(), section(entry.statistics())),
+                                hasDictionary()));
+        dictionary =
+                new Cached<>(() -> {
+                    ByteSource source = section(entry.dictionary());
+                    return (BytesVector)
+                            Block.readWhole(
+                                    DataType.STRING, source.readSize(), source, Scratch.HEAP);
+                });
         granuleIndexes = new Cached<>(() -> new AtomicReferenceArray<>(granules));
     }
 
@@ -88,7 +98,9 @@ public final class PartStream {
 
     /// The code of `strings[row]` in the dictionary, or [BytesTable#ABSENT].
     public int codeOf(BytesVector strings, int row) {
-        return dictionaryCodes.get().find(strings.bytes(), strings.offsets()[row], strings.length(row));
+        return dictionaryCodes
+                .get()
+                .find(strings.bytes(), strings.offsets()[row], strings.length(row));
     }
 
     private BytesTable numberEntries() {
@@ -108,11 +120,18 @@ public final class PartStream {
         long offset = blocks.offsets.values()[granule];
         long headLength = blocks.headLengths.values()[granule];
         bytesRead.accept(headLength);
-        Block.Tail tail = (at, length, buffer) -> {
-            bytesRead.accept(length);
-            file.read(offset + headLength + at, length, buffer);
-        };
-        return new Block(entry.type(), rows, file.read(offset, headLength, scratch), tail, dictionary, scratch);
+        Block.Tail tail =
+                (at, length, buffer) -> {
+                    bytesRead.accept(length);
+                    file.read(offset + headLength + at, length, buffer);
+                };
+        return new Block(
+                entry.type(),
+                rows,
+                file.read(offset, headLength, scratch),
+                tail,
+                dictionary,
+                scratch);
     }
 
     /// Reads an index's filter or set.
@@ -121,7 +140,13 @@ public final class PartStream {
         GranuleIndex found = known.get(granule);
         if (found == null) {
             Directory blocks = directory.get();
-            found = GranuleIndex.read(index, section(new Extent(blocks.offsets.values()[granule], blocks.headLengths.values()[granule])));
+            found =
+                    GranuleIndex.read(
+                            index,
+                            section(
+                                    new Extent(
+                                            blocks.offsets.values()[granule],
+                                            blocks.headLengths.values()[granule])));
             known.set(granule, found);
         }
         return found;

@@ -1,34 +1,34 @@
 package io.coppice.storage.part;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.task.Tasks;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import io.coppice.storage.file.ByteSink;
 import io.coppice.core.vector.BytesVector;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import io.coppice.core.type.DataType;
-import io.coppice.storage.file.Disk;
-import io.coppice.core.expression.Evaluator;
-import io.coppice.storage.file.FileAppender;
-import io.coppice.storage.file.FileKind;
-import java.util.stream.IntStream;
-import io.coppice.storage.encoding.IntegerEncoder;
-import java.util.List;
 import io.coppice.core.vector.ListVector;
-import java.util.Objects;
-import java.nio.file.Path;
-import io.coppice.storage.schema.SchemaCodec;
 import io.coppice.core.vector.Scratch;
-import io.coppice.storage.schema.SkipIndex;
-import io.coppice.storage.schema.TableSchema;
-import io.coppice.core.task.Tasks;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import io.coppice.storage.encoding.IntegerEncoder;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.FileAppender;
+import io.coppice.storage.file.FileKind;
+import io.coppice.storage.schema.SchemaCodec;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.schema.TableSchema;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.stream.IntStream;
 
-/// Writes one part file, laid out as [PartFooter] says, from rows that are already in order. Closing it
-/// before [#finish()] deletes the file.
+/// Writes one part file, laid out as [PartFooter] says, from rows that are already in order.
+/// Closing it before [#finish()] deletes the file.
 public final class PartWriter implements AutoCloseable {
     /// A granule is also a batch, so it is cut short of `index_granularity` at these sizes.
     private static final int MAX_GRANULE_ROWS = 1 << 16;
@@ -55,9 +55,16 @@ public final class PartWriter implements AutoCloseable {
         this.schema = schema;
         this.partition = partition;
         this.tasks = tasks;
-        schema.columns().forEach(column -> streams.add(new StreamWriter(column.id(), column.type(), null)));
-        schema.indexes().forEach(index -> streams.add(new StreamWriter(index.id(), index.expression().type(), index)));
-        indexed = new Evaluator(schema.indexes().stream().map(SkipIndex::expression).toList(), schema.columns());
+        schema.columns()
+                .forEach(column -> streams.add(new StreamWriter(column.id(), column.type(), null)));
+        schema.indexes()
+                .forEach(index ->
+                        streams.add(
+                                new StreamWriter(index.id(), index.expression().type(), index)));
+        indexed =
+                new Evaluator(
+                        schema.indexes().stream().map(SkipIndex::expression).toList(),
+                        schema.columns());
         granuleRows = Math.min(schema.granularity(), MAX_GRANULE_ROWS);
         stripeRows = STRIPE_ROWS / granuleRows * granuleRows;
         pending = new BatchBuilder(schema.types(), 0);
@@ -85,7 +92,8 @@ public final class PartWriter implements AutoCloseable {
 
     private boolean isPendingLarge() {
         boolean onBoundary = pending.rows() % granuleRows == 0;
-        return pending.byteSize() > STRIPE_BYTES && pending.build().byteSize() > (onBoundary ? STRIPE_BYTES : 4 * STRIPE_BYTES);
+        return pending.byteSize() > STRIPE_BYTES
+                && pending.build().byteSize() > (onBoundary ? STRIPE_BYTES : 4 * STRIPE_BYTES);
     }
 
     /// Takes all rows of a flat batch in the given order, without copying them first.
@@ -107,19 +115,30 @@ public final class PartWriter implements AutoCloseable {
         int mark = scratch.mark();
         List<Vector> sources = new ArrayList<>(batch.columns());
         sources.addAll(indexed.evaluate(batch, scratch).flat(scratch).columns());
-        List<int[]> varying = batch.columns().stream().map(PartWriter::offsets).filter(offsets -> offsets.length > 0).toList();
+        List<int[]> varying =
+                batch.columns().stream()
+                        .map(PartWriter::offsets)
+                        .filter(offsets -> offsets.length > 0)
+                        .toList();
         // Where all the strings together fit one granule, no row needs weighing.
-        List<int[]> weighed = varying.stream().mapToLong(offsets -> offsets[batch.rows()]).sum() > MAX_GRANULE_BYTES ? varying : List.of();
+        List<int[]> weighed =
+                varying.stream().mapToLong(offsets -> offsets[batch.rows()]).sum()
+                                > MAX_GRANULE_BYTES
+                        ? varying
+                        : List.of();
         for (int from = 0; from < batch.rows(); ) {
             int[] starts = cutStripe(weighed, order, from, batch.rows());
             int count = starts[starts.length - 1];
             int[] stripeOrder = Arrays.copyOfRange(order, from, from + count);
-            tasks.forEach(streams.size(), stream -> {
-                Scratch own = Objects.requireNonNullElseGet(idleScratches.poll(), Scratch::new);
-                streams.get(stream).encode(sources.get(stream), stripeOrder, starts, own);
-                own.release(0);
-                idleScratches.push(own);
-            });
+            tasks.forEach(
+                    streams.size(),
+                    stream -> {
+                        Scratch own =
+                                Objects.requireNonNullElseGet(idleScratches.poll(), Scratch::new);
+                        streams.get(stream).encode(sources.get(stream), stripeOrder, starts, own);
+                        own.release(0);
+                        idleScratches.push(own);
+                    });
             streams.forEach(stream -> stream.appendStripe(file));
             for (int granule = 0; granule < starts.length - 1; granule++) {
                 granuleStarts.appendLong(rows + starts[granule]);
@@ -131,14 +150,18 @@ public final class PartWriter implements AutoCloseable {
     }
 
     private static int[] offsets(Vector column) {
-        return column instanceof BytesVector strings ? strings.offsets() : column instanceof ListVector list ? list.offsets() : new int[0];
+        return column instanceof BytesVector strings
+                ? strings.offsets()
+                : column instanceof ListVector list ? list.offsets() : new int[0];
     }
 
     /// Where the next stripe's granules start, counted from `from`, and where the last ends.
     private int[] cutStripe(List<int[]> weighed, int[] order, int from, int total) {
         IntStream.Builder starts = IntStream.builder().add(0);
         long stripeBytes = 0;
-        for (int at = from; at < total && at - from < stripeRows && stripeBytes < STRIPE_BYTES; starts.add(at - from)) {
+        for (int at = from;
+                at < total && at - from < stripeRows && stripeBytes < STRIPE_BYTES;
+                starts.add(at - from)) {
             int end = Math.min(total, at + granuleRows);
             long bytes = 0;
             for (; !weighed.isEmpty() && at < end && bytes < MAX_GRANULE_BYTES; at++) {
@@ -155,14 +178,22 @@ public final class PartWriter implements AutoCloseable {
     /// Completes and syncs the file, which must have a row by now, and returns its size.
     public long finish() {
         flushPending();
-        List<PartFooter.Stream> finished = streams.stream().map(stream -> stream.finish(file)).toList();
+        List<PartFooter.Stream> finished =
+                streams.stream().map(stream -> stream.finish(file)).toList();
         int granules = granuleStarts.size();
         granuleStarts.appendLong(rows);
         ByteSink starts = new ByteSink();
         IntegerEncoder.write(granuleStarts.build().longs(scratch), granules + 1, starts, scratch);
         ByteSink definition = new ByteSink();
         SchemaCodec.write(schema, definition);
-        new PartFooter(rows, granules, partition, Extent.append(file, starts), Extent.append(file, definition), finished).appendTo(file);
+        new PartFooter(
+                        rows,
+                        granules,
+                        partition,
+                        Extent.append(file, starts),
+                        Extent.append(file, definition),
+                        finished)
+                .appendTo(file);
         file.finish(true);
         return file.size();
     }

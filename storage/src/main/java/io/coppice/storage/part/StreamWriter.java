@@ -1,27 +1,27 @@
 package io.coppice.storage.part;
 
-import io.coppice.core.vector.Bits;
-import io.coppice.storage.encoding.BlockEncoder;
-import io.coppice.storage.file.ByteSink;
 import io.coppice.core.hash.BytesTable;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.encoding.Encoding;
+import io.coppice.storage.encoding.IntegerEncoder;
+import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.index.GranuleIndex;
-import io.coppice.storage.encoding.IntegerEncoder;
-import io.coppice.core.type.Lane;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.coppice.core.vector.Scratch;
-import java.util.Set;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
+import java.util.List;
+import java.util.Set;
 import java.util.TreeSet;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.VectorBuilder;
+import org.jspecify.annotations.Nullable;
 
 /// Encodes one column or index of a part, a stripe at a time. Different streams may encode at once.
 final class StreamWriter {
@@ -77,9 +77,11 @@ final class StreamWriter {
         }
     }
 
-    /// The stripe's strings as codes. Once they stop repeating, this and all later stripes are text.
+    /// The stripe's strings as codes. Once they stop repeating, this and all later stripes are
+    /// text.
     private @Nullable Vector code(BytesVector strings, int[] order, int rows, Scratch scratch) {
-        long allowed = Math.clamp((codedRows + rows) / 2, ALWAYS_CODED_ENTRIES, MAX_DICTIONARY_ENTRIES);
+        long allowed =
+                Math.clamp((codedRows + rows) / 2, ALWAYS_CODED_ENTRIES, MAX_DICTIONARY_ENTRIES);
         byte[] bytes = strings.bytes();
         int[] offsets = strings.offsets();
         int[] codes = scratch.ints(rows);
@@ -103,7 +105,12 @@ final class StreamWriter {
         codedEntries = dictionary.size();
         codedRows += rows;
         rawBytes += textBytes + 4L * rows;
-        return new DictionaryVector(dictionary.entries(), false, codes, rows, Bits.gather(strings.validity(), order, rows, scratch));
+        return new DictionaryVector(
+                dictionary.entries(),
+                false,
+                codes,
+                rows,
+                Bits.gather(strings.validity(), order, rows, scratch));
     }
 
     private void encodeGranule(Vector values, Scratch scratch) {
@@ -135,8 +142,10 @@ final class StreamWriter {
 
     PartFooter.Stream finish(FileAppender file) {
         ByteSink section = new ByteSink();
-        IntegerEncoder.write(blockOffsets.build().longs(Scratch.HEAP), placedBlocks, section, Scratch.HEAP);
-        IntegerEncoder.write(headLengths.build().longs(Scratch.HEAP), placedBlocks, section, Scratch.HEAP);
+        IntegerEncoder.write(
+                blockOffsets.build().longs(Scratch.HEAP), placedBlocks, section, Scratch.HEAP);
+        IntegerEncoder.write(
+                headLengths.build().longs(Scratch.HEAP), placedBlocks, section, Scratch.HEAP);
         Extent directory = Extent.append(file, section);
 
         section.clear();
@@ -148,11 +157,24 @@ final class StreamWriter {
         if (codedEntries > 0) {
             section.clear();
             section.writeCount(codedEntries);
-            BlockEncoder.writeWhole(DataType.STRING, dictionary.entries().slice(0, codedEntries, Scratch.HEAP), section, Scratch.HEAP);
+            BlockEncoder.writeWhole(
+                    DataType.STRING,
+                    dictionary.entries().slice(0, codedEntries, Scratch.HEAP),
+                    section,
+                    Scratch.HEAP);
             entries = Extent.append(file, section);
         }
         StatisticsBuilder whole = new StatisticsBuilder(type);
         whole.addUnion(granules, 0, granules.zones(), false);
-        return new PartFooter.Stream(id, type, List.copyOf(encodings), dataBytes + directory.length() + entries.length(), rawBytes, directory, granuleStatistics, entries, whole.build());
+        return new PartFooter.Stream(
+                id,
+                type,
+                List.copyOf(encodings),
+                dataBytes + directory.length() + entries.length(),
+                rawBytes,
+                directory,
+                granuleStatistics,
+                entries,
+                whole.build());
     }
 }

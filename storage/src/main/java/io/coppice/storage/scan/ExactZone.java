@@ -1,9 +1,9 @@
 package io.coppice.storage.scan;
 
-import io.coppice.core.expression.Column;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.aggregate.Summary;
 import io.coppice.core.bounds.Zone;
+import io.coppice.core.expression.Column;
+import org.jspecify.annotations.Nullable;
 
 /// A zone whose statistics describe exactly the rows that a query sees in it.
 public interface ExactZone extends Zone {

@@ -1,17 +1,17 @@
 package io.coppice.storage.scan;
 
-import java.util.ArrayList;
-import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.skipping.BoundsEvaluator;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.schema.TableSchema;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.coppice.storage.schema.SkipIndex;
-import io.coppice.storage.schema.TableSchema;
 
-/// The expressions about which a table's zones know more than their columns tell: its partition key, and
-/// its indexes.
+/// The expressions about which a table's zones know more than their columns tell: its partition
+/// key, and its indexes.
 public final class Facts {
     private final Map<Expression, Sources> byExpression = new LinkedHashMap<>();
     private final List<Sources> sources;
@@ -28,7 +28,12 @@ public final class Facts {
                 byExpression.computeIfAbsent(call, _ -> new Sources()).partitionKey = key;
             }
         }
-        schema.indexes().forEach(index -> byExpression.computeIfAbsent(index.expression(), _ -> new Sources()).indexes.add(index));
+        schema.indexes()
+                .forEach(index ->
+                        byExpression
+                                .computeIfAbsent(index.expression(), _ -> new Sources())
+                                .indexes
+                                .add(index));
         sources = List.copyOf(byExpression.values());
     }
 

@@ -1,14 +1,15 @@
 package io.coppice.storage.scan;
 
 import io.coppice.core.expression.Expression;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Predicate;
 import io.coppice.core.sort.SortOrder;
-import java.util.function.Supplier;
 import io.coppice.core.vector.Vector;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/// What the reader of a scan is after, which decides the order of the granules and which may be left out.
+/// What the reader of a scan is after, which decides the order of the granules and which may be
+/// left out.
 public sealed interface Goal {
     /// Every row, in the table's order.
     record AllRows() implements Goal {}
@@ -16,14 +17,16 @@ public sealed interface Goal {
     /// Any few rows. Granules that match wholly come first.
     record AnyRows() implements Goal {}
 
-    /// The first rows by some keys, where the earlier position wins a tie. The most promising granules come
-    /// first, and the scan ends when none can beat the threshold.
+    /// The first rows by some keys, where the earlier position wins a tie. The most promising
+    /// granules come first, and the scan ends when none can beat the threshold.
     ///
     /// @param threshold the worst row that is still wanted, once that is known
-    record FirstRows(List<Expression> keys, List<SortOrder> orders, Supplier<@Nullable Threshold> threshold) implements Goal {}
+    record FirstRows(
+            List<Expression> keys, List<SortOrder> orders, Supplier<@Nullable Threshold> threshold)
+            implements Goal {}
 
-    /// Totals. A zone that matches wholly is offered to `answer`, one at a time, and is not read if that
-    /// returns true.
+    /// Totals. A zone that matches wholly is offered to `answer`, one at a time, and is not read if
+    /// that returns true.
     record Totals(Predicate<ExactZone> answer) implements Goal {}
 
     /// A row's keys, as flat vectors of one row, and its granule's [Morsel#position()].

@@ -1,27 +1,28 @@
 package io.coppice.storage.scan;
 
-import java.util.ArrayList;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
-import io.coppice.storage.encoding.Block;
-import io.coppice.core.expression.Column;
-import java.util.Comparator;
 import io.coppice.core.vector.ConstantVector;
-import java.util.HashMap;
-import java.util.List;
-import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.LongVector;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.vector.Scratch;
-import io.coppice.storage.schema.TableSchema;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.storage.encoding.Block;
+import io.coppice.storage.schema.TableSchema;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// Reads a scan's morsels, for one thread.
 ///
-/// The filter that drops rows most cheaply runs first, by what the earlier granules showed. Each later
-/// filter, and at last the output, reads its columns only if rows are left, and decodes only those rows.
+/// The filter that drops rows most cheaply runs first, by what the earlier granules showed. Each
+/// later filter, and at last the output, reads its columns only if rows are left, and decodes only
+/// those rows.
 public final class GranuleReader {
     private static final int FEW_ROWS = 48;
 
@@ -88,7 +89,15 @@ public final class GranuleReader {
                     Bits.and(passed, selected, rows);
                 }
             } else {
-                passed = Vectors.trueRows(filter.evaluator.evaluate(index -> column(filter.columns.get(index)), count, scratch).column(0), scratch);
+                passed =
+                        Vectors.trueRows(
+                                filter.evaluator
+                                        .evaluate(
+                                                index -> column(filter.columns.get(index)),
+                                                count,
+                                                scratch)
+                                        .column(0),
+                                scratch);
                 int[] evaluated = positions();
                 passed = evaluated == null ? passed : spread(passed, evaluated);
             }
@@ -135,7 +144,8 @@ public final class GranuleReader {
 
         private Vector virtual(Column column) {
             if (column.equals(TableSchema.PART)) {
-                return new ConstantVector(Literal.of(morsel.part().entry().name()).value(), morsel.rows());
+                return new ConstantVector(
+                        Literal.of(morsel.part().entry().name()).value(), morsel.rows());
             }
             long first = morsel.part().file().firstRow(morsel.granule());
             long[] offsets = scratch.longs(morsel.rows());
@@ -153,7 +163,15 @@ public final class GranuleReader {
                     report.readGranules.incrementAndGet();
                     report.readRows.addAndGet(morsel.rows());
                 }
-                block = morsel.part().file().column(column.id()).block(morsel.granule(), morsel.rows(), report.readBytes::addAndGet, scratch);
+                block =
+                        morsel.part()
+                                .file()
+                                .column(column.id())
+                                .block(
+                                        morsel.granule(),
+                                        morsel.rows(),
+                                        report.readBytes::addAndGet,
+                                        scratch);
                 blocks.put(column.id(), block);
             }
             return block;

@@ -1,28 +1,29 @@
 package io.coppice.storage.scan;
 
-import java.util.ArrayList;
-import java.util.BitSet;
 import io.coppice.core.bounds.Bounds;
-import io.coppice.core.hash.BytesTable;
-import io.coppice.core.vector.BytesVector;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.coppice.storage.part.PartFile;
-import io.coppice.storage.part.PartStream;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
+import io.coppice.core.hash.BytesTable;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.storage.schema.SkipIndex;
-import io.coppice.storage.statistics.Statistics;
-import java.util.function.Supplier;
-import io.coppice.storage.schema.TableSchema;
-import io.coppice.storage.table.TableVersion;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.part.PartFile;
+import io.coppice.storage.part.PartStream;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.ZoneTree;
+import io.coppice.storage.table.TableVersion;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// Neighbouring granules of one part, or at level 0 one granule.
 final class GranulesZone extends TableZone {
-    // Beyond this, running a function on a zone's dictionary entries costs about as much as reading it.
+    // Beyond this, running a function on a zone's dictionary entries costs about as much as reading
+    // it.
     private static final int MOST_LISTED_ENTRIES = 1024;
 
     private final int partIndex;
@@ -30,7 +31,8 @@ final class GranulesZone extends TableZone {
     private final int first;
     private final int end;
 
-    private GranulesZone(TableVersion table, Facts facts, int partIndex, PartFile file, int level, int index) {
+    private GranulesZone(
+            TableVersion table, Facts facts, int partIndex, PartFile file, int level, int index) {
         super(table, facts, level, index);
         this.partIndex = partIndex;
         this.file = file;
@@ -40,7 +42,8 @@ final class GranulesZone extends TableZone {
 
     static GranulesZone wholePart(TableVersion table, Facts facts, int partIndex) {
         PartFile file = table.parts().get(partIndex).file();
-        return new GranulesZone(table, facts, partIndex, file, ZoneTree.rootLevel(file.granules()), 0);
+        return new GranulesZone(
+                table, facts, partIndex, file, ZoneTree.rootLevel(file.granules()), 0);
     }
 
     int partIndex() {
@@ -53,7 +56,12 @@ final class GranulesZone extends TableZone {
 
     @Override
     List<TableZone> children() {
-        return level == 0 ? List.of() : childIndexes(file.granules()).<TableZone>mapToObj(child -> new GranulesZone(table, facts, partIndex, file, level - 1, child)).toList();
+        return level == 0
+                ? List.of()
+                : childIndexes(file.granules())
+                        .<TableZone>mapToObj(child ->
+                                new GranulesZone(table, facts, partIndex, file, level - 1, child))
+                        .toList();
     }
 
     @Override
@@ -84,7 +92,10 @@ final class GranulesZone extends TableZone {
     @Override
     public Bounds column(int id) {
         if (id < 0) {
-            return id == TableSchema.PART.id() ? partName(table.parts().get(partIndex)) : Bounds.of(new Range.Longs(file.firstRow(first), file.firstRow(end) - 1), false);
+            return id == TableSchema.PART.id()
+                    ? partName(table.parts().get(partIndex))
+                    : Bounds.of(
+                            new Range.Longs(file.firstRow(first), file.firstRow(end) - 1), false);
         }
         Statistics statistics = statistics(id);
         Bounds bounds = statistics.bounds(index);
@@ -95,10 +106,14 @@ final class GranulesZone extends TableZone {
         }
         int count = entries.cardinality();
         if (count > MOST_LISTED_ENTRIES) {
-            return new Bounds(bounds.mayBeNull(), bounds.range(), null, new HeldEntries(stream, entries));
+            return new Bounds(
+                    bounds.mayBeNull(), bounds.range(), null, new HeldEntries(stream, entries));
         }
         BytesVector dictionary = stream.dictionary();
-        Vector values = count == dictionary.size() ? dictionary : dictionary.gather(entries.stream().toArray(), count, Scratch.HEAP);
+        Vector values =
+                count == dictionary.size()
+                        ? dictionary
+                        : dictionary.gather(entries.stream().toArray(), count, Scratch.HEAP);
         return new Bounds(bounds.mayBeNull(), bounds.range(), values, null);
     }
 
@@ -134,7 +149,13 @@ final class GranulesZone extends TableZone {
                 filters.add(() -> stream.granuleIndex(declared, index));
             }
         }
-        return bounds == null ? null : new Bounds(bounds.mayBeNull(), bounds.range(), values, filters.isEmpty() ? null : new AllFilters(filters));
+        return bounds == null
+                ? null
+                : new Bounds(
+                        bounds.mayBeNull(),
+                        bounds.range(),
+                        values,
+                        filters.isEmpty() ? null : new AllFilters(filters));
     }
 
     /// Reads a filter only when it is asked something.
@@ -146,7 +167,8 @@ final class GranulesZone extends TableZone {
 
         @Override
         public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
-            return filters.stream().allMatch(filter -> filter.get().mayContain(text, startsToken, endsToken));
+            return filters.stream()
+                    .allMatch(filter -> filter.get().mayContain(text, startsToken, endsToken));
         }
     }
 }

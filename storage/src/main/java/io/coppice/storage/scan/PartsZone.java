@@ -1,14 +1,14 @@
 package io.coppice.storage.scan;
 
 import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.Range;
+import io.coppice.storage.part.PartStream;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.statistics.Statistics;
+import io.coppice.storage.statistics.ZoneTree;
+import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.coppice.storage.part.PartStream;
-import io.coppice.core.bounds.Range;
-import io.coppice.storage.statistics.Statistics;
-import io.coppice.storage.schema.TableSchema;
-import io.coppice.storage.table.TableVersion;
-import io.coppice.storage.statistics.ZoneTree;
 
 /// Neighbouring parts, or at level 0 one part, known from memory alone.
 final class PartsZone extends TableZone {
@@ -26,7 +26,9 @@ final class PartsZone extends TableZone {
         if (level == 0) {
             return List.of(GranulesZone.wholePart(table, facts, index));
         }
-        return childIndexes(table.parts().size()).<TableZone>mapToObj(child -> new PartsZone(table, facts, level - 1, child)).toList();
+        return childIndexes(table.parts().size())
+                .<TableZone>mapToObj(child -> new PartsZone(table, facts, level - 1, child))
+                .toList();
     }
 
     @Override
@@ -59,7 +61,9 @@ final class PartsZone extends TableZone {
         if (id >= 0) {
             return statistics(id).bounds(index);
         }
-        return id == TableSchema.PART.id() && level == 0 ? partName(table.parts().get(index)) : Bounds.of(Range.ANY, false);
+        return id == TableSchema.PART.id() && level == 0
+                ? partName(table.parts().get(index))
+                : Bounds.of(Range.ANY, false);
     }
 
     @Override
@@ -69,7 +73,8 @@ final class PartsZone extends TableZone {
             return table.partitionZones(sources.partitionKey).level(level).bounds(index);
         }
         for (int i = 0; level == 0 && i < sources.indexes.size(); i++) {
-            PartStream stream = table.parts().get(index).file().findStream(sources.indexes.get(i).id());
+            PartStream stream =
+                    table.parts().get(index).file().findStream(sources.indexes.get(i).id());
             if (stream != null) {
                 return stream.summary().bounds(0);
             }

@@ -1,17 +1,17 @@
 package io.coppice.storage.scan;
 
-import io.coppice.core.vector.Batch;
 import io.coppice.core.expression.Call;
-import java.util.Collections;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
-import java.util.IdentityHashMap;
-import io.coppice.core.type.Lane;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.expression.RangeTest;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Batch;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /// One of a scan's filters as one thread runs it, with what it has cost and dropped so far.
 final class RowFilter {
@@ -40,8 +40,20 @@ final class RowFilter {
         rangeTest = storedRange(expression);
         evaluator = new Evaluator(List.of(expression), columns);
         movable = !expression.mayThrow() && expression.deterministic();
-        double decoding = columns.stream().mapToDouble(column -> column.type().lane() == Lane.LONG || column.type().lowCardinality() ? 0.5 : 3).sum();
-        cost = rangeTest != null ? (rangeTest.members() == null ? 0.2 : 0.5) : decoding + kernelCost(expression, Collections.newSetFromMap(new IdentityHashMap<>()));
+        double decoding =
+                columns.stream()
+                        .mapToDouble(column ->
+                                column.type().lane() == Lane.LONG || column.type().lowCardinality()
+                                        ? 0.5
+                                        : 3)
+                        .sum();
+        cost =
+                rangeTest != null
+                        ? (rangeTest.members() == null ? 0.2 : 0.5)
+                        : decoding
+                                + kernelCost(
+                                        expression,
+                                        Collections.newSetFromMap(new IdentityHashMap<>()));
     }
 
     private static @Nullable RangeTest storedRange(Expression expression) {
@@ -49,14 +61,23 @@ final class RowFilter {
             return null;
         }
         RangeTest test = call.implementation().rangeTest();
-        return test != null && call.arguments().get(test.argument()) instanceof Column column && column.id() >= 0 && column.type().lane() == Lane.LONG && call.columns().size() == 1 ? test : null;
+        return test != null
+                        && call.arguments().get(test.argument()) instanceof Column column
+                        && column.id() >= 0
+                        && column.type().lane() == Lane.LONG
+                        && call.columns().size() == 1
+                ? test
+                : null;
     }
 
     private static double kernelCost(Expression expression, Set<Expression> seen) {
         if (!(expression instanceof Call call) || !seen.add(call)) {
             return 0;
         }
-        return call.implementation().cost() + call.arguments().stream().mapToDouble(argument -> kernelCost(argument, seen)).sum();
+        return call.implementation().cost()
+                + call.arguments().stream()
+                        .mapToDouble(argument -> kernelCost(argument, seen))
+                        .sum();
     }
 
     void observe(int before, int after) {
@@ -68,8 +89,8 @@ final class RowFilter {
         return report.hint() && rowsIn >= TRIAL_ROWS && dropped() < LEAST_USEFUL_DROP;
     }
 
-    /// What dropping a row costs. Filters that can throw rank last and alike, so that a stable sort keeps
-    /// each behind all that might guard it.
+    /// What dropping a row costs. Filters that can throw rank last and alike, so that a stable sort
+    /// keeps each behind all that might guard it.
     double rank() {
         return movable ? cost / dropped() : Double.POSITIVE_INFINITY;
     }

@@ -1,14 +1,14 @@
 package io.coppice.storage.scan;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.BitSet;
-import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.expression.Expression;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
+import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.storage.part.Part;
+import java.util.BitSet;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
 
 /// What one scan has done with its table's granules so far. It may be read while the scan runs.
 public final class ScanReport {
@@ -79,7 +79,12 @@ public final class ScanReport {
     ScanReport(ScanRequest request, Facts facts) {
         this.request = request;
         List<Expression> all = request.filters();
-        filters = IntStream.range(0, all.size()).mapToObj(i -> new FilterReport(all.get(i), i >= request.conjuncts().size(), facts)).toList();
+        filters =
+                IntStream.range(0, all.size())
+                        .mapToObj(i ->
+                                new FilterReport(
+                                        all.get(i), i >= request.conjuncts().size(), facts))
+                        .toList();
         totalGranules = request.table().granulesBefore(totalParts());
     }
 

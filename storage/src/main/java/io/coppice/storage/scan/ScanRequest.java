@@ -2,18 +2,25 @@ package io.coppice.storage.scan;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import java.util.stream.Stream;
-import io.coppice.storage.table.TableVersion;
 
 /// What to read from a table. All expressions are over the table's own columns.
 ///
 /// @param conjuncts the rows must pass all of these; one that can throw runs after those before it
-/// @param hints filters, which cannot throw, for rows that would be dropped later anyway; the scan applies
-///     them as far as that pays
+/// @param hints filters, which cannot throw, for rows that would be dropped later anyway; the scan
+///   applies them as far as that pays
 /// @param skipping whether statistics are used at all
-public record ScanRequest(TableVersion table, List<Column> output, List<Expression> conjuncts, List<Expression> hints, boolean skipping, Goal goal) {
-    public static ScanRequest of(TableVersion table, List<Column> output, List<Expression> conjuncts) {
+public record ScanRequest(
+        TableVersion table,
+        List<Column> output,
+        List<Expression> conjuncts,
+        List<Expression> hints,
+        boolean skipping,
+        Goal goal) {
+    public static ScanRequest of(
+            TableVersion table, List<Column> output, List<Expression> conjuncts) {
         return new ScanRequest(table, output, conjuncts, List.of(), true, new Goal.AllRows());
     }
 

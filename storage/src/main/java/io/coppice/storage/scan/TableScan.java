@@ -1,21 +1,22 @@
 package io.coppice.storage.scan;
 
-import java.util.ArrayDeque;
-import java.util.Collections;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
-import java.util.PriorityQueue;
-import java.util.Queue;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.bounds.Verdict;
 import io.coppice.storage.statistics.ZoneTree;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayDeque;
+import java.util.Collections;
+import java.util.PriorityQueue;
+import java.util.Queue;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Finds the granules that a request must read, by walking one tree from the whole table down.
 ///
-/// At each zone, each filter that is still undecided gets a verdict. NEVER drops the zone with all inside it.
-/// ALWAYS drops the filter for all inside it. A zone with no filter left may be answered from its statistics.
-/// For `ts >= '2024-03-05' AND level = 'fatal'`, the first conjunct is settled near the root for all but a
-/// few zones, and only the second is asked of the rest.
+/// At each zone, each filter that is still undecided gets a verdict. NEVER drops the zone with all
+/// inside it. ALWAYS drops the filter for all inside it. A zone with no filter left may be answered
+/// from its statistics. For `ts >= '2024-03-05' AND level = 'fatal'`, the first conjunct is settled
+/// near the root for all but a few zones, and only the second is asked of the rest.
 ///
 /// The walk is lazy: any thread takes the next morsel, and reads it with its own [GranuleReader].
 public final class TableScan {
@@ -34,14 +35,26 @@ public final class TableScan {
         this.request = request;
         Facts facts = new Facts(request.table().schema());
         report = new ScanReport(request, facts);
-        Ranking ranked = request.skipping() && request.goal() instanceof Goal.FirstRows first ? new Ranking(first, facts) : null;
+        Ranking ranked =
+                request.skipping() && request.goal() instanceof Goal.FirstRows first
+                        ? new Ranking(first, facts)
+                        : null;
         ranking = ranked;
-        frontier = ranked == null
-                ? Collections.asLifoQueue(new ArrayDeque<>())
-                : new PriorityQueue<>((a, b) -> ranked.compare(requireNonNull(a.promise), requireNonNull(b.promise)));
+        frontier =
+                ranked == null
+                        ? Collections.asLifoQueue(new ArrayDeque<>())
+                        : new PriorityQueue<>((a, b) ->
+                                ranked.compare(
+                                        requireNonNull(a.promise), requireNonNull(b.promise)));
         if (report.totalParts() > 0) {
-            long all = IntStream.range(0, report.filters().size()).mapToLong(Morsel::bit).reduce(0, (a, b) -> a | b);
-            enqueue(new PartsZone(request.table(), facts, ZoneTree.rootLevel(report.totalParts()), 0), all);
+            long all =
+                    IntStream.range(0, report.filters().size())
+                            .mapToLong(Morsel::bit)
+                            .reduce(0, (a, b) -> a | b);
+            enqueue(
+                    new PartsZone(
+                            request.table(), facts, ZoneTree.rootLevel(report.totalParts()), 0),
+                    all);
         }
     }
 
@@ -65,8 +78,13 @@ public final class TableScan {
             if (judged == null) {
                 report.passedRows.addAndGet(visit.zone.rows());
             } else if (judged.zone instanceof PartsZone || judged.zone.level > 0) {
-                judged.zone.children().reversed().forEach(child -> enqueue(child, judged.undecided));
-            } else if (judged.undecided != 0 && request.skipping() && request.goal() instanceof Goal.AnyRows) {
+                judged.zone
+                        .children()
+                        .reversed()
+                        .forEach(child -> enqueue(child, judged.undecided));
+            } else if (judged.undecided != 0
+                    && request.skipping()
+                    && request.goal() instanceof Goal.AnyRows) {
                 deferred.add(judged);
             } else {
                 return select(judged);
@@ -95,7 +113,9 @@ public final class TableScan {
                 undecided |= verdict == Verdict.MAYBE ? Morsel.bit(i) : 0;
             }
         }
-        if (undecided == 0 && request.goal() instanceof Goal.Totals totals && totals.answer().test(zone)) {
+        if (undecided == 0
+                && request.goal() instanceof Goal.Totals totals
+                && totals.answer().test(zone)) {
             report.answeredParts.addAndGet(zone.parts());
             report.answeredGranules.addAndGet(zone.granules());
             if (zone instanceof GranulesZone granules) {

@@ -1,18 +1,18 @@
 package io.coppice.storage.scan;
 
+import io.coppice.core.aggregate.Summary;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.expression.Column;
-import io.coppice.core.type.DataType;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.coppice.core.expression.Literal;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.type.DataType;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
-import io.coppice.core.aggregate.Summary;
-import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.statistics.ZoneTree;
+import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// A zone of the tree over a table: some parts, one part, some granules of a part, or one granule.
 abstract sealed class TableZone implements ExactZone permits PartsZone, GranulesZone {
@@ -45,11 +45,13 @@ abstract sealed class TableZone implements ExactZone permits PartsZone, Granules
     /// The indexes, one level down, of the zones inside this one.
     final IntStream childIndexes(int leaves) {
         int first = index * ZoneTree.FAN_OUT;
-        return IntStream.range(first, first + ZoneTree.FAN_OUT).takeWhile(child -> ZoneTree.firstLeaf(level - 1, child, leaves) < leaves);
+        return IntStream.range(first, first + ZoneTree.FAN_OUT)
+                .takeWhile(child -> ZoneTree.firstLeaf(level - 1, child, leaves) < leaves);
     }
 
     static Bounds partName(Part part) {
-        return StatisticsBuilder.of(DataType.STRING, Literal.of(part.entry().name()).value()).bounds(0);
+        return StatisticsBuilder.of(DataType.STRING, Literal.of(part.entry().name()).value())
+                .bounds(0);
     }
 
     @Override

@@ -1,25 +1,26 @@
 package io.coppice.storage.schema;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Call;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
-import io.coppice.core.expression.Call;
-import io.coppice.core.expression.Column;
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.core.error.ErrorCode;
-import io.coppice.core.expression.Expression;
-import io.coppice.core.function.FunctionContext;
-import io.coppice.core.function.FunctionRegistry;
 import java.time.Instant;
-import io.coppice.core.expression.Literal;
-import java.util.Objects;
-import io.coppice.core.vector.Scratch;
 import java.time.ZoneId;
+import java.util.Objects;
 
-/// An expression as bytes: a tag (u8) and its type, then a column's id and name, a literal's value as a
-/// block, or a call's name, session time zone and arguments (list). A call is bound again when read.
+/// An expression as bytes: a tag (u8) and its type, then a column's id and name, a literal's value
+/// as a block, or a call's name, session time zone and arguments (list). A call is bound again when
+/// read.
 public final class ExpressionCodec {
     private static final int COLUMN = 0;
     private static final int LITERAL = 1;
@@ -28,14 +29,18 @@ public final class ExpressionCodec {
     private ExpressionCodec() {}
 
     public static void write(Expression expression, ByteSink sink) {
-        sink.writeByte(expression instanceof Column ? COLUMN : expression instanceof Literal ? LITERAL : CALL);
+        sink.writeByte(
+                expression instanceof Column
+                        ? COLUMN
+                        : expression instanceof Literal ? LITERAL : CALL);
         TypeCodec.write(expression.type(), sink);
         switch (expression) {
             case Column column -> {
                 sink.writeNumber(column.id());
                 sink.writeString(column.name());
             }
-            case Literal literal -> BlockEncoder.writeWhole(literal.type(), literal.value(), sink, Scratch.HEAP);
+            case Literal literal ->
+                    BlockEncoder.writeWhole(literal.type(), literal.value(), sink, Scratch.HEAP);
             case Call call -> {
                 sink.writeString(call.name());
                 TypeCodec.writeZone(call.implementation().sessionZone(), sink);
@@ -54,7 +59,11 @@ public final class ExpressionCodec {
             return new Literal(type, Block.readWhole(type, 1, source, Scratch.HEAP));
         }
         String name = source.readString();
-        FunctionContext context = new FunctionContext(Objects.requireNonNullElse(TypeCodec.readZone(source), ZoneId.of("UTC")), Instant.EPOCH, "");
+        FunctionContext context =
+                new FunctionContext(
+                        Objects.requireNonNullElse(TypeCodec.readZone(source), ZoneId.of("UTC")),
+                        Instant.EPOCH,
+                        "");
         return FunctionRegistry.builtIn().call(name, source.readList(() -> read(source)), context);
     }
 
@@ -62,8 +71,12 @@ public final class ExpressionCodec {
     public static void checkStorable(Expression expression) {
         ByteSink sink = new ByteSink();
         write(expression, sink);
-        if (!expression.deterministic() || !read(new ByteSource(sink.array(), 0, sink.size())).equals(expression)) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, expression + " cannot be a key or an index, since it may not always give the same value");
+        if (!expression.deterministic()
+                || !read(new ByteSource(sink.array(), 0, sink.size())).equals(expression)) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    expression
+                            + " cannot be a key or an index, since it may not always give the same value");
         }
     }
 }

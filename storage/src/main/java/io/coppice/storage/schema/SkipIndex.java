@@ -2,12 +2,20 @@ package io.coppice.storage.schema;
 
 import io.coppice.core.expression.Expression;
 
-/// Extra knowledge about an expression, kept for every granule. Each kind includes the minimum and maximum.
+/// Extra knowledge about an expression, kept for every granule. Each kind includes the minimum and
+/// maximum.
 ///
 /// @param id from the same range as the table's column ids
-/// @param size for `SET`, the most values kept (0 for no limit); for `NGRAMS`, their length in bytes
+/// @param size for `SET`, the most values kept (0 for no limit); for `NGRAMS`, their length in
+///   bytes
 /// @param falsePositiveRate of the Bloom filter, for the kinds that have one
-public record SkipIndex(int id, String name, Expression expression, Method method, int size, double falsePositiveRate) {
+public record SkipIndex(
+        int id,
+        String name,
+        Expression expression,
+        Method method,
+        int size,
+        double falsePositiveRate) {
     /// Stored files hold these names.
     public enum Method {
         MIN_MAX,

@@ -6,7 +6,8 @@ import java.util.Map;
 ///
 /// @param id stays through a rename, and is never used again
 /// @param properties what the layers above keep about it, which storage does not look into
-public record TableDefinition(long id, String database, String name, TableSchema schema, Map<String, String> properties) {
+public record TableDefinition(
+        long id, String database, String name, TableSchema schema, Map<String, String> properties) {
     public TableDefinition {
         properties = Map.copyOf(properties);
     }

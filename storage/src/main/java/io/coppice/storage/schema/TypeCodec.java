@@ -1,16 +1,17 @@
 package io.coppice.storage.schema;
 
-import io.coppice.storage.file.ByteSink;
-import io.coppice.storage.file.ByteSource;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import java.time.ZoneId;
 
-/// A type as bytes: its kind's name, four flags, precision and scale (counts), the zone's and the interval
-/// unit's names (empty for none), the element types (list), and the labels (list of name and number).
+/// A type as bytes: its kind's name, four flags, precision and scale (counts), the zone's and the
+/// interval unit's names (empty for none), the element types (list), and the labels (list of name
+/// and number).
 public final class TypeCodec {
     private TypeCodec() {}
 
@@ -25,10 +26,12 @@ public final class TypeCodec {
         writeZone(type.zone(), sink);
         sink.writeString(type.unit() == null ? "" : type.unit().name());
         sink.writeList(type.elements(), element -> write(element, sink));
-        sink.writeList(type.labels(), label -> {
-            sink.writeString(label.name());
-            sink.writeNumber(label.value());
-        });
+        sink.writeList(
+                type.labels(),
+                label -> {
+                    sink.writeString(label.name());
+                    sink.writeNumber(label.value());
+                });
     }
 
     public static DataType read(ByteSource source) {
@@ -42,8 +45,21 @@ public final class TypeCodec {
         ZoneId zone = readZone(source);
         String unit = source.readString();
         List<DataType> elements = source.readList(() -> read(source));
-        List<DataType.Label> labels = source.readList(() -> new DataType.Label(source.readString(), (int) source.readNumber()));
-        return new DataType(kind, nullable, lowCardinality, standard, truth, precision, scale, zone, elements, labels, unit.isEmpty() ? null : IntervalUnit.valueOf(unit));
+        List<DataType.Label> labels =
+                source.readList(
+                        () -> new DataType.Label(source.readString(), (int) source.readNumber()));
+        return new DataType(
+                kind,
+                nullable,
+                lowCardinality,
+                standard,
+                truth,
+                precision,
+                scale,
+                zone,
+                elements,
+                labels,
+                unit.isEmpty() ? null : IntervalUnit.valueOf(unit));
     }
 
     static void writeZone(@Nullable ZoneId zone, ByteSink sink) {

@@ -1,22 +1,22 @@
 package io.coppice.storage.spill;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
-import java.util.function.Consumer;
-import io.coppice.core.type.DataType;
-import java.util.List;
-import io.coppice.core.task.MemoryBudget;
-import io.coppice.core.vector.Scratch;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.SortedMerge;
 import io.coppice.core.sort.Sorter;
-import io.coppice.storage.table.Store;
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
+import io.coppice.storage.table.Store;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
 
-/// A stable sort of any number of rows, whose first columns are the keys. Rows are sorted in memory while
-/// they fit, and else in runs that go to disk and are merged. One thread uses it.
+/// A stable sort of any number of rows, whose first columns are the keys. Rows are sorted in memory
+/// while they fit, and else in runs that go to disk and are merged. One thread uses it.
 public final class ExternalSort implements AutoCloseable {
     private static final long UNCOUNTED_BYTES = 1L << 20;
     private static final long BATCH_BYTES = 1L << 20;
@@ -33,7 +33,12 @@ public final class ExternalSort implements AutoCloseable {
     private long reservedBytes;
 
     /// @param maxRunBytes the size at which rows go to disk even if the budget has room
-    public ExternalSort(Store store, List<SortOrder> orders, List<DataType> types, MemoryBudget memory, long maxRunBytes) {
+    public ExternalSort(
+            Store store,
+            List<SortOrder> orders,
+            List<DataType> types,
+            MemoryBudget memory,
+            long maxRunBytes) {
         this.store = store;
         this.orders = orders;
         this.types = types;
@@ -65,9 +70,20 @@ public final class ExternalSort implements AutoCloseable {
         // Each pass merges neighbours in place, which keeps the sort stable.
         while (runs.size() > MAX_MERGED_RUNS) {
             for (int first = 0; first < runs.size() - 1; first++) {
-                List<SpillFile> group = List.copyOf(runs.subList(first, Math.min(runs.size(), first + MAX_MERGED_RUNS)));
+                List<SpillFile> group =
+                        List.copyOf(
+                                runs.subList(
+                                        first, Math.min(runs.size(), first + MAX_MERGED_RUNS)));
                 SpillFile merged = newRun(first);
-                SortedMerge.merge(group, orders, types, batch -> inPieces(batch, Vectors.sequence(0, batch.rows(), Scratch.HEAP), piece -> merged.append(piece, scratch)));
+                SortedMerge.merge(
+                        group,
+                        orders,
+                        types,
+                        batch ->
+                                inPieces(
+                                        batch,
+                                        Vectors.sequence(0, batch.rows(), Scratch.HEAP),
+                                        piece -> merged.append(piece, scratch)));
                 merged.finish();
                 runs.removeAll(group);
                 group.forEach(SpillFile::close);
@@ -95,10 +111,12 @@ public final class ExternalSort implements AutoCloseable {
     }
 
     private void inPieces(Batch rows, int[] order, Consumer<Batch> consumer) {
-        int step = Math.clamp(BATCH_BYTES * rows.rows() / Math.max(rows.byteSize(), 1), 1, Batch.ROWS);
+        int step =
+                Math.clamp(BATCH_BYTES * rows.rows() / Math.max(rows.byteSize(), 1), 1, Batch.ROWS);
         for (int from = 0; from < rows.rows(); from += step) {
             int count = Math.min(step, rows.rows() - from);
-            consumer.accept(rows.gather(Arrays.copyOfRange(order, from, from + count), count, scratch));
+            consumer.accept(
+                    rows.gather(Arrays.copyOfRange(order, from, from + count), count, scratch));
             scratch.release(0);
         }
     }

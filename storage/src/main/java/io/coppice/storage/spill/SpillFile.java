@@ -1,27 +1,27 @@
 package io.coppice.storage.spill;
 
-import java.util.ArrayDeque;
+import io.coppice.core.sort.SortedMerge;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
-import io.coppice.core.type.DataType;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
-import java.util.Queue;
-import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.SectionReader;
-import io.coppice.core.sort.SortedMerge;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
 
-/// Batches set aside in a temporary file: written once, then read once in order. Each is a section that
-/// holds its row count and a block for each column.
+/// Batches set aside in a temporary file: written once, then read once in order. Each is a section
+/// that holds its row count and a block for each column.
 final class SpillFile implements SortedMerge.Run, AutoCloseable {
     private final Disk disk;
     private final Path path;
@@ -66,7 +66,9 @@ final class SpillFile implements SortedMerge.Run, AutoCloseable {
         ByteSource section = input.read(position, length, scratch);
         position += length;
         int rows = section.readSize();
-        return new Batch(types.stream().map(type -> Block.readWhole(type, rows, section, scratch)).toList(), rows);
+        return new Batch(
+                types.stream().map(type -> Block.readWhole(type, rows, section, scratch)).toList(),
+                rows);
     }
 
     @Override

@@ -1,13 +1,13 @@
 package io.coppice.storage.statistics;
 
-import java.util.BitSet;
+import io.coppice.core.vector.BytesVector;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import io.coppice.core.vector.BytesVector;
+import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/// The dictionary entries that a zone holds, as bytes: none if unknown, else a form (u8) and either a bitmap
-/// of the codes (form 0) or the codes as rising `u16`s (form 1), whichever is shorter.
+/// The dictionary entries that a zone holds, as bytes: none if unknown, else a form (u8) and either
+/// a bitmap of the codes (form 0) or the codes as rising `u16`s (form 1), whichever is shorter.
 final class EntrySet {
     private static final byte BITMAP = 0;
     private static final byte LIST = 1;
@@ -17,7 +17,9 @@ final class EntrySet {
     static byte[] encode(BitSet codes) {
         byte[] bitmap = codes.toByteArray();
         boolean listed = 2 * codes.cardinality() < bitmap.length;
-        ByteBuffer encoded = ByteBuffer.allocate(1 + (listed ? 2 * codes.cardinality() : bitmap.length)).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer encoded =
+                ByteBuffer.allocate(1 + (listed ? 2 * codes.cardinality() : bitmap.length))
+                        .order(ByteOrder.LITTLE_ENDIAN);
         encoded.put(listed ? LIST : BITMAP);
         if (listed) {
             codes.stream().forEach(code -> encoded.putChar((char) code));
@@ -32,7 +34,9 @@ final class EntrySet {
             return null;
         }
         int start = sets.offsets()[zone];
-        ByteBuffer encoded = ByteBuffer.wrap(sets.bytes(), start + 1, sets.length(zone) - 1).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer encoded =
+                ByteBuffer.wrap(sets.bytes(), start + 1, sets.length(zone) - 1)
+                        .order(ByteOrder.LITTLE_ENDIAN);
         if (sets.bytes()[start] == BITMAP) {
             return BitSet.valueOf(encoded);
         }

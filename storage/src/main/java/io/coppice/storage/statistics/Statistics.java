@@ -1,30 +1,30 @@
 package io.coppice.storage.statistics;
 
-import java.util.BitSet;
-import io.coppice.storage.encoding.Block;
-import io.coppice.storage.encoding.BlockEncoder;
-import io.coppice.core.bounds.Bounds;
-import io.coppice.storage.file.ByteSink;
-import io.coppice.storage.file.ByteSource;
-import io.coppice.core.vector.BytesVector;
-import io.coppice.core.type.DataType;
-import io.coppice.core.vector.DoubleVector;
-import io.coppice.storage.encoding.IntegerEncoder;
-import io.coppice.storage.encoding.Integers;
-import io.coppice.core.type.Lane;
-import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
-import io.coppice.core.bounds.Range;
-import io.coppice.core.vector.Scratch;
 import io.coppice.core.aggregate.Summary;
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
+import io.coppice.storage.encoding.Block;
+import io.coppice.storage.encoding.BlockEncoder;
+import io.coppice.storage.encoding.IntegerEncoder;
+import io.coppice.storage.encoding.Integers;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import java.util.BitSet;
+import org.jspecify.annotations.Nullable;
 
 /// One column's statistics over a row of zones, held by column themselves.
 ///
-/// They are stored as: the zones (count), then the flags, value counts, NULL counts, shortest and longest
-/// lengths, and the high and low halves of the sums, each as a run; then the minimums and maximums (unless
-/// the column is an array or a tuple) and the entry sets, each as a block.
+/// They are stored as: the zones (count), then the flags, value counts, NULL counts, shortest and
+/// longest lengths, and the high and low halves of the sums, each as a run; then the minimums and
+/// maximums (unless the column is an array or a tuple) and the entry sets, each as a block.
 public final class Statistics {
     static final long HAS_NAN = 1;
     static final long MIN_CUT = 2;
@@ -70,9 +70,18 @@ public final class Statistics {
         for (int i = 0; i < FIGURES; i++) {
             figures[i] = Integers.parse(source, zones).longs(Scratch.HEAP);
         }
-        Vector mins = hasEnds(type) ? Block.readWhole(type.bare(), zones, source, Scratch.HEAP) : LongVector.of(new long[zones]);
-        Vector maxes = hasEnds(type) ? Block.readWhole(type.bare(), zones, source, Scratch.HEAP) : mins;
-        return new Statistics(type, figures, mins, maxes, (BytesVector) Block.readWhole(DataType.STRING, zones, source, Scratch.HEAP));
+        Vector mins =
+                hasEnds(type)
+                        ? Block.readWhole(type.bare(), zones, source, Scratch.HEAP)
+                        : LongVector.of(new long[zones]);
+        Vector maxes =
+                hasEnds(type) ? Block.readWhole(type.bare(), zones, source, Scratch.HEAP) : mins;
+        return new Statistics(
+                type,
+                figures,
+                mins,
+                maxes,
+                (BytesVector) Block.readWhole(DataType.STRING, zones, source, Scratch.HEAP));
     }
 
     public void write(ByteSink sink) {
@@ -114,32 +123,48 @@ public final class Statistics {
     }
 
     public Bounds bounds(int zone) {
-        return Bounds.of(valueCount(zone) == 0 ? Range.NONE : range(zone), figures[NULLS][zone] > 0);
+        return Bounds.of(
+                valueCount(zone) == 0 ? Range.NONE : range(zone), figures[NULLS][zone] > 0);
     }
 
     private Range range(int zone) {
         int shortest = (int) figures[SHORTEST][zone];
         int longest = (int) figures[LONGEST][zone];
         return switch (type.lane()) {
-            case LONG -> new Range.Longs(((LongVector) mins).values()[zone], ((LongVector) maxes).values()[zone]);
-            case DOUBLE -> new Range.Doubles(((DoubleVector) mins).values()[zone], ((DoubleVector) maxes).values()[zone], has(HAS_NAN, zone));
+            case LONG ->
+                    new Range.Longs(
+                            ((LongVector) mins).values()[zone],
+                            ((LongVector) maxes).values()[zone]);
+            case DOUBLE ->
+                    new Range.Doubles(
+                            ((DoubleVector) mins).values()[zone],
+                            ((DoubleVector) maxes).values()[zone],
+                            has(HAS_NAN, zone));
             case WIDE -> {
                 WideVector min = (WideVector) mins;
                 WideVector max = (WideVector) maxes;
-                yield new Range.Wides(min.high()[zone], min.low()[zone], max.high()[zone], max.low()[zone]);
+                yield new Range.Wides(
+                        min.high()[zone], min.low()[zone], max.high()[zone], max.low()[zone]);
             }
-            case BYTES -> new Range.Bytes(((BytesVector) mins).get(zone), has(NO_MAX, zone) ? null : ((BytesVector) maxes).get(zone), shortest, longest);
+            case BYTES ->
+                    new Range.Bytes(
+                            ((BytesVector) mins).get(zone),
+                            has(NO_MAX, zone) ? null : ((BytesVector) maxes).get(zone),
+                            shortest,
+                            longest);
             case LIST -> new Range.Lists(shortest, longest);
             case TUPLE -> Range.ANY;
         };
     }
 
-    /// The zone's lower or upper bound as a vector of one row, if it has one. A long string's is cut.
+    /// The zone's lower or upper bound as a vector of one row, if it has one. A long string's is
+    /// cut.
     public @Nullable Vector end(int zone, boolean upper) {
         if (valueCount(zone) == 0 || !hasEnds(type) || (upper && has(NO_MAX, zone))) {
             return null;
         }
-        if (mins instanceof DoubleVector lows && lows.values()[zone] > ((DoubleVector) maxes).values()[zone]) {
+        if (mins instanceof DoubleVector lows
+                && lows.values()[zone] > ((DoubleVector) maxes).values()[zone]) {
             return DoubleVector.of(Double.NaN);
         }
         return (upper ? maxes : mins).slice(zone, 1, Scratch.HEAP);
@@ -154,7 +179,14 @@ public final class Statistics {
                 Vector end = has(upper ? MAX_CUT : MIN_CUT, zone) ? null : end(zone, upper);
                 yield end == null ? null : new Summary(valueCount(zone), end, 0, 0);
             }
-            case SUM -> has(NO_SUM, zone) ? null : new Summary(valueCount(zone), null, figures[SUM_HIGH][zone], figures[SUM_LOW][zone]);
+            case SUM ->
+                    has(NO_SUM, zone)
+                            ? null
+                            : new Summary(
+                                    valueCount(zone),
+                                    null,
+                                    figures[SUM_HIGH][zone],
+                                    figures[SUM_LOW][zone]);
             case ROWS_THEMSELVES -> null;
         };
     }

@@ -1,26 +1,5 @@
 package io.coppice.storage.statistics;
 
-import java.util.Arrays;
-import io.coppice.core.vector.Batch;
-import java.util.BitSet;
-import io.coppice.core.vector.Bits;
-import io.coppice.core.vector.BytesVector;
-import io.coppice.core.type.DataType;
-import io.coppice.core.vector.DictionaryVector;
-import io.coppice.core.vector.DoubleVector;
-import io.coppice.core.vector.Extremes;
-import io.coppice.core.type.Lane;
-import java.util.List;
-import io.coppice.core.vector.ListVector;
-import io.coppice.core.vector.LongVector;
-import io.coppice.core.sort.RowOrder;
-import io.coppice.core.vector.Scratch;
-import java.util.stream.Stream;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.vector.WideSum;
-import io.coppice.core.vector.WideVector;
-import static java.util.Objects.requireNonNull;
 import static io.coppice.storage.statistics.Statistics.FIGURES;
 import static io.coppice.storage.statistics.Statistics.FLAGS;
 import static io.coppice.storage.statistics.Statistics.HAS_NAN;
@@ -34,6 +13,28 @@ import static io.coppice.storage.statistics.Statistics.SHORTEST;
 import static io.coppice.storage.statistics.Statistics.SUM_HIGH;
 import static io.coppice.storage.statistics.Statistics.SUM_LOW;
 import static io.coppice.storage.statistics.Statistics.VALUES;
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.sort.RowOrder;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.Extremes;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.WideSum;
+import io.coppice.core.vector.WideVector;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// Builds [Statistics] a zone at a time, from a zone's rows or from the zones inside it.
 public final class StatisticsBuilder {
@@ -44,7 +45,8 @@ public final class StatisticsBuilder {
 
     private final DataType type;
     private final DataType endType;
-    private final List<VectorBuilder> figures = Stream.generate(() -> new VectorBuilder(DataType.INT64, 1)).limit(FIGURES).toList();
+    private final List<VectorBuilder> figures =
+            Stream.generate(() -> new VectorBuilder(DataType.INT64, 1)).limit(FIGURES).toList();
     private final VectorBuilder mins;
     private final VectorBuilder maxes;
     private final VectorBuilder entrySets = new VectorBuilder(DataType.STRING, 1);
@@ -65,15 +67,24 @@ public final class StatisticsBuilder {
     }
 
     public Statistics build() {
-        long[][] built = figures.stream().map(figure -> figure.build().longs(Scratch.HEAP)).toArray(long[][]::new);
-        return new Statistics(type, built, mins.build(), maxes.build(), (BytesVector) entrySets.build());
+        long[][] built =
+                figures.stream()
+                        .map(figure -> figure.build().longs(Scratch.HEAP))
+                        .toArray(long[][]::new);
+        return new Statistics(
+                type, built, mins.build(), maxes.build(), (BytesVector) entrySets.build());
     }
 
     /// @param rows flat, or strings coded by the part's dictionary
     public void addRows(Vector rows, Scratch scratch) {
         zone[NULLS] = rows.nullCount();
         zone[VALUES] = rows.size() - zone[NULLS];
-        Vector values = rows.validity() == null ? rows : new Batch(List.of(rows), rows.size()).filter(rows.validity(), scratch).column(0);
+        Vector values =
+                rows.validity() == null
+                        ? rows
+                        : new Batch(List.of(rows), rows.size())
+                                .filter(rows.validity(), scratch)
+                                .column(0);
         byte[] entries = values.size() == 0 ? EntrySet.encode(new BitSet()) : UNKNOWN_ENTRIES;
         if (values instanceof DictionaryVector coded) {
             int entryCount = coded.dictionary().size();
@@ -83,7 +94,10 @@ public final class StatisticsBuilder {
                 Bits.set(held, codes[i]);
             }
             entries = EntrySet.encode(BitSet.valueOf(Arrays.copyOf(held, Bits.words(entryCount))));
-            values = new Batch(List.of(coded.dictionary()), entryCount).filter(held, scratch).column(0);
+            values =
+                    new Batch(List.of(coded.dictionary()), entryCount)
+                            .filter(held, scratch)
+                            .column(0);
         }
         zone[FLAGS] = type.isInteger() || type.isDecimal() ? 0 : NO_SUM;
         if (values.size() > 0) {
@@ -111,7 +125,9 @@ public final class StatisticsBuilder {
             }
             case BytesVector strings -> {
                 measureLengths(strings.offsets(), count);
-                appendCut(strings.get(extremeString(strings, -1)), strings.get(extremeString(strings, 1)));
+                appendCut(
+                        strings.get(extremeString(strings, -1)),
+                        strings.get(extremeString(strings, 1)));
             }
             case ListVector list -> measureLengths(list.offsets(), count);
             default -> {}
@@ -167,7 +183,15 @@ public final class StatisticsBuilder {
         int[] offsets = strings.offsets();
         int best = 0;
         for (int i = 1; i < strings.size(); i++) {
-            if (sign * Arrays.compareUnsigned(bytes, offsets[i], offsets[i + 1], bytes, offsets[best], offsets[best + 1]) > 0) {
+            if (sign
+                            * Arrays.compareUnsigned(
+                                    bytes,
+                                    offsets[i],
+                                    offsets[i + 1],
+                                    bytes,
+                                    offsets[best],
+                                    offsets[best + 1])
+                    > 0) {
                 best = i;
             }
         }
@@ -210,11 +234,24 @@ public final class StatisticsBuilder {
                 continue;
             }
             zone[VALUES] += inner.valueCount(i);
-            zone[FLAGS] |= sum.add(inner.figure(SUM_HIGH, i), inner.figure(SUM_LOW, i)) ? 0 : NO_SUM;
-            zone[SHORTEST] = lowest < 0 ? inner.figure(SHORTEST, i) : Math.min(zone[SHORTEST], inner.figure(SHORTEST, i));
+            zone[FLAGS] |=
+                    sum.add(inner.figure(SUM_HIGH, i), inner.figure(SUM_LOW, i)) ? 0 : NO_SUM;
+            zone[SHORTEST] =
+                    lowest < 0
+                            ? inner.figure(SHORTEST, i)
+                            : Math.min(zone[SHORTEST], inner.figure(SHORTEST, i));
             zone[LONGEST] = Math.max(zone[LONGEST], inner.figure(LONGEST, i));
-            lowest = lowest < 0 || RowOrder.compare(endType, inner.mins, i, inner.mins, lowest) < 0 ? i : lowest;
-            highest = highest < 0 || RowOrder.compare(endType, inner.maxes, i, inner.maxes, highest) > 0 ? i : highest;
+            lowest =
+                    lowest < 0 || RowOrder.compare(endType, inner.mins, i, inner.mins, lowest) < 0
+                            ? i
+                            : lowest;
+            highest =
+                    highest < 0
+                                    || RowOrder.compare(
+                                                    endType, inner.maxes, i, inner.maxes, highest)
+                                            > 0
+                            ? i
+                            : highest;
             BitSet held = entries == null ? null : inner.entries(i);
             if (held == null) {
                 entries = null;
@@ -225,10 +262,15 @@ public final class StatisticsBuilder {
         if (lowest >= 0) {
             mins.appendRow(inner.mins, lowest);
             maxes.appendRow(inner.maxes, highest);
-            zone[FLAGS] |= (inner.figure(FLAGS, lowest) & MIN_CUT) | (inner.figure(FLAGS, highest) & MAX_CUT);
+            zone[FLAGS] |=
+                    (inner.figure(FLAGS, lowest) & MIN_CUT)
+                            | (inner.figure(FLAGS, highest) & MAX_CUT);
         }
         setSum(sum);
-        endZone(entries == null || type.lane() != Lane.BYTES ? UNKNOWN_ENTRIES : EntrySet.encode(entries));
+        endZone(
+                entries == null || type.lane() != Lane.BYTES
+                        ? UNKNOWN_ENTRIES
+                        : EntrySet.encode(entries));
     }
 
     private void endZone(byte[] entries) {

@@ -3,8 +3,8 @@ package io.coppice.storage.statistics;
 import java.util.ArrayList;
 import java.util.List;
 
-/// Statistics over ever coarser zones. Level 0 holds the leaves, and each zone above covers 16 of the level
-/// below, up to one root. Only the leaves are stored: the rest follows from them.
+/// Statistics over ever coarser zones. Level 0 holds the leaves, and each zone above covers 16 of
+/// the level below, up to one root. Only the leaves are stored: the rest follows from them.
 public final class ZoneTree {
     private static final int FAN_OUT_BITS = 4;
     public static final int FAN_OUT = 1 << FAN_OUT_BITS;

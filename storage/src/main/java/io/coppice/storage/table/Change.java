@@ -1,11 +1,11 @@
 package io.coppice.storage.table;
 
-import org.jspecify.annotations.Nullable;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.schema.TableDefinition;
+import org.jspecify.annotations.Nullable;
 
-/// One step of a commit. Each is checked against the state that it meets, so a transaction that lost a race
-/// fails whole.
+/// One step of a commit. Each is checked against the state that it meets, so a transaction that
+/// lost a race fails whole.
 public sealed interface Change {
     record CreateDatabase(String name) implements Change {}
 

@@ -1,15 +1,17 @@
 package io.coppice.storage.table;
 
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.storage.part.Part;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.coppice.storage.part.Part;
-import static java.util.Objects.requireNonNull;
 
 /// Hands out the latest snapshot, and deletes a removed part once no reader can see it.
 final class Readers {
-    private final ArrayDeque<Generation> generations = new ArrayDeque<>(List.of(new Generation(Snapshot.EMPTY)));
+    private final ArrayDeque<Generation> generations =
+            new ArrayDeque<>(List.of(new Generation(Snapshot.EMPTY)));
 
     /// One snapshot's readers, and the parts that the next commit removed from it.
     private static final class Generation {

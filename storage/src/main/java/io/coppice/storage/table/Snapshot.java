@@ -1,14 +1,15 @@
 package io.coppice.storage.table;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
 import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
 /// Everything in a data directory at one moment. It never changes.
 public final class Snapshot {
@@ -18,7 +19,9 @@ public final class Snapshot {
     final NavigableMap<String, NavigableMap<String, Long>> names;
     final Map<Long, TableVersion> tables;
 
-    Snapshot(NavigableMap<String, NavigableMap<String, Long>> names, Map<Long, TableVersion> tables) {
+    Snapshot(
+            NavigableMap<String, NavigableMap<String, Long>> names,
+            Map<Long, TableVersion> tables) {
         this.names = names;
         this.tables = tables;
     }
@@ -30,7 +33,9 @@ public final class Snapshot {
 
     /// A database's tables and views, by name; none if there is no such database.
     public List<TableVersion> tables(String database) {
-        return names.getOrDefault(database, Collections.emptyNavigableMap()).values().stream().map(id -> requireNonNull(tables.get(id))).toList();
+        return names.getOrDefault(database, Collections.emptyNavigableMap()).values().stream()
+                .map(id -> requireNonNull(tables.get(id)))
+                .toList();
     }
 
     public List<TableVersion> tables() {
@@ -52,7 +57,9 @@ public final class Snapshot {
         names.keySet().forEach(database -> changes.add(new Change.CreateDatabase(database)));
         for (TableVersion table : tables()) {
             changes.add(new Change.CreateTable(table.definition()));
-            table.parts().forEach(part -> changes.add(new Change.AddPart(table.definition().id(), part)));
+            table.parts()
+                    .forEach(
+                            part -> changes.add(new Change.AddPart(table.definition().id(), part)));
         }
         return changes;
     }

@@ -1,18 +1,18 @@
 package io.coppice.storage.table;
 
-import java.util.ArrayList;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.storage.part.Part;
+import io.coppice.storage.schema.TableDefinition;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
-import io.coppice.storage.part.Part;
 import java.util.Set;
-import io.coppice.core.error.Suggestions;
-import io.coppice.storage.schema.TableDefinition;
 import java.util.TreeMap;
 
 /// Applies changes to a copy of a snapshot, and refuses those that no longer fit it.
@@ -44,7 +44,8 @@ final class SnapshotEditor {
     }
 
     Snapshot build() {
-        drafts.forEach((id, draft) -> tables.put(id, new TableVersion(draft.definition, draft.parts.values())));
+        drafts.forEach((id, draft) ->
+                tables.put(id, new TableVersion(draft.definition, draft.parts.values())));
         return new Snapshot(names, tables);
     }
 
@@ -52,7 +53,9 @@ final class SnapshotEditor {
         switch (change) {
             case Change.CreateDatabase(String name) -> {
                 if (names.putIfAbsent(name, new TreeMap<>()) != null) {
-                    throw new CoppiceException(ErrorCode.DATABASE_ALREADY_EXISTS, "The database " + name + " already exists");
+                    throw new CoppiceException(
+                            ErrorCode.DATABASE_ALREADY_EXISTS,
+                            "The database " + name + " already exists");
                 }
             }
             case Change.DropDatabase(String name) -> {
@@ -74,11 +77,15 @@ final class SnapshotEditor {
             }
             case Change.DropTable(long tableId) -> drop(tableId);
             case Change.TruncateTable(long tableId) -> truncate(draft(tableId));
-            case Change.AddPart(long tableId, Part part) -> draft(tableId).parts.put(part.entry().id(), part);
+            case Change.AddPart(long tableId, Part part) ->
+                    draft(tableId).parts.put(part.entry().id(), part);
             case Change.RemovePart(long tableId, long partId) -> {
                 Part part = draft(tableId).parts.remove(partId);
                 if (part == null) {
-                    throw conflict("A part of " + draft(tableId).definition.qualifiedName() + " was removed");
+                    throw conflict(
+                            "A part of "
+                                    + draft(tableId).definition.qualifiedName()
+                                    + " was removed");
                 }
                 removed.add(part);
             }
@@ -86,8 +93,11 @@ final class SnapshotEditor {
     }
 
     private void claimName(TableDefinition definition) {
-        if (database(definition.database()).putIfAbsent(definition.name(), definition.id()) != null) {
-            throw new CoppiceException(ErrorCode.TABLE_ALREADY_EXISTS, "The table " + definition.qualifiedName() + " already exists");
+        if (database(definition.database()).putIfAbsent(definition.name(), definition.id())
+                != null) {
+            throw new CoppiceException(
+                    ErrorCode.TABLE_ALREADY_EXISTS,
+                    "The table " + definition.qualifiedName() + " already exists");
         }
     }
 
@@ -107,7 +117,12 @@ final class SnapshotEditor {
     private NavigableMap<String, Long> database(String name) {
         NavigableMap<String, Long> database = names.get(name);
         if (database == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_DATABASE, "The database " + name + " does not exist." + Suggestions.hint(name, names.keySet()));
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_DATABASE,
+                    "The database "
+                            + name
+                            + " does not exist."
+                            + Suggestions.hint(name, names.keySet()));
         }
         if (copiedDatabases.add(name)) {
             database = new TreeMap<>(database);
@@ -117,16 +132,21 @@ final class SnapshotEditor {
     }
 
     private Draft draft(long tableId) {
-        return drafts.computeIfAbsent(tableId, _ -> {
-            TableVersion table = tables.get(tableId);
-            if (table == null) {
-                throw conflict("The table was dropped");
-            }
-            return new Draft(table.definition(), table.parts());
-        });
+        return drafts.computeIfAbsent(
+                tableId,
+                _ -> {
+                    TableVersion table = tables.get(tableId);
+                    if (table == null) {
+                        throw conflict("The table was dropped");
+                    }
+                    return new Draft(table.definition(), table.parts());
+                });
     }
 
     private static CoppiceException conflict(String cause) {
-        return new CoppiceException(ErrorCode.ABORTED, cause + " by another statement while this one ran. Nothing was changed: run it again");
+        return new CoppiceException(
+                ErrorCode.ABORTED,
+                cause
+                        + " by another statement while this one ran. Nothing was changed: run it again");
     }
 }

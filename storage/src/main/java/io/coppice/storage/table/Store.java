@@ -1,26 +1,26 @@
 package io.coppice.storage.table;
 
-import java.util.concurrent.atomic.AtomicLong;
-import io.coppice.storage.file.ByteSink;
-import java.io.Closeable;
-import java.util.stream.Collectors;
-import io.coppice.storage.log.CommitLog;
-import java.util.concurrent.ConcurrentHashMap;
 import io.coppice.core.error.CoppiceException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import io.coppice.storage.file.Disk;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.nio.file.NoSuchFileException;
+import io.coppice.storage.log.CommitLog;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartEntry;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.concurrent.Semaphore;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Collectors;
 
 /// One data directory, owned by this process while it is open. Everything goes through [#begin()].
 ///
@@ -31,9 +31,9 @@ import java.util.Set;
 /// spill/        temporary files, deleted on opening
 /// ```
 ///
-/// A part's file and name are synced before the record that adds it, and the file is deleted only after the
-/// record that removes it, once no transaction can see it. So whatever the log does not list is left over
-/// from a crash, and is deleted on opening.
+/// A part's file and name are synced before the record that adds it, and the file is deleted only
+/// after the record that removes it, once no transaction can see it. So whatever the log does not
+/// list is left over from a crash, and is deleted on opening.
 public final class Store implements AutoCloseable {
     public static final String DEFAULT_DATABASE = "default";
 
@@ -65,7 +65,11 @@ public final class Store implements AutoCloseable {
             disk.list(directory);
             Closeable lock = disk.tryLock(directory.resolve("lock"));
             if (lock == null) {
-                throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "The directory " + directory + " is in use by another process. Stop that one, or query it over HTTP");
+                throw new CoppiceException(
+                        ErrorCode.CANNOT_OPEN_FILE,
+                        "The directory "
+                                + directory
+                                + " is in use by another process. Stop that one, or query it over HTTP");
             }
             store = new Store(disk, directory, lock);
             store.recover();
@@ -77,7 +81,10 @@ public final class Store implements AutoCloseable {
             if (failure instanceof RuntimeException unchecked) {
                 throw unchecked;
             }
-            throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot use " + directory + " as a data directory: " + failure, failure);
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE,
+                    "Cannot use " + directory + " as a data directory: " + failure,
+                    failure);
         }
     }
 
@@ -91,10 +98,15 @@ public final class Store implements AutoCloseable {
                 record.readList(() -> ChangeCodec.read(record, this::part)).forEach(editor::apply);
             });
         }
-        List<String> files = disk.list(partsDirectory()).stream().filter(name -> name.endsWith(PartEntry.SUFFIX)).toList();
+        List<String> files =
+                disk.list(partsDirectory()).stream()
+                        .filter(name -> name.endsWith(PartEntry.SUFFIX))
+                        .toList();
         if (!logged) {
             if (!files.isEmpty()) {
-                throw FileErrors.cannotRead(directory.resolve(CommitLog.FILE_NAME), new NoSuchFileException(CommitLog.FILE_NAME));
+                throw FileErrors.cannotRead(
+                        directory.resolve(CommitLog.FILE_NAME),
+                        new NoSuchFileException(CommitLog.FILE_NAME));
             }
             Change first = new Change.CreateDatabase(DEFAULT_DATABASE);
             editor.apply(first);
@@ -102,7 +114,11 @@ public final class Store implements AutoCloseable {
         }
         Snapshot snapshot = editor.build();
         readers.publish(snapshot, List.of());
-        Set<Path> live = snapshot.tables().stream().flatMap(table -> table.parts().stream()).map(Part::path).collect(Collectors.toSet());
+        Set<Path> live =
+                snapshot.tables().stream()
+                        .flatMap(table -> table.parts().stream())
+                        .map(Part::path)
+                        .collect(Collectors.toSet());
         for (String name : files) {
             if (!live.contains(partsDirectory().resolve(name))) {
                 disk.delete(partsDirectory().resolve(name));
@@ -123,7 +139,8 @@ public final class Store implements AutoCloseable {
         return disk;
     }
 
-    /// Starts a transaction on the latest snapshot. Readers need one too, which keeps their files alive.
+    /// Starts a transaction on the latest snapshot. Readers need one too, which keeps their files
+    /// alive.
     public Transaction begin() {
         return new Transaction(this, readers.enter());
     }
@@ -138,8 +155,8 @@ public final class Store implements AutoCloseable {
         return directory.resolve("spill").resolve(newId() + SPILL_SUFFIX);
     }
 
-    /// The lock that whoever replaces a table's parts holds, from before [#begin()] until the commit. Without
-    /// it nothing is lost, but one of two rewrites fails.
+    /// The lock that whoever replaces a table's parts holds, from before [#begin()] until the
+    /// commit. Without it nothing is lost, but one of two rewrites fails.
     public Semaphore rewriteLock(long tableId) {
         return rewriteLocks.computeIfAbsent(tableId, _ -> new Semaphore(1, true));
     }
@@ -201,7 +218,8 @@ public final class Store implements AutoCloseable {
         try {
             log.append(record(changes));
         } catch (CoppiceException failure) {
-            // The record may yet reach the disk. Its parts must stay, unless a new log rules it out.
+            // The record may yet reach the disk. Its parts must stay, unless a new log rules it
+            // out.
             if (tryCheckpoint()) {
                 added.forEach(Part::delete);
             }
@@ -214,7 +232,10 @@ public final class Store implements AutoCloseable {
             log.checkpoint(record(readers.latest().asChanges()));
             return true;
         } catch (CoppiceException failure) {
-            System.getLogger(Store.class.getName()).log(System.Logger.Level.WARNING, "Cannot checkpoint the commit log: " + failure.getMessage());
+            System.getLogger(Store.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Cannot checkpoint the commit log: " + failure.getMessage());
             return false;
         }
     }
@@ -231,7 +252,8 @@ public final class Store implements AutoCloseable {
     @Override
     public void close() {
         committing.lock();
-        try (lock; log) {
+        try (lock;
+                log) {
             closed = true;
             readers.latest().tables().forEach(table -> table.parts().forEach(Part::close));
         } catch (IOException failure) {

@@ -1,31 +1,32 @@
 package io.coppice.storage.table;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.LinkedHashMap;
-import java.util.List;
 import io.coppice.core.vector.LongVector;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.coppice.storage.part.Part;
 import io.coppice.core.vector.Scratch;
-import io.coppice.storage.statistics.StatisticsBuilder;
+import io.coppice.storage.part.Part;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
-import java.util.function.ToLongFunction;
+import io.coppice.storage.statistics.StatisticsBuilder;
 import io.coppice.storage.statistics.ZoneTree;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /// A table as of one commit: its definition, and its parts by partition and then by arrival.
 ///
-/// It also holds a tree of statistics over the parts, built at first use, so that a query passes over
-/// thousands of parts as it does over thousands of granules.
+/// It also holds a tree of statistics over the parts, built at first use, so that a query passes
+/// over thousands of parts as it does over thousands of granules.
 public final class TableVersion {
     // Shorter ids first, which puts numbered partitions in their numbers' order.
-    private static final Comparator<Part> ORDER = Comparator.<Part>comparingInt(part -> part.entry().partitionId().length())
-            .thenComparing(part -> part.entry().partitionId())
-            .thenComparingLong(part -> part.entry().arrival());
+    private static final Comparator<Part> ORDER =
+            Comparator.<Part>comparingInt(part -> part.entry().partitionId().length())
+                    .thenComparing(part -> part.entry().partitionId())
+                    .thenComparingLong(part -> part.entry().arrival());
 
     private final TableDefinition definition;
     private final List<Part> parts;
@@ -54,7 +55,13 @@ public final class TableVersion {
 
     /// The parts of each partition, in order.
     public Collection<List<Part>> partitions() {
-        return parts.stream().collect(Collectors.groupingBy(part -> part.entry().partitionId(), LinkedHashMap::new, Collectors.toList())).values();
+        return parts.stream()
+                .collect(
+                        Collectors.groupingBy(
+                                part -> part.entry().partitionId(),
+                                LinkedHashMap::new,
+                                Collectors.toList()))
+                .values();
     }
 
     public long rows() {
@@ -77,20 +84,31 @@ public final class TableVersion {
 
     /// A column's statistics, with the parts as leaves.
     public ZoneTree columnZones(int id) {
-        return columnZones.computeIfAbsent(id, _ -> {
-            StatisticsBuilder leaves = new StatisticsBuilder(parts.getFirst().file().column(id).summary().type());
-            parts.forEach(part -> leaves.addUnion(part.file().column(id).summary(), 0, 1, false));
-            return new ZoneTree(leaves.build(), false);
-        });
+        return columnZones.computeIfAbsent(
+                id,
+                _ -> {
+                    StatisticsBuilder leaves =
+                            new StatisticsBuilder(
+                                    parts.getFirst().file().column(id).summary().type());
+                    parts.forEach(
+                            part -> leaves.addUnion(part.file().column(id).summary(), 0, 1, false));
+                    return new ZoneTree(leaves.build(), false);
+                });
     }
 
     /// The bounds of one expression of the partition key, with the parts as leaves.
     public ZoneTree partitionZones(int key) {
-        return partitionZones.computeIfAbsent(key, _ -> {
-            StatisticsBuilder leaves = new StatisticsBuilder(schema().partitionBy().get(key).type());
-            parts.forEach(part -> leaves.addRows(part.file().partition().values().get(key).value(), Scratch.HEAP));
-            return new ZoneTree(leaves.build(), false);
-        });
+        return partitionZones.computeIfAbsent(
+                key,
+                _ -> {
+                    StatisticsBuilder leaves =
+                            new StatisticsBuilder(schema().partitionBy().get(key).type());
+                    parts.forEach(part ->
+                            leaves.addRows(
+                                    part.file().partition().values().get(key).value(),
+                                    Scratch.HEAP));
+                    return new ZoneTree(leaves.build(), false);
+                });
     }
 
     private long[] runningTotals(ToLongFunction<Part> amount) {

@@ -1,20 +1,20 @@
 package io.coppice.storage.table;
 
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.time.Instant;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.task.Tasks;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartEntry;
 import io.coppice.storage.part.PartWriter;
 import io.coppice.storage.part.Partition;
-import java.nio.file.Path;
 import io.coppice.storage.schema.TableDefinition;
-import io.coppice.core.task.Tasks;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
-/// A snapshot, plus staged changes that only it sees until it commits. Closing it without a commit leaves
-/// nothing behind. Several threads may stage parts at once.
+/// A snapshot, plus staged changes that only it sees until it commits. Closing it without a commit
+/// leaves nothing behind. Several threads may stage parts at once.
 public final class Transaction implements AutoCloseable {
     private final Store store;
     private final Readers.Lease lease;
@@ -57,20 +57,38 @@ public final class Transaction implements AutoCloseable {
         changes.add(change);
     }
 
-    /// Writes a part with the rows that `rows` gives to the writer, and stages it in place of `replaced`.
+    /// Writes a part with the rows that `rows` gives to the writer, and stages it in place of
+    /// `replaced`.
     ///
     /// @return the part, unless there was no row
-    public @Nullable Part writePart(TableDefinition table, Partition partition, List<Part> replaced, Tasks tasks, Consumer<PartWriter> rows) {
+    public @Nullable Part writePart(
+            TableDefinition table,
+            Partition partition,
+            List<Part> replaced,
+            Tasks tasks,
+            Consumer<PartWriter> rows) {
         long id = store.newId();
         long arrival = replaced.stream().mapToLong(part -> part.entry().arrival()).min().orElse(id);
         int level = replaced.stream().mapToInt(part -> part.entry().level() + 1).max().orElse(0);
-        Path path = store.partsDirectory().resolve(PartEntry.name(partition.id(), id, level) + PartEntry.SUFFIX);
+        Path path =
+                store.partsDirectory()
+                        .resolve(PartEntry.name(partition.id(), id, level) + PartEntry.SUFFIX);
         Part written = null;
-        try (PartWriter writer = new PartWriter(store.disk(), path, table.schema(), partition, tasks)) {
+        try (PartWriter writer =
+                new PartWriter(store.disk(), path, table.schema(), partition, tasks)) {
             rows.accept(writer);
             if (writer.rows() > 0) {
                 long bytes = writer.finish();
-                written = store.part(new PartEntry(id, partition.id(), arrival, level, writer.rows(), bytes, Instant.now()));
+                written =
+                        store.part(
+                                new PartEntry(
+                                        id,
+                                        partition.id(),
+                                        arrival,
+                                        level,
+                                        writer.rows(),
+                                        bytes,
+                                        Instant.now()));
                 stage(new Change.AddPart(table.id(), written));
             }
         }

@@ -1,34 +1,36 @@
 package io.coppice.storage.write;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
-import java.util.Comparator;
-import io.coppice.core.type.DataType;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
-import java.util.stream.IntStream;
-import io.coppice.core.hash.KeyTable;
-import java.util.List;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.vector.LongVector;
-import io.coppice.core.task.MemoryBudget;
-import org.jspecify.annotations.Nullable;
-import io.coppice.storage.part.Partition;
-import io.coppice.core.vector.Scratch;
+import io.coppice.core.hash.KeyTable;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.task.Tasks;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.storage.part.Partition;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
-import io.coppice.core.task.Tasks;
 import io.coppice.storage.table.Transaction;
-import io.coppice.core.vector.Vector;
-import static java.util.Objects.requireNonNull;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Splits one insert's rows by partition, sorts them, and stages them as parts. One thread uses it.
 ///
-/// When the buffered rows outgrow their share of memory, the largest partitions are written early. Such
-/// parts are the insert's spill: they become visible with the rest, at the commit, and merges join them.
+/// When the buffered rows outgrow their share of memory, the largest partitions are written early.
+/// Such parts are the insert's spill: they become visible with the rest, at the commit, and merges
+/// join them.
 public final class TableWriter implements AutoCloseable {
     private static final long MAX_BUFFERED_BYTES = 384L << 20;
 
@@ -58,14 +60,16 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    public TableWriter(Transaction transaction, TableDefinition table, Tasks tasks, MemoryBudget memory) {
+    public TableWriter(
+            Transaction transaction, TableDefinition table, Tasks tasks, MemoryBudget memory) {
         this.transaction = transaction;
         this.table = table;
         this.schema = table.schema();
         this.tasks = tasks;
         this.memory = memory;
         partitionKey = new Evaluator(schema.partitionBy(), schema.columns());
-        partitionNumbers = new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
+        partitionNumbers =
+                new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
     }
 
     public long rows() {
@@ -99,16 +103,30 @@ public final class TableWriter implements AutoCloseable {
     private void split(Batch batch) {
         int count = batch.rows();
         int[] numbers = scratch.ints(count);
-        partitionNumbers.add(partitionKey.evaluate(batch, scratch).columns(), count, numbers, scratch);
+        partitionNumbers.add(
+                partitionKey.evaluate(batch, scratch).columns(), count, numbers, scratch);
         while (buffers.size() < partitionNumbers.size()) {
             List<Vector> key = partitionNumbers.keys(buffers.size(), 1, Scratch.HEAP);
-            buffers.add(new Buffer(Partition.of(IntStream.range(0, key.size()).mapToObj(i -> new Literal(schema.partitionBy().get(i).type(), key.get(i))).toList())));
+            buffers.add(
+                    new Buffer(
+                            Partition.of(
+                                    IntStream.range(0, key.size())
+                                            .mapToObj(i ->
+                                                    new Literal(
+                                                            schema.partitionBy().get(i).type(),
+                                                            key.get(i)))
+                                            .toList())));
         }
         long[] ranks = scratch.longs(count);
         for (int i = 0; i < count; i++) {
             ranks[i] = numbers[i];
         }
-        int[] order = Sorter.sort(List.of(SortOrder.ascending(DataType.INT64)), List.of(new LongVector(ranks, count)), count, scratch);
+        int[] order =
+                Sorter.sort(
+                        List.of(SortOrder.ascending(DataType.INT64)),
+                        List.of(new LongVector(ranks, count)),
+                        count,
+                        scratch);
         for (int start = 0, end = 0; start < count; start = end) {
             int number = numbers[order[start]];
             while (end < count && numbers[order[end]] == number) {
@@ -117,7 +135,9 @@ public final class TableWriter implements AutoCloseable {
             int mark = scratch.mark();
             int[] picked = scratch.ints(end - start);
             System.arraycopy(order, start, picked, 0, end - start);
-            buffer(number, end - start == count ? batch : batch.gather(picked, end - start, scratch));
+            buffer(
+                    number,
+                    end - start == count ? batch : batch.gather(picked, end - start, scratch));
             scratch.release(mark);
         }
     }
@@ -136,7 +156,10 @@ public final class TableWriter implements AutoCloseable {
     private void writeLargest() {
         List<Buffer> largest = new ArrayList<>();
         long freed = 0;
-        for (Buffer buffer : buffers.stream().sorted(Comparator.comparingLong((Buffer each) -> each.bytes).reversed()).toList()) {
+        for (Buffer buffer :
+                buffers.stream()
+                        .sorted(Comparator.comparingLong((Buffer each) -> each.bytes).reversed())
+                        .toList()) {
             if (freed > bufferedBytes / 2) {
                 break;
             }
@@ -153,16 +176,30 @@ public final class TableWriter implements AutoCloseable {
 
     private void write(List<Buffer> chosen) {
         chosen.forEach(buffer -> bufferedBytes -= buffer.bytes);
-        tasks.forEach(chosen.size(), i -> {
-            Buffer buffer = chosen.get(i);
-            Batch batch = requireNonNull(buffer.rows).build();
-            buffer.rows = null;
-            buffer.bytes = 0;
-            Batch keys = new Evaluator(schema.sortExpressions(), schema.columns()).evaluate(batch, Scratch.HEAP);
-            int[] order = Sorter.sort(schema.sortOrders(), keys.columns(), batch.rows(), Scratch.HEAP);
-            Tasks columnTasks = batch.rows() < Batch.ROWS ? Tasks.SERIAL : tasks;
-            transaction.writePart(table, buffer.partition, List.of(), columnTasks, writer -> writer.appendOrdered(batch, order));
-        });
+        tasks.forEach(
+                chosen.size(),
+                i -> {
+                    Buffer buffer = chosen.get(i);
+                    Batch batch = requireNonNull(buffer.rows).build();
+                    buffer.rows = null;
+                    buffer.bytes = 0;
+                    Batch keys =
+                            new Evaluator(schema.sortExpressions(), schema.columns())
+                                    .evaluate(batch, Scratch.HEAP);
+                    int[] order =
+                            Sorter.sort(
+                                    schema.sortOrders(),
+                                    keys.columns(),
+                                    batch.rows(),
+                                    Scratch.HEAP);
+                    Tasks columnTasks = batch.rows() < Batch.ROWS ? Tasks.SERIAL : tasks;
+                    transaction.writePart(
+                            table,
+                            buffer.partition,
+                            List.of(),
+                            columnTasks,
+                            writer -> writer.appendOrdered(batch, order));
+                });
     }
 
     @Override

@@ -1,51 +1,58 @@
 package io.coppice.storage.table;
 
-import java.util.logging.Level;
-import java.util.logging.Logger;
-import java.util.ArrayList;
-import java.util.Arrays;
-import io.coppice.storage.merge.BackgroundMerges;
-import io.coppice.core.vector.Batch;
-import io.coppice.storage.file.ByteSink;
-import io.coppice.core.expression.Column;
-import io.coppice.storage.log.CommitLog;
-import java.util.Comparator;
-import java.util.function.Consumer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.storage.file.Disk;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.storage.FakeDisk;
-import java.util.stream.IntStream;
-import java.util.List;
 import io.coppice.core.expression.Literal;
-import io.coppice.storage.file.LocalDisk;
-import java.util.stream.LongStream;
+import io.coppice.core.task.Tasks;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
-import java.util.Map;
-import java.nio.file.Path;
-import java.util.Random;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.storage.FakeDisk;
 import io.coppice.storage.RandomRows;
+import io.coppice.storage.Tables;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.LocalDisk;
+import io.coppice.storage.log.CommitLog;
+import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.merge.Rewriter;
-import java.util.Set;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
-import io.coppice.storage.Tables;
-import io.coppice.core.task.Tasks;
-import org.junit.jupiter.api.io.TempDir;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import io.coppice.core.vector.VectorBuilder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import org.junit.jupiter.api.io.TempDir;
 
 class StoreTest {
     private static final Column KEY = new Column(0, "k", DataType.INT64);
     private static final Column TEXT = new Column(1, "s", DataType.STRING);
-    private static final TableSchema SCHEMA = new TableSchema(
-                    List.of(KEY, TEXT), List.of(Tables.call("modulo", KEY, Literal.of(DataType.UINT8, 2))), List.of(new TableSchema.SortKey(KEY, false)), List.of(), 4, 2)
-            .withIndex("words", TEXT, SkipIndex.Method.BLOOM, 0, 0.01);
+    private static final TableSchema SCHEMA =
+            new TableSchema(
+                            List.of(KEY, TEXT),
+                            List.of(Tables.call("modulo", KEY, Literal.of(DataType.UINT8, 2))),
+                            List.of(new TableSchema.SortKey(KEY, false)),
+                            List.of(),
+                            4,
+                            2)
+                    .withIndex("words", TEXT, SkipIndex.Method.BLOOM, 0, 0.01);
     private static final Path PARTS = Tables.DIRECTORY.resolve("parts");
 
     // The failures that these tests cause are logged as warnings.
@@ -60,7 +67,9 @@ class StoreTest {
     private static Batch keys(long from, long to) {
         VectorBuilder text = new VectorBuilder(DataType.STRING, 0);
         LongStream.range(from, to).forEach(key -> text.appendString("v" + key % 3));
-        return new Batch(List.of(LongVector.of(LongStream.range(from, to).toArray()), text.build()), (int) (to - from));
+        return new Batch(
+                List.of(LongVector.of(LongStream.range(from, to).toArray()), text.build()),
+                (int) (to - from));
     }
 
     private static Store created(Disk on) {
@@ -71,14 +80,30 @@ class StoreTest {
 
     @Test
     void rowsOfEveryTypeSurviveMergesAndReopening(@TempDir Path directory) {
-        List<Column> columns = IntStream.range(0, RandomRows.TYPES.size()).mapToObj(id -> new Column(id, "c" + id, RandomRows.TYPES.get(id))).toList();
+        List<Column> columns =
+                IntStream.range(0, RandomRows.TYPES.size())
+                        .mapToObj(id -> new Column(id, "c" + id, RandomRows.TYPES.get(id)))
+                        .toList();
         RandomRows rows = new RandomRows(5);
         List<Object> inserted = new ArrayList<>();
         try (Store store = Store.open(new LocalDisk(), directory)) {
-            Tables.create(store, new TableSchema(columns, List.of(), List.of(new TableSchema.SortKey(columns.getFirst(), false)), List.of(), 37, columns.size()));
+            Tables.create(
+                    store,
+                    new TableSchema(
+                            columns,
+                            List.of(),
+                            List.of(new TableSchema.SortKey(columns.getFirst(), false)),
+                            List.of(),
+                            37,
+                            columns.size()));
             for (int size = 1; size < 200; size += 5) {
                 int count = size;
-                Batch batch = new Batch(columns.stream().map(column -> rows.vector(column.type(), count)).toList(), count);
+                Batch batch =
+                        new Batch(
+                                columns.stream()
+                                        .map(column -> rows.vector(column.type(), count))
+                                        .toList(),
+                                count);
                 inserted.addAll(RandomRows.boxed(batch));
                 Tables.insert(store, batch);
             }
@@ -94,13 +119,17 @@ class StoreTest {
     @Test
     void stringsThatStopRepeatingFallBackToText() {
         VectorBuilder text = new VectorBuilder(DataType.STRING, 0);
-        IntStream.range(0, 300_000).forEach(row -> text.appendString("v" + (row < 200_000 ? row % 7 : row)));
+        IntStream.range(0, 300_000)
+                .forEach(row -> text.appendString("v" + (row < 200_000 ? row % 7 : row)));
         Batch batch = new Batch(List.of(text.build()), text.size());
         try (Store store = Store.open(disk, Tables.DIRECTORY)) {
-            Tables.create(store, new TableSchema(List.of(TEXT), List.of(), List.of(), List.of(), 8192, 2));
+            Tables.create(
+                    store,
+                    new TableSchema(List.of(TEXT), List.of(), List.of(), List.of(), 8192, 2));
             Tables.insert(store, batch);
             assertThat(Tables.rows(store).equals(RandomRows.boxed(batch))).isTrue();
-            assertThat(Tables.rows(store, Tables.call("equals", TEXT, Literal.of("v250000")))).hasSize(1);
+            assertThat(Tables.rows(store, Tables.call("equals", TEXT, Literal.of("v250000"))))
+                    .hasSize(1);
         }
     }
 
@@ -109,7 +138,8 @@ class StoreTest {
         try (Store store = created(disk)) {
             Tables.insert(store, keys(0, 10));
             try (Transaction reader = store.begin()) {
-                Tables.rewrite(store, rewriter -> rewriter.delete(Literal.of(true), Tables.CONTEXT));
+                Tables.rewrite(
+                        store, rewriter -> rewriter.delete(Literal.of(true), Tables.CONTEXT));
                 assertThat(Tables.rows(store)).isEmpty();
                 assertThat(Tables.rows(Tables.table(reader))).hasSize(10);
             }
@@ -122,7 +152,12 @@ class StoreTest {
     void anInsertBeyondMemorySpillsAsPartsThatOnlyItSees() {
         try (Store store = created(disk)) {
             try (Transaction transaction = store.begin()) {
-                Tables.stage(transaction, 0, LongStream.range(0, 50).mapToObj(i -> keys(i * 8000, (i + 1) * 8000)).toList());
+                Tables.stage(
+                        transaction,
+                        0,
+                        LongStream.range(0, 50)
+                                .mapToObj(i -> keys(i * 8000, (i + 1) * 8000))
+                                .toList());
                 assertThat(Tables.table(transaction).parts()).hasSizeGreaterThan(2);
                 assertThat(Tables.table(transaction).rows()).isEqualTo(400_000);
                 assertThat(Tables.rows(store)).isEmpty();
@@ -137,8 +172,14 @@ class StoreTest {
             Tables.insert(store, keys(0, 4));
             Tables.insert(store, keys(4, 8));
             try (Transaction late = store.begin()) {
-                new Rewriter(late, Tables.table(late), Tasks.SERIAL, () -> {}).mergePartitions(_ -> true);
-                Tables.rewrite(store, rewriter -> rewriter.delete(Tables.call("equals", KEY, Literal.of(DataType.UINT8, 5)), Tables.CONTEXT));
+                new Rewriter(late, Tables.table(late), Tasks.SERIAL, () -> {})
+                        .mergePartitions(_ -> true);
+                Tables.rewrite(
+                        store,
+                        rewriter ->
+                                rewriter.delete(
+                                        Tables.call("equals", KEY, Literal.of(DataType.UINT8, 5)),
+                                        Tables.CONTEXT));
                 assertThatThrownBy(late::commit).hasMessageContaining("another statement");
             }
             assertThat(Tables.rows(store)).hasSize(7);
@@ -154,7 +195,8 @@ class StoreTest {
             }
             merges.settle(Long.MAX_VALUE);
             assertThat(Tables.partCount(store)).isBetween(2, 4);
-            assertThat(Tables.rows(store)).containsExactlyInAnyOrderElementsOf(RandomRows.boxed(keys(0, 100)));
+            assertThat(Tables.rows(store))
+                    .containsExactlyInAnyOrderElementsOf(RandomRows.boxed(keys(0, 100)));
         }
     }
 
@@ -165,12 +207,21 @@ class StoreTest {
             for (int round = 0; round < 12; round++) {
                 try (Transaction transaction = store.begin()) {
                     TableDefinition before = Tables.table(transaction).definition();
-                    transaction.stage(new Change.AlterTable(before, new TableDefinition(before.id(), "default", "t", SCHEMA, Map.of("note", round + "x".repeat(100_000)))));
+                    transaction.stage(
+                            new Change.AlterTable(
+                                    before,
+                                    new TableDefinition(
+                                            before.id(),
+                                            "default",
+                                            "t",
+                                            SCHEMA,
+                                            Map.of("note", round + "x".repeat(100_000)))));
                     transaction.commit();
                 }
             }
         }
-        assertThat(disk.bytes(Tables.DIRECTORY.resolve(CommitLog.FILE_NAME)).length).isLessThan(1 << 20);
+        assertThat(disk.bytes(Tables.DIRECTORY.resolve(CommitLog.FILE_NAME)).length)
+                .isLessThan(1 << 20);
         try (Store store = Store.open(disk, Tables.DIRECTORY)) {
             assertThat(Tables.rows(store)).hasSize(10);
         }
@@ -179,18 +230,30 @@ class StoreTest {
     @Test
     void oneProcessOwnsADirectory(@TempDir Path directory) {
         try (Store _ = Store.open(new LocalDisk(), directory)) {
-            assertThatThrownBy(() -> Store.open(new LocalDisk(), directory)).hasMessageContaining("in use");
+            assertThatThrownBy(() -> Store.open(new LocalDisk(), directory))
+                    .hasMessageContaining("in use");
         }
     }
 
-    private static final List<Consumer<Store>> WORKLOAD = List.of(
-            store -> Tables.insert(store, keys(0, 10)),
-            store -> Tables.insert(store, keys(10, 20)),
-            store -> Tables.rewrite(store, rewriter -> rewriter.mergePartitions(_ -> true)),
-            store -> Tables.rewrite(store, rewriter -> rewriter.delete(Tables.call("less", KEY, Literal.of(DataType.UINT8, 3)), Tables.CONTEXT)),
-            store -> Tables.insert(store, keys(20, 25)));
+    private static final List<Consumer<Store>> WORKLOAD =
+            List.of(
+                    store -> Tables.insert(store, keys(0, 10)),
+                    store -> Tables.insert(store, keys(10, 20)),
+                    store -> Tables.rewrite(store, rewriter -> rewriter.mergePartitions(_ -> true)),
+                    store ->
+                            Tables.rewrite(
+                                    store,
+                                    rewriter ->
+                                            rewriter.delete(
+                                                    Tables.call(
+                                                            "less",
+                                                            KEY,
+                                                            Literal.of(DataType.UINT8, 3)),
+                                                    Tables.CONTEXT)),
+                    store -> Tables.insert(store, keys(20, 25)));
 
-    private static final List<Batch> STATES = List.of(keys(0, 0), keys(0, 10), keys(0, 20), keys(0, 20), keys(3, 20), keys(3, 25));
+    private static final List<Batch> STATES =
+            List.of(keys(0, 0), keys(0, 10), keys(0, 20), keys(0, 20), keys(3, 20), keys(3, 25));
 
     @Test
     void aPowerCutAtAnyCallKeepsWhatWasAcknowledgedAndNothingInPart() {
@@ -205,12 +268,17 @@ class StoreTest {
                 acknowledged++;
             }
             cut = failing.hasFailed();
-            List<Set<Object>> allowed = STATES.subList(acknowledged, Math.min(STATES.size(), acknowledged + 2)).stream().map(state -> Set.copyOf(RandomRows.boxed(state))).toList();
+            List<Set<Object>> allowed =
+                    STATES.subList(acknowledged, Math.min(STATES.size(), acknowledged + 2)).stream()
+                            .map(state -> Set.copyOf(RandomRows.boxed(state)))
+                            .toList();
             for (int outcome = 0; outcome < 8; outcome++) {
                 FakeDisk left = failing.afterPowerCut(random);
                 try (Store reopened = Store.open(left, Tables.DIRECTORY)) {
                     assertThat(Tables.rows(reopened)).doesNotHaveDuplicates();
-                    assertThat(allowed).as("cut at call %d", call).contains(Set.copyOf(Tables.rows(reopened)));
+                    assertThat(allowed)
+                            .as("cut at call %d", call)
+                            .contains(Set.copyOf(Tables.rows(reopened)));
                     assertThat(left.list(PARTS)).hasSize(Tables.partCount(reopened));
                 }
             }
@@ -228,8 +296,11 @@ class StoreTest {
                     assertThat(IntStream.range(0, 4).anyMatch(_ -> attempt(step, store))).isTrue();
                 }
                 failed = failing.hasFailed();
-                try (Store reopened = Store.open(failing.afterPowerCut(new Random(call)), Tables.DIRECTORY)) {
-                    assertThat(Tables.rows(reopened)).containsExactlyInAnyOrderElementsOf(RandomRows.boxed(STATES.getLast()));
+                try (Store reopened =
+                        Store.open(failing.afterPowerCut(new Random(call)), Tables.DIRECTORY)) {
+                    assertThat(Tables.rows(reopened))
+                            .containsExactlyInAnyOrderElementsOf(
+                                    RandomRows.boxed(STATES.getLast()));
                 }
             }
         }
@@ -252,11 +323,16 @@ class StoreTest {
         }
         Expression filter = Tables.call("equals", TEXT, Literal.of("v1"));
         List<Object> expected = read(filter);
-        for (Path file : List.of(Tables.DIRECTORY.resolve(CommitLog.FILE_NAME), PARTS.resolve(disk.list(PARTS).getFirst()))) {
+        for (Path file :
+                List.of(
+                        Tables.DIRECTORY.resolve(CommitLog.FILE_NAME),
+                        PARTS.resolve(disk.list(PARTS).getFirst()))) {
             byte[] intact = disk.bytes(file).clone();
             int noticed = 0;
             for (int at = 0; at < 2 * intact.length; at++) {
-                byte[] damaged = Arrays.copyOf(intact, at < intact.length ? intact.length : at - intact.length);
+                byte[] damaged =
+                        Arrays.copyOf(
+                                intact, at < intact.length ? intact.length : at - intact.length);
                 if (at < intact.length) {
                     damaged[at] ^= 0x10;
                 }
@@ -288,7 +364,9 @@ class StoreTest {
         header.writeInt(99);
         System.arraycopy(header.array(), 0, log, 0, header.seal(0));
         byte[] before = log.clone();
-        assertThatThrownBy(() -> Store.open(disk, Tables.DIRECTORY)).hasMessageContaining("too new").hasMessageContaining("99");
+        assertThatThrownBy(() -> Store.open(disk, Tables.DIRECTORY))
+                .hasMessageContaining("too new")
+                .hasMessageContaining("99");
         assertThat(disk.bytes(Tables.DIRECTORY.resolve(CommitLog.FILE_NAME))).isEqualTo(before);
     }
 }

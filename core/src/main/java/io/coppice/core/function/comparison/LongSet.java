@@ -1,7 +1,5 @@
 package io.coppice.core.function.comparison;
 
-import io.coppice.core.vector.BitVector;
-import io.coppice.core.vector.Members;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
@@ -12,8 +10,10 @@ import io.coppice.core.expression.RangeTest;
 import io.coppice.core.function.kernel.Rows;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Members;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.Arrays;
