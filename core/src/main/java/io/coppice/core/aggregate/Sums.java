@@ -123,11 +123,11 @@ final class Sums {
         @Override
         public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
             double[] values = arguments[0].doubles(scratch);
-            double sum = 0;
+            double sum = sums[group];
             for (int i = 0; i < rows; i++) {
                 sum += values[i];
             }
-            sums[group] += sum;
+            sums[group] = sum;
         }
 
         @Override

@@ -44,7 +44,7 @@ final class Aggregation {
                     tables.stream()
                             .max(Comparator.comparingLong(GroupTable::byteSize))
                             .orElseGet(this::newTable);
-            for (GroupTable table : tables) {
+            for (GroupTable table : List.copyOf(tables)) {
                 if (!table.equals(merged)) {
                     merged.absorb(table, context);
                     tables.remove(table);

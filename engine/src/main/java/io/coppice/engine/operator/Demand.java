@@ -26,7 +26,9 @@ public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals tot
 
     /// Makes the [Goal.Totals] for one scan.
     public interface ZoneTotals {
-        /// @param toTable restates an expression of the plan over the table's own columns
+        /// Makes the goal.
+    ///
+    /// @param toTable restates an expression of the plan over the table's own columns
         Goal.Totals goal(UnaryOperator<Expression> toTable, Facts facts);
     }
 

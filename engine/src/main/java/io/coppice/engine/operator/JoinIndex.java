@@ -195,7 +195,7 @@ final class JoinIndex {
     }
 
     private void probeDensely(int[] cells, long[] values, int count, int[] numbers) {
-        long outside = cells.length - 1;
+        long outside = cells.length - 1L;
         for (int i = 0; i < count; i++) {
             long distance = values[i] - least;
             numbers[i] = cells[(int) (distance >= 0 && distance < outside ? distance : outside)];

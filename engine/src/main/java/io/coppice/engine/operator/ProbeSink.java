@@ -31,6 +31,7 @@ final class ProbeSink implements Sink {
     private final @Nullable Evaluator residual;
 
     /// Left and right row numbers, side by side.
+    @SuppressWarnings("ArrayRecordComponent") // Borrowed for one batch, and never compared.
     private record Pairs(Batch left, int[] leftRows, int[] rightRows, int count) {}
 
     /// @param matchedRight marks the right rows that found a partner, if the join keeps the others

@@ -13,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 /// thrown. So the outcome is that of a single thread: a LIMIT that is met before a bad row hides
 /// it.
 final class Driver<M> {
-    /// Most queries that skip well are over by then, and read no granule on speculation.
-    static final int MORSELS_BEFORE_HELP = 3;
-
     private final QueryContext context;
     private final Supplier<@Nullable M> morsels;
     private final Supplier<MorselReader<M>> readers;

@@ -1,5 +1,6 @@
 package io.coppice.engine.schedule;
 
+import io.coppice.core.vector.Batch;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
@@ -22,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 /// One statement's share of the machine, and the account of what it has read. Other threads may
 /// watch its [#progress()] and [#cancel()] it.
 public final class QueryContext implements Tasks, AutoCloseable {
+    // Most queries that skip well are over by then. They read no granule on speculation, and always add
+    // their floats in the same order.
+    private static final int ROWS_BEFORE_HELP = 4 * Batch.ROWS;
+
     private final Scheduler scheduler;
     private final Store store;
     private final QueryOptions options;
@@ -111,7 +116,12 @@ public final class QueryContext implements Tasks, AutoCloseable {
             Supplier<@Nullable M> morsels,
             Supplier<MorselReader<M>> readers,
             Supplier<Sink> sinks) {
-        new Driver<>(this, morsels, readers, sinks, Driver.MORSELS_BEFORE_HELP).run();
+        run(morsels, Batch.ROWS, readers, sinks);
+    }
+
+    /// The same, for morsels of about `morselRows` rows each.
+    public <M> void run(Supplier<@Nullable M> morsels, int morselRows, Supplier<MorselReader<M>> readers, Supplier<Sink> sinks) {
+        new Driver<>(this, morsels, readers, sinks, ROWS_BEFORE_HELP / morselRows).run();
     }
 
     /// Has this thread alone push batches into one sink.

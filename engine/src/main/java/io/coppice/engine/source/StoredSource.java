@@ -77,7 +77,7 @@ public final class StoredSource implements Source {
     public void scan(Plan.Scan plan, Demand demand, QueryContext context, Supplier<Sink> sinks) {
         TableScan scan = open(plan, demand, context.options().skipping());
         context.addScan(plan, scan.report());
-        context.run(scan::next, () -> reader(scan), sinks);
+        context.run(scan::next, table.schema().granularity(), () -> reader(scan), sinks);
     }
 
     /// What statistics alone say about a scan, without reading any column data: for EXPLAIN.

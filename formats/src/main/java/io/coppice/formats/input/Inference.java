@@ -87,6 +87,8 @@ public final class Inference {
         return chunk != null ? chunk : reader.next();
     }
 
+    /// Notes the values of a chunk.
+    ///
     /// @param number the chunk's place in the input
     public void look(Chunk chunk, long number) {
         Map<String, TypeGuess> found = new LinkedHashMap<>();

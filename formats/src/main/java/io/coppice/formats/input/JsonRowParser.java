@@ -17,7 +17,7 @@ final class JsonRowParser implements JsonRecords.Visitor {
     private final ColumnMatcher matcher;
     private final RowCollector rows;
     private final Map<String, Integer> columns = new HashMap<>();
-    private final Map<DataType, ValueReader> elementReaders = new IdentityHashMap<>();
+    private final IdentityHashMap<DataType, ValueReader> elementReaders = new IdentityHashMap<>();
 
     JsonRowParser(FormatSettings settings, ColumnMatcher matcher, RowCollector rows) {
         this.settings = settings;

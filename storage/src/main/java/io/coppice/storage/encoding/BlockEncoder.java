@@ -37,6 +37,8 @@ public final class BlockEncoder {
         write(type, vector.flat(scratch), sink, null, scratch);
     }
 
+    /// Writes a block.
+    ///
     /// @param vector flat, or strings coded by the dictionary that the reader will have
     /// @param tail where the bytes of strings go, so that they can be left unread
     /// @return the encoding that carries most of the block

@@ -40,7 +40,7 @@ public final class IntegerEncoder {
     static void writeLengths(int[] offsets, int count, ByteSink sink, Scratch scratch) {
         long[] lengths = scratch.longs(count);
         for (int i = 0; i < count; i++) {
-            lengths[i] = offsets[i + 1] - offsets[i];
+            lengths[i] = (long) offsets[i + 1] - offsets[i];
         }
         write(lengths, count, sink, scratch);
     }
@@ -113,7 +113,7 @@ public final class IntegerEncoder {
         int run = 0;
         for (int i = 0; i < count - 1; i++) {
             runValues[run] = values[i];
-            lengths[run] = i + 1;
+            lengths[run] = i + 1L;
             long delta = values[i + 1] - values[i];
             run += (int) ((delta | -delta) >>> 63);
         }

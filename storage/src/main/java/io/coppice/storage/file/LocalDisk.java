@@ -69,6 +69,7 @@ public final class LocalDisk implements Disk {
     }
 
     @Override
+    @SuppressWarnings("MustBeClosedChecker") // The input owns the arena, and closes it.
     public Input openInput(Path file) throws IOException {
         if (Files.size(file) < SMALLEST_MAPPED) {
             return new Contents(MemorySegment.ofArray(Files.readAllBytes(file)), null);

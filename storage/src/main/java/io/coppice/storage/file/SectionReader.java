@@ -49,6 +49,8 @@ public final class SectionReader implements AutoCloseable {
         return input.bytes().byteSize();
     }
 
+    /// Reads and checks a section.
+    ///
     /// @param length the section's, with its checksum
     public ByteSource read(long offset, long length, Scratch scratch) {
         checkExtent(offset, length);

@@ -35,6 +35,8 @@ public final class GranuleIndex implements Probe {
         this.values = values;
     }
 
+    /// Builds and writes what the index keeps for one granule.
+    ///
     /// @param rows the index's expression over the granule, flat
     public static void write(SkipIndex index, Vector rows, ByteSink sink, Scratch scratch) {
         if (index.method() == SkipIndex.Method.SET) {

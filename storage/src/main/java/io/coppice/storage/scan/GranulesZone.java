@@ -76,7 +76,7 @@ final class GranulesZone extends TableZone {
 
     @Override
     long granules() {
-        return end - first;
+        return (long) end - first;
     }
 
     @Override

@@ -75,6 +75,8 @@ public final class StatisticsBuilder {
                 type, built, mins.build(), maxes.build(), (BytesVector) entrySets.build());
     }
 
+    /// Adds one zone.
+    ///
     /// @param rows flat, or strings coded by the part's dictionary
     public void addRows(Vector rows, Scratch scratch) {
         zone[NULLS] = rows.nullCount();

@@ -1,5 +1,7 @@
 package io.coppice.storage.write;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Evaluator;
@@ -32,6 +34,7 @@ import org.jspecify.annotations.Nullable;
 /// Such parts are the insert's spill: they become visible with the rest, at the commit, and merges
 /// join them.
 public final class TableWriter implements AutoCloseable {
+    private static final int MAX_PARTITIONS = 50_000;
     private static final long MAX_BUFFERED_BYTES = 384L << 20;
 
     // Below this a part costs more than it frees, so the budget is asked only for what exceeds it.
@@ -76,6 +79,8 @@ public final class TableWriter implements AutoCloseable {
         return rows;
     }
 
+    /// Takes the next rows.
+    ///
     /// @param batch all the table's columns, in order and of their types
     public void append(Batch batch) {
         if (batch.rows() == 0) {
@@ -105,6 +110,9 @@ public final class TableWriter implements AutoCloseable {
         int[] numbers = scratch.ints(count);
         partitionNumbers.add(
                 partitionKey.evaluate(batch, scratch).columns(), count, numbers, scratch);
+        if (partitionNumbers.size() > MAX_PARTITIONS) {
+            throw new CoppiceException(ErrorCode.TOO_MANY_PARTS, "The rows fall into more than " + MAX_PARTITIONS + " partitions, which is the limit for one insert. Choose a coarser PARTITION BY: every column skips without it");
+        }
         while (buffers.size() < partitionNumbers.size()) {
             List<Vector> key = partitionNumbers.keys(buffers.size(), 1, Scratch.HEAP);
             buffers.add(
