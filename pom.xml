@@ -23,6 +23,8 @@
   </modules>
 
   <properties>
+    <!-- The launcher builds without the checks, in a folder of its own, so that they are never taken as done. -->
+    <build.folder>target</build.folder>
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <antlr.version>4.13.2</antlr.version>
@@ -62,6 +64,7 @@
   </dependencies>
 
   <build>
+    <directory>${project.basedir}/${build.folder}</directory>
     <pluginManagement>
       <plugins>
         <plugin>

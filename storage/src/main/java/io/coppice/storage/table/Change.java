@@ -12,6 +12,9 @@ public sealed interface Change {
     /// Drops its tables too.
     record DropDatabase(String name) implements Change {}
 
+    /// Fails if the database has a table by then.
+    record DropEmptyDatabase(String name) implements Change {}
+
     record CreateTable(TableDefinition definition) implements Change {}
 
     /// Renames a table or changes its definition, provided that it is still `before`.

@@ -33,6 +33,8 @@ final class ChangeCodec {
         switch (change) {
             case Change.CreateDatabase(String name) ->
                     tagged(CREATE_DATABASE, sink).writeString(name);
+            case Change.DropEmptyDatabase(String name) ->
+                    tagged(DROP_DATABASE, sink).writeString(name);
             case Change.DropDatabase(String name) -> tagged(DROP_DATABASE, sink).writeString(name);
             case Change.CreateTable(TableDefinition definition) ->
                     writeDefinition(definition, tagged(CREATE_TABLE, sink));

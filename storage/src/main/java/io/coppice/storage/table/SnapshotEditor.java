@@ -58,6 +58,12 @@ final class SnapshotEditor {
                             "The database " + name + " already exists");
                 }
             }
+            case Change.DropEmptyDatabase(String name) -> {
+                if (!database(name).isEmpty()) {
+                    throw conflict("A table was added to the database " + name);
+                }
+                names.remove(name);
+            }
             case Change.DropDatabase(String name) -> {
                 List.copyOf(database(name).values()).forEach(this::drop);
                 names.remove(name);

@@ -1,0 +1,81 @@
+package io.coppice.cli;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.engine.session.Failures;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
+import java.time.Instant;
+import java.util.List;
+import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.settings.Settings;
+import io.coppice.core.error.Suggestions;
+
+/// Runs the command that the first argument names. `test` and `bench` are in the launcher script.
+public final class Main {
+    private static final int FAILED = 1;
+    private static final int MISUSED = 2;
+
+    private static final String USAGE = """
+            Usage: coppice COMMAND [OPTIONS]
+
+              local    Runs SQL without a server.
+                         --query, -q SQL       one or more statements
+                         --queries-file FILE   the same, from a file
+                         --path DIR            the data directory (default: a temporary one)
+                         --database, -d NAME   the current database
+                         --format, -f NAME     PrettyCompact on a terminal, else TabSeparated
+                         --quiet               no timings and no progress bar
+                         --SETTING=VALUE       any setting, such as --max_threads=1
+              server   Serves HTTP on 127.0.0.1.
+                         --path DIR            the data directory
+                         --http-port PORT      default 8123; 0 picks a free one
+              demo     Loads a generated table, and shows what some queries skip.
+              test     Runs all checks and tests.
+              bench    Compares Coppice with ClickHouse and DuckDB.
+
+              --help, --version
+            """;
+
+    private Main() {}
+
+    public static void main(String[] arguments) throws InterruptedException {
+        JavaRuntime.prepare();
+        AtomicInteger status = new AtomicInteger(FAILED);
+        Thread.ofPlatform().name("statement").stackSize(Scheduler.STACK_BYTES).start(() -> status.set(run(List.of(arguments), Console.ofProcess()))).join();
+        System.exit(status.get());
+    }
+
+    private static int run(List<String> arguments, Console console) {
+        try {
+            if (arguments.isEmpty()) {
+                console.error().print(USAGE);
+                return MISUSED;
+            }
+            List<String> options = arguments.subList(1, arguments.size());
+            switch (options.contains("--help") ? "--help" : arguments.getFirst()) {
+                case "local" -> LocalCommand.run(Options.parse(options), console);
+                case "server" -> ServerCommand.run(Options.parse(options), console);
+                case "demo" -> DemoCommand.run(Options.parse(options), console);
+                case "--help", "-h", "help" -> console.print(USAGE);
+                case "--version" -> console.print("Coppice " + version() + "\n");
+                default -> throw new UsageException("Unknown command " + arguments.getFirst() + "." + Suggestions.hint(arguments.getFirst(), List.of("local", "server", "demo", "test", "bench")));
+            }
+            return 0;
+        } catch (UsageException misuse) {
+            console.error().println(misuse.getMessage() + " See coppice --help.");
+            return MISUSED;
+        } catch (RuntimeException | Error failure) {
+            if (console.readerHasLeft()) {
+                return Console.BROKEN_PIPE_STATUS;
+            }
+            console.error().println(Failures.coded(failure).display());
+            return FAILED;
+        }
+    }
+
+    private static String version() {
+        FunctionContext context = new FunctionContext(Settings.UTC, Instant.EPOCH, "");
+        return Evaluator.constant(FunctionRegistry.builtIn().call("version", List.of(), context)).stringValue();
+    }
+}

@@ -1,0 +1,64 @@
+package io.coppice.cli;
+
+import java.time.Duration;
+import java.io.PrintStream;
+import io.coppice.engine.schedule.Progress;
+import io.coppice.engine.schedule.QueryContext;
+
+/// Shows on the terminal's last line how far a statement is. A quick statement shows nothing.
+final class ProgressBar implements AutoCloseable {
+    private static final Duration INTERVAL = Duration.ofMillis(150);
+    private static final int WIDTH = 20;
+    private static final String ERASE_LINE = "\r\033[K";
+
+    // A line that wrapped could not be erased, so a narrow terminal cuts it instead.
+    private static final String WRAP_OFF = "\033[?7l";
+    private static final String WRAP_ON = "\033[?7h";
+
+    private final PrintStream terminal;
+    private boolean drawn;
+    private boolean closed;
+
+    ProgressBar(PrintStream terminal) {
+        this.terminal = terminal;
+    }
+
+    void follow(QueryContext query) {
+        Thread.ofPlatform().daemon().name("progress").start(() -> {
+            try {
+                do {
+                    Thread.sleep(INTERVAL);
+                } while (draw(query.progress()));
+            } catch (InterruptedException interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        });
+    }
+
+    private synchronized boolean draw(Progress progress) {
+        if (!closed) {
+            terminal.print(ERASE_LINE + WRAP_OFF + line(progress) + WRAP_ON);
+            drawn = true;
+        }
+        return !closed;
+    }
+
+    static String line(Progress progress) {
+        if (progress.rowsTotal() <= 0) {
+            return Figures.reading(progress);
+        }
+        // The total may be an estimate, and more work may follow the reading.
+        int percent = (int) Math.min(99, 100.0 * (double) progress.rowsPassed() / (double) progress.rowsTotal());
+        int filled = percent * WIDTH / 100;
+        return "█".repeat(filled) + "░".repeat(WIDTH - filled) + " " + percent + "% " + Figures.reading(progress);
+    }
+
+    @Override
+    public synchronized void close() {
+        closed = true;
+        if (drawn) {
+            terminal.print(ERASE_LINE);
+            drawn = false;
+        }
+    }
+}

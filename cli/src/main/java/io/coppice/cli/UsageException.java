@@ -1,0 +1,8 @@
+package io.coppice.cli;
+
+/// The command line itself is wrong.
+final class UsageException extends RuntimeException {
+    UsageException(String message) {
+        super(message);
+    }
+}

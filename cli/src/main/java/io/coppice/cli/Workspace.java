@@ -1,0 +1,57 @@
+package io.coppice.cli;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.engine.session.Engine;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.statement.FileAccess;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.util.Objects;
+import java.nio.file.Path;
+import io.coppice.engine.session.Session;
+
+/// The engine of a short-lived command, on a given directory or on a temporary one that goes with it.
+final class Workspace implements AutoCloseable {
+    private final Engine engine;
+    private final boolean temporary;
+
+    private Workspace(Path directory, boolean temporary) {
+        this.engine = Engine.open(directory);
+        this.temporary = temporary;
+    }
+
+    static Workspace at(Path directory) {
+        return new Workspace(directory, false);
+    }
+
+    static Workspace temporary() {
+        try {
+            Path directory = Files.createTempDirectory("coppice-");
+            // A hook also runs after Ctrl-C.
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(directory.toFile())));
+            return new Workspace(directory, true);
+        } catch (IOException failure) {
+            throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot create a temporary directory: " + failure + ". Give one with --path", failure);
+        }
+    }
+
+    private static void delete(java.io.File file) {
+        for (java.io.File child : Objects.requireNonNullElse(file.listFiles(), new java.io.File[0])) {
+            delete(child);
+        }
+        boolean _ = file.delete();
+    }
+
+    Session newSession() {
+        return engine.newSession(FileAccess.anywhere());
+    }
+
+    @Override
+    public void close() {
+        try (engine) {
+            if (!temporary) {
+                engine.settle();
+            }
+        }
+    }
+}

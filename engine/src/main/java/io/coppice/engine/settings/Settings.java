@@ -1,0 +1,100 @@
+package io.coppice.engine.settings;
+
+import java.math.BigDecimal;
+import io.coppice.core.error.CoppiceException;
+import java.time.Duration;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.formats.FormatSettings;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import io.coppice.engine.schedule.QueryOptions;
+import io.coppice.sql.syntax.Setting;
+import java.time.ZoneId;
+
+/// A checked value for every setting. It never changes.
+public final class Settings {
+    public static final ZoneId UTC = ZoneId.of("UTC");
+    public static final Settings DEFAULT = new Settings(Map.of());
+
+    private final Map<String, String> changed;
+    private final FormatSettings formats;
+    private final QueryOptions queryOptions;
+
+    private Settings(Map<String, String> changed) {
+        this.changed = changed;
+        String zone = value(KnownSettings.SESSION_TIMEZONE);
+        formats = FormatSettings.of(zone.isEmpty() ? UTC : ZoneId.of(zone), changed);
+        queryOptions = new QueryOptions(
+                isOn(KnownSettings.USE_DATA_SKIPPING),
+                Integer.parseInt(value(KnownSettings.MAX_THREADS)),
+                Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
+                Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
+                Duration.ofNanos(new BigDecimal(value(KnownSettings.MAX_EXECUTION_TIME)).movePointRight(9).longValue()));
+    }
+
+    /// These settings with other values, all given at once. An unknown name or a bad value is refused.
+    public Settings with(Map<String, String> values) {
+        if (values.isEmpty()) {
+            return this;
+        }
+        Map<String, String> all = new HashMap<>(changed);
+        values.forEach((name, value) -> {
+            KnownSetting setting = KnownSettings.named(name);
+            String canonical = setting.canonical(value);
+            if (isLocked(setting) && !canonical.equals(value(setting))) {
+                throw new CoppiceException(ErrorCode.READONLY, "The setting " + setting.name() + " cannot be changed, since readonly is " + value(KnownSettings.READONLY));
+            }
+            all.put(setting.name(), canonical);
+        });
+        return new Settings(all);
+    }
+
+    /// These settings with those of a SET or a SETTINGS clause.
+    public Settings with(List<Setting> clause) {
+        Map<String, String> values = new LinkedHashMap<>();
+        clause.forEach(setting -> values.put(setting.name(), setting.value()));
+        return with(values);
+    }
+
+    private boolean isLocked(KnownSetting setting) {
+        return setting.equals(KnownSettings.READONLY) ? readOnly() : value(KnownSettings.READONLY).equals("1");
+    }
+
+    public String value(KnownSetting setting) {
+        return changed.getOrDefault(setting.name(), setting.initial());
+    }
+
+    public boolean isChanged(KnownSetting setting) {
+        return changed.containsKey(setting.name());
+    }
+
+    private boolean isOn(KnownSetting setting) {
+        return !value(setting).equals("0");
+    }
+
+    public ZoneId zone() {
+        return formats.zone();
+    }
+
+    public FormatSettings formats() {
+        return formats;
+    }
+
+    public QueryOptions queryOptions() {
+        return queryOptions;
+    }
+
+    public boolean joinUseNulls() {
+        return isOn(KnownSettings.JOIN_USE_NULLS);
+    }
+
+    public boolean readOnly() {
+        return isOn(KnownSettings.READONLY);
+    }
+
+    public boolean logQueries() {
+        return isOn(KnownSettings.LOG_QUERIES);
+    }
+}

@@ -1,0 +1,86 @@
+package io.coppice.engine.statement;
+
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.storage.table.Change;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.core.error.ErrorCode;
+import java.util.List;
+import java.util.Map;
+import io.coppice.sql.bind.Names;
+import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.table.Store;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Transaction;
+import io.coppice.sql.bind.Environment;
+import io.coppice.storage.schema.TableDefinition;
+
+/// CREATE, DROP, TRUNCATE and RENAME DATABASE.
+final class DatabaseStatements {
+    private static final List<String> ENGINES = List.of("Atomic", "Ordinary");
+
+    private DatabaseStatements() {}
+
+    static void create(Statement.CreateDatabase create, StatementContext context) {
+        var engine = create.engine();
+        if (engine != null && (Names.match(engine.name(), ENGINES).isEmpty() || !engine.arguments().isEmpty())) {
+            throw engine.position().error(ErrorCode.NOT_IMPLEMENTED, "The database engine " + engine.name() + " is not supported. Leave ENGINE out.");
+        }
+        if (create.ifNotExists() && context.catalog().databases().contains(create.name())) {
+            return;
+        }
+        context.transaction().stage(new Change.CreateDatabase(newName(create.name())));
+        context.commitCreation(create.ifNotExists());
+    }
+
+    /// Dropping `default` leaves it empty.
+    static void drop(Statement.DropDatabase drop, StatementContext context) {
+        if (drop.ifExists() && context.catalog().findDatabase(drop.name()).isEmpty()) {
+            return;
+        }
+        String name = context.catalog().writableDatabase(drop.name());
+        context.transaction().stage(new Change.DropDatabase(name));
+        if (name.equals(Store.DEFAULT_DATABASE)) {
+            context.transaction().stage(new Change.CreateDatabase(name));
+        }
+        context.commit();
+    }
+
+    /// Drops the tables, and keeps the database.
+    static void truncate(Statement.TruncateDatabase truncate, StatementContext context) {
+        if (truncate.ifExists() && context.catalog().findDatabase(truncate.name()).isEmpty()) {
+            return;
+        }
+        String name = context.catalog().writableDatabase(truncate.name());
+        context.transaction().stage(new Change.DropDatabase(name));
+        context.transaction().stage(new Change.CreateDatabase(name));
+        context.commit();
+    }
+
+    static void rename(Statement.RenameDatabase rename, StatementContext context) {
+        Catalog catalog = context.catalog();
+        String from = catalog.writableDatabase(rename.from());
+        if (from.equals(Store.DEFAULT_DATABASE)) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The database default always exists, and cannot be renamed. Rename its tables");
+        }
+        Transaction transaction = context.transaction();
+        transaction.stage(new Change.CreateDatabase(newName(rename.to())));
+        for (TableVersion table : catalog.snapshot().tables(from)) {
+            TableDefinition before = table.definition();
+            Map<String, String> properties = before.properties();
+            if (Declarations.isView(before) && Declarations.view(before).database().equals(from)) {
+                properties = Declarations.ofView(new Environment.StoredView(rename.to(), Declarations.view(before).query()));
+            }
+            transaction.stage(new Change.AlterTable(before, new TableDefinition(before.id(), rename.to(), before.name(), before.schema(), properties)));
+        }
+        transaction.stage(new Change.DropEmptyDatabase(from));
+        context.commit();
+    }
+
+    private static String newName(String name) {
+        if (name.equalsIgnoreCase(Catalog.SYSTEM)) {
+            throw new CoppiceException(ErrorCode.DATABASE_ALREADY_EXISTS, "The name system is reserved for the system tables");
+        }
+        return Catalog.checkedName(name);
+    }
+}

@@ -1,0 +1,54 @@
+package io.coppice.engine.system;
+
+import io.coppice.core.aggregate.AggregateRegistry;
+import java.util.ArrayList;
+import java.util.Comparator;
+import io.coppice.core.type.DataType;
+import io.coppice.core.function.FunctionRegistry;
+import io.coppice.engine.settings.KnownSetting;
+import io.coppice.engine.settings.KnownSettings;
+import java.util.List;
+import io.coppice.engine.settings.Settings;
+
+/// `system.functions`, `system.settings` and `system.one`.
+final class ReferenceTables {
+    private record FunctionRow(String name, boolean aggregate, String aliasTo, String boundsRule, String description) {}
+
+    private record SettingRow(KnownSetting setting, Settings values) {}
+
+    private ReferenceTables() {}
+
+    static SystemTable<?> functions() {
+        return new SystemTable<>("functions", _ -> functionRows())
+                .text("name", FunctionRow::name)
+                .flag("is_aggregate", FunctionRow::aggregate)
+                .text("alias_to", FunctionRow::aliasTo)
+                .text("bounds_rule", FunctionRow::boundsRule)
+                .text("description", FunctionRow::description);
+    }
+
+    static SystemTable<?> settings() {
+        return new SystemTable<>("settings", state -> KnownSettings.all().stream().map(setting -> new SettingRow(setting, state.settings())).toList())
+                .text("name", row -> row.setting.name())
+                .text("value", row -> row.values.value(row.setting))
+                .flag("changed", row -> row.values.isChanged(row.setting))
+                .text("description", row -> row.setting.description())
+                .text("type", row -> row.setting.domain().typeName())
+                .text("default", row -> row.setting.initial());
+    }
+
+    static SystemTable<?> one() {
+        return new SystemTable<>("one", _ -> List.of(0)).number("dummy", DataType.UINT8, Integer::longValue);
+    }
+
+    private static List<FunctionRow> functionRows() {
+        List<FunctionRow> rows = new ArrayList<>();
+        for (FunctionRegistry.Description function : FunctionRegistry.builtIn().descriptions()) {
+            rows.add(new FunctionRow(function.name(), false, "", function.boundsRule(), function.summary()));
+            function.aliases().forEach(alias -> rows.add(new FunctionRow(alias, false, function.name(), function.boundsRule(), function.summary())));
+        }
+        AggregateRegistry.names().forEach(name -> rows.add(new FunctionRow(name, true, "", "", AggregateRegistry.summary(name))));
+        rows.sort(Comparator.comparing(FunctionRow::name));
+        return rows;
+    }
+}

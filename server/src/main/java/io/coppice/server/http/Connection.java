@@ -1,0 +1,157 @@
+package io.coppice.server.http;
+
+import java.util.ArrayDeque;
+import io.coppice.core.error.CoppiceException;
+import java.util.Deque;
+import io.coppice.core.error.ErrorCode;
+import java.util.concurrent.ExecutorService;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.RejectedExecutionException;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.ReferenceCountUtil;
+
+/// Takes the requests of one connection, one at a time. All of it runs on the event loop.
+///
+/// It goes on reading while a statement runs, since that is how it learns that the client has left. It pauses
+/// only for a body that is not being consumed, or for a request that came early.
+final class Connection extends ChannelInboundHandlerAdapter {
+    private static final List<HttpMethod> METHODS = List.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.POST);
+
+    private final Channel channel;
+    private final Sessions sessions;
+    private final ExecutorService statements;
+    private final Deque<HttpObject> waiting = new ArrayDeque<>();
+
+    /// The body that is still arriving.
+    private @Nullable RequestBody body;
+
+    private @Nullable Exchange exchange;
+    private boolean answering;
+
+    Connection(Channel channel, Sessions sessions, ExecutorService statements) {
+        this.channel = channel;
+        this.sessions = sessions;
+        this.statements = statements;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        waiting.add((HttpObject) message);
+        advance();
+    }
+
+    private void advance() {
+        while (!waiting.isEmpty() && !(answering && waiting.peek() instanceof HttpRequest)) {
+            HttpObject message = waiting.remove();
+            try {
+                if (message instanceof HttpRequest request) {
+                    begin(request);
+                }
+                if (message instanceof HttpContent content) {
+                    receive(content);
+                }
+            } finally {
+                ReferenceCountUtil.release(message);
+            }
+        }
+        channel.config().setAutoRead(waiting.isEmpty() && (body == null || !body.isFull()));
+    }
+
+    private void begin(HttpRequest request) {
+        answering = true;
+        Response response = new Response(channel, request, () -> onEventLoop(this::answered));
+        try {
+            if (request.decoderResult().isFailure()) {
+                throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "This is not a valid HTTP request: " + request.decoderResult().cause().getMessage());
+            }
+            OriginCheck.check(request.headers());
+            route(request, Parameters.of(request), response);
+        } catch (CoppiceException refusal) {
+            response.closing().fail(refusal);
+        }
+    }
+
+    private void route(HttpRequest request, Parameters parameters, Response response) {
+        boolean post = request.method().equals(HttpMethod.POST);
+        if (!METHODS.contains(request.method())) {
+            response.header("Allow", "GET, HEAD, POST");
+            response.closing().text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
+        } else if (parameters.path().equals("/ping") || (parameters.path().equals("/") && !post && parameters.query().isEmpty())) {
+            response.text(HttpResponseStatus.OK, "Ok.\n");
+        } else if (!parameters.path().equals("/")) {
+            response.closing().text(HttpResponseStatus.NOT_FOUND, "There is nothing here. Send SQL to /, or ask /ping.\n");
+        } else {
+            if (HttpUtil.is100ContinueExpected(request)) {
+                var _ = channel.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+            }
+            RequestBody arriving = new RequestBody(() -> onEventLoop(this::advance));
+            Exchange started = new Exchange(parameters, post, arriving, response, sessions);
+            try {
+                statements.execute(started::run);
+            } catch (RejectedExecutionException busy) {
+                throw new CoppiceException(ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES, HttpServer.MAX_STATEMENTS + " statements are running already. Try again later", busy);
+            }
+            body = arriving;
+            exchange = started;
+        }
+    }
+
+    private void receive(HttpContent content) {
+        if (content.decoderResult().isFailure()) {
+            // Where the next request starts is unknown now.
+            var _ = channel.close();
+        } else if (body != null) {
+            body.add(content.content(), content instanceof LastHttpContent);
+            if (content instanceof LastHttpContent) {
+                body = null;
+            }
+        }
+    }
+
+    private void answered() {
+        answering = false;
+        exchange = null;
+        advance();
+    }
+
+    private void onEventLoop(Runnable work) {
+        try {
+            channel.eventLoop().execute(work);
+        } catch (RejectedExecutionException stopped) {
+            // The server is stopping, and the connection is closed.
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        waiting.forEach(ReferenceCountUtil::release);
+        waiting.clear();
+        if (body != null) {
+            body.cutOff();
+        }
+        if (exchange != null) {
+            exchange.cancel();
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        if (!(cause instanceof IOException || cause instanceof io.netty.handler.codec.CodecException)) {
+            System.getLogger(Connection.class.getName()).log(System.Logger.Level.WARNING, "A connection failed", cause);
+        }
+        var _ = channel.close();
+    }
+}

@@ -1,0 +1,133 @@
+package io.coppice.server.http;
+
+import java.io.ByteArrayInputStream;
+import io.coppice.engine.statement.Client;
+import io.coppice.engine.session.Failures;
+import io.coppice.core.type.Field;
+import io.coppice.formats.FormatSettings;
+import java.io.IOException;
+import java.io.InputStream;
+import io.coppice.sql.syntax.Limits;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.coppice.engine.history.Outcome;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.engine.schedule.Progress;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.session.Request;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.parse.Script;
+import java.io.SequenceInputStream;
+import io.coppice.core.text.TextBuffer;
+import io.netty.handler.codec.http.HttpHeaderNames;
+
+/// One request that carries a statement, from its text to its answer.
+final class Exchange implements Client {
+    /// Enough to hold the longest statement, and to see that its data begins.
+    private static final int HEAD_BYTES = Limits.STATEMENT_BYTES + 1024;
+
+    private static final int FIRST_READ_BYTES = 1024;
+
+    private final Parameters parameters;
+    private final boolean mayWrite;
+    private final RequestBody body;
+    private final Response response;
+    private final Sessions sessions;
+    private InputStream data = InputStream.nullInputStream();
+    private String formatName;
+    private volatile @Nullable QueryContext query;
+    private volatile boolean cancelled;
+
+    Exchange(Parameters parameters, boolean mayWrite, RequestBody body, Response response, Sessions sessions) {
+        this.parameters = parameters;
+        this.mayWrite = mayWrite;
+        this.body = body;
+        this.response = response;
+        this.sessions = sessions;
+        this.formatName = parameters.format();
+    }
+
+    void run() {
+        try (body) {
+            response.header("X-ClickHouse-Query-Id", parameters.queryId());
+            Script.Entry entry = readStatement();
+            formatName = Objects.requireNonNullElse(entry.command().format(), formatName);
+            Request request = new Request(entry.command(), entry.sql(), parameters.queryId(), parameters.database(), parameters.settings(), mayWrite ? null : "GET is read-only: use POST");
+            Outcome outcome = sessions.with(parameters.sessionId(), parameters.sessionTimeout(), session -> session.execute(request, this));
+            response.header("X-ClickHouse-Summary", summary(outcome));
+            response.finish();
+        } catch (IOException | RuntimeException | Error failure) {
+            response.fail(Failures.coded(failure));
+        }
+    }
+
+    /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the data.
+    private Script.Entry readStatement() throws IOException {
+        TextBuffer head = new TextBuffer();
+        byte[] first = body.readNBytes(FIRST_READ_BYTES);
+        if (first.length == 0 || parameters.query().isEmpty()) {
+            head.append(parameters.query());
+        } else {
+            head.append(withoutEnding(parameters.query())).append('\n');
+        }
+        head.append(first);
+        if (first.length == FIRST_READ_BYTES) {
+            head.append(body.readNBytes(Math.max(0, HEAD_BYTES - head.size())));
+        }
+        boolean complete = head.size() < HEAD_BYTES;
+        Script.Entry entry = Script.single(head.bytes(), head.size(), complete);
+        InputStream start = new ByteArrayInputStream(head.bytes(), entry.dataStart(), (complete ? entry.dataEnd() : head.size()) - entry.dataStart());
+        data = complete ? start : new SequenceInputStream(start, body);
+        return entry;
+    }
+
+    /// A `;` or a line break after the format's name would be taken for data.
+    private static String withoutEnding(String query) {
+        int end = query.length();
+        while (end > 0 && "; \r\n".indexOf(query.charAt(end - 1)) >= 0) {
+            end--;
+        }
+        return query.substring(0, end);
+    }
+
+    private static String summary(Outcome outcome) {
+        Progress progress = outcome.progress();
+        return "{\"read_rows\":\"" + progress.rowsRead()
+                + "\",\"read_bytes\":\"" + progress.bytesRead()
+                + "\",\"written_rows\":\"" + outcome.writtenRows()
+                + "\",\"total_rows_to_read\":\"" + progress.rowsTotal()
+                + "\",\"result_rows\":\"" + outcome.resultRows()
+                + "\",\"elapsed_ns\":\"" + progress.elapsed().toNanos() + "\"}";
+    }
+
+    /// Any thread may call this, before the statement has begun too.
+    void cancel() {
+        cancelled = true;
+        QueryContext running = query;
+        if (running != null) {
+            running.cancel();
+        }
+    }
+
+    @Override
+    public void started(QueryContext started) {
+        query = started;
+        if (cancelled) {
+            started.cancel();
+        }
+    }
+
+    @Override
+    public InputStream data() {
+        return data;
+    }
+
+    @Override
+    public ResultWriter result(List<Field> fields, FormatSettings settings) {
+        OutputFormat format = OutputFormat.named(formatName);
+        response.header(HttpHeaderNames.CONTENT_TYPE, format.contentType());
+        response.header("X-ClickHouse-Format", format.title());
+        return format.open(fields, response, settings);
+    }
+}

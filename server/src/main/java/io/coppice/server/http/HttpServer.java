@@ -1,0 +1,94 @@
+package io.coppice.server.http;
+
+import io.coppice.core.error.CoppiceException;
+import java.time.Duration;
+import io.coppice.engine.session.Engine;
+import io.coppice.core.error.ErrorCode;
+import java.util.concurrent.ExecutorService;
+import io.coppice.engine.statement.FileAccess;
+import java.nio.file.Files;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import io.coppice.engine.schedule.Scheduler;
+import java.util.concurrent.TimeUnit;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.SocketChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.handler.codec.http.HttpDecoderConfig;
+import io.netty.handler.codec.http.HttpServerCodec;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+
+/// Serves one engine on 127.0.0.1. `docs/http.md` gives the protocol.
+public final class HttpServer implements AutoCloseable {
+    public static final String ADDRESS = "127.0.0.1";
+
+    static final int MAX_STATEMENTS = 128;
+
+    /// How long a statement waits for a client that neither sends nor reads.
+    static final Duration CLIENT_PATIENCE = Duration.ofMinutes(5);
+
+    private static final int MAX_URL_BYTES = 1 << 20;
+    private static final int MAX_HEADER_BYTES = 64 << 10;
+    private static final int STOP_SECONDS = 10;
+
+    private final EventLoopGroup events = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+    private final ExecutorService statements = new ThreadPoolExecutor(0, MAX_STATEMENTS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), Thread.ofPlatform().daemon().stackSize(Scheduler.STACK_BYTES).name("statement-", 1).factory());
+    private final Channel listener;
+
+    private HttpServer(Sessions sessions, int port) {
+        HttpDecoderConfig limits = new HttpDecoderConfig().setMaxInitialLineLength(MAX_URL_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES).setMaxChunkSize(Integer.MAX_VALUE);
+        ChannelFuture bound = new ServerBootstrap()
+                .group(events)
+                .channel(NioServerSocketChannel.class)
+                .childOption(ChannelOption.TCP_NODELAY, true)
+                .childHandler(new ChannelInitializer<SocketChannel>() {
+                    @Override
+                    protected void initChannel(SocketChannel channel) {
+                        channel.pipeline().addLast(new HttpServerCodec(limits), new Connection(channel, sessions, statements));
+                    }
+                })
+                .bind(ADDRESS, port)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            close();
+            throw new CoppiceException(ErrorCode.NETWORK_ERROR, "Cannot listen on " + ADDRESS + ":" + port + ": " + bound.cause().getMessage() + ". Choose another port", bound.cause());
+        }
+        listener = bound.channel();
+    }
+
+    /// @param port 0 for any free one
+    public static HttpServer start(Engine engine, int port) {
+        Path userFiles = engine.directory().resolve("user_files");
+        try {
+            Files.createDirectories(userFiles);
+        } catch (IOException failure) {
+            throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot create " + userFiles + ": " + failure, failure);
+        }
+        return new HttpServer(new Sessions(() -> engine.newSession(FileAccess.within(userFiles)), System::nanoTime), port);
+    }
+
+    public int port() {
+        return ((InetSocketAddress) listener.localAddress()).getPort();
+    }
+
+    /// Closes all connections, which cancels their statements, and waits for those to end.
+    @Override
+    public void close() {
+        var _ = events.shutdownGracefully(0, STOP_SECONDS, TimeUnit.SECONDS).awaitUninterruptibly();
+        statements.shutdown();
+        try {
+            boolean _ = statements.awaitTermination(STOP_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

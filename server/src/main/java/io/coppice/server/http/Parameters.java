@@ -1,0 +1,105 @@
+package io.coppice.server.http;
+
+import io.coppice.core.error.CoppiceException;
+import java.time.Duration;
+import io.coppice.core.error.ErrorCode;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import io.coppice.engine.session.Request;
+import java.nio.charset.StandardCharsets;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.QueryStringDecoder;
+
+/// What a request's URL and headers ask for.
+///
+/// @param settings the URL parameters that have no other meaning
+record Parameters(String path, String query, @Nullable String database, String format, String queryId, @Nullable String sessionId, Duration sessionTimeout, Map<String, String> settings) {
+    private static final int LONGEST_ID = 256;
+    private static final int DEFAULT_SESSION_SECONDS = 60;
+    private static final int MAX_SESSION_SECONDS = 3600;
+
+    static Parameters of(HttpRequest request) {
+        Map<String, String> rest = new LinkedHashMap<>();
+        String path;
+        try {
+            QueryStringDecoder url = QueryStringDecoder.builder().semicolonIsNormalChar(true).build(escapeHighBytes(request.uri()));
+            url.parameters().forEach((name, values) -> rest.put(name, values.getLast()));
+            path = url.path();
+        } catch (IllegalArgumentException malformed) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The URL is malformed. Write a percent sign as %25", malformed);
+        }
+        HttpHeaders headers = request.headers();
+        refuseCompression(rest, headers);
+        // There are no users yet, and clients send these out of habit.
+        rest.remove("user");
+        rest.remove("password");
+        String queryId = id("query_id", take(rest, "query_id", headers.get("X-ClickHouse-Query-Id")));
+        return new Parameters(
+                path,
+                Objects.requireNonNullElse(rest.remove("query"), ""),
+                take(rest, "database", headers.get("X-ClickHouse-Database")),
+                Objects.requireNonNullElse(take(rest, "default_format", headers.get("X-ClickHouse-Format")), "TabSeparated"),
+                queryId == null ? Request.newQueryId() : queryId,
+                id("session_id", take(rest, "session_id", null)),
+                sessionTimeout(rest.remove("session_timeout")),
+                rest);
+    }
+
+    /// Some clients put UTF-8 into a URL unescaped, and the decoder has made a char of each byte.
+    private static String escapeHighBytes(String url) {
+        StringBuilder escaped = new StringBuilder(url.length());
+        for (int i = 0; i < url.length(); i++) {
+            char next = url.charAt(i);
+            if (next < 0x80) {
+                escaped.append(next);
+            } else {
+                escaped.append('%').append(HexFormat.of().toHexDigits((byte) next));
+            }
+        }
+        return escaped.toString();
+    }
+
+    private static @Nullable String take(Map<String, String> rest, String name, @Nullable String header) {
+        String value = rest.remove(name);
+        if (value != null && !value.isEmpty()) {
+            return value;
+        }
+        return header == null || header.isEmpty() ? null : new String(header.getBytes(StandardCharsets.ISO_8859_1), UTF_8);
+    }
+
+    /// An id may go into a header of the response.
+    private static @Nullable String id(String name, @Nullable String value) {
+        if (value != null && (value.length() > LONGEST_ID || value.isBlank() || value.chars().anyMatch(c -> c < ' ' || c > '~'))) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, name + " takes at most " + LONGEST_ID + " printable ASCII characters");
+        }
+        return value == null ? null : value.strip();
+    }
+
+    private static Duration sessionTimeout(@Nullable String seconds) {
+        if (seconds == null) {
+            return Duration.ofSeconds(DEFAULT_SESSION_SECONDS);
+        }
+        if (!seconds.matches("[0-9]{1,4}") || Integer.parseInt(seconds) > MAX_SESSION_SECONDS) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "session_timeout takes at most " + MAX_SESSION_SECONDS + " seconds");
+        }
+        return Duration.ofSeconds(Integer.parseInt(seconds));
+    }
+
+    private static void refuseCompression(Map<String, String> rest, HttpHeaders headers) {
+        boolean asked = !headers.get(HttpHeaderNames.CONTENT_ENCODING, "identity").equalsIgnoreCase("identity");
+        for (String name : List.of("compress", "decompress")) {
+            String value = rest.remove(name);
+            asked |= value != null && !value.equals("0") && !value.equals("false");
+        }
+        if (asked) {
+            throw new CoppiceException(ErrorCode.NOT_IMPLEMENTED, "Compressed requests and responses are not supported yet. Turn compression off in the client");
+        }
+    }
+}

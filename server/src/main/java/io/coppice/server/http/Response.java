@@ -1,0 +1,140 @@
+package io.coppice.server.http;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import org.jspecify.annotations.Nullable;
+import java.io.OutputStream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelOption;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
+import io.netty.handler.codec.http.DefaultHttpResponse;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpHeaders;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+
+/// The answer to one request. It holds back its first megabyte, so a small answer is one write and an early
+/// error gets its status. Beyond that it streams, as fast as the client reads.
+final class Response extends OutputStream {
+    private static final int HELD_BYTES = 1 << 20;
+    private static final int CHUNK_BYTES = 256 << 10;
+    private static final String PLAIN_TEXT = "text/plain; charset=UTF-8";
+
+    private final Channel channel;
+    private final Runnable onAnswered;
+    private final boolean knowsChunks;
+    private final HttpHeaders headers = new DefaultHttpHeaders();
+    private boolean keepAlive;
+    private ByteBuf held = Unpooled.buffer();
+
+    /// The latest write, once streaming has begun.
+    private @Nullable ChannelFuture sending;
+
+    /// @param onAnswered is told when the connection is free for its next request
+    Response(Channel channel, HttpRequest request, Runnable onAnswered) {
+        this.channel = channel;
+        this.onAnswered = onAnswered;
+        knowsChunks = !request.protocolVersion().equals(HttpVersion.HTTP_1_0);
+        keepAlive = knowsChunks && HttpUtil.isKeepAlive(request);
+        headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT).set("X-Content-Type-Options", "nosniff");
+    }
+
+    /// Sets a header, unless the headers have been sent.
+    void header(CharSequence name, String value) {
+        if (sending == null) {
+            headers.set(name, value);
+        }
+    }
+
+    /// Has the connection end with this answer.
+    Response closing() {
+        keepAlive = false;
+        return this;
+    }
+
+    @Override
+    public void write(int value) {
+        write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) {
+        held.writeBytes(bytes, offset, length);
+        if (sending == null && held.readableBytes() > HELD_BYTES) {
+            keepAlive &= knowsChunks;
+            if (knowsChunks) {
+                headers.set(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
+            }
+            sending = channel.writeAndFlush(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, finalHeaders()));
+        }
+        if (sending != null && held.readableBytes() >= CHUNK_BYTES) {
+            await(sending);
+            sending = channel.writeAndFlush(new DefaultHttpContent(held));
+            held = Unpooled.buffer(2 * CHUNK_BYTES);
+        }
+    }
+
+    private void await(ChannelFuture write) {
+        boolean done = write.awaitUninterruptibly(HttpServer.CLIENT_PATIENCE.toMillis());
+        if (!write.isSuccess()) {
+            var _ = channel.close();
+            throw done
+                    ? new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The client left before the result ended")
+                    : new CoppiceException(ErrorCode.SOCKET_TIMEOUT, "The client read nothing for " + HttpServer.CLIENT_PATIENCE.toMinutes() + " minutes");
+        }
+    }
+
+    void finish() {
+        if (sending == null) {
+            sendWhole(HttpResponseStatus.OK, held);
+        } else {
+            end(new io.netty.handler.codec.http.DefaultLastHttpContent(held));
+        }
+    }
+
+    void text(HttpResponseStatus status, String text) {
+        headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT);
+        sendWhole(status, Unpooled.copiedBuffer(text, UTF_8));
+    }
+
+    void fail(CoppiceException failure) {
+        if (sending == null) {
+            headers.remove("X-ClickHouse-Format").set("X-ClickHouse-Exception-Code", failure.code().number());
+            text(Statuses.of(failure.code()), failure.display() + "\n");
+            return;
+        }
+        // The status is out. The error follows the rows, and the last chunk never comes, so no client takes
+        // this for a whole answer. Without chunks only a reset tells it that.
+        if (!knowsChunks && channel.isOpen()) {
+            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+        }
+        held.writeCharSequence("\n" + failure.display() + "\n", UTF_8);
+        var _ = channel.writeAndFlush(new DefaultHttpContent(held)).addListener(ChannelFutureListener.CLOSE);
+    }
+
+    private void sendWhole(HttpResponseStatus status, ByteBuf content) {
+        headers.setInt(HttpHeaderNames.CONTENT_LENGTH, content.readableBytes());
+        end(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, content, finalHeaders(), EmptyHttpHeaders.INSTANCE));
+    }
+
+    private HttpHeaders finalHeaders() {
+        return headers.set(HttpHeaderNames.CONNECTION, keepAlive ? HttpHeaderValues.KEEP_ALIVE : HttpHeaderValues.CLOSE);
+    }
+
+    private void end(LastHttpContent last) {
+        ChannelFutureListener next = keepAlive ? _ -> onAnswered.run() : ChannelFutureListener.CLOSE;
+        var _ = channel.writeAndFlush(last, channel.newPromise().addListener(next));
+    }
+}

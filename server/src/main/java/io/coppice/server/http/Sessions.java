@@ -1,0 +1,76 @@
+package io.coppice.server.http;
+
+import io.coppice.core.error.CoppiceException;
+import java.time.Duration;
+import io.coppice.core.error.ErrorCode;
+import java.util.function.Function;
+import java.util.HashMap;
+import java.util.function.LongSupplier;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import io.coppice.engine.session.Session;
+import java.util.function.Supplier;
+
+/// The sessions that requests name. Each runs one statement at a time, and is forgotten when it has been idle
+/// for its timeout.
+final class Sessions {
+    static final int MAX_SESSIONS = 10_000;
+
+    private final Supplier<Session> factory;
+    private final LongSupplier nanoClock;
+    private final Map<String, Slot> slots = new HashMap<>();
+
+    private static final class Slot {
+        final Session session;
+        boolean busy;
+        long expires;
+
+        Slot(Session session) {
+            this.session = session;
+        }
+
+        boolean hasExpired(long now) {
+            return !busy && now - expires >= 0;
+        }
+    }
+
+    Sessions(Supplier<Session> factory, LongSupplier nanoClock) {
+        this.factory = factory;
+        this.nanoClock = nanoClock;
+    }
+
+    /// Does the work in the named session, or without a name in one of its own.
+    <T> T with(@Nullable String id, Duration timeout, Function<Session, T> work) {
+        if (id == null) {
+            return work.apply(factory.get());
+        }
+        Slot slot = acquire(id);
+        try {
+            return work.apply(slot.session);
+        } finally {
+            release(slot, timeout);
+        }
+    }
+
+    private synchronized Slot acquire(String id) {
+        long now = nanoClock.getAsLong();
+        Slot slot = slots.get(id);
+        if (slot == null || slot.hasExpired(now)) {
+            if (slots.size() >= MAX_SESSIONS && !slots.values().removeIf(each -> each.hasExpired(now))) {
+                throw new CoppiceException(ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES, "There are " + MAX_SESSIONS + " sessions already. Use one of them again, or wait until one expires");
+            }
+            slot = new Slot(factory.get());
+            slots.put(id, slot);
+        }
+        if (slot.busy) {
+            throw new CoppiceException(ErrorCode.SESSION_IS_LOCKED, "The session " + id + " is running another statement. Wait for it, or use another session_id");
+        }
+        slot.busy = true;
+        return slot;
+    }
+
+    private synchronized void release(Slot slot, Duration timeout) {
+        slot.busy = false;
+        slot.expires = nanoClock.getAsLong() + timeout.toNanos();
+    }
+}
