@@ -1,5 +1,6 @@
 package io.coppice.core.hash;
 
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Words;
 import java.util.Arrays;
@@ -15,12 +16,36 @@ public final class BytesTable {
     private int size;
     private int nullEntry = ABSENT;
 
+    @SuppressWarnings("UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
+    private long touched;
+
     public int size() {
         return size;
     }
 
     public int add(byte[] source, int from, int length) {
-        long hash = Hashes.of(source, from, length);
+        return add(Hashes.of(source, from, length), source, from, length);
+    }
+
+    /// Adds strings without NULLs, and writes their numbers.
+    void addAll(BytesVector strings, int[] numbers, Scratch scratch) {
+        byte[] source = strings.bytes();
+        int[] starts = strings.offsets();
+        int rows = strings.size();
+        long[] hashes = scratch.longs(rows);
+        for (int i = 0; i < rows; i++) {
+            hashes[i] = Hashes.of(source, starts[i], starts[i + 1] - starts[i]);
+        }
+        for (int base = 0; base < rows; base += Slots.STRETCH) {
+            int end = Math.min(rows, base + Slots.STRETCH);
+            touched = Slots.prefetch(slots, shift, hashes, base, end);
+            for (int i = base; i < end; i++) {
+                numbers[i] = add(hashes[i], source, starts[i], starts[i + 1] - starts[i]);
+            }
+        }
+    }
+
+    private int add(long hash, byte[] source, int from, int length) {
         int slot = locate(hash, source, from, length);
         if (slots[slot] != 0) {
             return (int) slots[slot] - 1;

@@ -3,7 +3,22 @@ package io.coppice.core.hash;
 /// The open-addressed slots that both tables use: a hash's high half above an entry's number plus
 /// one, or 0.
 final class Slots {
+    /// How many rows are prefetched at a time.
+    static final int STRETCH = 256;
+
+    private static final int MOST_CACHED = 1 << 16;
+
     private Slots() {}
+
+    /// Loads the first slots of some hashes, if the table is too large for the cache. The loads are
+    /// independent, so their misses overlap. The caller must keep the result somewhere.
+    static long prefetch(long[] slots, int shift, long[] hashes, int from, int to) {
+        long sum = 0;
+        for (int i = slots.length > MOST_CACHED ? from : to; i < to; i++) {
+            sum += slots[(int) (hashes[i] >>> shift)];
+        }
+        return sum;
+    }
 
     /// The same entries in twice the slots, where a hash shifted right by `shift` is its first
     /// slot.

@@ -33,6 +33,10 @@ public final class StringNumbers {
             case DictionaryVector coded when coded.shared() || coded.dictionary().size() <= rows ->
                     numberCodes(coded, numbers);
             default -> {
+                if (adds && vector.validity() == null) {
+                    table.addAll(vector.asBytes(scratch), numbers, scratch);
+                    return;
+                }
                 BytesVector strings = vector.asBytes(scratch);
                 for (int i = 0; i < rows; i++) {
                     numbers[i] = strings.isNull(i) ? numberNull() : number(strings, i);

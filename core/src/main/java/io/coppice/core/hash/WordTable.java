@@ -6,7 +6,7 @@ import java.util.Arrays;
 /// Numbers distinct keys of a fixed number of `long` words from 0, in order of arrival. Keys come
 /// by column: word `w` of row `i` is `words[w][i]`. Many threads may [#find] while none adds.
 final class WordTable {
-    private static final int PREFETCH_FROM_SLOTS = 1 << 16;
+    
 
     private final int width;
     private long[] slots = new long[64];
@@ -37,16 +37,9 @@ final class WordTable {
 
     void add(long[][] words, int rows, int[] numbers, Scratch scratch) {
         long[] hashes = hashes(words, rows, scratch);
-        for (int base = 0; base < rows; base += 256) {
-            int end = Math.min(rows, base + 256);
-            if (slots.length >= PREFETCH_FROM_SLOTS) {
-                // These loads are independent, so their cache misses overlap.
-                long sum = 0;
-                for (int i = base; i < end; i++) {
-                    sum += slots[(int) (hashes[i] >>> shift)];
-                }
-                touched = sum;
-            }
+        for (int base = 0; base < rows; base += Slots.STRETCH) {
+            int end = Math.min(rows, base + Slots.STRETCH);
+            touched = Slots.prefetch(slots, shift, hashes, base, end);
             for (int i = base; i < end; i++) {
                 numbers[i] = add(hashes[i], words, i);
             }

@@ -1,5 +1,6 @@
 package io.coppice.core.simd;
 
+import java.util.Arrays;
 import java.nio.ByteOrder;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -69,6 +70,7 @@ public final class KernelChoice {
         long[] bits = new long[VALUES / 64];
         int[] members = new int[32];
         int[] room = new int[VALUES];
+        byte[] needle = Arrays.copyOfRange(packed, round % VALUES, round % VALUES + width);
         long start = System.nanoTime();
         kernels.unpack(packed, 0, width, count, values);
         kernels.selectCodes(values, count, round, bits);
@@ -76,7 +78,7 @@ public final class KernelChoice {
         kernels.positions(bits, count, round % 2 == 0 ? values : new int[count]);
         kernels.selectPacked(packed, 0, width, count, 1, round, bits);
         kernels.selectMembers(values, count, 1, members, 1000, bits, room);
-        bits[0] = kernels.min(longs, count) + kernels.max(longs, count);
+        bits[0] = kernels.min(longs, count) + kernels.max(longs, count) + kernels.skipToCandidate(packed, 0, count, needle);
         return System.nanoTime() - start;
     }
 }

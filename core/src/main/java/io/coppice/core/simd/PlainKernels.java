@@ -157,4 +157,9 @@ public final class PlainKernels implements Kernels {
         }
         return max;
     }
+
+    @Override
+    public int skipToCandidate(byte[] text, int from, int to, byte[] needle) {
+        return from;
+    }
 }

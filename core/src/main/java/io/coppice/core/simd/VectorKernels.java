@@ -194,4 +194,22 @@ final class VectorKernels implements Kernels {
         return PlainKernels.maxFrom(
                 whole, greatest.reduceLanes(VectorOperators.MAX), values, count);
     }
+
+    @Override
+    public int skipToCandidate(byte[] text, int from, int to, byte[] needle) {
+        int last = needle.length - 1;
+        int second = (last + 1) / 3;
+        int third = last - second;
+        int at = from;
+        for (; at <= to - last - BYTES.length(); at += BYTES.length()) {
+            long hits = ByteVector.fromArray(BYTES, text, at).eq(needle[0]).toLong()
+                    & ByteVector.fromArray(BYTES, text, at + second).eq(needle[second]).toLong()
+                    & ByteVector.fromArray(BYTES, text, at + third).eq(needle[third]).toLong()
+                    & ByteVector.fromArray(BYTES, text, at + last).eq(needle[last]).toLong();
+            if (hits != 0) {
+                return at + Long.numberOfTrailingZeros(hits);
+            }
+        }
+        return at;
+    }
 }

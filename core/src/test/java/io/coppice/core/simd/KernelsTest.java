@@ -1,5 +1,7 @@
 package io.coppice.core.simd;
 
+import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
@@ -98,6 +100,17 @@ class KernelsTest {
                 int found = kernels.positions(bits, count, positions);
                 assertThat(Arrays.copyOf(positions, found)).isEqualTo(expected);
             }
+        }
+    }
+
+    @Test
+    void noMatchIsSkipped() {
+        for (int round = 0; round < 500; round++) {
+            String text = random.ints(700, 0, 4).mapToObj(Integer::toString).collect(Collectors.joining());
+            int start = random.nextInt(680);
+            String needle = text.substring(start, start + 1 + random.nextInt(19));
+            int from = random.nextInt(start + 1);
+            assertThat(vector.skipToCandidate(text.getBytes(UTF_8), from, 700, needle.getBytes(UTF_8))).isBetween(from, text.indexOf(needle, from));
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.core.function.string;
 
+import io.coppice.core.simd.Kernels;
+
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
@@ -63,7 +65,7 @@ final class Search {
         long[] bits = scratch.clearBits(rows);
         int row = 0;
         while (row < rows) {
-            int found = find(strings.bytes(), offsets[row], offsets[rows], needle);
+            int found = findInBuffer(strings.bytes(), offsets[row], offsets[rows], needle);
             if (found < 0) {
                 break;
             }
@@ -76,5 +78,20 @@ final class Search {
             row++;
         }
         return new BitVector(bits, rows);
+    }
+
+    /// A search of long text, where the vector kernel passes over most of it.
+    private static int findInBuffer(byte[] text, int from, int to, byte[] needle) {
+        Kernels kernels = Kernels.current();
+        for (int at = from; at < to; ) {
+            int candidate = kernels.skipToCandidate(text, at, to, needle);
+            int places = Math.min(to - candidate, candidate == at ? 256 : 1);
+            int found = find(text, candidate, (int) Math.min(to, candidate + places + (needle.length - 1L)), needle);
+            if (found >= 0) {
+                return found;
+            }
+            at = candidate + places;
+        }
+        return -1;
     }
 }
