@@ -3,7 +3,6 @@ package io.coppice.cli;
 import java.util.concurrent.CompletableFuture;
 import io.coppice.engine.session.Engine;
 import io.coppice.server.http.HttpServer;
-import io.coppice.core.simd.KernelChoice;
 import java.util.Optional;
 import java.nio.file.Path;
 
@@ -30,7 +29,7 @@ final class ServerCommand {
                 stopped.join();
             }));
             engine.startMerges();
-            KernelChoice.warmUpInBackground();
+            WarmUp.start();
             console.print("Listening on http://" + HttpServer.ADDRESS + ":" + server.port() + "\n");
             signalled.join();
         } finally {

@@ -27,16 +27,18 @@ public final class KernelChoice {
         return !(current instanceof PlainKernels);
     }
 
-    /// Starts the warm-up, if it has not started. Without the vector module the plain kernels stay.
+    /// Starts the warm-up, if it has not started.
     public static void warmUpInBackground() {
-        if (!STARTED.get()
-                && !STARTED.getAndSet(true)
-                && ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
+        if (!STARTED.get()) {
             Thread.ofPlatform().daemon().name("kernel-warm-up").start(KernelChoice::warmUp);
         }
     }
 
-    private static void warmUp() {
+    /// Warms up on this thread, unless another has begun to. Without the vector module the plain kernels stay.
+    public static void warmUp() {
+        if (STARTED.getAndSet(true) || !ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
+            return;
+        }
         Kernels vector;
         try {
             vector = new VectorKernels();

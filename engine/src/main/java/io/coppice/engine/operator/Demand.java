@@ -32,6 +32,7 @@ public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals tot
         Goal.Totals goal(UnaryOperator<Expression> toTable, Facts facts);
     }
 
+    /// The same hints for another goal, and no totals.
     Demand withGoal(Goal wanted) {
         return new Demand(hints, wanted, null);
     }
@@ -68,6 +69,17 @@ public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals tot
                         ? ALL.goal
                         : new Goal.FirstRows(keys, first.orders(), first.threshold()),
                 null);
+    }
+
+    /// Like [#through], for an operator that keeps every row and defines every column, and so may have its
+    /// input's zones totalled.
+    Demand throughProjection(Map<Column, ? extends Expression> definitions) {
+        Demand below = through(definitions);
+        ZoneTotals above = totals;
+        if (above == null || !definitions.values().stream().allMatch(Expression::deterministic)) {
+            return below;
+        }
+        return new Demand(below.hints, below.goal, (toTable, facts) -> above.goal(expression -> toTable.apply(expression.substitute(column -> requireNonNull(definitions.get(column)))), facts));
     }
 
     static Map<Column, Expression> definitions(List<Assignment> assignments) {

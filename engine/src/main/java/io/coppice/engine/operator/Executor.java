@@ -74,8 +74,7 @@ public final class Executor {
                             });
             case Plan.Filter filter ->
                     run(
-                            filter.input(),
-                            demand,
+                            filter.input(), demand.withGoal(demand.goal()),
                             () ->
                                     Sinks.filter(
                                             filter.conjuncts(),
@@ -84,7 +83,7 @@ public final class Executor {
             case Plan.Project project ->
                     run(
                             project.input(),
-                            demand.through(Demand.definitions(project.assignments())),
+                            demand.throughProjection(Demand.definitions(project.assignments())),
                             () ->
                                     Sinks.project(
                                             Assignment.values(project.assignments()),
@@ -109,7 +108,7 @@ public final class Executor {
         for (int i = 0; i < union.output().size(); i++) {
             definitions.put(union.output().get(i), input.output().get(i));
         }
-        Demand below = demand.through(definitions);
+        Demand below = demand.throughProjection(definitions);
         if (!(below.goal() instanceof Goal.FirstRows first)) {
             return below;
         }

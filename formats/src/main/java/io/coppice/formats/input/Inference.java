@@ -200,17 +200,17 @@ public final class Inference {
         return new TextInput.Layout(new InputFormat(format.syntax(), headerRows), fields, true);
     }
 
-    /// A header is all words, and at least one of them stands over a column that is otherwise not
-    /// text.
+    /// A header is all text, and has a name over a column whose values are of another kind.
     private boolean firstRowIsHeader(List<TypeGuess> columns) {
         return dialect.settings().detectHeader()
                 && firstRowGuesses.stream().allMatch(TypeGuess::isText)
-                && IntStream.range(0, firstRow.size())
-                        .anyMatch(column ->
-                                !columns.get(column).isText()
-                                        && firstRow.get(column)
-                                                .codePoints()
-                                                .anyMatch(Character::isLetter)
-                                        && firstRowGuesses.get(column).hasSeenValue());
+                && IntStream.range(0, firstRow.size()).anyMatch(column -> standsOut(column, columns.get(column)));
+    }
+
+    private boolean standsOut(int column, TypeGuess values) {
+        TypeGuess name = firstRowGuesses.get(column);
+        return name.hasSeenValue()
+                && firstRow.get(column).codePoints().anyMatch(Character::isLetter)
+                && (!values.isText() || (values.isCodes() && !name.isCodes()));
     }
 }

@@ -39,6 +39,7 @@ final class TypeGuess {
     private final ZoneOffsets zone;
     private int possible = ANY;
     private int fractionDigits;
+    private boolean sawWord;
     private @Nullable TypeGuess elements;
 
     TypeGuess(ZoneOffsets zone) {
@@ -51,6 +52,11 @@ final class TypeGuess {
 
     boolean isText() {
         return type().kind() == Kind.STRING;
+    }
+
+    /// Whether the values are text, but each has a digit, as postal codes and phone numbers do.
+    boolean isCodes() {
+        return hasSeenValue() && !sawWord;
     }
 
     void seeOnlyText() {
@@ -73,6 +79,13 @@ final class TypeGuess {
 
     /// Notes a value of any kind, which is not empty.
     void see(byte[] text, int from, int to, boolean json) {
+        if (!sawWord) {
+            int at = from;
+            while (at < to && (text[at] < '0' || text[at] > '9')) {
+                at++;
+            }
+            sawWord = at == to;
+        }
         if (possible != 0) {
             int fits = (possible & (INT | UINT | FLOAT)) == 0 ? 0 : asNumber(text, from, to, json);
             if (fits == 0 && (possible & TIMES) != 0) {
@@ -152,8 +165,7 @@ final class TypeGuess {
 
     private int asTime(byte[] text, int from, int to) {
         if (to - from < 10
-                || text[from + 4] != '-'
-                || text[from + 7] != '-'
+                || (text[from + 4] != '-' && text[from + 4] != '/') || text[from + 7] != text[from + 4]
                 || !times.timestamp(text, from, to, 0, zone)) {
             return 0;
         }
@@ -191,6 +203,7 @@ final class TypeGuess {
     /// Takes in what another guess for the same column has seen.
     void merge(TypeGuess other) {
         possible &= other.possible;
+        sawWord |= other.sawWord;
         fractionDigits = Math.max(fractionDigits, other.fractionDigits);
         if (other.elements != null) {
             seeArray().merge(other.elements);

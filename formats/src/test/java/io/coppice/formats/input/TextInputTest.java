@@ -195,6 +195,7 @@ class TextInputTest {
                                 "zip,phone,id,big,mixed,code,n,f\n00501,+4420,1234567890123456789012,18446744073709551615,9007199254740993,12e3,,1\n10001,1,1,1,0.5,1,-2,2.5e-3\n"))
                 .isEqualTo(
                         "zip String, phone String, id String, big UInt64, mixed String, code String, n Int64, f Float64");
+        assertThat(structure("CSV", "zip,name\n00501,Ada\n")).isEqualTo("zip String, name String");
         assertThat(structure("CSV", "a,b\n" + "1,2\n".repeat(500_000) + "007,2.5\n"))
                 .isEqualTo("a String, b Float64");
     }

@@ -19,8 +19,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Orders a chain of inner joins. The largest input probes, and is never built. The inputs with a
-/// key to it follow, the most selective first, and then the others as they were written.
+/// key to it follow, the most selective first, and then the others as they were written. Any
+/// other join only chooses which side it builds.
 final class ReorderJoins {
+    private static final int SMALL_ROWS = 4096;
+
     private record Input(Plan plan, Set<Column> columns, Estimate estimate) {}
 
     /// Two keys that must be equal.
@@ -46,29 +49,11 @@ final class ReorderJoins {
     }
 
     Plan apply(Plan plan) {
-        if (!(plan instanceof Plan.Join join) || join.kind() != Plan.Join.Kind.INNER) {
+        if (!(plan instanceof Plan.Join join)) {
             return plan.mapInputs(this::apply);
         }
         if (!isMovable(join)) {
-            Plan left = apply(join.left());
-            Plan right = apply(join.right());
-            return Estimate.of(left).rows() < Estimate.of(right).rows()
-                    ? new Plan.Join(
-                            join.kind(),
-                            right,
-                            left,
-                            join.rightKeys(),
-                            join.leftKeys(),
-                            join.residual(),
-                            join.outputs())
-                    : new Plan.Join(
-                            join.kind(),
-                            left,
-                            right,
-                            join.leftKeys(),
-                            join.rightKeys(),
-                            join.residual(),
-                            join.outputs());
+            return withSmallerSideBuilt((Plan.Join) join.mapInputs(this::apply));
         }
         Chain chain = new Chain(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         gather(join, chain);
@@ -84,6 +69,23 @@ final class ReorderJoins {
             result = join(result, next, chain, join.outputs());
         }
         return result;
+    }
+
+    private static Plan withSmallerSideBuilt(Plan.Join join) {
+        double right = Estimate.of(join.right()).rows();
+        // Turning an outer join round changes the order of its rows, which a small one is spared.
+        boolean stays = join.kind() != Plan.Join.Kind.INNER && right < SMALL_ROWS;
+        if (stays || Estimate.of(join.left()).rows() >= right) {
+            return join;
+        }
+        return new Plan.Join(
+                Plan.Join.Kind.keeping(join.kind().keepsRight(), join.kind().keepsLeft()),
+                join.right(),
+                join.left(),
+                join.rightKeys(),
+                join.leftKeys(),
+                join.residual(),
+                join.outputs());
     }
 
     /// A condition that can throw must meet the same rows as it was written to.
