@@ -1,5 +1,7 @@
 package io.coppice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -7,7 +9,6 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// The standard streams, as bytes and UTF-8 whatever the locale.
 final class Console {
@@ -15,27 +16,31 @@ final class Console {
     static final int BROKEN_PIPE_STATUS = 141;
 
     private final String terminals;
-    private final PrintStream error = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    private final PrintStream error =
+            new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     private volatile boolean readerHasLeft;
 
-    private final OutputStream output = new FileOutputStream(FileDescriptor.out) {
-        @Override
-        public void write(byte[] bytes, int offset, int length) throws IOException {
-            try {
-                super.write(bytes, offset, length);
-            } catch (IOException failure) {
-                // Java has no other sign of EPIPE than the text.
-                readerHasLeft = String.valueOf(failure.getMessage()).contains("Broken pipe");
-                throw failure;
-            }
-        }
-    };
+    private final OutputStream output =
+            new FileOutputStream(FileDescriptor.out) {
+                @Override
+                public void write(byte[] bytes, int offset, int length) throws IOException {
+                    try {
+                        super.write(bytes, offset, length);
+                    } catch (IOException failure) {
+                        // Java has no other sign of EPIPE than the text.
+                        readerHasLeft =
+                                String.valueOf(failure.getMessage()).contains("Broken pipe");
+                        throw failure;
+                    }
+                }
+            };
 
     private Console(String terminals) {
         this.terminals = terminals;
     }
 
-    /// Java cannot ask about each stream alone, so the launcher lists the descriptors that are terminals.
+    /// Java cannot ask about each stream alone, so the launcher lists the descriptors that are
+    /// terminals.
     static Console ofProcess() {
         return new Console(System.getProperty("coppice.terminals", ""));
     }

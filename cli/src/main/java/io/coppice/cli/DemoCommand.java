@@ -1,17 +1,19 @@
 package io.coppice.cli;
 
-import java.util.List;
-import io.coppice.engine.history.Outcome;
-import io.coppice.formats.output.OutputFormat;
-import io.coppice.engine.session.Request;
-import io.coppice.sql.parse.Script;
-import io.coppice.engine.session.Session;
-import io.coppice.sql.syntax.Statement;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.session.Session;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.sql.parse.Script;
+import io.coppice.sql.syntax.Statement;
+import java.util.List;
 
 /// `coppice demo`: loads a generated table, and shows what some queries skip.
 final class DemoCommand {
-    private static final String LOAD = """
+    private static final String LOAD =
+            """
             CREATE TABLE requests ENGINE = MergeTree PARTITION BY toYYYYMM(time) ORDER BY time AS
             SELECT
                 toDateTime('2025-01-01 00:00:00') + number * 2 AS time,
@@ -20,18 +22,31 @@ final class DemoCommand {
                 concat('v', toString(1 + intDiv(number, 150000))) AS release,
                 if(number BETWEEN 2500000 AND 2503000 AND number % 7 = 0, 503, 200) AS status,
                 5 + intHash64(number) % 200 + if(number % 999983 = 500000, intDiv(number, 500), 0) AS millis
-            FROM numbers(4000000)""";
+            FROM numbers(4000000)\
+            """;
 
     private record Example(String lesson, String sql) {}
 
-    private static final List<Example> EXAMPLES = List.of(
-            new Example("A filter skips through functions, in any time zone.", """
-                    SELECT service, count() AS requests, round(avg(millis), 1) AS mean FROM requests
-                    WHERE date_trunc('day', time, 'Asia/Tokyo') = '2025-02-14' GROUP BY service ORDER BY service"""),
-            new Example("Any column skips. This one is in no key and has no index.", "SELECT min(time) AS began, max(time) AS ended, count() AS failures FROM requests WHERE status >= 500"),
-            new Example("Where a whole granule matches, its statistics give the aggregates.", "SELECT count() AS requests, sum(millis) AS total FROM requests WHERE release IN ('v7', 'v8')"),
-            new Example("ORDER BY with LIMIT visits the most promising granules first, and stops.", "SELECT time, service, millis FROM requests ORDER BY millis DESC LIMIT 3"),
-            new Example("EXPLAIN ANALYZE tells which filter skipped what, and why another did not.", "EXPLAIN ANALYZE SELECT count() FROM requests WHERE toHour(time) = 3 AND service = 'cart'"));
+    private static final List<Example> EXAMPLES =
+            List.of(
+                    new Example(
+                            "A filter skips through functions, in any time zone.",
+                            """
+                            SELECT service, count() AS requests, round(avg(millis), 1) AS mean FROM requests
+                            WHERE date_trunc('day', time, 'Asia/Tokyo') = '2025-02-14' GROUP BY service ORDER BY service\
+                            """),
+                    new Example(
+                            "Any column skips. This one is in no key and has no index.",
+                            "SELECT min(time) AS began, max(time) AS ended, count() AS failures FROM requests WHERE status >= 500"),
+                    new Example(
+                            "Where a whole granule matches, its statistics give the aggregates.",
+                            "SELECT count() AS requests, sum(millis) AS total FROM requests WHERE release IN ('v7', 'v8')"),
+                    new Example(
+                            "ORDER BY with LIMIT visits the most promising granules first, and stops.",
+                            "SELECT time, service, millis FROM requests ORDER BY millis DESC LIMIT 3"),
+                    new Example(
+                            "EXPLAIN ANALYZE tells which filter skipped what, and why another did not.",
+                            "EXPLAIN ANALYZE SELECT count() FROM requests WHERE toHour(time) = 3 AND service = 'cart'"));
 
     private DemoCommand() {}
 
@@ -39,16 +54,23 @@ final class DemoCommand {
         options.finish();
         try (Workspace workspace = Workspace.temporary()) {
             Session session = workspace.newSession();
-            show(new Example("Three months of web requests, in granules of 8192 rows.", LOAD), session, console);
+            show(
+                    new Example("Three months of web requests, in granules of 8192 rows.", LOAD),
+                    session,
+                    console);
             EXAMPLES.forEach(example -> show(example, session, console));
         }
-        console.print("Now try your own data: coppice local --query \"SELECT * FROM file('data.csv') LIMIT 10\"\n");
+        console.print(
+                "Now try your own data: coppice local --query \"SELECT * FROM file('data.csv') LIMIT 10\"\n");
     }
 
     private static void show(Example example, Session session, Console console) {
         console.print("-- " + example.lesson + "\n" + example.sql + "\n");
         Script.Entry entry = Script.of(example.sql.getBytes(UTF_8)).next();
-        OutputFormat format = entry.command().statement() instanceof Statement.Explain ? OutputFormat.TAB_SEPARATED_RAW : OutputFormat.PRETTY_COMPACT;
+        OutputFormat format =
+                entry.command().statement() instanceof Statement.Explain
+                        ? OutputFormat.TAB_SEPARATED_RAW
+                        : OutputFormat.PRETTY_COMPACT;
         Outcome outcome;
         try (ConsoleClient client = new ConsoleClient(console, format, null, false)) {
             outcome = session.execute(Request.of(entry), client);

@@ -1,13 +1,14 @@
 package io.coppice.cli;
 
-import java.util.List;
-import java.util.Locale;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.schedule.Progress;
+import java.util.List;
+import java.util.Locale;
 
 /// Counts and rates, for people to read.
 final class Figures {
-    private static final List<String> COUNTS = List.of("", " thousand", " million", " billion", " trillion");
+    private static final List<String> COUNTS =
+            List.of("", " thousand", " million", " billion", " trillion");
     private static final List<String> SIZES = List.of(" B", " kB", " MB", " GB", " TB");
 
     private Figures() {}
@@ -15,18 +16,40 @@ final class Figures {
     /// The line that follows a statement.
     static String summary(Outcome outcome) {
         Progress progress = outcome.progress();
-        String result = outcome.writtenRows() > 0 ? rows(outcome.writtenRows()) + " written" : outcome.resultRows() > 0 ? rows(outcome.resultRows()) : "Ok";
-        String time = result + " in " + String.format(Locale.ROOT, "%.3f", seconds(progress)) + " s.";
+        String result =
+                outcome.writtenRows() > 0
+                        ? rows(outcome.writtenRows()) + " written"
+                        : outcome.resultRows() > 0 ? rows(outcome.resultRows()) : "Ok";
+        String time =
+                result + " in " + String.format(Locale.ROOT, "%.3f", seconds(progress)) + " s.";
         if (progress.granulesTotal() > 0) {
-            return time + " " + reading(progress) + ", " + progress.granulesRead() + " of " + progress.granulesTotal() + " granules, " + progress.partsRead() + " of " + progress.partsTotal() + " parts.";
+            return time
+                    + " "
+                    + reading(progress)
+                    + ", "
+                    + progress.granulesRead()
+                    + " of "
+                    + progress.granulesTotal()
+                    + " granules, "
+                    + progress.partsRead()
+                    + " of "
+                    + progress.partsTotal()
+                    + " parts.";
         }
         return progress.rowsRead() == 0 ? time : time + " " + reading(progress) + ".";
     }
 
     static String reading(Progress progress) {
         double seconds = Math.max(seconds(progress), 1e-9);
-        return "Read " + rows(progress.rowsRead()) + ", " + scaled((double) progress.bytesRead(), SIZES)
-                + " (" + scaled((double) progress.rowsRead() / seconds, COUNTS) + " rows/s, " + scaled((double) progress.bytesRead() / seconds, SIZES) + "/s)";
+        return "Read "
+                + rows(progress.rowsRead())
+                + ", "
+                + scaled((double) progress.bytesRead(), SIZES)
+                + " ("
+                + scaled((double) progress.rowsRead() / seconds, COUNTS)
+                + " rows/s, "
+                + scaled((double) progress.bytesRead() / seconds, SIZES)
+                + "/s)";
     }
 
     static String rows(long count) {

@@ -1,22 +1,23 @@
 package io.coppice.cli;
 
-import java.util.concurrent.atomic.AtomicInteger;
+import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Evaluator;
-import io.coppice.engine.session.Failures;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.session.Failures;
+import io.coppice.engine.settings.Settings;
 import java.time.Instant;
 import java.util.List;
-import io.coppice.engine.schedule.Scheduler;
-import io.coppice.engine.settings.Settings;
-import io.coppice.core.error.Suggestions;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /// Runs the command that the first argument names. `test` and `bench` are in the launcher script.
 public final class Main {
     private static final int FAILED = 1;
     private static final int MISUSED = 2;
 
-    private static final String USAGE = """
+    private static final String USAGE =
+            """
             Usage: coppice COMMAND [OPTIONS]
 
               local    Runs SQL without a server.
@@ -42,7 +43,11 @@ public final class Main {
     public static void main(String[] arguments) throws InterruptedException {
         JavaRuntime.prepare();
         AtomicInteger status = new AtomicInteger(FAILED);
-        Thread.ofPlatform().name("statement").stackSize(Scheduler.STACK_BYTES).start(() -> status.set(run(List.of(arguments), Console.ofProcess()))).join();
+        Thread.ofPlatform()
+                .name("statement")
+                .stackSize(Scheduler.STACK_BYTES)
+                .start(() -> status.set(run(List.of(arguments), Console.ofProcess())))
+                .join();
         System.exit(status.get());
     }
 
@@ -59,7 +64,16 @@ public final class Main {
                 case "demo" -> DemoCommand.run(Options.parse(options), console);
                 case "--help", "-h", "help" -> console.print(USAGE);
                 case "--version" -> console.print("Coppice " + version() + "\n");
-                default -> throw new UsageException("Unknown command " + arguments.getFirst() + "." + Suggestions.hint(arguments.getFirst(), List.of("local", "server", "demo", "test", "bench")));
+                default ->
+                        throw new UsageException(
+                                "Unknown command "
+                                        + arguments.getFirst()
+                                        + "."
+                                        + Suggestions.hint(
+                                                arguments.getFirst(),
+                                                List.of(
+                                                        "local", "server", "demo", "test",
+                                                        "bench")));
             }
             return 0;
         } catch (UsageException misuse) {
@@ -76,6 +90,7 @@ public final class Main {
 
     private static String version() {
         FunctionContext context = new FunctionContext(Settings.UTC, Instant.EPOCH, "");
-        return Evaluator.constant(FunctionRegistry.builtIn().call("version", List.of(), context)).stringValue();
+        return Evaluator.constant(FunctionRegistry.builtIn().call("version", List.of(), context))
+                .stringValue();
     }
 }

@@ -1,21 +1,23 @@
 package io.coppice.cli;
 
+import io.coppice.core.error.Suggestions;
+import io.coppice.engine.settings.KnownSettings;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Iterator;
-import io.coppice.engine.settings.KnownSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import io.coppice.core.error.Suggestions;
 
-/// A command's options, as `--name value` or `--name=value`. The command takes out those that it knows.
+/// A command's options, as `--name value` or `--name=value`. The command takes out those that it
+/// knows.
 ///
 /// A library for this would add a quarter of a second to every start.
 final class Options {
-    private static final Map<String, String> SHORT_NAMES = Map.of("-q", "--query", "-d", "--database", "-f", "--format");
+    private static final Map<String, String> SHORT_NAMES =
+            Map.of("-q", "--query", "-d", "--database", "-f", "--format");
     private static final Set<String> FLAGS = Set.of("--quiet");
 
     private final Map<String, String> values = new LinkedHashMap<>();
@@ -28,14 +30,20 @@ final class Options {
         for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
             String argument = rest.next();
             int equals = argument.startsWith("--") ? argument.indexOf('=') : -1;
-            String name = equals < 0 ? SHORT_NAMES.getOrDefault(argument, argument) : argument.substring(0, equals);
+            String name =
+                    equals < 0
+                            ? SHORT_NAMES.getOrDefault(argument, argument)
+                            : argument.substring(0, equals);
             if (!name.startsWith("--")) {
                 throw new UsageException("Expected an option, but found '" + argument + "'.");
             }
             if (equals < 0 && !FLAGS.contains(name) && !rest.hasNext()) {
                 throw new UsageException("The option " + name + " is unknown or needs a value.");
             }
-            String value = equals >= 0 ? argument.substring(equals + 1) : FLAGS.contains(name) ? "" : rest.next();
+            String value =
+                    equals >= 0
+                            ? argument.substring(equals + 1)
+                            : FLAGS.contains(name) ? "" : rest.next();
             if (options.values.put(name, value) != null) {
                 throw new UsageException("The option " + name + " is given twice.");
             }
@@ -49,18 +57,22 @@ final class Options {
     }
 
     Optional<Path> takePath(String name) {
-        return take(name).map(value -> {
-            if (value.isEmpty()) {
-                throw new UsageException("The option " + name + " needs a path.");
-            }
-            return Path.of(value);
-        });
+        return take(name)
+                .map(value -> {
+                    if (value.isEmpty()) {
+                        throw new UsageException("The option " + name + " needs a path.");
+                    }
+                    return Path.of(value);
+                });
     }
 
     /// Takes the options that name settings.
     Map<String, String> takeSettings() {
         Map<String, String> settings = new LinkedHashMap<>();
-        KnownSettings.all().forEach(setting -> take("--" + setting.name()).ifPresent(value -> settings.put(setting.name(), value)));
+        KnownSettings.all()
+                .forEach(setting ->
+                        take("--" + setting.name())
+                                .ifPresent(value -> settings.put(setting.name(), value)));
         return settings;
     }
 
@@ -68,7 +80,8 @@ final class Options {
     void finish() {
         if (!values.isEmpty()) {
             String name = values.keySet().iterator().next();
-            throw new UsageException("Unknown option " + name + "." + Suggestions.hint(name, asked));
+            throw new UsageException(
+                    "Unknown option " + name + "." + Suggestions.hint(name, asked));
         }
     }
 }

@@ -1,9 +1,9 @@
 package io.coppice.cli;
 
-import java.time.Duration;
-import java.io.PrintStream;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
+import java.io.PrintStream;
+import java.time.Duration;
 
 /// Shows on the terminal's last line how far a statement is. A quick statement shows nothing.
 final class ProgressBar implements AutoCloseable {
@@ -24,15 +24,18 @@ final class ProgressBar implements AutoCloseable {
     }
 
     void follow(QueryContext query) {
-        Thread.ofPlatform().daemon().name("progress").start(() -> {
-            try {
-                do {
-                    Thread.sleep(INTERVAL);
-                } while (draw(query.progress()));
-            } catch (InterruptedException interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        });
+        Thread.ofPlatform()
+                .daemon()
+                .name("progress")
+                .start(() -> {
+                    try {
+                        do {
+                            Thread.sleep(INTERVAL);
+                        } while (draw(query.progress()));
+                    } catch (InterruptedException interrupted) {
+                        Thread.currentThread().interrupt();
+                    }
+                });
     }
 
     private synchronized boolean draw(Progress progress) {
@@ -48,9 +51,20 @@ final class ProgressBar implements AutoCloseable {
             return Figures.reading(progress);
         }
         // The total may be an estimate, and more work may follow the reading.
-        int percent = (int) Math.min(99, 100.0 * (double) progress.rowsPassed() / (double) progress.rowsTotal());
+        int percent =
+                (int)
+                        Math.min(
+                                99,
+                                100.0
+                                        * (double) progress.rowsPassed()
+                                        / (double) progress.rowsTotal());
         int filled = percent * WIDTH / 100;
-        return "█".repeat(filled) + "░".repeat(WIDTH - filled) + " " + percent + "% " + Figures.reading(progress);
+        return "█".repeat(filled)
+                + "░".repeat(WIDTH - filled)
+                + " "
+                + percent
+                + "% "
+                + Figures.reading(progress);
     }
 
     @Override

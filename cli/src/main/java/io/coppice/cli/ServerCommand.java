@@ -1,10 +1,10 @@
 package io.coppice.cli;
 
-import java.util.concurrent.CompletableFuture;
 import io.coppice.engine.session.Engine;
 import io.coppice.server.http.HttpServer;
-import java.util.Optional;
 import java.nio.file.Path;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /// `coppice server`: serves a directory until a signal ends the process.
 final class ServerCommand {
@@ -22,12 +22,18 @@ final class ServerCommand {
         }
         CompletableFuture<Boolean> signalled = new CompletableFuture<>();
         CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-        try (Engine engine = Engine.open(directory.orElseThrow(() -> new UsageException("Give the data directory with --path.")));
+        try (Engine engine =
+                        Engine.open(
+                                directory.orElseThrow(() ->
+                                        new UsageException(
+                                                "Give the data directory with --path.")));
                 HttpServer server = HttpServer.start(engine, Integer.parseInt(port))) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                signalled.complete(true);
-                stopped.join();
-            }));
+            Runtime.getRuntime()
+                    .addShutdownHook(
+                            new Thread(() -> {
+                                signalled.complete(true);
+                                stopped.join();
+                            }));
             engine.startMerges();
             WarmUp.start();
             console.print("Listening on http://" + HttpServer.ADDRESS + ":" + server.port() + "\n");

@@ -1,40 +1,45 @@
 package io.coppice.cli;
 
-import io.coppice.engine.statement.Client;
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.Field;
-import io.coppice.formats.FormatSettings;
-import java.io.InputStream;
-import io.coppice.core.simd.KernelChoice;
-import java.util.List;
-import java.util.Map;
-import io.coppice.engine.history.Outcome;
-import io.coppice.formats.output.OutputFormat;
-import java.io.OutputStream;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.session.Request;
-import io.coppice.formats.output.ResultWriter;
-import io.coppice.engine.schedule.Scheduler;
-import io.coppice.sql.parse.Script;
-import io.coppice.engine.session.Session;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-/// Has the JIT compile the common paths of a query before a user's query takes them. It runs some everyday
-/// statements on a small table in a temporary directory, for a few seconds, in the background.
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.simd.KernelChoice;
+import io.coppice.core.type.Field;
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.session.Session;
+import io.coppice.engine.statement.Client;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.parse.Script;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+
+/// Has the JIT compile the common paths of a query before a user's query takes them. It runs some
+/// everyday statements on a small table in a temporary directory, for a few seconds, in the
+/// background.
 final class WarmUp {
     private static final int ROUNDS = 60;
-    private static final String LOAD = """
+    private static final String LOAD =
+            """
             CREATE TABLE t ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY at SETTINGS index_granularity = 1024 AS
             SELECT toDateTime('2024-01-30 00:00:00') + number * 5 AS at, toDate(at) AS day, number AS id,
                    intHash64(number) % 40 AS small, intHash64(id) % 9000000 AS large, small / 4 AS ratio,
                    ['a', 'b', 'c'][1 + small % 3] AS tag, if(small = 7, NULL, concat('text ', toString(large))) AS note
-            FROM numbers(100000)""";
-    private static final List<String> QUERIES = List.of(
-            "SELECT count(), sum(large * small), avg(ratio) FROM t WHERE toDayOfMonth(day) != 2 AND small BETWEEN 3 AND 12 AND large < 5000000",
-            "SELECT tag, toStartOfHour(at) AS h, count(), max(large) FROM t WHERE small > 1 GROUP BY tag, h ORDER BY h DESC, tag LIMIT 5",
-            "SELECT min(length(note)), count(note), uniqExact(small) FROM t WHERE tag = 'b'",
-            "SELECT k, sum(small) FROM t JOIN (SELECT number * 9 AS k FROM numbers(4)) AS d ON small = k GROUP BY k ORDER BY k",
-            "SELECT * FROM t WHERE id IN (17, 50000) AND note LIKE '%1%' ORDER BY at");
+            FROM numbers(100000)\
+            """;
+    private static final List<String> QUERIES =
+            List.of(
+                    "SELECT count(), sum(large * small), avg(ratio) FROM t WHERE toDayOfMonth(day) != 2 AND small BETWEEN 3 AND 12 AND large < 5000000",
+                    "SELECT tag, toStartOfHour(at) AS h, count(), max(large) FROM t WHERE small > 1 GROUP BY tag, h ORDER BY h DESC, tag LIMIT 5",
+                    "SELECT min(length(note)), count(note), uniqExact(small) FROM t WHERE tag = 'b'",
+                    "SELECT k, sum(small) FROM t JOIN (SELECT number * 9 AS k FROM numbers(4)) AS d ON small = k GROUP BY k ORDER BY k",
+                    "SELECT * FROM t WHERE id IN (17, 50000) AND note LIKE '%1%' ORDER BY at");
 
     private static final class Discarding implements Client {
         @Override
@@ -47,24 +52,30 @@ final class WarmUp {
 
         @Override
         public ResultWriter result(List<Field> fields, FormatSettings settings) {
-            return OutputFormat.TAB_SEPARATED.open(fields, OutputStream.nullOutputStream(), settings);
+            return OutputFormat.TAB_SEPARATED.open(
+                    fields, OutputStream.nullOutputStream(), settings);
         }
     }
 
     private WarmUp() {}
 
     static void start() {
-        Thread.ofPlatform().daemon().name("warm-up").stackSize(Scheduler.STACK_BYTES).start(() -> {
-            try {
-                run();
-            } catch (CoppiceException | IllegalStateException noRoomOrStopping) {
-                // The server works all the same, and only its first queries are slower.
-            }
-        });
+        Thread.ofPlatform()
+                .daemon()
+                .name("warm-up")
+                .stackSize(Scheduler.STACK_BYTES)
+                .start(() -> {
+                    try {
+                        run();
+                    } catch (CoppiceException | IllegalStateException noRoomOrStopping) {
+                        // The server works all the same, and only its first queries are slower.
+                    }
+                });
     }
 
     static void run() {
-        // First, since code that is compiled around the plain kernels is thrown away when the vector ones come.
+        // First, since code that is compiled around the plain kernels is thrown away when the
+        // vector ones come.
         KernelChoice.warmUp();
         try (Workspace workspace = Workspace.temporary()) {
             Session session = workspace.newSession();
@@ -78,6 +89,8 @@ final class WarmUp {
     }
 
     private static void execute(Session session, String sql) {
-        Outcome _ = session.execute(Request.of(Script.of(sql.getBytes(UTF_8)).next()), new Discarding());
+        Outcome _ =
+                session.execute(
+                        Request.of(Script.of(sql.getBytes(UTF_8)).next()), new Discarding());
     }
 }

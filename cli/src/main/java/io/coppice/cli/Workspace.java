@@ -1,16 +1,17 @@
 package io.coppice.cli;
 
 import io.coppice.core.error.CoppiceException;
-import io.coppice.engine.session.Engine;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.engine.statement.FileAccess;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.Objects;
-import java.nio.file.Path;
+import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Session;
+import io.coppice.engine.statement.FileAccess;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
 
-/// The engine of a short-lived command, on a given directory or on a temporary one that goes with it.
+/// The engine of a short-lived command, on a given directory or on a temporary one that goes with
+/// it.
 final class Workspace implements AutoCloseable {
     private final Engine engine;
     private final boolean temporary;
@@ -31,12 +32,16 @@ final class Workspace implements AutoCloseable {
             Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(directory.toFile())));
             return new Workspace(directory, true);
         } catch (IOException failure) {
-            throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot create a temporary directory: " + failure + ". Give one with --path", failure);
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE,
+                    "Cannot create a temporary directory: " + failure + ". Give one with --path",
+                    failure);
         }
     }
 
     private static void delete(java.io.File file) {
-        for (java.io.File child : Objects.requireNonNullElse(file.listFiles(), new java.io.File[0])) {
+        for (java.io.File child :
+                Objects.requireNonNullElse(file.listFiles(), new java.io.File[0])) {
             delete(child);
         }
         boolean _ = file.delete();

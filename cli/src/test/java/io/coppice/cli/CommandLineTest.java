@@ -1,24 +1,25 @@
 package io.coppice.cli;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.BufferedReader;
-import java.nio.file.Files;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.util.List;
-import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import java.net.URI;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.io.InputStreamReader;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 
 /// Runs the command as real processes.
 @Timeout(300)
@@ -34,15 +35,26 @@ class CommandLineTest {
     }
 
     private Process start(String terminals, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx1g", "-XX:TieredStopAtLevel=1",
-                "--enable-native-access=ALL-UNNAMED", "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED",
-                "-Dcoppice.terminals=" + terminals, "-Djava.io.tmpdir=" + Files.createDirectories(directory.resolve("tmp")),
-                "-cp", System.getProperty("java.class.path"), Main.class.getName()));
+        List<String> command =
+                new ArrayList<>(
+                        List.of(
+                                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                                "-Xmx1g",
+                                "-XX:TieredStopAtLevel=1",
+                                "--enable-native-access=ALL-UNNAMED",
+                                "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED",
+                                "-Dcoppice.terminals=" + terminals,
+                                "-Djava.io.tmpdir="
+                                        + Files.createDirectories(directory.resolve("tmp")),
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                Main.class.getName()));
         command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         // The JVM announces these on standard error.
-        builder.environment().keySet().removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
+        builder.environment()
+                .keySet()
+                .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
         started.add(builder.start());
         return started.getLast();
     }
@@ -52,7 +64,10 @@ class CommandLineTest {
             stream.write(input.getBytes(UTF_8));
         }
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-        return new Result(process.waitFor(), output, new String(process.getErrorStream().readAllBytes(), UTF_8));
+        return new Result(
+                process.waitFor(),
+                output,
+                new String(process.getErrorStream().readAllBytes(), UTF_8));
     }
 
     private Result run(String... arguments) throws Exception {
@@ -60,12 +75,24 @@ class CommandLineTest {
     }
 
     private static String post(Process server, String... statements) throws Exception {
-        String line = new BufferedReader(new InputStreamReader(server.getInputStream(), UTF_8)).readLine();
+        String line =
+                new BufferedReader(new InputStreamReader(server.getInputStream(), UTF_8))
+                        .readLine();
         assertThat(line).startsWith("Listening on http://127.0.0.1:");
         String answer = "";
-        try (HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build()) {
+        try (HttpClient client =
+                HttpClient.newBuilder()
+                        .version(HttpClient.Version.HTTP_1_1)
+                        .proxy(HttpClient.Builder.NO_PROXY)
+                        .build()) {
             for (String sql : statements) {
-                HttpResponse<String> response = client.send(HttpRequest.newBuilder(URI.create(line.substring(line.indexOf("http")))).POST(HttpRequest.BodyPublishers.ofString(sql)).build(), HttpResponse.BodyHandlers.ofString());
+                HttpResponse<String> response =
+                        client.send(
+                                HttpRequest.newBuilder(
+                                                URI.create(line.substring(line.indexOf("http"))))
+                                        .POST(HttpRequest.BodyPublishers.ofString(sql))
+                                        .build(),
+                                HttpResponse.BodyHandlers.ofString());
                 answer = response.body();
                 assertThat(response.statusCode()).as(answer).isEqualTo(200);
             }
@@ -75,17 +102,40 @@ class CommandLineTest {
 
     @Test
     void aSecondProcessFindsWhatTheFirstReadFromItsInput() throws Exception {
-        Result first = finish(start("", "local", "--path", "db", "--quiet", "--format_csv_delimiter=|", "-q", "CREATE TABLE t (n Int8, s String) PARTITION BY n ORDER BY n; INSERT INTO t FORMAT CSV"), "1|a\n2|b\n");
+        Result first =
+                finish(
+                        start(
+                                "",
+                                "local",
+                                "--path",
+                                "db",
+                                "--quiet",
+                                "--format_csv_delimiter=|",
+                                "-q",
+                                "CREATE TABLE t (n Int8, s String) PARTITION BY n ORDER BY n; INSERT INTO t FORMAT CSV"),
+                        "1|a\n2|b\n");
         assertThat(first).isEqualTo(new Result(0, "", ""));
-        Files.writeString(directory.resolve("script.sql"), "-- first\nSELECT s, 'é' FROM t WHERE n = 2; /* last */");
+        Files.writeString(
+                directory.resolve("script.sql"),
+                "-- first\nSELECT s, 'é' FROM t WHERE n = 2; /* last */");
         Result second = run("local", "--path=db", "--queries-file", "script.sql");
         assertThat(second.output).isEqualTo("b\té\n");
-        assertThat(second.error).matches("1 row in .* rows/s, .*B/s\\), 1 of 2 granules, 1 of 2 parts.\n");
+        assertThat(second.error)
+                .matches("1 row in .* rows/s, .*B/s\\), 1 of 2 granules, 1 of 2 parts.\n");
     }
 
     @Test
     void stopsAtTheFirstErrorAndLeavesNoTemporaryFiles() throws Exception {
-        Result result = run("local", "--quiet", "--database", "system", "--format", "CSV", "-q", "SELECT dummy, 'a' FROM one; SELECT dumy FROM one; SELECT 3");
+        Result result =
+                run(
+                        "local",
+                        "--quiet",
+                        "--database",
+                        "system",
+                        "--format",
+                        "CSV",
+                        "-q",
+                        "SELECT dummy, 'a' FROM one; SELECT dumy FROM one; SELECT 3");
         assertThat(result.status).isEqualTo(1);
         assertThat(result.output).isEqualTo("0,\"a\"\n");
         assertThat(result.error).startsWith("Code: 47.").contains("Did you mean dummy?");
@@ -94,7 +144,14 @@ class CommandLineTest {
 
     @Test
     void drawsATableAndAProgressBarOnATerminal() throws Exception {
-        Result result = finish(start("12", "local", "-q", "SELECT 1 AS one; SELECT sum(number) FROM numbers(1e15) SETTINGS max_execution_time = 2"), "");
+        Result result =
+                finish(
+                        start(
+                                "12",
+                                "local",
+                                "-q",
+                                "SELECT 1 AS one; SELECT sum(number) FROM numbers(1e15) SETTINGS max_execution_time = 2"),
+                        "");
         assertThat(result.output).contains("┌─one─┐");
         assertThat(result.error).contains("░ 0% Read", "\r\033[KCode: 159.");
     }
@@ -112,7 +169,12 @@ class CommandLineTest {
     void explainsItsUse() throws Exception {
         assertThat(run("--help").output).contains("--queries-file");
         assertThat(run("--version").output).matches("Coppice \\d+\\.\\d+.*\n");
-        assertThat(run("local", "--qeury", "SELECT 1")).isEqualTo(new Result(2, "", "Unknown option --qeury. Did you mean --query? See coppice --help.\n"));
+        assertThat(run("local", "--qeury", "SELECT 1"))
+                .isEqualTo(
+                        new Result(
+                                2,
+                                "",
+                                "Unknown option --qeury. Did you mean --query? See coppice --help.\n"));
     }
 
     @Test
@@ -125,8 +187,12 @@ class CommandLineTest {
     @Test
     void anAcknowledgedInsertSurvivesAKill() throws Exception {
         Process killed = start("", "server", "--path", "db", "--http-port", "0");
-        post(killed, "CREATE TABLE t (n UInt64) PARTITION BY n % 3 ORDER BY n", "INSERT INTO t SELECT * FROM numbers(1000)");
-        assertThat(run("local", "--path", "db", "-q", "SELECT 1").error).contains("in use by another process");
+        post(
+                killed,
+                "CREATE TABLE t (n UInt64) PARTITION BY n % 3 ORDER BY n",
+                "INSERT INTO t SELECT * FROM numbers(1000)");
+        assertThat(run("local", "--path", "db", "-q", "SELECT 1").error)
+                .contains("in use by another process");
         killed.destroyForcibly().waitFor();
 
         Process stopped = start("", "server", "--path", "db", "--http-port", "0");

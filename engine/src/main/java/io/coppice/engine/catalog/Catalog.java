@@ -2,15 +2,15 @@ package io.coppice.engine.catalog;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import java.util.List;
-import io.coppice.sql.bind.Names;
-import java.util.Optional;
-import io.coppice.storage.table.Snapshot;
-import java.util.stream.Stream;
 import io.coppice.core.error.Suggestions;
+import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.TableName;
-import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Snapshot;
+import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /// Looks up names in one snapshot, in any letter case where that is unambiguous.
 ///
@@ -27,18 +27,29 @@ public record Catalog(Snapshot snapshot, String current) {
     }
 
     public Optional<String> findDatabase(String name) {
-        return snapshot.databases().contains(name) ? Optional.of(name) : Names.match(name, databases());
+        return snapshot.databases().contains(name)
+                ? Optional.of(name)
+                : Names.match(name, databases());
     }
 
     public String database(String name) {
-        return findDatabase(name).orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_DATABASE, "The database " + name + " does not exist." + Suggestions.hint(name, databases())));
+        return findDatabase(name)
+                .orElseThrow(() ->
+                        new CoppiceException(
+                                ErrorCode.UNKNOWN_DATABASE,
+                                "The database "
+                                        + name
+                                        + " does not exist."
+                                        + Suggestions.hint(name, databases())));
     }
 
     /// A database whose tables statements may change.
     public String writableDatabase(String name) {
         String database = database(name);
         if (database.equals(SYSTEM)) {
-            throw new CoppiceException(ErrorCode.ACCESS_DENIED, "The database system and its tables cannot be changed");
+            throw new CoppiceException(
+                    ErrorCode.ACCESS_DENIED,
+                    "The database system and its tables cannot be changed");
         }
         return database;
     }
@@ -49,15 +60,28 @@ public record Catalog(Snapshot snapshot, String current) {
 
     /// A stored table or view.
     public Optional<TableVersion> find(TableName name) {
-        return findDatabase(name.databaseOr(current)).flatMap(database -> {
-            TableVersion exact = snapshot.table(database, name.name());
-            return exact != null ? Optional.of(exact) : Names.match(name.name(), names(database)).map(match -> snapshot.table(database, match));
-        });
+        return findDatabase(name.databaseOr(current))
+                .flatMap(database -> {
+                    TableVersion exact = snapshot.table(database, name.name());
+                    return exact != null
+                            ? Optional.of(exact)
+                            : Names.match(name.name(), names(database))
+                                    .map(match -> snapshot.table(database, match));
+                });
     }
 
     public TableVersion tableOrView(TableName name) {
         String database = writableDatabase(name.databaseOr(current));
-        return find(name).orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_TABLE, "The table " + database + "." + name.name() + " does not exist." + Suggestions.hint(name.name(), names(database))));
+        return find(name)
+                .orElseThrow(() ->
+                        new CoppiceException(
+                                ErrorCode.UNKNOWN_TABLE,
+                                "The table "
+                                        + database
+                                        + "."
+                                        + name.name()
+                                        + " does not exist."
+                                        + Suggestions.hint(name.name(), names(database))));
     }
 
     /// A table that holds rows.
@@ -65,7 +89,11 @@ public record Catalog(Snapshot snapshot, String current) {
         TableVersion table = tableOrView(name);
         TableDefinition definition = table.definition();
         if (Declarations.isView(definition)) {
-            throw name.position().error(ErrorCode.NOT_IMPLEMENTED, definition.qualifiedName() + " is a view, and this statement needs a table.");
+            throw name.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            definition.qualifiedName()
+                                    + " is a view, and this statement needs a table.");
         }
         return table;
     }
@@ -77,7 +105,12 @@ public record Catalog(Snapshot snapshot, String current) {
     /// Refuses a name that nothing new may have.
     public static String checkedName(String name) {
         if (name.isEmpty() || name.length() > LONGEST_NAME) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "A name has 1 to " + LONGEST_NAME + " characters, and this one has " + name.length());
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A name has 1 to "
+                            + LONGEST_NAME
+                            + " characters, and this one has "
+                            + name.length());
         }
         return name;
     }

@@ -1,16 +1,16 @@
 package io.coppice.engine.catalog;
 
-import io.coppice.sql.syntax.Command;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import java.util.Map;
+import io.coppice.sql.bind.Environment;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
-import io.coppice.sql.bind.Environment;
 import io.coppice.storage.schema.TableDefinition;
+import java.util.Map;
 
 /// What the engine keeps in a table's properties. This is a stored format.
 ///
@@ -21,8 +21,8 @@ import io.coppice.storage.schema.TableDefinition;
 /// | `query` | a view | its canonical SELECT |
 /// | `database` | a view | the database of the names in that query that give none |
 ///
-/// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the dialect, and
-/// to show the table.
+/// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
+/// dialect, and to show the table.
 public final class Declarations {
     private static final String VERSION = "version";
     private static final String CURRENT_VERSION = "1";
@@ -52,7 +52,8 @@ public final class Declarations {
     }
 
     public static io.coppice.sql.syntax.TableDefinition syntax(TableDefinition table) {
-        return ((Statement.CreateTable) Parser.command(property(table, CREATE)).statement()).definition();
+        return ((Statement.CreateTable) Parser.command(property(table, CREATE)).statement())
+                .definition();
     }
 
     public static String engine(TableDefinition table) {
@@ -66,14 +67,24 @@ public final class Declarations {
     /// The statement that SHOW CREATE gives.
     public static String createStatement(TableDefinition table) {
         TableName name = new TableName(table.database(), table.name(), Position.START);
-        return isView(table) ? "CREATE VIEW " + name + "\nAS " + view(table).query() : SqlText.createTable(name, syntax(table));
+        return isView(table)
+                ? "CREATE VIEW " + name + "\nAS " + view(table).query()
+                : SqlText.createTable(name, syntax(table));
     }
 
     private static String property(TableDefinition table, String key) {
         String version = table.properties().get(VERSION);
         String value = table.properties().get(key);
         if (!CURRENT_VERSION.equals(version) || value == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT_VERSION, "The definition of " + table.qualifiedName() + " has version " + version + ", and this Coppice reads version " + CURRENT_VERSION + ". Use the release that created it");
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FORMAT_VERSION,
+                    "The definition of "
+                            + table.qualifiedName()
+                            + " has version "
+                            + version
+                            + ", and this Coppice reads version "
+                            + CURRENT_VERSION
+                            + ". Use the release that created it");
         }
         return value;
     }

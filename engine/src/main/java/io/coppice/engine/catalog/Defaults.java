@@ -1,33 +1,37 @@
 package io.coppice.engine.catalog;
 
-import io.coppice.sql.bind.Binder;
-import io.coppice.core.function.Casts;
-import java.util.stream.Collectors;
-import io.coppice.core.expression.Column;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.Casts;
+import io.coppice.sql.bind.Binder;
+import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.TableDefinition.ColumnDefinition;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.coppice.core.expression.Literal;
 import java.util.Map;
-import io.coppice.sql.bind.Environment;
-import io.coppice.sql.syntax.TableDefinition.ColumnDefinition;
+import java.util.stream.Collectors;
 
-/// Binds the DEFAULT expressions of a table. That happens for each insert, so `now()` is the insert's time.
+/// Binds the DEFAULT expressions of a table. That happens for each insert, so `now()` is the
+/// insert's time.
 public final class Defaults {
     private Defaults() {}
 
     /// Each default over the table's columns, and of its column's type.
-    public static Map<Column, Expression> bind(List<ColumnDefinition> definitions, List<Column> columns, Environment environment) {
+    public static Map<Column, Expression> bind(
+            List<ColumnDefinition> definitions, List<Column> columns, Environment environment) {
         Map<Column, Expression> defaults = new LinkedHashMap<>();
         for (int i = 0; i < columns.size(); i++) {
             ExpressionSyntax syntax = definitions.get(i).defaultValue();
             if (syntax != null) {
                 Expression value = new Binder(environment).expression(syntax, columns);
-                defaults.put(columns.get(i), Casts.assign(value, columns.get(i).type(), environment.functionContext()));
+                defaults.put(
+                        columns.get(i),
+                        Casts.assign(value, columns.get(i).type(), environment.functionContext()));
             }
         }
         return defaults;
@@ -37,9 +41,21 @@ public final class Defaults {
     static void check(Map<Column, Expression> defaults) {
         Map<Column, Expression> open = new LinkedHashMap<>(defaults);
         while (!open.isEmpty()) {
-            List<Column> ready = open.entrySet().stream().filter(entry -> entry.getValue().columns().stream().noneMatch(open::containsKey)).map(Map.Entry::getKey).toList();
+            List<Column> ready =
+                    open.entrySet().stream()
+                            .filter(entry ->
+                                    entry.getValue().columns().stream()
+                                            .noneMatch(open::containsKey))
+                            .map(Map.Entry::getKey)
+                            .toList();
             if (ready.isEmpty()) {
-                throw new CoppiceException(ErrorCode.CYCLIC_ALIASES, "The defaults of " + open.keySet().stream().map(Column::name).collect(Collectors.joining(", ")) + " depend on one another in a cycle");
+                throw new CoppiceException(
+                        ErrorCode.CYCLIC_ALIASES,
+                        "The defaults of "
+                                + open.keySet().stream()
+                                        .map(Column::name)
+                                        .collect(Collectors.joining(", "))
+                                + " depend on one another in a cycle");
             }
             ready.forEach(open::remove);
         }
@@ -48,7 +64,13 @@ public final class Defaults {
                 try {
                     Literal _ = Evaluator.constant(value);
                 } catch (CoppiceException failure) {
-                    throw new CoppiceException(failure.code(), "The DEFAULT of " + column.name() + " does not fit: " + failure.getMessage(), failure);
+                    throw new CoppiceException(
+                            failure.code(),
+                            "The DEFAULT of "
+                                    + column.name()
+                                    + " does not fit: "
+                                    + failure.getMessage(),
+                            failure);
                 }
             }
         });

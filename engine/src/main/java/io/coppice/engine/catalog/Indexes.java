@@ -1,28 +1,30 @@
 package io.coppice.engine.catalog;
 
-import java.math.BigInteger;
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.expression.Expression;
-import io.coppice.sql.syntax.ExpressionSyntax;
-import io.coppice.core.type.Kind;
-import java.util.List;
-import java.util.Locale;
-import io.coppice.storage.schema.SkipIndex;
 import io.coppice.core.error.Suggestions;
-import io.coppice.storage.schema.TableSchema;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.TableDefinition;
 import io.coppice.sql.syntax.TableDefinition.IndexDefinition;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.schema.TableSchema;
+import java.math.BigInteger;
+import java.util.List;
+import java.util.Locale;
 
-/// Turns an INDEX clause into the skip indexes of a schema: one for each expression of a tuple, all of one name.
+/// Turns an INDEX clause into the skip indexes of a schema: one for each expression of a tuple, all
+/// of one name.
 public final class Indexes {
     private static final double BLOOM_RATE = 0.025;
 
     /// Filters of text are sized from the data, whatever size and hashes were declared.
     private static final double TEXT_RATE = 0.01;
 
-    private static final List<String> TYPES = List.of("minmax", "set", "bloom_filter", "tokenbf_v1", "ngrambf_v1");
+    private static final List<String> TYPES =
+            List.of("minmax", "set", "bloom_filter", "tokenbf_v1", "ngrambf_v1");
 
     private record Shape(SkipIndex.Method method, int size, double falsePositiveRate) {}
 
@@ -30,28 +32,50 @@ public final class Indexes {
 
     public static TableSchema add(TableSchema schema, IndexDefinition index) {
         if (!named(schema, Catalog.checkedName(index.name())).isEmpty()) {
-            throw index.position().error(ErrorCode.BAD_ARGUMENTS, "The table already has an index " + index.name() + ".");
+            throw index.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "The table already has an index " + index.name() + ".");
         }
         Shape shape = shape(index);
         List<Expression> expressions = Keys.bindAll(index.expression(), schema.columns());
         if (expressions.isEmpty()) {
-            throw index.position().error(ErrorCode.BAD_ARGUMENTS, "The index " + index.name() + " needs an expression.");
+            throw index.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "The index " + index.name() + " needs an expression.");
         }
         TableSchema result = schema;
         for (Expression expression : expressions) {
             checkType(index, shape.method, expression.type());
-            result = result.withIndex(index.name(), expression, shape.method, shape.size, shape.falsePositiveRate);
+            result =
+                    result.withIndex(
+                            index.name(),
+                            expression,
+                            shape.method,
+                            shape.size,
+                            shape.falsePositiveRate);
         }
         return result;
     }
 
     public static List<SkipIndex> named(TableSchema schema, String name) {
-        return schema.indexes().stream().filter(index -> !name.isEmpty() && index.name().equals(name)).toList();
+        return schema.indexes().stream()
+                .filter(index -> !name.isEmpty() && index.name().equals(name))
+                .toList();
     }
 
     /// The definition with other INDEX clauses.
     public static TableDefinition replace(TableDefinition table, List<IndexDefinition> indexes) {
-        return new TableDefinition(table.columns(), indexes, table.engine(), table.partitionBy(), table.primaryKey(), table.orderBy(), table.settings(), table.comment());
+        return new TableDefinition(
+                table.columns(),
+                indexes,
+                table.engine(),
+                table.partitionBy(),
+                table.primaryKey(),
+                table.orderBy(),
+                table.settings(),
+                table.comment());
     }
 
     private static Shape shape(IndexDefinition index) {
@@ -60,21 +84,35 @@ public final class Indexes {
                 wholeNumbers(index, 0, "minmax, without arguments");
                 yield new Shape(SkipIndex.Method.MIN_MAX, 0, 0);
             }
-            case "set" -> new Shape(SkipIndex.Method.SET, wholeNumbers(index, 1, "set(most_values), with a whole number")[0], 0);
+            case "set" ->
+                    new Shape(
+                            SkipIndex.Method.SET,
+                            wholeNumbers(index, 1, "set(most_values), with a whole number")[0],
+                            0);
             case "bloom_filter" -> new Shape(SkipIndex.Method.BLOOM, 0, rate(index));
             case "tokenbf_v1" -> {
                 wholeNumbers(index, 3, "tokenbf_v1(bytes, hashes, seed), with whole numbers");
                 yield new Shape(SkipIndex.Method.TOKENS, 0, TEXT_RATE);
             }
             case "ngrambf_v1" -> {
-                String form = "ngrambf_v1(n, bytes, hashes, seed), with whole numbers and n above 0";
+                String form =
+                        "ngrambf_v1(n, bytes, hashes, seed), with whole numbers and n above 0";
                 int length = wholeNumbers(index, 4, form)[0];
                 if (length == 0) {
                     throw misspelt(index, form);
                 }
                 yield new Shape(SkipIndex.Method.NGRAMS, length, TEXT_RATE);
             }
-            default -> throw index.position().error(ErrorCode.INCORRECT_QUERY, "Unknown index type " + index.type() + ". There are " + String.join(", ", TYPES) + "." + Suggestions.hint(index.type(), TYPES));
+            default ->
+                    throw index.position()
+                            .error(
+                                    ErrorCode.INCORRECT_QUERY,
+                                    "Unknown index type "
+                                            + index.type()
+                                            + ". There are "
+                                            + String.join(", ", TYPES)
+                                            + "."
+                                            + Suggestions.hint(index.type(), TYPES));
         };
     }
 
@@ -82,32 +120,52 @@ public final class Indexes {
         if (index.arguments().size() != count) {
             throw misspelt(index, form);
         }
-        return index.arguments().stream().mapToInt(argument -> {
-            if (argument instanceof ExpressionSyntax.IntegerLiteral number && number.value().signum() >= 0) {
-                return number.value().min(BigInteger.valueOf(Integer.MAX_VALUE)).intValue();
-            }
-            throw misspelt(index, form);
-        }).toArray();
+        return index.arguments().stream()
+                .mapToInt(argument -> {
+                    if (argument instanceof ExpressionSyntax.IntegerLiteral number
+                            && number.value().signum() >= 0) {
+                        return number.value().min(BigInteger.valueOf(Integer.MAX_VALUE)).intValue();
+                    }
+                    throw misspelt(index, form);
+                })
+                .toArray();
     }
 
     private static double rate(IndexDefinition index) {
         if (index.arguments().isEmpty()) {
             return BLOOM_RATE;
         }
-        if (index.arguments().size() == 1 && index.arguments().getFirst() instanceof ExpressionSyntax.FloatLiteral rate && rate.value() > 0 && rate.value() < 1) {
+        if (index.arguments().size() == 1
+                && index.arguments().getFirst() instanceof ExpressionSyntax.FloatLiteral rate
+                && rate.value() > 0
+                && rate.value() < 1) {
             return rate.value();
         }
         throw misspelt(index, "bloom_filter(rate), with a rate of false positives between 0 and 1");
     }
 
     private static CoppiceException misspelt(IndexDefinition index, String form) {
-        return index.position().error(ErrorCode.BAD_ARGUMENTS, "The index " + index.name() + " has wrong arguments. Write " + form + ".");
+        return index.position()
+                .error(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "The index " + index.name() + " has wrong arguments. Write " + form + ".");
     }
 
     private static void checkType(IndexDefinition index, SkipIndex.Method method, DataType type) {
         boolean ofText = method == SkipIndex.Method.TOKENS || method == SkipIndex.Method.NGRAMS;
         if (ofText ? type.kind() != Kind.STRING : !type.elements().isEmpty()) {
-            throw index.position().error(ErrorCode.ILLEGAL_COLUMN, "The index " + index.name() + " is over " + type + ", but " + index.type() + (ofText ? " needs a String." : " does not take arrays or tuples."));
+            throw index.position()
+                    .error(
+                            ErrorCode.ILLEGAL_COLUMN,
+                            "The index "
+                                    + index.name()
+                                    + " is over "
+                                    + type
+                                    + ", but "
+                                    + index.type()
+                                    + (ofText
+                                            ? " needs a String."
+                                            : " does not take arrays or tuples."));
         }
     }
 }

@@ -1,28 +1,35 @@
 package io.coppice.engine.catalog;
 
-import io.coppice.core.vector.Batch;
-import io.coppice.sql.bind.Binder;
-import io.coppice.core.expression.Column;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.vector.Batch;
+import io.coppice.engine.settings.Settings;
+import io.coppice.sql.bind.Binder;
+import io.coppice.sql.bind.Environment;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.SqlText;
 import java.time.Instant;
 import java.util.List;
-import io.coppice.core.expression.Literal;
 import org.jspecify.annotations.Nullable;
-import io.coppice.sql.plan.Plan;
-import io.coppice.engine.settings.Settings;
-import io.coppice.sql.syntax.SqlText;
-import io.coppice.sql.plan.Table;
-import io.coppice.sql.bind.Environment;
-/// Binds the expressions that decide where rows go and what is indexed. They mean the same in every session,
-/// so they are bound in UTC.
+
+/// Binds the expressions that decide where rows go and what is indexed. They mean the same in every
+/// session, so they are bound in UTC.
 final class Keys {
     // Two moments that differ in every field of the calendar and the clock.
-    private static final Context FIRST = new Context(new FunctionContext(Settings.UTC, Instant.ofEpochSecond(981_158_400), "a"));
-    private static final Context SECOND = new Context(new FunctionContext(Settings.UTC, Instant.ofEpochSecond(4_122_193_649L, 987_654_321), "bb"));
+    private static final Context FIRST =
+            new Context(new FunctionContext(Settings.UTC, Instant.ofEpochSecond(981_158_400), "a"));
+    private static final Context SECOND =
+            new Context(
+                    new FunctionContext(
+                            Settings.UTC,
+                            Instant.ofEpochSecond(4_122_193_649L, 987_654_321),
+                            "bb"));
 
     private Keys() {}
 
@@ -48,23 +55,35 @@ final class Keys {
         }
 
         private static CoppiceException readsTable() {
-            return new CoppiceException(ErrorCode.BAD_ARGUMENTS, "A key or an index cannot read a table");
+            return new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS, "A key or an index cannot read a table");
         }
     }
 
     static Expression bind(ExpressionSyntax syntax, List<Column> columns) {
         Expression key = new Binder(FIRST).expression(syntax, columns);
-        // now() and its like become literals as they are bound, so only a second binding shows them.
+        // now() and its like become literals as they are bound, so only a second binding shows
+        // them.
         if (!key.deterministic() || !key.equals(new Binder(SECOND).expression(syntax, columns))) {
-            throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, SqlText.of(syntax) + " cannot be a key or an index, since it does not always give the same value for a row.");
+            throw syntax.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            SqlText.of(syntax)
+                                    + " cannot be a key or an index, since it does not always give the same value for a row.");
         }
         if (key.columns().isEmpty()) {
-            throw syntax.position().error(ErrorCode.ILLEGAL_COLUMN, SqlText.of(syntax) + " is a constant, and cannot be a key or an index. For no key, write tuple().");
+            throw syntax.position()
+                    .error(
+                            ErrorCode.ILLEGAL_COLUMN,
+                            SqlText.of(syntax)
+                                    + " is a constant, and cannot be a key or an index. For no key, write tuple().");
         }
         return key;
     }
 
     static List<Expression> bindAll(@Nullable ExpressionSyntax key, List<Column> columns) {
-        return io.coppice.sql.syntax.TableDefinition.keyParts(key).stream().map(part -> bind(part, columns)).toList();
+        return io.coppice.sql.syntax.TableDefinition.keyParts(key).stream()
+                .map(part -> bind(part, columns))
+                .toList();
     }
 }

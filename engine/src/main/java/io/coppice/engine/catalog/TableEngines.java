@@ -1,18 +1,18 @@
 package io.coppice.engine.catalog;
 
-import java.math.BigInteger;
-import io.coppice.engine.session.Engine;
 import io.coppice.core.error.ErrorCode;
-import java.util.List;
+import io.coppice.core.error.Suggestions;
 import io.coppice.sql.bind.Names;
-import org.jspecify.annotations.Nullable;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Setting;
-import io.coppice.core.error.Suggestions;
-import io.coppice.storage.schema.TableSchema;
 import io.coppice.sql.syntax.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
+import java.math.BigInteger;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/// Checks the ENGINE and SETTINGS of a new table. Every engine that is accepted is stored as a MergeTree.
+/// Checks the ENGINE and SETTINGS of a new table. Every engine that is accepted is stored as a
+/// MergeTree.
 final class TableEngines {
     static final String MERGE_TREE = "MergeTree";
 
@@ -20,7 +20,18 @@ final class TableEngines {
     private static final String GRANULARITY = "index_granularity";
 
     /// All but the first tune ClickHouse's files, and mean nothing here.
-    private static final List<String> SETTINGS = List.of(GRANULARITY, "allow_nullable_key", "allow_floating_point_partition_key", "index_granularity_bytes", "min_bytes_for_wide_part", "min_rows_for_wide_part", "old_parts_lifetime", "parts_to_delay_insert", "parts_to_throw_insert", "max_parts_in_total");
+    private static final List<String> SETTINGS =
+            List.of(
+                    GRANULARITY,
+                    "allow_nullable_key",
+                    "allow_floating_point_partition_key",
+                    "index_granularity_bytes",
+                    "min_bytes_for_wide_part",
+                    "min_rows_for_wide_part",
+                    "old_parts_lifetime",
+                    "parts_to_delay_insert",
+                    "parts_to_throw_insert",
+                    "max_parts_in_total");
 
     private TableEngines() {}
 
@@ -28,14 +39,35 @@ final class TableEngines {
     static TableDefinition.@Nullable Engine of(TableDefinition table) {
         TableDefinition.Engine engine = table.engine();
         if (engine == null) {
-            return table.orderBy() == null ? null : new TableDefinition.Engine(MERGE_TREE, List.of(), Position.START);
+            return table.orderBy() == null
+                    ? null
+                    : new TableDefinition.Engine(MERGE_TREE, List.of(), Position.START);
         }
-        String name = Names.match(engine.name(), ENGINES).orElseThrow(() -> engine.position().error(ErrorCode.UNKNOWN_STORAGE, "The table engine " + engine.name() + " is not supported. There are " + String.join(", ", ENGINES) + "." + Suggestions.hint(engine.name(), ENGINES)));
+        String name =
+                Names.match(engine.name(), ENGINES)
+                        .orElseThrow(() ->
+                                engine.position()
+                                        .error(
+                                                ErrorCode.UNKNOWN_STORAGE,
+                                                "The table engine "
+                                                        + engine.name()
+                                                        + " is not supported. There are "
+                                                        + String.join(", ", ENGINES)
+                                                        + "."
+                                                        + Suggestions.hint(
+                                                                engine.name(), ENGINES)));
         if (!engine.arguments().isEmpty()) {
-            throw engine.position().error(ErrorCode.BAD_ARGUMENTS, name + " takes no arguments. Use PARTITION BY, ORDER BY and SETTINGS.");
+            throw engine.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            name + " takes no arguments. Use PARTITION BY, ORDER BY and SETTINGS.");
         }
-        if (!name.equals(MERGE_TREE) && (table.orderBy() != null || table.partitionBy() != null || table.primaryKey() != null)) {
-            throw engine.position().error(ErrorCode.BAD_ARGUMENTS, name + " takes no keys. Use MergeTree.");
+        if (!name.equals(MERGE_TREE)
+                && (table.orderBy() != null
+                        || table.partitionBy() != null
+                        || table.primaryKey() != null)) {
+            throw engine.position()
+                    .error(ErrorCode.BAD_ARGUMENTS, name + " takes no keys. Use MergeTree.");
         }
         return new TableDefinition.Engine(name, List.of(), engine.position());
     }
@@ -45,13 +77,28 @@ final class TableEngines {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
         for (Setting setting : settings) {
             if (!SETTINGS.contains(setting.name())) {
-                throw setting.position().error(ErrorCode.UNKNOWN_SETTING, "Unknown table setting " + setting.name() + "." + Suggestions.hint(setting.name(), SETTINGS));
+                throw setting.position()
+                        .error(
+                                ErrorCode.UNKNOWN_SETTING,
+                                "Unknown table setting "
+                                        + setting.name()
+                                        + "."
+                                        + Suggestions.hint(setting.name(), SETTINGS));
             }
             if (setting.name().equals(GRANULARITY)) {
                 if (!setting.value().matches("0*[1-9][0-9]*")) {
-                    throw setting.position().error(ErrorCode.BAD_ARGUMENTS, GRANULARITY + " takes a positive whole number, not '" + setting.value() + "'.");
+                    throw setting.position()
+                            .error(
+                                    ErrorCode.BAD_ARGUMENTS,
+                                    GRANULARITY
+                                            + " takes a positive whole number, not '"
+                                            + setting.value()
+                                            + "'.");
                 }
-                granularity = new BigInteger(setting.value()).min(BigInteger.valueOf(Integer.MAX_VALUE)).intValue();
+                granularity =
+                        new BigInteger(setting.value())
+                                .min(BigInteger.valueOf(Integer.MAX_VALUE))
+                                .intValue();
             }
         }
         return granularity;

@@ -1,11 +1,12 @@
 package io.coppice.engine.history;
 
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.time.Instant;
 import java.util.List;
 
-/// The latest statements, in memory. The oldest give way when there are too many or they grow too large.
+/// The latest statements, in memory. The oldest give way when there are too many or they grow too
+/// large.
 public final class QueryLog {
     static final int MAX_ENTRIES = 10_000;
     static final long MAX_BYTES = 16L << 20;
@@ -17,7 +18,15 @@ public final class QueryLog {
     private long bytes;
 
     /// @param exceptionCode 0 for a statement that succeeded
-    public record Entry(Instant started, String queryId, String database, String query, Outcome outcome, int exceptionCode, String exception, List<ScanAccount> scans) {
+    public record Entry(
+            Instant started,
+            String queryId,
+            String database,
+            String query,
+            Outcome outcome,
+            int exceptionCode,
+            String exception,
+            List<ScanAccount> scans) {
         public Entry {
             queryId = cut(queryId);
             database = cut(database);
@@ -30,11 +39,19 @@ public final class QueryLog {
         }
 
         long byteSize() {
-            long size = BYTES_OF_FIGURES + 2L * (queryId.length() + database.length() + query.length() + exception.length());
+            long size =
+                    BYTES_OF_FIGURES
+                            + 2L
+                                    * (queryId.length()
+                                            + database.length()
+                                            + query.length()
+                                            + exception.length());
             for (ScanAccount scan : scans) {
                 size += BYTES_OF_FIGURES + 2L * scan.table().length();
                 for (ScanAccount.Filter filter : scan.filters()) {
-                    size += BYTES_OF_FIGURES + 2L * (filter.text().length() + filter.reason().length());
+                    size +=
+                            BYTES_OF_FIGURES
+                                    + 2L * (filter.text().length() + filter.reason().length());
                 }
             }
             return size;

@@ -1,29 +1,74 @@
 package io.coppice.engine.history;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.coppice.core.expression.Column;
-import java.util.List;
 import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.storage.scan.ScanReport;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
 
-/// What became of the granules of one scan, in a form that holds on to no table. Every granule was skipped by
-/// a filter, skipped by a limit, answered from statistics, or read.
-public record ScanAccount(String table, long totalParts, long selectedParts, long readParts, long totalGranules, long limitedGranules, long answeredGranules, long readGranules, long vainGranules, long readRows, List<Filter> filters) {
+/// What became of the granules of one scan, in a form that holds on to no table. Every granule was
+/// skipped by a filter, skipped by a limit, answered from statistics, or read.
+public record ScanAccount(
+        String table,
+        long totalParts,
+        long selectedParts,
+        long readParts,
+        long totalGranules,
+        long limitedGranules,
+        long answeredGranules,
+        long readGranules,
+        long vainGranules,
+        long readRows,
+        List<Filter> filters) {
     /// @param atRunTime whether it came from the other side of a join
     /// @param reason why it skipped nothing; empty if it skipped something
-    public record Filter(String text, boolean atRunTime, long skippedParts, long skippedGranules, String reason) {
+    public record Filter(
+            String text,
+            boolean atRunTime,
+            long skippedParts,
+            long skippedGranules,
+            String reason) {
         String line() {
             String subject = (atRunTime ? "run-time filter " : "") + text;
-            return reason.isEmpty() ? "Skipped by " + subject + ": " + skippedGranules + " granules, " + skippedParts + " whole parts" : "Nothing skipped by " + subject + ": " + reason;
+            return reason.isEmpty()
+                    ? "Skipped by "
+                            + subject
+                            + ": "
+                            + skippedGranules
+                            + " granules, "
+                            + skippedParts
+                            + " whole parts"
+                    : "Nothing skipped by " + subject + ": " + reason;
         }
     }
 
     public static ScanAccount of(ScanReport report) {
-        List<Filter> filters = report.filters().stream().map(filter -> new Filter(PlanPrinter.text(filter.expression()), filter.hint(), filter.skippedParts(), filter.skippedGranules(), reason(filter, report))).toList();
+        List<Filter> filters =
+                report.filters().stream()
+                        .map(filter ->
+                                new Filter(
+                                        PlanPrinter.text(filter.expression()),
+                                        filter.hint(),
+                                        filter.skippedParts(),
+                                        filter.skippedGranules(),
+                                        reason(filter, report)))
+                        .toList();
         // A selected granule of which no column is needed is answered by its row count.
-        long answered = report.answeredGranules() + report.selectedGranules() - report.readGranules();
-        return new ScanAccount(report.request().table().definition().qualifiedName(), report.totalParts(), report.selectedParts(), report.readParts(), report.totalGranules(), report.unvisitedGranules(), answered, report.readGranules(), report.vainGranules(), report.readRows(), filters);
+        long answered =
+                report.answeredGranules() + report.selectedGranules() - report.readGranules();
+        return new ScanAccount(
+                report.request().table().definition().qualifiedName(),
+                report.totalParts(),
+                report.selectedParts(),
+                report.readParts(),
+                report.totalGranules(),
+                report.unvisitedGranules(),
+                answered,
+                report.readGranules(),
+                report.vainGranules(),
+                report.readRows(),
+                filters);
     }
 
     private static String reason(ScanReport.FilterReport filter, ScanReport report) {
@@ -37,11 +82,19 @@ public record ScanAccount(String table, long totalParts, long selectedParts, lon
             return "no granule was left for it";
         }
         if (filter.undecidedGranules() > 0 && !filter.functionsWithoutRule().isEmpty()) {
-            return "there is no bounds rule for " + String.join(", ", filter.functionsWithoutRule());
+            return "there is no bounds rule for "
+                    + String.join(", ", filter.functionsWithoutRule());
         }
         if (filter.emptiedGranules() > 0) {
-            String columns = filter.expression().columns().stream().map(Column::name).collect(Collectors.joining(", "));
-            return "the values of " + columns + " are scattered, so statistics could not rule out " + filter.emptiedGranules() + " granules without a match";
+            String columns =
+                    filter.expression().columns().stream()
+                            .map(Column::name)
+                            .collect(Collectors.joining(", "));
+            return "the values of "
+                    + columns
+                    + " are scattered, so statistics could not rule out "
+                    + filter.emptiedGranules()
+                    + " granules without a match";
         }
         return "every granule that reached it has a match";
     }
@@ -53,8 +106,28 @@ public record ScanAccount(String table, long totalParts, long selectedParts, lon
     /// The lines that EXPLAIN ANALYZE shows.
     public List<String> lines() {
         List<String> lines = new ArrayList<>();
-        lines.add("Parts: " + totalParts + " total, " + (totalParts - selectedParts) + " skipped, " + (selectedParts - readParts) + " answered from statistics, " + readParts + " read");
-        lines.add("Granules: " + totalGranules + " total, " + skippedGranules() + " skipped, " + answeredGranules + " answered from statistics, " + readGranules + " read, " + vainGranules + " read in vain");
+        lines.add(
+                "Parts: "
+                        + totalParts
+                        + " total, "
+                        + (totalParts - selectedParts)
+                        + " skipped, "
+                        + (selectedParts - readParts)
+                        + " answered from statistics, "
+                        + readParts
+                        + " read");
+        lines.add(
+                "Granules: "
+                        + totalGranules
+                        + " total, "
+                        + skippedGranules()
+                        + " skipped, "
+                        + answeredGranules
+                        + " answered from statistics, "
+                        + readGranules
+                        + " read, "
+                        + vainGranules
+                        + " read in vain");
         filters.forEach(filter -> lines.add(filter.line()));
         if (limitedGranules > 0) {
             lines.add("Skipped by a limit or top-k: " + limitedGranules + " granules");

@@ -1,15 +1,15 @@
 package io.coppice.engine.session;
 
-import io.coppice.storage.merge.BackgroundMerges;
-import io.coppice.engine.statement.FileAccess;
-import io.coppice.engine.statement.Handlers;
-import io.coppice.storage.file.LocalDisk;
-import java.nio.file.Path;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.statement.FileAccess;
+import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
+import io.coppice.storage.file.LocalDisk;
+import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.table.Store;
+import java.nio.file.Path;
 
 /// One open data directory.
 ///
@@ -27,7 +27,12 @@ public final class Engine implements AutoCloseable {
     private final Handlers handlers = new Handlers();
 
     private Engine(Store store) {
-        services = new Services(store, Scheduler.forThisProcess(), new BackgroundMerges(store), new QueryLog());
+        services =
+                new Services(
+                        store,
+                        Scheduler.forThisProcess(),
+                        new BackgroundMerges(store),
+                        new QueryLog());
     }
 
     /// Opens a directory, and creates it if it is missing.

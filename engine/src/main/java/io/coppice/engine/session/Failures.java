@@ -11,12 +11,28 @@ public final class Failures {
     public static CoppiceException coded(Throwable failure) {
         return switch (failure) {
             case CoppiceException coded -> coded;
-            case OutOfMemoryError _ -> new CoppiceException(ErrorCode.MEMORY_LIMIT_EXCEEDED, "The statement ran out of memory. Filter out more rows, or give the process more, as in COPPICE_JAVA_OPTS=-Xmx8g", failure);
-            case StackOverflowError _ -> new CoppiceException(ErrorCode.TOO_DEEP_RECURSION, "The statement or its data is nested too deeply", failure);
-            case UncheckedIOException unchecked -> new CoppiceException(ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR, "Input or output failed: " + unchecked.getMessage(), failure);
+            case OutOfMemoryError _ ->
+                    new CoppiceException(
+                            ErrorCode.MEMORY_LIMIT_EXCEEDED,
+                            "The statement ran out of memory. Filter out more rows, or give the process more, as in COPPICE_JAVA_OPTS=-Xmx8g",
+                            failure);
+            case StackOverflowError _ ->
+                    new CoppiceException(
+                            ErrorCode.TOO_DEEP_RECURSION,
+                            "The statement or its data is nested too deeply",
+                            failure);
+            case UncheckedIOException unchecked ->
+                    new CoppiceException(
+                            ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR,
+                            "Input or output failed: " + unchecked.getMessage(),
+                            failure);
             default -> {
-                System.getLogger(Failures.class.getName()).log(System.Logger.Level.ERROR, "A statement failed unexpectedly", failure);
-                yield new CoppiceException(ErrorCode.LOGICAL_ERROR, "Coppice has a bug, and logged its place: " + failure, failure);
+                System.getLogger(Failures.class.getName())
+                        .log(System.Logger.Level.ERROR, "A statement failed unexpectedly", failure);
+                yield new CoppiceException(
+                        ErrorCode.LOGICAL_ERROR,
+                        "Coppice has a bug, and logged its place: " + failure,
+                        failure);
             }
         };
     }

@@ -1,26 +1,26 @@
 package io.coppice.engine.session;
 
-import io.coppice.engine.catalog.Catalog;
-import java.util.Map;
-import io.coppice.storage.table.Transaction;
-import io.coppice.engine.statement.Client;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
-import io.coppice.engine.statement.Handlers;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
+import io.coppice.engine.settings.Settings;
+import io.coppice.engine.statement.Client;
+import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
-import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.storage.table.Transaction;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
-/// A current database and settings, for one statement after another. The calling thread needs a stack of
-/// [Scheduler#STACK_BYTES].
+/// A current database and settings, for one statement after another. The calling thread needs a
+/// stack of [Scheduler#STACK_BYTES].
 public final class Session {
     private final Services services;
     private final Handlers handlers;
@@ -46,8 +46,15 @@ public final class Session {
 
     /// Runs a statement as one transaction. Every failure is a [CoppiceException].
     public Outcome execute(Request request, Client client) {
-        Settings settings = state.settings().with(request.settings()).with(request.command().settings());
-        try (StatementContext context = new StatementContext(services, state, Objects.requireNonNullElse(request.database(), state.database()), settings, client)) {
+        Settings settings =
+                state.settings().with(request.settings()).with(request.command().settings());
+        try (StatementContext context =
+                new StatementContext(
+                        services,
+                        state,
+                        Objects.requireNonNullElse(request.database(), state.database()),
+                        settings,
+                        client)) {
             CoppiceException failure = null;
             try {
                 client.started(context.query());
@@ -73,15 +80,36 @@ public final class Session {
         if (request.database() != null) {
             String _ = context.catalog().database(request.database());
         }
-        String reason = settings.readOnly() ? "The setting readonly forbids that" : request.readOnlyReason();
+        String reason =
+                settings.readOnly()
+                        ? "The setting readonly forbids that"
+                        : request.readOnlyReason();
         if (reason != null && handlers.writes(request.command().statement())) {
-            throw new CoppiceException(ErrorCode.READONLY, "The statement would change something. " + reason);
+            throw new CoppiceException(
+                    ErrorCode.READONLY, "The statement would change something. " + reason);
         }
     }
 
-    private void log(Request request, StatementContext context, Outcome outcome, @Nullable CoppiceException failure) {
+    private void log(
+            Request request,
+            StatementContext context,
+            Outcome outcome,
+            @Nullable CoppiceException failure) {
         FunctionContext start = context.functionContext();
-        List<ScanAccount> scans = context.query().scans().stream().map(scan -> ScanAccount.of(scan.report())).toList();
-        services.log().add(new QueryLog.Entry(start.now(), request.queryId(), start.database(), request.sql(), outcome, failure == null ? 0 : failure.code().number(), failure == null ? "" : failure.display(), scans));
+        List<ScanAccount> scans =
+                context.query().scans().stream()
+                        .map(scan -> ScanAccount.of(scan.report()))
+                        .toList();
+        services.log()
+                .add(
+                        new QueryLog.Entry(
+                                start.now(),
+                                request.queryId(),
+                                start.database(),
+                                request.sql(),
+                                outcome,
+                                failure == null ? 0 : failure.code().number(),
+                                failure == null ? "" : failure.display(),
+                                scans));
     }
 }

@@ -1,14 +1,14 @@
 package io.coppice.engine.settings;
 
-import java.math.BigInteger;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import java.math.BigInteger;
+import java.time.ZoneId;
 import java.util.Locale;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import io.coppice.core.error.Suggestions;
-import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /// A setting that exists. `docs/settings.md` describes them all.
 public record KnownSetting(String name, Domain domain, String initial, String description) {
@@ -39,22 +39,39 @@ public record KnownSetting(String name, Domain domain, String initial, String de
 
     /// The value in its one spelling, or an error if the setting does not take it.
     String canonical(String value) {
-        String canonical = switch (domain) {
-            case FLAG -> switch (value.toLowerCase(Locale.ROOT)) {
-                case "1", "true" -> "1";
-                case "0", "false" -> "0";
-                default -> null;
-            };
-            case COUNT -> value.matches("[0-9]{1,9}") ? value : null;
-            case BYTES -> bytes(value);
-            case SECONDS -> value.matches("[0-9]{1,9}(\\.[0-9]{1,9})?") ? value : null;
-            case LEVEL -> value.matches("[012]") ? value : null;
-            case ZONE -> value.isEmpty() || ZoneId.getAvailableZoneIds().contains(value) ? value : null;
-            case TEXT -> value;
-        };
+        String canonical =
+                switch (domain) {
+                    case FLAG ->
+                            switch (value.toLowerCase(Locale.ROOT)) {
+                                case "1", "true" -> "1";
+                                case "0", "false" -> "0";
+                                default -> null;
+                            };
+                    case COUNT -> value.matches("[0-9]{1,9}") ? value : null;
+                    case BYTES -> bytes(value);
+                    case SECONDS -> value.matches("[0-9]{1,9}(\\.[0-9]{1,9})?") ? value : null;
+                    case LEVEL -> value.matches("[012]") ? value : null;
+                    case ZONE ->
+                            value.isEmpty() || ZoneId.getAvailableZoneIds().contains(value)
+                                    ? value
+                                    : null;
+                    case TEXT -> value;
+                };
         if (canonical == null) {
-            String hint = domain == Domain.ZONE ? Suggestions.hint(value, ZoneId.getAvailableZoneIds()) : "";
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The setting " + name + " takes " + domain.expected + ", not '" + value + "'." + hint);
+            String hint =
+                    domain == Domain.ZONE
+                            ? Suggestions.hint(value, ZoneId.getAvailableZoneIds())
+                            : "";
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The setting "
+                            + name
+                            + " takes "
+                            + domain.expected
+                            + ", not '"
+                            + value
+                            + "'."
+                            + hint);
         }
         return canonical;
     }
@@ -66,7 +83,10 @@ public record KnownSetting(String name, Domain domain, String initial, String de
         }
         BigInteger bytes = new BigInteger(size.group(1));
         if (size.group(2) != null) {
-            bytes = bytes.multiply(BigInteger.valueOf("i".equals(size.group(3)) ? 1024 : 1000).pow("KMGT".indexOf(size.group(2)) + 1));
+            bytes =
+                    bytes.multiply(
+                            BigInteger.valueOf("i".equals(size.group(3)) ? 1024 : 1000)
+                                    .pow("KMGT".indexOf(size.group(2)) + 1));
         }
         return bytes.bitLength() < Long.SIZE ? bytes.toString() : null;
     }

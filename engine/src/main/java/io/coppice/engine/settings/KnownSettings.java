@@ -1,48 +1,143 @@
 package io.coppice.engine.settings;
 
-import java.util.ArrayList;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.engine.settings.KnownSetting.Domain;
 import io.coppice.formats.FormatSettings;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import io.coppice.core.error.Suggestions;
 import java.util.TreeMap;
-import io.coppice.engine.settings.KnownSetting.Domain;
 
 /// The table of all settings.
 public final class KnownSettings {
-    static final KnownSetting USE_DATA_SKIPPING = new KnownSetting("use_data_skipping", Domain.FLAG, "1", "Whether statistics skip data and answer aggregates.");
-    static final KnownSetting MAX_THREADS = new KnownSetting("max_threads", Domain.COUNT, "0", "The most threads of a statement. 0 is all cores.");
-    static final KnownSetting MAX_MEMORY_USAGE = new KnownSetting("max_memory_usage", Domain.BYTES, "0", "The most memory of a statement. 0 leaves only the limit of the process.");
-    static final KnownSetting EXTERNAL_SORT = new KnownSetting("max_bytes_before_external_sort", Domain.BYTES, "0", "The size at which a sort spills to disk. 0 lets Coppice choose.");
-    static final KnownSetting MAX_EXECUTION_TIME = new KnownSetting("max_execution_time", Domain.SECONDS, "0", "The seconds after which a statement fails. 0 is no limit.");
-    static final KnownSetting SESSION_TIMEZONE = new KnownSetting("session_timezone", Domain.ZONE, "", "The time zone of times whose type names none. Empty is UTC.");
-    static final KnownSetting JOIN_USE_NULLS = new KnownSetting("join_use_nulls", Domain.FLAG, "1", "Whether the missing side of an outer join is NULL, or zeros and empty strings.");
-    static final KnownSetting READONLY = new KnownSetting("readonly", Domain.LEVEL, "0", "2 refuses statements that write, and 1 also changes of settings. It cannot be taken back.");
-    static final KnownSetting LOG_QUERIES = new KnownSetting("log_queries", Domain.FLAG, "1", "Whether a statement enters system.query_log.");
+    static final KnownSetting USE_DATA_SKIPPING =
+            new KnownSetting(
+                    "use_data_skipping",
+                    Domain.FLAG,
+                    "1",
+                    "Whether statistics skip data and answer aggregates.");
+    static final KnownSetting MAX_THREADS =
+            new KnownSetting(
+                    "max_threads",
+                    Domain.COUNT,
+                    "0",
+                    "The most threads of a statement. 0 is all cores.");
+    static final KnownSetting MAX_MEMORY_USAGE =
+            new KnownSetting(
+                    "max_memory_usage",
+                    Domain.BYTES,
+                    "0",
+                    "The most memory of a statement. 0 leaves only the limit of the process.");
+    static final KnownSetting EXTERNAL_SORT =
+            new KnownSetting(
+                    "max_bytes_before_external_sort",
+                    Domain.BYTES,
+                    "0",
+                    "The size at which a sort spills to disk. 0 lets Coppice choose.");
+    static final KnownSetting MAX_EXECUTION_TIME =
+            new KnownSetting(
+                    "max_execution_time",
+                    Domain.SECONDS,
+                    "0",
+                    "The seconds after which a statement fails. 0 is no limit.");
+    static final KnownSetting SESSION_TIMEZONE =
+            new KnownSetting(
+                    "session_timezone",
+                    Domain.ZONE,
+                    "",
+                    "The time zone of times whose type names none. Empty is UTC.");
+    static final KnownSetting JOIN_USE_NULLS =
+            new KnownSetting(
+                    "join_use_nulls",
+                    Domain.FLAG,
+                    "1",
+                    "Whether the missing side of an outer join is NULL, or zeros and empty strings.");
+    static final KnownSetting READONLY =
+            new KnownSetting(
+                    "readonly",
+                    Domain.LEVEL,
+                    "0",
+                    "2 refuses statements that write, and 1 also changes of settings. It cannot be taken back.");
+    static final KnownSetting LOG_QUERIES =
+            new KnownSetting(
+                    "log_queries",
+                    Domain.FLAG,
+                    "1",
+                    "Whether a statement enters system.query_log.");
 
     /// Settings of ClickHouse that tune how it works and cannot change a result.
-    private static final List<String> HINTS = List.of(
-            "allow_experimental_analyzer", "allow_suspicious_low_cardinality_types", "alter_sync", "async_insert", "compile_expressions",
-            "enable_analyzer", "enable_filesystem_cache", "enable_http_compression", "http_headers_progress_interval_ms",
-            "input_format_parallel_parsing", "log_comment", "max_block_size", "max_bytes_before_external_group_by", "max_insert_block_size",
-            "max_insert_threads", "max_partitions_per_insert_block", "min_insert_block_size_bytes", "min_insert_block_size_rows",
-            "optimize_aggregation_in_order", "optimize_move_to_prewhere", "optimize_read_in_order", "optimize_trivial_count_query",
-            "optimize_use_implicit_projections", "optimize_use_projections", "output_format_parallel_formatting", "priority",
-            "send_logs_level", "send_progress_in_http_headers", "use_query_cache", "use_query_condition_cache", "use_skip_indexes",
-            "use_uncompressed_cache", "wait_end_of_query", "wait_for_async_insert");
+    private static final List<String> HINTS =
+            List.of(
+                    "allow_experimental_analyzer",
+                    "allow_suspicious_low_cardinality_types",
+                    "alter_sync",
+                    "async_insert",
+                    "compile_expressions",
+                    "enable_analyzer",
+                    "enable_filesystem_cache",
+                    "enable_http_compression",
+                    "http_headers_progress_interval_ms",
+                    "input_format_parallel_parsing",
+                    "log_comment",
+                    "max_block_size",
+                    "max_bytes_before_external_group_by",
+                    "max_insert_block_size",
+                    "max_insert_threads",
+                    "max_partitions_per_insert_block",
+                    "min_insert_block_size_bytes",
+                    "min_insert_block_size_rows",
+                    "optimize_aggregation_in_order",
+                    "optimize_move_to_prewhere",
+                    "optimize_read_in_order",
+                    "optimize_trivial_count_query",
+                    "optimize_use_implicit_projections",
+                    "optimize_use_projections",
+                    "output_format_parallel_formatting",
+                    "priority",
+                    "send_logs_level",
+                    "send_progress_in_http_headers",
+                    "use_query_cache",
+                    "use_query_condition_cache",
+                    "use_skip_indexes",
+                    "use_uncompressed_cache",
+                    "wait_end_of_query",
+                    "wait_for_async_insert");
 
     private static final Map<String, KnownSetting> BY_NAME = byName();
 
     private KnownSettings() {}
 
     private static Map<String, KnownSetting> byName() {
-        List<KnownSetting> all = new ArrayList<>(List.of(USE_DATA_SKIPPING, MAX_THREADS, MAX_MEMORY_USAGE, EXTERNAL_SORT, MAX_EXECUTION_TIME, SESSION_TIMEZONE, JOIN_USE_NULLS, READONLY, LOG_QUERIES));
-        all.add(new KnownSetting("mutations_sync", Domain.LEVEL, "2", "At any level, an ALTER is done when it returns."));
-        FormatSettings.DEFAULTS.forEach((name, initial) -> all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
-        HINTS.forEach(name -> all.add(new KnownSetting(name, Domain.TEXT, "", "A hint for ClickHouse, which changes nothing here.")));
+        List<KnownSetting> all =
+                new ArrayList<>(
+                        List.of(
+                                USE_DATA_SKIPPING,
+                                MAX_THREADS,
+                                MAX_MEMORY_USAGE,
+                                EXTERNAL_SORT,
+                                MAX_EXECUTION_TIME,
+                                SESSION_TIMEZONE,
+                                JOIN_USE_NULLS,
+                                READONLY,
+                                LOG_QUERIES));
+        all.add(
+                new KnownSetting(
+                        "mutations_sync",
+                        Domain.LEVEL,
+                        "2",
+                        "At any level, an ALTER is done when it returns."));
+        FormatSettings.DEFAULTS.forEach((name, initial) ->
+                all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
+        HINTS.forEach(name ->
+                all.add(
+                        new KnownSetting(
+                                name,
+                                Domain.TEXT,
+                                "",
+                                "A hint for ClickHouse, which changes nothing here.")));
         Map<String, KnownSetting> byName = new TreeMap<>();
         all.forEach(setting -> byName.put(setting.name(), setting));
         return byName;
@@ -56,7 +151,9 @@ public final class KnownSettings {
     static KnownSetting named(String name) {
         KnownSetting setting = BY_NAME.get(name.toLowerCase(Locale.ROOT));
         if (setting == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_SETTING, "Unknown setting " + name + "." + Suggestions.hint(name, BY_NAME.keySet()));
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_SETTING,
+                    "Unknown setting " + name + "." + Suggestions.hint(name, BY_NAME.keySet()));
         }
         return setting;
     }

@@ -1,17 +1,17 @@
 package io.coppice.engine.settings;
 
-import java.math.BigDecimal;
 import io.coppice.core.error.CoppiceException;
-import java.time.Duration;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.formats.FormatSettings;
+import io.coppice.sql.syntax.Setting;
+import java.math.BigDecimal;
+import java.time.Duration;
+import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.coppice.engine.schedule.QueryOptions;
-import io.coppice.sql.syntax.Setting;
-import java.time.ZoneId;
 
 /// A checked value for every setting. It never changes.
 public final class Settings {
@@ -26,15 +26,20 @@ public final class Settings {
         this.changed = changed;
         String zone = value(KnownSettings.SESSION_TIMEZONE);
         formats = FormatSettings.of(zone.isEmpty() ? UTC : ZoneId.of(zone), changed);
-        queryOptions = new QueryOptions(
-                isOn(KnownSettings.USE_DATA_SKIPPING),
-                Integer.parseInt(value(KnownSettings.MAX_THREADS)),
-                Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
-                Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
-                Duration.ofNanos(new BigDecimal(value(KnownSettings.MAX_EXECUTION_TIME)).movePointRight(9).longValue()));
+        queryOptions =
+                new QueryOptions(
+                        isOn(KnownSettings.USE_DATA_SKIPPING),
+                        Integer.parseInt(value(KnownSettings.MAX_THREADS)),
+                        Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
+                        Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
+                        Duration.ofNanos(
+                                new BigDecimal(value(KnownSettings.MAX_EXECUTION_TIME))
+                                        .movePointRight(9)
+                                        .longValue()));
     }
 
-    /// These settings with other values, all given at once. An unknown name or a bad value is refused.
+    /// These settings with other values, all given at once. An unknown name or a bad value is
+    /// refused.
     public Settings with(Map<String, String> values) {
         if (values.isEmpty()) {
             return this;
@@ -44,7 +49,12 @@ public final class Settings {
             KnownSetting setting = KnownSettings.named(name);
             String canonical = setting.canonical(value);
             if (isLocked(setting) && !canonical.equals(value(setting))) {
-                throw new CoppiceException(ErrorCode.READONLY, "The setting " + setting.name() + " cannot be changed, since readonly is " + value(KnownSettings.READONLY));
+                throw new CoppiceException(
+                        ErrorCode.READONLY,
+                        "The setting "
+                                + setting.name()
+                                + " cannot be changed, since readonly is "
+                                + value(KnownSettings.READONLY));
             }
             all.put(setting.name(), canonical);
         });
@@ -59,7 +69,9 @@ public final class Settings {
     }
 
     private boolean isLocked(KnownSetting setting) {
-        return setting.equals(KnownSettings.READONLY) ? readOnly() : value(KnownSettings.READONLY).equals("1");
+        return setting.equals(KnownSettings.READONLY)
+                ? readOnly()
+                : value(KnownSettings.READONLY).equals("1");
     }
 
     public String value(KnownSetting setting) {

@@ -1,24 +1,25 @@
 package io.coppice.engine.statement;
 
-import io.coppice.storage.table.Change;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.source.StoredSource;
+import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.TableDefinition.IndexDefinition;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Change;
+import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.coppice.storage.schema.SkipIndex;
-import io.coppice.sql.syntax.Statement;
-import io.coppice.engine.source.StoredSource;
-import java.util.stream.Stream;
-import io.coppice.core.error.Suggestions;
-import io.coppice.storage.schema.TableSchema;
-import io.coppice.storage.table.TableVersion;
 import java.util.function.UnaryOperator;
-import static java.util.Objects.requireNonNull;
-import io.coppice.sql.syntax.TableDefinition.IndexDefinition;
-import io.coppice.storage.schema.TableDefinition;
+import java.util.stream.Stream;
 
 /// ALTER TABLE. Each action sees those before it, and all are one commit.
 final class Alterations {
@@ -29,42 +30,87 @@ final class Alterations {
         for (Statement.Alteration alteration : alter.alterations()) {
             TableVersion table = requireNonNull(context.transaction().snapshot().table(id));
             switch (alteration) {
-                case Statement.DeleteRows delete -> context.rewriter(table).delete(context.binder().condition(delete.where(), new StoredSource(table).storedColumns()), context.functionContext());
+                case Statement.DeleteRows delete ->
+                        context.rewriter(table)
+                                .delete(
+                                        context.binder()
+                                                .condition(
+                                                        delete.where(),
+                                                        new StoredSource(table).storedColumns()),
+                                        context.functionContext());
                 case Statement.AddIndex add -> addIndex(add, table.definition(), context);
                 case Statement.DropIndex drop -> dropIndex(drop, table.definition(), context);
                 case Statement.MaterializeIndex materialize ->
-                        // A rewritten part gets all indexes, so the first of a name brings the others.
-                        find(table.definition(), materialize.name(), materialize.ifExists()).ifPresent(context.rewriter(table)::materialize);
+                        // A rewritten part gets all indexes, so the first of a name brings the
+                        // others.
+                        find(table.definition(), materialize.name(), materialize.ifExists())
+                                .ifPresent(context.rewriter(table)::materialize);
             }
         }
         context.commit();
     }
 
-    private static void addIndex(Statement.AddIndex add, TableDefinition table, StatementContext context) {
+    private static void addIndex(
+            Statement.AddIndex add, TableDefinition table, StatementContext context) {
         if (add.ifNotExists() && !Indexes.named(table.schema(), add.index().name()).isEmpty()) {
             return;
         }
-        redefine(table, Indexes.add(table.schema(), add.index()), indexes -> Stream.concat(indexes, Stream.of(add.index())), context);
+        redefine(
+                table,
+                Indexes.add(table.schema(), add.index()),
+                indexes -> Stream.concat(indexes, Stream.of(add.index())),
+                context);
     }
 
-    private static void dropIndex(Statement.DropIndex drop, TableDefinition table, StatementContext context) {
+    private static void dropIndex(
+            Statement.DropIndex drop, TableDefinition table, StatementContext context) {
         if (find(table, drop.name(), drop.ifExists()).isPresent()) {
-            redefine(table, table.schema().withoutIndex(drop.name()), indexes -> indexes.filter(index -> !index.name().equals(drop.name())), context);
+            redefine(
+                    table,
+                    table.schema().withoutIndex(drop.name()),
+                    indexes -> indexes.filter(index -> !index.name().equals(drop.name())),
+                    context);
         }
     }
 
     private static Optional<SkipIndex> find(TableDefinition table, String name, boolean ifExists) {
         Optional<SkipIndex> index = Indexes.named(table.schema(), name).stream().findFirst();
         if (index.isEmpty() && !ifExists) {
-            List<String> known = table.schema().indexes().stream().map(SkipIndex::name).filter(each -> !each.isEmpty()).toList();
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The table " + table.qualifiedName() + " has no index " + name + "." + Suggestions.hint(name, known));
+            List<String> known =
+                    table.schema().indexes().stream()
+                            .map(SkipIndex::name)
+                            .filter(each -> !each.isEmpty())
+                            .toList();
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The table "
+                            + table.qualifiedName()
+                            + " has no index "
+                            + name
+                            + "."
+                            + Suggestions.hint(name, known));
         }
         return index;
     }
 
-    private static void redefine(TableDefinition table, TableSchema schema, UnaryOperator<Stream<IndexDefinition>> edit, StatementContext context) {
+    private static void redefine(
+            TableDefinition table,
+            TableSchema schema,
+            UnaryOperator<Stream<IndexDefinition>> edit,
+            StatementContext context) {
         var syntax = Declarations.syntax(table);
-        Map<String, String> properties = Declarations.ofTable(Indexes.replace(syntax, edit.apply(syntax.indexes().stream()).toList()));
-        context.transaction().stage(new Change.AlterTable(table, new TableDefinition(table.id(), table.database(), table.name(), schema, properties)));
+        Map<String, String> properties =
+                Declarations.ofTable(
+                        Indexes.replace(syntax, edit.apply(syntax.indexes().stream()).toList()));
+        context.transaction()
+                .stage(
+                        new Change.AlterTable(
+                                table,
+                                new TableDefinition(
+                                        table.id(),
+                                        table.database(),
+                                        table.name(),
+                                        schema,
+                                        properties)));
     }
 }

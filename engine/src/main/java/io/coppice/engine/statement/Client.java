@@ -1,11 +1,11 @@
 package io.coppice.engine.statement;
 
 import io.coppice.core.type.Field;
+import io.coppice.engine.schedule.QueryContext;
 import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.ResultWriter;
 import java.io.InputStream;
 import java.util.List;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.formats.output.ResultWriter;
 
 /// The other end of one statement: where its data comes from, and where its result goes.
 public interface Client {

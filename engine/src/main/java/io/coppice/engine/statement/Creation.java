@@ -1,26 +1,26 @@
 package io.coppice.engine.statement;
 
-import io.coppice.engine.catalog.Catalog;
-import io.coppice.storage.table.Change;
-import java.util.stream.Collectors;
-import io.coppice.core.expression.Column;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.TableDesign;
+import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Relation;
-import java.util.Set;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
-import io.coppice.engine.catalog.TableDesign;
 import io.coppice.sql.syntax.TableName;
-import io.coppice.storage.schema.TableSchema;
-import io.coppice.storage.table.TableVersion;
-import io.coppice.sql.bind.Environment;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Change;
+import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /// CREATE TABLE and CREATE VIEW. The old table's end, the new table and its rows are one commit.
 final class Creation {
@@ -33,30 +33,55 @@ final class Creation {
         // The query is bound first, so it may read the table that is being replaced.
         Query query = create.asSelect() == null ? null : context.binder().plan(create.asSelect());
         TableDesign design = design(create, query, context);
-        TableDefinition table = stage(create.name(), design.schema(), Declarations.ofTable(design.syntax()), context);
-        long rows = query == null ? 0 : Inserts.into(table, columnsFor(query, table), context).fromQuery(query.plan());
+        TableDefinition table =
+                stage(
+                        create.name(),
+                        design.schema(),
+                        Declarations.ofTable(design.syntax()),
+                        context);
+        long rows =
+                query == null
+                        ? 0
+                        : Inserts.into(table, columnsFor(query, table), context)
+                                .fromQuery(query.plan());
         context.commitCreation(create.ifNotExists());
         context.countWritten(rows);
     }
 
-    private static TableDesign design(Statement.CreateTable create, @Nullable Query query, StatementContext context) {
+    private static TableDesign design(
+            Statement.CreateTable create, @Nullable Query query, StatementContext context) {
         var written = create.definition();
         TableName model = create.asTable();
         if (model != null) {
             if (!written.columns().isEmpty()) {
-                throw model.position().error(ErrorCode.INCORRECT_QUERY, "A table takes its columns from a list or from another table, not from both.");
+                throw model.position()
+                        .error(
+                                ErrorCode.INCORRECT_QUERY,
+                                "A table takes its columns from a list or from another table, not from both.");
             }
-            return context.catalog().find(model).filter(table -> !Declarations.isView(table.definition()))
+            return context.catalog()
+                    .find(model)
+                    .filter(table -> !Declarations.isView(table.definition()))
                     .map(table -> TableDesign.like(written, table, context))
-                    .orElseGet(() -> TableDesign.ofResult(written, context.binder().describe(new Relation.Named(model)), context));
+                    .orElseGet(() ->
+                            TableDesign.ofResult(
+                                    written,
+                                    context.binder().describe(new Relation.Named(model)),
+                                    context));
         }
-        return query != null && written.columns().isEmpty() ? TableDesign.ofResult(written, query.fields(), context) : TableDesign.of(written, context);
+        return query != null && written.columns().isEmpty()
+                ? TableDesign.ofResult(written, query.fields(), context)
+                : TableDesign.of(written, context);
     }
 
     /// A result goes into the columns of its names if the table has them all, and else by position.
     private static List<String> columnsFor(Query query, TableDefinition table) {
-        Set<String> columns = table.schema().columns().stream().map(Column::name).collect(Collectors.toSet());
-        return columns.containsAll(query.names()) && Set.copyOf(query.names()).size() == query.names().size() ? query.names() : List.of();
+        Set<String> columns =
+                table.schema().columns().stream().map(Column::name).collect(Collectors.toSet());
+        return columns.containsAll(query.names())
+                        && Set.copyOf(query.names()).size() == query.names().size()
+                ? query.names()
+                : List.of();
     }
 
     static void createView(Statement.CreateView create, StatementContext context) {
@@ -65,10 +90,16 @@ final class Creation {
         }
         TableVersion old = existing(create.name(), context);
         if (old != null && !Declarations.isView(old.definition())) {
-            throw create.name().position().error(ErrorCode.INCORRECT_QUERY, create.name() + " is a table, which a view does not replace. Drop it first.");
+            throw create.name()
+                    .position()
+                    .error(
+                            ErrorCode.INCORRECT_QUERY,
+                            create.name()
+                                    + " is a table, which a view does not replace. Drop it first.");
         }
         Query _ = context.binder().bind(create.query());
-        Environment.StoredView view = new Environment.StoredView(context.catalog().current(), SqlText.of(create.query()));
+        Environment.StoredView view =
+                new Environment.StoredView(context.catalog().current(), SqlText.of(create.query()));
         stage(create.name(), TableSchema.NONE, Declarations.ofView(view), context);
         if (old != null) {
             // Only now can it show that the view reads itself.
@@ -78,10 +109,14 @@ final class Creation {
     }
 
     /// Whether there is nothing to do, since the name is taken and may be.
-    private static boolean isSettled(TableName name, boolean orReplace, boolean ifNotExists, StatementContext context) {
+    private static boolean isSettled(
+            TableName name, boolean orReplace, boolean ifNotExists, StatementContext context) {
         TableVersion old = existing(name, context);
         if (old != null && !orReplace && !ifNotExists) {
-            throw name.position().error(ErrorCode.TABLE_ALREADY_EXISTS, "The table " + old.definition().qualifiedName() + " already exists.");
+            throw name.position()
+                    .error(
+                            ErrorCode.TABLE_ALREADY_EXISTS,
+                            "The table " + old.definition().qualifiedName() + " already exists.");
         }
         return old != null && ifNotExists;
     }
@@ -95,9 +130,19 @@ final class Creation {
         return catalog.writableDatabase(name.databaseOr(catalog.current()));
     }
 
-    private static TableDefinition stage(TableName name, TableSchema schema, Map<String, String> properties, StatementContext context) {
+    private static TableDefinition stage(
+            TableName name,
+            TableSchema schema,
+            Map<String, String> properties,
+            StatementContext context) {
         TableVersion old = existing(name, context);
-        TableDefinition table = new TableDefinition(context.services().store().newId(), database(name, context), Catalog.checkedName(name.name()), schema, properties);
+        TableDefinition table =
+                new TableDefinition(
+                        context.services().store().newId(),
+                        database(name, context),
+                        Catalog.checkedName(name.name()),
+                        schema,
+                        properties);
         if (old != null) {
             context.transaction().stage(new Change.DropTable(old.definition().id()));
         }

@@ -1,19 +1,19 @@
 package io.coppice.engine.statement;
 
-import io.coppice.engine.catalog.Catalog;
-import io.coppice.storage.table.Change;
 import io.coppice.core.error.CoppiceException;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.error.ErrorCode;
-import java.util.List;
-import java.util.Map;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.sql.bind.Environment;
 import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
-import io.coppice.sql.bind.Environment;
-import io.coppice.storage.schema.TableDefinition;
+import java.util.List;
+import java.util.Map;
 
 /// CREATE, DROP, TRUNCATE and RENAME DATABASE.
 final class DatabaseStatements {
@@ -23,8 +23,15 @@ final class DatabaseStatements {
 
     static void create(Statement.CreateDatabase create, StatementContext context) {
         var engine = create.engine();
-        if (engine != null && (Names.match(engine.name(), ENGINES).isEmpty() || !engine.arguments().isEmpty())) {
-            throw engine.position().error(ErrorCode.NOT_IMPLEMENTED, "The database engine " + engine.name() + " is not supported. Leave ENGINE out.");
+        if (engine != null
+                && (Names.match(engine.name(), ENGINES).isEmpty()
+                        || !engine.arguments().isEmpty())) {
+            throw engine.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "The database engine "
+                                    + engine.name()
+                                    + " is not supported. Leave ENGINE out.");
         }
         if (create.ifNotExists() && context.catalog().databases().contains(create.name())) {
             return;
@@ -61,7 +68,9 @@ final class DatabaseStatements {
         Catalog catalog = context.catalog();
         String from = catalog.writableDatabase(rename.from());
         if (from.equals(Store.DEFAULT_DATABASE)) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The database default always exists, and cannot be renamed. Rename its tables");
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The database default always exists, and cannot be renamed. Rename its tables");
         }
         Transaction transaction = context.transaction();
         transaction.stage(new Change.CreateDatabase(newName(rename.to())));
@@ -69,9 +78,20 @@ final class DatabaseStatements {
             TableDefinition before = table.definition();
             Map<String, String> properties = before.properties();
             if (Declarations.isView(before) && Declarations.view(before).database().equals(from)) {
-                properties = Declarations.ofView(new Environment.StoredView(rename.to(), Declarations.view(before).query()));
+                properties =
+                        Declarations.ofView(
+                                new Environment.StoredView(
+                                        rename.to(), Declarations.view(before).query()));
             }
-            transaction.stage(new Change.AlterTable(before, new TableDefinition(before.id(), rename.to(), before.name(), before.schema(), properties)));
+            transaction.stage(
+                    new Change.AlterTable(
+                            before,
+                            new TableDefinition(
+                                    before.id(),
+                                    rename.to(),
+                                    before.name(),
+                                    before.schema(),
+                                    properties)));
         }
         transaction.stage(new Change.DropEmptyDatabase(from));
         context.commit();
@@ -79,7 +99,9 @@ final class DatabaseStatements {
 
     private static String newName(String name) {
         if (name.equalsIgnoreCase(Catalog.SYSTEM)) {
-            throw new CoppiceException(ErrorCode.DATABASE_ALREADY_EXISTS, "The name system is reserved for the system tables");
+            throw new CoppiceException(
+                    ErrorCode.DATABASE_ALREADY_EXISTS,
+                    "The name system is reserved for the system tables");
         }
         return Catalog.checkedName(name);
     }

@@ -1,22 +1,22 @@
 package io.coppice.engine.statement;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
+import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.operator.Executor;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Locale;
-import io.coppice.sql.plan.Plan;
-import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.history.ScanAccount;
-import io.coppice.storage.scan.ScanReport;
-import io.coppice.sql.syntax.Statement;
 import io.coppice.engine.source.StoredSource;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.scan.ScanReport;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 
-/// EXPLAIN, which shows a plan with what statistics leave of each table, and EXPLAIN ANALYZE, which runs it
-/// and shows what happened.
+/// EXPLAIN, which shows a plan with what statistics leave of each table, and EXPLAIN ANALYZE, which
+/// runs it and shows what happened.
 final class Explanation {
     private Explanation() {}
 
@@ -27,7 +27,13 @@ final class Explanation {
         if (explain.analyze()) {
             new Executor(query).run(plan, () -> (batch, _) -> rows.addAndGet(batch.rows()));
         }
-        Function<Plan.Scan, List<String>> details = scan -> !(scan.table() instanceof StoredSource source) ? List.of() : explain.analyze() ? account(scan, query) : survey(source.survey(scan, query));
+        Function<Plan.Scan, List<String>> details =
+                scan ->
+                        !(scan.table() instanceof StoredSource source)
+                                ? List.of()
+                                : explain.analyze()
+                                        ? account(scan, query)
+                                        : survey(source.survey(scan, query));
         List<String> lines = new ArrayList<>(PlanPrinter.lines(plan, details));
         int number = 1;
         for (Plan subquery : context.subqueries()) {
@@ -36,18 +42,34 @@ final class Explanation {
         }
         if (explain.analyze()) {
             Progress progress = query.progress();
-            lines.add(String.format(Locale.ROOT, "Result: %d rows in %.3f ms, from %d rows and %d bytes read", rows.get(), (double) progress.elapsed().toNanos() / 1e6, progress.rowsRead(), progress.bytesRead()));
+            lines.add(
+                    String.format(
+                            Locale.ROOT,
+                            "Result: %d rows in %.3f ms, from %d rows and %d bytes read",
+                            rows.get(),
+                            (double) progress.elapsed().toNanos() / 1e6,
+                            progress.rowsRead(),
+                            progress.bytesRead()));
         }
         context.answerText(List.of("explain"), lines.stream().map(List::of).toList());
     }
 
     private static List<String> survey(ScanReport report) {
-        return List.of("Parts: " + report.selectedParts() + "/" + report.totalParts(), "Granules: " + (report.selectedGranules() + report.answeredGranules()) + "/" + report.totalGranules());
+        return List.of(
+                "Parts: " + report.selectedParts() + "/" + report.totalParts(),
+                "Granules: "
+                        + (report.selectedGranules() + report.answeredGranules())
+                        + "/"
+                        + report.totalGranules());
     }
 
     @SuppressWarnings("ReferenceEquality") // Two equal nodes of a plan are still two scans.
     private static List<String> account(Plan.Scan scan, QueryContext query) {
-        List<String> lines = query.scans().stream().filter(run -> run.plan() == scan).flatMap(run -> ScanAccount.of(run.report()).lines().stream()).toList();
+        List<String> lines =
+                query.scans().stream()
+                        .filter(run -> run.plan() == scan)
+                        .flatMap(run -> ScanAccount.of(run.report()).lines().stream())
+                        .toList();
         return lines.isEmpty() ? List.of("Not run: the result did not need it") : lines;
     }
 }

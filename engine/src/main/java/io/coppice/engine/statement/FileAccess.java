@@ -1,11 +1,12 @@
 package io.coppice.engine.statement;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import java.nio.file.Files;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import static java.util.Objects.requireNonNull;
 
 /// Which files `file()` may read.
 @FunctionalInterface
@@ -23,7 +24,8 @@ public interface FileAccess {
         return path -> {
             try {
                 Path root = directory.toRealPath();
-                // Only what exists has a real path. The check must not tell whether a file outside does.
+                // Only what exists has a real path. The check must not tell whether a file outside
+                // does.
                 Path wanted = root.resolve(path);
                 Path existing = wanted;
                 while (!Files.exists(existing)) {
@@ -31,15 +33,29 @@ public interface FileAccess {
                 }
                 Path real = existing.toRealPath();
                 boolean found = existing.equals(wanted);
-                if (!real.startsWith(root) || (!found && (Files.isSymbolicLink(wanted) || !wanted.normalize().startsWith(root)))) {
-                    throw new CoppiceException(ErrorCode.DATABASE_ACCESS_DENIED, "The file " + path + " is not inside " + root + ", the only folder that file() reads on a server");
+                if (!real.startsWith(root)
+                        || (!found
+                                && (Files.isSymbolicLink(wanted)
+                                        || !wanted.normalize().startsWith(root)))) {
+                    throw new CoppiceException(
+                            ErrorCode.DATABASE_ACCESS_DENIED,
+                            "The file "
+                                    + path
+                                    + " is not inside "
+                                    + root
+                                    + ", the only folder that file() reads on a server");
                 }
                 if (!found) {
-                    throw new CoppiceException(ErrorCode.FILE_DOESNT_EXIST, "The file " + path + " does not exist in " + root);
+                    throw new CoppiceException(
+                            ErrorCode.FILE_DOESNT_EXIST,
+                            "The file " + path + " does not exist in " + root);
                 }
                 return real;
             } catch (IOException failure) {
-                throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot look for " + path + " in " + directory + ": " + failure, failure);
+                throw new CoppiceException(
+                        ErrorCode.CANNOT_OPEN_FILE,
+                        "Cannot look for " + path + " in " + directory + ": " + failure,
+                        failure);
             }
         };
     }

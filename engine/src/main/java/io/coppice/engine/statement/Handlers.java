@@ -1,10 +1,11 @@
 package io.coppice.engine.statement;
 
-import java.util.function.BiConsumer;
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.sql.syntax.Statement;
 import java.util.HashMap;
 import java.util.Map;
-import io.coppice.sql.syntax.Statement;
-import static java.util.Objects.requireNonNull;
+import java.util.function.BiConsumer;
 
 /// The registry of statements. Each kind has one handler, and either writes or does not.
 public final class Handlers {
@@ -22,6 +23,8 @@ public final class Handlers {
         reading(Statement.ExistsTable.class, Inspection::existsTable);
         reading(Statement.ExistsDatabase.class, Inspection::existsDatabase);
         reading(Statement.Describe.class, Inspection::describe);
+        // A statement is in the query log as soon as it ends.
+        reading(Statement.FlushLogs.class, (_, _) -> {});
         reading(Statement.Use.class, SessionStatements::use);
         reading(Statement.SetSettings.class, SessionStatements::set);
         reading(Statement.Begin.class, SessionStatements::refuseTransaction);
@@ -43,16 +46,23 @@ public final class Handlers {
         writing(Statement.SystemMerges.class, MergeStatements::stopOrStart);
     }
 
-    private <S extends Statement> void reading(Class<S> kind, BiConsumer<S, StatementContext> action) {
+    private <S extends Statement> void reading(
+            Class<S> kind, BiConsumer<S, StatementContext> action) {
         register(kind, false, action);
     }
 
-    private <S extends Statement> void writing(Class<S> kind, BiConsumer<S, StatementContext> action) {
+    private <S extends Statement> void writing(
+            Class<S> kind, BiConsumer<S, StatementContext> action) {
         register(kind, true, action);
     }
 
-    private <S extends Statement> void register(Class<S> kind, boolean writes, BiConsumer<S, StatementContext> action) {
-        handlers.put(kind, new Handler(writes, (statement, context) -> action.accept(kind.cast(statement), context)));
+    private <S extends Statement> void register(
+            Class<S> kind, boolean writes, BiConsumer<S, StatementContext> action) {
+        handlers.put(
+                kind,
+                new Handler(
+                        writes,
+                        (statement, context) -> action.accept(kind.cast(statement), context)));
     }
 
     boolean knows(Class<?> kind) {

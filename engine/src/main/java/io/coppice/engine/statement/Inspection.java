@@ -1,60 +1,106 @@
 package io.coppice.engine.statement;
 
-import io.coppice.engine.catalog.Catalog;
-import io.coppice.engine.system.ColumnDescription;
-import io.coppice.core.type.DataType;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.error.ErrorCode;
-import java.util.List;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.system.ColumnDescription;
+import io.coppice.engine.system.SystemTables;
 import io.coppice.sql.bind.Names;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
-import io.coppice.engine.system.SystemTables;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /// SHOW, EXISTS and DESCRIBE.
 final class Inspection {
-    private static final List<String> DESCRIPTION = List.of("name", "type", "default_type", "default_expression", "comment", "codec_expression", "ttl_expression");
+    private static final List<String> DESCRIPTION =
+            List.of(
+                    "name",
+                    "type",
+                    "default_type",
+                    "default_expression",
+                    "comment",
+                    "codec_expression",
+                    "ttl_expression");
 
     private Inspection() {}
 
     static void showDatabases(Statement.ShowDatabases show, StatementContext context) {
-        context.answer(Parser.query("SELECT name FROM system.databases WHERE " + condition(show.filter()) + " ORDER BY name"));
+        context.answer(
+                Parser.query(
+                        "SELECT name FROM system.databases WHERE "
+                                + condition(show.filter())
+                                + " ORDER BY name"));
     }
 
     static void showTables(Statement.ShowTables show, StatementContext context) {
         Catalog catalog = context.catalog();
-        String database = catalog.database(Objects.requireNonNullElse(show.database(), catalog.current()));
-        context.answer(Parser.query("SELECT name" + (show.full() ? ", engine" : "") + " FROM system.tables WHERE database = " + Quoting.string(database) + " AND " + condition(show.filter()) + " ORDER BY name"));
+        String database =
+                catalog.database(Objects.requireNonNullElse(show.database(), catalog.current()));
+        context.answer(
+                Parser.query(
+                        "SELECT name"
+                                + (show.full() ? ", engine" : "")
+                                + " FROM system.tables WHERE database = "
+                                + Quoting.string(database)
+                                + " AND "
+                                + condition(show.filter())
+                                + " ORDER BY name"));
     }
 
     private static String condition(Statement.@Nullable NameFilter filter) {
-        return filter == null ? "true" : "name" + (filter.negated() ? " NOT" : "") + (filter.ignoreCase() ? " ILIKE " : " LIKE ") + Quoting.string(filter.pattern());
+        return filter == null
+                ? "true"
+                : "name"
+                        + (filter.negated() ? " NOT" : "")
+                        + (filter.ignoreCase() ? " ILIKE " : " LIKE ")
+                        + Quoting.string(filter.pattern());
     }
 
     static void showCreateTable(Statement.ShowCreateTable show, StatementContext context) {
         if (context.catalog().isSystem(show.name())) {
-            throw show.name().position().error(ErrorCode.NOT_IMPLEMENTED, "No statement creates a system table. Use DESCRIBE.");
+            throw show.name()
+                    .position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "No statement creates a system table. Use DESCRIBE.");
         }
-        context.answerValue("statement", Literal.of(Declarations.createStatement(context.catalog().tableOrView(show.name()).definition())));
+        context.answerValue(
+                "statement",
+                Literal.of(
+                        Declarations.createStatement(
+                                context.catalog().tableOrView(show.name()).definition())));
     }
 
     static void showCreateDatabase(Statement.ShowCreateDatabase show, StatementContext context) {
-        context.answerValue("statement", Literal.of("CREATE DATABASE " + Quoting.name(context.catalog().database(show.name())) + "\nENGINE = Atomic"));
+        context.answerValue(
+                "statement",
+                Literal.of(
+                        "CREATE DATABASE "
+                                + Quoting.name(context.catalog().database(show.name()))
+                                + "\nENGINE = Atomic"));
     }
 
     static void existsTable(Statement.ExistsTable exists, StatementContext context) {
         Catalog catalog = context.catalog();
-        boolean found = catalog.isSystem(exists.name())
-                ? !exists.viewsOnly() && Names.match(exists.name().name(), SystemTables.names()).isPresent()
-                : catalog.find(exists.name()).filter(table -> !exists.viewsOnly() || Declarations.isView(table.definition())).isPresent();
+        boolean found =
+                catalog.isSystem(exists.name())
+                        ? !exists.viewsOnly()
+                                && Names.match(exists.name().name(), SystemTables.names())
+                                        .isPresent()
+                        : catalog.find(exists.name())
+                                .filter(table ->
+                                        !exists.viewsOnly()
+                                                || Declarations.isView(table.definition()))
+                                .isPresent();
         answerWhether(found, context);
     }
 
@@ -67,10 +113,29 @@ final class Inspection {
     }
 
     static void describe(Statement.Describe describe, StatementContext context) {
-        Optional<TableVersion> stored = describe.relation() instanceof Relation.Named(TableName name) ? context.catalog().find(name) : Optional.empty();
-        List<ColumnDescription> columns = stored.filter(table -> !Declarations.isView(table.definition()))
-                .map(ColumnDescription::of)
-                .orElseGet(() -> context.binder().describe(describe.relation()).stream().map(ColumnDescription::of).toList());
-        context.answerText(DESCRIPTION, columns.stream().map(column -> List.of(column.field().name(), column.field().type().toString(), column.defaultKind(), column.defaultExpression(), column.comment(), column.codecs(), "")).toList());
+        Optional<TableVersion> stored =
+                describe.relation() instanceof Relation.Named(TableName name)
+                        ? context.catalog().find(name)
+                        : Optional.empty();
+        List<ColumnDescription> columns =
+                stored.filter(table -> !Declarations.isView(table.definition()))
+                        .map(ColumnDescription::of)
+                        .orElseGet(() ->
+                                context.binder().describe(describe.relation()).stream()
+                                        .map(ColumnDescription::of)
+                                        .toList());
+        context.answerText(
+                DESCRIPTION,
+                columns.stream()
+                        .map(column ->
+                                List.of(
+                                        column.field().name(),
+                                        column.field().type().toString(),
+                                        column.defaultKind(),
+                                        column.defaultExpression(),
+                                        column.comment(),
+                                        column.codecs(),
+                                        ""))
+                        .toList());
     }
 }

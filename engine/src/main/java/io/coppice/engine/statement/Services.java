@@ -1,8 +1,8 @@
 package io.coppice.engine.statement;
 
-import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.schedule.Scheduler;
+import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.table.Store;
 
 /// What all statements on one data directory share.

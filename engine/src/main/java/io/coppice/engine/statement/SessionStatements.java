@@ -20,6 +20,8 @@ final class SessionStatements {
     }
 
     static void refuseTransaction(Statement statement, StatementContext context) {
-        throw new CoppiceException(ErrorCode.NOT_IMPLEMENTED, "BEGIN, COMMIT and ROLLBACK are not supported yet. Each statement is a transaction of its own");
+        throw new CoppiceException(
+                ErrorCode.NOT_IMPLEMENTED,
+                "BEGIN, COMMIT and ROLLBACK are not supported yet. Each statement is a transaction of its own");
     }
 }

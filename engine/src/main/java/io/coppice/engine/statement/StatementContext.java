@@ -1,44 +1,46 @@
 package io.coppice.engine.statement;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import io.coppice.sql.bind.Binder;
-import io.coppice.engine.catalog.Catalog;
-import java.util.function.Consumer;
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.engine.operator.Executor;
-import io.coppice.core.type.Field;
-import io.coppice.core.function.FunctionContext;
-import java.time.Instant;
-import java.util.List;
 import io.coppice.core.expression.Literal;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.history.Outcome;
-import io.coppice.sql.plan.Plan;
-import io.coppice.sql.syntax.Position;
+import io.coppice.engine.operator.Executor;
 import io.coppice.engine.schedule.Progress;
-import io.coppice.sql.plan.Query;
 import io.coppice.engine.schedule.QueryContext;
-import io.coppice.sql.syntax.QuerySyntax;
-import io.coppice.formats.output.ResultWriter;
-import io.coppice.storage.merge.Rewriter;
-import java.util.concurrent.Semaphore;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.system.SystemState;
 import io.coppice.engine.system.SystemTables;
-import io.coppice.sql.plan.Table;
-import io.coppice.sql.syntax.TableName;
-import io.coppice.storage.table.TableVersion;
-import java.util.concurrent.TimeUnit;
-import io.coppice.storage.table.Transaction;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.VectorBuilder;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
-/// One running statement: its settings, its transaction and its client. It is also what the binder sees.
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Query;
+import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.TableName;
+import io.coppice.storage.merge.Rewriter;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Transaction;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/// One running statement: its settings, its transaction and its client. It is also what the binder
+/// sees.
 public final class StatementContext implements Environment, AutoCloseable {
     private static final long LOCK_POLL_MILLIS = 100;
 
@@ -53,14 +55,27 @@ public final class StatementContext implements Environment, AutoCloseable {
     private long resultRows;
     private long writtenRows;
 
-    public StatementContext(Services services, SessionState session, String database, Settings settings, Client client) {
+    public StatementContext(
+            Services services,
+            SessionState session,
+            String database,
+            Settings settings,
+            Client client) {
         this.services = services;
         this.session = session;
         this.settings = settings;
         this.client = client;
         this.transaction = services.store().begin();
-        String current = new Catalog(transaction.snapshot(), database).findDatabase(database).orElse(database);
-        this.query = new QueryContext(services.scheduler(), services.store(), settings.queryOptions(), new FunctionContext(settings.zone(), Instant.now(), current));
+        String current =
+                new Catalog(transaction.snapshot(), database)
+                        .findDatabase(database)
+                        .orElse(database);
+        this.query =
+                new QueryContext(
+                        services.scheduler(),
+                        services.store(),
+                        settings.queryOptions(),
+                        new FunctionContext(settings.zone(), Instant.now(), current));
     }
 
     Services services() {
@@ -107,19 +122,22 @@ public final class StatementContext implements Environment, AutoCloseable {
         transaction.commit();
     }
 
-    /// Commits a new table or database. With IF NOT EXISTS, it is no error if another statement was faster.
+    /// Commits a new table or database. With IF NOT EXISTS, it is no error if another statement was
+    /// faster.
     void commitCreation(boolean ifNotExists) {
         try {
             commit();
         } catch (CoppiceException failure) {
-            if (!ifNotExists || (failure.code() != ErrorCode.TABLE_ALREADY_EXISTS && failure.code() != ErrorCode.DATABASE_ALREADY_EXISTS)) {
+            if (!ifNotExists
+                    || (failure.code() != ErrorCode.TABLE_ALREADY_EXISTS
+                            && failure.code() != ErrorCode.DATABASE_ALREADY_EXISTS)) {
                 throw failure;
             }
         }
     }
 
-    /// Waits until nothing else rewrites the table, and starts the transaction anew, so that it sees the parts
-    /// that the last rewrite left. The lock is held until the statement ends.
+    /// Waits until nothing else rewrites the table, and starts the transaction anew, so that it
+    /// sees the parts that the last rewrite left. The lock is held until the statement ends.
     TableVersion lockForRewrite(TableName name) {
         while (true) {
             long id = catalog().table(name).definition().id();
@@ -143,7 +161,8 @@ public final class StatementContext implements Environment, AutoCloseable {
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
-            throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The statement was interrupted", interrupted);
+            throw new CoppiceException(
+                    ErrorCode.QUERY_WAS_CANCELLED, "The statement was interrupted", interrupted);
         }
     }
 
@@ -174,11 +193,15 @@ public final class StatementContext implements Environment, AutoCloseable {
             }
             columns.add(column.build());
         }
-        answer(names.stream().map(name -> new Field(name, DataType.STRING)).toList(), out -> out.accept(new Batch(columns, rows.size())));
+        answer(
+                names.stream().map(name -> new Field(name, DataType.STRING)).toList(),
+                out -> out.accept(new Batch(columns, rows.size())));
     }
 
     void answerValue(String name, Literal value) {
-        answer(List.of(new Field(name, value.type())), out -> out.accept(new Batch(List.of(value.value()), 1)));
+        answer(
+                List.of(new Field(name, value.type())),
+                out -> out.accept(new Batch(List.of(value.value()), 1)));
     }
 
     private void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
@@ -204,10 +227,16 @@ public final class StatementContext implements Environment, AutoCloseable {
         Catalog catalog = catalog();
         TableName wanted = new TableName(database, name, Position.START);
         if (catalog.isSystem(wanted)) {
-            return new StoredTable(SystemTables.open(name, new SystemState(catalog, settings, services.log(), new ViewColumns(this)::of)));
+            return new StoredTable(
+                    SystemTables.open(
+                            name,
+                            new SystemState(
+                                    catalog, settings, services.log(), new ViewColumns(this)::of)));
         }
         TableVersion table = catalog.tableOrView(wanted);
-        return Declarations.isView(table.definition()) ? Declarations.view(table.definition()) : new StoredTable(new StoredSource(table));
+        return Declarations.isView(table.definition())
+                ? Declarations.view(table.definition())
+                : new StoredTable(new StoredSource(table));
     }
 
     @Override

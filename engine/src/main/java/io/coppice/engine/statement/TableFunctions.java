@@ -1,73 +1,107 @@
 package io.coppice.engine.statement;
 
-import java.util.ArrayList;
-import java.util.function.BiFunction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.type.Field;
-import io.coppice.engine.source.FileSource;
-import java.nio.file.InvalidPathException;
-import io.coppice.core.type.Kind;
-import java.util.List;
+import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
-import java.util.Locale;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import io.coppice.core.type.Field;
+import io.coppice.core.type.Kind;
+import io.coppice.engine.source.FileSource;
 import io.coppice.engine.source.NumbersSource;
+import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
-import java.nio.file.Path;
 import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Statement;
-import io.coppice.core.error.Suggestions;
-import io.coppice.sql.plan.Table;
-import io.coppice.sql.bind.TypeResolver;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
 
 /// The registry of table functions.
 final class TableFunctions {
-    private static final Map<String, BiFunction<List<Literal>, StatementContext, Table>> FUNCTIONS = Map.of("numbers", (arguments, _) -> numbers(arguments), "file", TableFunctions::file);
+    private static final Map<String, BiFunction<List<Literal>, StatementContext, Table>> FUNCTIONS =
+            Map.of("numbers", (arguments, _) -> numbers(arguments), "file", TableFunctions::file);
 
     private TableFunctions() {}
 
     static Table call(String name, List<Literal> arguments, StatementContext context) {
         var function = FUNCTIONS.get(name.toLowerCase(Locale.ROOT));
         if (function == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "Unknown table function " + name + "." + Suggestions.hint(name, FUNCTIONS.keySet()));
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FUNCTION,
+                    "Unknown table function "
+                            + name
+                            + "."
+                            + Suggestions.hint(name, FUNCTIONS.keySet()));
         }
         return function.apply(arguments, context);
     }
 
     private static Table numbers(List<Literal> arguments) {
         if (arguments.isEmpty() || arguments.size() > 2) {
-            throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Write numbers(count) or numbers(first, count)");
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "Write numbers(count) or numbers(first, count)");
         }
         long count = wholeNumber(arguments.getLast());
         // No query lives to see the difference between 2^63 rows and more.
-        return new NumbersSource(arguments.size() == 2 ? wholeNumber(arguments.getFirst()) : 0, count < 0 ? Long.MAX_VALUE : count);
+        return new NumbersSource(
+                arguments.size() == 2 ? wholeNumber(arguments.getFirst()) : 0,
+                count < 0 ? Long.MAX_VALUE : count);
     }
 
     /// An unsigned number. It may be written as a float, as in `1e6`.
     private static long wholeNumber(Literal value) {
-        if (!value.isNull() && value.type().isInteger() && (value.longValue() >= 0 || value.type().ordersUnsigned())) {
+        if (!value.isNull()
+                && value.type().isInteger()
+                && (value.longValue() >= 0 || value.type().ordersUnsigned())) {
             return value.longValue();
         }
-        if (!value.isNull() && value.type().isFloat() && value.doubleValue() >= 0 && value.doubleValue() < 0x1p63 && value.doubleValue() == Math.rint(value.doubleValue())) {
+        if (!value.isNull()
+                && value.type().isFloat()
+                && value.doubleValue() >= 0
+                && value.doubleValue() < 0x1p63
+                && value.doubleValue() == Math.rint(value.doubleValue())) {
             return (long) value.doubleValue();
         }
-        throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "numbers takes whole numbers that are not negative, not " + PlanPrinter.text(value));
+        throw new CoppiceException(
+                ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                "numbers takes whole numbers that are not negative, not "
+                        + PlanPrinter.text(value));
     }
 
     private static Table file(List<Literal> arguments, StatementContext context) {
-        if (arguments.isEmpty() || arguments.size() > 3 || arguments.stream().anyMatch(value -> value.isNull() || value.type().kind() != Kind.STRING)) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "Write file(path [, format [, structure]]), with strings");
+        if (arguments.isEmpty()
+                || arguments.size() > 3
+                || arguments.stream()
+                        .anyMatch(value -> value.isNull() || value.type().kind() != Kind.STRING)) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Write file(path [, format [, structure]]), with strings");
         }
         String path = arguments.getFirst().stringValue();
         String format = arguments.size() > 1 ? arguments.get(1).stringValue() : null;
-        List<Field> structure = arguments.size() > 2 ? structure(arguments.get(2).stringValue()) : null;
+        List<Field> structure =
+                arguments.size() > 2 ? structure(arguments.get(2).stringValue()) : null;
         try {
-            return FileSource.open(context.session().files().resolve(Path.of(path)), path, format, structure, context.settings().formats(), context.query());
+            return FileSource.open(
+                    context.session().files().resolve(Path.of(path)),
+                    path,
+                    format,
+                    structure,
+                    context.settings().formats(),
+                    context.query());
         } catch (InvalidPathException invalid) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, Quoting.string(path) + " is not a path: " + invalid.getReason(), invalid);
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    Quoting.string(path) + " is not a path: " + invalid.getReason(),
+                    invalid);
         }
     }
 
@@ -76,18 +110,35 @@ final class TableFunctions {
             return null;
         }
         try {
-            Statement.CreateTable create = (Statement.CreateTable) Parser.command("CREATE TABLE t (\n" + text + "\n)").statement();
+            Statement.CreateTable create =
+                    (Statement.CreateTable)
+                            Parser.command("CREATE TABLE t (\n" + text + "\n)").statement();
             List<Field> fields = new ArrayList<>();
             for (var column : create.definition().columns()) {
-                if (column.type() == null || column.defaultValue() != null || fields.stream().anyMatch(field -> field.name().equals(column.name()))) {
-                    throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The column " + column.name() + " needs a name of its own, a type and no DEFAULT");
+                if (column.type() == null
+                        || column.defaultValue() != null
+                        || fields.stream().anyMatch(field -> field.name().equals(column.name()))) {
+                    throw new CoppiceException(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "The column "
+                                    + column.name()
+                                    + " needs a name of its own, a type and no DEFAULT");
                 }
-                fields.add(new Field(column.name(), TypeResolver.column(column.type(), column.nullability(), TypeResolver.Dialect.CLICKHOUSE_TABLE)));
+                fields.add(
+                        new Field(
+                                column.name(),
+                                TypeResolver.column(
+                                        column.type(),
+                                        column.nullability(),
+                                        TypeResolver.Dialect.CLICKHOUSE_TABLE)));
             }
             return fields;
         } catch (CoppiceException failure) {
             String cause = failure.getMessage().replaceFirst("^Line \\d+, column \\d+: ", "");
-            throw new CoppiceException(failure.code(), "The structure of file() is a list such as 'id UInt32, name String'. " + cause, failure);
+            throw new CoppiceException(
+                    failure.code(),
+                    "The structure of file() is a list such as 'id UInt32, name String'. " + cause,
+                    failure);
         }
     }
 }

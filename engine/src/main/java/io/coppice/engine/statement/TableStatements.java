@@ -1,12 +1,12 @@
 package io.coppice.engine.statement;
 
-import io.coppice.engine.catalog.Catalog;
-import io.coppice.storage.table.Change;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Change;
 
 /// DROP, TRUNCATE and RENAME TABLE. None opens a part, so they work on a damaged table.
 final class TableStatements {
@@ -17,7 +17,10 @@ final class TableStatements {
             if (!drop.ifExists() || exists(name, context)) {
                 TableDefinition table = context.catalog().tableOrView(name).definition();
                 if (drop.viewsOnly() && !Declarations.isView(table)) {
-                    throw name.position().error(ErrorCode.INCORRECT_QUERY, table.qualifiedName() + " is not a view. Use DROP TABLE.");
+                    throw name.position()
+                            .error(
+                                    ErrorCode.INCORRECT_QUERY,
+                                    table.qualifiedName() + " is not a view. Use DROP TABLE.");
                 }
                 context.transaction().stage(new Change.DropTable(table.id()));
             }
@@ -27,7 +30,10 @@ final class TableStatements {
 
     static void truncate(Statement.TruncateTable truncate, StatementContext context) {
         if (!truncate.ifExists() || exists(truncate.name(), context)) {
-            context.transaction().stage(new Change.TruncateTable(context.catalog().table(truncate.name()).definition().id()));
+            context.transaction()
+                    .stage(
+                            new Change.TruncateTable(
+                                    context.catalog().table(truncate.name()).definition().id()));
             context.commit();
         }
     }
@@ -38,7 +44,16 @@ final class TableStatements {
             Catalog catalog = context.catalog();
             TableDefinition before = catalog.tableOrView(renaming.from()).definition();
             String database = catalog.writableDatabase(renaming.to().databaseOr(catalog.current()));
-            context.transaction().stage(new Change.AlterTable(before, new TableDefinition(before.id(), database, Catalog.checkedName(renaming.to().name()), before.schema(), before.properties())));
+            context.transaction()
+                    .stage(
+                            new Change.AlterTable(
+                                    before,
+                                    new TableDefinition(
+                                            before.id(),
+                                            database,
+                                            Catalog.checkedName(renaming.to().name()),
+                                            before.schema(),
+                                            before.properties())));
         }
         context.commit();
     }

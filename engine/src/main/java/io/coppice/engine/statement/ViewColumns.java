@@ -1,11 +1,11 @@
 package io.coppice.engine.statement;
 
 import io.coppice.core.type.Field;
-import java.util.List;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.TableVersion;
+import java.util.List;
 
 /// Finds the columns of views for `system.columns`, by binding their queries.
 record ViewColumns(StatementContext context) {
@@ -16,7 +16,10 @@ record ViewColumns(StatementContext context) {
         if (BINDING.isBound()) {
             return List.of();
         }
-        TableName name = new TableName(view.definition().database(), view.definition().name(), Position.START);
-        return ScopedValue.where(BINDING, true).call(() -> context.binder().describe(new Relation.Named(name)));
+        TableName name =
+                new TableName(
+                        view.definition().database(), view.definition().name(), Position.START);
+        return ScopedValue.where(BINDING, true)
+                .call(() -> context.binder().describe(new Relation.Named(name)));
     }
 }

@@ -1,18 +1,19 @@
 package io.coppice.engine.system;
 
-import java.util.stream.Collectors;
 import io.coppice.core.type.DataType;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.type.Field;
-import java.util.stream.IntStream;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.sql.syntax.SqlText;
+import io.coppice.sql.syntax.TableDefinition.ColumnDefinition;
+import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import java.util.Objects;
-import io.coppice.sql.syntax.SqlText;
-import io.coppice.storage.table.TableVersion;
-import io.coppice.sql.syntax.TableDefinition.ColumnDefinition;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /// A column as DESCRIBE and `system.columns` show it. What it lacks is empty.
-public record ColumnDescription(Field field, String defaultExpression, String comment, String codecs) {
+public record ColumnDescription(
+        Field field, String defaultExpression, String comment, String codecs) {
     public static ColumnDescription of(Field field) {
         return new ColumnDescription(field, "", "", "");
     }
@@ -20,7 +21,9 @@ public record ColumnDescription(Field field, String defaultExpression, String co
     public static List<ColumnDescription> of(TableVersion table) {
         List<ColumnDefinition> definitions = Declarations.syntax(table.definition()).columns();
         List<DataType> types = table.schema().types();
-        return IntStream.range(0, types.size()).mapToObj(i -> of(definitions.get(i), types.get(i))).toList();
+        return IntStream.range(0, types.size())
+                .mapToObj(i -> of(definitions.get(i), types.get(i)))
+                .toList();
     }
 
     private static ColumnDescription of(ColumnDefinition column, DataType type) {

@@ -1,36 +1,38 @@
 package io.coppice.engine.system;
 
-import java.util.stream.Collectors;
-import io.coppice.core.expression.Column;
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.type.DataType;
-import io.coppice.engine.catalog.Declarations;
-import java.time.Instant;
-import java.util.List;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
-import java.util.Optional;
+import io.coppice.core.text.PowersOfTen;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.ValueWriter;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.settings.Settings;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartFile;
 import io.coppice.storage.part.PartStream;
-import io.coppice.core.text.PowersOfTen;
-import java.util.function.Predicate;
-import io.coppice.core.vector.Scratch;
-import io.coppice.engine.settings.Settings;
 import io.coppice.storage.schema.SkipIndex;
-import io.coppice.storage.table.TableVersion;
-import io.coppice.core.text.TextBuffer;
-import java.util.function.ToLongFunction;
-import io.coppice.core.text.ValueWriter;
-import io.coppice.core.vector.Vector;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.TableVersion;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
-/// A part as system tables show it. If its file is damaged, what only the file knows is zero or empty, and
-/// [#error()] says why: one bad file must not hide all tables.
+/// A part as system tables show it. If its file is damaged, what only the file knows is zero or
+/// empty, and [#error()] says why: one bad file must not hide all tables.
 record PartRow(TableDefinition table, String engine, Part part) {
     private static final long SECONDS_OF_DAY = 86_400;
 
     static List<PartRow> all(SystemState state) {
-        return state.catalog().snapshot().tables().stream().flatMap(table -> of(table).stream()).toList();
+        return state.catalog().snapshot().tables().stream()
+                .flatMap(table -> of(table).stream())
+                .toList();
     }
 
     static List<PartRow> of(TableVersion table) {
@@ -38,7 +40,9 @@ record PartRow(TableDefinition table, String engine, Part part) {
             return List.of();
         }
         String engine = Declarations.engine(table.definition());
-        return table.parts().stream().map(part -> new PartRow(table.definition(), engine, part)).toList();
+        return table.parts().stream()
+                .map(part -> new PartRow(table.definition(), engine, part))
+                .toList();
     }
 
     String error() {
@@ -67,12 +71,17 @@ record PartRow(TableDefinition table, String engine, Part part) {
     }
 
     long overColumns(ToLongFunction<PartStream> figure) {
-        return table.schema().columns().stream().mapToLong(column -> figure(column.id(), figure)).sum();
+        return table.schema().columns().stream()
+                .mapToLong(column -> figure(column.id(), figure))
+                .sum();
     }
 
     /// The size of the declared indexes, or of those that come with the sort key.
     long indexBytes(boolean declared) {
-        return table.schema().indexes().stream().filter(index -> index.name().isEmpty() != declared).mapToLong(this::bytesOf).sum();
+        return table.schema().indexes().stream()
+                .filter(index -> index.name().isEmpty() != declared)
+                .mapToLong(this::bytesOf)
+                .sum();
     }
 
     long bytesOf(SkipIndex index) {
@@ -80,13 +89,21 @@ record PartRow(TableDefinition table, String engine, Part part) {
     }
 
     String partition() {
-        return file().map(file -> {
-            List<Literal> values = file.partition().values();
-            if (values.size() == 1) {
-                return text(values.getFirst().type(), values.getFirst().value());
-            }
-            return values.isEmpty() ? "tuple()" : values.stream().map(value -> ValueWriter.of(value.type(), Settings.UTC).show(value.value(), 0)).collect(Collectors.joining(",", "(", ")"));
-        }).orElse("");
+        return file().map(
+                        file -> {
+                            List<Literal> values = file.partition().values();
+                            if (values.size() == 1) {
+                                return text(values.getFirst().type(), values.getFirst().value());
+                            }
+                            return values.isEmpty()
+                                    ? "tuple()"
+                                    : values.stream()
+                                            .map(value ->
+                                                    ValueWriter.of(value.type(), Settings.UTC)
+                                                            .show(value.value(), 0))
+                                            .collect(Collectors.joining(",", "(", ")"));
+                        })
+                .orElse("");
     }
 
     Optional<Vector> end(Column column, boolean upper) {
@@ -108,12 +125,21 @@ record PartRow(TableDefinition table, String engine, Part part) {
     }
 
     private long keyEnd(Predicate<DataType> wanted, boolean upper) {
-        List<Column> read = table.schema().partitionBy().stream().flatMap(key -> key.columns().stream()).distinct().filter(column -> wanted.test(column.type())).toList();
+        List<Column> read =
+                table.schema().partitionBy().stream()
+                        .flatMap(key -> key.columns().stream())
+                        .distinct()
+                        .filter(column -> wanted.test(column.type()))
+                        .toList();
         if (read.size() != 1) {
             return 0;
         }
         Column column = read.getFirst();
-        return end(column, upper).map(end -> Math.floorDiv(end.longs(Scratch.HEAP)[0], PowersOfTen.of(column.type().scale()))).orElse(0L);
+        return end(column, upper)
+                .map(end ->
+                        Math.floorDiv(
+                                end.longs(Scratch.HEAP)[0], PowersOfTen.of(column.type().scale())))
+                .orElse(0L);
     }
 
     static String text(DataType type, Vector value) {

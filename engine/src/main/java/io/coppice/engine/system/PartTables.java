@@ -1,15 +1,15 @@
 package io.coppice.engine.system;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.DataType;
 import io.coppice.storage.encoding.Encoding;
-import java.util.function.Function;
+import io.coppice.storage.part.PartStream;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import io.coppice.storage.part.PartStream;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 
 /// `system.parts` and `system.parts_columns`.
 final class PartTables {
@@ -23,7 +23,12 @@ final class PartTables {
         }
 
         String encoding() {
-            return part.stream(column.id()).map(stream -> stream.encodings().stream().map(Encoding::title).collect(Collectors.joining(", "))).orElse("");
+            return part.stream(column.id())
+                    .map(stream ->
+                            stream.encodings().stream()
+                                    .map(Encoding::title)
+                                    .collect(Collectors.joining(", ")))
+                    .orElse("");
         }
     }
 
@@ -48,10 +53,15 @@ final class PartTables {
                 .count("bytes_on_disk", row -> row.part().entry().bytes())
                 .count("data_compressed_bytes", row -> row.overColumns(PartStream::dataBytes))
                 .count("data_uncompressed_bytes", row -> row.overColumns(PartStream::rawBytes))
-                .count("statistics_bytes", row -> row.overColumns(PartStream::statisticsBytes) + row.indexBytes(false))
+                .count(
+                        "statistics_bytes",
+                        row -> row.overColumns(PartStream::statisticsBytes) + row.indexBytes(false))
                 .count("index_bytes", row -> row.indexBytes(true))
                 .number("level", DataType.UINT32, row -> row.part().entry().level())
-                .number("modification_time", DataType.DATE_TIME, row -> row.part().entry().written().getEpochSecond())
+                .number(
+                        "modification_time",
+                        DataType.DATE_TIME,
+                        row -> row.part().entry().written().getEpochSecond())
                 .number("min_date", DataType.DATE, row -> row.date(false))
                 .number("max_date", DataType.DATE, row -> row.date(true))
                 .number("min_time", DataType.DATE_TIME, row -> row.time(false))
@@ -62,15 +72,23 @@ final class PartTables {
     }
 
     static SystemTable<?> partsColumns() {
-        return identified(new SystemTable<>("parts_columns", PartTables::columnRows), ColumnRow::part)
+        return identified(
+                        new SystemTable<>("parts_columns", PartTables::columnRows), ColumnRow::part)
                 .text("column", row -> row.column.name())
                 .text("type", row -> row.column.type().toString())
                 .count("column_position", ColumnRow::position)
                 .optionalText("min", row -> row.end(false))
                 .optionalText("max", row -> row.end(true))
-                .count("null_count", row -> row.figure(stream -> row.part.part().entry().rows() - stream.summary().valueCount(0)))
+                .count(
+                        "null_count",
+                        row ->
+                                row.figure(stream ->
+                                        row.part.part().entry().rows()
+                                                - stream.summary().valueCount(0)))
                 .text("encoding", ColumnRow::encoding)
-                .count("column_bytes_on_disk", row -> row.figure(stream -> stream.dataBytes() + stream.statisticsBytes()))
+                .count(
+                        "column_bytes_on_disk",
+                        row -> row.figure(stream -> stream.dataBytes() + stream.statisticsBytes()))
                 .count("column_data_compressed_bytes", row -> row.figure(PartStream::dataBytes))
                 .count("column_data_uncompressed_bytes", row -> row.figure(PartStream::rawBytes))
                 .count("statistics_bytes", row -> row.figure(PartStream::statisticsBytes))

@@ -1,12 +1,12 @@
 package io.coppice.engine.system;
 
-import java.time.temporal.ChronoUnit;
 import io.coppice.core.type.DataType;
-import java.util.function.Function;
-import java.time.Instant;
-import java.util.List;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
 /// `system.query_log`.
@@ -15,11 +15,21 @@ final class QueryLogTable {
 
     static SystemTable<QueryLog.Entry> queryLog() {
         return new SystemTable<>("query_log", state -> state.log().entries())
-                .text("type", entry -> entry.exceptionCode() == 0 ? "QueryFinish" : "ExceptionWhileProcessing")
+                .text(
+                        "type",
+                        entry ->
+                                entry.exceptionCode() == 0
+                                        ? "QueryFinish"
+                                        : "ExceptionWhileProcessing")
                 .number("event_date", DataType.DATE, entry -> PartRow.day(ended(entry)))
                 .number("event_time", DataType.DATE_TIME, entry -> ended(entry).getEpochSecond())
-                .number("event_time_microseconds", DataType.dateTime64(6, null), entry -> ChronoUnit.MICROS.between(Instant.EPOCH, ended(entry)))
-                .count("query_duration_ms", entry -> entry.outcome().progress().elapsed().toMillis())
+                .number(
+                        "event_time_microseconds",
+                        DataType.dateTime64(6, null),
+                        entry -> ChronoUnit.MICROS.between(Instant.EPOCH, ended(entry)))
+                .count(
+                        "query_duration_ms",
+                        entry -> entry.outcome().progress().elapsed().toMillis())
                 .count("read_rows", entry -> entry.outcome().progress().rowsRead())
                 .count("read_bytes", entry -> entry.outcome().progress().bytesRead())
                 .count("written_rows", entry -> entry.outcome().writtenRows())
@@ -30,7 +40,9 @@ final class QueryLogTable {
                 .text("query_id", QueryLog.Entry::queryId)
                 .number("exception_code", DataType.INT32, QueryLog.Entry::exceptionCode)
                 .text("exception", QueryLog.Entry::exception)
-                .texts("tables", entry -> entry.scans().stream().map(ScanAccount::table).distinct().toList())
+                .texts(
+                        "tables",
+                        entry -> entry.scans().stream().map(ScanAccount::table).distinct().toList())
                 .count("parts_total", overScans(ScanAccount::totalParts))
                 .count("parts_read", overScans(ScanAccount::readParts))
                 .count("granules_total", overScans(ScanAccount::totalGranules))
@@ -39,9 +51,19 @@ final class QueryLogTable {
                 .count("granules_read", overScans(ScanAccount::readGranules))
                 .count("granules_read_in_vain", overScans(ScanAccount::vainGranules))
                 .texts("predicates", overFilters(ScanAccount.Filter::text))
-                .counts("predicate_granules_skipped", overFilters(ScanAccount.Filter::skippedGranules))
+                .counts(
+                        "predicate_granules_skipped",
+                        overFilters(ScanAccount.Filter::skippedGranules))
                 .texts("predicate_reasons", overFilters(ScanAccount.Filter::reason))
-                .texts("scans", entry -> entry.scans().stream().map(scan -> scan.table() + "\n" + String.join("\n", scan.lines())).toList());
+                .texts(
+                        "scans",
+                        entry ->
+                                entry.scans().stream()
+                                        .map(scan ->
+                                                scan.table()
+                                                        + "\n"
+                                                        + String.join("\n", scan.lines()))
+                                        .toList());
     }
 
     private static Instant ended(QueryLog.Entry entry) {
@@ -52,7 +74,9 @@ final class QueryLogTable {
         return entry -> entry.scans().stream().mapToLong(figure).sum();
     }
 
-    private static <T> Function<QueryLog.Entry, List<T>> overFilters(Function<ScanAccount.Filter, T> value) {
-        return entry -> entry.scans().stream().flatMap(scan -> scan.filters().stream()).map(value).toList();
+    private static <T> Function<QueryLog.Entry, List<T>> overFilters(
+            Function<ScanAccount.Filter, T> value) {
+        return entry ->
+                entry.scans().stream().flatMap(scan -> scan.filters().stream()).map(value).toList();
     }
 }

@@ -1,18 +1,23 @@
 package io.coppice.engine.system;
 
 import io.coppice.core.aggregate.AggregateRegistry;
-import java.util.ArrayList;
-import java.util.Comparator;
-import io.coppice.core.type.DataType;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.type.DataType;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
-import java.util.List;
 import io.coppice.engine.settings.Settings;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
 /// `system.functions`, `system.settings` and `system.one`.
 final class ReferenceTables {
-    private record FunctionRow(String name, boolean aggregate, String aliasTo, String boundsRule, String description) {}
+    private record FunctionRow(
+            String name,
+            boolean aggregate,
+            String aliasTo,
+            String boundsRule,
+            String description) {}
 
     private record SettingRow(KnownSetting setting, Settings values) {}
 
@@ -28,7 +33,12 @@ final class ReferenceTables {
     }
 
     static SystemTable<?> settings() {
-        return new SystemTable<>("settings", state -> KnownSettings.all().stream().map(setting -> new SettingRow(setting, state.settings())).toList())
+        return new SystemTable<>(
+                        "settings",
+                        state ->
+                                KnownSettings.all().stream()
+                                        .map(setting -> new SettingRow(setting, state.settings()))
+                                        .toList())
                 .text("name", row -> row.setting.name())
                 .text("value", row -> row.values.value(row.setting))
                 .flag("changed", row -> row.values.isChanged(row.setting))
@@ -38,16 +48,31 @@ final class ReferenceTables {
     }
 
     static SystemTable<?> one() {
-        return new SystemTable<>("one", _ -> List.of(0)).number("dummy", DataType.UINT8, Integer::longValue);
+        return new SystemTable<>("one", _ -> List.of(0))
+                .number("dummy", DataType.UINT8, Integer::longValue);
     }
 
     private static List<FunctionRow> functionRows() {
         List<FunctionRow> rows = new ArrayList<>();
         for (FunctionRegistry.Description function : FunctionRegistry.builtIn().descriptions()) {
-            rows.add(new FunctionRow(function.name(), false, "", function.boundsRule(), function.summary()));
-            function.aliases().forEach(alias -> rows.add(new FunctionRow(alias, false, function.name(), function.boundsRule(), function.summary())));
+            rows.add(
+                    new FunctionRow(
+                            function.name(), false, "", function.boundsRule(), function.summary()));
+            function.aliases()
+                    .forEach(alias ->
+                            rows.add(
+                                    new FunctionRow(
+                                            alias,
+                                            false,
+                                            function.name(),
+                                            function.boundsRule(),
+                                            function.summary())));
         }
-        AggregateRegistry.names().forEach(name -> rows.add(new FunctionRow(name, true, "", "", AggregateRegistry.summary(name))));
+        AggregateRegistry.names()
+                .forEach(name ->
+                        rows.add(
+                                new FunctionRow(
+                                        name, true, "", "", AggregateRegistry.summary(name))));
         rows.sort(Comparator.comparing(FunctionRow::name));
         return rows;
     }

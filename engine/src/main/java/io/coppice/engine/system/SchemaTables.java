@@ -1,28 +1,28 @@
 package io.coppice.engine.system;
 
-import java.util.ArrayList;
-import io.coppice.engine.catalog.Catalog;
-import java.util.stream.Collectors;
 import io.coppice.core.error.CoppiceException;
-import io.coppice.engine.catalog.Declarations;
 import io.coppice.core.expression.Expression;
-import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.core.type.Field;
-import java.util.function.Function;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.SqlText;
+import io.coppice.sql.syntax.TableDefinition;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartEntry;
 import io.coppice.storage.part.PartStream;
 import io.coppice.storage.schema.SkipIndex;
-import io.coppice.sql.syntax.SqlText;
-import java.util.stream.Stream;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
-import io.coppice.sql.syntax.TableDefinition;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// `system.databases`, `system.tables`, `system.columns` and `system.data_skipping_indices`.
 final class SchemaTables {
@@ -41,46 +41,96 @@ final class SchemaTables {
         }
 
         long overParts(ToLongFunction<PartEntry> figure) {
-            return stored.stream().flatMap(table -> table.parts().stream()).map(Part::entry).mapToLong(figure).sum();
+            return stored.stream()
+                    .flatMap(table -> table.parts().stream())
+                    .map(Part::entry)
+                    .mapToLong(figure)
+                    .sum();
         }
     }
 
     private record ColumnRow(TableRow table, int position, ColumnDescription column) {
         boolean isIn(Function<TableSchema, List<Expression>> key) {
-            return table.withRows().filter(stored -> key.apply(stored.schema()).stream().anyMatch(part -> part.columns().contains(stored.schema().columns().get(position - 1)))).isPresent();
+            return table.withRows()
+                    .filter(stored ->
+                            key.apply(stored.schema()).stream()
+                                    .anyMatch(part ->
+                                            part.columns()
+                                                    .contains(
+                                                            stored.schema()
+                                                                    .columns()
+                                                                    .get(position - 1))))
+                    .isPresent();
         }
 
         long overParts(ToLongFunction<PartStream> figure) {
-            return table.withRows().map(stored -> PartRow.of(stored).stream().mapToLong(part -> part.figure(stored.schema().columns().get(position - 1).id(), figure)).sum()).orElse(0L);
+            return table.withRows()
+                    .map(stored ->
+                            PartRow.of(stored).stream()
+                                    .mapToLong(part ->
+                                            part.figure(
+                                                    stored.schema()
+                                                            .columns()
+                                                            .get(position - 1)
+                                                            .id(),
+                                                    figure))
+                                    .sum())
+                    .orElse(0L);
         }
     }
 
     private record IndexRow(TableVersion table, TableDefinition.IndexDefinition index) {
         long bytes() {
             List<SkipIndex> stored = Indexes.named(table.schema(), index.name());
-            return PartRow.of(table).stream().mapToLong(part -> stored.stream().mapToLong(part::bytesOf).sum()).sum();
+            return PartRow.of(table).stream()
+                    .mapToLong(part -> stored.stream().mapToLong(part::bytesOf).sum())
+                    .sum();
         }
 
         String fullType() {
-            return index.type() + (index.arguments().isEmpty() ? "" : index.arguments().stream().map(SqlText::of).collect(Collectors.joining(", ", "(", ")")));
+            return index.type()
+                    + (index.arguments().isEmpty()
+                            ? ""
+                            : index.arguments().stream()
+                                    .map(SqlText::of)
+                                    .collect(Collectors.joining(", ", "(", ")")));
         }
     }
 
     private SchemaTables() {}
 
     static SystemTable<String> databases() {
-        return new SystemTable<>("databases", state -> state.catalog().databases()).text("name", name -> name).text("engine", _ -> "Atomic");
+        return new SystemTable<>("databases", state -> state.catalog().databases())
+                .text("name", name -> name)
+                .text("engine", _ -> "Atomic");
     }
 
     static SystemTable<?> tables() {
         return new SystemTable<>("tables", SchemaTables::tableRows)
                 .text("database", TableRow::database)
                 .text("name", TableRow::name)
-                .text("engine", row -> row.stored.map(table -> Declarations.engine(table.definition())).orElse("System"))
-                .text("create_table_query", row -> row.stored.map(table -> Declarations.createStatement(table.definition())).orElse(""))
+                .text(
+                        "engine",
+                        row ->
+                                row.stored
+                                        .map(table -> Declarations.engine(table.definition()))
+                                        .orElse("System"))
+                .text(
+                        "create_table_query",
+                        row ->
+                                row.stored
+                                        .map(table ->
+                                                Declarations.createStatement(table.definition()))
+                                        .orElse(""))
                 .text("partition_key", row -> row.key(TableDefinition::partitionBy))
                 .text("sorting_key", row -> row.key(TableDefinition::orderBy))
-                .text("primary_key", row -> row.key(table -> table.primaryKey() != null ? table.primaryKey() : table.orderBy()))
+                .text(
+                        "primary_key",
+                        row ->
+                                row.key(table ->
+                                        table.primaryKey() != null
+                                                ? table.primaryKey()
+                                                : table.orderBy()))
                 .count("total_rows", row -> row.overParts(PartEntry::rows))
                 .count("total_bytes", row -> row.overParts(PartEntry::bytes))
                 .count("parts", row -> row.overParts(_ -> 1))
@@ -116,20 +166,34 @@ final class SchemaTables {
     }
 
     private static String keyText(@Nullable ExpressionSyntax key) {
-        return TableDefinition.keyParts(key).stream().map(SqlText::of).collect(Collectors.joining(", "));
+        return TableDefinition.keyParts(key).stream()
+                .map(SqlText::of)
+                .collect(Collectors.joining(", "));
     }
 
     private static List<TableRow> tableRows(SystemState state) {
         return Stream.concat(
-                        state.catalog().snapshot().tables().stream().map(table -> new TableRow(table.definition().database(), table.definition().name(), Optional.of(table))),
-                        SystemTables.names().stream().map(name -> new TableRow(Catalog.SYSTEM, name, Optional.empty())))
+                        state.catalog().snapshot().tables().stream()
+                                .map(table ->
+                                        new TableRow(
+                                                table.definition().database(),
+                                                table.definition().name(),
+                                                Optional.of(table))),
+                        SystemTables.names().stream()
+                                .map(name -> new TableRow(Catalog.SYSTEM, name, Optional.empty())))
                 .toList();
     }
 
     private static List<ColumnRow> columnRows(SystemState state) {
         List<ColumnRow> rows = new ArrayList<>();
         for (TableRow table : tableRows(state)) {
-            List<ColumnDescription> columns = table.withRows().map(ColumnDescription::of).orElseGet(() -> fields(table, state).stream().map(ColumnDescription::of).toList());
+            List<ColumnDescription> columns =
+                    table.withRows()
+                            .map(ColumnDescription::of)
+                            .orElseGet(() ->
+                                    fields(table, state).stream()
+                                            .map(ColumnDescription::of)
+                                            .toList());
             for (int i = 0; i < columns.size(); i++) {
                 rows.add(new ColumnRow(table, i + 1, columns.get(i)));
             }
@@ -139,7 +203,9 @@ final class SchemaTables {
 
     private static List<Field> fields(TableRow table, SystemState state) {
         try {
-            return table.stored.map(state.viewFields()).orElseGet(() -> SystemTables.fields(table.name));
+            return table.stored
+                    .map(state.viewFields())
+                    .orElseGet(() -> SystemTables.fields(table.name));
         } catch (CoppiceException brokenView) {
             // A view whose table is gone has no columns, and must not hide those of the others.
             return List.of();
@@ -149,7 +215,9 @@ final class SchemaTables {
     private static List<IndexRow> indexRows(SystemState state) {
         return state.catalog().snapshot().tables().stream()
                 .filter(table -> !table.schema().indexes().isEmpty())
-                .flatMap(table -> Declarations.syntax(table.definition()).indexes().stream().map(index -> new IndexRow(table, index)))
+                .flatMap(table ->
+                        Declarations.syntax(table.definition()).indexes().stream()
+                                .map(index -> new IndexRow(table, index)))
                 .toList();
     }
 }

@@ -1,28 +1,29 @@
 package io.coppice.engine.system;
 
-import java.util.ArrayList;
-import io.coppice.core.vector.Batch;
-import java.util.function.BiConsumer;
-import io.coppice.engine.catalog.Catalog;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
-import java.util.function.Function;
-import java.util.stream.Gatherers;
-import java.util.Iterator;
-import java.util.List;
-import io.coppice.engine.schedule.MorselReader;
-import java.util.Optional;
-import io.coppice.engine.source.PlainSource;
-import java.util.function.Predicate;
-import io.coppice.engine.schedule.QueryContext;
-import io.coppice.engine.schedule.Sink;
-import io.coppice.engine.operator.Source;
-import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.operator.Source;
+import io.coppice.engine.schedule.MorselReader;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.source.PlainSource;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import java.util.stream.Gatherers;
 
-/// A table with one row for each `R`, declared a column at a time. A query computes only the columns it reads.
+/// A table with one row for each `R`, declared a column at a time. A query computes only the
+/// columns it reads.
 public final class SystemTable<R> {
     private final String name;
     private final Function<SystemState, List<R>> rows;
@@ -53,7 +54,10 @@ public final class SystemTable<R> {
     }
 
     SystemTable<R> optionalText(String column, Function<R, Optional<String>> value) {
-        return column(column, DataType.STRING.withNullable(true), (row, out) -> value.apply(row).ifPresentOrElse(out::appendString, out::appendNull));
+        return column(
+                column,
+                DataType.STRING.withNullable(true),
+                (row, out) -> value.apply(row).ifPresentOrElse(out::appendString, out::appendNull));
     }
 
     SystemTable<R> number(String column, DataType type, ToLongFunction<R> value) {
@@ -69,17 +73,23 @@ public final class SystemTable<R> {
     }
 
     SystemTable<R> texts(String column, Function<R, List<String>> values) {
-        return column(column, DataType.array(DataType.STRING), (row, out) -> {
-            values.apply(row).forEach(out.child(0)::appendString);
-            out.endRow();
-        });
+        return column(
+                column,
+                DataType.array(DataType.STRING),
+                (row, out) -> {
+                    values.apply(row).forEach(out.child(0)::appendString);
+                    out.endRow();
+                });
     }
 
     SystemTable<R> counts(String column, Function<R, List<Long>> values) {
-        return column(column, DataType.array(DataType.UINT64), (row, out) -> {
-            values.apply(row).forEach(out.child(0)::appendLong);
-            out.endRow();
-        });
+        return column(
+                column,
+                DataType.array(DataType.UINT64),
+                (row, out) -> {
+                    values.apply(row).forEach(out.child(0)::appendLong);
+                    out.endRow();
+                });
     }
 
     Source open(SystemState state) {
@@ -92,12 +102,19 @@ public final class SystemTable<R> {
 
             @Override
             protected void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks) {
-                Iterator<List<R>> chunks = all.stream().gather(Gatherers.windowFixed(Batch.ROWS)).iterator();
-                MorselReader<List<R>> reader = (chunk, worker, sink) -> {
-                    Batch batch = new Batch(wanted.stream().map(column -> vector(column, chunk)).toList(), chunk.size());
-                    context.countRead(batch.rows(), batch.byteSize());
-                    sink.accept(batch, worker);
-                };
+                Iterator<List<R>> chunks =
+                        all.stream().gather(Gatherers.windowFixed(Batch.ROWS)).iterator();
+                MorselReader<List<R>> reader =
+                        (chunk, worker, sink) -> {
+                            Batch batch =
+                                    new Batch(
+                                            wanted.stream()
+                                                    .map(column -> vector(column, chunk))
+                                                    .toList(),
+                                            chunk.size());
+                            context.countRead(batch.rows(), batch.byteSize());
+                            sink.accept(batch, worker);
+                        };
                 context.run(() -> chunks.hasNext() ? chunks.next() : null, () -> reader, sinks);
             }
         };

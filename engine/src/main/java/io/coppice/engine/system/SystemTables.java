@@ -1,24 +1,33 @@
 package io.coppice.engine.system;
 
-import java.util.stream.Collectors;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
 import io.coppice.core.type.Field;
+import io.coppice.engine.operator.Source;
+import io.coppice.engine.source.NumbersSource;
+import io.coppice.sql.bind.Names;
 import java.util.List;
 import java.util.Map;
-import io.coppice.sql.bind.Names;
-import io.coppice.engine.source.NumbersSource;
-import io.coppice.engine.operator.Source;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import io.coppice.core.error.Suggestions;
 
 /// The registry of system tables.
 public final class SystemTables {
     private static final String NUMBERS = "numbers";
-    private static final Map<String, SystemTable<?>> TABLES = Stream.<SystemTable<?>>of(
-                    PartTables.parts(), PartTables.partsColumns(), SchemaTables.databases(), SchemaTables.tables(), SchemaTables.columns(), SchemaTables.indexes(),
-                    ReferenceTables.functions(), ReferenceTables.settings(), ReferenceTables.one(), QueryLogTable.queryLog())
-            .collect(Collectors.toMap(SystemTable::name, table -> table));
+    private static final Map<String, SystemTable<?>> TABLES =
+            Stream.<SystemTable<?>>of(
+                            PartTables.parts(),
+                            PartTables.partsColumns(),
+                            SchemaTables.databases(),
+                            SchemaTables.tables(),
+                            SchemaTables.columns(),
+                            SchemaTables.indexes(),
+                            ReferenceTables.functions(),
+                            ReferenceTables.settings(),
+                            ReferenceTables.one(),
+                            QueryLogTable.queryLog())
+                    .collect(Collectors.toMap(SystemTable::name, table -> table));
 
     private SystemTables() {}
 
@@ -27,14 +36,26 @@ public final class SystemTables {
     }
 
     public static Source open(String name, SystemState state) {
-        String match = Names.match(name, names()).orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_TABLE, "The table system." + name + " does not exist." + Suggestions.hint(name, names())));
+        String match =
+                Names.match(name, names())
+                        .orElseThrow(() ->
+                                new CoppiceException(
+                                        ErrorCode.UNKNOWN_TABLE,
+                                        "The table system."
+                                                + name
+                                                + " does not exist."
+                                                + Suggestions.hint(name, names())));
         SystemTable<?> table = TABLES.get(match);
         return table == null ? endlessNumbers() : table.open(state);
     }
 
     static List<Field> fields(String name) {
         SystemTable<?> table = TABLES.get(name);
-        return table == null ? endlessNumbers().columns().stream().map(column -> new Field(column.name(), column.type())).toList() : table.fields();
+        return table == null
+                ? endlessNumbers().columns().stream()
+                        .map(column -> new Field(column.name(), column.type()))
+                        .toList()
+                : table.fields();
     }
 
     private static Source endlessNumbers() {

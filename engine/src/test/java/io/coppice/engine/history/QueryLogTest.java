@@ -1,11 +1,12 @@
 package io.coppice.engine.history;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coppice.engine.schedule.Progress;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import io.coppice.engine.schedule.Progress;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class QueryLogTest {
     private final QueryLog log = new QueryLog();
@@ -13,7 +14,9 @@ class QueryLogTest {
     private void add(int count, String query) {
         Outcome outcome = new Outcome(new Progress(0, 0, 0, 0, 0, 0, 0, 0, Duration.ZERO), 0, 0, 0);
         for (int i = 0; i < count; i++) {
-            log.add(new QueryLog.Entry(Instant.EPOCH, "" + i, "default", query, outcome, 0, "", List.of()));
+            log.add(
+                    new QueryLog.Entry(
+                            Instant.EPOCH, "" + i, "default", query, outcome, 0, "", List.of()));
         }
     }
 
@@ -27,6 +30,7 @@ class QueryLogTest {
     @Test
     void staysWithinItsBytes() {
         add(2000, "x".repeat(1 << 20));
-        assertThat(log.entries().stream().mapToLong(entry -> 2L * entry.query().length()).sum()).isBetween(QueryLog.MAX_BYTES / 2, QueryLog.MAX_BYTES);
+        assertThat(log.entries().stream().mapToLong(entry -> 2L * entry.query().length()).sum())
+                .isBetween(QueryLog.MAX_BYTES / 2, QueryLog.MAX_BYTES);
     }
 }

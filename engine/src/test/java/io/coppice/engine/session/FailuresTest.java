@@ -1,13 +1,16 @@
 package io.coppice.engine.session;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coppice.core.error.ErrorCode;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class FailuresTest {
     @Test
     void givesErrorsOfTheJvmACode() {
-        assertThat(Failures.coded(new OutOfMemoryError()).code()).isEqualTo(ErrorCode.MEMORY_LIMIT_EXCEEDED);
-        assertThat(Failures.coded(new StackOverflowError()).code()).isEqualTo(ErrorCode.TOO_DEEP_RECURSION);
+        assertThat(Failures.coded(new OutOfMemoryError()).code())
+                .isEqualTo(ErrorCode.MEMORY_LIMIT_EXCEEDED);
+        assertThat(Failures.coded(new StackOverflowError()).code())
+                .isEqualTo(ErrorCode.TOO_DEEP_RECURSION);
     }
 }

@@ -1,8 +1,9 @@
 package io.coppice.engine.statement;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coppice.sql.syntax.Statement;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 class HandlersTest {
     @Test

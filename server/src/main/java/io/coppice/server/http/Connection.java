@@ -1,14 +1,7 @@
 package io.coppice.server.http;
 
-import java.util.ArrayDeque;
 import io.coppice.core.error.CoppiceException;
-import java.util.Deque;
 import io.coppice.core.error.ErrorCode;
-import java.util.concurrent.ExecutorService;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.RejectedExecutionException;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -22,13 +15,21 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import org.jspecify.annotations.Nullable;
 
 /// Takes the requests of one connection, one at a time. All of it runs on the event loop.
 ///
-/// It goes on reading while a statement runs, since that is how it learns that the client has left. It pauses
-/// only for a body that is not being consumed, or for a request that came early.
+/// It goes on reading while a statement runs, since that is how it learns that the client has left.
+/// It pauses only for a body that is not being consumed, or for a request that came early.
 final class Connection extends ChannelInboundHandlerAdapter {
-    private static final List<HttpMethod> METHODS = List.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.POST);
+    private static final List<HttpMethod> METHODS =
+            List.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.POST);
 
     private final Channel channel;
     private final Sessions sessions;
@@ -75,7 +76,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
         Response response = new Response(channel, request, () -> onEventLoop(this::answered));
         try {
             if (request.decoderResult().isFailure()) {
-                throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "This is not a valid HTTP request: " + request.decoderResult().cause().getMessage());
+                throw new CoppiceException(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "This is not a valid HTTP request: "
+                                + request.decoderResult().cause().getMessage());
             }
             OriginCheck.check(request.headers());
             route(request, Parameters.of(request), response);
@@ -89,20 +93,31 @@ final class Connection extends ChannelInboundHandlerAdapter {
         if (!METHODS.contains(request.method())) {
             response.header("Allow", "GET, HEAD, POST");
             response.closing().text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
-        } else if (parameters.path().equals("/ping") || (parameters.path().equals("/") && !post && parameters.query().isEmpty())) {
+        } else if (parameters.path().equals("/ping")
+                || (parameters.path().equals("/") && !post && parameters.query().isEmpty())) {
             response.text(HttpResponseStatus.OK, "Ok.\n");
         } else if (!parameters.path().equals("/")) {
-            response.closing().text(HttpResponseStatus.NOT_FOUND, "There is nothing here. Send SQL to /, or ask /ping.\n");
+            response.closing()
+                    .text(
+                            HttpResponseStatus.NOT_FOUND,
+                            "There is nothing here. Send SQL to /, or ask /ping.\n");
         } else {
             if (HttpUtil.is100ContinueExpected(request)) {
-                var _ = channel.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+                var _ =
+                        channel.writeAndFlush(
+                                new DefaultFullHttpResponse(
+                                        HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
             }
             RequestBody arriving = new RequestBody(() -> onEventLoop(this::advance));
             Exchange started = new Exchange(parameters, post, arriving, response, sessions);
             try {
                 statements.execute(started::run);
             } catch (RejectedExecutionException busy) {
-                throw new CoppiceException(ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES, HttpServer.MAX_STATEMENTS + " statements are running already. Try again later", busy);
+                throw new CoppiceException(
+                        ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
+                        HttpServer.MAX_STATEMENTS
+                                + " statements are running already. Try again later",
+                        busy);
             }
             body = arriving;
             exchange = started;
@@ -149,8 +164,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException || cause instanceof io.netty.handler.codec.CodecException)) {
-            System.getLogger(Connection.class.getName()).log(System.Logger.Level.WARNING, "A connection failed", cause);
+        if (!(cause instanceof IOException
+                || cause instanceof io.netty.handler.codec.CodecException)) {
+            System.getLogger(Connection.class.getName())
+                    .log(System.Logger.Level.WARNING, "A connection failed", cause);
         }
         var _ = channel.close();
     }

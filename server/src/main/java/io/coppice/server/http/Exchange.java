@@ -1,26 +1,26 @@
 package io.coppice.server.http;
 
-import java.io.ByteArrayInputStream;
-import io.coppice.engine.statement.Client;
-import io.coppice.engine.session.Failures;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
-import io.coppice.formats.FormatSettings;
-import java.io.IOException;
-import java.io.InputStream;
-import io.coppice.sql.syntax.Limits;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.coppice.engine.history.Outcome;
-import io.coppice.formats.output.OutputFormat;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.session.Failures;
 import io.coppice.engine.session.Request;
+import io.coppice.engine.statement.Client;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
 import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.parse.Script;
-import java.io.SequenceInputStream;
-import io.coppice.core.text.TextBuffer;
+import io.coppice.sql.syntax.Limits;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /// One request that carries a statement, from its text to its answer.
 final class Exchange implements Client {
@@ -39,7 +39,12 @@ final class Exchange implements Client {
     private volatile @Nullable QueryContext query;
     private volatile boolean cancelled;
 
-    Exchange(Parameters parameters, boolean mayWrite, RequestBody body, Response response, Sessions sessions) {
+    Exchange(
+            Parameters parameters,
+            boolean mayWrite,
+            RequestBody body,
+            Response response,
+            Sessions sessions) {
         this.parameters = parameters;
         this.mayWrite = mayWrite;
         this.body = body;
@@ -53,8 +58,19 @@ final class Exchange implements Client {
             response.header("X-ClickHouse-Query-Id", parameters.queryId());
             Script.Entry entry = readStatement();
             formatName = Objects.requireNonNullElse(entry.command().format(), formatName);
-            Request request = new Request(entry.command(), entry.sql(), parameters.queryId(), parameters.database(), parameters.settings(), mayWrite ? null : "GET is read-only: use POST");
-            Outcome outcome = sessions.with(parameters.sessionId(), parameters.sessionTimeout(), session -> session.execute(request, this));
+            Request request =
+                    new Request(
+                            entry.command(),
+                            entry.sql(),
+                            parameters.queryId(),
+                            parameters.database(),
+                            parameters.settings(),
+                            mayWrite ? null : "GET is read-only: use POST");
+            Outcome outcome =
+                    sessions.with(
+                            parameters.sessionId(),
+                            parameters.sessionTimeout(),
+                            session -> session.execute(request, this));
             response.header("X-ClickHouse-Summary", summary(outcome));
             response.finish();
         } catch (IOException | RuntimeException | Error failure) {
@@ -62,7 +78,8 @@ final class Exchange implements Client {
         }
     }
 
-    /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the data.
+    /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the
+    /// data.
     private Script.Entry readStatement() throws IOException {
         TextBuffer head = new TextBuffer();
         byte[] first = body.readNBytes(FIRST_READ_BYTES);
@@ -77,7 +94,11 @@ final class Exchange implements Client {
         }
         boolean complete = head.size() < HEAD_BYTES;
         Script.Entry entry = Script.single(head.bytes(), head.size(), complete);
-        InputStream start = new ByteArrayInputStream(head.bytes(), entry.dataStart(), (complete ? entry.dataEnd() : head.size()) - entry.dataStart());
+        InputStream start =
+                new ByteArrayInputStream(
+                        head.bytes(),
+                        entry.dataStart(),
+                        (complete ? entry.dataEnd() : head.size()) - entry.dataStart());
         data = complete ? start : new SequenceInputStream(start, body);
         return entry;
     }
@@ -93,12 +114,19 @@ final class Exchange implements Client {
 
     private static String summary(Outcome outcome) {
         Progress progress = outcome.progress();
-        return "{\"read_rows\":\"" + progress.rowsRead()
-                + "\",\"read_bytes\":\"" + progress.bytesRead()
-                + "\",\"written_rows\":\"" + outcome.writtenRows()
-                + "\",\"total_rows_to_read\":\"" + progress.rowsTotal()
-                + "\",\"result_rows\":\"" + outcome.resultRows()
-                + "\",\"elapsed_ns\":\"" + progress.elapsed().toNanos() + "\"}";
+        return "{\"read_rows\":\""
+                + progress.rowsRead()
+                + "\",\"read_bytes\":\""
+                + progress.bytesRead()
+                + "\",\"written_rows\":\""
+                + outcome.writtenRows()
+                + "\",\"total_rows_to_read\":\""
+                + progress.rowsTotal()
+                + "\",\"result_rows\":\""
+                + outcome.resultRows()
+                + "\",\"elapsed_ns\":\""
+                + progress.elapsed().toNanos()
+                + "\"}";
     }
 
     /// Any thread may call this, before the statement has begun too.

@@ -1,17 +1,10 @@
 package io.coppice.server.http;
 
 import io.coppice.core.error.CoppiceException;
-import java.time.Duration;
-import io.coppice.engine.session.Engine;
 import io.coppice.core.error.ErrorCode;
-import java.util.concurrent.ExecutorService;
-import io.coppice.engine.statement.FileAccess;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import io.coppice.engine.schedule.Scheduler;
-import java.util.concurrent.TimeUnit;
+import io.coppice.engine.session.Engine;
+import io.coppice.engine.statement.FileAccess;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -24,8 +17,15 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
 /// Serves one engine on 127.0.0.1. `docs/http.md` gives the protocol.
 public final class HttpServer implements AutoCloseable {
@@ -40,27 +40,58 @@ public final class HttpServer implements AutoCloseable {
     private static final int MAX_HEADER_BYTES = 64 << 10;
     private static final int STOP_SECONDS = 10;
 
-    private final EventLoopGroup events = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
-    private final ExecutorService statements = new ThreadPoolExecutor(0, MAX_STATEMENTS, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), Thread.ofPlatform().daemon().stackSize(Scheduler.STACK_BYTES).name("statement-", 1).factory());
+    private final EventLoopGroup events =
+            new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
+    private final ExecutorService statements =
+            new ThreadPoolExecutor(
+                    0,
+                    MAX_STATEMENTS,
+                    1,
+                    TimeUnit.MINUTES,
+                    new SynchronousQueue<>(),
+                    Thread.ofPlatform()
+                            .daemon()
+                            .stackSize(Scheduler.STACK_BYTES)
+                            .name("statement-", 1)
+                            .factory());
     private final Channel listener;
 
     private HttpServer(Sessions sessions, int port) {
-        HttpDecoderConfig limits = new HttpDecoderConfig().setMaxInitialLineLength(MAX_URL_BYTES).setMaxHeaderSize(MAX_HEADER_BYTES).setMaxChunkSize(Integer.MAX_VALUE);
-        ChannelFuture bound = new ServerBootstrap()
-                .group(events)
-                .channel(NioServerSocketChannel.class)
-                .childOption(ChannelOption.TCP_NODELAY, true)
-                .childHandler(new ChannelInitializer<SocketChannel>() {
-                    @Override
-                    protected void initChannel(SocketChannel channel) {
-                        channel.pipeline().addLast(new HttpServerCodec(limits), new Connection(channel, sessions, statements));
-                    }
-                })
-                .bind(ADDRESS, port)
-                .awaitUninterruptibly();
+        HttpDecoderConfig limits =
+                new HttpDecoderConfig()
+                        .setMaxInitialLineLength(MAX_URL_BYTES)
+                        .setMaxHeaderSize(MAX_HEADER_BYTES)
+                        .setMaxChunkSize(Integer.MAX_VALUE);
+        ChannelFuture bound =
+                new ServerBootstrap()
+                        .group(events)
+                        .channel(NioServerSocketChannel.class)
+                        .childOption(ChannelOption.TCP_NODELAY, true)
+                        .childHandler(
+                                new ChannelInitializer<SocketChannel>() {
+                                    @Override
+                                    protected void initChannel(SocketChannel channel) {
+                                        channel.pipeline()
+                                                .addLast(
+                                                        new HttpServerCodec(limits),
+                                                        new Connection(
+                                                                channel, sessions, statements));
+                                    }
+                                })
+                        .bind(ADDRESS, port)
+                        .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             close();
-            throw new CoppiceException(ErrorCode.NETWORK_ERROR, "Cannot listen on " + ADDRESS + ":" + port + ": " + bound.cause().getMessage() + ". Choose another port", bound.cause());
+            throw new CoppiceException(
+                    ErrorCode.NETWORK_ERROR,
+                    "Cannot listen on "
+                            + ADDRESS
+                            + ":"
+                            + port
+                            + ": "
+                            + bound.cause().getMessage()
+                            + ". Choose another port",
+                    bound.cause());
         }
         listener = bound.channel();
     }
@@ -71,9 +102,15 @@ public final class HttpServer implements AutoCloseable {
         try {
             Files.createDirectories(userFiles);
         } catch (IOException failure) {
-            throw new CoppiceException(ErrorCode.CANNOT_OPEN_FILE, "Cannot create " + userFiles + ": " + failure, failure);
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE,
+                    "Cannot create " + userFiles + ": " + failure,
+                    failure);
         }
-        return new HttpServer(new Sessions(() -> engine.newSession(FileAccess.within(userFiles)), System::nanoTime), port);
+        return new HttpServer(
+                new Sessions(
+                        () -> engine.newSession(FileAccess.within(userFiles)), System::nanoTime),
+                port);
     }
 
     public int port() {

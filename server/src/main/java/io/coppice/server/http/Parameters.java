@@ -1,26 +1,35 @@
 package io.coppice.server.http;
 
-import io.coppice.core.error.CoppiceException;
-import java.time.Duration;
-import io.coppice.core.error.ErrorCode;
-import java.util.HexFormat;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import io.coppice.engine.session.Request;
-import java.nio.charset.StandardCharsets;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.session.Request;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /// What a request's URL and headers ask for.
 ///
 /// @param settings the URL parameters that have no other meaning
-record Parameters(String path, String query, @Nullable String database, String format, String queryId, @Nullable String sessionId, Duration sessionTimeout, Map<String, String> settings) {
+record Parameters(
+        String path,
+        String query,
+        @Nullable String database,
+        String format,
+        String queryId,
+        @Nullable String sessionId,
+        Duration sessionTimeout,
+        Map<String, String> settings) {
     private static final int LONGEST_ID = 256;
     private static final int DEFAULT_SESSION_SECONDS = 60;
     private static final int MAX_SESSION_SECONDS = 3600;
@@ -29,23 +38,32 @@ record Parameters(String path, String query, @Nullable String database, String f
         Map<String, String> rest = new LinkedHashMap<>();
         String path;
         try {
-            QueryStringDecoder url = QueryStringDecoder.builder().semicolonIsNormalChar(true).build(escapeHighBytes(request.uri()));
+            QueryStringDecoder url =
+                    QueryStringDecoder.builder()
+                            .semicolonIsNormalChar(true)
+                            .build(escapeHighBytes(request.uri()));
             url.parameters().forEach((name, values) -> rest.put(name, values.getLast()));
             path = url.path();
         } catch (IllegalArgumentException malformed) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The URL is malformed. Write a percent sign as %25", malformed);
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The URL is malformed. Write a percent sign as %25",
+                    malformed);
         }
         HttpHeaders headers = request.headers();
         refuseCompression(rest, headers);
         // There are no users yet, and clients send these out of habit.
         rest.remove("user");
         rest.remove("password");
-        String queryId = id("query_id", take(rest, "query_id", headers.get("X-ClickHouse-Query-Id")));
+        String queryId =
+                id("query_id", take(rest, "query_id", headers.get("X-ClickHouse-Query-Id")));
         return new Parameters(
                 path,
                 Objects.requireNonNullElse(rest.remove("query"), ""),
                 take(rest, "database", headers.get("X-ClickHouse-Database")),
-                Objects.requireNonNullElse(take(rest, "default_format", headers.get("X-ClickHouse-Format")), "TabSeparated"),
+                Objects.requireNonNullElse(
+                        take(rest, "default_format", headers.get("X-ClickHouse-Format")),
+                        "TabSeparated"),
                 queryId == null ? Request.newQueryId() : queryId,
                 id("session_id", take(rest, "session_id", null)),
                 sessionTimeout(rest.remove("session_timeout")),
@@ -66,18 +84,26 @@ record Parameters(String path, String query, @Nullable String database, String f
         return escaped.toString();
     }
 
-    private static @Nullable String take(Map<String, String> rest, String name, @Nullable String header) {
+    private static @Nullable String take(
+            Map<String, String> rest, String name, @Nullable String header) {
         String value = rest.remove(name);
         if (value != null && !value.isEmpty()) {
             return value;
         }
-        return header == null || header.isEmpty() ? null : new String(header.getBytes(StandardCharsets.ISO_8859_1), UTF_8);
+        return header == null || header.isEmpty()
+                ? null
+                : new String(header.getBytes(StandardCharsets.ISO_8859_1), UTF_8);
     }
 
     /// An id may go into a header of the response.
     private static @Nullable String id(String name, @Nullable String value) {
-        if (value != null && (value.length() > LONGEST_ID || value.isBlank() || value.chars().anyMatch(c -> c < ' ' || c > '~'))) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, name + " takes at most " + LONGEST_ID + " printable ASCII characters");
+        if (value != null
+                && (value.length() > LONGEST_ID
+                        || value.isBlank()
+                        || value.chars().anyMatch(c -> c < ' ' || c > '~'))) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    name + " takes at most " + LONGEST_ID + " printable ASCII characters");
         }
         return value == null ? null : value.strip();
     }
@@ -87,19 +113,25 @@ record Parameters(String path, String query, @Nullable String database, String f
             return Duration.ofSeconds(DEFAULT_SESSION_SECONDS);
         }
         if (!seconds.matches("[0-9]{1,4}") || Integer.parseInt(seconds) > MAX_SESSION_SECONDS) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "session_timeout takes at most " + MAX_SESSION_SECONDS + " seconds");
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "session_timeout takes at most " + MAX_SESSION_SECONDS + " seconds");
         }
         return Duration.ofSeconds(Integer.parseInt(seconds));
     }
 
     private static void refuseCompression(Map<String, String> rest, HttpHeaders headers) {
-        boolean asked = !headers.get(HttpHeaderNames.CONTENT_ENCODING, "identity").equalsIgnoreCase("identity");
+        boolean asked =
+                !headers.get(HttpHeaderNames.CONTENT_ENCODING, "identity")
+                        .equalsIgnoreCase("identity");
         for (String name : List.of("compress", "decompress")) {
             String value = rest.remove(name);
             asked |= value != null && !value.equals("0") && !value.equals("false");
         }
         if (asked) {
-            throw new CoppiceException(ErrorCode.NOT_IMPLEMENTED, "Compressed requests and responses are not supported yet. Turn compression off in the client");
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "Compressed requests and responses are not supported yet. Turn compression off in the client");
         }
     }
 }

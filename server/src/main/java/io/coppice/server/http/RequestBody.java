@@ -1,21 +1,21 @@
 package io.coppice.server.http;
 
-import java.util.ArrayDeque;
-import java.nio.ByteBuffer;
 import io.coppice.core.error.CoppiceException;
-import java.util.Deque;
 import io.coppice.core.error.ErrorCode;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.TimeUnit;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 
 /// A request's body, as a stream that the event loop fills and a statement reads.
 ///
-/// It ends only where the request says that it does. If the connection is lost before, reading fails, so half
-/// an insert is never taken for a whole one.
+/// It ends only where the request says that it does. If the connection is lost before, reading
+/// fails, so half an insert is never taken for a whole one.
 final class RequestBody extends InputStream {
     private static final int FULL_BYTES = 4 << 20;
 
@@ -81,11 +81,17 @@ final class RequestBody extends InputStream {
         long deadline = System.nanoTime() + HttpServer.CLIENT_PATIENCE.toNanos();
         while (pieces.isEmpty() && !complete) {
             if (cutOff) {
-                throw new CoppiceException(ErrorCode.NETWORK_ERROR, "The connection closed before the request's body ended");
+                throw new CoppiceException(
+                        ErrorCode.NETWORK_ERROR,
+                        "The connection closed before the request's body ended");
             }
             long left = deadline - System.nanoTime();
             if (left <= 0) {
-                throw new CoppiceException(ErrorCode.SOCKET_TIMEOUT, "The client sent nothing for " + HttpServer.CLIENT_PATIENCE.toMinutes() + " minutes");
+                throw new CoppiceException(
+                        ErrorCode.SOCKET_TIMEOUT,
+                        "The client sent nothing for "
+                                + HttpServer.CLIENT_PATIENCE.toMinutes()
+                                + " minutes");
             }
             try {
                 TimeUnit.NANOSECONDS.timedWait(this, left);
@@ -103,7 +109,8 @@ final class RequestBody extends InputStream {
         }
     }
 
-    /// Drops the rest as it arrives. A client may not read its answer before it has sent everything.
+    /// Drops the rest as it arrives. A client may not read its answer before it has sent
+    /// everything.
     @Override
     public synchronized void close() {
         closed = true;

@@ -1,10 +1,9 @@
 package io.coppice.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import org.jspecify.annotations.Nullable;
-import java.io.OutputStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -24,9 +23,11 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
+import java.io.OutputStream;
+import org.jspecify.annotations.Nullable;
 
-/// The answer to one request. It holds back its first megabyte, so a small answer is one write and an early
-/// error gets its status. Beyond that it streams, as fast as the client reads.
+/// The answer to one request. It holds back its first megabyte, so a small answer is one write and
+/// an early error gets its status. Beyond that it streams, as fast as the client reads.
 final class Response extends OutputStream {
     private static final int HELD_BYTES = 1 << 20;
     private static final int CHUNK_BYTES = 256 << 10;
@@ -48,7 +49,8 @@ final class Response extends OutputStream {
         this.onAnswered = onAnswered;
         knowsChunks = !request.protocolVersion().equals(HttpVersion.HTTP_1_0);
         keepAlive = knowsChunks && HttpUtil.isKeepAlive(request);
-        headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT).set("X-Content-Type-Options", "nosniff");
+        headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT)
+                .set("X-Content-Type-Options", "nosniff");
     }
 
     /// Sets a header, unless the headers have been sent.
@@ -77,7 +79,10 @@ final class Response extends OutputStream {
             if (knowsChunks) {
                 headers.set(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
             }
-            sending = channel.writeAndFlush(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK, finalHeaders()));
+            sending =
+                    channel.writeAndFlush(
+                            new DefaultHttpResponse(
+                                    HttpVersion.HTTP_1_1, HttpResponseStatus.OK, finalHeaders()));
         }
         if (sending != null && held.readableBytes() >= CHUNK_BYTES) {
             await(sending);
@@ -91,8 +96,14 @@ final class Response extends OutputStream {
         if (!write.isSuccess()) {
             var _ = channel.close();
             throw done
-                    ? new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The client left before the result ended")
-                    : new CoppiceException(ErrorCode.SOCKET_TIMEOUT, "The client read nothing for " + HttpServer.CLIENT_PATIENCE.toMinutes() + " minutes");
+                    ? new CoppiceException(
+                            ErrorCode.QUERY_WAS_CANCELLED,
+                            "The client left before the result ended")
+                    : new CoppiceException(
+                            ErrorCode.SOCKET_TIMEOUT,
+                            "The client read nothing for "
+                                    + HttpServer.CLIENT_PATIENCE.toMinutes()
+                                    + " minutes");
         }
     }
 
@@ -111,30 +122,43 @@ final class Response extends OutputStream {
 
     void fail(CoppiceException failure) {
         if (sending == null) {
-            headers.remove("X-ClickHouse-Format").set("X-ClickHouse-Exception-Code", failure.code().number());
+            headers.remove("X-ClickHouse-Format")
+                    .set("X-ClickHouse-Exception-Code", failure.code().number());
             text(Statuses.of(failure.code()), failure.display() + "\n");
             return;
         }
-        // The status is out. The error follows the rows, and the last chunk never comes, so no client takes
+        // The status is out. The error follows the rows, and the last chunk never comes, so no
+        // client takes
         // this for a whole answer. Without chunks only a reset tells it that.
         if (!knowsChunks && channel.isOpen()) {
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
         }
         held.writeCharSequence("\n" + failure.display() + "\n", UTF_8);
-        var _ = channel.writeAndFlush(new DefaultHttpContent(held)).addListener(ChannelFutureListener.CLOSE);
+        var _ =
+                channel.writeAndFlush(new DefaultHttpContent(held))
+                        .addListener(ChannelFutureListener.CLOSE);
     }
 
     private void sendWhole(HttpResponseStatus status, ByteBuf content) {
         headers.setInt(HttpHeaderNames.CONTENT_LENGTH, content.readableBytes());
-        end(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, status, content, finalHeaders(), EmptyHttpHeaders.INSTANCE));
+        end(
+                new DefaultFullHttpResponse(
+                        HttpVersion.HTTP_1_1,
+                        status,
+                        content,
+                        finalHeaders(),
+                        EmptyHttpHeaders.INSTANCE));
     }
 
     private HttpHeaders finalHeaders() {
-        return headers.set(HttpHeaderNames.CONNECTION, keepAlive ? HttpHeaderValues.KEEP_ALIVE : HttpHeaderValues.CLOSE);
+        return headers.set(
+                HttpHeaderNames.CONNECTION,
+                keepAlive ? HttpHeaderValues.KEEP_ALIVE : HttpHeaderValues.CLOSE);
     }
 
     private void end(LastHttpContent last) {
-        ChannelFutureListener next = keepAlive ? _ -> onAnswered.run() : ChannelFutureListener.CLOSE;
+        ChannelFutureListener next =
+                keepAlive ? _ -> onAnswered.run() : ChannelFutureListener.CLOSE;
         var _ = channel.writeAndFlush(last, channel.newPromise().addListener(next));
     }
 }

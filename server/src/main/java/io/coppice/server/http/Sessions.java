@@ -1,18 +1,18 @@
 package io.coppice.server.http;
 
 import io.coppice.core.error.CoppiceException;
-import java.time.Duration;
 import io.coppice.core.error.ErrorCode;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.function.LongSupplier;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.coppice.engine.session.Session;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/// The sessions that requests name. Each runs one statement at a time, and is forgotten when it has been idle
-/// for its timeout.
+/// The sessions that requests name. Each runs one statement at a time, and is forgotten when it has
+/// been idle for its timeout.
 final class Sessions {
     static final int MAX_SESSIONS = 10_000;
 
@@ -56,14 +56,23 @@ final class Sessions {
         long now = nanoClock.getAsLong();
         Slot slot = slots.get(id);
         if (slot == null || slot.hasExpired(now)) {
-            if (slots.size() >= MAX_SESSIONS && !slots.values().removeIf(each -> each.hasExpired(now))) {
-                throw new CoppiceException(ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES, "There are " + MAX_SESSIONS + " sessions already. Use one of them again, or wait until one expires");
+            if (slots.size() >= MAX_SESSIONS
+                    && !slots.values().removeIf(each -> each.hasExpired(now))) {
+                throw new CoppiceException(
+                        ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
+                        "There are "
+                                + MAX_SESSIONS
+                                + " sessions already. Use one of them again, or wait until one expires");
             }
             slot = new Slot(factory.get());
             slots.put(id, slot);
         }
         if (slot.busy) {
-            throw new CoppiceException(ErrorCode.SESSION_IS_LOCKED, "The session " + id + " is running another statement. Wait for it, or use another session_id");
+            throw new CoppiceException(
+                    ErrorCode.SESSION_IS_LOCKED,
+                    "The session "
+                            + id
+                            + " is running another statement. Wait for it, or use another session_id");
         }
         slot.busy = true;
         return slot;

@@ -1,8 +1,8 @@
 package io.coppice.server.http;
 
 import io.coppice.core.error.ErrorCode;
-import java.util.stream.Stream;
 import io.netty.handler.codec.http.HttpResponseStatus;
+import java.util.stream.Stream;
 
 /// The HTTP status of an error.
 final class Statuses {
@@ -10,13 +10,24 @@ final class Statuses {
 
     static HttpResponseStatus of(ErrorCode code) {
         return switch (code) {
-            case UNKNOWN_TABLE, UNKNOWN_DATABASE, UNKNOWN_FUNCTION, UNKNOWN_IDENTIFIER, UNKNOWN_TYPE, UNKNOWN_STORAGE, UNKNOWN_FORMAT, UNKNOWN_SETTING -> HttpResponseStatus.NOT_FOUND;
+            case UNKNOWN_TABLE,
+                    UNKNOWN_DATABASE,
+                    UNKNOWN_FUNCTION,
+                    UNKNOWN_IDENTIFIER,
+                    UNKNOWN_TYPE,
+                    UNKNOWN_STORAGE,
+                    UNKNOWN_FORMAT,
+                    UNKNOWN_SETTING ->
+                    HttpResponseStatus.NOT_FOUND;
             case READONLY, ACCESS_DENIED, DATABASE_ACCESS_DENIED -> HttpResponseStatus.FORBIDDEN;
             case TIMEOUT_EXCEEDED, SOCKET_TIMEOUT -> HttpResponseStatus.REQUEST_TIMEOUT;
             case NOT_IMPLEMENTED -> HttpResponseStatus.NOT_IMPLEMENTED;
             case TOO_MANY_SIMULTANEOUS_QUERIES -> HttpResponseStatus.SERVICE_UNAVAILABLE;
             case SESSION_IS_LOCKED, ABORTED -> HttpResponseStatus.CONFLICT;
-            default -> isServersFault(code) ? HttpResponseStatus.INTERNAL_SERVER_ERROR : HttpResponseStatus.BAD_REQUEST;
+            default ->
+                    isServersFault(code)
+                            ? HttpResponseStatus.INTERNAL_SERVER_ERROR
+                            : HttpResponseStatus.BAD_REQUEST;
         };
     }
 

@@ -1,4 +1,5 @@
-/// ClickHouse's HTTP interface. One event loop moves bytes, and each statement runs on a thread of its own.
+/// ClickHouse's HTTP interface. One event loop moves bytes, and each statement runs on a thread of
+/// its own.
 @NullMarked
 package io.coppice.server.http;
 

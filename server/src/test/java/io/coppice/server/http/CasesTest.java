@@ -1,22 +1,23 @@
 package io.coppice.server.http;
 
-import org.junit.jupiter.api.AfterAll;
-import java.util.ArrayList;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.DynamicTest;
-import java.nio.file.Files;
-import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.TestFactory;
 import static org.assertj.core.api.Assertions.assertThat;
 
-/// Runs the `.slt` files under `cases`, each in a new database `cases` and in one session. Records are separated
-/// by an empty line.
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.DynamicTest;
+import org.junit.jupiter.api.TestFactory;
+import org.junit.jupiter.api.io.TempDir;
+
+/// Runs the `.slt` files under `cases`, each in a new database `cases` and in one session. Records
+/// are separated by an empty line.
 ///
 /// | record | holds when |
 /// |---|---|
@@ -43,7 +44,8 @@ class CasesTest {
     @TestFactory
     List<DynamicTest> everyRecordHolds() throws Exception {
         List<DynamicTest> tests = new ArrayList<>();
-        try (Stream<Path> files = Files.list(Path.of(CasesTest.class.getResource("/cases").toURI()))) {
+        try (Stream<Path> files =
+                Files.list(Path.of(CasesTest.class.getResource("/cases").toURI()))) {
             for (Path file : files.sorted().toList()) {
                 addRecords(file, tests);
             }
@@ -57,29 +59,43 @@ class CasesTest {
         int line = 1;
         int first = tests.size();
         for (String block : Files.readString(file).split("\n\n", -1)) {
-            List<String> lines = block.lines().filter(text -> !text.isEmpty() && !text.startsWith("#")).toList();
+            List<String> lines =
+                    block.lines().filter(text -> !text.isEmpty() && !text.startsWith("#")).toList();
             if (!lines.isEmpty()) {
-                String[] parts = String.join("\n", lines.subList(1, lines.size())).split("\n----\n?", 2);
-                Case record = new Case(name, name + ":" + line, lines.getFirst(), parts[0], parts.length > 1 ? parts[1] : "");
+                String[] parts =
+                        String.join("\n", lines.subList(1, lines.size())).split("\n----\n?", 2);
+                Case record =
+                        new Case(
+                                name,
+                                name + ":" + line,
+                                lines.getFirst(),
+                                parts[0],
+                                parts.length > 1 ? parts[1] : "");
                 boolean opensFile = tests.size() == first;
-                tests.add(DynamicTest.dynamicTest(record.place, () -> {
-                    if (opensFile) {
-                        server.ask("DROP DATABASE IF EXISTS cases");
-                        server.ask("CREATE DATABASE cases");
-                    }
-                    record.check();
-                }));
+                tests.add(
+                        DynamicTest.dynamicTest(
+                                record.place,
+                                () -> {
+                                    if (opensFile) {
+                                        server.ask("DROP DATABASE IF EXISTS cases");
+                                        server.ask("CREATE DATABASE cases");
+                                    }
+                                    record.check();
+                                }));
             }
             line += (int) block.chars().filter(c -> c == '\n').count() + 2;
         }
     }
 
-    private record Case(String session, String place, String directive, String sql, String expected) {
+    private record Case(
+            String session, String place, String directive, String sql, String expected) {
         void check() {
             if (directive.startsWith("statement error ")) {
                 HttpResponse<String> response = send();
                 assertThat(response.statusCode()).as(place).isNotEqualTo(200);
-                assertThat(response.body()).as(place).containsPattern("(?i)" + directive.substring("statement error ".length()));
+                assertThat(response.body())
+                        .as(place)
+                        .containsPattern("(?i)" + directive.substring("statement error ".length()));
             } else if (directive.equals("statement ok")) {
                 answer();
             } else if (directive.equals("query matches")) {
@@ -87,16 +103,34 @@ class CasesTest {
             } else {
                 assertThat(directive).as(place).matches("query( reads<=\\d+)?");
                 assertThat(answer()).as(place).isEqualTo(expected);
-                assertThat(answer("use_data_skipping", "0")).as(place + " without skipping").isEqualTo(expected);
+                assertThat(answer("use_data_skipping", "0"))
+                        .as(place + " without skipping")
+                        .isEqualTo(expected);
                 if (directive.contains("=")) {
-                    long read = Long.parseLong(ROWS_READ.matcher(answer("default_format", "JSON")).results().toList().getLast().group(1));
-                    assertThat(read).as(place + " rows read").isLessThanOrEqualTo(Long.parseLong(directive.substring(directive.indexOf('=') + 1)));
+                    long read =
+                            Long.parseLong(
+                                    ROWS_READ
+                                            .matcher(answer("default_format", "JSON"))
+                                            .results()
+                                            .toList()
+                                            .getLast()
+                                            .group(1));
+                    assertThat(read)
+                            .as(place + " rows read")
+                            .isLessThanOrEqualTo(
+                                    Long.parseLong(
+                                            directive.substring(directive.indexOf('=') + 1)));
                 }
             }
         }
 
         private HttpResponse<String> send(String... more) {
-            return server.post(sql, Stream.concat(Stream.of("database", "cases", "session_id", session), Stream.of(more)).toArray(String[]::new));
+            return server.post(
+                    sql,
+                    Stream.concat(
+                                    Stream.of("database", "cases", "session_id", session),
+                                    Stream.of(more))
+                            .toArray(String[]::new));
         }
 
         private String answer(String... more) {

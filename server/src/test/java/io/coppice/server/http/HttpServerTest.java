@@ -1,18 +1,19 @@
 package io.coppice.server.http;
 
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
-import java.nio.file.Files;
-import java.net.http.HttpResponse;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
-import java.nio.file.Path;
 import java.net.Socket;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import java.net.http.HttpRequest.BodyPublishers;
+import java.net.http.HttpResponse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class HttpServerTest {
     @TempDir Path directory;
@@ -31,7 +32,9 @@ class HttpServerTest {
 
     @Test
     void answersPingsAndRequestsSentAheadInOrder() throws IOException {
-        String answers = server.askRaw("GET /?query=SELECT+'é;' HTTP/1.1\r\n\r\nGET /ping HTTP/1.1\r\n\r\nGET / HTTP/1.1\r\n\r\nGET /other HTTP/1.1\r\n\r\n");
+        String answers =
+                server.askRaw(
+                        "GET /?query=SELECT+'é;' HTTP/1.1\r\n\r\nGET /ping HTTP/1.1\r\n\r\nGET / HTTP/1.1\r\n\r\nGET /other HTTP/1.1\r\n\r\n");
         assertThat(answers).containsSubsequence("\r\né;\n", "Ok.\n", "Ok.\n", "404");
     }
 
@@ -44,11 +47,20 @@ class HttpServerTest {
 
     @Test
     void describesTheAnswerInHeaders() {
-        HttpResponse<String> response = server.send(server.request("query", "SELECT currentDatabase() AS d FROM numbers(1)", "query_id", "mine").header("X-ClickHouse-Format", "JSONEachRow").header("X-ClickHouse-Database", "system"));
+        HttpResponse<String> response =
+                server.send(
+                        server.request(
+                                        "query",
+                                        "SELECT currentDatabase() AS d FROM numbers(1)",
+                                        "query_id",
+                                        "mine")
+                                .header("X-ClickHouse-Format", "JSONEachRow")
+                                .header("X-ClickHouse-Database", "system"));
         assertThat(response.body()).isEqualTo("{\"d\":\"system\"}\n");
         assertThat(response.headers().firstValue("X-ClickHouse-Query-Id")).hasValue("mine");
         assertThat(response.headers().firstValue("X-ClickHouse-Format")).hasValue("JSONEachRow");
-        assertThat(response.headers().firstValue("X-ClickHouse-Summary").orElseThrow()).contains("\"read_rows\":\"1\"");
+        assertThat(response.headers().firstValue("X-ClickHouse-Summary").orElseThrow())
+                .contains("\"read_rows\":\"1\"");
         assertThat(server.post("SELECT 1", "query_id", "a\r\nb").statusCode()).isEqualTo(400);
     }
 
@@ -57,23 +69,43 @@ class HttpServerTest {
         assertThat(server.askRaw("GET /?query=%zz HTTP/1.1\r\n\r\n")).startsWith("HTTP/1.1 400");
         assertThat(server.askRaw("nonsense\r\n\r\n")).startsWith("HTTP/1.1 400");
         assertThat(server.askRaw("PUT / HTTP/1.1\r\n\r\n")).startsWith("HTTP/1.1 405");
-        assertThat(server.post("SELECT 1", "max_thread", "1").body()).contains("Did you mean max_threads?");
-        assertThat(server.post("SELECT 1", "database", "nowhere").body()).contains("UNKNOWN_DATABASE");
+        assertThat(server.post("SELECT 1", "max_thread", "1").body())
+                .contains("Did you mean max_threads?");
+        assertThat(server.post("SELECT 1", "database", "nowhere").body())
+                .contains("UNKNOWN_DATABASE");
         assertThat(server.post("SELECT '" + "x".repeat(9 << 20) + "'").statusCode()).isEqualTo(400);
     }
 
     @Test
     void getChangesNothing() {
-        assertThat(server.send(server.request("query", "DROP TABLE t", "readonly", "0")).statusCode()).isEqualTo(403);
-        assertThat(server.send(server.request("query", "EXISTS t", "max_threads", "1")).body()).isEqualTo("1\n");
+        assertThat(
+                        server.send(server.request("query", "DROP TABLE t", "readonly", "0"))
+                                .statusCode())
+                .isEqualTo(403);
+        assertThat(server.send(server.request("query", "EXISTS t", "max_threads", "1")).body())
+                .isEqualTo("1\n");
     }
 
     @Test
     void refusesOtherWebOrigins() throws IOException {
-        for (String headers : List.of("Host: localhost\r\nOrigin: http://page.test", "Host: localhost:1\r\nOrigin: http://localhost:2", "Origin: null", "Sec-Fetch-Site: cross-site", "Host: page.test\r\nOrigin: http://page.test")) {
-            assertThat(server.askRaw("POST /?query=DROP+TABLE+t HTTP/1.1\r\n" + headers + "\r\n\r\n")).startsWith("HTTP/1.1 403");
+        for (String headers :
+                List.of(
+                        "Host: localhost\r\nOrigin: http://page.test",
+                        "Host: localhost:1\r\nOrigin: http://localhost:2",
+                        "Origin: null",
+                        "Sec-Fetch-Site: cross-site",
+                        "Host: page.test\r\nOrigin: http://page.test")) {
+            assertThat(
+                            server.askRaw(
+                                    "POST /?query=DROP+TABLE+t HTTP/1.1\r\n"
+                                            + headers
+                                            + "\r\n\r\n"))
+                    .startsWith("HTTP/1.1 403");
         }
-        assertThat(server.askRaw("GET /?query=EXISTS+t HTTP/1.0\r\nHost: localhost:1\r\nOrigin: http://localhost:1\r\n\r\n")).endsWith("\r\n1\n");
+        assertThat(
+                        server.askRaw(
+                                "GET /?query=EXISTS+t HTTP/1.0\r\nHost: localhost:1\r\nOrigin: http://localhost:1\r\n\r\n"))
+                .endsWith("\r\n1\n");
     }
 
     @Test
@@ -83,10 +115,21 @@ class HttpServerTest {
         Files.writeString(inside.resolve("inside.csv"), "1,x\n");
         Files.createSymbolicLink(inside.resolve("link.csv"), outside);
         Files.createSymbolicLink(inside.resolve("folder"), directory);
-        assertThat(server.ask("SELECT b FROM file('inside.csv', CSV, 'a Int8, b String')")).isEqualTo("x");
-        assertThat(server.post("SELECT * FROM file('missing.csv')").body()).contains("FILE_DOESNT_EXIST");
-        for (String path : List.of(outside.toString(), "../../outside.csv", "../../missing.csv", "link.csv", "folder/outside.csv", "folder/missing.csv")) {
-            assertThat(server.post("SELECT * FROM file('" + path + "')").body()).as(path).contains("DATABASE_ACCESS_DENIED");
+        assertThat(server.ask("SELECT b FROM file('inside.csv', CSV, 'a Int8, b String')"))
+                .isEqualTo("x");
+        assertThat(server.post("SELECT * FROM file('missing.csv')").body())
+                .contains("FILE_DOESNT_EXIST");
+        for (String path :
+                List.of(
+                        outside.toString(),
+                        "../../outside.csv",
+                        "../../missing.csv",
+                        "link.csv",
+                        "folder/outside.csv",
+                        "folder/missing.csv")) {
+            assertThat(server.post("SELECT * FROM file('" + path + "')").body())
+                    .as(path)
+                    .contains("DATABASE_ACCESS_DENIED");
         }
     }
 
@@ -94,20 +137,30 @@ class HttpServerTest {
     void keepsDatabaseAndSettingsWithinASession() {
         server.ask("USE system", "session_id", "a");
         server.ask("SET session_timezone = 'Asia/Tokyo'", "session_id", "a");
-        assertThat(server.ask("SELECT currentDatabase(), timezone()", "session_id", "a")).isEqualTo("system\tAsia/Tokyo");
-        assertThat(server.ask("SELECT currentDatabase(), timezone()", "session_id", "b")).isEqualTo("default\tUTC");
+        assertThat(server.ask("SELECT currentDatabase(), timezone()", "session_id", "a"))
+                .isEqualTo("system\tAsia/Tokyo");
+        assertThat(server.ask("SELECT currentDatabase(), timezone()", "session_id", "b"))
+                .isEqualTo("default\tUTC");
     }
 
     @Test
     void asksForABodyThatAwaitsLeave() {
-        server.send(server.request("query", "INSERT INTO t FORMAT TSV").expectContinue(true).POST(BodyPublishers.ofString("1\ta\n")));
+        server.send(
+                server.request("query", "INSERT INTO t FORMAT TSV")
+                        .expectContinue(true)
+                        .POST(BodyPublishers.ofString("1\ta\n")));
         assertThat(server.ask("SELECT count() FROM t")).isEqualTo("1");
     }
 
     @Test
     void insertsNothingOfABodyThatIsCutOff() throws Exception {
         String rows = "1,a\n".repeat(3 << 20);
-        try (Socket socket = server.sendRaw("POST /?query_id=cut&query=INSERT+INTO+t+FORMAT+CSV HTTP/1.1\r\nContent-Length: " + (rows.length() + 4) + "\r\n\r\n" + rows)) {
+        try (Socket socket =
+                server.sendRaw(
+                        "POST /?query_id=cut&query=INSERT+INTO+t+FORMAT+CSV HTTP/1.1\r\nContent-Length: "
+                                + (rows.length() + 4)
+                                + "\r\n\r\n"
+                                + rows)) {
             socket.shutdownOutput();
             assertThat(server.awaitEnd("cut")).contains("Nothing was inserted");
         }
@@ -116,35 +169,56 @@ class HttpServerTest {
 
     @Test
     void streamsALargeResultIntoALargeInsert() {
-        HttpResponse<InputStream> rows = server.send(server.request("query", "SELECT number, repeat('x', 40) FROM numbers(1000000)"), HttpResponse.BodyHandlers.ofInputStream());
-        server.send(server.request("query", "INSERT INTO t FORMAT TSV").POST(BodyPublishers.ofInputStream(rows::body)));
-        assertThat(server.ask("SELECT count(), sum(n), sum(length(s)) FROM t")).isEqualTo("1000000\t499999500000\t40000000");
+        HttpResponse<InputStream> rows =
+                server.send(
+                        server.request(
+                                "query", "SELECT number, repeat('x', 40) FROM numbers(1000000)"),
+                        HttpResponse.BodyHandlers.ofInputStream());
+        server.send(
+                server.request("query", "INSERT INTO t FORMAT TSV")
+                        .POST(BodyPublishers.ofInputStream(rows::body)));
+        assertThat(server.ask("SELECT count(), sum(n), sum(length(s)) FROM t"))
+                .isEqualTo("1000000\t499999500000\t40000000");
     }
 
     @Test
     void answersABadRowEarlyInALargeBody() {
-        assertThat(server.post("x,a\n" + "1,a\n".repeat(5 << 20), "query", "INSERT INTO t FORMAT CSV").body()).contains("line 1");
+        assertThat(
+                        server.post(
+                                        "x,a\n" + "1,a\n".repeat(5 << 20),
+                                        "query",
+                                        "INSERT INTO t FORMAT CSV")
+                                .body())
+                .contains("line 1");
         assertThat(server.ask("SELECT count() FROM t")).isEqualTo("0");
     }
 
     @Test
     void givesAnEarlyErrorAStatusAndNeverCompletesAfterALateOne() throws IOException {
-        HttpResponse<String> early = server.post("SELECT intDiv(1, number - 50000) FROM numbers(60000)");
+        HttpResponse<String> early =
+                server.post("SELECT intDiv(1, number - 50000) FROM numbers(60000)");
         assertThat(early.statusCode()).isEqualTo(400);
         assertThat(early.headers().firstValue("X-ClickHouse-Exception-Code")).hasValue("153");
         assertThat(early.body()).startsWith("Code: 153.");
-        String late = server.askRaw("GET /?query=SELECT+number,intDiv(1,number-500000)+FROM+numbers(600000) HTTP/1.1\r\n\r\n");
+        String late =
+                server.askRaw(
+                        "GET /?query=SELECT+number,intDiv(1,number-500000)+FROM+numbers(600000) HTTP/1.1\r\n\r\n");
         assertThat(late.substring(0, 20)).startsWith("HTTP/1.1 200");
         assertThat(late.substring(late.length() - 100)).endsWith("(ILLEGAL_DIVISION)\n\r\n");
     }
 
     @Test
     void cancelsTheQueryOfAClientThatLeaves() throws Exception {
-        server.sendRaw("GET /?query_id=silent&query=SELECT+sum(number)+FROM+system.numbers HTTP/1.1\r\n\r\n").close();
+        server.sendRaw(
+                        "GET /?query_id=silent&query=SELECT+sum(number)+FROM+system.numbers HTTP/1.1\r\n\r\n")
+                .close();
         assertThat(server.awaitEnd("silent")).contains("QUERY_WAS_CANCELLED");
-        try (Socket socket = server.sendRaw("GET /?query_id=loud&session_id=a&query=SELECT+*+FROM+system.numbers HTTP/1.1\r\n\r\n")) {
+        try (Socket socket =
+                server.sendRaw(
+                        "GET /?query_id=loud&session_id=a&query=SELECT+*+FROM+system.numbers HTTP/1.1\r\n\r\n")) {
             assertThat(socket.getInputStream().read()).isEqualTo('H');
-            assertThat(server.post("SELECT 1", "session_id", "a").body()).contains("SESSION_IS_LOCKED");
+            assertThat(server.post("SELECT 1", "session_id", "a").body())
+                    .contains("SESSION_IS_LOCKED");
         }
         assertThat(server.awaitEnd("loud")).contains("QUERY_WAS_CANCELLED");
     }
@@ -158,8 +232,11 @@ class HttpServerTest {
         Files.writeString(part, "no part");
         server = new TestServer(directory.resolve("data"));
         assertThat(server.post("SELECT * FROM t").body()).contains(part.getFileName().toString());
-        assertThat(server.ask("SELECT table, granules, error != '' FROM system.parts")).isEqualTo("sound\t1\t0\nt\t0\t1");
-        server.ask("SHOW TABLES FROM system").lines().forEach(table -> server.ask("SELECT * FROM system." + table + " LIMIT 1000"));
+        assertThat(server.ask("SELECT table, granules, error != '' FROM system.parts"))
+                .isEqualTo("sound\t1\t0\nt\t0\t1");
+        server.ask("SHOW TABLES FROM system")
+                .lines()
+                .forEach(table -> server.ask("SELECT * FROM system." + table + " LIMIT 1000"));
         server.ask("DROP TABLE t");
         assertThat(part).doesNotExist();
     }

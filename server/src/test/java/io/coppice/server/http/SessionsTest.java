@@ -1,16 +1,17 @@
 package io.coppice.server.http;
 
-import java.time.Duration;
-import io.coppice.engine.session.Engine;
-import io.coppice.engine.statement.FileAccess;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.nio.file.Path;
-import io.coppice.engine.session.Session;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coppice.engine.session.Engine;
+import io.coppice.engine.session.Session;
+import io.coppice.engine.statement.FileAccess;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SessionsTest {
     private static final Duration TIMEOUT = Duration.ofNanos(10);
@@ -21,7 +22,8 @@ class SessionsTest {
     @Test
     void forgetsIdleSessionsAndBoundsTheirNumber() {
         try (Engine engine = Engine.open(directory)) {
-            Sessions sessions = new Sessions(() -> engine.newSession(FileAccess.anywhere()), () -> now);
+            Sessions sessions =
+                    new Sessions(() -> engine.newSession(FileAccess.anywhere()), () -> now);
             Function<String, Session> named = id -> sessions.with(id, TIMEOUT, session -> session);
             Session first = named.apply("0");
             now += 9;
@@ -29,7 +31,8 @@ class SessionsTest {
             now += 10;
             assertThat(named.apply("0")).isNotSameAs(first);
 
-            IntStream.range(0, Sessions.MAX_SESSIONS).forEach(id -> assertThat(named.apply("" + id)).isNotNull());
+            IntStream.range(0, Sessions.MAX_SESSIONS)
+                    .forEach(id -> assertThat(named.apply("" + id)).isNotNull());
             assertThatThrownBy(() -> named.apply("more")).hasMessageContaining("sessions already");
             now += 10;
             assertThat(named.apply("more")).isNotNull();

@@ -1,25 +1,30 @@
 package io.coppice.server.http;
 
-import java.time.Duration;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coppice.engine.session.Engine;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.URI;
+import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.file.Path;
-import java.net.Socket;
+import java.time.Duration;
 import java.util.StringJoiner;
-import java.net.URI;
-import java.net.URLEncoder;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// A server on a free port, and a client for it.
 final class TestServer implements AutoCloseable {
     private final Engine engine;
     private final HttpServer server;
-    private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+    private final HttpClient client =
+            HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .proxy(HttpClient.Builder.NO_PROXY)
+                    .build();
 
     TestServer(Path directory) {
         engine = Engine.open(directory);
@@ -72,7 +77,11 @@ final class TestServer implements AutoCloseable {
     /// Waits for a statement to end, and gives its error.
     String awaitEnd(String queryId) throws InterruptedException {
         for (int attempt = 0; attempt < 6000; attempt++) {
-            String logged = ask("SELECT type, exception FROM system.query_log WHERE query_id = '" + queryId + "'");
+            String logged =
+                    ask(
+                            "SELECT type, exception FROM system.query_log WHERE query_id = '"
+                                    + queryId
+                                    + "'");
             if (!logged.isEmpty()) {
                 return logged;
             }

@@ -32,6 +32,7 @@ statement
     | OPTIMIZE TABLE tableName partition? FINAL?                                # optimize
     | ALTER TABLE tableName alteration (',' alteration)*                        # alterTable
     | SYSTEM (STOP | START) MERGES tableName?                                   # systemMerges
+    | SYSTEM FLUSH LOGS                                                         # flushLogs
     | SHOW DATABASES nameFilter?                                                # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) identifier)? nameFilter?                   # showTables
     | SHOW CREATE DATABASE identifier                                           # showCreateDatabase
@@ -234,7 +235,7 @@ bareName
     | DROP | ENGINE | EXISTS | EXPLAIN | FIRST | GRANULARITY | ID | IF | INDEX | INSERT | KEY | LAST
     | MATERIALIZE | MERGES | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
     | SET | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TIME | TIMESTAMP | TO
-    | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
+    | FLUSH | LOGS | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -283,6 +284,7 @@ FALSE : 'FALSE' ;
 FILTER : 'FILTER' ;
 FINAL : 'FINAL' ;
 FIRST : 'FIRST' ;
+FLUSH : 'FLUSH' ;
 FOR : 'FOR' ;
 FORMAT : 'FORMAT' ;
 FROM : 'FROM' ;
@@ -307,6 +309,7 @@ LAST : 'LAST' ;
 LEFT : 'LEFT' ;
 LIKE : 'LIKE' ;
 LIMIT : 'LIMIT' ;
+LOGS : 'LOGS' ;
 MATERIALIZE : 'MATERIALIZE' ;
 MERGES : 'MERGES' ;
 MOD : 'MOD' ;

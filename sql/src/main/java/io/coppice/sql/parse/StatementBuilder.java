@@ -78,6 +78,7 @@ final class StatementBuilder {
                     new Statement.AlterTable(
                             tableName(alter.tableName()),
                             alter.alteration().stream().map(this::alteration).toList());
+            case SqlParser.FlushLogsContext _ -> new Statement.FlushLogs();
             case SqlParser.SystemMergesContext merges ->
                     new Statement.SystemMerges(
                             merges.START() != null,

@@ -71,6 +71,8 @@ public sealed interface Statement {
     /// SYSTEM START MERGES or SYSTEM STOP MERGES, for one table or for all.
     record SystemMerges(boolean start, @Nullable TableName table) implements Statement {}
 
+    record FlushLogs() implements Statement {}
+
     record ShowDatabases(@Nullable NameFilter filter) implements Statement {}
 
     /// SHOW FULL TABLES also gives each table's engine.
