@@ -1,14 +1,10 @@
 package io.coppice.cli;
 
 import io.coppice.core.error.Suggestions;
-import io.coppice.core.expression.Evaluator;
-import io.coppice.core.function.FunctionContext;
-import io.coppice.core.function.FunctionRegistry;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Failures;
-import io.coppice.engine.settings.Settings;
-import java.time.Instant;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /// Runs the command that the first argument names. `test` and `bench` are in the launcher script.
@@ -89,8 +85,7 @@ public final class Main {
     }
 
     private static String version() {
-        FunctionContext context = new FunctionContext(Settings.UTC, Instant.EPOCH, "");
-        return Evaluator.constant(FunctionRegistry.builtIn().call("version", List.of(), context))
-                .stringValue();
+        return Objects.requireNonNullElse(
+                Main.class.getPackage().getImplementationVersion(), "(not packaged)");
     }
 }

@@ -168,7 +168,7 @@ class CommandLineTest {
     @Test
     void explainsItsUse() throws Exception {
         assertThat(run("--help").output).contains("--queries-file");
-        assertThat(run("--version").output).matches("Coppice \\d+\\.\\d+.*\n");
+        assertThat(run("--version").output).startsWith("Coppice ");
         assertThat(run("local", "--qeury", "SELECT 1"))
                 .isEqualTo(
                         new Result(

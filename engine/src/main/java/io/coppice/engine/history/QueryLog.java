@@ -17,6 +17,8 @@ public final class QueryLog {
     private final Deque<Entry> entries = new ArrayDeque<>();
     private long bytes;
 
+    /// One statement that has ended.
+    ///
     /// @param exceptionCode 0 for a statement that succeeded
     public record Entry(
             Instant started,

@@ -21,6 +21,8 @@ public record ScanAccount(
         long vainGranules,
         long readRows,
         List<Filter> filters) {
+    /// What one conjunct achieved.
+    ///
     /// @param atRunTime whether it came from the other side of a join
     /// @param reason why it skipped nothing; empty if it skipped something
     public record Filter(

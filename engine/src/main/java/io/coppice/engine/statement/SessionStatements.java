@@ -19,6 +19,7 @@ final class SessionStatements {
         context.session().change(context.session().settings().with(set.settings()));
     }
 
+    @SuppressWarnings("DoNotCallSuggester") // The refusal is the answer.
     static void refuseTransaction(Statement statement, StatementContext context) {
         throw new CoppiceException(
                 ErrorCode.NOT_IMPLEMENTED,

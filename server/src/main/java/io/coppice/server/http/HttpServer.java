@@ -96,7 +96,7 @@ public final class HttpServer implements AutoCloseable {
         listener = bound.channel();
     }
 
-    /// @param port 0 for any free one
+    /// Listens on a port, or with 0 on any free one.
     public static HttpServer start(Engine engine, int port) {
         Path userFiles = engine.directory().resolve("user_files");
         try {
