@@ -17,14 +17,19 @@ import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
 import io.coppice.core.function.conversion.ConversionFunctions;
 import io.coppice.core.function.date.DateArithmeticFunctions;
+import io.coppice.core.function.date.DateMakingFunctions;
 import io.coppice.core.function.date.DatePartFunctions;
+import io.coppice.core.function.date.ElapsedFunctions;
 import io.coppice.core.function.date.InstantFunctions;
 import io.coppice.core.function.date.TruncationFunctions;
+import io.coppice.core.function.date.WeekFunctions;
 import io.coppice.core.function.declaration.Environment;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.hashing.HashFunctions;
 import io.coppice.core.function.logic.ConditionalFunctions;
 import io.coppice.core.function.logic.LogicFunctions;
 import io.coppice.core.function.string.EncodingFunctions;
+import io.coppice.core.function.string.FormatFunctions;
 import io.coppice.core.function.string.SearchFunctions;
 import io.coppice.core.function.string.StringFunctions;
 import io.coppice.core.function.string.SubstringFunctions;
@@ -64,17 +69,21 @@ public final class FunctionRegistry {
                 "Dates and times",
                 InstantFunctions.all(),
                 DatePartFunctions.all(),
+                WeekFunctions.all(),
                 TruncationFunctions.all(),
-                DateArithmeticFunctions.all());
+                DateArithmeticFunctions.all(),
+                ElapsedFunctions.all(),
+                DateMakingFunctions.all());
         add(
                 "Strings",
                 StringFunctions.all(),
                 SubstringFunctions.all(),
                 SearchFunctions.all(),
-                EncodingFunctions.all());
+                EncodingFunctions.all(),
+                FormatFunctions.all());
         add("Arrays and tuples", ArrayFunctions.all(), TupleFunctions.all());
         add("Conversion", ConversionFunctions.all());
-        add("Other", SystemFunctions.all());
+        add("Other", HashFunctions.all(), SystemFunctions.all());
     }
 
     @SafeVarargs

@@ -17,6 +17,9 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Random;
@@ -35,6 +38,26 @@ class BindingTest {
                 .show(Evaluator.constant(expression).value(), 0);
     }
 
+    @Test
+    void versionIsTheProjects() throws IOException {
+        String version = Evaluator.constant(parse("version()")).stringValue();
+        assertThat(
+                        Files.readString(Path.of("../pom.xml"))
+                                .lines()
+                                .filter(line -> line.contains("<version>"))
+                                .findFirst())
+                .hasValue("  <version>" + version + "</version>");
+    }
+
+    @Test
+    void badTextCastsToNullWhateverItsOwnNullability() {
+        for (String text : List.of("'x'", "toNullable('x')")) {
+            Expression cast =
+                    Casts.cast(parse(text), DataType.INT32.withNullable(true), CallText.CONTEXT);
+            assertThat(Evaluator.constant(cast).isNull()).isTrue();
+        }
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
@@ -48,6 +71,10 @@ class BindingTest {
                     toHour(now(), 'Mars/Olympus')                 | Unknown time zone 'Mars/Olympus'
                     match('a', '(')                               | missing closing )
                     equals(today(), '2024-02-30')                 | Cannot read '2024-02-30' as Date
+                    addDays(toNullable('x'), 1)                   | Cannot read 'x'
+                    format('{} {}', 1)                            | argument 1, counted from 0, which is missing
+                    format('{0}{}', 1)                            | mixes {} with numbered places
+                    parseDateTimeBestEffort('5 Jan 2024')         | It reads ISO 8601
                     intDiv(1, 0)                                  | Division by zero
                     repeat('ab', 1000001)                         | the limit is 1000000
                     multiply(toDecimal64(1e15, 2), 1000)          | does not fit Decimal(18, 2)

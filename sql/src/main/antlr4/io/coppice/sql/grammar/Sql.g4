@@ -146,8 +146,11 @@ sortItem : aliased (ASC | DESC)? (NULLS (FIRST | LAST))? ;
 
 limit
     : LIMIT count=expression (OFFSET offset=expression | ',' countAfterOffset=expression)?
-    | OFFSET offset=expression (LIMIT count=expression)?
+    | OFFSET offset=expression ROWS? (LIMIT count=expression | fetch)?
+    | fetch
     ;
+
+fetch : FETCH (FIRST | NEXT) count=expression ROWS ONLY ;
 
 aliasedRelation : relation alias? FINAL? ;
 
@@ -233,7 +236,8 @@ bareName
     : IDENTIFIER | QUOTED_IDENTIFIER | UNIT | TYPE_WORD | TRIM_SIDE | ADD | ALTER | ANALYZE | BEGIN
     | CODEC | COLUMNS | COMMENT | COMMIT | CREATE | DATABASE | DATABASES | DATE | DELETE | DESCRIBE
     | DROP | ENGINE | EXISTS | EXPLAIN | FIRST | GRANULARITY | ID | IF | INDEX | INSERT | KEY | LAST
-    | MATERIALIZE | MERGES | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
+    | MATERIALIZE | MERGES | NEXT | ONLY | ROWS
+    | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
     | SET | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TIME | TIMESTAMP | TO
     | FLUSH | LOGS | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
     ;
@@ -241,7 +245,7 @@ bareName
 // These can follow an expression or a table, so as an alias they need AS.
 clauseKeyword
     : RESTRICTED_WORD | ALL | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | END | EXCEPT
-    | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
+    | FETCH | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MOD | NULLS | OFFSET | ORDER | OUTER | PREWHERE | REGEXP | RIGHT
     | SETTINGS | UNION | USING
     ;
@@ -281,6 +285,7 @@ EXCEPT : 'EXCEPT' ;
 EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
 FALSE : 'FALSE' ;
+FETCH : 'FETCH' ;
 FILTER : 'FILTER' ;
 FINAL : 'FINAL' ;
 FIRST : 'FIRST' ;
@@ -313,11 +318,13 @@ LOGS : 'LOGS' ;
 MATERIALIZE : 'MATERIALIZE' ;
 MERGES : 'MERGES' ;
 MOD : 'MOD' ;
+NEXT : 'NEXT' ;
 NOT : 'NOT' ;
 NULL : 'NULL' ;
 NULLS : 'NULLS' ;
 OFFSET : 'OFFSET' ;
 ON : 'ON' ;
+ONLY : 'ONLY' ;
 OPTIMIZE : 'OPTIMIZE' ;
 OR : 'OR' ;
 ORDER : 'ORDER' ;
@@ -331,6 +338,7 @@ RENAME : 'RENAME' ;
 REPLACE : 'REPLACE' ;
 RIGHT : 'RIGHT' ;
 ROLLBACK : 'ROLLBACK' ;
+ROWS : 'ROW' 'S'? ;
 SELECT : 'SELECT' ;
 SET : 'SET' ;
 SETTINGS : 'SETTINGS' ;
@@ -371,7 +379,7 @@ TRIM_SIDE : 'BOTH' | 'LEADING' | 'TRAILING' ;
 
 // These start clauses that Coppice lacks. Taken for an alias, they would be ignored in silence.
 RESTRICTED_WORD
-    : 'ANTI' | 'ANY' | 'APPLY' | 'ARRAY' | 'ASOF' | 'COLLATE' | 'ESCAPE' | 'FETCH' | 'INTERSECT'
+    : 'ANTI' | 'ANY' | 'APPLY' | 'ARRAY' | 'ASOF' | 'COLLATE' | 'ESCAPE' | 'INTERSECT'
     | 'ISNULL' | 'NATURAL' | 'NOTNULL' | 'OVER' | 'PASTE' | 'QUALIFY' | 'SAMPLE' | 'SEMI'
     | 'TABLESAMPLE' | 'WINDOW'
     ;
@@ -408,8 +416,8 @@ COMMA : ',' ;
 MINUS : '-' ;
 ARROW : '->' ;
 LINE_COMMENT : ('--' | '# ' | '#!') ~[\n]* -> skip ;
-BLOCK_COMMENT : '/*' .*? '*/' -> skip ;
-UNCLOSED_COMMENT : '/*' ;
+// Comments nest, so Tokens finds the end of one by counting.
+COMMENT_START : '/*' ;
 SPACE : [ \t\r\n\f\u000B\u00A0\uFEFF]+ -> skip ;
 UNEXPECTED : . ;
 

@@ -79,7 +79,7 @@ record Estimate(double unfiltered, double selectivity) {
         return switch (call.name()) {
             case "equals", "isNull" -> EQUALITY;
             case "less", "lessOrEquals", "greater", "greaterOrEquals", "like" -> RANGE;
-            case "notEquals", "isNotNull", "not" -> 1 - EQUALITY;
+            case "notEquals", "isNotNull", "not", "notLike", "notILike" -> 1 - EQUALITY;
             case "in" ->
                     call.arguments().getLast() instanceof Literal set
                                     && set.value() instanceof ListVector list

@@ -120,6 +120,8 @@ final class ExpressionBuilder {
             left =
                     switch (tail.operator.getText().toUpperCase(Locale.ROOT)) {
                         case "IN" -> measured(new ExpressionSyntax.In(left, right, negated, at));
+                        case "LIKE" -> call(negated ? "notLike" : "like", at, left, right);
+                        case "ILIKE" -> call(negated ? "notILike" : "ilike", at, left, right);
                         default -> {
                             ExpressionSyntax test = call(function(tail.operator), at, left, right);
                             yield negated ? call("not", at, test) : test;
@@ -199,8 +201,6 @@ final class ExpressionBuilder {
             case ">" -> "greater";
             case ">=" -> "greaterOrEquals";
             case "<=>" -> "isNotDistinctFrom";
-            case "LIKE" -> "like";
-            case "ILIKE" -> "ilike";
             case "REGEXP" -> "match";
             case "+" -> "plus";
             case "-" -> "minus";

@@ -213,6 +213,11 @@ final class PrimaryBuilder {
                     new ExpressionSyntax.In(
                             arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
         }
+        if (name.matches("(?i)date_?part")
+                && arguments.size() == 2
+                && arguments.getFirst() instanceof StringLiteral field) {
+            return expressions.call(extractor(field.text(), at), at, arguments.getLast());
+        }
         // In dateDiff(day, a, b), the unit may go without quotes.
         if (name.matches("(?i)(date|timestamp)_?(diff|add|sub)")
                 && arguments.size() >= 3

@@ -73,7 +73,10 @@ final class QueryBuilder {
         SqlParser.LimitContext limit = context.limit();
         if (limit != null) {
             boolean offsetFirst = limit.countAfterOffset != null;
-            count = offsetFirst ? limit.countAfterOffset : limit.count;
+            count =
+                    offsetFirst
+                            ? limit.countAfterOffset
+                            : limit.fetch() == null ? limit.count : limit.fetch().count;
             offset = offsetFirst ? limit.count : limit.offset;
         }
         return new QuerySyntax.Select(

@@ -56,9 +56,17 @@ final class ScriptCursor {
     }
 
     private int endOfComment() {
-        for (int i = offset + 2; i + 1 < end; i++) {
-            if (text[i] == '*' && text[i + 1] == '/') {
-                return i + 2;
+        int depth = 1;
+        int index = offset + 2;
+        while (index + 1 < end) {
+            int change =
+                    is(index, '/') && is(index + 1, '*')
+                            ? 1
+                            : is(index, '*') && is(index + 1, '/') ? -1 : 0;
+            index += change == 0 ? 1 : 2;
+            depth += change;
+            if (depth == 0) {
+                return index;
             }
         }
         return -1;

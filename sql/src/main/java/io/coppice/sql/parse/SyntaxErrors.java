@@ -50,7 +50,6 @@ final class SyntaxErrors {
                     "EXCEPT",
                     "COLLATE",
                     "ESCAPE",
-                    "FETCH",
                     "APPLY",
                     "MATERIALIZED",
                     "EPHEMERAL",

@@ -7,6 +7,7 @@ import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.List;
+import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.Token;
@@ -45,12 +46,15 @@ final class Tokens {
         Token token;
         do {
             token = lexer.nextToken();
+            while (token.getType() == SqlLexer.COMMENT_START && skipComment(lexer)) {
+                token = lexer.nextToken();
+            }
             tokens.add(token);
             switch (token.getType()) {
                 case SqlLexer.OPEN, SqlLexer.OPEN_SQUARE, SqlLexer.CASE -> depth++;
                 case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE, SqlLexer.END ->
                         depth = Math.max(0, depth - 1);
-                case SqlLexer.UNEXPECTED, SqlLexer.UNCLOSED_COMMENT, SqlLexer.MALFORMED_NUMBER ->
+                case SqlLexer.UNEXPECTED, SqlLexer.COMMENT_START, SqlLexer.MALFORMED_NUMBER ->
                         throw SyntaxErrors.badToken(token);
                 default -> {}
             }
@@ -59,6 +63,24 @@ final class Tokens {
             }
         } while (token.getType() != Token.EOF);
         return new Tokens(tokens).prepare();
+    }
+
+    /// Moves past the comment that has just begun, and says whether it ends.
+    private static boolean skipComment(SqlLexer lexer) {
+        CharStream text = lexer.getInputStream();
+        int depth = 1;
+        while (depth > 0 && text.LA(1) != CharStream.EOF) {
+            int change =
+                    text.LA(1) == '/' && text.LA(2) == '*'
+                            ? 1
+                            : text.LA(1) == '*' && text.LA(2) == '/' ? -1 : 0;
+            depth += change;
+            lexer.getInterpreter().consume(text);
+            if (change != 0) {
+                lexer.getInterpreter().consume(text);
+            }
+        }
+        return depth == 0;
     }
 
     private List<Token> prepare() {

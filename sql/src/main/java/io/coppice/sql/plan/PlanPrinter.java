@@ -127,6 +127,12 @@ public final class PlanPrinter {
         switch (expression) {
             case Column column -> out.append(column.name());
             case Literal literal -> out.append(literal(literal));
+            case Call call when call.name().equals("_cast") || call.name().equals("_assign") -> {
+                append(call.arguments().getFirst(), out.append("CAST("));
+                out.append(" AS ").append(call.type()).append(')');
+            }
+            case Call call when call.name().equals("_notNull") ->
+                    append(call.arguments().getFirst(), out);
             case Call call -> {
                 out.append(call.name()).append('(');
                 for (int i = 0;

@@ -33,6 +33,8 @@ final class ExpressionPrinter {
                     infix("greater", ">", COMPARISON),
                     infix("greaterOrEquals", ">=", COMPARISON),
                     infix("like", "LIKE", COMPARISON),
+                    infix("notLike", "NOT LIKE", COMPARISON),
+                    infix("notILike", "NOT ILIKE", COMPARISON),
                     infix("ilike", "ILIKE", COMPARISON),
                     infix("plus", "+", SUM),
                     infix("minus", "-", SUM),

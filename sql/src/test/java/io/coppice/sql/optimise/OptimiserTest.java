@@ -42,6 +42,18 @@ class OptimiserTest {
     }
 
     @Test
+    void readsFetchAsALimit() {
+        assertThat(explain("SELECT s FROM t ORDER BY s OFFSET 2 ROWS FETCH NEXT 3 ROWS ONLY"))
+                .isEqualTo(explain("SELECT s FROM t ORDER BY s LIMIT 3 OFFSET 2"));
+    }
+
+    @Test
+    void printsCastsAsSql() {
+        assertThat(explain("SELECT s FROM t WHERE CAST(s AS Int8) = 1"))
+                .contains("Where: equals(CAST(s AS Int8), 1)");
+    }
+
+    @Test
     void limitsEachBranchOfAUnion() {
         assertThat(explain("SELECT * FROM (SELECT id FROM t UNION ALL SELECT id FROM u) LIMIT 3"))
                 .containsSequence("Limit 3", "Scan t (id)")

@@ -38,6 +38,12 @@ class ScriptTest {
     }
 
     @Test
+    void commentsNest() {
+        assertThat(read("/* a /* b */ ; */ SELECT 1 /* /* */ ; */ + 2; USE d"))
+                .containsExactly("SELECT 1 /* /* */ ; */ + 2|", "USE d|");
+    }
+
+    @Test
     void endsValuesAtTheirSemicolon() {
         assertThat(read("INSERT INTO values (format) VALUES ('a;'), (2); USE d"))
                 .containsExactly("INSERT INTO values (format) VALUES|('a;'), (2)", "USE d|");

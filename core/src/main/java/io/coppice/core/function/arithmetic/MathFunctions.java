@@ -1,6 +1,7 @@
 package io.coppice.core.function.arithmetic;
 
 import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.CONDITION;
 import static io.coppice.core.function.declaration.Parameter.NUMBER;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
 import static io.coppice.core.function.declaration.RuleName.FOLDED;
@@ -155,8 +156,9 @@ public final class MathFunctions {
                         .takes(NUMBER)
                         .binds(RANGE_TEST, call -> classify(call, false, false, true)),
                 function("ifNotFinite")
-                        .is("The first number if it is finite, else the second.")
-                        .takes(NUMBER, NUMBER)
+                        .is("The first number if it is finite, else, and for NULL, the second.")
+                        .takes(CONDITION.named("number"), CONDITION.named("number"))
+                        .seeingNulls()
                         .binds(
                                 INTERVAL_ARITHMETIC,
                                 call ->

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Exact;
+import io.coppice.core.text.CompactTimes;
 import io.coppice.core.text.NumberParser;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.TimeParser;
 import io.coppice.core.text.ValueReader;
 import io.coppice.core.time.ZoneOffsets;
@@ -97,6 +99,11 @@ record Place(BigInteger floor, boolean exact) {
         }
         if (target.kind() == Kind.BOOL && numbers.bool(text, 0, text.length)) {
             return new Place(BigInteger.valueOf(numbers.value()), true);
+        }
+        if (target.isDateTime() && CompactTimes.isCompact(text, 0, text.length)) {
+            TextBuffer spelled = new TextBuffer();
+            CompactTimes.spellOut(text, 0, text.length, spelled);
+            return ofText(target, spelled.toByteArray(), call);
         }
         if (!target.isDate() && numbers.decimal(text, 0, text.length, 38, 0)) {
             BigDecimal number = new BigDecimal(new String(text, UTF_8));

@@ -206,8 +206,7 @@ public final class ConversionFunctions {
                         || (value instanceof Literal literal && literal.isNull()))) {
             return Literal.nullOf(target);
         }
-        boolean asksForNull =
-                mode == Conversion.Mode.CAST && target.nullable() && !value.type().nullable();
+        boolean asksForNull = mode == Conversion.Mode.CAST && target.nullable();
         return Conversion.of(
                         call.type(0),
                         target,

@@ -210,7 +210,10 @@ final class NumberConversions {
         if (to.isDate() && from.isNumber() && !to.standard() && mayExceed) {
             steps = steps.then(dayOrTimestamp());
         } else if (mayExceed && to.kind() != Kind.INTERVAL) {
-            steps = from.isNumber() && !to.isInteger() ? steps.clampTo(to) : steps.fitTo(to);
+            boolean stops =
+                    (from.isNumber() && !to.isInteger())
+                            || (from.kind() == Kind.DATE_TIME && to.isDate());
+            steps = stops ? steps.clampTo(to) : steps.fitTo(to);
         }
         boolean unchanged = steps.isEmpty() && !mayExceed;
         return new Conversion(

@@ -9,6 +9,7 @@ import io.coppice.core.function.kernel.Rows;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.Steps;
 import io.coppice.core.function.kernel.Texts;
+import io.coppice.core.text.CompactTimes;
 import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.text.TextBuffer;
@@ -27,14 +28,32 @@ final class TextConversions {
     private TextConversions() {}
 
     static Conversion parsing(DataType to, Conversion.Mode mode, ZoneId sessionZone) {
+        boolean isTime = to.isDateTime();
         boolean lenient = mode == Conversion.Mode.OR_DEFAULT;
         Kernel kernel =
                 (arguments, rows, scratch) -> {
                     ValueReader reader = ValueReader.of(to, sessionZone);
                     Texts texts = Texts.of(arguments[0], scratch);
                     VectorBuilder out = new VectorBuilder(to, rows, scratch);
+                    TextBuffer spelled = new TextBuffer(32);
                     for (int i = 0; i < rows; i++) {
-                        if (!reader.read(texts.bytes(), texts.start(i), texts.end(i), out)) {
+                        spelled.clear();
+                        boolean compact =
+                                isTime
+                                        && CompactTimes.isCompact(
+                                                texts.bytes(), texts.start(i), texts.end(i));
+                        boolean read =
+                                compact
+                                        ? CompactTimes.spellOut(
+                                                        texts.bytes(),
+                                                        texts.start(i),
+                                                        texts.end(i),
+                                                        spelled)
+                                                && reader.read(
+                                                        spelled.bytes(), 0, spelled.size(), out)
+                                        : reader.read(
+                                                texts.bytes(), texts.start(i), texts.end(i), out);
+                        if (!read) {
                             if (!lenient) {
                                 throw reader.refusal(texts.bytes(), texts.start(i), texts.end(i));
                             }

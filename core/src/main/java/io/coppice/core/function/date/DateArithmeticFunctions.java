@@ -56,12 +56,12 @@ public final class DateArithmeticFunctions {
                             .binds(INTERVAL_ARITHMETIC, call -> shift(call, unit, -1)));
         }
         functions.add(
-                function("dateAdd", "date_add", "timestampAdd", "timestamp_add")
+                function("dateAdd", "date_add", "addDate", "timestampAdd", "timestamp_add")
                         .is("Adds `(unit, count, time)` or `(time, interval)`.")
                         .takes(ANY, ANY, ANY.optional())
                         .binds(INTERVAL_ARITHMETIC, call -> spelledOut(call, "plus")));
         functions.add(
-                function("dateSub", "date_sub", "timestampSub", "timestamp_sub")
+                function("dateSub", "date_sub", "subDate", "timestampSub", "timestamp_sub")
                         .is("Subtracts `(unit, count, time)` or `(time, interval)`.")
                         .takes(ANY, ANY, ANY.optional())
                         .binds(INTERVAL_ARITHMETIC, call -> spelledOut(call, "minus")));

@@ -8,6 +8,7 @@ import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
@@ -15,6 +16,7 @@ import io.coppice.core.function.kernel.Steps;
 import io.coppice.core.time.Civil;
 import io.coppice.core.type.DataType;
 import java.util.List;
+import java.util.Locale;
 
 /// Numbers read off the calendar and the clock, in the value's time zone.
 public final class DatePartFunctions {
@@ -73,6 +75,20 @@ public final class DatePartFunctions {
                                 "The weekday. Mode 0 counts Monday as 1, 1 Monday as 0, 2 Sunday as 0, and 3 Sunday as 1.")
                         .takes(TIME, INTEGER.named("mode").constant().optional(), TIME_ZONE)
                         .binds(PIECEWISE, DatePartFunctions::dayOfWeek),
+                function("monthName")
+                        .is("The month's English name.")
+                        .takes(TIME)
+                        .binds(
+                                PIECEWISE,
+                                call ->
+                                        call.call(
+                                                "formatDateTime",
+                                                call.argument(0),
+                                                Literal.of("%M"))),
+                function("dateName")
+                        .is("A part such as `'weekday'` or `'month'`, as text.")
+                        .takes(Clock.UNIT, TIME)
+                        .binds(PIECEWISE, DatePartFunctions::name),
                 ofTime(function("toHour", "hour").is("The hour, 0 to 23."), 3600, 24),
                 ofTime(function("toMinute", "minute").is("The minute, 0 to 59."), 60, 60),
                 ofTime(function("toSecond", "second").is("The second, 0 to 59."), 1, 60),
@@ -121,6 +137,23 @@ public final class DatePartFunctions {
                                                         .toLocalSeconds()
                                                         .floorDivide(seconds)
                                                         .floorModulo(count, 0)));
+    }
+
+    private static Expression name(CallSite call) {
+        Expression time = call.argument(1);
+        String part = call.constantText(0).toLowerCase(Locale.ROOT);
+        return switch (part) {
+            case "month" -> call.call("monthName", time);
+            case "weekday" -> call.call("formatDateTime", time, Literal.of("%W"));
+            case "week" -> call.call("toString", call.call("toISOWeek", time));
+            case "year", "quarter", "dayofyear", "day", "hour", "minute", "second" ->
+                    call.call("toString", call.call(part, time));
+            default ->
+                    throw call.badArgument(
+                            "'"
+                                    + part
+                                    + "' is not a part. Use year, quarter, month, week, dayofyear, day, weekday, hour, minute or second");
+        };
     }
 
     private static Expression dayOfWeek(CallSite call) {

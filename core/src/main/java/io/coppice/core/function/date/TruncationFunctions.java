@@ -227,7 +227,7 @@ public final class TruncationFunctions {
                 extended || scale > 0 || clock.type().standard()
                         ? clock.wideTime(scale)
                         : DataType.dateTime(clock.zone());
-        return finish(clock.call(), type, steps.fitTo(type));
+        return finish(clock.call(), type, steps.clampTo(type));
     }
 
     private static Expression finish(CallSite call, DataType type, Steps steps) {

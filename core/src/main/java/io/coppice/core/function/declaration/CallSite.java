@@ -17,6 +17,7 @@ import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.Steps;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
@@ -139,9 +140,11 @@ public final class CallSite {
     /// Converts a value, which keeps its own nullability.
     public Expression cast(Expression value, DataType target) {
         DataType wanted = target.withLowCardinality(false).withNullable(value.type().nullable());
+        // A cast to a nullable type would turn bad text into NULL, which nobody has asked for.
+        String name = value.type().kind() == Kind.STRING ? "_assign" : "_cast";
         return value.type().withLowCardinality(false).equals(wanted)
                 ? value
-                : call("_cast", value, witness(wanted));
+                : call(name, value, witness(wanted));
     }
 
     public CallSite coerced(int index, DataType target) {

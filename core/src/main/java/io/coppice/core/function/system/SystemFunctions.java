@@ -2,10 +2,7 @@ package io.coppice.core.function.system;
 
 import static io.coppice.core.function.declaration.Parameter.ANY;
 import static io.coppice.core.function.declaration.Parameter.CONDITION;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.Parameter.TIME;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
 import static io.coppice.core.function.declaration.RuleName.FOLDED;
 import static io.coppice.core.function.declaration.RuleName.NO_RULE;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
@@ -16,9 +13,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
-import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
-import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.Rows;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
@@ -35,34 +30,10 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /// Hashes, random values, and facts about the statement.
 public final class SystemFunctions {
-    /// The ClickHouse release whose SQL Coppice follows. Clients choose features by it.
-    private static final String DIALECT_VERSION = "26.7.1.1";
-
-    private static final Parameter WORD =
-            INTEGER.or(TIME).or(Parameter.of("enum", DataType::isEnum)).named("integer");
-
     private SystemFunctions() {}
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("intHash64")
-                        .is("A 64-bit hash of an integer, the same as ClickHouse's.")
-                        .takes(WORD)
-                        .binds(
-                                FEW_VALUES,
-                                call ->
-                                        call.returns(DataType.UINT64)
-                                                .computes(Kernels.onLong(SystemFunctions::hash64))
-                                                .unbounded()),
-                function("intHash32")
-                        .is("A 32-bit hash of an integer, the same as ClickHouse's.")
-                        .takes(WORD)
-                        .binds(
-                                FEW_VALUES,
-                                call ->
-                                        call.returns(DataType.UINT32)
-                                                .computes(Kernels.onLong(SystemFunctions::hash32))
-                                                .unbounded()),
                 random(
                         function("rand", "rand32").is("A random UInt32."),
                         DataType.UINT32,
@@ -119,8 +90,8 @@ public final class SystemFunctions {
                         .seeingNulls()
                         .binds(NO_RULE, SystemFunctions::throwIf),
                 function("version")
-                        .is("The ClickHouse release whose SQL Coppice follows.")
-                        .binds(FOLDED, _ -> Literal.of(DIALECT_VERSION)),
+                        .is("Coppice's version.")
+                        .binds(FOLDED, _ -> Literal.of(Release.VERSION)),
                 function("currentDatabase", "current_database", "database", "current_schema")
                         .is("The session's database.")
                         .binds(FOLDED, call -> Literal.of(call.environment().database())));
@@ -168,22 +139,5 @@ public final class SystemFunctions {
                     return new ConstantVector(LongVector.of(0), rows);
                 })
                 .unbounded();
-    }
-
-    /// MurmurHash3's finaliser, after a salt.
-    private static long hash64(long value) {
-        long hash = value ^ 0x4CF2_D2BA_AE6D_A887L;
-        hash = (hash ^ hash >>> 33) * 0xFF51_AFD7_ED55_8CCDL;
-        hash = (hash ^ hash >>> 33) * 0xC4CE_B9FE_1A85_EC53L;
-        return hash ^ hash >>> 33;
-    }
-
-    /// Thomas Wang's mix from 64 bits to 32, with rotations, after a salt.
-    private static long hash32(long value) {
-        long hash = value ^ 0x75D9_543D_E018_BF45L;
-        hash = ~hash + (hash << 18);
-        hash = (hash ^ Long.rotateRight(hash, 31)) * 21;
-        hash = (hash ^ Long.rotateRight(hash, 11)) * 65;
-        return (hash ^ Long.rotateRight(hash, 22)) & 0xFFFF_FFFFL;
     }
 }
