@@ -28,7 +28,7 @@ final class Server implements AutoCloseable {
         this.name = name;
         this.data = data;
         process = new ProcessBuilder(command).redirectErrorStream(true).start();
-        Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+        Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         BufferedReader output = process.inputReader(UTF_8);
         address = awaitAddress(output);
         Thread.ofPlatform()
@@ -101,7 +101,8 @@ final class Server implements AutoCloseable {
 
     @Override
     public void close() {
-        process.toHandle().destroy();
+        // chDB crashes in its exit handlers inside a JVM, and no engine has anything left to write.
+        process.toHandle().destroyForcibly();
         process.onExit().join();
     }
 }
