@@ -46,11 +46,7 @@ final class ChosenValues implements Accumulator {
     private BatchBuilder newPool() {
         BatchBuilder rows = new BatchBuilder(types, 1);
         rows.append(
-                new Batch(
-                        types.stream()
-                                .map(type -> Vectors.defaults(type, 1, Scratch.HEAP))
-                                .toList(),
-                        1),
+                Batch.ofDefaults(types),
                 Scratch.HEAP);
         return rows;
     }

@@ -1,5 +1,6 @@
 package io.coppice.core.vector;
 
+import io.coppice.core.type.DataType;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -59,5 +60,10 @@ public record Batch(List<Vector> columns, int rows) {
             changed.add(change.apply(column));
         }
         return new Batch(changed, count);
+    }
+
+    /// One row of the types' defaults.
+    public static Batch ofDefaults(List<DataType> types) {
+        return new Batch(types.stream().map(type -> Vectors.defaults(type, 1, Scratch.HEAP)).toList(), 1);
     }
 }

@@ -37,10 +37,7 @@ public record ScanAccount(
                     ? "Skipped by "
                             + subject
                             + ": "
-                            + skippedGranules
-                            + " granules, "
-                            + skippedParts
-                            + " whole parts"
+                            + count(skippedGranules, "granule") + ", " + count(skippedParts, "whole part")
                     : "Nothing skipped by " + subject + ": " + reason;
         }
     }
@@ -83,22 +80,22 @@ public record ScanAccount(
         if (report.selectedGranules() + report.answeredGranules() == 0) {
             return "no granule was left for it";
         }
-        if (filter.undecidedGranules() > 0 && !filter.functionsWithoutRule().isEmpty()) {
-            return "there is no bounds rule for "
-                    + String.join(", ", filter.functionsWithoutRule());
+        if (filter.undecidedGranules() == 0) {
+            return "it holds for every row that reached it";
         }
-        if (filter.emptiedGranules() > 0) {
-            String columns =
-                    filter.expression().columns().stream()
-                            .map(Column::name)
-                            .collect(Collectors.joining(", "));
-            return "the values of "
-                    + columns
-                    + " are scattered, so statistics could not rule out "
-                    + filter.emptiedGranules()
-                    + " granules without a match";
+        if (!filter.functionsWithoutRule().isEmpty()) {
+            return "there is no bounds rule for " + String.join(", ", filter.functionsWithoutRule());
         }
-        return "every granule that reached it has a match";
+        boolean mostlyUndecided = 2 * filter.undecidedGranules() > report.selectedGranules() + report.answeredGranules();
+        if (filter.emptiedGranules() == 0 && !mostlyUndecided) {
+            return "every granule that reached it has a match";
+        }
+        String columns = filter.expression().columns().stream().map(Column::name).collect(Collectors.joining(", "));
+        return "the values of " + columns + " are scattered, so statistics could not settle it for " + count(filter.undecidedGranules(), "granule");
+    }
+
+    private static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
     }
 
     public long skippedGranules() {
@@ -132,7 +129,7 @@ public record ScanAccount(
                         + " read in vain");
         filters.forEach(filter -> lines.add(filter.line()));
         if (limitedGranules > 0) {
-            lines.add("Skipped by a limit or top-k: " + limitedGranules + " granules");
+            lines.add("Skipped by a limit or top-k: " + count(limitedGranules, "granule"));
         }
         lines.add("Rows read: " + readRows);
         return lines;

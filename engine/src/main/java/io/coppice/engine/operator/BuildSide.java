@@ -71,11 +71,7 @@ record BuildSide(List<Column> columns, Batch values, JoinIndex index) {
                 new JoinIndex(keyTypes.stream().map(DataType::bare).toList(), keys.build());
         memory.update(rows.byteSize() + index.byteSize());
         rows.append(
-                new Batch(
-                        types.stream()
-                                .map(type -> Vectors.defaults(type, 1, Scratch.HEAP))
-                                .toList(),
-                        1),
+                Batch.ofDefaults(types),
                 Scratch.HEAP);
         return new BuildSide(
                 columns,

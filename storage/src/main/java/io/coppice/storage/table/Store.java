@@ -179,18 +179,21 @@ public final class Store implements AutoCloseable {
         committing.lock();
         try {
             SnapshotEditor editor = new SnapshotEditor(readers.latest());
+            Snapshot next;
             try {
                 if (closed) {
                     throw new CoppiceException(ErrorCode.ABORTED, "The database is closed");
                 }
                 changes.forEach(editor::apply);
+                // Built first, so that nothing can fail between the record and its effect.
+                next = editor.build();
                 prepare(!added.isEmpty());
             } catch (RuntimeException refusal) {
                 added.forEach(Part::delete);
                 throw refusal;
             }
             append(changes, added);
-            readers.publish(editor.build(), editor.removed());
+            readers.publish(next, editor.removed());
             if (log.wantsCheckpoint()) {
                 tryCheckpoint();
             }
