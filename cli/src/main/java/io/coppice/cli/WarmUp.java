@@ -84,7 +84,7 @@ final class WarmUp {
             for (int round = 0; round < ROUNDS; round++) {
                 QUERIES.forEach(query -> execute(session, query));
             }
-            execute(session, "DROP TABLE t");
+            
         }
     }
 

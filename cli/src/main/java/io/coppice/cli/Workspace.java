@@ -57,6 +57,10 @@ final class Workspace implements AutoCloseable {
             if (!temporary) {
                 engine.settle();
             }
+        } finally {
+            if (temporary) {
+                delete(engine.directory().toFile());
+            }
         }
     }
 }

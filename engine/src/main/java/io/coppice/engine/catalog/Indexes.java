@@ -153,7 +153,8 @@ public final class Indexes {
 
     private static void checkType(IndexDefinition index, SkipIndex.Method method, DataType type) {
         boolean ofText = method == SkipIndex.Method.TOKENS || method == SkipIndex.Method.NGRAMS;
-        if (ofText ? type.kind() != Kind.STRING : !type.elements().isEmpty()) {
+        DataType indexed = method == SkipIndex.Method.BLOOM && type.kind() == Kind.ARRAY ? type.element() : type;
+        if (ofText ? type.kind() != Kind.STRING : !indexed.elements().isEmpty()) {
             throw index.position()
                     .error(
                             ErrorCode.ILLEGAL_COLUMN,
@@ -165,7 +166,7 @@ public final class Indexes {
                                     + index.type()
                                     + (ofText
                                             ? " needs a String."
-                                            : " does not take arrays or tuples."));
+                                            : " does not take that type."));
         }
     }
 }
