@@ -84,7 +84,6 @@ final class WarmUp {
             for (int round = 0; round < ROUNDS; round++) {
                 QUERIES.forEach(query -> execute(session, query));
             }
-            
         }
     }
 

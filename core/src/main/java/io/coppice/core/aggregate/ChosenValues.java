@@ -9,7 +9,6 @@ import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -45,9 +44,7 @@ final class ChosenValues implements Accumulator {
 
     private BatchBuilder newPool() {
         BatchBuilder rows = new BatchBuilder(types, 1);
-        rows.append(
-                Batch.ofDefaults(types),
-                Scratch.HEAP);
+        rows.append(Batch.ofDefaults(types), Scratch.HEAP);
         return rows;
     }
 

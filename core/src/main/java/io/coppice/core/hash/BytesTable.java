@@ -1,7 +1,7 @@
 package io.coppice.core.hash;
 
-import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Words;
 import java.util.Arrays;
 
@@ -16,7 +16,8 @@ public final class BytesTable {
     private int size;
     private int nullEntry = ABSENT;
 
-    @SuppressWarnings("UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
+    @SuppressWarnings(
+            "UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
     private long touched;
 
     public int size() {

@@ -6,7 +6,6 @@ import java.util.Arrays;
 /// Numbers distinct keys of a fixed number of `long` words from 0, in order of arrival. Keys come
 /// by column: word `w` of row `i` is `words[w][i]`. Many threads may [#find] while none adds.
 final class WordTable {
-    
 
     private final int width;
     private long[] slots = new long[64];

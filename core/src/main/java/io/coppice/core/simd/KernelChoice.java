@@ -1,7 +1,7 @@
 package io.coppice.core.simd;
 
-import java.util.Arrays;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -34,7 +34,8 @@ public final class KernelChoice {
         }
     }
 
-    /// Warms up on this thread, unless another has begun to. Without the vector module the plain kernels stay.
+    /// Warms up on this thread, unless another has begun to. Without the vector module the plain
+    /// kernels stay.
     public static void warmUp() {
         if (STARTED.getAndSet(true) || !ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
             return;
@@ -80,7 +81,10 @@ public final class KernelChoice {
         kernels.positions(bits, count, round % 2 == 0 ? values : new int[count]);
         kernels.selectPacked(packed, 0, width, count, 1, round, bits);
         kernels.selectMembers(values, count, 1, members, 1000, bits, room);
-        bits[0] = kernels.min(longs, count) + kernels.max(longs, count) + kernels.skipToCandidate(packed, 0, count, needle);
+        bits[0] =
+                kernels.min(longs, count)
+                        + kernels.max(longs, count)
+                        + kernels.skipToCandidate(packed, 0, count, needle);
         return System.nanoTime() - start;
     }
 }

@@ -44,8 +44,8 @@ public interface Kernels {
     void selectMembers(
             int[] values, int count, int low, int[] members, int size, long[] bits, int[] room);
 
-    /// Passes over text in which a needle, which is not empty, cannot start. It returns a place from `from`
-    /// on with no match before it, and may give up anywhere.
+    /// Passes over text in which a needle, which is not empty, cannot start. It returns a place
+    /// from `from` on with no match before it, and may give up anywhere.
     int skipToCandidate(byte[] text, int from, int to, byte[] needle);
 
     long min(long[] values, int count);

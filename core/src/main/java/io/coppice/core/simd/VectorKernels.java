@@ -202,10 +202,17 @@ final class VectorKernels implements Kernels {
         int third = last - second;
         int at = from;
         for (; at <= to - last - BYTES.length(); at += BYTES.length()) {
-            long hits = ByteVector.fromArray(BYTES, text, at).eq(needle[0]).toLong()
-                    & ByteVector.fromArray(BYTES, text, at + second).eq(needle[second]).toLong()
-                    & ByteVector.fromArray(BYTES, text, at + third).eq(needle[third]).toLong()
-                    & ByteVector.fromArray(BYTES, text, at + last).eq(needle[last]).toLong();
+            long hits =
+                    ByteVector.fromArray(BYTES, text, at).eq(needle[0]).toLong()
+                            & ByteVector.fromArray(BYTES, text, at + second)
+                                    .eq(needle[second])
+                                    .toLong()
+                            & ByteVector.fromArray(BYTES, text, at + third)
+                                    .eq(needle[third])
+                                    .toLong()
+                            & ByteVector.fromArray(BYTES, text, at + last)
+                                    .eq(needle[last])
+                                    .toLong();
             if (hits != 0) {
                 return at + Long.numberOfTrailingZeros(hits);
             }

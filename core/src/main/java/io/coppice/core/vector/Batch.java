@@ -64,6 +64,7 @@ public record Batch(List<Vector> columns, int rows) {
 
     /// One row of the types' defaults.
     public static Batch ofDefaults(List<DataType> types) {
-        return new Batch(types.stream().map(type -> Vectors.defaults(type, 1, Scratch.HEAP)).toList(), 1);
+        return new Batch(
+                types.stream().map(type -> Vectors.defaults(type, 1, Scratch.HEAP)).toList(), 1);
     }
 }

@@ -1,6 +1,5 @@
 package io.coppice.core.simd;
 
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -106,11 +106,17 @@ class KernelsTest {
     @Test
     void noMatchIsSkipped() {
         for (int round = 0; round < 500; round++) {
-            String text = random.ints(700, 0, 4).mapToObj(Integer::toString).collect(Collectors.joining());
+            String text =
+                    random.ints(700, 0, 4)
+                            .mapToObj(Integer::toString)
+                            .collect(Collectors.joining());
             int start = random.nextInt(680);
             String needle = text.substring(start, start + 1 + random.nextInt(19));
             int from = random.nextInt(start + 1);
-            assertThat(vector.skipToCandidate(text.getBytes(UTF_8), from, 700, needle.getBytes(UTF_8))).isBetween(from, text.indexOf(needle, from));
+            assertThat(
+                            vector.skipToCandidate(
+                                    text.getBytes(UTF_8), from, 700, needle.getBytes(UTF_8)))
+                    .isBetween(from, text.indexOf(needle, from));
         }
     }
 }

@@ -153,7 +153,10 @@ public final class Indexes {
 
     private static void checkType(IndexDefinition index, SkipIndex.Method method, DataType type) {
         boolean ofText = method == SkipIndex.Method.TOKENS || method == SkipIndex.Method.NGRAMS;
-        DataType indexed = method == SkipIndex.Method.BLOOM && type.kind() == Kind.ARRAY ? type.element() : type;
+        DataType indexed =
+                method == SkipIndex.Method.BLOOM && type.kind() == Kind.ARRAY
+                        ? type.element()
+                        : type;
         if (ofText ? type.kind() != Kind.STRING : !indexed.elements().isEmpty()) {
             throw index.position()
                     .error(
@@ -164,9 +167,7 @@ public final class Indexes {
                                     + type
                                     + ", but "
                                     + index.type()
-                                    + (ofText
-                                            ? " needs a String."
-                                            : " does not take that type."));
+                                    + (ofText ? " needs a String." : " does not take that type."));
         }
     }
 }

@@ -37,7 +37,9 @@ public record ScanAccount(
                     ? "Skipped by "
                             + subject
                             + ": "
-                            + count(skippedGranules, "granule") + ", " + count(skippedParts, "whole part")
+                            + count(skippedGranules, "granule")
+                            + ", "
+                            + count(skippedParts, "whole part")
                     : "Nothing skipped by " + subject + ": " + reason;
         }
     }
@@ -84,14 +86,23 @@ public record ScanAccount(
             return "it holds for every row that reached it";
         }
         if (!filter.functionsWithoutRule().isEmpty()) {
-            return "there is no bounds rule for " + String.join(", ", filter.functionsWithoutRule());
+            return "there is no bounds rule for "
+                    + String.join(", ", filter.functionsWithoutRule());
         }
-        boolean mostlyUndecided = 2 * filter.undecidedGranules() > report.selectedGranules() + report.answeredGranules();
+        boolean mostlyUndecided =
+                2 * filter.undecidedGranules()
+                        > report.selectedGranules() + report.answeredGranules();
         if (filter.emptiedGranules() == 0 && !mostlyUndecided) {
             return "every granule that reached it has a match";
         }
-        String columns = filter.expression().columns().stream().map(Column::name).collect(Collectors.joining(", "));
-        return "the values of " + columns + " are scattered, so statistics could not settle it for " + count(filter.undecidedGranules(), "granule");
+        String columns =
+                filter.expression().columns().stream()
+                        .map(Column::name)
+                        .collect(Collectors.joining(", "));
+        return "the values of "
+                + columns
+                + " are scattered, so statistics could not settle it for "
+                + count(filter.undecidedGranules(), "granule");
     }
 
     private static String count(long number, String noun) {

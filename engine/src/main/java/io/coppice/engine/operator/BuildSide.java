@@ -11,7 +11,6 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Assignment;
@@ -70,9 +69,7 @@ record BuildSide(List<Column> columns, Batch values, JoinIndex index) {
         JoinIndex index =
                 new JoinIndex(keyTypes.stream().map(DataType::bare).toList(), keys.build());
         memory.update(rows.byteSize() + index.byteSize());
-        rows.append(
-                Batch.ofDefaults(types),
-                Scratch.HEAP);
+        rows.append(Batch.ofDefaults(types), Scratch.HEAP);
         return new BuildSide(
                 columns,
                 new Batch(

@@ -27,8 +27,8 @@ public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals tot
     /// Makes the [Goal.Totals] for one scan.
     public interface ZoneTotals {
         /// Makes the goal.
-    ///
-    /// @param toTable restates an expression of the plan over the table's own columns
+        ///
+        /// @param toTable restates an expression of the plan over the table's own columns
         Goal.Totals goal(UnaryOperator<Expression> toTable, Facts facts);
     }
 
@@ -71,15 +71,24 @@ public record Demand(List<Expression> hints, Goal goal, @Nullable ZoneTotals tot
                 null);
     }
 
-    /// Like [#through], for an operator that keeps every row and defines every column, and so may have its
-    /// input's zones totalled.
+    /// Like [#through], for an operator that keeps every row and defines every column, and so may
+    /// have its input's zones totalled.
     Demand throughProjection(Map<Column, ? extends Expression> definitions) {
         Demand below = through(definitions);
         ZoneTotals above = totals;
         if (above == null || !definitions.values().stream().allMatch(Expression::deterministic)) {
             return below;
         }
-        return new Demand(below.hints, below.goal, (toTable, facts) -> above.goal(expression -> toTable.apply(expression.substitute(column -> requireNonNull(definitions.get(column)))), facts));
+        return new Demand(
+                below.hints,
+                below.goal,
+                (toTable, facts) ->
+                        above.goal(
+                                expression ->
+                                        toTable.apply(
+                                                expression.substitute(column ->
+                                                        requireNonNull(definitions.get(column)))),
+                                facts));
     }
 
     static Map<Column, Expression> definitions(List<Assignment> assignments) {

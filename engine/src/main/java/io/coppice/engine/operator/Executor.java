@@ -74,7 +74,8 @@ public final class Executor {
                             });
             case Plan.Filter filter ->
                     run(
-                            filter.input(), demand.withGoal(demand.goal()),
+                            filter.input(),
+                            demand.withGoal(demand.goal()),
                             () ->
                                     Sinks.filter(
                                             filter.conjuncts(),
@@ -89,7 +90,8 @@ public final class Executor {
                                             Assignment.values(project.assignments()),
                                             project.input().output(),
                                             sinks.get()));
-            case Plan.Aggregate aggregate when FirstDistinct.suits(aggregate, demand) -> FirstDistinct.run(aggregate, context, this::run, sinks);
+            case Plan.Aggregate aggregate when FirstDistinct.suits(aggregate, demand) ->
+                    FirstDistinct.run(aggregate, context, this::run, sinks);
             case Plan.Aggregate aggregate ->
                     new Aggregation(aggregate, context).run(this::run, demand, sinks);
             case Plan.Join join -> new HashJoin(join, context).run(this::run, demand, sinks);

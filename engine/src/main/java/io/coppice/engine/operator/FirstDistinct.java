@@ -1,38 +1,61 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.Assignment;
-import io.coppice.core.vector.Batch;
 import io.coppice.core.expression.Column;
-import io.coppice.storage.scan.Goal;
 import io.coppice.core.hash.KeyTable;
-import io.coppice.sql.plan.Plan;
+import io.coppice.core.vector.Batch;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.scan.Goal;
 import java.util.function.Supplier;
 
-/// DISTINCT under a LIMIT: each new row is passed on at once, so that the limit can end the scan early.
+/// DISTINCT under a LIMIT: each new row is passed on at once, so that the limit can end the scan
+/// early.
 final class FirstDistinct {
     private FirstDistinct() {}
 
     static boolean suits(Plan.Aggregate plan, Demand demand) {
-        return plan.calls().isEmpty() && !plan.keys().isEmpty() && demand.goal() instanceof Goal.AnyRows;
+        return plan.calls().isEmpty()
+                && !plan.keys().isEmpty()
+                && demand.goal() instanceof Goal.AnyRows;
     }
 
-    static void run(Plan.Aggregate plan, QueryContext context, Pipeline input, Supplier<Sink> sinks) {
+    static void run(
+            Plan.Aggregate plan, QueryContext context, Pipeline input, Supplier<Sink> sinks) {
         KeyTable seen = new KeyTable(plan.output().stream().map(Column::type).toList());
         try (Reservation memory = new Reservation(context.memory(), "DISTINCT")) {
-            input.run(plan.input(), Demand.ALL, () -> {
-                Sink next = sinks.get();
-                return Sinks.project(Assignment.values(plan.keys()), plan.input().output(), (batch, worker) -> {
-                    worker.awaitTurn();
-                    int before = seen.size();
-                    seen.add(batch.columns(), batch.rows(), worker.scratch().ints(batch.rows()), worker.scratch());
-                    memory.update(seen.byteSize());
-                    int fresh = seen.size() - before;
-                    Sinks.push(() -> new Batch(seen.keys(before, fresh, worker.scratch()), fresh), worker, next);
-                });
-            });
+            input.run(
+                    plan.input(),
+                    Demand.ALL,
+                    () -> {
+                        Sink next = sinks.get();
+                        return Sinks.project(
+                                Assignment.values(plan.keys()),
+                                plan.input().output(),
+                                (batch, worker) -> {
+                                    worker.awaitTurn();
+                                    int before = seen.size();
+                                    seen.add(
+                                            batch.columns(),
+                                            batch.rows(),
+                                            worker.scratch().ints(batch.rows()),
+                                            worker.scratch());
+                                    memory.update(seen.byteSize());
+                                    int fresh = seen.size() - before;
+                                    Sinks.push(
+                                            () ->
+                                                    new Batch(
+                                                            seen.keys(
+                                                                    before,
+                                                                    fresh,
+                                                                    worker.scratch()),
+                                                            fresh),
+                                            worker,
+                                            next);
+                                });
+                    });
         }
     }
 }

@@ -1,28 +1,29 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.AggregateCall;
-import java.util.ArrayList;
-import io.coppice.core.skipping.BoundsEvaluator;
-import io.coppice.core.expression.Column;
-import io.coppice.core.type.DataType;
-import io.coppice.storage.scan.ExactZone;
-import io.coppice.core.expression.Expression;
-import io.coppice.storage.scan.Facts;
-import java.util.List;
-import io.coppice.core.vector.LongVector;
-import org.jspecify.annotations.Nullable;
-import io.coppice.sql.plan.Plan;
-import java.util.function.Predicate;
-import io.coppice.core.vector.Scratch;
-import io.coppice.core.aggregate.Summary;
-import java.util.function.UnaryOperator;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.bounds.Verdict;
 import static java.util.Objects.requireNonNull;
 
-/// Adds a zone to its group from statistics alone, where they tell all that the aggregates need: the keys
-/// are constant over it, each condition holds always or never, and each argument is a bare column or is
-/// constant too.
+import io.coppice.core.aggregate.Summary;
+import io.coppice.core.bounds.Verdict;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.skipping.BoundsEvaluator;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.sql.plan.AggregateCall;
+import io.coppice.sql.plan.Plan;
+import io.coppice.storage.scan.ExactZone;
+import io.coppice.storage.scan.Facts;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/// Adds a zone to its group from statistics alone, where they tell all that the aggregates need:
+/// the keys are constant over it, each condition holds always or never, and each argument is a bare
+/// column or is constant too.
 final class ZoneAggregator implements Predicate<ExactZone> {
     private static final Summary NO_VALUES = new Summary(0, null, 0, 0);
 
@@ -31,16 +32,27 @@ final class ZoneAggregator implements Predicate<ExactZone> {
     private final List<ZoneCall> calls;
 
     /// @param argument over the table's columns, or absent where only rows are counted
-    private record ZoneCall(Summary.Need need, @Nullable Expression argument, @Nullable BoundsEvaluator computed, @Nullable BoundsEvaluator condition) {
+    private record ZoneCall(
+            Summary.Need need,
+            @Nullable Expression argument,
+            @Nullable BoundsEvaluator computed,
+            @Nullable BoundsEvaluator condition) {
         static ZoneCall of(AggregateCall call, UnaryOperator<Expression> toTable, Facts facts) {
             Summary.Need need = call.function().summaryNeed();
-            boolean countsRows = need == Summary.Need.COUNT && call.arguments().stream().noneMatch(argument -> argument.type().nullable());
+            boolean countsRows =
+                    need == Summary.Need.COUNT
+                            && call.arguments().stream()
+                                    .noneMatch(argument -> argument.type().nullable());
             Expression argument = countsRows ? null : toTable.apply(call.arguments().getFirst());
             return new ZoneCall(
                     need,
                     argument,
-                    argument == null || argument instanceof Column ? null : facts.evaluator(argument),
-                    call.condition() == null ? null : facts.evaluator(toTable.apply(call.condition())));
+                    argument == null || argument instanceof Column
+                            ? null
+                            : facts.evaluator(argument),
+                    call.condition() == null
+                            ? null
+                            : facts.evaluator(toTable.apply(call.condition())));
         }
 
         /// What the zone adds, or `null` if only its rows can tell.
@@ -70,18 +82,29 @@ final class ZoneAggregator implements Predicate<ExactZone> {
                 return null;
             }
             long each = longs.values()[0];
-            return new Summary(rows, null, type.ordersUnsigned() ? Math.unsignedMultiplyHigh(each, rows) : Math.multiplyHigh(each, rows), each * rows);
+            return new Summary(
+                    rows,
+                    null,
+                    type.ordersUnsigned()
+                            ? Math.unsignedMultiplyHigh(each, rows)
+                            : Math.multiplyHigh(each, rows),
+                    each * rows);
         }
     }
 
-    ZoneAggregator(Plan.Aggregate plan, GroupTable table, UnaryOperator<Expression> toTable, Facts facts) {
+    ZoneAggregator(
+            Plan.Aggregate plan, GroupTable table, UnaryOperator<Expression> toTable, Facts facts) {
         this.table = table;
-        keys = plan.keys().stream().map(key -> facts.evaluator(toTable.apply(key.value()))).toList();
+        keys =
+                plan.keys().stream()
+                        .map(key -> facts.evaluator(toTable.apply(key.value())))
+                        .toList();
         calls = plan.calls().stream().map(call -> ZoneCall.of(call, toTable, facts)).toList();
     }
 
     static boolean suits(Plan.Aggregate plan) {
-        return plan.calls().stream().allMatch(call -> call.function().summaryNeed() != Summary.Need.ROWS_THEMSELVES);
+        return plan.calls().stream()
+                .allMatch(call -> call.function().summaryNeed() != Summary.Need.ROWS_THEMSELVES);
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.coppice.engine.schedule;
 
-import io.coppice.core.vector.Batch;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.task.Tasks;
+import io.coppice.core.vector.Batch;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.table.Store;
@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 /// One statement's share of the machine, and the account of what it has read. Other threads may
 /// watch its [#progress()] and [#cancel()] it.
 public final class QueryContext implements Tasks, AutoCloseable {
-    // Most queries that skip well are over by then. They read no granule on speculation, and always add
+    // Most queries that skip well are over by then. They read no granule on speculation, and always
+    // add
     // their floats in the same order.
     private static final int ROWS_BEFORE_HELP = 4 * Batch.ROWS;
 
@@ -120,7 +121,11 @@ public final class QueryContext implements Tasks, AutoCloseable {
     }
 
     /// The same, for morsels of about `morselRows` rows each.
-    public <M> void run(Supplier<@Nullable M> morsels, int morselRows, Supplier<MorselReader<M>> readers, Supplier<Sink> sinks) {
+    public <M> void run(
+            Supplier<@Nullable M> morsels,
+            int morselRows,
+            Supplier<MorselReader<M>> readers,
+            Supplier<Sink> sinks) {
         new Driver<>(this, morsels, readers, sinks, ROWS_BEFORE_HELP / morselRows).run();
     }
 

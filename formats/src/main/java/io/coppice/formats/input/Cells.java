@@ -60,7 +60,11 @@ final class Cells {
     }
 
     boolean isBlankLine() {
-        return count == 1 && (kinds[0] == EMPTY || (!csv && IntStream.range(starts[0], ends[0]).allMatch(at -> bytes[at] == ' ')));
+        return count == 1
+                && (kinds[0] == EMPTY
+                        || (!csv
+                                && IntStream.range(starts[0], ends[0])
+                                        .allMatch(at -> bytes[at] == ' ')));
     }
 
     /// Moves to the next record that is not a blank line.

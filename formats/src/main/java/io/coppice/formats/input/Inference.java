@@ -204,7 +204,8 @@ public final class Inference {
     private boolean firstRowIsHeader(List<TypeGuess> columns) {
         return dialect.settings().detectHeader()
                 && firstRowGuesses.stream().allMatch(TypeGuess::isText)
-                && IntStream.range(0, firstRow.size()).anyMatch(column -> standsOut(column, columns.get(column)));
+                && IntStream.range(0, firstRow.size())
+                        .anyMatch(column -> standsOut(column, columns.get(column)));
     }
 
     private boolean standsOut(int column, TypeGuess values) {

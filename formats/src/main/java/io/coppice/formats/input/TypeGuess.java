@@ -165,7 +165,8 @@ final class TypeGuess {
 
     private int asTime(byte[] text, int from, int to) {
         if (to - from < 10
-                || (text[from + 4] != '-' && text[from + 4] != '/') || text[from + 7] != text[from + 4]
+                || (text[from + 4] != '-' && text[from + 4] != '/')
+                || text[from + 7] != text[from + 4]
                 || !times.timestamp(text, from, to, 0, zone)) {
             return 0;
         }

@@ -1,9 +1,9 @@
 package io.coppice.storage.write;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -111,7 +111,11 @@ public final class TableWriter implements AutoCloseable {
         partitionNumbers.add(
                 partitionKey.evaluate(batch, scratch).columns(), count, numbers, scratch);
         if (partitionNumbers.size() > MAX_PARTITIONS) {
-            throw new CoppiceException(ErrorCode.TOO_MANY_PARTS, "The rows fall into more than " + MAX_PARTITIONS + " partitions, which is the limit for one insert. Choose a coarser PARTITION BY: every column skips without it");
+            throw new CoppiceException(
+                    ErrorCode.TOO_MANY_PARTS,
+                    "The rows fall into more than "
+                            + MAX_PARTITIONS
+                            + " partitions, which is the limit for one insert. Choose a coarser PARTITION BY: every column skips without it");
         }
         while (buffers.size() < partitionNumbers.size()) {
             List<Vector> key = partitionNumbers.keys(buffers.size(), 1, Scratch.HEAP);
