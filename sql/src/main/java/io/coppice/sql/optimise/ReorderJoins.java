@@ -80,10 +80,10 @@ final class ReorderJoins {
         }
         return new Plan.Join(
                 Plan.Join.Kind.keeping(join.kind().keepsRight(), join.kind().keepsLeft()),
-                join.right(),
-                join.left(),
-                join.rightKeys(),
-                join.leftKeys(),
+                /* left= */ join.right(),
+                /* right= */ join.left(),
+                /* leftKeys= */ join.rightKeys(),
+                /* rightKeys= */ join.leftKeys(),
                 join.residual(),
                 join.outputs());
     }
