@@ -80,6 +80,27 @@ public final class DivisionFunctions {
                         "and",
                         call.call("equals", call.argument(1), zero),
                         call.call("isNotNull", call.argument(0)));
+        DataType dividend = call.type(0);
+        if (name.equals("intDiv")
+                && dividend.isInteger()
+                && dividend.minValue() < 0
+                && call.type(1).isInteger()) {
+            // The one quotient that overflows.
+            guard =
+                    call.call(
+                            "or",
+                            guard,
+                            call.call(
+                                    "and",
+                                    call.call(
+                                            "equals",
+                                            call.argument(1),
+                                            Literal.of(DataType.INT8, -1)),
+                                    call.call(
+                                            "equals",
+                                            call.argument(0),
+                                            Literal.of(dividend, dividend.minValue()))));
+        }
         return call.call("if", guard, call.cast(zero, result.type()), result);
     }
 

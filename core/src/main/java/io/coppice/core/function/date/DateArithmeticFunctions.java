@@ -126,6 +126,7 @@ public final class DateArithmeticFunctions {
                     ? monotonic(
                             call,
                             type,
+                            fitAfterMonths(type),
                             (day, count) -> Civil.plusMonths(day, limited(count) * factor))
                     : linear(call, type, factor);
         }
@@ -137,6 +138,12 @@ public final class DateArithmeticFunctions {
         return onTheClock(call, type, new LocalShift(months, factor), zone);
     }
 
+    /// Months stop at a type's first value, as in ClickHouse, where days and seconds may wrap.
+    private static Steps fitAfterMonths(DataType type) {
+        long first = type.minValue();
+        return Steps.NONE.rising(value -> Math.max(value, first)).fitTo(type);
+    }
+
     private static long limited(long count) {
         return Math.clamp(count, -MOST_UNITS, MOST_UNITS);
     }
@@ -145,12 +152,13 @@ public final class DateArithmeticFunctions {
         return monotonic(
                 call,
                 type,
+                Steps.NONE.fitTo(type),
                 (value, count) -> Exact.saturatedSum(value, Exact.saturatedProduct(count, factor)));
     }
 
     /// For a shift that rises with the value, and rises or falls with the count.
-    private static Expression monotonic(CallSite call, DataType type, LongBinaryOperator shift) {
-        Steps fit = Steps.NONE.fitTo(type);
+    private static Expression monotonic(
+            CallSite call, DataType type, Steps fit, LongBinaryOperator shift) {
         return call.returns(type)
                 .computes(Kernels.chain(Kernels.onLongs(shift), fit))
                 .costs(2)
@@ -192,7 +200,7 @@ public final class DateArithmeticFunctions {
     private static Expression onTheClock(
             CallSite call, DataType type, LocalShift shift, ZoneOffsets zone) {
         long perSecond = PowersOfTen.of(type.scale());
-        Steps fit = Steps.NONE.fitTo(type);
+        Steps fit = shift.months ? fitAfterMonths(type) : Steps.NONE.fitTo(type);
         Steps toLocal = Steps.NONE.floorDivide(perSecond).toLocal(zone);
         Steps toTicks = Steps.NONE.toInstant(zone).times(perSecond);
         Kernel kernel =
