@@ -1,0 +1,71 @@
+package io.coppice.engine.property;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.Field;
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.session.Engine;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.session.Session;
+import io.coppice.engine.statement.Client;
+import io.coppice.engine.statement.FileAccess;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.parse.Script;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.nio.file.Path;
+import java.util.List;
+
+/// An engine in this process. A failure that is not the query's fault fails the test.
+final class Coppice implements Database, AutoCloseable {
+    private final Engine engine;
+    private final Session session;
+
+    Coppice(Path directory) {
+        engine = Engine.open(directory);
+        session = engine.newSession(FileAccess.within(directory));
+    }
+
+    private record Buffers(InputStream data, ByteArrayOutputStream out) implements Client {
+        @Override
+        public void started(QueryContext query) {}
+
+        @Override
+        public ResultWriter result(List<Field> fields, FormatSettings settings) {
+            return OutputFormat.named("TabSeparated").open(fields, out, settings);
+        }
+    }
+
+    @Override
+    public Answer ask(String sql) {
+        byte[] text = sql.getBytes(UTF_8);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try {
+            Script.Entry entry = Script.of(text).next();
+            InputStream data =
+                    entry.hasData()
+                            ? new ByteArrayInputStream(
+                                    text, entry.dataStart(), entry.dataEnd() - entry.dataStart())
+                            : InputStream.nullInputStream();
+            Outcome outcome = session.execute(Request.of(entry), new Buffers(data, out));
+            return new Answer(
+                    out.toString(UTF_8).lines().toList(), outcome.progress().rowsRead(), null);
+        } catch (CoppiceException refusal) {
+            if (refusal.code() == ErrorCode.LOGICAL_ERROR) {
+                throw new AssertionError(sql, refusal);
+            }
+            return Answer.refused(refusal.display());
+        }
+    }
+
+    @Override
+    public void close() {
+        engine.close();
+    }
+}
