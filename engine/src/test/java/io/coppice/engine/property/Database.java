@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Something that answers SQL in TabSeparated.
 interface Database {
+    /// The rows of a result, or a refusal.
+    ///
     /// @param error the message if the statement was refused
     record Answer(List<String> lines, long rowsRead, @Nullable String error) {
         static Answer refused(String error) {
