@@ -121,14 +121,14 @@ final class RandomQueries {
     /// Any rows may fill a plain LIMIT, so this counts them, and those that do not belong.
     Query limit() {
         String predicate = predicate();
-        return unordered(
-                "SELECT count(), countIf(materialize("
-                        + predicate
-                        + ")) FROM (SELECT * FROM t WHERE "
-                        + predicate
-                        + " LIMIT "
-                        + (1 + random.nextInt(40))
-                        + ")");
+        int limit = 1 + random.nextInt(40);
+        return new Query(
+                "SELECT count(), countIf(materialize(%s)) FROM (SELECT * FROM t WHERE %s LIMIT %d)"
+                        .formatted(predicate, predicate, limit),
+                false,
+                "SELECT least(count(), %d) AS n, n FROM t WHERE %s".formatted(limit, predicate),
+                0,
+                1);
     }
 
     Query join() {

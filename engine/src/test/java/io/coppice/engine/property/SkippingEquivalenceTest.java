@@ -128,7 +128,12 @@ class SkippingEquivalenceTest {
         tally.run++;
         Answer skipping = database.ask(query.sql());
         Answer plain = database.ask(query.sql() + WITHOUT_SKIPPING);
-        if (plain.failed()) {
+        // A plain LIMIT may visit any rows, and so may meet the error of any row.
+        boolean mayFail =
+                kind.equals("limits")
+                        && skipping.failed()
+                        && database.ask(query.oracle() + WITHOUT_SKIPPING).failed();
+        if (plain.failed() || mayFail) {
             return;
         }
         tally.answered++;

@@ -32,7 +32,7 @@ final class Templates {
                                     toDayOfYear({moment}); toISOWeek({moment}); toISOYear({moment}); toYYYYMM({moment}); toYYYYMMDD({moment})
                                     toHour({time}); toHour({time}, {zone}); toMinute({time}); toSecond({time}); toUnixTimestamp({time})
                                     toWeek({moment}, {week mode}); toYearWeek({moment}, {week mode}); age({unit}, {time}, {time}, {zone})
-                                    age({long unit}, {date}, {date}); toRelativeMonthNum({moment}); toRelativeWeekNum({moment}); toRelativeHourNum({time}, {zone})
+                                    age('month', {date}, {date}); age('year', {date}, {date}); toRelativeMonthNum({moment}); toRelativeWeekNum({moment}); toRelativeHourNum({time}, {zone})
                                     cityHash64({text}); sipHash64({integer}, {text}); xxHash64({moment}, {uuid})
                                     toYYYYMMDDhhmmss({time}); dateDiff({long unit}, {date}, {date}); dateDiff({unit}, {time}, {time}, {zone})\
                                     """),
