@@ -19,6 +19,8 @@ final class Server implements AutoCloseable {
     private static final Pattern ADDRESS = Pattern.compile("127\\.0\\.0\\.1:\\d+");
     private static final Pattern ROWS_READ = Pattern.compile("\"rows_read\": *(\\d+)");
 
+    private static final int CLIENT_WARM_UP_REQUESTS = 500;
+
     private final String name;
     private final Path data;
     private final Process process;
@@ -31,6 +33,10 @@ final class Server implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         BufferedReader output = process.inputReader(UTF_8);
         address = awaitAddress(output);
+        // Or this client would be cold for whichever engine comes first.
+        for (int i = 0; i < CLIENT_WARM_UP_REQUESTS; i++) {
+            ask("SELECT 1");
+        }
         Thread.ofPlatform()
                 .daemon()
                 .start(() ->

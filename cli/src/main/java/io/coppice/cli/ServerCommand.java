@@ -35,7 +35,7 @@ final class ServerCommand {
                                 stopped.join();
                             }));
             engine.startMerges();
-            WarmUp.start();
+            WarmUp.start(server.port());
             console.print("Listening on http://" + HttpServer.ADDRESS + ":" + server.port() + "\n");
             signalled.join();
         } finally {

@@ -1,5 +1,11 @@
 package io.coppice.cli;
 
+import io.coppice.server.http.HttpServer;
+import java.io.IOException;
+import java.io.BufferedInputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
@@ -24,7 +30,10 @@ import java.util.Map;
 /// everyday statements on a small table in a temporary directory, for a few seconds, in the
 /// background.
 final class WarmUp {
-    private static final int ROUNDS = 60;
+    private static final int FULL_ROUNDS = 30;
+    private static final int ROUNDS = 120;
+    private static final int REQUESTS = 500;
+    private static final int PATIENCE_MILLIS = 5000;
     private static final String LOAD =
             """
             CREATE TABLE t ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY at SETTINGS index_granularity = 1024 AS
@@ -59,21 +68,23 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    static void start() {
+    /// @param port the server's own, for warming up its HTTP side
+    static void start(int port) {
         Thread.ofPlatform()
                 .daemon()
                 .name("warm-up")
                 .stackSize(Scheduler.STACK_BYTES)
                 .start(() -> {
                     try {
-                        run();
-                    } catch (CoppiceException | IllegalStateException noRoomOrStopping) {
+                        runStatements();
+                runRequests(port);
+            } catch (CoppiceException | IllegalStateException | IOException noRoomOrStopping) {
                         // The server works all the same, and only its first queries are slower.
                     }
                 });
     }
 
-    static void run() {
+    private static void runStatements() {
         // First, since code that is compiled around the plain kernels is thrown away when the
         // vector ones come.
         KernelChoice.warmUp();
@@ -82,7 +93,25 @@ final class WarmUp {
             session.set(Map.of("max_threads", "1"));
             execute(session, LOAD);
             for (int round = 0; round < ROUNDS; round++) {
-                QUERIES.forEach(query -> execute(session, query));
+                // The first rounds read the whole table. The rest are short, and so are mostly parsing and planning.
+                String table = round < FULL_ROUNDS ? "t" : "(SELECT * FROM t WHERE id BETWEEN " + round * 100 + " AND " + (round * 100 + 1500) + ")";
+                QUERIES.forEach(query -> execute(session, query.replace("FROM t ", "FROM " + table + " AS t ")));
+            }
+        }
+    }
+
+    private static void runRequests(int port) throws IOException {
+        byte[] request = ("POST /?log_queries=0 HTTP/1.1\r\nHost: " + HttpServer.ADDRESS + "\r\nContent-Length: 10\r\n\r\nSELECT '~'").getBytes(UTF_8);
+        try (Socket socket = new Socket(InetAddress.ofLiteral(HttpServer.ADDRESS), port)) {
+            socket.setSoTimeout(PATIENCE_MILLIS);
+            InputStream answers = new BufferedInputStream(socket.getInputStream());
+            for (int i = 0; i < REQUESTS; i++) {
+                socket.getOutputStream().write(request);
+                for (int next = answers.read(); next != '~'; next = answers.read()) {
+                    if (next < 0) {
+                        return;
+                    }
+                }
             }
         }
     }

@@ -30,6 +30,7 @@ public final class ValueReader {
     private final NumberParser numbers = new NumberParser();
     private final TimeParser times = new TimeParser();
     private final TextBuffer unquoted = new TextBuffer();
+    private final TextBuffer spelled = new TextBuffer(32);
 
     private ValueReader(DataType type, ZoneId sessionZone) {
         this.type = type;
@@ -102,6 +103,16 @@ public final class ValueReader {
         };
     }
 
+    /// Like [#read], for a value that is known to be text rather than a number. There `20240131` is a day,
+    /// not a count of seconds.
+    public boolean readText(byte[] text, int from, int to, VectorBuilder out) {
+        if (!type.isDateTime() || !CompactTimes.isCompact(text, from, to)) {
+            return read(text, from, to, out);
+        }
+        spelled.clear();
+        return CompactTimes.spellOut(text, from, to, spelled) && read(spelled.bytes(), 0, spelled.size(), out);
+    }
+
     private static boolean append(long value, VectorBuilder out) {
         out.appendLong(value);
         return true;
@@ -164,7 +175,7 @@ public final class ValueReader {
         }
         if (text[from] == '\'' || text[from] == '"') {
             int end = unquote(text, from, to);
-            return end >= 0 && read(unquoted.bytes(), 0, unquoted.size(), out) ? end : -1;
+            return end >= 0 && readText(unquoted.bytes(), 0, unquoted.size(), out) ? end : -1;
         }
         if (text[from] == '[' || text[from] == '(') {
             return readGroup(text, from, to, out);

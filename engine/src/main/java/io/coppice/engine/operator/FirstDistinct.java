@@ -19,7 +19,7 @@ final class FirstDistinct {
     static boolean suits(Plan.Aggregate plan, Demand demand) {
         return plan.calls().isEmpty()
                 && !plan.keys().isEmpty()
-                && demand.goal() instanceof Goal.AnyRows;
+                && demand.goal() instanceof Goal.FewRows;
     }
 
     static void run(

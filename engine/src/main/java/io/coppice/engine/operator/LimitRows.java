@@ -1,5 +1,6 @@
 package io.coppice.engine.operator;
 
+import io.coppice.core.expression.Expression;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.Goal;
@@ -29,8 +30,9 @@ final class LimitRows {
         if (plan.limit() == 0) {
             return;
         }
-        // Pages of an unordered result line up only if they all come in the table's order.
-        Demand demand = plan.offset() == 0 ? Demand.ALL.withGoal(new Goal.AnyRows()) : Demand.ALL;
+        // Pages of an unordered result line up only if they all come in the table's order. And other rows than
+        // the first could raise an error that the first do not, which skipping must never add.
+        Demand demand = Demand.ALL.withGoal(new Goal.FewRows(plan.offset() == 0 && !mayThrow(plan.input())));
         try {
             input.run(plan.input(), demand, () -> limited(sinks.get()));
         } catch (Enough enough) {
@@ -38,6 +40,10 @@ final class LimitRows {
                 throw enough;
             }
         }
+    }
+
+    private static boolean mayThrow(Plan plan) {
+        return plan.expressions().stream().anyMatch(Expression::mayThrow) || plan.inputs().stream().anyMatch(LimitRows::mayThrow);
     }
 
     private Sink limited(Sink next) {

@@ -128,12 +128,7 @@ class SkippingEquivalenceTest {
         tally.run++;
         Answer skipping = database.ask(query.sql());
         Answer plain = database.ask(query.sql() + WITHOUT_SKIPPING);
-        // A plain LIMIT may visit any rows, and so may meet the error of any row.
-        boolean mayFail =
-                kind.equals("limits")
-                        && skipping.failed()
-                        && database.ask(query.oracle() + WITHOUT_SKIPPING).failed();
-        if (plain.failed() || mayFail) {
+        if (plain.failed()) {
             return;
         }
         tally.answered++;

@@ -1,5 +1,6 @@
 package io.coppice.formats.input;
 
+import io.coppice.core.text.TextBuffer;
 import com.fasterxml.jackson.core.JsonToken;
 import io.coppice.core.text.ValueReader;
 import io.coppice.core.type.DataType;
@@ -63,11 +64,14 @@ final class JsonRowParser implements JsonRecords.Visitor {
             target.appendLong(token == JsonToken.VALUE_TRUE ? 1 : 0);
         } else {
             records.loadText();
-            if (token == JsonToken.VALUE_NULL
-                    || !reader.read(records.text.bytes(), 0, records.text.size(), target)) {
+            TextBuffer text = records.text;
+            boolean taken = token == JsonToken.VALUE_STRING
+                    ? reader.readText(text.bytes(), 0, text.size(), target)
+                    : token != JsonToken.VALUE_NULL && reader.read(text.bytes(), 0, text.size(), target);
+            if (!taken) {
                 throw records.error(
                         name,
-                        Dialect.unreadable(records.text.bytes(), 0, records.text.size(), type));
+                        Dialect.unreadable(text.bytes(), 0, text.size(), type));
             }
         }
     }

@@ -26,7 +26,7 @@ record SeparatedParser(Dialect dialect, List<Integer> targets, boolean emptyIsNu
                 boolean taken =
                         kind == Cells.NULL
                                 ? rows.addNull(column)
-                                : rows.readers[column].read(
+                                : rows.readers[column].readText(
                                                 cells.bytes,
                                                 cells.starts[cell],
                                                 cells.ends[cell],

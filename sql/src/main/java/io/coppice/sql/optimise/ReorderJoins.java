@@ -93,9 +93,7 @@ final class ReorderJoins {
         return join.kind() == Plan.Join.Kind.INNER
                 && join.outputs().stream()
                         .allMatch(output -> output.target().equals(output.value()))
-                && Stream.of(join.leftKeys(), join.rightKeys(), Conjuncts.of(join.residual()))
-                        .flatMap(List::stream)
-                        .allMatch(condition -> condition.deterministic() && !condition.mayThrow());
+                && join.expressions().stream().allMatch(condition -> condition.deterministic() && !condition.mayThrow());
     }
 
     private void gather(Plan plan, Chain chain) {

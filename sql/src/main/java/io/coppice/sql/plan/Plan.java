@@ -1,5 +1,6 @@
 package io.coppice.sql.plan;
 
+import java.util.stream.Stream;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import java.util.ArrayList;
@@ -26,6 +27,19 @@ public sealed interface Plan {
             case Limit limit -> List.of(limit.input());
             case Join join -> List.of(join.left(), join.right());
             case Union union -> union.inputs();
+        };
+    }
+
+    /// The expressions that this operator itself evaluates.
+    default List<Expression> expressions() {
+        return switch (this) {
+            case OneRow _, Limit _, Union _ -> List.of();
+            case Scan scan -> scan.conjuncts();
+            case Filter filter -> filter.conjuncts();
+            case Project project -> Assignment.values(project.assignments());
+            case Sort sort -> sort.keys().stream().map(SortKey::value).toList();
+            case Aggregate aggregate -> Stream.concat(Assignment.values(aggregate.keys()).stream(), aggregate.calls().stream().flatMap(call -> call.inputs().stream())).toList();
+            case Join join -> Stream.of(join.leftKeys(), join.rightKeys(), Conjuncts.of(join.residual())).flatMap(List::stream).toList();
         };
     }
 

@@ -14,8 +14,10 @@ public sealed interface Goal {
     /// Every row, in the table's order.
     record AllRows() implements Goal {}
 
-    /// Any few rows. Granules that match wholly come first.
-    record AnyRows() implements Goal {}
+    /// A few rows.
+    ///
+    /// @param anyWillDo whether they need not be the first ones, so that granules that match wholly come first
+    record FewRows(boolean anyWillDo) implements Goal {}
 
     /// The first rows by some keys, where the earlier position wins a tie. The most promising
     /// granules come first, and the scan ends when none can beat the threshold.

@@ -1,5 +1,6 @@
 package io.coppice.storage.scan;
 
+import static java.util.Objects.requireNonNull;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.Batch;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /// later filter, and at last the output, reads its columns only if rows are left, and decodes only
 /// those rows.
 public final class GranuleReader {
-    private static final int FEW_ROWS = 48;
+    
 
     private final ScanReport report;
     private final List<RowFilter> filters = new ArrayList<>();
@@ -33,7 +34,10 @@ public final class GranuleReader {
     GranuleReader(ScanReport report) {
         this.report = report;
         for (int i = 0; i < report.filters().size(); i++) {
-            filters.add(new RowFilter(report.filters().get(i), i));
+            RowFilter filter = new RowFilter(report.filters().get(i), i);
+            if (filters.isEmpty() || !filters.getLast().absorb(filter)) {
+                filters.add(filter);
+            }
         }
     }
 
@@ -82,9 +86,8 @@ public final class GranuleReader {
         void apply(RowFilter filter) {
             int rows = morsel.rows();
             long[] passed;
-            // Testing a whole block beats decoding, unless only a few rows are left.
-            if (filter.rangeTest != null && count > rows / FEW_ROWS) {
-                passed = block(filter.columns.getFirst()).select(filter.rangeTest, scratch);
+            if (filter.testsBlock(count, rows)) {
+                passed = block(filter.columns.getFirst()).select(requireNonNull(filter.rangeTest), scratch);
                 if (selected != null) {
                     Bits.and(passed, selected, rows);
                 }

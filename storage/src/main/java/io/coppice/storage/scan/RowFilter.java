@@ -1,5 +1,7 @@
 package io.coppice.storage.scan;
 
+import io.coppice.core.type.DataType;
+import io.coppice.core.sort.RowOrder;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
@@ -17,14 +19,17 @@ import org.jspecify.annotations.Nullable;
 final class RowFilter {
     // A hint must drop at least this share of the rows to be worth running.
     private static final double LEAST_USEFUL_DROP = 0.2;
+    private static final int FEW_ROWS = 24;
     private static final long TRIAL_ROWS = 4L * Batch.ROWS;
 
     final ScanReport.FilterReport report;
-    final long bit;
+    /// The bits, in a morsel, of the filters that this one runs.
+    long bit;
+
     final List<Column> columns;
 
     /// Set if the filter is a range of a stored column, which can be tested on packed data.
-    final @Nullable RangeTest rangeTest;
+    @Nullable RangeTest rangeTest;
 
     final Evaluator evaluator;
     private final boolean movable;
@@ -78,6 +83,34 @@ final class RowFilter {
                 + call.arguments().stream()
                         .mapToDouble(argument -> kernelCost(argument, seen))
                         .sum();
+    }
+
+    /// Takes over another filter, if both are plain ranges of one column that meet, as those of BETWEEN do.
+    boolean absorb(RowFilter other) {
+        RangeTest a = rangeTest;
+        RangeTest b = other.rangeTest;
+        if (a == null || b == null || !isPlain(a) || !isPlain(b) || report.hint() || other.report.hint() || !columns.equals(other.columns)) {
+            return false;
+        }
+        DataType type = columns.getFirst().type();
+        long min = RowOrder.compare(type, a.min(), b.min()) > 0 ? a.min() : b.min();
+        long max = RowOrder.compare(type, a.max(), b.max()) < 0 ? a.max() : b.max();
+        if (RowOrder.compare(type, min, max) > 0) {
+            return false;
+        }
+        rangeTest = new RangeTest(0, min, max, false);
+        bit |= other.bit;
+        return true;
+    }
+
+    private static boolean isPlain(RangeTest test) {
+        return !test.negated() && test.members() == null;
+    }
+
+    /// Whether to test the whole block, rather than decode the rows that are left. A range costs less than
+    /// fetching even a few of them, and a set more.
+    boolean testsBlock(int left, int rows) {
+        return rangeTest != null && (rangeTest.members() == null || left > rows / FEW_ROWS);
     }
 
     void observe(int before, int after) {

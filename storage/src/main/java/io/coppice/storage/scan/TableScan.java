@@ -84,7 +84,7 @@ public final class TableScan {
                         .forEach(child -> enqueue(child, judged.undecided));
             } else if (judged.undecided != 0
                     && request.skipping()
-                    && request.goal() instanceof Goal.AnyRows) {
+                    && request.goal() instanceof Goal.FewRows few && few.anyWillDo()) {
                 deferred.add(judged);
             } else {
                 return select(judged);

@@ -28,32 +28,15 @@ final class TextConversions {
     private TextConversions() {}
 
     static Conversion parsing(DataType to, Conversion.Mode mode, ZoneId sessionZone) {
-        boolean isTime = to.isDateTime();
+        
         boolean lenient = mode == Conversion.Mode.OR_DEFAULT;
         Kernel kernel =
                 (arguments, rows, scratch) -> {
                     ValueReader reader = ValueReader.of(to, sessionZone);
                     Texts texts = Texts.of(arguments[0], scratch);
                     VectorBuilder out = new VectorBuilder(to, rows, scratch);
-                    TextBuffer spelled = new TextBuffer(32);
                     for (int i = 0; i < rows; i++) {
-                        spelled.clear();
-                        boolean compact =
-                                isTime
-                                        && CompactTimes.isCompact(
-                                                texts.bytes(), texts.start(i), texts.end(i));
-                        boolean read =
-                                compact
-                                        ? CompactTimes.spellOut(
-                                                        texts.bytes(),
-                                                        texts.start(i),
-                                                        texts.end(i),
-                                                        spelled)
-                                                && reader.read(
-                                                        spelled.bytes(), 0, spelled.size(), out)
-                                        : reader.read(
-                                                texts.bytes(), texts.start(i), texts.end(i), out);
-                        if (!read) {
+                        if (!reader.readText(texts.bytes(), texts.start(i), texts.end(i), out)) {
                             if (!lenient) {
                                 throw reader.refusal(texts.bytes(), texts.start(i), texts.end(i));
                             }
