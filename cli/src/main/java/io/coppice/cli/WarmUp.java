@@ -1,11 +1,5 @@
 package io.coppice.cli;
 
-import io.coppice.server.http.HttpServer;
-import java.io.IOException;
-import java.io.BufferedInputStream;
-import java.net.InetAddress;
-import java.net.Socket;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
@@ -20,9 +14,14 @@ import io.coppice.engine.statement.Client;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.formats.output.ResultWriter;
+import io.coppice.server.http.HttpServer;
 import io.coppice.sql.parse.Script;
+import java.io.BufferedInputStream;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.util.List;
 import java.util.Map;
 
@@ -77,8 +76,10 @@ final class WarmUp {
                 .start(() -> {
                     try {
                         runStatements();
-                runRequests(port);
-            } catch (CoppiceException | IllegalStateException | IOException noRoomOrStopping) {
+                        runRequests(port);
+                    } catch (CoppiceException
+                            | IllegalStateException
+                            | IOException noRoomOrStopping) {
                         // The server works all the same, and only its first queries are slower.
                     }
                 });
@@ -93,15 +94,28 @@ final class WarmUp {
             session.set(Map.of("max_threads", "1"));
             execute(session, LOAD);
             for (int round = 0; round < ROUNDS; round++) {
-                // The first rounds read the whole table. The rest are short, and so are mostly parsing and planning.
-                String table = round < FULL_ROUNDS ? "t" : "(SELECT * FROM t WHERE id BETWEEN " + round * 100 + " AND " + (round * 100 + 1500) + ")";
-                QUERIES.forEach(query -> execute(session, query.replace("FROM t ", "FROM " + table + " AS t ")));
+                // The first rounds read the whole table. The rest are short, and so are mostly
+                // parsing and planning.
+                String table =
+                        round < FULL_ROUNDS
+                                ? "t"
+                                : "(SELECT * FROM t WHERE id BETWEEN "
+                                        + round * 100
+                                        + " AND "
+                                        + (round * 100 + 1500)
+                                        + ")";
+                QUERIES.forEach(query ->
+                        execute(session, query.replace("FROM t ", "FROM " + table + " AS t ")));
             }
         }
     }
 
     private static void runRequests(int port) throws IOException {
-        byte[] request = ("POST /?log_queries=0 HTTP/1.1\r\nHost: " + HttpServer.ADDRESS + "\r\nContent-Length: 10\r\n\r\nSELECT '~'").getBytes(UTF_8);
+        byte[] request =
+                ("POST /?log_queries=0 HTTP/1.1\r\nHost: "
+                                + HttpServer.ADDRESS
+                                + "\r\nContent-Length: 10\r\n\r\nSELECT '~'")
+                        .getBytes(UTF_8);
         try (Socket socket = new Socket(InetAddress.ofLiteral(HttpServer.ADDRESS), port)) {
             socket.setSoTimeout(PATIENCE_MILLIS);
             InputStream answers = new BufferedInputStream(socket.getInputStream());

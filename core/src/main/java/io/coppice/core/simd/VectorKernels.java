@@ -23,8 +23,7 @@ final class VectorKernels implements Kernels {
     private static final boolean COMPRESSES = STEP == LANES;
 
     // Each loop below spells out its own unpacking: a vector that crosses a call which the JIT does
-    // not
-    // inline is allocated.
+    // not inline is allocated.
 
     @Override
     public void unpack(byte[] packed, int at, int width, int count, int[] values) {

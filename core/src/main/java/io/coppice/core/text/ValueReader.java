@@ -103,14 +103,15 @@ public final class ValueReader {
         };
     }
 
-    /// Like [#read], for a value that is known to be text rather than a number. There `20240131` is a day,
-    /// not a count of seconds.
+    /// Like [#read], for a value that is known to be text rather than a number. There `20240131` is
+    /// a day, not a count of seconds.
     public boolean readText(byte[] text, int from, int to, VectorBuilder out) {
         if (!type.isDateTime() || !CompactTimes.isCompact(text, from, to)) {
             return read(text, from, to, out);
         }
         spelled.clear();
-        return CompactTimes.spellOut(text, from, to, spelled) && read(spelled.bytes(), 0, spelled.size(), out);
+        return CompactTimes.spellOut(text, from, to, spelled)
+                && read(spelled.bytes(), 0, spelled.size(), out);
     }
 
     private static boolean append(long value, VectorBuilder out) {

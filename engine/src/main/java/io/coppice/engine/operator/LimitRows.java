@@ -30,9 +30,12 @@ final class LimitRows {
         if (plan.limit() == 0) {
             return;
         }
-        // Pages of an unordered result line up only if they all come in the table's order. And other rows than
-        // the first could raise an error that the first do not, which skipping must never add.
-        Demand demand = Demand.ALL.withGoal(new Goal.FewRows(plan.offset() == 0 && !mayThrow(plan.input())));
+        // Pages of an unordered result line up only if they all come in the table's order. And
+        // other rows than the first could raise an error that the first do not, which skipping must
+        // never add.
+        Demand demand =
+                Demand.ALL.withGoal(
+                        new Goal.FewRows(plan.offset() == 0 && !mayThrow(plan.input())));
         try {
             input.run(plan.input(), demand, () -> limited(sinks.get()));
         } catch (Enough enough) {
@@ -43,7 +46,8 @@ final class LimitRows {
     }
 
     private static boolean mayThrow(Plan plan) {
-        return plan.expressions().stream().anyMatch(Expression::mayThrow) || plan.inputs().stream().anyMatch(LimitRows::mayThrow);
+        return plan.expressions().stream().anyMatch(Expression::mayThrow)
+                || plan.inputs().stream().anyMatch(LimitRows::mayThrow);
     }
 
     private Sink limited(Sink next) {

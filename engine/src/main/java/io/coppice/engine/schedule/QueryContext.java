@@ -24,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 /// watch its [#progress()] and [#cancel()] it.
 public final class QueryContext implements Tasks, AutoCloseable {
     // Most queries that skip well are over by then. They read no granule on speculation, and always
-    // add
-    // their floats in the same order.
+    // add their floats in the same order.
     private static final int ROWS_BEFORE_HELP = 4 * Batch.ROWS;
 
     private final Scheduler scheduler;

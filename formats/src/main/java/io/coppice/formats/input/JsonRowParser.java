@@ -1,7 +1,7 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.text.TextBuffer;
 import com.fasterxml.jackson.core.JsonToken;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.ValueReader;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -65,13 +65,13 @@ final class JsonRowParser implements JsonRecords.Visitor {
         } else {
             records.loadText();
             TextBuffer text = records.text;
-            boolean taken = token == JsonToken.VALUE_STRING
-                    ? reader.readText(text.bytes(), 0, text.size(), target)
-                    : token != JsonToken.VALUE_NULL && reader.read(text.bytes(), 0, text.size(), target);
+            boolean taken =
+                    token == JsonToken.VALUE_STRING
+                            ? reader.readText(text.bytes(), 0, text.size(), target)
+                            : token != JsonToken.VALUE_NULL
+                                    && reader.read(text.bytes(), 0, text.size(), target);
             if (!taken) {
-                throw records.error(
-                        name,
-                        Dialect.unreadable(text.bytes(), 0, text.size(), type));
+                throw records.error(name, Dialect.unreadable(text.bytes(), 0, text.size(), type));
             }
         }
     }

@@ -247,7 +247,16 @@ class TextInputTest {
     @Test
     void digitsInTextMaySpellADay() {
         List<Field> time = List.of(new Field("t", DataType.DATE_TIME));
-        assertThat(read("20240105\n1704412800\n".getBytes(UTF_8), new TextInput.Layout(InputFormat.named("CSV"), time, false))).containsExactly("[1704412800]", "[1704412800]");
-        assertThat(read("{\"t\":\"20240105\"}{\"t\":20240105}".getBytes(UTF_8), new TextInput.Layout(InputFormat.named("JSONEachRow"), time, false))).containsExactly("[1704412800]", "[20240105]");
+        assertThat(
+                        read(
+                                "20240105\n1704412800\n".getBytes(UTF_8),
+                                new TextInput.Layout(InputFormat.named("CSV"), time, false)))
+                .containsExactly("[1704412800]", "[1704412800]");
+        assertThat(
+                        read(
+                                "{\"t\":\"20240105\"}{\"t\":20240105}".getBytes(UTF_8),
+                                new TextInput.Layout(
+                                        InputFormat.named("JSONEachRow"), time, false)))
+                .containsExactly("[1704412800]", "[20240105]");
     }
 }

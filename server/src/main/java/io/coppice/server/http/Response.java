@@ -128,8 +128,7 @@ final class Response extends OutputStream {
             return;
         }
         // The status is out. The error follows the rows, and the last chunk never comes, so no
-        // client takes
-        // this for a whole answer. Without chunks only a reset tells it that.
+        // client takes this for a whole answer. Without chunks only a reset tells it that.
         if (!knowsChunks && channel.isOpen()) {
             channel.config().setOption(ChannelOption.SO_LINGER, 0);
         }

@@ -19,8 +19,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Orders a chain of inner joins. The largest input probes, and is never built. The inputs with a
-/// key to it follow, the most selective first, and then the others as they were written. Any
-/// other join only chooses which side it builds.
+/// key to it follow, the most selective first, and then the others as they were written. Any other
+/// join only chooses which side it builds.
 final class ReorderJoins {
     private static final int SMALL_ROWS = 4096;
 
@@ -93,7 +93,8 @@ final class ReorderJoins {
         return join.kind() == Plan.Join.Kind.INNER
                 && join.outputs().stream()
                         .allMatch(output -> output.target().equals(output.value()))
-                && join.expressions().stream().allMatch(condition -> condition.deterministic() && !condition.mayThrow());
+                && join.expressions().stream()
+                        .allMatch(condition -> condition.deterministic() && !condition.mayThrow());
     }
 
     private void gather(Plan plan, Chain chain) {

@@ -1,12 +1,12 @@
 package io.coppice.sql.plan;
 
-import java.util.stream.Stream;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// A relational operator over its inputs.
@@ -38,8 +38,16 @@ public sealed interface Plan {
             case Filter filter -> filter.conjuncts();
             case Project project -> Assignment.values(project.assignments());
             case Sort sort -> sort.keys().stream().map(SortKey::value).toList();
-            case Aggregate aggregate -> Stream.concat(Assignment.values(aggregate.keys()).stream(), aggregate.calls().stream().flatMap(call -> call.inputs().stream())).toList();
-            case Join join -> Stream.of(join.leftKeys(), join.rightKeys(), Conjuncts.of(join.residual())).flatMap(List::stream).toList();
+            case Aggregate aggregate ->
+                    Stream.concat(
+                                    Assignment.values(aggregate.keys()).stream(),
+                                    aggregate.calls().stream()
+                                            .flatMap(call -> call.inputs().stream()))
+                            .toList();
+            case Join join ->
+                    Stream.of(join.leftKeys(), join.rightKeys(), Conjuncts.of(join.residual()))
+                            .flatMap(List::stream)
+                            .toList();
         };
     }
 

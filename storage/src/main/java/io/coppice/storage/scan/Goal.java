@@ -16,7 +16,8 @@ public sealed interface Goal {
 
     /// A few rows.
     ///
-    /// @param anyWillDo whether they need not be the first ones, so that granules that match wholly come first
+    /// @param anyWillDo whether they need not be the first ones, so that granules that match wholly
+    ///   come first
     record FewRows(boolean anyWillDo) implements Goal {}
 
     /// The first rows by some keys, where the earlier position wins a tie. The most promising

@@ -1,6 +1,7 @@
 package io.coppice.storage.scan;
 
 import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.Batch;
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 /// later filter, and at last the output, reads its columns only if rows are left, and decodes only
 /// those rows.
 public final class GranuleReader {
-    
 
     private final ScanReport report;
     private final List<RowFilter> filters = new ArrayList<>();
@@ -87,7 +87,9 @@ public final class GranuleReader {
             int rows = morsel.rows();
             long[] passed;
             if (filter.testsBlock(count, rows)) {
-                passed = block(filter.columns.getFirst()).select(requireNonNull(filter.rangeTest), scratch);
+                passed =
+                        block(filter.columns.getFirst())
+                                .select(requireNonNull(filter.rangeTest), scratch);
                 if (selected != null) {
                     Bits.and(passed, selected, rows);
                 }

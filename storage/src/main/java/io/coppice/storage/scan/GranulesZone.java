@@ -22,9 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Neighbouring granules of one part, or at level 0 one granule.
 final class GranulesZone extends TableZone {
-    // Beyond this, running a function on a zone's dictionary entries costs about as much as reading
-    // it.
-    private static final int MOST_LISTED_ENTRIES = 1024;
+    // Beyond this, running a function on each zone's own entries costs more than reading it would.
+    static final int MOST_LISTED_ENTRIES = 256;
 
     private final int partIndex;
     private final PartFile file;
@@ -48,6 +47,10 @@ final class GranulesZone extends TableZone {
 
     int partIndex() {
         return partIndex;
+    }
+
+    PartStream stream(int columnId) {
+        return file.column(columnId);
     }
 
     Morsel morsel(long undecided) {
@@ -99,7 +102,7 @@ final class GranulesZone extends TableZone {
         }
         Statistics statistics = statistics(id);
         Bounds bounds = statistics.bounds(index);
-        PartStream stream = file.column(id);
+        PartStream stream = stream(id);
         BitSet entries = stream.hasDictionary() ? statistics.entries(index) : null;
         if (entries == null || entries.isEmpty()) {
             return bounds;

@@ -1,12 +1,12 @@
 package io.coppice.storage.scan;
 
-import io.coppice.core.type.DataType;
-import io.coppice.core.sort.RowOrder;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.RangeTest;
+import io.coppice.core.sort.RowOrder;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import java.util.Collections;
@@ -23,6 +23,7 @@ final class RowFilter {
     private static final long TRIAL_ROWS = 4L * Batch.ROWS;
 
     final ScanReport.FilterReport report;
+
     /// The bits, in a morsel, of the filters that this one runs.
     long bit;
 
@@ -85,11 +86,18 @@ final class RowFilter {
                         .sum();
     }
 
-    /// Takes over another filter, if both are plain ranges of one column that meet, as those of BETWEEN do.
+    /// Takes over another filter, if both are plain ranges of one column that meet, as those of
+    /// BETWEEN do.
     boolean absorb(RowFilter other) {
         RangeTest a = rangeTest;
         RangeTest b = other.rangeTest;
-        if (a == null || b == null || !isPlain(a) || !isPlain(b) || report.hint() || other.report.hint() || !columns.equals(other.columns)) {
+        if (a == null
+                || b == null
+                || !isPlain(a)
+                || !isPlain(b)
+                || report.hint()
+                || other.report.hint()
+                || !columns.equals(other.columns)) {
             return false;
         }
         DataType type = columns.getFirst().type();
@@ -107,8 +115,8 @@ final class RowFilter {
         return !test.negated() && test.members() == null;
     }
 
-    /// Whether to test the whole block, rather than decode the rows that are left. A range costs less than
-    /// fetching even a few of them, and a set more.
+    /// Whether to test the whole block, rather than decode the rows that are left. A range costs
+    /// less than fetching even a few of them, and a set more.
     boolean testsBlock(int left, int rows) {
         return rangeTest != null && (rangeTest.members() == null || left > rows / FEW_ROWS);
     }

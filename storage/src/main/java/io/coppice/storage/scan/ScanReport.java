@@ -1,5 +1,6 @@
 package io.coppice.storage.scan;
 
+import io.coppice.core.bounds.Verdict;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.storage.part.Part;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// What one scan has done with its table's granules so far. It may be read while the scan runs.
 public final class ScanReport {
@@ -30,7 +32,8 @@ public final class ScanReport {
     public static final class FilterReport {
         private final Expression expression;
         private final boolean hint;
-        final BoundsEvaluator evaluator;
+        private final BoundsEvaluator evaluator;
+        private final @Nullable DictionaryVerdicts dictionaries;
         final AtomicLong skippedParts = new AtomicLong();
         final AtomicLong skippedGranules = new AtomicLong();
         final AtomicLong undecidedGranules = new AtomicLong();
@@ -40,6 +43,15 @@ public final class ScanReport {
             this.expression = expression;
             this.hint = hint;
             this.evaluator = facts.evaluator(expression);
+            this.dictionaries = DictionaryVerdicts.of(expression);
+        }
+
+        Verdict verdict(TableZone zone) {
+            Verdict exact =
+                    dictionaries != null && zone instanceof GranulesZone granules
+                            ? dictionaries.verdict(granules)
+                            : null;
+            return exact != null ? exact : evaluator.verdict(zone);
         }
 
         public Expression expression() {

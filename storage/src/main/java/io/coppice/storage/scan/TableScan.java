@@ -84,7 +84,8 @@ public final class TableScan {
                         .forEach(child -> enqueue(child, judged.undecided));
             } else if (judged.undecided != 0
                     && request.skipping()
-                    && request.goal() instanceof Goal.FewRows few && few.anyWillDo()) {
+                    && request.goal() instanceof Goal.FewRows few
+                    && few.anyWillDo()) {
                 deferred.add(judged);
             } else {
                 return select(judged);
@@ -104,7 +105,7 @@ public final class TableScan {
         for (int i = 0; visit.undecided != 0 && i < report.filters().size(); i++) {
             if ((visit.undecided & Morsel.bit(i)) != 0) {
                 ScanReport.FilterReport filter = report.filters().get(i);
-                Verdict verdict = filter.evaluator.verdict(zone);
+                Verdict verdict = filter.verdict(zone);
                 if (verdict == Verdict.NEVER) {
                     filter.skippedParts.addAndGet(zone.parts());
                     filter.skippedGranules.addAndGet(zone.granules());

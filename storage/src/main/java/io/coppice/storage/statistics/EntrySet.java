@@ -6,8 +6,11 @@ import java.nio.ByteOrder;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/// The dictionary entries that a zone holds, as bytes: none if unknown, else a form (u8) and either
-/// a bitmap of the codes (form 0) or the codes as rising `u16`s (form 1), whichever is shorter.
+/// The codes that a zone holds: of dictionary entries, or of integers by their distance from the
+/// zone's least.
+///
+/// As bytes they are none if unknown, else a form (u8) and either a bitmap (form 0) or rising
+/// `u16`s (form 1), whichever is shorter.
 final class EntrySet {
     private static final byte BITMAP = 0;
     private static final byte LIST = 1;

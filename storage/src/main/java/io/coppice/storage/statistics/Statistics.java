@@ -117,14 +117,23 @@ public final class Statistics {
         return figures[VALUES][zone];
     }
 
-    /// The codes of the dictionary entries that the zone holds, if all its strings are coded.
+    /// The codes of the dictionary entries that the zone holds, if all its strings are coded. In
+    /// the long lane, its values' distances from the minimum, if they are listed.
     public @Nullable BitSet entries(int zone) {
         return EntrySet.decode(entrySets, zone);
     }
 
     public Bounds bounds(int zone) {
-        return Bounds.of(
-                valueCount(zone) == 0 ? Range.NONE : range(zone), figures[NULLS][zone] > 0);
+        Range range = valueCount(zone) == 0 ? Range.NONE : range(zone);
+        BitSet distances = range instanceof Range.Longs ? entries(zone) : null;
+        Vector values =
+                distances != null && range instanceof Range.Longs longs
+                        ? LongVector.of(
+                                distances.stream()
+                                        .mapToLong(distance -> longs.min() + distance)
+                                        .toArray())
+                        : null;
+        return new Bounds(figures[NULLS][zone] > 0, range, values, null);
     }
 
     private Range range(int zone) {

@@ -41,6 +41,9 @@ public final class StatisticsBuilder {
     private static final int SHORTEST_CUT = 64;
     private static final int LONGEST_CUT = 1024;
     private static final int BYTES_PAST_COMMON_PREFIX = 32;
+    private static final int WIDEST_LISTED_SPAN = 1024;
+    private static final int MOST_LISTED_VALUES = 32;
+    private static final int ROWS_A_LISTED_VALUE = 2;
     private static final byte[] UNKNOWN_ENTRIES = {};
 
     private final DataType type;
@@ -105,7 +108,34 @@ public final class StatisticsBuilder {
         if (values.size() > 0) {
             measure(values);
         }
-        endZone(type.lane() == Lane.BYTES ? entries : UNKNOWN_ENTRIES);
+        endZone(
+                values instanceof LongVector longs
+                        ? fewValues(longs, scratch)
+                        : type.lane() == Lane.BYTES ? entries : UNKNOWN_ENTRIES);
+    }
+
+    /// The values as distances from the minimum just measured, if they are few, close together, and
+    /// leave a gap in their range. Enums and status codes are like that.
+    private byte[] fewValues(LongVector longs, Scratch scratch) {
+        int count = longs.size();
+        long min = count == 0 ? 0 : mins.build().longs(scratch)[mins.size() - 1];
+        long span = count == 0 ? 0 : maxes.build().longs(scratch)[maxes.size() - 1] - min;
+        if (span < 2 || span >= WIDEST_LISTED_SPAN) {
+            return UNKNOWN_ENTRIES;
+        }
+        byte[] seen = new byte[(int) span + 1];
+        long[] values = longs.values();
+        for (int i = 0; i < count; i++) {
+            seen[(int) (values[i] - min)] = 1;
+        }
+        BitSet held = new BitSet();
+        for (int distance = 0; distance <= span; distance++) {
+            held.set(distance, seen[distance] != 0);
+        }
+        int distinct = held.cardinality();
+        return distinct <= Math.min(span, Math.min(MOST_LISTED_VALUES, count / ROWS_A_LISTED_VALUE))
+                ? EntrySet.encode(held)
+                : UNKNOWN_ENTRIES;
     }
 
     private void measure(Vector values) {

@@ -1,5 +1,7 @@
 package io.coppice.core.function.conversion;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.BoundsRule;
 import io.coppice.core.bounds.Range;
@@ -9,7 +11,6 @@ import io.coppice.core.function.kernel.Rows;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.Steps;
 import io.coppice.core.function.kernel.Texts;
-import io.coppice.core.text.CompactTimes;
 import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.text.TextBuffer;
@@ -28,7 +29,7 @@ final class TextConversions {
     private TextConversions() {}
 
     static Conversion parsing(DataType to, Conversion.Mode mode, ZoneId sessionZone) {
-        
+
         boolean lenient = mode == Conversion.Mode.OR_DEFAULT;
         Kernel kernel =
                 (arguments, rows, scratch) -> {
@@ -47,7 +48,43 @@ final class TextConversions {
                 };
         return to.kind() == Kind.STRING
                 ? Conversion.NONE
-                : new Conversion(kernel, BoundsRule.UNKNOWN, !lenient, 20);
+                : new Conversion(
+                        kernel,
+                        to.isInteger() && to.kind() != Kind.BOOL
+                                ? arguments -> ofDigits(arguments[0], to, lenient)
+                                : BoundsRule.UNKNOWN,
+                        !lenient,
+                        20);
+    }
+
+    /// Between two strings of n digits, every string of n bytes starts with a digit. So it is a
+    /// number only if it is n digits too, and among those the order of the text is that of the
+    /// numbers.
+    private static Bounds ofDigits(Bounds texts, DataType to, boolean lenient) {
+        if (texts.range() instanceof Range.Bytes(byte[] min, byte[] max, int shortest, int longest)
+                && max != null
+                && shortest == longest) {
+            long least = digits(min, longest);
+            long greatest = digits(max, longest);
+            if (least >= 0
+                    && greatest >= least
+                    && Long.compareUnsigned(greatest, to.maxValue()) <= 0) {
+                return Bounds.of(
+                        new Range.Longs(lenient && !to.nullable() ? 0 : least, greatest), lenient);
+            }
+        }
+        return Bounds.unknown(to);
+    }
+
+    /// The number that exactly `length` digits spell, or -1.
+    private static long digits(byte[] text, int length) {
+        String spelled = new String(text, UTF_8);
+        return text.length == length
+                        && length > 0
+                        && length <= DataType.MAX_LONG_PRECISION
+                        && spelled.chars().allMatch(c -> c >= '0' && c <= '9')
+                ? Long.parseLong(spelled)
+                : -1;
     }
 
     static Conversion printing(DataType from, ZoneId sessionZone) {

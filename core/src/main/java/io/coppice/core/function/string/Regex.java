@@ -22,6 +22,8 @@ import java.util.Objects;
 final class Regex {
     private static final String SPECIAL = "\\.+*?()|[]{}^$";
 
+    private static final Pattern PLAIN_CLASS = Pattern.compile("\\[\\^?[\\w .-]+\\]");
+
     private Regex() {}
 
     static Pattern compile(CallSite call, int argument) {
@@ -69,11 +71,15 @@ final class Regex {
 
     /// Whether a `|` may stand outside all groups, so that no beginning is certain.
     private static boolean mayAlternate(String source) {
-        if (source.contains("[") || source.contains("\\Q")) {
-            return source.contains("|");
-        }
         int depth = 0;
         for (int i = 0; i < source.length(); i += source.charAt(i) == '\\' ? 2 : 1) {
+            // Inside a quotation, or a class that holds more than plain characters, brackets may
+            // not count.
+            if (source.startsWith("\\Q", i)
+                    || (source.charAt(i) == '['
+                            && !PLAIN_CLASS.matcher(source.substring(i)).lookingAt())) {
+                return source.contains("|");
+            }
             depth += source.charAt(i) == '(' ? 1 : source.charAt(i) == ')' ? -1 : 0;
             if (source.charAt(i) == '|' && depth == 0) {
                 return true;

@@ -1,7 +1,6 @@
 package io.coppice.core.function.string;
 
 import io.coppice.core.simd.Kernels;
-
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
@@ -86,7 +85,12 @@ final class Search {
         for (int at = from; at < to; ) {
             int candidate = kernels.skipToCandidate(text, at, to, needle);
             int places = Math.min(to - candidate, candidate == at ? 256 : 1);
-            int found = find(text, candidate, (int) Math.min(to, candidate + places + (needle.length - 1L)), needle);
+            int found =
+                    find(
+                            text,
+                            candidate,
+                            (int) Math.min(to, candidate + places + (needle.length - 1L)),
+                            needle);
             if (found >= 0) {
                 return found;
             }
