@@ -116,6 +116,14 @@ public final class BoundsEvaluator {
                 children[i] = compile(arguments.get(i));
             }
             node = new Node(expression, children, facts);
+            WholeEvaluation whole =
+                    expression instanceof Call call && !Node.runsKernel(call.implementation())
+                            ? WholeEvaluation.of(call)
+                            : null;
+            if (whole != null) {
+                node.whole = whole;
+                node.wholeInput = compiled.get(whole.column());
+            }
             compiled.put(expression, node);
             if (!(expression instanceof Literal)) {
                 order.add(node);
@@ -128,6 +136,8 @@ public final class BoundsEvaluator {
         final Expression expression;
         final DataType type;
         Bounds bounds;
+        @Nullable WholeEvaluation whole;
+        @Nullable Node wholeInput;
 
         private final Node[] children;
         private final Bounds[] arguments;
@@ -225,6 +235,9 @@ public final class BoundsEvaluator {
                                         || (Ranges.isSingle(result.range()) && !result.mayBeNull())
                                 ? null
                                 : fewValues.apply(arguments);
+                if (whole != null && wholeInput != null && !Ranges.isSingle(result.range())) {
+                    exact = whole.apply(wholeInput.bounds);
+                }
                 result = exact == null ? result : exact;
             } catch (RuntimeException unknown) {
                 // A corner or a listed value that fails need not be any row's. Any other failure is

@@ -5,7 +5,6 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -28,21 +27,9 @@ final class DictionaryVerdicts {
     /// The entries for which the filter is true, and whether it is for NULL.
     private record Passing(BitSet entries, boolean nulls) {}
 
-    private DictionaryVerdicts(Expression filter, Column column) {
+    DictionaryVerdicts(Expression filter, Column column) {
         this.column = column;
         this.evaluator = new Evaluator(List.of(filter), List.of(column));
-    }
-
-    /// The verdicts for a filter, if it is safe to run on entries that no wanted row has.
-    static @Nullable DictionaryVerdicts of(Expression filter) {
-        List<Column> columns = List.copyOf(filter.columns());
-        boolean suits =
-                columns.size() == 1
-                        && columns.getFirst().id() >= 0
-                        && columns.getFirst().type().lane() == Lane.BYTES
-                        && filter.deterministic()
-                        && !filter.mayThrow();
-        return suits ? new DictionaryVerdicts(filter, columns.getFirst()) : null;
     }
 
     /// An exact verdict, or `null` if the zone's strings are not all in such a dictionary.

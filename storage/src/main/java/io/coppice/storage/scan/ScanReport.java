@@ -1,8 +1,6 @@
 package io.coppice.storage.scan;
 
-import io.coppice.core.bounds.Verdict;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.storage.part.Part;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -10,7 +8,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /// What one scan has done with its table's granules so far. It may be read while the scan runs.
 public final class ScanReport {
@@ -32,26 +29,16 @@ public final class ScanReport {
     public static final class FilterReport {
         private final Expression expression;
         private final boolean hint;
-        private final BoundsEvaluator evaluator;
-        private final @Nullable DictionaryVerdicts dictionaries;
+        final FilterVerdicts verdicts;
         final AtomicLong skippedParts = new AtomicLong();
         final AtomicLong skippedGranules = new AtomicLong();
         final AtomicLong undecidedGranules = new AtomicLong();
         final AtomicLong emptiedGranules = new AtomicLong();
 
-        private FilterReport(Expression expression, boolean hint, Facts facts) {
+        private FilterReport(Expression expression, boolean hint, FilterVerdicts verdicts) {
             this.expression = expression;
             this.hint = hint;
-            this.evaluator = facts.evaluator(expression);
-            this.dictionaries = DictionaryVerdicts.of(expression);
-        }
-
-        Verdict verdict(TableZone zone) {
-            Verdict exact =
-                    dictionaries != null && zone instanceof GranulesZone granules
-                            ? dictionaries.verdict(granules)
-                            : null;
-            return exact != null ? exact : evaluator.verdict(zone);
+            this.verdicts = verdicts;
         }
 
         public Expression expression() {
@@ -84,7 +71,7 @@ public final class ScanReport {
         }
 
         public List<String> functionsWithoutRule() {
-            return evaluator.functionsWithoutRule();
+            return verdicts.functionsWithoutRule();
         }
     }
 
@@ -95,7 +82,9 @@ public final class ScanReport {
                 IntStream.range(0, all.size())
                         .mapToObj(i ->
                                 new FilterReport(
-                                        all.get(i), i >= request.conjuncts().size(), facts))
+                                        all.get(i),
+                                        i >= request.conjuncts().size(),
+                                        new FilterVerdicts(all.get(i), all.subList(0, i), facts)))
                         .toList();
         totalGranules = request.table().granulesBefore(totalParts());
     }

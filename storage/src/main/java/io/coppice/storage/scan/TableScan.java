@@ -105,7 +105,7 @@ public final class TableScan {
         for (int i = 0; visit.undecided != 0 && i < report.filters().size(); i++) {
             if ((visit.undecided & Morsel.bit(i)) != 0) {
                 ScanReport.FilterReport filter = report.filters().get(i);
-                Verdict verdict = filter.verdict(zone);
+                Verdict verdict = filter.verdicts.verdict(zone);
                 if (verdict == Verdict.NEVER) {
                     filter.skippedParts.addAndGet(zone.parts());
                     filter.skippedGranules.addAndGet(zone.granules());

@@ -123,6 +123,10 @@ public final class Statistics {
         return EntrySet.decode(entrySets, zone);
     }
 
+    public boolean listsEntries(int zone) {
+        return entrySets.length(zone) > 0;
+    }
+
     public Bounds bounds(int zone) {
         Range range = valueCount(zone) == 0 ? Range.NONE : range(zone);
         BitSet distances = range instanceof Range.Longs ? entries(zone) : null;

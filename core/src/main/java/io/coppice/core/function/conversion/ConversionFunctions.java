@@ -18,6 +18,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
+import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.type.DataType;
@@ -144,6 +145,7 @@ public final class ConversionFunctions {
             Parameter... more) {
         Parameter[] fromAny =
                 Stream.concat(Stream.of(ANY), Stream.of(more)).toArray(Parameter[]::new);
+        RuleName parsing = type.matches("U?Int\\d+") ? PIECEWISE : FEW_VALUES;
         Parameter[] fromText =
                 Stream.concat(Stream.of(TEXT), Stream.of(more)).toArray(Parameter[]::new);
         functions.add(
@@ -158,7 +160,7 @@ public final class ConversionFunctions {
                         .is("Reads text as " + type + ", or gives NULL.")
                         .takes(fromText)
                         .binds(
-                                FEW_VALUES,
+                                parsing,
                                 call ->
                                         convert(
                                                 call,
@@ -169,7 +171,7 @@ public final class ConversionFunctions {
                         .is("Reads text as " + type + ", or gives zero.")
                         .takes(fromText)
                         .binds(
-                                FEW_VALUES,
+                                parsing,
                                 call ->
                                         convert(
                                                 call,
