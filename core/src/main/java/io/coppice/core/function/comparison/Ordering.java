@@ -184,9 +184,21 @@ final class Ordering {
         Steps toRight = towards(call, 1);
         long leftTop = call.type(0).ordersUnsigned() ? Long.MIN_VALUE : 0;
         long rightTop = call.type(1).ordersUnsigned() ? Long.MIN_VALUE : 0;
+        int coarser = call.type(0).scale() < call.type(1).scale() ? 0 : 1;
+        DataType finer = call.type(1 - coarser);
+        int saturatedSide =
+                call.type(coarser).scale() < finer.scale() && finer.maxValue() == Long.MAX_VALUE
+                        ? coarser
+                        : -1;
         return (arguments, rows, scratch) -> {
             long[] a = toLeft.apply(arguments, rows, scratch).longs(scratch);
             long[] b = toRight.apply(new Vector[] {arguments[1]}, rows, scratch).longs(scratch);
+            if (saturatedSide >= 0) {
+                return Rows.longs(
+                        rows,
+                        scratch,
+                        row -> withSaturation(a[row], b[row], leftTop, rightTop, saturatedSide));
+            }
             if (leftTop == rightTop) {
                 long flip = leftTop ^ Long.MIN_VALUE;
                 return Rows.longs(
@@ -197,20 +209,28 @@ final class Ordering {
                                         >> Rows.below(a[row] ^ flip, b[row] ^ flip)
                                         << Rows.below(b[row] ^ flip, a[row] ^ flip));
             }
-            return Rows.longs(
-                    rows,
-                    scratch,
-                    row ->
-                            (a[row] & leftTop) != 0
-                                    ? Relation.ABOVE
-                                    : (b[row] & rightTop) != 0
-                                            ? Relation.BELOW
-                                            : Relation.outcome(Long.compare(a[row], b[row])));
+            return Rows.longs(rows, scratch, row -> mixed(a[row], b[row], leftTop, rightTop));
         };
     }
 
-    /// Brings one side to the finer unit of the two. What saturates lies beyond all values of the
-    /// other side.
+    private static int mixed(long a, long b, long leftTop, long rightTop) {
+        return (a & leftTop) != 0
+                ? Relation.ABOVE
+                : (b & rightTop) != 0 ? Relation.BELOW : Relation.outcome(Long.compare(a, b));
+    }
+
+    /// Timestamps in the finest units reach the limits of a `long`. No multiple of ten is such a
+    /// limit, so the coarser side is there only by saturating, and then lies beyond.
+    private static int withSaturation(
+            long a, long b, long leftTop, long rightTop, int saturatedSide) {
+        int outcome = mixed(a, b, leftTop, rightTop);
+        if (outcome != Relation.SAME || (a != Long.MAX_VALUE && a != Long.MIN_VALUE)) {
+            return outcome;
+        }
+        return (a > 0) == (saturatedSide == 0) ? Relation.ABOVE : Relation.BELOW;
+    }
+
+    /// Brings one side to the finer unit of the two, and saturates.
     private static Steps towards(CallSite call, int side) {
         DataType type = call.type(side);
         DataType other = call.type(1 - side);
