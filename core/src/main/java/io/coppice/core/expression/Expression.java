@@ -21,6 +21,11 @@ public sealed interface Expression permits Column, Literal, Call {
         return true;
     }
 
+    /// Whether this may be evaluated earlier, again, or on other rows than it was written for.
+    default boolean movable() {
+        return deterministic() && !mayThrow();
+    }
+
     /// The columns that this reads, in order of appearance.
     default Set<Column> columns() {
         Set<Column> found = new LinkedHashSet<>();

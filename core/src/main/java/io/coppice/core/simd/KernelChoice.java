@@ -22,11 +22,6 @@ public final class KernelChoice {
         return current;
     }
 
-    /// Whether queries now run on the vector kernels.
-    public static boolean vectorised() {
-        return !(current instanceof PlainKernels);
-    }
-
     /// Starts the warm-up, if it has not started.
     public static void warmUpInBackground() {
         if (!STARTED.get()) {

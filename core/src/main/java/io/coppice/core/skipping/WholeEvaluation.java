@@ -5,11 +5,11 @@ import io.coppice.core.bounds.Ranges;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -17,18 +17,17 @@ import org.jspecify.annotations.Nullable;
 /// the zone's values. Bounding its branches apart would forget that they see the same value.
 final class WholeEvaluation {
     private final Column column;
-    private final DataType type;
+
     private final Call call;
     private @Nullable Evaluator evaluator;
 
     private WholeEvaluation(Call call, Column column) {
         this.call = call;
         this.column = column;
-        this.type = call.type();
     }
 
     static @Nullable WholeEvaluation of(Call call) {
-        if (call.mayThrow() || !call.deterministic() || !call.type().elements().isEmpty()) {
+        if (!call.movable() || !call.type().elements().isEmpty()) {
             return null;
         }
         List<Column> columns = List.copyOf(call.columns());
@@ -55,15 +54,13 @@ final class WholeEvaluation {
         }
         Batch results =
                 evaluator.evaluate(new Batch(List.of(inputs.build()), inputs.size()), Scratch.HEAP);
-        long[] validity = results.column(0).validity();
-        Vector present =
-                (validity == null ? results : results.filter(validity, Scratch.HEAP))
-                        .column(0)
-                        .withValidity(null, Scratch.HEAP)
-                        .flat(Scratch.HEAP);
+        Vector present = Vectors.withoutNulls(results.column(0), Scratch.HEAP).flat(Scratch.HEAP);
         return present.size() == 0
                 ? Bounds.ONLY_NULL
                 : new Bounds(
-                        present.size() < results.rows(), Ranges.hull(type, present), present, null);
+                        present.size() < results.rows(),
+                        Ranges.hull(call.type(), present),
+                        present,
+                        null);
     }
 }

@@ -124,11 +124,6 @@ public final class ZoneOffsets {
         return next > Long.MAX_VALUE - fold ? Long.MAX_VALUE : next + fold;
     }
 
-    /// Whether two instants of `[from, to]` may have different offsets.
-    public boolean changesWithin(long from, long to) {
-        return !fixed && nextTransition(from) <= to;
-    }
-
     private static long foldOf(long second) {
         return second < TABLE_END ? 0 : ((second - TABLE_END) / ERA + 1) * ERA;
     }

@@ -80,6 +80,16 @@ public final class Vectors {
         return bits;
     }
 
+    /// The rows that are not NULL.
+    public static Vector withoutNulls(Vector vector, Scratch scratch) {
+        return vector.validity == null
+                ? vector
+                : new Batch(List.of(vector), vector.size)
+                        .filter(vector.validity, scratch)
+                        .column(0)
+                        .withValidity(null, scratch);
+    }
+
     /// Spreads `dense` over `size` rows: its row `i` goes to `rows[i]`, and the other rows are
     /// NULL.
     public static Vector scatter(Vector dense, int[] rows, int size, Scratch scratch) {

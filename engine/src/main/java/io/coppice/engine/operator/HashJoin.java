@@ -79,7 +79,7 @@ final class HashJoin {
         for (int i = 0; i < plan.leftKeys().size() && index.keyCount() <= MOST_HINTED_KEYS; i++) {
             Expression key = plan.leftKeys().get(i);
             Lane lane = key.type().lane();
-            if (!key.mayThrow() && key.deterministic() && lane != Lane.LIST && lane != Lane.TUPLE) {
+            if (key.movable() && lane != Lane.LIST && lane != Lane.TUPLE) {
                 hints.add(
                         InLists.of(
                                 key,

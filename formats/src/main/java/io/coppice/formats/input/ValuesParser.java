@@ -11,7 +11,6 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.VectorBuilder;
-import java.time.Instant;
 import java.util.List;
 import java.util.function.Function;
 
@@ -146,8 +145,7 @@ final class ValuesParser {
                             ? Literal.nullOf(DataType.NULL)
                             : constants.apply(sql);
             if (!value.isNull()) {
-                FunctionContext context =
-                        new FunctionContext(dialect.settings().zone(), Instant.EPOCH, "");
+                FunctionContext context = FunctionContext.inZone(dialect.settings().zone());
                 rows.builders[column].appendRow(
                         Evaluator.constant(Casts.assign(value, field.type(), context)).value(), 0);
                 return;

@@ -25,7 +25,7 @@ final class FactorConjuncts {
         List<List<Expression>> alternatives =
                 Conjuncts.alternatives(conjunct).stream().map(Conjuncts::of).toList();
         Set<Expression> common = new LinkedHashSet<>(alternatives.getFirst());
-        common.removeIf(term -> term.mayThrow() || !term.deterministic());
+        common.removeIf(term -> !term.movable());
         alternatives.forEach(terms -> common.retainAll(new HashSet<>(terms)));
         if (alternatives.size() < 2 || common.isEmpty()) {
             result.add(conjunct);

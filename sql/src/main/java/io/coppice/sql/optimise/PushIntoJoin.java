@@ -100,7 +100,7 @@ final class PushIntoJoin {
     }
 
     private boolean toSide(Expression conjunct, boolean leftAllowed, boolean rightAllowed) {
-        if (conjunct.mayThrow() || !conjunct.deterministic()) {
+        if (!conjunct.movable()) {
             return false;
         }
         if (leftAllowed && leftColumns.containsAll(conjunct.columns())) {

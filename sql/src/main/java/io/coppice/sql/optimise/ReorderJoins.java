@@ -93,8 +93,7 @@ final class ReorderJoins {
         return join.kind() == Plan.Join.Kind.INNER
                 && join.outputs().stream()
                         .allMatch(output -> output.target().equals(output.value()))
-                && join.expressions().stream()
-                        .allMatch(condition -> condition.deterministic() && !condition.mayThrow());
+                && join.expressions().stream().allMatch(Expression::movable);
     }
 
     private void gather(Plan plan, Chain chain) {

@@ -11,7 +11,6 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
 import io.coppice.sql.syntax.Quoting;
-import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -166,7 +165,7 @@ public final class PlanPrinter {
         if (type.kind() == Kind.NOTHING || type.kind() == Kind.INTERVAL) {
             return literal + " " + type;
         }
-        FunctionContext utc = new FunctionContext(ZoneOffset.UTC, Instant.EPOCH, "");
+        FunctionContext utc = FunctionContext.inZone(ZoneOffset.UTC);
         String text = Evaluator.constant(Casts.cast(literal, DataType.STRING, utc)).stringValue();
         return type.isNumber() || type.kind() == Kind.TUPLE ? text : Quoting.string(text);
     }

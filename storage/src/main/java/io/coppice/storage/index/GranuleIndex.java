@@ -3,13 +3,13 @@ package io.coppice.storage.index;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.hash.KeyTable;
 import io.coppice.core.type.DataType;
-import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
@@ -55,12 +55,7 @@ public final class GranuleIndex implements Probe {
 
     private static void writeSet(SkipIndex index, Vector rows, ByteSink sink, Scratch scratch) {
         DataType type = index.expression().type().bare();
-        Vector present =
-                rows.validity() == null
-                        ? rows
-                        : new Batch(List.of(rows), rows.size())
-                                .filter(rows.validity(), scratch)
-                                .column(0);
+        Vector present = Vectors.withoutNulls(rows, scratch);
         KeyTable distinct = new KeyTable(List.of(type));
         distinct.add(List.of(present), present.size(), scratch.ints(present.size()), scratch);
         boolean listed = index.size() == 0 || distinct.size() <= index.size();

@@ -9,7 +9,6 @@ import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.type.Lane;
-import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
@@ -51,8 +50,7 @@ final class FilterVerdicts {
                                         .call(
                                                 "and",
                                                 together,
-                                                new FunctionContext(
-                                                        ZoneOffset.UTC, Instant.EPOCH, "")),
+                                                FunctionContext.inZone(ZoneOffset.UTC)),
                                 List.of(),
                                 facts);
     }
@@ -61,10 +59,7 @@ final class FilterVerdicts {
     /// has.
     private static @Nullable Column soleColumn(Expression filter) {
         List<Column> columns = List.copyOf(filter.columns());
-        return columns.size() == 1
-                        && columns.getFirst().id() >= 0
-                        && filter.deterministic()
-                        && !filter.mayThrow()
+        return columns.size() == 1 && columns.getFirst().id() >= 0 && filter.movable()
                 ? columns.getFirst()
                 : null;
     }

@@ -45,7 +45,7 @@ final class RowFilter {
         columns = List.copyOf(expression.columns());
         rangeTest = storedRange(expression);
         evaluator = new Evaluator(List.of(expression), columns);
-        movable = !expression.mayThrow() && expression.deterministic();
+        movable = expression.movable();
         double decoding =
                 columns.stream()
                         .mapToDouble(column ->

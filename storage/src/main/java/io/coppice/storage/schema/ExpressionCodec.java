@@ -14,7 +14,6 @@ import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.util.Objects;
 
@@ -60,10 +59,8 @@ public final class ExpressionCodec {
         }
         String name = source.readString();
         FunctionContext context =
-                new FunctionContext(
-                        Objects.requireNonNullElse(TypeCodec.readZone(source), ZoneId.of("UTC")),
-                        Instant.EPOCH,
-                        "");
+                FunctionContext.inZone(
+                        Objects.requireNonNullElse(TypeCodec.readZone(source), ZoneId.of("UTC")));
         return FunctionRegistry.builtIn().call(name, source.readList(() -> read(source)), context);
     }
 

@@ -29,6 +29,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideSum;
 import io.coppice.core.vector.WideVector;
 import java.util.Arrays;
@@ -84,12 +85,7 @@ public final class StatisticsBuilder {
     public void addRows(Vector rows, Scratch scratch) {
         zone[NULLS] = rows.nullCount();
         zone[VALUES] = rows.size() - zone[NULLS];
-        Vector values =
-                rows.validity() == null
-                        ? rows
-                        : new Batch(List.of(rows), rows.size())
-                                .filter(rows.validity(), scratch)
-                                .column(0);
+        Vector values = Vectors.withoutNulls(rows, scratch);
         byte[] entries = values.size() == 0 ? EntrySet.encode(new BitSet()) : UNKNOWN_ENTRIES;
         if (values instanceof DictionaryVector coded) {
             int entryCount = coded.dictionary().size();

@@ -38,7 +38,7 @@ final class LongSet implements Kernel {
     private final long span;
     private final @Nullable Members dense;
 
-    /// The bitmap, or the hash table, whose free slots hold `first`.
+    /// The hash table, whose free slots hold `first`. It is empty if the set is dense.
     private final long[] table;
 
     LongSet(long[] items, int count, boolean unsigned) {
@@ -53,13 +53,14 @@ final class LongSet implements Kernel {
         first = hull.min();
         span = hull.max() - first;
         if (span >= 0 && span < Math.clamp(128L * count, ALWAYS_DENSE_SPAN, Members.MAX_SPAN)) {
-            table = new long[Bits.words((int) span + 2)];
+            table = new long[0];
+            long[] bitmap = new long[Bits.words((int) span + 2)];
             for (int i = 0; i < count; i++) {
-                Bits.set(table, (int) (items[i] - first));
+                Bits.set(bitmap, (int) (items[i] - first));
             }
-            dense = new Members(first, table, (int) span + 1);
+            dense = new Members(first, bitmap, (int) span + 1);
             int[] positions = new int[count];
-            sorted = new long[Bits.positions(table, (int) span + 1, positions)];
+            sorted = new long[Bits.positions(bitmap, (int) span + 1, positions)];
             Arrays.setAll(sorted, i -> (first + positions[i]) ^ flip);
         } else {
             dense = null;
