@@ -23,5 +23,10 @@
       <artifactId>aircompressor-v3</artifactId>
       <version>3.16</version>
     </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>1.6.30</version>
+    </dependency>
   </dependencies>
 </project>

@@ -7,7 +7,6 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.sql.syntax.ExpressionSyntax;
-import io.coppice.sql.syntax.TableDefinition;
 import io.coppice.sql.syntax.TableDefinition.IndexDefinition;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableSchema;
@@ -63,19 +62,6 @@ public final class Indexes {
         return schema.indexes().stream()
                 .filter(index -> !name.isEmpty() && index.name().equals(name))
                 .toList();
-    }
-
-    /// The definition with other INDEX clauses.
-    public static TableDefinition replace(TableDefinition table, List<IndexDefinition> indexes) {
-        return new TableDefinition(
-                table.columns(),
-                indexes,
-                table.engine(),
-                table.partitionBy(),
-                table.primaryKey(),
-                table.orderBy(),
-                table.settings(),
-                table.comment());
     }
 
     private static Shape shape(IndexDefinition index) {

@@ -80,6 +80,9 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
                         written.partitionBy() != null ? written.partitionBy() : keyed.partitionBy(),
                         keyed.primaryKey(),
                         keyed.orderBy(),
+                        null,
+                        List.of(),
+                        List.of(),
                         written.settings().isEmpty() ? keyed.settings() : written.settings(),
                         written.comment());
         return design(merged, model.columns(), other.schema().types(), environment);
@@ -125,6 +128,9 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
                         written.partitionBy(),
                         written.primaryKey(),
                         orderBy,
+                        null,
+                        List.of(),
+                        List.of(),
                         written.settings(),
                         written.comment()));
     }

@@ -8,6 +8,8 @@ import io.coppice.core.error.Suggestions;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.source.StoredSource;
+import io.coppice.sql.bind.Binder;
+import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableDefinition.IndexDefinition;
 import io.coppice.storage.schema.SkipIndex;
@@ -27,31 +29,39 @@ final class Alterations {
 
     static void alter(Statement.AlterTable alter, StatementContext context) {
         long id = context.lockForRewrite(alter.table()).definition().id();
-        for (Statement.Alteration alteration : alter.alterations()) {
+        for (Alteration alteration : alter.alterations()) {
             TableVersion table = requireNonNull(context.transaction().snapshot().table(id));
             switch (alteration) {
-                case Statement.DeleteRows delete ->
+                case Alteration.DeleteRows delete ->
                         context.rewriter(table)
                                 .delete(
                                         context.binder()
                                                 .condition(
                                                         delete.where(),
-                                                        new StoredSource(table).storedColumns()),
+                                                        List.of(
+                                                                new Binder.Row(
+                                                                        List.of(),
+                                                                        new StoredSource(table)
+                                                                                .storedColumns(),
+                                                                        false))),
                                         context.functionContext());
-                case Statement.AddIndex add -> addIndex(add, table.definition(), context);
-                case Statement.DropIndex drop -> dropIndex(drop, table.definition(), context);
-                case Statement.MaterializeIndex materialize ->
+                case Alteration.AddIndex add -> addIndex(add, table.definition(), context);
+                case Alteration.DropIndex drop -> dropIndex(drop, table.definition(), context);
+                case Alteration.MaterializeIndex materialize ->
                         // A rewritten part gets all indexes, so the first of a name brings the
                         // others.
                         find(table.definition(), materialize.name(), materialize.ifExists())
                                 .ifPresent(context.rewriter(table)::materialize);
+                default ->
+                        throw new CoppiceException(
+                                ErrorCode.NOT_IMPLEMENTED, "This ALTER is not supported");
             }
         }
         context.commit();
     }
 
     private static void addIndex(
-            Statement.AddIndex add, TableDefinition table, StatementContext context) {
+            Alteration.AddIndex add, TableDefinition table, StatementContext context) {
         if (add.ifNotExists() && !Indexes.named(table.schema(), add.index().name()).isEmpty()) {
             return;
         }
@@ -63,7 +73,7 @@ final class Alterations {
     }
 
     private static void dropIndex(
-            Statement.DropIndex drop, TableDefinition table, StatementContext context) {
+            Alteration.DropIndex drop, TableDefinition table, StatementContext context) {
         if (find(table, drop.name(), drop.ifExists()).isPresent()) {
             redefine(
                     table,
@@ -101,7 +111,7 @@ final class Alterations {
         var syntax = Declarations.syntax(table);
         Map<String, String> properties =
                 Declarations.ofTable(
-                        Indexes.replace(syntax, edit.apply(syntax.indexes().stream()).toList()));
+                        syntax.withIndexes(edit.apply(syntax.indexes().stream()).toList()));
         context.transaction()
                 .stage(
                         new Change.AlterTable(

@@ -7,6 +7,7 @@ import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.engine.settings.Settings;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.PartChoice;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.part.Partition;
@@ -23,9 +24,9 @@ final class MergeStatements {
     static void optimize(Statement.Optimize optimize, StatementContext context) {
         TableVersion table = context.lockForRewrite(optimize.table());
         String id =
-                optimize.partition() == null
-                        ? optimize.partitionId()
-                        : partitionId(optimize.partition(), table.schema(), context);
+                optimize.parts() instanceof PartChoice.ByValue(var value)
+                        ? partitionId(value, table.schema(), context)
+                        : optimize.parts() instanceof PartChoice.ById(var given) ? given : null;
         context.rewriter(table)
                 .mergePartitions(partition -> id == null || partition.id().equals(id));
         context.commit();

@@ -10,27 +10,42 @@ tokens { LITERAL_LIST }
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
 singleQuery : query ';'* EOF ;
 singleExpression : expression EOF ;
+singleConflict : onConflict ';'* EOF ;
 singleType : type EOF ;
 
 // Statements
 
 statement
     : query                                                                     # selectStatement
-    | CREATE orReplace? TABLE ifNotExists? tableName
-        ('(' tableElement (',' tableElement)* ','? ')')? tableClause*
+    | CREATE orReplace? TABLE ifNotExists? tableName tableElements? tableClause*
         (AS query | AS source=tableName tableClause*)?                          # createTable
-    | CREATE DATABASE ifNotExists? identifier engine?                           # createDatabase
+    | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
+    | CREATE MATERIALIZED VIEW ifNotExists? name=tableName (TO target=tableName)?
+        tableElements? tableClause* POPULATE? AS query                          # createMaterializedView
     | CREATE orReplace? VIEW ifNotExists? tableName AS query                    # createView
-    | DROP kind=(TABLE | VIEW) ifExists? tableName (',' tableName)* SYNC?       # dropTable
+    | DROP MATERIALIZED? kind=(TABLE | VIEW) ifExists? tableName (',' tableName)* SYNC?       # dropTable
     | DROP DATABASE ifExists? identifier SYNC?                                  # dropDatabase
     | TRUNCATE DATABASE ifExists? identifier SYNC?                              # truncateDatabase
     | TRUNCATE TABLE? ifExists? tableName SYNC?                                 # truncateTable
     | RENAME DATABASE identifier TO identifier                                  # renameDatabase
     | RENAME (TABLE | VIEW) tableName TO tableName (',' tableName TO tableName)* # renameTable
-    | INSERT INTO TABLE? tableName ('(' identifier (',' identifier)* ')')? settings?
-        (VALUES | format | query)                                               # insert
-    | OPTIMIZE TABLE tableName partition? FINAL?                                # optimize
+    | INSERT INTO TABLE? tableName (AS tableAlias=identifier)? names? settings?
+        (onConflict? (VALUES | format) | query onConflict?)                     # insert
+    | UPDATE tableName alias? SET assignments (WHERE expression)?               # update
+    | DELETE FROM tableName alias? (WHERE expression)?                          # delete
+    | OPTIMIZE TABLE tableName partition? (FINAL CLEANUP?)?                     # optimize
     | ALTER TABLE tableName alteration (',' alteration)*                        # alterTable
+    | CHECK TABLE tableName partition?                                          # checkTable
+    | BACKUP (DATABASE identifier | TABLE tableName) TO place                   # backup
+    | RESTORE (DATABASE identifier (AS identifier)? | TABLE tableName (AS tableName)?)
+        FROM place                                                              # restore
+    | CALL identifier '(' expressions? ')'                                      # callProcedure
+    | CREATE CAPTURE ifNotExists? identifier FROM STRING
+        (TABLES '(' capturedTable (',' capturedTable)* ')')? settings?          # createCapture
+    | ALTER CAPTURE identifier captureChange                                    # alterCapture
+    | DROP CAPTURE ifExists? identifier FORCE?                                  # dropCapture
+    | CHECK CAPTURE identifier                                                  # checkCapture
+    | SYSTEM SYNC CAPTURE identifier                                            # syncCapture
     | SYSTEM (STOP | START) MERGES tableName?                                   # systemMerges
     | SYSTEM FLUSH LOGS                                                         # flushLogs
     | SHOW DATABASES nameFilter?                                                # showDatabases
@@ -44,7 +59,7 @@ statement
     | USE identifier                                                            # use
     | SET setting (',' setting)*                                                # set
     | (BEGIN TRANSACTION? | START TRANSACTION)                                  # begin
-    | COMMIT TRANSACTION?                                                       # commit
+    | (COMMIT | END) TRANSACTION?                                               # commit
     | ROLLBACK TRANSACTION?                                                     # rollback
     | EXPLAIN (PLAN | ANALYZE)? (setting (',' setting)*)? query                 # explain
     ;
@@ -59,9 +74,33 @@ nameFilter : NOT? (LIKE | ILIKE) STRING ;
 partition : PARTITION (ID STRING | expression) ;
 tableName : identifier ('.' identifier)? ;
 
+names : '(' identifier (',' identifier)* ')' ;
+assignments : assignment (',' assignment)* ;
+assignment : identifier '=' expression ;
+place : identifier '(' STRING (',' STRING)? ')' ;
+
+onConflict
+    : ON CONFLICT names? DO (NOTHING | UPDATE SET assignments (WHERE expression)?)
+    ;
+
+capturedTable : tableName (EXCEPT? names)? ;
+
+captureChange
+    : PAUSE                                                                     # pauseCapture
+    | RESUME                                                                    # resumeCapture
+    | ADD TABLE capturedTable                                                   # addCapturedTable
+    | DROP TABLE tableName                                                      # dropCapturedTable
+    | RESYNC (TABLE? tableName)?                                                # resyncCapture
+    | SET CONNECTION STRING                                                     # setConnection
+    | MODIFY SETTING setting (',' setting)*                                     # modifyCapture
+    | ERASE FROM tableName WHERE expression                                     # eraseHistory
+    ;
+
+tableElements : '(' tableElement (',' tableElement)* ','? ')' ;
+
 tableElement
     : INDEX index
-    | PRIMARY KEY expression
+    | (CONSTRAINT identifier)? PRIMARY KEY expression
     | column
     ;
 
@@ -84,18 +123,40 @@ tableClause
     | PARTITION BY expression
     | ORDER BY expression
     | PRIMARY KEY expression
+    | CLUSTER BY expression
+    | TTL expiry (',' expiry)*
+    | WITH '(' setting (',' setting)* ')'
     | settings
     | COMMENT STRING
     ;
 
+expiry : time=expression DELETE? (WHERE where=expression)? ;
+
 engine : ENGINE '='? (identifier | NULL) ('(' expressions? ')')? ;
 
 alteration
-    : DELETE WHERE expression                   # deleteRows
+    : DELETE (IN partition)? WHERE expression                                   # deleteRows
+    | UPDATE assignments (IN partition)? WHERE expression                       # updateRows
+    | action=(DETACH | ATTACH | DROP) (partition | PART STRING)                 # moveParts
+    | DROP DETACHED (partition | PART STRING)                                   # dropDetached
+    | FREEZE partition? (WITH NAME STRING)?                                     # freeze
+    | CLUSTER BY expression                                                     # clusterBy
+    | DROP CLUSTERING KEY                                                       # dropClusteringKey
+    | (SUSPEND | RESUME)? RECLUSTER                                             # recluster
+    | (MODIFY TTL expiry (',' expiry)* | REMOVE TTL)                            # modifyTtl
+    | MATERIALIZE TTL                                                           # materializeTtl
+    | MODIFY SETTING setting (',' setting)*                                     # modifySettings
     | ADD INDEX ifNotExists? index              # addIndex
     | DROP INDEX ifExists? identifier           # dropIndex
     | MATERIALIZE INDEX ifExists? identifier    # materializeIndex
+    | ADD COLUMN? ifNotExists? column placement?                                # addColumn
+    | DROP COLUMN ifExists? identifier                                          # dropColumn
+    | RENAME COLUMN ifExists? identifier TO identifier                          # renameColumn
+    | MODIFY COLUMN ifExists? column placement?                                 # modifyColumn
+    | ALTER COLUMN identifier TYPE type                                         # retypeColumn
     ;
+
+placement : FIRST | AFTER identifier ;
 
 type
     : (bareName | RESTRICTED_WORD) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
@@ -156,8 +217,12 @@ aliasedRelation : relation alias? FINAL? ;
 
 relation
     : identifier '(' expressions? ')'
-    | tableName
+    | tableName period?
     | '(' query ')'
+    ;
+
+period
+    : FOR SYSTEM_TIME (AS OF value | BETWEEN value AND value | FROM value TO value | ALL)
     ;
 
 join
@@ -240,6 +305,10 @@ bareName
     | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
     | SET | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TIME | TIMESTAMP | TO
     | FLUSH | LOGS | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
+    | AFTER | ATTACH | BACKUP | CALL | CAPTURE | CHECK | CLEANUP | CLUSTER | CLUSTERING | COLUMN
+    | CONFLICT | CONNECTION | CONSTRAINT | DETACH | DETACHED | DO | ERASE | FORCE | FREEZE
+    | MATERIALIZED | MODIFY | NAME | NOTHING | OF | PART | PAUSE | POPULATE | RECLUSTER | REMOVE
+    | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -251,21 +320,34 @@ clauseKeyword
     ;
 
 ADD : 'ADD' ;
+AFTER : 'AFTER' ;
 ALL : 'ALL' ;
 ALTER : 'ALTER' ;
 ANALYZE : 'ANALYZE' ;
 AND : 'AND' ;
 AS : 'AS' ;
 ASC : 'ASC' | 'ASCENDING' ;
+ATTACH : 'ATTACH' ;
+BACKUP : 'BACKUP' ;
 BEGIN : 'BEGIN' ;
 BETWEEN : 'BETWEEN' ;
 BY : 'BY' ;
+CALL : 'CALL' ;
+CAPTURE : 'CAPTURE' ;
 CASE : 'CASE' ;
 CAST : 'CAST' ;
+CHECK : 'CHECK' ;
+CLEANUP : 'CLEANUP' ;
+CLUSTER : 'CLUSTER' ;
+CLUSTERING : 'CLUSTERING' ;
 CODEC : 'CODEC' ;
+COLUMN : 'COLUMN' ;
 COLUMNS : 'COLUMNS' ;
 COMMENT : 'COMMENT' ;
 COMMIT : 'COMMIT' ;
+CONFLICT : 'CONFLICT' ;
+CONNECTION : 'CONNECTION' ;
+CONSTRAINT : 'CONSTRAINT' ;
 CREATE : 'CREATE' ;
 CROSS : 'CROSS' ;
 DATABASE : 'DATABASE' | 'SCHEMA' ;
@@ -275,12 +357,16 @@ DEFAULT : 'DEFAULT' ;
 DELETE : 'DELETE' ;
 DESC : 'DESC' | 'DESCENDING' ;
 DESCRIBE : 'DESCRIBE' ;
+DETACH : 'DETACH' ;
+DETACHED : 'DETACHED' ;
 DISTINCT : 'DISTINCT' ;
 DIV : 'DIV' ;
+DO : 'DO' ;
 DROP : 'DROP' ;
 ELSE : 'ELSE' ;
 END : 'END' ;
 ENGINE : 'ENGINE' ;
+ERASE : 'ERASE' ;
 EXCEPT : 'EXCEPT' ;
 EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
@@ -291,7 +377,9 @@ FINAL : 'FINAL' ;
 FIRST : 'FIRST' ;
 FLUSH : 'FLUSH' ;
 FOR : 'FOR' ;
+FORCE : 'FORCE' ;
 FORMAT : 'FORMAT' ;
+FREEZE : 'FREEZE' ;
 FROM : 'FROM' ;
 FULL : 'FULL' ;
 GLOBAL : 'GLOBAL' ;
@@ -316,12 +404,17 @@ LIKE : 'LIKE' ;
 LIMIT : 'LIMIT' ;
 LOGS : 'LOGS' ;
 MATERIALIZE : 'MATERIALIZE' ;
+MATERIALIZED : 'MATERIALIZED' ;
 MERGES : 'MERGES' ;
 MOD : 'MOD' ;
+MODIFY : 'MODIFY' ;
+NAME : 'NAME' ;
 NEXT : 'NEXT' ;
 NOT : 'NOT' ;
+NOTHING : 'NOTHING' ;
 NULL : 'NULL' ;
 NULLS : 'NULLS' ;
+OF : 'OF' ;
 OFFSET : 'OFFSET' ;
 ON : 'ON' ;
 ONLY : 'ONLY' ;
@@ -329,24 +422,35 @@ OPTIMIZE : 'OPTIMIZE' ;
 OR : 'OR' ;
 ORDER : 'ORDER' ;
 OUTER : 'OUTER' ;
+PART : 'PART' ;
 PARTITION : 'PARTITION' ;
+PAUSE : 'PAUSE' ;
 PLAN : 'PLAN' ;
+POPULATE : 'POPULATE' ;
 PREWHERE : 'PREWHERE' ;
 PRIMARY : 'PRIMARY' ;
+RECLUSTER : 'RECLUSTER' ;
 REGEXP : 'REGEXP' ;
+REMOVE : 'REMOVE' ;
 RENAME : 'RENAME' ;
 REPLACE : 'REPLACE' ;
+RESTORE : 'RESTORE' ;
+RESUME : 'RESUME' ;
+RESYNC : 'RESYNC' ;
 RIGHT : 'RIGHT' ;
 ROLLBACK : 'ROLLBACK' ;
 ROWS : 'ROW' 'S'? ;
 SELECT : 'SELECT' ;
 SET : 'SET' ;
+SETTING : 'SETTING' ;
 SETTINGS : 'SETTINGS' ;
 SHOW : 'SHOW' ;
 START : 'START' ;
 STOP : 'STOP' ;
+SUSPEND : 'SUSPEND' ;
 SYNC : 'SYNC' ;
 SYSTEM : 'SYSTEM' ;
+SYSTEM_TIME : 'SYSTEM_TIME' ;
 TABLE : 'TABLE' ;
 TABLES : 'TABLES' ;
 THEN : 'THEN' ;
@@ -357,8 +461,10 @@ TRANSACTION : 'TRANSACTION' ;
 TRIM : 'TRIM' ;
 TRUE : 'TRUE' ;
 TRUNCATE : 'TRUNCATE' ;
+TTL : 'TTL' ;
 TYPE : 'TYPE' ;
 UNION : 'UNION' ;
+UPDATE : 'UPDATE' ;
 USE : 'USE' ;
 USING : 'USING' ;
 VALUES : 'VALUES' ;

@@ -42,22 +42,51 @@ public final class Binder {
         return bind(QuerySyntax.Select.allOf(relation)).fields();
     }
 
-    /// A condition over one row of these columns, as in ALTER TABLE DELETE.
-    public Expression condition(ExpressionSyntax syntax, List<Column> columns) {
-        return binder(syntax, columns).condition(syntax, "WHERE");
+    /// Some columns, and the names that may stand before theirs.
+    ///
+    /// @param qualifiedOnly whether a bare name means none of them
+    public record Row(List<List<String>> qualifiers, List<Column> columns, boolean qualifiedOnly) {}
+
+    /// A condition over some rows side by side, as in DELETE and ON CONFLICT.
+    public Expression condition(ExpressionSyntax syntax, List<Row> rows) {
+        return binder(syntax, scope(rows)).condition(syntax, "WHERE");
+    }
+
+    /// A value that is assigned to a column.
+    public Expression assigned(ExpressionSyntax syntax, List<Row> rows) {
+        return binder(syntax, scope(rows)).scalar(syntax, "an assignment");
+    }
+
+    private static Scope scope(List<Row> rows) {
+        return new Scope(
+                rows.stream()
+                        .flatMap(row ->
+                                row.columns.stream()
+                                        .map(column ->
+                                                new Scope.Entry(
+                                                        row.qualifiers,
+                                                        column.name(),
+                                                        column,
+                                                        row.qualifiedOnly
+                                                                ? Scope.Visibility.QUALIFIED
+                                                                : Scope.Visibility.NORMAL)))
+                        .toList(),
+                1);
     }
 
     /// An expression over one row of these columns that is kept with a table: a key, a default or
     /// an index. It may hold no subquery, whose answer could change.
     public Expression expression(ExpressionSyntax syntax, List<Column> columns) {
-        return binder(syntax, columns).withoutSubqueries().scalar(syntax, "a table's definition");
+        return binder(syntax, Scope.of(columns))
+                .withoutSubqueries()
+                .scalar(syntax, "a table's definition");
     }
 
     public Literal constant(ExpressionSyntax syntax) {
-        return binder(syntax, List.of()).constant(syntax, "a constant");
+        return binder(syntax, Scope.EMPTY).constant(syntax, "a constant");
     }
 
-    private ExpressionBinder binder(ExpressionSyntax syntax, List<Column> columns) {
-        return new ExpressionBinder(binding, top, Scope.of(columns), Aliases.in(List.of(syntax)));
+    private ExpressionBinder binder(ExpressionSyntax syntax, Scope scope) {
+        return new ExpressionBinder(binding, top, scope, Aliases.in(List.of(syntax)));
     }
 }

@@ -1,10 +1,13 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.vector.Batch;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.Relation;
 import java.util.List;
 
 /// All that the binder knows of the world, for one statement.
@@ -20,6 +23,23 @@ public interface Environment {
     /// Finds a table or a view, or throws an error for the user: the binder adds the position.
     /// [Names#match] has the rule for letter case.
     Stored find(String database, String name);
+
+    /// Finds a table's past rows, for FOR SYSTEM_TIME.
+    default Stored findVersioned(
+            String database, String name, Relation.Period period, List<Literal> times) {
+        throw new CoppiceException(
+                ErrorCode.BAD_ARGUMENTS,
+                database
+                        + "."
+                        + name
+                        + " keeps no history. FOR SYSTEM_TIME needs a table of a capture");
+    }
+
+    /// Calls a function whose name starts with `system$`. These tell about tables, and take
+    /// constants.
+    default Literal systemFunction(String name, List<Literal> arguments) {
+        throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, name + " cannot be used here");
+    }
 
     /// Calls a table function, or throws an error for the user. An argument that is a bare word,
     /// such as a format's name, comes as a string.

@@ -139,6 +139,12 @@ final class ExpressionBinder {
     private Expression call(ExpressionSyntax.Call call) {
         String name = call.name();
         Position position = call.position();
+        if (name.regionMatches(true, 0, "system$", 0, 7)) {
+            List<Literal> constants =
+                    call.arguments().stream().map(argument -> constant(argument, name)).toList();
+            return Failures.at(
+                    position, () -> binding.environment().systemFunction(name, constants));
+        }
         if (!FunctionRegistry.builtIn().contains(name)) {
             return aggregate(
                     new ExpressionSyntax.AggregateCall(

@@ -71,10 +71,8 @@ final class FromBinder {
 
     private Rows source(QuerySyntax.Source source) {
         Position position = source.relation().position();
-        if (source.isFinal()) {
-            throw position.error(
-                    ErrorCode.ILLEGAL_FINAL,
-                    "FINAL is not supported: no table engine merges rows with equal keys. Leave it out.");
+        if (source.isFinal() && !(source.relation() instanceof Relation.Named)) {
+            throw illegalFinal(position);
         }
         List<List<String>> qualifiers = new ArrayList<>();
         if (source.alias() != null) {
@@ -88,30 +86,77 @@ final class FromBinder {
                                     qualifiers);
                     case Relation.TableFunction function ->
                             scan(tableFunction(function), qualifiers);
-                    case Relation.Named(TableName name) -> {
-                        if (source.alias() == null) {
-                            qualifiers.add(List.of(name.name()));
-                            qualifiers.add(
-                                    List.of(name.databaseOr(surroundings.database()), name.name()));
-                        }
-                        yield named(name, qualifiers);
-                    }
+                    case Relation.Named(TableName name) ->
+                            named(
+                                    name,
+                                    source.isFinal(),
+                                    qualifiers.isEmpty() ? qualifiers(name) : qualifiers);
+                    case Relation.Versioned past ->
+                            stored(
+                                    versioned(past),
+                                    past.name(),
+                                    qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers);
                 };
         binding.count(rows.scope().entries().size(), position);
         return rows;
     }
 
-    private Rows named(TableName name, List<List<String>> qualifiers) {
+    private List<List<String>> qualifiers(TableName name) {
+        return List.of(
+                List.of(name.name()),
+                List.of(name.databaseOr(surroundings.database()), name.name()));
+    }
+
+    private static CoppiceException illegalFinal(Position position) {
+        return position.error(
+                ErrorCode.ILLEGAL_FINAL,
+                "FINAL needs a table whose engine merges rows with equal keys, such as ReplacingMergeTree. Leave it out.");
+    }
+
+    private Rows named(TableName name, boolean isFinal, List<List<String>> qualifiers) {
         Optional<Surroundings.WithQuery> with =
                 name.database() == null ? surroundings.withQuery(name.name()) : Optional.empty();
         if (with.isPresent()) {
+            if (isFinal) {
+                throw illegalFinal(name.position());
+            }
             return of(
                     QueryBinder.bind(with.get().query(), binding, with.get().surroundings()),
                     qualifiers);
         }
         String database = name.databaseOr(surroundings.database());
-        return switch (Failures.at(
-                name.position(), () -> binding.environment().find(database, name.name()))) {
+        Environment.Stored found =
+                Failures.at(
+                        name.position(), () -> binding.environment().find(database, name.name()));
+        if (!isFinal) {
+            return stored(found, name, qualifiers);
+        }
+        Table merged =
+                found instanceof Environment.StoredTable(Table table) ? table.asFinal() : null;
+        if (merged == null) {
+            throw illegalFinal(name.position());
+        }
+        return scan(merged, qualifiers);
+    }
+
+    private Environment.Stored versioned(Relation.Versioned table) {
+        ExpressionBinder binder =
+                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
+        List<Literal> times =
+                table.times().stream()
+                        .map(time -> binder.constant(time, "FOR SYSTEM_TIME"))
+                        .toList();
+        String database = table.name().databaseOr(surroundings.database());
+        return Failures.at(
+                table.position(),
+                () ->
+                        binding.environment()
+                                .findVersioned(
+                                        database, table.name().name(), table.period(), times));
+    }
+
+    private Rows stored(Environment.Stored found, TableName name, List<List<String>> qualifiers) {
+        return switch (found) {
             case Environment.StoredTable stored -> scan(stored.table(), qualifiers);
             case Environment.StoredView view -> of(view(view, name), qualifiers);
         };

@@ -12,6 +12,7 @@ import java.util.Locale;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
 
 /// Reads the values of single tokens: names, strings and numbers.
 final class Lexemes {
@@ -37,6 +38,10 @@ final class Lexemes {
 
     static List<String> names(List<SqlParser.IdentifierContext> identifiers) {
         return identifiers.stream().map(Lexemes::name).toList();
+    }
+
+    static List<String> names(SqlParser.@Nullable NamesContext list) {
+        return list == null ? List.of() : names(list.identifier());
     }
 
     static TableName tableName(SqlParser.TableNameContext context) {

@@ -8,6 +8,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.function.Function;
@@ -32,6 +33,10 @@ public final class Parser {
     /// Parses a statement that starts at the given place of a longer text.
     static Command command(String sql, Position start) {
         return StatementBuilder.build(parse(sql, start, SqlParser::singleCommand));
+    }
+
+    static Statement.OnConflict onConflict(String sql, Position start) {
+        return StatementBuilder.build(parse(sql, start, SqlParser::singleConflict));
     }
 
     public static QuerySyntax query(String sql) {

@@ -108,7 +108,7 @@ final class QueryBuilder {
         return context.alias() == null ? value : expressions.alias(value, name(context.alias()));
     }
 
-    private static ParserRuleContext name(SqlParser.AliasContext alias) {
+    static ParserRuleContext name(SqlParser.AliasContext alias) {
         return alias.identifier() != null ? alias.identifier() : alias.bareName();
     }
 
@@ -158,6 +158,19 @@ final class QueryBuilder {
         Position position = Lexemes.position(context);
         if (context.query() != null) {
             return new Relation.Derived(query(context.query()), position);
+        }
+        SqlParser.PeriodContext period = context.period();
+        if (period != null) {
+            return new Relation.Versioned(
+                    Lexemes.tableName(context.tableName()),
+                    period.OF() != null
+                            ? Relation.Period.AS_OF
+                            : period.BETWEEN() != null
+                                    ? Relation.Period.BETWEEN
+                                    : period.TO() != null
+                                            ? Relation.Period.FROM_TO
+                                            : Relation.Period.ALL,
+                    period.value().stream().map(expressions::value).toList());
         }
         if (context.tableName() != null) {
             return new Relation.Named(Lexemes.tableName(context.tableName()));

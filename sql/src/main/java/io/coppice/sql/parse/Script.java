@@ -4,6 +4,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Statement;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -94,11 +95,12 @@ public final class Script {
             throw SyntaxErrors.tooLong(position);
         }
         int dataStart = end;
+        int clauseStart = -1;
         if (format != null) {
             boolean values = format.equals("VALUES");
             dataStart = values ? startOfValues() : startOfData();
             if (values && complete) {
-                cursor.skipToSemicolon(length);
+                clauseStart = cursor.skipValues();
             } else {
                 cursor.moveTo(
                         inScript || onlyEndOfStatement(dataStart, complete)
@@ -107,7 +109,44 @@ public final class Script {
             }
         }
         String sql = new String(text, start, end - start, StandardCharsets.UTF_8).stripTrailing();
-        return new Entry(Parser.command(sql, position), sql, dataStart, cursor.offset());
+        Command command = Parser.command(sql, position);
+        if (clauseStart < 0
+                || !(command.statement() instanceof Statement.InsertData insert)
+                || insert.onConflict() != null) {
+            return new Entry(command, sql, dataStart, cursor.offset());
+        }
+        Statement whole =
+                new Statement.InsertData(
+                        insert.table(),
+                        insert.alias(),
+                        insert.columns(),
+                        insert.format(),
+                        Parser.onConflict(textFrom(clauseStart), position(clauseStart)));
+        return new Entry(
+                new Command(whole, command.settings(), command.format()),
+                sql + " ... " + textFrom(clauseStart),
+                dataStart,
+                clauseStart);
+    }
+
+    private String textFrom(int start) {
+        return new String(text, start, cursor.offset() - start, StandardCharsets.UTF_8)
+                .stripTrailing();
+    }
+
+    /// The rows of a VALUES list, as their length in bytes, and the clause that follows them.
+    public record Values(int length, Statement.@Nullable OnConflict onConflict) {}
+
+    /// Splits VALUES that came apart from their statement.
+    public static Values values(byte[] data) {
+        Script script = of(data);
+        int clauseStart = script.cursor.skipValues();
+        return clauseStart < 0 || script.hasNext()
+                ? new Values(data.length, null)
+                : new Values(
+                        clauseStart,
+                        Parser.onConflict(
+                                script.textFrom(clauseStart), script.position(clauseStart)));
     }
 
     /// Moves past `INSERT ... VALUES` or `INSERT ... FORMAT name`, and gives the last word. Null
@@ -126,7 +165,7 @@ public final class Script {
                 return null;
             }
             depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
-            boolean isName = depth > 0 || List.of("INTO", ".", "=").contains(previous);
+            boolean isName = depth > 0 || List.of("INTO", ".", "=", "SET", ",").contains(previous);
             if (!isName && word.equals("VALUES")) {
                 return word;
             }

@@ -115,6 +115,27 @@ final class ScriptCursor {
         }
     }
 
+    /// Moves to the end of a VALUES list's statement. Returns where its ON CONFLICT starts, or -1.
+    int skipValues() {
+        boolean afterRow = false;
+        int depth = 0;
+        for (skipBlanks(); offset < end && text[offset] != ';'; skipBlanks()) {
+            int start = offset;
+            byte first = text[offset];
+            if (afterRow && (first | 0x20) == 'o') {
+                if (nextWord().equals("ON")) {
+                    skipToSemicolon(end);
+                    return start;
+                }
+            } else {
+                skipToken();
+            }
+            depth += first == '(' ? 1 : first == ')' ? -1 : 0;
+            afterRow = first == ')' && depth == 0;
+        }
+        return -1;
+    }
+
     private static boolean isWordByte(byte value) {
         return value < 0
                 || value == '_'

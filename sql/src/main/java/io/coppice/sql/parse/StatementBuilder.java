@@ -20,6 +20,7 @@ final class StatementBuilder {
     private final QueryBuilder queries = new QueryBuilder();
     private final ExpressionBuilder expressions = queries.expressions();
     private final TableBuilder tables = new TableBuilder(expressions);
+    private final AlterationBuilder alterations = new AlterationBuilder(expressions, tables);
     private final List<Setting> settings = new ArrayList<>();
 
     private StatementBuilder() {}
@@ -41,14 +42,25 @@ final class StatementBuilder {
                             tableName(create.tableName(0)),
                             create.orReplace() != null,
                             create.ifNotExists() != null,
-                            tables.build(create),
+                            tables.build(create.tableElements(), create.tableClause()),
                             create.query() == null ? null : outermost(create.query()),
                             create.source == null ? null : tableName(create.source));
             case SqlParser.CreateDatabaseContext create ->
                     new Statement.CreateDatabase(
                             name(create.identifier()),
                             create.ifNotExists() != null,
-                            create.engine() == null ? null : tables.engine(create.engine()));
+                            create.engine() == null ? null : tables.engine(create.engine()),
+                            create.settings() == null
+                                    ? List.of()
+                                    : QueryBuilder.settings(create.settings().setting()));
+            case SqlParser.CreateMaterializedViewContext create ->
+                    new Statement.CreateMaterializedView(
+                            tableName(create.name),
+                            create.ifNotExists() != null,
+                            create.target == null ? null : tableName(create.target),
+                            tables.build(create.tableElements(), create.tableClause()),
+                            create.POPULATE() != null,
+                            queries.query(create.query()));
             case SqlParser.CreateViewContext create ->
                     new Statement.CreateView(
                             tableName(create.tableName()),
@@ -73,11 +85,66 @@ final class StatementBuilder {
                             name(rename.identifier(0)), name(rename.identifier(1)));
             case SqlParser.RenameTableContext rename -> renameTable(rename.tableName());
             case SqlParser.InsertContext insert -> insert(insert);
-            case SqlParser.OptimizeContext optimize -> optimize(optimize);
+            case SqlParser.OptimizeContext optimize ->
+                    new Statement.Optimize(
+                            tableName(optimize.tableName()),
+                            alterations.parts(optimize.partition(), null),
+                            optimize.CLEANUP() != null);
+            case SqlParser.UpdateContext update ->
+                    new Statement.Update(
+                            tableName(update.tableName()),
+                            alias(update.alias()),
+                            alterations.assignments(update.assignments()),
+                            update.expression() == null
+                                    ? null
+                                    : expressions.build(update.expression()));
+            case SqlParser.DeleteContext delete ->
+                    new Statement.Delete(
+                            tableName(delete.tableName()),
+                            alias(delete.alias()),
+                            delete.expression() == null
+                                    ? null
+                                    : expressions.build(delete.expression()));
+            case SqlParser.CheckTableContext check ->
+                    new Statement.CheckTable(
+                            tableName(check.tableName()),
+                            alterations.parts(check.partition(), null));
+            case SqlParser.BackupContext backup ->
+                    new Statement.Backup(
+                            backup.identifier() == null ? null : name(backup.identifier()),
+                            backup.tableName() == null ? null : tableName(backup.tableName()),
+                            place(backup.place()));
+            case SqlParser.RestoreContext restore ->
+                    restore.DATABASE() != null
+                            ? new Statement.RestoreDatabase(
+                                    name(restore.identifier(0)),
+                                    name(restore.identifier().getLast()),
+                                    place(restore.place()))
+                            : new Statement.RestoreTable(
+                                    tableName(restore.tableName(0)),
+                                    tableName(restore.tableName().getLast()),
+                                    place(restore.place()));
+            case SqlParser.CallProcedureContext call ->
+                    new Statement.CallProcedure(
+                            name(call.identifier()),
+                            expressions.list(call.expressions()),
+                            Lexemes.position(call.identifier()));
+            case SqlParser.CreateCaptureContext create -> CaptureBuilder.create(create);
+            case SqlParser.AlterCaptureContext alter ->
+                    new Statement.AlterCapture(
+                            name(alter.identifier()),
+                            CaptureBuilder.change(alter.captureChange(), expressions));
+            case SqlParser.DropCaptureContext drop ->
+                    new Statement.DropCapture(
+                            name(drop.identifier()), drop.ifExists() != null, drop.FORCE() != null);
+            case SqlParser.CheckCaptureContext check ->
+                    new Statement.CheckCapture(name(check.identifier()));
+            case SqlParser.SyncCaptureContext sync ->
+                    new Statement.SyncCapture(name(sync.identifier()));
             case SqlParser.AlterTableContext alter ->
                     new Statement.AlterTable(
                             tableName(alter.tableName()),
-                            alter.alteration().stream().map(this::alteration).toList());
+                            alter.alteration().stream().map(alterations::build).toList());
             case SqlParser.FlushLogsContext _ -> new Statement.FlushLogs();
             case SqlParser.SystemMergesContext merges ->
                     new Statement.SystemMerges(
@@ -159,37 +226,31 @@ final class StatementBuilder {
     private Statement insert(SqlParser.InsertContext context) {
         addSettings(context.settings());
         TableName table = tableName(context.tableName());
-        List<String> columns = Lexemes.names(context.identifier());
+        String alias = context.tableAlias == null ? null : name(context.tableAlias);
+        List<String> columns = Lexemes.names(context.names());
+        Statement.OnConflict onConflict =
+                context.onConflict() == null ? null : alterations.onConflict(context.onConflict());
         if (context.query() != null) {
-            return new Statement.InsertSelect(table, columns, outermost(context.query()));
+            return new Statement.InsertSelect(
+                    table, alias, columns, outermost(context.query()), onConflict);
         }
         String format = context.format() == null ? "Values" : format(context.format());
-        return new Statement.InsertData(table, columns, format);
+        return new Statement.InsertData(table, alias, columns, format, onConflict);
     }
 
-    private Statement optimize(SqlParser.OptimizeContext context) {
-        SqlParser.PartitionContext partition = context.partition();
-        boolean byId = partition != null && partition.ID() != null;
-        return new Statement.Optimize(
-                tableName(context.tableName()),
-                partition == null || byId ? null : expressions.build(partition.expression()),
-                partition != null && byId ? Lexemes.text(partition.STRING()) : null,
-                context.FINAL() != null);
+    static Statement.OnConflict build(SqlParser.SingleConflictContext context) {
+        return new StatementBuilder().alterations.onConflict(context.onConflict());
     }
 
-    private Statement.Alteration alteration(SqlParser.AlterationContext context) {
-        return switch (context) {
-            case SqlParser.DeleteRowsContext delete ->
-                    new Statement.DeleteRows(expressions.build(delete.expression()));
-            case SqlParser.AddIndexContext add ->
-                    new Statement.AddIndex(tables.index(add.index()), add.ifNotExists() != null);
-            case SqlParser.DropIndexContext drop ->
-                    new Statement.DropIndex(name(drop.identifier()), drop.ifExists() != null);
-            case SqlParser.MaterializeIndexContext index ->
-                    new Statement.MaterializeIndex(
-                            name(index.identifier()), index.ifExists() != null);
-            default -> throw new IllegalStateException("No builder for " + context.getClass());
-        };
+    private static @Nullable String alias(SqlParser.@Nullable AliasContext alias) {
+        return alias == null ? null : name(QueryBuilder.name(alias));
+    }
+
+    private static Statement.Place place(SqlParser.PlaceContext place) {
+        return new Statement.Place(
+                name(place.identifier()),
+                place.STRING().stream().map(Lexemes::text).toList(),
+                Lexemes.position(place));
     }
 
     private static Statement.@Nullable NameFilter filter(

@@ -23,14 +23,22 @@ final class TableBuilder {
     private @Nullable ExpressionSyntax partitionBy;
     private @Nullable ExpressionSyntax primaryKey;
     private @Nullable ExpressionSyntax orderBy;
+    private @Nullable ExpressionSyntax clusterBy;
+    private @Nullable List<TableDefinition.Expiry> ttl;
+    private final List<Setting> properties = new ArrayList<>();
     private @Nullable String comment;
 
     TableBuilder(ExpressionBuilder expressions) {
         this.expressions = expressions;
     }
 
-    TableDefinition build(SqlParser.CreateTableContext context) {
-        for (SqlParser.TableElementContext element : context.tableElement()) {
+    TableDefinition build(
+            SqlParser.@Nullable TableElementsContext elements,
+            List<SqlParser.TableClauseContext> clauses) {
+        for (SqlParser.TableElementContext element :
+                elements == null
+                        ? List.<SqlParser.TableElementContext>of()
+                        : elements.tableElement()) {
             if (element.column() != null) {
                 columns.add(column(element.column()));
             } else if (element.index() != null) {
@@ -49,9 +57,28 @@ final class TableBuilder {
                             ? first
                             : expressions.call("tuple", first.position(), keyColumns);
         }
-        context.tableClause().forEach(this::clause);
+        clauses.forEach(this::clause);
         return new TableDefinition(
-                columns, indexes, engine, partitionBy, primaryKey, orderBy, settings, comment);
+                columns,
+                indexes,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                ttl == null ? List.of() : ttl,
+                properties,
+                settings,
+                comment);
+    }
+
+    List<TableDefinition.Expiry> ttl(List<SqlParser.ExpiryContext> rules) {
+        return rules.stream()
+                .map(rule ->
+                        new TableDefinition.Expiry(
+                                expressions.build(rule.time),
+                                rule.where == null ? null : expressions.build(rule.where)))
+                .toList();
     }
 
     private void clause(SqlParser.TableClauseContext clause) {
@@ -63,11 +90,29 @@ final class TableBuilder {
             comment = once(comment, Lexemes.text(clause.STRING()), clause);
         } else if (clause.PARTITION() != null) {
             partitionBy = once(partitionBy, expressions.build(clause.expression()), clause);
+        } else if (clause.CLUSTER() != null) {
+            clusterBy = once(clusterBy, expressions.build(clause.expression()), clause);
+        } else if (clause.TTL() != null) {
+            ttl = once(ttl, ttl(clause.expiry()), clause);
+        } else if (clause.WITH() != null) {
+            properties.addAll(QueryBuilder.settings(clause.setting()));
         } else if (clause.ORDER() != null) {
             orderBy = once(orderBy, expressions.build(clause.expression()), clause);
         } else {
             primaryKey = once(primaryKey, expressions.build(clause.expression()), clause);
         }
+    }
+
+    /// A column that is added to a table or changed.
+    TableDefinition.ColumnDefinition loneColumn(SqlParser.ColumnContext context) {
+        TableDefinition.ColumnDefinition column = column(context);
+        if (!keyColumns.isEmpty()) {
+            throw column.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "A table gets its PRIMARY KEY when it is created.");
+        }
+        return column;
     }
 
     private TableDefinition.ColumnDefinition column(SqlParser.ColumnContext context) {

@@ -2,6 +2,7 @@ package io.coppice.sql.plan;
 
 import io.coppice.core.type.DataType;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Something that a [Plan.Scan] reads: a stored table, a system table, a file, `numbers()`.
 public interface Table {
@@ -15,4 +16,9 @@ public interface Table {
 
     /// About how many rows it has, for choosing the order of joins.
     long estimatedRows();
+
+    /// The table as FINAL shows it, if its engine merges rows with equal keys.
+    default @Nullable Table asFinal() {
+        return null;
+    }
 }

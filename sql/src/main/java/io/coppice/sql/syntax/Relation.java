@@ -14,6 +14,23 @@ public sealed interface Relation {
         }
     }
 
+    /// A table as it was: `name FOR SYSTEM_TIME ...`.
+    record Versioned(TableName name, Period period, List<ExpressionSyntax> times)
+            implements Relation {
+        @Override
+        public Position position() {
+            return name.position();
+        }
+    }
+
+    /// AS_OF has one time and ALL has none. BETWEEN includes its second time, and FROM_TO does not.
+    enum Period {
+        AS_OF,
+        BETWEEN,
+        FROM_TO,
+        ALL
+    }
+
     record TableFunction(String name, List<ExpressionSyntax> arguments, Position position)
             implements Relation {}
 

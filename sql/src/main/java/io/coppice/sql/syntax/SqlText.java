@@ -56,10 +56,20 @@ public final class SqlText {
 
     /// The statement that creates a table so defined, as SHOW CREATE gives it.
     public static String createTable(TableName name, TableDefinition table) {
+        return "CREATE TABLE " + name + of(table);
+    }
+
+    public static String of(TableDefinition.Expiry expiry) {
+        return of(expiry.time())
+                + (expiry.where() == null ? "" : " DELETE WHERE " + of(expiry.where()));
+    }
+
+    /// All that follows a table's name.
+    public static String of(TableDefinition table) {
         List<String> elements = new ArrayList<>();
         table.columns().forEach(column -> elements.add(column(column)));
         table.indexes().forEach(index -> elements.add("INDEX " + of(index)));
-        StringBuilder out = new StringBuilder("CREATE TABLE " + name);
+        StringBuilder out = new StringBuilder();
         if (!elements.isEmpty()) {
             out.append("\n(\n    ").append(String.join(",\n    ", elements)).append("\n)");
         }
@@ -70,6 +80,11 @@ public final class SqlText {
         clause(out, "\nPARTITION BY ", table.partitionBy());
         clause(out, "\nPRIMARY KEY ", table.primaryKey());
         clause(out, "\nORDER BY ", table.orderBy());
+        clause(out, "\nCLUSTER BY ", table.clusterBy());
+        if (!table.properties().isEmpty()) {
+            out.append("\nWITH (").append(joined(table.properties(), SqlText::setting)).append(')');
+        }
+        clause(out, "\nTTL ", table.ttl(), SqlText::of);
         clause(out, "\nSETTINGS ", table.settings(), SqlText::setting);
         if (table.comment() != null) {
             out.append("\nCOMMENT ").append(Quoting.string(table.comment()));
@@ -147,6 +162,8 @@ public final class SqlText {
         String relation =
                 switch (source.relation()) {
                     case Relation.Named named -> named.name().toString();
+                    case Relation.Versioned versioned ->
+                            versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
                     case Relation.TableFunction function ->
                             Quoting.name(function.name())
                                     + "("
@@ -157,6 +174,16 @@ public final class SqlText {
         return relation
                 + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias()))
                 + (source.isFinal() ? " FINAL" : "");
+    }
+
+    private static String period(Relation.Versioned table) {
+        List<String> times = table.times().stream().map(time -> "(" + of(time) + ")").toList();
+        return switch (table.period()) {
+            case AS_OF -> "AS OF " + times.getFirst();
+            case BETWEEN -> "BETWEEN " + String.join(" AND ", times);
+            case FROM_TO -> "FROM " + String.join(" TO ", times);
+            case ALL -> "ALL";
+        };
     }
 
     private static String sortItem(QuerySyntax.SortItem item) {

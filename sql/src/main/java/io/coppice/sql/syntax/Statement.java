@@ -17,7 +17,21 @@ public sealed interface Statement {
             @Nullable TableName asTable)
             implements Statement {}
 
-    record CreateDatabase(String name, boolean ifNotExists, TableDefinition.@Nullable Engine engine)
+    record CreateDatabase(
+            String name,
+            boolean ifNotExists,
+            TableDefinition.@Nullable Engine engine,
+            List<Setting> settings)
+            implements Statement {}
+
+    /// Without a `target`, the view holds its rows itself, as `definition` says.
+    record CreateMaterializedView(
+            TableName name,
+            boolean ifNotExists,
+            @Nullable TableName target,
+            TableDefinition definition,
+            boolean populate,
+            QuerySyntax query)
             implements Statement {}
 
     record CreateView(TableName name, boolean orReplace, boolean ifNotExists, QuerySyntax query)
@@ -41,32 +55,75 @@ public sealed interface Statement {
 
     /// An INSERT of data that follows the statement. VALUES is the format `Values`. No columns
     /// means all of them.
-    record InsertData(TableName table, List<String> columns, String format) implements Statement {}
-
-    record InsertSelect(TableName table, List<String> columns, QuerySyntax query)
-            implements Statement {}
-
-    /// Names one partition by its value or by its id, or none.
-    record Optimize(
+    record InsertData(
             TableName table,
-            @Nullable ExpressionSyntax partition,
-            @Nullable String partitionId,
-            boolean isFinal)
+            @Nullable String alias,
+            List<String> columns,
+            String format,
+            @Nullable OnConflict onConflict)
             implements Statement {}
+
+    record InsertSelect(
+            TableName table,
+            @Nullable String alias,
+            List<String> columns,
+            QuerySyntax query,
+            @Nullable OnConflict onConflict)
+            implements Statement {}
+
+    /// `ON CONFLICT (key) DO UPDATE SET ... WHERE ...`. No assignments means DO NOTHING.
+    record OnConflict(
+            List<String> key,
+            List<ColumnAssignment> assignments,
+            @Nullable ExpressionSyntax where,
+            Position position) {}
+
+    record Update(
+            TableName table,
+            @Nullable String alias,
+            List<ColumnAssignment> assignments,
+            @Nullable ExpressionSyntax where)
+            implements Statement {}
+
+    record Delete(TableName table, @Nullable String alias, @Nullable ExpressionSyntax where)
+            implements Statement {}
+
+    record Optimize(TableName table, PartChoice parts, boolean cleanup) implements Statement {}
 
     record AlterTable(TableName table, List<Alteration> alterations) implements Statement {}
 
-    /// One action of an ALTER TABLE.
-    sealed interface Alteration {}
+    record CheckTable(TableName table, PartChoice parts) implements Statement {}
 
-    record DeleteRows(ExpressionSyntax where) implements Alteration {}
+    /// Exactly one of `database` and `table` is present.
+    record Backup(@Nullable String database, @Nullable TableName table, Place place)
+            implements Statement {}
 
-    record AddIndex(TableDefinition.IndexDefinition index, boolean ifNotExists)
-            implements Alteration {}
+    record RestoreDatabase(String database, String as, Place place) implements Statement {}
 
-    record DropIndex(String name, boolean ifExists) implements Alteration {}
+    record RestoreTable(TableName table, TableName as, Place place) implements Statement {}
 
-    record MaterializeIndex(String name, boolean ifExists) implements Alteration {}
+    /// Where a backup lies: `File('path')`, or `Disk('backups', 'path')`.
+    record Place(String kind, List<String> arguments, Position position) {}
+
+    record CallProcedure(String name, List<ExpressionSyntax> arguments, Position position)
+            implements Statement {}
+
+    /// No tables means all of them.
+    record CreateCapture(
+            String name,
+            boolean ifNotExists,
+            String url,
+            List<CaptureChange.SourceTable> tables,
+            List<Setting> settings)
+            implements Statement {}
+
+    record AlterCapture(String name, CaptureChange change) implements Statement {}
+
+    record DropCapture(String name, boolean ifExists, boolean force) implements Statement {}
+
+    record CheckCapture(String name) implements Statement {}
+
+    record SyncCapture(String name) implements Statement {}
 
     /// SYSTEM START MERGES or SYSTEM STOP MERGES, for one table or for all.
     record SystemMerges(boolean start, @Nullable TableName table) implements Statement {}

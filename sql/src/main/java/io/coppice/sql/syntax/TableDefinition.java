@@ -12,8 +12,104 @@ public record TableDefinition(
         @Nullable ExpressionSyntax partitionBy,
         @Nullable ExpressionSyntax primaryKey,
         @Nullable ExpressionSyntax orderBy,
+        @Nullable ExpressionSyntax clusterBy,
+        List<Expiry> ttl,
+        List<Setting> properties,
         List<Setting> settings,
         @Nullable String comment) {
+
+    /// One rule of a TTL: a row goes once `time` has come, if it meets `where`.
+    public record Expiry(ExpressionSyntax time, @Nullable ExpressionSyntax where) {}
+
+    public TableDefinition withColumns(List<ColumnDefinition> changed) {
+        return new TableDefinition(
+                changed,
+                indexes,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                ttl,
+                properties,
+                settings,
+                comment);
+    }
+
+    public TableDefinition withIndexes(List<IndexDefinition> changed) {
+        return new TableDefinition(
+                columns,
+                changed,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                ttl,
+                properties,
+                settings,
+                comment);
+    }
+
+    public TableDefinition withClusterBy(@Nullable ExpressionSyntax changed) {
+        return new TableDefinition(
+                columns,
+                indexes,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                changed,
+                ttl,
+                properties,
+                settings,
+                comment);
+    }
+
+    public TableDefinition withTtl(List<Expiry> changed) {
+        return new TableDefinition(
+                columns,
+                indexes,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                changed,
+                properties,
+                settings,
+                comment);
+    }
+
+    public TableDefinition withProperties(List<Setting> changed) {
+        return new TableDefinition(
+                columns,
+                indexes,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                ttl,
+                changed,
+                settings,
+                comment);
+    }
+
+    public TableDefinition withSettings(List<Setting> changed) {
+        return new TableDefinition(
+                columns,
+                indexes,
+                engine,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                ttl,
+                properties,
+                changed,
+                comment);
+    }
 
     /// The expressions of a key: none for an absent key or `tuple()`, two for `(a, b)`.
     public static List<ExpressionSyntax> keyParts(@Nullable ExpressionSyntax key) {

@@ -171,7 +171,6 @@ class ParserTest {
                     SELECT a FROM t LEFT ANTI JOIN u ON b         ; ANTI
                     SELECT a FROM t ARRAY JOIN b                  ; ARRAY JOIN
                     SELECT a FROM t LIMIT 1 BY a                  ; LIMIT BY
-                    CREATE TABLE t (d Date) ORDER BY d TTL d + 1  ; TTL
                     """)
     void namesAClauseThatItLacks(String sql, String clause) {
         assertRefused(sql, ErrorCode.NOT_IMPLEMENTED, clause);

@@ -1,0 +1,64 @@
+package io.coppice.sql.syntax;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// One action of an ALTER TABLE.
+public sealed interface Alteration {
+    record DeleteRows(PartChoice parts, ExpressionSyntax where) implements Alteration {}
+
+    record UpdateRows(List<ColumnAssignment> assignments, PartChoice parts, ExpressionSyntax where)
+            implements Alteration {}
+
+    record AddIndex(TableDefinition.IndexDefinition index, boolean ifNotExists)
+            implements Alteration {}
+
+    record DropIndex(String name, boolean ifExists) implements Alteration {}
+
+    record MaterializeIndex(String name, boolean ifExists) implements Alteration {}
+
+    /// FIRST, or `AFTER name`.
+    record Placement(@Nullable String after) {}
+
+    record AddColumn(
+            TableDefinition.ColumnDefinition column,
+            boolean ifNotExists,
+            @Nullable Placement placement)
+            implements Alteration {}
+
+    record DropColumn(String name, boolean ifExists) implements Alteration {}
+
+    record RenameColumn(String from, String to, boolean ifExists) implements Alteration {}
+
+    /// What `column` leaves out stays as it is.
+    record ModifyColumn(
+            TableDefinition.ColumnDefinition column,
+            boolean ifExists,
+            @Nullable Placement placement)
+            implements Alteration {}
+
+    record DropParts(PartChoice parts) implements Alteration {}
+
+    record DetachParts(PartChoice parts) implements Alteration {}
+
+    record AttachParts(PartChoice parts) implements Alteration {}
+
+    record DropDetached(PartChoice parts) implements Alteration {}
+
+    record Freeze(PartChoice parts, @Nullable String name) implements Alteration {}
+
+    /// CLUSTER BY, or without a key DROP CLUSTERING KEY.
+    record ClusterBy(@Nullable ExpressionSyntax key) implements Alteration {}
+
+    record Recluster() implements Alteration {}
+
+    /// SUSPEND RECLUSTER or RESUME RECLUSTER.
+    record SuspendRecluster(boolean suspended) implements Alteration {}
+
+    /// MODIFY TTL, or without rules REMOVE TTL.
+    record ModifyTtl(List<TableDefinition.Expiry> ttl) implements Alteration {}
+
+    record MaterializeTtl() implements Alteration {}
+
+    record ModifySettings(List<Setting> settings) implements Alteration {}
+}
