@@ -11,11 +11,11 @@ import java.util.List;
 /// An aggregate call as it is being bound. The argument types are not nullable.
 final class AggregateCallSite {
     private final String name;
-    private final List<Literal> parameters;
+    private final List<Double> parameters;
     private final List<DataType> arguments;
     private int parametersUsed;
 
-    AggregateCallSite(String name, List<Literal> parameters, List<DataType> arguments) {
+    AggregateCallSite(String name, List<Double> parameters, List<DataType> arguments) {
         this.name = name;
         this.parameters = parameters;
         this.arguments = arguments;
@@ -39,31 +39,19 @@ final class AggregateCallSite {
         return first();
     }
 
-    /// The one optional parameter, a number from `least` to `most`.
-    double parameter(double absent, double least, double most) {
-        parametersUsed = 1;
-        if (parameters.isEmpty()) {
-            return absent;
-        }
-        Literal given = parameters.getFirst();
-        double value =
-                given.type().isNumber() && !given.isNull()
-                        ? AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0]
-                        : Double.NaN;
-        if (!(value >= least && value <= most)) {
-            throw new CoppiceException(
-                    ErrorCode.BAD_ARGUMENTS,
-                    "The parameter of "
-                            + name
-                            + " must be a number from "
-                            + least
-                            + " to "
-                            + most
-                            + ", not "
-                            + given);
-        }
-        return value;
-    }
+DataType numberOrTime() { return first().isDate() || first().isDateTime() ? first() : number(); }
+
+DataType integer() { if (!first().isInteger()) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes an integer, not " + first()); } return first(); }
+
+/// The one optional parameter, a number from `least` to `most`.
+double parameter(double absent, double least, double most) { parametersUsed = 1; return parameters.isEmpty() ? absent : within(parameters.getFirst(), least, most); }
+
+/// All parameters, at least one.
+List<Double> parameters(double least, double most) { parametersUsed = parameters.size();
+if (parameters.isEmpty()) { throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The aggregate " + name + " needs parameters, as in " + name + "(0.5, 0.9)(x)"); }
+return parameters.stream().map(value -> within(value, least, most)).toList(); }
+
+private double within(double value, double least, double most) { if (!(value >= least && value <= most)) { throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The parameter of " + name + " must be a number from " + least + " to " + most + ", not " + value); } return value; }
 
     void checkParametersUsed() {
         if (parameters.size() > parametersUsed) {

@@ -4,155 +4,29 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
-import io.coppice.core.type.Lane;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.Scratch;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
-import java.util.Objects;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import io.coppice.core.aggregate.AggregateName.Suffix;
 
 /// Finds aggregate functions by name, and binds calls to them.
 ///
-/// A result is nullable where an argument is, and then NULL for a group without a value. Counts and
-/// arrays never are: they are 0 and empty.
+/// A name may carry the suffixes `Distinct`, `If`, `Array`, `State`, `SimpleState` and `Merge`, which apply from left to right.
+///
+/// A result is nullable where an argument is, and then NULL for a group without a value. Counts, arrays and states never are: they are 0 and empty.
 public final class AggregateRegistry {
-    private static final List<AggregateFunction> FUNCTIONS =
-            List.of(
-                    new AggregateFunction(
-                            List.of("count"),
-                            0,
-                            1,
-                            "The number of rows, or of values that are not NULL.",
-                            _ -> count()),
-                    new AggregateFunction(
-                            List.of("sum"),
-                            1,
-                            1,
-                            "The sum. Integers wrap at 64 bits; decimals get 38 digits.",
-                            call -> Sums.sum(call.number())),
-                    new AggregateFunction(
-                            List.of("avg"),
-                            1,
-                            1,
-                            "The mean, as Float64.",
-                            call -> Sums.average(call.number())),
-                    new AggregateFunction(
-                            List.of("min"),
-                            1,
-                            1,
-                            "The least value. NaN counts only if there is no other.",
-                            call -> extreme(call.first(), false)),
-                    new AggregateFunction(
-                            List.of("max"),
-                            1,
-                            1,
-                            "The greatest value. NaN counts only if there is no other.",
-                            call -> extreme(call.first(), true)),
-                    new AggregateFunction(
-                            List.of("any", "any_value", "first_value"),
-                            1,
-                            1,
-                            "The first value met.",
-                            call -> chosen(call, ChosenValues.Rule.FIRST)),
-                    new AggregateFunction(
-                            List.of("anyLast", "last_value"),
-                            1,
-                            1,
-                            "The last value met.",
-                            call -> chosen(call, ChosenValues.Rule.LAST)),
-                    new AggregateFunction(
-                            List.of("argMin", "min_by"),
-                            2,
-                            2,
-                            "The first argument where the second is least.",
-                            call -> chosen(call, ChosenValues.Rule.LEAST)),
-                    new AggregateFunction(
-                            List.of("argMax", "max_by"),
-                            2,
-                            2,
-                            "The first argument where the second is greatest.",
-                            call -> chosen(call, ChosenValues.Rule.GREATEST)),
-                    new AggregateFunction(
-                            List.of("uniqExact", "uniq", "uniqCombined"),
-                            1,
-                            Integer.MAX_VALUE,
-                            "The exact number of distinct values.",
-                            call -> count().distinct(call.arguments())),
-                    new AggregateFunction(
-                            List.of("varPop", "var_pop"),
-                            1,
-                            1,
-                            "The variance of a population.",
-                            call -> Moments.of(call.number(), false, false)),
-                    new AggregateFunction(
-                            List.of("varSamp", "var_samp", "variance"),
-                            1,
-                            1,
-                            "The variance of a sample.",
-                            call -> Moments.of(call.number(), true, false)),
-                    new AggregateFunction(
-                            List.of("stddevPop", "stddev_pop"),
-                            1,
-                            1,
-                            "The standard deviation of a population.",
-                            call -> Moments.of(call.number(), false, true)),
-                    new AggregateFunction(
-                            List.of("stddevSamp", "stddev_samp", "stddev"),
-                            1,
-                            1,
-                            "The standard deviation of a sample.",
-                            call -> Moments.of(call.number(), true, true)),
-                    new AggregateFunction(
-                            List.of("groupArray", "array_agg"),
-                            1,
-                            1,
-                            "The values as an array; `groupArray(n)(x)` keeps the first n.",
-                            CollectedValues::array),
-                    new AggregateFunction(
-                            List.of("groupUniqArray"),
-                            1,
-                            1,
-                            "The distinct values as an array.",
-                            call -> CollectedValues.array(call).distinct(call.arguments())),
-                    new AggregateFunction(
-                            List.of("quantile", "median"),
-                            1,
-                            1,
-                            "`quantile(level)(x)`: exact, and interpolated between neighbours.",
-                            call -> CollectedValues.quantile(call, true)),
-                    new AggregateFunction(
-                            List.of("quantileExact", "medianExact"),
-                            1,
-                            1,
-                            "`quantileExact(level)(x)`: the value at that rank.",
-                            call -> CollectedValues.quantile(call, false)));
+    private record Identity(String name, List<Double> parameters, List<DataType> arguments) {}
 
-    private static final Map<String, AggregateFunction> BY_NAME =
-            FUNCTIONS.stream()
-                    .flatMap(function ->
-                            function.names().stream()
-                                    .map(name ->
-                                            Map.entry(name.toLowerCase(Locale.ROOT), function)))
-                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+    private record Bound(Identity identity, Recipe recipe) implements BoundAggregate {
+        @Override
+        public String name() {
+            return identity.name();
+        }
 
-    private record AggregateFunction(
-            List<String> names,
-            int fewestArguments,
-            int mostArguments,
-            String summary,
-            Function<AggregateCallSite, Recipe> binder) {}
-
-    private record Bound(
-            String name,
-            List<Literal> parameters,
-            List<DataType> arguments,
-            boolean distinct,
-            Recipe recipe)
-            implements BoundAggregate {
         @Override
         public DataType type() {
             return recipe.type();
@@ -170,112 +44,130 @@ public final class AggregateRegistry {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Bound bound
-                    && name.equals(bound.name)
-                    && parameters.equals(bound.parameters)
-                    && arguments.equals(bound.arguments)
-                    && distinct == bound.distinct;
+            return other instanceof Bound bound && identity.equals(bound.identity);
         }
 
         @Override
         public int hashCode() {
-            return Objects.hash(name, parameters, arguments, distinct);
+            return identity.hashCode();
         }
 
         @Override
         public String toString() {
-            return name;
+            return name();
         }
     }
 
     private AggregateRegistry() {}
 
-    /// Whether this names an aggregate, without any `If` suffix.
+    /// Whether this names an aggregate, with any suffixes.
     public static boolean contains(String name) {
-        return BY_NAME.containsKey(name.toLowerCase(Locale.ROOT));
+        return AggregateName.parse(name) != null;
     }
 
-    /// All names, aliases too.
+    /// All names without suffixes, aliases too.
     public static List<String> names() {
-        return FUNCTIONS.stream().flatMap(function -> function.names().stream()).toList();
+        return AggregateFunctions.ALL.stream().flatMap(function -> function.names().stream()).toList();
     }
 
     /// What the function does, in a line.
     public static String summary(String name) {
-        return find(name).summary();
+        return find(name).function().summary();
     }
 
     /// Binds a call.
     ///
     /// @param parameters the constants in the first brackets of `quantile(0.5)(x)`
     /// @param distinct whether the call says `DISTINCT`
-    public static BoundAggregate bind(
-            String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {
-        AggregateFunction function = find(name);
-        String canonical = function.names().getFirst();
-        if (distinct && canonical.equals("count")) {
-            return bind("uniqExact", parameters, arguments, false);
+    public static BoundAggregate bind(String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {
+        return bound(distinct ? find(name).distinct() : find(name), parameters.stream().map(given -> number(name, given)).toList(), arguments);
+    }
+
+    private static double number(String name, Literal given) {
+        if (!given.type().isNumber() || given.isNull()) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The parameter of " + name + " must be a number, not " + given);
         }
-        if (arguments.size() < function.fewestArguments()
-                || arguments.size() > function.mostArguments()) {
-            throw new CoppiceException(
-                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
-                    "The aggregate "
-                            + name
-                            + " cannot take "
-                            + arguments.size()
-                            + " arguments. "
-                            + function.summary());
+        return AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0];
+    }
+
+    static BoundAggregate bound(AggregateName name, List<Double> parameters, List<DataType> arguments) {
+        return new Bound(new Identity(name.toString().replace("countDistinct", "uniqExact"), parameters, arguments), recipe(name, parameters, arguments));
+    }
+
+    static AggregateName find(String name) {
+        AggregateName found = AggregateName.parse(name);
+        if (found == null) {
+            throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "There is no aggregate function " + name + "." + Suggestions.hint(name, names()));
         }
-        AggregateCallSite call =
-                new AggregateCallSite(
-                        name, parameters, arguments.stream().map(DataType::bare).toList());
+        return found;
+    }
+
+    static Recipe recipe(AggregateName name, List<Double> parameters, List<DataType> arguments) {
+        if (name.suffixes().isEmpty() || name.suffixes().equals(List.of(Suffix.DISTINCT))) {
+            return plain(name, parameters, arguments);
+        }
+        AggregateName inner = name.inner();
+        return switch (name.suffixes().getLast()) {
+            case DISTINCT -> recipe(inner, parameters, arguments).distinct(arguments.stream().map(DataType::bare).toList());
+            case IF -> {
+                require(!arguments.isEmpty() && arguments.getLast().isNumber(), name, "a condition as its last argument");
+                yield recipe(inner, parameters, arguments.subList(0, arguments.size() - 1)).through(Suffixes::conditional);
+            }
+            case ARRAY -> {
+                require(arguments.size() == 1 && arguments.getFirst().kind() == Kind.ARRAY, name, "one array");
+                yield recipe(inner, parameters, arguments.getFirst().elements()).through(Suffixes::overElements);
+            }
+            case MERGE -> merging(name, parameters, arguments);
+            case STATE -> {
+                Recipe recipe = recipe(inner, parameters, arguments);
+                DataType type = inner.endsWith(Suffix.MERGE) ? arguments.getFirst().bare() : StateColumns.stateType(inner, parameters, arguments);
+                yield new Recipe(type, recipe.need(), false, () -> Suffixes.givingStates(recipe.accumulators().get()));
+            }
+            case SIMPLE_STATE -> {
+                Recipe recipe = recipe(inner, parameters, arguments);
+                yield new Recipe(StateColumns.simpleType(inner.toString(), parameters, recipe.type()), recipe.need(), false, recipe.accumulators());
+            }
+        };
+    }
+
+    private static Recipe plain(AggregateName name, List<Double> parameters, List<DataType> arguments) {
+        AggregateFunction function = name.function();
+        boolean distinct = name.endsWith(Suffix.DISTINCT);
+        if (distinct && function.name().equals("count")) {
+            return plain(find("uniqExact"), parameters, arguments);
+        }
+        if (arguments.size() < function.fewestArguments() || arguments.size() > function.mostArguments()) {
+            throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The aggregate " + function.name() + " cannot take " + arguments.size() + " arguments. " + function.summary());
+        }
+        AggregateCallSite call = new AggregateCallSite(function.name(), parameters, arguments.stream().map(DataType::bare).toList());
         Recipe recipe = function.binder().apply(call);
         call.checkParametersUsed();
         if (distinct) {
             recipe = recipe.distinct(call.arguments());
         }
-        if (recipe.nullWhenEmpty() && arguments.stream().anyMatch(DataType::nullable)) {
-            recipe = recipe.orNull();
+        return recipe.nullWhenEmpty() && arguments.stream().anyMatch(DataType::nullable) ? recipe.orNull() : recipe;
+    }
+
+    private static Recipe merging(AggregateName name, List<Double> parameters, List<DataType> arguments) {
+        require(arguments.size() == 1 && arguments.getFirst().isState(), name, "one argument of a type AggregateFunction(" + name.inner() + ", ...)");
+        AggregateSignature held = requireNonNull(arguments.getFirst().aggregate());
+        AggregateName function = name.inner().ofState();
+        List<DataType> values = find(held.function()).argumentsOfState(held.arguments());
+        List<Double> chosen = parameters.isEmpty() ? held.parameters() : parameters;
+        boolean matches;
+        try {
+            matches = StateColumns.areInterchangeable(arguments.getFirst(), StateColumns.stateType(function, chosen, values));
+        } catch (CoppiceException ofAnotherFunction) {
+            matches = false;
         }
-        return new Bound(canonical, parameters, arguments, distinct, recipe);
+        require(matches, name, "states of " + function + " with parameters that suit them, not " + arguments.getFirst());
+        return recipe(function, chosen, values).through(Suffixes::takingStates);
     }
 
-    private static AggregateFunction find(String name) {
-        AggregateFunction function = BY_NAME.get(name.toLowerCase(Locale.ROOT));
-        if (function == null) {
-            throw new CoppiceException(
-                    ErrorCode.UNKNOWN_FUNCTION,
-                    "There is no aggregate function "
-                            + name
-                            + "."
-                            + Suggestions.hint(name, names()));
+    private static void require(boolean given, AggregateName name, String wanted) {
+        if (!given) {
+            throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes " + wanted);
         }
-        return function;
-    }
-
-    private static Recipe count() {
-        return new Recipe(DataType.UINT64, Summary.Need.COUNT, false, Counts::new);
-    }
-
-    private static Recipe extreme(DataType type, boolean greatest) {
-        Supplier<Accumulator> accumulators =
-                type.lane() == Lane.LONG || type.lane() == Lane.DOUBLE
-                        ? () -> new NumberExtremes(type, greatest)
-                        : () ->
-                                new ChosenValues(
-                                        List.of(type),
-                                        greatest
-                                                ? ChosenValues.Rule.GREATEST
-                                                : ChosenValues.Rule.LEAST);
-        return new Recipe(type, greatest ? Summary.Need.MAX : Summary.Need.MIN, true, accumulators);
-    }
-
-    private static Recipe chosen(AggregateCallSite call, ChosenValues.Rule rule) {
-        return new Recipe(
-                call.first(),
-                Summary.Need.ROWS_THEMSELVES,
-                true,
-                () -> new ChosenValues(call.arguments(), rule));
     }
 }

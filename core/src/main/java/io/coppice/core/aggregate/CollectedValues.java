@@ -4,109 +4,79 @@ import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
 /// Keeps every value with its group, for the functions that need them all.
 final class CollectedValues implements Accumulator {
-    /// Appends one group's result, given its values as the rows `order[from .. to)`.
+    /// Makes the groups' results from the arrays of their values.
     private interface Finisher {
-        void append(Vector values, int[] order, int from, int to, VectorBuilder results);
+        Vector apply(ListVector values, Scratch scratch);
     }
 
     private final DataType type;
-    private final DataType resultType;
-    private final boolean sorted;
+    private final int limit;
     private final Finisher finisher;
     private final VectorBuilder values;
     private final VectorBuilder owners = new VectorBuilder(DataType.INT64, 0);
-    private int @Nullable [] order;
-    private int[] starts = {};
+    private @Nullable GroupedRows grouped;
     private int groupCount;
 
-    private CollectedValues(DataType type, DataType resultType, boolean sorted, Finisher finisher) {
+    private CollectedValues(DataType type, int limit, Finisher finisher) {
         this.type = type;
-        this.resultType = resultType;
-        this.sorted = sorted;
+        this.limit = limit;
         this.finisher = finisher;
         this.values = new VectorBuilder(type, 0);
     }
 
     static Recipe array(AggregateCallSite call) {
         int limit = (int) call.parameter(Integer.MAX_VALUE, 1, Integer.MAX_VALUE);
-        DataType result = DataType.array(call.first());
-        Finisher finisher =
-                (values, order, from, to, results) -> {
-                    for (int i = from; i < to && i - from < limit; i++) {
-                        results.child(0).appendRow(values, order[i]);
-                    }
-                    results.endRow();
-                };
-        return new Recipe(
-                result,
-                Summary.Need.ROWS_THEMSELVES,
-                false,
-                () -> new CollectedValues(call.first(), result, false, finisher));
+        return new Recipe(DataType.array(call.first()), Summary.Need.ROWS_THEMSELVES, false,
+                () -> new CollectedValues(call.first(), limit, (lists, _) -> lists));
     }
 
-    /// Integers and floats may be interpolated. Dates and decimals always give one of their values.
-    static Recipe quantile(AggregateCallSite call, boolean interpolated) {
-        double level = call.parameter(0.5, 0, 1);
-        DataType type =
-                call.first().isDate() || call.first().isDateTime() ? call.first() : call.number();
-        boolean between = interpolated && (type.isInteger() || type.isFloat());
-        DataType result = between ? DataType.FLOAT64 : type;
-        Finisher finisher =
-                (values, order, from, end, results) -> {
-                    int to = end;
-                    while (to > from
-                            && values instanceof DoubleVector floats
-                            && Double.isNaN(floats.values()[order[to - 1]])) {
-                        to--;
-                    }
-                    if (to == from && result.isFloat()) {
-                        results.appendDouble(Double.NaN);
-                    } else if (to == from) {
-                        results.appendDefault();
-                    } else if (between) {
-                        double place = level * (to - from - 1);
-                        double weight = place - (int) place;
-                        int lower = from + (int) place;
-                        double[] pair =
-                                AsFloats.of(
-                                        type,
-                                        values.gather(
-                                                new int[] {
-                                                    order[lower], order[Math.min(lower + 1, to - 1)]
-                                                },
-                                                2,
-                                                Scratch.HEAP),
-                                        Scratch.HEAP);
-                        results.appendDouble(
-                                weight == 0 ? pair[0] : pair[0] * (1 - weight) + pair[1] * weight);
-                    } else {
-                        results.appendRow(
-                                values,
-                                order[Math.min(from + (int) (level * (to - from)), to - 1)]);
-                    }
-                };
-        return new Recipe(
-                result,
-                Summary.Need.ROWS_THEMSELVES,
-                true,
-                () -> new CollectedValues(type, result, true, finisher));
+    static Recipe quantile(AggregateCallSite call, Levels levels) {
+        DataType type = call.numberOrTime();
+        return new Recipe(levels.resultType(type), Summary.Need.ROWS_THEMSELVES, true,
+                () -> new CollectedValues(type, Integer.MAX_VALUE, (lists, scratch) -> atRanks(type, levels, lists, scratch)));
+    }
+
+    private static Vector atRanks(DataType type, Levels levels, ListVector lists, Scratch scratch) {
+        Vector all = lists.elements();
+        int[] order = Sorter.sortWithin(lists.offsets(), lists.size(), List.of(SortOrder.ascending(type)), List.of(all), scratch);
+        VectorBuilder results = new VectorBuilder(levels.resultType(type), lists.size(), scratch);
+        for (int row = 0; row < lists.size(); row++) {
+            int from = lists.offsets()[row];
+            int to = lists.offsets()[row + 1];
+            while (to > from && all instanceof DoubleVector floats && Double.isNaN(floats.values()[order[to - 1]])) {
+                to--;
+            }
+            int count = to - from;
+            levels.append(results, (level, out) -> {
+                if (count == 0) {
+                    Levels.appendNothing(out);
+                } else {
+                    out.appendRow(all, order[from + Math.min((int) (level * count), count - 1)]);
+                }
+            });
+        }
+        return results.build();
     }
 
     @Override
     public void grow(int groups) {
-        groupCount = Math.max(groupCount, groups);
+        if (groups > groupCount) {
+            groupCount = groups;
+            grouped = null;
+        }
     }
 
     @Override
     public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        grouped = null;
         values.append(arguments[0], scratch);
         for (int i = 0; i < rows; i++) {
             owners.appendLong(groups[i]);
@@ -116,6 +86,7 @@ final class CollectedValues implements Accumulator {
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         CollectedValues collected = (CollectedValues) other;
+        grouped = null;
         values.append(collected.values.build(), Scratch.HEAP);
         long[] sources = collected.owners.build().longs(Scratch.HEAP);
         for (int i = 0; i < collected.owners.size(); i++) {
@@ -124,31 +95,30 @@ final class CollectedValues implements Accumulator {
     }
 
     @Override
+    public List<DataType> stateTypes() {
+        return List.of(DataType.array(type));
+    }
+
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        return List.of(lists(from, count, scratch));
+    }
+
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        States.addElements(this, groups, states.getFirst().asList(scratch), false, scratch);
+    }
+
+    private ListVector lists(int from, int count, Scratch scratch) {
+        if (grouped == null) {
+            grouped = GroupedRows.of(owners.build().longs(Scratch.HEAP), owners.size(), groupCount);
+        }
+        return grouped.lists(values.build(), from, count, limit, scratch);
+    }
+
+    @Override
     public Vector finish(int from, int count, Scratch scratch) {
-        Vector all = values.build();
-        if (order == null) {
-            List<SortOrder> orders =
-                    List.of(SortOrder.ascending(DataType.INT64), SortOrder.ascending(type));
-            order =
-                    Sorter.sort(
-                            orders.subList(0, sorted ? 2 : 1),
-                            List.of(owners.build(), all),
-                            all.size(),
-                            Scratch.HEAP);
-            starts = new int[groupCount + 1];
-            long[] groups = owners.build().longs(Scratch.HEAP);
-            for (int i = 0; i < all.size(); i++) {
-                starts[(int) groups[i] + 1]++;
-            }
-            for (int group = 0; group < groupCount; group++) {
-                starts[group + 1] += starts[group];
-            }
-        }
-        VectorBuilder results = new VectorBuilder(resultType, count, scratch);
-        for (int group = from; group < from + count; group++) {
-            finisher.append(all, order, starts[group], starts[group + 1], results);
-        }
-        return results.build();
+        return finisher.apply(lists(from, count, scratch), scratch);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.type.DataType;
+import java.util.List;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 
@@ -46,4 +48,10 @@ abstract class Counted implements Accumulator {
     public final long byteSize() {
         return inner.byteSize() + counts.byteSize();
     }
+
+@Override public final List<DataType> stateTypes() { return States.joined(inner.stateTypes(), counts.stateTypes()); }
+
+@Override public final List<Vector> states(int from, int count, Scratch scratch) { return States.joined(inner.states(from, count, scratch), counts.states(from, count, scratch)); }
+
+@Override public final void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { inner.addStates(groups, states.subList(0, states.size() - 1), rows, scratch); counts.addStates(groups, List.of(states.getLast()), rows, scratch); }
 }

@@ -1,5 +1,7 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.type.DataType;
+import java.util.List;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 
@@ -48,4 +50,10 @@ final class Counts implements Accumulator {
     public long byteSize() {
         return 8L * counts.length;
     }
+
+@Override public List<DataType> stateTypes() { return List.of(DataType.UINT64); }
+
+@Override public List<Vector> states(int from, int count, Scratch scratch) { return List.of(finish(from, count, scratch)); }
+
+@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addInto(counts, states.getFirst().longs(scratch), groups, rows); }
 }

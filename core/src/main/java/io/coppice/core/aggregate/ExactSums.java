@@ -1,5 +1,7 @@
 package io.coppice.core.aggregate;
 
+import java.util.List;
+import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -93,10 +95,7 @@ final class ExactSums implements Accumulator {
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         ExactSums sums = (ExactSums) other;
-        for (int i = 0; i < count; i++) {
-            add(targets[i], sums.highs[i], sums.lows[i]);
-            overflows[targets[i]] += sums.overflows[i];
-        }
+        addSums(targets, sums.highs, sums.lows, sums.overflows, count);
     }
 
     @Override
@@ -130,4 +129,12 @@ final class ExactSums implements Accumulator {
     public long byteSize() {
         return 24L * highs.length;
     }
+
+@Override public List<DataType> stateTypes() { return List.of(DataType.INT64, DataType.INT64, DataType.INT64); }
+
+@Override public List<Vector> states(int from, int count, Scratch scratch) { return Stream.of(highs, lows, overflows).<Vector>map(part -> States.slice(part, from, count, scratch)).toList(); }
+
+@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { addSums(groups, states.get(0).longs(scratch), states.get(1).longs(scratch), states.get(2).longs(scratch), rows); }
+
+private void addSums(int[] groups, long[] high, long[] low, long[] overflowed, int count) { for (int i = 0; i < count; i++) { add(groups[i], high[i], low[i]); overflows[groups[i]] += overflowed[i]; } }
 }

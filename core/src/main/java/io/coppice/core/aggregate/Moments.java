@@ -1,5 +1,8 @@
 package io.coppice.core.aggregate;
 
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
@@ -47,11 +50,7 @@ final class Moments implements Accumulator {
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         Moments moments = (Moments) other;
-        for (int i = 0; i < count; i++) {
-            if (moments.counts[i] > 0) {
-                combine(targets[i], moments.counts[i], moments.means[i], moments.squares[i]);
-            }
-        }
+        combineAll(targets, moments.counts, moments.means, moments.squares, count);
     }
 
     private void combine(int group, double count, double mean, double square) {
@@ -77,4 +76,12 @@ final class Moments implements Accumulator {
     public long byteSize() {
         return 24L * counts.length;
     }
+
+@Override public List<DataType> stateTypes() { return List.of(DataType.FLOAT64, DataType.FLOAT64, DataType.FLOAT64); }
+
+@Override public List<Vector> states(int from, int count, Scratch scratch) { return Stream.of(counts, means, squares).<Vector>map(part -> DoubleVector.of(Arrays.copyOfRange(part, from, from + count))).toList(); }
+
+@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { combineAll(groups, states.get(0).doubles(scratch), states.get(1).doubles(scratch), states.get(2).doubles(scratch), rows); }
+
+private void combineAll(int[] groups, double[] count, double[] mean, double[] square, int rows) { for (int i = 0; i < rows; i++) { if (count[i] > 0) { combine(groups[i], count[i], mean[i], square[i]); } } }
 }

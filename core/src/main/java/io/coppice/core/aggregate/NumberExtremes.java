@@ -1,5 +1,7 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.vector.Vectors;
+import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.type.DataType;
@@ -17,7 +19,7 @@ import java.util.Arrays;
 final class NumberExtremes implements Accumulator {
     private static final long LOWEST = Long.MIN_VALUE;
 
-    private final boolean floats;
+    private final DataType type; private final boolean floats;
     private final boolean greatest;
     private final DataType ordering;
     private final long mask;
@@ -26,7 +28,7 @@ final class NumberExtremes implements Accumulator {
     private boolean[] seen = {};
 
     NumberExtremes(DataType type, boolean greatest) {
-        this.greatest = greatest;
+        this.type = type; this.greatest = greatest;
         floats = type.isFloat();
         ordering = floats ? DataType.INT64 : type;
         mask = (type.ordersUnsigned() ? Long.MIN_VALUE : 0) ^ (greatest ? 0 : -1);
@@ -44,7 +46,7 @@ final class NumberExtremes implements Accumulator {
     }
 
     /// Turns a float's bits into a number of the same order, and back.
-    private static long ordered(long bits) {
+    static long ordered(long bits) {
         return bits ^ (bits >> 63 >>> 1);
     }
 
@@ -129,4 +131,10 @@ final class NumberExtremes implements Accumulator {
     public long byteSize() {
         return 9L * scores.length;
     }
+
+@Override public List<DataType> stateTypes() { return List.of(DataType.BOOL, type); }
+
+@Override public List<Vector> states(int from, int count, Scratch scratch) { long[] filled = scratch.longs(count); for (int i = 0; i < count; i++) { filled[i] = seen[from + i] ? 1 : 0; } return List.of(new LongVector(filled, count), finish(from, count, scratch)); }
+
+@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addWhere(this, Vectors.trueRows(states.getFirst(), scratch), groups, states.subList(1, states.size()), rows, scratch); }
 }

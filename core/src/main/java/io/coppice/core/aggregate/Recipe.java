@@ -1,5 +1,6 @@
 package io.coppice.core.aggregate;
 
+import java.util.function.UnaryOperator;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import java.util.List;
@@ -31,4 +32,7 @@ record Recipe(
                         false,
                         () -> new NullWhenEmpty(accumulators.get()));
     }
+
+/// The same over other input, which `adapter` turns into this call's.
+Recipe through(UnaryOperator<Accumulator> adapter) { return new Recipe(type, Summary.Need.ROWS_THEMSELVES, false, () -> adapter.apply(accumulators.get())); }
 }

@@ -1,5 +1,6 @@
 package io.coppice.core.function;
 
+import io.coppice.core.function.conversion.StateFunctions;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
@@ -82,7 +83,7 @@ public final class FunctionRegistry {
                 EncodingFunctions.all(),
                 FormatFunctions.all());
         add("Arrays and tuples", ArrayFunctions.all(), TupleFunctions.all());
-        add("Conversion", ConversionFunctions.all());
+        add("Conversion", ConversionFunctions.all(), StateFunctions.all());
         add("Other", HashFunctions.all(), SystemFunctions.all());
     }
 

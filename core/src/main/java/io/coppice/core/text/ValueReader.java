@@ -1,5 +1,8 @@
 package io.coppice.core.text;
 
+import io.coppice.core.aggregate.StateColumns;
+import java.util.UUID;
+import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
@@ -23,7 +26,7 @@ public final class ValueReader {
     private final ZoneOffsets zone;
     private final long min;
     private final long max;
-    private final boolean wide;
+    private final boolean wide; private final Predicate<byte[]> states;
     private final List<ValueReader> children;
     private final byte[][] labelNames;
     private final long[] labelValues;
@@ -38,7 +41,7 @@ public final class ValueReader {
         this.zone = ZoneOffsets.of(type.zone() == null ? sessionZone : type.zone());
         this.min = type.minValue();
         this.max = type.maxValue();
-        this.wide = type.lane() == Lane.WIDE;
+        this.wide = type.lane() == Lane.WIDE; this.states = type.isState() ? StateColumns.checker(type) : _ -> false;
         this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
         List<DataType.Label> labels = new ArrayList<>(type.labels());
         labels.sort(
@@ -67,13 +70,8 @@ public final class ValueReader {
         String shown =
                 new String(text, from, Math.min(to - from, 200), UTF_8)
                         + (to - from > 200 ? "..." : "");
-        return new CoppiceException(
-                code,
-                "Cannot read '"
-                        + shown
-                        + "' as "
-                        + type.bare()
-                        + ": it is invalid or out of the type's range");
+        String cause = type.isState() ? "it is not a state that Coppice made for this function" : type.isJson() ? "it is not valid JSON, or is nested more than " + JsonText.DEEPEST + " deep" : "it is invalid or out of the type's range";
+return new CoppiceException(code, "Cannot read '" + shown + "' as " + type.bare() + ": " + cause);
     }
 
     /// Appends the whole range as one value, and answers whether it was one. A string is taken as
@@ -99,7 +97,7 @@ public final class ValueReader {
                     times.timestamp(text, from, to, type.scale(), zone) && appendTime(out);
             case ENUM8, ENUM16 -> readLabel(text, from, to, out);
             case ARRAY, TUPLE -> readWholeGroup(text, from, to, out);
-            case NOTHING -> false;
+            case AGGREGATE_FUNCTION -> readState(Arrays.copyOfRange(text, from, to), out); case JSON, JSONB -> JsonText.read(text, from, to, kind == Kind.JSONB, out); case NOTHING -> false;
         };
     }
 
@@ -119,7 +117,9 @@ public final class ValueReader {
         return true;
     }
 
-    private boolean appendReal(VectorBuilder out) {
+    private boolean readState(byte[] state, VectorBuilder out) { if (!states.test(state)) { return false; } out.appendBytes(state, 0, state.length); return true; }
+
+private boolean appendReal(VectorBuilder out) {
         out.appendDouble(numbers.real());
         return true;
     }

@@ -1,5 +1,7 @@
 package io.coppice.core.type;
 
+import java.util.Objects;
+import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 ///   applies
 /// @param elements an array's one element type, or a tuple's
 /// @param labels an enum's labels, by rising value
+/// @param aggregate for a state, its function; for any other kind, the function of `SimpleAggregateFunction`, which is only a name until rows are merged
 public record DataType(
         Kind kind,
         boolean nullable,
@@ -38,7 +41,7 @@ public record DataType(
         @Nullable ZoneId zone,
         List<DataType> elements,
         List<Label> labels,
-        @Nullable IntervalUnit unit) {
+        @Nullable IntervalUnit unit, @Nullable AggregateSignature aggregate) {
     public static final int MAX_PRECISION = 38;
     public static final int MAX_LONG_PRECISION = 18;
 
@@ -47,7 +50,7 @@ public record DataType(
     public static final DataType BOOL = of(Kind.BOOL);
     public static final DataType TRUTH =
             new DataType(
-                    Kind.UINT8, false, false, false, true, 0, 0, null, List.of(), List.of(), null);
+                    Kind.UINT8, false, false, false, true, 0, 0, null, List.of(), List.of(), null, null);
     public static final DataType INT8 = of(Kind.INT8);
     public static final DataType INT16 = of(Kind.INT16);
     public static final DataType INT32 = of(Kind.INT32);
@@ -63,7 +66,7 @@ public record DataType(
     public static final DataType DATE32 = of(Kind.DATE32);
     public static final DataType STANDARD_DATE = time(Kind.DATE32, true, 0, null);
     public static final DataType DATE_TIME = of(Kind.DATE_TIME);
-    public static final DataType UUID = of(Kind.UUID);
+    public static final DataType UUID = of(Kind.UUID); public static final DataType JSON = of(Kind.JSON); public static final DataType JSONB = of(Kind.JSONB);
 
     private static final long DAY_OF_1900 = -25_567;
     private static final long DAY_OF_2300 = 120_530;
@@ -80,7 +83,7 @@ public record DataType(
 
     private static DataType time(Kind kind, boolean standard, int scale, @Nullable ZoneId zone) {
         return new DataType(
-                kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null);
+                kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null, null);
     }
 
     public static DataType integer(int bits, boolean signed) {
@@ -114,7 +117,7 @@ public record DataType(
                 null,
                 List.of(),
                 List.of(),
-                null);
+                null, null);
     }
 
     public static DataType dateTime(@Nullable ZoneId zone) {
@@ -152,7 +155,7 @@ public record DataType(
                 null,
                 List.of(element),
                 List.of(),
-                null);
+                null, null);
     }
 
     public static DataType tuple(List<DataType> elements) {
@@ -167,12 +170,12 @@ public record DataType(
                 null,
                 List.copyOf(elements),
                 List.of(),
-                null);
+                null, null);
     }
 
     public static DataType interval(IntervalUnit unit) {
         return new DataType(
-                Kind.INTERVAL, false, false, false, false, 0, 0, null, List.of(), List.of(), unit);
+                Kind.INTERVAL, false, false, false, false, 0, 0, null, List.of(), List.of(), unit, null);
     }
 
     /// An Enum8 or Enum16.
@@ -201,10 +204,16 @@ public record DataType(
             throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "An enum needs at least one name");
         }
         List<Label> sorted = labels.stream().sorted(Comparator.comparingInt(Label::value)).toList();
-        return new DataType(kind, false, false, false, false, 0, 0, null, List.of(), sorted, null);
+        return new DataType(kind, false, false, false, false, 0, 0, null, List.of(), sorted, null, null);
     }
 
-    public DataType withNullable(boolean wanted) {
+    /// `AggregateFunction(...)`, for a signature that is known to be valid.
+public static DataType state(AggregateSignature signature) { return of(Kind.AGGREGATE_FUNCTION).mergedBy(signature); }
+
+/// `SimpleAggregateFunction(function, this type)`, or the plain type for `null`.
+public DataType mergedBy(@Nullable AggregateSignature function) { return Objects.equals(function, aggregate) ? this : new DataType(kind, nullable, lowCardinality, standard, truth, precision, scale, zone, elements, labels, unit, function); }
+
+public DataType withNullable(boolean wanted) {
         return wanted == nullable
                 ? this
                 : new DataType(
@@ -218,7 +227,7 @@ public record DataType(
                         zone,
                         elements,
                         labels,
-                        unit);
+                        unit, aggregate);
     }
 
     public DataType withLowCardinality(boolean wanted) {
@@ -226,7 +235,7 @@ public record DataType(
                 ? this
                 : new DataType(
                         kind, nullable, wanted, standard, truth, precision, scale, zone, elements,
-                        labels, unit);
+                        labels, unit, aggregate);
     }
 
     public DataType withZone(@Nullable ZoneId wanted) {
@@ -241,12 +250,12 @@ public record DataType(
                 wanted,
                 elements,
                 labels,
-                unit);
+                unit, aggregate);
     }
 
-    /// This type without `Nullable` and `LowCardinality`.
+    /// This type without `Nullable`, `LowCardinality` and `SimpleAggregateFunction`.
     public DataType bare() {
-        return withNullable(false).withLowCardinality(false);
+        return withNullable(false).withLowCardinality(false).mergedBy(isState() ? aggregate : null);
     }
 
     /// An array's element type.
@@ -259,7 +268,7 @@ public record DataType(
             case FLOAT32, FLOAT64 -> Lane.DOUBLE;
             case DECIMAL -> precision > MAX_LONG_PRECISION ? Lane.WIDE : Lane.LONG;
             case UUID -> Lane.WIDE;
-            case STRING -> Lane.BYTES;
+            case STRING, AGGREGATE_FUNCTION, JSON, JSONB -> Lane.BYTES;
             case ARRAY -> Lane.LIST;
             case TUPLE -> Lane.TUPLE;
             default -> Lane.LONG;
@@ -315,7 +324,20 @@ public record DataType(
         return kind == Kind.ENUM8 || kind == Kind.ENUM16;
     }
 
-    /// The least value of a type in the long lane.
+    public boolean isJson() { return kind == Kind.JSON || kind == Kind.JSONB; }
+
+/// Whether this is an `AggregateFunction`.
+public boolean isState() { return kind == Kind.AGGREGATE_FUNCTION; }
+
+/// Whether values can be compared, sorted and used as keys. States cannot: equal ones may differ in their bytes.
+public boolean isComparable() { return !isState() && elements.stream().allMatch(DataType::isComparable); }
+
+/// Refuses a type that is not comparable.
+///
+/// @param use such as "ORDER BY"
+public void checkComparable(String use) { if (!isComparable()) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "Values of " + this + " cannot be compared, so they cannot be used in " + use + ". Take their result first, with finalizeAggregation or the function's -Merge form"); } }
+
+/// The least value of a type in the long lane.
     public long minValue() {
         return switch (kind) {
             case INT8, INT16, INT32, INT64 -> -1L << (bits() - 1);
@@ -358,7 +380,7 @@ public record DataType(
         if (nullable) {
             name = "Nullable(" + name + ")";
         }
-        return lowCardinality ? "LowCardinality(" + name + ")" : name;
+        name = lowCardinality ? "LowCardinality(" + name + ")" : name; return aggregate == null || isState() ? name : "SimpleAggregateFunction(" + aggregate.head() + ", " + name + ")";
     }
 
     private String parameters() {
@@ -375,7 +397,7 @@ public record DataType(
                     elements.stream()
                             .map(DataType::toString)
                             .collect(Collectors.joining(", ", "(", ")"));
-            case INTERVAL -> requireNonNull(unit).title();
+            case INTERVAL -> requireNonNull(unit).title(); case AGGREGATE_FUNCTION -> "(" + aggregate + ")";
             default -> "";
         };
     }

@@ -1,5 +1,6 @@
 package io.coppice.core.type;
 
+import java.util.UUID;
 /// A type without its parameters. Stored files hold these names, so none may change.
 public enum Kind {
     /// The type of `NULL` and of the elements of `[]`.
@@ -26,7 +27,13 @@ public enum Kind {
     ENUM16("Enum16"),
     ARRAY("Array"),
     TUPLE("Tuple"),
-    INTERVAL("Interval");
+    INTERVAL("Interval"),
+/// The state of an aggregate function, as bytes.
+AGGREGATE_FUNCTION("AggregateFunction"),
+/// JSON text, as it was written.
+JSON("json"),
+/// JSON text in PostgreSQL's normal form.
+JSONB("jsonb");
 
     private final String sqlName;
 

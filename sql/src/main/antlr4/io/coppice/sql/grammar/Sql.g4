@@ -168,6 +168,7 @@ arraySuffix : '[' ']' ;
 typeArgument
     : STRING ('=' '-'? INTEGER)?
     | INTEGER
+    | NUMBER
     | type
     ;
 

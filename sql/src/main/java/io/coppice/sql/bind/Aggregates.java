@@ -28,8 +28,8 @@ import org.jspecify.annotations.Nullable;
 final class Aggregates {
     private static final String PLACE = "the arguments of an aggregate function";
 
-    /// A function's name, with its suffixes `Distinct` and `If` taken off.
-    private record Spelling(String name, boolean distinct, boolean conditional) {}
+    /// A function's name, with a last suffix `If` taken off: that becomes the condition of the call.
+    private record Spelling(String name, boolean conditional) {}
 
     private record Identity(
             String name,
@@ -64,16 +64,7 @@ final class Aggregates {
         return false;
     }
 
-    private static @Nullable Spelling spelling(String written) {
-        if (AggregateRegistry.contains(written)) {
-            return new Spelling(written, false, false);
-        }
-        String unconditional = written.replaceFirst("(?i)If$", "");
-        String name = unconditional.replaceFirst("(?i)Distinct$", "");
-        return AggregateRegistry.contains(name)
-                ? new Spelling(name, !name.equals(unconditional), !unconditional.equals(written))
-                : null;
-    }
+private static @Nullable Spelling spelling(String written) { String name = written.replaceFirst("(?i)If$", ""); return AggregateRegistry.contains(name) ? new Spelling(name, !name.equals(written)) : null; }
 
     List<AggregateCall> calls() {
         return List.copyOf(calls.values());
@@ -113,7 +104,7 @@ final class Aggregates {
                             "The last argument of " + call.name(),
                             position));
         }
-        boolean distinct = call.distinct() || spelling.distinct();
+        boolean distinct = call.distinct();
         Identity identity =
                 new Identity(spelling.name(), parameters, distinct, arguments, conditions);
         return calls.computeIfAbsent(identity, _ -> bind(identity, call)).target();

@@ -34,7 +34,7 @@ final class TypeBuilder {
         if (context.type() != null) {
             return new TypeSyntax.Nested(build(context.type()));
         }
-        if (context.STRING() == null) {
+        if (context.NUMBER() != null) { return new TypeSyntax.Fraction(Double.parseDouble(context.NUMBER().getText().replace("_", ""))); } if (context.STRING() == null) {
             return new TypeSyntax.Size(Lexemes.smallInteger(context.INTEGER()));
         }
         String text = Lexemes.text(context.STRING());

@@ -1,5 +1,6 @@
 package io.coppice.core.function.conversion;
 
+import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.BoundsRule;
 import io.coppice.core.bounds.Range;
@@ -51,10 +52,8 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                     false,
                     0);
         }
-        if (from.equals(to.bare())) {
-            return NONE;
-        }
-        if (from.kind() == Kind.STRING) {
+        if (from.equals(to.bare()) || StateColumns.areInterchangeable(from, to) || (from.lane() == Lane.BYTES && to.kind() == Kind.STRING)) { return NONE; }
+if (from.kind() == Kind.STRING || (from.isJson() && !to.isState())) {
             return TextConversions.parsing(to, mode, call.sessionZoneFor(to));
         }
         if (to.kind() == Kind.STRING) {
@@ -75,7 +74,7 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
             return new NumberConversions(from, to.bare(), mode == Mode.ASSIGN, zone, call)
                     .conversion();
         }
-        if (from.kind() == to.kind() && from.elements().size() == to.elements().size()) {
+        if (!from.isState() && from.kind() == to.kind() && from.elements().size() == to.elements().size()) {
             return nested(from, to, mode, call);
         }
         throw new CoppiceException(

@@ -1,0 +1,167 @@
+package io.coppice.core.aggregate;
+
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+/// The table of all aggregate functions.
+final class AggregateFunctions {
+    static final List<AggregateFunction> ALL =
+            List.of(
+                    new AggregateFunction(
+                            List.of("count"),
+                            0,
+                            1,
+                            "The number of rows, or of values that are not NULL.",
+                            _ -> count()),
+                    new AggregateFunction(
+                            List.of("sum"),
+                            1,
+                            1,
+                            "The sum. Integers wrap at 64 bits; decimals get 38 digits.",
+                            call -> Sums.sum(call.number())),
+                    new AggregateFunction(
+                            List.of("avg"),
+                            1,
+                            1,
+                            "The mean, as Float64.",
+                            call -> Sums.average(call.number())),
+                    new AggregateFunction(
+                            List.of("min"),
+                            1,
+                            1,
+                            "The least value. NaN counts only if there is no other.",
+                            call -> extreme(call.first(), false)),
+                    new AggregateFunction(
+                            List.of("max"),
+                            1,
+                            1,
+                            "The greatest value. NaN counts only if there is no other.",
+                            call -> extreme(call.first(), true)),
+                    new AggregateFunction(
+                            List.of("any", "any_value", "first_value"),
+                            1,
+                            1,
+                            "The first value met.",
+                            call -> chosen(call, ChosenValues.Rule.FIRST)),
+                    new AggregateFunction(
+                            List.of("anyLast", "last_value"),
+                            1,
+                            1,
+                            "The last value met.",
+                            call -> chosen(call, ChosenValues.Rule.LAST)),
+                    new AggregateFunction(
+                            List.of("argMin", "min_by"),
+                            2,
+                            2,
+                            "The first argument where the second is least.",
+                            call -> chosen(call, ChosenValues.Rule.LEAST)),
+                    new AggregateFunction(
+                            List.of("argMax", "max_by"),
+                            2,
+                            2,
+                            "The first argument where the second is greatest.",
+                            call -> chosen(call, ChosenValues.Rule.GREATEST)),
+                    new AggregateFunction(
+                            List.of("uniqExact"),
+                            1,
+                            Integer.MAX_VALUE,
+                            "The exact number of distinct values.",
+                            call -> count().distinct(call.arguments())),
+                    new AggregateFunction(List.of("uniq", "approx_count_distinct"), 1, Integer.MAX_VALUE, "The number of distinct values: exact up to 65,536, and then within about 0.4%.", call -> DistinctSketches.of(call, 65_536)),
+new AggregateFunction(List.of("uniqCombined", "uniqCombined64", "uniqHLL12"), 1, Integer.MAX_VALUE, "As uniq, but exact only up to 8,192, with a state of at most 64 KiB.", call -> DistinctSketches.of(call, 8192)),
+new AggregateFunction(List.of("sumWithOverflow"), 1, 1, "The sum in the argument's own type, in which integers wrap.", call -> Sums.inOwnType(call.number())),
+new AggregateFunction(List.of("groupBitAnd", "bit_and"), 1, 1, "The bits that all values have.", call -> BitFolds.of(call, BitFolds.Fold.AND)),
+new AggregateFunction(List.of("groupBitOr", "bit_or"), 1, 1, "The bits that any value has.", call -> BitFolds.of(call, BitFolds.Fold.OR)),
+new AggregateFunction(List.of("groupBitXor", "bit_xor"), 1, 1, "The bits that an odd number of values have.", call -> BitFolds.of(call, BitFolds.Fold.XOR)),
+new AggregateFunction(List.of("varPop", "var_pop"),
+                            1,
+                            1,
+                            "The variance of a population.",
+                            call -> Moments.of(call.number(), false, false)),
+                    new AggregateFunction(
+                            List.of("varSamp", "var_samp", "variance"),
+                            1,
+                            1,
+                            "The variance of a sample.",
+                            call -> Moments.of(call.number(), true, false)),
+                    new AggregateFunction(
+                            List.of("stddevPop", "stddev_pop"),
+                            1,
+                            1,
+                            "The standard deviation of a population.",
+                            call -> Moments.of(call.number(), false, true)),
+                    new AggregateFunction(
+                            List.of("stddevSamp", "stddev_samp", "stddev"),
+                            1,
+                            1,
+                            "The standard deviation of a sample.",
+                            call -> Moments.of(call.number(), true, true)),
+                    new AggregateFunction(
+                            List.of("groupArray", "array_agg"),
+                            1,
+                            1,
+                            "The values as an array; `groupArray(n)(x)` keeps the first n.",
+                            CollectedValues::array),
+                    new AggregateFunction(
+                            List.of("groupUniqArray"),
+                            1,
+                            1,
+                            "The distinct values as an array.",
+                            call -> CollectedValues.array(call).distinct(call.arguments())),
+                    new AggregateFunction(
+                            List.of("quantile", "median"),
+                            1,
+                            1,
+                            "`quantile(level)(x)`: interpolated, and exact up to 8,192 distinct values.", call -> QuantileSketches.of(call, Levels.one(call))),
+new AggregateFunction(List.of("quantiles"), 1, 1, "`quantiles(level, ...)(x)`: an array of quantiles.", call -> QuantileSketches.of(call, Levels.several(call))),
+new AggregateFunction(List.of("quantilesExact"), 1, 1, "`quantilesExact(level, ...)(x)`: an array of exact quantiles.", call -> CollectedValues.quantile(call, Levels.several(call))),
+                    new AggregateFunction(
+                            List.of("quantileExact", "medianExact"),
+                            1,
+                            1,
+                            "`quantileExact(level)(x)`: the value at that rank.",
+                            call -> CollectedValues.quantile(call, Levels.one(call))));
+
+    private static final Map<String, AggregateFunction> BY_NAME =
+            ALL.stream()
+                    .flatMap(function ->
+                            function.names().stream()
+                                    .map(name ->
+                                            Map.entry(name.toLowerCase(Locale.ROOT), function)))
+                    .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+
+
+private AggregateFunctions() {}
+
+static @Nullable AggregateFunction named(String lowerCase) { return BY_NAME.get(lowerCase); }
+
+    private static Recipe count() {
+        return new Recipe(DataType.UINT64, Summary.Need.COUNT, false, Counts::new);
+    }
+
+    private static Recipe extreme(DataType type, boolean greatest) { type.checkComparable("min or max");
+        Supplier<Accumulator> accumulators =
+                type.lane() == Lane.LONG || type.lane() == Lane.DOUBLE
+                        ? () -> new NumberExtremes(type, greatest)
+                        : () ->
+                                new ChosenValues(
+                                        List.of(type),
+                                        greatest
+                                                ? ChosenValues.Rule.GREATEST
+                                                : ChosenValues.Rule.LEAST);
+        return new Recipe(type, greatest ? Summary.Need.MAX : Summary.Need.MIN, true, accumulators);
+    }
+
+    private static Recipe chosen(AggregateCallSite call, ChosenValues.Rule rule) {
+        return new Recipe(
+                call.first(),
+                Summary.Need.ROWS_THEMSELVES,
+                true,
+                () -> new ChosenValues(call.arguments(), rule));
+    }
+}

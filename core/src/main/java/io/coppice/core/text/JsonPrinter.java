@@ -1,0 +1,84 @@
+package io.coppice.core.text;
+
+import java.math.BigDecimal;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/// Prints valid JSON again in a fixed form.
+public final class JsonPrinter {
+    // A larger exponent stays as it is written, so that short text never becomes huge.
+    private static final Pattern MODEST_EXPONENT = Pattern.compile(".{1,1000}[eE][+-]?\\d{1,3}");
+    private static final Comparator<byte[]> KEY_ORDER = Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
+
+    private JsonPrinter() {}
+
+    /// Without blanks between the tokens.
+    public static void compact(JsonText json, int value, TextBuffer out) {
+        for (int position = value, end = json.end(value); position < end; ) {
+            int next = json.at(position) == '"' ? json.end(position) : position + 1;
+            if (json.at(position) > ' ') {
+                out.append(json.bytes(), position, next);
+            }
+            position = next;
+        }
+    }
+
+    /// As PostgreSQL prints `jsonb`: keys by length and then by bytes, only the last of equal keys, a space after each comma and colon, the fewest escapes, and numbers without exponents.
+    static void normalise(JsonText json, int value, TextBuffer out) {
+        switch (json.at(value)) {
+            case '{' -> object(json, value, out);
+            case '[' -> {
+                out.append('[');
+                for (int first = json.first(value), item = first; item != JsonText.ABSENT; item = json.next(item)) {
+                    normalise(json, item, item == first ? out : out.append(", "));
+                }
+                out.append(']');
+            }
+            case '"' -> quote(unquoted(json, value), out);
+            default -> {
+                String token = new String(json.bytes(), value, json.end(value) - value, UTF_8);
+                out.append(MODEST_EXPONENT.matcher(token).matches() ? new BigDecimal(token).toPlainString() : token);
+            }
+        }
+    }
+
+    private static void object(JsonText json, int value, TextBuffer out) {
+        Map<byte[], Integer> members = new TreeMap<>(KEY_ORDER);
+        for (int key = json.first(value); key != JsonText.ABSENT; key = json.next(key)) {
+            members.put(unquoted(json, key), json.valueOf(key));
+        }
+        String separator = "";
+        out.append('{');
+        for (Map.Entry<byte[], Integer> member : members.entrySet()) {
+            quote(member.getKey(), out.append(separator));
+            normalise(json, member.getValue(), out.append(": "));
+            separator = ", ";
+        }
+        out.append('}');
+    }
+
+    private static byte[] unquoted(JsonText json, int string) {
+        TextBuffer plain = new TextBuffer();
+        json.unquote(string, plain);
+        return plain.toByteArray();
+    }
+
+    private static void quote(byte[] plain, TextBuffer out) {
+        out.append('"');
+        for (byte next : plain) {
+            int escape = "\"\\\b\f\n\r\t".indexOf(next);
+            if (escape >= 0) {
+                out.append('\\').append("\"\\bfnrt".charAt(escape));
+            } else if (next >= 0 && next < ' ') {
+                out.append("\\u00").append(HexFormat.of().toHexDigits(next));
+            } else {
+                out.append(next);
+            }
+        }
+        out.append('"');
+    }
+}
