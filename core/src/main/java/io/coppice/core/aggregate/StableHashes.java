@@ -12,7 +12,7 @@ import io.coppice.core.vector.WideVector;
 import java.util.Arrays;
 import java.util.List;
 /// 64-bit hashes of rows for [DistinctSketches]. Stored states hold them, so they never change.
-final class StableHashes {
+public final class StableHashes {
     private static final Hasher64 BYTES = Hashing.komihash5_0();
 
     private StableHashes() {}
@@ -30,7 +30,7 @@ final class StableHashes {
     }
 
     /// One to one, so that two numbers never collide.
-    private static long mix(long value) {
+    public static long mix(long value) {
         long mixed = value + 0x9E37_79B9_7F4A_7C15L;
         mixed = (mixed ^ mixed >>> 30) * 0xBF58_476D_1CE4_E5B9L;
         mixed = (mixed ^ mixed >>> 27) * 0x94D0_49BB_1331_11EBL;

@@ -1,5 +1,7 @@
 package io.coppice.core.function;
 
+import io.coppice.core.function.json.JsonFunctions;
+import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.conversion.StateFunctions;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -83,8 +85,8 @@ public final class FunctionRegistry {
                 EncodingFunctions.all(),
                 FormatFunctions.all());
         add("Arrays and tuples", ArrayFunctions.all(), TupleFunctions.all());
-        add("Conversion", ConversionFunctions.all(), StateFunctions.all());
-        add("Other", HashFunctions.all(), SystemFunctions.all());
+        add("JSON", JsonFunctions.all()); add("Conversion", ConversionFunctions.all(), StateFunctions.all());
+        add("Other", HashFunctions.all(), SystemFunctions.all(), GeneratorFunctions.all());
     }
 
     @SafeVarargs

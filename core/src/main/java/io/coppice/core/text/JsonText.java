@@ -11,17 +11,16 @@ public final class JsonText {
     public static final int DEEPEST = 1000;
 
     private final byte[] text;
-    private final int limit;
+    private int limit;
 
-    /// @param limit where the document ends
-    public JsonText(byte[] text, int limit) {
-        this.text = text;
-        this.limit = limit;
-    }
+    public JsonText(byte[] text) { this.text = text; }
+
+/// Turns to the document that ends at `end`.
+public JsonText endingAt(int end) { limit = end; return this; }
 
     /// Appends a valid document, as it is or in `jsonb`'s normal form, and answers whether it was one.
     static boolean read(byte[] text, int from, int to, boolean normalised, VectorBuilder out) {
-        JsonText json = new JsonText(text, to);
+        JsonText json = new JsonText(text).endingAt(to);
         int value = json.start(from);
         if (value == ABSENT) {
             return false;

@@ -28,7 +28,10 @@ public abstract class PlainSource implements Source {
     /// @param wanted rising indexes of fields
     protected abstract void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks);
 
-    protected final List<Field> fields() {
+    /// Whether `*` leaves the field out.
+protected boolean isHidden(Field field) { return false; }
+
+protected final List<Field> fields() {
         return fields;
     }
 
@@ -40,7 +43,7 @@ public abstract class PlainSource implements Source {
     @Override
     public final List<TableColumn> columns() {
         return fields.stream()
-                .map(field -> new TableColumn(field.name(), field.type(), false))
+                .map(field -> new TableColumn(field.name(), field.type(), isHidden(field)))
                 .toList();
     }
 

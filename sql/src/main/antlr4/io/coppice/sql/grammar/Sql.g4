@@ -168,7 +168,7 @@ arraySuffix : '[' ']' ;
 typeArgument
     : STRING ('=' '-'? INTEGER)?
     | INTEGER
-    | NUMBER
+    | fraction=(NUMBER | FRACTION)
     | type
     ;
 
@@ -217,10 +217,12 @@ fetch : FETCH (FIRST | NEXT) count=expression ROWS ONLY ;
 aliasedRelation : relation alias? FINAL? ;
 
 relation
-    : identifier '(' expressions? ')'
+    : identifier '(' (tableArgument (',' tableArgument)*)? ')'
     | tableName period?
     | '(' query ')'
     ;
+
+tableArgument : (identifier '=>')? aliased ;
 
 period
     : FOR SYSTEM_TIME (AS OF value | BETWEEN value AND value | FROM value TO value | ALL)
@@ -261,6 +263,7 @@ value
     | value FRACTION                                        # tupleElement
     | value '::' type                                       # castOperator
     | operator=('-' | '+') value                            # sign
+    | value operator=('->' | '->>') value                   # binary
     | value operator=('*' | '/' | '%' | DIV | MOD) value    # binary
     | value operator=('+' | '-') value                      # binary
     | value operator='||' value                             # binary
@@ -288,7 +291,8 @@ primary
     ;
 
 arguments
-    : '(' (star='*' | DISTINCT? expressions (FROM from=expression)? (FOR length=expression)?)? ')'
+    : '(' (star='*' | identifier '=>' named=expression
+        | DISTINCT? expressions (FROM from=expression)? (FOR length=expression)?)? ')'
     ;
 
 number : INTEGER | FRACTION | NUMBER ;

@@ -1,5 +1,10 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.function.Casts;
+import io.coppice.core.type.Lane;
+import java.util.Locale;
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.sql.parse.Parser;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
@@ -118,7 +123,7 @@ final class ExpressionBinder {
                             Subqueries.scalar(subquery(subquery.query()), binding, position);
                     case ExpressionSyntax.Exists exists ->
                             Subqueries.exists(subquery(exists.query()), binding);
-                    case ExpressionSyntax.Star _ ->
+                    case ExpressionSyntax.NamedArgument _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "Only a table function takes name => value."); case ExpressionSyntax.Star _ ->
                             throw position.error(
                                     ErrorCode.SYNTAX_ERROR, "* can stand only in a select list.");
                 };
@@ -145,7 +150,9 @@ final class ExpressionBinder {
             return Failures.at(
                     position, () -> binding.environment().systemFunction(name, constants));
         }
-        if (!FunctionRegistry.builtIn().contains(name)) {
+        Expression generated = Generators.call(call, scope, this, binding); if (generated != null) { return generated; }
+if (name.equalsIgnoreCase("JSONExtract")) { return jsonExtract(call); }
+if (!FunctionRegistry.builtIn().contains(name)) {
             return aggregate(
                     new ExpressionSyntax.AggregateCall(
                             name, List.of(), false, call.arguments(), null, position));
@@ -157,7 +164,14 @@ final class ExpressionBinder {
         return binding.call(name, position, arguments);
     }
 
-    private Expression aggregate(ExpressionSyntax.AggregateCall call) {
+    /// `JSONExtract(json, path..., 'Type')`, whose type only this module can read.
+private Expression jsonExtract(ExpressionSyntax.Call call) {
+List<Expression> arguments = new ArrayList<>(); call.arguments().forEach(argument -> arguments.add(bind(argument)));
+if (arguments.size() < 2 || !(arguments.removeLast() instanceof Literal name) || name.isNull() || name.type().kind() != Kind.STRING) { throw call.position().error(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The last argument of JSONExtract names a type, as in JSONExtract(json, 'key', 'Int64')."); }
+arguments.add(1, CallSite.witness(TypeResolver.resolve(Parser.type(name.stringValue()), TypeResolver.Dialect.CAST)));
+return binding.call("_JSONExtract", call.position(), arguments); }
+
+private Expression aggregate(ExpressionSyntax.AggregateCall call) {
         if (scalarPlace != null && Aggregates.isAggregate(call.name())) {
             throw call.position()
                     .error(
@@ -178,7 +192,11 @@ final class ExpressionBinder {
                 type.isDecimal() && cast.value() instanceof ExpressionSyntax.FloatLiteral number
                         ? Literal.of(number.text())
                         : bind(cast.value());
-        return binding.cast(value, type, cast.position());
+        String name = cast.type().name();
+boolean standardName = !name.equals(type.kind().sqlName()) && (name.equals(name.toLowerCase(Locale.ROOT)) || name.equals(name.toUpperCase(Locale.ROOT)));
+if (!value.type().nullable() || type.nullable() || !TypeResolver.canBeNull(type) || !(standardName || type.isJson())) { return binding.cast(value, type, cast.position()); }
+// The standard's types all hold NULL. Unlike a cast to Nullable, theirs still refuses bad text.
+return value.type().lane() == Lane.BYTES ? Failures.at(cast.position(), () -> Casts.assign(value, type.withNullable(true), binding.context())) : binding.cast(value, type.withNullable(true), cast.position());
     }
 
     private Expression between(ExpressionSyntax.Between between) {

@@ -1,5 +1,6 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.type.DataType;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.sql.syntax.Position;
 import java.util.function.Supplier;
@@ -15,4 +16,6 @@ final class Failures {
             throw position.error(failure.code(), failure.getMessage());
         }
     }
+
+static void comparable(DataType type, String use, Position position) { DataType _ = at(position, () -> { type.checkComparable(use); return type; }); }
 }

@@ -181,7 +181,7 @@ final class FromBinder {
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
         List<Literal> arguments = new ArrayList<>();
-        for (ExpressionSyntax argument : function.arguments()) {
+        for (ExpressionSyntax argument : Generators.positional(function)) {
             arguments.add(
                     argument instanceof ExpressionSyntax.Name word && !binder.names().knows(word)
                             ? Literal.of(String.join(".", word.parts()))

@@ -30,7 +30,7 @@ final class QueryBinder {
         return query;
     }
 
-    static Plan distinct(Plan plan) {
+    static Plan distinct(Plan plan) { plan.output().forEach(column -> column.type().checkComparable("DISTINCT"));
         return new Plan.Aggregate(
                 plan, plan.output().stream().map(Assignment::identity).toList(), List.of());
     }

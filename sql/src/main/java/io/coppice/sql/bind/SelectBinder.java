@@ -71,7 +71,7 @@ final class SelectBinder {
         select.items().forEach(this::addItems);
         if (items.isEmpty()) {
             throw select.position()
-                    .error(ErrorCode.INCORRECT_QUERY, "EXCEPT leaves no column to select.");
+                    .error(ErrorCode.INCORRECT_QUERY, "* stands for no column here. Name what to select.");
         }
         if (select.prewhere() != null) {
             filter(binder.condition(select.prewhere(), "PREWHERE"));
@@ -237,7 +237,7 @@ final class SelectBinder {
     private void aggregate(List<Expression> keys) {
         Map<Expression, Column> targets = new LinkedHashMap<>();
         List<Assignment> assignments = new ArrayList<>();
-        for (Expression key : keys) {
+        for (Expression key : keys) { Failures.comparable(key.type(), "GROUP BY", select.position());
             Assignment assignment = binding.assign(nameOf(key), current(key));
             assignments.add(assignment);
             targets.put(assignment.value(), assignment.target());
@@ -270,7 +270,7 @@ final class SelectBinder {
         for (Ordering ordering : orderings) {
             Item item = ordering.item();
             Expression value = checked(item);
-            Expression key = Rewrites.replace(value, selected);
+            Failures.comparable(value.type(), "ORDER BY", item.position()); Expression key = Rewrites.replace(value, selected);
             if (!result.containsAll(key.columns())) {
                 if (select.distinct()) {
                     throw item.position()

@@ -202,7 +202,7 @@ final class ExpressionBuilder {
             case ">=" -> "greaterOrEquals";
             case "<=>" -> "isNotDistinctFrom";
             case "REGEXP" -> "match";
-            case "+" -> "plus";
+            case "->" -> "jsonField"; case "->>" -> "jsonFieldText"; case "+" -> "plus";
             case "-" -> "minus";
             case "*" -> "multiply";
             case "/" -> "divide";
@@ -247,4 +247,6 @@ final class ExpressionBuilder {
         tallest = Math.max(tallest, height);
         return expression;
     }
+
+ExpressionSyntax named(SqlParser.IdentifierContext name, ExpressionSyntax value) { return measured(new ExpressionSyntax.NamedArgument(Lexemes.name(name), value, Lexemes.position(name))); }
 }

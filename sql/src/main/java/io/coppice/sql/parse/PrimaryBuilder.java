@@ -175,7 +175,7 @@ final class PrimaryBuilder {
         String name = Lexemes.name(context);
         SqlParser.ArgumentsContext last = context.arguments().getLast();
         List<ExpressionSyntax> arguments = expressions.list(last.expressions());
-        boolean parametric = context.arguments().size() == 2;
+        if (last.named != null) { arguments.add(expressions.named(last.identifier(), expressions.build(last.named))); } boolean parametric = context.arguments().size() == 2;
         boolean aggregate = parametric || last.DISTINCT() != null || context.FILTER() != null;
         for (SqlParser.ArgumentsContext list : context.arguments()) {
             if (list.from != null || list.length != null) {

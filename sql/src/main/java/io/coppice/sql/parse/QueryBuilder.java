@@ -175,10 +175,11 @@ final class QueryBuilder {
         if (context.tableName() != null) {
             return new Relation.Named(Lexemes.tableName(context.tableName()));
         }
-        return new Relation.TableFunction(
-                Lexemes.name(context.identifier()),
-                expressions.list(context.expressions()),
-                position);
+        String name = Lexemes.name(context.identifier());
+List<ExpressionSyntax> arguments = new ArrayList<>();
+for (SqlParser.TableArgumentContext argument : context.tableArgument()) { ExpressionSyntax value = expressions.build(argument.aliased()); arguments.add(argument.identifier() == null ? value : expressions.named(argument.identifier(), value)); }
+// TABLE(f(x)) is the standard's way to write f(x).
+return name.equalsIgnoreCase("table") && arguments.size() == 1 && arguments.getFirst() instanceof ExpressionSyntax.Call call ? new Relation.TableFunction(call.name(), call.arguments(), position) : new Relation.TableFunction(name, arguments, position);
     }
 
     static List<Setting> settings(List<SqlParser.SettingContext> contexts) {

@@ -53,7 +53,7 @@ public final class ColumnNames {
                 out.append(digits).append(digits.contains(".") ? "" : ".");
             }
             case ExpressionSyntax.Constant _,
-                    ExpressionSyntax.Star _,
+                    ExpressionSyntax.Star _, ExpressionSyntax.NamedArgument _,
                     ExpressionSyntax.Subquery _,
                     ExpressionSyntax.Exists _ ->
                     out.append(SqlText.of(expression));

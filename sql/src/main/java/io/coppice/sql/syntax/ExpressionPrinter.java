@@ -110,7 +110,7 @@ final class ExpressionPrinter {
                 print(aliased.value(), OR);
                 out.append(" AS ").append(Quoting.name(aliased.alias()));
             }
-            case ExpressionSyntax.Cast cast -> {
+            case ExpressionSyntax.NamedArgument named -> { out.append(Quoting.name(named.name())).append(" => "); print(named.value(), OR); } case ExpressionSyntax.Cast cast -> {
                 out.append("CAST(");
                 print(cast.value(), OR);
                 out.append(" AS ").append(SqlText.of(cast.type())).append(')');

@@ -24,7 +24,7 @@ public sealed interface ExpressionSyntax {
                 yield children;
             }
             case Aliased aliased -> List.of(aliased.value());
-            case Cast cast -> List.of(cast.value());
+            case NamedArgument named -> List.of(named.value()); case Cast cast -> List.of(cast.value());
             case Between between -> List.of(between.value(), between.low(), between.high());
             case In in -> List.of(in.value(), in.set());
             case Case choice -> {
@@ -93,7 +93,10 @@ public sealed interface ExpressionSyntax {
     record Aliased(ExpressionSyntax value, String alias, Position position)
             implements ExpressionSyntax {}
 
-    record Cast(ExpressionSyntax value, TypeSyntax type, Position position)
+    /// `name => value`, among the arguments of a table function.
+record NamedArgument(String name, ExpressionSyntax value, Position position) implements ExpressionSyntax {}
+
+record Cast(ExpressionSyntax value, TypeSyntax type, Position position)
             implements ExpressionSyntax {}
 
     record Between(

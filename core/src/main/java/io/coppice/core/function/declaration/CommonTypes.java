@@ -1,5 +1,6 @@
 package io.coppice.core.function.declaration;
 
+import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
@@ -24,7 +25,7 @@ public final class CommonTypes {
                 values.stream()
                         .map(Expression::type)
                         .filter(type ->
-                                type.isDate() || type.isDateTime() || type.kind() == Kind.UUID)
+                                type.isDate() || type.isDateTime() || type.kind() == Kind.UUID || type.isJson())
                         .findFirst()
                         .orElse(null);
         List<DataType> types = new ArrayList<>();
@@ -82,7 +83,7 @@ public final class CommonTypes {
         if (types.stream().allMatch(type -> type.kind() == Kind.STRING || type.isEnum())) {
             return DataType.STRING;
         }
-        if (!first.elements().isEmpty()
+        if (types.stream().allMatch(type -> StateColumns.areInterchangeable(first, type))) { return first; } if (!first.elements().isEmpty()
                 && types.stream()
                         .allMatch(type ->
                                 type.kind() == first.kind()

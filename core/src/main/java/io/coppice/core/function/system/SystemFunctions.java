@@ -51,7 +51,7 @@ public final class SystemFunctions {
                                         scratch,
                                         _ -> ThreadLocalRandom.current().nextLong())),
                 random(
-                        function("randCanonical", "random").is("A random Float64 from 0 up to 1."),
+                        function("randCanonical").is("A random Float64 from 0 up to 1."),
                         DataType.FLOAT64,
                         (_, rows, scratch) ->
                                 Rows.doubles(

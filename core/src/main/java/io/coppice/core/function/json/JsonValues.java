@@ -1,0 +1,120 @@
+package io.coppice.core.function.json;
+
+import io.coppice.core.text.JsonPrinter;
+import io.coppice.core.text.JsonText;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.ValueReader;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.VectorBuilder;
+import java.math.BigInteger;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.Locale;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/// Turns JSON values into values of SQL types.
+final class JsonValues {
+    private JsonValues() {}
+
+    /// Reads values as `type`. One that does not fit gives the type's default.
+    static JsonPaths.Reader as(DataType type, ZoneId zone) {
+        if (type.kind() == Kind.ARRAY) {
+            return list('[', as(type.element(), zone));
+        }
+        if (type.kind() == Kind.TUPLE) {
+            List<JsonPaths.Reader> fields = type.elements().stream().map(field -> as(field, zone)).toList();
+            return (json, value, spare, out) -> {
+                for (int i = 0; i < fields.size(); i++) {
+                    fields.get(i).append(json, json.element(value, i), spare, out.child(i));
+                }
+                out.endRow();
+            };
+        }
+        ThreadLocal<ValueReader> readers = ThreadLocal.withInitial(() -> ValueReader.of(type, zone));
+        return (json, value, spare, out) -> {
+            boolean read = value != JsonText.ABSENT && (json.at(value) != 'n' || type.isJson())
+                    && scalar(json, value, type, readers.get(), spare, out);
+            if (!read) {
+                out.appendDefault();
+            }
+        };
+    }
+
+    private static boolean scalar(JsonText json, int value, DataType type, ValueReader reader, TextBuffer text, VectorBuilder out) {
+        int kind = json.at(value);
+        text.clear();
+        if (kind == '"' && !type.isJson()) {
+            json.unquote(value, text);
+        } else if (type.isInteger() && (kind == 't' || kind == 'f')) {
+            text.append(kind == 't' ? '1' : '0');
+        } else {
+            JsonPrinter.compact(json, value, text);
+        }
+        if (reader.read(text.bytes(), 0, text.size(), out)) {
+            return true;
+        }
+        if (!type.isInteger() || !isNumber(kind)) {
+            return false;
+        }
+        byte[] whole = String.format(Locale.ROOT, "%.0f", towardsZero(Double.parseDouble(text.toString()))).getBytes(UTF_8);
+        return reader.read(whole, 0, whole.length, out);
+    }
+
+    private static double towardsZero(double number) {
+        return number - number % 1;
+    }
+
+    private static boolean isNumber(int kind) {
+        return kind == '-' || (kind >= '0' && kind <= '9');
+    }
+
+    /// The elements of an array, or with `{` the keys of an object.
+    static JsonPaths.Reader list(char opener, JsonPaths.Reader items) {
+        return (json, value, spare, out) -> {
+            for (int item = json.at(value) == opener ? json.first(value) : JsonText.ABSENT; item != JsonText.ABSENT; item = json.next(item)) {
+                items.append(json, item, spare, out.child(0));
+            }
+            out.endRow();
+        };
+    }
+
+    /// The value's text as it is written.
+    static void verbatim(JsonText json, int value, TextBuffer unused, VectorBuilder out) {
+        if (value == JsonText.ABSENT) {
+            out.appendDefault();
+        } else {
+            out.appendBytes(json.bytes(), value, json.end(value) - value);
+        }
+    }
+
+    /// A string's content, the default for `null`, and any other value as it is written.
+    static void text(JsonText json, int value, TextBuffer spare, VectorBuilder out) {
+        if (json.at(value) == '"') {
+            spare.clear();
+            json.unquote(value, spare);
+            out.appendBytes(spare.bytes(), 0, spare.size());
+        } else {
+            verbatim(json, json.at(value) == 'n' ? JsonText.ABSENT : value, spare, out);
+        }
+    }
+
+    static void compact(JsonText json, int value, TextBuffer spare, VectorBuilder out) {
+        spare.clear();
+        if (value != JsonText.ABSENT) {
+            JsonPrinter.compact(json, value, spare);
+        }
+        out.appendBytes(spare.bytes(), 0, spare.size());
+    }
+
+    /// The number of the value's label in `JSONType`.
+    static void kind(JsonText json, int value, TextBuffer unused, VectorBuilder out) {
+        int kind = json.at(value);
+        if (!isNumber(kind)) {
+            out.appendLong(kind == 't' || kind == 'f' ? 'b' : kind == 'n' ? 0 : kind);
+            return;
+        }
+        String number = new String(json.bytes(), value, json.end(value) - value, UTF_8);
+        int bits = number.length() <= 20 && number.chars().allMatch(c -> c == '-' || Character.isDigit(c)) ? new BigInteger(number).bitLength() : Integer.MAX_VALUE;
+        out.appendLong(bits < Long.SIZE ? 'i' : bits == Long.SIZE && kind != '-' ? 'u' : 'd');
+    }
+}
