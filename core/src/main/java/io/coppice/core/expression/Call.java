@@ -18,11 +18,13 @@ public final class Call implements Expression {
     private final Implementation implementation;
     private final boolean mayThrow;
     private final boolean deterministic;
-    private final int hash;
+    private final @Nullable Expression lambda; private final int hash;
 
     public Call(
-            String name, List<Expression> arguments, DataType type, Implementation implementation) {
-        this.name = name;
+            String name, List<Expression> arguments, DataType type, Implementation implementation) { this(name, arguments, type, implementation, null); }
+
+/// A call whose kernel applies a lambda. It is not known by its name and arguments alone, and so cannot be stored.
+public Call(String name, List<Expression> arguments, DataType type, Implementation implementation, @Nullable Expression lambda) { this.lambda = lambda; this.name = name;
         this.arguments = List.copyOf(arguments);
         this.type = type;
         this.implementation = implementation;
@@ -42,7 +44,10 @@ public final class Call implements Expression {
         return arguments;
     }
 
-    public Implementation implementation() {
+    /// The body of the lambda, if any, in which column `i` is argument `i` or its element.
+public @Nullable Expression lambda() { return lambda; }
+
+public Implementation implementation() {
         return implementation;
     }
 
@@ -63,7 +68,7 @@ public final class Call implements Expression {
 
     /// The same call over other arguments of the same types. Literals must stay as they are.
     public Call withArguments(List<Expression> others) {
-        return new Call(name, others, type, implementation);
+        return new Call(name, others, type, implementation, lambda);
     }
 
     @Override
@@ -75,7 +80,7 @@ public final class Call implements Expression {
                         && hash == call.hash
                         && name.equals(call.name)
                         && (implementation.deterministic() || implementation == call.implementation)
-                        && type.equals(call.type)
+                        && type.equals(call.type) && Objects.equals(lambda, call.lambda)
                         && Objects.equals(
                                 implementation.sessionZone(), call.implementation.sessionZone())
                         && arguments.equals(call.arguments));

@@ -1,5 +1,7 @@
 package io.coppice.core.function;
 
+import io.coppice.core.function.collection.ArrayFolds;
+import io.coppice.core.function.collection.ArrayShapes;
 import io.coppice.core.function.json.JsonFunctions;
 import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.conversion.StateFunctions;
@@ -84,7 +86,7 @@ public final class FunctionRegistry {
                 SearchFunctions.all(),
                 EncodingFunctions.all(),
                 FormatFunctions.all());
-        add("Arrays and tuples", ArrayFunctions.all(), TupleFunctions.all());
+        add("Arrays and tuples", ArrayFunctions.all(), ArrayShapes.all(), ArrayFolds.all(), TupleFunctions.all());
         add("JSON", JsonFunctions.all()); add("Conversion", ConversionFunctions.all(), StateFunctions.all());
         add("Other", HashFunctions.all(), SystemFunctions.all(), GeneratorFunctions.all());
     }

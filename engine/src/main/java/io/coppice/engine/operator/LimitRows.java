@@ -1,5 +1,6 @@
 package io.coppice.engine.operator;
 
+import io.coppice.sql.plan.Plans;
 import io.coppice.core.expression.Expression;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
@@ -35,7 +36,7 @@ final class LimitRows {
         // never add.
         Demand demand =
                 Demand.ALL.withGoal(
-                        new Goal.FewRows(plan.offset() == 0 && !mayThrow(plan.input())));
+                        new Goal.FewRows(plan.offset() == 0 && !Plans.anyExpression(plan.input(), Expression::mayThrow)));
         try {
             input.run(plan.input(), demand, () -> limited(sinks.get()));
         } catch (Enough enough) {
@@ -45,10 +46,7 @@ final class LimitRows {
         }
     }
 
-    private static boolean mayThrow(Plan plan) {
-        return plan.expressions().stream().anyMatch(Expression::mayThrow)
-                || plan.inputs().stream().anyMatch(LimitRows::mayThrow);
-    }
+
 
     private Sink limited(Sink next) {
         long end = plan.offset() + plan.limit();

@@ -4,8 +4,8 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
-// Stands for a whole bracketed list of literals: see Tokens.
-tokens { LITERAL_LIST }
+// One stands for a whole bracketed list of literals, and one announces a lambda: see Tokens.
+tokens { LITERAL_LIST, LAMBDA }
 
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
 singleQuery : query ';'* EOF ;
@@ -22,7 +22,7 @@ statement
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
     | CREATE MATERIALIZED VIEW ifNotExists? name=tableName (TO target=tableName)?
         tableElements? tableClause* POPULATE? AS query                          # createMaterializedView
-    | CREATE orReplace? VIEW ifNotExists? tableName AS query                    # createView
+    | CREATE orReplace? VIEW ifNotExists? tableName names? AS query             # createView
     | DROP MATERIALIZED? kind=(TABLE | VIEW) ifExists? tableName (',' tableName)* SYNC?       # dropTable
     | DROP DATABASE ifExists? identifier SYNC?                                  # dropDatabase
     | TRUNCATE DATABASE ifExists? identifier SYNC?                              # truncateDatabase
@@ -159,7 +159,7 @@ alteration
 placement : FIRST | AFTER identifier ;
 
 type
-    : (bareName | RESTRICTED_WORD) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
+    : (bareName | RESTRICTED_WORD | ANY | ARRAY) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
         ((WITH | WITHOUT) TIME ZONE)? arraySuffix*
     ;
 
@@ -174,26 +174,40 @@ typeArgument
 
 // Queries
 
-query : queryTerm unionBranch* ;
-bareQuery : select unionBranch* ;
-unionBranch : UNION (ALL | DISTINCT)? queryTerm ;
-queryTerm : select | '(' query ')' ;
+query : queryTerm setBranch* ;
+bareQuery : select setBranch* ;
+setBranch : operator=(UNION | INTERSECT | EXCEPT) (ALL | DISTINCT)? queryTerm ;
+queryTerm : select | '(' query ')' orderBy? limit? ;
 
 select
     : (WITH withItem (',' withItem)*)?
-      SELECT DISTINCT? selectItem (',' selectItem)* ','?
+      SELECT (DISTINCT (ON '(' distinctOn=expressions ')')?)? selectItem (',' selectItem)* ','?
       (FROM aliasedRelation join*)?
       (PREWHERE prewhere=aliased)?
       (WHERE where=aliased)?
-      (GROUP BY groupBy=expressions)?
+      (GROUP BY groupBy=expressions (WITH groupWith=(ROLLUP | CUBE))?)?
       (HAVING having=aliased)?
-      (ORDER BY sortItem (',' sortItem)*)?
+      (WINDOW namedWindow (',' namedWindow)*)?
+      (QUALIFY qualify=aliased)?
+      orderBy?
       limit?
       settings?
     ;
 
+orderBy : ORDER BY sortItem (',' sortItem)* ;
+namedWindow : identifier AS window ;
+
+window
+    : identifier
+    | '(' base=windowName? (PARTITION BY expressions)? orderBy?
+        (unit=(ROWS | RANGE | GROUPS) (BETWEEN frameBound AND frameBound | frameBound))? ')'
+    ;
+
+windowName : IDENTIFIER | QUOTED_IDENTIFIER | UNIT ;
+frameBound : CURRENT ROWS | (UNBOUNDED | value) (PRECEDING | FOLLOWING) ;
+
 withItem
-    : identifier AS '(' query ')'
+    : identifier names? AS '(' query ')'
     | expression AS identifier
     ;
 
@@ -208,13 +222,14 @@ sortItem : aliased (ASC | DESC)? (NULLS (FIRST | LAST))? ;
 
 limit
     : LIMIT count=expression (OFFSET offset=expression | ',' countAfterOffset=expression)?
+        (BY keys=expressions limit?)?
     | OFFSET offset=expression ROWS? (LIMIT count=expression | fetch)?
     | fetch
     ;
 
 fetch : FETCH (FIRST | NEXT) count=expression ROWS ONLY ;
 
-aliasedRelation : relation alias? FINAL? ;
+aliasedRelation : relation (alias names?)? FINAL? ;
 
 relation
     : identifier '(' (tableArgument (',' tableArgument)*)? ')'
@@ -231,9 +246,13 @@ period
 join
     : ',' aliasedRelation
     | GLOBAL? CROSS JOIN aliasedRelation
-    | GLOBAL? ALL? (INNER | (LEFT | RIGHT | FULL) OUTER?)? JOIN aliasedRelation
+    | (LEFT | INNER)? ARRAY JOIN expressions
+    | GLOBAL? (strictness direction? | direction strictness?)? OUTER? JOIN aliasedRelation
         (ON expression | USING ('(' identifier (',' identifier)* ')' | identifier))
     ;
+
+strictness : ALL | ANY | SEMI | ANTI | ASOF ;
+direction : INNER | LEFT | RIGHT | FULL ;
 
 // Expressions, from the loosest operator to the tightest
 
@@ -275,15 +294,16 @@ primary
     | (NULL | TRUE | FALSE)                                                     # wordLiteral
     | (DATE | TIMESTAMP) STRING                                                 # timeLiteral
     | LITERAL_LIST                                                              # literalList
-    | INTERVAL STRING UNIT?                                                     # textInterval
+    | INTERVAL STRING (UNIT ('(' INTEGER ')')?)?                                # textInterval
     | INTERVAL value UNIT                                                       # interval
     | CASE operand=expression? (WHEN when+=expression THEN then+=expression)+
         (ELSE otherwise=expression)? END                                        # case
     | CAST '(' expression (AS type | ',' STRING) ')'                            # cast
     | EXISTS '(' bareQuery ')'                                                  # exists
     | TRIM '(' TRIM_SIDE characters=expression? FROM text=expression ')'        # trim
+    | GROUPING SETS '(' expressions ')'                                         # groupingSets
     | (identifier | AND | OR | IN) arguments arguments?
-        (FILTER '(' WHERE expression ')')?                                      # call
+        (FILTER '(' WHERE expression ')')? (nullsRule? OVER window)?            # call
     | identifier ('.' identifier)*                                              # name
     | '(' bareQuery ')'                                                         # subquery
     | '(' (expressions trailingComma=','?)? ')'                                 # parentheses
@@ -292,8 +312,11 @@ primary
 
 arguments
     : '(' (star='*' | identifier '=>' named=expression
-        | DISTINCT? expressions (FROM from=expression)? (FOR length=expression)?)? ')'
+        | LAMBDA (identifier | names) '->' body=expression ',' expressions
+        | DISTINCT? expressions (FROM from=expression)? (FOR length=expression)? nullsRule?)? ')'
     ;
+
+nullsRule : (IGNORE | RESPECT) NULLS ;
 
 number : INTEGER | FRACTION | NUMBER ;
 
@@ -314,6 +337,8 @@ bareName
     | CONFLICT | CONNECTION | CONSTRAINT | DETACH | DETACHED | DO | ERASE | FORCE | FREEZE
     | MATERIALIZED | MODIFY | NAME | NOTHING | OF | PART | PAUSE | POPULATE | RECLUSTER | REMOVE
     | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
+    | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
+    | SETS | UNBOUNDED
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -321,7 +346,7 @@ clauseKeyword
     : RESTRICTED_WORD | ALL | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | END | EXCEPT
     | FETCH | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MOD | NULLS | OFFSET | ORDER | OUTER | PREWHERE | REGEXP | RIGHT
-    | SETTINGS | UNION | USING
+    | SETTINGS | UNION | USING | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW
     ;
 
 ADD : 'ADD' ;
@@ -330,8 +355,12 @@ ALL : 'ALL' ;
 ALTER : 'ALTER' ;
 ANALYZE : 'ANALYZE' ;
 AND : 'AND' ;
+ANTI : 'ANTI' ;
+ANY : 'ANY' ;
+ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 ASC : 'ASC' | 'ASCENDING' ;
+ASOF : 'ASOF' ;
 ATTACH : 'ATTACH' ;
 BACKUP : 'BACKUP' ;
 BEGIN : 'BEGIN' ;
@@ -355,6 +384,8 @@ CONNECTION : 'CONNECTION' ;
 CONSTRAINT : 'CONSTRAINT' ;
 CREATE : 'CREATE' ;
 CROSS : 'CROSS' ;
+CUBE : 'CUBE' ;
+CURRENT : 'CURRENT' ;
 DATABASE : 'DATABASE' | 'SCHEMA' ;
 DATABASES : 'DATABASES' ;
 DATE : 'DATE' ;
@@ -381,6 +412,7 @@ FILTER : 'FILTER' ;
 FINAL : 'FINAL' ;
 FIRST : 'FIRST' ;
 FLUSH : 'FLUSH' ;
+FOLLOWING : 'FOLLOWING' ;
 FOR : 'FOR' ;
 FORCE : 'FORCE' ;
 FORMAT : 'FORMAT' ;
@@ -390,14 +422,18 @@ FULL : 'FULL' ;
 GLOBAL : 'GLOBAL' ;
 GRANULARITY : 'GRANULARITY' ;
 GROUP : 'GROUP' ;
+GROUPING : 'GROUPING' ;
+GROUPS : 'GROUPS' ;
 HAVING : 'HAVING' ;
 ID : 'ID' ;
 IF : 'IF' ;
+IGNORE : 'IGNORE' ;
 ILIKE : 'ILIKE' ;
 IN : 'IN' ;
 INDEX : 'INDEX' ;
 INNER : 'INNER' ;
 INSERT : 'INSERT' ;
+INTERSECT : 'INTERSECT' ;
 INTERVAL : 'INTERVAL' ;
 INTO : 'INTO' ;
 IS : 'IS' ;
@@ -427,26 +463,34 @@ OPTIMIZE : 'OPTIMIZE' ;
 OR : 'OR' ;
 ORDER : 'ORDER' ;
 OUTER : 'OUTER' ;
+OVER : 'OVER' ;
 PART : 'PART' ;
 PARTITION : 'PARTITION' ;
 PAUSE : 'PAUSE' ;
 PLAN : 'PLAN' ;
 POPULATE : 'POPULATE' ;
+PRECEDING : 'PRECEDING' ;
 PREWHERE : 'PREWHERE' ;
 PRIMARY : 'PRIMARY' ;
+QUALIFY : 'QUALIFY' ;
+RANGE : 'RANGE' ;
 RECLUSTER : 'RECLUSTER' ;
 REGEXP : 'REGEXP' ;
 REMOVE : 'REMOVE' ;
 RENAME : 'RENAME' ;
 REPLACE : 'REPLACE' ;
+RESPECT : 'RESPECT' ;
 RESTORE : 'RESTORE' ;
 RESUME : 'RESUME' ;
 RESYNC : 'RESYNC' ;
 RIGHT : 'RIGHT' ;
 ROLLBACK : 'ROLLBACK' ;
+ROLLUP : 'ROLLUP' ;
 ROWS : 'ROW' 'S'? ;
 SELECT : 'SELECT' ;
+SEMI : 'SEMI' ;
 SET : 'SET' ;
+SETS : 'SETS' ;
 SETTING : 'SETTING' ;
 SETTINGS : 'SETTINGS' ;
 SHOW : 'SHOW' ;
@@ -468,6 +512,7 @@ TRUE : 'TRUE' ;
 TRUNCATE : 'TRUNCATE' ;
 TTL : 'TTL' ;
 TYPE : 'TYPE' ;
+UNBOUNDED : 'UNBOUNDED' ;
 UNION : 'UNION' ;
 UPDATE : 'UPDATE' ;
 USE : 'USE' ;
@@ -476,6 +521,7 @@ VALUES : 'VALUES' ;
 VIEW : 'VIEW' ;
 WHEN : 'WHEN' ;
 WHERE : 'WHERE' ;
+WINDOW : 'WINDOW' ;
 WITH : 'WITH' ;
 WITHOUT : 'WITHOUT' ;
 ZONE : 'ZONE' ;
@@ -490,9 +536,8 @@ TRIM_SIDE : 'BOTH' | 'LEADING' | 'TRAILING' ;
 
 // These start clauses that Coppice lacks. Taken for an alias, they would be ignored in silence.
 RESTRICTED_WORD
-    : 'ANTI' | 'ANY' | 'APPLY' | 'ARRAY' | 'ASOF' | 'COLLATE' | 'ESCAPE' | 'INTERSECT'
-    | 'ISNULL' | 'NATURAL' | 'NOTNULL' | 'OVER' | 'PASTE' | 'QUALIFY' | 'SAMPLE' | 'SEMI'
-    | 'TABLESAMPLE' | 'WINDOW'
+    : 'APPLY' | 'COLLATE' | 'ESCAPE' | 'ISNULL' | 'NATURAL' | 'NOTNULL' | 'PASTE' | 'SAMPLE'
+    | 'TABLESAMPLE'
     ;
 
 INTEGER : DIGITS ;

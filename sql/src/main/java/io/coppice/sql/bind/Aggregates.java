@@ -1,5 +1,7 @@
 package io.coppice.sql.bind;
 
+import java.util.function.Function;
+import java.util.stream.Stream;
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.error.CoppiceException;
@@ -40,7 +42,7 @@ final class Aggregates {
 
     private final Binding binding;
     private final Map<Identity, AggregateCall> calls = new LinkedHashMap<>();
-    private final Set<Column> targets = new HashSet<>();
+    private final Set<Column> targets = new HashSet<>(); private boolean nullWhenEmpty;
 
     Aggregates(Binding binding) {
         this.binding = binding;
@@ -52,8 +54,7 @@ final class Aggregates {
 
     /// Whether the text of an expression calls an aggregate, its aliases aside.
     static boolean occurIn(ExpressionSyntax syntax) {
-        if (syntax instanceof ExpressionSyntax.AggregateCall
-                || (syntax instanceof ExpressionSyntax.Call call && isAggregate(call.name()))) {
+        if (syntax instanceof ExpressionSyntax.AggregateCall || syntax instanceof ExpressionSyntax.Over || (syntax instanceof ExpressionSyntax.Call call && isAggregate(call.name()))) {
             return true;
         }
         for (ExpressionSyntax child : syntax.children()) {
@@ -70,11 +71,18 @@ private static @Nullable Spelling spelling(String written) { String name = writt
         return List.copyOf(calls.values());
     }
 
-    boolean areReadBy(Expression expression) {
-        return !targets.isEmpty() && !Collections.disjoint(targets, expression.columns());
-    }
+boolean areAmong(Set<Column> columns) { return !Collections.disjoint(targets, columns); }
 
-    Column add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) {
+    /// Has the calls to come give NULL for no rows, as the standard's do, whatever their arguments' types.
+void giveNullWhenEmpty() { nullWhenEmpty = true; }
+
+Column add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) { Identity identity = identify(call, binder, argument -> binder.scalar(argument, PLACE));
+Column target = calls.computeIfAbsent(identity, _ -> bind(identity, call.position(), ColumnNames.of(call))).target(); targets.add(target); return target; }
+
+/// Binds a call that has OVER, whose arguments may hold the aggregates of the GROUP BY.
+AggregateCall overWindow(ExpressionSyntax.AggregateCall call, ExpressionBinder binder, String name) { return bind(identify(call, binder, binder::bind), call.position(), name); }
+
+private Identity identify(ExpressionSyntax.AggregateCall call, ExpressionBinder binder, Function<ExpressionSyntax, Expression> operands) {
         Position position = call.position();
         Spelling spelling = spelling(call.name());
         if (spelling == null) {
@@ -86,11 +94,11 @@ private static @Nullable Spelling spelling(String written) { String name = writt
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
-            arguments.add(binder.scalar(argument, PLACE));
+            arguments.add(operands.apply(argument));
         }
         List<Expression> conditions = new ArrayList<>();
         if (call.filter() != null) {
-            conditions.add(binder.condition(call.filter(), "FILTER"));
+            conditions.add(binder.asCondition(operands.apply(call.filter()), "FILTER", position));
         }
         if (spelling.conditional()) {
             if (arguments.isEmpty()) {
@@ -104,25 +112,20 @@ private static @Nullable Spelling spelling(String written) { String name = writt
                             "The last argument of " + call.name(),
                             position));
         }
-        boolean distinct = call.distinct();
-        Identity identity =
-                new Identity(spelling.name(), parameters, distinct, arguments, conditions);
-        return calls.computeIfAbsent(identity, _ -> bind(identity, call)).target();
+        if (Stream.concat(arguments.stream(), conditions.stream()).anyMatch(binder.names()::readsParameter)) { throw position.error(ErrorCode.ILLEGAL_AGGREGATION, call.name() + " cannot read the parameter of a lambda. Use arrayReduce."); }
+return new Identity(spelling.name(), parameters, call.distinct(), arguments, conditions);
     }
 
-    private AggregateCall bind(Identity identity, ExpressionSyntax.AggregateCall call) {
-        List<DataType> types = identity.arguments().stream().map(Expression::type).toList();
+    private AggregateCall bind(Identity identity, Position position, String name) {
+        List<DataType> types = identity.arguments().stream().map(Expression::type).map(type -> nullWhenEmpty ? type.withNullable(true) : type).toList();
         BoundAggregate function =
-                Failures.at(
-                        call.position(),
-                        () ->
+                Failures.at(position, () ->
                                 AggregateRegistry.bind(
                                         identity.name(),
                                         identity.parameters(),
                                         types,
                                         identity.distinct()));
-        Column target = binding.column(ColumnNames.of(call), function.type());
-        targets.add(target);
+        Column target = binding.column(name, function.type());
         return new AggregateCall(
                 target,
                 function,
@@ -131,12 +134,12 @@ private static @Nullable Spelling spelling(String written) { String name = writt
     }
 
     private static CoppiceException unknown(String name, Position position) {
-        FunctionRegistry functions = FunctionRegistry.builtIn();
+        if (Windows.needsOver(name)) { return position.error(ErrorCode.BAD_ARGUMENTS, name + " is a window function. Write OVER (...) after it."); } FunctionRegistry functions = FunctionRegistry.builtIn();
         if (functions.contains(name)) {
             return position.error(
                     ErrorCode.BAD_ARGUMENTS,
                     name
-                            + " is not an aggregate function, so it takes no parameters, DISTINCT or FILTER.");
+                            + " is not an aggregate function, so it takes no parameters, DISTINCT, FILTER or OVER.");
         }
         List<String> known = new ArrayList<>(AggregateRegistry.names());
         for (FunctionRegistry.Description function : functions.descriptions()) {

@@ -17,7 +17,7 @@ final class Aliases {
 
     static Map<String, ExpressionSyntax> of(QuerySyntax.Select select) {
         List<ExpressionSyntax> all = new ArrayList<>(select.items());
-        Stream.of(select.prewhere(), select.where(), select.having())
+        Stream.of(select.prewhere(), select.where(), select.having(), select.qualify())
                 .filter(Objects::nonNull)
                 .forEach(all::add);
         all.addAll(select.groupBy());

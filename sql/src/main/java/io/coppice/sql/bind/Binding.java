@@ -31,7 +31,7 @@ final class Binding {
     private int nodes;
     private int expressionDepth;
     private int deepest;
-    private int queryDepth;
+    private int queryDepth; private int addedOperators;
 
     Binding(Environment environment) {
         this.environment = environment;
@@ -69,7 +69,8 @@ final class Binding {
         return result;
     }
 
-    private long size(Expression expression) {
+    /// The nodes of an expression.
+long size(Expression expression) {
         if (!(expression instanceof Call call)) {
             return 1;
         }
@@ -156,7 +157,10 @@ final class Binding {
         }
     }
 
-    void leaveQuery(int levels) {
+    /// Counts an operator that an expression adds to the plan, which deepens it as a join does.
+void countJoin(Position position) { if (++addedOperators > Limits.QUERY_DEPTH) { throw position.error(ErrorCode.TOO_DEEP_SUBQUERIES, "A statement may have at most " + Limits.QUERY_DEPTH + " correlated subqueries and different windows."); } }
+
+void leaveQuery(int levels) {
         queryDepth -= levels;
     }
 }

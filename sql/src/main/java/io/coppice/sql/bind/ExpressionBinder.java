@@ -1,5 +1,8 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.expression.Column;
+import io.coppice.sql.syntax.SqlText;
+import java.util.Set;
 import io.coppice.core.function.Casts;
 import io.coppice.core.type.Lane;
 import java.util.Locale;
@@ -22,15 +25,15 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/// Binds the expressions of one SELECT. An aggregate call becomes the column that will hold its
-/// result.
-final class ExpressionBinder {
+/// Binds the expressions of one SELECT. An aggregate, a window function or a [Deferred] value becomes the column that will hold its result.
+final class ExpressionBinder { private static final Set<String> COMPARISONS = Set.of("equals", "notEquals", "less", "lessOrEquals", "greater", "greaterOrEquals");
+
     private final Binding binding;
     private final Scope scope;
     private final Surroundings surroundings;
     private final NameResolver names;
     private final Aggregates aggregates;
-    private boolean allowsSubqueries = true;
+    private final Deferred deferred; private @Nullable Windows windows; private @Nullable GroupingSets groupingSets; private boolean allowsSubqueries = true;
 
     /// Where the binder is, if an aggregate cannot stand there.
     private @Nullable String scalarPlace;
@@ -44,7 +47,7 @@ final class ExpressionBinder {
         this.scope = scope;
         this.surroundings = surroundings;
         this.names = new NameResolver(binding, surroundings, scope, aliases);
-        this.aggregates = new Aggregates(binding);
+        this.aggregates = new Aggregates(binding); this.deferred = new Deferred(binding);
     }
 
     ExpressionBinder withoutSubqueries() {
@@ -60,7 +63,31 @@ final class ExpressionBinder {
         return aggregates;
     }
 
-    boolean allowsAggregates() {
+    /// Allows what only a SELECT can compute: window functions, correlated subqueries and `arrayJoin`.
+Windows openSelect() { windows = new Windows(binding, this); return windows; }
+
+Deferred deferred() { return deferred; }
+
+/// The place for a value that needs an operator of its own, or a refusal.
+Deferred defer(String what, Position position) { if (windows == null) { throw position.error(ErrorCode.NOT_IMPLEMENTED, what + " cannot be used in " + scalarPlace + " here, only in the clauses of a SELECT that follow FROM."); } return deferred; }
+
+void groupBy(GroupingSets sets) { groupingSets = sets; }
+
+/// A column that `*` stands for.
+Expression selected(Column column) { return groupingSets == null ? column : groupingSets.above(column, true); }
+
+/// Whether the keys of grouping sets mean their values in the result.
+boolean seesGroups() { return groupingSets != null && allowsAggregates(); }
+
+/// Whether the value comes from an aggregate or a window function.
+boolean readsAggregate(Expression value) { return aggregates.areAmong(deferred.reach(value)) || readsWindow(value); }
+
+boolean readsWindow(Expression value) { return windows != null && windows.areAmong(deferred.reach(value)); }
+
+/// A constant number of rows.
+long count(ExpressionSyntax syntax, String clause) { Literal count = constant(syntax, clause); if (!count.isNull() && count.type().isInteger() && (count.longValue() >= 0 || !count.type().isSignedInteger())) { return count.longValue() < 0 ? Long.MAX_VALUE : count.longValue(); } if (!count.isNull() && count.type().isFloat() && count.doubleValue() >= 0 && count.doubleValue() % 1 == 0) { return (long) count.doubleValue(); } throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, clause + " needs a whole number that is not negative, not " + SqlText.of(syntax) + "."); }
+
+boolean allowsAggregates() {
         return scalarPlace == null;
     }
 
@@ -120,15 +147,16 @@ final class ExpressionBinder {
                     case ExpressionSyntax.Case choice -> choice(choice);
                     case ExpressionSyntax.In in -> new InBinder(binding, this).bind(in);
                     case ExpressionSyntax.Subquery subquery ->
-                            Subqueries.scalar(subquery(subquery.query()), binding, position);
+                            Subqueries.scalar(subquery(subquery.query()), this, binding, position);
                     case ExpressionSyntax.Exists exists ->
-                            Subqueries.exists(subquery(exists.query()), binding);
+                            Subqueries.exists(subquery(exists.query()), this, binding, position);
+case ExpressionSyntax.Over over -> window(over);
+case ExpressionSyntax.Lambda _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "A lambda can stand only in a call such as arrayMap.");
                     case ExpressionSyntax.NamedArgument _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "Only a table function takes name => value."); case ExpressionSyntax.Star _ ->
                             throw position.error(
                                     ErrorCode.SYNTAX_ERROR, "* can stand only in a select list.");
                 };
-        binding.leaveExpression(1);
-        return result;
+        binding.leaveExpression(1); return groupingSets != null && allowsAggregates() ? groupingSets.above(result, syntax instanceof ExpressionSyntax.Name || syntax instanceof ExpressionSyntax.Aliased) : result;
     }
 
     Plan subquery(QuerySyntax query) {
@@ -150,8 +178,7 @@ final class ExpressionBinder {
             return Failures.at(
                     position, () -> binding.environment().systemFunction(name, constants));
         }
-        Expression generated = Generators.call(call, scope, this, binding); if (generated != null) { return generated; }
-if (name.equalsIgnoreCase("JSONExtract")) { return jsonExtract(call); }
+        Expression special = special(call); if (special != null) { return special; }
 if (!FunctionRegistry.builtIn().contains(name)) {
             return aggregate(
                     new ExpressionSyntax.AggregateCall(
@@ -161,8 +188,40 @@ if (!FunctionRegistry.builtIn().contains(name)) {
         for (ExpressionSyntax argument : call.arguments()) {
             arguments.add(bind(argument));
         }
-        return binding.call(name, position, arguments);
-    }
+        if (arguments.size() == 2 && COMPARISONS.contains(name)) { for (int side = 0; side < 2; side++) { arguments.set(side, Literals.beside(arguments.get(1 - side), call.arguments().get(side), arguments.get(side))); } }
+return binding.call(name, position, arguments); }
+
+/// Binds the calls that are more than functions of their arguments' values. Null for any other.
+private @Nullable Expression special(ExpressionSyntax.Call call) {
+Position position = call.position();
+if (!call.arguments().isEmpty() && call.arguments().getFirst() instanceof ExpressionSyntax.Lambda lambda) {
+if (!allowsSubqueries) { throw position.error(ErrorCode.NOT_IMPLEMENTED, "A lambda cannot be used in " + scalarPlace + "."); }
+return LambdaBinder.bind(call, lambda, this, binding); }
+return switch (call.name().toLowerCase(Locale.ROOT)) {
+case "jsonextract" -> jsonExtract(call);
+case "grouping" -> grouping(call);
+case "arrayjoin", "unnest" -> element(call, null);
+case "json_array_elements", "jsonb_array_elements" -> element(call, "jsonElements");
+case "regexp_split_to_table" -> element(call, "regexp_split_to_array");
+case "rollup", "cube", "grouping sets" -> throw position.error(ErrorCode.SYNTAX_ERROR, call.name() + " can stand only in GROUP BY.");
+default -> Generators.call(call, scope, this, binding); }; }
+
+/// A function that gives a row for each element of its argument, or of the array that `maker` makes of its arguments.
+private Expression element(ExpressionSyntax.Call call, @Nullable String maker) {
+Position position = call.position();
+List<Expression> arguments = call.arguments().stream().map(this::bind).toList();
+if (maker == null && arguments.size() != 1) { throw position.error(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, call.name() + " takes one array."); }
+Expression array = maker == null ? arguments.getFirst() : binding.call(maker, position, arguments);
+if (names.readsParameter(array)) { throw position.error(ErrorCode.BAD_ARGUMENTS, call.name() + " cannot read the parameter of a lambda."); }
+return defer(call.name(), position).element(array, position); }
+
+private Expression grouping(ExpressionSyntax.Call call) {
+if (groupingSets == null || !allowsAggregates()) { throw call.position().error(ErrorCode.ILLEGAL_AGGREGATION, "grouping can stand only where an aggregate can, and needs ROLLUP, CUBE or GROUPING SETS."); }
+return groupingSets.absent(call.arguments().stream().map(this::bind).toList(), call.position()); }
+
+private Expression window(ExpressionSyntax.Over over) {
+if (windows == null || scalarPlace != null) { throw over.position().error(ErrorCode.ILLEGAL_AGGREGATION, "A window function cannot be used in " + scalarPlace + ". Use QUALIFY, or a subquery."); }
+return windows.add(over); }
 
     /// `JSONExtract(json, path..., 'Type')`, whose type only this module can read.
 private Expression jsonExtract(ExpressionSyntax.Call call) {
@@ -207,12 +266,11 @@ return value.type().lane() == Lane.BYTES ? Failures.at(cast.position(), () -> Ca
                 negated ? "or" : "and",
                 position,
                 binding.call(
-                        negated ? "less" : "greaterOrEquals", position, value, bind(between.low())),
+                        negated ? "less" : "greaterOrEquals", position, value, Literals.beside(value, between.low(), bind(between.low()))),
                 binding.call(
                         negated ? "greater" : "lessOrEquals",
                         position,
-                        value,
-                        bind(between.high())));
+                        value, Literals.beside(value, between.high(), bind(between.high()))));
     }
 
     private Expression choice(ExpressionSyntax.Case choice) {

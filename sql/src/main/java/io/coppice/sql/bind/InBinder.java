@@ -37,7 +37,7 @@ final class InBinder {
         QuerySyntax query = query(in.set());
         if (query != null) {
             return Subqueries.contains(
-                    binder.subquery(query), binder.bind(in.value()), binding, position);
+                    binder.subquery(query), binder.bind(in.value()), binder, binding, position);
         }
         if (isList(in.set())) {
             List<Expression> items = items(in.set());

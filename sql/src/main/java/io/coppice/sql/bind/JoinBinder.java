@@ -1,5 +1,6 @@
 package io.coppice.sql.bind;
 
+import io.coppice.sql.plan.Plans;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.ErrorCode;
@@ -31,7 +32,10 @@ final class JoinBinder {
     private final Surroundings surroundings;
     private final QuerySyntax.Join join;
     private final Plan.Join.Kind kind;
-    private final Position position;
+    /// Whether the kind holds with the sides swapped, as for a RIGHT SEMI JOIN.
+private final boolean mirrored;
+
+private final Position position;
 
     /// The output column for each column of the inputs.
     private final Map<Column, Column> targets = new LinkedHashMap<>();
@@ -41,23 +45,22 @@ final class JoinBinder {
         this.surroundings = surroundings;
         this.join = join;
         this.position = join.position();
-        this.kind =
-                switch (join.kind()) {
-                    case INNER, CROSS -> Plan.Join.Kind.INNER;
-                    case LEFT -> Plan.Join.Kind.LEFT;
-                    case RIGHT -> Plan.Join.Kind.RIGHT;
-                    case FULL -> Plan.Join.Kind.FULL;
-                };
-    }
+        this.kind = kind(join); this.mirrored = join.kind() == QuerySyntax.JoinKind.RIGHT && !kind.givesAllPairs(); }
 
-    Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
+private static Plan.Join.Kind kind(QuerySyntax.Join join) {
+boolean inner = join.kind() == QuerySyntax.JoinKind.INNER || join.kind() == QuerySyntax.JoinKind.CROSS;
+if (join.strictness() != QuerySyntax.Strictness.ALL && (join.kind() == QuerySyntax.JoinKind.FULL || (inner && join.strictness() == QuerySyntax.Strictness.ANTI))) { throw join.position().error(ErrorCode.NOT_IMPLEMENTED, join.strictness() + " " + join.kind() + " JOIN is not supported. Make it LEFT or RIGHT."); }
+return switch (join.strictness()) { case ALL -> inner ? Plan.Join.Kind.INNER : Plan.Join.Kind.keeping(join.kind() != QuerySyntax.JoinKind.RIGHT, join.kind() != QuerySyntax.JoinKind.LEFT);
+case SEMI -> Plan.Join.Kind.SEMI; case ANTI -> Plan.Join.Kind.ANTI; case ANY -> inner ? Plan.Join.Kind.SEMI : Plan.Join.Kind.ANY; case ASOF -> inner ? Plan.Join.Kind.ASOF : Plan.Join.Kind.LEFT_ASOF; }; }
+
+Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
         Scope both = left.scope().join(right.scope());
         left.plan()
                 .output()
-                .forEach(column -> targets.put(column, target(column, kind.keepsRight())));
+                .forEach(column -> targets.put(column, target(column, mirrored ? kind.keepsLeft() : kind.keepsRight())));
         right.plan()
                 .output()
-                .forEach(column -> targets.put(column, target(column, kind.keepsLeft())));
+                .forEach(column -> targets.put(column, target(column, !mirrored && kind.keepsLeft())));
         if (!join.using().isEmpty()) {
             return using(left, right, both);
         }
@@ -91,7 +94,12 @@ final class JoinBinder {
     private Plan plan(Plan left, Plan right, @Nullable Expression condition) {
         List<Assignment> outputs = new ArrayList<>();
         targets.forEach((column, target) -> outputs.add(new Assignment(target, column)));
-        return new Plan.Join(kind, left, right, List.of(), List.of(), condition, outputs);
+        Plan probing = mirrored ? right : left; Plan built = mirrored ? left : right;
+Plan plan = new Plan.Join(kind, probing, built, List.of(), List.of(), kind.isAsOf() ? AsOfCondition.of(condition, probing, built, binding, position) : condition, outputs);
+if (join.strictness() != QuerySyntax.Strictness.ANY || kind != Plan.Join.Kind.SEMI) { return plan; }
+// ANY INNER takes each key once from the left too. Left rows with one key have the same first match.
+Set<Column> read = condition == null ? Set.of() : condition.columns();
+return new Plan.LimitBy(plan, List.copyOf(right.output().stream().filter(read::contains).toList()), 0, 1);
     }
 
     /// Each name of USING becomes one column, ahead of the others, with the value of a side that
@@ -101,7 +109,7 @@ final class JoinBinder {
         Column leftPresent = binding.column("present", DataType.TRUTH);
         if (kind == Plan.Join.Kind.FULL) {
             Assignment marker = binding.assign("present", Literal.of(true));
-            leftPlan = extend(leftPlan, List.of(marker));
+            leftPlan = Plans.extend(leftPlan, List.of(marker));
             targets.put(marker.target(), leftPresent);
         }
         List<Expression> equalities = new ArrayList<>();
@@ -110,7 +118,7 @@ final class JoinBinder {
         for (String name : join.using()) {
             Scope.Entry first = find(name, left.scope(), "left");
             Scope.Entry second = find(name, right.scope(), "right");
-            equalities.add(binding.call("equals", position, first.column(), second.column()));
+            boolean nearest = kind.isAsOf() && equalities.size() == join.using().size() - 1; equalities.add(binding.call(!nearest ? "equals" : mirrored ? "lessOrEquals" : "greaterOrEquals", position, first.column(), second.column()));
             merged.put(first, binding.assign(first.name(), merge(first, second, leftPresent)));
             shadowed.addAll(List.of(first, second));
         }
@@ -128,7 +136,7 @@ final class JoinBinder {
                                     : entry.visibility()));
         }
         Plan plan = plan(leftPlan, right.plan(), Conjuncts.and(equalities, binding.context()));
-        return new Rows(extend(plan, merged.values()), new Scope(entries, both.tables()));
+        return new Rows(Plans.extend(plan, merged.values()), new Scope(entries, both.tables()));
     }
 
     private Expression merge(Scope.Entry first, Scope.Entry second, Column leftPresent) {
@@ -137,7 +145,7 @@ final class JoinBinder {
         if (kind == Plan.Join.Kind.FULL) {
             return binding.call("if", position, leftPresent, left, right);
         }
-        Column kept = kind == Plan.Join.Kind.RIGHT ? right : left;
+        Column kept = join.kind() == QuerySyntax.JoinKind.RIGHT ? right : left;
         DataType leftType = first.column().type();
         DataType rightType = second.column().type();
         if (leftType.bare().equals(rightType.bare())) {
@@ -148,12 +156,7 @@ final class JoinBinder {
         return binding.cast(kept, common, position);
     }
 
-    private static Plan extend(Plan input, Collection<Assignment> more) {
-        return new Plan.Project(
-                input,
-                Stream.concat(input.output().stream().map(Assignment::identity), more.stream())
-                        .toList());
-    }
+
 
     private Scope.Entry find(String name, Scope scope, String side) {
         ExpressionSyntax.Name syntax = new ExpressionSyntax.Name(List.of(name), position);

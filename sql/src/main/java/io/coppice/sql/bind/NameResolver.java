@@ -1,5 +1,9 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.expression.Column;
+import io.coppice.sql.plan.Plans;
+import java.util.Collections;
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -20,8 +24,7 @@ import org.jspecify.annotations.Nullable;
 /// Resolves the names in the expressions of one SELECT.
 ///
 /// An alias is visible everywhere in its SELECT and wins over a column, except inside its own
-/// definition. An exact match of either wins over one in another letter case. The WITH values of
-/// enclosing queries come last.
+/// definition. An exact match of either wins over one in another letter case. The WITH values of enclosing queries come next, and their columns last. A lambda's parameter wins over all.
 final class NameResolver {
     /// A bound alias, with what each further use of it adds to the statement's size.
     private record Expansion(Expression value, int nodes, int height, boolean aggregated) {}
@@ -32,7 +35,7 @@ final class NameResolver {
     private final Map<String, ExpressionSyntax> aliases;
     private final Map<String, Expansion> expansions = new HashMap<>();
     private final Deque<String> expanding = new ArrayDeque<>();
-    private int cyclesCut;
+    private List<Column> parameters = List.of(); private int cyclesCut;
 
     NameResolver(
             Binding binding,
@@ -45,8 +48,7 @@ final class NameResolver {
         this.aliases = aliases;
     }
 
-    Expression resolve(ExpressionSyntax.Name name, ExpressionBinder binder) {
-        for (boolean exactly : new boolean[] {true, false}) {
+    Expression resolve(ExpressionSyntax.Name name, ExpressionBinder binder) { Column parameter = parameter(name); if (parameter != null) { return parameter; } for (boolean exactly : new boolean[] {true, false}) {
             String alias = alias(name, exactly, aliases);
             if (alias != null && !columnWins(name, alias, binder)) {
                 return expand(alias, requireNonNull(aliases.get(alias)), binder);
@@ -60,8 +62,21 @@ final class NameResolver {
                 return expand(outer, requireNonNull(surroundings.withValues().get(outer)), binder);
             }
         }
-        throw unknown(name);
-    }
+        Column outer = enclosing(name); if (outer == null) { throw unknown(name); } return outer; }
+
+private @Nullable Column enclosing(ExpressionSyntax.Name name) {
+for (Scope outer : surroundings.enclosing().reversed()) { for (boolean exactly : new boolean[] {true, false}) { Scope.Entry entry = outer.find(name, exactly); if (entry != null) { return entry.column(); } } }
+return null; }
+
+private @Nullable Column parameter(ExpressionSyntax.Name name) { return parameters.isEmpty() || name.parts().size() > 1 ? null : parameters.stream().filter(column -> column.name().equals(name.last())).findFirst().orElse(null); }
+
+/// Binds the body of a lambda.
+Expression withParameters(List<Column> added, Supplier<Expression> body) { return seeing(Plans.concat(added, parameters), body); }
+
+private Expression seeing(List<Column> visible, Supplier<Expression> work) { List<Column> before = parameters; parameters = visible; Expression result = work.get(); parameters = before; return result; }
+
+/// Whether an expression reads the parameter of a lambda around it.
+boolean readsParameter(Expression expression) { return !parameters.isEmpty() && !Collections.disjoint(parameters, expression.columns()); }
 
     /// The column that a name means, if it means no alias.
     Scope.@Nullable Entry column(ExpressionSyntax.Name name) {
@@ -77,7 +92,7 @@ final class NameResolver {
     boolean knows(ExpressionSyntax.Name name) {
         return alias(name, false, aliases) != null
                 || alias(name, false, surroundings.withValues()) != null
-                || column(name) != null;
+                || column(name) != null || parameter(name) != null || enclosing(name) != null;
     }
 
     private @Nullable String alias(
@@ -103,7 +118,8 @@ final class NameResolver {
     /// Binds an alias once, so that its subqueries run once and all uses of a `rand()` agree.
     Expression expand(String alias, ExpressionSyntax definition, ExpressionBinder binder) {
         Position position = definition.position();
-        Expansion known = expansions.get(alias);
+        // Above grouping sets, a key is another column than below them.
+String key = (binder.seesGroups() ? "above " : "below ") + alias; Expansion known = expansions.get(key);
         if (known != null && (!known.aggregated() || binder.allowsAggregates())) {
             binding.count(known.nodes(), position);
             binding.enterExpression(known.height(), position);
@@ -114,37 +130,29 @@ final class NameResolver {
         int cyclesBefore = cyclesCut;
         int mark = binding.markHeight();
         expanding.push(alias);
-        Expression value = binder.bind(definition);
+        Expression value = seeing(List.of(), () -> binder.bind(definition));
         expanding.pop();
         int height = binding.heightSince(mark);
         // What an alias in a cycle means depends on where the cycle was entered.
         if (cyclesCut == cyclesBefore) {
             int nodes = value instanceof Literal ? 1 : binding.nodes() - nodesBefore;
-            expansions.put(
-                    alias,
-                    new Expansion(value, nodes, height, binder.aggregates().areReadBy(value)));
+            expansions.put(key,
+                    new Expansion(value, nodes, height, binder.readsAggregate(value)));
         }
         return value;
     }
 
     /// Binds `value AS alias` where it stands.
     Expression define(ExpressionSyntax.Aliased aliased, ExpressionBinder binder) {
-        return expanding.contains(aliased.alias())
+        return expanding.contains(aliased.alias()) || !parameters.isEmpty()
                 ? binder.bind(aliased.value())
                 : expand(aliased.alias(), aliased.value(), binder);
     }
 
     private CoppiceException unknown(ExpressionSyntax.Name name) {
         String written = String.join(".", name.parts());
-        if (surroundings.enclosing().stream().anyMatch(outer -> outer.find(name, false) != null)) {
-            return name.position()
-                    .error(
-                            ErrorCode.NOT_IMPLEMENTED,
-                            "Correlated subqueries are not supported: "
-                                    + written
-                                    + " is a column of an enclosing query. Use a JOIN or IN.");
-        }
-        if (expanding.contains(written) && !written.equals(expanding.peek())) {
+        
+if (expanding.contains(written) && !written.equals(expanding.peek())) {
             return name.position()
                     .error(
                             ErrorCode.CYCLIC_ALIASES,

@@ -1,5 +1,7 @@
 package io.coppice.sql.bind;
 
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
@@ -29,8 +31,7 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, the select list, DISTINCT, ORDER BY and
-/// LIMIT on top of one another.
+/// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, windows, QUALIFY, the select list, DISTINCT, ORDER BY, LIMIT BY and LIMIT on top of one another.
 final class SelectBinder {
     /// An expression over the rows of FROM and the results of aggregates.
     private record Item(String name, Expression value, Position position) {}
@@ -43,63 +44,42 @@ final class SelectBinder {
     private final ExpressionBinder binder;
     private final List<Item> items = new ArrayList<>();
 
-    /// For each operator so far that computes expressions, the columns that stand for them above
-    /// it.
-    private final List<Map<Expression, Column>> stages = new ArrayList<>();
+    private final Stages stages; private final Windows windows; private final Set<Column> enclosing;
 
-    private Plan plan;
-    private boolean grouped;
+private SelectBinder(QuerySyntax.Select select, Binding binding, Rows rows, ExpressionBinder binder, Surroundings surroundings) { this.select = select; this.binding = binding; this.scope = rows.scope(); this.binder = binder;
+this.enclosing = surroundings.enclosing().stream().flatMap(outer -> outer.entries().stream()).map(Scope.Entry::column).collect(Collectors.toSet());
+this.stages = new Stages(binding, rows.plan(), binder.deferred(), enclosing); this.windows = binder.openSelect(); }
 
-    private SelectBinder(
-            QuerySyntax.Select select, Binding binding, Rows rows, ExpressionBinder binder) {
-        this.select = select;
-        this.binding = binding;
-        this.scope = rows.scope();
-        this.plan = rows.plan();
-        this.binder = binder;
-    }
-
-    static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surroundings) {
+static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surroundings) {
         Map<String, ExpressionSyntax> aliases = Aliases.of(select);
         Rows rows = new FromBinder(binding, surroundings, aliases).bind(select.from());
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, rows.scope(), aliases);
-        return new SelectBinder(select, binding, rows, binder).bind();
+        return new SelectBinder(select, binding, rows, binder, surroundings).bind();
     }
 
-    private Query bind() {
-        select.items().forEach(this::addItems);
-        if (items.isEmpty()) {
-            throw select.position()
-                    .error(ErrorCode.INCORRECT_QUERY, "* stands for no column here. Name what to select.");
-        }
-        if (select.prewhere() != null) {
-            filter(binder.condition(select.prewhere(), "PREWHERE"));
-        }
-        if (select.where() != null) {
-            filter(current(binder.condition(select.where(), "WHERE")));
-        }
-        List<Expression> keys = groupKeys();
-        ExpressionSyntax having = select.having();
-        Item condition =
-                having == null
-                        ? null
-                        : new Item(
-                                "",
-                                binder.asCondition(
-                                        binder.bind(having), "HAVING", having.position()),
-                                having.position());
-        List<Ordering> orderings = orderings();
-        if (!keys.isEmpty() || !binder.aggregates().calls().isEmpty()) {
-            aggregate(keys);
-        }
-        if (condition != null) {
-            filter(checked(condition));
-        }
-        projectAndSort(orderings);
-        limit();
-        return new Query(plan, items.stream().map(Item::name).toList());
-    }
+private Query bind() {
+windows.declare(select.windows(), select.position());
+filter(select.prewhere(), "PREWHERE"); filter(select.where(), "WHERE");
+if (!enclosing.isEmpty() && select.groupBy().isEmpty() && Subqueries.isCorrelated(stages.plan())) { binder.aggregates().giveNullWhenEmpty(); }
+GroupingSets sets = GroupingSets.of(select, binding, binder);
+select.items().forEach(this::addItems);
+if (items.isEmpty()) { throw select.position().error(ErrorCode.INCORRECT_QUERY, "* stands for no column here. Name what to select."); }
+List<Expression> keys = sets == null ? groupKeys() : List.of();
+Item having = condition(select.having(), "HAVING");
+if (having != null && binder.readsWindow(having.value())) { throw having.position().error(ErrorCode.ILLEGAL_AGGREGATION, "A window function cannot be used in HAVING. Use QUALIFY."); }
+Item qualify = condition(select.qualify(), "QUALIFY");
+List<Ordering> orderings = orderings();
+List<Item> limitKeys = select.limitBy() == null ? List.of() : select.limitBy().keys().stream().flatMap(key -> keys(key, "LIMIT BY").stream()).toList();
+if (sets != null) { sets.aggregate(stages, binder.aggregates().calls()); } else if (!keys.isEmpty() || !binder.aggregates().calls().isEmpty()) { aggregate(keys); }
+if (having != null) { stages.filter(having.value(), having.position()); }
+windows.compute(stages, select.position());
+if (qualify != null) { stages.filter(qualify.value(), qualify.position()); }
+return new Query(limit(projectAndSort(orderings, limitKeys)), items.stream().map(Item::name).toList()); }
+
+private void filter(@Nullable ExpressionSyntax condition, String clause) { if (condition != null) { stages.filter(binder.condition(condition, clause), condition.position()); } }
+
+private @Nullable Item condition(@Nullable ExpressionSyntax syntax, String clause) { return syntax == null ? null : new Item("", binder.asCondition(binder.bind(syntax), clause, syntax.position()), syntax.position()); }
 
     private void addItems(ExpressionSyntax syntax) {
         Position position = syntax.position();
@@ -107,7 +87,7 @@ final class SelectBinder {
             List<Scope.Entry> entries = scope.expand(star);
             binding.count(entries.size(), position);
             entries.forEach(entry ->
-                    items.add(new Item(scope.resultName(entry), entry.column(), position)));
+                    items.add(new Item(scope.resultName(entry), binder.selected(entry.column()), position)));
             return;
         }
         Expression value = binder.bind(syntax);
@@ -120,31 +100,9 @@ final class SelectBinder {
                         position));
     }
 
-    /// A call such as `rand()` is computed once below the filter, so that all its uses agree.
-    private void filter(Expression condition) {
-        Map<Expression, Column> pinned = new LinkedHashMap<>();
-        pinVolatileCalls(condition, pinned);
-        if (!pinned.isEmpty()) {
-            List<Assignment> assignments = new ArrayList<>();
-            plan.output().forEach(column -> assignments.add(Assignment.identity(column)));
-            pinned.forEach((call, column) -> assignments.add(new Assignment(column, call)));
-            plan = new Plan.Project(plan, assignments);
-            stages.add(pinned);
-        }
-        plan = Plan.Filter.over(plan, Conjuncts.of(Rewrites.replace(condition, pinned)));
-    }
 
-    private void pinVolatileCalls(Expression expression, Map<Expression, Column> pinned) {
-        if (expression instanceof Call call && !call.deterministic()) {
-            if (!call.implementation().deterministic() && !call.mayThrow()) {
-                pinned.computeIfAbsent(call, _ -> binding.column(call.name() + "()", call.type()));
-                return;
-            }
-            for (Expression argument : call.arguments()) {
-                pinVolatileCalls(argument, pinned);
-            }
-        }
-    }
+
+
 
     private List<Expression> groupKeys() {
         Set<Expression> keys = new LinkedHashSet<>();
@@ -157,7 +115,7 @@ final class SelectBinder {
             if (item == null) {
                 TableDefinition.keyParts(syntax)
                         .forEach(part -> keys.add(binder.scalar(part, "GROUP BY")));
-            } else if (binder.aggregates().areReadBy(item.value())) {
+            } else if (binder.readsAggregate(item.value())) {
                 throw syntax.position()
                         .error(
                                 ErrorCode.ILLEGAL_AGGREGATION,
@@ -172,7 +130,7 @@ final class SelectBinder {
     }
 
     private void addUnaggregatedParts(Expression value, Set<Expression> keys) {
-        if (!binder.aggregates().areReadBy(value)) {
+        if (!binder.readsAggregate(value)) {
             if (!value.columns().isEmpty()) {
                 keys.add(value);
             }
@@ -183,28 +141,16 @@ final class SelectBinder {
         }
     }
 
-    private List<Ordering> orderings() {
-        List<Ordering> orderings = new ArrayList<>();
-        for (QuerySyntax.SortItem sort : select.orderBy()) {
-            Item numbered = itemAt(sort.value(), "ORDER BY");
-            List<Item> keys = new ArrayList<>();
-            if (numbered != null) {
-                keys.add(numbered);
-            } else if (isAll(sort.value())) {
-                keys.addAll(items);
-            } else {
-                for (ExpressionSyntax part : TableDefinition.keyParts(sort.value())) {
-                    Expression value = binder.bind(part);
-                    keys.add(new Item(ColumnNames.of(part), value, part.position()));
-                }
-            }
-            keys.stream()
-                    .filter(key -> !(key.value() instanceof Literal))
-                    .forEach(key ->
-                            orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst())));
-        }
-        return orderings;
-    }
+private List<Ordering> orderings() { List<Ordering> orderings = new ArrayList<>();
+for (QuerySyntax.SortItem sort : select.orderBy()) { keys(sort.value(), "ORDER BY").stream().filter(key -> !(key.value() instanceof Literal)).forEach(key -> orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst()))); }
+return orderings; }
+
+/// What one entry of ORDER BY or LIMIT BY stands for.
+private List<Item> keys(ExpressionSyntax syntax, String clause) {
+Item numbered = itemAt(syntax, clause);
+List<Item> keys = numbered != null ? List.of(numbered) : isAll(syntax) ? items : TableDefinition.keyParts(syntax).stream().map(part -> new Item(ColumnNames.of(part), binder.bind(part), part.position())).toList();
+keys.forEach(key -> Failures.comparable(key.value().type(), clause, key.position()));
+return keys; }
 
     private boolean isAll(ExpressionSyntax syntax) {
         return syntax instanceof ExpressionSyntax.Name name
@@ -213,40 +159,25 @@ final class SelectBinder {
                 && !binder.names().knows(name);
     }
 
-    /// The item of the select list that a number stands for. A negative one counts from the end.
-    private @Nullable Item itemAt(ExpressionSyntax syntax, String clause) {
-        if (!(syntax instanceof ExpressionSyntax.IntegerLiteral number)) {
-            return null;
-        }
-        BigInteger value = number.value();
-        if (value.signum() == 0 || value.abs().compareTo(BigInteger.valueOf(items.size())) > 0) {
-            throw syntax.position()
-                    .error(
-                            ErrorCode.BAD_ARGUMENTS,
-                            clause
-                                    + " "
-                                    + value
-                                    + " is out of range: the select list has "
-                                    + items.size()
-                                    + " columns.");
-        }
-        return items.get(
-                value.signum() > 0 ? value.intValue() - 1 : items.size() + value.intValue());
-    }
+/// The item of the select list that a number stands for.
+private @Nullable Item itemAt(ExpressionSyntax syntax, String clause) { return syntax instanceof ExpressionSyntax.IntegerLiteral number ? items.get(itemIndex(number, items.size(), clause)) : null; }
+
+/// A negative number counts from the end.
+static int itemIndex(ExpressionSyntax.IntegerLiteral number, int count, String clause) { BigInteger value = number.value();
+if (value.signum() == 0 || value.abs().compareTo(BigInteger.valueOf(count)) > 0) { throw number.position().error(ErrorCode.BAD_ARGUMENTS, clause + " " + value + " is out of range: the select list has " + count + " columns."); }
+return value.signum() > 0 ? value.intValue() - 1 : count + value.intValue(); }
 
     private void aggregate(List<Expression> keys) {
         Map<Expression, Column> targets = new LinkedHashMap<>();
         List<Assignment> assignments = new ArrayList<>();
         for (Expression key : keys) { Failures.comparable(key.type(), "GROUP BY", select.position());
-            Assignment assignment = binding.assign(nameOf(key), current(key));
+            Assignment assignment = binding.assign(nameOf(key), stages.current(key, select.position()));
             assignments.add(assignment);
             targets.put(assignment.value(), assignment.target());
         }
         List<AggregateCall> calls =
-                binder.aggregates().calls().stream().map(call -> call.map(this::current)).toList();
-        plan = new Plan.Aggregate(plan, assignments, calls);
-        stages.add(targets);
-        grouped = true;
+                binder.aggregates().calls().stream().map(call -> call.map(input -> stages.current(input, select.position()))).toList();
+        stages.add(new Plan.Aggregate(stages.plan(), assignments, calls), targets);
     }
 
     private String nameOf(Expression key) {
@@ -257,100 +188,29 @@ final class SelectBinder {
                 .orElseGet(() -> PlanPrinter.text(key));
     }
 
-    private void projectAndSort(List<Ordering> orderings) {
-        List<Assignment> assignments = new ArrayList<>();
-        Map<Expression, Column> selected = new HashMap<>();
-        for (Item item : items) {
-            Assignment assignment = binding.assign(item.name(), checked(item));
-            assignments.add(assignment);
-            selected.putIfAbsent(assignment.value(), assignment.target());
-        }
-        List<Column> result = Assignment.targets(assignments);
-        List<SortKey> keys = new ArrayList<>();
-        for (Ordering ordering : orderings) {
-            Item item = ordering.item();
-            Expression value = checked(item);
-            Failures.comparable(value.type(), "ORDER BY", item.position()); Expression key = Rewrites.replace(value, selected);
-            if (!result.containsAll(key.columns())) {
-                if (select.distinct()) {
-                    throw item.position()
-                            .error(
-                                    ErrorCode.NOT_AN_AGGREGATE,
-                                    "With DISTINCT, ORDER BY can use only what is selected. Add "
-                                            + item.name()
-                                            + " to the select list, or use GROUP BY.");
-                }
-                assignments.add(binding.assign(item.name(), value));
-                key = assignments.getLast().target();
-            }
-            keys.add(new SortKey(key, ordering.descending(), ordering.nullsFirst()));
-        }
-        plan = new Plan.Project(plan, assignments);
-        if (select.distinct()) {
-            plan = QueryBinder.distinct(plan);
-        }
-        if (!keys.isEmpty()) {
-            plan = Plan.Project.keeping(new Plan.Sort(plan, keys, -1), result);
-        }
-    }
+private Plan projectAndSort(List<Ordering> orderings, List<Item> limitKeys) {
+List<Assignment> assignments = new ArrayList<>(); Map<Expression, Column> selected = new HashMap<>();
+for (Item item : items) { Assignment assignment = binding.assign(item.name(), stages.current(item.value(), item.position())); assignments.add(assignment); selected.putIfAbsent(assignment.value(), assignment.target()); }
+List<Column> result = Assignment.targets(assignments);
+Function<Item, Expression> overResult = item -> { Expression value = stages.current(item.value(), item.position()); Expression key = Rewrites.replace(value, selected);
+if (result.containsAll(key.columns())) { return key; }
+if (select.distinct()) { throw item.position().error(ErrorCode.NOT_AN_AGGREGATE, "With DISTINCT, ORDER BY and LIMIT BY can use only what is selected. Add " + item.name() + " to the select list, or use GROUP BY."); }
+assignments.add(binding.assign(item.name(), value)); return assignments.getLast().target(); };
+List<SortKey> order = orderings.stream().map(key -> new SortKey(overResult.apply(key.item()), key.descending(), key.nullsFirst())).toList();
+List<Expression> groups = limitKeys.stream().map(overResult).toList();
+Plan plan = new Plan.Project(stages.plan(), assignments);
+plan = select.distinct() ? QueryBinder.distinct(plan) : plan;
+plan = order.isEmpty() ? plan : new Plan.Sort(plan, order, -1);
+if (select.limitBy() != null) { Plan.Limit each = limit(plan, select.limitBy().count(), select.limitBy().offset()); plan = new Plan.LimitBy(plan, groups, each.offset(), each.limit()); }
+return Plan.Project.keeping(plan, result); }
 
-    private void limit() {
-        if (select.limit() != null || select.offset() != null) {
-            long offset = select.offset() == null ? 0 : rowCount(select.offset(), "OFFSET");
-            long limit =
-                    select.limit() == null ? Long.MAX_VALUE : rowCount(select.limit(), "LIMIT");
-            plan = new Plan.Limit(plan, offset, Math.min(limit, Long.MAX_VALUE - offset));
-        }
-    }
+private Plan limit(Plan plan) { return select.limit() == null && select.offset() == null ? plan : limit(plan, select.limit(), select.offset()); }
 
-    private long rowCount(ExpressionSyntax syntax, String clause) {
-        Literal count = binder.constant(syntax, clause);
-        if (!count.isNull()
-                && count.type().isInteger()
-                && (count.longValue() >= 0 || !count.type().isSignedInteger())) {
-            return count.longValue() < 0 ? Long.MAX_VALUE : count.longValue();
-        }
-        if (!count.isNull()
-                && count.type().isFloat()
-                && count.doubleValue() >= 0
-                && count.doubleValue() % 1 == 0) {
-            return (long) count.doubleValue();
-        }
-        throw syntax.position()
-                .error(
-                        ErrorCode.BAD_ARGUMENTS,
-                        clause
-                                + " needs a whole number that is not negative, not "
-                                + SqlText.of(syntax)
-                                + ".");
-    }
+private Plan.Limit limit(Plan plan, @Nullable ExpressionSyntax count, @Nullable ExpressionSyntax skipped) { long offset = skipped == null ? 0 : binder.count(skipped, "OFFSET"); long limit = count == null ? Long.MAX_VALUE : binder.count(count, "LIMIT"); return new Plan.Limit(plan, offset, Math.min(limit, Long.MAX_VALUE - offset)); }
 
-    /// The expression over the output of the plan so far.
-    private Expression current(Expression expression) {
-        Expression result = expression;
-        for (Map<Expression, Column> stage : stages) {
-            result = Rewrites.replace(result, stage);
-        }
-        return result;
-    }
 
-    private Expression checked(Item item) {
-        Expression value = current(item.value());
-        if (grouped) {
-            Set<Column> loose = new LinkedHashSet<>(value.columns());
-            plan.output().forEach(loose::remove);
-            if (!loose.isEmpty()) {
-                String name = loose.iterator().next().name();
-                throw item.position()
-                        .error(
-                                ErrorCode.NOT_AN_AGGREGATE,
-                                "Column "
-                                        + name
-                                        + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any("
-                                        + name
-                                        + ").");
-            }
-        }
-        return value;
-    }
+
+
+
+
 }

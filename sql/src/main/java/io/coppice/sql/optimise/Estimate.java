@@ -19,7 +19,7 @@ record Estimate(double unfiltered, double selectivity) {
 
     private static final double EQUALITY = 0.1;
     private static final double RANGE = 0.3;
-    private static final double OTHER = 0.5;
+    private static final double OTHER = 0.5; private static final double ELEMENTS_PER_ARRAY = 4;
     private static final double GROUPS_PER_ROW = 0.1;
 
     double rows() {
@@ -34,7 +34,8 @@ record Estimate(double unfiltered, double selectivity) {
                             .filtered(scan.conjuncts());
             case Plan.Filter filter -> of(filter.input()).filtered(filter.conjuncts());
             case Plan.Project project -> of(project.input());
-            case Plan.Sort sort -> of(sort.input());
+            case Plan.Sort sort -> of(sort.input()); case Plan.Window window -> of(window.input()); case Plan.LimitBy limit -> of(limit.input()); case Plan.Unnest unnest -> of(unnest.input()).times(ELEMENTS_PER_ARRAY); case Plan.Expand expand -> of(expand.input()).times(expand.copies().size());
+case Plan.Join join when !join.kind().givesAllPairs() -> of(join.kind().filtersRight() ? join.right() : join.left());
             case Plan.Limit limit ->
                     new Estimate(Math.min(of(limit.input()).rows(), (double) limit.limit()), 1);
             case Plan.Aggregate aggregate ->
@@ -59,7 +60,9 @@ record Estimate(double unfiltered, double selectivity) {
         };
     }
 
-    private Estimate filtered(List<Expression> conjuncts) {
+    private Estimate times(double factor) { return new Estimate(unfiltered * factor, selectivity); }
+
+private Estimate filtered(List<Expression> conjuncts) {
         double kept = selectivity;
         for (Expression conjunct : conjuncts) {
             kept *=

@@ -17,7 +17,7 @@ final class NarrowOuterJoin {
     private NarrowOuterJoin() {}
 
     static Plan.Join.Kind kind(Plan.Join join, List<Expression> conjuncts) {
-        return Plan.Join.Kind.keeping(
+        return !join.kind().givesAllPairs() ? join.kind() : Plan.Join.Kind.keeping(
                 join.kind().keepsLeft() && !rejectsMissing(join, join.right(), conjuncts),
                 join.kind().keepsRight() && !rejectsMissing(join, join.left(), conjuncts));
     }

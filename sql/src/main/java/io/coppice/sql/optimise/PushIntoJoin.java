@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /// | conjunct | goes to a side |
 /// |---|---|
 /// | of ON | unless that side's unmatched rows are kept |
-/// | above the join | unless that side can be missing |
+/// | above the join | unless that side can be missing, or only one of its matches counts |
 ///
 /// A conjunct that can throw goes to no side, where it would meet rows that the join removes.
 final class PushIntoJoin {
@@ -56,9 +56,7 @@ final class PushIntoJoin {
     Plan push(List<Expression> conjuncts) {
         Plan.Join.Kind kind = NarrowOuterJoin.kind(join, conjuncts);
         for (Expression conjunct : FactorConjuncts.apply(Conjuncts.of(join.residual()), context)) {
-            if (!toSide(conjunct, !kind.keepsLeft(), !kind.keepsRight())) {
-                toCondition(conjunct);
-            }
+            if (!toSide(conjunct, !kind.keepsLeft(), !kind.keepsRight())) { toCondition(conjunct); imply(conjunct, !kind.keepsLeft(), !kind.keepsRight()); }
         }
         Map<Column, Expression> inputs = new HashMap<>();
         join.outputs().forEach(output -> inputs.put(output.target(), output.value()));
@@ -66,9 +64,7 @@ final class PushIntoJoin {
             Expression below =
                     conjunct.substitute(
                             column -> asType(requireNonNull(inputs.get(column)), column.type()));
-            if (toSide(below, !kind.keepsRight(), !kind.keepsLeft())) {
-                continue;
-            }
+            boolean rightAllowed = kind.givesAllPairs() && !kind.keepsLeft(); if (toSide(below, !kind.keepsRight(), rightAllowed)) { continue; } imply(below, !kind.keepsRight(), rightAllowed);
             if (kind == Plan.Join.Kind.INNER
                     && (!below.mayThrow() || (above.isEmpty() && canBeKey(below)))) {
                 toCondition(below);
@@ -111,7 +107,9 @@ final class PushIntoJoin {
                 && toRight.add(conjunct);
     }
 
-    private void toCondition(Expression conjunct) {
+    private void imply(Expression conjunct, boolean leftAllowed, boolean rightAllowed) { if (leftAllowed) { toLeft.addAll(ImplyConjuncts.on(leftColumns, conjunct, context)); } if (rightAllowed) { toRight.addAll(ImplyConjuncts.on(rightColumns, conjunct, context)); } }
+
+private void toCondition(Expression conjunct) {
         JoinKey key = canBeKey(conjunct) ? key(conjunct) : null;
         if (key != null) {
             leftKeys.add(key.left());

@@ -1,5 +1,6 @@
 package io.coppice.sql.optimise;
 
+import io.coppice.core.type.Kind;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionContext;
@@ -75,11 +76,11 @@ final class ReorderJoins {
         double right = Estimate.of(join.right()).rows();
         // Turning an outer join round changes the order of its rows, which a small one is spared.
         boolean stays = join.kind() != Plan.Join.Kind.INNER && right < SMALL_ROWS;
-        if (stays || Estimate.of(join.left()).rows() >= right) {
+        Plan.Join.Kind mirrored = mirrored(join); if (mirrored == null || stays || Estimate.of(join.left()).rows() >= right) {
             return join;
         }
         return new Plan.Join(
-                Plan.Join.Kind.keeping(join.kind().keepsRight(), join.kind().keepsLeft()),
+                mirrored,
                 /* left= */ join.right(),
                 /* right= */ join.left(),
                 /* leftKeys= */ join.rightKeys(),
@@ -88,7 +89,12 @@ final class ReorderJoins {
                 join.outputs());
     }
 
-    /// A condition that can throw must meet the same rows as it was written to.
+    /// The kind that gives the same rows with the sides swapped, if there is one.
+private static Plan.Join.@Nullable Kind mirrored(Plan.Join join) {
+return switch (join.kind()) { case INNER, LEFT, RIGHT, FULL -> Plan.Join.Kind.keeping(join.kind().keepsRight(), join.kind().keepsLeft());
+case ANTI -> Plan.Join.Kind.RIGHT_ANTI; case SEMI -> Collections.disjoint(join.right().output(), Assignment.values(join.outputs())) ? Plan.Join.Kind.RIGHT_SEMI : null; default -> null; }; }
+
+/// A condition that can throw must meet the same rows as it was written to.
     private static boolean isMovable(Plan.Join join) {
         return join.kind() == Plan.Join.Kind.INNER
                 && join.outputs().stream()

@@ -249,4 +249,6 @@ final class ExpressionBuilder {
     }
 
 ExpressionSyntax named(SqlParser.IdentifierContext name, ExpressionSyntax value) { return measured(new ExpressionSyntax.NamedArgument(Lexemes.name(name), value, Lexemes.position(name))); }
+
+List<QuerySyntax.SortItem> sortItems(SqlParser.@Nullable OrderByContext context) { return context == null ? List.of() : context.sortItem().stream().map(item -> new QuerySyntax.SortItem(build(item.aliased()), item.DESC() != null, item.FIRST() != null)).toList(); }
 }

@@ -1,5 +1,11 @@
 package io.coppice.sql.parse;
 
+import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.WindowSyntax;
+import java.math.BigInteger;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -21,44 +27,66 @@ final class QueryBuilder {
         return expressions;
     }
 
-    QuerySyntax query(SqlParser.QueryContext context) {
-        return union(term(context.queryTerm()), context.unionBranch());
-    }
+    QuerySyntax query(SqlParser.QueryContext context) { List<SqlParser.SetBranchContext> rest = context.setBranch();
+return finished(combine(term(context.queryTerm(), rest.isEmpty()), rest), rest.isEmpty() ? context.queryTerm() : rest.getLast().queryTerm()); }
 
-    QuerySyntax query(SqlParser.BareQueryContext context) {
-        return union(select(context.select()), context.unionBranch());
-    }
+QuerySyntax query(SqlParser.BareQueryContext context) { QuerySyntax whole = combine(select(context.select()), context.setBranch());
+return context.setBranch().isEmpty() ? whole : finished(whole, context.setBranch().getLast().queryTerm()); }
 
-    private QuerySyntax term(SqlParser.QueryTermContext context) {
-        return context.select() != null ? select(context.select()) : query(context.query());
-    }
+/// The query with new names for its first columns, if there are any.
+static QuerySyntax renamed(QuerySyntax query, SqlParser.@Nullable NamesContext names) {
+return names == null ? query : QuerySyntax.Select.allOf(new QuerySyntax.Source(new Relation.Derived(query, query.position()), "renamed", Lexemes.names(names), false), List.of(), null, null, null); }
 
-    /// A UNION DISTINCT removes the duplicates of all that stands left of it, so any chain is one
-    /// distinct union followed by branches that keep theirs.
-    private QuerySyntax union(QuerySyntax first, List<SqlParser.UnionBranchContext> rest) {
-        List<QuerySyntax> branches = new ArrayList<>(List.of(first));
-        int distinct = 0;
-        for (SqlParser.UnionBranchContext branch : rest) {
-            branches.add(term(branch.queryTerm()));
-            distinct = branch.ALL() == null ? branches.size() : distinct;
-        }
-        if (distinct > 0) {
-            List<QuerySyntax> head = List.copyOf(branches.subList(0, distinct));
-            branches.subList(1, distinct).clear();
-            branches.set(0, new QuerySyntax.Union(head, true, first.position()));
-        }
-        return branches.size() == 1
-                ? branches.getFirst()
-                : new QuerySyntax.Union(branches, false, first.position());
-    }
+private QuerySyntax term(SqlParser.QueryTermContext context, boolean last) {
+if (context.select() != null) { return select(context.select()); }
+return last ? query(context.query()) : finished(query(context.query()), context); }
 
-    private QuerySyntax select(SqlParser.SelectContext context) {
+/// ORDER BY and LIMIT after the parentheses of the last operand apply to the whole query.
+private QuerySyntax finished(QuerySyntax query, SqlParser.QueryTermContext last) {
+if (last.orderBy() == null && last.limit() == null) { return query; }
+Cut cut = cut(last.limit(), null);
+return QuerySyntax.Select.allOf(new QuerySyntax.Source(new Relation.Derived(query, query.position()), null, List.of(), false), expressions.sortItems(last.orderBy()), cut.by, cut.count, cut.offset); }
+
+/// INTERSECT binds first, and the others go from left to right.
+private QuerySyntax combine(QuerySyntax first, List<SqlParser.SetBranchContext> rest) {
+if (rest.stream().filter(branch -> branch.UNION() == null).count() > Limits.QUERY_DEPTH / 2) { throw first.position().error(ErrorCode.TOO_DEEP_SUBQUERIES, "A query may chain at most " + Limits.QUERY_DEPTH / 2 + " of INTERSECT and EXCEPT."); }
+List<QuerySyntax> operands = new ArrayList<>(List.of(first));
+List<SqlParser.SetBranchContext> operators = new ArrayList<>();
+for (int i = 0; i < rest.size(); i++) { SqlParser.SetBranchContext branch = rest.get(i);
+QuerySyntax operand = term(branch.queryTerm(), i == rest.size() - 1);
+if (branch.INTERSECT() != null) { operands.add(new QuerySyntax.SetOperation(QuerySyntax.SetOperator.INTERSECT, operands.removeLast(), operand, branch.ALL() == null, first.position())); } else { operands.add(operand); operators.add(branch); } }
+List<QuerySyntax> branches = new ArrayList<>(operands.subList(0, 1));
+int distinct = 0;
+for (int i = 0; i < operators.size(); i++) { boolean all = operators.get(i).ALL() != null;
+if (operators.get(i).UNION() != null) { branches.add(operands.get(i + 1)); distinct = all ? distinct : branches.size(); }
+else { branches = new ArrayList<>(List.of(new QuerySyntax.SetOperation(QuerySyntax.SetOperator.EXCEPT, union(branches, distinct), operands.get(i + 1), !all, first.position()))); distinct = 0; } }
+return union(branches, distinct); }
+
+/// A UNION DISTINCT removes the duplicates of all that stands left of it, so any chain is a distinct union of its first `distinct` branches, followed by branches that keep theirs.
+private static QuerySyntax union(List<QuerySyntax> branches, int distinct) { Position position = branches.getFirst().position();
+if (distinct > 0) { List<QuerySyntax> head = List.copyOf(branches.subList(0, distinct)); branches.subList(1, distinct).clear(); branches.set(0, new QuerySyntax.Union(head, true, position)); }
+return branches.size() == 1 ? branches.getFirst() : new QuerySyntax.Union(branches, false, position); }
+
+/// The clauses that cut rows off.
+private record Cut(QuerySyntax.@Nullable LimitBy by, @Nullable ExpressionSyntax count, @Nullable ExpressionSyntax offset) {}
+
+private Cut cut(SqlParser.@Nullable LimitContext limit, QuerySyntax.@Nullable LimitBy earlier) {
+if (limit == null) { return new Cut(earlier, null, null); }
+boolean offsetFirst = limit.countAfterOffset != null;
+SqlParser.ExpressionContext count = offsetFirst ? limit.countAfterOffset : limit.fetch() == null ? limit.count : limit.fetch().count;
+SqlParser.ExpressionContext skipped = offsetFirst ? limit.count : limit.offset;
+ExpressionSyntax offset = skipped == null ? null : expressions.build(skipped);
+if (limit.keys == null) { return new Cut(earlier, count == null ? null : expressions.build(count), offset); }
+if (earlier != null) { throw Lexemes.position(limit).error(ErrorCode.SYNTAX_ERROR, "A SELECT takes only one LIMIT BY or DISTINCT ON."); }
+return cut(limit.limit(), new QuerySyntax.LimitBy(expressions.build(count), offset, expressions.list(limit.keys))); }
+
+private QuerySyntax select(SqlParser.SelectContext context) {
         List<QuerySyntax.NamedQuery> withQueries = new ArrayList<>();
         List<ExpressionSyntax.Aliased> withValues = new ArrayList<>();
         for (SqlParser.WithItemContext item : context.withItem()) {
             String name = Lexemes.name(item.identifier());
             if (item.query() != null) {
-                withQueries.add(new QuerySyntax.NamedQuery(name, query(item.query())));
+                withQueries.add(new QuerySyntax.NamedQuery(name, renamed(query(item.query()), item.names())));
             } else {
                 ExpressionSyntax value = expressions.build(item.expression());
                 withValues.add(new ExpressionSyntax.Aliased(value, name, value.position()));
@@ -68,30 +96,18 @@ final class QueryBuilder {
         for (SqlParser.SelectItemContext item : context.selectItem()) {
             items.add(item(item));
         }
-        SqlParser.ExpressionContext count = null;
-        SqlParser.ExpressionContext offset = null;
-        SqlParser.LimitContext limit = context.limit();
-        if (limit != null) {
-            boolean offsetFirst = limit.countAfterOffset != null;
-            count =
-                    offsetFirst
-                            ? limit.countAfterOffset
-                            : limit.fetch() == null ? limit.count : limit.fetch().count;
-            offset = offsetFirst ? limit.count : limit.offset;
-        }
-        return new QuerySyntax.Select(
+        Position position = Lexemes.position(context);
+Cut cut = cut(context.limit(), context.distinctOn == null ? null : new QuerySyntax.LimitBy(new ExpressionSyntax.IntegerLiteral(BigInteger.ONE, position), null, expressions.list(context.distinctOn)));
+List<ExpressionSyntax> keys = expressions.list(context.groupBy);
+return new QuerySyntax.Select(
                 withQueries,
                 withValues,
-                context.DISTINCT() != null,
-                items,
+                context.DISTINCT() != null && context.distinctOn == null, items,
                 context.FROM() == null ? null : from(context),
                 context.prewhere == null ? null : expressions.build(context.prewhere),
                 context.where == null ? null : expressions.build(context.where),
-                expressions.list(context.groupBy),
-                context.having == null ? null : expressions.build(context.having),
-                context.sortItem().stream().map(this::sortItem).toList(),
-                count == null ? null : expressions.build(count),
-                offset == null ? null : expressions.build(offset),
+                context.groupWith == null ? keys : List.of(expressions.call(context.groupWith.getText(), position, keys)), context.having == null ? null : expressions.build(context.having),
+                context.namedWindow().stream().map(named -> new WindowSyntax.Named(Lexemes.name(named.identifier()), WindowBuilder.build(named.window(), expressions))).toList(), context.qualify == null ? null : expressions.build(context.qualify), expressions.sortItems(context.orderBy()), cut.by, cut.count, cut.offset,
                 context.settings() == null ? List.of() : settings(context.settings().setting()),
                 Lexemes.position(context));
     }
@@ -112,20 +128,13 @@ final class QueryBuilder {
         return alias.identifier() != null ? alias.identifier() : alias.bareName();
     }
 
-    private QuerySyntax.SortItem sortItem(SqlParser.SortItemContext context) {
-        return new QuerySyntax.SortItem(
-                expressions.build(context.aliased()),
-                context.DESC() != null,
-                context.FIRST() != null);
-    }
+
 
     private QuerySyntax.From from(SqlParser.SelectContext context) {
         QuerySyntax.Source first = source(context.aliasedRelation());
-        List<QuerySyntax.Join> joins = new ArrayList<>();
+        List<QuerySyntax.Addition> joins = new ArrayList<>();
         for (SqlParser.JoinContext join : context.join()) {
-            joins.add(
-                    new QuerySyntax.Join(
-                            kind(join),
+            joins.add(join.ARRAY() != null ? new QuerySyntax.ArrayJoin(expressions.list(join.expressions()), join.LEFT() != null) : new QuerySyntax.Join(kind(join), strictness(join),
                             source(join.aliasedRelation()),
                             join.ON() == null ? null : expressions.build(join.expression()),
                             Lexemes.names(join.identifier()),
@@ -134,24 +143,19 @@ final class QueryBuilder {
         return new QuerySyntax.From(first, joins);
     }
 
-    private static QuerySyntax.JoinKind kind(SqlParser.JoinContext join) {
-        if (join.ON() == null && join.USING() == null) {
-            return QuerySyntax.JoinKind.CROSS;
-        }
-        if (join.LEFT() != null) {
-            return QuerySyntax.JoinKind.LEFT;
-        }
-        if (join.RIGHT() != null) {
-            return QuerySyntax.JoinKind.RIGHT;
-        }
-        return join.FULL() != null ? QuerySyntax.JoinKind.FULL : QuerySyntax.JoinKind.INNER;
-    }
+private static QuerySyntax.Strictness strictness(SqlParser.JoinContext join) { return join.strictness() == null ? QuerySyntax.Strictness.ALL : QuerySyntax.Strictness.valueOf(join.strictness().getText().toUpperCase(Locale.ROOT)); }
+
+private static QuerySyntax.JoinKind kind(SqlParser.JoinContext join) {
+if (join.ON() == null && join.USING() == null) { return QuerySyntax.JoinKind.CROSS; }
+if (join.OUTER() != null && (join.direction() == null || join.direction().INNER() != null)) { throw Lexemes.position(join).error(ErrorCode.SYNTAX_ERROR, "An OUTER JOIN is LEFT, RIGHT or FULL."); }
+if (join.direction() != null) { return QuerySyntax.JoinKind.valueOf(join.direction().getText().toUpperCase(Locale.ROOT)); }
+return strictness(join) == QuerySyntax.Strictness.SEMI || strictness(join) == QuerySyntax.Strictness.ANTI ? QuerySyntax.JoinKind.LEFT : QuerySyntax.JoinKind.INNER; }
 
     private QuerySyntax.Source source(SqlParser.AliasedRelationContext context) {
         return new QuerySyntax.Source(
                 relation(context.relation()),
                 context.alias() == null ? null : Lexemes.name(name(context.alias())),
-                context.FINAL() != null);
+                Lexemes.names(context.names()), context.FINAL() != null);
     }
 
     Relation relation(SqlParser.RelationContext context) {

@@ -66,7 +66,7 @@ final class StatementBuilder {
                             tableName(create.tableName()),
                             create.orReplace() != null,
                             create.ifNotExists() != null,
-                            queries.query(create.query()));
+                            QueryBuilder.renamed(queries.query(create.query()), create.names()));
             case SqlParser.DropTableContext drop ->
                     new Statement.DropTable(
                             drop.tableName().stream().map(Lexemes::tableName).toList(),
@@ -196,6 +196,13 @@ final class StatementBuilder {
                 settings.addAll(select.settings());
                 yield select.withoutSettings();
             }
+            case QuerySyntax.SetOperation both ->
+                    new QuerySyntax.SetOperation(
+                            both.operator(),
+                            both.left(),
+                            hoistSettings(both.right()),
+                            both.distinct(),
+                            both.position());
             case QuerySyntax.Union union -> {
                 List<QuerySyntax> branches = new ArrayList<>(union.branches());
                 branches.add(hoistSettings(branches.removeLast()));

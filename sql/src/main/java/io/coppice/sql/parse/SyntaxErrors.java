@@ -19,36 +19,22 @@ final class SyntaxErrors {
     private static final List<String> MISSING_CLAUSES =
             List.of(
                     "WITH TOTALS",
-                    "WITH ROLLUP",
-                    "WITH CUBE",
                     "WITH FILL",
                     "WITH TIES",
                     "WITH RECURSIVE",
-                    "GROUPING SETS",
-                    "ARRAY JOIN",
                     "ON CLUSTER",
                     "INTO OUTFILE",
-                    "DISTINCT ON",
                     "CLUSTER BY",
                     "ADD COLUMN",
                     "DROP COLUMN",
                     "DROP PARTITION",
                     "MATERIALIZED VIEW",
-                    "OVER",
-                    "WINDOW",
-                    "QUALIFY",
                     "TTL",
                     "SAMPLE",
                     "TABLESAMPLE",
-                    "ANY",
-                    "ASOF",
-                    "SEMI",
-                    "ANTI",
                     "NATURAL",
                     "PASTE",
-                    "INTERSECT",
-                    "EXCEPT",
-                    "COLLATE",
+                    "COLLATE", "EXCLUDE",
                     "ESCAPE",
                     "APPLY",
                     "MATERIALIZED",
@@ -82,13 +68,8 @@ final class SyntaxErrors {
 
     private static @Nullable String missingClause(List<Token> tokens, int index) {
         String word = word(tokens, index);
-        if (word.equals("->")) {
-            return "A lambda function";
-        }
-        if (word.equals("BY") && word(tokens, index - 2).equals("LIMIT")) {
-            return "LIMIT BY";
-        }
-        List<String> candidates =
+        
+List<String> candidates =
                 List.of(
                         word + " " + word(tokens, index + 1),
                         word(tokens, index - 1) + " " + word,
@@ -96,7 +77,7 @@ final class SyntaxErrors {
                         word);
         for (String candidate : candidates) {
             if (MISSING_CLAUSES.contains(candidate)) {
-                return candidate.equals("OVER") ? "A window function (OVER)" : candidate;
+                return candidate;
             }
         }
         return null;

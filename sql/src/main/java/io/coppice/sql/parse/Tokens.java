@@ -1,5 +1,6 @@
 package io.coppice.sql.parse;
 
+import java.util.regex.Pattern;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 final class Tokens {
     /// A shorter list is not worth going around the parser.
     private static final int LONG_LIST = 16;
+
+private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)[a-z]+");
 
     /// A whole list of literals after IN, as one token.
     static final class LiteralList extends CommonToken {
@@ -91,7 +94,8 @@ final class Tokens {
                 ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
             }
             prepared.add(token);
-            if (token.getType() == SqlLexer.IN) {
+            if (token.getType() == SqlLexer.OPEN && startsLambda()) { CommonToken mark = new CommonToken(token); mark.setType(SqlParser.LAMBDA); prepared.add(mark); }
+if (token.getType() == SqlLexer.IN) {
                 int open = next;
                 ExpressionSyntax list = literalList(true);
                 if (list != null && next - open > LONG_LIST) {
@@ -104,7 +108,15 @@ final class Tokens {
         return prepared;
     }
 
-    /// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.
+    /// Whether the parenthesis just passed is that of a function of arrays, and parameters and `->` follow. Anywhere else, `->` reads JSON.
+private boolean startsLambda() {
+String function = next < 2 ? "" : tokens.get(next - 2).getText();
+if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) { return false; }
+int last = next;
+if (type(next) == SqlLexer.OPEN) { do { last += 2; } while (last < tokens.size() && type(last) == SqlLexer.COMMA); }
+return last + 1 < tokens.size() && type(last + 1) == SqlLexer.ARROW; }
+
+/// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.
     private boolean startsInterval() {
         if (type(next) == SqlLexer.STRING) {
             return true;

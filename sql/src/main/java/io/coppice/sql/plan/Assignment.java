@@ -1,5 +1,6 @@
 package io.coppice.sql.plan;
 
+import java.util.Collection;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import java.util.List;
@@ -17,4 +18,6 @@ public record Assignment(Column target, Expression value) {
     public static List<Expression> values(List<Assignment> assignments) {
         return assignments.stream().map(Assignment::value).toList();
     }
+
+public static List<Assignment> identities(Collection<Column> columns) { return columns.stream().map(Assignment::identity).toList(); }
 }

@@ -31,7 +31,9 @@ public final class ColumnNames {
                     list("(", call.arguments(), ")");
             case Call call -> list(call.name() + "(", call.arguments(), ")");
             case AggregateCall call -> aggregate(call);
-            case ExpressionSyntax.Cast cast -> {
+            case ExpressionSyntax.Lambda lambda -> list("lambda(tuple(" + String.join(", ", lambda.parameters()) + "), ", lambda.children(), ")");
+case ExpressionSyntax.Over over -> { aggregate(over.function()); out.append(ExpressionPrinter.window(over)); }
+case ExpressionSyntax.Cast cast -> {
                 String type = Quoting.string(SqlText.of(cast.type()));
                 list("CAST(", cast.children(), ", " + type + ")");
             }

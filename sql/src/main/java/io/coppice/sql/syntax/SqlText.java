@@ -27,20 +27,7 @@ public final class SqlText {
         return type.name().substring(0, end) + "(" + arguments + ")" + type.name().substring(end);
     }
 
-    public static String of(QuerySyntax query) {
-        return switch (query) {
-            case QuerySyntax.Select select -> select(select);
-            case QuerySyntax.Union union -> {
-                List<String> branches = new ArrayList<>();
-                for (QuerySyntax branch : union.branches()) {
-                    // UNION groups to the left, so a union that comes first needs no parentheses.
-                    boolean bare = branches.isEmpty() || branch instanceof QuerySyntax.Select;
-                    branches.add(bare ? of(branch) : "(" + of(branch) + ")");
-                }
-                yield String.join(union.distinct() ? " UNION DISTINCT " : " UNION ALL ", branches);
-            }
-        };
-    }
+public static String of(QuerySyntax query) { return QueryPrinter.print(query); }
 
     /// `name expression TYPE type GRANULARITY n`, as it follows the word INDEX.
     public static String of(TableDefinition.IndexDefinition index) {
@@ -124,76 +111,17 @@ public final class SqlText {
         };
     }
 
-    private static String select(QuerySyntax.Select select) {
-        List<String> with = new ArrayList<>();
-        select.withValues().forEach(value -> with.add(ExpressionPrinter.item(value)));
-        for (QuerySyntax.NamedQuery named : select.withQueries()) {
-            with.add(Quoting.name(named.name()) + " AS (" + of(named.query()) + ")");
-        }
-        StringBuilder out = new StringBuilder();
-        if (!with.isEmpty()) {
-            out.append("WITH ").append(String.join(", ", with)).append(' ');
-        }
-        out.append(select.distinct() ? "SELECT DISTINCT " : "SELECT ");
-        out.append(joined(select.items(), ExpressionPrinter::item));
-        if (select.from() != null) {
-            out.append(" FROM ").append(source(select.from().first()));
-            select.from().joins().forEach(join -> join(out, join));
-        }
-        clause(out, " PREWHERE ", select.prewhere());
-        clause(out, " WHERE ", select.where());
-        clause(out, " GROUP BY ", select.groupBy(), ExpressionPrinter::item);
-        clause(out, " HAVING ", select.having());
-        clause(out, " ORDER BY ", select.orderBy(), SqlText::sortItem);
-        clause(out, " LIMIT ", select.limit());
-        clause(out, " OFFSET ", select.offset());
-        clause(out, " SETTINGS ", select.settings(), SqlText::setting);
-        return out.toString();
-    }
 
-    private static void join(StringBuilder out, QuerySyntax.Join join) {
-        out.append(' ').append(join.kind()).append(" JOIN ").append(source(join.right()));
-        clause(out, " ON ", join.on());
-        if (!join.using().isEmpty()) {
-            out.append(" USING (").append(joined(join.using(), Quoting::name)).append(')');
-        }
-    }
 
-    private static String source(QuerySyntax.Source source) {
-        String relation =
-                switch (source.relation()) {
-                    case Relation.Named named -> named.name().toString();
-                    case Relation.Versioned versioned ->
-                            versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
-                    case Relation.TableFunction function ->
-                            Quoting.name(function.name())
-                                    + "("
-                                    + joined(function.arguments(), ExpressionPrinter::item)
-                                    + ")";
-                    case Relation.Derived derived -> "(" + of(derived.query()) + ")";
-                };
-        return relation
-                + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias()))
-                + (source.isFinal() ? " FINAL" : "");
-    }
 
-    private static String period(Relation.Versioned table) {
-        List<String> times = table.times().stream().map(time -> "(" + of(time) + ")").toList();
-        return switch (table.period()) {
-            case AS_OF -> "AS OF " + times.getFirst();
-            case BETWEEN -> "BETWEEN " + String.join(" AND ", times);
-            case FROM_TO -> "FROM " + String.join(" TO ", times);
-            case ALL -> "ALL";
-        };
-    }
 
-    private static String sortItem(QuerySyntax.SortItem item) {
-        return ExpressionPrinter.item(item.value())
-                + (item.descending() ? " DESC" : " ASC")
-                + (item.nullsFirst() ? " NULLS FIRST" : "");
-    }
 
-    private static String setting(Setting setting) {
+
+
+
+
+
+    static String setting(Setting setting) {
         String value = setting.value();
         boolean isNumber = value.matches("0|-?[1-9][0-9]*");
         return Quoting.name(setting.name()) + " = " + (isNumber ? value : Quoting.string(value));
@@ -204,20 +132,20 @@ public final class SqlText {
                 + (arguments.isEmpty() ? "" : "(" + joined(arguments, SqlText::of) + ")");
     }
 
-    private static void clause(StringBuilder out, String words, @Nullable ExpressionSyntax value) {
+    static void clause(StringBuilder out, String words, @Nullable ExpressionSyntax value) {
         if (value != null) {
             out.append(words).append(of(value));
         }
     }
 
-    private static <T> void clause(
+    static <T> void clause(
             StringBuilder out, String words, List<T> items, Function<T, String> printer) {
         if (!items.isEmpty()) {
             out.append(words).append(joined(items, printer));
         }
     }
 
-    private static <T> String joined(List<T> items, Function<T, String> printer) {
+    static <T> String joined(List<T> items, Function<T, String> printer) {
         return items.stream().map(printer).collect(Collectors.joining(", "));
     }
 }

@@ -71,12 +71,8 @@ public final class ArrayFunctions {
                 function("arrayReverse")
                         .is("The elements backwards.")
                         .takes(ARRAY)
-                        .binds(FEW_VALUES, call -> reordered(call, false)),
-                function("arraySort")
-                        .is("The elements in order, NULL last.")
-                        .takes(ARRAY)
-                        .binds(FEW_VALUES, call -> reordered(call, true)),
-                function("arrayStringConcat", "array_to_string")
+                        .binds(FEW_VALUES, ArrayFunctions::reverse),
+function("arrayStringConcat", "array_to_string")
                         .is("The text of the elements other than NULL, joined by a separator.")
                         .takes(ARRAY, TEXT.named("separator").constant().optional())
                         .binds(FEW_VALUES, ArrayFunctions::join),
@@ -253,42 +249,9 @@ public final class ArrayFunctions {
                 .unbounded();
     }
 
-    private static Expression reordered(CallSite call, boolean sorts) {
-        DataType element = call.type(0).element();
-        return call.returns(call.type(0))
-                .costs(sorts ? 200 : 20)
-                .computes((arguments, rows, scratch) -> {
-                    ListVector lists = arguments[0].asList(scratch);
-                    int[] offsets = lists.offsets();
-                    int[] order = scratch.ints(offsets[rows]);
-                    for (int row = 0; row < rows; row++) {
-                        int[] sorted =
-                                sorts
-                                        ? IntStream.range(offsets[row], offsets[row + 1])
-                                                .boxed()
-                                                .sorted((a, b) ->
-                                                        RowOrder.compare(
-                                                                element,
-                                                                lists.elements(),
-                                                                a,
-                                                                lists.elements(),
-                                                                b))
-                                                .mapToInt(Integer::intValue)
-                                                .toArray()
-                                        : null;
-                        for (int i = 0; i < lists.length(row); i++) {
-                            order[offsets[row] + i] =
-                                    sorted == null ? offsets[row + 1] - 1 - i : sorted[i];
-                        }
-                    }
-                    return new ListVector(
-                            lists.elements().gather(order, offsets[rows], scratch),
-                            offsets,
-                            rows,
-                            null);
-                })
-                .unbounded();
-    }
+private static Expression reverse(CallSite call) { return call.returns(call.type(0)).costs(20).computes((arguments, rows, scratch) -> { ListVector lists = arguments[0].asList(scratch); int[] offsets = lists.offsets(); int[] order = Lists.owners(offsets, rows, scratch);
+for (int i = 0; i < offsets[rows]; i++) { order[i] = offsets[order[i]] + offsets[order[i] + 1] - 1 - i; }
+return new ListVector(lists.elements().gather(order, offsets[rows], scratch), offsets, rows, null); }).unbounded(); }
 
     private static Expression join(CallSite call) {
         byte[] separator =

@@ -25,13 +25,8 @@ public final class StateFunctions {
     private static Expression finish(CallSite call) {
         BoundAggregate finisher = StateColumns.finisher(call.type(0));
         return call.returns(finisher.type())
-                .computes((arguments, rows, scratch) -> {
-                    Accumulator states = finisher.newAccumulator();
-                    states.grow(rows);
-                    states.add(Vectors.sequence(0, rows, scratch), arguments, rows, scratch);
-                    return states.finish(0, rows, scratch);
-                })
-                .mayThrow(true)
+                .computes((arguments, rows, scratch) -> finisher.ofEachRow(arguments[0], rows, scratch))
+.mayThrow(true)
                 .costs(100)
                 .unbounded();
     }

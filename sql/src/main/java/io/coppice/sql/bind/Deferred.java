@@ -1,0 +1,121 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Conjuncts;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.sql.plan.Plans;
+import io.coppice.sql.syntax.Position;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+/// The values in one SELECT's expressions that need an operator of their own. Each stands as a column until [Stages] first needs it.
+final class Deferred {
+    /// Where a column's value is to come from.
+    sealed interface Origin {
+        Position position();
+    }
+
+    /// Whether a correlated subquery has a row.
+    record Existence(Plan subquery, Position position) implements Origin {}
+
+    /// The one value of a correlated subquery.
+    record Answer(Plan subquery, Position position) implements Origin {}
+
+    /// `arrayJoin(array)`.
+    record Element(Expression array, Position position) implements Origin {}
+
+    private final Binding binding;
+    private final Map<Column, Origin> origins = new HashMap<>();
+    private final Map<Expression, Column> elements = new HashMap<>();
+    private final Map<Expression, List<Expression>> simplerFilters = new HashMap<>();
+
+    Deferred(Binding binding) {
+        this.binding = binding;
+    }
+
+    @Nullable Origin origin(Column column) {
+        return origins.get(column);
+    }
+
+    /// The columns that an expression reads, also by way of deferred values.
+    Set<Column> reach(Expression expression) {
+        Set<Column> reached = new HashSet<>();
+        Deque<Column> open = new ArrayDeque<>(expression.columns());
+        while (!open.isEmpty()) {
+            Column column = open.pop();
+            if (reached.add(column)) {
+                open.addAll(switch (origins.get(column)) {
+                    case null -> Set.<Column>of();
+                    case Existence existence -> Plans.freeColumns(existence.subquery);
+                    case Answer answer -> Plans.freeColumns(answer.subquery);
+                    case Element element -> element.array.columns();
+                });
+            }
+        }
+        return reached;
+    }
+
+    /// Conjuncts that keep the same rows as this one, and that a join can apply by itself where possible.
+    List<Expression> asFilter(Expression conjunct) {
+        return origins.isEmpty() ? List.of(conjunct) : simplerFilters.getOrDefault(conjunct, List.of(conjunct));
+    }
+
+    private Column add(String name, DataType type, Origin origin) {
+        Column column = binding.column(name, type);
+        origins.put(column, origin);
+        return column;
+    }
+
+    /// Equal calls of `arrayJoin` mean the same element.
+    Column element(Expression array, Position position) {
+        return elements.computeIfAbsent(array, _ -> add("arrayJoin(" + PlanPrinter.text(array) + ")", elementType(array, position), new Element(array, position)));
+    }
+
+    static DataType elementType(Expression array, Position position) {
+        if (array.type().kind() != Kind.ARRAY) {
+            throw position.error(ErrorCode.TYPE_MISMATCH, "Only an array can be unfolded into rows, not " + array.type() + ".");
+        }
+        return array.type().element();
+    }
+
+    Column exists(Plan subquery, Position position) {
+        return add("exists", DataType.TRUTH, new Existence(subquery, position));
+    }
+
+    Column scalar(Plan subquery, Position position) {
+        Assignment value = binding.assign("subquery", row(subquery, position));
+        DataType type = value.target().type();
+        return add("subquery", type.withNullable(TypeResolver.canBeNull(type)), new Answer(new Plan.Project(subquery, List.of(value)), position));
+    }
+
+    /// `value IN subquery`: true if some row equals the value, else NULL if some comparison is NULL, else false.
+    Expression contains(Plan subquery, Expression value, Position position) {
+        Expression equal = binding.call("equals", position, value, row(subquery, position));
+        Column found = exists(Plan.Filter.over(subquery, Conjuncts.of(equal)), position);
+        if (!equal.type().nullable()) {
+            return found;
+        }
+        Column unknown = exists(Plan.Filter.over(subquery, List.of(binding.call("isNull", position, equal))), position);
+        Expression result = binding.call("or", position, found, binding.call("and", position, unknown, Literal.nullOf(DataType.TRUTH)));
+        simplerFilters.put(result, List.of(found));
+        simplerFilters.put(binding.call("not", position, result), List.of(binding.call("not", position, found), binding.call("not", position, unknown)));
+        return result;
+    }
+
+    private Expression row(Plan subquery, Position position) {
+        List<Expression> columns = List.copyOf(subquery.output());
+        return columns.size() == 1 ? columns.getFirst() : binding.call("tuple", position, columns);
+    }
+}

@@ -1,0 +1,104 @@
+package io.coppice.sql.syntax;
+
+import java.util.ArrayList;
+import java.util.List;
+/// Prints a query in canonical SQL.
+final class QueryPrinter {
+    private QueryPrinter() {}
+
+    static String print(QuerySyntax query) {
+        return switch (query) {
+            case QuerySyntax.Select select -> select(select);
+            case QuerySyntax.Union union -> {
+                List<String> branches = new ArrayList<>();
+                union.branches().forEach(branch -> branches.add(branches.isEmpty() ? print(branch) : operand(branch)));
+                yield String.join(union.distinct() ? " UNION DISTINCT " : " UNION ALL ", branches);
+            }
+            case QuerySyntax.SetOperation operation -> {
+                boolean leftBindsFirst = operation.operator() == QuerySyntax.SetOperator.EXCEPT
+                        || (operation.left() instanceof QuerySyntax.SetOperation left && left.operator() == operation.operator());
+                yield (leftBindsFirst ? print(operation.left()) : operand(operation.left())) + " " + operation.operator()
+                        + (operation.distinct() ? " DISTINCT " : " ALL ") + operand(operation.right());
+            }
+        };
+    }
+
+    /// Set operators group to the left, so only a later operand needs its parentheses.
+    private static String operand(QuerySyntax query) {
+        return query instanceof QuerySyntax.Select ? print(query) : "(" + print(query) + ")";
+    }
+
+    private static String select(QuerySyntax.Select select) {
+        List<String> with = new ArrayList<>();
+        select.withValues().forEach(value -> with.add(ExpressionPrinter.item(value)));
+        for (QuerySyntax.NamedQuery named : select.withQueries()) {
+            with.add(Quoting.name(named.name()) + " AS (" + print(named.query()) + ")");
+        }
+        StringBuilder out = new StringBuilder();
+        if (!with.isEmpty()) {
+            out.append("WITH ").append(String.join(", ", with)).append(' ');
+        }
+        out.append(select.distinct() ? "SELECT DISTINCT " : "SELECT ");
+        out.append(SqlText.joined(select.items(), ExpressionPrinter::item));
+        if (select.from() != null) {
+            out.append(" FROM ").append(source(select.from().first()));
+            select.from().joins().forEach(join -> join(out, join));
+        }
+        SqlText.clause(out, " PREWHERE ", select.prewhere());
+        SqlText.clause(out, " WHERE ", select.where());
+        SqlText.clause(out, " GROUP BY ", select.groupBy(), ExpressionPrinter::item);
+        SqlText.clause(out, " HAVING ", select.having());
+        SqlText.clause(out, " WINDOW ", select.windows(), named -> Quoting.name(named.name()) + " AS " + named.window().text());
+        SqlText.clause(out, " QUALIFY ", select.qualify());
+        SqlText.clause(out, " ORDER BY ", select.orderBy(), QueryPrinter::sortItem);
+        if (select.limitBy() != null) {
+            SqlText.clause(out, " LIMIT ", select.limitBy().count());
+            SqlText.clause(out, " OFFSET ", select.limitBy().offset());
+            SqlText.clause(out, " BY ", select.limitBy().keys(), ExpressionPrinter::item);
+        }
+        SqlText.clause(out, " LIMIT ", select.limit());
+        SqlText.clause(out, " OFFSET ", select.offset());
+        SqlText.clause(out, " SETTINGS ", select.settings(), SqlText::setting);
+        return out.toString();
+    }
+
+    private static void join(StringBuilder out, QuerySyntax.Addition addition) {
+        switch (addition) {
+            case QuerySyntax.ArrayJoin arrays -> SqlText.clause(out, arrays.keepsEmpty() ? " LEFT ARRAY JOIN " : " ARRAY JOIN ", arrays.arrays(), ExpressionPrinter::item);
+            case QuerySyntax.Join join -> {
+                out.append(join.strictness() == QuerySyntax.Strictness.ALL ? "" : " " + join.strictness());
+                out.append(' ').append(join.kind()).append(" JOIN ").append(source(join.right()));
+                SqlText.clause(out, " ON ", join.on());
+                out.append(join.using().isEmpty() ? "" : " USING" + names(join.using()));
+            }
+        }
+    }
+
+    private static String names(List<String> names) {
+        return names.isEmpty() ? "" : " (" + SqlText.joined(names, Quoting::name) + ")";
+    }
+
+    private static String source(QuerySyntax.Source source) {
+        String relation = switch (source.relation()) {
+            case Relation.Named named -> named.name().toString();
+            case Relation.Versioned versioned -> versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
+            case Relation.TableFunction function -> Quoting.name(function.name()) + "(" + SqlText.joined(function.arguments(), ExpressionPrinter::item) + ")";
+            case Relation.Derived derived -> "(" + print(derived.query()) + ")";
+        };
+        return relation + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias())) + names(source.columns()) + (source.isFinal() ? " FINAL" : "");
+    }
+
+    private static String period(Relation.Versioned table) {
+        List<String> times = table.times().stream().map(time -> "(" + SqlText.of(time) + ")").toList();
+        return switch (table.period()) {
+            case AS_OF -> "AS OF " + times.getFirst();
+            case BETWEEN -> "BETWEEN " + String.join(" AND ", times);
+            case FROM_TO -> "FROM " + String.join(" TO ", times);
+            case ALL -> "ALL";
+        };
+    }
+
+    static String sortItem(QuerySyntax.SortItem item) {
+        return ExpressionPrinter.item(item.value()) + (item.descending() ? " DESC" : " ASC") + (item.nullsFirst() ? " NULLS FIRST" : "");
+    }
+}
