@@ -42,8 +42,8 @@ final class LocalCommand {
         }
         byte[] text =
                 query.map(sql -> sql.getBytes(UTF_8)).orElseGet(() -> read(file.orElseThrow()));
-        try (Workspace workspace = directory.map(Workspace::at).orElseGet(Workspace::temporary)) {
-            Session session = workspace.newSession();
+        try (Workspace workspace = directory.map(Workspace::at).orElseGet(Workspace::temporary);
+                Session session = workspace.newSession()) {
             database.ifPresent(session::use);
             session.set(settings);
             for (Script script = Script.of(text); script.hasNext(); ) {
@@ -68,6 +68,11 @@ final class LocalCommand {
                 if (!quiet) {
                     console.error().println(Figures.summary(outcome));
                 }
+            }
+            if (session.inBlock()) {
+                throw new CoppiceException(
+                        ErrorCode.INVALID_TRANSACTION,
+                        "The script ends inside a transaction block, which is rolled back. End it with COMMIT");
             }
         }
     }

@@ -167,6 +167,22 @@ public final class FakeDisk implements Disk {
     }
 
     @Override
+    public boolean exists(Path path) {
+        return names.keySet().stream().anyMatch(name -> name.startsWith(path));
+    }
+
+    @Override
+    public void link(Path existing, Path name) throws IOException {
+        call();
+        names.put(name, names.get(existing));
+    }
+
+    @Override
+    public Space space(Path directory) {
+        return new Space(Long.MAX_VALUE, Long.MAX_VALUE);
+    }
+
+    @Override
     public void rename(Path from, Path to) throws IOException {
         call();
         names.put(to, names.remove(from));

@@ -10,7 +10,9 @@ import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.task.Tasks;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
+import io.coppice.storage.merge.Matches;
 import io.coppice.storage.merge.Rewriter;
+import io.coppice.storage.merge.Work;
 import io.coppice.storage.scan.GranuleReader;
 import io.coppice.storage.scan.Morsel;
 import io.coppice.storage.scan.ScanRequest;
@@ -79,15 +81,14 @@ public final class Tables {
         return requireNonNull(transaction.snapshot().table("default", "t"));
     }
 
+    /// Stages the rows as files, however few they are.
     public static void stage(Transaction transaction, long memory, List<Batch> batches) {
         try (TableWriter writer =
                 new TableWriter(
-                        transaction,
-                        table(transaction).definition(),
-                        Tasks.SERIAL,
-                        budget(memory))) {
+                        new Work(transaction, Tasks.SERIAL, budget(memory), () -> {}),
+                        table(transaction).definition())) {
             batches.forEach(writer::append);
-            writer.finish();
+            writer.flush();
         }
     }
 
@@ -100,9 +101,16 @@ public final class Tables {
 
     public static void rewrite(Store store, Consumer<Rewriter> action) {
         try (Transaction transaction = store.begin()) {
-            action.accept(new Rewriter(transaction, table(transaction), Tasks.SERIAL, () -> {}));
+            action.accept(new Rewriter(Work.serial(transaction, () -> {}), table(transaction)));
             transaction.commit();
         }
+    }
+
+    public static void delete(Store store, Expression where) {
+        rewrite(
+                store,
+                rewriter ->
+                        rewriter.delete(Matches.find(rewriter.table(), List.of(where), () -> {})));
     }
 
     public static List<Object> rows(TableVersion table, Expression... conjuncts) {

@@ -10,7 +10,11 @@ import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /// What the engine keeps in a table's properties. This is a stored format.
 ///
@@ -19,7 +23,10 @@ import java.util.Map;
 /// | `version` | both | `1` |
 /// | `create` | a table | its canonical CREATE TABLE, under the name `t`, so that a rename leaves it alone |
 /// | `query` | a view | its canonical SELECT |
-/// | `database` | a view | the database of the names in that query that give none |
+/// | `feed` | a materialized view | its canonical SELECT |
+/// | `database` | both kinds of view | the database of the names in that query that give none |
+/// | `source_database`, `source` | a materialized view | the table that feeds it |
+/// | `target_database`, `target` | a materialized view with TO | the table that it fills; one without has `create` |
 ///
 /// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
 /// dialect, and to show the table.
@@ -29,6 +36,17 @@ public final class Declarations {
     private static final String CREATE = "create";
     private static final String QUERY = "query";
     private static final String DATABASE = "database";
+
+    private static final String FEED = "feed";
+    private static final String SOURCE = "source";
+    private static final String TARGET = "target";
+    private static final String ITS_DATABASE = "_database";
+
+    /// Every insert needs its table's syntax, and parsing that would cost more than a row does.
+    private static final int MOST_PARSED = 1024;
+
+    private static final Map<String, io.coppice.sql.syntax.TableDefinition> PARSED =
+            new ConcurrentHashMap<>();
 
     private Declarations() {}
 
@@ -43,20 +61,99 @@ public final class Declarations {
         return Map.of(VERSION, CURRENT_VERSION, QUERY, view.query(), DATABASE, view.database());
     }
 
+    /// A table's properties with another definition.
+    public static Map<String, String> redefined(
+            TableDefinition table, io.coppice.sql.syntax.TableDefinition syntax) {
+        Map<String, String> properties = new HashMap<>(table.properties());
+        properties.putAll(ofTable(syntax));
+        return properties;
+    }
+
+    public static Map<String, String> withFeed(Map<String, String> others, Feed feed) {
+        Map<String, String> properties = new HashMap<>(others);
+        properties.putAll(
+                Map.of(
+                        VERSION,
+                        CURRENT_VERSION,
+                        FEED,
+                        feed.query().query(),
+                        DATABASE,
+                        feed.query().database(),
+                        SOURCE,
+                        feed.source().name(),
+                        SOURCE + ITS_DATABASE,
+                        feed.source().databaseOr("")));
+        if (feed.target() != null) {
+            properties.putAll(
+                    Map.of(
+                            TARGET,
+                            feed.target().name(),
+                            TARGET + ITS_DATABASE,
+                            feed.target().databaseOr("")));
+        }
+        return properties;
+    }
+
+    public static @Nullable Feed feed(TableDefinition view) {
+        Function<String, TableName> name =
+                key ->
+                        new TableName(
+                                property(view, key + ITS_DATABASE),
+                                property(view, key),
+                                Position.START);
+        return !view.properties().containsKey(FEED)
+                ? null
+                : new Feed(
+                        new Environment.StoredView(property(view, DATABASE), property(view, FEED)),
+                        name.apply(SOURCE),
+                        view.properties().containsKey(TARGET) ? name.apply(TARGET) : null);
+    }
+
+    public static boolean isFedBy(TableDefinition view, TableDefinition source) {
+        return source.name().equals(view.properties().get(SOURCE))
+                && source.database().equals(view.properties().get(SOURCE + ITS_DATABASE));
+    }
+
+    /// The table or view in another database. What it named in its old one, it names there.
+    public static TableDefinition moved(TableDefinition table, String database) {
+        Feed feed = feed(table);
+        Map<String, String> properties =
+                new HashMap<>(
+                        feed == null
+                                ? table.properties()
+                                : withFeed(
+                                        table.properties(),
+                                        feed.moved(table.database(), database)));
+        properties.replace(DATABASE, table.database(), database);
+        return new TableDefinition(table.id(), database, table.name(), table.schema(), properties);
+    }
+
+    /// Whether it holds no rows of its own.
     public static boolean isView(TableDefinition table) {
-        return table.properties().containsKey(QUERY);
+        return table.properties().containsKey(QUERY) || table.properties().containsKey(TARGET);
     }
 
     public static Environment.StoredView view(TableDefinition view) {
-        return new Environment.StoredView(property(view, DATABASE), property(view, QUERY));
+        Feed feed = feed(view);
+        return new Environment.StoredView(
+                property(view, DATABASE),
+                feed == null ? property(view, QUERY) : "SELECT * FROM " + feed.target());
     }
 
     public static io.coppice.sql.syntax.TableDefinition syntax(TableDefinition table) {
-        return ((Statement.CreateTable) Parser.command(property(table, CREATE)).statement())
-                .definition();
+        if (PARSED.size() > MOST_PARSED) {
+            PARSED.clear();
+        }
+        return PARSED.computeIfAbsent(
+                property(table, CREATE),
+                create ->
+                        ((Statement.CreateTable) Parser.command(create).statement()).definition());
     }
 
     public static String engine(TableDefinition table) {
+        if (table.properties().containsKey(FEED)) {
+            return "MaterializedView";
+        }
         if (isView(table)) {
             return "View";
         }
@@ -67,6 +164,14 @@ public final class Declarations {
     /// The statement that SHOW CREATE gives.
     public static String createStatement(TableDefinition table) {
         TableName name = new TableName(table.database(), table.name(), Position.START);
+        Feed feed = feed(table);
+        if (feed != null) {
+            return "CREATE MATERIALIZED VIEW "
+                    + name
+                    + (feed.target() == null ? SqlText.of(syntax(table)) : " TO " + feed.target())
+                    + "\nAS "
+                    + feed.query().query();
+        }
         return isView(table)
                 ? "CREATE VIEW " + name + "\nAS " + view(table).query()
                 : SqlText.createTable(name, syntax(table));

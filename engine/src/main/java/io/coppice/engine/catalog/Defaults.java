@@ -7,6 +7,9 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vectors;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -35,6 +38,11 @@ public final class Defaults {
             }
         }
         return defaults;
+    }
+
+    /// What a column without a DEFAULT gets: NULL, zero, or an empty value.
+    public static Literal ofType(DataType type) {
+        return Literal.ofRow(type, Vectors.defaults(type, 1, Scratch.HEAP), 0);
     }
 
     /// Refuses defaults that depend on themselves, and constants that their column cannot hold.

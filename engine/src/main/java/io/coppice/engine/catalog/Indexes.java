@@ -11,8 +11,10 @@ import io.coppice.sql.syntax.TableDefinition.IndexDefinition;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableSchema;
 import java.math.BigInteger;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 
 /// Turns an INDEX clause into the skip indexes of a schema: one for each expression of a tuple, all
 /// of one name.
@@ -29,13 +31,32 @@ public final class Indexes {
 
     private Indexes() {}
 
-    public static TableSchema add(TableSchema schema, IndexDefinition index) {
-        if (!named(schema, Catalog.checkedName(index.name())).isEmpty()) {
-            throw index.position()
-                    .error(
-                            ErrorCode.BAD_ARGUMENTS,
-                            "The table already has an index " + index.name() + ".");
+    /// The schema with just these declared indexes. One whose expressions are the same stays as it
+    /// is.
+    static TableSchema withDeclared(TableSchema schema, List<IndexDefinition> declared) {
+        TableSchema result = schema;
+        Set<String> names = new HashSet<>(Set.of(""));
+        for (IndexDefinition index : declared) {
+            if (!names.add(Catalog.checkedName(index.name()))) {
+                throw index.position()
+                        .error(
+                                ErrorCode.BAD_ARGUMENTS,
+                                "The table already has an index " + index.name() + ".");
+            }
+            List<Expression> existing =
+                    named(schema, index.name()).stream().map(SkipIndex::expression).toList();
+            if (existing.isEmpty()
+                    || !existing.equals(Keys.bindAll(index.expression(), schema.columns()))) {
+                result = add(result.withoutIndex(index.name()), index);
+            }
         }
+        for (SkipIndex index : schema.indexes()) {
+            result = names.contains(index.name()) ? result : result.withoutIndex(index.name());
+        }
+        return result;
+    }
+
+    private static TableSchema add(TableSchema schema, IndexDefinition index) {
         Shape shape = shape(index);
         List<Expression> expressions = Keys.bindAll(index.expression(), schema.columns());
         if (expressions.isEmpty()) {

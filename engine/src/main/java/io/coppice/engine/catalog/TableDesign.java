@@ -14,7 +14,6 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.bind.TypeResolver.Dialect;
 import io.coppice.sql.parse.Parser;
-import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableDefinition;
 import io.coppice.sql.syntax.TableDefinition.ColumnDefinition;
@@ -28,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 
 /// A checked definition of a new table.
 ///
@@ -43,6 +41,9 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
     public static TableDesign ofResult(
             TableDefinition written, List<Field> fields, Environment environment) {
         Dialect dialect = Dialect.of(written);
+        List<String> eventTime =
+                TableProperties.eventTimeNames(
+                        written.withProperties(TableProperties.canonical(written.properties())));
         List<ColumnDefinition> columns =
                 fields.stream()
                         .map(field ->
@@ -58,7 +59,14 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
         return design(
                 written,
                 columns,
-                fields.stream().map(field -> inferred(field.type(), dialect)).toList(),
+                fields.stream()
+                        .map(field ->
+                                !field.type().nullable()
+                                                && eventTime.stream()
+                                                        .anyMatch(field.name()::equalsIgnoreCase)
+                                        ? field.type()
+                                        : inferred(field.type(), dialect))
+                        .toList(),
                 environment);
     }
 
@@ -70,7 +78,9 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
         boolean ownKeys =
                 written.engine() != null
                         || written.orderBy() != null
-                        || written.primaryKey() != null;
+                        || written.primaryKey() != null
+                        || written.clusterBy() != null
+                        || !written.properties().isEmpty();
         TableDefinition keyed = ownKeys ? written : model;
         TableDefinition merged =
                 new TableDefinition(
@@ -80,9 +90,9 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
                         written.partitionBy() != null ? written.partitionBy() : keyed.partitionBy(),
                         keyed.primaryKey(),
                         keyed.orderBy(),
-                        null,
-                        List.of(),
-                        List.of(),
+                        keyed.clusterBy(),
+                        written.ttl().isEmpty() ? keyed.ttl() : written.ttl(),
+                        keyed.properties(),
                         written.settings().isEmpty() ? keyed.settings() : written.settings(),
                         written.comment());
         return design(merged, model.columns(), other.schema().types(), environment);
@@ -93,90 +103,109 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
             List<ColumnDefinition> definitions,
             List<DataType> types,
             Environment environment) {
-        Dialect dialect = Dialect.of(written);
         TableDefinition.Engine engine = TableEngines.of(written);
-        List<Column> columns = columns(definitions, types);
-        Defaults.check(Defaults.bind(definitions, columns, environment));
-        ExpressionSyntax orderBy =
-                written.orderBy() != null ? written.orderBy() : written.primaryKey();
-        List<Expression> sortKey = Keys.bindAll(orderBy, columns);
-        checkPrimaryKey(written, sortKey, columns);
-        TableSchema schema =
-                new TableSchema(
-                                columns,
-                                Keys.bindAll(written.partitionBy(), columns),
-                                sortKey.stream()
-                                        .map(key -> new TableSchema.SortKey(key, false))
-                                        .toList(),
-                                List.of(),
-                                TableEngines.granularity(written.settings()),
-                                columns.size())
-                        .withSortKeyIndexes();
-        for (TableDefinition.IndexDefinition index : written.indexes()) {
-            schema = Indexes.add(schema, index);
-        }
-        List<ColumnDefinition> canonical =
-                IntStream.range(0, columns.size())
-                        .mapToObj(i -> canonical(definitions.get(i), types.get(i), dialect))
+        List<Column> declared = columns(definitions, types);
+        List<Expression> uniqueKey =
+                engine == null ? Keys.bindAll(written.primaryKey(), declared) : List.of();
+        List<Column> columns =
+                declared.stream()
+                        .map(column ->
+                                uniqueKey.contains(column)
+                                        ? new Column(
+                                                column.id(),
+                                                column.name(),
+                                                column.type().withNullable(false))
+                                        : column)
                         .toList();
-        return new TableDesign(
-                schema,
-                new TableDefinition(
-                        canonical,
-                        written.indexes(),
-                        engine,
-                        written.partitionBy(),
-                        written.primaryKey(),
-                        orderBy,
-                        null,
-                        List.of(),
-                        List.of(),
-                        written.settings(),
-                        written.comment()));
+        Defaults.check(Defaults.bind(definitions, columns, environment));
+        TableDefinition syntax =
+                TableProperties.withDefaultKey(
+                        new TableDefinition(
+                                columns.stream()
+                                        .map(column ->
+                                                canonical(
+                                                        definitions.get(column.id()),
+                                                        column.type(),
+                                                        written))
+                                        .toList(),
+                                written.indexes(),
+                                engine,
+                                written.partitionBy(),
+                                written.primaryKey(),
+                                written.orderBy() == null && engine != null
+                                        ? written.primaryKey()
+                                        : written.orderBy(),
+                                written.clusterBy(),
+                                written.ttl(),
+                                TableProperties.canonical(written.properties()),
+                                written.settings(),
+                                written.comment()),
+                        columns);
+        return new TableDesign(Schemas.create(syntax, columns), syntax);
+    }
+
+    /// Checks an altered definition, whose columns are those of `schema`, and gives its schema.
+    public static TableSchema revise(
+            TableSchema schema, TableDefinition syntax, Environment environment) {
+        TableDefinition.Engine _ = TableEngines.of(syntax);
+        Defaults.check(Defaults.bind(syntax.columns(), schema.columns(), environment));
+        return Schemas.revise(schema, syntax);
+    }
+
+    /// The type of a column that is added to a table, or changed.
+    public static DataType typeOf(
+            ColumnDefinition column,
+            TableDefinition table,
+            List<Column> others,
+            Environment environment) {
+        return columns(
+                        List.of(column),
+                        List.of(declaredType(column, Dialect.of(table), others, environment)))
+                .getFirst()
+                .type();
     }
 
     /// A column without a type has that of its default, which may read the typed columns and those
     /// before it.
     private static List<DataType> declaredTypes(TableDefinition written, Environment environment) {
-        Dialect dialect = Dialect.of(written);
         List<ColumnDefinition> definitions = written.columns();
         Map<Integer, Column> typed = new TreeMap<>();
-        for (int i = 0; i < definitions.size(); i++) {
-            ColumnDefinition column = definitions.get(i);
-            if (column.type() != null) {
-                typed.put(
-                        i,
-                        new Column(
-                                i,
-                                column.name(),
-                                TypeResolver.column(column.type(), column.nullability(), dialect)));
-            }
-        }
-        for (int i = 0; i < definitions.size(); i++) {
-            ColumnDefinition column = definitions.get(i);
-            if (column.type() == null) {
-                DataType type =
-                        inferred(
-                                new Binder(environment)
-                                        .expression(
-                                                requireNonNull(column.defaultValue()),
-                                                List.copyOf(typed.values()))
-                                        .type(),
-                                dialect);
-                boolean stated =
-                        column.nullability() != Nullability.UNSTATED && type.elements().isEmpty();
-                typed.put(
-                        i,
-                        new Column(
-                                i,
-                                column.name(),
-                                stated
-                                        ? type.withNullable(
-                                                column.nullability() == Nullability.NULL)
-                                        : type));
+        for (boolean hasType : List.of(true, false)) {
+            for (int i = 0; i < definitions.size(); i++) {
+                ColumnDefinition column = definitions.get(i);
+                if ((column.type() != null) == hasType) {
+                    typed.put(
+                            i,
+                            new Column(
+                                    i,
+                                    column.name(),
+                                    declaredType(
+                                            column,
+                                            Dialect.of(written),
+                                            hasType ? List.of() : List.copyOf(typed.values()),
+                                            environment)));
+                }
             }
         }
         return typed.values().stream().map(Column::type).toList();
+    }
+
+    private static DataType declaredType(
+            ColumnDefinition column,
+            Dialect dialect,
+            List<Column> others,
+            Environment environment) {
+        if (column.type() != null) {
+            return TypeResolver.column(column.type(), column.nullability(), dialect);
+        }
+        DataType type =
+                inferred(
+                        new Binder(environment)
+                                .expression(requireNonNull(column.defaultValue()), others)
+                                .type(),
+                        dialect);
+        boolean stated = column.nullability() != Nullability.UNSTATED && type.elements().isEmpty();
+        return stated ? type.withNullable(column.nullability() == Nullability.NULL) : type;
     }
 
     private static DataType inferred(DataType type, Dialect dialect) {
@@ -223,30 +252,10 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
                 && type.elements().stream().allMatch(TableDesign::isStorable);
     }
 
-    private static void checkPrimaryKey(
-            TableDefinition written, List<Expression> sortKey, List<Column> columns) {
-        ExpressionSyntax syntax = written.primaryKey();
-        if (syntax == null) {
-            return;
-        }
-        if (Dialect.of(written) == Dialect.STANDARD_TABLE) {
-            throw syntax.position()
-                    .error(
-                            ErrorCode.NOT_IMPLEMENTED,
-                            "A unique PRIMARY KEY is not supported yet. To sort by these columns without making them unique, use ORDER BY.");
-        }
-        List<Expression> key = Keys.bindAll(syntax, columns);
-        if (key.size() > sortKey.size() || !key.equals(sortKey.subList(0, key.size()))) {
-            throw syntax.position()
-                    .error(
-                            ErrorCode.BAD_ARGUMENTS,
-                            "The PRIMARY KEY must be a prefix of the ORDER BY key.");
-        }
-    }
-
-    private static ColumnDefinition canonical(
-            ColumnDefinition column, DataType type, Dialect dialect) {
-        boolean standard = dialect == Dialect.STANDARD_TABLE;
+    /// A column of a table, with its type spelt out.
+    public static ColumnDefinition canonical(
+            ColumnDefinition column, DataType type, TableDefinition table) {
+        boolean standard = Dialect.of(table) == Dialect.STANDARD_TABLE;
         TypeSyntax syntax =
                 standard
                         ? TypeResolver.syntaxOf(type.withNullable(false))

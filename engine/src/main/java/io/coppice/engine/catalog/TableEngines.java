@@ -1,37 +1,52 @@
 package io.coppice.engine.catalog;
 
+import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Column;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.sql.bind.Names;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
-import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.TableDefinition;
+import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableSchema;
-import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// Checks the ENGINE and SETTINGS of a new table. Every engine that is accepted is stored as a
-/// MergeTree.
-final class TableEngines {
+/// Checks the ENGINE of a table. Every engine that is accepted is stored as a MergeTree, some with
+/// a reducer.
+public final class TableEngines {
     static final String MERGE_TREE = "MergeTree";
 
-    private static final List<String> ENGINES = List.of(MERGE_TREE, "Memory", "Log", "TinyLog");
-    private static final String GRANULARITY = "index_granularity";
+    /// It keeps no row, and only feeds materialized views.
+    public static final String NULL = "Null";
 
-    /// All but the first tune ClickHouse's files, and mean nothing here.
-    private static final List<String> SETTINGS =
-            List.of(
-                    GRANULARITY,
-                    "allow_nullable_key",
-                    "allow_floating_point_partition_key",
-                    "index_granularity_bytes",
-                    "min_bytes_for_wide_part",
-                    "min_rows_for_wide_part",
-                    "old_parts_lifetime",
-                    "parts_to_delay_insert",
-                    "parts_to_throw_insert",
-                    "max_parts_in_total");
+    private static final Map<String, Reducer.Kind> REDUCING =
+            Map.of(
+                    "ReplacingMergeTree",
+                    Reducer.Kind.REPLACING,
+                    "SummingMergeTree",
+                    Reducer.Kind.SUMMING,
+                    "AggregatingMergeTree",
+                    Reducer.Kind.AGGREGATING,
+                    "CollapsingMergeTree",
+                    Reducer.Kind.COLLAPSING,
+                    "VersionedCollapsingMergeTree",
+                    Reducer.Kind.VERSIONED_COLLAPSING);
+
+    private static final List<String> ENGINES =
+            Stream.of(
+                            Stream.of(MERGE_TREE),
+                            REDUCING.keySet().stream().sorted(),
+                            Stream.of("Memory", "Log", "TinyLog", NULL))
+                    .flatMap(names -> names)
+                    .toList();
 
     private TableEngines() {}
 
@@ -56,51 +71,170 @@ final class TableEngines {
                                                         + "."
                                                         + Suggestions.hint(
                                                                 engine.name(), ENGINES)));
-        if (!engine.arguments().isEmpty()) {
+        if (!engine.arguments().isEmpty() && !REDUCING.containsKey(name)) {
             throw engine.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,
                             name + " takes no arguments. Use PARTITION BY, ORDER BY and SETTINGS.");
         }
-        if (!name.equals(MERGE_TREE)
+        if (!name.endsWith(MERGE_TREE)
                 && (table.orderBy() != null
                         || table.partitionBy() != null
-                        || table.primaryKey() != null)) {
+                        || table.primaryKey() != null
+                        || table.clusterBy() != null)) {
             throw engine.position()
                     .error(ErrorCode.BAD_ARGUMENTS, name + " takes no keys. Use MergeTree.");
         }
-        return new TableDefinition.Engine(name, List.of(), engine.position());
+        if (REDUCING.containsKey(name) && table.orderBy() == null && table.primaryKey() == null) {
+            throw engine.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            name + " merges rows with equal keys, so it needs ORDER BY.");
+        }
+        return new TableDefinition.Engine(name, engine.arguments(), engine.position());
     }
 
-    /// Checks all of a table's settings, and gives the rows of a granule.
-    static int granularity(List<Setting> settings) {
-        int granularity = TableSchema.DEFAULT_GRANULARITY;
-        for (Setting setting : settings) {
-            if (!SETTINGS.contains(setting.name())) {
-                throw setting.position()
-                        .error(
-                                ErrorCode.UNKNOWN_SETTING,
-                                "Unknown table setting "
-                                        + setting.name()
-                                        + "."
-                                        + Suggestions.hint(setting.name(), SETTINGS));
-            }
-            if (setting.name().equals(GRANULARITY)) {
-                if (!setting.value().matches("0*[1-9][0-9]*")) {
-                    throw setting.position()
-                            .error(
-                                    ErrorCode.BAD_ARGUMENTS,
-                                    GRANULARITY
-                                            + " takes a positive whole number, not '"
-                                            + setting.value()
-                                            + "'.");
-                }
-                granularity =
-                        new BigInteger(setting.value())
-                                .min(BigInteger.valueOf(Integer.MAX_VALUE))
-                                .intValue();
-            }
+    /// The schema, whose keys are set, with the engine's reducer.
+    static TableSchema withReducer(TableSchema schema, TableDefinition table) {
+        TableDefinition.Engine engine = table.engine();
+        Reducer.Kind kind = engine == null ? null : REDUCING.get(engine.name());
+        if (engine == null || kind == null) {
+            return schema;
         }
-        return granularity;
+        if (table.clusterBy() != null) {
+            throw table.clusterBy()
+                    .position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "The sort key of a "
+                                    + engine.name()
+                                    + " says which rows are the same, so CLUSTER BY cannot change it.");
+        }
+        return switch (kind) {
+            case REPLACING -> {
+                List<Column> given =
+                        arguments(
+                                engine,
+                                engine.arguments(),
+                                schema,
+                                0,
+                                2,
+                                "[version [, is_deleted]]");
+                if (!given.isEmpty()) {
+                    checkVersion(engine, given.getFirst());
+                }
+                if (given.size() == 2) {
+                    check(
+                            engine,
+                            given.getLast(),
+                            Set.of(DataType.UINT8, DataType.BOOL).contains(given.getLast().type()),
+                            "a deletion flag is UInt8");
+                }
+                yield schema.withReducer(kind, given);
+            }
+            case SUMMING -> schema.withReducer(kind, summed(engine, schema));
+            case AGGREGATING ->
+                    schema.withReducer(
+                            kind, arguments(engine, engine.arguments(), schema, 0, 0, ""));
+            case COLLAPSING ->
+                    schema.withReducer(
+                            kind,
+                            sign(
+                                    engine,
+                                    arguments(engine, engine.arguments(), schema, 1, 1, "sign")));
+            case VERSIONED_COLLAPSING -> {
+                List<Column> given =
+                        arguments(engine, engine.arguments(), schema, 2, 2, "sign, version");
+                checkVersion(engine, given.getLast());
+                yield schema.withOrder(
+                                Stream.concat(
+                                                schema.orderBy().stream(),
+                                                Stream.of(
+                                                        new TableSchema.SortKey(
+                                                                given.getLast(), false)))
+                                        .distinct()
+                                        .toList(),
+                                null)
+                        .withReducer(kind, sign(engine, given));
+            }
+        };
+    }
+
+    private static List<Column> sign(TableDefinition.Engine engine, List<Column> given) {
+        check(
+                engine,
+                given.getFirst(),
+                given.getFirst().type().equals(DataType.INT8),
+                "a sign is Int8");
+        return given.subList(0, 1);
+    }
+
+    private static void checkVersion(TableDefinition.Engine engine, Column version) {
+        DataType type = version.type();
+        check(
+                engine,
+                version,
+                !type.nullable() && (type.isInteger() || type.isDate() || type.isDateTime()),
+                "a version is an integer, a date or a time, and not nullable");
+    }
+
+    private static List<Column> summed(TableDefinition.Engine engine, TableSchema schema) {
+        Predicate<Column> summable =
+                column ->
+                        column.type().isNumber()
+                                && column.type().kind() != Kind.BOOL
+                                && StateColumns.merger(column.type()) == null
+                                && !schema.placingColumns().contains(column);
+        List<ExpressionSyntax> listed =
+                engine.arguments().size() == 1
+                        ? TableDefinition.keyParts(engine.arguments().getFirst())
+                        : engine.arguments();
+        List<Column> given =
+                arguments(engine, listed, schema, 0, Integer.MAX_VALUE, "[(column, ...)]");
+        given.forEach(column ->
+                check(
+                        engine,
+                        column,
+                        summable.test(column),
+                        "a summed column is a number outside the keys"));
+        return given.isEmpty() ? schema.columns().stream().filter(summable).toList() : given;
+    }
+
+    private static List<Column> arguments(
+            TableDefinition.Engine engine,
+            List<ExpressionSyntax> given,
+            TableSchema schema,
+            int least,
+            int most,
+            String form) {
+        if (given.size() < least
+                || given.size() > most
+                || !given.stream().allMatch(ExpressionSyntax.Name.class::isInstance)) {
+            throw engine.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "Write " + engine.name() + "(" + form + "), with names of columns.");
+        }
+        return given.stream()
+                .map(name -> (Column) Keys.bind(name, schema.columns()))
+                .distinct()
+                .toList();
+    }
+
+    private static void check(
+            TableDefinition.Engine engine, Column column, boolean holds, String rule) {
+        if (!holds) {
+            throw engine.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            engine.name()
+                                    + " cannot use the column "
+                                    + column.name()
+                                    + ", of type "
+                                    + column.type()
+                                    + ": "
+                                    + rule
+                                    + ".");
+        }
     }
 }

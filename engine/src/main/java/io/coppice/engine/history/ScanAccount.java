@@ -16,6 +16,7 @@ public record ScanAccount(
         long readParts,
         long totalGranules,
         long limitedGranules,
+        long deadGranules,
         long answeredGranules,
         long readGranules,
         long vainGranules,
@@ -65,6 +66,7 @@ public record ScanAccount(
                 report.readParts(),
                 report.totalGranules(),
                 report.unvisitedGranules(),
+                report.deadGranules(),
                 answered,
                 report.readGranules(),
                 report.vainGranules(),
@@ -110,7 +112,9 @@ public record ScanAccount(
     }
 
     public long skippedGranules() {
-        return limitedGranules + filters.stream().mapToLong(Filter::skippedGranules).sum();
+        return limitedGranules
+                + deadGranules
+                + filters.stream().mapToLong(Filter::skippedGranules).sum();
     }
 
     /// The lines that EXPLAIN ANALYZE shows.
@@ -141,6 +145,11 @@ public record ScanAccount(
         filters.forEach(filter -> lines.add(filter.line()));
         if (limitedGranules > 0) {
             lines.add("Skipped by a limit or top-k: " + count(limitedGranules, "granule"));
+        }
+        if (deadGranules > 0) {
+            lines.add(
+                    "Skipped as deleted, or left to another step of FINAL: "
+                            + count(deadGranules, "granule"));
         }
         lines.add("Rows read: " + readRows);
         return lines;

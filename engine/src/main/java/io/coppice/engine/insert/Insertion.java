@@ -18,12 +18,9 @@ import io.coppice.formats.input.ParsedRows;
 import io.coppice.formats.input.TextInput;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.schema.TableDefinition;
-import io.coppice.storage.table.Transaction;
-import io.coppice.storage.write.TableWriter;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -32,7 +29,7 @@ import java.util.stream.IntStream;
 /// order. They are staged in the transaction, which the caller commits.
 public final class Insertion {
     private final QueryContext context;
-    private final Transaction transaction;
+    private final Destination destination;
     private final TableDefinition table;
     private final List<Column> listed;
     private final Map<Column, Expression> defaults;
@@ -42,12 +39,12 @@ public final class Insertion {
     /// @param defaults over the table's columns, and of their column's type
     public Insertion(
             QueryContext context,
-            Transaction transaction,
+            Destination destination,
             TableDefinition table,
             List<Column> listed,
             Map<Column, Expression> defaults) {
         this.context = context;
-        this.transaction = transaction;
+        this.destination = destination;
         this.table = table;
         this.listed = listed;
         this.defaults = defaults;
@@ -78,7 +75,7 @@ public final class Insertion {
                                 plan.output(), listed, !enforcesNotNull, context.functions());
         // Types that cannot be converted are refused even if no row comes.
         RowConverter _ = converters.get();
-        return write(writer ->
+        return write(() ->
                 new Executor(context)
                         .run(
                                 plan,
@@ -89,7 +86,6 @@ public final class Insertion {
                                             append(
                                                     converter.convert(batch, worker.scratch()),
                                                     completer,
-                                                    writer,
                                                     worker);
                                 }));
     }
@@ -110,7 +106,7 @@ public final class Insertion {
                                 .map(column -> new Field(column.name(), column.type()))
                                 .toList(),
                         false);
-        return write(writer -> {
+        return write(() -> {
             TextInput input =
                     new TextInput(
                             data,
@@ -129,7 +125,7 @@ public final class Insertion {
                         return (chunk, worker, _) -> {
                             ParsedRows rows = input.parse(chunk, worker.scratch());
                             context.countRead(rows.batch().rows(), chunk.size());
-                            append(rows, completer, writer, worker);
+                            append(rows, completer, worker);
                         };
                     };
             context.run(input::next, readers, () -> (_, _) -> {});
@@ -140,8 +136,7 @@ public final class Insertion {
         return new RowCompleter(table.schema().columns(), listed, defaults);
     }
 
-    private void append(
-            ParsedRows rows, RowCompleter completer, TableWriter writer, Worker worker) {
+    private void append(ParsedRows rows, RowCompleter completer, Worker worker) {
         if (rows.batch().rows() == 0) {
             return;
         }
@@ -164,14 +159,13 @@ public final class Insertion {
                         .complete(rows.batch(), rows.omitted(), worker.scratch())
                         .flat(worker.scratch());
         worker.awaitTurn();
-        writer.append(whole);
+        destination.append(whole);
     }
 
-    private long write(Consumer<TableWriter> rows) {
-        try (TableWriter writer = new TableWriter(transaction, table, context, context.memory())) {
-            rows.accept(writer);
-            writer.finish();
-            return writer.rows();
+    private long write(Runnable rows) {
+        try {
+            rows.run();
+            return destination.finish();
         } catch (CoppiceException failure) {
             String message = failure.getMessage();
             throw new CoppiceException(

@@ -1,15 +1,23 @@
 package io.coppice.engine.session;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.settings.Settings;
+import io.coppice.engine.statement.Extension;
 import io.coppice.engine.statement.FileAccess;
 import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
+import io.coppice.engine.statement.StatementContext;
+import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.LocalDisk;
-import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.table.Store;
+import io.coppice.storage.transfer.Detached;
+import io.coppice.storage.upkeep.Upkeep;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /// One open data directory.
 ///
@@ -31,37 +39,82 @@ public final class Engine implements AutoCloseable {
                 new Services(
                         store,
                         Scheduler.forThisProcess(),
-                        new BackgroundMerges(store),
-                        new QueryLog());
+                        new Upkeep(store),
+                        new Detached(store),
+                        new QueryLog(),
+                        new CopyOnWriteArrayList<>());
     }
 
     /// Opens a directory, and creates it if it is missing.
     public static Engine open(Path directory) {
-        return new Engine(Store.open(new LocalDisk(), directory));
+        return open(new LocalDisk(), directory);
     }
 
-    /// Merges parts in the background from now on. A short-lived process calls [#settle()] instead.
+    public static Engine open(Disk disk, Path directory) {
+        Engine engine = new Engine(Store.open(disk, directory));
+        try {
+            engine.services.detached().recover();
+        } catch (CoppiceException failure) {
+            System.getLogger(Engine.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "Cannot tidy the detached parts yet: " + failure.getMessage());
+        }
+        return engine;
+    }
+
+    /// Adds a later module, before any statement runs. The engine closes it.
+    public void extend(Extension extension) {
+        extension.register(handlers);
+        services.extensions().add(extension);
+    }
+
+    public Services services() {
+        return services;
+    }
+
+    /// Flushes, merges and expires rows in the background from now on, and starts the extensions. A
+    /// short-lived process calls [#settle()] instead.
     public void startMerges() {
-        services.merges().start();
+        services.upkeep().start();
+        services.extensions().forEach(Extension::start);
     }
 
-    /// Runs the small merges that are due, on this thread.
+    /// Runs the flushes and the small merges that are due, on this thread.
     public void settle() {
-        services.merges().settle(SETTLED_BYTES);
+        services.upkeep().settle(SETTLED_BYTES, Instant.now());
+    }
+
+    /// A transaction with all that a statement has but a client, for an extension's own work. The
+    /// caller commits and closes it.
+    public StatementContext newContext(String database) {
+        return new StatementContext(
+                services,
+                new SessionState(FileAccess.anywhere(), false),
+                database,
+                Settings.DEFAULT,
+                null);
     }
 
     public Path directory() {
         return services.store().directory();
     }
 
+    /// A session for any number of statements. The caller closes it.
     public Session newSession(FileAccess files) {
-        return new Session(services, handlers, new SessionState(files));
+        return new Session(services, handlers, new SessionState(files, true));
+    }
+
+    /// A session for one statement, which needs no closing.
+    public Session newBriefSession(FileAccess files) {
+        return new Session(services, handlers, new SessionState(files, false));
     }
 
     /// Releases the directory. No statement may be running.
     @Override
     public void close() {
-        services.merges().close();
+        services.extensions().forEach(Extension::close);
+        services.upkeep().close();
         services.scheduler().close();
         services.store().close();
     }

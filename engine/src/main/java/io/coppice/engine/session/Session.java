@@ -9,10 +9,12 @@ import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.Client;
+import io.coppice.engine.statement.Extension;
 import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.table.Transaction;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /// A current database and settings, for one statement after another. The calling thread needs a
 /// stack of [Scheduler#STACK_BYTES].
-public final class Session {
+public final class Session implements AutoCloseable {
     private final Services services;
     private final Handlers handlers;
     private final SessionState state;
@@ -44,8 +46,34 @@ public final class Session {
         state.change(state.settings().with(settings));
     }
 
-    /// Runs a statement as one transaction. Every failure is a [CoppiceException].
+    /// Notes that a statement failed before it could run, which fails an open transaction block
+    /// too.
+    public void failBlock() {
+        state.failBlock();
+    }
+
+    public boolean inBlock() {
+        return state.inBlock();
+    }
+
+    /// Rolls back an open transaction block.
+    @Override
+    public void close() {
+        state.rollBack();
+    }
+
+    /// Runs a statement as one transaction, or as part of the open block. Every failure is a
+    /// [CoppiceException].
     public Outcome execute(Request request, Client client) {
+        try {
+            return run(request, client);
+        } catch (RuntimeException | Error thrown) {
+            state.failBlock();
+            throw Failures.coded(thrown);
+        }
+    }
+
+    private Outcome run(Request request, Client client) {
         Settings settings =
                 state.settings().with(request.settings()).with(request.command().settings());
         try (StatementContext context =
@@ -71,12 +99,19 @@ public final class Session {
                 throw failure;
             }
             return outcome;
-        } catch (RuntimeException | Error thrown) {
-            throw Failures.coded(thrown);
         }
     }
 
     private void check(Request request, Settings settings, StatementContext context) {
+        Statement statement = request.command().statement();
+        if (statement instanceof Statement.Commit || statement instanceof Statement.Rollback) {
+            return;
+        }
+        if (state.blockFailed()) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_TRANSACTION,
+                    "An earlier statement of this transaction block failed, and the block was undone. End it with ROLLBACK");
+        }
         if (request.database() != null) {
             String _ = context.catalog().database(request.database());
         }
@@ -95,6 +130,10 @@ public final class Session {
             StatementContext context,
             Outcome outcome,
             @Nullable CoppiceException failure) {
+        String sql = request.sql();
+        for (Extension extension : services.extensions()) {
+            sql = extension.redact(request.command().statement(), sql);
+        }
         FunctionContext start = context.functionContext();
         List<ScanAccount> scans =
                 context.query().scans().stream()
@@ -106,7 +145,7 @@ public final class Session {
                                 start.now(),
                                 request.queryId(),
                                 start.database(),
-                                request.sql(),
+                                sql,
                                 outcome,
                                 failure == null ? 0 : failure.code().number(),
                                 failure == null ? "" : failure.display(),

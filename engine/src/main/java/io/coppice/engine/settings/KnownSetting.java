@@ -43,8 +43,8 @@ public record KnownSetting(String name, Domain domain, String initial, String de
                 switch (domain) {
                     case FLAG ->
                             switch (value.toLowerCase(Locale.ROOT)) {
-                                case "1", "true" -> "1";
-                                case "0", "false" -> "0";
+                                case "1", "true", "on" -> "1";
+                                case "0", "false", "off" -> "0";
                                 default -> null;
                             };
                     case COUNT -> value.matches("[0-9]{1,9}") ? value : null;

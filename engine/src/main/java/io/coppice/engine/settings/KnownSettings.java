@@ -68,10 +68,36 @@ public final class KnownSettings {
                     "1",
                     "Whether a statement enters system.query_log.");
 
+    static final KnownSetting DEDUPLICATION_TOKEN =
+            new KnownSetting(
+                    "insert_deduplication_token",
+                    Domain.TEXT,
+                    "",
+                    "An INSERT does nothing if one of its table's last 10,000 with a token had this one.");
+    static final KnownSetting LOCK_TIMEOUT =
+            new KnownSetting(
+                    "lock_acquire_timeout",
+                    Domain.SECONDS,
+                    "120",
+                    "The seconds that a writer waits for another's lock on a table. 0 is no limit.");
+    static final KnownSetting NULLABLE_EVENT_TIME =
+            new KnownSetting(
+                    "hg_experimental_enable_nullable_segment_key",
+                    Domain.FLAG,
+                    "0",
+                    "Whether a new table's event-time key may have a nullable column.");
+    static final KnownSetting CHECK_AS_ONE_VALUE =
+            new KnownSetting(
+                    "check_query_single_value_result",
+                    Domain.FLAG,
+                    "0",
+                    "Whether CHECK TABLE answers 1 or 0, rather than with a row for each part.");
+
     /// Settings of ClickHouse that tune how it works and cannot change a result.
     private static final List<String> HINTS =
             List.of(
                     "allow_experimental_analyzer",
+                    "allow_drop_detached",
                     "allow_suspicious_low_cardinality_types",
                     "alter_sync",
                     "async_insert",
@@ -81,6 +107,7 @@ public final class KnownSettings {
                     "enable_http_compression",
                     "http_headers_progress_interval_ms",
                     "input_format_parallel_parsing",
+                    "lightweight_deletes_sync",
                     "log_comment",
                     "max_block_size",
                     "max_bytes_before_external_group_by",
@@ -122,7 +149,11 @@ public final class KnownSettings {
                                 SESSION_TIMEZONE,
                                 JOIN_USE_NULLS,
                                 READONLY,
-                                LOG_QUERIES));
+                                LOG_QUERIES,
+                                DEDUPLICATION_TOKEN,
+                                LOCK_TIMEOUT,
+                                NULLABLE_EVENT_TIME,
+                                CHECK_AS_ONE_VALUE));
         all.add(
                 new KnownSetting(
                         "mutations_sync",

@@ -18,6 +18,8 @@ public final class Settings {
     public static final ZoneId UTC = ZoneId.of("UTC");
     public static final Settings DEFAULT = new Settings(Map.of());
 
+    private static final int LONGEST_TOKEN = 1024;
+
     private final Map<String, String> changed;
     private final FormatSettings formats;
     private final QueryOptions queryOptions;
@@ -32,10 +34,11 @@ public final class Settings {
                         Integer.parseInt(value(KnownSettings.MAX_THREADS)),
                         Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
-                        Duration.ofNanos(
-                                new BigDecimal(value(KnownSettings.MAX_EXECUTION_TIME))
-                                        .movePointRight(9)
-                                        .longValue()));
+                        duration(KnownSettings.MAX_EXECUTION_TIME));
+    }
+
+    private Duration duration(KnownSetting seconds) {
+        return Duration.ofNanos(new BigDecimal(value(seconds)).movePointRight(9).longValue());
     }
 
     /// These settings with other values, all given at once. An unknown name or a bad value is
@@ -108,5 +111,29 @@ public final class Settings {
 
     public boolean logQueries() {
         return isOn(KnownSettings.LOG_QUERIES);
+    }
+
+    /// Empty if there is none.
+    public String deduplicationToken() {
+        String token = value(KnownSettings.DEDUPLICATION_TOKEN);
+        if (token.length() > LONGEST_TOKEN) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "insert_deduplication_token has at most " + LONGEST_TOKEN + " characters");
+        }
+        return token;
+    }
+
+    /// Zero for no limit.
+    public Duration lockTimeout() {
+        return duration(KnownSettings.LOCK_TIMEOUT);
+    }
+
+    public boolean allowsNullableEventTime() {
+        return isOn(KnownSettings.NULLABLE_EVENT_TIME);
+    }
+
+    public boolean checksAsOneValue() {
+        return isOn(KnownSettings.CHECK_AS_ONE_VALUE);
     }
 }

@@ -1,6 +1,5 @@
 package io.coppice.engine.source;
 
-import io.coppice.sql.bind.Generators;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
@@ -8,25 +7,36 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.sql.bind.Generators;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
-/// `numbers(first, count)`: one column, counting up. `generator(count)` is the same with the column hidden.
+/// `numbers(first, count)`: one column, counting up. `generator(count)` is the same with the column
+/// hidden.
 public final class NumbersSource extends PlainSource {
     private final long first;
     private final long count;
 
-    public NumbersSource(long first, long count) { this("numbers", new Field("number", DataType.UINT64), first, count); }
+    public NumbersSource(long first, long count) {
+        this("numbers", new Field("number", DataType.UINT64), first, count);
+    }
 
-/// Rows that show no column, and hide their number.
-public static NumbersSource generator(long count) { return new NumbersSource("generator", new Field(Generators.ROW_NUMBER, DataType.INT64), 0, count); }
+    /// Rows that show no column, and hide their number.
+    public static NumbersSource generator(long count) {
+        return new NumbersSource(
+                "generator", new Field(Generators.ROW_NUMBER, DataType.INT64), 0, count);
+    }
 
-@Override protected boolean isHidden(Field field) { return field.name().equals(Generators.ROW_NUMBER); }
+    @Override
+    protected boolean isHidden(Field field) {
+        return field.name().equals(Generators.ROW_NUMBER);
+    }
 
-private NumbersSource(String name, Field column, long first, long count) { super(name, List.of(column));
+    private NumbersSource(String name, Field column, long first, long count) {
+        super(name, List.of(column));
         this.first = first;
         this.count = count;
     }

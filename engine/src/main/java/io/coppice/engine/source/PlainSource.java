@@ -29,9 +29,11 @@ public abstract class PlainSource implements Source {
     protected abstract void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks);
 
     /// Whether `*` leaves the field out.
-protected boolean isHidden(Field field) { return false; }
+    protected boolean isHidden(Field field) {
+        return false;
+    }
 
-protected final List<Field> fields() {
+    protected final List<Field> fields() {
         return fields;
     }
 

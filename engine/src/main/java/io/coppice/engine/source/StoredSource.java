@@ -12,6 +12,8 @@ import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
+import io.coppice.storage.reduce.FinalRows;
 import io.coppice.storage.scan.Facts;
 import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.GranuleReader;
@@ -27,6 +29,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A stored table, as of one snapshot. The virtual columns follow its own.
 public final class StoredSource implements Source {
@@ -36,8 +39,15 @@ public final class StoredSource implements Source {
     private final TableVersion table;
     private final List<Column> columns;
 
+    private final boolean isFinal;
+
     public StoredSource(TableVersion table) {
+        this(table, false);
+    }
+
+    private StoredSource(TableVersion table, boolean isFinal) {
         this.table = table;
+        this.isFinal = isFinal;
         List<Column> own = table.schema().columns();
         Stream<Column> virtual =
                 Stream.of(TableSchema.PART, TableSchema.PART_OFFSET)
@@ -58,7 +68,12 @@ public final class StoredSource implements Source {
 
     @Override
     public String name() {
-        return table.definition().qualifiedName();
+        return table.definition().qualifiedName() + (isFinal ? " FINAL" : "");
+    }
+
+    @Override
+    public @Nullable Table asFinal() {
+        return table.schema().reducer() == null ? null : new StoredSource(table, true);
     }
 
     @Override
@@ -70,26 +85,49 @@ public final class StoredSource implements Source {
 
     @Override
     public long estimatedRows() {
-        return table.rows();
+        return table.liveRows();
     }
 
     @Override
     public void scan(Plan.Scan plan, Demand demand, QueryContext context, Supplier<Sink> sinks) {
-        TableScan scan = open(plan, demand, context.options().skipping());
+        ScanRequest request = request(plan, demand, context.options().skipping());
+        if (isFinal) {
+            FinalScan.run(plan, request, context, sinks);
+        } else {
+            run(plan, request, context, sinks);
+        }
+    }
+
+    static void run(
+            Plan.Scan plan, ScanRequest request, QueryContext context, Supplier<Sink> sinks) {
+        TableScan scan = new TableScan(request);
         context.addScan(plan, scan.report());
-        context.run(scan::next, table.schema().granularity(), () -> reader(scan), sinks);
+        context.run(scan::next, request.table().schema().granularity(), () -> reader(scan), sinks);
     }
 
     /// What statistics alone say about a scan, without reading any column data: for EXPLAIN.
     public ScanReport survey(Plan.Scan plan, QueryContext context) {
-        TableScan scan = open(plan, Demand.ALL, context.options().skipping());
+        ScanRequest request = request(plan, Demand.ALL, context.options().skipping());
+        List<Expression> skipping =
+                request.conjuncts().stream()
+                        .filter(filter -> !isFinal || FinalRows.commutes(filter, table.schema()))
+                        .toList();
+        TableScan scan =
+                new TableScan(
+                        new ScanRequest(
+                                table,
+                                request.output(),
+                                skipping,
+                                List.of(),
+                                request.skipping(),
+                                request.goal()));
         while (scan.next() != null) {
             context.checkAlive();
         }
         return scan.report();
     }
 
-    private TableScan open(Plan.Scan plan, Demand demand, boolean skipping) {
+    private ScanRequest request(Plan.Scan plan, Demand demand, boolean skipping) {
         Map<Column, Column> stored = new HashMap<>();
         plan.sources().forEach((column, index) -> stored.put(column, columns.get(index)));
         UnaryOperator<Expression> toTable =
@@ -101,14 +139,13 @@ public final class StoredSource implements Source {
                         : own.goal();
         List<Column> output =
                 plan.output().stream().map(column -> requireNonNull(stored.get(column))).toList();
-        return new TableScan(
-                new ScanRequest(
-                        table,
-                        output,
-                        plan.conjuncts().stream().map(toTable).toList(),
-                        own.hints(),
-                        skipping,
-                        goal));
+        return new ScanRequest(
+                table,
+                output,
+                plan.conjuncts().stream().map(toTable).toList(),
+                own.hints(),
+                skipping,
+                goal);
     }
 
     private static MorselReader<Morsel> reader(TableScan scan) {

@@ -6,6 +6,9 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.TableDesign;
+import io.coppice.engine.catalog.TableProperties;
+import io.coppice.engine.insert.Conflicts;
+import io.coppice.engine.insert.Destination;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Relation;
@@ -23,7 +26,7 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// CREATE TABLE and CREATE VIEW. The old table's end, the new table and its rows are one commit.
-final class Creation {
+public final class Creation {
     private Creation() {}
 
     static void createTable(Statement.CreateTable create, StatementContext context) {
@@ -32,20 +35,31 @@ final class Creation {
         }
         // The query is bound first, so it may read the table that is being replaced.
         Query query = create.asSelect() == null ? null : context.binder().plan(create.asSelect());
-        TableDesign design = design(create, query, context);
+        TableDesign design = checked(design(create, query, context), context);
         TableDefinition table =
                 stage(
                         create.name(),
                         design.schema(),
                         Declarations.ofTable(design.syntax()),
                         context);
-        long rows =
-                query == null
-                        ? 0
-                        : Inserts.into(table, columnsFor(query, table), context)
-                                .fromQuery(query.plan());
+        long rows = query == null ? 0 : fill(table, query, context);
         context.commitCreation(create.ifNotExists());
         context.countWritten(rows);
+    }
+
+    private static long fill(TableDefinition table, Query query, StatementContext context) {
+        try (Destination destination =
+                Inserts.destination(table, new Conflicts.Refuse(), context, 0)) {
+            return Inserts.into(destination, table, columnsFor(query, table), context)
+                    .fromQuery(query.plan());
+        }
+    }
+
+    static TableDesign checked(TableDesign design, StatementContext context) {
+        if (!context.settings().allowsNullableEventTime()) {
+            TableProperties.checkNotNull(design.syntax(), design.schema().columns());
+        }
+        return design;
     }
 
     private static TableDesign design(
@@ -109,7 +123,7 @@ final class Creation {
     }
 
     /// Whether there is nothing to do, since the name is taken and may be.
-    private static boolean isSettled(
+    static boolean isSettled(
             TableName name, boolean orReplace, boolean ifNotExists, StatementContext context) {
         TableVersion old = existing(name, context);
         if (old != null && !orReplace && !ifNotExists) {
@@ -130,7 +144,8 @@ final class Creation {
         return catalog.writableDatabase(name.databaseOr(catalog.current()));
     }
 
-    private static TableDefinition stage(
+    /// Stages a new table or view, in place of any of that name.
+    public static TableDefinition stage(
             TableName name,
             TableSchema schema,
             Map<String, String> properties,
@@ -144,7 +159,7 @@ final class Creation {
                         schema,
                         properties);
         if (old != null) {
-            context.transaction().stage(new Change.DropTable(old.definition().id()));
+            context.transaction().stage(new Change.DropTable(context.changeable(old).id()));
         }
         context.transaction().stage(new Change.CreateTable(table));
         return table;

@@ -4,16 +4,13 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
-import io.coppice.sql.bind.Environment;
 import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.Statement;
-import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
 import java.util.List;
-import java.util.Map;
 
 /// CREATE, DROP, TRUNCATE and RENAME DATABASE.
 final class DatabaseStatements {
@@ -25,7 +22,8 @@ final class DatabaseStatements {
         var engine = create.engine();
         if (engine != null
                 && (Names.match(engine.name(), ENGINES).isEmpty()
-                        || !engine.arguments().isEmpty())) {
+                        || !engine.arguments().isEmpty()
+                        || !create.settings().isEmpty())) {
             throw engine.position()
                     .error(
                             ErrorCode.NOT_IMPLEMENTED,
@@ -46,7 +44,7 @@ final class DatabaseStatements {
             return;
         }
         String name = context.catalog().writableDatabase(drop.name());
-        context.transaction().stage(new Change.DropDatabase(name));
+        stageDrop(name, context);
         if (name.equals(Store.DEFAULT_DATABASE)) {
             context.transaction().stage(new Change.CreateDatabase(name));
         }
@@ -59,9 +57,15 @@ final class DatabaseStatements {
             return;
         }
         String name = context.catalog().writableDatabase(truncate.name());
-        context.transaction().stage(new Change.DropDatabase(name));
+        stageDrop(name, context);
         context.transaction().stage(new Change.CreateDatabase(name));
         context.commit();
+    }
+
+    private static void stageDrop(String name, StatementContext context) {
+        context.catalog().snapshot().tables(name).forEach(context::changeable);
+        context.transaction().stage(new Change.DropDatabase(name));
+        context.afterCommit(context.services().detached()::tidy);
     }
 
     static void rename(Statement.RenameDatabase rename, StatementContext context) {
@@ -75,29 +79,16 @@ final class DatabaseStatements {
         Transaction transaction = context.transaction();
         transaction.stage(new Change.CreateDatabase(newName(rename.to())));
         for (TableVersion table : catalog.snapshot().tables(from)) {
-            TableDefinition before = table.definition();
-            Map<String, String> properties = before.properties();
-            if (Declarations.isView(before) && Declarations.view(before).database().equals(from)) {
-                properties =
-                        Declarations.ofView(
-                                new Environment.StoredView(
-                                        rename.to(), Declarations.view(before).query()));
-            }
             transaction.stage(
                     new Change.AlterTable(
-                            before,
-                            new TableDefinition(
-                                    before.id(),
-                                    rename.to(),
-                                    before.name(),
-                                    before.schema(),
-                                    properties)));
+                            context.changeable(table).definition(),
+                            Declarations.moved(table.definition(), rename.to())));
         }
         transaction.stage(new Change.DropEmptyDatabase(from));
         context.commit();
     }
 
-    private static String newName(String name) {
+    static String newName(String name) {
         if (name.equalsIgnoreCase(Catalog.SYSTEM)) {
             throw new CoppiceException(
                     ErrorCode.DATABASE_ALREADY_EXISTS,

@@ -1,5 +1,8 @@
 package io.coppice.engine.statement;
 
+import io.coppice.core.expression.Column;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.schedule.Progress;
@@ -9,11 +12,14 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.scan.ScanReport;
+import io.coppice.storage.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /// EXPLAIN, which shows a plan with what statistics leave of each table, and EXPLAIN ANALYZE, which
 /// runs it and shows what happened.
@@ -31,9 +37,14 @@ final class Explanation {
                 scan ->
                         !(scan.table() instanceof StoredSource source)
                                 ? List.of()
-                                : explain.analyze()
-                                        ? account(scan, query)
-                                        : survey(source.survey(scan, query));
+                                : Stream.concat(
+                                                segmentFilter(scan, source),
+                                                (explain.analyze()
+                                                                ? account(scan, query)
+                                                                : survey(
+                                                                        source.survey(scan, query)))
+                                                        .stream())
+                                        .toList();
         List<String> lines = new ArrayList<>(PlanPrinter.lines(plan, details));
         int number = 1;
         for (Plan subquery : context.subqueries()) {
@@ -52,6 +63,39 @@ final class Explanation {
                             progress.bytesRead()));
         }
         context.answerText(List.of("explain"), lines.stream().map(List::of).toList());
+    }
+
+    /// The conjuncts on the event-time key, as far as each of its columns in turn has one.
+    private static Stream<String> segmentFilter(Plan.Scan scan, StoredSource source) {
+        TableDefinition table = source.table().definition();
+        List<String> matched = new ArrayList<>();
+        for (Column key :
+                TableProperties.eventTimeColumns(
+                        Declarations.syntax(table), table.schema().columns())) {
+            Integer place = table.schema().columns().indexOf(key);
+            List<String> own =
+                    scan.conjuncts().stream()
+                            .filter(conjunct ->
+                                    conjunct.columns().size() == 1
+                                            && place.equals(
+                                                    scan.sources()
+                                                            .get(
+                                                                    conjunct.columns()
+                                                                            .iterator()
+                                                                            .next())))
+                            .map(PlanPrinter::text)
+                            .toList();
+            if (own.isEmpty()) {
+                break;
+            }
+            matched.addAll(own);
+        }
+        return matched.isEmpty()
+                ? Stream.empty()
+                : Stream.of(
+                        "Segment Filter: "
+                                + matched.stream()
+                                        .collect(Collectors.joining(") AND (", "(", ")")));
     }
 
     private static List<String> survey(ScanReport report) {

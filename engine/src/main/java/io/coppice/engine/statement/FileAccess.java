@@ -16,7 +16,22 @@ public interface FileAccess {
 
     /// Any file, relative to the working directory.
     static FileAccess anywhere() {
-        return path -> path;
+        return new FileAccess() {
+            @Override
+            public Path resolve(Path path) {
+                return path;
+            }
+
+            @Override
+            public boolean reachesAnywhere() {
+                return true;
+            }
+        };
+    }
+
+    /// Whether the session may name any path, as for a backup.
+    default boolean reachesAnywhere() {
+        return false;
     }
 
     /// Only files that really lie in this directory, wherever `..` and symbolic links lead.

@@ -2,6 +2,8 @@ package io.coppice.engine.statement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.syntax.Statement;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,9 +29,11 @@ public final class Handlers {
         reading(Statement.FlushLogs.class, (_, _) -> {});
         reading(Statement.Use.class, SessionStatements::use);
         reading(Statement.SetSettings.class, SessionStatements::set);
-        reading(Statement.Begin.class, SessionStatements::refuseTransaction);
-        reading(Statement.Commit.class, SessionStatements::refuseTransaction);
-        reading(Statement.Rollback.class, SessionStatements::refuseTransaction);
+        reading(Statement.Begin.class, TransactionBlocks::begin);
+        reading(Statement.Commit.class, TransactionBlocks::commit);
+        reading(Statement.Rollback.class, TransactionBlocks::rollback);
+        reading(Statement.CheckTable.class, PartMoves::check);
+
         writing(Statement.CreateDatabase.class, DatabaseStatements::create);
         writing(Statement.DropDatabase.class, DatabaseStatements::drop);
         writing(Statement.TruncateDatabase.class, DatabaseStatements::truncate);
@@ -41,17 +45,25 @@ public final class Handlers {
         writing(Statement.RenameTable.class, TableStatements::rename);
         writing(Statement.InsertData.class, Inserts::insertData);
         writing(Statement.InsertSelect.class, Inserts::insertSelect);
+        writing(Statement.Update.class, RowChanges::update);
+        writing(Statement.Delete.class, RowChanges::delete);
+        writing(Statement.CreateMaterializedView.class, MaterializedViews::create);
+        writing(Statement.CallProcedure.class, ClusteringStatements::call);
+        writing(Statement.Backup.class, Backups::backup);
+        writing(Statement.RestoreDatabase.class, Backups::restoreDatabase);
+        writing(Statement.RestoreTable.class, Backups::restoreTable);
         writing(Statement.AlterTable.class, Alterations::alter);
         writing(Statement.Optimize.class, MergeStatements::optimize);
         writing(Statement.SystemMerges.class, MergeStatements::stopOrStart);
     }
 
-    private <S extends Statement> void reading(
+    public <S extends Statement> void reading(
             Class<S> kind, BiConsumer<S, StatementContext> action) {
         register(kind, false, action);
     }
 
-    private <S extends Statement> void writing(
+    /// A later handler of a kind replaces the earlier, and may fall back on it through [#actionOf].
+    public <S extends Statement> void writing(
             Class<S> kind, BiConsumer<S, StatementContext> action) {
         register(kind, true, action);
     }
@@ -78,6 +90,17 @@ public final class Handlers {
     }
 
     private Handler handler(Statement statement) {
-        return requireNonNull(handlers.get(statement.getClass()));
+        Handler handler = handlers.get(statement.getClass());
+        if (handler == null) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "This engine was opened without the module that runs "
+                            + statement.getClass().getSimpleName());
+        }
+        return handler;
+    }
+
+    public <S extends Statement> BiConsumer<S, StatementContext> actionOf(Class<S> kind) {
+        return requireNonNull(handlers.get(kind)).action::accept;
     }
 }

@@ -2,81 +2,226 @@ package io.coppice.engine.statement;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Column;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Defaults;
+import io.coppice.engine.catalog.TableEngines;
+import io.coppice.engine.insert.Conflicts;
+import io.coppice.engine.insert.Destination;
 import io.coppice.engine.insert.Insertion;
-import io.coppice.sql.bind.Names;
+import io.coppice.engine.schedule.Reservation;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.parse.Script;
+import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.schema.TableDefinition;
-import java.util.LinkedHashSet;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Change;
+import io.coppice.storage.table.TableLock;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Tokens;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /// INSERT, of data or of a query's rows.
-final class Inserts {
+public final class Inserts {
     private Inserts() {}
 
     static void insertData(Statement.InsertData insert, StatementContext context) {
-        TableDefinition table = context.catalog().table(insert.table()).definition();
-        long rows =
-                into(table, insert.columns(), context)
-                        .fromData(
-                                context.client().data(),
+        TableVersion table = context.lock(insert.table(), Inserts::locks);
+        InputStream data = context.client().data();
+        Statement.OnConflict onConflict = insert.onConflict();
+        if (onConflict == null
+                && insert.format().equals("Values")
+                && !table.schema().uniqueKey().isEmpty()) {
+            // A long list comes as a stream, and its clause only at the end.
+            byte[] all = readAll(data, context);
+            Script.Values values = Script.values(all);
+            data = new ByteArrayInputStream(all, 0, values.length());
+            onConflict = values.onConflict();
+        }
+        InputStream rows = data;
+        run(
+                table,
+                insert.columns(),
+                conflicts(onConflict, table.definition(), insert.alias(), context),
+                context,
+                insertion ->
+                        insertion.fromData(
+                                rows,
                                 insert.format(),
                                 context.settings().formats(),
-                                sql -> context.binder().constant(Parser.expression(sql)));
-        context.commit();
-        context.countWritten(rows);
+                                sql -> context.binder().constant(Parser.expression(sql))));
+    }
+
+    private static byte[] readAll(InputStream data, StatementContext context) {
+        ByteSink all = new ByteSink();
+        Reservation memory =
+                new Reservation(context.query().memory(), "VALUES for a table with a PRIMARY KEY");
+        try {
+            for (byte[] piece = data.readNBytes(1 << 20);
+                    piece.length > 0;
+                    piece = data.readNBytes(1 << 20)) {
+                memory.update(2L * all.size());
+                all.writeRaw(piece, 0, piece.length);
+            }
+        } catch (IOException failure) {
+            throw new CoppiceException(
+                    ErrorCode.NETWORK_ERROR,
+                    "Cannot read the data: " + failure.getMessage() + ". Nothing was inserted",
+                    failure);
+        }
+        return all.toArray();
     }
 
     static void insertSelect(Statement.InsertSelect insert, StatementContext context) {
-        TableDefinition table = context.catalog().table(insert.table()).definition();
-        long rows =
-                into(table, insert.columns(), context)
-                        .fromQuery(context.binder().plan(insert.query()).plan());
-        context.commit();
+        TableVersion table = context.lock(insert.table(), Inserts::locks);
+        run(
+                table,
+                insert.columns(),
+                conflicts(insert.onConflict(), table.definition(), insert.alias(), context),
+                context,
+                insertion -> insertion.fromQuery(context.binder().plan(insert.query()).plan()));
+    }
+
+    static Set<TableLock> locks(TableSchema schema) {
+        return schema.uniqueKey().isEmpty()
+                ? Set.of(TableLock.INSERT)
+                : Set.of(TableLock.INSERT, TableLock.MARK);
+    }
+
+    private static void run(
+            TableVersion table,
+            List<String> names,
+            Conflicts conflicts,
+            StatementContext context,
+            ToLongFunction<Insertion> source) {
+        String token = context.settings().deduplicationToken();
+        if (!token.isEmpty() && table.tokens().contains(token)) {
+            context.commit();
+            return;
+        }
+        long rows;
+        try (Destination destination = destination(table.definition(), conflicts, context, 0)) {
+            rows = source.applyAsLong(into(destination, table.definition(), names, context));
+            if (!token.isEmpty() && rows > 0) {
+                context.transaction()
+                        .stage(
+                                new Change.RememberToken(
+                                        table.id(),
+                                        new Tokens.Token(token, destination.partitionIds())));
+            }
+            context.commit();
+            if (destination.wroteFiles()) {
+                LockSupport.parkNanos(context.services().upkeep().delay(table).toNanos());
+            }
+        } catch (Tokens.Repeated _) {
+            return;
+        }
         context.countWritten(rows);
     }
 
+    /// @param depth how many materialized views the rows have come through
+    static Destination destination(
+            TableDefinition table, Conflicts conflicts, StatementContext context, int depth) {
+        return new Destination(
+                context.work(),
+                table,
+                !Declarations.engine(table).equals(TableEngines.NULL),
+                conflicts,
+                MaterializedViews.feedOf(table, context, depth));
+    }
+
     /// @param names the columns that the rows give; none for all
-    static Insertion into(TableDefinition table, List<String> names, StatementContext context) {
+    static Insertion into(
+            Destination destination,
+            TableDefinition table,
+            List<String> names,
+            StatementContext context) {
         var syntax = Declarations.syntax(table);
         List<Column> columns = table.schema().columns();
         return new Insertion(
                         context.query(),
-                        context.transaction(),
+                        destination,
                         table,
-                        names.isEmpty() ? columns : listed(table, names),
+                        names.isEmpty() ? columns : Assignments.columns(table, names),
                         Defaults.bind(syntax.columns(), columns, context))
                 .enforcingNotNull(
                         TypeResolver.Dialect.of(syntax) == TypeResolver.Dialect.STANDARD_TABLE);
     }
 
-    private static List<Column> listed(TableDefinition table, List<String> names) {
-        List<Column> columns = table.schema().columns();
-        List<String> known = columns.stream().map(Column::name).toList();
-        Set<Column> listed = new LinkedHashSet<>();
-        for (String name : names) {
-            String match =
-                    Names.match(name, known)
-                            .orElseThrow(() ->
-                                    new CoppiceException(
-                                            ErrorCode.NO_SUCH_COLUMN_IN_TABLE,
-                                            "The table "
-                                                    + table.qualifiedName()
-                                                    + " has no column "
-                                                    + name
-                                                    + "."
-                                                    + Suggestions.hint(name, known)));
-            if (!listed.add(columns.get(known.indexOf(match)))) {
-                throw new CoppiceException(
-                        ErrorCode.DUPLICATE_COLUMN, "The column " + name + " is listed twice");
-            }
+    /// Stages a query's rows in a table that the statement has created or locked, without feeding
+    /// its views. Returns their number.
+    static long fill(
+            TableDefinition table, List<String> names, Query query, StatementContext context) {
+        try (Destination destination =
+                new Destination(
+                        context.work(),
+                        table,
+                        !Declarations.engine(table).equals(TableEngines.NULL),
+                        new Conflicts.Refuse(),
+                        null)) {
+            return into(destination, table, names, context).fromQuery(query.plan());
         }
-        return List.copyOf(listed);
+    }
+
+    private static Conflicts conflicts(
+            Statement.@Nullable OnConflict clause,
+            TableDefinition table,
+            @Nullable String alias,
+            StatementContext context) {
+        if (clause == null) {
+            return new Conflicts.Refuse();
+        }
+        List<Column> key = table.schema().uniqueKey();
+        if (key.isEmpty()) {
+            throw clause.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "ON CONFLICT needs a unique PRIMARY KEY, and "
+                                    + table.qualifiedName()
+                                    + " has none. Only a table without ENGINE and ORDER BY can have one.");
+        }
+        if (!clause.key().isEmpty()
+                && !Set.copyOf(Assignments.columns(table, clause.key())).equals(Set.copyOf(key))) {
+            throw clause.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "ON CONFLICT must name the columns of the unique PRIMARY KEY: "
+                                    + key.stream()
+                                            .map(Column::name)
+                                            .collect(Collectors.joining(", "))
+                                    + ".");
+        }
+        if (clause.assignments().isEmpty()) {
+            return new Conflicts.Skip();
+        }
+        List<Column> columns = table.schema().columns();
+        List<Column> excluded =
+                columns.stream()
+                        .map(column ->
+                                new Column(
+                                        table.schema().nextId() + column.id(),
+                                        column.name(),
+                                        column.type()))
+                        .toList();
+        List<Binder.Row> rows =
+                List.of(
+                        Assignments.row(table, alias, columns),
+                        new Binder.Row(List.of(List.of("excluded")), excluded, true));
+        return new Conflicts.Update(
+                excluded,
+                Assignments.bind(clause.assignments(), table, rows, context),
+                clause.where() == null ? null : context.binder().condition(clause.where(), rows));
     }
 }

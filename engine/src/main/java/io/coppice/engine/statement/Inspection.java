@@ -6,7 +6,6 @@ import io.coppice.core.type.DataType;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.system.ColumnDescription;
-import io.coppice.engine.system.SystemTables;
 import io.coppice.sql.bind.Names;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Quoting;
@@ -94,7 +93,7 @@ final class Inspection {
         boolean found =
                 catalog.isSystem(exists.name())
                         ? !exists.viewsOnly()
-                                && Names.match(exists.name().name(), SystemTables.names())
+                                && Names.match(exists.name().name(), context.systemTables().names())
                                         .isPresent()
                         : catalog.find(exists.name())
                                 .filter(table ->

@@ -2,8 +2,16 @@ package io.coppice.engine.statement;
 
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.schedule.Scheduler;
-import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.table.Store;
+import io.coppice.storage.transfer.Detached;
+import io.coppice.storage.upkeep.Upkeep;
+import java.util.List;
 
 /// What all statements on one data directory share.
-public record Services(Store store, Scheduler scheduler, BackgroundMerges merges, QueryLog log) {}
+public record Services(
+        Store store,
+        Scheduler scheduler,
+        Upkeep upkeep,
+        Detached detached,
+        QueryLog log,
+        List<Extension> extensions) {}

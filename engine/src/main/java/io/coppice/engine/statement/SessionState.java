@@ -2,6 +2,8 @@ package io.coppice.engine.statement;
 
 import io.coppice.engine.settings.Settings;
 import io.coppice.storage.table.Store;
+import io.coppice.storage.table.Transaction;
+import org.jspecify.annotations.Nullable;
 
 /// What lasts from one statement of a session to the next. USE and SET change it.
 public final class SessionState {
@@ -9,8 +11,58 @@ public final class SessionState {
     private String database = Store.DEFAULT_DATABASE;
     private Settings settings = Settings.DEFAULT;
 
-    public SessionState(FileAccess files) {
+    private final boolean lasting;
+    private @Nullable Transaction block;
+    private boolean blockFailed;
+
+    /// @param lasting whether more statements may follow the first
+    public SessionState(FileAccess files, boolean lasting) {
         this.files = files;
+        this.lasting = lasting;
+    }
+
+    boolean isLasting() {
+        return lasting;
+    }
+
+    /// The open block's transaction, unless the block has failed.
+    @Nullable Transaction block() {
+        return block;
+    }
+
+    public boolean inBlock() {
+        return block != null || blockFailed;
+    }
+
+    public boolean blockFailed() {
+        return blockFailed;
+    }
+
+    void beginBlock(Transaction transaction) {
+        block = transaction;
+    }
+
+    /// Ends the block, and hands over its transaction if it has one.
+    @Nullable Transaction endBlock() {
+        Transaction ended = block;
+        block = null;
+        blockFailed = false;
+        return ended;
+    }
+
+    public void rollBack() {
+        Transaction ended = endBlock();
+        if (ended != null) {
+            ended.close();
+        }
+    }
+
+    /// Undoes an open block at once, which frees its locks. It then refuses statements until it is
+    /// ended.
+    public void failBlock() {
+        boolean open = inBlock();
+        rollBack();
+        blockFailed = open;
     }
 
     FileAccess files() {

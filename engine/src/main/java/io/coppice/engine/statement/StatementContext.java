@@ -1,5 +1,7 @@
 package io.coppice.engine.statement;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
@@ -11,6 +13,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.schedule.Progress;
@@ -27,31 +30,38 @@ import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.merge.Rewriter;
+import io.coppice.storage.merge.Work;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Snapshot;
+import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// One running statement: its settings, its transaction and its client. It is also what the binder
 /// sees.
 public final class StatementContext implements Environment, AutoCloseable {
-    private static final long LOCK_POLL_MILLIS = 100;
 
     private final Services services;
     private final SessionState session;
     private final Settings settings;
-    private final Client client;
+    private final @Nullable Client client;
     private final QueryContext query;
     private final List<Plan> subqueries = new ArrayList<>();
-    private Transaction transaction;
-    private @Nullable Semaphore rewriteLock;
+    private final Transaction transaction;
+    private final boolean inBlock;
+    private final Set<Runnable> afterCommit = new LinkedHashSet<>(0);
     private long resultRows;
     private long writtenRows;
 
@@ -60,12 +70,14 @@ public final class StatementContext implements Environment, AutoCloseable {
             SessionState session,
             String database,
             Settings settings,
-            Client client) {
+            @Nullable Client client) {
         this.services = services;
         this.session = session;
         this.settings = settings;
         this.client = client;
-        this.transaction = services.store().begin();
+        Transaction block = session.block();
+        this.inBlock = block != null;
+        this.transaction = block != null ? block : services.store().begin();
         String current =
                 new Catalog(transaction.snapshot(), database)
                         .findDatabase(database)
@@ -78,7 +90,7 @@ public final class StatementContext implements Environment, AutoCloseable {
                         new FunctionContext(settings.zone(), Instant.now(), current));
     }
 
-    Services services() {
+    public Services services() {
         return services;
     }
 
@@ -86,12 +98,12 @@ public final class StatementContext implements Environment, AutoCloseable {
         return session;
     }
 
-    Settings settings() {
+    public Settings settings() {
         return settings;
     }
 
-    Client client() {
-        return client;
+    public Client client() {
+        return requireNonNull(client);
     }
 
     public QueryContext query() {
@@ -99,7 +111,7 @@ public final class StatementContext implements Environment, AutoCloseable {
     }
 
     /// A handler that stages changes also commits them.
-    Transaction transaction() {
+    public Transaction transaction() {
         return transaction;
     }
 
@@ -107,7 +119,7 @@ public final class StatementContext implements Environment, AutoCloseable {
         return new Catalog(transaction.snapshot(), functionContext().database());
     }
 
-    Binder binder() {
+    public Binder binder() {
         return new Binder(this);
     }
 
@@ -116,10 +128,39 @@ public final class StatementContext implements Environment, AutoCloseable {
         return subqueries;
     }
 
-    /// Makes the staged changes durable, unless the statement was cancelled.
-    void commit() {
+    /// Makes the staged changes durable, unless the statement was cancelled. In a transaction
+    /// block, it only checks that they fit.
+    public void commit() {
         query.checkAlive();
+        if (inBlock) {
+            Snapshot _ = transaction.snapshot();
+            transaction.awaitSeen();
+            return;
+        }
         transaction.commit();
+        try {
+            afterCommit.forEach(Runnable::run);
+        } catch (CoppiceException failure) {
+            System.getLogger(StatementContext.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "A statement is committed, and its files will be tidied later: "
+                                    + failure.getMessage());
+        }
+    }
+
+    /// Runs some tidying once the statement is committed. Its failure is not the statement's.
+    void afterCommit(Runnable tidying) {
+        afterCommit.add(tidying);
+    }
+
+    /// Refuses, in a transaction block, what a rollback could not undo.
+    public void refuseInBlock(String what) {
+        if (inBlock) {
+            throw new CoppiceException(
+                    ErrorCode.INVALID_TRANSACTION,
+                    what + " cannot be rolled back, so it cannot be part of a transaction block");
+        }
     }
 
     /// Commits a new table or database. With IF NOT EXISTS, it is no error if another statement was
@@ -129,6 +170,7 @@ public final class StatementContext implements Environment, AutoCloseable {
             commit();
         } catch (CoppiceException failure) {
             if (!ifNotExists
+                    || inBlock
                     || (failure.code() != ErrorCode.TABLE_ALREADY_EXISTS
                             && failure.code() != ErrorCode.DATABASE_ALREADY_EXISTS)) {
                 throw failure;
@@ -136,55 +178,81 @@ public final class StatementContext implements Environment, AutoCloseable {
         }
     }
 
-    /// Waits until nothing else rewrites the table, and starts the transaction anew, so that it
-    /// sees the parts that the last rewrite left. The lock is held until the statement ends.
-    TableVersion lockForRewrite(TableName name) {
+    /// The table, unless an extension keeps users from changing it.
+    TableVersion changeable(TableVersion table) {
+        services.extensions().forEach(extension -> extension.checkChange(table.definition()));
+        return table;
+    }
+
+    /// The table that holds a name's rows: for a materialized view with TO, its target.
+    TableVersion throughView(TableName name) {
+        Feed feed = Declarations.feed(catalog().tableOrView(name).definition());
+        return catalog().table(feed == null || feed.target() == null ? name : feed.target());
+    }
+
+    /// Locks a table that a user's statement changes, and gives it as it then is.
+    TableVersion lock(TableName name, Function<TableSchema, Set<TableLock>> locks) {
         while (true) {
-            long id = catalog().table(name).definition().id();
-            Semaphore lock = services.store().rewriteLock(id);
-            acquire(lock);
-            rewriteLock = lock;
-            transaction.close();
-            transaction = services.store().begin();
-            TableVersion table = catalog().table(name);
-            if (table.definition().id() == id) {
+            TableVersion seen = changeable(throughView(name));
+            acquire(seen.id(), locks.apply(seen.schema()));
+            // The name may have passed to another table meanwhile.
+            TableVersion table = throughView(name);
+            if (table.id() == seen.id()) {
                 return table;
             }
-            unlock();
         }
     }
 
-    private void acquire(Semaphore lock) {
-        try {
-            while (!lock.tryAcquire(LOCK_POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-                query.checkAlive();
-            }
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-            throw new CoppiceException(
-                    ErrorCode.QUERY_WAS_CANCELLED, "The statement was interrupted", interrupted);
-        }
+    /// Locks a table until the commit, and gives it as it then is.
+    public TableVersion lock(TableVersion table, Set<TableLock> locks) {
+        acquire(table.id(), locks);
+        return transaction.table(table.id());
     }
 
-    private void unlock() {
-        if (rewriteLock != null) {
-            rewriteLock.release();
-            rewriteLock = null;
-        }
+    private void acquire(long tableId, Set<TableLock> locks) {
+        long start = System.nanoTime();
+        transaction.lock(
+                tableId,
+                locks,
+                () -> {
+                    query.checkAlive();
+                    Duration limit = settings.lockTimeout();
+                    if (!limit.isZero() && System.nanoTime() - start > limit.toNanos()) {
+                        throw new CoppiceException(
+                                ErrorCode.DEADLOCK_AVOIDED,
+                                "Another statement or an open transaction block has kept the table locked for longer than lock_acquire_timeout. Nothing was changed");
+                    }
+                });
     }
 
-    Rewriter rewriter(TableVersion table) {
-        return new Rewriter(transaction, table, query, query::checkAlive);
+    public Work work() {
+        return new Work(transaction, query, query.memory(), query::checkAlive);
+    }
+
+    public Rewriter rewriter(TableVersion table) {
+        return new Rewriter(work(), table);
+    }
+
+    /// Plans a query as if its first table in FROM were `first`.
+    Query readingFirst(Table first, String database, QuerySyntax syntax) {
+        return binder().planOver(first, database, syntax);
+    }
+
+    SystemTables systemTables() {
+        return new SystemTables(
+                services.extensions().stream()
+                        .flatMap(extension -> extension.systemTables().stream())
+                        .toList());
     }
 
     /// Answers with the rows of a query.
-    void answer(QuerySyntax syntax) {
+    public void answer(QuerySyntax syntax) {
         Query planned = binder().plan(syntax);
         answer(planned.fields(), rows -> new Executor(query).stream(planned.plan(), rows));
     }
 
     /// Answers with rows of strings.
-    void answerText(List<String> names, List<List<String>> rows) {
+    public void answerText(List<String> names, List<List<String>> rows) {
         List<Vector> columns = new ArrayList<>();
         for (int i = 0; i < names.size(); i++) {
             VectorBuilder column = new VectorBuilder(DataType.STRING, rows.size());
@@ -198,14 +266,14 @@ public final class StatementContext implements Environment, AutoCloseable {
                 out -> out.accept(new Batch(columns, rows.size())));
     }
 
-    void answerValue(String name, Literal value) {
+    public void answerValue(String name, Literal value) {
         answer(
                 List.of(new Field(name, value.type())),
                 out -> out.accept(new Batch(List.of(value.value()), 1)));
     }
 
-    private void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
-        ResultWriter writer = client.result(fields, settings.formats());
+    public void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
+        ResultWriter writer = client().result(fields, settings.formats());
         producer.accept(batch -> {
             resultRows += batch.rows();
             writer.write(batch);
@@ -214,7 +282,7 @@ public final class StatementContext implements Environment, AutoCloseable {
         writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
     }
 
-    void countWritten(long rows) {
+    public void countWritten(long rows) {
         writtenRows += rows;
     }
 
@@ -227,16 +295,47 @@ public final class StatementContext implements Environment, AutoCloseable {
         Catalog catalog = catalog();
         TableName wanted = new TableName(database, name, Position.START);
         if (catalog.isSystem(wanted)) {
+            SystemTables tables = systemTables();
             return new StoredTable(
-                    SystemTables.open(
+                    tables.open(
                             name,
                             new SystemState(
-                                    catalog, settings, services.log(), new ViewColumns(this)::of)));
+                                    catalog,
+                                    settings,
+                                    services.log(),
+                                    services.store(),
+                                    services.upkeep(),
+                                    services.detached(),
+                                    tables,
+                                    new ViewColumns(this)::of)));
         }
         TableVersion table = catalog.tableOrView(wanted);
+        for (Extension extension : services.extensions()) {
+            if (extension.find(table, this) instanceof Stored found) {
+                return found;
+            }
+        }
         return Declarations.isView(table.definition())
+                        && Declarations.feed(table.definition()) == null
                 ? Declarations.view(table.definition())
-                : new StoredTable(new StoredSource(table));
+                : new StoredTable(new StoredSource(throughView(wanted)));
+    }
+
+    @Override
+    public Stored findVersioned(
+            String database, String name, Relation.Period period, List<Literal> times) {
+        TableVersion table = catalog().tableOrView(new TableName(database, name, Position.START));
+        for (Extension extension : services.extensions()) {
+            if (extension.findVersioned(table, period, times, this) instanceof Stored found) {
+                return found;
+            }
+        }
+        return Environment.super.findVersioned(database, name, period, times);
+    }
+
+    @Override
+    public Literal systemFunction(String name, List<Literal> arguments) {
+        return ClusteringStatements.function(name, arguments, this);
     }
 
     @Override
@@ -263,9 +362,9 @@ public final class StatementContext implements Environment, AutoCloseable {
     @Override
     public void close() {
         try (query) {
-            transaction.close();
-        } finally {
-            unlock();
+            if (!inBlock) {
+                transaction.close();
+            }
         }
     }
 }

@@ -7,6 +7,7 @@ import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
+import io.coppice.storage.table.TableLock;
 
 /// DROP, TRUNCATE and RENAME TABLE. None opens a part, so they work on a damaged table.
 final class TableStatements {
@@ -15,8 +16,11 @@ final class TableStatements {
     static void drop(Statement.DropTable drop, StatementContext context) {
         for (TableName name : drop.names()) {
             if (!drop.ifExists() || exists(name, context)) {
-                TableDefinition table = context.catalog().tableOrView(name).definition();
-                if (drop.viewsOnly() && !Declarations.isView(table)) {
+                TableDefinition table =
+                        context.changeable(context.catalog().tableOrView(name)).definition();
+                if (drop.viewsOnly()
+                        && !Declarations.isView(table)
+                        && Declarations.feed(table) == null) {
                     throw name.position()
                             .error(
                                     ErrorCode.INCORRECT_QUERY,
@@ -25,15 +29,14 @@ final class TableStatements {
                 context.transaction().stage(new Change.DropTable(table.id()));
             }
         }
+        context.afterCommit(context.services().detached()::tidy);
         context.commit();
     }
 
     static void truncate(Statement.TruncateTable truncate, StatementContext context) {
         if (!truncate.ifExists() || exists(truncate.name(), context)) {
-            context.transaction()
-                    .stage(
-                            new Change.TruncateTable(
-                                    context.catalog().table(truncate.name()).definition().id()));
+            long id = context.lock(truncate.name(), _ -> TableLock.MUTATION).id();
+            context.transaction().stage(new Change.TruncateTable(id));
             context.commit();
         }
     }
@@ -42,7 +45,8 @@ final class TableStatements {
     static void rename(Statement.RenameTable rename, StatementContext context) {
         for (Statement.Renaming renaming : rename.renamings()) {
             Catalog catalog = context.catalog();
-            TableDefinition before = catalog.tableOrView(renaming.from()).definition();
+            TableDefinition before =
+                    context.changeable(catalog.tableOrView(renaming.from())).definition();
             String database = catalog.writableDatabase(renaming.to().databaseOr(catalog.current()));
             context.transaction()
                     .stage(

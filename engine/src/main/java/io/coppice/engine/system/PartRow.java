@@ -14,6 +14,7 @@ import io.coppice.engine.settings.Settings;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartFile;
 import io.coppice.storage.part.PartStream;
+import io.coppice.storage.part.PartSummary;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
@@ -54,12 +55,21 @@ record PartRow(TableDefinition table, String engine, Part part) {
         }
     }
 
+    /// The commit log has it even for a damaged file, unless the part is from format version 1.
+    private Optional<PartSummary> summary() {
+        try {
+            return Optional.of(part.summary());
+        } catch (CoppiceException _) {
+            return Optional.empty();
+        }
+    }
+
     Optional<PartFile> file() {
         return error().isEmpty() ? Optional.of(part.file()) : Optional.empty();
     }
 
     long granules() {
-        return file().map(PartFile::granules).orElse(0);
+        return summary().map(PartSummary::granules).orElse(0);
     }
 
     Optional<PartStream> stream(int id) {
@@ -89,20 +99,20 @@ record PartRow(TableDefinition table, String engine, Part part) {
     }
 
     String partition() {
-        return file().map(
-                        file -> {
-                            List<Literal> values = file.partition().values();
-                            if (values.size() == 1) {
-                                return text(values.getFirst().type(), values.getFirst().value());
-                            }
-                            return values.isEmpty()
-                                    ? "tuple()"
-                                    : values.stream()
-                                            .map(value ->
-                                                    ValueWriter.of(value.type(), Settings.UTC)
-                                                            .show(value.value(), 0))
-                                            .collect(Collectors.joining(",", "(", ")"));
-                        })
+        return summary()
+                .map(known -> {
+                    List<Literal> values = known.partition().values();
+                    if (values.size() == 1) {
+                        return text(values.getFirst().type(), values.getFirst().value());
+                    }
+                    return values.isEmpty()
+                            ? "tuple()"
+                            : values.stream()
+                                    .map(value ->
+                                            ValueWriter.of(value.type(), Settings.UTC)
+                                                    .show(value.value(), 0))
+                                    .collect(Collectors.joining(",", "(", ")"));
+                })
                 .orElse("");
     }
 

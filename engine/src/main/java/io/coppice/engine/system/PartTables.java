@@ -3,6 +3,7 @@ package io.coppice.engine.system;
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.DataType;
 import io.coppice.storage.encoding.Encoding;
+import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.PartStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +68,14 @@ final class PartTables {
                 .number("min_time", DataType.DATE_TIME, row -> row.time(false))
                 .number("max_time", DataType.DATE_TIME, row -> row.time(true))
                 .text("engine", PartRow::engine)
-                .text("path", row -> row.part().path().toAbsolutePath().toString())
+                .text("part_type", row -> row.part() instanceof DiskPart ? "File" : "Memory")
+                .count("deleted_rows", row -> row.part().entry().rows() - row.part().liveRows())
+                .text(
+                        "path",
+                        row ->
+                                row.part() instanceof DiskPart file
+                                        ? file.path().toAbsolutePath().toString()
+                                        : "")
                 .text("error", PartRow::error);
     }
 

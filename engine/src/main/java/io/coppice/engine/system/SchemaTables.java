@@ -6,6 +6,7 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.catalog.TableProperties;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.TableDefinition;
@@ -27,7 +28,8 @@ import org.jspecify.annotations.Nullable;
 /// `system.databases`, `system.tables`, `system.columns` and `system.data_skipping_indices`.
 final class SchemaTables {
     /// A stored table, a view, or without `stored` a system table.
-    private record TableRow(String database, String name, Optional<TableVersion> stored) {
+    private record TableRow(
+            String database, String name, Optional<TableVersion> stored, String detachedPath) {
         Optional<TableVersion> withRows() {
             return stored.filter(table -> !Declarations.isView(table.definition()));
         }
@@ -38,6 +40,16 @@ final class SchemaTables {
 
         String key(Function<TableDefinition, @Nullable ExpressionSyntax> clause) {
             return syntax().map(table -> keyText(clause.apply(table))).orElse("");
+        }
+
+        int primaryKeySize() {
+            return syntax().map(table ->
+                            TableDefinition.keyParts(
+                                            table.primaryKey() != null
+                                                    ? table.primaryKey()
+                                                    : table.orderBy())
+                                    .size())
+                    .orElse(0);
         }
 
         long overParts(ToLongFunction<PartEntry> figure) {
@@ -131,7 +143,19 @@ final class SchemaTables {
                                         table.primaryKey() != null
                                                 ? table.primaryKey()
                                                 : table.orderBy()))
-                .count("total_rows", row -> row.overParts(PartEntry::rows))
+                .text(
+                        "event_time_column",
+                        row -> row.syntax().map(TableProperties::eventTimeText).orElse(""))
+                .text("clustering_key", row -> row.key(TableDefinition::clusterBy))
+                .flag(
+                        "automatic_clustering",
+                        row ->
+                                row.withRows()
+                                        .map(table -> table.schema().clustering())
+                                        .filter(clustering -> !clustering.suspended())
+                                        .isPresent())
+                .text("detached_path", TableRow::detachedPath)
+                .count("total_rows", row -> row.stored.map(TableVersion::liveRows).orElse(0L))
                 .count("total_bytes", row -> row.overParts(PartEntry::bytes))
                 .count("parts", row -> row.overParts(_ -> 1))
                 .text("comment", row -> row.syntax().map(TableDefinition::comment).orElse(""));
@@ -150,7 +174,24 @@ final class SchemaTables {
                 .count("data_uncompressed_bytes", row -> row.overParts(PartStream::rawBytes))
                 .text("comment", row -> row.column.comment())
                 .flag("is_in_partition_key", row -> row.isIn(TableSchema::partitionBy))
-                .flag("is_in_sorting_key", row -> row.isIn(TableSchema::sortExpressions));
+                .flag("is_in_sorting_key", row -> row.isIn(TableSchema::sortExpressions))
+                .flag(
+                        "is_in_primary_key",
+                        row ->
+                                row.table
+                                                .syntax()
+                                                .filter(syntax -> syntax.engine() != null)
+                                                .isPresent()
+                                        ? row.isIn(schema ->
+                                                schema.sortExpressions()
+                                                        .subList(
+                                                                0,
+                                                                Math.min(
+                                                                        schema.sortKeys().size(),
+                                                                        row.table
+                                                                                .primaryKeySize())))
+                                        : row.isIn(schema -> List.copyOf(schema.uniqueKey())))
+                .flag("is_nullable", row -> row.column.field().type().nullable());
     }
 
     static SystemTable<?> indexes() {
@@ -178,9 +219,16 @@ final class SchemaTables {
                                         new TableRow(
                                                 table.definition().database(),
                                                 table.definition().name(),
-                                                Optional.of(table))),
-                        SystemTables.names().stream()
-                                .map(name -> new TableRow(Catalog.SYSTEM, name, Optional.empty())))
+                                                Optional.of(table),
+                                                Declarations.isView(table.definition())
+                                                        ? ""
+                                                        : state.detached()
+                                                                .folder(table.id())
+                                                                .toAbsolutePath()
+                                                                .toString())),
+                        state.tables().names().stream()
+                                .map(name ->
+                                        new TableRow(Catalog.SYSTEM, name, Optional.empty(), "")))
                 .toList();
     }
 
@@ -205,7 +253,7 @@ final class SchemaTables {
         try {
             return table.stored
                     .map(state.viewFields())
-                    .orElseGet(() -> SystemTables.fields(table.name));
+                    .orElseGet(() -> state.tables().fields(table.name));
         } catch (CoppiceException brokenView) {
             // A view whose table is gone has no columns, and must not hide those of the others.
             return List.of();

@@ -4,7 +4,10 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.settings.Settings;
+import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.transfer.Detached;
+import io.coppice.storage.upkeep.Upkeep;
 import java.util.List;
 import java.util.function.Function;
 
@@ -15,4 +18,8 @@ public record SystemState(
         Catalog catalog,
         Settings settings,
         QueryLog log,
+        Store store,
+        Upkeep upkeep,
+        Detached detached,
+        SystemTables tables,
         Function<TableVersion, List<Field>> viewFields) {}

@@ -19,6 +19,7 @@ import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.Gatherers;
 
@@ -30,7 +31,7 @@ public final class SystemTable<R> {
     private final List<Field> fields = new ArrayList<>();
     private final List<BiConsumer<R, VectorBuilder>> cells = new ArrayList<>();
 
-    SystemTable(String name, Function<SystemState, List<R>> rows) {
+    public SystemTable(String name, Function<SystemState, List<R>> rows) {
         this.name = name;
         this.rows = rows;
     }
@@ -49,30 +50,35 @@ public final class SystemTable<R> {
         return this;
     }
 
-    SystemTable<R> text(String column, Function<R, String> value) {
+    public SystemTable<R> text(String column, Function<R, String> value) {
         return column(column, DataType.STRING, (row, out) -> out.appendString(value.apply(row)));
     }
 
-    SystemTable<R> optionalText(String column, Function<R, Optional<String>> value) {
+    public SystemTable<R> optionalText(String column, Function<R, Optional<String>> value) {
         return column(
                 column,
                 DataType.STRING.withNullable(true),
                 (row, out) -> value.apply(row).ifPresentOrElse(out::appendString, out::appendNull));
     }
 
-    SystemTable<R> number(String column, DataType type, ToLongFunction<R> value) {
+    public SystemTable<R> number(String column, DataType type, ToLongFunction<R> value) {
         return column(column, type, (row, out) -> out.appendLong(value.applyAsLong(row)));
     }
 
-    SystemTable<R> count(String column, ToLongFunction<R> value) {
+    public SystemTable<R> count(String column, ToLongFunction<R> value) {
         return number(column, DataType.UINT64, value);
     }
 
-    SystemTable<R> flag(String column, Predicate<R> value) {
+    public SystemTable<R> real(String column, ToDoubleFunction<R> value) {
+        return column(
+                column, DataType.FLOAT64, (row, out) -> out.appendDouble(value.applyAsDouble(row)));
+    }
+
+    public SystemTable<R> flag(String column, Predicate<R> value) {
         return number(column, DataType.UINT8, row -> value.test(row) ? 1 : 0);
     }
 
-    SystemTable<R> texts(String column, Function<R, List<String>> values) {
+    public SystemTable<R> texts(String column, Function<R, List<String>> values) {
         return column(
                 column,
                 DataType.array(DataType.STRING),
@@ -82,7 +88,7 @@ public final class SystemTable<R> {
                 });
     }
 
-    SystemTable<R> counts(String column, Function<R, List<Long>> values) {
+    public SystemTable<R> counts(String column, Function<R, List<Long>> values) {
         return column(
                 column,
                 DataType.array(DataType.UINT64),

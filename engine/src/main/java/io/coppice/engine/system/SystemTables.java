@@ -7,6 +7,7 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.operator.Source;
 import io.coppice.engine.source.NumbersSource;
 import io.coppice.sql.bind.Names;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -26,16 +27,25 @@ public final class SystemTables {
                             ReferenceTables.functions(),
                             ReferenceTables.settings(),
                             ReferenceTables.one(),
+                            UpkeepTables.merges(),
+                            UpkeepTables.detachedParts(),
+                            UpkeepTables.disks(),
+                            UpkeepTables.events(),
                             QueryLogTable.queryLog())
                     .collect(Collectors.toMap(SystemTable::name, table -> table));
 
-    private SystemTables() {}
+    private final Map<String, SystemTable<?>> tables = new HashMap<>(TABLES);
 
-    public static List<String> names() {
-        return Stream.concat(TABLES.keySet().stream(), Stream.of(NUMBERS)).sorted().toList();
+    /// The engine's own tables, and those of its extensions.
+    public SystemTables(List<SystemTable<?>> more) {
+        more.forEach(table -> tables.put(table.name(), table));
     }
 
-    public static Source open(String name, SystemState state) {
+    public List<String> names() {
+        return Stream.concat(tables.keySet().stream(), Stream.of(NUMBERS)).sorted().toList();
+    }
+
+    public Source open(String name, SystemState state) {
         String match =
                 Names.match(name, names())
                         .orElseThrow(() ->
@@ -45,12 +55,12 @@ public final class SystemTables {
                                                 + name
                                                 + " does not exist."
                                                 + Suggestions.hint(name, names())));
-        SystemTable<?> table = TABLES.get(match);
+        SystemTable<?> table = tables.get(match);
         return table == null ? endlessNumbers() : table.open(state);
     }
 
-    static List<Field> fields(String name) {
-        SystemTable<?> table = TABLES.get(name);
+    List<Field> fields(String name) {
+        SystemTable<?> table = tables.get(name);
         return table == null
                 ? endlessNumbers().columns().stream()
                         .map(column -> new Field(column.name(), column.type()))

@@ -7,6 +7,7 @@ import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Failures;
 import io.coppice.engine.session.Request;
+import io.coppice.engine.session.Session;
 import io.coppice.engine.statement.Client;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
@@ -56,26 +57,34 @@ final class Exchange implements Client {
     void run() {
         try (body) {
             response.header("X-ClickHouse-Query-Id", parameters.queryId());
-            Script.Entry entry = readStatement();
-            formatName = Objects.requireNonNullElse(entry.command().format(), formatName);
-            Request request =
-                    new Request(
-                            entry.command(),
-                            entry.sql(),
-                            parameters.queryId(),
-                            parameters.database(),
-                            parameters.settings(),
-                            mayWrite ? null : "GET is read-only: use POST");
             Outcome outcome =
                     sessions.with(
-                            parameters.sessionId(),
-                            parameters.sessionTimeout(),
-                            session -> session.execute(request, this));
+                            parameters.sessionId(), parameters.sessionTimeout(), this::execute);
             response.header("X-ClickHouse-Summary", summary(outcome));
             response.finish();
-        } catch (IOException | RuntimeException | Error failure) {
+        } catch (RuntimeException | Error failure) {
             response.fail(Failures.coded(failure));
         }
+    }
+
+    private Outcome execute(Session session) {
+        Script.Entry entry;
+        try {
+            entry = readStatement();
+        } catch (IOException | RuntimeException failure) {
+            session.failBlock();
+            throw Failures.coded(failure);
+        }
+        formatName = Objects.requireNonNullElse(entry.command().format(), formatName);
+        return session.execute(
+                new Request(
+                        entry.command(),
+                        entry.sql(),
+                        parameters.queryId(),
+                        parameters.database(),
+                        parameters.settings(),
+                        mayWrite ? null : "GET is read-only: use POST"),
+                this);
     }
 
     /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the

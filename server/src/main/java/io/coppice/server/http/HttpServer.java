@@ -55,8 +55,11 @@ public final class HttpServer implements AutoCloseable {
                             .name("statement-", 1)
                             .factory());
     private final Channel listener;
+    private final Sessions sessions;
 
     private HttpServer(Sessions sessions, int port) {
+        this.sessions = sessions;
+        var _ = events.scheduleWithFixedDelay(sessions::sweep, 1, 1, TimeUnit.SECONDS);
         HttpDecoderConfig limits =
                 new HttpDecoderConfig()
                         .setMaxInitialLineLength(MAX_URL_BYTES)
@@ -109,7 +112,9 @@ public final class HttpServer implements AutoCloseable {
         }
         return new HttpServer(
                 new Sessions(
-                        () -> engine.newSession(FileAccess.within(userFiles)), System::nanoTime),
+                        () -> engine.newSession(FileAccess.within(userFiles)),
+                        () -> engine.newBriefSession(FileAccess.within(userFiles)),
+                        System::nanoTime),
                 port);
     }
 
@@ -127,5 +132,6 @@ public final class HttpServer implements AutoCloseable {
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
         }
+        sessions.close();
     }
 }

@@ -16,7 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class Sessions {
     static final int MAX_SESSIONS = 10_000;
 
+    /// How long a session whose transaction block has timed out goes on refusing statements, so
+    /// that its client learns of it.
+    private static final Duration MOURNING = Duration.ofHours(1);
+
     private final Supplier<Session> factory;
+    private final Supplier<Session> briefFactory;
     private final LongSupplier nanoClock;
     private final Map<String, Slot> slots = new HashMap<>();
 
@@ -24,25 +29,36 @@ final class Sessions {
         final Session session;
         boolean busy;
         long expires;
+        boolean timedOut;
 
         Slot(Session session) {
             this.session = session;
         }
 
         boolean hasExpired(long now) {
-            return !busy && now - expires >= 0;
+            if (busy || now - expires < 0) {
+                return false;
+            }
+            if (session.inBlock() && !timedOut) {
+                session.failBlock();
+                timedOut = true;
+                expires = now + MOURNING.toNanos();
+                return false;
+            }
+            return true;
         }
     }
 
-    Sessions(Supplier<Session> factory, LongSupplier nanoClock) {
+    Sessions(Supplier<Session> factory, Supplier<Session> briefFactory, LongSupplier nanoClock) {
         this.factory = factory;
+        this.briefFactory = briefFactory;
         this.nanoClock = nanoClock;
     }
 
     /// Does the work in the named session, or without a name in one of its own.
     <T> T with(@Nullable String id, Duration timeout, Function<Session, T> work) {
         if (id == null) {
-            return work.apply(factory.get());
+            return work.apply(briefFactory.get());
         }
         Slot slot = acquire(id);
         try {
@@ -50,6 +66,17 @@ final class Sessions {
         } finally {
             release(slot, timeout);
         }
+    }
+
+    /// Forgets the sessions that have expired, which frees the locks of their transaction blocks.
+    synchronized void sweep() {
+        long now = nanoClock.getAsLong();
+        slots.values().removeIf(slot -> slot.hasExpired(now));
+    }
+
+    /// Rolls back all open transaction blocks.
+    synchronized void close() {
+        slots.values().stream().filter(slot -> !slot.busy).forEach(slot -> slot.session.close());
     }
 
     private synchronized Slot acquire(String id) {
@@ -80,6 +107,7 @@ final class Sessions {
 
     private synchronized void release(Slot slot, Duration timeout) {
         slot.busy = false;
+        slot.timedOut = false;
         slot.expires = nanoClock.getAsLong() + timeout.toNanos();
     }
 }

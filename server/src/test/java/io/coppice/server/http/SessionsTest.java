@@ -23,7 +23,10 @@ class SessionsTest {
     void forgetsIdleSessionsAndBoundsTheirNumber() {
         try (Engine engine = Engine.open(directory)) {
             Sessions sessions =
-                    new Sessions(() -> engine.newSession(FileAccess.anywhere()), () -> now);
+                    new Sessions(
+                            () -> engine.newSession(FileAccess.anywhere()),
+                            () -> engine.newBriefSession(FileAccess.anywhere()),
+                            () -> now);
             Function<String, Session> named = id -> sessions.with(id, TIMEOUT, session -> session);
             Session first = named.apply("0");
             now += 9;

@@ -1,11 +1,14 @@
 package io.coppice.sql.bind;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.Field;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Query;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
@@ -28,8 +31,23 @@ public final class Binder {
 
     /// The optimised plan of a query, ready to run.
     public Query plan(QuerySyntax syntax) {
-        Query query = bind(syntax);
+        return optimised(bind(syntax));
+    }
+
+    private Query optimised(Query query) {
         return new Query(Optimiser.optimise(query.plan(), binding.context()), query.names());
+    }
+
+    /// The optimised plan of a query whose names are in `database`, with `first` in place of the
+    /// leftmost table in its FROM.
+    public Query planOver(Table first, String database, QuerySyntax syntax) {
+        QuerySyntax.Source source = requireNonNull(((QuerySyntax.Select) syntax).from()).first();
+        while (source.relation() instanceof Relation.Derived derived) {
+            source = requireNonNull(((QuerySyntax.Select) derived.query()).from()).first();
+        }
+        binding.replace(((Relation.Named) source.relation()).name(), first);
+        return optimised(
+                QueryBinder.bind(syntax, binding, Surroundings.of(database, top.joinUseNulls())));
     }
 
     /// The plan of a query as it was written.

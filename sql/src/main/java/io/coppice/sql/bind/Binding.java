@@ -13,8 +13,10 @@ import io.coppice.core.vector.Batch;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.TableName;
 import java.util.IdentityHashMap;
 import java.util.List;
 
@@ -27,6 +29,7 @@ final class Binding {
     private final Environment environment;
     private final FunctionContext context;
     private final IdentityHashMap<Call, Long> sizes = new IdentityHashMap<>();
+    private final IdentityHashMap<TableName, Table> replaced = new IdentityHashMap<>(1);
     private int nextColumnId;
     private int nodes;
     private int expressionDepth;
@@ -162,5 +165,17 @@ void countJoin(Position position) { if (++addedOperators > Limits.QUERY_DEPTH) {
 
 void leaveQuery(int levels) {
         queryDepth -= levels;
+    }
+
+    /// Has one mention of a table, known by its identity, stand for another.
+    void replace(TableName mention, Table table) {
+        replaced.put(mention, table);
+    }
+
+    Environment.Stored find(String database, TableName name) {
+        Table table = replaced.get(name);
+        return table != null
+                ? new Environment.StoredTable(table)
+                : environment.find(database, name.name());
     }
 }

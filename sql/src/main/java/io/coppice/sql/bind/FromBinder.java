@@ -139,9 +139,7 @@ return new Rows(new Plan.Unnest(rows.plan(), rows.plan().output(), arrays, join.
                     qualifiers);
         }
         String database = name.databaseOr(surroundings.database());
-        Environment.Stored found =
-                Failures.at(
-                        name.position(), () -> binding.environment().find(database, name.name()));
+        Environment.Stored found = Failures.at(name.position(), () -> binding.find(database, name));
         if (!isFinal) {
             return stored(found, name, qualifiers);
         }

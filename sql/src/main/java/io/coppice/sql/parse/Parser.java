@@ -8,10 +8,13 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Quoting;
+import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
@@ -20,6 +23,8 @@ import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
+import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.Trees;
 
 /// Parses one statement, query, expression or type. For several statements, or for an INSERT with
 /// its data, use [Script].
@@ -47,6 +52,27 @@ public final class Parser {
         return new QueryBuilder()
                 .expressions()
                 .build(parse(sql, Position.START, SqlParser::singleExpression).expression());
+    }
+
+    /// The expression with each bare name that `rename` changes replaced.
+    public static ExpressionSyntax renamed(
+            ExpressionSyntax expression, UnaryOperator<String> rename) {
+        int[] text = SqlText.of(expression).codePoints().toArray();
+        StringBuilder out = new StringBuilder();
+        int copied = 0;
+        for (ParseTree node :
+                Trees.getDescendants(
+                        parse(
+                                SqlText.of(expression),
+                                Position.START,
+                                SqlParser::singleExpression))) {
+            if (node instanceof SqlParser.NameContext name && name.identifier().size() == 1) {
+                out.append(new String(text, copied, name.getStart().getStartIndex() - copied));
+                out.append(Quoting.backticked(rename.apply(Lexemes.name(name))));
+                copied = name.getStop().getStopIndex() + 1;
+            }
+        }
+        return expression(out + new String(text, copied, text.length - copied));
     }
 
     public static TypeSyntax type(String sql) {

@@ -1,6 +1,7 @@
 package io.coppice.sql.syntax;
 
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /// What CREATE TABLE says about a table. A key is one expression, often a call of `tuple`: see
@@ -145,4 +146,52 @@ public record TableDefinition(
             Position position) {}
 
     public record Engine(String name, List<ExpressionSyntax> arguments, Position position) {}
+
+    /// This definition with every expression in it changed.
+    public TableDefinition mapExpressions(UnaryOperator<ExpressionSyntax> change) {
+        return new TableDefinition(
+                columns.stream()
+                        .map(column ->
+                                new ColumnDefinition(
+                                        column.name,
+                                        column.type,
+                                        column.nullability,
+                                        mapped(column.defaultValue, change),
+                                        column.comment,
+                                        column.codecs,
+                                        column.position))
+                        .toList(),
+                indexes.stream()
+                        .map(index ->
+                                new IndexDefinition(
+                                        index.name,
+                                        change.apply(index.expression),
+                                        index.type,
+                                        index.arguments,
+                                        index.granularity,
+                                        index.position))
+                        .toList(),
+                engine == null
+                        ? null
+                        : new Engine(
+                                engine.name,
+                                engine.arguments.stream().map(change).toList(),
+                                engine.position),
+                mapped(partitionBy, change),
+                mapped(primaryKey, change),
+                mapped(orderBy, change),
+                mapped(clusterBy, change),
+                ttl.stream()
+                        .map(rule ->
+                                new Expiry(change.apply(rule.time), mapped(rule.where, change)))
+                        .toList(),
+                properties,
+                settings,
+                comment);
+    }
+
+    private static @Nullable ExpressionSyntax mapped(
+            @Nullable ExpressionSyntax value, UnaryOperator<ExpressionSyntax> change) {
+        return value == null ? null : change.apply(value);
+    }
 }

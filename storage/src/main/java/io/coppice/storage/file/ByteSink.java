@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.Consumer;
 import java.util.zip.CRC32C;
+import org.jspecify.annotations.Nullable;
 
 /// A growing buffer of stored bytes. Fixed-width numbers are little-endian. A **count** is an
 /// unsigned LEB128 number, a **number** a zigzagged one, and a **string** a count of bytes and then
@@ -84,9 +85,25 @@ public final class ByteSink {
     }
 
     public void writeString(String value) {
-        byte[] encoded = value.getBytes(UTF_8);
-        writeCount(encoded.length);
-        writeRaw(encoded, 0, encoded.length);
+        writeBytes(value.getBytes(UTF_8));
+    }
+
+    /// A count, and then the bytes.
+    public void writeBytes(byte[] value) {
+        writeCount(value.length);
+        writeRaw(value, 0, value.length);
+    }
+
+    public byte[] toArray() {
+        return Arrays.copyOf(bytes, size);
+    }
+
+    /// Whether there is a value (u8), and if so the value.
+    public <T> void writeOptional(@Nullable T value, Consumer<T> writeValue) {
+        writeBoolean(value != null);
+        if (value != null) {
+            writeValue.accept(value);
+        }
     }
 
     /// A count, and then the items.

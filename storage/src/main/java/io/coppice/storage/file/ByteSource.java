@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.vector.Words;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// Reads what a [ByteSink] wrote.
 public final class ByteSource {
@@ -84,5 +86,15 @@ public final class ByteSource {
             items.add(readItem.get());
         }
         return List.copyOf(items);
+    }
+
+    public byte[] readBytes() {
+        int length = readSize();
+        int start = skip(length);
+        return Arrays.copyOfRange(bytes, start, start + length);
+    }
+
+    public <T> @Nullable T readOptional(Supplier<T> readValue) {
+        return readBoolean() ? readValue.get() : null;
     }
 }

@@ -38,10 +38,20 @@ public interface Disk {
     /// The names in a directory, which is created if it is missing.
     List<String> list(Path directory) throws IOException;
 
-    /// Replaces `to` in one step.
+    boolean exists(Path path);
+
+    /// Gives a file a second name, or where the file system cannot, makes a synced copy.
+    void link(Path existing, Path name) throws IOException;
+
+    /// The size of the file system that holds a directory, and how much of it can still be used.
+    record Space(long total, long free) {}
+
+    Space space(Path directory) throws IOException;
+
+    /// Replaces `to` in one step. A directory may be renamed too.
     void rename(Path from, Path to) throws IOException;
 
-    /// Deletes a file, if it is there.
+    /// Deletes a file or an empty directory, if it is there.
     void delete(Path file) throws IOException;
 
     void syncDirectory(Path directory) throws IOException;

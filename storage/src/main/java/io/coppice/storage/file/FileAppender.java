@@ -2,12 +2,13 @@ package io.coppice.storage.file;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
 
 /// Writes a new file from front to back. Closing it before [#finish] deletes it.
 public final class FileAppender implements AutoCloseable {
     private static final int BUFFER_BYTES = 64 * 1024;
 
-    private final Disk disk;
+    private final @Nullable Disk disk;
     private final Path path;
     private final Disk.Output output;
     private final ByteSink pending = new ByteSink();
@@ -22,6 +23,14 @@ public final class FileAppender implements AutoCloseable {
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(path, failure);
         }
+        kind.writeHeader(pending);
+    }
+
+    /// Writes to memory instead.
+    public FileAppender(MemoryFile memory, Path name, FileKind kind) {
+        this.disk = null;
+        this.path = name;
+        this.output = memory;
         kind.writeHeader(pending);
     }
 
@@ -77,7 +86,9 @@ public final class FileAppender implements AutoCloseable {
             finished = true;
             try {
                 output.close();
-                disk.delete(path);
+                if (disk != null) {
+                    disk.delete(path);
+                }
             } catch (IOException failure) {
                 throw FileErrors.cannotWrite(path, failure);
             }

@@ -31,9 +31,19 @@ public final class FileErrors {
     public static CoppiceException cannotWrite(Path file, IOException cause) {
         String reason = String.valueOf(cause.getMessage());
         ErrorCode code =
-                reason.contains("No space left")
+                reason.contains("No space left") || reason.contains("quota exceeded")
                         ? ErrorCode.NOT_ENOUGH_SPACE
                         : ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR;
-        return new CoppiceException(code, "Cannot write " + file + ": " + reason, cause);
+        String advice =
+                code == ErrorCode.NOT_ENOUGH_SPACE
+                        ? ". Free some space, as with DROP or TRUNCATE, and run the statement again"
+                        : "";
+        return new CoppiceException(code, "Cannot write " + file + ": " + reason + advice, cause);
+    }
+
+    public static boolean isDamage(CoppiceException failure) {
+        return failure.code() == ErrorCode.CORRUPTED_DATA
+                || failure.code() == ErrorCode.CHECKSUM_DOESNT_MATCH
+                || failure.code() == ErrorCode.FILE_DOESNT_EXIST;
     }
 }

@@ -12,8 +12,9 @@ import io.coppice.core.vector.Words;
 /// Every file starts with 12 bytes: a magic number, the version, and the CRC32C of those two, all
 /// little-endian `u32`. The checksum tells a damaged version from a newer one.
 public enum FileKind {
-    PART("CPRT", 1),
-    COMMIT_LOG("CLOG", 1),
+    PART("CPRT", 2),
+    COMMIT_LOG("CLOG", 2),
+    PART_NOTE("CNOT", 1),
     SPILL("CSPL", 1);
 
     public static final int HEADER_BYTES = 12;
@@ -34,7 +35,12 @@ public enum FileKind {
         sink.seal(start);
     }
 
-    void checkHeader(SectionReader file) {
+    public int version() {
+        return version;
+    }
+
+    /// Returns the file's version.
+    int checkHeader(SectionReader file) {
         ByteSource header = file.read(0, HEADER_BYTES, Scratch.HEAP);
         int foundMagic = header.readInt();
         int found = header.readInt();
@@ -62,5 +68,6 @@ public enum FileKind {
                             + " to "
                             + version);
         }
+        return found;
     }
 }

@@ -8,7 +8,10 @@ import java.io.RandomAccessFile;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.channels.FileChannel;
+import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
@@ -99,6 +102,30 @@ public final class LocalDisk implements Disk {
             Files.createDirectories(directory);
             syncDirectory(parent);
         }
+    }
+
+    @Override
+    public boolean exists(Path path) {
+        return Files.exists(path);
+    }
+
+    @Override
+    public void link(Path existing, Path name) throws IOException {
+        try {
+            Files.createLink(name, existing);
+        } catch (FileAlreadyExistsException | NoSuchFileException hopeless) {
+            throw hopeless;
+        } catch (FileSystemException | UnsupportedOperationException _) {
+            Files.copy(existing, name);
+            try (Output copy = openOutput(name)) {
+                copy.sync();
+            }
+        }
+    }
+
+    @Override
+    public Space space(Path directory) {
+        return new Space(directory.toFile().getTotalSpace(), directory.toFile().getUsableSpace());
     }
 
     @Override

@@ -20,25 +20,43 @@ public final class SectionReader implements AutoCloseable {
     private final Path path;
     private final Disk.Input input;
 
-    private SectionReader(Path path, Disk.Input input) {
+    private final int version;
+
+    /// @param path names the file in errors
+    public SectionReader(Path path, Disk.Input input, FileKind kind) {
         this.path = path;
         this.input = input;
+        try {
+            version = kind.checkHeader(this);
+        } catch (CoppiceException failure) {
+            input.close();
+            throw failure;
+        }
     }
 
     public static SectionReader open(Disk disk, Path path, FileKind kind) {
-        SectionReader reader;
         try {
-            reader = new SectionReader(path, disk.openInput(path));
+            return new SectionReader(path, disk.openInput(path), kind);
         } catch (IOException failure) {
             throw FileErrors.cannotRead(path, failure);
         }
-        try {
-            kind.checkHeader(reader);
-            return reader;
-        } catch (CoppiceException failure) {
-            reader.close();
-            throw failure;
+    }
+
+    /// The format version that the file was written in.
+    public int version() {
+        return version;
+    }
+
+    /// Whether only zeros follow `offset`.
+    public boolean isBlankFrom(long offset) {
+        MemorySegment zeros = MemorySegment.ofArray(new byte[1 << 16]);
+        for (long at = offset; at < size(); at += zeros.byteSize()) {
+            long length = Math.min(zeros.byteSize(), size() - at);
+            if (MemorySegment.mismatch(input.bytes(), at, at + length, zeros, 0, length) >= 0) {
+                return false;
+            }
         }
+        return true;
     }
 
     public Path path() {

@@ -2,15 +2,21 @@ package io.coppice.storage.index;
 
 import com.dynatrace.hash4j.hashing.Hasher64;
 import com.dynatrace.hash4j.hashing.Hashing;
+import io.coppice.core.hash.RowBytes;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
+import java.util.Arrays;
+import java.util.List;
 
-/// The hashes that go into stored Bloom filters. They are part of the file format.
-final class IndexHashes {
+/// The hashes that go into stored Bloom filters and key indexes. They are part of the file format.
+public final class IndexHashes {
     private static final Hasher64 TEXT = Hashing.xxh3_64();
 
     private IndexHashes() {}
@@ -28,6 +34,26 @@ final class IndexHashes {
                             strings.bytes(), strings.offsets()[row], strings.length(row));
             default -> 0;
         };
+    }
+
+    /// One hash for each row of some flat columns.
+    public static long[] ofRows(List<Vector> columns, int rows, Scratch scratch) {
+        long[] hashes = scratch.longs(rows);
+        Arrays.fill(hashes, 0, rows, 0);
+        for (Vector column : columns) {
+            Vector values =
+                    column instanceof ListVector || column instanceof TupleVector
+                            ? RowBytes.encode(column, scratch)
+                            : column;
+            for (int i = 0; i < rows; i++) {
+                hashes[i] = mix(hashes[i] + (values.isNull(i) ? 1 : ofValue(values, i)));
+            }
+        }
+        return hashes;
+    }
+
+    public static long mix(long value) {
+        return BloomFilter.mix(value);
     }
 
     /// Adds the hash of each token: a longest run of ASCII letters, digits and bytes beyond ASCII.

@@ -11,7 +11,7 @@ import io.coppice.storage.file.FileKind;
 import io.coppice.storage.file.SectionReader;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /// An append-only file of records, each atomic and durable. One thread uses it at a time.
@@ -20,18 +20,24 @@ import org.jspecify.annotations.Nullable;
 /// header      see FileKind
 /// watermark   a section: a length (u64) up to which the file was once synced
 /// records     each a section with the body's length (u32), then the body as a section
+/// reserve     zeros
 /// ```
 ///
 /// A crash may tear the last record, which was then never acknowledged, and is dropped. The
 /// watermark tells that from damage: it follows every sync, so a bad record below it is an error,
 /// and never a silent loss.
+///
+/// The reserve is space that the file already owns. On a full disk, it takes the records that free
+/// space.
 public final class CommitLog implements AutoCloseable {
     public static final String FILE_NAME = "commits.log";
 
     private static final int WATERMARK_BYTES = 12;
     private static final int FIRST_RECORD = FileKind.HEADER_BYTES + WATERMARK_BYTES;
     private static final int LENGTH_BYTES = 8;
-    private static final long SMALLEST_CHECKPOINTED = 1 << 20;
+    public static final int RESERVE_BYTES = 128 * 1024;
+    private static final int GROWTH_BYTES = 128 * 1024;
+    private static final byte[] ZEROS = new byte[GROWTH_BYTES];
 
     private final Disk disk;
     private final Path directory;
@@ -39,6 +45,9 @@ public final class CommitLog implements AutoCloseable {
     private Disk.@Nullable Output output;
     private long size;
     private long checkpointSize;
+    private long allocated;
+    private int version = FileKind.COMMIT_LOG.version();
+    private boolean tornTail;
     // Set when a failure leaves it unknown what the file holds. Only a new file mends that.
     private boolean inDoubt;
 
@@ -49,8 +58,9 @@ public final class CommitLog implements AutoCloseable {
         this.path = directory.resolve(FILE_NAME);
     }
 
-    /// Hands over the body of every record in order.
-    public void replay(Consumer<ByteSource> consumer) {
+    /// Hands over the body of every record in order, with the file's format version. It writes
+    /// nothing.
+    public void replay(ObjIntConsumer<ByteSource> consumer) {
         try (SectionReader file = SectionReader.open(disk, path, FileKind.COMMIT_LOG)) {
             long watermark = readWatermark(file);
             size = FIRST_RECORD;
@@ -68,15 +78,25 @@ public final class CommitLog implements AutoCloseable {
                     }
                     break;
                 }
-                consumer.accept(body);
+                consumer.accept(body, file.version());
                 size += LENGTH_BYTES + length;
                 checkpointSize = checkpointSize == 0 ? size : checkpointSize;
             }
+            version = file.version();
+            allocated = file.size();
+            tornTail = !file.isBlankFrom(size);
         }
+    }
+
+    /// Makes a replayed log ready for more records.
+    public void resume() {
         try {
+            if (tornTail) {
+                erase(size, allocated);
+            }
             // A record that a killed process wrote may not be on the disk yet, and is about to be
             // relied on.
-            output().truncate(size);
+
             output().sync();
             disk.syncDirectory(directory);
         } catch (IOException failure) {
@@ -94,33 +114,71 @@ public final class CommitLog implements AutoCloseable {
         }
     }
 
-    /// Whether the next commit must be a [#checkpoint], as after a failed write.
+    /// Whether a failed record may yet be on the disk. Only a [#checkpoint] rules that out.
     public boolean inDoubt() {
         return inDoubt;
     }
 
-    /// Whether replaying has become slow beside the state that it yields.
-    public boolean wantsCheckpoint() {
-        return size > Math.max(SMALLEST_CHECKPOINTED, 4 * checkpointSize);
+    /// Whether a [#checkpoint] must come before the next record.
+    public boolean needsCheckpoint() {
+        return inDoubt || version < FileKind.COMMIT_LOG.version();
     }
 
-    /// Returns once the record is durable. After a failure the log is [#inDoubt()].
-    public void append(ByteSink body) {
-        ByteSink record = framed(body);
-        inDoubt = true;
+    /// Whether the log is over `bytes` long, and long beside the state that it yields.
+    public boolean outgrows(long bytes) {
+        return size > Math.max(bytes, 4 * checkpointSize);
+    }
+
+    /// Makes the file own at least `bytes` beyond its records.
+    public void reserve(long bytes) {
         try {
-            output().write(size, record.array(), record.size());
-            output().sync();
-            size += record.size();
-            output().write(FileKind.HEADER_BYTES, watermark(size).array(), WATERMARK_BYTES);
+            while (allocated < size + bytes) {
+                output().write(allocated, ZEROS, GROWTH_BYTES);
+                allocated += GROWTH_BYTES;
+            }
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(path, failure);
         }
-        inDoubt = false;
+    }
+
+    /// Returns once the record is durable. After a failure, it is gone unless the log is
+    /// [#inDoubt()].
+    ///
+    /// @param spared how much of the reserve must be left
+    public void append(ByteSink body, int spared) {
+        ByteSink record = framed(body);
+        reserve((long) record.size() + spared);
+        try {
+            output().write(size, record.array(), record.size());
+            output().sync();
+        } catch (IOException failure) {
+            try {
+                erase(size, size + record.size());
+                output().sync();
+            } catch (IOException again) {
+                failure.addSuppressed(again);
+                inDoubt = true;
+            }
+            throw FileErrors.cannotWrite(path, failure);
+        }
+        size += record.size();
+        try {
+            output().write(FileKind.HEADER_BYTES, watermark(size).array(), WATERMARK_BYTES);
+        } catch (IOException _) {
+            // The record is durable, and an older watermark is still true.
+        }
+    }
+
+    private void erase(long from, long to) throws IOException {
+        for (long at = from; at < to; at += ZEROS.length) {
+            output().write(at, ZEROS, (int) Math.min(ZEROS.length, to - at));
+        }
     }
 
     /// Replaces the log, in one step, by one whose only record is `body`.
     public void checkpoint(ByteSink body) {
+        ByteSink reserve = new ByteSink();
+        reserve.extend(RESERVE_BYTES);
         ByteSink record = framed(body);
         long newSize = FIRST_RECORD + (long) record.size();
         Path draft = directory.resolve(FILE_NAME + ".new");
@@ -129,6 +187,7 @@ public final class CommitLog implements AutoCloseable {
             try (FileAppender file = new FileAppender(disk, draft, FileKind.COMMIT_LOG)) {
                 file.append(watermark(newSize));
                 file.append(record);
+                file.append(reserve);
                 file.finish(true);
             }
             inDoubt = true;
@@ -140,6 +199,8 @@ public final class CommitLog implements AutoCloseable {
         }
         size = newSize;
         checkpointSize = newSize;
+        allocated = newSize + RESERVE_BYTES;
+        version = FileKind.COMMIT_LOG.version();
         inDoubt = false;
     }
 

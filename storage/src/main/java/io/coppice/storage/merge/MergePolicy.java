@@ -1,55 +1,175 @@
 package io.coppice.storage.merge;
 
+import io.coppice.storage.cluster.Span;
+import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
-import io.coppice.storage.part.PartEntry;
+import io.coppice.storage.schema.Clustering;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.TableVersion;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/// Picks the parts of a partition that are worth merging, by their sizes.
-///
-/// A merge must grow its largest input by some factor, so a row is rewritten a logarithmic number
-/// of times. Inputs are neighbours in arrival, which keeps rows with equal keys in the order that
-/// they came in.
-final class MergePolicy {
-    private static final long MAX_MERGED_ROWS = 1L << 28;
+/// Picks the next merge of a partition. While rows keep coming it asks for a large gain, since more
+/// work is to come anyway. Once the partition is quiet, it tidies up.
+public final class MergePolicy {
+    private static final Duration QUIET_AFTER = Duration.ofSeconds(10);
     private static final double BUSY_GROWTH = 3;
     private static final double QUIET_GROWTH = 1.25;
-    private static final Duration QUIET_AFTER = Duration.ofSeconds(10);
 
-    // Parts smaller than this cost about the same to rewrite, and so count as equals.
-    private static final long SMALLEST_BYTES = 64 * 1024;
+    /// The share of marked rows at which a part is rewritten without them.
+    private static final double BUSY_MARKS = 0.3;
+
+    private static final double QUIET_MARKS = 0.02;
+
+    /// Why some parts are merged.
+    public enum Reason {
+        FLUSH,
+        SIZE,
+        OVERLAP,
+        NEW_KEY,
+        MARKS
+    }
+
+    public record Choice(Reason reason, List<? extends Part> inputs) {}
 
     private MergePolicy() {}
 
-    /// The best merge of at most `maxBytes`, or no parts.
-    static List<Part> choose(List<Part> partition, long maxBytes, Instant now) {
+    /// @param partition its parts, in order of arrival
+    public static @Nullable Choice choose(
+            TableVersion table, List<Part> partition, long maxBytes, Instant now) {
         boolean quiet =
+                partition.stream().allMatch(part -> part.touched().plus(QUIET_AFTER).isBefore(now));
+        double growth = quiet ? QUIET_GROWTH : BUSY_GROWTH;
+        Clustering clustering = table.schema().clustering();
+        Choice choice =
+                clustering == null
+                        ? bySize(
+                                stretches(partition, MergePolicy::isMergeable),
+                                growth,
+                                maxBytes,
+                                table.schema().partRows())
+                        : clustering.suspended()
+                                ? whileSuspended(table, partition, growth, maxBytes)
+                                : byOverlap(table, partition, growth, maxBytes);
+        if (choice != null) {
+            return choice;
+        }
+        return partition.stream()
+                .filter(part ->
+                        isMergeable(part)
+                                && part.entry().bytes() <= maxBytes
+                                && markedShare(part) >= (quiet ? QUIET_MARKS : BUSY_MARKS))
+                .max(Comparator.comparingDouble(MergePolicy::markedShare))
+                .map(part -> new Choice(Reason.MARKS, List.of(part)))
+                .orElse(null);
+    }
+
+    private static boolean isMergeable(Part part) {
+        return part instanceof DiskPart file && !file.isKnownDamaged();
+    }
+
+    private static double markedShare(Part part) {
+        return 1 - (double) part.liveRows() / (double) part.entry().rows();
+    }
+
+    /// Small parts are still joined, or a trickle would pile them up.
+    private static @Nullable Choice whileSuspended(
+            TableVersion table, List<Part> partition, double growth, long maxBytes) {
+        long target = table.schema().partRows();
+        return bySize(
+                stretches(
+                        partition,
+                        part ->
+                                isMergeable(part)
+                                        && part.entry().rows()
+                                                < Math.min(
+                                                        target / 2,
+                                                        TableSchema.DEFAULT_GRANULARITY)),
+                growth,
+                maxBytes,
+                target);
+    }
+
+    private static @Nullable Choice byOverlap(
+            TableVersion table, List<Part> partition, double growth, long maxBytes) {
+        TableSchema schema = table.schema();
+        long target = schema.partRows();
+        List<DiskPart> files =
                 partition.stream()
-                        .allMatch(part -> part.entry().written().plus(QUIET_AFTER).isBefore(now));
-        List<Part> best = List.of();
-        double lowestCost = Double.POSITIVE_INFINITY;
-        for (int from = 0; from < partition.size(); from++) {
-            long total = 0;
-            long largest = 0;
-            long rows = 0;
-            for (int to = from; to < Math.min(partition.size(), from + Rewriter.MAX_INPUTS); to++) {
-                PartEntry entry = partition.get(to).entry();
-                long bytes = Math.max(entry.bytes(), SMALLEST_BYTES);
-                total += bytes;
-                largest = Math.max(largest, bytes);
-                rows += entry.rows();
-                if (total > maxBytes || rows > MAX_MERGED_ROWS) {
-                    break;
-                }
-                double costPerRemovedPart = (double) total / (to - from);
-                if (total >= (quiet ? QUIET_GROWTH : BUSY_GROWTH) * largest
-                        && costPerRemovedPart < lowestCost) {
-                    lowestCost = costPerRemovedPart;
-                    best = partition.subList(from, to + 1);
-                }
+                        .filter(MergePolicy::isMergeable)
+                        .map(DiskPart.class::cast)
+                        .toList();
+        List<DiskPart> unsorted = new ArrayList<>();
+        long rows = 0;
+        long bytes = 0;
+        List<TableSchema.SortKey> keys = schema.sortKeys();
+        for (DiskPart file : files) {
+            if (!file.isSortedBy(keys)
+                    && rows < Merge.MAX_INPUTS * target
+                    && bytes + file.entry().bytes() <= maxBytes) {
+                unsorted.add(file);
+                rows += file.entry().rows();
+                bytes += file.entry().bytes();
             }
         }
-        return best;
+        if (!unsorted.isEmpty()) {
+            return new Choice(Reason.NEW_KEY, unsorted);
+        }
+        List<Span> spans =
+                files.size() < 2
+                        ? List.of()
+                        : Span.of(
+                                table,
+                                files.stream().filter(file -> file.isSortedBy(keys)).toList(),
+                                keys,
+                                () -> {});
+        List<Part> tangled = OverlapPolicy.choose(spans, growth, target, maxBytes);
+        if (!tangled.isEmpty()) {
+            return new Choice(Reason.OVERLAP, tangled);
+        }
+        Choice small =
+                bySize(
+                        stretches(
+                                spans.stream().map(Span::part).toList(),
+                                part -> part.liveRows() < target / 2),
+                        growth,
+                        maxBytes,
+                        target + target / 4);
+        return small == null
+                ? null
+                : new Choice(
+                        Reason.SIZE,
+                        small.inputs.stream()
+                                .sorted(Comparator.comparingLong(part -> part.entry().arrival()))
+                                .toList());
+    }
+
+    private static @Nullable Choice bySize(
+            List<List<Part>> stretches, double growth, long maxBytes, long maxRows) {
+        return stretches.stream()
+                .map(parts -> SizePolicy.choose(parts, growth, maxBytes, maxRows))
+                .filter(parts -> !parts.isEmpty())
+                .findFirst()
+                .map(parts -> new Choice(Reason.SIZE, parts))
+                .orElse(null);
+    }
+
+    /// The longest runs of neighbours that all pass a test.
+    public static List<List<Part>> stretches(List<Part> parts, Predicate<Part> test) {
+        List<List<Part>> stretches = new ArrayList<>();
+        for (int start = 0, end = 0; start < parts.size(); start = ++end) {
+            while (end < parts.size() && test.test(parts.get(end))) {
+                end++;
+            }
+            if (end > start) {
+                stretches.add(parts.subList(start, end));
+            }
+        }
+        return stretches;
     }
 }

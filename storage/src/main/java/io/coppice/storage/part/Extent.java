@@ -1,8 +1,10 @@
 package io.coppice.storage.part;
 
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.FileAppender;
+import io.coppice.storage.file.SectionReader;
 
 /// Where a section lies in a file. A length of 0 means that there is none.
 record Extent(long offset, long length) {
@@ -16,6 +18,10 @@ record Extent(long offset, long length) {
 
     static Extent read(ByteSource source) {
         return new Extent(source.readCount(), source.readCount());
+    }
+
+    ByteSource open(SectionReader file) {
+        return file.read(offset, length, Scratch.HEAP);
     }
 
     void write(ByteSink sink) {

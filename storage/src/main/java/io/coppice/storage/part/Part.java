@@ -1,78 +1,79 @@
 package io.coppice.storage.part;
 
-import io.coppice.storage.file.Disk;
-import io.coppice.storage.file.FileErrors;
-import java.io.IOException;
-import java.nio.file.Path;
-import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
-/// A part of a table. Its file is opened at first use, so a damaged one fails only its own table's
-/// queries.
-public final class Part {
-    private final PartEntry entry;
-    private final Disk disk;
-    private final Path path;
-    private volatile @Nullable PartFile file;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.statistics.Statistics;
+import io.coppice.storage.statistics.StatisticsBuilder;
+import java.time.Instant;
+import org.roaringbitmap.RoaringBitmap;
 
-    public Part(PartEntry entry, Disk disk, Path directory) {
-        this.entry = entry;
-        this.disk = disk;
-        this.path = directory.resolve(entry.name() + PartEntry.SUFFIX);
+/// Some rows of one partition, as of one commit: a file, or a memtable. It never changes.
+///
+/// A row has a **number** in its part, which stays as long as the part does. Marks and key lookups
+/// go by it.
+public sealed interface Part permits DiskPart, MemoryPart {
+
+    PartEntry entry();
+
+    PartSummary summary();
+
+    Partition partition();
+
+    int granules();
+
+    /// The rows, sorted and encoded. A memtable makes this at first use, without its marked rows.
+    PartFile file();
+
+    /// The rows of [#file()] that a scan leaves out.
+    Marks hidden();
+
+    /// The numbers of all marked rows. The caller must not change the bitmap.
+    RoaringBitmap marked();
+
+    default long liveRows() {
+        return entry().rows() - hidden().count(entry().rows());
     }
 
-    public PartEntry entry() {
-        return entry;
-    }
+    /// When an insert or a mark last changed these rows.
+    Instant touched();
 
-    public Path path() {
-        return path;
-    }
+    /// This part with more rows marked as deleted.
+    Part withMarks(RoaringBitmap numbers, Instant now);
 
-    public PartFile file() {
-        PartFile opened = file;
-        return opened != null ? opened : open();
-    }
+    /// This part with all other rows left out, for one scan.
+    Part keepingOnly(RoaringBitmap numbers);
 
-    private synchronized PartFile open() {
-        PartFile opened = file;
-        if (opened == null) {
-            opened = PartFile.open(disk, path);
-            if (opened.size() != entry.bytes()
-                    || opened.rows() != entry.rows()
-                    || !opened.partition().id().equals(entry.partitionId())) {
-                opened.close();
-                throw FileErrors.damaged(
-                        path,
-                        "it is not the part of "
-                                + entry.rows()
-                                + " rows and "
-                                + entry.bytes()
-                                + " bytes that was committed");
-            }
-            file = opened;
+    /// Turns offsets in [#file()] into row numbers, in place.
+    void toNumbers(long[] offsets, int count);
+
+    /// Finds live rows by their unique key: tells `keys` of each that it holds.
+    void find(KeyBatch keys, TableSchema table, int partIndex);
+
+    /// Appends a column's values in the first `count` of some rows, whose numbers do not fall.
+    void read(
+            Column column,
+            TableSchema table,
+            int[] numbers,
+            int count,
+            VectorBuilder values,
+            Scratch scratch);
+
+    /// A column's statistics, as one zone.
+    default Statistics statistics(int id, TableSchema table) {
+        Statistics stored = summary().streams().get(id);
+        if (stored != null) {
+            return stored;
         }
-        return opened;
-    }
-
-    /// Lets go of the file. No reader may be left.
-    public synchronized void close() {
-        PartFile opened = file;
-        if (opened != null) {
-            file = null;
-            opened.close();
-        }
-    }
-
-    /// Closes the file and deletes it. If that fails, the next opening of the directory does it.
-    public void delete() {
-        close();
-        try {
-            disk.delete(path);
-        } catch (IOException failure) {
-            System.getLogger(Part.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "Cannot delete " + path + ": " + failure.getMessage());
-        }
+        Literal backfill =
+                requireNonNull(
+                        table.backfill().get(id), () -> entry().name() + " lacks column " + id);
+        StatisticsBuilder zone = new StatisticsBuilder(backfill.type());
+        zone.addRepeated(backfill.value(), entry().rows());
+        return zone.build();
     }
 }

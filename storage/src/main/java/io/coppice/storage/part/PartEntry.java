@@ -1,5 +1,7 @@
 package io.coppice.storage.part;
 
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
 import java.time.Instant;
 
 /// A part as the commit log knows it.
@@ -22,7 +24,37 @@ public record PartEntry(
         return partitionId + "_" + id + "_" + level;
     }
 
+    /// Whether an insert wrote it, rather than a rewrite.
+    public boolean inserted() {
+        return arrival == id;
+    }
+
     public String name() {
         return name(partitionId, id, level);
+    }
+
+    public String fileName() {
+        return name() + SUFFIX;
+    }
+
+    public void write(ByteSink sink) {
+        sink.writeCount(id);
+        sink.writeString(partitionId);
+        sink.writeCount(arrival);
+        sink.writeCount(level);
+        sink.writeCount(rows);
+        sink.writeCount(bytes);
+        sink.writeNumber(written.getEpochSecond());
+    }
+
+    public static PartEntry read(ByteSource source) {
+        return new PartEntry(
+                source.readCount(),
+                source.readString(),
+                source.readCount(),
+                source.readSize(),
+                source.readCount(),
+                source.readCount(),
+                Instant.ofEpochSecond(source.readNumber()));
     }
 }

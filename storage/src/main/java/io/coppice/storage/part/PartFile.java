@@ -1,12 +1,24 @@
 package io.coppice.storage.part;
 
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.storage.encoding.Integers;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
 import io.coppice.storage.file.SectionReader;
+import io.coppice.storage.index.GranuleIndex;
+import io.coppice.storage.schema.SchemaCodec;
+import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.statistics.StatisticsBuilder;
+import io.coppice.storage.statistics.ZoneTree;
 import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /// An open part file. Many threads may read it at once.
@@ -16,7 +28,11 @@ public final class PartFile implements AutoCloseable {
     private final @Nullable PartStream[] streams;
     private final Cached<long[]> granuleStarts;
 
-    private PartFile(SectionReader file) {
+    private final Cached<TableSchema> schema;
+    private final Cached<KeyIndex> keyIndex;
+    private final Map<Integer, ZoneTree> backfilledZones = new ConcurrentHashMap<>(0);
+
+    PartFile(SectionReader file) {
         this.file = file;
         footer = PartFooter.read(file);
         streams =
@@ -26,12 +42,12 @@ public final class PartFile implements AutoCloseable {
         for (PartFooter.Stream entry : footer.streams()) {
             streams[entry.id()] = new PartStream(file, entry, footer.granules());
         }
+        schema = new Cached<>(() -> SchemaCodec.read(footer.schema().open(file), file.version()));
+        keyIndex = new Cached<>(() -> new KeyIndex(file, footer.keyIndex()));
         Extent starts = footer.granuleStarts();
         granuleStarts =
                 new Cached<>(() ->
-                        Integers.parse(
-                                        file.read(starts.offset(), starts.length(), Scratch.HEAP),
-                                        footer.granules() + 1)
+                        Integers.parse(starts.open(file), footer.granules() + 1)
                                 .longs(Scratch.HEAP));
     }
 
@@ -64,6 +80,77 @@ public final class PartFile implements AutoCloseable {
     /// The row at which a granule starts. For the one past the last, the row count.
     public long firstRow(int granule) {
         return granule == 0 ? 0 : granule == granules() ? rows() : granuleStarts.get()[granule];
+    }
+
+    int granuleOf(long row) {
+        int found = Arrays.binarySearch(granuleStarts.get(), 0, granules(), row);
+        return found >= 0 ? found : -found - 2;
+    }
+
+    /// The table's schema when the part was written.
+    public TableSchema schema() {
+        return schema.get();
+    }
+
+    PartSummary summary() {
+        return PartSummary.of(footer);
+    }
+
+    KeyIndex keyIndex() {
+        return keyIndex.get();
+    }
+
+    /// A column's statistics. Where the part is older than the column, those of its backfill.
+    public ZoneTree zones(int id, TableSchema table) {
+        Literal backfill = backfill(id, table);
+        return backfill == null
+                ? column(id).zones()
+                : backfilledZones.computeIfAbsent(
+                        id,
+                        _ -> {
+                            StatisticsBuilder leaves = new StatisticsBuilder(backfill.type());
+                            for (int granule = 0; granule < granules(); granule++) {
+                                leaves.addRepeated(
+                                        backfill.value(),
+                                        firstRow(granule + 1) - firstRow(granule));
+                            }
+                            return new ZoneTree(leaves.build(), false);
+                        });
+    }
+
+    /// The value of all rows in a column that was added after the part was written.
+    public @Nullable Literal backfill(int id, TableSchema table) {
+        return findStream(id) == null ? table.backfill().get(id) : null;
+    }
+
+    /// Reads every section, and fails at the first that is damaged.
+    public void verify(Runnable checkCancelled) {
+        Scratch scratch = new Scratch();
+        for (Column column : schema().storedColumns()) {
+            ZoneTree _ = column(column.id()).zones();
+            for (int granule = 0; granule < granules(); granule++) {
+                checkCancelled.run();
+                int rows = (int) (firstRow(granule + 1) - firstRow(granule));
+                // Copying fetches the bytes of strings, which decoding leaves for later.
+                Vector _ =
+                        column(column.id())
+                                .block(granule, rows, _ -> {}, scratch)
+                                .decode(null, rows, scratch)
+                                .copy();
+                scratch.release(0);
+            }
+        }
+        for (SkipIndex index : schema().indexes()) {
+            ZoneTree _ = column(index.id()).zones();
+            for (int granule = 0;
+                    index.method() != SkipIndex.Method.MIN_MAX && granule < granules();
+                    granule++) {
+                GranuleIndex _ = column(index.id()).granuleIndex(index, granule);
+            }
+        }
+        if (footer.keyIndex().length() > 0) {
+            keyIndex().verify();
+        }
     }
 
     /// The column or index with this id, unless the part is older than it.

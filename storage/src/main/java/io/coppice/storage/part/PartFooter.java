@@ -1,6 +1,5 @@
 package io.coppice.storage.part;
 
-import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.storage.encoding.Encoding;
@@ -8,7 +7,6 @@ import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.file.SectionReader;
-import io.coppice.storage.schema.ExpressionCodec;
 import io.coppice.storage.schema.TypeCodec;
 import io.coppice.storage.statistics.Statistics;
 import java.util.List;
@@ -25,7 +23,8 @@ import java.util.List;
 ///           dictionary   entries (count), and a block of them; only where strings are coded
 /// granules  a section: the row at which each granule starts, and then the row count, as one run
 /// schema    a section: the table's schema when the part was written (see SchemaCodec)
-/// footer    a section: this record's components in order
+/// key index see KeyIndex; only with a unique key
+/// footer    a section: this record's components in order; version 1 ends before the key index
 /// trailer   a section: the footer's length (u32)
 /// ```
 ///
@@ -37,7 +36,8 @@ record PartFooter(
         Partition partition,
         Extent granuleStarts,
         Extent schema,
-        List<Stream> streams) {
+        List<Stream> streams,
+        Extent keyIndex) {
     static final int TRAILER_BYTES = 8;
 
     /// @param summary the statistics of the whole part
@@ -83,11 +83,11 @@ record PartFooter(
         ByteSink sink = new ByteSink();
         sink.writeCount(rows);
         sink.writeCount(granules);
-        sink.writeString(partition.id());
-        sink.writeList(partition.values(), value -> ExpressionCodec.write(value, sink));
+        partition.write(sink);
         granuleStarts.write(sink);
         schema.write(sink);
         sink.writeList(streams, stream -> stream.write(sink));
+        keyIndex.write(sink);
         int length = sink.seal(0);
         sink.writeInt(length);
         sink.seal(length);
@@ -101,11 +101,10 @@ record PartFooter(
         return new PartFooter(
                 source.readCount(),
                 source.readSize(),
-                new Partition(
-                        source.readString(),
-                        source.readList(() -> (Literal) ExpressionCodec.read(source))),
+                Partition.read(source),
                 Extent.read(source),
                 Extent.read(source),
-                source.readList(() -> Stream.read(source)));
+                source.readList(() -> Stream.read(source)),
+                file.version() == 1 ? Extent.NONE : Extent.read(source));
     }
 }

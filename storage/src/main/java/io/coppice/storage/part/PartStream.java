@@ -57,7 +57,7 @@ public final class PartStream {
     }
 
     private ByteSource section(Extent extent) {
-        return file.read(extent.offset(), extent.length(), Scratch.HEAP);
+        return extent.open(file);
     }
 
     /// The statistics of the whole part, as one zone.

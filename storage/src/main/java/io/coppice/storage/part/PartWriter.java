@@ -25,13 +25,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Writes one part file, laid out as [PartFooter] says, from rows that are already in order.
 /// Closing it before [#finish()] deletes the file.
 public final class PartWriter implements AutoCloseable {
     /// A granule is also a batch, so it is cut short of `index_granularity` at these sizes.
-    private static final int MAX_GRANULE_ROWS = 1 << 16;
+    static final int MAX_GRANULE_ROWS = 1 << 16;
 
     private static final long MAX_GRANULE_BYTES = 32L << 20;
     private static final int STRIPE_ROWS = 1 << 17;
@@ -49,13 +51,19 @@ public final class PartWriter implements AutoCloseable {
     private final BatchBuilder pending;
     private final Scratch scratch = new Scratch();
     private final ConcurrentLinkedDeque<Scratch> idleScratches = new ConcurrentLinkedDeque<>();
+    private final KeyIndex.@Nullable Writer keyIndex;
     private long rows;
 
     public PartWriter(Disk disk, Path path, TableSchema schema, Partition partition, Tasks tasks) {
+        this(() -> new FileAppender(disk, path, FileKind.PART), schema, partition, tasks);
+    }
+
+    PartWriter(
+            Supplier<FileAppender> output, TableSchema schema, Partition partition, Tasks tasks) {
         this.schema = schema;
         this.partition = partition;
         this.tasks = tasks;
-        schema.columns()
+        schema.storedColumns()
                 .forEach(column -> streams.add(new StreamWriter(column.id(), column.type(), null)));
         schema.indexes()
                 .forEach(index ->
@@ -64,11 +72,12 @@ public final class PartWriter implements AutoCloseable {
         indexed =
                 new Evaluator(
                         schema.indexes().stream().map(SkipIndex::expression).toList(),
-                        schema.columns());
+                        schema.storedColumns());
         granuleRows = Math.min(schema.granularity(), MAX_GRANULE_ROWS);
         stripeRows = STRIPE_ROWS / granuleRows * granuleRows;
-        pending = new BatchBuilder(schema.types(), 0);
-        file = new FileAppender(disk, path, FileKind.PART);
+        pending = new BatchBuilder(schema.storedTypes(), 0);
+        keyIndex = schema.uniqueKey().isEmpty() ? null : new KeyIndex.Writer(schema);
+        file = output.get();
     }
 
     public long rows() {
@@ -96,22 +105,22 @@ public final class PartWriter implements AutoCloseable {
                 && pending.build().byteSize() > (onBoundary ? STRIPE_BYTES : 4 * STRIPE_BYTES);
     }
 
-    /// Takes all rows of a flat batch in the given order, without copying them first.
+    /// Takes some rows of a flat batch in the given order, without copying them first.
     public void appendOrdered(Batch batch, int[] order) {
         flushPending();
-        write(batch, order);
+        write(batch, order, order.length);
     }
 
     private void flushPending() {
         if (pending.rows() > 0) {
             int mark = scratch.mark();
-            write(pending.build(), Vectors.sequence(0, pending.rows(), scratch));
+            write(pending.build(), Vectors.sequence(0, pending.rows(), scratch), pending.rows());
             pending.clear();
             scratch.release(mark);
         }
     }
 
-    private void write(Batch batch, int[] order) {
+    private void write(Batch batch, int[] order, int total) {
         int mark = scratch.mark();
         List<Vector> sources = new ArrayList<>(batch.columns());
         sources.addAll(indexed.evaluate(batch, scratch).flat(scratch).columns());
@@ -126,8 +135,8 @@ public final class PartWriter implements AutoCloseable {
                                 > MAX_GRANULE_BYTES
                         ? varying
                         : List.of();
-        for (int from = 0; from < batch.rows(); ) {
-            int[] starts = cutStripe(weighed, order, from, batch.rows());
+        for (int from = 0; from < total; ) {
+            int[] starts = cutStripe(weighed, order, from, total);
             int count = starts[starts.length - 1];
             int[] stripeOrder = Arrays.copyOfRange(order, from, from + count);
             tasks.forEach(
@@ -140,6 +149,9 @@ public final class PartWriter implements AutoCloseable {
                         idleScratches.push(own);
                     });
             streams.forEach(stream -> stream.appendStripe(file));
+            if (keyIndex != null) {
+                keyIndex.add(batch, stripeOrder, scratch);
+            }
             for (int granule = 0; granule < starts.length - 1; granule++) {
                 granuleStarts.appendLong(rows + starts[granule]);
             }
@@ -175,8 +187,12 @@ public final class PartWriter implements AutoCloseable {
         return starts.build().toArray();
     }
 
-    /// Completes and syncs the file, which must have a row by now, and returns its size.
-    public long finish() {
+    public long bytes() {
+        return file.size();
+    }
+
+    /// Completes and syncs the file, which must have a row by now.
+    public PartSummary finish() {
         flushPending();
         List<PartFooter.Stream> finished =
                 streams.stream().map(stream -> stream.finish(file)).toList();
@@ -186,16 +202,18 @@ public final class PartWriter implements AutoCloseable {
         IntegerEncoder.write(granuleStarts.build().longs(scratch), granules + 1, starts, scratch);
         ByteSink definition = new ByteSink();
         SchemaCodec.write(schema, definition);
-        new PartFooter(
+        PartFooter footer =
+                new PartFooter(
                         rows,
                         granules,
                         partition,
                         Extent.append(file, starts),
                         Extent.append(file, definition),
-                        finished)
-                .appendTo(file);
+                        finished,
+                        keyIndex == null ? Extent.NONE : keyIndex.finish(file));
+        footer.appendTo(file);
         file.finish(true);
-        return file.size();
+        return PartSummary.of(footer);
     }
 
     @Override

@@ -6,6 +6,9 @@ import io.coppice.core.hash.RowBytes;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
+import io.coppice.storage.file.ByteSink;
+import io.coppice.storage.file.ByteSource;
+import io.coppice.storage.schema.ExpressionCodec;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
@@ -51,5 +54,15 @@ public record Partition(String id, List<Literal> values) {
         return value.type().ordersUnsigned()
                 ? Long.toUnsignedString(value.longValue())
                 : Long.toString(value.longValue());
+    }
+
+    public void write(ByteSink sink) {
+        sink.writeString(id);
+        sink.writeList(values, value -> ExpressionCodec.write(value, sink));
+    }
+
+    public static Partition read(ByteSource source) {
+        return new Partition(
+                source.readString(), source.readList(() -> (Literal) ExpressionCodec.read(source)));
     }
 }

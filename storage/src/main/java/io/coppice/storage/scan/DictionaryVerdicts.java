@@ -34,9 +34,8 @@ final class DictionaryVerdicts {
 
     /// An exact verdict, or `null` if the zone's strings are not all in such a dictionary.
     @Nullable Verdict verdict(GranulesZone zone) {
-        PartStream stream = zone.stream(column.id());
-        if (!stream.hasDictionary()
-                || stream.dictionary().size() <= GranulesZone.MOST_LISTED_ENTRIES) {
+        PartStream stream = zone.codedStream(column.id());
+        if (stream == null || stream.dictionary().size() <= GranulesZone.MOST_LISTED_ENTRIES) {
             return null;
         }
         BitSet held = zone.statistics(column.id()).entries(zone.index);
@@ -52,7 +51,7 @@ final class DictionaryVerdicts {
                                         column.type().nullable()
                                                 && passing(Literal.nullOf(column.type()).value())
                                                         .get(0)));
-        boolean hasNulls = zone.valueCount(column) < zone.rows();
+        boolean hasNulls = zone.valueCount(column) < zone.storedRows();
         if (!held.intersects(passing.entries) && !(hasNulls && passing.nulls)) {
             return Verdict.NEVER;
         }

@@ -5,11 +5,12 @@ import io.coppice.core.bounds.Zone;
 import io.coppice.core.expression.Column;
 import org.jspecify.annotations.Nullable;
 
-/// A zone whose statistics describe exactly the rows that a query sees in it.
+/// A zone that can tell what a query sees in it, where its statistics describe exactly those rows.
 public interface ExactZone extends Zone {
+    /// The rows that are not marked as deleted.
     long rows();
 
-    /// A column's rows that are not NULL.
+    /// A column's rows that are not NULL, marked ones too.
     long valueCount(Column column);
 
     /// What an aggregate needs of a column that has values here, if it is known exactly.

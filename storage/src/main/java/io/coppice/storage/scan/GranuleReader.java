@@ -28,11 +28,13 @@ import org.jspecify.annotations.Nullable;
 public final class GranuleReader {
 
     private final ScanReport report;
+    private final TableSchema schema;
     private final List<RowFilter> filters = new ArrayList<>();
     private int granulesSeen;
 
     GranuleReader(ScanReport report) {
         this.report = report;
+        this.schema = report.request().table().schema();
         for (int i = 0; i < report.filters().size(); i++) {
             RowFilter filter = new RowFilter(report.filters().get(i), i);
             if (filters.isEmpty() || !filters.getLast().absorb(filter)) {
@@ -81,12 +83,22 @@ public final class GranuleReader {
             this.morsel = morsel;
             this.scratch = scratch;
             this.count = morsel.rows();
+            if (morsel.hasMarks()) {
+                selected =
+                        morsel.part()
+                                .hidden()
+                                .live(
+                                        morsel.part().file().firstRow(morsel.granule()),
+                                        count,
+                                        scratch);
+                count = Bits.count(selected, count);
+            }
         }
 
         void apply(RowFilter filter) {
             int rows = morsel.rows();
             long[] passed;
-            if (filter.testsBlock(count, rows)) {
+            if (filter.testsBlock(count, rows) && isStored(filter.columns.getFirst())) {
                 passed =
                         block(filter.columns.getFirst())
                                 .select(requireNonNull(filter.rangeTest), scratch);
@@ -136,7 +148,7 @@ public final class GranuleReader {
         /// A column's values in the surviving rows.
         Vector column(Column column) {
             int[] rows = positions();
-            Vector whole = column.id() < 0 ? virtual(column) : whollyDecoded.get(column.id());
+            Vector whole = !isStored(column) ? virtual(column) : whollyDecoded.get(column.id());
             if (whole != null) {
                 return rows == null ? whole : whole.gather(rows, count, scratch);
             }
@@ -147,7 +159,17 @@ public final class GranuleReader {
             return decoded;
         }
 
+        private boolean isStored(Column column) {
+            return column.id() >= 0 && morsel.part().file().backfill(column.id(), schema) == null;
+        }
+
         private Vector virtual(Column column) {
+            if (column.id() >= 0) {
+                return Vectors.repeat(
+                        requireNonNull(schema.backfill().get(column.id())).value(),
+                        morsel.rows(),
+                        scratch);
+            }
             if (column.equals(TableSchema.PART)) {
                 return new ConstantVector(
                         Literal.of(morsel.part().entry().name()).value(), morsel.rows());
@@ -156,6 +178,9 @@ public final class GranuleReader {
             long[] offsets = scratch.longs(morsel.rows());
             for (int i = 0; i < morsel.rows(); i++) {
                 offsets[i] = first + i;
+            }
+            if (column.equals(TableSchema.ROW_NUMBER)) {
+                morsel.part().toNumbers(offsets, morsel.rows());
             }
             return new LongVector(offsets, morsel.rows());
         }

@@ -29,6 +29,7 @@ final class GranulesZone extends TableZone {
     private final PartFile file;
     private final int first;
     private final int end;
+    private long liveRows = -1;
 
     private GranulesZone(
             TableVersion table, Facts facts, int partIndex, PartFile file, int level, int index) {
@@ -49,12 +50,20 @@ final class GranulesZone extends TableZone {
         return partIndex;
     }
 
-    PartStream stream(int columnId) {
-        return file.column(columnId);
+    /// The column's stream, if its strings are coded by a dictionary.
+    @Nullable PartStream codedStream(int columnId) {
+        PartStream stream = file.findStream(columnId);
+        return stream != null && stream.hasDictionary() ? stream : null;
     }
 
     Morsel morsel(long undecided) {
-        return new Morsel(table.parts().get(partIndex), index, (int) rows(), undecided, position());
+        return new Morsel(
+                table.parts().get(partIndex),
+                index,
+                (int) storedRows(),
+                rows() < storedRows(),
+                undecided,
+                position());
     }
 
     @Override
@@ -74,6 +83,19 @@ final class GranulesZone extends TableZone {
 
     @Override
     public long rows() {
+        if (liveRows < 0) {
+            liveRows =
+                    storedRows()
+                            - table.parts()
+                                    .get(partIndex)
+                                    .hidden()
+                                    .count(file.firstRow(first), file.firstRow(end));
+        }
+        return liveRows;
+    }
+
+    @Override
+    long storedRows() {
         return file.firstRow(end) - file.firstRow(first);
     }
 
@@ -89,11 +111,14 @@ final class GranulesZone extends TableZone {
 
     @Override
     Statistics statistics(int columnId) {
-        return file.column(columnId).zones().level(level);
+        return file.zones(columnId, table.schema()).level(level);
     }
 
     @Override
     public Bounds column(int id) {
+        if (id == TableSchema.ROW_NUMBER.id()) {
+            return Bounds.of(Range.ANY, false);
+        }
         if (id < 0) {
             return id == TableSchema.PART.id()
                     ? partName(table.parts().get(partIndex))
@@ -102,9 +127,9 @@ final class GranulesZone extends TableZone {
         }
         Statistics statistics = statistics(id);
         Bounds bounds = statistics.bounds(index);
-        PartStream stream = stream(id);
-        BitSet entries = stream.hasDictionary() ? statistics.entries(index) : null;
-        if (entries == null || entries.isEmpty()) {
+        PartStream stream = codedStream(id);
+        BitSet entries = stream == null ? null : statistics.entries(index);
+        if (stream == null || entries == null || entries.isEmpty()) {
             return bounds;
         }
         int count = entries.cardinality();

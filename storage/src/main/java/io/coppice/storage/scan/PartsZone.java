@@ -2,7 +2,6 @@ package io.coppice.storage.scan;
 
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
-import io.coppice.storage.part.PartStream;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.ZoneTree;
@@ -38,6 +37,11 @@ final class PartsZone extends TableZone {
 
     @Override
     public long rows() {
+        return table.liveRowsBefore(end) - table.liveRowsBefore(first);
+    }
+
+    @Override
+    long storedRows() {
         return table.rowsBefore(end) - table.rowsBefore(first);
     }
 
@@ -73,10 +77,10 @@ final class PartsZone extends TableZone {
             return table.partitionZones(sources.partitionKey).level(level).bounds(index);
         }
         for (int i = 0; level == 0 && i < sources.indexes.size(); i++) {
-            PartStream stream =
-                    table.parts().get(index).file().findStream(sources.indexes.get(i).id());
-            if (stream != null) {
-                return stream.summary().bounds(0);
+            Statistics known =
+                    table.parts().get(index).summary().streams().get(sources.indexes.get(i).id());
+            if (known != null) {
+                return known.bounds(0);
             }
         }
         return null;

@@ -63,7 +63,8 @@ final class Ranking {
                 && compare(promise, new Promise(threshold.keys(), threshold.position())) > 0;
     }
 
-    private static @Nullable Vector best(Bounds bounds, SortOrder order) {
+    /// The first value in this order that the bounds allow, if they have one.
+    static @Nullable Vector best(Bounds bounds, SortOrder order) {
         if (bounds.range() instanceof Range.None
                 || (bounds.mayBeNull() && order.nullsFirst() && order.type().nullable())) {
             return Literal.nullOf(order.type()).value();

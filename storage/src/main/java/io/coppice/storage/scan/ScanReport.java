@@ -19,6 +19,7 @@ public final class ScanReport {
     final AtomicLong selectedGranules = new AtomicLong();
     final AtomicLong answeredParts = new AtomicLong();
     final AtomicLong answeredGranules = new AtomicLong();
+    final AtomicLong deadGranules = new AtomicLong();
     final AtomicLong passedRows = new AtomicLong();
     final AtomicLong readGranules = new AtomicLong();
     final AtomicLong vainGranules = new AtomicLong();
@@ -132,9 +133,18 @@ public final class ScanReport {
         return filters.stream().mapToLong(FilterReport::skippedGranules).sum();
     }
 
+    /// The granules that were left out since all their rows are marked.
+    public long deadGranules() {
+        return deadGranules.get();
+    }
+
     /// The granules that the scan never came to, since a limit or a top-k had its rows.
     public long unvisitedGranules() {
-        return totalGranules - skippedGranules() - answeredGranules() - selectedGranules();
+        return totalGranules
+                - skippedGranules()
+                - deadGranules()
+                - answeredGranules()
+                - selectedGranules();
     }
 
     /// The rows that are dealt with, in whichever way: the scan's progress.

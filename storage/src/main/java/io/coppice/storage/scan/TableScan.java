@@ -3,9 +3,14 @@ package io.coppice.storage.scan;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.bounds.Verdict;
+import io.coppice.core.sort.SortedMerge;
+import io.coppice.core.vector.Batch;
+import io.coppice.storage.part.Part;
 import io.coppice.storage.statistics.ZoneTree;
+import io.coppice.storage.table.TableVersion;
 import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.List;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.stream.IntStream;
@@ -24,16 +29,32 @@ public final class TableScan {
     private static final int MOST_DEFERRED = 4096;
 
     private final ScanRequest request;
+    private final Facts facts;
     private final ScanReport report;
+    private final boolean isShare;
     private final @Nullable Ranking ranking;
+    // The filter that names the unique keys, if the key index has left out all other rows.
+    private final ScanReport.@Nullable FilterReport pinning;
     private final Queue<Visit> frontier;
     private final Queue<Visit> deferred = new ArrayDeque<>();
 
     private record Visit(TableZone zone, long undecided, Ranking.@Nullable Promise promise) {}
 
+    private TableScan(TableScan whole, TableVersion share) {
+        request = whole.request;
+        facts = whole.facts;
+        report = whole.report;
+        ranking = null;
+        pinning = null;
+        isShare = true;
+        frontier = Collections.asLifoQueue(new ArrayDeque<>());
+        start(share);
+    }
+
     public TableScan(ScanRequest request) {
         this.request = request;
-        Facts facts = new Facts(request.table().schema());
+        facts = new Facts(request.table().schema());
+        isShare = false;
         report = new ScanReport(request, facts);
         Ranking ranked =
                 request.skipping() && request.goal() instanceof Goal.FirstRows first
@@ -46,15 +67,36 @@ public final class TableScan {
                         : new PriorityQueue<>((a, b) ->
                                 ranked.compare(
                                         requireNonNull(a.promise), requireNonNull(b.promise)));
-        if (report.totalParts() > 0) {
+        TableVersion table = request.table();
+        PinnedKeys pinned = request.skipping() ? PinnedKeys.of(request) : null;
+        pinning = pinned == null ? null : report.filters().get(pinned.filter());
+        if (pinning != null) {
+            table = requireNonNull(pinned).narrow(table);
+            pinning.skippedParts.addAndGet((long) report.totalParts() - table.parts().size());
+            pinning.skippedGranules.addAndGet(
+                    report.totalGranules() - table.granulesBefore(table.parts().size()));
+            report.passedRows.addAndGet(request.table().rows() - table.rows());
+        }
+        start(table);
+    }
+
+    /// A scan of some of this one's rows, in order, that counts in the same report. Whoever takes
+    /// shares does not run this scan itself, and ends with [#sharesDone()].
+    public TableScan share(Part part) {
+        return new TableScan(this, request.table().withParts(List.of(part)));
+    }
+
+    public void sharesDone() {
+        report.deadGranules.addAndGet(report.unvisitedGranules());
+    }
+
+    private void start(TableVersion table) {
+        if (!table.parts().isEmpty()) {
             long all =
                     IntStream.range(0, report.filters().size())
                             .mapToLong(Morsel::bit)
                             .reduce(0, (a, b) -> a | b);
-            enqueue(
-                    new PartsZone(
-                            request.table(), facts, ZoneTree.rootLevel(report.totalParts()), 0),
-                    all);
+            enqueue(new PartsZone(table, facts, ZoneTree.rootLevel(table.parts().size()), 0), all);
         }
     }
 
@@ -66,17 +108,48 @@ public final class TableScan {
         return new GranuleReader(report);
     }
 
+    /// All matching rows, for one thread.
+    ///
+    /// @param checkCancelled runs for each granule, and throws to give up
+    public SortedMerge.Run rows(Runnable checkCancelled) {
+        GranuleReader reader = newReader();
+        return scratch -> {
+            for (Morsel morsel = next(); morsel != null; morsel = next()) {
+                checkCancelled.run();
+                int mark = scratch.mark();
+                Batch batch = reader.read(morsel, scratch);
+                if (batch != null) {
+                    return batch;
+                }
+                scratch.release(mark);
+            }
+            return null;
+        };
+    }
+
     /// The next granule to read, or `null` at the end.
-    public synchronized @Nullable Morsel next() {
+    public @Nullable Morsel next() {
+        // The report's evaluators serve one thread at a time.
+        synchronized (facts) {
+            return advance();
+        }
+    }
+
+    private @Nullable Morsel advance() {
         while (!frontier.isEmpty() && deferred.size() < MOST_DEFERRED) {
             Visit visit = frontier.remove();
             if (ranking != null && ranking.isHopeless(requireNonNull(visit.promise))) {
                 frontier.clear();
                 break;
             }
-            Visit judged = request.skipping() ? judge(visit) : visit;
+            boolean dead = visit.zone.rows() == 0;
+            if (dead && !isShare) {
+                (pinning == null ? report.deadGranules : pinning.skippedGranules)
+                        .addAndGet(visit.zone.granules());
+            }
+            Visit judged = dead ? null : request.skipping() ? judge(visit) : visit;
             if (judged == null) {
-                report.passedRows.addAndGet(visit.zone.rows());
+                report.passedRows.addAndGet(visit.zone.storedRows());
             } else if (judged.zone instanceof PartsZone || judged.zone.level > 0) {
                 judged.zone
                         .children()
@@ -131,7 +204,7 @@ public final class TableScan {
         GranulesZone granule = (GranulesZone) visit.zone;
         report.select(granule.partIndex());
         report.selectedGranules.incrementAndGet();
-        report.passedRows.addAndGet(granule.rows());
+        report.passedRows.addAndGet(granule.storedRows());
         for (int i = 0; i < report.filters().size(); i++) {
             if ((visit.undecided & Morsel.bit(i)) != 0) {
                 report.filters().get(i).undecidedGranules.incrementAndGet();

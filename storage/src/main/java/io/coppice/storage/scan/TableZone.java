@@ -36,6 +36,9 @@ abstract sealed class TableZone implements ExactZone permits PartsZone, Granules
 
     abstract long granules();
 
+    /// Its rows, marked ones too.
+    abstract long storedRows();
+
     /// The parts that it covers wholly, without having looked inside them.
     abstract int parts();
 
@@ -56,11 +59,13 @@ abstract sealed class TableZone implements ExactZone permits PartsZone, Granules
 
     @Override
     public final long valueCount(Column column) {
-        return column.id() < 0 ? rows() : statistics(column.id()).valueCount(index);
+        return column.id() < 0 ? storedRows() : statistics(column.id()).valueCount(index);
     }
 
     @Override
     public final @Nullable Summary summary(Column column, Summary.Need need) {
-        return column.id() < 0 ? null : statistics(column.id()).summary(index, need);
+        return column.id() < 0 || rows() < storedRows()
+                ? null
+                : statistics(column.id()).summary(index, need);
     }
 }

@@ -15,8 +15,15 @@ public record TableDefinition(
     /// Refuses keys and indexes that could not be stored.
     public void checkStorable() {
         schema.partitionBy().forEach(ExpressionCodec::checkStorable);
-        schema.sortExpressions().forEach(ExpressionCodec::checkStorable);
+        schema.orderBy().forEach(key -> ExpressionCodec.checkStorable(key.expression()));
+        if (schema.expiry() != null) {
+            ExpressionCodec.checkStorable(schema.expiry());
+        }
         schema.indexes().forEach(index -> ExpressionCodec.checkStorable(index.expression()));
+    }
+
+    public TableDefinition withSchema(TableSchema changed) {
+        return new TableDefinition(id, database, name, changed, properties);
     }
 
     public String qualifiedName() {

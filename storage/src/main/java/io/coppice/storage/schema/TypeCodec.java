@@ -11,14 +11,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// A type as bytes: its kind's name, four flags, precision and scale (counts), the zone's and the
-/// interval unit's names (empty for none), the element types (list), and the labels (list of name and number). A type that names an aggregate has `+` ahead of its kind, and ends with the function (string), its parameters (list of float bits) and its argument types (list).
+/// interval unit's names (empty for none), the element types (list), and the labels (list of name
+/// and number). A type that names an aggregate has `+` ahead of its kind, and ends with the
+/// function (string), its parameters (list of float bits) and its argument types (list).
 public final class TypeCodec {
     private static final String WITH_AGGREGATE = "+";
 
-private TypeCodec() {}
+    private TypeCodec() {}
 
     public static void write(DataType type, ByteSink sink) {
-        AggregateSignature aggregate = type.aggregate(); sink.writeString((aggregate == null ? "" : WITH_AGGREGATE) + type.kind().name());
+        AggregateSignature aggregate = type.aggregate();
+        sink.writeString((aggregate == null ? "" : WITH_AGGREGATE) + type.kind().name());
         sink.writeBoolean(type.nullable());
         sink.writeBoolean(type.lowCardinality());
         sink.writeBoolean(type.standard());
@@ -32,11 +35,21 @@ private TypeCodec() {}
                 type.labels(),
                 label -> {
                     sink.writeString(label.name());
-                    sink.writeNumber(label.value()); }); if (aggregate != null) { sink.writeString(aggregate.function()); sink.writeList(aggregate.parameters(), parameter -> sink.writeNumber(Double.doubleToLongBits(parameter))); sink.writeList(aggregate.arguments(), argument -> write(argument, sink)); }
+                    sink.writeNumber(label.value());
+                });
+        if (aggregate != null) {
+            sink.writeString(aggregate.function());
+            sink.writeList(
+                    aggregate.parameters(),
+                    parameter -> sink.writeNumber(Double.doubleToLongBits(parameter)));
+            sink.writeList(aggregate.arguments(), argument -> write(argument, sink));
+        }
     }
 
     public static DataType read(ByteSource source) {
-        String name = source.readString(); boolean withAggregate = name.startsWith(WITH_AGGREGATE); Kind kind = Kind.valueOf(withAggregate ? name.substring(1) : name);
+        String name = source.readString();
+        boolean withAggregate = name.startsWith(WITH_AGGREGATE);
+        Kind kind = Kind.valueOf(withAggregate ? name.substring(1) : name);
         boolean nullable = source.readBoolean();
         boolean lowCardinality = source.readBoolean();
         boolean standard = source.readBoolean();
@@ -60,7 +73,13 @@ private TypeCodec() {}
                 zone,
                 elements,
                 labels,
-                unit.isEmpty() ? null : IntervalUnit.valueOf(unit), withAggregate ? new AggregateSignature(source.readString(), source.readList(() -> Double.longBitsToDouble(source.readNumber())), source.readList(() -> read(source))) : null);
+                unit.isEmpty() ? null : IntervalUnit.valueOf(unit),
+                withAggregate
+                        ? new AggregateSignature(
+                                source.readString(),
+                                source.readList(() -> Double.longBitsToDouble(source.readNumber())),
+                                source.readList(() -> read(source)))
+                        : null);
     }
 
     static void writeZone(@Nullable ZoneId zone, ByteSink sink) {

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Batches set aside in a temporary file: written once, then read once in order. Each is a section
 /// that holds its row count and a block for each column.
-final class SpillFile implements SortedMerge.Run, AutoCloseable {
+public final class SpillFile implements SortedMerge.Run, AutoCloseable {
     private final Disk disk;
     private final Path path;
     private final List<DataType> types;
@@ -31,14 +31,14 @@ final class SpillFile implements SortedMerge.Run, AutoCloseable {
     private @Nullable SectionReader input;
     private long position = FileKind.HEADER_BYTES;
 
-    SpillFile(Disk disk, Path path, List<DataType> types) {
+    public SpillFile(Disk disk, Path path, List<DataType> types) {
         this.disk = disk;
         this.path = path;
         this.types = types;
         this.output = new FileAppender(disk, path, FileKind.SPILL);
     }
 
-    void append(Batch batch, Scratch scratch) {
+    public void append(Batch batch, Scratch scratch) {
         int mark = scratch.mark();
         ByteSink section = new ByteSink();
         section.writeCount(batch.rows());
@@ -50,7 +50,7 @@ final class SpillFile implements SortedMerge.Run, AutoCloseable {
         scratch.release(mark);
     }
 
-    void finish() {
+    public void finish() {
         output.finish(false);
     }
 

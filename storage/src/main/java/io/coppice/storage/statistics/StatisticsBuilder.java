@@ -110,6 +110,25 @@ public final class StatisticsBuilder {
                         : type.lane() == Lane.BYTES ? entries : UNKNOWN_ENTRIES);
     }
 
+    /// Adds one zone whose rows all hold the first row of the flat vector `value`.
+    public void addRepeated(Vector value, long rows) {
+        zone[value.isNull(0) ? NULLS : VALUES] = rows;
+        zone[FLAGS] =
+                (type.isInteger() || type.isDecimal()) && type.lane() == Lane.LONG ? 0 : NO_SUM;
+        if (!value.isNull(0)) {
+            measure(value);
+        }
+        if (!value.isNull(0) && (zone[FLAGS] & NO_SUM) == 0) {
+            long each = zone[SUM_LOW];
+            zone[SUM_HIGH] =
+                    type.ordersUnsigned()
+                            ? Math.unsignedMultiplyHigh(each, rows)
+                            : Math.multiplyHigh(each, rows);
+            zone[SUM_LOW] = each * rows;
+        }
+        endZone(UNKNOWN_ENTRIES);
+    }
+
     /// The values as distances from the minimum just measured, if they are few, close together, and
     /// leave a gap in their range. Enums and status codes are like that.
     private byte[] fewValues(LongVector longs, Scratch scratch) {

@@ -1,8 +1,15 @@
 package io.coppice.storage.table;
 
-import io.coppice.storage.part.Part;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.vector.Batch;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.part.Partition;
+import io.coppice.storage.schema.Curve;
 import io.coppice.storage.schema.TableDefinition;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
 
 /// One step of a commit. Each is checked against the state that it meets, so a transaction that
 /// lost a race fails whole.
@@ -25,7 +32,37 @@ public sealed interface Change {
     /// Removes whichever parts the table has by then.
     record TruncateTable(long tableId) implements Change {}
 
-    record AddPart(long tableId, Part part) implements Change {}
+    record AddPart(long tableId, DiskPart part) implements Change {}
 
     record RemovePart(long tableId, long partId) implements Change {}
+
+    /// Adds inline rows to a memtable, which is begun if there is none of this id.
+    ///
+    /// @param columns the table's stored columns when the rows were made
+    record AppendRows(
+            long tableId, long partId, Partition partition, List<Column> columns, Batch rows)
+            implements Change {}
+
+    /// Removes a memtable's rows up to `end`. Those that came since stay.
+    ///
+    /// @param start how many were removed before, which must still hold; negative if that is not in
+    ///   question
+    record RemoveRows(long tableId, long partId, int start, int end) implements Change {}
+
+    /// Marks rows of a part as deleted, by their numbers. A part without a live row goes.
+    record MarkRows(long tableId, long partId, RoaringBitmap numbers) implements Change {}
+
+    /// Records that an insert has happened. If it had before, the whole commit fails with
+    /// [Tokens.Repeated].
+    record RememberToken(long tableId, Tokens.Token token) implements Change {}
+
+    /// Forgets the inserts that went into a partition, so that they can be made again.
+    record ForgetTokens(long tableId, String partitionId) implements Change {}
+
+    /// Gives a table a new Hilbert curve, if its key still has these axes.
+    record SetCurve(long tableId, List<Expression> axes, Curve curve) implements Change {}
+
+    /// Stores a text under a key, or without one removes the key. This is for what must commit with
+    /// rows, such as a stream's position.
+    record SetState(String key, @Nullable String value) implements Change {}
 }

@@ -2,21 +2,39 @@ package io.coppice.storage.table;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.storage.encoding.Block;
+import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
+import io.coppice.storage.file.Disk;
 import io.coppice.storage.log.CommitLog;
-import io.coppice.storage.part.Part;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.part.Marks;
 import io.coppice.storage.part.PartEntry;
+import io.coppice.storage.part.Partition;
+import io.coppice.storage.schema.Curve;
+import io.coppice.storage.schema.ExpressionCodec;
 import io.coppice.storage.schema.SchemaCodec;
 import io.coppice.storage.schema.TableDefinition;
-import java.time.Instant;
+import io.coppice.storage.schema.TypeCodec;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.roaringbitmap.RoaringBitmap;
 
-/// A change as bytes: a tag (u8), and then its components in order. A new kind of change, such as
-/// inline rows or a delete bitmap, takes a new tag.
+/// A change as bytes: a tag (u8), and then its components in order. A new kind of change takes a
+/// new tag.
+///
+/// From version 2, an added part is followed by its summary, if that is known. Inline rows are
+/// their count, and for each column its id, its type and a block.
 final class ChangeCodec {
     private static final int CREATE_DATABASE = 1;
     private static final int DROP_DATABASE = 2;
@@ -26,6 +44,13 @@ final class ChangeCodec {
     private static final int TRUNCATE_TABLE = 6;
     private static final int ADD_PART = 7;
     private static final int REMOVE_PART = 8;
+    private static final int APPEND_ROWS = 9;
+    private static final int REMOVE_ROWS = 10;
+    private static final int MARK_ROWS = 11;
+    private static final int REMEMBER_TOKEN = 12;
+    private static final int FORGET_TOKENS = 13;
+    private static final int SET_CURVE = 14;
+    private static final int SET_STATE = 15;
 
     private ChangeCodec() {}
 
@@ -43,9 +68,39 @@ final class ChangeCodec {
             case Change.DropTable(long tableId) -> tagged(DROP_TABLE, sink).writeCount(tableId);
             case Change.TruncateTable(long tableId) ->
                     tagged(TRUNCATE_TABLE, sink).writeCount(tableId);
-            case Change.AddPart(long tableId, Part part) -> {
+            case Change.AddPart(long tableId, DiskPart part) -> {
                 tagged(ADD_PART, sink).writeCount(tableId);
-                writeEntry(part.entry(), sink);
+                part.entry().write(sink);
+                sink.writeOptional(part.summaryBytes(), sink::writeBytes);
+            }
+            case Change.AppendRows append -> writeRows(append, tagged(APPEND_ROWS, sink));
+            case Change.RemoveRows remove -> {
+                tagged(REMOVE_ROWS, sink).writeCount(remove.tableId());
+                sink.writeCount(remove.partId());
+                sink.writeCount(remove.end());
+            }
+            case Change.MarkRows(long tableId, long partId, RoaringBitmap numbers) -> {
+                tagged(MARK_ROWS, sink).writeCount(tableId);
+                sink.writeCount(partId);
+                Marks.write(numbers, sink);
+            }
+            case Change.RememberToken(long tableId, Tokens.Token token) -> {
+                tagged(REMEMBER_TOKEN, sink).writeCount(tableId);
+                sink.writeString(token.text());
+                sink.writeList(token.partitionIds(), sink::writeString);
+            }
+            case Change.ForgetTokens(long tableId, String partitionId) -> {
+                tagged(FORGET_TOKENS, sink).writeCount(tableId);
+                sink.writeString(partitionId);
+            }
+            case Change.SetCurve(long tableId, List<Expression> axes, Curve curve) -> {
+                tagged(SET_CURVE, sink).writeCount(tableId);
+                sink.writeList(axes, axis -> ExpressionCodec.write(axis, sink));
+                SchemaCodec.writeCurve(curve, sink);
+            }
+            case Change.SetState set -> {
+                tagged(SET_STATE, sink).writeString(set.key());
+                sink.writeOptional(set.value(), sink::writeString);
             }
             case Change.RemovePart(long tableId, long partId) -> {
                 tagged(REMOVE_PART, sink).writeCount(tableId);
@@ -54,16 +109,49 @@ final class ChangeCodec {
         }
     }
 
-    static Change read(ByteSource source, Function<PartEntry, Part> parts) {
+    /// Reads a change from a log of this format version.
+    ///
+    /// @param parts the directory of the part files
+    static Change read(ByteSource source, int version, Disk disk, Path parts) {
         int tag = source.readByte();
         return switch (tag) {
             case CREATE_DATABASE -> new Change.CreateDatabase(source.readString());
             case DROP_DATABASE -> new Change.DropDatabase(source.readString());
-            case CREATE_TABLE -> new Change.CreateTable(readDefinition(source));
-            case ALTER_TABLE -> new Change.AlterTable(null, readDefinition(source));
+            case CREATE_TABLE -> new Change.CreateTable(readDefinition(source, version));
+            case ALTER_TABLE -> new Change.AlterTable(null, readDefinition(source, version));
             case DROP_TABLE -> new Change.DropTable(source.readCount());
             case TRUNCATE_TABLE -> new Change.TruncateTable(source.readCount());
-            case ADD_PART -> new Change.AddPart(source.readCount(), parts.apply(readEntry(source)));
+            case ADD_PART -> {
+                long tableId = source.readCount();
+                PartEntry entry = PartEntry.read(source);
+                yield new Change.AddPart(
+                        tableId,
+                        new DiskPart(
+                                entry,
+                                disk,
+                                parts.resolve(entry.fileName()),
+                                version == 1 ? null : source.readOptional(source::readBytes)));
+            }
+            case APPEND_ROWS -> readRows(source);
+            case REMOVE_ROWS ->
+                    new Change.RemoveRows(
+                            source.readCount(), source.readCount(), -1, source.readSize());
+            case MARK_ROWS ->
+                    new Change.MarkRows(source.readCount(), source.readCount(), Marks.read(source));
+            case REMEMBER_TOKEN ->
+                    new Change.RememberToken(
+                            source.readCount(),
+                            new Tokens.Token(
+                                    source.readString(), source.readList(source::readString)));
+            case FORGET_TOKENS -> new Change.ForgetTokens(source.readCount(), source.readString());
+            case SET_CURVE ->
+                    new Change.SetCurve(
+                            source.readCount(),
+                            source.readList(() -> ExpressionCodec.read(source)),
+                            SchemaCodec.readCurve(source));
+            case SET_STATE ->
+                    new Change.SetState(
+                            source.readString(), source.readOptional(source::readString));
             case REMOVE_PART -> new Change.RemovePart(source.readCount(), source.readCount());
             default ->
                     throw new CoppiceException(
@@ -93,34 +181,41 @@ final class ChangeCodec {
                 });
     }
 
-    private static TableDefinition readDefinition(ByteSource source) {
+    private static TableDefinition readDefinition(ByteSource source, int version) {
         return new TableDefinition(
                 source.readCount(),
                 source.readString(),
                 source.readString(),
-                SchemaCodec.read(source),
+                SchemaCodec.read(source, version),
                 source.readList(() -> Map.entry(source.readString(), source.readString())).stream()
                         .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue)));
     }
 
-    private static void writeEntry(PartEntry entry, ByteSink sink) {
-        sink.writeCount(entry.id());
-        sink.writeString(entry.partitionId());
-        sink.writeCount(entry.arrival());
-        sink.writeCount(entry.level());
-        sink.writeCount(entry.rows());
-        sink.writeCount(entry.bytes());
-        sink.writeNumber(entry.written().getEpochSecond());
+    private static void writeRows(Change.AppendRows append, ByteSink sink) {
+        sink.writeCount(append.tableId());
+        sink.writeCount(append.partId());
+        append.partition().write(sink);
+        sink.writeCount(append.rows().rows());
+        sink.writeCount(append.columns().size());
+        for (int i = 0; i < append.columns().size(); i++) {
+            Column column = append.columns().get(i);
+            sink.writeCount(column.id());
+            TypeCodec.write(column.type(), sink);
+            BlockEncoder.writeWhole(column.type(), append.rows().column(i), sink, Scratch.HEAP);
+        }
     }
 
-    private static PartEntry readEntry(ByteSource source) {
-        return new PartEntry(
-                source.readCount(),
-                source.readString(),
-                source.readCount(),
-                source.readSize(),
-                source.readCount(),
-                source.readCount(),
-                Instant.ofEpochSecond(source.readNumber()));
+    private static Change readRows(ByteSource source) {
+        long tableId = source.readCount();
+        long partId = source.readCount();
+        Partition partition = Partition.read(source);
+        int rows = source.readSize();
+        List<Column> columns = new ArrayList<>();
+        List<Vector> values =
+                source.readList(() -> {
+                    columns.add(new Column(source.readSize(), "", TypeCodec.read(source)));
+                    return Block.readWhole(columns.getLast().type(), rows, source, Scratch.HEAP);
+                });
+        return new Change.AppendRows(tableId, partId, partition, columns, new Batch(values, rows));
     }
 }

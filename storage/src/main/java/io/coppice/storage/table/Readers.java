@@ -2,7 +2,7 @@ package io.coppice.storage.table;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coppice.storage.part.Part;
+import io.coppice.storage.part.DiskPart;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -16,7 +16,7 @@ final class Readers {
     /// One snapshot's readers, and the parts that the next commit removed from it.
     private static final class Generation {
         @Nullable Snapshot snapshot;
-        List<Part> lastSeen = List.of();
+        List<DiskPart> lastSeen = List.of();
         int readers;
 
         Generation(Snapshot snapshot) {
@@ -34,27 +34,27 @@ final class Readers {
     synchronized Lease enter() {
         Generation generation = generations.getLast();
         generation.readers++;
-        return new Lease(latest(), () -> leave(generation).forEach(Part::delete));
+        return new Lease(latest(), () -> leave(generation).forEach(DiskPart::delete));
     }
 
-    void publish(Snapshot snapshot, List<Part> removed) {
-        advance(snapshot, removed).forEach(Part::delete);
+    void publish(Snapshot snapshot, List<DiskPart> removed) {
+        advance(snapshot, removed).forEach(DiskPart::delete);
     }
 
-    private synchronized List<Part> advance(Snapshot snapshot, List<Part> removed) {
+    private synchronized List<DiskPart> advance(Snapshot snapshot, List<DiskPart> removed) {
         generations.getLast().lastSeen = removed;
         generations.getLast().snapshot = null;
         generations.add(new Generation(snapshot));
         return unseen();
     }
 
-    private synchronized List<Part> leave(Generation generation) {
+    private synchronized List<DiskPart> leave(Generation generation) {
         generation.readers--;
         return unseen();
     }
 
-    private List<Part> unseen() {
-        List<Part> parts = new ArrayList<>(0);
+    private List<DiskPart> unseen() {
+        List<DiskPart> parts = new ArrayList<>(0);
         while (generations.size() > 1 && generations.getFirst().readers == 0) {
             parts.addAll(generations.removeFirst().lastSeen);
         }

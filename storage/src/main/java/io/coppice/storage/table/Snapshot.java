@@ -3,6 +3,7 @@ package io.coppice.storage.table;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -13,15 +14,19 @@ import org.jspecify.annotations.Nullable;
 
 /// Everything in a data directory at one moment. It never changes.
 public final class Snapshot {
-    static final Snapshot EMPTY = new Snapshot(new TreeMap<>(), Map.of());
+    static final Snapshot EMPTY = new Snapshot(new TreeMap<>(), Map.of(), new TreeMap<>());
 
     // Each database's tables, from name to id.
     final NavigableMap<String, NavigableMap<String, Long>> names;
     final Map<Long, TableVersion> tables;
 
+    final NavigableMap<String, String> state;
+
     Snapshot(
             NavigableMap<String, NavigableMap<String, Long>> names,
-            Map<Long, TableVersion> tables) {
+            Map<Long, TableVersion> tables,
+            NavigableMap<String, String> state) {
+        this.state = state;
         this.names = names;
         this.tables = tables;
     }
@@ -51,16 +56,31 @@ public final class Snapshot {
         return tables.get(id);
     }
 
+    /// What [Change.SetState] has stored, by key.
+    public NavigableMap<String, String> state() {
+        return Collections.unmodifiableNavigableMap(state);
+    }
+
+    /// All tables and views, in any order, and without the cost of a list.
+    public Collection<TableVersion> unorderedTables() {
+        return Collections.unmodifiableCollection(tables.values());
+    }
+
+    /// The size of all memtables.
+    public long memoryBytes() {
+        long total = 0;
+        for (TableVersion table : tables.values()) {
+            total += table.memoryBytes();
+        }
+        return total;
+    }
+
     /// The changes that make this snapshot from nothing.
     List<Change> asChanges() {
         List<Change> changes = new ArrayList<>();
         names.keySet().forEach(database -> changes.add(new Change.CreateDatabase(database)));
-        for (TableVersion table : tables()) {
-            changes.add(new Change.CreateTable(table.definition()));
-            table.parts()
-                    .forEach(
-                            part -> changes.add(new Change.AddPart(table.definition().id(), part)));
-        }
+        tables().forEach(table -> changes.addAll(table.asChanges()));
+        state.forEach((key, value) -> changes.add(new Change.SetState(key, value)));
         return changes;
     }
 }

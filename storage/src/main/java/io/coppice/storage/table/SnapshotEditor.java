@@ -3,50 +3,62 @@ package io.coppice.storage.table;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
-import io.coppice.storage.part.Part;
+import io.coppice.core.expression.Expression;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.schema.Curve;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
+import org.roaringbitmap.RoaringBitmap;
 
 /// Applies changes to a copy of a snapshot, and refuses those that no longer fit it.
 final class SnapshotEditor {
     private final NavigableMap<String, NavigableMap<String, Long>> names;
     private final Map<Long, TableVersion> tables;
+    private NavigableMap<String, String> state;
+    private boolean ownsState;
     private final Set<String> copiedDatabases = new HashSet<>();
-    private final Map<Long, Draft> drafts = new HashMap<>();
-    private final List<Part> removed = new ArrayList<>();
-
-    private static final class Draft {
-        TableDefinition definition;
-        final Map<Long, Part> parts = new LinkedHashMap<>();
-
-        Draft(TableDefinition definition, List<Part> parts) {
-            this.definition = definition;
-            parts.forEach(part -> this.parts.put(part.entry().id(), part));
-        }
-    }
+    private final Map<Long, TableDraft> drafts = new HashMap<>();
+    private final List<DiskPart> removed = new ArrayList<>();
 
     SnapshotEditor(Snapshot base) {
         names = new TreeMap<>(base.names);
         tables = new HashMap<>(base.tables);
+        state = base.state;
     }
 
-    /// The parts that the changes so far took out.
-    List<Part> removed() {
+    /// The files that the changes so far took out.
+    List<DiskPart> removed() {
         return removed;
     }
 
     Snapshot build() {
-        drafts.forEach((id, draft) ->
-                tables.put(id, new TableVersion(draft.definition, draft.parts.values())));
-        return new Snapshot(names, tables);
+        drafts.forEach((id, draft) -> tables.put(id, draft.build()));
+        return new Snapshot(names, tables, state);
+    }
+
+    /// The change as it is to be logged. A transaction's inline rows join their partition's open
+    /// memtable only now.
+    Change place(Change change, LongSupplier newIds) {
+        if (!(change instanceof Change.AppendRows append)) {
+            return change;
+        }
+        TableDraft draft = draft(append.tableId());
+        Long open = draft.openMemtable(append.partition().id());
+        long id =
+                open != null
+                        ? open
+                        : draft.hasMemtable(append.partId()) ? newIds.getAsLong() : append.partId();
+        return new Change.AppendRows(
+                append.tableId(), id, append.partition(), append.columns(), append.rows());
     }
 
     void apply(Change change) {
@@ -60,7 +72,7 @@ final class SnapshotEditor {
             }
             case Change.DropEmptyDatabase(String name) -> {
                 if (!database(name).isEmpty()) {
-                    throw conflict("A table was added to the database " + name);
+                    throw TableDraft.conflict("A table was added to the database " + name);
                 }
                 names.remove(name);
             }
@@ -70,30 +82,49 @@ final class SnapshotEditor {
             }
             case Change.CreateTable(TableDefinition definition) -> {
                 claimName(definition);
-                drafts.put(definition.id(), new Draft(definition, List.of()));
+                drafts.put(
+                        definition.id(),
+                        new TableDraft(TableVersion.of(definition, List.of()), removed));
             }
             case Change.AlterTable(TableDefinition before, TableDefinition after) -> {
-                Draft draft = draft(after.id());
+                TableDraft draft = draft(after.id());
                 if (before != null && !before.equals(draft.definition)) {
-                    throw conflict("The table " + before.qualifiedName() + " was altered");
+                    throw TableDraft.conflict(
+                            "The table " + before.qualifiedName() + " was altered");
                 }
                 database(draft.definition.database()).remove(draft.definition.name());
                 claimName(after);
-                draft.definition = after;
+                draft.redefine(after);
             }
             case Change.DropTable(long tableId) -> drop(tableId);
-            case Change.TruncateTable(long tableId) -> truncate(draft(tableId));
-            case Change.AddPart(long tableId, Part part) ->
-                    draft(tableId).parts.put(part.entry().id(), part);
-            case Change.RemovePart(long tableId, long partId) -> {
-                Part part = draft(tableId).parts.remove(partId);
-                if (part == null) {
-                    throw conflict(
-                            "A part of "
-                                    + draft(tableId).definition.qualifiedName()
-                                    + " was removed");
+            case Change.TruncateTable(long tableId) -> draft(tableId).truncate();
+            case Change.AddPart(long tableId, DiskPart part) -> draft(tableId).add(part);
+            case Change.RemovePart(long tableId, long partId) -> draft(tableId).remove(partId);
+            case Change.AppendRows append -> draft(append.tableId()).append(append);
+            case Change.RemoveRows remove -> draft(remove.tableId()).remove(remove);
+            case Change.MarkRows(long tableId, long partId, RoaringBitmap numbers) ->
+                    draft(tableId).mark(partId, numbers);
+            case Change.RememberToken(long tableId, Tokens.Token token) ->
+                    draft(tableId).tokens = draft(tableId).tokens.with(token);
+            case Change.ForgetTokens(long tableId, String partitionId) ->
+                    draft(tableId).tokens = draft(tableId).tokens.without(partitionId);
+            case Change.SetCurve(long tableId, List<Expression> axes, Curve curve) -> {
+                TableDraft draft = draft(tableId);
+                TableSchema schema = draft.definition.schema();
+                if (schema.curve() != null
+                        && axes.equals(
+                                schema.orderBy().stream()
+                                        .map(TableSchema.SortKey::expression)
+                                        .toList())) {
+                    draft.redefine(draft.definition.withSchema(schema.withCurve(curve)));
                 }
-                removed.add(part);
+            }
+            case Change.SetState set -> {
+                if (!ownsState) {
+                    state = new TreeMap<>(state);
+                    ownsState = true;
+                }
+                state.compute(set.key(), (_, _) -> set.value());
             }
         }
     }
@@ -108,16 +139,11 @@ final class SnapshotEditor {
     }
 
     private void drop(long tableId) {
-        Draft draft = draft(tableId);
-        truncate(draft);
+        TableDraft draft = draft(tableId);
+        draft.truncate();
         database(draft.definition.database()).remove(draft.definition.name());
         drafts.remove(tableId);
         tables.remove(tableId);
-    }
-
-    private void truncate(Draft draft) {
-        removed.addAll(draft.parts.values());
-        draft.parts.clear();
     }
 
     private NavigableMap<String, Long> database(String name) {
@@ -137,22 +163,15 @@ final class SnapshotEditor {
         return database;
     }
 
-    private Draft draft(long tableId) {
+    private TableDraft draft(long tableId) {
         return drafts.computeIfAbsent(
                 tableId,
                 _ -> {
                     TableVersion table = tables.get(tableId);
                     if (table == null) {
-                        throw conflict("The table was dropped");
+                        throw TableDraft.conflict("The table was dropped");
                     }
-                    return new Draft(table.definition(), table.parts());
+                    return new TableDraft(table, removed);
                 });
-    }
-
-    private static CoppiceException conflict(String cause) {
-        return new CoppiceException(
-                ErrorCode.ABORTED,
-                cause
-                        + " by another statement while this one ran. Nothing was changed: run it again");
     }
 }

@@ -2,31 +2,28 @@ package io.coppice.storage.table;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.log.CommitLog;
-import io.coppice.storage.part.Part;
+import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.PartEntry;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /// One data directory, owned by this process while it is open. Everything goes through [#begin()].
 ///
 /// ```
 /// lock          held by the owner
-/// commits.log   see CommitLog; a record is a sequence number, the next free id (counts), and changes (list)
+/// commits.log   see Journal
 /// parts/        one file for each part
 /// spill/        temporary files, deleted on opening
 /// ```
@@ -42,25 +39,41 @@ public final class Store implements AutoCloseable {
     private final Disk disk;
     private final Path directory;
     private final Closeable lock;
-    private final CommitLog log;
-    private final AtomicLong nextId = new AtomicLong(1);
-    private final Readers readers = new Readers();
-    private final ReentrantLock committing = new ReentrantLock();
-    private final Map<Long, Semaphore> rewriteLocks = new ConcurrentHashMap<>();
+    private final Journal journal;
+    private final Counters counters = new Counters();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
-    private long sequence;
-    private boolean closed;
+    private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
+    private volatile boolean allStopped;
 
-    private Store(Disk disk, Path directory, Closeable lock) {
+    final Readers readers = new Readers();
+    final Locks locks = new Locks();
+    final Commits commits;
+
+    /// What has been committed since the directory was opened.
+    public static final class Counters {
+        public final LongAdder commits = new LongAdder();
+
+        /// Rows that went inline into the log.
+        public final LongAdder loggedRows = new LongAdder();
+
+        /// Rows that inserts wrote straight into part files.
+        public final LongAdder directRows = new LongAdder();
+
+        /// Rows that flushes, merges and mutations wrote.
+        public final LongAdder rewrittenRows = new LongAdder();
+    }
+
+    private Store(Disk disk, Path directory, Closeable lock, Journal journal) throws IOException {
         this.disk = disk;
         this.directory = directory;
         this.lock = lock;
-        this.log = new CommitLog(disk, directory);
+        this.journal = journal;
+        readers.publish(recover(), List.of());
+        this.commits = new Commits(journal, readers);
     }
 
     /// Opens a directory, and creates it if it is missing.
     public static Store open(Disk disk, Path directory) {
-        Store store = null;
         try {
             disk.list(directory);
             Closeable lock = disk.tryLock(directory.resolve("lock"));
@@ -71,16 +84,16 @@ public final class Store implements AutoCloseable {
                                 + directory
                                 + " is in use by another process. Stop that one, or query it over HTTP");
             }
-            store = new Store(disk, directory, lock);
-            store.recover();
-            return store;
-        } catch (IOException | RuntimeException failure) {
-            if (store != null) {
-                store.close();
+            Journal journal = new Journal(disk, directory);
+            try {
+                return new Store(disk, directory, lock, journal);
+            } catch (IOException | RuntimeException failure) {
+                try (lock;
+                        journal) {
+                    throw failure;
+                }
             }
-            if (failure instanceof RuntimeException unchecked) {
-                throw unchecked;
-            }
+        } catch (IOException failure) {
             throw new CoppiceException(
                     ErrorCode.CANNOT_OPEN_FILE,
                     "Cannot use " + directory + " as a data directory: " + failure,
@@ -88,16 +101,8 @@ public final class Store implements AutoCloseable {
         }
     }
 
-    private void recover() throws IOException {
-        SnapshotEditor editor = new SnapshotEditor(Snapshot.EMPTY);
-        boolean logged = disk.list(directory).contains(CommitLog.FILE_NAME);
-        if (logged) {
-            log.replay(record -> {
-                sequence = record.readCount();
-                nextId.set(record.readCount());
-                record.readList(() -> ChangeCodec.read(record, this::part)).forEach(editor::apply);
-            });
-        }
+    private Snapshot recover() throws IOException {
+        boolean logged = disk.exists(directory.resolve(CommitLog.FILE_NAME));
         List<String> files =
                 disk.list(partsDirectory()).stream()
                         .filter(name -> name.endsWith(PartEntry.SUFFIX))
@@ -108,17 +113,13 @@ public final class Store implements AutoCloseable {
                         directory.resolve(CommitLog.FILE_NAME),
                         new NoSuchFileException(CommitLog.FILE_NAME));
             }
-            Change first = new Change.CreateDatabase(DEFAULT_DATABASE);
-            editor.apply(first);
-            log.checkpoint(record(List.of(first)));
+            journal.rewrite(List.of(new Change.CreateDatabase(DEFAULT_DATABASE)));
         }
-        Snapshot snapshot = editor.build();
-        readers.publish(snapshot, List.of());
-        Set<Path> live =
-                snapshot.tables().stream()
-                        .flatMap(table -> table.parts().stream())
-                        .map(Part::path)
-                        .collect(Collectors.toSet());
+        Snapshot snapshot = journal.replay();
+        if (logged) {
+            journal.resume();
+        }
+        Set<Path> live = files(snapshot).map(DiskPart::path).collect(Collectors.toSet());
         for (String name : files) {
             if (!live.contains(partsDirectory().resolve(name))) {
                 disk.delete(partsDirectory().resolve(name));
@@ -129,6 +130,11 @@ public final class Store implements AutoCloseable {
                 disk.delete(directory.resolve("spill").resolve(name));
             }
         }
+        return snapshot;
+    }
+
+    private static Stream<DiskPart> files(Snapshot snapshot) {
+        return snapshot.unorderedTables().stream().flatMap(table -> table.files.values().stream());
     }
 
     public Path directory() {
@@ -139,15 +145,37 @@ public final class Store implements AutoCloseable {
         return disk;
     }
 
+    public Disk.Space space() {
+        try {
+            return disk.space(directory);
+        } catch (IOException failure) {
+            throw FileErrors.cannotRead(directory, failure);
+        }
+    }
+
+    public Counters counters() {
+        return counters;
+    }
+
     /// Starts a transaction on the latest snapshot. Readers need one too, which keeps their files
     /// alive.
     public Transaction begin() {
-        return new Transaction(this, readers.enter());
+        return new Transaction(this);
     }
 
-    /// An id for a table or a part that nothing in this directory has had.
+    /// The latest snapshot, for what needs no file of it.
+    public Snapshot peek() {
+        return readers.latest();
+    }
+
+    /// An id for a table or a part that nothing in this directory has had. Ids rise.
     public long newId() {
-        return nextId.getAndIncrement();
+        return journal.nextId().getAndIncrement();
+    }
+
+    /// Makes all ids from now on at least `id`.
+    public void skipIdsTo(long id) {
+        journal.nextId().accumulateAndGet(id, Math::max);
     }
 
     /// A path for a temporary file.
@@ -155,114 +183,72 @@ public final class Store implements AutoCloseable {
         return directory.resolve("spill").resolve(newId() + SPILL_SUFFIX);
     }
 
-    /// The lock that whoever replaces a table's parts holds, from before [#begin()] until the
-    /// commit. Without it nothing is lost, but one of two rewrites fails.
-    public Semaphore rewriteLock(long tableId) {
-        return rewriteLocks.computeIfAbsent(tableId, _ -> new Semaphore(1, true));
+    public Path partsDirectory() {
+        return Journal.partsDirectory(directory);
     }
 
-    /// Runs `listener` after each commit, on the committing thread.
-    public void onCommit(Runnable listener) {
+    /// Whether some transaction waits for this lock.
+    public boolean isWanted(long tableId, TableLock wanted) {
+        return locks.isWanted(tableId, wanted);
+    }
+
+    /// Stops or resumes merges of all tables, until the directory is closed.
+    public void setMergesStopped(boolean stopped) {
+        allStopped = stopped;
+        stoppedTables.clear();
+    }
+
+    public void setMergesStopped(long tableId, boolean stopped) {
+        if (stopped) {
+            stoppedTables.add(tableId);
+        } else {
+            stoppedTables.remove(tableId);
+        }
+    }
+
+    /// Whether a table's parts are to stay apart: none are merged, and no insert joins another in a
+    /// memtable.
+    public boolean mergesStopped(long tableId) {
+        return allStopped || stoppedTables.contains(tableId);
+    }
+
+    /// Rewrites the commit log as one record. Inline rows that have since gone to files then leave
+    /// no trace in it.
+    public void checkpoint() {
+        commits.checkpoint();
+    }
+
+    /// Runs `listener` after each commit that adds a file, on the committing thread.
+    public void onNewPart(Runnable listener) {
         listeners.add(listener);
     }
 
-    Path partsDirectory() {
-        return directory.resolve("parts");
-    }
-
-    Part part(PartEntry entry) {
-        return new Part(entry, disk, partsDirectory());
-    }
-
-    /// Makes the changes durable and visible. Takes over their new parts, even if it fails.
-    void commit(List<Change> changes, List<Part> added) {
-        committing.lock();
-        try {
-            SnapshotEditor editor = new SnapshotEditor(readers.latest());
-            Snapshot next;
-            try {
-                if (closed) {
-                    throw new CoppiceException(ErrorCode.ABORTED, "The database is closed");
-                }
-                changes.forEach(editor::apply);
-                // Built first, so that nothing can fail between the record and its effect.
-                next = editor.build();
-                prepare(!added.isEmpty());
-            } catch (RuntimeException refusal) {
-                added.forEach(Part::delete);
-                throw refusal;
+    void committed(List<Change> changes) {
+        counters.commits.increment();
+        boolean newPart = false;
+        for (Change change : changes) {
+            if (change instanceof Change.AppendRows append) {
+                counters.loggedRows.add(append.rows().rows());
+            } else if (change instanceof Change.AddPart(_, DiskPart part)) {
+                (part.entry().inserted() ? counters.directRows : counters.rewrittenRows)
+                        .add(part.entry().rows());
+                newPart = true;
             }
-            append(changes, added);
-            readers.publish(next, editor.removed());
-            if (log.wantsCheckpoint()) {
-                tryCheckpoint();
-            }
-        } finally {
-            committing.unlock();
         }
-        listeners.forEach(Runnable::run);
-    }
-
-    private void prepare(boolean addsParts) {
-        if (log.inDoubt()) {
-            log.checkpoint(record(readers.latest().asChanges()));
+        if (newPart) {
+            listeners.forEach(Runnable::run);
         }
-        try {
-            if (addsParts) {
-                disk.syncDirectory(partsDirectory());
-            }
-        } catch (IOException failure) {
-            throw FileErrors.cannotWrite(partsDirectory(), failure);
-        }
-    }
-
-    private void append(List<Change> changes, List<Part> added) {
-        sequence++;
-        try {
-            log.append(record(changes));
-        } catch (CoppiceException failure) {
-            // The record may yet reach the disk. Its parts must stay, unless a new log rules it
-            // out.
-            if (tryCheckpoint()) {
-                added.forEach(Part::delete);
-            }
-            throw failure;
-        }
-    }
-
-    private boolean tryCheckpoint() {
-        try {
-            log.checkpoint(record(readers.latest().asChanges()));
-            return true;
-        } catch (CoppiceException failure) {
-            System.getLogger(Store.class.getName())
-                    .log(
-                            System.Logger.Level.WARNING,
-                            "Cannot checkpoint the commit log: " + failure.getMessage());
-            return false;
-        }
-    }
-
-    private ByteSink record(List<Change> changes) {
-        ByteSink record = new ByteSink();
-        record.writeCount(sequence);
-        record.writeCount(nextId.get());
-        record.writeList(changes, change -> ChangeCodec.write(change, record));
-        return record;
     }
 
     /// Releases the directory. Its transactions must have ended.
     @Override
     public void close() {
-        committing.lock();
         try (lock;
-                log) {
-            closed = true;
-            readers.latest().tables().forEach(table -> table.parts().forEach(Part::close));
+                journal) {
+            commits.close();
+            files(readers.latest()).forEach(DiskPart::close);
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(directory.resolve("lock"), failure);
-        } finally {
-            committing.unlock();
         }
     }
 }

@@ -1,40 +1,68 @@
 package io.coppice.storage.table;
 
-import io.coppice.core.task.Tasks;
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.expression.Column;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.FileErrors;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
-import io.coppice.storage.part.PartEntry;
-import io.coppice.storage.part.PartWriter;
 import io.coppice.storage.part.Partition;
 import io.coppice.storage.schema.TableDefinition;
-import java.nio.file.Path;
-import java.time.Instant;
+import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
-import java.util.function.Consumer;
+import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// A snapshot, plus staged changes that only it sees until it commits. Closing it without a commit
-/// leaves nothing behind. Several threads may stage parts at once.
+/// leaves nothing behind. Several threads may stage changes at once.
+///
+/// A writer first takes its [TableLock]s, which moves the snapshot up to the latest commit. Without
+/// them nothing is lost, but one of two writers may fail, and a unique key is not safe.
 public final class Transaction implements AutoCloseable {
     private final Store store;
     private final Readers.Lease lease;
     private final List<Change> changes = new ArrayList<>();
-    private final List<Part> staged = new ArrayList<>();
+    private final List<DiskPart> staged = new ArrayList<>();
+    private final Map<Long, Set<TableLock>> held = new HashMap<>(0);
+
+    // Its inline rows lie in memtables of its own, so that their numbers do not depend on other
+    // writers.
+    private final Set<Long> ownMemtables = new HashSet<>(0);
+    private final Map<Map.Entry<Long, String>, Long> openMemtables = new HashMap<>(0);
+    private final Set<Long> editedMemtables = new HashSet<>(0);
+    private long inlineBytes;
+
+    private Snapshot base;
+    private Commits.@Nullable Group seen;
     private Snapshot view;
     private int changesInView;
     private boolean closed;
 
-    Transaction(Store store, Readers.Lease lease) {
+    Transaction(Store store) {
         this.store = store;
-        this.lease = lease;
-        this.view = lease.snapshot();
+        this.lease = store.readers.enter();
+        this.base = lease.snapshot();
+        this.view = base;
     }
 
     public Store store() {
         return store;
     }
 
-    /// The snapshot that it began on, with its own changes.
+    /// The snapshot that it rests on.
+    public synchronized Snapshot base() {
+        return base;
+    }
+
+    /// That snapshot, with its own changes.
     public synchronized Snapshot snapshot() {
         if (changesInView < changes.size()) {
             SnapshotEditor editor = new SnapshotEditor(view);
@@ -45,55 +73,102 @@ public final class Transaction implements AutoCloseable {
         return view;
     }
 
+    /// A table in [#snapshot()], which must not have been dropped.
+    public TableVersion table(long id) {
+        TableVersion table = snapshot().table(id);
+        if (table == null) {
+            throw TableDraft.conflict("The table was dropped");
+        }
+        return table;
+    }
+
+    /// Takes locks until the commit or the end. If any is new, the snapshot moves up: look tables
+    /// up again.
+    ///
+    /// @param whileWaiting runs now and then, and throws to give up
+    public void lock(long tableId, Set<TableLock> locks, Runnable whileWaiting) {
+        synchronized (this) {
+            if (held.computeIfAbsent(tableId, _ -> EnumSet.noneOf(TableLock.class))
+                    .containsAll(locks)) {
+                return;
+            }
+        }
+        store.locks.acquire(this, tableId, locks, whileWaiting);
+        synchronized (this) {
+            requireNonNull(held.get(tableId)).addAll(locks);
+            moveUp();
+        }
+    }
+
+    /// Moves the snapshot up to the latest commit, under the staged changes. That commit may still
+    /// be on its way to the disk: see [#awaitSeen()].
+    @SuppressWarnings("ReferenceEquality") // A snapshot is known by its identity.
+    public synchronized void moveUp() {
+        Commits.Head head = store.commits.head();
+        if (head.snapshot() != base) {
+            if (!changes.isEmpty()) {
+                // What is staged must not outlive a failed commit that it was computed from.
+                awaitSeen();
+            }
+            base = head.snapshot();
+            seen = head.group();
+            view = base;
+            changesInView = 0;
+        }
+    }
+
+    /// Returns once all that the snapshot shows is durable. A commit needs no such call, but
+    /// showing rows to a client does.
+    public synchronized void awaitSeen() {
+        if (seen != null) {
+            store.commits.await(seen);
+        }
+    }
+
     /// Stages a change. One that does not fit fails at the next [#snapshot()] or at the commit.
     public synchronized void stage(Change change) {
-        if (change instanceof Change.CreateTable(TableDefinition definition)) {
-            definition.checkStorable();
-        } else if (change instanceof Change.AlterTable alter) {
-            alter.after().checkStorable();
-        } else if (change instanceof Change.AddPart add) {
-            staged.add(add.part());
+        switch (change) {
+            case Change.CreateTable(TableDefinition definition) -> definition.checkStorable();
+            case Change.AlterTable alter -> {
+                alter.after().checkStorable();
+                openMemtables.clear();
+            }
+            case Change.AddPart(long tableId, DiskPart part) -> {
+                staged.add(part);
+                openMemtables.remove(Map.entry(tableId, part.entry().partitionId()));
+            }
+            case Change.MarkRows mark -> editedMemtables.add(mark.partId());
+            case Change.RemoveRows remove -> editedMemtables.add(remove.partId());
+            default -> {}
         }
         changes.add(change);
     }
 
-    /// Writes a part with the rows that `rows` gives to the writer, and stages it in place of
-    /// `replaced`.
-    ///
-    /// @return the part, unless there was no row
-    public @Nullable Part writePart(
-            TableDefinition table,
-            Partition partition,
-            List<Part> replaced,
-            Tasks tasks,
-            Consumer<PartWriter> rows) {
-        long id = store.newId();
-        long arrival = replaced.stream().mapToLong(part -> part.entry().arrival()).min().orElse(id);
-        int level = replaced.stream().mapToInt(part -> part.entry().level() + 1).max().orElse(0);
-        Path path =
-                store.partsDirectory()
-                        .resolve(PartEntry.name(partition.id(), id, level) + PartEntry.SUFFIX);
-        Part written = null;
-        try (PartWriter writer =
-                new PartWriter(store.disk(), path, table.schema(), partition, tasks)) {
-            rows.accept(writer);
-            if (writer.rows() > 0) {
-                long bytes = writer.finish();
-                written =
-                        store.part(
-                                new PartEntry(
-                                        id,
-                                        partition.id(),
-                                        arrival,
-                                        level,
-                                        writer.rows(),
-                                        bytes,
-                                        Instant.now()));
-                stage(new Change.AddPart(table.id(), written));
-            }
-        }
-        replaced.forEach(part -> stage(new Change.RemovePart(table.id(), part.entry().id())));
-        return written;
+    /// Stages rows that go inline into the log. The batch is flat, has the stored columns, and is
+    /// not changed afterwards.
+    public synchronized void appendRows(TableDefinition table, Partition partition, Batch rows) {
+        long id =
+                openMemtables.computeIfAbsent(
+                        Map.entry(table.id(), partition.id()), _ -> store.newId());
+        ownMemtables.add(id);
+        inlineBytes += rows.byteSize();
+        changes.add(
+                new Change.AppendRows(
+                        table.id(), id, partition, table.schema().storedColumns(), rows));
+    }
+
+    /// The size of the rows that it has staged inline.
+    public synchronized long inlineBytes() {
+        return inlineBytes;
+    }
+
+    /// Stages the removal of a part, with just the rows that this version of it has.
+    public void remove(long tableId, Part part) {
+        long id = part.entry().id();
+        stage(
+                part instanceof MemoryPart memtable
+                        ? new Change.RemoveRows(tableId, id, memtable.removed(), memtable.count())
+                        : new Change.RemovePart(tableId, id));
     }
 
     /// Makes all staged changes durable and visible at once, or none, and closes the transaction.
@@ -101,22 +176,94 @@ public final class Transaction implements AutoCloseable {
         if (closed) {
             throw new IllegalStateException("the transaction has ended");
         }
-        List<Part> added = List.copyOf(staged);
-        staged.clear();
         try {
-            if (!changes.isEmpty()) {
-                store.commit(changes, added);
+            if (changes.isEmpty()) {
+                unlock();
+                awaitSeen();
+                return;
             }
+            List<Change> settled = withOwnMemtablesSettled();
+            if (!staged.isEmpty()) {
+                syncPartNames();
+            }
+            Commits.Group group;
+            try {
+                group = store.commits.order(settled, staged, seen);
+            } catch (Tokens.Repeated repeated) {
+                // The caller reports success, so the first insert must be durable.
+                seen = store.commits.head().group();
+                awaitSeen();
+                throw repeated;
+            }
+            staged.clear();
+            unlock();
+            store.commits.await(group);
+            store.committed(settled);
         } finally {
             close();
         }
+    }
+
+    /// The changes, where each memtable of its own that it has edited is replaced by the rows that
+    /// are left.
+    private List<Change> withOwnMemtablesSettled() {
+        editedMemtables.retainAll(ownMemtables);
+        if (editedMemtables.isEmpty()) {
+            return changes;
+        }
+        Snapshot result = snapshot();
+        Set<Long> placed = new HashSet<>();
+        List<Change> settled = new ArrayList<>();
+        for (Change change : changes.reversed()) {
+            switch (change) {
+                case Change.MarkRows mark when editedMemtables.contains(mark.partId()) -> {}
+                case Change.RemoveRows remove when editedMemtables.contains(remove.partId()) -> {}
+                case Change.AppendRows append when editedMemtables.contains(append.partId()) -> {
+                    TableVersion table = result.table(append.tableId());
+                    if (table != null
+                            && placed.add(append.partId())
+                            && table.part(append.partId()) instanceof MemoryPart left) {
+                        int[] live = left.liveNumbers();
+                        List<Column> columns = left.schema().storedColumns();
+                        settled.add(
+                                new Change.AppendRows(
+                                        append.tableId(),
+                                        append.partId(),
+                                        append.partition(),
+                                        columns,
+                                        left.rows(
+                                                live,
+                                                live.length,
+                                                columns,
+                                                table.schema(),
+                                                Scratch.HEAP)));
+                    }
+                }
+                default -> settled.add(change);
+            }
+        }
+        return settled.reversed();
+    }
+
+    private void syncPartNames() {
+        try {
+            store.disk().syncDirectory(store.partsDirectory());
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(store.partsDirectory(), failure);
+        }
+    }
+
+    private void unlock() {
+        held.keySet().forEach(tableId -> store.locks.release(this, tableId));
+        held.clear();
     }
 
     @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            staged.forEach(Part::delete);
+            unlock();
+            staged.forEach(DiskPart::delete);
             lease.leave().run();
         }
     }

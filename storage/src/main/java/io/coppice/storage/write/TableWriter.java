@@ -15,40 +15,69 @@ import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.cluster.Curves;
+import io.coppice.storage.merge.PartSequence;
+import io.coppice.storage.merge.Rewriter;
+import io.coppice.storage.merge.Work;
+import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Partition;
+import io.coppice.storage.reduce.Reduction;
+import io.coppice.storage.schema.Clustering;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Store;
+import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// Splits one insert's rows by partition, sorts them, and stages them as parts. One thread uses it.
+/// Splits one insert's rows by partition, and stages them: inline if they are few, and else sorted
+/// into parts. One thread uses it.
 ///
 /// When the buffered rows outgrow their share of memory, the largest partitions are written early.
-/// Such parts are the insert's spill: they become visible with the rest, at the commit, and merges
-/// join them.
+/// Such parts are the insert's spill: they become visible with the rest, at the commit.
+///
+/// The caller holds [TableLock#INSERT]. It is also the caller who keeps a unique key unique.
 public final class TableWriter implements AutoCloseable {
+    /// The most that all memtables hold. Beyond it even small inserts write files, which slows them
+    /// to the pace of the disk.
+    public static final long MAX_MEMORY_BYTES =
+            Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 12);
+
+    private static final int MAX_INLINE_ROWS = 1 << 14;
+    private static final long MAX_INLINE_BYTES = 2L << 20;
+    private static final long MAX_INLINE_BYTES_A_TRANSACTION = 8L << 20;
     private static final int MAX_PARTITIONS = 50_000;
     private static final long MAX_BUFFERED_BYTES = 384L << 20;
 
     // Below this a part costs more than it frees, so the budget is asked only for what exceeds it.
     private static final long UNCOUNTED_BYTES = 4L << 20;
 
+    private final Work work;
     private final Transaction transaction;
-    private final TableDefinition table;
+    private TableDefinition table;
     private final TableSchema schema;
-    private final Tasks tasks;
+
     private final MemoryBudget memory;
     private final Evaluator partitionKey;
     private final KeyTable partitionNumbers;
+    private final long sequence;
+    private final List<DiskPart> written = Collections.synchronizedList(new ArrayList<>());
+    private int rounds;
     private final List<Buffer> buffers = new ArrayList<>();
-    private final Scratch scratch = new Scratch();
+    private Scratch scratch = Scratch.HEAP;
     private long bufferedBytes;
     private long reservedBytes;
     private long rows;
@@ -63,13 +92,13 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    public TableWriter(
-            Transaction transaction, TableDefinition table, Tasks tasks, MemoryBudget memory) {
-        this.transaction = transaction;
+    public TableWriter(Work work, TableDefinition table) {
+        this.work = work;
+        this.transaction = work.transaction();
         this.table = table;
         this.schema = table.schema();
-        this.tasks = tasks;
-        this.memory = memory;
+        this.memory = work.memory();
+        this.sequence = schema.reducer() == null ? 0 : transaction.store().newId();
         partitionKey = new Evaluator(schema.partitionBy(), schema.columns());
         partitionNumbers =
                 new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
@@ -86,6 +115,9 @@ public final class TableWriter implements AutoCloseable {
         if (batch.rows() == 0) {
             return;
         }
+        if (schema.reducer() != null) {
+            Reduction.checkValues(schema, batch, scratch);
+        }
         if (schema.partitionBy().isEmpty()) {
             if (buffers.isEmpty()) {
                 buffers.add(new Buffer(Partition.of(List.of())));
@@ -96,6 +128,8 @@ public final class TableWriter implements AutoCloseable {
         }
         rows += batch.rows();
         scratch.release(0);
+        // Pooling pays only from the second batch on.
+        scratch = scratch.equals(Scratch.HEAP) && rows >= Batch.ROWS ? new Scratch() : scratch;
         // Sorting takes about as much again as the rows do.
         long wanted = 2 * (bufferedBytes - UNCOUNTED_BYTES) - reservedBytes;
         if (bufferedBytes > MAX_BUFFERED_BYTES || (wanted > 0 && !memory.tryReserve(wanted))) {
@@ -181,37 +215,158 @@ public final class TableWriter implements AutoCloseable {
         write(largest);
     }
 
-    /// Stages all rows that are still buffered.
-    public void finish() {
+    /// The partitions that have had rows.
+    public List<String> partitionIds() {
+        return buffers.stream().map(buffer -> buffer.partition.id()).toList();
+    }
+
+    /// Stages the buffered rows as files, so that the transaction sees them. More may follow.
+    public void flush() {
         write(buffers.stream().filter(buffer -> buffer.rows != null).toList());
     }
 
+    /// Stages all rows that are still buffered. In a clustered table, the insert's parts then do
+    /// not overlap each other.
+    public void finish() {
+        if (rounds == 0 && fitsInline()) {
+            for (Buffer buffer : buffers) {
+                Batch batch = take(buffer);
+                if (batch.rows() > 0) {
+                    transaction.appendRows(table, buffer.partition, batch);
+                }
+            }
+            return;
+        }
+        flush();
+        Clustering clustering = schema.clustering();
+        if (rounds > 1 && clustering != null && !clustering.suspended()) {
+            TableVersion all = transaction.table(table.id());
+            if (Curves.isDue(all.schema(), all.liveRows())) {
+                Curves.learn(transaction, all, work.checkCancelled());
+            }
+            Set<Long> own =
+                    written.stream().map(part -> part.entry().id()).collect(Collectors.toSet());
+            new Rewriter(work, transaction.table(table.id()))
+                    .optimize(part -> own.contains(part.entry().id()), false);
+        }
+    }
+
+    /// Whether any file has been written.
+    public boolean wroteFiles() {
+        return !written.isEmpty();
+    }
+
+    private boolean fitsInline() {
+        Store store = transaction.store();
+        return rows <= MAX_INLINE_ROWS
+                && !store.mergesStopped(table.id())
+                && transaction.inlineBytes() <= MAX_INLINE_BYTES_A_TRANSACTION
+                && (bufferedBytes <= MAX_INLINE_BYTES
+                        || buffers.stream()
+                                        .mapToLong(buffer ->
+                                                requireNonNull(buffer.rows).build().byteSize())
+                                        .sum()
+                                <= MAX_INLINE_BYTES)
+                && transaction.base().memoryBytes() <= MAX_MEMORY_BYTES;
+    }
+
     private void write(List<Buffer> chosen) {
+        if (chosen.isEmpty()) {
+            return;
+        }
+        rounds++;
+        long before =
+                transaction.base().table(table.id()) instanceof TableVersion old
+                        ? old.liveRows()
+                        : 0;
+        // A curve is learned from an insert only where that is most of the table.
+        if (rounds == 1 && rows > before && Curves.isDue(schema, before + rows)) {
+            BatchBuilder sample = new BatchBuilder(schema.types(), 0);
+            for (Buffer buffer : chosen) {
+                Batch all = requireNonNull(buffer.rows).build();
+                sample.append(
+                        Curves.sample(all, (double) all.rows() / (double) rows), Scratch.HEAP);
+            }
+            table =
+                    Curves.learn(
+                            transaction, table, sample.build(), schema.columns(), before + rows);
+        }
         chosen.forEach(buffer -> bufferedBytes -= buffer.bytes);
-        tasks.forEach(
-                chosen.size(),
-                i -> {
-                    Buffer buffer = chosen.get(i);
-                    Batch batch = requireNonNull(buffer.rows).build();
-                    buffer.rows = null;
-                    buffer.bytes = 0;
-                    Batch keys =
-                            new Evaluator(schema.sortExpressions(), schema.columns())
-                                    .evaluate(batch, Scratch.HEAP);
-                    int[] order =
-                            Sorter.sort(
-                                    schema.sortOrders(),
-                                    keys.columns(),
-                                    batch.rows(),
-                                    Scratch.HEAP);
-                    Tasks columnTasks = batch.rows() < Batch.ROWS ? Tasks.SERIAL : tasks;
-                    transaction.writePart(
-                            table,
-                            buffer.partition,
-                            List.of(),
-                            columnTasks,
-                            writer -> writer.appendOrdered(batch, order));
-                });
+        work.tasks()
+                .forEach(
+                        chosen.size(),
+                        i -> {
+                            Batch batch = take(chosen.get(i));
+                            List<Vector> keys = keys(batch);
+                            int[] order =
+                                    Sorter.sort(
+                                            table.schema().sortOrders(),
+                                            keys,
+                                            batch.rows(),
+                                            Scratch.HEAP);
+                            try (PartSequence parts =
+                                    new PartSequence(
+                                            transaction,
+                                            table,
+                                            chosen.get(i).partition,
+                                            List.of(),
+                                            batch.rows(),
+                                            batch.rows() < Batch.ROWS
+                                                    ? Tasks.SERIAL
+                                                    : work.tasks())) {
+                                parts.appendOrdered(keys, batch, order);
+                                written.addAll(parts.finish());
+                            }
+                        });
+    }
+
+    private List<Vector> keys(Batch batch) {
+        return new Evaluator(table.schema().sortExpressions(), schema.storedColumns())
+                .evaluate(batch, Scratch.HEAP)
+                .flat(Scratch.HEAP)
+                .columns();
+    }
+
+    /// Empties a buffer, and gives its rows with all stored columns. Equal keys within one insert
+    /// are reduced at once.
+    private Batch take(Buffer buffer) {
+        Batch batch = requireNonNull(buffer.rows).build();
+        buffer.rows = null;
+        buffer.bytes = 0;
+        if (schema.reducer() == null) {
+            return batch;
+        }
+        Batch stored =
+                new Batch(
+                        Stream.concat(
+                                        batch.columns().stream(),
+                                        Stream.of(
+                                                new ConstantVector(
+                                                        LongVector.of(sequence), batch.rows())))
+                                .toList(),
+                        batch.rows());
+        List<Vector> keys = keys(stored);
+        Batch keyed =
+                new Batch(
+                        Stream.concat(keys.stream(), stored.columns().stream()).toList(),
+                        batch.rows());
+        int[] order = Sorter.sort(schema.sortOrders(), keys, batch.rows(), Scratch.HEAP);
+        BatchBuilder reduced = new BatchBuilder(schema.storedTypes(), 0);
+        Scratch own = new Scratch();
+        Reduction reduction =
+                new Reduction(
+                        schema,
+                        schema.storedColumns(),
+                        false,
+                        result -> reduced.append(result, own));
+        for (int from = 0; from < batch.rows(); from += Batch.ROWS) {
+            int count = Math.min(Batch.ROWS, batch.rows() - from);
+            reduction.accept(
+                    keyed.gather(Arrays.copyOfRange(order, from, from + count), count, own));
+            own.release(0);
+        }
+        reduction.finish();
+        return reduced.build();
     }
 
     @Override

@@ -8,7 +8,6 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
@@ -20,12 +19,14 @@ import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.LocalDisk;
 import io.coppice.storage.log.CommitLog;
-import io.coppice.storage.merge.BackgroundMerges;
 import io.coppice.storage.merge.Rewriter;
+import io.coppice.storage.merge.Work;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.upkeep.Upkeep;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -107,7 +108,7 @@ class StoreTest {
                 inserted.addAll(RandomRows.boxed(batch));
                 Tables.insert(store, batch);
             }
-            Tables.rewrite(store, rewriter -> rewriter.mergePartitions(_ -> true));
+            Tables.rewrite(store, rewriter -> rewriter.optimize(_ -> true, false));
         }
         inserted.sort(Comparator.comparingLong(row -> (Long) ((List<?>) row).getFirst()));
         try (Store store = Store.open(new LocalDisk(), directory)) {
@@ -138,8 +139,7 @@ class StoreTest {
         try (Store store = created(disk)) {
             Tables.insert(store, keys(0, 10));
             try (Transaction reader = store.begin()) {
-                Tables.rewrite(
-                        store, rewriter -> rewriter.delete(Literal.of(true), Tables.CONTEXT));
+                Tables.delete(store, Literal.of(true));
                 assertThat(Tables.rows(store)).isEmpty();
                 assertThat(Tables.rows(Tables.table(reader))).hasSize(10);
             }
@@ -172,14 +172,9 @@ class StoreTest {
             Tables.insert(store, keys(0, 4));
             Tables.insert(store, keys(4, 8));
             try (Transaction late = store.begin()) {
-                new Rewriter(late, Tables.table(late), Tasks.SERIAL, () -> {})
-                        .mergePartitions(_ -> true);
-                Tables.rewrite(
-                        store,
-                        rewriter ->
-                                rewriter.delete(
-                                        Tables.call("equals", KEY, Literal.of(DataType.UINT8, 5)),
-                                        Tables.CONTEXT));
+                new Rewriter(Work.serial(late, () -> {}), Tables.table(late))
+                        .optimize(_ -> true, false);
+                Tables.delete(store, Tables.call("equals", KEY, Literal.of(DataType.UINT8, 5)));
                 assertThatThrownBy(late::commit).hasMessageContaining("another statement");
             }
             assertThat(Tables.rows(store)).hasSize(7);
@@ -189,11 +184,11 @@ class StoreTest {
     @Test
     void mergesKeepTrickledPartsFewAndInsideTheirPartitions() {
         try (Store store = created(disk);
-                BackgroundMerges merges = new BackgroundMerges(store)) {
+                Upkeep merges = new Upkeep(store)) {
             for (int key = 0; key < 100; key += 2) {
                 Tables.insert(store, keys(key, key + 2));
             }
-            merges.settle(Long.MAX_VALUE);
+            merges.settle(Long.MAX_VALUE, Instant.now());
             assertThat(Tables.partCount(store)).isBetween(2, 4);
             assertThat(Tables.rows(store))
                     .containsExactlyInAnyOrderElementsOf(RandomRows.boxed(keys(0, 100)));
@@ -239,17 +234,10 @@ class StoreTest {
             List.of(
                     store -> Tables.insert(store, keys(0, 10)),
                     store -> Tables.insert(store, keys(10, 20)),
-                    store -> Tables.rewrite(store, rewriter -> rewriter.mergePartitions(_ -> true)),
+                    store -> Tables.rewrite(store, rewriter -> rewriter.optimize(_ -> true, false)),
                     store ->
-                            Tables.rewrite(
-                                    store,
-                                    rewriter ->
-                                            rewriter.delete(
-                                                    Tables.call(
-                                                            "less",
-                                                            KEY,
-                                                            Literal.of(DataType.UINT8, 3)),
-                                                    Tables.CONTEXT)),
+                            Tables.delete(
+                                    store, Tables.call("less", KEY, Literal.of(DataType.UINT8, 3))),
                     store -> Tables.insert(store, keys(20, 25)));
 
     private static final List<Batch> STATES =
@@ -327,7 +315,14 @@ class StoreTest {
                 List.of(
                         Tables.DIRECTORY.resolve(CommitLog.FILE_NAME),
                         PARTS.resolve(disk.list(PARTS).getFirst()))) {
-            byte[] intact = disk.bytes(file).clone();
+            // The log's reserve of zeros holds nothing.
+            byte[] whole = disk.bytes(file);
+            int used = whole.length;
+            while (!file.startsWith(PARTS)
+                    && Arrays.equals(whole, used - 8, used, new byte[8], 0, 8)) {
+                used--;
+            }
+            byte[] intact = Arrays.copyOf(whole, used);
             int noticed = 0;
             for (int at = 0; at < 2 * intact.length; at++) {
                 byte[] damaged =

@@ -1,0 +1,50 @@
+package io.coppice.engine.statement;
+
+import io.coppice.core.expression.Literal;
+import io.coppice.engine.system.SystemTable;
+import io.coppice.sql.bind.Environment;
+import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/// How a later module plugs into an engine. Each method's default adds nothing.
+public interface Extension extends AutoCloseable {
+
+    /// Adds handlers for its statements.
+    default void register(Handlers handlers) {}
+
+    default List<SystemTable<?>> systemTables() {
+        return List.of();
+    }
+
+    /// What a name in FROM stands for, if that is not just the stored table or view.
+    default Environment.@Nullable Stored find(TableVersion table, StatementContext context) {
+        return null;
+    }
+
+    /// A table's past rows, if this extension keeps them.
+    default Environment.@Nullable Stored findVersioned(
+            TableVersion table,
+            Relation.Period period,
+            List<Literal> times,
+            StatementContext context) {
+        return null;
+    }
+
+    /// Throws to refuse a user's statement that would write to, alter, rename or drop a table.
+    default void checkChange(TableDefinition table) {}
+
+    /// A statement's text as the query log may show it.
+    default String redact(Statement statement, String sql) {
+        return sql;
+    }
+
+    /// Starts its background work. A short-lived process does not call this.
+    default void start() {}
+
+    @Override
+    default void close() {}
+}

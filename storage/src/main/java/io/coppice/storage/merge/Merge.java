@@ -1,0 +1,260 @@
+package io.coppice.storage.merge;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.sort.SortOrder;
+import io.coppice.core.sort.SortedMerge;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.part.MemoryPart;
+import io.coppice.storage.part.Part;
+import io.coppice.storage.reduce.Reduction;
+import io.coppice.storage.scan.Runs;
+import io.coppice.storage.schema.Reducer;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.spill.ExternalSort;
+import io.coppice.storage.table.TableLock;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Transaction;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/// Rewrites some parts of one partition as new ones, and stages that. It is the one path of
+/// flushes, merges, reclustering and mutations: read, change, sort, reduce, expire, write.
+public final class Merge implements AutoCloseable {
+    /// A merge of sorted parts holds a granule of each in memory. More than these go through a
+    /// sort.
+    static final int MAX_INPUTS = 32;
+
+    private static final long SORT_BYTES =
+            Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
+
+    /// Stands for a row's input, by its place in the merge.
+    private static final Column INPUT = new Column(-4, "_input", DataType.INT64);
+
+    private final Work work;
+    private final TableVersion table;
+    private final List<? extends Part> inputs;
+    private final Scratch scratch = new Scratch();
+
+    private TableDefinition target;
+    private LongConsumer progress = _ -> {};
+    private Map<Column, Expression> values = Map.of();
+    private boolean cleansUp;
+    private @Nullable Origins origins;
+    private List<DiskPart> outputs = List.of();
+
+    /// @param inputs in order of arrival
+    public Merge(Work work, TableVersion table, List<? extends Part> inputs) {
+        this.work = work;
+        this.table = table;
+        this.inputs = inputs;
+        this.target = table.definition();
+    }
+
+    /// Writes the parts for another definition of the table, or with other values. Those are over
+    /// the old columns, and may not move a row.
+    public Merge changing(TableDefinition definition, Map<Column, Expression> changed) {
+        target = definition;
+        values = changed;
+        return this;
+    }
+
+    /// Also drops the rows that exist only to cancel others.
+    public Merge cleaningUp(boolean wanted) {
+        cleansUp = wanted;
+        return this;
+    }
+
+    /// Prepares for [#commit()], for a caller that lets others mark rows meanwhile.
+    public Merge tracking(LongConsumer rowsDone) {
+        progress = rowsDone;
+        origins = table.schema().reducer() == null ? new Origins(work.transaction().store()) : null;
+        return this;
+    }
+
+    /// Returns the new parts.
+    public List<DiskPart> run() {
+        TableSchema schema = target.schema();
+        Reducer reducer = schema.reducer();
+        List<SortOrder> orders = new ArrayList<>(schema.sortOrders());
+        // The rows in flight have the sort keys, the sequence or the origin, and the stored
+        // columns.
+        List<Column> extra =
+                reducer != null
+                        ? List.of(reducer.sequence())
+                        : origins != null ? List.of(INPUT, TableSchema.ROW_NUMBER) : List.of();
+        List<Column> columns =
+                Stream.concat(extra.stream(), schema.storedColumns().stream()).toList();
+        List<Expression> layout =
+                Stream.concat(schema.sortExpressions().stream(), columns.stream())
+                        .map(value ->
+                                value.substitute(column -> values.getOrDefault(column, column)))
+                        .toList();
+        List<DataType> types = layout.stream().map(Expression::type).toList();
+        int keyCount = orders.size();
+        try (PartSequence sequence =
+                new PartSequence(
+                        work.transaction(),
+                        target,
+                        inputs.getFirst().partition(),
+                        inputs,
+                        inputs.stream().mapToLong(Part::liveRows).sum(),
+                        work.tasks())) {
+            Consumer<Batch> writing = writing(sequence, keyCount, extra.size(), columns);
+            Reduction reduction = null;
+            if (reducer != null) {
+                orders.add(SortOrder.ascending(DataType.INT64));
+                Evaluator keyed =
+                        new Evaluator(
+                                Stream.concat(schema.sortExpressions().stream(), columns.stream())
+                                        .toList(),
+                                columns);
+                reduction =
+                        new Reduction(
+                                schema,
+                                columns,
+                                cleansUp,
+                                batch -> writing.accept(keyed.evaluate(batch, scratch)));
+            }
+            Consumer<Batch> sorted = reduction == null ? writing : reduction::accept;
+            if (orders.isEmpty()) {
+                IntStream.range(0, inputs.size())
+                        .forEach(input -> Runs.drain(rows(input, layout), sorted));
+            } else if (inputs.size() <= MAX_INPUTS
+                    && inputs.stream()
+                            .allMatch(part ->
+                                    part instanceof DiskPart file
+                                            && file.isSortedBy(schema.sortKeys()))) {
+                SortedMerge.merge(
+                        IntStream.range(0, inputs.size())
+                                .mapToObj(input -> rows(input, layout))
+                                .toList(),
+                        orders,
+                        types,
+                        sorted);
+            } else {
+                try (ExternalSort sort =
+                        new ExternalSort(
+                                work.transaction().store(),
+                                orders,
+                                types,
+                                work.memory(),
+                                SORT_BYTES)) {
+                    IntStream.range(0, inputs.size())
+                            .forEach(input -> Runs.drain(rows(input, layout), sort::add));
+                    sort.finish(sorted);
+                }
+            }
+            if (reduction != null) {
+                reduction.finish();
+            }
+            outputs = sequence.finish();
+        }
+        return outputs;
+    }
+
+    private SortedMerge.Run rows(int input, List<Expression> layout) {
+        Part part = inputs.get(input);
+        List<Expression> own =
+                layout.stream()
+                        .map(value ->
+                                value.equals(INPUT) ? Literal.of(DataType.INT64, input) : value)
+                        .toList();
+        List<Column> columns =
+                own.stream().flatMap(value -> value.columns().stream()).distinct().toList();
+        boolean plain =
+                !columns.contains(TableSchema.PART) && !columns.contains(TableSchema.PART_OFFSET);
+        return Runs.computed(
+                part instanceof MemoryPart memtable && plain
+                        ? Runs.unsorted(table, memtable, columns)
+                        : Runs.of(table, part, columns, List.of(), work.checkCancelled()),
+                own,
+                columns);
+    }
+
+    private Consumer<Batch> writing(
+            PartSequence sequence, int keyCount, int extraCount, List<Column> columns) {
+        Expression expired = Expiry.condition(target.schema(), Instant.now());
+        Evaluator expiring = expired == null ? null : new Evaluator(List.of(expired), columns);
+        return batch -> {
+            work.checkCancelled().run();
+            progress.accept(batch.rows());
+            Batch rows = batch;
+            if (expiring != null) {
+                Vector gone =
+                        expiring.evaluate(
+                                        index -> batch.column(keyCount + index),
+                                        batch.rows(),
+                                        scratch)
+                                .column(0);
+                rows =
+                        batch.filter(
+                                Bits.not(Vectors.trueRows(gone, scratch), batch.rows(), scratch),
+                                scratch);
+            }
+            List<Vector> all = rows.flat(scratch).columns();
+            if (origins != null && rows.rows() > 0) {
+                origins.append(all.get(keyCount), all.get(keyCount + 1));
+            }
+            Batch stored = new Batch(all.subList(keyCount + extraCount, all.size()), rows.rows());
+            if (!values.isEmpty() && target.schema().reducer() != null) {
+                Reduction.checkValues(target.schema(), stored, scratch);
+            }
+            sequence.append(all.subList(0, keyCount), stored);
+            scratch.release(0);
+        };
+    }
+
+    /// Commits a [#tracking()] merge, with the marks that its inputs have got since it began.
+    public void commit(Runnable whileWaiting) {
+        Transaction transaction = work.transaction();
+        transaction.lock(table.id(), Set.of(TableLock.MARK), whileWaiting);
+        TableVersion now = transaction.base().table(table.id());
+        if (now == null
+                || !table.schema()
+                        .storedColumns()
+                        .containsAll(
+                                now.schema().storedColumns().stream()
+                                        .filter(column ->
+                                                !now.schema().backfill().containsKey(column.id()))
+                                        .toList())) {
+            throw new CoppiceException(ErrorCode.ABORTED, "The table changed under the merge");
+        }
+        if (origins != null) {
+            origins.carryMarks(transaction, table.id(), inputs, outputs);
+        } else if (inputs.stream()
+                .anyMatch(input ->
+                        !(now.part(input.entry().id()) instanceof Part current)
+                                || !current.marked().equals(input.marked()))) {
+            // A row that went into a sum cannot be taken out again.
+            throw new CoppiceException(ErrorCode.ABORTED, "Rows were deleted under the merge");
+        }
+        transaction.commit();
+    }
+
+    @Override
+    public void close() {
+        if (origins != null) {
+            origins.close();
+        }
+    }
+}

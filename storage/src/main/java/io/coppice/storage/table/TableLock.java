@@ -1,0 +1,29 @@
+package io.coppice.storage.table;
+
+import java.util.Set;
+
+/// The rights that a writer takes on a table, until its commit has its place in the log. Readers
+/// take none.
+public enum TableLock {
+    /// To add rows. Any number of writers hold it at once.
+    INSERT,
+
+    /// To mark rows, to check a unique key, or to commit a rewrite. One writer holds it at a time.
+    MARK,
+
+    /// To replace parts. One writer holds it at a time, and a background merge gives it up when
+    /// another waits.
+    REWRITE,
+
+    /// To keep inserts out, while a column is computed for all rows.
+    FENCE;
+
+    /// What a statement takes to replace parts, and miss no mark.
+    public static final Set<TableLock> MUTATION = Set.of(MARK, REWRITE);
+
+    boolean conflictsWith(TableLock other) {
+        return this == INSERT
+                ? other == FENCE
+                : other == this || (this == FENCE && other == INSERT);
+    }
+}

@@ -1,0 +1,84 @@
+package io.coppice.storage.transfer;
+
+import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.FileErrors;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Path;
+import java.util.List;
+
+/// Folder operations whose failures name their path.
+record Folders(Disk disk) {
+    private static final int COPY_BYTES = 1 << 20;
+
+    interface Action {
+        void run() throws IOException;
+    }
+
+    static void writing(Path path, Action action) {
+        try {
+            action.run();
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
+    }
+
+    /// The names in a folder; none if it is missing.
+    List<String> list(Path folder) {
+        try {
+            return disk.exists(folder) ? disk.list(folder) : List.of();
+        } catch (IOException failure) {
+            throw FileErrors.cannotRead(folder, failure);
+        }
+    }
+
+    void create(Path folder) {
+        writing(folder, () -> disk.list(folder));
+    }
+
+    void sync(Path folder) {
+        writing(folder, () -> disk.syncDirectory(folder));
+    }
+
+    /// Deletes a folder of files.
+    void delete(Path folder) {
+        writing(
+                folder,
+                () -> {
+                    for (String name : list(folder)) {
+                        disk.delete(folder.resolve(name));
+                    }
+                    disk.delete(folder);
+                });
+    }
+
+    /// Makes a synced copy, which shares no block with the original.
+    void copy(Path from, Path to, Runnable checkCancelled) {
+        writing(
+                to,
+                () -> {
+                    disk.delete(to);
+                    boolean whole = false;
+                    try (Disk.Input input = disk.openInput(from);
+                            Disk.Output output = disk.openOutput(to)) {
+                        byte[] buffer =
+                                new byte[(int) Math.min(COPY_BYTES, input.bytes().byteSize())];
+                        for (long at = 0; at < input.bytes().byteSize(); at += buffer.length) {
+                            checkCancelled.run();
+                            int length =
+                                    (int) Math.min(buffer.length, input.bytes().byteSize() - at);
+                            MemorySegment.copy(
+                                    input.bytes(), ValueLayout.JAVA_BYTE, at, buffer, 0, length);
+                            output.write(at, buffer, length);
+                        }
+                        output.sync();
+                        whole = true;
+                    } finally {
+                        if (!whole) {
+                            disk.delete(to);
+                        }
+                    }
+                });
+    }
+}

@@ -1,0 +1,374 @@
+package io.coppice.storage.upkeep;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Expression;
+import io.coppice.storage.cluster.Curves;
+import io.coppice.storage.merge.Expiry;
+import io.coppice.storage.merge.Matches;
+import io.coppice.storage.merge.Merge;
+import io.coppice.storage.merge.MergePolicy;
+import io.coppice.storage.merge.Work;
+import io.coppice.storage.part.DiskPart;
+import io.coppice.storage.part.Part;
+import io.coppice.storage.table.Snapshot;
+import io.coppice.storage.table.Store;
+import io.coppice.storage.table.TableLock;
+import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Transaction;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/// Keeps tables in shape without being asked. One thread flushes memtables, so that no long merge
+/// holds that up. Another merges, reclusters and expires rows.
+public final class Upkeep implements AutoCloseable {
+    private static final long MAX_MERGED_BYTES = 16L << 30;
+    private static final Duration FLUSH_CHECK = Duration.ofMillis(50);
+    private static final Duration MERGE_CHECK = Duration.ofSeconds(1);
+    private static final Duration PAUSE_AFTER_COMMIT = Duration.ofMillis(200);
+    private static final Duration EXPIRY_CHECK = Duration.ofSeconds(10);
+    private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
+    private static final Duration PAUSE_FOR_OTHERS = Duration.ofSeconds(2);
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    /// Beyond so many small files in a partition, each more delays an insert by a millisecond, up
+    /// to a second.
+    private static final int SMALL_FILES_BEFORE_DELAY = 150;
+
+    private static final long SMALL_FILE_ROWS = 1 << 17;
+
+    private final Store store;
+    private final Semaphore wakeUp = new Semaphore(0);
+    private final CountDownLatch closing = new CountDownLatch(1);
+    private final Map<Chore, Instant> notBefore = new ConcurrentHashMap<>();
+    private final Set<Job> running = ConcurrentHashMap.newKeySet();
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+
+    private enum Duty {
+        FLUSH,
+        MERGE,
+        EXPIRE,
+        LEARN
+    }
+
+    private record Chore(Duty duty, long tableId, String partitionId) {}
+
+    public Upkeep(Store store) {
+        this.store = store;
+    }
+
+    public void start() {
+        store.onNewPart(wakeUp::release);
+        threads.add(
+                Thread.ofPlatform()
+                        .daemon()
+                        .name("flushes")
+                        .start(() -> repeat(FLUSH_CHECK, () -> flush(Instant.now()))));
+        // The pause lets a burst of inserts, or the OPTIMIZE after a load, come first.
+        threads.add(
+                Thread.ofPlatform()
+                        .daemon()
+                        .name("merges")
+                        .start(() ->
+                                repeat(
+                                        PAUSE_AFTER_COMMIT,
+                                        () -> {
+                                            wakeUp.drainPermits();
+                                            boolean merged = true;
+                                            while (merged) {
+                                                merged = merge(MAX_MERGED_BYTES, Instant.now());
+                                            }
+                                            await(wakeUp);
+                                        })));
+    }
+
+    private void repeat(Duration pause, Runnable round) {
+        try {
+            while (!closing.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
+                round.run();
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static void await(Semaphore signal) {
+        try {
+            boolean _ = signal.tryAcquire(MERGE_CHECK.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /// Does, on this thread, all that is due at `now`, with merges of at most `maxBytes`. A
+    /// short-lived process calls it before it ends, or its inserts would pile up.
+    public void settle(long maxBytes, Instant now) {
+        boolean changed = true;
+        while (changed) {
+            changed = flush(now) | merge(maxBytes, now);
+        }
+    }
+
+    public List<Job> running() {
+        return List.copyOf(running);
+    }
+
+    /// How long an insert that has written files to a table should wait, so that merges keep up.
+    public Duration delay(TableVersion table) {
+        if (threads.isEmpty()
+                || store.mergesStopped(table.id())
+                || table.parts().size() <= SMALL_FILES_BEFORE_DELAY) {
+            return Duration.ZERO;
+        }
+        long small = Math.min(SMALL_FILE_ROWS, table.schema().partRows() / 4);
+        long most =
+                table.partitions().stream()
+                        .mapToLong(parts ->
+                                parts.stream().filter(part -> part.entry().rows() < small).count())
+                        .max()
+                        .orElse(0);
+        return Duration.ofMillis(Math.clamp(most - SMALL_FILES_BEFORE_DELAY, 0, 1000));
+    }
+
+    private boolean flush(Instant now) {
+        Snapshot snapshot = store.peek();
+        long allBytes = snapshot.memoryBytes();
+        boolean changed = false;
+        for (TableVersion table : snapshot.unorderedTables()) {
+            if (table.hasMemtables()) {
+                changed |=
+                        eachPartition(
+                                Duty.FLUSH,
+                                table,
+                                now,
+                                (current, parts) ->
+                                        Flushes.choose(
+                                                current,
+                                                parts,
+                                                allBytes,
+                                                store.mergesStopped(table.id()),
+                                                now));
+            }
+        }
+        return changed;
+    }
+
+    private boolean merge(long maxBytes, Instant now) {
+        notBefore.values().removeIf(now::isAfter);
+        boolean changed = false;
+        for (TableVersion table : store.peek().unorderedTables()) {
+            if (isStopped(Duty.MERGE, table.id()) || table.parts().isEmpty()) {
+                continue;
+            }
+            Chore expiry = new Chore(Duty.EXPIRE, table.id(), "");
+            if (table.schema().expiry() != null && isDue(expiry, now)) {
+                notBefore.put(expiry, now.plus(EXPIRY_CHECK));
+                changed |= attempt(expiry, now, work -> expire(work, table.id(), now));
+            }
+            if (Curves.isDue(table.schema(), table.liveRows())
+                    && !requireNonNull(table.schema().clustering()).suspended()) {
+                changed |=
+                        attempt(
+                                new Chore(Duty.LEARN, table.id(), ""),
+                                now,
+                                work -> learn(work, table.id()));
+            }
+            changed |=
+                    eachPartition(
+                            Duty.MERGE,
+                            table,
+                            now,
+                            (current, parts) -> MergePolicy.choose(current, parts, maxBytes, now));
+        }
+        return changed;
+    }
+
+    private interface Policy {
+        MergePolicy.@Nullable Choice choose(TableVersion table, List<Part> partition);
+    }
+
+    private boolean eachPartition(Duty duty, TableVersion table, Instant now, Policy policy) {
+        boolean changed = false;
+        for (List<Part> seen : table.partitions()) {
+            String id = seen.getFirst().entry().partitionId();
+            changed |=
+                    attempt(
+                            new Chore(duty, table.id(), id),
+                            now,
+                            work -> {
+                                TableVersion current = work.transaction().table(table.id());
+                                // Only a transaction keeps files alive, so the choice is made
+                                // inside one. It is first made without the lock, since there is
+                                // mostly nothing to do.
+                                if (choose(
+                                                policy,
+                                                current,
+                                                current.equals(table)
+                                                        ? seen
+                                                        : current.partition(id))
+                                        == null) {
+                                    return false;
+                                }
+                                if (duty == Duty.MERGE) {
+                                    work.transaction()
+                                            .lock(
+                                                    table.id(),
+                                                    Set.of(TableLock.REWRITE),
+                                                    Upkeep::giveWay);
+                                    current = work.transaction().table(table.id());
+                                }
+                                MergePolicy.Choice choice =
+                                        choose(policy, current, current.partition(id));
+                                return choice != null && run(work, current, choice);
+                            });
+        }
+        return changed;
+    }
+
+    private static MergePolicy.@Nullable Choice choose(
+            Policy policy, TableVersion table, List<Part> partition) {
+        return partition.isEmpty() ? null : policy.choose(table, partition);
+    }
+
+    private boolean run(Work work, TableVersion table, MergePolicy.Choice choice) {
+        Job job = new Job(table.definition(), choice, Instant.now(), new AtomicLong());
+        // A merge must not take the last of the disk from the inserts.
+        if (choice.reason() != MergePolicy.Reason.FLUSH && store.space().free() < 2 * job.bytes()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_ENOUGH_SPACE, "The disk lacks room for a merge");
+        }
+        running.add(job);
+        try (Merge merge = new Merge(work, table, choice.inputs())) {
+            List<DiskPart> _ = merge.tracking(job.rowsRead()::addAndGet).run();
+            merge.commit(patience(work));
+            return true;
+        } finally {
+            running.remove(job);
+        }
+    }
+
+    /// Expired rows are marked, which needs no room on the disk, and drops at once a part that has
+    /// no others.
+    private boolean expire(Work work, long tableId, Instant now) {
+        TableVersion table = work.transaction().table(tableId);
+        Expression expired = Expiry.condition(table.schema(), now);
+        if (expired == null || !Expiry.mayApply(healthy(table), expired)) {
+            return false;
+        }
+        work.transaction().lock(tableId, TableLock.MUTATION, patience(work));
+        table = work.transaction().table(tableId);
+        expired = Expiry.condition(table.schema(), now);
+        Matches matches =
+                expired == null
+                        ? new Matches(table)
+                        : Matches.find(healthy(table), List.of(expired), work.checkCancelled());
+        matches.mark(work.transaction());
+        work.transaction().commit();
+        return matches.rows() > 0;
+    }
+
+    private static TableVersion healthy(TableVersion table) {
+        return table.withParts(
+                table.parts().stream()
+                        .filter(part -> !(part instanceof DiskPart file && file.isKnownDamaged()))
+                        .toList());
+    }
+
+    private static boolean learn(Work work, long tableId) {
+        work.transaction().lock(tableId, Set.of(TableLock.REWRITE), Upkeep::giveWay);
+        TableVersion table = work.transaction().table(tableId);
+        if (table.schema().curve() != null) {
+            Curves.learn(work.transaction(), table, work.checkCancelled());
+            work.transaction().commit();
+        }
+        return false;
+    }
+
+    private static Runnable patience(Work work) {
+        Instant deadline = Instant.now().plus(LONGEST_WAIT);
+        return () -> {
+            work.checkCancelled().run();
+            if (Instant.now().isAfter(deadline)) {
+                giveWay();
+            }
+        };
+    }
+
+    private static void giveWay() {
+        throw new CoppiceException(ErrorCode.ABORTED, "The work gave way");
+    }
+
+    private boolean isStopped(Duty duty, long tableId) {
+        return closing.getCount() == 0
+                || store.peek().table(tableId) == null
+                || (duty != Duty.FLUSH && store.mergesStopped(tableId));
+    }
+
+    private boolean isDue(Chore chore, Instant now) {
+        return !now.isBefore(notBefore.getOrDefault(chore, now));
+    }
+
+    /// Runs a chore in a transaction of its own, and tells whether it changed something. After a
+    /// failure, the chore waits a while.
+    private boolean attempt(Chore chore, Instant now, Predicate<Work> task) {
+        if (chore.duty != Duty.EXPIRE && !isDue(chore, now)) {
+            return false;
+        }
+        try (Transaction transaction = store.begin()) {
+            return task.test(
+                    Work.serial(
+                            transaction,
+                            () -> {
+                                if (isStopped(chore.duty, chore.tableId)
+                                        || (chore.duty == Duty.MERGE
+                                                && store.isWanted(
+                                                        chore.tableId, TableLock.REWRITE))) {
+                                    giveWay();
+                                }
+                            }));
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            ErrorCode code =
+                    failure instanceof CoppiceException coded
+                            ? coded.code()
+                            : ErrorCode.LOGICAL_ERROR;
+            if (code == ErrorCode.NOT_ENOUGH_SPACE) {
+                notBefore.put(chore, now.plus(PAUSE_FOR_OTHERS));
+            } else if (code != ErrorCode.ABORTED && code != ErrorCode.DEADLOCK_AVOIDED) {
+                notBefore.put(chore, now.plus(PAUSE_AFTER_FAILURE));
+                System.getLogger(Upkeep.class.getName())
+                        .log(
+                                System.Logger.Level.WARNING,
+                                "Background work on a table failed, and will be tried again: "
+                                        + failure);
+            }
+            return false;
+        }
+    }
+
+    /// Gives up any running work, and waits for the threads to end.
+    @Override
+    public void close() {
+        closing.countDown();
+        wakeUp.release();
+        try {
+            for (Thread thread : threads) {
+                thread.join();
+            }
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
