@@ -41,6 +41,8 @@ final class AggregateCallSite {
 
 DataType numberOrTime() { return first().isDate() || first().isDateTime() ? first() : number(); }
 
+List<DataType> strings() { if (!arguments.stream().allMatch(DataType.STRING::equals)) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes strings, not " + arguments + ". Convert them with toString"); } return arguments; }
+
 DataType integer() { if (!first().isInteger()) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes an integer, not " + first()); } return first(); }
 
 /// The one optional parameter, a number from `least` to `most`.

@@ -154,7 +154,7 @@ public final class AggregateRegistry {
         AggregateSignature held = requireNonNull(arguments.getFirst().aggregate());
         AggregateName function = name.inner().ofState();
         List<DataType> values = find(held.function()).argumentsOfState(held.arguments());
-        List<Double> chosen = parameters.isEmpty() ? held.parameters() : parameters;
+        List<Double> chosen = parameters.isEmpty() && find(held.function()).function().equals(function.function()) ? held.parameters() : parameters;
         boolean matches;
         try {
             matches = StateColumns.areInterchangeable(arguments.getFirst(), StateColumns.stateType(function, chosen, values));

@@ -1,5 +1,8 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.TupleVector;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.type.DataType;
@@ -38,7 +41,19 @@ final class CollectedValues implements Accumulator {
                 () -> new CollectedValues(call.first(), limit, (lists, _) -> lists));
     }
 
-    static Recipe quantile(AggregateCallSite call, Levels levels) {
+    static Recipe joined(AggregateCallSite call) { DataType pair = DataType.tuple(call.strings());
+return new Recipe(DataType.STRING, Summary.Need.ROWS_THEMSELVES, true, () -> new Forwarding(new CollectedValues(pair, Integer.MAX_VALUE, CollectedValues::join)) {
+@Override public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) { inner.add(groups, new Vector[] {new TupleVector(new Batch(List.of(arguments), rows).flat(scratch).columns(), rows, null)}, rows, scratch); } }); }
+
+private static Vector join(ListVector pairs, Scratch scratch) { List<Vector> fields = pairs.elements().asTuple(scratch).fields(); BytesVector strings = fields.getFirst().asBytes(scratch); BytesVector separators = fields.getLast().asBytes(scratch);
+VectorBuilder pieces = new VectorBuilder(DataType.STRING, 2 * strings.size(), scratch); int[] offsets = scratch.ints(pairs.size() + 1);
+for (int row = 0; row < pairs.size(); row++) { offsets[row] = pieces.size();
+for (int i = pairs.offsets()[row]; i < pairs.offsets()[row + 1]; i++) { if (i > pairs.offsets()[row]) { pieces.appendRow(separators, i); } pieces.appendRow(strings, i); } }
+offsets[pairs.size()] = pieces.size(); BytesVector all = pieces.build().asBytes(scratch);
+for (int row = 0; row <= pairs.size(); row++) { offsets[row] = all.offsets()[offsets[row]]; }
+return new BytesVector(all.bytes(), offsets, pairs.size()); }
+
+static Recipe quantile(AggregateCallSite call, Levels levels) {
         DataType type = call.numberOrTime();
         return new Recipe(levels.resultType(type), Summary.Need.ROWS_THEMSELVES, true,
                 () -> new CollectedValues(type, Integer.MAX_VALUE, (lists, scratch) -> atRanks(type, levels, lists, scratch)));

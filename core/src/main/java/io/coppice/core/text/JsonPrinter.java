@@ -67,7 +67,8 @@ public final class JsonPrinter {
         return plain.toByteArray();
     }
 
-    private static void quote(byte[] plain, TextBuffer out) {
+    /// As a JSON string.
+public static void quote(byte[] plain, TextBuffer out) {
         out.append('"');
         for (byte next : plain) {
             int escape = "\"\\\b\f\n\r\t".indexOf(next);

@@ -1,5 +1,8 @@
 package io.coppice.core.function;
 
+import io.coppice.core.aggregate.AggregateRegistry;
+import io.coppice.core.aggregate.BoundAggregate;
+import java.util.stream.IntStream;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Zone;
 import io.coppice.core.error.CoppiceException;
@@ -78,8 +81,9 @@ final class RandomCall {
                     List.of("{}", "a{0}{0}", "{}-{}", "{{}}"),
                     "separator",
                     List.of("a", " ", "ab", ""),
-                    "token",
-                    List.of("a", "ab", "12"));
+                    "token", List.of("a", "ab", "12"), "aggregate", List.of("min", "uniq", "groupArray", "maxState", "count"));
+
+private static final List<String> DOCUMENTS = List.of("{\"a\": [1, -2.5e3, \"\\u00e9\", null], \"\": {\"ab\": true}}", "[[], {\"a\": 18446744073709551615}, \"2024-01-31\"]", "7", "{\"a\":", "[1,]");
 
     final List<Column> columns = new ArrayList<>();
     final List<Vector> vectors = new ArrayList<>();
@@ -130,7 +134,9 @@ final class RandomCall {
             return Literal.of(
                     values.pick(CONSTANTS.getOrDefault(parameter.name(), CONSTANTS.get("unit"))));
         }
-        Expression sibling = earlier.isEmpty() ? null : earlier.getLast();
+        if (parameter.name().equals("state")) { BoundAggregate states = AggregateRegistry.bind("maxState", List.of(), List.of(DataType.INT16), false); return column(states.type(), states.ofEachRow(values.column(DataType.INT16, ROWS), ROWS, Scratch.HEAP)); }
+if (parameter.name().equals("json")) { VectorBuilder documents = new VectorBuilder(DataType.STRING, ROWS); IntStream.range(0, ROWS).forEach(_ -> documents.appendString(values.pick(DOCUMENTS))); return column(DataType.STRING, documents.build()); }
+Expression sibling = earlier.isEmpty() ? null : earlier.getLast();
         if (parameter.isConstant() && parameter.accepts().test(DataType.array(DataType.INT8))) {
             return constantArray(sibling);
         }
@@ -163,8 +169,9 @@ final class RandomCall {
         }
         DataType columnType =
                 type.withNullable(type.elements().isEmpty() && random.nextInt(4) == 0);
-        columns.add(new Column(columns.size(), "c" + columns.size(), columnType));
-        vectors.add(values.column(columnType, ROWS));
+        return column(columnType, values.column(columnType, ROWS)); }
+
+private Column column(DataType type, Vector rows) { columns.add(new Column(columns.size(), "c" + columns.size(), type)); vectors.add(rows);
         return columns.getLast();
     }
 

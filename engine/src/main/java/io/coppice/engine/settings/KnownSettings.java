@@ -55,6 +55,12 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "1",
                     "Whether the missing side of an outer join is NULL, or zeros and empty strings.");
+    static final KnownSetting GROUP_BY_USE_NULLS =
+            new KnownSetting(
+                    "group_by_use_nulls",
+                    Domain.FLAG,
+                    "1",
+                    "Whether a key that a grouping set lacks is NULL, or zero or an empty string.");
     static final KnownSetting READONLY =
             new KnownSetting(
                     "readonly",
@@ -148,6 +154,7 @@ public final class KnownSettings {
                                 MAX_EXECUTION_TIME,
                                 SESSION_TIMEZONE,
                                 JOIN_USE_NULLS,
+                                GROUP_BY_USE_NULLS,
                                 READONLY,
                                 LOG_QUERIES,
                                 DEDUPLICATION_TOKEN,

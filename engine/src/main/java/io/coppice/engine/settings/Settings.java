@@ -101,6 +101,10 @@ public final class Settings {
         return queryOptions;
     }
 
+    public boolean groupByUseNulls() {
+        return isOn(KnownSettings.GROUP_BY_USE_NULLS);
+    }
+
     public boolean joinUseNulls() {
         return isOn(KnownSettings.JOIN_USE_NULLS);
     }

@@ -37,8 +37,9 @@ public abstract class PlainSource implements Source {
         return fields;
     }
 
-    @Override
-    public final String name() {
+    @Override public final boolean isStored() { return false; }
+
+@Override public final String name() {
         return name;
     }
 

@@ -349,6 +349,11 @@ public final class StatementContext implements Environment, AutoCloseable {
     }
 
     @Override
+    public boolean groupByUseNulls() {
+        return settings.groupByUseNulls();
+    }
+
+    @Override
     public boolean joinUseNulls() {
         return settings.joinUseNulls();
     }

@@ -1,5 +1,6 @@
 package io.coppice.formats.output;
 
+import io.coppice.core.type.Lane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.Escapes;
@@ -38,7 +39,7 @@ final class SeparatedWriter extends RowWriter {
             guarded[column] =
                     style == Style.QUOTED
                             ? !type.isNumber()
-                            : type.kind() == Kind.STRING || type.isEnum();
+                            : type.lane() == Lane.BYTES || type.isEnum();
         }
         for (int header = 0; header < headerRows; header++) {
             for (int column = 0; column < guarded.length; column++) {

@@ -161,7 +161,7 @@ long size(Expression expression) {
     }
 
     /// Counts an operator that an expression adds to the plan, which deepens it as a join does.
-void countJoin(Position position) { if (++addedOperators > Limits.QUERY_DEPTH) { throw position.error(ErrorCode.TOO_DEEP_SUBQUERIES, "A statement may have at most " + Limits.QUERY_DEPTH + " correlated subqueries and different windows."); } }
+void countJoin(Position position) { if (++addedOperators > Limits.QUERY_DEPTH) { throw position.error(ErrorCode.TOO_DEEP_SUBQUERIES, "A statement may have at most " + Limits.QUERY_DEPTH + " correlated subqueries, different windows and calls of arrayJoin."); } }
 
 void leaveQuery(int levels) {
         queryDepth -= levels;

@@ -108,7 +108,7 @@ final class Decorrelator {
             return null;
         }
         return switch (plan) {
-            case Plan.Sort sort -> lift(sort.input());
+            case Plan.Sort sort -> { Lifted below = lift(sort.input()); yield below == null ? null : new Lifted(sort.mapInputs(_ -> below.plan), below.conjuncts); }
             case Plan.Aggregate groups when !groups.keys().isEmpty() -> group(groups);
             case Plan.Project project -> project(project);
             default -> null;

@@ -51,6 +51,9 @@ public interface Environment {
     /// Whether the missing side of an outer join is NULL, rather than zeros and empty strings.
     boolean joinUseNulls();
 
-    /// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
+    /// Whether a key that a grouping set lacks is NULL, rather than zero or an empty string.
+default boolean groupByUseNulls() { return true; }
+
+/// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
     Batch run(Plan plan);
 }

@@ -120,7 +120,7 @@ final class GroupingSets {
         Expression value = binder.scalar(syntax, "GROUP BY");
         DataType type = value.type();
         Failures.comparable(type, "GROUP BY", syntax.position());
-        Column target = keys.computeIfAbsent(value, _ -> new Key(syntax, value, binding.column(ColumnNames.of(syntax), type.withNullable(TypeResolver.canBeNull(type))))).target;
+        Column target = keys.computeIfAbsent(value, _ -> new Key(syntax, value, binding.column(ColumnNames.of(syntax), binding.environment().groupByUseNulls() ? type.withNullable(TypeResolver.canBeNull(type)) : type))).target;
         targets.put(value, target);
         return target;
     }

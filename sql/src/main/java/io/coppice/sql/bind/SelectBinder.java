@@ -71,7 +71,7 @@ if (having != null && binder.readsWindow(having.value())) { throw having.positio
 Item qualify = condition(select.qualify(), "QUALIFY");
 List<Ordering> orderings = orderings();
 List<Item> limitKeys = select.limitBy() == null ? List.of() : select.limitBy().keys().stream().flatMap(key -> keys(key, "LIMIT BY").stream()).toList();
-if (sets != null) { sets.aggregate(stages, binder.aggregates().calls()); } else if (!keys.isEmpty() || !binder.aggregates().calls().isEmpty()) { aggregate(keys); }
+if (sets != null) { sets.aggregate(stages, binder.aggregates().calls()); } else if (!keys.isEmpty() || select.groupBy().stream().anyMatch(key -> !isAll(key)) || !binder.aggregates().calls().isEmpty()) { aggregate(keys); }
 if (having != null) { stages.filter(having.value(), having.position()); }
 windows.compute(stages, select.position());
 if (qualify != null) { stages.filter(qualify.value(), qualify.position()); }

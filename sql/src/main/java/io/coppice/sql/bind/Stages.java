@@ -70,7 +70,7 @@ final class Stages {
                 case null -> throw position.error(ErrorCode.NOT_AN_AGGREGATE, "Column " + column.name()
                         + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any(" + column.name() + ").");
                 case Deferred.Element(Expression array, Position at) -> {
-                    Assignment element = new Assignment(column, current(array, at));
+                    binding.countJoin(at); Assignment element = new Assignment(column, current(array, at));
                     yield new Plan.Unnest(plan, plan.output(), List.of(element), false);
                 }
                 case Deferred.Existence(Plan subquery, Position at) -> joined(subquery, at, (joiner, rows) -> joiner.mark(rows, column));
@@ -103,15 +103,10 @@ final class Stages {
             boolean ready = missing(restate(conjunct).columns()).isEmpty();
             (ready && (late.isEmpty() || conjunct.movable()) ? early : late).addAll(deferred.asFilter(conjunct));
         }
-        keep(early, position);
-        for (Expression conjunct : late) {
+        keep(early, position); List<Expression> waiting = new ArrayList<>(); for (Expression conjunct : late) {
             Expression tested = conjunct instanceof Call call && call.name().equals("not") ? call.arguments().getFirst() : conjunct;
             if (restate(tested) instanceof Column column && !plan.output().contains(column) && deferred.origin(column) instanceof Deferred.Existence(Plan subquery, Position at)) {
-                plan = joined(subquery, at, (joiner, rows) -> joiner.filter(rows, tested.equals(conjunct)));
-            } else {
-                keep(List.of(conjunct), position);
-            }
-        }
+                keep(waiting, position); waiting.clear(); plan = joined(subquery, at, (joiner, rows) -> joiner.filter(rows, tested.equals(conjunct))); } else { waiting.add(conjunct); } } keep(waiting, position);
     }
 
     /// A call such as `rand()` is computed once below the filter, so that all its uses agree.

@@ -1,5 +1,8 @@
 package io.coppice.sql.optimise;
 
+import io.coppice.core.expression.Column;
+import java.util.HashSet;
+import java.util.Set;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -64,7 +67,9 @@ case Plan.Join join when !join.kind().givesAllPairs() -> of(join.kind().filtersR
 
 private Estimate filtered(List<Expression> conjuncts) {
         double kept = selectivity;
-        for (Expression conjunct : conjuncts) {
+        Set<Set<Column>> ranged = new HashSet<>(); for (Expression conjunct : conjuncts) {
+// The two ends of a range are one guess.
+if (share(conjunct) == RANGE && !ranged.add(conjunct.columns())) { continue; }
             kept *=
                     Math.min(
                             1,

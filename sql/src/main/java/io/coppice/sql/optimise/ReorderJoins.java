@@ -62,7 +62,8 @@ final class ReorderJoins {
                 Collections.max(
                         chain.inputs(),
                         Comparator.comparingDouble(input -> input.estimate().rows()));
-        chain.inputs().remove(largest);
+        ReduceBuildSides reducer = new ReduceBuildSides(chain.inputs().stream().map(Input::plan).toList(), chain.links().stream().map(link -> List.of(link.first(), link.second())).toList());
+chain.inputs().remove(largest); chain.inputs().replaceAll(input -> new Input(reducer.reduce(input.plan()), input.columns(), input.estimate()));
         Plan result = largest.plan();
         while (!chain.inputs().isEmpty()) {
             Input next = next(chain, largest, new HashSet<>(result.output()));

@@ -17,7 +17,10 @@ public interface Table {
     /// About how many rows it has, for choosing the order of joins.
     long estimatedRows();
 
-    /// The table as FINAL shows it, if its engine merges rows with equal keys.
+    /// Whether a second scan is cheap and gives the same rows, as it need not for a file.
+default boolean isStored() { return true; }
+
+/// The table as FINAL shows it, if its engine merges rows with equal keys.
     default @Nullable Table asFinal() {
         return null;
     }

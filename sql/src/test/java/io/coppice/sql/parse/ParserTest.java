@@ -73,6 +73,11 @@ class ParserTest {
                 "WITH 1 AS one, c AS (SELECT 2) SELECT DISTINCT c.* EXCEPT (a), -(1), a - (b - c) FROM c",
                 "SELECT a FROM t AS x LEFT JOIN u USING (a) CROSS JOIN numbers(3) WHERE a IN (SELECT 1)",
                 "SELECT a FROM t PREWHERE b GROUP BY a HAVING c ORDER BY a DESC NULLS FIRST LIMIT 1 OFFSET 2",
+                "SELECT sum(a) OVER (`w` ORDER BY b ASC RANGE BETWEEN 1 PRECEDING AND CURRENT ROW) FROM t WINDOW w AS (PARTITION BY c) QUALIFY lag(a) IGNORE NULLS OVER w",
+                "SELECT arrayMap((x, y) -> x + y, a, b) FROM t AS u (a, b) LEFT ARRAY JOIN a AS e ASOF LEFT JOIN v USING (a) LIMIT 1 OFFSET 2 BY a LIMIT 3",
+                "SELECT 1 FROM generator(rowcount => 3) GROUP BY a, rollup(b), GROUPING SETS ((a, b), c)",
+                "(SELECT 1 EXCEPT ALL SELECT 2) INTERSECT DISTINCT SELECT 3 EXCEPT DISTINCT (SELECT 4 UNION ALL SELECT 5)",
+                "SELECT range, groups, current, cube, sets, ignore, preceding FROM rollup",
                 "SELECT 1 UNION DISTINCT SELECT 2 UNION ALL (SELECT 3 UNION ALL SELECT 4)",
                 "SELECT `a\\`b`, `from`, 'it\\'s \\xFF\\n', CAST(x AS timestamp(3) with time zone)"
             })
@@ -165,12 +170,7 @@ class ParserTest {
             textBlock =
                     """
                     SELECT a FROM t GROUP BY a WITH TOTALS        ; WITH TOTALS
-                    SELECT sum(a) OVER () FROM t                  ; window function
                     SELECT a FROM t SAMPLE 0.1                    ; SAMPLE
-                    SELECT a FROM t ANY LEFT JOIN u ON b          ; ANY
-                    SELECT a FROM t LEFT ANTI JOIN u ON b         ; ANTI
-                    SELECT a FROM t ARRAY JOIN b                  ; ARRAY JOIN
-                    SELECT a FROM t LIMIT 1 BY a                  ; LIMIT BY
                     """)
     void namesAClauseThatItLacks(String sql, String clause) {
         assertRefused(sql, ErrorCode.NOT_IMPLEMENTED, clause);

@@ -1,5 +1,6 @@
 package io.coppice.core.function.collection;
 
+import io.coppice.core.expression.Literal;
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.expression.Expression;
@@ -64,7 +65,7 @@ public final class ArrayFolds {
 
     private static Expression reduce(CallSite call, String name, int array) {
         BoundAggregate function = AggregateRegistry.bind(name + "Array", List.of(), List.of(call.type(array)), false);
-        DataType element = call.type(array).element();
+        if (function.type().kind() == Kind.NOTHING) { return Literal.nullOf(DataType.NOTHING); } DataType element = call.type(array).element();
         return call.returns(function.type()).costs(30).mayThrow(element.isDecimal() || element.isState())
                 .computes((arguments, rows, scratch) -> function.ofEachRow(arguments[array], rows, scratch)).unbounded();
     }

@@ -44,7 +44,9 @@ public final class JsonFunctions {
                         .is("The elements of a JSON array, as an array of JSON.")
                         .takes(DOCUMENT)
                         .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.POSTGRESQL, DataType.array(jsonType(call)), JsonValues.list('[', JsonValues::verbatim))),
-                function("isValidJSON")
+                function("json_build_object").is("An object of keys and values in turn.").takes(Parameter.ANY.repeated()).seeingNulls().binds(FEW_VALUES, JsonObjects::bind),
+function("jsonb_build_object").is("The same as `jsonb`.").takes(Parameter.ANY.repeated()).seeingNulls().binds(FEW_VALUES, call -> call.cast(call.environment().call("json_build_object", call.arguments()), DataType.JSONB)),
+function("isValidJSON")
                         .is("Whether the text is JSON.")
                         .takes(DOCUMENT)
                         .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.CLICKHOUSE, DataType.TRUTH, JsonFunctions::isPresent)),
