@@ -19,12 +19,11 @@ final class ReduceBuildSides {
     private static final int LEAST_RATIO = 4;
     private static final double LEAST_ROWS = 10_000;
 
-    private final List<Plan> inputs;
+    
     private final List<Set<Expression>> equalKeys = new ArrayList<>();
 
     /// @param equalities pairs of keys that the chain makes equal
-    ReduceBuildSides(List<Plan> inputs, List<List<Expression>> equalities) {
-        this.inputs = inputs;
+    ReduceBuildSides(List<List<Expression>> equalities) {
         for (List<Expression> pair : equalities) {
             Set<Expression> merged = new LinkedHashSet<>(pair);
             equalKeys.stream().filter(keys -> !Collections.disjoint(keys, pair)).forEach(merged::addAll);
@@ -34,9 +33,10 @@ final class ReduceBuildSides {
     }
 
     /// One of the inputs, with the same columns and perhaps fewer rows.
-    Plan reduce(Plan built) {
-        for (Plan other : inputs) {
-            if (other instanceof Plan.Scan small && !small.equals(built) && small.table().isStored() && isSelective(small)) {
+///
+/// @param below the inputs that are joined before it, and so are read after it
+Plan reduce(Plan built, List<Plan> below) { for (Plan other : below) {
+            if (other instanceof Plan.Scan small  && small.table().isStored() && isSelective(small)) {
                 Plan reduced = reduce(built, small);
                 if (reduced != null) {
                     return reduced;

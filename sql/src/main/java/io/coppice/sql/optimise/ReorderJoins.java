@@ -62,13 +62,13 @@ final class ReorderJoins {
                 Collections.max(
                         chain.inputs(),
                         Comparator.comparingDouble(input -> input.estimate().rows()));
-        ReduceBuildSides reducer = new ReduceBuildSides(chain.inputs().stream().map(Input::plan).toList(), chain.links().stream().map(link -> List.of(link.first(), link.second())).toList());
-chain.inputs().remove(largest); chain.inputs().replaceAll(input -> new Input(reducer.reduce(input.plan()), input.columns(), input.estimate()));
+        ReduceBuildSides reducer = new ReduceBuildSides(chain.links().stream().map(link -> List.of(link.first(), link.second())).toList());
+chain.inputs().remove(largest); List<Plan> placed = new ArrayList<>(List.of(largest.plan()));
         Plan result = largest.plan();
         while (!chain.inputs().isEmpty()) {
             Input next = next(chain, largest, new HashSet<>(result.output()));
             chain.inputs().remove(next);
-            result = join(result, next, chain, join.outputs());
+            result = join(result, new Input(reducer.reduce(next.plan(), placed), next.columns(), next.estimate()), chain, join.outputs()); placed.add(next.plan());
         }
         return result;
     }
