@@ -71,6 +71,13 @@ final class Keys {
                             SqlText.of(syntax)
                                     + " cannot be a key or an index, since it does not always give the same value for a row.");
         }
+        if (!key.type().isComparable()) {
+            throw syntax.position()
+                    .error(
+                            ErrorCode.ILLEGAL_COLUMN,
+                            SqlText.of(syntax)
+                                    + " holds aggregate states, which cannot be compared, and so cannot be a key or an index.");
+        }
         if (key.columns().isEmpty()) {
             throw syntax.position()
                     .error(
