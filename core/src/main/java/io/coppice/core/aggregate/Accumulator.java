@@ -1,10 +1,10 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.type.DataType;
-import java.util.List;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.Arrays;
+import java.util.List;
 
 /// The states of one aggregate call for all groups, numbered from 0, for one thread.
 public interface Accumulator {
@@ -31,15 +31,16 @@ public interface Accumulator {
     void merge(Accumulator other, int[] targets, int count);
 
     /// The columns that make up a group's state. Tables store them, so they never change.
-List<DataType> stateTypes();
+    List<DataType> stateTypes();
 
-/// The states of the groups `from` to `from + count`, which stay as they are.
-List<Vector> states(int from, int count, Scratch scratch);
+    /// The states of the groups `from` to `from + count`, which stay as they are.
+    List<Vector> states(int from, int count, Scratch scratch);
 
-/// Adds row `i` of some [#states] of the same call to group `groups[i]`, as if that state's rows came now.
-void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch);
+    /// Adds row `i` of some [#states] of the same call to group `groups[i]`, as if that state's
+    /// rows came now.
+    void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch);
 
-/// The results of the groups `from` to `from + count`.
+    /// The results of the groups `from` to `from + count`.
     Vector finish(int from, int count, Scratch scratch);
 
     /// About how much memory the states take.

@@ -2,10 +2,8 @@ package io.coppice.core.aggregate;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
-import io.coppice.core.vector.Scratch;
 import java.util.List;
 
 /// An aggregate call as it is being bound. The argument types are not nullable.
@@ -39,21 +37,64 @@ final class AggregateCallSite {
         return first();
     }
 
-DataType numberOrTime() { return first().isDate() || first().isDateTime() ? first() : number(); }
+    DataType numberOrTime() {
+        return first().isDate() || first().isDateTime() ? first() : number();
+    }
 
-List<DataType> strings() { if (!arguments.stream().allMatch(DataType.STRING::equals)) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes strings, not " + arguments + ". Convert them with toString"); } return arguments; }
+    List<DataType> strings() {
+        if (!arguments.stream().allMatch(DataType.STRING::equals)) {
+            throw new CoppiceException(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The aggregate "
+                            + name
+                            + " takes strings, not "
+                            + arguments
+                            + ". Convert them with toString");
+        }
+        return arguments;
+    }
 
-DataType integer() { if (!first().isInteger()) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes an integer, not " + first()); } return first(); }
+    DataType integer() {
+        if (!first().isInteger()) {
+            throw new CoppiceException(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The aggregate " + name + " takes an integer, not " + first());
+        }
+        return first();
+    }
 
-/// The one optional parameter, a number from `least` to `most`.
-double parameter(double absent, double least, double most) { parametersUsed = 1; return parameters.isEmpty() ? absent : within(parameters.getFirst(), least, most); }
+    /// The one optional parameter, a number from `least` to `most`.
+    double parameter(double absent, double least, double most) {
+        parametersUsed = 1;
+        return parameters.isEmpty() ? absent : within(parameters.getFirst(), least, most);
+    }
 
-/// All parameters, at least one.
-List<Double> parameters(double least, double most) { parametersUsed = parameters.size();
-if (parameters.isEmpty()) { throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The aggregate " + name + " needs parameters, as in " + name + "(0.5, 0.9)(x)"); }
-return parameters.stream().map(value -> within(value, least, most)).toList(); }
+    /// All parameters, at least one.
+    List<Double> parameters(double least, double most) {
+        parametersUsed = parameters.size();
+        if (parameters.isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The aggregate " + name + " needs parameters, as in " + name + "(0.5, 0.9)(x)");
+        }
+        return parameters.stream().map(value -> within(value, least, most)).toList();
+    }
 
-private double within(double value, double least, double most) { if (!(value >= least && value <= most)) { throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The parameter of " + name + " must be a number from " + least + " to " + most + ", not " + value); } return value; }
+    private double within(double value, double least, double most) {
+        if (!(value >= least && value <= most)) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The parameter of "
+                            + name
+                            + " must be a number from "
+                            + least
+                            + " to "
+                            + most
+                            + ", not "
+                            + value);
+        }
+        return value;
+    }
 
     void checkParametersUsed() {
         if (parameters.size() > parametersUsed) {

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /// The table of all aggregate functions.
 final class AggregateFunctions {
     static final List<AggregateFunction> ALL =
@@ -72,13 +73,44 @@ final class AggregateFunctions {
                             Integer.MAX_VALUE,
                             "The exact number of distinct values.",
                             call -> count().distinct(call.arguments())),
-                    new AggregateFunction(List.of("uniq", "approx_count_distinct"), 1, Integer.MAX_VALUE, "The number of distinct values: exact up to 65,536, and then within about 0.4%.", call -> DistinctSketches.of(call, 65_536)),
-new AggregateFunction(List.of("uniqCombined", "uniqCombined64", "uniqHLL12"), 1, Integer.MAX_VALUE, "As uniq, but exact only up to 8,192, with a state of at most 64 KiB.", call -> DistinctSketches.of(call, 8192)),
-new AggregateFunction(List.of("sumWithOverflow"), 1, 1, "The sum in the argument's own type, in which integers wrap.", call -> Sums.inOwnType(call.number())),
-new AggregateFunction(List.of("groupBitAnd", "bit_and"), 1, 1, "The bits that all values have.", call -> BitFolds.of(call, BitFolds.Fold.AND)),
-new AggregateFunction(List.of("groupBitOr", "bit_or"), 1, 1, "The bits that any value has.", call -> BitFolds.of(call, BitFolds.Fold.OR)),
-new AggregateFunction(List.of("groupBitXor", "bit_xor"), 1, 1, "The bits that an odd number of values have.", call -> BitFolds.of(call, BitFolds.Fold.XOR)),
-new AggregateFunction(List.of("varPop", "var_pop"),
+                    new AggregateFunction(
+                            List.of("uniq", "approx_count_distinct"),
+                            1,
+                            Integer.MAX_VALUE,
+                            "The number of distinct values: exact up to 65,536, and then within about 0.4%.",
+                            call -> DistinctSketches.of(call, 65_536)),
+                    new AggregateFunction(
+                            List.of("uniqCombined", "uniqCombined64", "uniqHLL12"),
+                            1,
+                            Integer.MAX_VALUE,
+                            "As uniq, but exact only up to 8,192, with a state of at most 64 KiB.",
+                            call -> DistinctSketches.of(call, 8192)),
+                    new AggregateFunction(
+                            List.of("sumWithOverflow"),
+                            1,
+                            1,
+                            "The sum in the argument's own type, in which integers wrap.",
+                            call -> Sums.inOwnType(call.number())),
+                    new AggregateFunction(
+                            List.of("groupBitAnd", "bit_and"),
+                            1,
+                            1,
+                            "The bits that all values have.",
+                            call -> BitFolds.of(call, BitFolds.Fold.AND)),
+                    new AggregateFunction(
+                            List.of("groupBitOr", "bit_or"),
+                            1,
+                            1,
+                            "The bits that any value has.",
+                            call -> BitFolds.of(call, BitFolds.Fold.OR)),
+                    new AggregateFunction(
+                            List.of("groupBitXor", "bit_xor"),
+                            1,
+                            1,
+                            "The bits that an odd number of values have.",
+                            call -> BitFolds.of(call, BitFolds.Fold.XOR)),
+                    new AggregateFunction(
+                            List.of("varPop", "var_pop"),
                             1,
                             1,
                             "The variance of a population.",
@@ -107,8 +139,14 @@ new AggregateFunction(List.of("varPop", "var_pop"),
                             1,
                             "The values as an array; `groupArray(n)(x)` keeps the first n.",
                             CollectedValues::array),
-                    new AggregateFunction(List.of("string_agg", "listagg"), 2, 2, "The strings joined, with the second argument between them.", CollectedValues::joined),
-new AggregateFunction(List.of("groupUniqArray"),
+                    new AggregateFunction(
+                            List.of("string_agg", "listagg"),
+                            2,
+                            2,
+                            "The strings joined, with the second argument between them.",
+                            CollectedValues::joined),
+                    new AggregateFunction(
+                            List.of("groupUniqArray"),
                             1,
                             1,
                             "The distinct values as an array.",
@@ -117,9 +155,20 @@ new AggregateFunction(List.of("groupUniqArray"),
                             List.of("quantile", "median"),
                             1,
                             1,
-                            "`quantile(level)(x)`: interpolated, and exact up to 8,192 distinct values.", call -> QuantileSketches.of(call, Levels.one(call))),
-new AggregateFunction(List.of("quantiles"), 1, 1, "`quantiles(level, ...)(x)`: an array of quantiles.", call -> QuantileSketches.of(call, Levels.several(call))),
-new AggregateFunction(List.of("quantilesExact"), 1, 1, "`quantilesExact(level, ...)(x)`: an array of exact quantiles.", call -> CollectedValues.quantile(call, Levels.several(call))),
+                            "`quantile(level)(x)`: interpolated, and exact up to 8,192 distinct values.",
+                            call -> QuantileSketches.of(call, Levels.one(call))),
+                    new AggregateFunction(
+                            List.of("quantiles"),
+                            1,
+                            1,
+                            "`quantiles(level, ...)(x)`: an array of quantiles.",
+                            call -> QuantileSketches.of(call, Levels.several(call))),
+                    new AggregateFunction(
+                            List.of("quantilesExact"),
+                            1,
+                            1,
+                            "`quantilesExact(level, ...)(x)`: an array of exact quantiles.",
+                            call -> CollectedValues.quantile(call, Levels.several(call))),
                     new AggregateFunction(
                             List.of("quantileExact", "medianExact"),
                             1,
@@ -135,16 +184,18 @@ new AggregateFunction(List.of("quantilesExact"), 1, 1, "`quantilesExact(level, .
                                             Map.entry(name.toLowerCase(Locale.ROOT), function)))
                     .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
 
+    private AggregateFunctions() {}
 
-private AggregateFunctions() {}
-
-static @Nullable AggregateFunction named(String lowerCase) { return BY_NAME.get(lowerCase); }
+    static @Nullable AggregateFunction named(String lowerCase) {
+        return BY_NAME.get(lowerCase);
+    }
 
     private static Recipe count() {
         return new Recipe(DataType.UINT64, Summary.Need.COUNT, false, Counts::new);
     }
 
-    private static Recipe extreme(DataType type, boolean greatest) { type.checkComparable("min or max");
+    private static Recipe extreme(DataType type, boolean greatest) {
+        type.checkComparable("min or max");
         Supplier<Accumulator> accumulators =
                 type.lane() == Lane.LONG || type.lane() == Lane.DOUBLE
                         ? () -> new NumberExtremes(type, greatest)

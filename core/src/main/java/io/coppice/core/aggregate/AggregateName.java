@@ -7,6 +7,7 @@ import java.util.Locale;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /// The name of an aggregate taken apart: `sumIfState` is `sum`, then `If`, then `State`.
 ///
 /// @param suffixes innermost first
@@ -48,7 +49,10 @@ record AggregateName(AggregateFunction function, List<Suffix> suffixes) {
     }
 
     private static @Nullable Suffix endOf(String name) {
-        return Stream.of(Suffix.values()).filter(suffix -> name.endsWith(suffix.text.toLowerCase(Locale.ROOT))).findFirst().orElse(null);
+        return Stream.of(Suffix.values())
+                .filter(suffix -> name.endsWith(suffix.text.toLowerCase(Locale.ROOT)))
+                .findFirst()
+                .orElse(null);
     }
 
     boolean endsWith(Suffix suffix) {
@@ -61,7 +65,8 @@ record AggregateName(AggregateFunction function, List<Suffix> suffixes) {
     }
 
     AggregateName distinct() {
-        return new AggregateName(function, Stream.concat(Stream.of(Suffix.DISTINCT), suffixes.stream()).toList());
+        return new AggregateName(
+                function, Stream.concat(Stream.of(Suffix.DISTINCT), suffixes.stream()).toList());
     }
 
     /// Without the suffixes that only choose the values, and so leave no trace in a state.
@@ -74,11 +79,14 @@ record AggregateName(AggregateFunction function, List<Suffix> suffixes) {
         if (endsWith(Suffix.IF)) {
             return inner().argumentsOfState(arguments.subList(0, arguments.size() - 1));
         }
-        return endsWith(Suffix.ARRAY) ? inner().argumentsOfState(arguments.getFirst().elements()) : arguments;
+        return endsWith(Suffix.ARRAY)
+                ? inner().argumentsOfState(arguments.getFirst().elements())
+                : arguments;
     }
 
     @Override
     public String toString() {
-        return function.name() + suffixes.stream().map(suffix -> suffix.text).collect(Collectors.joining());
+        return function.name()
+                + suffixes.stream().map(suffix -> suffix.text).collect(Collectors.joining());
     }
 }

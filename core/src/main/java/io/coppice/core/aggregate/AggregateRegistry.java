@@ -1,5 +1,8 @@
 package io.coppice.core.aggregate;
 
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.aggregate.AggregateName.Suffix;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
@@ -10,14 +13,14 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Scratch;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import io.coppice.core.aggregate.AggregateName.Suffix;
 
 /// Finds aggregate functions by name, and binds calls to them.
 ///
-/// A name may carry the suffixes `Distinct`, `If`, `Array`, `State`, `SimpleState` and `Merge`, which apply from left to right.
+/// A name may carry the suffixes `Distinct`, `If`, `Array`, `State`, `SimpleState` and `Merge`,
+/// which apply from left to right.
 ///
-/// A result is nullable where an argument is, and then NULL for a group without a value. Counts, arrays and states never are: they are 0 and empty.
+/// A result is nullable where an argument is, and then NULL for a group without a value. Counts,
+/// arrays and states never are: they are 0 and empty.
 public final class AggregateRegistry {
     private record Identity(String name, List<Double> parameters, List<DataType> arguments) {}
 
@@ -67,7 +70,9 @@ public final class AggregateRegistry {
 
     /// All names without suffixes, aliases too.
     public static List<String> names() {
-        return AggregateFunctions.ALL.stream().flatMap(function -> function.names().stream()).toList();
+        return AggregateFunctions.ALL.stream()
+                .flatMap(function -> function.names().stream())
+                .toList();
     }
 
     /// What the function does, in a line.
@@ -79,25 +84,42 @@ public final class AggregateRegistry {
     ///
     /// @param parameters the constants in the first brackets of `quantile(0.5)(x)`
     /// @param distinct whether the call says `DISTINCT`
-    public static BoundAggregate bind(String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {
-        return bound(distinct ? find(name).distinct() : find(name), parameters.stream().map(given -> number(name, given)).toList(), arguments);
+    public static BoundAggregate bind(
+            String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {
+        return bound(
+                distinct ? find(name).distinct() : find(name),
+                parameters.stream().map(given -> number(name, given)).toList(),
+                arguments);
     }
 
     private static double number(String name, Literal given) {
         if (!given.type().isNumber() || given.isNull()) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The parameter of " + name + " must be a number, not " + given);
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The parameter of " + name + " must be a number, not " + given);
         }
         return AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0];
     }
 
-    static BoundAggregate bound(AggregateName name, List<Double> parameters, List<DataType> arguments) {
-        return new Bound(new Identity(name.toString().replace("countDistinct", "uniqExact"), parameters, arguments), recipe(name, parameters, arguments));
+    static BoundAggregate bound(
+            AggregateName name, List<Double> parameters, List<DataType> arguments) {
+        return new Bound(
+                new Identity(
+                        name.toString().replace("countDistinct", "uniqExact"),
+                        parameters,
+                        arguments),
+                recipe(name, parameters, arguments));
     }
 
     static AggregateName find(String name) {
         AggregateName found = AggregateName.parse(name);
         if (found == null) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "There is no aggregate function " + name + "." + Suggestions.hint(name, names()));
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FUNCTION,
+                    "There is no aggregate function "
+                            + name
+                            + "."
+                            + Suggestions.hint(name, names()));
         }
         return found;
     }
@@ -108,66 +130,118 @@ public final class AggregateRegistry {
         }
         AggregateName inner = name.inner();
         return switch (name.suffixes().getLast()) {
-            case DISTINCT -> recipe(inner, parameters, arguments).distinct(arguments.stream().map(DataType::bare).toList());
+            case DISTINCT ->
+                    recipe(inner, parameters, arguments)
+                            .distinct(arguments.stream().map(DataType::bare).toList());
             case IF -> {
-                require(!arguments.isEmpty() && arguments.getLast().isNumber(), name, "a condition as its last argument");
-                yield recipe(inner, parameters, arguments.subList(0, arguments.size() - 1)).through(Suffixes::conditional);
+                require(
+                        !arguments.isEmpty() && arguments.getLast().isNumber(),
+                        name,
+                        "a condition as its last argument");
+                yield recipe(inner, parameters, arguments.subList(0, arguments.size() - 1))
+                        .through(Suffixes::conditional);
             }
             case ARRAY -> {
-                require(arguments.size() == 1 && arguments.getFirst().kind() == Kind.ARRAY, name, "one array");
-                yield recipe(inner, parameters, arguments.getFirst().elements()).through(Suffixes::overElements);
+                require(
+                        arguments.size() == 1 && arguments.getFirst().kind() == Kind.ARRAY,
+                        name,
+                        "one array");
+                yield recipe(inner, parameters, arguments.getFirst().elements())
+                        .through(Suffixes::overElements);
             }
             case MERGE -> merging(name, parameters, arguments);
             case STATE -> {
                 Recipe recipe = recipe(inner, parameters, arguments);
-                DataType type = inner.endsWith(Suffix.MERGE) ? arguments.getFirst().bare() : StateColumns.stateType(inner, parameters, arguments);
-                yield new Recipe(type, recipe.need(), false, () -> Suffixes.givingStates(recipe.accumulators().get()));
+                DataType type =
+                        inner.endsWith(Suffix.MERGE)
+                                ? arguments.getFirst().bare()
+                                : StateColumns.stateType(inner, parameters, arguments);
+                yield new Recipe(
+                        type,
+                        recipe.need(),
+                        false,
+                        () -> Suffixes.givingStates(recipe.accumulators().get()));
             }
             case SIMPLE_STATE -> {
                 Recipe recipe = recipe(inner, parameters, arguments);
-                yield new Recipe(StateColumns.simpleType(inner.toString(), parameters, recipe.type()), recipe.need(), false, recipe.accumulators());
+                yield new Recipe(
+                        StateColumns.simpleType(inner.toString(), parameters, recipe.type()),
+                        recipe.need(),
+                        false,
+                        recipe.accumulators());
             }
         };
     }
 
-    private static Recipe plain(AggregateName name, List<Double> parameters, List<DataType> arguments) {
+    private static Recipe plain(
+            AggregateName name, List<Double> parameters, List<DataType> arguments) {
         AggregateFunction function = name.function();
         boolean distinct = name.endsWith(Suffix.DISTINCT);
         if (distinct && function.name().equals("count")) {
             return plain(find("uniqExact"), parameters, arguments);
         }
-        if (arguments.size() < function.fewestArguments() || arguments.size() > function.mostArguments()) {
-            throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
-                    "The aggregate " + function.name() + " cannot take " + arguments.size() + " arguments. " + function.summary());
+        if (arguments.size() < function.fewestArguments()
+                || arguments.size() > function.mostArguments()) {
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The aggregate "
+                            + function.name()
+                            + " cannot take "
+                            + arguments.size()
+                            + " arguments. "
+                            + function.summary());
         }
-        AggregateCallSite call = new AggregateCallSite(function.name(), parameters, arguments.stream().map(DataType::bare).toList());
+        AggregateCallSite call =
+                new AggregateCallSite(
+                        function.name(),
+                        parameters,
+                        arguments.stream().map(DataType::bare).toList());
         Recipe recipe = function.binder().apply(call);
         call.checkParametersUsed();
         if (distinct) {
             recipe = recipe.distinct(call.arguments());
         }
-        return recipe.nullWhenEmpty() && arguments.stream().anyMatch(DataType::nullable) ? recipe.orNull() : recipe;
+        return recipe.nullWhenEmpty() && arguments.stream().anyMatch(DataType::nullable)
+                ? recipe.orNull()
+                : recipe;
     }
 
-    private static Recipe merging(AggregateName name, List<Double> parameters, List<DataType> arguments) {
-        require(arguments.size() == 1 && arguments.getFirst().isState(), name, "one argument of a type AggregateFunction(" + name.inner() + ", ...)");
+    private static Recipe merging(
+            AggregateName name, List<Double> parameters, List<DataType> arguments) {
+        require(
+                arguments.size() == 1 && arguments.getFirst().isState(),
+                name,
+                "one argument of a type AggregateFunction(" + name.inner() + ", ...)");
         AggregateSignature held = requireNonNull(arguments.getFirst().aggregate());
         AggregateName function = name.inner().ofState();
         List<DataType> values = find(held.function()).argumentsOfState(held.arguments());
-        List<Double> chosen = parameters.isEmpty() && find(held.function()).function().equals(function.function()) ? held.parameters() : parameters;
+        List<Double> chosen =
+                parameters.isEmpty() && find(held.function()).function().equals(function.function())
+                        ? held.parameters()
+                        : parameters;
         boolean matches;
         try {
-            matches = StateColumns.areInterchangeable(arguments.getFirst(), StateColumns.stateType(function, chosen, values));
+            matches =
+                    StateColumns.areInterchangeable(
+                            arguments.getFirst(), StateColumns.stateType(function, chosen, values));
         } catch (CoppiceException ofAnotherFunction) {
             matches = false;
         }
-        require(matches, name, "states of " + function + " with parameters that suit them, not " + arguments.getFirst());
+        require(
+                matches,
+                name,
+                "states of "
+                        + function
+                        + " with parameters that suit them, not "
+                        + arguments.getFirst());
         return recipe(function, chosen, values).through(Suffixes::takingStates);
     }
 
     private static void require(boolean given, AggregateName name, String wanted) {
         if (!given) {
-            throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The aggregate " + name + " takes " + wanted);
+            throw new CoppiceException(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The aggregate " + name + " takes " + wanted);
         }
     }
 }

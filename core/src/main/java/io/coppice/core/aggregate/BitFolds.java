@@ -5,9 +5,15 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.List;
-/// `groupBitAnd`, `groupBitOr` and `groupBitXor`. AND is kept as the OR of the complements, so that every fold starts from zero.
+
+/// `groupBitAnd`, `groupBitOr` and `groupBitXor`. AND is kept as the OR of the complements, so that
+/// every fold starts from zero.
 final class BitFolds implements Accumulator {
-    enum Fold { AND, OR, XOR }
+    enum Fold {
+        AND,
+        OR,
+        XOR
+    }
 
     private final Fold fold;
     private final long flip;

@@ -1,9 +1,9 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
-import io.coppice.core.type.DataType;
 
 /// An aggregate function, bound to its parameters and argument types.
 ///
@@ -21,6 +21,11 @@ public interface BoundAggregate {
         return Summary.Need.ROWS_THEMSELVES;
     }
 
-/// The result for each row as a group of its own. The one argument has no NULLs.
-default Vector ofEachRow(Vector argument, int rows, Scratch scratch) { Accumulator each = newAccumulator(); each.grow(rows); each.add(Vectors.sequence(0, rows, scratch), new Vector[] {argument}, rows, scratch); return each.finish(0, rows, scratch); }
+    /// The result for each row as a group of its own. The one argument has no NULLs.
+    default Vector ofEachRow(Vector argument, int rows, Scratch scratch) {
+        Accumulator each = newAccumulator();
+        each.grow(rows);
+        each.add(Vectors.sequence(0, rows, scratch), new Vector[] {argument}, rows, scratch);
+        return each.finish(0, rows, scratch);
+    }
 }

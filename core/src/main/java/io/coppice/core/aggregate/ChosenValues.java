@@ -1,6 +1,5 @@
 package io.coppice.core.aggregate;
 
-import io.coppice.core.vector.Vectors;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.sort.SortOrder;
@@ -10,6 +9,7 @@ import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -150,9 +150,32 @@ final class ChosenValues implements Accumulator {
         return 8L * chosen.length + pool.byteSize();
     }
 
-@Override public List<DataType> stateTypes() { return States.joined(List.of(DataType.BOOL), types); }
+    @Override
+    public List<DataType> stateTypes() {
+        return States.joined(List.of(DataType.BOOL), types);
+    }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { long[] filled = scratch.longs(count); for (int i = 0; i < count; i++) { filled[i] = chosen[from + i] != NONE ? 1 : 0; } return States.joined(List.of(new LongVector(filled, count)), pool.build().gather(Arrays.copyOfRange(chosen, from, from + count), count, scratch).columns()); }
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        long[] filled = scratch.longs(count);
+        for (int i = 0; i < count; i++) {
+            filled[i] = chosen[from + i] != NONE ? 1 : 0;
+        }
+        return States.joined(
+                List.of(new LongVector(filled, count)),
+                pool.build()
+                        .gather(Arrays.copyOfRange(chosen, from, from + count), count, scratch)
+                        .columns());
+    }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addWhere(this, Vectors.trueRows(states.getFirst(), scratch), groups, states.subList(1, states.size()), rows, scratch); }
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        States.addWhere(
+                this,
+                Vectors.trueRows(states.getFirst(), scratch),
+                groups,
+                states.subList(1, states.size()),
+                rows,
+                scratch);
+    }
 }

@@ -1,18 +1,19 @@
 package io.coppice.core.aggregate;
 
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BytesVector;
-import io.coppice.core.vector.TupleVector;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /// Keeps every value with its group, for the functions that need them all.
 final class CollectedValues implements Accumulator {
     /// Makes the groups' results from the arrays of their values.
@@ -37,46 +38,107 @@ final class CollectedValues implements Accumulator {
 
     static Recipe array(AggregateCallSite call) {
         int limit = (int) call.parameter(Integer.MAX_VALUE, 1, Integer.MAX_VALUE);
-        return new Recipe(DataType.array(call.first()), Summary.Need.ROWS_THEMSELVES, false,
+        return new Recipe(
+                DataType.array(call.first()),
+                Summary.Need.ROWS_THEMSELVES,
+                false,
                 () -> new CollectedValues(call.first(), limit, (lists, _) -> lists));
     }
 
-    static Recipe joined(AggregateCallSite call) { DataType pair = DataType.tuple(call.strings());
-return new Recipe(DataType.STRING, Summary.Need.ROWS_THEMSELVES, true, () -> new Forwarding(new CollectedValues(pair, Integer.MAX_VALUE, CollectedValues::join)) {
-@Override public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) { inner.add(groups, new Vector[] {new TupleVector(new Batch(List.of(arguments), rows).flat(scratch).columns(), rows, null)}, rows, scratch); } }); }
+    static Recipe joined(AggregateCallSite call) {
+        DataType pair = DataType.tuple(call.strings());
+        return new Recipe(
+                DataType.STRING,
+                Summary.Need.ROWS_THEMSELVES,
+                true,
+                () ->
+                        new Forwarding(
+                                new CollectedValues(
+                                        pair, Integer.MAX_VALUE, CollectedValues::join)) {
+                            @Override
+                            public void add(
+                                    int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+                                inner.add(
+                                        groups,
+                                        new Vector[] {
+                                            new TupleVector(
+                                                    new Batch(List.of(arguments), rows)
+                                                            .flat(scratch)
+                                                            .columns(),
+                                                    rows,
+                                                    null)
+                                        },
+                                        rows,
+                                        scratch);
+                            }
+                        });
+    }
 
-private static Vector join(ListVector pairs, Scratch scratch) { List<Vector> fields = pairs.elements().asTuple(scratch).fields(); BytesVector strings = fields.getFirst().asBytes(scratch); BytesVector separators = fields.getLast().asBytes(scratch);
-VectorBuilder pieces = new VectorBuilder(DataType.STRING, 2 * strings.size(), scratch); int[] offsets = scratch.ints(pairs.size() + 1);
-for (int row = 0; row < pairs.size(); row++) { offsets[row] = pieces.size();
-for (int i = pairs.offsets()[row]; i < pairs.offsets()[row + 1]; i++) { if (i > pairs.offsets()[row]) { pieces.appendRow(separators, i); } pieces.appendRow(strings, i); } }
-offsets[pairs.size()] = pieces.size(); BytesVector all = pieces.build().asBytes(scratch);
-for (int row = 0; row <= pairs.size(); row++) { offsets[row] = all.offsets()[offsets[row]]; }
-return new BytesVector(all.bytes(), offsets, pairs.size()); }
+    private static Vector join(ListVector pairs, Scratch scratch) {
+        List<Vector> fields = pairs.elements().asTuple(scratch).fields();
+        BytesVector strings = fields.getFirst().asBytes(scratch);
+        BytesVector separators = fields.getLast().asBytes(scratch);
+        VectorBuilder pieces = new VectorBuilder(DataType.STRING, 2 * strings.size(), scratch);
+        int[] offsets = scratch.ints(pairs.size() + 1);
+        for (int row = 0; row < pairs.size(); row++) {
+            offsets[row] = pieces.size();
+            for (int i = pairs.offsets()[row]; i < pairs.offsets()[row + 1]; i++) {
+                if (i > pairs.offsets()[row]) {
+                    pieces.appendRow(separators, i);
+                }
+                pieces.appendRow(strings, i);
+            }
+        }
+        offsets[pairs.size()] = pieces.size();
+        BytesVector all = pieces.build().asBytes(scratch);
+        for (int row = 0; row <= pairs.size(); row++) {
+            offsets[row] = all.offsets()[offsets[row]];
+        }
+        return new BytesVector(all.bytes(), offsets, pairs.size());
+    }
 
-static Recipe quantile(AggregateCallSite call, Levels levels) {
+    static Recipe quantile(AggregateCallSite call, Levels levels) {
         DataType type = call.numberOrTime();
-        return new Recipe(levels.resultType(type), Summary.Need.ROWS_THEMSELVES, true,
-                () -> new CollectedValues(type, Integer.MAX_VALUE, (lists, scratch) -> atRanks(type, levels, lists, scratch)));
+        return new Recipe(
+                levels.resultType(type),
+                Summary.Need.ROWS_THEMSELVES,
+                true,
+                () ->
+                        new CollectedValues(
+                                type,
+                                Integer.MAX_VALUE,
+                                (lists, scratch) -> atRanks(type, levels, lists, scratch)));
     }
 
     private static Vector atRanks(DataType type, Levels levels, ListVector lists, Scratch scratch) {
         Vector all = lists.elements();
-        int[] order = Sorter.sortWithin(lists.offsets(), lists.size(), List.of(SortOrder.ascending(type)), List.of(all), scratch);
+        int[] order =
+                Sorter.sortWithin(
+                        lists.offsets(),
+                        lists.size(),
+                        List.of(SortOrder.ascending(type)),
+                        List.of(all),
+                        scratch);
         VectorBuilder results = new VectorBuilder(levels.resultType(type), lists.size(), scratch);
         for (int row = 0; row < lists.size(); row++) {
             int from = lists.offsets()[row];
             int to = lists.offsets()[row + 1];
-            while (to > from && all instanceof DoubleVector floats && Double.isNaN(floats.values()[order[to - 1]])) {
+            while (to > from
+                    && all instanceof DoubleVector floats
+                    && Double.isNaN(floats.values()[order[to - 1]])) {
                 to--;
             }
             int count = to - from;
-            levels.append(results, (level, out) -> {
-                if (count == 0) {
-                    Levels.appendNothing(out);
-                } else {
-                    out.appendRow(all, order[from + Math.min((int) (level * count), count - 1)]);
-                }
-            });
+            levels.append(
+                    results,
+                    (level, out) -> {
+                        if (count == 0) {
+                            Levels.appendNothing(out);
+                        } else {
+                            out.appendRow(
+                                    all, order[from + Math.min((int) (level * count), count - 1)]);
+                        }
+                    });
         }
         return results.build();
     }

@@ -1,9 +1,9 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.type.DataType;
-import java.util.List;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.List;
 
 /// Another accumulator, with each group's count beside it for the result to use.
 abstract class Counted implements Accumulator {
@@ -49,9 +49,20 @@ abstract class Counted implements Accumulator {
         return inner.byteSize() + counts.byteSize();
     }
 
-@Override public final List<DataType> stateTypes() { return States.joined(inner.stateTypes(), counts.stateTypes()); }
+    @Override
+    public final List<DataType> stateTypes() {
+        return States.joined(inner.stateTypes(), counts.stateTypes());
+    }
 
-@Override public final List<Vector> states(int from, int count, Scratch scratch) { return States.joined(inner.states(from, count, scratch), counts.states(from, count, scratch)); }
+    @Override
+    public final List<Vector> states(int from, int count, Scratch scratch) {
+        return States.joined(
+                inner.states(from, count, scratch), counts.states(from, count, scratch));
+    }
 
-@Override public final void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { inner.addStates(groups, states.subList(0, states.size() - 1), rows, scratch); counts.addStates(groups, List.of(states.getLast()), rows, scratch); }
+    @Override
+    public final void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        inner.addStates(groups, states.subList(0, states.size() - 1), rows, scratch);
+        counts.addStates(groups, List.of(states.getLast()), rows, scratch);
+    }
 }

@@ -1,9 +1,9 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.type.DataType;
-import java.util.List;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.List;
 
 /// Each group's number of rows.
 final class Counts implements Accumulator {
@@ -51,9 +51,18 @@ final class Counts implements Accumulator {
         return 8L * counts.length;
     }
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.UINT64); }
+    @Override
+    public List<DataType> stateTypes() {
+        return List.of(DataType.UINT64);
+    }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { return List.of(finish(from, count, scratch)); }
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        return List.of(finish(from, count, scratch));
+    }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addInto(counts, states.getFirst().longs(scratch), groups, rows); }
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        States.addInto(counts, states.getFirst().longs(scratch), groups, rows);
+    }
 }

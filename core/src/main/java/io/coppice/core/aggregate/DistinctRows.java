@@ -1,17 +1,17 @@
 package io.coppice.core.aggregate;
 
-import io.coppice.core.vector.TupleVector;
-import org.jspecify.annotations.Nullable;
 import io.coppice.core.hash.KeyTable;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Shows another accumulator only the first of each group's equal rows.
 final class DistinctRows implements Accumulator {
@@ -19,10 +19,12 @@ final class DistinctRows implements Accumulator {
     private final Accumulator inner;
     // While all rows belong to group 0, as without GROUP BY, the keys leave the group out.
     private KeyTable seen;
-    private boolean grouped; private int groupCount; private @Nullable Listing listing;
+    private boolean grouped;
+    private int groupCount;
+    private @Nullable Listing listing;
 
-/// The distinct rows, kept from one call of [#states] to the next.
-private record Listing(Vector rows, GroupedRows byGroup) {}
+    /// The distinct rows, kept from one call of [#states] to the next.
+    private record Listing(Vector rows, GroupedRows byGroup) {}
 
     DistinctRows(List<DataType> types, Accumulator inner) {
         this.types = types;
@@ -32,7 +34,8 @@ private record Listing(Vector rows, GroupedRows byGroup) {}
 
     @Override
     public void grow(int groups) {
-        inner.grow(groups); groupCount = Math.max(groupCount, groups);
+        inner.grow(groups);
+        groupCount = Math.max(groupCount, groups);
         if (groups > 1 && !grouped) {
             KeyTable ungrouped = seen;
             int count = ungrouped.size();
@@ -111,13 +114,32 @@ private record Listing(Vector rows, GroupedRows byGroup) {}
         return seen.byteSize() + inner.byteSize();
     }
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.array(DataType.tuple(types))); }
+    @Override
+    public List<DataType> stateTypes() {
+        return List.of(DataType.array(DataType.tuple(types)));
+    }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { int rows = seen.size();
-if (listing == null || listing.rows.size() != rows || listing.byGroup.starts().length <= from + count) {
-List<Vector> keys = seen.keys(0, rows, Scratch.HEAP);
-listing = new Listing(new TupleVector(keys.subList(0, types.size()), rows, null), GroupedRows.of(grouped ? keys.getLast().longs(Scratch.HEAP) : new long[rows], rows, groupCount)); }
-return List.of(listing.byGroup.lists(listing.rows, from, count, Integer.MAX_VALUE, scratch)); }
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        int rows = seen.size();
+        if (listing == null
+                || listing.rows.size() != rows
+                || listing.byGroup.starts().length <= from + count) {
+            List<Vector> keys = seen.keys(0, rows, Scratch.HEAP);
+            listing =
+                    new Listing(
+                            new TupleVector(keys.subList(0, types.size()), rows, null),
+                            GroupedRows.of(
+                                    grouped ? keys.getLast().longs(Scratch.HEAP) : new long[rows],
+                                    rows,
+                                    groupCount));
+        }
+        return List.of(
+                listing.byGroup.lists(listing.rows, from, count, Integer.MAX_VALUE, scratch));
+    }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addElements(this, groups, states.getFirst().asList(scratch), true, scratch); }
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        States.addElements(this, groups, states.getFirst().asList(scratch), true, scratch);
+    }
 }

@@ -12,9 +12,12 @@ import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
-/// `uniq` and `uniqCombined`: a group's set of hashes until it outgrows a limit, and a HyperLogLog of them from then on, with a standard error of 0.4%.
+
+/// `uniq` and `uniqCombined`: a group's set of hashes until it outgrows a limit, and a HyperLogLog
+/// of them from then on, with a standard error of 0.4%.
 ///
-/// Either form depends only on which values were seen, so the order of rows, threads and merges never shows.
+/// Either form depends only on which values were seen, so the order of rows, threads and merges
+/// never shows.
 final class DistinctSketches implements Accumulator {
     private static final int INDEX_BITS = 16;
     private static final int REGISTERS = 1 << INDEX_BITS;
@@ -39,7 +42,11 @@ final class DistinctSketches implements Accumulator {
 
     /// @param limit the most values that are counted exactly
     static Recipe of(AggregateCallSite call, int limit) {
-        return new Recipe(DataType.UINT64, Summary.Need.ROWS_THEMSELVES, false, () -> new DistinctSketches(call.arguments(), limit));
+        return new Recipe(
+                DataType.UINT64,
+                Summary.Need.ROWS_THEMSELVES,
+                false,
+                () -> new DistinctSketches(call.arguments(), limit));
     }
 
     @Override
@@ -157,7 +164,8 @@ final class DistinctSketches implements Accumulator {
         for (int group = from; group < from + count; group++) {
             long[] sorted = sets[group].clone();
             Arrays.sort(sorted);
-            ByteBuffer packed = ByteBuffer.allocate(Long.BYTES * sizes[group]).order(ByteOrder.LITTLE_ENDIAN);
+            ByteBuffer packed =
+                    ByteBuffer.allocate(Long.BYTES * sizes[group]).order(ByteOrder.LITTLE_ENDIAN);
             for (long hash : sorted) {
                 if (hash != 0) {
                     packed.putLong(hash);
@@ -193,7 +201,8 @@ final class DistinctSketches implements Accumulator {
         for (int at = ranks.offsets()[row]; at < ranks.offsets()[row + 1]; at++) {
             highest = Math.max(highest, bytes[at] & 0xFF);
         }
-        return ranks.length(row) == 0 || (ranks.length(row) == REGISTERS && highest <= HIGHEST_RANK);
+        return ranks.length(row) == 0
+                || (ranks.length(row) == REGISTERS && highest <= HIGHEST_RANK);
     }
 
     @Override
@@ -201,12 +210,16 @@ final class DistinctSketches implements Accumulator {
         long[] counts = scratch.longs(count);
         for (int i = 0; i < count; i++) {
             byte[] ranks = registers[from + i];
-            counts[i] = ranks.length == 0 ? sizes[from + i] : Math.max(limit + 1, Math.round(estimate(ranks)));
+            counts[i] =
+                    ranks.length == 0
+                            ? sizes[from + i]
+                            : Math.max(limit + 1, Math.round(estimate(ranks)));
         }
         return new LongVector(counts, count);
     }
 
-    /// The harmonic mean, with Ertl's series in place of the empty registers, which needs no table of biases.
+    /// The harmonic mean, with Ertl's series in place of the empty registers, which needs no table
+    /// of biases.
     private static double estimate(byte[] ranks) {
         int[] histogram = new int[HIGHEST_RANK + 1];
         for (byte rank : ranks) {

@@ -1,7 +1,5 @@
 package io.coppice.core.aggregate;
 
-import java.util.List;
-import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -14,6 +12,8 @@ import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideSum;
 import io.coppice.core.vector.WideVector;
 import java.math.BigInteger;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// Sums of integers or decimals in 128 bits.
 ///
@@ -130,11 +130,32 @@ final class ExactSums implements Accumulator {
         return 24L * highs.length;
     }
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.INT64, DataType.INT64, DataType.INT64); }
+    @Override
+    public List<DataType> stateTypes() {
+        return List.of(DataType.INT64, DataType.INT64, DataType.INT64);
+    }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { return Stream.of(highs, lows, overflows).<Vector>map(part -> States.slice(part, from, count, scratch)).toList(); }
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        return Stream.of(highs, lows, overflows)
+                .<Vector>map(part -> States.slice(part, from, count, scratch))
+                .toList();
+    }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { addSums(groups, states.get(0).longs(scratch), states.get(1).longs(scratch), states.get(2).longs(scratch), rows); }
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        addSums(
+                groups,
+                states.get(0).longs(scratch),
+                states.get(1).longs(scratch),
+                states.get(2).longs(scratch),
+                rows);
+    }
 
-private void addSums(int[] groups, long[] high, long[] low, long[] overflowed, int count) { for (int i = 0; i < count; i++) { add(groups[i], high[i], low[i]); overflows[groups[i]] += overflowed[i]; } }
+    private void addSums(int[] groups, long[] high, long[] low, long[] overflowed, int count) {
+        for (int i = 0; i < count; i++) {
+            add(groups[i], high[i], low[i]);
+            overflows[groups[i]] += overflowed[i];
+        }
+    }
 }

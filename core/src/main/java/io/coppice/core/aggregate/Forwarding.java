@@ -4,6 +4,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.List;
+
 /// Leaves everything to another accumulator. Each suffix overrides what it changes.
 abstract class Forwarding implements Accumulator {
     final Accumulator inner;

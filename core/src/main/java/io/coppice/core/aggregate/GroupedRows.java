@@ -3,6 +3,7 @@ package io.coppice.core.aggregate;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+
 /// Row numbers put in order of their groups, and otherwise left in order.
 ///
 /// @param starts where each group's rows start in `order`, and at last where they all end
@@ -13,7 +14,9 @@ record GroupedRows(int[] order, int[] starts) {
         for (int i = 0; i < rows; i++) {
             starts[(int) owners[i] + 1]++;
         }
-        for (int group = 0; group < groups; group++) { starts[group + 1] += starts[group]; }
+        for (int group = 0; group < groups; group++) {
+            starts[group + 1] += starts[group];
+        }
         int[] next = starts.clone();
         int[] order = new int[rows];
         for (int i = 0; i < rows; i++) {

@@ -1,11 +1,16 @@
 package io.coppice.core.aggregate;
 
 import java.util.Arrays;
+
 /// A bounded summary of some `long`s, which tells the value at any rank.
 ///
-/// Values that agree in all but their lowest `shift` bits share a bucket, which keeps their least, their greatest and their count. The shift is the smallest that leaves at most [#MOST_BUCKETS]. So few distinct values are kept exactly, and the summary depends only on the values, never on their order.
+/// Values that agree in all but their lowest `shift` bits share a bucket, which keeps their least,
+/// their greatest and their count. The shift is the smallest that leaves at most [#MOST_BUCKETS].
+/// So few distinct values are kept exactly, and the summary depends only on the values, never on
+/// their order.
 final class Histogram {
     static final int MOST_BUCKETS = 8192;
+
     /// A bucket takes three numbers: its least value, its greatest, and its count.
     static final int WIDTH = 3;
 
@@ -30,7 +35,10 @@ final class Histogram {
     void addBuckets(long[] others) {
         long values = 0;
         for (int at = 0; at < others.length; at += WIDTH) {
-            values += others[at] == others[at + 1] ? Math.min(others[at + 2], MOST_BUCKETS) : MOST_BUCKETS;
+            values +=
+                    others[at] == others[at + 1]
+                            ? Math.min(others[at + 2], MOST_BUCKETS)
+                            : MOST_BUCKETS;
         }
         if (values >= Math.min(MOST_BUCKETS, buckets.length + 16)) {
             combine(others);
@@ -72,7 +80,8 @@ final class Histogram {
         long[] all = new long[buckets.length + others.length];
         long spread = 0;
         for (int at = 0, mine = 0, theirs = 0; at < all.length; at += WIDTH) {
-            if (theirs == others.length || (mine < buckets.length && buckets[mine] <= others[theirs])) {
+            if (theirs == others.length
+                    || (mine < buckets.length && buckets[mine] <= others[theirs])) {
                 System.arraycopy(buckets, mine, all, at, WIDTH);
                 mine += WIDTH;
             } else {
@@ -81,7 +90,8 @@ final class Histogram {
             }
             spread |= all[at] ^ all[at + 1];
         }
-        // Each side's shift was the smallest that would do, so it shows in the bits by which the ends of its buckets differ.
+        // Each side's shift was the smallest that would do, so it shows in the bits by which the
+        // ends of its buckets differ.
         int shift = Math.min(Long.SIZE - Long.numberOfLeadingZeros(spread), Long.SIZE - 1);
         int length = coarsen(all, all.length, shift);
         while (length > WIDTH * MOST_BUCKETS) {
@@ -113,15 +123,21 @@ final class Histogram {
         return count;
     }
 
-    /// The value that has `rank` others ahead of it, taking those of a bucket to be evenly spread. There must be a value.
+    /// The value that has `rank` others ahead of it, taking those of a bucket to be evenly spread.
+    /// There must be a value.
     long at(long rank) {
         settle();
         long left = rank;
         for (int at = 0; at < buckets.length; at += WIDTH) {
             long count = buckets[at + 2];
             if (left < count) {
-                return left == count - 1 ? buckets[at + 1]
-                        : buckets[at] + Math.round((double) (buckets[at + 1] - buckets[at]) * (double) left / (double) (count - 1));
+                return left == count - 1
+                        ? buckets[at + 1]
+                        : buckets[at]
+                                + Math.round(
+                                        (double) (buckets[at + 1] - buckets[at])
+                                                * (double) left
+                                                / (double) (count - 1));
             }
             left -= count;
         }

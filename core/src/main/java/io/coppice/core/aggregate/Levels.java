@@ -3,6 +3,7 @@ package io.coppice.core.aggregate;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
+
 /// The levels, 0 to 1, that a quantile function is asked for.
 ///
 /// @param listed whether the result is an array, as for `quantiles`

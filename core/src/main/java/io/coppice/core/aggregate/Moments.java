@@ -1,12 +1,12 @@
 package io.coppice.core.aggregate;
 
-import java.util.Arrays;
-import java.util.List;
-import java.util.stream.Stream;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// Variance and standard deviation, from a running mean and sum of squared distances, which stays
 /// accurate where the values are large beside their spread.
@@ -77,11 +77,34 @@ final class Moments implements Accumulator {
         return 24L * counts.length;
     }
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.FLOAT64, DataType.FLOAT64, DataType.FLOAT64); }
+    @Override
+    public List<DataType> stateTypes() {
+        return List.of(DataType.FLOAT64, DataType.FLOAT64, DataType.FLOAT64);
+    }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { return Stream.of(counts, means, squares).<Vector>map(part -> DoubleVector.of(Arrays.copyOfRange(part, from, from + count))).toList(); }
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        return Stream.of(counts, means, squares)
+                .<Vector>map(part -> DoubleVector.of(Arrays.copyOfRange(part, from, from + count)))
+                .toList();
+    }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { combineAll(groups, states.get(0).doubles(scratch), states.get(1).doubles(scratch), states.get(2).doubles(scratch), rows); }
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        combineAll(
+                groups,
+                states.get(0).doubles(scratch),
+                states.get(1).doubles(scratch),
+                states.get(2).doubles(scratch),
+                rows);
+    }
 
-private void combineAll(int[] groups, double[] count, double[] mean, double[] square, int rows) { for (int i = 0; i < rows; i++) { if (count[i] > 0) { combine(groups[i], count[i], mean[i], square[i]); } } }
+    private void combineAll(
+            int[] groups, double[] count, double[] mean, double[] square, int rows) {
+        for (int i = 0; i < rows; i++) {
+            if (count[i] > 0) {
+                combine(groups[i], count[i], mean[i], square[i]);
+            }
+        }
+    }
 }

@@ -1,7 +1,5 @@
 package io.coppice.core.aggregate;
 
-import io.coppice.core.vector.Vectors;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.type.DataType;
@@ -10,7 +8,9 @@ import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
+import java.util.List;
 
 /// `min` and `max` in the long and double lanes, each as the greatest of some signed `long` scores.
 ///
@@ -19,7 +19,8 @@ import java.util.Arrays;
 final class NumberExtremes implements Accumulator {
     private static final long LOWEST = Long.MIN_VALUE;
 
-    private final DataType type; private final boolean floats;
+    private final DataType type;
+    private final boolean floats;
     private final boolean greatest;
     private final DataType ordering;
     private final long mask;
@@ -28,7 +29,8 @@ final class NumberExtremes implements Accumulator {
     private boolean[] seen = {};
 
     NumberExtremes(DataType type, boolean greatest) {
-        this.type = type; this.greatest = greatest;
+        this.type = type;
+        this.greatest = greatest;
         floats = type.isFloat();
         ordering = floats ? DataType.INT64 : type;
         mask = (type.ordersUnsigned() ? Long.MIN_VALUE : 0) ^ (greatest ? 0 : -1);
@@ -132,9 +134,28 @@ final class NumberExtremes implements Accumulator {
         return 9L * scores.length;
     }
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.BOOL, type); }
+    @Override
+    public List<DataType> stateTypes() {
+        return List.of(DataType.BOOL, type);
+    }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { long[] filled = scratch.longs(count); for (int i = 0; i < count; i++) { filled[i] = seen[from + i] ? 1 : 0; } return List.of(new LongVector(filled, count), finish(from, count, scratch)); }
+    @Override
+    public List<Vector> states(int from, int count, Scratch scratch) {
+        long[] filled = scratch.longs(count);
+        for (int i = 0; i < count; i++) {
+            filled[i] = seen[from + i] ? 1 : 0;
+        }
+        return List.of(new LongVector(filled, count), finish(from, count, scratch));
+    }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addWhere(this, Vectors.trueRows(states.getFirst(), scratch), groups, states.subList(1, states.size()), rows, scratch); }
+    @Override
+    public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+        States.addWhere(
+                this,
+                Vectors.trueRows(states.getFirst(), scratch),
+                groups,
+                states.subList(1, states.size()),
+                rows,
+                scratch);
+    }
 }

@@ -9,7 +9,9 @@ import io.coppice.core.vector.VectorBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-/// `quantile` and `quantiles`, from a [Histogram] for each group. Integers and floats count as floats, whose buckets are narrow near zero; times and decimals keep their type.
+
+/// `quantile` and `quantiles`, from a [Histogram] for each group. Integers and floats count as
+/// floats, whose buckets are narrow near zero; times and decimals keep their type.
 final class QuantileSketches implements Accumulator {
     private static final DataType BUCKETS = DataType.array(DataType.INT64);
     private static final long MOST_IN_A_BUCKET = 1L << 48;
@@ -31,7 +33,11 @@ final class QuantileSketches implements Accumulator {
         if (type.lane() == Lane.WIDE) {
             return CollectedValues.quantile(call, levels);
         }
-        return new Recipe(new QuantileSketches(type, levels).resultType(), Summary.Need.ROWS_THEMSELVES, true, () -> new QuantileSketches(type, levels));
+        return new Recipe(
+                new QuantileSketches(type, levels).resultType(),
+                Summary.Need.ROWS_THEMSELVES,
+                true,
+                () -> new QuantileSketches(type, levels));
     }
 
     private DataType resultType() {
@@ -58,7 +64,9 @@ final class QuantileSketches implements Accumulator {
         double[] values = AsFloats.of(type, arguments[0], scratch);
         for (int i = 0; i < rows; i++) {
             if (!Double.isNaN(values[i])) {
-                add(histograms.get(groups[i]), NumberExtremes.ordered(Double.doubleToRawLongBits(values[i])));
+                add(
+                        histograms.get(groups[i]),
+                        NumberExtremes.ordered(Double.doubleToRawLongBits(values[i])));
             }
         }
     }
@@ -78,11 +86,14 @@ final class QuantileSketches implements Accumulator {
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         for (int i = 0; i < count; i++) {
-            addBuckets(histograms.get(targets[i]), ((QuantileSketches) other).histograms.get(i).buckets());
+            addBuckets(
+                    histograms.get(targets[i]),
+                    ((QuantileSketches) other).histograms.get(i).buckets());
         }
     }
 
-    /// For each bucket: how far it starts past the end of the one before (or past 0), its width, and its count.
+    /// For each bucket: how far it starts past the end of the one before (or past 0), its width,
+    /// and its count.
     @Override
     public List<DataType> stateTypes() {
         return List.of(BUCKETS);
@@ -108,13 +119,17 @@ final class QuantileSketches implements Accumulator {
         ListVector lists = states.getFirst().asList(scratch);
         long[] numbers = lists.elements().longs(scratch);
         for (int row = 0; row < rows; row++) {
-            long[] buckets = Arrays.copyOfRange(numbers, lists.offsets()[row], lists.offsets()[row + 1]);
+            long[] buckets =
+                    Arrays.copyOfRange(numbers, lists.offsets()[row], lists.offsets()[row + 1]);
             boolean valid = buckets.length % Histogram.WIDTH == 0;
             for (int at = 0; valid && at < buckets.length; at += Histogram.WIDTH) {
                 buckets[at] += at == 0 ? 0 : buckets[at - 2];
                 buckets[at + 1] += buckets[at];
-                valid = (at == 0 || buckets[at] > buckets[at - 2]) && buckets[at + 1] >= buckets[at]
-                        && buckets[at + 2] > 0 && buckets[at + 2] <= MOST_IN_A_BUCKET;
+                valid =
+                        (at == 0 || buckets[at] > buckets[at - 2])
+                                && buckets[at + 1] >= buckets[at]
+                                && buckets[at + 2] > 0
+                                && buckets[at + 2] <= MOST_IN_A_BUCKET;
             }
             if (!valid) {
                 throw StateCodec.malformed("they hold no histogram");
@@ -143,7 +158,10 @@ final class QuantileSketches implements Accumulator {
         long lower = histogram.at((long) place);
         long upper = weight == 0 ? lower : histogram.at((long) place + 1);
         if (floats) {
-            out.appendDouble(lower == upper ? asFloat(lower) : asFloat(lower) * (1 - weight) + asFloat(upper) * weight);
+            out.appendDouble(
+                    lower == upper
+                            ? asFloat(lower)
+                            : asFloat(lower) * (1 - weight) + asFloat(upper) * weight);
         } else {
             out.appendLong(lower + (long) ((double) (upper - lower) * weight));
         }

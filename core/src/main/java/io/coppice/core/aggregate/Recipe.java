@@ -1,10 +1,10 @@
 package io.coppice.core.aggregate;
 
-import java.util.function.UnaryOperator;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 
 /// How to compute one aggregate call.
 ///
@@ -33,6 +33,9 @@ record Recipe(
                         () -> new NullWhenEmpty(accumulators.get()));
     }
 
-/// The same over other input, which `adapter` turns into this call's.
-Recipe through(UnaryOperator<Accumulator> adapter) { return new Recipe(type, Summary.Need.ROWS_THEMSELVES, false, () -> adapter.apply(accumulators.get())); }
+    /// The same over other input, which `adapter` turns into this call's.
+    Recipe through(UnaryOperator<Accumulator> adapter) {
+        return new Recipe(
+                type, Summary.Need.ROWS_THEMSELVES, false, () -> adapter.apply(accumulators.get()));
+    }
 }

@@ -11,6 +11,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
 import java.util.Arrays;
 import java.util.List;
+
 /// 64-bit hashes of rows for [DistinctSketches]. Stored states hold them, so they never change.
 public final class StableHashes {
     private static final Hasher64 BYTES = Hashing.komihash5_0();
@@ -58,7 +59,10 @@ public final class StableHashes {
                 words[i] = mix(wide.high()[i]) + wide.low()[i];
             }
         } else {
-            BytesVector strings = type.lane() == Lane.BYTES ? column.asBytes(scratch) : StateCodec.encode(List.of(type), List.of(column), rows, scratch);
+            BytesVector strings =
+                    type.lane() == Lane.BYTES
+                            ? column.asBytes(scratch)
+                            : StateCodec.encode(List.of(type), List.of(column), rows, scratch);
             byte[] bytes = strings.bytes();
             for (int i = 0; i < rows; i++) {
                 words[i] = BYTES.hashBytesToLong(bytes, strings.offsets()[i], strings.length(i));

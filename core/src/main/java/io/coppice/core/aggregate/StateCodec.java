@@ -15,6 +15,7 @@ import io.coppice.core.vector.WideVector;
 import io.coppice.core.vector.Words;
 import java.util.Arrays;
 import java.util.List;
+
 /// Aggregate states as the bytes that tables store. No bytes at all are the empty state.
 ///
 /// ```text
@@ -36,12 +37,16 @@ final class StateCodec {
     }
 
     static CoppiceException malformed(String cause) {
-        return new CoppiceException(ErrorCode.INCORRECT_DATA, "The bytes are not a state of this aggregate function: " + cause
-                + ". States come from the function's -State form in Coppice; those of other databases cannot be read");
+        return new CoppiceException(
+                ErrorCode.INCORRECT_DATA,
+                "The bytes are not a state of this aggregate function: "
+                        + cause
+                        + ". States come from the function's -State form in Coppice; those of other databases cannot be read");
     }
 
     /// One string for each row of the columns.
-    static BytesVector encode(List<DataType> types, List<Vector> columns, int rows, Scratch scratch) {
+    static BytesVector encode(
+            List<DataType> types, List<Vector> columns, int rows, Scratch scratch) {
         Vector[] flat = columns.stream().map(column -> column.flat(scratch)).toArray(Vector[]::new);
         StateCodec out = new StateCodec(new byte[64]);
         int[] offsets = scratch.ints(rows + 1);
@@ -60,7 +65,10 @@ final class StateCodec {
     /// Adds state `i` to group `groups[i]`.
     static void addTo(Accumulator target, int[] groups, Vector encoded, int rows, Scratch scratch) {
         BytesVector states = encoded.asBytes(scratch);
-        List<VectorBuilder> columns = target.stateTypes().stream().map(type -> new VectorBuilder(type, rows, scratch)).toList();
+        List<VectorBuilder> columns =
+                target.stateTypes().stream()
+                        .map(type -> new VectorBuilder(type, rows, scratch))
+                        .toList();
         StateCodec in = new StateCodec(states.bytes());
         int[] filled = scratch.ints(rows);
         int count = 0;
@@ -71,7 +79,8 @@ final class StateCodec {
             }
         }
         if (count > 0) {
-            target.addStates(filled, columns.stream().map(VectorBuilder::build).toList(), count, scratch);
+            target.addStates(
+                    filled, columns.stream().map(VectorBuilder::build).toList(), count, scratch);
         }
     }
 
@@ -96,7 +105,12 @@ final class StateCodec {
             case BytesVector strings -> {
                 writeNumber(strings.length(row));
                 reserve(strings.length(row));
-                System.arraycopy(strings.bytes(), strings.offsets()[row], bytes, position, strings.length(row));
+                System.arraycopy(
+                        strings.bytes(),
+                        strings.offsets()[row],
+                        bytes,
+                        position,
+                        strings.length(row));
                 position += strings.length(row);
             }
             case ListVector list -> {
@@ -134,7 +148,8 @@ final class StateCodec {
         end = to;
         int version = bytes[take(1)] & 0xFF;
         if (version != VERSION) {
-            throw malformed("their format version is " + version + ", and this release reads " + VERSION);
+            throw malformed(
+                    "their format version is " + version + ", and this release reads " + VERSION);
         }
         for (int i = 0; i < columns.size(); i++) {
             read(columns.get(i));
@@ -152,7 +167,9 @@ final class StateCodec {
         }
         switch (type.lane()) {
             case LONG -> out.appendLong(checked(type, readNumber()));
-            case DOUBLE -> out.appendDouble(Double.longBitsToDouble(Words.getLong(bytes, take(Long.BYTES))));
+            case DOUBLE ->
+                    out.appendDouble(
+                            Double.longBitsToDouble(Words.getLong(bytes, take(Long.BYTES))));
             case WIDE -> out.appendWide(readNumber(), readNumber());
             case BYTES -> {
                 int length = readLength();

@@ -1,14 +1,14 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.vector.Bits;
-import io.coppice.core.vector.ListVector;
-import io.coppice.core.vector.Vector;
-import java.util.List;
-import java.util.stream.Stream;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 
 /// What accumulators share: arrays that grow by doubling, and ways to add some of a batch.
 final class States {
@@ -42,23 +42,53 @@ final class States {
         }
     }
 
-static <T> List<T> joined(List<? extends T> first, List<? extends T> second) { return Stream.<T>concat(first.stream(), second.stream()).toList(); }
+    static <T> List<T> joined(List<? extends T> first, List<? extends T> second) {
+        return Stream.<T>concat(first.stream(), second.stream()).toList();
+    }
 
-/// Adds the rows whose bit is set.
-static void addWhere(Accumulator target, long[] bits, int[] groups, List<Vector> arguments, int rows, Scratch scratch) {
-int[] picked = scratch.ints(rows); int count = Bits.positions(bits, rows, picked);
-if (count == 0) { return; }
-Vector[] kept = arguments.stream().map(argument -> argument.gather(picked, count, scratch).withValidity(null, scratch)).toArray(Vector[]::new);
-int[] owners = scratch.ints(count); for (int i = 0; i < count; i++) { owners[i] = groups[picked[i]]; }
-target.add(owners, kept, count, scratch); }
+    /// Adds the rows whose bit is set.
+    static void addWhere(
+            Accumulator target,
+            long[] bits,
+            int[] groups,
+            List<Vector> arguments,
+            int rows,
+            Scratch scratch) {
+        int[] picked = scratch.ints(rows);
+        int count = Bits.positions(bits, rows, picked);
+        if (count == 0) {
+            return;
+        }
+        Vector[] kept =
+                arguments.stream()
+                        .map(argument ->
+                                argument.gather(picked, count, scratch).withValidity(null, scratch))
+                        .toArray(Vector[]::new);
+        int[] owners = scratch.ints(count);
+        for (int i = 0; i < count; i++) {
+            owners[i] = groups[picked[i]];
+        }
+        target.add(owners, kept, count, scratch);
+    }
 
-/// Adds the elements of array `i`, but for NULLs, to group `groups[i]`.
-///
-/// @param spread whether an element is a tuple of all the arguments
-static void addElements(Accumulator target, int[] groups, ListVector lists, boolean spread, Scratch scratch) {
-int count = lists.offsets()[lists.size()]; int[] owners = scratch.ints(count);
-for (int i = 0; i < lists.size(); i++) { Arrays.fill(owners, lists.offsets()[i], lists.offsets()[i + 1], groups[i]); }
-Vector elements = lists.elements().slice(0, count, scratch);
-long[] validity = elements.validity();
-addWhere(target, validity == null ? Bits.allSet(count, scratch) : validity, owners, spread ? elements.asTuple(scratch).fields() : List.of(elements), count, scratch); }
+    /// Adds the elements of array `i`, but for NULLs, to group `groups[i]`.
+    ///
+    /// @param spread whether an element is a tuple of all the arguments
+    static void addElements(
+            Accumulator target, int[] groups, ListVector lists, boolean spread, Scratch scratch) {
+        int count = lists.offsets()[lists.size()];
+        int[] owners = scratch.ints(count);
+        for (int i = 0; i < lists.size(); i++) {
+            Arrays.fill(owners, lists.offsets()[i], lists.offsets()[i + 1], groups[i]);
+        }
+        Vector elements = lists.elements().slice(0, count, scratch);
+        long[] validity = elements.validity();
+        addWhere(
+                target,
+                validity == null ? Bits.allSet(count, scratch) : validity,
+                owners,
+                spread ? elements.asTuple(scratch).fields() : List.of(elements),
+                count,
+                scratch);
+    }
 }

@@ -4,6 +4,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.List;
+
 /// The accumulators behind the suffixes `If`, `Array`, `State` and `Merge`.
 final class Suffixes {
     private Suffixes() {}
@@ -14,7 +15,13 @@ final class Suffixes {
             @Override
             public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
                 int last = arguments.length - 1;
-                States.addWhere(inner, Vectors.trueRows(arguments[last], scratch), groups, List.of(arguments).subList(0, last), rows, scratch);
+                States.addWhere(
+                        inner,
+                        Vectors.trueRows(arguments[last], scratch),
+                        groups,
+                        List.of(arguments).subList(0, last),
+                        rows,
+                        scratch);
             }
         };
     }
@@ -44,7 +51,8 @@ final class Suffixes {
 
             @Override
             public Vector finish(int from, int count, Scratch scratch) {
-                return StateCodec.encode(stateTypes(), states(from, count, scratch), count, scratch);
+                return StateCodec.encode(
+                        stateTypes(), states(from, count, scratch), count, scratch);
             }
         };
     }

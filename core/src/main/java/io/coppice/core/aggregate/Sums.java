@@ -1,13 +1,13 @@
 package io.coppice.core.aggregate;
 
-import io.coppice.core.type.Kind;
-import io.coppice.core.vector.LongVector;
-import java.util.List;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.Arrays;
+import java.util.List;
 
 /// `sum` and `avg`.
 final class Sums {
@@ -32,15 +32,36 @@ final class Sums {
     }
 
     /// `sumWithOverflow`, which differs from `sum` for narrow integers.
-static Recipe inOwnType(DataType type) {
-if (!type.isInteger() || type.kind() == Kind.BOOL || type.truth()) { return sum(type); }
-int spare = Long.SIZE - type.bits(); long mask = type.isSignedInteger() ? -1 : type.maxValue();
-return new Recipe(type, Summary.Need.SUM, true, () -> new Forwarding(new Wrapping()) {
-@Override public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) { inner.add(groups, arguments, rows, scratch); }
+    static Recipe inOwnType(DataType type) {
+        if (!type.isInteger() || type.kind() == Kind.BOOL || type.truth()) {
+            return sum(type);
+        }
+        int spare = Long.SIZE - type.bits();
+        long mask = type.isSignedInteger() ? -1 : type.maxValue();
+        return new Recipe(
+                type,
+                Summary.Need.SUM,
+                true,
+                () ->
+                        new Forwarding(new Wrapping()) {
+                            @Override
+                            public void add(
+                                    int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+                                inner.add(groups, arguments, rows, scratch);
+                            }
 
-@Override public Vector finish(int from, int count, Scratch scratch) { long[] sums = inner.finish(from, count, scratch).longs(scratch); for (int i = 0; i < count; i++) { sums[i] = sums[i] << spare >> spare & mask; } return new LongVector(sums, count); } }); }
+                            @Override
+                            public Vector finish(int from, int count, Scratch scratch) {
+                                long[] sums = inner.finish(from, count, scratch).longs(scratch);
+                                for (int i = 0; i < count; i++) {
+                                    sums[i] = sums[i] << spare >> spare & mask;
+                                }
+                                return new LongVector(sums, count);
+                            }
+                        });
+    }
 
-static Recipe average(DataType type) {
+    static Recipe average(DataType type) {
         return type.isFloat()
                 ? new Recipe(
                         DataType.FLOAT64,
@@ -78,12 +99,20 @@ static Recipe average(DataType type) {
     private static final class Wrapping implements Accumulator {
         private long[] sums = {};
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.INT64); }
+        @Override
+        public List<DataType> stateTypes() {
+            return List.of(DataType.INT64);
+        }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { return List.of(finish(from, count, scratch)); }
+        @Override
+        public List<Vector> states(int from, int count, Scratch scratch) {
+            return List.of(finish(from, count, scratch));
+        }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { States.addInto(sums, states.getFirst().longs(scratch), groups, rows); }
-
+        @Override
+        public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+            States.addInto(sums, states.getFirst().longs(scratch), groups, rows);
+        }
 
         @Override
         public void grow(int groups) {
@@ -129,12 +158,20 @@ static Recipe average(DataType type) {
     private static final class Floats implements Accumulator {
         private double[] sums = {};
 
-@Override public List<DataType> stateTypes() { return List.of(DataType.FLOAT64); }
+        @Override
+        public List<DataType> stateTypes() {
+            return List.of(DataType.FLOAT64);
+        }
 
-@Override public List<Vector> states(int from, int count, Scratch scratch) { return List.of(finish(from, count, scratch)); }
+        @Override
+        public List<Vector> states(int from, int count, Scratch scratch) {
+            return List.of(finish(from, count, scratch));
+        }
 
-@Override public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) { addInto(states.getFirst().doubles(scratch), groups, rows); }
-
+        @Override
+        public void addStates(int[] groups, List<Vector> states, int rows, Scratch scratch) {
+            addInto(states.getFirst().doubles(scratch), groups, rows);
+        }
 
         @Override
         public void grow(int groups) {

@@ -18,13 +18,24 @@ public final class Call implements Expression {
     private final Implementation implementation;
     private final boolean mayThrow;
     private final boolean deterministic;
-    private final @Nullable Expression lambda; private final int hash;
+    private final @Nullable Expression lambda;
+    private final int hash;
 
     public Call(
-            String name, List<Expression> arguments, DataType type, Implementation implementation) { this(name, arguments, type, implementation, null); }
+            String name, List<Expression> arguments, DataType type, Implementation implementation) {
+        this(name, arguments, type, implementation, null);
+    }
 
-/// A call whose kernel applies a lambda. It is not known by its name and arguments alone, and so cannot be stored.
-public Call(String name, List<Expression> arguments, DataType type, Implementation implementation, @Nullable Expression lambda) { this.lambda = lambda; this.name = name;
+    /// A call whose kernel applies a lambda. It is not known by its name and arguments alone, and
+    /// so cannot be stored.
+    public Call(
+            String name,
+            List<Expression> arguments,
+            DataType type,
+            Implementation implementation,
+            @Nullable Expression lambda) {
+        this.lambda = lambda;
+        this.name = name;
         this.arguments = List.copyOf(arguments);
         this.type = type;
         this.implementation = implementation;
@@ -45,9 +56,11 @@ public Call(String name, List<Expression> arguments, DataType type, Implementati
     }
 
     /// The body of the lambda, if any, in which column `i` is argument `i` or its element.
-public @Nullable Expression lambda() { return lambda; }
+    public @Nullable Expression lambda() {
+        return lambda;
+    }
 
-public Implementation implementation() {
+    public Implementation implementation() {
         return implementation;
     }
 
@@ -80,7 +93,8 @@ public Implementation implementation() {
                         && hash == call.hash
                         && name.equals(call.name)
                         && (implementation.deterministic() || implementation == call.implementation)
-                        && type.equals(call.type) && Objects.equals(lambda, call.lambda)
+                        && type.equals(call.type)
+                        && Objects.equals(lambda, call.lambda)
                         && Objects.equals(
                                 implementation.sessionZone(), call.implementation.sessionZone())
                         && arguments.equals(call.arguments));

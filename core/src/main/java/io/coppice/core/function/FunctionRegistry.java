@@ -1,10 +1,5 @@
 package io.coppice.core.function;
 
-import io.coppice.core.function.collection.ArrayFolds;
-import io.coppice.core.function.collection.ArrayShapes;
-import io.coppice.core.function.json.JsonFunctions;
-import io.coppice.core.function.system.GeneratorFunctions;
-import io.coppice.core.function.conversion.StateFunctions;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
@@ -17,10 +12,13 @@ import io.coppice.core.function.arithmetic.BitFunctions;
 import io.coppice.core.function.arithmetic.DivisionFunctions;
 import io.coppice.core.function.arithmetic.MathFunctions;
 import io.coppice.core.function.arithmetic.RoundingFunctions;
+import io.coppice.core.function.collection.ArrayFolds;
 import io.coppice.core.function.collection.ArrayFunctions;
+import io.coppice.core.function.collection.ArrayShapes;
 import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
 import io.coppice.core.function.conversion.ConversionFunctions;
+import io.coppice.core.function.conversion.StateFunctions;
 import io.coppice.core.function.date.DateArithmeticFunctions;
 import io.coppice.core.function.date.DateMakingFunctions;
 import io.coppice.core.function.date.DatePartFunctions;
@@ -31,6 +29,7 @@ import io.coppice.core.function.date.WeekFunctions;
 import io.coppice.core.function.declaration.Environment;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.hashing.HashFunctions;
+import io.coppice.core.function.json.JsonFunctions;
 import io.coppice.core.function.logic.ConditionalFunctions;
 import io.coppice.core.function.logic.LogicFunctions;
 import io.coppice.core.function.string.EncodingFunctions;
@@ -38,6 +37,7 @@ import io.coppice.core.function.string.FormatFunctions;
 import io.coppice.core.function.string.SearchFunctions;
 import io.coppice.core.function.string.StringFunctions;
 import io.coppice.core.function.string.SubstringFunctions;
+import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.system.SystemFunctions;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -86,8 +86,14 @@ public final class FunctionRegistry {
                 SearchFunctions.all(),
                 EncodingFunctions.all(),
                 FormatFunctions.all());
-        add("Arrays and tuples", ArrayFunctions.all(), ArrayShapes.all(), ArrayFolds.all(), TupleFunctions.all());
-        add("JSON", JsonFunctions.all()); add("Conversion", ConversionFunctions.all(), StateFunctions.all());
+        add(
+                "Arrays and tuples",
+                ArrayFunctions.all(),
+                ArrayShapes.all(),
+                ArrayFolds.all(),
+                TupleFunctions.all());
+        add("JSON", JsonFunctions.all());
+        add("Conversion", ConversionFunctions.all(), StateFunctions.all());
         add("Other", HashFunctions.all(), SystemFunctions.all(), GeneratorFunctions.all());
     }
 

@@ -46,12 +46,16 @@ public final class Sorter {
     /// The row numbers 0 to `count - 1`, in the order of the keys.
     public static int[] sort(
             List<SortOrder> orders, List<Vector> keys, int count, Scratch scratch) {
-        return sortWithin(new int[] {0, count}, 1, orders, keys, scratch); }
+        return sortWithin(new int[] {0, count}, 1, orders, keys, scratch);
+    }
 
-/// The row numbers, with each run from `offsets[i]` to `offsets[i + 1]` sorted on its own.
-public static int[] sortWithin(int[] offsets, int runs, List<SortOrder> orders, List<Vector> keys, Scratch scratch) {
-Sorter sorter = new Sorter(orders, keys, offsets[runs], scratch);
-for (int run = 0; run < runs; run++) { sorter.push(offsets[run], offsets[run + 1], 0, NULLS_STEP); }
+    /// The row numbers, with each run from `offsets[i]` to `offsets[i + 1]` sorted on its own.
+    public static int[] sortWithin(
+            int[] offsets, int runs, List<SortOrder> orders, List<Vector> keys, Scratch scratch) {
+        Sorter sorter = new Sorter(orders, keys, offsets[runs], scratch);
+        for (int run = 0; run < runs; run++) {
+            sorter.push(offsets[run], offsets[run + 1], 0, NULLS_STEP);
+        }
         while (sorter.pendingSize > 0) {
             int at = sorter.pendingSize - 4;
             sorter.pendingSize = at;

@@ -1,5 +1,7 @@
 package io.coppice.core.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -7,12 +9,14 @@ import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /// Prints valid JSON again in a fixed form.
 public final class JsonPrinter {
     // A larger exponent stays as it is written, so that short text never becomes huge.
     private static final Pattern MODEST_EXPONENT = Pattern.compile(".{1,1000}[eE][+-]?\\d{1,3}");
-    private static final Comparator<byte[]> KEY_ORDER = Comparator.<byte[]>comparingInt(key -> key.length).thenComparing(Arrays::compareUnsigned);
+    private static final Comparator<byte[]> KEY_ORDER =
+            Comparator.<byte[]>comparingInt(key -> key.length)
+                    .thenComparing(Arrays::compareUnsigned);
 
     private JsonPrinter() {}
 
@@ -27,13 +31,16 @@ public final class JsonPrinter {
         }
     }
 
-    /// As PostgreSQL prints `jsonb`: keys by length and then by bytes, only the last of equal keys, a space after each comma and colon, the fewest escapes, and numbers without exponents.
+    /// As PostgreSQL prints `jsonb`: keys by length and then by bytes, only the last of equal keys,
+    /// a space after each comma and colon, the fewest escapes, and numbers without exponents.
     static void normalise(JsonText json, int value, TextBuffer out) {
         switch (json.at(value)) {
             case '{' -> object(json, value, out);
             case '[' -> {
                 out.append('[');
-                for (int first = json.first(value), item = first; item != JsonText.ABSENT; item = json.next(item)) {
+                for (int first = json.first(value), item = first;
+                        item != JsonText.ABSENT;
+                        item = json.next(item)) {
                     normalise(json, item, item == first ? out : out.append(", "));
                 }
                 out.append(']');
@@ -41,7 +48,10 @@ public final class JsonPrinter {
             case '"' -> quote(unquoted(json, value), out);
             default -> {
                 String token = new String(json.bytes(), value, json.end(value) - value, UTF_8);
-                out.append(MODEST_EXPONENT.matcher(token).matches() ? new BigDecimal(token).toPlainString() : token);
+                out.append(
+                        MODEST_EXPONENT.matcher(token).matches()
+                                ? new BigDecimal(token).toPlainString()
+                                : token);
             }
         }
     }
@@ -68,7 +78,7 @@ public final class JsonPrinter {
     }
 
     /// As a JSON string.
-public static void quote(byte[] plain, TextBuffer out) {
+    public static void quote(byte[] plain, TextBuffer out) {
         out.append('"');
         for (byte next : plain) {
             int escape = "\"\\\b\f\n\r\t".indexOf(next);

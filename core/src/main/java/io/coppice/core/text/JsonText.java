@@ -2,23 +2,32 @@ package io.coppice.core.text;
 
 import io.coppice.core.vector.VectorBuilder;
 import java.util.Arrays;
+
 /// Finds its way through JSON text in place, without building anything.
 ///
-/// A value is known by the position of its first byte, and [#ABSENT] is no value. Only [#start] checks the text; the other methods take positions in text that passed.
+/// A value is known by the position of its first byte, and [#ABSENT] is no value. Only [#start]
+/// checks the text; the other methods take positions in text that passed.
 public final class JsonText {
     public static final int ABSENT = -1;
+
     /// How deep arrays and objects may nest.
     public static final int DEEPEST = 1000;
 
     private final byte[] text;
     private int limit;
 
-    public JsonText(byte[] text) { this.text = text; }
+    public JsonText(byte[] text) {
+        this.text = text;
+    }
 
-/// Turns to the document that ends at `end`.
-public JsonText endingAt(int end) { limit = end; return this; }
+    /// Turns to the document that ends at `end`.
+    public JsonText endingAt(int end) {
+        limit = end;
+        return this;
+    }
 
-    /// Appends a valid document, as it is or in `jsonb`'s normal form, and answers whether it was one.
+    /// Appends a valid document, as it is or in `jsonb`'s normal form, and answers whether it was
+    /// one.
     static boolean read(byte[] text, int from, int to, boolean normalised, VectorBuilder out) {
         JsonText json = new JsonText(text).endingAt(to);
         int value = json.start(from);
@@ -104,7 +113,9 @@ public JsonText endingAt(int end) { limit = end; return this; }
     /// @param last whether the last of equal keys counts, rather than the first
     public int member(int value, byte[] name, int from, int to, boolean last, TextBuffer spare) {
         int found = ABSENT;
-        for (int key = at(value) == '{' ? first(value) : ABSENT; key != ABSENT && (last || found == ABSENT); key = next(key)) {
+        for (int key = at(value) == '{' ? first(value) : ABSENT;
+                key != ABSENT && (last || found == ABSENT);
+                key = next(key)) {
             spare.clear();
             unquote(key, spare);
             if (Arrays.equals(spare.bytes(), 0, spare.size(), name, from, to)) {
@@ -137,8 +148,15 @@ public JsonText endingAt(int end) { limit = end; return this; }
             return letter + 1;
         }
         char unit = (char) hex(letter + 1);
-        boolean paired = Character.isHighSurrogate(unit) && at(letter + 5) == '\\' && at(letter + 6) == 'u' && Character.isLowSurrogate((char) hex(letter + 7));
-        out.append(paired ? new String(new char[] {unit, (char) hex(letter + 7)}) : String.valueOf(Character.isSurrogate(unit) ? (char) 0xFFFD : unit));
+        boolean paired =
+                Character.isHighSurrogate(unit)
+                        && at(letter + 5) == '\\'
+                        && at(letter + 6) == 'u'
+                        && Character.isLowSurrogate((char) hex(letter + 7));
+        out.append(
+                paired
+                        ? new String(new char[] {unit, (char) hex(letter + 7)})
+                        : String.valueOf(Character.isSurrogate(unit) ? (char) 0xFFFD : unit));
         return letter + (paired ? 11 : 5);
     }
 
@@ -153,7 +171,10 @@ public JsonText endingAt(int end) { limit = end; return this; }
 
     private int skipBlanks(int from) {
         int position = from;
-        while (at(position) == ' ' || at(position) == '\n' || at(position) == '\t' || at(position) == '\r') {
+        while (at(position) == ' '
+                || at(position) == '\n'
+                || at(position) == '\t'
+                || at(position) == '\r') {
             position++;
         }
         return position;
@@ -197,7 +218,9 @@ public JsonText endingAt(int end) { limit = end; return this; }
             }
             if (text[position] == '\\') {
                 position++;
-                if (at(position) == 'u' ? hex(position + 1) < 0 : "\"\\/bfnrt".indexOf(at(position)) < 0) {
+                if (at(position) == 'u'
+                        ? hex(position + 1) < 0
+                        : "\"\\/bfnrt".indexOf(at(position)) < 0) {
                     break;
                 }
             }
@@ -221,7 +244,10 @@ public JsonText endingAt(int end) { limit = end; return this; }
             position = digitsEnd(position + 1);
         }
         if (at(position) == 'e' || at(position) == 'E') {
-            position = digitsEnd(position + (at(position + 1) == '+' || at(position + 1) == '-' ? 2 : 1));
+            position =
+                    digitsEnd(
+                            position
+                                    + (at(position + 1) == '+' || at(position + 1) == '-' ? 2 : 1));
         }
         return position;
     }

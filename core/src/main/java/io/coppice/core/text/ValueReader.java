@@ -1,10 +1,8 @@
 package io.coppice.core.text;
 
-import io.coppice.core.aggregate.StateColumns;
-import java.util.UUID;
-import java.util.function.Predicate;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.time.ZoneOffsets;
@@ -17,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
+import java.util.function.Predicate;
 
 /// Reads text as values of one type, for one thread. Text that is invalid, or out of the type's
 /// range, is refused and appends nothing.
@@ -26,7 +26,8 @@ public final class ValueReader {
     private final ZoneOffsets zone;
     private final long min;
     private final long max;
-    private final boolean wide; private final Predicate<byte[]> states;
+    private final boolean wide;
+    private final Predicate<byte[]> states;
     private final List<ValueReader> children;
     private final byte[][] labelNames;
     private final long[] labelValues;
@@ -41,7 +42,8 @@ public final class ValueReader {
         this.zone = ZoneOffsets.of(type.zone() == null ? sessionZone : type.zone());
         this.min = type.minValue();
         this.max = type.maxValue();
-        this.wide = type.lane() == Lane.WIDE; this.states = type.isState() ? StateColumns.checker(type) : _ -> false;
+        this.wide = type.lane() == Lane.WIDE;
+        this.states = type.isState() ? StateColumns.checker(type) : _ -> false;
         this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
         List<DataType.Label> labels = new ArrayList<>(type.labels());
         labels.sort(
@@ -70,8 +72,16 @@ public final class ValueReader {
         String shown =
                 new String(text, from, Math.min(to - from, 200), UTF_8)
                         + (to - from > 200 ? "..." : "");
-        String cause = type.isState() ? "it is not a state that Coppice made for this function" : type.isJson() ? "it is not valid JSON, or is nested more than " + JsonText.DEEPEST + " deep" : "it is invalid or out of the type's range";
-return new CoppiceException(code, "Cannot read '" + shown + "' as " + type.bare() + ": " + cause);
+        String cause =
+                type.isState()
+                        ? "it is not a state that Coppice made for this function"
+                        : type.isJson()
+                                ? "it is not valid JSON, or is nested more than "
+                                        + JsonText.DEEPEST
+                                        + " deep"
+                                : "it is invalid or out of the type's range";
+        return new CoppiceException(
+                code, "Cannot read '" + shown + "' as " + type.bare() + ": " + cause);
     }
 
     /// Appends the whole range as one value, and answers whether it was one. A string is taken as
@@ -97,7 +107,9 @@ return new CoppiceException(code, "Cannot read '" + shown + "' as " + type.bare(
                     times.timestamp(text, from, to, type.scale(), zone) && appendTime(out);
             case ENUM8, ENUM16 -> readLabel(text, from, to, out);
             case ARRAY, TUPLE -> readWholeGroup(text, from, to, out);
-            case AGGREGATE_FUNCTION -> readState(Arrays.copyOfRange(text, from, to), out); case JSON, JSONB -> JsonText.read(text, from, to, kind == Kind.JSONB, out); case NOTHING -> false;
+            case AGGREGATE_FUNCTION -> readState(Arrays.copyOfRange(text, from, to), out);
+            case JSON, JSONB -> JsonText.read(text, from, to, kind == Kind.JSONB, out);
+            case NOTHING -> false;
         };
     }
 
@@ -117,9 +129,15 @@ return new CoppiceException(code, "Cannot read '" + shown + "' as " + type.bare(
         return true;
     }
 
-    private boolean readState(byte[] state, VectorBuilder out) { if (!states.test(state)) { return false; } out.appendBytes(state, 0, state.length); return true; }
+    private boolean readState(byte[] state, VectorBuilder out) {
+        if (!states.test(state)) {
+            return false;
+        }
+        out.appendBytes(state, 0, state.length);
+        return true;
+    }
 
-private boolean appendReal(VectorBuilder out) {
+    private boolean appendReal(VectorBuilder out) {
         out.appendDouble(numbers.real());
         return true;
     }

@@ -3,16 +3,22 @@ package io.coppice.core.type;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.stream.Collectors;
-/// The aggregate function that an `AggregateFunction` or `SimpleAggregateFunction` type names, such as `quantile(0.9), UInt32`.
+
+/// The aggregate function that an `AggregateFunction` or `SimpleAggregateFunction` type names, such
+/// as `quantile(0.9), UInt32`.
 ///
 /// @param function its first name, with any suffixes
 /// @param arguments empty for a simple function, whose argument is the type itself
-public record AggregateSignature(String function, List<Double> parameters, List<DataType> arguments) {
+public record AggregateSignature(
+        String function, List<Double> parameters, List<DataType> arguments) {
     /// The function with its parameters: `quantile(0.9)`.
     public String head() {
-        return parameters.isEmpty() ? function : parameters.stream()
-                .map(value -> BigDecimal.valueOf(value).stripTrailingZeros().toPlainString())
-                .collect(Collectors.joining(", ", function + "(", ")"));
+        return parameters.isEmpty()
+                ? function
+                : parameters.stream()
+                        .map(value ->
+                                BigDecimal.valueOf(value).stripTrailingZeros().toPlainString())
+                        .collect(Collectors.joining(", ", function + "(", ")"));
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.coppice.core.type;
 
-import java.util.Objects;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -10,7 +8,9 @@ import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 ///   applies
 /// @param elements an array's one element type, or a tuple's
 /// @param labels an enum's labels, by rising value
-/// @param aggregate for a state, its function; for any other kind, the function of `SimpleAggregateFunction`, which is only a name until rows are merged
+/// @param aggregate for a state, its function; for any other kind, the function of
+///   `SimpleAggregateFunction`, which is only a name until rows are merged
 public record DataType(
         Kind kind,
         boolean nullable,
@@ -41,7 +42,8 @@ public record DataType(
         @Nullable ZoneId zone,
         List<DataType> elements,
         List<Label> labels,
-        @Nullable IntervalUnit unit, @Nullable AggregateSignature aggregate) {
+        @Nullable IntervalUnit unit,
+        @Nullable AggregateSignature aggregate) {
     public static final int MAX_PRECISION = 38;
     public static final int MAX_LONG_PRECISION = 18;
 
@@ -50,7 +52,18 @@ public record DataType(
     public static final DataType BOOL = of(Kind.BOOL);
     public static final DataType TRUTH =
             new DataType(
-                    Kind.UINT8, false, false, false, true, 0, 0, null, List.of(), List.of(), null, null);
+                    Kind.UINT8,
+                    false,
+                    false,
+                    false,
+                    true,
+                    0,
+                    0,
+                    null,
+                    List.of(),
+                    List.of(),
+                    null,
+                    null);
     public static final DataType INT8 = of(Kind.INT8);
     public static final DataType INT16 = of(Kind.INT16);
     public static final DataType INT32 = of(Kind.INT32);
@@ -66,7 +79,9 @@ public record DataType(
     public static final DataType DATE32 = of(Kind.DATE32);
     public static final DataType STANDARD_DATE = time(Kind.DATE32, true, 0, null);
     public static final DataType DATE_TIME = of(Kind.DATE_TIME);
-    public static final DataType UUID = of(Kind.UUID); public static final DataType JSON = of(Kind.JSON); public static final DataType JSONB = of(Kind.JSONB);
+    public static final DataType UUID = of(Kind.UUID);
+    public static final DataType JSON = of(Kind.JSON);
+    public static final DataType JSONB = of(Kind.JSONB);
 
     private static final long DAY_OF_1900 = -25_567;
     private static final long DAY_OF_2300 = 120_530;
@@ -83,7 +98,8 @@ public record DataType(
 
     private static DataType time(Kind kind, boolean standard, int scale, @Nullable ZoneId zone) {
         return new DataType(
-                kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null, null);
+                kind, false, false, standard, false, 0, scale, zone, List.of(), List.of(), null,
+                null);
     }
 
     public static DataType integer(int bits, boolean signed) {
@@ -117,7 +133,8 @@ public record DataType(
                 null,
                 List.of(),
                 List.of(),
-                null, null);
+                null,
+                null);
     }
 
     public static DataType dateTime(@Nullable ZoneId zone) {
@@ -155,7 +172,8 @@ public record DataType(
                 null,
                 List.of(element),
                 List.of(),
-                null, null);
+                null,
+                null);
     }
 
     public static DataType tuple(List<DataType> elements) {
@@ -170,12 +188,24 @@ public record DataType(
                 null,
                 List.copyOf(elements),
                 List.of(),
-                null, null);
+                null,
+                null);
     }
 
     public static DataType interval(IntervalUnit unit) {
         return new DataType(
-                Kind.INTERVAL, false, false, false, false, 0, 0, null, List.of(), List.of(), unit, null);
+                Kind.INTERVAL,
+                false,
+                false,
+                false,
+                false,
+                0,
+                0,
+                null,
+                List.of(),
+                List.of(),
+                unit,
+                null);
     }
 
     /// An Enum8 or Enum16.
@@ -204,16 +234,35 @@ public record DataType(
             throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "An enum needs at least one name");
         }
         List<Label> sorted = labels.stream().sorted(Comparator.comparingInt(Label::value)).toList();
-        return new DataType(kind, false, false, false, false, 0, 0, null, List.of(), sorted, null, null);
+        return new DataType(
+                kind, false, false, false, false, 0, 0, null, List.of(), sorted, null, null);
     }
 
     /// `AggregateFunction(...)`, for a signature that is known to be valid.
-public static DataType state(AggregateSignature signature) { return of(Kind.AGGREGATE_FUNCTION).mergedBy(signature); }
+    public static DataType state(AggregateSignature signature) {
+        return of(Kind.AGGREGATE_FUNCTION).mergedBy(signature);
+    }
 
-/// `SimpleAggregateFunction(function, this type)`, or the plain type for `null`.
-public DataType mergedBy(@Nullable AggregateSignature function) { return Objects.equals(function, aggregate) ? this : new DataType(kind, nullable, lowCardinality, standard, truth, precision, scale, zone, elements, labels, unit, function); }
+    /// `SimpleAggregateFunction(function, this type)`, or the plain type for `null`.
+    public DataType mergedBy(@Nullable AggregateSignature function) {
+        return Objects.equals(function, aggregate)
+                ? this
+                : new DataType(
+                        kind,
+                        nullable,
+                        lowCardinality,
+                        standard,
+                        truth,
+                        precision,
+                        scale,
+                        zone,
+                        elements,
+                        labels,
+                        unit,
+                        function);
+    }
 
-public DataType withNullable(boolean wanted) {
+    public DataType withNullable(boolean wanted) {
         return wanted == nullable
                 ? this
                 : new DataType(
@@ -227,7 +276,8 @@ public DataType withNullable(boolean wanted) {
                         zone,
                         elements,
                         labels,
-                        unit, aggregate);
+                        unit,
+                        aggregate);
     }
 
     public DataType withLowCardinality(boolean wanted) {
@@ -250,7 +300,8 @@ public DataType withNullable(boolean wanted) {
                 wanted,
                 elements,
                 labels,
-                unit, aggregate);
+                unit,
+                aggregate);
     }
 
     /// This type without `Nullable`, `LowCardinality` and `SimpleAggregateFunction`.
@@ -324,20 +375,37 @@ public DataType withNullable(boolean wanted) {
         return kind == Kind.ENUM8 || kind == Kind.ENUM16;
     }
 
-    public boolean isJson() { return kind == Kind.JSON || kind == Kind.JSONB; }
+    public boolean isJson() {
+        return kind == Kind.JSON || kind == Kind.JSONB;
+    }
 
-/// Whether this is an `AggregateFunction`.
-public boolean isState() { return kind == Kind.AGGREGATE_FUNCTION; }
+    /// Whether this is an `AggregateFunction`.
+    public boolean isState() {
+        return kind == Kind.AGGREGATE_FUNCTION;
+    }
 
-/// Whether values can be compared, sorted and used as keys. States cannot: equal ones may differ in their bytes.
-public boolean isComparable() { return !isState() && elements.stream().allMatch(DataType::isComparable); }
+    /// Whether values can be compared, sorted and used as keys. States cannot: equal ones may
+    /// differ in their bytes.
+    public boolean isComparable() {
+        return !isState() && elements.stream().allMatch(DataType::isComparable);
+    }
 
-/// Refuses a type that is not comparable.
-///
-/// @param use such as "ORDER BY"
-public void checkComparable(String use) { if (!isComparable()) { throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "Values of " + this + " cannot be compared, so they cannot be used in " + use + ". Take their result first, with finalizeAggregation or the function's -Merge form"); } }
+    /// Refuses a type that is not comparable.
+    ///
+    /// @param use such as "ORDER BY"
+    public void checkComparable(String use) {
+        if (!isComparable()) {
+            throw new CoppiceException(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "Values of "
+                            + this
+                            + " cannot be compared, so they cannot be used in "
+                            + use
+                            + ". Take their result first, with finalizeAggregation or the function's -Merge form");
+        }
+    }
 
-/// The least value of a type in the long lane.
+    /// The least value of a type in the long lane.
     public long minValue() {
         return switch (kind) {
             case INT8, INT16, INT32, INT64 -> -1L << (bits() - 1);
@@ -380,7 +448,10 @@ public void checkComparable(String use) { if (!isComparable()) { throw new Coppi
         if (nullable) {
             name = "Nullable(" + name + ")";
         }
-        name = lowCardinality ? "LowCardinality(" + name + ")" : name; return aggregate == null || isState() ? name : "SimpleAggregateFunction(" + aggregate.head() + ", " + name + ")";
+        name = lowCardinality ? "LowCardinality(" + name + ")" : name;
+        return aggregate == null || isState()
+                ? name
+                : "SimpleAggregateFunction(" + aggregate.head() + ", " + name + ")";
     }
 
     private String parameters() {
@@ -397,7 +468,8 @@ public void checkComparable(String use) { if (!isComparable()) { throw new Coppi
                     elements.stream()
                             .map(DataType::toString)
                             .collect(Collectors.joining(", ", "(", ")"));
-            case INTERVAL -> requireNonNull(unit).title(); case AGGREGATE_FUNCTION -> "(" + aggregate + ")";
+            case INTERVAL -> requireNonNull(unit).title();
+            case AGGREGATE_FUNCTION -> "(" + aggregate + ")";
             default -> "";
         };
     }

@@ -1,6 +1,5 @@
 package io.coppice.core.type;
 
-import java.util.UUID;
 /// A type without its parameters. Stored files hold these names, so none may change.
 public enum Kind {
     /// The type of `NULL` and of the elements of `[]`.
@@ -28,12 +27,12 @@ public enum Kind {
     ARRAY("Array"),
     TUPLE("Tuple"),
     INTERVAL("Interval"),
-/// The state of an aggregate function, as bytes.
-AGGREGATE_FUNCTION("AggregateFunction"),
-/// JSON text, as it was written.
-JSON("json"),
-/// JSON text in PostgreSQL's normal form.
-JSONB("jsonb");
+    /// The state of an aggregate function, as bytes.
+    AGGREGATE_FUNCTION("AggregateFunction"),
+    /// JSON text, as it was written.
+    JSON("json"),
+    /// JSON text in PostgreSQL's normal form.
+    JSONB("jsonb");
 
     private final String sqlName;
 

@@ -17,7 +17,8 @@ import java.util.List;
 public final class VectorBuilder {
     private static final long[] NO_LONGS = {};
     private static final double[] NO_DOUBLES = {};
-    private static final byte[] NO_BYTES = {}; private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
+    private static final byte[] NO_BYTES = {};
+    private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
 
     private final DataType type;
     private final Lane lane;
@@ -103,7 +104,8 @@ public final class VectorBuilder {
         markNull(size - 1);
     }
 
-    /// Appends NULL if the type has it, else zero, an empty value, JSON's `null` or an enum's first label.
+    /// Appends NULL if the type has it, else zero, an empty value, JSON's `null` or an enum's first
+    /// label.
     public void appendDefault() {
         if (type.nullable()) {
             appendNull();
@@ -117,7 +119,10 @@ public final class VectorBuilder {
             case LONG -> appendLong(type.isEnum() ? type.minValue() : 0);
             case DOUBLE -> appendDouble(0);
             case WIDE -> appendWide(0, 0);
-            case BYTES -> { byte[] empty = type.isJson() ? JSON_NULL : NO_BYTES; appendBytes(empty, 0, empty.length); }
+            case BYTES -> {
+                byte[] empty = type.isJson() ? JSON_NULL : NO_BYTES;
+                appendBytes(empty, 0, empty.length);
+            }
             case LIST -> endRow();
             case TUPLE -> {
                 children.forEach(VectorBuilder::appendDefault);

@@ -2,7 +2,6 @@ package io.coppice.core.function;
 
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
-import java.util.stream.IntStream;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Zone;
 import io.coppice.core.error.CoppiceException;
@@ -28,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// A random call of one function over a random zone, made from the function's declared parameters
@@ -81,9 +81,18 @@ final class RandomCall {
                     List.of("{}", "a{0}{0}", "{}-{}", "{{}}"),
                     "separator",
                     List.of("a", " ", "ab", ""),
-                    "token", List.of("a", "ab", "12"), "aggregate", List.of("min", "uniq", "groupArray", "maxState", "count"));
+                    "token",
+                    List.of("a", "ab", "12"),
+                    "aggregate",
+                    List.of("min", "uniq", "groupArray", "maxState", "count"));
 
-private static final List<String> DOCUMENTS = List.of("{\"a\": [1, -2.5e3, \"\\u00e9\", null], \"\": {\"ab\": true}}", "[[], {\"a\": 18446744073709551615}, \"2024-01-31\"]", "7", "{\"a\":", "[1,]");
+    private static final List<String> DOCUMENTS =
+            List.of(
+                    "{\"a\": [1, -2.5e3, \"\\u00e9\", null], \"\": {\"ab\": true}}",
+                    "[[], {\"a\": 18446744073709551615}, \"2024-01-31\"]",
+                    "7",
+                    "{\"a\":",
+                    "[1,]");
 
     final List<Column> columns = new ArrayList<>();
     final List<Vector> vectors = new ArrayList<>();
@@ -134,9 +143,19 @@ private static final List<String> DOCUMENTS = List.of("{\"a\": [1, -2.5e3, \"\\u
             return Literal.of(
                     values.pick(CONSTANTS.getOrDefault(parameter.name(), CONSTANTS.get("unit"))));
         }
-        if (parameter.name().equals("state")) { BoundAggregate states = AggregateRegistry.bind("maxState", List.of(), List.of(DataType.INT16), false); return column(states.type(), states.ofEachRow(values.column(DataType.INT16, ROWS), ROWS, Scratch.HEAP)); }
-if (parameter.name().equals("json")) { VectorBuilder documents = new VectorBuilder(DataType.STRING, ROWS); IntStream.range(0, ROWS).forEach(_ -> documents.appendString(values.pick(DOCUMENTS))); return column(DataType.STRING, documents.build()); }
-Expression sibling = earlier.isEmpty() ? null : earlier.getLast();
+        if (parameter.name().equals("state")) {
+            BoundAggregate states =
+                    AggregateRegistry.bind("maxState", List.of(), List.of(DataType.INT16), false);
+            return column(
+                    states.type(),
+                    states.ofEachRow(values.column(DataType.INT16, ROWS), ROWS, Scratch.HEAP));
+        }
+        if (parameter.name().equals("json")) {
+            VectorBuilder documents = new VectorBuilder(DataType.STRING, ROWS);
+            IntStream.range(0, ROWS).forEach(_ -> documents.appendString(values.pick(DOCUMENTS)));
+            return column(DataType.STRING, documents.build());
+        }
+        Expression sibling = earlier.isEmpty() ? null : earlier.getLast();
         if (parameter.isConstant() && parameter.accepts().test(DataType.array(DataType.INT8))) {
             return constantArray(sibling);
         }
@@ -169,9 +188,12 @@ Expression sibling = earlier.isEmpty() ? null : earlier.getLast();
         }
         DataType columnType =
                 type.withNullable(type.elements().isEmpty() && random.nextInt(4) == 0);
-        return column(columnType, values.column(columnType, ROWS)); }
+        return column(columnType, values.column(columnType, ROWS));
+    }
 
-private Column column(DataType type, Vector rows) { columns.add(new Column(columns.size(), "c" + columns.size(), type)); vectors.add(rows);
+    private Column column(DataType type, Vector rows) {
+        columns.add(new Column(columns.size(), "c" + columns.size(), type));
+        vectors.add(rows);
         return columns.getLast();
     }
 

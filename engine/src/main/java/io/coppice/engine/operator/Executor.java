@@ -100,10 +100,16 @@ public final class Executor {
             case Plan.Sort sort -> FullSort.run(sort, context, this::run, demand, sinks);
             case Plan.Limit limit -> new LimitRows(limit).run(this::run, sinks);
             case Plan.LimitBy limit -> new LimitEach(limit).run(this::run, context, sinks);
-case Plan.Window window -> new Windowing(window, context).run(this::run, sinks);
-case Plan.Unnest unnest -> run(unnest.input(), demand.through(Demand.definitions(Assignment.identities(unnest.passed()))), () -> new UnnestSink(unnest, sinks.get()));
-case Plan.Expand expand -> run(expand.input(), Demand.ALL, () -> Sinks.expand(expand, sinks.get()));
-case Plan.Union union ->
+            case Plan.Window window -> new Windowing(window, context).run(this::run, sinks);
+            case Plan.Unnest unnest ->
+                    run(
+                            unnest.input(),
+                            demand.through(
+                                    Demand.definitions(Assignment.identities(unnest.passed()))),
+                            () -> new UnnestSink(unnest, sinks.get()));
+            case Plan.Expand expand ->
+                    run(expand.input(), Demand.ALL, () -> Sinks.expand(expand, sinks.get()));
+            case Plan.Union union ->
                     union.inputs()
                             .forEach(input -> run(input, forBranch(demand, union, input), sinks));
         }

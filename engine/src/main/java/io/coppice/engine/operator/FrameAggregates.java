@@ -19,7 +19,9 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-/// Any aggregate over the frames of a window. Rows with the same frame share one result, and the frames' shape picks the method:
+
+/// Any aggregate over the frames of a window. Rows with the same frame share one result, and the
+/// frames' shape picks the method:
 ///
 /// | frames | method | cost |
 /// |---|---|---|
@@ -27,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 /// | only grow, and the state does too | one state takes the rows as they come | linear, plus a result for each frame |
 /// | any other | a tree of states over 1, 2, 4... rows; a frame merges at most two of each size | rows times the logarithm of a frame |
 final class FrameAggregates {
-    /// The most rows that the frames of one step may cover together, where states grow with their rows.
+    /// The most rows that the frames of one step may cover together, where states grow with their
+    /// rows.
     private static final int MOST_COVERED = 1 << 20;
 
     private final BoundAggregate function;
@@ -44,7 +47,12 @@ final class FrameAggregates {
     private int count;
     private long treeBytes;
 
-    private FrameAggregates(BoundAggregate function, WindowCall call, WindowRows rows, QueryContext context, Reservation memory) {
+    private FrameAggregates(
+            BoundAggregate function,
+            WindowCall call,
+            WindowRows rows,
+            QueryContext context,
+            Reservation memory) {
         this.function = function;
         this.context = context;
         this.memory = memory;
@@ -55,13 +63,16 @@ final class FrameAggregates {
                 Bits.and(counted, argument.validity(), rows.count);
             }
         }
-        stateGrows = function.newAccumulator().stateTypes().stream().anyMatch(type -> type.lane() == Lane.LIST || type.lane() == Lane.BYTES);
+        stateGrows =
+                function.newAccumulator().stateTypes().stream()
+                        .anyMatch(type -> type.lane() == Lane.LIST || type.lane() == Lane.BYTES);
         results = new VectorBuilder(function.type(), 0);
         starts = rows.edges(call.frame().start(), false);
         ends = rows.edges(call.frame().end(), true);
     }
 
-    static Vector compute(BoundAggregate function, WindowCall call, WindowRows rows, QueryContext context) {
+    static Vector compute(
+            BoundAggregate function, WindowCall call, WindowRows rows, QueryContext context) {
         try (Reservation memory = new Reservation(context.memory(), "An aggregate over a window")) {
             return new FrameAggregates(function, call, rows, context, memory).compute();
         }
@@ -90,7 +101,8 @@ final class FrameAggregates {
         } else {
             fromTree();
         }
-        return DictionaryVector.of(results.build(), false, frames, frames.length, null, Scratch.HEAP);
+        return DictionaryVector.of(
+                results.build(), false, frames, frames.length, null, Scratch.HEAP);
     }
 
     private Accumulator accumulator(int groups) {
@@ -99,7 +111,8 @@ final class FrameAggregates {
         return accumulator;
     }
 
-    /// Adds the counted rows from `from` up to `to`, each to the group that `groupOf` names, unless that is negative.
+    /// Adds the counted rows from `from` up to `to`, each to the group that `groupOf` names, unless
+    /// that is negative.
     private void add(Accumulator target, int from, int to, IntUnaryOperator groupOf) {
         for (int first = from; first < to; first += Batch.ROWS) {
             int mark = scratch.mark();
@@ -113,7 +126,13 @@ final class FrameAggregates {
                 taken += groups[taken] >= 0 && Bits.get(counted, row) ? 1 : 0;
             }
             if (taken > 0) {
-                target.add(groups, arguments.gather(picked, taken, scratch).columns().stream().map(column -> column.withValidity(null, scratch)).toArray(Vector[]::new), taken, scratch);
+                target.add(
+                        groups,
+                        arguments.gather(picked, taken, scratch).columns().stream()
+                                .map(column -> column.withValidity(null, scratch))
+                                .toArray(Vector[]::new),
+                        taken,
+                        scratch);
             }
             scratch.release(mark);
             account(target);
@@ -128,7 +147,8 @@ final class FrameAggregates {
 
     private void account(Accumulator accumulator) {
         context.checkAlive();
-        memory.update(12L * arguments.rows() + treeBytes + accumulator.byteSize() + results.byteSize());
+        memory.update(
+                12L * arguments.rows() + treeBytes + accumulator.byteSize() + results.byteSize());
     }
 
     private void asGroups() {
@@ -153,12 +173,16 @@ final class FrameAggregates {
     }
 
     private void fromTree() {
-        int longest = IntStream.range(0, count).map(frame -> ends[frame] - starts[frame]).max().orElse(0);
+        int longest =
+                IntStream.range(0, count).map(frame -> ends[frame] - starts[frame]).max().orElse(0);
         List<Batch> levels = new ArrayList<>();
         for (long size = 1; size <= longest; size *= 2) {
             levels.add(level(levels.isEmpty() ? null : levels.getLast()));
         }
-        int step = stateGrows ? Math.clamp(MOST_COVERED / Math.max(1, longest), 1, Batch.ROWS) : Batch.ROWS;
+        int step =
+                stateGrows
+                        ? Math.clamp(MOST_COVERED / Math.max(1, longest), 1, Batch.ROWS)
+                        : Batch.ROWS;
         for (int first = 0; first < count; first += step) {
             mergeFrames(levels, first, Math.min(step, count - first));
         }
@@ -179,7 +203,11 @@ final class FrameAggregates {
                 for (int child = 0; child < 2 * nodes; child++) {
                     parents[child] = child >> 1;
                 }
-                level.addStates(parents, below.slice(2 * first, 2 * nodes, scratch).columns(), 2 * nodes, scratch);
+                level.addStates(
+                        parents,
+                        below.slice(2 * first, 2 * nodes, scratch).columns(),
+                        2 * nodes,
+                        scratch);
             }
             treeBytes -= from == 0 ? 0 : states.byteSize();
             states.append(new Batch(level.states(0, nodes, scratch), nodes), scratch);
@@ -190,7 +218,8 @@ final class FrameAggregates {
         return states.build();
     }
 
-    /// A frame's nodes go in from left to right, since `groupArray` and `any` can tell: up the tree on its left side, and down on its right.
+    /// A frame's nodes go in from left to right, since `groupArray` and `any` can tell: up the tree
+    /// on its left side, and down on its right.
     private void mergeFrames(List<Batch> levels, int first, int frames) {
         Accumulator merged = accumulator(frames);
         int[] groups = scratch.ints(frames);
@@ -209,7 +238,11 @@ final class FrameAggregates {
             }
             if (taken > 0) {
                 int mark = scratch.mark();
-                merged.addStates(groups, levels.get(level).gather(nodes, taken, scratch).columns(), taken, scratch);
+                merged.addStates(
+                        groups,
+                        levels.get(level).gather(nodes, taken, scratch).columns(),
+                        taken,
+                        scratch);
                 scratch.release(mark);
             }
         }

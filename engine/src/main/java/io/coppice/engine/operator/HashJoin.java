@@ -37,23 +37,45 @@ final class HashJoin {
 
     void run(Pipeline input, Demand demand, Supplier<Sink> sinks) {
         try (Reservation memory = new Reservation(context.memory(), "The right side of the join")) {
-            // Dropping rows from a side whose place would be filled with defaults could make new rows, and so could dropping the one match that counts.
-            Plan.Join.Kind kind = plan.kind(); boolean findsPartner = !kind.givesAllPairs() && !kind.filtersRight(); Demand onRight = kind.keepsLeft() || findsPartner ? Demand.ALL
+            // Dropping rows from a side whose place would be filled with defaults could make new
+            // rows, and so could dropping the one match that counts.
+            Plan.Join.Kind kind = plan.kind();
+            boolean findsPartner = !kind.givesAllPairs() && !kind.filtersRight();
+            Demand onRight =
+                    kind.keepsLeft() || findsPartner
+                            ? Demand.ALL
                             : passedDown(demand, plan.right()).withGoal(Demand.ALL.goal());
             BuildSide build = BuildSide.collect(plan, input, onRight, memory);
             if (build.index().isEmpty() && !plan.kind().keepsLeft() && !plan.kind().keepsRight()) {
                 return;
             }
-            Demand onLeft = kind.keepsRight() || kind.filtersRight() ? Demand.ALL : passedDown(demand, plan.left());
+            Demand onLeft =
+                    kind.keepsRight() || kind.filtersRight()
+                            ? Demand.ALL
+                            : passedDown(demand, plan.left());
             if (!plan.kind().keepsLeft() && context.options().skipping()) {
                 onLeft = onLeft.withHints(keyHints(build.index()));
             }
-            if (findsPartner) { NearestRows nearest = kind.isAsOf() ? new NearestRows(plan, build) : null; memory.update(build.values().byteSize() + build.index().byteSize() + (nearest == null ? 0 : nearest.byteSize()));
-input.run(plan.left(), onLeft, () -> new PartnerSink(plan, build, nearest, sinks.get())); return; }
-// Threads only ever set these, and are joined before they are read.
-            boolean[] matched = new boolean[kind.keepsRight() || kind.filtersRight() ? build.values().rows() : 0];
+            if (findsPartner) {
+                NearestRows nearest = kind.isAsOf() ? new NearestRows(plan, build) : null;
+                memory.update(
+                        build.values().byteSize()
+                                + build.index().byteSize()
+                                + (nearest == null ? 0 : nearest.byteSize()));
+                input.run(
+                        plan.left(),
+                        onLeft,
+                        () -> new PartnerSink(plan, build, nearest, sinks.get()));
+                return;
+            }
+            // Threads only ever set these, and are joined before they are read.
+            boolean[] matched =
+                    new boolean
+                            [kind.keepsRight() || kind.filtersRight() ? build.values().rows() : 0];
             input.run(plan.left(), onLeft, () -> new ProbeSink(plan, build, matched, sinks.get()));
-            if (matched.length > 0) { context.emit(sinks, (_, worker, sink) -> pushRightRows(build, matched, worker, sink));
+            if (matched.length > 0) {
+                context.emit(
+                        sinks, (_, worker, sink) -> pushRightRows(build, matched, worker, sink));
             }
         }
     }
@@ -89,13 +111,13 @@ input.run(plan.left(), onLeft, () -> new PartnerSink(plan, build, nearest, sinks
     }
 
     /// Pushes the right rows without a match, or for a semi join those with one.
-private void pushRightRows(BuildSide build, boolean[] matched, Worker worker, Sink sink) {
+    private void pushRightRows(BuildSide build, boolean[] matched, Worker worker, Sink sink) {
         int[] kept =
-                IntStream.range(0, build.missingRow()).filter(row -> matched[row] == (plan.kind() == Plan.Join.Kind.RIGHT_SEMI)).toArray();
+                IntStream.range(0, build.missingRow())
+                        .filter(row -> matched[row] == (plan.kind() == Plan.Join.Kind.RIGHT_SEMI))
+                        .toArray();
         for (int from = 0; from < kept.length; from += Batch.ROWS) {
-            int[] rows =
-                    Arrays.copyOfRange(
-                            kept, from, Math.min(kept.length, from + Batch.ROWS));
+            int[] rows = Arrays.copyOfRange(kept, from, Math.min(kept.length, from + Batch.ROWS));
             Function<Assignment, Vector> column =
                     output ->
                             build.columns().contains((Column) output.value())

@@ -12,6 +12,7 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
 import java.util.Arrays;
 import java.util.function.Supplier;
+
 /// LIMIT BY. It counts each key's rows in the source's order, and holds no row back.
 final class LimitEach {
     private final Plan.LimitBy plan;
@@ -25,17 +26,20 @@ final class LimitEach {
 
     void run(Pipeline input, QueryContext context, Supplier<Sink> sinks) {
         try (Reservation memory = new Reservation(context.memory(), "LIMIT BY")) {
-            input.run(plan.input(), Demand.ALL, () -> {
-                Evaluator evaluator = new Evaluator(plan.keys(), plan.input().output());
-                Sink next = sinks.get();
-                return (batch, worker) -> {
-                    Batch key = evaluator.evaluate(batch, worker.scratch());
-                    worker.awaitTurn();
-                    long[] kept = count(key, worker.scratch());
-                    memory.update(keys.byteSize() + 8L * seen.length);
-                    Sinks.push(() -> batch.filter(kept, worker.scratch()), worker, next);
-                };
-            });
+            input.run(
+                    plan.input(),
+                    Demand.ALL,
+                    () -> {
+                        Evaluator evaluator = new Evaluator(plan.keys(), plan.input().output());
+                        Sink next = sinks.get();
+                        return (batch, worker) -> {
+                            Batch key = evaluator.evaluate(batch, worker.scratch());
+                            worker.awaitTurn();
+                            long[] kept = count(key, worker.scratch());
+                            memory.update(keys.byteSize() + 8L * seen.length);
+                            Sinks.push(() -> batch.filter(kept, worker.scratch()), worker, next);
+                        };
+                    });
         }
     }
 

@@ -1,9 +1,9 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.Plans;
 import io.coppice.core.expression.Expression;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.storage.scan.Goal;
 import java.util.function.Supplier;
 
@@ -36,7 +36,10 @@ final class LimitRows {
         // never add.
         Demand demand =
                 Demand.ALL.withGoal(
-                        new Goal.FewRows(plan.offset() == 0 && !Plans.anyExpression(plan.input(), Expression::mayThrow)));
+                        new Goal.FewRows(
+                                plan.offset() == 0
+                                        && !Plans.anyExpression(
+                                                plan.input(), Expression::mayThrow)));
         try {
             input.run(plan.input(), demand, () -> limited(sinks.get()));
         } catch (Enough enough) {
@@ -45,8 +48,6 @@ final class LimitRows {
             }
         }
     }
-
-
 
     private Sink limited(Sink next) {
         long end = plan.offset() + plan.limit();

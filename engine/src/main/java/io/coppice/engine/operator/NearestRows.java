@@ -12,7 +12,9 @@ import io.coppice.core.vector.Vector;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import java.util.List;
-/// The search of an ASOF join. Each key's rows are sorted so that those which meet the inequality come first, with the nearest last among them.
+
+/// The search of an ASOF join. Each key's rows are sorted so that those which meet the inequality
+/// come first, with the nearest last among them.
 final class NearestRows {
     private final Call inequality;
     private final SortOrder order;
@@ -29,11 +31,37 @@ final class NearestRows {
         starts = build.index().starts();
         int[] rows = build.index().rows();
         List<Column> read = List.copyOf(right.columns());
-        Batch inputs = new Batch(read.stream().map(column -> build.gather(column, column.type(), rows, rows.length, Scratch.HEAP)).toList(), rows.length);
-        Vector unsorted = new Evaluator(List.of(right), read).evaluate(inputs, Scratch.HEAP).column(0).flat(Scratch.HEAP);
-        int[] sorted = Sorter.sortWithin(starts, build.index().keyCount(), List.of(order), List.of(unsorted), Scratch.HEAP);
+        Batch inputs =
+                new Batch(
+                        read.stream()
+                                .map(column ->
+                                        build.gather(
+                                                column,
+                                                column.type(),
+                                                rows,
+                                                rows.length,
+                                                Scratch.HEAP))
+                                .toList(),
+                        rows.length);
+        Vector unsorted =
+                new Evaluator(List.of(right), read)
+                        .evaluate(inputs, Scratch.HEAP)
+                        .column(0)
+                        .flat(Scratch.HEAP);
+        int[] sorted =
+                Sorter.sortWithin(
+                        starts,
+                        build.index().keyCount(),
+                        List.of(order),
+                        List.of(unsorted),
+                        Scratch.HEAP);
         values = unsorted.gather(sorted, rows.length, Scratch.HEAP);
-        System.arraycopy(GroupingSink.pick(rows, sorted, rows.length, Scratch.HEAP), 0, rows, 0, rows.length);
+        System.arraycopy(
+                GroupingSink.pick(rows, sorted, rows.length, Scratch.HEAP),
+                0,
+                rows,
+                0,
+                rows.length);
     }
 
     Expression leftValue() {
@@ -44,12 +72,15 @@ final class NearestRows {
         return values.byteSize();
     }
 
-    /// Replaces each key number by the place of the nearest row among the index's rows, or by a negative number. What it finds for NULL or NaN fails the inequality later.
+    /// Replaces each key number by the place of the nearest row among the index's rows, or by a
+    /// negative number. What it finds for NULL or NaN fails the inequality later.
     void find(Vector sought, int[] numbers) {
         for (int i = 0; i < sought.size(); i++) {
             if (numbers[i] != JoinIndex.NO_KEY) {
                 int from = starts[numbers[i]];
-                int past = SortedSearch.firstAbove(order, values, from, starts[numbers[i] + 1], sought, i, mostOrder);
+                int past =
+                        SortedSearch.firstAbove(
+                                order, values, from, starts[numbers[i] + 1], sought, i, mostOrder);
                 numbers[i] = past == from ? JoinIndex.NO_KEY : past - 1;
             }
         }

@@ -16,7 +16,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-/// Finds the build side's candidates for one thread's left rows, checks them, and makes the join's rows of them.
+
+/// Finds the build side's candidates for one thread's left rows, checks them, and makes the join's
+/// rows of them.
 final class Pairing {
     /// Left and right row numbers, side by side.
     ///
@@ -48,7 +50,8 @@ final class Pairing {
         return prober.probe(keys.evaluate(batch, scratch), scratch);
     }
 
-    /// Pairs each row with one place in the index's rows. A negative place is none. The places are overwritten.
+    /// Pairs each row with one place in the index's rows. A negative place is none. The places are
+    /// overwritten.
     Pairs pairOnce(Batch batch, int[] places, Scratch scratch) {
         int[] leftRows = scratch.ints(batch.rows());
         int count = 0;
@@ -57,13 +60,20 @@ final class Pairing {
             places[count] = places[i];
             count += ~places[i] >>> 31;
         }
-        return new Pairs(batch, leftRows, GroupingSink.pick(build.index().rows(), places, count, scratch), count, true);
+        return new Pairs(
+                batch,
+                leftRows,
+                GroupingSink.pick(build.index().rows(), places, count, scratch),
+                count,
+                true);
     }
 
-    /// Hands over all pairs with equal keys, a batch at a time. The consumer may set a row's key number to [JoinIndex#NO_KEY], to be spared its other pairs.
+    /// Hands over all pairs with equal keys, a batch at a time. The consumer may set a row's key
+    /// number to [JoinIndex#NO_KEY], to be spared its other pairs.
     ///
     /// @param pads whether a row without any is paired with the missing row
-    void pairAll(Batch batch, int[] numbers, boolean pads, Worker worker, Consumer<Pairs> consumer) {
+    void pairAll(
+            Batch batch, int[] numbers, boolean pads, Worker worker, Consumer<Pairs> consumer) {
         int[] starts = build.index().starts();
         int[] rows = build.index().rows();
         int[] leftRows = worker.scratch().ints(Batch.ROWS + 1);
@@ -98,11 +108,19 @@ final class Pairing {
         if (residual == null || pairs.count == 0) {
             return pairs;
         }
-        List<Vector> inputs = residualColumns.stream().map(column -> column(column, column.type(), pairs, scratch)).toList();
+        List<Vector> inputs =
+                residualColumns.stream()
+                        .map(column -> column(column, column.type(), pairs, scratch))
+                        .toList();
         Vector verdicts = residual.evaluate(new Batch(inputs, pairs.count), scratch).column(0);
         int[] kept = scratch.ints(pairs.count);
         int count = Bits.positions(Vectors.trueRows(verdicts, scratch), pairs.count, kept);
-        return new Pairs(pairs.left, GroupingSink.pick(pairs.leftRows, kept, count, scratch), GroupingSink.pick(pairs.rightRows, kept, count, scratch), count, pairs.leftOnce);
+        return new Pairs(
+                pairs.left,
+                GroupingSink.pick(pairs.leftRows, kept, count, scratch),
+                GroupingSink.pick(pairs.rightRows, kept, count, scratch),
+                count,
+                pairs.leftOnce);
     }
 
     Batch output(Pairs pairs, Scratch scratch) {
@@ -120,6 +138,8 @@ final class Pairing {
         }
         // Rising row numbers without repeats that are as many as the rows are the rows themselves.
         boolean whole = pairs.leftOnce && pairs.count == pairs.left.rows();
-        return whole ? pairs.left.column(place) : pairs.left.column(place).gather(pairs.leftRows, pairs.count, scratch);
+        return whole
+                ? pairs.left.column(place)
+                : pairs.left.column(place).gather(pairs.leftRows, pairs.count, scratch);
     }
 }

@@ -5,15 +5,16 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
+import io.coppice.engine.operator.Pairing.Pairs;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.Plan;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.coppice.engine.operator.Pairing.Pairs;
 
-/// Finds at most one partner for each of one thread's left rows, which keep their order: the semi, anti, any, single and ASOF joins.
+/// Finds at most one partner for each of one thread's left rows, which keep their order: the semi,
+/// anti, any, single and ASOF joins.
 final class PartnerSink implements Sink {
     private final Plan.Join plan;
     private final BuildSide build;
@@ -26,7 +27,10 @@ final class PartnerSink implements Sink {
         this.plan = plan;
         this.build = build;
         this.nearest = nearest;
-        this.sought = new Evaluator(nearest == null ? List.of() : List.of(nearest.leftValue()), plan.left().output());
+        this.sought =
+                new Evaluator(
+                        nearest == null ? List.of() : List.of(nearest.leftValue()),
+                        plan.left().output());
         this.next = next;
         this.pairing = new Pairing(plan, build);
     }
@@ -41,20 +45,29 @@ final class PartnerSink implements Sink {
         if (nearest != null) {
             nearest.find(sought.evaluate(batch, scratch).column(0).flat(scratch), numbers);
             note(pairing.passing(pairing.pairOnce(batch, numbers, scratch), scratch), partners);
-        } else if (build.index().isUnique() || (plan.residual() == null && plan.kind() != Plan.Join.Kind.SINGLE)) {
+        } else if (build.index().isUnique()
+                || (plan.residual() == null && plan.kind() != Plan.Join.Kind.SINGLE)) {
             int[] starts = build.index().starts();
             for (int i = 0; i < rows; i++) {
-                numbers[i] = numbers[i] == JoinIndex.NO_KEY || build.index().isEmpty() ? JoinIndex.NO_KEY : starts[numbers[i]];
+                numbers[i] =
+                        numbers[i] == JoinIndex.NO_KEY || build.index().isEmpty()
+                                ? JoinIndex.NO_KEY
+                                : starts[numbers[i]];
             }
             note(pairing.passing(pairing.pairOnce(batch, numbers, scratch), scratch), partners);
         } else {
-            pairing.pairAll(batch, numbers, false, worker, candidates -> {
-                Pairs pairs = pairing.passing(candidates, scratch);
-                note(pairs, partners);
-                if (pairs.count() > 0 && plan.kind() != Plan.Join.Kind.SINGLE) {
-                    numbers[pairs.leftRows()[pairs.count() - 1]] = JoinIndex.NO_KEY;
-                }
-            });
+            pairing.pairAll(
+                    batch,
+                    numbers,
+                    false,
+                    worker,
+                    candidates -> {
+                        Pairs pairs = pairing.passing(candidates, scratch);
+                        note(pairs, partners);
+                        if (pairs.count() > 0 && plan.kind() != Plan.Join.Kind.SINGLE) {
+                            numbers[pairs.leftRows()[pairs.count() - 1]] = JoinIndex.NO_KEY;
+                        }
+                    });
         }
         Sinks.push(() -> pairing.output(kept(batch, partners, scratch), scratch), worker, next);
     }
@@ -65,7 +78,8 @@ final class PartnerSink implements Sink {
             if (partners[pairs.leftRows()[i]] == missing) {
                 partners[pairs.leftRows()[i]] = pairs.rightRows()[i];
             } else if (plan.kind() == Plan.Join.Kind.SINGLE) {
-                throw new CoppiceException(ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
+                throw new CoppiceException(
+                        ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
                         "A correlated subquery used as a value gave more than one row. Aggregate it, add LIMIT 1, or use IN");
             }
         }

@@ -3,14 +3,15 @@ package io.coppice.engine.operator;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Scratch;
+import io.coppice.engine.operator.Pairing.Pairs;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.Plan;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-import io.coppice.engine.operator.Pairing.Pairs;
 
-/// Pairs one thread's left rows with all their matches on the build side. For a join that only filters the right rows, it only marks those.
+/// Pairs one thread's left rows with all their matches on the build side. For a join that only
+/// filters the right rows, it only marks those.
 final class ProbeSink implements Sink {
     private final Plan.Join plan;
     private final BuildSide build;
@@ -35,20 +36,30 @@ final class ProbeSink implements Sink {
             markKeys(numbers, batch.rows());
             return;
         }
-        // Without a residual, a row's lack of a match is known at once, and it keeps its place in the order.
+        // Without a residual, a row's lack of a match is known at once, and it keeps its place in
+        // the order.
         boolean padsInPlace = plan.kind().keepsLeft() && plan.residual() == null;
-        long[] matchedLeft = plan.kind().keepsLeft() && !padsInPlace ? scratch.clearBits(batch.rows()) : null;
+        long[] matchedLeft =
+                plan.kind().keepsLeft() && !padsInPlace ? scratch.clearBits(batch.rows()) : null;
         if (build.index().isUnique() && !padsInPlace) {
             push(pairing.pairOnce(batch, numbers, scratch), matchedLeft, worker);
         } else {
-            pairing.pairAll(batch, numbers, padsInPlace, worker, pairs -> push(pairs, matchedLeft, worker));
+            pairing.pairAll(
+                    batch, numbers, padsInPlace, worker, pairs -> push(pairs, matchedLeft, worker));
         }
         if (matchedLeft != null) {
             int[] leftRows = scratch.ints(batch.rows());
-            int count = Bits.positions(Bits.not(matchedLeft, batch.rows(), scratch), batch.rows(), leftRows);
+            int count =
+                    Bits.positions(
+                            Bits.not(matchedLeft, batch.rows(), scratch), batch.rows(), leftRows);
             int[] rightRows = scratch.ints(count);
             Arrays.fill(rightRows, 0, count, build.missingRow());
-            Sinks.push(() -> pairing.output(new Pairs(batch, leftRows, rightRows, count, true), scratch), worker, next);
+            Sinks.push(
+                    () ->
+                            pairing.output(
+                                    new Pairs(batch, leftRows, rightRows, count, true), scratch),
+                    worker,
+                    next);
         }
     }
 
@@ -59,7 +70,10 @@ final class ProbeSink implements Sink {
             if (numbers[i] != JoinIndex.NO_KEY) {
                 // Whoever marked a key's first row marks its others too.
                 int from = starts[numbers[i]];
-                int to = from < rows.length && !matchedRight[rows[from]] ? starts[numbers[i] + 1] : from;
+                int to =
+                        from < rows.length && !matchedRight[rows[from]]
+                                ? starts[numbers[i] + 1]
+                                : from;
                 for (int place = from; place < to; place++) {
                     matchedRight[rows[place]] = true;
                 }

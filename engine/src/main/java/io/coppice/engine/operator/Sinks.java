@@ -1,6 +1,5 @@
 package io.coppice.engine.operator;
 
-import io.coppice.sql.plan.Plan;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
@@ -9,6 +8,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.sql.plan.Plan;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -52,10 +52,17 @@ public final class Sinks {
         return (batch, worker) -> next.accept(evaluator.evaluate(batch, worker.scratch()), worker);
     }
 
-    static Sink expand(Plan.Expand plan, Sink next) { List<Evaluator> copies = plan.copies().stream().map(copy -> new Evaluator(copy, plan.input().output())).toList();
-return (batch, worker) -> copies.forEach(copy -> push(() -> copy.evaluate(batch, worker.scratch()), worker, next)); }
+    static Sink expand(Plan.Expand plan, Sink next) {
+        List<Evaluator> copies =
+                plan.copies().stream()
+                        .map(copy -> new Evaluator(copy, plan.input().output()))
+                        .toList();
+        return (batch, worker) ->
+                copies.forEach(
+                        copy -> push(() -> copy.evaluate(batch, worker.scratch()), worker, next));
+    }
 
-/// Pushes one of many batches that a morsel makes, and takes back the arrays lent for it.
+    /// Pushes one of many batches that a morsel makes, and takes back the arrays lent for it.
     public static void push(Supplier<Batch> making, Worker worker, Sink sink) {
         worker.checkAlive();
         int mark = worker.scratch().mark();

@@ -3,15 +3,26 @@ package io.coppice.engine.operator;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
+
 /// Binary search in a sorted run of a flat vector.
 final class SortedSearch {
     private SortedSearch() {}
 
-    /// The first place from `from` up to `to` whose value comes after row `row` of `sought`, or with `mostOrder` -1 ties with it.
-    static int firstAbove(SortOrder order, Vector sorted, int from, int to, Vector sought, int row, int mostOrder) {
+    /// The first place from `from` up to `to` whose value comes after row `row` of `sought`, or
+    /// with `mostOrder` -1 ties with it.
+    static int firstAbove(
+            SortOrder order,
+            Vector sorted,
+            int from,
+            int to,
+            Vector sought,
+            int row,
+            int mostOrder) {
         int low = from;
         int high = to;
-        if (sorted instanceof LongVector longs && sorted.validity() == null && !sought.isNull(row)) {
+        if (sorted instanceof LongVector longs
+                && sorted.validity() == null
+                && !sought.isNull(row)) {
             long mask = order.rankMask() ^ Long.MIN_VALUE;
             long bar = ((LongVector) sought).values()[row] ^ mask;
             while (low < high) {

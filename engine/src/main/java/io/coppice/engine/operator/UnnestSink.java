@@ -15,7 +15,9 @@ import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
-/// ARRAY JOIN and `arrayJoin`, for one thread. However long the arrays, it passes on batches of the usual size.
+
+/// ARRAY JOIN and `arrayJoin`, for one thread. However long the arrays, it passes on batches of the
+/// usual size.
 final class UnnestSink implements Sink {
     private final Plan.Unnest plan;
     private final Evaluator arrays;
@@ -42,16 +44,28 @@ final class UnnestSink implements Sink {
         for (int from = 0, total = offsets[batch.rows()]; from < total; from += Batch.ROWS) {
             int first = from;
             int count = Math.min(Batch.ROWS, total - from);
-            Sinks.push(() -> {
-                int[] places = Vectors.sequence(first, count, scratch);
-                List<Vector> columns = new ArrayList<>(others.gather(GroupingSink.pick(owners, places, count, scratch), count, scratch).columns());
-                lists.forEach(list -> columns.add(list.elements().gather(places, count, scratch)));
-                return new Batch(columns, count);
-            }, worker, next);
+            Sinks.push(
+                    () -> {
+                        int[] places = Vectors.sequence(first, count, scratch);
+                        List<Vector> columns =
+                                new ArrayList<>(
+                                        others.gather(
+                                                        GroupingSink.pick(
+                                                                owners, places, count, scratch),
+                                                        count,
+                                                        scratch)
+                                                .columns());
+                        lists.forEach(list ->
+                                columns.add(list.elements().gather(places, count, scratch)));
+                        return new Batch(columns, count);
+                    },
+                    worker,
+                    next);
         }
     }
 
-    /// The arrays with one element for each row to come: none for NULL, and a default for an empty array that is kept.
+    /// The arrays with one element for each row to come: none for NULL, and a default for an empty
+    /// array that is kept.
     private ListVector asRows(Vector array, DataType element, Scratch scratch) {
         ListVector lists = array.asList(scratch);
         if (!plan.keepsEmpty() && lists.validity() == null) {
@@ -60,7 +74,8 @@ final class UnnestSink implements Sink {
         VectorBuilder filled = new VectorBuilder(DataType.array(element), lists.size(), scratch);
         for (int row = 0; row < lists.size(); row++) {
             if (!lists.isNull(row) && lists.length(row) > 0) {
-                filled.child(0).appendFlat(lists.elements(), lists.offsets()[row], lists.length(row));
+                filled.child(0)
+                        .appendFlat(lists.elements(), lists.offsets()[row], lists.length(row));
             } else if (plan.keepsEmpty()) {
                 filled.child(0).appendDefault();
             }

@@ -1,5 +1,7 @@
 package io.coppice.engine.operator;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Expression;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.vector.Bits;
@@ -13,8 +15,9 @@ import io.coppice.sql.plan.WindowCall;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
-/// The sorted rows of a window, cut into partitions, and those into peers: rows that tie in the window's order.
+
+/// The sorted rows of a window, cut into partitions, and those into peers: rows that tie in the
+/// window's order.
 final class WindowRows {
     /// Rows cut into runs.
     ///
@@ -51,18 +54,25 @@ final class WindowRows {
     private final Map<Expression, Vector> columns;
 
     /// @param keys those of the partition, and then those of the order
-    WindowRows(int count, List<SortKey> keys, List<SortOrder> orders, int partitionKeys, Map<Expression, Vector> columns) {
+    WindowRows(
+            int count,
+            List<SortKey> keys,
+            List<SortOrder> orders,
+            int partitionKeys,
+            Map<Expression, Vector> columns) {
         this.count = count;
         this.orders = orders;
         this.columns = columns;
         long[] changes = new long[Bits.words(count)];
         Bits.set(changes, 0);
         for (int key = 0; key < partitionKeys; key++) {
-            markChanges(orders.get(key), requireNonNull(columns.get(keys.get(key).value())), changes);
+            markChanges(
+                    orders.get(key), requireNonNull(columns.get(keys.get(key).value())), changes);
         }
         partitions = Runs.of(changes, count);
         for (int key = partitionKeys; key < keys.size(); key++) {
-            markChanges(orders.get(key), requireNonNull(columns.get(keys.get(key).value())), changes);
+            markChanges(
+                    orders.get(key), requireNonNull(columns.get(keys.get(key).value())), changes);
         }
         peers = partitionKeys == keys.size() ? partitions : Runs.of(changes, count);
     }
@@ -87,23 +97,58 @@ final class WindowRows {
 
     /// The rows that a call counts, as a bitmap.
     long[] counted(WindowCall call) {
-        return call.condition() == null ? Bits.allSet(count, Scratch.HEAP) : Vectors.trueRows(column(call.condition()), Scratch.HEAP);
+        return call.condition() == null
+                ? Bits.allSet(count, Scratch.HEAP)
+                : Vectors.trueRows(column(call.condition()), Scratch.HEAP);
     }
 
-    /// For each row, the first row of its frame, or with `end` the row after the last. The two cross where a frame is empty.
+    /// For each row, the first row of its frame, or with `end` the row after the last. The two
+    /// cross where a frame is empty.
     int[] edges(Frame.Edge edge, boolean end) {
         int[] edges = new int[count];
         int past = end ? 1 : 0;
         switch (edge) {
-            case Frame.Unbounded _ -> Arrays.setAll(edges, row -> partitions.starts[partitions.numbers[row] + past]);
-            case Frame.RowsAway(long distance) -> Arrays.setAll(edges, row -> Math.clamp(row + distance + past, partitions.start(row), partitions.end(row)));
-            case Frame.PeersAway(long distance) -> Arrays.setAll(edges, row ->
-                    Math.clamp(peers.starts[Math.clamp(peers.numbers[row] + distance + past, 0, peers.starts.length - 1)], partitions.start(row), partitions.end(row)));
+            case Frame.Unbounded _ ->
+                    Arrays.setAll(edges, row -> partitions.starts[partitions.numbers[row] + past]);
+            case Frame.RowsAway(long distance) ->
+                    Arrays.setAll(
+                            edges,
+                            row ->
+                                    Math.clamp(
+                                            row + distance + past,
+                                            partitions.start(row),
+                                            partitions.end(row)));
+            case Frame.PeersAway(long distance) ->
+                    Arrays.setAll(
+                            edges,
+                            row ->
+                                    Math.clamp(
+                                            peers.starts[
+                                                    Math.clamp(
+                                                            peers.numbers[row] + distance + past,
+                                                            0,
+                                                            peers.starts.length - 1)],
+                                            partitions.start(row),
+                                            partitions.end(row)));
             case Frame.AtValue(Expression key, Expression limit) -> {
-                SortOrder order = new SortOrder(key.type(), orders.getLast().descending(), orders.getLast().nullsFirst());
+                SortOrder order =
+                        new SortOrder(
+                                key.type(),
+                                orders.getLast().descending(),
+                                orders.getLast().nullsFirst());
                 Vector keys = column(key);
                 Vector limits = column(limit);
-                Arrays.setAll(edges, row -> SortedSearch.firstAbove(order, keys, partitions.start(row), partitions.end(row), limits, row, past - 1));
+                Arrays.setAll(
+                        edges,
+                        row ->
+                                SortedSearch.firstAbove(
+                                        order,
+                                        keys,
+                                        partitions.start(row),
+                                        partitions.end(row),
+                                        limits,
+                                        row,
+                                        past - 1));
             }
         }
         return edges;

@@ -24,7 +24,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-/// Window functions. It holds all rows, sorts them by partition and order, and computes each function as a whole column.
+
+/// Window functions. It holds all rows, sorts them by partition and order, and computes each
+/// function as a whole column.
 final class Windowing {
     // The row's place in the sort, its partition and its peers, and the sort's own arrays.
     private static final int OVERHEAD_PER_ROW = 48;
@@ -36,27 +38,58 @@ final class Windowing {
     Windowing(Plan.Window plan, QueryContext context) {
         this.plan = plan;
         this.context = context;
-        this.layout = Plans.<Expression>concat(plan.input().output(), plan.expressions()).stream().distinct().toList();
+        this.layout =
+                Plans.<Expression>concat(plan.input().output(), plan.expressions()).stream()
+                        .distinct()
+                        .toList();
     }
 
     void run(Pipeline input, Supplier<Sink> sinks) {
         try (Reservation memory = new Reservation(context.memory(), "A window function")) {
             BatchBuilder held = new BatchBuilder(layout.stream().map(Expression::type).toList(), 0);
-            input.run(plan.input(), Demand.ALL, () -> Sinks.project(layout, plan.input().output(), (batch, worker) -> {
-                worker.awaitTurn();
-                held.append(batch, worker.scratch());
-                memory.update(held.byteSize() + (long) OVERHEAD_PER_ROW * held.rows());
-            }));
+            input.run(
+                    plan.input(),
+                    Demand.ALL,
+                    () ->
+                            Sinks.project(
+                                    layout,
+                                    plan.input().output(),
+                                    (batch, worker) -> {
+                                        worker.awaitTurn();
+                                        held.append(batch, worker.scratch());
+                                        memory.update(
+                                                held.byteSize()
+                                                        + (long) OVERHEAD_PER_ROW * held.rows());
+                                    }));
             if (held.rows() > 0) {
-                compute(held.build(), held.byteSize() + (long) OVERHEAD_PER_ROW * held.rows(), memory, sinks);
+                compute(
+                        held.build(),
+                        held.byteSize() + (long) OVERHEAD_PER_ROW * held.rows(),
+                        memory,
+                        sinks);
             }
         }
     }
 
     private void compute(Batch rows, long heldBytes, Reservation memory, Supplier<Sink> sinks) {
-        List<SortKey> keys = Plans.concat(plan.partition().stream().map(key -> new SortKey(key, false, false)).toList(), plan.order());
-        List<SortOrder> orders = keys.stream().map(key -> new SortOrder(key.value().type(), key.descending(), key.nullsFirst())).toList();
-        int[] order = Sorter.sort(orders, keys.stream().map(key -> rows.column(layout.indexOf(key.value()))).toList(), rows.rows(), Scratch.HEAP);
+        List<SortKey> keys =
+                Plans.concat(
+                        plan.partition().stream()
+                                .map(key -> new SortKey(key, false, false))
+                                .toList(),
+                        plan.order());
+        List<SortOrder> orders =
+                keys.stream()
+                        .map(key ->
+                                new SortOrder(
+                                        key.value().type(), key.descending(), key.nullsFirst()))
+                        .toList();
+        int[] order =
+                Sorter.sort(
+                        orders,
+                        keys.stream().map(key -> rows.column(layout.indexOf(key.value()))).toList(),
+                        rows.rows(),
+                        Scratch.HEAP);
         long bytes = heldBytes;
         Map<Expression, Vector> sorted = new HashMap<>();
         for (Expression read : Set.copyOf(plan.expressions())) {
@@ -65,32 +98,49 @@ final class Windowing {
             memory.update(bytes);
             sorted.put(read, column.gather(order, rows.rows(), Scratch.HEAP));
         }
-        WindowRows window = new WindowRows(rows.rows(), keys, orders, plan.partition().size(), sorted);
+        WindowRows window =
+                new WindowRows(rows.rows(), keys, orders, plan.partition().size(), sorted);
         List<Vector> results = new ArrayList<>();
         for (WindowCall call : plan.calls()) {
             context.checkAlive();
-            results.add(switch (call.function()) {
-                case WindowCall.Ranking ranking -> RowFunctions.rank(ranking, window);
-                case WindowCall.Tile tile -> RowFunctions.tile(tile.buckets(), window);
-                case WindowCall.Pick pick -> RowFunctions.pick(pick, call, window);
-                case WindowCall.Aggregated aggregated -> FrameAggregates.compute(aggregated.function(), call, window, context);
-            });
+            results.add(
+                    switch (call.function()) {
+                        case WindowCall.Ranking ranking -> RowFunctions.rank(ranking, window);
+                        case WindowCall.Tile tile -> RowFunctions.tile(tile.buckets(), window);
+                        case WindowCall.Pick pick -> RowFunctions.pick(pick, call, window);
+                        case WindowCall.Aggregated aggregated ->
+                                FrameAggregates.compute(
+                                        aggregated.function(), call, window, context);
+                    });
             bytes += results.getLast().byteSize();
             memory.update(bytes);
         }
-        emit(new Batch(rows.columns().subList(0, plan.input().output().size()), rows.rows()), order, results, sinks);
+        emit(
+                new Batch(rows.columns().subList(0, plan.input().output().size()), rows.rows()),
+                order,
+                results,
+                sinks);
     }
 
     private void emit(Batch rows, int[] order, List<Vector> results, Supplier<Sink> sinks) {
-        Iterator<Integer> batches = IntStream.range(0, Math.ceilDiv(rows.rows(), Batch.ROWS)).iterator();
-        MorselReader<Integer> reader = (number, worker, sink) -> {
-            Scratch scratch = worker.scratch();
-            int count = Math.min(Batch.ROWS, rows.rows() - number * Batch.ROWS);
-            int[] places = Vectors.sequence(number * Batch.ROWS, count, scratch);
-            List<Vector> columns = new ArrayList<>(rows.gather(GroupingSink.pick(order, places, count, scratch), count, scratch).columns());
-            results.forEach(result -> columns.add(result.gather(places, count, scratch)));
-            sink.accept(new Batch(columns, count), worker);
-        };
+        Iterator<Integer> batches =
+                IntStream.range(0, Math.ceilDiv(rows.rows(), Batch.ROWS)).iterator();
+        MorselReader<Integer> reader =
+                (number, worker, sink) -> {
+                    Scratch scratch = worker.scratch();
+                    int count = Math.min(Batch.ROWS, rows.rows() - number * Batch.ROWS);
+                    int[] places = Vectors.sequence(number * Batch.ROWS, count, scratch);
+                    List<Vector> columns =
+                            new ArrayList<>(
+                                    rows.gather(
+                                                    GroupingSink.pick(
+                                                            order, places, count, scratch),
+                                                    count,
+                                                    scratch)
+                                            .columns());
+                    results.forEach(result -> columns.add(result.gather(places, count, scratch)));
+                    sink.accept(new Batch(columns, count), worker);
+                };
         context.run(() -> batches.hasNext() ? batches.next() : null, () -> reader, sinks);
     }
 }

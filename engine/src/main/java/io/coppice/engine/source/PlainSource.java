@@ -37,9 +37,13 @@ public abstract class PlainSource implements Source {
         return fields;
     }
 
-    @Override public final boolean isStored() { return false; }
+    @Override
+    public final boolean isStored() {
+        return false;
+    }
 
-@Override public final String name() {
+    @Override
+    public final String name() {
         return name;
     }
 

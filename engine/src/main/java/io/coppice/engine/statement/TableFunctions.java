@@ -26,7 +26,13 @@ import org.jspecify.annotations.Nullable;
 /// The registry of table functions.
 final class TableFunctions {
     private static final Map<String, BiFunction<List<Literal>, StatementContext, Table>> FUNCTIONS =
-            Map.of("numbers", (arguments, _) -> numbers(arguments), "generator", (arguments, _) -> generator(arguments), "file", TableFunctions::file);
+            Map.of(
+                    "numbers",
+                    (arguments, _) -> numbers(arguments),
+                    "generator",
+                    (arguments, _) -> generator(arguments),
+                    "file",
+                    TableFunctions::file);
 
     private TableFunctions() {}
 
@@ -56,9 +62,16 @@ final class TableFunctions {
                 count < 0 ? Long.MAX_VALUE : count);
     }
 
-    private static Table generator(List<Literal> arguments) { if (arguments.size() != 1) { throw new CoppiceException(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Write generator(rowcount => n)"); } long count = wholeNumber(arguments.getFirst()); return NumbersSource.generator(count < 0 ? Long.MAX_VALUE : count); }
+    private static Table generator(List<Literal> arguments) {
+        if (arguments.size() != 1) {
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Write generator(rowcount => n)");
+        }
+        long count = wholeNumber(arguments.getFirst());
+        return NumbersSource.generator(count < 0 ? Long.MAX_VALUE : count);
+    }
 
-/// An unsigned number. It may be written as a float, as in `1e6`.
+    /// An unsigned number. It may be written as a float, as in `1e6`.
     private static long wholeNumber(Literal value) {
         if (!value.isNull()
                 && value.type().isInteger()

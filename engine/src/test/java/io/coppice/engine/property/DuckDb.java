@@ -1,7 +1,14 @@
 package io.coppice.engine.property;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -9,12 +16,6 @@ import java.util.StringJoiner;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.sql.Connection;
-import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 
 /// DuckDB in this process, as the judge of standard SQL.
 final class DuckDb implements Database, AutoCloseable {
@@ -45,12 +46,22 @@ final class DuckDb implements Database, AutoCloseable {
         }
     }
 
-    /// The rows with every number rounded to so many digits after the point, since the two databases print and divide differently.
+    /// The rows with every number rounded to so many digits after the point, since the two
+    /// databases print and divide differently.
     static List<String> rounded(Answer answer, int digits, boolean ordered) {
         assertThat(answer.error()).isNull();
-        Stream<String> lines = answer.comparable(true).stream().map(line -> Stream.of(line.split("\t", -1))
-                .map(cell -> NUMBER.matcher(cell).matches() ? new BigDecimal(cell).setScale(9, RoundingMode.HALF_UP).setScale(digits, RoundingMode.DOWN).toPlainString() : cell.equals("nan") ? "\\N" : cell)
-                .collect(Collectors.joining("\t")));
+        Stream<String> lines =
+                answer.comparable(true).stream()
+                        .map(line ->
+                                Stream.of(line.split("\t", -1))
+                                        .map(cell ->
+                                                NUMBER.matcher(cell).matches()
+                                                        ? new BigDecimal(cell)
+                                                                .setScale(9, RoundingMode.HALF_UP)
+                                                                .setScale(digits, RoundingMode.DOWN)
+                                                                .toPlainString()
+                                                        : cell.equals("nan") ? "\\N" : cell)
+                                        .collect(Collectors.joining("\t")));
         return (ordered ? lines : lines.sorted()).toList();
     }
 

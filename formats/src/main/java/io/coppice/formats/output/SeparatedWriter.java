@@ -1,13 +1,12 @@
 package io.coppice.formats.output;
 
-import io.coppice.core.type.Lane;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
-import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
 

@@ -1,7 +1,5 @@
 package io.coppice.sql.bind;
 
-import java.util.function.Function;
-import java.util.stream.Stream;
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.error.CoppiceException;
@@ -24,13 +22,16 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds and gathers the aggregate calls of one SELECT. Equal calls are computed once.
 final class Aggregates {
     private static final String PLACE = "the arguments of an aggregate function";
 
-    /// A function's name, with a last suffix `If` taken off: that becomes the condition of the call.
+    /// A function's name, with a last suffix `If` taken off: that becomes the condition of the
+    /// call.
     private record Spelling(String name, boolean conditional) {}
 
     private record Identity(
@@ -42,7 +43,8 @@ final class Aggregates {
 
     private final Binding binding;
     private final Map<Identity, AggregateCall> calls = new LinkedHashMap<>();
-    private final Set<Column> targets = new HashSet<>(); private boolean nullWhenEmpty;
+    private final Set<Column> targets = new HashSet<>();
+    private boolean nullWhenEmpty;
 
     Aggregates(Binding binding) {
         this.binding = binding;
@@ -54,7 +56,9 @@ final class Aggregates {
 
     /// Whether the text of an expression calls an aggregate, its aliases aside.
     static boolean occurIn(ExpressionSyntax syntax) {
-        if (syntax instanceof ExpressionSyntax.AggregateCall || syntax instanceof ExpressionSyntax.Over || (syntax instanceof ExpressionSyntax.Call call && isAggregate(call.name()))) {
+        if (syntax instanceof ExpressionSyntax.AggregateCall
+                || syntax instanceof ExpressionSyntax.Over
+                || (syntax instanceof ExpressionSyntax.Call call && isAggregate(call.name()))) {
             return true;
         }
         for (ExpressionSyntax child : syntax.children()) {
@@ -65,24 +69,46 @@ final class Aggregates {
         return false;
     }
 
-private static @Nullable Spelling spelling(String written) { String name = written.replaceFirst("(?i)If$", ""); return AggregateRegistry.contains(name) ? new Spelling(name, !name.equals(written)) : null; }
+    private static @Nullable Spelling spelling(String written) {
+        String name = written.replaceFirst("(?i)If$", "");
+        return AggregateRegistry.contains(name) ? new Spelling(name, !name.equals(written)) : null;
+    }
 
     List<AggregateCall> calls() {
         return List.copyOf(calls.values());
     }
 
-boolean areAmong(Set<Column> columns) { return !Collections.disjoint(targets, columns); }
+    boolean areAmong(Set<Column> columns) {
+        return !Collections.disjoint(targets, columns);
+    }
 
-    /// Has the calls to come give NULL for no rows, as the standard's do, whatever their arguments' types.
-void giveNullWhenEmpty() { nullWhenEmpty = true; }
+    /// Has the calls to come give NULL for no rows, as the standard's do, whatever their arguments'
+    /// types.
+    void giveNullWhenEmpty() {
+        nullWhenEmpty = true;
+    }
 
-Column add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) { Identity identity = identify(call, binder, argument -> binder.scalar(argument, PLACE));
-Column target = calls.computeIfAbsent(identity, _ -> bind(identity, call.position(), ColumnNames.of(call))).target(); targets.add(target); return target; }
+    Column add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) {
+        Identity identity = identify(call, binder, argument -> binder.scalar(argument, PLACE));
+        Column target =
+                calls.computeIfAbsent(
+                                identity,
+                                _ -> bind(identity, call.position(), ColumnNames.of(call)))
+                        .target();
+        targets.add(target);
+        return target;
+    }
 
-/// Binds a call that has OVER, whose arguments may hold the aggregates of the GROUP BY.
-AggregateCall overWindow(ExpressionSyntax.AggregateCall call, ExpressionBinder binder, String name) { return bind(identify(call, binder, binder::bind), call.position(), name); }
+    /// Binds a call that has OVER, whose arguments may hold the aggregates of the GROUP BY.
+    AggregateCall overWindow(
+            ExpressionSyntax.AggregateCall call, ExpressionBinder binder, String name) {
+        return bind(identify(call, binder, binder::bind), call.position(), name);
+    }
 
-private Identity identify(ExpressionSyntax.AggregateCall call, ExpressionBinder binder, Function<ExpressionSyntax, Expression> operands) {
+    private Identity identify(
+            ExpressionSyntax.AggregateCall call,
+            ExpressionBinder binder,
+            Function<ExpressionSyntax, Expression> operands) {
         Position position = call.position();
         Spelling spelling = spelling(call.name());
         if (spelling == null) {
@@ -112,14 +138,25 @@ private Identity identify(ExpressionSyntax.AggregateCall call, ExpressionBinder 
                             "The last argument of " + call.name(),
                             position));
         }
-        if (Stream.concat(arguments.stream(), conditions.stream()).anyMatch(binder.names()::readsParameter)) { throw position.error(ErrorCode.ILLEGAL_AGGREGATION, call.name() + " cannot read the parameter of a lambda. Use arrayReduce."); }
-return new Identity(spelling.name(), parameters, call.distinct(), arguments, conditions);
+        if (Stream.concat(arguments.stream(), conditions.stream())
+                .anyMatch(binder.names()::readsParameter)) {
+            throw position.error(
+                    ErrorCode.ILLEGAL_AGGREGATION,
+                    call.name() + " cannot read the parameter of a lambda. Use arrayReduce.");
+        }
+        return new Identity(spelling.name(), parameters, call.distinct(), arguments, conditions);
     }
 
     private AggregateCall bind(Identity identity, Position position, String name) {
-        List<DataType> types = identity.arguments().stream().map(Expression::type).map(type -> nullWhenEmpty ? type.withNullable(true) : type).toList();
+        List<DataType> types =
+                identity.arguments().stream()
+                        .map(Expression::type)
+                        .map(type -> nullWhenEmpty ? type.withNullable(true) : type)
+                        .toList();
         BoundAggregate function =
-                Failures.at(position, () ->
+                Failures.at(
+                        position,
+                        () ->
                                 AggregateRegistry.bind(
                                         identity.name(),
                                         identity.parameters(),
@@ -134,7 +171,12 @@ return new Identity(spelling.name(), parameters, call.distinct(), arguments, con
     }
 
     private static CoppiceException unknown(String name, Position position) {
-        if (Windows.needsOver(name)) { return position.error(ErrorCode.BAD_ARGUMENTS, name + " is a window function. Write OVER (...) after it."); } FunctionRegistry functions = FunctionRegistry.builtIn();
+        if (Windows.needsOver(name)) {
+            return position.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    name + " is a window function. Write OVER (...) after it.");
+        }
+        FunctionRegistry functions = FunctionRegistry.builtIn();
         if (functions.contains(name)) {
             return position.error(
                     ErrorCode.BAD_ARGUMENTS,

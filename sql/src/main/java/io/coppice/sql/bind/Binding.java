@@ -34,7 +34,8 @@ final class Binding {
     private int nodes;
     private int expressionDepth;
     private int deepest;
-    private int queryDepth; private int addedOperators;
+    private int queryDepth;
+    private int addedOperators;
 
     Binding(Environment environment) {
         this.environment = environment;
@@ -73,7 +74,7 @@ final class Binding {
     }
 
     /// The nodes of an expression.
-long size(Expression expression) {
+    long size(Expression expression) {
         if (!(expression instanceof Call call)) {
             return 1;
         }
@@ -161,9 +162,17 @@ long size(Expression expression) {
     }
 
     /// Counts an operator that an expression adds to the plan, which deepens it as a join does.
-void countJoin(Position position) { if (++addedOperators > Limits.QUERY_DEPTH) { throw position.error(ErrorCode.TOO_DEEP_SUBQUERIES, "A statement may have at most " + Limits.QUERY_DEPTH + " correlated subqueries, different windows and calls of arrayJoin."); } }
+    void countJoin(Position position) {
+        if (++addedOperators > Limits.QUERY_DEPTH) {
+            throw position.error(
+                    ErrorCode.TOO_DEEP_SUBQUERIES,
+                    "A statement may have at most "
+                            + Limits.QUERY_DEPTH
+                            + " correlated subqueries, different windows and calls of arrayJoin.");
+        }
+    }
 
-void leaveQuery(int levels) {
+    void leaveQuery(int levels) {
         queryDepth -= levels;
     }
 

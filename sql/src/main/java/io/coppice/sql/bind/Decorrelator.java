@@ -19,9 +19,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /// Joins a subquery to the rows whose columns it reads, so that it runs once for all of them.
 ///
-/// Most subqueries read those columns only in WHERE. Such conjuncts are lifted to become the join's condition; past a GROUP BY, equalities can follow as further keys. Any other subquery goes to [DomainPusher].
+/// Most subqueries read those columns only in WHERE. Such conjuncts are lifted to become the join's
+/// condition; past a GROUP BY, equalities can follow as further keys. Any other subquery goes to
+/// [DomainPusher].
 final class Decorrelator {
     /// A plan that is yet to be filtered by conjuncts that read the outer rows.
     private record Lifted(Plan plan, List<Expression> conjuncts) {}
@@ -40,36 +43,67 @@ final class Decorrelator {
 
     /// The outer rows for which the subquery has a row, or those for which it has none.
     Plan filter(Plan subquery, boolean wanted) {
-        return join(wanted ? Plan.Join.Kind.SEMI : Plan.Join.Kind.ANTI, forExistence(subquery), List.of());
+        return join(
+                wanted ? Plan.Join.Kind.SEMI : Plan.Join.Kind.ANTI,
+                forExistence(subquery),
+                List.of());
     }
 
     /// The outer rows, with whether the subquery has a row.
     Plan mark(Plan subquery, Column target) {
         Assignment marker = binding.assign("exists", Literal.of(true));
-        return join(Plan.Join.Kind.ANY, new Plan.Project(forExistence(subquery), List.of(marker)), List.of(new Assignment(target, marker.target())));
+        return join(
+                Plan.Join.Kind.ANY,
+                new Plan.Project(forExistence(subquery), List.of(marker)),
+                List.of(new Assignment(target, marker.target())));
     }
 
     /// The outer rows, with the one value of the subquery.
     Plan value(Plan subquery, Column target) {
         Expression value = subquery.output().getFirst();
         Plan below = subquery;
-        for (; below instanceof Plan.Project project && Assignment.values(project.assignments()).stream().allMatch(Expression::deterministic); below = project.input()) {
-            value = Rewrites.replace(value, project.assignments().stream().collect(Collectors.toMap(Assignment::target, Assignment::value)));
+        for (;
+                below instanceof Plan.Project project
+                        && Assignment.values(project.assignments()).stream()
+                                .allMatch(Expression::deterministic);
+                below = project.input()) {
+            value =
+                    Rewrites.replace(
+                            value,
+                            project.assignments().stream()
+                                    .collect(
+                                            Collectors.toMap(
+                                                    Assignment::target, Assignment::value)));
         }
-        Lifted totals = below instanceof Plan.Aggregate all && all.keys().isEmpty() && !isCorrelated(all.expressions()) ? group(all) : null;
+        Lifted totals =
+                below instanceof Plan.Aggregate all
+                                && all.keys().isEmpty()
+                                && !isCorrelated(all.expressions())
+                        ? group(all)
+                        : null;
         if (totals == null) {
-            return join(Plan.Join.Kind.SINGLE, subquery, List.of(new Assignment(target, subquery.output().getFirst())));
+            return join(
+                    Plan.Join.Kind.SINGLE,
+                    subquery,
+                    List.of(new Assignment(target, subquery.output().getFirst())));
         }
-        // What the join gives for a missing group, NULL or a count of 0, is what the aggregates give for no rows.
+        // What the join gives for a missing group, NULL or a count of 0, is what the aggregates
+        // give for no rows.
         Plan joined = join(Plan.Join.Kind.LEFT, totals, Assignment.identities(below.output()));
-        return new Plan.Project(joined, outputs(List.of(new Assignment(target, binding.cast(value, target.type(), position)))));
+        return new Plan.Project(
+                joined,
+                outputs(
+                        List.of(
+                                new Assignment(
+                                        target, binding.cast(value, target.type(), position)))));
     }
 
     private static Plan forExistence(Plan plan) {
         return switch (plan) {
             case Plan.Project project -> forExistence(project.input());
             case Plan.Sort sort -> forExistence(sort.input());
-            case Plan.Limit limit when limit.offset() == 0 && limit.limit() > 0 -> forExistence(limit.input());
+            case Plan.Limit limit when limit.offset() == 0 && limit.limit() > 0 ->
+                    forExistence(limit.input());
             default -> plan;
         };
     }
@@ -79,14 +113,29 @@ final class Decorrelator {
         if (lifted != null) {
             return join(kind, lifted, added);
         }
-        List<Column> read = Plans.freeColumns(subquery).stream().filter(outerColumns::contains).toList();
+        List<Column> read =
+                Plans.freeColumns(subquery).stream().filter(outerColumns::contains).toList();
         DomainPusher pusher = new DomainPusher(binding, outer, read, position);
         DomainPusher.Pushed pushed = pusher.push(subquery);
-        return new Plan.Join(kind, outer, pushed.plan(), pusher.keys(read), pusher.keys(pushed.domain()), null, outputs(added));
+        return new Plan.Join(
+                kind,
+                outer,
+                pushed.plan(),
+                pusher.keys(read),
+                pusher.keys(pushed.domain()),
+                null,
+                outputs(added));
     }
 
     private Plan join(Plan.Join.Kind kind, Lifted right, List<Assignment> added) {
-        return new Plan.Join(kind, outer, right.plan, List.of(), List.of(), Conjuncts.and(right.conjuncts, binding.context()), outputs(added));
+        return new Plan.Join(
+                kind,
+                outer,
+                right.plan,
+                List.of(),
+                List.of(),
+                Conjuncts.and(right.conjuncts, binding.context()),
+                outputs(added));
     }
 
     private List<Assignment> outputs(List<Assignment> added) {
@@ -108,7 +157,12 @@ final class Decorrelator {
             return null;
         }
         return switch (plan) {
-            case Plan.Sort sort -> { Lifted below = lift(sort.input()); yield below == null ? null : new Lifted(sort.mapInputs(_ -> below.plan), below.conjuncts); }
+            case Plan.Sort sort -> {
+                Lifted below = lift(sort.input());
+                yield below == null
+                        ? null
+                        : new Lifted(sort.mapInputs(_ -> below.plan), below.conjuncts);
+            }
             case Plan.Aggregate groups when !groups.keys().isEmpty() -> group(groups);
             case Plan.Project project -> project(project);
             default -> null;
@@ -137,7 +191,11 @@ final class Decorrelator {
         Set<Column> needed = Rewrites.columns(below.conjuncts);
         needed.retainAll(new HashSet<>(below.plan.output()));
         project.output().forEach(needed::remove);
-        return new Lifted(new Plan.Project(below.plan, Plans.concat(project.assignments(), Assignment.identities(needed))), below.conjuncts);
+        return new Lifted(
+                new Plan.Project(
+                        below.plan,
+                        Plans.concat(project.assignments(), Assignment.identities(needed))),
+                below.conjuncts);
     }
 
     private @Nullable Lifted group(Plan.Aggregate groups) {
@@ -161,17 +219,28 @@ final class Decorrelator {
         return new Lifted(new Plan.Aggregate(below.plan, keys, groups.calls()), equalities);
     }
 
-    /// The side of an equality that reads inner columns, if only one of its values can equal an outer value. Else -1.
+    /// The side of an equality that reads inner columns, if only one of its values can equal an
+    /// outer value. Else -1.
     private int innerSide(Expression conjunct, Set<Column> inner) {
-        if (!(conjunct instanceof Call call) || !call.name().equals("equals") || !call.deterministic()) {
+        if (!(conjunct instanceof Call call)
+                || !call.name().equals("equals")
+                || !call.deterministic()) {
             return -1;
         }
         for (int side = 0; side < 2; side++) {
             Expression own = call.arguments().get(side);
             Expression other = call.arguments().get(1 - side);
             DataType type = own.type().bare();
-            boolean oneToOne = type.isInteger() ? other.type().isInteger() : type.equals(other.type().bare()) && !type.isFloat() && type.elements().isEmpty();
-            if (oneToOne && !own.columns().isEmpty() && inner.containsAll(own.columns()) && Collections.disjoint(inner, other.columns())) {
+            boolean oneToOne =
+                    type.isInteger()
+                            ? other.type().isInteger()
+                            : type.equals(other.type().bare())
+                                    && !type.isFloat()
+                                    && type.elements().isEmpty();
+            if (oneToOne
+                    && !own.columns().isEmpty()
+                    && inner.containsAll(own.columns())
+                    && Collections.disjoint(inner, other.columns())) {
                 return side;
             }
         }

@@ -20,7 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-/// The values in one SELECT's expressions that need an operator of their own. Each stands as a column until [Stages] first needs it.
+
+/// The values in one SELECT's expressions that need an operator of their own. Each stands as a
+/// column until [Stages] first needs it.
 final class Deferred {
     /// Where a column's value is to come from.
     sealed interface Origin {
@@ -56,20 +58,24 @@ final class Deferred {
         while (!open.isEmpty()) {
             Column column = open.pop();
             if (reached.add(column)) {
-                open.addAll(switch (origins.get(column)) {
-                    case null -> Set.<Column>of();
-                    case Existence existence -> Plans.freeColumns(existence.subquery);
-                    case Answer answer -> Plans.freeColumns(answer.subquery);
-                    case Element element -> element.array.columns();
-                });
+                open.addAll(
+                        switch (origins.get(column)) {
+                            case null -> Set.<Column>of();
+                            case Existence existence -> Plans.freeColumns(existence.subquery);
+                            case Answer answer -> Plans.freeColumns(answer.subquery);
+                            case Element element -> element.array.columns();
+                        });
             }
         }
         return reached;
     }
 
-    /// Conjuncts that keep the same rows as this one, and that a join can apply by itself where possible.
+    /// Conjuncts that keep the same rows as this one, and that a join can apply by itself where
+    /// possible.
     List<Expression> asFilter(Expression conjunct) {
-        return origins.isEmpty() ? List.of(conjunct) : simplerFilters.getOrDefault(conjunct, List.of(conjunct));
+        return origins.isEmpty()
+                ? List.of(conjunct)
+                : simplerFilters.getOrDefault(conjunct, List.of(conjunct));
     }
 
     private Column add(String name, DataType type, Origin origin) {
@@ -80,12 +86,20 @@ final class Deferred {
 
     /// Equal calls of `arrayJoin` mean the same element.
     Column element(Expression array, Position position) {
-        return elements.computeIfAbsent(array, _ -> add("arrayJoin(" + PlanPrinter.text(array) + ")", elementType(array, position), new Element(array, position)));
+        return elements.computeIfAbsent(
+                array,
+                _ ->
+                        add(
+                                "arrayJoin(" + PlanPrinter.text(array) + ")",
+                                elementType(array, position),
+                                new Element(array, position)));
     }
 
     static DataType elementType(Expression array, Position position) {
         if (array.type().kind() != Kind.ARRAY) {
-            throw position.error(ErrorCode.TYPE_MISMATCH, "Only an array can be unfolded into rows, not " + array.type() + ".");
+            throw position.error(
+                    ErrorCode.TYPE_MISMATCH,
+                    "Only an array can be unfolded into rows, not " + array.type() + ".");
         }
         return array.type().element();
     }
@@ -97,20 +111,37 @@ final class Deferred {
     Column scalar(Plan subquery, Position position) {
         Assignment value = binding.assign("subquery", row(subquery, position));
         DataType type = value.target().type();
-        return add("subquery", type.withNullable(TypeResolver.canBeNull(type)), new Answer(new Plan.Project(subquery, List.of(value)), position));
+        return add(
+                "subquery",
+                type.withNullable(TypeResolver.canBeNull(type)),
+                new Answer(new Plan.Project(subquery, List.of(value)), position));
     }
 
-    /// `value IN subquery`: true if some row equals the value, else NULL if some comparison is NULL, else false.
+    /// `value IN subquery`: true if some row equals the value, else NULL if some comparison is
+    /// NULL, else false.
     Expression contains(Plan subquery, Expression value, Position position) {
         Expression equal = binding.call("equals", position, value, row(subquery, position));
         Column found = exists(Plan.Filter.over(subquery, Conjuncts.of(equal)), position);
         if (!equal.type().nullable()) {
             return found;
         }
-        Column unknown = exists(Plan.Filter.over(subquery, List.of(binding.call("isNull", position, equal))), position);
-        Expression result = binding.call("or", position, found, binding.call("and", position, unknown, Literal.nullOf(DataType.TRUTH)));
+        Column unknown =
+                exists(
+                        Plan.Filter.over(
+                                subquery, List.of(binding.call("isNull", position, equal))),
+                        position);
+        Expression result =
+                binding.call(
+                        "or",
+                        position,
+                        found,
+                        binding.call("and", position, unknown, Literal.nullOf(DataType.TRUTH)));
         simplerFilters.put(result, List.of(found));
-        simplerFilters.put(binding.call("not", position, result), List.of(binding.call("not", position, found), binding.call("not", position, unknown)));
+        simplerFilters.put(
+                binding.call("not", position, result),
+                List.of(
+                        binding.call("not", position, found),
+                        binding.call("not", position, unknown)));
         return result;
     }
 

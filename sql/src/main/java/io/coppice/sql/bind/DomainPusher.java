@@ -14,9 +14,12 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-/// Computes a correlated subquery for each distinct value of the outer columns that it reads: its domain.
+
+/// Computes a correlated subquery for each distinct value of the outer columns that it reads: its
+/// domain.
 ///
-/// The domain is joined in where the subquery stops being correlated, and each operator above treats it as a further key: a GROUP BY groups by it, and a LIMIT becomes a LIMIT BY.
+/// The domain is joined in where the subquery stops being correlated, and each operator above
+/// treats it as a further key: a GROUP BY groups by it, and a LIMIT becomes a LIMIT BY.
 final class DomainPusher {
     /// A plan's rows for every value of the domain, with the columns that hold that value.
     record Pushed(Plan plan, List<Column> domain) {}
@@ -36,31 +39,59 @@ final class DomainPusher {
         }
     }
 
-    /// The domain may hold more values than are needed. Without this, each subquery would double the plan.
+    /// The domain may hold more values than are needed. Without this, each subquery would double
+    /// the plan.
     private Plan withoutEarlierSubqueries(Plan plan) {
-        boolean adds = plan instanceof Plan.Project || (plan instanceof Plan.Join join && join.kind() != Plan.Join.Kind.INNER && !join.kind().keepsRight());
-        return adds && plan.inputs().getFirst().output().containsAll(outer) ? withoutEarlierSubqueries(plan.inputs().getFirst()) : plan;
+        boolean adds =
+                plan instanceof Plan.Project
+                        || (plan instanceof Plan.Join join
+                                && join.kind() != Plan.Join.Kind.INNER
+                                && !join.kind().keepsRight());
+        return adds && plan.inputs().getFirst().output().containsAll(outer)
+                ? withoutEarlierSubqueries(plan.inputs().getFirst())
+                : plan;
     }
 
     private CoppiceException refusal(String what) {
-        return position.error(ErrorCode.NOT_IMPLEMENTED, "This correlated subquery cannot be run over " + what + ".");
+        return position.error(
+                ErrorCode.NOT_IMPLEMENTED,
+                "This correlated subquery cannot be run over " + what + ".");
     }
 
     /// Join keys under which NULL equals NULL and NaN equals NaN, as they do inside a tuple.
     List<Expression> keys(List<Column> columns) {
-        return columns.stream().map(column -> column.type().nullable() || column.type().isFloat() ? binding.call("tuple", position, column) : (Expression) column).toList();
+        return columns.stream()
+                .map(column ->
+                        column.type().nullable() || column.type().isFloat()
+                                ? binding.call("tuple", position, column)
+                                : (Expression) column)
+                .toList();
     }
 
     private Pushed domain() {
-        Plan values = new Plan.Aggregate(source, outer.stream().map(column -> binding.assign(column.name(), column)).toList(), List.of());
+        Plan values =
+                new Plan.Aggregate(
+                        source,
+                        outer.stream()
+                                .map(column -> binding.assign(column.name(), column))
+                                .toList(),
+                        List.of());
         return new Pushed(values, values.output());
     }
 
     Pushed push(Plan plan) {
         if (isIndependent(plan)) {
             Pushed values = domain();
-            return new Pushed(new Plan.Join(Plan.Join.Kind.INNER, plan, values.plan, List.of(), List.of(), null,
-                    Assignment.identities(Plans.concat(plan.output(), values.domain))), values.domain);
+            return new Pushed(
+                    new Plan.Join(
+                            Plan.Join.Kind.INNER,
+                            plan,
+                            values.plan,
+                            List.of(),
+                            List.of(),
+                            null,
+                            Assignment.identities(Plans.concat(plan.output(), values.domain))),
+                    values.domain);
         }
         if (plan instanceof Plan.Union union) {
             return union(union);
@@ -71,23 +102,61 @@ final class DomainPusher {
         Map<Column, Column> own = new HashMap<>();
         outer.forEach(column -> own.put(column, domain.get(own.size())));
         List<Assignment> passed = Assignment.identities(domain);
-        Plan restated = Plans.withExpressions(plan, expression -> Rewrites.replace(expression, own));
+        Plan restated =
+                Plans.withExpressions(plan, expression -> Rewrites.replace(expression, own));
         if (restated instanceof Plan.Aggregate totals && totals.keys().isEmpty()) {
             Pushed every = domain();
-            return new Pushed(new Plan.Join(Plan.Join.Kind.LEFT, every.plan, new Plan.Aggregate(input, passed, totals.calls()), keys(every.domain), keys(domain), null,
-                    Assignment.identities(Plans.concat(totals.output(), every.domain))), every.domain);
+            return new Pushed(
+                    new Plan.Join(
+                            Plan.Join.Kind.LEFT,
+                            every.plan,
+                            new Plan.Aggregate(input, passed, totals.calls()),
+                            keys(every.domain),
+                            keys(domain),
+                            null,
+                            Assignment.identities(Plans.concat(totals.output(), every.domain))),
+                    every.domain);
         }
-        return new Pushed(switch (restated) {
-            case Plan.Project project -> new Plan.Project(input, Plans.concat(project.assignments(), passed));
-            case Plan.Aggregate groups -> new Plan.Aggregate(input, Plans.concat(groups.keys(), passed), groups.calls());
-            case Plan.Limit limit -> new Plan.LimitBy(input, List.copyOf(domain), limit.offset(), limit.limit());
-            case Plan.LimitBy limit -> new Plan.LimitBy(input, Plans.concat(limit.keys(), domain), limit.offset(), limit.limit());
-            case Plan.Window window -> new Plan.Window(input, Plans.concat(window.partition(), domain), window.order(), window.calls());
-            case Plan.Unnest unnest -> new Plan.Unnest(input, Plans.concat(unnest.passed(), domain), unnest.arrays(), unnest.keepsEmpty());
-            case Plan.Expand expand -> new Plan.Expand(input, expand.copies().stream().map(copy -> Plans.<Expression>concat(copy, domain)).toList(), Plans.concat(expand.output(), domain));
-            case Plan.Join join -> join(join, below);
-            case Plan.Filter _, Plan.Sort _, Plan.Scan _, Plan.OneRow _, Plan.Union _ -> restated.mapInputs(_ -> input);
-        }, domain);
+        return new Pushed(
+                switch (restated) {
+                    case Plan.Project project ->
+                            new Plan.Project(input, Plans.concat(project.assignments(), passed));
+                    case Plan.Aggregate groups ->
+                            new Plan.Aggregate(
+                                    input, Plans.concat(groups.keys(), passed), groups.calls());
+                    case Plan.Limit limit ->
+                            new Plan.LimitBy(
+                                    input, List.copyOf(domain), limit.offset(), limit.limit());
+                    case Plan.LimitBy limit ->
+                            new Plan.LimitBy(
+                                    input,
+                                    Plans.concat(limit.keys(), domain),
+                                    limit.offset(),
+                                    limit.limit());
+                    case Plan.Window window ->
+                            new Plan.Window(
+                                    input,
+                                    Plans.concat(window.partition(), domain),
+                                    window.order(),
+                                    window.calls());
+                    case Plan.Unnest unnest ->
+                            new Plan.Unnest(
+                                    input,
+                                    Plans.concat(unnest.passed(), domain),
+                                    unnest.arrays(),
+                                    unnest.keepsEmpty());
+                    case Plan.Expand expand ->
+                            new Plan.Expand(
+                                    input,
+                                    expand.copies().stream()
+                                            .map(copy -> Plans.<Expression>concat(copy, domain))
+                                            .toList(),
+                                    Plans.concat(expand.output(), domain));
+                    case Plan.Join join -> join(join, below);
+                    case Plan.Filter _, Plan.Sort _, Plan.Scan _, Plan.OneRow _, Plan.Union _ ->
+                            restated.mapInputs(_ -> input);
+                },
+                domain);
     }
 
     private boolean isIndependent(Plan plan) {
@@ -96,21 +165,34 @@ final class DomainPusher {
 
     private Plan join(Plan.Join join, Pushed left) {
         if (join.kind().keepsRight()) {
-            throw refusal("a RIGHT or FULL JOIN that reads the enclosing query. Move that condition to WHERE");
+            throw refusal(
+                    "a RIGHT or FULL JOIN that reads the enclosing query. Move that condition to WHERE");
         }
-        Pushed right = isIndependent(join.right()) ? new Pushed(join.right(), List.of()) : push(join.right());
-        return new Plan.Join(join.kind(), left.plan, right.plan,
-                Plans.concat(join.leftKeys(), right.domain.isEmpty() ? List.of() : keys(left.domain)), Plans.concat(join.rightKeys(), keys(right.domain)),
-                join.residual(), Plans.concat(join.outputs(), Assignment.identities(left.domain)));
+        Pushed right =
+                isIndependent(join.right())
+                        ? new Pushed(join.right(), List.of())
+                        : push(join.right());
+        return new Plan.Join(
+                join.kind(),
+                left.plan,
+                right.plan,
+                Plans.concat(
+                        join.leftKeys(), right.domain.isEmpty() ? List.of() : keys(left.domain)),
+                Plans.concat(join.rightKeys(), keys(right.domain)),
+                join.residual(),
+                Plans.concat(join.outputs(), Assignment.identities(left.domain)));
     }
 
     private Pushed union(Plan.Union union) {
         List<Plan> branches = new ArrayList<>();
         for (Plan branch : union.inputs()) {
             Pushed pushed = push(branch);
-            branches.add(Plan.Project.keeping(pushed.plan, Plans.concat(branch.output(), pushed.domain)));
+            branches.add(
+                    Plan.Project.keeping(
+                            pushed.plan, Plans.concat(branch.output(), pushed.domain)));
         }
-        List<Column> domain = outer.stream().map(column -> binding.column(column.name(), column.type())).toList();
+        List<Column> domain =
+                outer.stream().map(column -> binding.column(column.name(), column.type())).toList();
         return new Pushed(new Plan.Union(branches, Plans.concat(union.output(), domain)), domain);
     }
 }

@@ -52,8 +52,10 @@ public interface Environment {
     boolean joinUseNulls();
 
     /// Whether a key that a grouping set lacks is NULL, rather than zero or an empty string.
-default boolean groupByUseNulls() { return true; }
+    default boolean groupByUseNulls() {
+        return true;
+    }
 
-/// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
+    /// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
     Batch run(Plan plan);
 }

@@ -1,39 +1,45 @@
 package io.coppice.sql.bind;
 
-import io.coppice.core.expression.Column;
-import io.coppice.sql.syntax.SqlText;
-import java.util.Set;
-import io.coppice.core.function.Casts;
-import io.coppice.core.type.Lane;
-import java.util.Locale;
-import io.coppice.core.function.declaration.CallSite;
-import io.coppice.sql.parse.Parser;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
+import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.SqlText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// Binds the expressions of one SELECT. An aggregate, a window function or a [Deferred] value becomes the column that will hold its result.
-final class ExpressionBinder { private static final Set<String> COMPARISONS = Set.of("equals", "notEquals", "less", "lessOrEquals", "greater", "greaterOrEquals");
+/// Binds the expressions of one SELECT. An aggregate, a window function or a [Deferred] value
+/// becomes the column that will hold its result.
+final class ExpressionBinder {
+    private static final Set<String> COMPARISONS =
+            Set.of("equals", "notEquals", "less", "lessOrEquals", "greater", "greaterOrEquals");
 
     private final Binding binding;
     private final Scope scope;
     private final Surroundings surroundings;
     private final NameResolver names;
     private final Aggregates aggregates;
-    private final Deferred deferred; private @Nullable Windows windows; private @Nullable GroupingSets groupingSets; private boolean allowsSubqueries = true;
+    private final Deferred deferred;
+    private @Nullable Windows windows;
+    private @Nullable GroupingSets groupingSets;
+    private boolean allowsSubqueries = true;
 
     /// Where the binder is, if an aggregate cannot stand there.
     private @Nullable String scalarPlace;
@@ -47,7 +53,8 @@ final class ExpressionBinder { private static final Set<String> COMPARISONS = Se
         this.scope = scope;
         this.surroundings = surroundings;
         this.names = new NameResolver(binding, surroundings, scope, aliases);
-        this.aggregates = new Aggregates(binding); this.deferred = new Deferred(binding);
+        this.aggregates = new Aggregates(binding);
+        this.deferred = new Deferred(binding);
     }
 
     ExpressionBinder withoutSubqueries() {
@@ -63,31 +70,77 @@ final class ExpressionBinder { private static final Set<String> COMPARISONS = Se
         return aggregates;
     }
 
-    /// Allows what only a SELECT can compute: window functions, correlated subqueries and `arrayJoin`.
-Windows openSelect() { windows = new Windows(binding, this); return windows; }
+    /// Allows what only a SELECT can compute: window functions, correlated subqueries and
+    /// `arrayJoin`.
+    Windows openSelect() {
+        windows = new Windows(binding, this);
+        return windows;
+    }
 
-Deferred deferred() { return deferred; }
+    Deferred deferred() {
+        return deferred;
+    }
 
-/// The place for a value that needs an operator of its own, or a refusal.
-Deferred defer(String what, Position position) { if (windows == null) { throw position.error(ErrorCode.NOT_IMPLEMENTED, what + " cannot be used in " + scalarPlace + " here, only in the clauses of a SELECT that follow FROM."); } return deferred; }
+    /// The place for a value that needs an operator of its own, or a refusal.
+    Deferred defer(String what, Position position) {
+        if (windows == null) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    what
+                            + " cannot be used in "
+                            + scalarPlace
+                            + " here, only in the clauses of a SELECT that follow FROM.");
+        }
+        return deferred;
+    }
 
-void groupBy(GroupingSets sets) { groupingSets = sets; }
+    void groupBy(GroupingSets sets) {
+        groupingSets = sets;
+    }
 
-/// A column that `*` stands for.
-Expression selected(Column column) { return groupingSets == null ? column : groupingSets.above(column, true); }
+    /// A column that `*` stands for.
+    Expression selected(Column column) {
+        return groupingSets == null ? column : groupingSets.above(column, true);
+    }
 
-/// Whether the keys of grouping sets mean their values in the result.
-boolean seesGroups() { return groupingSets != null && allowsAggregates(); }
+    /// Whether the keys of grouping sets mean their values in the result.
+    boolean seesGroups() {
+        return groupingSets != null && allowsAggregates();
+    }
 
-/// Whether the value comes from an aggregate or a window function.
-boolean readsAggregate(Expression value) { return aggregates.areAmong(deferred.reach(value)) || readsWindow(value); }
+    /// Whether the value comes from an aggregate or a window function.
+    boolean readsAggregate(Expression value) {
+        return aggregates.areAmong(deferred.reach(value)) || readsWindow(value);
+    }
 
-boolean readsWindow(Expression value) { return windows != null && windows.areAmong(deferred.reach(value)); }
+    boolean readsWindow(Expression value) {
+        return windows != null && windows.areAmong(deferred.reach(value));
+    }
 
-/// A constant number of rows.
-long count(ExpressionSyntax syntax, String clause) { Literal count = constant(syntax, clause); if (!count.isNull() && count.type().isInteger() && (count.longValue() >= 0 || !count.type().isSignedInteger())) { return count.longValue() < 0 ? Long.MAX_VALUE : count.longValue(); } if (!count.isNull() && count.type().isFloat() && count.doubleValue() >= 0 && count.doubleValue() % 1 == 0) { return (long) count.doubleValue(); } throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, clause + " needs a whole number that is not negative, not " + SqlText.of(syntax) + "."); }
+    /// A constant number of rows.
+    long count(ExpressionSyntax syntax, String clause) {
+        Literal count = constant(syntax, clause);
+        if (!count.isNull()
+                && count.type().isInteger()
+                && (count.longValue() >= 0 || !count.type().isSignedInteger())) {
+            return count.longValue() < 0 ? Long.MAX_VALUE : count.longValue();
+        }
+        if (!count.isNull()
+                && count.type().isFloat()
+                && count.doubleValue() >= 0
+                && count.doubleValue() % 1 == 0) {
+            return (long) count.doubleValue();
+        }
+        throw syntax.position()
+                .error(
+                        ErrorCode.BAD_ARGUMENTS,
+                        clause
+                                + " needs a whole number that is not negative, not "
+                                + SqlText.of(syntax)
+                                + ".");
+    }
 
-boolean allowsAggregates() {
+    boolean allowsAggregates() {
         return scalarPlace == null;
     }
 
@@ -150,13 +203,26 @@ boolean allowsAggregates() {
                             Subqueries.scalar(subquery(subquery.query()), this, binding, position);
                     case ExpressionSyntax.Exists exists ->
                             Subqueries.exists(subquery(exists.query()), this, binding, position);
-case ExpressionSyntax.Over over -> window(over);
-case ExpressionSyntax.Lambda _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "A lambda can stand only in a call such as arrayMap.");
-                    case ExpressionSyntax.NamedArgument _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "Only a table function takes name => value."); case ExpressionSyntax.Star _ ->
+                    case ExpressionSyntax.Over over -> window(over);
+                    case ExpressionSyntax.Lambda _ ->
+                            throw position.error(
+                                    ErrorCode.SYNTAX_ERROR,
+                                    "A lambda can stand only in a call such as arrayMap.");
+                    case ExpressionSyntax.NamedArgument _ ->
+                            throw position.error(
+                                    ErrorCode.SYNTAX_ERROR,
+                                    "Only a table function takes name => value.");
+                    case ExpressionSyntax.Star _ ->
                             throw position.error(
                                     ErrorCode.SYNTAX_ERROR, "* can stand only in a select list.");
                 };
-        binding.leaveExpression(1); return groupingSets != null && allowsAggregates() ? groupingSets.above(result, syntax instanceof ExpressionSyntax.Name || syntax instanceof ExpressionSyntax.Aliased) : result;
+        binding.leaveExpression(1);
+        return groupingSets != null && allowsAggregates()
+                ? groupingSets.above(
+                        result,
+                        syntax instanceof ExpressionSyntax.Name
+                                || syntax instanceof ExpressionSyntax.Aliased)
+                : result;
     }
 
     Plan subquery(QuerySyntax query) {
@@ -178,8 +244,11 @@ case ExpressionSyntax.Lambda _ -> throw position.error(ErrorCode.SYNTAX_ERROR, "
             return Failures.at(
                     position, () -> binding.environment().systemFunction(name, constants));
         }
-        Expression special = special(call); if (special != null) { return special; }
-if (!FunctionRegistry.builtIn().contains(name)) {
+        Expression special = special(call);
+        if (special != null) {
+            return special;
+        }
+        if (!FunctionRegistry.builtIn().contains(name)) {
             return aggregate(
                     new ExpressionSyntax.AggregateCall(
                             name, List.of(), false, call.arguments(), null, position));
@@ -188,49 +257,108 @@ if (!FunctionRegistry.builtIn().contains(name)) {
         for (ExpressionSyntax argument : call.arguments()) {
             arguments.add(bind(argument));
         }
-        if (arguments.size() == 2 && COMPARISONS.contains(name)) { for (int side = 0; side < 2; side++) { arguments.set(side, Literals.beside(arguments.get(1 - side), call.arguments().get(side), arguments.get(side))); } }
-return binding.call(name, position, arguments); }
+        if (arguments.size() == 2 && COMPARISONS.contains(name)) {
+            for (int side = 0; side < 2; side++) {
+                arguments.set(
+                        side,
+                        Literals.beside(
+                                arguments.get(1 - side),
+                                call.arguments().get(side),
+                                arguments.get(side)));
+            }
+        }
+        return binding.call(name, position, arguments);
+    }
 
-/// Binds the calls that are more than functions of their arguments' values. Null for any other.
-private @Nullable Expression special(ExpressionSyntax.Call call) {
-Position position = call.position();
-if (!call.arguments().isEmpty() && call.arguments().getFirst() instanceof ExpressionSyntax.Lambda lambda) {
-if (!allowsSubqueries) { throw position.error(ErrorCode.NOT_IMPLEMENTED, "A lambda cannot be used in " + scalarPlace + "."); }
-return LambdaBinder.bind(call, lambda, this, binding); }
-return switch (call.name().toLowerCase(Locale.ROOT)) {
-case "jsonextract" -> jsonExtract(call);
-case "grouping" -> grouping(call);
-case "arrayjoin", "unnest" -> element(call, null);
-case "json_array_elements", "jsonb_array_elements" -> element(call, "jsonElements");
-case "regexp_split_to_table" -> element(call, "regexp_split_to_array");
-case "rollup", "cube", "grouping sets" -> throw position.error(ErrorCode.SYNTAX_ERROR, call.name() + " can stand only in GROUP BY.");
-default -> Generators.call(call, scope, this, binding); }; }
+    /// Binds the calls that are more than functions of their arguments' values. Null for any other.
+    private @Nullable Expression special(ExpressionSyntax.Call call) {
+        Position position = call.position();
+        if (!call.arguments().isEmpty()
+                && call.arguments().getFirst() instanceof ExpressionSyntax.Lambda lambda) {
+            if (!allowsSubqueries) {
+                throw position.error(
+                        ErrorCode.NOT_IMPLEMENTED,
+                        "A lambda cannot be used in " + scalarPlace + ".");
+            }
+            return LambdaBinder.bind(call, lambda, this, binding);
+        }
+        return switch (call.name().toLowerCase(Locale.ROOT)) {
+            case "jsonextract" -> jsonExtract(call);
+            case "grouping" -> grouping(call);
+            case "arrayjoin", "unnest" -> element(call, null);
+            case "json_array_elements", "jsonb_array_elements" -> element(call, "jsonElements");
+            case "regexp_split_to_table" -> element(call, "regexp_split_to_array");
+            case "rollup", "cube", "grouping sets" ->
+                    throw position.error(
+                            ErrorCode.SYNTAX_ERROR, call.name() + " can stand only in GROUP BY.");
+            default -> Generators.call(call, scope, this, binding);
+        };
+    }
 
-/// A function that gives a row for each element of its argument, or of the array that `maker` makes of its arguments.
-private Expression element(ExpressionSyntax.Call call, @Nullable String maker) {
-Position position = call.position();
-List<Expression> arguments = call.arguments().stream().map(this::bind).toList();
-if (maker == null && arguments.size() != 1) { throw position.error(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, call.name() + " takes one array."); }
-Expression array = maker == null ? arguments.getFirst() : binding.call(maker, position, arguments);
-if (names.readsParameter(array)) { throw position.error(ErrorCode.BAD_ARGUMENTS, call.name() + " cannot read the parameter of a lambda."); }
-return defer(call.name(), position).element(array, position); }
+    /// A function that gives a row for each element of its argument, or of the array that `maker`
+    /// makes of its arguments.
+    private Expression element(ExpressionSyntax.Call call, @Nullable String maker) {
+        Position position = call.position();
+        List<Expression> arguments = call.arguments().stream().map(this::bind).toList();
+        if (maker == null && arguments.size() != 1) {
+            throw position.error(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, call.name() + " takes one array.");
+        }
+        Expression array =
+                maker == null ? arguments.getFirst() : binding.call(maker, position, arguments);
+        if (names.readsParameter(array)) {
+            throw position.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    call.name() + " cannot read the parameter of a lambda.");
+        }
+        return defer(call.name(), position).element(array, position);
+    }
 
-private Expression grouping(ExpressionSyntax.Call call) {
-if (groupingSets == null || !allowsAggregates()) { throw call.position().error(ErrorCode.ILLEGAL_AGGREGATION, "grouping can stand only where an aggregate can, and needs ROLLUP, CUBE or GROUPING SETS."); }
-return groupingSets.absent(call.arguments().stream().map(this::bind).toList(), call.position()); }
+    private Expression grouping(ExpressionSyntax.Call call) {
+        if (groupingSets == null || !allowsAggregates()) {
+            throw call.position()
+                    .error(
+                            ErrorCode.ILLEGAL_AGGREGATION,
+                            "grouping can stand only where an aggregate can, and needs ROLLUP, CUBE or GROUPING SETS.");
+        }
+        return groupingSets.absent(
+                call.arguments().stream().map(this::bind).toList(), call.position());
+    }
 
-private Expression window(ExpressionSyntax.Over over) {
-if (windows == null || scalarPlace != null) { throw over.position().error(ErrorCode.ILLEGAL_AGGREGATION, "A window function cannot be used in " + scalarPlace + ". Use QUALIFY, or a subquery."); }
-return windows.add(over); }
+    private Expression window(ExpressionSyntax.Over over) {
+        if (windows == null || scalarPlace != null) {
+            throw over.position()
+                    .error(
+                            ErrorCode.ILLEGAL_AGGREGATION,
+                            "A window function cannot be used in "
+                                    + scalarPlace
+                                    + ". Use QUALIFY, or a subquery.");
+        }
+        return windows.add(over);
+    }
 
     /// `JSONExtract(json, path..., 'Type')`, whose type only this module can read.
-private Expression jsonExtract(ExpressionSyntax.Call call) {
-List<Expression> arguments = new ArrayList<>(); call.arguments().forEach(argument -> arguments.add(bind(argument)));
-if (arguments.size() < 2 || !(arguments.removeLast() instanceof Literal name) || name.isNull() || name.type().kind() != Kind.STRING) { throw call.position().error(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "The last argument of JSONExtract names a type, as in JSONExtract(json, 'key', 'Int64')."); }
-arguments.add(1, CallSite.witness(TypeResolver.resolve(Parser.type(name.stringValue()), TypeResolver.Dialect.CAST)));
-return binding.call("_JSONExtract", call.position(), arguments); }
+    private Expression jsonExtract(ExpressionSyntax.Call call) {
+        List<Expression> arguments = new ArrayList<>();
+        call.arguments().forEach(argument -> arguments.add(bind(argument)));
+        if (arguments.size() < 2
+                || !(arguments.removeLast() instanceof Literal name)
+                || name.isNull()
+                || name.type().kind() != Kind.STRING) {
+            throw call.position()
+                    .error(
+                            ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                            "The last argument of JSONExtract names a type, as in JSONExtract(json, 'key', 'Int64').");
+        }
+        arguments.add(
+                1,
+                CallSite.witness(
+                        TypeResolver.resolve(
+                                Parser.type(name.stringValue()), TypeResolver.Dialect.CAST)));
+        return binding.call("_JSONExtract", call.position(), arguments);
+    }
 
-private Expression aggregate(ExpressionSyntax.AggregateCall call) {
+    private Expression aggregate(ExpressionSyntax.AggregateCall call) {
         if (scalarPlace != null && Aggregates.isAggregate(call.name())) {
             throw call.position()
                     .error(
@@ -252,10 +380,23 @@ private Expression aggregate(ExpressionSyntax.AggregateCall call) {
                         ? Literal.of(number.text())
                         : bind(cast.value());
         String name = cast.type().name();
-boolean standardName = !name.equals(type.kind().sqlName()) && (name.equals(name.toLowerCase(Locale.ROOT)) || name.equals(name.toUpperCase(Locale.ROOT)));
-if (!value.type().nullable() || type.nullable() || !TypeResolver.canBeNull(type) || !(standardName || type.isJson())) { return binding.cast(value, type, cast.position()); }
-// The standard's types all hold NULL. Unlike a cast to Nullable, theirs still refuses bad text.
-return value.type().lane() == Lane.BYTES ? Failures.at(cast.position(), () -> Casts.assign(value, type.withNullable(true), binding.context())) : binding.cast(value, type.withNullable(true), cast.position());
+        boolean standardName =
+                !name.equals(type.kind().sqlName())
+                        && (name.equals(name.toLowerCase(Locale.ROOT))
+                                || name.equals(name.toUpperCase(Locale.ROOT)));
+        if (!value.type().nullable()
+                || type.nullable()
+                || !TypeResolver.canBeNull(type)
+                || !(standardName || type.isJson())) {
+            return binding.cast(value, type, cast.position());
+        }
+        // The standard's types all hold NULL. Unlike a cast to Nullable, theirs still refuses bad
+        // text.
+        return value.type().lane() == Lane.BYTES
+                ? Failures.at(
+                        cast.position(),
+                        () -> Casts.assign(value, type.withNullable(true), binding.context()))
+                : binding.cast(value, type.withNullable(true), cast.position());
     }
 
     private Expression between(ExpressionSyntax.Between between) {
@@ -266,11 +407,15 @@ return value.type().lane() == Lane.BYTES ? Failures.at(cast.position(), () -> Ca
                 negated ? "or" : "and",
                 position,
                 binding.call(
-                        negated ? "less" : "greaterOrEquals", position, value, Literals.beside(value, between.low(), bind(between.low()))),
+                        negated ? "less" : "greaterOrEquals",
+                        position,
+                        value,
+                        Literals.beside(value, between.low(), bind(between.low()))),
                 binding.call(
                         negated ? "greater" : "lessOrEquals",
                         position,
-                        value, Literals.beside(value, between.high(), bind(between.high()))));
+                        value,
+                        Literals.beside(value, between.high(), bind(between.high()))));
     }
 
     private Expression choice(ExpressionSyntax.Case choice) {

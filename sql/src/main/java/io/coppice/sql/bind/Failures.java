@@ -1,7 +1,7 @@
 package io.coppice.sql.bind;
 
-import io.coppice.core.type.DataType;
 import io.coppice.core.error.CoppiceException;
+import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.Position;
 import java.util.function.Supplier;
 
@@ -17,5 +17,13 @@ final class Failures {
         }
     }
 
-static void comparable(DataType type, String use, Position position) { DataType _ = at(position, () -> { type.checkComparable(use); return type; }); }
+    static void comparable(DataType type, String use, Position position) {
+        DataType _ =
+                at(
+                        position,
+                        () -> {
+                            type.checkComparable(use);
+                            return type;
+                        });
+    }
 }

@@ -1,16 +1,16 @@
 package io.coppice.sql.bind;
 
-import io.coppice.core.expression.Expression;
-import io.coppice.sql.plan.Assignment;
-import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
@@ -45,7 +45,11 @@ final class FromBinder {
         binding.enterQuery(from.joins().size(), from.first().relation().position());
         Rows rows = source(from.first());
         Set<String> names = new HashSet<>(Set.of(label(from.first())));
-        for (QuerySyntax.Addition addition : from.joins()) { if (!(addition instanceof QuerySyntax.Join join)) { rows = unfold(rows, (QuerySyntax.ArrayJoin) addition); continue; }
+        for (QuerySyntax.Addition addition : from.joins()) {
+            if (!(addition instanceof QuerySyntax.Join join)) {
+                rows = unfold(rows, (QuerySyntax.ArrayJoin) addition);
+                continue;
+            }
             String label = label(join.right());
             if (!label.isEmpty() && !names.add(label)) {
                 throw join.right()
@@ -100,20 +104,50 @@ final class FromBinder {
                                     past.name(),
                                     qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers);
                 };
-        binding.count(rows.scope().entries().size(), position); return source.columns().isEmpty() ? rows : new Rows(rows.plan(), rows.scope().renamed(source.columns(), position)); }
+        binding.count(rows.scope().entries().size(), position);
+        return source.columns().isEmpty()
+                ? rows
+                : new Rows(rows.plan(), rows.scope().renamed(source.columns(), position));
+    }
 
-/// ARRAY JOIN. An element takes the place of the array's column, unless it has an alias.
-private Rows unfold(Rows rows, QuerySyntax.ArrayJoin join) {
-ExpressionBinder binder = new ExpressionBinder(binding, surroundings, rows.scope(), Map.of());
-List<Scope.Entry> entries = new ArrayList<>(rows.scope().entries()); List<Assignment> arrays = new ArrayList<>();
-for (ExpressionSyntax syntax : join.arrays()) {
-Expression array = binder.scalar(syntax instanceof ExpressionSyntax.Aliased aliased ? aliased.value() : syntax, "ARRAY JOIN");
-Scope.Entry replaced = syntax instanceof ExpressionSyntax.Name name ? binder.names().column(name) : null;
-Column element = binding.column(ColumnNames.of(syntax), Deferred.elementType(array, syntax.position()));
-arrays.add(new Assignment(element, array));
-if (replaced != null) { entries.replaceAll(entry -> entry.equals(replaced) ? entry.with(element, entry.visibility()) : entry); }
-else { entries.replaceAll(entry -> entry.name().equals(element.name()) ? entry.with(entry.column(), Scope.Visibility.QUALIFIED) : entry); entries.add(new Scope.Entry(List.of(), element.name(), element, Scope.Visibility.HIDDEN)); } }
-return new Rows(new Plan.Unnest(rows.plan(), rows.plan().output(), arrays, join.keepsEmpty()), new Scope(entries, rows.scope().tables())); }
+    /// ARRAY JOIN. An element takes the place of the array's column, unless it has an alias.
+    private Rows unfold(Rows rows, QuerySyntax.ArrayJoin join) {
+        ExpressionBinder binder =
+                new ExpressionBinder(binding, surroundings, rows.scope(), Map.of());
+        List<Scope.Entry> entries = new ArrayList<>(rows.scope().entries());
+        List<Assignment> arrays = new ArrayList<>();
+        for (ExpressionSyntax syntax : join.arrays()) {
+            Expression array =
+                    binder.scalar(
+                            syntax instanceof ExpressionSyntax.Aliased aliased
+                                    ? aliased.value()
+                                    : syntax,
+                            "ARRAY JOIN");
+            Scope.Entry replaced =
+                    syntax instanceof ExpressionSyntax.Name name
+                            ? binder.names().column(name)
+                            : null;
+            Column element =
+                    binding.column(
+                            ColumnNames.of(syntax), Deferred.elementType(array, syntax.position()));
+            arrays.add(new Assignment(element, array));
+            if (replaced != null) {
+                entries.replaceAll(entry ->
+                        entry.equals(replaced) ? entry.with(element, entry.visibility()) : entry);
+            } else {
+                entries.replaceAll(entry ->
+                        entry.name().equals(element.name())
+                                ? entry.with(entry.column(), Scope.Visibility.QUALIFIED)
+                                : entry);
+                entries.add(
+                        new Scope.Entry(
+                                List.of(), element.name(), element, Scope.Visibility.HIDDEN));
+            }
+        }
+        return new Rows(
+                new Plan.Unnest(rows.plan(), rows.plan().output(), arrays, join.keepsEmpty()),
+                new Scope(entries, rows.scope().tables()));
+    }
 
     private List<List<String>> qualifiers(TableName name) {
         return List.of(

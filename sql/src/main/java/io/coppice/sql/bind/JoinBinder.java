@@ -1,6 +1,5 @@
 package io.coppice.sql.bind;
 
-import io.coppice.sql.plan.Plans;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.ErrorCode;
@@ -13,17 +12,16 @@ import io.coppice.core.type.DataType;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds one join. Its whole condition becomes the residual, in which the optimiser finds the keys.
@@ -32,10 +30,11 @@ final class JoinBinder {
     private final Surroundings surroundings;
     private final QuerySyntax.Join join;
     private final Plan.Join.Kind kind;
-    /// Whether the kind holds with the sides swapped, as for a RIGHT SEMI JOIN.
-private final boolean mirrored;
 
-private final Position position;
+    /// Whether the kind holds with the sides swapped, as for a RIGHT SEMI JOIN.
+    private final boolean mirrored;
+
+    private final Position position;
 
     /// The output column for each column of the inputs.
     private final Map<Column, Column> targets = new LinkedHashMap<>();
@@ -45,22 +44,51 @@ private final Position position;
         this.surroundings = surroundings;
         this.join = join;
         this.position = join.position();
-        this.kind = kind(join); this.mirrored = join.kind() == QuerySyntax.JoinKind.RIGHT && !kind.givesAllPairs(); }
+        this.kind = kind(join);
+        this.mirrored = join.kind() == QuerySyntax.JoinKind.RIGHT && !kind.givesAllPairs();
+    }
 
-private static Plan.Join.Kind kind(QuerySyntax.Join join) {
-boolean inner = join.kind() == QuerySyntax.JoinKind.INNER || join.kind() == QuerySyntax.JoinKind.CROSS;
-if (join.strictness() != QuerySyntax.Strictness.ALL && (join.kind() == QuerySyntax.JoinKind.FULL || (inner && join.strictness() == QuerySyntax.Strictness.ANTI))) { throw join.position().error(ErrorCode.NOT_IMPLEMENTED, join.strictness() + " " + join.kind() + " JOIN is not supported. Make it LEFT or RIGHT."); }
-return switch (join.strictness()) { case ALL -> inner ? Plan.Join.Kind.INNER : Plan.Join.Kind.keeping(join.kind() != QuerySyntax.JoinKind.RIGHT, join.kind() != QuerySyntax.JoinKind.LEFT);
-case SEMI -> Plan.Join.Kind.SEMI; case ANTI -> Plan.Join.Kind.ANTI; case ANY -> inner ? Plan.Join.Kind.SEMI : Plan.Join.Kind.ANY; case ASOF -> inner ? Plan.Join.Kind.ASOF : Plan.Join.Kind.LEFT_ASOF; }; }
+    private static Plan.Join.Kind kind(QuerySyntax.Join join) {
+        boolean inner =
+                join.kind() == QuerySyntax.JoinKind.INNER
+                        || join.kind() == QuerySyntax.JoinKind.CROSS;
+        if (join.strictness() != QuerySyntax.Strictness.ALL
+                && (join.kind() == QuerySyntax.JoinKind.FULL
+                        || (inner && join.strictness() == QuerySyntax.Strictness.ANTI))) {
+            throw join.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            join.strictness()
+                                    + " "
+                                    + join.kind()
+                                    + " JOIN is not supported. Make it LEFT or RIGHT.");
+        }
+        return switch (join.strictness()) {
+            case ALL ->
+                    inner
+                            ? Plan.Join.Kind.INNER
+                            : Plan.Join.Kind.keeping(
+                                    join.kind() != QuerySyntax.JoinKind.RIGHT,
+                                    join.kind() != QuerySyntax.JoinKind.LEFT);
+            case SEMI -> Plan.Join.Kind.SEMI;
+            case ANTI -> Plan.Join.Kind.ANTI;
+            case ANY -> inner ? Plan.Join.Kind.SEMI : Plan.Join.Kind.ANY;
+            case ASOF -> inner ? Plan.Join.Kind.ASOF : Plan.Join.Kind.LEFT_ASOF;
+        };
+    }
 
-Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
+    Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
         Scope both = left.scope().join(right.scope());
         left.plan()
                 .output()
-                .forEach(column -> targets.put(column, target(column, mirrored ? kind.keepsLeft() : kind.keepsRight())));
+                .forEach(column ->
+                        targets.put(
+                                column,
+                                target(column, mirrored ? kind.keepsLeft() : kind.keepsRight())));
         right.plan()
                 .output()
-                .forEach(column -> targets.put(column, target(column, !mirrored && kind.keepsLeft())));
+                .forEach(column ->
+                        targets.put(column, target(column, !mirrored && kind.keepsLeft())));
         if (!join.using().isEmpty()) {
             return using(left, right, both);
         }
@@ -94,12 +122,27 @@ Rows bind(Rows left, Rows right, Map<String, ExpressionSyntax> aliases) {
     private Plan plan(Plan left, Plan right, @Nullable Expression condition) {
         List<Assignment> outputs = new ArrayList<>();
         targets.forEach((column, target) -> outputs.add(new Assignment(target, column)));
-        Plan probing = mirrored ? right : left; Plan built = mirrored ? left : right;
-Plan plan = new Plan.Join(kind, probing, built, List.of(), List.of(), kind.isAsOf() ? AsOfCondition.of(condition, probing, built, binding, position) : condition, outputs);
-if (join.strictness() != QuerySyntax.Strictness.ANY || kind != Plan.Join.Kind.SEMI) { return plan; }
-// ANY INNER takes each key once from the left too. Left rows with one key have the same first match.
-Set<Column> read = condition == null ? Set.of() : condition.columns();
-return new Plan.LimitBy(plan, List.copyOf(right.output().stream().filter(read::contains).toList()), 0, 1);
+        Plan probing = mirrored ? right : left;
+        Plan built = mirrored ? left : right;
+        Plan plan =
+                new Plan.Join(
+                        kind,
+                        probing,
+                        built,
+                        List.of(),
+                        List.of(),
+                        kind.isAsOf()
+                                ? AsOfCondition.of(condition, probing, built, binding, position)
+                                : condition,
+                        outputs);
+        if (join.strictness() != QuerySyntax.Strictness.ANY || kind != Plan.Join.Kind.SEMI) {
+            return plan;
+        }
+        // ANY INNER takes each key once from the left too. Left rows with one key have the same
+        // first match.
+        Set<Column> read = condition == null ? Set.of() : condition.columns();
+        return new Plan.LimitBy(
+                plan, List.copyOf(right.output().stream().filter(read::contains).toList()), 0, 1);
     }
 
     /// Each name of USING becomes one column, ahead of the others, with the value of a side that
@@ -118,7 +161,13 @@ return new Plan.LimitBy(plan, List.copyOf(right.output().stream().filter(read::c
         for (String name : join.using()) {
             Scope.Entry first = find(name, left.scope(), "left");
             Scope.Entry second = find(name, right.scope(), "right");
-            boolean nearest = kind.isAsOf() && equalities.size() == join.using().size() - 1; equalities.add(binding.call(!nearest ? "equals" : mirrored ? "lessOrEquals" : "greaterOrEquals", position, first.column(), second.column()));
+            boolean nearest = kind.isAsOf() && equalities.size() == join.using().size() - 1;
+            equalities.add(
+                    binding.call(
+                            !nearest ? "equals" : mirrored ? "lessOrEquals" : "greaterOrEquals",
+                            position,
+                            first.column(),
+                            second.column()));
             merged.put(first, binding.assign(first.name(), merge(first, second, leftPresent)));
             shadowed.addAll(List.of(first, second));
         }
@@ -155,8 +204,6 @@ return new Plan.LimitBy(plan, List.copyOf(right.output().stream().filter(read::c
                 Failures.at(position, () -> Casts.commonType(List.of(leftType, rightType)));
         return binding.cast(kept, common, position);
     }
-
-
 
     private Scope.Entry find(String name, Scope scope, String side) {
         ExpressionSyntax.Name syntax = new ExpressionSyntax.Name(List.of(name), position);

@@ -13,38 +13,80 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-/// Binds a call such as `arrayFilter(x -> x > 0, a)`. The lambda is always applied by `arrayMap`, and the function then works on what that gives.
+
+/// Binds a call such as `arrayFilter(x -> x > 0, a)`. The lambda is always applied by `arrayMap`,
+/// and the function then works on what that gives.
 final class LambdaBinder {
     /// These take the lambda's results in place of the array.
-    private static final List<String> ON_RESULTS = List.of("arrayCount", "arrayExists", "arrayAll", "arrayFirstIndex", "arraySum", "arrayMin", "arrayMax", "arrayAvg", "arrayCumSum");
+    private static final List<String> ON_RESULTS =
+            List.of(
+                    "arrayCount",
+                    "arrayExists",
+                    "arrayAll",
+                    "arrayFirstIndex",
+                    "arraySum",
+                    "arrayMin",
+                    "arrayMax",
+                    "arrayAvg",
+                    "arrayCumSum");
 
     private LambdaBinder() {}
 
-    static Expression bind(ExpressionSyntax.Call call, ExpressionSyntax.Lambda lambda, ExpressionBinder binder, Binding binding) {
+    static Expression bind(
+            ExpressionSyntax.Call call,
+            ExpressionSyntax.Lambda lambda,
+            ExpressionBinder binder,
+            Binding binding) {
         Position at = call.position();
         List<Expression> arrays = call.arguments().stream().skip(1).map(binder::bind).toList();
-        if (arrays.size() != lambda.parameters().size() || Set.copyOf(lambda.parameters()).size() != arrays.size()) {
-            throw at.error(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "The lambda of " + call.name() + " needs one parameter, with a name of its own, for each array.");
+        if (arrays.size() != lambda.parameters().size()
+                || Set.copyOf(lambda.parameters()).size() != arrays.size()) {
+            throw at.error(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The lambda of "
+                            + call.name()
+                            + " needs one parameter, with a name of its own, for each array.");
         }
         List<Column> parameters = new ArrayList<>();
         for (Expression array : arrays) {
             if (array.type().kind() != Kind.ARRAY) {
-                throw at.error(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, call.name() + " takes arrays after its lambda, not " + array.type() + ".");
+                throw at.error(
+                        ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                        call.name() + " takes arrays after its lambda, not " + array.type() + ".");
             }
-            parameters.add(binding.column(lambda.parameters().get(parameters.size()), array.type().element()));
+            parameters.add(
+                    binding.column(
+                            lambda.parameters().get(parameters.size()), array.type().element()));
         }
-        Expression body = binder.names().withParameters(parameters, () -> binder.bind(lambda.body()));
+        Expression body =
+                binder.names().withParameters(parameters, () -> binder.bind(lambda.body()));
         Expression results = Failures.at(at, () -> Lambdas.map(parameters, body, arrays));
         Expression array = arrays.getFirst();
         return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "arraymap" -> results;
             case "arrayfilter" -> binding.call("_arrayWhere", at, array, results);
-            case "arrayfirst", "arraylast" -> binding.call("arrayElement", at, binding.call("_arrayWhere", at, array, results),
-                    Literal.of(DataType.INT8, call.name().equalsIgnoreCase("arrayFirst") ? 1 : -1));
+            case "arrayfirst", "arraylast" ->
+                    binding.call(
+                            "arrayElement",
+                            at,
+                            binding.call("_arrayWhere", at, array, results),
+                            Literal.of(
+                                    DataType.INT8,
+                                    call.name().equalsIgnoreCase("arrayFirst") ? 1 : -1));
             case "arraysort" -> binding.call("_arraySortBy", at, array, results);
             case "arrayreversesort" -> binding.call("_arrayReverseSortBy", at, array, results);
-            default -> binding.call(Names.match(call.name(), ON_RESULTS).orElseThrow(() -> at.error(ErrorCode.UNKNOWN_FUNCTION,
-                    call.name() + " takes no lambda. These do: arrayMap, arrayFilter, arrayFirst, arrayLast, arraySort, arrayReverseSort, " + String.join(", ", ON_RESULTS) + ".")), at, results);
+            default ->
+                    binding.call(
+                            Names.match(call.name(), ON_RESULTS)
+                                    .orElseThrow(() ->
+                                            at.error(
+                                                    ErrorCode.UNKNOWN_FUNCTION,
+                                                    call.name()
+                                                            + " takes no lambda. These do: arrayMap, arrayFilter, arrayFirst, arrayLast, arraySort, arrayReverseSort, "
+                                                            + String.join(", ", ON_RESULTS)
+                                                            + ".")),
+                            at,
+                            results);
         };
     }
 }

@@ -1,30 +1,31 @@
 package io.coppice.sql.bind;
 
-import io.coppice.core.expression.Column;
-import io.coppice.sql.plan.Plans;
-import java.util.Collections;
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Resolves the names in the expressions of one SELECT.
 ///
 /// An alias is visible everywhere in its SELECT and wins over a column, except inside its own
-/// definition. An exact match of either wins over one in another letter case. The WITH values of enclosing queries come next, and their columns last. A lambda's parameter wins over all.
+/// definition. An exact match of either wins over one in another letter case. The WITH values of
+/// enclosing queries come next, and their columns last. A lambda's parameter wins over all.
 final class NameResolver {
     /// A bound alias, with what each further use of it adds to the statement's size.
     private record Expansion(Expression value, int nodes, int height, boolean aggregated) {}
@@ -35,7 +36,8 @@ final class NameResolver {
     private final Map<String, ExpressionSyntax> aliases;
     private final Map<String, Expansion> expansions = new HashMap<>();
     private final Deque<String> expanding = new ArrayDeque<>();
-    private List<Column> parameters = List.of(); private int cyclesCut;
+    private List<Column> parameters = List.of();
+    private int cyclesCut;
 
     NameResolver(
             Binding binding,
@@ -48,7 +50,12 @@ final class NameResolver {
         this.aliases = aliases;
     }
 
-    Expression resolve(ExpressionSyntax.Name name, ExpressionBinder binder) { Column parameter = parameter(name); if (parameter != null) { return parameter; } for (boolean exactly : new boolean[] {true, false}) {
+    Expression resolve(ExpressionSyntax.Name name, ExpressionBinder binder) {
+        Column parameter = parameter(name);
+        if (parameter != null) {
+            return parameter;
+        }
+        for (boolean exactly : new boolean[] {true, false}) {
             String alias = alias(name, exactly, aliases);
             if (alias != null && !columnWins(name, alias, binder)) {
                 return expand(alias, requireNonNull(aliases.get(alias)), binder);
@@ -62,21 +69,51 @@ final class NameResolver {
                 return expand(outer, requireNonNull(surroundings.withValues().get(outer)), binder);
             }
         }
-        Column outer = enclosing(name); if (outer == null) { throw unknown(name); } return outer; }
+        Column outer = enclosing(name);
+        if (outer == null) {
+            throw unknown(name);
+        }
+        return outer;
+    }
 
-private @Nullable Column enclosing(ExpressionSyntax.Name name) {
-for (Scope outer : surroundings.enclosing().reversed()) { for (boolean exactly : new boolean[] {true, false}) { Scope.Entry entry = outer.find(name, exactly); if (entry != null) { return entry.column(); } } }
-return null; }
+    private @Nullable Column enclosing(ExpressionSyntax.Name name) {
+        for (Scope outer : surroundings.enclosing().reversed()) {
+            for (boolean exactly : new boolean[] {true, false}) {
+                Scope.Entry entry = outer.find(name, exactly);
+                if (entry != null) {
+                    return entry.column();
+                }
+            }
+        }
+        return null;
+    }
 
-private @Nullable Column parameter(ExpressionSyntax.Name name) { return parameters.isEmpty() || name.parts().size() > 1 ? null : parameters.stream().filter(column -> column.name().equals(name.last())).findFirst().orElse(null); }
+    private @Nullable Column parameter(ExpressionSyntax.Name name) {
+        return parameters.isEmpty() || name.parts().size() > 1
+                ? null
+                : parameters.stream()
+                        .filter(column -> column.name().equals(name.last()))
+                        .findFirst()
+                        .orElse(null);
+    }
 
-/// Binds the body of a lambda.
-Expression withParameters(List<Column> added, Supplier<Expression> body) { return seeing(Plans.concat(added, parameters), body); }
+    /// Binds the body of a lambda.
+    Expression withParameters(List<Column> added, Supplier<Expression> body) {
+        return seeing(Plans.concat(added, parameters), body);
+    }
 
-private Expression seeing(List<Column> visible, Supplier<Expression> work) { List<Column> before = parameters; parameters = visible; Expression result = work.get(); parameters = before; return result; }
+    private Expression seeing(List<Column> visible, Supplier<Expression> work) {
+        List<Column> before = parameters;
+        parameters = visible;
+        Expression result = work.get();
+        parameters = before;
+        return result;
+    }
 
-/// Whether an expression reads the parameter of a lambda around it.
-boolean readsParameter(Expression expression) { return !parameters.isEmpty() && !Collections.disjoint(parameters, expression.columns()); }
+    /// Whether an expression reads the parameter of a lambda around it.
+    boolean readsParameter(Expression expression) {
+        return !parameters.isEmpty() && !Collections.disjoint(parameters, expression.columns());
+    }
 
     /// The column that a name means, if it means no alias.
     Scope.@Nullable Entry column(ExpressionSyntax.Name name) {
@@ -92,7 +129,9 @@ boolean readsParameter(Expression expression) { return !parameters.isEmpty() && 
     boolean knows(ExpressionSyntax.Name name) {
         return alias(name, false, aliases) != null
                 || alias(name, false, surroundings.withValues()) != null
-                || column(name) != null || parameter(name) != null || enclosing(name) != null;
+                || column(name) != null
+                || parameter(name) != null
+                || enclosing(name) != null;
     }
 
     private @Nullable String alias(
@@ -119,7 +158,8 @@ boolean readsParameter(Expression expression) { return !parameters.isEmpty() && 
     Expression expand(String alias, ExpressionSyntax definition, ExpressionBinder binder) {
         Position position = definition.position();
         // Above grouping sets, a key is another column than below them.
-String key = (binder.seesGroups() ? "above " : "below ") + alias; Expansion known = expansions.get(key);
+        String key = (binder.seesGroups() ? "above " : "below ") + alias;
+        Expansion known = expansions.get(key);
         if (known != null && (!known.aggregated() || binder.allowsAggregates())) {
             binding.count(known.nodes(), position);
             binding.enterExpression(known.height(), position);
@@ -136,8 +176,7 @@ String key = (binder.seesGroups() ? "above " : "below ") + alias; Expansion know
         // What an alias in a cycle means depends on where the cycle was entered.
         if (cyclesCut == cyclesBefore) {
             int nodes = value instanceof Literal ? 1 : binding.nodes() - nodesBefore;
-            expansions.put(key,
-                    new Expansion(value, nodes, height, binder.readsAggregate(value)));
+            expansions.put(key, new Expansion(value, nodes, height, binder.readsAggregate(value)));
         }
         return value;
     }
@@ -151,8 +190,8 @@ String key = (binder.seesGroups() ? "above " : "below ") + alias; Expansion know
 
     private CoppiceException unknown(ExpressionSyntax.Name name) {
         String written = String.join(".", name.parts());
-        
-if (expanding.contains(written) && !written.equals(expanding.peek())) {
+
+        if (expanding.contains(written) && !written.equals(expanding.peek())) {
             return name.position()
                     .error(
                             ErrorCode.CYCLIC_ALIASES,

@@ -17,6 +17,7 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
 import java.util.List;
+
 /// Binds a query: a SELECT, or a set operation on queries.
 final class QueryBinder {
     /// Some queries, converted to the same types.
@@ -26,18 +27,30 @@ final class QueryBinder {
 
     static Query bind(QuerySyntax syntax, Binding binding, Surroundings surroundings) {
         binding.enterQuery(1, syntax.position());
-        Query query = switch (syntax) {
-            case QuerySyntax.Select select -> SelectBinder.bind(select, binding, surroundings.withSettings(select.settings()).with(select));
-            case QuerySyntax.Union union -> {
-                Aligned branches = align(union, union.branches(), "UNION", binding, surroundings);
-                Plan plan = new Plan.Union(branches.plans, branches.output);
-                yield new Query(union.distinct() ? distinct(plan) : plan, branches.names);
-            }
-            case QuerySyntax.SetOperation operation -> {
-                Aligned sides = align(operation, List.of(operation.left(), operation.right()), operation.operator().name(), binding, surroundings);
-                yield new Query(compare(operation, sides, binding), sides.names);
-            }
-        };
+        Query query =
+                switch (syntax) {
+                    case QuerySyntax.Select select ->
+                            SelectBinder.bind(
+                                    select,
+                                    binding,
+                                    surroundings.withSettings(select.settings()).with(select));
+                    case QuerySyntax.Union union -> {
+                        Aligned branches =
+                                align(union, union.branches(), "UNION", binding, surroundings);
+                        Plan plan = new Plan.Union(branches.plans, branches.output);
+                        yield new Query(union.distinct() ? distinct(plan) : plan, branches.names);
+                    }
+                    case QuerySyntax.SetOperation operation -> {
+                        Aligned sides =
+                                align(
+                                        operation,
+                                        List.of(operation.left(), operation.right()),
+                                        operation.operator().name(),
+                                        binding,
+                                        surroundings);
+                        yield new Query(compare(operation, sides, binding), sides.names);
+                    }
+                };
         binding.leaveQuery(1);
         return query;
     }
@@ -47,7 +60,12 @@ final class QueryBinder {
         return new Plan.Aggregate(plan, Assignment.identities(plan.output()), List.of());
     }
 
-    private static Aligned align(QuerySyntax whole, List<QuerySyntax> operands, String operator, Binding binding, Surroundings surroundings) {
+    private static Aligned align(
+            QuerySyntax whole,
+            List<QuerySyntax> operands,
+            String operator,
+            Binding binding,
+            Surroundings surroundings) {
         // The WITH of the first SELECT serves all branches.
         Surroundings later = surroundings.with(firstSelect(whole));
         List<Query> branches = new ArrayList<>();
@@ -56,15 +74,32 @@ final class QueryBinder {
             branches.add(branch);
             int wanted = branches.getFirst().names().size();
             if (branch.names().size() != wanted) {
-                throw syntax.position().error(ErrorCode.TYPE_MISMATCH, "This branch of the " + operator + " has " + branch.names().size() + " columns, and the first has " + wanted + ".");
+                throw syntax.position()
+                        .error(
+                                ErrorCode.TYPE_MISMATCH,
+                                "This branch of the "
+                                        + operator
+                                        + " has "
+                                        + branch.names().size()
+                                        + " columns, and the first has "
+                                        + wanted
+                                        + ".");
             }
         }
         List<String> names = branches.getFirst().names();
-        List<List<Column>> outputs = branches.stream().map(branch -> branch.plan().output()).toList();
+        List<List<Column>> outputs =
+                branches.stream().map(branch -> branch.plan().output()).toList();
         List<Column> output = new ArrayList<>();
         for (String name : names) {
-            List<DataType> types = outputs.stream().map(columns -> columns.get(output.size()).type()).distinct().toList();
-            DataType common = types.size() == 1 ? types.getFirst() : Failures.at(whole.position(), () -> Casts.commonType(types));
+            List<DataType> types =
+                    outputs.stream()
+                            .map(columns -> columns.get(output.size()).type())
+                            .distinct()
+                            .toList();
+            DataType common =
+                    types.size() == 1
+                            ? types.getFirst()
+                            : Failures.at(whole.position(), () -> Casts.commonType(types));
             output.add(binding.column(name, common));
         }
         List<Plan> inputs = new ArrayList<>();
@@ -72,29 +107,72 @@ final class QueryBinder {
             List<Assignment> casts = new ArrayList<>();
             for (Column column : branch.plan().output()) {
                 DataType type = output.get(casts.size()).type();
-                casts.add(binding.assign(column.name(), binding.cast(column, type, whole.position())));
+                casts.add(
+                        binding.assign(
+                                column.name(), binding.cast(column, type, whole.position())));
             }
             inputs.add(new Plan.Project(branch.plan(), casts));
         }
         return new Aligned(inputs, output, names);
     }
 
-    /// INTERSECT or EXCEPT: groups the rows of both sides, and looks at which sides each group came from. With ALL, equal rows are numbered first, which makes them distinct.
-    private static Plan compare(QuerySyntax.SetOperation operation, Aligned sides, Binding binding) {
+    /// INTERSECT or EXCEPT: groups the rows of both sides, and looks at which sides each group came
+    /// from. With ALL, equal rows are numbered first, which makes them distinct.
+    private static Plan compare(
+            QuerySyntax.SetOperation operation, Aligned sides, Binding binding) {
         Position position = operation.position();
-        sides.output.forEach(column -> Failures.comparable(column.type(), operation.operator().name(), position));
+        sides.output.forEach(column ->
+                Failures.comparable(column.type(), operation.operator().name(), position));
         List<Plan> tagged = new ArrayList<>();
         for (Plan side : sides.plans) {
-            Plan rows = operation.distinct() ? side : new Plan.Window(side, List.copyOf(side.output()), List.of(),
-                    List.of(new WindowCall(binding.column("copy", DataType.UINT64), WindowCall.Ranking.ROW_NUMBER, List.of(), null, Frame.WHOLE_PARTITION)));
-            tagged.add(Plans.extend(rows, List.of(binding.assign("side", Literal.of(DataType.UINT8, tagged.size() + 1)))));
+            Plan rows =
+                    operation.distinct()
+                            ? side
+                            : new Plan.Window(
+                                    side,
+                                    List.copyOf(side.output()),
+                                    List.of(),
+                                    List.of(
+                                            new WindowCall(
+                                                    binding.column("copy", DataType.UINT64),
+                                                    WindowCall.Ranking.ROW_NUMBER,
+                                                    List.of(),
+                                                    null,
+                                                    Frame.WHOLE_PARTITION)));
+            tagged.add(
+                    Plans.extend(
+                            rows,
+                            List.of(
+                                    binding.assign(
+                                            "side",
+                                            Literal.of(DataType.UINT8, tagged.size() + 1)))));
         }
-        List<Column> keys = operation.distinct() ? sides.output : Plans.concat(sides.output, List.of(binding.column("copy", DataType.UINT64)));
+        List<Column> keys =
+                operation.distinct()
+                        ? sides.output
+                        : Plans.concat(
+                                sides.output, List.of(binding.column("copy", DataType.UINT64)));
         Column side = binding.column("side", DataType.UINT8);
-        AggregateCall seen = new AggregateCall(binding.column("sides", DataType.UINT8), AggregateRegistry.bind("groupBitOr", List.of(), List.of(side.type()), false), List.of(side), null);
-        Plan groups = new Plan.Aggregate(new Plan.Union(tagged, Plans.concat(keys, List.of(side))), Assignment.identities(keys), List.of(seen));
-        Literal wanted = Literal.of(DataType.UINT8, operation.operator() == QuerySyntax.SetOperator.INTERSECT ? 0b11 : 0b01);
-        return Plan.Project.keeping(new Plan.Filter(groups, List.of(binding.call("equals", position, seen.target(), wanted))), sides.output);
+        AggregateCall seen =
+                new AggregateCall(
+                        binding.column("sides", DataType.UINT8),
+                        AggregateRegistry.bind(
+                                "groupBitOr", List.of(), List.of(side.type()), false),
+                        List.of(side),
+                        null);
+        Plan groups =
+                new Plan.Aggregate(
+                        new Plan.Union(tagged, Plans.concat(keys, List.of(side))),
+                        Assignment.identities(keys),
+                        List.of(seen));
+        Literal wanted =
+                Literal.of(
+                        DataType.UINT8,
+                        operation.operator() == QuerySyntax.SetOperator.INTERSECT ? 0b11 : 0b01);
+        return Plan.Project.keeping(
+                new Plan.Filter(
+                        groups, List.of(binding.call("equals", position, seen.target(), wanted))),
+                sides.output);
     }
 
     private static QuerySyntax.Select firstSelect(QuerySyntax query) {

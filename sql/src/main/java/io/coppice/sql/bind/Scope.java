@@ -1,13 +1,13 @@
 package io.coppice.sql.bind;
 
-import io.coppice.sql.syntax.Position;
-import java.util.Iterator;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Column;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -71,13 +71,25 @@ record Scope(List<Entry> entries, int tables) {
     }
 
     /// The same with new names for the first columns.
-Scope renamed(List<String> names, Position position) {
-Iterator<String> unused = names.iterator(); List<Entry> changed = new ArrayList<>();
-for (Entry entry : entries) { changed.add(entry.visibility == Visibility.NORMAL && unused.hasNext() ? new Entry(entry.qualifiers, unused.next(), entry.column, entry.visibility) : entry); }
-if (unused.hasNext()) { throw position.error(ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH, "There is no column left to name " + unused.next() + "."); }
-return new Scope(changed, tables); }
+    Scope renamed(List<String> names, Position position) {
+        Iterator<String> unused = names.iterator();
+        List<Entry> changed = new ArrayList<>();
+        for (Entry entry : entries) {
+            changed.add(
+                    entry.visibility == Visibility.NORMAL && unused.hasNext()
+                            ? new Entry(
+                                    entry.qualifiers, unused.next(), entry.column, entry.visibility)
+                            : entry);
+        }
+        if (unused.hasNext()) {
+            throw position.error(
+                    ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "There is no column left to name " + unused.next() + ".");
+        }
+        return new Scope(changed, tables);
+    }
 
-Scope join(Scope right) {
+    Scope join(Scope right) {
         return new Scope(
                 Stream.concat(entries.stream(), right.entries.stream()).toList(),
                 tables + right.tables);

@@ -1,7 +1,5 @@
 package io.coppice.sql.bind;
 
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
@@ -9,7 +7,6 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
-import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.plan.Query;
@@ -19,7 +16,6 @@ import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
-import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.TableDefinition;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -29,9 +25,12 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, windows, QUALIFY, the select list, DISTINCT, ORDER BY, LIMIT BY and LIMIT on top of one another.
+/// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, windows, QUALIFY, the select list, DISTINCT,
+/// ORDER BY, LIMIT BY and LIMIT on top of one another.
 final class SelectBinder {
     /// An expression over the rows of FROM and the results of aggregates.
     private record Item(String name, Expression value, Position position) {}
@@ -44,13 +43,30 @@ final class SelectBinder {
     private final ExpressionBinder binder;
     private final List<Item> items = new ArrayList<>();
 
-    private final Stages stages; private final Windows windows; private final Set<Column> enclosing;
+    private final Stages stages;
+    private final Windows windows;
+    private final Set<Column> enclosing;
 
-private SelectBinder(QuerySyntax.Select select, Binding binding, Rows rows, ExpressionBinder binder, Surroundings surroundings) { this.select = select; this.binding = binding; this.scope = rows.scope(); this.binder = binder;
-this.enclosing = surroundings.enclosing().stream().flatMap(outer -> outer.entries().stream()).map(Scope.Entry::column).collect(Collectors.toSet());
-this.stages = new Stages(binding, rows.plan(), binder.deferred(), enclosing); this.windows = binder.openSelect(); }
+    private SelectBinder(
+            QuerySyntax.Select select,
+            Binding binding,
+            Rows rows,
+            ExpressionBinder binder,
+            Surroundings surroundings) {
+        this.select = select;
+        this.binding = binding;
+        this.scope = rows.scope();
+        this.binder = binder;
+        this.enclosing =
+                surroundings.enclosing().stream()
+                        .flatMap(outer -> outer.entries().stream())
+                        .map(Scope.Entry::column)
+                        .collect(Collectors.toSet());
+        this.stages = new Stages(binding, rows.plan(), binder.deferred(), enclosing);
+        this.windows = binder.openSelect();
+    }
 
-static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surroundings) {
+    static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surroundings) {
         Map<String, ExpressionSyntax> aliases = Aliases.of(select);
         Rows rows = new FromBinder(binding, surroundings, aliases).bind(select.from());
         ExpressionBinder binder =
@@ -58,28 +74,72 @@ static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surro
         return new SelectBinder(select, binding, rows, binder, surroundings).bind();
     }
 
-private Query bind() {
-windows.declare(select.windows(), select.position());
-filter(select.prewhere(), "PREWHERE"); filter(select.where(), "WHERE");
-if (!enclosing.isEmpty() && select.groupBy().isEmpty() && Subqueries.isCorrelated(stages.plan())) { binder.aggregates().giveNullWhenEmpty(); }
-GroupingSets sets = GroupingSets.of(select, binding, binder);
-select.items().forEach(this::addItems);
-if (items.isEmpty()) { throw select.position().error(ErrorCode.INCORRECT_QUERY, "* stands for no column here. Name what to select."); }
-List<Expression> keys = sets == null ? groupKeys() : List.of();
-Item having = condition(select.having(), "HAVING");
-if (having != null && binder.readsWindow(having.value())) { throw having.position().error(ErrorCode.ILLEGAL_AGGREGATION, "A window function cannot be used in HAVING. Use QUALIFY."); }
-Item qualify = condition(select.qualify(), "QUALIFY");
-List<Ordering> orderings = orderings();
-List<Item> limitKeys = select.limitBy() == null ? List.of() : select.limitBy().keys().stream().flatMap(key -> keys(key, "LIMIT BY").stream()).toList();
-if (sets != null) { sets.aggregate(stages, binder.aggregates().calls()); } else if (!keys.isEmpty() || select.groupBy().stream().anyMatch(key -> !isAll(key)) || !binder.aggregates().calls().isEmpty()) { aggregate(keys); }
-if (having != null) { stages.filter(having.value(), having.position()); }
-windows.compute(stages, select.position());
-if (qualify != null) { stages.filter(qualify.value(), qualify.position()); }
-return new Query(limit(projectAndSort(orderings, limitKeys)), items.stream().map(Item::name).toList()); }
+    private Query bind() {
+        windows.declare(select.windows(), select.position());
+        filter(select.prewhere(), "PREWHERE");
+        filter(select.where(), "WHERE");
+        if (!enclosing.isEmpty()
+                && select.groupBy().isEmpty()
+                && Subqueries.isCorrelated(stages.plan())) {
+            binder.aggregates().giveNullWhenEmpty();
+        }
+        GroupingSets sets = GroupingSets.of(select, binding, binder);
+        select.items().forEach(this::addItems);
+        if (items.isEmpty()) {
+            throw select.position()
+                    .error(
+                            ErrorCode.INCORRECT_QUERY,
+                            "* stands for no column here. Name what to select.");
+        }
+        List<Expression> keys = sets == null ? groupKeys() : List.of();
+        Item having = condition(select.having(), "HAVING");
+        if (having != null && binder.readsWindow(having.value())) {
+            throw having.position()
+                    .error(
+                            ErrorCode.ILLEGAL_AGGREGATION,
+                            "A window function cannot be used in HAVING. Use QUALIFY.");
+        }
+        Item qualify = condition(select.qualify(), "QUALIFY");
+        List<Ordering> orderings = orderings();
+        List<Item> limitKeys =
+                select.limitBy() == null
+                        ? List.of()
+                        : select.limitBy().keys().stream()
+                                .flatMap(key -> keys(key, "LIMIT BY").stream())
+                                .toList();
+        if (sets != null) {
+            sets.aggregate(stages, binder.aggregates().calls());
+        } else if (!keys.isEmpty()
+                || select.groupBy().stream().anyMatch(key -> !isAll(key))
+                || !binder.aggregates().calls().isEmpty()) {
+            aggregate(keys);
+        }
+        if (having != null) {
+            stages.filter(having.value(), having.position());
+        }
+        windows.compute(stages, select.position());
+        if (qualify != null) {
+            stages.filter(qualify.value(), qualify.position());
+        }
+        return new Query(
+                limit(projectAndSort(orderings, limitKeys)),
+                items.stream().map(Item::name).toList());
+    }
 
-private void filter(@Nullable ExpressionSyntax condition, String clause) { if (condition != null) { stages.filter(binder.condition(condition, clause), condition.position()); } }
+    private void filter(@Nullable ExpressionSyntax condition, String clause) {
+        if (condition != null) {
+            stages.filter(binder.condition(condition, clause), condition.position());
+        }
+    }
 
-private @Nullable Item condition(@Nullable ExpressionSyntax syntax, String clause) { return syntax == null ? null : new Item("", binder.asCondition(binder.bind(syntax), clause, syntax.position()), syntax.position()); }
+    private @Nullable Item condition(@Nullable ExpressionSyntax syntax, String clause) {
+        return syntax == null
+                ? null
+                : new Item(
+                        "",
+                        binder.asCondition(binder.bind(syntax), clause, syntax.position()),
+                        syntax.position());
+    }
 
     private void addItems(ExpressionSyntax syntax) {
         Position position = syntax.position();
@@ -87,7 +147,11 @@ private @Nullable Item condition(@Nullable ExpressionSyntax syntax, String claus
             List<Scope.Entry> entries = scope.expand(star);
             binding.count(entries.size(), position);
             entries.forEach(entry ->
-                    items.add(new Item(scope.resultName(entry), binder.selected(entry.column()), position)));
+                    items.add(
+                            new Item(
+                                    scope.resultName(entry),
+                                    binder.selected(entry.column()),
+                                    position)));
             return;
         }
         Expression value = binder.bind(syntax);
@@ -99,10 +163,6 @@ private @Nullable Item condition(@Nullable ExpressionSyntax syntax, String claus
                         value,
                         position));
     }
-
-
-
-
 
     private List<Expression> groupKeys() {
         Set<Expression> keys = new LinkedHashSet<>();
@@ -141,16 +201,35 @@ private @Nullable Item condition(@Nullable ExpressionSyntax syntax, String claus
         }
     }
 
-private List<Ordering> orderings() { List<Ordering> orderings = new ArrayList<>();
-for (QuerySyntax.SortItem sort : select.orderBy()) { keys(sort.value(), "ORDER BY").stream().filter(key -> !(key.value() instanceof Literal)).forEach(key -> orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst()))); }
-return orderings; }
+    private List<Ordering> orderings() {
+        List<Ordering> orderings = new ArrayList<>();
+        for (QuerySyntax.SortItem sort : select.orderBy()) {
+            keys(sort.value(), "ORDER BY").stream()
+                    .filter(key -> !(key.value() instanceof Literal))
+                    .forEach(key ->
+                            orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst())));
+        }
+        return orderings;
+    }
 
-/// What one entry of ORDER BY or LIMIT BY stands for.
-private List<Item> keys(ExpressionSyntax syntax, String clause) {
-Item numbered = itemAt(syntax, clause);
-List<Item> keys = numbered != null ? List.of(numbered) : isAll(syntax) ? items : TableDefinition.keyParts(syntax).stream().map(part -> new Item(ColumnNames.of(part), binder.bind(part), part.position())).toList();
-keys.forEach(key -> Failures.comparable(key.value().type(), clause, key.position()));
-return keys; }
+    /// What one entry of ORDER BY or LIMIT BY stands for.
+    private List<Item> keys(ExpressionSyntax syntax, String clause) {
+        Item numbered = itemAt(syntax, clause);
+        List<Item> keys =
+                numbered != null
+                        ? List.of(numbered)
+                        : isAll(syntax)
+                                ? items
+                                : TableDefinition.keyParts(syntax).stream()
+                                        .map(part ->
+                                                new Item(
+                                                        ColumnNames.of(part),
+                                                        binder.bind(part),
+                                                        part.position()))
+                                        .toList();
+        keys.forEach(key -> Failures.comparable(key.value().type(), clause, key.position()));
+        return keys;
+    }
 
     private boolean isAll(ExpressionSyntax syntax) {
         return syntax instanceof ExpressionSyntax.Name name
@@ -159,24 +238,44 @@ return keys; }
                 && !binder.names().knows(name);
     }
 
-/// The item of the select list that a number stands for.
-private @Nullable Item itemAt(ExpressionSyntax syntax, String clause) { return syntax instanceof ExpressionSyntax.IntegerLiteral number ? items.get(itemIndex(number, items.size(), clause)) : null; }
+    /// The item of the select list that a number stands for.
+    private @Nullable Item itemAt(ExpressionSyntax syntax, String clause) {
+        return syntax instanceof ExpressionSyntax.IntegerLiteral number
+                ? items.get(itemIndex(number, items.size(), clause))
+                : null;
+    }
 
-/// A negative number counts from the end.
-static int itemIndex(ExpressionSyntax.IntegerLiteral number, int count, String clause) { BigInteger value = number.value();
-if (value.signum() == 0 || value.abs().compareTo(BigInteger.valueOf(count)) > 0) { throw number.position().error(ErrorCode.BAD_ARGUMENTS, clause + " " + value + " is out of range: the select list has " + count + " columns."); }
-return value.signum() > 0 ? value.intValue() - 1 : count + value.intValue(); }
+    /// A negative number counts from the end.
+    static int itemIndex(ExpressionSyntax.IntegerLiteral number, int count, String clause) {
+        BigInteger value = number.value();
+        if (value.signum() == 0 || value.abs().compareTo(BigInteger.valueOf(count)) > 0) {
+            throw number.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            clause
+                                    + " "
+                                    + value
+                                    + " is out of range: the select list has "
+                                    + count
+                                    + " columns.");
+        }
+        return value.signum() > 0 ? value.intValue() - 1 : count + value.intValue();
+    }
 
     private void aggregate(List<Expression> keys) {
         Map<Expression, Column> targets = new LinkedHashMap<>();
         List<Assignment> assignments = new ArrayList<>();
-        for (Expression key : keys) { Failures.comparable(key.type(), "GROUP BY", select.position());
-            Assignment assignment = binding.assign(nameOf(key), stages.current(key, select.position()));
+        for (Expression key : keys) {
+            Failures.comparable(key.type(), "GROUP BY", select.position());
+            Assignment assignment =
+                    binding.assign(nameOf(key), stages.current(key, select.position()));
             assignments.add(assignment);
             targets.put(assignment.value(), assignment.target());
         }
         List<AggregateCall> calls =
-                binder.aggregates().calls().stream().map(call -> call.map(input -> stages.current(input, select.position()))).toList();
+                binder.aggregates().calls().stream()
+                        .map(call -> call.map(input -> stages.current(input, select.position())))
+                        .toList();
         stages.add(new Plan.Aggregate(stages.plan(), assignments, calls), targets);
     }
 
@@ -188,29 +287,63 @@ return value.signum() > 0 ? value.intValue() - 1 : count + value.intValue(); }
                 .orElseGet(() -> PlanPrinter.text(key));
     }
 
-private Plan projectAndSort(List<Ordering> orderings, List<Item> limitKeys) {
-List<Assignment> assignments = new ArrayList<>(); Map<Expression, Column> selected = new HashMap<>();
-for (Item item : items) { Assignment assignment = binding.assign(item.name(), stages.current(item.value(), item.position())); assignments.add(assignment); selected.putIfAbsent(assignment.value(), assignment.target()); }
-List<Column> result = Assignment.targets(assignments);
-Function<Item, Expression> overResult = item -> { Expression value = stages.current(item.value(), item.position()); Expression key = Rewrites.replace(value, selected);
-if (result.containsAll(key.columns())) { return key; }
-if (select.distinct()) { throw item.position().error(ErrorCode.NOT_AN_AGGREGATE, "With DISTINCT, ORDER BY and LIMIT BY can use only what is selected. Add " + item.name() + " to the select list, or use GROUP BY."); }
-assignments.add(binding.assign(item.name(), value)); return assignments.getLast().target(); };
-List<SortKey> order = orderings.stream().map(key -> new SortKey(overResult.apply(key.item()), key.descending(), key.nullsFirst())).toList();
-List<Expression> groups = limitKeys.stream().map(overResult).toList();
-Plan plan = new Plan.Project(stages.plan(), assignments);
-plan = select.distinct() ? QueryBinder.distinct(plan) : plan;
-plan = order.isEmpty() ? plan : new Plan.Sort(plan, order, -1);
-if (select.limitBy() != null) { Plan.Limit each = limit(plan, select.limitBy().count(), select.limitBy().offset()); plan = new Plan.LimitBy(plan, groups, each.offset(), each.limit()); }
-return Plan.Project.keeping(plan, result); }
+    private Plan projectAndSort(List<Ordering> orderings, List<Item> limitKeys) {
+        List<Assignment> assignments = new ArrayList<>();
+        Map<Expression, Column> selected = new HashMap<>();
+        for (Item item : items) {
+            Assignment assignment =
+                    binding.assign(item.name(), stages.current(item.value(), item.position()));
+            assignments.add(assignment);
+            selected.putIfAbsent(assignment.value(), assignment.target());
+        }
+        List<Column> result = Assignment.targets(assignments);
+        Function<Item, Expression> overResult =
+                item -> {
+                    Expression value = stages.current(item.value(), item.position());
+                    Expression key = Rewrites.replace(value, selected);
+                    if (result.containsAll(key.columns())) {
+                        return key;
+                    }
+                    if (select.distinct()) {
+                        throw item.position()
+                                .error(
+                                        ErrorCode.NOT_AN_AGGREGATE,
+                                        "With DISTINCT, ORDER BY and LIMIT BY can use only what is selected. Add "
+                                                + item.name()
+                                                + " to the select list, or use GROUP BY.");
+                    }
+                    assignments.add(binding.assign(item.name(), value));
+                    return assignments.getLast().target();
+                };
+        List<SortKey> order =
+                orderings.stream()
+                        .map(key ->
+                                new SortKey(
+                                        overResult.apply(key.item()),
+                                        key.descending(),
+                                        key.nullsFirst()))
+                        .toList();
+        List<Expression> groups = limitKeys.stream().map(overResult).toList();
+        Plan plan = new Plan.Project(stages.plan(), assignments);
+        plan = select.distinct() ? QueryBinder.distinct(plan) : plan;
+        plan = order.isEmpty() ? plan : new Plan.Sort(plan, order, -1);
+        if (select.limitBy() != null) {
+            Plan.Limit each = limit(plan, select.limitBy().count(), select.limitBy().offset());
+            plan = new Plan.LimitBy(plan, groups, each.offset(), each.limit());
+        }
+        return Plan.Project.keeping(plan, result);
+    }
 
-private Plan limit(Plan plan) { return select.limit() == null && select.offset() == null ? plan : limit(plan, select.limit(), select.offset()); }
+    private Plan limit(Plan plan) {
+        return select.limit() == null && select.offset() == null
+                ? plan
+                : limit(plan, select.limit(), select.offset());
+    }
 
-private Plan.Limit limit(Plan plan, @Nullable ExpressionSyntax count, @Nullable ExpressionSyntax skipped) { long offset = skipped == null ? 0 : binder.count(skipped, "OFFSET"); long limit = count == null ? Long.MAX_VALUE : binder.count(count, "LIMIT"); return new Plan.Limit(plan, offset, Math.min(limit, Long.MAX_VALUE - offset)); }
-
-
-
-
-
-
+    private Plan.Limit limit(
+            Plan plan, @Nullable ExpressionSyntax count, @Nullable ExpressionSyntax skipped) {
+        long offset = skipped == null ? 0 : binder.count(skipped, "OFFSET");
+        long limit = count == null ? Long.MAX_VALUE : binder.count(count, "LIMIT");
+        return new Plan.Limit(plan, offset, Math.min(limit, Long.MAX_VALUE - offset));
+    }
 }

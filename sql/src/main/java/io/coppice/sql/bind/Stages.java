@@ -17,13 +17,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
-/// The plan of one SELECT as it grows, clause by clause. Expressions are bound over the rows of FROM, and this restates them over the operators so far.
+
+/// The plan of one SELECT as it grows, clause by clause. Expressions are bound over the rows of
+/// FROM, and this restates them over the operators so far.
 final class Stages {
     private final Binding binding;
     private final Deferred deferred;
     private final Set<Column> enclosing;
 
-    /// For each operator so far that computes expressions, the columns that stand for them above it.
+    /// For each operator so far that computes expressions, the columns that stand for them above
+    /// it.
     private final List<Map<Expression, Column>> computed = new ArrayList<>();
 
     private Plan plan;
@@ -46,7 +49,8 @@ final class Stages {
         computed.add(replaced);
     }
 
-    /// The expression over the output of the plan, which grows by the deferred values that it reads.
+    /// The expression over the output of the plan, which grows by the deferred values that it
+    /// reads.
     Expression current(Expression expression, Position position) {
         Expression result = restate(expression);
         provide(result.columns(), position);
@@ -66,16 +70,26 @@ final class Stages {
             if (plan.output().contains(column)) {
                 continue;
             }
-            plan = switch (deferred.origin(column)) {
-                case null -> throw position.error(ErrorCode.NOT_AN_AGGREGATE, "Column " + column.name()
-                        + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any(" + column.name() + ").");
-                case Deferred.Element(Expression array, Position at) -> {
-                    binding.countJoin(at); Assignment element = new Assignment(column, current(array, at));
-                    yield new Plan.Unnest(plan, plan.output(), List.of(element), false);
-                }
-                case Deferred.Existence(Plan subquery, Position at) -> joined(subquery, at, (joiner, rows) -> joiner.mark(rows, column));
-                case Deferred.Answer(Plan subquery, Position at) -> joined(subquery, at, (joiner, rows) -> joiner.value(rows, column));
-            };
+            plan =
+                    switch (deferred.origin(column)) {
+                        case null ->
+                                throw position.error(
+                                        ErrorCode.NOT_AN_AGGREGATE,
+                                        "Column "
+                                                + column.name()
+                                                + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any("
+                                                + column.name()
+                                                + ").");
+                        case Deferred.Element(Expression array, Position at) -> {
+                            binding.countJoin(at);
+                            Assignment element = new Assignment(column, current(array, at));
+                            yield new Plan.Unnest(plan, plan.output(), List.of(element), false);
+                        }
+                        case Deferred.Existence(Plan subquery, Position at) ->
+                                joined(subquery, at, (joiner, rows) -> joiner.mark(rows, column));
+                        case Deferred.Answer(Plan subquery, Position at) ->
+                                joined(subquery, at, (joiner, rows) -> joiner.value(rows, column));
+                    };
         }
     }
 
@@ -88,7 +102,8 @@ final class Stages {
         return missing;
     }
 
-    private Plan joined(Plan subquery, Position position, BiFunction<Decorrelator, Plan, Plan> join) {
+    private Plan joined(
+            Plan subquery, Position position, BiFunction<Decorrelator, Plan, Plan> join) {
         Plan restated = Plans.rewrite(subquery, this::restate);
         provide(Plans.freeColumns(restated), position);
         binding.countJoin(position);
@@ -101,12 +116,32 @@ final class Stages {
         List<Expression> late = new ArrayList<>();
         for (Expression conjunct : Conjuncts.of(condition)) {
             boolean ready = missing(restate(conjunct).columns()).isEmpty();
-            (ready && (late.isEmpty() || conjunct.movable()) ? early : late).addAll(deferred.asFilter(conjunct));
+            (ready && (late.isEmpty() || conjunct.movable()) ? early : late)
+                    .addAll(deferred.asFilter(conjunct));
         }
-        keep(early, position); List<Expression> waiting = new ArrayList<>(); for (Expression conjunct : late) {
-            Expression tested = conjunct instanceof Call call && call.name().equals("not") ? call.arguments().getFirst() : conjunct;
-            if (restate(tested) instanceof Column column && !plan.output().contains(column) && deferred.origin(column) instanceof Deferred.Existence(Plan subquery, Position at)) {
-                keep(waiting, position); waiting.clear(); plan = joined(subquery, at, (joiner, rows) -> joiner.filter(rows, tested.equals(conjunct))); } else { waiting.add(conjunct); } } keep(waiting, position);
+        keep(early, position);
+        List<Expression> waiting = new ArrayList<>();
+        for (Expression conjunct : late) {
+            Expression tested =
+                    conjunct instanceof Call call && call.name().equals("not")
+                            ? call.arguments().getFirst()
+                            : conjunct;
+            if (restate(tested) instanceof Column column
+                    && !plan.output().contains(column)
+                    && deferred.origin(column)
+                            instanceof Deferred.Existence(Plan subquery, Position at)) {
+                keep(waiting, position);
+                waiting.clear();
+                plan =
+                        joined(
+                                subquery,
+                                at,
+                                (joiner, rows) -> joiner.filter(rows, tested.equals(conjunct)));
+            } else {
+                waiting.add(conjunct);
+            }
+        }
+        keep(waiting, position);
     }
 
     /// A call such as `rand()` is computed once below the filter, so that all its uses agree.
@@ -114,7 +149,13 @@ final class Stages {
         Map<Expression, Column> pinned = new LinkedHashMap<>();
         conjuncts.forEach(conjunct -> pinVolatileCalls(current(conjunct, position), pinned));
         if (!pinned.isEmpty()) {
-            add(Plans.extend(plan, pinned.entrySet().stream().map(call -> new Assignment(call.getValue(), call.getKey())).toList()), pinned);
+            add(
+                    Plans.extend(
+                            plan,
+                            pinned.entrySet().stream()
+                                    .map(call -> new Assignment(call.getValue(), call.getKey()))
+                                    .toList()),
+                    pinned);
         }
         plan = Plan.Filter.over(plan, conjuncts.stream().map(this::restate).toList());
     }

@@ -1,6 +1,5 @@
 package io.coppice.sql.bind;
 
-import io.coppice.sql.plan.Plans;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -13,19 +12,27 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
 
-/// Runs the subqueries of expressions, and turns their answers into constants. A correlated one is [Deferred] instead.
+/// Runs the subqueries of expressions, and turns their answers into constants. A correlated one is
+/// [Deferred] instead.
 final class Subqueries {
     private static final String CORRELATED = "A correlated subquery";
 
-private Subqueries() {}
+    private Subqueries() {}
 
-static boolean isCorrelated(Plan plan) { return !Plans.freeColumns(plan).isEmpty(); }
+    static boolean isCorrelated(Plan plan) {
+        return !Plans.freeColumns(plan).isEmpty();
+    }
 
     /// The one row's value, or NULL if there is no row. Several columns give a tuple.
-    static Expression scalar(Plan plan, ExpressionBinder binder, Binding binding, Position position) { if (isCorrelated(plan)) { return binder.defer(CORRELATED, position).scalar(plan, position); }
+    static Expression scalar(
+            Plan plan, ExpressionBinder binder, Binding binding, Position position) {
+        if (isCorrelated(plan)) {
+            return binder.defer(CORRELATED, position).scalar(plan, position);
+        }
         Batch rows = binding.run(new Plan.Limit(plan, 0, 2));
         DataType type = rowType(plan);
         if (rows.rows() > 1) {
@@ -44,12 +51,21 @@ static boolean isCorrelated(Plan plan) { return !Plans.freeColumns(plan).isEmpty
         return Literal.nullOf(type);
     }
 
-    static Expression exists(Plan plan, ExpressionBinder binder, Binding binding, Position position) { if (isCorrelated(plan)) { return binder.defer(CORRELATED, position).exists(plan, position); }
+    static Expression exists(
+            Plan plan, ExpressionBinder binder, Binding binding, Position position) {
+        if (isCorrelated(plan)) {
+            return binder.defer(CORRELATED, position).exists(plan, position);
+        }
         return Literal.of(
                 binding.run(new Plan.Limit(new Plan.Project(plan, List.of()), 0, 1)).rows() > 0);
     }
 
-    static Expression contains(Plan plan, Expression value, ExpressionBinder binder, Binding binding, Position position) {
+    static Expression contains(
+            Plan plan,
+            Expression value,
+            ExpressionBinder binder,
+            Binding binding,
+            Position position) {
         int width = plan.output().size();
         if (width > 1
                 && (value.type().kind() != Kind.TUPLE || value.type().elements().size() != width)) {
@@ -61,7 +77,10 @@ static boolean isCorrelated(Plan plan) { return !Plans.freeColumns(plan).isEmpty
                             + value.type()
                             + ".");
         }
-        if (isCorrelated(plan)) { return binder.defer(CORRELATED, position).contains(plan, value, position); } Batch rows = binding.run(QueryBinder.distinct(plan));
+        if (isCorrelated(plan)) {
+            return binder.defer(CORRELATED, position).contains(plan, value, position);
+        }
+        Batch rows = binding.run(QueryBinder.distinct(plan));
         DataType type = rowType(plan);
         Vector items = rows.rows() == 0 ? new VectorBuilder(type, 1).build() : values(rows);
         return Failures.at(position, () -> InLists.of(value, type, items, binding.context()));

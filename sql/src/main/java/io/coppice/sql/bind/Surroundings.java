@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 /// What a query takes over from the queries around it.
 ///
 /// @param withValues the `expression AS name` items of the enclosing WITH clauses
-/// @param enclosing the columns of the enclosing queries, outermost first, which a correlated subquery reads
+/// @param enclosing the columns of the enclosing queries, outermost first, which a correlated
+///   subquery reads
 record Surroundings(
         String database,
         boolean joinUseNulls,

@@ -1,12 +1,12 @@
 package io.coppice.sql.bind;
 
-import io.coppice.core.aggregate.StateColumns;
-import io.coppice.core.type.AggregateSignature;
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.sql.parse.Parser;
@@ -63,7 +63,9 @@ public final class TypeResolver {
                     "nvarchar",
                     "character varying",
                     "char varying",
-                    "varbinary", "binary", "tinyint",
+                    "varbinary",
+                    "binary",
+                    "tinyint",
                     "smallint",
                     "int",
                     "integer",
@@ -79,7 +81,11 @@ public final class TypeResolver {
                     "DateTime",
                     "DateTime64",
                     "Enum8",
-                    "Enum16", "timestamp", "number", "AggregateFunction", "SimpleAggregateFunction");
+                    "Enum16",
+                    "timestamp",
+                    "number",
+                    "AggregateFunction",
+                    "SimpleAggregateFunction");
 
     static {
         name(DataType.BOOL, "Bool", "boolean");
@@ -103,12 +109,16 @@ public final class TypeResolver {
                 "nvarchar",
                 "character varying",
                 "char varying",
-                "varbinary", "binary", "bytea",
+                "varbinary",
+                "binary",
+                "bytea",
                 "blob",
                 "clob");
         name(DataType.DATE, "Date");
         name(DataType.DATE32, "Date32");
-        name(DataType.UUID, "UUID"); name(DataType.JSON, "json"); name(DataType.JSONB, "jsonb");
+        name(DataType.UUID, "UUID");
+        name(DataType.JSON, "json");
+        name(DataType.JSONB, "jsonb");
         name(DataType.NOTHING, "Nothing");
     }
 
@@ -162,8 +172,19 @@ public final class TypeResolver {
     private static String text(DataType type) {
         String name = type.bare().toString();
         AggregateSignature aggregate = type.aggregate();
-if (aggregate != null) { return (type.isState() ? aggregate.arguments() : List.of(type.mergedBy(null))).stream().map(argument -> ", " + text(argument)).collect(Collectors.joining("", (type.isState() ? "" : "Simple") + "AggregateFunction(" + aggregate.head(), ")")); }
-if (type.standard()) {
+        if (aggregate != null) {
+            return (type.isState() ? aggregate.arguments() : List.of(type.mergedBy(null)))
+                    .stream()
+                            .map(argument -> ", " + text(argument))
+                            .collect(
+                                    Collectors.joining(
+                                            "",
+                                            (type.isState() ? "" : "Simple")
+                                                    + "AggregateFunction("
+                                                    + aggregate.head(),
+                                            ")"));
+        }
+        if (type.standard()) {
             name = type.isDate() ? "date" : name.replace("DateTime64", "timestamp");
         } else if (!type.elements().isEmpty()) {
             name =
@@ -195,7 +216,9 @@ if (type.standard()) {
             case "nullable" -> nullable(onlyElement(), syntax);
             case "lowcardinality" -> onlyElement().withLowCardinality(true);
             case "array" -> DataType.array(onlyElement());
-            case "tuple" -> DataType.tuple(elements()); case "aggregatefunction" -> aggregate(false); case "simpleaggregatefunction" -> aggregate(true);
+            case "tuple" -> DataType.tuple(elements());
+            case "aggregatefunction" -> aggregate(false);
+            case "simpleaggregatefunction" -> aggregate(true);
             default -> Failures.at(syntax.position(), () -> scalar(name));
         };
     }
@@ -206,7 +229,9 @@ if (type.standard()) {
         return switch (name) {
             case "decimal", "numeric", "dec" ->
                     atMost(2, DataType.decimal(size(0, 10), size(1, 0)));
-            case "number" -> atMost(2, DataType.decimal(size(0, DataType.MAX_PRECISION), size(1, 0))); case "decimal32" -> atMost(1, DataType.decimal(9, size(0, -1)));
+            case "number" ->
+                    atMost(2, DataType.decimal(size(0, DataType.MAX_PRECISION), size(1, 0)));
+            case "decimal32" -> atMost(1, DataType.decimal(9, size(0, -1)));
             case "decimal64" -> atMost(1, DataType.decimal(18, size(0, -1)));
             case "decimal128" -> atMost(1, DataType.decimal(38, size(0, -1)));
             case "datetime64" -> atMost(2, DataType.dateTime64(size(0, 3), zone(1)));
@@ -241,16 +266,51 @@ if (type.standard()) {
     }
 
     private DataType aggregate(boolean simple) {
-List<TypeSyntax> parts = syntax.arguments().stream().filter(TypeSyntax.Nested.class::isInstance).map(part -> ((TypeSyntax.Nested) part).type()).toList();
-if (parts.isEmpty() || parts.size() != syntax.arguments().size() || (simple && parts.size() != 2)) { throw syntax.position().error(ErrorCode.BAD_ARGUMENTS, "The type " + syntax.name() + " takes a function and its argument types, as in " + syntax.name() + "(max, UInt32)."); }
-TypeSyntax function = parts.getFirst();
-List<Double> parameters = function.arguments().stream().map(parameter -> switch (parameter) {
-case TypeSyntax.Size size -> (double) size.value(); case TypeSyntax.Fraction fraction -> fraction.value();
-default -> throw function.position().error(ErrorCode.BAD_ARGUMENTS, "The parameters of " + function.name() + " must be numbers."); }).toList();
-List<DataType> arguments = parts.stream().skip(1).map(part -> resolve(part, dialect)).toList();
-return Failures.at(function.position(), () -> simple ? StateColumns.simpleType(function.name(), parameters, arguments.getFirst()) : StateColumns.stateType(function.name(), parameters, arguments)); }
+        List<TypeSyntax> parts =
+                syntax.arguments().stream()
+                        .filter(TypeSyntax.Nested.class::isInstance)
+                        .map(part -> ((TypeSyntax.Nested) part).type())
+                        .toList();
+        if (parts.isEmpty()
+                || parts.size() != syntax.arguments().size()
+                || (simple && parts.size() != 2)) {
+            throw syntax.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "The type "
+                                    + syntax.name()
+                                    + " takes a function and its argument types, as in "
+                                    + syntax.name()
+                                    + "(max, UInt32).");
+        }
+        TypeSyntax function = parts.getFirst();
+        List<Double> parameters =
+                function.arguments().stream()
+                        .map(parameter ->
+                                switch (parameter) {
+                                    case TypeSyntax.Size size -> (double) size.value();
+                                    case TypeSyntax.Fraction fraction -> fraction.value();
+                                    default ->
+                                            throw function.position()
+                                                    .error(
+                                                            ErrorCode.BAD_ARGUMENTS,
+                                                            "The parameters of "
+                                                                    + function.name()
+                                                                    + " must be numbers.");
+                                })
+                        .toList();
+        List<DataType> arguments =
+                parts.stream().skip(1).map(part -> resolve(part, dialect)).toList();
+        return Failures.at(
+                function.position(),
+                () ->
+                        simple
+                                ? StateColumns.simpleType(
+                                        function.name(), parameters, arguments.getFirst())
+                                : StateColumns.stateType(function.name(), parameters, arguments));
+    }
 
-private DataType plain() {
+    private DataType plain() {
         Optional<String> known = Names.match(syntax.name(), PLAIN.keySet());
         if (known.isEmpty()) {
             List<String> all =

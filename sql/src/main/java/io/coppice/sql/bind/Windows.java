@@ -12,6 +12,8 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.plan.WindowCall;
+import io.coppice.sql.plan.WindowCall.Anchor;
+import io.coppice.sql.plan.WindowCall.Ranking;
 import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
@@ -26,14 +28,25 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
-import io.coppice.sql.plan.WindowCall.Anchor;
-import io.coppice.sql.plan.WindowCall.Ranking;
 
-/// Binds and gathers the window functions of one SELECT. Those with the same partition and order share one sort.
+/// Binds and gathers the window functions of one SELECT. Those with the same partition and order
+/// share one sort.
 final class Windows {
-    private static final Map<String, Ranking> RANKINGS = Map.of("rownumber", Ranking.ROW_NUMBER, "rank", Ranking.RANK,
-            "denserank", Ranking.DENSE_RANK, "percentrank", Ranking.PERCENT_RANK, "cumedist", Ranking.CUME_DIST);
-    private static final Set<String> OTHERS = Set.of("ntile", "lag", "lead", "laginframe", "leadinframe", "nthvalue");
+    private static final Map<String, Ranking> RANKINGS =
+            Map.of(
+                    "rownumber",
+                    Ranking.ROW_NUMBER,
+                    "rank",
+                    Ranking.RANK,
+                    "denserank",
+                    Ranking.DENSE_RANK,
+                    "percentrank",
+                    Ranking.PERCENT_RANK,
+                    "cumedist",
+                    Ranking.CUME_DIST);
+    private static final Set<String> OTHERS =
+            Set.of("ntile", "lag", "lead", "laginframe", "leadinframe", "nthvalue");
+
     /// Past any partition, and safe to add to a row's number.
     static final long FARTHEST = Integer.MAX_VALUE;
 
@@ -62,7 +75,8 @@ final class Windows {
     void declare(List<WindowSyntax.Named> windows, Position position) {
         for (WindowSyntax.Named window : windows) {
             if (named.put(window.name(), complete(window.window(), position)) != null) {
-                throw position.error(ErrorCode.BAD_ARGUMENTS, "WINDOW defines " + window.name() + " twice.");
+                throw position.error(
+                        ErrorCode.BAD_ARGUMENTS, "WINDOW defines " + window.name() + " twice.");
             }
         }
     }
@@ -77,24 +91,62 @@ final class Windows {
         if (name == null) {
             return window;
         }
-        WindowSyntax base = Names.match(name, named.keySet()).map(named::get)
-                .orElseThrow(() -> position.error(ErrorCode.BAD_ARGUMENTS, "Unknown window " + name + "." + Suggestions.hint(name, named.keySet())));
+        WindowSyntax base =
+                Names.match(name, named.keySet())
+                        .map(named::get)
+                        .orElseThrow(() ->
+                                position.error(
+                                        ErrorCode.BAD_ARGUMENTS,
+                                        "Unknown window "
+                                                + name
+                                                + "."
+                                                + Suggestions.hint(name, named.keySet())));
         boolean ordered = !window.orderBy().isEmpty();
-        if (!window.partitionBy().isEmpty() || (ordered && !base.orderBy().isEmpty()) || (base.frame() != null && (ordered || window.frame() != null))) {
-            throw position.error(ErrorCode.BAD_ARGUMENTS, "A window that builds on " + name + " can add only the ORDER BY and the frame that it lacks.");
+        if (!window.partitionBy().isEmpty()
+                || (ordered && !base.orderBy().isEmpty())
+                || (base.frame() != null && (ordered || window.frame() != null))) {
+            throw position.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A window that builds on "
+                            + name
+                            + " can add only the ORDER BY and the frame that it lacks.");
         }
-        return new WindowSyntax(null, base.partitionBy(), ordered ? window.orderBy() : base.orderBy(), window.frame() == null ? base.frame() : window.frame());
+        return new WindowSyntax(
+                null,
+                base.partitionBy(),
+                ordered ? window.orderBy() : base.orderBy(),
+                window.frame() == null ? base.frame() : window.frame());
     }
 
     Column add(ExpressionSyntax.Over over) {
         Position position = over.position();
         WindowSyntax window = complete(over.window(), position);
-        Layout layout = new Layout(window.partitionBy().stream().flatMap(key -> TableDefinition.keyParts(key).stream()).map(this::key).toList(),
-                window.orderBy().stream().map(item -> new SortKey(key(item.value()), item.descending(), item.nullsFirst())).toList());
-        WindowCall call = bind(over, new FrameBinder(binding, binder, layout.order, position).bind(window.frame()));
-        List<Expression> read = Plans.concat(Plans.concat(call.inputs(), layout.partition), layout.order.stream().map(SortKey::value).toList());
+        Layout layout =
+                new Layout(
+                        window.partitionBy().stream()
+                                .flatMap(key -> TableDefinition.keyParts(key).stream())
+                                .map(this::key)
+                                .toList(),
+                        window.orderBy().stream()
+                                .map(item ->
+                                        new SortKey(
+                                                key(item.value()),
+                                                item.descending(),
+                                                item.nullsFirst()))
+                                .toList());
+        WindowCall call =
+                bind(
+                        over,
+                        new FrameBinder(binding, binder, layout.order, position)
+                                .bind(window.frame()));
+        List<Expression> read =
+                Plans.concat(
+                        Plans.concat(call.inputs(), layout.partition),
+                        layout.order.stream().map(SortKey::value).toList());
         if (read.stream().anyMatch(binder::readsWindow)) {
-            throw position.error(ErrorCode.ILLEGAL_AGGREGATION, "A window function cannot read another. Compute the inner one in a subquery.");
+            throw position.error(
+                    ErrorCode.ILLEGAL_AGGREGATION,
+                    "A window function cannot read another. Compute the inner one in a subquery.");
         }
         if (!calls.containsKey(layout)) {
             binding.countJoin(position);
@@ -116,25 +168,47 @@ final class Windows {
         String title = ColumnNames.of(over);
         if (!needsOver(name) && !name.equals("firstvalue") && !name.equals("lastvalue")) {
             AggregateCall bound = binder.aggregates().overWindow(call, binder, title);
-            return new WindowCall(bound.target(), new WindowCall.Aggregated(bound.function()), bound.arguments(), bound.condition(), frame);
+            return new WindowCall(
+                    bound.target(),
+                    new WindowCall.Aggregated(bound.function()),
+                    bound.arguments(),
+                    bound.condition(),
+                    frame);
         }
         if (call.distinct() || call.filter() != null || !call.parameters().isEmpty()) {
-            throw call.position().error(ErrorCode.BAD_ARGUMENTS, call.name() + " takes no parameters, DISTINCT or FILTER.");
+            throw call.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            call.name() + " takes no parameters, DISTINCT or FILTER.");
         }
         Ranking ranking = RANKINGS.get(name);
         if (ranking != null) {
             checkCount(call, 0, 0);
-            DataType type = ranking == Ranking.PERCENT_RANK || ranking == Ranking.CUME_DIST ? DataType.FLOAT64 : DataType.UINT64;
-            return new WindowCall(binding.column(title, type), ranking, List.of(), null, Frame.WHOLE_PARTITION);
+            DataType type =
+                    ranking == Ranking.PERCENT_RANK || ranking == Ranking.CUME_DIST
+                            ? DataType.FLOAT64
+                            : DataType.UINT64;
+            return new WindowCall(
+                    binding.column(title, type), ranking, List.of(), null, Frame.WHOLE_PARTITION);
         }
         return switch (name) {
             case "ntile" -> {
                 checkCount(call, 1, 1);
-                yield new WindowCall(binding.column(title, DataType.UINT64), new WindowCall.Tile(number(call, 0, 1)), List.of(), null, Frame.WHOLE_PARTITION);
+                yield new WindowCall(
+                        binding.column(title, DataType.UINT64),
+                        new WindowCall.Tile(number(call, 0, 1)),
+                        List.of(),
+                        null,
+                        Frame.WHOLE_PARTITION);
             }
             case "firstvalue", "lastvalue" -> {
                 checkCount(call, 1, 1);
-                yield pick(over, name.equals("firstvalue") ? Anchor.FRAME_START : Anchor.FRAME_END, 0, true, frame);
+                yield pick(
+                        over,
+                        name.equals("firstvalue") ? Anchor.FRAME_START : Anchor.FRAME_END,
+                        0,
+                        true,
+                        frame);
             }
             case "nthvalue" -> {
                 checkCount(call, 2, 2);
@@ -144,26 +218,51 @@ final class Windows {
                 checkCount(call, 1, 3);
                 long steps = call.arguments().size() > 1 ? number(call, 1, 0) : 1;
                 boolean inFrame = name.endsWith("inframe");
-                yield pick(over, Anchor.THIS_ROW, name.startsWith("lag") ? -steps : steps, !inFrame, inFrame ? frame : Frame.WHOLE_PARTITION);
+                yield pick(
+                        over,
+                        Anchor.THIS_ROW,
+                        name.startsWith("lag") ? -steps : steps,
+                        !inFrame,
+                        inFrame ? frame : Frame.WHOLE_PARTITION);
             }
         };
     }
 
-    private WindowCall pick(ExpressionSyntax.Over over, Anchor anchor, long steps, boolean nullIfAbsent, Frame frame) {
+    private WindowCall pick(
+            ExpressionSyntax.Over over,
+            Anchor anchor,
+            long steps,
+            boolean nullIfAbsent,
+            Frame frame) {
         Position position = over.position();
         List<ExpressionSyntax> arguments = over.function().arguments();
         Expression value = binder.bind(arguments.getFirst());
-        DataType own = value.type().withNullable(value.type().nullable() || (nullIfAbsent && TypeResolver.canBeNull(value.type())));
-        Expression absent = arguments.size() > 2 ? binder.bind(arguments.getLast()) : Literals.defaultOf(own);
+        DataType own =
+                value.type()
+                        .withNullable(
+                                value.type().nullable()
+                                        || (nullIfAbsent && TypeResolver.canBeNull(value.type())));
+        Expression absent =
+                arguments.size() > 2 ? binder.bind(arguments.getLast()) : Literals.defaultOf(own);
         DataType type = Failures.at(position, () -> CommonTypes.ofValues(List.of(value, absent)));
-        return new WindowCall(binding.column(ColumnNames.of(over), type), new WindowCall.Pick(anchor, steps),
+        return new WindowCall(
+                binding.column(ColumnNames.of(over), type),
+                new WindowCall.Pick(anchor, steps),
                 List.of(binding.cast(value, type, position), binding.cast(absent, type, position)),
-                over.ignoresNulls() ? binding.call("isNotNull", position, value) : null, frame);
+                over.ignoresNulls() ? binding.call("isNotNull", position, value) : null,
+                frame);
     }
 
     private static void checkCount(ExpressionSyntax.AggregateCall call, int fewest, int most) {
         if (call.arguments().size() < fewest || call.arguments().size() > most) {
-            throw call.position().error(ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, call.name() + " takes " + (fewest == most ? "" : fewest + " to ") + most + " arguments.");
+            throw call.position()
+                    .error(
+                            ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                            call.name()
+                                    + " takes "
+                                    + (fewest == most ? "" : fewest + " to ")
+                                    + most
+                                    + " arguments.");
         }
     }
 
@@ -171,16 +270,27 @@ final class Windows {
         String place = "Argument " + (index + 1) + " of " + call.name();
         long number = binder.count(call.arguments().get(index), place);
         if (number < least) {
-            throw call.position().error(ErrorCode.BAD_ARGUMENTS, place + " must be at least " + least + ".");
+            throw call.position()
+                    .error(ErrorCode.BAD_ARGUMENTS, place + " must be at least " + least + ".");
         }
         return Math.min(number, FARTHEST);
     }
 
-    /// Puts the windows on top of the plan. All see the same rows, so any `arrayJoin` that one reads comes first.
+    /// Puts the windows on top of the plan. All see the same rows, so any `arrayJoin` that one
+    /// reads comes first.
     void compute(Stages stages, Position position) {
         UnaryOperator<Expression> current = expression -> stages.current(expression, position);
-        List<Plan> windows = calls.entrySet().stream()
-                .map(entry -> Plans.withExpressions(new Plan.Window(new Plan.OneRow(), entry.getKey().partition, entry.getKey().order, entry.getValue()), current)).toList();
+        List<Plan> windows =
+                calls.entrySet().stream()
+                        .map(entry ->
+                                Plans.withExpressions(
+                                        new Plan.Window(
+                                                new Plan.OneRow(),
+                                                entry.getKey().partition,
+                                                entry.getKey().order,
+                                                entry.getValue()),
+                                        current))
+                        .toList();
         windows.forEach(window -> stages.add(window.mapInputs(_ -> stages.plan()), Map.of()));
     }
 }

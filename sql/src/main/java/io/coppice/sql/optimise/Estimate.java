@@ -1,15 +1,15 @@
 package io.coppice.sql.optimise;
 
-import io.coppice.core.expression.Column;
-import java.util.HashSet;
-import java.util.Set;
 import io.coppice.core.expression.Call;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.ListVector;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 
 /// A rough size of a plan's result, from the sizes of tables and the shapes of conjuncts.
 ///
@@ -22,7 +22,8 @@ record Estimate(double unfiltered, double selectivity) {
 
     private static final double EQUALITY = 0.1;
     private static final double RANGE = 0.3;
-    private static final double OTHER = 0.5; private static final double ELEMENTS_PER_ARRAY = 4;
+    private static final double OTHER = 0.5;
+    private static final double ELEMENTS_PER_ARRAY = 4;
     private static final double GROUPS_PER_ROW = 0.1;
 
     double rows() {
@@ -37,8 +38,13 @@ record Estimate(double unfiltered, double selectivity) {
                             .filtered(scan.conjuncts());
             case Plan.Filter filter -> of(filter.input()).filtered(filter.conjuncts());
             case Plan.Project project -> of(project.input());
-            case Plan.Sort sort -> of(sort.input()); case Plan.Window window -> of(window.input()); case Plan.LimitBy limit -> of(limit.input()); case Plan.Unnest unnest -> of(unnest.input()).times(ELEMENTS_PER_ARRAY); case Plan.Expand expand -> of(expand.input()).times(expand.copies().size());
-case Plan.Join join when !join.kind().givesAllPairs() -> of(join.kind().filtersRight() ? join.right() : join.left());
+            case Plan.Sort sort -> of(sort.input());
+            case Plan.Window window -> of(window.input());
+            case Plan.LimitBy limit -> of(limit.input());
+            case Plan.Unnest unnest -> of(unnest.input()).times(ELEMENTS_PER_ARRAY);
+            case Plan.Expand expand -> of(expand.input()).times(expand.copies().size());
+            case Plan.Join join when !join.kind().givesAllPairs() ->
+                    of(join.kind().filtersRight() ? join.right() : join.left());
             case Plan.Limit limit ->
                     new Estimate(Math.min(of(limit.input()).rows(), (double) limit.limit()), 1);
             case Plan.Aggregate aggregate ->
@@ -63,13 +69,18 @@ case Plan.Join join when !join.kind().givesAllPairs() -> of(join.kind().filtersR
         };
     }
 
-    private Estimate times(double factor) { return new Estimate(unfiltered * factor, selectivity); }
+    private Estimate times(double factor) {
+        return new Estimate(unfiltered * factor, selectivity);
+    }
 
-private Estimate filtered(List<Expression> conjuncts) {
+    private Estimate filtered(List<Expression> conjuncts) {
         double kept = selectivity;
-        Set<Set<Column>> ranged = new HashSet<>(); for (Expression conjunct : conjuncts) {
-// The two ends of a range are one guess.
-if (share(conjunct) == RANGE && !ranged.add(conjunct.columns())) { continue; }
+        Set<Set<Column>> ranged = new HashSet<>();
+        for (Expression conjunct : conjuncts) {
+            // The two ends of a range are one guess.
+            if (share(conjunct) == RANGE && !ranged.add(conjunct.columns())) {
+                continue;
+            }
             kept *=
                     Math.min(
                             1,

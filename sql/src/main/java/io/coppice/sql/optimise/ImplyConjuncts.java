@@ -7,14 +7,22 @@ import io.coppice.sql.plan.Conjuncts;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-/// Finds what an OR over both sides of a join demands of one side alone: `(a.x = 1 AND b.y = 2) OR (a.x = 3 AND b.y = 4)` needs `a.x = 1 OR a.x = 3`.
+
+/// Finds what an OR over both sides of a join demands of one side alone: `(a.x = 1 AND b.y = 2) OR
+/// (a.x = 3 AND b.y = 4)` needs `a.x = 1 OR a.x = 3`.
 final class ImplyConjuncts {
     private ImplyConjuncts() {}
 
     static List<Expression> on(Set<Column> side, Expression conjunct, FunctionContext context) {
         List<Expression> demands = new ArrayList<>();
         for (Expression alternative : Conjuncts.alternatives(conjunct)) {
-            Expression demand = Conjuncts.and(Conjuncts.of(alternative).stream().filter(term -> term.movable() && side.containsAll(term.columns())).toList(), context);
+            Expression demand =
+                    Conjuncts.and(
+                            Conjuncts.of(alternative).stream()
+                                    .filter(term ->
+                                            term.movable() && side.containsAll(term.columns()))
+                                    .toList(),
+                            context);
             if (demand == null) {
                 return List.of();
             }

@@ -17,9 +17,11 @@ final class NarrowOuterJoin {
     private NarrowOuterJoin() {}
 
     static Plan.Join.Kind kind(Plan.Join join, List<Expression> conjuncts) {
-        return !join.kind().givesAllPairs() ? join.kind() : Plan.Join.Kind.keeping(
-                join.kind().keepsLeft() && !rejectsMissing(join, join.right(), conjuncts),
-                join.kind().keepsRight() && !rejectsMissing(join, join.left(), conjuncts));
+        return !join.kind().givesAllPairs()
+                ? join.kind()
+                : Plan.Join.Kind.keeping(
+                        join.kind().keepsLeft() && !rejectsMissing(join, join.right(), conjuncts),
+                        join.kind().keepsRight() && !rejectsMissing(join, join.left(), conjuncts));
     }
 
     private static boolean rejectsMissing(Plan.Join join, Plan side, List<Expression> conjuncts) {

@@ -61,18 +61,43 @@ final class PruneColumns {
                         ? input
                         : new Plan.Project(input, kept);
             }
-            case Plan.LimitBy limit -> limit.mapInputs(input -> prune(input, plus(needed, limit.keys())));
-case Plan.Window window -> { Plan.Window kept = new Plan.Window(window.input(), window.partition(), window.order(), window.calls().stream().filter(call -> needed.contains(call.target())).toList());
-yield kept.calls().isEmpty() ? prune(window.input(), needed) : kept.mapInputs(input -> prune(input, plus(needed, kept.expressions()))); }
-case Plan.Unnest unnest -> new Plan.Unnest(prune(unnest.input(), plus(needed, unnest.expressions())), unnest.passed().stream().filter(needed::contains).toList(), unnest.arrays(), unnest.keepsEmpty());
-case Plan.Expand expand -> { List<Integer> kept = places(expand.output(), needed);
-Plan.Expand narrowed = new Plan.Expand(expand.input(), expand.copies().stream().map(copy -> kept.stream().map(copy::get).toList()).toList(), kept.stream().map(expand.output()::get).toList());
-yield narrowed.mapInputs(input -> prune(input, Rewrites.columns(narrowed.expressions()))); }
-case Plan.Aggregate aggregate -> aggregate(aggregate, needed);
+            case Plan.LimitBy limit ->
+                    limit.mapInputs(input -> prune(input, plus(needed, limit.keys())));
+            case Plan.Window window -> {
+                Plan.Window kept =
+                        new Plan.Window(
+                                window.input(),
+                                window.partition(),
+                                window.order(),
+                                window.calls().stream()
+                                        .filter(call -> needed.contains(call.target()))
+                                        .toList());
+                yield kept.calls().isEmpty()
+                        ? prune(window.input(), needed)
+                        : kept.mapInputs(input -> prune(input, plus(needed, kept.expressions())));
+            }
+            case Plan.Unnest unnest ->
+                    new Plan.Unnest(
+                            prune(unnest.input(), plus(needed, unnest.expressions())),
+                            unnest.passed().stream().filter(needed::contains).toList(),
+                            unnest.arrays(),
+                            unnest.keepsEmpty());
+            case Plan.Expand expand -> {
+                List<Integer> kept = places(expand.output(), needed);
+                Plan.Expand narrowed =
+                        new Plan.Expand(
+                                expand.input(),
+                                expand.copies().stream()
+                                        .map(copy -> kept.stream().map(copy::get).toList())
+                                        .toList(),
+                                kept.stream().map(expand.output()::get).toList());
+                yield narrowed.mapInputs(
+                        input -> prune(input, Rewrites.columns(narrowed.expressions())));
+            }
+            case Plan.Aggregate aggregate -> aggregate(aggregate, needed);
             case Plan.Join join -> join(join, needed);
             case Plan.Union union -> {
-                List<Integer> kept =
-                        places(union.output(), needed);
+                List<Integer> kept = places(union.output(), needed);
                 List<Plan> inputs = new ArrayList<>();
                 for (Plan input : union.inputs()) {
                     inputs.add(exactly(input, kept.stream().map(input.output()::get).toList()));
@@ -82,9 +107,14 @@ case Plan.Aggregate aggregate -> aggregate(aggregate, needed);
         };
     }
 
-    private static List<Integer> places(List<Column> columns, Set<Column> needed) { return IntStream.range(0, columns.size()).filter(i -> needed.contains(columns.get(i))).boxed().toList(); }
+    private static List<Integer> places(List<Column> columns, Set<Column> needed) {
+        return IntStream.range(0, columns.size())
+                .filter(i -> needed.contains(columns.get(i)))
+                .boxed()
+                .toList();
+    }
 
-private static Plan aggregate(Plan.Aggregate aggregate, Set<Column> needed) {
+    private static Plan aggregate(Plan.Aggregate aggregate, Set<Column> needed) {
         List<AggregateCall> calls =
                 aggregate.calls().stream().filter(call -> needed.contains(call.target())).toList();
         if (calls.isEmpty() && aggregate.keys().isEmpty()) {

@@ -56,7 +56,10 @@ final class PushIntoJoin {
     Plan push(List<Expression> conjuncts) {
         Plan.Join.Kind kind = NarrowOuterJoin.kind(join, conjuncts);
         for (Expression conjunct : FactorConjuncts.apply(Conjuncts.of(join.residual()), context)) {
-            if (!toSide(conjunct, !kind.keepsLeft(), !kind.keepsRight())) { toCondition(conjunct); imply(conjunct, !kind.keepsLeft(), !kind.keepsRight()); }
+            if (!toSide(conjunct, !kind.keepsLeft(), !kind.keepsRight())) {
+                toCondition(conjunct);
+                imply(conjunct, !kind.keepsLeft(), !kind.keepsRight());
+            }
         }
         Map<Column, Expression> inputs = new HashMap<>();
         join.outputs().forEach(output -> inputs.put(output.target(), output.value()));
@@ -64,7 +67,11 @@ final class PushIntoJoin {
             Expression below =
                     conjunct.substitute(
                             column -> asType(requireNonNull(inputs.get(column)), column.type()));
-            boolean rightAllowed = kind.givesAllPairs() && !kind.keepsLeft(); if (toSide(below, !kind.keepsRight(), rightAllowed)) { continue; } imply(below, !kind.keepsRight(), rightAllowed);
+            boolean rightAllowed = kind.givesAllPairs() && !kind.keepsLeft();
+            if (toSide(below, !kind.keepsRight(), rightAllowed)) {
+                continue;
+            }
+            imply(below, !kind.keepsRight(), rightAllowed);
             if (kind == Plan.Join.Kind.INNER
                     && (!below.mayThrow() || (above.isEmpty() && canBeKey(below)))) {
                 toCondition(below);
@@ -107,9 +114,16 @@ final class PushIntoJoin {
                 && toRight.add(conjunct);
     }
 
-    private void imply(Expression conjunct, boolean leftAllowed, boolean rightAllowed) { if (leftAllowed) { toLeft.addAll(ImplyConjuncts.on(leftColumns, conjunct, context)); } if (rightAllowed) { toRight.addAll(ImplyConjuncts.on(rightColumns, conjunct, context)); } }
+    private void imply(Expression conjunct, boolean leftAllowed, boolean rightAllowed) {
+        if (leftAllowed) {
+            toLeft.addAll(ImplyConjuncts.on(leftColumns, conjunct, context));
+        }
+        if (rightAllowed) {
+            toRight.addAll(ImplyConjuncts.on(rightColumns, conjunct, context));
+        }
+    }
 
-private void toCondition(Expression conjunct) {
+    private void toCondition(Expression conjunct) {
         JoinKey key = canBeKey(conjunct) ? key(conjunct) : null;
         if (key != null) {
             leftKeys.add(key.left());

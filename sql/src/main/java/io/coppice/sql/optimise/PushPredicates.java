@@ -59,9 +59,21 @@ final class PushPredicates {
                     union.mapInputs(input -> push(input, inBranch(conjuncts, union, input)));
             case Plan.Join join -> new PushIntoJoin(this, context, join).push(conjuncts);
             case Plan.Window window -> through(window, wholeGroups(window.partition()), conjuncts);
-case Plan.LimitBy limit -> through(limit, wholeGroups(limit.keys()), conjuncts);
-case Plan.Unnest unnest -> { Split split = Split.of(conjuncts, conjunct -> conjunct.movable() && unnest.passed().containsAll(conjunct.columns()) ? conjunct : null); yield Plan.Filter.over(unnest.mapInputs(input -> push(input, split.moving())), split.staying()); }
-case Plan.Expand _, Plan.Aggregate _, Plan.Sort _, Plan.Limit _, Plan.OneRow _ ->
+            case Plan.LimitBy limit -> through(limit, wholeGroups(limit.keys()), conjuncts);
+            case Plan.Unnest unnest -> {
+                Split split =
+                        Split.of(
+                                conjuncts,
+                                conjunct ->
+                                        conjunct.movable()
+                                                        && unnest.passed()
+                                                                .containsAll(conjunct.columns())
+                                                ? conjunct
+                                                : null);
+                yield Plan.Filter.over(
+                        unnest.mapInputs(input -> push(input, split.moving())), split.staying());
+            }
+            case Plan.Expand _, Plan.Aggregate _, Plan.Sort _, Plan.Limit _, Plan.OneRow _ ->
                     Plan.Filter.over(plan.mapInputs(this::apply), conjuncts);
         };
     }
@@ -71,10 +83,16 @@ case Plan.Expand _, Plan.Aggregate _, Plan.Sort _, Plan.Limit _, Plan.OneRow _ -
         return !type.isFloat() && type.elements().stream().allMatch(PushPredicates::isExact);
     }
 
-    /// The keys that a filter may read ahead of an operator, since it then drops whole groups of rows.
-private static List<Assignment> wholeGroups(List<Expression> keys) { return keys.stream().filter(key -> key instanceof Column && isExact(key.type())).map(key -> Assignment.identity((Column) key)).toList(); }
+    /// The keys that a filter may read ahead of an operator, since it then drops whole groups of
+    /// rows.
+    private static List<Assignment> wholeGroups(List<Expression> keys) {
+        return keys.stream()
+                .filter(key -> key instanceof Column && isExact(key.type()))
+                .map(key -> Assignment.identity((Column) key))
+                .toList();
+    }
 
-private Plan through(Plan plan, List<Assignment> assignments, List<Expression> conjuncts) {
+    private Plan through(Plan plan, List<Assignment> assignments, List<Expression> conjuncts) {
         Substitution substitution = new Substitution(assignments);
         Split split =
                 Split.of(

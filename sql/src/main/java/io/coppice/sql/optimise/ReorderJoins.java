@@ -1,6 +1,5 @@
 package io.coppice.sql.optimise;
 
-import io.coppice.core.type.Kind;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionContext;
@@ -62,13 +61,27 @@ final class ReorderJoins {
                 Collections.max(
                         chain.inputs(),
                         Comparator.comparingDouble(input -> input.estimate().rows()));
-        ReduceBuildSides reducer = new ReduceBuildSides(chain.links().stream().map(link -> List.of(link.first(), link.second())).toList());
-chain.inputs().remove(largest); List<Plan> placed = new ArrayList<>(List.of(largest.plan()));
+        ReduceBuildSides reducer =
+                new ReduceBuildSides(
+                        chain.links().stream()
+                                .map(link -> List.of(link.first(), link.second()))
+                                .toList());
+        chain.inputs().remove(largest);
+        List<Plan> placed = new ArrayList<>(List.of(largest.plan()));
         Plan result = largest.plan();
         while (!chain.inputs().isEmpty()) {
             Input next = next(chain, largest, new HashSet<>(result.output()));
             chain.inputs().remove(next);
-            result = join(result, new Input(reducer.reduce(next.plan(), placed), next.columns(), next.estimate()), chain, join.outputs()); placed.add(next.plan());
+            result =
+                    join(
+                            result,
+                            new Input(
+                                    reducer.reduce(next.plan(), placed),
+                                    next.columns(),
+                                    next.estimate()),
+                            chain,
+                            join.outputs());
+            placed.add(next.plan());
         }
         return result;
     }
@@ -77,7 +90,8 @@ chain.inputs().remove(largest); List<Plan> placed = new ArrayList<>(List.of(larg
         double right = Estimate.of(join.right()).rows();
         // Turning an outer join round changes the order of its rows, which a small one is spared.
         boolean stays = join.kind() != Plan.Join.Kind.INNER && right < SMALL_ROWS;
-        Plan.Join.Kind mirrored = mirrored(join); if (mirrored == null || stays || Estimate.of(join.left()).rows() >= right) {
+        Plan.Join.Kind mirrored = mirrored(join);
+        if (mirrored == null || stays || Estimate.of(join.left()).rows() >= right) {
             return join;
         }
         return new Plan.Join(
@@ -91,11 +105,20 @@ chain.inputs().remove(largest); List<Plan> placed = new ArrayList<>(List.of(larg
     }
 
     /// The kind that gives the same rows with the sides swapped, if there is one.
-private static Plan.Join.@Nullable Kind mirrored(Plan.Join join) {
-return switch (join.kind()) { case INNER, LEFT, RIGHT, FULL -> Plan.Join.Kind.keeping(join.kind().keepsRight(), join.kind().keepsLeft());
-case ANTI -> Plan.Join.Kind.RIGHT_ANTI; case SEMI -> Collections.disjoint(join.right().output(), Assignment.values(join.outputs())) ? Plan.Join.Kind.RIGHT_SEMI : null; default -> null; }; }
+    private static Plan.Join.@Nullable Kind mirrored(Plan.Join join) {
+        return switch (join.kind()) {
+            case INNER, LEFT, RIGHT, FULL ->
+                    Plan.Join.Kind.keeping(join.kind().keepsRight(), join.kind().keepsLeft());
+            case ANTI -> Plan.Join.Kind.RIGHT_ANTI;
+            case SEMI ->
+                    Collections.disjoint(join.right().output(), Assignment.values(join.outputs()))
+                            ? Plan.Join.Kind.RIGHT_SEMI
+                            : null;
+            default -> null;
+        };
+    }
 
-/// A condition that can throw must meet the same rows as it was written to.
+    /// A condition that can throw must meet the same rows as it was written to.
     private static boolean isMovable(Plan.Join join) {
         return join.kind() == Plan.Join.Kind.INNER
                 && join.outputs().stream()

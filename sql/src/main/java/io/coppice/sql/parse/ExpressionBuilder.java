@@ -202,7 +202,9 @@ final class ExpressionBuilder {
             case ">=" -> "greaterOrEquals";
             case "<=>" -> "isNotDistinctFrom";
             case "REGEXP" -> "match";
-            case "->" -> "jsonField"; case "->>" -> "jsonFieldText"; case "+" -> "plus";
+            case "->" -> "jsonField";
+            case "->>" -> "jsonFieldText";
+            case "+" -> "plus";
             case "-" -> "minus";
             case "*" -> "multiply";
             case "/" -> "divide";
@@ -248,7 +250,21 @@ final class ExpressionBuilder {
         return expression;
     }
 
-ExpressionSyntax named(SqlParser.IdentifierContext name, ExpressionSyntax value) { return measured(new ExpressionSyntax.NamedArgument(Lexemes.name(name), value, Lexemes.position(name))); }
+    ExpressionSyntax named(SqlParser.IdentifierContext name, ExpressionSyntax value) {
+        return measured(
+                new ExpressionSyntax.NamedArgument(
+                        Lexemes.name(name), value, Lexemes.position(name)));
+    }
 
-List<QuerySyntax.SortItem> sortItems(SqlParser.@Nullable OrderByContext context) { return context == null ? List.of() : context.sortItem().stream().map(item -> new QuerySyntax.SortItem(build(item.aliased()), item.DESC() != null, item.FIRST() != null)).toList(); }
+    List<QuerySyntax.SortItem> sortItems(SqlParser.@Nullable OrderByContext context) {
+        return context == null
+                ? List.of()
+                : context.sortItem().stream()
+                        .map(item ->
+                                new QuerySyntax.SortItem(
+                                        build(item.aliased()),
+                                        item.DESC() != null,
+                                        item.FIRST() != null))
+                        .toList();
+    }
 }

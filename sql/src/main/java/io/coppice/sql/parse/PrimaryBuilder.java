@@ -1,6 +1,5 @@
 package io.coppice.sql.parse;
 
-import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlLexer;
@@ -8,6 +7,7 @@ import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.ExpressionSyntax.StringLiteral;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.TypeSyntax;
@@ -74,7 +74,10 @@ final class PrimaryBuilder {
             case SqlParser.SubqueryContext query ->
                     expressions.subquery(query.bareQuery(), false, at);
             case SqlParser.TrimContext trim -> trim(trim, at);
-            case SqlParser.CallContext call -> call(call, at); case SqlParser.GroupingSetsContext sets -> expressions.call(QuerySyntax.GROUPING_SETS, at, expressions.list(sets.expressions()));
+            case SqlParser.CallContext call -> call(call, at);
+            case SqlParser.GroupingSetsContext sets ->
+                    expressions.call(
+                            QuerySyntax.GROUPING_SETS, at, expressions.list(sets.expressions()));
             case SqlParser.NameContext name -> name(name, at);
             case SqlParser.ParenthesesContext parentheses -> {
                 List<ExpressionSyntax> items = expressions.list(parentheses.expressions());
@@ -176,11 +179,35 @@ final class PrimaryBuilder {
         String name = Lexemes.name(context);
         SqlParser.ArgumentsContext last = context.arguments().getLast();
         List<ExpressionSyntax> arguments = expressions.list(last.expressions());
-        if (last.named != null) { arguments.add(expressions.named(last.identifier(), expressions.build(last.named))); } if (last.body != null) { List<String> parameters = last.names() == null ? List.of(Lexemes.name(last.identifier())) : Lexemes.names(last.names()); arguments.addFirst(expressions.measured(new ExpressionSyntax.Lambda(parameters, expressions.build(last.body), at))); }
-SqlParser.NullsRuleContext nulls = last.nullsRule() != null ? last.nullsRule() : context.nullsRule();
-if (nulls != null && (context.window() == null || (nulls.RESPECT() != null && !name.matches("(?i)lag.*|lead.*|.*_value")))) { throw at.error(ErrorCode.NOT_IMPLEMENTED, "IGNORE NULLS and RESPECT NULLS are for lag, lead, first_value, last_value and nth_value, with OVER."); }
-boolean parametric = context.arguments().size() == 2;
-        boolean aggregate = parametric || last.DISTINCT() != null || context.FILTER() != null || context.window() != null;
+        if (last.named != null) {
+            arguments.add(expressions.named(last.identifier(), expressions.build(last.named)));
+        }
+        if (last.body != null) {
+            List<String> parameters =
+                    last.names() == null
+                            ? List.of(Lexemes.name(last.identifier()))
+                            : Lexemes.names(last.names());
+            arguments.addFirst(
+                    expressions.measured(
+                            new ExpressionSyntax.Lambda(
+                                    parameters, expressions.build(last.body), at)));
+        }
+        SqlParser.NullsRuleContext nulls =
+                last.nullsRule() != null ? last.nullsRule() : context.nullsRule();
+        if (nulls != null
+                && (context.window() == null
+                        || (nulls.RESPECT() != null
+                                && !name.matches("(?i)lag.*|lead.*|.*_value")))) {
+            throw at.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "IGNORE NULLS and RESPECT NULLS are for lag, lead, first_value, last_value and nth_value, with OVER.");
+        }
+        boolean parametric = context.arguments().size() == 2;
+        boolean aggregate =
+                parametric
+                        || last.DISTINCT() != null
+                        || context.FILTER() != null
+                        || context.window() != null;
         for (SqlParser.ArgumentsContext list : context.arguments()) {
             if (list.from != null || list.length != null) {
                 if (aggregate || arguments.size() != 1) {
@@ -192,9 +219,29 @@ boolean parametric = context.arguments().size() == 2;
         if (last.star != null && !name.equalsIgnoreCase("count")) {
             throw at.error(ErrorCode.NOT_IMPLEMENTED, "Only count takes *. Name the columns.");
         }
-        if (aggregate) { ExpressionSyntax.AggregateCall function = new ExpressionSyntax.AggregateCall(name, parametric ? expressions.list(context.arguments(0).expressions()) : List.of(), last.DISTINCT() != null, arguments, context.FILTER() == null ? null : expressions.build(context.expression()), at);
-return expressions.measured(context.window() == null ? function : new ExpressionSyntax.Over(function, nulls != null && nulls.IGNORE() != null, WindowBuilder.build(context.window(), expressions), at)); }
-if (name.equalsIgnoreCase("position")
+        if (aggregate) {
+            ExpressionSyntax.AggregateCall function =
+                    new ExpressionSyntax.AggregateCall(
+                            name,
+                            parametric
+                                    ? expressions.list(context.arguments(0).expressions())
+                                    : List.of(),
+                            last.DISTINCT() != null,
+                            arguments,
+                            context.FILTER() == null
+                                    ? null
+                                    : expressions.build(context.expression()),
+                            at);
+            return expressions.measured(
+                    context.window() == null
+                            ? function
+                            : new ExpressionSyntax.Over(
+                                    function,
+                                    nulls != null && nulls.IGNORE() != null,
+                                    WindowBuilder.build(context.window(), expressions),
+                                    at));
+        }
+        if (name.equalsIgnoreCase("position")
                 && arguments.size() == 1
                 && arguments.getFirst() instanceof ExpressionSyntax.In in
                 && !in.negated()) {

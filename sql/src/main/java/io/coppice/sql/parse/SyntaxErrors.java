@@ -34,7 +34,8 @@ final class SyntaxErrors {
                     "TABLESAMPLE",
                     "NATURAL",
                     "PASTE",
-                    "COLLATE", "EXCLUDE",
+                    "COLLATE",
+                    "EXCLUDE",
                     "ESCAPE",
                     "APPLY",
                     "MATERIALIZED",
@@ -68,8 +69,8 @@ final class SyntaxErrors {
 
     private static @Nullable String missingClause(List<Token> tokens, int index) {
         String word = word(tokens, index);
-        
-List<String> candidates =
+
+        List<String> candidates =
                 List.of(
                         word + " " + word(tokens, index + 1),
                         word(tokens, index - 1) + " " + word,

@@ -1,6 +1,5 @@
 package io.coppice.sql.parse;
 
-import java.util.regex.Pattern;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -8,6 +7,7 @@ import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
@@ -19,7 +19,7 @@ final class Tokens {
     /// A shorter list is not worth going around the parser.
     private static final int LONG_LIST = 16;
 
-private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)[a-z]+");
+    private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)[a-z]+");
 
     /// A whole list of literals after IN, as one token.
     static final class LiteralList extends CommonToken {
@@ -94,8 +94,12 @@ private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)
                 ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
             }
             prepared.add(token);
-            if (token.getType() == SqlLexer.OPEN && startsLambda()) { CommonToken mark = new CommonToken(token); mark.setType(SqlParser.LAMBDA); prepared.add(mark); }
-if (token.getType() == SqlLexer.IN) {
+            if (token.getType() == SqlLexer.OPEN && startsLambda()) {
+                CommonToken mark = new CommonToken(token);
+                mark.setType(SqlParser.LAMBDA);
+                prepared.add(mark);
+            }
+            if (token.getType() == SqlLexer.IN) {
                 int open = next;
                 ExpressionSyntax list = literalList(true);
                 if (list != null && next - open > LONG_LIST) {
@@ -108,15 +112,23 @@ if (token.getType() == SqlLexer.IN) {
         return prepared;
     }
 
-    /// Whether the parenthesis just passed is that of a function of arrays, and parameters and `->` follow. Anywhere else, `->` reads JSON.
-private boolean startsLambda() {
-String function = next < 2 ? "" : tokens.get(next - 2).getText();
-if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) { return false; }
-int last = next;
-if (type(next) == SqlLexer.OPEN) { do { last += 2; } while (last < tokens.size() && type(last) == SqlLexer.COMMA); }
-return last + 1 < tokens.size() && type(last + 1) == SqlLexer.ARROW; }
+    /// Whether the parenthesis just passed is that of a function of arrays, and parameters and `->`
+    /// follow. Anywhere else, `->` reads JSON.
+    private boolean startsLambda() {
+        String function = next < 2 ? "" : tokens.get(next - 2).getText();
+        if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) {
+            return false;
+        }
+        int last = next;
+        if (type(next) == SqlLexer.OPEN) {
+            do {
+                last += 2;
+            } while (last < tokens.size() && type(last) == SqlLexer.COMMA);
+        }
+        return last + 1 < tokens.size() && type(last + 1) == SqlLexer.ARROW;
+    }
 
-/// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.
+    /// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.
     private boolean startsInterval() {
         if (type(next) == SqlLexer.STRING) {
             return true;

@@ -1,7 +1,7 @@
 package io.coppice.sql.parse;
 
-import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
@@ -35,7 +35,13 @@ final class TypeBuilder {
         if (context.type() != null) {
             return new TypeSyntax.Nested(build(context.type()));
         }
-        if (context.fraction != null) { return Lexemes.number(context.fraction, false) instanceof ExpressionSyntax.FloatLiteral number ? new TypeSyntax.Fraction(number.value()) : new TypeSyntax.Label(context.getText(), null); } if (context.STRING() == null) {
+        if (context.fraction != null) {
+            return Lexemes.number(context.fraction, false)
+                            instanceof ExpressionSyntax.FloatLiteral number
+                    ? new TypeSyntax.Fraction(number.value())
+                    : new TypeSyntax.Label(context.getText(), null);
+        }
+        if (context.STRING() == null) {
             return new TypeSyntax.Size(Lexemes.smallInteger(context.INTEGER()));
         }
         String text = Lexemes.text(context.STRING());

@@ -1,8 +1,8 @@
 package io.coppice.sql.plan;
 
-import java.util.Collection;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import java.util.Collection;
 import java.util.List;
 
 /// Gives a value a column of its type. A column that is merely passed on is its own target.
@@ -19,5 +19,7 @@ public record Assignment(Column target, Expression value) {
         return assignments.stream().map(Assignment::value).toList();
     }
 
-public static List<Assignment> identities(Collection<Column> columns) { return columns.stream().map(Assignment::identity).toList(); }
+    public static List<Assignment> identities(Collection<Column> columns) {
+        return columns.stream().map(Assignment::identity).toList();
+    }
 }

@@ -25,7 +25,11 @@ public sealed interface Plan {
             case Aggregate aggregate -> List.of(aggregate.input());
             case Sort sort -> List.of(sort.input());
             case Limit limit -> List.of(limit.input());
-            case LimitBy limit -> List.of(limit.input()); case Window window -> List.of(window.input()); case Unnest unnest -> List.of(unnest.input()); case Expand expand -> List.of(expand.input()); case Join join -> List.of(join.left(), join.right());
+            case LimitBy limit -> List.of(limit.input());
+            case Window window -> List.of(window.input());
+            case Unnest unnest -> List.of(unnest.input());
+            case Expand expand -> List.of(expand.input());
+            case Join join -> List.of(join.left(), join.right());
             case Union union -> union.inputs();
         };
     }
@@ -34,8 +38,17 @@ public sealed interface Plan {
     default List<Expression> expressions() {
         return switch (this) {
             case OneRow _, Limit _, Union _ -> List.of();
-            case Scan scan -> scan.conjuncts(); case LimitBy limit -> limit.keys(); case Unnest unnest -> Assignment.values(unnest.arrays()); case Expand expand -> expand.copies().stream().flatMap(List::stream).toList();
-case Window window -> Stream.of(window.partition().stream(), window.order().stream().map(SortKey::value), window.calls().stream().flatMap(call -> call.inputs().stream())).flatMap(part -> part).toList();
+            case Scan scan -> scan.conjuncts();
+            case LimitBy limit -> limit.keys();
+            case Unnest unnest -> Assignment.values(unnest.arrays());
+            case Expand expand -> expand.copies().stream().flatMap(List::stream).toList();
+            case Window window ->
+                    Stream.of(
+                                    window.partition().stream(),
+                                    window.order().stream().map(SortKey::value),
+                                    window.calls().stream().flatMap(call -> call.inputs().stream()))
+                            .flatMap(part -> part)
+                            .toList();
             case Filter filter -> filter.conjuncts();
             case Project project -> Assignment.values(project.assignments());
             case Sort sort -> sort.keys().stream().map(SortKey::value).toList();
@@ -74,11 +87,28 @@ case Window window -> Stream.of(window.partition().stream(), window.order().stre
                             join.rightKeys(),
                             join.residual(),
                             join.outputs());
-            case LimitBy limit -> new LimitBy(change.apply(limit.input()), limit.keys(), limit.offset(), limit.limit());
-case Window window -> new Window(change.apply(window.input()), window.partition(), window.order(), window.calls());
-case Unnest unnest -> new Unnest(change.apply(unnest.input()), unnest.passed(), unnest.arrays(), unnest.keepsEmpty());
-case Expand expand -> new Expand(change.apply(expand.input()), expand.copies(), expand.output());
-case Union union -> { List<Plan> changed = new ArrayList<>();
+            case LimitBy limit ->
+                    new LimitBy(
+                            change.apply(limit.input()),
+                            limit.keys(),
+                            limit.offset(),
+                            limit.limit());
+            case Window window ->
+                    new Window(
+                            change.apply(window.input()),
+                            window.partition(),
+                            window.order(),
+                            window.calls());
+            case Unnest unnest ->
+                    new Unnest(
+                            change.apply(unnest.input()),
+                            unnest.passed(),
+                            unnest.arrays(),
+                            unnest.keepsEmpty());
+            case Expand expand ->
+                    new Expand(change.apply(expand.input()), expand.copies(), expand.output());
+            case Union union -> {
+                List<Plan> changed = new ArrayList<>();
                 for (Plan input : union.inputs()) {
                     changed.add(change.apply(input));
                 }
@@ -160,42 +190,56 @@ case Union union -> { List<Plan> changed = new ArrayList<>();
         public enum Kind {
             INNER,
             LEFT,
-            RIGHT, FULL,
-/// Each left row that has a match, with the first.
-SEMI,
-/// Each left row that has no match.
-ANTI,
-/// Each right row that has a match. No left column is among the outputs.
-RIGHT_SEMI,
-/// Each right row that has no match.
-RIGHT_ANTI,
-/// Each left row, with its first match if it has one.
-ANY,
-/// As ANY, but a second match is an error.
-SINGLE,
-/// Each left row with its nearest match. The residual ends in an inequality from a left value to a right value of the same type, which tells what is near; the rest of it is checked only on that pair.
-ASOF,
-/// As ASOF, and the left rows without a match.
-LEFT_ASOF;
+            RIGHT,
+            FULL,
+            /// Each left row that has a match, with the first.
+            SEMI,
+            /// Each left row that has no match.
+            ANTI,
+            /// Each right row that has a match. No left column is among the outputs.
+            RIGHT_SEMI,
+            /// Each right row that has no match.
+            RIGHT_ANTI,
+            /// Each left row, with its first match if it has one.
+            ANY,
+            /// As ANY, but a second match is an error.
+            SINGLE,
+            /// Each left row with its nearest match. The residual ends in an inequality from a left
+            /// value to a right value of the same type, which tells what is near; the rest of it is
+            /// checked only on that pair.
+            ASOF,
+            /// As ASOF, and the left rows without a match.
+            LEFT_ASOF;
 
-/// Whether every matching pair is in the result.
-public boolean givesAllPairs() { return this == INNER || this == LEFT || this == RIGHT || this == FULL; }
+            /// Whether every matching pair is in the result.
+            public boolean givesAllPairs() {
+                return this == INNER || this == LEFT || this == RIGHT || this == FULL;
+            }
 
-/// Whether the result is some of the right rows, each once.
-public boolean filtersRight() { return this == RIGHT_SEMI || this == RIGHT_ANTI; }
+            /// Whether the result is some of the right rows, each once.
+            public boolean filtersRight() {
+                return this == RIGHT_SEMI || this == RIGHT_ANTI;
+            }
 
-public boolean isAsOf() { return this == ASOF || this == LEFT_ASOF; }
-
+            public boolean isAsOf() {
+                return this == ASOF || this == LEFT_ASOF;
+            }
 
             /// Whether a left row without a match is in the result.
             public boolean keepsLeft() {
-                return this == LEFT || this == FULL || this == ANTI || this == ANY || this == SINGLE || this == LEFT_ASOF;
+                return this == LEFT
+                        || this == FULL
+                        || this == ANTI
+                        || this == ANY
+                        || this == SINGLE
+                        || this == LEFT_ASOF;
             }
 
             public boolean keepsRight() {
-                return this == RIGHT || this == FULL || this == RIGHT_ANTI; }
+                return this == RIGHT || this == FULL || this == RIGHT_ANTI;
+            }
 
-public static Kind keeping(boolean left, boolean right) {
+            public static Kind keeping(boolean left, boolean right) {
                 if (left) {
                     return right ? FULL : LEFT;
                 }
@@ -232,20 +276,40 @@ public static Kind keeping(boolean left, boolean right) {
     }
 
     /// As [Limit], for each distinct value of the keys. Rows keep their order.
-record LimitBy(Plan input, List<Expression> keys, long offset, long limit) implements Plan { @Override public List<Column> output() { return input.output(); } }
+    record LimitBy(Plan input, List<Expression> keys, long offset, long limit) implements Plan {
+        @Override
+        public List<Column> output() {
+            return input.output();
+        }
+    }
 
-/// The input's rows, each with the results of some window functions after its columns.
-record Window(Plan input, List<Expression> partition, List<SortKey> order, List<WindowCall> calls) implements Plan { @Override public List<Column> output() { return Plans.concat(input.output(), calls.stream().map(WindowCall::target).toList()); } }
+    /// The input's rows, each with the results of some window functions after its columns.
+    record Window(
+            Plan input, List<Expression> partition, List<SortKey> order, List<WindowCall> calls)
+            implements Plan {
+        @Override
+        public List<Column> output() {
+            return Plans.concat(input.output(), calls.stream().map(WindowCall::target).toList());
+        }
+    }
 
-/// One row for each position in some arrays of equal length. The output is `passed`, and then the elements.
-///
-/// @param arrays each with the column for its element as the target
-/// @param keepsEmpty whether empty arrays give one row of defaults
-record Unnest(Plan input, List<Column> passed, List<Assignment> arrays, boolean keepsEmpty) implements Plan { @Override public List<Column> output() { return Plans.concat(passed, Assignment.targets(arrays)); } }
+    /// One row for each position in some arrays of equal length. The output is `passed`, and then
+    /// the elements.
+    ///
+    /// @param arrays each with the column for its element as the target
+    /// @param keepsEmpty whether empty arrays give one row of defaults
+    record Unnest(Plan input, List<Column> passed, List<Assignment> arrays, boolean keepsEmpty)
+            implements Plan {
+        @Override
+        public List<Column> output() {
+            return Plans.concat(passed, Assignment.targets(arrays));
+        }
+    }
 
-/// Several rows for each row of the input: each copy has one expression for each column of the output.
-record Expand(Plan input, List<List<Expression>> copies, List<Column> output) implements Plan {}
+    /// Several rows for each row of the input: each copy has one expression for each column of the
+    /// output.
+    record Expand(Plan input, List<List<Expression>> copies, List<Column> output) implements Plan {}
 
-/// All rows of all inputs, whose columns match the output's by position and have its types.
+    /// All rows of all inputs, whose columns match the output's by position and have its types.
     record Union(List<Plan> inputs, List<Column> output) implements Plan {}
 }

@@ -89,10 +89,19 @@ public final class PlanPrinter {
                                     : limit.limit())
                             + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset());
             case Plan.Union _ -> "Union";
-case Plan.LimitBy limit -> "Limit " + limit.limit() + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset()) + " BY " + list(limit.keys(), PlanPrinter::text, ", ");
-case Plan.Window window -> "Window " + list(window.calls(), call -> call.target().name(), ", ");
-case Plan.Unnest unnest -> (unnest.keepsEmpty() ? "Left " : "") + "Array Join " + list(Assignment.values(unnest.arrays()), PlanPrinter::text, ", ");
-case Plan.Expand expand -> "Expand to " + expand.copies().size() + " grouping sets";
+            case Plan.LimitBy limit ->
+                    "Limit "
+                            + limit.limit()
+                            + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset())
+                            + " BY "
+                            + list(limit.keys(), PlanPrinter::text, ", ");
+            case Plan.Window window ->
+                    "Window " + list(window.calls(), call -> call.target().name(), ", ");
+            case Plan.Unnest unnest ->
+                    (unnest.keepsEmpty() ? "Left " : "")
+                            + "Array Join "
+                            + list(Assignment.values(unnest.arrays()), PlanPrinter::text, ", ");
+            case Plan.Expand expand -> "Expand to " + expand.copies().size() + " grouping sets";
         };
     }
 
@@ -104,7 +113,9 @@ case Plan.Expand expand -> "Expand to " + expand.copies().size() + " grouping se
         if (join.residual() != null) {
             conditions.add(text(join.residual()));
         }
-        return "Join " + join.kind().name().replace('_', ' ') + (conditions.isEmpty() ? "" : " ON " + String.join(" AND ", conditions));
+        return "Join "
+                + join.kind().name().replace('_', ' ')
+                + (conditions.isEmpty() ? "" : " ON " + String.join(" AND ", conditions));
     }
 
     private static String assignment(Assignment assignment) {
@@ -140,7 +151,11 @@ case Plan.Expand expand -> "Expand to " + expand.copies().size() + " grouping se
                         i < call.arguments().size() && out.length() <= LONGEST_EXPRESSION;
                         i++) {
                     out.append(i > 0 ? ", " : "");
-                    append(call.arguments().get(i), out); } if (call.lambda() != null) { append(call.lambda(), out.append(" -> ")); }
+                    append(call.arguments().get(i), out);
+                }
+                if (call.lambda() != null) {
+                    append(call.lambda(), out.append(" -> "));
+                }
                 out.append(')');
             }
         }

@@ -8,6 +8,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
+
 /// Walks over whole plans.
 public final class Plans {
     private Plans() {}
@@ -25,7 +26,8 @@ public final class Plans {
 
     /// Whether any expression of any operator passes the test.
     public static boolean anyExpression(Plan plan, Predicate<Expression> test) {
-        return plan.expressions().stream().anyMatch(test) || plan.inputs().stream().anyMatch(input -> anyExpression(input, test));
+        return plan.expressions().stream().anyMatch(test)
+                || plan.inputs().stream().anyMatch(input -> anyExpression(input, test));
     }
 
     /// The plan with the expressions of all its operators changed.
@@ -35,28 +37,70 @@ public final class Plans {
 
     /// The same operator with its own expressions changed.
     public static Plan withExpressions(Plan plan, UnaryOperator<Expression> change) {
-        UnaryOperator<List<Expression>> all = expressions -> expressions.stream().map(change).toList();
-        UnaryOperator<List<SortKey>> sorted = keys -> keys.stream().map(key -> key.map(change)).toList();
-        UnaryOperator<List<Assignment>> assigned = assignments -> assignments.stream().map(one -> new Assignment(one.target(), change.apply(one.value()))).toList();
+        UnaryOperator<List<Expression>> all =
+                expressions -> expressions.stream().map(change).toList();
+        UnaryOperator<List<SortKey>> sorted =
+                keys -> keys.stream().map(key -> key.map(change)).toList();
+        UnaryOperator<List<Assignment>> assigned =
+                assignments ->
+                        assignments.stream()
+                                .map(one -> new Assignment(one.target(), change.apply(one.value())))
+                                .toList();
         return switch (plan) {
             case Plan.OneRow _, Plan.Limit _, Plan.Union _ -> plan;
-            case Plan.Scan scan -> new Plan.Scan(scan.table(), scan.output(), scan.sources(), all.apply(scan.conjuncts()));
-            case Plan.Filter filter -> new Plan.Filter(filter.input(), all.apply(filter.conjuncts()));
-            case Plan.Project project -> new Plan.Project(project.input(), assigned.apply(project.assignments()));
-            case Plan.Aggregate groups -> new Plan.Aggregate(groups.input(), assigned.apply(groups.keys()), groups.calls().stream().map(call -> call.map(change)).toList());
-            case Plan.Sort sort -> new Plan.Sort(sort.input(), sorted.apply(sort.keys()), sort.limit());
-            case Plan.Join join -> new Plan.Join(join.kind(), join.left(), join.right(), all.apply(join.leftKeys()), all.apply(join.rightKeys()),
-                    join.residual() == null ? null : change.apply(join.residual()), join.outputs());
-            case Plan.Window window -> new Plan.Window(window.input(), all.apply(window.partition()), sorted.apply(window.order()), window.calls().stream().map(call -> call.map(change)).toList());
-            case Plan.LimitBy limit -> new Plan.LimitBy(limit.input(), all.apply(limit.keys()), limit.offset(), limit.limit());
-            case Plan.Unnest unnest -> new Plan.Unnest(unnest.input(), unnest.passed(), assigned.apply(unnest.arrays()), unnest.keepsEmpty());
-            case Plan.Expand expand -> new Plan.Expand(expand.input(), expand.copies().stream().map(all).toList(), expand.output());
+            case Plan.Scan scan ->
+                    new Plan.Scan(
+                            scan.table(),
+                            scan.output(),
+                            scan.sources(),
+                            all.apply(scan.conjuncts()));
+            case Plan.Filter filter ->
+                    new Plan.Filter(filter.input(), all.apply(filter.conjuncts()));
+            case Plan.Project project ->
+                    new Plan.Project(project.input(), assigned.apply(project.assignments()));
+            case Plan.Aggregate groups ->
+                    new Plan.Aggregate(
+                            groups.input(),
+                            assigned.apply(groups.keys()),
+                            groups.calls().stream().map(call -> call.map(change)).toList());
+            case Plan.Sort sort ->
+                    new Plan.Sort(sort.input(), sorted.apply(sort.keys()), sort.limit());
+            case Plan.Join join ->
+                    new Plan.Join(
+                            join.kind(),
+                            join.left(),
+                            join.right(),
+                            all.apply(join.leftKeys()),
+                            all.apply(join.rightKeys()),
+                            join.residual() == null ? null : change.apply(join.residual()),
+                            join.outputs());
+            case Plan.Window window ->
+                    new Plan.Window(
+                            window.input(),
+                            all.apply(window.partition()),
+                            sorted.apply(window.order()),
+                            window.calls().stream().map(call -> call.map(change)).toList());
+            case Plan.LimitBy limit ->
+                    new Plan.LimitBy(
+                            limit.input(), all.apply(limit.keys()), limit.offset(), limit.limit());
+            case Plan.Unnest unnest ->
+                    new Plan.Unnest(
+                            unnest.input(),
+                            unnest.passed(),
+                            assigned.apply(unnest.arrays()),
+                            unnest.keepsEmpty());
+            case Plan.Expand expand ->
+                    new Plan.Expand(
+                            expand.input(),
+                            expand.copies().stream().map(all).toList(),
+                            expand.output());
         };
     }
 
     /// The input's columns, and then some more.
     public static Plan extend(Plan input, Collection<Assignment> more) {
-        return new Plan.Project(input, concat(Assignment.identities(input.output()), List.copyOf(more)));
+        return new Plan.Project(
+                input, concat(Assignment.identities(input.output()), List.copyOf(more)));
     }
 
     public static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {

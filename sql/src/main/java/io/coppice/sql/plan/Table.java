@@ -18,9 +18,11 @@ public interface Table {
     long estimatedRows();
 
     /// Whether a second scan is cheap and gives the same rows, as it need not for a file.
-default boolean isStored() { return true; }
+    default boolean isStored() {
+        return true;
+    }
 
-/// The table as FINAL shows it, if its engine merges rows with equal keys.
+    /// The table as FINAL shows it, if its engine merges rows with equal keys.
     default @Nullable Table asFinal() {
         return null;
     }

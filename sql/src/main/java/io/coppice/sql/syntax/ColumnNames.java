@@ -31,9 +31,16 @@ public final class ColumnNames {
                     list("(", call.arguments(), ")");
             case Call call -> list(call.name() + "(", call.arguments(), ")");
             case AggregateCall call -> aggregate(call);
-            case ExpressionSyntax.Lambda lambda -> list("lambda(tuple(" + String.join(", ", lambda.parameters()) + "), ", lambda.children(), ")");
-case ExpressionSyntax.Over over -> { aggregate(over.function()); out.append(ExpressionPrinter.window(over)); }
-case ExpressionSyntax.Cast cast -> {
+            case ExpressionSyntax.Lambda lambda ->
+                    list(
+                            "lambda(tuple(" + String.join(", ", lambda.parameters()) + "), ",
+                            lambda.children(),
+                            ")");
+            case ExpressionSyntax.Over over -> {
+                aggregate(over.function());
+                out.append(ExpressionPrinter.window(over));
+            }
+            case ExpressionSyntax.Cast cast -> {
                 String type = Quoting.string(SqlText.of(cast.type()));
                 list("CAST(", cast.children(), ", " + type + ")");
             }
@@ -55,7 +62,8 @@ case ExpressionSyntax.Cast cast -> {
                 out.append(digits).append(digits.contains(".") ? "" : ".");
             }
             case ExpressionSyntax.Constant _,
-                    ExpressionSyntax.Star _, ExpressionSyntax.NamedArgument _,
+                    ExpressionSyntax.Star _,
+                    ExpressionSyntax.NamedArgument _,
                     ExpressionSyntax.Subquery _,
                     ExpressionSyntax.Exists _ ->
                     out.append(SqlText.of(expression));

@@ -110,9 +110,19 @@ final class ExpressionPrinter {
                 print(aliased.value(), OR);
                 out.append(" AS ").append(Quoting.name(aliased.alias()));
             }
-            case ExpressionSyntax.NamedArgument named -> { out.append(Quoting.name(named.name())).append(" => "); print(named.value(), OR); } case ExpressionSyntax.Lambda lambda -> { out.append(parameters(lambda)); print(lambda.body(), OR); }
-case ExpressionSyntax.Over over -> { aggregate(over.function()); out.append(window(over)); }
-case ExpressionSyntax.Cast cast -> {
+            case ExpressionSyntax.NamedArgument named -> {
+                out.append(Quoting.name(named.name())).append(" => ");
+                print(named.value(), OR);
+            }
+            case ExpressionSyntax.Lambda lambda -> {
+                out.append(parameters(lambda));
+                print(lambda.body(), OR);
+            }
+            case ExpressionSyntax.Over over -> {
+                aggregate(over.function());
+                out.append(window(over));
+            }
+            case ExpressionSyntax.Cast cast -> {
                 out.append("CAST(");
                 print(cast.value(), OR);
                 out.append(" AS ").append(SqlText.of(cast.type())).append(')');
@@ -153,12 +163,17 @@ case ExpressionSyntax.Cast cast -> {
     }
 
     /// A lambda up to its body.
-static String parameters(ExpressionSyntax.Lambda lambda) { String names = names(lambda.parameters(), ", "); return (lambda.parameters().size() == 1 ? names : "(" + names + ")") + " -> "; }
+    static String parameters(ExpressionSyntax.Lambda lambda) {
+        String names = names(lambda.parameters(), ", ");
+        return (lambda.parameters().size() == 1 ? names : "(" + names + ")") + " -> ";
+    }
 
-/// What follows the call of a window function.
-static String window(ExpressionSyntax.Over over) { return (over.ignoresNulls() ? " IGNORE NULLS" : "") + " OVER " + over.window().text(); }
+    /// What follows the call of a window function.
+    static String window(ExpressionSyntax.Over over) {
+        return (over.ignoresNulls() ? " IGNORE NULLS" : "") + " OVER " + over.window().text();
+    }
 
-private void call(Call call) {
+    private void call(Call call) {
         List<ExpressionSyntax> arguments = call.arguments();
         Operator operator = operator(call);
         int precedence = precedence(call);
@@ -177,7 +192,9 @@ private void call(Call call) {
         } else if (precedence == TEST) {
             print(arguments.getFirst(), TEST);
             out.append(call.name().equals("isNull") ? " IS NULL" : " IS NOT NULL");
-        } else if (call.name().equals(QuerySyntax.GROUPING_SETS)) { list(call.name() + " (", arguments, ")"); } else if (call.name().equals("array")) {
+        } else if (call.name().equals(QuerySyntax.GROUPING_SETS)) {
+            list(call.name() + " (", arguments, ")");
+        } else if (call.name().equals("array")) {
             list("[", arguments, "]");
         } else if (call.name().equals("tuple") && arguments.size() > 1) {
             list("(", arguments, ")");

@@ -1,10 +1,10 @@
 package io.coppice.sql.syntax;
 
-import java.util.stream.Stream;
 import java.math.BigInteger;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// An expression as written. Operators are already calls of ClickHouse's functions: `a + 1` is
@@ -25,7 +25,14 @@ public sealed interface ExpressionSyntax {
                 yield children;
             }
             case Aliased aliased -> List.of(aliased.value());
-            case NamedArgument named -> List.of(named.value()); case Lambda lambda -> List.of(lambda.body()); case Over over -> Stream.concat(over.function().children().stream(), over.window().expressions().stream()).toList(); case Cast cast -> List.of(cast.value());
+            case NamedArgument named -> List.of(named.value());
+            case Lambda lambda -> List.of(lambda.body());
+            case Over over ->
+                    Stream.concat(
+                                    over.function().children().stream(),
+                                    over.window().expressions().stream())
+                            .toList();
+            case Cast cast -> List.of(cast.value());
             case Between between -> List.of(between.value(), between.low(), between.high());
             case In in -> List.of(in.value(), in.set());
             case Case choice -> {
@@ -95,15 +102,19 @@ public sealed interface ExpressionSyntax {
             implements ExpressionSyntax {}
 
     /// `name => value`, among the arguments of a table function.
-record NamedArgument(String name, ExpressionSyntax value, Position position) implements ExpressionSyntax {}
+    record NamedArgument(String name, ExpressionSyntax value, Position position)
+            implements ExpressionSyntax {}
 
-/// `(a, b) -> body`, as the first argument of a function of arrays.
-record Lambda(List<String> parameters, ExpressionSyntax body, Position position) implements ExpressionSyntax {}
+    /// `(a, b) -> body`, as the first argument of a function of arrays.
+    record Lambda(List<String> parameters, ExpressionSyntax body, Position position)
+            implements ExpressionSyntax {}
 
-/// `function(...) [IGNORE NULLS] OVER window`.
-record Over(AggregateCall function, boolean ignoresNulls, WindowSyntax window, Position position) implements ExpressionSyntax {}
+    /// `function(...) [IGNORE NULLS] OVER window`.
+    record Over(
+            AggregateCall function, boolean ignoresNulls, WindowSyntax window, Position position)
+            implements ExpressionSyntax {}
 
-record Cast(ExpressionSyntax value, TypeSyntax type, Position position)
+    record Cast(ExpressionSyntax value, TypeSyntax type, Position position)
             implements ExpressionSyntax {}
 
     record Between(

@@ -2,6 +2,7 @@ package io.coppice.sql.syntax;
 
 import java.util.ArrayList;
 import java.util.List;
+
 /// Prints a query in canonical SQL.
 final class QueryPrinter {
     private QueryPrinter() {}
@@ -11,14 +12,21 @@ final class QueryPrinter {
             case QuerySyntax.Select select -> select(select);
             case QuerySyntax.Union union -> {
                 List<String> branches = new ArrayList<>();
-                union.branches().forEach(branch -> branches.add(branches.isEmpty() ? print(branch) : operand(branch)));
+                union.branches()
+                        .forEach(branch ->
+                                branches.add(branches.isEmpty() ? print(branch) : operand(branch)));
                 yield String.join(union.distinct() ? " UNION DISTINCT " : " UNION ALL ", branches);
             }
             case QuerySyntax.SetOperation operation -> {
-                boolean leftBindsFirst = operation.operator() == QuerySyntax.SetOperator.EXCEPT
-                        || (operation.left() instanceof QuerySyntax.SetOperation left && left.operator() == operation.operator());
-                yield (leftBindsFirst ? print(operation.left()) : operand(operation.left())) + " " + operation.operator()
-                        + (operation.distinct() ? " DISTINCT " : " ALL ") + operand(operation.right());
+                boolean leftBindsFirst =
+                        operation.operator() == QuerySyntax.SetOperator.EXCEPT
+                                || (operation.left() instanceof QuerySyntax.SetOperation left
+                                        && left.operator() == operation.operator());
+                yield (leftBindsFirst ? print(operation.left()) : operand(operation.left()))
+                        + " "
+                        + operation.operator()
+                        + (operation.distinct() ? " DISTINCT " : " ALL ")
+                        + operand(operation.right());
             }
         };
     }
@@ -48,7 +56,11 @@ final class QueryPrinter {
         SqlText.clause(out, " WHERE ", select.where());
         SqlText.clause(out, " GROUP BY ", select.groupBy(), ExpressionPrinter::item);
         SqlText.clause(out, " HAVING ", select.having());
-        SqlText.clause(out, " WINDOW ", select.windows(), named -> Quoting.name(named.name()) + " AS " + named.window().text());
+        SqlText.clause(
+                out,
+                " WINDOW ",
+                select.windows(),
+                named -> Quoting.name(named.name()) + " AS " + named.window().text());
         SqlText.clause(out, " QUALIFY ", select.qualify());
         SqlText.clause(out, " ORDER BY ", select.orderBy(), QueryPrinter::sortItem);
         if (select.limitBy() != null) {
@@ -64,9 +76,17 @@ final class QueryPrinter {
 
     private static void join(StringBuilder out, QuerySyntax.Addition addition) {
         switch (addition) {
-            case QuerySyntax.ArrayJoin arrays -> SqlText.clause(out, arrays.keepsEmpty() ? " LEFT ARRAY JOIN " : " ARRAY JOIN ", arrays.arrays(), ExpressionPrinter::item);
+            case QuerySyntax.ArrayJoin arrays ->
+                    SqlText.clause(
+                            out,
+                            arrays.keepsEmpty() ? " LEFT ARRAY JOIN " : " ARRAY JOIN ",
+                            arrays.arrays(),
+                            ExpressionPrinter::item);
             case QuerySyntax.Join join -> {
-                out.append(join.strictness() == QuerySyntax.Strictness.ALL ? "" : " " + join.strictness());
+                out.append(
+                        join.strictness() == QuerySyntax.Strictness.ALL
+                                ? ""
+                                : " " + join.strictness());
                 out.append(' ').append(join.kind()).append(" JOIN ").append(source(join.right()));
                 SqlText.clause(out, " ON ", join.on());
                 out.append(join.using().isEmpty() ? "" : " USING" + names(join.using()));
@@ -79,17 +99,27 @@ final class QueryPrinter {
     }
 
     private static String source(QuerySyntax.Source source) {
-        String relation = switch (source.relation()) {
-            case Relation.Named named -> named.name().toString();
-            case Relation.Versioned versioned -> versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
-            case Relation.TableFunction function -> Quoting.name(function.name()) + "(" + SqlText.joined(function.arguments(), ExpressionPrinter::item) + ")";
-            case Relation.Derived derived -> "(" + print(derived.query()) + ")";
-        };
-        return relation + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias())) + names(source.columns()) + (source.isFinal() ? " FINAL" : "");
+        String relation =
+                switch (source.relation()) {
+                    case Relation.Named named -> named.name().toString();
+                    case Relation.Versioned versioned ->
+                            versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
+                    case Relation.TableFunction function ->
+                            Quoting.name(function.name())
+                                    + "("
+                                    + SqlText.joined(function.arguments(), ExpressionPrinter::item)
+                                    + ")";
+                    case Relation.Derived derived -> "(" + print(derived.query()) + ")";
+                };
+        return relation
+                + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias()))
+                + names(source.columns())
+                + (source.isFinal() ? " FINAL" : "");
     }
 
     private static String period(Relation.Versioned table) {
-        List<String> times = table.times().stream().map(time -> "(" + SqlText.of(time) + ")").toList();
+        List<String> times =
+                table.times().stream().map(time -> "(" + SqlText.of(time) + ")").toList();
         return switch (table.period()) {
             case AS_OF -> "AS OF " + times.getFirst();
             case BETWEEN -> "BETWEEN " + String.join(" AND ", times);
@@ -99,6 +129,8 @@ final class QueryPrinter {
     }
 
     static String sortItem(QuerySyntax.SortItem item) {
-        return ExpressionPrinter.item(item.value()) + (item.descending() ? " DESC" : " ASC") + (item.nullsFirst() ? " NULLS FIRST" : "");
+        return ExpressionPrinter.item(item.value())
+                + (item.descending() ? " DESC" : " ASC")
+                + (item.nullsFirst() ? " NULLS FIRST" : "");
     }
 }

@@ -6,11 +6,12 @@ import org.jspecify.annotations.Nullable;
 /// A query as written.
 public sealed interface QuerySyntax {
     /// The name of the call that stands for `GROUPING SETS (...)`.
-String GROUPING_SETS = "GROUPING SETS";
+    String GROUPING_SETS = "GROUPING SETS";
 
-Position position();
+    Position position();
 
-/// One SELECT. `GROUP BY ALL` and `ORDER BY ALL` hold the name `all`. ROLLUP, CUBE and GROUPING SETS are calls among the keys.
+    /// One SELECT. `GROUP BY ALL` and `ORDER BY ALL` hold the name `all`. ROLLUP, CUBE and GROUPING
+    /// SETS are calls among the keys.
     record Select(
             List<NamedQuery> withQueries,
             List<ExpressionSyntax.Aliased> withValues,
@@ -20,18 +21,48 @@ Position position();
             @Nullable ExpressionSyntax prewhere,
             @Nullable ExpressionSyntax where,
             List<ExpressionSyntax> groupBy,
-            @Nullable ExpressionSyntax having, List<WindowSyntax.Named> windows, @Nullable ExpressionSyntax qualify, List<SortItem> orderBy, @Nullable LimitBy limitBy,
+            @Nullable ExpressionSyntax having,
+            List<WindowSyntax.Named> windows,
+            @Nullable ExpressionSyntax qualify,
+            List<SortItem> orderBy,
+            @Nullable LimitBy limitBy,
             @Nullable ExpressionSyntax limit,
             @Nullable ExpressionSyntax offset,
             List<Setting> settings,
             Position position)
             implements QuerySyntax {
-/// `SELECT * FROM relation`.
-public static Select allOf(Relation relation) { return allOf(new Source(relation, null, List.of(), false), List.of(), null, null, null); }
+        /// `SELECT * FROM relation`.
+        public static Select allOf(Relation relation) {
+            return allOf(new Source(relation, null, List.of(), false), List.of(), null, null, null);
+        }
 
-/// `SELECT * FROM source`, in an order and with limits.
-public static Select allOf(Source source, List<SortItem> orderBy, @Nullable LimitBy limitBy, @Nullable ExpressionSyntax limit, @Nullable ExpressionSyntax offset) { Position position = source.relation().position();
-return new Select(List.of(), List.of(), false, List.of(new ExpressionSyntax.Star(List.of(), List.of(), position)), new From(source, List.of()), null, null, List.of(), null, List.of(), null, orderBy, limitBy, limit, offset, List.of(), position); }
+        /// `SELECT * FROM source`, in an order and with limits.
+        public static Select allOf(
+                Source source,
+                List<SortItem> orderBy,
+                @Nullable LimitBy limitBy,
+                @Nullable ExpressionSyntax limit,
+                @Nullable ExpressionSyntax offset) {
+            Position position = source.relation().position();
+            return new Select(
+                    List.of(),
+                    List.of(),
+                    false,
+                    List.of(new ExpressionSyntax.Star(List.of(), List.of(), position)),
+                    new From(source, List.of()),
+                    null,
+                    null,
+                    List.of(),
+                    null,
+                    List.of(),
+                    null,
+                    orderBy,
+                    limitBy,
+                    limit,
+                    offset,
+                    List.of(),
+                    position);
+        }
 
         public Select withoutSettings() {
             return new Select(
@@ -42,7 +73,13 @@ return new Select(List.of(), List.of(), false, List.of(new ExpressionSyntax.Star
                     from,
                     prewhere,
                     where,
-                    groupBy, having, windows, qualify, orderBy, limitBy, limit,
+                    groupBy,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy,
+                    limitBy,
+                    limit,
                     offset,
                     List.of(),
                     position);
@@ -52,34 +89,60 @@ return new Select(List.of(), List.of(), false, List.of(new ExpressionSyntax.Star
     record Union(List<QuerySyntax> branches, boolean distinct, Position position)
             implements QuerySyntax {}
 
-    record SetOperation(SetOperator operator, QuerySyntax left, QuerySyntax right, boolean distinct, Position position) implements QuerySyntax {}
+    record SetOperation(
+            SetOperator operator,
+            QuerySyntax left,
+            QuerySyntax right,
+            boolean distinct,
+            Position position)
+            implements QuerySyntax {}
 
-enum SetOperator { INTERSECT, EXCEPT }
+    enum SetOperator {
+        INTERSECT,
+        EXCEPT
+    }
 
-/// `WITH name AS (query)`.
+    /// `WITH name AS (query)`.
     record NamedQuery(String name, QuerySyntax query) {}
 
     record SortItem(ExpressionSyntax value, boolean descending, boolean nullsFirst) {}
 
     /// `LIMIT count OFFSET offset BY keys`, which `DISTINCT ON (keys)` is too.
-record LimitBy(ExpressionSyntax count, @Nullable ExpressionSyntax offset, List<ExpressionSyntax> keys) {}
+    record LimitBy(
+            ExpressionSyntax count,
+            @Nullable ExpressionSyntax offset,
+            List<ExpressionSyntax> keys) {}
 
-record From(Source first, List<Addition> joins) {}
+    record From(Source first, List<Addition> joins) {}
 
-/// What follows the first table of FROM.
-sealed interface Addition {}
+    /// What follows the first table of FROM.
+    sealed interface Addition {}
 
-/// `[LEFT] ARRAY JOIN arrays`.
-record ArrayJoin(List<ExpressionSyntax> arrays, boolean keepsEmpty) implements Addition {}
+    /// `[LEFT] ARRAY JOIN arrays`.
+    record ArrayJoin(List<ExpressionSyntax> arrays, boolean keepsEmpty) implements Addition {}
 
     /// @param columns new names for its first columns
-record Source(Relation relation, @Nullable String alias, List<String> columns, boolean isFinal) {}
+    record Source(
+            Relation relation, @Nullable String alias, List<String> columns, boolean isFinal) {}
 
     /// A join to all that stands left of it. A CROSS join has neither `on` nor `using`.
-    record Join(JoinKind kind, Strictness strictness, Source right, @Nullable ExpressionSyntax on, List<String> using, Position position) implements Addition {}
+    record Join(
+            JoinKind kind,
+            Strictness strictness,
+            Source right,
+            @Nullable ExpressionSyntax on,
+            List<String> using,
+            Position position)
+            implements Addition {}
 
-/// Which of a row's matches count.
-enum Strictness { ALL, ANY, SEMI, ANTI, ASOF }
+    /// Which of a row's matches count.
+    enum Strictness {
+        ALL,
+        ANY,
+        SEMI,
+        ANTI,
+        ASOF
+    }
 
     enum JoinKind {
         INNER,

@@ -27,7 +27,9 @@ public final class SqlText {
         return type.name().substring(0, end) + "(" + arguments + ")" + type.name().substring(end);
     }
 
-public static String of(QuerySyntax query) { return QueryPrinter.print(query); }
+    public static String of(QuerySyntax query) {
+        return QueryPrinter.print(query);
+    }
 
     /// `name expression TYPE type GRANULARITY n`, as it follows the word INDEX.
     public static String of(TableDefinition.IndexDefinition index) {
@@ -110,16 +112,6 @@ public static String of(QuerySyntax query) { return QueryPrinter.print(query); }
                             + (label.number() == null ? "" : " = " + label.number());
         };
     }
-
-
-
-
-
-
-
-
-
-
 
     static String setting(Setting setting) {
         String value = setting.value();

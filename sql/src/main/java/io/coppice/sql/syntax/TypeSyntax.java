@@ -14,8 +14,8 @@ public record TypeSyntax(String name, List<Argument> arguments, Position positio
     public record Size(int value) implements Argument {}
 
     /// A number with a fraction, such as the level in `AggregateFunction(quantile(0.9), UInt8)`.
-public record Fraction(double value) implements Argument {}
+    public record Fraction(double value) implements Argument {}
 
-/// A string, such as a time zone, or an Enum's `'name' = number`.
+    /// A string, such as a time zone, or an Enum's `'name' = number`.
     public record Label(String text, @Nullable Integer number) implements Argument {}
 }

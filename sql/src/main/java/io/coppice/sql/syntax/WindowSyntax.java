@@ -5,19 +5,34 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+
 /// What follows OVER, or `WINDOW name AS`.
 ///
 /// @param base the named window that this one adds to
-public record WindowSyntax(@Nullable String base, List<ExpressionSyntax> partitionBy, List<QuerySyntax.SortItem> orderBy, @Nullable Frame frame) {
+public record WindowSyntax(
+        @Nullable String base,
+        List<ExpressionSyntax> partitionBy,
+        List<QuerySyntax.SortItem> orderBy,
+        @Nullable Frame frame) {
     /// `WINDOW name AS (window)`.
     public record Named(String name, WindowSyntax window) {}
 
-    public enum Unit { ROWS, RANGE, GROUPS }
+    public enum Unit {
+        ROWS,
+        RANGE,
+        GROUPS
+    }
 
     public record Frame(Unit unit, Bound start, Bound end) {}
 
     /// The places of a bound, from first to last.
-    public enum Side { UNBOUNDED_PRECEDING, PRECEDING, CURRENT_ROW, FOLLOWING, UNBOUNDED_FOLLOWING }
+    public enum Side {
+        UNBOUNDED_PRECEDING,
+        PRECEDING,
+        CURRENT_ROW,
+        FOLLOWING,
+        UNBOUNDED_FOLLOWING
+    }
 
     /// @param offset for PRECEDING and FOLLOWING
     public record Bound(Side side, @Nullable ExpressionSyntax offset) {}
@@ -26,7 +41,9 @@ public record WindowSyntax(@Nullable String base, List<ExpressionSyntax> partiti
         List<ExpressionSyntax> all = new ArrayList<>(partitionBy);
         orderBy.forEach(item -> all.add(item.value()));
         if (frame != null) {
-            Stream.of(frame.start.offset, frame.end.offset).filter(Objects::nonNull).forEach(all::add);
+            Stream.of(frame.start.offset, frame.end.offset)
+                    .filter(Objects::nonNull)
+                    .forEach(all::add);
         }
         return all;
     }
@@ -46,7 +63,10 @@ public record WindowSyntax(@Nullable String base, List<ExpressionSyntax> partiti
         if (base != null && parts.isEmpty()) {
             return Quoting.name(base);
         }
-        return "(" + (base == null ? "" : Quoting.backticked(base) + " ") + String.join(" ", parts) + ")";
+        return "("
+                + (base == null ? "" : Quoting.backticked(base) + " ")
+                + String.join(" ", parts)
+                + ")";
     }
 
     private static String text(Bound bound) {
@@ -55,6 +75,8 @@ public record WindowSyntax(@Nullable String base, List<ExpressionSyntax> partiti
             return side;
         }
         String offset = SqlText.of(bound.offset);
-        return (bound.offset instanceof ExpressionSyntax.Constant ? offset : "(" + offset + ")") + " " + side;
+        return (bound.offset instanceof ExpressionSyntax.Constant ? offset : "(" + offset + ")")
+                + " "
+                + side;
     }
 }

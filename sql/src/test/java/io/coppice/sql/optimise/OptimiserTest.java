@@ -119,11 +119,38 @@ class OptimiserTest {
                         "Project rand()");
     }
 
-@Test void groupsOnlyTheKeysThatACorrelatedAggregateIsAskedFor() { assertThat(explain("SELECT s FROM t, u WHERE t.n = u.id AND tag = 'a' AND weight < (SELECT avg(weight) FROM t x WHERE x.n = u.id)")).containsSubsequence("Aggregate avg(weight) BY n", "Join SEMI ON n = id", "Where: equals(tag, 'a')"); }
+    @Test
+    void groupsOnlyTheKeysThatACorrelatedAggregateIsAskedFor() {
+        assertThat(
+                        explain(
+                                "SELECT s FROM t, u WHERE t.n = u.id AND tag = 'a' AND weight < (SELECT avg(weight) FROM t x WHERE x.n = u.id)"))
+                .containsSubsequence(
+                        "Aggregate avg(weight) BY n",
+                        "Join SEMI ON n = id",
+                        "Where: equals(tag, 'a')");
+    }
 
-@Test void buildsTheSmallOuterSideOfAnExists() { assertThat(explain("SELECT tag FROM u WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.n = u.id)")).containsSubsequence("Join RIGHT ANTI ON n = id", "Scan t (n)", "Scan u (id, tag)"); }
+    @Test
+    void buildsTheSmallOuterSideOfAnExists() {
+        assertThat(explain("SELECT tag FROM u WHERE NOT EXISTS (SELECT 1 FROM t WHERE t.n = u.id)"))
+                .containsSubsequence("Join RIGHT ANTI ON n = id", "Scan t (n)", "Scan u (id, tag)");
+    }
 
-@Test void filtersWholePartitionsBelowAWindow() { assertThat(explain("SELECT * FROM (SELECT k, id, rank() OVER (PARTITION BY k ORDER BY id) r FROM t) WHERE k = 1 AND id = 2")).contains("Where: equals(k, 1)", "Filter equals(id, 2)"); }
+    @Test
+    void filtersWholePartitionsBelowAWindow() {
+        assertThat(
+                        explain(
+                                "SELECT * FROM (SELECT k, id, rank() OVER (PARTITION BY k ORDER BY id) r FROM t) WHERE k = 1 AND id = 2"))
+                .contains("Where: equals(k, 1)", "Filter equals(id, 2)");
+    }
 
-@Test void takesEachSidesShareOfAnOr() { assertThat(explain("SELECT s FROM t JOIN u ON t.n = u.id WHERE (s = 'a' AND tag = 'b') OR (s = 'c' AND tag = 'd')")).contains("Where: or(equals(s, 'a'), equals(s, 'c'))", "Where: or(equals(tag, 'b'), equals(tag, 'd'))"); }
+    @Test
+    void takesEachSidesShareOfAnOr() {
+        assertThat(
+                        explain(
+                                "SELECT s FROM t JOIN u ON t.n = u.id WHERE (s = 'a' AND tag = 'b') OR (s = 'c' AND tag = 'd')"))
+                .contains(
+                        "Where: or(equals(s, 'a'), equals(s, 'c'))",
+                        "Where: or(equals(tag, 'b'), equals(tag, 'd'))");
+    }
 }

@@ -1,7 +1,5 @@
 package io.coppice.core.function.arithmetic;
 
-import io.coppice.core.expression.Literal;
-import io.coppice.core.function.declaration.Parameter;
 import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.NUMBER;
 import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
@@ -13,8 +11,10 @@ import io.coppice.core.bounds.Ranges;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
+import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Divider;
 import io.coppice.core.function.kernel.Exact;
@@ -49,19 +49,46 @@ public final class RoundingFunctions {
                         RoundingMode.HALF_EVEN),
                 rounding(function("floor").is("Rounded down."), RoundingMode.FLOOR),
                 rounding(function("ceil", "ceiling").is("Rounded up."), RoundingMode.CEILING),
-                function("trunc", "truncate").is("A number rounded towards zero, or a time cut to the start of a unit.").takes(NUMBER.or(Parameter.TIME), INTEGER.or(Parameter.TEXT).named("digits or unit").constant().optional()).binds(MONOTONIC, RoundingFunctions::truncate));
+                function("trunc", "truncate")
+                        .is("A number rounded towards zero, or a time cut to the start of a unit.")
+                        .takes(
+                                NUMBER.or(Parameter.TIME),
+                                INTEGER.or(Parameter.TEXT)
+                                        .named("digits or unit")
+                                        .constant()
+                                        .optional())
+                        .binds(MONOTONIC, RoundingFunctions::truncate));
     }
 
-private static ScalarFunction rounding(ScalarFunction.Draft draft, RoundingMode mode) { return draft.takes(NUMBER, INTEGER.named("digits").constant().optional()).binds(MONOTONIC, call -> toDigits(call, mode)); }
+    private static ScalarFunction rounding(ScalarFunction.Draft draft, RoundingMode mode) {
+        return draft.takes(NUMBER, INTEGER.named("digits").constant().optional())
+                .binds(MONOTONIC, call -> toDigits(call, mode));
+    }
 
-private static Expression truncate(CallSite call) {
-boolean number = call.type(0).isNumber();
-if (call.count() > 1 && number != call.type(1).isInteger()) { throw call.illegalTypes(); }
-if (number) { return toDigits(call, RoundingMode.DOWN); }
-Expression start = call.call("dateTrunc", call.count() > 1 ? call.argument(1) : Literal.of("day"), call.argument(0));
-return call.type(0).isDate() && call.count() == 1 ? call.argument(0) : start; }
+    private static Expression truncate(CallSite call) {
+        boolean number = call.type(0).isNumber();
+        if (call.count() > 1 && number != call.type(1).isInteger()) {
+            throw call.illegalTypes();
+        }
+        if (number) {
+            return toDigits(call, RoundingMode.DOWN);
+        }
+        Expression start =
+                call.call(
+                        "dateTrunc",
+                        call.count() > 1 ? call.argument(1) : Literal.of("day"),
+                        call.argument(0));
+        return call.type(0).isDate() && call.count() == 1 ? call.argument(0) : start;
+    }
 
-private static Expression toDigits(CallSite call, RoundingMode mode) { int digits = Math.clamp(call.constantLong(1, 0), -300, 300); DataType type = call.type(0); if (type.isFloat()) { return floats(call, mode, digits); } return digits >= type.scale() ? call.argument(0) : exact(call, mode, type.scale() - digits); }
+    private static Expression toDigits(CallSite call, RoundingMode mode) {
+        int digits = Math.clamp(call.constantLong(1, 0), -300, 300);
+        DataType type = call.type(0);
+        if (type.isFloat()) {
+            return floats(call, mode, digits);
+        }
+        return digits >= type.scale() ? call.argument(0) : exact(call, mode, type.scale() - digits);
+    }
 
     private static Expression floats(CallSite call, RoundingMode mode, int digits) {
         double scale = Double.parseDouble("1e" + Math.abs(digits));

@@ -1,9 +1,14 @@
 package io.coppice.core.function.collection;
 
-import io.coppice.core.expression.Literal;
+import static io.coppice.core.function.declaration.Parameter.ARRAY;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
@@ -18,14 +23,16 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.List;
-import static io.coppice.core.function.declaration.Parameter.ARRAY;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Functions that sum up an array in one value.
 public final class ArrayFolds {
-    static final Parameter NUMBERS = Parameter.of("array of numbers", type -> type.kind() == Kind.ARRAY && (type.element().isNumber() || type.element().kind() == Kind.NOTHING));
+    static final Parameter NUMBERS =
+            Parameter.of(
+                    "array of numbers",
+                    type ->
+                            type.kind() == Kind.ARRAY
+                                    && (type.element().isNumber()
+                                            || type.element().kind() == Kind.NOTHING));
 
     /// Makes a row's result from the truth of its elements `from` up to `to`.
     private interface Tally {
@@ -36,47 +43,137 @@ public final class ArrayFolds {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("arrayReduce").is("An aggregate function, such as `'uniqExact'`, over the elements.")
+                function("arrayReduce")
+                        .is("An aggregate function, such as `'uniqExact'`, over the elements.")
                         .takes(TEXT.named("aggregate").constant(), ARRAY)
                         .binds(FEW_VALUES, call -> reduce(call, call.constantText(0), 1)),
                 reducing("arraySum", "The sum of the elements.", NUMBERS, "sum"),
                 reducing("arrayAvg", "The mean of the elements.", NUMBERS, "avg"),
                 reducing("arrayMin", "The least element.", ARRAY, "min"),
                 reducing("arrayMax", "The greatest element.", ARRAY, "max"),
-                reducing("arrayUniq", "The number of distinct elements other than NULL.", ARRAY, "uniqExact"),
-                reducing("arrayDistinct", "The first of each distinct element other than NULL.", ARRAY, "groupUniqArray"),
-                tallying("arrayCount", "The number of true elements.", DataType.UINT32, ArrayFolds::count),
-                tallying("arrayExists", "Whether any element is true.", DataType.TRUTH, (truths, from, to) -> Math.min(1, count(truths, from, to))),
-                tallying("arrayAll", "Whether every element is true.", DataType.TRUTH, (truths, from, to) -> count(truths, from, to) == to - from ? 1 : 0),
-                tallying("arrayFirstIndex", "The position of the first true element, or 0.", DataType.UINT32, ArrayFolds::first),
-                function("hasAny").is("Whether the arrays share an element.").takes(ARRAY, ARRAY)
-                        .binds(FEW_VALUES, call -> call.call("arrayExists", call.call("_arrayAmong", call.argument(1), call.argument(0)))),
-                function("hasAll").is("Whether the first array holds every element of the second.").takes(ARRAY, ARRAY)
-                        .binds(FEW_VALUES, call -> call.call("arrayAll", call.call("_arrayAmong", call.argument(1), call.argument(0)))),
-                function("arrayIntersect").is("The distinct elements that both arrays hold, other than NULL.").takes(ARRAY, ARRAY)
-                        .binds(FEW_VALUES, call -> call.call("arrayDistinct", call.call("_arrayWhere", call.argument(0), call.call("_arrayAmong", call.argument(0), call.argument(1))))),
-                function("_arrayAmong").is("For each element of the first array, whether the second holds it.").takes(ARRAY, ARRAY)
+                reducing(
+                        "arrayUniq",
+                        "The number of distinct elements other than NULL.",
+                        ARRAY,
+                        "uniqExact"),
+                reducing(
+                        "arrayDistinct",
+                        "The first of each distinct element other than NULL.",
+                        ARRAY,
+                        "groupUniqArray"),
+                tallying(
+                        "arrayCount",
+                        "The number of true elements.",
+                        DataType.UINT32,
+                        ArrayFolds::count),
+                tallying(
+                        "arrayExists",
+                        "Whether any element is true.",
+                        DataType.TRUTH,
+                        (truths, from, to) -> Math.min(1, count(truths, from, to))),
+                tallying(
+                        "arrayAll",
+                        "Whether every element is true.",
+                        DataType.TRUTH,
+                        (truths, from, to) -> count(truths, from, to) == to - from ? 1 : 0),
+                tallying(
+                        "arrayFirstIndex",
+                        "The position of the first true element, or 0.",
+                        DataType.UINT32,
+                        ArrayFolds::first),
+                function("hasAny")
+                        .is("Whether the arrays share an element.")
+                        .takes(ARRAY, ARRAY)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arrayExists",
+                                                call.call(
+                                                        "_arrayAmong",
+                                                        call.argument(1),
+                                                        call.argument(0)))),
+                function("hasAll")
+                        .is("Whether the first array holds every element of the second.")
+                        .takes(ARRAY, ARRAY)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arrayAll",
+                                                call.call(
+                                                        "_arrayAmong",
+                                                        call.argument(1),
+                                                        call.argument(0)))),
+                function("arrayIntersect")
+                        .is("The distinct elements that both arrays hold, other than NULL.")
+                        .takes(ARRAY, ARRAY)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arrayDistinct",
+                                                call.call(
+                                                        "_arrayWhere",
+                                                        call.argument(0),
+                                                        call.call(
+                                                                "_arrayAmong",
+                                                                call.argument(0),
+                                                                call.argument(1))))),
+                function("_arrayAmong")
+                        .is("For each element of the first array, whether the second holds it.")
+                        .takes(ARRAY, ARRAY)
                         .binds(FEW_VALUES, ArrayFolds::among));
     }
 
-    private static ScalarFunction reducing(String name, String summary, Parameter array, String aggregate) {
-        return function(name).is(summary).takes(array).binds(FEW_VALUES, call -> reduce(call, aggregate, 0));
+    private static ScalarFunction reducing(
+            String name, String summary, Parameter array, String aggregate) {
+        return function(name)
+                .is(summary)
+                .takes(array)
+                .binds(FEW_VALUES, call -> reduce(call, aggregate, 0));
     }
 
     private static Expression reduce(CallSite call, String name, int array) {
-        BoundAggregate function = AggregateRegistry.bind(name + "Array", List.of(), List.of(call.type(array)), false);
-        if (function.type().kind() == Kind.NOTHING) { return Literal.nullOf(DataType.NOTHING); } DataType element = call.type(array).element();
-        return call.returns(function.type()).costs(30).mayThrow(element.isDecimal() || element.isState())
-                .computes((arguments, rows, scratch) -> function.ofEachRow(arguments[array], rows, scratch)).unbounded();
+        BoundAggregate function =
+                AggregateRegistry.bind(name + "Array", List.of(), List.of(call.type(array)), false);
+        if (function.type().kind() == Kind.NOTHING) {
+            return Literal.nullOf(DataType.NOTHING);
+        }
+        DataType element = call.type(array).element();
+        return call.returns(function.type())
+                .costs(30)
+                .mayThrow(element.isDecimal() || element.isState())
+                .computes((arguments, rows, scratch) ->
+                        function.ofEachRow(arguments[array], rows, scratch))
+                .unbounded();
     }
 
-    private static ScalarFunction tallying(String name, String summary, DataType type, Tally tally) {
-        return function(name).is(summary).takes(NUMBERS).binds(FEW_VALUES, call -> call.returns(type).costs(10).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            long[] truths = Vectors.trueRows(lists.elements(), scratch);
-            int[] offsets = lists.offsets();
-            return Rows.longs(rows, scratch, row -> tally.of(truths, offsets[row], offsets[row + 1]));
-        }).unbounded());
+    private static ScalarFunction tallying(
+            String name, String summary, DataType type, Tally tally) {
+        return function(name)
+                .is(summary)
+                .takes(NUMBERS)
+                .binds(
+                        FEW_VALUES,
+                        call ->
+                                call.returns(type)
+                                        .costs(10)
+                                        .computes((arguments, rows, scratch) -> {
+                                            ListVector lists = arguments[0].asList(scratch);
+                                            long[] truths =
+                                                    Vectors.trueRows(lists.elements(), scratch);
+                                            int[] offsets = lists.offsets();
+                                            return Rows.longs(
+                                                    rows,
+                                                    scratch,
+                                                    row ->
+                                                            tally.of(
+                                                                    truths,
+                                                                    offsets[row],
+                                                                    offsets[row + 1]));
+                                        })
+                                        .unbounded());
     }
 
     private static long count(long[] truths, int from, int to) {
@@ -98,16 +195,28 @@ public final class ArrayFolds {
 
     private static Expression among(CallSite call) {
         DataType type = CommonTypes.ofValues(call.arguments()).bare();
-        return call.coerced(type).returns(DataType.array(DataType.TRUTH)).costs(60).computes((arguments, rows, scratch) -> {
-            ListVector sought = arguments[0].asList(scratch);
-            ListVector held = arguments[1].asList(scratch);
-            int count = sought.offsets()[rows];
-            KeyTable table = new KeyTable(List.of(DataType.INT64, type.element()));
-            table.add(withRows(held, scratch), held.offsets()[rows], scratch.ints(held.offsets()[rows]), scratch);
-            int[] found = scratch.ints(count);
-            table.new Finder().find(withRows(sought, scratch), count, found, scratch);
-            return new ListVector(Rows.longs(count, scratch, i -> ~found[i] >>> 31), sought.offsets(), rows, null);
-        }).unbounded();
+        return call.coerced(type)
+                .returns(DataType.array(DataType.TRUTH))
+                .costs(60)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector sought = arguments[0].asList(scratch);
+                    ListVector held = arguments[1].asList(scratch);
+                    int count = sought.offsets()[rows];
+                    KeyTable table = new KeyTable(List.of(DataType.INT64, type.element()));
+                    table.add(
+                            withRows(held, scratch),
+                            held.offsets()[rows],
+                            scratch.ints(held.offsets()[rows]),
+                            scratch);
+                    int[] found = scratch.ints(count);
+                    table.new Finder().find(withRows(sought, scratch), count, found, scratch);
+                    return new ListVector(
+                            Rows.longs(count, scratch, i -> ~found[i] >>> 31),
+                            sought.offsets(),
+                            rows,
+                            null);
+                })
+                .unbounded();
     }
 
     private static List<Vector> withRows(ListVector lists, Scratch scratch) {

@@ -34,7 +34,6 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// Arrays. Positions start at 1, and negative ones count from the end.
@@ -72,7 +71,7 @@ public final class ArrayFunctions {
                         .is("The elements backwards.")
                         .takes(ARRAY)
                         .binds(FEW_VALUES, ArrayFunctions::reverse),
-function("arrayStringConcat", "array_to_string")
+                function("arrayStringConcat", "array_to_string")
                         .is("The text of the elements other than NULL, joined by a separator.")
                         .takes(ARRAY, TEXT.named("separator").constant().optional())
                         .binds(FEW_VALUES, ArrayFunctions::join),
@@ -249,9 +248,24 @@ function("arrayStringConcat", "array_to_string")
                 .unbounded();
     }
 
-private static Expression reverse(CallSite call) { return call.returns(call.type(0)).costs(20).computes((arguments, rows, scratch) -> { ListVector lists = arguments[0].asList(scratch); int[] offsets = lists.offsets(); int[] order = Lists.owners(offsets, rows, scratch);
-for (int i = 0; i < offsets[rows]; i++) { order[i] = offsets[order[i]] + offsets[order[i] + 1] - 1 - i; }
-return new ListVector(lists.elements().gather(order, offsets[rows], scratch), offsets, rows, null); }).unbounded(); }
+    private static Expression reverse(CallSite call) {
+        return call.returns(call.type(0))
+                .costs(20)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    int[] offsets = lists.offsets();
+                    int[] order = Lists.owners(offsets, rows, scratch);
+                    for (int i = 0; i < offsets[rows]; i++) {
+                        order[i] = offsets[order[i]] + offsets[order[i] + 1] - 1 - i;
+                    }
+                    return new ListVector(
+                            lists.elements().gather(order, offsets[rows], scratch),
+                            offsets,
+                            rows,
+                            null);
+                })
+                .unbounded();
+    }
 
     private static Expression join(CallSite call) {
         byte[] separator =

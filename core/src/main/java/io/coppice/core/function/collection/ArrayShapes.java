@@ -1,5 +1,11 @@
 package io.coppice.core.function.collection;
 
+import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.ARRAY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
@@ -20,11 +26,6 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.List;
 import java.util.stream.Stream;
-import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.ARRAY;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 /// Functions that make an array from the elements of others.
 public final class ArrayShapes {
@@ -32,27 +33,98 @@ public final class ArrayShapes {
 
     public static List<ScalarFunction> all() {
         return List.of(
-                function("arraySort").is("The elements in order, NULL last.").takes(ARRAY).binds(FEW_VALUES, call -> sort(call, false)),
-                function("arrayReverseSort").is("The elements in falling order, NULL last.").takes(ARRAY).binds(FEW_VALUES, call -> sort(call, true)),
-                function("_arraySortBy").is("The elements in the order of the second array's.").takes(ARRAY, ARRAY).binds(FEW_VALUES, call -> sort(call, false)),
-                function("_arrayReverseSortBy").is("The same, falling.").takes(ARRAY, ARRAY).binds(FEW_VALUES, call -> sort(call, true)),
-                function("_arrayWhere").is("The elements where the second array's are true.").takes(ARRAY, ArrayFolds.NUMBERS).binds(FEW_VALUES, ArrayShapes::where),
-                function("arraySlice").is("The elements from a position on: so many, or all but so many if negative.")
-                        .takes(ARRAY, INTEGER.named("position"), INTEGER.named("length").optional()).binds(FEW_VALUES, ArrayShapes::slice),
-                function("arrayPopBack").is("Without the last element.").takes(ARRAY)
-                        .binds(FEW_VALUES, call -> call.call("arraySlice", call.argument(0), Literal.of(DataType.INT64, 1), Literal.of(DataType.INT64, -1))),
-                function("arrayPopFront").is("Without the first element.").takes(ARRAY)
-                        .binds(FEW_VALUES, call -> call.call("arraySlice", call.argument(0), Literal.of(DataType.INT64, 2))),
-                function("arrayPushBack", "array_append").is("With one more element at the end.").takes(ARRAY, ANY).seeingNulls()
-                        .binds(FEW_VALUES, call -> call.call("arrayConcat", call.argument(0), call.call("array", call.argument(1)))),
-                function("arrayPushFront").is("With one more element at the start.").takes(ARRAY, ANY).seeingNulls()
-                        .binds(FEW_VALUES, call -> call.call("arrayConcat", call.call("array", call.argument(1)), call.argument(0))),
-                function("arrayEnumerate").is("The positions of the elements.").takes(ARRAY).binds(FEW_VALUES, ArrayShapes::positions),
-                function("arrayFlatten", "flatten").is("The elements of arrays inside arrays, in one array.").takes(ARRAY).binds(FEW_VALUES, ArrayShapes::flatten),
-                function("arrayZip").is("Tuples of the elements of equally long arrays.").takes(ARRAY, ARRAY.repeated()).binds(FEW_VALUES, ArrayShapes::zip),
-                function("arrayCompact").is("Without the elements that repeat the one before.").takes(ARRAY).binds(FEW_VALUES, ArrayShapes::compact),
-                function("arrayCumSum").is("The running sums of integers or floats.").takes(ArrayFolds.NUMBERS).binds(FEW_VALUES, call -> running(call, true)),
-                function("arrayDifference").is("Each integer or float less the one before, and 0 for the first.").takes(ArrayFolds.NUMBERS).binds(FEW_VALUES, call -> running(call, false)));
+                function("arraySort")
+                        .is("The elements in order, NULL last.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, call -> sort(call, false)),
+                function("arrayReverseSort")
+                        .is("The elements in falling order, NULL last.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, call -> sort(call, true)),
+                function("_arraySortBy")
+                        .is("The elements in the order of the second array's.")
+                        .takes(ARRAY, ARRAY)
+                        .binds(FEW_VALUES, call -> sort(call, false)),
+                function("_arrayReverseSortBy")
+                        .is("The same, falling.")
+                        .takes(ARRAY, ARRAY)
+                        .binds(FEW_VALUES, call -> sort(call, true)),
+                function("_arrayWhere")
+                        .is("The elements where the second array's are true.")
+                        .takes(ARRAY, ArrayFolds.NUMBERS)
+                        .binds(FEW_VALUES, ArrayShapes::where),
+                function("arraySlice")
+                        .is(
+                                "The elements from a position on: so many, or all but so many if negative.")
+                        .takes(ARRAY, INTEGER.named("position"), INTEGER.named("length").optional())
+                        .binds(FEW_VALUES, ArrayShapes::slice),
+                function("arrayPopBack")
+                        .is("Without the last element.")
+                        .takes(ARRAY)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arraySlice",
+                                                call.argument(0),
+                                                Literal.of(DataType.INT64, 1),
+                                                Literal.of(DataType.INT64, -1))),
+                function("arrayPopFront")
+                        .is("Without the first element.")
+                        .takes(ARRAY)
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arraySlice",
+                                                call.argument(0),
+                                                Literal.of(DataType.INT64, 2))),
+                function("arrayPushBack", "array_append")
+                        .is("With one more element at the end.")
+                        .takes(ARRAY, ANY)
+                        .seeingNulls()
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arrayConcat",
+                                                call.argument(0),
+                                                call.call("array", call.argument(1)))),
+                function("arrayPushFront")
+                        .is("With one more element at the start.")
+                        .takes(ARRAY, ANY)
+                        .seeingNulls()
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arrayConcat",
+                                                call.call("array", call.argument(1)),
+                                                call.argument(0))),
+                function("arrayEnumerate")
+                        .is("The positions of the elements.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, ArrayShapes::positions),
+                function("arrayFlatten", "flatten")
+                        .is("The elements of arrays inside arrays, in one array.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, ArrayShapes::flatten),
+                function("arrayZip")
+                        .is("Tuples of the elements of equally long arrays.")
+                        .takes(ARRAY, ARRAY.repeated())
+                        .binds(FEW_VALUES, ArrayShapes::zip),
+                function("arrayCompact")
+                        .is("Without the elements that repeat the one before.")
+                        .takes(ARRAY)
+                        .binds(FEW_VALUES, ArrayShapes::compact),
+                function("arrayCumSum")
+                        .is("The running sums of integers or floats.")
+                        .takes(ArrayFolds.NUMBERS)
+                        .binds(FEW_VALUES, call -> running(call, true)),
+                function("arrayDifference")
+                        .is("Each integer or float less the one before, and 0 for the first.")
+                        .takes(ArrayFolds.NUMBERS)
+                        .binds(FEW_VALUES, call -> running(call, false)));
     }
 
     private static List<ListVector> lists(Vector[] arguments, Scratch scratch) {
@@ -60,51 +132,92 @@ public final class ArrayShapes {
     }
 
     private static Expression sort(CallSite call, boolean descending) {
-        List<SortOrder> order = List.of(new SortOrder(call.type(call.count() - 1).element(), descending, false));
-        return call.returns(call.type(0)).costs(100).mayThrow(call.count() > 1).computes((arguments, rows, scratch) -> {
-            List<ListVector> lists = lists(arguments, scratch);
-            int[] offsets = Lists.sharedOffsets(lists, rows);
-            int[] sorted = Sorter.sortWithin(offsets, rows, order, List.of(lists.getLast().elements()), scratch);
-            return new ListVector(lists.getFirst().elements().gather(sorted, offsets[rows], scratch), offsets, rows, null);
-        }).unbounded();
+        List<SortOrder> order =
+                List.of(new SortOrder(call.type(call.count() - 1).element(), descending, false));
+        return call.returns(call.type(0))
+                .costs(100)
+                .mayThrow(call.count() > 1)
+                .computes((arguments, rows, scratch) -> {
+                    List<ListVector> lists = lists(arguments, scratch);
+                    int[] offsets = Lists.sharedOffsets(lists, rows);
+                    int[] sorted =
+                            Sorter.sortWithin(
+                                    offsets,
+                                    rows,
+                                    order,
+                                    List.of(lists.getLast().elements()),
+                                    scratch);
+                    return new ListVector(
+                            lists.getFirst().elements().gather(sorted, offsets[rows], scratch),
+                            offsets,
+                            rows,
+                            null);
+                })
+                .unbounded();
     }
 
     private static Expression where(CallSite call) {
-        return call.returns(call.type(0)).costs(20).mayThrow(true).computes((arguments, rows, scratch) -> {
-            List<ListVector> lists = lists(arguments, scratch);
-            int[] _ = Lists.sharedOffsets(lists, rows);
-            return Lists.keep(lists.getFirst(), Vectors.trueRows(Lists.elements(lists.getLast(), scratch), scratch), scratch);
-        }).unbounded();
+        return call.returns(call.type(0))
+                .costs(20)
+                .mayThrow(true)
+                .computes((arguments, rows, scratch) -> {
+                    List<ListVector> lists = lists(arguments, scratch);
+                    int[] _ = Lists.sharedOffsets(lists, rows);
+                    return Lists.keep(
+                            lists.getFirst(),
+                            Vectors.trueRows(Lists.elements(lists.getLast(), scratch), scratch),
+                            scratch);
+                })
+                .unbounded();
     }
 
     private static Expression slice(CallSite call) {
         for (int i = 1; i < call.count(); i++) {
             call.coerced(i, DataType.INT64);
         }
-        return call.returns(call.type(0)).costs(20).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            long[] positions = arguments[1].longs(scratch);
-            long[] lengths = arguments[arguments.length - 1].longs(scratch);
-            long[] kept = scratch.clearBits(lists.offsets()[rows]);
-            for (int row = 0; row < rows; row++) {
-                int size = lists.length(row);
-                long position = Math.clamp(positions[row], Integer.MIN_VALUE, Integer.MAX_VALUE);
-                long from = position > 0 ? position - 1 : size + position;
-                long to = arguments.length == 2 ? size : lengths[row] < 0 ? size + lengths[row] : from + Math.min(lengths[row], Integer.MAX_VALUE);
-                if (Math.clamp(from, 0, size) < Math.clamp(to, 0, size)) {
-                    Bits.setRange(kept, lists.offsets()[row] + Math.clamp(from, 0, size), lists.offsets()[row] + Math.clamp(to, 0, size));
-                }
-            }
-            return Lists.keep(lists, kept, scratch);
-        }).unbounded();
+        return call.returns(call.type(0))
+                .costs(20)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    long[] positions = arguments[1].longs(scratch);
+                    long[] lengths = arguments[arguments.length - 1].longs(scratch);
+                    long[] kept = scratch.clearBits(lists.offsets()[rows]);
+                    for (int row = 0; row < rows; row++) {
+                        int size = lists.length(row);
+                        long position =
+                                Math.clamp(positions[row], Integer.MIN_VALUE, Integer.MAX_VALUE);
+                        long from = position > 0 ? position - 1 : size + position;
+                        long to =
+                                arguments.length == 2
+                                        ? size
+                                        : lengths[row] < 0
+                                                ? size + lengths[row]
+                                                : from + Math.min(lengths[row], Integer.MAX_VALUE);
+                        if (Math.clamp(from, 0, size) < Math.clamp(to, 0, size)) {
+                            Bits.setRange(
+                                    kept,
+                                    lists.offsets()[row] + Math.clamp(from, 0, size),
+                                    lists.offsets()[row] + Math.clamp(to, 0, size));
+                        }
+                    }
+                    return Lists.keep(lists, kept, scratch);
+                })
+                .unbounded();
     }
 
     private static Expression positions(CallSite call) {
-        return call.returns(DataType.array(DataType.UINT32)).costs(10).computes((arguments, rows, scratch) -> {
-            int[] offsets = arguments[0].asList(scratch).offsets();
-            int[] owners = Lists.owners(offsets, rows, scratch);
-            return new ListVector(Rows.longs(offsets[rows], scratch, i -> i - offsets[owners[i]] + 1), offsets, rows, null);
-        }).unbounded();
+        return call.returns(DataType.array(DataType.UINT32))
+                .costs(10)
+                .computes((arguments, rows, scratch) -> {
+                    int[] offsets = arguments[0].asList(scratch).offsets();
+                    int[] owners = Lists.owners(offsets, rows, scratch);
+                    return new ListVector(
+                            Rows.longs(offsets[rows], scratch, i -> i - offsets[owners[i]] + 1),
+                            offsets,
+                            rows,
+                            null);
+                })
+                .unbounded();
     }
 
     private static Expression flatten(CallSite call) {
@@ -112,37 +225,72 @@ public final class ArrayShapes {
         while (flat.element().kind() == Kind.ARRAY) {
             flat = flat.element();
         }
-        return call.returns(flat).costs(5).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            while (lists.elements() instanceof ListVector inner) {
-                int[] offsets = scratch.ints(rows + 1);
-                for (int row = 0; row <= rows; row++) {
-                    offsets[row] = inner.offsets()[lists.offsets()[row]];
-                }
-                lists = new ListVector(inner.elements(), offsets, rows, null);
-            }
-            return lists;
-        }).unbounded();
+        return call.returns(flat)
+                .costs(5)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    while (lists.elements() instanceof ListVector inner) {
+                        int[] offsets = scratch.ints(rows + 1);
+                        for (int row = 0; row <= rows; row++) {
+                            offsets[row] = inner.offsets()[lists.offsets()[row]];
+                        }
+                        lists = new ListVector(inner.elements(), offsets, rows, null);
+                    }
+                    return lists;
+                })
+                .unbounded();
     }
 
     private static Expression zip(CallSite call) {
-        DataType tuple = DataType.tuple(call.arguments().stream().map(array -> array.type().element()).toList());
-        return call.returns(DataType.array(tuple)).costs(5).mayThrow(true).computes((arguments, rows, scratch) -> {
-            List<ListVector> lists = lists(arguments, scratch);
-            int[] offsets = Lists.sharedOffsets(lists, rows);
-            return new ListVector(new TupleVector(lists.stream().map(list -> Lists.elements(list, scratch)).toList(), offsets[rows], null), offsets, rows, null);
-        }).unbounded();
+        DataType tuple =
+                DataType.tuple(
+                        call.arguments().stream().map(array -> array.type().element()).toList());
+        return call.returns(DataType.array(tuple))
+                .costs(5)
+                .mayThrow(true)
+                .computes((arguments, rows, scratch) -> {
+                    List<ListVector> lists = lists(arguments, scratch);
+                    int[] offsets = Lists.sharedOffsets(lists, rows);
+                    return new ListVector(
+                            new TupleVector(
+                                    lists.stream()
+                                            .map(list -> Lists.elements(list, scratch))
+                                            .toList(),
+                                    offsets[rows],
+                                    null),
+                            offsets,
+                            rows,
+                            null);
+                })
+                .unbounded();
     }
 
     private static Expression compact(CallSite call) {
         DataType element = call.type(0).element();
-        return call.returns(call.type(0)).costs(30).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            int[] offsets = lists.offsets();
-            int[] owners = Lists.owners(offsets, rows, scratch);
-            return Lists.keep(lists, Rows.truths(offsets[rows], scratch,
-                    i -> i == offsets[owners[i]] || RowOrder.compare(element, lists.elements(), i - 1, lists.elements(), i) != 0).bits(), scratch);
-        }).unbounded();
+        return call.returns(call.type(0))
+                .costs(30)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    int[] offsets = lists.offsets();
+                    int[] owners = Lists.owners(offsets, rows, scratch);
+                    return Lists.keep(
+                            lists,
+                            Rows.truths(
+                                            offsets[rows],
+                                            scratch,
+                                            i ->
+                                                    i == offsets[owners[i]]
+                                                            || RowOrder.compare(
+                                                                            element,
+                                                                            lists.elements(),
+                                                                            i - 1,
+                                                                            lists.elements(),
+                                                                            i)
+                                                                    != 0)
+                                    .bits(),
+                            scratch);
+                })
+                .unbounded();
     }
 
     private static Expression running(CallSite call, boolean sums) {
@@ -150,26 +298,38 @@ public final class ArrayShapes {
         if (element.isDecimal() || element.nullable()) {
             throw call.illegalTypes();
         }
-        DataType result = element.isFloat() ? DataType.FLOAT64 : DataType.integer(64, !sums || element.isSignedInteger());
-        return call.returns(DataType.array(result)).costs(10).computes((arguments, rows, scratch) -> {
-            ListVector lists = arguments[0].asList(scratch);
-            int[] offsets = lists.offsets();
-            int[] owners = Lists.owners(offsets, rows, scratch);
-            int count = offsets[rows];
-            if (lists.elements() instanceof DoubleVector floats) {
-                double[] in = floats.values();
-                double[] out = scratch.doubles(count);
-                for (int i = 0; i < count; i++) {
-                    out[i] = i == offsets[owners[i]] ? (sums ? in[i] : 0) : sums ? out[i - 1] + in[i] : in[i] - in[i - 1];
-                }
-                return new ListVector(new DoubleVector(out, count), offsets, rows, null);
-            }
-            long[] in = lists.elements().longs(scratch);
-            long[] out = scratch.longs(count);
-            for (int i = 0; i < count; i++) {
-                out[i] = i == offsets[owners[i]] ? (sums ? in[i] : 0) : sums ? out[i - 1] + in[i] : in[i] - in[i - 1];
-            }
-            return new ListVector(new LongVector(out, count), offsets, rows, null);
-        }).unbounded();
+        DataType result =
+                element.isFloat()
+                        ? DataType.FLOAT64
+                        : DataType.integer(64, !sums || element.isSignedInteger());
+        return call.returns(DataType.array(result))
+                .costs(10)
+                .computes((arguments, rows, scratch) -> {
+                    ListVector lists = arguments[0].asList(scratch);
+                    int[] offsets = lists.offsets();
+                    int[] owners = Lists.owners(offsets, rows, scratch);
+                    int count = offsets[rows];
+                    if (lists.elements() instanceof DoubleVector floats) {
+                        double[] in = floats.values();
+                        double[] out = scratch.doubles(count);
+                        for (int i = 0; i < count; i++) {
+                            out[i] =
+                                    i == offsets[owners[i]]
+                                            ? (sums ? in[i] : 0)
+                                            : sums ? out[i - 1] + in[i] : in[i] - in[i - 1];
+                        }
+                        return new ListVector(new DoubleVector(out, count), offsets, rows, null);
+                    }
+                    long[] in = lists.elements().longs(scratch);
+                    long[] out = scratch.longs(count);
+                    for (int i = 0; i < count; i++) {
+                        out[i] =
+                                i == offsets[owners[i]]
+                                        ? (sums ? in[i] : 0)
+                                        : sums ? out[i - 1] + in[i] : in[i] - in[i - 1];
+                    }
+                    return new ListVector(new LongVector(out, count), offsets, rows, null);
+                })
+                .unbounded();
     }
 }

@@ -16,40 +16,80 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+
 /// `arrayMap`. The lambda is evaluated once for a batch, over the elements of all its rows.
 public final class Lambdas {
     private Lambdas() {}
 
     /// The array of the body's values, with each parameter standing for the elements of its array.
-    public static Expression map(List<Column> parameters, Expression body, List<Expression> arrays) {
-        // What the body takes from the row becomes further arguments, so plans need not look inside it.
+    public static Expression map(
+            List<Column> parameters, Expression body, List<Expression> arrays) {
+        // What the body takes from the row becomes further arguments, so plans need not look inside
+        // it.
         Map<Expression, Column> inputs = new LinkedHashMap<>();
-        parameters.forEach(parameter -> inputs.put(parameter, new Column(inputs.size(), parameter.name(), parameter.type())));
+        parameters.forEach(parameter ->
+                inputs.put(
+                        parameter, new Column(inputs.size(), parameter.name(), parameter.type())));
         Expression closed = close(body, parameters, inputs);
         List<Column> layout = List.copyOf(inputs.values());
-        List<Expression> arguments = Stream.concat(arrays.stream(), inputs.keySet().stream().skip(arrays.size())).toList();
+        List<Expression> arguments =
+                Stream.concat(arrays.stream(), inputs.keySet().stream().skip(arrays.size()))
+                        .toList();
         int count = arrays.size();
-        Kernel kernel = (values, rows, scratch) -> {
-            List<ListVector> lists = Stream.of(values).limit(count).map(array -> array.asList(scratch)).toList();
-            int[] offsets = Lists.sharedOffsets(lists, rows);
-            int[] owners = Lists.owners(offsets, rows, scratch);
-            Batch results = new Evaluator(List.of(closed), layout).evaluate(
-                    index -> index < count ? Lists.elements(lists.get(index), scratch) : values[index].gather(owners, offsets[rows], scratch), offsets[rows], scratch);
-            return new ListVector(results.column(0).flat(scratch), offsets, rows, null);
-        };
-        Call call = new Call("arrayMap", arguments, DataType.array(body.type().withLowCardinality(false)),
-                new Implementation(kernel, BoundsRule.UNKNOWN, Implementation.Form.SEES_NULLS, count > 1 || closed.mayThrow(), closed.deterministic(), 50, null, null), closed);
+        Kernel kernel =
+                (values, rows, scratch) -> {
+                    List<ListVector> lists =
+                            Stream.of(values)
+                                    .limit(count)
+                                    .map(array -> array.asList(scratch))
+                                    .toList();
+                    int[] offsets = Lists.sharedOffsets(lists, rows);
+                    int[] owners = Lists.owners(offsets, rows, scratch);
+                    Batch results =
+                            new Evaluator(List.of(closed), layout)
+                                    .evaluate(
+                                            index ->
+                                                    index < count
+                                                            ? Lists.elements(
+                                                                    lists.get(index), scratch)
+                                                            : values[index].gather(
+                                                                    owners, offsets[rows], scratch),
+                                            offsets[rows],
+                                            scratch);
+                    return new ListVector(results.column(0).flat(scratch), offsets, rows, null);
+                };
+        Call call =
+                new Call(
+                        "arrayMap",
+                        arguments,
+                        DataType.array(body.type().withLowCardinality(false)),
+                        new Implementation(
+                                kernel,
+                                BoundsRule.UNKNOWN,
+                                Implementation.Form.SEES_NULLS,
+                                count > 1 || closed.mayThrow(),
+                                closed.deterministic(),
+                                50,
+                                null,
+                                null),
+                        closed);
         return call.movable() && call.columns().isEmpty() ? Evaluator.constant(call) : call;
     }
 
-    private static Expression close(Expression part, List<Column> parameters, Map<Expression, Column> inputs) {
+    private static Expression close(
+            Expression part, List<Column> parameters, Map<Expression, Column> inputs) {
         if (part instanceof Literal) {
             return part;
         }
-        if (part instanceof Call call && !(call.movable() && Collections.disjoint(parameters, call.columns()))) {
-            return call.withArguments(call.arguments().stream().map(argument -> close(argument, parameters, inputs)).toList());
+        if (part instanceof Call call
+                && !(call.movable() && Collections.disjoint(parameters, call.columns()))) {
+            return call.withArguments(
+                    call.arguments().stream()
+                            .map(argument -> close(argument, parameters, inputs))
+                            .toList());
         }
         int next = inputs.size();
-        return inputs.computeIfAbsent(part, _ -> new Column(next, "argument" + (next + 1), part.type()));
+        return inputs.computeIfAbsent(
+                part, _ -> new Column(next, "argument" + (next + 1), part.type()));
     }
 }

@@ -8,6 +8,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
+
 /// What kernels and operators share that work on the elements of many arrays at once.
 public final class Lists {
     private Lists() {}
@@ -30,10 +31,15 @@ public final class Lists {
     public static int[] sharedOffsets(List<ListVector> lists, int rows) {
         ListVector first = lists.getFirst();
         for (ListVector other : lists) {
-            int row = Arrays.mismatch(first.offsets(), 0, rows + 1, other.offsets(), 0, rows + 1) - 1;
+            int row =
+                    Arrays.mismatch(first.offsets(), 0, rows + 1, other.offsets(), 0, rows + 1) - 1;
             if (row >= 0) {
-                throw new CoppiceException(ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH, "Arrays that are walked side by side must be equally long, but one has "
-                        + first.length(row) + " elements and another " + other.length(row));
+                throw new CoppiceException(
+                        ErrorCode.SIZES_OF_ARRAYS_DONT_MATCH,
+                        "Arrays that are walked side by side must be equally long, but one has "
+                                + first.length(row)
+                                + " elements and another "
+                                + other.length(row));
             }
         }
         return first.offsets();

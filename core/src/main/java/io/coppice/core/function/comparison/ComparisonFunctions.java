@@ -40,11 +40,17 @@ public final class ComparisonFunctions {
                 function("in")
                         .is("Whether the value is among the constants: the operator `IN`.")
                         .takes(ANY, ARRAY.constant())
-                        .binds(RANGE_TEST, call -> { call.type(0).checkComparable("IN"); return Membership.bind(call); }));
+                        .binds(
+                                RANGE_TEST,
+                                call -> {
+                                    call.type(0).checkComparable("IN");
+                                    return Membership.bind(call);
+                                }));
         return functions;
     }
 
-    private static Expression compare(CallSite call, Relation relation) { call.arguments().forEach(argument -> argument.type().checkComparable("a comparison"));
+    private static Expression compare(CallSite call, Relation relation) {
+        call.arguments().forEach(argument -> argument.type().checkComparable("a comparison"));
         if (call.type(0).kind() == Kind.TUPLE && call.type(1).kind() == Kind.TUPLE) {
             return compareTuples(call, relation);
         }

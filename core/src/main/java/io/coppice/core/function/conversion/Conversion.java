@@ -52,8 +52,12 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                     false,
                     0);
         }
-        if (from.equals(to.bare()) || StateColumns.areInterchangeable(from, to) || (from.lane() == Lane.BYTES && to.kind() == Kind.STRING)) { return NONE; }
-if (from.kind() == Kind.STRING || (from.isJson() && !to.isState())) {
+        if (from.equals(to.bare())
+                || StateColumns.areInterchangeable(from, to)
+                || (from.lane() == Lane.BYTES && to.kind() == Kind.STRING)) {
+            return NONE;
+        }
+        if (from.kind() == Kind.STRING || (from.isJson() && !to.isState())) {
             return TextConversions.parsing(to, mode, call.sessionZoneFor(to));
         }
         if (to.kind() == Kind.STRING) {
@@ -74,7 +78,9 @@ if (from.kind() == Kind.STRING || (from.isJson() && !to.isState())) {
             return new NumberConversions(from, to.bare(), mode == Mode.ASSIGN, zone, call)
                     .conversion();
         }
-        if (!from.isState() && from.kind() == to.kind() && from.elements().size() == to.elements().size()) {
+        if (!from.isState()
+                && from.kind() == to.kind()
+                && from.elements().size() == to.elements().size()) {
             return nested(from, to, mode, call);
         }
         throw new CoppiceException(

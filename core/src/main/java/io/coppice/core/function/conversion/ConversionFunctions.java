@@ -91,8 +91,19 @@ public final class ConversionFunctions {
                                                     DataType.interval(unit),
                                                     Conversion.Mode.CAST)));
         }
-        functions.add(function("to_date").is("The day of a time or of text, as the standard's `date`.").takes(Parameter.TIME.or(TEXT)).binds(PIECEWISE, call -> convert(call, DataType.STANDARD_DATE, Conversion.Mode.CAST)));
-functions.add(function("toString")
+        functions.add(
+                function("to_date")
+                        .is("The day of a time or of text, as the standard's `date`.")
+                        .takes(Parameter.TIME.or(TEXT))
+                        .binds(
+                                PIECEWISE,
+                                call ->
+                                        convert(
+                                                call,
+                                                DataType.STANDARD_DATE,
+                                                Conversion.Mode.CAST)));
+        functions.add(
+                function("toString")
                         .is("The value as text.")
                         .takes(ANY, TIME_ZONE)
                         .binds(

@@ -1,6 +1,5 @@
 package io.coppice.core.function.conversion;
 
-import io.coppice.core.aggregate.Accumulator;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.expression.Expression;
@@ -9,24 +8,26 @@ import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.type.DataType;
-import io.coppice.core.vector.Vectors;
 import java.util.List;
+
 /// Functions of aggregate states.
 public final class StateFunctions {
     private StateFunctions() {}
 
     public static List<ScalarFunction> all() {
-        return List.of(ScalarFunction.function("finalizeAggregation")
-                .is("The result that an aggregate state stands for.")
-                .takes(Parameter.of("state", DataType::isState))
-                .binds(RuleName.FEW_VALUES, StateFunctions::finish));
+        return List.of(
+                ScalarFunction.function("finalizeAggregation")
+                        .is("The result that an aggregate state stands for.")
+                        .takes(Parameter.of("state", DataType::isState))
+                        .binds(RuleName.FEW_VALUES, StateFunctions::finish));
     }
 
     private static Expression finish(CallSite call) {
         BoundAggregate finisher = StateColumns.finisher(call.type(0));
         return call.returns(finisher.type())
-                .computes((arguments, rows, scratch) -> finisher.ofEachRow(arguments[0], rows, scratch))
-.mayThrow(true)
+                .computes((arguments, rows, scratch) ->
+                        finisher.ofEachRow(arguments[0], rows, scratch))
+                .mayThrow(true)
                 .costs(100)
                 .unbounded();
     }

@@ -25,7 +25,10 @@ public final class CommonTypes {
                 values.stream()
                         .map(Expression::type)
                         .filter(type ->
-                                type.isDate() || type.isDateTime() || type.kind() == Kind.UUID || type.isJson())
+                                type.isDate()
+                                        || type.isDateTime()
+                                        || type.kind() == Kind.UUID
+                                        || type.isJson())
                         .findFirst()
                         .orElse(null);
         List<DataType> types = new ArrayList<>();
@@ -83,7 +86,10 @@ public final class CommonTypes {
         if (types.stream().allMatch(type -> type.kind() == Kind.STRING || type.isEnum())) {
             return DataType.STRING;
         }
-        if (types.stream().allMatch(type -> StateColumns.areInterchangeable(first, type))) { return first; } if (!first.elements().isEmpty()
+        if (types.stream().allMatch(type -> StateColumns.areInterchangeable(first, type))) {
+            return first;
+        }
+        if (!first.elements().isEmpty()
                 && types.stream()
                         .allMatch(type ->
                                 type.kind() == first.kind()

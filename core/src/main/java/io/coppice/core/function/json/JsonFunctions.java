@@ -1,8 +1,15 @@
 package io.coppice.core.function.json;
 
+import static io.coppice.core.function.declaration.Parameter.ARRAY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.json.JsonPaths.Dialect;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
@@ -10,22 +17,25 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneOffset;
 import java.util.List;
-import static io.coppice.core.function.declaration.Parameter.ARRAY;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
-import static io.coppice.core.function.declaration.Parameter.TEXT;
-import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
-import static io.coppice.core.function.declaration.ScalarFunction.function;
 
-import io.coppice.core.function.json.JsonPaths.Dialect;
-
-/// PostgreSQL's `->` and `->>`, and ClickHouse's `JSONExtract` family. Text that is not JSON has no values.
+/// PostgreSQL's `->` and `->>`, and ClickHouse's `JSONExtract` family. Text that is not JSON has no
+/// values.
 public final class JsonFunctions {
-    private static final Parameter DOCUMENT = Parameter.of("json", type -> type.isJson() || type.kind() == Kind.STRING);
+    private static final Parameter DOCUMENT =
+            Parameter.of("json", type -> type.isJson() || type.kind() == Kind.STRING);
     private static final Parameter STEP = TEXT.or(INTEGER).named("key or position");
-    private static final DataType KINDS = DataType.enumeration(Kind.ENUM8, List.of(
-            new DataType.Label("Null", 0), new DataType.Label("String", '"'), new DataType.Label("Array", '['),
-            new DataType.Label("Bool", 'b'), new DataType.Label("Double", 'd'), new DataType.Label("Int64", 'i'),
-            new DataType.Label("UInt64", 'u'), new DataType.Label("Object", '{')));
+    private static final DataType KINDS =
+            DataType.enumeration(
+                    Kind.ENUM8,
+                    List.of(
+                            new DataType.Label("Null", 0),
+                            new DataType.Label("String", '"'),
+                            new DataType.Label("Array", '['),
+                            new DataType.Label("Bool", 'b'),
+                            new DataType.Label("Double", 'd'),
+                            new DataType.Label("Int64", 'i'),
+                            new DataType.Label("UInt64", 'u'),
+                            new DataType.Label("Object", '{')));
 
     private JsonFunctions() {}
 
@@ -33,41 +43,124 @@ public final class JsonFunctions {
         DataType strings = DataType.array(DataType.STRING);
         return List.of(
                 function("jsonField", "json_extract_path", "jsonb_extract_path")
-                        .is("The operator `->`: the JSON at a key, or at a position from 0; else NULL.")
+                        .is(
+                                "The operator `->`: the JSON at a key, or at a position from 0; else NULL.")
                         .takes(DOCUMENT, STEP, STEP.repeated())
-                        .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.POSTGRESQL, jsonType(call).withNullable(true), JsonValues::verbatim)),
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        JsonPaths.bind(
+                                                call,
+                                                1,
+                                                Dialect.POSTGRESQL,
+                                                jsonType(call).withNullable(true),
+                                                JsonValues::verbatim)),
                 function("jsonFieldText", "json_extract_path_text", "jsonb_extract_path_text")
                         .is("The operator `->>`: the same as text, without a string's quotes.")
                         .takes(DOCUMENT, STEP, STEP.repeated())
-                        .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.POSTGRESQL, DataType.STRING.withNullable(true), JsonValues::text)),
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        JsonPaths.bind(
+                                                call,
+                                                1,
+                                                Dialect.POSTGRESQL,
+                                                DataType.STRING.withNullable(true),
+                                                JsonValues::text)),
                 function("jsonElements")
                         .is("The elements of a JSON array, as an array of JSON.")
                         .takes(DOCUMENT)
-                        .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.POSTGRESQL, DataType.array(jsonType(call)), JsonValues.list('[', JsonValues::verbatim))),
-                function("json_build_object").is("An object of keys and values in turn.").takes(Parameter.ANY.repeated()).seeingNulls().binds(FEW_VALUES, JsonObjects::bind),
-function("jsonb_build_object").is("The same as `jsonb`.").takes(Parameter.ANY.repeated()).seeingNulls().binds(FEW_VALUES, call -> call.cast(call.environment().call("json_build_object", call.arguments()), DataType.JSONB)),
-function("isValidJSON")
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        JsonPaths.bind(
+                                                call,
+                                                1,
+                                                Dialect.POSTGRESQL,
+                                                DataType.array(jsonType(call)),
+                                                JsonValues.list('[', JsonValues::verbatim))),
+                function("json_build_object")
+                        .is("An object of keys and values in turn.")
+                        .takes(Parameter.ANY.repeated())
+                        .seeingNulls()
+                        .binds(FEW_VALUES, JsonObjects::bind),
+                function("jsonb_build_object")
+                        .is("The same as `jsonb`.")
+                        .takes(Parameter.ANY.repeated())
+                        .seeingNulls()
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.cast(
+                                                call.environment()
+                                                        .call(
+                                                                "json_build_object",
+                                                                call.arguments()),
+                                                DataType.JSONB)),
+                function("isValidJSON")
                         .is("Whether the text is JSON.")
                         .takes(DOCUMENT)
-                        .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.CLICKHOUSE, DataType.TRUTH, JsonFunctions::isPresent)),
-                atPath("JSONHas", "Whether the path leads to a value. Positions start at 1.", DataType.TRUTH, JsonFunctions::isPresent),
-                atPath("JSONLength", "The number of elements or members at the path, or 0.", DataType.UINT64, (json, value, _, out) -> out.appendLong(json.length(value))),
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        JsonPaths.bind(
+                                                call,
+                                                1,
+                                                Dialect.CLICKHOUSE,
+                                                DataType.TRUTH,
+                                                JsonFunctions::isPresent)),
+                atPath(
+                        "JSONHas",
+                        "Whether the path leads to a value. Positions start at 1.",
+                        DataType.TRUTH,
+                        JsonFunctions::isPresent),
+                atPath(
+                        "JSONLength",
+                        "The number of elements or members at the path, or 0.",
+                        DataType.UINT64,
+                        (json, value, _, out) -> out.appendLong(json.length(value))),
                 atPath("JSONType", "The kind of value at the path.", KINDS, JsonValues::kind),
-                typed("JSONExtractString", "The text at the path, or an empty string.", DataType.STRING),
+                typed(
+                        "JSONExtractString",
+                        "The text at the path, or an empty string.",
+                        DataType.STRING),
                 typed("JSONExtractInt", "The Int64 at the path, or 0.", DataType.INT64),
                 typed("JSONExtractUInt", "The UInt64 at the path, or 0.", DataType.UINT64),
                 typed("JSONExtractFloat", "The Float64 at the path, or 0.", DataType.FLOAT64),
-                atPath("JSONExtractBool", "Whether the value at the path is true.", DataType.TRUTH, JsonValues.as(DataType.BOOL, ZoneOffset.UTC)),
-                atPath("JSONExtractRaw", "The JSON at the path, without blanks.", DataType.STRING, JsonValues::compact),
-                atPath("JSONExtractKeys", "The keys of the object at the path.", strings, JsonValues.list('{', JsonValues::text)),
-                atPath("JSONExtractArrayRaw", "The JSON of each element of the array at the path.", strings, JsonValues.list('[', JsonValues::compact)),
+                atPath(
+                        "JSONExtractBool",
+                        "Whether the value at the path is true.",
+                        DataType.TRUTH,
+                        JsonValues.as(DataType.BOOL, ZoneOffset.UTC)),
+                atPath(
+                        "JSONExtractRaw",
+                        "The JSON at the path, without blanks.",
+                        DataType.STRING,
+                        JsonValues::compact),
+                atPath(
+                        "JSONExtractKeys",
+                        "The keys of the object at the path.",
+                        strings,
+                        JsonValues.list('{', JsonValues::text)),
+                atPath(
+                        "JSONExtractArrayRaw",
+                        "The JSON of each element of the array at the path.",
+                        strings,
+                        JsonValues.list('[', JsonValues::compact)),
                 function("_JSONExtract")
                         .is("The value at the path, as the element type of the second argument.")
                         .takes(DOCUMENT, ARRAY.constant(), STEP.repeated())
-                        .binds(FEW_VALUES, call -> {
-                            DataType type = call.type(1).element();
-                            return JsonPaths.bind(call, 2, Dialect.CLICKHOUSE, type, JsonValues.as(type, call.sessionZoneFor(type)));
-                        }));
+                        .binds(
+                                FEW_VALUES,
+                                call -> {
+                                    DataType type = call.type(1).element();
+                                    return JsonPaths.bind(
+                                            call,
+                                            2,
+                                            Dialect.CLICKHOUSE,
+                                            type,
+                                            JsonValues.as(type, call.sessionZoneFor(type)));
+                                }));
     }
 
     private static DataType jsonType(CallSite call) {
@@ -82,8 +175,13 @@ function("isValidJSON")
         return atPath(name, summary, type, JsonValues.as(type, ZoneOffset.UTC));
     }
 
-    private static ScalarFunction atPath(String name, String summary, DataType type, JsonPaths.Reader reader) {
-        return function(name).is(summary).takes(DOCUMENT, STEP.repeated())
-                .binds(FEW_VALUES, call -> JsonPaths.bind(call, 1, Dialect.CLICKHOUSE, type, reader));
+    private static ScalarFunction atPath(
+            String name, String summary, DataType type, JsonPaths.Reader reader) {
+        return function(name)
+                .is(summary)
+                .takes(DOCUMENT, STEP.repeated())
+                .binds(
+                        FEW_VALUES,
+                        call -> JsonPaths.bind(call, 1, Dialect.CLICKHOUSE, type, reader));
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.core.function.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.JsonPrinter;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
@@ -11,7 +13,7 @@ import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /// Turns JSON values into values of SQL types.
 final class JsonValues {
     private JsonValues() {}
@@ -22,7 +24,8 @@ final class JsonValues {
             return list('[', as(type.element(), zone));
         }
         if (type.kind() == Kind.TUPLE) {
-            List<JsonPaths.Reader> fields = type.elements().stream().map(field -> as(field, zone)).toList();
+            List<JsonPaths.Reader> fields =
+                    type.elements().stream().map(field -> as(field, zone)).toList();
             return (json, value, spare, out) -> {
                 for (int i = 0; i < fields.size(); i++) {
                     fields.get(i).append(json, json.element(value, i), spare, out.child(i));
@@ -30,17 +33,26 @@ final class JsonValues {
                 out.endRow();
             };
         }
-        ThreadLocal<ValueReader> readers = ThreadLocal.withInitial(() -> ValueReader.of(type, zone));
+        ThreadLocal<ValueReader> readers =
+                ThreadLocal.withInitial(() -> ValueReader.of(type, zone));
         return (json, value, spare, out) -> {
-            boolean read = value != JsonText.ABSENT && (json.at(value) != 'n' || type.isJson())
-                    && scalar(json, value, type, readers.get(), spare, out);
+            boolean read =
+                    value != JsonText.ABSENT
+                            && (json.at(value) != 'n' || type.isJson())
+                            && scalar(json, value, type, readers.get(), spare, out);
             if (!read) {
                 out.appendDefault();
             }
         };
     }
 
-    private static boolean scalar(JsonText json, int value, DataType type, ValueReader reader, TextBuffer text, VectorBuilder out) {
+    private static boolean scalar(
+            JsonText json,
+            int value,
+            DataType type,
+            ValueReader reader,
+            TextBuffer text,
+            VectorBuilder out) {
         int kind = json.at(value);
         text.clear();
         if (kind == '"' && !type.isJson()) {
@@ -56,7 +68,9 @@ final class JsonValues {
         if (!type.isInteger() || !isNumber(kind)) {
             return false;
         }
-        byte[] whole = String.format(Locale.ROOT, "%.0f", towardsZero(Double.parseDouble(text.toString()))).getBytes(UTF_8);
+        byte[] whole =
+                String.format(Locale.ROOT, "%.0f", towardsZero(Double.parseDouble(text.toString())))
+                        .getBytes(UTF_8);
         return reader.read(whole, 0, whole.length, out);
     }
 
@@ -71,7 +85,9 @@ final class JsonValues {
     /// The elements of an array, or with `{` the keys of an object.
     static JsonPaths.Reader list(char opener, JsonPaths.Reader items) {
         return (json, value, spare, out) -> {
-            for (int item = json.at(value) == opener ? json.first(value) : JsonText.ABSENT; item != JsonText.ABSENT; item = json.next(item)) {
+            for (int item = json.at(value) == opener ? json.first(value) : JsonText.ABSENT;
+                    item != JsonText.ABSENT;
+                    item = json.next(item)) {
                 items.append(json, item, spare, out.child(0));
             }
             out.endRow();
@@ -114,7 +130,11 @@ final class JsonValues {
             return;
         }
         String number = new String(json.bytes(), value, json.end(value) - value, UTF_8);
-        int bits = number.length() <= 20 && number.chars().allMatch(c -> c == '-' || Character.isDigit(c)) ? new BigInteger(number).bitLength() : Integer.MAX_VALUE;
+        int bits =
+                number.length() <= 20
+                                && number.chars().allMatch(c -> c == '-' || Character.isDigit(c))
+                        ? new BigInteger(number).bitLength()
+                        : Integer.MAX_VALUE;
         out.appendLong(bits < Long.SIZE ? 'i' : bits == Long.SIZE && kind != '-' ? 'u' : 'd');
     }
 }

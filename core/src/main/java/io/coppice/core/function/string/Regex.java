@@ -1,6 +1,5 @@
 package io.coppice.core.function.string;
 
-import io.coppice.core.vector.VectorBuilder;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.re2j.Matcher;
@@ -16,6 +15,7 @@ import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import java.util.Objects;
 
@@ -142,14 +142,33 @@ final class Regex {
     }
 
     /// An empty match splits only between two characters that no other match touches.
-static Expression split(CallSite call) { Pattern pattern = compile(call, 1); DataType type = DataType.array(DataType.STRING);
-return call.returns(type).costs(400).computes((arguments, rows, scratch) -> { Texts texts = Texts.of(arguments[0], scratch); VectorBuilder parts = new VectorBuilder(type, rows, scratch);
-for (int row = 0; row < rows; row++) { String text = new String(texts.get(row), UTF_8); Matcher matcher = pattern.matcher(text); int taken = 0;
-while (matcher.find()) { if (matcher.end() > taken && matcher.start() < text.length()) { parts.child(0).appendString(text.substring(taken, matcher.start())); taken = matcher.end(); } }
-parts.child(0).appendString(text.substring(taken)); parts.endRow(); }
-return parts.build(); }).unbounded(); }
+    static Expression split(CallSite call) {
+        Pattern pattern = compile(call, 1);
+        DataType type = DataType.array(DataType.STRING);
+        return call.returns(type)
+                .costs(400)
+                .computes((arguments, rows, scratch) -> {
+                    Texts texts = Texts.of(arguments[0], scratch);
+                    VectorBuilder parts = new VectorBuilder(type, rows, scratch);
+                    for (int row = 0; row < rows; row++) {
+                        String text = new String(texts.get(row), UTF_8);
+                        Matcher matcher = pattern.matcher(text);
+                        int taken = 0;
+                        while (matcher.find()) {
+                            if (matcher.end() > taken && matcher.start() < text.length()) {
+                                parts.child(0).appendString(text.substring(taken, matcher.start()));
+                                taken = matcher.end();
+                            }
+                        }
+                        parts.child(0).appendString(text.substring(taken));
+                        parts.endRow();
+                    }
+                    return parts.build();
+                })
+                .unbounded();
+    }
 
-static Expression replace(CallSite call, boolean all) {
+    static Expression replace(CallSite call, boolean all) {
         Pattern pattern = compile(call, 1);
         String replacement = call.constantText(2);
         for (int i = 0; i < replacement.length() - 1; i += replacement.charAt(i) == '\\' ? 2 : 1) {

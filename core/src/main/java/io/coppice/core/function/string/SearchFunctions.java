@@ -119,8 +119,11 @@ public final class SearchFunctions {
                         .is("Replaces every match. `\\1` stands for a group.")
                         .takes(TEXT, PATTERN, TEXT.constant())
                         .binds(FEW_VALUES, call -> Regex.replace(call, true)),
-                function("regexp_split_to_array").is("The parts of the string between matches.").takes(TEXT, PATTERN).binds(FEW_VALUES, Regex::split),
-function("splitByChar")
+                function("regexp_split_to_array")
+                        .is("The parts of the string between matches.")
+                        .takes(TEXT, PATTERN)
+                        .binds(FEW_VALUES, Regex::split),
+                function("splitByChar")
                         .is("The parts of the second string between occurrences of a character.")
                         .takes(TEXT.named("separator").constant(), TEXT)
                         .binds(FEW_VALUES, SearchFunctions::split),
