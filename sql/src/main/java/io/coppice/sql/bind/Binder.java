@@ -105,6 +105,7 @@ public final class Binder {
     }
 
     private ExpressionBinder binder(ExpressionSyntax syntax, Scope scope) {
+        scope.entries().forEach(entry -> binding.reserve(entry.column()));
         return new ExpressionBinder(binding, top, scope, Aliases.in(List.of(syntax)));
     }
 }

@@ -54,6 +54,12 @@ final class Binding {
         return new Column(nextColumnId++, name, type);
     }
 
+    /// Keeps new columns from getting the id of one that a table brought along, and so from being
+    /// taken for it.
+    void reserve(Column foreign) {
+        nextColumnId = Math.max(nextColumnId, foreign.id() + 1);
+    }
+
     Assignment assign(String name, Expression value) {
         return new Assignment(column(name, value.type()), value);
     }
