@@ -1,5 +1,7 @@
 package io.coppice.bench;
 
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
@@ -21,7 +23,9 @@ final class Server implements AutoCloseable {
 
     private static final int CLIENT_WARM_UP_REQUESTS = 500;
 
-    private final String name;
+    private static final Duration SETTLED_AFTER = Duration.ofSeconds(13);
+
+ private final String name;
     private final Path data;
     private final Process process;
     private final String address;
@@ -110,5 +114,26 @@ final class Server implements AutoCloseable {
         // chDB crashes in its exit handlers inside a JVM, and no engine has anything left to write.
         process.toHandle().destroyForcibly();
         process.onExit().join();
+    }
+
+    /// A connection of its own, for a client that must cost next to nothing.
+    Wire connect() throws IOException {
+        return new Wire(Integer.parseInt(address.substring(address.indexOf(':') + 1)));
+    }
+
+    double number(String sql) throws IOException {
+        return Double.parseDouble(ask(sql));
+    }
+
+    /// Waits until Coppice has no memtable, and has not flushed or merged for longer than it waits for quiet. Returns the seconds to the last merge.
+    double awaitSettled() throws IOException {
+        long start = System.nanoTime();
+        long changed = start;
+        for (String before = ""; System.nanoTime() - changed < SETTLED_AFTER.toNanos(); LockSupport.parkNanos(250_000_000)) {
+            String now = ask("SELECT (SELECT count() FROM system.merges) + (SELECT count() FROM system.parts WHERE path = ''), value FROM system.events WHERE event = 'RewrittenRows'");
+            changed = now.equals(before) && now.startsWith("0\t") ? changed : System.nanoTime();
+            before = now;
+        }
+        return (double) (changed - start) / 1e9;
     }
 }

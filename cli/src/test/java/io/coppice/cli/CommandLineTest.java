@@ -1,5 +1,10 @@
 package io.coppice.cli;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -84,25 +89,26 @@ class CommandLineTest {
         return finish(start("", arguments), "");
     }
 
-    private static String post(Process server, String... statements) throws Exception {
-        String line =
-                new BufferedReader(new InputStreamReader(server.getInputStream(), UTF_8))
-                        .readLine();
+    private static URI address(Process server) throws IOException {
+        String line = new BufferedReader(new InputStreamReader(server.getInputStream(), UTF_8)).readLine();
         assertThat(line).startsWith("Listening on http://127.0.0.1:");
+        return URI.create(line.substring(line.indexOf("http")));
+    }
+
+    private static HttpClient newClient() {
+        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+    }
+
+    private static HttpRequest request(URI address, String sql) {
+        return HttpRequest.newBuilder(address).POST(HttpRequest.BodyPublishers.ofString(sql)).build();
+    }
+
+    private static String post(Process server, String... statements) throws Exception {
+        URI address = address(server);
         String answer = "";
-        try (HttpClient client =
-                HttpClient.newBuilder()
-                        .version(HttpClient.Version.HTTP_1_1)
-                        .proxy(HttpClient.Builder.NO_PROXY)
-                        .build()) {
+        try (HttpClient client = newClient()) {
             for (String sql : statements) {
-                HttpResponse<String> response =
-                        client.send(
-                                HttpRequest.newBuilder(
-                                                URI.create(line.substring(line.indexOf("http"))))
-                                        .POST(HttpRequest.BodyPublishers.ofString(sql))
-                                        .build(),
-                                HttpResponse.BodyHandlers.ofString());
+                HttpResponse<String> response = client.send(request(address, sql), HttpResponse.BodyHandlers.ofString());
                 answer = response.body();
                 assertThat(response.statusCode()).as(answer).isEqualTo(200);
             }
@@ -209,5 +215,37 @@ class CommandLineTest {
         assertThat(post(stopped, "SELECT count(), sum(n) FROM t")).isEqualTo("1000\t499500\n");
         stopped.toHandle().destroy();
         assertThat(finish(stopped, "")).isEqualTo(new Result(143, "", ""));
+    }
+
+    @Test
+    void noAcknowledgedRowIsLostOrDoubledWhenABusyServerIsKilled() throws Exception {
+        run("local", "--path", "db", "-q", "CREATE TABLE t (id bigint PRIMARY KEY, half int NOT NULL); CREATE TABLE pairs (id Int64, half Int8) ORDER BY id; CREATE MATERIALIZED VIEW v TO pairs AS SELECT id, half FROM t");
+        Set<Long> acknowledged = ConcurrentHashMap.newKeySet();
+        AtomicLong next = new AtomicLong();
+        for (int round = 1; round <= 3; round++) {
+            Process server = start("", "server", "--path", "db", "--http-port", "0");
+            URI address = address(server);
+            CountDownLatch enough = new CountDownLatch(300);
+            try (HttpClient client = newClient(); ExecutorService writers = Executors.newCachedThreadPool()) {
+                for (int i = 0; i < 8; i++) {
+                    writers.execute(() -> {
+                        while (server.isAlive()) {
+                            long id = next.getAndIncrement();
+                            // Now and then an insert is large enough to write a file.
+                            String more = id % 97 == 0 ? " UNION ALL SELECT -1 - number - 20000 * " + id + ", 0 FROM numbers(20000)" : "";
+                            if (client.sendAsync(request(address, "INSERT INTO t SELECT " + id + ", 1" + more), HttpResponse.BodyHandlers.discarding()).handle((response, _) -> response != null && response.statusCode() == 200).join()) {
+                                acknowledged.add(id);
+                                enough.countDown();
+                            }
+                        }
+                    });
+                }
+                enough.await();
+                server.destroyForcibly().waitFor();
+            }
+        }
+        List<Long> stored = run("local", "--path", "db", "-q", "SELECT id FROM t WHERE id >= 0").output.lines().map(Long::valueOf).toList();
+        assertThat(stored).doesNotHaveDuplicates().containsAll(acknowledged);
+        assertThat(run("local", "--path", "db", "-q", "SELECT count() = (SELECT count() FROM pairs), countIf(id < 0) = 20000 * countIf(id >= 0 AND id % 97 = 0) FROM t").output).isEqualTo("1\t1\n");
     }
 }

@@ -94,8 +94,7 @@ final class Explanation {
                 ? Stream.empty()
                 : Stream.of(
                         "Segment Filter: "
-                                + matched.stream()
-                                        .collect(Collectors.joining(") AND (", "(", ")")));
+                                + String.join(" AND ", matched));
     }
 
     private static List<String> survey(ScanReport report) {

@@ -1,5 +1,7 @@
 package io.coppice.engine.property;
 
+import java.time.Duration;
+import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
@@ -28,8 +30,22 @@ final class Coppice implements Database, AutoCloseable {
     private final Session session;
 
     Coppice(Path directory) {
-        engine = Engine.open(directory);
-        session = engine.newSession(FileAccess.within(directory));
+        this(Engine.open(directory));
+    }
+
+    Coppice(Engine engine) {
+        this.engine = engine;
+        session = engine.newSession(FileAccess.within(engine.directory()));
+    }
+
+    /// Another session, which needs no closing.
+    Database another() {
+        return new Coppice(engine);
+    }
+
+    /// Does all that the background would have done after some quiet time.
+    void settleAfter(Duration quiet) {
+        engine.services().upkeep().settle(Long.MAX_VALUE, Instant.now().plus(quiet));
     }
 
     private record Buffers(InputStream data, ByteArrayOutputStream out) implements Client {
@@ -66,6 +82,7 @@ final class Coppice implements Database, AutoCloseable {
 
     @Override
     public void close() {
-        engine.close();
+        session.close();
+ engine.close();
     }
 }

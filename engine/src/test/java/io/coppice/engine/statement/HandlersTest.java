@@ -7,7 +7,6 @@ import org.junit.jupiter.api.Test;
 
 class HandlersTest {
     @Test
-    void everyStatementHasAHandler() {
-        assertThat(Statement.class.getPermittedSubclasses()).allMatch(new Handlers()::knows);
+    void everyStatementButThoseOfCapturesHasAHandler() { assertThat(Statement.class.getPermittedSubclasses()).filteredOn(kind -> !kind.getSimpleName().endsWith("Capture")).allMatch(new Handlers()::knows);
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.server.http;
 
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -226,6 +228,7 @@ class HttpServerTest {
     @Test
     void listsAndDropsATableWithADamagedPart() throws IOException {
         server.ask("INSERT INTO t VALUES (1, 'a')");
+        server.ask("OPTIMIZE TABLE t");
         server.ask("CREATE TABLE sound ORDER BY number AS SELECT * FROM numbers(3)");
         Path part = Path.of(server.ask("SELECT path FROM system.parts WHERE table = 't'"));
         server.close();
@@ -233,11 +236,41 @@ class HttpServerTest {
         server = new TestServer(directory.resolve("data"));
         assertThat(server.post("SELECT * FROM t").body()).contains(part.getFileName().toString());
         assertThat(server.ask("SELECT table, granules, error != '' FROM system.parts"))
-                .isEqualTo("sound\t1\t0\nt\t0\t1");
+                .isEqualTo("sound\t1\t0\nt\t1\t1");
         server.ask("SHOW TABLES FROM system")
                 .lines()
                 .forEach(table -> server.ask("SELECT * FROM system." + table + " LIMIT 1000"));
         server.ask("DROP TABLE t");
         assertThat(part).doesNotExist();
+    }
+
+    @Test
+    void aTransactionBlockNeedsASession() {
+        assertThat(server.post("BEGIN").body()).contains("session_id");
+        server.ask("BEGIN", "session_id", "a");
+        server.ask("INSERT INTO t VALUES (1, 'a')", "session_id", "a");
+        assertThat(server.ask("SELECT count() FROM t")).isEqualTo("0");
+        assertThat(server.post("SELEKT", "session_id", "a").statusCode()).isEqualTo(400);
+        assertThat(server.post("COMMIT", "session_id", "a").body()).contains("nothing was committed");
+        assertThat(server.ask("SELECT count() FROM t")).isEqualTo("0");
+    }
+
+    @Test
+    void aBlockThatTimesOutFreesItsLocksAndRefusesWhatFollows() {
+        server.ask("CREATE TABLE u (id int PRIMARY KEY)");
+        server.ask("BEGIN", "session_id", "a");
+        server.ask("INSERT INTO u VALUES (1)", "session_id", "a", "session_timeout", "1");
+        server.ask("INSERT INTO u VALUES (1)");
+        assertThat(server.post("INSERT INTO u VALUES (2)", "session_id", "a").body()).contains("ROLLBACK");
+        assertThat(server.ask("SELECT * FROM u")).isEqualTo("1");
+    }
+
+    @Test
+    void findsOnConflictAtTheEndOfValuesThatComeAsAStream() {
+        server.ask("CREATE TABLE u (id int PRIMARY KEY, s text)");
+        server.ask("INSERT INTO u VALUES (7, 'old')");
+        String rows = IntStream.range(0, 100_000).mapToObj(id -> "(" + id + ", ') ON CONFLICT')").collect(Collectors.joining(", "));
+        server.ask("INSERT INTO u VALUES " + rows + " ON CONFLICT (id) DO UPDATE SET s = 'new';");
+        assertThat(server.ask("SELECT count(), countIf(s = 'new') FROM u")).isEqualTo("100000\t1");
     }
 }

@@ -17,7 +17,7 @@ public interface Disk {
     interface Output extends Closeable {
         void write(long position, byte[] bytes, int length) throws IOException;
 
-        void truncate(long length) throws IOException;
+        
 
         void sync() throws IOException;
     }

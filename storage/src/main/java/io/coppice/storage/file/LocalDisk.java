@@ -50,10 +50,7 @@ public final class LocalDisk implements Disk {
             }
         }
 
-        @Override
-        public void truncate(long length) throws IOException {
-            file.setLength(length);
-        }
+
 
         @Override
         public void sync() throws IOException {

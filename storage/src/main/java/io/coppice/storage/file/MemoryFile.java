@@ -12,10 +12,7 @@ public final class MemoryFile implements Disk.Output, Disk.Input {
         contents.writeRaw(bytes, 0, length);
     }
 
-    @Override
-    public void truncate(long length) {
-        throw new UnsupportedOperationException("only appends");
-    }
+
 
     @Override
     public void sync() {}

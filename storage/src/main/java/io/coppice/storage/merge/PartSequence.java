@@ -60,7 +60,7 @@ public final class PartSequence implements AutoCloseable {
                 Math.ceilDiv(
                         Math.max(expectedRows, 1), Math.max(1, (expectedRows + usual / 2) / usual));
         int granule = table.schema().granularity();
-        this.target = granule > usual ? even : Math.ceilDiv(even, granule) * granule;
+        this.target = granule > usual / 8 ? even : Math.ceilDiv(even, granule) * granule;
     }
 
     /// Takes the next rows.
