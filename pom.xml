@@ -17,6 +17,7 @@
     <module>storage</module>
     <module>sql</module>
     <module>engine</module>
+    <module>capture</module>
     <module>server</module>
     <module>cli</module>
     <module>bench</module>

@@ -12,14 +12,14 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [SUITE ...]
-              SUITE       ssb, changelog, skipping, flights or scale; all of them by default
+              SUITE       ssb, changelog, skipping, flights, scale or capture; all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
               --only      runs just these queries\
             """;
     private static final List<String> SUITES =
-            List.of("ssb", "changelog", "skipping", "flights", "scale");
+            List.of("ssb", "changelog", "skipping", "flights", "scale", "capture");
 
     private Benchmark() {}
 
@@ -54,7 +54,8 @@ public final class Benchmark {
             agreed &=
                     switch (suite) {
                         case "flights" -> FlightsLoad.run(setup);
-                        case "scale" -> PointQueryScale.run(setup);
+                        case "capture" -> CaptureRun.run(setup);
+case "scale" -> PointQueryScale.run(setup);
                         default -> new WorkloadRun(Workload.named(suite), setup).run();
                     };
         }

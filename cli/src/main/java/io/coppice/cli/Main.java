@@ -27,6 +27,17 @@ public final class Main {
               server   Serves HTTP on 127.0.0.1.
                          --path DIR            the data directory
                          --http-port PORT      default 8123; 0 picks a free one
+              capture  Follows PostgreSQL: coppice capture postgresql://user@host/db --path DIR
+                         --path DIR            the data directory, or
+                         --host HOST[:PORT]    a running server
+                         --database, -d NAME   the capture's name (default: the source database's)
+                         --tables A,B.C        default: all tables
+                         --once                with --path, ends when it has caught up
+                         --http-port PORT      with --path, also serves HTTP
+                         --SETTING=VALUE       a capture's setting, such as --track_actor=1
+                         --stdin               in place of a URL, reads wal2json's output
+                         --table NAME          with --stdin, an existing table in place of the log
+                         --timezone ZONE       with --stdin, of timestamps that name none
               demo     Loads a generated table, and shows what some queries skip.
               test     Runs all checks and tests.
               bench    Compares Coppice with ClickHouse and DuckDB.
@@ -57,7 +68,8 @@ public final class Main {
             switch (options.contains("--help") ? "--help" : arguments.getFirst()) {
                 case "local" -> LocalCommand.run(Options.parse(options), console);
                 case "server" -> ServerCommand.run(Options.parse(options), console);
-                case "demo" -> DemoCommand.run(Options.parse(options), console);
+                case "capture" -> CaptureCommand.run(options, console);
+case "demo" -> DemoCommand.run(Options.parse(options), console);
                 case "--help", "-h", "help" -> console.print(USAGE);
                 case "--version" -> console.print("Coppice " + version() + "\n");
                 default ->
@@ -68,7 +80,7 @@ public final class Main {
                                         + Suggestions.hint(
                                                 arguments.getFirst(),
                                                 List.of(
-                                                        "local", "server", "demo", "test",
+                                                        "local", "server", "capture", "demo", "test",
                                                         "bench")));
             }
             return 0;

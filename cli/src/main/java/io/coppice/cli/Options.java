@@ -18,7 +18,7 @@ import java.util.Set;
 final class Options {
     private static final Map<String, String> SHORT_NAMES =
             Map.of("-q", "--query", "-d", "--database", "-f", "--format");
-    private static final Set<String> FLAGS = Set.of("--quiet");
+    private static final Set<String> FLAGS = Set.of("--quiet", "--stdin", "--once");
 
     private final Map<String, String> values = new LinkedHashMap<>();
     private final List<String> asked = new ArrayList<>();

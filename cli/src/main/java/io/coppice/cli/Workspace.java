@@ -1,5 +1,6 @@
 package io.coppice.cli;
 
+import io.coppice.capture.statement.CaptureExtension;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
@@ -17,8 +18,15 @@ final class Workspace implements AutoCloseable {
     private final boolean temporary;
 
     private Workspace(Path directory, boolean temporary) {
-        this.engine = Engine.open(directory);
+        this.engine = openEngine(directory);
         this.temporary = temporary;
+    }
+
+    /// An engine with all the modules of the product.
+    static Engine openEngine(Path directory) {
+        Engine engine = Engine.open(directory);
+        engine.extend(new CaptureExtension(engine.services()));
+        return engine;
     }
 
     static Workspace at(Path directory) {

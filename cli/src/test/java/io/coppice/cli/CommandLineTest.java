@@ -43,28 +43,31 @@ class CommandLineTest {
     }
 
     private Process start(String terminals, String... arguments) throws IOException {
+        started.add(command(directory, List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-Dcoppice.terminals=" + terminals), arguments).start());
+        return started.getLast();
+    }
+
+    /// The command in a directory, with options for its JVM.
+    static ProcessBuilder command(Path directory, List<String> options, String... arguments) throws IOException {
         List<String> command =
                 new ArrayList<>(
                         List.of(
                                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                                "-Xmx1g",
-                                "-XX:TieredStopAtLevel=1",
                                 "--enable-native-access=ALL-UNNAMED",
                                 "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED",
-                                "-Dcoppice.terminals=" + terminals,
                                 "-Djava.io.tmpdir="
                                         + Files.createDirectories(directory.resolve("tmp")),
                                 "-cp",
                                 classPath(),
                                 Main.class.getName()));
-        command.addAll(List.of(arguments));
+        command.addAll(1, options);
+command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         // The JVM announces these on standard error.
         builder.environment()
                 .keySet()
                 .removeAll(Set.of("JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"));
-        started.add(builder.start());
-        return started.getLast();
+        return builder;
     }
 
     /// Without SLF4J, which only ArchUnit brings, and which warns when Netty finds it.

@@ -1,0 +1,57 @@
+package io.coppice.capture.change;
+
+import io.coppice.capture.source.SourceName;
+import io.coppice.capture.stream.Relation;
+import io.coppice.capture.value.Document;
+import io.coppice.capture.value.Form;
+import io.coppice.capture.value.Quoting;
+import io.coppice.core.text.TextBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Predicate;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/// The table and the columns that some images are of, with the text that the log repeats for each of them.
+public final class RowShape {
+    final long tableId;
+    final byte[] schema;
+    final byte[] table;
+    final Form[] forms;
+    final byte[][] quotedNames;
+    final byte[][] jsonKeys;
+    final byte[] allNames;
+
+    private final List<String> names;
+
+    public RowShape(long tableId, SourceName name, List<String> names, List<Form> forms) {
+        this.tableId = tableId;
+        this.names = names;
+        this.forms = forms.toArray(Form[]::new);
+        schema = name.schema().getBytes(UTF_8);
+        table = name.name().getBytes(UTF_8);
+        quotedNames = new byte[names.size()][];
+        jsonKeys = new byte[names.size()][];
+        TextBuffer all = new TextBuffer();
+        for (int i = 0; i < names.size(); i++) {
+            byte[] raw = names.get(i).getBytes(UTF_8);
+            int from = (i == 0 ? all : all.append(' ')).size();
+            Quoting.backslashed(raw, 0, raw.length, all);
+            quotedNames[i] = Arrays.copyOfRange(all.bytes(), from, all.size());
+            jsonKeys[i] = (Document.json(names.get(i)) + ":").getBytes(UTF_8);
+        }
+        allNames = all.toByteArray();
+    }
+
+    /// The shape of a relation's own columns, or of those among them that are wanted.
+    public static RowShape of(long tableId, SourceName name, Relation relation, Predicate<String> wanted) {
+        List<Relation.Attribute> columns = relation.columns().stream().filter(column -> wanted.test(column.name())).toList();
+        return new RowShape(tableId, name, columns.stream().map(Relation.Attribute::name).toList(), columns.stream().map(column -> Form.of(column.type())).toList());
+    }
+
+    public List<String> names() {
+        return names;
+    }
+
+    public int width() {
+        return forms.length;
+    }
+}

@@ -1,0 +1,141 @@
+package io.coppice.capture.control;
+
+import io.coppice.capture.state.CaptureState;
+import io.coppice.capture.follow.Capture;
+import io.coppice.capture.follow.Follower;
+import io.coppice.capture.follow.Health;
+import io.coppice.capture.source.SourceException;
+import io.coppice.capture.state.Definition;
+import io.coppice.capture.state.Secrets;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.statement.Services;
+import io.coppice.storage.table.Transaction;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+/// The captures of one data directory, and their followers.
+public final class Captures implements AutoCloseable {
+    private final Services services;
+    private final Secrets secrets;
+    private final Path spoolFolder;
+    private final Map<String, Follower> followers = new ConcurrentHashMap<>();
+    private final Map<String, ReentrantLock> locks = new ConcurrentHashMap<>();
+    private final Map<String, CoppiceException> startFailures = new ConcurrentHashMap<>();
+    private volatile boolean started;
+    private volatile boolean closed;
+
+    public Captures(Services services) {
+        this.services = services;
+        Path folder = services.store().directory().resolve("captures");
+        secrets = new Secrets(folder.resolve("secrets"));
+        spoolFolder = folder;
+    }
+
+    Services services() {
+        return services;
+    }
+
+    Secrets secrets() {
+        return secrets;
+    }
+
+    /// Runs all captures from now on. Until then, only one that is asked to catch up runs.
+    public void start() {
+        started = true;
+        try (Transaction transaction = services.store().begin()) {
+            CaptureState.all(transaction.snapshot()).forEach(state -> changing(state.database(), () -> true));
+        }
+    }
+
+    Optional<Definition> find(String name) {
+        try (Transaction transaction = services.store().begin()) {
+            return CaptureState.of(transaction.snapshot(), name).map(CaptureState::definition);
+        }
+    }
+
+    /// The capture with its secrets.
+    Capture open(String name) {
+        Definition definition = find(name).filter(found -> found.mode() != Definition.Mode.DROPPED)
+                .orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_DATABASE, "The capture " + name + " was dropped"));
+        Secrets.Entry entry = secrets.read(definition.objectName()).orElseThrow(() -> new CoppiceException(ErrorCode.FILE_DOESNT_EXIST,
+                "The capture's password is not in " + secrets.folder() + ". Give it with ALTER CAPTURE " + name + " SET CONNECTION"));
+        return new Capture(services, name, definition, definition.url().withPassword(entry.password()), definition.footprint(entry.token()), spoolFolder);
+    }
+
+    public Optional<Health> health(String name) {
+        return Optional.ofNullable(followers.get(name)).map(Follower::health);
+    }
+
+    /// Why a capture could not be started.
+    public Optional<CoppiceException> startFailure(String name) {
+        return Optional.ofNullable(startFailures.get(name));
+    }
+
+    /// Does some work while the capture's threads are stopped, and while no other such work runs.
+    <T> T changing(String name, Supplier<T> work) {
+        return locked(name, () -> {
+            Optional.ofNullable(followers.remove(name)).ifPresent(Follower::close);
+            startFailures.remove(name);
+            try {
+                return work.get();
+            } finally {
+                try {
+                    if (started && find(name).filter(definition -> definition.mode() != Definition.Mode.DROPPED).isPresent()) {
+                        Follower _ = follower(name);
+                    }
+                } catch (CoppiceException failure) {
+                    startFailures.put(name, failure);
+                }
+            }
+        });
+    }
+
+    private <T> T locked(String name, Supplier<T> work) {
+        ReentrantLock lock = locks.computeIfAbsent(name, _ -> new ReentrantLock());
+        lock.lock();
+        try {
+            return work.get();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private Follower follower(String name) {
+        return locked(name, () -> {
+            if (closed) {
+                throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "Coppice is stopping");
+            }
+            return followers.computeIfAbsent(name, _ -> new Follower(open(name)));
+        });
+    }
+
+    /// Waits until all that the source has committed is here, and with `copies` until no table awaits one.
+    public void catchUp(String name, boolean copies, Runnable checkAlive) {
+        while (!follower(name).catchUp(copies, checkAlive)) {
+            checkAlive.run();
+        }
+    }
+
+    /// Before the stream is left for good, brings in what it still has. The later that is, the shorter the gap in the history.
+    void catchUpIfConnected(String name, Runnable checkAlive) {
+        try {
+            if (health(name).filter(Health::isConnected).isPresent()) {
+                catchUp(name, false, checkAlive);
+            }
+        } catch (SourceException unreachable) {
+            // Then the gap begins at the last change that is here.
+        }
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        for (String name : locks.keySet()) {
+            Optional.ofNullable(followers.remove(name)).ifPresent(Follower::close);
+        }
+    }
+}

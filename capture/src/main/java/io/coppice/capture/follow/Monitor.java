@@ -1,0 +1,131 @@
+package io.coppice.capture.follow;
+
+import io.coppice.capture.state.CaptureState;
+import io.coppice.capture.schema.CatalogPoll;
+import io.coppice.capture.schema.Observation;
+import io.coppice.capture.source.Connections;
+import io.coppice.capture.source.Slot;
+import io.coppice.capture.source.SourceConnection;
+import io.coppice.capture.source.SourceException;
+import io.coppice.capture.source.SourceObjects;
+import io.coppice.capture.state.Checkpoint;
+import io.coppice.capture.state.Definition;
+import java.util.NavigableMap;
+import java.util.OptionalLong;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+/// Watches the slot and the catalog. It runs while a capture is paused too, since the publications must go on following DDL.
+final class Monitor {
+    private static final int AUDIT_INTERVALS = 30;
+    /// A large catalog is read no more than this part of the time.
+    private static final int REST_FACTOR = 20;
+    private static final int KEPT_SAMPLES = 600;
+
+    private final Capture capture;
+    private final Connections connections;
+    private final Observations observations;
+    private final Health health;
+    private final NavigableMap<Long, Long> clockAtPosition = new TreeMap<>();
+    private @Nullable Link link;
+    private long polledAt;
+    private long pollNanos;
+    private boolean hadTrigger = true;
+    private boolean polled;
+    private long caughtUpAt;
+
+    private record Link(SourceConnection source, CatalogPoll poll) {}
+
+    Monitor(Capture capture, Connections connections, Observations observations, Health health) {
+        this.capture = capture;
+        this.connections = connections;
+        this.observations = observations;
+        this.health = health;
+    }
+
+    synchronized void tick() {
+        try {
+            OptionalLong _ = look(false);
+        } catch (RuntimeException failure) {
+            health.monitorTrouble = Health.troubleOf(failure);
+        }
+    }
+
+    /// Reads the catalog now, and gives the position of that observation.
+    synchronized long mark() {
+        boolean wasConnected = link != null;
+        try {
+            return look(true).orElseThrow();
+        } catch (SourceException failure) {
+            if (!wasConnected) {
+                throw failure;
+            }
+            // The connection may have been dead since before the source's last restart.
+            return look(true).orElseThrow();
+        }
+    }
+
+    private OptionalLong look(boolean forced) {
+        try {
+            if (link == null) {
+                SourceConnection source = connections.open();
+                source.limitSilence();
+                link = new Link(source, new CatalogPoll(source, capture.footprint()));
+            }
+            sample(link.source);
+            OptionalLong position = poll(link, forced);
+            health.monitorTrouble = null;
+            return position;
+        } catch (RuntimeException failure) {
+            if (link != null) {
+                link.source.abort();
+                link = null;
+            }
+            throw failure;
+        }
+    }
+
+    synchronized void refresh() {
+        if (link != null) {
+            try {
+                sample(link.source);
+            } catch (SourceException failure) {
+                health.monitorTrouble = Health.troubleOf(failure);
+            }
+        }
+    }
+
+    private void sample(SourceConnection source) {
+        long clock = source.now();
+        Checkpoint checkpoint = capture.read(CaptureState::checkpoint);
+        health.sample = new Slot(source, capture.footprint()).status().map(slot -> {
+            clockAtPosition.put(slot.written(), clock);
+            NavigableMap<Long, Long> reached = clockAtPosition.headMap(checkpoint.position(), true);
+            caughtUpAt = Math.max(Math.max(caughtUpAt, checkpoint.time()), reached.isEmpty() ? 0 : reached.lastEntry().getValue());
+            reached.clear();
+            if (clockAtPosition.size() > KEPT_SAMPLES) {
+                clockAtPosition.pollFirstEntry();
+            }
+            return new Health.Sample(slot, clock, caughtUpAt);
+        }).orElse(null);
+    }
+
+    private OptionalLong poll(Link open, boolean forced) {
+        boolean hasTrigger = new SourceObjects(open.source, capture.footprint()).hasEventTriggers();
+        health.ddlTracking = hasTrigger ? "event trigger" : "polling";
+        boolean failed = observations.takeDistrust();
+        boolean trusted = hasTrigger && hadTrigger && !failed;
+        long interval = Math.max(capture.definition().settings().pollInterval().toNanos(), REST_FACTOR * pollNanos) * (trusted ? AUDIT_INTERVALS : 1);
+        long start = System.nanoTime();
+        hadTrigger = trusted;
+        if (polled && !forced && !failed && start - polledAt < interval) {
+            return OptionalLong.empty();
+        }
+        OptionalLong position = open.poll.run(capture.read(CaptureState::selection), trusted ? Observation.Origin.AUDIT : Observation.Origin.POLL, forced || (hasTrigger && !trusted),
+                capture.definition().mode() == Definition.Mode.RUNNING ? observations::add : _ -> {});
+        hadTrigger = hasTrigger;
+        polled = true;
+        polledAt = start;
+        pollNanos = position.isPresent() ? pollNanos : System.nanoTime() - start;
+        return position;
+    }
+}

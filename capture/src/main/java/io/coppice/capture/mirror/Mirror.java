@@ -1,0 +1,153 @@
+package io.coppice.capture.mirror;
+
+import io.coppice.capture.change.Changes;
+import io.coppice.capture.change.Images;
+import io.coppice.capture.source.SourceTable;
+import io.coppice.capture.state.Coverage;
+import io.coppice.capture.state.FollowedTable;
+import io.coppice.capture.state.Layout;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import static java.util.Objects.requireNonNull;
+/// Applies changes to the stored tables of one followed table, a batch at a time.
+///
+/// An update or a delete ends a version. If the same batch began that version, it goes straight to the history. The others are
+/// looked up together, marked as deleted, and appended to the history. So a hot row costs one lookup a batch.
+public final class Mirror {
+    private final FollowedTable.Stored stored;
+    private final RowKeys keys;
+    private final VersionRows current;
+    private final VersionRows ended;
+    private final int width;
+    private final List<RowKeys.Recipe> recipes = new ArrayList<>();
+    private int[] pending = new int[16];
+
+    public Mirror(FollowedTable table) {
+        stored = table.stored();
+        keys = new RowKeys(table.source(), stored.layout());
+        current = new VersionRows(stored.layout());
+        ended = new VersionRows(stored.layout());
+        width = stored.layout().live().size();
+    }
+
+    /// Notes that a change is one of this table's.
+    public void add(int change, SourceTable.Leaf leaf) {
+        if (recipes.size() == pending.length) {
+            pending = Arrays.copyOf(pending, 2 * pending.length);
+        }
+        pending[recipes.size()] = change;
+        recipes.add(!recipes.isEmpty() && recipes.getLast().leaf() == leaf.oid() ? recipes.getLast() : keys.recipe(leaf));
+    }
+
+    public boolean isIdle() {
+        return recipes.isEmpty();
+    }
+
+    public Map<String, Long> takeNotHeld() {
+        Map<String, Long> counts = new HashMap<>(current.codec().takeCounts());
+        ended.codec().takeCounts().forEach((column, count) -> counts.merge(column, count, Long::sum));
+        return counts;
+    }
+
+    /// The rows of a copy, which end no others. They are good until the next call.
+    public Rows copied(Changes changes, SourceTable.Leaf leaf) {
+        RowKeys.Recipe recipe = keys.recipe(leaf);
+        for (int change = 0; change < changes.size(); change++) {
+            keys.compute(changes.images(), changes.after(change), recipe);
+            current.append(changes, change, Coverage.NEVER, leaf.oid(), keys.high(), keys.low());
+        }
+        return current.take();
+    }
+
+    /// Applies the changes that were added, and completes their images for the log.
+    ///
+    /// @return the time of the first change whose row was not here
+    public OptionalLong apply(Changes changes, Writes writes) {
+        int count = recipes.size();
+        OpenVersions open = new OpenVersions(count);
+        // For each change, the one that began the version that it ends, or the complement of its place among the wanted keys.
+        int[] previous = new int[count];
+        long[] until = new long[count];
+        long[] storedUntil = new long[count];
+        Arrays.fill(until, Coverage.NEVER);
+        VectorBuilder wanted = new VectorBuilder(stored.layout().keying() == Layout.Keying.HASH ? DataType.UUID : DataType.INT64, 0);
+        for (int i = 0; i < count; i++) {
+            int change = pending[i];
+            if (changes.kind(change) != Changes.Kind.INSERT) {
+                keys.compute(changes.images(), changes.before(change) != Images.NONE ? changes.before(change) : changes.after(change), recipes.get(i));
+                previous[i] = open.pop(keys.high(), keys.low());
+                if (previous[i] == OpenVersions.NONE) {
+                    previous[i] = ~wanted.size();
+                    storedUntil[wanted.size()] = changes.transaction(change).time();
+                    RowKeys.append(keys.high(), keys.low(), wanted);
+                } else {
+                    until[previous[i]] = changes.transaction(change).time();
+                }
+            }
+            if (changes.after(change) != Images.NONE) {
+                keys.compute(changes.images(), changes.after(change), recipes.get(i));
+                open.push(i, keys.high(), keys.low());
+            }
+        }
+        int[] storedImages = endStored(wanted.build(), storedUntil, changes.images(), writes);
+
+        OptionalLong missed = OptionalLong.empty();
+        for (int i = 0; i < count; i++) {
+            int change = pending[i];
+            long time = changes.transaction(change).time();
+            if (changes.kind(change) != Changes.Kind.INSERT) {
+                int version = previous[i] >= 0 ? changes.after(pending[previous[i]]) : storedImages[~previous[i]];
+                if (version != Images.NONE) {
+                    changes.supersede(change, version);
+                } else if (missed.isEmpty()) {
+                    missed = OptionalLong.of(time);
+                }
+            }
+            // A version that its own transaction ended was never visible.
+            if (changes.after(change) != Images.NONE && until[i] > time) {
+                (until[i] == Coverage.NEVER ? current : ended).append(changes, change, until[i], recipes.get(i).leaf(), open.high(i), open.low(i));
+            }
+        }
+        writes.append(stored.current(), current.take());
+        writes.append(stored.history(), ended.take());
+        recipes.clear();
+        return missed;
+    }
+
+    /// Moves the stored rows with some keys to the history, and gives their images.
+    private int[] endStored(Vector wanted, long[] until, Images images, Writes writes) {
+        int[] found = new int[wanted.size()];
+        Arrays.fill(found, Images.NONE);
+        if (wanted.size() > 0 && stored.layout().keying() != Layout.Keying.NONE) {
+            KeyedRows.take(writes, stored.current(), wanted, (rows, places) -> {
+                int first = current.codec().print(rows, images);
+                long[] times = new long[rows.size()];
+                for (int row = 0; row < rows.size(); row++) {
+                    found[places[row]] = first + row * width;
+                    times[row] = until[places[row]];
+                }
+                end(rows, times, stored.history(), writes);
+            });
+        }
+        return found;
+    }
+
+    /// Appends rows to a history, but for those that began no earlier than they end.
+    static void end(Rows rows, long[] until, long history, Writes writes) {
+        long[] from = ((LongVector) rows.column(Layout.Own.VALID_FROM.id())).values();
+        long[] lived = Scratch.HEAP.clearBits(rows.size());
+        for (int row = 0; row < rows.size(); row++) {
+            lived[row >>> 6] |= (from[row] < until[row] ? 1L : 0L) << row;
+        }
+        writes.append(history, rows.with(Layout.Own.VALID_TO.id(), new LongVector(until, rows.size())).toBatch(writes.columns(history)).filter(lived, Scratch.HEAP));
+    }
+}

@@ -1,0 +1,102 @@
+package io.coppice.capture.mirror;
+
+import io.coppice.capture.change.Images;
+import io.coppice.capture.state.Layout;
+import io.coppice.capture.value.Document;
+import io.coppice.capture.value.ValueCodec;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+/// Turns images of a layout's live columns into vectors, and back. A value that its type cannot hold becomes NULL, and its text goes
+/// into the JSON object `_not_held`. One thread uses it.
+public final class RowCodec {
+    private final List<Layout.Held> columns;
+    private final ValueCodec[] codecs;
+    private final VectorBuilder[] values;
+    private final VectorBuilder notHeld = new VectorBuilder(DataType.JSON.withNullable(true), 0);
+    private final Map<String, Long> counts = new HashMap<>();
+
+    public RowCodec(List<Layout.Held> columns) {
+        this.columns = columns;
+        codecs = columns.stream().map(column -> new ValueCodec(column.type())).toArray(ValueCodec[]::new);
+        values = columns.stream().map(column -> new VectorBuilder(column.type().held(), 0)).toArray(VectorBuilder[]::new);
+    }
+
+    public void append(Images images, int image) {
+        Document refused = null;
+        byte[] text = images.text().bytes();
+        for (int i = 0; i < codecs.length; i++) {
+            int cell = image + i;
+            if (!images.hasText(cell)) {
+                values[i].appendNull();
+            } else if (!codecs[i].read(text, images.start(cell), images.end(cell), values[i])) {
+                values[i].appendNull();
+                refused = (refused == null ? new Document() : refused).with(columns.get(i).name(), images.string(cell));
+                counts.merge(columns.get(i).name(), 1L, Long::sum);
+            }
+        }
+        if (refused == null) {
+            notHeld.appendNull();
+        } else {
+            notHeld.appendString(refused.toString());
+        }
+    }
+
+    /// The rows so far, which are good until the next append.
+    public Rows take() {
+        Map<Integer, Vector> byId = new HashMap<>();
+        for (int i = 0; i < values.length; i++) {
+            byId.put(columns.get(i).id(), values[i].build());
+            values[i].truncate(0);
+        }
+        byId.put(Layout.Own.NOT_HELD.id(), notHeld.build());
+        Rows rows = new Rows(byId, notHeld.size());
+        notHeld.truncate(0);
+        return rows;
+    }
+
+    /// How many values of each column were not held, since this was last asked.
+    public Map<String, Long> takeCounts() {
+        Map<String, Long> taken = Map.copyOf(counts);
+        counts.clear();
+        return taken;
+    }
+
+    /// Prints rows as images, one after another, and returns the first.
+    public int print(Rows rows, Images images) {
+        int width = codecs.length;
+        int first = images.allocate(width * rows.size());
+        for (int i = 0; i < width; i++) {
+            Vector column = rows.column(columns.get(i).id());
+            for (int row = 0, cell = first + i; row < rows.size(); row++, cell += width) {
+                if (column.isNull(row)) {
+                    images.setNull(cell);
+                } else {
+                    int from = images.text().size();
+                    codecs[i].print(column, row, images.text());
+                    images.setText(cell, from);
+                }
+            }
+        }
+        BytesVector kept = (BytesVector) rows.column(Layout.Own.NOT_HELD.id());
+        for (int row = 0; row < rows.size(); row++) {
+            if (!kept.isNull(row)) {
+                restore(Document.parse(kept.string(row)), images, first + row * width);
+            }
+        }
+        return first;
+    }
+
+    private void restore(Document kept, Images images, int image) {
+        for (int i = 0; i < codecs.length; i++) {
+            String text = kept.optionalText(columns.get(i).name());
+            if (text != null && !images.hasText(image + i)) {
+                images.setText(image + i, text);
+            }
+        }
+    }
+}

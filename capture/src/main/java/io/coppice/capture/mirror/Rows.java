@@ -1,0 +1,36 @@
+package io.coppice.capture.mirror;
+
+import io.coppice.core.expression.Column;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import static java.util.Objects.requireNonNull;
+/// Some rows of a stored table, with their columns by id.
+public record Rows(Map<Integer, Vector> columns, int size) {
+    public static Rows of(List<Column> columns, Batch batch) {
+        Map<Integer, Vector> byId = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            byId.put(columns.get(i).id(), batch.column(i).flat(Scratch.HEAP));
+        }
+        return new Rows(byId, batch.rows());
+    }
+
+    public Vector column(int id) {
+        return requireNonNull(columns.get(id));
+    }
+
+    public Rows with(int id, Vector values) {
+        Map<Integer, Vector> all = new HashMap<>(columns);
+        all.put(id, values);
+        return new Rows(all, size);
+    }
+
+    /// A column that these rows lack is NULL.
+    public Batch toBatch(List<Column> wanted) {
+        return new Batch(wanted.stream().map(column -> columns.containsKey(column.id()) ? column(column.id()) : Vectors.defaults(column.type(), size, Scratch.HEAP)).toList(), size);
+    }
+}

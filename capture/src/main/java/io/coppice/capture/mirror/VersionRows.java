@@ -1,0 +1,75 @@
+package io.coppice.capture.mirror;
+
+import io.coppice.capture.change.Changes;
+import io.coppice.capture.change.LogRows;
+import io.coppice.capture.state.Coverage;
+import io.coppice.capture.state.Layout;
+import io.coppice.capture.stream.SourceTransaction;
+import io.coppice.core.vector.VectorBuilder;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+/// Collects versions of rows: the values of a change, with when it was valid and who made it. One thread uses it.
+final class VersionRows {
+    private final RowCodec codec;
+    private final Map<Integer, VectorBuilder> own = new HashMap<>();
+    private final VectorBuilder from;
+    private final VectorBuilder to;
+    private final VectorBuilder actor;
+    private final VectorBuilder reason;
+    private final VectorBuilder leaf;
+    private final @Nullable VectorBuilder key;
+
+    VersionRows(Layout layout) {
+        codec = new RowCodec(layout.live());
+        layout.stored(true).stream().filter(column -> column.id() <= Layout.Own.KEY.id() && column.id() != Layout.Own.NOT_HELD.id())
+                .forEach(column -> own.put(column.id(), new VectorBuilder(column.type(), 0)));
+        from = builder(Layout.Own.VALID_FROM);
+        to = builder(Layout.Own.VALID_TO);
+        actor = builder(Layout.Own.ACTOR);
+        reason = builder(Layout.Own.REASON);
+        leaf = builder(Layout.Own.LEAF);
+        key = own.get(Layout.Own.KEY.id());
+    }
+
+    private VectorBuilder builder(Layout.Own column) {
+        return requireNonNull(own.get(column.id()));
+    }
+
+    RowCodec codec() {
+        return codec;
+    }
+
+    int size() {
+        return from.size();
+    }
+
+    /// @param until `Coverage.NEVER` for a current row
+    void append(Changes changes, int change, long until, long leafOid, long keyHigh, long keyLow) {
+        SourceTransaction transaction = changes.transaction(change);
+        codec.append(changes.images(), changes.after(change));
+        from.appendLong(transaction.time());
+        if (until == Coverage.NEVER) {
+            to.appendNull();
+        } else {
+            to.appendLong(until);
+        }
+        LogRows.appendText(transaction.actor(), actor);
+        LogRows.appendText(transaction.reason(), reason);
+        leaf.appendLong(leafOid);
+        if (key != null) {
+            RowKeys.append(keyHigh, keyLow, key);
+        }
+    }
+
+    /// The rows so far, which are good until the next append.
+    Rows take() {
+        Rows rows = codec.take();
+        own.forEach((id, values) -> {
+            rows.columns().put(id, values.build());
+            values.truncate(0);
+        });
+        return rows;
+    }
+}

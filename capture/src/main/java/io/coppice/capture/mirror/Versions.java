@@ -1,0 +1,55 @@
+package io.coppice.capture.mirror;
+
+import io.coppice.capture.change.LogRows;
+import io.coppice.capture.state.FollowedTable;
+import io.coppice.capture.state.Layout;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Extremes;
+import io.coppice.core.vector.LongVector;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Snapshot;
+import io.coppice.storage.table.TableVersion;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+/// A followed table's current rows and ended versions, in one snapshot. They have the same columns, so their parts can be scanned as
+/// one table.
+public final class Versions {
+    private Versions() {}
+
+    public static TableVersion all(Snapshot snapshot, FollowedTable.Stored stored) {
+        TableVersion current = requireNonNull(snapshot.table(stored.current()));
+        TableVersion history = requireNonNull(snapshot.table(stored.history()));
+        TableSchema schema = new TableSchema(history.schema().columns(), List.of(), List.of(), List.of(), TableSchema.DEFAULT_GRANULARITY, stored.layout().nextId(),
+                List.of(), null, null, null, current.schema().backfill());
+        return TableVersion.of(current.definition().withSchema(schema), Stream.concat(history.parts().stream(), current.parts().stream()).toList());
+    }
+
+    /// What holds for the versions that were valid at some time from `first` to `last`.
+    public static List<Expression> validDuring(TableVersion versions, long first, long last) {
+        Column to = Scans.column(versions, Layout.Own.VALID_TO.id());
+        return List.of(Scans.call("lessOrEquals", Scans.column(versions, Layout.Own.VALID_FROM.id()), Literal.of(Layout.TIME, last)),
+                Scans.call("or", Scans.call("isNull", to), Scans.call("greater", to, Literal.of(Layout.TIME, first))));
+    }
+
+    public static void readAsOf(Snapshot snapshot, FollowedTable.Stored stored, long time, Consumer<Rows> consumer) {
+        TableVersion versions = all(snapshot, stored);
+        Scans.forEach(versions, validDuring(versions, time, time), consumer);
+    }
+
+    /// The last time before any change that committed at or after a position.
+    ///
+    /// @param notBefore keeps out the positions of an earlier server
+    public static long timeBefore(TableVersion log, long position, long notBefore) {
+        AtomicLong time = new AtomicLong(Layout.TIME.maxValue());
+        Scans.forEach(log, List.of(LogRows.EVENT_TIME), List.of(Scans.call("greaterOrEquals", LogRows.LSN, Literal.of(DataType.UINT64, position)),
+                Scans.call("greaterOrEquals", LogRows.EVENT_TIME, Literal.of(LogRows.EVENT_TIME.type(), notBefore))),
+                (_, rows) -> time.accumulateAndGet(Extremes.min(((LongVector) rows.column(LogRows.EVENT_TIME.id())).values(), rows.size()) - 1, Math::min));
+        return time.get();
+    }
+}

@@ -1,0 +1,43 @@
+package io.coppice.capture.source;
+
+import java.util.HexFormat;
+import java.util.Locale;
+/// What a capture keeps on its source.
+///
+/// @param name of the slot, the publication, the schema and the triggers. It has only `a-z`, digits and `_`.
+/// @param token proves that a message comes from the event trigger
+public record Footprint(String name, Plugin plugin, boolean tracksActor, String token) {
+    private static final int LONGEST_STEM = 30;
+
+    /// A name that no other capture has, of this server or another.
+    public static String newName(String capture) {
+        String stem = capture.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
+        return "coppice_" + stem.substring(0, Math.min(stem.length(), LONGEST_STEM)) + "_" + randomHex(4);
+    }
+
+    public static String randomHex(int bytes) {
+        byte[] random = new byte[bytes];
+        new java.security.SecureRandom().nextBytes(random);
+        return HexFormat.of().formatHex(random);
+    }
+
+    /// Publishes inserts and truncates only, since PostgreSQL refuses updates of a fully published table that has no identity.
+    public String insertsPublication() {
+        return name + "_inserts";
+    }
+
+    /// The prefix of the event trigger's descriptions.
+    public String ddlPrefix() {
+        return name + ".ddl";
+    }
+
+    /// The prefix with which the event trigger says that it failed.
+    public String pollPrefix() {
+        return name + ".poll";
+    }
+
+    /// The prefix of the statement trigger's messages.
+    public String rolePrefix() {
+        return name + ".role";
+    }
+}

@@ -1,0 +1,99 @@
+package io.coppice.capture.source;
+
+import io.coppice.capture.value.Document;
+import io.coppice.capture.value.SourceType;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+/// A table as the source's catalog describes it at one moment. `describe.sql` writes the document.
+///
+/// @param attributes the highest number that a column has had
+/// @param leaves the tables that hold its rows: its partitions, or itself
+public record SourceTable(long oid, SourceName name, boolean partitioned, int attributes, List<Attribute> columns, List<Leaf> leaves) {
+    /// How the stream tells which row an update or a delete is about.
+    public enum Identity {
+        KEY,
+        /// By the whole old row, of which there may be several copies.
+        ROW,
+        /// It does not: only inserts and truncates are followed.
+        NONE
+    }
+
+    /// A column.
+    ///
+    /// @param number stays through a rename, and is never used again
+    /// @param declared the type's OID, as the stream gives it
+    /// @param base the OID of the type under all domains, or of an array's elements
+    /// @param version changes whenever the column is altered
+    /// @param missing the value of the rows that were there when the column was added
+    /// @param labels an enum's
+    public record Attribute(int number, String name, long declared, int declaredModifier, long base, int modifier, boolean array, boolean generated,
+            String version, @Nullable String missing, List<String> labels) {
+        public SourceType type() {
+            return SourceType.of(base, modifier, array);
+        }
+
+        static Attribute of(Document column) {
+            return new Attribute(column.integer("number"), column.text("name"), column.number("declared"), column.integer("declaredModifier"),
+                    column.number("type"), column.integer("modifier"), column.flag("array"), column.flag("generated"), column.text("version"),
+                    column.optionalText("missing"), column.texts("labels"));
+        }
+
+        Document toDocument() {
+            return new Document().with("number", number).with("name", name).with("declared", declared).with("declaredModifier", declaredModifier)
+                    .with("type", base).with("modifier", modifier).with("array", array).with("generated", generated).with("version", version)
+                    .with("missing", missing).with("labels", labels);
+        }
+    }
+
+    /// A table that holds rows.
+    ///
+    /// @param file changes when the table is rewritten or truncated
+    /// @param key the numbers of the key's columns in the root
+    /// @param publication the capture's publication that it is in, or empty
+    /// @param membership changes when it leaves a publication and comes back
+    public record Leaf(long oid, SourceName name, long file, Identity identity, List<Integer> key, String publication, long membership) {
+        static Leaf of(Document leaf) {
+            return new Leaf(leaf.number("oid"), SourceName.of(leaf), leaf.number("file"), Identity.valueOf(leaf.text("identity")),
+                    leaf.numbers("key").stream().map(Long::intValue).toList(), leaf.text("publication"), leaf.number("membership"));
+        }
+
+        Document toDocument() {
+            return name.toDocument().with("oid", oid).with("file", file).with("identity", identity).with("key", key)
+                    .with("publication", publication).with("membership", membership);
+        }
+    }
+
+    public static SourceTable of(Document table) {
+        return new SourceTable(table.number("oid"), SourceName.of(table), table.flag("partitioned"), table.integer("attributes"),
+                table.documents("columns", Attribute::of), table.documents("leaves", Leaf::of));
+    }
+
+    public Document toDocument() {
+        return name.toDocument().with("oid", oid).with("partitioned", partitioned).with("attributes", attributes)
+                .with("columns", columns.stream().map(Attribute::toDocument).toList()).with("leaves", leaves.stream().map(Leaf::toDocument).toList());
+    }
+
+    public Optional<Attribute> column(int number) {
+        return columns.stream().filter(column -> column.number == number).findAny();
+    }
+
+    public Optional<Attribute> column(String wanted) {
+        return columns.stream().filter(column -> column.name.equals(wanted)).findAny();
+    }
+
+    public Optional<Leaf> leaf(long wanted) {
+        return leaves.stream().filter(leaf -> leaf.oid == wanted).findAny();
+    }
+
+    /// The weakest identity of any leaf.
+    public Identity identity() {
+        return leaves.stream().map(Leaf::identity).max(Comparator.naturalOrder()).orElse(Identity.KEY);
+    }
+
+    /// Whether both have the same leaves, under the same names.
+    public boolean hasLeavesOf(SourceTable other) {
+        return leaves.size() == other.leaves.size() && leaves.stream().allMatch(leaf -> other.leaf(leaf.oid).filter(same -> same.name.equals(leaf.name)).isPresent());
+    }
+}

@@ -1,0 +1,75 @@
+package io.coppice.cli;
+
+import io.coppice.core.text.Escapes;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.type.Field;
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.session.Engine;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.statement.Client;
+import io.coppice.engine.statement.FileAccess;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.parse.Script;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.util.List;
+import java.util.stream.Stream;
+import static java.nio.charset.StandardCharsets.UTF_8;
+/// Where `coppice capture` sends its statements: an engine in this process, or a server.
+interface Destination {
+    /// Runs a statement, with the data of an INSERT, and gives the result as TabSeparated.
+    byte[] send(String sql, byte[] data);
+
+    /// The rows of a statement's result.
+    default List<List<String>> ask(String sql) {
+        return new String(send(sql, new byte[0]), UTF_8).lines().map(line -> Stream.of(line.split("\t", -1)).map(Destination::unescape).toList()).toList();
+    }
+
+    private static String unescape(String field) {
+        byte[] text = field.getBytes(UTF_8);
+        TextBuffer out = new TextBuffer();
+        for (int at = 0; at < text.length; ) {
+            byte next = text[at++];
+            if (next == '\\') {
+                at = Escapes.unescapeOne(text, at, text.length, out);
+            } else {
+                out.append(next);
+            }
+        }
+        return out.toString();
+    }
+
+    static String literal(String text) {
+        return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
+    }
+
+    static String identifier(String name) {
+        return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`";
+    }
+
+    /// Any thread may use it, since each statement has a session of its own.
+    static Destination of(Engine engine) {
+        return (sql, data) -> {
+            ByteArrayOutputStream result = new ByteArrayOutputStream();
+            Outcome _ = engine.newBriefSession(FileAccess.anywhere()).execute(Request.of(Script.of(sql.getBytes(UTF_8)).next()), new Client() {
+                @Override
+                public void started(QueryContext query) {}
+
+                @Override
+                public InputStream data() {
+                    return new ByteArrayInputStream(data);
+                }
+
+                @Override
+                public ResultWriter result(List<Field> fields, FormatSettings settings) {
+                    return OutputFormat.TAB_SEPARATED.open(fields, result, settings);
+                }
+            });
+            return result.toByteArray();
+        };
+    }
+}
