@@ -1,7 +1,5 @@
 package io.coppice.bench;
 
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
@@ -11,7 +9,9 @@ import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -25,7 +25,7 @@ final class Server implements AutoCloseable {
 
     private static final Duration SETTLED_AFTER = Duration.ofSeconds(13);
 
- private final String name;
+    private final String name;
     private final Path data;
     private final Process process;
     private final String address;
@@ -125,12 +125,17 @@ final class Server implements AutoCloseable {
         return Double.parseDouble(ask(sql));
     }
 
-    /// Waits until Coppice has no memtable, and has not flushed or merged for longer than it waits for quiet. Returns the seconds to the last merge.
+    /// Waits until Coppice has no memtable, and has not flushed or merged for longer than it waits
+    /// for quiet. Returns the seconds to the last merge.
     double awaitSettled() throws IOException {
         long start = System.nanoTime();
         long changed = start;
-        for (String before = ""; System.nanoTime() - changed < SETTLED_AFTER.toNanos(); LockSupport.parkNanos(250_000_000)) {
-            String now = ask("SELECT (SELECT count() FROM system.merges) + (SELECT count() FROM system.parts WHERE path = ''), value FROM system.events WHERE event = 'RewrittenRows'");
+        for (String before = "";
+                System.nanoTime() - changed < SETTLED_AFTER.toNanos();
+                LockSupport.parkNanos(250_000_000)) {
+            String now =
+                    ask(
+                            "SELECT (SELECT count() FROM system.merges) + (SELECT count() FROM system.parts WHERE path = ''), value FROM system.events WHERE event = 'RewrittenRows'");
             changed = now.equals(before) && now.startsWith("0\t") ? changed : System.nanoTime();
             before = now;
         }

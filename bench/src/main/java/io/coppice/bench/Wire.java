@@ -5,7 +5,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
-/// One HTTP connection for statements without a result. The clients share their cores with the server, so this does the least that it can.
+
+/// One HTTP connection for statements without a result. The clients share their cores with the
+/// server, so this does the least that it can.
 final class Wire implements AutoCloseable {
     private final Socket socket;
     private final byte[] answer = new byte[4096];
@@ -17,7 +19,13 @@ final class Wire implements AutoCloseable {
 
     /// @param sql in ASCII
     void run(String sql) throws IOException {
-        socket.getOutputStream().write(("POST / HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: " + sql.length() + "\r\n\r\n" + sql).getBytes(StandardCharsets.US_ASCII));
+        socket.getOutputStream()
+                .write(
+                        ("POST / HTTP/1.1\r\nHost: 127.0.0.1\r\nContent-Length: "
+                                        + sql.length()
+                                        + "\r\n\r\n"
+                                        + sql)
+                                .getBytes(StandardCharsets.US_ASCII));
         String head = "";
         while (!head.contains("\r\n\r\n")) {
             int length = socket.getInputStream().read(answer);

@@ -1,10 +1,5 @@
 package io.coppice.cli;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.atomic.AtomicLong;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -22,6 +17,11 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -93,17 +93,24 @@ command.addAll(List.of(arguments));
     }
 
     private static URI address(Process server) throws IOException {
-        String line = new BufferedReader(new InputStreamReader(server.getInputStream(), UTF_8)).readLine();
+        String line =
+                new BufferedReader(new InputStreamReader(server.getInputStream(), UTF_8))
+                        .readLine();
         assertThat(line).startsWith("Listening on http://127.0.0.1:");
         return URI.create(line.substring(line.indexOf("http")));
     }
 
     private static HttpClient newClient() {
-        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).proxy(HttpClient.Builder.NO_PROXY).build();
+        return HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .proxy(HttpClient.Builder.NO_PROXY)
+                .build();
     }
 
     private static HttpRequest request(URI address, String sql) {
-        return HttpRequest.newBuilder(address).POST(HttpRequest.BodyPublishers.ofString(sql)).build();
+        return HttpRequest.newBuilder(address)
+                .POST(HttpRequest.BodyPublishers.ofString(sql))
+                .build();
     }
 
     private static String post(Process server, String... statements) throws Exception {
@@ -111,7 +118,8 @@ command.addAll(List.of(arguments));
         String answer = "";
         try (HttpClient client = newClient()) {
             for (String sql : statements) {
-                HttpResponse<String> response = client.send(request(address, sql), HttpResponse.BodyHandlers.ofString());
+                HttpResponse<String> response =
+                        client.send(request(address, sql), HttpResponse.BodyHandlers.ofString());
                 answer = response.body();
                 assertThat(response.statusCode()).as(answer).isEqualTo(200);
             }
@@ -222,21 +230,39 @@ command.addAll(List.of(arguments));
 
     @Test
     void noAcknowledgedRowIsLostOrDoubledWhenABusyServerIsKilled() throws Exception {
-        run("local", "--path", "db", "-q", "CREATE TABLE t (id bigint PRIMARY KEY, half int NOT NULL); CREATE TABLE pairs (id Int64, half Int8) ORDER BY id; CREATE MATERIALIZED VIEW v TO pairs AS SELECT id, half FROM t");
+        run(
+                "local",
+                "--path",
+                "db",
+                "-q",
+                "CREATE TABLE t (id bigint PRIMARY KEY, half int NOT NULL); CREATE TABLE pairs (id Int64, half Int8) ORDER BY id; CREATE MATERIALIZED VIEW v TO pairs AS SELECT id, half FROM t");
         Set<Long> acknowledged = ConcurrentHashMap.newKeySet();
         AtomicLong next = new AtomicLong();
         for (int round = 1; round <= 3; round++) {
             Process server = start("", "server", "--path", "db", "--http-port", "0");
             URI address = address(server);
             CountDownLatch enough = new CountDownLatch(300);
-            try (HttpClient client = newClient(); ExecutorService writers = Executors.newCachedThreadPool()) {
+            try (HttpClient client = newClient();
+                    ExecutorService writers = Executors.newCachedThreadPool()) {
                 for (int i = 0; i < 8; i++) {
                     writers.execute(() -> {
                         while (server.isAlive()) {
                             long id = next.getAndIncrement();
                             // Now and then an insert is large enough to write a file.
-                            String more = id % 97 == 0 ? " UNION ALL SELECT -1 - number - 20000 * " + id + ", 0 FROM numbers(20000)" : "";
-                            if (client.sendAsync(request(address, "INSERT INTO t SELECT " + id + ", 1" + more), HttpResponse.BodyHandlers.discarding()).handle((response, _) -> response != null && response.statusCode() == 200).join()) {
+                            String more =
+                                    id % 97 == 0
+                                            ? " UNION ALL SELECT -1 - number - 20000 * "
+                                                    + id
+                                                    + ", 0 FROM numbers(20000)"
+                                            : "";
+                            if (client.sendAsync(
+                                            request(
+                                                    address,
+                                                    "INSERT INTO t SELECT " + id + ", 1" + more),
+                                            HttpResponse.BodyHandlers.discarding())
+                                    .handle((response, _) ->
+                                            response != null && response.statusCode() == 200)
+                                    .join()) {
                                 acknowledged.add(id);
                                 enough.countDown();
                             }
@@ -247,8 +273,21 @@ command.addAll(List.of(arguments));
                 server.destroyForcibly().waitFor();
             }
         }
-        List<Long> stored = run("local", "--path", "db", "-q", "SELECT id FROM t WHERE id >= 0").output.lines().map(Long::valueOf).toList();
+        List<Long> stored =
+                run("local", "--path", "db", "-q", "SELECT id FROM t WHERE id >= 0")
+                        .output
+                        .lines()
+                        .map(Long::valueOf)
+                        .toList();
         assertThat(stored).doesNotHaveDuplicates().containsAll(acknowledged);
-        assertThat(run("local", "--path", "db", "-q", "SELECT count() = (SELECT count() FROM pairs), countIf(id < 0) = 20000 * countIf(id >= 0 AND id % 97 = 0) FROM t").output).isEqualTo("1\t1\n");
+        assertThat(
+                        run(
+                                        "local",
+                                        "--path",
+                                        "db",
+                                        "-q",
+                                        "SELECT count() = (SELECT count() FROM pairs), countIf(id < 0) = 20000 * countIf(id >= 0 AND id % 97 = 0) FROM t")
+                                .output)
+                .isEqualTo("1\t1\n");
     }
 }

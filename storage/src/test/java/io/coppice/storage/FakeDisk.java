@@ -13,7 +13,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Stream;
-/// A disk in memory that knows what was synced, can fill up, and can fail at any call that changes something.
+
+/// A disk in memory that knows what was synced, can fill up, and can fail at any call that changes
+/// something.
 public final class FakeDisk implements Disk {
     private static final int SECTOR = 16;
 
@@ -64,24 +66,33 @@ public final class FakeDisk implements Disk {
         return openHandles;
     }
 
-    /// What a power cut may leave: each unsynced name and each unsynced stretch of a file is there or not.
+    /// What a power cut may leave: each unsynced name and each unsynced stretch of a file is there
+    /// or not.
     public synchronized FakeDisk afterPowerCut(Random random) {
         FakeDisk disk = new FakeDisk();
-        Stream.concat(names.keySet().stream(), durableNames.keySet().stream()).distinct().sorted().forEach(path -> {
-            File file = (random.nextBoolean() ? names : durableNames).get(path);
-            if (file != null) {
-                File left = torn(file, random);
-                disk.names.put(path, left);
-                disk.durableNames.put(path, left);
-            }
-        });
+        Stream.concat(names.keySet().stream(), durableNames.keySet().stream())
+                .distinct()
+                .sorted()
+                .forEach(path -> {
+                    File file = (random.nextBoolean() ? names : durableNames).get(path);
+                    if (file != null) {
+                        File left = torn(file, random);
+                        disk.names.put(path, left);
+                        disk.durableNames.put(path, left);
+                    }
+                });
         return disk;
     }
 
     private static File torn(File file, Random random) {
         File left = new File();
         int shorter = Math.min(file.synced.length, file.bytes.length);
-        left.bytes = Arrays.copyOf(file.synced, shorter + random.nextInt(Math.abs(file.bytes.length - file.synced.length) + 1));
+        left.bytes =
+                Arrays.copyOf(
+                        file.synced,
+                        shorter
+                                + random.nextInt(
+                                        Math.abs(file.bytes.length - file.synced.length) + 1));
         int end = Math.min(left.bytes.length, file.bytes.length);
         boolean whole = random.nextInt(3) == 0;
         for (int at = 0; at < end; at += SECTOR) {
@@ -174,7 +185,12 @@ public final class FakeDisk implements Disk {
     /// A directory exists as long as it holds a file.
     @Override
     public synchronized List<String> list(Path directory) {
-        return names.keySet().stream().filter(path -> path.startsWith(directory)).map(path -> directory.relativize(path).getName(0).toString()).distinct().sorted().toList();
+        return names.keySet().stream()
+                .filter(path -> path.startsWith(directory))
+                .map(path -> directory.relativize(path).getName(0).toString())
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     @Override
@@ -200,7 +216,11 @@ public final class FakeDisk implements Disk {
         call(false);
         boolean isFile = names.containsKey(from);
         for (Map<Path, File> moved : isFile ? List.of(names) : List.of(names, durableNames)) {
-            moved.keySet().stream().filter(path -> path.startsWith(from)).toList().forEach(path -> moved.put(to.resolve(from.relativize(path)), moved.remove(path)));
+            moved.keySet().stream()
+                    .filter(path -> path.startsWith(from))
+                    .toList()
+                    .forEach(path ->
+                            moved.put(to.resolve(from.relativize(path)), moved.remove(path)));
         }
     }
 

@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /// EXPLAIN, which shows a plan with what statistics leave of each table, and EXPLAIN ANALYZE, which
@@ -86,9 +85,7 @@ List<String> lines = new ArrayList<>(PlanPrinter.lines(plan, details));
         }
         return matched.isEmpty()
                 ? Stream.empty()
-                : Stream.of(
-                        "Segment Filter: "
-                                + String.join(" AND ", matched));
+                : Stream.of("Segment Filter: " + String.join(" AND ", matched));
     }
 
     private static List<String> survey(ScanReport report) {

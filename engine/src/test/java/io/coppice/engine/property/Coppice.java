@@ -1,7 +1,5 @@
 package io.coppice.engine.property;
 
-import java.time.Duration;
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
@@ -22,6 +20,8 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 
 /// An engine in this process. A failure that is not the query's fault fails the test.
@@ -83,6 +83,6 @@ final class Coppice implements Database, AutoCloseable {
     @Override
     public void close() {
         session.close();
- engine.close();
+        engine.close();
     }
 }

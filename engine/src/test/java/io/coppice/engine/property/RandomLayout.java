@@ -100,7 +100,9 @@ record RandomLayout(List<String> statements, List<Term> terms) {
                                         ? List.of(1, 2, 3, 4, 7, 8, 16, 64)
                                         : List.of(64, 200, 1024, 8192)));
         // With merges on, small inserts stay in memtables.
-        if (random.nextInt(3) > 0) { statements.add("SYSTEM STOP MERGES " + table); }
+        if (random.nextInt(3) > 0) {
+            statements.add("SYSTEM STOP MERGES " + table);
+        }
         for (int from = 0; from < rows.count(); ) {
             int to = Math.min(rows.count(), from + 1 + random.nextInt(rows.count()));
             statements.add(rows.insert(table, from, to));

@@ -112,7 +112,9 @@ class SkippingEquivalenceTest {
                                 + "), 0)"
                                 + WITHOUT_SKIPPING);
         if (!kept.failed()) {
-            String delete = (seed % 3 == 0 ? "ALTER TABLE t DELETE WHERE " : "DELETE FROM t WHERE ") + predicate;
+            String delete =
+                    (seed % 3 == 0 ? "ALTER TABLE t DELETE WHERE " : "DELETE FROM t WHERE ")
+                            + predicate;
             database.run(delete);
             expect(
                     delete,

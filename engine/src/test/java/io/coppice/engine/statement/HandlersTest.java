@@ -7,6 +7,9 @@ import org.junit.jupiter.api.Test;
 
 class HandlersTest {
     @Test
-    void everyStatementButThoseOfCapturesHasAHandler() { assertThat(Statement.class.getPermittedSubclasses()).filteredOn(kind -> !kind.getSimpleName().endsWith("Capture")).allMatch(new Handlers()::knows);
+    void everyStatementButThoseOfCapturesHasAHandler() {
+        assertThat(Statement.class.getPermittedSubclasses())
+                .filteredOn(kind -> !kind.getSimpleName().endsWith("Capture"))
+                .allMatch(new Handlers()::knows);
     }
 }

@@ -1,7 +1,5 @@
 package io.coppice.server.http;
 
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -12,6 +10,8 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -251,7 +251,8 @@ class HttpServerTest {
         server.ask("INSERT INTO t VALUES (1, 'a')", "session_id", "a");
         assertThat(server.ask("SELECT count() FROM t")).isEqualTo("0");
         assertThat(server.post("SELEKT", "session_id", "a").statusCode()).isEqualTo(400);
-        assertThat(server.post("COMMIT", "session_id", "a").body()).contains("nothing was committed");
+        assertThat(server.post("COMMIT", "session_id", "a").body())
+                .contains("nothing was committed");
         assertThat(server.ask("SELECT count() FROM t")).isEqualTo("0");
     }
 
@@ -261,7 +262,8 @@ class HttpServerTest {
         server.ask("BEGIN", "session_id", "a");
         server.ask("INSERT INTO u VALUES (1)", "session_id", "a", "session_timeout", "1");
         server.ask("INSERT INTO u VALUES (1)");
-        assertThat(server.post("INSERT INTO u VALUES (2)", "session_id", "a").body()).contains("ROLLBACK");
+        assertThat(server.post("INSERT INTO u VALUES (2)", "session_id", "a").body())
+                .contains("ROLLBACK");
         assertThat(server.ask("SELECT * FROM u")).isEqualTo("1");
     }
 
@@ -269,7 +271,10 @@ class HttpServerTest {
     void findsOnConflictAtTheEndOfValuesThatComeAsAStream() {
         server.ask("CREATE TABLE u (id int PRIMARY KEY, s text)");
         server.ask("INSERT INTO u VALUES (7, 'old')");
-        String rows = IntStream.range(0, 100_000).mapToObj(id -> "(" + id + ", ') ON CONFLICT')").collect(Collectors.joining(", "));
+        String rows =
+                IntStream.range(0, 100_000)
+                        .mapToObj(id -> "(" + id + ", ') ON CONFLICT')")
+                        .collect(Collectors.joining(", "));
         server.ask("INSERT INTO u VALUES " + rows + " ON CONFLICT (id) DO UPDATE SET s = 'new';");
         assertThat(server.ask("SELECT count(), countIf(s = 'new') FROM u")).isEqualTo("100000\t1");
     }

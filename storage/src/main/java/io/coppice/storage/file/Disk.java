@@ -17,8 +17,6 @@ public interface Disk {
     interface Output extends Closeable {
         void write(long position, byte[] bytes, int length) throws IOException;
 
-        
-
         void sync() throws IOException;
     }
 

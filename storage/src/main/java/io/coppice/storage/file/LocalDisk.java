@@ -50,8 +50,6 @@ public final class LocalDisk implements Disk {
             }
         }
 
-
-
         @Override
         public void sync() throws IOException {
             file.getFD().sync();

@@ -12,8 +12,6 @@ public final class MemoryFile implements Disk.Output, Disk.Input {
         contents.writeRaw(bytes, 0, length);
     }
 
-
-
     @Override
     public void sync() {}
 

@@ -1,5 +1,8 @@
 package io.coppice.storage.merge;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -18,11 +21,17 @@ import io.coppice.storage.table.Transaction;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 class MergeTest {
     private static final Column KEY = new Column(0, "k", DataType.INT64);
-    private static final TableSchema SCHEMA = new TableSchema(List.of(KEY), List.of(), List.of(new TableSchema.SortKey(KEY, false)), List.of(), 4, 1);
+    private static final TableSchema SCHEMA =
+            new TableSchema(
+                    List.of(KEY),
+                    List.of(),
+                    List.of(new TableSchema.SortKey(KEY, false)),
+                    List.of(),
+                    4,
+                    1);
 
     private static Batch keys(LongStream keys) {
         long[] values = keys.toArray();
@@ -31,14 +40,16 @@ class MergeTest {
 
     private static void inline(Store store, Batch rows) {
         try (Transaction transaction = store.begin()) {
-            transaction.appendRows(Tables.table(transaction).definition(), Partition.of(List.of()), rows);
+            transaction.appendRows(
+                    Tables.table(transaction).definition(), Partition.of(List.of()), rows);
             transaction.commit();
         }
     }
 
     private static void markMultiples(Store store, int of) {
         try (Transaction transaction = store.begin()) {
-            Expression multiple = Tables.call("not", Tables.call("modulo", KEY, Literal.of(DataType.INT64, of)));
+            Expression multiple =
+                    Tables.call("not", Tables.call("modulo", KEY, Literal.of(DataType.INT64, of)));
             Matches.find(Tables.table(transaction), List.of(multiple), () -> {}).mark(transaction);
             transaction.commit();
         }
@@ -47,7 +58,11 @@ class MergeTest {
     /// Merges all parts, and lets others write between its reading and its commit.
     private static void mergeAround(Store store, Runnable others) {
         try (Transaction transaction = store.begin();
-                Merge merge = new Merge(Work.serial(transaction, () -> {}), Tables.table(transaction), Tables.table(transaction).parts())) {
+                Merge merge =
+                        new Merge(
+                                Work.serial(transaction, () -> {}),
+                                Tables.table(transaction),
+                                Tables.table(transaction).parts())) {
             assertThat(merge.tracking(_ -> {}).run()).isNotEmpty();
             others.run();
             merge.commit(() -> {});
@@ -59,14 +74,17 @@ class MergeTest {
         FakeDisk disk = new FakeDisk();
         Batch expected = keys(LongStream.range(0, 120).filter(key -> key % 5 != 0 && key % 7 != 0));
         try (Store store = Store.open(disk, Tables.DIRECTORY)) {
-            Tables.create(store, SCHEMA.withOrder(SCHEMA.orderBy(), new Clustering(16, false, null)));
+            Tables.create(
+                    store, SCHEMA.withOrder(SCHEMA.orderBy(), new Clustering(16, false, null)));
             Tables.insert(store, keys(LongStream.range(0, 100).filter(key -> key % 2 == 0)));
             inline(store, keys(LongStream.range(0, 50).map(key -> 99 - 2 * key)));
             markMultiples(store, 5);
-            mergeAround(store, () -> {
-                inline(store, keys(LongStream.range(100, 120).filter(key -> key % 5 != 0)));
-                markMultiples(store, 7);
-            });
+            mergeAround(
+                    store,
+                    () -> {
+                        inline(store, keys(LongStream.range(100, 120).filter(key -> key % 5 != 0)));
+                        markMultiples(store, 7);
+                    });
             assertThat(Tables.rows(store)).isEqualTo(RandomRows.boxed(expected));
         }
         try (Store store = Store.open(disk, Tables.DIRECTORY)) {
@@ -79,8 +97,19 @@ class MergeTest {
         try (Store store = Store.open(new FakeDisk(), Tables.DIRECTORY)) {
             Tables.create(store, SCHEMA);
             inline(store, keys(LongStream.range(0, 3)));
-            assertThatThrownBy(() -> mergeAround(store, () -> mergeAround(store, () -> inline(store, keys(LongStream.range(3, 5)))))).hasMessageContaining("another statement");
-            assertThat(Tables.rows(store)).isEqualTo(RandomRows.boxed(keys(LongStream.range(0, 5))));
+            assertThatThrownBy(() ->
+                            mergeAround(
+                                    store,
+                                    () ->
+                                            mergeAround(
+                                                    store,
+                                                    () ->
+                                                            inline(
+                                                                    store,
+                                                                    keys(LongStream.range(3, 5))))))
+                    .hasMessageContaining("another statement");
+            assertThat(Tables.rows(store))
+                    .isEqualTo(RandomRows.boxed(keys(LongStream.range(0, 5))));
         }
     }
 
@@ -90,7 +119,8 @@ class MergeTest {
             Tables.create(store, SCHEMA.withReducer(Reducer.Kind.REPLACING, List.of()));
             Tables.insert(store, keys(LongStream.of(1, 2)));
             Tables.insert(store, keys(LongStream.of(2, 3)));
-            assertThatThrownBy(() -> mergeAround(store, () -> markMultiples(store, 2))).hasMessageContaining("deleted");
+            assertThatThrownBy(() -> mergeAround(store, () -> markMultiples(store, 2)))
+                    .hasMessageContaining("deleted");
             assertThat(Tables.rows(store)).isEqualTo(RandomRows.boxed(keys(LongStream.of(1, 3))));
         }
     }
