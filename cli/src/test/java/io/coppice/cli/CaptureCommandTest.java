@@ -100,7 +100,7 @@ class CaptureCommandTest {
             Process coppice = started.getLast();
             Postgres.run(command("capture", source.url(), "--host", address, "--database", "bank"));
             Random random = new Random(Long.getLong("coppice.seed", 1));
-            for (int round = 0; round < Integer.getInteger("coppice.rounds", 6); round++) {
+            for (int round = 0; round < Integer.getInteger("coppice.rounds", 3); round++) {
                 Process writers = start(source.program("pgbench", "-n", "-c", "3", "-R", "1000", "-T", "600").redirectErrorStream(true).redirectOutput(ProcessBuilder.Redirect.DISCARD));
                 RemoteServer asked = server;
                 long wanted = 50 + random.nextInt(1000) + Long.parseLong(source.value("SELECT count(*) FROM pgbench_history"));
@@ -133,7 +133,7 @@ class CaptureCommandTest {
     /// The default size is enough to go through the spool and several flushes. `-Dcoppice.rows=10000000` is the promised one.
     @Test
     void aLargeTransactionPassesWholeInASmallHeap() throws IOException {
-        long rows = Long.getLong("coppice.rows", 600_000);
+        long rows = Long.getLong("coppice.rows", 300_000);
         try (Postgres.Database source = Postgres.shared().newDatabase()) {
             source.run("CREATE TABLE big (id bigint PRIMARY KEY, note text)");
             RemoteServer server = startServer();

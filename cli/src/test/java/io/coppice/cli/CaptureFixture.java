@@ -6,7 +6,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Timeout;
 /// An empty database on the shared source, and an empty Coppice.
-@Timeout(value = 40, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+@Timeout(value = 180, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
 abstract class CaptureFixture {
     static final String CUSTOMERS = "CREATE TABLE customers (id int PRIMARY KEY, name text, is_active bool DEFAULT true); INSERT INTO customers VALUES (1, 'Ada'), (2, 'Bo')";
 

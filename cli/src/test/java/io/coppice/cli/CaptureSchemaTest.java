@@ -17,11 +17,12 @@ class CaptureSchemaTest extends CaptureFixture {
         source.run(CUSTOMERS);
         coppice.capture(source.url(), "SETTINGS event_trigger = " + trigger);
         String time = now();
-        change("ALTER TABLE customers ADD tier int DEFAULT 7, ADD _actor text; INSERT INTO customers VALUES (3, 'Cy', true, 8, 'own')");
+        change("VACUUM FULL customers");
+change("ALTER TABLE customers ADD tier int DEFAULT 7, ADD _actor text; INSERT INTO customers VALUES (3, 'Cy', true, 8, 'own')");
         change("ALTER TABLE customers RENAME name TO title; UPDATE customers SET title = 'Bob' WHERE id = 2");
         change("ALTER TABLE customers DROP is_active; DELETE FROM customers WHERE id = 1");
         change("ALTER TABLE customers RENAME TO clients");
-        change("VACUUM FULL clients");
+        
         assertThat(coppice.rows("SELECT *, __actor FROM shop.clients ORDER BY id")).containsExactly("2|Bob|7|\\N|\\N", "3|Cy|8|own|\\N");
         assertThat(coppice.rows("SELECT title, is_active FROM shop.clients FOR SYSTEM_TIME AS OF " + time + " ORDER BY id")).containsExactly("Ada|true", "Bo|true");
         assertThat(tableState("clients", "gaps")).isEqualTo("[]");

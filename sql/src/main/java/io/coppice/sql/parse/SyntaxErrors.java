@@ -62,8 +62,8 @@ final class SyntaxErrors {
         String found =
                 token.getType() == Token.EOF
                         ? "Syntax error: the statement ends too early"
-                        : "Syntax error at " + shown(token);
-        String after = index > 0 ? ", after " + shown(tokens.get(index - 1)) : "";
+                        : "Syntax error at " + shown(token, tokens);
+        String after = index > 0 ? ", after " + shown(tokens.get(index - 1), tokens) : "";
         return position.error(ErrorCode.SYNTAX_ERROR, found + after + "." + expected(failure));
     }
 
@@ -111,6 +111,12 @@ final class SyntaxErrors {
         return expected.toList().stream()
                 .map(SqlLexer.VOCABULARY::getDisplayName)
                 .collect(Collectors.joining(" or ", " Expected ", "."));
+    }
+
+    /// A string in a statement that names a source may hold its password.
+    private static String shown(Token token, List<Token> statement) {
+        boolean secret = token.getType() == SqlLexer.STRING && statement.stream().anyMatch(other -> other.getText().matches("(?is)'postgres(ql)?://.*|MaterializedPostgreSQL"));
+        return secret ? "a string" : shown(token);
     }
 
     private static String shown(Token token) {
