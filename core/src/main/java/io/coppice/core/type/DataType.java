@@ -247,61 +247,29 @@ public record DataType(
     public DataType mergedBy(@Nullable AggregateSignature function) {
         return Objects.equals(function, aggregate)
                 ? this
-                : new DataType(
-                        kind,
-                        nullable,
-                        lowCardinality,
-                        standard,
-                        truth,
-                        precision,
-                        scale,
-                        zone,
-                        elements,
-                        labels,
-                        unit,
-                        function);
+                : with(nullable, lowCardinality, zone, function);
     }
 
     public DataType withNullable(boolean wanted) {
-        return wanted == nullable
-                ? this
-                : new DataType(
-                        kind,
-                        wanted,
-                        lowCardinality,
-                        standard,
-                        truth,
-                        precision,
-                        scale,
-                        zone,
-                        elements,
-                        labels,
-                        unit,
-                        aggregate);
+        return wanted == nullable ? this : with(wanted, lowCardinality, zone, aggregate);
     }
 
     public DataType withLowCardinality(boolean wanted) {
-        return wanted == lowCardinality
-                ? this
-                : new DataType(
-                        kind, nullable, wanted, standard, truth, precision, scale, zone, elements,
-                        labels, unit, aggregate);
+        return wanted == lowCardinality ? this : with(nullable, wanted, zone, aggregate);
     }
 
     public DataType withZone(@Nullable ZoneId wanted) {
+        return with(nullable, lowCardinality, wanted, aggregate);
+    }
+
+    private DataType with(
+            boolean nulls,
+            boolean coded,
+            @Nullable ZoneId named,
+            @Nullable AggregateSignature function) {
         return new DataType(
-                kind,
-                nullable,
-                lowCardinality,
-                standard,
-                truth,
-                precision,
-                scale,
-                wanted,
-                elements,
-                labels,
-                unit,
-                aggregate);
+                kind, nulls, coded, standard, truth, precision, scale, named, elements, labels,
+                unit, function);
     }
 
     /// This type without `Nullable`, `LowCardinality` and `SimpleAggregateFunction`.

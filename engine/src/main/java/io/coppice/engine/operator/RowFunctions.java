@@ -57,8 +57,8 @@ final class RowFunctions {
                 rows.count,
                 Scratch.HEAP,
                 row -> {
-                    long size = rows.partitions.end(row) - rows.partitions.start(row);
-                    long place = row - rows.partitions.start(row);
+                    int size = rows.partitions.end(row) - rows.partitions.start(row);
+                    int place = row - rows.partitions.start(row);
                     long small = size / buckets;
                     long larger = size % buckets;
                     return 1

@@ -121,6 +121,8 @@ public sealed interface QuerySyntax {
     /// `[LEFT] ARRAY JOIN arrays`.
     record ArrayJoin(List<ExpressionSyntax> arrays, boolean keepsEmpty) implements Addition {}
 
+    /// One table of FROM.
+    ///
     /// @param columns new names for its first columns
     record Source(
             Relation relation, @Nullable String alias, List<String> columns, boolean isFinal) {}

@@ -34,6 +34,8 @@ public record WindowSyntax(
         UNBOUNDED_FOLLOWING
     }
 
+    /// One end of a frame.
+    ///
     /// @param offset for PRECEDING and FOLLOWING
     public record Bound(Side side, @Nullable ExpressionSyntax offset) {}
 

@@ -187,7 +187,7 @@ public final class ArrayFolds {
     private static long first(long[] truths, int from, int to) {
         for (int i = from; i < to; i++) {
             if (Bits.get(truths, i)) {
-                return i - from + 1;
+                return i - from + 1L;
             }
         }
         return 0;

@@ -19,12 +19,12 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
-import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.List;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 
 /// Functions that make an array from the elements of others.
@@ -308,28 +308,43 @@ public final class ArrayShapes {
                     ListVector lists = arguments[0].asList(scratch);
                     int[] offsets = lists.offsets();
                     int[] owners = Lists.owners(offsets, rows, scratch);
-                    int count = offsets[rows];
-                    if (lists.elements() instanceof DoubleVector floats) {
-                        double[] in = floats.values();
-                        double[] out = scratch.doubles(count);
-                        for (int i = 0; i < count; i++) {
-                            out[i] =
-                                    i == offsets[owners[i]]
-                                            ? (sums ? in[i] : 0)
-                                            : sums ? out[i - 1] + in[i] : in[i] - in[i - 1];
-                        }
-                        return new ListVector(new DoubleVector(out, count), offsets, rows, null);
-                    }
-                    long[] in = lists.elements().longs(scratch);
-                    long[] out = scratch.longs(count);
-                    for (int i = 0; i < count; i++) {
-                        out[i] =
-                                i == offsets[owners[i]]
-                                        ? (sums ? in[i] : 0)
-                                        : sums ? out[i - 1] + in[i] : in[i] - in[i - 1];
-                    }
-                    return new ListVector(new LongVector(out, count), offsets, rows, null);
+                    IntPredicate starts = i -> i == offsets[owners[i]];
+                    Vector elements = Lists.elements(lists, scratch);
+                    return new ListVector(
+                            sums
+                                    ? sums(elements, starts, scratch)
+                                    : differences(elements, starts, scratch),
+                            offsets,
+                            rows,
+                            null);
                 })
                 .unbounded();
+    }
+
+    private static Vector sums(Vector elements, IntPredicate starts, Scratch scratch) {
+        Vector sums = elements.copy();
+        if (sums instanceof DoubleVector floats) {
+            for (int i = 0; i < sums.size(); i++) {
+                floats.values()[i] += starts.test(i) ? 0 : floats.values()[i - 1];
+            }
+            return sums;
+        }
+        long[] integers = sums.longs(scratch);
+        for (int i = 0; i < sums.size(); i++) {
+            integers[i] += starts.test(i) ? 0 : integers[i - 1];
+        }
+        return sums;
+    }
+
+    private static Vector differences(Vector elements, IntPredicate starts, Scratch scratch) {
+        if (elements instanceof DoubleVector floats) {
+            return Rows.doubles(
+                    floats.size(),
+                    scratch,
+                    i -> starts.test(i) ? 0 : floats.values()[i] - floats.values()[i - 1]);
+        }
+        long[] integers = elements.longs(scratch);
+        return Rows.longs(
+                elements.size(), scratch, i -> starts.test(i) ? 0 : integers[i] - integers[i - 1]);
     }
 }
