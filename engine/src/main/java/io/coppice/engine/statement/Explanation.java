@@ -32,8 +32,15 @@ final class Explanation {
         if (explain.analyze()) {
             new Executor(query).run(plan, () -> (batch, _) -> rows.addAndGet(batch.rows()));
         }
-        Function<Plan.Scan, List<String>> details = scan -> details(scan.table() instanceof RestrictedTable table ? table.underlying(scan) : scan, explain.analyze(), query);
-List<String> lines = new ArrayList<>(PlanPrinter.lines(plan, details));
+        Function<Plan.Scan, List<String>> details =
+                scan ->
+                        details(
+                                scan.table() instanceof RestrictedTable table
+                                        ? table.underlying(scan)
+                                        : scan,
+                                explain.analyze(),
+                                query);
+        List<String> lines = new ArrayList<>(PlanPrinter.lines(plan, details));
         int number = 1;
         for (Plan subquery : context.subqueries()) {
             lines.add("Subquery " + number++);
@@ -54,8 +61,13 @@ List<String> lines = new ArrayList<>(PlanPrinter.lines(plan, details));
     }
 
     private static List<String> details(Plan.Scan scan, boolean ran, QueryContext query) {
-        return !(scan.table() instanceof StoredSource source) ? List.of()
-                : Stream.concat(segmentFilter(scan, source), (ran ? account(scan, query) : survey(source.survey(scan, query))).stream()).toList();
+        return !(scan.table() instanceof StoredSource source)
+                ? List.of()
+                : Stream.concat(
+                                segmentFilter(scan, source),
+                                (ran ? account(scan, query) : survey(source.survey(scan, query)))
+                                        .stream())
+                        .toList();
     }
 
     /// The conjuncts on the event-time key, as far as each of its columns in turn has one.
