@@ -85,7 +85,7 @@ final class DistinctSketches implements Accumulator {
 
     private static boolean insert(long[] set, long hash) {
         int mask = set.length - 1;
-        int slot = (int) (hash * SCATTER >>> 40) & mask;
+        int slot = (int) ((hash * SCATTER) >>> 40) & mask;
         for (; set[slot] != 0; slot = (slot + 1) & mask) {
             if (set[slot] == hash) {
                 return false;
