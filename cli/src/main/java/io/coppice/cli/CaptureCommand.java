@@ -4,20 +4,23 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+
 /// `coppice capture`: follows a PostgreSQL database, or reads wal2json's output from a pipe.
 final class CaptureCommand {
     private CaptureCommand() {}
 
     static void run(List<String> arguments, Console console) {
         List<String> rest = new ArrayList<>(arguments);
-        List<String> urls = rest.stream().filter(argument -> argument.matches("(?s)\\w+://.*")).toList();
+        List<String> urls =
+                rest.stream().filter(argument -> argument.matches("(?s)\\w+://.*")).toList();
         rest.removeAll(urls);
         Options options = Options.parse(rest);
         Optional<Path> directory = options.takePath("--path");
         Optional<String> host = options.take("--host");
         boolean piped = options.take("--stdin").isPresent();
         if (directory.isPresent() == host.isPresent()) {
-            throw new UsageException("Give either a data directory with --path, or a running server with --host.");
+            throw new UsageException(
+                    "Give either a data directory with --path, or a running server with --host.");
         }
         if (urls.size() != (piped ? 0 : 1)) {
             throw new UsageException("Give either one postgresql:// URL, or --stdin.");
@@ -25,19 +28,33 @@ final class CaptureCommand {
         if (piped) {
             PipeLoad load = new PipeLoad(options, console);
             options.finish();
-            directory.ifPresentOrElse(path -> Serving.until(path, Optional.empty(), console, (engine, _) -> load.run(Destination.of(engine))),
+            directory.ifPresentOrElse(
+                    path ->
+                            Serving.until(
+                                    path,
+                                    Optional.empty(),
+                                    console,
+                                    (engine, _) -> load.run(Destination.of(engine))),
                     () -> load.run(new RemoteServer(host.orElseThrow())));
             return;
         }
         CaptureSetUp setUp = new CaptureSetUp(urls.getFirst(), options, console);
         boolean once = options.take("--once").isPresent();
-        Optional<Integer> port = directory.flatMap(_ -> options.take("--http-port")).map(ServerCommand::port);
+        Optional<Integer> port =
+                directory.flatMap(_ -> options.take("--http-port")).map(ServerCommand::port);
         options.finish();
-        directory.ifPresentOrElse(path -> Serving.until(path, port, console, (engine, _) -> {
-            setUp.run(Destination.of(engine));
-            if (!once) {
-                setUp.watch(Destination.of(engine));
-            }
-        }), () -> setUp.run(new RemoteServer(host.orElseThrow())));
+        directory.ifPresentOrElse(
+                path ->
+                        Serving.until(
+                                path,
+                                port,
+                                console,
+                                (engine, _) -> {
+                                    setUp.run(Destination.of(engine));
+                                    if (!once) {
+                                        setUp.watch(Destination.of(engine));
+                                    }
+                                }),
+                () -> setUp.run(new RemoteServer(host.orElseThrow())));
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.source.SourceUrl;
 import io.coppice.capture.state.CaptureSettings;
 import io.coppice.core.error.CoppiceException;
@@ -16,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
+
 /// Creates a capture, or takes up the one that is there, and reports on it.
 final class CaptureSetUp {
     private static final long REPORT_NANOS = 1_000_000_000;
@@ -32,31 +34,67 @@ final class CaptureSetUp {
         SourceUrl given = SourceUrl.parse(address);
         url = given.password() != null ? given : given.withPassword(System.getenv("PGPASSWORD"));
         name = options.take("--database").orElse(url.database());
-        tables = options.take("--tables").stream().flatMap(list -> Stream.of(list.split(",")))
-                .map(table -> Stream.of(table.strip().split("\\.", 2)).map(Destination::identifier).collect(Collectors.joining("."))).toList();
-        CaptureSettings.names().forEach(setting -> options.take("--" + setting).ifPresent(value -> settings.add(setting + " = " + Destination.literal(value))));
+        tables =
+                options.take("--tables").stream()
+                        .flatMap(list -> Stream.of(list.split(",")))
+                        .map(table ->
+                                Stream.of(table.strip().split("\\.", 2))
+                                        .map(Destination::identifier)
+                                        .collect(Collectors.joining(".")))
+                        .toList();
+        CaptureSettings.names()
+                .forEach(setting ->
+                        options.take("--" + setting)
+                                .ifPresent(value ->
+                                        settings.add(
+                                                setting + " = " + Destination.literal(value))));
         this.console = console;
     }
 
     /// Returns when all that the source has committed so far is visible.
     void run(Destination destination) {
         String capture = "CAPTURE " + Destination.identifier(name);
-        List<List<String>> known = destination.ask("SELECT source FROM system.captures WHERE state != 'dropped' AND name = " + Destination.literal(name));
+        List<List<String>> known =
+                destination.ask(
+                        "SELECT source FROM system.captures WHERE state != 'dropped' AND name = "
+                                + Destination.literal(name));
         List<String> statements = new ArrayList<>();
         if (known.isEmpty()) {
-            statements.add("CREATE " + capture + " FROM " + Destination.literal(url.revealed()) + (tables.isEmpty() ? "" : " TABLES (" + String.join(", ", tables) + ")")
-                    + (settings.isEmpty() ? "" : " SETTINGS " + String.join(", ", settings)));
+            statements.add(
+                    "CREATE "
+                            + capture
+                            + " FROM "
+                            + Destination.literal(url.revealed())
+                            + (tables.isEmpty()
+                                    ? ""
+                                    : " TABLES (" + String.join(", ", tables) + ")")
+                            + (settings.isEmpty()
+                                    ? ""
+                                    : " SETTINGS " + String.join(", ", settings)));
         } else if (known.getFirst().getFirst().equals(url.toString())) {
             if (url.password() != null) {
-                statements.add("ALTER " + capture + " SET CONNECTION " + Destination.literal(url.revealed()));
+                statements.add(
+                        "ALTER "
+                                + capture
+                                + " SET CONNECTION "
+                                + Destination.literal(url.revealed()));
             }
-            settings.forEach(setting -> statements.add("ALTER " + capture + " MODIFY SETTING " + setting));
+            settings.forEach(
+                    setting -> statements.add("ALTER " + capture + " MODIFY SETTING " + setting));
             tables.forEach(table -> statements.add("ALTER " + capture + " ADD TABLE " + table));
         } else {
-            throw new CoppiceException(ErrorCode.DATABASE_ALREADY_EXISTS, "The capture " + name + " follows " + known.getFirst().getFirst()
-                    + ". Choose another name with --database, or move it with ALTER CAPTURE ... SET CONNECTION");
+            throw new CoppiceException(
+                    ErrorCode.DATABASE_ALREADY_EXISTS,
+                    "The capture "
+                            + name
+                            + " follows "
+                            + known.getFirst().getFirst()
+                            + ". Choose another name with --database, or move it with ALTER CAPTURE ... SET CONNECTION");
         }
-        statements.forEach(statement -> destination.ask(statement).forEach(row -> console.print(String.join(": ", row) + "\n")));
+        statements.forEach(statement ->
+                destination
+                        .ask(statement)
+                        .forEach(row -> console.print(String.join(": ", row) + "\n")));
         FutureTask<?> sync = new FutureTask<>(() -> destination.ask("SYSTEM SYNC " + capture));
         Thread.ofPlatform().daemon().stackSize(Scheduler.STACK_BYTES).start(sync);
         while (!isDone(sync)) {
@@ -75,7 +113,8 @@ final class CaptureSetUp {
             throw Failures.coded(requireNonNull(failure.getCause()));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
-            throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The command was interrupted", interrupted);
+            throw new CoppiceException(
+                    ErrorCode.QUERY_WAS_CANCELLED, "The command was interrupted", interrupted);
         }
     }
 
@@ -85,7 +124,8 @@ final class CaptureSetUp {
         while (true) {
             List<String> state = report(destination);
             if (state.getFirst().equals("stopped")) {
-                throw new CoppiceException(ErrorCode.POSTGRESQL_REPLICATION_INTERNAL_ERROR, state.getLast());
+                throw new CoppiceException(
+                        ErrorCode.POSTGRESQL_REPLICATION_INTERNAL_ERROR, state.getLast());
             }
             LockSupport.parkNanos(REPORT_NANOS);
         }
@@ -93,11 +133,35 @@ final class CaptureSetUp {
 
     /// Prints what has changed, and gives the state and the last error.
     private List<String> report(Destination destination) {
-        List<String> state = destination.ask("SELECT state, last_error FROM system.captures WHERE name = " + Destination.literal(name)).stream().findAny().orElse(List.of("stopped", "The capture was dropped"));
-        StringBuilder text = new StringBuilder(state.getFirst().equals("reconnecting") ? "Reconnecting: " + state.getLast() + "\n" : "");
-        for (List<String> table : destination.ask("SELECT name, state, rows_copied, rows_to_copy, last_error FROM system.capture_tables WHERE state IN ('copying', 'failed') AND capture = " + Destination.literal(name))) {
-            text.append(table.get(1).equals("failed") ? "Cannot follow " + table.get(0) + ": " + table.get(4) + "\n"
-                    : "Copying " + table.get(0) + ": " + Figures.rows(Long.parseLong(table.get(2))) + (table.get(3).equals("0") ? "" : " of about " + Figures.rows(Long.parseLong(table.get(3)))) + "\n");
+        List<String> state =
+                destination
+                        .ask(
+                                "SELECT state, last_error FROM system.captures WHERE name = "
+                                        + Destination.literal(name))
+                        .stream()
+                        .findAny()
+                        .orElse(List.of("stopped", "The capture was dropped"));
+        StringBuilder text =
+                new StringBuilder(
+                        state.getFirst().equals("reconnecting")
+                                ? "Reconnecting: " + state.getLast() + "\n"
+                                : "");
+        for (List<String> table :
+                destination.ask(
+                        "SELECT name, state, rows_copied, rows_to_copy, last_error FROM system.capture_tables WHERE state IN ('copying', 'failed') AND capture = "
+                                + Destination.literal(name))) {
+            text.append(
+                    table.get(1).equals("failed")
+                            ? "Cannot follow " + table.get(0) + ": " + table.get(4) + "\n"
+                            : "Copying "
+                                    + table.get(0)
+                                    + ": "
+                                    + Figures.rows(Long.parseLong(table.get(2)))
+                                    + (table.get(3).equals("0")
+                                            ? ""
+                                            : " of about "
+                                                    + Figures.rows(Long.parseLong(table.get(3))))
+                                    + "\n");
         }
         if (!reported.contentEquals(text)) {
             reported = text.toString();

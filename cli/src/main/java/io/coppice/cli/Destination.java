@@ -1,5 +1,7 @@
 package io.coppice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
@@ -18,7 +20,7 @@ import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.util.List;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /// Where `coppice capture` sends its statements: an engine in this process, or a server.
 interface Destination {
     /// Runs a statement, with the data of an INSERT, and gives the result as TabSeparated.
@@ -26,7 +28,10 @@ interface Destination {
 
     /// The rows of a statement's result.
     default List<List<String>> ask(String sql) {
-        return new String(send(sql, new byte[0]), UTF_8).lines().map(line -> Stream.of(line.split("\t", -1)).map(Destination::unescape).toList()).toList();
+        return new String(send(sql, new byte[0]), UTF_8)
+                .lines()
+                .map(line -> Stream.of(line.split("\t", -1)).map(Destination::unescape).toList())
+                .toList();
     }
 
     private static String unescape(String field) {
@@ -55,20 +60,26 @@ interface Destination {
     static Destination of(Engine engine) {
         return (sql, data) -> {
             ByteArrayOutputStream result = new ByteArrayOutputStream();
-            Outcome _ = engine.newBriefSession(FileAccess.anywhere()).execute(Request.of(Script.of(sql.getBytes(UTF_8)).next()), new Client() {
-                @Override
-                public void started(QueryContext query) {}
+            Outcome _ =
+                    engine.newBriefSession(FileAccess.anywhere())
+                            .execute(
+                                    Request.of(Script.of(sql.getBytes(UTF_8)).next()),
+                                    new Client() {
+                                        @Override
+                                        public void started(QueryContext query) {}
 
-                @Override
-                public InputStream data() {
-                    return new ByteArrayInputStream(data);
-                }
+                                        @Override
+                                        public InputStream data() {
+                                            return new ByteArrayInputStream(data);
+                                        }
 
-                @Override
-                public ResultWriter result(List<Field> fields, FormatSettings settings) {
-                    return OutputFormat.TAB_SEPARATED.open(fields, result, settings);
-                }
-            });
+                                        @Override
+                                        public ResultWriter result(
+                                                List<Field> fields, FormatSettings settings) {
+                                            return OutputFormat.TAB_SEPARATED.open(
+                                                    fields, result, settings);
+                                        }
+                                    });
             return result.toByteArray();
         };
     }

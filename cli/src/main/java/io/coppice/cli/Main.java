@@ -69,7 +69,7 @@ public final class Main {
                 case "local" -> LocalCommand.run(Options.parse(options), console);
                 case "server" -> ServerCommand.run(Options.parse(options), console);
                 case "capture" -> CaptureCommand.run(options, console);
-case "demo" -> DemoCommand.run(Options.parse(options), console);
+                case "demo" -> DemoCommand.run(Options.parse(options), console);
                 case "--help", "-h", "help" -> console.print(USAGE);
                 case "--version" -> console.print("Coppice " + version() + "\n");
                 default ->
@@ -80,8 +80,8 @@ case "demo" -> DemoCommand.run(Options.parse(options), console);
                                         + Suggestions.hint(
                                                 arguments.getFirst(),
                                                 List.of(
-                                                        "local", "server", "capture", "demo", "test",
-                                                        "bench")));
+                                                        "local", "server", "capture", "demo",
+                                                        "test", "bench")));
             }
             return 0;
         } catch (UsageException misuse) {

@@ -17,6 +17,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
+
 /// Inserts wal2json's output into a log, or into a table that has some of the log's columns.
 final class PipeLoad {
     private final String database;
@@ -28,36 +29,54 @@ final class PipeLoad {
     PipeLoad(Options options, Console console) {
         database = options.take("--database").orElse("default");
         table = options.take("--table");
-        actorPrefix = options.take("--" + CaptureSettings.ACTOR_PREFIX).orElse(CaptureSettings.DEFAULT_ACTOR_PREFIX);
+        actorPrefix =
+                options.take("--" + CaptureSettings.ACTOR_PREFIX)
+                        .orElse(CaptureSettings.DEFAULT_ACTOR_PREFIX);
         String zoneName = options.take("--timezone").orElse("UTC");
         try {
             zone = ZoneId.of(zoneName);
         } catch (java.time.DateTimeException unknown) {
-            throw new UsageException("--timezone takes a name such as Europe/Rome, not '" + zoneName + "'.");
+            throw new UsageException(
+                    "--timezone takes a name such as Europe/Rome, not '" + zoneName + "'.");
         }
         this.console = console;
     }
 
     void run(Destination destination) {
-        String target = Destination.identifier(database) + "." + Destination.identifier(table.orElse(LogRows.TABLE));
+        String target =
+                Destination.identifier(database)
+                        + "."
+                        + Destination.identifier(table.orElse(LogRows.TABLE));
         if (table.isEmpty()) {
             destination.ask("CREATE DATABASE IF NOT EXISTS " + Destination.identifier(database));
             destination.ask("CREATE TABLE IF NOT EXISTS " + target + " " + LogRows.DECLARATION);
         }
-        List<String> present = destination.ask("DESCRIBE TABLE " + target).stream().map(List::getFirst).toList();
-        List<Column> columns = LogRows.COLUMNS.stream().filter(column -> present.contains(column.name())).toList();
+        List<String> present =
+                destination.ask("DESCRIBE TABLE " + target).stream().map(List::getFirst).toList();
+        List<Column> columns =
+                LogRows.COLUMNS.stream().filter(column -> present.contains(column.name())).toList();
         if (columns.isEmpty()) {
-            throw new CoppiceException(ErrorCode.NO_SUCH_COLUMN_IN_TABLE, "The table " + target + " has none of the log's columns: " + names(LogRows.COLUMNS));
+            throw new CoppiceException(
+                    ErrorCode.NO_SUCH_COLUMN_IN_TABLE,
+                    "The table "
+                            + target
+                            + " has none of the log's columns: "
+                            + names(LogRows.COLUMNS));
         }
         String insert = "INSERT INTO " + target + " (" + names(columns) + ") FORMAT TabSeparated";
         // A table that refuses rows does so now, before any are taken from the pipe.
         byte[] _ = destination.send(insert, new byte[0]);
         LogRows rows = new LogRows();
-        long count = PipeReader.read(console.input(), zone, actorPrefix, changes -> {
-            TextBuffer text = new TextBuffer();
-            rows.write(changes, batch -> print(batch, columns, text));
-            byte[] _ = destination.send(insert, text.toByteArray());
-        });
+        long count =
+                PipeReader.read(
+                        console.input(),
+                        zone,
+                        actorPrefix,
+                        changes -> {
+                            TextBuffer text = new TextBuffer();
+                            rows.write(changes, batch -> print(batch, columns, text));
+                            byte[] _ = destination.send(insert, text.toByteArray());
+                        });
         console.error().println(Figures.rows(count) + " written.");
     }
 
@@ -67,14 +86,21 @@ final class PipeLoad {
 
     /// Times get an offset, since the table's columns may have any zone.
     private static void print(Batch batch, List<Column> columns, TextBuffer out) {
-        List<ValueWriter> writers = columns.stream().map(column -> ValueWriter.of(column.type(), ZoneOffsets.UTC.zone())).toList();
+        List<ValueWriter> writers =
+                columns.stream()
+                        .map(column -> ValueWriter.of(column.type(), ZoneOffsets.UTC.zone()))
+                        .toList();
         for (int row = 0; row < batch.rows(); row++) {
             for (int i = 0; i < columns.size(); i++) {
                 Vector values = batch.column(columns.get(i).id());
                 if (values.isNull(row)) {
                     out.append("\\N");
                 } else if (values instanceof BytesVector strings) {
-                    Escapes.escape(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1], out);
+                    Escapes.escape(
+                            strings.bytes(),
+                            strings.offsets()[row],
+                            strings.offsets()[row + 1],
+                            out);
                 } else {
                     writers.get(i).write(values, row, out);
                     out.append(columns.get(i).type().isDateTime() ? "Z" : "");

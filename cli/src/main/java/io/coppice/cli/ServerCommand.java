@@ -1,11 +1,8 @@
 package io.coppice.cli;
 
-import java.util.concurrent.Semaphore;
-import io.coppice.engine.session.Engine;
-import io.coppice.server.http.HttpServer;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 
 /// `coppice server`: serves a directory until a signal ends the process.
 final class ServerCommand {
@@ -19,11 +16,16 @@ final class ServerCommand {
         String port = options.take("--http-port").orElse(DEFAULT_PORT);
         options.finish();
         Optional<Integer> wanted = Optional.of(port(port));
-        Serving.until(directory.orElseThrow(() -> new UsageException("Give the data directory with --path.")), wanted, console, (_, bound) -> {
-            WarmUp.start(bound.orElseThrow());
-            // Only a signal ends it.
-            new Semaphore(0).acquireUninterruptibly();
-        });
+        Serving.until(
+                directory.orElseThrow(
+                        () -> new UsageException("Give the data directory with --path.")),
+                wanted,
+                console,
+                (_, bound) -> {
+                    WarmUp.start(bound.orElseThrow());
+                    // Only a signal ends it.
+                    new Semaphore(0).acquireUninterruptibly();
+                });
     }
 
     static int port(String text) {

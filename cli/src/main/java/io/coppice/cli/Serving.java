@@ -8,31 +8,46 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-/// Keeps an engine open, with its background work and perhaps HTTP, until some work ends or a signal comes.
+
+/// Keeps an engine open, with its background work and perhaps HTTP, until some work ends or a
+/// signal comes.
 final class Serving {
     private Serving() {}
 
-    /// @param work runs on a thread of its own, which a signal leaves behind; it gets the port, if there is one
-    static void until(Path directory, Optional<Integer> port, Console console, BiConsumer<Engine, Optional<Integer>> work) {
+    /// @param work runs on a thread of its own, which a signal leaves behind; it gets the port, if
+    ///   there is one
+    static void until(
+            Path directory,
+            Optional<Integer> port,
+            Console console,
+            BiConsumer<Engine, Optional<Integer>> work) {
         CompletableFuture<Optional<Throwable>> ended = new CompletableFuture<>();
         CompletableFuture<Boolean> stopped = new CompletableFuture<>();
         try (Engine engine = Workspace.openEngine(directory);
-                HttpServer server = port.map(number -> HttpServer.start(engine, number)).orElse(null)) {
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                ended.complete(Optional.empty());
-                stopped.join();
-            }));
+                HttpServer server =
+                        port.map(number -> HttpServer.start(engine, number)).orElse(null)) {
+            Runtime.getRuntime()
+                    .addShutdownHook(
+                            new Thread(() -> {
+                                ended.complete(Optional.empty());
+                                stopped.join();
+                            }));
             engine.startMerges();
             Optional<Integer> bound = Optional.ofNullable(server).map(HttpServer::port);
-            bound.ifPresent(number -> console.print("Listening on http://" + HttpServer.ADDRESS + ":" + number + "\n"));
-            Thread.ofPlatform().daemon().stackSize(Scheduler.STACK_BYTES).start(() -> {
-                try {
-                    work.accept(engine, bound);
-                    ended.complete(Optional.empty());
-                } catch (RuntimeException | Error failure) {
-                    ended.complete(Optional.of(failure));
-                }
-            });
+            bound.ifPresent(number ->
+                    console.print(
+                            "Listening on http://" + HttpServer.ADDRESS + ":" + number + "\n"));
+            Thread.ofPlatform()
+                    .daemon()
+                    .stackSize(Scheduler.STACK_BYTES)
+                    .start(() -> {
+                        try {
+                            work.accept(engine, bound);
+                            ended.complete(Optional.empty());
+                        } catch (RuntimeException | Error failure) {
+                            ended.complete(Optional.of(failure));
+                        }
+                    });
             Optional<Throwable> failure = ended.join();
             if (failure.isPresent()) {
                 throw Failures.coded(failure.get());

@@ -1,27 +1,43 @@
 package io.coppice.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /// Creating, changing and dropping a capture.
 class CaptureSetUpTest extends CaptureFixture {
-    private static final String OBJECTS = """
+    private static final String OBJECTS =
+            """
             SELECT (SELECT count(*) FROM pg_publication) + (SELECT count(*) FROM pg_event_trigger) + (SELECT count(*) FROM pg_trigger WHERE NOT tgisinternal)
-                 + (SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'coppice%') + (SELECT count(*) FROM pg_replication_slots WHERE database = current_database())""";
+                 + (SELECT count(*) FROM pg_namespace WHERE nspname LIKE 'coppice%') + (SELECT count(*) FROM pg_replication_slots WHERE database = current_database())\
+            """;
 
     @Test
     void saysAllThatMustChangeAndCreatesNothing() {
         source.run(CUSTOMERS, "CREATE ROLE visitor LOGIN PASSWORD 'pw'");
-        coppice.assertRefuses("CREATE CAPTURE shop FROM '" + source.url("visitor:pw") + "'", "ALTER ROLE visitor REPLICATION", "GRANT CREATE ON DATABASE", "ALTER TABLE public.customers OWNER TO visitor");
-        coppice.assertRefuses("CREATE CAPTURE shop FROM '" + source.url("visitor:wrong") + "'", "password authentication failed");
-        coppice.assertRefuses("CREATE CAPTURE shop FROM '" + source.url() + "' TABLES (customer)", "Did you mean public.customers?");
-        coppice.assertRefuses("CREATE CAPTURE shop FROM '" + source.url() + "' TABLES (customers EXCEPT (id))", "identifies rows");
-        coppice.assertRefuses("CREATE CAPTURE shop FROM '" + source.url() + "' SETTINGS plugins = 'x'", "Did you mean plugin?");
+        coppice.assertRefuses(
+                "CREATE CAPTURE shop FROM '" + source.url("visitor:pw") + "'",
+                "ALTER ROLE visitor REPLICATION",
+                "GRANT CREATE ON DATABASE",
+                "ALTER TABLE public.customers OWNER TO visitor");
+        coppice.assertRefuses(
+                "CREATE CAPTURE shop FROM '" + source.url("visitor:wrong") + "'",
+                "password authentication failed");
+        coppice.assertRefuses(
+                "CREATE CAPTURE shop FROM '" + source.url() + "' TABLES (customer)",
+                "Did you mean public.customers?");
+        coppice.assertRefuses(
+                "CREATE CAPTURE shop FROM '" + source.url() + "' TABLES (customers EXCEPT (id))",
+                "identifies rows");
+        coppice.assertRefuses(
+                "CREATE CAPTURE shop FROM '" + source.url() + "' SETTINGS plugins = 'x'",
+                "Did you mean plugin?");
         assertThat(source.value(OBJECTS)).isEqualTo("0");
         assertThat(coppice.rows("SHOW DATABASES")).doesNotContain("shop");
     }
@@ -30,31 +46,48 @@ class CaptureSetUpTest extends CaptureFixture {
     void listsWhatItCreatesAndDropRemovesItAndKeepsTheData() {
         source.run(CUSTOMERS);
         List<String> said = coppice.capture(source.url(), "SETTINGS track_actor = 1");
-        for (String kind : List.of("publication", "replication slot", "schema", "function", "event trigger", "trigger")) {
-            assertThat(said).anyMatch(line -> line.startsWith("created|" + kind + " coppice_shop_"));
+        for (String kind :
+                List.of(
+                        "publication",
+                        "replication slot",
+                        "schema",
+                        "function",
+                        "event trigger",
+                        "trigger")) {
+            assertThat(said)
+                    .anyMatch(line -> line.startsWith("created|" + kind + " coppice_shop_"));
         }
-        assertThat(said).anyMatch(line -> line.startsWith("warning|") && line.contains("max_slot_wal_keep_size"));
+        assertThat(said)
+                .anyMatch(line ->
+                        line.startsWith("warning|") && line.contains("max_slot_wal_keep_size"));
         source.run("DELETE FROM customers WHERE id = 1");
         coppice.sync();
         coppice.run("DROP CAPTURE shop");
         assertThat(source.value(OBJECTS)).isEqualTo("0");
         source.run("UPDATE customers SET name = 'Bob'");
         coppice.restart();
-        assertThat(coppice.rows("SELECT name FROM shop.customers FOR SYSTEM_TIME ALL ORDER BY 1")).containsExactly("Ada", "Bo");
+        assertThat(coppice.rows("SELECT name FROM shop.customers FOR SYSTEM_TIME ALL ORDER BY 1"))
+                .containsExactly("Ada", "Bo");
 
         coppice.capture(source.url(), "");
-        assertThat(coppice.rows("SELECT name FROM shop.customers FOR SYSTEM_TIME ALL ORDER BY 1")).containsExactly("Ada", "Bo", "Bob");
+        assertThat(coppice.rows("SELECT name FROM shop.customers FOR SYSTEM_TIME ALL ORDER BY 1"))
+                .containsExactly("Ada", "Bo", "Bob");
     }
 
     @Test
     void aTableWithoutIdentityIsFollowedForInsertsAndItsUpdatesGoThrough() {
         source.run("CREATE TABLE notes (n int); INSERT INTO notes VALUES (1)", CUSTOMERS);
-        assertThat(coppice.capture(source.url(), "")).anyMatch(line -> line.contains("public.notes has no replica identity"));
-        source.run("INSERT INTO notes VALUES (2)", "UPDATE notes SET n = 3 WHERE n = 2", "ALTER TABLE customers DROP CONSTRAINT customers_pkey; DELETE FROM customers WHERE id = 1");
+        assertThat(coppice.capture(source.url(), ""))
+                .anyMatch(line -> line.contains("public.notes has no replica identity"));
+        source.run(
+                "INSERT INTO notes VALUES (2)",
+                "UPDATE notes SET n = 3 WHERE n = 2",
+                "ALTER TABLE customers DROP CONSTRAINT customers_pkey; DELETE FROM customers WHERE id = 1");
         coppice.sync();
         assertThat(coppice.rows("SELECT n FROM shop.notes ORDER BY n")).containsExactly("1", "2");
         assertThat(tableState("notes", "follows")).isEqualTo("inserts and truncates");
-        assertThat(coppice.rows("CHECK CAPTURE shop")).anyMatch(row -> row.startsWith("notes|2|2|") && row.endsWith("|different"));
+        assertThat(coppice.rows("CHECK CAPTURE shop"))
+                .anyMatch(row -> row.startsWith("notes|2|2|") && row.endsWith("|different"));
 
         source.run("ALTER TABLE notes ADD PRIMARY KEY (n)");
         coppice.assertEqualsSource();
@@ -63,20 +96,34 @@ class CaptureSetUpTest extends CaptureFixture {
 
     @Test
     void addsAndDropsTablesAndLeavesColumnsOut() {
-        source.run(CUSTOMERS, "CREATE SCHEMA hr; CREATE TABLE hr.staff (id int PRIMARY KEY, name text, salary int); INSERT INTO hr.staff VALUES (1, 'Cy', 987654)");
+        source.run(
+                CUSTOMERS,
+                "CREATE SCHEMA hr; CREATE TABLE hr.staff (id int PRIMARY KEY, name text, salary int); INSERT INTO hr.staff VALUES (1, 'Cy', 987654)");
         coppice.capture(source.url(), "TABLES (customers (id, name))");
-        assertThat(coppice.rows("SHOW TABLES FROM shop")).containsExactly("_changes", "_history_1", "customers");
-        coppice.run("ALTER CAPTURE shop ADD TABLE hr.staff EXCEPT (salary)", "SYSTEM SYNC CAPTURE shop", "ALTER CAPTURE shop DROP TABLE customers");
-        source.run("ALTER TABLE hr.staff RENAME salary TO pay", "UPDATE hr.staff SET name = 'Cyd'", "UPDATE customers SET name = 'unseen'");
+        assertThat(coppice.rows("SHOW TABLES FROM shop"))
+                .containsExactly("_changes", "_history_1", "customers");
+        coppice.run(
+                "ALTER CAPTURE shop ADD TABLE hr.staff EXCEPT (salary)",
+                "SYSTEM SYNC CAPTURE shop",
+                "ALTER CAPTURE shop DROP TABLE customers");
+        source.run(
+                "ALTER TABLE hr.staff RENAME salary TO pay",
+                "UPDATE hr.staff SET name = 'Cyd'",
+                "UPDATE customers SET name = 'unseen'");
         coppice.sync();
         assertThat(coppice.rows("SELECT * FROM shop.\"hr.staff\"")).containsExactly("1|Cyd");
-        assertThat(coppice.rows("SELECT * FROM shop.customers ORDER BY id")).containsExactly("1|Ada", "2|Bo");
-        assertThat(coppice.rows("SELECT * FROM shop._changes")).hasSize(4).noneMatch(row -> row.contains("987654\"") || row.contains(":987654"));
-        assertThat(source.rows("SELECT tablename FROM pg_publication_tables")).containsExactly("staff");
+        assertThat(coppice.rows("SELECT * FROM shop.customers ORDER BY id"))
+                .containsExactly("1|Ada", "2|Bo");
+        assertThat(coppice.rows("SELECT * FROM shop._changes"))
+                .hasSize(4)
+                .noneMatch(row -> row.contains("987654\"") || row.contains(":987654"));
+        assertThat(source.rows("SELECT tablename FROM pg_publication_tables"))
+                .containsExactly("staff");
 
         coppice.run("ALTER CAPTURE shop ADD TABLE customers");
         coppice.assertEqualsSource();
-        assertThat(coppice.rows("SELECT * FROM shop.customers ORDER BY id")).containsExactly("1|unseen|true", "2|unseen|true");
+        assertThat(coppice.rows("SELECT * FROM shop.customers ORDER BY id"))
+                .containsExactly("1|unseen|true", "2|unseen|true");
     }
 
     @Test
@@ -84,20 +131,39 @@ class CaptureSetUpTest extends CaptureFixture {
         String url = ordinaryRole();
         source.run(CUSTOMERS);
         coppice.capture(url, "");
-        assertThatThrownBy(() -> coppice.run("CREATE CAPTURE other '" + url + "'")).hasMessageNotContaining("s3cr3t");
+        assertThatThrownBy(() -> coppice.run("CREATE CAPTURE other '" + url + "'"))
+                .hasMessageNotContaining("s3cr3t");
         assertThat(coppice.value("SELECT ddl_tracking FROM system.captures")).isEqualTo("polling");
-        for (String query : List.of("SELECT * FROM system.captures", "SELECT * FROM system.query_log", "SHOW CREATE DATABASE shop")) {
+        for (String query :
+                List.of(
+                        "SELECT * FROM system.captures",
+                        "SELECT * FROM system.query_log",
+                        "SHOW CREATE DATABASE shop")) {
             assertThat(coppice.rows(query)).isNotEmpty().noneMatch(row -> row.contains("s3cr3t"));
         }
         try (Stream<Path> files = Files.walk(coppice.directory)) {
-            assertThat(files.filter(Files::isRegularFile).filter(file -> !file.endsWith("lock") && CaptureHistoryTest.holds(file, "s3cr3t"))).singleElement()
-                    .satisfies(file -> assertThat(java.nio.file.attribute.PosixFilePermissions.toString(Files.getPosixFilePermissions(file))).isEqualTo("rw-------"));
+            assertThat(
+                            files.filter(Files::isRegularFile)
+                                    .filter(file ->
+                                            !file.endsWith("lock")
+                                                    && CaptureHistoryTest.holds(file, "s3cr3t")))
+                    .singleElement()
+                    .satisfies(file ->
+                            assertThat(
+                                            java.nio.file.attribute.PosixFilePermissions.toString(
+                                                    Files.getPosixFilePermissions(file)))
+                                    .isEqualTo("rw-------"));
         }
 
-        source.run("ALTER ROLE CURRENT_USER PASSWORD 'new'", "UPDATE customers SET name = 'Ava' WHERE id = 1");
+        source.run(
+                "ALTER ROLE CURRENT_USER PASSWORD 'new'",
+                "UPDATE customers SET name = 'Ava' WHERE id = 1");
         coppice.restart();
         coppice.assertRefuses("SYSTEM SYNC CAPTURE shop", "password authentication failed");
-        coppice.run("ALTER CAPTURE shop SET CONNECTION '" + source.url("owner_of_" + source.name + ":new") + "'");
+        coppice.run(
+                "ALTER CAPTURE shop SET CONNECTION '"
+                        + source.url("owner_of_" + source.name + ":new")
+                        + "'");
         coppice.assertEqualsSource();
         assertThat(tableState("customers", "gaps")).isEqualTo("[]");
     }
@@ -109,31 +175,54 @@ class CaptureSetUpTest extends CaptureFixture {
         String time = now();
         coppice.sync();
         try (Postgres.Database other = Postgres.shared().newDatabase()) {
-            other.run("CREATE TABLE customers (is_active bool, name text, id bigint PRIMARY KEY); INSERT INTO customers VALUES (false, 'Ada', 1)");
-            coppice.run("ALTER CAPTURE shop SET CONNECTION '" + other.url() + "'", "SYSTEM SYNC CAPTURE shop");
+            other.run(
+                    "CREATE TABLE customers (is_active bool, name text, id bigint PRIMARY KEY); INSERT INTO customers VALUES (false, 'Ada', 1)");
+            coppice.run(
+                    "ALTER CAPTURE shop SET CONNECTION '" + other.url() + "'",
+                    "SYSTEM SYNC CAPTURE shop");
             other.run("INSERT INTO customers VALUES (true, 'Di', 4)");
             coppice.assertEqualsSource();
         }
-        assertThat(coppice.rows("SELECT id, name, is_active FROM shop.customers FOR SYSTEM_TIME AS OF " + time + " ORDER BY id")).containsExactly("1|Ada|true", "2|Bo|true");
-        assertThat(coppice.rows("SELECT id, name, is_active FROM shop.customers ORDER BY id")).containsExactly("1|Ada|false", "4|Di|true");
+        assertThat(
+                        coppice.rows(
+                                "SELECT id, name, is_active FROM shop.customers FOR SYSTEM_TIME AS OF "
+                                        + time
+                                        + " ORDER BY id"))
+                .containsExactly("1|Ada|true", "2|Bo|true");
+        assertThat(coppice.rows("SELECT id, name, is_active FROM shop.customers ORDER BY id"))
+                .containsExactly("1|Ada|false", "4|Di|true");
         assertThat(source.value(OBJECTS)).isEqualTo("0");
     }
 
     @Test
     void takesClickHousesSpelling() {
         source.run(CUSTOMERS, "CREATE TABLE other (id int PRIMARY KEY)");
-        coppice.run("CREATE DATABASE shop ENGINE = MaterializedPostgreSQL('127.0.0.1:" + Postgres.shared().port + "', '" + source.name + "', 'postgres', 's3cr3t') SETTINGS materialized_postgresql_tables_list = 'customers(id, name)'");
+        coppice.run(
+                "CREATE DATABASE shop ENGINE = MaterializedPostgreSQL('127.0.0.1:"
+                        + Postgres.shared().port
+                        + "', '"
+                        + source.name
+                        + "', 'postgres', 's3cr3t') SETTINGS materialized_postgresql_tables_list = 'customers(id, name)'");
         coppice.sync();
-        assertThat(coppice.rows("SELECT * FROM shop.customers ORDER BY id")).containsExactly("1|Ada", "2|Bo");
-        assertThat(coppice.rows("SELECT name FROM system.capture_tables")).containsExactly("customers");
-        assertThat(coppice.rows("SELECT query FROM system.query_log")).noneMatch(query -> query.contains("s3cr3t"));
+        assertThat(coppice.rows("SELECT * FROM shop.customers ORDER BY id"))
+                .containsExactly("1|Ada", "2|Bo");
+        assertThat(coppice.rows("SELECT name FROM system.capture_tables"))
+                .containsExactly("customers");
+        assertThat(coppice.rows("SELECT query FROM system.query_log"))
+                .noneMatch(query -> query.contains("s3cr3t"));
     }
 
     @Test
     void aThrottledCopyShowsProgressAndMeetsTheWritesMadeDuringIt() {
-        source.run("CREATE TABLE big (id int PRIMARY KEY, pad text, n int); INSERT INTO big SELECT g, repeat('x', 900), 0 FROM generate_series(1, 40000) g; ANALYZE big");
-        coppice.run("CREATE CAPTURE shop FROM '" + source.url() + "' SETTINGS copy_bytes_per_second = 15000000");
-        Coppice.await(() -> tableState("big", "state = 'copying' AND rows_copied > 0 AND rows_to_copy = 40000").equals("1"));
+        source.run(
+                "CREATE TABLE big (id int PRIMARY KEY, pad text, n int); INSERT INTO big SELECT g, repeat('x', 900), 0 FROM generate_series(1, 40000) g; ANALYZE big");
+        coppice.run(
+                "CREATE CAPTURE shop FROM '"
+                        + source.url()
+                        + "' SETTINGS copy_bytes_per_second = 15000000");
+        Coppice.await(() ->
+                tableState("big", "state = 'copying' AND rows_copied > 0 AND rows_to_copy = 40000")
+                        .equals("1"));
         coppice.assertRefuses("SELECT * FROM shop.big", "SYSTEM SYNC CAPTURE");
         source.run("UPDATE big SET n = 1 WHERE id % 100 = 0", "DELETE FROM big WHERE id = 7");
         coppice.assertEqualsSource();

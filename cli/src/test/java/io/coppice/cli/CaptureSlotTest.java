@@ -1,16 +1,22 @@
 package io.coppice.cli;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+
 /// The slot: gaps, retained WAL, and connections.
 class CaptureSlotTest extends CaptureFixture {
     @ParameterizedTest
-    @ValueSource(strings = {"SELECT pg_drop_replication_slot('?')", "SELECT pg_replication_slot_advance('?', pg_current_wal_lsn())",
-            "SELECT pg_drop_replication_slot('?'); SELECT pg_create_logical_replication_slot('?', 'pgoutput')"})
+    @ValueSource(
+            strings = {
+                "SELECT pg_drop_replication_slot('?')",
+                "SELECT pg_replication_slot_advance('?', pg_current_wal_lsn())",
+                "SELECT pg_drop_replication_slot('?'); SELECT pg_create_logical_replication_slot('?', 'pgoutput')"
+            })
     void aGapStopsTheCaptureUntilItIsCopiedAgain(String harm) {
         source.run(CUSTOMERS);
         coppice.capture(source.url(), "");
@@ -18,7 +24,12 @@ class CaptureSlotTest extends CaptureFixture {
         coppice.sync();
         String slot = coppice.value("SELECT slot FROM system.captures");
         coppice.run("ALTER CAPTURE shop PAUSE");
-        Coppice.await(() -> source.value("SELECT active FROM pg_replication_slots WHERE slot_name = '" + slot + "'").equals("f"));
+        Coppice.await(() ->
+                source.value(
+                                "SELECT active FROM pg_replication_slots WHERE slot_name = '"
+                                        + slot
+                                        + "'")
+                        .equals("f"));
         source.run("DELETE FROM customers WHERE id = 1");
         String unknown = now();
         source.run(harm.replace("?", slot));
@@ -28,8 +39,13 @@ class CaptureSlotTest extends CaptureFixture {
         assertThat(coppice.value("SELECT state FROM system.captures")).isEqualTo("stopped");
         coppice.run("ALTER CAPTURE shop RESYNC");
         coppice.assertEqualsSource();
-        assertThat(coppice.value("SELECT count() FROM shop.customers FOR SYSTEM_TIME AS OF " + known)).isEqualTo("2");
-        coppice.assertRefuses("SELECT count() FROM shop.customers FOR SYSTEM_TIME AS OF " + unknown, "not known");
+        assertThat(
+                        coppice.value(
+                                "SELECT count() FROM shop.customers FOR SYSTEM_TIME AS OF "
+                                        + known))
+                .isEqualTo("2");
+        coppice.assertRefuses(
+                "SELECT count() FROM shop.customers FOR SYSTEM_TIME AS OF " + unknown, "not known");
     }
 
     @Test
@@ -38,30 +54,63 @@ class CaptureSlotTest extends CaptureFixture {
         coppice.capture(source.url(), "TABLES (customers)");
         source.run("INSERT INTO busy SELECT generate_series(1, 50000)");
         String written = source.value("SELECT pg_current_wal_lsn()");
-        Coppice.await(() -> source.value("SELECT bool_and(confirmed_flush_lsn >= '" + written + "') FROM pg_replication_slots WHERE database = current_database()").equals("t"));
+        Coppice.await(() ->
+                source.value(
+                                "SELECT bool_and(confirmed_flush_lsn >= '"
+                                        + written
+                                        + "') FROM pg_replication_slots WHERE database = current_database()")
+                        .equals("t"));
 
         coppice.run("ALTER CAPTURE shop PAUSE");
         source.run("INSERT INTO busy SELECT generate_series(1, 50000)");
-        Coppice.await(() -> coppice.value("SELECT state = 'paused' AND lag_bytes > 1000000 AND retained_wal_bytes >= lag_bytes AND lag_seconds > 0 FROM system.captures").equals("1"));
+        Coppice.await(() ->
+                coppice.value(
+                                "SELECT state = 'paused' AND lag_bytes > 1000000 AND retained_wal_bytes >= lag_bytes AND lag_seconds > 0 FROM system.captures")
+                        .equals("1"));
         coppice.assertRefuses("SYSTEM SYNC CAPTURE shop", "paused");
     }
 
     @Test
     void aServerOfItsOwnIsCheckedVerifiedOverTlsAndMayLoseTheSlot() throws IOException {
-        try (Postgres server = new Postgres(); Postgres.Database database = server.newDatabase()) {
+        try (Postgres server = new Postgres();
+                Postgres.Database database = server.newDatabase()) {
             Path certificate = server.folder.resolve("data/server.crt");
-            Postgres.run(new ProcessBuilder("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost", "-addext", "subjectAltName=DNS:localhost",
-                    "-keyout", server.folder.resolve("data/server.key").toString(), "-out", certificate.toString()));
-            database.run(CUSTOMERS, "ALTER SYSTEM SET ssl = on", "ALTER SYSTEM SET wal_level = replica", "ALTER SYSTEM SET max_slot_wal_keep_size = '16MB'");
+            Postgres.run(
+                    new ProcessBuilder(
+                            "openssl",
+                            "req",
+                            "-x509",
+                            "-newkey",
+                            "rsa:2048",
+                            "-nodes",
+                            "-subj",
+                            "/CN=localhost",
+                            "-addext",
+                            "subjectAltName=DNS:localhost",
+                            "-keyout",
+                            server.folder.resolve("data/server.key").toString(),
+                            "-out",
+                            certificate.toString()));
+            database.run(
+                    CUSTOMERS,
+                    "ALTER SYSTEM SET ssl = on",
+                    "ALTER SYSTEM SET wal_level = replica",
+                    "ALTER SYSTEM SET max_slot_wal_keep_size = '16MB'");
             server.restart("fast");
             String url = database.url() + "?sslmode=verify-full&sslrootcert=" + certificate;
-            coppice.assertRefuses("CREATE CAPTURE shop FROM '" + url + "'", "could not be verified");
+            coppice.assertRefuses(
+                    "CREATE CAPTURE shop FROM '" + url + "'", "could not be verified");
             url = url.replace("127.0.0.1", "localhost");
-            coppice.assertRefuses("CREATE CAPTURE shop FROM '" + url + "'", "ALTER SYSTEM SET wal_level = logical");
+            coppice.assertRefuses(
+                    "CREATE CAPTURE shop FROM '" + url + "'",
+                    "ALTER SYSTEM SET wal_level = logical");
             database.run("ALTER SYSTEM RESET wal_level");
             server.restart("fast");
             assertThat(coppice.capture(url, "")).noneMatch(line -> line.startsWith("warning"));
-            assertThat(database.value("SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_replication USING (pid)")).isEqualTo("t");
+            assertThat(
+                            database.value(
+                                    "SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_replication USING (pid)"))
+                    .isEqualTo("t");
 
             coppice.run("ALTER CAPTURE shop PAUSE");
             for (int segment = 0; segment < 4; segment++) {
@@ -74,6 +123,7 @@ class CaptureSlotTest extends CaptureFixture {
             coppice.assertEqualsSource();
         }
         coppice.assertRefuses("DROP CAPTURE shop", "FORCE");
-        assertThat(coppice.rows("DROP CAPTURE shop FORCE")).anyMatch(line -> line.contains("pg_drop_replication_slot"));
+        assertThat(coppice.rows("DROP CAPTURE shop FORCE"))
+                .anyMatch(line -> line.contains("pg_drop_replication_slot"));
     }
 }

@@ -43,12 +43,21 @@ class CommandLineTest {
     }
 
     private Process start(String terminals, String... arguments) throws IOException {
-        started.add(command(directory, List.of("-Xmx1g", "-XX:TieredStopAtLevel=1", "-Dcoppice.terminals=" + terminals), arguments).start());
+        started.add(
+                command(
+                                directory,
+                                List.of(
+                                        "-Xmx1g",
+                                        "-XX:TieredStopAtLevel=1",
+                                        "-Dcoppice.terminals=" + terminals),
+                                arguments)
+                        .start());
         return started.getLast();
     }
 
     /// The command in a directory, with options for its JVM.
-    static ProcessBuilder command(Path directory, List<String> options, String... arguments) throws IOException {
+    static ProcessBuilder command(Path directory, List<String> options, String... arguments)
+            throws IOException {
         List<String> command =
                 new ArrayList<>(
                         List.of(
@@ -61,7 +70,7 @@ class CommandLineTest {
                                 classPath(),
                                 Main.class.getName()));
         command.addAll(1, options);
-command.addAll(List.of(arguments));
+        command.addAll(List.of(arguments));
         ProcessBuilder builder = new ProcessBuilder(command).directory(directory.toFile());
         // The JVM announces these on standard error.
         builder.environment()

@@ -1,14 +1,16 @@
 package io.coppice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.session.Engine;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 /// An engine with captures, in this process.
 final class Coppice implements AutoCloseable {
     final Path directory;
@@ -35,7 +37,10 @@ final class Coppice implements AutoCloseable {
     }
 
     static List<String> rows(Destination destination, String sql) {
-        return new String(destination.send(sql, new byte[0]), UTF_8).lines().map(line -> line.replace('\t', '|')).toList();
+        return new String(destination.send(sql, new byte[0]), UTF_8)
+                .lines()
+                .map(line -> line.replace('\t', '|'))
+                .toList();
     }
 
     String value(String sql) {
@@ -63,7 +68,9 @@ final class Coppice implements AutoCloseable {
     }
 
     void assertRefuses(String sql, String... phrases) {
-        assertThatThrownBy(() -> run(sql)).isInstanceOf(CoppiceException.class).hasMessageContainingAll(phrases);
+        assertThatThrownBy(() -> run(sql))
+                .isInstanceOf(CoppiceException.class)
+                .hasMessageContainingAll(phrases);
     }
 
     /// Waits for a condition. The class's time limit ends a wait in vain.

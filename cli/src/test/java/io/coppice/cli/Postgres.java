@@ -1,11 +1,19 @@
 package io.coppice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -13,13 +21,7 @@ import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.sql.DriverManager;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import java.sql.Connection;
-import java.sql.Statement;
+
 /// A real PostgreSQL on loopback, started by `tools/postgresql`.
 final class Postgres implements AutoCloseable {
     private static final Path TOOL = Path.of("..", "tools", "postgresql").toAbsolutePath();
@@ -64,14 +66,18 @@ final class Postgres implements AutoCloseable {
 
     void configure(String setting, String value) {
         try (Database database = new Database("postgres")) {
-            database.run("ALTER SYSTEM SET " + setting + " = '" + value + "'", "SELECT pg_reload_conf()");
+            database.run(
+                    "ALTER SYSTEM SET " + setting + " = '" + value + "'",
+                    "SELECT pg_reload_conf()");
         }
     }
 
     Database newDatabase() {
         String name = "db" + DATABASES.incrementAndGet();
         try (Database database = new Database("postgres")) {
-            database.run("SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active", "CREATE DATABASE " + name);
+            database.run(
+                    "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active",
+                    "CREATE DATABASE " + name);
         }
         return new Database(name);
     }
@@ -80,7 +86,9 @@ final class Postgres implements AutoCloseable {
         try {
             Process process = command.redirectErrorStream(true).start();
             String said = new String(process.getInputStream().readAllBytes(), UTF_8);
-            assertThat(process.onExit().join().exitValue()).as("%s: %s", command.command(), said).isZero();
+            assertThat(process.onExit().join().exitValue())
+                    .as("%s: %s", command.command(), said)
+                    .isZero();
             return said;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -113,8 +121,25 @@ final class Postgres implements AutoCloseable {
         }
 
         ProcessBuilder program(String program, String... arguments) {
-            ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(TOOL.toString(), "run", program), Stream.of(arguments)).toList());
-            builder.environment().putAll(Map.of("PGHOST", "127.0.0.1", "PGPORT", String.valueOf(port), "PGUSER", "postgres", "PGDATABASE", name, "PGCLIENTENCODING", "UTF8"));
+            ProcessBuilder builder =
+                    new ProcessBuilder(
+                            Stream.concat(
+                                            Stream.of(TOOL.toString(), "run", program),
+                                            Stream.of(arguments))
+                                    .toList());
+            builder.environment()
+                    .putAll(
+                            Map.of(
+                                    "PGHOST",
+                                    "127.0.0.1",
+                                    "PGPORT",
+                                    String.valueOf(port),
+                                    "PGUSER",
+                                    "postgres",
+                                    "PGDATABASE",
+                                    name,
+                                    "PGCLIENTENCODING",
+                                    "UTF8"));
             return builder;
         }
 
@@ -130,7 +155,13 @@ final class Postgres implements AutoCloseable {
         List<String> rows(String sql) {
             try {
                 if (connection == null || !connection.isValid(5)) {
-                    connection = DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + port + "/" + name + "?user=postgres&preferQueryMode=simple");
+                    connection =
+                            DriverManager.getConnection(
+                                    "jdbc:postgresql://127.0.0.1:"
+                                            + port
+                                            + "/"
+                                            + name
+                                            + "?user=postgres&preferQueryMode=simple");
                     run("SET TimeZone = 'UTC'");
                 }
                 List<String> rows = new ArrayList<>();

@@ -5,10 +5,17 @@ import io.coppice.capture.stream.SourceTransaction;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+
 /// Changes in the order of the stream, each with the images of its row before and after.
 public final class Changes {
     /// What a change does. The log shows these names, in lower case.
-    public enum Kind { INSERT, UPDATE, DELETE, TRUNCATE, SNAPSHOT }
+    public enum Kind {
+        INSERT,
+        UPDATE,
+        DELETE,
+        TRUNCATE,
+        SNAPSHOT
+    }
 
     private static final int BYTES_OF_CHANGE = 32;
 
@@ -45,7 +52,11 @@ public final class Changes {
         int old = Images.NONE;
         byte part = message.readByte();
         if (part != Message.NEW_ROW) {
-            old = images.read(message, part == Message.OLD_KEY ? mapping.keyPlaces : mapping.places, width);
+            old =
+                    images.read(
+                            message,
+                            part == Message.OLD_KEY ? mapping.keyPlaces : mapping.places,
+                            width);
             if (message.type() == Message.DELETE) {
                 return add(Kind.DELETE, transaction, mapping.shape, old, Images.NONE);
             }
@@ -55,7 +66,12 @@ public final class Changes {
         if (old != Images.NONE) {
             images.fill(row, old, width);
         }
-        return add(message.type() == Message.INSERT ? Kind.INSERT : Kind.UPDATE, transaction, mapping.shape, old, row);
+        return add(
+                message.type() == Message.INSERT ? Kind.INSERT : Kind.UPDATE,
+                transaction,
+                mapping.shape,
+                old,
+                row);
     }
 
     public void addTruncate(SourceTransaction transaction, RowShape shape) {
@@ -64,7 +80,13 @@ public final class Changes {
 
     /// Adds a line of COPY's text format.
     public void addCopied(SourceTransaction copy, RowShape shape, byte[] line, long ordinal) {
-        int change = add(Kind.SNAPSHOT, copy, shape, Images.NONE, images.readCopied(line, shape.width()));
+        int change =
+                add(
+                        Kind.SNAPSHOT,
+                        copy,
+                        shape,
+                        Images.NONE,
+                        images.readCopied(line, shape.width()));
         ordinals[change] = ordinal;
     }
 

@@ -1,11 +1,13 @@
 package io.coppice.capture.change;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.capture.stream.Message;
 import io.coppice.core.text.TextBuffer;
 import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/// Rows as the source's text. An image is a run of cells, and is named by its first. A cell points into one shared buffer, so
-/// filling in a value from another row copies no bytes.
+
+/// Rows as the source's text. An image is a run of cells, and is named by its first. A cell points
+/// into one shared buffer, so filling in a value from another row copies no bytes.
 public final class Images {
     /// No image.
     public static final int NONE = -1;
@@ -91,7 +93,8 @@ public final class Images {
 
     /// Reads a row of a message.
     ///
-    /// @param places for each of the message's columns, its place in the image, or -1 to leave it out
+    /// @param places for each of the message's columns, its place in the image, or -1 to leave it
+    ///   out
     int read(Message message, int[] places, int width) {
         int image = allocate(width);
         for (int column = 0, count = message.readShort(); column < count; column++) {

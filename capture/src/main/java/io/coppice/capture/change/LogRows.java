@@ -1,6 +1,7 @@
 package io.coppice.capture.change;
 
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.capture.value.Form;
 import io.coppice.capture.value.Quoting;
@@ -12,9 +13,10 @@ import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /// Makes the rows of `_changes`. One thread uses it.
 public final class LogRows {
     public static final String TABLE = "_changes";
@@ -30,17 +32,40 @@ public final class LogRows {
     public static final Column OLD_ROW = new Column(12, "old_row", ROW);
     public static final Column NEW_ROW = new Column(13, "new_row", ROW);
     public static final Column TABLE_ID = new Column(14, "table_id", DataType.UINT32);
-    public static final List<Column> COLUMNS = List.of(EVENT_TIME, new Column(1, "receive_ts", TIME), new Column(2, "xid", DataType.INT64),
-            new Column(3, "kind", NAME), new Column(4, "schema_name", NAME), new Column(5, "table_name", NAME), new Column(6, "column_names", TEXT),
-            new Column(7, "column_values", TEXT), LSN, ORDINAL, new Column(10, "actor", TEXT), new Column(11, "reason", TEXT), OLD_ROW, NEW_ROW, TABLE_ID);
+    public static final List<Column> COLUMNS =
+            List.of(
+                    EVENT_TIME,
+                    new Column(1, "receive_ts", TIME),
+                    new Column(2, "xid", DataType.INT64),
+                    new Column(3, "kind", NAME),
+                    new Column(4, "schema_name", NAME),
+                    new Column(5, "table_name", NAME),
+                    new Column(6, "column_names", TEXT),
+                    new Column(7, "column_values", TEXT),
+                    LSN,
+                    ORDINAL,
+                    new Column(10, "actor", TEXT),
+                    new Column(11, "reason", TEXT),
+                    OLD_ROW,
+                    NEW_ROW,
+                    TABLE_ID);
 
     /// What follows the name in the log's CREATE TABLE.
-    public static final String DECLARATION = COLUMNS.stream().map(column -> column.name() + " " + column.type()).collect(Collectors.joining(", ", "(", ")"))
-            + " ENGINE = MergeTree PARTITION BY toYYYYMM(event_ts, 'UTC') ORDER BY (event_ts, ordinal)";
+    public static final String DECLARATION =
+            COLUMNS.stream()
+                            .map(column -> column.name() + " " + column.type())
+                            .collect(Collectors.joining(", ", "(", ")"))
+                    + " ENGINE = MergeTree PARTITION BY toYYYYMM(event_ts, 'UTC') ORDER BY (event_ts, ordinal)";
 
-    private static final byte[][] KINDS = Stream.of(Changes.Kind.values()).map(kind -> kind.name().toLowerCase(Locale.ROOT).getBytes(UTF_8)).toArray(byte[][]::new);
+    private static final byte[][] KINDS =
+            Stream.of(Changes.Kind.values())
+                    .map(kind -> kind.name().toLowerCase(Locale.ROOT).getBytes(UTF_8))
+                    .toArray(byte[][]::new);
 
-    private final VectorBuilder[] columns = COLUMNS.stream().map(column -> new VectorBuilder(column.type(), 0)).toArray(VectorBuilder[]::new);
+    private final VectorBuilder[] columns =
+            COLUMNS.stream()
+                    .map(column -> new VectorBuilder(column.type(), 0))
+                    .toArray(VectorBuilder[]::new);
     private final TextBuffer text = new TextBuffer();
 
     /// Hands over a row for each change, in batches that are good only during the call.
@@ -95,7 +120,8 @@ public final class LogRows {
         text.clear();
         for (int cell = row; cell < row + shape.width(); cell++) {
             if (images.hasText(cell)) {
-                Quoting.backslashed(images.text().bytes(), images.start(cell), images.end(cell), text);
+                Quoting.backslashed(
+                        images.text().bytes(), images.start(cell), images.end(cell), text);
                 text.append(' ');
             } else if (images.isAbsent(cell)) {
                 whole = false;
@@ -135,7 +161,11 @@ public final class LogRows {
             }
             (text.size() > 1 ? text.append(',') : text).append(shape.jsonKeys[i]);
             if (images.hasText(cell)) {
-                appendJsonValue(shape.forms[i], images.text().bytes(), images.start(cell), images.end(cell));
+                appendJsonValue(
+                        shape.forms[i],
+                        images.text().bytes(),
+                        images.start(cell),
+                        images.end(cell));
             } else {
                 text.append("null");
             }
@@ -146,7 +176,10 @@ public final class LogRows {
 
     private void appendJsonValue(Form form, byte[] value, int from, int to) {
         // NaN and the infinities end in a letter, and JSON has no such numbers.
-        if (from < to && (form.isNumber() ? value[to - 1] <= '9' : form == Form.JSON || form == Form.JSONB)) {
+        if (from < to
+                && (form.isNumber()
+                        ? value[to - 1] <= '9'
+                        : form == Form.JSON || form == Form.JSONB)) {
             text.append(value, from, to);
         } else if (from < to && form == Form.BOOL) {
             text.append(value[from] == 't' ? "true" : "false");

@@ -2,7 +2,9 @@ package io.coppice.capture.change;
 
 import io.coppice.capture.stream.Relation;
 import java.util.stream.IntStream;
-/// Where a relation's columns go in a shape. They are matched by name, since a partition may order them otherwise than its parent.
+
+/// Where a relation's columns go in a shape. They are matched by name, since a partition may order
+/// them otherwise than its parent.
 public final class Mapping {
     final RowShape shape;
     final int[] places;
@@ -10,9 +12,15 @@ public final class Mapping {
 
     public Mapping(Relation relation, RowShape shape) {
         this.shape = shape;
-        places = relation.columns().stream().mapToInt(column -> shape.names().indexOf(column.name())).toArray();
+        places =
+                relation.columns().stream()
+                        .mapToInt(column -> shape.names().indexOf(column.name()))
+                        .toArray();
         // An old key has NULL for the other columns, which is not their value.
-        keyPlaces = IntStream.range(0, places.length).map(i -> relation.columns().get(i).identifies() ? places[i] : -1).toArray();
+        keyPlaces =
+                IntStream.range(0, places.length)
+                        .map(i -> relation.columns().get(i).identifies() ? places[i] : -1)
+                        .toArray();
     }
 
     public RowShape shape() {

@@ -1,5 +1,7 @@
 package io.coppice.capture.change;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.capture.source.SourceName;
 import io.coppice.capture.stream.Relation;
 import io.coppice.capture.value.Document;
@@ -9,8 +11,9 @@ import io.coppice.core.text.TextBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/// The table and the columns that some images are of, with the text that the log repeats for each of them.
+
+/// The table and the columns that some images are of, with the text that the log repeats for each
+/// of them.
 public final class RowShape {
     final long tableId;
     final byte[] schema;
@@ -42,9 +45,15 @@ public final class RowShape {
     }
 
     /// The shape of a relation's own columns, or of those among them that are wanted.
-    public static RowShape of(long tableId, SourceName name, Relation relation, Predicate<String> wanted) {
-        List<Relation.Attribute> columns = relation.columns().stream().filter(column -> wanted.test(column.name())).toList();
-        return new RowShape(tableId, name, columns.stream().map(Relation.Attribute::name).toList(), columns.stream().map(column -> Form.of(column.type())).toList());
+    public static RowShape of(
+            long tableId, SourceName name, Relation relation, Predicate<String> wanted) {
+        List<Relation.Attribute> columns =
+                relation.columns().stream().filter(column -> wanted.test(column.name())).toList();
+        return new RowShape(
+                tableId,
+                name,
+                columns.stream().map(Relation.Attribute::name).toList(),
+                columns.stream().map(column -> Form.of(column.type())).toList());
     }
 
     public List<String> names() {

@@ -1,13 +1,9 @@
 package io.coppice.capture.control;
 
+import io.coppice.capture.follow.TableEdits;
 import io.coppice.capture.mirror.Erasure;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.mirror.Writes;
-import io.coppice.capture.state.CaptureState;
-import io.coppice.capture.state.Layout;
-import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Expression;
-import io.coppice.capture.follow.TableEdits;
 import io.coppice.capture.source.Footprint;
 import io.coppice.capture.source.Selection;
 import io.coppice.capture.source.Slot;
@@ -18,13 +14,17 @@ import io.coppice.capture.source.SourceName;
 import io.coppice.capture.source.SourceObjects;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.source.SourceUrl;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.ColumnChoice;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.FollowedTable;
+import io.coppice.capture.state.Layout;
 import io.coppice.capture.state.Secrets;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
 import io.coppice.sql.bind.Names;
 import io.coppice.storage.table.Transaction;
 import java.util.ArrayList;
@@ -36,14 +36,17 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+
 /// The forms of ALTER CAPTURE.
 public record Alterations(Captures captures, String name, Runnable checkAlive) {
     private List<Note> editing(Function<TableEdits, List<Note>> change) {
-        return captures.changing(name, () -> {
-            try (TableEdits edits = new TableEdits(captures.services(), name)) {
-                return change.apply(edits);
-            }
-        });
+        return captures.changing(
+                name,
+                () -> {
+                    try (TableEdits edits = new TableEdits(captures.services(), name)) {
+                        return change.apply(edits);
+                    }
+                });
     }
 
     private List<Note> redefining(UnaryOperator<Definition> change) {
@@ -68,10 +71,14 @@ public record Alterations(Captures captures, String name, Runnable checkAlive) {
     }
 
     public List<Note> pause() {
-        return redefining(definition -> definition.mode() == Definition.Mode.RUNNING ? definition.in(Definition.Mode.PAUSED, "") : definition);
+        return redefining(definition ->
+                definition.mode() == Definition.Mode.RUNNING
+                        ? definition.in(Definition.Mode.PAUSED, "")
+                        : definition);
     }
 
-    /// A capture that stopped at a gap looks at its slot again, and stops again unless the gap was the fault of a wrong address.
+    /// A capture that stopped at a gap looks at its slot again, and stops again unless the gap was
+    /// the fault of a wrong address.
     public List<Note> resume() {
         return redefining(definition -> {
             if (definition.server().isEmpty()) {
@@ -92,8 +99,12 @@ public record Alterations(Captures captures, String name, Runnable checkAlive) {
             Footprint footprint = footprint();
             SourceTable table = new SourceCatalog(source, footprint.name()).find(wanted);
             ColumnChoice choice = columns.checkedAgainst(table);
-            if (edits.tables().stream().anyMatch(known -> known.source().oid() == table.oid() && known.status() == FollowedTable.Status.FOLLOWED
-                    && (choice.equals(ColumnChoice.ALL) || choice.equals(known.choice())))) {
+            if (edits.tables().stream()
+                    .anyMatch(known ->
+                            known.source().oid() == table.oid()
+                                    && known.status() == FollowedTable.Status.FOLLOWED
+                                    && (choice.equals(ColumnChoice.ALL)
+                                            || choice.equals(known.choice())))) {
                 return List.of();
             }
             new SourceChecks(source, footprint).tables(List.of(table)).finish();
@@ -109,7 +120,9 @@ public record Alterations(Captures captures, String name, Runnable checkAlive) {
 
     private void catchUpIfFollowed(SourceName wanted) {
         try (Transaction transaction = captures.services().store().begin()) {
-            if (CaptureState.of(transaction.snapshot(), name).flatMap(state -> state.table(wanted.local())).isPresent()) {
+            if (CaptureState.of(transaction.snapshot(), name)
+                    .flatMap(state -> state.table(wanted.local()))
+                    .isPresent()) {
                 captures.catchUpIfConnected(name, checkAlive);
             }
         }
@@ -123,20 +136,36 @@ public record Alterations(Captures captures, String name, Runnable checkAlive) {
             edits.remove(table, "the table was taken out of the capture");
             SourceObjects objects = new SourceObjects(source, footprint());
             objects.select(edits.selection());
-            new SourceCatalog(source, footprint().name()).describe(List.of(table.source().oid())).forEach(objects::unfollow);
+            new SourceCatalog(source, footprint().name())
+                    .describe(List.of(table.source().oid()))
+                    .forEach(objects::unfollow);
             edits.commit();
             return List.of();
         });
     }
 
-private FollowedTable followed(TableEdits edits, SourceName wanted) {
-        return named(edits.tables().stream().filter(table -> table.status() == FollowedTable.Status.FOLLOWED).toList(), wanted);
+    private FollowedTable followed(TableEdits edits, SourceName wanted) {
+        return named(
+                edits.tables().stream()
+                        .filter(table -> table.status() == FollowedTable.Status.FOLLOWED)
+                        .toList(),
+                wanted);
     }
 
     private FollowedTable named(List<FollowedTable> tables, SourceName wanted) {
-        Map<String, FollowedTable> byName = tables.stream().collect(Collectors.toMap(FollowedTable::name, table -> table));
-        return Names.match(wanted.local(), byName.keySet()).map(byName::get).orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_TABLE,
-                "The capture " + name + " follows no table " + wanted + "." + Suggestions.hint(wanted.local(), byName.keySet())));
+        Map<String, FollowedTable> byName =
+                tables.stream().collect(Collectors.toMap(FollowedTable::name, table -> table));
+        return Names.match(wanted.local(), byName.keySet())
+                .map(byName::get)
+                .orElseThrow(() ->
+                        new CoppiceException(
+                                ErrorCode.UNKNOWN_TABLE,
+                                "The capture "
+                                        + name
+                                        + " follows no table "
+                                        + wanted
+                                        + "."
+                                        + Suggestions.hint(wanted.local(), byName.keySet())));
     }
 
     public List<Note> resync(@Nullable SourceName wanted) {
@@ -145,8 +174,10 @@ private FollowedTable followed(TableEdits edits, SourceName wanted) {
             if (wanted == null && !continuesAt(source, edits)) {
                 return Installation.run(source, footprint(), edits, false, "the slot lost changes");
             }
-            (wanted == null ? edits.tables() : List.of(followed(edits, wanted))).stream().filter(table -> table.status() == FollowedTable.Status.FOLLOWED)
-                    .forEach(table -> edits.copyAgain(table, "RESYNC"));
+            (wanted == null ? edits.tables() : List.of(followed(edits, wanted)))
+                    .stream()
+                            .filter(table -> table.status() == FollowedTable.Status.FOLLOWED)
+                            .forEach(table -> edits.copyAgain(table, "RESYNC"));
             edits.commit();
             return List.of();
         });
@@ -155,32 +186,57 @@ private FollowedTable followed(TableEdits edits, SourceName wanted) {
     private static boolean continuesAt(SourceConnection source, TableEdits edits) {
         Footprint footprint = edits.definition().footprint("");
         Slot slot = new Slot(source, footprint);
-        return edits.definition().mode() != Definition.Mode.STOPPED && slot.serverIdentity().equals(edits.definition().server())
-                && slot.gapAfter(edits.position()).isEmpty() && new SourceObjects(source, footprint).hasPublications();
+        return edits.definition().mode() != Definition.Mode.STOPPED
+                && slot.serverIdentity().equals(edits.definition().server())
+                && slot.gapAfter(edits.position()).isEmpty()
+                && new SourceObjects(source, footprint).hasPublications();
     }
 
-    /// Where the slot goes on, so does the stream. Any other server is set up, and its tables are copied.
+    /// Where the slot goes on, so does the stream. Any other server is set up, and its tables are
+    /// copied.
     public List<Note> setConnection(SourceUrl url) {
         captures.catchUpIfConnected(name, checkAlive);
         return editing(edits -> {
             Definition before = edits.definition();
             Optional<Secrets.Entry> known = captures.secrets().read(before.objectName());
-            Footprint footprint = before.footprint(known.map(Secrets.Entry::token).orElseGet(() -> Footprint.randomHex(16)));
+            Footprint footprint =
+                    before.footprint(
+                            known.map(Secrets.Entry::token)
+                                    .orElseGet(() -> Footprint.randomHex(16)));
             Secrets.Entry entry = new Secrets.Entry(url.password(), footprint.token());
             try (SourceConnection source = SourceConnection.open(url)) {
                 new SourceChecks(source, footprint).server().finish();
-                boolean sameServer = new Slot(source, footprint).serverIdentity().equals(before.server());
-                if (sameServer && known.isPresent() && (url.toString().equals(before.url().toString()) || continuesAt(source, edits))) {
+                boolean sameServer =
+                        new Slot(source, footprint).serverIdentity().equals(before.server());
+                if (sameServer
+                        && known.isPresent()
+                        && (url.toString().equals(before.url().toString())
+                                || continuesAt(source, edits))) {
                     edits.define(before.at(url, before.server()));
                     captures.secrets().write(footprint.name(), entry);
                     edits.commit();
                     return List.of();
                 }
-                // OIDs mean nothing on another server, so only the names are checked before the old one is given up.
-                Installation.check(source, footprint, sameServer ? edits.selection() : new Selection(false,
-                        edits.tables().stream().filter(table -> table.status() == FollowedTable.Status.FOLLOWED).map(table -> table.source().name()).toList(), Map.of()));
+                // OIDs mean nothing on another server, so only the names are checked before the old
+                // one is given up.
+                Installation.check(
+                        source,
+                        footprint,
+                        sameServer
+                                ? edits.selection()
+                                : new Selection(
+                                        false,
+                                        edits.tables().stream()
+                                                .filter(table ->
+                                                        table.status()
+                                                                == FollowedTable.Status.FOLLOWED)
+                                                .map(table -> table.source().name())
+                                                .toList(),
+                                        Map.of()));
                 List<Note> notes = new ArrayList<>(Creation.clean(captures, before, _ -> {}));
-                notes.addAll(Installation.run(source, footprint, edits, false, "the capture moved to " + url));
+                notes.addAll(
+                        Installation.run(
+                                source, footprint, edits, false, "the capture moved to " + url));
                 captures.secrets().write(footprint.name(), entry);
                 return notes;
             }
@@ -190,20 +246,48 @@ private FollowedTable followed(TableEdits edits, SourceName wanted) {
     /// @param binder gives the condition over some columns
     public List<Note> erase(SourceName wanted, Function<List<Column>, Expression> binder) {
         captures.catchUpIfConnected(name, checkAlive);
-        return captures.changing(name, () -> {
-            Erasure.Counts counts;
-            try (Writes writes = new Writes(captures.services())) {
-                CaptureState state = CaptureState.of(writes.transaction().snapshot(), name).orElseThrow();
-                FollowedTable table = named(state.tables(), wanted);
-                Expression condition = binder.apply(table.stored().layout().stored(false).stream().filter(column -> column.id() > Layout.Own.KEY.id()).toList());
-                if (!condition.type().isInteger()) {
-                    throw new CoppiceException(ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT, "ERASE takes a condition, such as id = 7, and this one is " + condition.type());
-                }
-                counts = new Erasure(writes, table, new StoredTables(writes, name, state.definition().settings()).logId(), condition, checkAlive).run();
-                writes.commit();
-            }
-            captures.services().store().checkpoint();
-            return List.of(new Note("removed", counts.versions() + " versions and " + counts.changes() + " changes"));
-        });
+        return captures.changing(
+                name,
+                () -> {
+                    Erasure.Counts counts;
+                    try (Writes writes = new Writes(captures.services())) {
+                        CaptureState state =
+                                CaptureState.of(writes.transaction().snapshot(), name)
+                                        .orElseThrow();
+                        FollowedTable table = named(state.tables(), wanted);
+                        Expression condition =
+                                binder.apply(
+                                        table.stored().layout().stored(false).stream()
+                                                .filter(column -> column.id() > Layout.Own.KEY.id())
+                                                .toList());
+                        if (!condition.type().isInteger()) {
+                            throw new CoppiceException(
+                                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                                    "ERASE takes a condition, such as id = 7, and this one is "
+                                            + condition.type());
+                        }
+                        counts =
+                                new Erasure(
+                                                writes,
+                                                table,
+                                                new StoredTables(
+                                                                writes,
+                                                                name,
+                                                                state.definition().settings())
+                                                        .logId(),
+                                                condition,
+                                                checkAlive)
+                                        .run();
+                        writes.commit();
+                    }
+                    captures.services().store().checkpoint();
+                    return List.of(
+                            new Note(
+                                    "removed",
+                                    counts.versions()
+                                            + " versions and "
+                                            + counts.changes()
+                                            + " changes"));
+                });
     }
 }

@@ -1,10 +1,10 @@
 package io.coppice.capture.control;
 
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.follow.Capture;
 import io.coppice.capture.follow.Follower;
 import io.coppice.capture.follow.Health;
 import io.coppice.capture.source.SourceException;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.Secrets;
 import io.coppice.core.error.CoppiceException;
@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+
 /// The captures of one data directory, and their followers.
 public final class Captures implements AutoCloseable {
     private final Services services;
@@ -47,7 +48,8 @@ public final class Captures implements AutoCloseable {
     public void start() {
         started = true;
         try (Transaction transaction = services.store().begin()) {
-            CaptureState.all(transaction.snapshot()).forEach(state -> changing(state.database(), () -> true));
+            CaptureState.all(transaction.snapshot())
+                    .forEach(state -> changing(state.database(), () -> true));
         }
     }
 
@@ -59,11 +61,30 @@ public final class Captures implements AutoCloseable {
 
     /// The capture with its secrets.
     Capture open(String name) {
-        Definition definition = find(name).filter(found -> found.mode() != Definition.Mode.DROPPED)
-                .orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_DATABASE, "The capture " + name + " was dropped"));
-        Secrets.Entry entry = secrets.read(definition.objectName()).orElseThrow(() -> new CoppiceException(ErrorCode.FILE_DOESNT_EXIST,
-                "The capture's password is not in " + secrets.folder() + ". Give it with ALTER CAPTURE " + name + " SET CONNECTION"));
-        return new Capture(services, name, definition, definition.url().withPassword(entry.password()), definition.footprint(entry.token()), spoolFolder);
+        Definition definition =
+                find(name)
+                        .filter(found -> found.mode() != Definition.Mode.DROPPED)
+                        .orElseThrow(() ->
+                                new CoppiceException(
+                                        ErrorCode.UNKNOWN_DATABASE,
+                                        "The capture " + name + " was dropped"));
+        Secrets.Entry entry =
+                secrets.read(definition.objectName())
+                        .orElseThrow(() ->
+                                new CoppiceException(
+                                        ErrorCode.FILE_DOESNT_EXIST,
+                                        "The capture's password is not in "
+                                                + secrets.folder()
+                                                + ". Give it with ALTER CAPTURE "
+                                                + name
+                                                + " SET CONNECTION"));
+        return new Capture(
+                services,
+                name,
+                definition,
+                definition.url().withPassword(entry.password()),
+                definition.footprint(entry.token()),
+                spoolFolder);
     }
 
     public Optional<Health> health(String name) {
@@ -77,21 +98,27 @@ public final class Captures implements AutoCloseable {
 
     /// Does some work while the capture's threads are stopped, and while no other such work runs.
     <T> T changing(String name, Supplier<T> work) {
-        return locked(name, () -> {
-            Optional.ofNullable(followers.remove(name)).ifPresent(Follower::close);
-            startFailures.remove(name);
-            try {
-                return work.get();
-            } finally {
-                try {
-                    if (started && find(name).filter(definition -> definition.mode() != Definition.Mode.DROPPED).isPresent()) {
-                        Follower _ = follower(name);
+        return locked(
+                name,
+                () -> {
+                    Optional.ofNullable(followers.remove(name)).ifPresent(Follower::close);
+                    startFailures.remove(name);
+                    try {
+                        return work.get();
+                    } finally {
+                        try {
+                            if (started
+                                    && find(name)
+                                            .filter(definition ->
+                                                    definition.mode() != Definition.Mode.DROPPED)
+                                            .isPresent()) {
+                                Follower _ = follower(name);
+                            }
+                        } catch (CoppiceException failure) {
+                            startFailures.put(name, failure);
+                        }
                     }
-                } catch (CoppiceException failure) {
-                    startFailures.put(name, failure);
-                }
-            }
-        });
+                });
     }
 
     private <T> T locked(String name, Supplier<T> work) {
@@ -105,22 +132,27 @@ public final class Captures implements AutoCloseable {
     }
 
     private Follower follower(String name) {
-        return locked(name, () -> {
-            if (closed) {
-                throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "Coppice is stopping");
-            }
-            return followers.computeIfAbsent(name, _ -> new Follower(open(name)));
-        });
+        return locked(
+                name,
+                () -> {
+                    if (closed) {
+                        throw new CoppiceException(
+                                ErrorCode.QUERY_WAS_CANCELLED, "Coppice is stopping");
+                    }
+                    return followers.computeIfAbsent(name, _ -> new Follower(open(name)));
+                });
     }
 
-    /// Waits until all that the source has committed is here, and with `copies` until no table awaits one.
+    /// Waits until all that the source has committed is here, and with `copies` until no table
+    /// awaits one.
     public void catchUp(String name, boolean copies, Runnable checkAlive) {
         while (!follower(name).catchUp(copies, checkAlive)) {
             checkAlive.run();
         }
     }
 
-    /// Before the stream is left for good, brings in what it still has. The later that is, the shorter the gap in the history.
+    /// Before the stream is left for good, brings in what it still has. The later that is, the
+    /// shorter the gap in the history.
     void catchUpIfConnected(String name, Runnable checkAlive) {
         try {
             if (health(name).filter(Health::isConnected).isPresent()) {

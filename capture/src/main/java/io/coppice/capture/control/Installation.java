@@ -14,20 +14,30 @@ import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.FollowedTable;
 import java.util.ArrayList;
 import java.util.List;
-/// Sets a source up for a capture, and has every table copied. It serves a new capture, one with a gap, and one that has moved.
+
+/// Sets a source up for a capture, and has every table copied. It serves a new capture, one with a
+/// gap, and one that has moved.
 final class Installation {
     private Installation() {}
 
     /// Refuses a source that is not ready, without changing it.
     static void check(SourceConnection source, Footprint footprint, Selection selection) {
-        new SourceChecks(source, footprint).server().tables(new SourceCatalog(source, footprint.name()).describe(selection)).finish();
+        new SourceChecks(source, footprint)
+                .server()
+                .tables(new SourceCatalog(source, footprint.name()).describe(selection))
+                .finish();
     }
 
     /// Commits the edits.
     ///
     /// @param anew whether the definition alone decides the tables and their columns
     /// @param cause of the gap in the tables' history
-    static List<Note> run(SourceConnection source, Footprint footprint, TableEdits edits, boolean anew, String cause) {
+    static List<Note> run(
+            SourceConnection source,
+            Footprint footprint,
+            TableEdits edits,
+            boolean anew,
+            String cause) {
         SourceCatalog catalog = new SourceCatalog(source, footprint.name());
         SourceObjects objects = new SourceObjects(source, footprint);
         Slot slot = new Slot(source, footprint);
@@ -48,18 +58,37 @@ final class Installation {
         List<SourceTable> tables = catalog.describe(selection);
         for (SourceTable table : tables) {
             ColumnChoice listed = definition.listed().getOrDefault(table.name(), ColumnChoice.ALL);
-            edits.follow(table, edits.tables().stream().filter(known -> !anew && known.source().oid() == table.oid()).findAny()
-                    .map(known -> known.choice().across(known.source(), table)).orElse(listed), cause);
+            edits.follow(
+                    table,
+                    edits.tables().stream()
+                            .filter(known -> !anew && known.source().oid() == table.oid())
+                            .findAny()
+                            .map(known -> known.choice().across(known.source(), table))
+                            .orElse(listed),
+                    cause);
             notes.addAll(Note.following(table, footprint.plugin()));
         }
-        edits.tables().stream().filter(table -> table.status() == FollowedTable.Status.FOLLOWED).forEach(table -> edits.copyAgain(table, cause));
+        edits.tables().stream()
+                .filter(table -> table.status() == FollowedTable.Status.FOLLOWED)
+                .forEach(table -> edits.copyAgain(table, cause));
         objects.select(edits.selection());
         if (!objects.hasEventTriggers()) {
-            notes.add(Note.warning("There is no event trigger, which takes a superuser, so the catalog is polled for DDL. If a followed table loses its primary key,"
-                    + " PostgreSQL refuses its updates until the next poll: set REPLICA IDENTITY FULL first"));
+            notes.add(
+                    Note.warning(
+                            "There is no event trigger, which takes a superuser, so the catalog is polled for DDL. If a followed table loses its primary key,"
+                                    + " PostgreSQL refuses its updates until the next poll: set REPLICA IDENTITY FULL first"));
         }
-        new SourceChecks(source, footprint).warnings().forEach(warning -> notes.add(Note.warning(warning)));
-        edits.define(definition.at(source.url(), server).in(definition.mode() == Definition.Mode.PAUSED ? Definition.Mode.PAUSED : Definition.Mode.RUNNING, ""));
+        new SourceChecks(source, footprint)
+                .warnings()
+                .forEach(warning -> notes.add(Note.warning(warning)));
+        edits.define(
+                definition
+                        .at(source.url(), server)
+                        .in(
+                                definition.mode() == Definition.Mode.PAUSED
+                                        ? Definition.Mode.PAUSED
+                                        : Definition.Mode.RUNNING,
+                                ""));
         edits.applyRetention();
         edits.commit();
         return notes;

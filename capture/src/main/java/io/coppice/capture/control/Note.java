@@ -6,6 +6,7 @@ import io.coppice.capture.source.SourceObjects;
 import io.coppice.capture.source.SourceTable;
 import java.util.List;
 import java.util.stream.Stream;
+
 /// A line of what a statement reports.
 ///
 /// @param kind `created`, `following`, `removed` or `warning`
@@ -19,6 +20,9 @@ public record Note(String kind, String detail) {
     }
 
     static List<Note> following(SourceTable table, Plugin plugin) {
-        return Stream.concat(Stream.of(new Note("following", table.name().toString())), SourceChecks.warnings(table, plugin).stream().map(Note::warning)).toList();
+        return Stream.concat(
+                        Stream.of(new Note("following", table.name().toString())),
+                        SourceChecks.warnings(table, plugin).stream().map(Note::warning))
+                .toList();
     }
 }

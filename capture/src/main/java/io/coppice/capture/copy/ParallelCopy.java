@@ -10,18 +10,18 @@ import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.vector.Batch;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import org.postgresql.copy.CopyOut;
+
 /// Reads tables over several connections, a range of pages at a time.
 public final class ParallelCopy {
     private static final long PAGES_OF_PIECE = 2048;
@@ -43,7 +43,11 @@ public final class ParallelCopy {
         void fail(Throwable failure);
     }
 
-    private record Reading(Target target, AtomicInteger piecesLeft, AtomicLong rows, AtomicReference<@Nullable Throwable> failure) {}
+    private record Reading(
+            Target target,
+            AtomicInteger piecesLeft,
+            AtomicLong rows,
+            AtomicReference<@Nullable Throwable> failure) {}
 
     private record Piece(Reading reading, SourceTable.Leaf leaf, String range) {}
 
@@ -55,7 +59,8 @@ public final class ParallelCopy {
     private final Queue<Piece> pieces = new ConcurrentLinkedQueue<>();
 
     /// @param time what the rows are dated
-    public ParallelCopy(SourceSnapshot snapshot, long time, CaptureSettings settings, Runnable checkAlive) {
+    public ParallelCopy(
+            SourceSnapshot snapshot, long time, CaptureSettings settings, Runnable checkAlive) {
         this.snapshot = snapshot;
         this.checkAlive = checkAlive;
         stamp = new SourceTransaction(0, snapshot.position(), time, SourceTransaction.now());
@@ -66,19 +71,39 @@ public final class ParallelCopy {
     /// Returns when each target has finished or failed.
     public void run(List<? extends Target> targets) {
         targets.forEach(this::plan);
-        List<Thread> readers = IntStream.range(0, Math.min(threads, pieces.size()))
-                .mapToObj(_ -> Thread.ofPlatform().daemon().name("capture-copy").start(this::readPieces)).toList();
+        List<Thread> readers =
+                IntStream.range(0, Math.min(threads, pieces.size()))
+                        .mapToObj(_ ->
+                                Thread.ofPlatform()
+                                        .daemon()
+                                        .name("capture-copy")
+                                        .start(this::readPieces))
+                        .toList();
         readers.forEach(Threads::join);
     }
 
     private void plan(Target target) {
-        Reading reading = new Reading(target, new AtomicInteger(), new AtomicLong(), new AtomicReference<>());
+        Reading reading =
+                new Reading(target, new AtomicInteger(), new AtomicLong(), new AtomicReference<>());
         for (SourceTable.Leaf leaf : target.table().leaves()) {
             // The catalog's size is an estimate, but takes no lock. The last piece has no end.
-            long pages = Long.parseLong(snapshot.holder().value("SELECT relpages FROM pg_class WHERE oid = ?::oid", String.valueOf(leaf.oid())));
+            long pages =
+                    Long.parseLong(
+                            snapshot.holder()
+                                    .value(
+                                            "SELECT relpages FROM pg_class WHERE oid = ?::oid",
+                                            String.valueOf(leaf.oid())));
             long first = 0;
             for (; first + 2 * PAGES_OF_PIECE <= pages; first += PAGES_OF_PIECE) {
-                add(new Piece(reading, leaf, " WHERE ctid >= '(" + first + ",0)' AND ctid < '(" + (first + PAGES_OF_PIECE) + ",0)'"));
+                add(
+                        new Piece(
+                                reading,
+                                leaf,
+                                " WHERE ctid >= '("
+                                        + first
+                                        + ",0)' AND ctid < '("
+                                        + (first + PAGES_OF_PIECE)
+                                        + ",0)'"));
             }
             add(new Piece(reading, leaf, first == 0 ? "" : " WHERE ctid >= '(" + first + ",0)'"));
         }
@@ -138,11 +163,28 @@ public final class ParallelCopy {
         // Rolling back gives up the lock, so DDL on a table need not wait for the copy of the next.
         source.execute("SAVEPOINT piece; SELECT FROM ONLY " + table + " LIMIT 0");
         // A rewritten table looks empty to an older snapshot.
-        if (!source.holds("pg_relation_filenode(?::regclass) = ?::oid", table, String.valueOf(piece.leaf.file()))) {
-            throw new CoppiceException(ErrorCode.ABORTED, piece.leaf.name() + " was rewritten or truncated while it was copied");
+        if (!source.holds(
+                "pg_relation_filenode(?::regclass) = ?::oid",
+                table,
+                String.valueOf(piece.leaf.file()))) {
+            throw new CoppiceException(
+                    ErrorCode.ABORTED,
+                    piece.leaf.name() + " was rewritten or truncated while it was copied");
         }
-        String columns = target.shape().names().stream().map(SourceConnection::quote).collect(Collectors.joining(", "));
-        CopyOut copy = source.call(() -> source.copies().copyOut("COPY (SELECT " + columns + " FROM ONLY " + table + piece.range + ") TO STDOUT"));
+        String columns =
+                target.shape().names().stream()
+                        .map(SourceConnection::quote)
+                        .collect(Collectors.joining(", "));
+        CopyOut copy =
+                source.call(() ->
+                        source.copies()
+                                .copyOut(
+                                        "COPY (SELECT "
+                                                + columns
+                                                + " FROM ONLY "
+                                                + table
+                                                + piece.range
+                                                + ") TO STDOUT"));
         rows.clear();
         for (boolean more = true; more; rows.clear()) {
             more = source.call(() -> fill(rows, copy, piece.reading));
@@ -166,6 +208,4 @@ public final class ParallelCopy {
         }
         return true;
     }
-
-
 }

@@ -1,7 +1,7 @@
 package io.coppice.capture.copy;
 
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+
 /// Holds some threads to a number of bytes a second between them.
 final class Throttle {
     private static final long LONGEST_NAP_NANOS = 50_000_000;
@@ -20,11 +20,13 @@ final class Throttle {
         }
         long until;
         synchronized (this) {
-            freeAt = Math.max(freeAt, System.nanoTime() - LONGEST_NAP_NANOS) + bytes * 1_000_000_000 / bytesPerSecond;
+            freeAt =
+                    Math.max(freeAt, System.nanoTime() - LONGEST_NAP_NANOS)
+                            + bytes * 1_000_000_000 / bytesPerSecond;
             until = freeAt;
         }
         for (long left = until - System.nanoTime(); left > 0; left = until - System.nanoTime()) {
-checkAlive.run();
+            checkAlive.run();
             LockSupport.parkNanos(Math.min(left, LONGEST_NAP_NANOS));
         }
     }

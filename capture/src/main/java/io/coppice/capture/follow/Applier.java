@@ -1,9 +1,10 @@
 package io.coppice.capture.follow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.mirror.Writes;
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.schema.Evolution;
 import io.coppice.capture.schema.Observation;
 import io.coppice.capture.source.Connections;
@@ -11,6 +12,7 @@ import io.coppice.capture.source.Footprint;
 import io.coppice.capture.source.SourceCatalog;
 import io.coppice.capture.source.SourceConnection;
 import io.coppice.capture.source.SourceTable;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Checkpoint;
 import io.coppice.capture.stream.Delivery;
 import io.coppice.capture.stream.Emitted;
@@ -25,8 +27,9 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-/// Applies deliveries to the log and the tables. Many transactions of the source share one commit here, and none is split.
+
+/// Applies deliveries to the log and the tables. Many transactions of the source share one commit
+/// here, and none is split.
 final class Applier implements Delivery.Receiver, AutoCloseable {
     /// A relation, and what it was bound to when the tables had some version.
     private static final class Route {
@@ -50,13 +53,24 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
     private long time;
     private long observed;
 
-    Applier(Capture capture, CaptureState state, Observations observations, Connections connections) {
+    Applier(
+            Capture capture,
+            CaptureState state,
+            Observations observations,
+            Connections connections) {
         this.capture = capture;
         this.observations = observations;
         this.connections = connections;
         tables = new TrackedTables(state, observations.since());
         writes = new Writes(capture.services());
-        pending = new PendingChanges(tables, OptionalLong.of(requireNonNull(state.snapshot().table(capture.name(), LogRows.TABLE)).id()));
+        pending =
+                new PendingChanges(
+                        tables,
+                        OptionalLong.of(
+                                requireNonNull(
+                                                state.snapshot()
+                                                        .table(capture.name(), LogRows.TABLE))
+                                        .id()));
         position = state.checkpoint().position();
         time = state.checkpoint().time();
     }
@@ -96,7 +110,9 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
     public void begin(SourceTransaction transaction) {
         transaction.placeAfter(time);
         time = transaction.time();
-        for (Observation next = observations.after(observed); next != null && next.position() <= transaction.commitPosition(); next = observations.after(observed)) {
+        for (Observation next = observations.after(observed);
+                next != null && next.position() <= transaction.commitPosition();
+                next = observations.after(observed)) {
             schemaAt(time).follow(next);
             observed = next.position();
         }
@@ -124,8 +140,13 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
 
     private void hear(SourceTransaction transaction, Emitted emitted) {
         Footprint footprint = capture.footprint();
-        if (emitted.prefix().equals(footprint.ddlPrefix()) && emitted.content().startsWith(footprint.token())) {
-            schemaAt(time).follow(Observation.ofTrigger(transaction.commitPosition(), emitted.content().substring(footprint.token().length())));
+        if (emitted.prefix().equals(footprint.ddlPrefix())
+                && emitted.content().startsWith(footprint.token())) {
+            schemaAt(time)
+                    .follow(
+                            Observation.ofTrigger(
+                                    transaction.commitPosition(),
+                                    emitted.content().substring(footprint.token().length())));
         } else if (emitted.prefix().equals(footprint.pollPrefix())) {
             observations.distrustTrigger();
         }
@@ -146,7 +167,11 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
         }
     }
 
-    private void change(SourceTransaction transaction, Message message, Binding binding, PendingChanges target) {
+    private void change(
+            SourceTransaction transaction,
+            Message message,
+            Binding binding,
+            PendingChanges target) {
         if (message.type() != Message.TRUNCATE) {
             target.add(transaction, message, binding, writes);
             return;
@@ -154,27 +179,45 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
         target.addTruncate(transaction, binding);
         target.flush(writes);
         if (binding.tracked().isLive()) {
-            stored().endLeaves(binding.tracked().table(), Set.of(binding.leaf().oid()), transaction.time());
+            stored().endLeaves(
+                            binding.tracked().table(),
+                            Set.of(binding.leaf().oid()),
+                            transaction.time());
         }
     }
 
-    /// A relation with other columns than were described means DDL that has not been observed. The catalog explains it, unless it
-    /// has moved on again.
-    private @Nullable Binding bind(Relation relation, List<Tracked> candidates, SourceTransaction transaction) {
-        Binding binding = candidates.stream().flatMap(tracked -> Binding.of(relation, tracked).stream()).findAny().orElse(null);
-        if (binding == null || binding.fits() || !binding.tracked().isLive() || relation.columns().isEmpty()) {
+    /// A relation with other columns than were described means DDL that has not been observed. The
+    /// catalog explains it, unless it has moved on again.
+    private @Nullable Binding bind(
+            Relation relation, List<Tracked> candidates, SourceTransaction transaction) {
+        Binding binding =
+                candidates.stream()
+                        .flatMap(tracked -> Binding.of(relation, tracked).stream())
+                        .findAny()
+                        .orElse(null);
+        if (binding == null
+                || binding.fits()
+                || !binding.tracked().isLive()
+                || relation.columns().isEmpty()) {
             return binding;
         }
         Tracked tracked = binding.tracked();
         long readAt = System.nanoTime();
         List<SourceTable> found;
         try (SourceConnection source = connections.open()) {
-            found = new SourceCatalog(source, capture.footprint().name()).describe(List.of(tracked.table().source().oid()));
+            found =
+                    new SourceCatalog(source, capture.footprint().name())
+                            .describe(List.of(tracked.table().source().oid()));
         }
-        if (!found.isEmpty() && Evolution.fits(relation, found.getFirst()) && found.getFirst().hasLeavesOf(tracked.table().source())) {
+        if (!found.isEmpty()
+                && Evolution.fits(relation, found.getFirst())
+                && found.getFirst().hasLeavesOf(tracked.table().source())) {
             schemaAt(transaction.time()).follow(Observation.ofReading(readAt, found.getFirst()));
         } else {
-            schemaAt(transaction.time()).lose(tracked, "its columns changed more than once between two readings of the catalog");
+            schemaAt(transaction.time())
+                    .lose(
+                            tracked,
+                            "its columns changed more than once between two readings of the catalog");
         }
         return Binding.of(relation, tracked).orElse(null);
     }
@@ -190,7 +233,8 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
         commit();
     }
 
-    /// Puts a copy in its table's place, brings it up to the stream's position, and commits. Nothing may be uncommitted.
+    /// Puts a copy in its table's place, brings it up to the stream's position, and commits.
+    /// Nothing may be uncommitted.
     void adopt(Tracked tracked, TableCopy copy, Backlog backlog) {
         writes.close();
         writes = copy.handOver();
@@ -199,16 +243,24 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
         time = Math.max(time, copy.time());
         PendingChanges late = new PendingChanges(tables, OptionalLong.empty());
         Map<Relation, Optional<Binding>> bindings = new IdentityHashMap<>();
-        backlog.replay(copy.position(), (transaction, relation, message) -> {
-            transaction.placeAfter(copy.time() - 1);
-            bindings.computeIfAbsent(relation, _ -> Binding.of(relation, tracked)).ifPresent(binding -> {
-                if (!binding.fits() && !relation.columns().isEmpty() && tracked.isLive()) {
-                    late.flush(writes);
-                    schemaAt(transaction.time()).lose(tracked, "its columns changed while it was copied");
-                }
-                change(transaction, message, binding, late);
-            });
-        });
+        backlog.replay(
+                copy.position(),
+                (transaction, relation, message) -> {
+                    transaction.placeAfter(copy.time() - 1);
+                    bindings.computeIfAbsent(relation, _ -> Binding.of(relation, tracked))
+                            .ifPresent(binding -> {
+                                if (!binding.fits()
+                                        && !relation.columns().isEmpty()
+                                        && tracked.isLive()) {
+                                    late.flush(writes);
+                                    schemaAt(transaction.time())
+                                            .lose(
+                                                    tracked,
+                                                    "its columns changed while it was copied");
+                                }
+                                change(transaction, message, binding, late);
+                            });
+                });
         late.flush(writes);
         schemaAt(time).takeSourcesName(tracked);
         commit();
@@ -217,7 +269,10 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
     void commit() {
         pending.flush(writes);
         tables.save(writes);
-        CaptureState.save(writes.transaction(), capture.name(), new Checkpoint(position, time, tables.lastId()));
+        CaptureState.save(
+                writes.transaction(),
+                capture.name(),
+                new Checkpoint(position, time, tables.lastId()));
         writes.commit();
         writes = new Writes(capture.services());
         observations.forgetThrough(observed);

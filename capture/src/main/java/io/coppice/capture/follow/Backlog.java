@@ -10,13 +10,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-/// The changes of one table while it is copied, on disk. Those that the copy lacks are applied to it afterwards.
+
+/// The changes of one table while it is copied, on disk. Those that the copy lacks are applied to
+/// it afterwards.
 final class Backlog implements AutoCloseable {
     private static final int BLOCK_BYTES = 1 << 20;
 
     /// Takes the changes back.
     interface Receiver {
-        /// @param message an insert, an update or a delete whose relation's id has been read, or a truncate of that relation
+        /// @param message an insert, an update or a delete whose relation's id has been read, or a
+        ///   truncate of that relation
         void accept(SourceTransaction transaction, Relation relation, Message message);
     }
 
@@ -48,16 +51,19 @@ final class Backlog implements AutoCloseable {
     /// Gives the changes of the transactions that committed at or after a position.
     void replay(long position, Receiver receiver) {
         Message message = new Message();
-        Consumer<TextBuffer> reader = entries -> {
-            for (int at = 0; at < entries.size(); at = message.end()) {
-                SourceTransaction transaction = SourceTransaction.read(message.over(entries.bytes(), at, entries.size()));
-                Relation relation = relations.get(message.readInt());
-                message.overFramed(entries.bytes(), message.position()).skip(Integer.BYTES);
-                if (transaction.commitPosition() >= position) {
-                    receiver.accept(transaction, relation, message);
-                }
-            }
-        };
+        Consumer<TextBuffer> reader =
+                entries -> {
+                    for (int at = 0; at < entries.size(); at = message.end()) {
+                        SourceTransaction transaction =
+                                SourceTransaction.read(
+                                        message.over(entries.bytes(), at, entries.size()));
+                        Relation relation = relations.get(message.readInt());
+                        message.overFramed(entries.bytes(), message.position()).skip(Integer.BYTES);
+                        if (transaction.commitPosition() >= position) {
+                            receiver.accept(transaction, relation, message);
+                        }
+                    }
+                };
         if (spool != null) {
             spool.forEachBlock(reader);
         }

@@ -7,6 +7,7 @@ import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.FollowedTable;
 import io.coppice.capture.stream.Relation;
 import java.util.Optional;
+
 /// Which followed table a relation of the stream belongs to.
 ///
 /// @param fits whether the relation has the columns of the table's description
@@ -14,16 +15,34 @@ record Binding(Tracked tracked, SourceTable.Leaf leaf, Mapping mapping, boolean 
     static Optional<Binding> of(Relation relation, Tracked tracked) {
         FollowedTable table = tracked.table();
         return table.source().leaves().stream()
-                .filter(leaf -> tracked.isFollowed() && (relation.extent() == Relation.Extent.EXACT ? leaf.oid() == relation.id() : leaf.name().equals(relation.name())))
-                .findAny().map(leaf -> {
+                .filter(leaf ->
+                        tracked.isFollowed()
+                                && (relation.extent() == Relation.Extent.EXACT
+                                        ? leaf.oid() == relation.id()
+                                        : leaf.name().equals(relation.name())))
+                .findAny()
+                .map(leaf -> {
                     boolean fits = Evolution.fits(relation, table.source());
-                    return new Binding(tracked, leaf, new Mapping(relation, fits ? table.shape() : strangeShape(relation, table)), fits);
+                    return new Binding(
+                            tracked,
+                            leaf,
+                            new Mapping(
+                                    relation, fits ? table.shape() : strangeShape(relation, table)),
+                            fits);
                 });
     }
 
-    /// Where columns are left out, an unknown one may be one of those under a new name, and stays out of the log too.
+    /// Where columns are left out, an unknown one may be one of those under a new name, and stays
+    /// out of the log too.
     private static RowShape strangeShape(Relation relation, FollowedTable table) {
-        return RowShape.of(table.id(), table.source().name(), relation, name -> table.source().column(name)
-                .map(column -> !column.generated() && table.choice().keeps(name)).orElse(table.choice().names().isEmpty()));
+        return RowShape.of(
+                table.id(),
+                table.source().name(),
+                relation,
+                name ->
+                        table.source()
+                                .column(name)
+                                .map(column -> !column.generated() && table.choice().keeps(name))
+                                .orElse(table.choice().names().isEmpty()));
     }
 }

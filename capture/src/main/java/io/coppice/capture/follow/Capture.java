@@ -1,17 +1,25 @@
 package io.coppice.capture.follow;
 
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.source.Footprint;
 import io.coppice.capture.source.SourceUrl;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
 import io.coppice.engine.statement.Services;
 import io.coppice.storage.table.Transaction;
 import java.nio.file.Path;
 import java.util.function.Function;
-/// What the threads of a running capture share. A statement that changes any of it stops them first.
+
+/// What the threads of a running capture share. A statement that changes any of it stops them
+/// first.
 ///
 /// @param url with the password
-public record Capture(Services services, String name, Definition definition, SourceUrl url, Footprint footprint, Path spoolFolder) {
+public record Capture(
+        Services services,
+        String name,
+        Definition definition,
+        SourceUrl url,
+        Footprint footprint,
+        Path spoolFolder) {
     /// Reads the stored state as it is now.
     <T> T read(Function<CaptureState, T> reader) {
         try (Transaction transaction = services.store().begin()) {

@@ -1,5 +1,7 @@
 package io.coppice.capture.follow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.copy.Threads;
 import io.coppice.capture.source.Connections;
 import io.coppice.core.error.CoppiceException;
@@ -11,9 +13,9 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-/// Starts a copy of the tables that await one, and puts each in place once the stream has reached its snapshot. Meanwhile the other
-/// tables go on.
+
+/// Starts a copy of the tables that await one, and puts each in place once the stream has reached
+/// its snapshot. Meanwhile the other tables go on.
 final class Copies implements AutoCloseable {
     private static final long RETRY_NANOS = Duration.ofSeconds(30).toNanos();
 
@@ -35,7 +37,9 @@ final class Copies implements AutoCloseable {
     /// Whether [#advance()] has something to do.
     boolean isDue() {
         CopyJob.Outcome next = outcomes.peek();
-        return next != null ? positionOf(next) <= applier.position() : running.isEmpty() && !waiting().isEmpty();
+        return next != null
+                ? positionOf(next) <= applier.position()
+                : running.isEmpty() && !waiting().isEmpty();
     }
 
     private static long positionOf(CopyJob.Outcome outcome) {
@@ -48,8 +52,15 @@ final class Copies implements AutoCloseable {
 
     private List<Tracked> waiting() {
         long now = System.nanoTime();
-        return applier.tables().all().stream().filter(tracked -> tracked.table().awaitsCopy()
-                && health.trouble(tracked.table()).filter(trouble -> trouble.at() - health.urgedAt > 0 && now - trouble.at() < RETRY_NANOS).isEmpty()).toList();
+        return applier.tables().all().stream()
+                .filter(tracked ->
+                        tracked.table().awaitsCopy()
+                                && health.trouble(tracked.table())
+                                        .filter(trouble ->
+                                                trouble.at() - health.urgedAt > 0
+                                                        && now - trouble.at() < RETRY_NANOS)
+                                        .isEmpty())
+                .toList();
     }
 
     /// All that the applier has done must be committed.
@@ -74,7 +85,13 @@ final class Copies implements AutoCloseable {
             tracked.disturbances.clear();
             running.put(tracked.table().id(), tracked);
         }
-        CopyJob work = new CopyJob(capture, connections, health, tables.stream().map(Tracked::table).toList(), outcomes::add);
+        CopyJob work =
+                new CopyJob(
+                        capture,
+                        connections,
+                        health,
+                        tables.stream().map(Tracked::table).toList(),
+                        outcomes::add);
         long time = applier.time();
         if (job != null) {
             Threads.join(job);
@@ -95,14 +112,17 @@ final class Copies implements AutoCloseable {
                 }
             }
             case CopyJob.Gone(long _, long position) -> {
-                if (tracked.table().awaitsCopy() && tracked.disturbances.stream().allMatch(change -> change.position() < position)) {
+                if (tracked.table().awaitsCopy()
+                        && tracked.disturbances.stream()
+                                .allMatch(change -> change.position() < position)) {
                     applier.drop(tracked);
                     applier.commit();
                 }
             }
             case CopyJob.Failed(long id, Throwable failure) -> {
                 // DDL that overtook the copy is no trouble: the next copy starts at once.
-                if (!(failure instanceof CoppiceException coded && coded.code() == ErrorCode.ABORTED)) {
+                if (!(failure instanceof CoppiceException coded
+                        && coded.code() == ErrorCode.ABORTED)) {
                     health.failedTables.put(id, Health.troubleOf(failure));
                 }
             }
@@ -111,8 +131,14 @@ final class Copies implements AutoCloseable {
 
     /// The backlog must have every change after the snapshot, and in the copy's shape.
     private static boolean isStillGood(Tracked tracked, TableCopy copy) {
-        return tracked.table().awaitsCopy() && copy.replaces(tracked.table()) && copy.table().hasLeavesOf(tracked.table().source())
-                && tracked.disturbances.stream().allMatch(change -> change.position() < copy.position() || (change.harmless() && change.description().equals(copy.table())));
+        return tracked.table().awaitsCopy()
+                && copy.replaces(tracked.table())
+                && copy.table().hasLeavesOf(tracked.table().source())
+                && tracked.disturbances.stream()
+                        .allMatch(change ->
+                                change.position() < copy.position()
+                                        || (change.harmless()
+                                                && change.description().equals(copy.table())));
     }
 
     @Override
@@ -121,7 +147,9 @@ final class Copies implements AutoCloseable {
         if (job != null) {
             Threads.join(job);
         }
-        outcomes.stream().filter(CopyJob.Copied.class::isInstance).forEach(outcome -> ((CopyJob.Copied) outcome).copy().close());
+        outcomes.stream()
+                .filter(CopyJob.Copied.class::isInstance)
+                .forEach(outcome -> ((CopyJob.Copied) outcome).copy().close());
         running.values().forEach(tracked -> requireNonNull(tracked.backlog).close());
         health.copying.clear();
     }

@@ -18,7 +18,9 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
-/// Copies some tables in one snapshot, in the background. Each goes into a transaction of its own, which the applier finishes.
+
+/// Copies some tables in one snapshot, in the background. Each goes into a transaction of its own,
+/// which the applier finishes.
 final class CopyJob {
     /// What became of a table.
     sealed interface Outcome {
@@ -38,7 +40,12 @@ final class CopyJob {
     private final Consumer<Outcome> outcomes;
     private final Map<Long, FollowedTable> open = new ConcurrentSkipListMap<>();
 
-    CopyJob(Capture capture, Connections connections, Health health, List<FollowedTable> tables, Consumer<Outcome> outcomes) {
+    CopyJob(
+            Capture capture,
+            Connections connections,
+            Health health,
+            List<FollowedTable> tables,
+            Consumer<Outcome> outcomes) {
         this.capture = capture;
         this.connections = connections;
         this.health = health;
@@ -54,8 +61,14 @@ final class CopyJob {
             publish();
             if (!open.isEmpty()) {
                 long describedAt = System.nanoTime();
-                try (SourceSnapshot snapshot = new SourceSnapshot(connections, capture.footprint())) {
-                    copy(snapshot, new TableCopy.Moment(snapshot.position(), Math.max(snapshot.time(), notBefore + 1), describedAt));
+                try (SourceSnapshot snapshot =
+                        new SourceSnapshot(connections, capture.footprint())) {
+                    copy(
+                            snapshot,
+                            new TableCopy.Moment(
+                                    snapshot.position(),
+                                    Math.max(snapshot.time(), notBefore + 1),
+                                    describedAt));
                 }
             }
         } catch (RuntimeException | Error failure) {
@@ -69,8 +82,11 @@ final class CopyJob {
     }
 
     private Map<Long, SourceTable> describe(SourceConnection source) {
-        return new SourceCatalog(source, capture.footprint().name()).describe(open.values().stream().map(table -> table.source().oid()).toList()).stream()
-                .collect(Collectors.toMap(SourceTable::oid, table -> table));
+        return new SourceCatalog(source, capture.footprint().name())
+                        .describe(
+                                open.values().stream().map(table -> table.source().oid()).toList())
+                        .stream()
+                        .collect(Collectors.toMap(SourceTable::oid, table -> table));
     }
 
     private void publish() {
@@ -79,7 +95,8 @@ final class CopyJob {
             SourceObjects objects = new SourceObjects(source, capture.footprint());
             for (FollowedTable table : open.values()) {
                 try {
-                    Optional.ofNullable(descriptions.get(table.source().oid())).ifPresent(objects::follow);
+                    Optional.ofNullable(descriptions.get(table.source().oid()))
+                            .ifPresent(objects::follow);
                 } catch (SourceException refusal) {
                     report(new Failed(table.id(), refusal));
                 }
@@ -96,13 +113,32 @@ final class CopyJob {
             if (description == null) {
                 report(new Gone(table.id(), snapshot.position()));
             } else if (!objects.misplaced(description).isEmpty()) {
-                report(new Failed(table.id(), new CoppiceException(ErrorCode.ABORTED, description.name() + " changed while it was published")));
+                report(
+                        new Failed(
+                                table.id(),
+                                new CoppiceException(
+                                        ErrorCode.ABORTED,
+                                        description.name() + " changed while it was published")));
             } else {
-                TableCopy copy = new TableCopy(capture, table, description, moment, this::report, connections::checkOpen);
-                health.copying.put(table.id(), new Health.Copying(copy::rows, snapshot.expectedRows(description)));
+                TableCopy copy =
+                        new TableCopy(
+                                capture,
+                                table,
+                                description,
+                                moment,
+                                this::report,
+                                connections::checkOpen);
+                health.copying.put(
+                        table.id(),
+                        new Health.Copying(copy::rows, snapshot.expectedRows(description)));
                 copies.add(copy);
             }
         }
-        new ParallelCopy(snapshot, moment.time(), capture.definition().settings(), connections::checkOpen).run(copies);
+        new ParallelCopy(
+                        snapshot,
+                        moment.time(),
+                        capture.definition().settings(),
+                        connections::checkOpen)
+                .run(copies);
     }
 }

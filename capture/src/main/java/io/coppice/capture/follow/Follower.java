@@ -1,10 +1,10 @@
 package io.coppice.capture.follow;
 
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.copy.Threads;
 import io.coppice.capture.source.Connections;
 import io.coppice.capture.source.Lsn;
 import io.coppice.capture.source.SourceException;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Coverage;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.FollowedTable;
@@ -21,7 +21,9 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
-/// The threads of one capture. It connects again whenever the stream breaks, and stops for good only at a gap.
+
+/// The threads of one capture. It connects again whenever the stream breaks, and stops for good
+/// only at a gap.
 public final class Follower implements AutoCloseable {
     private static final long FIRST_BACKOFF_MILLIS = 100;
     private static final long LONGEST_BACKOFF_MILLIS = 5000;
@@ -45,24 +47,31 @@ public final class Follower implements AutoCloseable {
         this.capture = capture;
         connections = new Connections(capture.url());
         monitor = new Monitor(capture, connections, observations, health);
-        start("capture-monitor", () -> {
-            do {
-                monitor.tick();
-            } while (!closing.await(MONITOR_MILLIS, TimeUnit.MILLISECONDS));
-        });
+        start(
+                "capture-monitor",
+                () -> {
+                    do {
+                        monitor.tick();
+                    } while (!closing.await(MONITOR_MILLIS, TimeUnit.MILLISECONDS));
+                });
         if (capture.definition().mode() == Definition.Mode.RUNNING) {
             start("capture-apply", this::follow);
         }
     }
 
     private void start(String name, Loop loop) {
-        threads.add(Thread.ofPlatform().daemon().name(name).stackSize(Scheduler.STACK_BYTES).start(() -> {
-            try {
-                loop.run();
-            } catch (InterruptedException interrupted) {
-                Thread.currentThread().interrupt();
-            }
-        }));
+        threads.add(
+                Thread.ofPlatform()
+                        .daemon()
+                        .name(name)
+                        .stackSize(Scheduler.STACK_BYTES)
+                        .start(() -> {
+                            try {
+                                loop.run();
+                            } catch (InterruptedException interrupted) {
+                                Thread.currentThread().interrupt();
+                            }
+                        }));
     }
 
     public Health health() {
@@ -77,7 +86,10 @@ public final class Follower implements AutoCloseable {
                     return;
                 }
             } catch (RuntimeException | Error failure) {
-                backoff = health.streamTrouble == null ? FIRST_BACKOFF_MILLIS : Math.min(2 * backoff, LONGEST_BACKOFF_MILLIS);
+                backoff =
+                        health.streamTrouble == null
+                                ? FIRST_BACKOFF_MILLIS
+                                : Math.min(2 * backoff, LONGEST_BACKOFF_MILLIS);
                 health.streamTrouble = Health.troubleOf(failure);
             }
         }
@@ -86,25 +98,53 @@ public final class Follower implements AutoCloseable {
     /// Returns whether to go on.
     private boolean followOnce() throws InterruptedException {
         try {
-            Streaming.run(capture, observations, health, connections).ifPresent(gap -> edit((state, transaction) -> CaptureState.save(transaction, capture.name(),
-                    state.definition().in(Definition.Mode.STOPPED, gap + ". The changes after " + Lsn.text(state.checkpoint().position()) + ", at " + Coverage.text(state.checkpoint().time())
-                            + ", are missing. To copy the tables again and keep their history, run ALTER CAPTURE " + capture.name() + " RESYNC"))));
+            Streaming.run(capture, observations, health, connections)
+                    .ifPresent(gap ->
+                            edit((state, transaction) ->
+                                    CaptureState.save(
+                                            transaction,
+                                            capture.name(),
+                                            state.definition()
+                                                    .in(
+                                                            Definition.Mode.STOPPED,
+                                                            gap
+                                                                    + ". The changes after "
+                                                                    + Lsn.text(
+                                                                            state.checkpoint()
+                                                                                    .position())
+                                                                    + ", at "
+                                                                    + Coverage.text(
+                                                                            state.checkpoint()
+                                                                                    .time())
+                                                                    + ", are missing. To copy the tables again and keep their history, run ALTER CAPTURE "
+                                                                    + capture.name()
+                                                                    + " RESYNC"))));
             return false;
         } catch (TableFailure failure) {
-            edit((state, transaction) -> CaptureState.save(transaction, capture.name(), state.table(failure.table()).orElseThrow(() -> failure)
-                    .lostAt(state.checkpoint().time() + 1, String.valueOf(failure.getMessage()))));
+            edit((state, transaction) ->
+                    CaptureState.save(
+                            transaction,
+                            capture.name(),
+                            state.table(failure.table())
+                                    .orElseThrow(() -> failure)
+                                    .lostAt(
+                                            state.checkpoint().time() + 1,
+                                            String.valueOf(failure.getMessage()))));
             return true;
         }
     }
 
     private void edit(BiConsumer<CaptureState, Transaction> change) {
         try (Transaction transaction = capture.services().store().begin()) {
-            change.accept(CaptureState.of(transaction.snapshot(), capture.name()).orElseThrow(), transaction);
+            change.accept(
+                    CaptureState.of(transaction.snapshot(), capture.name()).orElseThrow(),
+                    transaction);
             transaction.commit();
         }
     }
 
-    /// Waits until the stream has passed all that the source has committed, and with `copies` until no table awaits one.
+    /// Waits until the stream has passed all that the source has committed, and with `copies` until
+    /// no table awaits one.
     ///
     /// @return false if this follower was closed first
     public boolean catchUp(boolean copies, Runnable checkAlive) {
@@ -113,11 +153,15 @@ public final class Follower implements AutoCloseable {
         capture.read(CaptureState::definition).checkRunning(capture.name());
         Set<Long> failures = new HashSet<>();
         try {
-            for (long mark = monitor.mark(); !connections.isClosed(); LockSupport.parkNanos(WAIT_NANOS)) {
+            for (long mark = monitor.mark();
+                    !connections.isClosed();
+                    LockSupport.parkNanos(WAIT_NANOS)) {
                 checkAlive.run();
                 capture.read(CaptureState::definition).checkRunning(capture.name());
                 Health.Trouble trouble = health.streamTrouble;
-                if (trouble != null && failures.add(trouble.at()) && failures.size() >= FAILURES_BEFORE_GIVING_UP) {
+                if (trouble != null
+                        && failures.add(trouble.at())
+                        && failures.size() >= FAILURES_BEFORE_GIVING_UP) {
                     throw trouble.failure();
                 }
                 if (!observations.includes(mark) && (!copies || areCopied(urgedAt))) {
@@ -139,15 +183,22 @@ public final class Follower implements AutoCloseable {
         }
         List<String> failures = new ArrayList<>();
         for (FollowedTable table : capture.read(CaptureState::tables)) {
-            Optional<Health.Trouble> trouble = health.trouble(table).filter(failure -> failure.at() - urgedAt > 0);
+            Optional<Health.Trouble> trouble =
+                    health.trouble(table).filter(failure -> failure.at() - urgedAt > 0);
             if (table.awaitsCopy() && trouble.isEmpty()) {
                 return false;
             }
-            trouble.ifPresent(failure -> failures.add(table.source().name() + ": " + failure.failure().getMessage()));
+            trouble.ifPresent(failure ->
+                    failures.add(table.source().name() + ": " + failure.failure().getMessage()));
         }
         if (!failures.isEmpty()) {
-            throw new CoppiceException(ErrorCode.POSTGRESQL_REPLICATION_INTERNAL_ERROR, "The capture " + capture.name() + " has caught up, but for " + String.join("; ", failures)
-                    + ". Mend that, or leave the table out with ALTER CAPTURE ... DROP TABLE");
+            throw new CoppiceException(
+                    ErrorCode.POSTGRESQL_REPLICATION_INTERNAL_ERROR,
+                    "The capture "
+                            + capture.name()
+                            + " has caught up, but for "
+                            + String.join("; ", failures)
+                            + ". Mend that, or leave the table out with ALTER CAPTURE ... DROP TABLE");
         }
         return true;
     }

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+
 /// How a capture is doing. None of it is stored, and any thread may read it.
 public final class Health {
     /// The source at one moment.
@@ -32,7 +33,8 @@ public final class Health {
     volatile @Nullable Sample sample;
     volatile String ddlTracking = "";
 
-    /// When a statement last asked for the capture to catch up. What failed before that is tried again at once.
+    /// When a statement last asked for the capture to catch up. What failed before that is tried
+    /// again at once.
     volatile long urgedAt = System.nanoTime();
 
     public boolean isConnected() {

@@ -1,6 +1,5 @@
 package io.coppice.capture.follow;
 
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.schema.CatalogPoll;
 import io.coppice.capture.schema.Observation;
 import io.coppice.capture.source.Connections;
@@ -8,17 +7,22 @@ import io.coppice.capture.source.Slot;
 import io.coppice.capture.source.SourceConnection;
 import io.coppice.capture.source.SourceException;
 import io.coppice.capture.source.SourceObjects;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Checkpoint;
 import io.coppice.capture.state.Definition;
 import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-/// Watches the slot and the catalog. It runs while a capture is paused too, since the publications must go on following DDL.
+
+/// Watches the slot and the catalog. It runs while a capture is paused too, since the publications
+/// must go on following DDL.
 final class Monitor {
     private static final int AUDIT_INTERVALS = 30;
+
     /// A large catalog is read no more than this part of the time.
     private static final int REST_FACTOR = 20;
+
     private static final int KEPT_SAMPLES = 600;
 
     private final Capture capture;
@@ -97,16 +101,24 @@ final class Monitor {
     private void sample(SourceConnection source) {
         long clock = source.now();
         Checkpoint checkpoint = capture.read(CaptureState::checkpoint);
-        health.sample = new Slot(source, capture.footprint()).status().map(slot -> {
-            clockAtPosition.put(slot.written(), clock);
-            NavigableMap<Long, Long> reached = clockAtPosition.headMap(checkpoint.position(), true);
-            caughtUpAt = Math.max(Math.max(caughtUpAt, checkpoint.time()), reached.isEmpty() ? 0 : reached.lastEntry().getValue());
-            reached.clear();
-            if (clockAtPosition.size() > KEPT_SAMPLES) {
-                clockAtPosition.pollFirstEntry();
-            }
-            return new Health.Sample(slot, clock, caughtUpAt);
-        }).orElse(null);
+        health.sample =
+                new Slot(source, capture.footprint())
+                        .status()
+                        .map(slot -> {
+                            clockAtPosition.put(slot.written(), clock);
+                            NavigableMap<Long, Long> reached =
+                                    clockAtPosition.headMap(checkpoint.position(), true);
+                            caughtUpAt =
+                                    Math.max(
+                                            Math.max(caughtUpAt, checkpoint.time()),
+                                            reached.isEmpty() ? 0 : reached.lastEntry().getValue());
+                            reached.clear();
+                            if (clockAtPosition.size() > KEPT_SAMPLES) {
+                                clockAtPosition.pollFirstEntry();
+                            }
+                            return new Health.Sample(slot, clock, caughtUpAt);
+                        })
+                        .orElse(null);
     }
 
     private OptionalLong poll(Link open, boolean forced) {
@@ -114,14 +126,24 @@ final class Monitor {
         health.ddlTracking = hasTrigger ? "event trigger" : "polling";
         boolean failed = observations.takeDistrust();
         boolean trusted = hasTrigger && hadTrigger && !failed;
-        long interval = Math.max(capture.definition().settings().pollInterval().toNanos(), REST_FACTOR * pollNanos) * (trusted ? AUDIT_INTERVALS : 1);
+        long interval =
+                Math.max(
+                                capture.definition().settings().pollInterval().toNanos(),
+                                REST_FACTOR * pollNanos)
+                        * (trusted ? AUDIT_INTERVALS : 1);
         long start = System.nanoTime();
         hadTrigger = trusted;
         if (polled && !forced && !failed && start - polledAt < interval) {
             return OptionalLong.empty();
         }
-        OptionalLong position = open.poll.run(capture.read(CaptureState::selection), trusted ? Observation.Origin.AUDIT : Observation.Origin.POLL, forced || (hasTrigger && !trusted),
-                capture.definition().mode() == Definition.Mode.RUNNING ? observations::add : _ -> {});
+        OptionalLong position =
+                open.poll.run(
+                        capture.read(CaptureState::selection),
+                        trusted ? Observation.Origin.AUDIT : Observation.Origin.POLL,
+                        forced || (hasTrigger && !trusted),
+                        capture.definition().mode() == Definition.Mode.RUNNING
+                                ? observations::add
+                                : _ -> {});
         hadTrigger = hasTrigger;
         polled = true;
         polledAt = start;

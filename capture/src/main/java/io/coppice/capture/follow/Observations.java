@@ -5,10 +5,12 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-/// Readings of the catalog that wait for the stream to reach them. One stays until its effect is committed, since a stream that
-/// breaks starts again from the last commit.
+
+/// Readings of the catalog that wait for the stream to reach them. One stays until its effect is
+/// committed, since a stream that breaks starts again from the last commit.
 final class Observations {
-    private final ConcurrentSkipListMap<Long, Observation> byPosition = new ConcurrentSkipListMap<>();
+    private final ConcurrentSkipListMap<Long, Observation> byPosition =
+            new ConcurrentSkipListMap<>();
     private final AtomicBoolean triggerFailed = new AtomicBoolean();
     private final long since = System.nanoTime();
 
@@ -22,7 +24,8 @@ final class Observations {
     }
 
     @Nullable Observation after(long position) {
-        Map.Entry<Long, Observation> next = byPosition.isEmpty() ? null : byPosition.higherEntry(position);
+        Map.Entry<Long, Observation> next =
+                byPosition.isEmpty() ? null : byPosition.higherEntry(position);
         return next == null ? null : next.getValue();
     }
 

@@ -1,18 +1,20 @@
 package io.coppice.capture.follow;
 
-import io.coppice.capture.mirror.Writes;
 import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.mirror.Mirror;
+import io.coppice.capture.mirror.Writes;
 import io.coppice.capture.stream.Message;
 import io.coppice.capture.stream.SourceTransaction;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+
 /// The changes that have arrived and are not yet in the stored tables.
 final class PendingChanges {
-    private static final long FLUSH_BYTES = Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 32);
+    private static final long FLUSH_BYTES =
+            Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 32);
 
     private final TrackedTables tables;
     private final Changes changes = new Changes();
@@ -48,12 +50,18 @@ final class PendingChanges {
     /// The tables come first, since they give the log each row as it was before.
     void flush(Writes writes) {
         for (Tracked tracked : touched) {
-            OptionalLong missed = TableFailure.attributing(tracked, () -> tracked.mirror().apply(changes, writes));
+            OptionalLong missed =
+                    TableFailure.attributing(
+                            tracked, () -> tracked.mirror().apply(changes, writes));
             Map<String, Long> notHeld = tracked.mirror().takeNotHeld();
             if (!notHeld.isEmpty()) {
                 tables.set(tracked, tracked.table().counting(notHeld));
             }
-            missed.ifPresent(time -> tables.set(tracked, tracked.table().lostAt(time, "a change came for a row that was not here")));
+            missed.ifPresent(time ->
+                    tables.set(
+                            tracked,
+                            tracked.table()
+                                    .lostAt(time, "a change came for a row that was not here")));
         }
         touched.clear();
         logId.ifPresent(id -> log.write(changes, batch -> writes.append(id, batch)));

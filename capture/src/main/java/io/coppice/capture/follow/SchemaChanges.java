@@ -1,17 +1,19 @@
 package io.coppice.capture.follow;
 
 import io.coppice.capture.mirror.StoredTables;
-import io.coppice.capture.state.Coverage;
 import io.coppice.capture.schema.Evolution;
 import io.coppice.capture.schema.Observation;
 import io.coppice.capture.source.SourceName;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.ColumnChoice;
+import io.coppice.capture.state.Coverage;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.FollowedTable;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-/// Makes the stored tables follow what is observed of the source's catalog. No change of a row may be pending.
+
+/// Makes the stored tables follow what is observed of the source's catalog. No change of a row may
+/// be pending.
 final class SchemaChanges {
     private final Definition definition;
     private final TrackedTables tables;
@@ -30,9 +32,14 @@ final class SchemaChanges {
         boolean audit = seen.origin() == Observation.Origin.AUDIT;
         for (Tracked tracked : tables.all()) {
             SourceTable source = tracked.table().source();
-            if (tracked.isFollowed() && !audit && isNews(seen, tracked) && seen.gone().contains(source.oid())) {
+            if (tracked.isFollowed()
+                    && !audit
+                    && isNews(seen, tracked)
+                    && seen.gone().contains(source.oid())) {
                 drop(tracked);
-            } else if (tracked.isFollowed() && source.leaves().stream().anyMatch(leaf -> seen.rewritten().contains(leaf.oid()))) {
+            } else if (tracked.isFollowed()
+                    && source.leaves().stream()
+                            .anyMatch(leaf -> seen.rewritten().contains(leaf.oid()))) {
                 tracked.disturbances.add(new Tracked.Disturbance(seen.position(), source, false));
                 lose(tracked, "the table was rewritten");
             }
@@ -41,10 +48,12 @@ final class SchemaChanges {
             Tracked tracked = tables.byOid(description.oid()).orElse(null);
             if (tracked == null) {
                 adopt(description, seen);
-            } else if (tracked.table().status() != FollowedTable.Status.REMOVED && isNews(seen, tracked)) {
+            } else if (tracked.table().status() != FollowedTable.Status.REMOVED
+                    && isNews(seen, tracked)) {
                 if (!audit) {
                     evolve(tracked, description, seen);
-                } else if (tracked.isLive() && wasUnpublished(tracked.table().source(), description)) {
+                } else if (tracked.isLive()
+                        && wasUnpublished(tracked.table().source(), description)) {
                     lose(tracked, "the table was out of the publication");
                 }
             }
@@ -55,11 +64,16 @@ final class SchemaChanges {
     }
 
     private static boolean isNews(Observation seen, Tracked tracked) {
-        return seen.origin() == Observation.Origin.TRIGGER || seen.readAt() - tracked.describedAt >= 0;
+        return seen.origin() == Observation.Origin.TRIGGER
+                || seen.readAt() - tracked.describedAt >= 0;
     }
 
     private static boolean wasUnpublished(SourceTable known, SourceTable seen) {
-        return seen.leaves().stream().anyMatch(leaf -> known.leaf(leaf.oid()).filter(old -> old.membership() != leaf.membership()).isPresent());
+        return seen.leaves().stream()
+                .anyMatch(leaf ->
+                        known.leaf(leaf.oid())
+                                .filter(old -> old.membership() != leaf.membership())
+                                .isPresent());
     }
 
     void lose(Tracked tracked, String cause) {
@@ -71,7 +85,8 @@ final class SchemaChanges {
     }
 
     private void adopt(SourceTable description, Observation seen) {
-        ColumnChoice choice = definition.listed().getOrDefault(description.name(), ColumnChoice.ALL);
+        ColumnChoice choice =
+                definition.listed().getOrDefault(description.name(), ColumnChoice.ALL);
         Tracked tracked = add(description, choice, seen.readAt());
         if (seen.showsEmpty(description)) {
             startEmpty(tracked);
@@ -83,15 +98,33 @@ final class SchemaChanges {
         if (seen.origin() != Observation.Origin.TRIGGER) {
             tracked.describedAt = seen.readAt();
         }
-        if (tracked.isFollowed() && before.source().equals(description) && (tracked.isLive() || !seen.showsEmpty(description))) {
+        if (tracked.isFollowed()
+                && before.source().equals(description)
+                && (tracked.isLive() || !seen.showsEmpty(description))) {
             return;
         }
         ColumnChoice choice = before.choice().across(before.source(), description);
-        Evolution evolution = new Evolution(before.source(), before.choice().of(before.source()), description, choice.of(description), seen);
-        tracked.disturbances.add(new Tracked.Disturbance(seen.position(), description, evolution.keepsLeaves()));
+        Evolution evolution =
+                new Evolution(
+                        before.source(),
+                        before.choice().of(before.source()),
+                        description,
+                        choice.of(description),
+                        seen);
+        tracked.disturbances.add(
+                new Tracked.Disturbance(seen.position(), description, evolution.keepsLeaves()));
         tables.set(tracked, before.with(description, choice).with(FollowedTable.Status.FOLLOWED));
-        (before.status() == FollowedTable.Status.DROPPED ? Optional.of("the table came back") : evolution.reasonToCopy())
-                .or(() -> before.notHeld().keySet().stream().filter(evolution::vacates).findAny().map(name -> "the column " + name + ", with values that are not held, was renamed or dropped"))
+        (before.status() == FollowedTable.Status.DROPPED
+                        ? Optional.of("the table came back")
+                        : evolution.reasonToCopy())
+                .or(() ->
+                        before.notHeld().keySet().stream()
+                                .filter(evolution::vacates)
+                                .findAny()
+                                .map(name ->
+                                        "the column "
+                                                + name
+                                                + ", with values that are not held, was renamed or dropped"))
                 .ifPresent(cause -> lose(tracked, cause));
         if (tracked.isLive()) {
             stored.endLeaves(before, evolution.removedLeaves(), time);
@@ -103,15 +136,16 @@ final class SchemaChanges {
 
     /// A table that has no rows at this place in the stream needs no copy.
     private void startEmpty(Tracked tracked) {
-        stored.restart(tracked.table(), time).ifPresent(table -> tables.set(tracked, table.resumedAt(time)));
+        stored.restart(tracked.table(), time)
+                .ifPresent(table -> tables.set(tracked, table.resumedAt(time)));
     }
 
     void drop(Tracked tracked) {
         FollowedTable table = tracked.table();
         tables.set(tracked, table.with(FollowedTable.Status.DROPPED).resumedAt(time));
         if (table.coverage().since() == Coverage.NEVER) {
- stored.drop(table);
- tables.remove(tracked);
+            stored.drop(table);
+            tables.remove(tracked);
         } else {
             stored.endAll(table, time);
         }
@@ -129,14 +163,17 @@ final class SchemaChanges {
         stored.rename(tracked.table());
     }
 
-    /// The name that a table of the source gets here. A table that no longer has that name on the source gives way.
+    /// The name that a table of the source gets here. A table that no longer has that name on the
+    /// source gives way.
     private String freeName(SourceName source, @Nullable Tracked claimant) {
         for (String name = source.local(); ; name += "_") {
             Tracked holder = tables.byName(name).orElse(null);
             if (holder == null ? stored.isFree(name) : holder.equals(claimant)) {
                 return name;
             }
-            if (holder != null && !(holder.isFollowed() && holder.table().source().name().local().equals(source.local()))) {
+            if (holder != null
+                    && !(holder.isFollowed()
+                            && holder.table().source().name().local().equals(source.local()))) {
                 String aside = name + "_" + holder.table().id();
                 while (tables.byName(aside).isPresent() || !stored.isFree(aside)) {
                     aside += "_";

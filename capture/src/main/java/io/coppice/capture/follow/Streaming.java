@@ -7,24 +7,37 @@ import io.coppice.capture.stream.Delivery;
 import io.coppice.capture.stream.Replication;
 import java.time.Duration;
 import java.util.Optional;
-/// Follows the source over one connection, from the stored position until something fails or it is stopped.
+
+/// Follows the source over one connection, from the stored position until something fails or it is
+/// stopped.
 final class Streaming {
     private static final Duration TICK = Duration.ofMillis(10);
     private static final long COMMIT_NANOS = Duration.ofMillis(200).toNanos();
-    /// Behind the source, or with only a position to store, larger commits matter more than prompt ones.
+
+    /// Behind the source, or with only a position to store, larger commits matter more than prompt
+    /// ones.
     private static final long LAZY_COMMIT_NANOS = Duration.ofSeconds(1).toNanos();
 
     private Streaming() {}
 
     /// Returns the gap that ended it, if one did.
-    static Optional<String> run(Capture capture, Observations observations, Health health, Connections connections) throws InterruptedException {
-        try (Applier applier = capture.read(state -> new Applier(capture, state, observations, connections))) {
+    static Optional<String> run(
+            Capture capture, Observations observations, Health health, Connections connections)
+            throws InterruptedException {
+        try (Applier applier =
+                capture.read(state -> new Applier(capture, state, observations, connections))) {
             Optional<String> gap = gap(capture, connections, applier.position(), true);
             if (gap.isPresent()) {
                 return gap;
             }
             try (SourceConnection source = connections.forReplication();
-                    Replication stream = new Replication(source, capture.footprint(), applier.position(), capture.definition().settings().actorPrefix(), capture.spoolFolder());
+                    Replication stream =
+                            new Replication(
+                                    source,
+                                    capture.footprint(),
+                                    applier.position(),
+                                    capture.definition().settings().actorPrefix(),
+                                    capture.spoolFolder());
                     Copies copies = new Copies(capture, applier, health)) {
                 // Only now that the slot is taken can nobody else move it.
                 gap = gap(capture, connections, applier.position(), false);
@@ -40,15 +53,25 @@ final class Streaming {
         }
     }
 
-    private static Optional<String> gap(Capture capture, Connections connections, long position, boolean checksServer) {
+    private static Optional<String> gap(
+            Capture capture, Connections connections, long position, boolean checksServer) {
         try (SourceConnection source = connections.open()) {
             Slot slot = new Slot(source, capture.footprint());
             return checksServer && !slot.serverIdentity().equals(capture.definition().server())
-                    ? Optional.of(capture.definition().url() + " is now another database than the one that was copied") : slot.gapAfter(position);
+                    ? Optional.of(
+                            capture.definition().url()
+                                    + " is now another database than the one that was copied")
+                    : slot.gapAfter(position);
         }
     }
 
-    private static void follow(Replication stream, Applier applier, Copies copies, Health health, Connections connections) throws InterruptedException {
+    private static void follow(
+            Replication stream,
+            Applier applier,
+            Copies copies,
+            Health health,
+            Connections connections)
+            throws InterruptedException {
         long started = System.nanoTime();
         long committedAt = started;
         long stored = applier.position();
@@ -61,7 +84,11 @@ final class Streaming {
                 }
             }
             boolean copiesDue = copies.isDue();
-            if (applier.position() > stored && (copiesDue || applier.hasObserved() || System.nanoTime() - committedAt > (prompt ? COMMIT_NANOS : LAZY_COMMIT_NANOS))) {
+            if (applier.position() > stored
+                    && (copiesDue
+                            || applier.hasObserved()
+                            || System.nanoTime() - committedAt
+                                    > (prompt ? COMMIT_NANOS : LAZY_COMMIT_NANOS))) {
                 applier.commit();
                 stored = applier.position();
                 stream.confirm(stored);

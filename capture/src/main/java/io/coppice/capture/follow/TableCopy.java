@@ -1,13 +1,13 @@
 package io.coppice.capture.follow;
 
-import io.coppice.capture.mirror.StoredTables;
-import io.coppice.capture.mirror.Writes;
 import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.change.RowShape;
 import io.coppice.capture.copy.ParallelCopy;
 import io.coppice.capture.mirror.Mirror;
 import io.coppice.capture.mirror.Rows;
+import io.coppice.capture.mirror.StoredTables;
+import io.coppice.capture.mirror.Writes;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.FollowedTable;
 import java.util.Objects;
@@ -16,9 +16,9 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-/// One table's copy, staged in a transaction that nobody sees yet: its rows in a new table and in the log, and the rows that they
-/// replace in the history.
+
+/// One table's copy, staged in a transaction that nobody sees yet: its rows in a new table and in
+/// the log, and the rows that they replace in the history.
 final class TableCopy implements ParallelCopy.Target, AutoCloseable {
     /// When a copy was taken: in the source's log, on its clock, and by `System.nanoTime`.
     record Moment(long position, long time, long describedAt) {}
@@ -26,7 +26,6 @@ final class TableCopy implements ParallelCopy.Target, AutoCloseable {
     /// What one thread converts rows with.
     private record Converter(Mirror mirror, LogRows log) {}
 
-    
     private final FollowedTable earlier;
     private final FollowedTable described;
     private final RowShape shape;
@@ -39,13 +38,20 @@ final class TableCopy implements ParallelCopy.Target, AutoCloseable {
     private final StoredTables stored;
     private @Nullable FollowedTable staged;
 
-    TableCopy(Capture capture, FollowedTable earlier, SourceTable description, Moment moment, Consumer<CopyJob.Outcome> outcomes, Runnable checkAlive) {
-        
+    TableCopy(
+            Capture capture,
+            FollowedTable earlier,
+            SourceTable description,
+            Moment moment,
+            Consumer<CopyJob.Outcome> outcomes,
+            Runnable checkAlive) {
+
         this.earlier = earlier;
         this.moment = moment;
         this.outcomes = outcomes;
         this.checkAlive = checkAlive;
-        described = earlier.with(description, earlier.choice().across(earlier.source(), description));
+        described =
+                earlier.with(description, earlier.choice().across(earlier.source(), description));
         shape = described.shape();
         writes = new Writes(capture.services());
         stored = new StoredTables(writes, capture.name(), capture.definition().settings());
@@ -88,13 +94,17 @@ final class TableCopy implements ParallelCopy.Target, AutoCloseable {
     @Override
     public void accept(Changes changes, SourceTable.Leaf leaf) {
         FollowedTable table = staged();
-        Converter converter = Objects.requireNonNullElseGet(idle.poll(), () -> new Converter(new Mirror(table), new LogRows()));
+        Converter converter =
+                Objects.requireNonNullElseGet(
+                        idle.poll(), () -> new Converter(new Mirror(table), new LogRows()));
         Rows typed = converter.mirror.copied(changes, leaf);
-        converter.log.write(changes, batch -> {
-            synchronized (this) {
-                writes.append(stored.logId(), batch);
-            }
-        });
+        converter.log.write(
+                changes,
+                batch -> {
+                    synchronized (this) {
+                        writes.append(stored.logId(), batch);
+                    }
+                });
         synchronized (this) {
             writes.append(table.stored().current(), typed);
             staged = staged().counting(converter.mirror.takeNotHeld());
@@ -125,13 +135,18 @@ final class TableCopy implements ParallelCopy.Target, AutoCloseable {
 
     /// Whether the table's stored rows are still those that this copy has moved to the history.
     boolean replaces(FollowedTable latest) {
-        return latest.stored().equals(earlier.stored()) && latest.coverage().equals(earlier.coverage());
+        return latest.stored().equals(earlier.stored())
+                && latest.coverage().equals(earlier.coverage());
     }
 
     /// The table's state with this copy in place of its stored rows.
     FollowedTable replace(FollowedTable latest) {
         FollowedTable copied = staged();
-        FollowedTable table = latest.with(copied.source(), copied.choice()).with(copied.stored()).resumedAt(moment.time).counting(copied.notHeld());
+        FollowedTable table =
+                latest.with(copied.source(), copied.choice())
+                        .with(copied.stored())
+                        .resumedAt(moment.time)
+                        .counting(copied.notHeld());
         stored.swap(latest, table);
         return table;
     }

@@ -2,9 +2,9 @@ package io.coppice.capture.follow;
 
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.mirror.Writes;
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.source.Selection;
 import io.coppice.capture.source.SourceTable;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Checkpoint;
 import io.coppice.capture.state.ColumnChoice;
 import io.coppice.capture.state.Definition;
@@ -12,6 +12,7 @@ import io.coppice.capture.state.FollowedTable;
 import io.coppice.engine.statement.Services;
 import java.util.List;
 import java.util.Optional;
+
 /// A statement's changes to a capture that is not running, as one transaction.
 public final class TableEdits implements AutoCloseable {
     private final String name;
@@ -42,10 +43,10 @@ public final class TableEdits implements AutoCloseable {
     }
 
     public long position() {
-return checkpoint.position();
-}
+        return checkpoint.position();
+    }
 
-public Selection selection() {
+    public Selection selection() {
         return definition.selection(tables());
     }
 
@@ -67,7 +68,9 @@ public Selection selection() {
         if (tracked == null) {
             schema().add(description, choice, System.nanoTime());
         } else {
-            tables.set(tracked, tracked.table().with(description, choice).with(FollowedTable.Status.FOLLOWED));
+            tables.set(
+                    tracked,
+                    tracked.table().with(description, choice).with(FollowedTable.Status.FOLLOWED));
             schema().lose(tracked, cause);
         }
     }
@@ -87,7 +90,12 @@ public Selection selection() {
     public void matchByName(List<SourceTable> there, String cause) {
         for (Tracked tracked : tables.all()) {
             FollowedTable table = tracked.table();
-            Optional<SourceTable> match = there.stream().filter(other -> other.name().equals(table.source().name()) && table.name().equals(other.name().local())).findAny();
+            Optional<SourceTable> match =
+                    there.stream()
+                            .filter(other ->
+                                    other.name().equals(table.source().name())
+                                            && table.name().equals(other.name().local()))
+                            .findAny();
             tables.set(tracked, match.map(table::matchedByName).orElseGet(table::withoutSource));
             if (match.isEmpty() && tracked.isFollowed()) {
                 remove(table, cause);
@@ -108,7 +116,10 @@ public Selection selection() {
     public void commit() {
         tables.save(writes);
         CaptureState.save(writes.transaction(), name, definition);
-        CaptureState.save(writes.transaction(), name, new Checkpoint(checkpoint.position(), checkpoint.time(), tables.lastId()));
+        CaptureState.save(
+                writes.transaction(),
+                name,
+                new Checkpoint(checkpoint.position(), checkpoint.time(), tables.lastId()));
         writes.commit();
     }
 

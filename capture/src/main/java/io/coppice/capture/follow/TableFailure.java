@@ -3,6 +3,7 @@ package io.coppice.capture.follow;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.core.error.CoppiceException;
 import java.util.function.Supplier;
+
 /// One table's stored rows could not be changed, for a reason that another try would not mend.
 final class TableFailure extends RuntimeException {
     private final String table;
@@ -20,7 +21,9 @@ final class TableFailure extends RuntimeException {
         try {
             return work.get();
         } catch (CoppiceException failure) {
-            throw StoredTables.isDamage(failure) ? new TableFailure(tracked.table().name(), failure) : failure;
-}
+            throw StoredTables.isDamage(failure)
+                    ? new TableFailure(tracked.table().name(), failure)
+                    : failure;
+        }
     }
 }

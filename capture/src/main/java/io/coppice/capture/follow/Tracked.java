@@ -6,6 +6,7 @@ import io.coppice.capture.state.FollowedTable;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /// A followed table, with what the applying thread knows about it beyond its stored state.
 final class Tracked {
     /// A change of the table's description while it was being copied.

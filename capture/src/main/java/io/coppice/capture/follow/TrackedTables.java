@@ -2,8 +2,8 @@ package io.coppice.capture.follow;
 
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.mirror.Writes;
-import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.source.SourceTable;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.ColumnChoice;
 import io.coppice.capture.state.FollowedTable;
 import java.util.ArrayList;
@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+
 /// All tables of a capture. Every change of one goes through here, and so is stored with the rows.
 final class TrackedTables {
     private final String database;
@@ -21,7 +22,8 @@ final class TrackedTables {
     private int version;
     private int savedVersion;
 
-    /// @param readAfter a time by `System.nanoTime` before every reading of the catalog that is to come
+    /// @param readAfter a time by `System.nanoTime` before every reading of the catalog that is to
+    ///   come
     TrackedTables(CaptureState state, long readAfter) {
         database = state.database();
         lastId = state.checkpoint().lastTableId();
@@ -52,9 +54,22 @@ final class TrackedTables {
         return all.stream().filter(tracked -> tracked.table().name().equals(name)).findAny();
     }
 
-    Tracked add(String name, SourceTable source, ColumnChoice choice, long describedAt, StoredTables stored) {
- lastId++;
- all.add(new Tracked(FollowedTable.first(lastId, name, source, choice, stored.create(lastId, name, source, choice)), describedAt));
+    Tracked add(
+            String name,
+            SourceTable source,
+            ColumnChoice choice,
+            long describedAt,
+            StoredTables stored) {
+        lastId++;
+        all.add(
+                new Tracked(
+                        FollowedTable.first(
+                                lastId,
+                                name,
+                                source,
+                                choice,
+                                stored.create(lastId, name, source, choice)),
+                        describedAt));
         version++;
         return all.getLast();
     }
@@ -73,9 +88,16 @@ final class TrackedTables {
         if (version == savedVersion) {
             return;
         }
-        Map<String, FollowedTable> now = all.stream().map(Tracked::table).collect(Collectors.toMap(FollowedTable::name, table -> table));
-        saved.keySet().stream().filter(name -> !now.containsKey(name)).forEach(name -> CaptureState.forgetTable(writes.transaction(), database, name));
-        now.values().stream().filter(table -> !table.equals(saved.get(table.name()))).forEach(table -> CaptureState.save(writes.transaction(), database, table));
+        Map<String, FollowedTable> now =
+                all.stream()
+                        .map(Tracked::table)
+                        .collect(Collectors.toMap(FollowedTable::name, table -> table));
+        saved.keySet().stream()
+                .filter(name -> !now.containsKey(name))
+                .forEach(name -> CaptureState.forgetTable(writes.transaction(), database, name));
+        now.values().stream()
+                .filter(table -> !table.equals(saved.get(table.name())))
+                .forEach(table -> CaptureState.save(writes.transaction(), database, table));
         saved.clear();
         saved.putAll(now);
         savedVersion = version;

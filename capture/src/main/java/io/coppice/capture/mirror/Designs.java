@@ -1,5 +1,7 @@
 package io.coppice.capture.mirror;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.CaptureSettings;
@@ -23,42 +25,94 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /// The definitions of a capture's stored tables.
 record Designs(String database, CaptureSettings settings) {
     static final String HISTORY_PREFIX = "_history_";
-    private static final Clustering BY_TIME = new Clustering(Clustering.DEFAULT_TARGET_ROWS, false, null);
+    private static final Clustering BY_TIME =
+            new Clustering(Clustering.DEFAULT_TARGET_ROWS, false, null);
 
     TableDefinition log(long id) {
         Expression month = Scans.call("toYYYYMM", LogRows.EVENT_TIME, Literal.of("UTC"));
-        return define(id, LogRows.TABLE, LogRows.DECLARATION, new TableSchema(LogRows.COLUMNS, List.of(month), ascending(List.of(LogRows.EVENT_TIME, LogRows.ORDINAL)), List.of(),
-                TableSchema.DEFAULT_GRANULARITY, LogRows.COLUMNS.size(), List.of(), null, BY_TIME, expiry(LogRows.EVENT_TIME, settings.logRetention()), Map.of()));
+        return define(
+                id,
+                LogRows.TABLE,
+                LogRows.DECLARATION,
+                new TableSchema(
+                        LogRows.COLUMNS,
+                        List.of(month),
+                        ascending(List.of(LogRows.EVENT_TIME, LogRows.ORDINAL)),
+                        List.of(),
+                        TableSchema.DEFAULT_GRANULARITY,
+                        LogRows.COLUMNS.size(),
+                        List.of(),
+                        null,
+                        BY_TIME,
+                        expiry(LogRows.EVENT_TIME, settings.logRetention()),
+                        Map.of()));
     }
 
     /// Current rows are in the order of their key, and without one in that of their arrival.
     TableDefinition current(long id, String name, SourceTable source, Layout layout) {
-        List<Integer> key = source.leaves().stream().findFirst().stream().flatMap(leaf -> leaf.key().stream())
-                .flatMap(number -> layout.live().stream().filter(held -> held.number() == number && !held.type().array())).map(Layout.Held::id).toList();
+        List<Integer> key =
+                source.leaves().stream().findFirst().stream()
+                        .flatMap(leaf -> leaf.key().stream())
+                        .flatMap(number ->
+                                layout.live().stream()
+                                        .filter(held ->
+                                                held.number() == number && !held.type().array()))
+                        .map(Layout.Held::id)
+                        .toList();
         return current(id, name, key.isEmpty() ? List.of(Layout.Own.VALID_FROM.id()) : key, layout);
     }
 
     TableDefinition current(long id, String name, List<Integer> orderIds, Layout layout) {
         List<Column> columns = layout.stored(true);
         List<Column> order = byIds(columns, orderIds);
-        return define(id, name, declaration(columns, order), new TableSchema(columns, List.of(), ascending(order), List.of(), TableSchema.DEFAULT_GRANULARITY, layout.nextId(),
-                byIds(columns, List.of(Layout.Own.KEY.id())), null, null, null, backfill(layout, true)));
+        return define(
+                id,
+                name,
+                declaration(columns, order),
+                new TableSchema(
+                        columns,
+                        List.of(),
+                        ascending(order),
+                        List.of(),
+                        TableSchema.DEFAULT_GRANULARITY,
+                        layout.nextId(),
+                        byIds(columns, List.of(Layout.Own.KEY.id())),
+                        null,
+                        null,
+                        null,
+                        backfill(layout, true)));
     }
 
     /// Versions arrive in the order in which they end, and stay so.
     TableDefinition history(long id, long tableId, Layout layout) {
         List<Column> columns = layout.stored(false);
         List<Column> order = byIds(columns, List.of(Layout.Own.VALID_TO.id()));
-        return define(id, HISTORY_PREFIX + tableId, declaration(columns, order), new TableSchema(columns, List.of(), ascending(order), List.of(), TableSchema.DEFAULT_GRANULARITY, layout.nextId(),
-                List.of(), null, BY_TIME, expiry(order.getFirst(), settings.historyRetention()), backfill(layout, false)));
+        return define(
+                id,
+                HISTORY_PREFIX + tableId,
+                declaration(columns, order),
+                new TableSchema(
+                        columns,
+                        List.of(),
+                        ascending(order),
+                        List.of(),
+                        TableSchema.DEFAULT_GRANULARITY,
+                        layout.nextId(),
+                        List.of(),
+                        null,
+                        BY_TIME,
+                        expiry(order.getFirst(), settings.historyRetention()),
+                        backfill(layout, false)));
     }
 
     private static List<Column> byIds(List<Column> columns, List<Integer> ids) {
-        return ids.stream().flatMap(id -> columns.stream().filter(column -> column.id() == id)).toList();
+        return ids.stream()
+                .flatMap(id -> columns.stream().filter(column -> column.id() == id))
+                .toList();
     }
 
     private static List<TableSchema.SortKey> ascending(List<Column> columns) {
@@ -67,7 +121,13 @@ record Designs(String database, CaptureSettings settings) {
 
     /// The second is rounded up, so that nothing goes early.
     private static @Nullable Expression expiry(Column time, Optional<Duration> retention) {
-        return retention.map(span -> Scans.call("plus", Scans.call("toInt64", time), Literal.of(DataType.INT64, span.toSeconds() + 1))).orElse(null);
+        return retention
+                .map(span ->
+                        Scans.call(
+                                "plus",
+                                Scans.call("toInt64", time),
+                                Literal.of(DataType.INT64, span.toSeconds() + 1)))
+                .orElse(null);
     }
 
     /// A version that ended before a column was added does not get its default.
@@ -75,7 +135,8 @@ record Designs(String database, CaptureSettings settings) {
         Map<Integer, Literal> values = new HashMap<>();
         for (Layout.Held held : layout.columns()) {
             VectorBuilder value = new VectorBuilder(held.type().held(), 1);
-            byte[] text = defaults && held.missing() != null ? held.missing().getBytes(UTF_8) : null;
+            byte[] text =
+                    defaults && held.missing() != null ? held.missing().getBytes(UTF_8) : null;
             if (text == null || !new ValueCodec(held.type()).read(text, 0, text.length, value)) {
                 value.appendNull();
             }
@@ -85,8 +146,11 @@ record Designs(String database, CaptureSettings settings) {
     }
 
     private static String declaration(List<Column> columns, List<Column> order) {
-        return columns.stream().map(column -> quote(column) + " " + column.type()).collect(Collectors.joining(", ", "(", ")"))
-                + " ENGINE = MergeTree ORDER BY " + order.stream().map(Designs::quote).collect(Collectors.joining(", ", "(", ")"));
+        return columns.stream()
+                        .map(column -> quote(column) + " " + column.type())
+                        .collect(Collectors.joining(", ", "(", ")"))
+                + " ENGINE = MergeTree ORDER BY "
+                + order.stream().map(Designs::quote).collect(Collectors.joining(", ", "(", ")"));
     }
 
     private static String quote(Column column) {
@@ -94,6 +158,14 @@ record Designs(String database, CaptureSettings settings) {
     }
 
     private TableDefinition define(long id, String name, String declaration, TableSchema schema) {
-        return new TableDefinition(id, database, name, schema, Declarations.ofTable(((Statement.CreateTable) Parser.command("CREATE TABLE t " + declaration).statement()).definition()));
+        return new TableDefinition(
+                id,
+                database,
+                name,
+                schema,
+                Declarations.ofTable(
+                        ((Statement.CreateTable)
+                                        Parser.command("CREATE TABLE t " + declaration).statement())
+                                .definition()));
     }
 }

@@ -17,11 +17,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import static java.util.Objects.requireNonNull;
+
 /// Applies changes to the stored tables of one followed table, a batch at a time.
 ///
-/// An update or a delete ends a version. If the same batch began that version, it goes straight to the history. The others are
-/// looked up together, marked as deleted, and appended to the history. So a hot row costs one lookup a batch.
+/// An update or a delete ends a version. If the same batch began that version, it goes straight to
+/// the history. The others are looked up together, marked as deleted, and appended to the history.
+/// So a hot row costs one lookup a batch.
 public final class Mirror {
     private final FollowedTable.Stored stored;
     private final RowKeys keys;
@@ -45,7 +46,10 @@ public final class Mirror {
             pending = Arrays.copyOf(pending, 2 * pending.length);
         }
         pending[recipes.size()] = change;
-        recipes.add(!recipes.isEmpty() && recipes.getLast().leaf() == leaf.oid() ? recipes.getLast() : keys.recipe(leaf));
+        recipes.add(
+                !recipes.isEmpty() && recipes.getLast().leaf() == leaf.oid()
+                        ? recipes.getLast()
+                        : keys.recipe(leaf));
     }
 
     public boolean isIdle() {
@@ -54,7 +58,9 @@ public final class Mirror {
 
     public Map<String, Long> takeNotHeld() {
         Map<String, Long> counts = new HashMap<>(current.codec().takeCounts());
-        ended.codec().takeCounts().forEach((column, count) -> counts.merge(column, count, Long::sum));
+        ended.codec()
+                .takeCounts()
+                .forEach((column, count) -> counts.merge(column, count, Long::sum));
         return counts;
     }
 
@@ -74,16 +80,27 @@ public final class Mirror {
     public OptionalLong apply(Changes changes, Writes writes) {
         int count = recipes.size();
         OpenVersions open = new OpenVersions(count);
-        // For each change, the one that began the version that it ends, or the complement of its place among the wanted keys.
+        // For each change, the one that began the version that it ends, or the complement of its
+        // place among the wanted keys.
         int[] previous = new int[count];
         long[] until = new long[count];
         long[] storedUntil = new long[count];
         Arrays.fill(until, Coverage.NEVER);
-        VectorBuilder wanted = new VectorBuilder(stored.layout().keying() == Layout.Keying.HASH ? DataType.UUID : DataType.INT64, 0);
+        VectorBuilder wanted =
+                new VectorBuilder(
+                        stored.layout().keying() == Layout.Keying.HASH
+                                ? DataType.UUID
+                                : DataType.INT64,
+                        0);
         for (int i = 0; i < count; i++) {
             int change = pending[i];
             if (changes.kind(change) != Changes.Kind.INSERT) {
-                keys.compute(changes.images(), changes.before(change) != Images.NONE ? changes.before(change) : changes.after(change), recipes.get(i));
+                keys.compute(
+                        changes.images(),
+                        changes.before(change) != Images.NONE
+                                ? changes.before(change)
+                                : changes.after(change),
+                        recipes.get(i));
                 previous[i] = open.pop(keys.high(), keys.low());
                 if (previous[i] == OpenVersions.NONE) {
                     previous[i] = ~wanted.size();
@@ -105,7 +122,10 @@ public final class Mirror {
             int change = pending[i];
             long time = changes.transaction(change).time();
             if (changes.kind(change) != Changes.Kind.INSERT) {
-                int version = previous[i] >= 0 ? changes.after(pending[previous[i]]) : storedImages[~previous[i]];
+                int version =
+                        previous[i] >= 0
+                                ? changes.after(pending[previous[i]])
+                                : storedImages[~previous[i]];
                 if (version != Images.NONE) {
                     changes.supersede(change, version);
                 } else if (missed.isEmpty()) {
@@ -114,7 +134,14 @@ public final class Mirror {
             }
             // A version that its own transaction ended was never visible.
             if (changes.after(change) != Images.NONE && until[i] > time) {
-                (until[i] == Coverage.NEVER ? current : ended).append(changes, change, until[i], recipes.get(i).leaf(), open.high(i), open.low(i));
+                (until[i] == Coverage.NEVER ? current : ended)
+                        .append(
+                                changes,
+                                change,
+                                until[i],
+                                recipes.get(i).leaf(),
+                                open.high(i),
+                                open.low(i));
             }
         }
         writes.append(stored.current(), current.take());
@@ -128,15 +155,19 @@ public final class Mirror {
         int[] found = new int[wanted.size()];
         Arrays.fill(found, Images.NONE);
         if (wanted.size() > 0 && stored.layout().keying() != Layout.Keying.NONE) {
-            KeyedRows.take(writes, stored.current(), wanted, (rows, places) -> {
-                int first = current.codec().print(rows, images);
-                long[] times = new long[rows.size()];
-                for (int row = 0; row < rows.size(); row++) {
-                    found[places[row]] = first + row * width;
-                    times[row] = until[places[row]];
-                }
-                end(rows, times, stored.history(), writes);
-            });
+            KeyedRows.take(
+                    writes,
+                    stored.current(),
+                    wanted,
+                    (rows, places) -> {
+                        int first = current.codec().print(rows, images);
+                        long[] times = new long[rows.size()];
+                        for (int row = 0; row < rows.size(); row++) {
+                            found[places[row]] = first + row * width;
+                            times[row] = until[places[row]];
+                        }
+                        end(rows, times, stored.history(), writes);
+                    });
         }
         return found;
     }
@@ -148,6 +179,10 @@ public final class Mirror {
         for (int row = 0; row < rows.size(); row++) {
             lived[row >>> 6] |= (from[row] < until[row] ? 1L : 0L) << row;
         }
-        writes.append(history, rows.with(Layout.Own.VALID_TO.id(), new LongVector(until, rows.size())).toBatch(writes.columns(history)).filter(lived, Scratch.HEAP));
+        writes.append(
+                history,
+                rows.with(Layout.Own.VALID_TO.id(), new LongVector(until, rows.size()))
+                        .toBatch(writes.columns(history))
+                        .filter(lived, Scratch.HEAP));
     }
 }

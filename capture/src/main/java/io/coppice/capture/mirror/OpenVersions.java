@@ -1,15 +1,17 @@
 package io.coppice.capture.mirror;
 
-/// For each key, a stack of the versions that a batch of changes has begun and not yet ended. A stack is higher than one only in a
-/// table without a key.
+/// For each key, a stack of the versions that a batch of changes has begun and not yet ended. A
+/// stack is higher than one only in a table without a key.
 final class OpenVersions {
     static final int NONE = -1;
 
     private final long[] highs;
     private final long[] lows;
     private final int[] below;
+
     /// For each slot, a change that has the slot's key, plus one.
     private final int[] owners;
+
     private final int[] tops;
 
     OpenVersions(int changes) {
@@ -50,7 +52,8 @@ final class OpenVersions {
     private int slot(long high, long low) {
         int mask = owners.length - 1;
         int slot = (int) (low * 0x9E37_79B9_7F4A_7C15L >>> 32) & mask;
-        while (owners[slot] != 0 && (lows[owners[slot] - 1] != low || highs[owners[slot] - 1] != high)) {
+        while (owners[slot] != 0
+                && (lows[owners[slot] - 1] != low || highs[owners[slot] - 1] != high)) {
             slot = (slot + 1) & mask;
         }
         return slot;

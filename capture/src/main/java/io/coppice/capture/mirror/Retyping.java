@@ -11,8 +11,9 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-/// Converts rows to a layout in which some columns have new types, through the source's text. What the new type cannot hold exactly
-/// is kept in `_not_held`.
+
+/// Converts rows to a layout in which some columns have new types, through the source's text. What
+/// the new type cannot hold exactly is kept in `_not_held`.
 final class Retyping {
     private final RowCodec before;
     private final RowCodec after;
@@ -20,7 +21,12 @@ final class Retyping {
     private final Images images = new Images();
 
     Retyping(Layout from, Layout to) {
-        List<Integer> changed = IntStream.range(0, from.columns().size()).filter(i -> !from.columns().get(i).type().equals(to.columns().get(i).type())).boxed().toList();
+        List<Integer> changed =
+                IntStream.range(0, from.columns().size())
+                        .filter(i ->
+                                !from.columns().get(i).type().equals(to.columns().get(i).type()))
+                        .boxed()
+                        .toList();
         before = new RowCodec(changed.stream().map(from.columns()::get).toList());
         after = new RowCodec(changed.stream().map(to.columns()::get).toList());
         width = changed.size();
@@ -40,7 +46,11 @@ final class Retyping {
         int notHeld = Layout.Own.NOT_HELD.id();
         Map<Integer, Vector> all = new HashMap<>(rows.columns());
         all.putAll(converted.columns());
-        all.put(notHeld, joined((BytesVector) rows.column(notHeld), (BytesVector) converted.column(notHeld)));
+        all.put(
+                notHeld,
+                joined(
+                        (BytesVector) rows.column(notHeld),
+                        (BytesVector) converted.column(notHeld)));
         return new Rows(all, rows.size());
     }
 

@@ -11,8 +11,9 @@ import io.coppice.core.vector.VectorBuilder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-/// Turns images of a layout's live columns into vectors, and back. A value that its type cannot hold becomes NULL, and its text goes
-/// into the JSON object `_not_held`. One thread uses it.
+
+/// Turns images of a layout's live columns into vectors, and back. A value that its type cannot
+/// hold becomes NULL, and its text goes into the JSON object `_not_held`. One thread uses it.
 public final class RowCodec {
     private final List<Layout.Held> columns;
     private final ValueCodec[] codecs;
@@ -22,8 +23,14 @@ public final class RowCodec {
 
     public RowCodec(List<Layout.Held> columns) {
         this.columns = columns;
-        codecs = columns.stream().map(column -> new ValueCodec(column.type())).toArray(ValueCodec[]::new);
-        values = columns.stream().map(column -> new VectorBuilder(column.type().held(), 0)).toArray(VectorBuilder[]::new);
+        codecs =
+                columns.stream()
+                        .map(column -> new ValueCodec(column.type()))
+                        .toArray(ValueCodec[]::new);
+        values =
+                columns.stream()
+                        .map(column -> new VectorBuilder(column.type().held(), 0))
+                        .toArray(VectorBuilder[]::new);
     }
 
     public void append(Images images, int image) {
@@ -35,7 +42,9 @@ public final class RowCodec {
                 values[i].appendNull();
             } else if (!codecs[i].read(text, images.start(cell), images.end(cell), values[i])) {
                 values[i].appendNull();
-                refused = (refused == null ? new Document() : refused).with(columns.get(i).name(), images.string(cell));
+                refused =
+                        (refused == null ? new Document() : refused)
+                                .with(columns.get(i).name(), images.string(cell));
                 counts.merge(columns.get(i).name(), 1L, Long::sum);
             }
         }

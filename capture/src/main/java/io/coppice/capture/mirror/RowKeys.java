@@ -1,5 +1,9 @@
 package io.coppice.capture.mirror;
 
+import static java.util.Objects.requireNonNull;
+
+import com.dynatrace.hash4j.hashing.Hasher64;
+import com.dynatrace.hash4j.hashing.Hashing;
 import io.coppice.capture.change.Images;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.Layout;
@@ -13,9 +17,7 @@ import io.coppice.core.vector.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
-import com.dynatrace.hash4j.hashing.Hasher64;
-import com.dynatrace.hash4j.hashing.Hashing;
+
 /// Computes the key under which a row is stored. This is a stored format. One thread uses it.
 final class RowKeys {
     private static final Hasher64 HIGH = Hashing.xxh3_64(0x636F_7070_6963_6501L);
@@ -36,7 +38,12 @@ final class RowKeys {
         List<Integer> all = layout.live().stream().map(Layout.Held::number).toList();
         for (SourceTable.Leaf leaf : table.leaves()) {
             List<Integer> key = leaf.identity() == SourceTable.Identity.KEY ? leaf.key() : all;
-            recipes.put(leaf.oid(), new Recipe(leaf.oid(), key.stream().mapToInt(all::indexOf).toArray(), key.stream().mapToInt(number -> number).toArray()));
+            recipes.put(
+                    leaf.oid(),
+                    new Recipe(
+                            leaf.oid(),
+                            key.stream().mapToInt(all::indexOf).toArray(),
+                            key.stream().mapToInt(number -> number).toArray()));
         }
     }
 
@@ -56,8 +63,15 @@ final class RowKeys {
         byte[] text = images.text().bytes();
         if (keying == Layout.Keying.INTEGER) {
             int cell = image + recipe.places[0];
-            if (!images.hasText(cell) || !integers.signed(text, images.start(cell), images.end(cell), Long.MIN_VALUE, Long.MAX_VALUE)) {
-                throw new CoppiceException(ErrorCode.INCORRECT_DATA, "A change has no value for the table's key");
+            if (!images.hasText(cell)
+                    || !integers.signed(
+                            text,
+                            images.start(cell),
+                            images.end(cell),
+                            Long.MIN_VALUE,
+                            Long.MAX_VALUE)) {
+                throw new CoppiceException(
+                        ErrorCode.INCORRECT_DATA, "A change has no value for the table's key");
             }
             low = integers.value();
         } else if (keying == Layout.Keying.HASH) {
@@ -67,7 +81,9 @@ final class RowKeys {
             for (int i = 0; i < recipe.places.length; i++) {
                 int cell = image + recipe.places[i];
                 if (images.hasText(cell)) {
-                    appendWord((long) recipe.numbers[i] << 32 | (images.end(cell) - images.start(cell)));
+                    appendWord(
+                            (long) recipe.numbers[i] << 32
+                                    | (images.end(cell) - images.start(cell)));
                     hashed.append(text, images.start(cell), images.end(cell));
                 }
             }

@@ -1,5 +1,7 @@
 package io.coppice.capture.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
@@ -8,7 +10,7 @@ import io.coppice.core.vector.Vectors;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.util.Objects.requireNonNull;
+
 /// Some rows of a stored table, with their columns by id.
 public record Rows(Map<Integer, Vector> columns, int size) {
     public static Rows of(List<Column> columns, Batch batch) {
@@ -31,6 +33,13 @@ public record Rows(Map<Integer, Vector> columns, int size) {
 
     /// A column that these rows lack is NULL.
     public Batch toBatch(List<Column> wanted) {
-        return new Batch(wanted.stream().map(column -> columns.containsKey(column.id()) ? column(column.id()) : Vectors.defaults(column.type(), size, Scratch.HEAP)).toList(), size);
+        return new Batch(
+                wanted.stream()
+                        .map(column ->
+                                columns.containsKey(column.id())
+                                        ? column(column.id())
+                                        : Vectors.defaults(column.type(), size, Scratch.HEAP))
+                        .toList(),
+                size);
     }
 }

@@ -20,12 +20,18 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+
 /// Reads stored tables on the calling thread.
 final class Scans {
     private Scans() {}
 
-    /// Hands over the matching rows of each granule, with their part. They are good only during that call.
-    static void forEach(TableVersion table, List<Column> columns, List<Expression> conjuncts, BiConsumer<Part, Rows> consumer) {
+    /// Hands over the matching rows of each granule, with their part. They are good only during
+    /// that call.
+    static void forEach(
+            TableVersion table,
+            List<Column> columns,
+            List<Expression> conjuncts,
+            BiConsumer<Part, Rows> consumer) {
         TableScan scan = new TableScan(ScanRequest.of(table, columns, conjuncts));
         GranuleReader reader = scan.newReader();
         Scratch scratch = new Scratch();
@@ -43,18 +49,31 @@ final class Scans {
     }
 
     static Column column(TableVersion table, int id) {
-        return table.schema().columns().stream().filter(column -> column.id() == id).findAny().orElseThrow();
+        return table.schema().columns().stream()
+                .filter(column -> column.id() == id)
+                .findAny()
+                .orElseThrow();
     }
 
     static Expression call(String function, Expression... arguments) {
-        return FunctionRegistry.builtIn().call(function, List.of(arguments), FunctionContext.inZone(ZoneOffsets.UTC.zone()));
+        return FunctionRegistry.builtIn()
+                .call(function, List.of(arguments), FunctionContext.inZone(ZoneOffsets.UTC.zone()));
     }
 
     /// Stages the deletion of some of the rows that were read with their numbers.
-    static void mark(Writes writes, TableVersion table, Part part, Rows rows, int[] picked, int count) {
+    static void mark(
+            Writes writes, TableVersion table, Part part, Rows rows, int[] picked, int count) {
         long[] numbers = ((LongVector) rows.column(TableSchema.ROW_NUMBER.id())).values();
         if (count > 0) {
-            writes.transaction().stage(new Change.MarkRows(table.id(), part.entry().id(), org.roaringbitmap.RoaringBitmap.bitmapOf(IntStream.range(0, count).map(i -> (int) numbers[picked[i]]).toArray())));
+            writes.transaction()
+                    .stage(
+                            new Change.MarkRows(
+                                    table.id(),
+                                    part.entry().id(),
+                                    org.roaringbitmap.RoaringBitmap.bitmapOf(
+                                            IntStream.range(0, count)
+                                                    .map(i -> (int) numbers[picked[i]])
+                                                    .toArray())));
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.capture.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.CaptureSettings;
@@ -26,11 +28,13 @@ import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
+
 /// Creates, changes and empties a capture's stored tables, in one transaction.
 public final class StoredTables {
     private static final String COPY_PREFIX = "_copy_";
-    private static final Pattern RESERVED = Pattern.compile("(" + Designs.HISTORY_PREFIX + "|" + COPY_PREFIX + ")[0-9]+|" + LogRows.TABLE);
+    private static final Pattern RESERVED =
+            Pattern.compile(
+                    "(" + Designs.HISTORY_PREFIX + "|" + COPY_PREFIX + ")[0-9]+|" + LogRows.TABLE);
 
     private final Writes writes;
     private final Designs designs;
@@ -73,7 +77,9 @@ public final class StoredTables {
         TableDefinition before = writes.lock(id).definition();
         TableDefinition after = change.apply(before);
         // Columns are equal by their ids, but the declaration has their names.
-        if (!after.name().equals(before.name()) || !after.properties().equals(before.properties()) || !Objects.equals(after.schema().expiry(), before.schema().expiry())) {
+        if (!after.name().equals(before.name())
+                || !after.properties().equals(before.properties())
+                || !Objects.equals(after.schema().expiry(), before.schema().expiry())) {
             writes.transaction().stage(new Change.AlterTable(before, after));
         }
     }
@@ -83,9 +89,13 @@ public final class StoredTables {
     }
 
     /// The empty tables of one that is followed from now on.
-    public FollowedTable.Stored create(long tableId, String name, SourceTable source, ColumnChoice choice) {
+    public FollowedTable.Stored create(
+            long tableId, String name, SourceTable source, ColumnChoice choice) {
         Layout layout = Layout.EMPTY.following(source, choice, 0, false);
-        return new FollowedTable.Stored(create(id -> designs.current(id, name, source, layout)), create(id -> designs.history(id, tableId, layout)), layout);
+        return new FollowedTable.Stored(
+                create(id -> designs.current(id, name, source, layout)),
+                create(id -> designs.history(id, tableId, layout)),
+                layout);
     }
 
     public void drop(FollowedTable table) {
@@ -94,7 +104,15 @@ public final class StoredTables {
     }
 
     public void rename(FollowedTable table) {
-        alter(table.stored().current(), old -> new TableDefinition(old.id(), old.database(), table.name(), old.schema(), old.properties()));
+        alter(
+                table.stored().current(),
+                old ->
+                        new TableDefinition(
+                                old.id(),
+                                old.database(),
+                                table.name(),
+                                old.schema(),
+                                old.properties()));
     }
 
     public void applyRetention(List<FollowedTable> tables) {
@@ -105,29 +123,49 @@ public final class StoredTables {
     }
 
     private void reshapeHistory(FollowedTable table) {
-        alter(table.stored().history(), old -> designs.history(old.id(), table.id(), table.stored().layout()));
+        alter(
+                table.stored().history(),
+                old -> designs.history(old.id(), table.id(), table.stored().layout()));
     }
 
     /// Gives the stored tables the columns of the table's description, without a rewrite.
     public FollowedTable reshape(FollowedTable table, long time) {
         FollowedTable.Stored old = table.stored();
         Layout layout = old.layout().following(table.source(), table.choice(), time, true);
-        FollowedTable reshaped = table.with(new FollowedTable.Stored(old.current(), old.history(), layout));
-        alter(old.current(), before -> designs.current(before.id(), before.name(), before.schema().sortExpressions().stream().map(key -> ((Column) key).id()).toList(), layout));
+        FollowedTable reshaped =
+                table.with(new FollowedTable.Stored(old.current(), old.history(), layout));
+        alter(
+                old.current(),
+                before ->
+                        designs.current(
+                                before.id(),
+                                before.name(),
+                                before.schema().sortExpressions().stream()
+                                        .map(key -> ((Column) key).id())
+                                        .toList(),
+                                layout));
         reshapeHistory(reshaped);
         return reshaped;
     }
 
-    /// Ends all rows, and begins an empty table for the description. That takes a copy if it means converting the history.
+    /// Ends all rows, and begins an empty table for the description. That takes a copy if it means
+    /// converting the history.
     public Optional<FollowedTable> restart(FollowedTable table, long time) {
         FollowedTable.Stored old = table.stored();
         Layout layout = old.layout().following(table.source(), table.choice(), time, false);
-        if (layout.retypes(old.layout()) || table.choice().keyColumnLeftOut(table.source()).isPresent()) {
+        if (layout.retypes(old.layout())
+                || table.choice().keyColumnLeftOut(table.source()).isPresent()) {
             return Optional.empty();
         }
         endAll(table, time);
         drop(old.current());
-        FollowedTable restarted = table.with(new FollowedTable.Stored(create(id -> designs.current(id, table.name(), table.source(), layout)), old.history(), layout));
+        FollowedTable restarted =
+                table.with(
+                        new FollowedTable.Stored(
+                                create(id ->
+                                        designs.current(id, table.name(), table.source(), layout)),
+                                old.history(),
+                                layout));
         reshapeHistory(restarted);
         return Optional.of(restarted);
     }
@@ -141,8 +179,19 @@ public final class StoredTables {
     public void endLeaves(FollowedTable table, Set<Long> leaves, long time) {
         for (long leaf : leaves) {
             TableVersion current = writes.lock(table.stored().current());
-            Matches matches = Matches.find(current, List.of(Scans.call("equals", Scans.column(current, Layout.Own.LEAF.id()), Literal.of(DataType.UINT32, leaf))), () -> {});
-            Scans.forEach(matches.asTable(), List.of(), rows -> end(rows, time, table.stored().history()));
+            Matches matches =
+                    Matches.find(
+                            current,
+                            List.of(
+                                    Scans.call(
+                                            "equals",
+                                            Scans.column(current, Layout.Own.LEAF.id()),
+                                            Literal.of(DataType.UINT32, leaf))),
+                            () -> {});
+            Scans.forEach(
+                    matches.asTable(),
+                    List.of(),
+                    rows -> end(rows, time, table.stored().history()));
             matches.mark(writes.transaction());
         }
     }
@@ -157,32 +206,53 @@ public final class StoredTables {
     public FollowedTable stageCopy(FollowedTable table, long time) {
         FollowedTable.Stored old = table.stored();
         Layout layout = old.layout().following(table.source(), table.choice(), time, false);
-        long current = create(id -> designs.current(id, COPY_PREFIX + table.id(), table.source(), layout));
-        return table.with(new FollowedTable.Stored(current, layout.retypes(old.layout()) ? writes.transaction().store().newId() : old.history(), layout)).resumedAt(time);
+        long current =
+                create(id -> designs.current(id, COPY_PREFIX + table.id(), table.source(), layout));
+        return table.with(
+                        new FollowedTable.Stored(
+                                current,
+                                layout.retypes(old.layout())
+                                        ? writes.transaction().store().newId()
+                                        : old.history(),
+                                layout))
+                .resumedAt(time);
     }
 
-    /// Moves the rows that a copy replaces to the history, which is written anew if a column has a new type. It takes no lock, since
-    /// nothing else changes the rows of a table that awaits a copy.
-    public void stageHistory(FollowedTable earlier, FollowedTable copied, long time, Runnable checkAlive) {
+    /// Moves the rows that a copy replaces to the history, which is written anew if a column has a
+    /// new type. It takes no lock, since nothing else changes the rows of a table that awaits a
+    /// copy.
+    public void stageHistory(
+            FollowedTable earlier, FollowedTable copied, long time, Runnable checkAlive) {
         TableVersion history = writes.read(earlier.stored().history());
-        TableDefinition wanted = designs.history(copied.stored().history(), copied.id(), copied.stored().layout());
+        TableDefinition wanted =
+                designs.history(copied.stored().history(), copied.id(), copied.stored().layout());
         Retyping retyping = new Retyping(earlier.stored().layout(), copied.stored().layout());
         if (wanted.id() == history.id()) {
             writes.transaction().stage(new Change.AlterTable(history.definition(), wanted));
         } else {
             writes.transaction().stage(new Change.DropTable(history.id()));
             writes.transaction().stage(new Change.CreateTable(wanted));
-            Scans.forEach(history, List.of(), rows -> {
-                checkAlive.run();
-                writes.append(wanted.id(), retyping.convert(rows));
-            });
+            Scans.forEach(
+                    history,
+                    List.of(),
+                    rows -> {
+                        checkAlive.run();
+                        writes.append(wanted.id(), retyping.convert(rows));
+                    });
         }
         TableVersion current = writes.read(earlier.stored().current());
-        // Rows that cannot be read are lost to the history, but must not keep the table from being followed again.
-        Scans.forEach(current.withParts(current.parts().stream().filter(part -> isSound(part, checkAlive)).toList()), List.of(), rows -> {
-            checkAlive.run();
-            end(retyping.convert(rows), time, wanted.id());
-        });
+        // Rows that cannot be read are lost to the history, but must not keep the table from being
+        // followed again.
+        Scans.forEach(
+                current.withParts(
+                        current.parts().stream()
+                                .filter(part -> isSound(part, checkAlive))
+                                .toList()),
+                List.of(),
+                rows -> {
+                    checkAlive.run();
+                    end(retyping.convert(rows), time, wanted.id());
+                });
     }
 
     private static boolean isSound(Part part, Runnable checkAlive) {
@@ -195,14 +265,23 @@ public final class StoredTables {
             if (!isDamage(failure)) {
                 throw failure;
             }
-            System.getLogger(StoredTables.class.getName()).log(System.Logger.Level.WARNING, "A capture's history lacks the rows of a damaged part: " + failure.getMessage());
+            System.getLogger(StoredTables.class.getName())
+                    .log(
+                            System.Logger.Level.WARNING,
+                            "A capture's history lacks the rows of a damaged part: "
+                                    + failure.getMessage());
             return false;
         }
     }
 
     /// Whether another try would meet the same failure.
     public static boolean isDamage(CoppiceException failure) {
-        return Set.of(ErrorCode.CORRUPTED_DATA, ErrorCode.CHECKSUM_DOESNT_MATCH, ErrorCode.FILE_DOESNT_EXIST, ErrorCode.INCORRECT_DATA).contains(failure.code());
+        return Set.of(
+                        ErrorCode.CORRUPTED_DATA,
+                        ErrorCode.CHECKSUM_DOESNT_MATCH,
+                        ErrorCode.FILE_DOESNT_EXIST,
+                        ErrorCode.INCORRECT_DATA)
+                .contains(failure.code());
     }
 
     /// Puts a copy's table in the place of the one before it.

@@ -1,5 +1,7 @@
 package io.coppice.capture.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.state.Coverage;
@@ -9,8 +11,9 @@ import io.coppice.core.vector.VectorBuilder;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-/// Collects versions of rows: the values of a change, with when it was valid and who made it. One thread uses it.
+
+/// Collects versions of rows: the values of a change, with when it was valid and who made it. One
+/// thread uses it.
 final class VersionRows {
     private final RowCodec codec;
     private final Map<Integer, VectorBuilder> own = new HashMap<>();
@@ -23,7 +26,10 @@ final class VersionRows {
 
     VersionRows(Layout layout) {
         codec = new RowCodec(layout.live());
-        layout.stored(true).stream().filter(column -> column.id() <= Layout.Own.KEY.id() && column.id() != Layout.Own.NOT_HELD.id())
+        layout.stored(true).stream()
+                .filter(column ->
+                        column.id() <= Layout.Own.KEY.id()
+                                && column.id() != Layout.Own.NOT_HELD.id())
                 .forEach(column -> own.put(column.id(), new VectorBuilder(column.type(), 0)));
         from = builder(Layout.Own.VALID_FROM);
         to = builder(Layout.Own.VALID_TO);

@@ -1,5 +1,7 @@
 package io.coppice.capture.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.state.FollowedTable;
 import io.coppice.capture.state.Layout;
@@ -16,28 +18,49 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-/// A followed table's current rows and ended versions, in one snapshot. They have the same columns, so their parts can be scanned as
-/// one table.
+
+/// A followed table's current rows and ended versions, in one snapshot. They have the same columns,
+/// so their parts can be scanned as one table.
 public final class Versions {
     private Versions() {}
 
     public static TableVersion all(Snapshot snapshot, FollowedTable.Stored stored) {
         TableVersion current = requireNonNull(snapshot.table(stored.current()));
         TableVersion history = requireNonNull(snapshot.table(stored.history()));
-        TableSchema schema = new TableSchema(history.schema().columns(), List.of(), List.of(), List.of(), TableSchema.DEFAULT_GRANULARITY, stored.layout().nextId(),
-                List.of(), null, null, null, current.schema().backfill());
-        return TableVersion.of(current.definition().withSchema(schema), Stream.concat(history.parts().stream(), current.parts().stream()).toList());
+        TableSchema schema =
+                new TableSchema(
+                        history.schema().columns(),
+                        List.of(),
+                        List.of(),
+                        List.of(),
+                        TableSchema.DEFAULT_GRANULARITY,
+                        stored.layout().nextId(),
+                        List.of(),
+                        null,
+                        null,
+                        null,
+                        current.schema().backfill());
+        return TableVersion.of(
+                current.definition().withSchema(schema),
+                Stream.concat(history.parts().stream(), current.parts().stream()).toList());
     }
 
     /// What holds for the versions that were valid at some time from `first` to `last`.
     public static List<Expression> validDuring(TableVersion versions, long first, long last) {
         Column to = Scans.column(versions, Layout.Own.VALID_TO.id());
-        return List.of(Scans.call("lessOrEquals", Scans.column(versions, Layout.Own.VALID_FROM.id()), Literal.of(Layout.TIME, last)),
-                Scans.call("or", Scans.call("isNull", to), Scans.call("greater", to, Literal.of(Layout.TIME, first))));
+        return List.of(
+                Scans.call(
+                        "lessOrEquals",
+                        Scans.column(versions, Layout.Own.VALID_FROM.id()),
+                        Literal.of(Layout.TIME, last)),
+                Scans.call(
+                        "or",
+                        Scans.call("isNull", to),
+                        Scans.call("greater", to, Literal.of(Layout.TIME, first))));
     }
 
-    public static void readAsOf(Snapshot snapshot, FollowedTable.Stored stored, long time, Consumer<Rows> consumer) {
+    public static void readAsOf(
+            Snapshot snapshot, FollowedTable.Stored stored, long time, Consumer<Rows> consumer) {
         TableVersion versions = all(snapshot, stored);
         Scans.forEach(versions, validDuring(versions, time, time), consumer);
     }
@@ -47,9 +70,26 @@ public final class Versions {
     /// @param notBefore keeps out the positions of an earlier server
     public static long timeBefore(TableVersion log, long position, long notBefore) {
         AtomicLong time = new AtomicLong(Layout.TIME.maxValue());
-        Scans.forEach(log, List.of(LogRows.EVENT_TIME), List.of(Scans.call("greaterOrEquals", LogRows.LSN, Literal.of(DataType.UINT64, position)),
-                Scans.call("greaterOrEquals", LogRows.EVENT_TIME, Literal.of(LogRows.EVENT_TIME.type(), notBefore))),
-                (_, rows) -> time.accumulateAndGet(Extremes.min(((LongVector) rows.column(LogRows.EVENT_TIME.id())).values(), rows.size()) - 1, Math::min));
+        Scans.forEach(
+                log,
+                List.of(LogRows.EVENT_TIME),
+                List.of(
+                        Scans.call(
+                                "greaterOrEquals",
+                                LogRows.LSN,
+                                Literal.of(DataType.UINT64, position)),
+                        Scans.call(
+                                "greaterOrEquals",
+                                LogRows.EVENT_TIME,
+                                Literal.of(LogRows.EVENT_TIME.type(), notBefore))),
+                (_, rows) ->
+                        time.accumulateAndGet(
+                                Extremes.min(
+                                                ((LongVector) rows.column(LogRows.EVENT_TIME.id()))
+                                                        .values(),
+                                                rows.size())
+                                        - 1,
+                                Math::min));
         return time.get();
     }
 }

@@ -14,9 +14,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-/// One transaction of a capture. It gathers rows by table, and stages them before they are read or grow too many.
+
+/// One transaction of a capture. It gathers rows by table, and stages them before they are read or
+/// grow too many.
 public final class Writes implements AutoCloseable {
-    private static final long BUFFERED_BYTES = Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 32);
+    private static final long BUFFERED_BYTES =
+            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 32);
 
     private final Store store;
     private final Map<Long, TableWriter> writers = new LinkedHashMap<>();
@@ -49,7 +52,8 @@ public final class Writes implements AutoCloseable {
         return transaction().table(table);
     }
 
-    /// The same, for marking rows or changing the table. A merge then waits for this transaction, and carries its marks over.
+    /// The same, for marking rows or changing the table. A merge then waits for this transaction,
+    /// and carries its marks over.
     TableVersion lock(long table) {
         transaction().lock(table, Set.of(TableLock.MARK), () -> {});
         return read(table);
@@ -62,7 +66,10 @@ public final class Writes implements AutoCloseable {
     }
 
     public void append(long table, Batch batch) {
-        writers.computeIfAbsent(table, _ -> new TableWriter(work(), transaction().table(table).definition())).append(batch);
+        writers.computeIfAbsent(
+                        table,
+                        _ -> new TableWriter(work(), transaction().table(table).definition()))
+                .append(batch);
         bufferedBytes += batch.byteSize();
         if (bufferedBytes > BUFFERED_BYTES) {
             stage();

@@ -1,5 +1,8 @@
 package io.coppice.capture.pipe;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonParser;
 import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.Mapping;
 import io.coppice.capture.change.RowShape;
@@ -20,8 +23,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.core.JsonParser;
+
 /// Reads what `pg_recvlogical` writes, and hands over the log's rows as they come.
 public final class PipeReader {
     private static final int BATCH_BYTES = 8 << 20;
@@ -44,15 +46,31 @@ public final class PipeReader {
     /// Returns the number of changes. All that lie before a flaw in the input are handed over.
     ///
     /// @param zone of the timestamps that name none
-    public static long read(InputStream input, ZoneId zone, String actorPrefix, Consumer<Changes> consumer) {
+    public static long read(
+            InputStream input, ZoneId zone, String actorPrefix, Consumer<Changes> consumer) {
         PipeReader reader = new PipeReader(actorPrefix, consumer);
         try (JsonParser parser = Document.JSON.createParser(reader.new Input(input))) {
             new Wal2Json(zone, reader::accept).read(parser);
         } catch (com.fasterxml.jackson.core.JsonProcessingException malformed) {
             reader.flush();
             com.fasterxml.jackson.core.JsonLocation place = malformed.getLocation();
-            throw new CoppiceException(ErrorCode.INCORRECT_DATA, "The input" + (place == null ? "" : ", line " + place.getLineNr() + ", column " + place.getColumnNr())
-                    + ", is not wal2json's output: " + malformed.getOriginalMessage().replaceFirst(" \\((start marker|for \\w+ starting) at .*", "") + ". The " + reader.handedOver + " changes before that are stored", malformed);
+            throw new CoppiceException(
+                    ErrorCode.INCORRECT_DATA,
+                    "The input"
+                            + (place == null
+                                    ? ""
+                                    : ", line "
+                                            + place.getLineNr()
+                                            + ", column "
+                                            + place.getColumnNr())
+                            + ", is not wal2json's output: "
+                            + malformed
+                                    .getOriginalMessage()
+                                    .replaceFirst(" \\((start marker|for \\w+ starting) at .*", "")
+                            + ". The "
+                            + reader.handedOver
+                            + " changes before that are stored",
+                    malformed);
         } catch (IOException failure) {
             reader.flush();
             throw new UncheckedIOException(failure);
@@ -69,7 +87,10 @@ public final class PipeReader {
             case Message.BEGIN -> transaction = SourceTransaction.begin(message);
             case Message.RELATION -> {
                 Relation relation = Relation.read(message);
-                mappings.put(relation.id(), new Mapping(relation, RowShape.of(0, relation.name(), relation, _ -> true)));
+                mappings.put(
+                        relation.id(),
+                        new Mapping(
+                                relation, RowShape.of(0, relation.name(), relation, _ -> true)));
             }
             case Message.EMITTED -> {
                 Emitted emitted = Emitted.read(message);
@@ -81,13 +102,16 @@ public final class PipeReader {
                 message.skip(Integer.BYTES + 1);
                 changes.addTruncate(transaction, mapping(message).shape());
             }
-            case Message.INSERT, Message.UPDATE, Message.DELETE -> changes.add(transaction, message, mapping(message));
+            case Message.INSERT, Message.UPDATE, Message.DELETE ->
+                    changes.add(transaction, message, mapping(message));
             default -> {}
         }
         // Where it can, a batch ends with a transaction.
-        boolean due = message.type() == Message.COMMIT
-                ? changes.byteSize() >= BATCH_BYTES || System.nanoTime() - waitingSince > 4 * PATIENCE_NANOS
-                : changes.byteSize() >= 2 * BATCH_BYTES;
+        boolean due =
+                message.type() == Message.COMMIT
+                        ? changes.byteSize() >= BATCH_BYTES
+                                || System.nanoTime() - waitingSince > 4 * PATIENCE_NANOS
+                        : changes.byteSize() >= 2 * BATCH_BYTES;
         if (due) {
             flush();
         }

@@ -15,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+
 /// Reads the source's catalog, and keeps the publications and statement triggers in step with it.
 public final class CatalogPoll {
     private final SourceConnection source;
@@ -30,9 +31,13 @@ public final class CatalogPoll {
         slot = new Slot(source, footprint);
     }
 
-    /// Hands over what it sees, before the stream can reach that place, and gives the place. Unless it is `forced`, it writes nothing
-    /// to a source whose catalog has not changed.
-    public OptionalLong run(Selection selection, Observation.Origin origin, boolean forced, Consumer<Observation> consumer) {
+    /// Hands over what it sees, before the stream can reach that place, and gives the place. Unless
+    /// it is `forced`, it writes nothing to a source whose catalog has not changed.
+    public OptionalLong run(
+            Selection selection,
+            Observation.Origin origin,
+            boolean forced,
+            Consumer<Observation> consumer) {
         List<SourceTable> seen = catalog.describe(selection);
         if (!forced && seen.equals(last)) {
             return OptionalLong.empty();
@@ -57,7 +62,8 @@ public final class CatalogPoll {
             Set<Long> gone = new HashSet<>(selection.known().keySet());
             last.forEach(table -> gone.remove(table.oid()));
             position.set(slot.mark());
-            consumer.accept(new Observation(origin, position.get(), readAt, last, gone, empty, Set.of()));
+            consumer.accept(
+                    new Observation(origin, position.get(), readAt, last, gone, empty, Set.of()));
         });
         return OptionalLong.of(position.get());
     }
@@ -67,19 +73,25 @@ public final class CatalogPoll {
         Set<Long> empty = new HashSet<>();
         for (SourceTable.Leaf leaf : leaves) {
             source.execute("SAVEPOINT partition");
-            boolean published = attempt(() -> {
-                objects.publish(leaf);
-                source.execute("LOCK TABLE ONLY " + leaf.name().quoted() + " IN SHARE MODE NOWAIT");
-                if (source.holds("pg_relation_size(?::oid) = 0", String.valueOf(leaf.oid()))) {
-                    empty.add(leaf.oid());
-                }
-            });
+            boolean published =
+                    attempt(() -> {
+                        objects.publish(leaf);
+                        source.execute(
+                                "LOCK TABLE ONLY "
+                                        + leaf.name().quoted()
+                                        + " IN SHARE MODE NOWAIT");
+                        if (source.holds(
+                                "pg_relation_size(?::oid) = 0", String.valueOf(leaf.oid()))) {
+                            empty.add(leaf.oid());
+                        }
+                    });
             source.execute(published ? "RELEASE partition" : "ROLLBACK TO partition");
         }
         return empty;
     }
 
-    /// A table that cannot be published now is copied later, which tries again and reports the reason.
+    /// A table that cannot be published now is copied later, which tries again and reports the
+    /// reason.
     private static boolean attempt(Runnable step) {
         try {
             step.run();

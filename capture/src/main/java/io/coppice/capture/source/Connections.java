@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import java.util.Collections;
 import java.util.Set;
 import java.util.WeakHashMap;
+
 /// Opens connections to one source, and cuts them all when the work that they serve is stopped.
 public final class Connections implements AutoCloseable {
     private final SourceUrl url;

@@ -2,9 +2,11 @@ package io.coppice.capture.source;
 
 import java.util.HexFormat;
 import java.util.Locale;
+
 /// What a capture keeps on its source.
 ///
-/// @param name of the slot, the publication, the schema and the triggers. It has only `a-z`, digits and `_`.
+/// @param name of the slot, the publication, the schema and the triggers. It has only `a-z`, digits
+///   and `_`.
 /// @param token proves that a message comes from the event trigger
 public record Footprint(String name, Plugin plugin, boolean tracksActor, String token) {
     private static final int LONGEST_STEM = 30;
@@ -12,7 +14,10 @@ public record Footprint(String name, Plugin plugin, boolean tracksActor, String 
     /// A name that no other capture has, of this server or another.
     public static String newName(String capture) {
         String stem = capture.toLowerCase(Locale.ROOT).replaceAll("[^a-z0-9]", "_");
-        return "coppice_" + stem.substring(0, Math.min(stem.length(), LONGEST_STEM)) + "_" + randomHex(4);
+        return "coppice_"
+                + stem.substring(0, Math.min(stem.length(), LONGEST_STEM))
+                + "_"
+                + randomHex(4);
     }
 
     public static String randomHex(int bytes) {
@@ -21,7 +26,8 @@ public record Footprint(String name, Plugin plugin, boolean tracksActor, String 
         return HexFormat.of().formatHex(random);
     }
 
-    /// Publishes inserts and truncates only, since PostgreSQL refuses updates of a fully published table that has no identity.
+    /// Publishes inserts and truncates only, since PostgreSQL refuses updates of a fully published
+    /// table that has no identity.
     public String insertsPublication() {
         return name + "_inserts";
     }

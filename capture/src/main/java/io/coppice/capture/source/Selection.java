@@ -2,6 +2,7 @@ package io.coppice.capture.source;
 
 import java.util.List;
 import java.util.Map;
+
 /// Which of the source's tables a capture follows.
 ///
 /// @param all whether it follows every table that `known` does not rule out
@@ -10,7 +11,7 @@ import java.util.Map;
 public record Selection(boolean all, List<SourceName> names, Map<Long, Boolean> known) {
     public static final Selection ALL = new Selection(true, List.of(), Map.of());
 
-public boolean includes(long oid, SourceName name) {
+    public boolean includes(long oid, SourceName name) {
         return known.getOrDefault(oid, all || names.contains(name));
     }
 }

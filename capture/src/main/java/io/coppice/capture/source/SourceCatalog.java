@@ -1,5 +1,8 @@
 package io.coppice.capture.source;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.value.Document;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -9,11 +12,9 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
+
 /// Reads descriptions of tables.
 public final class SourceCatalog {
     private static final String DESCRIBE = script("describe.sql");
@@ -43,31 +44,57 @@ public final class SourceCatalog {
         return oids.map(String::valueOf).collect(Collectors.joining(",", "{", "}"));
     }
 
-    /// Leaves out what cannot be followed: views, partitions, and unlogged, temporary and system tables.
+    /// Leaves out what cannot be followed: views, partitions, and unlogged, temporary and system
+    /// tables.
     public List<SourceTable> describe(Collection<Long> oids) {
-        return connection.column(describing("?::oid[]").replace("{name}", objectName), array(oids.stream())).stream()
-                .map(text -> SourceTable.of(Document.parse(text))).toList();
+        return connection
+                .column(describing("?::oid[]").replace("{name}", objectName), array(oids.stream()))
+                .stream()
+                .map(text -> SourceTable.of(Document.parse(text)))
+                .toList();
     }
 
     public List<SourceTable> describe(Selection selection) {
-        return describe(connection.rows("""
-                SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
-                WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND n.nspname !~ '^pg_'""").stream()
-                .filter(row -> selection.includes(Long.parseLong(row.get(0)), new SourceName(row.get(1), row.get(2))))
-                .map(row -> Long.valueOf(row.get(0))).toList());
+        return describe(
+                connection
+                        .rows(
+                                """
+                                SELECT c.oid, n.nspname, c.relname FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
+                                WHERE c.relkind IN ('r', 'p') AND NOT c.relispartition AND n.nspname !~ '^pg_'\
+                                """)
+                        .stream()
+                        .filter(row ->
+                                selection.includes(
+                                        Long.parseLong(row.get(0)),
+                                        new SourceName(row.get(1), row.get(2))))
+                        .map(row -> Long.valueOf(row.get(0)))
+                        .toList());
     }
 
     /// Finds a table that a statement names, in any letter case where that is unambiguous.
     public SourceTable find(SourceName wanted) {
         List<SourceTable> all = describe(Selection.ALL);
-        List<SourceTable> exact = all.stream().filter(table -> table.name().equals(wanted)).toList();
-        List<SourceTable> found = !exact.isEmpty() ? exact : all.stream().filter(table -> table.name().toString().equalsIgnoreCase(wanted.toString())).toList();
+        List<SourceTable> exact =
+                all.stream().filter(table -> table.name().equals(wanted)).toList();
+        List<SourceTable> found =
+                !exact.isEmpty()
+                        ? exact
+                        : all.stream()
+                                .filter(table ->
+                                        table.name().toString().equalsIgnoreCase(wanted.toString()))
+                                .toList();
         if (found.size() == 1) {
             return found.getFirst();
         }
-        String problem = connection.holds("to_regclass(?) IS NOT NULL", wanted.quoted())
-                ? " cannot be followed: it is a view, an unlogged table, or a partition, which is followed through its parent."
-                : " does not exist on the source." + Suggestions.hint(wanted.toString(), all.stream().map(table -> table.name().toString()).toList());
+        String problem =
+                connection.holds("to_regclass(?) IS NOT NULL", wanted.quoted())
+                        ? " cannot be followed: it is a view, an unlogged table, or a partition, which is followed through its parent."
+                        : " does not exist on the source."
+                                + Suggestions.hint(
+                                        wanted.toString(),
+                                        all.stream()
+                                                .map(table -> table.name().toString())
+                                                .toList());
         throw new CoppiceException(ErrorCode.UNKNOWN_TABLE, "The table " + wanted + problem);
     }
 }

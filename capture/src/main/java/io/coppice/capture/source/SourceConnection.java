@@ -1,25 +1,30 @@
 package io.coppice.capture.source;
 
+import static java.util.Objects.requireNonNull;
+
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Properties;
-import static java.util.Objects.requireNonNull;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import java.sql.PreparedStatement;
-import java.sql.Connection;
-import java.sql.Statement;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
-/// One session on the source, set up so that values print the same whatever the server's and this process's defaults are.
+
+/// One session on the source, set up so that values print the same whatever the server's and this
+/// process's defaults are.
 public final class SourceConnection implements AutoCloseable {
-    private static final String SETTINGS = """
+    private static final String SETTINGS =
+            """
             SET TimeZone = 'UTC'; SET DateStyle = 'ISO'; SET IntervalStyle = 'postgres'; SET extra_float_digits = 3; \
             SET bytea_output = 'hex'; SET search_path = pg_catalog; SET standard_conforming_strings = on; SET jit = off; \
             SET row_security = off; SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0; \
             SET synchronous_commit = local; SET default_transaction_isolation = 'read committed'; \
-            SET default_transaction_read_only = off; SET client_min_messages = error""";
+            SET default_transaction_read_only = off; SET client_min_messages = error\
+            """;
 
     private final SourceUrl url;
     private final Connection connection;
@@ -44,9 +49,19 @@ public final class SourceConnection implements AutoCloseable {
             properties.setProperty("replication", "database");
             properties.setProperty("preferQueryMode", "simple");
         }
-        url.options().forEach((name, value) -> properties.setProperty(requireNonNull(SourceUrl.OPTIONS.get(name)), value));
-        String address = "jdbc:postgresql://" + url.host() + ":" + url.port() + "/" + SourceUrl.encode(url.database());
-        connection = call(() -> requireNonNull(new org.postgresql.Driver().connect(address, properties)));
+        url.options()
+                .forEach((name, value) ->
+                        properties.setProperty(requireNonNull(SourceUrl.OPTIONS.get(name)), value));
+        String address =
+                "jdbc:postgresql://"
+                        + url.host()
+                        + ":"
+                        + url.port()
+                        + "/"
+                        + SourceUrl.encode(url.database());
+        connection =
+                call(() ->
+                        requireNonNull(new org.postgresql.Driver().connect(address, properties)));
         try {
             execute(SETTINGS);
         } catch (SourceException failure) {
@@ -80,12 +95,13 @@ public final class SourceConnection implements AutoCloseable {
     }
 
     public void execute(String sql) {
-        boolean _ = call(() -> {
-            try (Statement statement = connection.createStatement()) {
-                statement.setEscapeProcessing(false);
-                return statement.execute(sql);
-            }
-        });
+        boolean _ =
+                call(() -> {
+                    try (Statement statement = connection.createStatement()) {
+                        statement.setEscapeProcessing(false);
+                        return statement.execute(sql);
+                    }
+                });
     }
 
     /// The rows of a statement as text, with NULL as an empty string.
@@ -125,10 +141,12 @@ public final class SourceConnection implements AutoCloseable {
 
     /// The source's clock, in microseconds since 1970.
     public long now() {
-        return Long.parseLong(value("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::int8"));
+        return Long.parseLong(
+                value("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::int8"));
     }
 
-    /// Runs work in a transaction that gives up soon on a lock, since the application's statements would queue behind it.
+    /// Runs work in a transaction that gives up soon on a lock, since the application's statements
+    /// would queue behind it.
     public void briefly(Runnable work) {
         execute("BEGIN; SET LOCAL lock_timeout = '2s'");
         try {
@@ -140,12 +158,14 @@ public final class SourceConnection implements AutoCloseable {
         execute("COMMIT");
     }
 
-    /// Has a statement fail if the server says nothing for a minute. For a session that runs only quick ones.
+    /// Has a statement fail if the server says nothing for a minute. For a session that runs only
+    /// quick ones.
     public void limitSilence() {
-        boolean _ = call(() -> {
-            connection.setNetworkTimeout(Runnable::run, 60_000);
-            return true;
-        });
+        boolean _ =
+                call(() -> {
+                    connection.setNetworkTimeout(Runnable::run, 60_000);
+                    return true;
+                });
     }
 
     public CopyManager copies() {
@@ -161,7 +181,8 @@ public final class SourceConnection implements AutoCloseable {
         }
     }
 
-    /// Asks the server to give up the running statement, which might not notice an [#abort()] while it waits.
+    /// Asks the server to give up the running statement, which might not notice an [#abort()] while
+    /// it waits.
     public void cancel() {
         try {
             connection.unwrap(PGConnection.class).cancelQuery();

@@ -2,14 +2,23 @@ package io.coppice.capture.source;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import java.util.Objects;
 import java.sql.SQLException;
+import java.util.Objects;
+
 /// PostgreSQL refused something, or could not be reached.
 public final class SourceException extends CoppiceException {
     private final String state;
 
     SourceException(SourceUrl url, SQLException cause) {
-        super(codeOf(stateOf(cause)), "PostgreSQL at " + url.host() + ":" + url.port() + ": " + String.valueOf(cause.getMessage()).replaceAll("\\s*\n\\s*", " "), cause);
+        super(
+                codeOf(stateOf(cause)),
+                "PostgreSQL at "
+                        + url.host()
+                        + ":"
+                        + url.port()
+                        + ": "
+                        + String.valueOf(cause.getMessage()).replaceAll("\\s*\n\\s*", " "),
+                cause);
         state = stateOf(cause);
     }
 
@@ -18,7 +27,9 @@ public final class SourceException extends CoppiceException {
     }
 
     private static ErrorCode codeOf(String state) {
-        return state.startsWith("28") || state.equals("42501") ? ErrorCode.ACCESS_DENIED : ErrorCode.POSTGRESQL_CONNECTION_FAILURE;
+        return state.startsWith("28") || state.equals("42501")
+                ? ErrorCode.ACCESS_DENIED
+                : ErrorCode.POSTGRESQL_CONNECTION_FAILURE;
     }
 
     public boolean isLackOfRights() {

@@ -1,6 +1,7 @@
 package io.coppice.capture.source;
 
 import io.coppice.capture.value.Document;
+
 /// A table's name on the source.
 public record SourceName(String schema, String name) {
     public static final String PUBLIC = "public";

@@ -6,11 +6,18 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+
 /// A table as the source's catalog describes it at one moment. `describe.sql` writes the document.
 ///
 /// @param attributes the highest number that a column has had
 /// @param leaves the tables that hold its rows: its partitions, or itself
-public record SourceTable(long oid, SourceName name, boolean partitioned, int attributes, List<Attribute> columns, List<Leaf> leaves) {
+public record SourceTable(
+        long oid,
+        SourceName name,
+        boolean partitioned,
+        int attributes,
+        List<Attribute> columns,
+        List<Leaf> leaves) {
     /// How the stream tells which row an update or a delete is about.
     public enum Identity {
         KEY,
@@ -28,22 +35,50 @@ public record SourceTable(long oid, SourceName name, boolean partitioned, int at
     /// @param version changes whenever the column is altered
     /// @param missing the value of the rows that were there when the column was added
     /// @param labels an enum's
-    public record Attribute(int number, String name, long declared, int declaredModifier, long base, int modifier, boolean array, boolean generated,
-            String version, @Nullable String missing, List<String> labels) {
+    public record Attribute(
+            int number,
+            String name,
+            long declared,
+            int declaredModifier,
+            long base,
+            int modifier,
+            boolean array,
+            boolean generated,
+            String version,
+            @Nullable String missing,
+            List<String> labels) {
         public SourceType type() {
             return SourceType.of(base, modifier, array);
         }
 
         static Attribute of(Document column) {
-            return new Attribute(column.integer("number"), column.text("name"), column.number("declared"), column.integer("declaredModifier"),
-                    column.number("type"), column.integer("modifier"), column.flag("array"), column.flag("generated"), column.text("version"),
-                    column.optionalText("missing"), column.texts("labels"));
+            return new Attribute(
+                    column.integer("number"),
+                    column.text("name"),
+                    column.number("declared"),
+                    column.integer("declaredModifier"),
+                    column.number("type"),
+                    column.integer("modifier"),
+                    column.flag("array"),
+                    column.flag("generated"),
+                    column.text("version"),
+                    column.optionalText("missing"),
+                    column.texts("labels"));
         }
 
         Document toDocument() {
-            return new Document().with("number", number).with("name", name).with("declared", declared).with("declaredModifier", declaredModifier)
-                    .with("type", base).with("modifier", modifier).with("array", array).with("generated", generated).with("version", version)
-                    .with("missing", missing).with("labels", labels);
+            return new Document()
+                    .with("number", number)
+                    .with("name", name)
+                    .with("declared", declared)
+                    .with("declaredModifier", declaredModifier)
+                    .with("type", base)
+                    .with("modifier", modifier)
+                    .with("array", array)
+                    .with("generated", generated)
+                    .with("version", version)
+                    .with("missing", missing)
+                    .with("labels", labels);
         }
     }
 
@@ -53,26 +88,53 @@ public record SourceTable(long oid, SourceName name, boolean partitioned, int at
     /// @param key the numbers of the key's columns in the root
     /// @param publication the capture's publication that it is in, or empty
     /// @param membership changes when it leaves a publication and comes back
-    public record Leaf(long oid, SourceName name, long file, Identity identity, List<Integer> key, String publication, long membership) {
+    public record Leaf(
+            long oid,
+            SourceName name,
+            long file,
+            Identity identity,
+            List<Integer> key,
+            String publication,
+            long membership) {
         static Leaf of(Document leaf) {
-            return new Leaf(leaf.number("oid"), SourceName.of(leaf), leaf.number("file"), Identity.valueOf(leaf.text("identity")),
-                    leaf.numbers("key").stream().map(Long::intValue).toList(), leaf.text("publication"), leaf.number("membership"));
+            return new Leaf(
+                    leaf.number("oid"),
+                    SourceName.of(leaf),
+                    leaf.number("file"),
+                    Identity.valueOf(leaf.text("identity")),
+                    leaf.numbers("key").stream().map(Long::intValue).toList(),
+                    leaf.text("publication"),
+                    leaf.number("membership"));
         }
 
         Document toDocument() {
-            return name.toDocument().with("oid", oid).with("file", file).with("identity", identity).with("key", key)
-                    .with("publication", publication).with("membership", membership);
+            return name.toDocument()
+                    .with("oid", oid)
+                    .with("file", file)
+                    .with("identity", identity)
+                    .with("key", key)
+                    .with("publication", publication)
+                    .with("membership", membership);
         }
     }
 
     public static SourceTable of(Document table) {
-        return new SourceTable(table.number("oid"), SourceName.of(table), table.flag("partitioned"), table.integer("attributes"),
-                table.documents("columns", Attribute::of), table.documents("leaves", Leaf::of));
+        return new SourceTable(
+                table.number("oid"),
+                SourceName.of(table),
+                table.flag("partitioned"),
+                table.integer("attributes"),
+                table.documents("columns", Attribute::of),
+                table.documents("leaves", Leaf::of));
     }
 
     public Document toDocument() {
-        return name.toDocument().with("oid", oid).with("partitioned", partitioned).with("attributes", attributes)
-                .with("columns", columns.stream().map(Attribute::toDocument).toList()).with("leaves", leaves.stream().map(Leaf::toDocument).toList());
+        return name.toDocument()
+                .with("oid", oid)
+                .with("partitioned", partitioned)
+                .with("attributes", attributes)
+                .with("columns", columns.stream().map(Attribute::toDocument).toList())
+                .with("leaves", leaves.stream().map(Leaf::toDocument).toList());
     }
 
     public Optional<Attribute> column(int number) {
@@ -89,11 +151,19 @@ public record SourceTable(long oid, SourceName name, boolean partitioned, int at
 
     /// The weakest identity of any leaf.
     public Identity identity() {
-        return leaves.stream().map(Leaf::identity).max(Comparator.naturalOrder()).orElse(Identity.KEY);
+        return leaves.stream()
+                .map(Leaf::identity)
+                .max(Comparator.naturalOrder())
+                .orElse(Identity.KEY);
     }
 
     /// Whether both have the same leaves, under the same names.
     public boolean hasLeavesOf(SourceTable other) {
-        return leaves.size() == other.leaves.size() && leaves.stream().allMatch(leaf -> other.leaf(leaf.oid).filter(same -> same.name.equals(leaf.name)).isPresent());
+        return leaves.size() == other.leaves.size()
+                && leaves.stream()
+                        .allMatch(leaf ->
+                                other.leaf(leaf.oid)
+                                        .filter(same -> same.name.equals(leaf.name))
+                                        .isPresent());
     }
 }

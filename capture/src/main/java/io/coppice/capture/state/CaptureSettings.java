@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+
 /// A capture's settings, checked.
 public record CaptureSettings(Map<String, String> given) {
     public static final String PLUGIN = "plugin";
@@ -31,25 +32,64 @@ public record CaptureSettings(Map<String, String> given) {
     private static final String SPAN = "[1-9][0-9]{0,4} (second|minute|hour|day)s?";
 
     /// @param fixed whether it decides what is created on the source, and so cannot be changed
-    private record Known(String name, String initial, String pattern, String expected, boolean fixed) {}
+    private record Known(
+            String name, String initial, String pattern, String expected, boolean fixed) {}
 
-    private static final List<Known> KNOWN = List.of(
-            new Known(PLUGIN, "pgoutput", "pgoutput|wal2json", "'pgoutput' or 'wal2json'", true),
-            new Known(TRACK_ACTOR, "0", "[01]", "0 or 1", true),
-            new Known(EVENT_TRIGGER, "1", "[01]", "0 or 1", true),
-            new Known(ACTOR_PREFIX, DEFAULT_ACTOR_PREFIX, ".+", "a text that is not empty", false),
-            new Known(POLL_INTERVAL, "1 second", SPAN, "a time such as '10 seconds'", false),
-            new Known(COPY_THREADS, "4", "[1-9]|[1-5][0-9]|6[0-4]", "a number from 1 to 64", false),
-            new Known(COPY_RATE, "0", "[0-9]{1,15}", "a number, or 0 for no limit", false),
-            new Known(HISTORY_RETENTION, FOREVER, FOREVER + "|" + SPAN, "'forever', or a time such as '90 days'", false),
-            new Known(LOG_RETENTION, FOREVER, FOREVER + "|" + SPAN, "'forever', or a time such as '90 days'", false));
+    private static final List<Known> KNOWN =
+            List.of(
+                    new Known(
+                            PLUGIN,
+                            "pgoutput",
+                            "pgoutput|wal2json",
+                            "'pgoutput' or 'wal2json'",
+                            true),
+                    new Known(TRACK_ACTOR, "0", "[01]", "0 or 1", true),
+                    new Known(EVENT_TRIGGER, "1", "[01]", "0 or 1", true),
+                    new Known(
+                            ACTOR_PREFIX,
+                            DEFAULT_ACTOR_PREFIX,
+                            ".+",
+                            "a text that is not empty",
+                            false),
+                    new Known(
+                            POLL_INTERVAL, "1 second", SPAN, "a time such as '10 seconds'", false),
+                    new Known(
+                            COPY_THREADS,
+                            "4",
+                            "[1-9]|[1-5][0-9]|6[0-4]",
+                            "a number from 1 to 64",
+                            false),
+                    new Known(COPY_RATE, "0", "[0-9]{1,15}", "a number, or 0 for no limit", false),
+                    new Known(
+                            HISTORY_RETENTION,
+                            FOREVER,
+                            FOREVER + "|" + SPAN,
+                            "'forever', or a time such as '90 days'",
+                            false),
+                    new Known(
+                            LOG_RETENTION,
+                            FOREVER,
+                            FOREVER + "|" + SPAN,
+                            "'forever', or a time such as '90 days'",
+                            false));
 
     public CaptureSettings {
         given = new TreeMap<>(given);
-        given.replaceAll((name, value) -> known(name).pattern.equals("[01]") ? value.replace("true", "1").replace("false", "0") : value);
+        given.replaceAll((name, value) ->
+                known(name).pattern.equals("[01]")
+                        ? value.replace("true", "1").replace("false", "0")
+                        : value);
         given.forEach((name, value) -> {
             if (!value.matches(known(name).pattern)) {
-                throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The setting " + name + " takes " + known(name).expected + ", not '" + value + "'");
+                throw new CoppiceException(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "The setting "
+                                + name
+                                + " takes "
+                                + known(name).expected
+                                + ", not '"
+                                + value
+                                + "'");
             }
         });
     }
@@ -59,8 +99,18 @@ public record CaptureSettings(Map<String, String> given) {
     }
 
     private static Known known(String name) {
-        return KNOWN.stream().filter(setting -> setting.name.equals(name)).findAny().orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_SETTING,
-                "A capture has no setting " + name + ". There are " + String.join(", ", names()) + "." + Suggestions.hint(name, names())));
+        return KNOWN.stream()
+                .filter(setting -> setting.name.equals(name))
+                .findAny()
+                .orElseThrow(() ->
+                        new CoppiceException(
+                                ErrorCode.UNKNOWN_SETTING,
+                                "A capture has no setting "
+                                        + name
+                                        + ". There are "
+                                        + String.join(", ", names())
+                                        + "."
+                                        + Suggestions.hint(name, names())));
     }
 
     public CaptureSettings with(Map<String, String> changes) {
@@ -69,7 +119,11 @@ public record CaptureSettings(Map<String, String> given) {
         CaptureSettings changed = new CaptureSettings(all);
         for (Known setting : KNOWN) {
             if (setting.fixed && !changed.value(setting.name).equals(value(setting.name))) {
-                throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The setting " + setting.name + " can only be given when a capture is created. Drop the capture, and create it again: its history is kept");
+                throw new CoppiceException(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "The setting "
+                                + setting.name
+                                + " can only be given when a capture is created. Drop the capture, and create it again: its history is kept");
             }
         }
         return changed;
@@ -118,8 +172,15 @@ public record CaptureSettings(Map<String, String> given) {
     private Optional<Duration> span(String name) {
         String text = value(name);
         int space = text.indexOf(' ');
-        return space < 0 ? Optional.empty() : Optional.of(Duration.of(Long.parseLong(text.substring(0, space)),
-                ChronoUnit.valueOf(text.substring(space + 1).replaceFirst("s?$", "s").toUpperCase(Locale.ROOT))));
+        return space < 0
+                ? Optional.empty()
+                : Optional.of(
+                        Duration.of(
+                                Long.parseLong(text.substring(0, space)),
+                                ChronoUnit.valueOf(
+                                        text.substring(space + 1)
+                                                .replaceFirst("s?$", "s")
+                                                .toUpperCase(Locale.ROOT))));
     }
 
     Document toDocument() {
@@ -129,6 +190,7 @@ public record CaptureSettings(Map<String, String> given) {
     }
 
     static CaptureSettings of(Document document) {
-        return new CaptureSettings(document.names().stream().collect(Collectors.toMap(name -> name, document::text)));
+        return new CaptureSettings(
+                document.names().stream().collect(Collectors.toMap(name -> name, document::text)));
     }
 }

@@ -10,8 +10,10 @@ import io.coppice.storage.table.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-/// A capture's stored state in one snapshot. It lies in the commit log, under `capture/"DATABASE"/`, as `definition`, `checkpoint`
-/// and `table/NAME`. Each is a JSON object with a `version`.
+
+/// A capture's stored state in one snapshot. It lies in the commit log, under
+/// `capture/"DATABASE"/`, as `definition`, `checkpoint` and `table/NAME`. Each is a JSON object
+/// with a `version`.
 public record CaptureState(Snapshot snapshot, String database) {
     private static final String PREFIX = "capture/";
     private static final String DEFINITION = "definition";
@@ -20,11 +22,15 @@ public record CaptureState(Snapshot snapshot, String database) {
     private static final String VERSION = "1";
 
     public static Optional<CaptureState> of(Snapshot snapshot, String database) {
-        return snapshot.state().containsKey(key(database, DEFINITION)) ? Optional.of(new CaptureState(snapshot, database)) : Optional.empty();
+        return snapshot.state().containsKey(key(database, DEFINITION))
+                ? Optional.of(new CaptureState(snapshot, database))
+                : Optional.empty();
     }
 
     public static List<CaptureState> all(Snapshot snapshot) {
-        return snapshot.databases().stream().flatMap(database -> of(snapshot, database).stream()).toList();
+        return snapshot.databases().stream()
+                .flatMap(database -> of(snapshot, database).stream())
+                .toList();
     }
 
     private static String key(String database, String item) {
@@ -39,8 +45,15 @@ public record CaptureState(Snapshot snapshot, String database) {
     private Document parse(String text) {
         Document document = Document.parse(text);
         if (!VERSION.equals(document.optionalText("version"))) {
-            throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT_VERSION, "The capture " + database + " has version " + document.optionalText("version")
-                    + ", and this Coppice reads version " + VERSION + ". Use the release that created it");
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FORMAT_VERSION,
+                    "The capture "
+                            + database
+                            + " has version "
+                            + document.optionalText("version")
+                            + ", and this Coppice reads version "
+                            + VERSION
+                            + ". Use the release that created it");
         }
         return document;
     }
@@ -62,7 +75,9 @@ public record CaptureState(Snapshot snapshot, String database) {
     }
 
     public List<FollowedTable> tables() {
-        return below(snapshot, key(database, TABLE)).values().stream().map(text -> FollowedTable.of(parse(text))).toList();
+        return below(snapshot, key(database, TABLE)).values().stream()
+                .map(text -> FollowedTable.of(parse(text)))
+                .toList();
     }
 
     public Selection selection() {
@@ -90,6 +105,8 @@ public record CaptureState(Snapshot snapshot, String database) {
     }
 
     public static void forget(Transaction transaction, String database) {
-        below(transaction.snapshot(), key(database, "")).keySet().forEach(key -> transaction.stage(new Change.SetState(key, null)));
+        below(transaction.snapshot(), key(database, ""))
+                .keySet()
+                .forEach(key -> transaction.stage(new Change.SetState(key, null)));
     }
 }

@@ -1,6 +1,7 @@
 package io.coppice.capture.state;
 
 import io.coppice.capture.value.Document;
+
 /// How far a capture has come. It commits with the rows.
 ///
 /// @param position where the stream continues
@@ -8,10 +9,16 @@ import io.coppice.capture.value.Document;
 /// @param lastTableId the highest id that a table has had
 public record Checkpoint(long position, long time, long lastTableId) {
     Document toDocument() {
-        return new Document().with("position", position).with("time", time).with("lastTableId", lastTableId);
+        return new Document()
+                .with("position", position)
+                .with("time", time)
+                .with("lastTableId", lastTableId);
     }
 
     static Checkpoint of(Document document) {
-        return new Checkpoint(document.number("position"), document.number("time"), document.number("lastTableId"));
+        return new Checkpoint(
+                document.number("position"),
+                document.number("time"),
+                document.number("lastTableId"));
     }
 }

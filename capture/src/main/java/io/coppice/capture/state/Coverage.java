@@ -8,17 +8,24 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-/// The times at which a table's rows are not known: before its first copy, and from whenever the stream lost track of it until its
-/// next copy. Times are microseconds since 1970.
+
+/// The times at which a table's rows are not known: before its first copy, and from whenever the
+/// stream lost track of it until its next copy. Times are microseconds since 1970.
 public record Coverage(List<Gap> gaps) {
     public static final long NEVER = Long.MAX_VALUE;
-    public static final Coverage NOTHING = new Coverage(List.of(new Gap(Long.MIN_VALUE, NEVER, "the first copy")));
+    public static final Coverage NOTHING =
+            new Coverage(List.of(new Gap(Long.MIN_VALUE, NEVER, "the first copy")));
 
     /// From one time up to, and without, another.
     public record Gap(long from, long to, String cause) {
         @Override
         public String toString() {
-            return "from " + text(from) + (to == NEVER ? " on" : " to " + text(to)) + " (" + cause + ")";
+            return "from "
+                    + text(from)
+                    + (to == NEVER ? " on" : " to " + text(to))
+                    + " ("
+                    + cause
+                    + ")";
         }
     }
 
@@ -43,7 +50,17 @@ public record Coverage(List<Gap> gaps) {
     }
 
     public Coverage lostAt(long time, String cause) {
-        return resumed() == NEVER ? this : new Coverage(Stream.concat(gaps.stream(), Stream.of(new Gap(Math.max(time, resumed() + 1), NEVER, cause))).toList());
+        return resumed() == NEVER
+                ? this
+                : new Coverage(
+                        Stream.concat(
+                                        gaps.stream(),
+                                        Stream.of(
+                                                new Gap(
+                                                        Math.max(time, resumed() + 1),
+                                                        NEVER,
+                                                        cause)))
+                                .toList());
     }
 
     public Coverage resumedAt(long time) {
@@ -57,10 +74,19 @@ public record Coverage(List<Gap> gaps) {
     }
 
     List<Document> toDocuments() {
-        return gaps.stream().map(gap -> new Document().with("from", gap.from).with("to", gap.to).with("cause", gap.cause)).toList();
+        return gaps.stream()
+                .map(gap ->
+                        new Document()
+                                .with("from", gap.from)
+                                .with("to", gap.to)
+                                .with("cause", gap.cause))
+                .toList();
     }
 
     static Coverage of(Document document, String name) {
-        return new Coverage(document.documents(name, gap -> new Gap(gap.number("from"), gap.number("to"), gap.text("cause"))));
+        return new Coverage(
+                document.documents(
+                        name,
+                        gap -> new Gap(gap.number("from"), gap.number("to"), gap.text("cause"))));
     }
 }

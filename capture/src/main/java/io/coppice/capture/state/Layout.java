@@ -17,7 +17,9 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-/// The columns that hold a followed table here. Its current rows and its ended versions lie in two tables with these columns.
+
+/// The columns that hold a followed table here. Its current rows and its ended versions lie in two
+/// tables with these columns.
 ///
 /// @param columns in the order in which they were added, dropped ones included
 public record Layout(List<Held> columns, Keying keying, int nextId) {
@@ -35,10 +37,14 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
 
     /// The columns that every followed table has. A column's id is its ordinal.
     public enum Own {
-        VALID_FROM(TIME), VALID_TO(TIME.withNullable(true)), ACTOR(DataType.STRING.withNullable(true)), REASON(DataType.STRING.withNullable(true)),
+        VALID_FROM(TIME),
+        VALID_TO(TIME.withNullable(true)),
+        ACTOR(DataType.STRING.withNullable(true)),
+        REASON(DataType.STRING.withNullable(true)),
         NOT_HELD(DataType.JSON.withNullable(true)),
         /// The OID of the partition, which only current rows have, like the key.
-        LEAF(DataType.UINT32), KEY(DataType.UUID);
+        LEAF(DataType.UINT32),
+        KEY(DataType.UUID);
 
         @SuppressWarnings("ImmutableEnumChecker")
         private final DataType type;
@@ -60,9 +66,19 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
     ///
     /// @param number on the source, or 0 once it is dropped
     /// @param missing the value of the rows that were here before it
-    public record Held(int id, String name, int number, SourceType type, @Nullable String missing, List<FormerName> formerNames) {
+    public record Held(
+            int id,
+            String name,
+            int number,
+            SourceType type,
+            @Nullable String missing,
+            List<FormerName> formerNames) {
         public String nameAt(long time) {
-            return formerNames.stream().filter(former -> time < former.until).map(FormerName::name).findFirst().orElse(name);
+            return formerNames.stream()
+                    .filter(former -> time < former.until)
+                    .map(FormerName::name)
+                    .findFirst()
+                    .orElse(name);
         }
 
         Held numbered(int wanted) {
@@ -70,20 +86,56 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
         }
 
         Held following(SourceTable.Attribute column, long time) {
-            List<FormerName> former = name.equals(column.name()) ? formerNames : Stream.concat(formerNames.stream(), Stream.of(new FormerName(name, time))).toList();
-            return new Held(id, column.name(), number, column.type(), type.equals(column.type()) ? missing : null, former);
+            List<FormerName> former =
+                    name.equals(column.name())
+                            ? formerNames
+                            : Stream.concat(
+                                            formerNames.stream(),
+                                            Stream.of(new FormerName(name, time)))
+                                    .toList();
+            return new Held(
+                    id,
+                    column.name(),
+                    number,
+                    column.type(),
+                    type.equals(column.type()) ? missing : null,
+                    former);
         }
 
         Document toDocument() {
-            return new Document().with("id", id).with("name", name).with("number", number).with("form", type.form()).with("precision", type.precision())
-                    .with("scale", type.scale()).with("array", type.array()).with("missing", missing)
-                    .with("former", formerNames.stream().map(former -> new Document().with("name", former.name).with("until", former.until)).toList());
+            return new Document()
+                    .with("id", id)
+                    .with("name", name)
+                    .with("number", number)
+                    .with("form", type.form())
+                    .with("precision", type.precision())
+                    .with("scale", type.scale())
+                    .with("array", type.array())
+                    .with("missing", missing)
+                    .with(
+                            "former",
+                            formerNames.stream()
+                                    .map(former ->
+                                            new Document()
+                                                    .with("name", former.name)
+                                                    .with("until", former.until))
+                                    .toList());
         }
 
         static Held of(Document column) {
-            return new Held(column.integer("id"), column.text("name"), column.integer("number"),
-                    new SourceType(Form.valueOf(column.text("form")), column.integer("precision"), column.integer("scale"), column.flag("array")),
-                    column.optionalText("missing"), column.documents("former", former -> new FormerName(former.text("name"), former.number("until"))));
+            return new Held(
+                    column.integer("id"),
+                    column.text("name"),
+                    column.integer("number"),
+                    new SourceType(
+                            Form.valueOf(column.text("form")),
+                            column.integer("precision"),
+                            column.integer("scale"),
+                            column.flag("array")),
+                    column.optionalText("missing"),
+                    column.documents(
+                            "former",
+                            former -> new FormerName(former.text("name"), former.number("until"))));
         }
     }
 
@@ -91,17 +143,30 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
 
     /// This layout after a change of the source's table.
     ///
-    /// @param fills whether the rows that are here have a new column's default; after a copy they do not
+    /// @param fills whether the rows that are here have a new column's default; after a copy they
+    ///   do not
     public Layout following(SourceTable table, ColumnChoice choice, long time, boolean fills) {
         List<SourceTable.Attribute> wanted = choice.of(table);
         List<Held> all = new ArrayList<>();
         for (Held held : columns) {
-            all.add(wanted.stream().filter(column -> column.number() == held.number).findAny().map(column -> held.following(column, time)).orElseGet(() -> held.numbered(0)));
+            all.add(
+                    wanted.stream()
+                            .filter(column -> column.number() == held.number)
+                            .findAny()
+                            .map(column -> held.following(column, time))
+                            .orElseGet(() -> held.numbered(0)));
         }
         int id = nextId;
         for (SourceTable.Attribute column : wanted) {
             if (columns.stream().noneMatch(held -> held.number == column.number())) {
-                all.add(new Held(id++, column.name(), column.number(), column.type(), fills ? column.missing() : null, List.of()));
+                all.add(
+                        new Held(
+                                id++,
+                                column.name(),
+                                column.number(),
+                                column.type(),
+                                fills ? column.missing() : null,
+                                List.of()));
             }
         }
         return new Layout(all, keyingOf(table), id);
@@ -112,7 +177,8 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
             return Keying.HASH;
         }
         List<Integer> key = table.leaves().getFirst().key();
-        if (key.size() == 1 && table.column(key.getFirst()).orElseThrow().type().outerForm().isInteger()) {
+        if (key.size() == 1
+                && table.column(key.getFirst()).orElseThrow().type().outerForm().isInteger()) {
             return Keying.INTEGER;
         }
         return table.identity() == SourceTable.Identity.NONE ? Keying.NONE : Keying.HASH;
@@ -120,30 +186,65 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
 
     /// This layout for a table of another server, whose columns can only be told by their names.
     public Layout matchedByName(SourceTable table) {
-        return new Layout(columns.stream().map(held -> held.numbered(held.number == 0 ? 0 : table.column(held.name).map(SourceTable.Attribute::number).orElse(0))).toList(), keying, nextId);
+        return new Layout(
+                columns.stream()
+                        .map(held ->
+                                held.numbered(
+                                        held.number == 0
+                                                ? 0
+                                                : table.column(held.name)
+                                                        .map(SourceTable.Attribute::number)
+                                                        .orElse(0)))
+                        .toList(),
+                keying,
+                nextId);
     }
 
     /// The columns that the source has now, in its order.
     public List<Held> live() {
-        return columns.stream().filter(held -> held.number != 0).sorted(Comparator.comparingInt(Held::number)).toList();
+        return columns.stream()
+                .filter(held -> held.number != 0)
+                .sorted(Comparator.comparingInt(Held::number))
+                .toList();
     }
 
     public boolean retypes(Layout earlier) {
-        return IntStream.range(0, earlier.columns.size()).anyMatch(i -> !earlier.columns.get(i).type.equals(columns.get(i).type));
+        return IntStream.range(0, earlier.columns.size())
+                .anyMatch(i -> !earlier.columns.get(i).type.equals(columns.get(i).type));
     }
 
-    /// The columns of the table of current rows, or of ended versions. The source's names have the first claim: one of our own that
-    /// is taken gets another underscore, and that of a dropped column gets a suffix.
+    /// The columns of the table of current rows, or of ended versions. The source's names have the
+    /// first claim: one of our own that is taken gets another underscore, and that of a dropped
+    /// column gets a suffix.
     public List<Column> stored(boolean current) {
-        Set<String> taken = live().stream().map(Held::name).collect(Collectors.toCollection(HashSet::new));
-        List<Column> all = new ArrayList<>(live().stream().map(held -> new Column(held.id, held.name, held.type.held())).toList());
- for (Own own : Own.values()) {
-            String name = free("_" + own.name().toLowerCase(Locale.ROOT), taken, used -> "_" + used);
+        Set<String> taken =
+                live().stream().map(Held::name).collect(Collectors.toCollection(HashSet::new));
+        List<Column> all =
+                new ArrayList<>(
+                        live().stream()
+                                .map(held -> new Column(held.id, held.name, held.type.held()))
+                                .toList());
+        for (Own own : Own.values()) {
+            String name =
+                    free("_" + own.name().toLowerCase(Locale.ROOT), taken, used -> "_" + used);
             if (own == Own.KEY ? current && keying != Keying.NONE : current || own != Own.LEAF) {
-                all.add(new Column(own.id(), name, own == Own.KEY && keying == Keying.INTEGER ? DataType.INT64 : own.type));
+                all.add(
+                        new Column(
+                                own.id(),
+                                name,
+                                own == Own.KEY && keying == Keying.INTEGER
+                                        ? DataType.INT64
+                                        : own.type));
             }
         }
-        columns.reversed().stream().filter(held -> held.number == 0).forEach(held -> all.add(new Column(held.id, free(held.name, taken, used -> used + "_dropped"), held.type.held())));
+        columns.reversed().stream()
+                .filter(held -> held.number == 0)
+                .forEach(held ->
+                        all.add(
+                                new Column(
+                                        held.id,
+                                        free(held.name, taken, used -> used + "_dropped"),
+                                        held.type.held())));
         return all;
     }
 
@@ -152,10 +253,16 @@ public record Layout(List<Held> columns, Keying keying, int nextId) {
     }
 
     Document toDocument() {
-        return new Document().with("columns", columns.stream().map(Held::toDocument).toList()).with("keying", keying).with("nextId", nextId);
+        return new Document()
+                .with("columns", columns.stream().map(Held::toDocument).toList())
+                .with("keying", keying)
+                .with("nextId", nextId);
     }
 
     static Layout of(Document layout) {
-        return new Layout(layout.documents("columns", Held::of), Keying.valueOf(layout.text("keying")), layout.integer("nextId"));
+        return new Layout(
+                layout.documents("columns", Held::of),
+                Keying.valueOf(layout.text("keying")),
+                layout.integer("nextId"));
     }
 }

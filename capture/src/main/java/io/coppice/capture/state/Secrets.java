@@ -1,5 +1,8 @@
 package io.coppice.capture.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.value.Document;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -11,13 +14,13 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import java.nio.file.attribute.PosixFilePermissions;
-/// Keeps each capture's password and token in a file that only its owner can read, out of the commit log and of backups.
+
+/// Keeps each capture's password and token in a file that only its owner can read, out of the
+/// commit log and of backups.
 public record Secrets(Path folder) {
     private static final String VERSION = "1";
 
@@ -30,15 +33,28 @@ public record Secrets(Path folder) {
     }
 
     public void write(String name, Entry entry) {
-        byte[] text = new Document().with("version", VERSION).with("password", entry.password).with("token", entry.token).toString().getBytes(UTF_8);
+        byte[] text =
+                new Document()
+                        .with("version", VERSION)
+                        .with("password", entry.password)
+                        .with("token", entry.token)
+                        .toString()
+                        .getBytes(UTF_8);
         try {
-            Files.createDirectories(folder, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
+            Files.createDirectories(
+                    folder,
+                    PosixFilePermissions.asFileAttribute(
+                            PosixFilePermissions.fromString("rwx------")));
             Path fresh = folder.resolve(name + ".new");
             Files.deleteIfExists(fresh);
-            Files.createFile(fresh, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+            Files.createFile(
+                    fresh,
+                    PosixFilePermissions.asFileAttribute(
+                            PosixFilePermissions.fromString("rw-------")));
             Files.write(fresh, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
             Files.move(fresh, folder.resolve(name), StandardCopyOption.ATOMIC_MOVE);
-            for (Path directory : List.of(folder, requireNonNull(folder.toAbsolutePath().getParent()))) {
+            for (Path directory :
+                    List.of(folder, requireNonNull(folder.toAbsolutePath().getParent()))) {
                 try (FileChannel channel = FileChannel.open(directory)) {
                     channel.force(true);
                 }
@@ -52,9 +68,16 @@ public record Secrets(Path folder) {
         try {
             Document document = Document.parse(Files.readString(folder.resolve(name)));
             if (!document.text("version").equals(VERSION)) {
-                throw new CoppiceException(ErrorCode.UNKNOWN_FORMAT_VERSION, folder.resolve(name) + " has version " + document.text("version") + ", and this Coppice reads version " + VERSION);
+                throw new CoppiceException(
+                        ErrorCode.UNKNOWN_FORMAT_VERSION,
+                        folder.resolve(name)
+                                + " has version "
+                                + document.text("version")
+                                + ", and this Coppice reads version "
+                                + VERSION);
             }
-            return Optional.of(new Entry(document.optionalText("password"), document.text("token")));
+            return Optional.of(
+                    new Entry(document.optionalText("password"), document.text("token")));
         } catch (NoSuchFileException | IllegalArgumentException missingOrDamaged) {
             return Optional.empty();
         } catch (IOException failure) {

@@ -4,7 +4,6 @@ import io.coppice.capture.control.Captures;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
-import io.coppice.sql.syntax.Relation;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
@@ -15,11 +14,13 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.CaptureChange;
+import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /// Adds captures to an engine.
 public final class CaptureExtension implements Extension {
     private final Services services;
@@ -46,24 +47,50 @@ public final class CaptureExtension implements Extension {
     }
 
     @Override
-    public Environment.@Nullable Stored findVersioned(TableVersion table, Relation.Period period, List<Literal> times, StatementContext context) {
-        return Relations.of(table, context).map(relations -> relations.during(period, times)).orElse(null);
+    public Environment.@Nullable Stored findVersioned(
+            TableVersion table,
+            Relation.Period period,
+            List<Literal> times,
+            StatementContext context) {
+        return Relations.of(table, context)
+                .map(relations -> relations.during(period, times))
+                .orElse(null);
     }
 
     @Override
     public void checkChange(TableDefinition table) {
-        CaptureState.of(services.store().peek(), table.database()).filter(state -> StoredTables.isReserved(table.name()) || state.table(table.name()).isPresent()).ifPresent(state -> {
-            throw new CoppiceException(ErrorCode.ACCESS_DENIED, table.qualifiedName() + " belongs to the capture " + table.database() + ", and nothing else may change it. To remove its data, run "
-                    + (state.definition().mode() == Definition.Mode.DROPPED ? "" : "DROP CAPTURE and then ") + "DROP DATABASE");
-        });
+        CaptureState.of(services.store().peek(), table.database())
+                .filter(state ->
+                        StoredTables.isReserved(table.name())
+                                || state.table(table.name()).isPresent())
+                .ifPresent(state -> {
+                    throw new CoppiceException(
+                            ErrorCode.ACCESS_DENIED,
+                            table.qualifiedName()
+                                    + " belongs to the capture "
+                                    + table.database()
+                                    + ", and nothing else may change it. To remove its data, run "
+                                    + (state.definition().mode() == Definition.Mode.DROPPED
+                                            ? ""
+                                            : "DROP CAPTURE and then ")
+                                    + "DROP DATABASE");
+                });
     }
 
     @Override
     public String redact(Statement statement, String sql) {
         return switch (statement) {
-            case Statement.CreateCapture create -> "CREATE CAPTURE " + create.name() + " FROM '[hidden]'";
-            case Statement.AlterCapture(String name, CaptureChange.SetConnection _) -> "ALTER CAPTURE " + name + " SET CONNECTION '[hidden]'";
-            case Statement.CreateDatabase create when create.engine() != null && !create.engine().arguments().isEmpty() -> "CREATE DATABASE " + create.name() + " ENGINE = " + create.engine().name() + "('[hidden]')";
+            case Statement.CreateCapture create ->
+                    "CREATE CAPTURE " + create.name() + " FROM '[hidden]'";
+            case Statement.AlterCapture(String name, CaptureChange.SetConnection _) ->
+                    "ALTER CAPTURE " + name + " SET CONNECTION '[hidden]'";
+            case Statement.CreateDatabase create
+                    when create.engine() != null && !create.engine().arguments().isEmpty() ->
+                    "CREATE DATABASE "
+                            + create.name()
+                            + " ENGINE = "
+                            + create.engine().name()
+                            + "('[hidden]')";
             default -> sql;
         };
     }

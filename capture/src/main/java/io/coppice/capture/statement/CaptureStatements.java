@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
+
 /// The handlers of the capture statements.
 record CaptureStatements(Captures captures) {
     void register(Handlers handlers) {
@@ -36,43 +37,77 @@ record CaptureStatements(Captures captures) {
         handlers.writing(Statement.AlterCapture.class, this::alter);
         handlers.writing(Statement.DropCapture.class, this::drop);
         handlers.reading(Statement.CheckCapture.class, this::check);
-        handlers.reading(Statement.SyncCapture.class, (sync, context) -> captures.catchUp(named(sync.name(), context), true, context.query()::checkAlive));
+        handlers.reading(
+                Statement.SyncCapture.class,
+                (sync, context) ->
+                        captures.catchUp(
+                                named(sync.name(), context), true, context.query()::checkAlive));
 
-        BiConsumer<Statement.CreateDatabase, StatementContext> createDatabase = handlers.actionOf(Statement.CreateDatabase.class);
-        handlers.writing(Statement.CreateDatabase.class, (create, context) -> {
-            if (MaterializedPostgreSql.isEngineOf(create)) {
-                createFromEngine(create, context);
-            } else {
-                createDatabase.accept(create, context);
-            }
-        });
-        BiConsumer<Statement.DropDatabase, StatementContext> dropDatabase = handlers.actionOf(Statement.DropDatabase.class);
-        handlers.writing(Statement.DropDatabase.class, (drop, context) -> stateOf(drop.name(), context).ifPresentOrElse(state -> dropData(state, context), () -> dropDatabase.accept(drop, context)));
+        BiConsumer<Statement.CreateDatabase, StatementContext> createDatabase =
+                handlers.actionOf(Statement.CreateDatabase.class);
+        handlers.writing(
+                Statement.CreateDatabase.class,
+                (create, context) -> {
+                    if (MaterializedPostgreSql.isEngineOf(create)) {
+                        createFromEngine(create, context);
+                    } else {
+                        createDatabase.accept(create, context);
+                    }
+                });
+        BiConsumer<Statement.DropDatabase, StatementContext> dropDatabase =
+                handlers.actionOf(Statement.DropDatabase.class);
+        handlers.writing(
+                Statement.DropDatabase.class,
+                (drop, context) ->
+                        stateOf(drop.name(), context)
+                                .ifPresentOrElse(
+                                        state -> dropData(state, context),
+                                        () -> dropDatabase.accept(drop, context)));
     }
 
     private static Optional<CaptureState> stateOf(String name, StatementContext context) {
-        return context.catalog().findDatabase(name).flatMap(database -> CaptureState.of(context.catalog().snapshot(), database));
+        return context.catalog()
+                .findDatabase(name)
+                .flatMap(database -> CaptureState.of(context.catalog().snapshot(), database));
     }
 
     private static Optional<String> find(String name, StatementContext context) {
-        return stateOf(name, context).filter(state -> state.definition().mode() != Definition.Mode.DROPPED).map(CaptureState::database);
+        return stateOf(name, context)
+                .filter(state -> state.definition().mode() != Definition.Mode.DROPPED)
+                .map(CaptureState::database);
     }
 
     private static String named(String name, StatementContext context) {
-        String exact = find(name, context).orElseThrow(() -> new CoppiceException(ErrorCode.UNKNOWN_DATABASE, "There is no capture " + name + "."
-                + Suggestions.hint(name, context.catalog().databases().stream().flatMap(database -> find(database, context).stream()).toList())));
+        String exact =
+                find(name, context)
+                        .orElseThrow(() ->
+                                new CoppiceException(
+                                        ErrorCode.UNKNOWN_DATABASE,
+                                        "There is no capture "
+                                                + name
+                                                + "."
+                                                + Suggestions.hint(
+                                                        name,
+                                                        context.catalog().databases().stream()
+                                                                .flatMap(database ->
+                                                                        find(database, context)
+                                                                                .stream())
+                                                                .toList())));
         leaveTransaction(context);
         return exact;
     }
 
-    /// These statements commit by themselves, and may wait long. Their snapshot would keep old files alive meanwhile.
+    /// These statements commit by themselves, and may wait long. Their snapshot would keep old
+    /// files alive meanwhile.
     private static void leaveTransaction(StatementContext context) {
         context.refuseInBlock("A statement about a capture");
         context.transaction().close();
     }
 
     private static void answer(List<Note> notes, StatementContext context) {
-        context.answerText(List.of("kind", "detail"), notes.stream().map(note -> List.of(note.kind(), note.detail())).toList());
+        context.answerText(
+                List.of("kind", "detail"),
+                notes.stream().map(note -> List.of(note.kind(), note.detail())).toList());
     }
 
     private static SourceName sourceName(TableName name) {
@@ -80,62 +115,118 @@ record CaptureStatements(Captures captures) {
     }
 
     private static ColumnChoice choice(CaptureChange.SourceTable table) {
-        return table.columns().isEmpty() ? ColumnChoice.ALL : new ColumnChoice(table.columns(), table.except());
+        return table.columns().isEmpty()
+                ? ColumnChoice.ALL
+                : new ColumnChoice(table.columns(), table.except());
     }
 
     static Map<String, String> settings(List<Setting> settings) {
-        return settings.stream().collect(Collectors.toMap(Setting::name, Setting::value, (_, later) -> later));
+        return settings.stream()
+                .collect(Collectors.toMap(Setting::name, Setting::value, (_, later) -> later));
     }
 
     private void create(Statement.CreateCapture create, StatementContext context) {
         Map<SourceName, ColumnChoice> tables = new LinkedHashMap<>();
         create.tables().forEach(table -> tables.put(sourceName(table.name()), choice(table)));
-        create(create.name(), create.ifNotExists(), SourceUrl.parse(create.url()), tables, settings(create.settings()), context);
+        create(
+                create.name(),
+                create.ifNotExists(),
+                SourceUrl.parse(create.url()),
+                tables,
+                settings(create.settings()),
+                context);
     }
 
     private void createFromEngine(Statement.CreateDatabase create, StatementContext context) {
         MaterializedPostgreSql spelling = MaterializedPostgreSql.of(create, context);
-        create(create.name(), create.ifNotExists(), spelling.url(), spelling.tables(), spelling.settings(), context);
+        create(
+                create.name(),
+                create.ifNotExists(),
+                spelling.url(),
+                spelling.tables(),
+                spelling.settings(),
+                context);
     }
 
-    private void create(String name, boolean ifNotExists, SourceUrl url, Map<SourceName, ColumnChoice> tables, Map<String, String> settings, StatementContext context) {
-        if (name.equalsIgnoreCase(Catalog.SYSTEM) || name.equalsIgnoreCase(Store.DEFAULT_DATABASE)) {
-            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "A capture cannot be called " + name + ". Choose another name");
+    private void create(
+            String name,
+            boolean ifNotExists,
+            SourceUrl url,
+            Map<SourceName, ColumnChoice> tables,
+            Map<String, String> settings,
+            StatementContext context) {
+        if (name.equalsIgnoreCase(Catalog.SYSTEM)
+                || name.equalsIgnoreCase(Store.DEFAULT_DATABASE)) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A capture cannot be called " + name + ". Choose another name");
         }
         leaveTransaction(context);
-        answer(new io.coppice.capture.control.Creation(captures).create(Catalog.checkedName(name), ifNotExists, url, tables, new CaptureSettings(settings)), context);
+        answer(
+                new io.coppice.capture.control.Creation(captures)
+                        .create(
+                                Catalog.checkedName(name),
+                                ifNotExists,
+                                url,
+                                tables,
+                                new CaptureSettings(settings)),
+                context);
     }
 
     private void alter(Statement.AlterCapture alter, StatementContext context) {
-        io.coppice.capture.control.Alterations capture = new io.coppice.capture.control.Alterations(captures, named(alter.name(), context, alter.change()), context.query()::checkAlive);
-        answer(switch (alter.change()) {
-            case CaptureChange.Pause _ -> capture.pause();
-            case CaptureChange.Resume _ -> capture.resume();
-            case CaptureChange.AddTable(CaptureChange.SourceTable table) -> capture.addTable(sourceName(table.name()), choice(table));
-            case CaptureChange.DropTable(TableName table) -> capture.dropTable(sourceName(table));
-            case CaptureChange.Resync resync -> capture.resync(resync.table() == null ? null : sourceName(resync.table()));
-            case CaptureChange.SetConnection(String url) -> capture.setConnection(SourceUrl.parse(url));
-            case CaptureChange.ModifySettings(List<Setting> settings) -> capture.modify(settings(settings));
-            case CaptureChange.Erase erase -> capture.erase(sourceName(erase.table()), columns -> new Binder(context).expression(erase.where(), columns));
-        }, context);
+        io.coppice.capture.control.Alterations capture =
+                new io.coppice.capture.control.Alterations(
+                        captures,
+                        named(alter.name(), context, alter.change()),
+                        context.query()::checkAlive);
+        answer(
+                switch (alter.change()) {
+                    case CaptureChange.Pause _ -> capture.pause();
+                    case CaptureChange.Resume _ -> capture.resume();
+                    case CaptureChange.AddTable(CaptureChange.SourceTable table) ->
+                            capture.addTable(sourceName(table.name()), choice(table));
+                    case CaptureChange.DropTable(TableName table) ->
+                            capture.dropTable(sourceName(table));
+                    case CaptureChange.Resync resync ->
+                            capture.resync(
+                                    resync.table() == null ? null : sourceName(resync.table()));
+                    case CaptureChange.SetConnection(String url) ->
+                            capture.setConnection(SourceUrl.parse(url));
+                    case CaptureChange.ModifySettings(List<Setting> settings) ->
+                            capture.modify(settings(settings));
+                    case CaptureChange.Erase erase ->
+                            capture.erase(
+                                    sourceName(erase.table()),
+                                    columns ->
+                                            new Binder(context).expression(erase.where(), columns));
+                },
+                context);
     }
 
     /// What a dropped capture has left can still be erased.
     private static String named(String name, StatementContext context, CaptureChange change) {
-        Optional<CaptureState> state = stateOf(name, context).filter(_ -> change instanceof CaptureChange.Erase);
+        Optional<CaptureState> state =
+                stateOf(name, context).filter(_ -> change instanceof CaptureChange.Erase);
         state.ifPresent(_ -> leaveTransaction(context));
         return state.map(CaptureState::database).orElseGet(() -> named(name, context));
     }
 
     private void drop(Statement.DropCapture drop, StatementContext context) {
         if (!drop.ifExists() || find(drop.name(), context).isPresent()) {
-            answer(new io.coppice.capture.control.Creation(captures).drop(named(drop.name(), context), drop.force()), context);
+            answer(
+                    new io.coppice.capture.control.Creation(captures)
+                            .drop(named(drop.name(), context), drop.force()),
+                    context);
         }
     }
 
     private static void dropData(CaptureState state, StatementContext context) {
         if (state.definition().mode() != Definition.Mode.DROPPED) {
-            throw new CoppiceException(ErrorCode.ACCESS_DENIED, "The database " + state.database() + " belongs to a capture. Run DROP CAPTURE first, which removes its slot from the source");
+            throw new CoppiceException(
+                    ErrorCode.ACCESS_DENIED,
+                    "The database "
+                            + state.database()
+                            + " belongs to a capture. Run DROP CAPTURE first, which removes its slot from the source");
         }
         CaptureState.forget(context.transaction(), state.database());
         context.transaction().stage(new Change.DropDatabase(state.database()));
@@ -143,9 +234,20 @@ record CaptureStatements(Captures captures) {
     }
 
     private void check(Statement.CheckCapture check, StatementContext context) {
-        context.answerText(List.of("table", "source_rows", "rows", "source_checksum", "checksum", "result"),
-                new Comparison(captures, named(check.name(), context), context.query()::checkAlive).run().stream().map(result -> List.of(result.table(),
-                        String.valueOf(result.source().rows()), String.valueOf(result.here().rows()), HexFormat.of().toHexDigits(result.source().checksum()),
-                        HexFormat.of().toHexDigits(result.here().checksum()), result.verdict())).toList());
+        context.answerText(
+                List.of("table", "source_rows", "rows", "source_checksum", "checksum", "result"),
+                new Comparison(captures, named(check.name(), context), context.query()::checkAlive)
+                        .run().stream()
+                                .map(result ->
+                                        List.of(
+                                                result.table(),
+                                                String.valueOf(result.source().rows()),
+                                                String.valueOf(result.here().rows()),
+                                                HexFormat.of()
+                                                        .toHexDigits(result.source().checksum()),
+                                                HexFormat.of()
+                                                        .toHexDigits(result.here().checksum()),
+                                                result.verdict()))
+                                .toList());
     }
 }

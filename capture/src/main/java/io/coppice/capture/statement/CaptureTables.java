@@ -19,9 +19,16 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /// `system.captures` and `system.capture_tables`.
 final class CaptureTables {
-    private record CaptureRow(String name, Definition definition, Checkpoint checkpoint, List<FollowedTable> tables, Optional<Health> health, Optional<CoppiceException> startFailure) {
+    private record CaptureRow(
+            String name,
+            Definition definition,
+            Checkpoint checkpoint,
+            List<FollowedTable> tables,
+            Optional<Health> health,
+            Optional<CoppiceException> startFailure) {
         Optional<Health.Sample> sample() {
             return health.flatMap(Health::sample);
         }
@@ -33,21 +40,36 @@ final class CaptureTables {
             if (health.isEmpty()) {
                 return startFailure.isPresent() ? "stopped" : "idle";
             }
-            return !health.get().isConnected() && health.get().trouble().isPresent() ? "reconnecting"
-                    : tables.stream().anyMatch(table -> table.awaitsCopy() && health.get().trouble(table).isEmpty()) ? "copying" : "streaming";
+            return !health.get().isConnected() && health.get().trouble().isPresent()
+                    ? "reconnecting"
+                    : tables.stream()
+                                    .anyMatch(table ->
+                                            table.awaitsCopy()
+                                                    && health.get().trouble(table).isEmpty())
+                            ? "copying"
+                            : "streaming";
         }
 
         Optional<Long> lagBytes() {
-            return sample().map(sample -> Math.max(0, sample.slot().written() - checkpoint.position()));
+            return sample().map(
+                            sample -> Math.max(0, sample.slot().written() - checkpoint.position()));
         }
 
         Optional<Long> lagSeconds() {
-            return sample().map(sample -> sample.slot().written() <= checkpoint.position() && health.flatMap(Health::trouble).isEmpty() ? 0 : secondsSince(Math.max(sample.caughtUpAt(), checkpoint.time())));
+            return sample().map(sample ->
+                    sample.slot().written() <= checkpoint.position()
+                                    && health.flatMap(Health::trouble).isEmpty()
+                            ? 0
+                            : secondsSince(Math.max(sample.caughtUpAt(), checkpoint.time())));
         }
 
         String ownError() {
-            return !definition.problem().isEmpty() ? definition.problem()
-                    : startFailure.or(() -> health.flatMap(Health::trouble).map(Health.Trouble::failure)).map(CoppiceException::getMessage).orElse("");
+            return !definition.problem().isEmpty()
+                    ? definition.problem()
+                    : startFailure
+                            .or(() -> health.flatMap(Health::trouble).map(Health.Trouble::failure))
+                            .map(CoppiceException::getMessage)
+                            .orElse("");
         }
 
         Stream<TableRow> tableRows() {
@@ -61,16 +83,27 @@ final class CaptureTables {
         }
 
         Optional<String> error() {
-            return capture.health.flatMap(health -> health.trouble(table)).map(trouble -> trouble.failure().getMessage());
+            return capture.health
+                    .flatMap(health -> health.trouble(table))
+                    .map(trouble -> trouble.failure().getMessage());
         }
 
         String state() {
-            return table.status() != FollowedTable.Status.FOLLOWED ? table.status().name().toLowerCase(Locale.ROOT)
-                    : !table.awaitsCopy() ? "streaming" : copying().isPresent() ? "copying" : error().isPresent() ? "failed" : "waiting";
+            return table.status() != FollowedTable.Status.FOLLOWED
+                    ? table.status().name().toLowerCase(Locale.ROOT)
+                    : !table.awaitsCopy()
+                            ? "streaming"
+                            : copying().isPresent()
+                                    ? "copying"
+                                    : error().isPresent() ? "failed" : "waiting";
         }
 
         Optional<Long> lagSeconds() {
-            return !table.awaitsCopy() ? capture.lagSeconds() : Optional.of(table.coverage().gaps().getLast().from()).filter(from -> from > 0).map(CaptureTables::secondsSince);
+            return !table.awaitsCopy()
+                    ? capture.lagSeconds()
+                    : Optional.of(table.coverage().gaps().getLast().from())
+                            .filter(from -> from > 0)
+                            .map(CaptureTables::secondsSince);
         }
     }
 
@@ -81,8 +114,16 @@ final class CaptureTables {
     }
 
     private static List<CaptureRow> rows(Captures captures, SystemState system) {
-        return CaptureState.all(system.catalog().snapshot()).stream().map(state -> new CaptureRow(state.database(), state.definition(), state.checkpoint(), state.tables(),
-                captures.health(state.database()), captures.startFailure(state.database()))).toList();
+        return CaptureState.all(system.catalog().snapshot()).stream()
+                .map(state ->
+                        new CaptureRow(
+                                state.database(),
+                                state.definition(),
+                                state.checkpoint(),
+                                state.tables(),
+                                captures.health(state.database()),
+                                captures.startFailure(state.database())))
+                .toList();
     }
 
     static SystemTable<?> captures(Captures captures) {
@@ -94,32 +135,102 @@ final class CaptureTables {
                 .text("slot", row -> row.definition.objectName())
                 .text("ddl_tracking", row -> row.health.map(Health::ddlTracking).orElse(""))
                 .text("position", row -> Lsn.text(row.checkpoint.position()))
-                .optionalNumber("last_commit_time", Layout.TIME, row -> Optional.of(row.checkpoint.time()).filter(time -> time > 0))
+                .optionalNumber(
+                        "last_commit_time",
+                        Layout.TIME,
+                        row -> Optional.of(row.checkpoint.time()).filter(time -> time > 0))
                 .optionalNumber("lag_bytes", DataType.UINT64, CaptureRow::lagBytes)
                 .optionalNumber("lag_seconds", DataType.UINT64, CaptureRow::lagSeconds)
-                .optionalNumber("retained_wal_bytes", DataType.UINT64, row -> row.sample().map(sample -> sample.slot().retainedBytes()))
-                .optionalNumber("safe_wal_bytes", DataType.UINT64, row -> row.sample().map(sample -> sample.slot().safeBytes()).filter(bytes -> bytes >= 0))
-                .text("wal_status", row -> row.sample().map(sample -> sample.slot().walStatus()).orElse(""))
-                .text("last_error", row -> !row.ownError().isEmpty() ? row.ownError()
-                        : row.tableRows().flatMap(table -> table.error().map(error -> table.table.name() + ": " + error).stream()).findFirst().orElse(""));
+                .optionalNumber(
+                        "retained_wal_bytes",
+                        DataType.UINT64,
+                        row -> row.sample().map(sample -> sample.slot().retainedBytes()))
+                .optionalNumber(
+                        "safe_wal_bytes",
+                        DataType.UINT64,
+                        row ->
+                                row.sample()
+                                        .map(sample -> sample.slot().safeBytes())
+                                        .filter(bytes -> bytes >= 0))
+                .text(
+                        "wal_status",
+                        row -> row.sample().map(sample -> sample.slot().walStatus()).orElse(""))
+                .text(
+                        "last_error",
+                        row ->
+                                !row.ownError().isEmpty()
+                                        ? row.ownError()
+                                        : row.tableRows()
+                                                .flatMap(table ->
+                                                        table
+                                                                .error()
+                                                                .map(error ->
+                                                                        table.table.name()
+                                                                                + ": "
+                                                                                + error)
+                                                                .stream())
+                                                .findFirst()
+                                                .orElse(""));
     }
 
     static SystemTable<?> tables(Captures captures) {
-        return new SystemTable<TableRow>("capture_tables", system -> rows(captures, system).stream().flatMap(CaptureRow::tableRows).toList())
+        return new SystemTable<TableRow>(
+                        "capture_tables",
+                        system ->
+                                rows(captures, system).stream()
+                                        .flatMap(CaptureRow::tableRows)
+                                        .toList())
                 .text("capture", row -> row.capture.name)
                 .text("name", row -> row.table.name())
                 .count("table_id", row -> row.table.id())
                 .text("source_schema", row -> row.table.source().name().schema())
                 .text("source_table", row -> row.table.source().name().name())
                 .text("state", TableRow::state)
-                .text("follows", row -> row.table.source().identity() == SourceTable.Identity.NONE ? "inserts and truncates" : "all changes")
-                .texts("columns_left_out", row -> row.table.source().columns().stream().filter(column -> !row.table.choice().of(row.table.source()).contains(column)).map(SourceTable.Attribute::name).toList())
-                .count("rows_copied", row -> row.copying().map(copy -> copy.rows().getAsLong()).orElse(0L))
-                .count("rows_to_copy", row -> row.copying().map(Health.Copying::expected).orElse(0L))
-                .optionalNumber("history_since", Layout.TIME, row -> Optional.of(row.table.coverage().since()).filter(time -> time != Coverage.NEVER))
-                .texts("gaps", row -> row.table.coverage().gaps().stream().skip(1).map(Coverage.Gap::toString).toList())
-                .count("values_not_held", row -> row.table.notHeld().values().stream().mapToLong(count -> count).sum())
-                .texts("columns_not_held", row -> row.table.notHeld().keySet().stream().sorted().toList())
+                .text(
+                        "follows",
+                        row ->
+                                row.table.source().identity() == SourceTable.Identity.NONE
+                                        ? "inserts and truncates"
+                                        : "all changes")
+                .texts(
+                        "columns_left_out",
+                        row ->
+                                row.table.source().columns().stream()
+                                        .filter(column ->
+                                                !row.table
+                                                        .choice()
+                                                        .of(row.table.source())
+                                                        .contains(column))
+                                        .map(SourceTable.Attribute::name)
+                                        .toList())
+                .count(
+                        "rows_copied",
+                        row -> row.copying().map(copy -> copy.rows().getAsLong()).orElse(0L))
+                .count(
+                        "rows_to_copy",
+                        row -> row.copying().map(Health.Copying::expected).orElse(0L))
+                .optionalNumber(
+                        "history_since",
+                        Layout.TIME,
+                        row ->
+                                Optional.of(row.table.coverage().since())
+                                        .filter(time -> time != Coverage.NEVER))
+                .texts(
+                        "gaps",
+                        row ->
+                                row.table.coverage().gaps().stream()
+                                        .skip(1)
+                                        .map(Coverage.Gap::toString)
+                                        .toList())
+                .count(
+                        "values_not_held",
+                        row ->
+                                row.table.notHeld().values().stream()
+                                        .mapToLong(count -> count)
+                                        .sum())
+                .texts(
+                        "columns_not_held",
+                        row -> row.table.notHeld().keySet().stream().sorted().toList())
                 .optionalNumber("lag_bytes", DataType.UINT64, row -> row.capture.lagBytes())
                 .optionalNumber("lag_seconds", DataType.UINT64, TableRow::lagSeconds)
                 .text("last_error", row -> row.error().orElseGet(row.capture::ownError));

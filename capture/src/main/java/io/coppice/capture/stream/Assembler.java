@@ -7,8 +7,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-/// Gathers messages into deliveries. A transaction is held back until its commit, on disk if it is large: its actor may be
-/// named last, and a connection may break in the middle of it.
+
+/// Gathers messages into deliveries. A transaction is held back until its commit, on disk if it is
+/// large: its actor may be named last, and a connection may break in the middle of it.
 final class Assembler implements AutoCloseable {
     private static final int DELIVERY_BYTES = 1 << 20;
     private static final int SPOOLED_BYTES = 4 << 20;
@@ -29,7 +30,12 @@ final class Assembler implements AutoCloseable {
     private long delivered;
     private long sourceClock;
 
-    Assembler(long start, String actorPrefix, String rolePrefix, Path spoolFolder, Consumer<Delivery> consumer) {
+    Assembler(
+            long start,
+            String actorPrefix,
+            String rolePrefix,
+            Path spoolFolder,
+            Consumer<Delivery> consumer) {
         this.start = start;
         this.actorPrefix = actorPrefix;
         this.rolePrefix = rolePrefix;
@@ -43,7 +49,8 @@ final class Assembler implements AutoCloseable {
         sourceClock = time;
     }
 
-    /// The source has decoded its log up to here. Inside a transaction, that says nothing about what has been sent.
+    /// The source has decoded its log up to here. Inside a transaction, that says nothing about
+    /// what has been sent.
     void reached(long decoded) {
         if (open == null) {
             position = Math.max(position, decoded);
@@ -58,7 +65,9 @@ final class Assembler implements AutoCloseable {
         } else if (transaction != null && message.type() == Message.COMMIT) {
             message.skip(1 + Long.BYTES);
             commit(transaction, message.readLong());
-        } else if (transaction != null && (message.type() != Message.EMITTED || !takesActor(transaction, Emitted.read(message)))) {
+        } else if (transaction != null
+                && (message.type() != Message.EMITTED
+                        || !takesActor(transaction, Emitted.read(message)))) {
             message.frame(messages);
             if (messages.size() >= SPOOLED_BYTES) {
                 spill();
@@ -79,7 +88,8 @@ final class Assembler implements AutoCloseable {
 
     private void commit(SourceTransaction transaction, long end) {
         if (transaction.commitPosition() < start) {
-            throw new IllegalStateException("the source sent a transaction from before " + Lsn.text(start));
+            throw new IllegalStateException(
+                    "the source sent a transaction from before " + Lsn.text(start));
         }
         open = null;
         transaction.end = messages.size();
@@ -108,8 +118,10 @@ final class Assembler implements AutoCloseable {
         TextBuffer whole = new TextBuffer().append(messages.bytes(), 0, end);
         System.arraycopy(messages.bytes(), end, messages.bytes(), 0, messages.size() - end);
         messages.resize(messages.size() - end);
-        boolean behind = !complete.isEmpty() && sourceClock - complete.getLast().time() > BEHIND_MICROS;
-        Delivery delivery = new Delivery(complete, open == null ? spool : null, whole, position, behind);
+        boolean behind =
+                !complete.isEmpty() && sourceClock - complete.getLast().time() > BEHIND_MICROS;
+        Delivery delivery =
+                new Delivery(complete, open == null ? spool : null, whole, position, behind);
         if (open == null) {
             spool = null;
         }

@@ -1,7 +1,9 @@
 package io.coppice.capture.stream;
 
-import io.coppice.core.text.TextBuffer;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.text.TextBuffer;
+
 /// What `pg_logical_emit_message` sent.
 public record Emitted(boolean transactional, String prefix, String content) {
     public static Emitted read(Message message) {
@@ -9,7 +11,10 @@ public record Emitted(boolean transactional, String prefix, String content) {
         message.skip(Long.BYTES);
         String prefix = message.readName();
         int length = message.readInt();
-        return new Emitted(transactional, prefix, new String(message.bytes(), message.position(), length, UTF_8));
+        return new Emitted(
+                transactional,
+                prefix,
+                new String(message.bytes(), message.position(), length, UTF_8));
     }
 
     void write(TextBuffer out) {

@@ -1,11 +1,12 @@
 package io.coppice.capture.stream;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.vector.Words;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.nio.ByteOrder;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /// A cursor over one message of pgoutput's protocol, version 1.
 public final class Message {
     public static final byte BEGIN = 'B';
@@ -19,11 +20,13 @@ public final class Message {
 
     /// Before a row: the new one, the old one, or only the old key.
     public static final byte NEW_ROW = 'N';
+
     public static final byte OLD_ROW = 'O';
     public static final byte OLD_KEY = 'K';
 
     /// Before a value. An absent one is stored out of line and has not changed.
     public static final byte TEXT = 't';
+
     public static final byte NULL = 'n';
     public static final byte ABSENT = 'u';
 

@@ -4,6 +4,7 @@ import io.coppice.capture.source.SourceName;
 import io.coppice.core.text.TextBuffer;
 import java.util.ArrayList;
 import java.util.List;
+
 /// The columns that the changes with one id have, until another message redefines it.
 ///
 /// @param id the table's OID, if `extent` is `EXACT`
@@ -34,16 +35,25 @@ public record Relation(long id, SourceName name, Extent extent, List<Attribute> 
         List<Attribute> columns = new ArrayList<>();
         for (int count = message.readShort(); count > 0; count--) {
             boolean identifies = (message.readByte() & 1) != 0;
-            columns.add(new Attribute(message.readName(), message.readOid(), message.readInt(), identifies));
+            columns.add(
+                    new Attribute(
+                            message.readName(), message.readOid(), message.readInt(), identifies));
         }
-        return new Relation(id, name, mark == WHOLE_MARK ? Extent.WHOLE : mark == PARTIAL_MARK ? Extent.PARTIAL : Extent.EXACT, columns);
+        return new Relation(
+                id,
+                name,
+                mark == WHOLE_MARK
+                        ? Extent.WHOLE
+                        : mark == PARTIAL_MARK ? Extent.PARTIAL : Extent.EXACT,
+                columns);
     }
 
     void write(TextBuffer out) {
         Message.writeInt(out.append(Message.RELATION), (int) id);
         Message.writeName(out, name.schema());
         Message.writeName(out, name.name());
-        Message.writeShort(out.append(extent == Extent.WHOLE ? WHOLE_MARK : PARTIAL_MARK), columns.size());
+        Message.writeShort(
+                out.append(extent == Extent.WHOLE ? WHOLE_MARK : PARTIAL_MARK), columns.size());
         for (Attribute column : columns) {
             Message.writeName(out.append((byte) 0), column.name);
             Message.writeInt(out, (int) column.type);

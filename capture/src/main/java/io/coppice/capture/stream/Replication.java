@@ -10,18 +10,20 @@ import io.coppice.core.time.ZoneOffsets;
 import io.coppice.engine.session.Failures;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
 import org.postgresql.copy.CopyDual;
-/// Reads a slot on a thread of its own, so that the source decodes while the last transactions are applied.
+
+/// Reads a slot on a thread of its own, so that the source decodes while the last transactions are
+/// applied.
 ///
-/// It speaks the replication protocol itself. The driver's stream confirms positions of its own accord, and only a position that
-/// is stored with its rows may be confirmed.
+/// It speaks the replication protocol itself. The driver's stream confirms positions of its own
+/// accord, and only a position that is stored with its rows may be confirmed.
 public final class Replication implements AutoCloseable {
     private static final int QUEUED_DELIVERIES = 24;
     private static final long MILLISECOND = 1_000_000;
@@ -45,16 +47,42 @@ public final class Replication implements AutoCloseable {
     private long statusSent;
 
     /// @param start the end of the last transaction that is stored
-    public Replication(SourceConnection connection, Footprint footprint, long start, String actorPrefix, Path spoolFolder) {
+    public Replication(
+            SourceConnection connection,
+            Footprint footprint,
+            long start,
+            String actorPrefix,
+            Path spoolFolder) {
         this.connection = connection;
         stored = start;
         statusSent = System.nanoTime();
-        assembler = new Assembler(start, actorPrefix, footprint.rolePrefix(), spoolFolder, this::enqueue);
-        wal2Json = footprint.plugin() == Plugin.WAL2JSON ? new Wal2Json(ZoneOffsets.UTC.zone(), assembler::accept) : null;
-        String options = wal2Json == null
-                ? "proto_version '1', messages 'true', publication_names '" + footprint.name() + "," + footprint.insertsPublication() + "'"
-                : "\"format-version\" '2', \"include-xids\" '1', \"include-timestamp\" '1', \"include-lsn\" '1', \"include-type-oids\" '1'";
-        copy = connection.call(() -> connection.copies().copyDual("START_REPLICATION SLOT " + footprint.name() + " LOGICAL " + Lsn.text(start) + " (" + options + ")"));
+        assembler =
+                new Assembler(
+                        start, actorPrefix, footprint.rolePrefix(), spoolFolder, this::enqueue);
+        wal2Json =
+                footprint.plugin() == Plugin.WAL2JSON
+                        ? new Wal2Json(ZoneOffsets.UTC.zone(), assembler::accept)
+                        : null;
+        String options =
+                wal2Json == null
+                        ? "proto_version '1', messages 'true', publication_names '"
+                                + footprint.name()
+                                + ","
+                                + footprint.insertsPublication()
+                                + "'"
+                        : "\"format-version\" '2', \"include-xids\" '1', \"include-timestamp\" '1', \"include-lsn\" '1', \"include-type-oids\" '1'";
+        copy =
+                connection.call(() ->
+                        connection
+                                .copies()
+                                .copyDual(
+                                        "START_REPLICATION SLOT "
+                                                + footprint.name()
+                                                + " LOGICAL "
+                                                + Lsn.text(start)
+                                                + " ("
+                                                + options
+                                                + ")"));
         thread = Thread.ofPlatform().daemon().name("capture-stream").unstarted(this::run);
     }
 
@@ -86,7 +114,9 @@ public final class Replication implements AutoCloseable {
                 long now = System.nanoTime();
                 heard = any ? now : heard;
                 if (now - heard > SILENCE.toNanos()) {
-                    throw new CoppiceException(ErrorCode.SOCKET_TIMEOUT, "The source has not answered for " + SILENCE.toMinutes() + " minutes");
+                    throw new CoppiceException(
+                            ErrorCode.SOCKET_TIMEOUT,
+                            "The source has not answered for " + SILENCE.toMinutes() + " minutes");
                 }
                 if (now - delivered > DELIVERY_INTERVAL) {
                     assembler.deliver();
@@ -95,7 +125,8 @@ public final class Replication implements AutoCloseable {
                 if (now - statusSent > STATUS_INTERVAL) {
                     sendStatus(now - heard > STATUS_INTERVAL);
                 }
-                // Meanwhile messages pile up in the socket, and the source need not wake this thread for each.
+                // Meanwhile messages pile up in the socket, and the source need not wake this
+                // thread for each.
                 if (!any) {
                     LockSupport.parkNanos(NAP);
                 }
@@ -155,13 +186,21 @@ public final class Replication implements AutoCloseable {
 
     private void sendStatus(boolean wantsReply) {
         long position = stored;
-        byte[] status = ByteBuffer.allocate(34).put((byte) 'r').putLong(position).putLong(position).putLong(position)
-                .putLong(SourceTransaction.now() - Message.EPOCH).put((byte) (wantsReply ? 1 : 0)).array();
-        statusSent = connection.call(() -> {
-            copy.writeToCopy(status, 0, status.length);
-            copy.flushCopy();
-            return System.nanoTime();
-        });
+        byte[] status =
+                ByteBuffer.allocate(34)
+                        .put((byte) 'r')
+                        .putLong(position)
+                        .putLong(position)
+                        .putLong(position)
+                        .putLong(SourceTransaction.now() - Message.EPOCH)
+                        .put((byte) (wantsReply ? 1 : 0))
+                        .array();
+        statusSent =
+                connection.call(() -> {
+                    copy.writeToCopy(status, 0, status.length);
+                    copy.flushCopy();
+                    return System.nanoTime();
+                });
     }
 
     @Override

@@ -1,11 +1,13 @@
 package io.coppice.capture.stream;
 
-import io.coppice.core.text.TextBuffer;
-import java.util.Arrays;
-import io.coppice.capture.value.Document;
-import java.time.Instant;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.capture.value.Document;
+import io.coppice.core.text.TextBuffer;
+import java.time.Instant;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /// One committed transaction of the source. Times are microseconds since 1970.
 public final class SourceTransaction {
     private final long xid;
@@ -62,7 +64,8 @@ public final class SourceTransaction {
         return reason;
     }
 
-    /// Commit times can go back a little from one commit to the next, and history needs them in order.
+    /// Commit times can go back a little from one commit to the next, and history needs them in
+    /// order.
     public void placeAfter(long earlier) {
         time = Math.max(time, earlier + 1);
     }
@@ -79,7 +82,9 @@ public final class SourceTransaction {
             String user = claim.optionalText("user");
             String why = claim.optionalText("reason");
             if (user != null || why != null) {
-                attribute(user == null ? actor : user.getBytes(UTF_8), why == null ? null : why.getBytes(UTF_8));
+                attribute(
+                        user == null ? actor : user.getBytes(UTF_8),
+                        why == null ? null : why.getBytes(UTF_8));
                 return;
             }
         } catch (IllegalArgumentException plainText) {
@@ -105,7 +110,8 @@ public final class SourceTransaction {
 
     /// Reads what [#write] wrote.
     public static SourceTransaction read(Message message) {
-        SourceTransaction transaction = new SourceTransaction(0, message.readLong(), message.readLong(), 0);
+        SourceTransaction transaction =
+                new SourceTransaction(0, message.readLong(), message.readLong(), 0);
         transaction.attribute(message.readBytes(), message.readBytes());
         return transaction;
     }

@@ -5,26 +5,36 @@ import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.function.Consumer;
-import java.nio.channels.Channels;
-/// Blocks of bytes in a file that has no name, so that a crash leaves nothing behind. It is written first, and read after.
+
+/// Blocks of bytes in a file that has no name, so that a crash leaves nothing behind. It is written
+/// first, and read after.
 public final class Spool implements AutoCloseable {
     private final FileChannel file;
 
     public Spool(Path folder) {
         try {
-            file = FileChannel.open(Files.createTempFile(Files.createDirectories(folder), "spool", null), StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE);
+            file =
+                    FileChannel.open(
+                            Files.createTempFile(Files.createDirectories(folder), "spool", null),
+                            StandardOpenOption.READ,
+                            StandardOpenOption.WRITE,
+                            StandardOpenOption.DELETE_ON_CLOSE);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
     }
 
     public void append(TextBuffer block) {
-        ByteBuffer[] pieces = {ByteBuffer.allocate(Integer.BYTES).putInt(0, block.size()), ByteBuffer.wrap(block.bytes(), 0, block.size())};
+        ByteBuffer[] pieces = {
+            ByteBuffer.allocate(Integer.BYTES).putInt(0, block.size()),
+            ByteBuffer.wrap(block.bytes(), 0, block.size())
+        };
         try {
             while (pieces[0].hasRemaining() || pieces[1].hasRemaining()) {
                 long _ = file.write(pieces);

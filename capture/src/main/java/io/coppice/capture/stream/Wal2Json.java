@@ -1,5 +1,10 @@
 package io.coppice.capture.stream;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParseException;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
 import io.coppice.capture.source.Lsn;
 import io.coppice.capture.source.SourceName;
 import io.coppice.capture.value.Document;
@@ -16,13 +21,21 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import com.fasterxml.jackson.core.JsonParseException;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
+
 /// Rewrites wal2json's formats 1 and 2 as pgoutput's messages, a change at a time.
 public final class Wal2Json {
-    private static final Map<String, Byte> KINDS = Map.of("insert", Message.INSERT, "update", Message.UPDATE, "delete", Message.DELETE, "truncate", Message.TRUNCATE, "message", Message.EMITTED);
+    private static final Map<String, Byte> KINDS =
+            Map.of(
+                    "insert",
+                    Message.INSERT,
+                    "update",
+                    Message.UPDATE,
+                    "delete",
+                    Message.DELETE,
+                    "truncate",
+                    Message.TRUNCATE,
+                    "message",
+                    Message.EMITTED);
 
     private record Use(SourceName table, byte action) {}
 
@@ -51,7 +64,10 @@ public final class Wal2Json {
         try (JsonParser parser = Document.JSON.createParser(text, from, to - from)) {
             read(parser);
         } catch (IOException malformed) {
-            throw new CoppiceException(ErrorCode.INCORRECT_DATA, "Cannot read what wal2json sent: " + malformed.getMessage(), malformed);
+            throw new CoppiceException(
+                    ErrorCode.INCORRECT_DATA,
+                    "Cannot read what wal2json sent: " + malformed.getMessage(),
+                    malformed);
         }
     }
 
@@ -89,7 +105,9 @@ public final class Wal2Json {
                 continue;
             }
             switch (field) {
-                case "action" -> action = parser.getTextLength() == 1 ? (byte) parser.getText().charAt(0) : 0;
+                case "action" ->
+                        action =
+                                parser.getTextLength() == 1 ? (byte) parser.getText().charAt(0) : 0;
                 case "kind" -> action = KINDS.getOrDefault(parser.getText(), (byte) 0);
                 case "xid" -> xid = parser.getValueAsLong();
                 case "timestamp" -> timestamp = parser.getText();
@@ -117,10 +135,13 @@ public final class Wal2Json {
                 new Emitted(transactional, prefix, content).write(out);
                 send();
             }
-            case Message.INSERT, Message.UPDATE, Message.DELETE, Message.TRUNCATE -> change(parser, new Use(new SourceName(schema, table), action));
+            case Message.INSERT, Message.UPDATE, Message.DELETE, Message.TRUNCATE ->
+                    change(parser, new Use(new SourceName(schema, table), action));
             default -> {
                 if (!hadChanges) {
-                    throw new JsonParseException(parser, "The object has no \"change\", and no known \"action\" or \"kind\"");
+                    throw new JsonParseException(
+                            parser,
+                            "The object has no \"change\", and no known \"action\" or \"kind\"");
                 }
             }
         }
@@ -138,7 +159,8 @@ public final class Wal2Json {
         expect(parser, JsonToken.START_ARRAY);
         begin(parser);
         while (parser.nextToken() != JsonToken.END_ARRAY) {
-            // The stray comma that wal2json writes after a message of no transaction reads as a null.
+            // The stray comma that wal2json writes after a message of no transaction reads as a
+            // null.
             if (parser.currentToken() != JsonToken.VALUE_NULL) {
                 readObject(parser, false);
             }
@@ -165,7 +187,8 @@ public final class Wal2Json {
         if (timestamp != null) {
             byte[] text = timestamp.getBytes(UTF_8);
             if (!times.timestamp(text, 0, text.length, 6, zone)) {
-                throw new JsonParseException(parser, "The timestamp is not of the form 2019-01-11 10:00:00.5+01");
+                throw new JsonParseException(
+                        parser, "The timestamp is not of the form 2019-01-11 10:00:00.5+01");
             }
             time = times.value();
         }
@@ -185,7 +208,8 @@ public final class Wal2Json {
 
     private void change(JsonParser parser, Use use) throws JsonParseException {
         if (!after.isConsistent() || !before.isConsistent()) {
-            throw new JsonParseException(parser, "The change has not as many values as column names");
+            throw new JsonParseException(
+                    parser, "The change has not as many values as column names");
         }
         // With include-transaction off, each change stands alone.
         boolean alone = !inTransaction;
@@ -199,7 +223,8 @@ public final class Wal2Json {
             out.append((byte) 0);
         }
         Message.writeInt(out, (int) relation.id());
-        if (use.action == Message.DELETE || (use.action == Message.UPDATE && !before.names.isEmpty())) {
+        if (use.action == Message.DELETE
+                || (use.action == Message.UPDATE && !before.names.isEmpty())) {
             before.write(relation, out.append(Message.OLD_ROW));
         }
         if (use.action == Message.INSERT || use.action == Message.UPDATE) {
@@ -216,8 +241,16 @@ public final class Wal2Json {
         Relation last = relations.get(use);
         List<Relation.Attribute> columns = new ArrayList<>(after.names.size());
         for (int i = 0; i < after.names.size(); i++) {
-            int old = after.type(i) == Wal2JsonRow.UNKNOWN ? before.names.indexOf(after.names.get(i)) : -1;
-            columns.add(new Relation.Attribute(after.names.get(i), old < 0 ? after.type(i) : before.type(old), -1, false));
+            int old =
+                    after.type(i) == Wal2JsonRow.UNKNOWN
+                            ? before.names.indexOf(after.names.get(i))
+                            : -1;
+            columns.add(
+                    new Relation.Attribute(
+                            after.names.get(i),
+                            old < 0 ? after.type(i) : before.type(old),
+                            -1,
+                            false));
         }
         for (int i = 0; i < before.names.size(); i++) {
             if (!after.names.contains(before.names.get(i))) {
@@ -227,7 +260,14 @@ public final class Wal2Json {
         if (last != null && last.columns().equals(columns)) {
             return last;
         }
-        Relation relation = new Relation(last != null ? last.id() : relations.size(), use.table, use.action == Message.INSERT ? Relation.Extent.WHOLE : Relation.Extent.PARTIAL, columns);
+        Relation relation =
+                new Relation(
+                        last != null ? last.id() : relations.size(),
+                        use.table,
+                        use.action == Message.INSERT
+                                ? Relation.Extent.WHOLE
+                                : Relation.Extent.PARTIAL,
+                        columns);
         relations.put(use, relation);
         relation.write(out);
         send();

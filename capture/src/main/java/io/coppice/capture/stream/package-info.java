@@ -1,4 +1,5 @@
-/// The replication stream, from the socket to whole transactions. Whatever the plugin, messages have pgoutput's form.
+/// The replication stream, from the socket to whole transactions. Whatever the plugin, messages
+/// have pgoutput's form.
 @NullMarked
 package io.coppice.capture.stream;
 

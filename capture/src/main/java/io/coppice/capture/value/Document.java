@@ -1,5 +1,13 @@
 package io.coppice.capture.value;
 
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,27 +20,30 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import com.fasterxml.jackson.core.io.JsonStringEncoder;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.JsonToken;
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonFactory;
-/// A small JSON object, for descriptions of tables and for stored state. Rows never pass through here.
+
+/// A small JSON object, for descriptions of tables and for stored state. Rows never pass through
+/// here.
 public final class Document {
     /// PostgreSQL's values reach a gigabyte, and wal2json writes `[,{` after a message.
-    public static final JsonFactory JSON = JsonFactory.builder()
-            .enable(JsonReadFeature.ALLOW_MISSING_VALUES)
-            .streamReadConstraints(StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).maxNumberLength(Integer.MAX_VALUE).maxNestingDepth(20_000).build())
-            .build();
+    public static final JsonFactory JSON =
+            JsonFactory.builder()
+                    .enable(JsonReadFeature.ALLOW_MISSING_VALUES)
+                    .streamReadConstraints(
+                            StreamReadConstraints.builder()
+                                    .maxStringLength(Integer.MAX_VALUE)
+                                    .maxNumberLength(Integer.MAX_VALUE)
+                                    .maxNestingDepth(20_000)
+                                    .build())
+                    .build();
 
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
     /// @throws IllegalArgumentException if the text is not a JSON object
     public static Document parse(String text) {
         try (JsonParser parser = JSON.createParser(text)) {
-            if (parser.nextToken() == JsonToken.START_OBJECT && read(parser) instanceof Document document && parser.nextToken() == null) {
+            if (parser.nextToken() == JsonToken.START_OBJECT
+                    && read(parser) instanceof Document document
+                    && parser.nextToken() == null) {
                 return document;
             }
             throw new IllegalArgumentException("not a JSON object");
@@ -44,7 +55,9 @@ public final class Document {
     private static @Nullable Object read(JsonParser parser) throws IOException {
         if (parser.currentToken() == JsonToken.START_OBJECT) {
             Document document = new Document();
-            for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
+            for (String name = parser.nextFieldName();
+                    name != null;
+                    name = parser.nextFieldName()) {
                 parser.nextToken();
                 document.with(name, read(parser));
             }
@@ -115,15 +128,22 @@ public final class Document {
 
     @Override
     public String toString() {
-        return fields.entrySet().stream().map(field -> json(field.getKey()) + ":" + json(field.getValue())).collect(Collectors.joining(",", "{", "}"));
+        return fields.entrySet().stream()
+                .map(field -> json(field.getKey()) + ":" + json(field.getValue()))
+                .collect(Collectors.joining(",", "{", "}"));
     }
 
     /// A value as JSON, with every scalar as a string.
     public static String json(Object value) {
         return switch (value) {
             case Document document -> document.toString();
-            case Collection<?> items -> items.stream().map(Document::json).collect(Collectors.joining(",", "[", "]"));
-            default -> '"' + new String(JsonStringEncoder.getInstance().quoteAsString(value.toString())) + '"';
+            case Collection<?> items ->
+                    items.stream().map(Document::json).collect(Collectors.joining(",", "[", "]"));
+            default ->
+                    '"'
+                            + new String(
+                                    JsonStringEncoder.getInstance().quoteAsString(value.toString()))
+                            + '"';
         };
     }
 }

@@ -1,9 +1,25 @@
 package io.coppice.capture.value;
 
 import java.util.UUID;
+
 /// How the text of a PostgreSQL type is read. Stored state holds these names.
 public enum Form {
-    BOOL, INT16, INT32, INT64, OID, FLOAT32, FLOAT64, NUMERIC, DATE, TIMESTAMP, TIMESTAMP_WITH_ZONE, UUID, BYTES, JSON, JSONB, TEXT;
+    BOOL,
+    INT16,
+    INT32,
+    INT64,
+    OID,
+    FLOAT32,
+    FLOAT64,
+    NUMERIC,
+    DATE,
+    TIMESTAMP,
+    TIMESTAMP_WITH_ZONE,
+    UUID,
+    BYTES,
+    JSON,
+    JSONB,
+    TEXT;
 
     /// By the OID of a type that is no domain. What has no form of its own is text.
     public static Form of(long oid) {

@@ -3,6 +3,7 @@ package io.coppice.capture.value;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.vector.Words;
 import java.util.HexFormat;
+
 /// Text between double quotes.
 public final class Quoting {
     private static final long ONES = 0x0101_0101_0101_0101L;
@@ -20,7 +21,8 @@ public final class Quoting {
         quote(text, from, to, true, out);
     }
 
-    private static void quote(byte[] text, int from, int to, boolean escapesControls, TextBuffer out) {
+    private static void quote(
+            byte[] text, int from, int to, boolean escapesControls, TextBuffer out) {
         out.append('"');
         int start = from;
         for (int at = skipPlain(text, from, to); at < to; at = skipPlain(text, at + 1, to)) {
@@ -30,7 +32,12 @@ public final class Quoting {
                 start = at;
             } else if (escapesControls) {
                 int known = "\n\r\t".indexOf(next);
-                out.append(text, start, at).append('\\').append(known >= 0 ? "nrt".substring(known, known + 1) : "u00" + HexFormat.of().toHexDigits(next));
+                out.append(text, start, at)
+                        .append('\\')
+                        .append(
+                                known >= 0
+                                        ? "nrt".substring(known, known + 1)
+                                        : "u00" + HexFormat.of().toHexDigits(next));
                 start = at + 1;
             }
         }
@@ -42,7 +49,10 @@ public final class Quoting {
         int at = from;
         for (; at + Long.BYTES <= to; at += Long.BYTES) {
             long word = Words.getLong(text, at);
-            long borrows = ((word ^ '"' * ONES) - ONES) | ((word ^ '\\' * ONES) - ONES) | (word - ' ' * ONES);
+            long borrows =
+                    ((word ^ '"' * ONES) - ONES)
+                            | ((word ^ '\\' * ONES) - ONES)
+                            | (word - ' ' * ONES);
             if ((borrows & ~word & HIGH_BITS) != 0) {
                 break;
             }

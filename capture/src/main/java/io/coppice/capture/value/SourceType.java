@@ -3,6 +3,7 @@ package io.coppice.capture.value;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import java.util.UUID;
+
 /// A column's type on the source, as far as it decides how values are held.
 ///
 /// @param precision of a numeric that a Decimal holds, and else 0
@@ -14,30 +15,41 @@ public record SourceType(Form form, int precision, int scale, boolean array) {
         Form form = Form.of(oid);
         int precision = (modifier - MODIFIER_HEADER) >> 16;
         int scale = (modifier - MODIFIER_HEADER) & 0xFFFF;
-        boolean decimal = form == Form.NUMERIC && modifier >= MODIFIER_HEADER && precision <= DataType.MAX_PRECISION && scale <= precision;
-        return decimal ? new SourceType(form, precision, scale, array) : new SourceType(form, 0, 0, array);
+        boolean decimal =
+                form == Form.NUMERIC
+                        && modifier >= MODIFIER_HEADER
+                        && precision <= DataType.MAX_PRECISION
+                        && scale <= precision;
+        return decimal
+                ? new SourceType(form, precision, scale, array)
+                : new SourceType(form, 0, 0, array);
     }
 
     /// The type here. It is always nullable: a NULL also stands for a value that is not held.
     public DataType held() {
-        DataType single = (switch (form) {
-            case BOOL -> DataType.BOOL;
-            case INT16 -> DataType.INT16;
-            case INT32 -> DataType.INT32;
-            case INT64 -> DataType.INT64;
-            case OID -> DataType.UINT32;
-            case FLOAT32 -> DataType.FLOAT32;
-            case FLOAT64 -> DataType.FLOAT64;
-            case NUMERIC -> precision == 0 ? DataType.STRING : DataType.decimal(precision, scale);
-            case DATE -> DataType.STANDARD_DATE;
-            // A reading of a clock must print the same in every session.
-            case TIMESTAMP -> DataType.timestamp(6, ZoneOffsets.UTC.zone());
-            case TIMESTAMP_WITH_ZONE -> DataType.timestamp(6, null);
-            case UUID -> DataType.UUID;
-            case JSON -> DataType.JSON;
- case JSONB -> DataType.JSONB;
-            case BYTES, TEXT -> DataType.STRING;
-        }).withNullable(true);
+        DataType single =
+                (switch (form) {
+                            case BOOL -> DataType.BOOL;
+                            case INT16 -> DataType.INT16;
+                            case INT32 -> DataType.INT32;
+                            case INT64 -> DataType.INT64;
+                            case OID -> DataType.UINT32;
+                            case FLOAT32 -> DataType.FLOAT32;
+                            case FLOAT64 -> DataType.FLOAT64;
+                            case NUMERIC ->
+                                    precision == 0
+                                            ? DataType.STRING
+                                            : DataType.decimal(precision, scale);
+                            case DATE -> DataType.STANDARD_DATE;
+                            // A reading of a clock must print the same in every session.
+                            case TIMESTAMP -> DataType.timestamp(6, ZoneOffsets.UTC.zone());
+                            case TIMESTAMP_WITH_ZONE -> DataType.timestamp(6, null);
+                            case UUID -> DataType.UUID;
+                            case JSON -> DataType.JSON;
+                            case JSONB -> DataType.JSONB;
+                            case BYTES, TEXT -> DataType.STRING;
+                        })
+                        .withNullable(true);
         return array ? DataType.array(single).withNullable(true) : single;
     }
 

@@ -1,5 +1,7 @@
 package io.coppice.capture.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.Int128;
 import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.NumberPrinter;
@@ -19,9 +21,9 @@ import io.coppice.core.vector.WideVector;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-/// Turns PostgreSQL's text of one type into vectors, and back. The text is that of a session in UTC, with ISO dates and
-/// hexadecimal bytes. One thread uses a codec.
+
+/// Turns PostgreSQL's text of one type into vectors, and back. The text is that of a session in
+/// UTC, with ISO dates and hexadecimal bytes. One thread uses a codec.
 public final class ValueCodec {
     private static final int DATE_LENGTH = "2019-01-11".length();
     private static final int MICROSECONDS = 6;
@@ -61,8 +63,13 @@ public final class ValueCodec {
             }
             case BYTES -> readHex(text, from, to, out);
             case DATE -> to - from == DATE_LENGTH && reader.read(text, from, to, out);
-            case TIMESTAMP, TIMESTAMP_WITH_ZONE -> to - from >= DATE_LENGTH && text[from + 4] == '-' && reader.read(text, from, to, out);
-            case NUMERIC -> (type.precision() == 0 || fitsScale(text, from, to)) && reader.read(text, from, to, out);
+            case TIMESTAMP, TIMESTAMP_WITH_ZONE ->
+                    to - from >= DATE_LENGTH
+                            && text[from + 4] == '-'
+                            && reader.read(text, from, to, out);
+            case NUMERIC ->
+                    (type.precision() == 0 || fitsScale(text, from, to))
+                            && reader.read(text, from, to, out);
             default -> reader.read(text, from, to, out);
         };
     }
@@ -100,7 +107,8 @@ public final class ValueCodec {
         return invalid >= 0;
     }
 
-    /// Only an array of one dimension that starts at 1 is held: `{{1},{2}}` and `[0:1]={7,8}` are not.
+    /// Only an array of one dimension that starts at 1 is held: `{{1},{2}}` and `[0:1]={7,8}` are
+    /// not.
     private boolean readElements(byte[] text, int from, int to, VectorBuilder out) {
         int end = to - 1;
         if (to - from < 2 || text[from] != '{' || text[end] != '}' || text[from + 1] == '{') {
@@ -113,7 +121,8 @@ public final class ValueCodec {
                 element.append(text[text[at] == '\\' ? ++at : at]);
             }
             at += quoted ? 1 : 0;
-            if (!quoted && Arrays.equals(element.bytes(), 0, element.size(), NULL, 0, NULL.length)) {
+            if (!quoted
+                    && Arrays.equals(element.bytes(), 0, element.size(), NULL, 0, NULL.length)) {
                 out.appendNull();
             } else if (!readSingle(element.bytes(), 0, element.size(), out)) {
                 return false;
@@ -146,7 +155,8 @@ public final class ValueCodec {
 
     private void appendElement(TextBuffer out) {
         byte[] text = element.bytes();
-        boolean quoted = element.size() == 0 || NumberParser.isWord(text, 0, element.size(), "null");
+        boolean quoted =
+                element.size() == 0 || NumberParser.isWord(text, 0, element.size(), "null");
         for (int i = 0; i < element.size() && !quoted; i++) {
             quoted = "\"\\{}, \t\n\r\f\013".indexOf(text[i]) >= 0;
         }
@@ -162,10 +172,23 @@ public final class ValueCodec {
             case LongVector longs -> printLong(longs.values()[row], out);
             case DoubleVector doubles -> printFloat(doubles.values()[row], out);
             case BytesVector strings when type.form() == Form.BYTES ->
-                out.append("\\x").append(HexFormat.of().formatHex(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1]));
-            case BytesVector strings -> out.append(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1]);
-            case WideVector wide when type.form() == Form.UUID -> NumberPrinter.uuid(out, wide.high()[row], wide.low()[row]);
-            case WideVector wide -> out.append(new BigDecimal(Int128.toBig(wide.high()[row], wide.low()[row]), type.scale()).toPlainString());
+                    out.append("\\x")
+                            .append(
+                                    HexFormat.of()
+                                            .formatHex(
+                                                    strings.bytes(),
+                                                    strings.offsets()[row],
+                                                    strings.offsets()[row + 1]));
+            case BytesVector strings ->
+                    out.append(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1]);
+            case WideVector wide when type.form() == Form.UUID ->
+                    NumberPrinter.uuid(out, wide.high()[row], wide.low()[row]);
+            case WideVector wide ->
+                    out.append(
+                            new BigDecimal(
+                                            Int128.toBig(wide.high()[row], wide.low()[row]),
+                                            type.scale())
+                                    .toPlainString());
             default -> throw new IllegalArgumentException("not flat");
         }
     }

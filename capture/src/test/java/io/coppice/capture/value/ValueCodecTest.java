@@ -1,5 +1,8 @@
 package io.coppice.capture.value;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
@@ -8,11 +11,12 @@ import java.util.Optional;
 import java.util.Random;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class ValueCodecTest {
     private static Optional<String> roundTrip(Form form, boolean array, String text) {
-        SourceType type = new SourceType(form, form == Form.NUMERIC ? 10 : 0, form == Form.NUMERIC ? 2 : 0, array);
+        SourceType type =
+                new SourceType(
+                        form, form == Form.NUMERIC ? 10 : 0, form == Form.NUMERIC ? 2 : 0, array);
         ValueCodec codec = new ValueCodec(type);
         VectorBuilder values = new VectorBuilder(type.held(), 1);
         byte[] bytes = text.getBytes(UTF_8);
@@ -27,17 +31,47 @@ class ValueCodecTest {
 
     @Test
     void printsWhatItRead() {
-        Map.of(Form.NUMERIC, "-0.50", Form.TIMESTAMP, "2019-01-10 10:00:00", Form.TIMESTAMP_WITH_ZONE, "1969-12-31 23:59:59.25+00", Form.BYTES, "\\x00ff", Form.FLOAT32, "-Infinity", Form.BOOL, "f", Form.DATE, "1582-10-10")
+        Map.of(
+                        Form.NUMERIC,
+                        "-0.50",
+                        Form.TIMESTAMP,
+                        "2019-01-10 10:00:00",
+                        Form.TIMESTAMP_WITH_ZONE,
+                        "1969-12-31 23:59:59.25+00",
+                        Form.BYTES,
+                        "\\x00ff",
+                        Form.FLOAT32,
+                        "-Infinity",
+                        Form.BOOL,
+                        "f",
+                        Form.DATE,
+                        "1582-10-10")
                 .forEach((form, text) -> assertThat(roundTrip(form, false, text)).contains(text));
-        for (String text : List.of("{}", "{a,NULL,\"NULL\",\"\",\"a,b\",\"q\\\"q\",\"b\\\\s\",\"{x}\",é}")) {
+        for (String text :
+                List.of("{}", "{a,NULL,\"NULL\",\"\",\"a,b\",\"q\\\"q\",\"b\\\\s\",\"{x}\",é}")) {
             assertThat(roundTrip(Form.TEXT, true, text)).contains(text);
         }
     }
 
     @Test
     void refusesWhatItWouldChange() {
-        Map.of("NaN", Form.NUMERIC, "1.005", Form.NUMERIC, "infinity", Form.DATE, "0044-03-15 BC", Form.DATE, "10000-01-01 00:00:00", Form.TIMESTAMP, "1234567890", Form.TIMESTAMP, "70000", Form.INT16)
-                .forEach((text, form) -> assertThat(roundTrip(form, false, text)).as(text).isEmpty());
+        Map.of(
+                        "NaN",
+                        Form.NUMERIC,
+                        "1.005",
+                        Form.NUMERIC,
+                        "infinity",
+                        Form.DATE,
+                        "0044-03-15 BC",
+                        Form.DATE,
+                        "10000-01-01 00:00:00",
+                        Form.TIMESTAMP,
+                        "1234567890",
+                        Form.TIMESTAMP,
+                        "70000",
+                        Form.INT16)
+                .forEach((text, form) ->
+                        assertThat(roundTrip(form, false, text)).as(text).isEmpty());
         for (String text : List.of("{{1},{2}}", "[0:1]={7,8}", "{1,x}")) {
             assertThat(roundTrip(Form.INT32, true, text)).isEmpty();
         }
@@ -48,7 +82,10 @@ class ValueCodecTest {
         Random random = new Random(1);
         String alphabet = "aaaaaaaaaaaa \"\\\n\u0001é!#]";
         for (int round = 0; round < 2000; round++) {
-            String text = random.ints(random.nextInt(40), 0, alphabet.length()).mapToObj(i -> alphabet.substring(i, i + 1)).collect(Collectors.joining());
+            String text =
+                    random.ints(random.nextInt(40), 0, alphabet.length())
+                            .mapToObj(i -> alphabet.substring(i, i + 1))
+                            .collect(Collectors.joining());
             byte[] bytes = text.getBytes(UTF_8);
             TextBuffer out = new TextBuffer();
             Quoting.json(bytes, 0, bytes.length, out);
