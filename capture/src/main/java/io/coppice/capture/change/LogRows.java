@@ -80,7 +80,8 @@ public final class LogRows {
         }
     }
 
-    private void append(Changes changes, int change) {
+    @SuppressWarnings("EnumOrdinal")
+private void append(Changes changes, int change) {
         SourceTransaction transaction = changes.transaction(change);
         RowShape shape = changes.shape(change);
         Images images = changes.images();

@@ -243,7 +243,9 @@ public record Alterations(Captures captures, String name, Runnable checkAlive) {
         });
     }
 
-    /// @param binder gives the condition over some columns
+    /// Removes the past of the rows that meet a condition.
+///
+/// @param binder gives the condition over some columns
     public List<Note> erase(SourceName wanted, Function<List<Column>, Expression> binder) {
         captures.catchUpIfConnected(name, checkAlive);
         return captures.changing(

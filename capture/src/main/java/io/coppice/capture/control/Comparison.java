@@ -44,7 +44,9 @@ public record Comparison(Captures captures, String name, Runnable checkAlive) {
         }
     }
 
-    /// @param verdict `equal`, `different`, or why the table was not compared
+    /// One table on both sides.
+///
+/// @param verdict `equal`, `different`, or why the table was not compared
     public record Result(String table, Digest source, Digest here, String verdict) {}
 
     public List<Result> run() {

@@ -30,7 +30,9 @@ import java.util.function.Consumer;
 
 /// CREATE CAPTURE and DROP CAPTURE.
 public record Creation(Captures captures) {
-    /// @param tables none means all
+    /// Sets the source up. The first copy follows in the background.
+///
+/// @param tables none means all
     public List<Note> create(
             String name,
             boolean ifNotExists,
@@ -146,7 +148,9 @@ public record Creation(Captures captures) {
         }
     }
 
-    /// @param force whether to go on if the source cannot be cleaned
+    /// Cleans the source, and keeps the data.
+///
+/// @param force whether to go on if the source cannot be cleaned
     public List<Note> drop(String name, boolean force) {
         return captures.changing(
                 name,

@@ -242,7 +242,7 @@ final class Applier implements Delivery.Receiver, AutoCloseable {
         tracked.describedAt = copy.describedAt();
         time = Math.max(time, copy.time());
         PendingChanges late = new PendingChanges(tables, OptionalLong.empty());
-        Map<Relation, Optional<Binding>> bindings = new IdentityHashMap<>();
+        IdentityHashMap<Relation, Optional<Binding>> bindings = new IdentityHashMap<>();
         backlog.replay(
                 copy.position(),
                 (transaction, relation, message) -> {

@@ -14,7 +14,7 @@ import java.util.OptionalLong;
 /// The changes that have arrived and are not yet in the stored tables.
 final class PendingChanges {
     private static final long FLUSH_BYTES =
-            Math.min(48 << 20, Runtime.getRuntime().maxMemory() / 32);
+            Math.min(24 << 20, Runtime.getRuntime().maxMemory() / 32);
 
     private final TrackedTables tables;
     private final Changes changes = new Changes();
@@ -39,7 +39,6 @@ final class PendingChanges {
         }
         if (changes.byteSize() >= FLUSH_BYTES) {
             flush(writes);
-            writes.stage();
         }
     }
 

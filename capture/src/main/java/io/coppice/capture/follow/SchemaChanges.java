@@ -40,7 +40,7 @@ final class SchemaChanges {
             } else if (tracked.isFollowed()
                     && source.leaves().stream()
                             .anyMatch(leaf -> seen.rewritten().contains(leaf.oid()))) {
-                tracked.disturbances.add(new Tracked.Disturbance(seen.position(), source, false));
+                tracked.disturb(seen.position(), source, false);
                 lose(tracked, "the table was rewritten");
             }
         }
@@ -111,8 +111,7 @@ final class SchemaChanges {
                         description,
                         choice.of(description),
                         seen);
-        tracked.disturbances.add(
-                new Tracked.Disturbance(seen.position(), description, evolution.keepsLeaves()));
+        tracked.disturb(seen.position(), description, evolution.keepsLeaves());
         tables.set(tracked, before.with(description, choice).with(FollowedTable.Status.FOLLOWED));
         (before.status() == FollowedTable.Status.DROPPED
                         ? Optional.of("the table came back")

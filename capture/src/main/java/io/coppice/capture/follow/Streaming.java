@@ -14,9 +14,10 @@ final class Streaming {
     private static final Duration TICK = Duration.ofMillis(10);
     private static final long COMMIT_NANOS = Duration.ofMillis(200).toNanos();
 
-    /// Behind the source, or with only a position to store, larger commits matter more than prompt
-    /// ones.
-    private static final long LAZY_COMMIT_NANOS = Duration.ofSeconds(1).toNanos();
+    private static final long IDLE_COMMIT_NANOS = Duration.ofSeconds(1).toNanos();
+
+/// Behind the source, large commits matter more than prompt ones.
+private static final long BEHIND_COMMIT_NANOS = Duration.ofSeconds(5).toNanos();
 
     private Streaming() {}
 
@@ -72,28 +73,34 @@ final class Streaming {
             Health health,
             Connections connections)
             throws InterruptedException {
-        long started = System.nanoTime();
-        long committedAt = started;
+        long committedAt = System.nanoTime();
+long heardAt = committedAt;
         long stored = applier.position();
-        boolean prompt = false;
+        long interval = IDLE_COMMIT_NANOS;
         while (!connections.isClosed()) {
             try (Delivery delivery = stream.poll(TICK)) {
                 if (delivery != null) {
                     applier.apply(delivery, connections::checkOpen);
-                    prompt = delivery.transactions().isEmpty() ? prompt : !delivery.behind();
+                    if (!delivery.transactions().isEmpty()) {
+interval = delivery.behind() ? BEHIND_COMMIT_NANOS : COMMIT_NANOS;
+heardAt = System.nanoTime();
+}
                 }
             }
-            boolean copiesDue = copies.isDue();
+            if (System.nanoTime() - heardAt > COMMIT_NANOS) {
+interval = Math.min(interval, IDLE_COMMIT_NANOS);
+}
+boolean copiesDue = copies.isDue();
             if (applier.position() > stored
                     && (copiesDue
                             || applier.hasObserved()
                             || System.nanoTime() - committedAt
-                                    > (prompt ? COMMIT_NANOS : LAZY_COMMIT_NANOS))) {
+                                    > interval)) {
                 applier.commit();
                 stored = applier.position();
                 stream.confirm(stored);
                 committedAt = System.nanoTime();
-                prompt = false;
+                interval = IDLE_COMMIT_NANOS;
                 health.streamTrouble = null;
             }
             if (copiesDue && copies.isDue()) {

@@ -50,7 +50,13 @@ final class Tracked {
         return mirror;
     }
 
-    void replace(FollowedTable changed) {
+    void disturb(long position, SourceTable description, boolean harmless) {
+if (backlog != null) {
+disturbances.add(new Disturbance(position, description, harmless));
+}
+}
+
+void replace(FollowedTable changed) {
         table = changed;
         mirror = null;
     }

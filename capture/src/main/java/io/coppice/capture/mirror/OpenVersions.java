@@ -51,7 +51,7 @@ final class OpenVersions {
 
     private int slot(long high, long low) {
         int mask = owners.length - 1;
-        int slot = (int) (low * 0x9E37_79B9_7F4A_7C15L >>> 32) & mask;
+        int slot = (int) ((low * 0x9E37_79B9_7F4A_7C15L) >>> 32) & mask;
         while (owners[slot] != 0
                 && (lows[owners[slot] - 1] != low || highs[owners[slot] - 1] != high)) {
             slot = (slot + 1) & mask;

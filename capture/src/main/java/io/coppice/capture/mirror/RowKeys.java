@@ -24,7 +24,8 @@ final class RowKeys {
     private static final Hasher64 LOW = Hashing.komihash5_0(0x636F_7070_6963_6502L);
 
     /// The cells of one leaf's key, and their columns' numbers.
-    record Recipe(long leaf, int[] places, int[] numbers) {}
+    @SuppressWarnings("ArrayRecordComponent")
+record Recipe(long leaf, int[] places, int[] numbers) {}
 
     private final Layout.Keying keying;
     private final Map<Long, Recipe> recipes = new HashMap<>();

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /// grow too many.
 public final class Writes implements AutoCloseable {
     private static final long BUFFERED_BYTES =
-            Math.min(96L << 20, Runtime.getRuntime().maxMemory() / 32);
+            Math.min(64L << 20, Runtime.getRuntime().maxMemory() / 32);
 
     private final Store store;
     private final Map<Long, TableWriter> writers = new LinkedHashMap<>();

@@ -12,7 +12,6 @@ import java.util.stream.Collectors;
 ///
 /// @param id stays through renames and moves to another server
 /// @param source its latest description; while it awaits a copy, that is ahead of `stored`
-
 /// @param notHeld by column, how many values its type could not hold
 public record FollowedTable(
         long id,

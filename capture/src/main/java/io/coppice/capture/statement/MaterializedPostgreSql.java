@@ -99,8 +99,7 @@ record MaterializedPostgreSql(
     }
 
     private static List<String> items(@Nullable String list) {
-        return Stream.ofNullable(list)
-                .flatMap(text -> Stream.of(text.split(",")))
+        return list == null ? List.of() : Stream.of(list.split(","))
                 .map(String::strip)
                 .toList();
     }

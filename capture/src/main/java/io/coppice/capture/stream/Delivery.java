@@ -24,7 +24,9 @@ public record Delivery(
         void accept(SourceTransaction transaction, Message message);
     }
 
-    /// @param checkAlive is called now and then during a large transaction, and may throw
+    /// Hands over every transaction, in order.
+///
+/// @param checkAlive is called now and then during a large transaction, and may throw
     public void replay(Receiver receiver, Runnable checkAlive) {
         Message message = new Message();
         int from = 0;

@@ -38,7 +38,9 @@ public final class Document {
 
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
-    /// @throws IllegalArgumentException if the text is not a JSON object
+    /// Reads an object. Every scalar becomes its text.
+///
+/// @throws IllegalArgumentException if the text is not a JSON object
     public static Document parse(String text) {
         try (JsonParser parser = JSON.createParser(text)) {
             if (parser.nextToken() == JsonToken.START_OBJECT
