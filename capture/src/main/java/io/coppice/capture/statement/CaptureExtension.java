@@ -1,5 +1,6 @@
 package io.coppice.capture.statement;
 
+import java.util.Optional;
 import io.coppice.capture.control.Captures;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.state.CaptureState;
@@ -57,24 +58,23 @@ public final class CaptureExtension implements Extension {
                 .orElse(null);
     }
 
+private Optional<CaptureState> ownerOf(TableDefinition table) {
+        return CaptureState.of(services.store().peek(), table.database()).filter(state -> StoredTables.isReserved(table.name()) || state.table(table.name()).isPresent());
+    }
+
     @Override
     public void checkChange(TableDefinition table) {
-        CaptureState.of(services.store().peek(), table.database())
-                .filter(state ->
-                        StoredTables.isReserved(table.name())
-                                || state.table(table.name()).isPresent())
-                .ifPresent(state -> {
-                    throw new CoppiceException(
-                            ErrorCode.ACCESS_DENIED,
-                            table.qualifiedName()
-                                    + " belongs to the capture "
-                                    + table.database()
-                                    + ", and nothing else may change it. To remove its data, run "
-                                    + (state.definition().mode() == Definition.Mode.DROPPED
-                                            ? ""
-                                            : "DROP CAPTURE and then ")
-                                    + "DROP DATABASE");
-                });
+        ownerOf(table).ifPresent(state -> {
+            throw new CoppiceException(ErrorCode.ACCESS_DENIED, table.qualifiedName() + " belongs to the capture " + table.database() + ", and nothing else may change it. To remove its data, run "
+                    + (state.definition().mode() == Definition.Mode.DROPPED ? "" : "DROP CAPTURE and then ") + "DROP DATABASE");
+        });
+    }
+
+    @Override
+    public void checkFeed(TableDefinition table) {
+        if (ownerOf(table).isPresent()) {
+            throw new CoppiceException(ErrorCode.NOT_IMPLEMENTED, table.qualifiedName() + " belongs to a capture, whose changes feed no materialized view. Use a plain view");
+        }
     }
 
     @Override

@@ -37,6 +37,9 @@ public interface Extension extends AutoCloseable {
     /// Throws to refuse a user's statement that would write to, alter, rename or drop a table.
     default void checkChange(TableDefinition table) {}
 
+    /// Throws to refuse a materialized view over a table whose rows do not come by INSERT.
+    default void checkFeed(TableDefinition table) {}
+
     /// A statement's text as the query log may show it.
     default String redact(Statement statement, String sql) {
         return sql;

@@ -70,6 +70,7 @@ final class MaterializedViews {
                 create.populate()
                         ? context.lock(context.catalog().table(source), Set.of(TableLock.FENCE))
                         : context.catalog().table(source);
+        context.services().extensions().forEach(each -> each.checkFeed(sourceTable.definition()));
         Query query = context.binder().plan(create.query());
         Environment.StoredView text =
                 new Environment.StoredView(context.catalog().current(), SqlText.of(create.query()));
