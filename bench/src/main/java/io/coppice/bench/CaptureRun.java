@@ -12,13 +12,17 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import static java.util.Objects.requireNonNull;
-/// Follows pgbench: how fast a backlog drains, how soon a change is visible, and what the source pays.
+
+/// Follows pgbench: how fast a backlog drains, how soon a change is visible, and what the source
+/// pays.
 final class CaptureRun {
     private static final int CHANGES_OF_TRANSACTION = 4;
     private static final int CLIENTS = 4;
     private static final int RATE = 500;
     private static final Pattern TPS = Pattern.compile("tps = ([0-9.]+)");
-    private static final String[] PGOUTPUT = {"-o", "proto_version=1", "-o", "publication_names=peers"};
+    private static final String[] PGOUTPUT = {
+        "-o", "proto_version=1", "-o", "publication_names=peers"
+    };
     private static final String[] WAL2JSON = {"-o", "include-xids=1", "-o", "include-timestamp=1"};
 
     private interface Drain {
@@ -35,49 +39,103 @@ final class CaptureRun {
         this.source = source;
         this.coppice = coppice;
         file = setup.directory().resolve("capture/received");
-        changes = Math.max(1, Math.round(1_000_000 * setup.fraction() / CLIENTS / CHANGES_OF_TRANSACTION)) * CLIENTS * CHANGES_OF_TRANSACTION;
+        changes =
+                Math.max(
+                                1,
+                                Math.round(
+                                        1_000_000
+                                                * setup.fraction()
+                                                / CLIENTS
+                                                / CHANGES_OF_TRANSACTION))
+                        * CLIENTS
+                        * CHANGES_OF_TRANSACTION;
         seconds = String.valueOf(Math.max(2, Math.round(20 * setup.fraction())));
     }
 
     static boolean run(Setup setup) throws IOException {
-        try (Source source = new Source(setup.home()); Server coppice = setup.coppice("capture")) {
-            Source.output(source.program("pgbench", "-i", "-q", "-s", String.valueOf(Math.max(1, Math.round(10 * setup.fraction())))));
+        try (Source source = new Source(setup.home());
+                Server coppice = setup.coppice("capture")) {
+            Source.output(
+                    source.program(
+                            "pgbench",
+                            "-i",
+                            "-q",
+                            "-s",
+                            String.valueOf(Math.max(1, Math.round(10 * setup.fraction())))));
             source.sql("ALTER SYSTEM SET autovacuum = off");
             source.sql("SELECT pg_reload_conf()");
-            coppice.ask("CREATE CAPTURE bank FROM 'postgresql://postgres@127.0.0.1:" + source.port() + "/postgres'");
+            coppice.ask(
+                    "CREATE CAPTURE bank FROM 'postgresql://postgres@127.0.0.1:"
+                            + source.port()
+                            + "/postgres'");
             coppice.ask("SYSTEM SYNC CAPTURE bank");
             CaptureRun run = new CaptureRun(source, coppice, setup);
             run.backlog();
             run.delay();
             run.cost();
-            boolean equal = coppice.ask("CHECK CAPTURE bank").lines().allMatch(line -> line.endsWith("\tequal"))
-                    && coppice.ask("SELECT count() / " + CHANGES_OF_TRANSACTION + " FROM bank._changes WHERE kind != 'snapshot'").strip().equals(source.sql("SELECT count(*) FROM pgbench_history"));
-            System.out.println("\nThe tables and the log " + (equal ? "equal" : "DIFFER from") + " the source's.");
+            boolean equal =
+                    coppice.ask("CHECK CAPTURE bank")
+                                    .lines()
+                                    .allMatch(line -> line.endsWith("\tequal"))
+                            && coppice.ask(
+                                            "SELECT count() / "
+                                                    + CHANGES_OF_TRANSACTION
+                                                    + " FROM bank._changes WHERE kind != 'snapshot'")
+                                    .strip()
+                                    .equals(source.sql("SELECT count(*) FROM pgbench_history"));
+            System.out.println(
+                    "\nThe tables and the log "
+                            + (equal ? "equal" : "DIFFER from")
+                            + " the source's.");
             return equal;
         }
     }
 
     private void backlog() throws IOException {
         coppice.ask("ALTER CAPTURE bank PAUSE");
-        source.sql("CREATE PUBLICATION peers FOR TABLE pgbench_accounts, pgbench_branches, pgbench_tellers, pgbench_history");
-        source.sql("SELECT pg_create_logical_replication_slot(slot, plugin) FROM (VALUES ('pgoutput', 'pgoutput'), ('wal2json', 'wal2json'), ('debezium', 'pgoutput')) AS slots(slot, plugin)");
-        ProcessBuilder writers = pgbench("-t", String.valueOf(changes / CLIENTS / CHANGES_OF_TRANSACTION));
+        source.sql(
+                "CREATE PUBLICATION peers FOR TABLE pgbench_accounts, pgbench_branches, pgbench_tellers, pgbench_history");
+        source.sql(
+                "SELECT pg_create_logical_replication_slot(slot, plugin) FROM (VALUES ('pgoutput', 'pgoutput'), ('wal2json', 'wal2json'), ('debezium', 'pgoutput')) AS slots(slot, plugin)");
+        ProcessBuilder writers =
+                pgbench("-t", String.valueOf(changes / CLIENTS / CHANGES_OF_TRANSACTION));
         writers.environment().put("PGOPTIONS", "-c synchronous_commit=off");
         Source.output(writers);
         source.sql("CHECKPOINT");
         String end = source.sql("SELECT pg_current_wal_flush_lsn()");
 
-        Figures.header(String.format(Locale.ROOT, "backlog of %,d changes", changes), "changes/s", "over pg_recvlogical", "source CPU, microseconds a change");
-        double reference = report("pg_recvlogical with pgoutput, to a file", Double.NaN, () -> timed(receiver("pgoutput", PGOUTPUT, "-E", end)));
-        report("pg_recvlogical with wal2json, to a file", reference, () -> timed(receiver("wal2json", WAL2JSON, "-E", end)));
-        report("Coppice, to the log and the tables", reference, () -> (coppice.millis("ALTER CAPTURE bank RESUME") + coppice.millis("SYSTEM SYNC CAPTURE bank")) / 1000);
+        Figures.header(
+                String.format(Locale.ROOT, "backlog of %,d changes", changes),
+                "changes/s",
+                "over pg_recvlogical",
+                "source CPU, microseconds a change");
+        double reference =
+                report(
+                        "pg_recvlogical with pgoutput, to a file",
+                        Double.NaN,
+                        () -> timed(receiver("pgoutput", PGOUTPUT, "-E", end)));
+        report(
+                "pg_recvlogical with wal2json, to a file",
+                reference,
+                () -> timed(receiver("wal2json", WAL2JSON, "-E", end)));
+        report(
+                "Coppice, to the log and the tables",
+                reference,
+                () ->
+                        (coppice.millis("ALTER CAPTURE bank RESUME")
+                                        + coppice.millis("SYSTEM SYNC CAPTURE bank"))
+                                / 1000);
         report("Debezium, to nothing", reference, () -> DebeziumPeer.drain(source.port(), changes));
     }
 
     private double report(String reader, double reference, Drain drain) throws IOException {
         double before = source.processorSeconds();
         double rate = (double) changes / drain.seconds();
-        Figures.row(reader, rate, rate / reference, (source.processorSeconds() - before) * 1e6 / (double) changes);
+        Figures.row(
+                reader,
+                rate,
+                rate / reference,
+                (source.processorSeconds() - before) * 1e6 / (double) changes);
         Files.deleteIfExists(file);
         return rate;
     }
@@ -89,19 +147,49 @@ final class CaptureRun {
     }
 
     private ProcessBuilder receiver(String slot, String[] options, String... more) {
-        return source.program(Stream.of(new String[] {"pg_recvlogical", "-d", "postgres", "-S", slot, "--start", "-n", "-f", file.toString()}, options, more).flatMap(Stream::of).toArray(String[]::new));
+        return source.program(
+                Stream.of(
+                                new String[] {
+                                    "pg_recvlogical",
+                                    "-d",
+                                    "postgres",
+                                    "-S",
+                                    slot,
+                                    "--start",
+                                    "-n",
+                                    "-f",
+                                    file.toString()
+                                },
+                                options,
+                                more)
+                        .flatMap(Stream::of)
+                        .toArray(String[]::new));
     }
 
     private ProcessBuilder pgbench(String... options) {
-        return source.program(Stream.concat(Stream.of("pgbench", "-n", "-M", "prepared", "-c", String.valueOf(CLIENTS)), Stream.of(options)).toArray(String[]::new));
+        return source.program(
+                Stream.concat(
+                                Stream.of(
+                                        "pgbench",
+                                        "-n",
+                                        "-M",
+                                        "prepared",
+                                        "-c",
+                                        String.valueOf(CLIENTS)),
+                                Stream.of(options))
+                        .toArray(String[]::new));
     }
 
-    /// Each transaction adds a row to pgbench's history, so a count of them tells which are visible.
+    /// Each transaction adds a row to pgbench's history, so a count of them tells which are
+    /// visible.
     private void delay() throws IOException {
         String count = "SELECT count() FROM bank.pgbench_history";
         long before = Long.parseLong(coppice.ask(count).strip());
         NavigableMap<Long, Long> firstSeen = new TreeMap<>();
-        Process writers = pgbench("-R", String.valueOf(RATE), "-T", seconds).redirectOutput(ProcessBuilder.Redirect.DISCARD).start();
+        Process writers =
+                pgbench("-R", String.valueOf(RATE), "-T", seconds)
+                        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+                        .start();
         long total = Long.MAX_VALUE;
         for (long visible = before; visible < total; LockSupport.parkNanos(20_000_000)) {
             visible = Long.parseLong(coppice.ask(count).strip());
@@ -110,11 +198,28 @@ final class CaptureRun {
                 total = Long.parseLong(source.sql("SELECT count(*) FROM pgbench_history"));
             }
         }
-        List<String> commits = coppice.ask("SELECT toUnixTimestamp64Milli(event_ts) FROM bank._changes WHERE kind = 'insert' ORDER BY event_ts LIMIT " + (total - before) + " OFFSET " + before).lines().toList();
-        List<Long> delays = IntStream.range(0, commits.size()).mapToObj(i -> requireNonNull(firstSeen.ceilingEntry(before + i + 1)).getValue() - Long.parseLong(commits.get(i))).sorted().toList();
+        List<String> commits =
+                coppice.ask(
+                                "SELECT toUnixTimestamp64Milli(event_ts) FROM bank._changes WHERE kind = 'insert' ORDER BY event_ts LIMIT "
+                                        + (total - before)
+                                        + " OFFSET "
+                                        + before)
+                        .lines()
+                        .toList();
+        List<Long> delays =
+                IntStream.range(0, commits.size())
+                        .mapToObj(i ->
+                                requireNonNull(firstSeen.ceilingEntry(before + i + 1)).getValue()
+                                        - Long.parseLong(commits.get(i)))
+                        .sorted()
+                        .toList();
         System.out.println();
         Figures.header("from commit to visible", "median ms", "99% ms", "most ms");
-        Figures.row(RATE + " transactions a second", delays.get(delays.size() / 2), delays.get(delays.size() * 99 / 100), delays.getLast());
+        Figures.row(
+                RATE + " transactions a second",
+                delays.get(delays.size() / 2),
+                delays.get(delays.size() * 99 / 100),
+                delays.getLast());
     }
 
     private void cost() throws IOException {
@@ -138,6 +243,11 @@ final class CaptureRun {
     private double rate() throws IOException {
         source.sql("VACUUM");
         source.sql("CHECKPOINT");
-        return Double.parseDouble(TPS.matcher(Source.output(pgbench("-T", seconds))).results().findFirst().orElseThrow().group(1));
+        return Double.parseDouble(
+                TPS.matcher(Source.output(pgbench("-T", seconds)))
+                        .results()
+                        .findFirst()
+                        .orElseThrow()
+                        .group(1));
     }
 }

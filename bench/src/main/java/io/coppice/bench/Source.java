@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
 /// A PostgreSQL on loopback for the capture benchmark, run by `tools/postgresql`.
 final class Source implements AutoCloseable {
     private static final double CLOCK_TICKS = 100;
@@ -32,8 +33,20 @@ final class Source implements AutoCloseable {
     }
 
     ProcessBuilder program(String... command) {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(tool, "run"), Stream.of(command)).toList());
-        builder.environment().putAll(Map.of("PGHOST", "127.0.0.1", "PGPORT", String.valueOf(port), "PGUSER", "postgres", "PGDATABASE", "postgres"));
+        ProcessBuilder builder =
+                new ProcessBuilder(
+                        Stream.concat(Stream.of(tool, "run"), Stream.of(command)).toList());
+        builder.environment()
+                .putAll(
+                        Map.of(
+                                "PGHOST",
+                                "127.0.0.1",
+                                "PGPORT",
+                                String.valueOf(port),
+                                "PGUSER",
+                                "postgres",
+                                "PGDATABASE",
+                                "postgres"));
         return builder;
     }
 
@@ -50,7 +63,8 @@ final class Source implements AutoCloseable {
         return said;
     }
 
-    /// The processor time of all the server's processes so far, ended ones included, or NaN where the system does not tell.
+    /// The processor time of all the server's processes so far, ended ones included, or NaN where
+    /// the system does not tell.
     double processorSeconds() throws IOException {
         String postmaster = Files.readAllLines(folder.resolve("data/postmaster.pid")).getFirst();
         Path figures = Path.of("/proc", postmaster, "stat");
@@ -59,11 +73,28 @@ final class Source implements AutoCloseable {
         }
         // A process that is just ending counts on neither side.
         sql("SELECT pg_sleep(0.5)");
-        double running = ProcessHandle.of(Long.parseLong(postmaster)).orElseThrow().children()
-                .mapToDouble(child -> (double) child.info().totalCpuDuration().orElse(Duration.ZERO).toMillis() / 1000).sum();
+        double running =
+                ProcessHandle.of(Long.parseLong(postmaster))
+                        .orElseThrow()
+                        .children()
+                        .mapToDouble(child ->
+                                (double)
+                                                child.info()
+                                                        .totalCpuDuration()
+                                                        .orElse(Duration.ZERO)
+                                                        .toMillis()
+                                        / 1000)
+                        .sum();
         String line = Files.readString(figures);
-        // After the name: the state, ten other figures, and then its own and its ended children's user and system time.
-        return running + Stream.of(line.substring(line.lastIndexOf(')') + 2).split(" ")).skip(11).limit(4).mapToDouble(Double::parseDouble).sum() / CLOCK_TICKS;
+        // After the name: the state, ten other figures, and then its own and its ended children's
+        // user and system time.
+        return running
+                + Stream.of(line.substring(line.lastIndexOf(')') + 2).split(" "))
+                                .skip(11)
+                                .limit(4)
+                                .mapToDouble(Double::parseDouble)
+                                .sum()
+                        / CLOCK_TICKS;
     }
 
     @Override

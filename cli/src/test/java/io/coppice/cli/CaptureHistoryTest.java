@@ -112,7 +112,11 @@ class CaptureHistoryTest extends CaptureFixture {
                                 coppice.value(
                                         "SELECT read_rows FROM system.query_log WHERE query LIKE 'SELECT count(), sum%'")))
                 .isLessThan(40_000);
-assertThat(coppice.rows("EXPLAIN ANALYZE SELECT sum(id) FROM shop.t FOR SYSTEM_TIME AS OF " + time)).anyMatch(line -> line.contains("Skipped by") && line.contains("_valid_from"));
+        assertThat(
+                        coppice.rows(
+                                "EXPLAIN ANALYZE SELECT sum(id) FROM shop.t FOR SYSTEM_TIME AS OF "
+                                        + time))
+                .anyMatch(line -> line.contains("Skipped by") && line.contains("_valid_from"));
     }
 
     @Test
@@ -196,7 +200,8 @@ assertThat(coppice.rows("EXPLAIN ANALYZE SELECT sum(id) FROM shop.t FOR SYSTEM_T
                         "DROP DATABASE shop",
                         "ALTER TABLE shop.customers DELETE WHERE id = 1",
                         "RENAME TABLE shop.customers TO shop.other",
-                        "RENAME DATABASE shop TO store", "CREATE MATERIALIZED VIEW v ORDER BY kind AS SELECT kind FROM shop._changes")) {
+                        "RENAME DATABASE shop TO store",
+                        "CREATE MATERIALIZED VIEW v ORDER BY kind AS SELECT kind FROM shop._changes")) {
             coppice.assertRefuses(statement, "capture");
         }
         coppice.run("DROP CAPTURE shop", "DROP DATABASE shop");

@@ -81,7 +81,7 @@ public final class LogRows {
     }
 
     @SuppressWarnings("EnumOrdinal")
-private void append(Changes changes, int change) {
+    private void append(Changes changes, int change) {
         SourceTransaction transaction = changes.transaction(change);
         RowShape shape = changes.shape(change);
         Images images = changes.images();

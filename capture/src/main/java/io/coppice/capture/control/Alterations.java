@@ -244,8 +244,8 @@ public record Alterations(Captures captures, String name, Runnable checkAlive) {
     }
 
     /// Removes the past of the rows that meet a condition.
-///
-/// @param binder gives the condition over some columns
+    ///
+    /// @param binder gives the condition over some columns
     public List<Note> erase(SourceName wanted, Function<List<Column>, Expression> binder) {
         captures.catchUpIfConnected(name, checkAlive);
         return captures.changing(

@@ -45,8 +45,8 @@ public record Comparison(Captures captures, String name, Runnable checkAlive) {
     }
 
     /// One table on both sides.
-///
-/// @param verdict `equal`, `different`, or why the table was not compared
+    ///
+    /// @param verdict `equal`, `different`, or why the table was not compared
     public record Result(String table, Digest source, Digest here, String verdict) {}
 
     public List<Result> run() {

@@ -31,8 +31,8 @@ import java.util.function.Consumer;
 /// CREATE CAPTURE and DROP CAPTURE.
 public record Creation(Captures captures) {
     /// Sets the source up. The first copy follows in the background.
-///
-/// @param tables none means all
+    ///
+    /// @param tables none means all
     public List<Note> create(
             String name,
             boolean ifNotExists,
@@ -149,8 +149,8 @@ public record Creation(Captures captures) {
     }
 
     /// Cleans the source, and keeps the data.
-///
-/// @param force whether to go on if the source cannot be cleaned
+    ///
+    /// @param force whether to go on if the source cannot be cleaned
     public List<Note> drop(String name, boolean force) {
         return captures.changing(
                 name,

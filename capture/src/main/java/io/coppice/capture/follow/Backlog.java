@@ -19,8 +19,8 @@ final class Backlog implements AutoCloseable {
     /// Takes the changes back.
     interface Receiver {
         /// Takes one change.
-///
-/// @param message an insert, an update or a delete whose relation's id has been read, or a
+        ///
+        /// @param message an insert, an update or a delete whose relation's id has been read, or a
         ///   truncate of that relation
         void accept(SourceTransaction transaction, Relation relation, Message message);
     }

@@ -16,8 +16,8 @@ final class Streaming {
 
     private static final long IDLE_COMMIT_NANOS = Duration.ofSeconds(1).toNanos();
 
-/// Behind the source, large commits matter more than prompt ones.
-private static final long BEHIND_COMMIT_NANOS = Duration.ofSeconds(5).toNanos();
+    /// Behind the source, large commits matter more than prompt ones.
+    private static final long BEHIND_COMMIT_NANOS = Duration.ofSeconds(5).toNanos();
 
     private Streaming() {}
 
@@ -74,7 +74,7 @@ private static final long BEHIND_COMMIT_NANOS = Duration.ofSeconds(5).toNanos();
             Connections connections)
             throws InterruptedException {
         long committedAt = System.nanoTime();
-long heardAt = committedAt;
+        long heardAt = committedAt;
         long stored = applier.position();
         long interval = IDLE_COMMIT_NANOS;
         while (!connections.isClosed()) {
@@ -82,20 +82,19 @@ long heardAt = committedAt;
                 if (delivery != null) {
                     applier.apply(delivery, connections::checkOpen);
                     if (!delivery.transactions().isEmpty()) {
-interval = delivery.behind() ? BEHIND_COMMIT_NANOS : COMMIT_NANOS;
-heardAt = System.nanoTime();
-}
+                        interval = delivery.behind() ? BEHIND_COMMIT_NANOS : COMMIT_NANOS;
+                        heardAt = System.nanoTime();
+                    }
                 }
             }
             if (System.nanoTime() - heardAt > COMMIT_NANOS) {
-interval = Math.min(interval, IDLE_COMMIT_NANOS);
-}
-boolean copiesDue = copies.isDue();
+                interval = Math.min(interval, IDLE_COMMIT_NANOS);
+            }
+            boolean copiesDue = copies.isDue();
             if (applier.position() > stored
                     && (copiesDue
                             || applier.hasObserved()
-                            || System.nanoTime() - committedAt
-                                    > interval)) {
+                            || System.nanoTime() - committedAt > interval)) {
                 applier.commit();
                 stored = applier.position();
                 stream.confirm(stored);

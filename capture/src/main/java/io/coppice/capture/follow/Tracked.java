@@ -51,12 +51,12 @@ final class Tracked {
     }
 
     void disturb(long position, SourceTable description, boolean harmless) {
-if (backlog != null) {
-disturbances.add(new Disturbance(position, description, harmless));
-}
-}
+        if (backlog != null) {
+            disturbances.add(new Disturbance(position, description, harmless));
+        }
+    }
 
-void replace(FollowedTable changed) {
+    void replace(FollowedTable changed) {
         table = changed;
         mirror = null;
     }

@@ -29,11 +29,11 @@ import org.jspecify.annotations.Nullable;
 /// The definitions of a capture's stored tables.
 record Designs(String database, CaptureSettings settings) {
     static final String HISTORY_PREFIX = "_history_";
-    /// The parts that a backlog writes are about this large, and so need no merge while it drains.
-private static final long PART_ROWS = 1 << 18;
 
-private static final Clustering BY_TIME =
-            new Clustering(PART_ROWS, false, null);
+    /// The parts that a backlog writes are about this large, and so need no merge while it drains.
+    private static final long PART_ROWS = 1 << 18;
+
+    private static final Clustering BY_TIME = new Clustering(PART_ROWS, false, null);
 
     TableDefinition log(long id) {
         Expression month = Scans.call("toYYYYMM", LogRows.EVENT_TIME, Literal.of("UTC"));

@@ -25,7 +25,7 @@ final class RowKeys {
 
     /// The cells of one leaf's key, and their columns' numbers.
     @SuppressWarnings("ArrayRecordComponent")
-record Recipe(long leaf, int[] places, int[] numbers) {}
+    record Recipe(long leaf, int[] places, int[] numbers) {}
 
     private final Layout.Keying keying;
     private final Map<Long, Recipe> recipes = new HashMap<>();

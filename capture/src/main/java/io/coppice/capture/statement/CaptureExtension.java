@@ -58,22 +58,37 @@ public final class CaptureExtension implements Extension {
                 .orElse(null);
     }
 
-private Optional<CaptureState> ownerOf(TableDefinition table) {
-        return CaptureState.of(services.store().peek(), table.database()).filter(state -> StoredTables.isReserved(table.name()) || state.table(table.name()).isPresent());
+    private Optional<CaptureState> ownerOf(TableDefinition table) {
+        return CaptureState.of(services.store().peek(), table.database())
+                .filter(state ->
+                        StoredTables.isReserved(table.name())
+                                || state.table(table.name()).isPresent());
     }
 
     @Override
     public void checkChange(TableDefinition table) {
-        ownerOf(table).ifPresent(state -> {
-            throw new CoppiceException(ErrorCode.ACCESS_DENIED, table.qualifiedName() + " belongs to the capture " + table.database() + ", and nothing else may change it. To remove its data, run "
-                    + (state.definition().mode() == Definition.Mode.DROPPED ? "" : "DROP CAPTURE and then ") + "DROP DATABASE");
-        });
+        ownerOf(table)
+                .ifPresent(state -> {
+                    throw new CoppiceException(
+                            ErrorCode.ACCESS_DENIED,
+                            table.qualifiedName()
+                                    + " belongs to the capture "
+                                    + table.database()
+                                    + ", and nothing else may change it. To remove its data, run "
+                                    + (state.definition().mode() == Definition.Mode.DROPPED
+                                            ? ""
+                                            : "DROP CAPTURE and then ")
+                                    + "DROP DATABASE");
+                });
     }
 
     @Override
     public void checkFeed(TableDefinition table) {
         if (ownerOf(table).isPresent()) {
-            throw new CoppiceException(ErrorCode.NOT_IMPLEMENTED, table.qualifiedName() + " belongs to a capture, whose changes feed no materialized view. Use a plain view");
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    table.qualifiedName()
+                            + " belongs to a capture, whose changes feed no materialized view. Use a plain view");
         }
     }
 

@@ -99,9 +99,7 @@ record MaterializedPostgreSql(
     }
 
     private static List<String> items(@Nullable String list) {
-        return list == null ? List.of() : Stream.of(list.split(","))
-                .map(String::strip)
-                .toList();
+        return list == null ? List.of() : Stream.of(list.split(",")).map(String::strip).toList();
     }
 
     private static List<SourceName> tablesIn(List<String> schemas, SourceUrl url) {

@@ -25,8 +25,8 @@ public record Delivery(
     }
 
     /// Hands over every transaction, in order.
-///
-/// @param checkAlive is called now and then during a large transaction, and may throw
+    ///
+    /// @param checkAlive is called now and then during a large transaction, and may throw
     public void replay(Receiver receiver, Runnable checkAlive) {
         Message message = new Message();
         int from = 0;

@@ -39,8 +39,8 @@ public final class Document {
     private final Map<String, Object> fields = new LinkedHashMap<>();
 
     /// Reads an object. Every scalar becomes its text.
-///
-/// @throws IllegalArgumentException if the text is not a JSON object
+    ///
+    /// @throws IllegalArgumentException if the text is not a JSON object
     public static Document parse(String text) {
         try (JsonParser parser = JSON.createParser(text)) {
             if (parser.nextToken() == JsonToken.START_OBJECT

@@ -11,8 +11,8 @@ public record SourceType(Form form, int precision, int scale, boolean array) {
     private static final int MODIFIER_HEADER = 4;
 
     /// The type of a column in the catalog.
-///
-/// @param modifier as in `pg_attribute.atttypmod`
+    ///
+    /// @param modifier as in `pg_attribute.atttypmod`
     public static SourceType of(long oid, int modifier, boolean array) {
         Form form = Form.of(oid);
         int precision = (modifier - MODIFIER_HEADER) >> 16;

@@ -16,8 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-/// A stored table as an [Extension] shows it: with conditions of its own, and fewer columns in `*`. It is still one scan, so the
-/// conditions skip as a query's do.
+
+/// A stored table as an [Extension] shows it: with conditions of its own, and fewer columns in `*`.
+/// It is still one scan, so the conditions skip as a query's do.
 public final class RestrictedTable implements Source {
     /// No column of a plan has an id this low.
     private static final int OWN_IDS = Integer.MIN_VALUE / 2;
@@ -26,17 +27,26 @@ public final class RestrictedTable implements Source {
     private final List<Integer> shown;
     private final List<Column> columns;
     private final List<Expression> conditions;
+
     @SuppressWarnings("IdentityHashMapUsage") // Two equal nodes of a plan are still two scans.
-    private final Map<Plan.Scan, Plan.Scan> scans = Collections.synchronizedMap(new IdentityHashMap<>());
+    private final Map<Plan.Scan, Plan.Scan> scans =
+            Collections.synchronizedMap(new IdentityHashMap<>());
 
     /// @param shown the ids of the columns of `*`
     /// @param withheld the ids of those that cannot even be named
     /// @param conditions over the table's own columns
-    public RestrictedTable(StoredSource source, List<Integer> shown, Set<Integer> withheld, List<Expression> conditions) {
+    public RestrictedTable(
+            StoredSource source,
+            List<Integer> shown,
+            Set<Integer> withheld,
+            List<Expression> conditions) {
         this.source = source;
         this.shown = shown;
         this.conditions = conditions;
-        columns = source.storedColumns().stream().filter(column -> !withheld.contains(column.id())).toList();
+        columns =
+                source.storedColumns().stream()
+                        .filter(column -> !withheld.contains(column.id()))
+                        .toList();
     }
 
     @Override
@@ -46,7 +56,10 @@ public final class RestrictedTable implements Source {
 
     @Override
     public List<TableColumn> columns() {
-        return columns.stream().map(column -> new TableColumn(column.name(), column.type(), !shown.contains(column.id()))).toList();
+        return columns.stream()
+                .map(column ->
+                        new TableColumn(column.name(), column.type(), !shown.contains(column.id())))
+                .toList();
     }
 
     @Override
@@ -61,19 +74,30 @@ public final class RestrictedTable implements Source {
 
     /// The scan of the stored table that does a scan's work.
     Plan.Scan underlying(Plan.Scan scan) {
-        return scans.computeIfAbsent(scan, _ -> {
-            Map<Column, Integer> sources = new HashMap<>();
-            scan.sources().forEach((column, place) -> sources.put(column, source.storedColumns().indexOf(columns.get(place))));
-            List<Expression> conjuncts = new ArrayList<>();
-            for (Expression condition : conditions) {
-                conjuncts.add(condition.substitute(stored -> {
-                    Column own = new Column(OWN_IDS + stored.id(), stored.name(), stored.type());
-                    sources.put(own, source.storedColumns().indexOf(stored));
-                    return own;
-                }));
-            }
-            conjuncts.addAll(scan.conjuncts());
-            return new Plan.Scan(source, scan.output(), sources, conjuncts);
-        });
+        return scans.computeIfAbsent(
+                scan,
+                _ -> {
+                    Map<Column, Integer> sources = new HashMap<>();
+                    scan.sources()
+                            .forEach((column, place) ->
+                                    sources.put(
+                                            column,
+                                            source.storedColumns().indexOf(columns.get(place))));
+                    List<Expression> conjuncts = new ArrayList<>();
+                    for (Expression condition : conditions) {
+                        conjuncts.add(
+                                condition.substitute(stored -> {
+                                    Column own =
+                                            new Column(
+                                                    OWN_IDS + stored.id(),
+                                                    stored.name(),
+                                                    stored.type());
+                                    sources.put(own, source.storedColumns().indexOf(stored));
+                                    return own;
+                                }));
+                    }
+                    conjuncts.addAll(scan.conjuncts());
+                    return new Plan.Scan(source, scan.output(), sources, conjuncts);
+                });
     }
 }
