@@ -12,14 +12,15 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [SUITE ...]
-              SUITE       ssb, changelog, skipping, flights, scale or capture; all of them by default
+              SUITE       ssb, changelog, skipping, flights, scale, trickle, upserts, stream or capture;
+                          all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
               --only      runs just these queries\
             """;
     private static final List<String> SUITES =
-            List.of("ssb", "changelog", "skipping", "flights", "scale", "capture");
+            List.of("ssb", "changelog", "skipping", "flights", "scale", "trickle", "upserts", "stream", "capture");
 
     private Benchmark() {}
 
@@ -56,6 +57,9 @@ public final class Benchmark {
                         case "flights" -> FlightsLoad.run(setup);
                         case "capture" -> CaptureRun.run(setup);
 case "scale" -> PointQueryScale.run(setup);
+ case "trickle" -> Trickle.run(setup);
+ case "upserts" -> Upserts.run(setup);
+ case "stream" -> LateStream.run(setup);
                         default -> new WorkloadRun(Workload.named(suite), setup).run();
                     };
         }

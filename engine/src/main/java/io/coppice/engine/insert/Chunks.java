@@ -15,7 +15,7 @@ final class Chunks implements AutoCloseable {
     private static final long UNCOUNTED_BYTES = 4L << 20;
 
     interface Consumer {
-        /// @param chunk flat, not empty, and its own to keep
+        /// Takes a chunk, which is flat, not empty, and its own to keep.
         void accept(Batch chunk, boolean last);
     }
 

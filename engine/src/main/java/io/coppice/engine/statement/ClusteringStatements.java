@@ -241,7 +241,7 @@ final class ClusteringStatements {
         }
         String database = name.parts().size() == 2 ? name.parts().getFirst() : null;
         return new TableName(
-                "public".equals(database) && context.catalog().findDatabase(database).isEmpty()
+                "public".equals(database) && context.catalog().findDatabase("public").isEmpty()
                         ? null
                         : database,
                 name.last(),

@@ -17,9 +17,8 @@ final class MergeStatements {
     static void optimize(Statement.Optimize optimize, StatementContext context) {
         TableVersion table =
                 context.lock(context.throughView(optimize.table()), TableLock.MUTATION);
-        if (optimize.cleanup()
-                && !(table.schema().reducer() instanceof Reducer reducer
-                        && reducer.kind() == Reducer.Kind.REPLACING
+        Reducer reducer = table.schema().reducer();
+ if (optimize.cleanup() && !(reducer != null && reducer.kind() == Reducer.Kind.REPLACING
                         && reducer.arguments().size() == 2)) {
             throw optimize.table()
                     .position()

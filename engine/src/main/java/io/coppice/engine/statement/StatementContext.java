@@ -311,7 +311,8 @@ public final class StatementContext implements Environment, AutoCloseable {
         }
         TableVersion table = catalog.tableOrView(wanted);
         for (Extension extension : services.extensions()) {
-            if (extension.find(table, this) instanceof Stored found) {
+            Stored found = extension.find(table, this);
+ if (found != null) {
                 return found;
             }
         }
@@ -326,7 +327,8 @@ public final class StatementContext implements Environment, AutoCloseable {
             String database, String name, Relation.Period period, List<Literal> times) {
         TableVersion table = catalog().tableOrView(new TableName(database, name, Position.START));
         for (Extension extension : services.extensions()) {
-            if (extension.findVersioned(table, period, times, this) instanceof Stored found) {
+            Stored found = extension.findVersioned(table, period, times, this);
+ if (found != null) {
                 return found;
             }
         }

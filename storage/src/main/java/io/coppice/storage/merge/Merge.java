@@ -1,5 +1,6 @@
 package io.coppice.storage.merge;
 
+import java.util.Optional;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -243,8 +244,7 @@ public final class Merge implements AutoCloseable {
             origins.carryMarks(transaction, table.id(), inputs, outputs);
         } else if (inputs.stream()
                 .anyMatch(input ->
-                        !(now.part(input.entry().id()) instanceof Part current)
-                                || !current.marked().equals(input.marked()))) {
+                        !input.marked().equals(Optional.ofNullable(now.part(input.entry().id())).map(Part::marked).orElse(null)))) {
             // A row that went into a sum cannot be taken out again.
             throw new CoppiceException(ErrorCode.ABORTED, "Rows were deleted under the merge");
         }

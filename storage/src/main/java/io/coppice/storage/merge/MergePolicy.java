@@ -39,7 +39,7 @@ public final class MergePolicy {
 
     private MergePolicy() {}
 
-    /// @param partition its parts, in order of arrival
+    /// The merge that is due among a partition's parts, which are in order of arrival.
     public static @Nullable Choice choose(
             TableVersion table, List<Part> partition, long maxBytes, Instant now) {
         boolean quiet =

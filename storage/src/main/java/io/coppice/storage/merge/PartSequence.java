@@ -96,14 +96,14 @@ public final class PartSequence implements AutoCloseable {
     /// Where the rows from `from` stop going into the current part.
     private int end(List<Vector> keys, IntUnaryOperator rowAt, int from, int count) {
         long held = writer == null ? 0 : writer.rows();
-        int end = (int) Math.clamp(from + target - held, from, count);
+        int end = Math.clamp(from + target - held, from, count);
         // A reducer relies on a key's rows being in one part.
         int latest =
                 table.schema().reducer() != null
                         ? count
                         : orders.isEmpty()
                                 ? end
-                                : (int) Math.clamp(from + target + target / 2 - held, from, count);
+                                : Math.clamp(from + target + target / 2 - held, from, count);
         if (end > from) {
             lastKey = keyOf(keys, rowAt.applyAsInt(end - 1));
         }

@@ -25,6 +25,10 @@ final class MemoryRows {
     private int[] earlierRows = {};
     private int indexedRows;
 
+    // Set while the builder or the index changes, and so left set if memory runs out halfway.
+    private boolean rowsTorn;
+    private boolean indexTorn;
+
     MemoryRows(TableSchema schema) {
         this.schema = schema;
         this.rows = new BatchBuilder(schema.storedTypes(), 0);
@@ -33,10 +37,12 @@ final class MemoryRows {
     /// The first `count` rows and then `more`. That is in place, unless another version has added
     /// its own.
     synchronized MemoryRows extended(int count, Batch more) {
-        if (rows.rows() != count) {
+        if (rows.rows() != count || rowsTorn) {
             return new MemoryRows(schema).extended(0, first(count)).extended(count, more);
         }
-        rows.append(more, Scratch.HEAP);
+        rowsTorn = true;
+ rows.append(more, Scratch.HEAP);
+ rowsTorn = false;
         return this;
     }
 
@@ -46,7 +52,7 @@ final class MemoryRows {
     }
 
     Batch first(int count) {
-        return all().slice(0, count, Scratch.HEAP);
+        return all().gather(Vectors.sequence(0, count, Scratch.HEAP), count, Scratch.HEAP);
     }
 
     /// For each key, the last of the first `count` rows that has it, or -1.
@@ -65,10 +71,12 @@ final class MemoryRows {
     }
 
     private KeyTable indexed(Scratch scratch) {
-        if (keys == null) {
+        if (keys == null || indexTorn) {
+ indexedRows = 0;
             keys = new KeyTable(schema.uniqueKey().stream().map(Column::type).toList());
         }
-        int fresh = rows.rows() - indexedRows;
+        indexTorn = true;
+ int fresh = rows.rows() - indexedRows;
         if (fresh > 0) {
             if (earlierRows.length < rows.rows()) {
                 earlierRows = Arrays.copyOf(earlierRows, 2 * rows.rows());
@@ -93,6 +101,7 @@ final class MemoryRows {
                 lastRows[numbers[i]] = indexedRows++;
             }
         }
-        return keys;
+        indexTorn = false;
+ return keys;
     }
 }

@@ -61,7 +61,9 @@ public final class FinalRows {
         return List.copyOf(columns);
     }
 
-    /// @param parts each part's rows, in the order of the parts' arrival and with the columns of
+    /// Hands over the rows that FINAL shows.
+///
+/// @param parts each part's rows, in the order of the parts' arrival and with the columns of
     ///   `layout`
     public static void merge(
             TableSchema schema,

@@ -1,5 +1,6 @@
 package io.coppice.storage.table;
 
+import java.util.Collections;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.storage.part.DiskPart;
@@ -138,8 +139,9 @@ public final class TableVersion {
         return file != null ? file : memtables.get(id);
     }
 
-    public boolean hasMemtables() {
-        return !memtables.isEmpty();
+    /// In any order.
+    public Collection<MemoryPart> memtables() {
+        return Collections.unmodifiableCollection(memtables.values());
     }
 
     public List<Part> partition(String id) {

@@ -20,7 +20,9 @@ public final class Tokens {
     // Oldest first, and only the last is not full.
     private final List<Map<String, Token>> groups;
 
-    /// @param partitionIds where the insert's rows went
+    /// One insert.
+///
+/// @param partitionIds where the insert's rows went
     public record Token(String text, List<String> partitionIds) {}
 
     /// Fails a commit whose insert has happened before.

@@ -106,10 +106,8 @@ public final class Transaction implements AutoCloseable {
     public synchronized void moveUp() {
         Commits.Head head = store.commits.head();
         if (head.snapshot() != base) {
-            if (!changes.isEmpty()) {
-                // What is staged must not outlive a failed commit that it was computed from.
-                awaitSeen();
-            }
+            // What has been read so far must not outlive a failed commit that it came from.
+            awaitSeen();
             base = head.snapshot();
             seen = head.group();
             view = base;

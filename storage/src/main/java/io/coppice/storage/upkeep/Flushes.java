@@ -1,5 +1,6 @@
 package io.coppice.storage.upkeep;
 
+import java.util.Collection;
 import io.coppice.storage.merge.MergePolicy;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
@@ -18,23 +19,19 @@ final class Flushes {
 
     private Flushes() {}
 
-    /// Neighbouring memtables of one partition that are due, if any are.
+    /// Whether some of a table's memtables are to go.
     ///
     /// @param allBytes the size of all tables' memtables
-    static MergePolicy.@Nullable Choice choose(
-            TableVersion table,
-            List<Part> partition,
-            long allBytes,
-            boolean keptApart,
-            Instant now) {
-        boolean pressed =
-                table.memoryBytes() >= BYTES || allBytes >= TableWriter.MAX_MEMORY_BYTES / 2;
-        for (List<Part> memtables :
-                MergePolicy.stretches(partition, MemoryPart.class::isInstance)) {
-            if (pressed
-                    || memtables.stream().mapToLong(Part::liveRows).sum() >= ROWS
-                    || memtables.getFirst().entry().written().plus(AGE).isBefore(now)) {
-                return new MergePolicy.Choice(
+    static boolean areDue(Collection<? extends Part> memtables, TableVersion table, long allBytes, Instant now) {
+        return !memtables.isEmpty() && (table.memoryBytes() >= BYTES || allBytes >= TableWriter.MAX_MEMORY_BYTES / 2 || memtables.stream().mapToLong(Part::liveRows).sum() >= ROWS
+            || memtables.stream().anyMatch(part -> part.entry().written().plus(AGE).isBefore(now)));
+    }
+
+    /// Neighbouring memtables of one partition that are due, if any are.
+    static MergePolicy.@Nullable Choice choose(TableVersion table, List<Part> partition, long allBytes, boolean keptApart, Instant now) {
+        for (List<Part> memtables : MergePolicy.stretches(partition, MemoryPart.class::isInstance)) {
+            if (areDue(memtables, table, allBytes, now)) {
+return new MergePolicy.Choice(
                         MergePolicy.Reason.FLUSH, keptApart ? memtables.subList(0, 1) : memtables);
             }
         }

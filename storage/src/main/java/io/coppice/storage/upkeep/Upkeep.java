@@ -1,5 +1,6 @@
 package io.coppice.storage.upkeep;
 
+import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -98,7 +99,11 @@ public final class Upkeep implements AutoCloseable {
     private void repeat(Duration pause, Runnable round) {
         try {
             while (!closing.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
-                round.run();
+                try {
+                    round.run();
+                } catch (RuntimeException | OutOfMemoryError failure) {
+                    warn(failure);
+                }
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
@@ -118,7 +123,8 @@ public final class Upkeep implements AutoCloseable {
     public void settle(long maxBytes, Instant now) {
         boolean changed = true;
         while (changed) {
-            changed = flush(now) | merge(maxBytes, now);
+            changed = flush(now);
+ changed |= merge(maxBytes, now);
         }
     }
 
@@ -148,7 +154,7 @@ public final class Upkeep implements AutoCloseable {
         long allBytes = snapshot.memoryBytes();
         boolean changed = false;
         for (TableVersion table : snapshot.unorderedTables()) {
-            if (table.hasMemtables()) {
+            if (Flushes.areDue(table.memtables(), table, allBytes, now)) {
                 changed |=
                         eachPartition(
                                 Duty.FLUSH,
@@ -202,46 +208,36 @@ public final class Upkeep implements AutoCloseable {
 
     private boolean eachPartition(Duty duty, TableVersion table, Instant now, Policy policy) {
         boolean changed = false;
-        for (List<Part> seen : table.partitions()) {
-            String id = seen.getFirst().entry().partitionId();
-            changed |=
-                    attempt(
-                            new Chore(duty, table.id(), id),
-                            now,
-                            work -> {
-                                TableVersion current = work.transaction().table(table.id());
-                                // Only a transaction keeps files alive, so the choice is made
-                                // inside one. It is first made without the lock, since there is
-                                // mostly nothing to do.
-                                if (choose(
-                                                policy,
-                                                current,
-                                                current.equals(table)
-                                                        ? seen
-                                                        : current.partition(id))
-                                        == null) {
-                                    return false;
-                                }
-                                if (duty == Duty.MERGE) {
-                                    work.transaction()
-                                            .lock(
-                                                    table.id(),
-                                                    Set.of(TableLock.REWRITE),
-                                                    Upkeep::giveWay);
-                                    current = work.transaction().table(table.id());
-                                }
-                                MergePolicy.Choice choice =
-                                        choose(policy, current, current.partition(id));
-                                return choice != null && run(work, current, choice);
-                            });
+        for (String id : duePartitions(duty, table.id(), now, policy)) {
+            changed |= attempt(new Chore(duty, table.id(), id), now, work -> {
+                if (duty == Duty.MERGE) {
+                    work.transaction().lock(table.id(), Set.of(TableLock.REWRITE), Upkeep::giveWay);
+                }
+                TableVersion current = work.transaction().table(table.id());
+                List<Part> parts = current.partition(id);
+                MergePolicy.Choice choice = parts.isEmpty() ? null : policy.choose(current, parts);
+                return choice != null && run(work, current, choice);
+            });
         }
         return changed;
     }
 
-    private static MergePolicy.@Nullable Choice choose(
-            Policy policy, TableVersion table, List<Part> partition) {
-        return partition.isEmpty() ? null : policy.choose(table, partition);
+    /// A first look, without any lock, since there is mostly nothing to do.
+    private List<String> duePartitions(Duty duty, long tableId, Instant now, Policy policy) {
+        List<String> due = new ArrayList<>();
+        try (Transaction reading = store.begin()) {
+            TableVersion table = reading.snapshot().table(tableId);
+            for (List<Part> parts : table == null ? List.<List<Part>>of() : table.partitions()) {
+                String id = parts.getFirst().entry().partitionId();
+                if (attempt(new Chore(duty, tableId, id), now, _ -> policy.choose(requireNonNull(table), parts) != null)) {
+                    due.add(id);
+                }
+            }
+        }
+        return due;
     }
+
+
 
     private boolean run(Work work, TableVersion table, MergePolicy.Choice choice) {
         Job job = new Job(table.definition(), choice, Instant.now(), new AtomicLong());
@@ -348,14 +344,10 @@ public final class Upkeep implements AutoCloseable {
                 notBefore.put(chore, now.plus(PAUSE_FOR_OTHERS));
             } else if (code != ErrorCode.ABORTED && code != ErrorCode.DEADLOCK_AVOIDED) {
                 notBefore.put(chore, now.plus(PAUSE_AFTER_FAILURE));
-                System.getLogger(Upkeep.class.getName())
-                        .log(
-                                System.Logger.Level.WARNING,
-                                "Background work on a table failed, and will be tried again: "
-                                        + failure);
-            }
-            return false;
-        }
+                warn(failure); } return false; } }
+
+    private static void warn(Throwable failure) {
+        System.getLogger(Upkeep.class.getName()).log(System.Logger.Level.WARNING, "Background work on a table failed, and will be tried again: " + failure);
     }
 
     /// Gives up any running work, and waits for the threads to end.

@@ -275,10 +275,8 @@ public final class TableWriter implements AutoCloseable {
             return;
         }
         rounds++;
-        long before =
-                transaction.base().table(table.id()) instanceof TableVersion old
-                        ? old.liveRows()
-                        : 0;
+        TableVersion old = transaction.base().table(table.id());
+ long before = old == null ? 0 : old.liveRows();
         // A curve is learned from an insert only where that is most of the table.
         if (rounds == 1 && rows > before && Curves.isDue(schema, before + rows)) {
             BatchBuilder sample = new BatchBuilder(schema.types(), 0);
