@@ -156,7 +156,8 @@ class CaptureSetUpTest extends CaptureFixture {
         }
 
         source.run(
-                "ALTER ROLE CURRENT_USER PASSWORD 'new'",
+                "RESET ROLE",
+                "ALTER ROLE owner_of_" + source.name + " PASSWORD 'new'",
                 "UPDATE customers SET name = 'Ava' WHERE id = 1");
         coppice.restart();
         coppice.assertRefuses("SYSTEM SYNC CAPTURE shop", "password authentication failed");
