@@ -14,7 +14,9 @@ END
 $body$;
 
 CREATE OR REPLACE FUNCTION {name}.report(news json) RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $body$
-    SELECT pg_logical_emit_message(true, '{name}.ddl', convert_to(token || news::text, 'UTF8')) FROM {name}.settings
+    SELECT pg_logical_emit_message(true, '{name}.ddl', convert_to(token || news::text, 'UTF8')) FROM {name}.settings;
+    -- Decoding orders a message by its end and a change by its start, so a change that follows at once could overtake it.
+    SELECT pg_logical_emit_message(true, '{name}.mark', '');
 $body$;
 
 -- Publishes a table's partitions, or the table itself, as far as their replica identity allows.
