@@ -1,5 +1,6 @@
 package io.coppice.engine.session;
 
+import java.util.function.Supplier;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
@@ -65,44 +66,49 @@ public final class Session implements AutoCloseable {
     /// Runs a statement as one transaction, or as part of the open block. Every failure is a
     /// [CoppiceException].
     public Outcome execute(Request request, Client client) {
+        return start(request, client).get();
+    }
+
+    /// Runs a statement up to where a small insert would wait for the disk. What it returns must be called, by any thread: it does the waiting, and gives the outcome or throws.
+    public Supplier<Outcome> start(Request request, Client client) {
         try {
-            return run(request, client);
+            Settings settings = state.settings().with(request.settings()).with(request.command().settings());
+            try (StatementContext context = new StatementContext(services, state, Objects.requireNonNullElse(request.database(), state.database()), settings, client)) {
+                CoppiceException failure = attempt(() -> {
+                    client.started(context.query());
+                    check(request, settings, context);
+                    handlers.run(request.command().statement(), context);
+                });
+                return () -> finish(request, context, failure != null ? failure : attempt(context::awaitDurable));
+            }
         } catch (RuntimeException | Error thrown) {
             state.failBlock();
             throw Failures.coded(thrown);
         }
     }
 
-    private Outcome run(Request request, Client client) {
-        Settings settings =
-                state.settings().with(request.settings()).with(request.command().settings());
-        try (StatementContext context =
-                new StatementContext(
-                        services,
-                        state,
-                        Objects.requireNonNullElse(request.database(), state.database()),
-                        settings,
-                        client)) {
-            CoppiceException failure = null;
-            try {
-                client.started(context.query());
-                check(request, settings, context);
-                handlers.run(request.command().statement(), context);
-            } catch (RuntimeException | Error thrown) {
-                failure = Failures.coded(thrown);
-            }
-            Outcome outcome = context.outcome();
-            if (settings.logQueries()) {
-                log(request, context, outcome, failure);
-            }
-            if (failure != null) {
-                throw failure;
-            }
-            return outcome;
+    private @Nullable CoppiceException attempt(Runnable work) {
+        try {
+            work.run();
+            return null;
+        } catch (RuntimeException | Error thrown) {
+            state.failBlock();
+            return Failures.coded(thrown);
         }
     }
 
-    private void check(Request request, Settings settings, StatementContext context) {
+    private Outcome finish(Request request, StatementContext context, @Nullable CoppiceException failure) {
+        Outcome outcome = context.outcome();
+        if (context.settings().logQueries()) {
+            log(request, context, outcome, failure);
+        }
+        if (failure != null) {
+            throw failure;
+        }
+        return outcome;
+    }
+
+private void check(Request request, Settings settings, StatementContext context) {
         Statement statement = request.command().statement();
         if (statement instanceof Statement.Commit || statement instanceof Statement.Rollback) {
             return;

@@ -121,10 +121,7 @@ public final class Inserts {
                                         table.id(),
                                         new Tokens.Token(token, destination.partitionIds())));
             }
-            context.commit();
-            if (destination.wroteFiles()) {
-                LockSupport.parkNanos(context.services().upkeep().delay(table).toNanos());
-            }
+            if (destination.wroteFiles()) { context.commit(); LockSupport.parkNanos(context.services().upkeep().delay(table).toNanos()); } else { context.commitLater(); }
         } catch (Tokens.Repeated _) {
             return;
         }

@@ -62,7 +62,8 @@ public final class StatementContext implements Environment, AutoCloseable {
     private final Transaction transaction;
     private final boolean inBlock;
     private final Set<Runnable> afterCommit = new LinkedHashSet<>(0);
-    private long resultRows;
+    private Runnable durable = () -> {};
+ private long resultRows;
     private long writtenRows;
 
     public StatementContext(
@@ -146,6 +147,26 @@ public final class StatementContext implements Environment, AutoCloseable {
                             System.Logger.Level.WARNING,
                             "A statement is committed, and its files will be tidied later: "
                                     + failure.getMessage());
+        }
+    }
+
+    /// Commits, but leaves the wait for the disk to [#awaitDurable()].
+    void commitLater() {
+        if (inBlock) {
+            commit();
+        } else {
+            query.checkAlive();
+            durable = transaction.commitLater();
+        }
+    }
+
+    /// Only after this may the client be told of success. It may follow [#close()].
+    public void awaitDurable() {
+        try {
+            durable.run();
+        } catch (RuntimeException failure) {
+            writtenRows = 0;
+            throw failure;
         }
     }
 

@@ -1,5 +1,6 @@
 package io.coppice.server.http;
 
+import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.netty.channel.Channel;
@@ -31,9 +32,12 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private static final List<HttpMethod> METHODS =
             List.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.POST);
 
-    private final Channel channel;
+    /// A request with a body this short starts once that is all here, which spares its thread a wait.
+ private static final int SHORT_BODY_BYTES = 16 << 10;
+
+ private final Channel channel;
     private final Sessions sessions;
-    private final ExecutorService statements;
+    private final Statements statements;
     private final Deque<HttpObject> waiting = new ArrayDeque<>();
 
     /// The body that is still arriving.
@@ -41,8 +45,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private @Nullable Exchange exchange;
     private boolean answering;
+ private boolean awaitsBody;
 
-    Connection(Channel channel, Sessions sessions, ExecutorService statements) {
+    Connection(Channel channel, Sessions sessions, Statements statements) {
         this.channel = channel;
         this.sessions = sessions;
         this.statements = statements;
@@ -108,30 +113,25 @@ final class Connection extends ChannelInboundHandlerAdapter {
                                 new DefaultFullHttpResponse(
                                         HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
             }
-            RequestBody arriving = new RequestBody(() -> onEventLoop(this::advance));
-            Exchange started = new Exchange(parameters, post, arriving, response, sessions);
-            try {
-                statements.execute(started::run);
-            } catch (RejectedExecutionException busy) {
-                throw new CoppiceException(
-                        ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
-                        HttpServer.MAX_STATEMENTS
-                                + " statements are running already. Try again later",
-                        busy);
+            body = new RequestBody(() -> onEventLoop(this::advance));
+            exchange = new Exchange(parameters, post, body, response, sessions);
+            awaitsBody = !HttpUtil.isTransferEncodingChunked(request) && HttpUtil.getContentLength(request, 0L) <= SHORT_BODY_BYTES;
+            if (!awaitsBody) {
+                statements.run(exchange);
             }
-            body = arriving;
-            exchange = started;
         }
     }
 
-    private void receive(HttpContent content) {
+private void receive(HttpContent content) {
         if (content.decoderResult().isFailure()) {
             // Where the next request starts is unknown now.
             var _ = channel.close();
         } else if (body != null) {
             body.add(content.content(), content instanceof LastHttpContent);
-            if (content instanceof LastHttpContent) {
-                body = null;
+            if (content instanceof LastHttpContent) { body = null;
+                if (awaitsBody) {
+                    statements.runWhole(requireNonNull(exchange));
+                }
             }
         }
     }

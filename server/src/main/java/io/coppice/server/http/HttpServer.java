@@ -60,7 +60,8 @@ public final class HttpServer implements AutoCloseable {
     private HttpServer(Sessions sessions, int port) {
         this.sessions = sessions;
         var _ = events.scheduleWithFixedDelay(sessions::sweep, 1, 1, TimeUnit.SECONDS);
-        HttpDecoderConfig limits =
+        Statements dispatch = new Statements(statements, events);
+ HttpDecoderConfig limits =
                 new HttpDecoderConfig()
                         .setMaxInitialLineLength(MAX_URL_BYTES)
                         .setMaxHeaderSize(MAX_HEADER_BYTES)
@@ -77,8 +78,7 @@ public final class HttpServer implements AutoCloseable {
                                         channel.pipeline()
                                                 .addLast(
                                                         new HttpServerCodec(limits),
-                                                        new Connection(
-                                                                channel, sessions, statements));
+                                                        new Connection(channel, sessions, dispatch));
                                     }
                                 })
                         .bind(ADDRESS, port)

@@ -1,5 +1,6 @@
 package io.coppice.server.http;
 
+import java.nio.charset.StandardCharsets;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.netty.buffer.ByteBuf;
@@ -40,6 +41,12 @@ final class RequestBody extends InputStream {
         }
         complete = last;
         notifyAll();
+    }
+
+    /// Its first bytes, as far as they came in one piece. They stay unread.
+    synchronized String firstPiece() {
+        ByteBuffer first = pieces.peek();
+        return first == null ? "" : new String(first.array(),  StandardCharsets.ISO_8859_1);
     }
 
     synchronized boolean isFull() {

@@ -1,5 +1,7 @@
 package io.coppice.sql.parse;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Limits;
@@ -22,6 +24,12 @@ public final class Script {
             return dataEnd > dataStart;
         }
     }
+
+    // A client that inserts row by row sends the same words around each, and parsing those would cost more than the row does.
+    private static final int MOST_HEADS = 256;
+    private static final int LONGEST_HEAD = 4096;
+    private static final Map<String, Command> INSERT_HEADS = new ConcurrentHashMap<>();
+    private static final Map<Map.Entry<String, Position>, Statement.OnConflict> CLAUSES = new ConcurrentHashMap<>();
 
     private final byte[] text;
     private final int length;
@@ -109,7 +117,7 @@ public final class Script {
             }
         }
         String sql = new String(text, start, end - start, StandardCharsets.UTF_8).stripTrailing();
-        Command command = Parser.command(sql, position);
+        Command command = format != null && position.equals(Position.START) ? insertHead(sql) : Parser.command(sql, position);
         if (clauseStart < 0
                 || !(command.statement() instanceof Statement.InsertData insert)
                 || insert.onConflict() != null) {
@@ -121,12 +129,29 @@ public final class Script {
                         insert.alias(),
                         insert.columns(),
                         insert.format(),
-                        Parser.onConflict(textFrom(clauseStart), position(clauseStart)));
+                        onConflict(clauseStart));
         return new Entry(
                 new Command(whole, command.settings(), command.format()),
                 sql + " ... " + textFrom(clauseStart),
                 dataStart,
                 clauseStart);
+    }
+
+    private static Command insertHead(String sql) {
+        if (INSERT_HEADS.size() > MOST_HEADS) {
+            INSERT_HEADS.clear();
+        }
+        return sql.length() > LONGEST_HEAD ? Parser.command(sql) : INSERT_HEADS.computeIfAbsent(sql, Parser::command);
+    }
+
+    private Statement.OnConflict onConflict(int start) {
+        String clause = textFrom(start);
+        // A place in the clause depends on the length of the rows, which seldom has many values.
+        Position position = position(start);
+        if (CLAUSES.size() > MOST_HEADS) {
+            CLAUSES.clear();
+        }
+        return clause.length() > LONGEST_HEAD ? Parser.onConflict(clause, position) : CLAUSES.computeIfAbsent(Map.entry(clause, position), _ -> Parser.onConflict(clause, position));
     }
 
     private String textFrom(int start) {
@@ -145,8 +170,7 @@ public final class Script {
                 ? new Values(data.length, null)
                 : new Values(
                         clauseStart,
-                        Parser.onConflict(
-                                script.textFrom(clauseStart), script.position(clauseStart)));
+                        script.onConflict(clauseStart));
     }
 
     /// Moves past `INSERT ... VALUES` or `INSERT ... FORMAT name`, and gives the last word. Null

@@ -170,16 +170,16 @@ public final class Transaction implements AutoCloseable {
     }
 
     /// Makes all staged changes durable and visible at once, or none, and closes the transaction.
-    public synchronized void commit() {
-        if (closed) {
+    public void commit() {
+        commitLater().run();
+    }
+
+    /// Gives the commit its place, and closes the transaction. What it returns must be run, and returns once the commit is durable and visible. So one thread can have many commits share a sync.
+    public synchronized Runnable commitLater() { if (closed) {
             throw new IllegalStateException("the transaction has ended");
         }
         try {
-            if (changes.isEmpty()) {
-                unlock();
-                awaitSeen();
-                return;
-            }
+            if (changes.isEmpty()) { return this::awaitSeen; }
             List<Change> settled = withOwnMemtablesSettled();
             if (!staged.isEmpty()) {
                 syncPartNames();
@@ -194,9 +194,10 @@ public final class Transaction implements AutoCloseable {
                 throw repeated;
             }
             staged.clear();
-            unlock();
-            store.commits.await(group);
-            store.committed(settled);
+            return () -> {
+                store.commits.await(group);
+                store.committed(settled);
+            };
         } finally {
             close();
         }
@@ -251,16 +252,13 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    private void unlock() {
-        held.keySet().forEach(tableId -> store.locks.release(this, tableId));
-        held.clear();
-    }
+    
 
     @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
-            unlock();
+ held.keySet().forEach(tableId -> store.locks.release(this, tableId));
             staged.forEach(DiskPart::delete);
             lease.leave().run();
         }
