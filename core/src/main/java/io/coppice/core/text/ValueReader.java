@@ -44,14 +44,18 @@ public final class ValueReader {
         this.max = type.maxValue();
         this.wide = type.lane() == Lane.WIDE;
         this.states = type.isState() ? StateColumns.checker(type) : _ -> false;
-        this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
+        this.children = new ArrayList<>();
+        for (DataType element : type.elements()) {
+            children.add(of(element, sessionZone));
+        }
         List<DataType.Label> labels = new ArrayList<>(type.labels());
-        labels.sort(
-                Comparator.comparing(
-                        label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
-        this.labelNames =
-                labels.stream().map(label -> label.name().getBytes(UTF_8)).toArray(byte[][]::new);
-        this.labelValues = labels.stream().mapToLong(DataType.Label::value).toArray();
+        labels.sort(Comparator.comparing(label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
+        this.labelNames = new byte[labels.size()][];
+        this.labelValues = new long[labels.size()];
+        for (int i = 0; i < labels.size(); i++) {
+            labelNames[i] = labels.get(i).name().getBytes(UTF_8);
+            labelValues[i] = labels.get(i).value();
+        }
     }
 
     public static ValueReader of(DataType type, ZoneId sessionZone) {

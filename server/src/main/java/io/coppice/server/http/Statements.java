@@ -13,10 +13,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 /// Gives requests to threads. Each has its own, except for small inserts.
 ///
-/// Waking a thread costs more than inserting a row. So one thread runs all the small inserts that are waiting, and only then waits for the disk, once, and answers them. If any is kept waiting, as behind one that needs a lock, another thread takes over.
+/// Waking a thread costs more than inserting a row. So one thread runs all the small inserts that are waiting, while a second waits for the disk, once for all that have run, and answers them. If any is kept waiting, as behind one that needs a lock, another thread takes over.
 final class Statements {
     private static final long PATIENCE_MILLIS = 20;
-    private static final int MOST_UNANSWERED = 64;
     private static final int MOST_WAITING = 4096;
 
     private final Executor threads;
@@ -28,6 +27,7 @@ final class Statements {
     private @Nullable Object turn;
     private long steps;
     private boolean watching;
+    private boolean answering;
 
     Statements(Executor threads, ScheduledExecutorService timer) {
         this.threads = threads;
@@ -83,7 +83,7 @@ final class Statements {
     }
 
     private synchronized void watch(long seen) {
-        if (steps == seen && !(inserts.isEmpty() && unanswered.isEmpty())) {
+        if (steps == seen && !inserts.isEmpty()) {
             boolean _ = passTurn();
         }
         watching = false;
@@ -93,28 +93,49 @@ final class Statements {
     }
 
     private void drain(Object own) {
-        for (Runnable step = next(own); step != null; step = next(own)) {
-            step.run();
+        for (Exchange insert = next(own); insert != null; insert = next(own)) {
+            Runnable answer = insert.startSmallInsert();
+            if (leave(answer)) {
+                startAnswering();
+            }
         }
     }
 
-    private synchronized @Nullable Runnable next(Object own) {
-        boolean hasTurn = own.equals(turn);
-        steps += hasTurn ? 1 : 0;
-        if (hasTurn && !inserts.isEmpty() && unanswered.size() < MOST_UNANSWERED) {
-            Exchange exchange = inserts.remove();
-            return () -> started(exchange.startSmallInsert());
-        }
-        if (unanswered.isEmpty()) {
-            turn = hasTurn ? null : turn;
+    private synchronized @Nullable Exchange next(Object own) {
+        if (!own.equals(turn)) {
             return null;
         }
-        List<Runnable> answers = List.copyOf(unanswered);
-        unanswered.clear();
-        return () -> answers.forEach(Runnable::run);
+        steps++;
+        turn = inserts.isEmpty() ? null : turn;
+        return inserts.poll();
     }
 
-    private synchronized void started(Runnable answer) {
+    /// @return whether no thread is answering yet
+    private synchronized boolean leave(Runnable answer) {
         unanswered.add(answer);
+        boolean wasIdle = !answering;
+        answering = true;
+        return wasIdle;
+    }
+
+    private void startAnswering() {
+        try {
+            threads.execute(this::answerAll);
+        } catch (RejectedExecutionException _) {
+            answerAll();
+        }
+    }
+
+    private void answerAll() {
+        for (List<Runnable> answers = takeAnswers(); !answers.isEmpty(); answers = takeAnswers()) {
+            answers.forEach(Runnable::run);
+        }
+    }
+
+    private synchronized List<Runnable> takeAnswers() {
+        List<Runnable> answers = List.copyOf(unanswered);
+        unanswered.clear();
+        answering = !answers.isEmpty();
+        return answers;
     }
 }
