@@ -20,7 +20,16 @@ public final class Benchmark {
               --only      runs just these queries\
             """;
     private static final List<String> SUITES =
-            List.of("ssb", "changelog", "skipping", "flights", "scale", "trickle", "upserts", "stream", "capture");
+            List.of(
+                    "ssb",
+                    "changelog",
+                    "skipping",
+                    "flights",
+                    "scale",
+                    "trickle",
+                    "upserts",
+                    "stream",
+                    "capture");
 
     private Benchmark() {}
 
@@ -56,10 +65,10 @@ public final class Benchmark {
                     switch (suite) {
                         case "flights" -> FlightsLoad.run(setup);
                         case "capture" -> CaptureRun.run(setup);
-case "scale" -> PointQueryScale.run(setup);
- case "trickle" -> Trickle.run(setup);
- case "upserts" -> Upserts.run(setup);
- case "stream" -> LateStream.run(setup);
+                        case "scale" -> PointQueryScale.run(setup);
+                        case "trickle" -> Trickle.run(setup);
+                        case "upserts" -> Upserts.run(setup);
+                        case "stream" -> LateStream.run(setup);
                         default -> new WorkloadRun(Workload.named(suite), setup).run();
                     };
         }

@@ -1,5 +1,7 @@
 package io.coppice.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -11,7 +13,6 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
 /// Follows pgbench: how fast a backlog drains, how soon a change is visible, and what the source
 /// pays.

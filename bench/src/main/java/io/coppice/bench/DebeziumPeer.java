@@ -1,13 +1,13 @@
 package io.coppice.bench;
 
+import io.debezium.embedded.Connect;
+import io.debezium.engine.DebeziumEngine;
 import java.io.IOException;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import io.debezium.embedded.Connect;
-import io.debezium.engine.DebeziumEngine;
 
 /// Debezium's embedded engine, with no serialisation and a consumer that only counts.
 final class DebeziumPeer {

@@ -1,5 +1,7 @@
 package io.coppice.bench;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,7 +10,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// A PostgreSQL on loopback for the capture benchmark, run by `tools/postgresql`.
 final class Source implements AutoCloseable {

@@ -31,9 +31,15 @@ final class Trickle {
                     "over those",
                     "target",
                     "rows");
-            boolean inserted = measure(server, setup, "inserts",
-                            "CREATE OR REPLACE TABLE t (at DateTime, id UInt64, text String) ENGINE = MergeTree ORDER BY at", "");
- return inserted && measure(
+            boolean inserted =
+                    measure(
+                            server,
+                            setup,
+                            "inserts",
+                            "CREATE OR REPLACE TABLE t (at DateTime, id UInt64, text String) ENGINE = MergeTree ORDER BY at",
+                            "");
+            return inserted
+                    && measure(
                             server,
                             setup,
                             "upserts",

@@ -8,8 +8,9 @@ import java.io.IOException;
 /// is new.
 final class Upserts {
     private static final long FULL_ROWS = 20_000_000;
-    private static final int BATCH_ROWS = 10_000;
-    private static final int BATCHES = 100;
+    private static final int BATCH_ROWS = 50_000;
+    private static final int BATCHES = 20;
+    private static final int WARMING_TIMINGS = 3;
     private static final String SCAN =
             "SELECT kind, count(*), sum(n), max(amount) FROM t GROUP BY kind ORDER BY kind";
 
@@ -93,6 +94,10 @@ final class Upserts {
                                 + time.formatted("1700000000 + i")
                                 + " FROM "
                                 + numbers.formatted(0, rows));
+        // The first timings meet the JIT, and any merges that the load left.
+        for (int i = 0; i < WARMING_TIMINGS; i++) {
+            Timing _ = Timing.of(server, SCAN);
+        }
         Timing fresh = Timing.of(server, SCAN);
         double millis = 0;
         long batches = Math.clamp(rows / BATCH_ROWS / 20, 1, BATCHES);

@@ -22,7 +22,8 @@ public record CaptureState(Snapshot snapshot, String database) {
     private static final String VERSION = "1";
 
     public static Optional<CaptureState> of(Snapshot snapshot, String database) {
-        return !snapshot.state().isEmpty() && snapshot.state().containsKey(key(database, DEFINITION))
+        return !snapshot.state().isEmpty()
+                        && snapshot.state().containsKey(key(database, DEFINITION))
                 ? Optional.of(new CaptureState(snapshot, database))
                 : Optional.empty();
     }

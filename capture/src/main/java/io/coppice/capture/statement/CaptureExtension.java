@@ -1,6 +1,5 @@
 package io.coppice.capture.statement;
 
-import java.util.Optional;
 import io.coppice.capture.control.Captures;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.state.CaptureState;
@@ -20,6 +19,7 @@ import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /// Adds captures to an engine.

@@ -49,7 +49,9 @@ public final class ValueReader {
             children.add(of(element, sessionZone));
         }
         List<DataType.Label> labels = new ArrayList<>(type.labels());
-        labels.sort(Comparator.comparing(label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
+        labels.sort(
+                Comparator.comparing(
+                        label -> label.name().getBytes(UTF_8), Arrays::compareUnsigned));
         this.labelNames = new byte[labels.size()][];
         this.labelValues = new long[labels.size()];
         for (int i = 0; i < labels.size(); i++) {

@@ -1,6 +1,5 @@
 package io.coppice.engine.session;
 
-import java.util.function.Supplier;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
@@ -20,6 +19,7 @@ import io.coppice.storage.table.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// A current database and settings, for one statement after another. The calling thread needs a
@@ -69,17 +69,30 @@ public final class Session implements AutoCloseable {
         return start(request, client).get();
     }
 
-    /// Runs a statement up to where a small insert would wait for the disk. What it returns must be called, by any thread: it does the waiting, and gives the outcome or throws.
+    /// Runs a statement up to where a small insert would wait for the disk. What it returns must be
+    /// called, by any thread: it does the waiting, and gives the outcome or throws.
     public Supplier<Outcome> start(Request request, Client client) {
         try {
-            Settings settings = state.settings().with(request.settings()).with(request.command().settings());
-            try (StatementContext context = new StatementContext(services, state, Objects.requireNonNullElse(request.database(), state.database()), settings, client)) {
-                CoppiceException failure = attempt(() -> {
-                    client.started(context.query());
-                    check(request, settings, context);
-                    handlers.run(request.command().statement(), context);
-                });
-                return () -> finish(request, context, failure != null ? failure : attempt(context::awaitDurable));
+            Settings settings =
+                    state.settings().with(request.settings()).with(request.command().settings());
+            try (StatementContext context =
+                    new StatementContext(
+                            services,
+                            state,
+                            Objects.requireNonNullElse(request.database(), state.database()),
+                            settings,
+                            client)) {
+                CoppiceException failure =
+                        attempt(() -> {
+                            client.started(context.query());
+                            check(request, settings, context);
+                            handlers.run(request.command().statement(), context);
+                        });
+                return () ->
+                        finish(
+                                request,
+                                context,
+                                failure != null ? failure : attempt(context::awaitDurable));
             }
         } catch (RuntimeException | Error thrown) {
             state.failBlock();
@@ -97,7 +110,8 @@ public final class Session implements AutoCloseable {
         }
     }
 
-    private Outcome finish(Request request, StatementContext context, @Nullable CoppiceException failure) {
+    private Outcome finish(
+            Request request, StatementContext context, @Nullable CoppiceException failure) {
         Outcome outcome = context.outcome();
         if (context.settings().logQueries()) {
             log(request, context, outcome, failure);
@@ -108,7 +122,7 @@ public final class Session implements AutoCloseable {
         return outcome;
     }
 
-private void check(Request request, Settings settings, StatementContext context) {
+    private void check(Request request, Settings settings, StatementContext context) {
         Statement statement = request.command().statement();
         if (statement instanceof Statement.Commit || statement instanceof Statement.Rollback) {
             return;

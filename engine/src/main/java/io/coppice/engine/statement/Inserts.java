@@ -121,7 +121,12 @@ public final class Inserts {
                                         table.id(),
                                         new Tokens.Token(token, destination.partitionIds())));
             }
-            if (destination.wroteFiles()) { context.commit(); LockSupport.parkNanos(context.services().upkeep().delay(table).toNanos()); } else { context.commitLater(); }
+            if (destination.wroteFiles()) {
+                context.commit();
+                LockSupport.parkNanos(context.services().upkeep().delay(table).toNanos());
+            } else {
+                context.commitLater();
+            }
         } catch (Tokens.Repeated _) {
             return;
         }

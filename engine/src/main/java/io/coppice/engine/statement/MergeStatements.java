@@ -18,7 +18,9 @@ final class MergeStatements {
         TableVersion table =
                 context.lock(context.throughView(optimize.table()), TableLock.MUTATION);
         Reducer reducer = table.schema().reducer();
- if (optimize.cleanup() && !(reducer != null && reducer.kind() == Reducer.Kind.REPLACING
+        if (optimize.cleanup()
+                && !(reducer != null
+                        && reducer.kind() == Reducer.Kind.REPLACING
                         && reducer.arguments().size() == 2)) {
             throw optimize.table()
                     .position()

@@ -63,7 +63,7 @@ public final class StatementContext implements Environment, AutoCloseable {
     private final boolean inBlock;
     private final Set<Runnable> afterCommit = new LinkedHashSet<>(0);
     private Runnable durable = () -> {};
- private long resultRows;
+    private long resultRows;
     private long writtenRows;
 
     public StatementContext(
@@ -333,7 +333,7 @@ public final class StatementContext implements Environment, AutoCloseable {
         TableVersion table = catalog.tableOrView(wanted);
         for (Extension extension : services.extensions()) {
             Stored found = extension.find(table, this);
- if (found != null) {
+            if (found != null) {
                 return found;
             }
         }
@@ -349,7 +349,7 @@ public final class StatementContext implements Environment, AutoCloseable {
         TableVersion table = catalog().tableOrView(new TableName(database, name, Position.START));
         for (Extension extension : services.extensions()) {
             Stored found = extension.findVersioned(table, period, times, this);
- if (found != null) {
+            if (found != null) {
                 return found;
             }
         }

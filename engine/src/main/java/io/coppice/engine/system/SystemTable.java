@@ -65,8 +65,12 @@ public final class SystemTable<R> {
         return column(column, type, (row, out) -> out.appendLong(value.applyAsLong(row)));
     }
 
-    public SystemTable<R> optionalNumber(String column, DataType type, Function<R, Optional<Long>> value) {
-        return column(column, type.withNullable(true), (row, out) -> value.apply(row).ifPresentOrElse(out::appendLong, out::appendNull));
+    public SystemTable<R> optionalNumber(
+            String column, DataType type, Function<R, Optional<Long>> value) {
+        return column(
+                column,
+                type.withNullable(true),
+                (row, out) -> value.apply(row).ifPresentOrElse(out::appendLong, out::appendNull));
     }
 
     public SystemTable<R> count(String column, ToLongFunction<R> value) {

@@ -1,6 +1,7 @@
 package io.coppice.server.http;
 
 import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.netty.channel.Channel;
@@ -20,7 +21,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -32,10 +32,11 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private static final List<HttpMethod> METHODS =
             List.of(HttpMethod.GET, HttpMethod.HEAD, HttpMethod.POST);
 
-    /// A request with a body this short starts once that is all here, which spares its thread a wait.
- private static final int SHORT_BODY_BYTES = 16 << 10;
+    /// A request with a body this short starts once that is all here, which spares its thread a
+    /// wait.
+    private static final int SHORT_BODY_BYTES = 16 << 10;
 
- private final Channel channel;
+    private final Channel channel;
     private final Sessions sessions;
     private final Statements statements;
     private final Deque<HttpObject> waiting = new ArrayDeque<>();
@@ -45,7 +46,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private @Nullable Exchange exchange;
     private boolean answering;
- private boolean awaitsBody;
+    private boolean awaitsBody;
 
     Connection(Channel channel, Sessions sessions, Statements statements) {
         this.channel = channel;
@@ -115,20 +116,23 @@ final class Connection extends ChannelInboundHandlerAdapter {
             }
             body = new RequestBody(() -> onEventLoop(this::advance));
             exchange = new Exchange(parameters, post, body, response, sessions);
-            awaitsBody = !HttpUtil.isTransferEncodingChunked(request) && HttpUtil.getContentLength(request, 0L) <= SHORT_BODY_BYTES;
+            awaitsBody =
+                    !HttpUtil.isTransferEncodingChunked(request)
+                            && HttpUtil.getContentLength(request, 0L) <= SHORT_BODY_BYTES;
             if (!awaitsBody) {
                 statements.run(exchange);
             }
         }
     }
 
-private void receive(HttpContent content) {
+    private void receive(HttpContent content) {
         if (content.decoderResult().isFailure()) {
             // Where the next request starts is unknown now.
             var _ = channel.close();
         } else if (body != null) {
             body.add(content.content(), content instanceof LastHttpContent);
-            if (content instanceof LastHttpContent) { body = null;
+            if (content instanceof LastHttpContent) {
+                body = null;
                 if (awaitsBody) {
                     statements.runWhole(requireNonNull(exchange));
                 }

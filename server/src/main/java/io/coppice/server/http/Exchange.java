@@ -1,7 +1,5 @@
 package io.coppice.server.http;
 
-import java.util.Locale;
-import java.util.function.Supplier;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
 import io.coppice.engine.history.Outcome;
@@ -22,7 +20,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.util.List;
+import java.util.Locale;
 import java.util.Objects;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// One request that carries a statement, from its text to its answer.
@@ -32,9 +32,7 @@ final class Exchange implements Client {
 
     private static final int FIRST_READ_BYTES = 1024;
 
-    
-
- private final Parameters parameters;
+    private final Parameters parameters;
     private final boolean mayWrite;
     private final RequestBody body;
     private final Response response;
@@ -56,26 +54,34 @@ final class Exchange implements Client {
         this.response = response;
         this.sessions = sessions;
         this.formatName = parameters.format();
- response.header("X-ClickHouse-Query-Id", parameters.queryId());
+        response.header("X-ClickHouse-Query-Id", parameters.queryId());
     }
 
     void run() {
-        answer(() -> sessions.with(parameters.sessionId(), parameters.sessionTimeout(), session -> start(session).get()));
+        answer(() ->
+                sessions.with(
+                        parameters.sessionId(),
+                        parameters.sessionTimeout(),
+                        session -> start(session).get()));
     }
 
-    /// Whether a request whose short body has all arrived looks like an INSERT of data, outside any session. A wrong guess only costs time.
+    /// Whether a request whose short body has all arrived looks like an INSERT of data, outside any
+    /// session. A wrong guess only costs time.
     boolean isSmallInsert() {
         if (parameters.sessionId() != null) {
             return false;
         }
-        String text = (parameters.query().isEmpty() ? body.firstPiece() : parameters.query()).toUpperCase(Locale.ROOT);
+        String text =
+                (parameters.query().isEmpty() ? body.firstPiece() : parameters.query())
+                        .toUpperCase(Locale.ROOT);
         return text.stripLeading().startsWith("INSERT") && !text.contains("SELECT");
     }
 
     /// Runs a small insert up to its wait for the disk. What it returns waits, and answers.
     Runnable startSmallInsert() {
         try {
-            Supplier<Outcome> outcome = sessions.with(null, parameters.sessionTimeout(), this::start);
+            Supplier<Outcome> outcome =
+                    sessions.with(null, parameters.sessionTimeout(), this::start);
             return () -> answer(outcome);
         } catch (RuntimeException | Error failure) {
             return () -> refuse(failure);
@@ -105,10 +111,18 @@ final class Exchange implements Client {
             throw Failures.coded(failure);
         }
         formatName = Objects.requireNonNullElse(entry.command().format(), formatName);
-        return session.start(new Request(entry.command(), entry.sql(), parameters.queryId(), parameters.database(), parameters.settings(), mayWrite ? null : "GET is read-only: use POST"), this);
+        return session.start(
+                new Request(
+                        entry.command(),
+                        entry.sql(),
+                        parameters.queryId(),
+                        parameters.database(),
+                        parameters.settings(),
+                        mayWrite ? null : "GET is read-only: use POST"),
+                this);
     }
 
-/// Parses the `query` parameter and the body as one text, and leaves the rest of it as the
+    /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the
     /// data.
     private Script.Entry readStatement() throws IOException {
         TextBuffer head = new TextBuffer();

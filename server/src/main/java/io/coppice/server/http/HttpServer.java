@@ -61,7 +61,7 @@ public final class HttpServer implements AutoCloseable {
         this.sessions = sessions;
         var _ = events.scheduleWithFixedDelay(sessions::sweep, 1, 1, TimeUnit.SECONDS);
         Statements dispatch = new Statements(statements, events);
- HttpDecoderConfig limits =
+        HttpDecoderConfig limits =
                 new HttpDecoderConfig()
                         .setMaxInitialLineLength(MAX_URL_BYTES)
                         .setMaxHeaderSize(MAX_HEADER_BYTES)
@@ -78,7 +78,8 @@ public final class HttpServer implements AutoCloseable {
                                         channel.pipeline()
                                                 .addLast(
                                                         new HttpServerCodec(limits),
-                                                        new Connection(channel, sessions, dispatch));
+                                                        new Connection(
+                                                                channel, sessions, dispatch));
                                     }
                                 })
                         .bind(ADDRESS, port)

@@ -1,6 +1,5 @@
 package io.coppice.server.http;
 
-import java.nio.charset.StandardCharsets;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.netty.buffer.ByteBuf;
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.concurrent.TimeUnit;
@@ -46,7 +46,7 @@ final class RequestBody extends InputStream {
     /// Its first bytes, as far as they came in one piece. They stay unread.
     synchronized String firstPiece() {
         ByteBuffer first = pieces.peek();
-        return first == null ? "" : new String(first.array(),  StandardCharsets.ISO_8859_1);
+        return first == null ? "" : new String(first.array(), StandardCharsets.ISO_8859_1);
     }
 
     synchronized boolean isFull() {

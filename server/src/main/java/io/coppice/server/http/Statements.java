@@ -2,18 +2,21 @@ package io.coppice.server.http;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import java.util.concurrent.Executor;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
+
 /// Gives requests to threads. Each has its own, except for small inserts.
 ///
-/// Waking a thread costs more than inserting a row. So one thread runs all the small inserts that are waiting, while a second waits for the disk, once for all that have run, and answers them. If any is kept waiting, as behind one that needs a lock, another thread takes over.
+/// Waking a thread costs more than inserting a row. So one thread runs all the small inserts that
+/// are waiting, while a second waits for the disk, once for all that have run, and answers them. If
+/// any is kept waiting, as behind one that needs a lock, another thread takes over.
 final class Statements {
     private static final long PATIENCE_MILLIS = 20;
     private static final int MOST_WAITING = 4096;
@@ -43,7 +46,9 @@ final class Statements {
     }
 
     private static CoppiceException busy() {
-        return new CoppiceException(ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES, HttpServer.MAX_STATEMENTS + " statements are running already. Try again later");
+        return new CoppiceException(
+                ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
+                HttpServer.MAX_STATEMENTS + " statements are running already. Try again later");
     }
 
     /// Runs a request whose short body has all arrived.

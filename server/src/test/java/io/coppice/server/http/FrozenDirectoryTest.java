@@ -12,8 +12,8 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /// Opens the data directories under `frozen`, each written by the first release of a format
-/// version, and never changed since. A new version adds a directory, made from its `load.sql` by
-/// `coppice local`.
+/// version, and never changed since. A new version adds a directory, made from its `load.sql` by a
+/// server that is then killed, so that the last rows stay in the log.
 ///
 /// Each `answers.txt` holds queries, each on a line that starts with `> `, followed by its answer.
 class FrozenDirectoryTest {

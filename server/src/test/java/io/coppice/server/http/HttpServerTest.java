@@ -10,6 +10,9 @@ import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -265,6 +268,31 @@ class HttpServerTest {
         assertThat(server.post("INSERT INTO u VALUES (2)", "session_id", "a").body())
                 .contains("ROLLBACK");
         assertThat(server.ask("SELECT * FROM u")).isEqualTo("1");
+    }
+
+    @Test
+    void smallInsertsThatWaitForALockHoldUpNoOthersAndEachGetsItsOwnAnswer() throws Exception {
+        server.ask("CREATE TABLE u (id int PRIMARY KEY)");
+        server.ask("BEGIN", "session_id", "a");
+        server.ask("INSERT INTO u VALUES (0), (2), (4)", "session_id", "a");
+        try (ExecutorService clients = Executors.newCachedThreadPool()) {
+            List<Future<HttpResponse<String>>> waiting =
+                    IntStream.range(0, 6)
+                            .mapToObj(id ->
+                                    clients.submit(
+                                            () -> server.post("INSERT INTO u VALUES (" + id + ")")))
+                            .toList();
+            for (int i = 0; i < 100; i++) {
+                server.ask("INSERT INTO t VALUES (1, 'a')");
+            }
+            assertThat(waiting).noneMatch(Future::isDone);
+            server.ask("COMMIT", "session_id", "a");
+            for (int id = 0; id < waiting.size(); id++) {
+                assertThat(waiting.get(id).get().statusCode() == 200).isEqualTo(id % 2 == 1);
+            }
+        }
+        assertThat(server.ask("SELECT count(), (SELECT count() FROM t) FROM u"))
+                .isEqualTo("6\t100");
     }
 
     @Test

@@ -1,7 +1,5 @@
 package io.coppice.sql.parse;
 
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Limits;
@@ -9,6 +7,8 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Statement;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /// Reads the statements of a text one at a time, so that each can run before the next is parsed.
@@ -25,11 +25,13 @@ public final class Script {
         }
     }
 
-    // A client that inserts row by row sends the same words around each, and parsing those would cost more than the row does.
+    // A client that inserts row by row sends the same words around each, and parsing those would
+    // cost more than the row does.
     private static final int MOST_HEADS = 256;
     private static final int LONGEST_HEAD = 4096;
     private static final Map<String, Command> INSERT_HEADS = new ConcurrentHashMap<>();
-    private static final Map<Map.Entry<String, Position>, Statement.OnConflict> CLAUSES = new ConcurrentHashMap<>();
+    private static final Map<Map.Entry<String, Position>, Statement.OnConflict> CLAUSES =
+            new ConcurrentHashMap<>();
 
     private final byte[] text;
     private final int length;
@@ -117,7 +119,10 @@ public final class Script {
             }
         }
         String sql = new String(text, start, end - start, StandardCharsets.UTF_8).stripTrailing();
-        Command command = format != null && position.equals(Position.START) ? insertHead(sql) : Parser.command(sql, position);
+        Command command =
+                format != null && position.equals(Position.START)
+                        ? insertHead(sql)
+                        : Parser.command(sql, position);
         if (clauseStart < 0
                 || !(command.statement() instanceof Statement.InsertData insert)
                 || insert.onConflict() != null) {
@@ -141,7 +146,9 @@ public final class Script {
         if (INSERT_HEADS.size() > MOST_HEADS) {
             INSERT_HEADS.clear();
         }
-        return sql.length() > LONGEST_HEAD ? Parser.command(sql) : INSERT_HEADS.computeIfAbsent(sql, Parser::command);
+        return sql.length() > LONGEST_HEAD
+                ? Parser.command(sql)
+                : INSERT_HEADS.computeIfAbsent(sql, Parser::command);
     }
 
     private Statement.OnConflict onConflict(int start) {
@@ -151,7 +158,10 @@ public final class Script {
         if (CLAUSES.size() > MOST_HEADS) {
             CLAUSES.clear();
         }
-        return clause.length() > LONGEST_HEAD ? Parser.onConflict(clause, position) : CLAUSES.computeIfAbsent(Map.entry(clause, position), _ -> Parser.onConflict(clause, position));
+        return clause.length() > LONGEST_HEAD
+                ? Parser.onConflict(clause, position)
+                : CLAUSES.computeIfAbsent(
+                        Map.entry(clause, position), _ -> Parser.onConflict(clause, position));
     }
 
     private String textFrom(int start) {
@@ -168,9 +178,7 @@ public final class Script {
         int clauseStart = script.cursor.skipValues();
         return clauseStart < 0 || script.hasNext()
                 ? new Values(data.length, null)
-                : new Values(
-                        clauseStart,
-                        script.onConflict(clauseStart));
+                : new Values(clauseStart, script.onConflict(clauseStart));
     }
 
     /// Moves past `INSERT ... VALUES` or `INSERT ... FORMAT name`, and gives the last word. Null

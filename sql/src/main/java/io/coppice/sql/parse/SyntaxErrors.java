@@ -115,7 +115,13 @@ final class SyntaxErrors {
 
     /// A string in a statement that names a source may hold its password.
     private static String shown(Token token, List<Token> statement) {
-        boolean secret = token.getType() == SqlLexer.STRING && statement.stream().anyMatch(other -> other.getText().matches("(?is)'postgres(ql)?://.*|MaterializedPostgreSQL"));
+        boolean secret =
+                token.getType() == SqlLexer.STRING
+                        && statement.stream()
+                                .anyMatch(other ->
+                                        other.getText()
+                                                .matches(
+                                                        "(?is)'postgres(ql)?://.*|MaterializedPostgreSQL"));
         return secret ? "a string" : shown(token);
     }
 

@@ -1,6 +1,5 @@
 package io.coppice.storage.merge;
 
-import java.util.Optional;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -31,6 +30,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -244,7 +244,11 @@ public final class Merge implements AutoCloseable {
             origins.carryMarks(transaction, table.id(), inputs, outputs);
         } else if (inputs.stream()
                 .anyMatch(input ->
-                        !input.marked().equals(Optional.ofNullable(now.part(input.entry().id())).map(Part::marked).orElse(null)))) {
+                        !input.marked()
+                                .equals(
+                                        Optional.ofNullable(now.part(input.entry().id()))
+                                                .map(Part::marked)
+                                                .orElse(null)))) {
             // A row that went into a sum cannot be taken out again.
             throw new CoppiceException(ErrorCode.ABORTED, "Rows were deleted under the merge");
         }

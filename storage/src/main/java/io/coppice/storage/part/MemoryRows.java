@@ -41,8 +41,8 @@ final class MemoryRows {
             return new MemoryRows(schema).extended(0, first(count)).extended(count, more);
         }
         rowsTorn = true;
- rows.append(more, Scratch.HEAP);
- rowsTorn = false;
+        rows.append(more, Scratch.HEAP);
+        rowsTorn = false;
         return this;
     }
 
@@ -72,11 +72,11 @@ final class MemoryRows {
 
     private KeyTable indexed(Scratch scratch) {
         if (keys == null || indexTorn) {
- indexedRows = 0;
+            indexedRows = 0;
             keys = new KeyTable(schema.uniqueKey().stream().map(Column::type).toList());
         }
         indexTorn = true;
- int fresh = rows.rows() - indexedRows;
+        int fresh = rows.rows() - indexedRows;
         if (fresh > 0) {
             if (earlierRows.length < rows.rows()) {
                 earlierRows = Arrays.copyOf(earlierRows, 2 * rows.rows());
@@ -102,6 +102,6 @@ final class MemoryRows {
             }
         }
         indexTorn = false;
- return keys;
+        return keys;
     }
 }

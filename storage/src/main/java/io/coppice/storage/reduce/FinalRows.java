@@ -62,8 +62,8 @@ public final class FinalRows {
     }
 
     /// Hands over the rows that FINAL shows.
-///
-/// @param parts each part's rows, in the order of the parts' arrival and with the columns of
+    ///
+    /// @param parts each part's rows, in the order of the parts' arrival and with the columns of
     ///   `layout`
     public static void merge(
             TableSchema schema,

@@ -1,6 +1,5 @@
 package io.coppice.storage.table;
 
-import java.util.Collections;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.storage.part.DiskPart;
@@ -12,6 +11,7 @@ import io.coppice.storage.statistics.StatisticsBuilder;
 import io.coppice.storage.statistics.ZoneTree;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

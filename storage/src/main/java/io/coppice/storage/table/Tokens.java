@@ -21,8 +21,8 @@ public final class Tokens {
     private final List<Map<String, Token>> groups;
 
     /// One insert.
-///
-/// @param partitionIds where the insert's rows went
+    ///
+    /// @param partitionIds where the insert's rows went
     public record Token(String text, List<String> partitionIds) {}
 
     /// Fails a commit whose insert has happened before.

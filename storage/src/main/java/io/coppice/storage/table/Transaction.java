@@ -174,12 +174,17 @@ public final class Transaction implements AutoCloseable {
         commitLater().run();
     }
 
-    /// Gives the commit its place, and closes the transaction. What it returns must be run, and returns once the commit is durable and visible. So one thread can have many commits share a sync.
-    public synchronized Runnable commitLater() { if (closed) {
+    /// Gives the commit its place, and closes the transaction. What it returns must be run, and
+    /// returns once the commit is durable and visible. So one thread can have many commits share a
+    /// sync.
+    public synchronized Runnable commitLater() {
+        if (closed) {
             throw new IllegalStateException("the transaction has ended");
         }
         try {
-            if (changes.isEmpty()) { return this::awaitSeen; }
+            if (changes.isEmpty()) {
+                return this::awaitSeen;
+            }
             List<Change> settled = withOwnMemtablesSettled();
             if (!staged.isEmpty()) {
                 syncPartNames();
@@ -252,13 +257,11 @@ public final class Transaction implements AutoCloseable {
         }
     }
 
-    
-
     @Override
     public synchronized void close() {
         if (!closed) {
             closed = true;
- held.keySet().forEach(tableId -> store.locks.release(this, tableId));
+            held.keySet().forEach(tableId -> store.locks.release(this, tableId));
             staged.forEach(DiskPart::delete);
             lease.leave().run();
         }

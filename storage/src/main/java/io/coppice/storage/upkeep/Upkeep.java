@@ -1,6 +1,5 @@
 package io.coppice.storage.upkeep;
 
-import java.util.ArrayList;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
@@ -21,6 +20,7 @@ import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -124,7 +124,7 @@ public final class Upkeep implements AutoCloseable {
         boolean changed = true;
         while (changed) {
             changed = flush(now);
- changed |= merge(maxBytes, now);
+            changed |= merge(maxBytes, now);
         }
     }
 
@@ -209,15 +209,24 @@ public final class Upkeep implements AutoCloseable {
     private boolean eachPartition(Duty duty, TableVersion table, Instant now, Policy policy) {
         boolean changed = false;
         for (String id : duePartitions(duty, table.id(), now, policy)) {
-            changed |= attempt(new Chore(duty, table.id(), id), now, work -> {
-                if (duty == Duty.MERGE) {
-                    work.transaction().lock(table.id(), Set.of(TableLock.REWRITE), Upkeep::giveWay);
-                }
-                TableVersion current = work.transaction().table(table.id());
-                List<Part> parts = current.partition(id);
-                MergePolicy.Choice choice = parts.isEmpty() ? null : policy.choose(current, parts);
-                return choice != null && run(work, current, choice);
-            });
+            changed |=
+                    attempt(
+                            new Chore(duty, table.id(), id),
+                            now,
+                            work -> {
+                                if (duty == Duty.MERGE) {
+                                    work.transaction()
+                                            .lock(
+                                                    table.id(),
+                                                    Set.of(TableLock.REWRITE),
+                                                    Upkeep::giveWay);
+                                }
+                                TableVersion current = work.transaction().table(table.id());
+                                List<Part> parts = current.partition(id);
+                                MergePolicy.Choice choice =
+                                        parts.isEmpty() ? null : policy.choose(current, parts);
+                                return choice != null && run(work, current, choice);
+                            });
         }
         return changed;
     }
@@ -229,15 +238,16 @@ public final class Upkeep implements AutoCloseable {
             TableVersion table = reading.snapshot().table(tableId);
             for (List<Part> parts : table == null ? List.<List<Part>>of() : table.partitions()) {
                 String id = parts.getFirst().entry().partitionId();
-                if (attempt(new Chore(duty, tableId, id), now, _ -> policy.choose(requireNonNull(table), parts) != null)) {
+                if (attempt(
+                        new Chore(duty, tableId, id),
+                        now,
+                        _ -> policy.choose(requireNonNull(table), parts) != null)) {
                     due.add(id);
                 }
             }
         }
         return due;
     }
-
-
 
     private boolean run(Work work, TableVersion table, MergePolicy.Choice choice) {
         Job job = new Job(table.definition(), choice, Instant.now(), new AtomicLong());
@@ -344,10 +354,17 @@ public final class Upkeep implements AutoCloseable {
                 notBefore.put(chore, now.plus(PAUSE_FOR_OTHERS));
             } else if (code != ErrorCode.ABORTED && code != ErrorCode.DEADLOCK_AVOIDED) {
                 notBefore.put(chore, now.plus(PAUSE_AFTER_FAILURE));
-                warn(failure); } return false; } }
+                warn(failure);
+            }
+            return false;
+        }
+    }
 
     private static void warn(Throwable failure) {
-        System.getLogger(Upkeep.class.getName()).log(System.Logger.Level.WARNING, "Background work on a table failed, and will be tried again: " + failure);
+        System.getLogger(Upkeep.class.getName())
+                .log(
+                        System.Logger.Level.WARNING,
+                        "Background work on a table failed, and will be tried again: " + failure);
     }
 
     /// Gives up any running work, and waits for the threads to end.

@@ -276,7 +276,7 @@ public final class TableWriter implements AutoCloseable {
         }
         rounds++;
         TableVersion old = transaction.base().table(table.id());
- long before = old == null ? 0 : old.liveRows();
+        long before = old == null ? 0 : old.liveRows();
         // A curve is learned from an insert only where that is most of the table.
         if (rounds == 1 && rows > before && Curves.isDue(schema, before + rows)) {
             BatchBuilder sample = new BatchBuilder(schema.types(), 0);
