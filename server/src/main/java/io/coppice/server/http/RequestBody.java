@@ -46,7 +46,9 @@ final class RequestBody extends InputStream {
     /// Its first bytes, as far as they came in one piece. They stay unread.
     synchronized String firstPiece() {
         ByteBuffer first = pieces.peek();
-        return first == null ? "" : new String(first.array(), StandardCharsets.ISO_8859_1);
+        return first == null
+                ? ""
+                : StandardCharsets.ISO_8859_1.decode(first.duplicate()).toString();
     }
 
     synchronized boolean isFull() {
