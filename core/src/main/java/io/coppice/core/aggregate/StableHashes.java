@@ -18,7 +18,7 @@ public final class StableHashes {
 
     private StableHashes() {}
 
-    static long[] of(List<DataType> types, Vector[] columns, int rows, Scratch scratch) {
+    public static long[] of(List<DataType> types, Vector[] columns, int rows, Scratch scratch) {
         long[] hashes = scratch.longs(rows);
         Arrays.fill(hashes, 0, rows, 0);
         for (int c = 0; c < columns.length; c++) {

@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// Adds batches to one thread's [GroupTable].
+/// Adds batches to one thread's [GroupTable]. The caller accounts for its memory.
 final class GroupingSink implements Sink {
     private final Plan.Aggregate plan;
     private final GroupTable table;
@@ -54,7 +54,6 @@ final class GroupingSink implements Sink {
         for (int call = 0; call < places.size(); call++) {
             add(call, evaluated, groups, group, scratch);
         }
-        table.account();
     }
 
     /// @param groups each row's group, or `null` if all rows belong to `group`

@@ -52,6 +52,14 @@ final class MemoryPool implements MemoryBudget {
         }
     }
 
+    synchronized long used() {
+        return used;
+    }
+
+    synchronized long free() {
+        return Math.min(limit - used, parent == null ? Long.MAX_VALUE : parent.free());
+    }
+
     synchronized long peak() {
         return peak;
     }

@@ -72,6 +72,15 @@ public final class QueryContext implements Tasks, AutoCloseable {
         return memory;
     }
 
+    public long usedMemory() {
+        return memory.used();
+    }
+
+    /// What is left under both its own limit and the server's.
+    public long freeMemory() {
+        return memory.free();
+    }
+
     public long peakMemory() {
         return memory.peak();
     }
@@ -88,6 +97,10 @@ public final class QueryContext implements Tasks, AutoCloseable {
 
     long nextRun() {
         return runs.getAndIncrement();
+    }
+
+    public boolean isCancelled() {
+        return cancelled;
     }
 
     public void cancel() {

@@ -8,12 +8,14 @@ import java.time.Duration;
 /// @param maxMemoryBytes 0 for no limit but the server's
 /// @param externalSortBytes the size at which a sort spills even if there is room; 0 for the
 ///   default
+/// @param externalGroupBytes the same for one thread's groups
 /// @param timeLimit zero for none
 public record QueryOptions(
         boolean skipping,
         int maxThreads,
         long maxMemoryBytes,
         long externalSortBytes,
+        long externalGroupBytes,
         Duration timeLimit) {
-    public static final QueryOptions DEFAULT = new QueryOptions(true, 0, 0, 0, Duration.ZERO);
+    public static final QueryOptions DEFAULT = new QueryOptions(true, 0, 0, 0, 0, Duration.ZERO);
 }

@@ -1,6 +1,7 @@
 package io.coppice.engine.session;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.settings.Settings;
@@ -42,6 +43,7 @@ public final class Engine implements AutoCloseable {
                         new Upkeep(store),
                         new Detached(store),
                         new QueryLog(),
+                        new Processes(),
                         new CopyOnWriteArrayList<>());
     }
 

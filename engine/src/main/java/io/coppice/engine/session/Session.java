@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.history.Outcome;
+import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.settings.Settings;
@@ -82,12 +83,16 @@ public final class Session implements AutoCloseable {
                             Objects.requireNonNullElse(request.database(), state.database()),
                             settings,
                             client)) {
+                Processes.Running running =
+                        services.processes()
+                                .add(request.queryId(), withoutSecrets(request), context.query());
                 CoppiceException failure =
                         attempt(() -> {
                             client.started(context.query());
                             check(request, settings, context);
                             handlers.run(request.command().statement(), context);
                         });
+                services.processes().remove(running);
                 return () ->
                         finish(
                                 request,
@@ -145,15 +150,19 @@ public final class Session implements AutoCloseable {
         }
     }
 
+    private String withoutSecrets(Request request) {
+        String sql = request.sql();
+        for (Extension extension : services.extensions()) {
+            sql = extension.redact(request.command().statement(), sql);
+        }
+        return sql;
+    }
+
     private void log(
             Request request,
             StatementContext context,
             Outcome outcome,
             @Nullable CoppiceException failure) {
-        String sql = request.sql();
-        for (Extension extension : services.extensions()) {
-            sql = extension.redact(request.command().statement(), sql);
-        }
         FunctionContext start = context.functionContext();
         List<ScanAccount> scans =
                 context.query().scans().stream()
@@ -165,7 +174,7 @@ public final class Session implements AutoCloseable {
                                 start.now(),
                                 request.queryId(),
                                 start.database(),
-                                sql,
+                                withoutSecrets(request),
                                 outcome,
                                 failure == null ? 0 : failure.code().number(),
                                 failure == null ? "" : failure.display(),

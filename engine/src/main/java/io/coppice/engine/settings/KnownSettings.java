@@ -37,6 +37,12 @@ public final class KnownSettings {
                     Domain.BYTES,
                     "0",
                     "The size at which a sort spills to disk. 0 lets Coppice choose.");
+    static final KnownSetting EXTERNAL_GROUP_BY =
+            new KnownSetting(
+                    "max_bytes_before_external_group_by",
+                    Domain.BYTES,
+                    "0",
+                    "The size at which a thread's groups spill to disk. 0 spills only when memory is short.");
     static final KnownSetting MAX_EXECUTION_TIME =
             new KnownSetting(
                     "max_execution_time",
@@ -116,7 +122,6 @@ public final class KnownSettings {
                     "lightweight_deletes_sync",
                     "log_comment",
                     "max_block_size",
-                    "max_bytes_before_external_group_by",
                     "max_insert_block_size",
                     "max_insert_threads",
                     "max_partitions_per_insert_block",
@@ -151,6 +156,7 @@ public final class KnownSettings {
                                 MAX_THREADS,
                                 MAX_MEMORY_USAGE,
                                 EXTERNAL_SORT,
+                                EXTERNAL_GROUP_BY,
                                 MAX_EXECUTION_TIME,
                                 SESSION_TIMEZONE,
                                 JOIN_USE_NULLS,

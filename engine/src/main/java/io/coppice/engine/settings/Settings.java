@@ -34,6 +34,7 @@ public final class Settings {
                         Integer.parseInt(value(KnownSettings.MAX_THREADS)),
                         Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
+                        Long.parseLong(value(KnownSettings.EXTERNAL_GROUP_BY)),
                         duration(KnownSettings.MAX_EXECUTION_TIME));
     }
 

@@ -20,6 +20,7 @@ public final class Handlers {
         reading(Statement.Explain.class, Explanation::explain);
         reading(Statement.ShowDatabases.class, Inspection::showDatabases);
         reading(Statement.ShowTables.class, Inspection::showTables);
+        reading(Statement.ShowProcesses.class, (_, context) -> ProcessStatements.show(context));
         reading(Statement.ShowCreateTable.class, Inspection::showCreateTable);
         reading(Statement.ShowCreateDatabase.class, Inspection::showCreateDatabase);
         reading(Statement.ExistsTable.class, Inspection::existsTable);
@@ -53,6 +54,7 @@ public final class Handlers {
         writing(Statement.RestoreDatabase.class, Backups::restoreDatabase);
         writing(Statement.RestoreTable.class, Backups::restoreTable);
         writing(Statement.AlterTable.class, Alterations::alter);
+        writing(Statement.KillQuery.class, ProcessStatements::kill);
         writing(Statement.Optimize.class, MergeStatements::optimize);
         writing(Statement.SystemMerges.class, MergeStatements::stopOrStart);
     }

@@ -1,5 +1,6 @@
 package io.coppice.engine.statement;
 
+import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.storage.table.Store;
@@ -14,4 +15,5 @@ public record Services(
         Upkeep upkeep,
         Detached detached,
         QueryLog log,
+        Processes processes,
         List<Extension> extensions) {}

@@ -324,6 +324,7 @@ public final class StatementContext implements Environment, AutoCloseable {
                                     catalog,
                                     settings,
                                     services.log(),
+                                    services.processes(),
                                     services.store(),
                                     services.upkeep(),
                                     services.detached(),

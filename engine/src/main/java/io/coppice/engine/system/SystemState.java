@@ -2,6 +2,7 @@ package io.coppice.engine.system;
 
 import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.settings.Settings;
 import io.coppice.storage.table.Store;
@@ -18,6 +19,7 @@ public record SystemState(
         Catalog catalog,
         Settings settings,
         QueryLog log,
+        Processes processes,
         Store store,
         Upkeep upkeep,
         Detached detached,

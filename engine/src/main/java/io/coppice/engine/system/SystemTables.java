@@ -31,6 +31,7 @@ public final class SystemTables {
                             UpkeepTables.detachedParts(),
                             UpkeepTables.disks(),
                             UpkeepTables.events(),
+                            ProcessesTable.processes(),
                             QueryLogTable.queryLog())
                     .collect(Collectors.toMap(SystemTable::name, table -> table));
 

@@ -213,6 +213,27 @@ class HttpServerTest {
     }
 
     @Test
+    void listsAndKillsRunningQueries() throws Exception {
+        try (Socket _ =
+                server.sendRaw(
+                        "GET /?query_id=endless&query=SELECT+sum(number)+FROM+system.numbers HTTP/1.1\r\n\r\n")) {
+            while (server.ask(
+                            "SELECT 1 FROM system.processes WHERE query_id = 'endless' AND read_rows > 0")
+                    .isEmpty()) {
+                Thread.sleep(10);
+            }
+            assertThat(server.ask("SHOW PROCESSLIST").lines()).hasSize(2);
+            assertThat(server.ask("KILL QUERY WHERE query_id = 'another'")).isEmpty();
+            assertThat(server.send(server.request("query", "KILL QUERY WHERE 1")).body())
+                    .contains("READONLY");
+            assertThat(server.ask("KILL QUERY WHERE query LIKE '%numbers%' SYNC"))
+                    .isEqualTo("finished\tendless\tSELECT sum(number) FROM system.numbers");
+            assertThat(server.ask("SELECT count() FROM system.processes")).isEqualTo("1");
+            assertThat(server.awaitEnd("endless")).contains("QUERY_WAS_CANCELLED");
+        }
+    }
+
+    @Test
     void cancelsTheQueryOfAClientThatLeaves() throws Exception {
         server.sendRaw(
                         "GET /?query_id=silent&query=SELECT+sum(number)+FROM+system.numbers HTTP/1.1\r\n\r\n")

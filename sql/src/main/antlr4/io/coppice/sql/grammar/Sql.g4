@@ -48,6 +48,8 @@ statement
     | SYSTEM SYNC CAPTURE identifier                                            # syncCapture
     | SYSTEM (STOP | START) MERGES tableName?                                   # systemMerges
     | SYSTEM FLUSH LOGS                                                         # flushLogs
+    | KILL QUERY WHERE expression (SYNC | ASYNC)?                               # killQuery
+    | SHOW PROCESSLIST                                                          # showProcesses
     | SHOW DATABASES nameFilter?                                                # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) identifier)? nameFilter?                   # showTables
     | SHOW CREATE DATABASE identifier                                           # showCreateDatabase
@@ -338,7 +340,7 @@ bareName
     | MATERIALIZED | MODIFY | NAME | NOTHING | OF | PART | PAUSE | POPULATE | RECLUSTER | REMOVE
     | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
-    | SETS | UNBOUNDED
+    | SETS | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -361,6 +363,7 @@ ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 ASC : 'ASC' | 'ASCENDING' ;
 ASOF : 'ASOF' ;
+ASYNC : 'ASYNC' ;
 ATTACH : 'ATTACH' ;
 BACKUP : 'BACKUP' ;
 BEGIN : 'BEGIN' ;
@@ -439,6 +442,7 @@ INTO : 'INTO' ;
 IS : 'IS' ;
 JOIN : 'JOIN' ;
 KEY : 'KEY' ;
+KILL : 'KILL' ;
 LAST : 'LAST' ;
 LEFT : 'LEFT' ;
 LIKE : 'LIKE' ;
@@ -472,7 +476,9 @@ POPULATE : 'POPULATE' ;
 PRECEDING : 'PRECEDING' ;
 PREWHERE : 'PREWHERE' ;
 PRIMARY : 'PRIMARY' ;
+PROCESSLIST : 'PROCESSLIST' ;
 QUALIFY : 'QUALIFY' ;
+QUERY : 'QUERY' ;
 RANGE : 'RANGE' ;
 RECLUSTER : 'RECLUSTER' ;
 REGEXP : 'REGEXP' ;

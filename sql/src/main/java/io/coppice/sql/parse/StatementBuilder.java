@@ -145,6 +145,10 @@ final class StatementBuilder {
                     new Statement.AlterTable(
                             tableName(alter.tableName()),
                             alter.alteration().stream().map(alterations::build).toList());
+            case SqlParser.KillQueryContext kill ->
+                    new Statement.KillQuery(
+                            expressions.build(kill.expression()), kill.SYNC() != null);
+            case SqlParser.ShowProcessesContext _ -> new Statement.ShowProcesses();
             case SqlParser.FlushLogsContext _ -> new Statement.FlushLogs();
             case SqlParser.SystemMergesContext merges ->
                     new Statement.SystemMerges(

@@ -130,6 +130,10 @@ public sealed interface Statement {
 
     record FlushLogs() implements Statement {}
 
+    record KillQuery(ExpressionSyntax where, boolean waits) implements Statement {}
+
+    record ShowProcesses() implements Statement {}
+
     record ShowDatabases(@Nullable NameFilter filter) implements Statement {}
 
     /// SHOW FULL TABLES also gives each table's engine.
