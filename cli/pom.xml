@@ -33,13 +33,6 @@
 
   <build>
     <plugins>
-      <!-- These tests mostly wait for other processes, so two run at a time. -->
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <forkCount>2</forkCount>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
