@@ -31,7 +31,9 @@ class CaptureCommandTest {
     }
 
     private ProcessBuilder command(String... arguments) throws IOException {
-        return CommandLineTest.command(directory, List.of("-Xmx512m"), arguments);
+        // These processes are too short-lived to gain from the optimising compiler.
+        return CommandLineTest.command(
+                directory, List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"), arguments);
     }
 
     private Process start(ProcessBuilder command) throws IOException {

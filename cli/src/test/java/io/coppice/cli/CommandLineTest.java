@@ -49,6 +49,7 @@ class CommandLineTest {
                                 List.of(
                                         "-Xmx1g",
                                         "-XX:TieredStopAtLevel=1",
+                                        "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED",
                                         "-Dcoppice.terminals=" + terminals),
                                 arguments)
                         .start());
@@ -63,7 +64,6 @@ class CommandLineTest {
                         List.of(
                                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                                 "--enable-native-access=ALL-UNNAMED",
-                                "--add-exports=java.base/jdk.internal.module=ALL-UNNAMED",
                                 "-Djava.io.tmpdir="
                                         + Files.createDirectories(directory.resolve("tmp")),
                                 "-cp",
