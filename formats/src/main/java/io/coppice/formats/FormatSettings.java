@@ -5,80 +5,129 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.regex.Pattern;
 
-/// The settings that reading and writing formats obey.
-///
-/// @param zone for times whose type names none
-/// @param csvDelimiter 0 if none was set: a comma, except that `file()` then looks which one the
-///   file uses
-/// @param nullAsDefault whether a NULL for a column that is not nullable becomes its default, or is
-///   refused
-public record FormatSettings(
-        ZoneId zone,
-        byte csvDelimiter,
-        String csvNull,
-        String tsvNull,
-        int csvSkippedLines,
-        int tsvSkippedLines,
-        boolean detectHeader,
-        boolean skipUnknownFields,
-        boolean nullAsDefault,
-        boolean quoteLongIntegers,
-        boolean escapeFormulas) {
-
+/// The settings that reading and writing formats obey, each checked once. It never changes.
+public final class FormatSettings {
     /// The settings' names, with their defaults.
     public static final Map<String, String> DEFAULTS =
-            Map.of(
-                    "format_csv_delimiter", "",
-                    "format_csv_null_representation", "\\N",
-                    "format_tsv_null_representation", "\\N",
-                    "input_format_csv_skip_first_lines", "0",
-                    "input_format_tsv_skip_first_lines", "0",
-                    "input_format_csv_detect_header", "1",
-                    "input_format_skip_unknown_fields", "1",
-                    "input_format_null_as_default", "1",
-                    "output_format_json_quote_64bit_integers", "0",
-                    "output_format_csv_escape_formulas", "0");
+            Map.ofEntries(
+                    Map.entry("format_csv_delimiter", ""),
+                    Map.entry("format_csv_null_representation", "\\N"),
+                    Map.entry("format_tsv_null_representation", "\\N"),
+                    Map.entry("format_regexp", ""),
+                    Map.entry("format_regexp_skip_unmatched", "0"),
+                    Map.entry("input_format_csv_skip_first_lines", "0"),
+                    Map.entry("input_format_tsv_skip_first_lines", "0"),
+                    Map.entry("input_format_csv_detect_header", "1"),
+                    Map.entry("input_format_skip_unknown_fields", "1"),
+                    Map.entry("input_format_null_as_default", "1"),
+                    Map.entry("output_format_json_quote_64bit_integers", "0"),
+                    Map.entry("output_format_csv_escape_formulas", "0"));
 
-    /// Takes the names that it knows from `values`.
+    private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
+
+    private final ZoneId zone;
+    private final Map<String, String> values;
+    private final byte csvDelimiter;
+    private final int csvSkippedLines;
+    private final int tsvSkippedLines;
+    private final boolean detectHeader;
+    private final boolean skipUnknownFields;
+    private final boolean skipUnmatched;
+    private final boolean nullAsDefault;
+    private final boolean quoteLongIntegers;
+    private final boolean escapeFormulas;
+
+    private FormatSettings(ZoneId zone, Map<String, String> values) {
+        this.zone = zone;
+        this.values = values;
+        csvDelimiter = delimiter(text("format_csv_delimiter"));
+        csvSkippedLines = count("input_format_csv_skip_first_lines");
+        tsvSkippedLines = count("input_format_tsv_skip_first_lines");
+        detectHeader = flag("input_format_csv_detect_header");
+        skipUnknownFields = flag("input_format_skip_unknown_fields");
+        skipUnmatched = flag("format_regexp_skip_unmatched");
+        nullAsDefault = flag("input_format_null_as_default");
+        quoteLongIntegers = flag("output_format_json_quote_64bit_integers");
+        escapeFormulas = flag("output_format_csv_escape_formulas");
+    }
+
+    /// Takes the names that it knows from `values`, which must not change afterwards.
     public static FormatSettings of(ZoneId zone, Map<String, String> values) {
-        return new FormatSettings(
-                zone,
-                delimiter(text(values, "format_csv_delimiter")),
-                text(values, "format_csv_null_representation"),
-                text(values, "format_tsv_null_representation"),
-                count(values, "input_format_csv_skip_first_lines"),
-                count(values, "input_format_tsv_skip_first_lines"),
-                flag(values, "input_format_csv_detect_header"),
-                flag(values, "input_format_skip_unknown_fields"),
-                flag(values, "input_format_null_as_default"),
-                flag(values, "output_format_json_quote_64bit_integers"),
-                flag(values, "output_format_csv_escape_formulas"));
+        return new FormatSettings(zone, values);
     }
 
     /// These settings for a table whose NOT NULL is a constraint.
     public FormatSettings refusingNulls() {
-        return new FormatSettings(
-                zone,
-                csvDelimiter,
-                csvNull,
-                tsvNull,
-                csvSkippedLines,
-                tsvSkippedLines,
-                detectHeader,
-                skipUnknownFields,
-                false,
-                quoteLongIntegers,
-                escapeFormulas);
+        Map<String, String> changed = new HashMap<>(values);
+        changed.put("input_format_null_as_default", "0");
+        return of(zone, changed);
+    }
+
+    /// For times whose type names no zone.
+    public ZoneId zone() {
+        return zone;
+    }
+
+    /// 0 if none was set. Then a comma is written, and a reader looks which one the data uses.
+    public byte csvDelimiter() {
+        return csvDelimiter;
     }
 
     public byte csvDelimiterOrComma() {
         return csvDelimiter == 0 ? (byte) ',' : csvDelimiter;
     }
 
-    private static String text(Map<String, String> values, String name) {
+    public String csvNull() {
+        return text("format_csv_null_representation");
+    }
+
+    public String tsvNull() {
+        return text("format_tsv_null_representation");
+    }
+
+    public String regexp() {
+        return text("format_regexp");
+    }
+
+    public boolean skipUnmatched() {
+        return skipUnmatched;
+    }
+
+    public int csvSkippedLines() {
+        return csvSkippedLines;
+    }
+
+    public int tsvSkippedLines() {
+        return tsvSkippedLines;
+    }
+
+    public boolean detectHeader() {
+        return detectHeader;
+    }
+
+    public boolean skipUnknownFields() {
+        return skipUnknownFields;
+    }
+
+    /// Whether a NULL for a column that is not nullable becomes its default, or is refused.
+    public boolean nullAsDefault() {
+        return nullAsDefault;
+    }
+
+    public boolean quoteLongIntegers() {
+        return quoteLongIntegers;
+    }
+
+    public boolean escapeFormulas() {
+        return escapeFormulas;
+    }
+
+    private String text(String name) {
         return values.getOrDefault(name, requireNonNull(DEFAULTS.get(name)));
     }
 
@@ -93,16 +142,16 @@ public record FormatSettings(
         return value.isEmpty() ? 0 : (byte) value.charAt(0);
     }
 
-    private static int count(Map<String, String> values, String name) {
-        String value = text(values, name);
-        if (!value.matches("[0-9]{1,9}")) {
+    private int count(String name) {
+        String value = text(name);
+        if (!COUNT.matcher(value).matches()) {
             throw refusal(name, value, "a whole number");
         }
         return Integer.parseInt(value);
     }
 
-    private static boolean flag(Map<String, String> values, String name) {
-        String value = text(values, name);
+    private boolean flag(String name) {
+        String value = text(name);
         return switch (value.toLowerCase(Locale.ROOT)) {
             case "1", "true" -> true;
             case "0", "false" -> false;

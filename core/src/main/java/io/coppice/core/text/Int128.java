@@ -4,7 +4,24 @@ import java.math.BigInteger;
 
 /// Signed 128-bit integers, held as a high and a low word.
 public final class Int128 {
+    private static final long[] POWER_HIGHS = new long[39];
+    private static final long[] POWER_LOWS = new long[39];
+
+    static {
+        for (int i = 0; i < POWER_LOWS.length; i++) {
+            BigInteger power = BigInteger.TEN.pow(i);
+            POWER_HIGHS[i] = high(power);
+            POWER_LOWS[i] = power.longValue();
+        }
+    }
+
     private Int128() {}
+
+    /// Whether a decimal of this precision, at most 38, holds the number.
+    public static boolean hasAtMostDigits(long high, long low, int digits) {
+        return compare(high, low, POWER_HIGHS[digits], POWER_LOWS[digits]) < 0
+                && compare(high, low, ~POWER_HIGHS[digits], -POWER_LOWS[digits]) > 0;
+    }
 
     public static BigInteger toBig(long high, long low) {
         if (fitsLong(high, low)) {

@@ -33,6 +33,7 @@ public final class ValueReader {
     private final long[] labelValues;
     private final NumberParser numbers = new NumberParser();
     private final TimeParser times = new TimeParser();
+    private final Addresses addresses = new Addresses();
     private final TextBuffer unquoted = new TextBuffer();
     private final TextBuffer spelled = new TextBuffer(32);
 
@@ -112,7 +113,9 @@ public final class ValueReader {
             case DATE_TIME, DATE_TIME64 ->
                     times.timestamp(text, from, to, type.scale(), zone) && appendTime(out);
             case ENUM8, ENUM16 -> readLabel(text, from, to, out);
-            case ARRAY, TUPLE -> readWholeGroup(text, from, to, out);
+            case IPV4 -> addresses.ipv4(text, from, to) && append(addresses.low(), out);
+            case IPV6 -> addresses.ipv6(text, from, to) && appendAddress(out);
+            case ARRAY, TUPLE, MAP -> readWholeGroup(text, from, to, out);
             case AGGREGATE_FUNCTION -> readState(Arrays.copyOfRange(text, from, to), out);
             case JSON, JSONB -> JsonText.read(text, from, to, kind == Kind.JSONB, out);
             case NOTHING -> false;
@@ -150,6 +153,11 @@ public final class ValueReader {
 
     private boolean appendWide(VectorBuilder out) {
         out.appendWide(numbers.high(), numbers.value());
+        return true;
+    }
+
+    private boolean appendAddress(VectorBuilder out) {
+        out.appendWide(addresses.high(), addresses.low());
         return true;
     }
 
@@ -202,7 +210,7 @@ public final class ValueReader {
             int end = unquote(text, from, to);
             return end >= 0 && readText(unquoted.bytes(), 0, unquoted.size(), out) ? end : -1;
         }
-        if (text[from] == '[' || text[from] == '(') {
+        if (text[from] == '[' || text[from] == '(' || text[from] == '{') {
             return readGroup(text, from, to, out);
         }
         int end = from;
@@ -210,6 +218,8 @@ public final class ValueReader {
                 && text[end] != ','
                 && text[end] != ']'
                 && text[end] != ')'
+                && text[end] != '}'
+                && text[end] != ':'
                 && (text[end] & 0xFF) > ' ') {
             end++;
         }
@@ -224,6 +234,9 @@ public final class ValueReader {
     }
 
     private int readGroup(byte[] text, int from, int to, VectorBuilder out) {
+        if (kind == Kind.MAP) {
+            return readMap(text, from, to, out);
+        }
         boolean array = kind == Kind.ARRAY;
         if (from == to || children.isEmpty() || text[from] != (array ? '[' : '(')) {
             return -1;
@@ -245,6 +258,37 @@ public final class ValueReader {
             count++;
         }
         if (position == to || (!array && count != children.size())) {
+            return -1;
+        }
+        out.endRow();
+        return position + 1;
+    }
+
+    private int readMap(byte[] text, int from, int to, VectorBuilder out) {
+        if (from == to || text[from] != '{') {
+            return -1;
+        }
+        List<ValueReader> sides = children.getFirst().children;
+        VectorBuilder entries = out.child(0);
+        int position = skipBlanks(text, from + 1, to);
+        for (int count = 0; position < to && (text[position] != '}' || count % 2 == 1); count++) {
+            int side = count % 2;
+            if (count > 0 && text[position++] != (side == 0 ? ',' : ':')) {
+                return -1;
+            }
+            position =
+                    sides.get(side)
+                            .readQuoted(
+                                    text, skipBlanks(text, position, to), to, entries.child(side));
+            if (position < 0) {
+                return -1;
+            }
+            position = skipBlanks(text, position, to);
+            if (side == 1) {
+                entries.endRow();
+            }
+        }
+        if (position == to) {
             return -1;
         }
         out.endRow();

@@ -76,6 +76,7 @@ public final class ValueWriter {
                             out);
             case DoubleVector doubles -> writeDouble(doubles.values()[row], out);
             case WideVector wide -> writeWide(wide.high()[row], wide.low()[row], quoted, out);
+            case ListVector list when type.kind() == Kind.MAP -> writeMap(list, row, out);
             case ListVector list -> writeList(list, row, out);
             case TupleVector tuple -> writeTuple(tuple, row, out);
             case ConstantVector constant -> write(constant.value(), 0, quoted, out);
@@ -96,6 +97,10 @@ public final class ValueWriter {
             }
             case DATE_TIME, DATE_TIME64 -> {
                 TimePrinter.timestamp(quote(quoted, out), value, type.scale(), zone);
+                quote(quoted, out);
+            }
+            case IPV4 -> {
+                Addresses.printIpv4(quote(quoted, out), value);
                 quote(quoted, out);
             }
             case ENUM8, ENUM16 -> {
@@ -119,6 +124,9 @@ public final class ValueWriter {
     private void writeWide(long high, long low, boolean quoted, TextBuffer out) {
         if (type.isDecimal()) {
             NumberPrinter.decimal(out, high, low, type.scale());
+        } else if (type.kind() == Kind.IPV6) {
+            Addresses.printIpv6(quote(quoted, out), high, low);
+            quote(quoted, out);
         } else {
             NumberPrinter.uuid(quote(quoted, out), high, low);
             quote(quoted, out);
@@ -133,6 +141,18 @@ public final class ValueWriter {
                             list.elements(), i, i > list.offsets()[row] ? out.append(',') : out);
         }
         out.append(']');
+    }
+
+    private void writeMap(ListVector map, int row, TextBuffer out) {
+        List<ValueWriter> sides = children.getFirst().children;
+        List<Vector> entries = ((TupleVector) map.elements()).fields();
+        out.append('{');
+        for (int i = map.offsets()[row]; i < map.offsets()[row + 1]; i++) {
+            sides.get(0)
+                    .writeQuoted(entries.get(0), i, i > map.offsets()[row] ? out.append(',') : out);
+            sides.get(1).writeQuoted(entries.get(1), i, out.append(':'));
+        }
+        out.append('}');
     }
 
     private void writeTuple(TupleVector tuple, int row, TextBuffer out) {

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /// @param scale digits after the point, of a decimal or of a DateTime64's seconds
 /// @param zone the time zone that a DateTime or DateTime64 names; without one, the session's
 ///   applies
-/// @param elements an array's one element type, or a tuple's
+/// @param elements an array's one element type, a tuple's, or a map's one tuple of key and value
 /// @param labels an enum's labels, by rising value
 /// @param aggregate for a state, its function; for any other kind, the function of
 ///   `SimpleAggregateFunction`, which is only a name until rows are merged
@@ -82,6 +82,8 @@ public record DataType(
     public static final DataType UUID = of(Kind.UUID);
     public static final DataType JSON = of(Kind.JSON);
     public static final DataType JSONB = of(Kind.JSONB);
+    public static final DataType IPV4 = of(Kind.IPV4);
+    public static final DataType IPV6 = of(Kind.IPV6);
 
     private static final long DAY_OF_1900 = -25_567;
     private static final long DAY_OF_2300 = 120_530;
@@ -192,6 +194,29 @@ public record DataType(
                 null);
     }
 
+    public static DataType map(DataType key, DataType value) {
+        if (key.nullable || key.isFloat() || key.isState() || !key.elements.isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The keys of a Map cannot be of type "
+                            + key
+                            + ". Take a string, an integer, a date or the like, without Nullable");
+        }
+        return new DataType(
+                Kind.MAP,
+                false,
+                false,
+                false,
+                false,
+                0,
+                0,
+                null,
+                List.of(tuple(List.of(key, value))),
+                List.of(),
+                null,
+                null);
+    }
+
     public static DataType interval(IntervalUnit unit) {
         return new DataType(
                 Kind.INTERVAL,
@@ -286,17 +311,18 @@ public record DataType(
         return switch (kind) {
             case FLOAT32, FLOAT64 -> Lane.DOUBLE;
             case DECIMAL -> precision > MAX_LONG_PRECISION ? Lane.WIDE : Lane.LONG;
-            case UUID -> Lane.WIDE;
+            case UUID, IPV6 -> Lane.WIDE;
             case STRING, AGGREGATE_FUNCTION, JSON, JSONB -> Lane.BYTES;
-            case ARRAY -> Lane.LIST;
+            case ARRAY, MAP -> Lane.LIST;
             case TUPLE -> Lane.TUPLE;
             default -> Lane.LONG;
         };
     }
 
-    /// Whether the lane's bits order as an unsigned number, as they do for UInt64 and UUID alone.
+    /// Whether the lane's bits order as an unsigned number, as they do for UInt64, UUID and IPv6
+    /// alone.
     public boolean ordersUnsigned() {
-        return kind == Kind.UINT64 || kind == Kind.UUID;
+        return kind == Kind.UINT64 || kind == Kind.UUID || kind == Kind.IPV6;
     }
 
     /// Bool counts as an unsigned integer of 8 bits.
@@ -400,7 +426,7 @@ public record DataType(
             case ENUM8, ENUM16 -> labels.getLast().value();
             case DATE -> 0xFFFF;
             case DATE32 -> (standard ? DAY_OF_YEAR_10000 : DAY_OF_2300) - 1;
-            case DATE_TIME -> 0xFFFF_FFFFL;
+            case DATE_TIME, IPV4 -> 0xFFFF_FFFFL;
             case DATE_TIME64 ->
                     scale >= 8
                             ? Long.MAX_VALUE
@@ -436,6 +462,7 @@ public record DataType(
                     elements.stream()
                             .map(DataType::toString)
                             .collect(Collectors.joining(", ", "(", ")"));
+            case MAP -> element().parameters();
             case INTERVAL -> requireNonNull(unit).title();
             case AGGREGATE_FUNCTION -> "(" + aggregate + ")";
             default -> "";

@@ -32,7 +32,11 @@ public enum Kind {
     /// JSON text, as it was written.
     JSON("json"),
     /// JSON text in PostgreSQL's normal form.
-    JSONB("jsonb");
+    JSONB("jsonb"),
+    /// Pairs of key and value, in their given order. It lies in memory as an array of tuples does.
+    MAP("Map"),
+    IPV4("IPv4"),
+    IPV6("IPv6");
 
     private final String sqlName;
 

@@ -4,24 +4,24 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.expression.Literal;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Worker;
-import io.coppice.formats.FormatSettings;
-import io.coppice.formats.input.Chunk;
+import io.coppice.formats.input.Input;
+import io.coppice.formats.input.InputContext;
 import io.coppice.formats.input.InputFormat;
+import io.coppice.formats.input.Inputs;
+import io.coppice.formats.input.Layout;
 import io.coppice.formats.input.ParsedRows;
-import io.coppice.formats.input.TextInput;
+import io.coppice.formats.input.RowConverter;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.schema.TableDefinition;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -91,44 +91,35 @@ public final class Insertion {
     }
 
     /// Returns the number of rows.
-    ///
-    /// @param constants evaluates a constant SQL expression in Values; it is called by one thread
-    ///   at a time
-    public long fromData(
-            InputStream data,
-            String format,
-            FormatSettings settings,
-            Function<String, Literal> constants) {
-        TextInput.Layout layout =
-                new TextInput.Layout(
+    public long fromData(InputStream data, String format, InputContext reading) {
+        Layout layout =
+                Layout.given(
                         InputFormat.named(format),
                         listed.stream()
                                 .map(column -> new Field(column.name(), column.type()))
-                                .toList(),
-                        false);
+                                .toList());
+        Supplier<MorselReader<Input.Piece>> readers =
+                () -> {
+                    RowCompleter completer = newCompleter();
+                    return (piece, worker, _) ->
+                            piece.read(
+                                    worker.scratch(),
+                                    (rows, bytes) -> {
+                                        worker.checkAlive();
+                                        context.countRead(rows.batch().rows(), bytes);
+                                        append(rows, completer, worker);
+                                    });
+                };
         return write(() -> {
-            TextInput input =
-                    new TextInput(
+            try (Input input =
+                    Inputs.open(
                             data,
                             "The data",
                             layout,
                             IntStream.range(0, listed.size()).boxed().toList(),
-                            enforcesNotNull ? settings.refusingNulls() : settings,
-                            sql -> {
-                                synchronized (this) {
-                                    return constants.apply(sql);
-                                }
-                            });
-            Supplier<MorselReader<Chunk>> readers =
-                    () -> {
-                        RowCompleter completer = newCompleter();
-                        return (chunk, worker, _) -> {
-                            ParsedRows rows = input.parse(chunk, worker.scratch());
-                            context.countRead(rows.batch().rows(), chunk.size());
-                            append(rows, completer, worker);
-                        };
-                    };
-            context.run(input::next, readers, () -> (_, _) -> {});
+                            enforcesNotNull ? reading.refusingNulls() : reading)) {
+                context.run(input::next, readers, () -> (_, _) -> {});
+            }
         });
     }
 

@@ -7,11 +7,13 @@ import io.coppice.core.vector.Batch;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
-import io.coppice.formats.FormatSettings;
 import io.coppice.formats.input.Chunk;
 import io.coppice.formats.input.Inference;
+import io.coppice.formats.input.Input;
+import io.coppice.formats.input.InputContext;
 import io.coppice.formats.input.InputFormat;
-import io.coppice.formats.input.TextInput;
+import io.coppice.formats.input.Inputs;
+import io.coppice.formats.input.Layout;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -28,11 +30,10 @@ public final class FileSource extends PlainSource {
 
     private final Path file;
     private final String shownName;
-    private final TextInput.Layout layout;
-    private final FormatSettings settings;
+    private final Layout layout;
+    private final InputContext settings;
 
-    private FileSource(
-            Path file, String shownName, TextInput.Layout layout, FormatSettings settings) {
+    private FileSource(Path file, String shownName, Layout layout, InputContext settings) {
         super("file('" + shownName + "')", layout.fields());
         this.file = file;
         this.shownName = shownName;
@@ -48,15 +49,14 @@ public final class FileSource extends PlainSource {
             String shownName,
             @Nullable String format,
             @Nullable List<Field> structure,
-            FormatSettings settings,
+            InputContext settings,
             QueryContext context) {
         InputFormat chosen =
                 format == null || format.equalsIgnoreCase("auto")
                         ? InputFormat.ofFile(shownName)
                         : InputFormat.named(format);
         if (structure != null) {
-            return new FileSource(
-                    file, shownName, new TextInput.Layout(chosen, structure, false), settings);
+            return new FileSource(file, shownName, Layout.given(chosen, structure), settings);
         }
         if (Files.exists(file) && !Files.isRegularFile(file) && !Files.isDirectory(file)) {
             throw new CoppiceException(
@@ -65,7 +65,11 @@ public final class FileSource extends PlainSource {
                             + " can be read only once, so its columns cannot be inferred. Give it a structure as the third argument");
         }
         try (InputStream stream = Files.newInputStream(file)) {
-            Inference inference = new Inference(stream, shownName, chosen, settings);
+            List<Field> stated = Inputs.statedFields(stream, shownName, chosen, settings);
+            if (stated != null) {
+                return new FileSource(file, shownName, Layout.given(chosen, stated), settings);
+            }
+            Inference inference = new Inference(stream, shownName, chosen, settings.settings());
             MorselReader<Chunk> reader =
                     (chunk, worker, _) -> inference.look(chunk, worker.position());
             context.run(inference::next, () -> reader, () -> (_, _) -> {});
@@ -83,32 +87,23 @@ public final class FileSource extends PlainSource {
     @Override
     protected void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks) {
         try (InputStream stream = Files.newInputStream(file)) {
-            TextInput input =
-                    new TextInput(
-                            stream,
-                            shownName,
-                            layout,
-                            wanted,
-                            settings,
-                            sql -> {
-                                throw new CoppiceException(
-                                        ErrorCode.SUPPORT_IS_DISABLED,
-                                        "A file may hold literals, but no expression such as "
-                                                + sql);
-                            });
+            Input input = Inputs.open(stream, shownName, layout, wanted, settings);
             long size = Files.size(file);
             AtomicBoolean estimated = new AtomicBoolean();
-            MorselReader<Chunk> reader =
-                    (chunk, worker, sink) -> {
-                        Batch rows = input.parse(chunk, worker.scratch()).batch();
-                        context.countRead(rows.rows(), chunk.size());
-                        if (rows.rows() > 0) {
-                            if (!estimated.getAndSet(true)) {
-                                context.expectRows(size * rows.rows() / chunk.size());
-                            }
-                            sink.accept(rows, worker);
-                        }
-                    };
+            MorselReader<Input.Piece> reader =
+                    (piece, worker, sink) ->
+                            piece.read(
+                                    worker.scratch(),
+                                    (parsed, bytes) -> {
+                                        Batch rows = parsed.batch();
+                                        context.countRead(rows.rows(), bytes);
+                                        if (rows.rows() > 0) {
+                                            if (!estimated.getAndSet(true)) {
+                                                context.expectRows(size * rows.rows() / bytes);
+                                            }
+                                            sink.accept(rows, worker);
+                                        }
+                                    });
             context.run(input::next, () -> reader, sinks);
         } catch (IOException failure) {
             throw unreadable(shownName, failure);

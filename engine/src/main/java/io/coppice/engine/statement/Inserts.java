@@ -12,7 +12,6 @@ import io.coppice.engine.insert.Insertion;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.TypeResolver;
-import io.coppice.sql.parse.Parser;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Statement;
@@ -58,10 +57,7 @@ public final class Inserts {
                 context,
                 insertion ->
                         insertion.fromData(
-                                rows,
-                                insert.format(),
-                                context.settings().formats(),
-                                sql -> context.binder().constant(Parser.expression(sql))));
+                                rows, insert.format(), InputContexts.forInsert(context)));
     }
 
     private static byte[] readAll(InputStream data, StatementContext context) {

@@ -110,7 +110,7 @@ final class TableFunctions {
                     path,
                     format,
                     structure,
-                    context.settings().formats(),
+                    InputContexts.forFile(context),
                     context.query());
         } catch (InvalidPathException invalid) {
             throw new CoppiceException(

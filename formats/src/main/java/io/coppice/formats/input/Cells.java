@@ -7,9 +7,10 @@ import io.coppice.core.text.TextBuffer;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/// Splits a chunk of CSV or TSV into records, and each into cells. Quotes and escapes are undone in
-/// place.
+/// Splits a chunk of CSV, TSV, TSKV or plain lines into records, and each into cells. Quotes and
+/// escapes are undone in place.
 ///
 /// CSV is RFC 4180's, and blanks around a cell are dropped. Only the double quote quotes.
 final class Cells {
@@ -37,6 +38,10 @@ final class Cells {
     private final byte[] nullText;
     private final int end;
     private final TextBuffer unescaped = new TextBuffer();
+    private final boolean keyed;
+    private final boolean wholeLines;
+    private final @Nullable LinePattern pattern;
+    private final Keys keys = new Keys();
     private int position;
     private long nextLine;
 
@@ -44,6 +49,12 @@ final class Cells {
         this.dialect = dialect;
         csv = dialect.syntax() == InputFormat.Syntax.CSV;
         delimiter = dialect.delimiter();
+        keyed = dialect.syntax() == InputFormat.Syntax.TSKV;
+        pattern =
+                dialect.syntax() == InputFormat.Syntax.REGEXP
+                        ? new LinePattern(dialect.settings())
+                        : null;
+        wholeLines = pattern != null || dialect.syntax() == InputFormat.Syntax.LINE;
         newline = dialect.newline();
         nullText =
                 (csv ? dialect.settings().csvNull() : dialect.settings().tsvNull()).getBytes(UTF_8);
@@ -61,6 +72,7 @@ final class Cells {
 
     boolean isBlankLine() {
         return count == 1
+                && (!keyed || key(0).isEmpty())
                 && (kinds[0] == EMPTY
                         || (!csv
                                 && IntStream.range(starts[0], ends[0])
@@ -77,6 +89,9 @@ final class Cells {
     }
 
     boolean next() {
+        if (wholeLines) {
+            return nextLine();
+        }
         if (position >= end) {
             return false;
         }
@@ -86,10 +101,78 @@ final class Cells {
             if (count == starts.length) {
                 grow();
             }
-            position = csv ? csvCell(position) : tsvCell(position);
+            position = csv ? csvCell(position) : tsvCell(keyed ? readKey(position) : position);
             count++;
         } while (position++ < end && bytes[position - 1] == delimiter);
         return true;
+    }
+
+    /// Makes the next line one cell, or one for each group of the pattern.
+    private boolean nextLine() {
+        while (position < end) {
+            int start = position;
+            int stop = ByteSearch.find(bytes, start, end, newline);
+            position = stop + 1;
+            line = nextLine++;
+            count = 0;
+            stop -= stop > start && bytes[stop - 1] == '\r' ? 1 : 0;
+            if (pattern == null) {
+                cell(start, stop, TEXT);
+                count = 1;
+                return true;
+            }
+            if (pattern.matches(bytes, start, stop)) {
+                for (; count < pattern.groups(); count++) {
+                    if (count == starts.length) {
+                        grow();
+                    }
+                    if (pattern.start(count) < 0) {
+                        cell(start, start, NULL);
+                    } else {
+                        bare(start + pattern.start(count), start + pattern.end(count));
+                    }
+                }
+                return true;
+            }
+            if (stop > start && !dialect.settings().skipUnmatched()) {
+                throw dialect.error(
+                        "line " + line,
+                        Dialect.shown(bytes, start, stop)
+                                + " does not match format_regexp. To leave such lines out, set format_regexp_skip_unmatched = 1");
+            }
+        }
+        return false;
+    }
+
+    /// Notes the key of a TSKV cell, and returns where its value starts.
+    private int readKey(int start) {
+        unescaped.clear();
+        int at = start;
+        while (at < end
+                && bytes[at] != '='
+                && bytes[at] != '\t'
+                && bytes[at] != newline
+                && bytes[at] != '\r') {
+            if (bytes[at++] == '\\') {
+                at = Escapes.unescapeOne(bytes, at, end, unescaped);
+            } else {
+                unescaped.append(bytes[at - 1]);
+            }
+        }
+        boolean hasValue = at < end && bytes[at] == '=';
+        if (!hasValue && at > start && !unescaped.toString().equals("tskv")) {
+            throw dialect.error(
+                    "line " + line,
+                    "expected name=value, but found " + Dialect.shown(bytes, start, at));
+        }
+        keys.set(count, unescaped.bytes(), hasValue ? unescaped.size() : 0);
+        return hasValue ? at + 1 : at;
+    }
+
+    /// A TSKV cell's key. It is empty for an empty cell, and for the word `tskv` that may open a
+    /// line.
+    String key(int cell) {
+        return keys.get(cell);
     }
 
     private void grow() {

@@ -6,18 +6,20 @@ import io.coppice.formats.FormatSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// Cuts a stream into chunks of whole records. One thread uses it at a time.
 final class ChunkReader {
     private static final int FIRST_READ_BYTES = 4096;
     private static final int CHUNK_BYTES = 384 * 1024;
-    private static final int MAX_RECORD_BYTES = 128 << 20;
+    static final int MAX_RECORD_BYTES = 128 << 20;
 
     private final InputStream stream;
     private final String name;
     private final Dialect dialect;
     private final RecordEnds ends;
+    private final List<String> statedNames;
     private byte[] buffer = new byte[FIRST_READ_BYTES];
     private int start;
     private int end;
@@ -29,12 +31,16 @@ final class ChunkReader {
     ChunkReader(
             InputStream raw,
             String name,
-            InputFormat.Syntax syntax,
+            InputFormat format,
             FormatSettings settings,
             boolean guessDelimiter) {
         this.name = name;
+        InputFormat.Syntax syntax = format.syntax();
         try {
-            stream = Encodings.asUtf8(raw, name);
+            InputStream text = Encodings.asUtf8(raw, name);
+            JsonDocument document = format.document() ? new JsonDocument(text, name) : null;
+            stream = document == null ? text : document;
+            statedNames = document == null ? List.of() : document.names();
         } catch (IOException failure) {
             throw unreadable(name, failure);
         }
@@ -93,6 +99,11 @@ final class ChunkReader {
         return dialect;
     }
 
+    /// The names that a JSON document gives its columns, if any.
+    List<String> statedNames() {
+        return statedNames;
+    }
+
     private void skipLine(byte newline) {
         while (ByteSearch.find(buffer, start, end, newline) == end && !exhausted) {
             start = end;
@@ -146,7 +157,7 @@ final class ChunkReader {
         exhausted = end < buffer.length;
     }
 
-    private static CoppiceException unreadable(String name, IOException failure) {
+    static CoppiceException unreadable(String name, IOException failure) {
         return new CoppiceException(
                 ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR,
                 "Cannot read " + name + ": " + failure.getMessage(),

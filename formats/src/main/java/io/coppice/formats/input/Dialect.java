@@ -25,6 +25,10 @@ record Dialect(
 
     /// An error such as `flights.csv, line 1841, column delay: cannot read 'n/a' as Int16`.
     CoppiceException error(String place, String problem) {
+        return error(name, place, problem);
+    }
+
+    static CoppiceException error(String name, String place, String problem) {
         return new CoppiceException(
                 ErrorCode.CANNOT_PARSE_INPUT_ASSERTION_FAILED,
                 name + ", " + place + ": " + problem);

@@ -37,21 +37,24 @@ public final class Inference {
     private @Nullable Chunk first;
 
     public Inference(InputStream stream, String name, InputFormat format, FormatSettings settings) {
-        if (format.syntax() == InputFormat.Syntax.VALUES) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
-                    "Values has no names to infer. Give "
-                            + name
-                            + " a structure as the third argument, such as 'id UInt32, name String'");
-        }
         this.format = format;
-        reader = new ChunkReader(stream, name, format.syntax(), settings, true);
+        reader = new ChunkReader(stream, name, format, settings, true);
         dialect = reader.dialect();
         zone = ZoneOffsets.of(settings.zone());
         Chunk chunk = reader.next();
         first = chunk;
-        if (chunk != null && format.syntax() != InputFormat.Syntax.JSON) {
-            takeFirstRow(chunk);
+        if (chunk != null) {
+            switch (format.syntax()) {
+                case CSV, TSV -> takeFirstRow(chunk);
+                case REGEXP -> firstRow.addAll(new LinePattern(settings).names());
+                case JSON_COMPACT ->
+                        firstRow.addAll(
+                                format.document()
+                                        ? reader.statedNames()
+                                        : JsonRecords.takeHeader(
+                                                dialect, chunk, format.headerRows()));
+                default -> {}
+            }
         }
     }
 
@@ -92,10 +95,14 @@ public final class Inference {
     /// @param number the chunk's place in the input
     public void look(Chunk chunk, long number) {
         Map<String, TypeGuess> found = new LinkedHashMap<>();
-        if (format.syntax() == InputFormat.Syntax.JSON) {
+        IntStream.range(0, firstRow.size())
+                .forEach(column -> found.put(position(column), new TypeGuess(zone)));
+        if (format.syntax() == InputFormat.Syntax.JSON
+                || format.syntax() == InputFormat.Syntax.JSON_COMPACT) {
             JsonRecords.walk(
                     dialect,
                     chunk,
+                    firstRow.isEmpty() ? -1 : firstRow.size(),
                     new JsonRecords.Visitor() {
                         @Override
                         public void field(String name, JsonRecords records) throws IOException {
@@ -104,11 +111,27 @@ public final class Inference {
                         }
 
                         @Override
+                        public void element(int index, JsonRecords records) throws IOException {
+                            field(position(index), records);
+                        }
+
+                        @Override
                         public void endRow() {}
                     });
+        } else if (format.syntax() == InputFormat.Syntax.TSKV) {
+            for (Cells cells = new Cells(dialect, chunk);
+                    cells.nextFilled();
+                    checkWidth(found.size())) {
+                for (int cell = 0; cell < cells.count; cell++) {
+                    if (!cells.key(cell).isEmpty()) {
+                        see(
+                                cells,
+                                cell,
+                                found.computeIfAbsent(cells.key(cell), _ -> new TypeGuess(zone)));
+                    }
+                }
+            }
         } else {
-            IntStream.range(0, firstRow.size())
-                    .forEach(column -> found.put(position(column), new TypeGuess(zone)));
             List<TypeGuess> columns = List.copyOf(found.values());
             for (Cells cells = new Cells(dialect, chunk); cells.nextFilled(); ) {
                 cells.checkWidth(columns.size());
@@ -124,9 +147,13 @@ public final class Inference {
 
     private static void see(Cells cells, List<TypeGuess> columns) {
         for (int cell = 0; cell < columns.size(); cell++) {
-            if (cells.kinds[cell] == Cells.TEXT && cells.starts[cell] < cells.ends[cell]) {
-                columns.get(cell).see(cells.bytes, cells.starts[cell], cells.ends[cell], false);
-            }
+            see(cells, cell, columns.get(cell));
+        }
+    }
+
+    private static void see(Cells cells, int cell, TypeGuess guess) {
+        if (cells.kinds[cell] == Cells.TEXT && cells.starts[cell] < cells.ends[cell]) {
+            guess.see(cells.bytes, cells.starts[cell], cells.ends[cell], false);
         }
     }
 
@@ -165,7 +192,7 @@ public final class Inference {
     }
 
     /// The result, once all chunks have been looked at.
-    public synchronized TextInput.Layout layout() {
+    public synchronized Layout layout() {
         List<String> names =
                 firstSeen.entrySet().stream()
                         .sorted(Map.Entry.comparingByValue())
@@ -188,7 +215,9 @@ public final class Inference {
         Set<String> taken = new HashSet<>();
         for (int column = 0; column < columns.size(); column++) {
             String wanted =
-                    headerRows == 0 || firstRow.get(column).isEmpty()
+                    firstRow.isEmpty()
+                                    || (headerRows == 0 && !firstRowGuesses.isEmpty())
+                                    || firstRow.get(column).isEmpty()
                             ? names.get(column)
                             : firstRow.get(column);
             String name = wanted;
@@ -197,12 +226,13 @@ public final class Inference {
             }
             fields.add(new Field(name, columns.get(column).type()));
         }
-        return new TextInput.Layout(new InputFormat(format.syntax(), headerRows), fields, true);
+        return new Layout(format.withHeaderRows(headerRows), fields, true);
     }
 
     /// A header is all text, and has a name over a column whose values are of another kind.
     private boolean firstRowIsHeader(List<TypeGuess> columns) {
         return dialect.settings().detectHeader()
+                && !firstRowGuesses.isEmpty()
                 && firstRowGuesses.stream().allMatch(TypeGuess::isText)
                 && IntStream.range(0, firstRow.size())
                         .anyMatch(column -> standsOut(column, columns.get(column)));

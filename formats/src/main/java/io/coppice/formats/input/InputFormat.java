@@ -11,13 +11,21 @@ import java.util.TreeMap;
 /// The formats that rows can be read from.
 ///
 /// @param headerRows 1 if the names come first, and 2 if the types follow them
-public record InputFormat(Syntax syntax, int headerRows) {
+/// @param document whether the rows lie under `data` in one JSON object
+/// @param strings whether JSON gives every value as a string
+public record InputFormat(Syntax syntax, int headerRows, boolean document, boolean strings) {
     /// How records and values are spelled.
     public enum Syntax {
         CSV,
         TSV,
+        TSKV,
+        LINE,
+        REGEXP,
         JSON,
-        VALUES
+        JSON_COMPACT,
+        VALUES,
+        ROW_BINARY,
+        ROW_BINARY_WITH_DEFAULTS
     }
 
     private static final Map<String, InputFormat> BY_NAME =
@@ -26,13 +34,32 @@ public record InputFormat(Syntax syntax, int headerRows) {
     static {
         List<String> suffixes = List.of("", "WithNames", "WithNamesAndTypes");
         for (int rows = 0; rows < suffixes.size(); rows++) {
-            BY_NAME.put("CSV" + suffixes.get(rows), new InputFormat(Syntax.CSV, rows));
-            BY_NAME.put("TSV" + suffixes.get(rows), new InputFormat(Syntax.TSV, rows));
-            BY_NAME.put("TabSeparated" + suffixes.get(rows), new InputFormat(Syntax.TSV, rows));
+            String suffix = suffixes.get(rows);
+            BY_NAME.put("CSV" + suffix, of(Syntax.CSV, rows));
+            BY_NAME.put("TSV" + suffix, of(Syntax.TSV, rows));
+            BY_NAME.put("TabSeparated" + suffix, of(Syntax.TSV, rows));
+            BY_NAME.put("RowBinary" + suffix, of(Syntax.ROW_BINARY, rows));
+            BY_NAME.put("JSONCompactEachRow" + suffix, of(Syntax.JSON_COMPACT, rows));
+            BY_NAME.put(
+                    "JSONCompactStringsEachRow" + suffix,
+                    new InputFormat(Syntax.JSON_COMPACT, rows, false, true));
         }
         List.of("JSONEachRow", "JSONLines", "NDJSON")
-                .forEach(name -> BY_NAME.put(name, new InputFormat(Syntax.JSON, 0)));
-        BY_NAME.put("Values", new InputFormat(Syntax.VALUES, 0));
+                .forEach(name -> BY_NAME.put(name, of(Syntax.JSON, 0)));
+        BY_NAME.put("JSONStringsEachRow", new InputFormat(Syntax.JSON, 0, false, true));
+        BY_NAME.put("JSON", new InputFormat(Syntax.JSON, 0, true, false));
+        BY_NAME.put("JSONStrings", new InputFormat(Syntax.JSON, 0, true, true));
+        BY_NAME.put("JSONCompact", new InputFormat(Syntax.JSON_COMPACT, 0, true, false));
+        BY_NAME.put("JSONCompactStrings", new InputFormat(Syntax.JSON_COMPACT, 0, true, true));
+        BY_NAME.put("RowBinaryWithDefaults", of(Syntax.ROW_BINARY_WITH_DEFAULTS, 0));
+        BY_NAME.put("TSKV", of(Syntax.TSKV, 0));
+        BY_NAME.put("LineAsString", of(Syntax.LINE, 0));
+        BY_NAME.put("Regexp", of(Syntax.REGEXP, 0));
+        BY_NAME.put("Values", of(Syntax.VALUES, 0));
+    }
+
+    private static InputFormat of(Syntax syntax, int headerRows) {
+        return new InputFormat(syntax, headerRows, false, false);
     }
 
     public static InputFormat named(String name) {
@@ -54,13 +81,18 @@ public record InputFormat(Syntax syntax, int headerRows) {
             case "csv" -> named("CSV");
             case "tsv", "tab" -> named("TSV");
             case "json", "jsonl", "ndjson" -> named("JSONEachRow");
+            case "tskv" -> named("TSKV");
             case "values" -> named("Values");
             default ->
                     throw new CoppiceException(
                             ErrorCode.UNKNOWN_FORMAT,
                             "The name "
                                     + fileName
-                                    + " does not tell the file's format. Give it as the second argument: 'CSV', 'TSV' or 'JSONEachRow'");
+                                    + " does not tell the file's format. Name one, such as 'CSV', 'TSV' or 'JSONEachRow'");
         };
+    }
+
+    InputFormat withHeaderRows(int rows) {
+        return new InputFormat(syntax, rows, document, strings);
     }
 }

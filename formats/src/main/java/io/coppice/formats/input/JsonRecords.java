@@ -10,12 +10,14 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.text.TextBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Walks the objects of a chunk of JSONEachRow.
+/// Walks the rows of a chunk of JSON, which are objects or arrays.
 final class JsonRecords {
     private static final int MAX_NESTING = 200;
-    private static final JsonFactory FACTORY =
+    static final JsonFactory FACTORY =
             JsonFactory.builder()
                     .streamReadConstraints(
                             StreamReadConstraints.builder()
@@ -30,6 +32,8 @@ final class JsonRecords {
     /// token.
     interface Visitor {
         void field(String name, JsonRecords records) throws IOException;
+
+        void element(int index, JsonRecords records) throws IOException;
 
         void endRow();
     }
@@ -48,26 +52,57 @@ final class JsonRecords {
         this.parser = parser;
     }
 
-    static void walk(Dialect dialect, Chunk chunk, Visitor visitor) {
+    /// Takes the rows of names and types off a chunk of arrays, and returns the names.
+    static List<String> takeHeader(Dialect dialect, Chunk chunk, int headerRows) {
+        List<String> names = new ArrayList<>();
         try (JsonParser parser = FACTORY.createParser(chunk.bytes, chunk.start, chunk.size())) {
-            new JsonRecords(dialect, chunk, parser).walk(visitor);
+            for (int row = 0; row < headerRows && parser.nextToken() != null; row++) {
+                while (parser.nextToken() == JsonToken.VALUE_STRING) {
+                    if (row == 0) {
+                        names.add(parser.getText());
+                    }
+                }
+                if (parser.currentToken() != JsonToken.END_ARRAY) {
+                    throw dialect.error("header", "expected an array of strings");
+                }
+            }
+            chunk.start += (int) parser.currentLocation().getByteOffset();
+            chunk.firstLine += parser.currentLocation().getLineNr() - 1;
+        } catch (IOException malformed) {
+            throw dialect.error("header", "this is not valid JSON");
+        }
+        return names;
+    }
+
+    /// Shows the visitor every row.
+    ///
+    /// @param width the number of values that an array must have, or -1 for any
+    static void walk(Dialect dialect, Chunk chunk, int width, Visitor visitor) {
+        try (JsonParser parser = FACTORY.createParser(chunk.bytes, chunk.start, chunk.size())) {
+            new JsonRecords(dialect, chunk, parser).walk(width, visitor);
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
     }
 
-    private void walk(Visitor visitor) throws IOException {
+    private void walk(int width, Visitor visitor) throws IOException {
+        boolean compact = dialect.syntax() == InputFormat.Syntax.JSON_COMPACT;
         String name = null;
         try {
             for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
-                if (token != JsonToken.START_OBJECT) {
+                if (token != (compact ? JsonToken.START_ARRAY : JsonToken.START_OBJECT)) {
                     loadText();
                     throw error(
                             null,
-                            "expected an object, but found "
+                            "expected an "
+                                    + (compact ? "array" : "object")
+                                    + ", but found "
                                     + Dialect.shown(text.bytes(), 0, text.size()));
                 }
-                while (parser.nextToken() == JsonToken.FIELD_NAME) {
+                if (compact) {
+                    walkElements(width, visitor);
+                }
+                while (!compact && parser.nextToken() == JsonToken.FIELD_NAME) {
                     name = parser.currentName();
                     parser.nextToken();
                     visitor.field(name, this);
@@ -88,6 +123,20 @@ final class JsonRecords {
                             + (name == null ? "" : ", at or after the field " + name)
                             + ". "
                             + cause);
+        }
+    }
+
+    private void walkElements(int width, Visitor visitor) throws IOException {
+        int count = 0;
+        for (; parser.nextToken() != JsonToken.END_ARRAY; count++) {
+            if (width < 0 || count < width) {
+                visitor.element(count, this);
+            } else {
+                parser.skipChildren();
+            }
+        }
+        if (width >= 0 && count != width) {
+            throw error(null, "expected " + width + " values, but found " + count);
         }
     }
 

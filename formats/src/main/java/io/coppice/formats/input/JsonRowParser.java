@@ -10,17 +10,33 @@ import io.coppice.formats.FormatSettings;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Map;
 
-/// Reads the fields of JSON objects into the columns with their names.
+/// Reads JSON rows into columns: the fields of an object by name, and the elements of an array by
+/// place. The field `b` of an object `a` fills a column named `a.b`.
 final class JsonRowParser implements JsonRecords.Visitor {
+    private static final int PARENT = -2;
+    private static final String NULL_STRING = "ᴺᵁᴸᴸ";
+
+    private final boolean strings;
+    private final List<Integer> targets;
     private final FormatSettings settings;
     private final ColumnMatcher matcher;
     private final RowCollector rows;
     private final Map<String, Integer> columns = new HashMap<>();
     private final IdentityHashMap<DataType, ValueReader> elementReaders = new IdentityHashMap<>();
 
-    JsonRowParser(FormatSettings settings, ColumnMatcher matcher, RowCollector rows) {
+    /// @param strings whether the format spells NULL as a string
+    /// @param targets for each element of an array, the column that it fills, or -1
+    JsonRowParser(
+            FormatSettings settings,
+            boolean strings,
+            ColumnMatcher matcher,
+            List<Integer> targets,
+            RowCollector rows) {
+        this.strings = strings;
+        this.targets = targets;
         this.settings = settings;
         this.matcher = matcher;
         this.rows = rows;
@@ -30,17 +46,47 @@ final class JsonRowParser implements JsonRecords.Visitor {
     public void field(String name, JsonRecords records) throws IOException {
         Integer column = columns.get(name);
         if (column == null) {
-            if (!settings.skipUnknownFields() && !matcher.knows(name)) {
+            boolean parent =
+                    !matcher.knows(name)
+                            && matcher.fields().stream()
+                                    .anyMatch(field ->
+                                            field.name()
+                                                    .regionMatches(
+                                                            true,
+                                                            0,
+                                                            name + ".",
+                                                            0,
+                                                            name.length() + 1));
+            if (!settings.skipUnknownFields() && !parent && !matcher.knows(name)) {
                 throw records.error(null, matcher.unknown(name));
             }
-            column = matcher.target(name);
+            column = parent ? PARENT : matcher.target(name);
             columns.put(name, column);
         }
+        if (column == PARENT && records.parser.currentToken() == JsonToken.START_OBJECT) {
+            while (records.parser.nextToken() == JsonToken.FIELD_NAME) {
+                String inner = name + "." + records.parser.currentName();
+                records.parser.nextToken();
+                field(inner, records);
+            }
+        } else {
+            fill(column, name, records);
+        }
+    }
+
+    @Override
+    public void element(int index, JsonRecords records) throws IOException {
+        int column = targets.get(index);
+        fill(column, column < 0 ? "" : rows.fields.get(column).name(), records);
+    }
+
+    private void fill(int column, String name, JsonRecords records) throws IOException {
         if (column < 0) {
             records.parser.skipChildren();
         } else if (rows.isFilled(column)) {
             throw records.error(name, "the object has this field twice");
-        } else if (records.parser.currentToken() != JsonToken.VALUE_NULL) {
+        } else if (records.parser.currentToken() != JsonToken.VALUE_NULL
+                && !(strings && records.parser.getText().equals(NULL_STRING))) {
             read(name, rows.readers[column], rows.builders[column], records);
         } else if (!rows.addNull(column)) {
             throw records.error(name, rows.nullRefusal(column));
@@ -58,6 +104,8 @@ final class JsonRowParser implements JsonRecords.Visitor {
         JsonToken token = records.parser.currentToken();
         if (token == JsonToken.START_ARRAY && !type.elements().isEmpty()) {
             readElements(name, target, records);
+        } else if (token == JsonToken.START_OBJECT && type.kind() == Kind.MAP) {
+            readEntries(name, target, records);
         } else if (token == JsonToken.VALUE_NULL && (type.nullable() || settings.nullAsDefault())) {
             target.appendDefault();
         } else if (token.isBoolean() && type.isInteger()) {
@@ -86,16 +134,28 @@ final class JsonRowParser implements JsonRecords.Visitor {
                 throw records.error(name, "the array has too many elements for " + target.type());
             }
             VectorBuilder child = target.child(tuple ? count : 0);
-            read(
-                    name,
-                    elementReaders.computeIfAbsent(
-                            child.type(), type -> ValueReader.of(type, settings.zone())),
-                    child,
-                    records);
+            read(name, readerOf(child), child, records);
         }
         if (tuple && count < width) {
             throw records.error(name, "the array has too few elements for " + target.type());
         }
         target.endRow();
+    }
+
+    private void readEntries(String name, VectorBuilder map, JsonRecords records)
+            throws IOException {
+        VectorBuilder entries = map.child(0);
+        while (records.parser.nextToken() == JsonToken.FIELD_NAME) {
+            read(name, readerOf(entries.child(0)), entries.child(0), records);
+            records.parser.nextToken();
+            read(name, readerOf(entries.child(1)), entries.child(1), records);
+            entries.endRow();
+        }
+        map.endRow();
+    }
+
+    private ValueReader readerOf(VectorBuilder child) {
+        return elementReaders.computeIfAbsent(
+                child.type(), type -> ValueReader.of(type, settings.zone()));
     }
 }

@@ -21,9 +21,11 @@ final class RecordEnds {
     int last(byte[] bytes, int from, int to) {
         return switch (dialect.syntax()) {
             case CSV -> lastCsv(bytes, from, to);
-            case TSV -> lastTsv(bytes, from, to);
-            case JSON -> lastJson(bytes, from, to);
+            case TSV, TSKV -> lastLine(bytes, from, to, true);
+            case JSON -> lastJson(bytes, from, to, '{', '}');
+            case JSON_COMPACT -> lastJson(bytes, from, to, '[', ']');
             case VALUES -> lastValues(bytes, from, to);
+            default -> lastLine(bytes, from, to, false);
         };
     }
 
@@ -64,14 +66,14 @@ final class RecordEnds {
         return before < recordStart || bytes[before] == dialect.delimiter();
     }
 
-    private int lastTsv(byte[] bytes, int from, int to) {
+    private int lastLine(byte[] bytes, int from, int to, boolean escaped) {
         for (int at = to - 1; at >= from; at--) {
             if (bytes[at] == dialect.newline()) {
                 int escapes = at;
                 while (escapes > from && bytes[escapes - 1] == '\\') {
                     escapes--;
                 }
-                if ((at - escapes) % 2 == 0) {
+                if (!escaped || (at - escapes) % 2 == 0) {
                     return at + 1;
                 }
             }
@@ -81,16 +83,16 @@ final class RecordEnds {
 
     /// Also blanks out the brackets and commas between objects, so that an array of objects reads
     /// as lines.
-    private static int lastJson(byte[] bytes, int from, int to) {
+    private static int lastJson(byte[] bytes, int from, int to, char open, char close) {
         int last = from;
         int depth = 0;
         for (int at = from; at < to; at++) {
             byte next = bytes[at];
             if (next == '"') {
                 at = closingQuote(bytes, at, to);
-            } else if (next == '{') {
+            } else if (next == open) {
                 depth++;
-            } else if (next == '}' && --depth <= 0) {
+            } else if (next == close && --depth <= 0) {
                 depth = 0;
                 last = at + 1;
             } else if (depth == 0 && (next == ',' || next == '[' || next == ']' || next == ';')) {

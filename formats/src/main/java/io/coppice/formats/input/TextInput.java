@@ -1,117 +1,116 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.expression.Literal;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Scratch;
-import io.coppice.formats.FormatSettings;
 import java.io.InputStream;
 import java.util.List;
-import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// One input, open for reading into known columns. One thread at a time takes chunks, and any
-/// parses them.
-public final class TextInput {
+/// An input in any of the text formats. It is cut into chunks of whole records, which all threads
+/// parse.
+final class TextInput implements Input {
     private final ChunkReader reader;
     private final Dialect dialect;
     private final ColumnMatcher matcher;
     private final List<Field> wantedFields;
     private final Layout layout;
-    private final Function<String, Literal> constants;
+    private final InputContext context;
     private final List<Integer> targets;
     private @Nullable Chunk first;
 
-    /// What an input holds.
-    ///
-    /// @param inferred whether [Inference] made this from the same input. Then the fields are its
-    ///   cells in order, and the format says exactly whether it has a header.
-    public record Layout(InputFormat format, List<Field> fields, boolean inferred) {}
-
-    /// @param name what errors call the input
-    /// @param wanted the indexes of the fields to read
-    /// @param constants evaluates a constant SQL expression in Values, on any thread
-    public TextInput(
+    TextInput(
             InputStream stream,
             String name,
             Layout layout,
-            List<Integer> wanted,
-            FormatSettings settings,
-            Function<String, Literal> constants) {
+            ColumnMatcher matcher,
+            InputContext context) {
         this.layout = layout;
-        this.constants = constants;
-        reader = new ChunkReader(stream, name, layout.format.syntax(), settings, layout.inferred);
+        this.matcher = matcher;
+        this.context = context;
+        reader =
+                new ChunkReader(
+                        stream, name, layout.format(), context.settings(), layout.inferred());
         dialect = reader.dialect();
-        matcher = new ColumnMatcher(layout.fields, wanted);
-        wantedFields = wanted.stream().map(layout.fields::get).toList();
+        wantedFields = matcher.wantedFields();
+        if (dialect.syntax() == InputFormat.Syntax.LINE && layout.fields().size() != 1) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "LineAsString fills one column, not " + layout.fields().size());
+        }
         first = reader.next();
-        boolean separated =
-                layout.format.syntax() == InputFormat.Syntax.CSV
-                        || layout.format.syntax() == InputFormat.Syntax.TSV;
-        List<String> header = separated && first != null ? takeHeader(first) : null;
+        List<String> header =
+                first == null
+                        ? List.of()
+                        : switch (dialect.syntax()) {
+                            case CSV, TSV -> takeHeader(first);
+                            case JSON_COMPACT ->
+                                    layout.format().document()
+                                            ? reader.statedNames()
+                                            : JsonRecords.takeHeader(
+                                                    dialect, first, layout.format().headerRows());
+                            default -> List.of();
+                        };
         targets =
-                header == null || layout.inferred
-                        ? IntStream.range(0, layout.fields.size())
-                                .mapToObj(wanted::indexOf)
-                                .toList()
-                        : byName(header);
+                header.isEmpty() || layout.inferred()
+                        ? matcher.inOrder()
+                        : matcher.targets(header, name, dialect.settings());
     }
 
     /// Takes the header off the chunk, if the format has one or the first row spells the columns'
     /// names.
-    private @Nullable List<String> takeHeader(Chunk chunk) {
-        if (layout.format.headerRows() == 0
-                && (layout.inferred || !dialect.settings().detectHeader())) {
-            return null;
+    private List<String> takeHeader(Chunk chunk) {
+        int headerRows = layout.format().headerRows();
+        if (headerRows == 0 && (layout.inferred() || !dialect.settings().detectHeader())) {
+            return List.of();
         }
         Cells cells = new Cells(dialect, chunk.copy());
         List<String> names = cells.nextFilled() ? cells.texts() : List.of();
-        if (layout.format.headerRows() == 0
-                && !(names.size() == layout.fields.size()
-                        && names.containsAll(layout.fields.stream().map(Field::name).toList()))) {
-            return null;
+        if (headerRows == 0
+                && !(names.size() == layout.fields().size()
+                        && names.containsAll(layout.fields().stream().map(Field::name).toList()))) {
+            return List.of();
         }
-        if (layout.format.headerRows() == 2) {
+        if (headerRows == 2) {
             cells.nextFilled();
         }
         cells.consume(chunk);
-        return names.isEmpty() ? null : names;
+        return names;
     }
 
-    private List<Integer> byName(List<String> header) {
-        for (String name : header) {
-            if (!matcher.knows(name)
-                    && (!dialect.settings().skipUnknownFields()
-                            || header.stream().noneMatch(matcher::knows))) {
-                throw dialect.error("header", matcher.unknown(name));
-            }
-        }
-        List<Integer> columns = header.stream().map(matcher::target).toList();
-        for (int i = 0; i < columns.size(); i++) {
-            if (columns.get(i) >= 0 && columns.indexOf(columns.get(i)) < i) {
-                throw dialect.error("header", "the column " + header.get(i) + " is named twice");
-            }
-        }
-        return columns;
-    }
-
-    public @Nullable Chunk next() {
-        Chunk chunk = first;
+    @Override
+    public @Nullable Piece next() {
+        Chunk chunk = first != null ? first : reader.next();
         first = null;
-        return chunk != null ? chunk : reader.next();
+        return chunk == null
+                ? null
+                : (scratch, rows) -> rows.accept(parse(chunk, scratch), chunk.size());
     }
 
-    /// The chunk's rows, in arrays from `scratch`. There may be none.
-    public ParsedRows parse(Chunk chunk, Scratch scratch) {
+    private ParsedRows parse(Chunk chunk, Scratch scratch) {
         RowCollector rows = new RowCollector(wantedFields, dialect.settings(), chunk, scratch);
-        switch (dialect.syntax()) {
-            case CSV, TSV ->
-                    new SeparatedParser(dialect, targets, layout.inferred).parse(chunk, rows);
-            case JSON ->
-                    JsonRecords.walk(
-                            dialect, chunk, new JsonRowParser(dialect.settings(), matcher, rows));
-            case VALUES -> new ValuesParser(dialect, targets, constants, chunk, rows).parse();
-        }
+        parse(chunk, rows);
         return rows.build();
+    }
+
+    private void parse(Chunk chunk, RowCollector rows) {
+        switch (dialect.syntax()) {
+            case JSON, JSON_COMPACT ->
+                    JsonRecords.walk(
+                            dialect,
+                            chunk,
+                            targets.size(),
+                            new JsonRowParser(
+                                    dialect.settings(),
+                                    layout.format().strings(),
+                                    matcher,
+                                    targets,
+                                    rows));
+            case VALUES ->
+                    new ValuesParser(dialect, targets, context.constants(), chunk, rows).parse();
+            case TSKV -> new SeparatedParser(dialect, layout, rows).parseKeyed(chunk, matcher);
+            default -> new SeparatedParser(dialect, layout, rows).parse(chunk, targets);
+        }
     }
 }

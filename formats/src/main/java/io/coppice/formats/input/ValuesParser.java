@@ -57,7 +57,7 @@ final class ValuesParser {
     private int readRow(int open) {
         int at = open;
         int count = 0;
-        while (at < chunk.end && bytes[at] != ')' && bytes[at] != ']') {
+        while (at < chunk.end && bytes[at] != ')' && bytes[at] != ']' && bytes[at] != '}') {
             int start = skipBlanks(at + 1);
             if (count == targets.size() && start < chunk.end && bytes[start] == ')') {
                 at = start;
@@ -101,6 +101,7 @@ final class ValuesParser {
                 start < chunk.end
                         && (bytes[start] == '\''
                                 || target.type().isNumber()
+                                || bytes[start] == '{'
                                 || (bytes[start] == '[' && isSimpleArray(target.type(), start)));
         int end = plain ? rows.readers[column].readQuoted(bytes, start, chunk.end, target) : -1;
         int after = end < 0 ? chunk.end : skipBlanks(end);

@@ -36,9 +36,9 @@ final class ValuesText {
             byte next = bytes[at];
             if (next == '\'' || next == '"' || next == '`') {
                 at = RecordEnds.closingQuote(bytes, at, to);
-            } else if (next == '(' || next == '[') {
+            } else if (next == '(' || next == '[' || next == '{') {
                 depth++;
-            } else if (((next == ')' || next == ']') && depth-- == 0)
+            } else if (((next == ')' || next == ']' || next == '}') && depth-- == 0)
                     || (next == ',' && depth == 0 && atComma)) {
                 return at;
             }

@@ -6,6 +6,7 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
@@ -21,10 +22,21 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
 
-/// JSONEachRow, and JSON: one document with the columns, the rows and the statistics, laid out as
-/// ClickHouse's is. Bytes that are not UTF-8 become U+FFFD, and NaN and infinities become `null`.
+/// The JSON formats: a row a line, or one document with the columns, the rows and the statistics,
+/// laid out as ClickHouse's is. Bytes that are not UTF-8 become U+FFFD, and NaN and infinities
+/// become `null`.
 final class JsonWriter extends RowWriter {
+    enum Style {
+        OBJECT_LINES,
+        OBJECT_DOCUMENT,
+        ARRAY_LINES,
+        ARRAY_DOCUMENT
+    }
+
     private final boolean document;
+    private final boolean strings;
+    private final String rowStart;
+    private final String rowEnd;
     private final List<byte[]> prefixes = new ArrayList<>();
     private final List<Shape> shapes;
 
@@ -37,20 +49,45 @@ final class JsonWriter extends RowWriter {
         }
     }
 
-    JsonWriter(Output output, boolean document) {
+    /// @param strings whether every value is written as a string
+    /// @param headerRows 1 for the names, 2 for the types too
+    JsonWriter(Output output, Style style, boolean strings, int headerRows) {
         super(output);
-        this.document = document;
+        this.strings = strings;
+        document = style == Style.OBJECT_DOCUMENT || style == Style.ARRAY_DOCUMENT;
+        rowStart =
+                (document ? "\t\t" : "")
+                        + (style == Style.OBJECT_LINES || style == Style.OBJECT_DOCUMENT
+                                ? "{"
+                                : "[");
+        rowEnd =
+                switch (style) {
+                    case OBJECT_LINES -> "}\n";
+                    case OBJECT_DOCUMENT -> "\n\t\t}";
+                    case ARRAY_LINES -> "]\n";
+                    case ARRAY_DOCUMENT -> "]";
+                };
         shapes =
                 output.fields.stream()
                         .map(field -> Shape.of(field.type(), output.settings.zone()))
                         .toList();
         for (Field field : output.fields) {
             String separator = prefixes.isEmpty() ? "" : ",";
-            prefixes.add(
-                    (document
-                                    ? separator + "\n\t\t\t" + quoted(field.name()) + ": "
-                                    : separator + quoted(field.name()) + ":")
-                            .getBytes(UTF_8));
+            String prefix =
+                    switch (style) {
+                        case OBJECT_LINES -> separator + quoted(field.name()) + ":";
+                        case OBJECT_DOCUMENT ->
+                                separator + "\n\t\t\t" + quoted(field.name()) + ": ";
+                        case ARRAY_LINES, ARRAY_DOCUMENT -> prefixes.isEmpty() ? "" : ", ";
+                    };
+            prefixes.add(prefix.getBytes(UTF_8));
+        }
+        for (int header = 0; header < headerRows; header++) {
+            boolean names = header == 0;
+            text.append(
+                    output.fields.stream()
+                            .map(field -> quoted(names ? field.name() : field.type().toString()))
+                            .collect(Collectors.joining(", ", rowStart, rowEnd)));
         }
         if (document) {
             text.append(
@@ -71,12 +108,19 @@ final class JsonWriter extends RowWriter {
 
     @Override
     void writeRow(Batch batch, int row) {
-        text.append(!document ? "{" : rows == 0 ? "\t\t{" : ",\n\t\t{");
+        text.append(document && rows > 0 ? ",\n" : "").append(rowStart);
         for (int column = 0; column < shapes.size(); column++) {
             text.append(prefixes.get(column));
-            writeValue(shapes.get(column), batch.column(column), row);
+            Vector vector = batch.column(column);
+            if (!strings) {
+                writeValue(shapes.get(column), vector, row);
+            } else if (vector.isNull(row)) {
+                text.append(quoted(Terminal.NULL));
+            } else {
+                quote(output.cell(shapes.get(column).writer, vector, row), text);
+            }
         }
-        text.append(document ? "\n\t\t}" : "}\n");
+        text.append(rowEnd);
     }
 
     @Override
@@ -104,6 +148,8 @@ final class JsonWriter extends RowWriter {
             writeValue(shape, constant.value(), 0);
         } else if (vector instanceof DictionaryVector coded) {
             writeValue(shape, coded.dictionary(), coded.codes()[row]);
+        } else if (vector instanceof ListVector map && shape.type.kind() == Kind.MAP) {
+            writeMap(shape.children.getFirst().children, map, row);
         } else if (vector instanceof ListVector list) {
             text.append('[');
             for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
@@ -123,6 +169,18 @@ final class JsonWriter extends RowWriter {
         } else {
             quote(output.cell(shape.writer, vector, row), text);
         }
+    }
+
+    private void writeMap(List<Shape> sides, ListVector map, int row) {
+        List<Vector> entries = ((TupleVector) map.elements()).fields();
+        text.append('{');
+        for (int i = map.offsets()[row]; i < map.offsets()[row + 1]; i++) {
+            text.append(i == map.offsets()[row] ? "" : ",");
+            quote(output.cell(sides.get(0).writer, entries.get(0), i), text);
+            text.append(':');
+            writeValue(sides.get(1), entries.get(1), i);
+        }
+        text.append('}');
     }
 
     private static String quoted(String value) {

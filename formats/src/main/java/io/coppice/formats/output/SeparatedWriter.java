@@ -10,17 +10,24 @@ import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
 
-/// TabSeparated and CSV.
+/// TabSeparated, TSKV and CSV.
 final class SeparatedWriter extends RowWriter {
     enum Style {
         ESCAPED,
         RAW,
-        QUOTED
+        /// Escaped, with the name ahead of each value.
+        KEYED,
+        QUOTED,
+        /// Quoted, with a byte order mark, CRLF, empty cells for NULL, and no text that runs as a
+        /// formula.
+        SPREADSHEET
     }
 
     private final Style style;
     private final byte delimiter;
     private final byte[] nullText;
+    private final byte[][] keys;
+    private final boolean escapesFormulas;
     // Whether a column's text may hold bytes that need the style's protection.
     private final boolean[] guarded;
 
@@ -28,17 +35,20 @@ final class SeparatedWriter extends RowWriter {
     SeparatedWriter(Output output, Style style, int headerRows) {
         super(output);
         this.style = style;
-        delimiter = style == Style.QUOTED ? output.settings.csvDelimiterOrComma() : (byte) '\t';
+        boolean csv = style == Style.QUOTED || style == Style.SPREADSHEET;
+        delimiter = csv ? output.settings.csvDelimiterOrComma() : (byte) '\t';
         nullText =
-                (style == Style.QUOTED ? output.settings.csvNull() : output.settings.tsvNull())
+                (style == Style.SPREADSHEET
+                                ? ""
+                                : csv ? output.settings.csvNull() : output.settings.tsvNull())
                         .getBytes(UTF_8);
+        escapesFormulas = style == Style.SPREADSHEET || output.settings.escapeFormulas();
+        keys = output.fields.stream().map(field -> key(field.name())).toArray(byte[][]::new);
+        text.append(style == Style.SPREADSHEET ? "\uFEFF" : "");
         guarded = new boolean[output.fields.size()];
         for (int column = 0; column < guarded.length; column++) {
             DataType type = output.fields.get(column).type();
-            guarded[column] =
-                    style == Style.QUOTED
-                            ? !type.isNumber()
-                            : type.lane() == Lane.BYTES || type.isEnum();
+            guarded[column] = csv ? !type.isNumber() : type.lane() == Lane.BYTES || type.isEnum();
         }
         for (int header = 0; header < headerRows; header++) {
             for (int column = 0; column < guarded.length; column++) {
@@ -55,6 +65,9 @@ final class SeparatedWriter extends RowWriter {
     void writeRow(Batch batch, int row) {
         for (int column = 0; column < guarded.length; column++) {
             Vector vector = batch.column(column);
+            if (style == Style.KEYED) {
+                text.append(keys[column]);
+            }
             if (vector.isNull(row)) {
                 text.append(nullText);
             } else if (guarded[column]) {
@@ -67,19 +80,20 @@ final class SeparatedWriter extends RowWriter {
     }
 
     private void endCell(int column) {
+        if (style == Style.SPREADSHEET && column == guarded.length - 1) {
+            text.append('\r');
+        }
         text.append(column == guarded.length - 1 ? (byte) '\n' : delimiter);
     }
 
     private void writeGuarded(TextBuffer cell) {
         byte[] bytes = cell.bytes();
         switch (style) {
-            case ESCAPED -> Escapes.escape(bytes, 0, cell.size(), text);
+            case ESCAPED, KEYED -> Escapes.escape(bytes, 0, cell.size(), text);
             case RAW -> text.append(bytes, 0, cell.size());
-            case QUOTED -> {
+            case QUOTED, SPREADSHEET -> {
                 text.append('"');
-                if (output.settings.escapeFormulas()
-                        && cell.size() > 0
-                        && "=+-@\t\r".indexOf(bytes[0]) >= 0) {
+                if (escapesFormulas && startsLikeFormula(cell)) {
                     text.append('\'');
                 }
                 for (int i = 0; i < cell.size(); i++) {
@@ -91,5 +105,21 @@ final class SeparatedWriter extends RowWriter {
                 text.append('"');
             }
         }
+    }
+
+    private static byte[] key(String name) {
+        byte[] plain = name.getBytes(UTF_8);
+        TextBuffer escaped = new TextBuffer();
+        Escapes.escape(plain, 0, plain.length, escaped);
+        return (escaped.toString().replace("=", "\\=") + "=").getBytes(UTF_8);
+    }
+
+    /// Spreadsheets may drop leading blanks before they look.
+    private static boolean startsLikeFormula(TextBuffer cell) {
+        int at = 0;
+        while (at < cell.size() && cell.bytes()[at] == ' ') {
+            at++;
+        }
+        return at < cell.size() && "=+-@\t\r\n".indexOf(cell.bytes()[at]) >= 0;
     }
 }

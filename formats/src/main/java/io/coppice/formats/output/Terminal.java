@@ -6,12 +6,14 @@ import java.util.HexFormat;
 
 /// Text as a terminal shows it.
 final class Terminal {
+    static final String NULL = "ᴺᵁᴸᴸ";
+
     private Terminal() {}
 
     static String cell(Output output, Batch batch, int column, int row) {
         Vector vector = batch.column(column);
         return vector.isNull(row)
-                ? "ᴺᵁᴸᴸ"
+                ? NULL
                 : inert(output.cell(output.values.get(column), vector, row).toString());
     }
 

@@ -22,6 +22,7 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -42,36 +43,46 @@ class TextInputTest {
         return FormatSettings.of(ZoneId.of("UTC"), settings);
     }
 
-    private List<String> read(byte[] text, TextInput.Layout layout) {
-        TextInput input =
-                new TextInput(
+    private List<String> read(byte[] text, Layout layout) {
+        Input input =
+                Inputs.open(
                         new ByteArrayInputStream(text),
                         "data",
                         layout,
                         IntStream.range(0, layout.fields().size()).boxed().toList(),
-                        formatSettings(),
-                        sql -> Literal.of("<" + sql + ">"));
+                        new InputContext(
+                                formatSettings(),
+                                sql -> Literal.of("<" + sql + ">"),
+                                name ->
+                                        FIELDS.stream()
+                                                .map(Field::type)
+                                                .filter(type -> type.toString().equals(name))
+                                                .findFirst()
+                                                .orElseThrow()));
         List<String> rows = new ArrayList<>();
-        for (Chunk chunk = input.next(); chunk != null; chunk = input.next()) {
-            Batch batch = input.parse(chunk, Scratch.HEAP).batch();
-            for (int row = 0; row < batch.rows(); row++) {
-                rows.add(
-                        String.valueOf(
-                                Vectors.box(
-                                        new TupleVector(batch.columns(), batch.rows(), null),
-                                        row)));
-            }
+        for (Input.Piece piece = input.next(); piece != null; piece = input.next()) {
+            piece.read(
+                    Scratch.HEAP,
+                    (parsed, _) -> {
+                        Batch batch = parsed.batch();
+                        for (int row = 0; row < batch.rows(); row++) {
+                            rows.add(
+                                    String.valueOf(
+                                            Vectors.box(
+                                                    new TupleVector(
+                                                            batch.columns(), batch.rows(), null),
+                                                    row)));
+                        }
+                    });
         }
         return rows;
     }
 
     private List<String> read(String format, String text) {
-        return read(
-                text.getBytes(UTF_8),
-                new TextInput.Layout(InputFormat.named(format), FIELDS, false));
+        return read(text.getBytes(UTF_8), Layout.given(InputFormat.named(format), FIELDS));
     }
 
-    private TextInput.Layout infer(String format, byte[] text) {
+    private Layout infer(String format, byte[] text) {
         Inference inference =
                 new Inference(
                         new ByteArrayInputStream(text),
@@ -178,12 +189,32 @@ class TextInputTest {
                                 LongVector.of(LongStream.range(0, names.size()).toArray()),
                                 names.build()),
                         names.size());
-        for (String format : List.of("CSV", "CSVWithNames", "TSV", "JSONEachRow", "Values")) {
+        for (String format :
+                List.of(
+                        "CSV",
+                        "CSVWithNames",
+                        "TSV",
+                        "JSONEachRow",
+                        "Values",
+                        "TSKV",
+                        "JSON",
+                        "JSONCompact",
+                        "JSONCompactEachRowWithNamesAndTypes",
+                        "JSONCompactStringsEachRow",
+                        "RowBinary",
+                        "RowBinaryWithNames",
+                        "RowBinaryWithNamesAndTypes")) {
             ByteArrayOutputStream text = new ByteArrayOutputStream();
             ResultWriter writer = OutputFormat.named(format).open(FIELDS, text, formatSettings());
             writer.write(batch);
             writer.finish(Duration.ZERO, 0, 0);
-            assertThat(read(format, text.toString(UTF_8)).equals(expected)).as(format).isTrue();
+            assertThat(
+                            read(
+                                            text.toByteArray(),
+                                            Layout.given(InputFormat.named(format), FIELDS))
+                                    .equals(expected))
+                    .as(format)
+                    .isTrue();
         }
     }
 
@@ -250,13 +281,60 @@ class TextInputTest {
         assertThat(
                         read(
                                 "20240105\n1704412800\n".getBytes(UTF_8),
-                                new TextInput.Layout(InputFormat.named("CSV"), time, false)))
+                                Layout.given(InputFormat.named("CSV"), time)))
                 .containsExactly("[1704412800]", "[1704412800]");
         assertThat(
                         read(
                                 "{\"t\":\"20240105\"}{\"t\":20240105}".getBytes(UTF_8),
-                                new TextInput.Layout(
-                                        InputFormat.named("JSONEachRow"), time, false)))
+                                Layout.given(InputFormat.named("JSONEachRow"), time)))
                 .containsExactly("[1704412800]", "[20240105]");
+    }
+
+    @Test
+    void rowBinaryRefusesCutAndOversizedValues() {
+        Layout layout = Layout.given(InputFormat.named("RowBinary"), FIELDS);
+        assertThat(read(HexFormat.of().parseHex("ffff000161020001"), layout))
+                .containsExactly("[65535, a]", "[2, null]");
+        assertThat(
+                        read(
+                                HexFormat.of().parseHex("0100000161"),
+                                Layout.given(InputFormat.named("RowBinaryWithDefaults"), FIELDS)))
+                .containsExactly("[0, a]");
+        assertThatThrownBy(() -> read(HexFormat.of().parseHex("0100010200000561"), layout))
+                .hasMessageContaining("row 2, column name: the data ends");
+        assertThatThrownBy(() -> read(HexFormat.of().parseHex("010000ffffffff7f"), layout))
+                .hasMessageContaining("limit of 128 MiB");
+    }
+
+    @Test
+    void compactJsonGoesByPlaceOrByItsHeader() {
+        assertThat(read("JSONCompactEachRow", "[1, \"a]\"],\n[\"2\", null]"))
+                .containsExactly("[1, a]]", "[2, null]");
+        assertThat(
+                        read(
+                                "JSONCompact",
+                                "{\"meta\":[{\"name\":\"name\"},{\"name\":\"id\"}],\"data\":[[\"a\",1]],\"rows\":1}"))
+                .containsExactly("[1, a]");
+        assertThat(structure("JSONCompactEachRowWithNames", "[\"a\",\"b\"]\n[1,[2]]"))
+                .isEqualTo("a Int64, b Array(Nullable(Int64))");
+        assertThatThrownBy(() -> read("JSONCompactEachRow", "[1,\"a\"]\n[2]"))
+                .hasMessageContaining("line 2: expected 2 values, but found 1");
+        assertThatThrownBy(() -> read("JSONCompact", "{\"data\":[[1,\"a\"]"))
+                .hasMessageContaining("ends before");
+        assertThatThrownBy(() -> read("JSONCompact", "{\"data\":[]}{\"data\":[[1,\"a\"]]}"))
+                .hasMessageContaining("more follows");
+    }
+
+    @Test
+    void logLinesAreSplitByKeysOrByAPattern() {
+        assertThat(read("TSKV", "tskv\tname=a=\\tb\tx=1\tid=1\n\nid=2\n"))
+                .containsExactly("[1, a=\tb]", "[2, null]");
+        assertThat(structure("TSKV", "a\\=b=1\nc=x\n")).isEqualTo("a=b Int64, c String");
+        settings = Map.of("format_regexp", "#(?P<n>\\d+)(?: (.*))?");
+        assertThat(read("Regexp", "#1 é b\r\n#2\n")).containsExactly("[1, é b]", "[2, null]");
+        assertThat(structure("Regexp", "#1 a\n")).isEqualTo("n Int64, c2 String");
+        assertThatThrownBy(() -> read("Regexp", "#1\nother\n"))
+                .hasMessageContaining("line 2")
+                .hasMessageContaining("format_regexp_skip_unmatched");
     }
 }

@@ -1,4 +1,4 @@
-package io.coppice.engine.insert;
+package io.coppice.formats.input;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -13,20 +13,19 @@ import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
-import io.coppice.formats.input.ParsedRows;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/// Converts a query's columns to the types of the columns that they go into. One thread uses it.
-final class RowConverter {
+/// Converts typed columns to the types of the columns that they go into. One thread uses it.
+public final class RowConverter {
     private final List<Column> targets;
     private final List<Evaluator> casts = new ArrayList<>();
     private final boolean nullAsDefault;
 
     /// @param nullAsDefault whether a NULL for a column that is not nullable counts as omitted, or
     ///   is refused
-    RowConverter(
+    public RowConverter(
             List<Column> sources,
             List<Column> targets,
             boolean nullAsDefault,
@@ -53,7 +52,7 @@ final class RowConverter {
         }
     }
 
-    ParsedRows convert(Batch batch, Scratch scratch) {
+    public ParsedRows convert(Batch batch, Scratch scratch) {
         List<Vector> columns = new ArrayList<>();
         List<BitSet> omitted = new ArrayList<>();
         for (int i = 0; i < targets.size(); i++) {

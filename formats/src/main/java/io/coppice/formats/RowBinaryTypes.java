@@ -1,0 +1,48 @@
+package io.coppice.formats;
+
+import io.coppice.core.type.DataType;
+
+/// How types lie in the RowBinary formats.
+///
+/// | type | bytes |
+/// |---|---|
+/// | numbers, dates, times, enums, IPv4 | little-endian, of the type's [#width] |
+/// | strings | a LEB128 length, then the bytes |
+/// | UUID | the high half, then the low, each little-endian |
+/// | IPv6 | 16, big-endian |
+/// | `Nullable` | 1 for NULL, or 0 and the value |
+/// | arrays, maps | a LEB128 count, then the elements |
+/// | tuples | the fields |
+public final class RowBinaryTypes {
+    private RowBinaryTypes() {}
+
+    /// The bytes of a value in the long or the double lane.
+    public static int width(DataType type) {
+        return switch (type.kind()) {
+            case NOTHING -> 0;
+            case ENUM8 -> 1;
+            case ENUM16, DATE -> 2;
+            case DATE32, DATE_TIME, IPV4, FLOAT32 -> 4;
+            case DECIMAL -> type.precision() <= 9 ? 4 : 8;
+            default -> type.isInteger() ? type.bits() / 8 : 8;
+        };
+    }
+
+    /// The type that a header names. JSON and aggregate states travel as strings, since ClickHouse
+    /// lays out its own types of those names otherwise.
+    public static DataType declared(DataType type) {
+        return switch (type.kind()) {
+            case JSON, JSONB, AGGREGATE_FUNCTION -> DataType.STRING.withNullable(type.nullable());
+            case ARRAY -> DataType.array(declared(type.element())).withNullable(type.nullable());
+            case TUPLE ->
+                    DataType.tuple(type.elements().stream().map(RowBinaryTypes::declared).toList())
+                            .withNullable(type.nullable());
+            case MAP ->
+                    DataType.map(
+                                    declared(type.element().elements().get(0)),
+                                    declared(type.element().elements().get(1)))
+                            .withNullable(type.nullable());
+            default -> type;
+        };
+    }
+}

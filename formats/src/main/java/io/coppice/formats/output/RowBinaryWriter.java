@@ -1,0 +1,108 @@
+package io.coppice.formats.output;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BitVector;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.WideVector;
+import io.coppice.core.vector.Words;
+import io.coppice.formats.RowBinaryTypes;
+
+/// The RowBinary formats, laid out as [RowBinaryTypes] tells.
+final class RowBinaryWriter extends RowWriter {
+    /// @param headerRows 1 for the names, 2 for the types too
+    RowBinaryWriter(Output output, int headerRows) {
+        super(output);
+        if (headerRows > 0) {
+            writeCount(output.fields.size());
+            output.fields.forEach(field -> writeString(field.name()));
+        }
+        if (headerRows > 1) {
+            output.fields.forEach(
+                    field -> writeString(RowBinaryTypes.declared(field.type()).toString()));
+        }
+    }
+
+    @Override
+    void writeRow(Batch batch, int row) {
+        for (int column = 0; column < output.fields.size(); column++) {
+            writeNullable(output.fields.get(column).type(), batch.column(column), row);
+        }
+    }
+
+    private void writeNullable(DataType type, Vector vector, int row) {
+        if (type.nullable()) {
+            text.append((byte) (vector.isNull(row) ? 1 : 0));
+            if (vector.isNull(row)) {
+                return;
+            }
+        }
+        writeValue(type, vector, row);
+    }
+
+    private void writeValue(DataType type, Vector vector, int row) {
+        switch (vector) {
+            case LongVector longs -> writeWord(longs.values()[row], RowBinaryTypes.width(type));
+            case BitVector truths ->
+                    writeWord(Bits.get(truths.bits(), row) ? 1 : 0, RowBinaryTypes.width(type));
+            case DoubleVector floats when type.kind() == Kind.FLOAT32 ->
+                    writeWord(Float.floatToRawIntBits((float) floats.values()[row]), 4);
+            case DoubleVector floats ->
+                    writeWord(Double.doubleToRawLongBits(floats.values()[row]), 8);
+            case WideVector wide -> writeWide(type, wide.high()[row], wide.low()[row]);
+            case BytesVector strings -> {
+                writeCount(strings.length(row));
+                text.append(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1]);
+            }
+            case ListVector list -> {
+                writeCount(list.length(row));
+                for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
+                    writeNullable(type.element(), list.elements(), i);
+                }
+            }
+            case TupleVector tuple -> {
+                for (int i = 0; i < type.elements().size(); i++) {
+                    writeNullable(type.elements().get(i), tuple.fields().get(i), row);
+                }
+            }
+            case ConstantVector constant -> writeValue(type, constant.value(), 0);
+            case DictionaryVector coded -> writeValue(type, coded.dictionary(), coded.codes()[row]);
+        }
+    }
+
+    private void writeWide(DataType type, long high, long low) {
+        boolean bigEndian = type.kind() == Kind.IPV6;
+        writeWord(bigEndian ? Long.reverseBytes(high) : type.isDecimal() ? low : high, 8);
+        writeWord(bigEndian ? Long.reverseBytes(low) : type.isDecimal() ? high : low, 8);
+    }
+
+    private void writeWord(long value, int width) {
+        Words.putLong(text.reserve(8), text.size(), value);
+        text.resize(text.size() + width);
+    }
+
+    private void writeCount(int count) {
+        int rest = count;
+        for (; rest >= 0x80; rest >>>= 7) {
+            text.append((byte) (rest | 0x80));
+        }
+        text.append((byte) rest);
+    }
+
+    private void writeString(String value) {
+        byte[] bytes = value.getBytes(UTF_8);
+        writeCount(bytes.length);
+        text.append(bytes);
+    }
+}
