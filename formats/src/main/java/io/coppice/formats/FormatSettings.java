@@ -25,6 +25,9 @@ public final class FormatSettings {
                     Map.entry("input_format_csv_detect_header", "1"),
                     Map.entry("input_format_skip_unknown_fields", "1"),
                     Map.entry("input_format_null_as_default", "1"),
+                    Map.entry("input_format_max_compression_ratio", "500"),
+                    Map.entry("output_format_parquet_compression_method", "zstd"),
+                    Map.entry("output_format_parquet_row_group_size", "131072"),
                     Map.entry("output_format_json_quote_64bit_integers", "0"),
                     Map.entry("output_format_csv_escape_formulas", "0"));
 
@@ -41,6 +44,9 @@ public final class FormatSettings {
     private final boolean nullAsDefault;
     private final boolean quoteLongIntegers;
     private final boolean escapeFormulas;
+    private final int maxCompressionRatio;
+    private final String parquetCodec;
+    private final int parquetGroupRows;
 
     private FormatSettings(ZoneId zone, Map<String, String> values) {
         this.zone = zone;
@@ -54,6 +60,19 @@ public final class FormatSettings {
         nullAsDefault = flag("input_format_null_as_default");
         quoteLongIntegers = flag("output_format_json_quote_64bit_integers");
         escapeFormulas = flag("output_format_csv_escape_formulas");
+        maxCompressionRatio = count("input_format_max_compression_ratio");
+        parquetCodec =
+                choice(
+                        "output_format_parquet_compression_method",
+                        "zstd",
+                        "snappy",
+                        "lz4",
+                        "gzip",
+                        "none");
+        parquetGroupRows = count("output_format_parquet_row_group_size");
+        if (parquetGroupRows == 0) {
+            throw refusal("output_format_parquet_row_group_size", "0", "a number above 0");
+        }
     }
 
     /// Takes the names that it knows from `values`, which must not change afterwards.
@@ -125,6 +144,28 @@ public final class FormatSettings {
 
     public boolean escapeFormulas() {
         return escapeFormulas;
+    }
+
+    /// 0 for no limit.
+    public int maxCompressionRatio() {
+        return maxCompressionRatio;
+    }
+
+    public String parquetCodec() {
+        return parquetCodec;
+    }
+
+    public int parquetGroupRows() {
+        return parquetGroupRows;
+    }
+
+    private String choice(String name, String... choices) {
+        for (String choice : choices) {
+            if (choice.equalsIgnoreCase(text(name))) {
+                return choice;
+            }
+        }
+        throw refusal(name, text(name), "one of '" + String.join("', '", choices) + "'");
     }
 
     private String text(String name) {

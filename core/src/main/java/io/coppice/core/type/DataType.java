@@ -195,7 +195,7 @@ public record DataType(
     }
 
     public static DataType map(DataType key, DataType value) {
-        if (key.nullable || key.isFloat() || key.isState() || !key.elements.isEmpty()) {
+        if (!key.canBeMapKey()) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "The keys of a Map cannot be of type "
@@ -367,6 +367,10 @@ public record DataType(
 
     public boolean isEnum() {
         return kind == Kind.ENUM8 || kind == Kind.ENUM16;
+    }
+
+    public boolean canBeMapKey() {
+        return !nullable && !isFloat() && !isState() && elements.isEmpty();
     }
 
     public boolean isJson() {

@@ -40,6 +40,7 @@ final class InputContexts {
                 constants,
                 type ->
                         TypeResolver.resolve(
-                                Parser.type(type), TypeResolver.Dialect.CLICKHOUSE_TABLE));
+                                Parser.type(type), TypeResolver.Dialect.CLICKHOUSE_TABLE),
+                context.query().memory());
     }
 }

@@ -6,7 +6,8 @@ import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
-import io.coppice.engine.source.FileSource;
+import io.coppice.engine.file.FileSource;
+import io.coppice.engine.file.Glob;
 import io.coppice.engine.source.NumbersSource;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
@@ -15,7 +16,6 @@ import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Statement;
 import java.nio.file.InvalidPathException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -106,8 +106,7 @@ final class TableFunctions {
                 arguments.size() > 2 ? structure(arguments.get(2).stringValue()) : null;
         try {
             return FileSource.open(
-                    context.session().files().resolve(Path.of(path)),
-                    path,
+                    Glob.expand(path, context.session().files()::resolve),
                     format,
                     structure,
                     InputContexts.forFile(context),

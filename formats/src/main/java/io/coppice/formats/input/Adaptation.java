@@ -1,8 +1,10 @@
 package io.coppice.formats.input;
 
+import io.coppice.core.bounds.Bounds;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Column;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
@@ -12,6 +14,7 @@ import io.coppice.formats.FormatSettings;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.function.IntFunction;
 
 /// Fits the columns of an input that states its own types to the columns that are wanted: by name,
 /// and with the conversions of an INSERT. Any thread may use it.
@@ -42,6 +45,18 @@ final class Adaptation {
     /// The given columns that [#apply] takes, in rising order.
     List<Integer> needed() {
         return needed;
+    }
+
+    /// The bounds of a wanted column, as far as they carry over from those of the given columns.
+    Bounds bounds(int place, IntFunction<Bounds> given) {
+        DataType type = wanted.get(place).type();
+        for (int i = 0; i < targets.size(); i++) {
+            if (targets.get(i).id() == place && sources.get(i).type().bare().equals(type.bare())) {
+                Bounds bounds = given.apply(sources.get(i).id());
+                return bounds.mayBeNull() && !type.nullable() ? Bounds.unknown(type) : bounds;
+            }
+        }
+        return Bounds.unknown(type);
     }
 
     ParsedRows apply(Batch batch, Scratch scratch) {

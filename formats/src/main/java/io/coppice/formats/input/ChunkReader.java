@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// Cuts a stream into chunks of whole records. One thread uses it at a time.
@@ -37,7 +38,7 @@ final class ChunkReader {
         this.name = name;
         InputFormat.Syntax syntax = format.syntax();
         try {
-            InputStream text = Encodings.asUtf8(raw, name);
+            InputStream text = Encodings.asUtf8(Compression.unpacked(raw, name, settings), name);
             JsonDocument document = format.document() ? new JsonDocument(text, name) : null;
             stream = document == null ? text : document;
             statedNames = document == null ? List.of() : document.names();
@@ -160,7 +161,10 @@ final class ChunkReader {
     static CoppiceException unreadable(String name, IOException failure) {
         return new CoppiceException(
                 ErrorCode.CANNOT_READ_FROM_FILE_DESCRIPTOR,
-                "Cannot read " + name + ": " + failure.getMessage(),
+                "Cannot read "
+                        + name
+                        + ": "
+                        + Objects.requireNonNullElse(failure.getMessage(), "it is cut short"),
                 failure);
     }
 }

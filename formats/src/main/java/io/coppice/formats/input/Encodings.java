@@ -19,9 +19,11 @@ final class Encodings {
     private static final Map<String, String> NOT_TEXT =
             Map.of(
                     "1f8b08",
-                    "gzip",
+                    "twice packed",
                     "28b52ffd",
-                    "zstd",
+                    "twice packed",
+                    "fd377a585a",
+                    "xz",
                     "504b0304",
                     "zip (or a spreadsheet)",
                     "5041523115",
@@ -39,7 +41,7 @@ final class Encodings {
                         name
                                 + " is "
                                 + kind.getValue()
-                                + " data. Unpack it, or export it as text, first");
+                                + " data, not text. Name its format, or unpack or export it first");
             }
         }
         int skipped = signature.startsWith("efbbbf") ? 3 : 0;

@@ -6,17 +6,14 @@ import com.fasterxml.jackson.core.JsonToken;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.time.ZoneOffsets;
-import io.coppice.core.type.Field;
 import io.coppice.formats.FormatSettings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -192,56 +189,18 @@ public final class Inference {
     }
 
     /// The result, once all chunks have been looked at.
-    public synchronized Layout layout() {
+    public synchronized Findings findings() {
         List<String> names =
                 firstSeen.entrySet().stream()
                         .sorted(Map.Entry.comparingByValue())
                         .map(Map.Entry::getKey)
                         .toList();
-        if (names.isEmpty()) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
-                    dialect.name()
-                            + " has no rows to infer columns from. Give it a structure as the third argument, such as 'id UInt32, name String'");
-        }
-        List<TypeGuess> columns =
-                names.stream().map(name -> requireNonNull(guesses.get(name))).toList();
-        int headerRows =
-                format.headerRows() == 0 && firstRowIsHeader(columns) ? 1 : format.headerRows();
-        for (int column = 0; headerRows == 0 && column < firstRowGuesses.size(); column++) {
-            columns.get(column).merge(firstRowGuesses.get(column));
-        }
-        List<Field> fields = new ArrayList<>();
-        Set<String> taken = new HashSet<>();
-        for (int column = 0; column < columns.size(); column++) {
-            String wanted =
-                    firstRow.isEmpty()
-                                    || (headerRows == 0 && !firstRowGuesses.isEmpty())
-                                    || firstRow.get(column).isEmpty()
-                            ? names.get(column)
-                            : firstRow.get(column);
-            String name = wanted;
-            for (int suffix = 1; !taken.add(name); suffix++) {
-                name = wanted + "_" + suffix;
-            }
-            fields.add(new Field(name, columns.get(column).type()));
-        }
-        return new Layout(format.withHeaderRows(headerRows), fields, true);
-    }
-
-    /// A header is all text, and has a name over a column whose values are of another kind.
-    private boolean firstRowIsHeader(List<TypeGuess> columns) {
-        return dialect.settings().detectHeader()
-                && !firstRowGuesses.isEmpty()
-                && firstRowGuesses.stream().allMatch(TypeGuess::isText)
-                && IntStream.range(0, firstRow.size())
-                        .anyMatch(column -> standsOut(column, columns.get(column)));
-    }
-
-    private boolean standsOut(int column, TypeGuess values) {
-        TypeGuess name = firstRowGuesses.get(column);
-        return name.hasSeenValue()
-                && firstRow.get(column).codePoints().anyMatch(Character::isLetter)
-                && (!values.isText() || (values.isCodes() && !name.isCodes()));
+        return new Findings(
+                dialect,
+                format,
+                names,
+                names.stream().map(name -> requireNonNull(guesses.get(name))).toList(),
+                firstRow,
+                firstRowGuesses);
     }
 }

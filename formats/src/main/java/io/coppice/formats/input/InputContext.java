@@ -1,6 +1,7 @@
 package io.coppice.formats.input;
 
 import io.coppice.core.expression.Literal;
+import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.type.DataType;
 import io.coppice.formats.FormatSettings;
 import java.util.function.Function;
@@ -12,8 +13,9 @@ import java.util.function.Function;
 public record InputContext(
         FormatSettings settings,
         Function<String, Literal> constants,
-        Function<String, DataType> types) {
+        Function<String, DataType> types,
+        MemoryBudget memory) {
     public InputContext refusingNulls() {
-        return new InputContext(settings.refusingNulls(), constants, types);
+        return new InputContext(settings.refusingNulls(), constants, types, memory);
     }
 }

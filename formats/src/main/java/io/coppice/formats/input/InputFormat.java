@@ -25,7 +25,8 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
         JSON_COMPACT,
         VALUES,
         ROW_BINARY,
-        ROW_BINARY_WITH_DEFAULTS
+        ROW_BINARY_WITH_DEFAULTS,
+        PARQUET
     }
 
     private static final Map<String, InputFormat> BY_NAME =
@@ -52,6 +53,7 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
         BY_NAME.put("JSONCompact", new InputFormat(Syntax.JSON_COMPACT, 0, true, false));
         BY_NAME.put("JSONCompactStrings", new InputFormat(Syntax.JSON_COMPACT, 0, true, true));
         BY_NAME.put("RowBinaryWithDefaults", of(Syntax.ROW_BINARY_WITH_DEFAULTS, 0));
+        BY_NAME.put("Parquet", of(Syntax.PARQUET, 0));
         BY_NAME.put("TSKV", of(Syntax.TSKV, 0));
         BY_NAME.put("LineAsString", of(Syntax.LINE, 0));
         BY_NAME.put("Regexp", of(Syntax.REGEXP, 0));
@@ -77,7 +79,9 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
 
     /// The format that a file's name suggests.
     public static InputFormat ofFile(String fileName) {
-        return switch (fileName.substring(fileName.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
+        String name = Compression.withoutExtension(fileName);
+        return switch (name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
+            case "parquet" -> named("Parquet");
             case "csv" -> named("CSV");
             case "tsv", "tab" -> named("TSV");
             case "json", "jsonl", "ndjson" -> named("JSONEachRow");
@@ -94,5 +98,12 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
 
     InputFormat withHeaderRows(int rows) {
         return new InputFormat(syntax, rows, document, strings);
+    }
+
+    /// Whether the rows are text, which is cut into chunks and whose columns [Inference] can find.
+    boolean isText() {
+        return syntax != Syntax.ROW_BINARY
+                && syntax != Syntax.ROW_BINARY_WITH_DEFAULTS
+                && syntax != Syntax.PARQUET;
     }
 }

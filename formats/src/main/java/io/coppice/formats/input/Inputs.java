@@ -1,16 +1,32 @@
 package io.coppice.formats.input;
 
+import io.coppice.core.bounds.Zone;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.formats.parquet.ParquetFile;
+import java.io.Closeable;
+import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Opens the reader of each format.
 public final class Inputs {
     private Inputs() {}
+
+    /// What a file's own header or footer tells.
+    ///
+    /// @param rows -1 if that is not among it
+    public record Description(List<Field> fields, long rows) {}
 
     /// Starts to read a stream.
     ///
@@ -23,33 +39,152 @@ public final class Inputs {
             List<Integer> wanted,
             InputContext context) {
         ColumnMatcher matcher = new ColumnMatcher(layout.fields(), wanted);
-        return switch (layout.format().syntax()) {
-            case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS ->
-                    new RowBinaryInput(stream, name, layout.format(), matcher, context);
-            default -> new TextInput(stream, name, layout, matcher, context);
+        try {
+            return switch (layout.format().syntax()) {
+                case PARQUET -> ParquetInput.spooled(stream, name, matcher, context);
+                case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS ->
+                        new RowBinaryInput(stream, name, layout.format(), matcher, context);
+                default -> new TextInput(stream, name, layout, matcher, context);
+            };
+        } catch (IOException failure) {
+            throw ChunkReader.unreadable(name, failure);
+        }
+    }
+
+    /// Starts to read a file. Its pieces can still be read after the input is closed.
+    ///
+    /// @param mayMatch whether a part of the file is worth reading. The zone's ids are places in
+    ///   `wanted`.
+    public static Input open(
+            Path file,
+            String name,
+            Layout layout,
+            List<Integer> wanted,
+            InputContext context,
+            Predicate<Zone> mayMatch) {
+        try {
+            if (layout.format().syntax() == InputFormat.Syntax.PARQUET) {
+                return new ParquetInput(
+                        seekable(file, name),
+                        name,
+                        new ColumnMatcher(layout.fields(), wanted),
+                        context,
+                        mayMatch);
+            }
+            InputStream stream = Files.newInputStream(file);
+            try {
+                return closing(
+                        open(
+                                plain(stream, name, layout.format(), context),
+                                name,
+                                layout,
+                                wanted,
+                                context),
+                        stream);
+            } catch (IOException | RuntimeException failure) {
+                stream.close();
+                throw failure;
+            }
+        } catch (IOException failure) {
+            throw unreadable(name, failure);
+        }
+    }
+
+    /// Text shows by its first bytes whether it is packed. Binary rows may start with any bytes, so
+    /// there the name must say so.
+    private static InputStream plain(
+            InputStream stream, String name, InputFormat format, InputContext context)
+            throws IOException {
+        return format.isText() || Compression.withoutExtension(name).equals(name)
+                ? stream
+                : Compression.unpacked(stream, name, context.settings());
+    }
+
+    private static Path seekable(Path file, String name) {
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE,
+                    name
+                            + " is no regular file, and Parquet is read from its end. Pipe it into an INSERT instead");
+        }
+        return file;
+    }
+
+    /// What a file states or its format fixes, or `null` if its columns are for [Inference] to
+    /// find.
+    public static @Nullable Description stated(
+            Path file, String name, InputFormat format, InputContext context) {
+        try {
+            switch (format.syntax()) {
+                case LINE -> {
+                    return new Description(List.of(new Field("line", DataType.STRING)), -1);
+                }
+                case PARQUET -> {
+                    ParquetFile parquet = ParquetFile.open(seekable(file, name), name);
+                    return new Description(
+                            parquet.fields(),
+                            IntStream.range(0, parquet.rowGroups()).mapToLong(parquet::rows).sum());
+                }
+                case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS, VALUES -> {
+                    if (format.headerRows() < 2) {
+                        throw new CoppiceException(
+                                ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                                name
+                                        + " has no names and types to infer. Give it a structure as the third argument, such as 'id UInt32, name String'");
+                    }
+                    try (InputStream stream = Files.newInputStream(file)) {
+                        return new Description(
+                                RowBinaryInput.header(
+                                        new BinaryStream(plain(stream, name, format, context)),
+                                        name,
+                                        null,
+                                        context),
+                                -1);
+                    }
+                }
+                default -> {
+                    return null;
+                }
+            }
+        } catch (IOException failure) {
+            throw unreadable(name, failure);
+        }
+    }
+
+    /// The same input, which frees a resource when it is closed.
+    static Input closing(Input input, Closeable resource) {
+        return new Input() {
+            @Override
+            public @Nullable Piece next() {
+                return input.next();
+            }
+
+            @Override
+            public void close() {
+                try (resource) {
+                    input.close();
+                } catch (IOException failure) {
+                    throw new UncheckedIOException(failure);
+                }
+            }
         };
     }
 
-    /// The columns of a format that states or fixes them, or `null` if they are for [Inference] to
-    /// find. Then the stream is untouched.
-    public static @Nullable List<Field> statedFields(
-            InputStream stream, String name, InputFormat format, InputContext context) {
-        List<Field> fields =
-                switch (format.syntax()) {
-                    case LINE -> List.of(new Field("line", DataType.STRING));
-                    case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS, VALUES ->
-                            format.headerRows() == 2
-                                    ? RowBinaryInput.header(
-                                            new BinaryStream(stream), name, null, context)
-                                    : List.of();
-                    default -> null;
-                };
-        if (fields != null && fields.isEmpty()) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
-                    name
-                            + " has no names to infer. Give it a structure as the third argument, such as 'id UInt32, name String'");
-        }
-        return fields;
+    /// The error for a file that cannot be opened.
+    public static CoppiceException unreadable(String name, IOException failure) {
+        return failure instanceof NoSuchFileException
+                ? new CoppiceException(
+                        ErrorCode.FILE_DOESNT_EXIST,
+                        "The file " + name + " does not exist",
+                        failure)
+                : new CoppiceException(
+                        ErrorCode.CANNOT_OPEN_FILE,
+                        "Cannot read the file "
+                                + name
+                                + ": "
+                                + (failure instanceof AccessDeniedException
+                                        ? "permission is denied"
+                                        : failure.getMessage()),
+                        failure);
     }
 }

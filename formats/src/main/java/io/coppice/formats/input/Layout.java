@@ -12,4 +12,8 @@ public record Layout(InputFormat format, List<Field> fields, boolean inferred) {
     public static Layout given(InputFormat format, List<Field> fields) {
         return new Layout(format, fields, false);
     }
+
+    public Layout withFields(List<Field> others) {
+        return new Layout(format, others, inferred);
+    }
 }

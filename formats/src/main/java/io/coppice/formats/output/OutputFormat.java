@@ -42,6 +42,7 @@ public enum OutputFormat {
     ROW_BINARY(Media.BINARY, "RowBinary"),
     ROW_BINARY_WITH_NAMES(Media.BINARY, "RowBinaryWithNames"),
     ROW_BINARY_WITH_NAMES_AND_TYPES(Media.BINARY, "RowBinaryWithNamesAndTypes"),
+    PARQUET(Media.BINARY, "Parquet"),
     PRETTY(Media.TEXT, "Pretty"),
     PRETTY_COMPACT(Media.TEXT, "PrettyCompact"),
     PRETTY_SPACE(Media.TEXT, "PrettySpace"),
@@ -132,6 +133,7 @@ public enum OutputFormat {
                     new JsonWriter(output, JsonWriter.Style.ARRAY_LINES, strings, headerRows);
             case ROW_BINARY, ROW_BINARY_WITH_NAMES, ROW_BINARY_WITH_NAMES_AND_TYPES ->
                     new RowBinaryWriter(output, headerRows);
+            case PARQUET -> new ParquetResult(fields, stream, settings);
             case PRETTY -> new PrettyWriter(output, PrettyWriter.Style.FULL);
             case PRETTY_COMPACT -> new PrettyWriter(output, PrettyWriter.Style.COMPACT);
             case PRETTY_SPACE -> new PrettyWriter(output, PrettyWriter.Style.SPACE);

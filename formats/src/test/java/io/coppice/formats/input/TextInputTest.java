@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.core.expression.Literal;
+import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
@@ -37,6 +38,20 @@ class TextInputTest {
                     new Field("id", DataType.UINT16),
                     new Field("name", DataType.STRING.withNullable(true)));
 
+    private static final MemoryBudget NO_LIMIT =
+            new MemoryBudget() {
+                @Override
+                public void reserve(long bytes, String purpose) {}
+
+                @Override
+                public boolean tryReserve(long bytes) {
+                    return true;
+                }
+
+                @Override
+                public void release(long bytes) {}
+            };
+
     private Map<String, String> settings = Map.of();
 
     private FormatSettings formatSettings() {
@@ -58,7 +73,8 @@ class TextInputTest {
                                                 .map(Field::type)
                                                 .filter(type -> type.toString().equals(name))
                                                 .findFirst()
-                                                .orElseThrow()));
+                                                .orElseThrow(),
+                                NO_LIMIT));
         List<String> rows = new ArrayList<>();
         for (Input.Piece piece = input.next(); piece != null; piece = input.next()) {
             piece.read(
@@ -75,6 +91,7 @@ class TextInputTest {
                         }
                     });
         }
+        input.close();
         return rows;
     }
 
@@ -93,7 +110,7 @@ class TextInputTest {
         for (Chunk chunk = inference.next(); chunk != null; chunk = inference.next()) {
             inference.look(chunk, number++);
         }
-        return inference.layout();
+        return Findings.layouts(List.of(inference.findings())).getFirst();
     }
 
     private String structure(String format, String text) {
@@ -203,7 +220,8 @@ class TextInputTest {
                         "JSONCompactStringsEachRow",
                         "RowBinary",
                         "RowBinaryWithNames",
-                        "RowBinaryWithNamesAndTypes")) {
+                        "RowBinaryWithNamesAndTypes",
+                        "Parquet")) {
             ByteArrayOutputStream text = new ByteArrayOutputStream();
             ResultWriter writer = OutputFormat.named(format).open(FIELDS, text, formatSettings());
             writer.write(batch);

@@ -1,0 +1,147 @@
+package io.coppice.engine.file;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.function.Casts;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
+import io.coppice.engine.schedule.MorselReader;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.formats.input.Chunk;
+import io.coppice.formats.input.Findings;
+import io.coppice.formats.input.Inference;
+import io.coppice.formats.input.InputContext;
+import io.coppice.formats.input.InputFormat;
+import io.coppice.formats.input.Inputs;
+import io.coppice.formats.input.Layout;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+
+/// Finds the columns of some files, matched by name, and one type for each that holds its values in
+/// all.
+final class FileColumns {
+    private final InputContext reading;
+    private final QueryContext context;
+    private final List<Layout> layouts = new ArrayList<>();
+    private final List<Long> rows = new ArrayList<>();
+    private final Map<String, DataType> types = new LinkedHashMap<>();
+
+    /// Reads the header or the footer of a file that states its types, and all of any other.
+    FileColumns(
+            Glob.Matches matches,
+            Function<String, InputFormat> formats,
+            InputContext reading,
+            QueryContext context) {
+        this.reading = reading;
+        this.context = context;
+        Map<Integer, Findings> findings = new TreeMap<>();
+        for (Glob.Match match : matches.files()) {
+            context.checkAlive();
+            InputFormat format = formats.apply(match.name());
+            if (format.syntax() != InputFormat.Syntax.LINE
+                    && Files.exists(match.file())
+                    && !Files.isRegularFile(match.file())) {
+                throw new CoppiceException(
+                        ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                        match.name()
+                                + " can be read only once, so its columns cannot be inferred. Give it a structure as the third argument");
+            }
+            Inputs.Description stated = Inputs.stated(match.file(), match.name(), format, reading);
+            if (stated == null) {
+                findings.put(layouts.size(), infer(match, format));
+            }
+            layouts.add(Layout.given(format, stated == null ? List.of() : stated.fields()));
+            rows.add(stated == null ? -1 : stated.rows());
+        }
+        Iterator<Layout> inferred = Findings.layouts(List.copyOf(findings.values())).iterator();
+        findings.keySet().forEach(file -> layouts.set(file, inferred.next()));
+        unite(matches);
+    }
+
+    private Findings infer(Glob.Match match, InputFormat format) {
+        try (InputStream stream = Files.newInputStream(match.file())) {
+            Inference inference = new Inference(stream, match.name(), format, reading.settings());
+            MorselReader<Chunk> reader =
+                    (chunk, worker, _) -> inference.look(chunk, worker.position());
+            context.run(inference::next, () -> reader, () -> (_, _) -> {});
+            return inference.findings();
+        } catch (IOException failure) {
+            throw Inputs.unreadable(match.name(), failure);
+        }
+    }
+
+    private void unite(Glob.Matches matches) {
+        Map<String, Integer> holders = new HashMap<>();
+        for (int file = 0; file < layouts.size(); file++) {
+            String name = matches.files().get(file).name();
+            for (Field field : layouts.get(file).fields()) {
+                holders.merge(field.name(), 1, Integer::sum);
+                types.merge(field.name(), field.type(), (known, _) -> common(known, field, name));
+            }
+        }
+        if (types.isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    matches.path()
+                            + " has no rows to infer columns from. Give it a structure as the third argument, such as 'id UInt32, name String'");
+        }
+        long filled = layouts.stream().filter(layout -> !layout.fields().isEmpty()).count();
+        types.replaceAll((name, type) ->
+                requireNonNull(holders.get(name)) < filled && type.elements().isEmpty()
+                        ? type.withNullable(true)
+                        : type);
+    }
+
+    private static DataType common(DataType known, Field field, String file) {
+        try {
+            return known.equals(field.type())
+                    ? known
+                    : Casts.commonType(List.of(known, field.type()));
+        } catch (CoppiceException none) {
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_EXTRACT_TABLE_STRUCTURE,
+                    "The column "
+                            + field.name()
+                            + " is "
+                            + field.type()
+                            + " in "
+                            + file
+                            + ", but "
+                            + known
+                            + " in the files before it. Give a structure as the third argument",
+                    none);
+        }
+    }
+
+    List<Field> fields() {
+        return types.entrySet().stream()
+                .map(column -> new Field(column.getKey(), column.getValue()))
+                .toList();
+    }
+
+    /// A file's own columns, with the common types.
+    Layout layout(int file) {
+        Layout own = layouts.get(file);
+        return own.withFields(
+                own.fields().stream()
+                        .map(field ->
+                                new Field(field.name(), requireNonNull(types.get(field.name()))))
+                        .toList());
+    }
+
+    /// A file's rows, or -1.
+    long rows(int file) {
+        return rows.get(file);
+    }
+}

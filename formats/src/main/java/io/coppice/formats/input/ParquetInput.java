@@ -1,0 +1,83 @@
+package io.coppice.formats.input;
+
+import io.coppice.core.bounds.Zone;
+import io.coppice.core.function.kernel.Rows;
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.formats.parquet.ParquetFile;
+import io.coppice.formats.parquet.RowGroupReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/// A Parquet file, of which each row group that may hold a wanted row is a piece.
+final class ParquetInput implements Input {
+    private final ParquetFile file;
+    private final String name;
+    private final Adaptation adaptation;
+    private final MemoryBudget memory;
+    private final Predicate<Zone> mayMatch;
+    private int next;
+
+    ParquetInput(
+            Path path,
+            String name,
+            ColumnMatcher matcher,
+            InputContext context,
+            Predicate<Zone> mayMatch)
+            throws IOException {
+        this.file = ParquetFile.open(path, name);
+        this.name = name;
+        this.mayMatch = mayMatch;
+        memory = context.memory();
+        adaptation = new Adaptation(name, file.fields(), matcher, context.settings());
+    }
+
+    /// Reads a stream through a temporary file, since the footer comes last.
+    static Input spooled(
+            InputStream stream, String name, ColumnMatcher matcher, InputContext context)
+            throws IOException {
+        Path path = Files.createTempFile("coppice-", ".parquet");
+        Input input;
+        try {
+            try (OutputStream copy = Files.newOutputStream(path)) {
+                stream.transferTo(copy);
+            }
+            input = new ParquetInput(path, name, matcher, context, _ -> true);
+        } catch (IOException | RuntimeException failure) {
+            Files.deleteIfExists(path);
+            throw failure;
+        }
+        return Inputs.closing(input, () -> Files.deleteIfExists(path));
+    }
+
+    @Override
+    public @Nullable Piece next() {
+        while (next < file.rowGroups()) {
+            int group = next++;
+            if (file.rows(group) > 0
+                    && mayMatch.test(place ->
+                            adaptation.bounds(place, column -> file.bounds(group, column)))) {
+                return (scratch, rows) -> read(group, scratch, rows);
+            }
+        }
+        return null;
+    }
+
+    private void read(int group, Scratch scratch, Rows rows) {
+        try (RowGroupReader reader = file.read(group, adaptation.needed(), memory)) {
+            int mark = scratch.mark();
+            for (Batch batch = reader.next(scratch); batch != null; batch = reader.next(scratch)) {
+                rows.accept(adaptation.apply(batch, scratch), batch.rows() * reader.bytesEachRow());
+                scratch.release(mark);
+            }
+        } catch (IOException failure) {
+            throw Inputs.unreadable(name, failure);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package io.coppice.formats.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/// Cuts the pages of one leaf into batches of whole rows, wherever the pages end.
+final class LeafReader implements AutoCloseable {
+    private static final int MAX_ENTRIES = 1 << 27;
+    final Leaf leaf;
+
+    /// The levels of the batch's entries. An entry is a value, a NULL or an empty list. A kind of
+    /// level whose greatest is 0 is not filled in.
+    int[] repetitions = {};
+
+    int[] definitions = {};
+    int entries;
+
+    private final Pages pages;
+    private Pages.Page page = Pages.Page.NONE;
+    private int entry;
+    private int value;
+    // The batch's values that are not NULL: codes while all its pages have them, and else flat.
+    private int[] codes = {};
+    private int coded;
+    private @Nullable Vector dictionary;
+    private @Nullable VectorBuilder flat;
+
+    LeafReader(Leaf leaf, Pages pages) {
+        this.leaf = leaf;
+        this.pages = pages;
+    }
+
+    boolean isExhausted() {
+        return entry == page.count() && !pages.hasNext();
+    }
+
+    /// Takes in the next `rows` rows.
+    void advance(int rows, Scratch scratch) throws IOException {
+        entries = 0;
+        coded = 0;
+        flat = null;
+        int begun = 0;
+        // A row of a list may go on in the next page.
+        while ((begun < rows || leaf.repetition() > 0) && !isExhausted()) {
+            if (entry == page.count()) {
+                page = pages.next();
+                entry = 0;
+                value = 0;
+            }
+            int stop = entry;
+            if (leaf.repetition() == 0) {
+                stop = Math.min(page.count(), entry + rows - begun);
+                begun += stop - entry;
+            } else {
+                for (int[] levels = page.repetitions();
+                        stop < levels.length && (levels[stop] > 0 || begun < rows);
+                        stop++) {
+                    begun += levels[stop] == 0 ? 1 : 0;
+                }
+            }
+            take(stop - entry, scratch);
+            if (stop < page.count()) {
+                break;
+            }
+        }
+        Malformed.unless(
+                begun == rows && (leaf.repetition() == 0 || repetitions[0] == 0),
+                "the column does not have the rows that the footer states");
+    }
+
+    private void take(int count, Scratch scratch) {
+        Malformed.unless(
+                entries + count <= MAX_ENTRIES,
+                "a batch of rows has more than the limit of 2^27 elements");
+        int present = count;
+        if (leaf.repetition() > 0) {
+            repetitions = appended(repetitions, entries, page.repetitions(), entry, count);
+        }
+        if (leaf.definition() > 0) {
+            definitions = appended(definitions, entries, page.definitions(), entry, count);
+            for (int i = entries; i < entries + count; i++) {
+                present -= definitions[i] == leaf.definition() ? 0 : 1;
+            }
+        }
+        int[] pageCodes = page.codes();
+        if (pageCodes != null) {
+            dictionary = page.values();
+            codes = appended(codes, coded, pageCodes, value, present);
+            coded += present;
+        } else if (present > 0) {
+            flattened(scratch).appendFlat(page.values(), value, present);
+        }
+        entries += count;
+        entry += count;
+        value += present;
+    }
+
+    private static int[] appended(int[] target, int size, int[] source, int from, int count) {
+        int[] grown =
+                size + count <= target.length
+                        ? target
+                        : Arrays.copyOf(target, Math.max(2 * size, size + count));
+        System.arraycopy(source, from, grown, size, count);
+        return grown;
+    }
+
+    private VectorBuilder flattened(Scratch scratch) {
+        if (flat == null) {
+            flat = new VectorBuilder(leaf.type().bare(), Batch.ROWS, scratch);
+        }
+        if (coded > 0) {
+            flat.appendFlat(requireNonNull(dictionary).gather(codes, coded, scratch), 0, coded);
+            coded = 0;
+        }
+        return flat;
+    }
+
+    /// The batch's values, with a NULL for each entry that is defined up to `slot` but no further.
+    Vector values(int slot, Scratch scratch) {
+        boolean allCoded = flat == null && coded > 0;
+        int present = allCoded ? coded : flattened(scratch).size();
+        int[] picked = scratch.ints(entries);
+        long[] valid = scratch.clearBits(entries);
+        int size = present;
+        if (present < entries) {
+            size = 0;
+            for (int i = 0, next = 0; i < entries; i++) {
+                if (definitions[i] == leaf.definition()) {
+                    Bits.set(valid, size);
+                    picked[size++] = allCoded ? codes[next++] : next++;
+                } else if (definitions[i] >= slot) {
+                    picked[size++] = allCoded ? 0 : present;
+                }
+            }
+        }
+        if (allCoded) {
+            Vector vector =
+                    new DictionaryVector(
+                            requireNonNull(dictionary),
+                            true,
+                            size == present ? codes : picked,
+                            size,
+                            size == present ? null : valid);
+            return leaf.type().lane() == Lane.BYTES ? vector : vector.flat(scratch);
+        }
+        VectorBuilder values = flattened(scratch);
+        if (size == present) {
+            return values.build();
+        }
+        values.appendDefault();
+        return values.build().gather(picked, size, scratch).withValidity(valid, scratch);
+    }
+
+    @Override
+    public void close() {
+        pages.close();
+    }
+}

@@ -1,0 +1,166 @@
+package io.coppice.formats.parquet;
+
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Words;
+import java.util.Arrays;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.Type;
+
+/// Decodes the values of a page into a vector of their physical type: longs, doubles or bytes.
+final class PageValues {
+    private PageValues() {}
+
+    static Vector read(Encoding encoding, Leaf leaf, Cursor in, int count) {
+        Type type = leaf.physical();
+        boolean integers = type == Type.INT32 || type == Type.INT64;
+        boolean strings = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
+        return switch (encoding) {
+            case PLAIN -> plain(leaf, in, count);
+            case BYTE_STREAM_SPLIT -> plain(leaf, interleaved(in, count, leaf.width()), count);
+            case Encoding _ when encoding == Encoding.RLE && type == Type.BOOLEAN ->
+                    new LongVector(
+                            Arrays.stream(Runs.read(in.split(in.word(4)), 1, count, 1))
+                                    .asLongStream()
+                                    .toArray(),
+                            count);
+            case Encoding _ when encoding == Encoding.DELTA_BINARY_PACKED && integers ->
+                    new LongVector(deltas(in, count, type == Type.INT32), count);
+            case Encoding _ when encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY && strings ->
+                    strings(new long[count], deltas(in, count, true), in);
+            case Encoding _ when encoding == Encoding.DELTA_BYTE_ARRAY && strings ->
+                    strings(deltas(in, count, true), deltas(in, count, true), in);
+            default ->
+                    throw new Malformed(
+                            "the encoding " + encoding + " of " + type + " is not supported");
+        };
+    }
+
+    static Vector plain(Leaf leaf, Cursor in, int count) {
+        if (leaf.physical() == Type.BYTE_ARRAY) {
+            return prefixedStrings(in, count);
+        }
+        byte[] bytes = in.bytes;
+        int width = leaf.width();
+        int start =
+                in.take(leaf.physical() == Type.BOOLEAN ? (count + 7) / 8 : (long) count * width);
+        return switch (leaf.physical()) {
+            case BOOLEAN, INT32, INT64 -> {
+                long[] values = new long[count];
+                for (int i = 0; i < count; i++) {
+                    values[i] =
+                            width == 8
+                                    ? Words.getLong(bytes, start + 8 * i)
+                                    : width == 4
+                                            ? Words.getInt(bytes, start + 4 * i)
+                                            : (bytes[start + (i >>> 3)] >> (i & 7)) & 1;
+                }
+                yield new LongVector(values, count);
+            }
+            case FLOAT, DOUBLE -> {
+                double[] values = new double[count];
+                for (int i = 0; i < count; i++) {
+                    values[i] =
+                            width == 8
+                                    ? Double.longBitsToDouble(Words.getLong(bytes, start + 8 * i))
+                                    : Float.intBitsToFloat(Words.getInt(bytes, start + 4 * i));
+                }
+                yield new DoubleVector(values, count);
+            }
+            default -> {
+                int[] offsets = new int[count + 1];
+                Arrays.setAll(offsets, i -> i * width);
+                yield new BytesVector(
+                        Arrays.copyOfRange(bytes, start, start + count * width), offsets, count);
+            }
+        };
+    }
+
+    private static Vector prefixedStrings(Cursor in, int count) {
+        byte[] bytes = new byte[in.remaining()];
+        int[] offsets = new int[count + 1];
+        for (int i = 0; i < count; i++) {
+            long length = in.word(4);
+            Words.copy(in.bytes, in.take(length), bytes, offsets[i], (int) length);
+            offsets[i + 1] = offsets[i] + (int) length;
+        }
+        return new BytesVector(bytes, offsets, count);
+    }
+
+    /// Undoes the split into one stream for each byte of a value.
+    private static Cursor interleaved(Cursor in, int count, int width) {
+        int start = in.take((long) count * width);
+        byte[] bytes = new byte[count * width];
+        for (int stream = 0; stream < width; stream++) {
+            for (int i = 0; i < count; i++) {
+                bytes[i * width + stream] = in.bytes[start + stream * count + i];
+            }
+        }
+        return new Cursor(bytes, 0, bytes.length);
+    }
+
+    /// A first value, then blocks of differences. A block has its least difference, and groups that
+    /// are each packed to a width of their own.
+    private static long[] deltas(Cursor in, int count, boolean narrow) {
+        long[] values = new long[count];
+        if (count == 0) {
+            return values;
+        }
+        long blockSize = in.varint();
+        long groups = in.varint();
+        Malformed.unless(
+                blockSize > 0
+                        && blockSize <= 1 << 24
+                        && groups > 0
+                        && groups <= blockSize
+                        && blockSize % (8 * groups) == 0
+                        && in.varint() == count,
+                "the header of a delta encoding is invalid");
+        int groupSize = (int) (blockSize / groups);
+        values[0] = in.zigzag();
+        for (int done = 1; done < count; ) {
+            long least = in.zigzag();
+            int widths = in.take(groups);
+            for (int group = 0; group < groups && done < count; group++) {
+                int width = in.bytes[widths + group] & 0xFF;
+                Malformed.unless(width <= 64, "values are packed wider than 64 bits");
+                int start = in.take((long) groupSize * width / 8);
+                for (int i = 0; i < groupSize && done < count; i++, done++) {
+                    values[done] = values[done - 1] + least + in.packed(start, i, width);
+                }
+            }
+        }
+        for (int i = 0; narrow && i < count; i++) {
+            values[i] = (int) values[i];
+        }
+        return values;
+    }
+
+    /// Each string is a prefix of the one before, and then bytes of its own.
+    private static Vector strings(long[] prefixes, long[] suffixes, Cursor in) {
+        int count = suffixes.length;
+        int[] offsets = new int[count + 1];
+        for (int i = 0; i < count; i++) {
+            Malformed.unless(
+                    suffixes[i] >= 0
+                            && prefixes[i] >= 0
+                            && prefixes[i] <= (i == 0 ? 0 : offsets[i] - offsets[i - 1]),
+                    "a string's length is invalid");
+            offsets[i + 1] = Pages.checkedSize(offsets[i] + prefixes[i] + suffixes[i]);
+        }
+        byte[] bytes = new byte[offsets[count]];
+        for (int i = 0; i < count; i++) {
+            System.arraycopy(
+                    bytes, offsets[Math.max(0, i - 1)], bytes, offsets[i], (int) prefixes[i]);
+            System.arraycopy(
+                    in.bytes,
+                    in.take(suffixes[i]),
+                    bytes,
+                    offsets[i] + (int) prefixes[i],
+                    (int) suffixes[i]);
+        }
+        return new BytesVector(bytes, offsets, count);
+    }
+}

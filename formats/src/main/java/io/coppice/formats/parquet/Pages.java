@@ -1,0 +1,217 @@
+package io.coppice.formats.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Vector;
+import io.coppice.formats.CountedStream;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.util.zip.CRC32;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DataPageHeaderV2;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Util;
+import org.jspecify.annotations.Nullable;
+
+/// Reads the pages of one column chunk in order, with one page in memory at a time.
+final class Pages implements AutoCloseable {
+    private static final int MAX_BYTES = 512 << 20;
+    private static final int MAX_VALUES = 1 << 26;
+    private static final int HEADER_BUFFER_BYTES = 1024;
+    private static final int DECODED_BYTES_A_VALUE = 16;
+    private static final int[] NO_LEVELS = {};
+
+    /// A data page. A kind of level whose greatest is 0 has an empty array.
+    ///
+    /// @param values those that are not NULL, or the dictionary if there are `codes`
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Page(
+            int count,
+            int[] repetitions,
+            int[] definitions,
+            Vector values,
+            int @Nullable [] codes) {
+        static final Page NONE = new Page(0, NO_LEVELS, NO_LEVELS, LongVector.of(), null);
+    }
+
+    private final FileChannel file;
+    private final ColumnMetaData chunk;
+    private final Leaf leaf;
+    private final MemoryBudget memory;
+    private @Nullable Vector dictionary;
+    private long position;
+    private long unread;
+    private long dictionaryBytes;
+    private long pageBytes;
+
+    Pages(FileChannel file, ColumnMetaData chunk, Leaf leaf, MemoryBudget memory) {
+        this.file = file;
+        this.chunk = chunk;
+        this.leaf = leaf;
+        this.memory = memory;
+        Malformed.unless(chunk.type == leaf.physical(), "the chunk is not of the schema's type");
+        position =
+                chunk.dictionary_page_offset > 0
+                                && chunk.dictionary_page_offset < chunk.data_page_offset
+                        ? chunk.dictionary_page_offset
+                        : chunk.data_page_offset;
+        unread = chunk.num_values;
+    }
+
+    static int checkedSize(long bytes) {
+        Malformed.unless(
+                bytes >= 0 && bytes <= MAX_BYTES, "a page is larger than the limit of 512 MiB");
+        return (int) bytes;
+    }
+
+    boolean hasNext() {
+        return unread > 0;
+    }
+
+    Page next() throws IOException {
+        while (true) {
+            InputStream stream =
+                    new BufferedInputStream(
+                            Channels.newInputStream(file.position(position)), HEADER_BUFFER_BYTES);
+            CountedStream counted = new CountedStream(stream);
+            PageHeader header = Util.readPageHeader(counted);
+            position += counted.count() + checkedSize(header.compressed_page_size);
+            Malformed.unless(position <= file.size(), "a page reaches past the end of the file");
+            switch (header.type) {
+                case DICTIONARY_PAGE -> {
+                    Malformed.unless(dictionary == null, "the chunk has two dictionaries");
+                    int count = header.dictionary_page_header.num_values;
+                    dictionary =
+                            leaf.convert(
+                                    PageValues.plain(
+                                            leaf,
+                                            Codecs.decompress(
+                                                    chunk.codec,
+                                                    body(header, count, stream),
+                                                    header.uncompressed_page_size),
+                                            count));
+                    dictionaryBytes = pageBytes;
+                    pageBytes = 0;
+                }
+                case DATA_PAGE -> {
+                    return firstVersion(header, stream);
+                }
+                case DATA_PAGE_V2 -> {
+                    return secondVersion(header, stream);
+                }
+                case INDEX_PAGE -> {}
+            }
+        }
+    }
+
+    private Cursor body(PageHeader header, int count, InputStream stream) throws IOException {
+        Malformed.unless(
+                count >= 0 && count <= MAX_VALUES, "a page has more than the limit of 2^26 values");
+        long needed =
+                2L * checkedSize(header.uncompressed_page_size)
+                        + (long) DECODED_BYTES_A_VALUE * count;
+        if (needed > pageBytes) {
+            memory.reserve(needed - pageBytes, "a Parquet page");
+            pageBytes = needed;
+        }
+        byte[] bytes = new byte[header.compressed_page_size];
+        Malformed.unless(
+                stream.readNBytes(bytes, 0, bytes.length) == bytes.length, "a page is cut short");
+        Malformed.unless(
+                !header.isSetCrc() || header.crc == checksum(bytes),
+                "a page does not match its checksum");
+        return new Cursor(bytes, 0, bytes.length);
+    }
+
+    static int checksum(byte[] bytes) {
+        CRC32 crc = new CRC32();
+        crc.update(bytes);
+        return (int) crc.getValue();
+    }
+
+    /// Levels and values are compressed together, and each kind of level follows its length.
+    private Page firstVersion(PageHeader header, InputStream stream) throws IOException {
+        DataPageHeader data = requireNonNull(header.data_page_header);
+        Malformed.unless(
+                (leaf.repetition() == 0 || data.repetition_level_encoding == Encoding.RLE)
+                        && (leaf.definition() == 0
+                                || data.definition_level_encoding == Encoding.RLE),
+                "levels in the BIT_PACKED encoding are not supported");
+        Cursor in =
+                Codecs.decompress(
+                        chunk.codec,
+                        body(header, data.num_values, stream),
+                        header.uncompressed_page_size);
+        Cursor repetitions = in.split(leaf.repetition() == 0 ? 0 : in.word(4));
+        Cursor definitions = in.split(leaf.definition() == 0 ? 0 : in.word(4));
+        return page(data.num_values, repetitions, definitions, data.encoding, in);
+    }
+
+    /// Only the values are compressed, and the header has the lengths of the levels.
+    private Page secondVersion(PageHeader header, InputStream stream) throws IOException {
+        DataPageHeaderV2 data = requireNonNull(header.data_page_header_v2);
+        Cursor in = body(header, data.num_values, stream);
+        Cursor repetitions = in.split(data.repetition_levels_byte_length);
+        Cursor definitions = in.split(data.definition_levels_byte_length);
+        int size =
+                checkedSize(
+                        (long) header.uncompressed_page_size
+                                - repetitions.remaining()
+                                - definitions.remaining());
+        return page(
+                data.num_values,
+                repetitions,
+                definitions,
+                data.encoding,
+                !data.isSetIs_compressed() || data.is_compressed
+                        ? Codecs.decompress(chunk.codec, in, size)
+                        : in);
+    }
+
+    private Page page(int count, Cursor repeated, Cursor defined, Encoding encoding, Cursor in) {
+        unread -= count;
+        Malformed.unless(unread >= 0, "the pages hold more values than the footer states");
+        int[] repetitions = levels(repeated, count, leaf.repetition());
+        int[] definitions = levels(defined, count, leaf.definition());
+        int present = count;
+        for (int level : definitions) {
+            present -= level == leaf.definition() ? 0 : 1;
+        }
+        if (present == 0) {
+            return new Page(count, repetitions, definitions, Page.NONE.values, null);
+        }
+        if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
+            return new Page(
+                    count,
+                    repetitions,
+                    definitions,
+                    leaf.convert(PageValues.read(encoding, leaf, in, present)),
+                    null);
+        }
+        if (dictionary == null) {
+            throw new Malformed("a page has codes, but its chunk has no dictionary");
+        }
+        return new Page(
+                count,
+                repetitions,
+                definitions,
+                dictionary,
+                Runs.read(in, (int) in.word(1), present, dictionary.size() - 1));
+    }
+
+    private static int[] levels(Cursor in, int count, int greatest) {
+        return greatest == 0 ? NO_LEVELS : Runs.read(in, Runs.width(greatest), count, greatest);
+    }
+
+    @Override
+    public void close() {
+        memory.release(dictionaryBytes + pageBytes);
+    }
+}

@@ -1,0 +1,125 @@
+package io.coppice.formats.parquet;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Words;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Util;
+
+/// A Parquet file, as its footer describes it. It holds nothing open, and many threads may use it.
+public final class ParquetFile {
+    static final String MAGIC = "PAR1";
+    private static final int MAX_FOOTER_BYTES = 100 << 20;
+    private final Path path;
+    private final String name;
+    private final FileMetaData footer;
+    private final List<SchemaReader.NamedShape> columns;
+
+    private ParquetFile(Path path, String name, FileMetaData footer) {
+        this.path = path;
+        this.name = name;
+        this.footer = footer;
+        columns = SchemaReader.columns(footer.schema);
+        Malformed.unless(
+                footer.row_groups.stream().allMatch(group -> group.num_rows >= 0),
+                "a row group has a negative number of rows");
+    }
+
+    /// Reads the footer: it lies ahead of its own length and the magic bytes.
+    ///
+    /// @param name what errors call the file
+    public static ParquetFile open(Path path, String name) throws IOException {
+        try (FileChannel file = FileChannel.open(path)) {
+            try {
+                long size = file.size();
+                byte[] tail = size < 12 ? new byte[8] : bytesAt(file, size - 8, 8);
+                String magic = new String(tail, 4, 4, UTF_8);
+                Malformed.unless(
+                        !magic.equals("PARE"), "encrypted Parquet files are not supported");
+                Malformed.unless(
+                        magic.equals(MAGIC), "this is no Parquet file, or it is cut short");
+                int length = Words.getInt(tail, 0);
+                Malformed.unless(
+                        length > 0 && length <= Math.min(MAX_FOOTER_BYTES, size - 12),
+                        "the footer's length is invalid, or above the limit of 100 MiB");
+                return new ParquetFile(
+                        path,
+                        name,
+                        Util.readFileMetaData(
+                                new ByteArrayInputStream(
+                                        bytesAt(file, size - 8 - length, length))));
+            } catch (IOException | RuntimeException | StackOverflowError failure) {
+                throw Malformed.at(name, failure);
+            }
+        }
+    }
+
+    private static byte[] bytesAt(FileChannel file, long position, int length) throws IOException {
+        return Channels.newInputStream(file.position(position)).readNBytes(length);
+    }
+
+    public List<Field> fields() {
+        return columns.stream()
+                .map(column -> new Field(column.name(), column.shape().type()))
+                .toList();
+    }
+
+    public int rowGroups() {
+        return footer.row_groups.size();
+    }
+
+    public long rows(int group) {
+        return footer.row_groups.get(group).num_rows;
+    }
+
+    /// What the statistics tell about a column in a row group. Statistics that are missing, of an
+    /// unknown order or invalid tell nothing.
+    public Bounds bounds(int group, int column) {
+        Shape shape = columns.get(column).shape();
+        if (!(shape instanceof Shape.Single(Leaf leaf))) {
+            return Bounds.unknown(shape.type());
+        }
+        List<ColumnChunk> chunks = requireNonNull(footer.row_groups.get(group).columns);
+        if (leaf.index() >= chunks.size()
+                || !chunks.get(leaf.index()).isSetMeta_data()
+                || !chunks.get(leaf.index()).meta_data.isSetStatistics()) {
+            return Bounds.unknown(leaf.type());
+        }
+        boolean ordered =
+                leaf.index() < footer.getColumn_ordersSize()
+                        && footer.column_orders.get(leaf.index()).isSetTYPE_ORDER();
+        return ChunkBounds.of(
+                leaf, chunks.get(leaf.index()).meta_data.statistics, rows(group), ordered);
+    }
+
+    /// Starts to read a row group. The caller closes the reader.
+    ///
+    /// @param wanted indexes of [#fields()]
+    public RowGroupReader read(int group, List<Integer> wanted, MemoryBudget memory)
+            throws IOException {
+        String place = name + ", row group " + (group + 1);
+        FileChannel file = FileChannel.open(path);
+        try {
+            return new RowGroupReader(
+                    file,
+                    place,
+                    footer.row_groups.get(group),
+                    wanted.stream().map(column -> columns.get(column).shape()).toList(),
+                    memory);
+        } catch (RuntimeException failure) {
+            file.close();
+            throw Malformed.at(place, failure);
+        }
+    }
+}

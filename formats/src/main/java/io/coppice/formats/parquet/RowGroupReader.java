@@ -1,0 +1,154 @@
+package io.coppice.formats.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.TupleVector;
+import io.coppice.core.vector.Vector;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.FileChannel;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.RowGroup;
+import org.jspecify.annotations.Nullable;
+
+/// Reads some columns of one row group, a batch at a time, on one thread.
+public final class RowGroupReader implements AutoCloseable {
+    private final FileChannel file;
+    private final String place;
+    private final List<Shape> columns;
+    private final Map<Leaf, LeafReader> readers = new LinkedHashMap<>();
+    private final long bytesEachRow;
+    private long unread;
+
+    RowGroupReader(
+            FileChannel file,
+            String place,
+            RowGroup group,
+            List<Shape> columns,
+            MemoryBudget memory) {
+        this.file = file;
+        this.place = place;
+        this.columns = columns;
+        unread = group.num_rows;
+        long bytes = 0;
+        for (Shape column : columns) {
+            for (Leaf leaf : column.leaves()) {
+                ColumnChunk chunk = group.columns.get(leaf.index());
+                Malformed.unless(
+                        chunk.isSetMeta_data()
+                                && !chunk.isSetCrypto_metadata()
+                                && (!chunk.isSetFile_path() || chunk.file_path.isEmpty()),
+                        "the column " + leaf.path() + " is encrypted, or lies in another file");
+                readers.put(
+                        leaf, new LeafReader(leaf, new Pages(file, chunk.meta_data, leaf, memory)));
+                bytes += chunk.meta_data.total_compressed_size;
+            }
+        }
+        bytesEachRow = Math.ceilDiv(bytes, Math.max(1, unread));
+    }
+
+    /// About how many bytes of the file a row takes, in the columns that are read.
+    public long bytesEachRow() {
+        return bytesEachRow;
+    }
+
+    /// The next rows, which are good until the next call, or `null` at the end.
+    public @Nullable Batch next(Scratch scratch) {
+        int rows = (int) Math.min(unread, Batch.ROWS);
+        if (rows == 0) {
+            return null;
+        }
+        unread -= rows;
+        for (LeafReader reader : readers.values()) {
+            try {
+                reader.advance(rows, scratch);
+                Malformed.unless(
+                        unread > 0 || reader.isExhausted(),
+                        "the column has more rows than the footer states");
+            } catch (IOException | RuntimeException | StackOverflowError failure) {
+                throw Malformed.at(place + ", column " + reader.leaf.path(), failure);
+            }
+        }
+        try {
+            return new Batch(
+                    columns.stream().map(column -> assemble(column, 0, 0, rows, scratch)).toList(),
+                    rows);
+        } catch (Malformed failure) {
+            throw Malformed.at(place, failure);
+        }
+    }
+
+    /// A shape has a value for each entry that repeats at most at `repetition`, and is defined at
+    /// least to `definition`.
+    private Vector assemble(
+            Shape shape, int repetition, int definition, int size, Scratch scratch) {
+        Vector vector =
+                switch (shape) {
+                    case Shape.Single single ->
+                            requireNonNull(readers.get(single.leaf())).values(definition, scratch);
+                    case Shape.Group group ->
+                            new TupleVector(
+                                    group.fields().stream()
+                                            .map(field ->
+                                                    assemble(
+                                                                    field,
+                                                                    repetition,
+                                                                    definition,
+                                                                    size,
+                                                                    scratch)
+                                                            .flat(scratch))
+                                            .toList(),
+                                    size,
+                                    null);
+                    case Shape.Repeated list -> {
+                        LeafReader levels = requireNonNull(readers.get(list.leaves().getFirst()));
+                        int[] offsets = scratch.ints(levels.entries + 1);
+                        int lists = 0;
+                        int elements = 0;
+                        for (int i = 0; i < levels.entries; i++) {
+                            if (levels.repetitions[i] <= repetition
+                                    && levels.definitions[i] >= definition) {
+                                offsets[lists++] = elements;
+                            }
+                            elements +=
+                                    levels.repetitions[i] <= list.repetition()
+                                                    && levels.definitions[i] >= list.definition()
+                                            ? 1
+                                            : 0;
+                        }
+                        offsets[lists] = elements;
+                        Malformed.unless(offsets[0] == 0, "an element belongs to no list");
+                        yield new ListVector(
+                                assemble(
+                                                list.element(),
+                                                list.repetition(),
+                                                list.definition(),
+                                                elements,
+                                                scratch)
+                                        .flat(scratch),
+                                offsets,
+                                lists,
+                                null);
+                    }
+                };
+        Malformed.unless(vector.size() == size, "the levels of a nested column disagree");
+        return vector;
+    }
+
+    @Override
+    public void close() {
+        readers.values().forEach(LeafReader::close);
+        try {
+            file.close();
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
+    }
+}

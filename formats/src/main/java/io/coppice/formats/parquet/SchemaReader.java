@@ -1,0 +1,132 @@
+package io.coppice.formats.parquet;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.type.DataType;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.SchemaElement;
+
+/// Turns the footer's schema, a tree in depth-first order, into the [Shape] of each column.
+///
+/// Arrays and tuples cannot be NULL. So a NULL list is an empty array, and a NULL struct a tuple of
+/// NULLs.
+final class SchemaReader {
+    private static final int MAX_DEPTH = 100;
+    private final List<SchemaElement> elements;
+    private int next;
+    private int leaves;
+
+    record NamedShape(String name, Shape shape) {}
+
+    private record Node(SchemaElement element, String path, List<Node> children) {
+        boolean is(FieldRepetitionType repetition) {
+            return element.repetition_type == repetition;
+        }
+    }
+
+    /// The levels at a node.
+    ///
+    /// @param slot the definition level of the innermost list's element. Any level above it can
+    ///   make a value NULL.
+    private record Levels(int repetition, int definition, int slot) {
+        Levels optional() {
+            return new Levels(repetition, definition + 1, slot);
+        }
+
+        Levels repeated() {
+            return new Levels(repetition + 1, definition + 1, definition + 1);
+        }
+    }
+
+    private SchemaReader(List<SchemaElement> elements) {
+        this.elements = elements;
+    }
+
+    static List<NamedShape> columns(List<SchemaElement> elements) {
+        SchemaReader reader = new SchemaReader(elements);
+        return reader.node("", 0).children.stream()
+                .map(column ->
+                        new NamedShape(
+                                column.element.name, reader.field(column, new Levels(0, 0, 0))))
+                .toList();
+    }
+
+    private Node node(String parent, int depth) {
+        Malformed.unless(
+                depth <= MAX_DEPTH, "the schema nests deeper than the limit of " + MAX_DEPTH);
+        SchemaElement element = elements.get(next++);
+        String path = depth <= 1 ? requireNonNull(element.name) : parent + "." + element.name;
+        List<Node> children = new ArrayList<>();
+        while (children.size() < element.num_children) {
+            children.add(node(path, depth + 1));
+        }
+        Malformed.unless(
+                !children.isEmpty() || element.isSetType(),
+                "the schema has a group without fields");
+        return new Node(element, path, children);
+    }
+
+    private Shape field(Node node, Levels outer) {
+        return node.is(FieldRepetitionType.REPEATED)
+                ? array(value(node, outer.repeated()), outer.repeated())
+                : value(node, node.is(FieldRepetitionType.OPTIONAL) ? outer.optional() : outer);
+    }
+
+    private Shape value(Node node, Levels levels) {
+        SchemaElement element = node.element;
+        if (node.children.isEmpty()) {
+            return new Shape.Single(
+                    Leaf.of(
+                            element,
+                            leaves++,
+                            node.path,
+                            levels.repetition,
+                            levels.definition,
+                            levels.definition > levels.slot));
+        }
+        Node entry = node.children.getFirst();
+        Levels inner = levels.repeated();
+        boolean wraps = node.children.size() == 1 && entry.is(FieldRepetitionType.REPEATED);
+        if (wraps
+                && (element.converted_type == ConvertedType.LIST
+                        || (element.isSetLogicalType() && element.logicalType.isSetLIST()))) {
+            // Older writers leave out the middle level. The format's rules for telling so go by
+            // these names.
+            boolean direct =
+                    entry.children.size() != 1
+                            || entry.children.getFirst().is(FieldRepetitionType.REPEATED)
+                            || entry.element.name.equals("array")
+                            || entry.element.name.equals(element.name + "_tuple");
+            return array(
+                    direct ? value(entry, inner) : field(entry.children.getFirst(), inner), inner);
+        }
+        if (wraps
+                && entry.children.size() == 2
+                && (element.converted_type == ConvertedType.MAP
+                        || element.converted_type == ConvertedType.MAP_KEY_VALUE
+                        || (element.isSetLogicalType() && element.logicalType.isSetMAP()))) {
+            Shape pair = group(entry, inner);
+            List<DataType> sides = pair.type().elements();
+            return sides.get(0).canBeMapKey()
+                    ? new Shape.Repeated(
+                            DataType.map(sides.get(0), sides.get(1)),
+                            pair,
+                            inner.repetition,
+                            inner.definition)
+                    : array(pair, inner);
+        }
+        return group(node, levels);
+    }
+
+    private Shape group(Node node, Levels levels) {
+        return new Shape.Group(node.children.stream().map(child -> field(child, levels)).toList());
+    }
+
+    private static Shape array(Shape element, Levels inner) {
+        return new Shape.Repeated(
+                DataType.array(element.type()), element, inner.repetition, inner.definition);
+    }
+}

@@ -1,0 +1,46 @@
+package io.coppice.formats.parquet;
+
+import io.coppice.core.type.DataType;
+import java.util.List;
+
+/// How a column's values are put together from leaves.
+sealed interface Shape {
+    DataType type();
+
+    List<Leaf> leaves();
+
+    record Single(Leaf leaf) implements Shape {
+        @Override
+        public DataType type() {
+            return leaf.type();
+        }
+
+        @Override
+        public List<Leaf> leaves() {
+            return List.of(leaf);
+        }
+    }
+
+    /// An array or a map.
+    ///
+    /// @param repetition the level at which one more element is added
+    /// @param definition the least level at which there is an element
+    record Repeated(DataType type, Shape element, int repetition, int definition) implements Shape {
+        @Override
+        public List<Leaf> leaves() {
+            return element.leaves();
+        }
+    }
+
+    record Group(List<Shape> fields) implements Shape {
+        @Override
+        public DataType type() {
+            return DataType.tuple(fields.stream().map(Shape::type).toList());
+        }
+
+        @Override
+        public List<Leaf> leaves() {
+            return fields.stream().flatMap(field -> field.leaves().stream()).toList();
+        }
+    }
+}
