@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>coppice-server</artifactId>
-  <description>The HTTP interface.</description>
+  <description>The HTTP interface and the PostgreSQL protocol.</description>
 
   <dependencies>
     <dependency>
@@ -22,6 +22,12 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
       <version>4.2.21.Final</version>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <version>42.7.15</version>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

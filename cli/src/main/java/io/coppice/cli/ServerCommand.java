@@ -14,12 +14,15 @@ final class ServerCommand {
     static void run(Options options, Console console) {
         Optional<Path> directory = options.takePath("--path");
         String port = options.take("--http-port").orElse(DEFAULT_PORT);
+        Optional<Integer> postgresPort =
+                options.take("--pg-port").map(text -> port("--pg-port", text));
         options.finish();
         Optional<Integer> wanted = Optional.of(port(port));
         Serving.until(
                 directory.orElseThrow(
                         () -> new UsageException("Give the data directory with --path.")),
                 wanted,
+                postgresPort,
                 console,
                 (_, bound) -> {
                     WarmUp.start(bound.orElseThrow());
@@ -29,8 +32,12 @@ final class ServerCommand {
     }
 
     static int port(String text) {
+        return port("--http-port", text);
+    }
+
+    private static int port(String option, String text) {
         if (!text.matches("[0-9]{1,5}") || Integer.parseInt(text) > HIGHEST_PORT) {
-            throw new UsageException("--http-port takes a number from 0 to " + HIGHEST_PORT + ".");
+            throw new UsageException(option + " takes a number from 0 to " + HIGHEST_PORT + ".");
         }
         return Integer.parseInt(text);
     }

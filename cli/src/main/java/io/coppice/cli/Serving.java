@@ -4,28 +4,42 @@ import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Failures;
 import io.coppice.server.http.HttpServer;
+import io.coppice.server.postgres.PostgresServer;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 
-/// Keeps an engine open, with its background work and perhaps HTTP, until some work ends or a
+/// Keeps an engine open, with its background work and perhaps its ports, until some work ends or a
 /// signal comes.
 final class Serving {
     private Serving() {}
+
+    static void until(
+            Path directory,
+            Optional<Integer> port,
+            Console console,
+            BiConsumer<Engine, Optional<Integer>> work) {
+        until(directory, port, Optional.empty(), console, work);
+    }
 
     /// @param work runs on a thread of its own, which a signal leaves behind; it gets the port, if
     ///   there is one
     static void until(
             Path directory,
             Optional<Integer> port,
+            Optional<Integer> postgresPort,
             Console console,
             BiConsumer<Engine, Optional<Integer>> work) {
         CompletableFuture<Optional<Throwable>> ended = new CompletableFuture<>();
         CompletableFuture<Boolean> stopped = new CompletableFuture<>();
         try (Engine engine = Workspace.openEngine(directory);
                 HttpServer server =
-                        port.map(number -> HttpServer.start(engine, number)).orElse(null)) {
+                        port.map(number -> HttpServer.start(engine, number)).orElse(null);
+                PostgresServer postgres =
+                        postgresPort
+                                .map(number -> PostgresServer.start(engine, number))
+                                .orElse(null)) {
             Runtime.getRuntime()
                     .addShutdownHook(
                             new Thread(() -> {
@@ -37,6 +51,14 @@ final class Serving {
             bound.ifPresent(number ->
                     console.print(
                             "Listening on http://" + HttpServer.ADDRESS + ":" + number + "\n"));
+            if (postgres != null) {
+                console.print(
+                        "Listening on postgresql://"
+                                + PostgresServer.ADDRESS
+                                + ":"
+                                + postgres.port()
+                                + "\n");
+            }
             Thread.ofPlatform()
                     .daemon()
                     .stackSize(Scheduler.STACK_BYTES)

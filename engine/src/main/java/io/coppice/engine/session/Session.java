@@ -3,6 +3,7 @@ package io.coppice.engine.session;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.history.Processes;
@@ -10,12 +11,15 @@ import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.Client;
+import io.coppice.engine.statement.Descriptions;
 import io.coppice.engine.statement.Extension;
 import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Transaction;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +50,59 @@ public final class Session implements AutoCloseable {
     /// Does what SET does.
     public void set(Map<String, String> settings) {
         state.change(state.settings().with(settings));
+    }
+
+    public String database() {
+        return state.database();
+    }
+
+    public Settings settings() {
+        return state.settings();
+    }
+
+    public List<String> databases() {
+        try (StatementContext context = context(null)) {
+            return context.catalog().databases();
+        }
+    }
+
+    /// The columns that an INSERT with these names fills: without names, all.
+    public List<Field> insertedColumns(TableName table, List<String> names) {
+        try (StatementContext context = context(null)) {
+            return Descriptions.insertedColumns(table, names, context);
+        }
+    }
+
+    /// Binds a statement without changing anything. The client is asked for each parameter, and
+    /// told the columns of the result if there is one; it then throws [Client.Enough].
+    public void describe(Command command, Client client) {
+        try (StatementContext context =
+                new StatementContext(
+                        services,
+                        state,
+                        state.database(),
+                        state.settings().with(command.settings()),
+                        client)) {
+            client.started(context.query());
+            Descriptions.describe(command.statement(), handlers, context);
+        }
+    }
+
+    private StatementContext context(@Nullable Client client) {
+        return new StatementContext(services, state, state.database(), state.settings(), client);
+    }
+
+    public boolean writes(Statement statement) {
+        return handlers.writes(statement);
+    }
+
+    /// Lets the open block see what others have committed since its last statement.
+    public void refreshBlock() {
+        state.refreshBlock();
+    }
+
+    public boolean blockFailed() {
+        return state.blockFailed();
     }
 
     /// Notes that a statement failed before it could run, which fails an open transaction block

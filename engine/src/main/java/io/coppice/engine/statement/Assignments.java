@@ -89,7 +89,7 @@ final class Assignments {
             Expression value =
                     isDefault
                             ? defaultOf(column, table, context)
-                            : context.binder().assigned(assignment.value(), rows);
+                            : context.binder().assigned(assignment.value(), rows, column.type());
             try {
                 values.put(column, Casts.assign(value, column.type(), context.functionContext()));
             } catch (CoppiceException refused) {

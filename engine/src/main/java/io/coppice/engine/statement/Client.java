@@ -1,11 +1,18 @@
 package io.coppice.engine.statement;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.bind.Environment;
 import java.io.InputStream;
 import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// The other end of one statement: where its data comes from, and where its result goes.
 public interface Client {
@@ -17,4 +24,29 @@ public interface Client {
 
     /// Called once by a statement that has a result, before its first row.
     ResultWriter result(List<Field> fields, FormatSettings settings);
+
+    /// The value of `$number`.
+    ///
+    /// @param expected the type that its place in the statement calls for, if there is one
+    default Literal parameter(int number, @Nullable DataType expected) {
+        throw new CoppiceException(
+                ErrorCode.UNKNOWN_QUERY_PARAMETER, "There is no parameter $" + number);
+    }
+
+    /// What a PostgreSQL client sees with SHOW, by name. Any other client has none.
+    default Map<String, String> variables() {
+        return Map.of();
+    }
+
+    default Environment.Shadowing shadowing() {
+        return Environment.Shadowing.ALIAS_WINS;
+    }
+
+    /// Thrown by [#result] or its writer, to end a statement without an error when the client wants
+    /// no more rows.
+    final class Enough extends RuntimeException {
+        public Enough() {
+            super(null, null, false, false);
+        }
+    }
 }

@@ -50,6 +50,14 @@ public final class SessionState {
         return ended;
     }
 
+    /// Lets the open block see what others have committed since its last statement.
+    public void refreshBlock() {
+        if (block != null) {
+            block.moveUp();
+            block.awaitSeen();
+        }
+    }
+
     public void rollBack() {
         Transaction ended = endBlock();
         if (ended != null) {

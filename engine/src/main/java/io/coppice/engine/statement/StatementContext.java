@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
@@ -16,6 +18,8 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.operator.Executor;
+import io.coppice.engine.postgres.PostgresCatalog;
+import io.coppice.engine.postgres.PostgresFunctions;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.settings.Settings;
@@ -28,6 +32,7 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
@@ -44,6 +49,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -65,6 +71,7 @@ public final class StatementContext implements Environment, AutoCloseable {
     private Runnable durable = () -> {};
     private long resultRows;
     private long writtenRows;
+    private boolean describing;
 
     public StatementContext(
             Services services,
@@ -294,13 +301,17 @@ public final class StatementContext implements Environment, AutoCloseable {
     }
 
     public void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
-        ResultWriter writer = client().result(fields, settings.formats());
-        producer.accept(batch -> {
-            resultRows += batch.rows();
-            writer.write(batch);
-        });
-        Progress progress = query.progress();
-        writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
+        try {
+            ResultWriter writer = client().result(fields, settings.formats());
+            producer.accept(batch -> {
+                resultRows += batch.rows();
+                writer.write(batch);
+            });
+            Progress progress = query.progress();
+            writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
+        } catch (Client.Enough _) {
+            // The client has what it wanted.
+        }
     }
 
     public void countWritten(long rows) {
@@ -316,20 +327,11 @@ public final class StatementContext implements Environment, AutoCloseable {
         Catalog catalog = catalog();
         TableName wanted = new TableName(database, name, Position.START);
         if (catalog.isSystem(wanted)) {
-            SystemTables tables = systemTables();
-            return new StoredTable(
-                    tables.open(
-                            name,
-                            new SystemState(
-                                    catalog,
-                                    settings,
-                                    services.log(),
-                                    services.processes(),
-                                    services.store(),
-                                    services.upkeep(),
-                                    services.detached(),
-                                    tables,
-                                    new ViewColumns(this)::of)));
+            return new StoredTable(systemTables().open(name, systemState()));
+        }
+        Stored described = PostgresCatalog.find(catalog, wanted, this::systemState);
+        if (described != null) {
+            return described;
         }
         TableVersion table = catalog.tableOrView(wanted);
         for (Extension extension : services.extensions()) {
@@ -359,7 +361,54 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Literal systemFunction(String name, List<Literal> arguments) {
-        return ClusteringStatements.function(name, arguments, this);
+        Literal value = PostgresFunctions.constant(name, arguments, this::variables);
+        return value != null ? value : ClusteringStatements.function(name, arguments, this);
+    }
+
+    @Override
+    public Literal parameter(int number, @Nullable DataType expected) {
+        return client == null
+                ? Environment.super.parameter(number, expected)
+                : client.parameter(number, expected);
+    }
+
+    @Override
+    public boolean defines(String function) {
+        return PostgresFunctions.defines(function)
+                && (!FunctionRegistry.builtIn().contains(function) || !variables().isEmpty());
+    }
+
+    @Override
+    public ExpressionSyntax definition(String function, List<DataType> arguments) {
+        return PostgresFunctions.definition(function, arguments);
+    }
+
+    @Override
+    public Shadowing shadowing() {
+        return client == null ? Shadowing.ALIAS_WINS : client.shadowing();
+    }
+
+    private Map<String, String> variables() {
+        return client == null ? Map.of() : client.variables();
+    }
+
+    private SystemState systemState() {
+        return new SystemState(
+                catalog(),
+                settings,
+                services.log(),
+                services.processes(),
+                services.store(),
+                services.upkeep(),
+                services.detached(),
+                systemTables(),
+                new ViewColumns(this)::of,
+                variables());
+    }
+
+    /// From now on subqueries do not run: each gives one row of its types' defaults.
+    void onlyDescribe() {
+        describing = true;
     }
 
     @Override
@@ -384,6 +433,9 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Batch run(Plan plan) {
+        if (describing) {
+            return Batch.ofDefaults(plan.output().stream().map(Column::type).toList());
+        }
         subqueries.add(plan);
         return new Executor(query).collect(plan);
     }

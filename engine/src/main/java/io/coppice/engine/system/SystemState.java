@@ -10,11 +10,13 @@ import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.transfer.Detached;
 import io.coppice.storage.upkeep.Upkeep;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /// All that system tables show, for one statement.
 ///
 /// @param viewFields finds a view's columns, and throws if its query no longer binds
+/// @param variables what a PostgreSQL client sees with SHOW
 public record SystemState(
         Catalog catalog,
         Settings settings,
@@ -24,4 +26,5 @@ public record SystemState(
         Upkeep upkeep,
         Detached detached,
         SystemTables tables,
-        Function<TableVersion, List<Field>> viewFields) {}
+        Function<TableVersion, List<Field>> viewFields,
+        Map<String, String> variables) {}

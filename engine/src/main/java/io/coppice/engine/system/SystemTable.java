@@ -36,7 +36,7 @@ public final class SystemTable<R> {
         this.rows = rows;
     }
 
-    String name() {
+    public String name() {
         return name;
     }
 
@@ -106,7 +106,7 @@ public final class SystemTable<R> {
                 });
     }
 
-    Source open(SystemState state) {
+    public Source open(SystemState state) {
         List<R> all = rows.apply(state);
         return new PlainSource(Catalog.SYSTEM + "." + name, fields) {
             @Override

@@ -12,6 +12,8 @@ singleQuery : query ';'* EOF ;
 singleExpression : expression EOF ;
 singleConflict : onConflict ';'* EOF ;
 singleType : type EOF ;
+singleRows : row (',' row)* EOF ;
+row : '(' expressions ')' ;
 
 // Statements
 
@@ -287,6 +289,7 @@ value
     | value operator=('->' | '->>') value                   # binary
     | value operator=('*' | '/' | '%' | DIV | MOD) value    # binary
     | value operator=('+' | '-') value                      # binary
+    | value operator='&' value                                                  # binary
     | value operator='||' value                             # binary
     ;
 
@@ -296,12 +299,14 @@ primary
     | (NULL | TRUE | FALSE)                                                     # wordLiteral
     | (DATE | TIMESTAMP) STRING                                                 # timeLiteral
     | LITERAL_LIST                                                              # literalList
+    | PARAMETER                                                                 # parameter
     | INTERVAL STRING (UNIT ('(' INTEGER ')')?)?                                # textInterval
     | INTERVAL value UNIT                                                       # interval
     | CASE operand=expression? (WHEN when+=expression THEN then+=expression)+
         (ELSE otherwise=expression)? END                                        # case
     | CAST '(' expression (AS type | ',' STRING) ')'                            # cast
     | EXISTS '(' bareQuery ')'                                                  # exists
+    | ARRAY '(' bareQuery ')'                                                   # arrayOfRows
     | TRIM '(' TRIM_SIDE characters=expression? FROM text=expression ')'        # trim
     | GROUPING SETS '(' expressions ')'                                         # groupingSets
     | (identifier | AND | OR | IN) arguments arguments?
@@ -569,6 +574,7 @@ QUOTED_IDENTIFIER
     ;
 
 IDENTIFIER : LETTER (LETTER | [0-9$])* ;
+PARAMETER : '$' [0-9]+ ;
 
 OPEN : '(' ;
 CLOSE : ')' ;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Query;
@@ -13,6 +14,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import java.util.List;
+import java.util.function.Supplier;
 
 /// Turns the syntax of one statement into plans and expressions.
 ///
@@ -46,8 +48,14 @@ public final class Binder {
             source = requireNonNull(((QuerySyntax.Select) derived.query()).from()).first();
         }
         binding.replace(((Relation.Named) source.relation()).name(), first);
+        Supplier<Query> query =
+                () ->
+                        QueryBinder.bind(
+                                syntax, binding, Surroundings.of(database, top.joinUseNulls()));
         return optimised(
-                QueryBinder.bind(syntax, binding, Surroundings.of(database, top.joinUseNulls())));
+                binding.shadowing() == Environment.Shadowing.REFUSED
+                        ? query.get()
+                        : binding.inView(query));
     }
 
     /// The plan of a query as it was written.
@@ -73,6 +81,11 @@ public final class Binder {
     /// A value that is assigned to a column.
     public Expression assigned(ExpressionSyntax syntax, List<Row> rows) {
         return binder(syntax, scope(rows)).scalar(syntax, "an assignment");
+    }
+
+    /// The same, where a parameter takes the column's type.
+    public Expression assigned(ExpressionSyntax syntax, List<Row> rows, DataType column) {
+        return binder(syntax, scope(rows)).scalar(syntax, "an assignment", column);
     }
 
     private static Scope scope(List<Row> rows) {

@@ -13,12 +13,16 @@ import io.coppice.core.vector.Batch;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableName;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// What all parts of binding one statement share: the environment, the column ids, and the count of
 /// work that holds the statement to its [Limits].
@@ -36,6 +40,8 @@ final class Binding {
     private int deepest;
     private int queryDepth;
     private int addedOperators;
+    private boolean inView;
+    private @Nullable List<Expression> arguments;
 
     Binding(Environment environment) {
         this.environment = environment;
@@ -192,5 +198,40 @@ final class Binding {
         return table != null
                 ? new Environment.StoredTable(table)
                 : environment.find(database, name.name());
+    }
+
+    /// A parameter of the statement or, in the body of a function, an argument.
+    Expression parameter(ExpressionSyntax.Parameter parameter, @Nullable DataType expected) {
+        return arguments != null
+                ? arguments.get(parameter.number() - 1)
+                : Failures.at(
+                        parameter.position(),
+                        () -> environment.parameter(parameter.number(), expected));
+    }
+
+    /// Binds the body of a function that is written in SQL.
+    Expression withArguments(List<Expression> given, Supplier<Expression> body) {
+        List<Expression> outer = arguments;
+        arguments = given;
+        try {
+            return body.get();
+        } finally {
+            arguments = outer;
+        }
+    }
+
+    Environment.Shadowing shadowing() {
+        return inView ? Environment.Shadowing.ALIAS_WINS : environment.shadowing();
+    }
+
+    /// Binds a stored query, which means the same for every client.
+    Query inView(Supplier<Query> body) {
+        boolean outer = inView;
+        inView = true;
+        try {
+            return body.get();
+        } finally {
+            inView = outer;
+        }
     }
 }

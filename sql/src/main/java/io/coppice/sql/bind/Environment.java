@@ -4,11 +4,14 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// All that the binder knows of the world, for one statement.
 public interface Environment {
@@ -39,6 +42,39 @@ public interface Environment {
     /// constants.
     default Literal systemFunction(String name, List<Literal> arguments) {
         throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, name + " cannot be used here");
+    }
+
+    /// The value of `$number`.
+    ///
+    /// @param expected the type that its place calls for, if there is one. A value that came
+    ///   without a type takes it.
+    default Literal parameter(int number, @Nullable DataType expected) {
+        throw new CoppiceException(
+                ErrorCode.UNKNOWN_QUERY_PARAMETER, "There is no parameter $" + number);
+    }
+
+    /// What a name means that is both an alias of a SELECT and a column of its FROM.
+    enum Shadowing {
+        /// As in ClickHouse, and in every view.
+        ALIAS_WINS,
+        /// As in PostgreSQL, where only ORDER BY means the alias.
+        COLUMN_WINS,
+        /// For a view that a PostgreSQL client defines, which would later mean something else.
+        REFUSED
+    }
+
+    default Shadowing shadowing() {
+        return Shadowing.ALIAS_WINS;
+    }
+
+    /// Whether [#definition] knows the function.
+    default boolean defines(String function) {
+        return false;
+    }
+
+    /// The body of a function that is written in SQL, with `$1` for its first argument.
+    default ExpressionSyntax definition(String function, List<DataType> arguments) {
+        throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "Unknown function " + function);
     }
 
     /// Calls a table function, or throws an error for the user. An argument that is a bare word,

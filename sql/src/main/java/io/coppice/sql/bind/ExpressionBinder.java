@@ -1,5 +1,6 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
@@ -13,6 +14,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.syntax.ArrayText;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
@@ -119,7 +121,7 @@ final class ExpressionBinder {
 
     /// A constant number of rows.
     long count(ExpressionSyntax syntax, String clause) {
-        Literal count = constant(syntax, clause);
+        Literal count = constant(syntax, clause, DataType.INT64);
         if (!count.isNull()
                 && count.type().isInteger()
                 && (count.longValue() >= 0 || !count.type().isSignedInteger())) {
@@ -146,15 +148,19 @@ final class ExpressionBinder {
 
     /// Binds an expression that may hold no aggregate.
     Expression scalar(ExpressionSyntax syntax, String place) {
+        return scalar(syntax, place, null);
+    }
+
+    Expression scalar(ExpressionSyntax syntax, String place, @Nullable DataType expected) {
         String outer = scalarPlace;
         scalarPlace = place;
-        Expression result = bind(syntax);
+        Expression result = bind(syntax, expected);
         scalarPlace = outer;
         return result;
     }
 
     Expression condition(ExpressionSyntax syntax, String clause) {
-        return asCondition(scalar(syntax, clause), clause, syntax.position());
+        return asCondition(scalar(syntax, clause, DataType.BOOL), clause, syntax.position());
     }
 
     Expression asCondition(Expression value, String clause, Position position) {
@@ -174,7 +180,11 @@ final class ExpressionBinder {
     }
 
     Literal constant(ExpressionSyntax syntax, String place) {
-        Expression value = scalar(syntax, place);
+        return constant(syntax, place, null);
+    }
+
+    Literal constant(ExpressionSyntax syntax, String place, @Nullable DataType expected) {
+        Expression value = scalar(syntax, place, expected);
         if (!value.columns().isEmpty()) {
             throw syntax.position()
                     .error(ErrorCode.ILLEGAL_COLUMN, "A column cannot be used in " + place + ".");
@@ -184,6 +194,23 @@ final class ExpressionBinder {
                 : Failures.at(syntax.position(), () -> Evaluator.constant(value));
     }
 
+    /// Binds an expression in a place that calls for a type. Only an untyped value takes it.
+    Expression bind(ExpressionSyntax syntax, @Nullable DataType expected) {
+        if (syntax instanceof ExpressionSyntax.Parameter parameter) {
+            return binding.parameter(parameter, expected);
+        }
+        if (expected != null
+                && expected.kind() == Kind.ARRAY
+                && UntypedValues.isArrayText(syntax)) {
+            String text = ((ExpressionSyntax.StringLiteral) syntax).text();
+            return binding.cast(
+                    Failures.at(syntax.position(), () -> Literal.of(ArrayText.respell(text))),
+                    expected,
+                    syntax.position());
+        }
+        return bind(syntax);
+    }
+
     Expression bind(ExpressionSyntax syntax) {
         Position position = syntax.position();
         binding.count(1, position);
@@ -191,6 +218,7 @@ final class ExpressionBinder {
         Expression result =
                 switch (syntax) {
                     case ExpressionSyntax.Constant constant -> Literals.of(constant);
+                    case ExpressionSyntax.Parameter parameter -> binding.parameter(parameter, null);
                     case ExpressionSyntax.Name name -> names.resolve(name, this);
                     case ExpressionSyntax.Aliased aliased -> names.define(aliased, this);
                     case ExpressionSyntax.Call call -> call(call);
@@ -248,10 +276,20 @@ final class ExpressionBinder {
         if (special != null) {
             return special;
         }
+        if (binding.environment().defines(name)) {
+            DataType expected = name.equalsIgnoreCase("generate_series") ? DataType.INT64 : null;
+            return defined(
+                    name,
+                    call.arguments().stream().map(argument -> bind(argument, expected)).toList(),
+                    position);
+        }
         if (!FunctionRegistry.builtIn().contains(name)) {
             return aggregate(
                     new ExpressionSyntax.AggregateCall(
                             name, List.of(), false, call.arguments(), null, position));
+        }
+        if (call.arguments().stream().anyMatch(UntypedValues::isUntyped)) {
+            return UntypedValues.call(call, this, binding);
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
@@ -270,6 +308,23 @@ final class ExpressionBinder {
         return binding.call(name, position, arguments);
     }
 
+    /// Binds a call of a function that is written in SQL.
+    Expression defined(String name, List<Expression> arguments, Position position) {
+        List<DataType> types = arguments.stream().map(Expression::type).toList();
+        ExpressionSyntax body =
+                Failures.at(position, () -> binding.environment().definition(name, types));
+        try {
+            return binding.withArguments(arguments, () -> bind(body));
+        } catch (CoppiceException failure) {
+            // The place inside the body would mean nothing to the caller.
+            throw position.error(
+                    failure.code(),
+                    name
+                            + ": "
+                            + failure.getMessage().replaceFirst("^Line \\d+, column \\d+: ", ""));
+        }
+    }
+
     /// Binds the calls that are more than functions of their arguments' values. Null for any other.
     private @Nullable Expression special(ExpressionSyntax.Call call) {
         Position position = call.position();
@@ -284,6 +339,7 @@ final class ExpressionBinder {
         }
         return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "jsonextract" -> jsonExtract(call);
+            case "arrayofrows" -> Subqueries.array(call, this, binding);
             case "grouping" -> grouping(call);
             case "arrayjoin", "unnest" -> element(call, null);
             case "json_array_elements", "jsonb_array_elements" -> element(call, "jsonElements");
@@ -373,12 +429,17 @@ final class ExpressionBinder {
     }
 
     private Expression cast(ExpressionSyntax.Cast cast) {
+        String conversion = "::" + SqlText.of(cast.type());
+        if (binding.environment().defines(conversion)) {
+            return defined(conversion, List.of(bind(cast.value())), cast.position());
+        }
         DataType type = TypeResolver.resolve(cast.type(), TypeResolver.Dialect.CAST);
+
         // A Float64 on the way would lose digits that the Decimal can hold.
         Expression value =
                 type.isDecimal() && cast.value() instanceof ExpressionSyntax.FloatLiteral number
                         ? Literal.of(number.text())
-                        : bind(cast.value());
+                        : bind(cast.value(), type);
         String name = cast.type().name();
         boolean standardName =
                 !name.equals(type.kind().sqlName())
@@ -410,12 +471,18 @@ final class ExpressionBinder {
                         negated ? "less" : "greaterOrEquals",
                         position,
                         value,
-                        Literals.beside(value, between.low(), bind(between.low()))),
+                        Literals.beside(
+                                value,
+                                between.low(),
+                                bind(between.low(), UntypedValues.like(value)))),
                 binding.call(
                         negated ? "greater" : "lessOrEquals",
                         position,
                         value,
-                        Literals.beside(value, between.high(), bind(between.high()))));
+                        Literals.beside(
+                                value,
+                                between.high(),
+                                bind(between.high(), UntypedValues.like(value)))));
     }
 
     private Expression choice(ExpressionSyntax.Case choice) {
@@ -423,8 +490,8 @@ final class ExpressionBinder {
         Expression operand = repeated(choice.operand(), branches.size() / 2);
         List<Expression> arguments = new ArrayList<>();
         for (int i = 0; i < branches.size(); i++) {
-            Expression branch = bind(branches.get(i));
             boolean isWhen = i % 2 == 0 && i < branches.size() - 1;
+            Expression branch = bind(branches.get(i), isWhen ? UntypedValues.like(operand) : null);
             arguments.add(
                     isWhen
                             ? binding.call("equals", branches.get(i).position(), operand, branch)

@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
@@ -92,7 +93,7 @@ final class FromBinder {
                                     QueryBinder.bind(derived.query(), binding, surroundings),
                                     qualifiers);
                     case Relation.TableFunction function ->
-                            scan(tableFunction(function), qualifiers);
+                            function(function, source.alias(), qualifiers);
                     case Relation.Named(TableName name) ->
                             named(
                                     name,
@@ -211,7 +212,7 @@ final class FromBinder {
     private Query view(Environment.StoredView view, TableName name) {
         try {
             Surroundings own = Surroundings.of(view.database(), surroundings.joinUseNulls());
-            return QueryBinder.bind(Parser.query(view.query()), binding, own);
+            return binding.inView(() -> QueryBinder.bind(Parser.query(view.query()), binding, own));
         } catch (CoppiceException failure) {
             // A view that reads itself would otherwise name itself a hundred times.
             throw failure.code() == ErrorCode.TOO_DEEP_SUBQUERIES
@@ -223,6 +224,29 @@ final class FromBinder {
         }
     }
 
+    private Rows function(
+            Relation.TableFunction function,
+            @Nullable String alias,
+            List<List<String>> qualifiers) {
+        String name = function.name();
+        Position position = function.position();
+        if (name.equalsIgnoreCase("pg_get_keywords") && function.arguments().isEmpty()) {
+            return named(new TableName("pg_catalog", name, position), false, qualifiers);
+        }
+        if (!binding.environment().defines(name) && !name.equalsIgnoreCase("unnest")) {
+            return scan(tableFunction(function), qualifiers);
+        }
+        // As in PostgreSQL, such a function is a table of one column, which is named as the table
+        // is.
+        ExpressionSyntax value =
+                new ExpressionSyntax.Aliased(
+                        new ExpressionSyntax.Call(name, function.arguments(), position),
+                        alias == null ? name : alias,
+                        position);
+        return of(
+                QueryBinder.bind(QuerySyntax.Select.of(value), binding, surroundings), qualifiers);
+    }
+
     private Table tableFunction(Relation.TableFunction function) {
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
@@ -231,7 +255,12 @@ final class FromBinder {
             arguments.add(
                     argument instanceof ExpressionSyntax.Name word && !binder.names().knows(word)
                             ? Literal.of(String.join(".", word.parts()))
-                            : binder.constant(argument, "the arguments of a table function"));
+                            : binder.constant(
+                                    argument,
+                                    "the arguments of a table function",
+                                    function.name().matches("(?i)numbers|generator")
+                                            ? DataType.INT64
+                                            : null));
         }
         return Failures.at(
                 function.position(),

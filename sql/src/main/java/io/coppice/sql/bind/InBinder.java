@@ -1,5 +1,6 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.InLists;
@@ -39,14 +40,20 @@ final class InBinder {
             return Subqueries.contains(
                     binder.subquery(query), binder.bind(in.value()), binder, binding, position);
         }
+        if (in.set() instanceof ExpressionSyntax.Call any
+                && any.name().equals(ExpressionSyntax.ANY_OF)
+                && any.arguments().size() == 1) {
+            return amongElements(
+                    binder.repeated(in.value(), 2), any.arguments().getFirst(), position);
+        }
         if (isList(in.set())) {
-            List<Expression> items = items(in.set());
-            int variable = (int) items.stream().filter(item -> !(item instanceof Literal)).count();
+            int variable =
+                    (int) in.set().children().stream().filter(item -> !isPlain(item)).count();
             Expression value = binder.repeated(in.value(), variable + 1);
-            return anyOf(value, items, position);
+            return anyOf(value, items(in.set(), UntypedValues.like(value)), position);
         }
         Expression value = binder.bind(in.value());
-        Expression set = binder.bind(in.set());
+        Expression set = binder.bind(in.set(), UntypedValues.like(value));
         if (set.type().kind() == Kind.ARRAY && value.type().kind() != Kind.ARRAY) {
             return set instanceof Literal array
                     ? Failures.at(
@@ -90,11 +97,69 @@ final class InBinder {
                 && (call.name().equals("tuple") || call.name().equals("array"));
     }
 
-    private List<Expression> items(ExpressionSyntax list) {
+    /// `value = ANY (array)`, which is NULL if no element is equal and some comparison is NULL.
+    private Expression amongElements(Expression value, ExpressionSyntax syntax, Position position) {
+        DataType element = UntypedValues.like(value).bare();
+        Expression array =
+                binder.bind(
+                        syntax,
+                        DataType.array(element.withNullable(TypeResolver.canBeNull(element))));
+        Literal unknown = Literal.nullOf(DataType.TRUTH);
+        if (array instanceof Literal literal && literal.isNull()) {
+            return unknown;
+        }
+        if (array.type().kind() != Kind.ARRAY) {
+            throw position.error(
+                    ErrorCode.TYPE_MISMATCH,
+                    "ANY and ALL take an array or a subquery, not " + array.type() + ".");
+        }
+        if (array instanceof Literal constant) {
+            Vector elements = ((ListVector) constant.value()).elements();
+            return elements.size() == 0
+                    ? Literal.of(false)
+                    : Failures.at(
+                            position,
+                            () ->
+                                    InLists.of(
+                                            value,
+                                            array.type().element(),
+                                            elements,
+                                            binding.context()));
+        }
+        Expression found = binding.call("has", position, array, value);
+        if (!value.type().nullable() && !array.type().element().nullable()) {
+            return found;
+        }
+        Expression otherwise =
+                array.type().element().nullable()
+                        ? binding.call(
+                                "and",
+                                position,
+                                binding.call(
+                                        "has", position, array, Literal.nullOf(DataType.NOTHING)),
+                                unknown)
+                        : Literal.of(false);
+        return binding.call(
+                "if",
+                position,
+                binding.call("isNull", position, value),
+                binding.call("and", position, binding.call("notEmpty", position, array), unknown),
+                binding.call("or", position, found, otherwise));
+    }
+
+    /// Whether an item joins the set of constants, and so does not repeat the value.
+    private static boolean isPlain(ExpressionSyntax item) {
+        return item instanceof ExpressionSyntax.Constant
+                || item instanceof ExpressionSyntax.Parameter
+                || (!(item instanceof ExpressionSyntax.Name)
+                        && item.children().stream().allMatch(InBinder::isPlain));
+    }
+
+    private List<Expression> items(ExpressionSyntax list, DataType expected) {
         List<Expression> items = new ArrayList<>();
         for (ExpressionSyntax item : list.children()) {
             Literal literal = literal(item);
-            items.add(literal != null ? literal : binder.bind(item));
+            items.add(literal != null ? literal : binder.bind(item, expected));
         }
         return items;
     }

@@ -17,7 +17,9 @@ import java.util.Collections;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,16 @@ import org.jspecify.annotations.Nullable;
 final class NameResolver {
     /// A bound alias, with what each further use of it adds to the statement's size.
     private record Expansion(Expression value, int nodes, int height, boolean aggregated) {}
+
+    /// The standard calls these without parentheses. A column of the same name wins.
+    private static final Set<String> BARE_FUNCTIONS =
+            Set.of(
+                    "user",
+                    "current_user",
+                    "current_role",
+                    "session_user",
+                    "current_catalog",
+                    "current_schema");
 
     private final Binding binding;
     private final Surroundings surroundings;
@@ -70,10 +82,14 @@ final class NameResolver {
             }
         }
         Column outer = enclosing(name);
-        if (outer == null) {
-            throw unknown(name);
+        if (outer != null) {
+            return outer;
         }
-        return outer;
+        if (name.parts().size() == 1
+                && BARE_FUNCTIONS.contains(name.last().toLowerCase(Locale.ROOT))) {
+            return binder.bind(new ExpressionSyntax.Call(name.last(), List.of(), name.position()));
+        }
+        throw unknown(name);
     }
 
     private @Nullable Column enclosing(ExpressionSyntax.Name name) {
@@ -115,6 +131,16 @@ final class NameResolver {
         return !parameters.isEmpty() && !Collections.disjoint(parameters, expression.columns());
     }
 
+    /// What a key of ORDER BY means if it is just an alias, whatever the columns are called.
+    @Nullable Expression sortAlias(ExpressionSyntax key, ExpressionBinder binder) {
+        String alias =
+                key instanceof ExpressionSyntax.Name name
+                                && binding.shadowing() != Environment.Shadowing.ALIAS_WINS
+                        ? alias(name, false, aliases)
+                        : null;
+        return alias == null ? null : expand(alias, requireNonNull(aliases.get(alias)), binder);
+    }
+
     /// The column that a name means, if it means no alias.
     Scope.@Nullable Entry column(ExpressionSyntax.Name name) {
         if (alias(name, true, aliases) != null) {
@@ -149,9 +175,24 @@ final class NameResolver {
 
     /// In `SELECT sum(x) AS x, avg(x)` the alias cannot be meant, since aggregates do not nest.
     private boolean columnWins(ExpressionSyntax.Name name, String alias, ExpressionBinder binder) {
-        return !binder.allowsAggregates()
-                && Aggregates.occurIn(requireNonNull(aliases.get(alias)))
-                && scope.find(name, false) != null;
+        ExpressionSyntax definition = requireNonNull(aliases.get(alias));
+        if (!binder.allowsAggregates() && Aggregates.occurIn(definition)) {
+            return scope.find(name, false) != null;
+        }
+        if (binding.shadowing() == Environment.Shadowing.ALIAS_WINS
+                || (definition instanceof ExpressionSyntax.Name same
+                        && same.last().equals(name.last()))
+                || scope.find(name, false) == null) {
+            return false;
+        }
+        if (binding.shadowing() == Environment.Shadowing.REFUSED) {
+            throw name.position()
+                    .error(
+                            ErrorCode.AMBIGUOUS_IDENTIFIER,
+                            name.last()
+                                    + " is both a column and an alias, and in a view it would mean the alias. Write the table's name before the column, or choose another alias.");
+        }
+        return true;
     }
 
     /// Binds an alias once, so that its subqueries run once and all uses of a `rand()` agree.

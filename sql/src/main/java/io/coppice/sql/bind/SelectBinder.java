@@ -214,6 +214,11 @@ final class SelectBinder {
 
     /// What one entry of ORDER BY or LIMIT BY stands for.
     private List<Item> keys(ExpressionSyntax syntax, String clause) {
+        Expression aliased = binder.names().sortAlias(syntax, binder);
+        if (aliased != null) {
+            Failures.comparable(aliased.type(), clause, syntax.position());
+            return List.of(new Item(ColumnNames.of(syntax), aliased, syntax.position()));
+        }
         Item numbered = itemAt(syntax, clause);
         List<Item> keys =
                 numbered != null

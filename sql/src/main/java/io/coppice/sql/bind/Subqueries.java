@@ -1,6 +1,9 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.aggregate.AggregateRegistry;
+import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.InLists;
@@ -11,9 +14,13 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.SqlText;
 import java.util.List;
 
 /// Runs the subqueries of expressions, and turns their answers into constants. A correlated one is
@@ -49,6 +56,49 @@ final class Subqueries {
                     "A subquery used as a value gave no row, and " + type + " cannot be NULL.");
         }
         return Literal.nullOf(type);
+    }
+
+    /// `ARRAY(subquery)`: the values of its one column, in its order.
+    static Expression array(ExpressionSyntax.Call call, ExpressionBinder binder, Binding binding) {
+        Position position = call.position();
+        if (call.arguments().size() != 1
+                || !(call.arguments().getFirst()
+                        instanceof ExpressionSyntax.Subquery(QuerySyntax query, Position _))) {
+            throw position.error(ErrorCode.BAD_ARGUMENTS, call.name() + " takes one subquery.");
+        }
+        Plan plan = binder.subquery(query);
+        DataType type = rowType(plan);
+        if (!isCorrelated(plan)) {
+            Batch rows = binding.run(plan);
+            VectorBuilder array = new VectorBuilder(DataType.array(type), 1);
+            if (rows.rows() > 0) {
+                array.child(0).append(values(rows), Scratch.HEAP);
+            }
+            array.endRow();
+            return new Literal(array.type(), array.build());
+        }
+        // An aggregate gathers the rows, which drops NULLs and keeps no order.
+        if (type.nullable()
+                || plan.output().size() > 1
+                || !(query instanceof QuerySyntax.Select select)
+                || !select.orderBy().stream()
+                        .allMatch(
+                                key -> !key.descending() && SqlText.of(key.value()).equals("1"))) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "A correlated subquery in ARRAY needs one column that cannot be NULL, and no other order than ORDER BY 1.");
+        }
+        Column element = plan.output().getFirst();
+        BoundAggregate gather =
+                AggregateRegistry.bind("groupArray", List.of(), List.of(element.type()), false);
+        Column gathered = binding.column("array", gather.type());
+        Plan all =
+                new Plan.Aggregate(
+                        plan,
+                        List.of(),
+                        List.of(new AggregateCall(gathered, gather, List.of(element), null)));
+        return binding.call(
+                "arraySort", position, binder.defer(CORRELATED, position).scalar(all, position));
     }
 
     static Expression exists(

@@ -209,6 +209,7 @@ final class ExpressionBuilder {
             case "*" -> "multiply";
             case "/" -> "divide";
             case "%", "MOD" -> "modulo";
+            case "&" -> "bitAnd";
             case "DIV" -> "intDiv";
             default -> throw new IllegalStateException("No function for " + operator.getText());
         };

@@ -4,6 +4,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableName;
 import java.math.BigInteger;
@@ -126,5 +127,15 @@ final class Lexemes {
                             ErrorCode.SYNTAX_ERROR,
                             "This number may be at most " + Integer.MAX_VALUE + ".");
         }
+    }
+
+    static ExpressionSyntax.Parameter parameter(String text, Position position) {
+        int number = text.length() > 9 ? 0 : Integer.parseInt(text, 1, text.length(), 10);
+        if (number < 1 || number > Limits.PARAMETERS) {
+            throw position.error(
+                    ErrorCode.UNKNOWN_QUERY_PARAMETER,
+                    "Parameters go from $1 to $" + Limits.PARAMETERS + ".");
+        }
+        return new ExpressionSyntax.Parameter(number, position);
     }
 }

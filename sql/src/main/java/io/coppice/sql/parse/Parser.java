@@ -15,6 +15,7 @@ import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.antlr.v4.runtime.BailErrorStrategy;
 import org.antlr.v4.runtime.CommonTokenStream;
 import org.antlr.v4.runtime.ListTokenSource;
@@ -29,6 +30,8 @@ import org.antlr.v4.runtime.tree.Trees;
 /// Parses one statement, query, expression or type. For several statements, or for an INSERT with
 /// its data, use [Script].
 public final class Parser {
+    private static final Pattern PARAMETER = Pattern.compile("\\$[0-9]+");
+
     private Parser() {}
 
     public static Command command(String sql) {
@@ -49,6 +52,11 @@ public final class Parser {
     }
 
     public static ExpressionSyntax expression(String sql) {
+        // Each value of a prepared INSERT comes here, for every row.
+        if (PARAMETER.matcher(sql).matches()) {
+            return Lexemes.parameter(sql, Position.START);
+        }
+
         return new QueryBuilder()
                 .expressions()
                 .build(parse(sql, Position.START, SqlParser::singleExpression).expression());
@@ -73,6 +81,14 @@ public final class Parser {
             }
         }
         return expression(out + new String(text, copied, text.length - copied));
+    }
+
+    /// The rows of a VALUES list.
+    public static List<List<ExpressionSyntax>> rows(String sql) {
+        ExpressionBuilder expressions = new QueryBuilder().expressions();
+        return parse(sql, Position.START, SqlParser::singleRows).row().stream()
+                .map(row -> expressions.list(row.expressions()))
+                .toList();
     }
 
     public static TypeSyntax type(String sql) {

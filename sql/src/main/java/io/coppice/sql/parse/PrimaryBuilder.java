@@ -73,6 +73,12 @@ final class PrimaryBuilder {
                     expressions.subquery(exists.bareQuery(), true, at);
             case SqlParser.SubqueryContext query ->
                     expressions.subquery(query.bareQuery(), false, at);
+            case SqlParser.ArrayOfRowsContext rows ->
+                    expressions.call(
+                            ExpressionSyntax.ARRAY_OF_ROWS,
+                            at,
+                            expressions.subquery(rows.bareQuery(), false, at));
+            case SqlParser.ParameterContext _ -> Lexemes.parameter(first.getText(), at);
             case SqlParser.TrimContext trim -> trim(trim, at);
             case SqlParser.CallContext call -> call(call, at);
             case SqlParser.GroupingSetsContext sets ->

@@ -62,6 +62,7 @@ public final class ColumnNames {
                 out.append(digits).append(digits.contains(".") ? "" : ".");
             }
             case ExpressionSyntax.Constant _,
+                    ExpressionSyntax.Parameter _,
                     ExpressionSyntax.Star _,
                     ExpressionSyntax.NamedArgument _,
                     ExpressionSyntax.Subquery _,

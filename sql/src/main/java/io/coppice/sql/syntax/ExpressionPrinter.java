@@ -96,6 +96,7 @@ final class ExpressionPrinter {
         out.append(parenthesised ? "(" : "");
         switch (expression) {
             case ExpressionSyntax.Constant constant -> out.append(constant(constant));
+            case ExpressionSyntax.Parameter parameter -> out.append('$').append(parameter.number());
             case ExpressionSyntax.Name name -> out.append(names(name.parts(), "."));
             case ExpressionSyntax.Star star -> {
                 star.qualifier().forEach(part -> out.append(Quoting.name(part)).append('.'));

@@ -10,6 +10,12 @@ import org.jspecify.annotations.Nullable;
 /// An expression as written. Operators are already calls of ClickHouse's functions: `a + 1` is
 /// `plus(a, 1)`, and a chain of AND, of OR or of `||` is one call.
 public sealed interface ExpressionSyntax {
+    /// The call that stands for `ARRAY(subquery)`.
+    String ARRAY_OF_ROWS = "arrayOfRows";
+
+    /// The call in `x IN anyOf(array)`, which is the standard's `x = ANY (array)`.
+    String ANY_OF = "anyOf";
+
     Position position();
 
     /// The direct operands. The inside of a subquery is not among them.
@@ -40,7 +46,7 @@ public sealed interface ExpressionSyntax {
                 children.addAll(choice.branches());
                 yield children;
             }
-            case Constant _, Name _, Star _, Subquery _, Exists _ -> List.of();
+            case Constant _, Parameter _, Name _, Star _, Subquery _, Exists _ -> List.of();
         };
     }
 
@@ -72,6 +78,9 @@ public sealed interface ExpressionSyntax {
     record BooleanLiteral(boolean value, Position position) implements Constant {}
 
     record NullLiteral(Position position) implements Constant {}
+
+    /// `$1`: a value that comes apart from the statement.
+    record Parameter(int number, Position position) implements ExpressionSyntax {}
 
     /// A column or an alias, perhaps behind its table and database.
     record Name(List<String> parts, Position position) implements ExpressionSyntax {

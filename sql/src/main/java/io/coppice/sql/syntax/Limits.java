@@ -18,5 +18,8 @@ public final class Limits {
     /// Subqueries, views and joins on top of one another.
     public static final int QUERY_DEPTH = 100;
 
+    /// The highest number after `$`.
+    public static final int PARAMETERS = 65_535;
+
     private Limits() {}
 }

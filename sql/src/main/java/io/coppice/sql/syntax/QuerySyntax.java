@@ -31,6 +31,28 @@ public sealed interface QuerySyntax {
             List<Setting> settings,
             Position position)
             implements QuerySyntax {
+        /// `SELECT item`.
+        public static Select of(ExpressionSyntax item) {
+            return new Select(
+                    List.of(),
+                    List.of(),
+                    false,
+                    List.of(item),
+                    null,
+                    null,
+                    null,
+                    List.of(),
+                    null,
+                    List.of(),
+                    null,
+                    List.of(),
+                    null,
+                    null,
+                    null,
+                    List.of(),
+                    item.position());
+        }
+
         /// `SELECT * FROM relation`.
         public static Select allOf(Relation relation) {
             return allOf(new Source(relation, null, List.of(), false), List.of(), null, null, null);

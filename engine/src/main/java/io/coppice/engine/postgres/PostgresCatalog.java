@@ -1,0 +1,125 @@
+package io.coppice.engine.postgres;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.system.SystemState;
+import io.coppice.engine.system.SystemTable;
+import io.coppice.sql.bind.Environment;
+import io.coppice.sql.syntax.TableName;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/// The schemas `pg_catalog`, `information_schema` and `hologres`. A stored database or table of the
+/// same name wins.
+public final class PostgresCatalog {
+    private static final String PG_CATALOG = "pg_catalog";
+    private static final Set<String> SCHEMAS = Set.of(PG_CATALOG, "information_schema", "hologres");
+
+    /// Words that are quoted where they are names.
+    private static final List<String> KEYWORDS =
+            List.of(
+                    "all",
+                    "and",
+                    "any",
+                    "array",
+                    "as",
+                    "asc",
+                    "both",
+                    "case",
+                    "cast",
+                    "default",
+                    "desc",
+                    "distinct",
+                    "else",
+                    "end",
+                    "except",
+                    "exists",
+                    "false",
+                    "final",
+                    "format",
+                    "from",
+                    "group",
+                    "having",
+                    "in",
+                    "inf",
+                    "interval",
+                    "into",
+                    "leading",
+                    "limit",
+                    "nan",
+                    "not",
+                    "null",
+                    "offset",
+                    "on",
+                    "or",
+                    "order",
+                    "prewhere",
+                    "qualify",
+                    "select",
+                    "settings",
+                    "table",
+                    "then",
+                    "trailing",
+                    "true",
+                    "union",
+                    "user",
+                    "using",
+                    "when",
+                    "where",
+                    "window",
+                    "with");
+
+    /// Only a statement that reads the catalog pays for loading it.
+    private static final class Contents {
+        static final Map<String, String> VIEWS = Definitions.read("catalog.sql");
+        static final Map<String, SystemTable<?>> TABLES =
+                CatalogSources.all(KEYWORDS).stream()
+                        .collect(
+                                Collectors.toUnmodifiableMap(
+                                        table -> PG_CATALOG + "." + table.name(), table -> table));
+    }
+
+    private PostgresCatalog() {}
+
+    /// A name as `quote_ident` gives it.
+    public static String quoted(String name) {
+        return name.matches("[a-z_][a-z0-9_]*") && !KEYWORDS.contains(name)
+                ? name
+                : '"' + name.replace("\"", "\"\"") + '"';
+    }
+
+    /// The table or view, or null if the name is not the catalog's business.
+    public static Environment.@Nullable Stored find(
+            Catalog catalog, TableName name, Supplier<SystemState> state) {
+        String database = name.databaseOr(catalog.current());
+        String schema = database.toLowerCase(Locale.ROOT);
+        boolean named = SCHEMAS.contains(schema) && catalog.findDatabase(database).isEmpty();
+        if (!named
+                && !(name.name().regionMatches(true, 0, "pg_", 0, 3)
+                        && catalog.find(name).isEmpty())) {
+            return null;
+        }
+        String wanted = (named ? schema : PG_CATALOG) + "." + name.name().toLowerCase(Locale.ROOT);
+        SystemTable<?> table = Contents.TABLES.get(wanted);
+        if (table != null) {
+            return new Environment.StoredTable(table.open(state.get()));
+        }
+        String view = Contents.VIEWS.get(wanted);
+        if (view == null && named) {
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_TABLE,
+                    "The table "
+                            + wanted
+                            + " does not exist."
+                            + Suggestions.hint(wanted, Contents.VIEWS.keySet()));
+        }
+        return view == null ? null : new Environment.StoredView(PG_CATALOG, view);
+    }
+}

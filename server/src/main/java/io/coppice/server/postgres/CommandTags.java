@@ -1,0 +1,28 @@
+package io.coppice.server.postgres;
+
+import io.coppice.sql.syntax.Statement;
+import java.util.Locale;
+
+/// The words with which PostgreSQL says that a statement without rows is complete.
+final class CommandTags {
+    private CommandTags() {}
+
+    static String of(Statement statement, String sql, long writtenRows) {
+        return switch (statement) {
+            case Statement.InsertData _, Statement.InsertSelect _ -> "INSERT 0 " + writtenRows;
+            case Statement.Update _ -> "UPDATE " + writtenRows;
+            case Statement.Delete _ -> "DELETE " + writtenRows;
+            case Statement.CreateTable _ -> "CREATE TABLE";
+            case Statement.CreateView _ -> "CREATE VIEW";
+            case Statement.CreateMaterializedView _ -> "CREATE MATERIALIZED VIEW";
+            case Statement.TruncateTable _ -> "TRUNCATE TABLE";
+            default -> {
+                Words words = new Words(sql);
+                String verb = words.take().toUpperCase(Locale.ROOT);
+                yield verb.matches("CREATE|DROP|ALTER|RENAME")
+                        ? verb + " " + words.take().toUpperCase(Locale.ROOT)
+                        : verb;
+            }
+        };
+    }
+}

@@ -1,0 +1,186 @@
+package io.coppice.server.postgres;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.session.Engine;
+import io.coppice.engine.session.Session;
+import io.coppice.engine.statement.FileAccess;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+
+/// Serves one engine to PostgreSQL's clients on 127.0.0.1, with a thread for each connection.
+public final class PostgresServer implements AutoCloseable {
+    public static final String ADDRESS = "127.0.0.1";
+    private static final Duration STOP_TIME = Duration.ofSeconds(10);
+
+    private final Engine engine;
+    private final ServerLimits limits;
+    private final ServerSocket listener;
+    private final Semaphore sessions;
+    private final Map<Integer, Connection> connections = new ConcurrentHashMap<>();
+    private final ExecutorService threads =
+            Executors.newCachedThreadPool(
+                    Thread.ofPlatform()
+                            .daemon()
+                            .stackSize(Scheduler.STACK_BYTES)
+                            .name("postgres-", 1)
+                            .factory());
+    private final ScheduledExecutorService timer =
+            Executors.newSingleThreadScheduledExecutor(
+                    Thread.ofPlatform().daemon().name("postgres-timer").factory());
+    private final Thread acceptor;
+    private int lastId;
+
+    private PostgresServer(Engine engine, ServerSocket listener, ServerLimits limits) {
+        this.engine = engine;
+        this.listener = listener;
+        this.limits = limits;
+        this.sessions = new Semaphore(limits.connections());
+        this.acceptor =
+                Thread.ofPlatform().daemon().name("postgres-listener").unstarted(this::acceptAll);
+    }
+
+    /// Listens on a port, or with 0 on any free one.
+    public static PostgresServer start(Engine engine, int port) {
+        return start(engine, port, ServerLimits.DEFAULT);
+    }
+
+    static PostgresServer start(Engine engine, int port, ServerLimits limits) {
+        PostgresServer server;
+        try {
+            server =
+                    new PostgresServer(
+                            engine,
+                            new ServerSocket(
+                                    port, limits.connections(), InetAddress.ofLiteral(ADDRESS)),
+                            limits);
+        } catch (IOException failure) {
+            throw new CoppiceException(
+                    ErrorCode.NETWORK_ERROR,
+                    "Cannot listen on "
+                            + ADDRESS
+                            + ":"
+                            + port
+                            + ": "
+                            + failure.getMessage()
+                            + ". Choose another port",
+                    failure);
+        }
+        var _ =
+                server.timer.scheduleWithFixedDelay(
+                        () -> server.connections.values().forEach(Connection::abortIfOverdue),
+                        1,
+                        1,
+                        TimeUnit.SECONDS);
+        server.acceptor.start();
+        return server;
+    }
+
+    public int port() {
+        return listener.getLocalPort();
+    }
+
+    private void acceptAll() {
+        while (!listener.isClosed()) {
+            try {
+                serve(listener.accept());
+            } catch (IOException failure) {
+                if (!listener.isClosed()) {
+                    System.getLogger(PostgresServer.class.getName())
+                            .log(
+                                    System.Logger.Level.WARNING,
+                                    "Cannot accept a connection: " + failure.getMessage());
+                    LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+                }
+            }
+        }
+    }
+
+    private void serve(Socket socket) throws IOException {
+        // A full server still listens to as many again, to say that it is full or to take a cancel
+        // request.
+        if (connections.size() >= 2 * limits.connections()) {
+            socket.close();
+            return;
+        }
+        do {
+            lastId = lastId % Integer.MAX_VALUE + 1;
+        } while (connections.containsKey(lastId));
+        int id = lastId;
+        Connection connection = new Connection(this, new Wire(socket, limits), id);
+        connections.put(id, connection);
+        threads.execute(() -> {
+            try {
+                connection.run();
+            } finally {
+                connections.remove(id);
+            }
+        });
+    }
+
+    ServerLimits limits() {
+        return limits;
+    }
+
+    Executor threads() {
+        return threads;
+    }
+
+    /// A session, which goes back through [#release].
+    Session admit() {
+        if (!sessions.tryAcquire()) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
+                    limits.connections() + " connections are open already. Try again later");
+        }
+        return engine.newSession(FileAccess.within(engine.directory().resolve("user_files")));
+    }
+
+    void release(Session session) {
+        try {
+            session.close();
+        } finally {
+            sessions.release();
+        }
+    }
+
+    void cancel(int id, int secret) {
+        Connection connection = connections.get(id);
+        if (connection != null) {
+            connection.cancel(secret);
+        }
+    }
+
+    /// Closes all connections, which cancels their statements and rolls back their transactions,
+    /// and waits for them to end.
+    @Override
+    public void close() {
+        try {
+            listener.close();
+            acceptor.join();
+            connections.values().forEach(Connection::abort);
+            threads.shutdown();
+            boolean _ = threads.awaitTermination(STOP_TIME.toSeconds(), TimeUnit.SECONDS);
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        } finally {
+            timer.shutdownNow();
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.coppice.server.postgres;
+
+import io.coppice.core.type.Field;
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.statement.Client;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.bind.Environment.Shadowing;
+import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.Statement;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/// The connection as the engine sees it during one statement. By itself it has no data, and takes
+/// no rows.
+class StatementClient implements Client {
+    private final Backend backend;
+    private @Nullable QueryContext query;
+    private boolean definesView;
+
+    StatementClient(Backend backend) {
+        this.backend = backend;
+    }
+
+    final Outcome execute(Command command, String sql) {
+        definesView =
+                command.statement() instanceof Statement.CreateView
+                        || command.statement() instanceof Statement.CreateMaterializedView;
+        return backend.session()
+                .execute(
+                        new Request(command, sql, Request.newQueryId(), null, Map.of(), null),
+                        this);
+    }
+
+    @Override
+    public final void started(QueryContext started) {
+        query = started;
+        resumed();
+    }
+
+    /// Makes this the statement that a cancel request reaches.
+    final void resumed() {
+        backend.cancellation().watch(query);
+    }
+
+    @Override
+    public final Map<String, String> variables() {
+        return backend.variables().all();
+    }
+
+    @Override
+    public InputStream data() {
+        return InputStream.nullInputStream();
+    }
+
+    @Override
+    public ResultWriter result(List<Field> fields, FormatSettings settings) {
+        throw new Enough();
+    }
+
+    @Override
+    public final Shadowing shadowing() {
+        return definesView ? Shadowing.REFUSED : Shadowing.COLUMN_WINS;
+    }
+}

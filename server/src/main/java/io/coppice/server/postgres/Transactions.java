@@ -1,0 +1,156 @@
+package io.coppice.server.postgres;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.session.Session;
+import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.Statement;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/// PostgreSQL's transactions, made of the engine's blocks.
+///
+/// The statements of one Query message, or those before one Sync, are a transaction even without
+/// BEGIN. That block starts only at a statement that writes and is not the last, so a single
+/// statement pays nothing for it.
+final class Transactions {
+    private enum Block {
+        NONE,
+        IMPLICIT,
+        EXPLICIT
+    }
+
+    private final Backend backend;
+    private final Session session;
+    private final Variables variables;
+    private final Runnable closePortals;
+    private Block block = Block.NONE;
+    private @Nullable Statement previous;
+
+    Transactions(Backend backend, Runnable closePortals) {
+        this.backend = backend;
+        this.session = backend.session();
+        this.variables = backend.variables();
+        this.closePortals = closePortals;
+    }
+
+    /// Idle, in a transaction block, or in one that has failed.
+    char status() {
+        return block != Block.EXPLICIT ? 'I' : session.blockFailed() ? 'E' : 'T';
+    }
+
+    void checkUsable(Action action) {
+        if (session.blockFailed()
+                && !(action instanceof Action.End)
+                && !(action instanceof Action.Nothing)) {
+            throw new SqlStateException(
+                    "25P02",
+                    "An earlier statement of this transaction block failed, and the block was undone. End it with ROLLBACK");
+        }
+    }
+
+    /// Prepares for a statement of the engine.
+    ///
+    /// @param more whether other statements follow before the client waits
+    void before(Statement statement, BooleanSupplier more) {
+        if (session.writes(statement)) {
+            if (variables.isReadOnly()) {
+                throw new CoppiceException(
+                        ErrorCode.READONLY,
+                        "The statement would change something, and the transaction is read-only");
+            }
+            // A writer moves up to the latest commit when it takes its locks.
+            if (variables.keepsSnapshot() && (block != Block.NONE || more.getAsBoolean())) {
+                throw SqlStateException.unsupported(
+                        "A transaction block at REPEATABLE READ or SERIALIZABLE can only read. To write, use READ COMMITTED");
+            }
+            if (block == Block.NONE && more.getAsBoolean()) {
+                open(Block.IMPLICIT);
+            }
+        }
+        // Moving up replays the block's changes, which a batch of inserts cannot afford for each
+        // row.
+        if (!(statement instanceof Statement.InsertData && statement.equals(previous))) {
+            beforeDescribing();
+        }
+        previous = statement;
+    }
+
+    void beforeDescribing() {
+        if (!variables.keepsSnapshot()) {
+            session.refreshBlock();
+        }
+    }
+
+    void begin(Action.Modes modes) {
+        if (block == Block.EXPLICIT) {
+            backend.replies().warning("25001", "A transaction block is open already");
+        } else if (block == Block.NONE) {
+            open(Block.EXPLICIT);
+        }
+        block = Block.EXPLICIT;
+        setModes(modes, false);
+    }
+
+    private void open(Block kind) {
+        engine(new Statement.Begin(), "BEGIN");
+        block = kind;
+        previous = null;
+    }
+
+    void setModes(Action.Modes modes, boolean lasting) {
+        if (!lasting && block != Block.EXPLICIT) {
+            backend.replies()
+                    .warning("25P01", "SET TRANSACTION does nothing outside a transaction block");
+            return;
+        }
+        variables.setModes(modes, lasting);
+    }
+
+    /// COMMIT or ROLLBACK.
+    ///
+    /// @return whether it committed, which a failed block does not
+    boolean end(boolean commits) {
+        if (block != Block.EXPLICIT) {
+            backend.replies().warning("25P01", "No transaction block is open");
+        }
+        boolean committed = commits && !session.blockFailed();
+        close(committed);
+        return committed;
+    }
+
+    /// Commits what ran without BEGIN.
+    void endImplicit() {
+        if (block != Block.EXPLICIT) {
+            close(true);
+        }
+    }
+
+    void fail() {
+        if (block == Block.EXPLICIT) {
+            closePortals.run();
+            session.failBlock();
+        } else {
+            close(false);
+        }
+    }
+
+    private void close(boolean commits) {
+        closePortals.run();
+        boolean wasOpen = block != Block.NONE;
+        block = Block.NONE;
+        variables.endTransaction();
+        if (wasOpen) {
+            engine(
+                    commits ? new Statement.Commit() : new Statement.Rollback(),
+                    commits ? "COMMIT" : "ROLLBACK");
+        }
+    }
+
+    private void engine(Statement statement, String sql) {
+        Outcome _ =
+                new StatementClient(backend).execute(new Command(statement, List.of(), null), sql);
+    }
+}
