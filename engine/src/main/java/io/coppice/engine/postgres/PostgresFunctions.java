@@ -10,6 +10,7 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Quoting;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,22 +19,26 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// PostgreSQL's functions and casts for its catalog. Most are written in SQL, in `functions.sql`.
 public final class PostgresFunctions {
     private static final Map<String, String> BODIES = Definitions.read("functions.sql");
-    private static final Set<String> NAMES =
-            BODIES.keySet().stream()
-                    .map(head -> head.substring(0, head.indexOf('(')))
-                    .collect(Collectors.toUnmodifiableSet());
+    private static final Set<String> NAMES = names();
     private static final Map<String, ExpressionSyntax> PARSED = new ConcurrentHashMap<>();
     private static final Pattern NAME_PART =
             Pattern.compile(
                     "\\G\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([^\".\\s]++))\\s*+(?:\\.(?!$)|$)");
 
     private PostgresFunctions() {}
+
+    private static Set<String> names() {
+        Set<String> names = new HashSet<>();
+        for (String head : BODIES.keySet()) {
+            names.add(head.substring(0, head.indexOf('(')));
+        }
+        return names;
+    }
 
     public static boolean defines(String function) {
         return NAMES.contains(function.toLowerCase(Locale.ROOT));

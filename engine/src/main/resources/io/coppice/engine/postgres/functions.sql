@@ -35,6 +35,7 @@ quote_ident(1):
 parse_ident(1): system$name_parts($1)
 ::oid(1): CAST($1 AS bigint)
 ::oid[](1): CAST($1 AS Array(Int64))
+::"char"(1): left(CAST($1 AS text), 1)
 ::name(1): CAST($1 AS text)
 ::regproc(text): replaceOne($1, 'pg_catalog.', '')
 ::regclass(text): to_regclass($1)

@@ -35,4 +35,10 @@ sealed interface Action {
     record SetModes(Modes modes, boolean lasting) implements Action {}
 
     record End(boolean commits) implements Action {}
+
+    record Savepoint(String name) implements Action {}
+
+    record Release(String name) implements Action {}
+
+    record RollBackTo(String name) implements Action {}
 }

@@ -69,13 +69,13 @@ final class Actions {
                     }
                     case "COMMIT", "END", "ROLLBACK", "ABORT" -> {
                         skipNoise();
-                        if (words.accept("TO")) {
-                            throw SqlStateException.unsupported("Savepoints are not supported");
+                        if (first.equals("ROLLBACK") && words.accept("TO")) {
+                            yield new Action.RollBackTo(savepoint());
                         }
                         yield new Action.End(first.equals("COMMIT") || first.equals("END"));
                     }
-                    case "SAVEPOINT", "RELEASE" ->
-                            throw SqlStateException.unsupported("Savepoints are not supported");
+                    case "SAVEPOINT" -> new Action.Savepoint(words.name());
+                    case "RELEASE" -> new Action.Release(savepoint());
                     case "DECLARE", "FETCH", "MOVE", "PREPARE", "EXECUTE" ->
                             throw SqlStateException.unsupported(
                                     first
@@ -104,6 +104,11 @@ final class Actions {
         }
         words.expectEnd();
         return action;
+    }
+
+    private String savepoint() {
+        boolean _ = words.accept("SAVEPOINT");
+        return words.name();
     }
 
     private void skipNoise() {

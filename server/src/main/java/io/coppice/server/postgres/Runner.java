@@ -54,6 +54,18 @@ final class Runner {
                 yield "BEGIN";
             }
             case Action.End end -> transactions.end(end.commits()) ? "COMMIT" : "ROLLBACK";
+            case Action.Savepoint savepoint -> {
+                transactions.save(savepoint.name());
+                yield "SAVEPOINT";
+            }
+            case Action.Release release -> {
+                transactions.release(release.name());
+                yield "RELEASE";
+            }
+            case Action.RollBackTo back -> {
+                transactions.rollBackTo(back.name());
+                yield "ROLLBACK";
+            }
             case Action.SetModes set -> {
                 transactions.setModes(set.modes(), set.lasting());
                 yield "SET";

@@ -6,6 +6,7 @@ import io.coppice.engine.history.Outcome;
 import io.coppice.engine.session.Session;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -22,12 +23,19 @@ final class Transactions {
         EXPLICIT
     }
 
+    private static final int MOST_SAVEPOINTS = 10_000;
+
+    /// A place in the block, after so many statements that write.
+    private record Savepoint(String name, long writes) {}
+
     private final Backend backend;
     private final Session session;
     private final Variables variables;
     private final Runnable closePortals;
     private Block block = Block.NONE;
     private @Nullable Statement previous;
+    private final List<Savepoint> savepoints = new ArrayList<>();
+    private long writes;
 
     Transactions(Backend backend, Runnable closePortals) {
         this.backend = backend;
@@ -44,6 +52,7 @@ final class Transactions {
     void checkUsable(Action action) {
         if (session.blockFailed()
                 && !(action instanceof Action.End)
+                && !(action instanceof Action.RollBackTo)
                 && !(action instanceof Action.Nothing)) {
             throw new SqlStateException(
                     "25P02",
@@ -69,6 +78,7 @@ final class Transactions {
             if (block == Block.NONE && more.getAsBoolean()) {
                 open(Block.IMPLICIT);
             }
+            writes++;
         }
         // Moving up replays the block's changes, which a batch of inserts cannot afford for each
         // row.
@@ -86,7 +96,7 @@ final class Transactions {
 
     void begin(Action.Modes modes) {
         if (block == Block.EXPLICIT) {
-            backend.replies().warning("25001", "A transaction block is open already");
+            warn("25001", "A transaction block is open already");
         } else if (block == Block.NONE) {
             open(Block.EXPLICIT);
         }
@@ -98,15 +108,61 @@ final class Transactions {
         engine(new Statement.Begin(), "BEGIN");
         block = kind;
         previous = null;
+        writes = 0;
     }
 
     void setModes(Action.Modes modes, boolean lasting) {
         if (!lasting && block != Block.EXPLICIT) {
-            backend.replies()
-                    .warning("25P01", "SET TRANSACTION does nothing outside a transaction block");
+            warn("25P01", "SET TRANSACTION does nothing outside a transaction block");
             return;
         }
         variables.setModes(modes, lasting);
+    }
+
+    void save(String name) {
+        if (block != Block.EXPLICIT) {
+            throw new SqlStateException("25P01", "A savepoint needs a transaction block");
+        }
+        if (savepoints.size() == MOST_SAVEPOINTS || name.length() > 1024) {
+            throw new SqlStateException(
+                    "54000",
+                    "A transaction block may have "
+                            + MOST_SAVEPOINTS
+                            + " savepoints, with names of up to 1024 characters");
+        }
+        savepoints.add(new Savepoint(name, writes));
+    }
+
+    void release(String name) {
+        savepoints.subList(indexOf(name), savepoints.size()).clear();
+    }
+
+    /// The engine undoes a whole block or nothing. That is enough if the block wrote nothing before
+    /// the savepoint, or nothing after it and has not failed.
+    void rollBackTo(String name) {
+        int index = indexOf(name);
+        long kept = savepoints.get(index).writes;
+        if (session.blockFailed() || writes > kept) {
+            if (kept > 0 || variables.keepsSnapshot()) {
+                throw SqlStateException.unsupported(
+                        "Only a whole transaction block can be undone, and the savepoint "
+                                + name
+                                + " would keep a part of it. End the block with ROLLBACK");
+            }
+            closePortals.run();
+            engine(new Statement.Rollback(), "ROLLBACK");
+            open(Block.EXPLICIT);
+        }
+        savepoints.subList(index + 1, savepoints.size()).clear();
+    }
+
+    private int indexOf(String name) {
+        for (int i = savepoints.size() - 1; i >= 0; i--) {
+            if (savepoints.get(i).name.equalsIgnoreCase(name)) {
+                return i;
+            }
+        }
+        throw new SqlStateException("3B001", "The savepoint " + name + " does not exist");
     }
 
     /// COMMIT or ROLLBACK.
@@ -114,7 +170,7 @@ final class Transactions {
     /// @return whether it committed, which a failed block does not
     boolean end(boolean commits) {
         if (block != Block.EXPLICIT) {
-            backend.replies().warning("25P01", "No transaction block is open");
+            warn("25P01", "No transaction block is open");
         }
         boolean committed = commits && !session.blockFailed();
         close(committed);
@@ -141,6 +197,7 @@ final class Transactions {
         closePortals.run();
         boolean wasOpen = block != Block.NONE;
         block = Block.NONE;
+        savepoints.clear();
         variables.endTransaction();
         if (wasOpen) {
             engine(
@@ -152,5 +209,11 @@ final class Transactions {
     private void engine(Statement statement, String sql) {
         Outcome _ =
                 new StatementClient(backend).execute(new Command(statement, List.of(), null), sql);
+    }
+
+    private void warn(String sqlState, String message) {
+        if (variables.wantsWarnings()) {
+            backend.replies().warning(sqlState, message);
+        }
     }
 }

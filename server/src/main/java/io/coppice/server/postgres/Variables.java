@@ -57,7 +57,7 @@ final class Variables {
             Stream.of(
                             new Variable("application_name", "", "[^\\x00]{0,1024}"),
                             new Variable("bytea_output", "hex", "hex"),
-                            new Variable("client_encoding", "UTF8", "UTF-?8|UNICODE|SQL_ASCII"),
+                            new Variable("client_encoding", "UTF8", "'?UTF-?8'?|UNICODE|SQL_ASCII"),
                             new Variable(
                                     "client_min_messages",
                                     "notice",
@@ -289,6 +289,10 @@ final class Variables {
                     case "d" -> ChronoUnit.DAYS;
                     default -> ChronoUnit.MILLIS;
                 });
+    }
+
+    boolean wantsWarnings() {
+        return !value("client_min_messages").equals("error");
     }
 
     /// How long the client may be silent. It can shorten the server's limit, and not lengthen it.

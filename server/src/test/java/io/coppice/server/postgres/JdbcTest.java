@@ -155,6 +155,12 @@ class JdbcTest {
             }
         }
         assertThat(
+                        ask(
+                                connection,
+                                "SELECT hex('\\x00ff'::bytea), hex(?)",
+                                (Object) new byte[] {0, -1}))
+                .containsExactly("00FF|00FF");
+        assertThat(
                         assertThrows(
                                         SQLException.class,
                                         () -> ask(connection, "CREATE VIEW v AS SELECT ?", 1))
@@ -271,6 +277,34 @@ class JdbcTest {
     }
 
     @Test
+    void aSavepointIsHonouredOrRefused() throws SQLException {
+        run(connection, "CREATE TABLE t (id int)");
+        run(connection, "BEGIN; SAVEPOINT a; INSERT INTO t VALUES (1)");
+        assertThat(stateOf(connection, "SELECT nope")).isEqualTo("42703");
+        run(
+                connection,
+                "ROLLBACK TO a; INSERT INTO t VALUES (2); SAVEPOINT b; ROLLBACK TO SAVEPOINT b; RELEASE a; COMMIT");
+        run(connection, "BEGIN; INSERT INTO t VALUES (4); SAVEPOINT a; INSERT INTO t VALUES (8)");
+        assertThat(stateOf(connection, "ROLLBACK TO a")).isEqualTo("0A000");
+        run(connection, "ROLLBACK");
+        assertThat(ask(connection, "SELECT sum(id) FROM t")).containsExactly("2");
+    }
+
+    @Test
+    void orderAndLimitHoldForAWholeUnion() throws SQLException {
+        assertThat(
+                        ask(
+                                connection,
+                                "SELECT 2 AS n UNION ALL /* */ SELECT extract(epoch FROM date '1970-01-01') UNION SELECT (SELECT 3 EXCEPT SELECT 4) ORDER BY n DESC LIMIT 2"))
+                .containsExactly("3", "2");
+        assertThat(
+                        ask(
+                                connection,
+                                "SELECT count(*) FROM (SELECT 1 UNION (SELECT 2) UNION SELECT 3 LIMIT 1) s"))
+                .containsExactly("1");
+    }
+
+    @Test
     void portalsStreamSideBySideWhileTheirTableChanges() throws SQLException {
         run(
                 connection,
@@ -354,6 +388,12 @@ class JdbcTest {
                                 connection,
                                 "SELECT timestamptz '2024-01-01 00:00:00Z', current_setting('join_use_nulls')"))
                 .containsExactly("2024-01-01 08:00:00+08|0");
+        try (Statement statement = connection.createStatement()) {
+            statement.execute("COMMIT");
+            assertThat(statement.getWarnings().getSQLState()).isEqualTo("25P01");
+            statement.execute("SET client_min_messages = error; COMMIT");
+            assertThat((Object) statement.getWarnings()).isNull();
+        }
         connection.setSchema("default");
         assertThat(connection.getSchema()).isEqualTo("default");
         run(connection, "DISCARD ALL");
@@ -364,7 +404,7 @@ class JdbcTest {
         assertThat(stateOf(connection, "SET standard_conforming_strings = off")).isEqualTo("22023");
         assertThat(stateOf(connection, "SET client_encoding = 'LATIN1'")).isEqualTo("22023");
         assertThat(stateOf(connection, "SET nope = 1")).isEqualTo("42704");
-        assertThat(stateOf(connection, "SAVEPOINT a")).isEqualTo("0A000");
+        assertThat(stateOf(connection, "SET LOCAL max_threads = 1")).isEqualTo("0A000");
     }
 
     @Test

@@ -9,6 +9,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Quoting;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -103,18 +104,33 @@ public final class PostgresScript {
             Pattern.compile(
                     "\\\\(?:([0-7]{1,3})|x(\\p{XDigit}{1,2})|(?:u\\p{XDigit}{4})(?:\\\\u\\p{XDigit}{4})*+|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4}))");
 
+    private static final Pattern BYTES =
+            insensitive("'\\\\x((?:\\p{XDigit}{2})*+)'(?=\\s*::\\s*bytea\\b)");
+    private static final Pattern SET_OPERATOR =
+            insensitive("(?<!\\*\\s)(?:UNION|INTERSECT|EXCEPT)(?:\\s+(?:ALL|DISTINCT)\\b)?");
+    private static final Pattern AFTER_SELECT =
+            insensitive("(?<!\\.|\\sAS\\s)(?:ORDER\\s+BY|LIMIT|OFFSET|FETCH|ON\\s+CONFLICT)\\b");
+
     /// Beyond so many, a statement is a list of values, whose errors name a row and not a place.
     private static final int MOST_ORIGINS = 4096;
 
     private final String text;
+    private final boolean expandsArrays;
     private final List<Respelled> statements = new ArrayList<>();
     private final StringBuilder out = new StringBuilder();
+
+    /// The depths of parentheses at which an operand of UNION, INTERSECT or EXCEPT is open.
+    private final BitSet operands = new BitSet();
+
+    private int depth;
+    private boolean afterSetOperator;
     private NavigableMap<Integer, Integer> origins = new TreeMap<>();
     private int parameters;
     private int at;
 
     private PostgresScript(String text) {
         this.text = text;
+        this.expandsArrays = text.contains("_pg_expandarray");
     }
 
     private static Pattern insensitive(String regex) {
@@ -142,8 +158,19 @@ public final class PostgresScript {
                 endStatement();
                 at++;
             }
-            case '\'', '"' -> quoted(next, false);
+            case '\'' -> string();
+            case '"' -> quoted(next, false);
             case '`' -> backticked();
+            case '(' -> {
+                afterSetOperator = false;
+                depth++;
+                copy(at + 1);
+            }
+            case ')' -> {
+                endOperand();
+                depth = Math.max(0, depth - 1);
+                copy(at + 1);
+            }
             case '$' -> dollar();
             case '#' ->
                     throw error(
@@ -172,6 +199,10 @@ public final class PostgresScript {
     }
 
     private void endStatement() {
+        endOperand();
+        operands.clear();
+        depth = 0;
+        afterSetOperator = false;
         if (!out.isEmpty()) {
             statements.add(
                     new Respelled(text, out.toString().stripTrailing(), parameters, origins));
@@ -220,12 +251,12 @@ public final class PostgresScript {
 
     private void blockComment() {
         int end = at + 2;
-        for (int depth = 1; depth > 0; ) {
+        for (int open = 1; open > 0; ) {
             if (end >= text.length()) {
                 throw error("this comment has no closing */");
             }
             int change = text.startsWith("/*", end) ? 1 : text.startsWith("*/", end) ? -1 : 0;
-            depth += change;
+            open += change;
             end += change == 0 ? 1 : 2;
         }
         blank(end, ' ');
@@ -253,6 +284,24 @@ public final class PostgresScript {
             quoted('\'', true);
             return;
         }
+        if (afterSetOperator && word.equals("select")) {
+            replace(at, "(");
+            operands.set(depth);
+        }
+        afterSetOperator = false;
+        switch (word) {
+            case "union", "intersect", "except" -> {
+                if (setOperator()) {
+                    return;
+                }
+            }
+            case "order", "limit", "offset", "fetch", "on" -> {
+                if (operands.get(depth) && match(AFTER_SELECT) != null) {
+                    endOperand();
+                }
+            }
+            default -> {}
+        }
         Phrase phrase = PHRASES.get(word);
         Matcher found =
                 phrase != null
@@ -261,11 +310,32 @@ public final class PostgresScript {
         if (found == null) {
             copy(end);
         } else if (phrase != null) {
+            depth += phrase.replacement.endsWith("(") ? 1 : 0;
             replace(found.end(), phrase.replacement);
         } else if (found.group(1).contains("--") || found.group(1).contains("/*")) {
             throw error("there is no operator " + found.group(1));
         } else {
             operator(found.group(1), found.end());
+        }
+    }
+
+    /// In PostgreSQL, an ORDER BY or a LIMIT after the last operand is for the whole query. The
+    /// grammar reads it so if the operand is in parentheses.
+    private boolean setOperator() {
+        Matcher operator = match(SET_OPERATOR);
+        if (operator == null) {
+            return false;
+        }
+        endOperand();
+        copy(operator.end());
+        afterSetOperator = true;
+        return true;
+    }
+
+    private void endOperand() {
+        if (operands.get(depth)) {
+            operands.clear(depth);
+            replace(at, ") ");
         }
     }
 
@@ -293,7 +363,7 @@ public final class PostgresScript {
 
     private void dot() {
         Matcher field = at > 0 && text.charAt(at - 1) == ')' ? match(EXPANDED_FIELD) : null;
-        if (field != null && out.indexOf("_pg_expandarray") >= 0) {
+        if (field != null && expandsArrays) {
             replace(field.end(), field.group(1).equals("x") ? ".1" : ".2");
         } else {
             copy(at + 1);
@@ -318,6 +388,15 @@ public final class PostgresScript {
         replace(
                 close + tag.group().length(),
                 " " + Quoting.string(text.substring(tag.end(), close)) + " ");
+    }
+
+    private void string() {
+        Matcher bytes = text.startsWith("\\x", at + 1) ? match(BYTES) : null;
+        if (bytes == null) {
+            quoted('\'', false);
+        } else {
+            replace(bytes.end(), " unhex('" + bytes.group(1) + "')");
+        }
     }
 
     private void quoted(char quote, boolean escapes) {
