@@ -24,6 +24,15 @@ public final class Main {
                          --format, -f NAME     PrettyCompact on a terminal, else TabSeparated
                          --quiet               no timings and no progress bar
                          --SETTING=VALUE       any setting, such as --max_threads=1
+              import   Makes or fills a table from files: coppice import FILE... --path DIR
+                         --path DIR            the data directory
+                         --table NAME          default: the first file's name
+                         --database, -d NAME   the table's database
+                         --format, -f NAME     default: by each file's extension
+                         --event-time COLUMN   a new table's event-time key, or none
+                         --rejects FILE        writes bad rows there, and imports the rest
+                         --quiet               no summary and no progress bar
+                         --SETTING=VALUE       such as --input_format_date_order=dmy
               server   Serves HTTP on 127.0.0.1.
                          --path DIR            the data directory
                          --http-port PORT      default 8123; 0 picks a free one
@@ -68,6 +77,7 @@ public final class Main {
             switch (options.contains("--help") ? "--help" : arguments.getFirst()) {
                 case "local" -> LocalCommand.run(Options.parse(options), console);
                 case "server" -> ServerCommand.run(Options.parse(options), console);
+                case "import" -> ImportCommand.run(options, console);
                 case "capture" -> CaptureCommand.run(options, console);
                 case "demo" -> DemoCommand.run(Options.parse(options), console);
                 case "--help", "-h", "help" -> console.print(USAGE);
@@ -80,8 +90,8 @@ public final class Main {
                                         + Suggestions.hint(
                                                 arguments.getFirst(),
                                                 List.of(
-                                                        "local", "server", "capture", "demo",
-                                                        "test", "bench")));
+                                                        "local", "import", "server", "capture",
+                                                        "demo", "test", "bench")));
             }
             return 0;
         } catch (UsageException misuse) {

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /// A command's options, as `--name value` or `--name=value`. The command takes out those that it
 /// knows.
@@ -26,6 +27,15 @@ final class Options {
     private Options() {}
 
     static Options parse(List<String> arguments) {
+        return parse(
+                arguments,
+                argument -> {
+                    throw new UsageException("Expected an option, but found '" + argument + "'.");
+                });
+    }
+
+    /// Also takes arguments that are no options, such as file names.
+    static Options parse(List<String> arguments, Consumer<String> operands) {
         Options options = new Options();
         for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
             String argument = rest.next();
@@ -35,7 +45,8 @@ final class Options {
                             ? SHORT_NAMES.getOrDefault(argument, argument)
                             : argument.substring(0, equals);
             if (!name.startsWith("--")) {
-                throw new UsageException("Expected an option, but found '" + argument + "'.");
+                operands.accept(argument);
+                continue;
             }
             if (equals < 0 && !FLAGS.contains(name) && !rest.hasNext()) {
                 throw new UsageException("The option " + name + " is unknown or needs a value.");

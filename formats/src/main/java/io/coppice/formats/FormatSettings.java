@@ -25,6 +25,12 @@ public final class FormatSettings {
                     Map.entry("input_format_csv_detect_header", "1"),
                     Map.entry("input_format_skip_unknown_fields", "1"),
                     Map.entry("input_format_null_as_default", "1"),
+                    Map.entry("input_format_date_order", ""),
+                    Map.entry("input_format_decimal_separator", ""),
+                    Map.entry("input_format_ambiguous_as_text", "1"),
+                    Map.entry("input_format_skip_empty_rows", "0"),
+                    Map.entry("input_format_allow_errors_num", "0"),
+                    Map.entry("input_format_record_errors_file_path", ""),
                     Map.entry("input_format_max_compression_ratio", "500"),
                     Map.entry("output_format_parquet_compression_method", "zstd"),
                     Map.entry("output_format_parquet_row_group_size", "131072"),
@@ -44,6 +50,11 @@ public final class FormatSettings {
     private final boolean nullAsDefault;
     private final boolean quoteLongIntegers;
     private final boolean escapeFormulas;
+    private final String dateOrder;
+    private final String decimalSeparator;
+    private final boolean ambiguousAsText;
+    private final boolean skipEmptyRows;
+    private final int allowedErrors;
     private final int maxCompressionRatio;
     private final String parquetCodec;
     private final int parquetGroupRows;
@@ -60,6 +71,11 @@ public final class FormatSettings {
         nullAsDefault = flag("input_format_null_as_default");
         quoteLongIntegers = flag("output_format_json_quote_64bit_integers");
         escapeFormulas = flag("output_format_csv_escape_formulas");
+        dateOrder = choice("input_format_date_order", "", "dmy", "mdy");
+        decimalSeparator = choice("input_format_decimal_separator", "", ".", ",");
+        ambiguousAsText = flag("input_format_ambiguous_as_text");
+        skipEmptyRows = flag("input_format_skip_empty_rows");
+        allowedErrors = count("input_format_allow_errors_num");
         maxCompressionRatio = count("input_format_max_compression_ratio");
         parquetCodec =
                 choice(
@@ -144,6 +160,35 @@ public final class FormatSettings {
 
     public boolean escapeFormulas() {
         return escapeFormulas;
+    }
+
+    /// `dmy`, `mdy`, or empty to go by the data.
+    public String dateOrder() {
+        return dateOrder;
+    }
+
+    /// A point, a comma, or empty to go by the data.
+    public String decimalSeparator() {
+        return decimalSeparator;
+    }
+
+    /// Whether a column that could be read in two ways is inferred as text, or refused.
+    public boolean ambiguousAsText() {
+        return ambiguousAsText;
+    }
+
+    /// Whether a line of delimiters alone is no row.
+    public boolean skipEmptyRows() {
+        return skipEmptyRows;
+    }
+
+    public int allowedErrors() {
+        return allowedErrors;
+    }
+
+    /// Where rejected rows are recorded; empty for nowhere.
+    public String errorsFile() {
+        return text("input_format_record_errors_file_path");
     }
 
     /// 0 for no limit.

@@ -45,7 +45,7 @@ public final class Glob {
     /// A file, with its path as the user would write it.
     public record Match(Path file, String name) {}
 
-    /// The files, by name.
+    /// The files, those of each path in the order of their names.
     ///
     /// @param single whether the path named just one file
     public record Matches(String path, List<Match> files, boolean single) {}
@@ -59,7 +59,20 @@ public final class Glob {
     ///
     /// @param access gives what a path means, or refuses it. Every folder and file passes through
     ///   it.
-    public static Matches expand(String path, UnaryOperator<Path> access) {
+    public static Matches expand(List<String> paths, UnaryOperator<Path> access) {
+        if (paths.size() == 1) {
+            return expand(paths.getFirst(), access);
+        }
+        return new Matches(
+                String.join("', '", paths),
+                paths.stream()
+                        .flatMap(path -> expand(path, access).files.stream())
+                        .distinct()
+                        .toList(),
+                false);
+    }
+
+    private static Matches expand(String path, UnaryOperator<Path> access) {
         Glob glob = new Glob(path, access);
         Path given = Path.of(path);
         Path literal = isPattern(path) ? glob.existing(given) : access.apply(given);

@@ -3,9 +3,12 @@ package io.coppice.engine.statement;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
+import io.coppice.formats.FormatSettings;
 import io.coppice.formats.input.InputContext;
+import io.coppice.formats.input.Rejections;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
+import java.nio.file.Path;
 import java.util.function.Function;
 
 /// Gives the formats what they need from a statement.
@@ -41,6 +44,21 @@ final class InputContexts {
                 type ->
                         TypeResolver.resolve(
                                 Parser.type(type), TypeResolver.Dialect.CLICKHOUSE_TABLE),
-                context.query().memory());
+                context.query().memory(),
+                rejections(context));
+    }
+
+    private static Rejections rejections(StatementContext context) {
+        FormatSettings settings = context.settings().formats();
+        boolean recorded = !settings.errorsFile().isEmpty();
+        if (recorded
+                && (!context.session().files().reachesAnywhere()
+                        || context.settings().readOnly())) {
+            throw new CoppiceException(
+                    ErrorCode.ACCESS_DENIED,
+                    "input_format_record_errors_file_path writes a file, which a server or a read-only session does not allow. Use coppice import or coppice local");
+        }
+        return new Rejections(
+                settings.allowedErrors(), recorded ? Path.of(settings.errorsFile()) : null);
     }
 }

@@ -4,8 +4,11 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ListVector;
 import io.coppice.engine.file.FileSource;
 import io.coppice.engine.file.Glob;
 import io.coppice.engine.source.NumbersSource;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// The registry of table functions.
@@ -92,21 +96,23 @@ final class TableFunctions {
     }
 
     private static Table file(List<Literal> arguments, StatementContext context) {
-        if (arguments.isEmpty()
+        List<String> paths = arguments.isEmpty() ? List.of() : paths(arguments.getFirst());
+        if (paths.isEmpty()
                 || arguments.size() > 3
                 || arguments.stream()
+                        .skip(1)
                         .anyMatch(value -> value.isNull() || value.type().kind() != Kind.STRING)) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "Write file(path [, format [, structure]]), with strings");
         }
-        String path = arguments.getFirst().stringValue();
+
         String format = arguments.size() > 1 ? arguments.get(1).stringValue() : null;
         List<Field> structure =
                 arguments.size() > 2 ? structure(arguments.get(2).stringValue()) : null;
         try {
             return FileSource.open(
-                    Glob.expand(path, context.session().files()::resolve),
+                    Glob.expand(paths, context.session().files()::resolve),
                     format,
                     structure,
                     InputContexts.forFile(context),
@@ -114,9 +120,22 @@ final class TableFunctions {
         } catch (InvalidPathException invalid) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
-                    Quoting.string(path) + " is not a path: " + invalid.getReason(),
+                    Quoting.string(invalid.getInput()) + " is not a path: " + invalid.getReason(),
                     invalid);
         }
+    }
+
+    /// A string, or an array of them; nothing for any other value.
+    private static List<String> paths(Literal value) {
+        if (value.type().equals(DataType.array(DataType.STRING))
+                && value.value() instanceof ListVector list) {
+            return IntStream.range(0, list.length(0))
+                    .mapToObj(((BytesVector) list.elements())::string)
+                    .toList();
+        }
+        return value.isNull() || value.type().kind() != Kind.STRING
+                ? List.of()
+                : List.of(value.stringValue());
     }
 
     private static @Nullable List<Field> structure(String text) {

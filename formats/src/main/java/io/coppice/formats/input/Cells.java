@@ -70,9 +70,30 @@ final class Cells {
         chunk.firstLine = nextLine;
     }
 
+    /// Lets a guess see a cell, unless that is empty or NULL.
+    void show(int cell, ColumnGuess guess) {
+        if (kinds[cell] == TEXT && starts[cell] < ends[cell]) {
+            guess.see(bytes, starts[cell], ends[cell]);
+        }
+    }
+
+    private boolean hasOnlyEmptyCells() {
+        for (int cell = 0; cell < count; cell++) {
+            if (starts[cell] < ends[cell]) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     boolean isBlankLine() {
-        return count == 1
-                && (!keyed || key(0).isEmpty())
+        if (count > 1) {
+            return dialect.settings().skipEmptyRows()
+                    && !keyed
+                    && !wholeLines
+                    && hasOnlyEmptyCells();
+        }
+        return (!keyed || key(0).isEmpty())
                 && (kinds[0] == EMPTY
                         || (!csv
                                 && IntStream.range(starts[0], ends[0])

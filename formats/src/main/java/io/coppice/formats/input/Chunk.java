@@ -1,6 +1,9 @@
 package io.coppice.formats.input;
 
+import io.coppice.core.error.CoppiceException;
 import java.util.Arrays;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /// Some whole records of an input. Parsing may change the bytes.
 public final class Chunk {
@@ -25,5 +28,34 @@ public final class Chunk {
 
     Chunk copy() {
         return new Chunk(Arrays.copyOfRange(bytes, start, end), 0, size(), firstLine, firstRecord);
+    }
+
+    /// Hands over a copy of each record, and then the record itself with the error if that fails.
+    void forEachRecord(
+            Dialect dialect, Consumer<Chunk> reader, BiConsumer<Chunk, CoppiceException> failed) {
+        RecordEnds ends = new RecordEnds(dialect, true);
+        boolean json =
+                dialect.syntax() == InputFormat.Syntax.JSON
+                        || dialect.syntax() == InputFormat.Syntax.JSON_COMPACT;
+        long line = firstLine;
+        for (int from = start; from < end; ) {
+            int stop = ends.last(bytes, from, end);
+            int to = stop > from ? stop : end;
+            while (json && from < to && bytes[from] >= 0 && bytes[from] <= ' ') {
+                line += bytes[from++] == dialect.newline() ? 1 : 0;
+            }
+            Chunk record = new Chunk(bytes, from, to, line, firstRecord);
+            try {
+                reader.accept(record.copy());
+            } catch (CoppiceException failure) {
+                // A quote or a bracket that is left open would take good rows with it.
+                if (stop <= from && ByteSearch.count(bytes, from, to - 1, dialect.newline()) > 0) {
+                    throw failure;
+                }
+                failed.accept(record, failure);
+            }
+            line += ByteSearch.count(bytes, from, to, dialect.newline());
+            from = to;
+        }
     }
 }

@@ -28,13 +28,13 @@ final class ChunkReader {
     private long line = 1;
     private long record = 1;
 
-    /// @param guessDelimiter whether a CSV's delimiter, unless it is set, is taken from the data
+    /// @param columns how many the rows are to fill, or 0 if that is unknown
     ChunkReader(
             InputStream raw,
             String name,
             InputFormat format,
             FormatSettings settings,
-            boolean guessDelimiter) {
+            int columns) {
         this.name = name;
         InputFormat.Syntax syntax = format.syntax();
         try {
@@ -77,8 +77,8 @@ final class ChunkReader {
             skipLine(newline);
         } else {
             dialect =
-                    csv && guessDelimiter && settings.csvDelimiter() == 0
-                            ? Delimiters.guess(plain, buffer, start, end, exhausted)
+                    csv && settings.csvDelimiter() == 0
+                            ? Delimiters.guess(plain, buffer, start, end, exhausted, columns)
                             : plain;
         }
         ends = new RecordEnds(dialect);

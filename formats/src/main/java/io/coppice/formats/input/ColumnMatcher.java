@@ -4,7 +4,6 @@ import io.coppice.core.error.Suggestions;
 import io.coppice.core.type.Field;
 import io.coppice.formats.FormatSettings;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /// Matches the names in an input to columns: exactly, else in any letter case where that is
 /// unambiguous.
@@ -45,11 +44,6 @@ record ColumnMatcher(List<Field> fields, List<Integer> wanted) {
 
     List<Field> wantedFields() {
         return wanted.stream().map(fields::get).toList();
-    }
-
-    /// For each of the fields in order, its place among the wanted columns, or -1.
-    List<Integer> inOrder() {
-        return IntStream.range(0, fields.size()).mapToObj(wanted::indexOf).toList();
     }
 
     /// For each name of a header, its place among the wanted columns, or -1.

@@ -3,8 +3,10 @@ package io.coppice.formats.input;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.time.ZoneOffsets;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +20,9 @@ public final class Findings {
     private final Dialect dialect;
     private final InputFormat format;
     private final List<String> keys;
-    private final List<TypeGuess> columns;
+    private final List<ColumnGuess> columns;
     private final List<String> firstRow;
-    private final List<TypeGuess> firstRowGuesses;
+    private final List<ColumnGuess> firstRowGuesses;
 
     /// @param keys the names that the rows give, or else `c1`, `c2` and so on
     /// @param firstRow the names that the format states, or the row that may be a header
@@ -29,9 +31,9 @@ public final class Findings {
             Dialect dialect,
             InputFormat format,
             List<String> keys,
-            List<TypeGuess> columns,
+            List<ColumnGuess> columns,
             List<String> firstRow,
-            List<TypeGuess> firstRowGuesses) {
+            List<ColumnGuess> firstRowGuesses) {
         this.dialect = dialect;
         this.format = format;
         this.keys = keys;
@@ -50,16 +52,16 @@ public final class Findings {
                         .filter(Findings::firstRowIsHeader)
                         .flatMap(input -> input.firstRow.stream())
                         .collect(Collectors.toSet());
-        Map<String, TypeGuess> merged = new HashMap<>();
+        Map<String, ColumnGuess> merged = new LinkedHashMap<>();
         for (Findings input : inputs) {
             int headerRows = input.headerRows(headers);
             List<String> names = input.names(headerRows);
             for (int column = 0; column < names.size(); column++) {
-                TypeGuess guess =
+                ColumnGuess guess =
                         merged.computeIfAbsent(
                                 names.get(column),
                                 _ ->
-                                        new TypeGuess(
+                                        new ColumnGuess(
                                                 ZoneOffsets.of(input.dialect.settings().zone())));
                 guess.merge(input.columns.get(column));
                 if (headerRows == 0 && !input.firstRowGuesses.isEmpty()) {
@@ -67,18 +69,38 @@ public final class Findings {
                 }
             }
         }
+        if (inputs.isEmpty()) {
+            return List.of();
+        }
+        Dialect dialect = inputs.getFirst().dialect;
+        Habits habits = new Habits(merged.values(), dialect.delimiter() != ',', dialect.settings());
+        Map<String, Spelling> spellings = new HashMap<>();
+        Map<String, DataType> types = new HashMap<>();
+        merged.forEach((name, guess) -> {
+            String doubt = dialect.settings().ambiguousAsText() ? null : habits.doubt(guess);
+            if (doubt != null) {
+                throw dialect.error(
+                        "column " + name,
+                        doubt + ", or keep the text with input_format_ambiguous_as_text = 1");
+            }
+            Spelling spelling = habits.of(guess);
+            spellings.put(name, spelling);
+            types.put(name, guess.in(spelling).type());
+        });
         return inputs.stream()
-                .map(input -> input.layout(input.headerRows(headers), merged))
+                .map(input -> input.layout(input.headerRows(headers), types, spellings))
                 .toList();
     }
 
-    private Layout layout(int headerRows, Map<String, TypeGuess> guesses) {
+    private Layout layout(
+            int headerRows, Map<String, DataType> types, Map<String, Spelling> spellings) {
         return new Layout(
                 format.withHeaderRows(headerRows),
                 names(headerRows).stream()
-                        .map(name -> new Field(name, requireNonNull(guesses.get(name)).type()))
+                        .map(name -> new Field(name, requireNonNull(types.get(name))))
                         .toList(),
-                true);
+                true,
+                spellings);
     }
 
     private int headerRows(Set<String> headers) {
@@ -93,12 +115,15 @@ public final class Findings {
 
     private List<String> names(int headerRows) {
         boolean named = !firstRow.isEmpty() && (headerRows > 0 || firstRowGuesses.isEmpty());
+        return named ? columnNames(firstRow) : keys;
+    }
+
+    /// A header's cells as names: an empty one is named for its place, and a repeated one gets a
+    /// number.
+    static List<String> columnNames(List<String> header) {
         Set<String> names = new LinkedHashSet<>();
-        for (int column = 0; column < keys.size(); column++) {
-            String wanted =
-                    named && !firstRow.get(column).isEmpty()
-                            ? firstRow.get(column)
-                            : keys.get(column);
+        for (String cell : header) {
+            String wanted = cell.isBlank() ? Inference.position(names.size()) : cell.strip();
             String name = wanted;
             for (int suffix = 1; !names.add(name); suffix++) {
                 name = wanted + "_" + suffix;
@@ -110,15 +135,16 @@ public final class Findings {
     /// A header is all text, and has a name over a column whose values are of another kind.
     private boolean firstRowIsHeader() {
         return dialect.settings().detectHeader()
-                && firstRowGuesses.stream().allMatch(TypeGuess::isText)
+                && firstRowGuesses.stream().allMatch(guess -> guess.in(Spelling.PLAIN).isText())
                 && IntStream.range(0, firstRowGuesses.size()).anyMatch(this::standsOut);
     }
 
     private boolean standsOut(int column) {
-        TypeGuess name = firstRowGuesses.get(column);
-        TypeGuess values = columns.get(column);
+        TypeGuess name = firstRowGuesses.get(column).in(Spelling.PLAIN);
+        TypeGuess values = columns.get(column).in(Spelling.PLAIN);
         return name.hasSeenValue()
                 && firstRow.get(column).codePoints().anyMatch(Character::isLetter)
-                && (!values.isText() || (values.isCodes() && !name.isCodes()));
+                && !firstRowGuesses.get(column).isTyped()
+                && (columns.get(column).isTyped() || (values.isCodes() && !name.isCodes()));
     }
 }

@@ -26,16 +26,16 @@ public final class Inference {
     private final Dialect dialect;
     private final InputFormat format;
     private final ZoneOffsets zone;
-    private final Map<String, TypeGuess> guesses = new HashMap<>();
+    private final Map<String, ColumnGuess> guesses = new HashMap<>();
     // Where each column was first seen: its chunk's line, and its place among the chunk's columns.
     private final Map<String, Long> firstSeen = new HashMap<>();
     private final List<String> firstRow = new ArrayList<>();
-    private final List<TypeGuess> firstRowGuesses = new ArrayList<>();
+    private final List<ColumnGuess> firstRowGuesses = new ArrayList<>();
     private @Nullable Chunk first;
 
     public Inference(InputStream stream, String name, InputFormat format, FormatSettings settings) {
         this.format = format;
-        reader = new ChunkReader(stream, name, format, settings, true);
+        reader = new ChunkReader(stream, name, format, settings, 0);
         dialect = reader.dialect();
         zone = ZoneOffsets.of(settings.zone());
         Chunk chunk = reader.next();
@@ -57,11 +57,12 @@ public final class Inference {
 
     /// Sets the first row aside, until the others tell whether it is a header.
     private void takeFirstRow(Chunk chunk) {
+        Titles.skip(dialect, chunk, format.headerRows() > 0);
         Cells cells = new Cells(dialect, chunk);
         if (cells.nextFilled()) {
             checkWidth(cells.count);
             firstRow.addAll(cells.texts());
-            firstRow.forEach(_ -> firstRowGuesses.add(new TypeGuess(zone)));
+            firstRow.forEach(_ -> firstRowGuesses.add(new ColumnGuess(zone)));
             see(cells, firstRowGuesses);
         }
         if (format.headerRows() == 2) {
@@ -91,9 +92,23 @@ public final class Inference {
     ///
     /// @param number the chunk's place in the input
     public void look(Chunk chunk, long number) {
-        Map<String, TypeGuess> found = new LinkedHashMap<>();
+        Map<String, ColumnGuess> found = new LinkedHashMap<>();
+        if (dialect.settings().allowedErrors() == 0) {
+            look(chunk, found);
+        } else {
+            try {
+                look(chunk.copy(), found);
+            } catch (CoppiceException _) {
+                // The bad rows are counted and recorded when the input is read.
+                chunk.forEachRecord(dialect, record -> look(record, found), (_, _) -> {});
+            }
+        }
+        merge(found, number);
+    }
+
+    private void look(Chunk chunk, Map<String, ColumnGuess> found) {
         IntStream.range(0, firstRow.size())
-                .forEach(column -> found.put(position(column), new TypeGuess(zone)));
+                .forEach(column -> found.putIfAbsent(position(column), new ColumnGuess(zone)));
         if (format.syntax() == InputFormat.Syntax.JSON
                 || format.syntax() == InputFormat.Syntax.JSON_COMPACT) {
             JsonRecords.walk(
@@ -103,7 +118,14 @@ public final class Inference {
                     new JsonRecords.Visitor() {
                         @Override
                         public void field(String name, JsonRecords records) throws IOException {
-                            see(records, found.computeIfAbsent(name, _ -> new TypeGuess(zone)));
+                            ColumnGuess guess =
+                                    found.computeIfAbsent(name, _ -> new ColumnGuess(zone));
+                            if (records.parser.currentToken() == JsonToken.VALUE_STRING) {
+                                records.loadText();
+                                guess.seeString(records.text.bytes(), 0, records.text.size());
+                            } else {
+                                see(records, guess.common);
+                            }
                             checkWidth(found.size());
                         }
 
@@ -121,36 +143,28 @@ public final class Inference {
                     checkWidth(found.size())) {
                 for (int cell = 0; cell < cells.count; cell++) {
                     if (!cells.key(cell).isEmpty()) {
-                        see(
-                                cells,
+                        cells.show(
                                 cell,
-                                found.computeIfAbsent(cells.key(cell), _ -> new TypeGuess(zone)));
+                                found.computeIfAbsent(cells.key(cell), _ -> new ColumnGuess(zone)));
                     }
                 }
             }
         } else {
-            List<TypeGuess> columns = List.copyOf(found.values());
+            List<ColumnGuess> columns = List.copyOf(found.values());
             for (Cells cells = new Cells(dialect, chunk); cells.nextFilled(); ) {
                 cells.checkWidth(columns.size());
                 see(cells, columns);
             }
         }
-        merge(found, number);
     }
 
-    private static String position(int column) {
+    static String position(int column) {
         return "c" + (column + 1);
     }
 
-    private static void see(Cells cells, List<TypeGuess> columns) {
+    private static void see(Cells cells, List<ColumnGuess> columns) {
         for (int cell = 0; cell < columns.size(); cell++) {
-            see(cells, cell, columns.get(cell));
-        }
-    }
-
-    private static void see(Cells cells, int cell, TypeGuess guess) {
-        if (cells.kinds[cell] == Cells.TEXT && cells.starts[cell] < cells.ends[cell]) {
-            guess.see(cells.bytes, cells.starts[cell], cells.ends[cell], false);
+            cells.show(cell, columns.get(cell));
         }
     }
 
@@ -178,10 +192,10 @@ public final class Inference {
         }
     }
 
-    private synchronized void merge(Map<String, TypeGuess> found, long number) {
+    private synchronized void merge(Map<String, ColumnGuess> found, long number) {
         long place = number * MAX_COLUMNS;
-        for (Map.Entry<String, TypeGuess> column : found.entrySet()) {
-            guesses.computeIfAbsent(column.getKey(), _ -> new TypeGuess(zone))
+        for (Map.Entry<String, ColumnGuess> column : found.entrySet()) {
+            guesses.computeIfAbsent(column.getKey(), _ -> new ColumnGuess(zone))
                     .merge(column.getValue());
             firstSeen.merge(column.getKey(), place++, Math::min);
         }

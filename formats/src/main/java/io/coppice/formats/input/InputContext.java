@@ -14,8 +14,9 @@ public record InputContext(
         FormatSettings settings,
         Function<String, Literal> constants,
         Function<String, DataType> types,
-        MemoryBudget memory) {
+        MemoryBudget memory,
+        Rejections rejections) {
     public InputContext refusingNulls() {
-        return new InputContext(settings.refusingNulls(), constants, types, memory);
+        return new InputContext(settings.refusingNulls(), constants, types, memory, rejections);
     }
 }

@@ -44,7 +44,7 @@ public final class Inputs {
                 case PARQUET -> ParquetInput.spooled(stream, name, matcher, context);
                 case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS ->
                         new RowBinaryInput(stream, name, layout.format(), matcher, context);
-                default -> new TextInput(stream, name, layout, matcher, context);
+                default -> new TextInput(stream, name, layout, wanted, context);
             };
         } catch (IOException failure) {
             throw ChunkReader.unreadable(name, failure);

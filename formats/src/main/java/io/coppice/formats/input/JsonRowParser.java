@@ -21,6 +21,8 @@ final class JsonRowParser implements JsonRecords.Visitor {
 
     private final boolean strings;
     private final List<Integer> targets;
+    private final List<Spelling> spellings;
+    private final TextBuffer respelled = new TextBuffer();
     private final FormatSettings settings;
     private final ColumnMatcher matcher;
     private final RowCollector rows;
@@ -34,7 +36,9 @@ final class JsonRowParser implements JsonRecords.Visitor {
             boolean strings,
             ColumnMatcher matcher,
             List<Integer> targets,
+            List<Spelling> spellings,
             RowCollector rows) {
+        this.spellings = spellings;
         this.strings = strings;
         this.targets = targets;
         this.settings = settings;
@@ -87,7 +91,9 @@ final class JsonRowParser implements JsonRecords.Visitor {
             throw records.error(name, "the object has this field twice");
         } else if (records.parser.currentToken() != JsonToken.VALUE_NULL
                 && !(strings && records.parser.getText().equals(NULL_STRING))) {
-            read(name, rows.readers[column], rows.builders[column], records);
+            if (!readLocalDate(column, records)) {
+                read(name, rows.readers[column], rows.builders[column], records);
+            }
         } else if (!rows.addNull(column)) {
             throw records.error(name, rows.nullRefusal(column));
         }
@@ -119,7 +125,15 @@ final class JsonRowParser implements JsonRecords.Visitor {
                             : token != JsonToken.VALUE_NULL
                                     && reader.read(text.bytes(), 0, text.size(), target);
             if (!taken) {
-                throw records.error(name, Dialect.unreadable(text.bytes(), 0, text.size(), type));
+                boolean local =
+                        (type.isDate() || type.isDateTime())
+                                && Spelling.DAY_FIRST.respell(
+                                                text.bytes(), 0, text.size(), respelled)
+                                        == Spelling.Outcome.CHANGED;
+                throw records.error(
+                        name,
+                        Dialect.unreadable(text.bytes(), 0, text.size(), type)
+                                + (local ? ". " + Spelling.advice(true) : ""));
             }
         }
     }
@@ -157,5 +171,17 @@ final class JsonRowParser implements JsonRecords.Visitor {
     private ValueReader readerOf(VectorBuilder child) {
         return elementReaders.computeIfAbsent(
                 child.type(), type -> ValueReader.of(type, settings.zone()));
+    }
+
+    private boolean readLocalDate(int column, JsonRecords records) throws IOException {
+        Spelling spelling = spellings.get(column);
+        if (!spelling.isOfDates() || records.parser.currentToken() != JsonToken.VALUE_STRING) {
+            return false;
+        }
+        records.loadText();
+        return spelling.respell(records.text.bytes(), 0, records.text.size(), respelled)
+                        == Spelling.Outcome.CHANGED
+                && rows.readers[column].readText(
+                        respelled.bytes(), 0, respelled.size(), rows.builders[column]);
     }
 }

@@ -6,10 +6,17 @@ import io.coppice.core.vector.Words;
 /// end.
 final class RecordEnds {
     private final Dialect dialect;
+    private final boolean firstOnly;
     private long records;
 
     RecordEnds(Dialect dialect) {
+        this(dialect, false);
+    }
+
+    /// @param firstOnly whether to stop after one record
+    RecordEnds(Dialect dialect, boolean firstOnly) {
         this.dialect = dialect;
+        this.firstOnly = firstOnly;
     }
 
     /// The rows of Values that the last call passed.
@@ -43,6 +50,9 @@ final class RecordEnds {
                 int at = base + (Long.numberOfTrailingZeros(found) >>> 3);
                 if (bytes[at] != '"') {
                     last = quoted ? last : at + 1;
+                    if (firstOnly && !quoted) {
+                        return last;
+                    }
                 } else if (quoted) {
                     quoted = false;
                     closedAt = at;
@@ -67,7 +77,7 @@ final class RecordEnds {
     }
 
     private int lastLine(byte[] bytes, int from, int to, boolean escaped) {
-        for (int at = to - 1; at >= from; at--) {
+        for (int at = firstOnly ? from : to - 1; at >= from && at < to; at += firstOnly ? 1 : -1) {
             if (bytes[at] == dialect.newline()) {
                 int escapes = at;
                 while (escapes > from && bytes[escapes - 1] == '\\') {
@@ -83,7 +93,7 @@ final class RecordEnds {
 
     /// Also blanks out the brackets and commas between objects, so that an array of objects reads
     /// as lines.
-    private static int lastJson(byte[] bytes, int from, int to, char open, char close) {
+    private int lastJson(byte[] bytes, int from, int to, char open, char close) {
         int last = from;
         int depth = 0;
         for (int at = from; at < to; at++) {
@@ -93,6 +103,9 @@ final class RecordEnds {
             } else if (next == open) {
                 depth++;
             } else if (next == close && --depth <= 0) {
+                if (firstOnly) {
+                    return at + 1;
+                }
                 depth = 0;
                 last = at + 1;
             } else if (depth == 0 && (next == ',' || next == '[' || next == ']' || next == ';')) {

@@ -62,6 +62,13 @@ final class RowCollector {
         rows++;
     }
 
+    /// Forgets the values of a row that was not ended.
+    void dropRow() {
+        for (VectorBuilder builder : builders) {
+            builder.truncate(rows);
+        }
+    }
+
     ParsedRows build() {
         return new ParsedRows(
                 new Batch(Stream.of(builders).map(VectorBuilder::build).toList(), rows), omitted);

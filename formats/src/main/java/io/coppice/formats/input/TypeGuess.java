@@ -59,6 +59,10 @@ final class TypeGuess {
         return hasSeenValue() && !sawWord;
     }
 
+    boolean isOnlyText() {
+        return possible == 0;
+    }
+
     void seeOnlyText() {
         possible = 0;
     }
@@ -102,7 +106,7 @@ final class TypeGuess {
 
     private int asNumber(byte[] text, int from, int to, boolean json) {
         int first = text[from] == '-' ? from + 1 : from;
-        int point = skipDigits(text, first, to);
+        int point = LocalNumbers.skipDigits(text, first, to);
         int whole = point - first;
         if (whole > 1 && text[first] == '0') {
             return 0;
@@ -131,7 +135,7 @@ final class TypeGuess {
                     ? FLOAT
                     : 0;
         }
-        int end = text[point] == '.' ? skipDigits(text, point + 1, to) : point;
+        int end = text[point] == '.' ? LocalNumbers.skipDigits(text, point + 1, to) : point;
         // Without a point or a signed exponent, `12e3` is as likely a code as a number.
         boolean spelled =
                 end > point + 1
@@ -178,7 +182,7 @@ final class TypeGuess {
                         : 0;
         int digits =
                 to - from > 20 && text[from + 19] == '.'
-                        ? skipDigits(text, from + 20, to) - (from + 20)
+                        ? LocalNumbers.skipDigits(text, from + 20, to) - (from + 20)
                         : times.nanosecond() == 0 ? 0 : 9;
         fractionDigits = Math.max(fractionDigits, digits);
         fits |= digits == 0 && second >= 0 && second <= 0xFFFF_FFFFL ? DATE_TIME : 0;
@@ -191,14 +195,6 @@ final class TypeGuess {
 
     private static boolean holds(DataType type, long value) {
         return value >= type.minValue() && value <= type.maxValue();
-    }
-
-    private static int skipDigits(byte[] text, int from, int to) {
-        int at = from;
-        while (at < to && text[at] >= '0' && text[at] <= '9') {
-            at++;
-        }
-        return at;
     }
 
     /// Takes in what another guess for the same column has seen.

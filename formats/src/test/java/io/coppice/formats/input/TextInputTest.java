@@ -74,7 +74,8 @@ class TextInputTest {
                                                 .filter(type -> type.toString().equals(name))
                                                 .findFirst()
                                                 .orElseThrow(),
-                                NO_LIMIT));
+                                NO_LIMIT,
+                                new Rejections(formatSettings().allowedErrors(), null)));
         List<String> rows = new ArrayList<>();
         for (Input.Piece piece = input.next(); piece != null; piece = input.next()) {
             piece.read(
@@ -354,5 +355,64 @@ class TextInputTest {
         assertThatThrownBy(() -> read("Regexp", "#1\nother\n"))
                 .hasMessageContaining("line 2")
                 .hasMessageContaining("format_regexp_skip_unmatched");
+    }
+
+    private List<String> inferred(String text) {
+        return read(text.getBytes(UTF_8), infer("CSV", text.getBytes(UTF_8)));
+    }
+
+    @Test
+    void localSpellingsAndTitlesReadAsThePlainOnesDo() {
+        List<String> expected =
+                inferred("day,sum,n\n2024-01-31 15:04:00,1234.5,1000\n2024-02-01 00:00:00,-2,7\n");
+        for (String text :
+                List.of(
+                        "Sales, January\n\nday;sum;n\n31.01.2024 15:04;1.234,50;1.000\n1.2.2024 0:00;-2;7\n",
+                        "Sales,,\n,,\nday,sum,n\n1/31/2024 3:04 PM,\"1,234.5\",\"1,000\"\n2/1/2024 12:00 AM,-2,7\n",
+                        "day;sum;n\n31-Jan-2024 15:04;1 234,5;1000\nFebruary 1, 2024 00:00;-2;7\n")) {
+            assertThat(inferred(text)).as(text).isEqualTo(expected);
+        }
+        assertThat(structure("JSONEachRow", "{\"a\":\"1/31/2024\",\"b\":\"1,234.5\",\"c\":\"\"}"))
+                .isEqualTo("a Date, b String, c String");
+        assertThat(inferred("a,,\nb,1,2\nc,3,4\n")).hasSize(3);
+        assertThat(structure("CSV", "id,pair,ip\n1,\"1,2\",192.168.100.200\n"))
+                .isEqualTo("id Int64, pair String, ip String");
+    }
+
+    @Test
+    void anAmbiguousSpellingNamesTheSettingThatSettlesIt() {
+        String text = "day;n\n03/04/2024;1\n";
+        Layout given =
+                Layout.given(
+                        InputFormat.named("CSV"),
+                        List.of(new Field("n", DataType.FLOAT64), new Field("Day", DataType.DATE)));
+        assertThat(structure("CSV", text)).isEqualTo("day String, n Int64");
+        assertThatThrownBy(() -> read(text.getBytes(UTF_8), given))
+                .hasMessageContaining("line 2")
+                .hasMessageContaining("input_format_date_order");
+        assertThat(read((text + "13/04/2024;0,5\n").getBytes(UTF_8), given))
+                .containsExactly("[1.0, 19816]", "[0.5, 19826]");
+        settings = Map.of("input_format_ambiguous_as_text", "0");
+        assertThatThrownBy(() -> inferred(text))
+                .hasMessageContaining("'03/04/2024'")
+                .hasMessageContaining("input_format_date_order");
+        assertThatThrownBy(() -> inferred("a;b\n1,234;1\n"))
+                .hasMessageContaining("input_format_decimal_separator");
+        settings = Map.of("input_format_date_order", "mdy");
+        assertThat(inferred(text)).containsExactly("[19786, 1]");
+    }
+
+    @Test
+    void badRowsAreLeftOutUpToTheAllowedNumber() {
+        settings = Map.of("input_format_allow_errors_num", "2");
+        assertThat(read("CSV", "1,\"a\"\"\nb\"\nx,b\n3,c,d\n4,e"))
+                .containsExactly("[1, a\"\nb]", "[4, e]");
+        assertThat(read("JSONEachRow", "{\"name\":\"a\",\"id\":-1}\n{\"id\":2}\n{\"id\":3,}\n"))
+                .containsExactly("[2, null]");
+        assertThatThrownBy(() -> read("TSV", "x\ta\ny\tb\n1\tc\nz\td\n"))
+                .hasMessageContaining("line 4")
+                .hasMessageContaining("More than 2 rows");
+        assertThatThrownBy(() -> read("CSV", "1,\"a\n2,b\n3,c\n"))
+                .hasMessageContaining("never closed");
     }
 }
