@@ -117,6 +117,27 @@ class ProtocolTest {
     }
 
     @Test
+    void aClientThatStopsReadingLosesItsConnectionAndItsLocks() throws IOException {
+        Duration patient = Duration.ofMinutes(2);
+        try (PostgresServer hasty =
+                        PostgresServer.start(
+                                server.engine(),
+                                0,
+                                new ServerLimits(
+                                        1, 1000, 1, 1, patient, patient, Duration.ofMillis(100)));
+                RawClient stalled = new RawClient(hasty.port())) {
+            assertThat(client.query("CREATE TABLE t (a int PRIMARY KEY)")).isEqualTo("C Z:I");
+            stalled.login(server.database());
+            stalled.send(
+                    'Q',
+                    "INSERT INTO t VALUES (1); SELECT number, repeat('x', 200) FROM system.numbers");
+            assertThat(stalled.readByte()).isEqualTo('C');
+            assertThat(client.query("INSERT INTO t VALUES (2); SELECT sum(a) FROM t"))
+                    .isEqualTo("C T D:2 C Z:I");
+        }
+    }
+
+    @Test
     void limitsAreEnforced() throws IOException {
         Duration patient = Duration.ofMinutes(2);
         try (PostgresServer small =
