@@ -15,6 +15,7 @@ import io.coppice.core.function.arithmetic.RoundingFunctions;
 import io.coppice.core.function.collection.ArrayFolds;
 import io.coppice.core.function.collection.ArrayFunctions;
 import io.coppice.core.function.collection.ArrayShapes;
+import io.coppice.core.function.collection.MapFunctions;
 import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
 import io.coppice.core.function.conversion.ConversionFunctions;
@@ -32,6 +33,7 @@ import io.coppice.core.function.hashing.HashFunctions;
 import io.coppice.core.function.json.JsonFunctions;
 import io.coppice.core.function.logic.ConditionalFunctions;
 import io.coppice.core.function.logic.LogicFunctions;
+import io.coppice.core.function.network.AddressFunctions;
 import io.coppice.core.function.string.EncodingFunctions;
 import io.coppice.core.function.string.FormatFunctions;
 import io.coppice.core.function.string.SearchFunctions;
@@ -92,6 +94,8 @@ public final class FunctionRegistry {
                 ArrayShapes.all(),
                 ArrayFolds.all(),
                 TupleFunctions.all());
+        add("Maps", MapFunctions.all());
+        add("IP addresses", AddressFunctions.all());
         add("JSON", JsonFunctions.all());
         add("Conversion", ConversionFunctions.all(), StateFunctions.all());
         add("Other", HashFunctions.all(), SystemFunctions.all(), GeneratorFunctions.all());

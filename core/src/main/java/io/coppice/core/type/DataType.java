@@ -373,6 +373,10 @@ public record DataType(
         return !nullable && !isFloat() && !isState() && elements.isEmpty();
     }
 
+    public boolean isAddress() {
+        return kind == Kind.IPV4 || kind == Kind.IPV6;
+    }
+
     public boolean isJson() {
         return kind == Kind.JSON || kind == Kind.JSONB;
     }

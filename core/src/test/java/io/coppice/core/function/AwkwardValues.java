@@ -90,6 +90,9 @@ final class AwkwardValues {
                     DataType.dateTime64(9, null),
                     DataType.timestamp(6, null),
                     DataType.UUID,
+                    DataType.IPV4,
+                    DataType.IPV6,
+                    DataType.map(DataType.STRING, DataType.INT16.withNullable(true)),
                     ENUM,
                     DataType.interval(IntervalUnit.DAY),
                     DataType.interval(IntervalUnit.DAY),
@@ -133,6 +136,9 @@ final class AwkwardValues {
         "2024-03-31",
         "2023-10-29 02:30:00",
         "[1,2]",
+        "10.0.0.1",
+        "::ffff:1.2.3.4",
+        "0.0.0.0/1",
         "01234567-89ab-cdef-0123-456789abcdef"
     };
 

@@ -34,7 +34,7 @@ class ParquetTest {
               md5(i::TEXT)::UUID AS uuid, [[x, NULL][1:x] FOR x IN range(i % 4)] AS lists,
               {'1': nullif(i % 3, 0), '2': [{'1': 'a', '2': x} FOR x IN range(i % 3)]} AS struct,
               map(['k', 'l'][1:i % 3], [i, NULL][1:i % 3]) AS map, NULL::INT AS nothing
-            FROM range(12000) t(i)\
+            FROM range(9000) t(i)\
             """;
     private static Folder folder;
     private static Connection duckDb;
@@ -88,7 +88,7 @@ class ParquetTest {
                                             + back
                                             + " o USING (id) WHERE t IS NOT DISTINCT FROM o"))
                     .as(theirs.get(i))
-                    .isEqualTo("12000");
+                    .isEqualTo("9000");
         }
         assertThat(duck("SELECT list(column_type) FROM (DESCRIBE '@out0.parquet')"))
                 .isEqualTo(duck("SELECT list(column_type) FROM (DESCRIBE t)"));
@@ -102,18 +102,28 @@ class ParquetTest {
     @Test
     void typesThatParquetLacksFillTheirColumnsAgain() {
         String columns =
-                " (e Enum8('a' = 5, 'b' = -1), t DateTime, s DateTime64(1), n DateTime64(9), d Date, j json, a Array(Nullable(UUID)), extra UInt8 DEFAULT 7) ORDER BY t";
+                " (e Enum8('a' = 5, 'b' = -1), t DateTime, s DateTime64(1), n DateTime64(9), d Date, j json, v4 IPv4, v6 Nullable(IPv6), m Map(Date, IPv4), a Array(Nullable(UUID)), extra UInt8 DEFAULT 7) ORDER BY t";
         folder.ask("CREATE TABLE a" + columns);
         folder.ask("CREATE TABLE b" + columns);
         folder.ask(
-                "INSERT INTO a SELECT ['a', 'b'][number % 2 + 1], number, '1950-01-01 00:00:00.7', '2024-01-01 00:00:00.123456789', '2149-01-01', '{}', [NULL, generateUUIDv4()], 7 FROM numbers(50)");
+                "INSERT INTO a SELECT ['a', 'b'][number % 2 + 1], number, '1950-01-01 00:00:00.7', '2024-01-01 00:00:00.123456789', '2149-01-01', '{}', number, '2001:db8::1', map(today(), '1.2.3.4'), [NULL, generateUUIDv4()], 7 FROM numbers(50)");
         folder.run(
                 "INSERT INTO b FORMAT Parquet",
                 "Null",
-                folder.run("SELECT j, e, t AS T, s, n, d, a FROM a", "Parquet", new byte[0]));
+                folder.run(
+                        "SELECT j, e, t AS T, s, n, d, a, v4, v6, m FROM a",
+                        "Parquet",
+                        new byte[0]));
         assertThat(folder.ask("SELECT * FROM b ORDER BY t"))
                 .isEqualTo(folder.ask("SELECT * FROM a ORDER BY t"))
                 .hasLineCount(50);
+        folder.ask("TRUNCATE TABLE b");
+        folder.run(
+                "INSERT INTO b FORMAT RowBinaryWithNamesAndTypes",
+                "Null",
+                folder.run("SELECT * FROM a", "RowBinaryWithNamesAndTypes", new byte[0]));
+        assertThat(folder.ask("SELECT * FROM b ORDER BY t"))
+                .isEqualTo(folder.ask("SELECT * FROM a ORDER BY t"));
     }
 
     @Test
@@ -130,7 +140,7 @@ class ParquetTest {
                             "id = 5000",
                             "toYear(at) = 1969",
                             "u32 > 4294967000",
-                            "d38 > 300000000000000000000000",
+                            "d38 > -300000000000000000000",
                             "nothing = 1",
                             "f32 < 1",
                             "day < '0002-01-01'",

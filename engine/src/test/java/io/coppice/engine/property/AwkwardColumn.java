@@ -240,6 +240,35 @@ record AwkwardColumn(String name, String type, Family family, List<String> value
                 new AwkwardColumn("us", "DateTime64(6, 'Europe/London')", TIME, instants),
                 new AwkwardColumn("uid", "UUID", Family.UUID, uuids(sharedOnly)),
                 new AwkwardColumn(
+                        "ip4",
+                        "IPv4",
+                        Family.IPV4,
+                        quoted(
+                                "0.0.0.0",
+                                "9.255.255.255",
+                                "10.0.0.0",
+                                "10.0.0.1",
+                                "127.255.255.255",
+                                "128.0.0.0",
+                                "255.255.255.255")),
+                new AwkwardColumn(
+                        "ip6",
+                        "Nullable(IPv6)",
+                        Family.IPV6,
+                        quoted(
+                                "::",
+                                "::1",
+                                "::ffff:10.0.0.1",
+                                "::8000:0:0:0",
+                                "2001:db8::1",
+                                "8000::",
+                                "ffff::ffff")),
+                new AwkwardColumn(
+                        "attrs",
+                        "Map(String, Int32)",
+                        Family.MAP,
+                        words("map() map('',0) map('a',-1) map('a',1,'b',2) map('b',7,'b',8)")),
+                new AwkwardColumn(
                         "en",
                         "Enum8('z' = -128, 'b' = -1, 'ab' = 0, 'c' = 5, 'a' = 127)",
                         Family.ENUM,

@@ -10,6 +10,9 @@ enum Family {
     TIME,
     UUID,
     ENUM,
+    IPV4,
+    IPV6,
+    MAP,
     NUMBERS,
     TEXTS,
     CONDITION

@@ -28,6 +28,8 @@ final class RandomTerms {
                     Family.TIME,
                     Family.TIME,
                     Family.UUID,
+                    Family.IPV4,
+                    Family.IPV6,
                     Family.ENUM);
 
     private final Random random;

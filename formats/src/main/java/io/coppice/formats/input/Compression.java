@@ -59,6 +59,7 @@ final class Compression {
         private final String name;
         private final int ratio;
         private long count;
+        private boolean ended;
 
         Limited(InputStream plain, CountedStream packed, String name, int ratio) {
             this.plain = plain;
@@ -75,7 +76,10 @@ final class Compression {
 
         @Override
         public int read(byte[] target, int from, int length) throws IOException {
-            int read = plain.read(target, from, length);
+            int read = ended ? -1 : plain.read(target, from, length);
+            if (read < 0) {
+                close();
+            }
             count += Math.max(0, read);
             if (ratio > 0 && count > FREE_BYTES && count / ratio > packed.count()) {
                 throw new CoppiceException(
@@ -90,7 +94,10 @@ final class Compression {
 
         @Override
         public void close() throws IOException {
-            plain.close();
+            if (!ended) {
+                ended = true;
+                plain.close();
+            }
         }
     }
 }

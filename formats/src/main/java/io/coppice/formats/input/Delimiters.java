@@ -38,7 +38,12 @@ final class Delimiters {
             }
             int titles = titles(widths);
             int rank = 2 * titles + (delimiter == ',' && hasOnlyDecimalCommas(sample) ? 1 : 0);
-            if (titles >= 0 && rank < fewest) {
+            // Lines that split unevenly may be one column whose text has that character.
+            if (titles >= 0
+                    && rank < fewest
+                    && (titles == 0
+                            || columns > 0
+                            || Titles.headerPlace(candidate, sample, false) >= 0)) {
                 best = candidate;
                 fewest = rank;
             }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.Field;
-import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.formats.FormatSettings;
@@ -137,8 +136,8 @@ final class TextInput implements Input {
                 : names.stream().map(name -> matcher.knows(name) ? name : name.strip()).toList();
     }
 
-    /// Where all columns are strings, the row might be data, and so must have all their names
-    /// exactly.
+    /// Unless a column takes numbers or times, the row might be data, and so must have all their
+    /// names exactly.
     private boolean spellsColumns(List<String> row) {
         List<String> names = Findings.columnNames(row);
         if (row.stream().allMatch(String::isBlank) || !names.stream().allMatch(matcher::knows)) {
@@ -147,8 +146,7 @@ final class TextInput implements Input {
         return (names.size() > 1 && names.size() < layout.fields().size())
                 || names.stream()
                         .anyMatch(name ->
-                                layout.fields().get(matcher.field(name)).type().kind()
-                                        != Kind.STRING)
+                                Habits.hasSpelling(layout.fields().get(matcher.field(name)).type()))
                 || names.containsAll(layout.fields().stream().map(Field::name).toList());
     }
 

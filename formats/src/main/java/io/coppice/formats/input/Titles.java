@@ -18,30 +18,44 @@ final class Titles {
     ///
     /// @param hasHeader whether the format says that there is a header
     static void skip(Dialect dialect, Chunk chunk, boolean hasHeader) {
+        if (dialect.settings().detectHeader()) {
+            drop(dialect, chunk, Math.max(0, headerPlace(dialect, chunk, hasHeader)));
+        }
+    }
+
+    /// How many titles lie above a row that is plainly a header, or -1 if there is no such row.
+    static int headerPlace(Dialect dialect, Chunk chunk, boolean hasHeader) {
         List<List<String>> records = firstRecords(dialect, chunk, SAMPLED_RECORDS);
-        int width = records.isEmpty() ? 0 : records.getLast().size();
+        if (records.isEmpty()) {
+            return -1;
+        }
+        List<String> last = records.getLast();
+        // The rows may end in a delimiter that the header lacks.
+        int width =
+                last.size() > 1
+                                && last.getLast().isEmpty()
+                                && records.getFirst().size() == last.size() - 1
+                        ? last.size() - 1
+                        : last.size();
         int titles = 0;
         while (titles < records.size() && isTitle(records.get(titles), width)) {
             titles++;
         }
-        if (titles == 0
-                || titles == records.size()
-                || titles > MAX_LINES
-                || !dialect.settings().detectHeader()) {
-            return;
+        if (titles == records.size() || titles > MAX_LINES) {
+            return -1;
         }
         List<String> header = records.get(titles);
         List<List<String>> rows = records.subList(titles + 1, records.size());
         boolean overNumbers =
                 IntStream.range(0, header.size())
                         .anyMatch(cell -> !header.get(cell).isEmpty() && holdsNumbers(rows, cell));
-        if (header.stream().noneMatch(Titles::startsLikeNumber)
-                && (overNumbers
-                        || (hasHeader
-                                && records.subList(0, titles).stream()
-                                        .allMatch(title -> title.size() < width)))) {
-            drop(dialect, chunk, titles);
-        }
+        boolean announced =
+                hasHeader
+                        && records.subList(0, titles).stream()
+                                .allMatch(title -> title.size() < width);
+        return header.stream().noneMatch(Titles::startsLikeNumber) && (overNumbers || announced)
+                ? titles
+                : -1;
     }
 
     /// Takes the titles off a chunk, if a row that `isHeader` follows them.
@@ -82,7 +96,7 @@ final class Titles {
     }
 
     /// Up to `limit` records that are not blank, and none from a broken one on.
-    static List<List<String>> firstRecords(Dialect dialect, Chunk chunk, int limit) {
+    private static List<List<String>> firstRecords(Dialect dialect, Chunk chunk, int limit) {
         List<List<String>> records = new ArrayList<>();
         try {
             for (Cells cells = new Cells(dialect, chunk.copy());

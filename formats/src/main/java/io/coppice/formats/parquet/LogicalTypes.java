@@ -1,7 +1,6 @@
 package io.coppice.formats.parquet;
 
 import io.coppice.core.type.DataType;
-import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import java.time.ZoneId;
 import org.apache.parquet.format.ConvertedType;
@@ -125,7 +124,7 @@ final class LogicalTypes {
 
     /// Whether a type is written as its text.
     static boolean isSpelledOut(DataType type) {
-        return type.isEnum() || type.kind() == Kind.IPV4 || type.kind() == Kind.IPV6;
+        return type.isEnum() || type.isAddress();
     }
 
     /// The element for a type, with the annotations of both old and new readers.

@@ -374,6 +374,8 @@ class TextInputTest {
         }
         assertThat(structure("JSONEachRow", "{\"a\":\"1/31/2024\",\"b\":\"1,234.5\",\"c\":\"\"}"))
                 .isEqualTo("a Date, b String, c String");
+        assertThat(inferred("tags\na|b\nc|d\ne|f\n")).hasSize(4);
+        assertThat(structure("CSVWithNames", "a,b\nx,y,\nz,w,\n")).isEqualTo("a String, b String");
         assertThat(inferred("a,,\nb,1,2\nc,3,4\n")).hasSize(3);
         assertThat(structure("CSV", "id,pair,ip\n1,\"1,2\",192.168.100.200\n"))
                 .isEqualTo("id Int64, pair String, ip String");

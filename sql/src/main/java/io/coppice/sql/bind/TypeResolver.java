@@ -77,6 +77,7 @@ public final class TypeResolver {
                     "LowCardinality",
                     "Array",
                     "Tuple",
+                    "Map",
                     "Decimal",
                     "DateTime",
                     "DateTime64",
@@ -117,6 +118,8 @@ public final class TypeResolver {
         name(DataType.DATE, "Date");
         name(DataType.DATE32, "Date32");
         name(DataType.UUID, "UUID");
+        name(DataType.IPV4, "IPv4");
+        name(DataType.IPV6, "IPv6");
         name(DataType.JSON, "json");
         name(DataType.JSONB, "jsonb");
         name(DataType.NOTHING, "Nothing");
@@ -141,7 +144,7 @@ public final class TypeResolver {
     }
 
     /// The type of a column, with its NULL or NOT NULL. Without either, a standard table's column
-    /// is nullable, unless it is an array or a tuple.
+    /// is nullable, unless it is an array, a tuple or a map.
     public static DataType column(
             TypeSyntax syntax, TableDefinition.Nullability nullability, Dialect dialect) {
         DataType type = resolve(syntax, dialect);
@@ -188,16 +191,22 @@ public final class TypeResolver {
             name = type.isDate() ? "date" : name.replace("DateTime64", "timestamp");
         } else if (!type.elements().isEmpty()) {
             name =
-                    type.elements().stream()
-                            .map(TypeResolver::text)
-                            .collect(Collectors.joining(", ", type.kind().sqlName() + "(", ")"));
+                    (type.kind() == Kind.MAP ? type.element() : type)
+                            .elements().stream()
+                                    .map(TypeResolver::text)
+                                    .collect(
+                                            Collectors.joining(
+                                                    ", ", type.kind().sqlName() + "(", ")"));
         }
         name = type.nullable() ? "Nullable(" + name + ")" : name;
         return type.lowCardinality() ? "LowCardinality(" + name + ")" : name;
     }
 
     static boolean canBeNull(DataType type) {
-        return type.kind() != Kind.ARRAY && type.kind() != Kind.TUPLE && !type.isState();
+        return type.kind() != Kind.ARRAY
+                && type.kind() != Kind.TUPLE
+                && type.kind() != Kind.MAP
+                && !type.isState();
     }
 
     private static DataType nullable(DataType type, TypeSyntax syntax) {
@@ -217,6 +226,7 @@ public final class TypeResolver {
             case "lowcardinality" -> onlyElement().withLowCardinality(true);
             case "array" -> DataType.array(onlyElement());
             case "tuple" -> DataType.tuple(elements());
+            case "map" -> map(elements());
             case "aggregatefunction" -> aggregate(false);
             case "simpleaggregatefunction" -> aggregate(true);
             default -> Failures.at(syntax.position(), () -> scalar(name));
@@ -263,6 +273,17 @@ public final class TypeResolver {
                             WITH_WIDTH.contains(name) && count == 1 && size(0, 0) >= 0 ? 1 : 0,
                             plain());
         };
+    }
+
+    private DataType map(List<DataType> sides) {
+        return Failures.at(
+                syntax.position(),
+                () -> {
+                    if (sides.size() != 2) {
+                        throw badArguments("the types of its keys and its values");
+                    }
+                    return DataType.map(sides.get(0), sides.get(1));
+                });
     }
 
     private DataType aggregate(boolean simple) {

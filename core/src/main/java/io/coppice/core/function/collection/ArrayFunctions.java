@@ -20,6 +20,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
+import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Rows;
 import io.coppice.core.function.kernel.Steps;
@@ -50,8 +51,9 @@ public final class ArrayFunctions {
                         .seeingNulls()
                         .binds(INTERVAL_ARITHMETIC, ArrayFunctions::array),
                 function("arrayElement")
-                        .is("The element at a position, or the type's default: `a[1]`.")
-                        .takes(ARRAY, INTEGER)
+                        .is(
+                                "The element at a position or under a key, or the type's default: `a[1]`, `m['key']`.")
+                        .takes(ARRAY.or(Parameter.MAP), ANY.named("position or key"))
                         .binds(FEW_VALUES, ArrayFunctions::element),
                 function("has")
                         .is("Whether the array holds the value, which may be NULL.")
@@ -107,6 +109,12 @@ public final class ArrayFunctions {
     }
 
     private static Expression element(CallSite call) {
+        if (call.type(0).kind() == Kind.MAP) {
+            return MapFunctions.element(call);
+        }
+        if (!call.type(1).isInteger()) {
+            throw call.illegalTypes();
+        }
         DataType type = call.type(0).element().withLowCardinality(false);
         boolean unsigned = call.type(1).ordersUnsigned();
         Literal constant = call.constant(0);

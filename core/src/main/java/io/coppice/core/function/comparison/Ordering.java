@@ -20,6 +20,7 @@ import io.coppice.core.sort.RowOrder;
 import io.coppice.core.text.Int128;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
@@ -80,6 +81,11 @@ final class Ordering {
                                                     <= 53));
             if (other.isFloat() && (type.isDecimal() || exactAsDouble)) {
                 call.coerced(side, DataType.FLOAT64);
+            }
+        }
+        for (int side = 0; side < 2; side++) {
+            if (call.type(side).kind() == Kind.IPV4 && call.type(1 - side).isInteger()) {
+                call.coerced(side, DataType.UINT32);
             }
         }
         DataType left = call.type(0);

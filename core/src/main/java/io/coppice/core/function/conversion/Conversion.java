@@ -74,16 +74,24 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                     true,
                     30);
         }
+        if (from.isAddress() || to.isAddress()) {
+            return AddressConversions.of(from, to.bare(), mode, call);
+        }
         if (isScalarNumber(from) && isScalarNumber(to)) {
             return new NumberConversions(from, to.bare(), mode == Mode.ASSIGN, zone, call)
                     .conversion();
         }
         if (!from.isState()
-                && from.kind() == to.kind()
+                && (from.kind() == to.kind()
+                        || (from.lane() == Lane.LIST && to.lane() == Lane.LIST))
                 && from.elements().size() == to.elements().size()) {
             return nested(from, to, mode, call);
         }
-        throw new CoppiceException(
+        throw impossible(from, to);
+    }
+
+    static CoppiceException impossible(DataType from, DataType to) {
+        return new CoppiceException(
                 ErrorCode.CANNOT_CONVERT_TYPE, "There is no conversion from " + from + " to " + to);
     }
 
@@ -135,7 +143,7 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                     return new ListVector(elements.flat(scratch), list.offsets(), rows, null);
                 };
         BoundsRule rule =
-                from.kind() == Kind.ARRAY
+                from.lane() == Lane.LIST
                         ? arguments -> Bounds.of(arguments[0].range(), false)
                         : BoundsRule.UNKNOWN;
         return new Conversion(kernel, rule, casts.stream().anyMatch(Expression::mayThrow), 20);

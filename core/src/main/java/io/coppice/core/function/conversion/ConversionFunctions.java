@@ -52,7 +52,9 @@ public final class ConversionFunctions {
                         DataType.FLOAT32,
                         DataType.FLOAT64,
                         DataType.BOOL,
-                        DataType.UUID)) {
+                        DataType.UUID,
+                        DataType.IPV4,
+                        DataType.IPV6)) {
             declare(functions, type.toString(), _ -> type);
         }
         for (int bits : new int[] {32, 64, 128}) {

@@ -28,6 +28,7 @@ public final class CommonTypes {
                                 type.isDate()
                                         || type.isDateTime()
                                         || type.kind() == Kind.UUID
+                                        || type.isAddress()
                                         || type.isJson())
                         .findFirst()
                         .orElse(null);
@@ -86,6 +87,9 @@ public final class CommonTypes {
         if (types.stream().allMatch(type -> type.kind() == Kind.STRING || type.isEnum())) {
             return DataType.STRING;
         }
+        if (types.stream().allMatch(DataType::isAddress)) {
+            return DataType.IPV6;
+        }
         if (types.stream().allMatch(type -> StateColumns.areInterchangeable(first, type))) {
             return first;
         }
@@ -99,9 +103,14 @@ public final class CommonTypes {
                             .mapToObj(i ->
                                     of(types.stream().map(type -> type.elements().get(i)).toList()))
                             .toList();
-            return first.kind() == Kind.ARRAY
-                    ? DataType.array(elements.getFirst())
-                    : DataType.tuple(elements);
+            return switch (first.kind()) {
+                case ARRAY -> DataType.array(elements.getFirst());
+                case MAP ->
+                        DataType.map(
+                                elements.getFirst().elements().get(0),
+                                elements.getFirst().elements().get(1));
+                default -> DataType.tuple(elements);
+            };
         }
         throw new CoppiceException(
                 ErrorCode.NO_COMMON_TYPE,

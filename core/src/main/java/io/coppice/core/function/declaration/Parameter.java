@@ -20,6 +20,7 @@ public record Parameter(
     public static final Parameter TIME =
             of("date or time", type -> type.isDate() || type.isDateTime());
     public static final Parameter ARRAY = of("array", type -> type.kind() == Kind.ARRAY);
+    public static final Parameter MAP = of("map", type -> type.kind() == Kind.MAP);
     public static final Parameter TIME_ZONE = TEXT.named("time zone").constant().optional();
 
     public static Parameter of(String name, Predicate<DataType> accepts) {

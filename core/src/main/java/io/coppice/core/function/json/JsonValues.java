@@ -23,6 +23,17 @@ final class JsonValues {
         if (type.kind() == Kind.ARRAY) {
             return list('[', as(type.element(), zone));
         }
+        if (type.kind() == Kind.MAP) {
+            JsonPaths.Reader keys = as(type.element().elements().get(0), zone);
+            JsonPaths.Reader values = as(type.element().elements().get(1), zone);
+            return list(
+                    '{',
+                    (json, key, spare, out) -> {
+                        keys.append(json, key, spare, out.child(0));
+                        values.append(json, json.valueOf(key), spare, out.child(1));
+                        out.endRow();
+                    });
+        }
         if (type.kind() == Kind.TUPLE) {
             List<JsonPaths.Reader> fields =
                     type.elements().stream().map(field -> as(field, zone)).toList();

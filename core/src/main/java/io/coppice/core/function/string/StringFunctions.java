@@ -41,14 +41,15 @@ import java.util.Locale;
 public final class StringFunctions {
     private static final long MOST_REPEATS = 1_000_000;
     private static final Parameter SEQUENCE = TEXT.or(Parameter.ARRAY);
+    private static final Parameter SIZED = SEQUENCE.or(Parameter.MAP);
 
     private StringFunctions() {}
 
     public static List<ScalarFunction> all() {
         return List.of(
                 function("length", "octet_length")
-                        .is("The bytes of a string, or the elements of an array.")
-                        .takes(SEQUENCE)
+                        .is("The bytes of a string, or the elements of an array or a map.")
+                        .takes(SIZED)
                         .binds(RANGE_TEST, StringFunctions::length),
                 function("lengthUTF8", "char_length", "character_length")
                         .is("The characters of a string.")
@@ -56,7 +57,7 @@ public final class StringFunctions {
                         .binds(RANGE_TEST, StringFunctions::characterCount),
                 function("empty")
                         .is("Whether the length is 0.")
-                        .takes(SEQUENCE)
+                        .takes(SIZED)
                         .binds(
                                 RANGE_TEST,
                                 call ->
@@ -66,7 +67,7 @@ public final class StringFunctions {
                                                 Literal.of(DataType.UINT8, 0))),
                 function("notEmpty")
                         .is("Whether the length is not 0.")
-                        .takes(SEQUENCE)
+                        .takes(SIZED)
                         .binds(
                                 RANGE_TEST,
                                 call ->

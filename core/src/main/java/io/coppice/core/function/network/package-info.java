@@ -1,0 +1,5 @@
+/// Functions of IP addresses.
+@NullMarked
+package io.coppice.core.function.network;
+
+import org.jspecify.annotations.NullMarked;
