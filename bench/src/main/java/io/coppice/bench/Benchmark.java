@@ -11,19 +11,25 @@ import java.util.NoSuchElementException;
 public final class Benchmark {
     private static final String USAGE =
             """
-            Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [SUITE ...]
+            Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
               SUITE       ssb, changelog, skipping, flights, scale, trickle, upserts, stream or capture;
                           all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
-              --only      runs just these queries\
+              --only      runs just these queries
+              --max-memory  the limit of Coppice's server, such as 1G\
             """;
     private static final List<String> SUITES =
             List.of(
                     "ssb",
                     "changelog",
                     "skipping",
+                    "tpch",
+                    "growth",
+                    "clients",
+                    "start",
+                    "kernels",
                     "flights",
                     "scale",
                     "trickle",
@@ -38,6 +44,7 @@ public final class Benchmark {
         Path directory = home.resolve("target/bench");
         double fraction = 1;
         boolean reuse = false;
+        String memory = null;
         List<String> only = List.of();
         List<String> suites = new ArrayList<>();
         try {
@@ -47,6 +54,7 @@ public final class Benchmark {
                     case "--fraction" -> fraction = Double.parseDouble(rest.next());
                     case "--dir" -> directory = Path.of(rest.next()).toAbsolutePath();
                     case "--reuse" -> reuse = true;
+                    case "--max-memory" -> memory = rest.next();
                     case "--only" -> only = List.of(rest.next().split(","));
                     default -> suites.add(SUITES.get(SUITES.indexOf(argument)));
                 }
@@ -57,12 +65,16 @@ public final class Benchmark {
             System.err.println(USAGE);
             System.exit(2);
         }
-        Setup setup = new Setup(home, directory, fraction, reuse, only);
+        Setup setup = new Setup(home, directory, fraction, reuse, only, memory, new Chart());
         boolean agreed = true;
         for (String suite : suites.isEmpty() ? SUITES : suites) {
             System.out.println("\n## " + suite + "\n");
             agreed &=
                     switch (suite) {
+                        case "growth" -> Growth.run(setup);
+                        case "clients" -> ManyClients.run(setup);
+                        case "start" -> ColdStart.run(setup);
+                        case "kernels" -> KernelRun.run(setup);
                         case "flights" -> FlightsLoad.run(setup);
                         case "capture" -> CaptureRun.run(setup);
                         case "scale" -> PointQueryScale.run(setup);
@@ -72,6 +84,7 @@ public final class Benchmark {
                         default -> new WorkloadRun(Workload.named(suite), setup).run();
                     };
         }
+        setup.chart().write(directory.resolve("performance.svg"));
         System.exit(agreed ? 0 : 1);
     }
 }

@@ -1,7 +1,9 @@
 package io.coppice.bench;
 
+import java.math.BigDecimal;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.BiPredicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -9,6 +11,7 @@ import java.util.stream.Stream;
 /// The arithmetic and the layout of the report, which is Markdown.
 final class Figures {
     private static final double TOLERANCE = 1e-9;
+    private static final String FRACTION = "-?\\d+\\.\\d+";
 
     private Figures() {}
 
@@ -23,11 +26,32 @@ final class Figures {
     /// Whether two TabSeparated answers agree. Fractions may differ in their last digits, and
     /// integers may not.
     static boolean agree(String a, String b) {
+        return agree(a, b, Figures::agreeAsCells);
+    }
+
+    /// The same, where either may have cut or rounded a fraction.
+    static boolean agreeToLastDigit(String a, String b) {
+        return agree(
+                a,
+                b,
+                (x, y) ->
+                        agreeAsCells(x, y)
+                                || (x.matches(FRACTION)
+                                        && y.matches(FRACTION)
+                                        && Math.abs(Double.parseDouble(x) - Double.parseDouble(y))
+                                                < Math.pow(
+                                                        10,
+                                                        -Math.min(
+                                                                new BigDecimal(x).scale(),
+                                                                new BigDecimal(y).scale()))));
+    }
+
+    private static boolean agree(String a, String b, BiPredicate<String, String> cells) {
         List<String> left = List.of(a.split("(?=[\t\n])|(?<=[\t\n])", -1));
         List<String> right = List.of(b.split("(?=[\t\n])|(?<=[\t\n])", -1));
         return left.size() == right.size()
                 && IntStream.range(0, left.size())
-                        .allMatch(i -> agreeAsCells(left.get(i), right.get(i)));
+                        .allMatch(i -> cells.test(left.get(i), right.get(i)));
     }
 
     private static boolean agreeAsCells(String a, String b) {
@@ -51,7 +75,7 @@ final class Figures {
 
     private static String cell(Object value) {
         return switch (value) {
-            case Double figure when figure.isNaN() -> "";
+            case Double figure when !Double.isFinite(figure) -> "";
             case Double figure ->
                     String.format(
                             Locale.ROOT,

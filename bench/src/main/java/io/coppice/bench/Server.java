@@ -5,15 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /// An engine in a process of its own, reached over HTTP on loopback. All three are timed through
 /// this.
@@ -24,11 +28,14 @@ final class Server implements AutoCloseable {
     private static final int CLIENT_WARM_UP_REQUESTS = 500;
 
     private static final Duration SETTLED_AFTER = Duration.ofSeconds(13);
+    private static final Duration MEMORY_SAMPLED_EVERY = Duration.ofMillis(100);
 
     private final String name;
     private final Path data;
     private final Process process;
     private final String address;
+    private final CompletableFuture<Boolean> ready = new CompletableFuture<>();
+    private volatile double ownMegabytes = Double.NaN;
 
     Server(String name, Path data, List<String> command) throws IOException {
         this.name = name;
@@ -37,14 +44,29 @@ final class Server implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         BufferedReader output = process.inputReader(UTF_8);
         address = awaitAddress(output);
-        // Or this client would be cold for whichever engine comes first.
+        Thread.ofPlatform().daemon().start(this::watchMemory);
+        Thread.ofPlatform().daemon().start(() -> output.lines().forEach(this::heard));
+    }
+
+    private void heard(String line) {
+        if (line.equals("Ready")) {
+            ready.complete(true);
+        } else {
+            System.err.println(name + ": " + line);
+        }
+    }
+
+    /// Waits until Coppice says that it has warmed up.
+    void awaitReady() {
+        ready.orTimeout(2, TimeUnit.MINUTES).join();
+    }
+
+    /// Or this client would be cold for whichever engine comes first.
+    Server withWarmClient() throws IOException {
         for (int i = 0; i < CLIENT_WARM_UP_REQUESTS; i++) {
             ask("SELECT 1");
         }
-        Thread.ofPlatform()
-                .daemon()
-                .start(() ->
-                        output.lines().forEach(line -> System.err.println(name + ": " + line)));
+        return this;
     }
 
     private String awaitAddress(BufferedReader output) throws IOException {
@@ -99,14 +121,35 @@ final class Server implements AutoCloseable {
 
     /// The process's greatest resident size, mapped files included, or NaN where the system does
     /// not tell.
-    double peakMegabytes() throws IOException {
-        Path status = Path.of("/proc", Long.toString(process.pid()), "status");
-        List<String> lines = Files.exists(status) ? Files.readAllLines(status) : List.of();
-        return lines.stream()
-                .filter(line -> line.startsWith("VmHWM:"))
-                .mapToDouble(line -> Double.parseDouble(line.replaceAll("\\D", "")) * 1024 / 1e6)
-                .findAny()
-                .orElse(Double.NaN);
+    double peakMegabytes() {
+        return megabytes("VmHWM:");
+    }
+
+    /// The greatest resident size without mapped files, which the system can take back. It is
+    /// sampled.
+    double ownMegabytes() {
+        return ownMegabytes;
+    }
+
+    private void watchMemory() {
+        while (process.isAlive()) {
+            double now = megabytes("RssAnon:");
+            ownMegabytes = Double.isNaN(now) || now < ownMegabytes ? ownMegabytes : now;
+            LockSupport.parkNanos(MEMORY_SAMPLED_EVERY.toNanos());
+        }
+    }
+
+    private double megabytes(String figure) {
+        try (Stream<String> lines =
+                Files.lines(Path.of("/proc", Long.toString(process.pid()), "status"))) {
+            return lines.filter(line -> line.startsWith(figure))
+                    .mapToDouble(
+                            line -> Double.parseDouble(line.replaceAll("\\D", "")) * 1024 / 1e6)
+                    .findAny()
+                    .orElse(Double.NaN);
+        } catch (IOException | UncheckedIOException unknown) {
+            return Double.NaN;
+        }
     }
 
     @Override

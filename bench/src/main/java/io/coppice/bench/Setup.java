@@ -4,30 +4,59 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// What one run of the benchmark was asked for, and where it keeps things.
 ///
 /// @param home the project's folder
 /// @param only the queries to run, or none for all
-record Setup(Path home, Path directory, double fraction, boolean reuse, List<String> only) {
+/// @param memory Coppice's limit, if it is not the default
+record Setup(
+        Path home,
+        Path directory,
+        double fraction,
+        boolean reuse,
+        List<String> only,
+        @Nullable String memory,
+        Chart chart) {
     private static final String CHDB = "chdb@3.4.0";
 
     /// Starts Coppice on an empty directory.
     Server coppice(String suite) throws IOException {
-        Path data = emptied(directory.resolve(suite).resolve("coppice"));
-        return new Server(
-                "Coppice",
-                data,
-                List.of(
-                        home.resolve("coppice").toString(),
-                        "server",
-                        "--path",
-                        data.toString(),
-                        "--http-port",
-                        "0"));
+        return coppiceOn(emptied(directory.resolve(suite).resolve("coppice"))).withWarmClient();
+    }
+
+    /// Starts Coppice, and asks it nothing.
+    Server coppiceOn(Path data) throws IOException {
+        List<String> command =
+                new ArrayList<>(
+                        List.of(
+                                launcher(),
+                                "server",
+                                "--path",
+                                data.toString(),
+                                "--http-port",
+                                "0"));
+        if (memory != null) {
+            command.addAll(List.of("--max-memory", memory));
+        }
+        return new Server("Coppice", data, command);
+    }
+
+    String launcher() {
+        return home.resolve("coppice").toString();
+    }
+
+    static String java() {
+        return Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    }
+
+    long scaled(long rows) {
+        return Math.round((double) rows * fraction);
     }
 
     /// Starts ClickHouse: chDB, its makers' embedded build.
@@ -49,21 +78,22 @@ record Setup(Path home, Path directory, double fraction, boolean reuse, List<Str
 
     private static Server peer(String name, Path data, String library) throws IOException {
         Files.createDirectories(data);
-        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
         return new Server(
-                name,
-                data,
-                List.of(
-                        java,
-                        "-Xmx256m",
-                        "-XX:+UseSerialGC",
-                        "--enable-native-access=ALL-UNNAMED",
-                        "-Dsun.net.httpserver.nodelay=true",
-                        "-cp",
-                        System.getProperty("java.class.path"),
-                        PeerServer.class.getName(),
-                        data.toString(),
-                        library));
+                        name,
+                        data,
+                        List.of(
+                                java(),
+                                "-Xmx256m",
+                                "-XX:+UseSerialGC",
+                                "--enable-native-access=ALL-UNNAMED",
+                                "-Dsun.net.httpserver.nodelay=true",
+                                "-cp",
+                                System.getProperty("java.class.path"),
+                                PeerServer.class.getName(),
+                                data.toString(),
+                                library))
+                .withWarmClient();
     }
 
     /// The `node_modules` folder that holds a package, which is installed if it is missing.

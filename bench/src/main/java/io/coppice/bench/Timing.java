@@ -11,6 +11,8 @@ record Timing(String answer, double coldMillis, double medianMillis) {
     private static final int MOST_WARM_UP_RUNS = 100;
     private static final double WARM_UP_MILLIS = 1000;
 
+    static final Timing REFUSED = new Timing("", Double.NaN, Double.POSITIVE_INFINITY);
+
     /// Runs it once cold, then for a second (2 to 100 times), then five times for the median.
     static Timing of(Server server, String sql) throws IOException {
         long start = System.nanoTime();

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,19 +20,43 @@ record Workload(
         String load,
         Map<String, String> queries,
         Map<String, String> duckDbQueries,
-        Map<String, String> floors) {
+        Map<String, String> floors,
+        Generator generator) {
+    /// Writes the files that the load script reads.
+    interface Generator {
+        void write(Path folder, long rows) throws IOException;
+    }
+
     static Workload named(String name) throws IOException {
+        if (name.equals("tpch")) {
+            return Tpch.workload();
+        }
         return new Workload(
                 name,
                 name.equals("ssb") ? 30_000_000 : 20_000_000,
                 resource(name + ".load.sql"),
                 byName(name + ".queries.sql"),
                 byName(name + ".duckdb.sql"),
-                byName(name + ".floors.sql"));
+                byName(name + ".floors.sql"),
+                (_, _) -> {});
     }
 
-    List<String> loadStatements(long rows) {
-        return Stream.of(load.replace("{rows}", Long.toString(rows)).split(";\n"))
+    /// Loads it into a server, and returns the seconds that it took.
+    ///
+    /// @param files the folder of its files, as the server is to name it
+    double load(Server server, long rows, String files) throws IOException {
+        double millis = 0;
+        for (String statement : loadStatements(rows, files)) {
+            millis += server.millis(statement);
+        }
+        return millis / 1000;
+    }
+
+    private List<String> loadStatements(long rows, String files) {
+        return Stream.of(
+                        load.replace("{rows}", Long.toString(rows))
+                                .replace("{files}", files.replace("'", "''"))
+                                .split(";\n"))
                 .map(String::strip)
                 .filter(statement -> !statement.isEmpty())
                 .toList();

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /// One workload on the three engines, one engine at a time.
 final class WorkloadRun {
@@ -27,6 +28,7 @@ final class WorkloadRun {
             double loadSeconds,
             double megabytes,
             double peakMegabytes,
+            double ownMegabytes,
             Map<String, Timing> timings,
             Map<String, Long> rowsRead) {
         Timing timing(String query) {
@@ -41,7 +43,7 @@ final class WorkloadRun {
     WorkloadRun(Workload workload, Setup setup) {
         this.workload = workload;
         this.setup = setup;
-        rows = Math.round((double) workload.fullRows() * setup.fraction());
+        rows = setup.scaled(workload.fullRows());
         names =
                 workload.queries().keySet().stream()
                         .filter(name -> setup.only().isEmpty() || setup.only().contains(name))
@@ -54,13 +56,15 @@ final class WorkloadRun {
         Path loaded = peers.resolve("loaded");
         boolean load = !(setup.reuse() && Files.exists(loaded));
         if (load) {
-            Setup.emptied(peers);
+            workload.generator()
+                    .write(Files.createDirectories(Setup.emptied(peers).resolve("files")), rows);
         }
         Result coppice = runCoppice();
         List<String> copies = new ArrayList<>();
         Result clickHouse;
         try (Server server = setup.clickHouse(peers.resolve("clickhouse"))) {
-            double seconds = load ? load(server, workload.loadStatements(rows)) : Double.NaN;
+            double seconds =
+                    load ? workload.load(server, rows, peers.resolve("files") + "/") : Double.NaN;
             clickHouse =
                     measure(server, seconds, storedMegabytes(server), workload.queries(), true);
             if (load) {
@@ -68,7 +72,9 @@ final class WorkloadRun {
             }
         }
         try (Server server = setup.duckDb(peers.resolve("duckdb"))) {
-            load(server, copies);
+            for (String copy : copies) {
+                server.ask(copy);
+            }
             server.ask("CHECKPOINT");
             Files.writeString(loaded, "");
             Setup.emptied(peers.resolve("export"));
@@ -86,10 +92,16 @@ final class WorkloadRun {
 
     private Result runCoppice() throws IOException {
         try (Server server = setup.coppice(workload.name())) {
+            try (Stream<Path> files = Files.list(peers.resolve("files"))) {
+                for (Path file : files.toList()) {
+                    Files.createLink(
+                            server.data().resolve("user_files").resolve(file.getFileName()), file);
+                }
+            }
             Result result =
                     measure(
                             server,
-                            load(server, workload.loadStatements(rows)),
+                            workload.load(server, rows, ""),
                             storedMegabytes(server),
                             workload.queries(),
                             true);
@@ -110,14 +122,6 @@ final class WorkloadRun {
         }
     }
 
-    private static double load(Server server, List<String> statements) throws IOException {
-        double millis = 0;
-        for (String statement : statements) {
-            millis += server.millis(statement);
-        }
-        return millis / 1000;
-    }
-
     private static double storedMegabytes(Server server) throws IOException {
         return Double.parseDouble(
                 server.ask(
@@ -135,11 +139,26 @@ final class WorkloadRun {
         Map<String, Long> rowsRead = new HashMap<>();
         for (String name : names) {
             String sql = requireNonNull(queries.get(name));
-            timings.put(name, Timing.of(server, sql));
-            rowsRead.put(name, countsRows ? server.rowsRead(sql) : 0);
+            try {
+                timings.put(name, Timing.of(server, sql));
+                rowsRead.put(name, countsRows ? server.rowsRead(sql) : 0);
+            } catch (IOException refused) {
+                if (!server.name().equals("ClickHouse")) {
+                    throw refused;
+                }
+                System.err.println(refused.getMessage());
+                timings.put(name, Timing.REFUSED);
+                rowsRead.put(name, 0L);
+            }
         }
         return new Result(
-                server.name(), loadSeconds, megabytes, server.peakMegabytes(), timings, rowsRead);
+                server.name(),
+                loadSeconds,
+                megabytes,
+                server.peakMegabytes(),
+                server.ownMegabytes(),
+                timings,
+                rowsRead);
     }
 
     /// Writes ClickHouse's tables as Parquet in their key's order, and gives the statements that
@@ -194,8 +213,8 @@ final class WorkloadRun {
         for (String name : names) {
             Timing ours = coppice.timing(name);
             boolean agrees =
-                    Figures.agree(ours.answer(), clickHouse.timing(name).answer())
-                            && Figures.agree(ours.answer(), duckDb.timing(name).answer());
+                    agree(ours, clickHouse.timing(name)) && agree(ours, duckDb.timing(name));
+            setup.chart().add(workload.name(), name, ratio(name, coppice, clickHouse, duckDb));
             agreed &= agrees;
             Figures.row(
                     name,
@@ -226,6 +245,7 @@ final class WorkloadRun {
                 "load s",
                 "MB on disk",
                 "peak MB",
+                "of it not mapped",
                 "statistics % of bytes",
                 "rows read over floor");
         Figures.row(
@@ -233,6 +253,7 @@ final class WorkloadRun {
                 coppice.loadSeconds,
                 coppice.megabytes,
                 coppice.peakMegabytes,
+                coppice.ownMegabytes,
                 statisticsPercent,
                 overFloor(coppice));
         Figures.row(
@@ -240,11 +261,26 @@ final class WorkloadRun {
                 clickHouse.loadSeconds,
                 clickHouse.megabytes,
                 clickHouse.peakMegabytes,
+                clickHouse.ownMegabytes,
                 "",
                 overFloor(clickHouse));
         Figures.row(
-                duckDb.engine, duckDb.loadSeconds, duckDb.megabytes, duckDb.peakMegabytes, "", "");
+                duckDb.engine,
+                duckDb.loadSeconds,
+                duckDb.megabytes,
+                duckDb.peakMegabytes,
+                duckDb.ownMegabytes,
+                "",
+                "");
         return agreed;
+    }
+
+    private boolean agree(Timing ours, Timing theirs) {
+        // Each engine gives a quotient of decimals another number of digits.
+        return theirs.equals(Timing.REFUSED)
+                || (workload.name().equals("tpch")
+                        ? Figures.agreeToLastDigit(ours.answer(), theirs.answer())
+                        : Figures.agree(ours.answer(), theirs.answer()));
     }
 
     private static double ratio(String name, Result coppice, Result clickHouse, Result duckDb) {

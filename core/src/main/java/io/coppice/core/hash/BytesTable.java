@@ -9,16 +9,27 @@ import java.util.Arrays;
 public final class BytesTable {
     public static final int ABSENT = -1;
 
-    private long[] slots = new long[16];
-    private int shift = 60;
+    private long[] slots;
+    private int shift;
     private byte[] bytes = new byte[64];
-    private int[] offsets = new int[16];
+    private int[] offsets;
     private int size;
     private int nullEntry = ABSENT;
 
     @SuppressWarnings(
             "UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
     private long touched;
+
+    public BytesTable() {
+        this(0);
+    }
+
+    /// @param expected how many strings it has room for at first
+    BytesTable(int expected) {
+        slots = new long[Integer.highestOneBit(Math.max(4, expected)) * 4];
+        shift = Long.numberOfLeadingZeros(slots.length - 1L);
+        offsets = new int[Math.max(16, expected + 1)];
+    }
 
     public int size() {
         return size;

@@ -1,8 +1,11 @@
 package io.coppice.core.hash;
 
+import io.coppice.core.simd.Kernels;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
@@ -16,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// NULL equals NULL and NaN equals NaN here, and `-0.0` differs from `0.0`. Every key becomes a few
 /// `long` words: a string, an array or a tuple by its number in a table of its own. The words are
-/// hashed, unless a [DirectIndex] already knows the key.
+/// hashed, unless they come in order or a [DirectIndex] already knows the key.
 public final class KeyTable {
     private static final int FEWEST_INDEXED_ROWS = 16;
 
@@ -27,6 +30,7 @@ public final class KeyTable {
     private final List<StringNumbers> adders;
     // A lone string's number is already the key's.
     private final boolean loneString;
+    private final boolean loneInteger;
 
     /// @param firstWord where its words start; a nullable number has one more, which is 1 for NULL
     private record KeyColumn(DataType type, int firstWord, BytesTable strings) {
@@ -46,17 +50,28 @@ public final class KeyTable {
     }
 
     public KeyTable(List<DataType> types) {
+        this(types, 0);
+    }
+
+    /// @param expected how many keys it has room for at first
+    public KeyTable(List<DataType> types, int expected) {
         int word = 0;
         for (DataType type : types) {
-            KeyColumn column = new KeyColumn(type, word, new BytesTable());
+            KeyColumn column =
+                    new KeyColumn(
+                            type,
+                            word,
+                            new BytesTable(
+                                    types.size() == 1 && type.lane() == Lane.BYTES ? expected : 0));
             columns.add(column);
             word += column.valueWords() + (column.hasNullWord() ? 1 : 0);
         }
         width = word;
-        words = new WordTable(width);
+        loneString = columns.size() == 1 && columns.getFirst().isNumbered();
+        loneInteger = columns.size() == 1 && types.getFirst().lane() == Lane.LONG;
+        words = new WordTable(width, loneString ? 0 : expected);
         direct = new DirectIndex(types, this::addByHash);
         adders = columns.stream().map(column -> new StringNumbers(column.strings, true)).toList();
-        loneString = columns.size() == 1 && columns.getFirst().isNumbered();
     }
 
     public int size() {
@@ -73,6 +88,17 @@ public final class KeyTable {
 
     /// Writes each row's number, adding the keys that are new.
     public void add(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
+        if (rows == 0) {
+            return;
+        }
+        if (words.isRising()) {
+            if (loneInteger
+                    && keys.getFirst().validity() == null
+                    && words.addRising(keys.getFirst().longs(scratch), rows, numbers)) {
+                return;
+            }
+            words.startHashing();
+        }
         if (rows < FEWEST_INDEXED_ROWS || !direct.add(keys, rows, numbers, scratch)) {
             addByHash(keys, rows, numbers, scratch);
         }
@@ -94,6 +120,10 @@ public final class KeyTable {
     public final class Finder {
         private final List<StringNumbers> finders =
                 columns.stream().map(column -> new StringNumbers(column.strings, false)).toList();
+
+        public Finder() {
+            words.startHashing();
+        }
 
         /// Writes each row's number, or -1.
         public void find(List<Vector> keys, int rows, int[] numbers, Scratch scratch) {
@@ -190,6 +220,34 @@ public final class KeyTable {
     }
 
     private Vector decode(KeyColumn column, int from, int count, Scratch scratch) {
+        if (column.type.lane() == Lane.LONG) {
+            long[] validity = null;
+            if (column.hasNullWord()) {
+                validity = scratch.longs(Bits.words(count));
+                Kernels.current()
+                        .selectRange(
+                                words.words(column.firstWord + 1, from, count, scratch),
+                                count,
+                                0,
+                                0,
+                                validity);
+            }
+            return new LongVector(
+                    words.words(column.firstWord, from, count, scratch),
+                    count,
+                    validity == null || Bits.count(validity, count) == count ? null : validity);
+        }
+        if (loneString
+                && column.type.lane() == Lane.BYTES
+                && column.strings.findNull() == BytesTable.ABSENT) {
+            VectorBuilder strings = new VectorBuilder(column.type, count, scratch);
+            strings.appendFlat(column.strings.entries(), from, count);
+            return strings.build();
+        }
+        return decodeRows(column, from, count, scratch);
+    }
+
+    private Vector decodeRows(KeyColumn column, int from, int count, Scratch scratch) {
         VectorBuilder keys = new VectorBuilder(column.type, count, scratch);
         BytesVector entries = column.strings.entries();
         Lane lane = column.type.lane();

@@ -26,13 +26,18 @@ final class Slots {
         long[] slots = new long[Math.multiplyExact(old.length, 2)];
         for (long held : old) {
             if (held != 0) {
-                int slot = (int) (held >>> shift);
-                while (slots[slot] != 0) {
-                    slot = (slot + 1) & (slots.length - 1);
-                }
-                slots[slot] = held;
+                place(slots, shift, held);
             }
         }
         return slots;
+    }
+
+    /// Adds an entry that is not there yet.
+    static void place(long[] slots, int shift, long entry) {
+        int slot = (int) (entry >>> shift);
+        while (slots[slot] != 0) {
+            slot = (slot + 1) & (slots.length - 1);
+        }
+        slots[slot] = entry;
     }
 }

@@ -8,18 +8,22 @@ import java.util.Arrays;
 final class WordTable {
 
     private final int width;
-    private long[] slots = new long[64];
-    private int shift = 58;
+    private final int room;
+    private long[] slots = {};
+    private int shift;
     private long[] keys;
     private int size;
+    // While keys come in rising order, each is the last one or new, and the slots stay empty.
+    private volatile boolean rising = true;
 
     @SuppressWarnings(
             "UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
     private long touched;
 
-    WordTable(int width) {
+    WordTable(int width, int expected) {
         this.width = width;
-        this.keys = new long[32 * width];
+        this.room = Math.max(32, expected);
+        this.keys = new long[room * width];
     }
 
     int size() {
@@ -32,6 +36,65 @@ final class WordTable {
 
     long byteSize() {
         return 8L * (slots.length + keys.length);
+    }
+
+    boolean isRising() {
+        return rising;
+    }
+
+    /// Numbers keys whose other words are 0 without hashing them, if they and all before them rise.
+    boolean addRising(long[] values, int rows, int[] numbers) {
+        long last = size == 0 ? values[0] : keys[(size - 1) * width];
+        boolean falls = values[0] < last;
+        for (int i = 1; i < rows; i++) {
+            falls |= values[i] < values[i - 1];
+        }
+        if (falls) {
+            return false;
+        }
+        if ((long) (size + rows + 1) * width > keys.length) {
+            keys =
+                    Arrays.copyOf(
+                            keys, Math.multiplyExact(Math.max(2 * size, size + rows + 1), width));
+        }
+        long[] held = keys;
+        int key = Math.max(0, size - 1);
+        for (int i = 0; i < rows; i++) {
+            long change = values[i] ^ last;
+            key += (int) ((change | -change) >>> 63);
+            last = values[i];
+            held[key * width] = last;
+            numbers[i] = key;
+        }
+        size = key + 1;
+        return true;
+    }
+
+    /// Gives up on the order, and puts the keys so far into slots.
+    synchronized void startHashing() {
+        if (!rising) {
+            return;
+        }
+        int bits = Long.SIZE - Long.numberOfLeadingZeros(Math.max(2L * size + 2, 2L * room) - 1);
+        slots = new long[1 << bits];
+        shift = Long.SIZE - bits;
+        for (int key = 0; key < size; key++) {
+            long hash = 0;
+            for (int w = 0; w < width; w++) {
+                hash = Hashes.of(hash + word(key, w));
+            }
+            Slots.place(slots, shift, hash >>> 32 << 32 | (key + 1));
+        }
+        rising = false;
+    }
+
+    /// One word of some keys.
+    long[] words(int word, int from, int count, Scratch scratch) {
+        long[] values = scratch.longs(count);
+        for (int i = 0; i < count; i++) {
+            values[i] = keys[(from + i) * width + word];
+        }
+        return values;
     }
 
     void add(long[][] words, int rows, int[] numbers, Scratch scratch) {
@@ -48,8 +111,13 @@ final class WordTable {
     /// Writes each key's number, or -1.
     void find(long[][] words, int rows, int[] numbers, Scratch scratch) {
         long[] hashes = hashes(words, rows, scratch);
-        for (int i = 0; i < rows; i++) {
-            numbers[i] = (int) slots[locate(hashes[i], words, i)] - 1;
+        for (int base = 0; base < rows; base += Slots.STRETCH) {
+            int end = Math.min(rows, base + Slots.STRETCH);
+            // Kept in an array of the caller's, since a field would be written by all threads.
+            numbers[base] = (int) Slots.prefetch(slots, shift, hashes, base, end);
+            for (int i = base; i < end; i++) {
+                numbers[i] = (int) slots[locate(hashes[i], words, i)] - 1;
+            }
         }
     }
 

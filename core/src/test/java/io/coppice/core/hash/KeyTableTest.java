@@ -13,11 +13,13 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -99,5 +101,40 @@ class KeyTableTest {
         return IntStream.range(0, rows)
                 .mapToObj(row -> Vectors.box(new TupleVector(keys, rows, null), row))
                 .toList();
+    }
+
+    @Test
+    void numbersRisingKeysAndGoesOnWhenTheOrderEnds() {
+        KeyTable table = new KeyTable(List.of(DataType.INT64.withNullable(true)));
+        int[] numbers = new int[4];
+        table.add(List.of(LongVector.of(Long.MIN_VALUE, 5, 5, 9)), 4, numbers, Scratch.HEAP);
+        assertThat(numbers).containsExactly(0, 1, 1, 2);
+        table.add(List.of(LongVector.of(9, 9, 10, Long.MAX_VALUE)), 4, numbers, Scratch.HEAP);
+        assertThat(numbers).containsExactly(2, 2, 3, 4);
+        table.add(List.of(LongVector.of(10, 0, 5, Long.MIN_VALUE)), 4, numbers, Scratch.HEAP);
+        assertThat(numbers).containsExactly(3, 5, 1, 0);
+    }
+
+    @Test
+    void ranksTheMembersOfADenseSet() {
+        for (long least : new long[] {Long.MIN_VALUE, -40, Long.MAX_VALUE - 95}) {
+            long[] values = random.longs(50, 0, 96).map(distance -> least + distance).toArray();
+            RankedSet set = RankedSet.of(values, values.length);
+            long[] sorted = Arrays.stream(values).sorted().distinct().toArray();
+            long[] sought =
+                    LongStream.concat(
+                                    LongStream.range(-40, 140).map(distance -> least + distance),
+                                    LongStream.of(Long.MIN_VALUE, 0, Long.MAX_VALUE))
+                            .toArray();
+            int[] numbers = new int[sought.length];
+            set.find(sought, sought.length, numbers);
+            assertThat(set.members()).isEqualTo(sorted);
+            assertThat(numbers)
+                    .isEqualTo(
+                            Arrays.stream(sought)
+                                    .mapToInt(value ->
+                                            Math.max(-1, Arrays.binarySearch(sorted, value)))
+                                    .toArray());
+        }
     }
 }

@@ -93,8 +93,9 @@ public final class Executor {
             case Plan.Aggregate aggregate when FirstDistinct.suits(aggregate, demand) ->
                     FirstDistinct.run(aggregate, context, this::run, sinks);
             case Plan.Aggregate aggregate ->
-                    new Aggregation(aggregate, context).run(this::run, demand, sinks);
-            case Plan.Join join -> new HashJoin(join, context).run(this::run, demand, sinks);
+                    new Aggregation(DistinctCounts.split(aggregate), context)
+                            .run(this::run, demand, sinks);
+            case Plan.Join join -> new HashJoin(join, context, 0).run(this::run, demand, sinks);
             case Plan.Sort sort when TopRows.suits(sort) ->
                     new TopRows(sort, context).run(this::run, sinks);
             case Plan.Sort sort -> FullSort.run(sort, context, this::run, demand, sinks);

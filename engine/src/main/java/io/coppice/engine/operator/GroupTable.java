@@ -8,45 +8,51 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
+import java.util.function.BiConsumer;
 
-/// One thread's groups and their aggregate states.
-final class GroupTable {
+/// Groups and their aggregate states, for one thread at a time.
+final class GroupTable implements AutoCloseable {
     // Fewer groups than this are large each, and splitting them would not help.
     private static final int FEWEST_SPILLED = 256;
     private static final long SMALL_BYTES = 256 << 10;
+    private static final long SLICE_BYTES = 4 << 20;
 
     private final Plan.Aggregate plan;
     private final List<DataType> keyTypes;
+    private final QueryContext context;
     private final Reservation memory;
     private KeyTable keys;
     private List<Accumulator> accumulators;
 
-    GroupTable(Plan.Aggregate plan, Reservation memory) {
-        this.plan = plan;
-        this.memory = memory;
-        keyTypes = plan.keys().stream().map(key -> key.target().type()).toList();
-        clear();
+    /// @param expected how many groups it has room for at first
+    GroupTable(GroupLayout layout, QueryContext context, int expected) {
+        this.context = context;
+        plan = layout.plan();
+        keyTypes = layout.keyTypes();
+        memory = new Reservation(context.memory(), "The aggregation");
+        clear(expected);
     }
 
-    /// Forgets all groups, and gives back their memory.
-    void clear() {
-        keys = new KeyTable(keyTypes);
+    private void clear(int expected) {
+        keys = new KeyTable(keyTypes, expected);
         accumulators = plan.calls().stream().map(call -> call.function().newAccumulator()).toList();
         grow();
         memory.close();
     }
 
-    List<DataType> keyTypes() {
-        return keyTypes;
+    /// A table grows by doubling, so it needs as much again as it has.
+    boolean lacksRoom() {
+        return lacksRoomFor(1);
     }
 
-    /// A table grows by doubling, so it needs as much again as it has.
-    boolean lacksRoom(QueryContext context) {
-        return outgrows(SMALL_BYTES) && outgrows(context.freeMemory());
+    /// Whether that many more tables of its size would not fit.
+    boolean lacksRoomFor(int tables) {
+        return outgrows(SMALL_BYTES) && outgrows(context.freeMemory() / tables);
     }
 
     /// Whether it is larger than that, and spilling would help.
@@ -100,7 +106,7 @@ final class GroupTable {
     }
 
     /// Adds another table's groups, and frees it.
-    void absorb(GroupTable other, QueryContext context) {
+    void absorb(GroupTable other) {
         int[] targets = new int[other.size()];
         Scratch scratch = new Scratch();
         for (int from = 0; !plan.keys().isEmpty() && from < targets.length; from += Batch.ROWS) {
@@ -118,32 +124,46 @@ final class GroupTable {
         for (int call = 0; call < accumulators.size(); call++) {
             accumulators.get(call).merge(other.accumulators.get(call), targets, targets.length);
         }
-        other.free();
+        other.close();
         account();
     }
 
-    /// The keys, and then the results, of some groups.
-    Batch results(int from, int count, Scratch scratch) {
+    /// Pushes the keys, and then the results, of all groups.
+    void emit(Worker worker, Sink sink) {
+        for (int from = 0; from < size(); from += Batch.ROWS) {
+            int first = from;
+            Sinks.push(
+                    () -> results(first, Math.min(Batch.ROWS, size() - first), worker.scratch()),
+                    worker,
+                    sink);
+        }
+    }
+
+    /// Hands over all groups as their keys and states, and starts afresh.
+    ///
+    /// @param expected how many groups to make room for
+    void moveTo(BiConsumer<Batch, Scratch> target, int expected, Scratch scratch) {
+        int slice = Math.clamp(SLICE_BYTES * size() / Math.max(1, byteSize()), 1, Batch.ROWS);
+        for (int from = 0; from < size(); from += slice) {
+            context.checkAlive();
+            int mark = scratch.mark();
+            target.accept(states(from, Math.min(slice, size() - from), scratch), scratch);
+            scratch.release(mark);
+        }
+        clear(expected);
+    }
+
+    private Batch results(int from, int count, Scratch scratch) {
         List<Vector> columns = new ArrayList<>(keys.keys(from, count, scratch));
         accumulators.forEach(accumulator -> columns.add(accumulator.finish(from, count, scratch)));
         return new Batch(columns, count);
     }
 
-    /// The keys, and then the states, of some groups.
-    Batch states(int from, int count, Scratch scratch) {
+    private Batch states(int from, int count, Scratch scratch) {
         List<Vector> columns = new ArrayList<>(keys.keys(from, count, scratch));
         accumulators.forEach(
                 accumulator -> columns.addAll(accumulator.states(from, count, scratch)));
         return new Batch(columns, count);
-    }
-
-    /// The types of the columns of [#states].
-    List<DataType> stateTypes() {
-        return Stream.concat(
-                        keyTypes.stream(),
-                        accumulators.stream()
-                                .flatMap(accumulator -> accumulator.stateTypes().stream()))
-                .toList();
     }
 
     void addStates(Batch states, Scratch scratch) {
@@ -157,7 +177,8 @@ final class GroupTable {
         }
     }
 
-    void free() {
-        memory.close();
+    @Override
+    public void close() {
+        clear(0);
     }
 }

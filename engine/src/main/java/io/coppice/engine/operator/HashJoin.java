@@ -30,13 +30,18 @@ final class HashJoin {
     private final Plan.Join plan;
     private final QueryContext context;
 
-    HashJoin(Plan.Join plan, QueryContext context) {
+    private final int level;
+
+    /// @param level how often its rows have been split, for want of memory
+    HashJoin(Plan.Join plan, QueryContext context, int level) {
+        this.level = level;
         this.plan = plan;
         this.context = context;
     }
 
     void run(Pipeline input, Demand demand, Supplier<Sink> sinks) {
-        try (Reservation memory = new Reservation(context.memory(), "The right side of the join")) {
+        try (RightRows right = new RightRows(plan, context, level);
+                Reservation memory = new Reservation(context.memory(), "The ASOF join")) {
             // Dropping rows from a side whose place would be filled with defaults could make new
             // rows, and so could dropping the one match that counts.
             Plan.Join.Kind kind = plan.kind();
@@ -45,23 +50,35 @@ final class HashJoin {
                     kind.keepsLeft() || findsPartner
                             ? Demand.ALL
                             : passedDown(demand, plan.right()).withGoal(Demand.ALL.goal());
-            BuildSide build = BuildSide.collect(plan, input, onRight, memory);
-            if (build.index().isEmpty() && !plan.kind().keepsLeft() && !plan.kind().keepsRight()) {
-                return;
-            }
+            input.run(
+                    plan.right(),
+                    onRight,
+                    () -> Sinks.project(right.layout(), plan.right().output(), right::add));
             Demand onLeft =
                     kind.keepsRight() || kind.filtersRight()
                             ? Demand.ALL
                             : passedDown(demand, plan.left());
-            if (!plan.kind().keepsLeft() && context.options().skipping()) {
+            if (right.spilled() != null) {
+                SpilledJoin.run(
+                        plan,
+                        right,
+                        input,
+                        onLeft.withGoal(Demand.ALL.goal()),
+                        context,
+                        level,
+                        sinks);
+                return;
+            }
+            BuildSide build = right.build();
+            if (build.index().isEmpty() && !kind.keepsLeft() && !kind.keepsRight()) {
+                return;
+            }
+            if (level == 0 && !kind.keepsLeft() && context.options().skipping()) {
                 onLeft = onLeft.withHints(keyHints(build.index()));
             }
             if (findsPartner) {
                 NearestRows nearest = kind.isAsOf() ? new NearestRows(plan, build) : null;
-                memory.update(
-                        build.values().byteSize()
-                                + build.index().byteSize()
-                                + (nearest == null ? 0 : nearest.byteSize()));
+                memory.update(nearest == null ? 0 : nearest.byteSize());
                 input.run(
                         plan.left(),
                         onLeft,

@@ -1,6 +1,7 @@
 package io.coppice.engine.operator;
 
 import io.coppice.core.hash.KeyTable;
+import io.coppice.core.hash.RankedSet;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
@@ -8,10 +9,9 @@ import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
-import io.coppice.core.vector.Extremes;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -21,22 +21,18 @@ import org.jspecify.annotations.Nullable;
 final class JoinIndex {
     static final int NO_KEY = -1;
 
-    private static final long ALWAYS_DENSE_SPAN = 1 << 21;
-
     private final int width;
     private final KeyTable keys;
     // The rows with key k are rows[starts[k] .. starts[k + 1]).
     private final int[] starts;
     private final int[] rows;
-    // For one integer key in a narrow range: its number by its distance from the least, and then
-    // NO_KEY.
-    private int @Nullable [] dense;
-    private long least;
+    // It takes the place of the key table, for one integer key in a narrow range.
+    private final @Nullable RankedSet dense;
 
     /// Looks up one thread's probe keys.
     interface Prober {
-        /// Each row's key number, or [#NO_KEY].
-        int[] probe(Batch probeKeys, Scratch scratch);
+        /// Writes each row's key number, or [#NO_KEY].
+        void probe(Batch probeKeys, int[] numbers, Scratch scratch);
     }
 
     /// @param built the keys of all rows, flat; with no key, all rows match any probe
@@ -45,7 +41,11 @@ final class JoinIndex {
         keys = new KeyTable(types);
         int[] numbers = new int[built.rows()];
         Scratch scratch = new Scratch();
-        for (int from = 0; width > 0 && from < built.rows(); from += Batch.ROWS) {
+        dense = width == 1 && types.getFirst().lane() == Lane.LONG ? denseSet(built) : null;
+        if (dense != null) {
+            newProber().probe(built, numbers, Scratch.HEAP);
+        }
+        for (int from = 0; dense == null && width > 0 && from < built.rows(); from += Batch.ROWS) {
             number(
                     built.slice(from, Math.min(Batch.ROWS, built.rows() - from), scratch),
                     numbers,
@@ -66,9 +66,12 @@ final class JoinIndex {
                 rows[starts[numbers[row] + 1]++] = row;
             }
         }
-        if (width == 1 && types.getFirst().lane() == Lane.LONG && keyCount() > 0) {
-            indexDensely(distinctKeys(0).longs(Scratch.HEAP));
-        }
+    }
+
+    private static @Nullable RankedSet denseSet(Batch built) {
+        long[] validity = built.column(0).validity();
+        Batch present = validity == null ? built : built.filter(validity, Scratch.HEAP);
+        return RankedSet.of(present.column(0).longs(Scratch.HEAP), present.rows());
     }
 
     private void number(Batch batch, int[] numbers, int offset, Scratch scratch) {
@@ -86,7 +89,7 @@ final class JoinIndex {
 
     /// The keys such that equal ones have equal bits. Rows with a NULL or a NaN, which equal
     /// nothing, are cleared from `matchable`.
-    private static Batch comparable(Batch batch, long[] matchable, Scratch scratch) {
+    static Batch comparable(Batch batch, long[] matchable, Scratch scratch) {
         List<Vector> columns = new ArrayList<>();
         for (Vector key : batch.columns()) {
             if (key.validity() != null) {
@@ -117,27 +120,8 @@ final class JoinIndex {
         return new DoubleVector(unsignedZeros, count);
     }
 
-    private void indexDensely(long[] values) {
-        least = Extremes.min(values, keyCount());
-        long span = Extremes.max(values, keyCount()) - least;
-        if (span >= 0
-                && span
-                        < Math.min(
-                                1 << 30,
-                                Math.max(
-                                        Math.min(ALWAYS_DENSE_SPAN, 4096L * keyCount()),
-                                        8L * keyCount()))) {
-            int[] cells = new int[(int) span + 2];
-            Arrays.fill(cells, NO_KEY);
-            for (int key = 0; key < keyCount(); key++) {
-                cells[(int) (values[key] - least)] = key;
-            }
-            dense = cells;
-        }
-    }
-
     int keyCount() {
-        return width == 0 ? 1 : keys.size();
+        return width == 0 ? 1 : dense != null ? dense.size() : keys.size();
     }
 
     /// Whether no key has two rows.
@@ -159,28 +143,31 @@ final class JoinIndex {
 
     /// One column of the distinct keys.
     Vector distinctKeys(int column) {
-        return keys.keys(0, keyCount(), Scratch.HEAP).get(column);
+        return dense != null
+                ? LongVector.of(dense.members())
+                : keys.keys(0, keyCount(), Scratch.HEAP).get(column);
     }
 
     long byteSize() {
         return keys.byteSize()
-                + 4L * (starts.length + rows.length + (dense == null ? 0 : dense.length));
+                + 4L * (starts.length + rows.length)
+                + (dense == null ? 0 : dense.byteSize());
     }
 
     Prober newProber() {
         KeyTable.Finder finder = keys.new Finder();
-        return (probeKeys, scratch) -> {
+        return (probeKeys, numbers, scratch) -> {
             int count = probeKeys.rows();
             if (width == 0) {
-                return Vectors.zeros(count, scratch);
+                Arrays.fill(numbers, 0, count, 0);
+                return;
             }
-            int[] numbers = scratch.ints(count);
             long[] matchable = Bits.allSet(count, scratch);
             Batch comparable = comparable(probeKeys, matchable, scratch);
             if (dense == null) {
                 finder.find(comparable.columns(), count, numbers, scratch);
             } else {
-                probeDensely(dense, comparable.column(0).longs(scratch), count, numbers);
+                dense.find(comparable.column(0).longs(scratch), count, numbers);
             }
             int[] unmatchable = scratch.ints(count);
             for (int i =
@@ -190,15 +177,6 @@ final class JoinIndex {
                     i--) {
                 numbers[unmatchable[i]] = NO_KEY;
             }
-            return numbers;
         };
-    }
-
-    private void probeDensely(int[] cells, long[] values, int count, int[] numbers) {
-        long outside = cells.length - 1L;
-        for (int i = 0; i < count; i++) {
-            long distance = values[i] - least;
-            numbers[i] = cells[(int) (distance >= 0 && distance < outside ? distance : outside)];
-        }
     }
 }

@@ -57,11 +57,7 @@ final class NearestRows {
                         Scratch.HEAP);
         values = unsorted.gather(sorted, rows.length, Scratch.HEAP);
         System.arraycopy(
-                GroupingSink.pick(rows, sorted, rows.length, Scratch.HEAP),
-                0,
-                rows,
-                0,
-                rows.length);
+                RowNumbers.pick(rows, sorted, rows.length, Scratch.HEAP), 0, rows, 0, rows.length);
     }
 
     Expression leftValue() {

@@ -47,7 +47,9 @@ final class Pairing {
 
     /// Each row's key number, or [JoinIndex#NO_KEY].
     int[] probe(Batch batch, Scratch scratch) {
-        return prober.probe(keys.evaluate(batch, scratch), scratch);
+        int[] numbers = scratch.ints(batch.rows());
+        prober.probe(keys.evaluate(batch, scratch), numbers, scratch);
+        return numbers;
     }
 
     /// Pairs each row with one place in the index's rows. A negative place is none. The places are
@@ -63,7 +65,7 @@ final class Pairing {
         return new Pairs(
                 batch,
                 leftRows,
-                GroupingSink.pick(build.index().rows(), places, count, scratch),
+                RowNumbers.pick(build.index().rows(), places, count, scratch),
                 count,
                 true);
     }
@@ -117,8 +119,8 @@ final class Pairing {
         int count = Bits.positions(Vectors.trueRows(verdicts, scratch), pairs.count, kept);
         return new Pairs(
                 pairs.left,
-                GroupingSink.pick(pairs.leftRows, kept, count, scratch),
-                GroupingSink.pick(pairs.rightRows, kept, count, scratch),
+                RowNumbers.pick(pairs.leftRows, kept, count, scratch),
+                RowNumbers.pick(pairs.rightRows, kept, count, scratch),
                 count,
                 pairs.leftOnce);
     }

@@ -50,7 +50,7 @@ final class UnnestSink implements Sink {
                         List<Vector> columns =
                                 new ArrayList<>(
                                         others.gather(
-                                                        GroupingSink.pick(
+                                                        RowNumbers.pick(
                                                                 owners, places, count, scratch),
                                                         count,
                                                         scratch)

@@ -133,8 +133,7 @@ final class Windowing {
                     List<Vector> columns =
                             new ArrayList<>(
                                     rows.gather(
-                                                    GroupingSink.pick(
-                                                            order, places, count, scratch),
+                                                    RowNumbers.pick(order, places, count, scratch),
                                                     count,
                                                     scratch)
                                             .columns());

@@ -52,6 +52,7 @@ final class Driver<M> {
         work();
         synchronized (this) {
             // A helper that has not begun by now finds the source exhausted, and touches nothing.
+            workers.forEach(worker -> worker.ticket.wake());
             await(workers::isEmpty);
             if (failure instanceof Error error) {
                 throw error;
@@ -63,7 +64,8 @@ final class Driver<M> {
     }
 
     private void work() {
-        Worker worker = new Worker(this, context.scheduler().borrowScratch(), run);
+        Worker worker =
+                new Worker(this, context.scheduler().borrowScratch(), run, context.newTicket());
         synchronized (this) {
             workers.add(worker);
         }
@@ -81,6 +83,7 @@ final class Driver<M> {
         } catch (RuntimeException | Error thrown) {
             fail(worker, thrown);
         } finally {
+            worker.ticket.close();
             context.scheduler().giveBack(worker.scratch());
             synchronized (this) {
                 workers.remove(worker);
@@ -91,6 +94,9 @@ final class Driver<M> {
 
     private @Nullable M take(Worker worker) {
         assign(worker, Worker.BETWEEN_MORSELS);
+        if (!exhausted && context.needsSeat()) {
+            worker.ticket.await(() -> exhausted || context.isCancelled());
+        }
         synchronized (source) {
             if (exhausted) {
                 return null;

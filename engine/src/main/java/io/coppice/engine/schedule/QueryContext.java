@@ -26,6 +26,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     // Most queries that skip well are over by then. They read no granule on speculation, and always
     // add their floats in the same order.
     private static final int ROWS_BEFORE_HELP = 4 * Batch.ROWS;
+    private static final int MORSELS_WITHOUT_SEAT = 16;
 
     private final Scheduler scheduler;
     private final Store store;
@@ -38,6 +39,8 @@ public final class QueryContext implements Tasks, AutoCloseable {
     private final AtomicLong otherBytes = new AtomicLong();
     private final AtomicLong otherTotalRows = new AtomicLong();
     private final AtomicLong runs = new AtomicLong();
+    private final AtomicLong morsels = new AtomicLong();
+    private final AtomicLong seatedNanos = new AtomicLong();
     private volatile boolean cancelled;
 
     /// A scan of a stored table, with the node of the plan that it ran for.
@@ -93,6 +96,15 @@ public final class QueryContext implements Tasks, AutoCloseable {
         return options.maxThreads() == 0
                 ? scheduler.cores()
                 : Math.min(options.maxThreads(), scheduler.cores());
+    }
+
+    Seats.Ticket newTicket() {
+        return scheduler.seats().ticket(seatedNanos);
+    }
+
+    /// Counts a morsel, and tells whether the query has become a long one.
+    boolean needsSeat() {
+        return morsels.incrementAndGet() > MORSELS_WITHOUT_SEAT;
     }
 
     long nextRun() {

@@ -19,6 +19,7 @@ public final class Scheduler implements AutoCloseable {
 
     private final int cores;
     private final MemoryPool memory;
+    private final Seats seats;
     private final AtomicInteger busyHelpers = new AtomicInteger();
     private final ExecutorService threads =
             Executors.newCachedThreadPool(
@@ -32,6 +33,7 @@ public final class Scheduler implements AutoCloseable {
     /// @param memoryLimit for the large allocations of all queries together
     public Scheduler(int cores, long memoryLimit) {
         this.cores = cores;
+        this.seats = new Seats(cores);
         this.memory = new MemoryPool(null, memoryLimit, "the server's limit");
     }
 
@@ -51,9 +53,13 @@ public final class Scheduler implements AutoCloseable {
         return memory;
     }
 
+    Seats seats() {
+        return seats;
+    }
+
     /// Runs `work` on a pool thread, if a core is free.
     boolean tryHelp(Runnable work) {
-        if (busyHelpers.get() >= cores - 1) {
+        if (busyHelpers.get() >= cores - 1 || seats.isContended()) {
             return false;
         }
         busyHelpers.incrementAndGet();
@@ -74,6 +80,7 @@ public final class Scheduler implements AutoCloseable {
 
     /// Counts a core as free while a thread waits for another.
     void whileIdle(Runnable waiting) {
+        seats.stand();
         busyHelpers.decrementAndGet();
         try {
             waiting.run();

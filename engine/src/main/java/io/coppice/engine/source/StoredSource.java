@@ -14,6 +14,7 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
 import io.coppice.storage.reduce.FinalRows;
+import io.coppice.storage.scan.ExclusiveRanges;
 import io.coppice.storage.scan.Facts;
 import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.GranuleReader;
@@ -103,6 +104,17 @@ public final class StoredSource implements Source {
         TableScan scan = new TableScan(request);
         context.addScan(plan, scan.report());
         context.run(scan::next, request.table().schema().granularity(), () -> reader(scan), sinks);
+    }
+
+    @Override
+    public @Nullable ExclusiveRanges exclusiveRanges(int column) {
+        int id = columns.get(column).id();
+        return isFinal || id < 0 || table.parts().isEmpty() ? null : new ExclusiveRanges(table, id);
+    }
+
+    @Override
+    public Profile profile(int column) {
+        return ColumnProfiles.of(table, columns.get(column));
     }
 
     /// What statistics alone say about a scan, without reading any column data: for EXPLAIN.

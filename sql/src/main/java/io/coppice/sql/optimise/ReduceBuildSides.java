@@ -27,8 +27,11 @@ final class ReduceBuildSides {
 
     private final List<Set<Expression>> equalKeys = new ArrayList<>();
 
+    private final Estimator estimator;
+
     /// @param equalities pairs of keys that the chain makes equal
-    ReduceBuildSides(List<List<Expression>> equalities) {
+    ReduceBuildSides(List<List<Expression>> equalities, Estimator estimator) {
+        this.estimator = estimator;
         for (List<Expression> pair : equalities) {
             Set<Expression> merged = new LinkedHashSet<>(pair);
             equalKeys.stream()
@@ -56,8 +59,8 @@ final class ReduceBuildSides {
         return built;
     }
 
-    private static boolean isSelective(Plan.Scan scan) {
-        return Estimate.of(scan).selectivity() <= 0.5
+    private boolean isSelective(Plan.Scan scan) {
+        return estimator.of(scan).selectivity() <= 0.5
                 && scan.conjuncts().stream().allMatch(Expression::deterministic);
     }
 
@@ -81,8 +84,8 @@ final class ReduceBuildSides {
             }
         }
         if (ownKeys.isEmpty()
-                || Estimate.of(rows).rows()
-                        < Math.max(LEAST_ROWS, LEAST_RATIO * Estimate.of(small).rows())
+                || estimator.of(rows).rows()
+                        < Math.max(LEAST_ROWS, LEAST_RATIO * estimator.of(small).rows())
                 || !Collections.disjoint(rows.output(), small.output())) {
             return null;
         }

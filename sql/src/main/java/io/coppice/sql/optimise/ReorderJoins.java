@@ -7,24 +7,23 @@ import io.coppice.core.function.FunctionRegistry;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Rewrites;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/// Orders a chain of inner joins. The largest input probes, and is never built. The inputs with a
-/// key to it follow, the most selective first, and then the others as they were written. Any other
-/// join only chooses which side it builds.
+/// Rebuilds a chain of inner joins as the tree that [JoinOrder] finds. Any other join only chooses
+/// which side it builds.
 final class ReorderJoins {
     private static final int SMALL_ROWS = 4096;
-
-    private record Input(Plan plan, Set<Column> columns, Estimate estimate) {}
 
     /// Two keys that must be equal.
     private record Link(Expression first, Expression second) {
@@ -34,15 +33,20 @@ final class ReorderJoins {
                 return this;
             }
             return left.containsAll(second.columns()) && right.containsAll(first.columns())
-                    ? new Link(/* first= */ second, /* second= */ first)
+                    ? turned()
                     : null;
+        }
+
+        Link turned() {
+            return new Link(/* first= */ second, /* second= */ first);
         }
     }
 
-    /// The parts of a chain that are not placed yet.
-    private record Chain(List<Input> inputs, List<Link> links, List<Expression> residual) {}
+    /// A chain's inputs, and its conditions that are not placed yet.
+    private record Chain(List<Plan> inputs, List<Link> links, List<Expression> residual) {}
 
     private final FunctionContext context;
+    private final Estimator estimator = new Estimator();
 
     ReorderJoins(FunctionContext context) {
         this.context = context;
@@ -57,41 +61,84 @@ final class ReorderJoins {
         }
         Chain chain = new Chain(new ArrayList<>(), new ArrayList<>(), new ArrayList<>());
         gather(join, chain);
-        Input largest =
-                Collections.max(
-                        chain.inputs(),
-                        Comparator.comparingDouble(input -> input.estimate().rows()));
+        JoinOrder.Tree tree =
+                JoinOrder.of(chain.inputs().stream().map(estimator::of).toList(), edges(chain));
         ReduceBuildSides reducer =
                 new ReduceBuildSides(
                         chain.links().stream()
                                 .map(link -> List.of(link.first(), link.second()))
-                                .toList());
-        chain.inputs().remove(largest);
-        List<Plan> placed = new ArrayList<>(List.of(largest.plan()));
-        Plan result = largest.plan();
-        while (!chain.inputs().isEmpty()) {
-            Input next = next(chain, largest, new HashSet<>(result.output()));
-            chain.inputs().remove(next);
-            result =
-                    join(
-                            result,
-                            new Input(
-                                    reducer.reduce(next.plan(), placed),
-                                    next.columns(),
-                                    next.estimate()),
-                            chain,
-                            join.outputs());
-            placed.add(next.plan());
-        }
-        return result;
+                                .toList(),
+                        estimator);
+        return build(tree, chain, reducer, List.of(), join.outputs());
     }
 
-    private static Plan withSmallerSideBuilt(Plan.Join join) {
-        double right = Estimate.of(join.right()).rows();
+    private List<JoinOrder.Edge> edges(Chain chain) {
+        Map<List<BitSet>, List<Link>> byInputs = new LinkedHashMap<>();
+        for (Link link : chain.links()) {
+            BitSet first = inputsOf(link.first(), chain);
+            BitSet second = inputsOf(link.second(), chain);
+            boolean turned = first.nextSetBit(0) > second.nextSetBit(0);
+            if (!first.isEmpty() && !second.isEmpty()) {
+                byInputs.computeIfAbsent(
+                                turned ? List.of(second, first) : List.of(first, second),
+                                _ -> new ArrayList<>())
+                        .add(turned ? link.turned() : link);
+            }
+        }
+        List<JoinOrder.Edge> edges = new ArrayList<>();
+        byInputs.forEach((sides, links) ->
+                edges.add(
+                        new JoinOrder.Edge(
+                                sides.getFirst(),
+                                sides.getLast(),
+                                estimator.matchingShare(
+                                        chain.inputs().get(sides.getFirst().nextSetBit(0)),
+                                                links.stream().map(Link::first).toList(),
+                                        chain.inputs().get(sides.getLast().nextSetBit(0)),
+                                                links.stream().map(Link::second).toList()))));
+        return edges;
+    }
+
+    private static BitSet inputsOf(Expression key, Chain chain) {
+        BitSet inputs = new BitSet();
+        for (int i = 0; i < chain.inputs().size(); i++) {
+            inputs.set(i, !Collections.disjoint(key.columns(), chain.inputs().get(i).output()));
+        }
+        return inputs;
+    }
+
+    /// @param later the inputs that are read after the tree's, and so cannot filter them
+    /// @param outputs those of the whole chain, if the tree is its root
+    private Plan build(
+            JoinOrder.Tree tree,
+            Chain chain,
+            ReduceBuildSides reducer,
+            List<Plan> later,
+            @Nullable List<Assignment> outputs) {
+        JoinOrder.Tree probe = tree.probe();
+        JoinOrder.Tree built = tree.build();
+        if (probe == null || built == null) {
+            return reducer.reduce(chain.inputs().get(tree.inputs().nextSetBit(0)), later);
+        }
+        Plan left = build(probe, chain, reducer, later, null);
+        Plan right =
+                build(
+                        built,
+                        chain,
+                        reducer,
+                        Plans.concat(
+                                later,
+                                probe.inputs().stream().mapToObj(chain.inputs()::get).toList()),
+                        null);
+        return join(left, right, chain, outputs);
+    }
+
+    private Plan withSmallerSideBuilt(Plan.Join join) {
+        double right = estimator.of(join.right()).rows();
         // Turning an outer join round changes the order of its rows, which a small one is spared.
         boolean stays = join.kind() != Plan.Join.Kind.INNER && right < SMALL_ROWS;
         Plan.Join.Kind mirrored = mirrored(join);
-        if (mirrored == null || stays || Estimate.of(join.left()).rows() >= right) {
+        if (mirrored == null || stays || estimator.of(join.left()).rows() >= right) {
             return join;
         }
         return new Plan.Join(
@@ -135,35 +182,20 @@ final class ReorderJoins {
             }
             chain.residual().addAll(Conjuncts.of(join.residual()));
         } else {
-            Plan input = apply(plan);
-            chain.inputs().add(new Input(input, new HashSet<>(input.output()), Estimate.of(input)));
+            chain.inputs().add(apply(plan));
         }
     }
 
-    private static Input next(Chain chain, Input largest, Set<Column> joined) {
-        return linkedTo(largest.columns(), chain)
-                .min(Comparator.comparingDouble(input -> input.estimate().selectivity()))
-                .or(() -> linkedTo(joined, chain).findFirst())
-                .orElse(chain.inputs().getFirst());
-    }
-
-    private static Stream<Input> linkedTo(Set<Column> columns, Chain chain) {
-        return chain.inputs().stream()
-                .filter(input ->
-                        chain.links().stream()
-                                .anyMatch(link -> link.between(columns, input.columns()) != null));
-    }
-
-    private Plan join(Plan left, Input right, Chain chain, List<Assignment> finalOutputs) {
+    private Plan join(Plan left, Plan right, Chain chain, @Nullable List<Assignment> finalOutputs) {
         Set<Column> leftColumns = new HashSet<>(left.output());
         Set<Column> columns = new LinkedHashSet<>(left.output());
-        columns.addAll(right.plan().output());
+        columns.addAll(right.output());
         List<Expression> leftKeys = new ArrayList<>();
         List<Expression> rightKeys = new ArrayList<>();
         List<Expression> residual = new ArrayList<>();
         for (Link link : List.copyOf(chain.links())) {
             List<Expression> sides = List.of(link.first(), link.second());
-            Link key = link.between(leftColumns, right.columns());
+            Link key = link.between(leftColumns, new HashSet<>(right.output()));
             if (key != null) {
                 leftKeys.add(key.first());
                 rightKeys.add(key.second());
@@ -178,13 +210,13 @@ final class ReorderJoins {
                 .forEach(residual::add);
         chain.residual().removeAll(residual);
         List<Assignment> outputs =
-                chain.inputs().isEmpty()
+                finalOutputs != null
                         ? finalOutputs
                         : columns.stream().map(Assignment::identity).toList();
         return new Plan.Join(
                 Plan.Join.Kind.INNER,
                 left,
-                right.plan(),
+                right,
                 leftKeys,
                 rightKeys,
                 Conjuncts.and(residual, context),

@@ -1,6 +1,8 @@
 package io.coppice.sql.plan;
 
+import io.coppice.core.bounds.Range;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Vector;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,6 +11,14 @@ public interface Table {
     /// A hidden column, such as `_part`, can be named but is no part of `*`.
     record TableColumn(String name, DataType type, boolean hidden) {}
 
+    /// What is known of a column's values without reading them.
+    ///
+    /// @param distinct about how many there are at most, or NaN
+    /// @param values a flat vector of all or most of them, if they are few
+    record Profile(double distinct, Range.@Nullable Longs range, @Nullable Vector values) {
+        public static final Profile UNKNOWN = new Profile(Double.NaN, null, null);
+    }
+
     /// The name to show in a plan.
     String name();
 
@@ -16,6 +26,10 @@ public interface Table {
 
     /// About how many rows it has, for choosing the order of joins.
     long estimatedRows();
+
+    default Profile profile(int column) {
+        return Profile.UNKNOWN;
+    }
 
     /// Whether a second scan is cheap and gives the same rows, as it need not for a file.
     default boolean isStored() {

@@ -125,8 +125,11 @@ class OptimiserTest {
                         explain(
                                 "SELECT s FROM t, u WHERE t.n = u.id AND tag = 'a' AND weight < (SELECT avg(weight) FROM t x WHERE x.n = u.id)"))
                 .containsSubsequence(
+                        // The filtered table is built, so its keys reach the scan below the
+                        // grouping.
+                        "Join INNER ON n = id",
                         "Aggregate avg(weight) BY n",
-                        "Join SEMI ON n = id",
+                        "Scan u (id)",
                         "Where: equals(tag, 'a')");
     }
 

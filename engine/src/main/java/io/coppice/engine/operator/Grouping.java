@@ -1,5 +1,6 @@
 package io.coppice.engine.operator;
 
+import io.coppice.core.aggregate.Accumulator;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
@@ -8,8 +9,6 @@ import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
-import io.coppice.engine.schedule.Sink;
-import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
@@ -18,17 +17,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// Adds batches to one thread's [GroupTable]. The caller accounts for its memory.
-final class GroupingSink implements Sink {
+/// Adds one thread's batches to a [GroupTable]. The caller accounts for its memory.
+final class Grouping {
     private final Plan.Aggregate plan;
-    private final GroupTable table;
+
     private final Evaluator inputs;
     // Where each call's arguments, and then its condition, lie among the evaluated inputs.
     private final List<List<Integer>> places = new ArrayList<>();
 
-    GroupingSink(Plan.Aggregate plan, GroupTable table) {
+    Grouping(Plan.Aggregate plan) {
         this.plan = plan;
-        this.table = table;
         List<Expression> expressions = new ArrayList<>(Assignment.values(plan.keys()));
         for (AggregateCall call : plan.calls()) {
             places.add(
@@ -40,25 +38,33 @@ final class GroupingSink implements Sink {
         inputs = new Evaluator(expressions, plan.input().output());
     }
 
-    @Override
-    public void accept(Batch batch, Worker worker) {
-        Scratch scratch = worker.scratch();
-        Batch evaluated = inputs.evaluate(batch, scratch);
+    /// The keys, and then what the calls read.
+    Batch inputs(Batch batch, Scratch scratch) {
+        return inputs.evaluate(batch, scratch);
+    }
+
+    /// Adds some rows of [#inputs].
+    void add(Batch evaluated, GroupTable table, Scratch scratch) {
         List<Vector> keys = evaluated.columns().subList(0, plan.keys().size());
         boolean oneGroup = true;
         for (Vector key : keys) {
             oneGroup &= key instanceof ConstantVector;
         }
-        int[] groups = oneGroup ? null : table.groupsOf(keys, batch.rows(), scratch);
+        int[] groups = oneGroup ? null : table.groupsOf(keys, evaluated.rows(), scratch);
         int group = oneGroup ? table.groupOf(keys, scratch) : -1;
         for (int call = 0; call < places.size(); call++) {
-            add(call, evaluated, groups, group, scratch);
+            add(table.accumulator(call), call, evaluated, groups, group, scratch);
         }
     }
 
     /// @param groups each row's group, or `null` if all rows belong to `group`
     private void add(
-            int number, Batch evaluated, int @Nullable [] groups, int group, Scratch scratch) {
+            Accumulator accumulator,
+            int number,
+            Batch evaluated,
+            int @Nullable [] groups,
+            int group,
+            Scratch scratch) {
         AggregateCall call = plan.calls().get(number);
         int rows = evaluated.rows();
         Vector[] arguments = new Vector[call.arguments().size()];
@@ -81,23 +87,15 @@ final class GroupingSink implements Sink {
             for (int i = 0; i < arguments.length; i++) {
                 arguments[i] = arguments[i].gather(picked, count, scratch);
             }
-            countedGroups = groups == null ? null : pick(groups, picked, count, scratch);
+            countedGroups = groups == null ? null : RowNumbers.pick(groups, picked, count, scratch);
         }
         for (int i = 0; counted != null && i < arguments.length; i++) {
             arguments[i] = arguments[i].withValidity(null, scratch);
         }
         if (countedGroups == null) {
-            table.accumulator(number).addToGroup(group, arguments, count, scratch);
+            accumulator.addToGroup(group, arguments, count, scratch);
         } else {
-            table.accumulator(number).add(countedGroups, arguments, count, scratch);
+            accumulator.add(countedGroups, arguments, count, scratch);
         }
-    }
-
-    static int[] pick(int[] values, int[] rows, int count, Scratch scratch) {
-        int[] picked = scratch.ints(count);
-        for (int i = 0; i < count; i++) {
-            picked[i] = values[rows[i]];
-        }
-        return picked;
     }
 }

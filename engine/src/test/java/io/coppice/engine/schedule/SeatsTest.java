@@ -1,0 +1,49 @@
+package io.coppice.engine.schedule;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+class SeatsTest {
+    private final Seats seats = new Seats(1);
+
+    private Thread waiter(long workedNanos, Runnable seated) {
+        return Thread.ofPlatform()
+                .start(() -> {
+                    Seats.Ticket ticket = seats.ticket(new AtomicLong(workedNanos));
+                    ticket.await(() -> false);
+                    seated.run();
+                    ticket.close();
+                });
+    }
+
+    @Test
+    @Timeout(60)
+    void aHolderThatIsStuckKeepsNobodyWaitingForGood() throws InterruptedException {
+        Seats.Ticket stuck = seats.ticket(new AtomicLong());
+        stuck.await(() -> false);
+        AtomicInteger served = new AtomicInteger();
+        for (Thread thread :
+                IntStream.range(0, 8)
+                        .mapToObj(i -> waiter(i * 1_000_000_000L, served::incrementAndGet))
+                        .toList()) {
+            thread.join();
+        }
+        stuck.close();
+        assertThat(served).hasValue(8);
+        assertThat(seats.isContended()).isFalse();
+    }
+
+    @Test
+    void aNestedPipelineSharesItsThreadsTicket() {
+        Seats.Ticket outer = seats.ticket(new AtomicLong());
+        assertThat(seats.ticket(new AtomicLong())).isSameAs(outer);
+        outer.close();
+        outer.close();
+        assertThat(seats.ticket(new AtomicLong())).isNotSameAs(outer);
+    }
+}

@@ -1,0 +1,158 @@
+package io.coppice.sql.optimise;
+
+import io.coppice.core.bounds.Range;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
+import java.util.IdentityHashMap;
+import java.util.List;
+
+/// Estimates the sizes of one query's plans, from the sizes of tables and the profiles of their
+/// columns.
+final class Estimator {
+    private static final double ELEMENTS_PER_ARRAY = 4;
+    private static final double GROUPS_PER_ROW = 0.1;
+
+    private final IdentityHashMap<Plan, Estimate> known = new IdentityHashMap<>();
+
+    Estimate of(Plan plan) {
+        Estimate estimate = known.get(plan);
+        if (estimate == null) {
+            estimate = compute(plan);
+            known.put(plan, estimate);
+        }
+        return estimate;
+    }
+
+    private Estimate compute(Plan plan) {
+        return switch (plan) {
+            case Plan.OneRow _ -> new Estimate(1, 1);
+            case Plan.Scan scan ->
+                    new Estimate(
+                            (double) scan.table().estimatedRows(),
+                            Selectivity.of(scan.conjuncts(), column -> profile(column, scan)));
+            case Plan.Filter filter ->
+                    of(filter.input())
+                            .keeping(
+                                    Selectivity.of(
+                                            filter.conjuncts(),
+                                            column -> profile(column, filter.input())));
+            case Plan.Project project -> of(project.input());
+            case Plan.Sort sort -> of(sort.input());
+            case Plan.Window window -> of(window.input());
+            case Plan.LimitBy limit -> of(limit.input());
+            case Plan.Unnest unnest -> of(unnest.input()).times(ELEMENTS_PER_ARRAY);
+            case Plan.Expand expand -> of(expand.input()).times(expand.copies().size());
+            case Plan.Limit limit ->
+                    new Estimate(Math.min(of(limit.input()).rows(), (double) limit.limit()), 1);
+            case Plan.Aggregate aggregate -> new Estimate(groups(aggregate), 1);
+            case Plan.Union union ->
+                    new Estimate(
+                            union.inputs().stream().mapToDouble(input -> of(input).rows()).sum(),
+                            1);
+            case Plan.Join join when !join.kind().givesAllPairs() ->
+                    of(join.kind().filtersRight() ? join.right() : join.left());
+            case Plan.Join join -> {
+                Estimate left = of(join.left());
+                Estimate right = of(join.right());
+                Estimate pairs =
+                        new Estimate(
+                                left.unfiltered()
+                                        * right.unfiltered()
+                                        * matchingShare(
+                                                join.left(),
+                                                join.leftKeys(),
+                                                join.right(),
+                                                join.rightKeys()),
+                                left.selectivity() * right.selectivity());
+                Estimate kept = join.kind().keepsLeft() ? left : right;
+                yield join.kind() != Plan.Join.Kind.INNER && kept.rows() > pairs.rows()
+                        ? kept
+                        : pairs;
+            }
+        };
+    }
+
+    private double groups(Plan.Aggregate aggregate) {
+        double groups = 1;
+        for (Assignment key : aggregate.keys()) {
+            groups *= profile(key.value(), aggregate.input()).distinct();
+        }
+        double rows = of(aggregate.input()).rows();
+        return aggregate.keys().isEmpty()
+                ? 1
+                : Double.isNaN(groups) ? rows * GROUPS_PER_ROW : Math.min(groups, rows);
+    }
+
+    /// The share of all pairs of rows whose keys are equal. Short of other knowledge, the keys are
+    /// unique on the smaller side.
+    double matchingShare(
+            Plan left, List<Expression> leftKeys, Plan right, List<Expression> rightKeys) {
+        double smaller = Math.max(1, Math.min(of(left).unfiltered(), of(right).unfiltered()));
+        double values = 1;
+        for (int i = 0; i < leftKeys.size(); i++) {
+            values *= domain(profile(leftKeys.get(i), left), profile(rightKeys.get(i), right));
+        }
+        // The columns of a compound key are seldom independent.
+        return 1
+                / Math.max(
+                        1,
+                        Double.isNaN(values)
+                                ? smaller
+                                : leftKeys.size() > 1 ? Math.min(values, smaller) : values);
+    }
+
+    /// How many values two keys have between them. Both counts are upper bounds, so the sparser key
+    /// tells how densely their range is filled.
+    private static double domain(Table.Profile a, Table.Profile b) {
+        Range.Longs first = a.range();
+        Range.Longs second = b.range();
+        if (first == null || second == null) {
+            return a.values() != null && b.values() != null
+                    ? Math.max(a.distinct(), b.distinct())
+                    : Math.min(a.distinct(), b.distinct());
+        }
+        Range.Longs both =
+                new Range.Longs(
+                        Math.min(first.min(), second.min()), Math.max(first.max(), second.max()));
+        return Selectivity.width(both)
+                * Math.min(
+                        a.distinct() / Selectivity.width(first),
+                        b.distinct() / Selectivity.width(second));
+    }
+
+    /// What is known of an expression over a plan's rows. A function of one column has at most as
+    /// many values.
+    private static Table.Profile profile(Expression value, Plan plan) {
+        if (!(value instanceof Column column)) {
+            return value.columns().size() == 1
+                    ? new Table.Profile(
+                            profile(value.columns().iterator().next(), plan).distinct(), null, null)
+                    : Table.Profile.UNKNOWN;
+        }
+        if (plan instanceof Plan.Scan scan) {
+            Integer source = scan.sources().get(column);
+            return source == null ? Table.Profile.UNKNOWN : scan.table().profile(source);
+        }
+        List<Assignment> definitions =
+                switch (plan) {
+                    case Plan.Project project -> project.assignments();
+                    case Plan.Aggregate aggregate -> aggregate.keys();
+                    case Plan.Join join -> join.outputs();
+                    default -> List.of();
+                };
+        Expression below =
+                definitions.stream()
+                        .filter(definition -> definition.target().equals(column))
+                        .map(Assignment::value)
+                        .findAny()
+                        .orElse(column);
+        return plan.inputs().stream()
+                .filter(input -> input.output().containsAll(below.columns()))
+                .findAny()
+                .map(input -> profile(below, input))
+                .orElse(Table.Profile.UNKNOWN);
+    }
+}
