@@ -75,6 +75,9 @@ final class WarmUp {
                 .stackSize(Scheduler.STACK_BYTES)
                 .start(() -> {
                     try {
+                        // First, since code that is compiled around the plain kernels is thrown
+                        // away when the vector ones come.
+                        KernelChoice.warmUp();
                         runStatements();
                         runRequests(port);
                     } catch (CoppiceException
@@ -85,10 +88,7 @@ final class WarmUp {
                 });
     }
 
-    private static void runStatements() {
-        // First, since code that is compiled around the plain kernels is thrown away when the
-        // vector ones come.
-        KernelChoice.warmUp();
+    static void runStatements() {
         try (Workspace workspace = Workspace.temporary()) {
             Session session = workspace.newSession();
             session.set(Map.of("max_threads", "1"));
@@ -110,7 +110,7 @@ final class WarmUp {
         }
     }
 
-    private static void runRequests(int port) throws IOException {
+    static void runRequests(int port) throws IOException {
         byte[] request =
                 ("POST /?log_queries=0 HTTP/1.1\r\nHost: "
                                 + HttpServer.ADDRESS

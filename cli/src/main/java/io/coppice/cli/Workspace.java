@@ -55,6 +55,10 @@ final class Workspace implements AutoCloseable {
         boolean _ = file.delete();
     }
 
+    Engine engine() {
+        return engine;
+    }
+
     Session newSession() {
         return engine.newSession(FileAccess.anywhere());
     }

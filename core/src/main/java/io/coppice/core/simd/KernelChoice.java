@@ -37,6 +37,7 @@ public final class KernelChoice {
         }
         Kernels vector;
         try {
+            loadVectorModule();
             vector = new VectorKernels();
         } catch (NoClassDefFoundError absent) {
             return;
@@ -56,6 +57,18 @@ public final class KernelChoice {
                 current = vector;
                 return;
             }
+        }
+    }
+
+    /// `--add-modules` would do the same, but it prints a warning that no flag turns off, and
+    /// halves what the JVM's start-up cache can hold.
+    private static void loadVectorModule() {
+        try {
+            Class.forName("jdk.internal.module.Modules")
+                    .getMethod("loadModule", String.class)
+                    .invoke(null, "jdk.incubator.vector");
+        } catch (ReflectiveOperationException notExported) {
+            // The JVM was not started by the launcher. It may have the module all the same.
         }
     }
 
