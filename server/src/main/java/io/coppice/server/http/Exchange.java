@@ -12,6 +12,7 @@ import io.coppice.engine.statement.Client;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.parse.QueryParameters;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.syntax.Limits;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -31,6 +32,7 @@ final class Exchange implements Client {
     private static final int HEAD_BYTES = Limits.STATEMENT_BYTES + 1024;
 
     private static final int FIRST_READ_BYTES = 1024;
+    private static final int FIRST_WORD_BYTES = 32;
 
     private final Parameters parameters;
     private final boolean mayWrite;
@@ -55,6 +57,7 @@ final class Exchange implements Client {
         this.sessions = sessions;
         this.formatName = parameters.format();
         response.header("X-ClickHouse-Query-Id", parameters.queryId());
+        response.shape(parameters.codings(), parameters.waitsForEnd());
     }
 
     void run() {
@@ -68,13 +71,16 @@ final class Exchange implements Client {
     /// Whether a request whose short body has all arrived looks like an INSERT of data, outside any
     /// session. A wrong guess only costs time.
     boolean isSmallInsert() {
-        if (parameters.sessionId() != null) {
+        if (parameters.sessionId() != null || !parameters.codings().isRequestPlain()) {
             return false;
         }
-        String text =
-                (parameters.query().isEmpty() ? body.firstPiece() : parameters.query())
-                        .toUpperCase(Locale.ROOT);
-        return text.stripLeading().startsWith("INSERT") && !text.contains("SELECT");
+        String query = parameters.query();
+        return (query.isEmpty() ? body.firstPiece(FIRST_WORD_BYTES) : query)
+                        .stripLeading()
+                        .regionMatches(true, 0, "INSERT", 0, "INSERT".length())
+                && !(query.isEmpty() ? body.firstPiece(Integer.MAX_VALUE) : query)
+                        .toUpperCase(Locale.ROOT)
+                        .contains("SELECT");
     }
 
     /// Runs a small insert up to its wait for the disk. What it returns waits, and answers.
@@ -126,7 +132,8 @@ final class Exchange implements Client {
     /// data.
     private Script.Entry readStatement() throws IOException {
         TextBuffer head = new TextBuffer();
-        byte[] first = body.readNBytes(FIRST_READ_BYTES);
+        InputStream text = parameters.codings().decoded(body);
+        byte[] first = text.readNBytes(FIRST_READ_BYTES);
         if (first.length == 0 || parameters.query().isEmpty()) {
             head.append(parameters.query());
         } else {
@@ -134,16 +141,19 @@ final class Exchange implements Client {
         }
         head.append(first);
         if (first.length == FIRST_READ_BYTES) {
-            head.append(body.readNBytes(Math.max(0, HEAD_BYTES - head.size())));
+            head.append(text.readNBytes(Math.max(0, HEAD_BYTES - head.size())));
         }
         boolean complete = head.size() < HEAD_BYTES;
+        if (!parameters.values().isEmpty()) {
+            head = QueryParameters.fill(head, parameters.values());
+        }
         Script.Entry entry = Script.single(head.bytes(), head.size(), complete);
         InputStream start =
                 new ByteArrayInputStream(
                         head.bytes(),
                         entry.dataStart(),
                         (complete ? entry.dataEnd() : head.size()) - entry.dataStart());
-        data = complete ? start : new SequenceInputStream(start, body);
+        data = complete ? start : new SequenceInputStream(start, text);
         return entry;
     }
 
@@ -200,6 +210,7 @@ final class Exchange implements Client {
         OutputFormat format = OutputFormat.named(formatName);
         response.header(HttpHeaderNames.CONTENT_TYPE, format.contentType());
         response.header("X-ClickHouse-Format", format.title());
+        response.header("X-ClickHouse-Timezone", settings.zone().getId());
         return format.open(fields, response, settings);
     }
 }

@@ -1,16 +1,17 @@
 package io.coppice.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Request;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /// What a request's URL and headers ask for.
 ///
+/// @param values by name, what is to stand for each `{name:Type}`
 /// @param settings the URL parameters that have no other meaning
 record Parameters(
         String path,
@@ -29,7 +31,11 @@ record Parameters(
         String queryId,
         @Nullable String sessionId,
         Duration sessionTimeout,
+        Codings codings,
+        boolean waitsForEnd,
+        Map<String, String> values,
         Map<String, String> settings) {
+    private static final String VALUE_PREFIX = "param_";
     private static final int LONGEST_ID = 256;
     private static final int DEFAULT_SESSION_SECONDS = 60;
     private static final int MAX_SESSION_SECONDS = 3600;
@@ -51,7 +57,14 @@ record Parameters(
                     malformed);
         }
         HttpHeaders headers = request.headers();
-        refuseCompression(rest, headers);
+        Codings codings = Codings.take(rest, headers);
+        Map<String, String> values = new HashMap<>();
+        for (String name : List.copyOf(rest.keySet())) {
+            if (name.startsWith(VALUE_PREFIX)) {
+                values.put(
+                        name.substring(VALUE_PREFIX.length()), requireNonNull(rest.remove(name)));
+            }
+        }
         // There are no users yet, and clients send these out of habit.
         rest.remove("user");
         rest.remove("password");
@@ -67,6 +80,9 @@ record Parameters(
                 queryId == null ? Request.newQueryId() : queryId,
                 id("session_id", take(rest, "session_id", null)),
                 sessionTimeout(rest.remove("session_timeout")),
+                codings,
+                Codings.isOn(rest.remove("wait_end_of_query")),
+                values,
                 rest);
     }
 
@@ -118,20 +134,5 @@ record Parameters(
                     "session_timeout takes at most " + MAX_SESSION_SECONDS + " seconds");
         }
         return Duration.ofSeconds(Integer.parseInt(seconds));
-    }
-
-    private static void refuseCompression(Map<String, String> rest, HttpHeaders headers) {
-        boolean asked =
-                !headers.get(HttpHeaderNames.CONTENT_ENCODING, "identity")
-                        .equalsIgnoreCase("identity");
-        for (String name : List.of("compress", "decompress")) {
-            String value = rest.remove(name);
-            asked |= value != null && !value.equals("0") && !value.equals("false");
-        }
-        if (asked) {
-            throw new CoppiceException(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "Compressed requests and responses are not supported yet. Turn compression off in the client");
-        }
     }
 }

@@ -20,9 +20,13 @@ import java.util.concurrent.TimeUnit;
 final class RequestBody extends InputStream {
     private static final int FULL_BYTES = 4 << 20;
 
+    /// Of a body, both as it is sent and decompressed.
+    private static final long MAX_BYTES = 256L << 30;
+
     private final Runnable onRoom;
     private final Deque<ByteBuffer> pieces = new ArrayDeque<>();
     private int held;
+    private long total;
     private boolean paused;
     private boolean complete;
     private boolean cutOff;
@@ -44,11 +48,13 @@ final class RequestBody extends InputStream {
     }
 
     /// Its first bytes, as far as they came in one piece. They stay unread.
-    synchronized String firstPiece() {
+    synchronized String firstPiece(int most) {
         ByteBuffer first = pieces.peek();
         return first == null
                 ? ""
-                : StandardCharsets.ISO_8859_1.decode(first.duplicate()).toString();
+                : StandardCharsets.ISO_8859_1
+                        .decode(first.slice(first.position(), Math.min(most, first.remaining())))
+                        .toString();
     }
 
     synchronized boolean isFull() {
@@ -82,8 +88,20 @@ final class RequestBody extends InputStream {
             pieces.remove();
         }
         held -= count;
+        total += count;
+        checkSize(total);
         resumeIfRoom();
         return count;
+    }
+
+    static void checkSize(long bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A request's body may hold "
+                            + (MAX_BYTES >> 30)
+                            + " GiB. Send the rows in several requests");
+        }
     }
 
     private void awaitBytes() throws InterruptedIOException {

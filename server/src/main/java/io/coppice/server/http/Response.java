@@ -23,13 +23,17 @@ import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 
 /// The answer to one request. It holds back its first megabyte, so a small answer is one write and
 /// an early error gets its status. Beyond that it streams, as fast as the client reads.
 final class Response extends OutputStream {
     private static final int HELD_BYTES = 1 << 20;
+    private static final int HELD_ON_REQUEST_BYTES = 64 << 20;
     private static final int CHUNK_BYTES = 256 << 10;
     private static final String PLAIN_TEXT = "text/plain; charset=UTF-8";
 
@@ -38,7 +42,11 @@ final class Response extends OutputStream {
     private final boolean knowsChunks;
     private final HttpHeaders headers = new DefaultHttpHeaders();
     private boolean keepAlive;
+    private int heldBytes = HELD_BYTES;
+    private @Nullable Codings codings;
     private ByteBuf held = Unpooled.buffer();
+    private final ByteArrayOutputStream encoded = new ByteArrayOutputStream(0);
+    private @Nullable OutputStream encoder;
 
     /// The latest write, once streaming has begun.
     private @Nullable ChannelFuture sending;
@@ -60,6 +68,42 @@ final class Response extends OutputStream {
         }
     }
 
+    /// Says how a result is to be sent. An error that comes in time is always plain text.
+    void shape(Codings wanted, boolean waitsForEnd) {
+        codings = wanted.answerFramed() || wanted.hasAnswerCoding() ? wanted : null;
+        heldBytes = waitsForEnd ? HELD_ON_REQUEST_BYTES : HELD_BYTES;
+    }
+
+    /// Takes what is held, as it is to be sent.
+    private ByteBuf takeHeld(boolean last) {
+        ByteBuf raw = held;
+        held = Unpooled.buffer(last ? 0 : 2 * CHUNK_BYTES);
+        if (codings == null) {
+            return raw;
+        }
+        try {
+            if (encoder == null) {
+                encoder = codings.encoder(encoded);
+            }
+            raw.readBytes(encoder, raw.readableBytes());
+            encoder.flush();
+            if (last) {
+                encoder.close();
+            }
+        } catch (IOException inMemory) {
+            throw new UncheckedIOException(inMemory);
+        }
+        ByteBuf content = Unpooled.wrappedBuffer(encoded.toByteArray());
+        encoded.reset();
+        return content;
+    }
+
+    private void announceCoding() {
+        if (codings != null && codings.hasAnswerCoding()) {
+            headers.set(HttpHeaderNames.CONTENT_ENCODING, codings.answerCoding());
+        }
+    }
+
     /// Has the connection end with this answer.
     Response closing() {
         keepAlive = false;
@@ -74,7 +118,8 @@ final class Response extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int length) {
         held.writeBytes(bytes, offset, length);
-        if (sending == null && held.readableBytes() > HELD_BYTES) {
+        if (sending == null && held.readableBytes() > heldBytes) {
+            announceCoding();
             keepAlive &= knowsChunks;
             if (knowsChunks) {
                 headers.set(HttpHeaderNames.TRANSFER_ENCODING, HttpHeaderValues.CHUNKED);
@@ -86,8 +131,7 @@ final class Response extends OutputStream {
         }
         if (sending != null && held.readableBytes() >= CHUNK_BYTES) {
             await(sending);
-            sending = channel.writeAndFlush(new DefaultHttpContent(held));
-            held = Unpooled.buffer(2 * CHUNK_BYTES);
+            sending = channel.writeAndFlush(new DefaultHttpContent(takeHeld(false)));
         }
     }
 
@@ -109,9 +153,10 @@ final class Response extends OutputStream {
 
     void finish() {
         if (sending == null) {
-            sendWhole(HttpResponseStatus.OK, held);
+            announceCoding();
+            sendWhole(HttpResponseStatus.OK, takeHeld(true));
         } else {
-            end(new io.netty.handler.codec.http.DefaultLastHttpContent(held));
+            end(new io.netty.handler.codec.http.DefaultLastHttpContent(takeHeld(true)));
         }
     }
 
@@ -134,7 +179,7 @@ final class Response extends OutputStream {
         }
         held.writeCharSequence("\n" + failure.display() + "\n", UTF_8);
         var _ =
-                channel.writeAndFlush(new DefaultHttpContent(held))
+                channel.writeAndFlush(new DefaultHttpContent(takeHeld(false)))
                         .addListener(ChannelFutureListener.CLOSE);
     }
 

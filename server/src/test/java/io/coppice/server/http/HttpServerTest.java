@@ -1,20 +1,26 @@
 package io.coppice.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.net.Socket;
+import java.net.http.HttpRequest;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -326,5 +332,43 @@ class HttpServerTest {
                         .collect(Collectors.joining(", "));
         server.ask("INSERT INTO u VALUES " + rows + " ON CONFLICT (id) DO UPDATE SET s = 'new';");
         assertThat(server.ask("SELECT count(), countIf(s = 'new') FROM u")).isEqualTo("100000\t1");
+    }
+
+    @Test
+    void aCompressedBodyThatIsCutOffOrDamagedInsertsNothing() throws IOException {
+        server.ask("CREATE TABLE packed (n UInt32) ORDER BY n");
+        byte[] rows =
+                IntStream.range(0, 50_000)
+                        .mapToObj(n -> n + "\n")
+                        .collect(Collectors.joining())
+                        .getBytes(UTF_8);
+        for (boolean framed : List.of(false, true)) {
+            ByteArrayOutputStream whole = new ByteArrayOutputStream();
+            try (OutputStream out = framed ? Frames.writer(whole) : new GZIPOutputStream(whole)) {
+                out.write(rows);
+            }
+            byte[] damaged = whole.toByteArray();
+            damaged[damaged.length - 6] ^= 1;
+            for (byte[] body :
+                    List.of(Arrays.copyOf(whole.toByteArray(), whole.size() - 3), damaged, rows)) {
+                HttpResponse<String> answer =
+                        server.send(
+                                server.request(
+                                                "query",
+                                                "INSERT INTO packed FORMAT TSV",
+                                                "decompress",
+                                                framed ? "1" : "0")
+                                        .header("Content-Encoding", framed ? "identity" : "gzip")
+                                        .POST(HttpRequest.BodyPublishers.ofByteArray(body)));
+                assertThat(answer.body()).contains("Cannot decompress");
+            }
+        }
+        assertThat(server.ask("SELECT count() FROM packed")).isEqualTo("0");
+    }
+
+    @Test
+    void aParameterWithoutAValueIsNamed() {
+        assertThat(server.post("SELECT {total:UInt8}", "param_totl", "1").body())
+                .contains("param_total", "totl");
     }
 }

@@ -31,6 +31,10 @@ final class TestServer implements AutoCloseable {
         server = HttpServer.start(engine, 0);
     }
 
+    int port() {
+        return server.port();
+    }
+
     /// @param parameters names and values in turn
     HttpRequest.Builder request(String... parameters) {
         StringJoiner url = new StringJoiner("&", "http://127.0.0.1:" + server.port() + "/?", "");

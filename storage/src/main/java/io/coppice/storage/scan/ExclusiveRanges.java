@@ -46,8 +46,8 @@ public final class ExclusiveRanges {
         return ofGranule == null
                 ? null
                 : new Range.Longs(
-                        Math.max(ofPart.min(), ofGranule.min()),
-                        Math.min(ofPart.max(), ofGranule.max()));
+                        /* min= */ Math.max(ofPart.min(), ofGranule.min()),
+                        /* max= */ Math.min(ofPart.max(), ofGranule.max()));
     }
 
     /// A row of zones, in the order of their minimums.

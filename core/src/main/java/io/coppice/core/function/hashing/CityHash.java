@@ -6,10 +6,10 @@ import io.coppice.core.vector.Words;
 
 /// CityHash64 in its version 1.0.2, which ClickHouse keeps. Later versions give other numbers.
 final class CityHash {
-    private static final long K0 = 0xC3A5_C85C_97CB_3127L;
-    private static final long K1 = 0xB492_B66F_BE98_F273L;
+    static final long K0 = 0xC3A5_C85C_97CB_3127L;
+    static final long K1 = 0xB492_B66F_BE98_F273L;
     private static final long K2 = 0x9AE1_6A3B_2F90_404FL;
-    private static final long K3 = 0xC949_D7C7_509E_6557L;
+    static final long K3 = 0xC949_D7C7_509E_6557L;
     private static final long PAIR = 0x9DDF_EA08_EB38_2D69L;
 
     private CityHash() {}
@@ -29,11 +29,11 @@ final class CityHash {
         return fold((second ^ fold((first ^ second) * PAIR)) * PAIR) * PAIR;
     }
 
-    private static long fold(long word) {
+    static long fold(long word) {
         return word ^ word >>> 47;
     }
 
-    private static long upTo16(byte[] bytes, int from, int length) {
+    static long upTo16(byte[] bytes, int from, int length) {
         int end = from + length;
         if (length > 8) {
             long last = Words.getLong(bytes, end - 8);
@@ -110,7 +110,7 @@ final class CityHash {
         return pair(pair(leftLow, rightLow) + fold(y) * K1 + z, pair(leftHigh, rightHigh) + x);
     }
 
-    private static long low(byte[] bytes, int at, long seed) {
+    static long low(byte[] bytes, int at, long seed) {
         return seed
                 + Words.getLong(bytes, at)
                 + Words.getLong(bytes, at + 8)
@@ -118,7 +118,7 @@ final class CityHash {
                 + Words.getLong(bytes, at + 24);
     }
 
-    private static long high(byte[] bytes, int at, long seed, long otherSeed) {
+    static long high(byte[] bytes, int at, long seed, long otherSeed) {
         long one = seed + Words.getLong(bytes, at);
         long three = one + Words.getLong(bytes, at + 8) + Words.getLong(bytes, at + 16);
         return rotateRight(otherSeed + one + Words.getLong(bytes, at + 24), 21)
