@@ -25,6 +25,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -139,12 +140,16 @@ public final class PartWriter implements AutoCloseable {
             int[] starts = cutStripe(weighed, order, from, total);
             int count = starts[starts.length - 1];
             int[] stripeOrder = Arrays.copyOfRange(order, from, from + count);
+            List<Consumer<Scratch>> pieces = new ArrayList<>();
+            for (int stream = 0; stream < streams.size(); stream++) {
+                pieces.addAll(streams.get(stream).encode(sources.get(stream), stripeOrder, starts));
+            }
             tasks.forEach(
-                    streams.size(),
-                    stream -> {
+                    pieces.size(),
+                    piece -> {
                         Scratch own =
                                 Objects.requireNonNullElseGet(idleScratches.poll(), Scratch::new);
-                        streams.get(stream).encode(sources.get(stream), stripeOrder, starts, own);
+                        pieces.get(piece).accept(own);
                         own.release(0);
                         idleScratches.push(own);
                     });

@@ -18,9 +18,12 @@ import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// Encodes one column or index of a part, a stripe at a time. Different streams may encode at once.
@@ -41,6 +44,7 @@ final class StreamWriter {
     private final ByteSink tail = new ByteSink();
     private final BytesTable dictionary = new BytesTable();
     private boolean coding;
+    private Encoded[] apart = {};
     private int codedEntries;
     private long codedRows;
     private int placedBlocks;
@@ -55,26 +59,86 @@ final class StreamWriter {
         this.coding = index == null && type.lane() == Lane.BYTES;
     }
 
-    /// Encodes the granules of one stripe, whose row `i` is `source[order[i]]`.
+    /// A granule's block, and the bytes of its strings.
+    private record Encoded(Encoding encoding, ByteSink head, ByteSink tail) {}
+
+    /// The work of encoding one stripe, whose row `i` is `source[order[i]]`, in pieces that may run
+    /// at once. Text that is not coded takes far longer than any other column, so each of its
+    /// granules is a piece.
     ///
     /// @param starts where each granule starts in the stripe, and where the last ends
-    void encode(Vector source, int[] order, int[] starts, Scratch scratch) {
-        int rows = starts[starts.length - 1];
-        Vector coded = coding ? code((BytesVector) source, order, rows, scratch) : null;
+    List<Consumer<Scratch>> encode(Vector source, int[] order, int[] starts) {
+        int granules = starts.length - 1;
+        if (coding || index != null || type.lane() != Lane.BYTES) {
+            return List.of(
+                    scratch -> eachGranule(source, order, starts, scratch, this::encodeGranule));
+        }
+        List<Consumer<Scratch>> pieces = new ArrayList<>();
+        pieces.add(scratch -> eachGranule(source, order, starts, scratch, statistics::addRows));
+        apart = new Encoded[granules];
+        for (int granule = 0; granule < granules; granule++) {
+            int number = granule;
+            pieces.add(scratch -> {
+                ByteSink head = new ByteSink();
+                ByteSink text = new ByteSink();
+                apart[number] =
+                        new Encoded(
+                                BlockEncoder.write(
+                                        type,
+                                        rows(
+                                                source,
+                                                order,
+                                                starts[number],
+                                                starts[number + 1],
+                                                scratch),
+                                        head,
+                                        text,
+                                        scratch),
+                                head,
+                                text);
+            });
+        }
+        return pieces;
+    }
+
+    private void eachGranule(
+            Vector source,
+            int[] order,
+            int[] starts,
+            Scratch scratch,
+            BiConsumer<Vector, Scratch> work) {
+        Vector coded =
+                coding
+                        ? code((BytesVector) source, order, starts[starts.length - 1], scratch)
+                        : null;
         for (int granule = 0; granule < starts.length - 1; granule++) {
             int mark = scratch.mark();
             int count = starts[granule + 1] - starts[granule];
             if (coded == null) {
-                int[] picked = scratch.ints(count);
-                System.arraycopy(order, starts[granule], picked, 0, count);
-                Vector values = source.gather(picked, count, scratch);
+                Vector values = rows(source, order, starts[granule], starts[granule + 1], scratch);
                 rawBytes += type.isInteger() ? (long) count * type.bits() / 8 : values.byteSize();
-                encodeGranule(values, scratch);
+                work.accept(values, scratch);
             } else {
-                encodeGranule(coded.slice(starts[granule], count, scratch), scratch);
+                work.accept(coded.slice(starts[granule], count, scratch), scratch);
             }
             scratch.release(mark);
         }
+    }
+
+    /// Rows that came in order, as a merge's always do, are copied in one piece.
+    private Vector rows(Vector source, int[] order, int from, int to, Scratch scratch) {
+        int gaps = 0;
+        for (int i = from; i < to; i++) {
+            gaps |= order[i] - order[from] - (i - from);
+        }
+        if (gaps == 0 && source instanceof BytesVector) {
+            VectorBuilder run = new VectorBuilder(type, to - from, scratch);
+            run.appendFlat(source, order[from], to - from);
+            return run.build();
+        }
+        int[] picked = scratch.ints(to - from);
+        System.arraycopy(order, from, picked, 0, to - from);
+        return source.gather(picked, to - from, scratch);
     }
 
     /// The stripe's strings as codes. Once they stop repeating, this and all later stripes are
@@ -124,13 +188,24 @@ final class StreamWriter {
         } else {
             GranuleIndex.write(index, values, stripe, scratch);
         }
+        endBlock(start, tail);
+    }
+
+    private void endBlock(int start, ByteSink text) {
         blockOffsets.appendLong(start);
         headLengths.appendLong(stripe.seal(start));
-        stripe.writeRaw(tail.array(), 0, tail.size());
+        stripe.writeRaw(text.array(), 0, text.size());
     }
 
     /// Appends the stripe that was last encoded.
     void appendStripe(FileAppender file) {
+        for (Encoded block : apart) {
+            int start = stripe.size();
+            encodings.add(block.encoding);
+            stripe.writeRaw(block.head.array(), 0, block.head.size());
+            endBlock(start, block.tail);
+        }
+        apart = new Encoded[0];
         long base = file.append(stripe);
         long[] offsets = blockOffsets.build().longs(Scratch.HEAP);
         for (; placedBlocks < blockOffsets.size(); placedBlocks++) {

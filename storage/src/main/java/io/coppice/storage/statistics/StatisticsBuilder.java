@@ -32,6 +32,7 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideSum;
 import io.coppice.core.vector.WideVector;
+import io.coppice.core.vector.Words;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -229,16 +230,30 @@ public final class StatisticsBuilder {
         byte[] bytes = strings.bytes();
         int[] offsets = strings.offsets();
         int best = 0;
-        for (int i = 1; i < strings.size(); i++) {
-            if (sign
-                            * Arrays.compareUnsigned(
-                                    bytes,
-                                    offsets[i],
-                                    offsets[i + 1],
-                                    bytes,
-                                    offsets[best],
-                                    offsets[best + 1])
-                    > 0) {
+        // The first eight bytes settle most rows.
+        long flip = sign > 0 ? Long.MIN_VALUE : Long.MAX_VALUE;
+        long bestStart = Long.MIN_VALUE;
+        for (int i = 0; i < strings.size(); i++) {
+            long start =
+                    Long.reverseBytes(
+                                    Words.getPartial(
+                                            bytes,
+                                            offsets[i],
+                                            Math.min(8, offsets[i + 1] - offsets[i])))
+                            ^ flip;
+            if (start > bestStart) {
+                bestStart = start;
+                best = i;
+            } else if (start == bestStart
+                    && sign
+                                    * Arrays.compareUnsigned(
+                                            bytes,
+                                            offsets[i],
+                                            offsets[i + 1],
+                                            bytes,
+                                            offsets[best],
+                                            offsets[best + 1])
+                            > 0) {
                 best = i;
             }
         }
