@@ -1,5 +1,7 @@
 package io.coppice.server.http;
 
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStream;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -24,11 +26,11 @@ import org.jspecify.annotations.Nullable;
 /// How a request's body is compressed, and how its answer is to be. Each way there are two layers:
 /// ClickHouse's [Frames] inside, and HTTP's own content coding outside.
 ///
-/// @param requestCoding `identity`, `gzip` or `deflate`
+/// @param requestCoding `identity`, `gzip`, `deflate` or `zstd`
 /// @param answerCoding `identity`, `gzip` or `lz4`
 record Codings(
         String requestCoding, boolean requestFramed, String answerCoding, boolean answerFramed) {
-    private static final List<String> READ = List.of("identity", "gzip", "deflate");
+    private static final List<String> READ = List.of("identity", "gzip", "deflate", "zstd");
     private static final List<String> WRITTEN = List.of("gzip", "lz4");
     private static final int BUFFER_BYTES = 64 << 10;
 
@@ -90,9 +92,10 @@ record Codings(
                     switch (requestCoding) {
                         case "gzip" -> new GZIPInputStream(source, BUFFER_BYTES);
                         case "deflate" -> new InflaterInputStream(source);
+                        case "zstd" -> new ZstdInputStream(source);
                         default -> source;
                     };
-        } catch (ZipException | EOFException damage) {
+        } catch (ZipException | EOFException | ZstdIOException damage) {
             throw damaged(damage);
         }
         return new FilterInputStream(requestFramed ? Frames.reader(inflated) : inflated) {
@@ -111,7 +114,7 @@ record Codings(
                     total += Math.max(0, count);
                     RequestBody.checkSize(total);
                     return count;
-                } catch (ZipException | EOFException damage) {
+                } catch (ZipException | EOFException | ZstdIOException damage) {
                     throw damaged(damage);
                 }
             }
