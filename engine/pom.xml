@@ -43,12 +43,12 @@
   </dependencies>
 
   <profiles>
-    <!-- Storage's fake disk. A quick build makes no tests, and so no jar of them. -->
+    <!-- Storage's fake disk. The launcher's build makes no tests, and so no jar of them. -->
     <profile>
-      <id>checks</id>
+      <id>tests</id>
       <activation>
         <property>
-          <name>!quick</name>
+          <name>!maven.test.skip</name>
         </property>
       </activation>
       <dependencies>

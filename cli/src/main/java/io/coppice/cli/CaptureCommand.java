@@ -16,7 +16,10 @@ final class CaptureCommand {
         rest.removeAll(urls);
         Options options = Options.parse(rest);
         Optional<Path> directory = options.takePath("--path");
-        Optional<String> host = options.take("--host");
+        Optional<Login> host =
+                options.has("--host")
+                        ? Optional.of(Login.take(options, System.getenv()))
+                        : Optional.empty();
         boolean piped = options.take("--stdin").isPresent();
         if (directory.isPresent() == host.isPresent()) {
             throw new UsageException(

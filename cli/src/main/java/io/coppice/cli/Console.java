@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
+import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -16,33 +17,40 @@ final class Console {
     static final int BROKEN_PIPE_STATUS = 141;
 
     private final String terminals;
-    private final PrintStream error =
-            new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    private final InputStream input;
+    private final OutputStream output;
+    private final PrintStream error;
     private volatile boolean readerHasLeft;
 
-    private final OutputStream output =
-            new FileOutputStream(FileDescriptor.out) {
-                @Override
-                public void write(byte[] bytes, int offset, int length) throws IOException {
-                    try {
-                        super.write(bytes, offset, length);
-                    } catch (IOException failure) {
-                        // Java has no other sign of EPIPE than the text.
-                        readerHasLeft =
-                                String.valueOf(failure.getMessage()).contains("Broken pipe");
-                        throw failure;
-                    }
-                }
-            };
-
-    private Console(String terminals) {
+    /// @param terminals the numbers of the streams that are terminals
+    Console(InputStream input, OutputStream target, OutputStream error, String terminals) {
+        this.input = input;
+        this.error = new PrintStream(error, true, UTF_8);
         this.terminals = terminals;
+        output =
+                new FilterOutputStream(target) {
+                    @Override
+                    public void write(byte[] bytes, int offset, int length) throws IOException {
+                        try {
+                            target.write(bytes, offset, length);
+                        } catch (IOException failure) {
+                            // Java has no other sign of EPIPE than the text.
+                            readerHasLeft =
+                                    String.valueOf(failure.getMessage()).contains("Broken pipe");
+                            throw failure;
+                        }
+                    }
+                };
     }
 
     /// Java cannot ask about each stream alone, so the launcher lists the descriptors that are
     /// terminals.
     static Console ofProcess() {
-        return new Console(System.getProperty("coppice.terminals", ""));
+        return new Console(
+                System.in,
+                new FileOutputStream(FileDescriptor.out),
+                new FileOutputStream(FileDescriptor.err),
+                System.getProperty("coppice.terminals", ""));
     }
 
     boolean inputIsTerminal() {
@@ -58,7 +66,7 @@ final class Console {
     }
 
     InputStream input() {
-        return System.in;
+        return input;
     }
 
     OutputStream output() {

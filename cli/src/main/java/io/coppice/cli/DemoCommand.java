@@ -3,12 +3,12 @@ package io.coppice.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.engine.history.Outcome;
-import io.coppice.engine.session.Request;
 import io.coppice.engine.session.Session;
 import io.coppice.formats.output.OutputFormat;
-import io.coppice.sql.parse.Script;
+import io.coppice.sql.parse.ClientScript;
 import io.coppice.sql.syntax.Statement;
 import java.util.List;
+import java.util.Map;
 
 /// `coppice demo`: loads a generated table, and shows what some queries skip.
 final class DemoCommand {
@@ -66,15 +66,18 @@ final class DemoCommand {
 
     private static void show(Example example, Session session, Console console) {
         console.print("-- " + example.lesson + "\n" + example.sql + "\n");
-        Script.Entry entry = Script.of(example.sql.getBytes(UTF_8)).next();
+        ClientScript.Step step = ScriptRunner.script(example.sql.getBytes(UTF_8), Map.of()).next();
         OutputFormat format =
-                entry.command().statement() instanceof Statement.Explain
+                step.entry().command().statement() instanceof Statement.Explain
                         ? OutputFormat.TAB_SEPARATED_RAW
                         : OutputFormat.PRETTY_COMPACT;
-        Outcome outcome;
-        try (ConsoleClient client = new ConsoleClient(console, format, null, false)) {
-            outcome = session.execute(Request.of(entry), client);
-        }
+        Outcome outcome =
+                new ScriptRunner(
+                                new LocalBackend(session),
+                                console,
+                                new ScriptRunner.Manner(
+                                        format, false, console.errorIsTerminal(), false, Map.of()))
+                        .run(step);
         console.print(Figures.summary(outcome) + "\n\n");
     }
 }

@@ -230,9 +230,16 @@ final class ImportCommand {
     }
 
     private Outcome execute(String sql) {
-        try (ConsoleClient client = new ConsoleClient(console, OutputFormat.NULL, null, quiet)) {
-            return session.execute(request(sql), client);
-        }
+        return new ScriptRunner(
+                        new LocalBackend(session),
+                        console,
+                        new ScriptRunner.Manner(
+                                OutputFormat.NULL,
+                                false,
+                                !quiet && console.errorIsTerminal(),
+                                false,
+                                Map.of()))
+                .run(ScriptRunner.script(sql.getBytes(UTF_8), Map.of()).next());
     }
 
     private static Request request(String sql) {

@@ -16,14 +16,26 @@ public final class Main {
             """
             Usage: coppice COMMAND [OPTIONS]
 
-              local    Runs SQL without a server.
+              local    Runs SQL without a server: a script, or without one the shell.
                          --query, -q SQL       one or more statements
                          --queries-file FILE   the same, from a file
                          --path DIR            the data directory (default: a temporary one)
                          --database, -d NAME   the current database
                          --format, -f NAME     PrettyCompact on a terminal, else TabSeparated
+                         --vertical, -E        a line for each value
+                         --param_NAME=VALUE    the value of {NAME:Type}
+                         --echo                prints each statement
                          --quiet               no timings and no progress bar
                          --SETTING=VALUE       any setting, such as --max_threads=1
+              client   The same on a server, with local's options but for --path.
+                         --host, -h HOST       default 127.0.0.1
+                         --port PORT           the HTTP port; default 8123
+                         --user, -u NAME       or $COPPICE_USER; default default
+                         --password [TEXT]     or $COPPICE_PASSWORD; without a text, asks
+                         --config-file, -C F   default ~/.config/coppice/client.conf
+                         --secure, -s          TLS; --ca-file FILE names the certificates to trust
+                         --compression BOOL    default: unless the host is this machine
+                         --time, -t            timings, also for a script
               import   Makes or fills a table from files: coppice import FILE... --path DIR
                          --path DIR            the data directory
                          --table NAME          default: the first file's name
@@ -36,6 +48,7 @@ public final class Main {
               server   Serves HTTP on 127.0.0.1.
                          --path DIR            the data directory
                          --http-port PORT      default 8123; 0 picks a free one
+                         --pg-port PORT        also serves the PostgreSQL protocol
               capture  Follows PostgreSQL: coppice capture postgresql://user@host/db --path DIR
                          --path DIR            the data directory, or
                          --host HOST[:PORT]    a running server
@@ -51,7 +64,10 @@ public final class Main {
               test     Runs all checks and tests.
               bench    Compares Coppice with ClickHouse and DuckDB.
 
+              --max-memory SIZE   for any command: the most that the process takes; default 4G
               --help, --version
+
+            The exit status is 0 for success, 1 for a failure, and 2 for wrong options.
             """;
 
     private Main() {}
@@ -67,15 +83,19 @@ public final class Main {
         System.exit(status.get());
     }
 
-    private static int run(List<String> arguments, Console console) {
+    static int run(List<String> arguments, Console console) {
         try {
             if (arguments.isEmpty()) {
                 console.error().print(USAGE);
                 return MISUSED;
             }
             List<String> options = arguments.subList(1, arguments.size());
-            switch (options.contains("--help") ? "--help" : arguments.getFirst()) {
+            switch (options.contains("--help") || options.equals(List.of("-h"))
+                    ? "--help"
+                    : options.equals(List.of("--version")) ? "--version" : arguments.getFirst()) {
                 case "local" -> LocalCommand.run(Options.parse(options), console);
+                case "client" ->
+                        ClientCommand.run(Options.parse(options), console, System.getenv());
                 case "server" -> ServerCommand.run(Options.parse(options), console);
                 case "import" -> ImportCommand.run(options, console);
                 case "capture" -> CaptureCommand.run(options, console);
@@ -90,8 +110,8 @@ public final class Main {
                                         + Suggestions.hint(
                                                 arguments.getFirst(),
                                                 List.of(
-                                                        "local", "import", "server", "capture",
-                                                        "demo", "test", "bench")));
+                                                        "local", "client", "import", "server",
+                                                        "capture", "demo", "test", "bench")));
             }
             return 0;
         } catch (UsageException misuse) {

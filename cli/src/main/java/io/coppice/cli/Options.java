@@ -1,16 +1,21 @@
 package io.coppice.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.Suggestions;
 import io.coppice.engine.settings.KnownSettings;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Iterator;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /// A command's options, as `--name value` or `--name=value`. The command takes out those that it
 /// knows.
@@ -18,8 +23,37 @@ import java.util.function.Consumer;
 /// A library for this would add a quarter of a second to every start.
 final class Options {
     private static final Map<String, String> SHORT_NAMES =
-            Map.of("-q", "--query", "-d", "--database", "-f", "--format");
-    private static final Set<String> FLAGS = Set.of("--quiet", "--stdin", "--once");
+            Map.ofEntries(
+                    Map.entry("-q", "--query"),
+                    Map.entry("-d", "--database"),
+                    Map.entry("-f", "--format"),
+                    Map.entry("-h", "--host"),
+                    Map.entry("-u", "--user"),
+                    Map.entry("-s", "--secure"),
+                    Map.entry("-C", "--config-file"),
+                    Map.entry("-E", "--vertical"),
+                    Map.entry("-n", "--multiquery"),
+                    Map.entry("-m", "--multiline"),
+                    Map.entry("-t", "--time"));
+    private static final Set<String> FLAGS =
+            Set.of(
+                    "--quiet",
+                    "--stdin",
+                    "--once",
+                    "--vertical",
+                    "--multiquery",
+                    "--multiline",
+                    "--time",
+                    "--echo",
+                    "--ask-password");
+
+    /// Flags that may also be followed by a truth value.
+    private static final Set<String> SWITCHES = Set.of("--secure", "--compression", "--progress");
+
+    private static final Map<String, Boolean> TRUTHS =
+            Map.of(
+                    "", true, "1", true, "true", true, "on", true, "0", false, "false", false,
+                    "off", false);
 
     private final Map<String, String> values = new LinkedHashMap<>();
     private final List<String> asked = new ArrayList<>();
@@ -37,8 +71,8 @@ final class Options {
     /// Also takes arguments that are no options, such as file names.
     static Options parse(List<String> arguments, Consumer<String> operands) {
         Options options = new Options();
-        for (Iterator<String> rest = arguments.iterator(); rest.hasNext(); ) {
-            String argument = rest.next();
+        for (Deque<String> rest = new ArrayDeque<>(arguments); !rest.isEmpty(); ) {
+            String argument = rest.remove();
             int equals = argument.startsWith("--") ? argument.indexOf('=') : -1;
             String name =
                     equals < 0
@@ -48,13 +82,18 @@ final class Options {
                 operands.accept(argument);
                 continue;
             }
-            if (equals < 0 && !FLAGS.contains(name) && !rest.hasNext()) {
+            if (argument.equals("--password")
+                    && (rest.isEmpty() || rest.element().startsWith("-"))) {
+                name = "--ask-password";
+            }
+            boolean bare =
+                    FLAGS.contains(name)
+                            || (SWITCHES.contains(name)
+                                    && (rest.isEmpty() || !TRUTHS.containsKey(rest.element())));
+            if (equals < 0 && !bare && rest.isEmpty()) {
                 throw new UsageException("The option " + name + " is unknown or needs a value.");
             }
-            String value =
-                    equals >= 0
-                            ? argument.substring(equals + 1)
-                            : FLAGS.contains(name) ? "" : rest.next();
+            String value = equals >= 0 ? argument.substring(equals + 1) : bare ? "" : rest.remove();
             if (options.values.put(name, value) != null) {
                 throw new UsageException("The option " + name + " is given twice.");
             }
@@ -62,9 +101,35 @@ final class Options {
         return options;
     }
 
+    boolean has(String name) {
+        return values.containsKey(name);
+    }
+
     Optional<String> take(String name) {
         asked.add(name);
         return Optional.ofNullable(values.remove(name));
+    }
+
+    boolean takeFlag(String name) {
+        return take(name).map(text -> truth(name, text)).orElse(false);
+    }
+
+    static boolean truth(String name, String text) {
+        Boolean truth = TRUTHS.get(text.strip().toLowerCase(Locale.ROOT));
+        if (truth == null) {
+            throw new UsageException("The option " + name + " takes true or false.");
+        }
+        return truth;
+    }
+
+    /// Takes the options whose names start so, by the rest of their names.
+    Map<String, String> takeAll(String prefix) {
+        return List.copyOf(values.keySet()).stream()
+                .filter(name -> name.startsWith(prefix))
+                .collect(
+                        Collectors.toMap(
+                                name -> name.substring(prefix.length()),
+                                name -> requireNonNull(values.remove(name))));
     }
 
     Optional<Path> takePath(String name) {

@@ -4,6 +4,8 @@ import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
 import java.io.PrintStream;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Supplier;
 
 /// Shows on the terminal's last line how far a statement is. A quick statement shows nothing.
 final class ProgressBar implements AutoCloseable {
@@ -24,6 +26,11 @@ final class ProgressBar implements AutoCloseable {
     }
 
     void follow(QueryContext query) {
+        follow(() -> Optional.of(query.progress()));
+    }
+
+    /// @param progress is asked now and then, from another thread
+    void follow(Supplier<Optional<Progress>> progress) {
         Thread.ofPlatform()
                 .daemon()
                 .name("progress")
@@ -31,11 +38,15 @@ final class ProgressBar implements AutoCloseable {
                     try {
                         do {
                             Thread.sleep(INTERVAL);
-                        } while (draw(query.progress()));
+                        } while (!isClosed() && progress.get().map(this::draw).orElse(true));
                     } catch (InterruptedException interrupted) {
                         Thread.currentThread().interrupt();
                     }
                 });
+    }
+
+    private synchronized boolean isClosed() {
+        return closed;
     }
 
     private synchronized boolean draw(Progress progress) {

@@ -25,7 +25,7 @@ final class ServerCommand {
                 postgresPort,
                 console,
                 (_, bound) -> {
-                    WarmUp.start(bound.orElseThrow());
+                    WarmUp.start(bound.orElseThrow(), () -> console.print("Ready\n"));
                     // Only a signal ends it.
                     new Semaphore(0).acquireUninterruptibly();
                 });

@@ -68,7 +68,8 @@ final class WarmUp {
     private WarmUp() {}
 
     /// @param port the server's own, for warming up its HTTP side
-    static void start(int port) {
+    /// @param onEnd is told when it is over
+    static void start(int port, Runnable onEnd) {
         Thread.ofPlatform()
                 .daemon()
                 .name("warm-up")
@@ -85,6 +86,7 @@ final class WarmUp {
                             | IOException noRoomOrStopping) {
                         // The server works all the same, and only its first queries are slower.
                     }
+                    onEnd.run();
                 });
     }
 

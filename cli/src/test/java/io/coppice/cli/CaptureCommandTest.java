@@ -8,6 +8,7 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -49,7 +50,7 @@ class CaptureCommandTest {
                         .inputReader(UTF_8)
                         .readLine();
         address = line.substring(line.lastIndexOf('/') + 1);
-        return new RemoteServer(address);
+        return new RemoteServer(Login.take(Options.parse(List.of("--host", address)), Map.of()));
     }
 
     @ParameterizedTest

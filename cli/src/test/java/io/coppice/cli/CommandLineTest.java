@@ -234,7 +234,8 @@ class CommandLineTest {
         Process stopped = start("", "server", "--path", "db", "--http-port", "0");
         assertThat(post(stopped, "SELECT count(), sum(n) FROM t")).isEqualTo("1000\t499500\n");
         stopped.toHandle().destroy();
-        assertThat(finish(stopped, "")).isEqualTo(new Result(143, "", ""));
+        assertThat(finish(stopped, ""))
+                .isIn(new Result(143, "", ""), new Result(143, "Ready\n", ""));
     }
 
     @Test

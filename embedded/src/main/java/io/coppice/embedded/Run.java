@@ -68,6 +68,7 @@ final class Run implements Client {
         }
     }
 
+    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing newer.
     private static InputStream streamOf(Pipe<byte[]> pieces) {
         return new SequenceInputStream(
                 new Enumeration<InputStream>() {

@@ -13,6 +13,7 @@ import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
 import java.time.temporal.ChronoField;
+import java.time.temporal.TemporalAccessor;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HexFormat;
@@ -80,9 +81,8 @@ final class SqlValues {
             case UUID id -> text(id.toString(), typed ? "UUID" : null, out);
             case LocalDate day -> text(day.toString(), typed ? "date" : null, out);
             case LocalDateTime time ->
-                    text(LOCAL_TIME.format(time), typed ? timeType(time.getNano()) : null, out);
-            case Instant time ->
-                    text(time.toString(), typed ? timeType(time.getNano()) : null, out);
+                    text(LOCAL_TIME.format(time), typed ? timeType(time) : null, out);
+            case Instant time -> text(time.toString(), typed ? timeType(time) : null, out);
             case OffsetDateTime time -> write(time.toInstant(), typed, out);
             case ZonedDateTime time -> write(time.toInstant(), typed, out);
             case Object[] array -> write(Arrays.asList(array), typed, out);
@@ -111,8 +111,8 @@ final class SqlValues {
         }
     }
 
-    private static String timeType(int nanos) {
-        return nanos % 1000 == 0 ? "timestamp" : "DateTime64(9)";
+    private static String timeType(TemporalAccessor time) {
+        return time.get(ChronoField.NANO_OF_SECOND) % 1000 == 0 ? "timestamp" : "DateTime64(9)";
     }
 
     // Brackets keep a sign from joining a minus before it, which would start a comment.

@@ -54,7 +54,7 @@ class DatabaseTest {
                 Arguments.of("Float32", 0.1f),
                 Arguments.of("Decimal(30, 2)", new BigDecimal("-12345678901234567890123.40")),
                 Arguments.of("String", "'); -- é ? \\ \n"),
-                Arguments.of("date", LocalDate.of(1066, 10, 14)),
+                Arguments.of("Date32", LocalDate.of(1901, 10, 14)),
                 Arguments.of(
                         "DateTime64(9)", OffsetDateTime.parse("1969-12-31T23:59:59.000000001Z")),
                 Arguments.of("UUID", new UUID(-1, 5)),
@@ -119,8 +119,8 @@ class DatabaseTest {
             assertThat(value("SELECT 'second'")).isEqualTo("second");
             assertThatThrownBy(
                             () -> {
-                                while (first.next() != null) {
-                                    continue;
+                                for (Rows rows = first.next(); rows != null; rows = first.next()) {
+                                    assertThat(rows.size()).isPositive();
                                 }
                             })
                     .isInstanceOfSatisfying(

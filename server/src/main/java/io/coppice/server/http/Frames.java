@@ -27,7 +27,7 @@ import java.util.zip.ZipException;
 /// raw size     4 bytes
 /// data
 /// ```
-final class Frames {
+public final class Frames {
     static final int MAX_FRAME_BYTES = 64 << 20;
 
     private static final int WRITTEN_BYTES = 1 << 20;
@@ -40,7 +40,7 @@ final class Frames {
     private Frames() {}
 
     /// Writes a frame for each call, or several for a long one.
-    static OutputStream writer(OutputStream target) {
+    public static OutputStream writer(OutputStream target) {
         Compressor compressor = Lz4Compressor.create();
         return new FilterOutputStream(target) {
             @Override
@@ -73,7 +73,7 @@ final class Frames {
         };
     }
 
-    static InputStream reader(InputStream source) {
+    public static InputStream reader(InputStream source) {
         return new InputStream() {
             private InputStream frame = InputStream.nullInputStream();
 

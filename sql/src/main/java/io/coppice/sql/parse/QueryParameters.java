@@ -79,7 +79,7 @@ public final class QueryParameters {
         String value = values.get(name);
         if (value == null) {
             throw new CoppiceException(
-                    ErrorCode.BAD_ARGUMENTS,
+                    ErrorCode.UNKNOWN_QUERY_PARAMETER,
                     "The parameter "
                             + name
                             + " has no value. Give it as param_"

@@ -73,6 +73,10 @@ public final class Script {
         return entry;
     }
 
+    ScriptCursor cursor() {
+        return cursor;
+    }
+
     /// Whether anything but comments, white space and `;` is left.
     public boolean hasNext() {
         for (cursor.skipBlanks(); cursor.at(';'); cursor.skipBlanks()) {

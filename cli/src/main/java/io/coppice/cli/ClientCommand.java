@@ -1,0 +1,27 @@
+package io.coppice.cli;
+
+import java.util.Map;
+import java.util.Optional;
+
+/// `coppice client`: runs a script, or the shell, on a server.
+final class ClientCommand {
+    private ClientCommand() {}
+
+    static void run(Options options, Console console, Map<String, String> environment) {
+        Login login = Login.take(options, environment);
+        boolean asks = options.takeFlag("--ask-password");
+        Optional<String> queryId = options.take("--query_id");
+        Work work = Work.take(options, console, false);
+        RemoteServer server =
+                new RemoteServer(asks ? login.withPassword(Shell.askPassword(login)) : login);
+        try (Backend backend =
+                new RemoteBackend(
+                        server,
+                        work.isSeveral(),
+                        work.database().orElse(null),
+                        work.settings(),
+                        queryId.orElse(null))) {
+            work.runOn(backend, console);
+        }
+    }
+}

@@ -1,0 +1,75 @@
+package io.coppice.cli;
+
+import io.coppice.core.type.Field;
+import io.coppice.engine.history.Outcome;
+import io.coppice.engine.schedule.Progress;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.session.Session;
+import io.coppice.engine.statement.Client;
+import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.parse.ClientScript;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/// A session of an engine in this process.
+final class LocalBackend implements Backend {
+    private final Session session;
+    private volatile @Nullable QueryContext running;
+
+    LocalBackend(Session session) {
+        this.session = session;
+    }
+
+    @Override
+    public Outcome run(
+            ClientScript.Step step,
+            @Nullable InputStream data,
+            OutputFormat format,
+            OutputStream result) {
+        try {
+            return session.execute(
+                    Request.of(step.entry()),
+                    new Client() {
+                        @Override
+                        public void started(QueryContext query) {
+                            running = query;
+                        }
+
+                        @Override
+                        public InputStream data() {
+                            return data == null ? step.data() : data;
+                        }
+
+                        @Override
+                        public ResultWriter result(List<Field> fields, FormatSettings settings) {
+                            String named = step.entry().command().format();
+                            return (named == null ? format : OutputFormat.named(named))
+                                    .open(fields, result, settings);
+                        }
+                    });
+        } finally {
+            running = null;
+        }
+    }
+
+    @Override
+    public Optional<Progress> progress() {
+        return Optional.ofNullable(running).map(QueryContext::progress);
+    }
+
+    @Override
+    public void cancel() {
+        Optional.ofNullable(running).ifPresent(QueryContext::cancel);
+    }
+
+    @Override
+    public void close() {
+        session.close();
+    }
+}
