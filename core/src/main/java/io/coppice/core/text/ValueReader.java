@@ -203,6 +203,11 @@ public final class ValueReader {
     /// 2]`), and returns the position after it. After -1, for a refusal, the caller truncates the
     /// builder.
     public int readQuoted(byte[] text, int from, int to, VectorBuilder out) {
+        return readQuoted(text, from, to, ',', out);
+    }
+
+    /// @param stop one more character that ends a value without quotes
+    private int readQuoted(byte[] text, int from, int to, char stop, VectorBuilder out) {
         if (from == to) {
             return -1;
         }
@@ -218,8 +223,7 @@ public final class ValueReader {
                 && text[end] != ','
                 && text[end] != ']'
                 && text[end] != ')'
-                && text[end] != '}'
-                && text[end] != ':'
+                && text[end] != stop
                 && (text[end] & 0xFF) > ' ') {
             end++;
         }
@@ -279,7 +283,11 @@ public final class ValueReader {
             position =
                     sides.get(side)
                             .readQuoted(
-                                    text, skipBlanks(text, position, to), to, entries.child(side));
+                                    text,
+                                    skipBlanks(text, position, to),
+                                    to,
+                                    side == 0 ? ':' : '}',
+                                    entries.child(side));
             if (position < 0) {
                 return -1;
             }
