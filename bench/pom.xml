@@ -10,13 +10,18 @@
   </parent>
 
   <artifactId>coppice-bench</artifactId>
-  <description>Runs the workloads on Coppice, ClickHouse and DuckDB.</description>
+  <description>Runs the workloads on Coppice, ClickHouse and DuckDB, and the fuzzers.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.coppice</groupId>
-      <artifactId>coppice-core</artifactId>
+      <artifactId>coppice-server</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer</artifactId>
+      <version>0.30.0</version>
     </dependency>
     <dependency>
       <groupId>org.openjdk.jmh</groupId>

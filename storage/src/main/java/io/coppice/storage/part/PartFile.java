@@ -1,5 +1,7 @@
 package io.coppice.storage.part;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.vector.Scratch;
@@ -57,8 +59,20 @@ public final class PartFile implements AutoCloseable {
             return new PartFile(file);
         } catch (RuntimeException failure) {
             file.close();
-            throw failure;
+            throw asDamage(path, failure);
         }
+    }
+
+    /// Checksums catch accidents. A file that was written wrongly passes them, and fails in a
+    /// decoder.
+    private static CoppiceException asDamage(Path path, RuntimeException failure) {
+        if (failure instanceof CoppiceException coded && coded.code() != ErrorCode.LOGICAL_ERROR) {
+            return coded;
+        }
+        CoppiceException damage =
+                FileErrors.damaged(path, "its checksums hold, but it cannot be decoded");
+        damage.addSuppressed(failure);
+        return damage;
     }
 
     public long size() {
@@ -125,6 +139,14 @@ public final class PartFile implements AutoCloseable {
 
     /// Reads every section, and fails at the first that is damaged.
     public void verify(Runnable checkCancelled) {
+        try {
+            readAll(checkCancelled);
+        } catch (RuntimeException failure) {
+            throw asDamage(file.path(), failure);
+        }
+    }
+
+    private void readAll(Runnable checkCancelled) {
         Scratch scratch = new Scratch();
         for (Column column : schema().storedColumns()) {
             ZoneTree _ = column(column.id()).zones();

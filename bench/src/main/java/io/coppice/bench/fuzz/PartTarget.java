@@ -1,0 +1,28 @@
+package io.coppice.bench.fuzz;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.storage.file.LocalDisk;
+import io.coppice.storage.part.PartFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/// Opens and checks any bytes as a part file, as ATTACH and RESTORE do. Every checksum is made to
+/// hold, or no input would get past the first.
+public final class PartTarget {
+    private static final Path FILE = Path.of("input.part");
+
+    private PartTarget() {}
+
+    public static void fuzzerTestOneInput(byte[] input) throws IOException {
+        Files.write(FILE, input);
+        try (PartFile part = PartFile.open(new LocalDisk(), FILE)) {
+            part.verify(() -> {});
+        } catch (CoppiceException failure) {
+            if (failure.code() == ErrorCode.LOGICAL_ERROR) {
+                throw failure;
+            }
+        }
+    }
+}
