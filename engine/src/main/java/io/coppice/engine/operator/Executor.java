@@ -100,6 +100,7 @@ public final class Executor {
                     new TopRows(sort, context).run(this::run, sinks);
             case Plan.Sort sort -> FullSort.run(sort, context, this::run, demand, sinks);
             case Plan.Limit limit -> new LimitRows(limit).run(this::run, sinks);
+            case Plan.Fill fill -> new Filling(fill).run(this::run, context, sinks);
             case Plan.LimitBy limit -> new LimitEach(limit).run(this::run, context, sinks);
             case Plan.Window window -> new Windowing(window, context).run(this::run, sinks);
             case Plan.Unnest unnest ->

@@ -35,6 +35,8 @@ final class TableFunctions {
                     (arguments, _) -> numbers(arguments),
                     "generator",
                     (arguments, _) -> generator(arguments),
+                    "values",
+                    TableFunctions::values,
                     "file",
                     TableFunctions::file);
 
@@ -93,6 +95,22 @@ final class TableFunctions {
                 ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
                 "numbers and generator take whole numbers that are not negative, not "
                         + PlanPrinter.text(value));
+    }
+
+    private static Table values(List<Literal> arguments, StatementContext context) {
+        // A first string is the structure, unless it is a row like those after it.
+        boolean declares =
+                arguments.size() > 1
+                        && arguments.getFirst().type().equals(DataType.STRING)
+                        && (arguments.get(1).type().kind() != Kind.STRING
+                                || arguments
+                                        .getFirst()
+                                        .stringValue()
+                                        .matches("\\w+ [A-Za-z(]*(String|Date|UUID|IPv).*"));
+        return ValuesFunction.of(
+                arguments.subList(declares ? 1 : 0, arguments.size()),
+                declares ? structure(arguments.getFirst().stringValue()) : null,
+                context.functionContext());
     }
 
     private static Table file(List<Literal> arguments, StatementContext context) {
@@ -170,7 +188,7 @@ final class TableFunctions {
             String cause = failure.getMessage().replaceFirst("^Line \\d+, column \\d+: ", "");
             throw new CoppiceException(
                     failure.code(),
-                    "The structure of file() is a list such as 'id UInt32, name String'. " + cause,
+                    "A structure is a list such as 'id UInt32, name String'. " + cause,
                     failure);
         }
     }

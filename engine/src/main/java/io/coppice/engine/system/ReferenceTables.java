@@ -6,11 +6,12 @@ import io.coppice.core.type.DataType;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
+import io.coppice.sql.bind.TypeResolver;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/// `system.functions`, `system.settings` and `system.one`.
+/// `system.functions`, `system.settings`, `system.data_type_families` and `system.one`.
 final class ReferenceTables {
     private record FunctionRow(
             String name,
@@ -29,7 +30,8 @@ final class ReferenceTables {
                 .flag("is_aggregate", FunctionRow::aggregate)
                 .text("alias_to", FunctionRow::aliasTo)
                 .text("bounds_rule", FunctionRow::boundsRule)
-                .text("description", FunctionRow::description);
+                .text("description", FunctionRow::description)
+                .text("origin", _ -> "System");
     }
 
     static SystemTable<?> settings() {
@@ -45,6 +47,13 @@ final class ReferenceTables {
                 .text("description", row -> row.setting.description())
                 .text("type", row -> row.setting.domain().typeName())
                 .text("default", row -> row.setting.initial());
+    }
+
+    static SystemTable<?> typeFamilies() {
+        return new SystemTable<>("data_type_families", _ -> TypeResolver.families())
+                .text("name", name -> name)
+                .flag("case_insensitive", _ -> true)
+                .text("alias_to", _ -> "");
     }
 
     static SystemTable<?> one() {

@@ -26,6 +26,7 @@ public final class SystemTables {
                             SchemaTables.indexes(),
                             ReferenceTables.functions(),
                             ReferenceTables.settings(),
+                            ReferenceTables.typeFamilies(),
                             ReferenceTables.one(),
                             UpkeepTables.merges(),
                             UpkeepTables.detachedParts(),

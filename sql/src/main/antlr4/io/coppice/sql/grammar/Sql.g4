@@ -222,7 +222,12 @@ selectItem
 
 exceptColumns : EXCEPT ('(' identifier (',' identifier)* ')' | identifier) ;
 alias : AS identifier | bareName ;
-sortItem : aliased (ASC | DESC)? (NULLS (FIRST | LAST))? ;
+sortItem : aliased (ASC | DESC)? (NULLS (FIRST | LAST))? fill? ;
+
+fill
+    : WITH FILL (FROM from=expression)? (TO to=expression)? (STEP step=expression)?
+      (INTERPOLATE ('(' identifier (',' identifier)* ')')?)?
+    ;
 
 limit
     : LIMIT count=expression (OFFSET offset=expression | ',' countAfterOffset=expression)?
@@ -338,6 +343,7 @@ bareName
     | DROP | ENGINE | EXISTS | EXPLAIN | FIRST | GRANULARITY | ID | IF | INDEX | INSERT | KEY | LAST
     | MATERIALIZE | MERGES | NEXT | ONLY | ROWS
     | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
+    | FILL | INTERPOLATE | STEP
     | SET | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TIME | TIMESTAMP | TO
     | FLUSH | LOGS | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
     | AFTER | ATTACH | BACKUP | CALL | CAPTURE | CHECK | CLEANUP | CLUSTER | CLUSTERING | COLUMN
@@ -416,6 +422,7 @@ EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
 FALSE : 'FALSE' ;
 FETCH : 'FETCH' ;
+FILL : 'FILL' ;
 FILTER : 'FILTER' ;
 FINAL : 'FINAL' ;
 FIRST : 'FIRST' ;
@@ -442,6 +449,7 @@ INDEX : 'INDEX' ;
 INNER : 'INNER' ;
 INSERT : 'INSERT' ;
 INTERSECT : 'INTERSECT' ;
+INTERPOLATE : 'INTERPOLATE' ;
 INTERVAL : 'INTERVAL' ;
 INTO : 'INTO' ;
 IS : 'IS' ;
@@ -506,6 +514,7 @@ SETTING : 'SETTING' ;
 SETTINGS : 'SETTINGS' ;
 SHOW : 'SHOW' ;
 START : 'START' ;
+STEP : 'STEP' ;
 STOP : 'STOP' ;
 SUSPEND : 'SUSPEND' ;
 SYNC : 'SYNC' ;

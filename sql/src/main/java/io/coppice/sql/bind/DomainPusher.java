@@ -127,6 +127,10 @@ final class DomainPusher {
                     case Plan.Limit limit ->
                             new Plan.LimitBy(
                                     input, List.copyOf(domain), limit.offset(), limit.limit());
+                    case Plan.Fill _ ->
+                            throw new CoppiceException(
+                                    ErrorCode.NOT_IMPLEMENTED,
+                                    "A correlated subquery cannot have WITH FILL");
                     case Plan.LimitBy limit ->
                             new Plan.LimitBy(
                                     input,

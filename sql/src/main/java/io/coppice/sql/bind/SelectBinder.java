@@ -35,7 +35,8 @@ final class SelectBinder {
     /// An expression over the rows of FROM and the results of aggregates.
     private record Item(String name, Expression value, Position position) {}
 
-    private record Ordering(Item item, boolean descending, boolean nullsFirst) {}
+    private record Ordering(
+            Item item, boolean descending, boolean nullsFirst, QuerySyntax.@Nullable Fill fill) {}
 
     private final QuerySyntax.Select select;
     private final Binding binding;
@@ -205,9 +206,14 @@ final class SelectBinder {
         List<Ordering> orderings = new ArrayList<>();
         for (QuerySyntax.SortItem sort : select.orderBy()) {
             keys(sort.value(), "ORDER BY").stream()
-                    .filter(key -> !(key.value() instanceof Literal))
+                    .filter(key -> sort.fill() != null || !(key.value() instanceof Literal))
                     .forEach(key ->
-                            orderings.add(new Ordering(key, sort.descending(), sort.nullsFirst())));
+                            orderings.add(
+                                    new Ordering(
+                                            key,
+                                            sort.descending(),
+                                            sort.nullsFirst(),
+                                            sort.fill())));
         }
         return orderings;
     }
@@ -302,11 +308,12 @@ final class SelectBinder {
             selected.putIfAbsent(assignment.value(), assignment.target());
         }
         List<Column> result = Assignment.targets(assignments);
+        boolean fills = orderings.stream().anyMatch(key -> key.fill() != null);
         Function<Item, Expression> overResult =
                 item -> {
                     Expression value = stages.current(item.value(), item.position());
                     Expression key = Rewrites.replace(value, selected);
-                    if (result.containsAll(key.columns())) {
+                    if (result.containsAll(key.columns()) && (key instanceof Column || !fills)) {
                         return key;
                     }
                     if (select.distinct()) {
@@ -332,6 +339,14 @@ final class SelectBinder {
         Plan plan = new Plan.Project(stages.plan(), assignments);
         plan = select.distinct() ? QueryBinder.distinct(plan) : plan;
         plan = order.isEmpty() ? plan : new Plan.Sort(plan, order, -1);
+        for (int key = 0; key < order.size(); key++) {
+            QuerySyntax.Fill fill = orderings.get(key).fill();
+            if (fill != null) {
+                plan =
+                        new FillBinder(binding, binder, fill)
+                                .bind(plan, order, key, items.stream().map(Item::name).toList());
+            }
+        }
         if (select.limitBy() != null) {
             Plan.Limit each = limit(plan, select.limitBy().count(), select.limitBy().offset());
             plan = new Plan.LimitBy(plan, groups, each.offset(), each.limit());

@@ -139,6 +139,15 @@ public final class TypeResolver {
         }
     }
 
+    /// The names of ClickHouse's types that exist here.
+    public static List<String> families() {
+        return Stream.concat(PLAIN.keySet().stream(), WITH_ARGUMENTS.stream())
+                .filter(name -> Character.isUpperCase(name.charAt(0)))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
     public static DataType resolve(TypeSyntax syntax, Dialect dialect) {
         return new TypeResolver(syntax, dialect).resolve();
     }

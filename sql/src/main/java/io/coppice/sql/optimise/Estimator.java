@@ -42,6 +42,7 @@ final class Estimator {
             case Plan.Project project -> of(project.input());
             case Plan.Sort sort -> of(sort.input());
             case Plan.Window window -> of(window.input());
+            case Plan.Fill fill -> of(fill.input());
             case Plan.LimitBy limit -> of(limit.input());
             case Plan.Unnest unnest -> of(unnest.input()).times(ELEMENTS_PER_ARRAY);
             case Plan.Expand expand -> of(expand.input()).times(expand.copies().size());

@@ -61,6 +61,8 @@ final class PruneColumns {
                         ? input
                         : new Plan.Project(input, kept);
             }
+            case Plan.Fill fill ->
+                    fill.mapInputs(input -> prune(input, plus(needed, fill.expressions())));
             case Plan.LimitBy limit ->
                     limit.mapInputs(input -> prune(input, plus(needed, limit.keys())));
             case Plan.Window window -> {

@@ -59,6 +59,8 @@ final class PushPredicates {
                     union.mapInputs(input -> push(input, inBranch(conjuncts, union, input)));
             case Plan.Join join -> new PushIntoJoin(this, context, join).push(conjuncts);
             case Plan.Window window -> through(window, wholeGroups(window.partition()), conjuncts);
+            case Plan.Fill fill ->
+                    Plan.Filter.over(fill.mapInputs(input -> push(input, List.of())), conjuncts);
             case Plan.LimitBy limit -> through(limit, wholeGroups(limit.keys()), conjuncts);
             case Plan.Unnest unnest -> {
                 Split split =

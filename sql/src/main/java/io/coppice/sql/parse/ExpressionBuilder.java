@@ -265,7 +265,17 @@ final class ExpressionBuilder {
                                 new QuerySyntax.SortItem(
                                         build(item.aliased()),
                                         item.DESC() != null,
-                                        item.FIRST() != null))
+                                        item.FIRST() != null,
+                                        item.fill() == null ? null : fill(item.fill())))
                         .toList();
+    }
+
+    private QuerySyntax.Fill fill(SqlParser.FillContext fill) {
+        return new QuerySyntax.Fill(
+                fill.from == null ? null : build(fill.from),
+                fill.to == null ? null : build(fill.to),
+                fill.step == null ? null : build(fill.step),
+                fill.INTERPOLATE() == null ? null : Lexemes.names(fill.identifier()),
+                Lexemes.position(fill));
     }
 }

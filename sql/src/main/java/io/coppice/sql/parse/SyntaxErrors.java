@@ -19,7 +19,6 @@ final class SyntaxErrors {
     private static final List<String> MISSING_CLAUSES =
             List.of(
                     "WITH TOTALS",
-                    "WITH FILL",
                     "WITH TIES",
                     "WITH RECURSIVE",
                     "ON CLUSTER",

@@ -2,6 +2,7 @@ package io.coppice.sql.parse;
 
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.WindowSyntax;
 import java.util.List;
 
@@ -17,7 +18,7 @@ final class WindowBuilder {
         return new WindowSyntax(
                 base,
                 expressions.list(context.expressions()),
-                expressions.sortItems(context.orderBy()),
+                withoutFill(expressions.sortItems(context.orderBy())),
                 context.unit == null ? null : frame(context, expressions));
     }
 
@@ -60,5 +61,18 @@ final class WindowBuilder {
                                 ? WindowSyntax.Side.UNBOUNDED_PRECEDING
                                 : WindowSyntax.Side.UNBOUNDED_FOLLOWING,
                 null);
+    }
+
+    private static List<QuerySyntax.SortItem> withoutFill(List<QuerySyntax.SortItem> items) {
+        for (QuerySyntax.SortItem item : items) {
+            if (item.fill() != null) {
+                throw item.fill()
+                        .position()
+                        .error(
+                                ErrorCode.SYNTAX_ERROR,
+                                "A window's ORDER BY cannot have WITH FILL.");
+            }
+        }
+        return items;
     }
 }

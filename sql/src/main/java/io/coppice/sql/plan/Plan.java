@@ -2,6 +2,7 @@ package io.coppice.sql.plan;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,6 +27,7 @@ public sealed interface Plan {
             case Sort sort -> List.of(sort.input());
             case Limit limit -> List.of(limit.input());
             case LimitBy limit -> List.of(limit.input());
+            case Fill fill -> List.of(fill.input());
             case Window window -> List.of(window.input());
             case Unnest unnest -> List.of(unnest.input());
             case Expand expand -> List.of(expand.input());
@@ -40,6 +42,7 @@ public sealed interface Plan {
             case OneRow _, Limit _, Union _ -> List.of();
             case Scan scan -> scan.conjuncts();
             case LimitBy limit -> limit.keys();
+            case Fill fill -> Plans.concat(fill.series(), List.of(fill.key().value()));
             case Unnest unnest -> Assignment.values(unnest.arrays());
             case Expand expand -> expand.copies().stream().flatMap(List::stream).toList();
             case Window window ->
@@ -93,6 +96,15 @@ public sealed interface Plan {
                             limit.keys(),
                             limit.offset(),
                             limit.limit());
+            case Fill fill ->
+                    new Fill(
+                            change.apply(fill.input()),
+                            fill.series(),
+                            fill.key(),
+                            fill.from(),
+                            fill.to(),
+                            fill.next(),
+                            fill.carried());
             case Window window ->
                     new Window(
                             change.apply(window.input()),
@@ -277,6 +289,30 @@ public sealed interface Plan {
 
     /// As [Limit], for each distinct value of the keys. Rows keep their order.
     record LimitBy(Plan input, List<Expression> keys, long offset, long limit) implements Plan {
+        @Override
+        public List<Column> output() {
+            return input.output();
+        }
+    }
+
+    /// Sorted rows, with a row of defaults for each value of a sequence that they lack.
+    ///
+    /// @param series the columns that the rows are sorted by before the key; each of their values
+    ///   has a sequence of its own
+    /// @param key a column, and its order
+    /// @param from the first value, or else that of the first row
+    /// @param to the value that the sequence stays short of, or else it ends with the rows
+    /// @param next over the key's column: the value after it, or NULL if its type has none
+    /// @param carried the columns that repeat the row before, rather than take their default
+    record Fill(
+            Plan input,
+            List<Column> series,
+            SortKey key,
+            @Nullable Literal from,
+            @Nullable Literal to,
+            Expression next,
+            List<Column> carried)
+            implements Plan {
         @Override
         public List<Column> output() {
             return input.output();

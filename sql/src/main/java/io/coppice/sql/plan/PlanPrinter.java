@@ -95,6 +95,7 @@ public final class PlanPrinter {
                             + (limit.offset() == 0 ? "" : " OFFSET " + limit.offset())
                             + " BY "
                             + list(limit.keys(), PlanPrinter::text, ", ");
+            case Plan.Fill fill -> "Fill " + text(fill.key().value());
             case Plan.Window window ->
                     "Window " + list(window.calls(), call -> call.target().name(), ", ");
             case Plan.Unnest unnest ->

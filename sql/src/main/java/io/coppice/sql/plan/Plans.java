@@ -80,6 +80,7 @@ public final class Plans {
                             all.apply(window.partition()),
                             sorted.apply(window.order()),
                             window.calls().stream().map(call -> call.map(change)).toList());
+            case Plan.Fill fill -> fill;
             case Plan.LimitBy limit ->
                     new Plan.LimitBy(
                             limit.input(), all.apply(limit.keys()), limit.offset(), limit.limit());

@@ -131,6 +131,21 @@ final class QueryPrinter {
     static String sortItem(QuerySyntax.SortItem item) {
         return ExpressionPrinter.item(item.value())
                 + (item.descending() ? " DESC" : " ASC")
-                + (item.nullsFirst() ? " NULLS FIRST" : "");
+                + (item.nullsFirst() ? " NULLS FIRST" : "")
+                + (item.fill() == null ? "" : fill(item.fill()));
+    }
+
+    private static String fill(QuerySyntax.Fill fill) {
+        List<String> carried = fill.carried();
+        return " WITH FILL"
+                + (fill.from() == null ? "" : " FROM " + ExpressionPrinter.item(fill.from()))
+                + (fill.to() == null ? "" : " TO " + ExpressionPrinter.item(fill.to()))
+                + (fill.step() == null ? "" : " STEP " + ExpressionPrinter.item(fill.step()))
+                + (carried == null
+                        ? ""
+                        : " INTERPOLATE"
+                                + (carried.isEmpty()
+                                        ? ""
+                                        : " (" + SqlText.joined(carried, Quoting::name) + ")"));
     }
 }

@@ -127,7 +127,18 @@ public sealed interface QuerySyntax {
     /// `WITH name AS (query)`.
     record NamedQuery(String name, QuerySyntax query) {}
 
-    record SortItem(ExpressionSyntax value, boolean descending, boolean nullsFirst) {}
+    record SortItem(
+            ExpressionSyntax value, boolean descending, boolean nullsFirst, @Nullable Fill fill) {}
+
+    /// `WITH FILL`.
+    ///
+    /// @param carried the names after INTERPOLATE, if it is there; none stands for all
+    record Fill(
+            @Nullable ExpressionSyntax from,
+            @Nullable ExpressionSyntax to,
+            @Nullable ExpressionSyntax step,
+            @Nullable List<String> carried,
+            Position position) {}
 
     /// `LIMIT count OFFSET offset BY keys`, which `DISTINCT ON (keys)` is too.
     record LimitBy(
