@@ -14,7 +14,7 @@ public final class Failures {
             case OutOfMemoryError _ ->
                     new CoppiceException(
                             ErrorCode.MEMORY_LIMIT_EXCEEDED,
-                            "The statement ran out of memory. Filter out more rows, or give the process more, as in COPPICE_JAVA_OPTS=-Xmx8g",
+                            "The statement ran out of memory. Filter out more rows, or give the process more, as in --max-memory 16G",
                             failure);
             case StackOverflowError _ ->
                     new CoppiceException(
