@@ -50,6 +50,7 @@ public final class Fuzzing {
                                 "-XX:-OmitStackTraceInFastThrow",
                                 "--enable-native-access=ALL-UNNAMED",
                                 "--sun-misc-unsafe-memory-access=allow",
+                                "-Dio.netty.noUnsafe=true",
                                 "-cp",
                                 System.getProperty("java.class.path"),
                                 "com.code_intelligence.jazzer.Jazzer",

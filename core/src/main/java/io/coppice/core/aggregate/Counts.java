@@ -1,12 +1,16 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /// Each group's number of rows.
 final class Counts implements Accumulator {
+    private static final long[] ONES = LongStream.generate(() -> 1).limit(Batch.ROWS).toArray();
+
     private long[] counts = {};
 
     long of(int group) {
@@ -20,6 +24,10 @@ final class Counts implements Accumulator {
 
     @Override
     public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        if (rows <= ONES.length) {
+            States.addRows(counts, ONES, groups, rows, scratch);
+            return;
+        }
         long[] totals = counts;
         for (int i = 0; i < rows; i++) {
             totals[groups[i]]++;

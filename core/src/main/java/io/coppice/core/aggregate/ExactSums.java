@@ -6,6 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
@@ -17,6 +18,9 @@ import java.util.stream.Stream;
 
 /// Sums of integers or decimals in 128 bits.
 ///
+/// Values that are small, as most are, gather in one `long` for each group, for as long as none of
+/// those can overflow.
+///
 /// Overflows are counted, not refused on the spot: a later value may bring the sum back, and
 /// whether a query fails must not depend on the order of its rows.
 final class ExactSums implements Accumulator {
@@ -27,6 +31,9 @@ final class ExactSums implements Accumulator {
 
     private final DataType type;
     private final boolean limitedToDecimal;
+    private long[] recent = {};
+    // No recent sum is further from zero than this.
+    private long reach;
     private long[] highs = {};
     private long[] lows = {};
     private long[] overflows = {};
@@ -38,9 +45,44 @@ final class ExactSums implements Accumulator {
 
     @Override
     public void grow(int groups) {
-        highs = States.grown(highs, groups);
-        lows = States.grown(lows, groups);
-        overflows = States.grown(overflows, groups);
+        recent = States.grown(recent, groups);
+    }
+
+    private void growWide() {
+        highs = States.grown(highs, recent.length);
+        lows = States.grown(lows, recent.length);
+        overflows = States.grown(overflows, recent.length);
+    }
+
+    /// Moves some groups' recent sums into their wide ones.
+    private void settle(int from, int count) {
+        growWide();
+        for (int group = from; group < from + count; group++) {
+            add(group, recent[group] >> 63, recent[group]);
+            recent[group] = 0;
+        }
+    }
+
+    /// Adds the rows to the recent sums, unless they are too large for that to pay.
+    private boolean addRecent(int[] groups, Vector values, int rows, Scratch scratch) {
+        int bits = Extremes.bits(type, values, scratch);
+        if (bits + Integer.SIZE - Integer.numberOfLeadingZeros(Math.max(rows, recent.length))
+                > Long.SIZE - 2) {
+            return false;
+        }
+        long most = (long) rows << bits;
+        if (reach > Long.MAX_VALUE - most) {
+            settle(0, recent.length);
+            reach = 0;
+        }
+        reach += most;
+        States.addRows(
+                recent,
+                type.lane() == Lane.WIDE ? values.asWide(scratch).low() : values.longs(scratch),
+                groups,
+                rows,
+                scratch);
+        return true;
     }
 
     private void add(int group, long high, long low) {
@@ -56,6 +98,10 @@ final class ExactSums implements Accumulator {
 
     @Override
     public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+        if (addRecent(groups, arguments[0], rows, scratch)) {
+            return;
+        }
+        growWide();
         if (type.lane() == Lane.WIDE) {
             WideVector wide = arguments[0].asWide(scratch);
             for (int i = 0; i < rows; i++) {
@@ -84,22 +130,34 @@ final class ExactSums implements Accumulator {
         }
         WideSum sum = new WideSum();
         sum.addAll(type, arguments[0].longs(scratch), rows);
+        growWide();
         add(group, sum.high(), sum.low());
     }
 
     @Override
     public void addSummary(int group, Summary summary) {
+        growWide();
         add(group, summary.sumHigh(), summary.sumLow());
     }
 
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         ExactSums sums = (ExactSums) other;
+        sums.settle(0, count);
         addSums(targets, sums.highs, sums.lows, sums.overflows, count);
     }
 
     @Override
     public Vector finish(int from, int count, Scratch scratch) {
+        if (highs.length == 0) {
+            long[] low = States.slice(recent, from, count, scratch).values();
+            long[] high = scratch.longs(count);
+            for (int i = 0; i < count; i++) {
+                high[i] = low[i] >> 63;
+            }
+            return new WideVector(high, low, count);
+        }
+        settle(from, count);
         WideVector sums =
                 new WideVector(
                         States.slice(highs, from, count, scratch).values(),
@@ -127,7 +185,7 @@ final class ExactSums implements Accumulator {
 
     @Override
     public long byteSize() {
-        return 24L * highs.length;
+        return 8L * recent.length + 24L * highs.length;
     }
 
     @Override
@@ -137,6 +195,7 @@ final class ExactSums implements Accumulator {
 
     @Override
     public List<Vector> states(int from, int count, Scratch scratch) {
+        settle(from, count);
         return Stream.of(highs, lows, overflows)
                 .<Vector>map(part -> States.slice(part, from, count, scratch))
                 .toList();
@@ -153,6 +212,7 @@ final class ExactSums implements Accumulator {
     }
 
     private void addSums(int[] groups, long[] high, long[] low, long[] overflowed, int count) {
+        growWide();
         for (int i = 0; i < count; i++) {
             add(groups[i], high[i], low[i]);
             overflows[groups[i]] += overflowed[i];

@@ -12,6 +12,9 @@ import java.util.stream.Stream;
 
 /// What accumulators share: arrays that grow by doubling, and ways to add some of a batch.
 final class States {
+    // With this many rows for each group, the groups are few.
+    private static final int FEW_GROUPS_ROWS = 128;
+
     private States() {}
 
     static int capacity(int current, int groups) {
@@ -39,6 +42,32 @@ final class States {
     static void addInto(long[] states, long[] others, int[] targets, int count) {
         for (int i = 0; i < count; i++) {
             states[targets[i]] += others[i];
+        }
+    }
+
+    /// Adds each row's value to its group's state. Where the groups are few, neighbouring rows
+    /// often share one, and each addition would wait for the last. So four rows at a time go to
+    /// four copies of the states.
+    static void addRows(long[] states, long[] values, int[] groups, int rows, Scratch scratch) {
+        int size = states.length;
+        if (size > rows / FEW_GROUPS_ROWS) {
+            addInto(states, values, groups, rows);
+            return;
+        }
+        long[] copies = scratch.longs(4 * size);
+        Arrays.fill(copies, 0, 4 * size, 0);
+        int row = 0;
+        for (; row < rows - 3; row += 4) {
+            copies[4 * groups[row]] += values[row];
+            copies[4 * groups[row + 1] + 1] += values[row + 1];
+            copies[4 * groups[row + 2] + 2] += values[row + 2];
+            copies[4 * groups[row + 3] + 3] += values[row + 3];
+        }
+        for (; row < rows; row++) {
+            states[groups[row]] += values[row];
+        }
+        for (int copy = 0; copy < 4 * size; copy++) {
+            states[copy >>> 2] += copies[copy];
         }
     }
 

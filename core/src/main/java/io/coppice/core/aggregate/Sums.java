@@ -121,7 +121,7 @@ final class Sums {
 
         @Override
         public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
-            States.addInto(sums, arguments[0].longs(scratch), groups, rows);
+            States.addRows(sums, arguments[0].longs(scratch), groups, rows, scratch);
         }
 
         @Override

@@ -37,4 +37,33 @@ public final class Extremes {
         }
         return max ^ Long.MIN_VALUE;
     }
+
+    private static int bits(long[] values, int count) {
+        long all = 0;
+        for (int i = 0; i < count; i++) {
+            all |= values[i] ^ (values[i] >> 63);
+        }
+        return Long.SIZE - Long.numberOfLeadingZeros(all);
+    }
+
+    /// A number `n` such that all of some integers or decimals lie between `-2^n` and `2^n`, or 64
+    /// if any is no signed `long`.
+    public static int bits(DataType type, Vector vector, Scratch scratch) {
+        Vector values =
+                vector instanceof ConstantVector constant ? constant.value() : vector.flat(scratch);
+        int count = values.size();
+        long[] low = values instanceof WideVector wide ? wide.low() : values.longs(scratch);
+        long beyond = 0;
+        if (values instanceof WideVector wide) {
+            long[] high = wide.high();
+            for (int i = 0; i < count; i++) {
+                beyond |= high[i] ^ (low[i] >> 63);
+            }
+        } else if (type.ordersUnsigned()) {
+            for (int i = 0; i < count; i++) {
+                beyond |= low[i] >> 63;
+            }
+        }
+        return beyond == 0 ? bits(low, count) : Long.SIZE;
+    }
 }

@@ -12,6 +12,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
@@ -196,5 +197,26 @@ class StatesTest {
                 .isEqualTo(
                         "0104 0104 0100040004 010206 0120202c651b7771d9e4ed8f01dbe4140b1d00 01040601"
                                 + " 010c81808080808080f07f000282808080808080f8ff010002 01040601 0110745b4c90cca0af3d00");
+    }
+
+    @Test
+    void smallDecimalsSumExactlyPastTheRangeOfALong() {
+        DataType type = DataType.decimal(18, 0);
+        Accumulator sums =
+                AggregateRegistry.bind("sum", List.of(), List.of(type), false).newAccumulator();
+        sums.grow(2);
+        long each = (1L << 55) - 1;
+        for (int batch = 0; batch < 1000; batch++) {
+            sums.add(
+                    new int[] {0, 1, 0},
+                    new Vector[] {LongVector.of(each, -each, each)},
+                    3,
+                    Scratch.HEAP);
+        }
+        Vector totals = sums.finish(0, 2, Scratch.HEAP);
+        assertThat(List.of(Vectors.box(totals, 0), Vectors.box(totals, 1)))
+                .containsExactly(
+                        BigInteger.valueOf(each).multiply(BigInteger.valueOf(2000)),
+                        BigInteger.valueOf(each).multiply(BigInteger.valueOf(-1000)));
     }
 }

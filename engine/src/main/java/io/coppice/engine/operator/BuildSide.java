@@ -10,6 +10,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import java.util.List;
 
 /// The rows of a join's right side, in memory.
@@ -47,6 +48,19 @@ record BuildSide(List<Column> columns, Batch values, JoinIndex index) {
         }
         BytesTable entries = new BytesTable();
         int[] codes = new int[strings.size()];
+        if (strings.size() > Batch.ROWS) {
+            new StringNumbers(entries, true)
+                    .number(strings.slice(0, Batch.ROWS, Scratch.HEAP), codes, Scratch.HEAP);
+            // Strings that seldom repeat are their own dictionary.
+            if (entries.size() > Batch.ROWS * 3 / 4) {
+                return new DictionaryVector(
+                        strings.withValidity(null, Scratch.HEAP),
+                        true,
+                        Vectors.sequence(0, strings.size(), Scratch.HEAP),
+                        strings.size(),
+                        strings.validity());
+            }
+        }
         new StringNumbers(entries, true).number(strings, codes, Scratch.HEAP);
         return new DictionaryVector(
                 entries.entries(), true, codes, strings.size(), strings.validity());

@@ -13,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 /// thrown. So the outcome is that of a single thread: a LIMIT that is met before a bad row hides
 /// it.
 final class Driver<M> {
+    private static final long SPIN_NANOS = 50_000;
+
     private final QueryContext context;
     private final Supplier<@Nullable M> morsels;
     private final Supplier<MorselReader<M>> readers;
@@ -24,6 +26,9 @@ final class Driver<M> {
     private long taken;
     private volatile boolean exhausted;
     private int helpers;
+    private int sleepers;
+    // The least number of any morsel in hand.
+    private volatile long earliest = Worker.BETWEEN_MORSELS;
     private @Nullable Throwable failure;
     private volatile long failedSequence = Long.MAX_VALUE;
 
@@ -87,7 +92,7 @@ final class Driver<M> {
             context.scheduler().giveBack(worker.scratch());
             synchronized (this) {
                 workers.remove(worker);
-                notifyAll();
+                announce();
             }
         }
     }
@@ -121,7 +126,18 @@ final class Driver<M> {
 
     private synchronized void assign(Worker worker, long sequence) {
         worker.sequence = sequence;
-        notifyAll();
+        announce();
+    }
+
+    private void announce() {
+        long least = Worker.BETWEEN_MORSELS;
+        for (Worker worker : workers) {
+            least = Math.min(least, worker.sequence);
+        }
+        earliest = least;
+        if (sleepers > 0) {
+            notifyAll();
+        }
     }
 
     private synchronized void fail(Worker worker, Throwable thrown) {
@@ -132,18 +148,16 @@ final class Driver<M> {
         }
     }
 
-    synchronized void awaitTurn(Worker worker) {
-        await(() -> isFirst(worker));
-        checkAlive(worker);
-    }
-
-    private boolean isFirst(Worker worker) {
-        for (Worker other : workers) {
-            if (other.sequence < worker.sequence) {
-                return false;
-            }
+    void awaitTurn(Worker worker) {
+        // A turn mostly comes sooner than a thread can be put to sleep and woken.
+        for (long start = System.nanoTime();
+                earliest < worker.sequence && System.nanoTime() - start < SPIN_NANOS; ) {
+            Thread.onSpinWait();
         }
-        return true;
+        synchronized (this) {
+            await(() -> earliest >= worker.sequence);
+        }
+        checkAlive(worker);
     }
 
     void checkAlive(Worker worker) {
@@ -160,10 +174,13 @@ final class Driver<M> {
             context.scheduler()
                     .whileIdle(() -> {
                         while (!condition.getAsBoolean()) {
+                            sleepers++;
                             try {
                                 wait();
                             } catch (InterruptedException interrupted) {
                                 context.cancel();
+                            } finally {
+                                sleepers--;
                             }
                         }
                     });

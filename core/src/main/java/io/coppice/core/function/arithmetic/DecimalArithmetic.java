@@ -15,6 +15,7 @@ import io.coppice.core.text.Int128;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -22,18 +23,29 @@ import io.coppice.core.vector.WideVector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.function.BiFunction;
+import java.util.function.IntBinaryOperator;
 import java.util.function.LongBinaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /// Exact arithmetic on decimals, and on a decimal with an integer. A result that needs more digits
 /// than its type has is an error.
 ///
-/// Rows are computed in longs first. Those with an operand or a result of over 18 digits are then
-/// done again with big integers.
+/// A batch whose operands are too small to overflow takes a plain loop. Other rows are computed in
+/// longs first. Those with an operand or a result of over 18 digits are then done again with big
+/// integers.
 final class DecimalArithmetic {
     private static final long NARROW_LIMIT = PowersOfTen.of(DataType.MAX_LONG_PRECISION);
 
     /// Stands for a result that the pass in longs could not give.
     private static final long UNKNOWN = Long.MAX_VALUE;
+
+    /// Any value of this many bits has at most 18 digits.
+    private static final int NARROW_BITS = 59;
+
+    /// An operation without checks.
+    ///
+    /// @param resultBits from the operands' sizes in bits
+    private record Plain(LongBinaryOperator operation, IntBinaryOperator resultBits) {}
 
     private DecimalArithmetic() {}
 
@@ -48,6 +60,9 @@ final class DecimalArithmetic {
                         call,
                         resultType(call, scale),
                         digits,
+                        new Plain(
+                                (a, b) -> a * left + b * right,
+                                (a, b) -> 1 + Math.max(a + bits(left), b + bits(right))),
                         (a, b) ->
                                 Exact.saturatedSum(
                                         Exact.saturatedProduct(a, left),
@@ -64,6 +79,7 @@ final class DecimalArithmetic {
                         call,
                         type,
                         digits(call, 0) + digits(call, 1),
+                        new Plain((a, b) -> a * b, Integer::sum),
                         Exact::saturatedProduct,
                         BigInteger::multiply)
                 .monotonic();
@@ -106,6 +122,7 @@ final class DecimalArithmetic {
                         call,
                         resultType(call, scale),
                         Integer.MAX_VALUE,
+                        null,
                         (a, b) -> b == 0 || leftShift + rightShift > 0 ? UNKNOWN : a % b,
                         (a, b) -> shifted(a, leftShift).remainder(shifted(nonZero(b), rightShift)))
                 .unbounded();
@@ -146,6 +163,7 @@ final class DecimalArithmetic {
             CallSite call,
             DataType type,
             int digits,
+            @Nullable Plain plain,
             LongBinaryOperator quick,
             BiFunction<BigInteger, BigInteger, BigInteger> exact) {
         boolean mayThrow = digits > type.precision();
@@ -153,7 +171,50 @@ final class DecimalArithmetic {
                 mayThrow || type.lane() == Lane.WIDE
                         ? kernel(call, type, quick, exact, mayThrow)
                         : Kernels.onLongs(quick);
-        return call.returns(type).computes(kernel).mayThrow(mayThrow).costs(3);
+        return call.returns(type)
+                .computes(plain == null ? kernel : plainWhereSmall(call, type, plain, kernel))
+                .mayThrow(mayThrow)
+                .costs(3);
+    }
+
+    private static int bits(long factor) {
+        return Long.SIZE - Long.numberOfLeadingZeros(Math.abs(factor));
+    }
+
+    private static Kernel plainWhereSmall(
+            CallSite call, DataType type, Plain plain, Kernel careful) {
+        DataType leftType = call.type(0);
+        DataType rightType = call.type(1);
+        Kernel unchecked = Kernels.onLongs(plain.operation);
+        return (arguments, rows, scratch) -> {
+            if (plain.resultBits.applyAsInt(
+                            io.coppice.core.vector.Extremes.bits(leftType, arguments[0], scratch),
+                            io.coppice.core.vector.Extremes.bits(rightType, arguments[1], scratch))
+                    > NARROW_BITS) {
+                return careful.apply(arguments, rows, scratch);
+            }
+            Vector low =
+                    unchecked.apply(
+                            new Vector[] {
+                                lowHalves(arguments[0], scratch), lowHalves(arguments[1], scratch)
+                            },
+                            rows,
+                            scratch);
+            if (type.lane() != Lane.WIDE) {
+                return low;
+            }
+            long[] values = low.longs(scratch);
+            return new WideVector(
+                    Rows.longs(rows, scratch, row -> values[row] >> 63).values(), values, rows);
+        };
+    }
+
+    private static Vector lowHalves(Vector values, Scratch scratch) {
+        if (values instanceof ConstantVector constant) {
+            return new ConstantVector(lowHalves(constant.value(), scratch), values.size());
+        }
+        Vector flat = values.flat(scratch);
+        return flat instanceof WideVector wide ? new LongVector(wide.low(), wide.size()) : flat;
     }
 
     private static Kernel kernel(

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 /// against a hash table; zones by binary search.
 final class LongSet implements Kernel {
     private static final long ALWAYS_DENSE_SPAN = 1 << 20;
+    private static final long MOST_DENSE_SPAN = Members.MAX_SPAN / 4;
     private static final long SPREAD = 0x9E37_79B9_7F4A_7C15L;
 
     /// Makes the type's order the signed one.
@@ -52,7 +53,7 @@ final class LongSet implements Kernel {
                                         new LongVector(items, count));
         first = hull.min();
         span = hull.max() - first;
-        if (span >= 0 && span < Math.clamp(128L * count, ALWAYS_DENSE_SPAN, Members.MAX_SPAN)) {
+        if (span >= 0 && span < Math.clamp(1024L * count, ALWAYS_DENSE_SPAN, MOST_DENSE_SPAN)) {
             table = new long[0];
             long[] bitmap = new long[Bits.words((int) span + 2)];
             for (int i = 0; i < count; i++) {

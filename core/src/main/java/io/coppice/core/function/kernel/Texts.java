@@ -5,6 +5,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Words;
 import java.util.Arrays;
 
 /// The strings of an argument, which may be a constant: all rows then read the first.
@@ -14,7 +15,11 @@ public final class Texts {
     private final int mask;
 
     private Texts(BytesVector strings, int mask) {
-        this.bytes = strings.bytes();
+        // A short constant is given room, so that it can be copied a word at a time.
+        this.bytes =
+                mask == 0 && strings.bytes().length < 16
+                        ? Arrays.copyOf(strings.bytes(), 16)
+                        : strings.bytes();
         this.offsets = strings.offsets();
         this.mask = mask;
     }
@@ -71,5 +76,26 @@ public final class Texts {
                 other.bytes,
                 other.start(otherRow),
                 other.end(otherRow));
+    }
+
+    /// Each row's strings end to end.
+    ///
+    /// @param total the size of them all
+    public static BytesVector joined(Texts[] parts, int rows, long total, Scratch scratch) {
+        byte[] target = scratch.bytes(BytesVector.checkedLength(total + 16));
+        int[] ends = scratch.ints(rows + 1);
+        ends[0] = 0;
+        int at = 0;
+        for (int row = 0; row < rows; row++) {
+            for (Texts part : parts) {
+                int own = row & part.mask;
+                int start = part.offsets[own];
+                int length = part.offsets[own + 1] - start;
+                Words.copy(part.bytes, start, target, at, length);
+                at += length;
+            }
+            ends[row + 1] = at;
+        }
+        return new BytesVector(target, ends, rows);
     }
 }

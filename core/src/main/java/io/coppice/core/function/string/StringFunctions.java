@@ -203,15 +203,7 @@ public final class StringFunctions {
                         parts[i] = Texts.of(arguments[i], scratch);
                         total += parts[i].totalLength(rows);
                     }
-                    return Rows.text(
-                            rows,
-                            total,
-                            scratch,
-                            (row, out) -> {
-                                for (Texts part : parts) {
-                                    part.appendTo(out, row);
-                                }
-                            });
+                    return Texts.joined(parts, rows, total, scratch);
                 })
                 .bounds(StringFunctions::concatenated);
     }
