@@ -52,6 +52,9 @@ final class Aggregation {
                 ZoneAggregator.suits(plan)
                         ? (toTable, facts) ->
                                 new Goal.Totals(
+                                        ZoneAggregator.constants(plan).stream()
+                                                .map(toTable)
+                                                .toList(),
                                         new ZoneAggregator(plan, newTable(), toTable, facts))
                         : null;
         ClusteredKey clustered = new ClusteredKey(plan);

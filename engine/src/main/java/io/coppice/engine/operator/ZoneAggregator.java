@@ -12,6 +12,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.sql.plan.AggregateCall;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.ExactZone;
 import io.coppice.storage.scan.Facts;
@@ -100,6 +101,24 @@ final class ZoneAggregator implements Predicate<ExactZone> {
                         .map(key -> facts.evaluator(toTable.apply(key.value())))
                         .toList();
         calls = plan.calls().stream().map(call -> ZoneCall.of(call, toTable, facts)).toList();
+    }
+
+    /// What must have one value over a zone. Statistics hold no sum of floats.
+    static List<Expression> constants(Plan.Aggregate plan) {
+        List<Expression> constants = new ArrayList<>(Assignment.values(plan.keys()));
+        for (AggregateCall call : plan.calls()) {
+            for (Expression input : call.inputs()) {
+                Summary.Need need = call.function().summaryNeed();
+                boolean summarised =
+                        input instanceof Column
+                                ? need != Summary.Need.SUM || !input.type().isFloat()
+                                : need == Summary.Need.COUNT && !input.type().nullable();
+                if (!summarised || input.equals(call.condition())) {
+                    constants.add(input);
+                }
+            }
+        }
+        return constants;
     }
 
     static boolean suits(Plan.Aggregate plan) {

@@ -93,6 +93,18 @@ public final class Curves {
             long total) {
         Curve old = requireNonNull(table.schema().curve());
         List<Expression> axes = axes(table.schema());
+        Curve fresh = fit(table.schema(), rows, layout, total);
+        Curve curve =
+                old.boundaries().isEmpty() || drifts(old, fresh)
+                        ? fresh
+                        : new Curve(old.boundaries(), total);
+        transaction.stage(new Change.SetCurve(table.id(), axes, curve));
+        return table.withSchema(table.schema().withCurve(curve));
+    }
+
+    /// The curve through a sample's ranks on the schema's axes.
+    public static Curve fit(TableSchema schema, Batch rows, List<Column> layout, long total) {
+        List<Expression> axes = axes(schema);
         Batch sample = new Evaluator(axes, layout).evaluate(rows, Scratch.HEAP).flat(Scratch.HEAP);
         int ranks = 1 << Curve.bits(axes.size());
         List<Literal> boundaries = new ArrayList<>();
@@ -117,13 +129,7 @@ public final class Curves {
                                     1,
                                     null)));
         }
-        Curve fresh = new Curve(boundaries, total);
-        Curve curve =
-                old.boundaries().isEmpty() || drifts(old, fresh)
-                        ? fresh
-                        : new Curve(old.boundaries(), total);
-        transaction.stage(new Change.SetCurve(table.id(), axes, curve));
-        return table.withSchema(table.schema().withCurve(curve));
+        return new Curve(boundaries, total);
     }
 
     /// A sample of some rows that are this share of all.

@@ -5,6 +5,7 @@ import io.coppice.core.hash.KeyTable;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
@@ -80,6 +81,15 @@ public final class GranuleIndex implements Probe {
                                 Scratch.HEAP)
                         : null;
         return new GranuleIndex(index, null, values);
+    }
+
+    /// The Bloom filter of a granule that holds nothing. It denies all that an index of its kind
+    /// can.
+    public static GranuleIndex empty(SkipIndex index) {
+        return new GranuleIndex(
+                index,
+                BloomFilter.of(LongVector.of(new long[0]), index.falsePositiveRate(), Scratch.HEAP),
+                null);
     }
 
     /// A set index's values, if there were few enough to list.

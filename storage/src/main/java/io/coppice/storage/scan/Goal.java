@@ -30,7 +30,9 @@ public sealed interface Goal {
 
     /// Totals. A zone that matches wholly is offered to `answer`, one at a time, and is not read if
     /// that returns true.
-    record Totals(Predicate<ExactZone> answer) implements Goal {}
+    ///
+    /// @param constants what must have one value over a zone for its statistics to answer
+    record Totals(List<Expression> constants, Predicate<ExactZone> answer) implements Goal {}
 
     /// A row's keys, as flat vectors of one row, and its granule's [Morsel#position()].
     record Threshold(List<Vector> keys, long position) {}
