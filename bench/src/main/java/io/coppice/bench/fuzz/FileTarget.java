@@ -25,6 +25,11 @@ public final class FileTarget {
 
     private FileTarget() {}
 
+    /// Starts the engine before any input is timed.
+    public static void fuzzerInitialize() {
+        Subject.expectAnswer("SELECT 1".getBytes(UTF_8));
+    }
+
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         if (input.length > 0) {
             Files.write(

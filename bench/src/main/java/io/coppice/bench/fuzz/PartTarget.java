@@ -1,7 +1,7 @@
 package io.coppice.bench.fuzz;
 
-import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.session.Failures;
 import io.coppice.storage.file.LocalDisk;
 import io.coppice.storage.part.PartFile;
 import java.io.IOException;
@@ -19,8 +19,8 @@ public final class PartTarget {
         Files.write(FILE, input);
         try (PartFile part = PartFile.open(new LocalDisk(), FILE)) {
             part.verify(() -> {});
-        } catch (CoppiceException failure) {
-            if (failure.code() == ErrorCode.LOGICAL_ERROR) {
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError failure) {
+            if (Failures.coded(failure).code() == ErrorCode.LOGICAL_ERROR) {
                 throw failure;
             }
         }

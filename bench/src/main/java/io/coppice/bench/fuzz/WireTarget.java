@@ -1,5 +1,7 @@
 package io.coppice.bench.fuzz;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.server.http.HttpServer;
 import io.coppice.server.postgres.PostgresServer;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +21,11 @@ public final class WireTarget {
     private static final int HTTP_PATIENCE_MILLIS = 10;
 
     private WireTarget() {}
+
+    /// Starts the engine before any input is timed.
+    public static void fuzzerInitialize() {
+        Subject.expectAnswer("SELECT 1".getBytes(UTF_8));
+    }
 
     public static void fuzzerTestOneInput(byte[] input) throws IOException {
         int kind = input.length == 0 ? 0 : Math.floorMod(input[0], 3);

@@ -32,7 +32,9 @@ public final class KernelChoice {
     /// Warms up on this thread, unless another has begun to. Without the vector module the plain
     /// kernels stay.
     public static void warmUp() {
-        if (STARTED.getAndSet(true) || !ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
+        if (STARTED.getAndSet(true)
+                || !hasOptimisingCompiler()
+                || !ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
             return;
         }
         Kernels vector;
@@ -58,6 +60,11 @@ public final class KernelChoice {
                 return;
             }
         }
+    }
+
+    /// Without it, as under `-XX:TieredStopAtLevel=1`, no warming up pays.
+    public static boolean hasOptimisingCompiler() {
+        return !System.getProperty("java.vm.info", "").matches(".*(emulated-client|interpreted).*");
     }
 
     /// `--add-modules` would do the same, but it prints a warning that no flag turns off, and

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class TextCodec {
     // Loading the compressor takes longer than any small text could save.
     private static final int SMALLEST_COMPRESSED = 1024;
+    private static final int MOST_LZ4_RATIO = 256;
 
     private TextCodec() {}
 
@@ -64,6 +65,10 @@ final class TextCodec {
         int at = tail == null ? head.skip(storedSize) : head.readSize();
         int[] offsets = Integers.parse(head, count).offsets(scratch);
         int size = offsets[count];
+        if (encoding == Encoding.PLAIN ? size != storedSize : size / MOST_LZ4_RATIO > storedSize) {
+            throw new IllegalStateException(
+                    "strings of " + size + " bytes are stored in " + storedSize);
+        }
         // Both buffers are taken now: one taken at first use could be released before the vector
         // is.
         byte[] stored =

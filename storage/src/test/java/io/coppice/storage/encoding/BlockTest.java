@@ -1,6 +1,7 @@
 package io.coppice.storage.encoding;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.core.expression.RangeTest;
 import io.coppice.core.sort.RowOrder;
@@ -16,6 +17,7 @@ import io.coppice.storage.file.ByteSource;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 import java.util.SplittableRandom;
 import java.util.function.IntPredicate;
@@ -131,6 +133,24 @@ class BlockTest {
                             BitSet.valueOf(Arrays.copyOf(bits, Bits.words(vector.size()))).stream()
                                     .toArray())
                     .isEqualTo(IntStream.range(0, vector.size()).filter(member).toArray());
+        }
+    }
+
+    @Test
+    void lengthsThatTheStoredBytesCannotFillAreRefusedBeforeAnyRoomIsMade() {
+        for (Encoding encoding : List.of(Encoding.PLAIN, Encoding.LZ4)) {
+            ByteSink head = new ByteSink();
+            head.writeCount(1);
+            head.writeRaw(new byte[1], 0, 1);
+            IntegerEncoder.writeLengths(new int[] {0, 2_000_000_000}, 1, head, scratch);
+            assertThatThrownBy(() ->
+                            TextCodec.read(
+                                    encoding,
+                                    new ByteSource(head.array(), 0, head.size()),
+                                    1,
+                                    null,
+                                    scratch))
+                    .hasMessageContaining("are stored in 1");
         }
     }
 }
