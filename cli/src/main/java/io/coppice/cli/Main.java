@@ -45,10 +45,15 @@ public final class Main {
                          --rejects FILE        writes bad rows there, and imports the rest
                          --quiet               no summary and no progress bar
                          --SETTING=VALUE       such as --input_format_date_order=dmy
-              server   Serves HTTP on 127.0.0.1.
+              server   Serves HTTP, until SIGTERM or Ctrl-C.
                          --path DIR            the data directory
                          --http-port PORT      default 8123; 0 picks a free one
                          --pg-port PORT        also serves the PostgreSQL protocol
+                         --listen HOST         default 127.0.0.1; another machine always needs a password
+                         --tls-certificate F   with --tls-key F: PEM files, for TLS on both ports
+                         --log-file FILE       default: standard error
+                         --log-level LEVEL     error, warning, info (the default) or debug
+                         --config-file, -C F   these options, as lines of name = value
               capture  Follows PostgreSQL: coppice capture postgresql://user@host/db --path DIR
                          --path DIR            the data directory, or
                          --host HOST[:PORT]    a running server

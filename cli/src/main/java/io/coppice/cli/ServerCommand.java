@@ -1,8 +1,15 @@
 package io.coppice.cli;
 
+import io.coppice.core.function.system.Release;
+import io.coppice.engine.access.Users;
+import io.coppice.server.access.Endpoint;
+import io.coppice.server.access.Tls;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
+import java.util.logging.Level;
 
 /// `coppice server`: serves a directory until a signal ends the process.
 final class ServerCommand {
@@ -11,24 +18,79 @@ final class ServerCommand {
 
     private ServerCommand() {}
 
-    static void run(Options options, Console console) {
-        Optional<Path> directory = options.takePath("--path");
-        String port = options.take("--http-port").orElse(DEFAULT_PORT);
-        Optional<Integer> postgresPort =
-                options.take("--pg-port").map(text -> port("--pg-port", text));
+    static void run(Options flags, Console console) {
+        ServerOptions options = new ServerOptions(flags);
+        Optional<Path> directory = options.take("path").map(ServerOptions.Given::path);
+        int httpPort =
+                options.take("http-port").map(ServerCommand::port).orElse(port(DEFAULT_PORT));
+        Optional<Integer> postgresPort = options.take("pg-port").map(ServerCommand::port);
+        InetAddress address =
+                options.take("listen")
+                        .map(ServerCommand::address)
+                        .orElse(InetAddress.ofLiteral(Endpoint.LOOPBACK));
+        Optional<Path> certificate = options.take("tls-certificate").map(ServerOptions.Given::path);
+        Optional<Path> key = options.take("tls-key").map(ServerOptions.Given::path);
+        Optional<Path> logFile = options.take("log-file").map(ServerOptions.Given::path);
+        Level level = options.take("log-level").map(ServerLog::level).orElse(Level.INFO);
         options.finish();
-        Optional<Integer> wanted = Optional.of(port(port));
-        Serving.until(
+        Path path =
                 directory.orElseThrow(
-                        () -> new UsageException("Give the data directory with --path.")),
-                wanted,
-                postgresPort,
+                        () -> new UsageException("Give the data directory with --path."));
+        if (certificate.isPresent() != key.isPresent()) {
+            throw new UsageException("TLS needs both --tls-certificate and --tls-key.");
+        }
+        ServerLog.start(logFile.map(ServerLog::append).orElse(console.error()), level);
+        Endpoint http =
+                new Endpoint(
+                        address,
+                        httpPort,
+                        certificate.map(file -> Tls.read(file, key.orElseThrow())).orElse(null));
+        System.Logger log = System.getLogger(ServerCommand.class.getName());
+        Serving.until(
+                path,
+                Optional.of(http),
+                postgresPort.map(http::withPort),
                 console,
-                (_, bound) -> {
-                    WarmUp.start(bound.orElseThrow(), () -> console.print("Ready\n"));
+                () -> log.log(System.Logger.Level.INFO, "Stopped"),
+                (engine, bound) -> {
+                    Endpoint endpoint = http.withPort(bound.orElseThrow());
+                    log.log(
+                            System.Logger.Level.INFO,
+                            "Coppice "
+                                    + Release.VERSION
+                                    + " serves "
+                                    + path.toAbsolutePath()
+                                    + " on "
+                                    + endpoint);
+                    if (endpoint.isExposed() && endpoint.tls() == null) {
+                        log.log(
+                                System.Logger.Level.WARNING,
+                                "Without TLS, data and HTTP passwords cross the network in plain text");
+                    }
+                    boolean open =
+                            endpoint.equals(Endpoint.loopback(endpoint.port()))
+                                    && engine.services().users().withoutPassword(Users.DEFAULT)
+                                            != null;
+                    WarmUp.start(bound.filter(_ -> open), () -> console.print("Ready\n"));
                     // Only a signal ends it.
                     new Semaphore(0).acquireUninterruptibly();
                 });
+    }
+
+    private static InetAddress address(ServerOptions.Given given) {
+        try {
+            return InetAddress.getByName(given.value());
+        } catch (UnknownHostException _) {
+            throw new UsageException(
+                    given.place()
+                            + " takes an address or a name of this machine, not '"
+                            + given.value()
+                            + "'.");
+        }
+    }
+
+    private static int port(ServerOptions.Given given) {
+        return port(given.place(), given.value());
     }
 
     static int port(String text) {

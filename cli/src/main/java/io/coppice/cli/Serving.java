@@ -3,6 +3,7 @@ package io.coppice.cli;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Failures;
+import io.coppice.server.access.Endpoint;
 import io.coppice.server.http.HttpServer;
 import io.coppice.server.postgres.PostgresServer;
 import java.nio.file.Path;
@@ -20,43 +21,47 @@ final class Serving {
             Optional<Integer> port,
             Console console,
             BiConsumer<Engine, Optional<Integer>> work) {
-        until(directory, port, Optional.empty(), console, work);
+        until(directory, port.map(Endpoint::loopback), Optional.empty(), console, () -> {}, work);
     }
 
+    /// @param onStopped is told when all is closed after a signal
     /// @param work runs on a thread of its own, which a signal leaves behind; it gets the port, if
     ///   there is one
     static void until(
             Path directory,
-            Optional<Integer> port,
-            Optional<Integer> postgresPort,
+            Optional<Endpoint> http,
+            Optional<Endpoint> postgresEndpoint,
             Console console,
+            Runnable onStopped,
             BiConsumer<Engine, Optional<Integer>> work) {
         CompletableFuture<Optional<Throwable>> ended = new CompletableFuture<>();
         CompletableFuture<Boolean> stopped = new CompletableFuture<>();
         try (Engine engine = Workspace.openEngine(directory);
                 HttpServer server =
-                        port.map(number -> HttpServer.start(engine, number)).orElse(null);
+                        http.map(endpoint -> HttpServer.start(engine, endpoint)).orElse(null);
                 PostgresServer postgres =
-                        postgresPort
-                                .map(number -> PostgresServer.start(engine, number))
+                        postgresEndpoint
+                                .map(endpoint -> PostgresServer.start(engine, endpoint))
                                 .orElse(null)) {
             Runtime.getRuntime()
                     .addShutdownHook(
                             new Thread(() -> {
                                 ended.complete(Optional.empty());
                                 stopped.join();
+                                onStopped.run();
                             }));
             engine.startMerges();
             Optional<Integer> bound = Optional.ofNullable(server).map(HttpServer::port);
             bound.ifPresent(number ->
                     console.print(
-                            "Listening on http://" + HttpServer.ADDRESS + ":" + number + "\n"));
+                            "Listening on "
+                                    + (http.orElseThrow().tls() == null ? "http://" : "https://")
+                                    + http.orElseThrow().withPort(number)
+                                    + "\n"));
             if (postgres != null) {
                 console.print(
                         "Listening on postgresql://"
-                                + PostgresServer.ADDRESS
-                                + ":"
-                                + postgres.port()
+                                + postgresEndpoint.orElseThrow().withPort(postgres.port())
                                 + "\n");
             }
             Thread.ofPlatform()

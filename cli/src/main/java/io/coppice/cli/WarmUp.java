@@ -24,6 +24,7 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /// Has the JIT compile the common paths of a query before a user's query takes them. It runs some
 /// everyday statements on a small table in a temporary directory, for a few seconds, in the
@@ -67,9 +68,10 @@ final class WarmUp {
 
     private WarmUp() {}
 
-    /// @param port the server's own, for warming up its HTTP side
+    /// @param port the server's own, for warming up its HTTP side, if it needs neither TLS nor a
+    ///   password
     /// @param onEnd is told when it is over
-    static void start(int port, Runnable onEnd) {
+    static void start(Optional<Integer> port, Runnable onEnd) {
         Thread.ofPlatform()
                 .daemon()
                 .name("warm-up")
@@ -80,7 +82,9 @@ final class WarmUp {
                         // away when the vector ones come.
                         KernelChoice.warmUp();
                         runStatements();
-                        runRequests(port);
+                        if (port.isPresent()) {
+                            runRequests(port.get());
+                        }
                     } catch (CoppiceException
                             | IllegalStateException
                             | IOException noRoomOrStopping) {

@@ -15,6 +15,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.type.DataType;
 import io.coppice.engine.system.SystemState;
 import io.coppice.engine.system.SystemTable;
+import io.coppice.sql.syntax.Right;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -115,6 +116,7 @@ final class CaptureTables {
 
     private static List<CaptureRow> rows(Captures captures, SystemState system) {
         return CaptureState.all(system.catalog().snapshot()).stream()
+                .filter(state -> system.rights().allows(Right.ADMIN, state.database()))
                 .map(state ->
                         new CaptureRow(
                                 state.database(),

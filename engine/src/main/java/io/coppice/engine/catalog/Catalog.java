@@ -3,10 +3,13 @@ package io.coppice.engine.catalog;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.engine.access.Rights;
 import io.coppice.sql.bind.Names;
+import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Snapshot;
+import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import java.util.Optional;
@@ -15,32 +18,61 @@ import java.util.stream.Stream;
 /// Looks up names in one snapshot, in any letter case where that is unambiguous.
 ///
 /// @param current the database of names that give none
-public record Catalog(Snapshot snapshot, String current) {
+/// @param rights whose view of the snapshot this is: a database on which they hold nothing is
+///   hidden
+public record Catalog(Snapshot snapshot, String current, Rights rights) {
     /// The database of the system tables. Nothing of it is stored.
     public static final String SYSTEM = "system";
 
     private static final int LONGEST_NAME = 1024;
 
-    /// All databases' names, sorted.
+    /// The name `default` is no secret, and clients start there.
+    public boolean shows(String database) {
+        return rights.sees(database) || database.equals(Store.DEFAULT_DATABASE);
+    }
+
+    /// The tables and views that the user may know of.
+    public List<TableVersion> tables() {
+        return snapshot.tables().stream()
+                .filter(table -> rights.sees(table.definition().database()))
+                .toList();
+    }
+
+    public List<TableVersion> readableTables() {
+        return snapshot.tables().stream()
+                .filter(table -> rights.allows(Right.READ, table.definition().database()))
+                .toList();
+    }
+
+    /// The databases' names, sorted.
     public List<String> databases() {
-        return Stream.concat(snapshot.databases().stream(), Stream.of(SYSTEM)).sorted().toList();
+        return Stream.concat(snapshot.databases().stream().filter(this::shows), Stream.of(SYSTEM))
+                .sorted()
+                .toList();
     }
 
     public Optional<String> findDatabase(String name) {
-        return snapshot.databases().contains(name)
+        return snapshot.databases().contains(name) && shows(name)
                 ? Optional.of(name)
                 : Names.match(name, databases());
     }
 
     public String database(String name) {
-        return findDatabase(name)
-                .orElseThrow(() ->
-                        new CoppiceException(
-                                ErrorCode.UNKNOWN_DATABASE,
-                                "The database "
-                                        + name
-                                        + " does not exist."
-                                        + Suggestions.hint(name, databases())));
+        Optional<String> found = findDatabase(name);
+        if (found.isPresent()) {
+            return found.get();
+        }
+        requireSight(name);
+        throw new CoppiceException(
+                ErrorCode.UNKNOWN_DATABASE,
+                "The database " + name + " does not exist." + Suggestions.hint(name, databases()));
+    }
+
+    /// The refusal is the same whether the database exists or not.
+    private void requireSight(String database) {
+        if (!rights.sees(database)) {
+            rights.require(Right.READ, database);
+        }
     }
 
     /// A database whose tables statements may change.
@@ -61,6 +93,7 @@ public record Catalog(Snapshot snapshot, String current) {
     /// A stored table or view.
     public Optional<TableVersion> find(TableName name) {
         return findDatabase(name.databaseOr(current))
+                .filter(rights::sees)
                 .flatMap(database -> {
                     TableVersion exact = snapshot.table(database, name.name());
                     return exact != null
@@ -72,6 +105,7 @@ public record Catalog(Snapshot snapshot, String current) {
 
     public TableVersion tableOrView(TableName name) {
         String database = writableDatabase(name.databaseOr(current));
+        requireSight(database);
         return find(name)
                 .orElseThrow(() ->
                         new CoppiceException(

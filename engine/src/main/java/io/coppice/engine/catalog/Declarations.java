@@ -2,6 +2,7 @@ package io.coppice.engine.catalog;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.Rights;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Command;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /// | `feed` | a materialized view | its canonical SELECT |
 /// | `database` | both kinds of view | the database of the names in that query that give none |
 /// | `source_database`, `source` | a materialized view | the table that feeds it |
+/// | `definer` | a materialized view | the user whose rights it has, unless an administrator created it |
 /// | `target_database`, `target` | a materialized view with TO | the table that it fills; one without has `create` |
 ///
 /// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
@@ -48,7 +50,23 @@ public final class Declarations {
     private static final Map<String, io.coppice.sql.syntax.TableDefinition> PARSED =
             new ConcurrentHashMap<>();
 
+    private static final String DEFINER = "definer";
+
     private Declarations() {}
+
+    /// The user with whose rights a materialized view runs. An administrator's view has none, and
+    /// may do anything.
+    public static @Nullable String definer(TableDefinition view) {
+        return view.properties().get(DEFINER);
+    }
+
+    public static Map<String, String> withDefiner(Map<String, String> properties, Rights creator) {
+        Map<String, String> all = new HashMap<>(properties);
+        if (!creator.isAdmin()) {
+            all.put(DEFINER, creator.user());
+        }
+        return all;
+    }
 
     public static Map<String, String> ofTable(io.coppice.sql.syntax.TableDefinition syntax) {
         String create = SqlText.createTable(new TableName(null, "t", Position.START), syntax);

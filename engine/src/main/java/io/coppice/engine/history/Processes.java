@@ -15,10 +15,11 @@ public final class Processes {
     /// One of them.
     ///
     /// @param number tells statements apart, which a query id that the client chose may not
-    public record Running(long number, String queryId, String query, QueryContext context) {}
+    public record Running(
+            long number, String queryId, String query, QueryContext context, String user) {}
 
-    public Running add(String queryId, String query, QueryContext context) {
-        Running statement = new Running(started.incrementAndGet(), queryId, query, context);
+    public Running add(String queryId, String query, QueryContext context, String user) {
+        Running statement = new Running(started.incrementAndGet(), queryId, query, context, user);
         running.put(statement.number, statement);
         return statement;
     }

@@ -28,7 +28,8 @@ public final class QueryLog {
             Outcome outcome,
             int exceptionCode,
             String exception,
-            List<ScanAccount> scans) {
+            List<ScanAccount> scans,
+            String user) {
         public Entry {
             queryId = cut(queryId);
             database = cut(database);

@@ -135,15 +135,15 @@ final class CatalogSources {
             while (!taken.add(oid)) {
                 oid++;
             }
-            schemas.add(new Schema(name, oid));
+            if (state.catalog().shows(name)) {
+                schemas.add(new Schema(name, oid));
+            }
         }
         return schemas;
     }
 
     private static List<Relation> relationRows(SystemState state) {
-        return state.catalog().snapshot().tables().stream()
-                .map(table -> new Relation(table, state))
-                .toList();
+        return state.catalog().tables().stream().map(table -> new Relation(table, state)).toList();
     }
 
     private static SystemTable<Relation> relations() {

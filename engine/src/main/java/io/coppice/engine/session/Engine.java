@@ -1,8 +1,12 @@
 package io.coppice.engine.session;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.engine.access.User;
+import io.coppice.engine.access.UserFile;
+import io.coppice.engine.access.Users;
 import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
+import io.coppice.engine.history.Totals;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.Extension;
@@ -18,6 +22,7 @@ import io.coppice.storage.transfer.Detached;
 import io.coppice.storage.upkeep.Upkeep;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /// One open data directory.
@@ -35,7 +40,7 @@ public final class Engine implements AutoCloseable {
     private final Services services;
     private final Handlers handlers = new Handlers();
 
-    private Engine(Store store) {
+    private Engine(Store store, Users users) {
         services =
                 new Services(
                         store,
@@ -44,6 +49,8 @@ public final class Engine implements AutoCloseable {
                         new Detached(store),
                         new QueryLog(),
                         new Processes(),
+                        new Totals(),
+                        users,
                         new CopyOnWriteArrayList<>());
     }
 
@@ -53,7 +60,18 @@ public final class Engine implements AutoCloseable {
     }
 
     public static Engine open(Disk disk, Path directory) {
-        Engine engine = new Engine(Store.open(disk, directory));
+        // Opening the store tidies the directory, so a file that is too new is refused before. Only
+        // the store's lock makes what is read final.
+        UserFile userFile = new UserFile(directory);
+        List<User> _ = userFile.read();
+        Store store = Store.open(disk, directory);
+        Engine engine;
+        try {
+            engine = new Engine(store, new Users(userFile));
+        } catch (CoppiceException failure) {
+            store.close();
+            throw failure;
+        }
         try {
             engine.services.detached().recover();
         } catch (CoppiceException failure) {
@@ -92,7 +110,7 @@ public final class Engine implements AutoCloseable {
     public StatementContext newContext(String database) {
         return new StatementContext(
                 services,
-                new SessionState(FileAccess.anywhere(), false),
+                new SessionState(User.OWNER, FileAccess.anywhere(), false),
                 database,
                 Settings.DEFAULT,
                 null);
@@ -102,14 +120,24 @@ public final class Engine implements AutoCloseable {
         return services.store().directory();
     }
 
-    /// A session for any number of statements. The caller closes it.
+    /// A session of the directory's owner, who may do anything. The caller closes it.
     public Session newSession(FileAccess files) {
-        return new Session(services, handlers, new SessionState(files, true));
+        return newSession(User.OWNER, files);
+    }
+
+    /// A session for any number of statements. The caller closes it.
+    public Session newSession(User user, FileAccess files) {
+        return new Session(services, handlers, new SessionState(user, files, true));
+    }
+
+    /// The owner's session for one statement.
+    public Session newBriefSession(FileAccess files) {
+        return newBriefSession(User.OWNER, files);
     }
 
     /// A session for one statement, which needs no closing.
-    public Session newBriefSession(FileAccess files) {
-        return new Session(services, handlers, new SessionState(files, false));
+    public Session newBriefSession(User user, FileAccess files) {
+        return new Session(services, handlers, new SessionState(user, files, false));
     }
 
     /// Releases the directory. No statement may be running.

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.Field;
+import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.history.Processes;
@@ -14,10 +15,12 @@ import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.Descriptions;
 import io.coppice.engine.statement.Extension;
 import io.coppice.engine.statement.Handlers;
+import io.coppice.engine.statement.Permissions;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Transaction;
@@ -43,13 +46,21 @@ public final class Session implements AutoCloseable {
     /// Does what USE does.
     public void use(String database) {
         try (Transaction transaction = services.store().begin()) {
-            state.use(new Catalog(transaction.snapshot(), state.database()).database(database));
+            state.use(
+                    new Catalog(transaction.snapshot(), state.database(), user().rights())
+                            .database(database));
         }
     }
 
     /// Does what SET does.
     public void set(Map<String, String> settings) {
-        state.change(state.settings().with(settings));
+        Settings changed = state.settings().with(settings);
+        user().limits().checkChange(state.settings(), changed);
+        state.change(changed);
+    }
+
+    public User user() {
+        return services.users().current(state.user());
     }
 
     public String database() {
@@ -140,9 +151,14 @@ public final class Session implements AutoCloseable {
                             Objects.requireNonNullElse(request.database(), state.database()),
                             settings,
                             client)) {
+                String sql = withoutSecrets(request);
                 Processes.Running running =
                         services.processes()
-                                .add(request.queryId(), withoutSecrets(request), context.query());
+                                .add(
+                                        request.queryId(),
+                                        sql,
+                                        context.query(),
+                                        context.user().name());
                 CoppiceException failure =
                         attempt(() -> {
                             client.started(context.query());
@@ -153,6 +169,7 @@ public final class Session implements AutoCloseable {
                 return () ->
                         finish(
                                 request,
+                                sql,
                                 context,
                                 failure != null ? failure : attempt(context::awaitDurable));
             }
@@ -173,10 +190,14 @@ public final class Session implements AutoCloseable {
     }
 
     private Outcome finish(
-            Request request, StatementContext context, @Nullable CoppiceException failure) {
+            Request request,
+            String sql,
+            StatementContext context,
+            @Nullable CoppiceException failure) {
         Outcome outcome = context.outcome();
+        services.totals().add(outcome, failure != null);
         if (context.settings().logQueries()) {
-            log(request, context, outcome, failure);
+            log(request, sql, context, outcome, failure);
         }
         if (failure != null) {
             throw failure;
@@ -197,6 +218,8 @@ public final class Session implements AutoCloseable {
         if (request.database() != null) {
             String _ = context.catalog().database(request.database());
         }
+        context.user().limits().checkChange(state.settings(), settings);
+        Permissions.check(statement, context);
         String reason =
                 settings.readOnly()
                         ? "The setting readonly forbids that"
@@ -208,7 +231,14 @@ public final class Session implements AutoCloseable {
     }
 
     private String withoutSecrets(Request request) {
-        String sql = request.sql();
+        String sql =
+                switch (request.command().statement()) {
+                    case Statement.CreateUser create when create.options().password() != null ->
+                            "CREATE USER " + Quoting.name(create.name()) + " [hidden]";
+                    case Statement.AlterUser alter when alter.options().password() != null ->
+                            "ALTER USER " + Quoting.name(alter.name()) + " [hidden]";
+                    default -> request.sql();
+                };
         for (Extension extension : services.extensions()) {
             sql = extension.redact(request.command().statement(), sql);
         }
@@ -217,6 +247,7 @@ public final class Session implements AutoCloseable {
 
     private void log(
             Request request,
+            String sql,
             StatementContext context,
             Outcome outcome,
             @Nullable CoppiceException failure) {
@@ -231,10 +262,11 @@ public final class Session implements AutoCloseable {
                                 start.now(),
                                 request.queryId(),
                                 start.database(),
-                                withoutSecrets(request),
+                                sql,
                                 outcome,
                                 failure == null ? 0 : failure.code().number(),
                                 failure == null ? "" : failure.display(),
-                                scans));
+                                scans,
+                                context.user().name()));
     }
 }

@@ -13,6 +13,7 @@ import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.ColumnAssignment;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Right;
 import io.coppice.storage.schema.TableDefinition;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -76,6 +77,8 @@ final class Assignments {
             TableDefinition table,
             List<Binder.Row> rows,
             StatementContext context) {
+        // ON CONFLICT DO UPDATE sees the rows that are there, though its INSERT needs only WRITE.
+        context.rights().require(Right.READ, table.database());
         List<Column> columns =
                 columns(table, assignments.stream().map(ColumnAssignment::column).toList());
         Map<Column, Expression> values = new LinkedHashMap<>();

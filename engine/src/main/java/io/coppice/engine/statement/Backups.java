@@ -83,7 +83,9 @@ final class Backups {
         context.refuseInBlock("RESTORE");
         try (Backup backup =
                 Backup.open(context.services().store().disk(), folder(place, context))) {
-            action.accept(backup, new Catalog(backup.contents(), context.catalog().current()));
+            action.accept(
+                    backup,
+                    new Catalog(backup.contents(), context.catalog().current(), context.rights()));
             context.commit();
         }
         context.answerText(

@@ -12,6 +12,7 @@ import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
@@ -104,6 +105,9 @@ final class ClusteringStatements {
                         3,
                         "set_table_property('table', 'property', 'value')");
         TableName name = tableName(arguments.getFirst(), context);
+        context.rights()
+                .require(Right.ADMIN, context.catalog().tableOrView(name).definition().database());
+        context.rights().require(Right.ADMIN, context.throughView(name).definition().database());
         List<Setting> property =
                 TableProperties.canonical(
                         List.of(new Setting(arguments.get(1), arguments.get(2), call.position())));
@@ -142,7 +146,8 @@ final class ClusteringStatements {
                             + ". There are system$clustering_depth and system$clustering_information");
         }
         List<String> arguments = texts(given, 1, 2, name + "('table' [, '(expression, ...)'])");
-        TableVersion table = context.catalog().table(tableName(arguments.getFirst(), context));
+        TableVersion table =
+                context.readable(context.catalog().table(tableName(arguments.getFirst(), context)));
         TableSchema schema = table.schema();
         List<TableSchema.SortKey> keys = schema.sortKeys();
         String keyText =

@@ -26,6 +26,7 @@ public final class Descriptions {
 
     public static void describe(Statement statement, Handlers handlers, StatementContext context) {
         context.onlyDescribe();
+        Permissions.check(statement, context);
         switch (statement) {
             case Statement.Select select ->
                     context.answer(context.binder().bind(select.query()).fields(), _ -> {});
@@ -69,6 +70,8 @@ public final class Descriptions {
                             context);
             case Statement.ShowDatabases _,
                     Statement.ShowTables _,
+                    Statement.ShowGrants _,
+                    Statement.ShowUsers _,
                     Statement.ShowProcesses _,
                     Statement.ShowCreateTable _,
                     Statement.ShowCreateDatabase _,
@@ -84,6 +87,7 @@ public final class Descriptions {
 
     public static List<Field> insertedColumns(
             TableName name, List<String> names, StatementContext context) {
+        Permissions.checkInsert(name, context);
         TableDefinition table = context.throughView(name).definition();
         return (names.isEmpty() ? table.schema().columns() : Assignments.columns(table, names))
                 .stream().map(column -> new Field(column.name(), column.type())).toList();

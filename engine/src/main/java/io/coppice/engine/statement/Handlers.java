@@ -35,6 +35,13 @@ public final class Handlers {
         reading(Statement.Rollback.class, TransactionBlocks::rollback);
         reading(Statement.CheckTable.class, PartMoves::check);
 
+        reading(Statement.ShowGrants.class, UserStatements::showGrants);
+        reading(Statement.ShowUsers.class, (_, context) -> UserStatements.showUsers(context));
+        writing(Statement.CreateUser.class, UserStatements::create);
+        writing(Statement.AlterUser.class, UserStatements::alter);
+        writing(Statement.DropUser.class, UserStatements::drop);
+        writing(Statement.Grant.class, UserStatements::grant);
+        writing(Statement.Revoke.class, UserStatements::revoke);
         writing(Statement.CreateDatabase.class, DatabaseStatements::create);
         writing(Statement.DropDatabase.class, DatabaseStatements::drop);
         writing(Statement.TruncateDatabase.class, DatabaseStatements::truncate);

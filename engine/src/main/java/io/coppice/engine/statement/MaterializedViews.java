@@ -22,6 +22,7 @@ import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
@@ -65,6 +66,8 @@ final class MaterializedViews {
                             "A materialized view needs either TO and a table, or an ENGINE and keys of its own.");
         }
         TableName source = source(create, context);
+        // A view that fails makes the inserts into its source fail.
+        context.rights().require(Right.ADMIN, source.database());
         // No insert may slip between the rows that POPULATE reads and those that the view is fed.
         TableVersion sourceTable =
                 create.populate()
@@ -86,9 +89,11 @@ final class MaterializedViews {
                     Creation.stage(
                             create.name(),
                             design.schema(),
-                            Declarations.withFeed(
-                                    Declarations.ofTable(design.syntax()),
-                                    new Feed(text, source, null)),
+                            Declarations.withDefiner(
+                                    Declarations.withFeed(
+                                            Declarations.ofTable(design.syntax()),
+                                            new Feed(text, source, null)),
+                                    context.rights()),
                             context);
         } else {
             TableDefinition target =
@@ -97,7 +102,10 @@ final class MaterializedViews {
                     Creation.stage(
                             create.name(),
                             TableSchema.NONE,
-                            Declarations.withFeed(Map.of(), new Feed(text, source, nameOf(target))),
+                            Declarations.withDefiner(
+                                    Declarations.withFeed(
+                                            Map.of(), new Feed(text, source, nameOf(target))),
+                                    context.rights()),
                             context);
         }
         check(view, context);
@@ -159,6 +167,7 @@ final class MaterializedViews {
 
     private static TableDefinition lockedTarget(TableDefinition view, StatementContext context) {
         TableVersion target = target(view, context);
+        context.rights().require(Right.WRITE, target.definition().database());
         return context.lock(target, Inserts.locks(target.schema())).definition();
     }
 
@@ -195,8 +204,9 @@ final class MaterializedViews {
     }
 
     private static void check(TableDefinition view, StatementContext context) {
-        naming(
+        asView(
                 view,
+                context,
                 () -> {
                     TableDefinition source =
                             context.catalog()
@@ -229,8 +239,9 @@ final class MaterializedViews {
                 ? null
                 : rows ->
                         views.forEach(view ->
-                                naming(
+                                asView(
                                         view,
+                                        context,
                                         () -> {
                                             checkDepth(view, depth);
                                             TableDefinition target = lockedTarget(view, context);
@@ -254,6 +265,7 @@ final class MaterializedViews {
 
     private static Query plan(
             TableDefinition view, TableDefinition source, Batch rows, StatementContext context) {
+        context.rights().require(Right.READ, source.database());
         Environment.StoredView text = requireNonNull(Declarations.feed(view)).query();
         List<Field> fields =
                 source.schema().columns().stream()
@@ -265,9 +277,10 @@ final class MaterializedViews {
                 Parser.query(text.query()));
     }
 
-    private static void naming(TableDefinition view, Runnable action) {
+    /// Runs an action with the view's rights, and names the view in its errors.
+    private static void asView(TableDefinition view, StatementContext context, Runnable action) {
         try {
-            action.run();
+            context.asDefinerOf(view, action);
         } catch (CoppiceException failure) {
             throw failure.code() == ErrorCode.TOO_DEEP_RECURSION
                     ? failure

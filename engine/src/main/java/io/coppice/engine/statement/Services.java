@@ -1,7 +1,9 @@
 package io.coppice.engine.statement;
 
+import io.coppice.engine.access.Users;
 import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
+import io.coppice.engine.history.Totals;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.transfer.Detached;
@@ -16,4 +18,6 @@ public record Services(
         Detached detached,
         QueryLog log,
         Processes processes,
+        Totals totals,
+        Users users,
         List<Extension> extensions) {}

@@ -1,5 +1,6 @@
 package io.coppice.engine.statement;
 
+import io.coppice.engine.access.User;
 import io.coppice.engine.settings.Settings;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
@@ -8,6 +9,7 @@ import org.jspecify.annotations.Nullable;
 /// What lasts from one statement of a session to the next. USE and SET change it.
 public final class SessionState {
     private final FileAccess files;
+    private final User user;
     private String database = Store.DEFAULT_DATABASE;
     private Settings settings = Settings.DEFAULT;
 
@@ -16,9 +18,15 @@ public final class SessionState {
     private boolean blockFailed;
 
     /// @param lasting whether more statements may follow the first
-    public SessionState(FileAccess files, boolean lasting) {
+    public SessionState(User user, FileAccess files, boolean lasting) {
+        this.user = user;
         this.files = files;
         this.lasting = lasting;
+    }
+
+    /// As it was when the session began.
+    public User user() {
+        return user;
     }
 
     boolean isLasting() {

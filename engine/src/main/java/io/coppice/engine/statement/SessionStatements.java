@@ -1,6 +1,5 @@
 package io.coppice.engine.statement;
 
-import io.coppice.engine.settings.Settings;
 import io.coppice.sql.syntax.Statement;
 
 /// USE and SET.
@@ -13,7 +12,9 @@ final class SessionStatements {
 
     static void set(Statement.SetSettings set, StatementContext context) {
         // A request's own readonly forbids it too.
-        Settings _ = context.settings().with(set.settings());
+        context.user()
+                .limits()
+                .checkChange(context.settings(), context.settings().with(set.settings()));
         context.session().change(context.session().settings().with(set.settings()));
     }
 }

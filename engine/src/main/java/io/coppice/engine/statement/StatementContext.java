@@ -13,6 +13,8 @@ import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.engine.access.Rights;
+import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
@@ -36,9 +38,11 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.merge.Rewriter;
 import io.coppice.storage.merge.Work;
+import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableLock;
@@ -49,7 +53,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -59,7 +65,14 @@ import org.jspecify.annotations.Nullable;
 /// sees.
 public final class StatementContext implements Environment, AutoCloseable {
 
+    private static final ScopedValue<Rights> BORROWED = ScopedValue.newInstance();
+
+    /// The table functions that reach nothing outside the statement. Any other is for
+    /// administrators.
+    private static final Set<String> HARMLESS_FUNCTIONS = Set.of("numbers", "generator");
+
     private final Services services;
+    private final User user;
     private final SessionState session;
     private final Settings settings;
     private final @Nullable Client client;
@@ -83,18 +96,19 @@ public final class StatementContext implements Environment, AutoCloseable {
         this.session = session;
         this.settings = settings;
         this.client = client;
+        this.user = services.users().current(session.user());
         Transaction block = session.block();
         this.inBlock = block != null;
         this.transaction = block != null ? block : services.store().begin();
         String current =
-                new Catalog(transaction.snapshot(), database)
+                new Catalog(transaction.snapshot(), database, user.rights())
                         .findDatabase(database)
                         .orElse(database);
         this.query =
                 new QueryContext(
                         services.scheduler(),
                         services.store(),
-                        settings.queryOptions(),
+                        user.limits().applyTo(settings.queryOptions()),
                         new FunctionContext(settings.zone(), Instant.now(), current));
     }
 
@@ -124,7 +138,31 @@ public final class StatementContext implements Environment, AutoCloseable {
     }
 
     public Catalog catalog() {
-        return new Catalog(transaction.snapshot(), functionContext().database());
+        return new Catalog(transaction.snapshot(), functionContext().database(), rights());
+    }
+
+    public User user() {
+        return user;
+    }
+
+    public Rights rights() {
+        return BORROWED.orElse(user.rights());
+    }
+
+    /// Does the work of a materialized view, with the rights of the user who created it.
+    void asDefinerOf(TableDefinition view, Runnable work) {
+        String name = Declarations.definer(view);
+        User definer =
+                name == null
+                        ? User.OWNER
+                        : Objects.requireNonNullElseGet(
+                                services.users().find(name), () -> User.named(name));
+        ScopedValue.where(BORROWED, definer.rights()).run(work);
+    }
+
+    TableVersion readable(TableVersion table) {
+        rights().require(Right.READ, table.definition().database());
+        return table;
     }
 
     public Binder binder() {
@@ -333,7 +371,7 @@ public final class StatementContext implements Environment, AutoCloseable {
         if (described != null) {
             return described;
         }
-        TableVersion table = catalog.tableOrView(wanted);
+        TableVersion table = readable(catalog.tableOrView(wanted));
         for (Extension extension : services.extensions()) {
             Stored found = extension.find(table, this);
             if (found != null) {
@@ -343,13 +381,14 @@ public final class StatementContext implements Environment, AutoCloseable {
         return Declarations.isView(table.definition())
                         && Declarations.feed(table.definition()) == null
                 ? Declarations.view(table.definition())
-                : new StoredTable(new StoredSource(throughView(wanted)));
+                : new StoredTable(new StoredSource(readable(throughView(wanted))));
     }
 
     @Override
     public Stored findVersioned(
             String database, String name, Relation.Period period, List<Literal> times) {
-        TableVersion table = catalog().tableOrView(new TableName(database, name, Position.START));
+        TableVersion table =
+                readable(catalog().tableOrView(new TableName(database, name, Position.START)));
         for (Extension extension : services.extensions()) {
             Stored found = extension.findVersioned(table, period, times, this);
             if (found != null) {
@@ -361,6 +400,9 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Literal systemFunction(String name, List<Literal> arguments) {
+        if (name.equals("system$user")) {
+            return Literal.of(user.name());
+        }
         Literal value = PostgresFunctions.constant(name, arguments, this::variables);
         return value != null ? value : ClusteringStatements.function(name, arguments, this);
     }
@@ -398,6 +440,7 @@ public final class StatementContext implements Environment, AutoCloseable {
                 settings,
                 services.log(),
                 services.processes(),
+                services.users(),
                 services.store(),
                 services.upkeep(),
                 services.detached(),
@@ -413,6 +456,9 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
+        if (!HARMLESS_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT))) {
+            rights().requireAdmin();
+        }
         return TableFunctions.call(name, arguments, this);
     }
 

@@ -31,7 +31,7 @@ record PartRow(TableDefinition table, String engine, Part part) {
     private static final long SECONDS_OF_DAY = 86_400;
 
     static List<PartRow> all(SystemState state) {
-        return state.catalog().snapshot().tables().stream()
+        return state.catalog().readableTables().stream()
                 .flatMap(table -> of(table).stream())
                 .toList();
     }

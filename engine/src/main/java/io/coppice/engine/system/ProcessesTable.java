@@ -7,7 +7,12 @@ final class ProcessesTable {
     private ProcessesTable() {}
 
     static SystemTable<Processes.Running> processes() {
-        return new SystemTable<>("processes", state -> state.processes().all())
+        return new SystemTable<>(
+                        "processes",
+                        state ->
+                                state.processes().all().stream()
+                                        .filter(running -> state.rights().oversees(running.user()))
+                                        .toList())
                 .count("statement_number", Processes.Running::number)
                 .text("query_id", Processes.Running::queryId)
                 .text("current_database", running -> running.context().functions().database())
@@ -20,6 +25,7 @@ final class ProcessesTable {
                 .count("total_rows_approx", running -> running.context().progress().rowsTotal())
                 .count("memory_usage", running -> running.context().usedMemory())
                 .count("peak_memory_usage", running -> running.context().peakMemory())
-                .text("query", Processes.Running::query);
+                .text("query", Processes.Running::query)
+                .text("user", Processes.Running::user);
     }
 }

@@ -14,7 +14,12 @@ final class QueryLogTable {
     private QueryLogTable() {}
 
     static SystemTable<QueryLog.Entry> queryLog() {
-        return new SystemTable<>("query_log", state -> state.log().entries())
+        return new SystemTable<>(
+                        "query_log",
+                        state ->
+                                state.log().entries().stream()
+                                        .filter(entry -> state.rights().oversees(entry.user()))
+                                        .toList())
                 .text(
                         "type",
                         entry ->
@@ -63,7 +68,8 @@ final class QueryLogTable {
                                                 scan.table()
                                                         + "\n"
                                                         + String.join("\n", scan.lines()))
-                                        .toList());
+                                        .toList())
+                .text("user", QueryLog.Entry::user);
     }
 
     private static Instant ended(QueryLog.Entry entry) {

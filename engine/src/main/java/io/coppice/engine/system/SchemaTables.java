@@ -214,7 +214,7 @@ final class SchemaTables {
 
     private static List<TableRow> tableRows(SystemState state) {
         return Stream.concat(
-                        state.catalog().snapshot().tables().stream()
+                        state.catalog().tables().stream()
                                 .map(table ->
                                         new TableRow(
                                                 table.definition().database(),
@@ -261,7 +261,7 @@ final class SchemaTables {
     }
 
     private static List<IndexRow> indexRows(SystemState state) {
-        return state.catalog().snapshot().tables().stream()
+        return state.catalog().tables().stream()
                 .filter(table -> !table.schema().indexes().isEmpty())
                 .flatMap(table ->
                         Declarations.syntax(table.definition()).indexes().stream()

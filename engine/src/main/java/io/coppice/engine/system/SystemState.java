@@ -1,6 +1,8 @@
 package io.coppice.engine.system;
 
 import io.coppice.core.type.Field;
+import io.coppice.engine.access.Rights;
+import io.coppice.engine.access.Users;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
@@ -22,9 +24,14 @@ public record SystemState(
         Settings settings,
         QueryLog log,
         Processes processes,
+        Users users,
         Store store,
         Upkeep upkeep,
         Detached detached,
         SystemTables tables,
         Function<TableVersion, List<Field>> viewFields,
-        Map<String, String> variables) {}
+        Map<String, String> variables) {
+    public Rights rights() {
+        return catalog.rights();
+    }
+}

@@ -33,6 +33,8 @@ public final class SystemTables {
                             UpkeepTables.disks(),
                             UpkeepTables.events(),
                             ProcessesTable.processes(),
+                            UserTables.users(),
+                            UserTables.grants(),
                             QueryLogTable.queryLog())
                     .collect(Collectors.toMap(SystemTable::name, table -> table));
 

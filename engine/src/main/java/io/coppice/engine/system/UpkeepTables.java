@@ -1,5 +1,6 @@
 package io.coppice.engine.system;
 
+import io.coppice.sql.syntax.Right;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Store;
@@ -23,7 +24,14 @@ final class UpkeepTables {
     private UpkeepTables() {}
 
     static SystemTable<Job> merges() {
-        return new SystemTable<>("merges", state -> state.upkeep().running())
+        return new SystemTable<>(
+                        "merges",
+                        state ->
+                                state.upkeep().running().stream()
+                                        .filter(job ->
+                                                state.rights()
+                                                        .allows(Right.READ, job.table().database()))
+                                        .toList())
                 .text("database", job -> job.table().database())
                 .text("table", job -> job.table().name())
                 .real(
@@ -50,7 +58,7 @@ final class UpkeepTables {
         return new SystemTable<>(
                         "detached_parts",
                         state ->
-                                state.catalog().snapshot().tables().stream()
+                                state.catalog().readableTables().stream()
                                         .flatMap(table ->
                                                 state.detached().of(table.id()).stream()
                                                         .map(part ->
@@ -69,9 +77,12 @@ final class UpkeepTables {
         return new SystemTable<>(
                         "disks",
                         state ->
-                                List.of(
-                                        new DiskRow(
-                                                state.store().directory(), state.store().space())))
+                                state.rights().isAdmin()
+                                        ? List.of(
+                                                new DiskRow(
+                                                        state.store().directory(),
+                                                        state.store().space()))
+                                        : List.<DiskRow>of())
                 .text("name", _ -> "default")
                 .text("path", row -> row.path.toAbsolutePath() + "/")
                 .count("free_space", row -> row.space.free())
@@ -79,7 +90,12 @@ final class UpkeepTables {
     }
 
     static SystemTable<?> events() {
-        return new SystemTable<>("events", state -> events(state.store().counters()))
+        return new SystemTable<>(
+                        "events",
+                        state ->
+                                state.rights().isAdmin()
+                                        ? events(state.store().counters())
+                                        : List.<Event>of())
                 .text("event", Event::name)
                 .count("value", event -> event.count.sum())
                 .text("description", Event::description);

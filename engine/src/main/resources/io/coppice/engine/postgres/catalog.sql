@@ -56,7 +56,10 @@ pg_catalog.pg_constraint:
         ' ' AS confupdtype, ' ' AS confdeltype, column_numbers AS conkey, CAST([] AS Array(Int16)) AS confkey
     FROM coppice_keys
 pg_catalog.pg_am: SELECT toUInt32(2) AS oid, 'coppice' AS amname, 't' AS amtype
-pg_catalog.pg_roles: SELECT toUInt32(10) AS oid, 'default' AS rolname, true AS rolsuper, true AS rolcanlogin
+pg_catalog.pg_roles:
+    SELECT toUInt32(if(name = 'default', 10, 2147483648 + cityHash64(name) % 2147483648)) AS oid, name AS rolname,
+        toBool(is_admin) AS rolsuper, true AS rolcanlogin
+    FROM system.users
 pg_catalog.pg_tables:
     SELECT schema_name AS schemaname, name AS tablename, 'default' AS tableowner, toBool(notEmpty(key_names)) AS hasindexes
     FROM coppice_relations WHERE kind = 'r'

@@ -4,7 +4,8 @@
 -- The session
 current_setting(1): system$variable($1)
 current_setting(2): (SELECT s.setting FROM pg_catalog.pg_settings s WHERE lower(s.name) = lower($1))
-current_user(0): ifNull(current_setting('session_authorization', true), 'default')
+current_user(0): system$user()
+currentuser(0): system$user()
 current_role(0): current_user()
 session_user(0): current_user()
 user(0): current_user()

@@ -16,7 +16,15 @@ class QueryLogTest {
         for (int i = 0; i < count; i++) {
             log.add(
                     new QueryLog.Entry(
-                            Instant.EPOCH, "" + i, "default", query, outcome, 0, "", List.of()));
+                            Instant.EPOCH,
+                            "" + i,
+                            "default",
+                            query,
+                            outcome,
+                            0,
+                            "",
+                            List.of(),
+                            "default"));
         }
     }
 

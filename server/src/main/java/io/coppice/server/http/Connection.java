@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.User;
+import io.coppice.engine.session.Failures;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.codec.http.HttpMethod;
@@ -18,6 +21,7 @@ import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
@@ -37,8 +41,9 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private static final int SHORT_BODY_BYTES = 16 << 10;
 
     private final Channel channel;
-    private final Sessions sessions;
+    private final Site site;
     private final Statements statements;
+    private final Caller caller;
     private final Deque<HttpObject> waiting = new ArrayDeque<>();
 
     /// The body that is still arriving.
@@ -48,10 +53,32 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private boolean answering;
     private boolean awaitsBody;
 
-    Connection(Channel channel, Sessions sessions, Statements statements) {
+    private boolean isNew = true;
+    private long idleSince = System.nanoTime();
+    private @Nullable CoppiceException unwelcome;
+
+    Connection(SocketChannel channel, Site site) {
         this.channel = channel;
-        this.sessions = sessions;
-        this.statements = statements;
+        this.site = site;
+        this.statements = site.statements();
+        this.caller = new Caller(site.logins(), channel.remoteAddress().getAddress());
+    }
+
+    /// Has its first request answered with this error.
+    void turnAway(CoppiceException reason) {
+        unwelcome = reason;
+    }
+
+    boolean isNew() {
+        return isNew;
+    }
+
+    /// A short body that never comes is idleness too. A statement that waits for a long one has its
+    /// own limit.
+    void closeIfIdle(long now, Duration limit) {
+        if ((!answering || (awaitsBody && body != null)) && now - idleSince > limit.toNanos()) {
+            var _ = channel.close();
+        }
     }
 
     @Override
@@ -87,7 +114,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
                         "This is not a valid HTTP request: "
                                 + request.decoderResult().cause().getMessage());
             }
-            OriginCheck.check(request.headers());
+            if (unwelcome != null) {
+                throw unwelcome;
+            }
+            OriginCheck.check(request.headers(), site.endpoint());
             route(request, Parameters.of(request), response);
         } catch (CoppiceException refusal) {
             response.closing().fail(refusal);
@@ -102,6 +132,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         } else if (parameters.path().equals("/ping")
                 || (parameters.path().equals("/") && !post && parameters.query().isEmpty())) {
             response.text(HttpResponseStatus.OK, "Ok.\n");
+        } else if (parameters.path().equals("/metrics")) {
+            statements.run(() -> sendMetrics(parameters.credentials(), response), response::fail);
         } else if (!parameters.path().equals("/")) {
             response.closing()
                     .text(
@@ -115,13 +147,23 @@ final class Connection extends ChannelInboundHandlerAdapter {
                                         HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
             }
             body = new RequestBody(() -> onEventLoop(this::advance));
-            exchange = new Exchange(parameters, post, body, response, sessions);
+            exchange = new Exchange(parameters, post, body, response, site.sessions(), caller);
             awaitsBody =
                     !HttpUtil.isTransferEncodingChunked(request)
                             && HttpUtil.getContentLength(request, 0L) <= SHORT_BODY_BYTES;
             if (!awaitsBody) {
                 statements.run(exchange);
             }
+        }
+    }
+
+    /// Runs on a statement's thread.
+    private void sendMetrics(Credentials credentials, Response response) {
+        try {
+            User _ = caller.authenticate(credentials);
+            response.text(HttpResponseStatus.OK, Metrics.CONTENT_TYPE, site.metrics().get());
+        } catch (RuntimeException failure) {
+            response.fail(Failures.coded(failure));
         }
     }
 
@@ -141,6 +183,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
     }
 
     private void answered() {
+        isNew = false;
+        idleSince = System.nanoTime();
         answering = false;
         exchange = null;
         advance();

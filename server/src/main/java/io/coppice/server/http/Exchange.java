@@ -2,6 +2,7 @@ package io.coppice.server.http;
 
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
+import io.coppice.engine.access.User;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
@@ -39,6 +40,11 @@ final class Exchange implements Client {
     private final RequestBody body;
     private final Response response;
     private final Sessions sessions;
+    private final Caller caller;
+
+    /// Absent if the password has yet to be checked.
+    private final @Nullable User known;
+
     private InputStream data = InputStream.nullInputStream();
     private String formatName;
     private volatile @Nullable QueryContext query;
@@ -49,7 +55,10 @@ final class Exchange implements Client {
             boolean mayWrite,
             RequestBody body,
             Response response,
-            Sessions sessions) {
+            Sessions sessions,
+            Caller caller) {
+        this.caller = caller;
+        this.known = caller.known(parameters.credentials());
         this.parameters = parameters;
         this.mayWrite = mayWrite;
         this.body = body;
@@ -63,6 +72,7 @@ final class Exchange implements Client {
     void run() {
         answer(() ->
                 sessions.with(
+                        user(),
                         parameters.sessionId(),
                         parameters.sessionTimeout(),
                         session -> start(session).get()));
@@ -71,7 +81,9 @@ final class Exchange implements Client {
     /// Whether a request whose short body has all arrived looks like an INSERT of data, outside any
     /// session. A wrong guess only costs time.
     boolean isSmallInsert() {
-        if (parameters.sessionId() != null || !parameters.codings().isRequestPlain()) {
+        if (known == null
+                || parameters.sessionId() != null
+                || !parameters.codings().isRequestPlain()) {
             return false;
         }
         String query = parameters.query();
@@ -87,11 +99,15 @@ final class Exchange implements Client {
     Runnable startSmallInsert() {
         try {
             Supplier<Outcome> outcome =
-                    sessions.with(null, parameters.sessionTimeout(), this::start);
+                    sessions.with(user(), null, parameters.sessionTimeout(), this::start);
             return () -> answer(outcome);
         } catch (RuntimeException | Error failure) {
             return () -> refuse(failure);
         }
+    }
+
+    private User user() {
+        return known != null ? known : caller.authenticate(parameters.credentials());
     }
 
     private void answer(Supplier<Outcome> outcome) {

@@ -5,6 +5,10 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.statement.FileAccess;
+import io.coppice.engine.statement.Services;
+import io.coppice.server.access.Endpoint;
+import io.coppice.server.access.Logins;
+import io.coppice.server.access.Tls;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -17,6 +21,7 @@ import io.netty.channel.socket.SocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
@@ -27,9 +32,9 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/// Serves one engine on 127.0.0.1. `docs/http.md` gives the protocol.
+/// Serves one engine. `docs/http.md` gives the protocol.
 public final class HttpServer implements AutoCloseable {
-    public static final String ADDRESS = "127.0.0.1";
+    public static final String ADDRESS = Endpoint.LOOPBACK;
 
     static final int MAX_STATEMENTS = 128;
 
@@ -57,10 +62,18 @@ public final class HttpServer implements AutoCloseable {
     private final Channel listener;
     private final Sessions sessions;
 
-    private HttpServer(Sessions sessions, int port) {
+    private HttpServer(
+            Services services, Sessions sessions, Endpoint endpoint, OpenConnections open) {
         this.sessions = sessions;
         var _ = events.scheduleWithFixedDelay(sessions::sweep, 1, 1, TimeUnit.SECONDS);
-        Statements dispatch = new Statements(statements, events);
+        var _ = events.scheduleWithFixedDelay(open::closeIdle, 1, 1, TimeUnit.SECONDS);
+        Site site =
+                new Site(
+                        endpoint,
+                        new Logins(services.users()),
+                        sessions,
+                        new Statements(statements, events),
+                        () -> Metrics.of(services, open.count()));
         HttpDecoderConfig limits =
                 new HttpDecoderConfig()
                         .setMaxInitialLineLength(MAX_URL_BYTES)
@@ -75,33 +88,37 @@ public final class HttpServer implements AutoCloseable {
                                 new ChannelInitializer<SocketChannel>() {
                                     @Override
                                     protected void initChannel(SocketChannel channel) {
+                                        Tls tls = endpoint.tls();
+                                        if (tls != null) {
+                                            channel.pipeline()
+                                                    .addLast(new SslHandler(tls.newEngine()));
+                                        }
+                                        Connection connection = new Connection(channel, site);
                                         channel.pipeline()
-                                                .addLast(
-                                                        new HttpServerCodec(limits),
-                                                        new Connection(
-                                                                channel, sessions, dispatch));
+                                                .addLast(new HttpServerCodec(limits), connection);
+                                        open.admit(connection, channel);
                                     }
                                 })
-                        .bind(ADDRESS, port)
+                        .bind(endpoint.address(), endpoint.port())
                         .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             close();
-            throw new CoppiceException(
-                    ErrorCode.NETWORK_ERROR,
-                    "Cannot listen on "
-                            + ADDRESS
-                            + ":"
-                            + port
-                            + ": "
-                            + bound.cause().getMessage()
-                            + ". Choose another port",
-                    bound.cause());
+            throw endpoint.cannotListen(bound.cause());
         }
         listener = bound.channel();
     }
 
-    /// Listens on a port, or with 0 on any free one.
+    /// Listens on a port of loopback, or with 0 on any free one.
     public static HttpServer start(Engine engine, int port) {
+        return start(engine, Endpoint.loopback(port));
+    }
+
+    public static HttpServer start(Engine engine, Endpoint endpoint) {
+        return start(engine, endpoint, OpenConnections.Limits.DEFAULT);
+    }
+
+    static HttpServer start(Engine engine, Endpoint endpoint, OpenConnections.Limits limits) {
+        endpoint.guard(engine.services().users());
         Path userFiles = engine.directory().resolve("user_files");
         try {
             Files.createDirectories(userFiles);
@@ -112,11 +129,13 @@ public final class HttpServer implements AutoCloseable {
                     failure);
         }
         return new HttpServer(
+                engine.services(),
                 new Sessions(
-                        () -> engine.newSession(FileAccess.within(userFiles)),
-                        () -> engine.newBriefSession(FileAccess.within(userFiles)),
+                        user -> engine.newSession(user, FileAccess.within(userFiles)),
+                        user -> engine.newBriefSession(user, FileAccess.within(userFiles)),
                         System::nanoTime),
-                port);
+                endpoint,
+                new OpenConnections(limits));
     }
 
     public int port() {

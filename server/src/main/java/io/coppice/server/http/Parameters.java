@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /// @param settings the URL parameters that have no other meaning
 record Parameters(
         String path,
+        Credentials credentials,
         String query,
         @Nullable String database,
         String format,
@@ -65,13 +66,12 @@ record Parameters(
                         name.substring(VALUE_PREFIX.length()), requireNonNull(rest.remove(name)));
             }
         }
-        // There are no users yet, and clients send these out of habit.
-        rest.remove("user");
-        rest.remove("password");
+        Credentials credentials = Credentials.take(rest, headers);
         String queryId =
                 id("query_id", take(rest, "query_id", headers.get("X-ClickHouse-Query-Id")));
         return new Parameters(
                 path,
+                credentials,
                 Objects.requireNonNullElse(rest.remove("query"), ""),
                 take(rest, "database", headers.get("X-ClickHouse-Database")),
                 Objects.requireNonNullElse(

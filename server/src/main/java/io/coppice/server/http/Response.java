@@ -161,7 +161,11 @@ final class Response extends OutputStream {
     }
 
     void text(HttpResponseStatus status, String text) {
-        headers.set(HttpHeaderNames.CONTENT_TYPE, PLAIN_TEXT);
+        text(status, PLAIN_TEXT, text);
+    }
+
+    void text(HttpResponseStatus status, String contentType, String text) {
+        headers.set(HttpHeaderNames.CONTENT_TYPE, contentType);
         sendWhole(status, Unpooled.copiedBuffer(text, UTF_8));
     }
 

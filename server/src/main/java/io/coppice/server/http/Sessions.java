@@ -2,13 +2,13 @@ package io.coppice.server.http;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.User;
 import io.coppice.engine.session.Session;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The sessions that requests name. Each runs one statement at a time, and is forgotten when it has
@@ -20,10 +20,13 @@ final class Sessions {
     /// that its client learns of it.
     private static final Duration MOURNING = Duration.ofHours(1);
 
-    private final Supplier<Session> factory;
-    private final Supplier<Session> briefFactory;
+    private final Function<User, Session> factory;
+    private final Function<User, Session> briefFactory;
     private final LongSupplier nanoClock;
-    private final Map<String, Slot> slots = new HashMap<>();
+    private final Map<Key, Slot> slots = new HashMap<>();
+
+    /// Each user has ids of its own.
+    private record Key(long user, String id) {}
 
     private static final class Slot {
         final Session session;
@@ -49,18 +52,21 @@ final class Sessions {
         }
     }
 
-    Sessions(Supplier<Session> factory, Supplier<Session> briefFactory, LongSupplier nanoClock) {
+    Sessions(
+            Function<User, Session> factory,
+            Function<User, Session> briefFactory,
+            LongSupplier nanoClock) {
         this.factory = factory;
         this.briefFactory = briefFactory;
         this.nanoClock = nanoClock;
     }
 
     /// Does the work in the named session, or without a name in one of its own.
-    <T> T with(@Nullable String id, Duration timeout, Function<Session, T> work) {
+    <T> T with(User user, @Nullable String id, Duration timeout, Function<Session, T> work) {
         if (id == null) {
-            return work.apply(briefFactory.get());
+            return work.apply(briefFactory.apply(user));
         }
-        Slot slot = acquire(id);
+        Slot slot = acquire(user, id);
         try {
             return work.apply(slot.session);
         } finally {
@@ -79,9 +85,10 @@ final class Sessions {
         slots.values().stream().filter(slot -> !slot.busy).forEach(slot -> slot.session.close());
     }
 
-    private synchronized Slot acquire(String id) {
+    private synchronized Slot acquire(User user, String id) {
+        Key key = new Key(user.id(), id);
         long now = nanoClock.getAsLong();
-        Slot slot = slots.get(id);
+        Slot slot = slots.get(key);
         if (slot == null || slot.hasExpired(now)) {
             if (slots.size() >= MAX_SESSIONS
                     && !slots.values().removeIf(each -> each.hasExpired(now))) {
@@ -91,8 +98,8 @@ final class Sessions {
                                 + MAX_SESSIONS
                                 + " sessions already. Use one of them again, or wait until one expires");
             }
-            slot = new Slot(factory.get());
-            slots.put(id, slot);
+            slot = new Slot(factory.apply(user));
+            slots.put(key, slot);
         }
         if (slot.busy) {
             throw new CoppiceException(

@@ -10,6 +10,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /// Gives requests to threads. Each has its own, except for small inserts.
@@ -38,10 +39,14 @@ final class Statements {
     }
 
     void run(Exchange exchange) {
+        run(exchange::run, exchange::refuse);
+    }
+
+    void run(Runnable work, Consumer<CoppiceException> refusal) {
         try {
-            threads.execute(exchange::run);
+            threads.execute(work);
         } catch (RejectedExecutionException _) {
-            exchange.refuse(busy());
+            refusal.accept(busy());
         }
     }
 

@@ -11,6 +11,7 @@ final class Statuses {
     static HttpResponseStatus of(ErrorCode code) {
         return switch (code) {
             case UNKNOWN_TABLE,
+                    UNKNOWN_USER,
                     UNKNOWN_DATABASE,
                     UNKNOWN_FUNCTION,
                     UNKNOWN_IDENTIFIER,
@@ -19,7 +20,12 @@ final class Statuses {
                     UNKNOWN_FORMAT,
                     UNKNOWN_SETTING ->
                     HttpResponseStatus.NOT_FOUND;
-            case READONLY, ACCESS_DENIED, DATABASE_ACCESS_DENIED -> HttpResponseStatus.FORBIDDEN;
+            case READONLY,
+                    AUTHENTICATION_FAILED,
+                    SETTING_CONSTRAINT_VIOLATION,
+                    ACCESS_DENIED,
+                    DATABASE_ACCESS_DENIED ->
+                    HttpResponseStatus.FORBIDDEN;
             case TIMEOUT_EXCEEDED, SOCKET_TIMEOUT -> HttpResponseStatus.REQUEST_TIMEOUT;
             case NOT_IMPLEMENTED -> HttpResponseStatus.NOT_IMPLEMENTED;
             case TOO_MANY_SIMULTANEOUS_QUERIES -> HttpResponseStatus.SERVICE_UNAVAILABLE;

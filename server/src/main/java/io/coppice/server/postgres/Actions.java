@@ -207,7 +207,7 @@ final class Actions {
             return run("SELECT name, setting FROM pg_catalog.pg_settings ORDER BY lower(name)");
         }
         String name = variable();
-        if (!words.atEnd() || name.matches("(?i)tables|databases|processlist")) {
+        if (!words.atEnd() || name.matches("(?i)tables|databases|processlist|grants|users")) {
             return null;
         }
         return run(

@@ -1,6 +1,7 @@
 package io.coppice.server.postgres;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.engine.access.User;
 import io.coppice.engine.session.Failures;
 import io.coppice.engine.session.Session;
 import java.security.SecureRandom;
@@ -37,8 +38,8 @@ final class Connection {
     }
 
     private void serve(Startup.Login login) {
-        String user = Authentication.authenticate(replies);
-        Session session = server.admit();
+        User user = Authentication.authenticate(login.user(), server.logins(), wire, replies);
+        Session session = server.admit(user);
         try {
             // Clients that were given no database ask for one of these.
             boolean unnamed =

@@ -2,13 +2,15 @@ package io.coppice.server.postgres;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.User;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Session;
 import io.coppice.engine.statement.FileAccess;
+import io.coppice.server.access.Endpoint;
+import io.coppice.server.access.Logins;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.time.Duration;
@@ -22,12 +24,14 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
-/// Serves one engine to PostgreSQL's clients on 127.0.0.1, with a thread for each connection.
+/// Serves one engine to PostgreSQL's clients , with a thread for each connection.
 public final class PostgresServer implements AutoCloseable {
-    public static final String ADDRESS = "127.0.0.1";
+    public static final String ADDRESS = Endpoint.LOOPBACK;
     private static final Duration STOP_TIME = Duration.ofSeconds(10);
 
     private final Engine engine;
+    private final Endpoint endpoint;
+    private final Logins logins;
     private final ServerLimits limits;
     private final ServerSocket listener;
     private final Semaphore sessions;
@@ -45,7 +49,10 @@ public final class PostgresServer implements AutoCloseable {
     private final Thread acceptor;
     private int lastId;
 
-    private PostgresServer(Engine engine, ServerSocket listener, ServerLimits limits) {
+    private PostgresServer(
+            Engine engine, Endpoint endpoint, ServerSocket listener, ServerLimits limits) {
+        this.endpoint = endpoint;
+        this.logins = new Logins(engine.services().users());
         this.engine = engine;
         this.listener = listener;
         this.limits = limits;
@@ -54,31 +61,32 @@ public final class PostgresServer implements AutoCloseable {
                 Thread.ofPlatform().daemon().name("postgres-listener").unstarted(this::acceptAll);
     }
 
-    /// Listens on a port, or with 0 on any free one.
+    /// Listens on a port of loopback, or with 0 on any free one.
     public static PostgresServer start(Engine engine, int port) {
         return start(engine, port, ServerLimits.DEFAULT);
     }
 
+    public static PostgresServer start(Engine engine, Endpoint endpoint) {
+        return start(engine, endpoint, ServerLimits.DEFAULT);
+    }
+
     static PostgresServer start(Engine engine, int port, ServerLimits limits) {
+        return start(engine, Endpoint.loopback(port), limits);
+    }
+
+    private static PostgresServer start(Engine engine, Endpoint endpoint, ServerLimits limits) {
+        endpoint.guard(engine.services().users());
         PostgresServer server;
         try {
             server =
                     new PostgresServer(
                             engine,
+                            endpoint,
                             new ServerSocket(
-                                    port, limits.connections(), InetAddress.ofLiteral(ADDRESS)),
+                                    endpoint.port(), limits.connections(), endpoint.address()),
                             limits);
         } catch (IOException failure) {
-            throw new CoppiceException(
-                    ErrorCode.NETWORK_ERROR,
-                    "Cannot listen on "
-                            + ADDRESS
-                            + ":"
-                            + port
-                            + ": "
-                            + failure.getMessage()
-                            + ". Choose another port",
-                    failure);
+            throw endpoint.cannotListen(failure);
         }
         var _ =
                 server.timer.scheduleWithFixedDelay(
@@ -121,7 +129,7 @@ public final class PostgresServer implements AutoCloseable {
             lastId = lastId % Integer.MAX_VALUE + 1;
         } while (connections.containsKey(lastId));
         int id = lastId;
-        Connection connection = new Connection(this, new Wire(socket, limits), id);
+        Connection connection = new Connection(this, new Wire(socket, limits, endpoint.tls()), id);
         connections.put(id, connection);
         threads.execute(() -> {
             try {
@@ -136,18 +144,22 @@ public final class PostgresServer implements AutoCloseable {
         return limits;
     }
 
+    Logins logins() {
+        return logins;
+    }
+
     Executor threads() {
         return threads;
     }
 
     /// A session, which goes back through [#release].
-    Session admit() {
+    Session admit(User user) {
         if (!sessions.tryAcquire()) {
             throw new CoppiceException(
                     ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
                     limits.connections() + " connections are open already. Try again later");
         }
-        return engine.newSession(FileAccess.within(engine.directory().resolve("user_files")));
+        return engine.newSession(user, FileAccess.within(engine.directory().resolve("user_files")));
     }
 
     void release(Session session) {

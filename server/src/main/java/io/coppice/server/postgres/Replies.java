@@ -52,6 +52,15 @@ final class Replies {
         wire.end();
     }
 
+    /// A step of the exchange that checks a password.
+    void authentication(int step, String data) {
+        TextBuffer out = wire.begin('R');
+        BigEndian.int32(out, step);
+        out.append(data);
+        wire.end();
+        wire.flush();
+    }
+
     void cancelKey(int id, int secret) {
         TextBuffer out = wire.begin('K');
         BigEndian.int32(out, id);

@@ -23,12 +23,22 @@ sealed interface Startup {
         Message message = wire.readStartup();
         int code = message.int32();
         while (code == SSL_REQUEST || code == GSS_REQUEST) {
-            wire.answer('N');
+            if (code == SSL_REQUEST && wire.awaitsTls()) {
+                wire.startTls();
+            } else {
+                wire.answer('N');
+            }
             message = wire.readStartup();
             code = message.int32();
         }
         if (code == CANCEL_REQUEST) {
             return new Cancel(message.int32(), message.int32());
+        }
+        // Drivers send their cancel requests in plain, and nothing else may come so.
+        if (wire.awaitsTls()) {
+            throw new SqlStateException(
+                    "28000",
+                    "This server speaks only TLS. Connect with sslmode=require or verify-full");
         }
         if (code >>> 16 != 3) {
             throw SqlStateException.unsupported(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.system.Release;
+import io.coppice.engine.access.User;
 import io.coppice.engine.postgres.PostgresCatalog;
 import io.coppice.engine.session.Session;
 import io.coppice.engine.settings.KnownSetting;
@@ -89,8 +90,7 @@ final class Variables {
     private final Map<String, String> reported = new HashMap<>();
     private Action.Modes modes = new Action.Modes(null, null);
 
-    Variables(
-            Session session, ServerLimits limits, String user, int id, Map<String, String> given) {
+    Variables(Session session, ServerLimits limits, User user, int id, Map<String, String> given) {
         this.session = session;
         this.limits = limits;
         this.fixed =
@@ -98,13 +98,14 @@ final class Variables {
                         Map.entry("backend_pid", Integer.toString(id)),
                         Map.entry("in_hot_standby", "off"),
                         Map.entry("integer_datetimes", "on"),
-                        Map.entry("is_superuser", "on"),
+                        Map.entry("is_superuser", user.rights().isAdmin() ? "on" : "off"),
+                        Map.entry("password_encryption", "scram-sha-256"),
                         Map.entry("max_connections", Integer.toString(limits.connections())),
                         Map.entry("max_index_keys", "32"),
                         Map.entry("server_encoding", "UTF8"),
                         Map.entry("server_version", VERSION),
                         Map.entry("server_version_num", "140000"),
-                        Map.entry("session_authorization", user));
+                        Map.entry("session_authorization", user.name()));
         KNOWN.values().forEach(variable -> values.put(variable.name, variable.initial));
         given.forEach((name, value) -> set(name, List.of(value)));
         this.initialValues = Map.copyOf(values);

@@ -1,12 +1,17 @@
 package io.coppice.server.postgres;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.server.access.Tls;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -23,7 +28,10 @@ final class Wire {
 
     private final Socket socket;
     private final ServerLimits limits;
-    private final InputStream input;
+    private final @Nullable Tls tls;
+    private InputStream input;
+    private OutputStream output;
+    private boolean secured;
     private final long epoch = System.nanoTime();
     private TextBuffer out = new TextBuffer();
 
@@ -35,13 +43,42 @@ final class Wire {
     private volatile long loginDeadline;
     private volatile long writeDeadline = NO_DEADLINE;
 
-    Wire(Socket socket, ServerLimits limits) throws IOException {
+    Wire(Socket socket, ServerLimits limits, @Nullable Tls tls) throws IOException {
+        this.tls = tls;
+        this.output = socket.getOutputStream();
         this.socket = socket;
         this.limits = limits;
         socket.setTcpNoDelay(true);
         socket.setKeepAlive(true);
         this.input = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
         this.loginDeadline = limits.login().toNanos();
+    }
+
+    InetAddress client() {
+        return socket.getInetAddress();
+    }
+
+    /// Whether the port has TLS, and the client has yet to start it.
+    boolean awaitsTls() {
+        return tls != null && !secured;
+    }
+
+    /// Agrees to a request for TLS, and shakes hands.
+    void startTls() {
+        try {
+            // Anyone on the way may have added them, and they would pass for the client's.
+            if (input.available() > 0) {
+                throw SqlStateException.violation("Plain bytes followed the request for TLS");
+            }
+            answer('S');
+            Socket inner = requireNonNull(tls).accept(socket);
+            input = new BufferedInputStream(inner.getInputStream(), BUFFER_BYTES);
+            output = inner.getOutputStream();
+            secured = true;
+        } catch (IOException failure) {
+            close();
+            throw broken(failure);
+        }
     }
 
     void loggedIn() {
@@ -60,6 +97,11 @@ final class Wire {
     /// The first messages of a connection have no type.
     Message readStartup() {
         return receive(false, MOST_STARTUP_BYTES, limits.login());
+    }
+
+    /// A client that is not logged in may send only little.
+    Message readLogin() {
+        return receive(true, MOST_STARTUP_BYTES, limits.login());
     }
 
     Message read() {
@@ -149,7 +191,7 @@ final class Wire {
     void flush() {
         writeDeadline = System.nanoTime() - epoch + limits.patience().toNanos();
         try {
-            socket.getOutputStream().write(out.bytes(), 0, complete);
+            output.write(out.bytes(), 0, complete);
         } catch (IOException failure) {
             throw broken(failure);
         } finally {

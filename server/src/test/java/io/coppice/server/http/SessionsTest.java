@@ -3,6 +3,7 @@ package io.coppice.server.http;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coppice.engine.access.User;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Session;
 import io.coppice.engine.statement.FileAccess;
@@ -24,10 +25,11 @@ class SessionsTest {
         try (Engine engine = Engine.open(directory)) {
             Sessions sessions =
                     new Sessions(
-                            () -> engine.newSession(FileAccess.anywhere()),
-                            () -> engine.newBriefSession(FileAccess.anywhere()),
+                            user -> engine.newSession(user, FileAccess.anywhere()),
+                            user -> engine.newBriefSession(user, FileAccess.anywhere()),
                             () -> now);
-            Function<String, Session> named = id -> sessions.with(id, TIMEOUT, session -> session);
+            Function<String, Session> named =
+                    id -> sessions.with(User.OWNER, id, TIMEOUT, session -> session);
             Session first = named.apply("0");
             now += 9;
             assertThat(named.apply("0")).isSameAs(first);

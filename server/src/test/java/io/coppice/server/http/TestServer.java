@@ -31,6 +31,10 @@ final class TestServer implements AutoCloseable {
         server = HttpServer.start(engine, 0);
     }
 
+    Engine engine() {
+        return engine;
+    }
+
     int port() {
         return server.port();
     }

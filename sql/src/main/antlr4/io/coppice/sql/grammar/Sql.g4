@@ -48,6 +48,13 @@ statement
     | DROP CAPTURE ifExists? identifier FORCE?                                  # dropCapture
     | CHECK CAPTURE identifier                                                  # checkCapture
     | SYSTEM SYNC CAPTURE identifier                                            # syncCapture
+    | CREATE (USER | ROLE) ifNotExists? userName WITH? userOption*              # createUser
+    | ALTER (USER | ROLE) ifExists? userName WITH? userOption+                  # alterUser
+    | DROP (USER | ROLE) ifExists? userNames                                    # dropUser
+    | GRANT privileges ON grantScope TO userNames (WITH GRANT OPTION)?          # grant
+    | REVOKE privileges ON grantScope FROM userNames                            # revoke
+    | SHOW GRANTS (FOR userName)?                                               # showGrants
+    | SHOW USERS                                                                # showUsers
     | SYSTEM (STOP | START) MERGES tableName?                                   # systemMerges
     | SYSTEM FLUSH LOGS                                                         # flushLogs
     | KILL QUERY WHERE expression (SYNC | ASYNC)?                               # killQuery
@@ -85,6 +92,26 @@ place : identifier '(' STRING (',' STRING)? ')' ;
 
 onConflict
     : ON CONFLICT names? DO (NOTHING | UPDATE SET assignments (WHERE expression)?)
+    ;
+
+userName : identifier | STRING ;
+userNames : userName (',' userName)* ;
+privileges : privilege (',' privilege)* ;
+privilege : (SELECT | identifier) PRIVILEGES? ;
+
+userOption
+    : IDENTIFIED (WITH method=identifier)? (BY STRING)?
+    | NOT IDENTIFIED
+    | PASSWORD (STRING | NULL)
+    | settings
+    | attribute=IDENTIFIER
+    ;
+
+grantScope
+    : '*' '.' '*'
+    | (ALL TABLES IN)? DATABASE database=identifier
+    | database=identifier '.' '*'
+    | TABLE? tableName
     ;
 
 capturedTable : tableName (EXCEPT? names)? ;
@@ -352,6 +379,7 @@ bareName
     | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
     | SETS | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY
+    | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -435,12 +463,15 @@ FREEZE : 'FREEZE' ;
 FROM : 'FROM' ;
 FULL : 'FULL' ;
 GLOBAL : 'GLOBAL' ;
+GRANT : 'GRANT' ;
+GRANTS : 'GRANTS' ;
 GRANULARITY : 'GRANULARITY' ;
 GROUP : 'GROUP' ;
 GROUPING : 'GROUPING' ;
 GROUPS : 'GROUPS' ;
 HAVING : 'HAVING' ;
 ID : 'ID' ;
+IDENTIFIED : 'IDENTIFIED' ;
 IF : 'IF' ;
 IGNORE : 'IGNORE' ;
 ILIKE : 'ILIKE' ;
@@ -477,18 +508,21 @@ OFFSET : 'OFFSET' ;
 ON : 'ON' ;
 ONLY : 'ONLY' ;
 OPTIMIZE : 'OPTIMIZE' ;
+OPTION : 'OPTION' ;
 OR : 'OR' ;
 ORDER : 'ORDER' ;
 OUTER : 'OUTER' ;
 OVER : 'OVER' ;
 PART : 'PART' ;
 PARTITION : 'PARTITION' ;
+PASSWORD : 'PASSWORD' ;
 PAUSE : 'PAUSE' ;
 PLAN : 'PLAN' ;
 POPULATE : 'POPULATE' ;
 PRECEDING : 'PRECEDING' ;
 PREWHERE : 'PREWHERE' ;
 PRIMARY : 'PRIMARY' ;
+PRIVILEGES : 'PRIVILEGES' ;
 PROCESSLIST : 'PROCESSLIST' ;
 QUALIFY : 'QUALIFY' ;
 QUERY : 'QUERY' ;
@@ -502,7 +536,9 @@ RESPECT : 'RESPECT' ;
 RESTORE : 'RESTORE' ;
 RESUME : 'RESUME' ;
 RESYNC : 'RESYNC' ;
+REVOKE : 'REVOKE' ;
 RIGHT : 'RIGHT' ;
+ROLE : 'ROLE' ;
 ROLLBACK : 'ROLLBACK' ;
 ROLLUP : 'ROLLUP' ;
 ROWS : 'ROW' 'S'? ;
@@ -536,6 +572,8 @@ UNBOUNDED : 'UNBOUNDED' ;
 UNION : 'UNION' ;
 UPDATE : 'UPDATE' ;
 USE : 'USE' ;
+USER : 'USER' ;
+USERS : 'USERS' ;
 USING : 'USING' ;
 VALUES : 'VALUES' ;
 VIEW : 'VIEW' ;

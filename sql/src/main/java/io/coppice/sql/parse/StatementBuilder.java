@@ -141,6 +141,13 @@ final class StatementBuilder {
                     new Statement.CheckCapture(name(check.identifier()));
             case SqlParser.SyncCaptureContext sync ->
                     new Statement.SyncCapture(name(sync.identifier()));
+            case SqlParser.CreateUserContext create -> UserBuilder.create(create);
+            case SqlParser.AlterUserContext alter -> UserBuilder.alter(alter);
+            case SqlParser.DropUserContext drop -> UserBuilder.drop(drop);
+            case SqlParser.GrantContext grant -> UserBuilder.grant(grant);
+            case SqlParser.RevokeContext revoke -> UserBuilder.revoke(revoke);
+            case SqlParser.ShowGrantsContext show -> UserBuilder.show(show);
+            case SqlParser.ShowUsersContext _ -> new Statement.ShowUsers();
             case SqlParser.AlterTableContext alter ->
                     new Statement.AlterTable(
                             tableName(alter.tableName()),

@@ -8,6 +8,7 @@ import io.coppice.sql.syntax.Position;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.RecognitionException;
 import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.misc.IntervalSet;
@@ -54,6 +55,11 @@ final class SyntaxErrors {
         Token token = failure.getOffendingToken();
         int index = token.getTokenIndex();
         Position position = Lexemes.position(token);
+        if (mayHoldPassword(tokens)) {
+            return position.error(
+                    ErrorCode.SYNTAX_ERROR,
+                    "Syntax error, in text that is not shown since it may hold a password. Write CREATE USER name IDENTIFIED BY 'password', or ALTER USER.");
+        }
         String missing = missingClause(tokens, index);
         if (missing != null) {
             return position.error(ErrorCode.NOT_IMPLEMENTED, missing + " is not supported.");
@@ -64,6 +70,18 @@ final class SyntaxErrors {
                         : "Syntax error at " + shown(token, tokens);
         String after = index > 0 ? ", after " + shown(tokens.get(index - 1), tokens) : "";
         return position.error(ErrorCode.SYNTAX_ERROR, found + after + "." + expected(failure));
+    }
+
+    /// A slip may put the password anywhere, with or without its quotes.
+    private static boolean mayHoldPassword(List<Token> tokens) {
+        boolean aboutUser =
+                word(tokens, 1).matches("USER|ROLE") && !word(tokens, 0).matches("SELECT|WITH");
+        return aboutUser
+                || IntStream.range(0, tokens.size())
+                        .anyMatch(index ->
+                                word(tokens, index).equals("IDENTIFIED")
+                                        || (word(tokens, index).equals("PASSWORD")
+                                                && word(tokens, index + 1).startsWith("'")));
     }
 
     private static @Nullable String missingClause(List<Token> tokens, int index) {
@@ -130,13 +148,14 @@ final class SyntaxErrors {
         return token.getType() == SqlLexer.STRING ? text : "'" + text + "'";
     }
 
-    static CoppiceException badToken(Token token) {
+    static CoppiceException badToken(Token token, List<Token> before) {
         String problem =
                 switch (token.getText()) {
                     case "'" -> "this string has no closing quote";
                     case "`", "\"" -> "this name is empty or has no closing quote";
                     case "/*" -> "this comment has no closing */";
-                    default -> "cannot read " + shown(token);
+                    default ->
+                            "cannot read " + (mayHoldPassword(before) ? "this word" : shown(token));
                 };
         return Lexemes.position(token)
                 .error(ErrorCode.SYNTAX_ERROR, "Syntax error: " + problem + ".");

@@ -58,7 +58,7 @@ final class Tokens {
                 case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE, SqlLexer.END ->
                         depth = Math.max(0, depth - 1);
                 case SqlLexer.UNEXPECTED, SqlLexer.COMMENT_START, SqlLexer.MALFORMED_NUMBER ->
-                        throw SyntaxErrors.badToken(token);
+                        throw SyntaxErrors.badToken(token, tokens);
                 default -> {}
             }
             if (depth > Limits.NESTING) {

@@ -1,6 +1,7 @@
 package io.coppice.sql.syntax;
 
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// A statement as written.
@@ -124,6 +125,24 @@ public sealed interface Statement {
     record CheckCapture(String name) implements Statement {}
 
     record SyncCapture(String name) implements Statement {}
+
+    record CreateUser(String name, boolean ifNotExists, UserOptions options) implements Statement {}
+
+    record AlterUser(String name, boolean ifExists, UserOptions options) implements Statement {}
+
+    record DropUser(List<String> names, boolean ifExists) implements Statement {}
+
+    /// No database means all of them, also those to come.
+    record Grant(Set<Right> rights, @Nullable String database, List<String> users)
+            implements Statement {}
+
+    record Revoke(Set<Right> rights, @Nullable String database, List<String> users)
+            implements Statement {}
+
+    /// No user means the session's.
+    record ShowGrants(@Nullable String user) implements Statement {}
+
+    record ShowUsers() implements Statement {}
 
     /// SYSTEM START MERGES or SYSTEM STOP MERGES, for one table or for all.
     record SystemMerges(boolean start, @Nullable TableName table) implements Statement {}

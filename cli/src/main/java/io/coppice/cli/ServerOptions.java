@@ -1,0 +1,90 @@
+package io.coppice.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/// The options of `coppice server`: those of its command line, over those of its configuration
+/// file. A line of the file is `name = value`, with an option's name.
+final class ServerOptions {
+    private static final Pattern LINE = Pattern.compile("([\\w-]+)\\s*=\\s*(?:\"(.*)\"|(.*))");
+
+    /// A value, and how an error names its place.
+    record Given(String value, String place, Path base) {
+        /// A relative path in the file starts at the file's folder.
+        Path path() {
+            if (value.isEmpty()) {
+                throw new UsageException(place + " needs a path.");
+            }
+            return base.resolve(value);
+        }
+    }
+
+    private final Options flags;
+    private final Map<String, Given> lines = new LinkedHashMap<>();
+    private final List<String> asked = new ArrayList<>();
+
+    ServerOptions(Options flags) {
+        this.flags = flags;
+        flags.takePath("--config-file").ifPresent(this::read);
+    }
+
+    private void read(Path file) {
+        List<String> text;
+        try {
+            text = Files.readString(file).replace("\uFEFF", "").lines().map(String::strip).toList();
+        } catch (IOException failure) {
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE, "Cannot read " + file + ": " + failure, failure);
+        }
+        for (int i = 0; i < text.size(); i++) {
+            if (text.get(i).isEmpty() || text.get(i).startsWith("#")) {
+                continue;
+            }
+            String place = file + ", line " + (i + 1) + ": ";
+            Matcher line = LINE.matcher(text.get(i));
+            if (!line.matches()) {
+                throw new UsageException(place + "write name = value, or start a comment with #.");
+            }
+            String name = line.group(1).replace('_', '-');
+            Given given =
+                    new Given(
+                            Objects.requireNonNullElse(line.group(2), line.group(3)),
+                            place + name,
+                            requireNonNull(file.toAbsolutePath().getParent()));
+            if (lines.put(name, given) != null) {
+                throw new UsageException(given.place + " is given twice.");
+            }
+        }
+    }
+
+    Optional<Given> take(String name) {
+        asked.add(name);
+        Optional<Given> line = Optional.ofNullable(lines.remove(name));
+        return flags.take("--" + name)
+                .map(value -> new Given(value, "--" + name, Path.of("")))
+                .or(() -> line);
+    }
+
+    /// Refuses whatever was not taken.
+    void finish() {
+        flags.finish();
+        lines.forEach((name, given) -> {
+            throw new UsageException(
+                    given.place + " is not an option." + Suggestions.hint(name, asked));
+        });
+    }
+}

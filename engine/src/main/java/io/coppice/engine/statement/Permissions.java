@@ -1,0 +1,171 @@
+package io.coppice.engine.statement;
+
+import io.coppice.engine.access.Rights;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Feed;
+import io.coppice.sql.syntax.Alteration;
+import io.coppice.sql.syntax.Right;
+import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.TableName;
+import org.jspecify.annotations.Nullable;
+
+/// The rights that each kind of statement needs. The switch has no default, so a new kind does not
+/// compile until it is decided here.
+///
+/// What a statement reads is checked apart, as its names are bound: see [StatementContext#find].
+/// And its [Catalog] shows no database on which the user holds nothing.
+public final class Permissions {
+    private final StatementContext context;
+    private final Rights rights;
+
+    private Permissions(StatementContext context, Rights rights) {
+        this.context = context;
+        this.rights = rights;
+    }
+
+    public static void check(Statement statement, StatementContext context) {
+        Rights rights = context.rights();
+        if (!rights.isAdmin()) {
+            new Permissions(context, rights).check(statement);
+        }
+    }
+
+    private void check(Statement statement) {
+        switch (statement) {
+            case Statement.Use _,
+                    Statement.SetSettings _,
+                    Statement.Begin _,
+                    Statement.Commit _,
+                    Statement.Rollback _,
+                    Statement.FlushLogs _ -> {}
+            // These reach only what binding, the catalog and the system tables let them see.
+            case Statement.Select _,
+                    Statement.Explain _,
+                    Statement.Describe _,
+                    Statement.ShowDatabases _,
+                    Statement.ShowTables _,
+                    Statement.ShowCreateTable _,
+                    Statement.ShowCreateDatabase _,
+                    Statement.ExistsTable _,
+                    Statement.ExistsDatabase _,
+                    Statement.ShowProcesses _,
+                    Statement.KillQuery _,
+                    Statement.ShowUsers _ -> {}
+            // Its table is the value of an expression, so its handler asks for ADMIN.
+            case Statement.CallProcedure _ -> {}
+            case Statement.CheckTable check -> onRows(Right.READ, check.table());
+            case Statement.SyncCapture sync -> onDatabase(Right.READ, sync.name());
+            case Statement.InsertData insert -> onRows(Right.WRITE, insert.table());
+            case Statement.InsertSelect insert -> onRows(Right.WRITE, insert.table());
+            case Statement.Update update -> changesRows(update.table());
+            case Statement.Delete delete -> changesRows(delete.table());
+            case Statement.TruncateTable truncate -> changesRows(truncate.name());
+            case Statement.AlterTable alter -> {
+                if (alter.alterations().stream()
+                        .allMatch(each ->
+                                each instanceof Alteration.DeleteRows
+                                        || each instanceof Alteration.UpdateRows)) {
+                    changesRows(alter.table());
+                } else {
+                    onRows(Right.ADMIN, alter.table());
+                }
+            }
+            case Statement.Optimize optimize -> onRows(Right.ADMIN, optimize.table());
+            case Statement.SystemMerges merges -> {
+                if (merges.table() == null) {
+                    rights.requireAdmin();
+                } else {
+                    onRows(Right.ADMIN, merges.table());
+                }
+            }
+            case Statement.CreateTable create -> administers(create.name());
+            case Statement.CreateView create -> administers(create.name());
+            case Statement.CreateMaterializedView create -> {
+                administers(create.name());
+                if (create.target() != null) {
+                    onRows(Right.WRITE, create.target());
+                }
+            }
+            case Statement.DropTable drop -> drop.names().forEach(this::administers);
+            case Statement.RenameTable rename ->
+                    rename.renamings()
+                            .forEach(renaming -> {
+                                administers(renaming.from());
+                                administers(renaming.to());
+                            });
+            // An engine with arguments reaches another server.
+            case Statement.CreateDatabase create ->
+                    rights.require(
+                            Right.ADMIN,
+                            create.engine() == null || create.engine().arguments().isEmpty()
+                                    ? create.name()
+                                    : null);
+            case Statement.DropDatabase drop -> onDatabase(Right.ADMIN, drop.name());
+            case Statement.TruncateDatabase truncate -> onDatabase(Right.ADMIN, truncate.name());
+            case Statement.RenameDatabase rename -> {
+                onDatabase(Right.ADMIN, rename.from());
+                rights.require(Right.ADMIN, rename.to());
+            }
+            case Statement.Backup backup -> {
+                if (backup.table() == null) {
+                    onDatabase(Right.ADMIN, backup.database());
+                } else {
+                    administers(backup.table());
+                }
+            }
+            case Statement.CheckCapture check -> onDatabase(Right.ADMIN, check.name());
+            case Statement.Grant grant -> onDatabase(Right.ADMIN, grant.database());
+            case Statement.Revoke revoke -> onDatabase(Right.ADMIN, revoke.database());
+            case Statement.ShowGrants show -> {
+                if (show.user() != null && !rights.oversees(show.user())) {
+                    rights.requireAdmin();
+                }
+            }
+            case Statement.AlterUser alter -> {
+                if (!alter.name().equals(rights.user()) || !alter.options().isOnlyNewPassword()) {
+                    rights.requireAdmin();
+                }
+            }
+            // A backup may hold anyone's data, and a capture connects to other machines.
+            case Statement.RestoreDatabase _,
+                    Statement.RestoreTable _,
+                    Statement.CreateCapture _,
+                    Statement.AlterCapture _,
+                    Statement.DropCapture _,
+                    Statement.CreateUser _,
+                    Statement.DropUser _ ->
+                    rights.requireAdmin();
+        }
+    }
+
+    private void onDatabase(Right right, @Nullable String name) {
+        rights.require(
+                right, name == null ? null : context.catalog().findDatabase(name).orElse(name));
+    }
+
+    private void administers(TableName table) {
+        onDatabase(Right.ADMIN, table.databaseOr(context.catalog().current()));
+    }
+
+    /// A change of rows that are there tells what they hold, by its count or its errors.
+    private void changesRows(TableName table) {
+        onRows(Right.WRITE, table);
+        onRows(Right.READ, table);
+    }
+
+    /// The rows of a materialized view with TO may lie in another database.
+    private void onRows(Right right, TableName name) {
+        Catalog catalog = context.catalog();
+        onDatabase(right, name.databaseOr(catalog.current()));
+        catalog.find(name)
+                .map(table -> Declarations.feed(table.definition()))
+                .map(Feed::target)
+                .ifPresent(target -> onDatabase(right, target.databaseOr(catalog.current())));
+    }
+
+    /// For a statement that is only being described, and takes rows for this table.
+    public static void checkInsert(TableName table, StatementContext context) {
+        new Permissions(context, context.rights()).onRows(Right.WRITE, table);
+    }
+}

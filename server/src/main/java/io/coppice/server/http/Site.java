@@ -1,0 +1,15 @@
+package io.coppice.server.http;
+
+import io.coppice.server.access.Endpoint;
+import io.coppice.server.access.Logins;
+import java.util.function.Supplier;
+
+/// What all connections of one server share.
+///
+/// @param metrics gives the answer to `/metrics`
+record Site(
+        Endpoint endpoint,
+        Logins logins,
+        Sessions sessions,
+        Statements statements,
+        Supplier<String> metrics) {}
