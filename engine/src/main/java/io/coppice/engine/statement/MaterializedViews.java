@@ -174,7 +174,8 @@ final class MaterializedViews {
     private static void checkChain(TableDefinition source, int depth, StatementContext context) {
         for (TableDefinition view : viewsOf(source, context)) {
             checkDepth(view, depth);
-            checkChain(target(view, context).definition(), depth + 1, context);
+            context.asDefinerOf(
+                    view, () -> checkChain(target(view, context).definition(), depth + 1, context));
         }
     }
 

@@ -122,7 +122,7 @@ class TlsTest {
 
     @Test
     void refusesBytesThatCameBeforeTheHandshake() throws IOException {
-        try (Socket socket = new Socket(Endpoint.LOOPBACK, postgres.port())) {
+        try (Socket socket = new Socket(Endpoint.loopback(0).address(), postgres.port())) {
             socket.getOutputStream()
                     .write(ByteBuffer.allocate(12).putInt(8).putInt(80_877_103).array());
             assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))

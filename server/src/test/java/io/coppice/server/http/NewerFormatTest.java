@@ -7,12 +7,15 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -37,6 +40,13 @@ class NewerFormatTest {
         }
         byte[] bytes = Files.readAllBytes(directory.resolve(file));
         bytes[versionAt] = version;
+        if (file.equals("commits.log")) {
+            CRC32C header = new CRC32C();
+            header.update(bytes, 0, 8);
+            ByteBuffer.wrap(bytes)
+                    .order(ByteOrder.LITTLE_ENDIAN)
+                    .putInt(8, (int) header.getValue());
+        }
         Files.write(directory.resolve(file), bytes);
         // This release would take these for the remains of a crash.
         Files.writeString(directory.resolve("parts/all_999_0.part"), "newer");

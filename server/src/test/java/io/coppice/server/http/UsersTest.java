@@ -150,7 +150,7 @@ ADMIN CREATE DATABASE d
     void systemTablesShowOnlyWhatTheUserMaySee() {
         run(
                 "CREATE DATABASE hidden_db",
-                "CREATE TABLE hidden_db.hidden_t (hidden_c String) ORDER BY 1",
+                "CREATE TABLE hidden_db.hidden_t (hidden_c String)",
                 "INSERT INTO hidden_db.hidden_t VALUES ('hidden_v')",
                 "CREATE TABLE hidden_here (x Int8)",
                 "CREATE USER hidden_u",
@@ -320,7 +320,10 @@ ADMIN CREATE DATABASE d
                                 "slow",
                                 "SELECT sum(number) FROM system.numbers SETTINGS max_execution_time = 0"))
                 .endsWith("(TIMEOUT_EXCEEDED)");
-        assertThat(as("small", "SELECT uniqExact(number) FROM numbers(3000000)"))
+        assertThat(
+                        as(
+                                "small",
+                                "SELECT max(r) FROM (SELECT rank() OVER (ORDER BY number) AS r FROM numbers(500000))"))
                 .endsWith("(MEMORY_LIMIT_EXCEEDED)");
         assertThat(as("slow", "SET max_execution_time = 9"))
                 .endsWith("(SETTING_CONSTRAINT_VIOLATION)");
@@ -347,8 +350,8 @@ ADMIN CREATE DATABASE d
                                 server.engine(),
                                 Endpoint.loopback(0),
                                 new OpenConnections.Limits(1, Duration.ofMillis(500)));
-                Socket idle = new Socket(HttpServer.ADDRESS, small.port());
-                Socket second = new Socket(HttpServer.ADDRESS, small.port())) {
+                Socket idle = new Socket(Endpoint.loopback(0).address(), small.port());
+                Socket second = new Socket(Endpoint.loopback(0).address(), small.port())) {
             second.getOutputStream().write("GET /ping HTTP/1.1\r\n\r\n".getBytes(UTF_8));
             assertThat(new String(second.getInputStream().readAllBytes(), UTF_8))
                     .startsWith("HTTP/1.1 503");
