@@ -12,7 +12,7 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
-              SUITE       ssb, changelog, skipping, flights, scale, trickle, upserts, stream or capture;
+              SUITE       ssb, changelog, skipping, flights, scale, advice, trickle, upserts, stream or capture;
                           all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
@@ -32,6 +32,7 @@ public final class Benchmark {
                     "kernels",
                     "flights",
                     "scale",
+                    "advice",
                     "trickle",
                     "upserts",
                     "stream",
@@ -76,6 +77,7 @@ public final class Benchmark {
                         case "start" -> ColdStart.run(setup);
                         case "kernels" -> KernelRun.run(setup);
                         case "flights" -> FlightsLoad.run(setup);
+                        case "advice" -> AdviceRun.run(setup);
                         case "capture" -> CaptureRun.run(setup);
                         case "scale" -> PointQueryScale.run(setup);
                         case "trickle" -> Trickle.run(setup);
