@@ -50,7 +50,7 @@ public final class QueryLog {
                                             + query.length()
                                             + exception.length());
             for (ScanAccount scan : scans) {
-                size += BYTES_OF_FIGURES + 2L * scan.table().length();
+                size += BYTES_OF_FIGURES + 2L * scan.table().length() + scan.pattern().byteSize();
                 for (ScanAccount.Filter filter : scan.filters()) {
                     size +=
                             BYTES_OF_FIGURES

@@ -2,6 +2,7 @@ package io.coppice.engine.history;
 
 import io.coppice.core.expression.Column;
 import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.storage.scan.ScanPattern;
 import io.coppice.storage.scan.ScanReport;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,8 @@ public record ScanAccount(
         long readGranules,
         long vainGranules,
         long readRows,
-        List<Filter> filters) {
+        List<Filter> filters,
+        ScanPattern pattern) {
     /// What one conjunct achieved.
     ///
     /// @param atRunTime whether it came from the other side of a join
@@ -71,7 +73,8 @@ public record ScanAccount(
                 report.readGranules(),
                 report.vainGranules(),
                 report.readRows(),
-                filters);
+                filters,
+                ScanPattern.of(report));
     }
 
     private static String reason(ScanReport.FilterReport filter, ScanReport report) {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
+import io.coppice.engine.advise.Advice;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.parse.Parser;
@@ -30,6 +31,7 @@ public final class Descriptions {
         switch (statement) {
             case Statement.Select select ->
                     context.answer(context.binder().bind(select.query()).fields(), _ -> {});
+            case Statement.AdviseTable _ -> context.answer(Advice.FIELDS, _ -> {});
             case Statement.Explain explain ->
                     handlers.run(new Statement.Explain(explain.query(), false, false), context);
             case Statement.InsertData insert -> {

@@ -34,6 +34,7 @@ public final class Handlers {
         reading(Statement.Commit.class, TransactionBlocks::commit);
         reading(Statement.Rollback.class, TransactionBlocks::rollback);
         reading(Statement.CheckTable.class, PartMoves::check);
+        reading(Statement.AdviseTable.class, Advising::advise);
 
         reading(Statement.ShowGrants.class, UserStatements::showGrants);
         reading(Statement.ShowUsers.class, (_, context) -> UserStatements.showUsers(context));

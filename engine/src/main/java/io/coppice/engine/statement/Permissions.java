@@ -55,6 +55,7 @@ public final class Permissions {
             // Its table is the value of an expression, so its handler asks for ADMIN.
             case Statement.CallProcedure _ -> {}
             case Statement.CheckTable check -> onRows(Right.READ, check.table());
+            case Statement.AdviseTable advise -> onRows(Right.READ, advise.table());
             case Statement.SyncCapture sync -> onDatabase(Right.READ, sync.name());
             case Statement.InsertData insert -> onRows(Right.WRITE, insert.table());
             case Statement.InsertSelect insert -> onRows(Right.WRITE, insert.table());

@@ -1,6 +1,7 @@
 package io.coppice.engine.advise;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coppice.core.type.Field;
@@ -62,9 +63,21 @@ final class Workbench implements AutoCloseable {
     }
 
     Answer run(String sql) {
+        return run(sql, session);
+    }
+
+    Answer runAs(String user, String sql) {
+        try (Session own =
+                engine.newSession(
+                        requireNonNull(engine.services().users().find(user)),
+                        FileAccess.within(engine.directory()))) {
+            return run(sql, own);
+        }
+    }
+
+    private Answer run(String sql, Session in) {
         Listener client = new Listener();
-        Outcome outcome =
-                session.execute(Request.of(Script.of(sql.getBytes(UTF_8)).next()), client);
+        Outcome outcome = in.execute(Request.of(Script.of(sql.getBytes(UTF_8)).next()), client);
         client.queries
                 .getFirst()
                 .scans()

@@ -38,6 +38,7 @@ statement
     | OPTIMIZE TABLE tableName partition? (FINAL CLEANUP?)?                     # optimize
     | ALTER TABLE tableName alteration (',' alteration)*                        # alterTable
     | CHECK TABLE tableName partition?                                          # checkTable
+    | ADVISE TABLE tableName (FOR STRING)?                                      # adviseTable
     | BACKUP (DATABASE identifier | TABLE tableName) TO place                   # backup
     | RESTORE (DATABASE identifier (AS identifier)? | TABLE tableName (AS tableName)?)
         FROM place                                                              # restore
@@ -378,7 +379,7 @@ bareName
     | MATERIALIZED | MODIFY | NAME | NOTHING | OF | PART | PAUSE | POPULATE | RECLUSTER | REMOVE
     | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
-    | SETS | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY
+    | SETS | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
     | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
     ;
 
@@ -391,6 +392,7 @@ clauseKeyword
     ;
 
 ADD : 'ADD' ;
+ADVISE : 'ADVISE' ;
 AFTER : 'AFTER' ;
 ALL : 'ALL' ;
 ALTER : 'ALTER' ;

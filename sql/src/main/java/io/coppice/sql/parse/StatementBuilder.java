@@ -105,6 +105,10 @@ final class StatementBuilder {
                             delete.expression() == null
                                     ? null
                                     : expressions.build(delete.expression()));
+            case SqlParser.AdviseTableContext advise ->
+                    new Statement.AdviseTable(
+                            tableName(advise.tableName()),
+                            advise.STRING() == null ? null : Lexemes.text(advise.STRING()));
             case SqlParser.CheckTableContext check ->
                     new Statement.CheckTable(
                             tableName(check.tableName()),

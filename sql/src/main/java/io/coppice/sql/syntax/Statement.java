@@ -95,6 +95,9 @@ public sealed interface Statement {
 
     record CheckTable(TableName table, PartChoice parts) implements Statement {}
 
+    /// Without a query, which is the text after FOR, the logged ones count.
+    record AdviseTable(TableName table, @Nullable String query) implements Statement {}
+
     /// Exactly one of `database` and `table` is present.
     record Backup(@Nullable String database, @Nullable TableName table, Place place)
             implements Statement {}
