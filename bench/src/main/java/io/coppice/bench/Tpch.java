@@ -46,11 +46,15 @@ final class Tpch {
         for (int number = 1; number <= 22; number++) {
             queries.put("q" + number, query(number));
         }
+        // ClickHouse would fill an outer join with zeros.
+        Map<String, String> settled = new LinkedHashMap<>(queries);
+        settled.replaceAll((_, sql) ->
+                sql.contains("OUTER JOIN") ? sql + " SETTINGS join_use_nulls = 1" : sql);
         return new Workload(
                 "tpch",
                 ROWS_AT_SCALE_ONE,
                 load.toString(),
-                queries,
+                settled,
                 queries,
                 Map.of(),
                 Tpch::generate);
@@ -72,7 +76,7 @@ final class Tpch {
             return new String(text.readAllBytes(), UTF_8)
                     .replaceAll("--.*", "")
                     .replaceAll("\\s+", " ")
-                    .replaceAll("(?i)decimal '([\\d.]+)'", "$1")
+                    .replaceAll("(?i)decimal '([\\d.]+)'", "CAST('$1' AS Decimal(15, 2))")
                     .replaceAll("(?i)date\\(('[\\d-]+')\\)", "date $1")
                     .replaceFirst(
                             "(?i)CREATE (?:OR REPLACE )?VIEW revenue AS ([^;]*);",
