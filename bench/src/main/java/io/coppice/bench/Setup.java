@@ -25,9 +25,11 @@ record Setup(
         Chart chart) {
     private static final String CHDB = "chdb@3.4.0";
 
-    /// Starts Coppice on an empty directory.
+    /// Starts Coppice on an empty directory, and waits until it is ready.
     Server coppice(String suite) throws IOException {
-        return coppiceOn(emptied(directory.resolve(suite).resolve("coppice"))).withWarmClient();
+        Server server = coppiceOn(emptied(directory.resolve(suite).resolve("coppice")));
+        server.awaitReady();
+        return server.withWarmClient();
     }
 
     /// Starts Coppice, and asks it nothing.

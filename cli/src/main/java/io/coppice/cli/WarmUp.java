@@ -17,6 +17,7 @@ import io.coppice.formats.output.ResultWriter;
 import io.coppice.server.http.HttpServer;
 import io.coppice.sql.parse.Script;
 import java.io.BufferedInputStream;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -48,16 +49,12 @@ final class WarmUp {
                     "SELECT tag, toStartOfHour(at) AS h, count(), max(large) FROM t WHERE small > 1 GROUP BY tag, h ORDER BY h DESC, tag LIMIT 5",
                     "SELECT min(length(note)), count(note), uniqExact(small) FROM t WHERE tag = 'b'",
                     "SELECT k, sum(small) FROM t JOIN (SELECT number * 9 AS k FROM numbers(4)) AS d ON small = k GROUP BY k ORDER BY k",
+                    "SELECT name, toMonth(day) AS m, sum(large) FROM t JOIN names ON id = k WHERE name != 'n1' AND k % 3 = 0 GROUP BY name, m ORDER BY name, m",
                     "SELECT * FROM t WHERE id IN (17, 50000) AND note LIKE '%1%' ORDER BY at");
 
-    private static final class Discarding implements Client {
+    private record Discarding(InputStream data) implements Client {
         @Override
         public void started(QueryContext query) {}
-
-        @Override
-        public InputStream data() {
-            return InputStream.nullInputStream();
-        }
 
         @Override
         public ResultWriter result(List<Field> fields, FormatSettings settings) {
@@ -80,10 +77,12 @@ final class WarmUp {
                     try {
                         // First, since code that is compiled around the plain kernels is thrown
                         // away when the vector ones come.
-                        KernelChoice.warmUp();
-                        runStatements();
-                        if (port.isPresent()) {
-                            runRequests(port.get());
+                        if (KernelChoice.hasOptimisingCompiler()) {
+                            KernelChoice.warmUp();
+                            runStatements();
+                            if (port.isPresent()) {
+                                runRequests(port.get());
+                            }
                         }
                     } catch (CoppiceException
                             | IllegalStateException
@@ -99,6 +98,9 @@ final class WarmUp {
             Session session = workspace.newSession();
             session.set(Map.of("max_threads", "1"));
             execute(session, LOAD);
+            execute(
+                    session,
+                    "CREATE TABLE names ORDER BY k AS SELECT number * 7 AS k, concat('n', toString(number % 9)) AS name FROM numbers(9000)");
             for (int round = 0; round < ROUNDS; round++) {
                 // The first rounds read the whole table. The rest are short, and so are mostly
                 // parsing and planning.
@@ -112,6 +114,11 @@ final class WarmUp {
                                         + ")";
                 QUERIES.forEach(query ->
                         execute(session, query.replace("FROM t ", "FROM " + table + " AS t ")));
+                execute(
+                        session,
+                        "INSERT INTO t (at, id, tag) VALUES ('2024-02-09 00:00:00', "
+                                + round
+                                + ", 'a')");
             }
         }
     }
@@ -137,8 +144,15 @@ final class WarmUp {
     }
 
     private static void execute(Session session, String sql) {
+        byte[] text = sql.getBytes(UTF_8);
+        Script.Entry entry = Script.of(text).next();
         Outcome _ =
                 session.execute(
-                        Request.of(Script.of(sql.getBytes(UTF_8)).next()), new Discarding());
+                        Request.of(entry),
+                        new Discarding(
+                                new ByteArrayInputStream(
+                                        text,
+                                        entry.dataStart(),
+                                        entry.dataEnd() - entry.dataStart())));
     }
 }
