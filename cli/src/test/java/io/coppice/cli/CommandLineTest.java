@@ -234,8 +234,13 @@ class CommandLineTest {
         Process stopped = start("", "server", "--path", "db", "--http-port", "0");
         assertThat(post(stopped, "SELECT count(), sum(n) FROM t")).isEqualTo("1000\t499500\n");
         stopped.toHandle().destroy();
-        assertThat(finish(stopped, ""))
-                .isIn(new Result(143, "", ""), new Result(143, "Ready\n", ""));
+        Result ended = finish(stopped, "");
+        assertThat(ended.status).isEqualTo(143);
+        assertThat(ended.error.lines())
+                .allMatch(line -> line.contains(" INFO "))
+                .last()
+                .asString()
+                .endsWith("Stopped");
     }
 
     @Test

@@ -75,7 +75,13 @@ public final class SortedMerge {
                     lowest = i;
                 }
             }
-            Batch cut = cursors.get(lowest).batch;
+            Cursor first = cursors.get(lowest);
+            Batch cut = first.batch;
+            if (first.position == 0 && isAlone(orders, cursors, lowest)) {
+                consumer.accept(cut);
+                first.position = cut.rows();
+                continue;
+            }
             int contributors = 0;
             for (int i = 0; i < cursors.size(); i++) {
                 Cursor cursor = cursors.get(i);
@@ -98,6 +104,19 @@ public final class SortedMerge {
             window.clear();
             scratch.release(0);
         }
+    }
+
+    /// Whether no other run has a row to go with the lowest one's batch.
+    private static boolean isAlone(List<SortOrder> orders, List<Cursor> cursors, int lowest) {
+        for (int i = 0; i < cursors.size(); i++) {
+            Cursor other = cursors.get(i);
+            if (i != lowest
+                    && compareToEnd(orders, other.batch, other.position, cursors.get(lowest).batch)
+                            < (i < lowest ? 1 : 0)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static int compareToEnd(List<SortOrder> orders, Batch batch, int row, Batch other) {

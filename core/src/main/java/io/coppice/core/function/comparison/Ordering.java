@@ -23,12 +23,15 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.WideVector;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Compares two operands that may both vary.
 ///
@@ -127,9 +130,22 @@ final class Ordering {
             return onLongs(call);
         }
         boolean alike = left.lane() == right.lane() && left.scale() == right.scale();
+        int scale = Math.max(left.scale(), right.scale());
+        boolean numbers = left.isNumber() && right.isNumber();
         return (arguments, rows, scratch) -> {
             Vector a = arguments[0].flat(scratch);
             Vector b = arguments[1].flat(scratch);
+            long[] narrowA = numbers ? narrowed(left, a, scale, scratch) : null;
+            long[] narrowB = narrowA != null ? narrowed(right, b, scale, scratch) : null;
+            if (narrowA != null && narrowB != null) {
+                return Rows.longs(
+                        rows,
+                        scratch,
+                        row ->
+                                Relation.SAME
+                                        >> ((narrowA[row] - narrowB[row]) >>> 63)
+                                        << ((narrowB[row] - narrowA[row]) >>> 63));
+            }
             if (alike) {
                 return Rows.longs(
                         rows,
@@ -150,6 +166,20 @@ final class Ordering {
                                                             Exact.at(right, b, row),
                                                             right.scale()))));
         };
+    }
+
+    /// Decimals at a scale, if they are all so small there that their differences fit a `long`.
+    /// Most wide ones, such as sums, are.
+    private static long @Nullable [] narrowed(
+            DataType type, Vector values, int scale, Scratch scratch) {
+        int digits = scale - type.scale();
+        // A digit takes less than four bits.
+        if (Extremes.bits(type, values, scratch) + 4 * digits > Long.SIZE - 3) {
+            return null;
+        }
+        long[] low = values instanceof WideVector wide ? wide.low() : values.longs(scratch);
+        long factor = PowersOfTen.of(digits);
+        return Rows.longs(values.size(), scratch, row -> low[row] * factor).values();
     }
 
     private static int outcome(double a, double b) {
