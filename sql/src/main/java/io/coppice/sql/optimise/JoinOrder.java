@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,10 @@ final class JoinOrder {
 
     // What building a row costs, where probing with one or giving one costs 1.
     private static final double BUILD = 4;
+
+    // A result of the largest input is the least certain of all, and the scan that most needs the
+    // keys of the others.
+    private static final double BUILD_LARGEST = 3 * BUILD;
 
     // A later tree must be this much cheaper, so that rounding decides nothing.
     private static final double MARGIN = 0.999;
@@ -46,7 +52,10 @@ final class JoinOrder {
 
     private final List<Edge> edges;
 
-    private JoinOrder(List<Edge> edges) {
+    private final int largest;
+
+    private JoinOrder(List<Edge> edges, int largest) {
+        this.largest = largest;
         this.edges = edges;
     }
 
@@ -65,7 +74,12 @@ final class JoinOrder {
                             0,
                             0));
         }
-        JoinOrder order = new JoinOrder(edges);
+        JoinOrder order =
+                new JoinOrder(
+                        edges,
+                        inputs.indexOf(
+                                Collections.max(
+                                        inputs, Comparator.comparingDouble(Estimate::unfiltered))));
         while (trees.size() > MOST_SEARCHED) {
             order.joinSmallestPair(trees);
         }
@@ -146,7 +160,12 @@ final class JoinOrder {
                 rows,
                 Math.max(1, probe.builtRows * build.builtRows * share),
                 probe.crossings + build.crossings + (linked ? 0 : 1),
-                probe.cost + build.cost + probe.likelyRows + BUILD * build.builtRows + rows);
+                probe.cost
+                        + build.cost
+                        + probe.likelyRows
+                        + (build.probe != null && build.inputs.get(largest) ? BUILD_LARGEST : BUILD)
+                                * build.builtRows
+                        + rows);
     }
 
     private static boolean holds(BitSet inputs, BitSet wanted) {
