@@ -80,8 +80,8 @@ launch() {
     take_memory_limit "$@"
     options+=("-Xmx$((megabytes < 512 ? megabytes / 2 : megabytes * 13 / 16 - 192))m" "-XX:MaxDirectMemorySize=$((megabytes / 8))m"
         -Dcoppice.terminals="$terminals")
-    # G1 leaves large arrays where they are, while the other collectors copy them.
-    [[ ${COPPICE_JAVA_OPTS:-} =~ \+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseG1GC)
+    # G1 leaves large arrays where they are, while the other collectors copy them. Its pauses hold up short queries.
+    [[ ${COPPICE_JAVA_OPTS:-} =~ \+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseG1GC -XX:MaxGCPauseMillis=40)
     # Large hash tables and sorts are bound by address translation.
     [[ $OSTYPE != linux* ]] || options+=(-XX:+UseTransparentHugePages)
     # The C library would keep freed memory apart for every few threads.

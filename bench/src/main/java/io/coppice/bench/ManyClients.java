@@ -19,9 +19,9 @@ import org.jspecify.annotations.Nullable;
 /// How the Star Schema Benchmark scales with threads and with clients, and what long scans cost a
 /// point query.
 final class ManyClients {
-    private static final long ROWS = 15_000_000;
+    private static final long ROWS = 30_000_000;
     private static final List<Integer> CLIENTS = List.of(1, 2, 4, 64);
-    private static final int PASSES = 16;
+    private static final int PASSES = 12;
     private static final int POINT_QUERIES = 200;
     private static final String POINT = "SELECT * FROM customer WHERE C_CUSTKEY = ";
 
@@ -32,15 +32,9 @@ final class ManyClients {
         try (Server server = setup.coppice("clients")) {
             workload.load(server, setup.scaled(ROWS), "");
             List<String> queries = List.copyOf(workload.queries().values());
-            double one = 0;
-            double two = 0;
             for (String query : queries) {
-                one += Timing.of(server, query + " SETTINGS max_threads = 1").medianMillis();
-                two += Timing.of(server, query + " SETTINGS max_threads = 2").medianMillis();
+                Timing _ = Timing.of(server, query);
             }
-            Figures.header("all 13 queries", "on one thread, ms", "on two, ms", "speed-up");
-            Figures.row("ssb", one, two, one / two);
-            System.out.println();
             List<Double> rates = new ArrayList<>();
             for (int clients : CLIENTS) {
                 AtomicInteger next = new AtomicInteger();
@@ -63,9 +57,22 @@ final class ManyClients {
                 Figures.row(CLIENTS.get(i), rates.get(i), rates.get(i) / Collections.max(rates));
             }
             System.out.println();
+            threads(server, queries);
             pointQueries(server, requireNonNull(workload.queries().get("q4.1")));
         }
         return true;
+    }
+
+    private static void threads(Server server, List<String> queries) throws IOException {
+        double one = 0;
+        double two = 0;
+        for (String query : queries) {
+            one += Timing.of(server, query + " SETTINGS max_threads = 1").medianMillis();
+            two += Timing.of(server, query + " SETTINGS max_threads = 2").medianMillis();
+        }
+        Figures.header("all 13 queries", "on one thread, ms", "on two, ms", "speed-up");
+        Figures.row("ssb", one, two, one / two);
+        System.out.println();
     }
 
     private static void pointQueries(Server server, String scan) throws IOException {

@@ -1,11 +1,23 @@
 package io.coppice.cli;
 
-/// What has to happen in the JVM before any command runs.
+import io.coppice.sql.grammar.SqlLexer;
+import io.coppice.sql.grammar.SqlParser;
+import java.util.List;
+
+/// What the JVM does on a second core while a command starts.
 final class JavaRuntime {
     private JavaRuntime() {}
 
     static void prepare() {
-        openAllJars();
+        Thread.ofPlatform()
+                .daemon()
+                .name("prepare")
+                .start(() -> {
+                    // The grammar's classes need none of ours, so no two threads can wait for each
+                    // other's.
+                    var _ = List.of(SqlLexer._ATN, SqlParser._ATN);
+                    openAllJars();
+                });
     }
 
     /// The class loader opens a jar when it first needs it, and then keeps it open. So once it has

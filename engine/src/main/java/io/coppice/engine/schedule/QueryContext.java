@@ -26,7 +26,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     // Most queries that skip well are over by then. They read no granule on speculation, and always
     // add their floats in the same order.
     private static final int ROWS_BEFORE_HELP = 4 * Batch.ROWS;
-    private static final int MORSELS_WITHOUT_SEAT = 16;
+    private static final int MORSELS_WITHOUT_SEAT = 8;
 
     private final Scheduler scheduler;
     private final Store store;
