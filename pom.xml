@@ -18,6 +18,7 @@
     <module>sql</module>
     <module>engine</module>
     <module>capture</module>
+    <module>cluster</module>
     <module>embedded</module>
     <module>server</module>
     <module>cli</module>

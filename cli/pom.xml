@@ -20,6 +20,11 @@
     </dependency>
     <dependency>
       <groupId>io.coppice</groupId>
+      <artifactId>coppice-cluster</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.coppice</groupId>
       <artifactId>coppice-server</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -2,6 +2,7 @@ package io.coppice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.cluster.peer.Trust;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.server.http.Frames;
@@ -20,17 +21,12 @@ import java.net.URLEncoder;
 import java.util.Base64;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import javax.net.ssl.HttpsURLConnection;
 
 /// A running server, reached over HTTP.
 final class RemoteServer implements Destination {
-    private static final Pattern ERROR =
-            Pattern.compile("(?s)Code: \\d+\\. DB::Exception: (.*) \\((\\w+)\\)\\s*\\z");
+
     private static final int CHUNK_BYTES = 256 << 10;
     private static final int LONGEST_ERROR = 1024;
     private static final int CONNECT_MILLIS = 10_000;
@@ -73,7 +69,7 @@ final class RemoteServer implements Destination {
                             error == null
                                     ? "status " + request.getResponseCode()
                                     : new String(error.readNBytes(CHUNK_BYTES), UTF_8);
-                    throw refusal(text)
+                    throw CoppiceException.endingOf(text)
                             .orElseGet(() ->
                                     new CoppiceException(
                                             ErrorCode.NETWORK_ERROR,
@@ -152,7 +148,7 @@ final class RemoteServer implements Destination {
                 held -= safe;
             }
         } catch (IOException broken) {
-            throw refusal(new String(buffer, 0, held, UTF_8))
+            throw CoppiceException.endingOf(new String(buffer, 0, held, UTF_8))
                     .orElseGet(() ->
                             new CoppiceException(
                                     ErrorCode.NETWORK_ERROR,
@@ -173,14 +169,5 @@ final class RemoteServer implements Destination {
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
         }
-    }
-
-    private static Optional<CoppiceException> refusal(String text) {
-        Matcher parts = ERROR.matcher(text);
-        boolean found = parts.find();
-        return Stream.of(ErrorCode.values())
-                .filter(code -> found && code.name().equals(parts.group(2)))
-                .findAny()
-                .map(code -> new CoppiceException(code, parts.group(1)));
     }
 }

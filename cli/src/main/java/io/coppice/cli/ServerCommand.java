@@ -1,5 +1,9 @@
 package io.coppice.cli;
 
+import io.coppice.cluster.peer.Address;
+import io.coppice.cluster.peer.Node;
+import io.coppice.cluster.peer.Peers;
+import io.coppice.cluster.peer.Trust;
 import io.coppice.core.function.system.Release;
 import io.coppice.engine.access.Users;
 import io.coppice.server.access.Endpoint;
@@ -8,8 +12,10 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.logging.Level;
+import javax.net.ssl.SSLSocketFactory;
 
 /// `coppice server`: serves a directory until a signal ends the process.
 final class ServerCommand {
@@ -32,6 +38,10 @@ final class ServerCommand {
         Optional<Path> key = options.take("tls-key").map(ServerOptions.Given::path);
         Optional<Path> logFile = options.take("log-file").map(ServerOptions.Given::path);
         Level level = options.take("log-level").map(ServerLog::level).orElse(Level.INFO);
+        Optional<Path> authority = options.take("tls-authority").map(ServerOptions.Given::path);
+        Optional<String> zooKeeper = options.take("zookeeper").map(ServerOptions.Given::value);
+        Optional<Address> announced =
+                options.take("announce").map(given -> Address.of(given.value()));
         options.finish();
         Path path =
                 directory.orElseThrow(
@@ -45,11 +55,18 @@ final class ServerCommand {
                         address,
                         httpPort,
                         certificate.map(file -> Tls.read(file, key.orElseThrow())).orElse(null));
+        Node node =
+                new Node(
+                        peers(certificate.isPresent(), authority),
+                        zooKeeper,
+                        new CompletableFuture<>());
+        announced.ifPresent(node.address()::complete);
         System.Logger log = System.getLogger(ServerCommand.class.getName());
         Serving.until(
                 path,
                 Optional.of(http),
                 postgresPort.map(http::withPort),
+                node,
                 console,
                 () -> log.log(System.Logger.Level.INFO, "Stopped"),
                 (engine, bound) -> {
@@ -75,6 +92,13 @@ final class ServerCommand {
                     // Only a signal ends it.
                     new Semaphore(0).acquireUninterruptibly();
                 });
+    }
+
+    private static Peers peers(boolean secure, Optional<Path> authority) {
+        if (authority.isPresent()) {
+            return new Peers(Trust.in(authority.get()));
+        }
+        return secure ? new Peers((SSLSocketFactory) SSLSocketFactory.getDefault()) : Peers.PLAIN;
     }
 
     private static InetAddress address(ServerOptions.Given given) {

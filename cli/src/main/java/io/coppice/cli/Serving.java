@@ -1,5 +1,7 @@
 package io.coppice.cli;
 
+import io.coppice.cluster.peer.Address;
+import io.coppice.cluster.peer.Node;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Failures;
@@ -21,7 +23,14 @@ final class Serving {
             Optional<Integer> port,
             Console console,
             BiConsumer<Engine, Optional<Integer>> work) {
-        until(directory, port.map(Endpoint::loopback), Optional.empty(), console, () -> {}, work);
+        until(
+                directory,
+                port.map(Endpoint::loopback),
+                Optional.empty(),
+                Node.alone(),
+                console,
+                () -> {},
+                work);
     }
 
     /// @param onStopped is told when all is closed after a signal
@@ -31,12 +40,13 @@ final class Serving {
             Path directory,
             Optional<Endpoint> http,
             Optional<Endpoint> postgresEndpoint,
+            Node node,
             Console console,
             Runnable onStopped,
             BiConsumer<Engine, Optional<Integer>> work) {
         CompletableFuture<Optional<Throwable>> ended = new CompletableFuture<>();
         CompletableFuture<Boolean> stopped = new CompletableFuture<>();
-        try (Engine engine = Workspace.openEngine(directory);
+        try (Engine engine = Workspace.openEngine(directory, node);
                 HttpServer server =
                         http.map(endpoint -> HttpServer.start(engine, endpoint)).orElse(null);
                 PostgresServer postgres =
@@ -50,6 +60,11 @@ final class Serving {
                                 stopped.join();
                                 onStopped.run();
                             }));
+            if (server != null) {
+                node.address()
+                        .complete(
+                                Address.of(http.orElseThrow().withPort(server.port()).toString()));
+            }
             engine.startMerges();
             Optional<Integer> bound = Optional.ofNullable(server).map(HttpServer::port);
             bound.ifPresent(number ->

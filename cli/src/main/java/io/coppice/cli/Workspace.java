@@ -1,6 +1,7 @@
 package io.coppice.cli;
 
 import io.coppice.capture.statement.CaptureExtension;
+import io.coppice.cluster.peer.Node;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
@@ -24,6 +25,10 @@ final class Workspace implements AutoCloseable {
 
     /// An engine with all the modules of the product.
     static Engine openEngine(Path directory) {
+        return openEngine(directory, Node.alone());
+    }
+
+    static Engine openEngine(Path directory, Node node) {
         Engine engine = Engine.open(directory);
         engine.extend(new CaptureExtension(engine.services()));
         return engine;

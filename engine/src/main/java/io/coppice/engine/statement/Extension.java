@@ -8,6 +8,7 @@ import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// How a later module plugs into an engine. Each method's default adds nothing.
@@ -18,6 +19,11 @@ public interface Extension extends AutoCloseable {
 
     default List<SystemTable<?>> systemTables() {
         return List.of();
+    }
+
+    /// By name, what it offers to other servers.
+    default Map<String, PeerService> peerServices() {
+        return Map.of();
     }
 
     /// What a name in FROM stands for, if that is not just the stored table or view.

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.access.User;
+import io.coppice.engine.schedule.Canceller;
 import io.coppice.engine.session.Failures;
+import io.coppice.engine.statement.PeerService;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -50,6 +52,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
     private @Nullable RequestBody body;
 
     private @Nullable Exchange exchange;
+    private @Nullable Canceller canceller;
     private boolean answering;
     private boolean awaitsBody;
 
@@ -134,6 +137,14 @@ final class Connection extends ChannelInboundHandlerAdapter {
             response.text(HttpResponseStatus.OK, "Ok.\n");
         } else if (parameters.path().equals("/metrics")) {
             statements.run(() -> sendMetrics(parameters.credentials(), response), response::fail);
+        } else if (post && site.peers().containsKey(parameters.path())) {
+            body = new RequestBody(() -> onEventLoop(this::advance));
+            canceller = new Canceller();
+            awaitsBody = false;
+            PeerService service = requireNonNull(site.peers().get(parameters.path()));
+            PeerExchange call =
+                    new PeerExchange(parameters.credentials(), caller, body, response, canceller);
+            statements.run(() -> call.run(service), call::refuse);
         } else if (!parameters.path().equals("/")) {
             response.closing()
                     .text(
@@ -147,7 +158,10 @@ final class Connection extends ChannelInboundHandlerAdapter {
                                         HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
             }
             body = new RequestBody(() -> onEventLoop(this::advance));
-            exchange = new Exchange(parameters, post, body, response, site.sessions(), caller);
+            canceller = new Canceller();
+            exchange =
+                    new Exchange(
+                            parameters, post, body, response, site.sessions(), caller, canceller);
             awaitsBody =
                     !HttpUtil.isTransferEncodingChunked(request)
                             && HttpUtil.getContentLength(request, 0L) <= SHORT_BODY_BYTES;
@@ -187,6 +201,7 @@ final class Connection extends ChannelInboundHandlerAdapter {
         idleSince = System.nanoTime();
         answering = false;
         exchange = null;
+        canceller = null;
         advance();
     }
 
@@ -205,8 +220,8 @@ final class Connection extends ChannelInboundHandlerAdapter {
         if (body != null) {
             body.cutOff();
         }
-        if (exchange != null) {
-            exchange.cancel();
+        if (canceller != null) {
+            canceller.cancel();
         }
     }
 

@@ -4,6 +4,7 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
 import io.coppice.engine.access.User;
 import io.coppice.engine.history.Outcome;
+import io.coppice.engine.schedule.Canceller;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Failures;
@@ -47,8 +48,7 @@ final class Exchange implements Client {
 
     private InputStream data = InputStream.nullInputStream();
     private String formatName;
-    private volatile @Nullable QueryContext query;
-    private volatile boolean cancelled;
+    private final Canceller canceller;
 
     Exchange(
             Parameters parameters,
@@ -56,7 +56,9 @@ final class Exchange implements Client {
             RequestBody body,
             Response response,
             Sessions sessions,
-            Caller caller) {
+            Caller caller,
+            Canceller canceller) {
+        this.canceller = canceller;
         this.caller = caller;
         this.known = caller.known(parameters.credentials());
         this.parameters = parameters;
@@ -199,21 +201,9 @@ final class Exchange implements Client {
                 + "\"}";
     }
 
-    /// Any thread may call this, before the statement has begun too.
-    void cancel() {
-        cancelled = true;
-        QueryContext running = query;
-        if (running != null) {
-            running.cancel();
-        }
-    }
-
     @Override
     public void started(QueryContext started) {
-        query = started;
-        if (cancelled) {
-            started.cancel();
-        }
+        canceller.started(started);
     }
 
     @Override

@@ -4,7 +4,9 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
+import io.coppice.engine.statement.Extension;
 import io.coppice.engine.statement.FileAccess;
+import io.coppice.engine.statement.PeerService;
 import io.coppice.engine.statement.Services;
 import io.coppice.server.access.Endpoint;
 import io.coppice.server.access.Logins;
@@ -27,6 +29,8 @@ import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -73,7 +77,8 @@ public final class HttpServer implements AutoCloseable {
                         new Logins(services.users()),
                         sessions,
                         new Statements(statements, events),
-                        () -> Metrics.of(services, open.count()));
+                        () -> Metrics.of(services, open.count()),
+                        peers(services));
         HttpDecoderConfig limits =
                 new HttpDecoderConfig()
                         .setMaxInitialLineLength(MAX_URL_BYTES)
@@ -106,6 +111,16 @@ public final class HttpServer implements AutoCloseable {
             throw endpoint.cannotListen(bound.cause());
         }
         listener = bound.channel();
+    }
+
+    private static Map<String, PeerService> peers(Services services) {
+        Map<String, PeerService> peers = new HashMap<>();
+        for (Extension extension : services.extensions()) {
+            extension
+                    .peerServices()
+                    .forEach((name, service) -> peers.put(PeerExchange.PATH + name, service));
+        }
+        return peers;
     }
 
     /// Listens on a port of loopback, or with 0 on any free one.

@@ -42,6 +42,7 @@ final class Response extends OutputStream {
     private final boolean knowsChunks;
     private final HttpHeaders headers = new DefaultHttpHeaders();
     private boolean keepAlive;
+    private boolean sendsOnFlush;
     private int heldBytes = HELD_BYTES;
     private @Nullable Codings codings;
     private ByteBuf held = Unpooled.buffer();
@@ -118,7 +119,25 @@ final class Response extends OutputStream {
     @Override
     public void write(byte[] bytes, int offset, int length) {
         held.writeBytes(bytes, offset, length);
-        if (sending == null && held.readableBytes() > heldBytes) {
+        if (held.readableBytes() > (sending == null ? heldBytes : CHUNK_BYTES)) {
+            sendHeld();
+        }
+    }
+
+    /// Lets [#flush] end the holding back.
+    void sendOnFlush() {
+        sendsOnFlush = true;
+    }
+
+    @Override
+    public void flush() {
+        if (sendsOnFlush && held.isReadable()) {
+            sendHeld();
+        }
+    }
+
+    private void sendHeld() {
+        if (sending == null) {
             announceCoding();
             keepAlive &= knowsChunks;
             if (knowsChunks) {
@@ -129,10 +148,8 @@ final class Response extends OutputStream {
                             new DefaultHttpResponse(
                                     HttpVersion.HTTP_1_1, HttpResponseStatus.OK, finalHeaders()));
         }
-        if (sending != null && held.readableBytes() >= CHUNK_BYTES) {
-            await(sending);
-            sending = channel.writeAndFlush(new DefaultHttpContent(takeHeld(false)));
-        }
+        await(sending);
+        sending = channel.writeAndFlush(new DefaultHttpContent(takeHeld(false)));
     }
 
     private void await(ChannelFuture write) {

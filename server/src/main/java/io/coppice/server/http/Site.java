@@ -1,15 +1,19 @@
 package io.coppice.server.http;
 
+import io.coppice.engine.statement.PeerService;
 import io.coppice.server.access.Endpoint;
 import io.coppice.server.access.Logins;
+import java.util.Map;
 import java.util.function.Supplier;
 
 /// What all connections of one server share.
 ///
 /// @param metrics gives the answer to `/metrics`
+/// @param peers by their paths
 record Site(
         Endpoint endpoint,
         Logins logins,
         Sessions sessions,
         Statements statements,
-        Supplier<String> metrics) {}
+        Supplier<String> metrics,
+        Map<String, PeerService> peers) {}

@@ -1,4 +1,4 @@
-package io.coppice.cli;
+package io.coppice.cluster.peer;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -15,12 +15,12 @@ import javax.net.ssl.SSLSocketFactory;
 import javax.net.ssl.TrustManagerFactory;
 
 /// TLS with a server whose certificate Java does not know.
-final class Trust {
+public final class Trust {
     private Trust() {}
 
     /// Sockets that trust the certificates in a PEM file, and no others. The host's name is still
     /// checked.
-    static SSLSocketFactory in(Path file) {
+    public static SSLSocketFactory in(Path file) {
         try (InputStream text = Files.newInputStream(file)) {
             KeyStore trusted = KeyStore.getInstance(KeyStore.getDefaultType());
             trusted.load(null, null);

@@ -1,0 +1,5 @@
+/// Calls to other servers.
+@NullMarked
+package io.coppice.cluster.peer;
+
+import org.jspecify.annotations.NullMarked;
