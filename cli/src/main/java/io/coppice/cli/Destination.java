@@ -36,16 +36,7 @@ interface Destination {
 
     private static String unescape(String field) {
         byte[] text = field.getBytes(UTF_8);
-        TextBuffer out = new TextBuffer();
-        for (int at = 0; at < text.length; ) {
-            byte next = text[at++];
-            if (next == '\\') {
-                at = Escapes.unescapeOne(text, at, text.length, out);
-            } else {
-                out.append(next);
-            }
-        }
-        return out.toString();
+        return Escapes.unescape(text, 0, text.length, new TextBuffer()).toString();
     }
 
     static String literal(String text) {

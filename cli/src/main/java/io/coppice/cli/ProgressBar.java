@@ -1,7 +1,6 @@
 package io.coppice.cli;
 
 import io.coppice.engine.schedule.Progress;
-import io.coppice.engine.schedule.QueryContext;
 import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Optional;
@@ -23,10 +22,6 @@ final class ProgressBar implements AutoCloseable {
 
     ProgressBar(PrintStream terminal) {
         this.terminal = terminal;
-    }
-
-    void follow(QueryContext query) {
-        follow(() -> Optional.of(query.progress()));
     }
 
     /// @param progress is asked now and then, from another thread

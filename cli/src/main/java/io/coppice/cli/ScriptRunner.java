@@ -6,6 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.engine.history.Outcome;
+import io.coppice.formats.input.InputFormat;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.sql.parse.ClientScript;
 import io.coppice.sql.parse.QueryParameters;
@@ -14,11 +15,8 @@ import java.io.FilterOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
-import java.nio.file.Path;
-import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -52,22 +50,7 @@ final class ScriptRunner {
                         ? text
                         : QueryParameters.fill(new TextBuffer().append(text), parameters)
                                 .toByteArray(),
-                ScriptRunner::formatOf);
-    }
-
-    private static String formatOf(String file) {
-        return switch (file.toLowerCase(Locale.ROOT)
-                .replaceFirst("\\.(gz|gzip|zst|zstd)$", "")
-                .replaceFirst(".*\\.", "")) {
-            case "csv" -> "CSV";
-            case "tsv", "tab" -> "TSV";
-            case "json", "jsonl", "ndjson" -> "JSONEachRow";
-            case "parquet" -> "Parquet";
-            default ->
-                    throw new CoppiceException(
-                            ErrorCode.UNKNOWN_FORMAT,
-                            "The name " + file + " tells no format. Add one, such as FORMAT CSV");
-        };
+                InputFormat::ofFile);
     }
 
     /// Runs the statements in turn, and stops at the first error.
@@ -96,10 +79,7 @@ final class ScriptRunner {
 
     Outcome run(ClientScript.Step step) {
         try (ProgressBar bar = new ProgressBar(console.error());
-                InputStream infile =
-                        step.input() == null
-                                ? null
-                                : Files.newInputStream(Path.of(step.input().path()));
+                InputStream infile = step.input() == null ? null : InFile.open(step.input());
                 OutFile outfile = step.output() == null ? null : new OutFile(step.output())) {
             if (manner.progress) {
                 bar.follow(backend::progress);

@@ -256,4 +256,21 @@ class CaptureCommandTest {
                     .containsExactly(rows + "|" + rows / 10 + "|" + rows);
         }
     }
+
+    @Test
+    void aPipeSignsInToAServerWithAPassword() throws IOException {
+        startServer().ask("ALTER USER default IDENTIFIED BY 'open sesame'");
+        ProcessBuilder pipe =
+                command("capture", "--stdin", "--host", address, "--database", "shop")
+                        .redirectInput(STREAMS.resolve("wal2json-v1.json").toFile());
+        assertThat(start(pipe).errorReader(UTF_8).readAllAsString())
+                .contains("AUTHENTICATION_FAILED");
+        pipe.environment().put("COPPICE_PASSWORD", "open sesame");
+        Postgres.run(pipe);
+        RemoteServer server =
+                new RemoteServer(
+                        Login.take(Options.parse(List.of("--host", address)), pipe.environment()));
+        assertThat(Coppice.rows(server, "SELECT countIf(kind = 'insert') FROM shop._changes"))
+                .containsExactly("49");
+    }
 }

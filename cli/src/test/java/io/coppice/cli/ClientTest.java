@@ -7,6 +7,7 @@ import io.coppice.engine.session.Engine;
 import io.coppice.engine.statement.FileAccess;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.server.http.HttpServer;
+import io.coppice.sql.syntax.Quoting;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -210,5 +211,22 @@ class ClientTest {
         }
         assertThat(shown.toString(UTF_8)).startsWith("Code: 47.").endsWith("41\t1\n");
         assertThat(history).content().contains("FROM quinces;").doesNotContain("password");
+    }
+
+    @Test
+    void anInfileIsUnpackedAsItsClauseSays() {
+        String file = Quoting.string(directory.resolve("packed.bin").toString());
+        String insert =
+                "INSERT INTO unpacked FROM INFILE " + file + " COMPRESSION '%s' FORMAT RowBinary";
+        ask(
+                "CREATE TABLE unpacked (n UInt64) ORDER BY n; SELECT number FROM numbers(5) INTO OUTFILE "
+                        + file
+                        + " COMPRESSION 'gzip' FORMAT RowBinary; "
+                        + insert.formatted("gzip"));
+        assertThat(client(InputStream.nullInputStream(), "-q", insert.formatted("xz")).error)
+                .contains("gzip or zstd");
+        assertThat(client(InputStream.nullInputStream(), "-q", insert.formatted("zstd")).status)
+                .isEqualTo(1);
+        assertThat(ask("SELECT count(), sum(n) FROM unpacked")).isEqualTo("5\t10\n");
     }
 }

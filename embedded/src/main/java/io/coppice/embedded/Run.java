@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
+import io.coppice.engine.schedule.Canceller;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Failures;
 import io.coppice.engine.session.Request;
@@ -33,8 +34,7 @@ final class Run implements Client {
     private final CompletableFuture<List<Field>> fields = new CompletableFuture<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private InputStream data = InputStream.nullInputStream();
-    private volatile @Nullable QueryContext query;
-    private volatile boolean cancelled;
+    private final Canceller canceller = new Canceller();
     private @Nullable CoppiceException failure;
     private long writtenRows;
     private long readAheadBytes;
@@ -131,11 +131,7 @@ final class Run implements Client {
     }
 
     void cancel() {
-        cancelled = true;
-        QueryContext running = query;
-        if (running != null) {
-            running.cancel();
-        }
+        canceller.cancel();
         if (appended != null) {
             appended.breakOff();
         }
@@ -153,10 +149,7 @@ final class Run implements Client {
 
     @Override
     public void started(QueryContext started) {
-        query = started;
-        if (cancelled) {
-            started.cancel();
-        }
+        canceller.started(started);
     }
 
     @Override

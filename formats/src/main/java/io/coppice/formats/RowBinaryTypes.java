@@ -35,7 +35,9 @@ public final class RowBinaryTypes {
             case JSON, JSONB, AGGREGATE_FUNCTION -> DataType.STRING.withNullable(type.nullable());
             case ARRAY -> DataType.array(declared(type.element())).withNullable(type.nullable());
             case TUPLE ->
-                    DataType.tuple(type.elements().stream().map(RowBinaryTypes::declared).toList())
+                    DataType.tuple(
+                                    type.elements().stream().map(RowBinaryTypes::declared).toList(),
+                                    type.fieldNames())
                             .withNullable(type.nullable());
             case MAP ->
                     DataType.map(

@@ -26,6 +26,18 @@ public final class Escapes {
         out.append(text, start, to);
     }
 
+    public static TextBuffer unescape(byte[] text, int from, int to, TextBuffer out) {
+        for (int at = from; at < to; ) {
+            byte next = text[at++];
+            if (next == '\\') {
+                at = unescapeOne(text, at, to, out);
+            } else {
+                out.append(next);
+            }
+        }
+        return out;
+    }
+
     /// Reads the escape whose backslash lies just before `from`, and returns the position after it.
     public static int unescapeOne(byte[] text, int from, int to, TextBuffer out) {
         if (from == to) {

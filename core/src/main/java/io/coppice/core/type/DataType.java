@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// A logical type, such as `Nullable(DateTime64(3, 'UTC'))`. Build one from the constants and
@@ -28,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /// @param zone the time zone that a DateTime or DateTime64 names; without one, the session's
 ///   applies
 /// @param elements an array's one element type, a tuple's, or a map's one tuple of key and value
-/// @param labels an enum's labels, by rising value
+/// @param labels an enum's labels, by rising value; or a tuple's field names, if it has any
 /// @param aggregate for a state, its function; for any other kind, the function of
 ///   `SimpleAggregateFunction`, which is only a name until rows are merged
 public record DataType(
@@ -179,6 +181,15 @@ public record DataType(
     }
 
     public static DataType tuple(List<DataType> elements) {
+        return tuple(elements, List.of());
+    }
+
+    /// A tuple whose fields have names, unless `names` is empty.
+    public static DataType tuple(List<DataType> elements, List<String> names) {
+        if (Set.copyOf(names).size() < names.size()) {
+            throw new CoppiceException(
+                    ErrorCode.DUPLICATE_COLUMN, "The tuple repeats a name among " + names);
+        }
         return new DataType(
                 Kind.TUPLE,
                 false,
@@ -189,7 +200,9 @@ public record DataType(
                 0,
                 null,
                 List.copyOf(elements),
-                List.of(),
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new Label(names.get(i), i + 1))
+                        .toList(),
                 null,
                 null);
     }
@@ -305,6 +318,27 @@ public record DataType(
     /// An array's element type.
     public DataType element() {
         return elements.getFirst();
+    }
+
+    /// The names of a tuple's fields, or none.
+    public List<String> fieldNames() {
+        return kind == Kind.TUPLE ? labels.stream().map(Label::name).toList() : List.of();
+    }
+
+    /// The elements as they stand between a type's parentheses, each after its name.
+    public String spellElements(Function<DataType, String> spelling) {
+        List<String> names = fieldNames();
+        return IntStream.range(0, elements.size())
+                .mapToObj(i ->
+                        (names.isEmpty() ? "" : fieldName(names.get(i)) + " ")
+                                + spelling.apply(elements.get(i)))
+                .collect(Collectors.joining(", ", "(", ")"));
+    }
+
+    private static String fieldName(String name) {
+        return name.matches("[A-Za-z_]\\w*")
+                ? name
+                : "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`";
     }
 
     public Lane lane() {
@@ -466,10 +500,7 @@ public record DataType(
                     labels.stream()
                             .map(label -> quote(label.name()) + " = " + label.value())
                             .collect(Collectors.joining(", ", "(", ")"));
-            case ARRAY, TUPLE ->
-                    elements.stream()
-                            .map(DataType::toString)
-                            .collect(Collectors.joining(", ", "(", ")"));
+            case ARRAY, TUPLE -> spellElements(DataType::toString);
             case MAP -> element().parameters();
             case INTERVAL -> requireNonNull(unit).title();
             case AGGREGATE_FUNCTION -> "(" + aggregate + ")";

@@ -58,7 +58,7 @@ public final class FileSource implements Source {
         Function<String, InputFormat> formats =
                 name ->
                         format == null || format.equalsIgnoreCase("auto")
-                                ? InputFormat.ofFile(name)
+                                ? InputFormat.named(InputFormat.ofFile(name))
                                 : InputFormat.named(format);
         FileColumns found =
                 structure == null ? new FileColumns(matches, formats, reading, context) : null;

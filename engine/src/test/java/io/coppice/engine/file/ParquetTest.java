@@ -32,7 +32,7 @@ class ParquetTest {
               CASE WHEN i % 5 > 0 THEN 'é' || i % 50 END AS few, md5(i::TEXT) AS many, unhex('ff' || md5(i::TEXT)) AS bytes,
               DATE '0001-01-01' + (i * 100)::INT AS day, make_timestamp(i * -1234567891234)::TIMESTAMPTZ AS at,
               md5(i::TEXT)::UUID AS uuid, [[x, NULL][1:x] FOR x IN range(i % 4)] AS lists,
-              {'1': nullif(i % 3, 0), '2': [{'1': 'a', '2': x} FOR x IN range(i % 3)]} AS struct,
+              {'n': nullif(i % 3, 0), 'all pairs': [{'key': 'a', 'x': x} FOR x IN range(i % 3)]} AS struct,
               map(['k', 'l'][1:i % 3], [i, NULL][1:i % 3]) AS map, NULL::INT AS nothing
             FROM range(9000) t(i)\
             """;

@@ -287,13 +287,7 @@ final class Cells {
                         : stop);
         if (escaped && kinds[count] == TEXT) {
             unescaped.clear();
-            for (int at = start; at < ends[count]; ) {
-                if (bytes[at++] == '\\' && at < ends[count]) {
-                    at = Escapes.unescapeOne(bytes, at, ends[count], unescaped);
-                } else {
-                    unescaped.append(bytes[at - 1]);
-                }
-            }
+            Escapes.unescape(bytes, start, ends[count], unescaped);
             System.arraycopy(unescaped.bytes(), 0, bytes, start, unescaped.size());
             ends[count] = start + unescaped.size();
         }

@@ -21,6 +21,10 @@ final class ChunkReader {
     private final Dialect dialect;
     private final RecordEnds ends;
     private final List<String> statedNames;
+
+    /// Whether no quote has shown yet if they are syntax or text.
+    private boolean undecided;
+
     private byte[] buffer = new byte[FIRST_READ_BYTES];
     private int start;
     private int end;
@@ -79,9 +83,16 @@ final class ChunkReader {
             dialect =
                     csv && settings.csvDelimiter() == 0
                             ? Delimiters.guess(plain, buffer, start, end, exhausted, columns)
-                            : plain;
+                            : syntax == InputFormat.Syntax.TSV
+                                    ? SpreadsheetTsv.guess(
+                                            plain, format, buffer, start, end, exhausted, columns)
+                                    : plain;
         }
         ends = new RecordEnds(dialect);
+        undecided =
+                format.loose()
+                        && dialect.syntax() == InputFormat.Syntax.TSV
+                        && ByteSearch.find(buffer, start, end, '"') == end;
     }
 
     /// Whether a line feed lies outside quotes, which makes carriage returns mere data or padding.
@@ -125,6 +136,10 @@ final class ChunkReader {
             int cut = exhausted ? end : last;
             if (cut > start) {
                 Chunk chunk = new Chunk(buffer, start, cut, line, record);
+                if (undecided) {
+                    SpreadsheetTsv.checkLater(dialect, chunk);
+                    undecided = ByteSearch.find(buffer, start, cut, '"') == cut;
+                }
                 line += ByteSearch.count(buffer, start, cut, dialect.newline());
                 record += ends.records();
                 start = cut;

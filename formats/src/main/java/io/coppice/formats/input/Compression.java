@@ -14,7 +14,7 @@ import java.util.Locale;
 import java.util.zip.GZIPInputStream;
 
 /// Unpacks gzip and zstd streams, up to a limit on how much they may grow.
-final class Compression {
+public final class Compression {
     /// Up to this size, data may have any ratio.
     private static final long FREE_BYTES = 256 << 20;
 
@@ -23,7 +23,7 @@ final class Compression {
 
     private Compression() {}
 
-    static String withoutExtension(String fileName) {
+    public static String withoutExtension(String fileName) {
         String lower = fileName.toLowerCase(Locale.ROOT);
         return EXTENSIONS.stream().anyMatch(lower::endsWith)
                 ? fileName.substring(0, fileName.lastIndexOf('.'))
@@ -32,7 +32,7 @@ final class Compression {
 
     /// The plain bytes of a stream, which its first bytes show to be packed or not. Closing the
     /// result leaves `raw` open.
-    static InputStream unpacked(InputStream raw, String name, FormatSettings settings)
+    public static InputStream unpacked(InputStream raw, String name, FormatSettings settings)
             throws IOException {
         CountedStream packed = new CountedStream(raw);
         PushbackInputStream stream = new PushbackInputStream(packed, 4);

@@ -13,7 +13,9 @@ import java.util.TreeMap;
 /// @param headerRows 1 if the names come first, and 2 if the types follow them
 /// @param document whether the rows lie under `data` in one JSON object
 /// @param strings whether JSON gives every value as a string
-public record InputFormat(Syntax syntax, int headerRows, boolean document, boolean strings) {
+/// @param loose whether TSV may turn out to be spelled as a spreadsheet saves it
+public record InputFormat(
+        Syntax syntax, int headerRows, boolean document, boolean strings, boolean loose) {
     /// How records and values are spelled.
     public enum Syntax {
         CSV,
@@ -43,16 +45,18 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
             BY_NAME.put("JSONCompactEachRow" + suffix, of(Syntax.JSON_COMPACT, rows));
             BY_NAME.put(
                     "JSONCompactStringsEachRow" + suffix,
-                    new InputFormat(Syntax.JSON_COMPACT, rows, false, true));
+                    new InputFormat(Syntax.JSON_COMPACT, rows, false, true, false));
         }
         List.of("JSONEachRow", "JSONLines", "NDJSON")
                 .forEach(name -> BY_NAME.put(name, of(Syntax.JSON, 0)));
-        BY_NAME.put("JSONStringsEachRow", new InputFormat(Syntax.JSON, 0, false, true));
-        BY_NAME.put("JSON", new InputFormat(Syntax.JSON, 0, true, false));
-        BY_NAME.put("JSONStrings", new InputFormat(Syntax.JSON, 0, true, true));
-        BY_NAME.put("JSONCompact", new InputFormat(Syntax.JSON_COMPACT, 0, true, false));
-        BY_NAME.put("JSONCompactStrings", new InputFormat(Syntax.JSON_COMPACT, 0, true, true));
+        BY_NAME.put("JSONStringsEachRow", new InputFormat(Syntax.JSON, 0, false, true, false));
+        BY_NAME.put("JSON", new InputFormat(Syntax.JSON, 0, true, false, false));
+        BY_NAME.put("JSONStrings", new InputFormat(Syntax.JSON, 0, true, true, false));
+        BY_NAME.put("JSONCompact", new InputFormat(Syntax.JSON_COMPACT, 0, true, false, false));
+        BY_NAME.put(
+                "JSONCompactStrings", new InputFormat(Syntax.JSON_COMPACT, 0, true, true, false));
         BY_NAME.put("RowBinaryWithDefaults", of(Syntax.ROW_BINARY_WITH_DEFAULTS, 0));
+        BY_NAME.put("TSVAuto", new InputFormat(Syntax.TSV, 0, false, false, true));
         BY_NAME.put("Parquet", of(Syntax.PARQUET, 0));
         BY_NAME.put("TSKV", of(Syntax.TSKV, 0));
         BY_NAME.put("LineAsString", of(Syntax.LINE, 0));
@@ -61,7 +65,7 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
     }
 
     private static InputFormat of(Syntax syntax, int headerRows) {
-        return new InputFormat(syntax, headerRows, false, false);
+        return new InputFormat(syntax, headerRows, false, false, false);
     }
 
     public static InputFormat named(String name) {
@@ -77,16 +81,16 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
         return format;
     }
 
-    /// The format that a file's name suggests.
-    public static InputFormat ofFile(String fileName) {
+    /// The name of the format that a file's name suggests.
+    public static String ofFile(String fileName) {
         String name = Compression.withoutExtension(fileName);
         return switch (name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT)) {
-            case "parquet" -> named("Parquet");
-            case "csv" -> named("CSV");
-            case "tsv", "tab" -> named("TSV");
-            case "json", "jsonl", "ndjson" -> named("JSONEachRow");
-            case "tskv" -> named("TSKV");
-            case "values" -> named("Values");
+            case "parquet" -> "Parquet";
+            case "csv" -> "CSV";
+            case "tsv", "tab" -> "TSVAuto";
+            case "json", "jsonl", "ndjson" -> "JSONEachRow";
+            case "tskv" -> "TSKV";
+            case "values" -> "Values";
             default ->
                     throw new CoppiceException(
                             ErrorCode.UNKNOWN_FORMAT,
@@ -97,7 +101,7 @@ public record InputFormat(Syntax syntax, int headerRows, boolean document, boole
     }
 
     InputFormat withHeaderRows(int rows) {
-        return new InputFormat(syntax, rows, document, strings);
+        return new InputFormat(syntax, rows, document, strings, loose);
     }
 
     /// Whether the rows are text, which is cut into chunks and whose columns [Inference] can find.

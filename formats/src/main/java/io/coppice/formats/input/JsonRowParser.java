@@ -8,6 +8,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.formats.FormatSettings;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -28,6 +29,7 @@ final class JsonRowParser implements JsonRecords.Visitor {
     private final RowCollector rows;
     private final Map<String, Integer> columns = new HashMap<>();
     private final IdentityHashMap<DataType, ValueReader> elementReaders = new IdentityHashMap<>();
+    private final IdentityHashMap<DataType, List<String>> fieldNames = new IdentityHashMap<>();
 
     /// @param strings whether the format spells NULL as a string
     /// @param targets for each element of an array, the column that it fills, or -1
@@ -112,6 +114,10 @@ final class JsonRowParser implements JsonRecords.Visitor {
             readElements(name, target, records);
         } else if (token == JsonToken.START_OBJECT && type.kind() == Kind.MAP) {
             readEntries(name, target, records);
+        } else if (token == JsonToken.START_OBJECT
+                && type.kind() == Kind.TUPLE
+                && !type.labels().isEmpty()) {
+            readFields(name, target, records);
         } else if (token == JsonToken.VALUE_NULL && (type.nullable() || settings.nullAsDefault())) {
             target.appendDefault();
         } else if (token.isBoolean() && type.isInteger()) {
@@ -154,6 +160,36 @@ final class JsonRowParser implements JsonRecords.Visitor {
             throw records.error(name, "the array has too few elements for " + target.type());
         }
         target.endRow();
+    }
+
+    private void readFields(String name, VectorBuilder tuple, JsonRecords records)
+            throws IOException {
+        List<String> names = fieldNames.computeIfAbsent(tuple.type(), DataType::fieldNames);
+        BitSet filled = new BitSet();
+        while (records.parser.nextToken() == JsonToken.FIELD_NAME) {
+            String key = records.parser.currentName();
+            int field = names.indexOf(key);
+            records.parser.nextToken();
+            if (field < 0 ? !settings.skipUnknownFields() : filled.get(field)) {
+                throw records.error(
+                        name,
+                        field < 0
+                                ? tuple.type() + " has no field " + key
+                                : "the object has the field " + key + " twice");
+            }
+            if (field < 0) {
+                records.parser.skipChildren();
+            } else {
+                filled.set(field);
+                read(name, readerOf(tuple.child(field)), tuple.child(field), records);
+            }
+        }
+        for (int field = filled.nextClearBit(0);
+                field < names.size();
+                field = filled.nextClearBit(field + 1)) {
+            tuple.child(field).appendDefault();
+        }
+        tuple.endRow();
     }
 
     private void readEntries(String name, VectorBuilder map, JsonRecords records)

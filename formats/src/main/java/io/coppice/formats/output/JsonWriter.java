@@ -40,12 +40,14 @@ final class JsonWriter extends RowWriter {
     private final List<byte[]> prefixes = new ArrayList<>();
     private final List<Shape> shapes;
 
-    private record Shape(DataType type, ValueWriter writer, List<Shape> children) {
+    private record Shape(
+            DataType type, ValueWriter writer, List<Shape> children, List<String> keys) {
         static Shape of(DataType type, ZoneId zone) {
             return new Shape(
                     type,
                     ValueWriter.of(type, zone),
-                    type.elements().stream().map(element -> of(element, zone)).toList());
+                    type.elements().stream().map(element -> of(element, zone)).toList(),
+                    type.fieldNames().stream().map(name -> quoted(name) + ":").toList());
         }
     }
 
@@ -157,6 +159,12 @@ final class JsonWriter extends RowWriter {
                 writeValue(shape.children.getFirst(), list.elements(), i);
             }
             text.append(']');
+        } else if (vector instanceof TupleVector tuple && !shape.keys.isEmpty()) {
+            for (int i = 0; i < shape.children.size(); i++) {
+                text.append(i == 0 ? '{' : ',').append(shape.keys.get(i));
+                writeValue(shape.children.get(i), tuple.fields().get(i), row);
+            }
+            text.append('}');
         } else if (vector instanceof TupleVector tuple) {
             for (int i = 0; i < shape.children.size(); i++) {
                 text.append(i == 0 ? '[' : ',');

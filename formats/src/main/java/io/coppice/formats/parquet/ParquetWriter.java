@@ -104,7 +104,13 @@ public final class ParquetWriter {
             }
             case TUPLE -> {
                 for (int i = 0; i < type.elements().size(); i++) {
-                    declare(below(path, String.valueOf(i + 1)), type.elements().get(i));
+                    declare(
+                            below(
+                                    path,
+                                    type.labels().isEmpty()
+                                            ? String.valueOf(i + 1)
+                                            : type.labels().get(i).name()),
+                            type.elements().get(i));
                 }
             }
             default -> leaves.add(new LeafWriter(type, element, path, codec));

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.type.DataType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.SchemaElement;
@@ -122,7 +123,14 @@ final class SchemaReader {
     }
 
     private Shape group(Node node, Levels levels) {
-        return new Shape.Group(node.children.stream().map(child -> field(child, levels)).toList());
+        List<String> names = node.children.stream().map(child -> child.element.name).toList();
+        // Numbers are what the writer gives to fields without names.
+        boolean named =
+                Set.copyOf(names).size() == names.size()
+                        && !names.stream().allMatch(name -> name.matches("[0-9]*"));
+        return new Shape.Group(
+                node.children.stream().map(child -> field(child, levels)).toList(),
+                named ? names : List.of());
     }
 
     private static Shape array(Shape element, Levels inner) {

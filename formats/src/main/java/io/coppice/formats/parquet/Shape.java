@@ -32,10 +32,10 @@ sealed interface Shape {
         }
     }
 
-    record Group(List<Shape> fields) implements Shape {
+    record Group(List<Shape> fields, List<String> names) implements Shape {
         @Override
         public DataType type() {
-            return DataType.tuple(fields.stream().map(Shape::type).toList());
+            return DataType.tuple(fields.stream().map(Shape::type).toList(), names);
         }
 
         @Override

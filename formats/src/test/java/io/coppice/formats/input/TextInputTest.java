@@ -417,4 +417,22 @@ class TextInputTest {
         assertThatThrownBy(() -> read("CSV", "1,\"a\n2,b\n3,c\n"))
                 .hasMessageContaining("never closed");
     }
+
+    @Test
+    void aSpreadsheetsTsvIsToldFromClickHouses() {
+        assertThat(read("TSVAuto", "1\t\"say \"\"hi\"\"\"\n2\t\"a\tb\nc\"\n3\tC:\\new\n"))
+                .containsExactly("[1, say \"hi\"]", "[2, a\tb\nc]", "[3, C:\\new]");
+        assertThat(read("TSVAuto", "id;name\n1;a\n")).containsExactly("[1, a]");
+        assertThat(structure("TSVAuto", "id;name\n1;a\n")).isEqualTo("id Int64, name String");
+        assertThat(read("TSVWithNames", "\"id\"\t\"name\"\n\"1\"\t\"a\"\n"))
+                .containsExactly("[1, a]");
+        assertThat(structure("TSVAuto", "a, b\nc, d\n")).isEqualTo("c1 String");
+        assertThat(read("TSVAuto", "1\ta\\tb\n2\t\"x\"\n"))
+                .containsExactly("[1, a\tb]", "[2, \"x\"]");
+        assertThat(read("TSVAuto", "1\t\"a, b\"\n2\t5\" disk\n"))
+                .containsExactly("[1, \"a, b\"]", "[2, 5\" disk]");
+        assertThat(read("TSV", "1\t\"a, b\"\n")).containsExactly("[1, \"a, b\"]");
+        assertThatThrownBy(() -> read("TSVAuto", "1\ta\n".repeat(200_000) + "2\t\"a, b\"\n"))
+                .hasMessageContainingAll("line 200001", "Name the format");
+    }
 }

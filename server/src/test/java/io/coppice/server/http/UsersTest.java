@@ -387,4 +387,26 @@ ADMIN CREATE DATABASE d
                     .contains("keeps its password");
         }
     }
+
+    @Test
+    void onlyItsUserAndASuperuserKillAStatement() throws Exception {
+        run("CREATE USER runner", "CREATE USER bystander");
+        for (String killer : List.of("runner", "default")) {
+            String id = "by_" + killer;
+            String kill = "KILL QUERY WHERE query_id = '" + id + "' SYNC";
+            try (Socket _ =
+                    server.sendRaw(
+                            "GET /?user=runner&query_id="
+                                    + id
+                                    + "&query=SELECT+sum(number)+FROM+system.numbers HTTP/1.1\r\n\r\n")) {
+                while (server.ask("SELECT 1 FROM system.processes WHERE query_id = '" + id + "'")
+                        .isEmpty()) {
+                    Thread.sleep(10);
+                }
+                assertThat(as("bystander", kill)).isEmpty();
+                assertThat(as(killer, kill)).startsWith("finished");
+                assertThat(server.awaitEnd(id)).contains("QUERY_WAS_CANCELLED");
+            }
+        }
+    }
 }

@@ -202,6 +202,8 @@ typeArgument
     | INTEGER
     | fraction=(NUMBER | FRACTION)
     | type
+    | identifier type
+    | field=~('(' | ')' | ',' | STRING | INTEGER | NUMBER | FRACTION) type
     ;
 
 // Queries

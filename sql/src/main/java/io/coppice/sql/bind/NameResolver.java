@@ -89,7 +89,34 @@ final class NameResolver {
                 && BARE_FUNCTIONS.contains(name.last().toLowerCase(Locale.ROOT))) {
             return binder.bind(new ExpressionSyntax.Call(name.last(), List.of(), name.position()));
         }
+        Expression field = tupleField(name, binder);
+        if (field != null) {
+            return field;
+        }
         throw unknown(name);
+    }
+
+    /// What `t.a.b` means if `t` or `t.a` is a tuple with names.
+    private @Nullable Expression tupleField(ExpressionSyntax.Name name, ExpressionBinder binder) {
+        for (int kept = name.parts().size() - 1; kept > 0; kept--) {
+            ExpressionSyntax.Name start =
+                    new ExpressionSyntax.Name(name.parts().subList(0, kept), name.position());
+            if (knows(start) && !resolve(start, binder).type().fieldNames().isEmpty()) {
+                ExpressionSyntax value = start;
+                for (String part : name.parts().subList(kept, name.parts().size())) {
+                    value =
+                            new ExpressionSyntax.Call(
+                                    "tupleElement",
+                                    List.of(
+                                            value,
+                                            new ExpressionSyntax.StringLiteral(
+                                                    part, name.position())),
+                                    name.position());
+                }
+                return binder.bind(value);
+            }
+        }
+        return null;
     }
 
     private @Nullable Column enclosing(ExpressionSyntax.Name name) {

@@ -200,12 +200,9 @@ public final class TypeResolver {
             name = type.isDate() ? "date" : name.replace("DateTime64", "timestamp");
         } else if (!type.elements().isEmpty()) {
             name =
-                    (type.kind() == Kind.MAP ? type.element() : type)
-                            .elements().stream()
-                                    .map(TypeResolver::text)
-                                    .collect(
-                                            Collectors.joining(
-                                                    ", ", type.kind().sqlName() + "(", ")"));
+                    type.kind().sqlName()
+                            + (type.kind() == Kind.MAP ? type.element() : type)
+                                    .spellElements(TypeResolver::text);
         }
         name = type.nullable() ? "Nullable(" + name + ")" : name;
         return type.lowCardinality() ? "LowCardinality(" + name + ")" : name;
@@ -234,7 +231,7 @@ public final class TypeResolver {
             case "nullable" -> nullable(onlyElement(), syntax);
             case "lowcardinality" -> onlyElement().withLowCardinality(true);
             case "array" -> DataType.array(onlyElement());
-            case "tuple" -> DataType.tuple(elements());
+            case "tuple" -> tuple();
             case "map" -> map(elements());
             case "aggregatefunction" -> aggregate(false);
             case "simpleaggregatefunction" -> aggregate(true);
@@ -282,6 +279,28 @@ public final class TypeResolver {
                             WITH_WIDTH.contains(name) && count == 1 && size(0, 0) >= 0 ? 1 : 0,
                             plain());
         };
+    }
+
+    private DataType tuple() {
+        List<TypeSyntax.Named> fields =
+                syntax.arguments().stream()
+                        .filter(TypeSyntax.Named.class::isInstance)
+                        .map(TypeSyntax.Named.class::cast)
+                        .toList();
+        if (fields.isEmpty()) {
+            return DataType.tuple(elements());
+        }
+        List<DataType> types =
+                fields.stream().map(field -> resolve(field.type(), dialect)).toList();
+        return Failures.at(
+                syntax.position(),
+                () -> {
+                    if (fields.size() < syntax.arguments().size()) {
+                        throw badArguments("a name for every field, or for none");
+                    }
+                    return DataType.tuple(
+                            types, fields.stream().map(TypeSyntax.Named::name).toList());
+                });
     }
 
     private DataType map(List<DataType> sides) {

@@ -159,13 +159,7 @@ public final class ClientScript {
                 throw new CoppiceException(
                         ErrorCode.SYNTAX_ERROR, "The file's name lacks its closing quote");
             }
-            while (at < end) {
-                if (text[at] == '\\') {
-                    at = Escapes.unescapeOne(text, at + 1, end, value);
-                } else {
-                    value.append(text[at++]);
-                }
-            }
+            Escapes.unescape(text, at, end, value);
             if (cursor.at('\'')) {
                 value.append('\'');
             }

@@ -100,24 +100,11 @@ public final class QueryParameters {
             TextBuffer plain =
                     NESTED_TYPE.matcher(type).matches()
                             ? new TextBuffer().append(field)
-                            : unescaped(field);
+                            : Escapes.unescape(field, 0, field.length, new TextBuffer());
             out.append('\'');
             Escapes.escape(plain.bytes(), 0, plain.size(), out);
             out.append('\'');
         }
         out.append(" AS ").append(type).append(')');
-    }
-
-    private static TextBuffer unescaped(byte[] field) {
-        TextBuffer plain = new TextBuffer();
-        int at = 0;
-        while (at < field.length) {
-            if (field[at] == '\\') {
-                at = Escapes.unescapeOne(field, at + 1, field.length, plain);
-            } else {
-                plain.append(field[at++]);
-            }
-        }
-        return plain;
     }
 }

@@ -32,6 +32,13 @@ final class TypeBuilder {
     }
 
     private static TypeSyntax.Argument argument(SqlParser.TypeArgumentContext context) {
+        if (context.field != null || context.identifier() != null) {
+            return new TypeSyntax.Named(
+                    context.identifier() != null
+                            ? Lexemes.name(context.identifier())
+                            : context.field.getText(),
+                    build(context.type()));
+        }
         if (context.type() != null) {
             return new TypeSyntax.Nested(build(context.type()));
         }

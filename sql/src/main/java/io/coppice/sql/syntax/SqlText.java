@@ -105,6 +105,7 @@ public final class SqlText {
     private static String typeArgument(TypeSyntax.Argument argument) {
         return switch (argument) {
             case TypeSyntax.Nested nested -> of(nested.type());
+            case TypeSyntax.Named named -> Quoting.name(named.name()) + " " + of(named.type());
             case TypeSyntax.Fraction fraction -> String.valueOf(fraction.value());
             case TypeSyntax.Size size -> String.valueOf(size.value());
             case TypeSyntax.Label label ->

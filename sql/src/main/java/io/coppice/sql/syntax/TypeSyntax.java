@@ -11,6 +11,9 @@ public record TypeSyntax(String name, List<Argument> arguments, Position positio
 
     public record Nested(TypeSyntax type) implements Argument {}
 
+    /// A tuple's field with its name.
+    public record Named(String name, TypeSyntax type) implements Argument {}
+
     public record Size(int value) implements Argument {}
 
     /// A number with a fraction, such as the level in `AggregateFunction(quantile(0.9), UInt8)`.

@@ -1,7 +1,6 @@
 package io.coppice.core.function.collection;
 
 import static io.coppice.core.function.declaration.Parameter.ANY;
-import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
@@ -9,6 +8,7 @@ import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
@@ -32,10 +32,15 @@ public final class TupleFunctions {
                         .seeingNulls()
                         .binds(INTERVAL_ARITHMETIC, TupleFunctions::tuple),
                 function("tupleElement")
-                        .is("A tuple's field, counted from 1: `t.1`.")
+                        .is("A tuple's field, by its name or counted from 1: `t.name`, `t.1`.")
                         .takes(
                                 Parameter.of("tuple", type -> type.kind() == Kind.TUPLE),
-                                INTEGER.constant())
+                                Parameter.of(
+                                                "number or name",
+                                                type ->
+                                                        type.isInteger()
+                                                                || type.kind() == Kind.STRING)
+                                        .constant())
                         .binds(INTERVAL_ARITHMETIC, TupleFunctions::field));
     }
 
@@ -57,7 +62,10 @@ public final class TupleFunctions {
 
     private static Expression field(CallSite call) {
         List<DataType> fields = call.type(0).elements();
-        long number = call.constantLong(1, 0);
+        long number =
+                call.type(1).isInteger()
+                        ? call.constantLong(1, 0)
+                        : numberOf(call.type(0), call.constantText(1));
         if (number < 1 || number > fields.size()) {
             throw new CoppiceException(
                     ErrorCode.ARGUMENT_OUT_OF_BOUND,
@@ -75,5 +83,19 @@ public final class TupleFunctions {
                 .computes((arguments, _, scratch) ->
                         arguments[0].asTuple(scratch).fields().get(index))
                 .bounds(arguments -> ((Range.Tuples) arguments[0].range()).fields().get(index));
+    }
+
+    private static int numberOf(DataType tuple, String name) {
+        List<String> names = tuple.fieldNames();
+        List<String> alike =
+                names.contains(name)
+                        ? List.of(name)
+                        : names.stream().filter(name::equalsIgnoreCase).toList();
+        if (alike.size() != 1) {
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_IDENTIFIER,
+                    tuple + " has no field " + name + "." + Suggestions.hint(name, names));
+        }
+        return names.indexOf(alike.getFirst()) + 1;
     }
 }

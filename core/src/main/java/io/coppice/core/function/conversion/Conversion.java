@@ -12,6 +12,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Implementation;
 import io.coppice.core.expression.Kernel;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.Rules;
@@ -20,11 +21,13 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -84,7 +87,7 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         if (!from.isState()
                 && (from.kind() == to.kind()
                         || (from.lane() == Lane.LIST && to.lane() == Lane.LIST))
-                && from.elements().size() == to.elements().size()) {
+                && (from.elements().size() == to.elements().size() || sharesNames(from, to))) {
             return nested(from, to, mode, call);
         }
         throw impossible(from, to);
@@ -99,6 +102,11 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         return type.isNumber() || (type.lane() == Lane.LONG && type.kind() != Kind.NOTHING);
     }
 
+    /// Such tuples are matched by name, and a field that the source lacks gets its default.
+    private static boolean sharesNames(DataType from, DataType to) {
+        return !Collections.disjoint(from.fieldNames(), to.fieldNames());
+    }
+
     private static Conversion nested(DataType from, DataType to, Mode mode, CallSite call) {
         call.sessionZoneFor(from);
         call.sessionZoneFor(to);
@@ -106,11 +114,20 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         List<Expression> casts = new ArrayList<>();
         for (int i = 0; i < from.elements().size(); i++) {
             columns.add(new Column(i, "element", from.elements().get(i)));
+        }
+        for (int i = 0; i < to.elements().size(); i++) {
+            DataType wanted = to.elements().get(i);
+            int source =
+                    sharesNames(from, to) ? from.fieldNames().indexOf(to.fieldNames().get(i)) : i;
             casts.add(
-                    call.call(
-                            mode == Mode.ASSIGN ? "_assign" : "_cast",
-                            columns.get(i),
-                            CallSite.witness(to.elements().get(i))));
+                    source < 0
+                            ? new Literal(
+                                    wanted,
+                                    Vectors.defaults(wanted, 1, Scratch.HEAP).flat(Scratch.HEAP))
+                            : call.call(
+                                    mode == Mode.ASSIGN ? "_assign" : "_cast",
+                                    columns.get(source),
+                                    CallSite.witness(wanted)));
         }
         Kernel kernel =
                 (arguments, rows, scratch) -> {

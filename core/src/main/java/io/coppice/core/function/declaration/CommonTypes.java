@@ -109,7 +109,14 @@ public final class CommonTypes {
                         DataType.map(
                                 elements.getFirst().elements().get(0),
                                 elements.getFirst().elements().get(1));
-                default -> DataType.tuple(elements);
+                default ->
+                        DataType.tuple(
+                                elements,
+                                types.stream()
+                                                .allMatch(type ->
+                                                        type.labels().equals(first.labels()))
+                                        ? first.fieldNames()
+                                        : List.of());
             };
         }
         throw new CoppiceException(

@@ -37,9 +37,21 @@ final class JsonValues {
         if (type.kind() == Kind.TUPLE) {
             List<JsonPaths.Reader> fields =
                     type.elements().stream().map(field -> as(field, zone)).toList();
+            List<byte[]> names =
+                    type.fieldNames().stream().map(name -> name.getBytes(UTF_8)).toList();
             return (json, value, spare, out) -> {
                 for (int i = 0; i < fields.size(); i++) {
-                    fields.get(i).append(json, json.element(value, i), spare, out.child(i));
+                    int field =
+                            names.isEmpty() || json.at(value) != '{'
+                                    ? json.element(value, i)
+                                    : json.member(
+                                            value,
+                                            names.get(i),
+                                            0,
+                                            names.get(i).length,
+                                            false,
+                                            spare);
+                    fields.get(i).append(json, field, spare, out.child(i));
                 }
                 out.endRow();
             };
