@@ -12,8 +12,8 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
-              SUITE       ssb, changelog, skipping, flights, scale, advice, trickle, upserts, stream or capture;
-                          all of them by default
+              SUITE       ssb, changelog, skipping, tpch, growth, clients, start, kernels, flights, scale, advice, trickle, upserts,
+                        stream, capture or shards; all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
@@ -36,7 +36,8 @@ public final class Benchmark {
                     "trickle",
                     "upserts",
                     "stream",
-                    "capture");
+                    "capture",
+                    "shards");
 
     private Benchmark() {}
 
@@ -79,6 +80,7 @@ public final class Benchmark {
                         case "flights" -> FlightsLoad.run(setup);
                         case "advice" -> AdviceRun.run(setup);
                         case "capture" -> CaptureRun.run(setup);
+                        case "shards" -> ShardRun.run(setup);
                         case "scale" -> PointQueryScale.run(setup);
                         case "trickle" -> Trickle.run(setup);
                         case "upserts" -> Upserts.run(setup);

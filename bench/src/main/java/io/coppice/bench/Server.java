@@ -81,14 +81,31 @@ final class Server implements AutoCloseable {
         throw new IOException(name + " did not start:" + said);
     }
 
+    String address() {
+        return address;
+    }
+
     String name() {
         return name;
     }
 
     /// The answer, as TabSeparated.
     String ask(String sql) throws IOException {
+        return ask(sql, "");
+    }
+
+    /// @param database empty for the default one
+    String ask(String sql, String database) throws IOException {
         HttpURLConnection request =
-                (HttpURLConnection) URI.create("http://" + address + "/").toURL().openConnection();
+                (HttpURLConnection)
+                        URI.create(
+                                        "http://"
+                                                + address
+                                                + (database.isEmpty()
+                                                        ? "/"
+                                                        : "/?database=" + database))
+                                .toURL()
+                                .openConnection();
         request.setDoOutput(true);
         request.getOutputStream().write(sql.getBytes(UTF_8));
         boolean ok = request.getResponseCode() == HttpURLConnection.HTTP_OK;

@@ -2,6 +2,7 @@ package io.coppice.cli;
 
 import io.coppice.capture.statement.CaptureExtension;
 import io.coppice.cluster.peer.Node;
+import io.coppice.cluster.statement.ShardExtension;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
@@ -31,6 +32,7 @@ final class Workspace implements AutoCloseable {
     static Engine openEngine(Path directory, Node node) {
         Engine engine = Engine.open(directory);
         engine.extend(new CaptureExtension(engine.services()));
+        engine.extend(new ShardExtension(engine, node));
         return engine;
     }
 

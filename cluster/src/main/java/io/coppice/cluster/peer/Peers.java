@@ -6,6 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.net.ConnectException;
 import java.net.HttpURLConnection;
 import java.net.Proxy;
 import java.net.URI;
@@ -23,13 +24,14 @@ public record Peers(@Nullable SSLSocketFactory tls) {
 
     private static final int CONNECT_MILLIS = 3_000;
     private static final int LONGEST_ERROR = 64 << 10;
+    private static final int CHUNK_BYTES = 256 << 10;
 
     /// Returns the answer as it arrives; the caller closes it. On a virtual thread an interrupt
     /// ends any wait.
     ///
     /// A request may arrive twice, since one that meets a stale connection is sent again.
     ///
-    /// @param patience the longest silence
+    /// @param patience the longest silence, or zero for any
     /// @throws IOException if the server cannot be reached, or falls silent
     /// @throws CoppiceException if it refuses
     public InputStream call(
@@ -38,6 +40,43 @@ public record Peers(@Nullable SSLSocketFactory tls) {
             @Nullable Account account,
             byte[] request,
             Duration patience)
+            throws IOException {
+        HttpURLConnection connection = open(address, service, account, patience);
+        try (OutputStream body = connection.getOutputStream()) {
+            body.write(request);
+        }
+        return answer(connection);
+    }
+
+    /// The same for a request of any size, which is never sent twice. One that breaks off is not
+    /// taken for whole.
+    ///
+    /// @throws ConnectException if nothing was sent
+    public InputStream call(
+            Address address,
+            String service,
+            @Nullable Account account,
+            InputStream request,
+            Duration patience)
+            throws IOException {
+        HttpURLConnection connection = open(address, service, account, patience);
+        connection.setChunkedStreamingMode(CHUNK_BYTES);
+        try {
+            connection.connect();
+        } catch (IOException failure) {
+            throw (ConnectException) new ConnectException(failure.getMessage()).initCause(failure);
+        }
+        try {
+            Upload.copy(request, connection.getOutputStream(), patience);
+            return answer(connection);
+        } catch (IOException | RuntimeException failure) {
+            connection.disconnect();
+            throw failure;
+        }
+    }
+
+    private HttpURLConnection open(
+            Address address, String service, @Nullable Account account, Duration patience)
             throws IOException {
         URI uri = URI.create((tls == null ? "http://" : "https://") + address + "/peer/" + service);
         HttpURLConnection connection =
@@ -56,12 +95,15 @@ public record Peers(@Nullable SSLSocketFactory tls) {
         }
         connection.setRequestProperty("Content-Type", "application/octet-stream");
         connection.setConnectTimeout(CONNECT_MILLIS);
-        connection.setReadTimeout(Math.clamp(patience.toMillis(), 1, Integer.MAX_VALUE));
+        connection.setReadTimeout(Math.clamp(patience.toMillis(), 0, Integer.MAX_VALUE));
         connection.setInstanceFollowRedirects(false);
+        // Said before connecting, this has a kept connection tested before a stream is sent on it.
+        connection.setRequestMethod("POST");
         connection.setDoOutput(true);
-        try (OutputStream body = connection.getOutputStream()) {
-            body.write(request);
-        }
+        return connection;
+    }
+
+    private static InputStream answer(HttpURLConnection connection) throws IOException {
         int status = connection.getResponseCode();
         if (status == HttpURLConnection.HTTP_OK) {
             return connection.getInputStream();

@@ -22,12 +22,11 @@ import org.jspecify.annotations.Nullable;
 /// A result is nullable where an argument is, and then NULL for a group without a value. Counts,
 /// arrays and states never are: they are 0 and empty.
 public final class AggregateRegistry {
-    private record Identity(String name, List<Double> parameters, List<DataType> arguments) {}
 
-    private record Bound(Identity identity, Recipe recipe) implements BoundAggregate {
+    private record Bound(AggregateSignature signature, Recipe recipe) implements BoundAggregate {
         @Override
         public String name() {
-            return identity.name();
+            return signature.function();
         }
 
         @Override
@@ -47,12 +46,12 @@ public final class AggregateRegistry {
 
         @Override
         public boolean equals(@Nullable Object other) {
-            return other instanceof Bound bound && identity.equals(bound.identity);
+            return other instanceof Bound bound && signature.equals(bound.signature);
         }
 
         @Override
         public int hashCode() {
-            return identity.hashCode();
+            return signature.hashCode();
         }
 
         @Override
@@ -92,6 +91,10 @@ public final class AggregateRegistry {
                 arguments);
     }
 
+    public static BoundAggregate bind(AggregateSignature call) {
+        return bound(find(call.function()), call.parameters(), call.arguments());
+    }
+
     private static double number(String name, Literal given) {
         if (!given.type().isNumber() || given.isNull()) {
             throw new CoppiceException(
@@ -104,7 +107,7 @@ public final class AggregateRegistry {
     static BoundAggregate bound(
             AggregateName name, List<Double> parameters, List<DataType> arguments) {
         return new Bound(
-                new Identity(
+                new AggregateSignature(
                         name.toString().replace("countDistinct", "uniqExact"),
                         parameters,
                         arguments),

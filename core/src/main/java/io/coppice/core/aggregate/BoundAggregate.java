@@ -1,5 +1,6 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -11,6 +12,9 @@ import io.coppice.core.vector.Vectors;
 /// functions over equal arguments give equal results.
 public interface BoundAggregate {
     String name();
+
+    /// What [AggregateRegistry#bind(AggregateSignature)] makes this call of again.
+    AggregateSignature signature();
 
     DataType type();
 

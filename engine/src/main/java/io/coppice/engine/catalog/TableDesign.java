@@ -141,6 +141,7 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
                                 written.settings(),
                                 written.comment()),
                         columns);
+        Sharding.check(syntax, columns);
         return new TableDesign(Schemas.create(syntax, columns), syntax);
     }
 
@@ -149,6 +150,7 @@ public record TableDesign(TableSchema schema, TableDefinition syntax) {
             TableSchema schema, TableDefinition syntax, Environment environment) {
         TableDefinition.Engine _ = TableEngines.of(syntax);
         Defaults.check(Defaults.bind(syntax.columns(), schema.columns(), environment));
+        Sharding.check(syntax, schema.columns());
         return Schemas.revise(schema, syntax);
     }
 

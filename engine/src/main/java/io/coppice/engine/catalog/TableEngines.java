@@ -44,7 +44,7 @@ public final class TableEngines {
             Stream.of(
                             Stream.of(MERGE_TREE),
                             REDUCING.keySet().stream().sorted(),
-                            Stream.of("Memory", "Log", "TinyLog", NULL))
+                            Stream.of("Memory", "Log", "TinyLog", NULL, Sharding.ENGINE))
                     .flatMap(names -> names)
                     .toList();
 
@@ -71,7 +71,9 @@ public final class TableEngines {
                                                         + "."
                                                         + Suggestions.hint(
                                                                 engine.name(), ENGINES)));
-        if (!engine.arguments().isEmpty() && !REDUCING.containsKey(name)) {
+        if (!engine.arguments().isEmpty()
+                && !REDUCING.containsKey(name)
+                && !name.equals(Sharding.ENGINE)) {
             throw engine.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,

@@ -15,7 +15,7 @@ import java.util.Map;
 /// are then groups, which are finished on all threads, stream where the input is sorted, and spill.
 ///
 /// Counts, sums and extremes beside it are taken for those finer groups first, and then combined.
-final class DistinctCounts {
+public final class DistinctCounts {
     private static final Map<String, String> COMBINED_BY =
             Map.of("count", "sum", "sum", "sum", "min", "min", "max", "max");
 
@@ -25,7 +25,7 @@ final class DistinctCounts {
     private DistinctCounts() {}
 
     /// The plan in two steps, or as it is if they do not suit it.
-    static Plan.Aggregate split(Plan.Aggregate plan) {
+    public static Plan.Aggregate split(Plan.Aggregate plan) {
         List<AggregateCall> distinct =
                 plan.calls().stream()
                         .filter(call -> call.function().name().equals("uniqExact"))

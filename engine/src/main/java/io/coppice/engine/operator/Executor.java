@@ -1,6 +1,7 @@
 package io.coppice.engine.operator;
 
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.engine.schedule.QueryContext;
@@ -60,6 +61,11 @@ public final class Executor {
     /// Pushes the plan's rows into a sink for each thread.
     public void run(Plan plan, Supplier<Sink> sinks) {
         run(plan, Demand.ALL, sinks);
+    }
+
+    /// The same, where rows that fail one of the hints may be left out.
+    public void run(Plan plan, List<Expression> hints, Supplier<Sink> sinks) {
+        run(plan, Demand.ALL.withHints(hints), sinks);
     }
 
     private void run(Plan plan, Demand demand, Supplier<Sink> sinks) {

@@ -5,6 +5,7 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
 import io.coppice.storage.scan.ExclusiveRanges;
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -16,5 +17,10 @@ public interface Source extends Table {
     /// What statistics tell of a column in the long lane, if each batch of a scan is one granule.
     default @Nullable ExclusiveRanges exclusiveRanges(int column) {
         return null;
+    }
+
+    /// The lines that EXPLAIN shows under its scan.
+    default List<String> details() {
+        return List.of();
     }
 }

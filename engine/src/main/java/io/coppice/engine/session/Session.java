@@ -27,6 +27,7 @@ import io.coppice.storage.table.Transaction;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -141,6 +142,13 @@ public final class Session implements AutoCloseable {
     /// Runs a statement up to where a small insert would wait for the disk. What it returns must be
     /// called, by any thread: it does the waiting, and gives the outcome or throws.
     public Supplier<Outcome> start(Request request, Client client) {
+        return start(
+                request, client, context -> handlers.run(request.command().statement(), context));
+    }
+
+    /// Does some work as a statement: listed, logged, limited and checked as the request's is.
+    public Supplier<Outcome> start(
+            Request request, Client client, Consumer<StatementContext> work) {
         try {
             Settings settings =
                     state.settings().with(request.settings()).with(request.command().settings());
@@ -163,7 +171,7 @@ public final class Session implements AutoCloseable {
                         attempt(() -> {
                             client.started(context.query());
                             check(request, settings, context);
-                            handlers.run(request.command().statement(), context);
+                            work.accept(context);
                         });
                 services.processes().remove(running);
                 return () ->
@@ -231,8 +239,14 @@ public final class Session implements AutoCloseable {
     }
 
     private String withoutSecrets(Request request) {
+        Statement statement =
+                request.command().statement() instanceof Statement.OnCluster all
+                        ? all.statement()
+                        : request.command().statement();
         String sql =
-                switch (request.command().statement()) {
+                switch (statement) {
+                    case Statement.CreateCluster create when !create.password().isEmpty() ->
+                            "CREATE CLUSTER " + Quoting.name(create.name()) + " [hidden]";
                     case Statement.CreateUser create when create.options().password() != null ->
                             "CREATE USER " + Quoting.name(create.name()) + " [hidden]";
                     case Statement.AlterUser alter when alter.options().password() != null ->
@@ -240,7 +254,7 @@ public final class Session implements AutoCloseable {
                     default -> request.sql();
                 };
         for (Extension extension : services.extensions()) {
-            sql = extension.redact(request.command().statement(), sql);
+            sql = extension.redact(statement, sql);
         }
         return sql;
     }

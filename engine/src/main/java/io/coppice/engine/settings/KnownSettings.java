@@ -105,6 +105,31 @@ public final class KnownSettings {
                     "0",
                     "Whether CHECK TABLE answers 1 or 0, rather than with a row for each part.");
 
+    public static final KnownSetting SKIP_UNAVAILABLE_SHARDS =
+            new KnownSetting(
+                    "skip_unavailable_shards",
+                    Domain.FLAG,
+                    "0",
+                    "Whether a query leaves out the shards that cannot be reached, or fails.");
+    public static final KnownSetting TRUST_SHARDING_KEY =
+            new KnownSetting(
+                    "optimize_skip_unused_shards",
+                    Domain.FLAG,
+                    "1",
+                    "Whether a query may rely on rows lying where their sharding key puts them.");
+    public static final KnownSetting ROWS_TO_TRANSFER =
+            new KnownSetting(
+                    "max_rows_to_transfer",
+                    Domain.COUNT,
+                    "2000000",
+                    "The most rows of a join's side that are sent to the shards. 0 is no limit.");
+    public static final KnownSetting RECEIVE_TIMEOUT =
+            new KnownSetting(
+                    "receive_timeout",
+                    Domain.SECONDS,
+                    "15",
+                    "The seconds of silence after which a shard's server counts as dead. A busy one is not silent.");
+
     /// Settings of ClickHouse that tune how it works and cannot change a result.
     private static final List<String> HINTS =
             List.of(
@@ -114,11 +139,13 @@ public final class KnownSettings {
                     "alter_sync",
                     "async_insert",
                     "compile_expressions",
+                    "distributed_foreground_insert",
                     "enable_analyzer",
                     "enable_filesystem_cache",
                     "enable_http_compression",
                     "http_headers_progress_interval_ms",
                     "input_format_parallel_parsing",
+                    "insert_distributed_sync",
                     "lightweight_deletes_sync",
                     "log_comment",
                     "max_block_size",
@@ -134,6 +161,7 @@ public final class KnownSettings {
                     "optimize_use_implicit_projections",
                     "optimize_use_projections",
                     "output_format_parallel_formatting",
+                    "prefer_localhost_replica",
                     "priority",
                     "send_logs_level",
                     "send_progress_in_http_headers",
@@ -166,7 +194,11 @@ public final class KnownSettings {
                                 DEDUPLICATION_TOKEN,
                                 LOCK_TIMEOUT,
                                 NULLABLE_EVENT_TIME,
-                                CHECK_AS_ONE_VALUE));
+                                CHECK_AS_ONE_VALUE,
+                                SKIP_UNAVAILABLE_SHARDS,
+                                TRUST_SHARDING_KEY,
+                                ROWS_TO_TRANSFER,
+                                RECEIVE_TIMEOUT));
         all.add(
                 new KnownSetting(
                         "mutations_sync",

@@ -38,7 +38,7 @@ public final class Settings {
                         duration(KnownSettings.MAX_EXECUTION_TIME));
     }
 
-    private Duration duration(KnownSetting seconds) {
+    public Duration duration(KnownSetting seconds) {
         return Duration.ofNanos(new BigDecimal(value(seconds)).movePointRight(9).longValue());
     }
 
@@ -86,7 +86,7 @@ public final class Settings {
         return changed.containsKey(setting.name());
     }
 
-    private boolean isOn(KnownSetting setting) {
+    public boolean isOn(KnownSetting setting) {
         return !value(setting).equals("0");
     }
 

@@ -5,6 +5,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.insert.Conflicts;
@@ -36,6 +37,10 @@ public final class Creation {
         // The query is bound first, so it may read the table that is being replaced.
         Query query = create.asSelect() == null ? null : context.binder().plan(create.asSelect());
         TableDesign design = checked(design(create, query, context), context);
+        if (Sharding.isOf(design.syntax())) {
+            // It reaches the shards with the cluster's account, whoever uses it.
+            context.rights().requireAdmin();
+        }
         TableDefinition table =
                 stage(
                         create.name(),

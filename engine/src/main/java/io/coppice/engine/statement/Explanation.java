@@ -5,6 +5,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.operator.Executor;
+import io.coppice.engine.operator.Source;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.source.StoredSource;
@@ -62,7 +63,7 @@ final class Explanation {
 
     private static List<String> details(Plan.Scan scan, boolean ran, QueryContext query) {
         return !(scan.table() instanceof StoredSource source)
-                ? List.of()
+                ? ((Source) scan.table()).details()
                 : Stream.concat(
                                 segmentFilter(scan, source),
                                 (ran ? account(scan, query) : survey(source.survey(scan, query)))

@@ -3,8 +3,10 @@ package io.coppice.engine.statement;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
+import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Defaults;
+import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
@@ -28,6 +30,7 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -90,6 +93,29 @@ public final class Inserts {
                 insertion -> insertion.fromQuery(context.binder().plan(insert.query()).plan()));
     }
 
+    /// Hands the rows of an INSERT to `taker` instead of its table: whole, flat and in large
+    /// pieces. Returns their number.
+    public static long divert(
+            Statement insert,
+            TableDefinition table,
+            StatementContext context,
+            Consumer<Batch> taker) {
+        try (Destination destination = new Destination(context.work(), table, false, null, taker)) {
+            if (insert instanceof Statement.InsertSelect select) {
+                Conflicts _ = conflicts(select.onConflict(), table, null, context);
+                return into(destination, table, select.columns(), context)
+                        .fromQuery(context.binder().plan(select.query()).plan());
+            }
+            Statement.InsertData data = (Statement.InsertData) insert;
+            Conflicts _ = conflicts(data.onConflict(), table, null, context);
+            return into(destination, table, data.columns(), context)
+                    .fromData(
+                            context.client().data(),
+                            data.format(),
+                            InputContexts.forInsert(context));
+        }
+    }
+
     static Set<TableLock> locks(TableSchema schema) {
         return schema.uniqueKey().isEmpty()
                 ? Set.of(TableLock.INSERT)
@@ -132,6 +158,9 @@ public final class Inserts {
     /// @param depth how many materialized views the rows have come through
     static Destination destination(
             TableDefinition table, Conflicts conflicts, StatementContext context, int depth) {
+        if (Sharding.isOf(table)) {
+            throw Sharding.refusal(table, "takes rows only by INSERT, in the coppice command");
+        }
         return new Destination(
                 context.work(),
                 table,

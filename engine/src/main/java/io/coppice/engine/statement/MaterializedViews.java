@@ -12,6 +12,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
+import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
@@ -214,6 +215,11 @@ final class MaterializedViews {
                                     .table(requireNonNull(Declarations.feed(view)).source())
                                     .definition();
                     TableDefinition target = target(view, context).definition();
+                    if (Sharding.isOf(source) || Sharding.isOf(target)) {
+                        throw Sharding.refusal(
+                                Sharding.isOf(source) ? source : target,
+                                "neither feeds a view nor is fed by one. Create the view on the shards, with ON CLUSTER");
+                    }
                     Query query =
                             plan(
                                     view,

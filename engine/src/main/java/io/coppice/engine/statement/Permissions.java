@@ -128,12 +128,15 @@ public final class Permissions {
                     rights.requireAdmin();
                 }
             }
-            // A backup may hold anyone's data, and a capture connects to other machines.
+            // A backup may hold anyone's data, and captures and clusters connect to other machines.
             case Statement.RestoreDatabase _,
                     Statement.RestoreTable _,
                     Statement.CreateCapture _,
                     Statement.AlterCapture _,
                     Statement.DropCapture _,
+                    Statement.CreateCluster _,
+                    Statement.DropCluster _,
+                    Statement.OnCluster _,
                     Statement.CreateUser _,
                     Statement.DropUser _ ->
                     rights.requireAdmin();

@@ -18,6 +18,7 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
+import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.postgres.PostgresCatalog;
@@ -377,6 +378,9 @@ public final class StatementContext implements Environment, AutoCloseable {
             if (found != null) {
                 return found;
             }
+        }
+        if (Sharding.isOf(table.definition())) {
+            throw Sharding.refusal(table.definition(), "only the coppice command can read");
         }
         return Declarations.isView(table.definition())
                         && Declarations.feed(table.definition()) == null

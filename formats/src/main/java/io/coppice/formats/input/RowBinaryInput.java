@@ -57,8 +57,19 @@ final class RowBinaryInput implements Input {
                 format.headerRows() == 0
                         ? List.of()
                         : header(stream, name, typed ? null : matcher, context);
-        given = header.isEmpty() ? matcher.fields() : header;
+        given = header.isEmpty() ? matcher.fields() : header.stream().map(this::asWanted).toList();
         adaptation = marksDefaults ? null : new Adaptation(name, given, matcher, settings);
+    }
+
+    /// A header cannot tell the standard's `date` from Date32, whose range is narrower.
+    private Field asWanted(Field stated) {
+        DataType wanted =
+                matcher.knows(stated.name())
+                        ? matcher.fields().get(matcher.field(stated.name())).type()
+                        : stated.type();
+        return wanted.toString().equals(stated.type().toString())
+                ? new Field(stated.name(), wanted)
+                : stated;
     }
 
     /// The columns of a header, or none if there is no data at all.

@@ -90,6 +90,9 @@ ADMIN CREATE DATABASE d
 *     CREATE DATABASE d ENGINE = MaterializedPostgreSQL('x')
 *     GRANT READ ON *.* TO on_ADMIN
 *     SHOW GRANTS FOR default
+*     CREATE CLUSTER c SHARD ('127.0.0.1:1')
+*     DROP TABLE d.t ON CLUSTER c
+*     DROP CLUSTER c
 *     CREATE USER another
 *     ALTER USER another SUPERUSER
 *     DROP USER another

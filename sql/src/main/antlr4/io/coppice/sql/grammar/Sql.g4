@@ -49,6 +49,9 @@ statement
     | DROP CAPTURE ifExists? identifier FORCE?                                  # dropCapture
     | CHECK CAPTURE identifier                                                  # checkCapture
     | SYSTEM SYNC CAPTURE identifier                                            # syncCapture
+    | CREATE orReplace? CLUSTER ifNotExists? userName shard (',' shard)*
+        (USER userName (PASSWORD (password=STRING | word=identifier))?)?        # createCluster
+    | DROP CLUSTER ifExists? userName                                           # dropCluster
     | CREATE (USER | ROLE) ifNotExists? userName WITH? userOption*              # createUser
     | ALTER (USER | ROLE) ifExists? userName WITH? userOption+                  # alterUser
     | DROP (USER | ROLE) ifExists? userNames                                    # dropUser
@@ -114,6 +117,8 @@ grantScope
     | database=identifier '.' '*'
     | TABLE? tableName
     ;
+
+shard : SHARD '(' STRING (',' STRING)* ')' ;
 
 capturedTable : tableName (EXCEPT? names)? ;
 
@@ -381,7 +386,7 @@ bareName
     | MATERIALIZED | MODIFY | NAME | NOTHING | OF | PART | PAUSE | POPULATE | RECLUSTER | REMOVE
     | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
-    | SETS | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
+    | SETS | SHARD | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
     | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
     ;
 
@@ -552,6 +557,7 @@ SET : 'SET' ;
 SETS : 'SETS' ;
 SETTING : 'SETTING' ;
 SETTINGS : 'SETTINGS' ;
+SHARD : 'SHARD' ;
 SHOW : 'SHOW' ;
 START : 'START' ;
 STEP : 'STEP' ;

@@ -2,6 +2,8 @@ package io.coppice.sql.optimise;
 
 import io.coppice.core.function.FunctionContext;
 import io.coppice.sql.plan.Plan;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /// Applies the rewrites, each once and in a fixed order.
 ///
@@ -16,6 +18,22 @@ public final class Optimiser {
         plan = InlineProjections.apply(plan);
         plan = new ReorderJoins(context).apply(plan);
         plan = PushLimits.apply(plan);
-        return PruneColumns.apply(plan);
+        plan = PruneColumns.apply(plan);
+        UnaryOperator<Plan> placement = placement(plan);
+        return placement == null ? plan : placement.apply(plan);
+    }
+
+    private static @Nullable UnaryOperator<Plan> placement(Plan plan) {
+        UnaryOperator<Plan> found =
+                plan instanceof Plan.Scan scan ? scan.table().placement() : null;
+        for (Plan input : plan.inputs()) {
+            found = found != null ? found : placement(input);
+        }
+        return found;
+    }
+
+    /// About how many rows a plan gives, rather more than fewer.
+    public static double estimatedRows(Plan plan) {
+        return new Estimator().of(plan).rows();
     }
 }

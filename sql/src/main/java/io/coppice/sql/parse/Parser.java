@@ -40,7 +40,17 @@ public final class Parser {
 
     /// Parses a statement that starts at the given place of a longer text.
     static Command command(String sql, Position start) {
-        return StatementBuilder.build(parse(sql, start, SqlParser::singleCommand));
+        List<Token> tokens = tokens(sql, start);
+        ClusterBuilder.Clause clause = ClusterBuilder.onCluster(sql, tokens);
+        if (clause == null) {
+            return StatementBuilder.build(parse(tokens, SqlParser::singleCommand));
+        }
+        Command inner =
+                StatementBuilder.build(parse(clause.rest(), start, SqlParser::singleCommand));
+        return new Command(
+                new Statement.OnCluster(clause.cluster(), inner.statement(), clause.rest()),
+                inner.settings(),
+                inner.format());
     }
 
     static Statement.OnConflict onConflict(String sql, Position start) {
@@ -96,10 +106,17 @@ public final class Parser {
     }
 
     private static <T> T parse(String sql, Position start, Function<SqlParser, T> rule) {
+        return parse(tokens(sql, start), rule);
+    }
+
+    private static List<Token> tokens(String sql, Position start) {
         if (sql.length() > Limits.STATEMENT_BYTES) {
             throw SyntaxErrors.tooLong(start);
         }
-        List<Token> tokens = Tokens.of(sql, start);
+        return Tokens.of(sql, start);
+    }
+
+    private static <T> T parse(List<Token> tokens, Function<SqlParser, T> rule) {
         try {
             return rule.apply(new DepthLimitedParser(tokens, PredictionMode.SLL));
         } catch (ParseCancellationException _) {

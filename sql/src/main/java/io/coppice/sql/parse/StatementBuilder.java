@@ -145,6 +145,8 @@ final class StatementBuilder {
                     new Statement.CheckCapture(name(check.identifier()));
             case SqlParser.SyncCaptureContext sync ->
                     new Statement.SyncCapture(name(sync.identifier()));
+            case SqlParser.CreateClusterContext create -> ClusterBuilder.create(create);
+            case SqlParser.DropClusterContext drop -> ClusterBuilder.drop(drop);
             case SqlParser.CreateUserContext create -> UserBuilder.create(create);
             case SqlParser.AlterUserContext alter -> UserBuilder.alter(alter);
             case SqlParser.DropUserContext drop -> UserBuilder.drop(drop);

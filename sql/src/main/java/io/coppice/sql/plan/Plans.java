@@ -7,6 +7,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /// Walks over whole plans.
@@ -102,6 +104,23 @@ public final class Plans {
     public static Plan extend(Plan input, Collection<Assignment> more) {
         return new Plan.Project(
                 input, concat(Assignment.identities(input.output()), List.copyOf(more)));
+    }
+
+    /// A scan of a table that stands for a plan with this output.
+    public static Plan.Scan scanOf(Table table, List<Column> output) {
+        return new Plan.Scan(
+                table,
+                output,
+                IntStream.range(0, output.size())
+                        .boxed()
+                        .collect(Collectors.toMap(output::get, place -> place)),
+                List.of());
+    }
+
+    public static List<Table.TableColumn> tableColumns(List<Column> output) {
+        return output.stream()
+                .map(column -> new Table.TableColumn(column.name(), column.type(), false))
+                .toList();
     }
 
     public static <T> List<T> concat(List<? extends T> first, List<? extends T> second) {

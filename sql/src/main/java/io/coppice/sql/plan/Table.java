@@ -4,6 +4,7 @@ import io.coppice.core.bounds.Range;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Vector;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /// Something that a [Plan.Scan] reads: a stored table, a system table, a file, `numbers()`.
@@ -38,6 +39,12 @@ public interface Table {
 
     /// The table as FINAL shows it, if its engine merges rows with equal keys.
     default @Nullable Table asFinal() {
+        return null;
+    }
+
+    /// For a table whose rows lie on other servers, the last rewrite of any plan that scans it. It
+    /// decides what runs where.
+    default @Nullable UnaryOperator<Plan> placement() {
         return null;
     }
 }

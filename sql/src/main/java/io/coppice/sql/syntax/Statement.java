@@ -186,4 +186,23 @@ public sealed interface Statement {
     record Rollback() implements Statement {}
 
     record Explain(QuerySyntax query, boolean analyze, boolean indexes) implements Statement {}
+
+    /// CREATE CLUSTER.
+    ///
+    /// @param shards the addresses of each one's replicas
+    record CreateCluster(
+            String name,
+            boolean orReplace,
+            boolean ifNotExists,
+            List<List<String>> shards,
+            String user,
+            String password)
+            implements Statement {}
+
+    record DropCluster(String name, boolean ifExists) implements Statement {}
+
+    /// A statement with ON CLUSTER.
+    ///
+    /// @param sql its text without that clause
+    record OnCluster(String cluster, Statement statement, String sql) implements Statement {}
 }

@@ -37,6 +37,21 @@ public record TableDefinition(
                 comment);
     }
 
+    public TableDefinition withEngine(Engine changed) {
+        return new TableDefinition(
+                columns,
+                indexes,
+                changed,
+                partitionBy,
+                primaryKey,
+                orderBy,
+                clusterBy,
+                ttl,
+                properties,
+                settings,
+                comment);
+    }
+
     public TableDefinition withIndexes(List<IndexDefinition> changed) {
         return new TableDefinition(
                 columns,

@@ -17,7 +17,7 @@ public final class ByteSink {
     private byte[] bytes = new byte[256];
     private int size;
 
-    static int checksum(byte[] bytes, int from, int length) {
+    public static int checksum(byte[] bytes, int from, int length) {
         CRC32C crc = new CRC32C();
         crc.update(bytes, from, length);
         return (int) crc.getValue();

@@ -4,8 +4,7 @@ import io.coppice.core.sort.SortedMerge;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
-import io.coppice.storage.encoding.Block;
-import io.coppice.storage.encoding.BlockEncoder;
+import io.coppice.storage.encoding.Batches;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.Disk;
@@ -41,10 +40,7 @@ public final class SpillFile implements SortedMerge.Run, AutoCloseable {
     public void append(Batch batch, Scratch scratch) {
         int mark = scratch.mark();
         ByteSink section = new ByteSink();
-        section.writeCount(batch.rows());
-        for (int i = 0; i < types.size(); i++) {
-            BlockEncoder.writeWhole(types.get(i), batch.column(i), section, scratch);
-        }
+        Batches.write(batch, types, section, scratch);
         lengths.add(section.seal(0));
         output.append(section);
         scratch.release(mark);
@@ -65,10 +61,7 @@ public final class SpillFile implements SortedMerge.Run, AutoCloseable {
         }
         ByteSource section = input.read(position, length, scratch);
         position += length;
-        int rows = section.readSize();
-        return new Batch(
-                types.stream().map(type -> Block.readWhole(type, rows, section, scratch)).toList(),
-                rows);
+        return Batches.read(types, section, scratch);
     }
 
     @Override

@@ -11,6 +11,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.ListVector;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +36,30 @@ public final class Lambdas {
         List<Expression> arguments =
                 Stream.concat(arrays.stream(), inputs.keySet().stream().skip(arrays.size()))
                         .toList();
-        int count = arrays.size();
+        return of(closed, layout, arguments, arrays.size());
+    }
+
+    /// The call that has this [Call#lambda] and these arguments.
+    public static Expression restore(Expression closed, List<Expression> arguments) {
+        List<Column> layout = new ArrayList<>();
+        // The arrays come first. The body reads every argument after them, and with its own type.
+        int count = arguments.size();
+        for (int i = 0; i < arguments.size(); i++) {
+            layout.add(new Column(i, "argument", arguments.get(i).type()));
+        }
+        for (Column read : closed.columns()) {
+            if (read.type().bare().equals(arguments.get(read.id()).type().bare())) {
+                count = Math.min(count, read.id());
+            }
+        }
+        for (int i = 0; i < count; i++) {
+            layout.set(i, new Column(i, "element", arguments.get(i).type().element()));
+        }
+        return of(closed, layout, arguments, count);
+    }
+
+    private static Expression of(
+            Expression closed, List<Column> layout, List<Expression> arguments, int count) {
         Kernel kernel =
                 (values, rows, scratch) -> {
                     List<ListVector> lists =
@@ -62,7 +86,7 @@ public final class Lambdas {
                 new Call(
                         "arrayMap",
                         arguments,
-                        DataType.array(body.type().withLowCardinality(false)),
+                        DataType.array(closed.type().withLowCardinality(false)),
                         new Implementation(
                                 kernel,
                                 BoundsRule.UNKNOWN,

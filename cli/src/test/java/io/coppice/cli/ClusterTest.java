@@ -1,0 +1,223 @@
+package io.coppice.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.coppice.cluster.peer.Peers;
+import io.coppice.cluster.peer.Trust;
+import io.coppice.server.access.Endpoint;
+import io.coppice.server.access.Tls;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Path;
+import java.util.List;
+import javax.net.ssl.SSLSocketFactory;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/// Defining clusters, changing them, and what happens when servers are down.
+@Timeout(600)
+class ClusterTest {
+    @TempDir Path directory;
+    private Shards shards;
+
+    @BeforeEach
+    void start() {
+        shards = new Shards(directory, 3, Endpoint.loopback(0), Peers.PLAIN);
+    }
+
+    @AfterEach
+    void stop() {
+        shards.close();
+    }
+
+    private void create(String cluster, String key) {
+        shards.run(
+                "CREATE CLUSTER c " + cluster,
+                "CREATE TABLE t ON CLUSTER c (n Int64, day date DEFAULT '0001-01-01')",
+                "CREATE TABLE d ON CLUSTER c AS t ENGINE = Distributed(c, currentDatabase(), t, "
+                        + key
+                        + ")");
+    }
+
+    @Test
+    void anInsertIsRoutedByItsKeyAndIsWholeOrRefused() {
+        create(shards.each(), "n");
+        shards.insert("INSERT INTO d (n) FORMAT CSV", "0\n1\n2\n4\n");
+        assertThat(shards.on(1, "SELECT * FROM t ORDER BY n"))
+                .containsExactly("1|0001-01-01", "4|0001-01-01");
+        assertThatThrownBy(() ->
+                        shards.insert(
+                                "INSERT INTO d (n) FORMAT CSV", "5\n".repeat(2_000_000) + "x\n"))
+                .hasMessageContaining("line 2000001");
+        shards.insert("INSERT INTO d (n) FORMAT CSV", "0\n1\n2\n4\n");
+        shards.run("INSERT INTO d (n) SELECT number FROM numbers(500000)");
+        assertThat(shards.on(2, "SELECT count() FROM d")).containsExactly("500008");
+        assertThat(directory.resolve("s0/spill")).isEmptyDirectory();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"n, ''", "rand(), ''", "rand(), SETTINGS insert_deduplication_token = 'x'"})
+    void aRetriedInsertIsStoredOnce(String key, String token) {
+        create(shards.each(), key);
+        String insert = "INSERT INTO d (n) " + token + " SELECT number FROM numbers(1000)";
+        shards.stop(2);
+        shards.assertRefuses(
+                insert, "Shard 3 of the cluster c", shards.address(2), "It succeeded on");
+        shards.stop(0);
+        shards.start(0);
+        shards.start(2);
+        shards.run(insert);
+        assertThat(shards.rows("SELECT count(), uniqExact(n), uniqExact(_shard_num) FROM d"))
+                .containsExactly("1000|1000|3");
+    }
+
+    @Test
+    void aDeadReplicaFailsOverAndADeadShardIsNamed() {
+        create(
+                "SHARD ('%s'), SHARD ('%s', '%s')"
+                        .formatted(shards.address(0), shards.address(1), shards.address(2)),
+                "n");
+        shards.run("INSERT INTO d (n) SELECT number FROM numbers(10)");
+        shards.stop(1);
+        assertThat(shards.rows("SELECT count() FROM d")).containsExactly("10");
+        // Nothing would carry the row to the dead copy of a plain table.
+        shards.assertRefuses("INSERT INTO d (n) SELECT 11", shards.address(1));
+        shards.stop(2);
+        shards.assertRefuses(
+                "SELECT count() FROM d",
+                "Shard 2 of the cluster c",
+                shards.address(1),
+                shards.address(2),
+                "skip_unavailable_shards");
+        assertThat(shards.rows("SELECT count() FROM d SETTINGS skip_unavailable_shards = 1"))
+                .containsExactly("5");
+        assertThat(shards.rows("SELECT count() FROM d WHERE n = 4")).containsExactly("1");
+        assertThat(
+                        shards.rows(
+                                "SELECT shard_num, replica_num, errors_count > 0 FROM system.clusters"))
+                .containsExactly("1|1|0", "2|1|1", "2|2|1");
+    }
+
+    @Test
+    void aSilentServerCountsAsDead() throws IOException {
+        create(shards.each(), "n");
+        shards.run("INSERT INTO d (n) SELECT number FROM numbers(9)");
+        try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress())) {
+            shards.run(
+                    "CREATE CLUSTER slow SHARD ('127.0.0.1:%d', '%s')"
+                            .formatted(silent.getLocalPort(), shards.address(1)),
+                    "CREATE TABLE e AS t ENGINE = Distributed(slow, '', t)");
+            assertThat(shards.rows("SELECT count() FROM e SETTINGS receive_timeout = 3"))
+                    .containsExactly("3");
+            shards.assertRefuses(
+                    "INSERT INTO e (n) SETTINGS receive_timeout = 1 SELECT number FROM numbers(2000000)",
+                    ":" + silent.getLocalPort(),
+                    "stopped reading");
+        }
+    }
+
+    @Test
+    void onClusterChangesEveryServerAndTheTableItselfRefuses() {
+        create(shards.each(), "n");
+        shards.run(
+                "INSERT INTO d (n) SELECT number FROM numbers(9)",
+                "ALTER TABLE t ON CLUSTER c ADD COLUMN m UInt8 DEFAULT 2",
+                "ALTER TABLE d ON CLUSTER 'c' ADD COLUMN m UInt8",
+                "DELETE FROM t ON CLUSTER c WHERE n < 4");
+        assertThat(shards.on(1, "SELECT sum(m) FROM d")).containsExactly("10");
+        for (String sql :
+                List.of(
+                        "DELETE FROM d",
+                        "UPDATE d SET m = 1",
+                        "TRUNCATE d",
+                        "ALTER TABLE d DELETE WHERE 1",
+                        "OPTIMIZE TABLE d")) {
+            shards.assertRefuses(sql, "ON CLUSTER c");
+        }
+        shards.assertRefuses("ALTER TABLE d DROP COLUMN n", "cannot be dropped");
+        shards.assertRefuses("CREATE MATERIALIZED VIEW v TO d AS SELECT n FROM t", "on the shards");
+        shards.assertRefuses(
+                "CREATE TABLE e ENGINE = Distributed(c, '', t, n) AS SELECT 1 AS n",
+                "only by INSERT");
+        shards.assertRefuses(
+                "CREATE TABLE e AS t ENGINE = Distributed(c, '', t, day)", "is an integer");
+        shards.assertRefuses(
+                "CREATE TABLE e AS t ENGINE = Distributed(cc, '', t)", "no cluster cc");
+        shards.assertRefuses("DROP CLUSTER c", "default.d uses");
+        shards.assertRefuses(
+                "CREATE OR REPLACE CLUSTER c SHARD ('" + shards.address(0) + "')",
+                "number of shards");
+        shards.run("CREATE TABLE loop ON CLUSTER c AS t ENGINE = Distributed(c, '', loop, n)");
+        shards.assertRefuses("SELECT * FROM loop", "must hold its rows");
+        shards.assertRefuses("INSERT INTO loop (n) SELECT 1", "cannot be a shard's table");
+        shards.on(2, "ALTER TABLE t DROP COLUMN m");
+        shards.assertRefuses("SELECT m FROM d", "Shard 3", "no column m");
+        shards.run("DROP TABLE d, loop ON CLUSTER c", "DROP CLUSTER c ON CLUSTER c");
+        assertThat(shards.on(2, "SELECT count() FROM system.clusters")).containsExactly("0");
+    }
+
+    @Test
+    void serversSignInWithTheClustersAccount() {
+        shards.run(
+                "CREATE CLUSTER open " + shards.each(),
+                "CREATE TABLE t ON CLUSTER open (n Int8) ORDER BY n",
+                "CREATE USER reader ON CLUSTER open IDENTIFIED BY 'se''cret'",
+                "GRANT READ ON default.* TO reader ON CLUSTER open",
+                "CREATE CLUSTER c " + shards.each() + " USER reader PASSWORD 'se''cret'",
+                "CREATE CLUSTER wrong " + shards.each() + " USER reader PASSWORD 'guess'",
+                "CREATE TABLE d ENGINE = Distributed(c, '', t, n)",
+                "CREATE TABLE e ENGINE = Distributed(wrong, '', t, n)");
+        assertThat(shards.rows("SELECT count() FROM d")).containsExactly("0");
+        shards.assertRefuses("INSERT INTO d SELECT 1", "WRITE");
+        shards.assertRefuses("SELECT count() FROM e", "password");
+        assertThat(shards.text("SELECT query FROM system.query_log"))
+                .contains("CREATE CLUSTER c")
+                .doesNotContain("cret");
+        shards.run("GRANT ADMIN ON default.* TO reader");
+        assertThatThrownBy(() ->
+                        shards.as(
+                                "reader",
+                                "default",
+                                "CREATE TABLE f (n Int8) ENGINE = Distributed(open, other, t)"))
+                .hasMessageContaining("ADMIN ON *.*");
+        assertThat(shards.as("reader", "default", "SELECT * FROM system.clusters")).isEmpty();
+    }
+
+    @Test
+    void serversThatSpeakTlsCheckEachOthersCertificates() throws IOException {
+        Postgres.run(
+                new ProcessBuilder(
+                                "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=shard -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
+                                        .split(" ", -1))
+                        .directory(directory.toFile()));
+        Path certificate = directory.resolve("certificate.pem");
+        Endpoint secure =
+                new Endpoint(
+                        InetAddress.getLoopbackAddress(),
+                        0,
+                        Tls.read(certificate, directory.resolve("key.pem")));
+        shards.close();
+        shards =
+                new Shards(
+                        directory.resolve("strangers"),
+                        1,
+                        secure,
+                        new Peers((SSLSocketFactory) SSLSocketFactory.getDefault()));
+        assertThatThrownBy(() -> create(shards.each(), "n"))
+                .hasMessageContaining("certification path");
+        shards.close();
+        shards =
+                new Shards(
+                        directory.resolve("secure"), 2, secure, new Peers(Trust.in(certificate)));
+        create(shards.each(), "n");
+        shards.run("INSERT INTO d (n) SELECT number FROM numbers(5)");
+        assertThat(shards.rows("SELECT sum(n) FROM d")).containsExactly("10");
+    }
+}

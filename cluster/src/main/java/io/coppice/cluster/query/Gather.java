@@ -1,0 +1,214 @@
+package io.coppice.cluster.query;
+
+import io.coppice.cluster.topology.Network;
+import io.coppice.cluster.wire.Envelope;
+import io.coppice.cluster.wire.FragmentWriter;
+import io.coppice.cluster.wire.SentRows;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
+import io.coppice.engine.operator.Demand;
+import io.coppice.engine.operator.Executor;
+import io.coppice.engine.operator.Sinks;
+import io.coppice.engine.operator.Source;
+import io.coppice.engine.schedule.MorselReader;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.sql.plan.Plans;
+import io.coppice.storage.encoding.Batches;
+import io.coppice.storage.scan.Goal;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/// Sends a fragment to its shards, and gives their rows as they come. Each frame is a morsel, which
+/// any thread decodes.
+final class Gather implements Source {
+    private final Spread spread;
+    private final Network network;
+    private final StatementContext statement;
+    private final long mostRows;
+    private final long mostSent;
+    private volatile @Nullable List<ShardStream> streams;
+
+    /// @param mostRows beyond which the query is refused
+    /// @param mostSent the same for each of the fragment's [SentRows]
+    Gather(
+            Spread spread,
+            Network network,
+            StatementContext statement,
+            long mostRows,
+            long mostSent) {
+        this.spread = spread;
+        this.network = network;
+        this.statement = statement;
+        this.mostRows = mostRows;
+        this.mostSent = mostSent;
+    }
+
+    @Override
+    public String name() {
+        return "cluster " + spread.cluster().name();
+    }
+
+    @Override
+    public List<TableColumn> columns() {
+        return Plans.tableColumns(spread.plan().output());
+    }
+
+    @Override
+    public long estimatedRows() {
+        return 0;
+    }
+
+    @Override
+    public boolean isStored() {
+        return false;
+    }
+
+    static List<String> lines(Plan plan) {
+        return PlanPrinter.lines(
+                plan,
+                scan ->
+                        switch (scan.table()) {
+                            case SentRows sent -> lines(sent.producer());
+                            case Source source -> source.details();
+                            default -> List.of();
+                        });
+    }
+
+    @Override
+    public List<String> details() {
+        List<ShardStream> ran = streams;
+        int total = spread.cluster().shards().size();
+        int asked = ran == null ? spread.shards().cardinality() : ran.size();
+        List<String> lines =
+                new ArrayList<>(
+                        List.of(
+                                "Shards: "
+                                        + total
+                                        + " total, "
+                                        + (total - asked)
+                                        + " skipped, "
+                                        + asked
+                                        + " asked"));
+        lines.addAll(lines(spread.plan()));
+        Objects.requireNonNullElse(ran, List.<ShardStream>of())
+                .forEach(stream -> lines.addAll(stream.lines()));
+        return lines;
+    }
+
+    /// Sinks for all of a table's columns. A plan that is optimised once more, as that of a
+    /// subquery may be, can have put a filter into their scan, or have dropped some.
+    static Supplier<Sink> finishing(Plan.Scan scan, Supplier<Sink> sinks) {
+        List<TableColumn> all = scan.table().columns();
+        List<Column> layout = new ArrayList<>();
+        all.forEach(column ->
+                layout.add(
+                        new Column(
+                                Integer.MIN_VALUE + 1 + layout.size(),
+                                column.name(),
+                                column.type())));
+        scan.sources().forEach((column, place) -> layout.set(place, column));
+        return () ->
+                Sinks.filter(
+                        scan.conjuncts(),
+                        layout,
+                        Sinks.project(scan.output(), layout, sinks.get()));
+    }
+
+    @Override
+    public void scan(Plan.Scan scan, Demand demand, QueryContext query, Supplier<Sink> sinks) {
+        List<Column> output = spread.plan().output();
+        List<Expression> hints =
+                demand.through(
+                                scan.sources().entrySet().stream()
+                                        .collect(
+                                                Collectors.toMap(
+                                                        Map.Entry::getKey,
+                                                        source -> output.get(source.getValue()))))
+                        .hints();
+        BitSet shards = (BitSet) spread.shards().clone();
+        spread.keys()
+                .forEach(key ->
+                        shards.and(
+                                ShardChoice.of(
+                                        key.shardNumber(),
+                                        hints,
+                                        spread.cluster().shards().size())));
+        byte[] fragment =
+                shards.isEmpty()
+                        ? new byte[0]
+                        : FragmentWriter.frame(
+                                spread.fragment(hints),
+                                (plan, taker) -> {
+                                    AtomicLong rows = new AtomicLong();
+                                    new Executor(query)
+                                            .stream(
+                                                    plan,
+                                                    batch -> {
+                                                        count(rows, batch, mostSent);
+                                                        taker.accept(batch);
+                                                    });
+                                });
+        Envelope envelope =
+                Envelope.of(
+                        "-- Part of a query on the cluster " + spread.cluster().name(),
+                        statement,
+                        0);
+        // Pages of an unordered result line up only if the shards are taken in turn.
+        try (Inbox inbox =
+                new Inbox(shards.cardinality(), demand.goal() instanceof Goal.FewRows, query)) {
+            List<ShardStream> started = new ArrayList<>();
+            shards.stream()
+                    .forEach(shard ->
+                            started.add(
+                                    new ShardStream(
+                                            spread.cluster(),
+                                            envelope.forShard(shard),
+                                            network,
+                                            statement)));
+            streams = started;
+            for (int i = 0; i < started.size(); i++) {
+                ShardStream stream = started.get(i);
+                inbox.fill(i, frames -> stream.run(fragment, frames));
+            }
+            List<DataType> types = output.stream().map(Column::type).toList();
+            AtomicLong rows = new AtomicLong();
+            MorselReader<Inbox.Item> reader =
+                    (item, worker, sink) -> {
+                        Batch batch = Batches.read(types, item.frame().body(), worker.scratch());
+                        count(rows, batch, mostRows);
+                        worker.setPosition(item.position());
+                        sink.accept(batch, worker);
+                    };
+            query.run(inbox::take, () -> reader, finishing(scan, sinks));
+            if (!started.isEmpty()
+                    && started.size() == spread.cluster().shards().size()
+                    && started.stream().allMatch(ShardStream::wasLeftOut)) {
+                throw new CoppiceException(
+                        ErrorCode.ALL_CONNECTION_TRIES_FAILED,
+                        "No shard of the cluster " + spread.cluster().name() + " can be reached");
+            }
+        }
+    }
+
+    private static void count(AtomicLong rows, Batch batch, long most) {
+        if (rows.addAndGet(batch.rows()) > most) {
+            throw FragmentWriter.needsShuffle(
+                    "more rows of a join's side than max_rows_to_transfer, " + most + ",");
+        }
+    }
+}

@@ -1,0 +1,163 @@
+package io.coppice.cluster.query;
+
+import io.coppice.cluster.topology.Cluster;
+import io.coppice.cluster.topology.Network;
+import io.coppice.cluster.wire.Fragment;
+import io.coppice.cluster.wire.ShardTable;
+import io.coppice.core.expression.Column;
+import io.coppice.engine.catalog.Sharding;
+import io.coppice.engine.operator.Demand;
+import io.coppice.engine.operator.Executor;
+import io.coppice.engine.operator.Source;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.source.StoredSource;
+import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
+import io.coppice.sql.plan.Table;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.TableVersion;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/// A Distributed table, as the planner sees it. [Placement] replaces each scan of it.
+public final class ShardedTable implements Source {
+    private final TableDefinition definition;
+    private final Sharding sharding;
+    private final Cluster cluster;
+    private final Placement placement;
+    private final Sizes sizes;
+    private final boolean isFinal;
+    private final @Nullable Table own;
+
+    /// @param own this server's table of the shards' name, which stands for them all in estimates
+    ShardedTable(
+            TableDefinition definition,
+            Cluster cluster,
+            Placement placement,
+            Sizes sizes,
+            @Nullable Table own,
+            boolean isFinal) {
+        this.definition = definition;
+        this.sharding = Sharding.of(definition);
+        this.cluster = cluster;
+        this.placement = placement;
+        this.sizes = sizes;
+        this.own = own;
+        this.isFinal = isFinal;
+    }
+
+    public static ShardedTable open(
+            TableDefinition definition, Network network, Sizes sizes, StatementContext context) {
+        Sharding sharding = Sharding.of(definition);
+        TableVersion own =
+                context.catalog().snapshot().table(sharding.database(), sharding.table());
+        return new ShardedTable(
+                definition,
+                network.clusters().named(sharding.cluster()),
+                new Placement(network, context),
+                sizes,
+                own == null ? null : new StoredSource(own),
+                false);
+    }
+
+    Cluster cluster() {
+        return cluster;
+    }
+
+    ShardTable onShards() {
+        return new ShardTable(sharding.database(), sharding.table(), isFinal, columns());
+    }
+
+    /// The sharding key, if there is one, over the table's own columns.
+    @Nullable ShardKey key() {
+        return sharding.key() == null ? null : ShardKey.of(sharding.key(), cluster.shards().size());
+    }
+
+    /// A column's place in [#columns].
+    int place(Column column) {
+        return definition.schema().columns().indexOf(column);
+    }
+
+    @Override
+    public String name() {
+        return definition.qualifiedName();
+    }
+
+    @Override
+    public List<TableColumn> columns() {
+        List<TableColumn> columns =
+                new ArrayList<>(Plans.tableColumns(definition.schema().columns()));
+        for (Column virtual : List.of(TableSchema.PART, TableSchema.PART_OFFSET)) {
+            if (columns.stream().noneMatch(taken -> taken.name().equals(virtual.name()))) {
+                columns.add(new TableColumn(virtual.name(), virtual.type(), true));
+            }
+        }
+        columns.add(
+                new TableColumn(Fragment.SHARD_NUMBER.name(), Fragment.SHARD_NUMBER.type(), true));
+        return columns;
+    }
+
+    @Override
+    public long estimatedRows() {
+        return sizes.of(
+                cluster.name() + " " + sharding.database() + "." + sharding.table(),
+                () ->
+                        placement.count(this, false).values().stream()
+                                .mapToLong(Long::longValue)
+                                .sum());
+    }
+
+    /// For each shard that has some, from 1, the rows that the sharding key puts on another.
+    public Map<Long, Long> misplacedRows() {
+        return key() == null ? Map.of() : placement.count(this, true);
+    }
+
+    @Override
+    public Profile profile(int column) {
+        TableColumn wanted = columns().get(column);
+        int place = own == null ? -1 : own.columns().indexOf(wanted);
+        Profile here =
+                own == null || place < 0 || wanted.hidden() ? Profile.UNKNOWN : own.profile(place);
+        // A column with few values has about the same on every shard.
+        return here.values() != null
+                ? here
+                : new Profile(
+                        Math.min(
+                                here.distinct() * cluster.shards().size(),
+                                here.range() == null
+                                        ? Double.POSITIVE_INFINITY
+                                        : (double) here.range().max()
+                                                - (double) here.range().min()
+                                                + 1),
+                        here.range(),
+                        null);
+    }
+
+    /// Each scan is a round trip, and sees a snapshot of its own.
+    @Override
+    public boolean isStored() {
+        return false;
+    }
+
+    @Override
+    public Table asFinal() {
+        return new ShardedTable(definition, cluster, placement, sizes, own, true);
+    }
+
+    @Override
+    public UnaryOperator<Plan> placement() {
+        return placement::apply;
+    }
+
+    @Override
+    public void scan(Plan.Scan scan, Demand demand, QueryContext context, Supplier<Sink> sinks) {
+        new Executor(context).run(placement.apply(scan), demand.hints(), sinks);
+    }
+}

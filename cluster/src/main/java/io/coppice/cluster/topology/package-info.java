@@ -1,0 +1,5 @@
+/// Which servers make up a cluster.
+@NullMarked
+package io.coppice.cluster.topology;
+
+import org.jspecify.annotations.NullMarked;
