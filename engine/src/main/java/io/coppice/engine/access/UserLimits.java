@@ -75,7 +75,8 @@ public record UserLimits(Duration time, long memoryBytes) {
                 tighter(memoryBytes, options.maxMemoryBytes()),
                 options.externalSortBytes(),
                 options.externalGroupBytes(),
-                Duration.ofNanos(tighter(time.toNanos(), options.timeLimit().toNanos())));
+                Duration.ofNanos(tighter(time.toNanos(), options.timeLimit().toNanos())),
+                options.tracesScans());
     }
 
     private static long tighter(long one, long other) {

@@ -15,6 +15,7 @@ public final class QueryLog {
     private static final int BYTES_OF_FIGURES = 200;
 
     private final Deque<Entry> entries = new ArrayDeque<>();
+    private final SkippingMaps maps = new SkippingMaps();
     private long bytes;
 
     /// One statement that has ended.
@@ -72,5 +73,9 @@ public final class QueryLog {
     /// The entries, oldest first.
     public synchronized List<Entry> entries() {
         return List.copyOf(entries);
+    }
+
+    public SkippingMaps maps() {
+        return maps;
     }
 }

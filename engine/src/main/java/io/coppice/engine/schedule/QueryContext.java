@@ -173,6 +173,9 @@ public final class QueryContext implements Tasks, AutoCloseable {
     }
 
     public void addScan(Plan.Scan plan, ScanReport report) {
+        if (options.tracesScans()) {
+            report.startTrace();
+        }
         scans.add(new ScanRun(plan, report));
     }
 

@@ -10,12 +10,15 @@ import java.time.Duration;
 ///   default
 /// @param externalGroupBytes the same for one thread's groups
 /// @param timeLimit zero for none
+/// @param tracesScans whether scans record what became of each granule
 public record QueryOptions(
         boolean skipping,
         int maxThreads,
         long maxMemoryBytes,
         long externalSortBytes,
         long externalGroupBytes,
-        Duration timeLimit) {
-    public static final QueryOptions DEFAULT = new QueryOptions(true, 0, 0, 0, 0, Duration.ZERO);
+        Duration timeLimit,
+        boolean tracesScans) {
+    public static final QueryOptions DEFAULT =
+            new QueryOptions(true, 0, 0, 0, 0, Duration.ZERO, false);
 }

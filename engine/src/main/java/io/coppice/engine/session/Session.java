@@ -10,6 +10,8 @@ import io.coppice.engine.history.Outcome;
 import io.coppice.engine.history.Processes;
 import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
+import io.coppice.engine.history.SkippingMap;
+import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.Descriptions;
@@ -204,6 +206,19 @@ public final class Session implements AutoCloseable {
             @Nullable CoppiceException failure) {
         Outcome outcome = context.outcome();
         services.totals().add(outcome, failure != null);
+        // The map comes first: whoever sees the statement in the log finds it.
+        if (context.query().options().tracesScans()) {
+            services.log()
+                    .maps()
+                    .add(
+                            SkippingMap.of(
+                                    request.queryId(),
+                                    context.user().name(),
+                                    context.query().scans().stream()
+                                            .map(QueryContext.ScanRun::report)
+                                            .toList(),
+                                    failure != null));
+        }
         if (context.settings().logQueries()) {
             log(request, sql, context, outcome, failure);
         }

@@ -79,6 +79,12 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "1",
                     "Whether a statement enters system.query_log.");
+    static final KnownSetting LOG_SKIPPING_MAP =
+            new KnownSetting(
+                    "log_skipping_map",
+                    Domain.FLAG,
+                    "0",
+                    "Whether what became of each granule enters system.skipping_map.");
 
     static final KnownSetting DEDUPLICATION_TOKEN =
             new KnownSetting(
@@ -191,6 +197,7 @@ public final class KnownSettings {
                                 GROUP_BY_USE_NULLS,
                                 READONLY,
                                 LOG_QUERIES,
+                                LOG_SKIPPING_MAP,
                                 DEDUPLICATION_TOKEN,
                                 LOCK_TIMEOUT,
                                 NULLABLE_EVENT_TIME,

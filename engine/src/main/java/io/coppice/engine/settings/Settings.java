@@ -35,7 +35,8 @@ public final class Settings {
                         Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_GROUP_BY)),
-                        duration(KnownSettings.MAX_EXECUTION_TIME));
+                        duration(KnownSettings.MAX_EXECUTION_TIME),
+                        isOn(KnownSettings.LOG_SKIPPING_MAP));
     }
 
     public Duration duration(KnownSetting seconds) {

@@ -7,6 +7,7 @@ import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.sql.bind.TypeResolver;
+import io.coppice.sql.parse.Keywords;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -84,5 +85,10 @@ final class ReferenceTables {
                                         name, true, "", "", AggregateRegistry.summary(name))));
         rows.sort(Comparator.comparing(FunctionRow::name));
         return rows;
+    }
+
+    static SystemTable<String> keywords() {
+        return new SystemTable<String>("keywords", _ -> Keywords.ALL.stream().sorted().toList())
+                .text("keyword", keyword -> keyword);
     }
 }

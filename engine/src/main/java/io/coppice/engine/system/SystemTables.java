@@ -35,6 +35,8 @@ public final class SystemTables {
                             ProcessesTable.processes(),
                             UserTables.users(),
                             UserTables.grants(),
+                            SkippingMapTable.skippingMap(),
+                            ReferenceTables.keywords(),
                             QueryLogTable.queryLog())
                     .collect(Collectors.toMap(SystemTable::name, table -> table));
 

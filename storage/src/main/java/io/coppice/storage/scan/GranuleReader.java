@@ -28,12 +28,14 @@ import org.jspecify.annotations.Nullable;
 public final class GranuleReader {
 
     private final ScanReport report;
+    private final @Nullable ScanTrace trace;
     private final TableSchema schema;
     private final List<RowFilter> filters = new ArrayList<>();
     private int granulesSeen;
 
     GranuleReader(ScanReport report) {
         this.report = report;
+        this.trace = report.trace();
         this.schema = report.request().table().schema();
         for (int i = 0; i < report.filters().size(); i++) {
             RowFilter filter = new RowFilter(report.filters().get(i), i);
@@ -57,6 +59,9 @@ public final class GranuleReader {
                 if (granule.count == 0) {
                     filter.report.emptiedGranules.incrementAndGet();
                     report.vainGranules.addAndGet(granule.blocks.isEmpty() ? 0 : 1);
+                    if (trace != null && !granule.blocks.isEmpty()) {
+                        trace.markVain(morsel, report.filters().indexOf(filter.report));
+                    }
                     return null;
                 }
             }
@@ -192,6 +197,9 @@ public final class GranuleReader {
                     report.read(morsel.part());
                     report.readGranules.incrementAndGet();
                     report.readRows.addAndGet(morsel.rows());
+                    if (trace != null) {
+                        trace.markRead(morsel);
+                    }
                 }
                 block =
                         morsel.part()

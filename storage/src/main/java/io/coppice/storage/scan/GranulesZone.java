@@ -27,8 +27,8 @@ final class GranulesZone extends TableZone {
 
     private final int partIndex;
     private final PartFile file;
-    private final int first;
-    private final int end;
+    final int first;
+    final int end;
     private long liveRows = -1;
 
     private GranulesZone(

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /// Neighbouring parts, or at level 0 one part, known from memory alone.
 final class PartsZone extends TableZone {
-    private final int first;
-    private final int end;
+    final int first;
+    final int end;
 
     PartsZone(TableVersion table, Facts facts, int level, int index) {
         super(table, facts, level, index);

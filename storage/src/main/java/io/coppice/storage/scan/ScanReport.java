@@ -1,19 +1,26 @@
 package io.coppice.storage.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Expression;
 import io.coppice.storage.part.Part;
+import io.coppice.storage.table.TableVersion;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// What one scan has done with its table's granules so far. It may be read while the scan runs.
 public final class ScanReport {
     private final ScanRequest request;
     private final List<FilterReport> filters;
-    private final long totalGranules;
+    private volatile long totalGranules;
+    private final Map<Long, Integer> sharedGranules = new HashMap<>();
     private final BitSet selectedParts = new BitSet();
     private final Set<Part> readParts = new HashSet<>();
     final AtomicLong selectedGranules = new AtomicLong();
@@ -25,6 +32,12 @@ public final class ScanReport {
     final AtomicLong vainGranules = new AtomicLong();
     final AtomicLong readRows = new AtomicLong();
     final AtomicLong readBytes = new AtomicLong();
+
+    // Both are set before the walk begins.
+    private @Nullable Pinned pinned;
+    private @Nullable ScanTrace trace;
+
+    private record Pinned(TableVersion narrowed, int filter) {}
 
     /// What one conjunct or hint achieved.
     public static final class FilterReport {
@@ -88,6 +101,42 @@ public final class ScanReport {
                                         new FilterVerdicts(all.get(i), all.subList(0, i), facts)))
                         .toList();
         totalGranules = request.table().granulesBefore(totalParts());
+    }
+
+    void pin(TableVersion narrowed, int filter) {
+        pinned = new Pinned(narrowed, filter);
+    }
+
+    /// Has the fate of each granule recorded. Call it before the first morsel is taken.
+    public void startTrace() {
+        trace = new ScanTrace(request.table());
+        if (pinned != null) {
+            trace.markOutside(pinned.narrowed, new Fate(Fate.Kind.WITHOUT_KEY, pinned.filter));
+        }
+    }
+
+    public @Nullable ScanTrace trace() {
+        return trace;
+    }
+
+    /// Each share of a memtable is cut into granules anew. They count one after another, and may
+    /// come to more than the whole has.
+    synchronized void shareMemtable(Part share) {
+        long id = share.entry().id();
+        int whole = requireNonNull(request.table().part(id)).summary().granules();
+        int first = sharedGranules.getOrDefault(id, 0);
+        int end = first + share.summary().granules();
+        sharedGranules.put(id, end);
+        totalGranules = totalGranules + Math.max(0, end - Math.max(first, whole));
+        if (trace != null) {
+            trace.place(share, first, end);
+        }
+    }
+
+    void mark(TableZone zone, Fate.Kind kind, int filter) {
+        if (trace != null) {
+            trace.mark(zone, new Fate(kind, filter));
+        }
     }
 
     synchronized void select(int part) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.bounds.Verdict;
 import io.coppice.core.sort.SortedMerge;
 import io.coppice.core.vector.Batch;
+import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.statistics.ZoneTree;
 import io.coppice.storage.table.TableVersion;
@@ -72,6 +73,7 @@ public final class TableScan {
         pinning = pinned == null ? null : report.filters().get(pinned.filter());
         if (pinning != null) {
             table = requireNonNull(pinned).narrow(table);
+            report.pin(table, pinned.filter());
             pinning.skippedParts.addAndGet((long) report.totalParts() - table.parts().size());
             pinning.skippedGranules.addAndGet(
                     report.totalGranules() - table.granulesBefore(table.parts().size()));
@@ -83,11 +85,18 @@ public final class TableScan {
     /// A scan of some of this one's rows, in order, that counts in the same report. Whoever takes
     /// shares does not run this scan itself, and ends with [#sharesDone()].
     public TableScan share(Part part) {
+        if (part instanceof MemoryPart) {
+            report.shareMemtable(part);
+        }
         return new TableScan(this, request.table().withParts(List.of(part)));
     }
 
     public void sharesDone() {
         report.deadGranules.addAndGet(report.unvisitedGranules());
+        ScanTrace trace = report.trace();
+        if (trace != null) {
+            trace.markUnvisited(Fate.of(Fate.Kind.DEAD));
+        }
     }
 
     private void start(TableVersion table) {
@@ -146,6 +155,10 @@ public final class TableScan {
             if (dead && !isShare) {
                 (pinning == null ? report.deadGranules : pinning.skippedGranules)
                         .addAndGet(visit.zone.granules());
+                report.mark(
+                        visit.zone,
+                        pinning == null ? Fate.Kind.DEAD : Fate.Kind.WITHOUT_KEY,
+                        pinning == null ? Fate.NO_FILTER : report.filters().indexOf(pinning));
             }
             Visit judged = dead ? null : request.skipping() ? judge(visit) : visit;
             if (judged == null) {
@@ -180,8 +193,7 @@ public final class TableScan {
                 ScanReport.FilterReport filter = report.filters().get(i);
                 Verdict verdict = filter.verdicts.verdict(zone);
                 if (verdict == Verdict.NEVER) {
-                    filter.skippedParts.addAndGet(zone.parts());
-                    filter.skippedGranules.addAndGet(zone.granules());
+                    skip(zone, i);
                     return null;
                 }
                 undecided |= verdict == Verdict.MAYBE ? Morsel.bit(i) : 0;
@@ -192,6 +204,7 @@ public final class TableScan {
                 && totals.answer().test(zone)) {
             report.answeredParts.addAndGet(zone.parts());
             report.answeredGranules.addAndGet(zone.granules());
+            report.mark(zone, Fate.Kind.ANSWERED, Fate.NO_FILTER);
             if (zone instanceof GranulesZone granules) {
                 report.select(granules.partIndex());
             }
@@ -200,10 +213,27 @@ public final class TableScan {
         return new Visit(zone, undecided, visit.promise);
     }
 
+    private void skip(TableZone zone, int filter) {
+        // Several shares may lie in one zone, and each counts only its own granules.
+        List<TableZone> inside =
+                isShare && zone.rows() < zone.storedRows() ? zone.children() : List.of();
+        if (inside.isEmpty()) {
+            report.filters().get(filter).skippedParts.addAndGet(zone.parts());
+            report.filters().get(filter).skippedGranules.addAndGet(zone.granules());
+            report.mark(zone, Fate.Kind.RULED_OUT, filter);
+        }
+        for (TableZone child : inside) {
+            if (child.rows() > 0) {
+                skip(child, filter);
+            }
+        }
+    }
+
     private Morsel select(Visit visit) {
         GranulesZone granule = (GranulesZone) visit.zone;
         report.select(granule.partIndex());
         report.selectedGranules.incrementAndGet();
+        report.mark(granule, Fate.Kind.COUNTED, Fate.NO_FILTER);
         report.passedRows.addAndGet(granule.storedRows());
         for (int i = 0; i < report.filters().size(); i++) {
             if ((visit.undecided & Morsel.bit(i)) != 0) {
