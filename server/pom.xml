@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>coppice-server</artifactId>
-  <description>The HTTP interface and the PostgreSQL protocol.</description>
+  <description>The HTTP interface, the PostgreSQL protocol and the web console.</description>
 
   <dependencies>
     <dependency>
@@ -27,6 +27,69 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
       <version>4.2.21.Final</version>
+    </dependency>
+    <!-- The console's editor, as ES modules. Each is pinned here, since their own dependencies are ranges.
+         package.json has the same versions, for their types. -->
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror__autocomplete</artifactId>
+      <version>6.20.3</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror__commands</artifactId>
+      <version>6.10.4</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror__language</artifactId>
+      <version>6.12.4</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror__state</artifactId>
+      <version>6.7.1</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>codemirror__view</artifactId>
+      <version>6.43.7</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>lezer__common</artifactId>
+      <version>1.5.2</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>lezer__highlight</artifactId>
+      <version>1.2.3</version>
+      <exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>marijn__find-cluster-break</artifactId>
+      <version>1.0.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>crelt</artifactId>
+      <version>1.0.7</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>style-mod</artifactId>
+      <version>4.1.3</version>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>w3c-keyname</artifactId>
+      <version>2.2.8</version>
     </dependency>
     <dependency>
       <groupId>com.clickhouse</groupId>

@@ -51,6 +51,14 @@ final class DemoCommand {
     private DemoCommand() {}
 
     static void run(Options options, Console console) {
+        if (options.takeFlag("--serve")) {
+            int port =
+                    ServerCommand.port(
+                            options.take("--http-port").orElse(ServerCommand.DEFAULT_PORT));
+            options.finish();
+            DemoConsole.serve(port, console);
+            return;
+        }
         options.finish();
         try (Workspace workspace = Workspace.temporary()) {
             Session session = workspace.newSession();
@@ -60,6 +68,7 @@ final class DemoCommand {
                     console);
             EXAMPLES.forEach(example -> show(example, session, console));
         }
+        console.print("See it in a browser: coppice demo --serve\n");
         console.print(
                 "Now try your own data: coppice local --query \"SELECT * FROM file('data.csv') LIMIT 10\"\n");
     }

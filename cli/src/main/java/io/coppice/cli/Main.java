@@ -66,6 +66,7 @@ public final class Main {
                          --table NAME          with --stdin, an existing table in place of the log
                          --timezone ZONE       with --stdin, of timestamps that name none
               demo     Loads a generated table, and shows what some queries skip.
+                         --serve               in the web console; --http-port PORT as for server
               test     Runs all checks and tests.
               bench    Compares Coppice with ClickHouse and DuckDB.
 

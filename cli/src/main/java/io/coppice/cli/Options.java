@@ -40,6 +40,7 @@ final class Options {
                     "--quiet",
                     "--stdin",
                     "--once",
+                    "--serve",
                     "--vertical",
                     "--multiquery",
                     "--multiline",

@@ -41,11 +41,15 @@ final class Workspace implements AutoCloseable {
     }
 
     static Workspace temporary() {
+        Path directory = temporaryDirectory();
+        // A hook also runs after Ctrl-C.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(directory.toFile())));
+        return new Workspace(directory, true);
+    }
+
+    static Path temporaryDirectory() {
         try {
-            Path directory = Files.createTempDirectory("coppice-");
-            // A hook also runs after Ctrl-C.
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> delete(directory.toFile())));
-            return new Workspace(directory, true);
+            return Files.createTempDirectory("coppice-");
         } catch (IOException failure) {
             throw new CoppiceException(
                     ErrorCode.CANNOT_OPEN_FILE,
@@ -54,7 +58,7 @@ final class Workspace implements AutoCloseable {
         }
     }
 
-    private static void delete(java.io.File file) {
+    static void delete(java.io.File file) {
         for (java.io.File child :
                 Objects.requireNonNullElse(file.listFiles(), new java.io.File[0])) {
             delete(child);

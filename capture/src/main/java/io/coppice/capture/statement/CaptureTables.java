@@ -83,6 +83,16 @@ final class CaptureTables {
             return capture.health.flatMap(health -> health.copying(table));
         }
 
+        List<String> keyColumns() {
+            SourceTable source = table.source();
+            return source.leaves().stream()
+                    .limit(1)
+                    .flatMap(leaf -> leaf.key().stream())
+                    .flatMap(number -> source.column(number).stream())
+                    .map(SourceTable.Attribute::name)
+                    .toList();
+        }
+
         Optional<String> error() {
             return capture.health
                     .flatMap(health -> health.trouble(table))
@@ -194,6 +204,7 @@ final class CaptureTables {
                                 row.table.source().identity() == SourceTable.Identity.NONE
                                         ? "inserts and truncates"
                                         : "all changes")
+                .texts("key_columns", TableRow::keyColumns)
                 .texts(
                         "columns_left_out",
                         row ->

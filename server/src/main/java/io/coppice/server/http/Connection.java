@@ -8,12 +8,15 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.schedule.Canceller;
 import io.coppice.engine.session.Failures;
 import io.coppice.engine.statement.PeerService;
+import io.coppice.server.console.Asset;
+import io.coppice.server.console.ConsoleFiles;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
@@ -27,6 +30,7 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -129,9 +133,19 @@ final class Connection extends ChannelInboundHandlerAdapter {
 
     private void route(HttpRequest request, Parameters parameters, Response response) {
         boolean post = request.method().equals(HttpMethod.POST);
+        Optional<Asset> asset =
+                post || !parameters.query().isEmpty()
+                        ? Optional.empty()
+                        : ConsoleFiles.find(
+                                parameters.path(),
+                                request.headers().get(HttpHeaderNames.ACCEPT, ""),
+                                site.logins().users());
         if (!METHODS.contains(request.method())) {
             response.header("Allow", "GET, HEAD, POST");
             response.closing().text(HttpResponseStatus.METHOD_NOT_ALLOWED, "Use GET or POST.\n");
+        } else if (asset.isPresent()) {
+            asset.get().headers().forEach(response::header);
+            response.text(HttpResponseStatus.OK, asset.get().contentType(), asset.get().text());
         } else if (parameters.path().equals("/ping")
                 || (parameters.path().equals("/") && !post && parameters.query().isEmpty())) {
             response.text(HttpResponseStatus.OK, "Ok.\n");

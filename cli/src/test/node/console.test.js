@@ -1,0 +1,7 @@
+// The web console in headless Chromium, against `coppice demo --serve` and a PostgreSQL. ConsoleTest starts both.
+// The parts share the server, and run in this order.
+import "./query.js";
+import "./map.js";
+import "./capture.js";
+import "./access.js";
+import "./table.js";

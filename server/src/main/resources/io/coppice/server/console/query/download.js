@@ -1,0 +1,30 @@
+// Saves a whole result, by running its query again in the file's format.
+import { html } from "../ui/dom.js";
+
+/** @import { Session } from "./session.js" */
+
+export const DOWNLOADS = [
+  { label: "CSV", format: "CSVForSpreadsheets", extension: "csv" },
+  { label: "JSON", format: "JSONEachRow", extension: "jsonl" },
+  { label: "Parquet", format: "Parquet", extension: "parquet" },
+];
+
+const KEPT_MILLISECONDS = 60_000;
+
+/**
+ * @param {Session} session
+ * @param {string} sql
+ * @param {(typeof DOWNLOADS)[number]} kind
+ * @param {AbortSignal} signal
+ */
+export async function download(session, sql, { format, extension }, signal) {
+  // Read-only, so that a statement that wrote something cannot write it twice.
+  const response = await session.send(sql, { default_format: format }, { readonly: "2", log_queries: "0" }, signal);
+  if (response.headers.get("X-ClickHouse-Format") !== format) {
+    await response.body?.cancel();
+    throw new Error("The query names a format of its own. Take its FORMAT clause out to download it.");
+  }
+  const url = URL.createObjectURL(await response.blob());
+  html("a", { href: url, download: `result.${extension}` }).click();
+  setTimeout(() => URL.revokeObjectURL(url), KEPT_MILLISECONDS);
+}

@@ -1,0 +1,70 @@
+// The card with a run's rows, as a table or a chart.
+import { chart } from "../chart/chart.js";
+import { button, fill, html } from "../ui/dom.js";
+import { counted } from "../ui/figures.js";
+import { card, choice, empty } from "../ui/panels.js";
+import { DOWNLOADS } from "./download.js";
+import { grid } from "./grid.js";
+
+/** @import { Result } from "../sql/result.js" */
+
+const VIEWS = /** @type {const} */ (["Table", "Line", "Bar"]);
+
+export class ResultView {
+  #result;
+  #body = html("div");
+  #count = html("span", { class: "muted grow" });
+  /** @type {(typeof VIEWS)[number]} */
+  #view = "Table";
+  /** @type {ReturnType<typeof grid> | undefined} */
+  #grid;
+
+  /**
+   * @param {Result} result
+   * @param {(kind: (typeof DOWNLOADS)[number]) => void} save
+   */
+  constructor(result, save) {
+    this.#result = result;
+    const tools = [
+      this.#count,
+      choice("View", [...VIEWS], (index) => {
+        this.#view = VIEWS[index];
+        this.#grid = undefined;
+        this.draw();
+      }),
+      html(
+        "div",
+        { class: "downloads", role: "group", "aria-label": "Download" },
+        "Download",
+        DOWNLOADS.map((kind) => button(kind.label, "quiet", () => save(kind))),
+      ),
+    ];
+    this.element = card("Result", result.plain ? null : tools, this.#body);
+  }
+
+  draw() {
+    const result = this.#result;
+    const rows = counted(result.rows.length, "row");
+    this.#count.textContent = result.isCut ? `The first ${rows}. A download has them all.` : rows;
+    if (result.plain) {
+      fill(
+        this.#body,
+        html(
+          "pre",
+          { class: "plain", tabindex: 0 },
+          result.plain,
+          result.isCut && "\n… and more, which the console does not show.",
+        ),
+      );
+    } else if (result.rows.length === 0) {
+      fill(this.#body, empty("No rows", `The result has the columns ${result.names.join(", ")}.`));
+    } else if (this.#view !== "Table") {
+      fill(this.#body, chart(result, this.#view));
+    } else if (this.#grid) {
+      this.#grid.draw();
+    } else {
+      this.#grid = grid(result);
+      fill(this.#body, this.#grid.element);
+    }
+  }
+}

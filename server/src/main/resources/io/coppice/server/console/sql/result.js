@@ -1,0 +1,80 @@
+// A statement's result, as far as it has arrived. Values stay text, so no digit and no NaN is lost.
+
+export const FORMAT = "TabSeparatedWithNamesAndTypes";
+const MOST_ROWS = 100_000;
+const MOST_CHARACTERS = 64_000_000;
+const MOST_PLAIN_CHARACTERS = 1_000_000;
+
+/** @type {Record<string, string | undefined>} */
+const ESCAPES = { b: "\b", f: "\f", n: "\n", r: "\r", t: "\t", 0: "\0" };
+/** These are written as SQL literals, whose escapes belong to them. */
+const NESTED_TYPE = /^(Nullable\()?(Array|Tuple|Map)\(/;
+
+/** @param {string} field */
+const unescaped = (field) => field.replace(/\\(.)/g, (_, letter) => ESCAPES[letter] ?? letter);
+
+export class Result {
+  /** @type {string[]} */
+  names = [];
+  /** @type {string[]} */
+  types = [];
+  /** @type {(string | null)[][]} */
+  rows = [];
+  /** All of it, if the statement named another format. */
+  plain = "";
+  /** Whether there was more than the console holds. */
+  isCut = false;
+
+  /**
+   * Reads to the end or to the limit, where it cancels the statement.
+   * @param {Response} response
+   * @param {() => void} onRows
+   */
+  async read(response, onRows = () => {}) {
+    const isPlain = response.headers.get("X-ClickHouse-Format") !== FORMAT;
+    const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+    let characters = 0;
+    let rest = "";
+    try {
+      for (let piece = await reader?.read(); piece && !piece.done; piece = await reader?.read()) {
+        characters += piece.value.length;
+        if (isPlain) {
+          this.plain += piece.value;
+        } else {
+          const lines = piece.value.split("\n");
+          lines[0] = rest + lines[0];
+          rest = lines.pop() ?? "";
+          lines.forEach((line) => this.#add(line));
+        }
+        this.isCut ||= characters > (isPlain ? MOST_PLAIN_CHARACTERS : MOST_CHARACTERS);
+        onRows();
+        if (this.isCut) {
+          await reader?.cancel();
+        }
+      }
+    } catch (broken) {
+      // A late error follows the rows, after a line break of its own, and then the transfer breaks.
+      const error = this.rows.findLastIndex(([first]) => /^Code: \d+\. DB::Exception: /.test(first ?? ""));
+      this.rows.length = error > 0 ? error - 1 : this.rows.length;
+      onRows();
+      throw broken;
+    }
+    return this;
+  }
+
+  /** @param {string} line */
+  #add(line) {
+    const fields = line.split("\t");
+    if (this.names.length === 0) {
+      this.names = fields.map(unescaped);
+    } else if (this.types.length === 0) {
+      this.types = fields.map(unescaped);
+    } else if (this.rows.length < MOST_ROWS) {
+      this.rows.push(
+        fields.map((field, i) => (field === "\\N" ? null : NESTED_TYPE.test(this.types[i]) ? field : unescaped(field))),
+      );
+    } else {
+      this.isCut = true;
+    }
+  }
+}

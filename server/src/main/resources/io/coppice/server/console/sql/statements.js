@@ -1,0 +1,71 @@
+// Splits a script at the semicolons that are outside quotes and comments.
+
+const TOKEN = /'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?|"(?:[^"\\]|\\.)*"?|(?:--|# |#!)[^\n]*|\/\*|\w+|\S/gs;
+
+/**
+ * Block comments nest.
+ * @param {string} script
+ * @param {number} from just inside one
+ */
+function endOfComment(script, from) {
+  const marks = /\/\*|\*\//g;
+  marks.lastIndex = from;
+  for (let depth = 1; depth > 0;) {
+    const mark = marks.exec(script);
+    if (!mark) {
+      return script.length;
+    }
+    depth += mark[0] === "/*" ? 1 : -1;
+  }
+  return marks.lastIndex;
+}
+
+/** @typedef {{ from: number, to: number, sql: string, verb: string }} Statement `verb` is its first word, in upper case */
+
+/**
+ * @param {string} script
+ * @returns {Statement[]} each with the comments before it
+ */
+export function statements(script) {
+  /** @type {Statement[]} */
+  const found = [];
+  let from = -1;
+  let verb = "";
+  /** @param {number} to */
+  function end(to) {
+    if (verb) {
+      found.push({ from, to, sql: script.slice(from, to), verb });
+    }
+    from = -1;
+    verb = "";
+  }
+  const tokens = new RegExp(TOKEN);
+  for (let token = tokens.exec(script); token; token = tokens.exec(script)) {
+    from = from < 0 ? token.index : from;
+    if (token[0] === ";") {
+      end(token.index);
+    } else if (token[0] === "/*") {
+      tokens.lastIndex = endOfComment(script, tokens.lastIndex);
+    } else if (!/^(--|# |#!)/.test(token[0])) {
+      verb ||= token[0].toUpperCase();
+    }
+  }
+  end(script.trimEnd().length);
+  return found;
+}
+
+/**
+ * The statement that a cursor is in, or whose last line it is on, or else the next.
+ * @param {string} script
+ * @param {number} cursor
+ */
+export function statementAt(script, cursor) {
+  const all = statements(script);
+  const ending = all.findLast(({ to }) => to <= cursor && !script.slice(to, cursor).includes("\n"));
+  return (
+    all.find(({ from, to }) => from <= cursor && cursor <= to) ??
+    ending ??
+    all.find(({ to }) => cursor < to) ??
+    all.at(-1)
+  );
+}
