@@ -51,6 +51,9 @@ public final class Main {
                          --pg-port PORT        also serves the PostgreSQL protocol
                          --listen HOST         default 127.0.0.1; another machine always needs a password
                          --tls-certificate F   with --tls-key F: PEM files, for TLS on both ports
+                         --tls-authority F     a PEM file with the certificates of other servers
+                         --zookeeper HOSTS     [USER:PASSWORD@]HOST:PORT,... for replicated tables
+                         --announce HOST:PORT  where other replicas reach this server
                          --log-file FILE       default: standard error
                          --log-level LEVEL     error, warning, info (the default) or debug
                          --config-file, -C F   these options, as lines of name = value

@@ -4,6 +4,7 @@ import io.coppice.cluster.peer.Address;
 import io.coppice.cluster.peer.Node;
 import io.coppice.cluster.peer.Peers;
 import io.coppice.cluster.peer.Trust;
+import io.coppice.cluster.replica.keeper.Ensemble;
 import io.coppice.core.function.system.Release;
 import io.coppice.engine.access.Users;
 import io.coppice.server.access.Endpoint;
@@ -40,6 +41,7 @@ final class ServerCommand {
         Level level = options.take("log-level").map(ServerLog::level).orElse(Level.INFO);
         Optional<Path> authority = options.take("tls-authority").map(ServerOptions.Given::path);
         Optional<String> zooKeeper = options.take("zookeeper").map(ServerOptions.Given::value);
+        zooKeeper.ifPresent(Ensemble::of);
         Optional<Address> announced =
                 options.take("announce").map(given -> Address.of(given.value()));
         options.finish();

@@ -2,6 +2,7 @@ package io.coppice.cli;
 
 import io.coppice.capture.statement.CaptureExtension;
 import io.coppice.cluster.peer.Node;
+import io.coppice.cluster.replica.statement.ReplicationExtension;
 import io.coppice.cluster.statement.ShardExtension;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -33,6 +34,7 @@ final class Workspace implements AutoCloseable {
         Engine engine = Engine.open(directory);
         engine.extend(new CaptureExtension(engine.services()));
         engine.extend(new ShardExtension(engine, node));
+        engine.extend(new ReplicationExtension(engine.services(), node));
         return engine;
     }
 

@@ -133,6 +133,7 @@ final class ShardStream {
         return switch (code) {
             case UNKNOWN_TABLE,
                     UNKNOWN_DATABASE,
+                    ALL_REPLICAS_ARE_STALE,
                     TOO_MANY_SIMULTANEOUS_QUERIES,
                     CHECKSUM_DOESNT_MATCH,
                     CORRUPTED_DATA,

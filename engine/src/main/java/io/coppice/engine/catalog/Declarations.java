@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 /// |---|---|---|
 /// | `version` | both | `1` |
 /// | `create` | a table | its canonical CREATE TABLE, under the name `t`, so that a rename leaves it alone |
+/// | `replicated` | a replicated table | empty |
 /// | `query` | a view | its canonical SELECT |
 /// | `feed` | a materialized view | its canonical SELECT |
 /// | `database` | both kinds of view | the database of the names in that query that give none |
@@ -72,7 +73,9 @@ public final class Declarations {
         String create = SqlText.createTable(new TableName(null, "t", Position.START), syntax);
         // What is stored must parse again, or the table could never be written to.
         Command _ = Parser.command(create);
-        return Map.of(VERSION, CURRENT_VERSION, CREATE, create);
+        return ReplicaName.isIn(syntax)
+                ? Map.of(VERSION, CURRENT_VERSION, CREATE, create, TableDefinition.REPLICATED, "")
+                : Map.of(VERSION, CURRENT_VERSION, CREATE, create);
     }
 
     public static Map<String, String> ofView(Environment.StoredView view) {
@@ -83,6 +86,7 @@ public final class Declarations {
     public static Map<String, String> redefined(
             TableDefinition table, io.coppice.sql.syntax.TableDefinition syntax) {
         Map<String, String> properties = new HashMap<>(table.properties());
+        properties.remove(TableDefinition.REPLICATED);
         properties.putAll(ofTable(syntax));
         return properties;
     }

@@ -42,13 +42,17 @@ public final class TableEngines {
 
     private static final List<String> ENGINES =
             Stream.of(
-                            Stream.of(MERGE_TREE),
-                            REDUCING.keySet().stream().sorted(),
+                            family(),
+                            family().map(name -> ReplicaName.PREFIX + name),
                             Stream.of("Memory", "Log", "TinyLog", NULL, Sharding.ENGINE))
                     .flatMap(names -> names)
                     .toList();
 
     private TableEngines() {}
+
+    private static Stream<String> family() {
+        return Stream.concat(Stream.of(MERGE_TREE), REDUCING.keySet().stream().sorted());
+    }
 
     /// The engine under its proper name. A standard table has none.
     static TableDefinition.@Nullable Engine of(TableDefinition table) {
@@ -71,13 +75,22 @@ public final class TableEngines {
                                                         + "."
                                                         + Suggestions.hint(
                                                                 engine.name(), ENGINES)));
-        if (!engine.arguments().isEmpty()
-                && !REDUCING.containsKey(name)
+        TableDefinition.Engine named =
+                new TableDefinition.Engine(name, engine.arguments(), engine.position());
+        TableDefinition.Engine plain = ReplicaName.plain(named);
+        if (!plain.name().equals(name)) {
+            ReplicaName _ = ReplicaName.of(named);
+        }
+        if (!plain.arguments().isEmpty()
+                && !REDUCING.containsKey(plain.name())
                 && !name.equals(Sharding.ENGINE)) {
             throw engine.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,
-                            name + " takes no arguments. Use PARTITION BY, ORDER BY and SETTINGS.");
+                            name
+                                    + " takes no "
+                                    + (plain.name().equals(name) ? "" : "further ")
+                                    + "arguments. Use PARTITION BY, ORDER BY and SETTINGS.");
         }
         if (!name.endsWith(MERGE_TREE)
                 && (table.orderBy() != null
@@ -87,18 +100,21 @@ public final class TableEngines {
             throw engine.position()
                     .error(ErrorCode.BAD_ARGUMENTS, name + " takes no keys. Use MergeTree.");
         }
-        if (REDUCING.containsKey(name) && table.orderBy() == null && table.primaryKey() == null) {
+        if (REDUCING.containsKey(plain.name())
+                && table.orderBy() == null
+                && table.primaryKey() == null) {
             throw engine.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,
                             name + " merges rows with equal keys, so it needs ORDER BY.");
         }
-        return new TableDefinition.Engine(name, engine.arguments(), engine.position());
+        return named;
     }
 
     /// The schema, whose keys are set, with the engine's reducer.
     static TableSchema withReducer(TableSchema schema, TableDefinition table) {
-        TableDefinition.Engine engine = table.engine();
+        TableDefinition.Engine engine =
+                table.engine() == null ? null : ReplicaName.plain(table.engine());
         Reducer.Kind kind = engine == null ? null : REDUCING.get(engine.name());
         if (engine == null || kind == null) {
             return schema;

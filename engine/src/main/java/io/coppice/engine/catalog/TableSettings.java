@@ -13,15 +13,19 @@ import java.util.stream.Stream;
 /// The SETTINGS of a table.
 ///
 /// @param targetRows about how many rows a part of a clustered or an event-time table is to have
-public record TableSettings(int granularity, long targetRows) {
+/// @param keptEntries how many entries of a replicated table's log ZooKeeper keeps at least
+public record TableSettings(int granularity, long targetRows, int keptEntries) {
     public static final String GRANULARITY = "index_granularity";
     static final String TARGET_ROWS = "target_part_rows";
+    private static final String KEPT_ENTRIES = "max_replicated_logs_to_keep";
+    private static final int DEFAULT_KEPT_ENTRIES = 1000;
 
-    /// All but the first two tune ClickHouse, and mean nothing here.
+    /// All but the first three tune ClickHouse, and mean nothing here.
     private static final List<String> NAMES =
             List.of(
                     GRANULARITY,
                     TARGET_ROWS,
+                    KEPT_ENTRIES,
                     "allow_nullable_key",
                     "allow_floating_point_partition_key",
                     "index_granularity_bytes",
@@ -34,9 +38,10 @@ public record TableSettings(int granularity, long targetRows) {
                     "merge_with_ttl_timeout",
                     "allow_experimental_replacing_merge_with_cleanup");
 
-    static TableSettings of(TableDefinition table) {
+    public static TableSettings of(TableDefinition table) {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
         long targetRows = Clustering.DEFAULT_TARGET_ROWS;
+        int keptEntries = DEFAULT_KEPT_ENTRIES;
         for (Setting setting :
                 Stream.concat(
                                 table.properties().stream()
@@ -54,8 +59,9 @@ public record TableSettings(int granularity, long targetRows) {
             }
             granularity = setting.name().equals(GRANULARITY) ? positive(setting) : granularity;
             targetRows = setting.name().equals(TARGET_ROWS) ? positive(setting) : targetRows;
+            keptEntries = setting.name().equals(KEPT_ENTRIES) ? positive(setting) : keptEntries;
         }
-        return new TableSettings(granularity, targetRows);
+        return new TableSettings(granularity, targetRows, keptEntries);
     }
 
     /// Some settings, with others in place of those of their names.

@@ -16,6 +16,7 @@ public final class Destination implements AutoCloseable {
     private final @Nullable Chunks unique;
     private final @Nullable Chunks views;
     private long rows;
+    private @Nullable Fingerprint fingerprint;
 
     /// @param conflicts absent if the keys are known to be free
     /// @param feed takes the rows that were written, flat and in large pieces
@@ -52,6 +53,12 @@ public final class Destination implements AutoCloseable {
         }
     }
 
+    /// Follows the rows that are written from now on.
+    public Fingerprint fingerprint() {
+        fingerprint = new Fingerprint();
+        return fingerprint;
+    }
+
     public void append(Batch batch) {
         if (unique == null) {
             write(batch);
@@ -62,6 +69,9 @@ public final class Destination implements AutoCloseable {
 
     private void write(Batch batch) {
         rows += batch.rows();
+        if (fingerprint != null && batch.rows() > 0) {
+            fingerprint.add(batch);
+        }
         if (keepsRows) {
             writer.append(batch);
         }

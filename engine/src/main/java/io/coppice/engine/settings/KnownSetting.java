@@ -19,6 +19,7 @@ public record KnownSetting(String name, Domain domain, String initial, String de
         BYTES("UInt64", "a number of bytes, such as 1000000 or '2Gi'"),
         SECONDS("Seconds", "a number of seconds"),
         LEVEL("UInt64", "0, 1 or 2"),
+        QUORUM("UInt64Auto", "a number of replicas, or 'auto'"),
         ZONE("String", "a time zone, such as 'Europe/Berlin'"),
         TEXT("String", "any text");
 
@@ -51,6 +52,7 @@ public record KnownSetting(String name, Domain domain, String initial, String de
                     case BYTES -> bytes(value);
                     case SECONDS -> value.matches("[0-9]{1,9}(\\.[0-9]{1,9})?") ? value : null;
                     case LEVEL -> value.matches("[012]") ? value : null;
+                    case QUORUM -> value.matches("[0-9]{1,9}|auto") ? value : null;
                     case ZONE ->
                             value.isEmpty() || ZoneId.getAvailableZoneIds().contains(value)
                                     ? value

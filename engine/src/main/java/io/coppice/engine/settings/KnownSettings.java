@@ -135,6 +135,42 @@ public final class KnownSettings {
                     Domain.SECONDS,
                     "15",
                     "The seconds of silence after which a shard's server counts as dead. A busy one is not silent.");
+    static final KnownSetting INSERT_QUORUM =
+            new KnownSetting(
+                    "insert_quorum",
+                    Domain.QUORUM,
+                    "0",
+                    "How many replicas have an insert on disk when it returns. 'auto' is more than half.");
+    static final KnownSetting QUORUM_TIMEOUT =
+            new KnownSetting(
+                    "insert_quorum_timeout",
+                    Domain.COUNT,
+                    "600000",
+                    "The milliseconds that a write waits for other replicas to take its rows.");
+    static final KnownSetting DEDUPLICATE =
+            new KnownSetting(
+                    "insert_deduplicate",
+                    Domain.FLAG,
+                    "1",
+                    "Whether an insert into a replicated table, without a token, does nothing if a recent one had the same rows.");
+    static final KnownSetting REPLICA_TIMEOUT =
+            new KnownSetting(
+                    "replica_wait_timeout",
+                    Domain.SECONDS,
+                    "30",
+                    "The seconds that a statement waits for a replica that makes no progress, or for ZooKeeper to tell whether it committed.");
+    static final KnownSetting MUTATIONS_SYNC =
+            new KnownSetting(
+                    "mutations_sync",
+                    Domain.LEVEL,
+                    "2",
+                    "An ALTER is done here when it returns, and at 2 on all active replicas.");
+    static final KnownSetting RESTORE_AS_PLAIN =
+            new KnownSetting(
+                    "restore_replicated_as_plain",
+                    Domain.FLAG,
+                    "0",
+                    "Whether RESTORE makes a plain table of a replicated one, rather than refuse.");
 
     /// Settings of ClickHouse that tune how it works and cannot change a result.
     private static final List<String> HINTS =
@@ -205,13 +241,13 @@ public final class KnownSettings {
                                 SKIP_UNAVAILABLE_SHARDS,
                                 TRUST_SHARDING_KEY,
                                 ROWS_TO_TRANSFER,
-                                RECEIVE_TIMEOUT));
-        all.add(
-                new KnownSetting(
-                        "mutations_sync",
-                        Domain.LEVEL,
-                        "2",
-                        "At any level, an ALTER is done when it returns."));
+                                RECEIVE_TIMEOUT,
+                                INSERT_QUORUM,
+                                QUORUM_TIMEOUT,
+                                DEDUPLICATE,
+                                REPLICA_TIMEOUT,
+                                MUTATIONS_SYNC,
+                                RESTORE_AS_PLAIN));
         FormatSettings.DEFAULTS.forEach((name, initial) ->
                 all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
         HINTS.forEach(name ->

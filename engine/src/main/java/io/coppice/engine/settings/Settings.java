@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.formats.FormatSettings;
 import io.coppice.sql.syntax.Setting;
+import io.coppice.storage.table.Terms;
 import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -141,5 +142,26 @@ public final class Settings {
 
     public boolean checksAsOneValue() {
         return isOn(KnownSettings.CHECK_AS_ONE_VALUE);
+    }
+
+    /// What a commit asks of replicas.
+    public Terms terms(Runnable checkCancelled) {
+        String quorum = value(KnownSettings.INSERT_QUORUM);
+        boolean majority = quorum.equals("auto");
+        return new Terms(
+                majority ? 0 : Integer.parseInt(quorum),
+                majority,
+                Duration.ofMillis(Long.parseLong(value(KnownSettings.QUORUM_TIMEOUT))),
+                duration(KnownSettings.REPLICA_TIMEOUT),
+                value(KnownSettings.MUTATIONS_SYNC).equals("2"),
+                checkCancelled);
+    }
+
+    public boolean deduplicatesByContent() {
+        return isOn(KnownSettings.DEDUPLICATE);
+    }
+
+    public boolean restoresAsPlain() {
+        return isOn(KnownSettings.RESTORE_AS_PLAIN);
     }
 }

@@ -6,6 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.ReplicaName;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
@@ -102,6 +103,13 @@ final class Backups {
                             + as.qualifiedName()
                             + " already exists, and RESTORE replaces nothing. Drop it, or restore under another name with AS");
         }
+        if (as.isReplicated() && !context.settings().restoresAsPlain()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "The table "
+                            + as.qualifiedName()
+                            + " is replicated, and a replica gets its rows from the others. To have the backup's rows in a plain table, set restore_replicated_as_plain = 1");
+        }
         backup.restore(
                 context.work(),
                 table,
@@ -110,7 +118,10 @@ final class Backups {
                         as.database(),
                         as.name(),
                         as.schema(),
-                        as.properties()));
+                        as.isReplicated()
+                                ? Declarations.redefined(
+                                        as, ReplicaName.removedFrom(Declarations.syntax(as)))
+                                : as.properties()));
     }
 
     private static void ensureDatabase(String name, StatementContext context) {

@@ -163,6 +163,10 @@ public final class Creation {
                         Catalog.checkedName(name.name()),
                         schema,
                         properties);
+        if (table.isReplicated()) {
+            // Its path may be that of any table, on any server.
+            context.rights().requireAdmin();
+        }
         if (old != null) {
             context.transaction().stage(new Change.DropTable(context.changeable(old).id()));
         }

@@ -10,6 +10,7 @@ import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
+import io.coppice.engine.insert.Fingerprint;
 import io.coppice.engine.insert.Insertion;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.sql.bind.Binder;
@@ -135,7 +136,16 @@ public final class Inserts {
         }
         long rows;
         try (Destination destination = destination(table.definition(), conflicts, context, 0)) {
+            // In a block, one repeated insert would undo all others.
+            Fingerprint content =
+                    token.isEmpty()
+                                    && table.definition().isReplicated()
+                                    && context.settings().deduplicatesByContent()
+                                    && !context.inBlock()
+                            ? destination.fingerprint()
+                            : null;
             rows = source.applyAsLong(into(destination, table.definition(), names, context));
+            token = content == null ? token : content.token();
             if (!token.isEmpty() && rows > 0) {
                 context.transaction()
                         .stage(

@@ -14,6 +14,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableDesign;
+import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.source.BatchSource;
@@ -37,6 +38,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Creates materialized views, and feeds them. A view's query runs on the rows of each insert into
@@ -110,6 +112,7 @@ final class MaterializedViews {
                             context);
         }
         check(view, context);
+        checkReplication(sourceTable.definition(), target(view, context).definition());
         checkChain(sourceTable.definition(), 0, context);
         long rows = 0;
         if (create.populate()) {
@@ -118,6 +121,21 @@ final class MaterializedViews {
         }
         context.commitCreation(create.ifNotExists());
         context.countWritten(rows);
+    }
+
+    /// Every insert would fail, since one commit cannot be both in ZooKeeper and in this directory.
+    private static void checkReplication(TableDefinition source, TableDefinition target) {
+        if (source.isReplicated() != target.isReplicated()
+                && Stream.of(source, target)
+                        .noneMatch(table -> Declarations.engine(table).equals(TableEngines.NULL))) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "Only one of "
+                            + source.qualifiedName()
+                            + " and "
+                            + target.qualifiedName()
+                            + " is replicated, so an insert could not fill both in one commit. Make both replicated, or neither");
+        }
     }
 
     /// The leftmost table in FROM, through any subqueries.

@@ -57,6 +57,9 @@ public final class Permissions {
             case Statement.CheckTable check -> onRows(Right.READ, check.table());
             case Statement.AdviseTable advise -> onRows(Right.READ, advise.table());
             case Statement.SyncCapture sync -> onDatabase(Right.READ, sync.name());
+            case Statement.SyncReplica sync -> onRows(Right.READ, sync.table());
+            case Statement.DropReplica drop -> onRows(Right.ADMIN, drop.table());
+            case Statement.DropLostPartsOfReplica drop -> onRows(Right.ADMIN, drop.table());
             case Statement.InsertData insert -> onRows(Right.WRITE, insert.table());
             case Statement.InsertSelect insert -> onRows(Right.WRITE, insert.table());
             case Statement.Update update -> changesRows(update.table());

@@ -184,6 +184,7 @@ public final class StatementContext implements Environment, AutoCloseable {
             transaction.awaitSeen();
             return;
         }
+        transaction.demand(settings.terms(query::checkAlive));
         transaction.commit();
         try {
             afterCommit.forEach(Runnable::run);
@@ -219,6 +220,10 @@ public final class StatementContext implements Environment, AutoCloseable {
     /// Runs some tidying once the statement is committed. Its failure is not the statement's.
     void afterCommit(Runnable tidying) {
         afterCommit.add(tidying);
+    }
+
+    boolean inBlock() {
+        return inBlock;
     }
 
     /// Refuses, in a transaction block, what a rollback could not undo.
@@ -277,6 +282,10 @@ public final class StatementContext implements Environment, AutoCloseable {
     }
 
     private void acquire(long tableId, Set<TableLock> locks) {
+        if (transaction.table(tableId).definition().isReplicated()) {
+            // A block's commit comes when this statement is over.
+            transaction.demand(settings.terms(inBlock ? () -> {} : query::checkAlive));
+        }
         long start = System.nanoTime();
         transaction.lock(
                 tableId,

@@ -7,9 +7,9 @@ import org.junit.jupiter.api.Test;
 
 class HandlersTest {
     @Test
-    void everyStatementButThoseOfCapturesHasAHandler() {
+    void everyStatementButThoseOfLaterModulesHasAHandler() {
         assertThat(Statement.class.getPermittedSubclasses())
-                .filteredOn(kind -> !kind.getSimpleName().endsWith("Capture"))
+                .filteredOn(kind -> !kind.getSimpleName().matches(".*(Capture|Replica|Cluster)"))
                 .allMatch(new Handlers()::knows);
     }
 }

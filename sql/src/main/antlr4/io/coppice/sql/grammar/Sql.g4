@@ -60,6 +60,9 @@ statement
     | SHOW GRANTS (FOR userName)?                                               # showGrants
     | SHOW USERS                                                                # showUsers
     | SYSTEM (STOP | START) MERGES tableName?                                   # systemMerges
+    | SYSTEM SYNC REPLICA tableName                                             # syncReplica
+    | SYSTEM DROP REPLICA STRING FROM TABLE tableName                           # dropReplica
+    | SYSTEM DROP LOST PARTS FROM TABLE tableName                               # dropLostParts
     | SYSTEM FLUSH LOGS                                                         # flushLogs
     | KILL QUERY WHERE expression (SYNC | ASYNC)?                               # killQuery
     | SHOW PROCESSLIST                                                          # showProcesses
@@ -376,6 +379,7 @@ bareName
     : IDENTIFIER | QUOTED_IDENTIFIER | UNIT | TYPE_WORD | TRIM_SIDE | ADD | ALTER | ANALYZE | BEGIN
     | CODEC | COLUMNS | COMMENT | COMMIT | CREATE | DATABASE | DATABASES | DATE | DELETE | DESCRIBE
     | DROP | ENGINE | EXISTS | EXPLAIN | FIRST | GRANULARITY | ID | IF | INDEX | INSERT | KEY | LAST
+    | LOST | PARTS | REPLICA
     | MATERIALIZE | MERGES | NEXT | ONLY | ROWS
     | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
     | FILL | INTERPOLATE | STEP
@@ -501,6 +505,7 @@ LEFT : 'LEFT' ;
 LIKE : 'LIKE' ;
 LIMIT : 'LIMIT' ;
 LOGS : 'LOGS' ;
+LOST : 'LOST' ;
 MATERIALIZE : 'MATERIALIZE' ;
 MATERIALIZED : 'MATERIALIZED' ;
 MERGES : 'MERGES' ;
@@ -524,6 +529,7 @@ OUTER : 'OUTER' ;
 OVER : 'OVER' ;
 PART : 'PART' ;
 PARTITION : 'PARTITION' ;
+PARTS : 'PARTS' ;
 PASSWORD : 'PASSWORD' ;
 PAUSE : 'PAUSE' ;
 PLAN : 'PLAN' ;
@@ -541,6 +547,7 @@ REGEXP : 'REGEXP' ;
 REMOVE : 'REMOVE' ;
 RENAME : 'RENAME' ;
 REPLACE : 'REPLACE' ;
+REPLICA : 'REPLICA' ;
 RESPECT : 'RESPECT' ;
 RESTORE : 'RESTORE' ;
 RESUME : 'RESUME' ;

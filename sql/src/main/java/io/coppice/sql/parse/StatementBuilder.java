@@ -167,6 +167,13 @@ final class StatementBuilder {
                     new Statement.SystemMerges(
                             merges.START() != null,
                             merges.tableName() == null ? null : tableName(merges.tableName()));
+            case SqlParser.SyncReplicaContext sync ->
+                    new Statement.SyncReplica(tableName(sync.tableName()));
+            case SqlParser.DropReplicaContext drop ->
+                    new Statement.DropReplica(
+                            Lexemes.text(drop.STRING()), tableName(drop.tableName()));
+            case SqlParser.DropLostPartsContext drop ->
+                    new Statement.DropLostPartsOfReplica(tableName(drop.tableName()));
             case SqlParser.ShowDatabasesContext show ->
                     new Statement.ShowDatabases(filter(show.nameFilter()));
             case SqlParser.ShowTablesContext show ->

@@ -150,6 +150,14 @@ public sealed interface Statement {
     /// SYSTEM START MERGES or SYSTEM STOP MERGES, for one table or for all.
     record SystemMerges(boolean start, @Nullable TableName table) implements Statement {}
 
+    record SyncReplica(TableName table) implements Statement {}
+
+    /// Forgets another replica of a table, which is gone for good.
+    record DropReplica(String replica, TableName table) implements Statement {}
+
+    /// Gives up the parts that no replica of a table has.
+    record DropLostPartsOfReplica(TableName table) implements Statement {}
+
     record FlushLogs() implements Statement {}
 
     record KillQuery(ExpressionSyntax where, boolean waits) implements Statement {}

@@ -21,6 +21,7 @@ public final class SectionReader implements AutoCloseable {
     private final Disk.Input input;
 
     private final int version;
+    private volatile Runnable onDamage = () -> {};
 
     /// @param path names the file in errors
     public SectionReader(Path path, Disk.Input input, FileKind kind) {
@@ -40,6 +41,11 @@ public final class SectionReader implements AutoCloseable {
         } catch (IOException failure) {
             throw FileErrors.cannotRead(path, failure);
         }
+    }
+
+    /// Runs `listener` whenever a section fails its check.
+    public void onDamage(Runnable listener) {
+        onDamage = listener;
     }
 
     /// The format version that the file was written in.
@@ -86,8 +92,10 @@ public final class SectionReader implements AutoCloseable {
             }
         } catch (InternalError fault) {
             // How the JVM reports a mapped page that is gone or unreadable.
+            onDamage.run();
             throw FileErrors.damaged(path, "the bytes at " + offset + " can no longer be read");
         }
+        onDamage.run();
         throw new CoppiceException(
                 ErrorCode.CHECKSUM_DOESNT_MATCH,
                 "The file "

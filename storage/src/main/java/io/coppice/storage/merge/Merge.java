@@ -85,7 +85,7 @@ public final class Merge implements AutoCloseable {
         return this;
     }
 
-    /// Prepares for [#commit()], for a caller that lets others mark rows meanwhile.
+    /// Prepares for [#commit], for a caller that lets others mark rows meanwhile.
     public Merge tracking(LongConsumer rowsDone) {
         progress = rowsDone;
         origins = table.schema().reducer() == null ? new Origins(work.transaction().store()) : null;
@@ -225,9 +225,10 @@ public final class Merge implements AutoCloseable {
         };
     }
 
-    /// Commits a [#tracking()] merge, with the marks that its inputs have got since it began.
+    /// Commits a [#tracking] merge, with the marks that its inputs have got since it began.
     public void commit(Runnable whileWaiting) {
         Transaction transaction = work.transaction();
+        transaction.declareMerge();
         transaction.lock(table.id(), Set.of(TableLock.MARK), whileWaiting);
         TableVersion now = transaction.base().table(table.id());
         if (now == null

@@ -110,7 +110,7 @@ public final class DiskPart implements Part {
     @Override
     public PartFile file() {
         PartFile opened = handle.file;
-        return opened != null ? opened : open();
+        return opened != null ? opened : noticingDamage(this::open);
     }
 
     private PartFile open() {
@@ -131,6 +131,7 @@ public final class DiskPart implements Part {
                                     + entry.bytes()
                                     + " bytes that was committed");
                 }
+                opened.onDamage(() -> handle.damaged = true);
                 handle.file = opened;
             }
             return opened;
@@ -147,6 +148,10 @@ public final class DiskPart implements Part {
             }
             throw failure;
         }
+    }
+
+    public void noteDamage() {
+        handle.damaged = true;
     }
 
     public boolean isKnownDamaged() {

@@ -75,6 +75,10 @@ public final class PartFile implements AutoCloseable {
         return damage;
     }
 
+    void onDamage(Runnable listener) {
+        file.onDamage(listener);
+    }
+
     public long size() {
         return file.size();
     }

@@ -8,6 +8,9 @@ import java.util.Map;
 /// @param properties what the layers above keep about it, which storage does not look into
 public record TableDefinition(
         long id, String database, String name, TableSchema schema, Map<String, String> properties) {
+    /// The one property that storage does look at. It stays for the table's life.
+    public static final String REPLICATED = "replicated";
+
     public TableDefinition {
         properties = Map.copyOf(properties);
     }
@@ -28,5 +31,10 @@ public record TableDefinition(
 
     public String qualifiedName() {
         return database + "." + name;
+    }
+
+    /// Whether its changes are decided together with other replicas.
+    public boolean isReplicated() {
+        return properties.containsKey(REPLICATED);
     }
 }

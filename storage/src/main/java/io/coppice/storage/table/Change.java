@@ -8,12 +8,32 @@ import io.coppice.storage.part.Partition;
 import io.coppice.storage.schema.Curve;
 import io.coppice.storage.schema.TableDefinition;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 
 /// One step of a commit. Each is checked against the state that it meets, so a transaction that
 /// lost a race fails whole.
 public sealed interface Change {
+    /// The id of the table that it changes or drops, if it names one that was there before.
+    default OptionalLong table() {
+        return switch (this) {
+            case AlterTable alter -> OptionalLong.of(alter.after.id());
+            case DropTable drop -> OptionalLong.of(drop.tableId);
+            case TruncateTable truncate -> OptionalLong.of(truncate.tableId);
+            case AddPart add -> OptionalLong.of(add.tableId);
+            case RemovePart remove -> OptionalLong.of(remove.tableId);
+            case AppendRows append -> OptionalLong.of(append.tableId);
+            case RemoveRows remove -> OptionalLong.of(remove.tableId);
+            case MarkRows mark -> OptionalLong.of(mark.tableId);
+            case RememberToken remember -> OptionalLong.of(remember.tableId);
+            case ForgetTokens forget -> OptionalLong.of(forget.tableId);
+            case SetCurve set -> OptionalLong.of(set.tableId);
+            case CreateDatabase _, DropDatabase _, DropEmptyDatabase _, CreateTable _, SetState _ ->
+                    OptionalLong.empty();
+        };
+    }
+
     record CreateDatabase(String name) implements Change {}
 
     /// Drops its tables too.

@@ -52,6 +52,10 @@ final class ChangeCodec {
     private static final int SET_CURVE = 14;
     private static final int SET_STATE = 15;
 
+    // As CREATE_TABLE. A release without replication would change such a table alone, and refuses
+    // this tag.
+    private static final int CREATE_REPLICATED_TABLE = 16;
+
     private ChangeCodec() {}
 
     static void write(Change change, ByteSink sink) {
@@ -62,7 +66,13 @@ final class ChangeCodec {
                     tagged(DROP_DATABASE, sink).writeString(name);
             case Change.DropDatabase(String name) -> tagged(DROP_DATABASE, sink).writeString(name);
             case Change.CreateTable(TableDefinition definition) ->
-                    writeDefinition(definition, tagged(CREATE_TABLE, sink));
+                    writeDefinition(
+                            definition,
+                            tagged(
+                                    definition.isReplicated()
+                                            ? CREATE_REPLICATED_TABLE
+                                            : CREATE_TABLE,
+                                    sink));
             case Change.AlterTable alter ->
                     writeDefinition(alter.after(), tagged(ALTER_TABLE, sink));
             case Change.DropTable(long tableId) -> tagged(DROP_TABLE, sink).writeCount(tableId);
@@ -117,7 +127,8 @@ final class ChangeCodec {
         return switch (tag) {
             case CREATE_DATABASE -> new Change.CreateDatabase(source.readString());
             case DROP_DATABASE -> new Change.DropDatabase(source.readString());
-            case CREATE_TABLE -> new Change.CreateTable(readDefinition(source, version));
+            case CREATE_TABLE, CREATE_REPLICATED_TABLE ->
+                    new Change.CreateTable(readDefinition(source, version));
             case ALTER_TABLE -> new Change.AlterTable(null, readDefinition(source, version));
             case DROP_TABLE -> new Change.DropTable(source.readCount());
             case TRUNCATE_TABLE -> new Change.TruncateTable(source.readCount());

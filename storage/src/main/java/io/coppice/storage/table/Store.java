@@ -44,6 +44,7 @@ public final class Store implements AutoCloseable {
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
     private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
     private volatile boolean allStopped;
+    private volatile Replication replication = Replication.ABSENT;
 
     final Readers readers = new Readers();
     final Locks locks = new Locks();
@@ -155,6 +156,15 @@ public final class Store implements AutoCloseable {
 
     public Counters counters() {
         return counters;
+    }
+
+    public Replication replication() {
+        return replication;
+    }
+
+    /// To be called before any transaction begins.
+    public void replicateBy(Replication decider) {
+        replication = decider;
     }
 
     /// Starts a transaction on the latest snapshot. Readers need one too, which keeps their files

@@ -27,7 +27,7 @@ public final class Tokens {
 
     /// Fails a commit whose insert has happened before.
     public static final class Repeated extends CoppiceException {
-        Repeated(String token) {
+        public Repeated(String token) {
             super(
                     ErrorCode.ABORTED,
                     "Another insert with the token '"

@@ -45,6 +45,9 @@ public final class Transaction implements AutoCloseable {
     private Snapshot view;
     private int changesInView;
     private boolean closed;
+    private volatile Terms terms = Terms.DEFAULT;
+    private volatile boolean merge;
+    private final List<Runnable> onClose = new ArrayList<>(0);
 
     Transaction(Store store) {
         this.store = store;
@@ -96,8 +99,36 @@ public final class Transaction implements AutoCloseable {
         store.locks.acquire(this, tableId, locks, whileWaiting);
         synchronized (this) {
             requireNonNull(held.get(tableId)).addAll(locks);
-            moveUp();
         }
+        TableVersion table = base().table(tableId);
+        if (table != null && table.definition().isReplicated()) {
+            store.replication().prepare(this, table.definition(), locks, whileWaiting);
+        }
+        moveUp();
+    }
+
+    public Terms terms() {
+        return terms;
+    }
+
+    /// Sets the terms for replicated tables. An earlier statement's quorum still holds.
+    public void demand(Terms wanted) {
+        terms = wanted.after(terms);
+    }
+
+    /// Declares that it only merges parts, so a replica that has the old ones may go on showing
+    /// them.
+    public void declareMerge() {
+        merge = true;
+    }
+
+    public boolean isMerge() {
+        return merge;
+    }
+
+    /// Runs an action when it ends, before its locks are freed.
+    public synchronized void onClose(Runnable action) {
+        onClose.add(action);
     }
 
     /// Moves the snapshot up to the latest commit, under the staged changes. That commit may still
@@ -186,26 +217,71 @@ public final class Transaction implements AutoCloseable {
                 return this::awaitSeen;
             }
             List<Change> settled = withOwnMemtablesSettled();
-            if (!staged.isEmpty()) {
-                syncPartNames();
+            List<TableDefinition> replicated = replicatedTables();
+            if (replicated.isEmpty()) {
+                return place(settled, staged);
             }
-            Commits.Group group;
-            try {
-                group = store.commits.order(settled, staged, seen);
-            } catch (Tokens.Repeated repeated) {
-                // The caller reports success, so the first insert must be durable.
-                seen = store.commits.head().group();
-                awaitSeen();
-                throw repeated;
-            }
-            staged.clear();
-            return () -> {
-                store.commits.await(group);
-                store.committed(settled);
-            };
+            store.replication().commit(this, List.copyOf(settled), replicated);
+            return () -> {};
         } finally {
             close();
         }
+    }
+
+    public synchronized List<Change> changes() {
+        return List.copyOf(changes);
+    }
+
+    /// The replicated tables that the changes touch.
+    private List<TableDefinition> replicatedTables() {
+        List<TableDefinition> touched = new ArrayList<>(0);
+        for (Change change : changes) {
+            if (change instanceof Change.CreateTable create) {
+                touched.add(create.definition());
+            } else if (change instanceof Change.DropDatabase drop) {
+                base.tables(drop.name()).forEach(table -> touched.add(table.definition()));
+            } else {
+                TableVersion table = base.table(change.table().orElse(-1));
+                if (table != null && table.definition().isReplicated()) {
+                    touched.add(table.definition());
+                }
+            }
+        }
+        touched.removeIf(table -> !table.isReplicated());
+        return touched.isEmpty() ? touched : touched.stream().distinct().toList();
+    }
+
+    /// Commits some changes in this directory alone, in place of those that are staged. It is for
+    /// [Replication], once it has decided them.
+    public synchronized void commitDecided(List<Change> decided) {
+        List<DiskPart> added =
+                decided.stream()
+                        .filter(Change.AddPart.class::isInstance)
+                        .map(change -> ((Change.AddPart) change).part())
+                        .toList();
+        if (!decided.isEmpty()) {
+            place(decided, added).run();
+        }
+    }
+
+    private Runnable place(List<Change> settled, List<DiskPart> added) {
+        if (!added.isEmpty()) {
+            syncPartNames();
+        }
+        Commits.Group group;
+        try {
+            group = store.commits.order(settled, added, seen);
+        } catch (Tokens.Repeated repeated) {
+            // The caller reports success, so the first insert must be durable.
+            seen = store.commits.head().group();
+            awaitSeen();
+            throw repeated;
+        }
+        staged.removeAll(new HashSet<>(added));
+        return () -> {
+            store.commits.await(group);
+            store.committed(settled);
+        };
     }
 
     /// The changes, where each memtable of its own that it has edited is replaced by the rows that
@@ -261,6 +337,7 @@ public final class Transaction implements AutoCloseable {
     public synchronized void close() {
         if (!closed) {
             closed = true;
+            onClose.forEach(Runnable::run);
             held.keySet().forEach(tableId -> store.locks.release(this, tableId));
             staged.forEach(DiskPart::delete);
             lease.leave().run();

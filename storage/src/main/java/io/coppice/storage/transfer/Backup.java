@@ -1,8 +1,11 @@
 package io.coppice.storage.transfer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.log.CommitLog;
@@ -10,6 +13,7 @@ import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
+import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Journal;
@@ -112,7 +116,15 @@ public final class Backup implements AutoCloseable {
         // A reducer orders rows by the ids of their inserts, so later inserts need later ids.
         transaction.store().skipIdsTo(nextId);
         transaction.stage(new Change.CreateTable(as));
+        Reducer reducer = as.schema().reducer();
         for (Part part : table.parts()) {
+            if (reducer != null && table.definition().isReplicated()) {
+                // Replicas count their inserts together, apart from any directory's ids.
+                Vector latest =
+                        requireNonNull(
+                                part.statistics(reducer.sequence().id(), as.schema()).end(0, true));
+                transaction.store().skipIdsTo(latest.longs(Scratch.HEAP)[0] + 1);
+            }
             switch (part) {
                 case DiskPart stored ->
                         Detached.adopt(

@@ -128,6 +128,16 @@ public final class Detached {
         }
     }
 
+    /// Whether a change completes a detaching, and so keeps rows.
+    public static boolean isArrival(Change change) {
+        return change instanceof Change.SetState set && set.key().startsWith(ARRIVE);
+    }
+
+    /// Whether a change deletes a loose part.
+    public static boolean isDeparture(Change change) {
+        return change instanceof Change.SetState set && set.key().startsWith(LEAVE);
+    }
+
     /// Stages the deletion of a table's loose part.
     public void remove(Transaction transaction, long tableId, LoosePart part) {
         transaction.stage(new Change.SetState(leaving(tableId, part), ""));

@@ -17,6 +17,7 @@ import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
+import io.coppice.storage.table.Terms;
 import io.coppice.storage.table.Transaction;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +44,16 @@ public final class Upkeep implements AutoCloseable {
     private static final Duration EXPIRY_CHECK = Duration.ofSeconds(10);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
     private static final Duration PAUSE_FOR_OTHERS = Duration.ofSeconds(2);
+    private static final Duration PAUSE_FOR_REPLICAS = Duration.ofSeconds(10);
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(10);
+
+    /// Failures that pass by themselves, and are reported elsewhere.
+    private static final Set<ErrorCode> PASSING =
+            Set.of(
+                    ErrorCode.NOT_ENOUGH_SPACE,
+                    ErrorCode.TABLE_IS_READ_ONLY,
+                    ErrorCode.KEEPER_EXCEPTION,
+                    ErrorCode.UNKNOWN_STATUS_OF_INSERT);
 
     /// Beyond so many small files in a partition, each more delays an insert by a millisecond, up
     /// to a second.
@@ -176,7 +186,10 @@ public final class Upkeep implements AutoCloseable {
         notBefore.values().removeIf(now::isAfter);
         boolean changed = false;
         for (TableVersion table : store.peek().unorderedTables()) {
-            if (isStopped(Duty.MERGE, table.id()) || table.parts().isEmpty()) {
+            boolean replicated = table.definition().isReplicated();
+            if (isStopped(Duty.MERGE, table.id())
+                    || table.parts().isEmpty()
+                    || (replicated && !store.replication().leads(table.id()))) {
                 continue;
             }
             Chore expiry = new Chore(Duty.EXPIRE, table.id(), "");
@@ -197,7 +210,15 @@ public final class Upkeep implements AutoCloseable {
                             Duty.MERGE,
                             table,
                             now,
-                            (current, parts) -> MergePolicy.choose(current, parts, maxBytes, now));
+                            (current, parts) ->
+                                    MergePolicy.choose(
+                                            current,
+                                            replicated
+                                                    ? store.replication()
+                                                            .mergeable(table.id(), parts)
+                                                    : parts,
+                                            maxBytes,
+                                            now));
         }
         return changed;
     }
@@ -333,25 +354,27 @@ public final class Upkeep implements AutoCloseable {
         if (chore.duty != Duty.EXPIRE && !isDue(chore, now)) {
             return false;
         }
+        Runnable checkCancelled =
+                () -> {
+                    if (isStopped(chore.duty, chore.tableId)
+                            || (chore.duty == Duty.MERGE
+                                    && store.isWanted(chore.tableId, TableLock.REWRITE))) {
+                        giveWay();
+                    }
+                };
         try (Transaction transaction = store.begin()) {
-            return task.test(
-                    Work.serial(
-                            transaction,
-                            () -> {
-                                if (isStopped(chore.duty, chore.tableId)
-                                        || (chore.duty == Duty.MERGE
-                                                && store.isWanted(
-                                                        chore.tableId, TableLock.REWRITE))) {
-                                    giveWay();
-                                }
-                            }));
+            transaction.demand(Terms.background(checkCancelled));
+            return task.test(Work.serial(transaction, checkCancelled));
         } catch (RuntimeException | OutOfMemoryError failure) {
             ErrorCode code =
                     failure instanceof CoppiceException coded
                             ? coded.code()
                             : ErrorCode.LOGICAL_ERROR;
-            if (code == ErrorCode.NOT_ENOUGH_SPACE) {
+            if (PASSING.contains(code)) {
                 notBefore.put(chore, now.plus(PAUSE_FOR_OTHERS));
+            } else if (code == ErrorCode.TOO_FEW_LIVE_REPLICAS
+                    || code == ErrorCode.NO_REPLICA_HAS_PART) {
+                notBefore.put(chore, Instant.now().plus(PAUSE_FOR_REPLICAS));
             } else if (code != ErrorCode.ABORTED && code != ErrorCode.DEADLOCK_AVOIDED) {
                 notBefore.put(chore, now.plus(PAUSE_AFTER_FAILURE));
                 warn(failure);

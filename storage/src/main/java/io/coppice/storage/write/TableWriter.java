@@ -98,7 +98,12 @@ public final class TableWriter implements AutoCloseable {
         this.table = table;
         this.schema = table.schema();
         this.memory = work.memory();
-        this.sequence = schema.reducer() == null ? 0 : transaction.store().newId();
+        this.sequence =
+                schema.reducer() == null
+                        ? 0
+                        : table.isReplicated()
+                                ? transaction.store().replication().nextSequence(table)
+                                : transaction.store().newId();
         partitionKey = new Evaluator(schema.partitionBy(), schema.columns());
         partitionNumbers =
                 new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
@@ -241,7 +246,7 @@ public final class TableWriter implements AutoCloseable {
         Clustering clustering = schema.clustering();
         if (rounds > 1 && clustering != null && !clustering.suspended()) {
             TableVersion all = transaction.table(table.id());
-            if (Curves.isDue(all.schema(), all.liveRows())) {
+            if (!table.isReplicated() && Curves.isDue(all.schema(), all.liveRows())) {
                 Curves.learn(transaction, all, work.checkCancelled());
             }
             Set<Long> own =
@@ -259,6 +264,7 @@ public final class TableWriter implements AutoCloseable {
     private boolean fitsInline() {
         Store store = transaction.store();
         return rows <= MAX_INLINE_ROWS
+                && !table.isReplicated()
                 && !store.mergesStopped(table.id())
                 && transaction.inlineBytes() <= MAX_INLINE_BYTES_A_TRANSACTION
                 && (bufferedBytes <= MAX_INLINE_BYTES
@@ -277,8 +283,12 @@ public final class TableWriter implements AutoCloseable {
         rounds++;
         TableVersion old = transaction.base().table(table.id());
         long before = old == null ? 0 : old.liveRows();
-        // A curve is learned from an insert only where that is most of the table.
-        if (rounds == 1 && rows > before && Curves.isDue(schema, before + rows)) {
+        // A curve is learned from an insert only where that is most of the table. Replicas leave it
+        // to their leader, so that inserts never conflict.
+        if (rounds == 1
+                && !table.isReplicated()
+                && rows > before
+                && Curves.isDue(schema, before + rows)) {
             BatchBuilder sample = new BatchBuilder(schema.types(), 0);
             for (Buffer buffer : chosen) {
                 Batch all = requireNonNull(buffer.rows).build();

@@ -1,0 +1,82 @@
+package io.coppice.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.curator.framework.CuratorFramework;
+import org.apache.curator.framework.CuratorFrameworkFactory;
+import org.apache.curator.retry.RetryForever;
+import org.apache.curator.test.InstanceSpec;
+import org.apache.curator.test.TestingServer;
+
+/// A real ZooKeeper in this process, on loopback.
+final class TestZooKeeper implements AutoCloseable {
+    private final TestingServer server;
+
+    TestZooKeeper(Path directory, int sessionMillis) throws Exception {
+        System.setProperty("zookeeper.admin.enableServer", "false");
+        // Its sessions last 20 ticks at most.
+        server =
+                new TestingServer(
+                        new InstanceSpec(
+                                Files.createDirectories(directory).toFile(),
+                                -1,
+                                -1,
+                                -1,
+                                false,
+                                -1,
+                                sessionMillis / 20,
+                                0,
+                                Map.of("clientPortAddress", "127.0.0.1"),
+                                "127.0.0.1"),
+                        true);
+    }
+
+    int port() {
+        return server.getPort();
+    }
+
+    String address() {
+        return "127.0.0.1:" + port();
+    }
+
+    void stop() throws IOException {
+        server.stop();
+    }
+
+    void restart() throws Exception {
+        server.restart();
+    }
+
+    /// The nodes at and below a path, as a client without credentials sees them.
+    List<String> nodes(String path) throws Exception {
+        try (CuratorFramework client =
+                CuratorFrameworkFactory.newClient(address(), new RetryForever(50))) {
+            client.start();
+            List<String> nodes = new ArrayList<>();
+            collect(client, path, nodes);
+            return nodes;
+        }
+    }
+
+    private static void collect(CuratorFramework client, String path, List<String> nodes)
+            throws Exception {
+        try {
+            List<String> children = client.getChildren().forPath(path);
+            nodes.add(path);
+            for (String child : children) {
+                collect(client, path + "/" + child, nodes);
+            }
+        } catch (org.apache.zookeeper.KeeperException.NoNodeException _) {
+            // It has just gone.
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        server.close();
+    }
+}
