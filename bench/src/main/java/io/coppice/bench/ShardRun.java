@@ -17,7 +17,7 @@ final class ShardRun {
 
     private static final Pattern SENT = Pattern.compile("sent (\\d+) bytes");
     private static final double SLOW_MILLIS = 500;
-    private static final int SHARE_FOR_ANSWERS = 10;
+    private static final int SHARE_FOR_ANSWERS = 5;
 
     private static final Map<String, String> KEYS =
             Map.of(
