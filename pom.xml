@@ -22,6 +22,7 @@
     <module>embedded</module>
     <module>server</module>
     <module>cli</module>
+    <module>spark</module>
     <module>bench</module>
   </modules>
 

@@ -58,6 +58,10 @@ final class Gather implements Source {
         this.mostSent = mostSent;
     }
 
+    Spread spread() {
+        return spread;
+    }
+
     @Override
     public String name() {
         return "cluster " + spread.cluster().name();

@@ -11,6 +11,7 @@ import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.Source;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.plan.Plan;
@@ -55,6 +56,10 @@ public final class ShardedTable implements Source {
 
     public static ShardedTable open(
             TableDefinition definition, Network network, Sizes sizes, StatementContext context) {
+        if (!context.settings().value(KnownSettings.SNAPSHOT_LEASE).isEmpty()) {
+            throw Sharding.refusal(
+                    definition, "no lease on this server can hold still. Lease each shard");
+        }
         Sharding sharding = Sharding.of(definition);
         TableVersion own =
                 context.catalog().snapshot().table(sharding.database(), sharding.table());

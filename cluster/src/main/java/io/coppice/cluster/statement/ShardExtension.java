@@ -4,6 +4,7 @@ import io.coppice.cluster.change.OnCluster;
 import io.coppice.cluster.change.ShardInsert;
 import io.coppice.cluster.change.Unfinished;
 import io.coppice.cluster.peer.Node;
+import io.coppice.cluster.query.ShardList;
 import io.coppice.cluster.query.ShardedTable;
 import io.coppice.cluster.query.Sizes;
 import io.coppice.cluster.shard.FragmentService;
@@ -11,6 +12,7 @@ import io.coppice.cluster.shard.StatementService;
 import io.coppice.cluster.topology.Clusters;
 import io.coppice.cluster.topology.Health;
 import io.coppice.cluster.topology.Network;
+import io.coppice.core.expression.Literal;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.statement.Extension;
@@ -20,6 +22,7 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Plans;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Statement;
@@ -231,6 +234,12 @@ public final class ShardExtension implements Extension {
                 ? new Environment.StoredTable(
                         ShardedTable.open(table.definition(), network, sizes, context))
                 : null;
+    }
+
+    @Override
+    public @Nullable Table tableFunction(
+            String name, List<Literal> arguments, StatementContext context) {
+        return name.equalsIgnoreCase("shards") ? ShardList.of(arguments, context) : null;
     }
 
     @Override

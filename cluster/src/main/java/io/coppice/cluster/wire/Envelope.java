@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /// What starts every request: the protocol's version (a byte), then these fields.
@@ -27,7 +28,7 @@ public record Envelope(String text, String database, Map<String, String> setting
         Map<String, String> settings = new HashMap<>();
         for (KnownSetting setting : KnownSettings.all()) {
             if (context.settings().isChanged(setting)
-                    && !setting.name().equals("readonly")
+                    && !Set.of("readonly", "snapshot_lease").contains(setting.name())
                     && !FormatSettings.DEFAULTS.containsKey(setting.name())) {
                 settings.put(setting.name(), context.settings().value(setting));
             }

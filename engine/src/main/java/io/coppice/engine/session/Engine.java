@@ -12,6 +12,7 @@ import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.Extension;
 import io.coppice.engine.statement.FileAccess;
 import io.coppice.engine.statement.Handlers;
+import io.coppice.engine.statement.Leases;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
@@ -51,6 +52,7 @@ public final class Engine implements AutoCloseable {
                         new Processes(),
                         new Totals(),
                         users,
+                        new Leases(store),
                         new CopyOnWriteArrayList<>());
     }
 
@@ -144,6 +146,7 @@ public final class Engine implements AutoCloseable {
     @Override
     public void close() {
         services.extensions().forEach(Extension::close);
+        services.leases().close();
         services.upkeep().close();
         services.scheduler().close();
         services.store().close();

@@ -12,6 +12,7 @@ import io.coppice.engine.history.QueryLog;
 import io.coppice.engine.history.ScanAccount;
 import io.coppice.engine.history.SkippingMap;
 import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.Descriptions;
@@ -246,7 +247,9 @@ public final class Session implements AutoCloseable {
         String reason =
                 settings.readOnly()
                         ? "The setting readonly forbids that"
-                        : request.readOnlyReason();
+                        : settings.value(KnownSettings.SNAPSHOT_LEASE).isEmpty()
+                                ? request.readOnlyReason()
+                                : "A leased snapshot cannot be changed";
         if (reason != null && handlers.writes(request.command().statement())) {
             throw new CoppiceException(
                     ErrorCode.READONLY, "The statement would change something. " + reason);

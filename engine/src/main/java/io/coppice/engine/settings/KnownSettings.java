@@ -172,6 +172,13 @@ public final class KnownSettings {
                     "0",
                     "Whether RESTORE makes a plain table of a replicated one, rather than refuse.");
 
+    public static final KnownSetting SNAPSHOT_LEASE =
+            new KnownSetting(
+                    "snapshot_lease",
+                    Domain.TEXT,
+                    "",
+                    "An id from system$lease. The statement then reads that snapshot, and cannot write.");
+
     /// Settings of ClickHouse that tune how it works and cannot change a result.
     private static final List<String> HINTS =
             List.of(
@@ -241,6 +248,7 @@ public final class KnownSettings {
                                 SKIP_UNAVAILABLE_SHARDS,
                                 TRUST_SHARDING_KEY,
                                 ROWS_TO_TRANSFER,
+                                SNAPSHOT_LEASE,
                                 RECEIVE_TIMEOUT,
                                 INSERT_QUORUM,
                                 QUORUM_TIMEOUT,

@@ -27,6 +27,7 @@ import io.coppice.storage.table.TableVersion;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -56,6 +57,10 @@ public final class StoredSource implements Source {
                                 own.stream()
                                         .noneMatch(taken -> taken.name().equals(column.name())));
         this.columns = Stream.concat(own.stream(), virtual).toList();
+    }
+
+    public boolean isFinal() {
+        return isFinal;
     }
 
     public TableVersion table() {
@@ -119,6 +124,11 @@ public final class StoredSource implements Source {
 
     /// What statistics alone say about a scan, without reading any column data: for EXPLAIN.
     public ScanReport survey(Plan.Scan plan, QueryContext context) {
+        return survey(plan, context, _ -> {});
+    }
+
+    /// The same, which also hands over each granule that would be read, in order.
+    public ScanReport survey(Plan.Scan plan, QueryContext context, Consumer<Morsel> selected) {
         ScanRequest request = request(plan, Demand.ALL, context.options().skipping());
         List<Expression> skipping =
                 request.conjuncts().stream()
@@ -133,8 +143,9 @@ public final class StoredSource implements Source {
                                 List.of(),
                                 request.skipping(),
                                 request.goal()));
-        while (scan.next() != null) {
+        for (Morsel morsel = scan.next(); morsel != null; morsel = scan.next()) {
             context.checkAlive();
+            selected.accept(morsel);
         }
         return scan.report();
     }

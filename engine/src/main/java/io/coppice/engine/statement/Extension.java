@@ -3,6 +3,7 @@ package io.coppice.engine.statement;
 import io.coppice.core.expression.Literal;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.TableDefinition;
@@ -28,6 +29,12 @@ public interface Extension extends AutoCloseable {
 
     /// What a name in FROM stands for, if that is not just the stored table or view.
     default Environment.@Nullable Stored find(TableVersion table, StatementContext context) {
+        return null;
+    }
+
+    /// Calls a table function, if this extension has it. It checks the user's rights itself.
+    default @Nullable Table tableFunction(
+            String name, List<Literal> arguments, StatementContext context) {
         return null;
     }
 

@@ -20,4 +20,5 @@ public record Services(
         Processes processes,
         Totals totals,
         Users users,
+        Leases leases,
         List<Extension> extensions) {}

@@ -25,6 +25,7 @@ import io.coppice.engine.postgres.PostgresCatalog;
 import io.coppice.engine.postgres.PostgresFunctions;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.system.SystemState;
@@ -68,9 +69,9 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     private static final ScopedValue<Rights> BORROWED = ScopedValue.newInstance();
 
-    /// The table functions that reach nothing outside the statement. Any other is for
+    /// The table functions that reach nothing that the user could not query. Any other is for
     /// administrators.
-    private static final Set<String> HARMLESS_FUNCTIONS = Set.of("numbers", "generator");
+    private static final Set<String> HARMLESS_FUNCTIONS = Set.of("numbers", "generator", "splits");
 
     private final Services services;
     private final User user;
@@ -100,7 +101,16 @@ public final class StatementContext implements Environment, AutoCloseable {
         this.user = services.users().current(session.user());
         Transaction block = session.block();
         this.inBlock = block != null;
-        this.transaction = block != null ? block : services.store().begin();
+        String lease = settings.value(KnownSettings.SNAPSHOT_LEASE);
+        if (!lease.isEmpty()) {
+            refuseInBlock("A leased snapshot");
+        }
+        this.transaction =
+                block != null
+                        ? block
+                        : lease.isEmpty()
+                                ? services.store().begin()
+                                : services.leases().begin(lease, user);
         String current =
                 new Catalog(transaction.snapshot(), database, user.rights())
                         .findDatabase(database)
@@ -416,7 +426,11 @@ public final class StatementContext implements Environment, AutoCloseable {
         if (name.equals("system$user")) {
             return Literal.of(user.name());
         }
-        Literal value = PostgresFunctions.constant(name, arguments, this::variables);
+        Literal value = services.leases().function(name, arguments, user);
+        value =
+                value != null
+                        ? value
+                        : PostgresFunctions.constant(name, arguments, this::variables);
         return value != null ? value : ClusteringStatements.function(name, arguments, this);
     }
 
@@ -469,6 +483,12 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
+        for (Extension extension : services.extensions()) {
+            Table own = extension.tableFunction(name, arguments, this);
+            if (own != null) {
+                return own;
+            }
+        }
         if (!HARMLESS_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT))) {
             rights().requireAdmin();
         }

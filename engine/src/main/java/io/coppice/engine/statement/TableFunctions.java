@@ -38,7 +38,9 @@ final class TableFunctions {
                     "values",
                     TableFunctions::values,
                     "file",
-                    TableFunctions::file);
+                    TableFunctions::file,
+                    "splits",
+                    Splits::of);
 
     private TableFunctions() {}
 

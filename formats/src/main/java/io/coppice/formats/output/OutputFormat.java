@@ -42,6 +42,7 @@ public enum OutputFormat {
     ROW_BINARY(Media.BINARY, "RowBinary"),
     ROW_BINARY_WITH_NAMES(Media.BINARY, "RowBinaryWithNames"),
     ROW_BINARY_WITH_NAMES_AND_TYPES(Media.BINARY, "RowBinaryWithNamesAndTypes"),
+    NATIVE(Media.BINARY, "Native"),
     PARQUET(Media.BINARY, "Parquet"),
     PRETTY(Media.TEXT, "Pretty"),
     PRETTY_COMPACT(Media.TEXT, "PrettyCompact"),
@@ -117,6 +118,7 @@ public enum OutputFormat {
                     new SeparatedWriter(output, SeparatedWriter.Style.QUOTED, headerRows);
             case CSV_FOR_SPREADSHEETS ->
                     new SeparatedWriter(output, SeparatedWriter.Style.SPREADSHEET, 1);
+            case NATIVE -> new NativeWriter(output);
             case VALUES -> new ValuesWriter(output);
             case JSON_EACH_ROW, JSON_STRINGS_EACH_ROW ->
                     new JsonWriter(output, JsonWriter.Style.OBJECT_LINES, strings, 0);

@@ -51,7 +51,7 @@ final class RowBinaryWriter extends RowWriter {
         writeValue(type, vector, row);
     }
 
-    private void writeValue(DataType type, Vector vector, int row) {
+    void writeValue(DataType type, Vector vector, int row) {
         switch (vector) {
             case LongVector longs -> writeWord(longs.values()[row], RowBinaryTypes.width(type));
             case BitVector truths ->
@@ -87,12 +87,12 @@ final class RowBinaryWriter extends RowWriter {
         writeWord(bigEndian ? Long.reverseBytes(low) : type.isDecimal() ? high : low, 8);
     }
 
-    private void writeWord(long value, int width) {
+    void writeWord(long value, int width) {
         Words.putLong(text.reserve(8), text.size(), value);
         text.resize(text.size() + width);
     }
 
-    private void writeCount(int count) {
+    void writeCount(int count) {
         int rest = count;
         for (; rest >= 0x80; rest >>>= 7) {
             text.append((byte) (rest | 0x80));
@@ -100,7 +100,7 @@ final class RowBinaryWriter extends RowWriter {
         text.append((byte) rest);
     }
 
-    private void writeString(String value) {
+    void writeString(String value) {
         byte[] bytes = value.getBytes(UTF_8);
         writeCount(bytes.length);
         text.append(bytes);

@@ -6,6 +6,7 @@ import io.coppice.storage.part.DiskPart;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Hands out the latest snapshot, and deletes a removed part once no reader can see it.
@@ -25,16 +26,22 @@ final class Readers {
     }
 
     /// A snapshot, whose files stay until `leave` has run.
-    record Lease(Snapshot snapshot, Runnable leave) {}
+    record Lease(Snapshot snapshot, Runnable leave, Supplier<Lease> another) {}
 
     synchronized Snapshot latest() {
         return requireNonNull(generations.getLast().snapshot);
     }
 
     synchronized Lease enter() {
-        Generation generation = generations.getLast();
+        return enter(generations.getLast(), latest());
+    }
+
+    private synchronized Lease enter(Generation generation, Snapshot snapshot) {
         generation.readers++;
-        return new Lease(latest(), () -> leave(generation).forEach(DiskPart::delete));
+        return new Lease(
+                snapshot,
+                () -> leave(generation).forEach(DiskPart::delete),
+                () -> enter(generation, snapshot));
     }
 
     void publish(Snapshot snapshot, List<DiskPart> removed) {

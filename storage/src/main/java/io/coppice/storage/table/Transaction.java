@@ -50,10 +50,19 @@ public final class Transaction implements AutoCloseable {
     private final List<Runnable> onClose = new ArrayList<>(0);
 
     Transaction(Store store) {
+        this(store, store.readers.enter());
+    }
+
+    private Transaction(Store store, Readers.Lease lease) {
         this.store = store;
-        this.lease = store.readers.enter();
+        this.lease = lease;
         this.base = lease.snapshot();
         this.view = base;
+    }
+
+    /// Another transaction on the snapshot that this one began with, which must still be open.
+    public Transaction again() {
+        return new Transaction(store, lease.another().get());
     }
 
     public Store store() {

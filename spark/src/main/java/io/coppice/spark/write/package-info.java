@@ -1,0 +1,5 @@
+/// Appending.
+@NullMarked
+package io.coppice.spark.write;
+
+import org.jspecify.annotations.NullMarked;
