@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -152,15 +153,18 @@ class SparkTest {
                                                         + "|0|2999999")))
                 .isZero();
         servers.run(
-                "CREATE TABLE prices ORDER BY p AS SELECT CAST('999.99' AS Decimal(5, 2)) AS p FROM numbers(1000)");
-        assertThat(
-                        spark.sql("SELECT sum(p) FROM prices")
-                                .queryExecution()
-                                .executedPlan()
-                                .toString())
-                .contains("sum(`p`)");
-        assertThat(rows("SELECT sum(p), avg(p) FROM prices"))
-                .containsExactly("999990.00|999.990000");
+                "CREATE TABLE prices ORDER BY p AS SELECT CAST('999.99' AS Decimal(5, 2)) AS p, toInt8(100) AS small, toFloat32(16777215) AS f FROM numbers(1001)");
+        Map.of(
+                        "sum(p)",
+                        "1000989.99",
+                        "sum(small)",
+                        "100100",
+                        "avg(small)",
+                        "100.0",
+                        "sum(f)",
+                        "1.6793992215E10")
+                .forEach((call, value) ->
+                        assertThat(rows("SELECT " + call + " FROM prices")).containsExactly(value));
         assertThat(rows(totals + " WHERE id < 0")).containsExactly("0|null|null|null");
         assertThat(
                         rows(

@@ -1,7 +1,5 @@
 package io.coppice.spark.read;
 
-import org.apache.spark.sql.types.DecimalType;
-
 import io.coppice.spark.client.RemoteTable;
 import io.coppice.spark.client.Sql;
 import java.time.ZoneId;
@@ -45,7 +43,6 @@ public final class Pushdown
                 SupportsPushDownTopN,
                 SupportsPushDownAggregates {
     private static final long SMALL_TABLE_ROWS = 1_000_000;
-    private static final int DIGITS_THAT_A_SUM_GAINS = 10;
 
     private final RemoteTable table;
     private final CaseInsensitiveStringMap options;
@@ -205,18 +202,15 @@ public final class Pushdown
         return Optional.empty();
     }
 
+    /// Spark casts a partial sum of decimals or floats back to its argument's type, which cannot
+    /// hold it.
     private static Optional<DataType> sumType(Translator.Value value) {
-        if (value.type() instanceof DecimalType decimal) {
-            return Optional.of(
-                    DataTypes.createDecimalType(
-                            Math.min(
-                                    DecimalType.MAX_PRECISION(),
-                                    decimal.precision() + DIGITS_THAT_A_SUM_GAINS),
-                            decimal.scale()));
-        }
+
         return value.isInteger()
                 ? Optional.of(DataTypes.LongType)
-                : value.isFloat() ? Optional.of(DataTypes.DoubleType) : Optional.empty();
+                : value.type().equals(DataTypes.DoubleType)
+                        ? Optional.of(DataTypes.DoubleType)
+                        : Optional.empty();
     }
 
     /// Over no rows Coppice gives zero, and Spark expects NULL.

@@ -1,0 +1,36 @@
+package io.coppice.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/// A Distributed table over replicated ones: `a` and `b` are one shard, and `c` the other.
+class ReplicatedShardsTest extends ReplicaFixture {
+    @Test
+    void eachShardTakesAChangeOnceAndOutlivesAReplica() {
+        c.start();
+        c.run(
+                "CREATE CLUSTER main SHARD ('%s', '%s'), SHARD ('%s')"
+                        .formatted(
+                                a.fromPeers.address(),
+                                b.fromPeers.address(),
+                                c.fromPeers.address()));
+        // The fixture would fill in the replica's name itself.
+        Destination.of(c.engine())
+                .ask(
+                        "CREATE TABLE t ON CLUSTER main (k Int32, v Int32) ENGINE = ReplicatedMergeTree('"
+                                + path
+                                + "/{shard}', '{replica}') ORDER BY k");
+        c.run(
+                "CREATE TABLE d ENGINE = Distributed(main, default, t, k)",
+                "INSERT INTO d VALUES (0, 1), (1, 1)",
+                "INSERT INTO d VALUES (0, 1), (1, 1)",
+                "INSERT INTO d VALUES (0, 1), (3, 1)",
+                "ALTER TABLE t ON CLUSTER main UPDATE v = v + 1 WHERE 1");
+        assertThat(b.synced(ALL)).isEqualTo("0|2 0|2");
+        a.stop();
+        c.run("INSERT INTO d VALUES (2, 5)");
+        assertThat(c.value("SELECT * FROM d ORDER BY k")).isEqualTo("0|2 0|2 1|2 2|5 3|2");
+        assertThat(a.start().synced(ALL)).isEqualTo("0|2 0|2 2|5");
+    }
+}
