@@ -28,13 +28,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
 /// Three server processes take inserts with a quorum of two, while they are killed, paused and cut
-/// off, and ZooKeeper restarts. `-Dseed=N` and `-Drounds=N` choose other faults and more of them.
+/// off, and ZooKeeper restarts. `-Dcoppice.seed` and `-Dcoppice.rounds` choose other faults and
+/// more of them.
 class ReplicationFaultTest {
-    private static final long SEED = Long.getLong("seed", 1);
-    private static final int ROUNDS = Integer.getInteger("rounds", 1);
+    private static final long SEED = Long.getLong("coppice.seed", 1);
+    private static final int ROUNDS = Integer.getInteger("coppice.rounds", 1);
     private static final int SESSION_MILLIS = 3_000;
     private static final int ROWS_A_BATCH = 20;
-    private static final int WRITERS = 3;
 
     private enum Fault {
         KILL,
@@ -186,9 +186,11 @@ class ReplicationFaultTest {
         }
         Random random = new Random(SEED);
         List<CompletableFuture<?>> clients = new ArrayList<>();
-        for (int i = 0; i <= WRITERS; i++) {
+        for (int i = 0; i <= servers.size(); i++) {
             Random own = new Random(random.nextLong());
-            Runnable step = i < WRITERS ? () -> insert(own) : () -> mutate(own);
+            int number = i;
+            Runnable step =
+                    i < servers.size() ? () -> insert(servers.get(number), own) : () -> mutate(own);
             clients.add(
                     CompletableFuture.runAsync(
                             () -> {
@@ -203,6 +205,7 @@ class ReplicationFaultTest {
             Collections.shuffle(faults, random);
             for (Fault fault : faults) {
                 awaitInserts(clients);
+
                 inflict(fault, servers.get(random.nextInt(servers.size())), random);
             }
         }
@@ -264,7 +267,7 @@ class ReplicationFaultTest {
 
     /// Sends one batch, and after a failure mostly again, to any replica. Every other batch has a
     /// token.
-    private void insert(Random random) {
+    private void insert(Server first, Random random) {
         int batch = batches.incrementAndGet();
         String sql =
                 "INSERT INTO t SETTINGS insert_quorum = 2, insert_quorum_timeout = 3000"
@@ -276,8 +279,8 @@ class ReplicationFaultTest {
                         .collect(Collectors.joining())
                         .getBytes(UTF_8);
         boolean inDoubt = false;
+        Server server = first;
         do {
-            Server server = servers.get(random.nextInt(servers.size()));
             try {
                 var _ = server.client.send(sql, rows);
                 acknowledged.add(batch);
@@ -287,6 +290,7 @@ class ReplicationFaultTest {
             } catch (CoppiceException failure) {
                 inDoubt |= note(failure);
             }
+            server = servers.get(random.nextInt(servers.size()));
         } while (writing && random.nextInt(8) > 0);
         if (!inDoubt && !acknowledged.contains(batch)) {
             refused.add(batch);

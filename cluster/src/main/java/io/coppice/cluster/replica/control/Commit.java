@@ -121,7 +121,7 @@ final class Commit {
     private List<Long> append(List<Proposal> proposals) {
         for (Proposal proposal : proposals) {
             if (proposal.entry().kind() != LogEntry.Kind.INSERT) {
-                proposal.replica().takeTurn(transaction, false, terms.checkCancelled());
+                proposal.replica().rewrites.takeTurn(transaction, false, terms.checkCancelled());
             }
         }
         try (Appending appending =

@@ -135,7 +135,7 @@ record Proposal(Replica replica, LogEntry entry, Map<String, Path> files) {
                                         ? LogEntry.Kind.MERGE
                                         : LogEntry.Kind.MUTATION,
                         replica.turn.isHeldBy(transaction)
-                                ? Math.min(replica.basis(), standing.mutation())
+                                ? Math.min(replica.rewrites.basis(), standing.mutation())
                                 : standing.mutation(),
                         1,
                         redefined ? shared : null,

@@ -1,7 +1,6 @@
 package io.coppice.cluster.replica.control;
 
 import io.coppice.cluster.replica.copy.Backlog;
-import io.coppice.cluster.replica.copy.Holding;
 import io.coppice.cluster.replica.copy.LocalCopy;
 import io.coppice.cluster.replica.copy.Standing;
 import io.coppice.cluster.replica.keeper.Membership;
@@ -21,11 +20,8 @@ import io.coppice.engine.catalog.ReplicaName;
 import io.coppice.engine.catalog.TableSettings;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Failures;
-import io.coppice.storage.part.Part;
 import io.coppice.storage.schema.TableDefinition;
-import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
-import io.coppice.storage.table.Transaction;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
@@ -56,13 +52,13 @@ public final class Replica {
     final LocalCopy copy;
     final Calls calls;
     final Downloads downloads;
+    final Rewrites rewrites = new Rewrites(this);
     private final Semaphore wakeUp = new Semaphore(0);
     private final Object progress = new Object();
     private volatile Roster roster = Roster.NONE;
     private volatile @Nullable CoppiceException problem;
     private volatile boolean closed;
-    // The last mutation that the holder of the turn has seen.
-    private volatile long basis;
+
     private long nextHousekeeping = System.nanoTime();
 
     Replica(Host host, long tableId, ReplicaName name, Standing standing) {
@@ -331,67 +327,6 @@ public final class Replica {
                             + trouble().map(cause -> cause + ". ").orElse("")
                             + "If the parts are gone for good, run SYSTEM DROP LOST PARTS");
         }
-    }
-
-    /// Readies it for a transaction that replaces or marks parts, and keeps other replicas from
-    /// doing so meanwhile.
-    void takeTurn(Transaction transaction, boolean fenced, Runnable whileWaiting) {
-        boolean first = !turn.isHeldBy(transaction);
-        Duration patience = transaction.terms().patience();
-        if (first && !transaction.isMerge()) {
-            // Nobody should have to wait for this replica's downloads.
-            catchUp(false, patience, whileWaiting);
-        }
-        transaction.onClose(() -> turn.release(transaction));
-        turn.take(transaction, whileWaiting);
-        if (fenced) {
-            turn.fence();
-        }
-        if (transaction.isMerge()) {
-            log.catchUp();
-            follow();
-        } else if (first || fenced) {
-            catchUp(false, patience, whileWaiting);
-        }
-        basis = first ? backlog().standing().mutation() : basis;
-    }
-
-    /// The last mutation that the holder of the turn had seen when it took that.
-    long basis() {
-        return basis;
-    }
-
-    /// Those of a partition's parts that can be merged now: the last ones, back to any whose
-    /// rewrite would need more replicas than are active. With a reducer, also back to a part that
-    /// is missing, since rows that cancel each other must meet in order.
-    List<Part> mergeable(List<Part> partition) {
-        Snapshot snapshot = host.store().peek();
-        Contents contents = log.contents();
-        Roster all = roster;
-        Backlog backlog = backlog();
-        String partitionId = partition.getFirst().entry().partitionId();
-        long gap =
-                contents.definition().schema().reducer() == null
-                        ? 0
-                        : backlog.waiting().stream()
-                                .filter(part -> part.file().partitionId().equals(partitionId))
-                                .mapToLong(SharedPart::arrival)
-                                .max()
-                                .orElse(0);
-        int active = all.active().size();
-        return backlog.blocked()
-                ? List.of()
-                : partition.reversed().stream()
-                        .takeWhile(part ->
-                                part.entry().arrival() > gap
-                                        && Holding.find(snapshot, tableId, part.entry().id())
-                                                .map(holding -> contents.parts().get(holding.key()))
-                                                .filter(shared ->
-                                                        all.copiesToReplace(shared, name.replica())
-                                                                <= active)
-                                                .isPresent())
-                        .toList()
-                        .reversed();
     }
 
     /// It changes the table no more.

@@ -143,7 +143,7 @@ public final class Replicas implements Replication, AutoCloseable {
             Runnable whileWaiting) {
         Replica replica = writable(table);
         if (locks.contains(TableLock.MARK)) {
-            replica.takeTurn(transaction, locks.contains(TableLock.FENCE), whileWaiting);
+            replica.rewrites.takeTurn(transaction, locks.contains(TableLock.FENCE), whileWaiting);
         }
     }
 
@@ -159,7 +159,9 @@ public final class Replicas implements Replication, AutoCloseable {
 
     @Override
     public List<Part> mergeable(long tableId, List<Part> partition) {
-        return find(tableId).map(replica -> replica.mergeable(partition)).orElse(List.of());
+        return find(tableId)
+                .map(replica -> replica.rewrites.mergeable(partition))
+                .orElse(List.of());
     }
 
     @Override

@@ -103,7 +103,7 @@ public final class LocalCopy {
                                                     holding,
                                                     part(table, holding).entry().partitionId()))
                                     .toList(),
-                            mutated && !holdings.isEmpty(),
+                            mutated,
                             part -> inbox.has(part.key()));
             List<SharedPart> damaged =
                     holdings.values().stream()

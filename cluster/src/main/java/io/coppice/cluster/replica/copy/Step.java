@@ -33,7 +33,7 @@ record Step(List<SharedPart> added, List<Old> removed, List<SharedPart> waiting,
     }
 
     /// @param missing the parts of the log that the replica does not show
-    /// @param mutated whether the log has a mutation of the parts that it does show
+    /// @param mutated whether the log has a mutation that it does not show
     static Step towards(
             List<SharedPart> missing,
             List<Old> old,
