@@ -95,6 +95,8 @@ public final class Replica {
 
     private void run() {
         try {
+            // A server that has just started is not in trouble yet.
+            boolean _ = await(host.keeper()::isConnected, WAIT_FOR_SESSION, () -> {});
             while (!closed && host.store().peek().table(tableId) != null) {
                 try {
                     round();

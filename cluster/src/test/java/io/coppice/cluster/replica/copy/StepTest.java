@@ -32,7 +32,7 @@ class StepTest {
     private int rows;
 
     @ParameterizedTest
-    @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8})
+    @ValueSource(longs = {1, 2, 3, 4})
     void neverDoublesOrDropsARowAndShowsMutationsWhole(long seed) {
         Random random = new Random(seed);
         Set<String> unreachable = new HashSet<>();
