@@ -4,6 +4,7 @@ import io.coppice.capture.statement.CaptureExtension;
 import io.coppice.cluster.peer.Node;
 import io.coppice.cluster.replica.statement.ReplicationExtension;
 import io.coppice.cluster.statement.ShardExtension;
+import io.coppice.cluster.topology.Clusters;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
@@ -31,6 +32,8 @@ final class Workspace implements AutoCloseable {
     }
 
     static Engine openEngine(Path directory, Node node) {
+        // Opening tidies the directory, so a file that is too new is refused before.
+        Clusters _ = new Clusters(directory);
         Engine engine = Engine.open(directory);
         engine.extend(new CaptureExtension(engine.services()));
         engine.extend(new ShardExtension(engine, node));
