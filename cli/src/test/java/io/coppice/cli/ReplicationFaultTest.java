@@ -233,7 +233,11 @@ class ReplicationFaultTest {
                 victim.client = victim.own;
             }
             case WIPE -> {
+                // Whatever it acknowledges now, without a quorum, goes with its disk.
+                victim.fromPeers.cut();
+                Thread.sleep(1_000);
                 victim.kill();
+                victim.fromPeers.heal();
                 victim.disk++;
                 victim.launch();
                 victim.awaitPort();
