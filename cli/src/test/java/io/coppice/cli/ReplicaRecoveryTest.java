@@ -177,6 +177,12 @@ class ReplicaRecoveryTest extends ReplicaFixture {
         a.fromPeers.heal();
         inSession(a.start(), "SET replica_wait_timeout = 0.3", plainTable());
         a.assertRefuses(ALL, ErrorCode.ALL_REPLICAS_ARE_STALE, "has not fetched all rows");
+        a.run(
+                "DESCRIBE t",
+                "CREATE VIEW v AS SELECT * FROM t",
+                "CREATE TABLE sink (x Int32) ENGINE = Null",
+                "CREATE MATERIALIZED VIEW m TO sink AS SELECT * FROM t");
+        a.assertRefuses("SELECT * FROM v", ErrorCode.ALL_REPLICAS_ARE_STALE, "is new");
         assertThat(b.value("SYSTEM DROP LOST PARTS FROM TABLE t")).startsWith("all|1|a|");
         assertThat(a.synced(ALL)).isEqualTo("1");
         b.run("INSERT INTO t VALUES (3)");

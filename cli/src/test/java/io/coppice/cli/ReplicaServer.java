@@ -13,10 +13,10 @@ import io.coppice.engine.session.Engine;
 import io.coppice.server.access.Endpoint;
 import io.coppice.server.http.HttpServer;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -114,12 +114,16 @@ final class ReplicaServer implements AutoCloseable {
                         failure -> assertThat(failure.code()).isEqualTo(code));
     }
 
+    /// The files in and below a folder. Unlike a walk, it does not mind their going meanwhile.
     List<Path> files(String folder) {
-        try (Stream<Path> all = Files.walk(directory.resolve(folder))) {
-            return all.filter(Files::isRegularFile).toList();
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        }
+        return Stream.of(
+                        Objects.requireNonNullElse(
+                                directory.resolve(folder).toFile().list(), new String[0]))
+                .flatMap(name ->
+                        Files.isDirectory(directory.resolve(folder).resolve(name))
+                                ? files(folder + "/" + name).stream()
+                                : Stream.of(directory.resolve(folder).resolve(name)))
+                .toList();
     }
 
     @Override

@@ -42,8 +42,8 @@ class ReplicationTest extends ReplicaFixture {
         }
         String state =
                 "SELECT replica_name, zookeeper_path, is_leader, is_readonly, total_replicas, active_replicas, last_exception FROM system.replicas";
-        assertThat(a.value(state)).isEqualTo("a|" + path + "/default/t|1|0|2|2|");
-        assertThat(b.value(state)).isEqualTo("b|" + path + "/default/t|0|0|2|2|");
+        a.await(state, "a|" + path + "/default/t|1|0|2|2|");
+        b.await(state, "b|" + path + "/default/t|0|0|2|2|");
     }
 
     @Test

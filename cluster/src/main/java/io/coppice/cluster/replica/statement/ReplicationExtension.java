@@ -25,11 +25,16 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /// Adds replicated tables to an engine. Without ZooKeeper it loads nothing of Curator, and they can
 /// only be read.
 public final class ReplicationExtension implements Extension {
+    /// Bound while a statement needs only the columns of the tables that it names.
+    private static final ScopedValue<Boolean> ONLY_COLUMNS = ScopedValue.newInstance();
+
     private final @Nullable Replicas replicas;
 
     public ReplicationExtension(Services services, Node node) {
@@ -44,6 +49,18 @@ public final class ReplicationExtension implements Extension {
 
     @Override
     public void register(Handlers handlers) {
+        // A new replica needs its views before it takes inserts, which is at once.
+        handlers.writing(
+                Statement.CreateMaterializedView.class,
+                needingOnlyColumns(
+                        handlers.actionOf(Statement.CreateMaterializedView.class),
+                        create -> !create.populate()));
+        handlers.writing(
+                Statement.CreateView.class,
+                needingOnlyColumns(handlers.actionOf(Statement.CreateView.class), _ -> true));
+        handlers.reading(
+                Statement.Describe.class,
+                needingOnlyColumns(handlers.actionOf(Statement.Describe.class), _ -> true));
         handlers.reading(
                 Statement.SyncReplica.class,
                 (sync, context) -> {
@@ -75,6 +92,13 @@ public final class ReplicationExtension implements Extension {
                                                             .toString()))
                                     .toList());
                 });
+    }
+
+    private static <S> BiConsumer<S, StatementContext> needingOnlyColumns(
+            BiConsumer<S, StatementContext> action, Predicate<S> when) {
+        return (statement, context) ->
+                ScopedValue.where(ONLY_COLUMNS, when.test(statement))
+                        .run(() -> action.accept(statement, context));
     }
 
     private static Terms terms(StatementContext context) {
@@ -109,6 +133,7 @@ public final class ReplicationExtension implements Extension {
                         ? table
                         : context.catalog().find(feed.target()).orElse(table);
         if (read.definition().isReplicated()
+                && !ONLY_COLUMNS.orElse(false)
                 && Standing.in(context.transaction().base(), read.id())
                         .filter(Standing::isJoining)
                         .isPresent()) {
