@@ -79,6 +79,25 @@ class ClusterTest {
     }
 
     @Test
+    void anInsertKeepsTheShardsRuleForNull() {
+        shards.run(
+                "CREATE CLUSTER c " + shards.each(),
+                "CREATE TABLE standard ON CLUSTER c (id int PRIMARY KEY, n int)",
+                "CREATE TABLE strict AS standard ENGINE = Distributed(c, default, standard, id)",
+                "CREATE TABLE sorted ON CLUSTER c (id Int32, n Int32) ORDER BY id",
+                "CREATE TABLE lenient AS sorted ENGINE = Distributed(c, default, sorted, id)");
+        shards.assertRefuses(
+                "INSERT INTO strict SELECT nullIf(number, 5), 1 FROM numbers(9)", "NULL");
+        shards.assertRefuses("INSERT INTO strict (n) SELECT 1", "NOT NULL");
+        assertThatThrownBy(() -> shards.insert("INSERT INTO strict FORMAT CSV", "1,1\n,2\n"))
+                .hasMessageContaining("NULL");
+        shards.insert("INSERT INTO strict FORMAT CSV", "1,\n");
+        assertThat(shards.rows("SELECT id, n IS NULL FROM strict")).containsExactly("1|1");
+        shards.run("INSERT INTO lenient SELECT NULL, 1");
+        assertThat(shards.rows("SELECT * FROM lenient")).containsExactly("0|1");
+    }
+
+    @Test
     void aDeadReplicaFailsOverAndADeadShardIsNamed() {
         create(
                 "SHARD ('%s'), SHARD ('%s', '%s')"
@@ -99,6 +118,8 @@ class ClusterTest {
         assertThat(shards.rows("SELECT count() FROM d SETTINGS skip_unavailable_shards = 1"))
                 .containsExactly("5");
         assertThat(shards.rows("SELECT count() FROM d WHERE n = 4")).containsExactly("1");
+        assertThat(shards.rows("CHECK TABLE d SETTINGS skip_unavailable_shards = 1"))
+                .containsExactly("1|1|", "2|0|It cannot be reached");
         assertThat(
                         shards.rows(
                                 "SELECT shard_num, replica_num, errors_count > 0 FROM system.clusters"))
@@ -142,6 +163,9 @@ class ClusterTest {
             shards.assertRefuses(sql, "ON CLUSTER c");
         }
         shards.assertRefuses("ALTER TABLE d DROP COLUMN n", "cannot be dropped");
+        assertThatThrownBy(() -> shards.run("ALTER TABLE d ON CLUSTER c DROP COLUMN n"))
+                .hasMessageEndingWith("No server has reported success");
+        shards.assertRefuses("SELECT * FROM t ON CLUSTER c", "ON CLUSTER is not supported here");
         shards.assertRefuses("CREATE MATERIALIZED VIEW v TO d AS SELECT n FROM t", "on the shards");
         shards.assertRefuses(
                 "CREATE TABLE e ENGINE = Distributed(c, '', t, n) AS SELECT 1 AS n",

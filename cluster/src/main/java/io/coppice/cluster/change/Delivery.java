@@ -16,6 +16,7 @@ import java.net.ConnectException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -24,6 +25,13 @@ import java.util.stream.IntStream;
 /// replicated, and otherwise each does.
 record Delivery(Cluster cluster, Network network, StatementContext context) {
     private static final long POLL_MILLIS = 20;
+
+    /// Errors after which a server may have run the statement all the same.
+    private static final Set<ErrorCode> UNSETTLED =
+            Set.of(
+                    ErrorCode.NETWORK_ERROR,
+                    ErrorCode.UNKNOWN_STATUS_OF_INSERT,
+                    ErrorCode.UNFINISHED);
 
     /// What to send.
     interface Parcel {
@@ -54,9 +62,13 @@ record Delivery(Cluster cluster, Network network, StatementContext context) {
                                                         .map(Address::toString)
                                                         .sorted()
                                                         .collect(Collectors.joining(", ")))
-                                + ". "
-                                + advice);
+                                + (mayHaveChanged() ? ". " + advice : ""));
             }
+        }
+
+        private boolean mayHaveChanged() {
+            return !done.isEmpty()
+                    || failures.stream().anyMatch(failure -> UNSETTLED.contains(failure.code()));
         }
     }
 

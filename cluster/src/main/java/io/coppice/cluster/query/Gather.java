@@ -28,6 +28,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -60,6 +61,14 @@ final class Gather implements Source {
 
     Spread spread() {
         return spread;
+    }
+
+    /// The shards, from 1, that the last run could not reach.
+    Set<Long> leftOut() {
+        return Objects.requireNonNullElse(streams, List.<ShardStream>of()).stream()
+                .filter(ShardStream::wasLeftOut)
+                .map(ShardStream::number)
+                .collect(Collectors.toSet());
     }
 
     @Override

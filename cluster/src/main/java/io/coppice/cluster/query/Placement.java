@@ -78,8 +78,8 @@ final class Placement {
         return here(place(plan));
     }
 
-    /// By shard, from 1, a table's rows or only the misplaced ones.
-    Map<Long, Long> count(ShardedTable table, boolean misplaced) {
+    /// A table's rows, or only the misplaced ones.
+    ShardedTable.Counts count(ShardedTable table, boolean misplaced) {
         Column shard = column("shard", Fragment.SHARD_NUMBER.type());
         Spread rows =
                 scan(
@@ -100,24 +100,23 @@ final class Placement {
                         List.of(
                                 new AggregateCall(
                                         column("rows", count.type()), count, List.of(), null)));
-        Batch all =
-                new Executor(context.query())
+        Gather gather =
+                new Gather(
+                        new Spread(
+                                plan, rows.cluster(), rows.shards(), List.of(), List.of(), false),
+                        network,
+                        context,
+                        Long.MAX_VALUE,
+                        mostSent);
+        Batch all = new Executor(context.query()).collect(Plans.scanOf(gather, plan.output()));
+        return new ShardedTable.Counts(
+                IntStream.range(0, all.rows())
+                        .boxed()
                         .collect(
-                                gather(
-                                        new Spread(
-                                                plan,
-                                                rows.cluster(),
-                                                rows.shards(),
-                                                List.of(),
-                                                List.of(),
-                                                false),
-                                        Long.MAX_VALUE));
-        return IntStream.range(0, all.rows())
-                .boxed()
-                .collect(
-                        Collectors.toMap(
-                                row -> all.column(0).longs(Scratch.HEAP)[row],
-                                row -> all.column(1).longs(Scratch.HEAP)[row]));
+                                Collectors.toMap(
+                                        row -> all.column(0).longs(Scratch.HEAP)[row],
+                                        row -> all.column(1).longs(Scratch.HEAP)[row])),
+                gather.leftOut());
     }
 
     private Column column(String name, DataType type) {

@@ -49,12 +49,16 @@ final class ShardStream {
         settings = statement.settings();
     }
 
+    long number() {
+        return envelope.shard() + 1L;
+    }
+
     boolean wasLeftOut() {
         return leftOut;
     }
 
     List<String> lines() {
-        String title = "Shard " + (envelope.shard() + 1);
+        String title = "Shard " + number();
         return leftOut
                 ? List.of(title + ": left out, as it cannot be reached")
                 : Stream.concat(

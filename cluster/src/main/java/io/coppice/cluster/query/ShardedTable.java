@@ -23,6 +23,7 @@ import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -114,14 +115,20 @@ public final class ShardedTable implements Source {
         return sizes.of(
                 cluster.name() + " " + sharding.database() + "." + sharding.table(),
                 () ->
-                        placement.count(this, false).values().stream()
+                        placement.count(this, false).rows().values().stream()
                                 .mapToLong(Long::longValue)
                                 .sum());
     }
 
-    /// For each shard that has some, from 1, the rows that the sharding key puts on another.
-    public Map<Long, Long> misplacedRows() {
-        return key() == null ? Map.of() : placement.count(this, true);
+    /// Rows by shard, from 1.
+    ///
+    /// @param rows for each shard that has some
+    /// @param leftOut the shards that `skip_unavailable_shards` passed over
+    public record Counts(Map<Long, Long> rows, Set<Long> leftOut) {}
+
+    /// The rows that the sharding key puts on another shard.
+    public Counts misplacedRows() {
+        return key() == null ? new Counts(Map.of(), Set.of()) : placement.count(this, true);
     }
 
     @Override

@@ -172,7 +172,7 @@ public final class ShardExtension implements Extension {
     }
 
     private void check(Statement statement, TableDefinition table, StatementContext context) {
-        Map<Long, Long> misplaced =
+        ShardedTable.Counts misplaced =
                 ShardedTable.open(table, network, sizes, context).misplacedRows();
         context.answerText(
                 List.of("shard", "is_passed", "message"),
@@ -182,15 +182,17 @@ public final class ShardExtension implements Extension {
                                         .named(Sharding.of(table).cluster())
                                         .shards()
                                         .size())
-                        .mapToObj(shard ->
-                                misplaced.containsKey(shard)
-                                        ? List.of(
-                                                "" + shard,
-                                                "0",
-                                                misplaced.get(shard)
-                                                        + " rows belong on other shards")
-                                        : List.of("" + shard, "1", ""))
+                        .mapToObj(shard -> verdict(shard, misplaced))
                         .toList());
+    }
+
+    private static List<String> verdict(long shard, ShardedTable.Counts misplaced) {
+        Long rows = misplaced.rows().get(shard);
+        String fault =
+                misplaced.leftOut().contains(shard)
+                        ? "It cannot be reached"
+                        : rows == null ? "" : rows + " rows belong on other shards";
+        return List.of("" + shard, fault.isEmpty() ? "1" : "0", fault);
     }
 
     /// A Distributed table's definition with its three names as strings, and without a list the

@@ -94,22 +94,33 @@ public final class Inserts {
                 insertion -> insertion.fromQuery(context.binder().plan(insert.query()).plan()));
     }
 
-    /// Hands the rows of an INSERT to `taker` instead of its table: whole, flat and in large
+    /// Hands the rows of an INSERT into a Distributed table to `taker`: whole, flat and in large
     /// pieces. Returns their number.
     public static long divert(
             Statement insert,
             TableDefinition table,
             StatementContext context,
             Consumer<Batch> taker) {
+        // A NULL that became a default here would pass the shards' NOT NULL.
+        Sharding sharding = Sharding.of(table);
+        TableVersion own =
+                context.catalog().snapshot().table(sharding.database(), sharding.table());
+        boolean notNull =
+                own != null
+                        && !Declarations.isView(own.definition())
+                        && isStandard(Declarations.syntax(own.definition()));
+
         try (Destination destination = new Destination(context.work(), table, false, null, taker)) {
             if (insert instanceof Statement.InsertSelect select) {
                 Conflicts _ = conflicts(select.onConflict(), table, null, context);
                 return into(destination, table, select.columns(), context)
+                        .enforcingNotNull(notNull)
                         .fromQuery(context.binder().plan(select.query()).plan());
             }
             Statement.InsertData data = (Statement.InsertData) insert;
             Conflicts _ = conflicts(data.onConflict(), table, null, context);
             return into(destination, table, data.columns(), context)
+                    .enforcingNotNull(notNull)
                     .fromData(
                             context.client().data(),
                             data.format(),
@@ -193,8 +204,11 @@ public final class Inserts {
                         table,
                         names.isEmpty() ? columns : Assignments.columns(table, names),
                         Defaults.bind(syntax.columns(), columns, context))
-                .enforcingNotNull(
-                        TypeResolver.Dialect.of(syntax) == TypeResolver.Dialect.STANDARD_TABLE);
+                .enforcingNotNull(isStandard(syntax));
+    }
+
+    private static boolean isStandard(io.coppice.sql.syntax.TableDefinition syntax) {
+        return TypeResolver.Dialect.of(syntax) == TypeResolver.Dialect.STANDARD_TABLE;
     }
 
     /// Stages a query's rows in a table that the statement has created or locked, without feeding

@@ -22,14 +22,7 @@ final class SyntaxErrors {
                     "WITH TOTALS",
                     "WITH TIES",
                     "WITH RECURSIVE",
-                    "ON CLUSTER",
                     "INTO OUTFILE",
-                    "CLUSTER BY",
-                    "ADD COLUMN",
-                    "DROP COLUMN",
-                    "DROP PARTITION",
-                    "MATERIALIZED VIEW",
-                    "TTL",
                     "SAMPLE",
                     "TABLESAMPLE",
                     "NATURAL",
@@ -44,7 +37,18 @@ final class SyntaxErrors {
                     "PROJECTION",
                     "CONSTRAINT",
                     "UNIQUE",
-                    "DEDUPLICATE",
+                    "DEDUPLICATE");
+
+    /// The same for words that Coppice takes in another place or form.
+    private static final List<String> MISPLACED_CLAUSES =
+            List.of(
+                    "ON CLUSTER",
+                    "CLUSTER BY",
+                    "ADD COLUMN",
+                    "DROP COLUMN",
+                    "DROP PARTITION",
+                    "MATERIALIZED VIEW",
+                    "TTL",
                     "MODIFY",
                     "UPDATE",
                     "DELETE");
@@ -62,7 +66,11 @@ final class SyntaxErrors {
         }
         String missing = missingClause(tokens, index);
         if (missing != null) {
-            return position.error(ErrorCode.NOT_IMPLEMENTED, missing + " is not supported.");
+            return position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    missing
+                            + " is not supported"
+                            + (MISPLACED_CLAUSES.contains(missing) ? " here." : "."));
         }
         String found =
                 token.getType() == Token.EOF
@@ -94,7 +102,7 @@ final class SyntaxErrors {
                         word(tokens, index - 2) + " " + word(tokens, index - 1),
                         word);
         for (String candidate : candidates) {
-            if (MISSING_CLAUSES.contains(candidate)) {
+            if (MISSING_CLAUSES.contains(candidate) || MISPLACED_CLAUSES.contains(candidate)) {
                 return candidate;
             }
         }
