@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/// Runs the command that the first argument names. `test` and `bench` are in the launcher script.
+/// Runs the command that the first argument names. Those that need the sources are in the launcher.
 public final class Main {
     private static final int FAILED = 1;
     private static final int MISUSED = 2;
@@ -45,7 +45,7 @@ public final class Main {
                          --rejects FILE        writes bad rows there, and imports the rest
                          --quiet               no summary and no progress bar
                          --SETTING=VALUE       such as --input_format_date_order=dmy
-              server   Serves HTTP, until SIGTERM or Ctrl-C.
+              server   Serves HTTP and the web console, until SIGTERM or Ctrl-C.
                          --path DIR            the data directory
                          --http-port PORT      default 8123; 0 picks a free one
                          --pg-port PORT        also serves the PostgreSQL protocol
@@ -70,8 +70,13 @@ public final class Main {
                          --timezone ZONE       with --stdin, of timestamps that name none
               demo     Loads a generated table, and shows what some queries skip.
                          --serve               in the web console; --http-port PORT as for server
-              test     Runs all checks and tests.
-              bench    Compares Coppice with ClickHouse and DuckDB.
+
+            With the sources, and not in a release archive:
+              test       Runs all checks and tests.
+              bench      Compares Coppice with ClickHouse and DuckDB.
+              fuzz       Runs a fuzzer: coppice fuzz sql|file|part|wire [SECONDS]
+              connector  Builds the Spark connector, and prints the jar's path.
+              release    Builds a release archive, and prints its path.
 
               --max-memory SIZE   for any command: the most that the process takes; default 4G
               --help, --version
@@ -119,8 +124,17 @@ public final class Main {
                                         + Suggestions.hint(
                                                 arguments.getFirst(),
                                                 List.of(
-                                                        "local", "client", "import", "server",
-                                                        "capture", "demo", "test", "bench")));
+                                                        "local",
+                                                        "client",
+                                                        "import",
+                                                        "server",
+                                                        "capture",
+                                                        "demo",
+                                                        "test",
+                                                        "bench",
+                                                        "fuzz",
+                                                        "connector",
+                                                        "release")));
             }
             return 0;
         } catch (UsageException misuse) {
