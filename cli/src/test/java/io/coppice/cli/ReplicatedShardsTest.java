@@ -2,6 +2,7 @@ package io.coppice.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coppice.core.error.ErrorCode;
 import org.junit.jupiter.api.Test;
 
 /// A Distributed table over replicated ones: `a` and `b` are one shard, and `c` the other.
@@ -32,5 +33,20 @@ class ReplicatedShardsTest extends ReplicaFixture {
         c.run("INSERT INTO d VALUES (2, 5)");
         assertThat(c.value("SELECT * FROM d ORDER BY k")).isEqualTo("0|2 0|2 1|2 2|5 3|2");
         assertThat(a.start().synced(ALL)).isEqualTo("0|2 0|2 2|5");
+
+        a.toZooKeeper.cut();
+        a.await("SELECT is_readonly FROM system.replicas", "1");
+        b.run(
+                "CREATE CLUSTER pair SHARD ('%s', '%s')"
+                        .formatted(a.fromPeers.address(), b.fromPeers.address()),
+                "DELETE FROM t ON CLUSTER pair WHERE k = 2 SETTINGS mutations_sync = 1");
+        assertThat(b.value(ALL)).isEqualTo("0|2 0|2");
+
+        b.run(
+                "CREATE TABLE intake ON CLUSTER pair (k Int32, v Int32) ENGINE = Null",
+                "CREATE MATERIALIZED VIEW feed ON CLUSTER pair TO t AS SELECT * FROM intake",
+                "CREATE TABLE e ENGINE = Distributed(pair, default, intake)");
+        b.assertRefuses(
+                "INSERT INTO e VALUES (4, 4)", ErrorCode.NOT_IMPLEMENTED, "feeds a table that is");
     }
 }

@@ -136,7 +136,7 @@ record Delivery(Cluster cluster, Network network, StatementContext context) {
                 failures.add(
                         new CoppiceException(
                                 refusal.code(), title + ": " + refusal.getMessage(), refusal));
-                if (!repeatable) {
+                if (!repeatable && refusal.code() != ErrorCode.TABLE_IS_READ_ONLY) {
                     break;
                 }
             }

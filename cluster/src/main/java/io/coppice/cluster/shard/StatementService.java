@@ -8,6 +8,7 @@ import io.coppice.core.expression.Call;
 import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.session.Engine;
@@ -20,8 +21,10 @@ import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /// Runs a statement, whose data follows the envelope. The END tells whether replication carries its
 /// effect to the shard's other replicas.
@@ -98,21 +101,47 @@ public record StatementService(Engine engine) implements PeerService {
                     case Statement.Optimize optimize -> optimize.table();
                     default -> null;
                 };
+        Catalog catalog = new Catalog(engine.services().store().peek(), database, user.rights());
         Optional<TableDefinition> table =
                 Optional.ofNullable(changed)
-                        .flatMap(
-                                new Catalog(
-                                                engine.services().store().peek(),
-                                                database,
-                                                user.rights())
-                                        ::find)
-                        .map(TableVersion::definition);
-        if (statement instanceof Statement.InsertData && table.filter(Sharding::isOf).isPresent()) {
-            throw Sharding.refusal(table.get(), "cannot be a shard's table");
+                        .flatMap(catalog::find)
+                        .flatMap(found -> holderOf(found.definition(), catalog));
+        if (statement instanceof Statement.InsertData && table.isPresent()) {
+            checkTakesRows(table.get(), catalog);
         }
-        return table.filter(found -> !Declarations.isView(found))
-                .map(found -> Declarations.syntax(found).engine())
-                .filter(kind -> kind.name().startsWith("Replicated"))
-                .isPresent();
+        return table.filter(TableDefinition::isReplicated).isPresent();
+    }
+
+    /// For a materialized view with TO, its target.
+    private static Optional<TableDefinition> holderOf(TableDefinition table, Catalog catalog) {
+        Feed feed = Declarations.feed(table);
+        return feed == null || feed.target() == null
+                ? Optional.of(table)
+                : catalog.find(feed.target()).map(TableVersion::definition);
+    }
+
+    private static void checkTakesRows(TableDefinition table, Catalog catalog) {
+        if (Sharding.isOf(table)) {
+            throw Sharding.refusal(table, "cannot be a shard's table");
+        }
+        // Each replica would feed the rows to the same table, and none would know of another's
+        // token.
+        if (!table.isReplicated() && feedsReplicated(table, catalog, new HashSet<>())) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    table.qualifiedName()
+                            + " is not replicated and feeds a table that is, so it cannot be a shard's table. Make it replicated, with a short TTL");
+        }
+    }
+
+    private static boolean feedsReplicated(
+            TableDefinition source, Catalog catalog, Set<Long> seen) {
+        return seen.add(source.id())
+                && catalog.snapshot().unorderedTables().stream()
+                        .map(TableVersion::definition)
+                        .filter(view -> Declarations.isFedBy(view, source))
+                        .flatMap(view -> holderOf(view, catalog).stream())
+                        .anyMatch(target ->
+                                target.isReplicated() || feedsReplicated(target, catalog, seen));
     }
 }
