@@ -50,7 +50,8 @@ final class AdviceRun {
         for (String line :
                 server.ask(
                                 "SELECT origin, toDate(date) FROM flights ORDER BY cityHash64(date, origin, destination), 1, 2 LIMIT "
-                                        + QUERIES)
+                                        + QUERIES
+                                        + " SETTINGS log_queries = 0")
                         .lines()
                         .toList()) {
             String origin = "origin = '" + line.substring(0, line.indexOf('\t')) + "'";

@@ -43,13 +43,16 @@ class DistributedQueryTest {
                     "k");
 
     private static final String QUERIES =
-            """
+"""
             SELECT count(), sum(v), avg(d), min(s), max(day), uniq(k), uniqCombined(id), quantileExact(0.3)(v), round(varPop(v), 3), argMax(id, (v, id)) FROM a
             SELECT count(), sum(v), avg(v), min(s), any(v), uniqExact(k), groupArray(id) FROM a WHERE id < 0
             SELECT g, uniqExact(s), uniqExact(k, v), sum(DISTINCT v), sumIf(d, v > 3), countIf(s IS NULL), arraySort(groupUniqArray(v)) FROM a GROUP BY g ORDER BY g
             SELECT g, v % 2 AS odd, count() FROM a GROUP BY ROLLUP (g, odd) ORDER BY g, odd
             SELECT k, sum(v) AS total FROM a GROUP BY k HAVING count() > 1 ORDER BY total DESC, k LIMIT 7
             SELECT g, uniqExact(k), count() FROM a GROUP BY g ORDER BY g
+SELECT uniqExact(k) FROM a
+SELECT s, uniqExact(k) FROM a WHERE k IS NULL OR k < 100 GROUP BY s ORDER BY s
+SELECT uniqExact(id) FROM a WHERE v > 20
             SELECT finalizeAggregation(x) FROM (SELECT g, uniqState(s) AS x FROM a GROUP BY g) ORDER BY 1
             SELECT DISTINCT s FROM a ORDER BY s DESC NULLS FIRST LIMIT 3 OFFSET 2
             SELECT id, arrayMap(x -> arraySum(y -> x * y + v, [1, 2]), tags), toString(toDateTime(id)) FROM a WHERE arrayExists(x -> x = g, tags) ORDER BY id LIMIT 5 SETTINGS session_timezone = 'Asia/Tokyo'
@@ -64,7 +67,7 @@ class DistributedQueryTest {
             SELECT count() FROM a WHERE v > (SELECT max(w) FROM b WHERE b.k = a.k)
             SELECT count(), sum(n) FROM a JOIN (SELECT number AS k, number % 3 AS n FROM numbers(50)) x USING (k)
             SELECT count(), sum(v), sum(n) FROM (SELECT number AS id, number AS n FROM numbers(29990, 50)) x LEFT JOIN a USING (id)
-            """;
+""";
 
     private static Shards shards;
 
@@ -221,6 +224,7 @@ class DistributedQueryTest {
                         "Skipped by equals(id, 17)");
         assertThat(shards.text("EXPLAIN ANALYZE SELECT count(), sum(v) FROM many.a"))
                 .contains("from 0 rows");
+        assertThat(shards.text("EXPLAIN SELECT uniqExact(id) FROM many.a")).contains("word of id");
         assertThat(shards.text("EXPLAIN SELECT k FROM many.a GROUP BY k ORDER BY count() LIMIT 1"))
                 .contains("groups that lie on one shard each");
     }

@@ -261,8 +261,12 @@ final class Placement {
 
     private Placed aggregate(Plan.Aggregate aggregate, Placed input) {
         // A set of distinct values travels best as groups.
+        Plan.Aggregate dense =
+                input instanceof OnShards ? DenseSets.split(aggregate, this::column) : null;
         Plan.Aggregate outer =
-                input instanceof OnShards ? DistinctCounts.split(aggregate) : aggregate;
+                dense != null
+                        ? dense
+                        : input instanceof OnShards ? DistinctCounts.split(aggregate) : aggregate;
         Placed below =
                 !outer.calls().equals(aggregate.calls())
                         ? groups((Plan.Aggregate) outer.input(), input)

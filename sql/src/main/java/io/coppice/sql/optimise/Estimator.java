@@ -126,7 +126,7 @@ final class Estimator {
 
     /// What is known of an expression over a plan's rows. A function of one column has at most as
     /// many values.
-    private static Table.Profile profile(Expression value, Plan plan) {
+    static Table.Profile profile(Expression value, Plan plan) {
         if (!(value instanceof Column column)) {
             return value.columns().size() == 1
                     ? new Table.Profile(

@@ -1,7 +1,9 @@
 package io.coppice.sql.optimise;
 
+import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Table;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,5 +37,10 @@ public final class Optimiser {
     /// About how many rows a plan gives, rather more than fewer.
     public static double estimatedRows(Plan plan) {
         return new Estimator().of(plan).rows();
+    }
+
+    /// What is known of an expression's values over a plan's rows.
+    public static Table.Profile profile(Expression value, Plan plan) {
+        return Estimator.profile(value, plan);
     }
 }
