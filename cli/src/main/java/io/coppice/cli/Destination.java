@@ -4,20 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.type.Field;
 import io.coppice.engine.history.Outcome;
-import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Request;
 import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.FileAccess;
-import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
-import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.parse.Script;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.InputStream;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -55,22 +50,10 @@ interface Destination {
                     engine.newBriefSession(FileAccess.anywhere())
                             .execute(
                                     Request.of(Script.of(sql.getBytes(UTF_8)).next()),
-                                    new Client() {
-                                        @Override
-                                        public void started(QueryContext query) {}
-
-                                        @Override
-                                        public InputStream data() {
-                                            return new ByteArrayInputStream(data);
-                                        }
-
-                                        @Override
-                                        public ResultWriter result(
-                                                List<Field> fields, FormatSettings settings) {
-                                            return OutputFormat.TAB_SEPARATED.open(
-                                                    fields, result, settings);
-                                        }
-                                    });
+                                    Client.of(
+                                            new ByteArrayInputStream(data),
+                                            OutputFormat.TAB_SEPARATED,
+                                            result));
             return result.toByteArray();
         };
     }

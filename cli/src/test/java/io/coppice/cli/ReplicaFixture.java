@@ -2,16 +2,12 @@ package io.coppice.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.type.Field;
 import io.coppice.engine.history.Outcome;
-import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Request;
 import io.coppice.engine.session.Session;
 import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.FileAccess;
-import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
-import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.parse.Script;
 import java.io.IOException;
 import java.io.InputStream;
@@ -96,22 +92,10 @@ abstract class ReplicaFixture {
                                                         sql.replace("{replica}", server.name)
                                                                 .getBytes(UTF_8))
                                                 .next()),
-                                new Client() {
-                                    @Override
-                                    public void started(QueryContext query) {}
-
-                                    @Override
-                                    public InputStream data() {
-                                        return InputStream.nullInputStream();
-                                    }
-
-                                    @Override
-                                    public ResultWriter result(
-                                            List<Field> fields, FormatSettings settings) {
-                                        return OutputFormat.TAB_SEPARATED.open(
-                                                fields, OutputStream.nullOutputStream(), settings);
-                                    }
-                                });
+                                Client.of(
+                                        InputStream.nullInputStream(),
+                                        OutputFormat.TAB_SEPARATED,
+                                        OutputStream.nullOutputStream()));
             }
         }
     }

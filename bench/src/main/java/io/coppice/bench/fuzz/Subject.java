@@ -4,23 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.type.Field;
 import io.coppice.engine.history.Outcome;
-import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Request;
 import io.coppice.engine.session.Session;
 import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.FileAccess;
-import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
-import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.parse.Script;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 
 /// The engine that a fuzzer feeds, in its working directory. It has no captures and reads no file
@@ -62,20 +57,9 @@ final class Subject {
         Outcome _ =
                 session.execute(
                         Request.of(entry),
-                        new Client() {
-                            @Override
-                            public void started(QueryContext query) {}
-
-                            @Override
-                            public InputStream data() {
-                                return InputStream.nullInputStream();
-                            }
-
-                            @Override
-                            public ResultWriter result(List<Field> fields, FormatSettings formats) {
-                                return OutputFormat.TAB_SEPARATED.open(
-                                        fields, OutputStream.nullOutputStream(), formats);
-                            }
-                        });
+                        Client.of(
+                                InputStream.nullInputStream(),
+                                OutputFormat.TAB_SEPARATED,
+                                OutputStream.nullOutputStream()));
     }
 }

@@ -7,7 +7,6 @@ import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.aggregate.Phase;
 import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Expression;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
@@ -22,13 +21,9 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import java.util.ArrayList;
 import java.util.BitSet;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -82,13 +77,15 @@ final class Placement {
     ShardedTable.Counts count(ShardedTable table, boolean misplaced) {
         Column shard = column("shard", Fragment.SHARD_NUMBER.type());
         Spread rows =
-                scan(
+                table.spread(
                         new Plan.Scan(
                                 table,
                                 List.of(shard),
                                 Map.of(shard, table.columns().size() - 1),
                                 List.of()),
-                        table);
+                        trustsKeys,
+                        skips(),
+                        this::column);
         Plan counted = misplaced ? rows.checks().getFirst() : rows.plan();
         BoundAggregate count = AggregateRegistry.bind("count", List.of(), List.of(), false);
         Plan plan =
@@ -119,6 +116,10 @@ final class Placement {
                 gather.leftOut());
     }
 
+    private boolean skips() {
+        return context.query().options().skipping();
+    }
+
     private Column column(String name, DataType type) {
         return new Column(nextId--, name, type);
     }
@@ -142,7 +143,7 @@ final class Placement {
     private Placed place(Plan plan) {
         return switch (plan) {
             case Plan.Scan scan when scan.table() instanceof ShardedTable table ->
-                    new OnShards(scan(scan, table));
+                    new OnShards(table.spread(scan, trustsKeys, skips(), this::column));
             case Plan.Scan _, Plan.OneRow _ -> new Here(plan, null);
             case Plan.Filter filter ->
                     eachRow(plan, place(filter.input()), Assignment.identities(plan.output()));
@@ -172,55 +173,6 @@ final class Placement {
             case Plan.Sort _, Plan.LimitBy _, Plan.Window _, Plan.Fill _ ->
                     new Here(plan.mapInputs(this::apply), null);
         };
-    }
-
-    private Spread scan(Plan.Scan scan, ShardedTable table) {
-        int count = table.cluster().shards().size();
-        BitSet shards = new BitSet();
-        shards.set(0, count);
-        Plan own = new Plan.Scan(table.onShards(), scan.output(), scan.sources(), scan.conjuncts());
-        Map<Column, Integer> sources = new HashMap<>(scan.sources());
-        IntFunction<Optional<Column>> columnAt =
-                place ->
-                        sources.keySet().stream()
-                                .filter(column -> Objects.equals(sources.get(column), place))
-                                .findAny();
-        boolean skips = context.query().options().skipping();
-        columnAt.apply(table.columns().size() - 1)
-                .filter(_ -> skips)
-                .ifPresent(number -> shards.and(ShardChoice.of(number, scan.conjuncts(), count)));
-        ShardKey declared = table.key();
-        if (declared == null) {
-            return new Spread(own, table.cluster(), shards, List.of(), List.of(), false);
-        }
-        List<Column> columns = new ArrayList<>();
-        for (Column column : declared.columns()) {
-            columns.add(
-                    columnAt.apply(table.place(column))
-                            .orElseGet(() -> column(column.name(), column.type())));
-            sources.put(columns.getLast(), table.place(column));
-        }
-        ShardKey key = new ShardKey(declared.rule(), columns);
-        if (trustsKeys && skips) {
-            shards.and(ShardChoice.of(key.shardNumber(), scan.conjuncts(), count));
-        }
-        Plan check =
-                new Plan.Scan(
-                        table.onShards(),
-                        List.of(),
-                        sources,
-                        Plans.concat(
-                                scan.conjuncts().stream().filter(Expression::movable).toList(),
-                                List.of(key.isMisplaced())));
-        return new Spread(
-                own,
-                table.cluster(),
-                shards,
-                trustsKeys
-                        ? Spread.through(List.of(key), Assignment.identities(scan.output()))
-                        : List.of(),
-                List.of(check),
-                false);
     }
 
     private static Placed eachRow(Plan operator, Placed input, List<Assignment> passed) {

@@ -5,6 +5,8 @@ import io.coppice.cluster.topology.Network;
 import io.coppice.cluster.wire.Fragment;
 import io.coppice.cluster.wire.ShardTable;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.type.DataType;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.operator.Demand;
 import io.coppice.engine.operator.Executor;
@@ -14,6 +16,7 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Table;
@@ -21,9 +24,15 @@ import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -73,21 +82,71 @@ public final class ShardedTable implements Source {
                 false);
     }
 
-    Cluster cluster() {
-        return cluster;
+    /// A scan of it, on the shards that can have its rows.
+    Spread spread(
+            Plan.Scan scan,
+            boolean trustsKeys,
+            boolean skips,
+            BiFunction<String, DataType, Column> newColumn) {
+        int count = cluster.shards().size();
+        BitSet shards = new BitSet();
+        shards.set(0, count);
+        Plan own = new Plan.Scan(onShards(), scan.output(), scan.sources(), scan.conjuncts());
+        Map<Column, Integer> sources = new HashMap<>(scan.sources());
+        IntFunction<Optional<Column>> columnAt =
+                place ->
+                        sources.keySet().stream()
+                                .filter(column -> Objects.equals(sources.get(column), place))
+                                .findAny();
+
+        columnAt.apply(columns().size() - 1)
+                .filter(_ -> skips)
+                .ifPresent(number -> shards.and(ShardChoice.of(number, scan.conjuncts(), count)));
+        ShardKey declared = key();
+        if (declared == null) {
+            return new Spread(own, cluster, shards, List.of(), List.of(), false);
+        }
+        List<Column> columns = new ArrayList<>();
+        for (Column column : declared.columns()) {
+            columns.add(
+                    columnAt.apply(place(column))
+                            .orElseGet(() -> newColumn.apply(column.name(), column.type())));
+            sources.put(columns.getLast(), place(column));
+        }
+        ShardKey key = new ShardKey(declared.rule(), columns);
+        if (trustsKeys && skips) {
+            shards.and(ShardChoice.of(key.shardNumber(), scan.conjuncts(), count));
+        }
+        Plan check =
+                new Plan.Scan(
+                        onShards(),
+                        List.of(),
+                        sources,
+                        Plans.concat(
+                                scan.conjuncts().stream().filter(Expression::movable).toList(),
+                                List.of(key.isMisplaced())));
+        return new Spread(
+                own,
+                cluster,
+                shards,
+                trustsKeys
+                        ? Spread.through(List.of(key), Assignment.identities(scan.output()))
+                        : List.of(),
+                List.of(check),
+                false);
     }
 
-    ShardTable onShards() {
+    private ShardTable onShards() {
         return new ShardTable(sharding.database(), sharding.table(), isFinal, columns());
     }
 
     /// The sharding key, if there is one, over the table's own columns.
-    @Nullable ShardKey key() {
+    private @Nullable ShardKey key() {
         return sharding.key() == null ? null : ShardKey.of(sharding.key(), cluster.shards().size());
     }
 
     /// A column's place in [#columns].
-    int place(Column column) {
+    private int place(Column column) {
         return definition.schema().columns().indexOf(column);
     }
 

@@ -7,9 +7,11 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.formats.FormatSettings;
+import io.coppice.formats.output.OutputFormat;
 import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.bind.Environment;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +26,24 @@ public interface Client {
 
     /// Called once by a statement that has a result, before its first row.
     ResultWriter result(List<Field> fields, FormatSettings settings);
+
+    /// One that nobody watches or cancels, and whose result goes to a stream.
+    static Client of(InputStream data, OutputFormat format, OutputStream result) {
+        return new Client() {
+            @Override
+            public void started(QueryContext query) {}
+
+            @Override
+            public InputStream data() {
+                return data;
+            }
+
+            @Override
+            public ResultWriter result(List<Field> fields, FormatSettings settings) {
+                return format.open(fields, result, settings);
+            }
+        };
+    }
 
     /// The value of `$number`.
     ///

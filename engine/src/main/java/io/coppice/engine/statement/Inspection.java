@@ -93,7 +93,9 @@ final class Inspection {
         boolean found =
                 catalog.isSystem(exists.name())
                         ? !exists.viewsOnly()
-                                && Names.match(exists.name().name(), context.systemTables().names())
+                                && Names.match(
+                                                exists.name().name(),
+                                                new Relations(context).systemTables().names())
                                         .isPresent()
                         : catalog.find(exists.name())
                                 .filter(table ->

@@ -18,18 +18,13 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
-import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.history.Outcome;
 import io.coppice.engine.operator.Executor;
-import io.coppice.engine.postgres.PostgresCatalog;
 import io.coppice.engine.postgres.PostgresFunctions;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
-import io.coppice.engine.source.StoredSource;
-import io.coppice.engine.system.SystemState;
-import io.coppice.engine.system.SystemTables;
 import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
@@ -37,7 +32,6 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
-import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Right;
@@ -55,7 +49,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -68,10 +61,6 @@ import org.jspecify.annotations.Nullable;
 public final class StatementContext implements Environment, AutoCloseable {
 
     private static final ScopedValue<Rights> BORROWED = ScopedValue.newInstance();
-
-    /// The table functions that reach nothing that the user could not query. Any other is for
-    /// administrators.
-    private static final Set<String> HARMLESS_FUNCTIONS = Set.of("numbers", "generator", "splits");
 
     private final Services services;
     private final User user;
@@ -324,13 +313,6 @@ public final class StatementContext implements Environment, AutoCloseable {
         return binder().planOver(first, database, syntax);
     }
 
-    SystemTables systemTables() {
-        return new SystemTables(
-                services.extensions().stream()
-                        .flatMap(extension -> extension.systemTables().stream())
-                        .toList());
-    }
-
     /// Answers with the rows of a query.
     public void answer(QuerySyntax syntax) {
         Query planned = binder().plan(syntax);
@@ -382,43 +364,13 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Stored find(String database, String name) {
-        Catalog catalog = catalog();
-        TableName wanted = new TableName(database, name, Position.START);
-        if (catalog.isSystem(wanted)) {
-            return new StoredTable(systemTables().open(name, systemState()));
-        }
-        Stored described = PostgresCatalog.find(catalog, wanted, this::systemState);
-        if (described != null) {
-            return described;
-        }
-        TableVersion table = readable(catalog.tableOrView(wanted));
-        for (Extension extension : services.extensions()) {
-            Stored found = extension.find(table, this);
-            if (found != null) {
-                return found;
-            }
-        }
-        if (Sharding.isOf(table.definition())) {
-            throw Sharding.refusal(table.definition(), "only the coppice command can read");
-        }
-        return Declarations.isView(table.definition())
-                        && Declarations.feed(table.definition()) == null
-                ? Declarations.view(table.definition())
-                : new StoredTable(new StoredSource(readable(throughView(wanted))));
+        return new Relations(this).find(database, name);
     }
 
     @Override
     public Stored findVersioned(
             String database, String name, Relation.Period period, List<Literal> times) {
-        TableVersion table =
-                readable(catalog().tableOrView(new TableName(database, name, Position.START)));
-        for (Extension extension : services.extensions()) {
-            Stored found = extension.findVersioned(table, period, times, this);
-            if (found != null) {
-                return found;
-            }
-        }
-        return Environment.super.findVersioned(database, name, period, times);
+        return new Relations(this).findVersioned(database, name, period, times);
     }
 
     @Override
@@ -457,23 +409,8 @@ public final class StatementContext implements Environment, AutoCloseable {
         return client == null ? Shadowing.ALIAS_WINS : client.shadowing();
     }
 
-    private Map<String, String> variables() {
+    Map<String, String> variables() {
         return client == null ? Map.of() : client.variables();
-    }
-
-    private SystemState systemState() {
-        return new SystemState(
-                catalog(),
-                settings,
-                services.log(),
-                services.processes(),
-                services.users(),
-                services.store(),
-                services.upkeep(),
-                services.detached(),
-                systemTables(),
-                new ViewColumns(this)::of,
-                variables());
     }
 
     /// From now on subqueries do not run: each gives one row of its types' defaults.
@@ -483,16 +420,7 @@ public final class StatementContext implements Environment, AutoCloseable {
 
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
-        for (Extension extension : services.extensions()) {
-            Table own = extension.tableFunction(name, arguments, this);
-            if (own != null) {
-                return own;
-            }
-        }
-        if (!HARMLESS_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT))) {
-            rights().requireAdmin();
-        }
-        return TableFunctions.call(name, arguments, this);
+        return new Relations(this).tableFunction(name, arguments);
     }
 
     @Override

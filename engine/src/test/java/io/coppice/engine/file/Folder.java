@@ -2,24 +2,18 @@ package io.coppice.engine.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.type.Field;
-import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.Request;
 import io.coppice.engine.session.Session;
 import io.coppice.engine.statement.Client;
 import io.coppice.engine.statement.FileAccess;
-import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
-import io.coppice.formats.output.ResultWriter;
 import io.coppice.sql.parse.Script;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 
 /// An engine whose files lie in one folder.
 final class Folder implements AutoCloseable {
@@ -36,21 +30,7 @@ final class Folder implements AutoCloseable {
 
     byte[] run(String sql, String format, byte[] data) {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
-        Client client =
-                new Client() {
-                    @Override
-                    public void started(QueryContext query) {}
-
-                    @Override
-                    public InputStream data() {
-                        return new ByteArrayInputStream(data);
-                    }
-
-                    @Override
-                    public ResultWriter result(List<Field> fields, FormatSettings settings) {
-                        return OutputFormat.named(format).open(fields, out, settings);
-                    }
-                };
+        Client client = Client.of(new ByteArrayInputStream(data), OutputFormat.named(format), out);
         rowsRead =
                 session.execute(Request.of(Script.of(sql.getBytes(UTF_8)).next()), client)
                         .progress()

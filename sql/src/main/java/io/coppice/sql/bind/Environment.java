@@ -30,7 +30,11 @@ public interface Environment {
     /// Finds a table's past rows, for FOR SYSTEM_TIME.
     default Stored findVersioned(
             String database, String name, Relation.Period period, List<Literal> times) {
-        throw new CoppiceException(
+        throw withoutHistory(database, name);
+    }
+
+    static CoppiceException withoutHistory(String database, String name) {
+        return new CoppiceException(
                 ErrorCode.BAD_ARGUMENTS,
                 database
                         + "."
