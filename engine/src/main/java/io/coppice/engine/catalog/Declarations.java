@@ -183,6 +183,12 @@ public final class Declarations {
         return engine == null ? TableEngines.MERGE_TREE : engine.name();
     }
 
+    /// Whether a table, or a materialized view with an engine of its own, stores what is inserted.
+    public static boolean keepsRows(TableDefinition table) {
+        var engine = syntax(table).engine();
+        return engine == null || !engine.name().equals(TableEngines.NULL);
+    }
+
     /// The statement that SHOW CREATE gives.
     public static String createStatement(TableDefinition table) {
         TableName name = new TableName(table.database(), table.name(), Position.START);

@@ -7,7 +7,6 @@ import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.catalog.Sharding;
-import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.insert.Fingerprint;
@@ -185,7 +184,7 @@ public final class Inserts {
         return new Destination(
                 context.work(),
                 table,
-                !Declarations.engine(table).equals(TableEngines.NULL),
+                Declarations.keepsRows(table),
                 conflicts,
                 MaterializedViews.feedOf(table, context, depth));
     }
@@ -219,7 +218,7 @@ public final class Inserts {
                 new Destination(
                         context.work(),
                         table,
-                        !Declarations.engine(table).equals(TableEngines.NULL),
+                        Declarations.keepsRows(table),
                         new Conflicts.Refuse(),
                         null)) {
             return into(destination, table, names, context).fromQuery(query.plan());

@@ -1,6 +1,9 @@
 package io.coppice.engine.statement;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.access.User;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
@@ -98,6 +101,12 @@ public final class SessionState {
     }
 
     public void change(Settings changed) {
+        // Once the lease had ended, not even another SET could run.
+        if (!changed.value(KnownSettings.SNAPSHOT_LEASE).isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Give snapshot_lease with each statement or request, not to a session");
+        }
         settings = changed;
     }
 }

@@ -30,6 +30,10 @@ class LeasesTest {
                                             "ann")
                                     .body())
                     .contains("ACCESS_DENIED");
+            assertThat(
+                            server.post("SET snapshot_lease = '" + lease + "'", "session_id", "s")
+                                    .body())
+                    .contains("with each statement");
             String release = "SELECT system$release('" + lease + "')";
             assertThat(server.ask(release, "user", "ann")).isEqualTo("0");
             assertThat(directory.resolve("parts")).isNotEmptyDirectory();
