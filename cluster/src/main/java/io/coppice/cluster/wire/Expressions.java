@@ -9,11 +9,9 @@ import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.type.DataType;
-import io.coppice.core.vector.Scratch;
-import io.coppice.storage.encoding.Block;
-import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
+import io.coppice.storage.schema.ExpressionCodec;
 import io.coppice.storage.schema.TypeCodec;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -28,9 +26,6 @@ import java.util.Map;
 /// A node is 0 and then a column, a literal or a call, or else its number from 1. A call is bound
 /// again when it is read.
 final class Expressions {
-    private static final int COLUMN = 0;
-    private static final int LITERAL = 1;
-    private static final int CALL = 2;
 
     private Expressions() {}
 
@@ -59,27 +54,17 @@ final class Expressions {
             if (known > 0) {
                 return;
             }
-            sink.writeByte(
-                    expression instanceof Column
-                            ? COLUMN
-                            : expression instanceof Literal ? LITERAL : CALL);
-            TypeCodec.write(expression.type(), sink);
-            switch (expression) {
-                case Column column -> {
-                    sink.writeNumber(column.id());
-                    sink.writeString(column.name());
-                }
-                case Literal literal ->
-                        BlockEncoder.writeWhole(
-                                literal.type(), literal.value(), sink, Scratch.HEAP);
-                case Call call -> {
-                    sink.writeString(call.name());
-                    sink.writeOptional(
-                            call.implementation().sessionZone(),
-                            zone -> sink.writeString(zone.getId()));
-                    writeAll(call.arguments());
-                    sink.writeOptional(call.lambda(), this::write);
-                }
+            sink.writeBoolean(expression instanceof Call);
+            if (expression instanceof Call call) {
+                TypeCodec.write(call.type(), sink);
+                sink.writeString(call.name());
+                sink.writeOptional(
+                        call.implementation().sessionZone(),
+                        zone -> sink.writeString(zone.getId()));
+                writeAll(call.arguments());
+                sink.writeOptional(call.lambda(), this::write);
+            } else {
+                ExpressionCodec.write(expression, sink);
             }
             numbers.put(expression, numbers.size() + 1);
             if (random) {
@@ -113,16 +98,10 @@ final class Expressions {
             if (known > 0) {
                 return nodes.get(known - 1);
             }
-            int tag = source.readByte();
-            DataType type = TypeCodec.read(source);
             Expression node =
-                    switch (tag) {
-                        case COLUMN ->
-                                new Column((int) source.readNumber(), source.readString(), type);
-                        case LITERAL ->
-                                new Literal(type, Block.readWhole(type, 1, source, Scratch.HEAP));
-                        default -> call(type);
-                    };
+                    source.readBoolean()
+                            ? call(TypeCodec.read(source))
+                            : ExpressionCodec.read(source);
             nodes.add(node.equals(Fragment.SHARD_NUMBER) ? shardNumber : node);
             return nodes.getLast();
         }
