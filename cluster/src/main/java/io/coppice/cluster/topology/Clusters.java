@@ -33,7 +33,9 @@ public final class Clusters {
     private volatile NavigableMap<String, Cluster> known = new TreeMap<>();
 
     public Clusters(Path directory) {
-        file = new PrivateFile(directory, "clusters", VERSION, "the definitions of all clusters");
+        file =
+                new PrivateFile(
+                        directory, "clusters", VERSION, 0, "the definitions of all clusters");
         for (String line : file.read()) {
             List<String> words =
                     Stream.of(line.split(" ", -1))

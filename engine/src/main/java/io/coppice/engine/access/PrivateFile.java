@@ -24,8 +24,9 @@ import java.util.zip.CRC32C;
 /// CRC32C of all that is above, in hexadecimal
 /// ```
 ///
+/// @param fewestLines a file with fewer is damaged
 /// @param holds what is lost with it
-public record PrivateFile(Path directory, String name, int version, String holds) {
+public record PrivateFile(Path directory, String name, int version, int fewestLines, String holds) {
     private Path path() {
         return directory.resolve(name);
     }
@@ -63,7 +64,8 @@ public record PrivateFile(Path directory, String name, int version, String holds
                             + version
                             + ". Open it with a later release");
         }
-        if (lines.size() < 2 || !text.equals(sealed(lines.subList(0, lines.size() - 1)))) {
+        if (lines.size() < fewestLines + 2
+                || !text.equals(sealed(lines.subList(0, lines.size() - 1)))) {
             throw damaged("its checksum does not match");
         }
         return lines.subList(1, lines.size() - 1);

@@ -25,7 +25,8 @@ public record UserFile(Path directory) {
     private static final int VERSION = 1;
 
     private PrivateFile file() {
-        return new PrivateFile(directory, "users", VERSION, "all users and passwords");
+        // The default user always has a line, and without it would have no password.
+        return new PrivateFile(directory, "users", VERSION, 1, "all users and passwords");
     }
 
     /// Nothing if there is no file, as in a directory whose users were never changed.
