@@ -13,8 +13,6 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.QuerySyntax;
-import io.coppice.sql.syntax.Relation;
-import io.coppice.sql.syntax.TableName;
 import java.util.BitSet;
 import java.util.List;
 
@@ -41,7 +39,7 @@ public final class ShardList {
         List<VectorBuilder> columns =
                 FIELDS.stream().map(field -> new VectorBuilder(field.type(), 0)).toList();
         int count = 0;
-        if (namesShardedTable(query, context)
+        if (Splits.firstTable(query, context).filter(Sharding::isOf).isPresent()
                 && leaf(plan).table() instanceof Gather gather
                 && leaf(gather.spread().plan()).table() instanceof ShardTable table) {
             BitSet shards = gather.spread().shards();
@@ -63,16 +61,6 @@ public final class ShardList {
                 "shards",
                 FIELDS,
                 new Batch(columns.stream().map(VectorBuilder::build).toList(), count));
-    }
-
-    private static boolean namesShardedTable(QuerySyntax query, StatementContext context) {
-        return query instanceof QuerySyntax.Select select
-                && select.from() != null
-                && select.from().first().relation() instanceof Relation.Named(TableName name)
-                && context.catalog()
-                        .find(name)
-                        .filter(table -> Sharding.isOf(table.definition()))
-                        .isPresent();
     }
 
     private static Plan.Scan leaf(Plan plan) {

@@ -21,7 +21,6 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Table;
 import io.coppice.storage.schema.TableDefinition;
-import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -159,10 +158,8 @@ public final class ShardedTable implements Source {
     public List<TableColumn> columns() {
         List<TableColumn> columns =
                 new ArrayList<>(Plans.tableColumns(definition.schema().columns()));
-        for (Column virtual : List.of(TableSchema.PART, TableSchema.PART_OFFSET)) {
-            if (columns.stream().noneMatch(taken -> taken.name().equals(virtual.name()))) {
-                columns.add(new TableColumn(virtual.name(), virtual.type(), true));
-            }
+        for (Column virtual : StoredSource.virtualColumns(definition.schema())) {
+            columns.add(new TableColumn(virtual.name(), virtual.type(), true));
         }
         columns.add(
                 new TableColumn(Fragment.SHARD_NUMBER.name(), Fragment.SHARD_NUMBER.type(), true));

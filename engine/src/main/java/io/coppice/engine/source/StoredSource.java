@@ -12,6 +12,7 @@ import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Table;
 import io.coppice.storage.reduce.FinalRows;
 import io.coppice.storage.scan.ExclusiveRanges;
@@ -50,13 +51,16 @@ public final class StoredSource implements Source {
     private StoredSource(TableVersion table, boolean isFinal) {
         this.table = table;
         this.isFinal = isFinal;
-        List<Column> own = table.schema().columns();
-        Stream<Column> virtual =
-                Stream.of(TableSchema.PART, TableSchema.PART_OFFSET)
-                        .filter(column ->
-                                own.stream()
-                                        .noneMatch(taken -> taken.name().equals(column.name())));
-        this.columns = Stream.concat(own.stream(), virtual).toList();
+        this.columns = Plans.concat(table.schema().columns(), virtualColumns(table.schema()));
+    }
+
+    /// The hidden columns whose names a table has not taken.
+    public static List<Column> virtualColumns(TableSchema schema) {
+        return Stream.of(TableSchema.PART, TableSchema.PART_OFFSET)
+                .filter(column ->
+                        schema.columns().stream()
+                                .noneMatch(taken -> taken.name().equals(column.name())))
+                .toList();
     }
 
     public boolean isFinal() {

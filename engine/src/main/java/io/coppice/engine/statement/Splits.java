@@ -21,9 +21,12 @@ import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.scan.Morsel;
 import io.coppice.storage.scan.ScanReport;
+import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /// `splits('SELECT ... FROM t WHERE ...', rows)`: conditions that cut what the query would read
@@ -87,6 +90,17 @@ public final class Splits {
         return Parser.query(text.stringValue());
     }
 
+    /// The table or view that a SELECT's FROM names first.
+    public static Optional<TableDefinition> firstTable(
+            QuerySyntax query, StatementContext context) {
+        return query instanceof QuerySyntax.Select select
+                        && select.from() != null
+                        && select.from().first().relation()
+                                instanceof Relation.Named(TableName name)
+                ? context.catalog().find(name).map(TableVersion::definition)
+                : Optional.empty();
+    }
+
     private static CoppiceException usage() {
         return new CoppiceException(
                 ErrorCode.BAD_ARGUMENTS, "Write splits('query', rows) or shards('query')");
@@ -96,11 +110,8 @@ public final class Splits {
     private static boolean namesItsTable(QuerySyntax query, StatementContext context) {
         return query instanceof QuerySyntax.Select select
                 && select.withQueries().isEmpty()
-                && select.from() != null
-                && select.from().first().relation() instanceof Relation.Named(TableName name)
-                && context.catalog()
-                        .find(name)
-                        .filter(table -> !Declarations.isView(table.definition()))
+                && firstTable(query, context)
+                        .filter(table -> !Declarations.isView(table))
                         .isPresent();
     }
 

@@ -9,10 +9,10 @@ import io.coppice.cluster.replica.copy.Standing;
 import io.coppice.cluster.replica.keeper.Roster;
 import io.coppice.cluster.replica.log.LogEntry;
 import io.coppice.cluster.replica.log.Manifest;
-import io.coppice.cluster.replica.log.Records;
 import io.coppice.cluster.replica.log.SharedDefinition;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.cluster.replica.log.SharedPart;
+import io.coppice.engine.access.Digests;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.merge.Rewriter;
@@ -223,7 +223,7 @@ record Proposal(Replica replica, LogEntry entry, Map<String, Path> files) {
                         new Tokens.Token(
                                 HexFormat.of()
                                         .formatHex(
-                                                Records.sha256()
+                                                Digests.sha256()
                                                         .digest(token.text().getBytes(UTF_8)),
                                                 0,
                                                 16),

@@ -1,10 +1,10 @@
 package io.coppice.cluster.replica.copy;
 
 import io.coppice.cluster.replica.log.LogEntry;
-import io.coppice.cluster.replica.log.Records;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.Digests;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.part.PartEntry;
@@ -124,7 +124,7 @@ public final class Inbox {
             throws IOException {
         Path unfinished = folder.resolve(LogEntry.newId() + ".new");
         try {
-            MessageDigest digest = Records.sha256();
+            MessageDigest digest = Digests.sha256();
             byte[] piece = new byte[Math.clamp(file.bytes(), 1, PIECE_BYTES)];
             try (Disk.Output output = disk.openOutput(unfinished)) {
                 for (long at = 0; at < file.bytes(); ) {
@@ -160,7 +160,7 @@ public final class Inbox {
 
     /// Reads a whole file, and gives its checksum.
     public static String checksum(Disk.Input file, Pieces reader) throws IOException {
-        MessageDigest digest = Records.sha256();
+        MessageDigest digest = Digests.sha256();
         long size = file.bytes().byteSize();
         byte[] piece = new byte[Math.clamp(size, 1, PIECE_BYTES)];
         for (long at = 0; at < size; at += piece.length) {

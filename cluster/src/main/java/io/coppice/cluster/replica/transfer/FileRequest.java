@@ -6,11 +6,11 @@ import io.coppice.cluster.replica.log.Records;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.Digests;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
@@ -18,8 +18,6 @@ import java.util.function.BinaryOperator;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /// What one replica asks of another: a [record][Records] of these components, and then its
 /// HMAC-SHA256 under the table's secret.
@@ -137,13 +135,6 @@ public record FileRequest(
     }
 
     private static byte[] mac(String secret, byte[]... pieces) {
-        try {
-            Mac mac = Mac.getInstance("HmacSHA256");
-            mac.init(new SecretKeySpec(secret.getBytes(UTF_8), "HmacSHA256"));
-            Stream.of(pieces).forEach(mac::update);
-            return mac.doFinal();
-        } catch (GeneralSecurityException impossible) {
-            throw new IllegalStateException(impossible);
-        }
+        return Digests.hmac(secret.getBytes(UTF_8), pieces);
     }
 }
