@@ -3,7 +3,7 @@ package io.coppice.embedded;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;

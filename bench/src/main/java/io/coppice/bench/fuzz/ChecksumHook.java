@@ -2,7 +2,7 @@ package io.coppice.bench.fuzz;
 
 import com.code_intelligence.jazzer.api.HookType;
 import com.code_intelligence.jazzer.api.MethodHook;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.lang.invoke.MethodHandle;
 
 /// Has every checksum of a part file hold, while it is fuzzed.

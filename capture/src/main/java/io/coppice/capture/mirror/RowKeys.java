@@ -13,7 +13,7 @@ import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package io.coppice.capture.stream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,7 +1,7 @@
 package io.coppice.capture.value;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.HexFormat;
 
 /// Text between double quotes.

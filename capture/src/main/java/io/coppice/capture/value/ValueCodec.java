@@ -8,7 +8,7 @@ import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.TimePrinter;
-import io.coppice.core.text.ValueReader;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;

@@ -13,7 +13,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BytesVector;

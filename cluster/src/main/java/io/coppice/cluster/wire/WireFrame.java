@@ -2,7 +2,7 @@ package io.coppice.cluster.wire;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import java.io.EOFException;

@@ -12,7 +12,7 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.List;
 

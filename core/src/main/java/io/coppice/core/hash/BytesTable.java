@@ -2,7 +2,7 @@ package io.coppice.core.hash;
 
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 
 /// Numbers distinct strings from 0, in order of arrival. Many threads may [#find] while none adds.

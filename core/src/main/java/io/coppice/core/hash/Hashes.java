@@ -1,6 +1,6 @@
 package io.coppice.core.hash;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.SplittableRandom;
 
 /// Hashes for tables in memory. They differ from process to process, so that no input collides on

@@ -11,7 +11,7 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 
 /// Writes a value of any type as bytes that are equal exactly when the values are, and reads it

@@ -28,7 +28,8 @@ public final class JsonText {
 
     /// Appends a valid document, as it is or in `jsonb`'s normal form, and answers whether it was
     /// one.
-    static boolean read(byte[] text, int from, int to, boolean normalised, VectorBuilder out) {
+    public static boolean read(
+            byte[] text, int from, int to, boolean normalised, VectorBuilder out) {
         JsonText json = new JsonText(text).endingAt(to);
         int value = json.start(from);
         if (value == ABSENT) {

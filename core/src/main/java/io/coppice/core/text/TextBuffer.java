@@ -1,7 +1,6 @@
 package io.coppice.core.text;
 
 import io.coppice.core.vector.BytesVector;
-import io.coppice.core.vector.Words;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;

@@ -6,6 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
+import io.coppice.core.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -10,7 +10,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.expression.RangeTest;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;

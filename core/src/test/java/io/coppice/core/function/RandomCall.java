@@ -12,7 +12,7 @@ import io.coppice.core.function.comparison.Items;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;

@@ -13,7 +13,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.sort.RowOrder;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;

@@ -5,7 +5,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;

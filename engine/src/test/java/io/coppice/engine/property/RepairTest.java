@@ -2,7 +2,7 @@ package io.coppice.engine.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.engine.catalog.RepairCatalog;
 import io.coppice.engine.session.Engine;
 import io.coppice.storage.FakeDisk;

@@ -1,6 +1,6 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;

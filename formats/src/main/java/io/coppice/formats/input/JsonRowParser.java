@@ -3,7 +3,7 @@ package io.coppice.formats.input;
 import com.fasterxml.jackson.core.JsonToken;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueReader;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;

@@ -1,6 +1,6 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.text.ValueReader;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;

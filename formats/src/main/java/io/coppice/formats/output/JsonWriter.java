@@ -3,7 +3,7 @@ package io.coppice.formats.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;

@@ -10,7 +10,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.formats.RowBinaryTypes;
 import java.time.Duration;
 import java.util.List;

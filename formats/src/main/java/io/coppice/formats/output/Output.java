@@ -1,7 +1,7 @@
 package io.coppice.formats.output;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Vector;
 import io.coppice.formats.FormatSettings;

@@ -2,7 +2,7 @@ package io.coppice.formats.packing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.formats.FormatSettings;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.coppice.formats.parquet;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// A place in a run of bytes, which no read may leave.
 final class ByteCursor {

@@ -1,7 +1,7 @@
 package io.coppice.formats.parquet;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 
 /// Parquet's hybrid of repeats and bit packing, which holds levels and dictionary codes. Each run

@@ -8,7 +8,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.UUID;

@@ -10,7 +10,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.io.Location;
 import io.coppice.io.RangedInput;
 import java.io.ByteArrayInputStream;

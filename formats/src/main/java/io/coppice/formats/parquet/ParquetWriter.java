@@ -14,7 +14,7 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.formats.FormatSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

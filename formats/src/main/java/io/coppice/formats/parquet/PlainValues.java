@@ -9,7 +9,7 @@ import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 import org.apache.parquet.format.Type;
 import org.jspecify.annotations.Nullable;

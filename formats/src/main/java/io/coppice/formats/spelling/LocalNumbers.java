@@ -1,6 +1,6 @@
 package io.coppice.formats.spelling;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.formats.text.ByteSearch;
 
 /// Rewrites numbers that have a decimal comma, their thousands set apart, a currency, a percent

@@ -1,6 +1,6 @@
 package io.coppice.formats.spelling;
 
-import io.coppice.core.text.ValueReader;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;

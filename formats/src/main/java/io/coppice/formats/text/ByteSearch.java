@@ -1,6 +1,6 @@
 package io.coppice.formats.text;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// Finds bytes eight at a time.
 public final class ByteSearch {

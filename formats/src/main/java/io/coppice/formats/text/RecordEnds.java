@@ -1,6 +1,6 @@
 package io.coppice.formats.text;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// Finds where the last whole record in a buffer ends, looking only at what can hide a record's
 /// end.

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.TimePrinter;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;

@@ -3,7 +3,7 @@ package io.coppice.storage.file;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.vector.BytesVector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.Consumer;

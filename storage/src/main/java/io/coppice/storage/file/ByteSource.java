@@ -2,7 +2,7 @@ package io.coppice.storage.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

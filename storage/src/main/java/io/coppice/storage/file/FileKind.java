@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// The kinds of file, each with the oldest format version that this release reads, and the one that
 /// it writes.

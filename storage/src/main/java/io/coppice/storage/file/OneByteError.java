@@ -1,6 +1,6 @@
 package io.coppice.storage.file;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// Finds the one wrong byte of a section from its CRC32C.
 ///

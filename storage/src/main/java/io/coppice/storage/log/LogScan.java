@@ -1,7 +1,7 @@
 package io.coppice.storage.log;
 
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.Disk;

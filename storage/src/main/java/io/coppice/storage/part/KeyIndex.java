@@ -9,7 +9,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import io.coppice.storage.encoding.IntegerEncoder;
 import io.coppice.storage.encoding.Integers;
 import io.coppice.storage.file.ByteSink;

@@ -8,7 +8,7 @@ import io.coppice.core.text.CompactTimes;
 import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.TimeParser;
-import io.coppice.core.text.ValueReader;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;

@@ -7,7 +7,7 @@ import io.coppice.core.expression.Kernel;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.text.Addresses;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.LongVector;

@@ -19,7 +19,7 @@ import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.function.kernel.WideNumber;
 import io.coppice.core.text.Int128;
 import io.coppice.core.text.PowersOfTen;
-import io.coppice.core.text.ValueWriter;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.time.Civil;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;

@@ -17,7 +17,7 @@ import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.text.CompactTimes;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.text.ValueReader;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.time.Civil;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.VectorBuilder;

@@ -2,7 +2,7 @@ package io.coppice.core.function.hashing;
 
 import static java.lang.Long.rotateRight;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// CityHash64 in its version 1.0.2, which ClickHouse keeps. Later versions give other numbers.
 final class CityHash {

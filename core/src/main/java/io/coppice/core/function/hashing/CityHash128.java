@@ -8,7 +8,7 @@ import static io.coppice.core.function.hashing.CityHash.pair;
 import static io.coppice.core.function.hashing.CityHash.upTo16;
 import static java.lang.Long.rotateRight;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// CityHash128 in its version 1.0.2, the checksum of ClickHouse's compressed frames.
 public record CityHash128(long low, long high) {

@@ -21,7 +21,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.List;
 
 /// Hashes of integers, and of any number of plain values.

@@ -2,7 +2,7 @@ package io.coppice.core.function.hashing;
 
 import static java.lang.Long.rotateLeft;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// SipHash-2-4 with a key of zeros.
 final class SipHash {

@@ -5,7 +5,7 @@ import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.function.IntPredicate;
 

@@ -1,6 +1,6 @@
 package io.coppice.core.function.string;
 
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 
 /// Steps through UTF-8 by its lead bytes. Invalid text is no error: a stray byte counts as a
 /// character.

@@ -23,7 +23,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.vector.Words;
+import io.coppice.core.text.Words;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;

@@ -1,7 +1,12 @@
-package io.coppice.core.text;
+package io.coppice.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.core.text.Addresses;
+import io.coppice.core.text.Escapes;
+import io.coppice.core.text.NumberPrinter;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.TimePrinter;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;

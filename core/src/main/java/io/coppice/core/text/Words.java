@@ -1,4 +1,4 @@
-package io.coppice.core.vector;
+package io.coppice.core.text;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;

@@ -1,10 +1,17 @@
-package io.coppice.core.text;
+package io.coppice.core.value;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.Addresses;
+import io.coppice.core.text.CompactTimes;
+import io.coppice.core.text.Escapes;
+import io.coppice.core.text.JsonText;
+import io.coppice.core.text.NumberParser;
+import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.TimeParser;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
