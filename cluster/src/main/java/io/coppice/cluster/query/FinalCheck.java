@@ -12,6 +12,8 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.spi.PlanningContext;
+import io.coppice.sql.bind.Binder;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
@@ -127,7 +129,8 @@ record FinalCheck(ShardedTable table, ShardProbe probe, PlanningContext context)
     private List<Expression> sortKey(TableDefinition shards) {
         return TableSyntax.keyParts(requireNonNull(Declarations.syntax(shards).orderBy())).stream()
                 .map(part ->
-                        context.binder().expression(part, table.definition().schema().columns()))
+                        new Binder(context.environment(), Dialect.STORED)
+                                .expression(part, table.definition().schema().columns()))
                 .toList();
     }
 }

@@ -96,7 +96,7 @@ public final class ShardsDefinition {
                     default -> null;
                 };
         return Optional.ofNullable(syntax)
-                .map(written -> TableDesign.of(written, context.environment()))
+                .map(written -> TableDesign.ofStored(written, context.environment()))
                 .map(design ->
                         new TableDefinition(
                                 0,

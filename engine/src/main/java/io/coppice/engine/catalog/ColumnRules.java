@@ -8,7 +8,7 @@ import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.bind.TypeResolver;
-import io.coppice.sql.bind.TypeResolver.Dialect;
+import io.coppice.sql.bind.TypeResolver.Usage;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.ColumnDefinition;
 import io.coppice.sql.syntax.TableSyntax.Nullability;
@@ -57,7 +57,7 @@ public record ColumnRules(TableSyntax syntax, List<Column> columns) {
 
     /// Whether the table has neither ENGINE nor ORDER BY.
     public boolean isStandard() {
-        return Dialect.of(syntax) == Dialect.STANDARD_TABLE;
+        return Usage.of(syntax) == Usage.STANDARD_TABLE;
     }
 
     /// The type to convert a column's values to. In a standard table, its integers round.

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.access.Rights;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Position;
@@ -15,6 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /// What the engine keeps in a table's properties. This is a stored format.
@@ -27,12 +29,13 @@ import org.jspecify.annotations.Nullable;
 /// | `query` | a view | its canonical SELECT |
 /// | `feed` | a materialized view | its canonical SELECT |
 /// | `database` | both kinds of view | the database of the names in that query that give none |
+/// | `dialect` | both kinds of view | the dialect of that query, unless it is ClickHouse's |
 /// | `source_database`, `source` | a materialized view | the table that feeds it |
 /// | `definer` | a materialized view | the user whose rights it has, unless an administrator created it |
 /// | `target_database`, `target` | a materialized view with TO | the table that it fills; one without has `create` |
 ///
 /// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
-/// dialect, and to show the table.
+/// rules of the columns, and to show the table. [StoredExpressions] tells of the dialects in it.
 public final class Declarations {
     private static final String VERSION = "version";
     private static final String CURRENT_VERSION = "1";
@@ -40,6 +43,7 @@ public final class Declarations {
     private static final String QUERY = "query";
     private static final String DATABASE = "database";
 
+    private static final String DIALECT = "dialect";
     private static final String FEED = "feed";
     private static final String SOURCE = "source";
     private static final String TARGET = "target";
@@ -79,7 +83,31 @@ public final class Declarations {
     }
 
     public static Map<String, String> ofView(Environment.StoredView view) {
-        return Map.of(VERSION, CURRENT_VERSION, QUERY, view.query(), DATABASE, view.database());
+        return ofQuery(QUERY, view);
+    }
+
+    private static Map<String, String> ofQuery(String key, Environment.StoredView view) {
+        Map<String, String> properties =
+                new HashMap<>(
+                        Map.of(
+                                VERSION,
+                                CURRENT_VERSION,
+                                key,
+                                view.query(),
+                                DATABASE,
+                                view.database()));
+        if (!view.dialect().equals(Dialect.STORED)) {
+            properties.put(DIALECT, view.dialect().name());
+        }
+        return properties;
+    }
+
+    private static Environment.StoredView query(String key, TableDefinition view) {
+        String dialect = view.properties().get(DIALECT);
+        return new Environment.StoredView(
+                property(view, DATABASE),
+                property(view, key),
+                dialect == null ? Dialect.STORED : Dialect.named(dialect));
     }
 
     /// A table's properties with another definition.
@@ -93,14 +121,9 @@ public final class Declarations {
 
     public static Map<String, String> withFeed(Map<String, String> others, Feed feed) {
         Map<String, String> properties = new HashMap<>(others);
+        properties.putAll(ofQuery(FEED, feed.query()));
         properties.putAll(
                 Map.of(
-                        VERSION,
-                        CURRENT_VERSION,
-                        FEED,
-                        feed.query().query(),
-                        DATABASE,
-                        feed.query().database(),
                         SOURCE,
                         feed.source().name(),
                         SOURCE + ITS_DATABASE,
@@ -126,7 +149,7 @@ public final class Declarations {
         return !view.properties().containsKey(FEED)
                 ? null
                 : new Feed(
-                        new Environment.StoredView(property(view, DATABASE), property(view, FEED)),
+                        query(FEED, view),
                         name.apply(SOURCE),
                         view.properties().containsKey(TARGET) ? name.apply(TARGET) : null);
     }
@@ -157,9 +180,10 @@ public final class Declarations {
 
     public static Environment.StoredView view(TableDefinition view) {
         Feed feed = feed(view);
-        return new Environment.StoredView(
-                property(view, DATABASE),
-                feed == null ? property(view, QUERY) : "SELECT * FROM " + feed.target());
+        return feed == null
+                ? query(QUERY, view)
+                : new Environment.StoredView(
+                        property(view, DATABASE), "SELECT * FROM " + feed.target());
     }
 
     public static io.coppice.sql.syntax.TableSyntax syntax(TableDefinition table) {
@@ -189,20 +213,40 @@ public final class Declarations {
         return engine == null || !engine.name().equals(TableEngines.NULL);
     }
 
-    /// The statement that SHOW CREATE gives.
+    /// The statement that creates it again, in canonical text.
     public static String createStatement(TableDefinition table) {
+        return createStatement(table, Dialect.STORED, syntax -> syntax);
+    }
+
+    /// The statement that creates it again in the dialect of this session, as SHOW CREATE gives it.
+    public static String createStatement(TableDefinition table, Environment session) {
+        Dialect reader = session.dialect();
+        StoredExpressions shown = StoredExpressions.showing(table.schema().columns(), session);
+        return reader.spelled(createStatement(table, reader, shown::restated));
+    }
+
+    private static String createStatement(
+            TableDefinition table,
+            Dialect reader,
+            UnaryOperator<io.coppice.sql.syntax.TableSyntax> restate) {
         TableName name = new TableName(table.database(), table.name(), Position.START);
         Feed feed = feed(table);
         if (feed != null) {
             return "CREATE MATERIALIZED VIEW "
                     + name
-                    + (feed.target() == null ? SqlText.of(syntax(table)) : " TO " + feed.target())
-                    + "\nAS "
-                    + feed.query().query();
+                    + (feed.target() == null
+                            ? SqlText.of(restate.apply(syntax(table)))
+                            : " TO " + feed.target())
+                    + asQuery(feed.query(), reader);
         }
         return isView(table)
-                ? "CREATE VIEW " + name + "\nAS " + view(table).query()
-                : SqlText.createTable(name, syntax(table));
+                ? "CREATE VIEW " + name + asQuery(view(table), reader)
+                : SqlText.createTable(name, restate.apply(syntax(table)));
+    }
+
+    private static String asQuery(Environment.StoredView view, Dialect reader) {
+        boolean plain = view.dialect().equals(Dialect.STORED) && reader.equals(Dialect.STORED);
+        return (plain ? "" : "\nDIALECT " + view.dialect().name()) + "\nAS " + view.query();
     }
 
     private static String property(TableDefinition table, String key) {

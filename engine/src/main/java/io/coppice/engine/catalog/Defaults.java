@@ -12,6 +12,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Defaults {
             if (syntax != null) {
                 Column column = table.columns().get(i);
                 Expression value =
-                        new Binder(environment)
+                        new Binder(environment, Dialect.STORED)
                                 .defaultValue(syntax, table.columns(), column.type());
                 defaults.put(
                         column,

@@ -21,7 +21,9 @@ public record Feed(Environment.StoredView query, TableName source, @Nullable Tab
                                 : name;
         return new Feed(
                 new Environment.StoredView(
-                        query.database().equals(from) ? to : query.database(), query.query()),
+                        query.database().equals(from) ? to : query.database(),
+                        query.query(),
+                        query.dialect()),
                 move.apply(source),
                 target == null ? null : move.apply(target));
     }

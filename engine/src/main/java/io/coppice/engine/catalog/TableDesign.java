@@ -12,7 +12,8 @@ import io.coppice.core.type.Kind;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.bind.TypeResolver;
-import io.coppice.sql.bind.TypeResolver.Dialect;
+import io.coppice.sql.bind.TypeResolver.Usage;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableSyntax;
@@ -27,20 +28,41 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /// A checked definition of a new table.
 ///
 /// @param syntax in its canonical form, with every column's type spelt out
 public record TableDesign(TableSchema schema, TableSyntax syntax) {
-    /// A table whose columns are written out.
+    /// A table whose columns are written out, in the session's dialect.
     public static TableDesign of(TableSyntax written, Environment environment) {
-        return design(written, written.columns(), declaredTypes(written, environment), environment);
+        List<DataType> types = declaredTypes(written, () -> new Binder(environment));
+        TableSyntax stored = forStoring(written, columns(written.columns(), types), environment);
+        return design(stored, stored.columns(), types, environment);
+    }
+
+    /// A table as another server has stored it.
+    public static TableDesign ofStored(TableSyntax stored, Environment environment) {
+        return design(
+                stored,
+                stored.columns(),
+                declaredTypes(stored, () -> storedBinder(environment)),
+                environment);
+    }
+
+    private static TableSyntax forStoring(
+            TableSyntax written, List<Column> columns, Environment environment) {
+        return StoredExpressions.storing(columns, environment).restated(written);
+    }
+
+    private static Binder storedBinder(Environment environment) {
+        return new Binder(environment, Dialect.STORED);
     }
 
     /// A table with the columns of a query's result.
     public static TableDesign ofResult(
             TableSyntax written, List<Field> fields, Environment environment) {
-        Dialect dialect = Dialect.of(written);
+        Usage usage = Usage.of(written);
         List<String> eventTime =
                 TableProperties.eventTimeNames(
                         written.withProperties(TableProperties.canonical(written.properties())));
@@ -56,24 +78,26 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                                         List.of(),
                                         Position.START))
                         .toList();
-        return design(
-                written,
-                columns,
+        List<DataType> types =
                 fields.stream()
                         .map(field ->
                                 !field.type().nullable()
                                                 && eventTime.stream()
                                                         .anyMatch(field.name()::equalsIgnoreCase)
                                         ? field.type()
-                                        : inferred(field.type(), dialect))
-                        .toList(),
+                                        : inferred(field.type(), usage))
+                        .toList();
+        return design(
+                forStoring(written, columns(columns, types), environment),
+                columns,
+                types,
                 environment);
     }
 
     /// A table with the columns and indexes of another, and with its engine and keys unless
     /// `written` has its own.
-    public static TableDesign like(
-            TableSyntax written, TableVersion other, Environment environment) {
+    public static TableDesign like(TableSyntax given, TableVersion other, Environment environment) {
+        TableSyntax written = forStoring(given, other.schema().columns(), environment);
         TableSyntax model = Declarations.syntax(other.definition());
         boolean ownKeys =
                 written.engine() != null
@@ -164,14 +188,19 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
             Environment environment) {
         return columns(
                         List.of(column),
-                        List.of(declaredType(column, Dialect.of(table), others, environment)))
+                        List.of(
+                                declaredType(
+                                        column,
+                                        Usage.of(table),
+                                        others,
+                                        () -> storedBinder(environment))))
                 .getFirst()
                 .type();
     }
 
     /// A column without a type has that of its default, which may read the typed columns and those
     /// before it.
-    private static List<DataType> declaredTypes(TableSyntax written, Environment environment) {
+    private static List<DataType> declaredTypes(TableSyntax written, Supplier<Binder> binder) {
         List<ColumnDefinition> definitions = written.columns();
         Map<Integer, Column> typed = new TreeMap<>();
         for (boolean hasType : List.of(true, false)) {
@@ -185,9 +214,9 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                                     column.name(),
                                     declaredType(
                                             column,
-                                            Dialect.of(written),
+                                            Usage.of(written),
                                             hasType ? List.of() : List.copyOf(typed.values()),
-                                            environment)));
+                                            binder)));
                 }
             }
         }
@@ -195,26 +224,23 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
     }
 
     private static DataType declaredType(
-            ColumnDefinition column,
-            Dialect dialect,
-            List<Column> others,
-            Environment environment) {
+            ColumnDefinition column, Usage usage, List<Column> others, Supplier<Binder> binder) {
         if (column.type() != null) {
-            return TypeResolver.column(column.type(), column.nullability(), dialect);
+            return TypeResolver.column(column.type(), column.nullability(), usage);
         }
         DataType type =
                 inferred(
-                        new Binder(environment)
+                        binder.get()
                                 .expression(requireNonNull(column.defaultValue()), others)
                                 .type(),
-                        dialect);
+                        usage);
         boolean stated = column.nullability() != Nullability.UNSTATED;
         return stated ? type.withNullable(column.nullability() == Nullability.NULL) : type;
     }
 
-    private static DataType inferred(DataType type, Dialect dialect) {
+    private static DataType inferred(DataType type, Usage usage) {
         DataType plain = type.truth() ? DataType.UINT8.withNullable(type.nullable()) : type;
-        return dialect == Dialect.STANDARD_TABLE ? plain.withNullable(true) : plain;
+        return usage == Usage.STANDARD_TABLE ? plain.withNullable(true) : plain;
     }
 
     private static List<Column> columns(List<ColumnDefinition> definitions, List<DataType> types) {
@@ -257,7 +283,7 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
     /// A column of a table, with its type spelt out.
     public static ColumnDefinition canonical(
             ColumnDefinition column, DataType type, TableSyntax table) {
-        boolean standard = Dialect.of(table) == Dialect.STANDARD_TABLE;
+        boolean standard = Usage.of(table) == Usage.STANDARD_TABLE;
         DataType declared =
                 TypeResolver.withLengths(standard ? type.withNullable(false) : type, column.type());
         TypeSyntax syntax =

@@ -6,6 +6,7 @@ import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Expression;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.catalog.StoredExpressions;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableSettings;
 import io.coppice.engine.dml.RowChanges;
@@ -44,7 +45,15 @@ final class Alterations {
         alter.alterations().forEach(alteration -> locks.addAll(locks(alteration)));
         long id = context.lock(alter.table(), _ -> locks).id();
         alter.alterations()
-                .forEach(alteration -> apply(alteration, context.transaction().table(id), context));
+                .forEach(alteration -> {
+                    TableVersion table = context.transaction().table(id);
+                    apply(
+                            StoredExpressions.storing(
+                                            table.schema().columns(), context.environment())
+                                    .restated(alteration),
+                            table,
+                            context);
+                });
         context.commit();
     }
 

@@ -19,7 +19,9 @@ import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.dml.Assignments;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.TypeResolver;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.TableSyntax;
@@ -84,7 +86,7 @@ final class ColumnChanges {
                 written.defaultValue() == null
                         ? rules.fill(added, functions)
                         : Casts.assign(
-                                context.binder()
+                                new Binder(context.environment(), Dialect.STORED)
                                         .defaultValue(
                                                 written.defaultValue(), schema.columns(), type),
                                 rules.declared(added),
@@ -287,7 +289,7 @@ final class ColumnChanges {
     /// Whether a column is given a type such as `Nullable(Int32)`, which ends its NOT NULL.
     private static boolean becomesNullable(ColumnDefinition column, TableSyntax table) {
         return column.type() != null
-                && TypeResolver.resolve(column.type(), TypeResolver.Dialect.of(table)).nullable();
+                && TypeResolver.resolve(column.type(), TypeResolver.Usage.of(table)).nullable();
     }
 
     /// No part is rewritten for a new length, so every value must fit as it is.

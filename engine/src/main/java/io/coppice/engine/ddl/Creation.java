@@ -13,8 +13,11 @@ import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Query;
+import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
@@ -130,15 +133,23 @@ final class Creation {
                             create.name()
                                     + " is a table, which a view does not replace. Drop it first.");
         }
-        Query _ = context.binder().definingView().bind(create.query());
-        Environment.StoredView view =
-                new Environment.StoredView(context.catalog().current(), SqlText.of(create.query()));
+        Environment.StoredView view = storedView(create.query(), create.dialect(), context);
+        Query _ = new Binder(context.environment(), view.dialect()).bind(create.query());
         stage(create.name(), TableSchema.NONE, Declarations.ofView(view), context);
         if (old != null) {
             // Only now can it show that the view reads itself.
             List<Field> _ = context.binder().describe(new Relation.Named(create.name()));
         }
         context.writes().commitCreation(create.ifNotExists());
+    }
+
+    /// @param dialect the one that the statement names, if it does
+    static Environment.StoredView storedView(
+            QuerySyntax query, @Nullable String dialect, StatementContext context) {
+        return new Environment.StoredView(
+                context.catalog().current(),
+                SqlText.of(query),
+                dialect == null ? context.settings().dialect() : Dialect.named(dialect));
     }
 
     /// Whether there is nothing to do, since the name is taken and may be.

@@ -17,6 +17,7 @@ import io.coppice.engine.dml.Assignments;
 import io.coppice.engine.dml.Inserts;
 import io.coppice.engine.dml.ViewFeeds;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
@@ -25,7 +26,6 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Right;
-import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
@@ -78,9 +78,9 @@ final class MaterializedViews {
                 .extensions()
                 .tableProviders()
                 .forEach(each -> each.checkFeed(sourceTable.definition()));
-        Query query = context.binder().definingView().plan(create.query());
         Environment.StoredView text =
-                new Environment.StoredView(context.catalog().current(), SqlText.of(create.query()));
+                Creation.storedView(create.query(), create.dialect(), context);
+        Query query = new Binder(context.environment(), text.dialect()).plan(create.query());
         TableDefinition view;
         if (create.target() == null) {
             TableDesign design =

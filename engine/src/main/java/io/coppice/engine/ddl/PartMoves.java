@@ -7,6 +7,8 @@ import io.coppice.engine.dml.Inserts;
 import io.coppice.engine.dml.PartChoices;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.bind.Binder;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Alteration;
@@ -131,7 +133,7 @@ final class PartMoves {
                             + ". Attach it to a table with its columns");
         }
         Query rows =
-                context.binder()
+                new Binder(context.environment(), Dialect.STORED)
                         .planOver(
                                 new StoredSource(
                                         TableVersion.of(

@@ -11,6 +11,7 @@ import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Query;
@@ -116,7 +117,7 @@ public final class ViewFeeds {
                 source.schema().columns().stream()
                         .map(column -> new Field(column.name(), column.type()))
                         .toList();
-        return context.binder()
+        return new Binder(context.environment(), text.dialect())
                 .planOver(
                         new BatchSource(source.qualifiedName(), fields, rows),
                         text.database(),

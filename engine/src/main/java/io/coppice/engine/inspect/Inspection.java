@@ -78,7 +78,8 @@ final class Inspection {
                         "statement",
                         Literal.of(
                                 Declarations.createStatement(
-                                        context.catalog().tableOrView(show.name()).definition())));
+                                        context.catalog().tableOrView(show.name()).definition(),
+                                        context.environment())));
     }
 
     static void showCreateDatabase(Statement.ShowCreateDatabase show, StatementContext context) {

@@ -3,7 +3,6 @@ package io.coppice.engine.relation;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
-import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.operator.Executor;
@@ -73,9 +72,7 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public boolean defines(String function) {
-        return PostgresFunctions.defines(function)
-                && (!FunctionRegistry.builtIn().contains(function)
-                        || dialect().definitionHidesBuiltIn());
+        return PostgresFunctions.defines(function);
     }
 
     @Override

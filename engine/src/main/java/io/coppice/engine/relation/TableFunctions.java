@@ -185,7 +185,7 @@ final class TableFunctions {
                                 TypeResolver.column(
                                         column.type(),
                                         column.nullability(),
-                                        TypeResolver.Dialect.CLICKHOUSE_TABLE)));
+                                        TypeResolver.Usage.CLICKHOUSE_TABLE)));
             }
             return fields;
         } catch (CoppiceException failure) {

@@ -45,7 +45,7 @@ public final class InputContexts {
                 constants,
                 type ->
                         TypeResolver.resolve(
-                                Parser.type(type), TypeResolver.Dialect.CLICKHOUSE_TABLE),
+                                Parser.type(type), TypeResolver.Usage.CLICKHOUSE_TABLE),
                 context.query().memory(),
                 rejections(context),
                 context.client()::notice);

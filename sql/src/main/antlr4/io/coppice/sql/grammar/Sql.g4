@@ -29,8 +29,8 @@ statement
         (AS query | AS source=tableName tableClause*)?                          # createTable
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
     | CREATE MATERIALIZED VIEW ifNotExists? name=tableName (TO target=tableName)?
-        tableElements? tableClause* POPULATE? AS query                          # createMaterializedView
-    | CREATE orReplace? VIEW ifNotExists? tableName names? AS query             # createView
+        tableElements? tableClause* POPULATE? viewDialect? AS query             # createMaterializedView
+    | CREATE orReplace? VIEW ifNotExists? tableName names? viewDialect? AS query # createView
     | DROP MATERIALIZED? kind=(TABLE | VIEW) ifExists? tableName (',' tableName)* SYNC?       # dropTable
     | DROP DATABASE ifExists? identifier SYNC?                                  # dropDatabase
     | TRUNCATE DATABASE ifExists? identifier SYNC?                              # truncateDatabase
@@ -88,6 +88,7 @@ statement
     | EXPLAIN (PLAN | ANALYZE)? (setting (',' setting)*)? query                 # explain
     ;
 
+viewDialect : DIALECT identifier ;
 orReplace : OR REPLACE ;
 ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
@@ -395,7 +396,7 @@ bareName
     | SET | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TIME | TIMESTAMP | TO
     | FLUSH | LOGS | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
     | AFTER | ATTACH | BACKUP | CALL | CAPTURE | CHECK | CLEANUP | CLUSTER | CLUSTERING | COLUMN
-    | CONFLICT | CONNECTION | CONSTRAINT | DETACH | DETACHED | DO | ERASE | FORCE | FREEZE
+    | CONFLICT | CONNECTION | CONSTRAINT | DETACH | DETACHED | DIALECT | DO | ERASE | FORCE | FREEZE
     | MATERIALIZED | MODIFY | NAME | NOTHING | OF | PART | PAUSE | POPULATE | RECLUSTER | REMOVE
     | RESTORE | RESUME | RESYNC | SETTING | SUSPEND | SYSTEM_TIME | TTL | UPDATE
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
@@ -459,6 +460,7 @@ DESC : 'DESC' | 'DESCENDING' ;
 DESCRIBE : 'DESCRIBE' ;
 DETACH : 'DETACH' ;
 DETACHED : 'DETACHED' ;
+DIALECT : 'DIALECT' ;
 DISTINCT : 'DISTINCT' ;
 DIV : 'DIV' ;
 DO : 'DO' ;

@@ -8,6 +8,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
@@ -28,8 +29,13 @@ public final class Binder {
     private final Binding binding;
     private final Surroundings top;
 
+    /// For text in the session's dialect.
     public Binder(Environment environment) {
-        this.binding = new Binding(environment);
+        this(environment, environment.dialect());
+    }
+
+    public Binder(Environment environment, Dialect dialect) {
+        this.binding = new Binding(environment, dialect);
         this.top =
                 Surroundings.of(
                         environment.functionContext().database(), environment.joinUseNulls());
@@ -71,13 +77,8 @@ public final class Binder {
         }
         binding.replace(((Relation.Named) source.relation()).name(), first);
         Surroundings own = Surroundings.of(database, top.joinUseNulls());
-        return optimised(binding.inView(() -> QueryBinder.bind(syntax, binding, own)));
-    }
-
-    /// From now on, refuses a query that would mean something else once it is stored as a view.
-    public Binder definingView() {
-        binding.startDefiningView();
-        return this;
+        return optimised(
+                binding.inView(binding.dialect(), () -> QueryBinder.bind(syntax, binding, own)));
     }
 
     /// The plan of a query as it was written.

@@ -44,10 +44,11 @@ final class Binding {
     private int queryDepth;
     private int addedOperators;
     private boolean inView;
-    private boolean definesView;
+    private Dialect dialect;
     private @Nullable List<Expression> arguments;
 
-    Binding(Environment environment) {
+    Binding(Environment environment, Dialect dialect) {
+        this.dialect = dialect;
         this.environment = environment;
         this.context = environment.functionContext();
         this.exact = new ExactNumbers(context);
@@ -266,24 +267,32 @@ final class Binding {
 
     /// The dialect of the text that is being bound.
     Dialect dialect() {
-        return inView ? Dialect.STORED : environment.dialect();
+        return dialect;
     }
 
-    void startDefiningView() {
-        definesView = true;
+    /// Whether a name means a function that is written in SQL.
+    boolean defines(String function) {
+        return environment.defines(function)
+                && (dialect.definitionHidesBuiltIn()
+                        || !FunctionRegistry.builtIn().contains(function));
     }
 
-    /// Whether the query will be stored, and so must mean the same in [Dialect#STORED].
-    boolean definesView() {
-        return definesView;
+    <T> T inDialect(Dialect chosen, Supplier<T> body) {
+        Dialect outer = dialect;
+        dialect = chosen;
+        try {
+            return body.get();
+        } finally {
+            dialect = outer;
+        }
     }
 
     /// Binds a stored query, which means the same for every client.
-    Query inView(Supplier<Query> body) {
+    Query inView(Dialect written, Supplier<Query> body) {
         boolean outer = inView;
         inView = true;
         try {
-            return body.get();
+            return inDialect(written, body);
         } finally {
             inView = outer;
         }

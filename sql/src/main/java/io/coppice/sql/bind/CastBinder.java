@@ -24,10 +24,10 @@ final class CastBinder {
 
     Expression bind(ExpressionSyntax.Cast cast) {
         String conversion = "::" + SqlText.of(cast.type());
-        if (binding.environment().defines(conversion)) {
+        if (binding.defines(conversion)) {
             return binder.defined(conversion, List.of(binder.bind(cast.value())), cast.position());
         }
-        DataType type = TypeResolver.resolve(cast.type(), TypeResolver.Dialect.CAST);
+        DataType type = TypeResolver.resolve(cast.type(), TypeResolver.Usage.CAST);
 
         if (TypeResolver.leavesDigitsOpen(cast.type())) {
             return toAnyNumeric(binder.bind(cast.value(), type), type, cast.position());

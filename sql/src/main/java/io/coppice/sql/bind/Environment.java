@@ -32,8 +32,16 @@ public interface Environment {
         public record Output(String name, Expression value, boolean hidden) {}
     }
 
-    /// A view: its query as text, and the database in which its names are looked up.
-    record StoredView(String database, String query) implements Stored {}
+    /// A view.
+    ///
+    /// @param database where its names are looked up
+    /// @param query canonical text
+    /// @param dialect gives the text its meaning, whoever reads the view
+    record StoredView(String database, String query, Dialect dialect) implements Stored {
+        public StoredView(String database, String query) {
+            this(database, query, Dialect.STORED);
+        }
+    }
 
     /// Finds a table or a view, or throws an error for the user: the binder adds the position.
     /// [Names#match] has the rule for letter case.

@@ -10,6 +10,7 @@ import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.syntax.ArrayText;
@@ -267,11 +268,14 @@ final class ExpressionBinder {
             return ErrorPositions.at(
                     position, () -> binding.environment().systemFunction(name, constants));
         }
+        if (name.equals(ExpressionSyntax.IN_DIALECT)) {
+            return inDialect(call);
+        }
         Expression special = special(call);
         if (special != null) {
             return special;
         }
-        if (binding.environment().defines(name)) {
+        if (binding.defines(name)) {
             DataType expected = name.equalsIgnoreCase("generate_series") ? DataType.INT64 : null;
             return defined(
                     name,
@@ -395,7 +399,7 @@ final class ExpressionBinder {
                 1,
                 CallSite.witness(
                         TypeResolver.resolve(
-                                Parser.type(name.stringValue()), TypeResolver.Dialect.CAST)));
+                                Parser.type(name.stringValue()), TypeResolver.Usage.CAST)));
         return binding.call("_JSONExtract", call.position(), arguments);
     }
 
@@ -454,5 +458,15 @@ final class ExpressionBinder {
         long more = (long) (binding.nodes() - before) * (times - 1);
         binding.count(Math.clamp(more, 0, Limits.EXPANDED_NODES), syntax.position());
         return value;
+    }
+
+    private Expression inDialect(ExpressionSyntax.Call call) {
+        if (call.arguments().size() != 2
+                || !(call.arguments().getFirst() instanceof ExpressionSyntax.StringLiteral name)) {
+            throw call.position()
+                    .error(ErrorCode.BAD_ARGUMENTS, "Write inDialect('name', expression).");
+        }
+        Dialect dialect = ErrorPositions.at(name.position(), () -> Dialect.named(name.text()));
+        return binding.inDialect(dialect, () -> bind(call.arguments().getLast()));
     }
 }

@@ -215,7 +215,9 @@ final class FromBinder {
     private Query view(Environment.StoredView view, TableName name) {
         try {
             Surroundings own = Surroundings.of(view.database(), surroundings.joinUseNulls());
-            return binding.inView(() -> QueryBinder.bind(Parser.query(view.query()), binding, own));
+            return binding.inView(
+                    view.dialect(),
+                    () -> QueryBinder.bind(Parser.query(view.query()), binding, own));
         } catch (CoppiceException failure) {
             // A view that reads itself would otherwise name itself a hundred times.
             throw failure.code() == ErrorCode.TOO_DEEP_SUBQUERIES
@@ -236,7 +238,7 @@ final class FromBinder {
         if (name.equalsIgnoreCase("pg_get_keywords") && function.arguments().isEmpty()) {
             return named(new TableName("pg_catalog", name, position), false, qualifiers);
         }
-        if (!binding.environment().defines(name) && !name.equalsIgnoreCase("unnest")) {
+        if (!binding.defines(name) && !name.equalsIgnoreCase("unnest")) {
             return scan(tableFunction(function), qualifiers);
         }
         // As in PostgreSQL, such a function is a table of one column, which is named as the table

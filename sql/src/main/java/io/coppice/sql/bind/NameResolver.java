@@ -205,20 +205,10 @@ final class NameResolver {
         if (!binder.allowsAggregates() && Aggregates.occurIn(definition)) {
             return scope.find(name, false) != null;
         }
-        if (binding.dialect().aliasHidesColumn()
-                || (definition instanceof ExpressionSyntax.Name same
+        return !binding.dialect().aliasHidesColumn()
+                && !(definition instanceof ExpressionSyntax.Name same
                         && same.last().equals(name.last()))
-                || scope.find(name, false) == null) {
-            return false;
-        }
-        if (binding.definesView()) {
-            throw name.position()
-                    .error(
-                            ErrorCode.AMBIGUOUS_IDENTIFIER,
-                            name.last()
-                                    + " is both a column and an alias, and in a view it would mean the alias. Write the table's name before the column, or choose another alias.");
-        }
-        return true;
+                && scope.find(name, false) != null;
     }
 
     /// Binds an alias once, so that its subqueries run once and all uses of a `rand()` agree.

@@ -40,13 +40,13 @@ import org.jspecify.annotations.Nullable;
 /// | `Date` | Date | Date | Date |
 public final class TypeResolver {
     /// Where a type is written.
-    public enum Dialect {
+    public enum Usage {
         /// In a table with ENGINE or ORDER BY.
         CLICKHOUSE_TABLE,
         STANDARD_TABLE,
         CAST;
 
-        public static Dialect of(TableSyntax table) {
+        public static Usage of(TableSyntax table) {
             return table.engine() != null || table.orderBy() != null
                     ? CLICKHOUSE_TABLE
                     : STANDARD_TABLE;
@@ -129,13 +129,13 @@ public final class TypeResolver {
     }
 
     private final TypeSyntax syntax;
-    private final Dialect dialect;
+    private final Usage usage;
     private final boolean keepsLengths;
 
-    private TypeResolver(TypeSyntax syntax, Dialect dialect, boolean keepsLengths) {
+    private TypeResolver(TypeSyntax syntax, Usage usage, boolean keepsLengths) {
         this.keepsLengths = keepsLengths;
         this.syntax = syntax;
-        this.dialect = dialect;
+        this.usage = usage;
     }
 
     private static void name(DataType type, String... names) {
@@ -153,8 +153,8 @@ public final class TypeResolver {
                 .toList();
     }
 
-    public static DataType resolve(TypeSyntax syntax, Dialect dialect) {
-        return new TypeResolver(syntax, dialect, false).resolve();
+    public static DataType resolve(TypeSyntax syntax, Usage usage) {
+        return new TypeResolver(syntax, usage, false).resolve();
     }
 
     /// A column's type, with the greatest lengths that its syntax [declares][DataType#stored].
@@ -164,7 +164,7 @@ public final class TypeResolver {
                         || !type.holds(part -> part.kind() == Kind.STRING)
                 ? type
                 : type.withLengthsOf(
-                        new TypeResolver(syntax, Dialect.STANDARD_TABLE, true).resolve());
+                        new TypeResolver(syntax, Usage.STANDARD_TABLE, true).resolve());
     }
 
     private static boolean hasLength(TypeSyntax syntax) {
@@ -178,14 +178,14 @@ public final class TypeResolver {
     }
 
     private DataType inner(TypeSyntax part) {
-        return new TypeResolver(part, dialect, keepsLengths).resolve();
+        return new TypeResolver(part, usage, keepsLengths).resolve();
     }
 
     /// The type of a column, with its NULL or NOT NULL. Without either, a standard table's column
     /// is nullable.
     public static DataType column(
-            TypeSyntax syntax, TableSyntax.Nullability nullability, Dialect dialect) {
-        DataType type = resolve(syntax, dialect);
+            TypeSyntax syntax, TableSyntax.Nullability nullability, Usage usage) {
+        DataType type = resolve(syntax, usage);
         return switch (nullability) {
             case NULL -> nullable(type, syntax);
             case NOT_NULL -> {
@@ -198,7 +198,7 @@ public final class TypeResolver {
                 yield type;
             }
             case UNSTATED ->
-                    dialect == Dialect.STANDARD_TABLE && canBeNull(type)
+                    usage == Usage.STANDARD_TABLE && canBeNull(type)
                             ? type.withNullable(true)
                             : type;
         };
@@ -273,7 +273,7 @@ public final class TypeResolver {
     }
 
     private DataType scalar(String name) {
-        boolean standard = dialect != Dialect.CLICKHOUSE_TABLE;
+        boolean standard = usage != Usage.CLICKHOUSE_TABLE;
         int count = syntax.arguments().size();
         return switch (name) {
             case "decimal", "numeric", "dec" ->
@@ -390,7 +390,7 @@ public final class TypeResolver {
                                 })
                         .toList();
         List<DataType> arguments =
-                parts.stream().skip(1).map(part -> resolve(part, dialect)).toList();
+                parts.stream().skip(1).map(part -> resolve(part, usage)).toList();
         return ErrorPositions.at(
                 function.position(),
                 () ->

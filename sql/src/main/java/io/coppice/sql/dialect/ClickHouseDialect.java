@@ -14,6 +14,11 @@ public record ClickHouseDialect() implements Dialect {
     }
 
     @Override
+    public String spelled(String canonical) {
+        return canonical;
+    }
+
+    @Override
     public boolean ordersWholeSetOperation() {
         return false;
     }

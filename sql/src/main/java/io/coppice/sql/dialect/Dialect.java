@@ -17,7 +17,7 @@ public sealed interface Dialect permits ClickHouseDialect, PostgresDialect {
     Dialect CLICKHOUSE = new ClickHouseDialect();
     Dialect POSTGRESQL = new PostgresDialect();
 
-    /// The dialect in which views, defaults and keys are printed for storing, and read back.
+    /// The dialect of whatever is stored without one. Canonical text is also spelled in it.
     Dialect STORED = CLICKHOUSE;
 
     /// The dialect of a [#name], as it was stored or sent by another server.
@@ -32,6 +32,9 @@ public sealed interface Dialect permits ClickHouseDialect, PostgresDialect {
     }
 
     String name();
+
+    /// Canonical text, spelled so that a session of this dialect reads the same tokens from it.
+    String spelled(String canonical);
 
     /// Whether ORDER BY and LIMIT after the last SELECT of a UNION, INTERSECT or EXCEPT are for the
     /// whole query. If not, they are for that SELECT.

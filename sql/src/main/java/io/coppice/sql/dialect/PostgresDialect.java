@@ -2,17 +2,23 @@ package io.coppice.sql.dialect;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /// The dialect of the PostgreSQL port.
 public record PostgresDialect() implements Dialect {
     private static final Pattern HEX_BYTES = Pattern.compile("\\\\x(?:\\p{XDigit}{2})*+");
+
+    private static final Pattern QUOTED =
+            Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|`(?:[^`\\\\]++|\\\\.)*+`");
+    private static final Pattern ESCAPE = Pattern.compile("\\\\.");
 
     /// PostgreSQL's names for types, but for those that ClickHouse has as its own, such as `Date`.
     private static final Set<String> TYPE_NAMES =
@@ -65,6 +71,29 @@ public record PostgresDialect() implements Dialect {
         return "postgresql";
     }
 
+    /// A backslash escapes only in a string with an `E` before it, and never in a name.
+    @Override
+    public String spelled(String canonical) {
+        return QUOTED.matcher(canonical)
+                .replaceAll(quoted -> Matcher.quoteReplacement(respelled(quoted.group())));
+    }
+
+    private static String respelled(String quoted) {
+        if (quoted.startsWith("'")) {
+            // In PostgreSQL's strings, digits after a zero would continue it as an octal number.
+            return quoted.contains("\\")
+                    ? "E"
+                            + ESCAPE.matcher(quoted)
+                                    .replaceAll(escape ->
+                                            escape.group().equals("\\0") ? "\\\\x00" : "$0")
+                    : quoted;
+        }
+        String name = ((ExpressionSyntax.Name) Parser.expression(quoted)).last();
+        return quoted.contains("\\") || name.contains("'") || name.contains("\"")
+                ? '"' + name.replace("\"", "\"\"") + '"'
+                : quoted;
+    }
+
     @Override
     public boolean ordersWholeSetOperation() {
         return true;
@@ -78,7 +107,7 @@ public record PostgresDialect() implements Dialect {
     @Override
     public ExpressionSyntax.Cast cast(
             ExpressionSyntax value, TypeSyntax written, Position position) {
-        // In lower case, the name means the same once it is stored.
+        // In lower case, the name means the same in ClickHouse's dialect.
         TypeSyntax type =
                 isOwnType(written)
                         ? new TypeSyntax(

@@ -76,12 +76,14 @@ final class StatementBuilder {
                             create.target == null ? null : tableName(create.target),
                             tables.build(create.tableElements(), create.tableClause()),
                             create.POPULATE() != null,
+                            dialect(create.viewDialect()),
                             queries.query(create.query()));
             case SqlParser.CreateViewContext create ->
                     new Statement.CreateView(
                             tableName(create.tableName()),
                             create.orReplace() != null,
                             create.ifNotExists() != null,
+                            dialect(create.viewDialect()),
                             QueryBuilder.renamed(queries.query(create.query()), create.names()));
             case SqlParser.DropTableContext drop ->
                     new Statement.DropTable(
@@ -327,5 +329,9 @@ final class StatementBuilder {
         }
         return new Statement.Explain(
                 outermost(context.query()), context.ANALYZE() != null, indexes);
+    }
+
+    private static @Nullable String dialect(SqlParser.@Nullable ViewDialectContext clause) {
+        return clause == null ? null : name(clause.identifier());
     }
 }

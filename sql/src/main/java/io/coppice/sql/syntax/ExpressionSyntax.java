@@ -16,6 +16,9 @@ public sealed interface ExpressionSyntax {
     /// The call in `x IN anyOf(array)`, which is the standard's `x = ANY (array)`.
     String ANY_OF = "anyOf";
 
+    /// The call in `inDialect('postgresql', x)`, which means what `x` does in that dialect.
+    String IN_DIALECT = "inDialect";
+
     Position position();
 
     /// The direct operands. The inside of a subquery is not among them.

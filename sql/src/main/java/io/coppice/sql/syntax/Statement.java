@@ -32,10 +32,17 @@ public sealed interface Statement {
             @Nullable TableName target,
             TableSyntax definition,
             boolean populate,
+            @Nullable String dialect,
             QuerySyntax query)
             implements Statement {}
 
-    record CreateView(TableName name, boolean orReplace, boolean ifNotExists, QuerySyntax query)
+    /// @param dialect the name after DIALECT. Without one, the query is in the session's.
+    record CreateView(
+            TableName name,
+            boolean orReplace,
+            boolean ifNotExists,
+            @Nullable String dialect,
+            QuerySyntax query)
             implements Statement {}
 
     /// DROP TABLE, which drops views too, or DROP VIEW.

@@ -20,7 +20,11 @@ public record TableSyntax(
         @Nullable String comment) {
 
     /// One rule of a TTL: a row goes once `time` has come, if it meets `where`.
-    public record Expiry(ExpressionSyntax time, @Nullable ExpressionSyntax where) {}
+    public record Expiry(ExpressionSyntax time, @Nullable ExpressionSyntax where) {
+        public Expiry mapExpressions(UnaryOperator<ExpressionSyntax> change) {
+            return new Expiry(change.apply(time), mapped(where, change));
+        }
+    }
 
     public TableSyntax withColumns(List<ColumnDefinition> changed) {
         return new TableSyntax(
@@ -143,7 +147,18 @@ public record TableSyntax(
             @Nullable ExpressionSyntax defaultValue,
             @Nullable String comment,
             List<ExpressionSyntax> codecs,
-            Position position) {}
+            Position position) {
+        public ColumnDefinition mapDefault(UnaryOperator<ExpressionSyntax> change) {
+            return new ColumnDefinition(
+                    name,
+                    type,
+                    nullability,
+                    mapped(defaultValue, change),
+                    comment,
+                    codecs,
+                    position);
+        }
+    }
 
     public enum Nullability {
         UNSTATED,
@@ -158,34 +173,20 @@ public record TableSyntax(
             String type,
             List<ExpressionSyntax> arguments,
             int granularity,
-            Position position) {}
+            Position position) {
+        public IndexDefinition mapExpression(UnaryOperator<ExpressionSyntax> change) {
+            return new IndexDefinition(
+                    name, change.apply(expression), type, arguments, granularity, position);
+        }
+    }
 
     public record Engine(String name, List<ExpressionSyntax> arguments, Position position) {}
 
     /// This definition with every expression in it changed.
     public TableSyntax mapExpressions(UnaryOperator<ExpressionSyntax> change) {
         return new TableSyntax(
-                columns.stream()
-                        .map(column ->
-                                new ColumnDefinition(
-                                        column.name,
-                                        column.type,
-                                        column.nullability,
-                                        mapped(column.defaultValue, change),
-                                        column.comment,
-                                        column.codecs,
-                                        column.position))
-                        .toList(),
-                indexes.stream()
-                        .map(index ->
-                                new IndexDefinition(
-                                        index.name,
-                                        change.apply(index.expression),
-                                        index.type,
-                                        index.arguments,
-                                        index.granularity,
-                                        index.position))
-                        .toList(),
+                columns.stream().map(column -> column.mapDefault(change)).toList(),
+                indexes.stream().map(index -> index.mapExpression(change)).toList(),
                 engine == null
                         ? null
                         : new Engine(
@@ -196,10 +197,7 @@ public record TableSyntax(
                 mapped(primaryKey, change),
                 mapped(orderBy, change),
                 mapped(clusterBy, change),
-                ttl.stream()
-                        .map(rule ->
-                                new Expiry(change.apply(rule.time), mapped(rule.where, change)))
-                        .toList(),
+                ttl.stream().map(rule -> rule.mapExpressions(change)).toList(),
                 properties,
                 settings,
                 comment);

@@ -47,7 +47,7 @@ public final class FakeEnvironment implements Environment {
         List<Table.TableColumn> columns = new ArrayList<>();
         for (TableSyntax.ColumnDefinition column : create.definition().columns()) {
             DataType type =
-                    TypeResolver.resolve(column.type(), TypeResolver.Dialect.CLICKHOUSE_TABLE);
+                    TypeResolver.resolve(column.type(), TypeResolver.Usage.CLICKHOUSE_TABLE);
             columns.add(new Table.TableColumn(column.name(), type, column.name().startsWith("_")));
         }
         stored.put(

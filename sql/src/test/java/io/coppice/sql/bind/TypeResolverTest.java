@@ -3,7 +3,7 @@ package io.coppice.sql.bind;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coppice.core.type.DataType;
-import io.coppice.sql.bind.TypeResolver.Dialect;
+import io.coppice.sql.bind.TypeResolver.Usage;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.SqlText;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,7 +11,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TypeResolverTest {
-    private static DataType resolve(String name, Dialect dialect) {
+    private static DataType resolve(String name, Usage dialect) {
         return TypeResolver.resolve(Parser.type(name), dialect);
     }
 
@@ -26,9 +26,9 @@ class TypeResolverTest {
         "INT[], Array(Int32), Array(Int32)"
     })
     void readsANameByItsDialect(String name, String clickHouse, String standard) {
-        assertThat(resolve(name, Dialect.CLICKHOUSE_TABLE)).hasToString(clickHouse);
-        assertThat(resolve(name, Dialect.STANDARD_TABLE)).hasToString(standard);
-        assertThat(resolve(name, Dialect.CAST)).hasToString(standard);
+        assertThat(resolve(name, Usage.CLICKHOUSE_TABLE)).hasToString(clickHouse);
+        assertThat(resolve(name, Usage.STANDARD_TABLE)).hasToString(standard);
+        assertThat(resolve(name, Usage.CAST)).hasToString(standard);
     }
 
     @ParameterizedTest
@@ -41,6 +41,6 @@ class TypeResolverTest {
                 "DateTime64(3, 'Europe/Rome')"
             })
     void spellsATypeSoThatItResolvesAgain(String name) {
-        assertThat(SqlText.of(TypeResolver.syntaxOf(resolve(name, Dialect.CAST)))).isEqualTo(name);
+        assertThat(SqlText.of(TypeResolver.syntaxOf(resolve(name, Usage.CAST)))).isEqualTo(name);
     }
 }
