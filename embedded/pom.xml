@@ -15,6 +15,11 @@
   <dependencies>
     <dependency>
       <groupId>io.coppice</groupId>
+      <artifactId>coppice-postgres</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.coppice</groupId>
       <artifactId>coppice-capture</artifactId>
       <version>${project.version}</version>
     </dependency>

@@ -1,5 +1,7 @@
 package io.coppice.cli;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideOutsideOfPackages;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 
@@ -8,8 +10,11 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class ArchitectureTest {
+    private static final String SPI = "spi access catalog schedule settings system";
     private static final JavaClasses PRODUCT =
             new ClassFileImporter()
                     .withImportOption(new ImportOption.DoNotIncludeTests())
@@ -20,17 +25,29 @@ class ArchitectureTest {
         slices().matching("io.coppice.(**)").should().beFreeOfCycles().check(PRODUCT);
     }
 
-    @Test
-    void extensionsSeeNothingOfHowStatementsRun() {
+    /// Besides the packages that the `spi`'s own signatures name, each has the few that its job
+    /// needs.
+    @ParameterizedTest
+    @CsvSource({
+        // It reads its own stored tables.
+        "capture, source",
+        // It logs clients in, and runs their sessions.
+        "postgres, network session querylog",
+        // It runs pieces of plans and statements for other servers, and is a source of their rows.
+        "cluster, session querylog operator pipeline aggregate source"
+    })
+    void extensionSeesLittleOfTheEngine(String extension, String needed) {
+        String[] allowed =
+                Stream.of((SPI + " " + needed).split(" "))
+                        .map(name -> "io.coppice.engine." + name)
+                        .toArray(String[]::new);
         noClasses()
                 .that()
-                .resideInAnyPackage("io.coppice.capture..", "io.coppice.cluster..")
+                .resideInAPackage("io.coppice." + extension + "..")
                 .should()
-                .dependOnClassesThat()
-                .resideInAnyPackage(
-                        Stream.of("statement", "relation", "ddl", "dml", "admin", "inspect")
-                                .map(name -> "io.coppice.engine." + name + "..")
-                                .toArray(String[]::new))
+                .dependOnClassesThat(
+                        resideInAPackage("io.coppice.engine..")
+                                .and(resideOutsideOfPackages(allowed)))
                 .check(PRODUCT);
     }
 }

@@ -5,6 +5,7 @@ import io.coppice.core.simd.KernelChoice;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.spi.FileAccess;
+import io.coppice.postgres.PostgresExtension;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
@@ -43,6 +44,7 @@ public final class Database implements AutoCloseable {
     /// background until it is closed.
     public static Database open(Path directory) {
         Engine engine = DatabaseException.translating(() -> Engine.open(directory));
+        engine.extend(new PostgresExtension());
         engine.extend(new CaptureExtension(engine.services()));
         engine.startMerges();
         if (ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent()) {

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.access.User;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.spi.Failures;
+import io.coppice.postgres.dialect.PostgresDialect;
 import io.coppice.postgres.login.Authentication;
 import io.coppice.postgres.login.Startup;
 import io.coppice.postgres.query.Conversation;
@@ -12,7 +13,6 @@ import io.coppice.postgres.session.Cancellation;
 import io.coppice.postgres.session.ConnectionState;
 import io.coppice.postgres.session.Variables;
 import io.coppice.postgres.wire.MessageSocket;
-import io.coppice.sql.dialect.Dialect;
 import java.security.SecureRandom;
 
 /// One client, from its first message to its last.
@@ -50,7 +50,7 @@ final class PostgresConnection {
         User user = Authentication.authenticate(login.user(), server.logins(), wire, replies);
         EngineSession session = server.admit(user);
         try {
-            session.setDialect(Dialect.POSTGRESQL);
+            session.setDialect(PostgresDialect.POSTGRESQL);
             // Clients that were given no database ask for one of these.
             boolean unnamed =
                     login.database().equals(login.user()) || login.database().equals("postgres");

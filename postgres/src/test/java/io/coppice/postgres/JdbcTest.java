@@ -601,7 +601,9 @@ class JdbcTest {
         String buckets =
                 "SELECT floor(extract(epoch from time)/60)*60 AS \"time\", avg(v) FROM \"Load\" WHERE time BETWEEN '2024-01-01T00:00:10.123Z' AND '2024-01-01T00:01:30Z' GROUP BY 1 ORDER BY time DESC";
         assertThat(ask(connection, buckets)).containsExactly("1704067260|5", "1704067200|2");
-        assertThat(stateOf(connection, "CREATE VIEW v AS " + buckets)).isEqualTo("42702");
+        run(connection, "CREATE VIEW v AS " + buckets);
+        assertThat(ask(connection, "SELECT * FROM v")).isEqualTo(ask(connection, buckets));
+        run(connection, "DROP VIEW v");
         assertThat(ask(connection, "SELECT min(extract(epoch from time)) FROM \"Load\""))
                 .containsExactly("1704067210.5");
         assertThat(
@@ -669,5 +671,31 @@ class JdbcTest {
         } finally {
             run(connection, "DROP USER owner_by_oid");
         }
+    }
+
+    @Test
+    void aHologresUserListsTheSegmentKeysThatMayBeNull() throws SQLException {
+        run(
+                connection,
+                """
+                SET hg_experimental_enable_nullable_segment_key = true;
+                CREATE TABLE loose (a int NOT NULL, t timestamptz, note text) WITH (event_time_column = 'a,t:desc');
+                CREATE TABLE strict (t timestamptz NOT NULL, note text)
+                """);
+        assertThat(
+                        ask(
+                                connection,
+                                """
+                                WITH today_info AS (SELECT * FROM hologres.hg_table_info WHERE collect_time::date = CURRENT_DATE AND db_name = current_database()),
+                                fields AS (SELECT schema_name, table_name, jsonb_array_elements(table_meta::jsonb -> 'columns') field FROM today_info),
+                                optional AS (SELECT table_name, field ->> 'name' field_name FROM fields WHERE field -> 'nullable' = 'true'::jsonb),
+                                keyed AS (
+                                    SELECT table_name, regexp_replace(regexp_split_to_table(table_meta::jsonb ->> 'segment_key', ','), ':asc|:desc$', '') key_name
+                                    FROM today_info WHERE table_meta::jsonb -> 'segment_key' IS NOT NULL)
+                                SELECT keyed.table_name, jsonb_build_object('loose', string_agg(keyed.key_name, ',')) ->> 'loose'
+                                FROM optional, keyed WHERE keyed.table_name = optional.table_name AND optional.field_name = keyed.key_name
+                                GROUP BY keyed.table_name
+                                """))
+                .containsExactly("loose|t");
     }
 }

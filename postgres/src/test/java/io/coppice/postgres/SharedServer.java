@@ -35,6 +35,7 @@ final class SharedServer implements BeforeEachCallback {
             try {
                 Path directory = Files.createTempDirectory("coppice-postgres");
                 Engine engine = Engine.open(directory);
+                engine.extend(new PostgresExtension());
                 return new Running(directory, engine, PostgresServer.start(engine, 0));
             } catch (IOException failure) {
                 throw new UncheckedIOException(failure);

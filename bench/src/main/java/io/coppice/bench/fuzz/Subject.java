@@ -11,6 +11,7 @@ import io.coppice.engine.session.Request;
 import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.formats.output.OutputFormat;
+import io.coppice.postgres.PostgresExtension;
 import io.coppice.sql.parse.Script;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -23,6 +24,10 @@ import java.util.Map;
 final class Subject {
     static final Path DIRECTORY = Path.of("db").toAbsolutePath();
     static final Engine ENGINE = Engine.open(DIRECTORY);
+
+    static {
+        ENGINE.extend(new PostgresExtension());
+    }
 
     static {
         run(

@@ -10,6 +10,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.spi.FileAccess;
+import io.coppice.postgres.PostgresExtension;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -35,6 +36,7 @@ public final class Workspace implements AutoCloseable {
         // Opening tidies the directory, so a file that is too new is refused before.
         Clusters _ = new Clusters(directory);
         Engine engine = Engine.open(directory);
+        engine.extend(new PostgresExtension());
         engine.extend(new CaptureExtension(engine.services()));
         engine.extend(new ShardExtension(engine, node));
         engine.extend(new ReplicationExtension(engine.services(), node));

@@ -2,40 +2,29 @@ package io.coppice.engine.relation;
 
 import io.coppice.core.expression.Literal;
 import io.coppice.engine.catalog.Catalog;
-import io.coppice.engine.postgres.PostgresCatalog;
-import io.coppice.engine.spi.TableFunction;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
-import io.coppice.engine.system.SystemState;
 import io.coppice.sql.bind.Environment;
-import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
-import java.util.Locale;
-import java.util.Set;
 
-/// What a statement's FROM can name: stored and system tables, views, what extensions add, and
-/// table functions. It checks the right to read each.
+/// What a statement's FROM can name: whatever a [TableProvider] finds, and the catalog's tables and
+/// views, which the user must have the right to read.
 record Relations(StatementContext context) {
-    /// The table functions that reach nothing that the user could not query. Any other is for
-    /// administrators.
-    private static final Set<String> HARMLESS_FUNCTIONS = Set.of("numbers", "generator", "splits");
 
     private static final StoredTableProvider STORED = new StoredTableProvider();
 
     Environment.Stored find(String database, String name) {
         Catalog catalog = context.catalog();
         TableName wanted = new TableName(database, name, Position.START);
-        if (catalog.isSystem(wanted)) {
-            return new Environment.StoredTable(
-                    context.services().extensions().systemTables().open(name, systemState()));
-        }
-        Environment.Stored described = PostgresCatalog.find(catalog, wanted, this::systemState);
-        if (described != null) {
-            return described;
+        for (TableProvider provider : context.services().extensions().tableProviders()) {
+            Environment.Stored found = provider.find(wanted, context);
+            if (found != null) {
+                return found;
+            }
         }
         TableVersion table = context.readable(catalog.tableOrView(wanted));
         for (TableProvider provider : context.services().extensions().tableProviders()) {
@@ -60,31 +49,5 @@ record Relations(StatementContext context) {
             }
         }
         throw Environment.withoutHistory(database, name);
-    }
-
-    Table tableFunction(String name, List<Literal> arguments) {
-        TableFunction provided = context.services().extensions().tableFunction(name);
-        if (provided != null) {
-            return provided.call(arguments, context);
-        }
-        if (!HARMLESS_FUNCTIONS.contains(name.toLowerCase(Locale.ROOT))) {
-            context.rights().requireAdmin();
-        }
-        return TableFunctions.call(name, arguments, context);
-    }
-
-    private SystemState systemState() {
-        return new SystemState(
-                context.catalog(),
-                context.settings(),
-                context.services().log(),
-                context.services().processes(),
-                context.services().users(),
-                context.services().store(),
-                context.services().upkeep(),
-                context.services().detached(),
-                context.services().extensions().systemTables(),
-                new ViewColumns(context)::of,
-                context.variables());
     }
 }

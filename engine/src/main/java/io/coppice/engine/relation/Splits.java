@@ -10,8 +10,8 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.source.StoredSource;
+import io.coppice.engine.spi.PlanningContext;
 import io.coppice.engine.spi.QueryArgument;
-import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Table;
@@ -47,7 +47,7 @@ final class Splits {
         this.wanted = wanted;
     }
 
-    static Table of(List<Literal> arguments, StatementContext context) {
+    static Table of(List<Literal> arguments, PlanningContext context) {
         if (arguments.size() != 2
                 || arguments.get(1).isNull()
                 || !arguments.get(1).type().isInteger()
@@ -78,7 +78,7 @@ final class Splits {
     }
 
     /// A view hides the columns that the conditions name.
-    private static boolean namesItsTable(QueryArgument query, StatementContext context) {
+    private static boolean namesItsTable(QueryArgument query, PlanningContext context) {
         return query.syntax() instanceof QuerySyntax.Select select
                 && select.withQueries().isEmpty()
                 && query.firstTable(context.catalog())

@@ -1,12 +1,14 @@
 package io.coppice.engine.relation;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.operator.Executor;
-import io.coppice.engine.postgres.PostgresFunctions;
+import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
@@ -48,10 +50,9 @@ public final class StatementEnvironment implements Environment {
                 context.services()
                         .leases()
                         .function(name, arguments, context.user(), context.isDescribing());
-        value =
-                value != null
-                        ? value
-                        : PostgresFunctions.constant(name, arguments, context::variables);
+        for (FunctionProvider provider : functionProviders()) {
+            value = value != null ? value : provider.call(name, arguments, context);
+        }
         if (value == null
                 && context.isDescribing()
                 && name.matches("(?i)system\\$clustering_(depth|information)")) {
@@ -72,12 +73,25 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public boolean defines(String function) {
-        return PostgresFunctions.defines(function);
+        return definer(function) != null;
+    }
+
+    private @Nullable FunctionProvider definer(String function) {
+        for (FunctionProvider provider : functionProviders()) {
+            if (provider.defines(function)) {
+                return provider;
+            }
+        }
+        return null;
+    }
+
+    private List<FunctionProvider> functionProviders() {
+        return context.services().extensions().functionProviders();
     }
 
     @Override
     public ExpressionSyntax definition(String function, List<DataType> arguments) {
-        return PostgresFunctions.definition(function, arguments);
+        return requireNonNull(definer(function)).definition(function, arguments);
     }
 
     @Override
@@ -87,7 +101,7 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
-        return relations.tableFunction(name, arguments);
+        return context.services().extensions().tableFunction(name).call(arguments, context);
     }
 
     @Override

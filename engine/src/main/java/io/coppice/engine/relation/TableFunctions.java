@@ -2,7 +2,6 @@ package io.coppice.engine.relation;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
@@ -11,8 +10,9 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.engine.file.FileSource;
 import io.coppice.engine.source.NumbersSource;
+import io.coppice.engine.spi.PlanningContext;
+import io.coppice.engine.spi.TableFunction;
 import io.coppice.engine.statement.InputContexts;
-import io.coppice.engine.statement.StatementContext;
 import io.coppice.io.Glob;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
@@ -23,40 +23,26 @@ import io.coppice.sql.syntax.Statement;
 import java.nio.file.InvalidPathException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// The registry of table functions.
+/// The engine's own table functions.
 final class TableFunctions {
-    private static final Map<String, BiFunction<List<Literal>, StatementContext, Table>> FUNCTIONS =
-            Map.of(
-                    "numbers",
-                    (arguments, _) -> numbers(arguments),
-                    "generator",
-                    (arguments, _) -> generator(arguments),
-                    "values",
-                    TableFunctions::values,
-                    "file",
-                    TableFunctions::file,
-                    "splits",
-                    Splits::of);
-
     private TableFunctions() {}
 
-    static Table call(String name, List<Literal> arguments, StatementContext context) {
-        var function = FUNCTIONS.get(name.toLowerCase(Locale.ROOT));
-        if (function == null) {
-            throw new CoppiceException(
-                    ErrorCode.UNKNOWN_FUNCTION,
-                    "Unknown table function "
-                            + name
-                            + "."
-                            + Suggestions.hint(name, FUNCTIONS.keySet()));
-        }
-        return function.apply(arguments, context);
+    static Map<String, TableFunction> all() {
+        return Map.of(
+                "numbers",
+                (arguments, _) -> numbers(arguments),
+                "generator",
+                (arguments, _) -> generator(arguments),
+                "values",
+                TableFunctions::values,
+                "file",
+                TableFunctions::file,
+                "splits",
+                Splits::of);
     }
 
     private static Table numbers(List<Literal> arguments) {
@@ -101,7 +87,8 @@ final class TableFunctions {
                         + PlanPrinter.text(value));
     }
 
-    private static Table values(List<Literal> arguments, StatementContext context) {
+    private static Table values(List<Literal> arguments, PlanningContext context) {
+        context.rights().requireAdmin();
         // A first string is the structure, unless it is a row like those after it.
         boolean declares =
                 arguments.size() > 1
@@ -117,7 +104,8 @@ final class TableFunctions {
                 context.functionContext());
     }
 
-    private static Table file(List<Literal> arguments, StatementContext context) {
+    private static Table file(List<Literal> arguments, PlanningContext context) {
+        context.rights().requireAdmin();
         List<String> paths = arguments.isEmpty() ? List.of() : paths(arguments.getFirst());
         if (paths.isEmpty()
                 || arguments.size() > 3
@@ -134,7 +122,7 @@ final class TableFunctions {
                 arguments.size() > 2 ? structure(arguments.get(2).stringValue()) : null;
         try {
             return FileSource.open(
-                    Glob.expand(paths, context.session().files()::resolve),
+                    Glob.expand(paths, context.files()::resolve),
                     format,
                     structure,
                     InputContexts.forFile(context),

@@ -11,6 +11,7 @@ import io.coppice.engine.inspect.InspectHandlers;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
+import io.coppice.engine.relation.BuiltInTables;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.spi.EngineServices;
 import io.coppice.engine.spi.Extension;
@@ -62,6 +63,7 @@ public final class Engine implements AutoCloseable {
         DmlHandlers.register(handlers);
         DdlHandlers.register(handlers);
         AdminHandlers.register(handlers);
+        extend(new BuiltInTables(services.extensions()::systemTables));
     }
 
     /// Opens a directory, and creates it if it is missing.

@@ -19,6 +19,10 @@ public interface Extension extends AutoCloseable {
         return List.of();
     }
 
+    default List<FunctionProvider> functionProviders() {
+        return List.of();
+    }
+
     /// By name, in lower case.
     default Map<String, TableFunction> tableFunctions() {
         return Map.of();

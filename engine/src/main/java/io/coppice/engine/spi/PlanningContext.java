@@ -7,12 +7,15 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.settings.Settings;
+import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
+import java.util.Map;
 
 /// A running statement, as a [TableProvider] or a [TableFunction] sees it. It can look up names,
 /// bind SQL and run plans, but can neither change anything nor answer the client.
@@ -33,6 +36,18 @@ public interface PlanningContext {
 
     /// Resolves names as the statement's own are resolved.
     Environment environment();
+
+    /// The files that the session may read.
+    FileAccess files();
+
+    /// What the client sees with SHOW, by name. Only a PostgreSQL client has any.
+    Map<String, String> variables();
+
+    /// Tells the user something that is no error. Any thread may call it.
+    void notice(String text);
+
+    /// The rows of a system table, as this statement's user may see them.
+    Table open(SystemTable<?> table);
 
     /// Whether only the columns of the result are wanted. Whoever would read rows or call another
     /// server to find an answer must then do neither.

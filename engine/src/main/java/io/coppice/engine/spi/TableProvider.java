@@ -10,15 +10,25 @@ import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/// Says how one kind of the catalog's tables is read and changed: captured, Distributed or
-/// replicated ones, for example.
+/// Says how one kind of table is found, read and changed: system, captured, Distributed or
+/// replicated ones, for example. A table that is made from arguments, as a file's is, has a
+/// [TableFunction] instead.
 ///
 /// The providers are asked in turn, and each passes over the tables that are not its own. A table
 /// that none takes is an ordinary stored one.
 public interface TableProvider {
 
-    /// What the table's name stands for in FROM. The user may read the table.
-    Environment.@Nullable Stored read(TableVersion table, PlanningContext context);
+    /// What a name stands for that the catalog does not hold, such as `system.parts`. It is asked
+    /// before the catalog is, and shows only what the user may see.
+    default Environment.@Nullable Stored find(TableName name, PlanningContext context) {
+        return null;
+    }
+
+    /// What the name of one of the catalog's tables stands for in FROM. The user may read the
+    /// table.
+    default Environment.@Nullable Stored read(TableVersion table, PlanningContext context) {
+        return null;
+    }
 
     /// The table's past rows, for FOR SYSTEM_TIME.
     default Environment.@Nullable Stored readPast(

@@ -1,7 +1,11 @@
 package io.coppice.engine.statement;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.error.Suggestions;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.Extension;
+import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.spi.TableFunction;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.system.SystemTables;
@@ -11,7 +15,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.jspecify.annotations.Nullable;
 
 /// The extensions of one engine, in the order in which they were added, and all that they provide.
 public final class Extensions implements Iterable<Extension> {
@@ -19,12 +22,14 @@ public final class Extensions implements Iterable<Extension> {
     private final List<Extension> all = new CopyOnWriteArrayList<>();
     private final List<TableProvider> tables = new CopyOnWriteArrayList<>();
     private final List<DatabaseProvider> databases = new CopyOnWriteArrayList<>();
+    private final List<FunctionProvider> definitions = new CopyOnWriteArrayList<>();
     private final Map<String, TableFunction> functions = new ConcurrentHashMap<>();
 
     public void add(Extension extension) {
         all.add(extension);
         tables.addAll(extension.tableProviders());
         databases.addAll(extension.databaseProviders());
+        definitions.addAll(extension.functionProviders());
         functions.putAll(extension.tableFunctions());
     }
 
@@ -41,8 +46,21 @@ public final class Extensions implements Iterable<Extension> {
         return databases;
     }
 
-    public @Nullable TableFunction tableFunction(String name) {
-        return functions.get(name.toLowerCase(Locale.ROOT));
+    public List<FunctionProvider> functionProviders() {
+        return definitions;
+    }
+
+    public TableFunction tableFunction(String name) {
+        TableFunction function = functions.get(name.toLowerCase(Locale.ROOT));
+        if (function == null) {
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FUNCTION,
+                    "Unknown table function "
+                            + name
+                            + "."
+                            + Suggestions.hint(name, functions.keySet()));
+        }
+        return function;
     }
 
     /// The engine's own system tables, and the extensions'.

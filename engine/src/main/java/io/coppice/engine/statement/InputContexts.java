@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
+import io.coppice.engine.spi.PlanningContext;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.input.InputContext;
 import io.coppice.formats.input.Rejections;
@@ -28,7 +29,7 @@ public final class InputContexts {
                 });
     }
 
-    public static InputContext forFile(StatementContext context) {
+    public static InputContext forFile(PlanningContext context) {
         return of(
                 context,
                 (sql, _) -> {
@@ -39,7 +40,7 @@ public final class InputContexts {
     }
 
     private static InputContext of(
-            StatementContext context, BiFunction<String, DataType, Literal> constants) {
+            PlanningContext context, BiFunction<String, DataType, Literal> constants) {
         return new InputContext(
                 context.settings().formats(),
                 constants,
@@ -48,15 +49,13 @@ public final class InputContexts {
                                 Parser.type(type), TypeResolver.Usage.CLICKHOUSE_TABLE),
                 context.query().memory(),
                 rejections(context),
-                context.client()::notice);
+                context::notice);
     }
 
-    private static Rejections rejections(StatementContext context) {
+    private static Rejections rejections(PlanningContext context) {
         FormatSettings settings = context.settings().formats();
         boolean recorded = !settings.errorsFile().isEmpty();
-        if (recorded
-                && (!context.session().files().reachesAnywhere()
-                        || context.settings().readOnly())) {
+        if (recorded && (!context.files().reachesAnywhere() || context.settings().readOnly())) {
             throw new CoppiceException(
                     ErrorCode.ACCESS_DENIED,
                     "input_format_record_errors_file_path writes a file, which a server or a read-only session does not allow. Use coppice import or coppice local");

@@ -15,11 +15,15 @@ import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.Client;
+import io.coppice.engine.spi.FileAccess;
 import io.coppice.engine.spi.HandlerContext;
 import io.coppice.engine.spi.Results;
+import io.coppice.engine.system.SystemState;
+import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
@@ -191,6 +195,36 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         return environment;
     }
 
+    @Override
+    public FileAccess files() {
+        return session.files();
+    }
+
+    @Override
+    public void notice(String text) {
+        if (client != null) {
+            client.notice(text);
+        }
+    }
+
+    @Override
+    public Table open(SystemTable<?> table) {
+        return table.open(
+                new SystemState(
+                        catalog(),
+                        settings,
+                        services.log(),
+                        services.processes(),
+                        services.users(),
+                        services.store(),
+                        services.upkeep(),
+                        services.detached(),
+                        services.extensions().systemTables(),
+                        new ViewColumns(this)::of,
+                        variables()));
+    }
+
+    @Override
     public Map<String, String> variables() {
         return client == null ? Map.of() : client.variables();
     }

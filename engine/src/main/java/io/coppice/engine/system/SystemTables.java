@@ -7,9 +7,11 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.pipeline.Source;
 import io.coppice.engine.source.NumbersSource;
 import io.coppice.sql.bind.Names;
+import io.coppice.sql.plan.Table;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -51,7 +53,7 @@ public final class SystemTables {
         return Stream.concat(tables.keySet().stream(), Stream.of(NUMBERS)).sorted().toList();
     }
 
-    public Source open(String name, SystemState state) {
+    public Table open(String name, Function<SystemTable<?>, Table> opener) {
         String match =
                 Names.match(name, names())
                         .orElseThrow(() ->
@@ -62,7 +64,7 @@ public final class SystemTables {
                                                 + " does not exist."
                                                 + Suggestions.hint(name, names())));
         SystemTable<?> table = tables.get(match);
-        return table == null ? endlessNumbers() : table.open(state);
+        return table == null ? endlessNumbers() : opener.apply(table);
     }
 
     List<Field> fields(String name) {

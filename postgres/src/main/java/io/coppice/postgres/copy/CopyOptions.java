@@ -3,7 +3,7 @@ package io.coppice.postgres.copy;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.postgres.wire.SqlStateException;
-import io.coppice.sql.syntax.ConnectionStatement;
+import io.coppice.postgres.script.ConnectionStatement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

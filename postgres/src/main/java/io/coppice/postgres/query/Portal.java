@@ -20,7 +20,7 @@ import io.coppice.postgres.value.ParameterReader;
 import io.coppice.postgres.value.TextValues;
 import io.coppice.postgres.wire.FormatCodes;
 import io.coppice.postgres.wire.SqlStateException;
-import io.coppice.sql.syntax.ConnectionStatement;
+import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.sql.syntax.Statement;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;

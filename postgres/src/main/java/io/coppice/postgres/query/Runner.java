@@ -13,7 +13,7 @@ import io.coppice.postgres.session.StatementClient;
 import io.coppice.postgres.session.Transactions;
 import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.sql.syntax.Command;
-import io.coppice.sql.syntax.ConnectionStatement;
+import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.sql.syntax.Statement;
 import java.io.InputStream;
 import java.util.List;

@@ -1,6 +1,6 @@
 package io.coppice.postgres.reply;
 
-import io.coppice.sql.parse.PostgresScript;
+import io.coppice.postgres.script.PostgresScript;
 import io.coppice.sql.syntax.Statement;
 import java.util.List;
 

@@ -3,10 +3,10 @@ package io.coppice.postgres.reply;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
-import io.coppice.engine.postgres.PostgresType;
-import io.coppice.engine.postgres.PostgresType.Base;
+import io.coppice.postgres.dialect.PostgresDialect;
+import io.coppice.postgres.type.PostgresType;
+import io.coppice.postgres.type.PostgresType.Base;
 import io.coppice.postgres.wire.SqlStateException;
-import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Statement;
@@ -66,7 +66,7 @@ public record ResultColumn(String name, PostgresType type, int modifier) {
             Field field = fields.get(i);
             DataType type =
                     listed
-                            ? Dialect.POSTGRESQL.resultType(items.get(i), field.type())
+                            ? PostgresDialect.POSTGRESQL.resultType(items.get(i), field.type())
                             : field.type();
             columns.add(
                     new ResultColumn(

@@ -6,7 +6,7 @@ import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.sql.syntax.Command;
-import io.coppice.sql.syntax.ConnectionStatement;
+import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.sql.syntax.Statement;
 import java.util.ArrayList;
 import java.util.List;

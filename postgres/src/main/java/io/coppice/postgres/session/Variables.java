@@ -4,17 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.function.system.Release;
 import io.coppice.engine.access.User;
-import io.coppice.engine.postgres.PostgresCatalog;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
+import io.coppice.postgres.catalog.PostgresCatalog;
+import io.coppice.postgres.catalog.PostgresFunctions;
 import io.coppice.postgres.reply.Replies;
+import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.postgres.wire.ServerLimits;
 import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.sql.bind.Names;
-import io.coppice.sql.syntax.ConnectionStatement;
 import io.coppice.sql.syntax.Quoting;
 import java.math.BigDecimal;
 import java.time.Duration;
@@ -35,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 /// What SET and SHOW reach: PostgreSQL's variables that drivers use, and Coppice's settings. A
 /// value that would have no effect is refused.
 public final class Variables {
-    private static final String VERSION = "14.0 (Coppice " + Release.VERSION + ")";
+
     private static final List<String> REPORTED =
             List.of(
                     "application_name",
@@ -112,7 +112,7 @@ public final class Variables {
                         Map.entry("max_connections", Integer.toString(limits.connections())),
                         Map.entry("max_index_keys", "32"),
                         Map.entry("server_encoding", "UTF8"),
-                        Map.entry("server_version", VERSION),
+                        Map.entry("server_version", PostgresFunctions.SERVER_VERSION),
                         Map.entry("server_version_num", "140000"),
                         Map.entry("session_authorization", user.name()));
         KNOWN.values().forEach(variable -> values.put(variable.name, variable.initial));

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
-import io.coppice.engine.postgres.PostgresType.Base;
+import io.coppice.postgres.type.PostgresType.Base;
 import io.coppice.postgres.wire.FrontendMessage;
 import io.coppice.postgres.wire.SqlStateException;
 import java.math.BigDecimal;

@@ -13,7 +13,7 @@ import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.engine.postgres.PostgresType;
+import io.coppice.postgres.type.PostgresType;
 import java.time.ZoneId;
 import java.util.HexFormat;
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coppice.engine.session.Engine;
+import io.coppice.postgres.PostgresExtension;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
@@ -28,6 +29,7 @@ final class TestServer implements AutoCloseable {
 
     TestServer(Path directory) {
         engine = Engine.open(directory);
+        engine.extend(new PostgresExtension());
         server = HttpServer.start(engine, 0);
     }
 

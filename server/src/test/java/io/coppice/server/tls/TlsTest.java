@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.engine.network.Endpoint;
 import io.coppice.engine.session.Engine;
+import io.coppice.postgres.PostgresExtension;
 import io.coppice.postgres.PostgresServer;
 import io.coppice.server.http.HttpServer;
 import java.io.IOException;
@@ -51,6 +52,7 @@ class TlsTest {
                         0,
                         PemFiles.read(certificate, directory.resolve("key.pem")));
         engine = Engine.open(directory.resolve("data"));
+        engine.extend(new PostgresExtension());
         http = HttpServer.start(engine, endpoint);
         postgres = PostgresServer.start(engine, endpoint);
         try (Connection admin = postgres("default", "", "verify-full")) {

@@ -4,13 +4,20 @@ import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TypeSyntax;
+import java.util.List;
 import java.util.Locale;
+import org.antlr.v4.runtime.Token;
 
 /// The dialect of HTTP, the shell and the Java API.
 public record ClickHouseDialect() implements Dialect {
     @Override
     public String name() {
         return "clickhouse";
+    }
+
+    @Override
+    public List<Token> tokens(String sql, Position start) {
+        return ClickHouseLexer.tokens(sql, start);
     }
 
     @Override

@@ -1,37 +1,36 @@
 package io.coppice.sql.dialect;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TypeSyntax;
-import java.util.stream.Stream;
+import java.util.List;
+import java.util.ServiceLoader;
+import org.antlr.v4.runtime.Token;
 
 /// The rules by which a session's statements are understood. All dialects have one syntax tree and
 /// one plan, and nothing below the binder knows which of them asked.
 ///
 /// For example, `SELECT x + 1 AS x FROM t WHERE x > 0` is the same tree in both. ClickHouse's
 /// filter reads the alias, and PostgreSQL's reads the column.
-public sealed interface Dialect permits ClickHouseDialect, PostgresDialect {
+///
+/// A later module adds a dialect as a [ServiceLoader] provider of this interface, so that stored
+/// text can be read wherever its name turns up.
+public interface Dialect {
     Dialect CLICKHOUSE = new ClickHouseDialect();
-    Dialect POSTGRESQL = new PostgresDialect();
 
     /// The dialect of whatever is stored without one. Canonical text is also spelled in it.
     Dialect STORED = CLICKHOUSE;
 
     /// The dialect of a [#name], as it was stored or sent by another server.
     static Dialect named(String name) {
-        return Stream.of(CLICKHOUSE, POSTGRESQL)
-                .filter(dialect -> dialect.name().equals(name))
-                .findFirst()
-                .orElseThrow(() ->
-                        new CoppiceException(
-                                ErrorCode.UNKNOWN_FORMAT_VERSION,
-                                "This release does not know the SQL dialect " + name));
+        return name.equalsIgnoreCase(CLICKHOUSE.name()) ? CLICKHOUSE : ProvidedDialects.named(name);
     }
 
     String name();
+
+    /// Cuts text into the grammar's tokens. They end with EOF, or with one that cannot be read.
+    List<Token> tokens(String sql, Position start);
 
     /// Canonical text, spelled so that a session of this dialect reads the same tokens from it.
     String spelled(String canonical);

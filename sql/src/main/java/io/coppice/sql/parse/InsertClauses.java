@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 
 /// Parses the words before and after the rows of an INSERT. A client that inserts row by row sends
 /// the same ones around each, and parsing them every time would cost more than the row does.
-final class InsertClauses {
+public final class InsertClauses {
     private record Text(String sql, Position start, Dialect dialect) {}
 
     private static final int MOST_KEPT = 256;
@@ -20,13 +20,13 @@ final class InsertClauses {
 
     private InsertClauses() {}
 
-    static Command head(String sql, Dialect dialect) {
+    public static Command head(String sql, Dialect dialect) {
         return kept(
                 HEADS, new Text(sql, Position.START, dialect), () -> Parser.command(sql, dialect));
     }
 
     /// A place in the clause depends on the length of the rows, which seldom has many values.
-    static Statement.OnConflict onConflict(String sql, Position start, Dialect dialect) {
+    public static Statement.OnConflict onConflict(String sql, Position start, Dialect dialect) {
         return kept(
                 CONFLICTS,
                 new Text(sql, start, dialect),
@@ -34,7 +34,8 @@ final class InsertClauses {
     }
 
     /// The head of an INSERT, with the clause that follows its rows.
-    static Command joined(Command head, Statement.InsertData insert, Statement.OnConflict clause) {
+    public static Command joined(
+            Command head, Statement.InsertData insert, Statement.OnConflict clause) {
         return new Command(
                 new Statement.InsertData(
                         insert.table(), insert.alias(), insert.columns(), insert.format(), clause),

@@ -17,14 +17,14 @@ import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /// Reads the values of single tokens: names, strings and numbers.
-final class Lexemes {
+public final class Lexemes {
     private static final int LONGEST_NUMBER = 2000;
 
     /// A string or a name whose content its lexer has read already.
-    static final class Quoted extends CommonToken {
+    public static final class Quoted extends CommonToken {
         private final transient ExpressionSyntax.StringLiteral content;
 
-        Quoted(int type, String written, ExpressionSyntax.StringLiteral content) {
+        public Quoted(int type, String written, ExpressionSyntax.StringLiteral content) {
             super(type, written);
             this.content = content;
         }
@@ -32,16 +32,16 @@ final class Lexemes {
 
     private Lexemes() {}
 
-    static Position position(Token token) {
+    public static Position position(Token token) {
         return new Position(token.getLine(), token.getCharPositionInLine() + 1);
     }
 
-    static Position position(ParserRuleContext context) {
+    public static Position position(ParserRuleContext context) {
         return position(context.getStart());
     }
 
     /// The name in a rule of one token.
-    static String name(ParserRuleContext context) {
+    public static String name(ParserRuleContext context) {
         Token token = context.getStart();
         return token.getType() == SqlLexer.QUOTED_IDENTIFIER
                 ? string(token).text()
@@ -62,7 +62,7 @@ final class Lexemes {
                 parts.size() == 2 ? parts.getFirst() : null, parts.getLast(), position(context));
     }
 
-    static String text(TerminalNode string) {
+    public static String text(TerminalNode string) {
         return string(string.getSymbol()).text();
     }
 
@@ -143,7 +143,7 @@ final class Lexemes {
         }
     }
 
-    static ExpressionSyntax.Parameter parameter(String text, Position position) {
+    public static ExpressionSyntax.Parameter parameter(String text, Position position) {
         int number = text.length() > 9 ? 0 : Integer.parseInt(text, 1, text.length(), 10);
         if (number < 1 || number > Limits.PARAMETERS) {
             throw position.error(

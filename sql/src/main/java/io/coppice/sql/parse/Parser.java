@@ -29,7 +29,7 @@ import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.Trees;
 
 /// Parses one statement, query, expression or type. For several statements, or for an INSERT with
-/// its data, use [Script] or [PostgresScript]. The dialect is ClickHouse's unless one is given.
+/// its data, use [Script]. The dialect is ClickHouse's unless one is given.
 public final class Parser {
     private static final Pattern PARAMETER = Pattern.compile("\\$[0-9]+");
 
@@ -60,12 +60,11 @@ public final class Parser {
                 inner.format());
     }
 
-    static SqlParser.ConnectionStatementContext connectionStatement(String sql) {
+    /// Parses by any rule of the grammar, for a module that builds the tree of that rule itself.
+    public static <T> T parse(
+            String sql, Function<String, List<Token>> lexer, Function<SqlParser, T> rule) {
         checkLength(sql, Position.START);
-        List<Token> tokens =
-                PostgresTokens.markedForConnection(PostgresLexer.tokens(sql, Position.START));
-        return parse(Tokens.prepared(tokens), SqlParser::singleConnectionStatement)
-                .connectionStatement();
+        return parse(Tokens.prepared(lexer.apply(sql)), rule);
     }
 
     static Statement.OnConflict onConflict(String sql, Position start, Dialect dialect) {
@@ -86,7 +85,7 @@ public final class Parser {
         return expression(sql, Position.START, Dialect.CLICKHOUSE);
     }
 
-    static ExpressionSyntax expression(String sql, Position start, Dialect dialect) {
+    public static ExpressionSyntax expression(String sql, Position start, Dialect dialect) {
         return new QueryBuilder(dialect)
                 .expressions()
                 .build(

@@ -17,7 +17,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// Builds the syntax of one statement, and gathers the settings that hold while it runs.
-final class StatementBuilder {
+public final class StatementBuilder {
     private final QueryBuilder queries;
     private final ExpressionBuilder expressions;
     private final TableBuilder tables;
@@ -31,7 +31,7 @@ final class StatementBuilder {
         alterations = new AlterationBuilder(expressions, tables);
     }
 
-    static Command build(
+    public static Command build(
             SqlParser.QueryContext query,
             SqlParser.@Nullable SettingsContext settings,
             Dialect dialect) {

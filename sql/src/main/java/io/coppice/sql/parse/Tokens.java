@@ -1,8 +1,6 @@
 package io.coppice.sql.parse;
 
-import io.coppice.sql.dialect.ClickHouseDialect;
 import io.coppice.sql.dialect.Dialect;
-import io.coppice.sql.dialect.PostgresDialect;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -11,14 +9,12 @@ import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
-import org.antlr.v4.runtime.CharStream;
-import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /// Splits text into tokens, and prepares them so that the parser needs to look only a little ahead.
-final class Tokens {
+public final class Tokens {
     /// A shorter list is not worth going around the parser.
     private static final int LONG_LIST = 16;
 
@@ -43,36 +39,7 @@ final class Tokens {
     }
 
     static List<Token> of(String sql, Position start, Dialect dialect) {
-        return prepared(
-                switch (dialect) {
-                    case ClickHouseDialect _ -> inClickHouse(sql, start);
-                    case PostgresDialect _ ->
-                            PostgresTokens.marked(PostgresLexer.tokens(sql, start));
-                });
-    }
-
-    static SqlLexer lexer(String sql, Position start) {
-        SqlLexer lexer = new SqlLexer(CharStreams.fromString(sql));
-        lexer.removeErrorListeners();
-        lexer.setLine(start.line());
-        lexer.setCharPositionInLine(start.column() - 1);
-        return lexer;
-    }
-
-    /// They end with the first that cannot be read: to go on after each open quote takes quadratic
-    /// time.
-    private static List<Token> inClickHouse(String sql, Position start) {
-        SqlLexer lexer = lexer(sql, start);
-        List<Token> tokens = new ArrayList<>();
-        Token token;
-        do {
-            token = lexer.nextToken();
-            while (token.getType() == SqlLexer.COMMENT_START && skipComment(lexer)) {
-                token = lexer.nextToken();
-            }
-            tokens.add(token);
-        } while (token.getType() != Token.EOF && token.getType() != SqlLexer.UNEXPECTED);
-        return tokens;
+        return prepared(dialect.tokens(sql, start));
     }
 
     static List<Token> prepared(List<Token> tokens) {
@@ -92,24 +59,6 @@ final class Tokens {
             }
         }
         return new Tokens(tokens).prepare();
-    }
-
-    /// Moves past the comment that has just begun, and says whether it ends.
-    private static boolean skipComment(SqlLexer lexer) {
-        CharStream text = lexer.getInputStream();
-        int depth = 1;
-        while (depth > 0 && text.LA(1) != CharStream.EOF) {
-            int change =
-                    text.LA(1) == '/' && text.LA(2) == '*'
-                            ? 1
-                            : text.LA(1) == '*' && text.LA(2) == '/' ? -1 : 0;
-            depth += change;
-            lexer.getInterpreter().consume(text);
-            if (change != 0) {
-                lexer.getInterpreter().consume(text);
-            }
-        }
-        return depth == 0;
     }
 
     private List<Token> prepare() {

@@ -36,7 +36,7 @@ public sealed interface Statement {
             QuerySyntax query)
             implements Statement {}
 
-    /// @param dialect the name after DIALECT. Without one, the query is in the session's.
+    /// The query is in the dialect that is named after DIALECT, else in the session's.
     record CreateView(
             TableName name,
             boolean orReplace,

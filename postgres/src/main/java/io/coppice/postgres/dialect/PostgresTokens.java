@@ -1,4 +1,4 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.dialect;
 
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;

@@ -1,7 +1,7 @@
-package io.coppice.engine.relation;
+package io.coppice.engine.statement;
 
 import io.coppice.core.type.Field;
-import io.coppice.engine.statement.StatementContext;
+import io.coppice.engine.spi.PlanningContext;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
@@ -9,7 +9,7 @@ import io.coppice.storage.table.TableVersion;
 import java.util.List;
 
 /// Finds the columns of views for `system.columns`, by binding their queries.
-record ViewColumns(StatementContext context) {
+record ViewColumns(PlanningContext context) {
     /// A view may itself read `system.columns`, which would then bind that view again.
     private static final ScopedValue<Boolean> BINDING = ScopedValue.newInstance();
 

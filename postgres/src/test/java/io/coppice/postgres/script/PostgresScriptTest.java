@@ -1,10 +1,10 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.script;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.core.error.CoppiceException;
-import io.coppice.sql.syntax.ConnectionStatement;
+import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;

@@ -1,10 +1,11 @@
-package io.coppice.engine.postgres;
+package io.coppice.postgres.catalog;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.engine.catalog.Catalog;
-import io.coppice.engine.system.SystemState;
+import io.coppice.engine.spi.PlanningContext;
+import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.TableName;
@@ -12,13 +13,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// The schemas `pg_catalog`, `information_schema` and `hologres`. A stored database or table of the
 /// same name wins.
-public final class PostgresCatalog {
+public final class PostgresCatalog implements TableProvider {
     private static final String PG_CATALOG = "pg_catalog";
     private static final Set<String> SCHEMAS = Set.of(PG_CATALOG, "information_schema", "hologres");
 
@@ -86,8 +86,6 @@ public final class PostgresCatalog {
                                         table -> PG_CATALOG + "." + table.name(), table -> table));
     }
 
-    private PostgresCatalog() {}
-
     /// A name as `quote_ident` gives it.
     public static String quoted(String name) {
         return name.matches("[a-z_][a-z0-9_]*") && !KEYWORDS.contains(name)
@@ -95,9 +93,9 @@ public final class PostgresCatalog {
                 : '"' + name.replace("\"", "\"\"") + '"';
     }
 
-    /// The table or view, or null if the name is not the catalog's business.
-    public static Environment.@Nullable Stored find(
-            Catalog catalog, TableName name, Supplier<SystemState> state) {
+    @Override
+    public Environment.@Nullable Stored find(TableName name, PlanningContext context) {
+        Catalog catalog = context.catalog();
         String database = name.databaseOr(catalog.current());
         String schema = database.toLowerCase(Locale.ROOT);
         boolean named = SCHEMAS.contains(schema) && catalog.findDatabase(database).isEmpty();
@@ -109,7 +107,7 @@ public final class PostgresCatalog {
         String wanted = (named ? schema : PG_CATALOG) + "." + name.name().toLowerCase(Locale.ROOT);
         SystemTable<?> table = Contents.TABLES.get(wanted);
         if (table != null) {
-            return new Environment.StoredTable(table.open(state.get()));
+            return new Environment.StoredTable(context.open(table));
         }
         String view = Contents.VIEWS.get(wanted);
         if (view == null && named) {

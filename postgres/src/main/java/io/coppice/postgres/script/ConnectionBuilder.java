@@ -1,12 +1,14 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.script;
 
 import io.coppice.core.error.ErrorCode;
-import io.coppice.sql.dialect.Dialect;
+import io.coppice.postgres.dialect.PostgresDialect;
+import io.coppice.postgres.script.ConnectionStatement.CopyOption;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.parse.Lexemes;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.parse.StatementBuilder;
 import io.coppice.sql.syntax.Command;
-import io.coppice.sql.syntax.ConnectionStatement;
-import io.coppice.sql.syntax.ConnectionStatement.CopyOption;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
@@ -71,7 +73,8 @@ final class ConnectionBuilder {
             case SqlParser.CopyQueryContext copy -> {
                 checkStream(copy.copyStream(), "STDOUT");
                 yield new ConnectionStatement.CopyOut(
-                        StatementBuilder.build(copy.query(), copy.settings(), Dialect.POSTGRESQL),
+                        StatementBuilder.build(
+                                copy.query(), copy.settings(), PostgresDialect.POSTGRESQL),
                         options(copy.copyOptions()));
             }
             case SqlParser.CopyTableContext copy -> copy(copy);

@@ -1,12 +1,15 @@
-package io.coppice.engine.postgres;
+package io.coppice.postgres.catalog;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.system.Release;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.engine.spi.FunctionProvider;
+import io.coppice.engine.spi.PlanningContext;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Quoting;
@@ -16,21 +19,21 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// PostgreSQL's functions and casts for its catalog. Most are written in SQL, in `functions.sql`.
-public final class PostgresFunctions {
+public final class PostgresFunctions implements FunctionProvider {
+    /// The version of PostgreSQL that clients are told.
+    public static final String SERVER_VERSION = "14.0 (Coppice " + Release.VERSION + ")";
+
     private static final Map<String, String> BODIES = Definitions.read("functions.sql");
     private static final Set<String> NAMES = names();
     private static final Map<String, ExpressionSyntax> PARSED = new ConcurrentHashMap<>();
     private static final Pattern NAME_PART =
             Pattern.compile(
                     "\\G\\s*+(?:\"((?:[^\"]++|\"\")++)\"|([^\".\\s]++))\\s*+(?:\\.(?!$)|$)");
-
-    private PostgresFunctions() {}
 
     private static Set<String> names() {
         Set<String> names = new HashSet<>();
@@ -40,12 +43,14 @@ public final class PostgresFunctions {
         return names;
     }
 
-    public static boolean defines(String function) {
+    @Override
+    public boolean defines(String function) {
         return NAMES.contains(function.toLowerCase(Locale.ROOT));
     }
 
     /// The body for the arguments' kind of type, else the one for so many arguments.
-    public static ExpressionSyntax definition(String function, List<DataType> arguments) {
+    @Override
+    public ExpressionSyntax definition(String function, List<DataType> arguments) {
         String name = function.toLowerCase(Locale.ROOT);
         String kind =
                 arguments.size() != 1
@@ -71,9 +76,8 @@ public final class PostgresFunctions {
         return PARSED.computeIfAbsent(body, Parser::expression);
     }
 
-    /// Calls one of the functions of constants that those bodies need. Null for any other name.
-    public static @Nullable Literal constant(
-            String name, List<Literal> arguments, Supplier<Map<String, String>> variables) {
+    @Override
+    public @Nullable Literal call(String name, List<Literal> arguments, PlanningContext context) {
         if (arguments.size() != 1 || arguments.getFirst().type().kind() != Kind.STRING) {
             return null;
         }
@@ -82,10 +86,17 @@ public final class PostgresFunctions {
             case "system$variable" ->
                     argument.isNull()
                             ? argument
-                            : variable(argument.stringValue(), variables.get());
+                            : variable(argument.stringValue(), variables(context));
             case "system$name_parts" -> nameParts(argument.isNull() ? "" : argument.stringValue());
             default -> null;
         };
+    }
+
+    /// A stored `version()` is also read by clients that have no variables.
+    private static Map<String, String> variables(PlanningContext context) {
+        return context.variables().isEmpty()
+                ? Map.of("server_version", SERVER_VERSION)
+                : context.variables();
     }
 
     private static Literal variable(String name, Map<String, String> variables) {

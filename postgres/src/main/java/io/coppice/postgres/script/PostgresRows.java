@@ -1,6 +1,8 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.script;
 
-import io.coppice.sql.dialect.Dialect;
+import io.coppice.postgres.dialect.PostgresDialect;
+import io.coppice.postgres.dialect.PostgresScanner;
+import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.SqlText;
@@ -110,7 +112,7 @@ final class PostgresRows {
                     Parser.expression(
                             sql.substring(valueStart, end),
                             scanner.position(valueStart),
-                            Dialect.POSTGRESQL);
+                            PostgresDialect.POSTGRESQL);
             data.setLength(valueData);
             data.append(SqlText.of(value));
         }

@@ -1,7 +1,8 @@
-package io.coppice.sql.dialect;
+package io.coppice.postgres.dialect;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
@@ -11,9 +12,12 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.antlr.v4.runtime.Token;
 
 /// The dialect of the PostgreSQL port.
 public record PostgresDialect() implements Dialect {
+    public static final PostgresDialect POSTGRESQL = new PostgresDialect();
+
     private static final Pattern HEX_BYTES = Pattern.compile("\\\\x(?:\\p{XDigit}{2})*+");
 
     private static final Pattern QUOTED =
@@ -69,6 +73,16 @@ public record PostgresDialect() implements Dialect {
     @Override
     public String name() {
         return "postgresql";
+    }
+
+    @Override
+    public List<Token> tokens(String sql, Position start) {
+        return PostgresTokens.marked(PostgresLexer.tokens(sql, start));
+    }
+
+    /// The tokens of a statement about the connection, which has keywords of its own.
+    public List<Token> connectionTokens(String sql) {
+        return PostgresTokens.markedForConnection(PostgresLexer.tokens(sql, Position.START));
     }
 
     /// A backslash escapes only in a string with an `E` before it, and never in a name.

@@ -1,10 +1,11 @@
-package io.coppice.engine.postgres;
+package io.coppice.postgres.type;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /// A type of PostgreSQL, or an array of one.
@@ -60,7 +61,7 @@ public record PostgresType(Base base, boolean array) {
                             Stream.of(new PostgresType(base, false), new PostgresType(base, true)))
                     .toList();
 
-    static List<PostgresType> all() {
+    public static List<PostgresType> all() {
         return ALL;
     }
 
@@ -118,11 +119,11 @@ public record PostgresType(Base base, boolean array) {
         return base.sqlName + (array ? "[]" : "");
     }
 
-    String name() {
+    public String name() {
         return (array ? "_" : "") + base.name().toLowerCase(Locale.ROOT);
     }
 
-    String category() {
+    public String category() {
         return array ? "A" : String.valueOf(base.category);
     }
 }

@@ -1,4 +1,4 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.dialect;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
@@ -20,8 +20,8 @@ import org.jspecify.annotations.Nullable;
 /// Drivers quote values by these rules, where a backslash is an ordinary character. Read by
 /// ClickHouse's, such a value could end its string and become SQL. So this class alone decides
 /// where a string, a quoted name or a comment of this dialect ends.
-final class PostgresScanner {
-    enum Lexeme {
+public final class PostgresScanner {
+    public enum Lexeme {
         /// A keyword, a name or digits.
         WORD,
         STRING,
@@ -48,53 +48,53 @@ final class PostgresScanner {
     private int column;
 
     /// @param origin where the text stands in a longer one
-    PostgresScanner(String text, Position origin) {
+    public PostgresScanner(String text, Position origin) {
         this.text = text;
         this.line = origin.line();
         this.column = origin.column();
     }
 
     /// Moves to the next lexeme, and says whether there is one.
-    boolean next() {
+    public boolean next() {
         skipBlanks();
         start = end;
         lexeme = start == text.length() ? Lexeme.END : read(text.charAt(start));
         return lexeme != Lexeme.END;
     }
 
-    Lexeme lexeme() {
+    public Lexeme lexeme() {
         return lexeme;
     }
 
-    int start() {
+    public int start() {
         return start;
     }
 
-    int end() {
+    public int end() {
         return end;
     }
 
     /// The character of a symbol, and zero for any other lexeme.
-    char symbol() {
+    public char symbol() {
         return lexeme == Lexeme.SYMBOL ? text.charAt(start) : 0;
     }
 
     /// Whether the lexeme is this word, in any letter case.
-    boolean is(String word) {
+    public boolean is(String word) {
         return end - start == word.length()
                 && text.regionMatches(true, start, word, 0, word.length());
     }
 
-    String written() {
+    public String written() {
         return text.substring(start, end);
     }
 
-    String upperCase() {
+    public String upperCase() {
         return written().toUpperCase(Locale.ROOT);
     }
 
     /// The place of an offset, which may not lie before the last one asked for.
-    Position position(int offset) {
+    public Position position(int offset) {
         for (; counted < offset; counted++) {
             if (text.charAt(counted) == '\n') {
                 line++;
@@ -222,12 +222,12 @@ final class PostgresScanner {
     }
 
     /// Whether it is a string that every dialect reads alike.
-    boolean isPlainString() {
+    public boolean isPlainString() {
         return text.charAt(start) == '\'' && text.indexOf('\\', start, end) < 0;
     }
 
     /// What a string or a quoted name holds.
-    StringLiteral content(Position position) {
+    public StringLiteral content(Position position) {
         char first = text.charAt(start);
         if (first == '$') {
             int tag = text.indexOf('$', start + 1) + 1 - start;

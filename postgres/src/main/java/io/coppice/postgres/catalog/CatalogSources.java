@@ -1,4 +1,4 @@
-package io.coppice.engine.postgres;
+package io.coppice.postgres.catalog;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Column;
@@ -6,6 +6,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.TableProperties;
+import io.coppice.postgres.type.PostgresType;
 import io.coppice.engine.system.ColumnDescription;
 import io.coppice.engine.system.SystemState;
 import io.coppice.engine.system.SystemTable;

@@ -1,5 +1,7 @@
-package io.coppice.sql.syntax;
+package io.coppice.postgres.script;
 
+import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

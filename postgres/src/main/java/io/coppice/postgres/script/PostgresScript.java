@@ -1,10 +1,14 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.script;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.sql.dialect.Dialect;
+import io.coppice.postgres.dialect.PostgresDialect;
+import io.coppice.postgres.dialect.PostgresScanner;
+import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.parse.InsertClauses;
+import io.coppice.sql.parse.Lexemes;
+import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Command;
-import io.coppice.sql.syntax.ConnectionStatement;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Statement;
 import java.util.ArrayList;
@@ -91,7 +95,13 @@ public final class PostgresScript {
         ConnectionStatement statement =
                 isAboutConnection(sql)
                         ? new ConnectionBuilder(sql, spelling)
-                                .build(Parser.connectionStatement(sql))
+                                .build(
+                                        Parser.parse(
+                                                        sql,
+                                                        PostgresDialect.POSTGRESQL
+                                                                ::connectionTokens,
+                                                        SqlParser::singleConnectionStatement)
+                                                .connectionStatement())
                         : forEngine(sql);
         if (entry.parameters() > 0
                 && !(statement instanceof ConnectionStatement.Run run
@@ -164,14 +174,14 @@ public final class PostgresScript {
     private static ConnectionStatement.Run forEngine(String sql) {
         PostgresScanner scanner = new PostgresScanner(sql, Position.START);
         if (!skipInsertHead(scanner)) {
-            Command command = Parser.command(sql, Dialect.POSTGRESQL);
+            Command command = Parser.command(sql, PostgresDialect.POSTGRESQL);
             if (command.format() != null) {
                 throw withFormat();
             }
             return new ConnectionStatement.Run(command, sql, "");
         }
         String head = sql.substring(0, scanner.end());
-        Command command = InsertClauses.head(head, Dialect.POSTGRESQL);
+        Command command = InsertClauses.head(head, PostgresDialect.POSTGRESQL);
         String rows = PostgresRows.read(sql, scanner);
         String clause = sql.substring(scanner.start());
         if (clause.isEmpty()) {
@@ -186,7 +196,7 @@ public final class PostgresScript {
                 InsertClauses.joined(
                         command,
                         insert,
-                        InsertClauses.onConflict(clause, start, Dialect.POSTGRESQL)),
+                        InsertClauses.onConflict(clause, start, PostgresDialect.POSTGRESQL)),
                 head + " ... " + clause,
                 rows);
     }

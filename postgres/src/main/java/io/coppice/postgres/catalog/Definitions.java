@@ -1,4 +1,4 @@
-package io.coppice.engine.postgres;
+package io.coppice.postgres.catalog;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;

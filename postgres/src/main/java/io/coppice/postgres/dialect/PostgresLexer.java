@@ -1,7 +1,9 @@
-package io.coppice.sql.parse;
+package io.coppice.postgres.dialect;
 
+import io.coppice.sql.dialect.ClickHouseLexer;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.parse.Lexemes;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +26,7 @@ final class PostgresLexer {
 
     private PostgresLexer(String sql, Position start) {
         this.sql = sql;
-        this.shared = Tokens.lexer(sql, start);
+        this.shared = ClickHouseLexer.lexer(sql, start);
     }
 
     static List<Token> tokens(String sql, Position start) {
