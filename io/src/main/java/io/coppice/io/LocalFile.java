@@ -1,5 +1,6 @@
 package io.coppice.io;
 
+import io.coppice.io.WritableLocation.IfExists;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -9,7 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 
 /// A file on this machine.
-public record LocalFile(Path path) implements Location {
+public record LocalFile(Path path) implements Location, WritableLocation {
     /// Copies a stream to a temporary file, for a format that is read from its end. The caller
     /// deletes it.
     public static LocalFile spool(InputStream stream) throws IOException {
@@ -41,6 +42,11 @@ public record LocalFile(Path path) implements Location {
     @Override
     public RangedInput open() throws IOException {
         return new Opened(FileChannel.open(path));
+    }
+
+    @Override
+    public AtomicOutput create(IfExists ifExists) throws IOException {
+        return new LocalOutput(path, ifExists);
     }
 
     @Override

@@ -1,4 +1,5 @@
-/// Where bytes come from: files that are read in ranges, listings of them, and a bounded cache.
+/// Where bytes come from and go: files that are read in ranges or written whole, listings of them,
+/// and a bounded cache.
 @NullMarked
 package io.coppice.io;
 

@@ -3,34 +3,31 @@ package io.coppice.cli.script;
 import com.github.luben.zstd.ZstdOutputStream;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.engine.session.Request;
 import io.coppice.formats.Format;
 import io.coppice.formats.Formats;
 import io.coppice.formats.output.OutputFormat;
+import io.coppice.io.AtomicOutput;
+import io.coppice.io.LocalFile;
+import io.coppice.io.WritableLocation;
 import io.coppice.sql.parse.ClientScript;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Locale;
 import java.util.zip.GZIPOutputStream;
 
-/// The file of an `INTO OUTFILE`. The result goes to a temporary file beside it, and takes its name
-/// only when it is whole.
+/// The file of an `INTO OUTFILE`. The result shows there only when it is whole.
 final class OutFile implements AutoCloseable {
     private final ClientScript.FileClause clause;
-    private final Path target;
-    private final Path temporary;
+    private final AtomicOutput output;
     private final OutputStream stream;
 
     OutFile(ClientScript.FileClause clause) throws IOException {
         this.clause = clause;
-        Path named = Path.of(clause.path()).toAbsolutePath();
-        target = Files.exists(named) ? named.toRealPath() : named;
+        Path target = Path.of(clause.path());
         if (Files.exists(target) && (clause.mode().isEmpty() || !Files.isRegularFile(target))) {
             throw new CoppiceException(
                     ErrorCode.CANNOT_OPEN_FILE,
@@ -54,8 +51,15 @@ final class OutFile implements AutoCloseable {
                     ErrorCode.NOT_IMPLEMENTED,
                     "INTO OUTFILE compresses with gzip or zstd, not " + compression);
         }
-        temporary = target.resolveSibling("." + Request.newQueryId() + ".tmp");
-        OutputStream file = Files.newOutputStream(temporary, StandardOpenOption.CREATE_NEW);
+        output =
+                new LocalFile(target)
+                        .create(
+                                switch (clause.mode()) {
+                                    case "" -> WritableLocation.IfExists.FAIL;
+                                    case "APPEND" -> WritableLocation.IfExists.APPEND;
+                                    default -> WritableLocation.IfExists.REPLACE;
+                                });
+        OutputStream file = output.stream();
         stream =
                 new BufferedOutputStream(
                         gzip
@@ -86,23 +90,13 @@ final class OutFile implements AutoCloseable {
 
     void finish() throws IOException {
         stream.close();
-        if (clause.mode().equals("APPEND")) {
-            try (OutputStream end =
-                    Files.newOutputStream(
-                            target, StandardOpenOption.CREATE, StandardOpenOption.APPEND)) {
-                Files.copy(temporary, end);
-            }
-        } else if (clause.mode().isEmpty()) {
-            Files.move(temporary, target);
-        } else {
-            Files.move(temporary, target, StandardCopyOption.ATOMIC_MOVE);
-        }
+        output.commit();
     }
 
     @Override
     public void close() throws IOException {
-        try (stream) {
-            Files.deleteIfExists(temporary);
+        try (output) {
+            stream.close();
         }
     }
 }
