@@ -233,4 +233,40 @@ if(id % 4 = 0, NULL, (id, if(id % 3 = 0, NULL, range(id % 3)))) AS t FROM number
                 .isEqualTo("8");
         assertThat(folder.rowsRead).isEqualTo(100);
     }
+
+    @Test
+    void listsAndMapsSkipRowGroups() throws IOException {
+        folder.export(
+                "lists.parquet",
+                """
+                SELECT number AS n, multiIf(n % 9 = 0 OR n < 100, NULL, n < 200, [], [n, if(n % 7 = 0, NULL, n)]) AS a,
+                       map(toString(intDiv(n, 100)), n) AS m, [[(n, 'x')], []] AS deep
+                FROM numbers(1000) SETTINGS output_format_parquet_row_group_size = 100\
+                """,
+                "Parquet");
+        String query = "SELECT count(), sum(n) FROM file('lists.parquet') WHERE ";
+        for (String filter : List.of("has(a, 555)", "mapContains(m, '5')", "m['5'] = 555")) {
+            assertThat(folder.ask(query + filter)).as(filter).doesNotStartWith("0");
+            // The first two row groups have no element, and so no statistics for it.
+            assertThat(folder.rowsRead).as(filter).isLessThanOrEqualTo(300);
+        }
+        for (String filter :
+                List.of(
+                        "a IS NULL",
+                        "deep[1][1].1 = 555",
+                        "a IS NOT NULL",
+                        "empty(a)",
+                        "has(a, NULL)",
+                        "NOT has(a, 555)",
+                        "a[2] IS NULL",
+                        "a[3] IS NULL",
+                        "m['x'] = 0",
+                        "deep[2][1].1 = 0",
+                        "arrayAll(x -> x > 500, a)",
+                        "length(a) = 2")) {
+            assertThat(folder.ask(query + filter))
+                    .as(filter)
+                    .isEqualTo(folder.ask(query + filter + " SETTINGS use_data_skipping = 0"));
+        }
+    }
 }

@@ -299,9 +299,18 @@ class RoundTripTest extends FolderFixture {
         for (String format : List.of("Native", "RowBinaryWithNamesAndTypes")) {
             assertThat(written(format, 3, -1)).contains("Array(String)").doesNotContain("Nullable");
             assertThat(written(format, 3, 2)).contains("Nullable(Array(String))");
+            assertThat(written(format, 100_000, 99_999)).contains("Nullable(Array(String))");
         }
-        assertThat(written("Native", 100_000, 99_999)).contains("Nullable(Array(String))");
-        assertThatCode(() -> written("RowBinaryWithNamesAndTypes", 100_000, 99_999))
-                .hasMessageContaining("Row 100000 has the first NULL");
+    }
+
+    @Test
+    void rowsThatWaitForTheirHeaderComeBackWhole() {
+        folder.ask(
+                """
+                CREATE TABLE late ORDER BY id AS SELECT number AS id, if(id = 69999, NULL, [repeat('x', id % 200)]) AS a,
+                    if(id = 99999, NULL, (if(id = 9000, NULL, map(id, 0.5)), toFixedString('ab', 3), toDecimal128(id, 2), nullIf(id, 5))) AS t
+                FROM numbers(70000)\
+                """);
+        assertComesBack("late", List.of("RowBinaryWithNamesAndTypes"));
     }
 }

@@ -56,7 +56,10 @@ public record OutputFormat(Format format) {
             case JSON_ARRAYS -> new JsonWriter(output, JsonWriter.Style.ARRAY_DOCUMENT, strings, 0);
             case JSON_ARRAY_LINES ->
                     new JsonWriter(output, JsonWriter.Style.ARRAY_LINES, strings, headerRows);
-            case ROW_BINARY -> new RowBinaryWriter(output, headerRows);
+            case ROW_BINARY ->
+                    headerRows > 1
+                            ? TypedRowBinary.writer(output)
+                            : new RowBinaryWriter(output, headerRows);
             case PARQUET -> new ParquetResult(fields, stream, settings);
             case PRETTY -> new PrettyWriter(output, PrettyWriter.Style.FULL);
             case PRETTY_COMPACT -> new PrettyWriter(output, PrettyWriter.Style.COMPACT);

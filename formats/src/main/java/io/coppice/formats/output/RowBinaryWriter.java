@@ -2,12 +2,11 @@ package io.coppice.formats.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
@@ -16,102 +15,39 @@ import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
-import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
 import io.coppice.formats.RowBinaryTypes;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /// The RowBinary formats, laid out as [RowBinaryTypes] tells.
-///
-/// A header of types that would have a nullable array, map or tuple waits for the first rows, and
-/// then names the [narrowed][RowBinaryTypes#narrowed] types.
 final class RowBinaryWriter extends RowWriter {
-    private static final int MOST_HELD_ROWS = 1 << 16;
-    private static final long MOST_HELD_BYTES = 16 << 20;
-
-    private final Scratch scratch = new Scratch();
-    private final List<DataType> types = new ArrayList<>();
-    private @Nullable BatchBuilder held;
-    private long heldBytes;
-    private int column;
+    private final List<DataType> types;
 
     /// @param headerRows 1 for the names, 2 for the types too
     RowBinaryWriter(Output output, int headerRows) {
+        this(output, headerRows, output.fields.stream().map(Field::type).toList());
+    }
+
+    /// @param types the columns', or [narrower][RowBinaryTypes#narrowed] ones that fit all rows
+    RowBinaryWriter(Output output, int headerRows, List<DataType> types) {
         super(output);
-        output.fields.forEach(field -> types.add(field.type()));
+        this.types = types;
         if (headerRows > 0) {
             writeCount(output.fields.size());
             output.fields.forEach(field -> writeString(field.name()));
         }
-        if (headerRows > 1
-                && types.stream()
-                        .anyMatch(type ->
-                                type.holds(part -> part.isComposite() && part.nullable()))) {
-            held = new BatchBuilder(List.copyOf(types), 0);
-        } else if (headerRows > 1) {
-            writeTypes();
+        if (headerRows > 1) {
+            types.forEach(type -> writeString(RowBinaryTypes.declared(type).toString()));
         }
-    }
-
-    private void writeTypes() {
-        types.forEach(type -> writeString(RowBinaryTypes.declared(type).toString()));
-    }
-
-    @Override
-    public void write(Batch batch) {
-        if (held == null) {
-            super.write(batch);
-            return;
-        }
-        Batch flat = batch.flat(scratch);
-        held.appendFlat(flat, 0, flat.rows());
-        heldBytes += flat.byteSize();
-        scratch.release(0);
-        if (held.rows() >= MOST_HELD_ROWS || heldBytes >= MOST_HELD_BYTES) {
-            writeHeld(held.build());
-        }
-    }
-
-    @Override
-    public void finish(Duration elapsed, long rowsRead, long bytesRead) {
-        if (held != null) {
-            writeHeld(held.build());
-        }
-        super.finish(elapsed, rowsRead, bytesRead);
-    }
-
-    private void writeHeld(Batch first) {
-        held = null;
-        for (int i = 0; i < types.size(); i++) {
-            types.set(i, RowBinaryTypes.narrowed(types.get(i), first.column(i)));
-        }
-        writeTypes();
-        super.write(first);
     }
 
     @Override
     void writeRow(Batch batch, int row) {
-        for (column = 0; column < types.size(); column++) {
+        for (int column = 0; column < types.size(); column++) {
             writeNullable(types.get(column), batch.column(column), row);
         }
-    }
-
-    private CoppiceException lateNull() {
-        return new CoppiceException(
-                ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
-                "Row "
-                        + (rows + 1)
-                        + " has the first NULL array, map or tuple in the column "
-                        + output.fields.get(column).name()
-                        + ", which the header has announced as "
-                        + types.get(column)
-                        + ". Replace it with ifNull, or take the format Native, RowBinary or Parquet");
     }
 
     private void writeNullable(DataType type, Vector vector, int row) {
@@ -120,8 +56,6 @@ final class RowBinaryWriter extends RowWriter {
             if (vector.isNull(row)) {
                 return;
             }
-        } else if (vector.isNull(row) && type.isComposite()) {
-            throw lateNull();
         }
         writeValue(type, vector, row);
     }

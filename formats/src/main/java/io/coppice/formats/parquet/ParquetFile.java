@@ -8,9 +8,9 @@ import io.coppice.core.bounds.Range;
 import io.coppice.core.bounds.Ranges;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.text.Words;
 import io.coppice.io.Location;
 import io.coppice.io.RangedInput;
 import java.io.ByteArrayInputStream;
@@ -137,7 +137,11 @@ public final class ParquetFile {
     private Bounds bounds(int group, Shape shape) {
         return switch (shape) {
             case Shape.Single single -> bounds(group, single.leaf());
-            case Shape.Repeated _ -> Bounds.unknown(shape.type());
+            case Shape.Repeated list ->
+                    Bounds.of(
+                            new Range.Lists(
+                                    0, Integer.MAX_VALUE, fieldBounds(group, list.element())),
+                            false);
             case Shape.OrNull optional -> Bounds.of(bounds(group, optional.value()).range(), true);
             case Shape.Group struct ->
                     Bounds.of(
