@@ -21,9 +21,9 @@
     <module>testing</module>
     <module>postgres</module>
     <module>capture</module>
+    <module>server</module>
     <module>cluster</module>
     <module>embedded</module>
-    <module>server</module>
     <module>cli</module>
     <module>spark</module>
     <module>bench</module>

@@ -18,6 +18,8 @@ class ArchitectureTest {
     private static final JavaClasses PRODUCT =
             new ClassFileImporter()
                     .withImportOption(new ImportOption.DoNotIncludeTests())
+                    // The cluster's fixtures may come as a jar.
+                    .withImportOption(location -> !location.contains("-tests.jar"))
                     .importPackages("io.coppice");
 
     @Test

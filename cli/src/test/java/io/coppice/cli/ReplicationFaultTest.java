@@ -3,6 +3,8 @@ package io.coppice.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coppice.cluster.TestZooKeeper;
+import io.coppice.cluster.Relay;
 import io.coppice.cli.backend.Login;
 import io.coppice.cli.backend.RemoteServer;
 import io.coppice.cli.option.Options;

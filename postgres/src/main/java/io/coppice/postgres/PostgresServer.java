@@ -54,7 +54,7 @@ public final class PostgresServer implements AutoCloseable {
     private PostgresServer(
             Engine engine, Endpoint endpoint, ServerSocket listener, ServerLimits limits) {
         this.endpoint = endpoint;
-        this.logins = new Logins(engine.services().users());
+        this.logins = new Logins(engine.users());
         this.engine = engine;
         this.listener = listener;
         this.limits = limits;
@@ -77,7 +77,7 @@ public final class PostgresServer implements AutoCloseable {
     }
 
     private static PostgresServer start(Engine engine, Endpoint endpoint, ServerLimits limits) {
-        endpoint.guard(engine.services().users());
+        endpoint.guard(engine.users());
         PostgresServer server;
         try {
             server =

@@ -122,6 +122,10 @@ public final class Engine implements AutoCloseable {
         services.upkeep().settle(SETTLED_BYTES, Instant.now());
     }
 
+    public Users users() {
+        return services.users();
+    }
+
     public Path directory() {
         return services.store().directory();
     }

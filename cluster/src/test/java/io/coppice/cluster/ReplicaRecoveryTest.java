@@ -1,9 +1,8 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.cli.backend.StatementTarget;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.spi.FileAccess;
@@ -178,11 +177,11 @@ class ReplicaRecoveryTest extends ReplicaFixture {
                                 + "')");
         // The fixture would fill in the macro itself.
         var _ =
-                StatementTarget.of(c.engine())
-                        .ask(
-                                plainTable()
-                                        .replace("TABLE t", "TABLE t ON CLUSTER main")
-                                        .replace("{table}", "{table}/{shard}"));
+                Engines.rows(
+                        c.engine(),
+                        plainTable()
+                                .replace("TABLE t", "TABLE t ON CLUSTER main")
+                                .replace("{table}", "{table}/{shard}"));
         c.run("CREATE TABLE d (x Int32) ENGINE = Distributed(main, default, t, x)");
         c.run("INSERT INTO d SETTINGS insert_quorum = 2 VALUES (1), (2)");
         c.run("UPDATE t ON CLUSTER main SET x = x + 10");

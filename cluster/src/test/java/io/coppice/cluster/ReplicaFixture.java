@@ -1,4 +1,4 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -25,18 +25,18 @@ import org.junit.jupiter.api.io.TempDir;
 
 /// Two running servers and one that is not started yet, with a path in ZooKeeper for each test.
 @Timeout(120)
-abstract class ReplicaFixture {
-    static final String ALL = "SELECT * FROM t ORDER BY ALL";
+public abstract class ReplicaFixture {
+    protected static final String ALL = "SELECT * FROM t ORDER BY ALL";
     private static final AtomicInteger TESTS = new AtomicInteger();
 
     @TempDir static Path shared;
     static TestZooKeeper zooKeeper;
 
-    @TempDir Path root;
-    String path;
-    ReplicaServer a;
-    ReplicaServer b;
-    ReplicaServer c;
+    @TempDir protected Path root;
+    protected String path;
+    protected ReplicaServer a;
+    protected ReplicaServer b;
+    protected ReplicaServer c;
 
     @BeforeAll
     static void startZooKeeper() throws Exception {
@@ -64,7 +64,7 @@ abstract class ReplicaFixture {
     }
 
     /// The start of an engine's call, without its closing bracket.
-    String engine(String family) {
+    protected String engine(String family) {
         return " ENGINE = Replicated"
                 + family
                 + "MergeTree('"
@@ -73,11 +73,11 @@ abstract class ReplicaFixture {
     }
 
     /// The table `t (x Int32)`.
-    String plainTable() {
+    protected String plainTable() {
         return "CREATE TABLE t (x Int32)" + engine("") + ") ORDER BY x";
     }
 
-    static void on(String sql, ReplicaServer... servers) {
+    protected static void on(String sql, ReplicaServer... servers) {
         Stream.of(servers).forEach(server -> server.run(sql));
     }
 

@@ -1,9 +1,8 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.cli.backend.StatementTarget;
 import io.coppice.cli.backend.Workspace;
 import io.coppice.cluster.peer.Address;
 import io.coppice.cluster.peer.Peers;
@@ -337,15 +336,12 @@ class ReplicationTest extends ReplicaFixture {
                                 "DROP DATABASE default",
                                 "CREATE OR REPLACE TABLE t (x int)",
                                 "CREATE TABLE u AS t")) {
-                    assertThatThrownBy(() -> Coppice.rows(StatementTarget.of(engine), sql))
+                    assertThatThrownBy(() -> Engines.rows(engine, sql))
                             .as(sql)
                             .hasMessageContaining("--zookeeper");
                 }
                 engine.settle();
-                assertThat(
-                                Coppice.rows(
-                                        StatementTarget.of(engine),
-                                        "SELECT count(), uniqExact(_part) FROM t"))
+                assertThat(Engines.rows(engine, "SELECT count(), uniqExact(_part) FROM t"))
                         .containsExactly("6|6");
             }
         }

@@ -1,4 +1,4 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -14,7 +14,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 
 /// Passes TCP connections on to another port of loopback, unless the link is cut.
-final class Relay implements AutoCloseable {
+public final class Relay implements AutoCloseable {
     private static final InetAddress LOOPBACK = InetAddress.ofLiteral("127.0.0.1");
 
     private final ServerSocket listener = new ServerSocket(0, 100, LOOPBACK);
@@ -27,38 +27,38 @@ final class Relay implements AutoCloseable {
     /// Breaks the connection at the first request that passes a test, so that it gets no answer.
     ///
     /// @param delivers whether the request still arrives
-    record Trap(Predicate<String> request, boolean delivers, Runnable then) {}
+    public record Trap(Predicate<String> request, boolean delivers, Runnable then) {}
 
-    Relay(int target) throws IOException {
+    public Relay(int target) throws IOException {
         this.target = target;
         Thread.ofPlatform().daemon().start(this::accept);
     }
 
-    String address() {
+    public String address() {
         return "127.0.0.1:" + listener.getLocalPort();
     }
 
-    void pointTo(int port) {
+    public void pointTo(int port) {
         target = port;
     }
 
     /// Resets all connections, and refuses new ones.
-    void cut() {
+    public void cut() {
         cut = true;
         open.forEach(this::shut);
     }
 
     /// Holds all bytes back, as a pulled cable does.
-    void stall() {
+    public void stall() {
         stalled = true;
     }
 
-    void heal() {
+    public void heal() {
         cut = false;
         stalled = false;
     }
 
-    void set(Trap next) {
+    public void set(Trap next) {
         trap.set(next);
     }
 

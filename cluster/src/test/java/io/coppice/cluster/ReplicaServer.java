@@ -1,11 +1,8 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.cli.backend.StatementTarget;
-import io.coppice.cli.backend.Workspace;
 import io.coppice.cluster.peer.Address;
 import io.coppice.cluster.peer.Node;
 import io.coppice.cluster.peer.Peers;
@@ -26,27 +23,27 @@ import java.util.stream.Stream;
 
 /// A server in this process. Its peers reach it through one relay, and it reaches ZooKeeper through
 /// another.
-final class ReplicaServer implements AutoCloseable {
-    final String name;
-    final Path directory;
-    final Relay fromPeers;
-    final Relay toZooKeeper;
-    String credentials = "";
-    Peers peers = Peers.PLAIN;
-    Endpoint endpoint = Endpoint.loopback(0);
+public final class ReplicaServer implements AutoCloseable {
+    public final String name;
+    public final Path directory;
+    public final Relay fromPeers;
+    public final Relay toZooKeeper;
+    public String credentials = "";
+    public Peers peers = Peers.PLAIN;
+    public Endpoint endpoint = Endpoint.loopback(0);
     private Engine engine;
     private HttpServer http;
 
-    ReplicaServer(String name, Path root, TestZooKeeper zooKeeper) throws IOException {
+    public ReplicaServer(String name, Path root, TestZooKeeper zooKeeper) throws IOException {
         this.name = name;
         this.directory = root.resolve(name);
         fromPeers = new Relay(0);
         toZooKeeper = new Relay(zooKeeper.port());
     }
 
-    ReplicaServer start() {
+    public ReplicaServer start() {
         engine =
-                Workspace.openEngine(
+                Engines.open(
                         directory,
                         new Node(
                                 peers,
@@ -59,7 +56,7 @@ final class ReplicaServer implements AutoCloseable {
         return this;
     }
 
-    void stop() {
+    public void stop() {
         if (engine != null) {
             http.close();
             engine.close();
@@ -67,49 +64,41 @@ final class ReplicaServer implements AutoCloseable {
         }
     }
 
-    void wipe() throws IOException {
+    public void wipe() throws IOException {
         stop();
         Files.move(
                 directory, Files.createTempDirectory(directory.getParent(), "wiped").resolve(name));
     }
 
-    Engine engine() {
+    public Engine engine() {
         return engine;
     }
 
     /// `{replica}` stands for its name, and VALUES go as data.
-    List<String> rows(String sql) {
+    public List<String> rows(String sql) {
         String[] pieces = sql.replace("{replica}", name).split("(?<= VALUES) ", 2);
-        return new String(
-                        StatementTarget.of(engine)
-                                .send(
-                                        pieces[0],
-                                        (pieces.length == 1 ? "" : pieces[1]).getBytes(UTF_8)),
-                        UTF_8)
-                .lines()
-                .map(line -> line.replace('\t', '|'))
-                .toList();
+        return Engines.rows(engine, pieces[0], pieces.length == 1 ? "" : pieces[1]);
     }
 
-    String value(String sql) {
+    public String value(String sql) {
         return String.join(" ", rows(sql));
     }
 
-    void run(String... statements) {
+    public void run(String... statements) {
         Stream.of(statements).forEach(this::rows);
     }
 
     /// The answer once it has caught up with the table `t`.
-    String synced(String sql) {
+    public String synced(String sql) {
         run("SYSTEM SYNC REPLICA t");
         return value(sql);
     }
 
-    void await(String sql, String expected) {
+    public void await(String sql, String expected) {
         TestDatabase.await(() -> value(sql).equals(expected));
     }
 
-    void assertRefuses(String sql, ErrorCode code, String phrase) {
+    public void assertRefuses(String sql, ErrorCode code, String phrase) {
         assertThatThrownBy(() -> run(sql))
                 .hasMessageContaining(phrase)
                 .isInstanceOfSatisfying(
@@ -118,7 +107,7 @@ final class ReplicaServer implements AutoCloseable {
     }
 
     /// The files in and below a folder. Unlike a walk, it does not mind their going meanwhile.
-    List<Path> files(String folder) {
+    public List<Path> files(String folder) {
         return Stream.of(
                         Objects.requireNonNullElse(
                                 directory.resolve(folder).toFile().list(), new String[0]))

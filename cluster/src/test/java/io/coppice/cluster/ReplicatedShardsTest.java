@@ -1,8 +1,7 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coppice.cli.backend.StatementTarget;
 import io.coppice.core.error.ErrorCode;
 import org.junit.jupiter.api.Test;
 
@@ -17,11 +16,11 @@ class ReplicatedShardsTest extends ReplicaFixture {
                                 b.fromPeers.address(),
                                 c.fromPeers.address()));
         // The fixture would fill in the replica's name itself.
-        StatementTarget.of(c.engine())
-                .ask(
-                        "CREATE TABLE t ON CLUSTER main (k Int32, v Int32) ENGINE = ReplicatedMergeTree('"
-                                + path
-                                + "/{shard}', '{replica}') ORDER BY k");
+        Engines.rows(
+                c.engine(),
+                "CREATE TABLE t ON CLUSTER main (k Int32, v Int32) ENGINE = ReplicatedMergeTree('"
+                        + path
+                        + "/{shard}', '{replica}') ORDER BY k");
         c.run("CREATE TABLE d ENGINE = Distributed(main, default, t, k)");
     }
 

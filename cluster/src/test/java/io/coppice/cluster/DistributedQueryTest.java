@@ -1,4 +1,4 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,12 +1,7 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.cli.backend.Backend;
-import io.coppice.cli.backend.LocalBackend;
-import io.coppice.cli.backend.StatementTarget;
-import io.coppice.cli.backend.Workspace;
 import io.coppice.cluster.peer.Node;
 import io.coppice.cluster.peer.Peers;
 import io.coppice.core.error.CoppiceException;
@@ -48,7 +43,7 @@ final class Shards implements AutoCloseable {
         engines.computeIfAbsent(
                 server,
                 _ ->
-                        Workspace.openEngine(
+                        Engines.open(
                                 directory.resolve("s" + server),
                                 new Node(peers, Optional.empty(), new CompletableFuture<>())));
         servers.computeIfAbsent(
@@ -77,7 +72,7 @@ final class Shards implements AutoCloseable {
     }
 
     List<String> on(int server, String sql) {
-        return Coppice.rows(StatementTarget.of(engines.get(server)), sql);
+        return Engines.rows(engines.get(server), sql);
     }
 
     List<String> rows(String sql) {
@@ -87,11 +82,10 @@ final class Shards implements AutoCloseable {
     /// Runs a statement on the first server, as a user and in a database.
     List<String> as(String user, String database, String sql) {
         Engine engine = engines.get(0);
-        EngineSession session =
-                engine.newSession(engine.services().users().find(user), FileAccess.anywhere());
-        try (Backend backend = new LocalBackend(session)) {
+        try (EngineSession session =
+                engine.newSession(engine.users().find(user), FileAccess.anywhere())) {
             session.use(database);
-            return backend.ask(sql).replace('\t', '|').lines().toList();
+            return Engines.rows(session, sql, "");
         }
     }
 
@@ -104,7 +98,7 @@ final class Shards implements AutoCloseable {
     }
 
     void insert(String sql, String data) {
-        StatementTarget.of(engines.get(0)).send(sql, data.getBytes(UTF_8));
+        Engines.rows(engines.get(0), sql, data);
     }
 
     void assertRefuses(String sql, String... phrases) {

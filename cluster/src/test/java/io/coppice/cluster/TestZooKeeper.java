@@ -1,4 +1,4 @@
-package io.coppice.cli;
+package io.coppice.cluster;
 
 import io.coppice.cluster.replica.log.Records;
 import java.io.IOException;
@@ -15,10 +15,10 @@ import org.apache.curator.test.InstanceSpec;
 import org.apache.curator.test.TestingServer;
 
 /// A real ZooKeeper in this process, on loopback.
-final class TestZooKeeper implements AutoCloseable {
+public final class TestZooKeeper implements AutoCloseable {
     private final TestingServer server;
 
-    TestZooKeeper(Path directory, int sessionMillis) throws Exception {
+    public TestZooKeeper(Path directory, int sessionMillis) throws Exception {
         System.setProperty("zookeeper.admin.enableServer", "false");
         // Its sessions last 20 ticks at most.
         server =
@@ -37,24 +37,24 @@ final class TestZooKeeper implements AutoCloseable {
                         true);
     }
 
-    int port() {
+    public int port() {
         return server.getPort();
     }
 
-    String address() {
+    public String address() {
         return "127.0.0.1:" + port();
     }
 
-    void stop() throws IOException {
+    public void stop() throws IOException {
         server.stop();
     }
 
-    void restart() throws Exception {
+    public void restart() throws Exception {
         server.restart();
     }
 
     /// The nodes at and below a path, as a client without credentials sees them.
-    List<String> nodes(String path) throws Exception {
+    public List<String> nodes(String path) throws Exception {
         try (CuratorFramework client =
                 CuratorFrameworkFactory.newClient(address(), new RetryForever(50))) {
             client.start();
@@ -66,7 +66,7 @@ final class TestZooKeeper implements AutoCloseable {
 
     /// Lengthens the log of a table with copies of its last entry, as if nothing had ever trimmed
     /// it. Returns the log's node.
-    String lengthenLog(String path, int last, int length) throws Exception {
+    public String lengthenLog(String path, int last, int length) throws Exception {
         String head =
                 nodes(path).stream().filter(node -> node.endsWith("/head")).findAny().orElseThrow();
         String log = head.replaceFirst("head$", "log");
@@ -87,7 +87,7 @@ final class TestZooKeeper implements AutoCloseable {
         return log;
     }
 
-    int children(String node) throws Exception {
+    public int children(String node) throws Exception {
         try (CuratorFramework client =
                 CuratorFrameworkFactory.newClient(address(), new RetryForever(50))) {
             client.start();
