@@ -24,14 +24,7 @@ public final class RowBinaryTypes {
 
     /// The bytes of a value in the long or the double lane.
     public static int width(DataType type) {
-        return switch (type.kind()) {
-            case NOTHING -> 0;
-            case ENUM8 -> 1;
-            case ENUM16, DATE -> 2;
-            case DATE32, DATE_TIME, IPV4, FLOAT32 -> 4;
-            case DECIMAL -> type.precision() <= 9 ? 4 : 8;
-            default -> type.isInteger() ? type.bits() / 8 : 8;
-        };
+        return type.base().width();
     }
 
     /// The type that a header names. JSON and aggregate states travel as strings, since ClickHouse

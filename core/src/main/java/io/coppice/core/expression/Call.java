@@ -8,9 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /// A function, bound to the types and the constants of its arguments.
 ///
-/// The name and the arguments, with the session's time zone where it matters, say all about a call:
-/// giving them to the function registry again yields an equal one. That is how expressions are
-/// stored.
+/// The identity and the arguments, with the session's time zone where it matters, say all about a
+/// call: giving them to the function registry again yields an equal one. That is how expressions
+/// are stored.
 public final class Call implements Expression {
     private final String name;
     private final List<Expression> arguments;
@@ -47,11 +47,12 @@ public final class Call implements Expression {
         this.hash = 31 * name.hashCode() + arguments.hashCode();
     }
 
+    /// The function's identity, whichever name or operator was written for it.
     public String name() {
         return name;
     }
 
-    /// The name, with the edition where that matters.
+    /// The identity, with the edition where that matters.
     public String storedName() {
         Edition edition = implementation.edition();
         return edition == null ? name : name + edition.suffix();

@@ -52,8 +52,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
-/// Finds scalar functions by name, and binds calls to them. A name matches in any case.
+/// Finds scalar functions, and binds calls to them.
+///
+/// A function has one [identity][ScalarFunction#identity], which plans and stored keys hold. What
+/// people write are names, which each dialect maps to identities. [#identityOf] has the declared
+/// names, which match in any case.
 public final class FunctionRegistry {
     private static final FunctionRegistry BUILT_IN = new FunctionRegistry();
 
@@ -62,6 +67,7 @@ public final class FunctionRegistry {
             String name, List<String> aliases, String boundsRule, String summary) {}
 
     private final Map<String, List<ScalarFunction>> families = new LinkedHashMap<>();
+    private final Map<String, ScalarFunction> byIdentity = new HashMap<>();
     private final Map<String, ScalarFunction> byName = new HashMap<>();
 
     private FunctionRegistry() {
@@ -112,6 +118,7 @@ public final class FunctionRegistry {
         }
         families.put(family, List.copyOf(members));
         for (ScalarFunction member : members) {
+            byIdentity.put(member.identity(), member);
             register(member.name(), member);
             member.aliases().forEach(alias -> register(alias, member));
         }
@@ -129,6 +136,12 @@ public final class FunctionRegistry {
 
     public boolean contains(String name) {
         return byName.containsKey(name.toLowerCase(Locale.ROOT));
+    }
+
+    /// The identity of the function that is declared with this name or alias, if any.
+    public @Nullable String identityOf(String name) {
+        ScalarFunction declared = byName.get(name.toLowerCase(Locale.ROOT));
+        return declared == null ? null : declared.identity();
     }
 
     /// All declarations, under the titles of their families.
@@ -151,6 +164,8 @@ public final class FunctionRegistry {
 
     /// Checks and coerces the arguments, and folds a call of constants into a literal. A call that
     /// fails while folding stays a call. An unknown name is an error that suggests the nearest.
+    ///
+    /// @param name an identity, or else a declared name
     public Expression call(String name, List<Expression> arguments, FunctionContext context) {
         return bind(name, arguments, new Statement(this, context, Edition.LATEST));
     }
@@ -159,14 +174,20 @@ public final class FunctionRegistry {
     public Expression restore(
             String storedName, List<Expression> arguments, FunctionContext context) {
         Edition edition = Edition.ofStoredName(storedName);
-        return bind(
-                storedName.substring(0, storedName.length() - edition.suffix().length()),
-                arguments,
-                new Statement(this, context, edition));
+        String identity = storedName.substring(0, storedName.length() - edition.suffix().length());
+        if (!byIdentity.containsKey(identity)) {
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_FUNCTION,
+                    "A stored expression uses the function "
+                            + storedName
+                            + ", which this release does not have. Use the release that stored it, or a newer one");
+        }
+        return bind(identity, arguments, new Statement(this, context, edition));
     }
 
     private Expression bind(String name, List<Expression> arguments, Statement statement) {
-        ScalarFunction declared = byName.get(name.toLowerCase(Locale.ROOT));
+        ScalarFunction declared =
+                byIdentity.get(byIdentity.containsKey(name) ? name : identityOf(name));
         if (declared == null) {
             throw new CoppiceException(
                     ErrorCode.UNKNOWN_FUNCTION,

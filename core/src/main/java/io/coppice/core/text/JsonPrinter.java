@@ -33,7 +33,7 @@ public final class JsonPrinter {
 
     /// As PostgreSQL prints `jsonb`: keys by length and then by bytes, only the last of equal keys,
     /// a space after each comma and colon, the fewest escapes, and numbers without exponents.
-    static void normalise(JsonText json, int value, TextBuffer out) {
+    public static void normalise(JsonText json, int value, TextBuffer out) {
         switch (json.at(value)) {
             case '{' -> object(json, value, out);
             case '[' -> {

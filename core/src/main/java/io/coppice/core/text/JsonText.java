@@ -1,6 +1,5 @@
 package io.coppice.core.text;
 
-import io.coppice.core.vector.VectorBuilder;
 import java.util.Arrays;
 
 /// Finds its way through JSON text in place, without building anything.
@@ -24,25 +23,6 @@ public final class JsonText {
     public JsonText endingAt(int end) {
         limit = end;
         return this;
-    }
-
-    /// Appends a valid document, as it is or in `jsonb`'s normal form, and answers whether it was
-    /// one.
-    public static boolean read(
-            byte[] text, int from, int to, boolean normalised, VectorBuilder out) {
-        JsonText json = new JsonText(text).endingAt(to);
-        int value = json.start(from);
-        if (value == ABSENT) {
-            return false;
-        }
-        if (normalised) {
-            TextBuffer normal = new TextBuffer(to - from + 16);
-            JsonPrinter.normalise(json, value, normal);
-            out.appendBytes(normal.bytes(), 0, normal.size());
-        } else {
-            out.appendBytes(text, from, to - from);
-        }
-        return true;
     }
 
     public byte[] bytes() {

@@ -1,12 +1,15 @@
 package io.coppice.core.type;
 
+import io.coppice.core.error.ErrorCode;
+import java.time.ZoneId;
 import java.util.List;
 
 /// A type without the modifiers that [DataType] adds: one small record for each family, which holds
-/// that family's parameters and knows its name, its lane, its order and its range.
+/// that family's parameters and knows its name, its lane, its order, its range, its text and its
+/// stored form.
 ///
-/// To add a type, write its record and its [Kind]. The compiler then points to the switches that
-/// read its text (`ValueReader`) and store its parameters (`TypeCodec`).
+/// To add a type, write its record and its line in [Kind]. It can then be stored, compared, read
+/// and written in every format, and cast to and from text.
 public sealed interface BaseType
         permits NothingType,
                 IntegerType,
@@ -64,5 +67,42 @@ public sealed interface BaseType
     /// This type with other [#elements].
     default BaseType withElements(List<DataType> inner) {
         return this;
+    }
+
+    /// The bytes of a value of the long or the double lane in ClickHouse's binary formats.
+    default int width() {
+        return Long.BYTES;
+    }
+
+    /// The parameters from which [Kind#restore] makes this type again.
+    default TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY.withMembers(elements(), List.of());
+    }
+
+    /// A new reader of values. Those of a type with [#elements] are read by their elements'.
+    ///
+    /// @param rounds whether digits that a decimal has no room for are rounded, or cut off
+    default ValueParser parser(ZoneId sessionZone, boolean rounds) {
+        return lane() == Lane.BYTES ? ValueParser.VERBATIM : ValueParser.REFUSING;
+    }
+
+    /// The code of the error for text that the [#parser] refuses.
+    default ErrorCode refusalCode() {
+        return ErrorCode.CANNOT_PARSE_TEXT;
+    }
+
+    /// Why the [#parser] may have refused a text of so many bytes.
+    default String refusalCause(int length) {
+        return "it is invalid or out of the type's range";
+    }
+
+    /// The printer for a lane of fixed size. Bytes are printed as they are.
+    default ValuePrinter printer(ZoneId sessionZone) {
+        return ValuePrinter.SIGNED;
+    }
+
+    /// Whether a value stands in quotes inside an array and in SQL, as all but numbers do.
+    default boolean isQuoted() {
+        return true;
     }
 }

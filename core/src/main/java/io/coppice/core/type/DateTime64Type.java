@@ -2,6 +2,9 @@ package io.coppice.core.type;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.TimeParser;
+import io.coppice.core.text.TimePrinter;
+import io.coppice.core.time.ZoneOffsets;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
@@ -52,5 +55,44 @@ public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard)
         return scale >= 8
                 ? Long.MAX_VALUE
                 : DateType.DAY_OF_YEAR_10000 * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
+    }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY
+                .withFlags(standard, false)
+                .withSize(0, scale)
+                .withTime(zone, "");
+    }
+
+    @Override
+    public ValueParser parser(ZoneId sessionZone, boolean rounds) {
+        return timestampParser(this, zone == null ? sessionZone : zone);
+    }
+
+    @Override
+    public ErrorCode refusalCode() {
+        return ErrorCode.CANNOT_PARSE_DATETIME;
+    }
+
+    @Override
+    public ValuePrinter printer(ZoneId sessionZone) {
+        return timestampPrinter(scale, zone == null ? sessionZone : zone);
+    }
+
+    static ValueParser timestampParser(BaseType type, ZoneId zone) {
+        TimeParser times = new TimeParser();
+        ZoneOffsets offsets = ZoneOffsets.of(zone);
+        int scale = type.scale();
+        long min = type.minValue();
+        long max = type.maxValue();
+        return (text, from, to, out) ->
+                times.timestamp(text, from, to, scale, offsets)
+                        && ValueParser.takenWithin(times.value(), min, max, out);
+    }
+
+    static ValuePrinter timestampPrinter(int scale, ZoneId zone) {
+        ZoneOffsets offsets = ZoneOffsets.of(zone);
+        return (_, ticks, out) -> TimePrinter.timestamp(out, ticks, scale, offsets);
     }
 }

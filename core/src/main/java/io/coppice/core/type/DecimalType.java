@@ -2,6 +2,9 @@ package io.coppice.core.type;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.NumberParser;
+import io.coppice.core.text.NumberPrinter;
+import java.time.ZoneId;
 
 /// A number of `precision` digits, of which `scale` follow the point.
 public record DecimalType(int precision, int scale) implements BaseType {
@@ -40,5 +43,38 @@ public record DecimalType(int precision, int scale) implements BaseType {
     @Override
     public long maxValue() {
         return Math.powExact(10L, Math.min(precision, DataType.MAX_LONG_PRECISION)) - 1;
+    }
+
+    @Override
+    public int width() {
+        return precision <= 9 ? Integer.BYTES : Long.BYTES;
+    }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY.withSize(precision, scale);
+    }
+
+    @Override
+    public ValueParser parser(ZoneId sessionZone, boolean rounds) {
+        NumberParser numbers = new NumberParser();
+        boolean wide = lane() == Lane.WIDE;
+        return (text, from, to, out) ->
+                numbers.decimal(text, from, to, precision, scale, rounds)
+                        && (wide
+                                ? ValueParser.taken(numbers.high(), numbers.value(), out)
+                                : ValueParser.taken(numbers.value(), out));
+    }
+
+    @Override
+    public ValuePrinter printer(ZoneId sessionZone) {
+        return lane() == Lane.WIDE
+                ? (high, low, out) -> NumberPrinter.decimal(out, high, low, scale)
+                : (_, value, out) -> NumberPrinter.decimal(out, value, scale);
+    }
+
+    @Override
+    public boolean isQuoted() {
+        return false;
     }
 }

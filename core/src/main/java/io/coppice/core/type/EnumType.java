@@ -2,6 +2,7 @@ package io.coppice.core.type;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import java.time.ZoneId;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -59,5 +60,30 @@ public record EnumType(Kind kind, List<DataType.Label> labels) implements BaseTy
     @Override
     public long maxValue() {
         return labels.getLast().value();
+    }
+
+    @Override
+    public int width() {
+        return kind == Kind.ENUM8 ? Byte.BYTES : Short.BYTES;
+    }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY.withMembers(List.of(), labels);
+    }
+
+    @Override
+    public ValueParser parser(ZoneId sessionZone, boolean rounds) {
+        return new LabelText(labels);
+    }
+
+    @Override
+    public ErrorCode refusalCode() {
+        return ErrorCode.UNKNOWN_ELEMENT_OF_ENUM;
+    }
+
+    @Override
+    public ValuePrinter printer(ZoneId sessionZone) {
+        return new LabelText(labels);
     }
 }

@@ -2,6 +2,9 @@ package io.coppice.core.type;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.TextBuffer;
+import java.time.ZoneId;
+import java.util.Arrays;
 
 /// Exactly `length` bytes. A shorter string is padded with zero bytes.
 public record FixedStringType(int length) implements BaseType {
@@ -28,5 +31,35 @@ public record FixedStringType(int length) implements BaseType {
     @Override
     public String parameters() {
         return "(" + length + ")";
+    }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY.withSize(length, 0);
+    }
+
+    @Override
+    public ValueParser parser(ZoneId sessionZone, boolean rounds) {
+        TextBuffer room = new TextBuffer();
+        return (text, from, to, out) -> {
+            if (to - from > length) {
+                return false;
+            }
+            byte[] padded = room.reserve(length);
+            System.arraycopy(text, from, padded, 0, to - from);
+            Arrays.fill(padded, to - from, length, (byte) 0);
+            out.appendBytes(padded, 0, length);
+            return true;
+        };
+    }
+
+    @Override
+    public ErrorCode refusalCode() {
+        return ErrorCode.TOO_LARGE_STRING_SIZE;
+    }
+
+    @Override
+    public String refusalCause(int given) {
+        return "it has " + given + " bytes";
     }
 }

@@ -1,5 +1,7 @@
 package io.coppice.core.type;
 
+import java.time.ZoneId;
+
 /// A count of one unit of time.
 public record IntervalType(IntervalUnit unit) implements BaseType {
     @Override
@@ -25,5 +27,20 @@ public record IntervalType(IntervalUnit unit) implements BaseType {
     @Override
     public long maxValue() {
         return Long.MAX_VALUE;
+    }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY.withTime(null, unit.name());
+    }
+
+    @Override
+    public ValueParser parser(ZoneId sessionZone, boolean rounds) {
+        return DataType.INT64.base().parser(sessionZone, rounds);
+    }
+
+    @Override
+    public boolean isQuoted() {
+        return false;
     }
 }

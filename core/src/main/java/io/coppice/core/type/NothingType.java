@@ -11,4 +11,14 @@ public record NothingType() implements BaseType {
     public Lane lane() {
         return Lane.LONG;
     }
+
+    @Override
+    public int width() {
+        return 0;
+    }
+
+    @Override
+    public boolean isQuoted() {
+        return false;
+    }
 }

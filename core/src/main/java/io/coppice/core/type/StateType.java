@@ -16,4 +16,9 @@ public record StateType(AggregateSignature signature) implements BaseType {
     public String parameters() {
         return "(" + signature + ")";
     }
+
+    @Override
+    public String refusalCause(int length) {
+        return "it is not a state that Coppice made for this function";
+    }
 }

@@ -15,4 +15,13 @@ public record StringType(@Nullable LengthLimit limit) implements BaseType {
     public Lane lane() {
         return Lane.BYTES;
     }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return limit == null
+                ? TypeDescriptor.EMPTY
+                : TypeDescriptor.EMPTY
+                        .withFlags(limit.inCharacters(), false)
+                        .withSize(limit.length(), 0);
+    }
 }

@@ -55,4 +55,18 @@ public record TupleType(List<DataType> elements, List<String> names) implements 
     public BaseType withElements(List<DataType> inner) {
         return new TupleType(inner, names);
     }
+
+    @Override
+    public TypeDescriptor descriptor() {
+        return TypeDescriptor.EMPTY.withMembers(
+                elements,
+                IntStream.range(0, names.size())
+                        .mapToObj(i -> new DataType.Label(names.get(i), i + 1))
+                        .toList());
+    }
+
+    static TupleType restore(TypeDescriptor stored) {
+        return new TupleType(
+                stored.elements(), stored.labels().stream().map(DataType.Label::name).toList());
+    }
 }

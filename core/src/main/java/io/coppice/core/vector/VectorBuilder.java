@@ -4,9 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
-import io.coppice.core.text.Words;
+import io.coppice.core.type.ValueSink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,7 +16,7 @@ import java.util.List;
 ///
 /// For an array, append its elements to `child(0)` and then call [#endRow()]; for a tuple, one
 /// value to each child.
-public final class VectorBuilder {
+public final class VectorBuilder implements ValueSink {
     private static final long[] NO_LONGS = {};
     private static final double[] NO_DOUBLES = {};
     private static final byte[] NO_BYTES = {};
@@ -62,22 +63,26 @@ public final class VectorBuilder {
         return children.get(index);
     }
 
+    @Override
     public void appendLong(long value) {
         reserve(1);
         longs[size++] = value;
     }
 
+    @Override
     public void appendDouble(double value) {
         reserve(1);
         doubles[size++] = value;
     }
 
+    @Override
     public void appendWide(long high, long low) {
         reserve(1);
         highs[size] = high;
         longs[size++] = low;
     }
 
+    @Override
     public void appendBytes(byte[] source, int from, int length) {
         reserve(1);
         int end = offsets[size];

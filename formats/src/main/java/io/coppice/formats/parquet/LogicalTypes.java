@@ -3,6 +3,7 @@ package io.coppice.formats.parquet;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import java.time.ZoneId;
+import java.util.UUID;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DateType;
 import org.apache.parquet.format.DecimalType;
@@ -140,7 +141,8 @@ final class LogicalTypes {
 
     /// Whether a type is written as its text.
     static boolean isSpelledOut(DataType type) {
-        return type.isEnum() || type.isAddress();
+        return type.lane() != Lane.BYTES
+                && write("", type).getConverted_type() == ConvertedType.UTF8;
     }
 
     /// The element for a type, with the annotations of both old and new readers.
@@ -197,13 +199,14 @@ final class LogicalTypes {
                     element.setType(Type.BYTE_ARRAY)
                             .setLogicalType(LogicalType.JSON(new JsonType()))
                             .setConverted_type(ConvertedType.JSON);
-            case STRING, ENUM8, ENUM16, IPV4, IPV6 ->
-                    element.setType(Type.BYTE_ARRAY)
-                            .setLogicalType(LogicalType.STRING(new StringType()))
-                            .setConverted_type(ConvertedType.UTF8);
+
             case AGGREGATE_FUNCTION, FIXED_STRING -> element.setType(Type.BYTE_ARRAY);
             case ARRAY, TUPLE, MAP ->
                     throw new IllegalArgumentException("not a single value: " + type);
+            default ->
+                    element.setType(Type.BYTE_ARRAY)
+                            .setLogicalType(LogicalType.STRING(new StringType()))
+                            .setConverted_type(ConvertedType.UTF8);
         };
     }
 }

@@ -1,5 +1,6 @@
 package io.coppice.postgres.dialect;
 
+import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.sql.dialect.Dialect;
@@ -13,6 +14,7 @@ import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /// The dialect of the PostgreSQL port.
 public record PostgresDialect() implements Dialect {
@@ -111,6 +113,11 @@ public record PostgresDialect() implements Dialect {
     @Override
     public boolean ordersWholeSetOperation() {
         return true;
+    }
+
+    @Override
+    public @Nullable String function(String name) {
+        return FunctionRegistry.builtIn().identityOf(name);
     }
 
     @Override

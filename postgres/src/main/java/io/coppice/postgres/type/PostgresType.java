@@ -93,8 +93,7 @@ public record PostgresType(Base base, boolean array) {
             case JSON -> Base.JSON;
             case JSONB -> Base.JSONB;
             case AGGREGATE_FUNCTION -> Base.BYTEA;
-            case NOTHING, STRING, FIXED_STRING, ENUM8, ENUM16, ARRAY, TUPLE, MAP, IPV4, IPV6 ->
-                    Base.TEXT;
+            default -> Base.TEXT;
         };
     }
 

@@ -6,7 +6,6 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -282,19 +281,21 @@ final class ExpressionBinder {
                     call.arguments().stream().map(argument -> bind(argument, expected)).toList(),
                     position);
         }
-        if (!FunctionRegistry.builtIn().contains(name)) {
+        String identity = binding.dialect().function(name);
+        if (identity == null) {
             return aggregate(
                     new ExpressionSyntax.AggregateCall(
                             name, List.of(), false, call.arguments(), null, position));
         }
         if (call.arguments().stream().anyMatch(UntypedValues::isUntyped)) {
-            return UntypedValues.call(call, this, binding);
+            return UntypedValues.call(
+                    new ExpressionSyntax.Call(identity, call.arguments(), position), this, binding);
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
             arguments.add(bind(argument));
         }
-        return binding.call(name, position, arguments);
+        return binding.call(identity, position, arguments);
     }
 
     /// Binds a call of a function that is written in SQL.

@@ -1,5 +1,6 @@
 package io.coppice.sql.dialect;
 
+import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
@@ -7,6 +8,7 @@ import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.Locale;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /// The dialect of HTTP, the shell and the Java API.
 public record ClickHouseDialect() implements Dialect {
@@ -28,6 +30,11 @@ public record ClickHouseDialect() implements Dialect {
     @Override
     public boolean ordersWholeSetOperation() {
         return false;
+    }
+
+    @Override
+    public @Nullable String function(String name) {
+        return FunctionRegistry.builtIn().identityOf(name);
     }
 
     @Override

@@ -6,7 +6,9 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /// The rules by which a session's statements are understood. All dialects have one syntax tree and
 /// one plan, and nothing below the binder knows which of them asked.
@@ -38,6 +40,9 @@ public interface Dialect {
     /// Whether ORDER BY and LIMIT after the last SELECT of a UNION, INTERSECT or EXCEPT are for the
     /// whole query. If not, they are for that SELECT.
     boolean ordersWholeSetOperation();
+
+    /// The identity of the scalar function that a name or an operator's name means, if any.
+    @Nullable String function(String name);
 
     /// The function that `EXTRACT(EPOCH FROM x)` calls.
     String epochFunction();

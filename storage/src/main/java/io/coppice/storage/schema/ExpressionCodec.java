@@ -18,8 +18,8 @@ import java.time.ZoneId;
 import java.util.Objects;
 
 /// An expression as bytes: a tag (u8) and its type, then a column's id and name, a literal's value
-/// as a block, or a call's name, session time zone and arguments (list). A call is bound again when
-/// read, in the edition that its name tells.
+/// as a block, or a call's identity, session time zone and arguments (list). A call is bound again
+/// when read, in the edition that follows its identity.
 public final class ExpressionCodec {
     private static final int COLUMN = 0;
     private static final int LITERAL = 1;

@@ -251,7 +251,7 @@ public final class CallSite {
 
         public Expression bounds(BoundsRule rule) {
             return new Call(
-                    name(),
+                    declaration.identity(),
                     arguments,
                     type,
                     new Implementation(

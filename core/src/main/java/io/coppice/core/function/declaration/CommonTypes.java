@@ -8,6 +8,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -25,11 +26,11 @@ public final class CommonTypes {
                 values.stream()
                         .map(Expression::type)
                         .filter(type ->
-                                type.isDate()
-                                        || type.isDateTime()
-                                        || type.kind() == Kind.UUID
-                                        || type.isAddress()
-                                        || type.isJson())
+                                type.isJson()
+                                        || (type.base().isQuoted()
+                                                && type.lane() != Lane.BYTES
+                                                && !type.isComposite()
+                                                && !type.isEnum()))
                         .findFirst()
                         .orElse(null);
         List<DataType> types = new ArrayList<>();

@@ -61,6 +61,13 @@ public record ScalarFunction(
         }
     }
 
+    /// What calls are known by in plans and in stored keys. It is spelled as the function's first
+    /// name was when it was released, and never changes: a new name is an alias, or a dialect's,
+    /// and a new meaning is another function or another [io.coppice.core.expression.Edition].
+    public String identity() {
+        return name;
+    }
+
     public String signature() {
         return parameters.stream()
                 .map(Parameter::toString)
