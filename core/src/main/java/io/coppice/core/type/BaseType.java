@@ -21,6 +21,7 @@ public sealed interface BaseType
                 DateType,
                 DateTimeType,
                 DateTime64Type,
+                TimeType,
                 IntervalType,
                 UuidType,
                 AddressType,

@@ -42,7 +42,8 @@ public enum Kind {
     MAP("Map", (_, stored) -> new MapType(stored.elements().getFirst())),
     IPV4("IPv4", (kind, _) -> new AddressType(kind)),
     IPV6("IPv6", (kind, _) -> new AddressType(kind)),
-    FIXED_STRING("FixedString", (_, stored) -> new FixedStringType(stored.size()));
+    FIXED_STRING("FixedString", (_, stored) -> new FixedStringType(stored.size())),
+    TIME("Time", (_, _) -> new TimeType());
 
     private interface Family {
         BaseType restore(Kind kind, TypeDescriptor stored);

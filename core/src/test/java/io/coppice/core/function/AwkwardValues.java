@@ -17,6 +17,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.TimeType;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
@@ -91,6 +92,7 @@ final class AwkwardValues {
                     DataType.dateTime64(9, null),
                     DataType.timestamp(6, null),
                     DataType.of(new FixedStringType(3)),
+                    DataType.of(new TimeType()),
                     DataType.UUID,
                     DataType.IPV4,
                     DataType.IPV6,

@@ -10,6 +10,7 @@ import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.TimeType;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TypeSyntax;
@@ -84,6 +85,7 @@ public final class TypeResolver {
                     "FixedString",
                     "DateTime",
                     "DateTime64",
+                    "Time",
                     "Enum8",
                     "Enum16",
                     "timestamp",
@@ -288,6 +290,13 @@ public final class TypeResolver {
             case "datetime64" -> atMost(2, DataType.dateTime64(size(0, 3), zone(1)));
             case "fixedstring" -> atMost(1, DataType.of(new FixedStringType(size(0, -1))));
             case "datetime" -> dateTime();
+            // The standard's `time` has fractions, and reads '12:34' as hours and minutes.
+            case "time" ->
+                    atMost(
+                            0,
+                            standard && !syntax.name().equals("Time")
+                                    ? plain()
+                                    : DataType.of(new TimeType()));
             case "timestamp",
                     "timestamptz",
                     "timestamp with time zone",

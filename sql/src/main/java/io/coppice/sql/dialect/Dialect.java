@@ -6,7 +6,6 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
 import java.util.ServiceLoader;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 

@@ -24,6 +24,7 @@ import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.TimeType;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +53,7 @@ public final class ConversionFunctions {
                         DataType.FLOAT32,
                         DataType.FLOAT64,
                         DataType.BOOL,
+                        DataType.of(new TimeType()),
                         DataType.UUID,
                         DataType.IPV4,
                         DataType.IPV6)) {

@@ -19,11 +19,11 @@ import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.function.kernel.WideNumber;
 import io.coppice.core.text.Int128;
 import io.coppice.core.text.PowersOfTen;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.time.Civil;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.LongVector;
@@ -242,6 +242,15 @@ final class NumberConversions {
                     .toLocal(call.offsets(zone))
                     .floorDivide(Civil.SECONDS_PER_DAY);
         }
+        if (from.isDateTime() && to.kind() == Kind.TIME) {
+            return steps.floorDivide(PowersOfTen.of(from.scale()))
+                    .toLocal(call.offsets(zone))
+                    .floorModulo(Civil.SECONDS_PER_DAY, 0);
+        }
+        if ((from.kind() == Kind.TIME && to.isDate())
+                || (from.isDate() && to.kind() == Kind.TIME)) {
+            throw Conversion.impossible(from, to);
+        }
         if (from.isDate() && to.isDateTime()) {
             steps = steps.rising(call.offsets(to.zone())::startOfDay);
         }
@@ -272,6 +281,7 @@ final class NumberConversions {
         } else if (mayExceed && to.kind() != Kind.INTERVAL) {
             boolean stops =
                     (from.isNumber() && !to.isInteger())
+                            || to.kind() == Kind.TIME
                             || (from.kind() == Kind.DATE_TIME && to.isDate());
             steps = stops ? steps.clampTo(to) : steps.fitTo(to);
         }
