@@ -7,6 +7,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Vector;
 import io.coppice.sql.plan.Table;
+import io.coppice.storage.encoding.Encoding;
 import io.coppice.storage.part.PartStream;
 import io.coppice.storage.statistics.ZoneTree;
 import io.coppice.storage.table.TableVersion;
@@ -47,7 +48,7 @@ final class ColumnProfiles {
                             .findStream(column.id());
             return stream == null
                     ? Table.Profile.UNKNOWN
-                    : stream.hasDictionary()
+                    : stream.hasDictionary() && !stream.encodings().contains(Encoding.MIXED)
                             ? new Table.Profile(
                                     stream.dictionary().size(), null, stream.dictionary())
                             : new Table.Profile(rows, null, null);

@@ -2,9 +2,11 @@ package io.coppice.engine.source;
 
 import static java.util.Objects.requireNonNull;
 
+import com.ongres.stringprep.Profile;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.simd.KernelChoice;
+import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.pipeline.Source;
@@ -43,12 +45,14 @@ public final class StoredSource implements Source {
     private final List<Column> columns;
 
     private final boolean isFinal;
+    private final Map<Integer, StreamSet> streams;
 
     public StoredSource(TableVersion table) {
-        this(table, false);
+        this(table, false, Map.of());
     }
 
-    private StoredSource(TableVersion table, boolean isFinal) {
+    private StoredSource(TableVersion table, boolean isFinal, Map<Integer, StreamSet> streams) {
+        this.streams = streams;
         this.table = table;
         this.isFinal = isFinal;
         this.columns = Plans.concat(table.schema().columns(), virtualColumns(table.schema()));
@@ -83,7 +87,15 @@ public final class StoredSource implements Source {
 
     @Override
     public @Nullable Table asFinal() {
-        return table.schema().reducer() == null ? null : new StoredSource(table, true);
+        return table.schema().reducer() == null ? null : new StoredSource(table, true, Map.of());
+    }
+
+    @Override
+    public Table reading(Map<Integer, StreamSet> needed) {
+        Map<Integer, StreamSet> byId = new HashMap<>();
+        needed.forEach((column, set) -> byId.put(columns.get(column).id(), set));
+        // A reducer looks at whole values.
+        return isFinal ? this : new StoredSource(table, false, byId);
     }
 
     @Override
@@ -172,7 +184,8 @@ public final class StoredSource implements Source {
                 plan.conjuncts().stream().map(toTable).toList(),
                 own.hints(),
                 skipping,
-                goal);
+                goal,
+                streams);
     }
 
     private static MorselReader<Morsel> reader(TableScan scan) {

@@ -35,6 +35,7 @@ public final class Optimiser {
         plan = new ReorderJoins(context).apply(plan);
         plan = PushLimits.apply(plan);
         plan = PruneColumns.apply(plan);
+        plan = PruneStreams.apply(plan);
         UnaryOperator<Plan> placement = placement(plan);
         return placement == null ? plan : placement.apply(plan);
     }

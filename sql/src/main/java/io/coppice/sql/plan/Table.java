@@ -2,8 +2,10 @@ package io.coppice.sql.plan;
 
 import io.coppice.core.bounds.Range;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.Vector;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +37,12 @@ public interface Table {
     /// Whether a second scan is cheap and gives the same rows, as it need not for a file.
     default boolean isStored() {
         return true;
+    }
+
+    /// The same table for a scan that needs only some streams of some columns, given by their
+    /// indexes. It may leave the other streams unread.
+    default Table reading(Map<Integer, StreamSet> needed) {
+        return this;
     }
 
     /// The table as FINAL shows it, if its engine merges rows with equal keys.

@@ -15,7 +15,12 @@ public enum Encoding {
     ALP("ALP"),
     DICTIONARY("Dictionary"),
     PLAIN("Plain"),
-    LZ4("LZ4");
+    LZ4("LZ4"),
+    SCALED("Scaled"),
+    PATCHED("Patched"),
+    INDEXED("Indexed"),
+    FSST("FSST"),
+    MIXED("Mixed");
 
     private static final List<Encoding> ALL = List.of(values());
 

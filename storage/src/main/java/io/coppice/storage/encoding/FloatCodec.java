@@ -1,9 +1,12 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// Floats as integers. Most measured values are short decimals, and are stored as those (ALP); any
 /// that would not come back bit for bit is an exception.
@@ -22,7 +25,12 @@ final class FloatCodec {
     private FloatCodec() {}
 
     static Encoding write(
-            double[] values, int count, boolean single, ByteSink sink, Scratch scratch) {
+            double[] values,
+            int count,
+            boolean single,
+            BlockEncoder.RunWriter runs,
+            ByteSink sink,
+            Scratch scratch) {
         long[] integers = scratch.longs(count);
         int exponent = chooseExponent(values, count, single);
         if (exponent < 0) {
@@ -33,7 +41,7 @@ final class FloatCodec {
                                 : Double.doubleToRawLongBits(values[i]);
             }
             Encoding.FLOAT_BITS.write(sink);
-            IntegerEncoder.write(integers, count, sink, scratch);
+            runs.write(integers, count, sink, scratch);
             return Encoding.FLOAT_BITS;
         }
         double power = POWERS[exponent];
@@ -41,9 +49,18 @@ final class FloatCodec {
         long[] exceptionBits = scratch.longs(count);
         int exceptions = 0;
         long filler = 0;
+        // An exception repeats its neighbour, which keeps the run narrow.
         for (int i = 0; i < count; i++) {
-            if (survives(values[i], power, single)) {
-                filler = (long) Math.rint(values[i] * power);
+            double scaled = Math.rint(values[i] * power);
+            if (survives(values[i], scaled, power, single)) {
+                filler = (long) scaled;
+                break;
+            }
+        }
+        for (int i = 0; i < count; i++) {
+            double scaled = Math.rint(values[i] * power);
+            if (survives(values[i], scaled, power, single)) {
+                filler = (long) scaled;
             } else {
                 exceptionRows[exceptions] = i;
                 exceptionBits[exceptions++] = Double.doubleToRawLongBits(values[i]);
@@ -52,48 +69,81 @@ final class FloatCodec {
         }
         Encoding.ALP.write(sink);
         sink.writeByte(exponent);
-        IntegerEncoder.write(integers, count, sink, scratch);
+        runs.write(integers, count, sink, scratch);
         sink.writeCount(exceptions);
         IntegerEncoder.write(exceptionRows, exceptions, sink, scratch);
         IntegerEncoder.write(exceptionBits, exceptions, sink, scratch);
         return Encoding.ALP;
     }
 
-    static double[] read(ByteSource source, int count, boolean single, Scratch scratch) {
-        double[] values = scratch.doubles(count);
+    /// The first `picked` of `rows`, or all values if there is no list.
+    static Vector read(
+            ByteSource source,
+            int count,
+            boolean single,
+            int @Nullable [] rows,
+            int picked,
+            Scratch scratch) {
         if (Encoding.read(source) == Encoding.FLOAT_BITS) {
-            long[] bits = Integers.parse(source, count).longs(scratch);
-            for (int i = 0; i < count; i++) {
+            long[] bits =
+                    Integers.parse(source, count).vector(rows, picked, scratch).longs(scratch);
+            double[] values = scratch.doubles(picked);
+            for (int i = 0; i < picked; i++) {
                 values[i] =
                         single
                                 ? Float.intBitsToFloat((int) bits[i])
                                 : Double.longBitsToDouble(bits[i]);
             }
-            return values;
+            return new DoubleVector(values, picked);
         }
         double power = POWERS[source.readByte()];
-        long[] integers = Integers.parse(source, count).longs(scratch);
-        for (int i = 0; i < count; i++) {
-            values[i] = restore(integers[i], power, single);
-        }
+        Integers integers = Integers.parse(source, count);
         int exceptions = source.readSize();
-        long[] rows = Integers.parse(source, exceptions).longs(scratch);
+        long[] places = Integers.parse(source, exceptions).longs(scratch);
         long[] bits = Integers.parse(source, exceptions).longs(scratch);
+        if (exceptions == 0) {
+            return new DoubleVector(
+                    restore(
+                            integers.vector(rows, picked, scratch).longs(scratch),
+                            picked,
+                            power,
+                            single,
+                            scratch),
+                    picked);
+        }
+        double[] values = restore(integers.longs(scratch), count, power, single, scratch);
         for (int i = 0; i < exceptions; i++) {
-            values[(int) rows[i]] = Double.longBitsToDouble(bits[i]);
+            values[(int) places[i]] = Double.longBitsToDouble(bits[i]);
+        }
+        Vector all = new DoubleVector(values, count);
+        return rows == null ? all : all.gather(rows, picked, scratch);
+    }
+
+    /// Each step is a loop of its own, so that the JIT divides in vectors.
+    private static double[] restore(
+            long[] integers, int count, double power, boolean single, Scratch scratch) {
+        double[] values = scratch.doubles(count);
+        for (int i = 0; i < count; i++) {
+            values[i] = (double) integers[i];
+        }
+        if (power > 1) {
+            for (int i = 0; i < count; i++) {
+                values[i] /= power;
+            }
+        }
+        if (single) {
+            for (int i = 0; i < count; i++) {
+                values[i] = (float) values[i];
+            }
         }
         return values;
     }
 
-    private static double restore(long integer, double power, boolean single) {
-        double value = (double) integer / power;
-        return single ? (float) value : value;
-    }
-
-    private static boolean survives(double value, double power, boolean single) {
-        double scaled = Math.rint(value * power);
+    private static boolean survives(double value, double scaled, double power, boolean single) {
+        // Adding zero makes of -0.0 what an integer would.
+        double restored = (scaled + 0.0) / power;
         return Math.abs(scaled) < LARGEST_EXACT
-                && Double.doubleToRawLongBits(restore((long) scaled, power, single))
+                && Double.doubleToRawLongBits(single ? (float) restored : restored)
                         == Double.doubleToRawLongBits(value);
     }
 
@@ -109,8 +159,9 @@ final class FloatCodec {
             long max = Long.MIN_VALUE;
             int exceptions = 0;
             for (int i = 0; i < count; i += step) {
-                if (survives(values[i], POWERS[exponent], single)) {
-                    long integer = (long) Math.rint(values[i] * POWERS[exponent]);
+                double scaled = Math.rint(values[i] * POWERS[exponent]);
+                if (survives(values[i], scaled, POWERS[exponent], single)) {
+                    long integer = (long) scaled;
                     min = Math.min(min, integer);
                     max = Math.max(max, integer);
                 } else {

@@ -18,14 +18,16 @@ import java.util.Arrays;
 /// RUNS      how many (count), their values as a run, their lengths as a run
 /// ```
 ///
-/// Arithmetic wraps, so any `long`s will do, unsigned ones too.
+/// Arithmetic wraps, so any `long`s will do, unsigned ones too. [DenseIntegers] adds three
+/// encodings on top of these.
 public final class IntegerEncoder {
     private static final int MOST_LISTED = 8;
     private static final int MAX_NESTING = 2;
+    private static final int NEIGHBOURS = 128;
 
     // Packed data is filtered in place and read at random, so another encoding must save this much
     // to win.
-    private static final double REQUIRED_SAVING = 0.7;
+    static final double REQUIRED_SAVING = 0.7;
 
     private IntegerEncoder() {}
 
@@ -36,33 +38,41 @@ public final class IntegerEncoder {
         return encoding;
     }
 
-    /// Writes the differences between neighbouring offsets.
-    static void writeLengths(int[] offsets, int count, ByteSink sink, Scratch scratch) {
+    /// The differences between neighbouring offsets.
+    static long[] lengths(int[] offsets, int count, Scratch scratch) {
         long[] lengths = scratch.longs(count);
         for (int i = 0; i < count; i++) {
             lengths[i] = (long) offsets[i + 1] - offsets[i];
         }
-        write(lengths, count, sink, scratch);
+        return lengths;
     }
+
+    /// What a look at all values tells.
+    ///
+    /// @param bits about what they take in `encoding`
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Choice(Encoding encoding, double bits, long min, long max, int runs, long[] deltas) {}
 
     private static Encoding write(
             long[] values, int count, int depth, ByteSink sink, Scratch scratch) {
+        return write(values, count, choose(values, count, depth, scratch), depth, sink, scratch);
+    }
+
+    static Choice choose(long[] values, int count, int depth, Scratch scratch) {
         long min = Extremes.min(values, count);
         long max = Extremes.max(values, count);
-        if (min == max) {
-            Encoding.CONSTANT.write(sink);
-            sink.writeNumber(min);
-            return Encoding.CONSTANT;
-        }
-        if (count <= MOST_LISTED) {
-            Encoding.LISTED.write(sink);
-            for (int i = 0; i < count; i++) {
-                sink.writeNumber(values[i]);
-            }
-            return Encoding.LISTED;
-        }
         int width = width(max - min);
-        if (depth < MAX_NESTING) {
+        double packedBits = (double) count * width;
+        if (min == max || count <= MOST_LISTED) {
+            return new Choice(
+                    min == max ? Encoding.CONSTANT : Encoding.LISTED,
+                    packedBits,
+                    min,
+                    max,
+                    0,
+                    values);
+        }
+        if (depth < MAX_NESTING && !isScattered(values, count, width)) {
             long[] deltas = scratch.longs(count - 1);
             int runs = 1 + differences(values, count, deltas);
             int deltaWidth =
@@ -70,25 +80,64 @@ public final class IntegerEncoder {
             double runBits =
                     (double) runs * (Math.min(width, deltaWidth) + width(count / runs) + 1);
             double deltaBits = (double) count * deltaWidth;
-            if (Math.min(runBits, deltaBits) < REQUIRED_SAVING * count * width) {
-                if (runBits < deltaBits) {
-                    writeRuns(values, count, runs, depth, sink, scratch);
-                    return Encoding.RUNS;
-                }
-                Encoding.DELTA.write(sink);
-                sink.writeNumber(values[0]);
-                write(deltas, count - 1, MAX_NESTING, sink, scratch);
-                return Encoding.DELTA;
+            double bits = Math.min(runBits, deltaBits);
+            if (bits < REQUIRED_SAVING * packedBits) {
+                return new Choice(
+                        runBits < deltaBits ? Encoding.RUNS : Encoding.DELTA,
+                        bits,
+                        min,
+                        max,
+                        runs,
+                        deltas);
             }
         }
-        Encoding.PACKED.write(sink);
-        sink.writeNumber(min);
-        sink.writeByte(width);
-        pack(values, count, min, 0, Math.min(width, 32), sink, scratch);
-        if (width > 32) {
-            pack(values, count, min, 32, width - 32, sink, scratch);
+        return new Choice(Encoding.PACKED, packedBits, min, max, 0, values);
+    }
+
+    /// Whether a few neighbours already differ too often for runs, and by too much for deltas.
+    private static boolean isScattered(long[] values, int count, int width) {
+        int step = count / NEIGHBOURS | 1;
+        int pairs = 0;
+        int changes = 0;
+        long least = Long.MAX_VALUE;
+        long most = Long.MIN_VALUE;
+        for (int i = 1; i < count; i += step, pairs++) {
+            long delta = values[i] - values[i - 1];
+            changes += (int) ((delta | -delta) >>> 63);
+            least = Math.min(least, delta);
+            most = Math.max(most, delta);
         }
-        return Encoding.PACKED;
+        return step > 1
+                && width(most - least) >= REQUIRED_SAVING * width
+                && (double) changes * (width + 2) >= 0.9 * pairs * width;
+    }
+
+    static Encoding write(
+            long[] values, int count, Choice choice, int depth, ByteSink sink, Scratch scratch) {
+        choice.encoding.write(sink);
+        switch (choice.encoding) {
+            case CONSTANT -> sink.writeNumber(choice.min);
+            case LISTED -> {
+                for (int i = 0; i < count; i++) {
+                    sink.writeNumber(values[i]);
+                }
+            }
+            case RUNS -> writeRuns(values, count, choice.runs, depth, sink, scratch);
+            case DELTA -> {
+                sink.writeNumber(values[0]);
+                write(choice.deltas, count - 1, MAX_NESTING, sink, scratch);
+            }
+            default -> {
+                int width = width(choice.max - choice.min);
+                sink.writeNumber(choice.min);
+                sink.writeByte(width);
+                pack(values, count, choice.min, 0, Math.min(width, 32), sink, scratch);
+                if (width > 32) {
+                    pack(values, count, choice.min, 32, width - 32, sink, scratch);
+                }
+            }
+        }
+        return choice.encoding;
     }
 
     static int width(long span) {
@@ -122,7 +171,7 @@ public final class IntegerEncoder {
         for (int i = runs - 1; i > 0; i--) {
             lengths[i] -= lengths[i - 1];
         }
-        Encoding.RUNS.write(sink);
+
         sink.writeCount(runs);
         write(runValues, runs, depth + 1, sink, scratch);
         write(lengths, runs, MAX_NESTING, sink, scratch);

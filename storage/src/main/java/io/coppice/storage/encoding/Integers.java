@@ -9,6 +9,7 @@ import io.coppice.core.vector.Members;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.storage.file.ByteSource;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// A run of `long`s as [IntegerEncoder] wrote it, parsed but not decoded.
@@ -31,6 +32,18 @@ public interface Integers {
                 int runs = source.readSize();
                 yield new RunIntegers(parse(source, runs), parse(source, runs), count);
             }
+            case SCALED ->
+                    new ScaledIntegers(
+                            source.readNumber(), source.readCount(), parse(source, count));
+            case PATCHED -> {
+                Integers inside = parse(source, count);
+                int outliers = Objects.checkIndex(source.readSize(), count);
+                yield new PatchedIntegers(inside, parse(source, outliers), parse(source, outliers));
+            }
+            case INDEXED ->
+                    new IndexedIntegers(
+                            parse(source, Objects.checkIndex(source.readSize(), count)),
+                            parse(source, count));
             default -> throw new IllegalArgumentException(encoding + " does not hold integers");
         };
     }
@@ -46,6 +59,19 @@ public interface Integers {
         int count = count();
         int[] narrow = scratch.ints(count);
         for (int i = 0; i < count; i++) {
+            narrow[i] = (int) wide[i];
+        }
+        return narrow;
+    }
+
+    /// The same for the first `picked` of `rows`, if there is a list.
+    default int[] ints(int @Nullable [] rows, int picked, Scratch scratch) {
+        if (rows == null) {
+            return ints(scratch);
+        }
+        long[] wide = vector(rows, picked, scratch).longs(scratch);
+        int[] narrow = scratch.ints(picked);
+        for (int i = 0; i < picked; i++) {
             narrow[i] = (int) wide[i];
         }
         return narrow;

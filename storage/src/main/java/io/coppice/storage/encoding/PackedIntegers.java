@@ -77,6 +77,19 @@ final class PackedIntegers implements Integers {
     }
 
     @Override
+    public int[] ints(int @Nullable [] rows, int picked, Scratch scratch) {
+        if (rows == null || picked * SPARSE < count) {
+            return Integers.super.ints(rows, picked, scratch);
+        }
+        int[] all = ints(scratch);
+        int[] values = scratch.ints(picked);
+        for (int i = 0; i < picked; i++) {
+            values[i] = all[rows[i]];
+        }
+        return values;
+    }
+
+    @Override
     public Vector vector(int @Nullable [] rows, int picked, Scratch scratch) {
         if (rows == null || width > 32) {
             return Integers.super.vector(rows, picked, scratch);

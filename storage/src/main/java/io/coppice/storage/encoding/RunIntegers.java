@@ -36,6 +36,20 @@ record RunIntegers(Integers values, Integers lengths, int count) implements Inte
     }
 
     @Override
+    public int[] ints(Scratch scratch) {
+        if (values.count() > count / LONG_RUN) {
+            return Integers.super.ints(scratch);
+        }
+        int[] runValues = values.ints(scratch);
+        int[] runLengths = lengths.ints(scratch);
+        int[] result = scratch.ints(count);
+        for (int run = 0, at = 0, runs = values.count(); run < runs; at += runLengths[run++]) {
+            Arrays.fill(result, at, at + runLengths[run], runValues[run]);
+        }
+        return result;
+    }
+
+    @Override
     public Vector vector(int @Nullable [] rows, int picked, Scratch scratch) {
         int runs = values.count();
         if (rows != null) {

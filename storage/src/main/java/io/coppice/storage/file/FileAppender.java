@@ -40,12 +40,16 @@ public final class FileAppender implements AutoCloseable {
 
     /// Appends the sink's bytes, and returns where they start.
     public long append(ByteSink bytes) {
+        return append(bytes.array(), bytes.size());
+    }
+
+    public long append(byte[] bytes, int length) {
         long offset = size();
-        if (pending.size() + (long) bytes.size() <= BUFFER_BYTES) {
-            pending.writeRaw(bytes.array(), 0, bytes.size());
+        if (pending.size() + (long) length <= BUFFER_BYTES) {
+            pending.writeRaw(bytes, 0, length);
         } else {
             flush();
-            write(bytes);
+            write(bytes, length);
         }
         return offset;
     }
@@ -66,18 +70,18 @@ public final class FileAppender implements AutoCloseable {
 
     private void flush() {
         if (pending.size() > 0) {
-            write(pending);
+            write(pending.array(), pending.size());
             pending.clear();
         }
     }
 
-    private void write(ByteSink bytes) {
+    private void write(byte[] bytes, int length) {
         try {
-            output.write(written, bytes.array(), bytes.size());
+            output.write(written, bytes, length);
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(path, failure);
         }
-        written += bytes.size();
+        written += length;
     }
 
     @Override

@@ -14,7 +14,7 @@ import io.coppice.core.text.Words;
 public enum FileKind {
     /// No release wrote version 1, but the first one kept such parts in the directories that it
     /// opened.
-    PART("CPRT", 1, 3),
+    PART("CPRT", 1, 4),
     COMMIT_LOG("CLOG", 2, 3),
     PART_NOTE("CNOT", 1, 1),
     SPILL("CSPL", 1, 1);

@@ -144,6 +144,7 @@ public final class PartSequence implements AutoCloseable {
             writer =
                     new PartWriter(
                             transaction.store().disk(), path(), table.schema(), partition, tasks);
+            writer.expect(target);
         }
         return writer;
     }

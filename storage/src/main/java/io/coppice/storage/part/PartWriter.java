@@ -3,6 +3,7 @@ package io.coppice.storage.part;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.BytesVector;
@@ -40,6 +41,11 @@ public final class PartWriter implements AutoCloseable {
     private static final int STRIPE_ROWS = 1 << 17;
     private static final long STRIPE_BYTES = 32L << 20;
 
+    // What the dictionaries of a part may hold, and each one of them.
+    private static final long DICTIONARIES_BYTES =
+            Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 32);
+    private static final long DICTIONARY_BYTES = 16L << 20;
+
     private final TableSchema schema;
     private final Partition partition;
     private final Tasks tasks;
@@ -51,9 +57,14 @@ public final class PartWriter implements AutoCloseable {
     private final VectorBuilder granuleStarts = new VectorBuilder(DataType.INT64, 2);
     private final BatchBuilder pending;
     private final Scratch scratch = new Scratch();
-    private final ConcurrentLinkedDeque<Scratch> idleScratches = new ConcurrentLinkedDeque<>();
+    private final ConcurrentLinkedDeque<StreamWriter.Tools> idleTools =
+            new ConcurrentLinkedDeque<>();
     private final KeyIndex.@Nullable Writer keyIndex;
     private long rows;
+    private long expectedRows;
+
+    // Encoded, and appended to the file while the next stripe is.
+    private List<StreamWriter.Piece> unwritten = List.of();
 
     public PartWriter(Disk disk, Path path, TableSchema schema, Partition partition, Tasks tasks) {
         this(() -> new FileAppender(disk, path, FileKind.PART), schema, partition, tasks);
@@ -64,12 +75,16 @@ public final class PartWriter implements AutoCloseable {
         this.schema = schema;
         this.partition = partition;
         this.tasks = tasks;
+        long texts =
+                schema.storedTypes().stream().filter(type -> type.lane() == Lane.BYTES).count();
+        long room = Math.min(DICTIONARY_BYTES, DICTIONARIES_BYTES / Math.max(1, texts));
         schema.storedColumns()
-                .forEach(column -> streams.add(new StreamWriter(column.id(), column.type(), null)));
+                .forEach(column ->
+                        streams.add(new StreamWriter(column.id(), column.type(), null, room)));
         schema.indexes()
                 .forEach(index ->
                         streams.add(
-                                new StreamWriter(index.id(), index.expression().type(), index)));
+                                new StreamWriter(index.id(), index.expression().type(), index, 0)));
         indexed =
                 new Evaluator(
                         schema.indexes().stream().map(SkipIndex::expression).toList(),
@@ -79,6 +94,11 @@ public final class PartWriter implements AutoCloseable {
         pending = new BatchBuilder(schema.storedTypes(), 0);
         keyIndex = schema.uniqueKey().isEmpty() ? null : new KeyIndex.Writer(schema);
         file = output.get();
+    }
+
+    /// Tells about how many rows will come, which shows early whether a large dictionary pays.
+    public void expect(long total) {
+        expectedRows = total;
     }
 
     public long rows() {
@@ -140,20 +160,7 @@ public final class PartWriter implements AutoCloseable {
             int[] starts = cutStripe(weighed, order, from, total);
             int count = starts[starts.length - 1];
             int[] stripeOrder = Arrays.copyOfRange(order, from, from + count);
-            List<Consumer<Scratch>> pieces = new ArrayList<>();
-            for (int stream = 0; stream < streams.size(); stream++) {
-                pieces.addAll(streams.get(stream).encode(sources.get(stream), stripeOrder, starts));
-            }
-            tasks.forEach(
-                    pieces.size(),
-                    piece -> {
-                        Scratch own =
-                                Objects.requireNonNullElseGet(idleScratches.poll(), Scratch::new);
-                        pieces.get(piece).accept(own);
-                        own.release(0);
-                        idleScratches.push(own);
-                    });
-            streams.forEach(stream -> stream.appendStripe(file));
+            encodeStripe(sources, stripeOrder, starts);
             if (keyIndex != null) {
                 keyIndex.add(batch, stripeOrder, scratch);
             }
@@ -164,6 +171,51 @@ public final class PartWriter implements AutoCloseable {
             from += count;
         }
         scratch.release(mark);
+    }
+
+    /// Three rounds of tasks. The second has those that cannot be split, and fills the other
+    /// threads with the columns that need not wait for them.
+    private void encodeStripe(List<Vector> sources, int[] order, int[] starts) {
+        int mark = scratch.mark();
+        List<StreamWriter.Piece> earlier = unwritten;
+        unwritten = new ArrayList<>();
+        List<Consumer<StreamWriter.Tools>> lookUps = new ArrayList<>();
+        List<Consumer<StreamWriter.Tools>> undivided = new ArrayList<>();
+        List<Consumer<StreamWriter.Tools>> uncoded = new ArrayList<>();
+        List<Consumer<StreamWriter.Tools>> coded = new ArrayList<>();
+        if (!earlier.isEmpty()) {
+            undivided.add(_ -> earlier.forEach(piece -> piece.appendTo(file)));
+        }
+        for (int i = 0; i < streams.size(); i++) {
+            StreamWriter.Stripe stripe =
+                    streams.get(i).new Stripe(sources.get(i), order, starts, scratch);
+            unwritten.addAll(stripe.pieces);
+            if (stripe.isCoded()) {
+                stripe.pieces.forEach(piece -> lookUps.add(_ -> stripe.lookUp(piece)));
+                undivided.add(tools -> stripe.admit(expectedRows, tools.scratch()));
+            }
+            stripe.pieces.forEach(piece ->
+                    (stripe.isCoded() ? coded : uncoded).add(tools -> stripe.encode(piece, tools)));
+        }
+        undivided.addAll(uncoded);
+        List.of(lookUps, undivided, coded).forEach(this::run);
+        scratch.release(mark);
+    }
+
+    private void run(List<Consumer<StreamWriter.Tools>> round) {
+        if (round.isEmpty()) {
+            return;
+        }
+        tasks.forEach(
+                round.size(),
+                task -> {
+                    StreamWriter.Tools tools =
+                            Objects.requireNonNullElseGet(
+                                    idleTools.poll(), StreamWriter.Tools::new);
+                    round.get(task).accept(tools);
+                    tools.scratch().release(0);
+                    idleTools.push(tools);
+                });
     }
 
     private static int[] offsets(Vector column) {
@@ -192,6 +244,7 @@ public final class PartWriter implements AutoCloseable {
         return starts.build().toArray();
     }
 
+    /// The size of the finished file.
     public long bytes() {
         return file.size();
     }
@@ -199,8 +252,13 @@ public final class PartWriter implements AutoCloseable {
     /// Completes and syncs the file, which must have a row by now.
     public PartSummary finish() {
         flushPending();
+        unwritten.forEach(piece -> piece.appendTo(file));
+        ByteSink[] dictionaries = new ByteSink[streams.size()];
+        tasks.forEach(streams.size(), i -> dictionaries[i] = streams.get(i).encodeDictionary());
         List<PartFooter.Stream> finished =
-                streams.stream().map(stream -> stream.finish(file)).toList();
+                IntStream.range(0, streams.size())
+                        .mapToObj(i -> streams.get(i).finish(file, dictionaries[i]))
+                        .toList();
         int granules = granuleStarts.size();
         granuleStarts.appendLong(rows);
         ByteSink starts = new ByteSink();

@@ -1,6 +1,7 @@
 package io.coppice.storage.part;
 
-import io.coppice.core.hash.BytesTable;
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Bits;
@@ -12,6 +13,7 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.encoding.Encoding;
 import io.coppice.storage.encoding.IntegerEncoder;
+import io.coppice.storage.encoding.SharedDictionary;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.index.GranuleIndex;
@@ -19,208 +21,287 @@ import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/// Encodes one column or index of a part, a stripe at a time. Different streams may encode at once.
+/// Encodes one column or index of a part, a stripe at a time.
+///
+/// A stripe is cut into pieces of a few granules, which are encoded on any threads. Strings are
+/// first looked up in the dictionary, piece by piece too. Only admitting new entries is left to one
+/// thread for each stream.
 final class StreamWriter {
-    // Codes must fit an entry set's 16 bits, and the dictionary must be cheap to load for one row.
-    private static final int MAX_DICTIONARY_ENTRIES = 1 << 15;
-    private static final int MAX_DICTIONARY_BYTES = 4 << 20;
-    private static final int ALWAYS_CODED_ENTRIES = 16;
+    private static final int PIECE_ROWS = 1 << 15;
+    private static final int TEXT_PIECE_ROWS = 1 << 13;
 
     private final int id;
     private final DataType type;
     private final @Nullable SkipIndex index;
+    private final BlockEncoder encoder;
+    private final @Nullable SharedDictionary dictionary;
     private final StatisticsBuilder statistics;
     private final VectorBuilder blockOffsets = new VectorBuilder(DataType.INT64, 1);
     private final VectorBuilder headLengths = new VectorBuilder(DataType.INT64, 1);
     private final Set<Encoding> encodings = new TreeSet<>();
-    private final ByteSink stripe = new ByteSink();
-    private final ByteSink tail = new ByteSink();
-    private final BytesTable dictionary = new BytesTable();
-    private boolean coding;
-    private Encoded[] apart = {};
-    private int codedEntries;
-    private long codedRows;
-    private int placedBlocks;
+    private int usedEntries;
     private long dataBytes;
     private long rawBytes;
 
-    StreamWriter(int id, DataType type, @Nullable SkipIndex index) {
+    /// What one thread encodes with.
+    record Tools(Scratch scratch, ByteSink blocks, ByteSink tail) {
+        Tools() {
+            this(new Scratch(), new ByteSink(), new ByteSink());
+        }
+    }
+
+    /// @param dictionaryBytes the most that the strings of its dictionary may take
+    StreamWriter(int id, DataType type, @Nullable SkipIndex index, long dictionaryBytes) {
         this.id = id;
         this.type = type;
         this.index = index;
+        this.encoder = new BlockEncoder(type);
         this.statistics = new StatisticsBuilder(type);
-        this.coding = index == null && type.lane() == Lane.BYTES;
-    }
-
-    /// A granule's block, and the bytes of its strings.
-    private record Encoded(Encoding encoding, ByteSink head, ByteSink tail) {}
-
-    /// The work of encoding one stripe, whose row `i` is `source[order[i]]`, in pieces that may run
-    /// at once. Text that is not coded takes far longer than any other column, so each of its
-    /// granules is a piece.
-    ///
-    /// @param starts where each granule starts in the stripe, and where the last ends
-    List<Consumer<Scratch>> encode(Vector source, int[] order, int[] starts) {
-        int granules = starts.length - 1;
-        if (coding || index != null || type.lane() != Lane.BYTES) {
-            return List.of(
-                    scratch -> eachGranule(source, order, starts, scratch, this::encodeGranule));
-        }
-        List<Consumer<Scratch>> pieces = new ArrayList<>();
-        pieces.add(scratch -> eachGranule(source, order, starts, scratch, statistics::addRows));
-        apart = new Encoded[granules];
-        for (int granule = 0; granule < granules; granule++) {
-            int number = granule;
-            pieces.add(scratch -> {
-                ByteSink head = new ByteSink();
-                ByteSink text = new ByteSink();
-                apart[number] =
-                        new Encoded(
-                                BlockEncoder.write(
-                                        type,
-                                        rows(
-                                                source,
-                                                order,
-                                                starts[number],
-                                                starts[number + 1],
-                                                scratch),
-                                        head,
-                                        text,
-                                        scratch),
-                                head,
-                                text);
-            });
-        }
-        return pieces;
-    }
-
-    private void eachGranule(
-            Vector source,
-            int[] order,
-            int[] starts,
-            Scratch scratch,
-            BiConsumer<Vector, Scratch> work) {
-        Vector coded =
-                coding
-                        ? code((BytesVector) source, order, starts[starts.length - 1], scratch)
+        this.dictionary =
+                index == null && type.lane() == Lane.BYTES
+                        ? new SharedDictionary(dictionaryBytes)
                         : null;
-        for (int granule = 0; granule < starts.length - 1; granule++) {
-            int mark = scratch.mark();
-            int count = starts[granule + 1] - starts[granule];
-            if (coded == null) {
-                Vector values = rows(source, order, starts[granule], starts[granule + 1], scratch);
-                rawBytes += type.isInteger() ? (long) count * type.bits() / 8 : values.byteSize();
-                work.accept(values, scratch);
-            } else {
-                work.accept(coded.slice(starts[granule], count, scratch), scratch);
-            }
-            scratch.release(mark);
-        }
     }
 
-    /// Rows that came in order, as a merge's always do, are copied in one piece.
-    private Vector rows(Vector source, int[] order, int from, int to, Scratch scratch) {
-        int gaps = 0;
-        for (int i = from; i < to; i++) {
-            gaps |= order[i] - order[from] - (i - from);
-        }
-        if (gaps == 0 && source instanceof BytesVector) {
-            VectorBuilder run = new VectorBuilder(type, to - from, scratch);
-            run.appendFlat(source, order[from], to - from);
-            return run.build();
-        }
-        int[] picked = scratch.ints(to - from);
-        System.arraycopy(order, from, picked, 0, to - from);
-        return source.gather(picked, to - from, scratch);
-    }
+    /// The stream's share of one stripe, whose row `i` is `source[order[i]]`.
+    final class Stripe {
+        private final Vector source;
+        private final int[] order;
+        private final int[] starts;
+        private final int @Nullable [] codes;
+        final List<Piece> pieces = new ArrayList<>();
 
-    /// The stripe's strings as codes. Once they stop repeating, this and all later stripes are
-    /// text.
-    private @Nullable Vector code(BytesVector strings, int[] order, int rows, Scratch scratch) {
-        long allowed =
-                Math.clamp((codedRows + rows) / 2, ALWAYS_CODED_ENTRIES, MAX_DICTIONARY_ENTRIES);
-        byte[] bytes = strings.bytes();
-        int[] offsets = strings.offsets();
-        int[] codes = scratch.ints(rows);
-        long textBytes = 0;
-        for (int i = 0, entries = dictionary.size(); i < rows; i++) {
-            int row = order[i];
-            int length = strings.isNull(row) ? 0 : offsets[row + 1] - offsets[row];
-            codes[i] = strings.isNull(row) ? 0 : dictionary.add(bytes, offsets[row], length);
-            textBytes += length;
-            if (dictionary.size() > entries) {
-                entries++;
-                if (entries > allowed || dictionary.entries().byteSize() > MAX_DICTIONARY_BYTES) {
-                    coding = false;
-                    return null;
+        /// @param starts where each granule starts in the stripe, and where the last ends
+        /// @param scratch lends what is needed until the pieces are encoded
+        Stripe(Vector source, int[] order, int[] starts, Scratch scratch) {
+            this.source = source;
+            this.order = order;
+            this.starts = starts;
+            int granules = starts.length - 1;
+            codes =
+                    dictionary != null && dictionary.isInUse()
+                            ? scratch.ints(starts[granules])
+                            : null;
+            int rows =
+                    type.lane() == Lane.BYTES || type.isComposite() ? TEXT_PIECE_ROWS : PIECE_ROWS;
+            for (int first = 0, end = 1; end <= granules; end++) {
+                if (end == granules || starts[end] - starts[first] >= rows) {
+                    pieces.add(new Piece(first, end));
+                    first = end;
                 }
             }
         }
-        if (dictionary.size() == 0) {
-            return null;
+
+        /// Whether the pieces need [#lookUp] and [#admit] before [#encode].
+        boolean isCoded() {
+            return codes != null;
         }
-        codedEntries = dictionary.size();
-        codedRows += rows;
-        rawBytes += textBytes + 4L * rows;
-        return new DictionaryVector(
-                dictionary.entries(),
-                false,
-                codes,
-                rows,
-                Bits.gather(strings.validity(), order, rows, scratch));
+
+        void lookUp(Piece piece) {
+            requireNonNull(dictionary)
+                    .lookUp(
+                            (BytesVector) source,
+                            order,
+                            starts[piece.first],
+                            starts[piece.end],
+                            requireNonNull(codes));
+        }
+
+        void admit(long expectedRows, Scratch scratch) {
+            requireNonNull(dictionary)
+                    .admit(
+                            (BytesVector) source,
+                            order,
+                            starts[starts.length - 1],
+                            requireNonNull(codes),
+                            expectedRows,
+                            scratch);
+        }
+
+        void encode(Piece piece, Tools tools) {
+            ByteSink blocks = tools.blocks;
+            blocks.clear();
+            for (int granule = piece.first; granule < piece.end; granule++) {
+                int start = blocks.size();
+                tools.tail.clear();
+                if (codes == null
+                        || !encodeCodes(piece, starts[granule], starts[granule + 1], tools)) {
+                    encodeValues(
+                            piece,
+                            rows(starts[granule], starts[granule + 1], tools.scratch),
+                            tools);
+                }
+                if (hasBlocks()) {
+                    piece.blockStarts[granule - piece.first] = start;
+                    piece.headLengths[granule - piece.first] = blocks.seal(start);
+                    blocks.writeRaw(tools.tail.array(), 0, tools.tail.size());
+                }
+                tools.scratch.release(0);
+            }
+            piece.bytes = blocks.toArray();
+        }
+
+        /// Tells whether enough of the granule's strings are in the dictionary for that.
+        private boolean encodeCodes(Piece piece, int from, int to, Tools tools) {
+            int count = to - from;
+            int[] own = tools.scratch.ints(count);
+            System.arraycopy(requireNonNull(codes), from, own, 0, count);
+            int misses = 0;
+            for (int i = 0; i < count; i++) {
+                misses += own[i] >>> 31;
+            }
+            long[] validity =
+                    source.validity() == null
+                            ? null
+                            : Bits.gather(
+                                    source.validity(),
+                                    picked(from, to, tools.scratch),
+                                    count,
+                                    tools.scratch);
+            int values = validity == null ? count : Bits.count(validity, count);
+            BytesVector entries = requireNonNull(dictionary).entries();
+            if (entries.size() == 0 || (values - misses) * SharedDictionary.ROWS_A_HIT < values) {
+                return false;
+            }
+            piece.usedEntries = entries.size();
+            if (misses > 0) {
+                BytesVector strings = (BytesVector) rows(from, to, tools.scratch);
+                piece.measure(strings, tools.scratch);
+                piece.encodings.add(
+                        encoder.writeMixed(
+                                strings,
+                                own,
+                                entries.size(),
+                                tools.blocks,
+                                tools.tail,
+                                tools.scratch));
+                return true;
+            }
+            DictionaryVector coded = new DictionaryVector(entries, false, own, count, validity);
+            piece.statistics.addRows(coded, tools.scratch);
+            piece.encodings.add(encoder.writeCodes(coded, tools.blocks, tools.scratch));
+            int[] offsets = ((BytesVector) source).offsets();
+            long text = 0;
+            for (int i = from; i < to; i++) {
+                text += offsets[order[i] + 1] - offsets[order[i]];
+            }
+            piece.rawBytes += text + 4L * count;
+            return true;
+        }
+
+        private int[] picked(int from, int to, Scratch scratch) {
+            int[] picked = scratch.ints(to - from);
+            System.arraycopy(order, from, picked, 0, to - from);
+            return picked;
+        }
+
+        /// Rows that came in order, as a merge's always do, are copied in one piece.
+        private Vector rows(int from, int to, Scratch scratch) {
+            int first = order[from];
+            int last = from;
+            while (last < to && order[last] - first == last - from) {
+                last++;
+            }
+            if (last < to || source.validity() != null) {
+                return source.gather(picked(from, to, scratch), to - from, scratch);
+            }
+            VectorBuilder run = new VectorBuilder(type, to - from, scratch);
+            run.appendFlat(source, first, to - from);
+            return run.build();
+        }
     }
 
-    private void encodeGranule(Vector values, Scratch scratch) {
-        statistics.addRows(values, scratch);
-        int start = stripe.size();
-        tail.clear();
+    private boolean hasBlocks() {
+        return index == null || index.method() != SkipIndex.Method.MIN_MAX;
+    }
+
+    private void encodeValues(Piece piece, Vector values, Tools tools) {
+        piece.measure(values, tools.scratch);
         if (index == null) {
-            encodings.add(BlockEncoder.write(type, values, stripe, tail, scratch));
-        } else if (index.method() == SkipIndex.Method.MIN_MAX) {
-            return;
-        } else {
-            GranuleIndex.write(index, values, stripe, scratch);
+            piece.encodings.add(encoder.write(values, tools.blocks, tools.tail, tools.scratch));
+        } else if (hasBlocks()) {
+            GranuleIndex.write(index, values, tools.blocks, tools.scratch);
         }
-        endBlock(start, tail);
     }
 
-    private void endBlock(int start, ByteSink text) {
-        blockOffsets.appendLong(start);
-        headLengths.appendLong(stripe.seal(start));
-        stripe.writeRaw(text.array(), 0, text.size());
+    /// The granules of a stripe from `first` to `end`, and then what they were encoded to.
+    final class Piece {
+        private final int first;
+        private final int end;
+        private final int[] blockStarts;
+        private final int[] headLengths;
+        private final StatisticsBuilder statistics = new StatisticsBuilder(type);
+        private final Set<Encoding> encodings = EnumSet.noneOf(Encoding.class);
+        private byte[] bytes = {};
+        private int usedEntries;
+        private long rawBytes;
+
+        private Piece(int first, int end) {
+            this.first = first;
+            this.end = end;
+            blockStarts = new int[end - first];
+            headLengths = new int[end - first];
+        }
+
+        private void measure(Vector values, Scratch scratch) {
+            statistics.addRows(values, scratch);
+            rawBytes +=
+                    type.isInteger() ? (long) values.size() * type.bits() / 8 : values.byteSize();
+        }
+
+        /// A stream's pieces are appended in order.
+        void appendTo(FileAppender file) {
+            append(this, file.append(bytes, bytes.length));
+        }
     }
 
-    /// Appends the stripe that was last encoded.
-    void appendStripe(FileAppender file) {
-        for (Encoded block : apart) {
-            int start = stripe.size();
-            encodings.add(block.encoding);
-            stripe.writeRaw(block.head.array(), 0, block.head.size());
-            endBlock(start, block.tail);
+    private void append(Piece piece, long offset) {
+        for (int i = 0; hasBlocks() && i < piece.blockStarts.length; i++) {
+            blockOffsets.appendLong(offset + piece.blockStarts[i]);
+            headLengths.appendLong(piece.headLengths[i]);
         }
-        apart = new Encoded[0];
-        long base = file.append(stripe);
-        long[] offsets = blockOffsets.build().longs(Scratch.HEAP);
-        for (; placedBlocks < blockOffsets.size(); placedBlocks++) {
-            offsets[placedBlocks] += base;
-        }
-        dataBytes += stripe.size();
-        stripe.clear();
+        statistics.addAll(piece.statistics);
+        encodings.addAll(piece.encodings);
+        usedEntries = Math.max(usedEntries, piece.usedEntries);
+        dataBytes += piece.bytes.length;
+        rawBytes += piece.rawBytes;
     }
 
-    PartFooter.Stream finish(FileAppender file) {
+    /// The dictionary's section, which is empty if no block uses it.
+    ByteSink encodeDictionary() {
+        ByteSink section = new ByteSink();
+        if (usedEntries > 0) {
+            section.writeCount(usedEntries);
+            new BlockEncoder(DataType.STRING)
+                    .write(
+                            requireNonNull(dictionary)
+                                    .entries()
+                                    .slice(0, usedEntries, Scratch.HEAP),
+                            section,
+                            null,
+                            Scratch.HEAP);
+        }
+        return section;
+    }
+
+    PartFooter.Stream finish(FileAppender file, ByteSink encodedDictionary) {
         ByteSink section = new ByteSink();
         IntegerEncoder.write(
-                blockOffsets.build().longs(Scratch.HEAP), placedBlocks, section, Scratch.HEAP);
+                blockOffsets.build().longs(Scratch.HEAP),
+                blockOffsets.size(),
+                section,
+                Scratch.HEAP);
         IntegerEncoder.write(
-                headLengths.build().longs(Scratch.HEAP), placedBlocks, section, Scratch.HEAP);
+                headLengths.build().longs(Scratch.HEAP),
+                blockOffsets.size(),
+                section,
+                Scratch.HEAP);
         Extent directory = Extent.append(file, section);
 
         section.clear();
@@ -228,17 +309,7 @@ final class StreamWriter {
         granules.write(section);
         Extent granuleStatistics = Extent.append(file, section);
 
-        Extent entries = Extent.NONE;
-        if (codedEntries > 0) {
-            section.clear();
-            section.writeCount(codedEntries);
-            BlockEncoder.writeWhole(
-                    DataType.STRING,
-                    dictionary.entries().slice(0, codedEntries, Scratch.HEAP),
-                    section,
-                    Scratch.HEAP);
-            entries = Extent.append(file, section);
-        }
+        Extent entries = usedEntries == 0 ? Extent.NONE : Extent.append(file, encodedDictionary);
         StatisticsBuilder whole = new StatisticsBuilder(type);
         whole.addUnion(granules, 0, granules.zones(), false);
         return new PartFooter.Stream(

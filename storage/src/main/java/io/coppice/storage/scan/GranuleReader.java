@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
@@ -110,18 +111,13 @@ public final class GranuleReader {
                 if (selected != null) {
                     Bits.and(passed, selected, rows);
                 }
+            } else if (filter.isOverText()
+                    && isStored(filter.columns.getFirst())
+                    && count > rows / RowFilter.FEW_ROWS
+                    && !whollyDecoded.containsKey(filter.columns.getFirst().id())) {
+                passed = applyToText(filter);
             } else {
-                passed =
-                        Vectors.trueRows(
-                                filter.evaluator
-                                        .evaluate(
-                                                index -> column(filter.columns.get(index)),
-                                                count,
-                                                scratch)
-                                        .column(0),
-                                scratch);
-                int[] evaluated = positions();
-                passed = evaluated == null ? passed : spread(passed, evaluated);
+                passed = evaluate(filter);
             }
             int left = Bits.count(passed, rows);
             filter.observe(count, left);
@@ -132,11 +128,57 @@ public final class GranuleReader {
             }
         }
 
-        /// Turns a bitmap over the surviving rows into one over the granule.
-        private long[] spread(long[] passed, int[] evaluated) {
+        private long[] evaluate(RowFilter filter) {
+            long[] passed =
+                    filter.evaluate(index -> column(filter.columns.get(index)), count, scratch);
+            int[] evaluated = positions();
+            return evaluated == null ? passed : spread(passed, evaluated, count);
+        }
+
+        /// The rows that are in the part's dictionary are filtered as codes, and the others on
+        /// their encoded bytes if the filter allows.
+        private long[] applyToText(RowFilter filter) {
+            int rows = morsel.rows();
+            Block block = block(filter.columns.getFirst());
+            long[] shared = block.sharedRows(scratch);
+            long[] passed = filter.textTest == null ? null : block.select(filter.textTest, scratch);
+            if (shared == null && passed == null) {
+                return evaluate(filter);
+            }
+            if (shared != null) {
+                passed =
+                        passed != null
+                                ? passed
+                                : evaluate(filter, block, Bits.not(shared, rows, scratch));
+                Bits.andNot(passed, shared, rows);
+                Bits.or(passed, evaluate(filter, block, shared), rows);
+            }
+            if (selected != null) {
+                Bits.and(requireNonNull(passed), selected, rows);
+            }
+            return requireNonNull(passed);
+        }
+
+        /// Runs a filter on those surviving rows of its one column that are in `among`.
+        private long[] evaluate(RowFilter filter, Block block, long[] among) {
+            int rows = morsel.rows();
+            long[] wanted = requireNonNull(Bits.both(among, selected, rows, scratch));
+            int[] picked = scratch.ints(rows + Long.SIZE);
+            int found = Bits.positions(wanted, rows, picked);
+            return found == 0
+                    ? scratch.clearBits(rows)
+                    : spread(
+                            filter.evaluate(
+                                    _ -> block.decode(picked, found, scratch), found, scratch),
+                            picked,
+                            found);
+        }
+
+        /// Turns a bitmap over some rows into one over the granule.
+        private long[] spread(long[] passed, int[] evaluated, int size) {
             long[] bits = scratch.clearBits(morsel.rows());
-            int[] kept = scratch.ints(count);
-            for (int i = 0, left = Bits.positions(passed, count, kept); i < left; i++) {
+            int[] kept = scratch.ints(size);
+            for (int i = 0, left = Bits.positions(passed, size, kept); i < left; i++) {
                 Bits.set(bits, evaluated[kept[i]]);
             }
             return bits;
@@ -157,7 +199,15 @@ public final class GranuleReader {
             if (whole != null) {
                 return rows == null ? whole : whole.gather(rows, count, scratch);
             }
-            Vector decoded = block(column).decode(rows, count, scratch);
+            Vector decoded =
+                    block(column)
+                            .decode(
+                                    report.request()
+                                            .streams()
+                                            .getOrDefault(column.id(), StreamSet.ALL),
+                                    rows,
+                                    count,
+                                    scratch);
             if (rows == null) {
                 whollyDecoded.put(column.id(), decoded);
             }

@@ -9,6 +9,9 @@ import io.coppice.core.sort.RowOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vectors;
+import io.coppice.storage.encoding.TextTest;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class RowFilter {
     // A hint must drop at least this share of the rows to be worth running.
     private static final double LEAST_USEFUL_DROP = 0.2;
-    private static final int FEW_ROWS = 24;
+    static final int FEW_ROWS = 24;
     private static final long TRIAL_ROWS = 4L * Batch.ROWS;
 
     final ScanReport.FilterReport report;
@@ -32,7 +35,10 @@ final class RowFilter {
     /// Set if the filter is a range of a stored column, which can be tested on packed data.
     @Nullable RangeTest rangeTest;
 
-    final Evaluator evaluator;
+    /// Set if it compares a column's strings with a constant, which can be done on encoded bytes.
+    final @Nullable TextTest textTest;
+
+    private final Evaluator evaluator;
     private final boolean movable;
     private final double cost;
     private long rowsIn;
@@ -44,6 +50,7 @@ final class RowFilter {
         bit = Morsel.bit(number);
         columns = List.copyOf(expression.columns());
         rangeTest = storedRange(expression);
+        textTest = TextTests.of(expression);
         evaluator = new Evaluator(List.of(expression), columns);
         movable = expression.movable();
         double decoding =
@@ -119,6 +126,16 @@ final class RowFilter {
     /// less than fetching even a few of them, and a set more.
     boolean testsBlock(int left, int rows) {
         return rangeTest != null && (rangeTest.members() == null || left > rows / FEW_ROWS);
+    }
+
+    /// Whether it reads one column of strings, and may see that column's rows in any order.
+    boolean isOverText() {
+        return movable && columns.size() == 1 && columns.getFirst().type().lane() == Lane.BYTES;
+    }
+
+    /// The rows that pass, among those of its columns' vectors.
+    long[] evaluate(Evaluator.Inputs values, int rows, Scratch scratch) {
+        return Vectors.trueRows(evaluator.evaluate(values, rows, scratch).column(0), scratch);
     }
 
     void observe(int before, int after) {

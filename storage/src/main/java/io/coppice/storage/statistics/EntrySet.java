@@ -15,11 +15,20 @@ final class EntrySet {
     private static final byte BITMAP = 0;
     private static final byte LIST = 1;
 
+    // A granule of a large dictionary would spend more on this than on some of its codes.
+    private static final int MOST_BYTES = 4096;
+
     private EntrySet() {}
 
+    /// Gives no bytes for a set that is too large.
     static byte[] encode(BitSet codes) {
         byte[] bitmap = codes.toByteArray();
         boolean listed = 2 * codes.cardinality() < bitmap.length;
+        if (listed
+                ? codes.length() > 1 << 16 || 2 * codes.cardinality() > MOST_BYTES
+                : bitmap.length > MOST_BYTES) {
+            return new byte[0];
+        }
         ByteBuffer encoded =
                 ByteBuffer.allocate(1 + (listed ? 2 * codes.cardinality() : bitmap.length))
                         .order(ByteOrder.LITTLE_ENDIAN);

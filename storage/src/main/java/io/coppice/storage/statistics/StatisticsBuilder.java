@@ -18,6 +18,7 @@ import static io.coppice.storage.statistics.Statistics.VALUES;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.sort.RowOrder;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
@@ -35,7 +36,6 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideSum;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
@@ -103,6 +103,19 @@ public final class StatisticsBuilder {
                 Statistics.hasInner(built, entrySets.size())
                         ? streams.stream().map(StatisticsBuilder::build).toList()
                         : List.of());
+    }
+
+    /// Adds all zones of another builder of the same type.
+    public void addAll(StatisticsBuilder other) {
+        for (int i = 0; i < FIGURES; i++) {
+            figures.get(i).append(other.figures.get(i).build(), Scratch.HEAP);
+        }
+        mins.append(other.mins.build(), Scratch.HEAP);
+        maxes.append(other.maxes.build(), Scratch.HEAP);
+        entrySets.append(other.entrySets.build(), Scratch.HEAP);
+        for (int i = 0; i < streams.size(); i++) {
+            streams.get(i).addAll(other.streams.get(i));
+        }
     }
 
     /// Adds one zone.

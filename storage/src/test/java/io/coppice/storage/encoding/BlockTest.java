@@ -34,7 +34,7 @@ class BlockTest {
     private Block encoded(DataType type, Vector vector) {
         ByteSink head = new ByteSink();
         ByteSink tail = new ByteSink();
-        used.add(BlockEncoder.write(type, vector, head, tail, scratch));
+        used.add(new BlockEncoder(type).write(vector, head, tail, scratch));
         scratch.release(0);
         return new Block(
                 type,
@@ -67,7 +67,9 @@ class BlockTest {
         assertThat(used)
                 .containsAll(
                         Stream.of(Encoding.values())
-                                .filter(encoding -> encoding != Encoding.DICTIONARY)
+                                .filter(encoding ->
+                                        encoding != Encoding.DICTIONARY
+                                                && encoding.compareTo(Encoding.LZ4) <= 0)
                                 .toList());
     }
 
@@ -138,13 +140,14 @@ class BlockTest {
 
     @Test
     void lengthsThatTheStoredBytesCannotFillAreRefusedBeforeAnyRoomIsMade() {
-        for (Encoding encoding : List.of(Encoding.PLAIN, Encoding.LZ4)) {
+        for (Encoding encoding : List.of(Encoding.PLAIN, Encoding.LZ4, Encoding.FSST)) {
             ByteSink head = new ByteSink();
             head.writeCount(1);
             head.writeRaw(new byte[1], 0, 1);
-            IntegerEncoder.writeLengths(new int[] {0, 2_000_000_000}, 1, head, scratch);
+            IntegerEncoder.write(new long[] {2_000_000_000}, 1, head, scratch);
+            IntegerEncoder.write(new long[] {1}, 1, head, scratch);
             assertThatThrownBy(() ->
-                            TextCodec.read(
+                            new StoredText(
                                     encoding,
                                     new ByteSource(head.array(), 0, head.size()),
                                     1,
