@@ -38,6 +38,7 @@ import io.coppice.core.function.logic.LogicFunctions;
 import io.coppice.core.function.network.AddressFunctions;
 import io.coppice.core.function.string.EncodingFunctions;
 import io.coppice.core.function.string.FormatFunctions;
+import io.coppice.core.function.string.RegexFunctions;
 import io.coppice.core.function.string.SearchFunctions;
 import io.coppice.core.function.string.StringFunctions;
 import io.coppice.core.function.string.SubstringFunctions;
@@ -94,6 +95,7 @@ public final class FunctionRegistry {
                 StringFunctions.all(),
                 SubstringFunctions.all(),
                 SearchFunctions.all(),
+                RegexFunctions.all(),
                 EncodingFunctions.all(),
                 FormatFunctions.all());
         add(
@@ -145,7 +147,7 @@ public final class FunctionRegistry {
     }
 
     /// All declarations, under the titles of their families.
-    Map<String, List<ScalarFunction>> families() {
+    public Map<String, List<ScalarFunction>> families() {
         return Collections.unmodifiableMap(families);
     }
 

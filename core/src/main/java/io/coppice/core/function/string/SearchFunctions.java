@@ -19,7 +19,11 @@ import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BitVector;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.Arrays;
 import java.util.List;
@@ -27,8 +31,7 @@ import java.util.stream.IntStream;
 
 /// Functions that look for one string in another.
 public final class SearchFunctions {
-    private static final Parameter PATTERN = TEXT.named("pattern").constant();
-    private static final Parameter LABEL = TEXT.or(Parameter.of("enum", DataType::isEnum));
+    static final Parameter LABEL = TEXT.or(Parameter.of("enum", DataType::isEnum));
 
     private SearchFunctions() {}
 
@@ -95,14 +98,10 @@ public final class SearchFunctions {
                                                 "position",
                                                 call.call("lower", call.argument(0)),
                                                 call.call("lower", call.argument(1)))),
-                function("match", "regexp_like", "regexp_matches")
-                        .is("Whether a regular expression matches somewhere.")
-                        .takes(LABEL, PATTERN)
-                        .binds(RANGE_TEST, call -> Regex.match(call.coerced(0, DataType.STRING))),
-                function("extract")
-                        .is("The first match of a regular expression, or its first group.")
-                        .takes(TEXT, PATTERN)
-                        .binds(FEW_VALUES, Regex::extract),
+                function("multiSearchAny")
+                        .is("Whether the string holds any of the array's strings.")
+                        .takes(TEXT, Parameter.ARRAY.constant())
+                        .binds(RANGE_TEST, SearchFunctions::holdsAny),
                 function("replaceOne")
                         .is("Replaces the first occurrence.")
                         .takes(TEXT, TEXT, TEXT)
@@ -111,18 +110,6 @@ public final class SearchFunctions {
                         .is("Replaces every occurrence.")
                         .takes(TEXT, TEXT, TEXT)
                         .binds(FEW_VALUES, call -> replace(call, Integer.MAX_VALUE)),
-                function("replaceRegexpOne")
-                        .is("Replaces the first match. `\\1` stands for a group.")
-                        .takes(TEXT, PATTERN, TEXT.constant())
-                        .binds(FEW_VALUES, call -> Regex.replace(call, false)),
-                function("replaceRegexpAll", "regexp_replace")
-                        .is("Replaces every match. `\\1` stands for a group.")
-                        .takes(TEXT, PATTERN, TEXT.constant())
-                        .binds(FEW_VALUES, call -> Regex.replace(call, true)),
-                function("regexp_split_to_array")
-                        .is("The parts of the string between matches.")
-                        .takes(TEXT, PATTERN)
-                        .binds(FEW_VALUES, Regex::split),
                 function("splitByChar")
                         .is("The parts of the second string between occurrences of a character.")
                         .takes(TEXT.named("separator").constant(), TEXT)
@@ -143,19 +130,12 @@ public final class SearchFunctions {
             return LikePattern.parse(pattern.bytesValue()).bind(call);
         }
         return call.returns(DataType.TRUTH)
-                .costs(300)
+                .costs(100)
                 .computes((arguments, rows, scratch) -> {
                     Texts texts = Texts.of(arguments[0], scratch);
                     Texts patterns = Texts.of(arguments[1], scratch);
                     return RowKernels.truths(
-                            rows,
-                            scratch,
-                            row ->
-                                    LikePattern.parse(patterns.get(row))
-                                            .matches(
-                                                    texts.bytes(),
-                                                    texts.start(row),
-                                                    texts.end(row)));
+                            rows, scratch, row -> LikePattern.matches(texts, patterns, row));
                 })
                 .unbounded();
     }
@@ -189,6 +169,39 @@ public final class SearchFunctions {
                 .unbounded();
     }
 
+    private static Expression holdsAny(CallSite call) {
+        ListVector list =
+                call.coerced(1, DataType.array(DataType.STRING)).argument(1)
+                                instanceof Literal literal
+                        ? (ListVector) literal.value()
+                        : null;
+        if (list == null) {
+            throw call.illegalTypes();
+        }
+        BytesVector needles = list.elements().asBytes(Scratch.HEAP);
+        List<LikePattern> patterns =
+                IntStream.range(0, list.length(0))
+                        .mapToObj(i -> LikePattern.around(true, needles.get(i), true))
+                        .toList();
+        return call.returns(DataType.TRUTH)
+                .costs(5 + 10 * patterns.size())
+                .computes((arguments, rows, scratch) -> {
+                    long[] any = scratch.clearBits(rows);
+                    for (LikePattern pattern : patterns) {
+                        long[] holding = pattern.apply(arguments, rows, scratch).bits();
+                        for (int word = 0; word < Bits.words(rows); word++) {
+                            any[word] |= holding[word];
+                        }
+                    }
+                    return new BitVector(any, rows);
+                })
+                .bounds(arguments ->
+                        Truths.of(
+                                patterns.stream()
+                                        .anyMatch(pattern -> pattern.mayMatch(arguments[0])),
+                                true));
+    }
+
     private static boolean isSeparator(byte value) {
         return value >= 0 && !Character.isLetterOrDigit(value);
     }
@@ -207,7 +220,7 @@ public final class SearchFunctions {
                     return SubstringSearch.rowsHolding(
                             strings,
                             token,
-                            row ->
+                            (row, _) ->
                                     holdsToken(
                                             strings.bytes(),
                                             strings.offsets()[row],
@@ -238,11 +251,15 @@ public final class SearchFunctions {
 
     private static Expression position(CallSite call, boolean characters) {
         Literal needle = call.constant(1);
-        LikePattern holding =
-                LikePattern.around(true, needle == null ? new byte[0] : needle.bytesValue(), true);
+        byte[] sought = needle == null ? new byte[0] : needle.bytesValue();
+        LikePattern holding = LikePattern.around(true, sought, true);
         return call.returns(DataType.UINT64)
                 .costs(15)
                 .computes((arguments, rows, scratch) -> {
+                    if (sought.length > 0 && arguments.length == 2 && !characters) {
+                        return SubstringSearch.positions(
+                                arguments[0].asBytes(scratch), sought, scratch);
+                    }
                     Texts texts = Texts.of(arguments[0], scratch);
                     Texts needles = Texts.of(arguments[1], scratch);
                     long[] starts = arguments.length > 2 ? arguments[2].longs(scratch) : null;

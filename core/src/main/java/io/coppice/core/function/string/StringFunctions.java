@@ -35,7 +35,6 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 
 /// Lengths, letter case, and functions that build strings.
 public final class StringFunctions {
@@ -89,19 +88,19 @@ public final class StringFunctions {
                 function("lower", "lcase")
                         .is("With ASCII letters in lower case.")
                         .takes(TEXT)
-                        .binds(PIECEWISE, call -> letterCase(call, false, false)),
+                        .binds(PIECEWISE, call -> LetterCase.bind(call, false, false)),
                 function("upper", "ucase")
                         .is("With ASCII letters in upper case.")
                         .takes(TEXT)
-                        .binds(PIECEWISE, call -> letterCase(call, true, false)),
+                        .binds(PIECEWISE, call -> LetterCase.bind(call, true, false)),
                 function("lowerUTF8")
                         .is("With all letters in lower case.")
                         .takes(TEXT)
-                        .binds(PIECEWISE, call -> letterCase(call, false, true)),
+                        .binds(PIECEWISE, call -> LetterCase.bind(call, false, true)),
                 function("upperUTF8")
                         .is("With all letters in upper case.")
                         .takes(TEXT)
-                        .binds(PIECEWISE, call -> letterCase(call, true, true)),
+                        .binds(PIECEWISE, call -> LetterCase.bind(call, true, true)),
                 pad(
                         function("leftPad", "lpad")
                                 .is("Filled at the start, or cut, to so many bytes."),
@@ -251,64 +250,6 @@ public final class StringFunctions {
                                             prefix, Prefixes.slice(max, 0, range.minLength())));
         }
         return Prefixes.bounds(Prefixes.join(prefix, range.min()), max, minLength, maxLength);
-    }
-
-    private static byte[] asciiCase(byte[] text, int length, boolean upper, byte[] out) {
-        int first = upper ? 'a' : 'A';
-        for (int i = 0; i < length; i++) {
-            out[i] =
-                    (byte)
-                            (text[i]
-                                    ^ (((first - 1 - text[i]) & (text[i] - first - 26)) >> 31
-                                            & 0x20));
-        }
-        return out;
-    }
-
-    private static Expression letterCase(CallSite call, boolean upper, boolean allLetters) {
-        return call.returns(DataType.STRING)
-                .costs(10)
-                .computes((arguments, rows, scratch) -> {
-                    BytesVector strings = arguments[0].asBytes(scratch);
-                    int[] offsets = strings.offsets();
-                    byte[] mapped =
-                            asciiCase(
-                                    strings.bytes(),
-                                    offsets[rows],
-                                    upper,
-                                    scratch.bytes(offsets[rows]));
-                    if (!allLetters || Utf8.isAscii(mapped, 0, offsets[rows])) {
-                        return new BytesVector(mapped, offsets, rows);
-                    }
-                    return RowKernels.text(
-                            rows,
-                            offsets[rows],
-                            scratch,
-                            (row, out) -> {
-                                if (Utf8.isAscii(mapped, offsets[row], offsets[row + 1])) {
-                                    out.append(mapped, offsets[row], offsets[row + 1]);
-                                } else {
-                                    out.append(
-                                            upper
-                                                    ? strings.string(row).toUpperCase(Locale.ROOT)
-                                                    : strings.string(row).toLowerCase(Locale.ROOT));
-                                }
-                            });
-                })
-                .bounds(arguments -> {
-                    Range.Bytes range = Rules.text(arguments[0]);
-                    byte[] common = Prefixes.common(range);
-                    int length = 0;
-                    while (length < common.length && (!allLetters || common[length] >= 0)) {
-                        length++;
-                    }
-                    byte[] prefix = asciiCase(common, length, upper, new byte[length]);
-                    return Prefixes.bounds(
-                            prefix,
-                            Prefixes.above(prefix),
-                            allLetters ? length : range.minLength(),
-                            allLetters ? 3L * range.maxLength() : range.maxLength());
-                });
     }
 
     private static long checkedCount(long count, boolean unsigned) {

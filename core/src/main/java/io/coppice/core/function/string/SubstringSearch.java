@@ -1,18 +1,23 @@
 package io.coppice.core.function.string;
 
 import io.coppice.core.simd.SimdKernels;
+import io.coppice.core.text.Words;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
-import java.util.function.IntPredicate;
 
 /// Finds a substring, looking at eight places at once for its first, middle and last byte.
 final class SubstringSearch {
     private static final long ONES = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+
+    /// Judges a row by the first place at which it holds a needle.
+    interface HitTest {
+        boolean test(int row, int found);
+    }
 
     private SubstringSearch() {}
 
@@ -58,7 +63,7 @@ final class SubstringSearch {
     /// The rows that hold a needle that is not empty and then pass a test, from one search of the
     /// whole buffer.
     static BitVector rowsHolding(
-            BytesVector strings, byte[] needle, IntPredicate confirms, Scratch scratch) {
+            BytesVector strings, byte[] needle, HitTest confirms, Scratch scratch) {
         int rows = strings.size();
         int[] offsets = strings.offsets();
         long[] bits = scratch.clearBits(rows);
@@ -71,12 +76,27 @@ final class SubstringSearch {
             while (offsets[row + 1] <= found) {
                 row++;
             }
-            if (found + needle.length <= offsets[row + 1] && confirms.test(row)) {
+            if (found + needle.length <= offsets[row + 1] && confirms.test(row, found)) {
                 Bits.set(bits, row);
             }
             row++;
         }
         return new BitVector(bits, rows);
+    }
+
+    /// Where each row first holds a needle that is not empty, from 1, or else 0.
+    static LongVector positions(BytesVector strings, byte[] needle, Scratch scratch) {
+        long[] positions = scratch.longs(strings.size());
+        Arrays.fill(positions, 0, strings.size(), 0);
+        rowsHolding(
+                strings,
+                needle,
+                (row, found) -> {
+                    positions[row] = found - strings.offsets()[row] + 1L;
+                    return true;
+                },
+                scratch);
+        return new LongVector(positions, strings.size());
     }
 
     /// A search of long text, where the vector kernel passes over most of it.

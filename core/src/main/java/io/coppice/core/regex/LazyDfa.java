@@ -1,0 +1,185 @@
+package io.coppice.core.regex;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+
+/// Tells whether a text holds a match, with one look-up for each character, for one thread.
+///
+/// A state is the set of instructions that wait for the next character. States are made when a text
+/// first leads to them, and all are dropped when they fill their room. A character thus costs at
+/// most one pass over the program.
+final class LazyDfa {
+    /// In ints.
+    private static final int ROOM = 1 << 20;
+
+    private static final int STATE_OVERHEAD = 32;
+
+    // A transition is one of these, or where its state's row starts.
+    private static final int UNKNOWN = 0;
+    private static final int FAILED = -1;
+    private static final int MATCHED = -2;
+
+    // A row starts with two columns that are no class. The first always stays unknown.
+    private static final int NOT_ASCII = 0;
+    private static final int END_OF_TEXT = 1;
+    private static final int FIRST_CLASS = 2;
+
+    /// @param before a character that anchors cannot tell from the last one read
+    private record State(BitSet waiting, int before) {}
+
+    private final Program program;
+    private final Alphabet alphabet;
+    private final int width;
+    private final boolean looksBehind;
+    private final int[] columnOfByte = new int[256];
+    private final List<State> states = new ArrayList<>();
+    private final Map<State, Integer> rows = new HashMap<>();
+    private final BitSet reached = new BitSet();
+    private final int[] pending;
+    private int[] table;
+    private int used;
+
+    LazyDfa(Program program, Alphabet alphabet) {
+        this.program = program;
+        this.alphabet = alphabet;
+        width = FIRST_CLASS + alphabet.size();
+        looksBehind =
+                IntStream.range(0, program.size())
+                        .mapToObj(program::get)
+                        .anyMatch(step ->
+                                step.operation() == Program.Operation.CHECK
+                                        && step.argument() > Places.TEXT_END);
+        Arrays.setAll(
+                columnOfByte,
+                value -> value < 0x80 ? FIRST_CLASS + alphabet.classOf(value) : NOT_ASCII);
+        pending = new int[3 * program.size() + 1];
+        table = new int[8 * width];
+        forget();
+    }
+
+    boolean matches(byte[] text, int from, int to) {
+        int[] columns = columnOfByte;
+        int row = width;
+        int at = from;
+        while (at < to) {
+            int[] transitions = table;
+            int next = transitions[row + columns[text[at] & 0xFF]];
+            // While the state stays, no look-up waits for the one before it.
+            while (next == row && at + 1 < to) {
+                next = transitions[row + columns[text[++at] & 0xFF]];
+            }
+            if (next == UNKNOWN) {
+                int read = Characters.read(text, at, to);
+                int character = Characters.codePoint(read);
+                next = follow(row, FIRST_CLASS + alphabet.classOf(character), character);
+                at += Characters.length(read) - 1;
+            }
+            if (next < 0) {
+                return next == MATCHED;
+            }
+            row = next;
+            at++;
+        }
+        return follow(row, END_OF_TEXT, Places.NONE) == MATCHED;
+    }
+
+    private int follow(int row, int column, int character) {
+        int known = table[row + column];
+        return known != UNKNOWN ? known : learn(row, column, character);
+    }
+
+    private int learn(int row, int column, int character) {
+        State state = states.get(row / width - 1);
+        if (used > ROOM) {
+            forget();
+            return learn(rowOf(state), column, character);
+        }
+        int next = step(state, character);
+        table[row + column] = next;
+        return next;
+    }
+
+    private int step(State state, int character) {
+        int place = Places.between(state.before, character);
+        int count = 0;
+        pending[count++] = program.start();
+        for (int i = state.waiting.nextSetBit(0); i >= 0; i = state.waiting.nextSetBit(i + 1)) {
+            pending[count++] = i;
+        }
+        BitSet waiting = new BitSet();
+        reached.clear();
+        while (count > 0) {
+            int index = pending[--count];
+            if (reached.get(index)) {
+                continue;
+            }
+            reached.set(index);
+            Program.Instruction step = program.get(index);
+            boolean takes = step.characters().contains(character);
+            switch (step.operation()) {
+                case MATCH -> {
+                    return MATCHED;
+                }
+                case TAKE -> {
+                    if (takes) {
+                        waiting.set(step.next());
+                    }
+                }
+                case TAKE_ALL -> {
+                    if (takes) {
+                        waiting.set(index);
+                    }
+                    pending[count++] = step.next();
+                }
+                case FORK -> {
+                    pending[count++] = step.next();
+                    pending[count++] = step.argument();
+                }
+                case SAVE -> pending[count++] = step.next();
+                case CHECK -> {
+                    if ((place & step.argument()) != 0) {
+                        pending[count++] = step.next();
+                    }
+                }
+            }
+        }
+        if (character == Places.NONE || (waiting.isEmpty() && program.isAnchored())) {
+            return FAILED;
+        }
+        return rowOf(
+                new State(
+                        waiting,
+                        !looksBehind
+                                ? ' '
+                                : character == '\n' ? '\n' : Places.isWord(character) ? 'a' : ' '));
+    }
+
+    private int rowOf(State state) {
+        Integer known = rows.get(state);
+        if (known != null) {
+            return known;
+        }
+        states.add(state);
+        int row = states.size() * width;
+        if (row + width > table.length) {
+            table = Arrays.copyOf(table, 2 * table.length);
+        }
+        Arrays.fill(table, row, row + width, UNKNOWN);
+        rows.put(state, row);
+        used += width + state.waiting.size() / Integer.SIZE + STATE_OVERHEAD;
+        return row;
+    }
+
+    /// Leaves only the first state.
+    private void forget() {
+        states.clear();
+        rows.clear();
+        used = 0;
+        rowOf(new State(new BitSet(), Places.NONE));
+    }
+}
