@@ -1,6 +1,7 @@
 package io.coppice.core.text;
 
-import io.coppice.core.vector.BytesVector;
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.charset.StandardCharsets;
@@ -8,6 +9,8 @@ import java.util.Arrays;
 
 /// A growable run of bytes that values are printed into.
 public final class TextBuffer {
+    public static final int MAX_BYTES = Integer.MAX_VALUE - 64;
+
     private byte[] bytes;
     private int size;
 
@@ -22,6 +25,18 @@ public final class TextBuffer {
     /// An empty buffer that starts out in the given array.
     public TextBuffer(byte[] room) {
         bytes = room;
+    }
+
+    /// Refuses a length that no array can hold.
+    public static int checkedLength(long bytes) {
+        if (bytes > MAX_BYTES) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE_STRING_SIZE,
+                    "The strings of one column of one batch take "
+                            + bytes
+                            + " bytes, and the limit is 2 GiB");
+        }
+        return (int) bytes;
     }
 
     /// The backing array, good until the next append.
@@ -51,8 +66,8 @@ public final class TextBuffer {
     }
 
     private void grow(int count) {
-        int needed = BytesVector.checkedLength((long) size + count);
-        bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, needed, BytesVector.MAX_BYTES));
+        int needed = checkedLength((long) size + count);
+        bytes = Arrays.copyOf(bytes, Math.clamp(2L * bytes.length, needed, MAX_BYTES));
     }
 
     public TextBuffer append(byte value) {

@@ -3,8 +3,7 @@ package io.coppice.core.vector;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.function.Supplier;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /// A scan defers the bytes, so a query that needs only lengths or NULLs never reads them.
 public final class BytesVector extends Vector {
     /// The most bytes that one vector holds.
-    public static final int MAX_BYTES = Integer.MAX_VALUE - 64;
+    public static final int MAX_BYTES = TextBuffer.MAX_BYTES;
 
     private final int[] offsets;
     private byte @Nullable [] bytes;
@@ -54,14 +53,7 @@ public final class BytesVector extends Vector {
 
     /// Refuses a buffer that no array can hold.
     public static int checkedLength(long bytes) {
-        if (bytes > MAX_BYTES) {
-            throw new CoppiceException(
-                    ErrorCode.TOO_LARGE_STRING_SIZE,
-                    "The strings of one column of one batch take "
-                            + bytes
-                            + " bytes, and the limit is 2 GiB");
-        }
-        return (int) bytes;
+        return TextBuffer.checkedLength(bytes);
     }
 
     public int[] offsets() {
