@@ -1,8 +1,8 @@
 package io.coppice.core.hash;
 
+import io.coppice.core.text.Words;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 
 /// Numbers distinct strings from 0, in order of arrival. Many threads may [#find] while none adds.
@@ -44,10 +44,7 @@ public final class BytesTable {
         byte[] source = strings.bytes();
         int[] starts = strings.offsets();
         int rows = strings.size();
-        long[] hashes = scratch.longs(rows);
-        for (int i = 0; i < rows; i++) {
-            hashes[i] = Hashes.of(source, starts[i], starts[i + 1] - starts[i]);
-        }
+        long[] hashes = Hashes.of(strings, scratch);
         for (int base = 0; base < rows; base += Slots.STRETCH) {
             int end = Math.min(rows, base + Slots.STRETCH);
             touched = Slots.prefetch(slots, shift, hashes, base, end);

@@ -159,7 +159,7 @@ public final class KeyTable {
             int at = column.firstWord;
             switch (column.type.lane()) {
                 case LONG -> encoded[at] = key.longs(scratch);
-                case DOUBLE -> encoded[at] = floatWords(key.doubles(scratch), rows, scratch);
+                case DOUBLE -> encoded[at] = Hashes.floatWords(key.doubles(scratch), rows, scratch);
                 case WIDE -> {
                     WideVector wide = key.asWide(scratch);
                     encoded[at] = wide.high();
@@ -176,14 +176,6 @@ public final class KeyTable {
             }
         }
         return encoded;
-    }
-
-    private static long[] floatWords(double[] values, int rows, Scratch scratch) {
-        long[] bits = scratch.longs(rows);
-        for (int i = 0; i < rows; i++) {
-            bits[i] = Double.doubleToLongBits(values[i]);
-        }
-        return bits;
     }
 
     private static long[] widened(int[] numbers, int rows, Scratch scratch) {

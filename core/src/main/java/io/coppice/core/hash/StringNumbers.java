@@ -6,18 +6,18 @@ import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
 
 /// Looks the rows of string vectors up in a [BytesTable], for one thread. A dictionary's entry is
 /// hashed once, when a row first uses it.
 public final class StringNumbers {
-    private static final int UNSEEN = -2;
+    // Added to the number that an entry is known to have, so that 0 is left for the others.
+    private static final int KNOWN = 2;
 
     private final BytesTable table;
     private final boolean adds;
-    private @Nullable Vector dictionary;
-    private int[] entryNumbers = {};
+    private final RecentDictionaries<int[]> dictionaries = new RecentDictionaries<>();
 
     /// @param adds whether a new string is added, rather than numbered [BytesTable#ABSENT]
     public StringNumbers(BytesTable table, boolean adds) {
@@ -31,7 +31,7 @@ public final class StringNumbers {
             case ConstantVector constant ->
                     Arrays.fill(numbers, 0, rows, number((BytesVector) constant.value(), 0));
             case DictionaryVector coded when coded.shared() || coded.dictionary().size() <= rows ->
-                    numberCodes(coded, numbers);
+                    numberCodes(coded, numbers, scratch);
             default -> {
                 if (adds && vector.validity() == null) {
                     table.addAll(vector.asBytes(scratch), numbers, scratch);
@@ -45,18 +45,14 @@ public final class StringNumbers {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // A shared dictionary is known by its identity.
-    private void numberCodes(DictionaryVector coded, int[] numbers) {
+    private void numberCodes(DictionaryVector coded, int[] numbers, Scratch scratch) {
         BytesVector entries = (BytesVector) coded.dictionary();
-        if (entries != dictionary) {
-            dictionary = coded.shared() ? entries : null;
-            if (entryNumbers.length < entries.size()) {
-                entryNumbers = new int[entries.size()];
-            }
-            Arrays.fill(entryNumbers, 0, entries.size(), UNSEEN);
-        }
+        int[] known =
+                coded.shared()
+                        ? dictionaries.get(
+                                entries, () -> Vectors.zeros(entries.size(), Scratch.HEAP))
+                        : Vectors.zeros(entries.size(), scratch);
         int[] codes = coded.codes();
-        int[] known = entryNumbers;
         long[] validity = coded.validity();
         for (int i = 0, rows = coded.size(); i < rows; i++) {
             if (validity != null && !Bits.get(validity, i)) {
@@ -64,11 +60,11 @@ public final class StringNumbers {
                 continue;
             }
             int number = known[codes[i]];
-            if (number == UNSEEN) {
-                number = number(entries, codes[i]);
+            if (number == 0) {
+                number = number(entries, codes[i]) + KNOWN;
                 known[codes[i]] = number;
             }
-            numbers[i] = number;
+            numbers[i] = number - KNOWN;
         }
     }
 

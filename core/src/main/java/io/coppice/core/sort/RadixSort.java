@@ -1,12 +1,15 @@
 package io.coppice.core.sort;
 
 import io.coppice.core.vector.Scratch;
-import java.util.Arrays;
+import io.coppice.core.vector.Vectors;
 
 /// Sorts ranges of unsigned ranks, stably, and carries a row number along with each.
+///
+/// It deals the ranks into about as many bins as there are ranks, by their place between the least
+/// and the greatest. Evenly spread ranks are then all but sorted, and a crowded bin is dealt again.
 final class RadixSort {
-    private static final int INSERTION_LIMIT = 48;
-    private static final int MAX_DIGIT_BITS = 12;
+    private static final int INSERTION_LIMIT = 24;
+    private static final int MAX_DIGIT_BITS = 15;
 
     private final long[] ranks;
     private final int[] rows;
@@ -14,7 +17,6 @@ final class RadixSort {
     private final Scratch scratch;
     private long[] spareRanks = {};
     private int[] spareRows = {};
-    private int[] starts = {};
 
     RadixSort(long[] ranks, int[] rows, int size, Scratch scratch) {
         this.ranks = ranks;
@@ -33,16 +35,15 @@ final class RadixSort {
             rising++;
         }
         if (rising < to) {
-            sortByDigits(from, to);
+            if (spareRanks.length == 0) {
+                spareRanks = scratch.longs(size);
+                spareRows = scratch.ints(size);
+            }
+            sortByDigit(from, to);
         }
     }
 
-    private void sortByDigits(int from, int to) {
-        if (starts.length == 0) {
-            spareRanks = scratch.longs(size);
-            spareRows = scratch.ints(size);
-            starts = scratch.ints(1 << MAX_DIGIT_BITS);
-        }
+    private void sortByDigit(int from, int to) {
         long min = Long.MAX_VALUE;
         long max = Long.MIN_VALUE;
         long differing = 0;
@@ -52,52 +53,46 @@ final class RadixSort {
             differing |= ranks[i] ^ ranks[from];
         }
         int lowest = Long.numberOfTrailingZeros(differing);
-        int bits = 64 - Long.numberOfLeadingZeros(max - min) - lowest;
-        int passes = Math.ceilDiv(bits, to - from < 4096 ? 8 : MAX_DIGIT_BITS);
-        int digitBits = Math.ceilDiv(bits, passes);
-        for (int pass = 0; pass < passes; pass++) {
-            boolean out = pass % 2 == 0;
-            distribute(
-                    out ? ranks : spareRanks,
-                    out ? rows : spareRows,
-                    out ? spareRanks : ranks,
-                    out ? spareRows : rows,
-                    from,
-                    to,
-                    min ^ Long.MIN_VALUE,
-                    lowest + pass * digitBits,
-                    (1 << digitBits) - 1);
+        int digitBits =
+                Math.min(MAX_DIGIT_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(to - from));
+        int shift = Math.max(lowest, Long.SIZE - Long.numberOfLeadingZeros(max - min) - digitBits);
+        int bins = (int) ((max - min) >>> shift) + 1;
+        int mark = scratch.mark();
+        int[] ends = Vectors.zeros(bins, scratch);
+        deal(from, to, min ^ Long.MIN_VALUE, shift, ends, bins);
+        if (shift > lowest) {
+            // One pass of insertion finishes each stretch of sparse bins.
+            int sparse = from;
+            for (int bin = 0, start = from; bin < bins; start = ends[bin++]) {
+                if (ends[bin] - start > INSERTION_LIMIT) {
+                    insertionSort(sparse, start);
+                    sort(start, ends[bin]);
+                    sparse = ends[bin];
+                }
+            }
+            insertionSort(sparse, to);
         }
-        if (passes % 2 == 1) {
-            System.arraycopy(spareRanks, from, ranks, from, to - from);
-            System.arraycopy(spareRows, from, rows, from, to - from);
-        }
+        scratch.release(mark);
     }
 
-    private void distribute(
-            long[] sourceRanks,
-            int[] sourceRows,
-            long[] targetRanks,
-            int[] targetRows,
-            int from,
-            int to,
-            long base,
-            int shift,
-            int mask) {
-        int[] next = starts;
-        Arrays.fill(next, 0, mask + 1, 0);
+    /// Leaves each bin's end in `next`.
+    private void deal(int from, int to, long base, int shift, int[] next, int bins) {
+        long[] sourceRanks = spareRanks;
+        int[] sourceRows = spareRows;
+        System.arraycopy(ranks, from, sourceRanks, from, to - from);
+        System.arraycopy(rows, from, sourceRows, from, to - from);
         for (int i = from; i < to; i++) {
-            next[(int) ((sourceRanks[i] - base) >>> shift) & mask]++;
+            next[(int) ((sourceRanks[i] - base) >>> shift)]++;
         }
-        for (int digit = 0, start = from; digit <= mask; digit++) {
-            int count = next[digit];
-            next[digit] = start;
+        for (int bin = 0, start = from; bin < bins; bin++) {
+            int count = next[bin];
+            next[bin] = start;
             start += count;
         }
         for (int i = from; i < to; i++) {
-            int place = next[(int) ((sourceRanks[i] - base) >>> shift) & mask]++;
-            targetRanks[place] = sourceRanks[i];
-            targetRows[place] = sourceRows[i];
+            int place = next[(int) ((sourceRanks[i] - base) >>> shift)]++;
+            ranks[place] = sourceRanks[i];
+            rows[place] = sourceRows[i];
         }
     }
 

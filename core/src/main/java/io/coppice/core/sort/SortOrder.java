@@ -1,7 +1,9 @@
 package io.coppice.core.sort;
 
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import java.util.List;
 
@@ -34,6 +36,29 @@ public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
             return Long.compareUnsigned(rank(x.values()[i]), rank(((DoubleVector) b).values()[j]));
         }
         return descending ? RowOrder.compare(type, b, j, a, i) : RowOrder.compare(type, a, i, b, j);
+    }
+
+    /// Sets the bit of each row of a flat vector that does not tie with the row before it.
+    public void markChanges(Vector key, long[] changes) {
+        int rows = key.size();
+        if (key instanceof LongVector longs && key.validity() == null) {
+            long[] values = longs.values();
+            for (int row = 1; row < rows; row++) {
+                long change = values[row] ^ values[row - 1];
+                changes[row >>> 6] |= ((change | -change) >>> 63) << row;
+            }
+        } else if (key instanceof DoubleVector doubles && key.validity() == null) {
+            double[] values = doubles.values();
+            for (int row = 1; row < rows; row++) {
+                changes[row >>> 6] |= (rank(values[row]) != rank(values[row - 1]) ? 1L : 0L) << row;
+            }
+        } else {
+            for (int row = 1; row < rows; row++) {
+                if (!Bits.get(changes, row) && compare(key, row, key, row - 1) != 0) {
+                    Bits.set(changes, row);
+                }
+            }
+        }
     }
 
     /// The float's place in this order, as an unsigned number.

@@ -8,8 +8,6 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
-import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -17,11 +15,9 @@ import java.util.stream.IntStream;
 
 /// A stable sort of row numbers, a column at a time.
 ///
-/// Each step turns one key (or seven bytes of a string) into 64-bit ranks and radix-sorts them.
-/// Only rows that tie go on to the next step, and no comparator is called for a row.
+/// Each step turns a piece of one key into [KeyRanks] and radix-sorts them. Only rows that tie go
+/// on to the next step, and no comparator is called for a row.
 public final class Sorter {
-    private static final int NULLS_STEP = -1;
-    private static final int STRING_STEP_BYTES = 7;
 
     private final List<SortOrder> orders;
     private final List<Vector> keys;
@@ -54,7 +50,7 @@ public final class Sorter {
             int[] offsets, int runs, List<SortOrder> orders, List<Vector> keys, Scratch scratch) {
         Sorter sorter = new Sorter(orders, keys, offsets[runs], scratch);
         for (int run = 0; run < runs; run++) {
-            sorter.push(offsets[run], offsets[run + 1], 0, NULLS_STEP);
+            sorter.push(offsets[run], offsets[run + 1], 0, KeyRanks.NULLS);
         }
         while (sorter.pendingSize > 0) {
             int at = sorter.pendingSize - 4;
@@ -95,15 +91,20 @@ public final class Sorter {
         pending[pendingSize++] = from;
         pending[pendingSize++] = to;
         pending[pendingSize++] = key;
-        pending[pendingSize++] = step == NULLS_STEP && keys.get(key).validity() == null ? 0 : step;
+        pending[pendingSize++] =
+                step == KeyRanks.NULLS && keys.get(key).validity() == null ? 0 : step;
     }
 
-    private void refine(int from, int to, int key, int step) {
+    private void refine(int from, int to, int key, int firstStep) {
         Vector vector = keys.get(key);
-        rank(vector, orders.get(key), from, to, step);
+        int step =
+                firstStep != KeyRanks.NULLS && vector instanceof BytesVector strings
+                        ? commonPrefix(strings, firstStep, from, to)
+                        : firstStep;
+        KeyRanks.rank(vector, orders.get(key), step, rows, from, to, ranks);
         radix.sort(from, to);
         if (key == keys.size() - 1
-                && step != NULLS_STEP
+                && step != KeyRanks.NULLS
                 && (vector instanceof LongVector || vector instanceof DoubleVector)) {
             return;
         }
@@ -112,63 +113,30 @@ public final class Sorter {
                 end++;
             }
             if (end - start > 1) {
-                boolean more = continues(vector, rows[start], step);
-                push(start, end, more ? key : key + 1, more ? step + 1 : NULLS_STEP);
+                boolean more = KeyRanks.continues(vector, rows[start], step);
+                push(start, end, more ? key : key + 1, more ? KeyRanks.next(step) : KeyRanks.NULLS);
             }
         }
     }
 
-    /// Whether rows that tie with this one so far may still differ in the same key.
-    private static boolean continues(Vector vector, int row, int step) {
-        if (step == NULLS_STEP) {
-            return !vector.isNull(row);
-        }
-        return vector instanceof BytesVector strings
-                ? strings.length(row) > (step + 1) * STRING_STEP_BYTES
-                : vector instanceof WideVector && step == 0;
-    }
-
-    private void rank(Vector vector, SortOrder order, int from, int to, int step) {
-        long direction = order.descending() ? -1 : 0;
-        if (step == NULLS_STEP) {
-            for (int i = from; i < to; i++) {
-                ranks[i] = vector.isNull(rows[i]) == order.nullsFirst() ? 0 : 1;
-            }
-        } else if (vector instanceof LongVector longs) {
-            rankLongs(longs.values(), order.rankMask(), from, to);
-        } else if (vector instanceof WideVector wide) {
-            rankLongs(
-                    step == 0 ? wide.high() : wide.low(),
-                    step == 0 ? order.rankMask() : direction,
-                    from,
-                    to);
-        } else if (vector instanceof DoubleVector doubles) {
-            for (int i = from; i < to; i++) {
-                ranks[i] = order.rank(doubles.values()[rows[i]]);
-            }
-        } else {
-            rankStrings((BytesVector) vector, step * STRING_STEP_BYTES, direction, from, to);
-        }
-    }
-
-    private void rankLongs(long[] values, long mask, int from, int to) {
-        for (int i = from; i < to; i++) {
-            ranks[i] = values[rows[i]] ^ mask;
-        }
-    }
-
-    /// Seven bytes, and then how many remain (8 for more), which puts a string ahead of its
-    /// extensions.
-    private void rankStrings(BytesVector strings, int skipped, long direction, int from, int to) {
+    /// How many bytes some strings all begin with, given that it is at least `known`.
+    private int commonPrefix(BytesVector strings, int known, int from, int to) {
         byte[] bytes = strings.bytes();
         int[] offsets = strings.offsets();
-        for (int i = from; i < to; i++) {
-            int start = offsets[rows[i]] + skipped;
-            int remaining = offsets[rows[i] + 1] - start;
-            long word = Words.getPartial(bytes, start, Math.min(remaining, STRING_STEP_BYTES));
-            ranks[i] =
-                    (Long.reverseBytes(word) | Math.min(remaining, STRING_STEP_BYTES + 1))
-                            ^ direction;
+        int first = offsets[rows[from]];
+        int common = offsets[rows[from] + 1] - first;
+        for (int i = to - 1; i > from && common > known; i--) {
+            int start = offsets[rows[i]];
+            int differs =
+                    Arrays.mismatch(
+                            bytes,
+                            first + known,
+                            first + common,
+                            bytes,
+                            start + known,
+                            Math.min(start + common, offsets[rows[i] + 1]));
+            common = differs < 0 ? common : known + differs;
         }
+        return common;
     }
 }

@@ -1,10 +1,12 @@
 package io.coppice.engine.aggregate;
 
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Scratch;
 import io.coppice.engine.pipeline.Pipeline;
+import io.coppice.engine.pipeline.ReusedSinks;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
@@ -13,6 +15,8 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.Goal;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,14 +25,25 @@ import org.jspecify.annotations.Nullable;
 ///
 /// Each thread fills a table of its own, and so do the zones that statistics answer. Small tables
 /// are merged at the end. One that outgrows the cache, or its memory, passes its groups on to
-/// [PartitionedGroups]. Groups that lie in one granule ([ClusteredKey]) are finished at once, and
-/// never held.
+/// [PartitionedGroups], and while a table does not make the rows fewer, they go there directly.
+/// Groups that lie in one granule ([ClusteredKey]) are finished at once, and never held.
 public final class Aggregation {
     // A thread's first table may be this large. Then it tries a small one, and keeps to that if it
     // takes nearly as many rows for each group.
     private static final int LARGE_TABLE = 1 << 18;
     private static final int SMALL_TABLE = 1 << 14;
     private static final double NEARLY = 0.6;
+    // A table pays if it takes this many rows for each group.
+    private static final double WORTHWHILE = 1.6;
+    // Groups that hardly ever repeat among the first few are too many for any table.
+    private static final double HARDLY_REPEATED = 1.02;
+    // How many rows go past a table that did not pay, before it is tried again.
+    private static final int ROWS_WITHOUT_TABLE = 1 << 21;
+    // States of this size that grow with their rows, as a median's do, are better finished on all
+    // threads.
+    private static final long LARGE_STATES_BYTES = 2 << 20;
+    private static final int FEWEST_DEALT_GROUPS = 16;
+    private static final int FEWEST_COLLECTED_ROWS = 16;
 
     // With fewer groups than this, the table is as fast as any streaming.
     private static final int FEWEST_STREAMED = 1 << 12;
@@ -37,6 +52,7 @@ public final class Aggregation {
     private final QueryContext context;
     private final GroupLayout layout;
     private final List<GroupTable> tables = new CopyOnWriteArrayList<>();
+    private final Map<GroupTable, PartitionedGroups.Writer> writers = new ConcurrentHashMap<>();
     private @Nullable PartitionedGroups partitioned;
 
     public Aggregation(Plan.Aggregate plan, QueryContext context) {
@@ -69,9 +85,18 @@ public final class Aggregation {
                 GroupTable merged = merge();
                 context.emit(sinks, (_, worker, sink) -> merged.emit(worker, sink));
             } else {
-                context.forEach(
-                        tables.size(), table -> moveOn(tables.get(table), 0, new Scratch()));
-                partitioned().emit(sinks);
+                context.forEachWithScratch(
+                        tables.size(),
+                        (scratch, number) -> {
+                            GroupTable table = tables.get(number);
+                            table.moveTo(
+                                    writers.computeIfAbsent(table, _ -> partitioned().newWriter())
+                                            ::addStates,
+                                    0,
+                                    scratch);
+                        });
+                writers.clear();
+                partitioned().emit(new ReusedSinks(sinks));
             }
         } finally {
             tables.forEach(GroupTable::close);
@@ -82,7 +107,7 @@ public final class Aggregation {
     }
 
     private final class ThreadGroups implements Sink {
-        private final Grouping grouping = new Grouping(plan);
+        private final Evaluator evaluator = new Evaluator(layout.inputs(), plan.input().output());
         private final GroupTable table = newTable();
         private final ClusteredKey clustered;
         private final Supplier<Sink> sinks;
@@ -90,6 +115,8 @@ public final class Aggregation {
         private int mostGroups = LARGE_TABLE;
         private long rows;
         private double rowsPerLargeGroup;
+        private long rowsToPass;
+        private int tries;
 
         ThreadGroups(ClusteredKey clustered, Supplier<Sink> sinks) {
             this.clustered = clustered;
@@ -99,9 +126,9 @@ public final class Aggregation {
         @Override
         public void accept(Batch batch, Worker worker) {
             Scratch scratch = worker.scratch();
-            Batch inputs = grouping.inputs(batch, scratch);
+            Batch inputs = evaluator.evaluate(batch, scratch);
             long[] alone =
-                    (streamed != null || table.size() >= FEWEST_STREAMED)
+                    (streamed != null || rowsToPass > 0 || table.size() >= FEWEST_STREAMED)
                                     && context.options().skipping()
                             ? clustered.wholeGroups(inputs, scratch)
                             : null;
@@ -109,16 +136,20 @@ public final class Aggregation {
                 stream(inputs.filter(alone, scratch), worker);
                 inputs = inputs.filter(Bits.not(alone, inputs.rows(), scratch), scratch);
             }
-            if (inputs.rows() > 0) {
-                grouping.add(inputs, table, scratch);
+            if (inputs.rows() == 0) {
+                return;
             }
+            if (rowsToPass > 0) {
+                writer().addInputs(inputs, scratch);
+                rowsToPass -= inputs.rows();
+                return;
+            }
+            table.add(inputs, scratch);
             rows += inputs.rows();
-            if (table.size() >= mostGroups || isTooLarge(table)) {
-                startAfresh(scratch);
-            }
-            if (!table.tryAccount()) {
-                partitioned().spill(scratch);
-                moveOn(table, 0, scratch);
+            if (table.size() >= FEWEST_DEALT_GROUPS) {
+                review(scratch);
+            } else {
+                table.account();
             }
         }
 
@@ -127,39 +158,58 @@ public final class Aggregation {
                 streamed = sinks.get();
             }
             GroupTable groups = new GroupTable(layout, context, inputs.rows() + 1);
-            grouping.add(inputs, groups, worker.scratch());
+            groups.add(inputs, worker.scratch());
             groups.emit(worker, streamed);
         }
 
-        private void startAfresh(Scratch scratch) {
+        /// Empties the table if it is full or of no use, and decides how to go on.
+        private void review(Scratch scratch) {
             double rowsPerGroup = (double) rows / table.size();
-            if (rowsPerLargeGroup == 0) {
+            long stateBytes = table.stateBytes();
+            boolean collects =
+                    stateBytes > LARGE_STATES_BYTES
+                            && rowsPerGroup >= FEWEST_COLLECTED_ROWS
+                            && stateBytes > rows * Long.BYTES
+                            && layout.statesGrow();
+            boolean tooLarge = isTooLarge(table) || !table.tryAccount();
+            if (!collects
+                    && !tooLarge
+                    && table.size() < mostGroups
+                    && (table.size() < 2 * SMALL_TABLE || rowsPerGroup > HARDLY_REPEATED)) {
+                return;
+            }
+            if (mostGroups == LARGE_TABLE) {
                 rowsPerLargeGroup = rowsPerGroup;
+            }
+            if (collects) {
+                rowsToPass = Long.MAX_VALUE;
+            } else if (Math.max(rowsPerGroup, NEARLY * rowsPerLargeGroup) < WORTHWHILE) {
+                rowsToPass = ROWS_WITHOUT_TABLE;
                 mostGroups = SMALL_TABLE;
-            } else if (rowsPerGroup < NEARLY * rowsPerLargeGroup) {
-                mostGroups = LARGE_TABLE;
+            } else {
+                boolean smallSuits =
+                        tries++ == 0
+                                || (mostGroups == SMALL_TABLE
+                                        && rowsPerGroup >= NEARLY * rowsPerLargeGroup);
+                mostGroups = smallSuits ? SMALL_TABLE : LARGE_TABLE;
             }
             rows = 0;
-            moveOn(
-                    table,
-                    mostGroups == SMALL_TABLE && !isTooLarge(table)
+            table.moveTo(
+                    writer()::addStates,
+                    mostGroups == SMALL_TABLE && !tooLarge && rowsToPass == 0
                             ? SMALL_TABLE + Batch.ROWS / 2
                             : 0,
                     scratch);
+        }
+
+        private PartitionedGroups.Writer writer() {
+            return writers.computeIfAbsent(table, _ -> partitioned().newWriter());
         }
     }
 
     private boolean isTooLarge(GroupTable table) {
         long limit = context.options().externalGroupBytes();
         return (limit > 0 && table.outgrows(limit)) || table.lacksRoom();
-    }
-
-    private void moveOn(GroupTable table, int expected, Scratch scratch) {
-        PartitionedGroups target = partitioned();
-        if (isTooLarge(table) && !target.isOnDisk()) {
-            target.spill(scratch);
-        }
-        table.moveTo(target::add, expected, scratch);
     }
 
     private synchronized PartitionedGroups partitioned() {

@@ -2,8 +2,8 @@ package io.coppice.engine.aggregate;
 
 import io.coppice.core.aggregate.Accumulator;
 import io.coppice.core.hash.KeyTable;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.engine.pipeline.Sinks;
@@ -11,8 +11,6 @@ import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
-import io.coppice.sql.plan.Plan;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 
@@ -23,26 +21,24 @@ final class GroupTable implements AutoCloseable {
     private static final long SMALL_BYTES = 256 << 10;
     private static final long SLICE_BYTES = 4 << 20;
 
-    private final Plan.Aggregate plan;
-    private final List<DataType> keyTypes;
+    private final GroupLayout layout;
     private final QueryContext context;
     private final Reservation memory;
     private KeyTable keys;
-    private List<Accumulator> accumulators;
+    private GroupStates states;
 
     /// @param expected how many groups it has room for at first
     GroupTable(GroupLayout layout, QueryContext context, int expected) {
         this.context = context;
-        plan = layout.plan();
-        keyTypes = layout.keyTypes();
+        this.layout = layout;
         memory = new Reservation(context.memory(), "The aggregation");
         clear(expected);
     }
 
     private void clear(int expected) {
-        keys = new KeyTable(keyTypes, expected);
-        accumulators = plan.calls().stream().map(call -> call.function().newAccumulator()).toList();
-        grow();
+        keys = new KeyTable(layout.keyTypes(), expected);
+        states = new GroupStates(layout);
+        states.grow(size());
         memory.close();
     }
 
@@ -63,19 +59,19 @@ final class GroupTable implements AutoCloseable {
 
     /// Without keys there is one group, even without rows.
     int size() {
-        return plan.keys().isEmpty() ? 1 : keys.size();
+        return layout.keyTypes().isEmpty() ? 1 : keys.size();
     }
 
     long byteSize() {
-        long bytes = keys.byteSize();
-        for (Accumulator accumulator : accumulators) {
-            bytes += accumulator.byteSize();
-        }
-        return bytes;
+        return keys.byteSize() + states.byteSize();
+    }
+
+    long stateBytes() {
+        return states.byteSize();
     }
 
     Accumulator accumulator(int call) {
-        return accumulators.get(call);
+        return states.accumulator(call);
     }
 
     /// The group of the keys' first row.
@@ -91,14 +87,22 @@ final class GroupTable implements AutoCloseable {
     int[] groupsOf(List<Vector> key, int rows, Scratch scratch) {
         int[] groups = scratch.ints(rows);
         keys.add(key, rows, groups, scratch);
-        grow();
+        states.grow(size());
         return groups;
     }
 
-    private void grow() {
-        for (Accumulator accumulator : accumulators) {
-            accumulator.grow(size());
+    /// Adds rows of the layout's inputs. The caller accounts for the memory.
+    void add(Batch inputs, Scratch scratch) {
+        List<Vector> key = layout.keys(inputs);
+        boolean oneGroup = true;
+        for (Vector column : key) {
+            oneGroup &= column instanceof ConstantVector;
         }
+        states.addInputs(
+                inputs,
+                oneGroup ? null : groupsOf(key, inputs.rows(), scratch),
+                oneGroup ? groupOf(key, scratch) : -1,
+                scratch);
     }
 
     /// Counts what the table has grown by.
@@ -116,7 +120,9 @@ final class GroupTable implements AutoCloseable {
     void absorb(GroupTable other) {
         int[] targets = new int[other.size()];
         Scratch scratch = new Scratch();
-        for (int from = 0; !plan.keys().isEmpty() && from < targets.length; from += Batch.ROWS) {
+        for (int from = 0;
+                !layout.keyTypes().isEmpty() && from < targets.length;
+                from += Batch.ROWS) {
             context.checkAlive();
             int count = Math.min(Batch.ROWS, targets.length - from);
             System.arraycopy(
@@ -128,9 +134,7 @@ final class GroupTable implements AutoCloseable {
             scratch.release(0);
             account();
         }
-        for (int call = 0; call < accumulators.size(); call++) {
-            accumulators.get(call).merge(other.accumulators.get(call), targets, targets.length);
-        }
+        states.merge(other.states, targets);
         other.close();
         account();
     }
@@ -139,8 +143,14 @@ final class GroupTable implements AutoCloseable {
     void emit(Worker worker, Sink sink) {
         for (int from = 0; from < size(); from += Batch.ROWS) {
             int first = from;
+            int count = Math.min(Batch.ROWS, size() - from);
             Sinks.push(
-                    () -> results(first, Math.min(Batch.ROWS, size() - first), worker.scratch()),
+                    () ->
+                            states.results(
+                                    keys.keys(first, count, worker.scratch()),
+                                    first,
+                                    count,
+                                    worker.scratch()),
                     worker,
                     sink);
         }
@@ -154,34 +164,12 @@ final class GroupTable implements AutoCloseable {
         for (int from = 0; from < size(); from += slice) {
             context.checkAlive();
             int mark = scratch.mark();
-            target.accept(states(from, Math.min(slice, size() - from), scratch), scratch);
+            int count = Math.min(slice, size() - from);
+            target.accept(
+                    states.states(keys.keys(from, count, scratch), from, count, scratch), scratch);
             scratch.release(mark);
         }
         clear(expected);
-    }
-
-    private Batch results(int from, int count, Scratch scratch) {
-        List<Vector> columns = new ArrayList<>(keys.keys(from, count, scratch));
-        accumulators.forEach(accumulator -> columns.add(accumulator.finish(from, count, scratch)));
-        return new Batch(columns, count);
-    }
-
-    private Batch states(int from, int count, Scratch scratch) {
-        List<Vector> columns = new ArrayList<>(keys.keys(from, count, scratch));
-        accumulators.forEach(
-                accumulator -> columns.addAll(accumulator.states(from, count, scratch)));
-        return new Batch(columns, count);
-    }
-
-    void addStates(Batch states, Scratch scratch) {
-        int column = keyTypes.size();
-        int[] groups = groupsOf(states.columns().subList(0, column), states.rows(), scratch);
-        for (Accumulator accumulator : accumulators) {
-            int end = column + accumulator.stateTypes().size();
-            accumulator.addStates(
-                    groups, states.columns().subList(column, end), states.rows(), scratch);
-            column = end;
-        }
     }
 
     @Override

@@ -5,12 +5,13 @@ import io.coppice.core.hash.BytesTable;
 import io.coppice.core.hash.StringNumbers;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import io.coppice.engine.buffer.RowPiece;
 import java.util.List;
 
 /// The rows of a join's right side, in memory.
@@ -24,22 +25,16 @@ import java.util.List;
 record BuildSide(List<Column> columns, Batch values, JoinIndex index) {
     private static final int MOST_CODED_ROWS = 1 << 20;
 
-    /// @param keys of all rows, flat
-    /// @param rows the columns, to which this adds the row of defaults
-    static BuildSide of(
-            List<DataType> keyTypes,
-            Batch keys,
-            List<Column> columns,
-            List<DataType> types,
-            BatchBuilder rows) {
-        JoinIndex index = new JoinIndex(keyTypes, keys);
-        rows.append(Batch.ofDefaults(types), Scratch.HEAP);
-        return new BuildSide(
-                columns,
-                new Batch(
-                        rows.build().columns().stream().map(BuildSide::coded).toList(),
-                        rows.rows()),
-                index);
+    /// One column of some pieces, with the row of defaults after them.
+    static Vector column(List<RowPiece.InMemory> pieces, int column, DataType type) {
+        VectorBuilder rows = new VectorBuilder(type, Math.toIntExact(RowPiece.rows(pieces) + 1));
+        Scratch scratch = RowPiece.rows(pieces) > Batch.ROWS ? new Scratch() : Scratch.HEAP;
+        for (RowPiece.InMemory piece : pieces) {
+            rows.append(piece.batch().column(column), scratch);
+            scratch.release(0);
+        }
+        rows.appendDefault();
+        return coded(rows.build());
     }
 
     private static Vector coded(Vector column) {

@@ -1,10 +1,16 @@
 package io.coppice.engine.join;
 
+import io.coppice.core.aggregate.Accumulator;
+import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.InLists;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.engine.pipeline.Pipeline;
@@ -26,9 +32,12 @@ import java.util.stream.IntStream;
 /// Joins by building an index on the right side, and streaming the left side past it.
 ///
 /// Where a left row needs a match, the right side's keys go down to the left side's scans as an IN
-/// list. There they skip zones and drop rows before any other column is read.
+/// list, or as their range if they are very many. There they skip zones and drop rows before any
+/// other column is read.
 public final class HashJoin {
-    private static final int MOST_HINTED_KEYS = 1 << 20;
+    // Longer lists would cost more to build than they save.
+    private static final int MOST_HINTED_INTEGERS = 1 << 20;
+    private static final int MOST_HINTED_KEYS = 1 << 16;
 
     private final Plan.Join plan;
     private final QueryContext context;
@@ -61,7 +70,7 @@ public final class HashJoin {
                     kind.keepsRight() || kind.filtersRight()
                             ? ScanHints.ALL
                             : passedDown(hints, plan.left());
-            if (right.spilled() != null) {
+            if (right.finish() != null) {
                 SpilledJoin.run(
                         plan,
                         right,
@@ -115,19 +124,41 @@ public final class HashJoin {
 
     private List<Expression> keyHints(JoinIndex index) {
         List<Expression> hints = new ArrayList<>();
-        for (int i = 0; i < plan.leftKeys().size() && index.keyCount() <= MOST_HINTED_KEYS; i++) {
+        for (int i = 0; i < plan.leftKeys().size(); i++) {
             Expression key = plan.leftKeys().get(i);
-            Lane lane = key.type().lane();
-            if (key.movable() && lane != Lane.LIST && lane != Lane.TUPLE) {
-                hints.add(
-                        InLists.of(
-                                key,
-                                key.type().bare(),
-                                index.distinctKeys(i),
-                                context.functions()));
+            DataType type = key.type().bare();
+            if (!key.movable()
+                    || type.lane() == Lane.LIST
+                    || type.lane() == Lane.TUPLE
+                    || index.isEmpty()) {
+                continue;
+            }
+            if (index.keyCount()
+                    <= (type.lane() == Lane.LONG ? MOST_HINTED_INTEGERS : MOST_HINTED_KEYS)) {
+                hints.add(InLists.of(key, type, index.distinctKeys(i), context.functions()));
+            } else if (type.lane() == Lane.LONG
+                    || type.isNumber()
+                    || type.equals(DataType.STRING)) {
+                hints.add(within(key, "greaterOrEquals", "min", index.keys(i)));
+                hints.add(within(key, "lessOrEquals", "max", index.keys(i)));
             }
         }
         return hints;
+    }
+
+    /// Compares a key with an extreme of some values.
+    private Expression within(Expression key, String comparison, String extreme, Vector values) {
+        DataType type = key.type().bare();
+        Accumulator bound =
+                AggregateRegistry.bind(extreme, List.of(), List.of(type), false).newAccumulator();
+        bound.grow(1);
+        Vector present = Vectors.withoutNulls(values, Scratch.HEAP);
+        bound.addToGroup(0, new Vector[] {present}, present.size(), Scratch.HEAP);
+        return FunctionRegistry.builtIn()
+                .call(
+                        comparison,
+                        List.of(key, Literal.ofRow(type, bound.finish(0, 1, Scratch.HEAP), 0)),
+                        context.functions());
     }
 
     /// Pushes the right rows without a match, or for a semi join those with one.

@@ -1,7 +1,10 @@
 package io.coppice.engine.join;
 
-import io.coppice.core.hash.KeyTable;
 import io.coppice.core.hash.RankedSet;
+import io.coppice.core.hash.RowHashes;
+import io.coppice.core.hash.RowTable;
+import io.coppice.core.sort.Buckets;
+import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
@@ -12,22 +15,35 @@ import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Finds the rows of a join's build side by key. Once built, many threads probe it.
+///
+/// Each key has a number: its rank in a [RankedSet], for one integer key in a narrow range, and
+/// else its first row.
 final class JoinIndex {
-    static final int NO_KEY = -1;
+    static final int NO_KEY = RowTable.ABSENT;
 
-    private final int width;
-    private final KeyTable keys;
-    // The rows with key k are rows[starts[k] .. starts[k + 1]).
+    /// With fewer rows, one thread builds it.
+    static final int FEWEST_SHARED_ROWS = 1 << 16;
+
+    private static final int PIECE_ROWS = 1 << 15;
+    private static final int MOST_REGION_BITS = 8;
+
+    private final Batch keys;
+    private final @Nullable RankedSet dense;
+    private final @Nullable RowTable table;
+    // The rows with key number k are rows[starts[k] .. starts[k + 1]).
     private final int[] starts;
     private final int[] rows;
-    // It takes the place of the key table, for one integer key in a narrow range.
-    private final @Nullable RankedSet dense;
+    private final int keyCount;
+    private final int matchable;
+    private final boolean rowsAreNumbers;
 
     /// Looks up one thread's probe keys.
     interface Prober {
@@ -35,55 +51,106 @@ final class JoinIndex {
         void probe(Batch probeKeys, int[] numbers, Scratch scratch);
     }
 
-    /// @param built the keys of all rows, flat; with no key, all rows match any probe
-    JoinIndex(List<DataType> types, Batch built) {
-        width = types.size();
-        keys = new KeyTable(types);
-        int[] numbers = new int[built.rows()];
-        Scratch scratch = new Scratch();
-        dense = width == 1 && types.getFirst().lane() == Lane.LONG ? denseSet(built) : null;
-        if (dense != null) {
-            newProber().probe(built, numbers, Scratch.HEAP);
+    /// @param built the keys of all rows; with no key, all rows match any probe
+    JoinIndex(List<DataType> types, Batch built, Tasks tasks) {
+        int count = built.rows();
+        long[] present = Bits.allSet(count, Scratch.HEAP);
+        keys = comparable(built, present, Scratch.HEAP);
+        matchable = Bits.count(present, count);
+        dense =
+                types.size() == 1 && types.getFirst().lane() == Lane.LONG
+                        ? RankedSet.of(
+                                keys.filter(present, Scratch.HEAP).column(0).longs(Scratch.HEAP),
+                                matchable)
+                        : null;
+        int[] numbers = new int[count];
+        int regionBits =
+                Math.min(
+                        MOST_REGION_BITS,
+                        Integer.SIZE - Integer.numberOfLeadingZeros(count / FEWEST_SHARED_ROWS));
+        table =
+                dense != null || types.isEmpty()
+                        ? null
+                        : new RowTable(keys.columns(), count, regionBits, Scratch.HEAP);
+        if (table != null) {
+            fill(table, present, regionBits, numbers, tasks);
+        } else if (dense != null) {
+            dense.find(keys.column(0).longs(Scratch.HEAP), count, numbers);
         }
-        for (int from = 0; dense == null && width > 0 && from < built.rows(); from += Batch.ROWS) {
-            number(
-                    built.slice(from, Math.min(Batch.ROWS, built.rows() - from), scratch),
-                    numbers,
-                    from,
-                    scratch);
-            scratch.release(0);
-        }
-        starts = new int[keyCount() + 2];
-        for (int number : numbers) {
-            starts[number + 2] += number == NO_KEY ? 0 : 1;
-        }
-        for (int key = 2; key < starts.length; key++) {
-            starts[key] += starts[key - 1];
-        }
-        rows = new int[starts[starts.length - 1]];
-        for (int row = 0; row < numbers.length; row++) {
-            if (numbers[row] != NO_KEY) {
-                rows[starts[numbers[row] + 1]++] = row;
+        clearAbsent(present, count, numbers, Scratch.HEAP);
+        keyCount = dense != null ? dense.size() : table != null ? ownNumbers(numbers) : 1;
+        rowsAreNumbers =
+                !types.isEmpty()
+                        && keyCount == count
+                        && (table != null || ownNumbers(numbers) == count);
+        if (rowsAreNumbers) {
+            starts = Vectors.sequence(0, count + 1, Scratch.HEAP);
+            rows = Arrays.copyOf(starts, count);
+        } else {
+            int past = table != null ? count : keyCount;
+            for (int row = 0; matchable < count && row < count; row++) {
+                numbers[row] = numbers[row] == NO_KEY ? past : numbers[row];
             }
+            Buckets byKey = Buckets.of(numbers, count, past + 1, Scratch.HEAP);
+            starts = byKey.starts();
+            rows = matchable == count ? byKey.rows() : Arrays.copyOf(byKey.rows(), matchable);
         }
     }
 
-    private static @Nullable RankedSet denseSet(Batch built) {
-        long[] validity = built.column(0).validity();
-        Batch present = validity == null ? built : built.filter(validity, Scratch.HEAP);
-        return RankedSet.of(present.column(0).longs(Scratch.HEAP), present.rows());
+    private static int ownNumbers(int[] numbers) {
+        int own = 0;
+        for (int row = 0; row < numbers.length; row++) {
+            own += numbers[row] == row ? 1 : 0;
+        }
+        return own;
     }
 
-    private void number(Batch batch, int[] numbers, int offset, Scratch scratch) {
-        long[] matchable = Bits.allSet(batch.rows(), scratch);
-        Batch comparable = comparable(batch, matchable, scratch);
-        int[] picked = scratch.ints(batch.rows());
-        int count = Bits.positions(matchable, batch.rows(), picked);
-        int[] found = scratch.ints(count);
-        keys.add(comparable.gather(picked, count, scratch).columns(), count, found, scratch);
-        Arrays.fill(numbers, offset, offset + batch.rows(), NO_KEY);
-        for (int i = 0; i < count; i++) {
-            numbers[offset + picked[i]] = found[i];
+    /// Hashes the rows in pieces, and then fills each region of the table with its own.
+    private void fill(RowTable target, long[] present, int regionBits, int[] numbers, Tasks tasks) {
+        long[] hashes = new long[keys.rows()];
+        Buckets[] pieces = new Buckets[Math.ceilDiv(keys.rows(), PIECE_ROWS)];
+        tasks.forEach(
+                pieces.length,
+                piece -> {
+                    Batch some =
+                            keys.slice(
+                                    piece * PIECE_ROWS,
+                                    Math.min(PIECE_ROWS, keys.rows() - piece * PIECE_ROWS),
+                                    Scratch.HEAP);
+                    long[] own = new RowHashes().of(some.columns(), some.rows(), Scratch.HEAP);
+                    System.arraycopy(own, 0, hashes, piece * PIECE_ROWS, some.rows());
+                    pieces[piece] =
+                            Buckets.byHash(
+                                    own,
+                                    some.rows(),
+                                    Long.SIZE - regionBits,
+                                    regionBits,
+                                    Scratch.HEAP);
+                });
+        tasks.forEach(
+                1 << regionBits,
+                region -> {
+                    int[] members = Buckets.joined(pieces, PIECE_ROWS, region);
+                    int kept = 0;
+                    for (int row : members) {
+                        members[kept] = row;
+                        kept += Bits.get(present, row) ? 1 : 0;
+                    }
+                    target.add(
+                            members,
+                            kept,
+                            hashes,
+                            numbers,
+                            regionBits == 0 ? Scratch.HEAP : new Scratch());
+                });
+    }
+
+    private static void clearAbsent(long[] present, int count, int[] numbers, Scratch scratch) {
+        int[] absent = scratch.ints(count - Bits.count(present, count) + Long.SIZE);
+        for (int i = Bits.positions(Bits.not(present, count, scratch), count, absent) - 1;
+                i >= 0;
+                i--) {
+            numbers[absent[i]] = NO_KEY;
         }
     }
 
@@ -121,16 +188,21 @@ final class JoinIndex {
     }
 
     int keyCount() {
-        return width == 0 ? 1 : dense != null ? dense.size() : keys.size();
+        return keyCount;
+    }
+
+    /// One more than the greatest key number.
+    int numberCount() {
+        return table != null ? keys.rows() : keyCount;
     }
 
     /// Whether no key has two rows.
     boolean isUnique() {
-        return width > 0 && rows.length == keyCount();
+        return !keys.columns().isEmpty() && matchable == keyCount;
     }
 
     boolean isEmpty() {
-        return rows.length == 0;
+        return matchable == 0;
     }
 
     int[] starts() {
@@ -141,42 +213,66 @@ final class JoinIndex {
         return rows;
     }
 
-    /// One column of the distinct keys.
+    /// Replaces each key number by the place of its first row among the [#rows()].
+    void toFirstPlaces(int[] numbers, int count) {
+        if (isEmpty()) {
+            Arrays.fill(numbers, 0, count, NO_KEY);
+        } else if (!rowsAreNumbers && !(dense != null && isUnique())) {
+            for (int i = 0; i < count; i++) {
+                numbers[i] = starts[Math.max(0, numbers[i])] | (numbers[i] >> 31);
+            }
+        }
+    }
+
+    /// Whether each row's place among the [#rows()] is its own number.
+    boolean rowsAreNumbers() {
+        return rowsAreNumbers;
+    }
+
+    /// One column of all rows' keys. Under a NULL it may hold anything.
+    Vector keys(int column) {
+        return keys.column(column);
+    }
+
+    /// One column of the distinct keys, flat.
     Vector distinctKeys(int column) {
-        return dense != null
-                ? LongVector.of(dense.members())
-                : keys.keys(0, keyCount(), Scratch.HEAP).get(column);
+        if (dense != null) {
+            return LongVector.of(dense.members());
+        }
+        int[] firsts =
+                IntStream.range(0, keys.rows())
+                        .filter(row -> starts[row] < starts[row + 1])
+                        .toArray();
+        return keys.column(column).gather(firsts, firsts.length, Scratch.HEAP).flat(Scratch.HEAP);
     }
 
     long byteSize() {
         return keys.byteSize()
                 + 4L * (starts.length + rows.length)
-                + (dense == null ? 0 : dense.byteSize());
+                + (dense == null ? 0 : dense.byteSize())
+                + (table == null ? 0 : table.byteSize());
     }
 
     Prober newProber() {
-        KeyTable.Finder finder = keys.new Finder();
+        RowHashes hasher = new RowHashes();
         return (probeKeys, numbers, scratch) -> {
             int count = probeKeys.rows();
-            if (width == 0) {
-                Arrays.fill(numbers, 0, count, 0);
-                return;
-            }
-            long[] matchable = Bits.allSet(count, scratch);
-            Batch comparable = comparable(probeKeys, matchable, scratch);
-            if (dense == null) {
-                finder.find(comparable.columns(), count, numbers, scratch);
+            long[] present = Bits.allSet(count, scratch);
+            Batch sought = comparable(probeKeys, present, scratch);
+            if (dense != null) {
+                dense.find(sought.column(0).longs(scratch), count, numbers);
+            } else if (table != null) {
+                table.find(
+                        sought.columns(),
+                        Vectors.sequence(0, count, scratch),
+                        count,
+                        hasher.of(sought.columns(), count, scratch),
+                        numbers,
+                        scratch);
             } else {
-                dense.find(comparable.column(0).longs(scratch), count, numbers);
+                Arrays.fill(numbers, 0, count, 0);
             }
-            int[] unmatchable = scratch.ints(count);
-            for (int i =
-                            Bits.positions(Bits.not(matchable, count, scratch), count, unmatchable)
-                                    - 1;
-                    i >= 0;
-                    i--) {
-                numbers[unmatchable[i]] = NO_KEY;
-            }
+            clearAbsent(present, count, numbers, scratch);
         };
     }
 }

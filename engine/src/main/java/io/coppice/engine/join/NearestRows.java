@@ -5,12 +5,12 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.sort.SortOrder;
+import io.coppice.core.sort.SortedSearch;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.engine.pipeline.RowNumbers;
-import io.coppice.engine.pipeline.SortedSearch;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import java.util.List;
@@ -53,7 +53,7 @@ final class NearestRows {
         int[] sorted =
                 Sorter.sortWithin(
                         starts,
-                        build.index().keyCount(),
+                        build.index().numberCount(),
                         List.of(order),
                         List.of(unsorted),
                         Scratch.HEAP);

@@ -66,7 +66,9 @@ final class Pairing {
         return new Pairs(
                 batch,
                 leftRows,
-                RowNumbers.pick(build.index().rows(), places, count, scratch),
+                build.index().rowsAreNumbers()
+                        ? places
+                        : RowNumbers.pick(build.index().rows(), places, count, scratch),
                 count,
                 true);
     }

@@ -48,13 +48,7 @@ final class PartnerSink implements Sink {
             note(pairing.passing(pairing.pairOnce(batch, numbers, scratch), scratch), partners);
         } else if (build.index().isUnique()
                 || (plan.residual() == null && plan.kind() != Plan.Join.Kind.SINGLE)) {
-            int[] starts = build.index().starts();
-            for (int i = 0; i < rows; i++) {
-                numbers[i] =
-                        numbers[i] == JoinIndex.NO_KEY || build.index().isEmpty()
-                                ? JoinIndex.NO_KEY
-                                : starts[numbers[i]];
-            }
+            build.index().toFirstPlaces(numbers, rows);
             note(pairing.passing(pairing.pairOnce(batch, numbers, scratch), scratch), partners);
         } else {
             pairing.pairAll(

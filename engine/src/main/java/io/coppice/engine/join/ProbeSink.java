@@ -43,6 +43,7 @@ final class ProbeSink implements Sink {
         long[] matchedLeft =
                 plan.kind().keepsLeft() && !padsInPlace ? scratch.clearBits(batch.rows()) : null;
         if (build.index().isUnique() && !padsInPlace) {
+            build.index().toFirstPlaces(numbers, batch.rows());
             push(pairing.pairOnce(batch, numbers, scratch), matchedLeft, worker);
         } else {
             pairing.pairAll(

@@ -2,11 +2,15 @@ package io.coppice.engine.join;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.Scratch;
-import io.coppice.engine.pipeline.Sinks;
+import io.coppice.core.vector.Vector;
+import io.coppice.engine.buffer.Chunker;
+import io.coppice.engine.buffer.CollectedRows;
+import io.coppice.engine.buffer.HeldColumns;
+import io.coppice.engine.buffer.RowPiece;
 import io.coppice.engine.pipeline.SpilledPartitions;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
@@ -21,11 +25,11 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/// Gathers a join's right side in its source's order: in memory while there is room, and else in
-/// files by the hashes of its keys.
+/// Gathers a join's right side in its source's order, and indexes it. If it does not fit in memory,
+/// it goes to files by the hashes of its keys.
 final class RightRows implements AutoCloseable {
-    // What the index takes for each row.
-    private static final long INDEX_BYTES = 40;
+    // What the index takes for each row, while it is built.
+    private static final long INDEX_BYTES = 36;
     private static final long SMALL_BYTES = 1 << 20;
 
     private final Plan.Join join;
@@ -35,8 +39,8 @@ final class RightRows implements AutoCloseable {
     private final List<Column> columns;
     private final List<DataType> types;
     private final List<DataType> keyTypes;
-    private BatchBuilder keys;
-    private BatchBuilder rows;
+    private final CollectedRows rows;
+    private List<RowPiece> pieces = List.of();
     private @Nullable SpilledPartitions spilled;
 
     /// @param level how often the rows have been split before
@@ -56,8 +60,9 @@ final class RightRows implements AutoCloseable {
         columns = join.right().output().stream().filter(read::contains).toList();
         types = columns.stream().map(this::outputType).toList();
         keyTypes = join.rightKeys().stream().map(Expression::type).toList();
-        keys = new BatchBuilder(keyTypes, 0);
-        rows = new BatchBuilder(types, 0);
+        rows =
+                new CollectedRows(
+                        context, layout().stream().map(Expression::type).toList(), Long.MAX_VALUE);
     }
 
     private DataType outputType(Column column) {
@@ -76,47 +81,44 @@ final class RightRows implements AutoCloseable {
 
     /// Takes rows of the [#layout()].
     void add(Batch batch, Worker worker) {
-        Batch flat = batch.flat(worker.scratch());
-        worker.awaitTurn();
-        if (spilled != null) {
-            SpilledJoin.add(spilled, flat, keyTypes, worker.scratch());
-            return;
-        }
-        int width = keyTypes.size();
-        keys.append(new Batch(flat.columns().subList(0, width), flat.rows()), worker.scratch());
-        rows.append(
-                new Batch(flat.columns().subList(width, flat.columns().size()), flat.rows()),
-                worker.scratch());
-        long bytes = keys.byteSize() + rows.byteSize() + INDEX_BYTES * rows.rows();
-        // As much again is left for doubling, and for the rest of the query.
-        if (bytes > SMALL_BYTES
-                && bytes > context.freeMemory()
-                && SpilledJoin.isPossible(join, level)) {
-            spill(worker.scratch());
-        } else {
-            memory.update(bytes);
+        rows.accept(batch, worker);
+        if (rows.store().hasSpilled() && !SpilledJoin.isPossible(join, level)) {
+            // Fails as soon as the rows are sure not to fit.
+            synchronized (this) {
+                memory.update(rows.store().bytesInMemory() + INDEX_BYTES * rows.rows());
+            }
         }
     }
 
-    private void spill(Scratch scratch) {
-        List<DataType> all = layout().stream().map(Expression::type).toList();
-        Batch held =
-                new Batch(
-                        Plans.concat(keys.build().columns(), rows.build().columns()), rows.rows());
-        spilled = new SpilledPartitions(context, all, level);
-        for (int from = 0; from < held.rows(); from += Batch.ROWS) {
-            context.checkAlive();
-            int mark = scratch.mark();
-            SpilledJoin.add(spilled, Sinks.copyOf(held, all, from, scratch), keyTypes, scratch);
-            scratch.release(mark);
+    /// Ends the adding, and gives the files if the rows do not fit.
+    @Nullable SpilledPartitions finish() {
+        pieces = rows.finish();
+        long bytes = RowPiece.bytes(pieces) + INDEX_BYTES * RowPiece.rows(pieces);
+        // Half as much again is left for the rest of the query.
+        if (bytes <= SMALL_BYTES
+                || bytes + bytes / 2 <= context.freeMemory() + rows.store().bytesInMemory()
+                || !SpilledJoin.isPossible(join, level)) {
+            memory.update(bytes - rows.store().bytesInMemory());
+            return null;
         }
+        HeldColumns held = rows.store().columns();
+        SpilledPartitions files = new SpilledPartitions(context, held.types(), level);
+        spilled = files;
+        context.runEach(
+                RowPiece.grouped(pieces, Batch.ROWS, Chunker.bytesFor(context)),
+                (some, worker, _) -> {
+                    Batch batch = held.join(some, worker.scratch()).flat(worker.scratch());
+                    worker.awaitTurn();
+                    SpilledJoin.add(files, batch, keyTypes, worker.scratch());
+                },
+                () -> (_, _) -> {});
         forget();
+        return files;
     }
 
     private void forget() {
-        keys = new BatchBuilder(keyTypes, 0);
-        rows = new BatchBuilder(types, 0);
-        memory.close();
+        pieces = List.of();
+        rows.close();
     }
 
     /// The files, if the rows did not fit.
@@ -126,14 +128,33 @@ final class RightRows implements AutoCloseable {
 
     /// Indexes the rows, if they did fit.
     BuildSide build() {
-        BuildSide build =
-                BuildSide.of(
-                        keyTypes.stream().map(DataType::bare).toList(),
-                        keys.build(),
-                        columns,
-                        types,
-                        rows);
+        int width = keyTypes.size();
+        int count = Math.toIntExact(RowPiece.rows(pieces));
+        Tasks tasks = count < JoinIndex.FEWEST_SHARED_ROWS ? Tasks.SERIAL : context;
+        List<RowPiece.InMemory> loaded =
+                pieces.stream().map(piece -> piece.load(Scratch.HEAP)).toList();
+        Vector[] whole = new Vector[width + columns.size()];
+        tasks.forEach(
+                whole.length,
+                column ->
+                        whole[column] =
+                                column < width
+                                        ? rows.store()
+                                                .columns()
+                                                .join(loaded, column, column + 1, Scratch.HEAP)
+                                                .column(0)
+                                        : BuildSide.column(
+                                                loaded, column, types.get(column - width)));
         forget();
+        BuildSide build =
+                new BuildSide(
+                        columns,
+                        new Batch(List.of(whole).subList(width, whole.length), count + 1),
+                        new JoinIndex(
+                                keyTypes.stream().map(DataType::bare).toList(),
+                                new Batch(List.of(whole).subList(0, width), count),
+                                tasks));
+        memory.close();
         memory.update(build.values().byteSize() + build.index().byteSize());
         return build;
     }
@@ -141,6 +162,7 @@ final class RightRows implements AutoCloseable {
     @Override
     public void close() {
         memory.close();
+        rows.close();
         if (spilled != null) {
             spilled.close();
         }

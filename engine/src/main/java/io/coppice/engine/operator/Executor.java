@@ -4,8 +4,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import io.coppice.engine.aggregate.Aggregation;
-import io.coppice.engine.aggregate.DistinctCounts;
+import io.coppice.engine.aggregate.DistinctValues;
 import io.coppice.engine.join.HashJoin;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.pipeline.Sinks;
@@ -88,15 +87,7 @@ public final class Executor {
                                 context.countRead(1, 1);
                                 sink.accept(new Batch(List.of(), 1), worker);
                             });
-            case Plan.Filter filter ->
-                    run(
-                            filter.input(),
-                            hints.withGoal(hints.goal()),
-                            () ->
-                                    Sinks.filter(
-                                            filter.conjuncts(),
-                                            filter.input().output(),
-                                            sinks.get()));
+            case Plan.Filter filter -> filter(filter, hints, sinks);
             case Plan.Project project ->
                     run(
                             project.input(),
@@ -109,16 +100,17 @@ public final class Executor {
             case Plan.Aggregate aggregate when FirstDistinct.suits(aggregate, hints) ->
                     FirstDistinct.run(aggregate, context, this::run, sinks);
             case Plan.Aggregate aggregate ->
-                    new Aggregation(DistinctCounts.split(aggregate), context)
-                            .run(this::run, hints, sinks);
+                    DistinctValues.run(aggregate, context, this::run, hints, sinks);
             case Plan.Join join -> new HashJoin(join, context, 0).run(this::run, hints, sinks);
             case Plan.Sort sort when TopRows.suits(sort) ->
                     new TopRows(sort, context).run(this::run, sinks);
-            case Plan.Sort sort -> FullSort.run(sort, context, this::run, hints, sinks);
-            case Plan.Limit limit -> new LimitRows(limit).run(this::run, sinks);
+            case Plan.Sort sort ->
+                    new FullSort(sort, context).run(this::run, hints, 0, null, sinks);
+            case Plan.Limit limit -> new LimitRows(limit).run(this::run, context, sinks);
             case Plan.Fill fill -> new Filling(fill).run(this::run, context, sinks);
-            case Plan.LimitBy limit -> new LimitEach(limit).run(this::run, context, sinks);
-            case Plan.Window window -> new Windowing(window, context).run(this::run, sinks);
+            case Plan.LimitBy limit -> new LimitEach(limit, context).run(this::run, sinks);
+            case Plan.Window window ->
+                    new Windowing(window, context).run(this::run, List.of(), sinks);
             case Plan.Unnest unnest ->
                     run(
                             unnest.input(),
@@ -130,6 +122,16 @@ public final class Executor {
             case Plan.Union union ->
                     union.inputs()
                             .forEach(input -> run(input, forBranch(hints, union, input), sinks));
+        }
+    }
+
+    private void filter(Plan.Filter filter, ScanHints hints, Supplier<Sink> sinks) {
+        Supplier<Sink> filtering =
+                () -> Sinks.filter(filter.conjuncts(), filter.input().output(), sinks.get());
+        if (filter.input() instanceof Plan.Window window) {
+            new Windowing(window, context).run(this::run, filter.conjuncts(), filtering);
+        } else {
+            run(filter.input(), hints.withGoal(hints.goal()), filtering);
         }
     }
 

@@ -3,7 +3,11 @@ package io.coppice.engine.operator;
 import io.coppice.core.expression.Expression;
 import io.coppice.engine.pipeline.Pipeline;
 import io.coppice.engine.pipeline.ScanHints;
+import io.coppice.engine.pipeline.Sinks;
+import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
+import io.coppice.engine.sort.FullSort;
+import io.coppice.engine.sort.TopRows;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.storage.scan.Goal;
@@ -29,7 +33,7 @@ final class LimitRows {
         this.plan = plan;
     }
 
-    void run(Pipeline input, Supplier<Sink> sinks) {
+    void run(Pipeline input, QueryContext context, Supplier<Sink> sinks) {
         if (plan.limit() == 0) {
             return;
         }
@@ -43,12 +47,37 @@ final class LimitRows {
                                         && !Plans.anyExpression(
                                                 plan.input(), Expression::mayThrow)));
         try {
-            input.run(plan.input(), hints, () -> limited(sinks.get()));
+            if (!runPage(plan.input(), input, context, () -> limited(sinks.get()))) {
+                input.run(plan.input(), hints, () -> limited(sinks.get()));
+            }
         } catch (Enough enough) {
             if (!enough.limit.equals(this)) {
                 throw enough;
             }
         }
+    }
+
+    /// Leaves the offset to a sort below, if there is one. It need not put those rows in order.
+    private boolean runPage(
+            Plan below, Pipeline input, QueryContext context, Supplier<Sink> sinks) {
+        if (below instanceof Plan.Project project) {
+            return project.expressions().stream().allMatch(Expression::deterministic)
+                    && runPage(
+                            project.input(),
+                            input,
+                            context,
+                            () ->
+                                    Sinks.project(
+                                            project.expressions(),
+                                            project.input().output(),
+                                            sinks.get()));
+        }
+        if (plan.offset() == 0 || !(below instanceof Plan.Sort sort) || TopRows.suits(sort)) {
+            return false;
+        }
+        seen = plan.offset();
+        new FullSort(sort, context).run(input, ScanHints.ALL, plan.offset(), null, sinks);
+        return true;
     }
 
     private Sink limited(Sink next) {

@@ -79,14 +79,15 @@ public final class Sinks {
 
     /// Pushes any number of rows as batches of the usual size.
     public static void pushAll(Batch rows, Worker worker, Sink sink) {
-        for (int from = 0; from < rows.rows(); from += Batch.ROWS) {
-            int first = from;
+        pushAll(rows, 0, rows.rows(), worker, sink);
+    }
+
+    /// The same for the rows from `from` up to `to`.
+    public static void pushAll(Batch rows, int from, int to, Worker worker, Sink sink) {
+        for (int next = from; next < to; next += Batch.ROWS) {
+            int first = next;
             push(
-                    () ->
-                            rows.slice(
-                                    first,
-                                    Math.min(Batch.ROWS, rows.rows() - first),
-                                    worker.scratch()),
+                    () -> rows.slice(first, Math.min(Batch.ROWS, to - first), worker.scratch()),
                     worker,
                     sink);
         }

@@ -148,6 +148,10 @@ final class Driver<M> {
         }
     }
 
+    boolean hasTurn(Worker worker) {
+        return earliest >= worker.sequence;
+    }
+
     void awaitTurn(Worker worker) {
         // A turn mostly comes sooner than a thread can be put to sleep and woken.
         for (long start = System.nanoTime();

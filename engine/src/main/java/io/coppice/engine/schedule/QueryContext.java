@@ -6,6 +6,7 @@ import io.coppice.core.function.FunctionContext;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.task.Tasks;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.table.Store;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
+import java.util.function.ObjIntConsumer;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
@@ -92,7 +94,8 @@ public final class QueryContext implements Tasks, AutoCloseable {
         return scheduler;
     }
 
-    int threads() {
+    /// The most threads that it may use.
+    public int threads() {
         return options.maxThreads() == 0
                 ? scheduler.cores()
                 : Math.min(options.maxThreads(), scheduler.cores());
@@ -153,6 +156,27 @@ public final class QueryContext implements Tasks, AutoCloseable {
         new Driver<>(this, morsels, readers, sinks, ROWS_BEFORE_HELP / morselRows).run();
     }
 
+    /// The same, for morsels that are each worth a thread.
+    public <M> void runEach(List<M> morsels, MorselReader<M> reader, Supplier<Sink> sinks) {
+        Iterator<M> rest = morsels.iterator();
+        new Driver<M>(
+                        this,
+                        () -> rest.hasNext() ? rest.next() : null,
+                        () -> reader,
+                        sinks,
+                        morsels.size() > 1 ? 0 : 1)
+                .run();
+    }
+
+    /// Runs a task for each number below `count`, on the threads that are free, with arrays to
+    /// borrow.
+    public void forEachWithScratch(int count, ObjIntConsumer<Scratch> task) {
+        runEach(
+                IntStream.range(0, count).boxed().toList(),
+                (number, worker, _) -> task.accept(worker.scratch(), number),
+                () -> (_, _) -> {});
+    }
+
     /// Has this thread alone push batches into one sink.
     public void emit(Supplier<Sink> sinks, MorselReader<Integer> producer) {
         Iterator<Integer> once = List.of(0).iterator();
@@ -161,15 +185,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
 
     @Override
     public void forEach(int count, IntConsumer task) {
-        Iterator<Integer> numbers = IntStream.range(0, count).iterator();
-        MorselReader<Integer> reader = (number, _, _) -> task.accept(number);
-        new Driver<>(
-                        this,
-                        () -> numbers.hasNext() ? numbers.next() : null,
-                        () -> reader,
-                        () -> (_, _) -> {},
-                        count > 1 ? 0 : 1)
-                .run();
+        forEachWithScratch(count, (_, number) -> task.accept(number));
     }
 
     public void addScan(Plan.Scan plan, ScanReport report) {

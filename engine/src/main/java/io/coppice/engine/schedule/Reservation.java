@@ -36,6 +36,11 @@ public final class Reservation implements AutoCloseable {
 
     @Override
     public void close() {
+        clear();
+    }
+
+    /// Counts nothing any more.
+    public void clear() {
         budget.release(held);
         held = 0;
     }

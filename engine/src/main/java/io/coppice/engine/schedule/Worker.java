@@ -38,6 +38,16 @@ public final class Worker {
         return position;
     }
 
+    /// The morsel's number, in the order that its source gave them.
+    public long sequence() {
+        return sequence;
+    }
+
+    /// Whether [#awaitTurn()] would return at once.
+    public boolean hasTurn() {
+        return driver.hasTurn(this);
+    }
+
     public void setPosition(long value) {
         position = value;
     }

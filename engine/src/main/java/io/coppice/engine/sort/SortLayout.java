@@ -23,13 +23,13 @@ record SortLayout(List<SortOrder> orders, List<Expression> columns, List<Integer
                 .toList()
                 .forEach(columns::add);
         return new SortLayout(
-                sort.keys().stream()
-                        .map(key ->
-                                new SortOrder(
-                                        key.value().type(), key.descending(), key.nullsFirst()))
-                        .toList(),
+                sort.keys().stream().map(SortLayout::orderOf).toList(),
                 columns,
                 sort.output().stream().map(columns::indexOf).toList());
+    }
+
+    static SortOrder orderOf(SortKey key) {
+        return new SortOrder(key.value().type(), key.descending(), key.nullsFirst());
     }
 
     List<DataType> types() {

@@ -3,9 +3,11 @@ package io.coppice.engine.sort;
 import io.coppice.core.simd.SimdKernels;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
+import io.coppice.core.sort.Splitters;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -32,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 /// Ties go to the row that comes first in its source, so the answer does not depend on the order in
 /// which granules are visited.
 public final class TopRows {
-    private static final int MAX_LIMIT = 1 << 17;
+    private static final int MAX_LIMIT = Batch.ROWS;
 
     private final Plan.Sort plan;
     private final QueryContext context;
@@ -45,6 +47,7 @@ public final class TopRows {
     private final List<SortOrder> orders;
     private BatchBuilder held;
     private volatile Goal.@Nullable Threshold threshold;
+    private volatile @Nullable Splitters worst;
 
     public TopRows(Plan.Sort plan, QueryContext context) {
         this.plan = plan;
@@ -92,13 +95,8 @@ public final class TopRows {
 
     private void offer(Batch batch, Worker worker, Reservation memory) {
         Scratch scratch = worker.scratch();
-        Goal.Threshold bar = threshold;
-        Batch rows =
-                bar == null
-                        ? batch
-                        : batch.filter(
-                                contenders(batch.column(0), bar.keys().getFirst(), scratch),
-                                scratch);
+        Splitters bar = worst;
+        Batch rows = bar == null ? batch : batch.filter(contenders(batch, bar, scratch), scratch);
         if (rows.rows() > limit) {
             rows =
                     rows.gather(
@@ -134,6 +132,9 @@ public final class TopRows {
         held.append(best, scratch);
         if (count == limit) {
             Batch last = best.slice(count - 1, 1, scratch).copy();
+            worst =
+                    new Splitters(
+                            layout.orders(), new Batch(last.columns().subList(0, keyCount), 1));
             threshold =
                     new Goal.Threshold(
                             last.columns().subList(0, keyCount),
@@ -141,22 +142,22 @@ public final class TopRows {
         }
     }
 
-    /// The rows whose first key is no worse than the threshold's.
-    private long[] contenders(Vector keys, Vector bar, Scratch scratch) {
-        SortOrder order = layout.orders().getFirst();
-        int rows = keys.size();
-        long[] bits = scratch.clearBits(rows);
-        if (keys.validity() == null && !bar.isNull(0) && bar instanceof LongVector worst) {
+    /// The rows that are no worse than the worst one held.
+    private long[] contenders(Batch batch, Splitters bar, Scratch scratch) {
+        Vector keys = batch.column(0);
+        Vector first = bar.keys().getFirst();
+        if (keys.validity() == null && !first.isNull(0) && first instanceof LongVector last) {
+            SortOrder order = layout.orders().getFirst();
             long best = order.rankMask();
-            long low = order.descending() ? worst.values()[0] : best;
-            long high = order.descending() ? best : worst.values()[0];
-            SimdKernels.current().selectRange(keys.longs(scratch), rows, low, high - low, bits);
-            return bits;
+            long low = order.descending() ? last.values()[0] : best;
+            long high = order.descending() ? best : last.values()[0];
+            long[] bits = scratch.clearBits(batch.rows());
+            SimdKernels.current()
+                    .selectRange(keys.longs(scratch), batch.rows(), low, high - low, bits);
+            if (keyCount == 1 || Bits.count(bits, batch.rows()) < batch.rows() / 16) {
+                return bits;
+            }
         }
-        Vector flat = keys.flat(scratch);
-        for (int i = 0; i < rows; i++) {
-            bits[i >>> 6] |= (order.compare(flat, i, bar, 0) <= 0 ? 1L : 0L) << i;
-        }
-        return bits;
+        return bar.upToFirst(batch, scratch);
     }
 }

@@ -10,6 +10,7 @@ import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.engine.buffer.Chunker;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.sql.plan.WindowCall;
@@ -20,8 +21,8 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// Any aggregate over the frames of a window. Rows with the same frame share one result, and the
-/// frames' shape picks the method:
+/// Any aggregate over the frames of a window, where it is no [Fold]. Rows with the same frame share
+/// one result, and the frames' shape picks the method:
 ///
 /// | frames | method | cost |
 /// |---|---|---|
@@ -40,7 +41,7 @@ final class FrameAggregates {
     private final long[] counted;
     private final boolean stateGrows;
     private final VectorBuilder results;
-    private final Scratch scratch = new Scratch();
+    private final Scratch scratch;
     // The distinct frames, of which there are `count`.
     private final int[] starts;
     private final int[] ends;
@@ -56,13 +57,9 @@ final class FrameAggregates {
         this.function = function;
         this.context = context;
         this.memory = memory;
+        scratch = rows.count > Chunker.ROWS * 8 ? new Scratch() : rows.scratch;
         arguments = new Batch(call.arguments().stream().map(rows::column).toList(), rows.count);
-        counted = rows.counted(call);
-        for (Vector argument : arguments.columns()) {
-            if (argument.validity() != null) {
-                Bits.and(counted, argument.validity(), rows.count);
-            }
-        }
+        counted = rows.counted(call, call.arguments());
         stateGrows =
                 function.newAccumulator().stateTypes().stream()
                         .anyMatch(type -> type.lane() == Lane.LIST || type.lane() == Lane.BYTES);
@@ -140,8 +137,9 @@ final class FrameAggregates {
     }
 
     private void finish(Accumulator accumulator, int groups) {
+        int mark = scratch.mark();
         results.append(accumulator.finish(0, groups, scratch), scratch);
-        scratch.release(0);
+        scratch.release(mark);
         account(accumulator);
     }
 
@@ -195,6 +193,7 @@ final class FrameAggregates {
         for (int from = 0; from < size; from += Batch.ROWS) {
             int first = from;
             int nodes = Math.min(Batch.ROWS, size - from);
+            int mark = scratch.mark();
             Accumulator level = accumulator(nodes);
             if (below == null) {
                 add(level, first, first + nodes, row -> row - first);
@@ -212,7 +211,7 @@ final class FrameAggregates {
             treeBytes -= from == 0 ? 0 : states.byteSize();
             states.append(new Batch(level.states(0, nodes, scratch), nodes), scratch);
             treeBytes += states.byteSize();
-            scratch.release(0);
+            scratch.release(mark);
             account(level);
         }
         return states.build();
@@ -222,6 +221,7 @@ final class FrameAggregates {
     /// on its left side, and down on its right.
     private void mergeFrames(List<Batch> levels, int first, int frames) {
         Accumulator merged = accumulator(frames);
+        int outerMark = scratch.mark();
         int[] groups = scratch.ints(frames);
         int[] nodes = scratch.ints(frames);
         for (int pass = 0; pass < 2 * levels.size(); pass++) {
@@ -247,5 +247,6 @@ final class FrameAggregates {
             }
         }
         finish(merged, frames);
+        scratch.release(outerMark);
     }
 }

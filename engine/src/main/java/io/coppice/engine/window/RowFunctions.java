@@ -1,88 +1,108 @@
 package io.coppice.engine.window;
 
 import io.coppice.core.expression.Blend;
-import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.DoubleVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import io.coppice.sql.plan.WindowCall;
+import java.util.List;
 
 /// The window functions that rank a row, or take a value from another row.
 final class RowFunctions {
     private RowFunctions() {}
 
     static Vector rank(WindowCall.Ranking ranking, WindowRows rows) {
-        WindowRows.Runs partitions = rows.partitions;
-        WindowRows.Runs peers = rows.peers;
         return switch (ranking) {
-            case ROW_NUMBER ->
-                    RowKernels.longs(
-                            rows.count, Scratch.HEAP, row -> row - partitions.start(row) + 1L);
-            case RANK ->
-                    RowKernels.longs(
-                            rows.count,
-                            Scratch.HEAP,
-                            row -> peers.start(row) - partitions.start(row) + 1L);
-            case DENSE_RANK ->
-                    RowKernels.longs(
-                            rows.count,
-                            Scratch.HEAP,
-                            row ->
-                                    peers.numbers()[row]
-                                            - peers.numbers()[partitions.start(row)]
-                                            + 1L);
-            case PERCENT_RANK ->
-                    RowKernels.doubles(
-                            rows.count,
-                            Scratch.HEAP,
-                            row ->
-                                    (double) (peers.start(row) - partitions.start(row))
-                                            / Math.max(
-                                                    1,
-                                                    partitions.end(row)
-                                                            - partitions.start(row)
-                                                            - 1));
-            case CUME_DIST ->
-                    RowKernels.doubles(
-                            rows.count,
-                            Scratch.HEAP,
-                            row ->
-                                    (double) (peers.end(row) - partitions.start(row))
-                                            / (partitions.end(row) - partitions.start(row)));
+            case ROW_NUMBER -> rowNumbers(rows);
+            case RANK -> ranks(rows);
+            case DENSE_RANK -> denseRanks(rows);
+            case PERCENT_RANK, CUME_DIST -> shares(rows, ranking == WindowCall.Ranking.CUME_DIST);
         };
+    }
+
+    private static Vector rowNumbers(WindowRows rows) {
+        long[] places = rows.places();
+        long[] numbers = rows.scratch.longs(rows.count);
+        for (int row = 0; row < rows.count; row++) {
+            numbers[row] = places[row] + 1;
+        }
+        return new LongVector(numbers, rows.count);
+    }
+
+    private static Vector ranks(WindowRows rows) {
+        long[] places = rows.places();
+        WindowRows.Runs peers = rows.peers();
+        long[] ranks = rows.scratch.longs(rows.count);
+        for (int row = 0; row < rows.count; row++) {
+            ranks[row] = places[peers.start(row)] + 1;
+        }
+        return new LongVector(ranks, rows.count);
+    }
+
+    private static Vector denseRanks(WindowRows rows) {
+        int[] peers = rows.peers().numbers();
+        long first = rows.omittedPeers() + 1;
+        long[] ranks = rows.scratch.longs(rows.count);
+        for (int row = 0; row < rows.count; row++) {
+            ranks[row] = first + peers[row] - peers[rows.partitions.start(row)];
+        }
+        return new LongVector(ranks, rows.count);
+    }
+
+    /// The share of a partition's rows up to the last peer, or of its other rows before the first.
+    private static Vector shares(WindowRows rows, boolean withPeers) {
+        long[] places = rows.places();
+        WindowRows.Runs peers = rows.peers();
+        double[] shares = rows.scratch.doubles(rows.count);
+        for (int row = 0; row < rows.count; row++) {
+            long last = places[rows.partitions.end(row) - 1];
+            shares[row] =
+                    withPeers
+                            ? (double) (places[peers.end(row) - 1] + 1) / (double) (last + 1)
+                            : (double) places[peers.start(row)] / (double) Math.max(1, last);
+        }
+        return new DoubleVector(shares, rows.count);
     }
 
     /// The first buckets hold one row more than the others.
     static Vector tile(long buckets, WindowRows rows) {
-        return RowKernels.longs(
-                rows.count,
-                Scratch.HEAP,
-                row -> {
-                    int size = rows.partitions.end(row) - rows.partitions.start(row);
-                    int place = row - rows.partitions.start(row);
-                    long small = size / buckets;
-                    long larger = size % buckets;
-                    return 1
-                            + (place < larger * (small + 1)
-                                    ? place / (small + 1)
-                                    : (place - larger) / small);
-                });
+        long[] places = rows.places();
+        long[] tiles = rows.scratch.longs(rows.count);
+        for (int partition = 0; partition < rows.partitions.count(); partition++) {
+            int end = rows.partitions.starts()[partition + 1];
+            long small = (places[end - 1] + 1) / buckets;
+            long larger = (places[end - 1] + 1) % buckets;
+            for (int row = rows.partitions.starts()[partition]; row < end; row++) {
+                long place = places[row];
+                tiles[row] =
+                        1
+                                + (place < larger * (small + 1)
+                                        ? place / (small + 1)
+                                        : (place - larger) / small);
+            }
+        }
+        return new LongVector(tiles, rows.count);
     }
 
     static Vector pick(WindowCall.Pick pick, WindowCall call, WindowRows rows) {
         int count = rows.count;
-        long[] counted = rows.counted(call);
-        int[] candidates = new int[count];
+        Scratch scratch = rows.scratch;
+        long[] counted = rows.counted(call, List.of());
+        int[] candidates = scratch.ints(count);
         // How many counted rows lie before each row, which makes any step a lookup.
-        int[] before = new int[count + 1];
+        int[] before = scratch.ints(count + 1);
+        before[0] = 0;
         for (int row = 0; row < count; row++) {
             candidates[before[row]] = row;
             before[row + 1] = before[row] + (Bits.get(counted, row) ? 1 : 0);
         }
         int[] starts = rows.edges(call.frame().start(), false);
         int[] ends = rows.edges(call.frame().end(), true);
-        int[] sources = new int[count];
-        long[] found = new long[Bits.words(count)];
+        int[] sources = Vectors.zeros(count, scratch);
+        long[] found = scratch.clearBits(count);
         for (int row = 0; row < count; row++) {
             long place =
                     pick.steps()
@@ -101,11 +121,9 @@ final class RowFunctions {
                 Bits.set(found, row);
             }
         }
-        Blend result = new Blend(call.target().type(), count, Scratch.HEAP);
-        result.add(
-                rows.column(call.arguments().getFirst()).gather(sources, count, Scratch.HEAP),
-                found);
-        result.add(rows.column(call.arguments().getLast()), Bits.not(found, count, Scratch.HEAP));
+        Blend result = new Blend(call.target().type(), count, scratch);
+        result.add(rows.column(call.arguments().getFirst()).gather(sources, count, scratch), found);
+        result.add(rows.column(call.arguments().getLast()), Bits.not(found, count, scratch));
         return result.build();
     }
 }

@@ -1,21 +1,18 @@
 package io.coppice.engine.window;
 
-import static java.util.Objects.requireNonNull;
-
 import io.coppice.core.expression.Expression;
 import io.coppice.core.sort.SortOrder;
+import io.coppice.core.sort.SortedSearch;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
-import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
-import io.coppice.engine.pipeline.SortedSearch;
 import io.coppice.sql.plan.Frame;
-import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.plan.WindowCall;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// The sorted rows of a window, cut into partitions, and those into peers: rows that tie in the
 /// window's order.
@@ -23,20 +20,19 @@ final class WindowRows {
     /// Rows cut into runs.
     ///
     /// @param numbers each row's run
-    /// @param starts each run's first row, and at last the number of rows
+    /// @param starts each run's first row, and after the last run the number of rows
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    record Runs(int[] numbers, int[] starts) {
-        static Runs of(long[] firstRows, int rows) {
-            int[] starts = new int[Bits.count(firstRows, rows) + 1];
-            int[] numbers = new int[rows];
+    record Runs(int[] numbers, int[] starts, int count) {
+        static Runs of(long[] firstRows, int rows, Scratch scratch) {
+            int[] starts = scratch.ints(rows + 1);
+            int count = Bits.positions(firstRows, rows, starts);
+            starts[count] = rows;
+            int[] numbers = scratch.ints(rows);
             for (int row = 0, run = -1; row < rows; row++) {
-                if (Bits.get(firstRows, row)) {
-                    starts[++run] = row;
-                }
+                run += (int) (firstRows[row >>> 6] >>> row & 1);
                 numbers[row] = run;
             }
-            starts[starts.length - 1] = rows;
-            return new Runs(numbers, starts);
+            return new Runs(numbers, starts, count);
         }
 
         int start(int row) {
@@ -48,110 +44,155 @@ final class WindowRows {
         }
     }
 
+    private static final int NEARBY = 7;
+
     final int count;
     final Runs partitions;
-    final Runs peers;
+    final Scratch scratch;
+    private final WindowLayout layout;
     private final List<SortOrder> orders;
-    private final Map<Expression, Vector> columns;
+    private final Batch held;
+    private final Batch values;
+    private final @Nullable Excerpt excerpt;
+    private final long[] changes;
+    private @Nullable Runs peers;
 
-    /// @param keys those of the partition, and then those of the order
+    /// @param held the rows as the sort has them, with keys of those `orders`
+    /// @param values the same rows as the layout has them
     WindowRows(
-            int count,
-            List<SortKey> keys,
+            WindowLayout layout,
             List<SortOrder> orders,
-            int partitionKeys,
-            Map<Expression, Vector> columns) {
-        this.count = count;
+            Batch held,
+            Batch values,
+            @Nullable Excerpt excerpt,
+            Scratch scratch) {
+        this.layout = layout;
         this.orders = orders;
-        this.columns = columns;
-        long[] changes = new long[Bits.words(count)];
+        this.held = held;
+        this.values = values;
+        this.excerpt = excerpt;
+        this.scratch = scratch;
+        count = held.rows();
+        changes = scratch.clearBits(count);
         Bits.set(changes, 0);
-        for (int key = 0; key < partitionKeys; key++) {
-            markChanges(
-                    orders.get(key), requireNonNull(columns.get(keys.get(key).value())), changes);
-        }
-        partitions = Runs.of(changes, count);
-        for (int key = partitionKeys; key < keys.size(); key++) {
-            markChanges(
-                    orders.get(key), requireNonNull(columns.get(keys.get(key).value())), changes);
-        }
-        peers = partitionKeys == keys.size() ? partitions : Runs.of(changes, count);
+        partitions = runs(0, layout.plan().partition().size());
     }
 
-    private static void markChanges(SortOrder order, Vector key, long[] changes) {
-        if (key instanceof LongVector longs && key.validity() == null) {
-            long[] values = longs.values();
-            for (int row = 1; row < key.size(); row++) {
-                changes[row >>> 6] |= (values[row] != values[row - 1] ? 1L : 0L) << row;
-            }
-            return;
+    Runs peers() {
+        if (peers == null) {
+            peers =
+                    layout.plan().order().isEmpty()
+                            ? partitions
+                            : runs(layout.plan().partition().size(), orders.size());
         }
-        for (int row = 1; row < key.size(); row++) {
-            changes[row >>> 6] |= (order.compare(key, row, key, row - 1) != 0 ? 1L : 0L) << row;
-        }
+        return peers;
     }
 
-    /// An expression of the window, flat and in the window's order.
+    private Runs runs(int firstKey, int endKey) {
+        for (int key = firstKey; key < endKey; key++) {
+            orders.get(key).markChanges(held.column(key).flat(scratch), changes);
+        }
+        return Runs.of(changes, count, scratch);
+    }
+
+    /// Each row's place in its partition, from 0.
+    long[] places() {
+        if (excerpt != null) {
+            return excerpt.places();
+        }
+        long[] places = scratch.longs(count);
+        for (int row = 0; row < count; row++) {
+            places[row] = row - partitions.start(row);
+        }
+        return places;
+    }
+
+    /// How many runs of peers an excerpt leaves out before its block.
+    long omittedPeers() {
+        return excerpt == null ? 0 : excerpt.peersBefore() - peers().numbers[excerpt.from()];
+    }
+
+    /// An expression of the window, in the window's order.
     Vector column(Expression expression) {
-        return requireNonNull(columns.get(expression));
+        return layout.valueOf(expression, values, scratch);
     }
 
-    /// The rows that a call counts, as a bitmap.
-    long[] counted(WindowCall call) {
-        return call.condition() == null
-                ? Bits.allSet(count, Scratch.HEAP)
-                : Vectors.trueRows(column(call.condition()), Scratch.HEAP);
+    /// A bit for each row that meets a call's condition, and has none of some values NULL.
+    long[] counted(WindowCall call, List<Expression> needed) {
+        long[] counted =
+                call.condition() == null
+                        ? Bits.allSet(count, scratch)
+                        : Vectors.trueRows(column(call.condition()), scratch);
+        for (Expression value : needed) {
+            long[] validity = column(value).validity();
+            if (validity != null) {
+                Bits.and(counted, validity, count);
+            }
+        }
+        return counted;
     }
 
     /// For each row, the first row of its frame, or with `end` the row after the last. The two
     /// cross where a frame is empty.
     int[] edges(Frame.Edge edge, boolean end) {
-        int[] edges = new int[count];
+        int[] edges = scratch.ints(count);
         int past = end ? 1 : 0;
         switch (edge) {
-            case Frame.Unbounded _ ->
-                    Arrays.setAll(edges, row -> partitions.starts[partitions.numbers[row] + past]);
-            case Frame.RowsAway(long distance) ->
-                    Arrays.setAll(
-                            edges,
-                            row ->
-                                    Math.clamp(
-                                            row + distance + past,
-                                            partitions.start(row),
-                                            partitions.end(row)));
-            case Frame.PeersAway(long distance) ->
-                    Arrays.setAll(
-                            edges,
-                            row ->
-                                    Math.clamp(
-                                            peers.starts[
-                                                    Math.clamp(
-                                                            peers.numbers[row] + distance + past,
-                                                            0,
-                                                            peers.starts.length - 1)],
-                                            partitions.start(row),
-                                            partitions.end(row)));
-            case Frame.AtValue(Expression key, Expression limit) -> {
-                SortOrder order =
-                        new SortOrder(
-                                key.type(),
-                                orders.getLast().descending(),
-                                orders.getLast().nullsFirst());
-                Vector keys = column(key);
-                Vector limits = column(limit);
-                Arrays.setAll(
-                        edges,
-                        row ->
-                                SortedSearch.firstAbove(
-                                        order,
-                                        keys,
-                                        partitions.start(row),
-                                        partitions.end(row),
-                                        limits,
-                                        row,
-                                        past - 1));
+            case Frame.Unbounded _ -> {
+                for (int row = 0; row < count; row++) {
+                    edges[row] = partitions.starts[partitions.numbers[row] + past];
+                }
             }
+            case Frame.RowsAway(long distance) ->
+                    rowsAway(Math.clamp(distance, -count, count) + past, edges);
+            case Frame.PeersAway(long distance) ->
+                    peersAway(Math.clamp(distance, -count, count) + past, edges);
+            case Frame.AtValue(Expression key, Expression limit) ->
+                    atValue(key, limit, past - 1, edges);
+        }
+        if (excerpt != null) {
+            // A frame outside the block could span a gap, and fail on rows that never meet.
+            Arrays.fill(edges, 0, excerpt.from(), edges[excerpt.from()]);
+            Arrays.fill(edges, excerpt.to(), count, edges[excerpt.to() - 1]);
         }
         return edges;
+    }
+
+    private void rowsAway(int distance, int[] edges) {
+        for (int row = 0; row < count; row++) {
+            edges[row] =
+                    Math.min(Math.max(row + distance, partitions.start(row)), partitions.end(row));
+        }
+    }
+
+    private void peersAway(int distance, int[] edges) {
+        Runs runs = peers();
+        for (int row = 0; row < count; row++) {
+            int edge = runs.starts[Math.min(Math.max(runs.numbers[row] + distance, 0), runs.count)];
+            edges[row] = Math.min(Math.max(edge, partitions.start(row)), partitions.end(row));
+        }
+    }
+
+    /// An edge mostly lies a few rows after the last row's, so the search starts there.
+    private void atValue(Expression key, Expression limit, int mostOrder, int[] edges) {
+        SortOrder order =
+                new SortOrder(
+                        key.type(), orders.getLast().descending(), orders.getLast().nullsFirst());
+        Vector keys = column(key).flat(scratch);
+        Vector limits = column(limit).flat(scratch);
+        for (int row = 0; row < count; row++) {
+            int start = partitions.start(row);
+            int from = row == start ? start : Math.max(start, edges[row - 1] - 1);
+            int to = Math.min(from + NEARBY, partitions.end(row));
+            int edge = SortedSearch.firstAbove(order, keys, from, to, limits, row, mostOrder);
+            edges[row] =
+                    edge == to
+                            ? SortedSearch.firstAbove(
+                                    order, keys, to, partitions.end(row), limits, row, mostOrder)
+                            : edge == from
+                                    ? SortedSearch.firstAbove(
+                                            order, keys, start, from, limits, row, mostOrder)
+                                    : edge;
+        }
     }
 }

@@ -6,7 +6,6 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.storage.encoding.Batches;
 import io.coppice.storage.file.ByteSink;
-import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.file.FileErrors;
@@ -19,16 +18,19 @@ import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/// Batches set aside in a temporary file: written once, then read once in order. Each is a section
-/// that holds its row count and a block for each column.
+/// Batches set aside in a temporary file: first written, then read, in order or by their sections.
+/// Each is a section that holds its row count and a block for each column. Many threads may write,
+/// and then many read.
 public final class SpillFile implements SortedMerge.Run, AutoCloseable {
     private final Disk disk;
     private final Path path;
     private final List<DataType> types;
     private final FileAppender output;
-    private final Queue<Integer> lengths = new ArrayDeque<>();
+    private final Queue<Section> unread = new ArrayDeque<>();
     private @Nullable SectionReader input;
-    private long position = FileKind.HEADER_BYTES;
+
+    /// Where a batch lies in the file.
+    public record Section(long offset, int length) {}
 
     public SpillFile(Disk disk, Path path, List<DataType> types) {
         this.disk = disk;
@@ -37,35 +39,46 @@ public final class SpillFile implements SortedMerge.Run, AutoCloseable {
         this.output = new FileAppender(disk, path, FileKind.SPILL);
     }
 
+    /// Writes a batch for [#next].
     public void append(Batch batch, Scratch scratch) {
-        int mark = scratch.mark();
-        ByteSink section = new ByteSink();
-        Batches.write(batch, types, section, scratch);
-        lengths.add(section.seal(0));
-        output.append(section);
-        scratch.release(mark);
+        unread.add(write(batch, scratch));
     }
 
-    public void finish() {
+    /// Writes a batch for [#read].
+    public Section write(Batch batch, Scratch scratch) {
+        int mark = scratch.mark();
+        ByteSink bytes = new ByteSink();
+        Batches.write(batch, types, bytes, scratch);
+        scratch.release(mark);
+        int length = bytes.seal(0);
+        synchronized (this) {
+            return new Section(output.append(bytes), length);
+        }
+    }
+
+    public synchronized void finish() {
         output.finish(false);
     }
 
     @Override
     public @Nullable Batch next(Scratch scratch) {
-        Integer length = lengths.poll();
-        if (length == null) {
-            return null;
-        }
+        Section section = unread.poll();
+        return section == null ? null : read(section, scratch);
+    }
+
+    public Batch read(Section section, Scratch scratch) {
+        return Batches.read(types, input().read(section.offset, section.length, scratch), scratch);
+    }
+
+    private synchronized SectionReader input() {
         if (input == null) {
             input = SectionReader.open(disk, path, FileKind.SPILL);
         }
-        ByteSource section = input.read(position, length, scratch);
-        position += length;
-        return Batches.read(types, section, scratch);
+        return input;
     }
 
     @Override
-    public void close() {
+    public synchronized void close() {
         output.close();
         if (input != null) {
             input.close();

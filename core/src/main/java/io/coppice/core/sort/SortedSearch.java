@@ -1,6 +1,5 @@
-package io.coppice.engine.pipeline;
+package io.coppice.core.sort;
 
-import io.coppice.core.sort.SortOrder;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 
