@@ -192,13 +192,13 @@ final class AggregateFunctions {
                             1,
                             1,
                             "`quantilesExact(level, ...)(x)`: an array of exact quantiles.",
-                            call -> CollectedValues.quantile(call, Levels.several(call))),
+                            call -> ExactQuantiles.of(call, Levels.several(call))),
                     new AggregateFunction(
                             List.of("quantileExact", "medianExact"),
                             1,
                             1,
                             "`quantileExact(level)(x)`: the value at that rank.",
-                            call -> CollectedValues.quantile(call, Levels.one(call))));
+                            call -> ExactQuantiles.of(call, Levels.one(call))));
 
     private static final Map<String, AggregateFunction> BY_NAME =
             ALL.stream()

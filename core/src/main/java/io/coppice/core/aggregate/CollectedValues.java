@@ -7,7 +7,6 @@ import io.coppice.core.sort.Sorter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BytesVector;
-import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
@@ -103,16 +102,8 @@ final class CollectedValues implements Accumulator {
         return new BytesVector(all.bytes(), offsets, pairs.size());
     }
 
-    static Recipe quantile(AggregateCallSite call, Levels levels) {
-        return quantile(call, levels, false);
-    }
-
-    /// For wide decimals, which no histogram holds.
-    static Recipe interpolated(AggregateCallSite call, Levels levels) {
-        return quantile(call, levels, true);
-    }
-
-    private static Recipe quantile(AggregateCallSite call, Levels levels, boolean interpolates) {
+    /// For wide decimals, which no `long` holds.
+    static Recipe quantile(AggregateCallSite call, Levels levels, boolean interpolates) {
         DataType type = call.numberOrTime();
         return new Recipe(
                 levels.resultType(type),
@@ -150,39 +141,31 @@ final class CollectedValues implements Accumulator {
                         List.of(SortOrder.ascending(type)),
                         List.of(all),
                         scratch);
-        VectorBuilder results = new VectorBuilder(levels.resultType(type), lists.size(), scratch);
-        for (int row = 0; row < lists.size(); row++) {
-            int from = lists.offsets()[row];
-            int to = lists.offsets()[row + 1];
-            while (to > from
-                    && all instanceof DoubleVector floats
-                    && Double.isNaN(floats.values()[order[to - 1]])) {
-                to--;
-            }
-            int count = to - from;
-            levels.append(
-                    results,
-                    (level, out) -> {
-                        if (count == 0) {
-                            Levels.appendNothing(out);
-                        } else if (interpolates) {
-                            BigDecimal rank =
-                                    BigDecimal.valueOf(level)
-                                            .multiply(BigDecimal.valueOf(count - 1));
-                            int below = from + rank.intValue();
-                            appendBetween(
-                                    all,
-                                    order[below],
-                                    order[Math.min(below + 1, from + count - 1)],
-                                    rank.remainder(BigDecimal.ONE),
-                                    out);
-                        } else {
-                            out.appendRow(
-                                    all, order[from + Math.min((int) (level * count), count - 1)]);
-                        }
-                    });
-        }
-        return results.build();
+        return levels.results(
+                type,
+                0,
+                lists.size(),
+                scratch,
+                (row, level, out) -> {
+                    int from = lists.offsets()[row];
+                    int count = lists.length(row);
+                    if (count == 0) {
+                        Levels.appendNothing(out);
+                    } else if (interpolates) {
+                        BigDecimal rank =
+                                BigDecimal.valueOf(level).multiply(BigDecimal.valueOf(count - 1));
+                        int below = from + rank.intValue();
+                        appendBetween(
+                                all,
+                                order[below],
+                                order[Math.min(below + 1, from + count - 1)],
+                                rank.remainder(BigDecimal.ONE),
+                                out);
+                    } else {
+                        out.appendRow(
+                                all, order[from + Math.min((int) (level * count), count - 1)]);
+                    }
+                });
     }
 
     @Override

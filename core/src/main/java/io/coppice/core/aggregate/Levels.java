@@ -1,6 +1,8 @@
 package io.coppice.core.aggregate;
 
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
 
@@ -10,7 +12,7 @@ import java.util.List;
 record Levels(List<Double> values, boolean listed) {
     /// Appends a group's value at one level.
     interface Finder {
-        void append(double level, VectorBuilder out);
+        void append(int group, double level, VectorBuilder out);
     }
 
     static Levels one(AggregateCallSite call) {
@@ -25,13 +27,20 @@ record Levels(List<Double> values, boolean listed) {
         return listed ? DataType.array(value) : value;
     }
 
-    void append(VectorBuilder results, Finder finder) {
-        for (double level : values) {
-            finder.append(level, listed ? results.child(0) : results);
+    /// The results of some groups, each of which has values of a type.
+    Vector results(DataType value, int from, int count, Scratch scratch, Finder finder) {
+        double[] levels = values.stream().mapToDouble(Double::doubleValue).toArray();
+        VectorBuilder results = new VectorBuilder(resultType(value), count, scratch);
+        VectorBuilder out = listed ? results.child(0) : results;
+        for (int group = from; group < from + count; group++) {
+            for (double level : levels) {
+                finder.append(group, level, out);
+            }
+            if (listed) {
+                results.endRow();
+            }
         }
-        if (listed) {
-            results.endRow();
-        }
+        return results.build();
     }
 
     /// The quantile of no values.

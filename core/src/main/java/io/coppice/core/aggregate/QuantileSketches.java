@@ -6,11 +6,13 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
-/// `quantile` and `quantiles`, from a [Histogram] for each group. Integers and floats count as
+/// `quantile` and `quantiles`. A group's first values are kept as they are, and it gets a
+/// [Histogram] only when it has more than that would keep exactly. Integers and floats count as
 /// floats, whose buckets are narrow near zero; times and decimals keep their type.
 final class QuantileSketches implements Accumulator {
     private static final DataType BUCKETS = DataType.array(DataType.INT64);
@@ -19,7 +21,12 @@ final class QuantileSketches implements Accumulator {
     private final DataType type;
     private final boolean floats;
     private final Levels levels;
-    private final List<Histogram> histograms = new ArrayList<>();
+    private final GroupedLongs firstValues = new GroupedLongs();
+    private @Nullable Histogram[] histograms = {};
+
+    /// The groups whose histograms have taken in their first values.
+    private final BitSet united = new BitSet();
+
     private long heldBytes;
 
     private QuantileSketches(DataType type, Levels levels) {
@@ -31,7 +38,7 @@ final class QuantileSketches implements Accumulator {
     static Recipe of(AggregateCallSite call, Levels levels) {
         DataType type = call.numberOrTime();
         if (type.lane() == Lane.WIDE) {
-            return CollectedValues.interpolated(call, levels);
+            return CollectedValues.quantile(call, levels, true);
         }
         return new Recipe(
                 new QuantileSketches(type, levels).resultType(),
@@ -46,9 +53,9 @@ final class QuantileSketches implements Accumulator {
 
     @Override
     public void grow(int groups) {
-        while (histograms.size() < groups) {
-            histograms.add(new Histogram());
-            heldBytes += histograms.getLast().byteSize();
+        firstValues.grow(groups);
+        if (groups > histograms.length) {
+            histograms = Arrays.copyOf(histograms, States.capacity(histograms.length, groups));
         }
     }
 
@@ -57,38 +64,81 @@ final class QuantileSketches implements Accumulator {
         if (!floats) {
             long[] values = arguments[0].longs(scratch);
             for (int i = 0; i < rows; i++) {
-                add(histograms.get(groups[i]), values[i]);
+                add(groups[i], values[i]);
             }
             return;
         }
         double[] values = AsFloats.of(type, arguments[0], scratch);
         for (int i = 0; i < rows; i++) {
             if (!Double.isNaN(values[i])) {
-                add(
-                        histograms.get(groups[i]),
-                        NumberExtremes.ordered(Double.doubleToRawLongBits(values[i])));
+                add(groups[i], NumberExtremes.ordered(Double.doubleToRawLongBits(values[i])));
             }
         }
     }
 
-    private void add(Histogram histogram, long value) {
-        heldBytes -= histogram.byteSize();
-        histogram.add(value);
-        heldBytes += histogram.byteSize();
+    private void add(int group, long value) {
+        if (histograms[group] == null && firstValues.count(group) < Histogram.MOST_BUCKETS) {
+            firstValues.add(group, value);
+        } else {
+            Histogram histogram = histogram(group);
+            heldBytes -= histogram.byteSize();
+            histogram.add(value);
+            heldBytes += histogram.byteSize();
+        }
     }
 
-    private void addBuckets(Histogram histogram, long[] buckets) {
-        heldBytes -= histogram.byteSize();
-        histogram.addBuckets(buckets);
-        heldBytes += histogram.byteSize();
+    private Histogram histogram(int group) {
+        Histogram histogram = histograms[group];
+        if (histogram == null) {
+            histogram = new Histogram();
+            histograms[group] = histogram;
+            heldBytes += histogram.byteSize();
+        }
+        return histogram;
+    }
+
+    private void addBuckets(int group, long[] buckets) {
+        if (Histogram.areFewValues(buckets)) {
+            for (int at = 0; at < buckets.length; at += Histogram.WIDTH) {
+                for (long left = buckets[at + 2]; left > 0; left--) {
+                    add(group, buckets[at]);
+                }
+            }
+        } else {
+            Histogram histogram = histogram(group);
+            heldBytes -= histogram.byteSize();
+            histogram.addBuckets(buckets);
+            heldBytes += histogram.byteSize();
+        }
+    }
+
+    /// The histogram of all the group's values, if it has one.
+    private @Nullable Histogram whole(int group, long[] arranged) {
+        Histogram histogram = histograms[group];
+        if (histogram != null && !united.get(group)) {
+            united.set(group);
+            for (int i = firstValues.start(group); i < firstValues.start(group + 1); i++) {
+                add(group, arranged[i]);
+            }
+        }
+        return histogram;
     }
 
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
-        for (int i = 0; i < count; i++) {
-            addBuckets(
-                    histograms.get(targets[i]),
-                    ((QuantileSketches) other).histograms.get(i).buckets());
+        QuantileSketches sketches = (QuantileSketches) other;
+        long[] arranged = sketches.firstValues.arranged();
+        for (int group = 0; group < count; group++) {
+            Histogram histogram = sketches.whole(group, arranged);
+            if (histogram != null) {
+                addBuckets(targets[group], histogram.buckets());
+                continue;
+            }
+            for (int i = sketches.firstValues.start(group);
+                    i < sketches.firstValues.start(group + 1);
+                    i++) {
+                add(targets[group], arranged[i]);
+            }
         }
     }
 
@@ -102,8 +152,16 @@ final class QuantileSketches implements Accumulator {
     @Override
     public List<Vector> states(int from, int count, Scratch scratch) {
         VectorBuilder states = new VectorBuilder(BUCKETS, count, scratch);
-        for (Histogram histogram : histograms.subList(from, from + count)) {
-            long[] buckets = histogram.buckets();
+        long[] arranged = firstValues.arranged();
+        for (int group = from; group < from + count; group++) {
+            Histogram histogram = whole(group, arranged);
+            long[] buckets =
+                    histogram != null
+                            ? histogram.buckets()
+                            : Histogram.bucketsOf(
+                                    arranged,
+                                    firstValues.start(group),
+                                    firstValues.start(group + 1));
             for (int at = 0; at < buckets.length; at += Histogram.WIDTH) {
                 states.child(0).appendLong(buckets[at] - (at == 0 ? 0 : buckets[at - 2]));
                 states.child(0).appendLong(buckets[at + 1] - buckets[at]);
@@ -134,29 +192,46 @@ final class QuantileSketches implements Accumulator {
             if (!valid) {
                 throw StateCodec.malformed("they hold no histogram");
             }
-            addBuckets(histograms.get(groups[row]), buckets);
+            addBuckets(groups[row], buckets);
         }
     }
 
     @Override
     public Vector finish(int from, int count, Scratch scratch) {
-        VectorBuilder results = new VectorBuilder(resultType(), count, scratch);
-        for (Histogram histogram : histograms.subList(from, from + count)) {
-            levels.append(results, (level, out) -> append(histogram, level, out));
-        }
-        return results.build();
+        long[] arranged = firstValues.arranged();
+        return levels.results(
+                floats ? DataType.FLOAT64 : type,
+                from,
+                count,
+                scratch,
+                (group, level, out) -> append(group, arranged, level, out));
     }
 
-    private void append(Histogram histogram, double level, VectorBuilder out) {
-        long count = histogram.count();
+    private void append(int group, long[] arranged, double level, VectorBuilder out) {
+        Histogram histogram = whole(group, arranged);
+        long count = histogram == null ? firstValues.count(group) : histogram.count();
         if (count <= 0) {
             Levels.appendNothing(out);
             return;
         }
         double place = level * (double) (count - 1);
         double weight = place - Math.floor(place);
-        long lower = histogram.at((long) place);
-        long upper = weight == 0 ? lower : histogram.at((long) place + 1);
+        int start = firstValues.start(group);
+        int end = firstValues.start(group + 1);
+        long lower =
+                histogram == null
+                        ? Selection.select(arranged, start, end, start + (int) place)
+                        : histogram.at((long) place);
+        long upper =
+                weight == 0
+                        ? lower
+                        : histogram == null
+                                ? Selection.select(
+                                        arranged,
+                                        start + (int) place + 1,
+                                        end,
+                                        start + (int) place + 1)
+                                : histogram.at((long) place + 1);
         if (floats) {
             out.appendDouble(
                     lower == upper
@@ -173,6 +248,6 @@ final class QuantileSketches implements Accumulator {
 
     @Override
     public long byteSize() {
-        return heldBytes;
+        return heldBytes + firstValues.byteSize() + 4L * histograms.length;
     }
 }
