@@ -1,8 +1,11 @@
 package io.coppice.io;
 
-import com.google.re2j.Pattern;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.regex.Regex;
+import io.coppice.core.regex.RegexMatcher;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -39,7 +42,7 @@ public final class Glob {
     private final String pattern;
     private final UnaryOperator<Path> access;
     private final Map<String, Path> found = new TreeMap<>();
-    private final Map<String, Pattern> compiled = new HashMap<>();
+    private final Map<String, RegexMatcher> compiled = new HashMap<>();
 
     /// A file, with its path as the user would write it.
     public record Match(Location file, String name) {}
@@ -156,7 +159,7 @@ public final class Glob {
                         && real.toRealPath().startsWith(child.toRealPath())) {
                     throw refusal("leads in a circle, through the link " + path.resolve(name));
                 }
-                if (!hidden && compiled.computeIfAbsent(segment, this::compile).matches(name)) {
+                if (!hidden && matches(segment, name)) {
                     walk(path.resolve(name), anyDepth ? segments : rest, depth + 1);
                 }
             }
@@ -165,7 +168,14 @@ public final class Glob {
         }
     }
 
-    private Pattern compile(String segment) {
+    private boolean matches(String segment, String name) {
+        byte[] bytes = name.getBytes(UTF_8);
+        return compiled.computeIfAbsent(
+                        segment, _ -> Regex.compileWhole("(?s)" + asRegex(segment)).matcher())
+                .matches(bytes, 0, bytes.length);
+    }
+
+    private String asRegex(String segment) {
         StringBuilder regex = new StringBuilder();
         for (int at = 0; at < segment.length(); at = segment.offsetByCodePoints(at, 1)) {
             int next = segment.codePointAt(at);
@@ -173,17 +183,20 @@ public final class Glob {
             if (close > 0) {
                 regex.append(
                         choices(segment.substring(at + 1, close))
-                                .map(choice -> compile(choice).pattern())
+                                .map(this::asRegex)
                                 .collect(Collectors.joining("|", "(?:", ")")));
                 at = close;
             } else {
                 regex.append(
                         next == '*'
                                 ? ".*"
-                                : next == '?' ? "." : Pattern.quote(Character.toString(next)));
+                                : next == '?'
+                                        ? "."
+                                        : (Character.isLetterOrDigit(next) ? "" : "\\")
+                                                + Character.toString(next));
             }
         }
-        return Pattern.compile(regex.toString(), Pattern.DOTALL);
+        return regex.toString();
     }
 
     private Stream<String> choices(String list) {

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Reads a pattern in RE2's syntax.
 final class PatternParser {
-    static final int LONGEST = 100_000;
+    static final int LONGEST = 500_000;
     static final int DEEPEST = 100;
     static final int MOST_REPEATS = 1000;
 

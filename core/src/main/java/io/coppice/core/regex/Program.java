@@ -5,7 +5,7 @@ import java.util.List;
 
 /// A pattern as a Thompson automaton, which all three matchers run.
 final class Program {
-    static final int LARGEST = 200_000;
+    static final int LARGEST = 500_000;
 
     /// A [PikeMatcher] keeps every slot for every instruction.
     private static final int MOST_SLOT_COPIES = 4_000_000;

@@ -1,5 +1,6 @@
 package io.coppice.core.regex;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -67,14 +68,16 @@ final class Shortcuts {
                     || step.operation == Program.Operation.TAKE_ALL) {
                 step.choice = numbered++;
             }
-            for (int value = 0; value < 256; value++) {
-                if (step.operation == Program.Operation.MATCH
-                        || (value < 0x80
-                                ? step.takenBytes[value]
-                                : step.characters.containsAnyFrom(0x80))) {
-                    step.firstBytes[value >> 6] |= 1L << value;
-                }
+            for (int value = 0; value < 0x80; value++) {
+                step.firstBytes[value >> 6] |= step.takenBytes[value] ? 1L << value : 0;
             }
+            Arrays.fill(
+                    step.firstBytes,
+                    step.operation == Program.Operation.MATCH
+                            ? 0
+                            : step.characters.containsAnyFrom(0x80) ? 2 : 4,
+                    4,
+                    -1);
             int single = step.characters.single();
             if (step.operation == Program.Operation.TAKE && single >= 0 && single < 0x80) {
                 joinWord(step, single, steps[step.next]);

@@ -121,7 +121,7 @@ class RegexTest {
                         "(((?:){1000}){1000}){1000}",
                         "(".repeat(200) + ")".repeat(200),
                         "a" + "*(?i)".repeat(200),
-                        "a".repeat(100_001))) {
+                        "a".repeat(500_001))) {
             assertThatThrownBy(() -> Regex.compile(source, 0)).hasMessageContaining("too large");
         }
     }
