@@ -14,6 +14,10 @@ final class ByteCursor {
         this.end = to;
     }
 
+    ByteCursor fork() {
+        return new ByteCursor(bytes, position, end);
+    }
+
     int remaining() {
         return end - position;
     }

@@ -7,6 +7,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
 import org.apache.parquet.format.Statistics;
@@ -99,6 +100,7 @@ final class ChunkBounds {
         return leaf.convert(
                 leaf.physical() == Type.BYTE_ARRAY
                         ? BytesVector.of(bytes)
-                        : PageValues.plain(leaf, new ByteCursor(bytes, 0, bytes.length), 1));
+                        : PageValues.plain(
+                                leaf, new ByteCursor(bytes, 0, bytes.length), 1, Scratch.HEAP));
     }
 }

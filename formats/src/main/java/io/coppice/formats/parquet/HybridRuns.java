@@ -33,15 +33,44 @@ final class HybridRuns {
             } else {
                 int packed = (int) Math.min(length * GROUP, count - done);
                 int start = in.take(((long) packed * width + 7) / 8);
-                for (int i = 0; i < packed; i++) {
-                    long value = in.packed(start, i, width);
-                    values[done++] = (int) value;
-                    highest = Math.max(highest, value);
-                }
+                highest = Math.max(highest, unpack(in, start, width, values, done, packed));
+                done += packed;
             }
         }
         Malformed.unless(highest <= greatest, "a level or a dictionary code is out of range");
         return values;
+    }
+
+    /// Returns the greatest of the values, or -1 if there is none.
+    private static long unpack(
+            ByteCursor in, int start, int width, int[] values, int at, int count) {
+        byte[] bytes = in.bytes;
+        long mask = (1L << width) - 1;
+        // A whole word can be read at each of these.
+        int quick = width == 0 ? 0 : Math.clamp((bytes.length - start - 8L) * 8 / width, 0, count);
+        long highest = -1;
+        long bit = 8L * start;
+        for (int i = 0; i < count; i++, bit += width) {
+            long value =
+                    i < quick
+                            ? (Words.getLong(bytes, (int) (bit >>> 3)) >>> (bit & 7)) & mask
+                            : in.packed(start, i, width);
+            values[at + i] = (int) value;
+            highest = Math.max(highest, value);
+        }
+        return highest;
+    }
+
+    /// Whether the first run alone is `count` times this value. It does not move `in`.
+    static boolean repeats(ByteCursor in, int count, int value) {
+        ByteCursor ahead = in.fork();
+        if (count == 0 || value == 0) {
+            return true;
+        }
+        long header = ahead.varint();
+        return (header & 1) == 0
+                && header >>> 1 >= count
+                && ahead.word((width(value) + 7) / 8) == value;
     }
 
     static void write(int[] values, int from, int to, int width, TextBuffer out) {

@@ -3,7 +3,6 @@ package io.coppice.formats.parquet;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.type.Lane;
-import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
@@ -27,6 +26,7 @@ final class LeafReader implements AutoCloseable {
 
     private final Pages pages;
     private Pages.Page page = Pages.Page.NONE;
+    private int batchRows;
     private int entry;
     private int value;
     // The batch's values that are not NULL: codes while all its pages have them, and else flat.
@@ -34,6 +34,9 @@ final class LeafReader implements AutoCloseable {
     private int coded;
     private @Nullable Vector dictionary;
     private @Nullable VectorBuilder flat;
+
+    // In place of `flat`, while the batch has the values of one plain page alone.
+    private @Nullable Vector only;
 
     LeafReader(Leaf leaf, Pages pages) {
         this.leaf = leaf;
@@ -46,14 +49,16 @@ final class LeafReader implements AutoCloseable {
 
     /// Takes in the next `rows` rows.
     void advance(int rows, Scratch scratch) throws IOException {
+        batchRows = rows;
         entries = 0;
         coded = 0;
         flat = null;
+        only = null;
         int begun = 0;
         // A row of a list may go on in the next page.
         while ((begun < rows || leaf.repetition() > 0) && !isExhausted()) {
             if (entry == page.count()) {
-                page = pages.next();
+                page = pages.next(scratch);
                 entry = 0;
                 value = 0;
             }
@@ -86,17 +91,31 @@ final class LeafReader implements AutoCloseable {
         if (leaf.repetition() > 0) {
             repetitions = appended(repetitions, entries, page.repetitions(), entry, count);
         }
-        if (leaf.definition() > 0) {
+        if (leaf.definition() > 0 && page.definitions().length == 0) {
+            definitions = withRoom(definitions, entries, count);
+            Arrays.fill(definitions, entries, entries + count, leaf.definition());
+        } else if (leaf.definition() > 0) {
             definitions = appended(definitions, entries, page.definitions(), entry, count);
             for (int i = entries; i < entries + count; i++) {
                 present -= definitions[i] == leaf.definition() ? 0 : 1;
             }
         }
         int[] pageCodes = page.codes();
+        ByteCursor plain = page.plain();
         if (pageCodes != null) {
+            if (only != null) {
+                VectorBuilder _ = flattened(scratch);
+            }
             dictionary = page.values();
             codes = appended(codes, coded, pageCodes, value, present);
             coded += present;
+        } else if (present > 0 && plain != null) {
+            Vector values = leaf.convert(PageValues.plain(leaf, plain, present, scratch));
+            if (entries == 0) {
+                only = values;
+            } else {
+                flattened(scratch).appendFlat(values, 0, present);
+            }
         } else if (present > 0) {
             flattened(scratch).appendFlat(page.values(), value, present);
         }
@@ -105,18 +124,25 @@ final class LeafReader implements AutoCloseable {
         value += present;
     }
 
+    private static int[] withRoom(int[] target, int size, int count) {
+        return size + count <= target.length
+                ? target
+                : Arrays.copyOf(target, Math.max(2 * size, size + count));
+    }
+
     private static int[] appended(int[] target, int size, int[] source, int from, int count) {
-        int[] grown =
-                size + count <= target.length
-                        ? target
-                        : Arrays.copyOf(target, Math.max(2 * size, size + count));
+        int[] grown = withRoom(target, size, count);
         System.arraycopy(source, from, grown, size, count);
         return grown;
     }
 
     private VectorBuilder flattened(Scratch scratch) {
         if (flat == null) {
-            flat = new VectorBuilder(leaf.type().bare(), Batch.ROWS, scratch);
+            flat = new VectorBuilder(leaf.type().bare(), batchRows, scratch);
+        }
+        if (only != null) {
+            flat.appendFlat(only, 0, only.size());
+            only = null;
         }
         if (coded > 0) {
             flat.appendFlat(requireNonNull(dictionary).gather(codes, coded, scratch), 0, coded);
@@ -127,6 +153,9 @@ final class LeafReader implements AutoCloseable {
 
     /// The batch's values, with a NULL for each entry that is defined up to `slot` but no further.
     Vector values(int slot, Scratch scratch) {
+        if (only != null && only.size() == entries) {
+            return only;
+        }
         boolean allCoded = flat == null && coded > 0;
         int present = allCoded ? coded : flattened(scratch).size();
         int[] picked = scratch.ints(entries);

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.value.ValueWriter;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.text.Words;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -195,7 +195,7 @@ final class LeafWriter {
         Util.writePageHeader(
                 header.setUncompressed_page_size(body.size())
                         .setCompressed_page_size(packed.length)
-                        .setCrc(Pages.checksum(packed)),
+                        .setCrc(Pages.checksum(packed, packed.length)),
                 out);
         chunk.setTotal_uncompressed_size(
                 chunk.total_uncompressed_size + out.size() - start + body.size());

@@ -1,10 +1,11 @@
 package io.coppice.formats.parquet;
 
+import io.coppice.core.text.Words;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.Type;
@@ -18,8 +19,9 @@ final class PageValues {
         boolean integers = type == Type.INT32 || type == Type.INT64;
         boolean strings = type == Type.BYTE_ARRAY || type == Type.FIXED_LEN_BYTE_ARRAY;
         return switch (encoding) {
-            case PLAIN -> plain(leaf, in, count);
-            case BYTE_STREAM_SPLIT -> plain(leaf, interleaved(in, count, leaf.width()), count);
+            case PLAIN -> plain(leaf, in, count, Scratch.HEAP);
+            case BYTE_STREAM_SPLIT ->
+                    plain(leaf, interleaved(in, count, leaf.width()), count, Scratch.HEAP);
             case Encoding _ when encoding == Encoding.RLE && type == Type.BOOLEAN ->
                     new LongVector(
                             Arrays.stream(HybridRuns.read(in.split(in.word(4)), 1, count, 1))
@@ -38,9 +40,9 @@ final class PageValues {
         };
     }
 
-    static Vector plain(Leaf leaf, ByteCursor in, int count) {
+    static Vector plain(Leaf leaf, ByteCursor in, int count, Scratch scratch) {
         if (leaf.physical() == Type.BYTE_ARRAY) {
-            return prefixedStrings(in, count);
+            return prefixedStrings(in, count, scratch);
         }
         byte[] bytes = in.bytes;
         int width = leaf.width();
@@ -48,19 +50,24 @@ final class PageValues {
                 in.take(leaf.physical() == Type.BOOLEAN ? (count + 7) / 8 : (long) count * width);
         return switch (leaf.physical()) {
             case BOOLEAN, INT32, INT64 -> {
-                long[] values = new long[count];
-                for (int i = 0; i < count; i++) {
-                    values[i] =
-                            width == 8
-                                    ? Words.getLong(bytes, start + 8 * i)
-                                    : width == 4
-                                            ? Words.getInt(bytes, start + 4 * i)
-                                            : (bytes[start + (i >>> 3)] >> (i & 7)) & 1;
+                long[] values = scratch.longs(count);
+                if (width == 8) {
+                    for (int i = 0; i < count; i++) {
+                        values[i] = Words.getLong(bytes, start + 8 * i);
+                    }
+                } else if (width == 4) {
+                    for (int i = 0; i < count; i++) {
+                        values[i] = Words.getInt(bytes, start + 4 * i);
+                    }
+                } else {
+                    for (int i = 0; i < count; i++) {
+                        values[i] = (bytes[start + (i >>> 3)] >> (i & 7)) & 1;
+                    }
                 }
                 yield new LongVector(values, count);
             }
             case FLOAT, DOUBLE -> {
-                double[] values = new double[count];
+                double[] values = scratch.doubles(count);
                 for (int i = 0; i < count; i++) {
                     values[i] =
                             width == 8
@@ -78,13 +85,23 @@ final class PageValues {
         };
     }
 
-    private static Vector prefixedStrings(ByteCursor in, int count) {
-        byte[] bytes = new byte[in.remaining()];
-        int[] offsets = new int[count + 1];
+    private static Vector prefixedStrings(ByteCursor in, int count, Scratch scratch) {
+        int first = in.take(0);
+        int[] offsets = scratch.ints(count + 1);
+        offsets[0] = 0;
         for (int i = 0; i < count; i++) {
-            long length = in.word(4);
-            Words.copy(in.bytes, in.take(length), bytes, offsets[i], (int) length);
-            offsets[i + 1] = offsets[i] + (int) length;
+            int length = Words.getInt(in.bytes, in.take(4));
+            in.take(length);
+            offsets[i + 1] = offsets[i] + length;
+        }
+        byte[] bytes = scratch.bytes(offsets[count]);
+        for (int i = 0; i < count; i++) {
+            Words.copy(
+                    in.bytes,
+                    first + offsets[i] + 4 * (i + 1),
+                    bytes,
+                    offsets[i],
+                    offsets[i + 1] - offsets[i]);
         }
         return new BytesVector(bytes, offsets, count);
     }

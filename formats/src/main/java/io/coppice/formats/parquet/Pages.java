@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.formats.CountedStream;
 import io.coppice.io.RangedInput;
@@ -12,10 +13,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.zip.CRC32;
 import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
@@ -27,17 +30,20 @@ final class Pages implements AutoCloseable {
     private static final int DECODED_BYTES_A_VALUE = 16;
     private static final int[] NO_LEVELS = {};
 
-    /// A data page. A kind of level whose greatest is 0 has an empty array.
+    /// A data page. A kind of level whose greatest is 0 has an empty array, and so have the
+    /// definitions of a page that has every value.
     ///
     /// @param values those that are not NULL, or the dictionary if there are `codes`
+    /// @param plain in place of `values`, those that are still to be decoded, a batch at a time
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Page(
             int count,
             int[] repetitions,
             int[] definitions,
             Vector values,
-            int @Nullable [] codes) {
-        static final Page NONE = new Page(0, NO_LEVELS, NO_LEVELS, LongVector.of(), null);
+            int @Nullable [] codes,
+            @Nullable ByteCursor plain) {
+        static final Page NONE = new Page(0, NO_LEVELS, NO_LEVELS, LongVector.of(), null, null);
     }
 
     private final RangedInput file;
@@ -74,7 +80,15 @@ final class Pages implements AutoCloseable {
         return unread > 0;
     }
 
-    Page next() throws IOException {
+    /// @param scratch lends what is needed only during the call
+    Page next(Scratch scratch) throws IOException {
+        int mark = scratch.mark();
+        Page page = read(scratch);
+        scratch.release(mark);
+        return page;
+    }
+
+    private Page read(Scratch scratch) throws IOException {
         while (true) {
             InputStream stream = new BufferedInputStream(file.from(position), HEADER_BUFFER_BYTES);
             CountedStream counted = new CountedStream(stream);
@@ -91,14 +105,15 @@ final class Pages implements AutoCloseable {
                                             leaf,
                                             Codecs.decompress(
                                                     chunk.codec,
-                                                    body(header, count, stream),
+                                                    body(header, count, stream, scratch),
                                                     header.uncompressed_page_size),
-                                            count));
+                                            count,
+                                            Scratch.HEAP));
                     dictionaryBytes = pageBytes;
                     pageBytes = 0;
                 }
                 case DATA_PAGE -> {
-                    return firstVersion(header, stream);
+                    return firstVersion(header, stream, scratch);
                 }
                 case DATA_PAGE_V2 -> {
                     return secondVersion(header, stream);
@@ -108,7 +123,8 @@ final class Pages implements AutoCloseable {
         }
     }
 
-    private ByteCursor body(PageHeader header, int count, InputStream stream) throws IOException {
+    private ByteCursor body(PageHeader header, int count, InputStream stream, Scratch scratch)
+            throws IOException {
         Malformed.unless(
                 count >= 0 && count <= MAX_VALUES, "a page has more than the limit of 2^26 values");
         long needed =
@@ -118,23 +134,27 @@ final class Pages implements AutoCloseable {
             memory.reserve(needed - pageBytes, "a Parquet page");
             pageBytes = needed;
         }
-        byte[] bytes = new byte[header.compressed_page_size];
+        int size = header.compressed_page_size;
+        // Bytes that are not unpacked are the page's own, and outlive the call.
+        boolean kept =
+                chunk.codec == CompressionCodec.UNCOMPRESSED || header.uncompressed_page_size == 0;
+        byte[] bytes = kept ? new byte[size] : scratch.bytes(size);
+        Malformed.unless(stream.readNBytes(bytes, 0, size) == size, "a page is cut short");
         Malformed.unless(
-                stream.readNBytes(bytes, 0, bytes.length) == bytes.length, "a page is cut short");
-        Malformed.unless(
-                !header.isSetCrc() || header.crc == checksum(bytes),
+                !header.isSetCrc() || header.crc == checksum(bytes, size),
                 "a page does not match its checksum");
-        return new ByteCursor(bytes, 0, bytes.length);
+        return new ByteCursor(bytes, 0, size);
     }
 
-    static int checksum(byte[] bytes) {
+    static int checksum(byte[] bytes, int size) {
         CRC32 crc = new CRC32();
-        crc.update(bytes);
+        crc.update(bytes, 0, size);
         return (int) crc.getValue();
     }
 
     /// Levels and values are compressed together, and each kind of level follows its length.
-    private Page firstVersion(PageHeader header, InputStream stream) throws IOException {
+    private Page firstVersion(PageHeader header, InputStream stream, Scratch scratch)
+            throws IOException {
         DataPageHeader data = requireNonNull(header.data_page_header);
         Malformed.unless(
                 (leaf.repetition() == 0 || data.repetition_level_encoding == Encoding.RLE)
@@ -144,7 +164,7 @@ final class Pages implements AutoCloseable {
         ByteCursor in =
                 Codecs.decompress(
                         chunk.codec,
-                        body(header, data.num_values, stream),
+                        body(header, data.num_values, stream, scratch),
                         header.uncompressed_page_size);
         ByteCursor repetitions = in.split(leaf.repetition() == 0 ? 0 : in.word(4));
         ByteCursor definitions = in.split(leaf.definition() == 0 ? 0 : in.word(4));
@@ -154,7 +174,7 @@ final class Pages implements AutoCloseable {
     /// Only the values are compressed, and the header has the lengths of the levels.
     private Page secondVersion(PageHeader header, InputStream stream) throws IOException {
         DataPageHeaderV2 data = requireNonNull(header.data_page_header_v2);
-        ByteCursor in = body(header, data.num_values, stream);
+        ByteCursor in = body(header, data.num_values, stream, Scratch.HEAP);
         ByteCursor repetitions = in.split(data.repetition_levels_byte_length);
         ByteCursor definitions = in.split(data.definition_levels_byte_length);
         int size =
@@ -177,13 +197,19 @@ final class Pages implements AutoCloseable {
         unread -= count;
         Malformed.unless(unread >= 0, "the pages hold more values than the footer states");
         int[] repetitions = levels(repeated, count, leaf.repetition());
-        int[] definitions = levels(defined, count, leaf.definition());
+        int[] definitions =
+                HybridRuns.repeats(defined, count, leaf.definition())
+                        ? NO_LEVELS
+                        : levels(defined, count, leaf.definition());
         int present = count;
         for (int level : definitions) {
             present -= level == leaf.definition() ? 0 : 1;
         }
         if (present == 0) {
-            return new Page(count, repetitions, definitions, Page.NONE.values, null);
+            return new Page(count, repetitions, definitions, Page.NONE.values, null, null);
+        }
+        if (encoding == Encoding.PLAIN && leaf.physical() != Type.BOOLEAN) {
+            return new Page(count, repetitions, definitions, Page.NONE.values, null, in);
         }
         if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
             return new Page(
@@ -191,6 +217,7 @@ final class Pages implements AutoCloseable {
                     repetitions,
                     definitions,
                     leaf.convert(PageValues.read(encoding, leaf, in, present)),
+                    null,
                     null);
         }
         if (dictionary == null) {
@@ -201,7 +228,8 @@ final class Pages implements AutoCloseable {
                 repetitions,
                 definitions,
                 dictionary,
-                HybridRuns.read(in, (int) in.word(1), present, dictionary.size() - 1));
+                HybridRuns.read(in, (int) in.word(1), present, dictionary.size() - 1),
+                null);
     }
 
     private static int[] levels(ByteCursor in, int count, int greatest) {

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
 
 /// Reads some columns of one row group, a batch at a time, on one thread.
 public final class RowGroupReader implements AutoCloseable {
+    // So a batch of very many columns has fewer rows.
+    private static final long BATCH_VALUES =
+            Math.min(1 << 21, Runtime.getRuntime().maxMemory() / 1024);
+
     private final RangedInput file;
     private final String place;
     private final List<Shape> columns;
@@ -62,7 +66,12 @@ public final class RowGroupReader implements AutoCloseable {
 
     /// The next rows, which are good until the next call, or `null` at the end.
     public @Nullable Batch next(Scratch scratch) {
-        int rows = (int) Math.min(unread, Batch.ROWS);
+        int rows =
+                (int)
+                        Math.min(
+                                unread,
+                                Math.clamp(
+                                        BATCH_VALUES / Math.max(1, readers.size()), 1, Batch.ROWS));
         if (rows == 0) {
             return null;
         }

@@ -5,6 +5,8 @@ import io.coppice.core.text.Words;
 /// Finds where the last whole record in a buffer ends, looking only at what can hide a record's
 /// end.
 public final class RecordEnds {
+    private static final int END_BYTES = 4096;
+
     private final TextDialect dialect;
     private final boolean firstOnly;
     private long records;
@@ -27,13 +29,37 @@ public final class RecordEnds {
     /// The end of the last whole record, or `from` if there is none. A record starts at `from`.
     public int last(byte[] bytes, int from, int to) {
         return switch (dialect.syntax()) {
-            case CSV -> lastCsv(bytes, from, to);
+            case CSV -> firstOnly ? lastCsv(bytes, from, to) : lastCsvFromEnd(bytes, from, to);
             case TSV, TSKV -> lastLine(bytes, from, to, true);
             case JSON -> lastJson(bytes, from, to, '{', '}');
             case JSON_COMPACT -> lastJson(bytes, from, to, '[', ']');
             case VALUES -> lastValues(bytes, from, to);
             default -> lastLine(bytes, from, to, false);
         };
+    }
+
+    /// One thread cuts all chunks, so it looks at as little as it can.
+    ///
+    /// A quote between ordinary text and the end of a cell either closes a quoted cell, or is part
+    /// of a bare one. So whatever came before, what follows is outside quotes.
+    private int lastCsvFromEnd(byte[] bytes, int from, int to) {
+        for (int at = ByteSearch.find(bytes, Math.max(from + 1, to - END_BYTES), to, '"');
+                at < to - 1;
+                at = ByteSearch.find(bytes, at + 1, to, '"')) {
+            byte before = bytes[at - 1];
+            if ((before < 0 || before > '"')
+                    && before != '\\'
+                    && before != dialect.delimiter()
+                    && (bytes[at + 1] == dialect.delimiter()
+                            || bytes[at + 1] == '\n'
+                            || bytes[at + 1] == '\r')) {
+                int last = lastCsv(bytes, at + 1, to);
+                return last > at + 1 ? last : lastCsv(bytes, from, to);
+            }
+        }
+        return ByteSearch.find(bytes, from, to, '"') >= to
+                ? lastLine(bytes, from, to, false)
+                : lastCsv(bytes, from, to);
     }
 
     private int lastCsv(byte[] bytes, int from, int to) {
