@@ -44,7 +44,7 @@ public final class Destination implements AutoCloseable {
                             table.schema().types(),
                             work.memory(),
                             (chunk, last) -> {
-                                write(check.admit(chunk));
+                                write(check.admit(chunk), false);
                                 if (!last) {
                                     // The next chunk's keys must be looked up among these too.
                                     writer.flush();
@@ -60,19 +60,26 @@ public final class Destination implements AutoCloseable {
     }
 
     public void append(Batch batch) {
+        append(batch, false);
+    }
+
+    /// @param owned whether the batch is flat, and may be kept
+    void append(Batch batch, boolean owned) {
         if (unique == null) {
-            write(batch);
+            write(batch, owned);
         } else {
             unique.append(batch);
         }
     }
 
-    private void write(Batch batch) {
+    private void write(Batch batch, boolean owned) {
         rows += batch.rows();
         if (fingerprint != null && batch.rows() > 0) {
             fingerprint.add(batch);
         }
-        if (keepsRows) {
+        if (keepsRows && owned) {
+            writer.adopt(batch);
+        } else if (keepsRows) {
             writer.append(batch);
         }
         if (views != null) {

@@ -9,8 +9,10 @@ import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.ColumnRules;
 import io.coppice.engine.operator.Executor;
+import io.coppice.engine.pipeline.Sinks;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
 import io.coppice.formats.input.Input;
 import io.coppice.formats.input.InputContext;
@@ -19,6 +21,7 @@ import io.coppice.formats.input.InputLayout;
 import io.coppice.formats.input.Inputs;
 import io.coppice.formats.input.ParsedRows;
 import io.coppice.formats.input.RowConverter;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.StateArguments;
 import io.coppice.storage.schema.TableDefinition;
@@ -35,8 +38,12 @@ import java.util.stream.IntStream;
 /// One INSERT. Rows are parsed or computed on all threads, and reach the table in their source's
 /// order. They are staged in the transaction, which the caller commits.
 public final class Insertion {
+    private static final long SLICE_VALUES =
+            Math.min(1 << 21, Runtime.getRuntime().maxMemory() / 1024);
+
     private final QueryContext context;
     private final Destination destination;
+    private final ArrivalOrder ordered;
     private final TableDefinition table;
     private final List<Column> listed;
     private final Map<Column, Expression> defaults;
@@ -58,6 +65,7 @@ public final class Insertion {
             boolean nullAsDefault) {
         this.context = context;
         this.destination = destination;
+        this.ordered = new ArrivalOrder(context, batch -> destination.append(batch, true));
         this.table = table;
         this.listed = listed;
         this.defaults = defaults;
@@ -100,20 +108,46 @@ public final class Insertion {
                 () -> new RowConverter(plan.output(), targets(), true, context.functions());
         // Types that cannot be converted are refused even if no row comes.
         RowConverter _ = converters.get();
-        return write(() ->
-                new Executor(context)
-                        .run(
-                                plan,
-                                () -> {
-                                    RowConverter converter = converters.get();
-                                    BiConsumer<ParsedRows, Worker> appender = newAppender();
-                                    return (batch, worker) ->
+        // The last step of the query is what makes rows wide, so it comes after the slicing.
+        Plan narrow = plan instanceof Plan.Project project ? project.input() : plan;
+        List<? extends Expression> values =
+                plan instanceof Plan.Project project
+                        ? Assignment.values(project.assignments())
+                        : plan.output();
+        Supplier<Sink> sinks =
+                () -> {
+                    RowConverter converter = converters.get();
+                    BiConsumer<ParsedRows, Worker> appender = newAppender();
+                    return inSlices(
+                            Sinks.project(
+                                    values,
+                                    narrow.output(),
+                                    (batch, worker) ->
                                             appender.accept(
                                                     refusingNulls(
                                                             converter.convert(
                                                                     batch, worker.scratch())),
-                                                    worker);
-                                }));
+                                                    worker)));
+                };
+        return write(() -> new Executor(context).run(narrow, sinks));
+    }
+
+    /// Cuts batches so that those of a table with very many columns stay small.
+    private Sink inSlices(Sink sink) {
+        int most = (int) Math.max(1, SLICE_VALUES / table.schema().columns().size());
+        return (batch, worker) -> {
+            for (int from = 0; from < batch.rows(); from += most) {
+                int first = from;
+                Sinks.push(
+                        () ->
+                                batch.slice(
+                                        first,
+                                        Math.min(most, batch.rows() - first),
+                                        worker.scratch()),
+                        worker,
+                        sink);
+            }
+        };
     }
 
     /// A query gives a value for each listed column, so one that counts as omitted was NULL.
@@ -202,19 +236,19 @@ public final class Insertion {
                                 + ", which is NOT NULL and has no DEFAULT");
             }
         }
-        // Flattening is the costly part of the copy to come, and here it need not wait its turn.
+        // The rows are copied here, where that need not wait its turn.
         Batch whole =
                 completer
                         .complete(rows.batch(), rows.omitted(), worker.scratch())
                         .flat(worker.scratch());
         Batch checked = checks.apply(whole, column -> unset(column, rows), worker.scratch());
-        worker.awaitTurn();
-        destination.append(checked);
+        ordered.accept(checked.copy(), worker);
     }
 
     private long write(Runnable rows) {
-        try {
+        try (ordered) {
             rows.run();
+            ordered.finish();
             return destination.finish();
         } catch (CoppiceException failure) {
             String message = failure.getMessage();

@@ -22,14 +22,16 @@ import java.util.Map;
 /// it.
 final class RowCompleter {
     private final List<Column> all;
-    private final List<Column> listed;
+    private final Map<Column, Integer> places = new HashMap<>();
     private final Map<Column, Expression> defaults;
     private final Map<Column, Evaluator> evaluators = new HashMap<>();
 
     /// @param defaults over the table's columns, without cycles
     RowCompleter(List<Column> all, List<Column> listed, Map<Column, Expression> defaults) {
         this.all = all;
-        this.listed = listed;
+        for (int i = 0; i < listed.size(); i++) {
+            places.putIfAbsent(listed.get(i), i);
+        }
         this.defaults = defaults;
         defaults.forEach(
                 (column, value) -> evaluators.put(column, new Evaluator(List.of(value), all)));
@@ -55,7 +57,7 @@ final class RowCompleter {
             return known;
         }
         int rows = given.rows();
-        int place = listed.indexOf(column);
+        int place = places.getOrDefault(column, -1);
         Vector value =
                 place < 0 ? Vectors.defaults(column.type(), rows, scratch) : given.column(place);
         if (defaults.containsKey(column) && (place < 0 || !omitted.get(place).isEmpty())) {

@@ -1,9 +1,9 @@
 package io.coppice.storage.encoding;
 
-import io.coppice.core.hash.BytesTable;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
+import java.util.List;
 
 /// Builds the dictionary that the blocks of one column of a part share, a stripe at a time. Many
 /// threads may [#lookUp] at once, and then one [#admit]s the strings that they missed.
@@ -32,13 +32,13 @@ public final class SharedDictionary {
     }
 
     private final long mostBytes;
-    private final BytesTable table = new BytesTable();
+    private final EntryTable table = new EntryTable();
     private Takes takes = Takes.ALL;
     private long rowsSeen;
     private long recentRows;
     private long recentHits;
 
-    // Part of the fingerprints of strings that came once, each in a slot by the rest.
+    // Part of the hashes of strings that came once, each in a slot by the rest.
     private char[] seenOnce = {};
 
     /// @param mostBytes that its strings may take
@@ -54,51 +54,50 @@ public final class SharedDictionary {
         return table.entries();
     }
 
-    /// Sets `codes[i]` for the strings `order[i]`: an entry, 0 for NULL, or else a negative number.
-    public void lookUp(BytesVector strings, int[] order, int from, int to, int[] codes) {
-        byte[] bytes = strings.bytes();
-        int[] offsets = strings.offsets();
-        for (int i = from; i < to; i++) {
-            int row = order[i];
-            int length = offsets[row + 1] - offsets[row];
-            int code = strings.isNull(row) ? 0 : table.find(bytes, offsets[row], length);
-            codes[i] = code >= 0 ? code : ~Repeats.fingerprint(bytes, offsets[row], length);
+    /// Some neighbouring strings of a vector, from `first` on.
+    ///
+    /// @param codes for each an entry, 0 for NULL, or else a negative number
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    public record Lookup(BytesVector strings, int first, int[] codes) {}
+
+    public Lookup lookUp(BytesVector strings, int first, int count) {
+        int[] codes = new int[count];
+        table.findAll(strings, first, codes);
+        long[] validity = strings.validity();
+        for (int i = 0; validity != null && i < count; i++) {
+            codes[i] &= -(int) (validity[(first + i) >>> 6] >>> (first + i) & 1);
         }
+        return new Lookup(strings, first, codes);
     }
 
-    /// Gives codes to those of the first `rows` missed strings that deserve one.
+    /// Gives codes to those missed strings of a stripe that deserve one.
     ///
     /// @param expectedRows about how many the part will have
-    public void admit(
-            BytesVector strings,
-            int[] order,
-            int rows,
-            int[] codes,
-            long expectedRows,
-            Scratch scratch) {
-        int[] missed = scratch.ints(rows);
-        int misses = 0;
-        for (int i = 0; i < rows; i++) {
-            missed[misses] = i;
-            misses += codes[i] >>> 31;
-        }
+    public void admit(List<Lookup> stripe, long expectedRows, Scratch scratch) {
+        int rows = stripe.stream().mapToInt(lookup -> lookup.codes.length).sum();
+        int misses =
+                stripe.stream()
+                        .mapToInt(lookup -> misses(lookup.codes, 0, lookup.codes.length))
+                        .sum();
         rowsSeen += rows;
         if (takes == Takes.ALL
                 && misses > 0
-                && !allFit(strings, order, codes, missed, misses, rows, expectedRows, scratch)) {
+                && !allFit(stripe, misses, rows, expectedRows, scratch)) {
             takes =
-                    rowsSeen < ROWS_BEFORE_VERDICT && expectedRows < ROWS_BEFORE_VERDICT
+                    Math.max(rowsSeen, expectedRows) < ROWS_BEFORE_VERDICT
                             ? Takes.NONE
                             : Takes.REPEATED;
         }
-        if (takes == Takes.ALL) {
-            for (int i = 0; i < misses; i++) {
-                codes[missed[i]] = add(strings, order[missed[i]]);
-            }
+        if (takes == Takes.ALL && misses > 0) {
+            stripe.forEach(this::admitAll);
         } else if (takes == Takes.REPEATED) {
-            int admitted = admitRepeated(strings, order, codes, missed, misses);
             recentRows += rows;
-            recentHits += rows - misses + admitted;
+            recentHits +=
+                    rows
+                            - misses
+                            + stripe.stream()
+                                    .mapToInt(lookup -> admitRepeated(lookup, scratch))
+                                    .sum();
             if (recentRows >= ROWS_BEFORE_VERDICT) {
                 if (recentHits * ROWS_A_HIT < recentRows) {
                     takes = Takes.NONE;
@@ -110,40 +109,34 @@ public final class SharedDictionary {
         }
     }
 
-    private int add(BytesVector strings, int row) {
-        return table.add(strings.bytes(), strings.offsets()[row], strings.length(row));
+    /// How many of some strings have no code.
+    public static int misses(int[] codes, int from, int to) {
+        int misses = 0;
+        for (int i = from; i < to; i++) {
+            misses += codes[i] >>> 31;
+        }
+        return misses;
     }
 
-    /// Counts the distinct misses by their fingerprints, and forecasts how many more will come.
+    private void admitAll(Lookup lookup) {
+        int[] codes = lookup.codes;
+        for (int i = 0; i < codes.length; i++) {
+            if (codes[i] < 0) {
+                codes[i] = table.add(codes[i], lookup.strings, lookup.first + i);
+            }
+        }
+    }
+
+    /// Counts the distinct misses by their hashes, and forecasts how many more will come.
     private boolean allFit(
-            BytesVector strings,
-            int[] order,
-            int[] codes,
-            int[] missed,
-            int misses,
-            int rows,
-            long expectedRows,
-            Scratch scratch) {
+            List<Lookup> stripe, int misses, int rows, long expectedRows, Scratch scratch) {
         int slots = 4 * Integer.highestOneBit(misses);
-        int[] prints = Vectors.zeros(slots, scratch);
-        int[] times = Vectors.zeros(slots, scratch);
+        // A hash, whose lowest two bits count up to three.
+        int[] counted = Vectors.zeros(slots, scratch);
         int[] reached = new int[4];
         long bytes = table.entries().byteSize();
-        // Strings that were made to collide use these up, and then count as too many.
-        long probesLeft = 16L * misses;
-        for (int i = 0; i < misses; i++) {
-            int print = codes[missed[i]];
-            int slot = print & (slots - 1);
-            for (; prints[slot] != 0 && prints[slot] != print; slot = (slot + 1) & (slots - 1)) {
-                if (--probesLeft < 0) {
-                    return false;
-                }
-            }
-            prints[slot] = print;
-            bytes += times[slot] == 0 ? Integer.BYTES + strings.length(order[missed[i]]) : 0;
-            if (times[slot] < 3) {
-                reached[++times[slot]]++;
-            }
+        for (Lookup lookup : stripe) {
+            bytes += count(lookup, counted, slots - 1, reached);
         }
         int entries = table.size() + reached[1];
         if (entries > MOST_ENTRIES || bytes > mostBytes) {
@@ -154,32 +147,63 @@ public final class SharedDictionary {
         return (bytes <= SMALL_BYTES
                         && entries <= Math.clamp(rowsSeen / 2, ALWAYS_CODED_ENTRIES, SMALL_ENTRIES))
                 || (reached[1] <= rows / 16 && entries <= rowsSeen / 2)
-                || (forecast <= Math.min(MOST_ENTRIES, Math.max(rowsSeen, expectedRows) / 2)
+                || (forecast
+                                <= (double)
+                                        Math.min(MOST_ENTRIES, Math.max(rowsSeen, expectedRows) / 2)
                         && forecast / entries * (double) bytes <= (double) mostBytes);
     }
 
+    /// Returns the bytes of the strings that it sees first.
+    ///
+    /// @param reached how many strings have come at least once, twice and three times
+    private static long count(Lookup lookup, int[] counted, int mask, int[] reached) {
+        long bytes = 0;
+        for (int i = 0; i < lookup.codes.length; i++) {
+            int hash = lookup.codes[i];
+            if (hash < 0) {
+                int slot = (hash >>> 2) & mask;
+                while (counted[slot] != 0 && (counted[slot] | 3) != (hash | 3)) {
+                    slot = (slot + 1) & mask;
+                }
+                int times = counted[slot] & 3;
+                bytes += times == 0 ? Integer.BYTES + lookup.strings.length(lookup.first + i) : 0;
+                if (times < 3) {
+                    reached[times + 1]++;
+                    counted[slot] = (hash & ~3) + times + 1;
+                }
+            }
+        }
+        return bytes;
+    }
+
+    private boolean isFull() {
+        return table.size() >= MOST_FREQUENT_ENTRIES || table.entries().byteSize() >= mostBytes / 2;
+    }
+
     /// Returns how many rows it gave a code.
-    private int admitRepeated(
-            BytesVector strings, int[] order, int[] codes, int[] missed, int misses) {
-        long room = mostBytes / 2 - table.entries().byteSize();
-        if (room <= 0 || table.size() >= MOST_FREQUENT_ENTRIES) {
+    private int admitRepeated(Lookup lookup, Scratch scratch) {
+        if (isFull()) {
             seenOnce = new char[0];
             return 0;
         }
         if (seenOnce.length == 0) {
             seenOnce = new char[Integer.highestOneBit(Math.clamp(mostBytes / 64, 1, 1 << 18))];
         }
+        int[] codes = lookup.codes;
+        int[] repeated = scratch.ints(codes.length);
+        int found = 0;
+        for (int i = 0; i < codes.length; i++) {
+            int slot = codes[i] & (seenOnce.length - 1);
+            int missed = codes[i] >> 31;
+            int changes = seenOnce[slot] ^ (char) (codes[i] >>> 16);
+            seenOnce[slot] = (char) (seenOnce[slot] ^ (changes & missed));
+            repeated[found] = i;
+            found += ((changes - 1) & missed) >>> 31;
+        }
         int admitted = 0;
-        for (int i = 0; i < misses && room > 0 && table.size() < MOST_FREQUENT_ENTRIES; i++) {
-            int print = codes[missed[i]];
-            int slot = print & (seenOnce.length - 1);
-            if (seenOnce[slot] == (char) (print >>> 16)) {
-                int known = table.size();
-                codes[missed[i]] = add(strings, order[missed[i]]);
-                room -= table.size() > known ? Integer.BYTES + strings.length(order[missed[i]]) : 0;
-                admitted++;
-            }
-            seenOnce[slot] = (char) (print >>> 16);
+        for (; admitted < found && !isFull(); admitted++) {
+            int row = repeated[admitted];
+            codes[row] = table.add(codes[row], lookup.strings, lookup.first + row);
         }
         return admitted;
     }

@@ -24,7 +24,7 @@ final class TextEncoder {
     private static final int SMALLEST_WITH_SYMBOLS = 16 << 10;
     private static final int BYTES_BEFORE_TRAINING = 64 << 10;
     private static final int LARGEST_WITH_SYMBOLS = 256 << 20;
-    private static final long BYTES_BETWEEN_TRIALS = 16 << 20;
+    private static final long BYTES_BETWEEN_TRIALS = 32 << 20;
 
     // FSST decodes faster than LZ4, and single rows too, so it may be this much larger.
     private static final double FSST_ALLOWANCE = 1.15;

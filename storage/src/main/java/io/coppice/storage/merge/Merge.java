@@ -17,6 +17,7 @@ import io.coppice.core.vector.Vectors;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
+import io.coppice.storage.part.PartWriter;
 import io.coppice.storage.reduce.Reduction;
 import io.coppice.storage.scan.Runs;
 import io.coppice.storage.schema.Reducer;
@@ -141,6 +142,11 @@ public final class Merge implements AutoCloseable {
                 IntStream.range(0, inputs.size())
                         .forEach(input -> Runs.drain(rows(input, layout), sorted));
             } else if (inputs.size() <= MAX_INPUTS
+                    && (long) inputs.size()
+                                    * PartWriter.granuleRows(schema)
+                                    * layout.size()
+                                    * Long.BYTES
+                            <= 2 * SORT_BYTES
                     && inputs.stream()
                             .allMatch(part ->
                                     part instanceof DiskPart file

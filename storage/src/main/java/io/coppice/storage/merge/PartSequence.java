@@ -17,7 +17,6 @@ import io.coppice.storage.table.Transaction;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
@@ -78,15 +77,13 @@ public final class PartSequence implements AutoCloseable {
     }
 
     /// Takes all rows of a flat batch in the given order, without copying them first.
-    public void appendOrdered(List<Vector> keys, Batch rows, int[] order) {
+    ///
+    /// @param more whether rows may follow that can fill the last granule
+    public void appendOrdered(List<Vector> keys, Batch rows, int[] order, boolean more) {
         for (int from = 0; from < rows.rows(); ) {
             int end = end(keys, row -> order[row], from, rows.rows());
             if (end > from) {
-                writer().appendOrdered(
-                                rows,
-                                end - from == order.length
-                                        ? order
-                                        : Arrays.copyOfRange(order, from, end));
+                writer().appendOrdered(rows, order, from, end, more && end == rows.rows());
             }
             from = end;
             endPartIf(end < rows.rows());

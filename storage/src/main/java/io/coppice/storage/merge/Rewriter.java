@@ -65,13 +65,21 @@ public record Rewriter(Work work, TableVersion table) {
         if (schema.clustering() == null || unsorted) {
             return List.of(partition);
         }
-        // Neighbouring tangles are joined for as long as one of them is small.
+        // Neighbouring tangles are joined for as long as one of them is small. So are those that
+        // share a key, if
+        // one is rewritten anyway.
         List<List<Part>> groups = new ArrayList<>();
+        List<Span> previous = List.of();
         long rows = 0;
         for (List<Span> tangle :
                 Span.tangles(Span.of(table, partition, schema.sortKeys(), work.checkCancelled()))) {
             long more = tangle.stream().mapToLong(span -> span.part().liveRows()).sum();
-            if (groups.isEmpty() || Math.min(rows, more) >= schema.partRows() / 2) {
+            boolean sharesKey =
+                    previous.size() + tangle.size() > 2
+                            && previous.stream()
+                                    .anyMatch(span -> span.last() == tangle.getFirst().first());
+            previous = tangle;
+            if (groups.isEmpty() || (!sharesKey && Math.min(rows, more) >= schema.partRows() / 2)) {
                 groups.add(new ArrayList<>());
                 rows = 0;
             }

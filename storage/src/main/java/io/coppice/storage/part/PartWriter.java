@@ -38,8 +38,11 @@ public final class PartWriter implements AutoCloseable {
     static final int MAX_GRANULE_ROWS = 1 << 16;
 
     private static final long MAX_GRANULE_BYTES = 32L << 20;
+    private static final int MAX_GRANULE_VALUES = 1 << 21;
     private static final int STRIPE_ROWS = 1 << 17;
-    private static final long STRIPE_BYTES = 32L << 20;
+    private static final long PENDING_BYTES =
+            Math.min(32L << 20, Runtime.getRuntime().maxMemory() / 16);
+    private static final long STRIPE_BYTES = 2 * PENDING_BYTES;
 
     // What the dictionaries of a part may hold, and each one of them.
     private static final long DICTIONARIES_BYTES =
@@ -89,11 +92,18 @@ public final class PartWriter implements AutoCloseable {
                 new Evaluator(
                         schema.indexes().stream().map(SkipIndex::expression).toList(),
                         schema.storedColumns());
-        granuleRows = Math.min(schema.granularity(), MAX_GRANULE_ROWS);
+        granuleRows = granuleRows(schema);
         stripeRows = STRIPE_ROWS / granuleRows * granuleRows;
         pending = new BatchBuilder(schema.storedTypes(), 0);
         keyIndex = schema.uniqueKey().isEmpty() ? null : new KeyIndex.Writer(schema);
         file = output.get();
+    }
+
+    /// How many rows a table's granules have, unless their strings are very long.
+    public static int granuleRows(TableSchema schema) {
+        int fitting =
+                Integer.highestOneBit(Math.max(1, MAX_GRANULE_VALUES / schema.columns().size()));
+        return Math.min(schema.granularity(), Math.min(fitting, MAX_GRANULE_ROWS));
     }
 
     /// Tells about how many rows will come, which shows early whether a large dictionary pays.
@@ -122,26 +132,46 @@ public final class PartWriter implements AutoCloseable {
 
     private boolean isPendingLarge() {
         boolean onBoundary = pending.rows() % granuleRows == 0;
-        return pending.byteSize() > STRIPE_BYTES
-                && pending.build().byteSize() > (onBoundary ? STRIPE_BYTES : 4 * STRIPE_BYTES);
+        return pending.byteSize() > PENDING_BYTES
+                && pending.build().byteSize()
+                        > (onBoundary ? PENDING_BYTES : 4 * MAX_GRANULE_BYTES);
     }
 
-    /// Takes some rows of a flat batch in the given order, without copying them first.
+    /// Takes the last rows, of a flat batch in the given order, without copying them first.
     public void appendOrdered(Batch batch, int[] order) {
-        flushPending();
-        write(batch, order, order.length);
+        appendOrdered(batch, order, 0, order.length, false);
+    }
+
+    /// The same for a stretch of the order.
+    ///
+    /// @param more whether rows may follow, for which an incomplete granule then waits
+    public void appendOrdered(Batch batch, int[] order, int from, int to, boolean more) {
+        int first = Math.min(to, from + Math.floorMod(-pending.rows(), granuleRows));
+        appendCopied(batch, order, from, first);
+        int end = more ? to - (to - first) % granuleRows : to;
+        if (end > first) {
+            flushPending();
+            write(batch, order, first, end);
+        }
+        appendCopied(batch, order, end, to);
+    }
+
+    private void appendCopied(Batch batch, int[] order, int from, int to) {
+        if (to > from) {
+            append(batch.gather(Arrays.copyOfRange(order, from, to), to - from, Scratch.HEAP));
+        }
     }
 
     private void flushPending() {
         if (pending.rows() > 0) {
             int mark = scratch.mark();
-            write(pending.build(), Vectors.sequence(0, pending.rows(), scratch), pending.rows());
+            write(pending.build(), Vectors.sequence(0, pending.rows(), scratch), 0, pending.rows());
             pending.clear();
             scratch.release(mark);
         }
     }
 
-    private void write(Batch batch, int[] order, int total) {
+    private void write(Batch batch, int[] order, int first, int total) {
         int mark = scratch.mark();
         List<Vector> sources = new ArrayList<>(batch.columns());
         sources.addAll(indexed.evaluate(batch, scratch).flat(scratch).columns());
@@ -150,17 +180,24 @@ public final class PartWriter implements AutoCloseable {
                         .map(PartWriter::offsets)
                         .filter(offsets -> offsets.length > 0)
                         .toList();
-        // Where all the strings together fit one granule, no row needs weighing.
+        // Where a granule of the longest strings would fit, no row needs weighing.
+        long all = varying.stream().mapToLong(offsets -> offsets[batch.rows()]).sum();
         List<int[]> weighed =
-                varying.stream().mapToLong(offsets -> offsets[batch.rows()]).sum()
-                                > MAX_GRANULE_BYTES
+                all > MAX_GRANULE_BYTES
+                                && varying.stream()
+                                                        .mapToLong(offsets ->
+                                                                longest(offsets, batch.rows()))
+                                                        .sum()
+                                                * granuleRows
+                                        > MAX_GRANULE_BYTES
                         ? varying
                         : List.of();
-        for (int from = 0; from < total; ) {
-            int[] starts = cutStripe(weighed, order, from, total);
+        long rowBytes = (weighed.isEmpty() ? batch.byteSize() : 0) / batch.rows();
+        for (int from = first; from < total; ) {
+            int[] starts = cutStripe(weighed, rowBytes, order, from, total);
             int count = starts[starts.length - 1];
             int[] stripeOrder = Arrays.copyOfRange(order, from, from + count);
-            encodeStripe(sources, stripeOrder, starts);
+            encodeStripe(sources, new RowRange(stripeOrder), starts);
             if (keyIndex != null) {
                 keyIndex.add(batch, stripeOrder, scratch);
             }
@@ -175,8 +212,7 @@ public final class PartWriter implements AutoCloseable {
 
     /// Three rounds of tasks. The second has those that cannot be split, and fills the other
     /// threads with the columns that need not wait for them.
-    private void encodeStripe(List<Vector> sources, int[] order, int[] starts) {
-        int mark = scratch.mark();
+    private void encodeStripe(List<Vector> sources, RowRange range, int[] starts) {
         List<StreamWriter.Piece> earlier = unwritten;
         unwritten = new ArrayList<>();
         List<Consumer<StreamWriter.Tools>> lookUps = new ArrayList<>();
@@ -187,8 +223,7 @@ public final class PartWriter implements AutoCloseable {
             undivided.add(_ -> earlier.forEach(piece -> piece.appendTo(file)));
         }
         for (int i = 0; i < streams.size(); i++) {
-            StreamWriter.Stripe stripe =
-                    streams.get(i).new Stripe(sources.get(i), order, starts, scratch);
+            StreamWriter.Stripe stripe = streams.get(i).new Stripe(sources.get(i), range, starts);
             unwritten.addAll(stripe.pieces);
             if (stripe.isCoded()) {
                 stripe.pieces.forEach(piece -> lookUps.add(_ -> stripe.lookUp(piece)));
@@ -199,7 +234,6 @@ public final class PartWriter implements AutoCloseable {
         }
         undivided.addAll(uncoded);
         List.of(lookUps, undivided, coded).forEach(this::run);
-        scratch.release(mark);
     }
 
     private void run(List<Consumer<StreamWriter.Tools>> round) {
@@ -218,6 +252,14 @@ public final class PartWriter implements AutoCloseable {
                 });
     }
 
+    private static int longest(int[] offsets, int count) {
+        int longest = 0;
+        for (int i = 0; i < count; i++) {
+            longest = Math.max(longest, offsets[i + 1] - offsets[i]);
+        }
+        return longest;
+    }
+
     private static int[] offsets(Vector column) {
         return column instanceof BytesVector strings
                 ? strings.offsets()
@@ -225,14 +267,16 @@ public final class PartWriter implements AutoCloseable {
     }
 
     /// Where the next stripe's granules start, counted from `from`, and where the last ends.
-    private int[] cutStripe(List<int[]> weighed, int[] order, int from, int total) {
+    ///
+    /// @param rowBytes what a row takes beside what is weighed
+    private int[] cutStripe(List<int[]> weighed, long rowBytes, int[] order, int from, int total) {
         IntStream.Builder starts = IntStream.builder().add(0);
         long stripeBytes = 0;
         for (int at = from;
                 at < total && at - from < stripeRows && stripeBytes < STRIPE_BYTES;
                 starts.add(at - from)) {
             int end = Math.min(total, at + granuleRows);
-            long bytes = 0;
+            long bytes = rowBytes * (end - at);
             for (; !weighed.isEmpty() && at < end && bytes < MAX_GRANULE_BYTES; at++) {
                 for (int i = 0; i < weighed.size(); i++) {
                     bytes += weighed.get(i)[order[at] + 1] - weighed.get(i)[order[at]];

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
-import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
@@ -69,59 +68,61 @@ final class StreamWriter {
                         : null;
     }
 
-    /// The stream's share of one stripe, whose row `i` is `source[order[i]]`.
+    /// The stream's share of one stripe.
     final class Stripe {
         private final Vector source;
-        private final int[] order;
+        private final RowRange rows;
         private final int[] starts;
-        private final int @Nullable [] codes;
+        private final boolean coded;
+        private final SharedDictionary.Lookup[] lookups;
         final List<Piece> pieces = new ArrayList<>();
 
         /// @param starts where each granule starts in the stripe, and where the last ends
-        /// @param scratch lends what is needed until the pieces are encoded
-        Stripe(Vector source, int[] order, int[] starts, Scratch scratch) {
+        Stripe(Vector source, RowRange rows, int[] starts) {
             this.source = source;
-            this.order = order;
+            this.rows = rows;
             this.starts = starts;
             int granules = starts.length - 1;
-            codes =
-                    dictionary != null && dictionary.isInUse()
-                            ? scratch.ints(starts[granules])
-                            : null;
-            int rows =
+            coded = dictionary != null && dictionary.isInUse();
+            int least =
                     type.lane() == Lane.BYTES || type.isComposite() ? TEXT_PIECE_ROWS : PIECE_ROWS;
             for (int first = 0, end = 1; end <= granules; end++) {
-                if (end == granules || starts[end] - starts[first] >= rows) {
-                    pieces.add(new Piece(first, end));
+                if (end == granules || starts[end] - starts[first] >= least) {
+                    pieces.add(new Piece(pieces.size(), first, end));
                     first = end;
                 }
             }
+            lookups = new SharedDictionary.Lookup[pieces.size()];
         }
 
         /// Whether the pieces need [#lookUp] and [#admit] before [#encode].
         boolean isCoded() {
-            return codes != null;
+            return coded;
         }
 
+        /// Scattered strings are fetched once, for all that follows.
         void lookUp(Piece piece) {
-            requireNonNull(dictionary)
-                    .lookUp(
-                            (BytesVector) source,
-                            order,
-                            starts[piece.first],
-                            starts[piece.end],
-                            requireNonNull(codes));
+            int from = starts[piece.first];
+            int count = starts[piece.end] - from;
+            lookups[piece.number] =
+                    rows.isRun()
+                            ? requireNonNull(dictionary)
+                                    .lookUp((BytesVector) source, rows.row(from), count)
+                            : requireNonNull(dictionary)
+                                    .lookUp(
+                                            (BytesVector)
+                                                    rows.values(
+                                                            source,
+                                                            type,
+                                                            from,
+                                                            count,
+                                                            Scratch.HEAP),
+                                            0,
+                                            count);
         }
 
         void admit(long expectedRows, Scratch scratch) {
-            requireNonNull(dictionary)
-                    .admit(
-                            (BytesVector) source,
-                            order,
-                            starts[starts.length - 1],
-                            requireNonNull(codes),
-                            expectedRows,
-                            scratch);
+            requireNonNull(dictionary).admit(List.of(lookups), expectedRows, scratch);
         }
 
         void encode(Piece piece, Tools tools) {
@@ -129,12 +130,19 @@ final class StreamWriter {
             blocks.clear();
             for (int granule = piece.first; granule < piece.end; granule++) {
                 int start = blocks.size();
+                int count = starts[granule + 1] - starts[granule];
                 tools.tail.clear();
-                if (codes == null
-                        || !encodeCodes(piece, starts[granule], starts[granule + 1], tools)) {
+                if (coded) {
+                    encodeStrings(
+                            piece,
+                            lookups[piece.number],
+                            starts[granule] - starts[piece.first],
+                            count,
+                            tools);
+                } else {
                     encodeValues(
                             piece,
-                            rows(starts[granule], starts[granule + 1], tools.scratch),
+                            rows.values(source, type, starts[granule], count, tools.scratch),
                             tools);
                 }
                 if (hasBlocks()) {
@@ -146,74 +154,43 @@ final class StreamWriter {
             }
             piece.bytes = blocks.toArray();
         }
+    }
 
-        /// Tells whether enough of the granule's strings are in the dictionary for that.
-        private boolean encodeCodes(Piece piece, int from, int to, Tools tools) {
-            int count = to - from;
-            int[] own = tools.scratch.ints(count);
-            System.arraycopy(requireNonNull(codes), from, own, 0, count);
-            int misses = 0;
-            for (int i = 0; i < count; i++) {
-                misses += own[i] >>> 31;
-            }
-            long[] validity =
-                    source.validity() == null
-                            ? null
-                            : Bits.gather(
-                                    source.validity(),
-                                    picked(from, to, tools.scratch),
-                                    count,
-                                    tools.scratch);
-            int values = validity == null ? count : Bits.count(validity, count);
-            BytesVector entries = requireNonNull(dictionary).entries();
-            if (entries.size() == 0 || (values - misses) * SharedDictionary.ROWS_A_HIT < values) {
-                return false;
-            }
+    /// Codes a granule's strings, as far as enough of them are in the dictionary.
+    private void encodeStrings(
+            Piece piece, SharedDictionary.Lookup lookup, int from, int count, Tools tools) {
+        Scratch scratch = tools.scratch;
+        BytesVector source = lookup.strings();
+        int first = lookup.first() + from;
+        int[] codes = scratch.ints(count);
+        System.arraycopy(lookup.codes(), from, codes, 0, count);
+        int misses = SharedDictionary.misses(codes, 0, count);
+        BytesVector entries = requireNonNull(dictionary).entries();
+        if (misses == 0 && entries.size() > 0) {
+            DictionaryVector coded =
+                    new DictionaryVector(
+                            entries,
+                            false,
+                            codes,
+                            count,
+                            RowRange.validity(source, first, count, scratch));
             piece.usedEntries = entries.size();
-            if (misses > 0) {
-                BytesVector strings = (BytesVector) rows(from, to, tools.scratch);
-                piece.measure(strings, tools.scratch);
-                piece.encodings.add(
-                        encoder.writeMixed(
-                                strings,
-                                own,
-                                entries.size(),
-                                tools.blocks,
-                                tools.tail,
-                                tools.scratch));
-                return true;
-            }
-            DictionaryVector coded = new DictionaryVector(entries, false, own, count, validity);
-            piece.statistics.addRows(coded, tools.scratch);
-            piece.encodings.add(encoder.writeCodes(coded, tools.blocks, tools.scratch));
-            int[] offsets = ((BytesVector) source).offsets();
-            long text = 0;
-            for (int i = from; i < to; i++) {
-                text += offsets[order[i] + 1] - offsets[order[i]];
-            }
-            piece.rawBytes += text + 4L * count;
-            return true;
+            piece.statistics.addRows(coded, scratch);
+            piece.rawBytes +=
+                    4L * count + source.offsets()[first + count] - source.offsets()[first];
+            piece.encodings.add(encoder.writeCodes(coded, tools.blocks, scratch));
+            return;
         }
-
-        private int[] picked(int from, int to, Scratch scratch) {
-            int[] picked = scratch.ints(to - from);
-            System.arraycopy(order, from, picked, 0, to - from);
-            return picked;
-        }
-
-        /// Rows that came in order, as a merge's always do, are copied in one piece.
-        private Vector rows(int from, int to, Scratch scratch) {
-            int first = order[from];
-            int last = from;
-            while (last < to && order[last] - first == last - from) {
-                last++;
-            }
-            if (last < to || source.validity() != null) {
-                return source.gather(picked(from, to, scratch), to - from, scratch);
-            }
-            VectorBuilder run = new VectorBuilder(type, to - from, scratch);
-            run.appendFlat(source, first, to - from);
-            return run.build();
+        BytesVector strings = (BytesVector) RowRange.run(source, type, first, count, scratch);
+        int values = count - strings.nullCount();
+        if (entries.size() == 0 || (values - misses) * SharedDictionary.ROWS_A_HIT < values) {
+            encodeValues(piece, strings, tools);
+        } else {
+            piece.usedEntries = entries.size();
+            piece.measure(strings, scratch);
+            piece.encodings.add(
+                    encoder.writeMixed(
+                            strings, codes, entries.size(), tools.blocks, tools.tail, scratch));
         }
     }
 
@@ -232,6 +209,7 @@ final class StreamWriter {
 
     /// The granules of a stripe from `first` to `end`, and then what they were encoded to.
     final class Piece {
+        private final int number;
         private final int first;
         private final int end;
         private final int[] blockStarts;
@@ -242,7 +220,8 @@ final class StreamWriter {
         private int usedEntries;
         private long rawBytes;
 
-        private Piece(int first, int end) {
+        private Piece(int number, int first, int end) {
+            this.number = number;
             this.first = first;
             this.end = end;
             blockStarts = new int[end - first];

@@ -68,12 +68,16 @@ public final class ExternalSort implements AutoCloseable {
         }
         spill();
         // Each pass merges neighbours in place, which keeps the sort stable.
-        while (runs.size() > MAX_MERGED_RUNS) {
+        // Reading a run takes a few times its batch, and a few small arrays for each column.
+        int most =
+                Math.clamp(
+                        maxRunBytes / Math.max(BATCH_BYTES / 2, 2048L * types.size()),
+                        4,
+                        MAX_MERGED_RUNS);
+        while (runs.size() > most) {
             for (int first = 0; first < runs.size() - 1; first++) {
                 List<SpillFile> group =
-                        List.copyOf(
-                                runs.subList(
-                                        first, Math.min(runs.size(), first + MAX_MERGED_RUNS)));
+                        List.copyOf(runs.subList(first, Math.min(runs.size(), first + most)));
                 SpillFile merged = newRun(first);
                 SortedMerge.merge(
                         group,

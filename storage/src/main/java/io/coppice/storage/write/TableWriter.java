@@ -8,6 +8,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.hash.KeyTable;
+import io.coppice.core.sort.ParallelSorter;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.task.MemoryBudget;
@@ -19,6 +20,8 @@ import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.storage.clustering.Curves;
 import io.coppice.storage.merge.PartSequence;
 import io.coppice.storage.merge.Rewriter;
@@ -49,6 +52,10 @@ import org.jspecify.annotations.Nullable;
 /// When the buffered rows outgrow their share of memory, the largest partitions are written early.
 /// Such parts are the insert's spill: they become visible with the rest, at the commit.
 ///
+/// Rows that come in the order of the sort key need not wait: once there are enough to trust that,
+/// they stream into a part that stays open. So such an insert holds little, and leaves nothing to
+/// merge.
+///
 /// The caller holds [TableLock#INSERT]. It is also the caller who keeps a unique key unique.
 public final class TableWriter implements AutoCloseable {
     /// The most that all memtables hold. Beyond it even small inserts write files, which slows them
@@ -60,10 +67,19 @@ public final class TableWriter implements AutoCloseable {
     private static final long MAX_INLINE_BYTES = 2L << 20;
     private static final long MAX_INLINE_BYTES_A_TRANSACTION = 8L << 20;
     private static final int MAX_PARTITIONS = 50_000;
-    private static final long MAX_BUFFERED_BYTES = 384L << 20;
+    private static final long MAX_BUFFERED_BYTES =
+            Math.min(384L << 20, Runtime.getRuntime().maxMemory() / 5);
 
     // Below this a part costs more than it frees, so the budget is asked only for what exceeds it.
     private static final long UNCOUNTED_BYTES = 4L << 20;
+
+    private static final int ROWS_BEFORE_STREAMING = 1 << 19;
+    private static final long BYTES_BEFORE_STREAMING = Math.min(64L << 20, MAX_BUFFERED_BYTES / 2);
+    private static final int STREAMED_ROWS = 1 << 17;
+    private static final long STREAMED_BYTES = BYTES_BEFORE_STREAMING / 2;
+
+    // Each holds a file, and its dictionaries.
+    private static final int MAX_STREAMS = 4;
 
     private final Work work;
     private final Transaction transaction;
@@ -77,6 +93,8 @@ public final class TableWriter implements AutoCloseable {
     private final List<DiskPart> written = Collections.synchronizedList(new ArrayList<>());
     private int rounds;
     private final List<Buffer> buffers = new ArrayList<>();
+    private final List<Buffer> streaming = new ArrayList<>();
+    private final @Nullable VectorBuilder[] streamed;
     private Scratch scratch = Scratch.HEAP;
     private long bufferedBytes;
     private long reservedBytes;
@@ -84,11 +102,25 @@ public final class TableWriter implements AutoCloseable {
 
     private static final class Buffer {
         final Partition partition;
-        @Nullable BatchBuilder rows;
-        long bytes;
+        final PartitionRows rows;
 
-        Buffer(Partition partition) {
+        // Absent once the rows were out of order, or if they cannot stream.
+        @Nullable KeyOrder order;
+        @Nullable PartSequence stream;
+
+        // How many rows the insert had when the last came here.
+        long lastFed;
+
+        // How many sequences of parts it was written to.
+        int sequences;
+
+        Buffer(Partition partition, TableSchema schema) {
             this.partition = partition;
+            rows = new PartitionRows(schema.types());
+            order =
+                    schema.reducer() == null && schema.curve() == null
+                            ? new KeyOrder(schema)
+                            : null;
         }
     }
 
@@ -104,6 +136,7 @@ public final class TableWriter implements AutoCloseable {
                         : table.isReplicated()
                                 ? transaction.store().replication().nextSequence(table)
                                 : transaction.store().newId();
+        streamed = new VectorBuilder[schema.columns().size()];
         partitionKey = new Evaluator(schema.partitionBy(), schema.columns());
         partitionNumbers =
                 new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
@@ -117,6 +150,15 @@ public final class TableWriter implements AutoCloseable {
     ///
     /// @param batch all the table's columns, in order and of their types
     public void append(Batch batch) {
+        append(batch, false);
+    }
+
+    /// The same for a flat batch that it may keep, which saves a copy.
+    public void adopt(Batch batch) {
+        append(batch, true);
+    }
+
+    private void append(Batch batch, boolean owned) {
         if (batch.rows() == 0) {
             return;
         }
@@ -125,11 +167,11 @@ public final class TableWriter implements AutoCloseable {
         }
         if (schema.partitionBy().isEmpty()) {
             if (buffers.isEmpty()) {
-                buffers.add(new Buffer(Partition.of(List.of())));
+                buffers.add(new Buffer(Partition.of(List.of()), schema));
             }
-            buffer(0, batch);
+            buffer(0, batch, owned);
         } else {
-            split(batch);
+            split(batch, owned);
         }
         rows += batch.rows();
         scratch.release(0);
@@ -144,7 +186,7 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    private void split(Batch batch) {
+    private void split(Batch batch, boolean owned) {
         int count = batch.rows();
         int[] numbers = scratch.ints(count);
         partitionNumbers.add(
@@ -166,7 +208,16 @@ public final class TableWriter implements AutoCloseable {
                                                     new Literal(
                                                             schema.partitionBy().get(i).type(),
                                                             key.get(i)))
-                                            .toList())));
+                                            .toList()),
+                            schema));
+        }
+        int others = 0;
+        for (int i = 0; i < count; i++) {
+            others |= numbers[i] ^ numbers[0];
+        }
+        if (others == 0) {
+            buffer(numbers[0], batch, owned);
+            return;
         }
         long[] ranks = scratch.longs(count);
         for (int i = 0; i < count; i++) {
@@ -186,36 +237,101 @@ public final class TableWriter implements AutoCloseable {
             int mark = scratch.mark();
             int[] picked = scratch.ints(end - start);
             System.arraycopy(order, start, picked, 0, end - start);
-            buffer(
-                    number,
-                    end - start == count ? batch : batch.gather(picked, end - start, scratch));
+            buffer(number, batch.gather(picked, end - start, scratch), false);
             scratch.release(mark);
         }
     }
 
-    private void buffer(int number, Batch batch) {
+    private void buffer(int number, Batch batch, boolean owned) {
         Buffer buffer = buffers.get(number);
-        if (buffer.rows == null) {
-            buffer.rows = new BatchBuilder(schema.types(), batch.rows());
+        PartitionRows held = buffer.rows;
+        bufferedBytes -= held.bytes();
+        held.add(batch, owned, scratch);
+        bufferedBytes += held.bytes();
+        buffer.lastFed = rows;
+        if (buffer.stream == null
+                ? held.rows() >= ROWS_BEFORE_STREAMING || held.bytes() >= BYTES_BEFORE_STREAMING
+                : held.rows() >= STREAMED_ROWS || held.bytes() >= STREAMED_BYTES) {
+            boolean _ = stream(buffer);
         }
-        buffer.rows.append(batch, scratch);
-        long bytes = buffer.rows.byteSize();
-        bufferedBytes += bytes - buffer.bytes;
-        buffer.bytes = bytes;
+    }
+
+    /// Empties a buffer into its open part, if its rows are in order and it has or can get one.
+    private boolean stream(Buffer buffer) {
+        if (buffer.order == null) {
+            return false;
+        }
+        if (buffer.stream == null && streaming.size() == MAX_STREAMS) {
+            Buffer stalest =
+                    Collections.min(streaming, Comparator.comparingLong(open -> open.lastFed));
+            if (rows - stalest.lastFed < STREAMED_ROWS) {
+                return false;
+            }
+            write(List.of(stalest));
+        }
+        bufferedBytes -= buffer.rows.bytes();
+        if (!requireNonNull(buffer.order).continuesWith(buffer.rows.batches(), work.tasks())) {
+            bufferedBytes += buffer.rows.bytes();
+            buffer.order = null;
+            endStream(buffer);
+            return false;
+        }
+        if (buffer.stream == null) {
+            buffer.stream = newSequence(buffer, schema.partRows());
+            streaming.add(buffer);
+            rounds++;
+        }
+        Batch batch = buffer.rows.take(streamed, work.tasks());
+        buffer.stream.appendOrdered(
+                KeyOrder.keys(schema, batch),
+                batch,
+                Vectors.sequence(0, batch.rows(), scratch),
+                true);
+        return true;
+    }
+
+    private void endStream(Buffer buffer) {
+        if (buffer.stream != null) {
+            written.addAll(buffer.stream.finish());
+            buffer.stream = null;
+            streaming.remove(buffer);
+        }
+    }
+
+    private PartSequence newSequence(Buffer buffer, long expectedRows) {
+        buffer.sequences++;
+        return new PartSequence(
+                transaction,
+                table,
+                buffer.partition,
+                List.of(),
+                expectedRows,
+                tasksFor(expectedRows));
+    }
+
+    private Tasks tasksFor(long count) {
+        return count < Batch.ROWS ? Tasks.SERIAL : work.tasks();
     }
 
     private void writeLargest() {
         List<Buffer> largest = new ArrayList<>();
         long freed = 0;
+        long half = bufferedBytes / 2;
         for (Buffer buffer :
                 buffers.stream()
-                        .sorted(Comparator.comparingLong((Buffer each) -> each.bytes).reversed())
+                        .sorted(
+                                Comparator.comparingLong((Buffer each) -> each.rows.bytes())
+                                        .reversed())
                         .toList()) {
-            if (freed > bufferedBytes / 2) {
+            long bytes = buffer.rows.bytes();
+            if (freed > half || bytes == 0) {
                 break;
             }
-            largest.add(buffer);
-            freed += buffer.bytes;
+            freed += bytes;
+            // Only a partition that has much of the insert is worth an open file.
+            if ((buffer.stream == null && bytes < half / 2) || !stream(buffer)) {
+                largest.add(buffer);
+            }
         }
         write(largest);
     }
@@ -227,7 +343,7 @@ public final class TableWriter implements AutoCloseable {
 
     /// Stages the buffered rows as files, so that the transaction sees them. More may follow.
     public void flush() {
-        write(buffers.stream().filter(buffer -> buffer.rows != null).toList());
+        write(buffers);
     }
 
     /// Stages all rows that are still buffered. In a clustered table, the insert's parts then do
@@ -244,7 +360,11 @@ public final class TableWriter implements AutoCloseable {
         }
         flush();
         Clustering clustering = schema.clustering();
-        if (rounds > 1 && clustering != null && !clustering.suspended()) {
+        if (rounds > 1
+                && clustering != null
+                && !clustering.suspended()
+                && (schema.curve() != null
+                        || buffers.stream().anyMatch(buffer -> buffer.sequences > 1))) {
             TableVersion all = transaction.table(table.id());
             if (!table.isReplicated() && Curves.isDue(all.schema(), all.liveRows())) {
                 Curves.learn(transaction, all, work.checkCancelled());
@@ -269,14 +389,22 @@ public final class TableWriter implements AutoCloseable {
                 && transaction.inlineBytes() <= MAX_INLINE_BYTES_A_TRANSACTION
                 && (bufferedBytes <= MAX_INLINE_BYTES
                         || buffers.stream()
-                                        .mapToLong(buffer ->
-                                                requireNonNull(buffer.rows).build().byteSize())
+                                        .flatMap(buffer -> buffer.rows.batches().stream())
+                                        .mapToLong(Batch::byteSize)
                                         .sum()
                                 <= MAX_INLINE_BYTES)
                 && transaction.base().memoryBytes() <= MAX_MEMORY_BYTES;
     }
 
-    private void write(List<Buffer> chosen) {
+    /// Writes all rows of some buffers, and leaves none of their parts open.
+    private void write(List<Buffer> emptied) {
+        for (Buffer buffer : emptied) {
+            if (buffer.stream != null && buffer.rows.rows() > 0) {
+                boolean _ = stream(buffer);
+            }
+            endStream(buffer);
+        }
+        List<Buffer> chosen = emptied.stream().filter(buffer -> buffer.rows.rows() > 0).toList();
         if (chosen.isEmpty()) {
             return;
         }
@@ -291,7 +419,7 @@ public final class TableWriter implements AutoCloseable {
                 && Curves.isDue(schema, before + rows)) {
             BatchBuilder sample = new BatchBuilder(schema.types(), 0);
             for (Buffer buffer : chosen) {
-                Batch all = requireNonNull(buffer.rows).build();
+                Batch all = buffer.rows.whole(work.tasks());
                 sample.append(
                         Curves.sample(all, (double) all.rows() / (double) rows), Scratch.HEAP);
             }
@@ -299,48 +427,31 @@ public final class TableWriter implements AutoCloseable {
                     Curves.learn(
                             transaction, table, sample.build(), schema.columns(), before + rows);
         }
-        chosen.forEach(buffer -> bufferedBytes -= buffer.bytes);
-        work.tasks()
-                .forEach(
-                        chosen.size(),
-                        i -> {
-                            Batch batch = take(chosen.get(i));
-                            List<Vector> keys = keys(batch);
-                            int[] order =
-                                    Sorter.sort(
-                                            table.schema().sortOrders(),
-                                            keys,
-                                            batch.rows(),
-                                            Scratch.HEAP);
-                            try (PartSequence parts =
-                                    new PartSequence(
-                                            transaction,
-                                            table,
-                                            chosen.get(i).partition,
-                                            List.of(),
-                                            batch.rows(),
-                                            batch.rows() < Batch.ROWS
-                                                    ? Tasks.SERIAL
-                                                    : work.tasks())) {
-                                parts.appendOrdered(keys, batch, order);
-                                written.addAll(parts.finish());
-                            }
-                        });
+        work.tasks().forEach(chosen.size(), i -> writeSorted(chosen.get(i)));
+        bufferedBytes = buffers.stream().mapToLong(buffer -> buffer.rows.bytes()).sum();
+    }
+
+    private void writeSorted(Buffer buffer) {
+        Batch batch = take(buffer);
+        List<Vector> keys = keys(batch);
+        int[] order =
+                ParallelSorter.sort(
+                        table.schema().sortOrders(), keys, batch.rows(), tasksFor(batch.rows()));
+        try (PartSequence parts = newSequence(buffer, batch.rows())) {
+            parts.appendOrdered(keys, batch, order, false);
+            written.addAll(parts.finish());
+        }
     }
 
     private List<Vector> keys(Batch batch) {
-        return new Evaluator(table.schema().sortExpressions(), schema.storedColumns())
-                .evaluate(batch, Scratch.HEAP)
-                .flat(Scratch.HEAP)
-                .columns();
+        return KeyOrder.keys(table.schema(), batch);
     }
 
     /// Empties a buffer, and gives its rows with all stored columns. Equal keys within one insert
     /// are reduced at once.
     private Batch take(Buffer buffer) {
-        Batch batch = requireNonNull(buffer.rows).build();
-        buffer.rows = null;
-        buffer.bytes = 0;
+        Batch batch =
+                buffer.rows.take(new VectorBuilder[streamed.length], tasksFor(buffer.rows.rows()));
         if (schema.reducer() == null) {
             return batch;
         }
@@ -358,7 +469,9 @@ public final class TableWriter implements AutoCloseable {
                 new Batch(
                         Stream.concat(keys.stream(), stored.columns().stream()).toList(),
                         batch.rows());
-        int[] order = Sorter.sort(schema.sortOrders(), keys, batch.rows(), Scratch.HEAP);
+        int[] order =
+                ParallelSorter.sort(
+                        schema.sortOrders(), keys, batch.rows(), tasksFor(batch.rows()));
         BatchBuilder reduced = new BatchBuilder(schema.storedTypes(), 0);
         Scratch own = new Scratch();
         Reduction reduction =
@@ -379,6 +492,8 @@ public final class TableWriter implements AutoCloseable {
 
     @Override
     public void close() {
+        streaming.forEach(buffer -> requireNonNull(buffer.stream).close());
+        streaming.clear();
         memory.release(reservedBytes);
         reservedBytes = 0;
     }

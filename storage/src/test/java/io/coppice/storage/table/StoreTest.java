@@ -25,6 +25,7 @@ import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.upkeep.Upkeep;
+import io.coppice.storage.write.TableWriter;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -149,17 +150,34 @@ class StoreTest {
     }
 
     @Test
+    void rowsInOrderStreamIntoAFileThatAFailedInsertDeletes() {
+        try (Store store = created(disk);
+                Transaction transaction = store.begin()) {
+            try (TableWriter writer =
+                    new TableWriter(
+                            Work.serial(transaction, () -> {}),
+                            Tables.table(transaction).definition())) {
+                LongStream.range(0, 100)
+                        .forEach(i -> writer.append(keys(i * 8000, (i + 1) * 8000)));
+                assertThat(disk.list(PARTS)).hasSize(1);
+            }
+            assertThat(disk.list(PARTS)).isEmpty();
+        }
+        assertThat(disk.openHandles()).isZero();
+    }
+
+    @Test
     void anInsertBeyondMemorySpillsAsPartsThatOnlyItSees() {
         try (Store store = created(disk)) {
             try (Transaction transaction = store.begin()) {
                 Tables.stage(
                         transaction,
                         0,
-                        LongStream.range(0, 50)
-                                .mapToObj(i -> keys(i * 8000, (i + 1) * 8000))
+                        LongStream.range(0, 100)
+                                .mapToObj(i -> keys((99 - i) * 8000, (100 - i) * 8000))
                                 .toList());
                 assertThat(Tables.table(transaction).parts()).hasSizeGreaterThan(2);
-                assertThat(Tables.table(transaction).rows()).isEqualTo(400_000);
+                assertThat(Tables.table(transaction).rows()).isEqualTo(800_000);
                 assertThat(Tables.rows(store)).isEmpty();
             }
             assertThat(disk.list(PARTS)).isEmpty();
