@@ -29,12 +29,15 @@ import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongConsumer;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +59,7 @@ public final class Merge implements AutoCloseable {
     private final TableVersion table;
     private final List<? extends Part> inputs;
     private final Scratch scratch = new Scratch();
+    private final Scratch gathered = new Scratch();
 
     private TableDefinition target;
     private LongConsumer progress = _ -> {};
@@ -138,26 +142,24 @@ public final class Merge implements AutoCloseable {
                                 batch -> writing.accept(keyed.evaluate(batch, scratch)));
             }
             Consumer<Batch> sorted = reduction == null ? writing : reduction::accept;
-            if (orders.isEmpty()) {
+            if (areSortedFiles(schema, layout.size())) {
+                boolean keepsAll = reducer == null && schema.expiry() == null;
+                new WindowMerge(
+                                IntStream.range(0, inputs.size())
+                                        .mapToObj(input -> granules(input, layout))
+                                        .toList(),
+                                orders,
+                                types,
+                                work.tasks(),
+                                SORT_BYTES / 4)
+                        .run(
+                                keepsAll
+                                        ? (rows, order) ->
+                                                write(sequence, rows, order, keyCount, extra.size())
+                                        : (rows, order) -> inBatches(rows, order, sorted));
+            } else if (orders.isEmpty()) {
                 IntStream.range(0, inputs.size())
                         .forEach(input -> Runs.drain(rows(input, layout), sorted));
-            } else if (inputs.size() <= MAX_INPUTS
-                    && (long) inputs.size()
-                                    * PartWriter.granuleRows(schema)
-                                    * layout.size()
-                                    * Long.BYTES
-                            <= 2 * SORT_BYTES
-                    && inputs.stream()
-                            .allMatch(part ->
-                                    part instanceof DiskPart file
-                                            && file.isSortedBy(schema.sortKeys()))) {
-                SortedMerge.merge(
-                        IntStream.range(0, inputs.size())
-                                .mapToObj(input -> rows(input, layout))
-                                .toList(),
-                        orders,
-                        types,
-                        sorted);
             } else {
                 try (ExternalSort sort =
                         new ExternalSort(
@@ -179,15 +181,66 @@ public final class Merge implements AutoCloseable {
         return outputs;
     }
 
+    /// Whether the inputs are in order already, and few enough to hold a granule of each.
+    private boolean areSortedFiles(TableSchema schema, int columns) {
+        return inputs.size() <= MAX_INPUTS
+                && (long) inputs.size() * PartWriter.granuleRows(schema) * columns * Long.BYTES
+                        <= 2 * SORT_BYTES
+                && inputs.stream()
+                        .allMatch(part ->
+                                part instanceof DiskPart file
+                                        && file.isSortedBy(schema.sortKeys()));
+    }
+
+    private static List<Expression> forInput(int input, List<Expression> layout) {
+        return layout.stream()
+                .map(value -> value.equals(INPUT) ? Literal.of(DataType.INT64, input) : value)
+                .toList();
+    }
+
+    private static List<Column> columnsOf(List<Expression> values) {
+        return values.stream().flatMap(value -> value.columns().stream()).distinct().toList();
+    }
+
+    private Supplier<@Nullable Function<Scratch, Batch>> granules(
+            int input, List<Expression> layout) {
+        List<Expression> own = forInput(input, layout);
+        return Runs.granules(
+                table, (DiskPart) inputs.get(input), own, columnsOf(own), work.checkCancelled());
+    }
+
+    /// Where no row is dropped or combined, the writer's threads put the rows in order.
+    private void write(
+            PartSequence sequence, Batch rows, int[] order, int keyCount, int extraCount) {
+        List<Vector> all = rows.columns();
+        progress.accept(rows.rows());
+        if (origins != null) {
+            Origins noted = origins;
+            inBatches(
+                    new Batch(all.subList(keyCount, keyCount + 2), rows.rows()),
+                    order,
+                    batch -> noted.append(batch.column(0), batch.column(1)));
+        }
+        sequence.appendOrdered(
+                all.subList(0, keyCount),
+                new Batch(all.subList(keyCount + extraCount, all.size()), rows.rows()),
+                order,
+                true);
+    }
+
+    private void inBatches(Batch rows, int[] order, Consumer<Batch> consumer) {
+        for (int from = 0; from < rows.rows(); from += Batch.ROWS) {
+            int count = Math.min(Batch.ROWS, rows.rows() - from);
+            consumer.accept(
+                    rows.gather(Arrays.copyOfRange(order, from, from + count), count, gathered));
+            gathered.release(0);
+        }
+    }
+
     private SortedMerge.Run rows(int input, List<Expression> layout) {
         Part part = inputs.get(input);
-        List<Expression> own =
-                layout.stream()
-                        .map(value ->
-                                value.equals(INPUT) ? Literal.of(DataType.INT64, input) : value)
-                        .toList();
-        List<Column> columns =
-                own.stream().flatMap(value -> value.columns().stream()).distinct().toList();
+        List<Expression> own = forInput(input, layout);
+        List<Column> columns = columnsOf(own);
         boolean plain =
                 !columns.contains(TableSchema.PART) && !columns.contains(TableSchema.PART_OFFSET);
         return Runs.computed(

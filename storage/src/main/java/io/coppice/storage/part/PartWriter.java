@@ -146,6 +146,15 @@ public final class PartWriter implements AutoCloseable {
     ///
     /// @param more whether rows may follow, for which an incomplete granule then waits
     public void appendOrdered(Batch batch, int[] order, int from, int to, boolean more) {
+        // A few rows are better gathered with the next than encoded as a stripe of their own.
+        if (more
+                && to - from
+                        < Math.min(
+                                stripeRows / 4,
+                                PENDING_BYTES / 4 * batch.rows() / Math.max(1, batch.byteSize()))) {
+            appendCopied(batch, order, from, to);
+            return;
+        }
         int first = Math.min(to, from + Math.floorMod(-pending.rows(), granuleRows));
         appendCopied(batch, order, from, first);
         int end = more ? to - (to - first) % granuleRows : to;

@@ -1,5 +1,7 @@
 package io.coppice.storage.scan;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
@@ -17,6 +19,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// The rows of single parts, as streams of batches for one thread.
 public final class Runs {
@@ -37,6 +42,32 @@ public final class Runs {
                         file.noticingDamage(() -> Optional.ofNullable(rows.next(scratch)))
                                 .orElse(null)
                 : rows;
+    }
+
+    /// Gives, for each granule of a part in order, what computes expressions over its live rows on
+    /// any thread; and then `null`.
+    public static Supplier<@Nullable Function<Scratch, Batch>> granules(
+            TableVersion table,
+            DiskPart part,
+            List<? extends Expression> expressions,
+            List<Column> columns,
+            Runnable checkCancelled) {
+        TableScan scan =
+                new TableScan(ScanRequest.of(table.withParts(List.of(part)), columns, List.of()));
+        return () -> {
+            checkCancelled.run();
+            Morsel morsel =
+                    part.noticingDamage(() -> Optional.ofNullable(scan.next())).orElse(null);
+            return morsel == null
+                    ? null
+                    : scratch ->
+                            part.noticingDamage(() ->
+                                    new Evaluator(expressions, columns)
+                                            .evaluate(
+                                                    requireNonNull(
+                                                            scan.newReader().read(morsel, scratch)),
+                                                    scratch));
+        };
     }
 
     /// A memtable's live rows in order of arrival, which saves encoding them. The only virtual

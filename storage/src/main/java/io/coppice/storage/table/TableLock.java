@@ -15,6 +15,10 @@ public enum TableLock {
     /// another waits.
     REWRITE,
 
+    /// To merge some parts in the background. Any number of merges hold it at once, but nobody
+    /// [#REWRITE] beside them.
+    MERGE,
+
     /// To keep inserts out, while a column is computed for all rows.
     FENCE;
 
@@ -22,8 +26,12 @@ public enum TableLock {
     public static final Set<TableLock> MUTATION = Set.of(MARK, REWRITE);
 
     boolean conflictsWith(TableLock other) {
-        return this == INSERT
-                ? other == FENCE
-                : other == this || (this == FENCE && other == INSERT);
+        return switch (this) {
+            case INSERT -> other == FENCE;
+            case MARK -> other == MARK;
+            case REWRITE -> other == REWRITE || other == MERGE;
+            case MERGE -> other == REWRITE;
+            case FENCE -> other == FENCE || other == INSERT;
+        };
     }
 }

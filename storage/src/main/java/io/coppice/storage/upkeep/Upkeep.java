@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.task.Tasks;
 import io.coppice.storage.clustering.Curves;
 import io.coppice.storage.merge.Expiry;
 import io.coppice.storage.merge.Matches;
@@ -35,9 +36,12 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps tables in shape without being asked. One thread flushes memtables, so that no long merge
-/// holds that up. Another merges, reclusters and expires rows.
+/// holds that up. A few others merge, recluster and expire rows, and each is helped by any idle
+/// cores.
 public final class Upkeep implements AutoCloseable {
     private static final long MAX_MERGED_BYTES = 16L << 30;
+    private static final int MERGE_THREADS =
+            Math.clamp(Runtime.getRuntime().availableProcessors() / 4, 2, 4);
     private static final Duration FLUSH_CHECK = Duration.ofMillis(50);
     private static final Duration MERGE_CHECK = Duration.ofSeconds(1);
     private static final Duration PAUSE_AFTER_COMMIT = Duration.ofMillis(200);
@@ -62,6 +66,8 @@ public final class Upkeep implements AutoCloseable {
     private static final long SMALL_FILE_ROWS = 1 << 17;
 
     private final Store store;
+    private final Tasks tasks;
+    private final Claims claims = new Claims();
     private final Semaphore wakeUp = new Semaphore(0);
     private final CountDownLatch closing = new CountDownLatch(1);
     private final Map<Chore, Instant> notBefore = new ConcurrentHashMap<>();
@@ -77,8 +83,14 @@ public final class Upkeep implements AutoCloseable {
 
     private record Chore(Duty duty, long tableId, String partitionId) {}
 
+    /// With no help for its merges.
     public Upkeep(Store store) {
+        this(store, Tasks.SERIAL);
+    }
+
+    public Upkeep(Store store, Tasks tasks) {
         this.store = store;
+        this.tasks = tasks;
     }
 
     public void start() {
@@ -89,21 +101,26 @@ public final class Upkeep implements AutoCloseable {
                         .name("flushes")
                         .start(() -> repeat(FLUSH_CHECK, () -> flush(Instant.now()))));
         // The pause lets a burst of inserts, or the OPTIMIZE after a load, come first.
-        threads.add(
-                Thread.ofPlatform()
-                        .daemon()
-                        .name("merges")
-                        .start(() ->
-                                repeat(
-                                        PAUSE_AFTER_COMMIT,
-                                        () -> {
-                                            wakeUp.drainPermits();
-                                            boolean merged = true;
-                                            while (merged) {
-                                                merged = merge(MAX_MERGED_BYTES, Instant.now());
-                                            }
-                                            await(wakeUp);
-                                        })));
+        for (int i = 0; i < MERGE_THREADS; i++) {
+            threads.add(
+                    Thread.ofPlatform()
+                            .daemon()
+                            .name("merges")
+                            .start(() -> repeat(PAUSE_AFTER_COMMIT, this::mergeAndWait)));
+        }
+    }
+
+    private void mergeAndWait() {
+        wakeUp.drainPermits();
+        boolean merged = true;
+        while (merged) {
+            merged = merge(MAX_MERGED_BYTES, Instant.now());
+        }
+        if (closing.getCount() > 0) {
+            await(wakeUp);
+        } else {
+            wakeUp.release(MERGE_THREADS);
+        }
     }
 
     private void repeat(Duration pause, Runnable round) {
@@ -193,12 +210,19 @@ public final class Upkeep implements AutoCloseable {
                 continue;
             }
             Chore expiry = new Chore(Duty.EXPIRE, table.id(), "");
-            if (table.schema().expiry() != null && isDue(expiry, now)) {
+            boolean expires = table.schema().expiry() != null && isDue(expiry, now);
+            boolean learns =
+                    Curves.isDue(table.schema(), table.liveRows())
+                            && !requireNonNull(table.schema().clustering()).suspended();
+            // These would make the running merges give way, so they wait, and no other starts.
+            if ((expires || learns || replicated) && claims.hasAny(table.id())) {
+                continue;
+            }
+            if (expires) {
                 notBefore.put(expiry, now.plus(EXPIRY_CHECK));
                 changed |= attempt(expiry, now, work -> expire(work, table.id(), now));
             }
-            if (Curves.isDue(table.schema(), table.liveRows())
-                    && !requireNonNull(table.schema().clustering()).suspended()) {
+            if (learns) {
                 changed |=
                         attempt(
                                 new Chore(Duty.LEARN, table.id(), ""),
@@ -216,7 +240,7 @@ public final class Upkeep implements AutoCloseable {
                                             replicated
                                                     ? store.replication()
                                                             .mergeable(table.id(), parts)
-                                                    : parts,
+                                                    : claims.free(parts),
                                             maxBytes,
                                             now));
         }
@@ -239,14 +263,17 @@ public final class Upkeep implements AutoCloseable {
                                     work.transaction()
                                             .lock(
                                                     table.id(),
-                                                    Set.of(TableLock.REWRITE),
+                                                    Set.of(TableLock.MERGE),
                                                     Upkeep::giveWay);
                                 }
                                 TableVersion current = work.transaction().table(table.id());
                                 List<Part> parts = current.partition(id);
                                 MergePolicy.Choice choice =
                                         parts.isEmpty() ? null : policy.choose(current, parts);
-                                return choice != null && run(work, current, choice);
+                                return choice != null
+                                        && (duty == Duty.MERGE
+                                                ? runClaimed(work, current, parts, choice)
+                                                : run(work, current, choice));
                             });
         }
         return changed;
@@ -270,10 +297,36 @@ public final class Upkeep implements AutoCloseable {
         return due;
     }
 
+    private boolean runClaimed(
+            Work work, TableVersion table, List<Part> partition, MergePolicy.Choice choice) {
+        if (!claims.claim(table, partition, choice)) {
+            return false;
+        }
+        try {
+            // Another merge may have ended since this one saw the table.
+            TableVersion latest = store.peek().table(table.id());
+            return latest != null
+                    && choice.inputs().stream()
+                            .allMatch(part -> latest.part(part.entry().id()) != null)
+                    && run(
+                            new Work(
+                                    work.transaction(),
+                                    tasks,
+                                    work.memory(),
+                                    work.checkCancelled()),
+                            table,
+                            choice);
+        } finally {
+            claims.release(choice);
+        }
+    }
+
     private boolean run(Work work, TableVersion table, MergePolicy.Choice choice) {
         Job job = new Job(table.definition(), choice, Instant.now(), new AtomicLong());
         // A merge must not take the last of the disk from the inserts.
-        if (choice.reason() != MergePolicy.Reason.FLUSH && store.space().free() < 2 * job.bytes()) {
+        if (choice.reason() != MergePolicy.Reason.FLUSH
+                && store.space().free()
+                        < 2 * job.bytes() + running.stream().mapToLong(Job::bytes).sum()) {
             throw new CoppiceException(
                     ErrorCode.NOT_ENOUGH_SPACE, "The disk lacks room for a merge");
         }
@@ -394,7 +447,7 @@ public final class Upkeep implements AutoCloseable {
     @Override
     public void close() {
         closing.countDown();
-        wakeUp.release();
+        wakeUp.release(MERGE_THREADS);
         try {
             for (Thread thread : threads) {
                 thread.join();

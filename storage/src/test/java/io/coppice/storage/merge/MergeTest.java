@@ -6,9 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.FakeDisk;
 import io.coppice.storage.RandomRows;
 import io.coppice.storage.Tables;
@@ -18,7 +20,10 @@ import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
+import java.util.Comparator;
 import java.util.List;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -122,6 +127,63 @@ class MergeTest {
             assertThatThrownBy(() -> mergeAround(store, () -> markMultiples(store, 2)))
                     .hasMessageContaining("deleted");
             assertThat(Tables.rows(store)).isEqualTo(RandomRows.boxed(keys(LongStream.of(1, 3))));
+        }
+    }
+
+    @Test
+    void aMergeOnManyThreadsKeepsTiesInOrderOfArrival() {
+        Column arrival = new Column(1, "n", DataType.INT64);
+        SplittableRandom random = new SplittableRandom(1);
+        Tasks parallel = (count, task) -> IntStream.range(0, count).parallel().forEach(task);
+        for (int distinct : new int[] {1, 7, 100_000}) {
+            try (Store store = Store.open(new FakeDisk(), Tables.DIRECTORY)) {
+                Tables.create(
+                        store,
+                        new TableSchema(
+                                List.of(KEY, arrival),
+                                List.of(),
+                                SCHEMA.orderBy(),
+                                List.of(),
+                                64,
+                                2));
+                long[] all = random.longs(60_000, 0, distinct).toArray();
+                Batch rows =
+                        new Batch(
+                                List.of(
+                                        LongVector.of(all),
+                                        LongVector.of(LongStream.range(0, all.length).toArray())),
+                                all.length);
+                for (int from = 0, count; from < all.length; from += count) {
+                    count = Math.min(all.length - from, 1 + random.nextInt(20_000));
+                    Tables.insert(store, rows.slice(from, count, Scratch.HEAP));
+                }
+                try (Transaction transaction = store.begin()) {
+                    new Rewriter(
+                                    new Work(
+                                            transaction,
+                                            parallel,
+                                            Tables.budget(Long.MAX_VALUE),
+                                            () -> {}),
+                                    Tables.table(transaction))
+                            .optimize(_ -> true, false);
+                    transaction.commit();
+                }
+                int[] order =
+                        IntStream.range(0, all.length)
+                                .boxed()
+                                .sorted(Comparator.comparingLong(row -> all[row]))
+                                .mapToInt(Integer::intValue)
+                                .toArray();
+                assertThat(
+                                Tables.rows(store)
+                                        .equals(
+                                                RandomRows.boxed(
+                                                        rows.gather(
+                                                                order,
+                                                                order.length,
+                                                                Scratch.HEAP))))
+                        .isTrue();
+            }
         }
     }
 }

@@ -151,12 +151,16 @@ class StoreTest {
 
     @Test
     void rowsInOrderStreamIntoAFileThatAFailedInsertDeletes() {
-        try (Store store = created(disk);
-                Transaction transaction = store.begin()) {
-            try (TableWriter writer =
-                    new TableWriter(
-                            Work.serial(transaction, () -> {}),
-                            Tables.table(transaction).definition())) {
+        try (Store store = Store.open(disk, Tables.DIRECTORY)) {
+            Tables.create(
+                    store,
+                    new TableSchema(
+                            List.of(KEY, TEXT), List.of(), SCHEMA.orderBy(), List.of(), 8192, 2));
+            try (Transaction transaction = store.begin();
+                    TableWriter writer =
+                            new TableWriter(
+                                    Work.serial(transaction, () -> {}),
+                                    Tables.table(transaction).definition())) {
                 LongStream.range(0, 100)
                         .forEach(i -> writer.append(keys(i * 8000, (i + 1) * 8000)));
                 assertThat(disk.list(PARTS)).hasSize(1);
