@@ -247,7 +247,7 @@ public final class BlockEncoder {
     private static @Nullable BytesVector distinct(
             BytesVector strings, int[] numbers, Scratch scratch) {
         int count = strings.size();
-        if (count < FEWEST_CODED) {
+        if (count < FEWEST_CODED || strings.offsets()[count] == 0) {
             return null;
         }
         byte[] bytes = strings.bytes();

@@ -26,8 +26,9 @@ final class WindowMerge {
     private static final int ROWS_AHEAD = 1 << 17;
     private static final int GRANULES_AHEAD = 64;
 
-    /// Takes the merged rows.
     interface Consumer {
+        /// Takes the next merged rows.
+        ///
         /// @param rows flat, and good only during the call
         /// @param order the rows in their order, and perhaps more numbers after them
         void accept(Batch rows, int[] order);
