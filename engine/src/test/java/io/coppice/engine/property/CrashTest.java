@@ -228,7 +228,7 @@ class CrashTest {
             STEPS.subList(0, 4).forEach(database::run);
             database.run("CREATE TABLE aging (day Date, k UInt32) ORDER BY k TTL day + 1");
             database.run(
-                    "INSERT INTO aging SELECT if(number % 2 = 0, today(), toDate('2001-01-01')), number FROM numbers(20000)");
+                    "INSERT INTO aging SELECT if(number % 2 = 0, today() + 1, toDate('2001-01-01')), number FROM numbers(20000)");
             disk.fillAt(0);
             String insert = "INSERT INTO m VALUES (1, 1, '" + "x".repeat(500) + "')";
             int accepted = 0;
