@@ -6,6 +6,7 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -110,12 +111,16 @@ final class States {
     static void addElements(
             Accumulator target, int[] groups, ListVector lists, boolean spread, Scratch scratch) {
         int count = lists.offsets()[lists.size()];
-        int[] owners = scratch.ints(count);
-        for (int i = 0; i < lists.size(); i++) {
-            Arrays.fill(owners, lists.offsets()[i], lists.offsets()[i + 1], groups[i]);
+        int[] owners = Vectors.owners(lists.offsets(), lists.size(), scratch);
+        for (int i = 0; i < count; i++) {
+            owners[i] = groups[owners[i]];
         }
         Vector elements = lists.elements().slice(0, count, scratch);
         long[] validity = elements.validity();
+        if (validity == null && !spread && count > 0) {
+            target.add(owners, new Vector[] {elements}, count, scratch);
+            return;
+        }
         addWhere(
                 target,
                 validity == null ? Bits.allSet(count, scratch) : validity,

@@ -1,8 +1,11 @@
 package io.coppice.core.expression;
 
+import io.coppice.core.simd.SimdKernels;
 import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
@@ -10,6 +13,11 @@ import org.jspecify.annotations.Nullable;
 
 /// Runs one call's kernel on as few values as it can, for one thread.
 final class Invoker {
+    private static final int FEWEST_ROWS_FOR_RANGE = 64;
+    // From these costs on, a look-up is cheaper than a kernel: for dates, and for other values.
+    private static final int CALENDAR_COST = 3;
+    private static final int HIGH_COST = 20;
+
     private final Call call;
     private final Implementation implementation;
     private final boolean strict;
@@ -80,6 +88,16 @@ final class Invoker {
                 return result;
             }
         }
+        if (implementation.deterministic()
+                && varyingCount == 1
+                && strict
+                && !implementation.mayThrow()
+                && arguments[varying] instanceof LongVector longs) {
+            Vector result = throughRange(arguments, varying, longs, scratch);
+            if (result != null) {
+                return result;
+            }
+        }
         Vector[] flat = new Vector[arguments.length];
         for (int i = 0; i < flat.length; i++) {
             flat[i] =
@@ -88,6 +106,44 @@ final class Invoker {
                             : arguments[i].flat(scratch);
         }
         return implementation.kernel().apply(flat, rows, scratch);
+    }
+
+    /// The result by way of every value from the least to the greatest, if those are few, as a
+    /// batch's dates are.
+    private @Nullable Vector throughRange(
+            Vector[] arguments, int varying, LongVector longs, Scratch scratch) {
+        int rows = longs.size();
+        if (rows < FEWEST_ROWS_FOR_RANGE
+                || implementation.cost()
+                        < (call.arguments().get(varying).type().isDate()
+                                ? CALENDAR_COST
+                                : HIGH_COST)) {
+            return null;
+        }
+        long[] values = longs.values();
+        if (Long.compareUnsigned(values[rows - 1] - values[0] + rows, 2L * rows) > 0) {
+            return null;
+        }
+        long least = SimdKernels.current().min(values, rows);
+        long span = SimdKernels.current().max(values, rows) - least;
+        if (span < 0 || span >= rows / 2) {
+            return null;
+        }
+        int count = (int) span + 1;
+        long[] entries = scratch.longs(count);
+        for (int i = 0; i < count; i++) {
+            entries[i] = least + i;
+        }
+        int[] codes = scratch.ints(rows);
+        for (int row = 0; row < rows; row++) {
+            codes[row] = (int) (values[row] - least);
+        }
+        Vector[] each = resized(arguments, count);
+        each[varying] = new LongVector(entries, count);
+        Vector results = implementation.kernel().apply(each, count, scratch);
+        return results instanceof BytesVector
+                ? DictionaryVector.of(results, false, codes, rows, null, scratch)
+                : results.gather(codes, rows, scratch);
     }
 
     /// The result by way of the dictionary's entries, unless there are too many of them to pay.

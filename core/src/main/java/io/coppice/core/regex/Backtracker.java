@@ -6,142 +6,195 @@ import java.util.Arrays;
 /// Finds matches and their groups by trying the paths in the order of their preference, for one
 /// thread.
 ///
-/// It notes each choice that it has met at each place, and never meets it there again, since it
-/// would fail again. So all the matches of a text together take time linear in it. The notes are a
-/// bit for each choice and byte, which limits the text.
+/// Most texts take a few steps for each byte. Once one has taken more, the search starts again and
+/// notes each choice that it meets at each place. It never follows one twice, since it would fail
+/// again. So all the matches of a text together take time linear in it. The notes are a bit for
+/// each choice and byte, which limits the text.
 final class Backtracker {
     private static final int MOST_NOTE_WORDS = 1 << 14;
+    private static final int FREE_STEPS_PER_BYTE = 4;
 
-    private final Program program;
     private final Shortcuts shortcuts;
-    private final Shortcuts.Step[] steps;
+    private final boolean anchored;
+    private final boolean alwaysNotes;
     private final int[] slots;
-    private long[] met = new long[64];
+    private long[] met = {};
 
-    /// Triples: an instruction with the first and the last place to try it at, or a slot's
-    /// complement with its old value.
+    /// Triples: a step with the first and the last place to try it at, or a slot's complement with
+    /// its old value.
     private int[] stack = new int[96];
 
-    private byte[] text = new byte[0];
+    private byte[] text = {};
     private int from;
     private int to;
     private int wordsPerChoice;
+    private boolean notes;
+
+    /// The choices and the bytes in loops that are left before notes are needed.
+    private long freeSteps;
 
     Backtracker(Program program, Shortcuts shortcuts, int[] slots) {
-        this.program = program;
         this.shortcuts = shortcuts;
-        this.steps = shortcuts.steps;
         this.slots = slots;
+        anchored = program.isAnchored();
+        alwaysNotes = program.hasEmptyLoop();
     }
 
     /// Turns to a text, unless it is too long.
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs the collector's barrier.
     boolean reset(byte[] bytes, int start, int end) {
-        wordsPerChoice = ((end - start) >>> 6) + 1;
-        long words = (long) wordsPerChoice * shortcuts.choices;
-        if (words > MOST_NOTE_WORDS) {
-            return false;
+
+        if (text != bytes) {
+            text = bytes;
         }
-        if (words > met.length) {
-            met = new long[Math.min(2 * (int) words, MOST_NOTE_WORDS)];
-        }
-        for (int i = 0; i < (int) words; i++) {
-            met[i] = 0;
-        }
-        text = bytes;
         from = start;
         to = end;
-        return true;
+        notes = false;
+        freeSteps = FREE_STEPS_PER_BYTE * (long) (end - start) + shortcuts.choices;
+        wordsPerChoice = ((end - start) >>> 6) + 1;
+        return (long) wordsPerChoice * shortcuts.choices <= MOST_NOTE_WORDS;
     }
 
     /// Fills the slots with the first match at or after a place, which is not before the last
     /// match's end.
     boolean find(int first) {
-        if (first > from) {
+        if (notes) {
             // The last match's path ends here at the latest, so all that is noted further on has
             // failed.
             for (int choice = 0; choice < shortcuts.choices; choice++) {
                 met[choice * wordsPerChoice + ((first - from) >>> 6)] &= ~(1L << (first - from));
             }
+            return search(first);
         }
-        for (int i = 0; i < slots.length; i++) {
-            slots[i] = -1;
-        }
-        if (program.isAnchored()) {
-            return first == from && run(first);
-        }
-        boolean[] startBytes = shortcuts.startBytes;
-        for (int at = first; at < to; at++) {
-            if (startBytes[text[at] & 0xFF] && isBoundary(at) && run(at)) {
-                return true;
+        if (!alwaysNotes) {
+            boolean found = search(first);
+            if (found || freeSteps >= 0) {
+                return found;
             }
         }
-        return run(to);
+        int words = wordsPerChoice * shortcuts.choices;
+        met = words > met.length ? new long[Math.min(2 * words, MOST_NOTE_WORDS)] : met;
+        Arrays.fill(met, 0, words, 0);
+        notes = true;
+        freeSteps = Long.MAX_VALUE;
+        return search(first);
+    }
+
+    private boolean search(int first) {
+        for (int i = 2; i < slots.length; i++) {
+            slots[i] = -1;
+        }
+        if (anchored && first > from) {
+            return false;
+        }
+        for (int at = anchored ? first : nextStart(first); ; at = nextStart(at + 1)) {
+            if (run(at)) {
+                return true;
+            }
+            if (anchored || at == to || freeSteps < 0) {
+                return false;
+            }
+        }
+    }
+
+    private int nextStart(int first) {
+        byte[] bytes = text;
+        byte[] firstKinds = shortcuts.firstKinds;
+        byte[] secondKinds = shortcuts.secondKinds;
+        int last = to - 1;
+        int at = first;
+        while (at < last
+                && ((firstKinds[bytes[at] & 0xFF] & secondKinds[bytes[at + 1] & 0xFF]) == 0
+                        || !isBoundary(at))) {
+            at++;
+        }
+        return at == last && (firstKinds[bytes[at] & 0xFF] == 0 || !isBoundary(at)) ? to : at;
     }
 
     private boolean isBoundary(int at) {
         return text[at] >= (byte) 0xC0 || !Characters.isInside(text, from, to, at);
     }
 
-    private boolean mayGoOn(int index, int at) {
-        return at == to || steps[index].mayStartWith(text[at]);
+    private boolean mayGoOn(Shortcuts.Step step, int at) {
+        return at == to || step.mayStartWith(text[at]);
     }
 
     private boolean run(int start) {
-        int index = program.start();
+        Shortcuts.Step step = shortcuts.start;
         int at = start;
         int top = 0;
         while (true) {
-            Shortcuts.Step step = steps[index];
-            index = step.next;
             boolean goesOn = true;
-            switch (step.operation) {
-                case MATCH -> {
-                    return true;
+            Shortcuts.Step next = step.next;
+            switch (step.action) {
+                case Shortcuts.TAKE_WORD -> {
+                    goesOn =
+                            to - at >= step.wordLength
+                                    && Words.getPartial(text, at, step.wordLength) == step.word;
+                    at += step.wordLength;
                 }
-                case TAKE -> {
-                    int taken = take(step, at);
-                    at += taken;
-                    goesOn = taken > 0;
+                case Shortcuts.TAKE -> {
+                    if (at < to && text[at] >= 0) {
+                        goesOn = step.takenBytes[text[at++]];
+                    } else {
+                        int taken = takeDecoded(step, at);
+                        at += taken;
+                        goesOn = taken > 0;
+                    }
                 }
-                case SAVE -> {
-                    top = push(top, ~step.argument, slots[step.argument], 0);
-                    slots[step.argument] = at;
+                case Shortcuts.TAKE_ALL -> {
+                    int last = notes ? takeAllNoting(step, at) : takeAll(step, at);
+                    freeSteps -= last - at + 1L;
+                    goesOn = !notes && !step.givesBack && freeSteps >= 0;
+                    top = goesOn ? top : push(top, next.index, at, last);
+                    at = last;
                 }
-                case CHECK -> goesOn = (Places.at(text, from, to, at) & step.argument) != 0;
-                case FORK -> {
-                    goesOn = meet(step, at);
-                    if (!mayGoOn(index, at)) {
-                        index = step.argument;
-                    } else if (goesOn && mayGoOn(step.argument, at)) {
+                case Shortcuts.FORK -> {
+                    goesOn = notes ? meet(step, at) : --freeSteps >= 0;
+                    if (!mayGoOn(next, at)) {
+                        next = step.other;
+                    } else if (goesOn && mayGoOn(step.other, at)) {
                         top = push(top, step.argument, at, at);
                     }
                 }
-                case TAKE_ALL -> {
-                    top = push(top, index, at, takeAll(step, at));
-                    goesOn = false;
+                case Shortcuts.SAVE -> slots[step.argument] = at;
+                case Shortcuts.SAVE_FOR_NOW -> {
+                    top = push(top, ~step.argument, slots[step.argument], 0);
+                    slots[step.argument] = at;
+                }
+                case Shortcuts.CHECK ->
+                        goesOn =
+                                step.argument == Places.TEXT_START
+                                        ? at == from
+                                        : step.argument == Places.TEXT_END
+                                                ? at == to
+                                                : (Places.at(text, from, to, at) & step.argument)
+                                                        != 0;
+                default -> {
+                    return true;
                 }
             }
             while (!goesOn) {
-                if (top == 0) {
+                if (top == 0 || freeSteps < 0) {
                     return false;
                 }
-                index = stack[top - 3];
+                int index = stack[top - 3];
                 int least = stack[top - 2];
                 if (index < 0) {
                     slots[~index] = least;
                     top -= 3;
                     continue;
                 }
+                next = shortcuts.steps[index];
                 at = stack[top - 1];
-                while (at >= least
-                        && at < to
-                        && !(steps[index].mayStartWith(text[at]) && isBoundary(at))) {
+                while (at >= least && at < to && !(next.mayStartWith(text[at]) && isBoundary(at))) {
                     at--;
                 }
                 stack[top - 1] = at - 1;
                 top -= at <= least ? 3 : 0;
                 goesOn = at >= least;
             }
+            step = next;
         }
     }
 
@@ -163,27 +216,38 @@ final class Backtracker {
         return met[word] != before;
     }
 
-    /// The bytes that an instruction takes at a place, or 0.
-    private int take(Shortcuts.Step step, int at) {
-        if (step.wordLength > 0) {
-            return to - at >= step.wordLength
-                            && Words.getPartial(text, at, step.wordLength) == step.word
-                    ? step.wordLength
-                    : 0;
-        }
-        return at == to
-                ? 0
-                : text[at] < 0 ? takeDecoded(step, at) : step.takenBytes[text[at]] ? 1 : 0;
-    }
-
+    /// The length of the character at a place if it is beyond ASCII and a step takes it, or else 0.
     private int takeDecoded(Shortcuts.Step step, int at) {
+        if (at == to || text[at] >= 0) {
+            return 0;
+        }
         int read = Characters.read(text, at, to);
         return step.characters.contains(Characters.codePoint(read)) ? Characters.length(read) : 0;
     }
 
-    /// Notes the places that a loop newly reaches, 64 at a time, and returns the last.
-    private int takeAll(Shortcuts.Step step, int start) {
+    private int takeBytes(Shortcuts.Step step, int start, int limit) {
+        byte[] bytes = text;
         boolean[] taken = step.takenBytes;
+        int at = step.takesAnything ? limit : start;
+        while (at < limit && taken[bytes[at] & 0xFF]) {
+            at++;
+        }
+        return at;
+    }
+
+    /// The last place that a loop reaches.
+    private int takeAll(Shortcuts.Step step, int start) {
+        int at = start;
+        int length = 0;
+        do {
+            at = takeBytes(step, at + length, to);
+            length = takeDecoded(step, at);
+        } while (length > 0);
+        return at;
+    }
+
+    /// Notes the places that a loop newly reaches, 64 at a time, and returns the last.
+    private int takeAllNoting(Shortcuts.Step step, int start) {
         int at = start;
         while (true) {
             int first = at;
@@ -193,16 +257,10 @@ final class Backtracker {
             if (fresh == 0) {
                 return at - 1;
             }
-            int limit = Math.min(to, at + fresh);
-            if (step.takesAnything) {
-                at = limit;
-            }
-            while (at < limit && taken[text[at] & 0xFF]) {
-                at++;
-            }
+            at = takeBytes(step, at, Math.min(to, at + fresh));
             met[word] |= -1L >>> (64 - Math.min(fresh, at - first + 1)) << bit;
             if (at < first + fresh) {
-                int length = at < to && text[at] < 0 ? takeDecoded(step, at) : 0;
+                int length = takeDecoded(step, at);
                 if (length == 0) {
                     return at;
                 }

@@ -1,6 +1,7 @@
 package io.coppice.core.regex;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /// A pattern as a Thompson automaton, which all three matchers run.
@@ -33,6 +34,8 @@ final class Program {
     private final int groups;
     private final int start;
     private final boolean anchored;
+    private final BitSet certainGroups = new BitSet();
+    private boolean hasEmptyLoop;
     private int visitedNodes;
 
     /// @param groups how many of the first groups have their places saved
@@ -40,6 +43,7 @@ final class Program {
         this.groups = groups;
         start = compile(new Node.Group(0, pattern), add(Operation.MATCH, 0, 0, NO_CHARACTERS));
         anchored = isAnchored(pattern);
+        findCertainGroups(new Node.Group(0, pattern));
         if ((long) size() * slots() > MOST_SLOT_COPIES) {
             throw PatternParser.tooLarge(
                     "its steps times its groups exceed " + MOST_SLOT_COPIES / 2);
@@ -66,6 +70,25 @@ final class Program {
     /// Whether a match can only start where the text does.
     boolean isAnchored() {
         return anchored;
+    }
+
+    /// Whether every match passes through a group.
+    boolean isCertain(int group) {
+        return certainGroups.get(group);
+    }
+
+    /// Whether a path can come back to an instruction without taking a character.
+    boolean hasEmptyLoop() {
+        return hasEmptyLoop;
+    }
+
+    private void findCertainGroups(Node node) {
+        if (node instanceof Node.Sequence sequence) {
+            sequence.items().forEach(this::findCertainGroups);
+        } else if (node instanceof Node.Group group) {
+            certainGroups.set(group.number());
+            findCertainGroups(group.body());
+        }
     }
 
     private static boolean isAnchored(Node node) {
@@ -142,6 +165,7 @@ final class Program {
         } else if (repeat.greedy() && body instanceof Node.OneOf one) {
             first = add(Operation.TAKE_ALL, next, 0, one.characters());
         } else {
+            hasEmptyLoop |= body.mayBeEmpty();
             int loop = fork(true, 0, 0);
             first = compile(body, loop);
             int again = fork(repeat.greedy(), first, next);

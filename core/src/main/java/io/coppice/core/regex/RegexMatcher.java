@@ -39,8 +39,12 @@ public final class RegexMatcher implements AutoCloseable {
     }
 
     /// Turns to a text for [#find].
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs the collector's barrier.
     public void reset(byte[] bytes, int start, int end) {
-        text = bytes;
+
+        if (text != bytes) {
+            text = bytes;
+        }
         from = start;
         to = end;
         next = start;

@@ -12,8 +12,13 @@ public final class JsonText {
     /// How deep arrays and objects may nest.
     public static final int DEEPEST = 1000;
 
+    private static final long ONES = 0x0101_0101_0101_0101L;
+
     private final byte[] text;
     private int limit;
+
+    /// Whether the string that was last passed over has an escape.
+    private boolean escaped;
 
     public JsonText(byte[] text) {
         this.text = text;
@@ -38,7 +43,7 @@ public final class JsonText {
 
     /// The byte at a position, or 0 outside the document. A value's first byte tells its kind.
     public int at(int position) {
-        return position >= 0 && position < limit ? text[position] & 0xFF : 0;
+        return Integer.compareUnsigned(position, limit) < 0 ? text[position] & 0xFF : 0;
     }
 
     /// Where a value ends.
@@ -93,17 +98,55 @@ public final class JsonText {
     ///
     /// @param last whether the last of equal keys counts, rather than the first
     public int member(int value, byte[] name, int from, int to, boolean last, TextBuffer spare) {
+        return seek(value, name, from, to, last, false, spare);
+    }
+
+    /// As [#start] and then [#member], in one pass over the document.
+    public int startAtMember(
+            int document, byte[] name, int from, int to, boolean last, TextBuffer spare) {
+        return seek(skipBlanks(document), name, from, to, last, true, spare);
+    }
+
+    private int seek(
+            int object,
+            byte[] name,
+            int from,
+            int to,
+            boolean last,
+            boolean checks,
+            TextBuffer spare) {
         int found = ABSENT;
-        for (int key = at(value) == '{' ? first(value) : ABSENT;
-                key != ABSENT && (last || found == ABSENT);
-                key = next(key)) {
-            spare.clear();
-            unquote(key, spare);
-            if (Arrays.equals(spare.bytes(), 0, spare.size(), name, from, to)) {
-                found = valueOf(key);
+        int position = at(object) == '{' ? object : ABSENT;
+        do {
+            int key = position == ABSENT ? ABSENT : skipBlanks(position + 1);
+            int keyEnd = at(key) == '"' ? stringEnd(key) : ABSENT;
+            position = skipBlanks(keyEnd);
+            if (at(position) != ':') {
+                return ABSENT;
             }
+            int value = skipBlanks(position + 1);
+            if ((last || found == ABSENT) && spells(key, keyEnd, name, from, to, spare)) {
+                found = value;
+                if (!last && !checks) {
+                    return found;
+                }
+            }
+            position = skipBlanks(end(value, 1));
+        } while (at(position) == ',');
+        return !checks || (at(position) == '}' && skipBlanks(position + 1) == limit)
+                ? found
+                : ABSENT;
+    }
+
+    /// For the string that was last passed over.
+    private boolean spells(int string, int end, byte[] name, int from, int to, TextBuffer spare) {
+        if (!escaped) {
+            return end - string - 2 == to - from
+                    && Arrays.equals(text, string + 1, end - 1, name, from, to);
         }
-        return found;
+        spare.clear();
+        unquote(string, spare);
+        return Arrays.equals(spare.bytes(), 0, spare.size(), name, from, to);
     }
 
     /// Appends what a string stands for.
@@ -111,9 +154,7 @@ public final class JsonText {
         int position = string + 1;
         while (true) {
             int run = position;
-            while (text[position] != '"' && text[position] != '\\') {
-                position++;
-            }
+            position = plainEnd(position);
             out.append(text, run, position);
             if (text[position] == '"') {
                 return;
@@ -151,19 +192,25 @@ public final class JsonText {
     }
 
     private int skipBlanks(int from) {
+        return at(from) > ' ' ? from : blanksEnd(from);
+    }
+
+    private int blanksEnd(int from) {
         int position = from;
-        while (at(position) == ' '
-                || at(position) == '\n'
-                || at(position) == '\t'
-                || at(position) == '\r') {
+        for (int next = at(position);
+                next == ' ' || next == '\n' || next == '\t' || next == '\r';
+                next = at(position)) {
             position++;
         }
         return position;
     }
 
     private int end(int value, int depth) {
+        return at(value) == '"' ? stringEnd(value) : otherEnd(value, depth);
+    }
+
+    private int otherEnd(int value, int depth) {
         return switch (at(value)) {
-            case '"' -> stringEnd(value);
             case '[' -> groupEnd(value, ']', depth);
             case '{' -> groupEnd(value, '}', depth);
             case 't' -> wordEnd(value, "true");
@@ -193,20 +240,47 @@ public final class JsonText {
     }
 
     private int stringEnd(int value) {
-        for (int position = value + 1; at(position) >= ' '; position++) {
-            if (text[position] == '"') {
-                return position + 1;
+        int position = plainEnd(value + 1);
+        escaped = at(position) != '"';
+        return escaped ? escapedStringEnd(position) : position + 1;
+    }
+
+    private int escapedStringEnd(int from) {
+        int position = from;
+        while (at(position) == '\\') {
+            if (at(position + 1) == 'u'
+                    ? hex(position + 2) < 0
+                    : "\"\\/bfnrt".indexOf(at(position + 1)) < 0) {
+                return ABSENT;
             }
-            if (text[position] == '\\') {
-                position++;
-                if (at(position) == 'u'
-                        ? hex(position + 1) < 0
-                        : "\"\\/bfnrt".indexOf(at(position)) < 0) {
-                    break;
-                }
+            position = plainEnd(position + 2);
+        }
+        return at(position) == '"' ? position + 1 : ABSENT;
+    }
+
+    /// The next quote, backslash or control character, looking at eight bytes at once. Without one,
+    /// a place at or past the document's end.
+    private int plainEnd(int from) {
+        int position = from;
+        for (; position < limit; position += Long.BYTES) {
+            long word =
+                    Words.getPartial(
+                            text,
+                            position,
+                            position <= text.length - Long.BYTES
+                                    ? Long.BYTES
+                                    : text.length - position);
+            long stops =
+                    (((word ^ ('"' * ONES)) - ONES)
+                                    | ((word ^ ('\\' * ONES)) - ONES)
+                                    | (word - ' ' * ONES))
+                            & ~word
+                            & (ONES << 7);
+            if (stops != 0) {
+                return position + (Long.numberOfTrailingZeros(stops) >>> 3);
             }
         }
-        return ABSENT;
+        return position;
     }
 
     private int wordEnd(int value, String word) {

@@ -7,6 +7,14 @@ import java.nio.charset.StandardCharsets;
 public final class NumberParser {
     private static final long UNSIGNED_TENTH = Long.divideUnsigned(-1L, 10);
 
+    private static final byte[] HEX_VALUES = new byte[256];
+
+    static {
+        for (int i = 0; i < HEX_VALUES.length; i++) {
+            HEX_VALUES[i] = (byte) Character.digit(i, 16);
+        }
+    }
+
     private long low;
     private long high;
     private double real;
@@ -225,19 +233,30 @@ public final class NumberParser {
         if (!dashes && to - from != 32) {
             return false;
         }
-        int position = from;
-        for (int i = 0; i < 32; i++) {
-            if (dashes && (i == 8 || i == 12 || i == 16 || i == 20) && text[position++] != '-') {
-                return false;
-            }
-            int digit = Character.digit(text[position++], 16);
-            if (digit < 0) {
-                return false;
-            }
-            high = high << 4 | low >>> 60;
-            low = low << 4 | digit;
+        int gap = dashes ? 1 : 0;
+        if (dashes
+                && (text[from + 8] != '-'
+                        || text[from + 13] != '-'
+                        || text[from + 18] != '-'
+                        || text[from + 23] != '-')) {
+            return false;
         }
-        return true;
+        long first = hex(text, from, 8);
+        long second = hex(text, from + 8 + gap, 4) << 16 | hex(text, from + 12 + 2 * gap, 4);
+        long third = hex(text, from + 16 + 3 * gap, 4) << 16 | hex(text, from + 20 + 4 * gap, 4);
+        long fourth = hex(text, to - 8, 8);
+        high = first << 32 | second;
+        low = third << 32 | fourth;
+        return (first | second | third | fourth) >= 0;
+    }
+
+    /// Up to eight hexadecimal digits, or a negative number.
+    public static long hex(byte[] text, int from, int count) {
+        long value = 0;
+        for (int i = 0; i < count; i++) {
+            value = value << 4 | HEX_VALUES[text[from + i] & 0xFF];
+        }
+        return value;
     }
 
     /// Whether the range spells a lower-case word, in any case.

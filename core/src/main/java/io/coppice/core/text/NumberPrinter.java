@@ -8,11 +8,16 @@ import java.math.MathContext;
 public final class NumberPrinter {
     private static final byte[] PAIRS = new byte[200];
     private static final String HEX = "0123456789abcdef";
+    private static final int MOST_BINARY_PLACES = 89;
+    private static final long[] POWERS_OF_FIVE = new long[28];
 
     static {
         for (int i = 0; i < 100; i++) {
             PAIRS[2 * i] = (byte) ('0' + i / 10);
             PAIRS[2 * i + 1] = (byte) ('0' + i % 10);
+        }
+        for (int i = 0; i < POWERS_OF_FIVE.length; i++) {
+            POWERS_OF_FIVE[i] = Math.powExact(5L, i);
         }
     }
 
@@ -59,7 +64,8 @@ public final class NumberPrinter {
         out.resize(start + width);
     }
 
-    static void pair(byte[] bytes, int position, int value) {
+    /// Writes 0 to 99 as two digits.
+    public static void pair(byte[] bytes, int position, int value) {
         bytes[position] = PAIRS[2 * value];
         bytes[position + 1] = PAIRS[2 * value + 1];
     }
@@ -110,12 +116,57 @@ public final class NumberPrinter {
                 return;
             }
         }
+        if (printedShortest(out, value)) {
+            return;
+        }
         String digits = Double.toString(magnitude);
         if (magnitude < Double.MIN_NORMAL) {
             String single = oneDigit(magnitude);
             digits = Double.parseDouble(single) == magnitude ? single : digits;
         }
         layOut(out, value < 0, digits);
+    }
+
+    /// The Schubfach method, for the usual magnitudes, at which 128 bits hold its products exactly.
+    /// Of the decimals that read back as the value, it takes the shortest, and of those the
+    /// nearest.
+    private static boolean printedShortest(TextBuffer out, double value) {
+        long bits = Double.doubleToRawLongBits(value);
+        long fraction = bits & ((1L << 52) - 1);
+        int places = 1075 - ((int) (bits >>> 52) & 0x7FF);
+        // Below a power of two the doubles lie closer.
+        if (places < 1 || places > MOST_BINARY_PLACES || fraction == 0) {
+            return false;
+        }
+        // With this many digits after the point, neighbouring doubles are 1 to 10 units apart.
+        int scale = ((places * 78_913) >> 18) + 1;
+        long quarters = 4 * (fraction | 1L << 52);
+        long middle = scaled(quarters, places, scale);
+        long least = scaled(quarters - 2, places, scale) + (bits & 1);
+        long most = scaled(quarters + 2, places, scale) - (bits & 1);
+        long below = middle >> 2;
+        long shorter = below / 10 * 10;
+        long digits;
+        if (least <= 4 * shorter || 4 * (shorter + 10) <= most) {
+            digits = least <= 4 * shorter ? shorter : shorter + 10;
+        } else {
+            boolean nearerAbove = (middle & 3) + (below & 1) > 2;
+            digits =
+                    least > 4 * below || (nearerAbove && 4 * (below + 1) <= most)
+                            ? below + 1
+                            : below;
+        }
+        layOut(out, value < 0, digits, -scale);
+        return true;
+    }
+
+    /// `number / 2^places * 10^scale`, with its last bit set if that is not whole.
+    private static long scaled(long number, int places, int scale) {
+        int shift = places - scale;
+        long low = number * POWERS_OF_FIVE[scale];
+        return Math.multiplyHigh(number, POWERS_OF_FIVE[scale]) << -shift
+                | low >>> shift
+                | Long.signum(low & ((1L << shift) - 1));
     }
 
     /// The shortest text that reads back as the same Float32.
@@ -164,6 +215,12 @@ public final class NumberPrinter {
                 digits = digits * 10 + (javaText.charAt(i) - '0');
             }
         }
+        layOut(out, negative, digits, exponent);
+    }
+
+    private static void layOut(TextBuffer out, boolean negative, long significand, int power) {
+        long digits = significand;
+        int exponent = power;
         while (digits % 10 == 0) {
             digits /= 10;
             exponent++;
@@ -187,12 +244,15 @@ public final class NumberPrinter {
     }
 
     public static void uuid(TextBuffer out, long high, long low) {
+        byte[] bytes = out.reserve(36);
+        int position = out.size();
         for (int digit = 0; digit < 32; digit++) {
             if (digit == 8 || digit == 12 || digit == 16 || digit == 20) {
-                out.append('-');
+                bytes[position++] = '-';
             }
             long word = digit < 16 ? high : low;
-            out.append(HEX.charAt((int) (word >>> (60 - 4 * (digit & 15))) & 15));
+            bytes[position++] = (byte) HEX.charAt((int) (word >>> (60 - 4 * (digit & 15))) & 15);
         }
+        out.resize(position);
     }
 }

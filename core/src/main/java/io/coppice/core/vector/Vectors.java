@@ -164,4 +164,20 @@ public final class Vectors {
             case BitVector truths -> Bits.get(truths.bits(), row) ? 1L : 0L;
         };
     }
+
+    /// The row of each element of some arrays.
+    public static int[] owners(int[] offsets, int rows, Scratch scratch) {
+        // Each row marks where it starts, and the marks are carried on. No branch depends on a
+        // length.
+        int count = offsets[rows];
+        int[] owners = zeros(count + 1, scratch);
+        for (int row = 0; row < rows; row++) {
+            owners[offsets[row]] = row;
+        }
+        for (int i = 0, owner = 0; i < count; i++) {
+            owner = Math.max(owner, owners[i]);
+            owners[i] = owner;
+        }
+        return owners;
+    }
 }

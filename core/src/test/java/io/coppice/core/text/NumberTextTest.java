@@ -38,6 +38,25 @@ class NumberTextTest {
     }
 
     @Test
+    void floatsHaveTheDigitsThatJavaPrints() {
+        for (int i = 0; i < 200_000; i++) {
+            double value =
+                    i % 3 == 0
+                            ? random.nextLong(1L << random.nextInt(1, 56))
+                                    / Math.pow(10, random.nextInt(20))
+                            : Math.scalb(
+                                    i % 3 == 1
+                                            ? random.nextDouble(-1, 1)
+                                            : 1 + random.nextInt(4096) / 4096.0,
+                                    random.nextInt(-45, 60));
+            out.clear();
+            NumberPrinter.float64(out, value);
+            assertThat(new BigDecimal(out.toString()))
+                    .isEqualByComparingTo(BigDecimal.valueOf(value));
+        }
+    }
+
+    @Test
     void floatsSurviveARoundTrip() {
         for (int i = 0; i < 20_000; i++) {
             double value =

@@ -128,7 +128,12 @@ final class DecimalArithmetic {
                             if (!isSmallDivisor(rightHigh, rightLow)) {
                                 return false;
                             }
-                            out.set(leftHigh, leftLow).appendZeros(shift).divide(rightLow);
+                            if (fitsShifted(leftHigh, leftLow, shift)) {
+                                long quotient = leftLow * factor(shift) / rightLow;
+                                out.set(quotient >> 63, quotient);
+                            } else {
+                                out.set(leftHigh, leftLow).appendZeros(shift).divide(rightLow);
+                            }
                             return true;
                         },
                         (a, b) -> shifted(a, shift).divide(nonZero(b)),
@@ -153,17 +158,26 @@ final class DecimalArithmetic {
                         Integer.MAX_VALUE,
                         null,
                         (leftHigh, leftLow, rightHigh, rightLow, out) -> {
-                            if (leftShift + rightShift > 0
-                                    || !Int128.fitsLong(leftHigh, leftLow)
-                                    || !isSmallDivisor(rightHigh, rightLow)) {
+                            if (!fitsShifted(leftHigh, leftLow, leftShift)
+                                    || !fitsShifted(rightHigh, rightLow, rightShift)
+                                    || rightLow == 0) {
                                 return false;
                             }
-                            long rest = leftLow % rightLow;
+                            long rest =
+                                    (leftLow * factor(leftShift)) % (rightLow * factor(rightShift));
                             out.set(rest >> 63, rest);
                             return true;
                         },
                         (a, b) -> shifted(a, leftShift).remainder(shifted(nonZero(b), rightShift)))
                 .unbounded();
+    }
+
+    /// Whether a number with so many zeros appended is a `long` other than the least.
+    private static boolean fitsShifted(long high, long low, int digits) {
+        return Int128.fitsLong(high, low)
+                && digits <= DataType.MAX_LONG_PRECISION
+                && Math.multiplyHigh(low, factor(digits)) == (low * factor(digits)) >> 63
+                && low * factor(digits) != Long.MIN_VALUE;
     }
 
     private static boolean isSmallDivisor(long high, long low) {

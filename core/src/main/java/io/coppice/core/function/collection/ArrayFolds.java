@@ -11,6 +11,7 @@ import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.bounds.Truths;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
@@ -18,14 +19,12 @@ import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Rules;
-import io.coppice.core.hash.KeyTable;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
-import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BitVector;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.ListVector;
-import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.List;
 import java.util.Locale;
@@ -90,15 +89,7 @@ public final class ArrayFolds {
                 function("hasAny")
                         .is("Whether the arrays share an element.")
                         .takes(ARRAY, ARRAY)
-                        .binds(
-                                FEW_VALUES,
-                                call ->
-                                        call.call(
-                                                "arrayExists",
-                                                call.call(
-                                                        "_arrayAmong",
-                                                        call.argument(1),
-                                                        call.argument(0)))),
+                        .binds(FEW_VALUES, ArrayFolds::share),
                 function("hasAll")
                         .is("Whether the first array holds every element of the second.")
                         .takes(ARRAY, ARRAY)
@@ -175,8 +166,11 @@ public final class ArrayFolds {
                         innermost(element).isDecimal()
                                 || element.isState()
                                 || (checked && !first && innermost(element).bits() == Long.SIZE))
-                .computes((arguments, rows, scratch) ->
-                        function.ofEachRow(arguments[array], rows, scratch))
+                .computes(
+                        lowerCase.matches("uniqexact|groupuniqarray")
+                                ? distinct(element, array, lowerCase.equals("uniqexact"))
+                                : (arguments, rows, scratch) ->
+                                        function.ofEachRow(arguments[array], rows, scratch))
                 .unbounded();
     }
 
@@ -223,16 +217,18 @@ public final class ArrayFolds {
 
     private static long count(long[] truths, int from, int to) {
         long count = 0;
-        for (int i = from; i < to; i++) {
-            count += truths[i >>> 6] >>> i & 1;
+        for (int i = from; i < to; i = (i | 63) + 1) {
+            count += Long.bitCount(truths[i >>> 6] >>> i & -1L >>> (64 - Math.min(64, to - i)));
         }
         return count;
     }
 
     private static long first(long[] truths, int from, int to) {
-        for (int i = from; i < to; i++) {
-            if (Bits.get(truths, i)) {
-                return i - from + 1L;
+        for (int i = from; i < to; i = (i | 63) + 1) {
+            long word = truths[i >>> 6] >>> i;
+            if (word != 0) {
+                int found = i + Long.numberOfTrailingZeros(word);
+                return found < to ? found - from + 1L : 0;
             }
         }
         return 0;
@@ -245,18 +241,9 @@ public final class ArrayFolds {
                 .costs(60)
                 .computes((arguments, rows, scratch) -> {
                     ListVector sought = arguments[0].asList(scratch);
-                    ListVector held = arguments[1].asList(scratch);
-                    int count = sought.offsets()[rows];
-                    KeyTable table = new KeyTable(List.of(DataType.INT64, type.element()));
-                    table.add(
-                            withRows(held, scratch),
-                            held.offsets()[rows],
-                            scratch.ints(held.offsets()[rows]),
-                            scratch);
-                    int[] found = scratch.ints(count);
-                    table.new Finder().find(withRows(sought, scratch), count, found, scratch);
+                    long[] held = ArraySets.among(type.element(), sought, arguments[1], scratch);
                     return new ListVector(
-                            RowKernels.longs(count, scratch, i -> ~found[i] >>> 31),
+                            new BitVector(held, sought.offsets()[rows]).flat(scratch),
                             sought.offsets(),
                             rows,
                             null);
@@ -273,9 +260,43 @@ public final class ArrayFolds {
                 });
     }
 
-    private static List<Vector> withRows(ListVector lists, Scratch scratch) {
-        int[] owners = Lists.owners(lists.offsets(), lists.size(), scratch);
-        Vector elements = Lists.elements(lists, scratch);
-        return List.of(RowKernels.longs(elements.size(), scratch, i -> owners[i]), elements);
+    /// A constant array is never written out for each row.
+    private static Expression share(CallSite call) {
+        DataType type = CommonTypes.ofValues(call.arguments()).bare();
+        return call.coerced(type)
+                .returns(DataType.TRUTH)
+                .costs(40)
+                .computes((arguments, rows, scratch) -> {
+                    int held = arguments[1] instanceof ConstantVector ? 1 : 0;
+                    ListVector sought = arguments[1 - held].asList(scratch);
+                    return Lists.anySet(
+                            ArraySets.among(type.element(), sought, arguments[held], scratch),
+                            sought.offsets(),
+                            rows,
+                            scratch);
+                })
+                .bounds(arguments -> {
+                    Bounds sought = ElementBounds.of(arguments[1]);
+                    return Truths.of(
+                            sought == null
+                                    || ElementBounds.mayHold(type.element(), arguments[0], sought),
+                            true);
+                });
+    }
+
+    /// @param counts whether the result is the number of the distinct elements, rather than their
+    ///   array
+    private static Kernel distinct(DataType element, int array, boolean counts) {
+        return (arguments, rows, scratch) -> {
+            ListVector lists = arguments[array].asList(scratch);
+            long[] firsts = ArraySets.firsts(element, lists, scratch);
+            if (counts) {
+                int[] before = Lists.setBefore(firsts, lists.offsets(), rows, scratch);
+                return RowKernels.longs(rows, scratch, row -> before[row + 1] - before[row]);
+            }
+            ListVector kept = Lists.keep(lists, firsts, scratch);
+            return new ListVector(
+                    kept.elements().withValidity(null, scratch), kept.offsets(), rows, null);
+        };
     }
 }

@@ -23,17 +23,26 @@ import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.sort.RowOrder;
-import io.coppice.core.value.ValueWriter;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.ValueWriter;
+import io.coppice.core.vector.BitVector;
+import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Arrays. Positions start at 1, and negative ones count from the end.
 public final class ArrayFunctions {
@@ -88,6 +97,13 @@ public final class ArrayFunctions {
         return call.returns(type)
                 .costs(5 * count)
                 .computes((arguments, rows, scratch) -> {
+                    if (count == 1 && arguments[0].validity() == null) {
+                        return new ListVector(
+                                arguments[0].flat(scratch),
+                                Vectors.sequence(0, rows + 1, scratch),
+                                rows,
+                                null);
+                    }
                     VectorBuilder lists = new VectorBuilder(type, rows, scratch);
                     for (int row = 0; row < rows; row++) {
                         for (Vector argument : arguments) {
@@ -186,6 +202,15 @@ public final class ArrayFunctions {
                 .costs(20)
                 .computes((arguments, rows, scratch) -> {
                     ListVector lists = arguments[0].asList(scratch);
+                    long[] equal =
+                            arguments[1] instanceof ConstantVector one && lists.validity() == null
+                                    ? equalTo(lists, one.value(), scratch)
+                                    : null;
+                    if (equal != null) {
+                        return onlyWhether
+                                ? Lists.anySet(equal, lists.offsets(), rows, scratch)
+                                : Lists.firstSet(equal, lists.offsets(), rows, scratch);
+                    }
                     Vector wanted =
                             arguments[1] instanceof ConstantVector same
                                     ? same.value()
@@ -220,6 +245,53 @@ public final class ArrayFunctions {
                     return Bounds.of(
                             new Range.Longs(0, absent ? 0 : onlyWhether ? Math.min(1, most) : most),
                             passesNull && arguments[0].mayBeNull());
+                });
+    }
+
+    /// The elements that equal one value, if it is a string or in the long lane.
+    private static long @Nullable [] equalTo(ListVector lists, Vector value, Scratch scratch) {
+        int count = lists.offsets()[lists.size()];
+        BitVector equal;
+        if (value.isNull(0)) {
+            return null;
+        } else if (lists.elements() instanceof LongVector longs
+                && value instanceof LongVector one) {
+            long[] values = longs.values();
+            long wanted = one.values()[0];
+            equal = RowKernels.bits(count, scratch, i -> RowKernels.below(values[i] ^ wanted, 1));
+        } else if (lists.elements() instanceof BytesVector strings
+                && value instanceof BytesVector one) {
+            equal = equalStrings(strings, count, one.get(0), scratch);
+        } else {
+            return null;
+        }
+        return Bits.both(equal.bits(), lists.elements().validity(), count, scratch);
+    }
+
+    /// The length and the first eight bytes decide without a branch, but for a longer string that
+    /// has them.
+    private static BitVector equalStrings(
+            BytesVector strings, int count, byte[] wanted, Scratch scratch) {
+        byte[] bytes = strings.bytes();
+        int[] offsets = strings.offsets();
+        int length = wanted.length;
+        int head = Math.min(length, Long.BYTES);
+        long word = Words.getPartial(wanted, 0, head);
+        return RowKernels.bits(
+                count,
+                scratch,
+                i -> {
+                    int at = offsets[i];
+                    long difference =
+                            ((offsets[i + 1] - at) ^ length)
+                                    | (Words.getPartial(
+                                                    bytes, at, Math.min(head, bytes.length - at))
+                                            ^ word);
+                    return length > head
+                                    && difference == 0
+                                    && !Arrays.equals(bytes, at, at + length, wanted, 0, length)
+                            ? 0
+                            : RowKernels.below(difference, 1);
                 });
     }
 

@@ -276,23 +276,24 @@ public final class ArrayShapes {
                 .computes((arguments, rows, scratch) -> {
                     ListVector lists = arguments[0].asList(scratch);
                     int[] offsets = lists.offsets();
-                    int[] owners = Lists.owners(offsets, rows, scratch);
-                    return Lists.keep(
-                            lists,
-                            RowKernels.truths(
-                                            offsets[rows],
-                                            scratch,
-                                            i ->
-                                                    i == offsets[owners[i]]
-                                                            || RowOrder.compare(
-                                                                            element,
-                                                                            lists.elements(),
-                                                                            i - 1,
-                                                                            lists.elements(),
-                                                                            i)
-                                                                    != 0)
-                                    .bits(),
-                            scratch);
+                    Vector elements = Lists.elements(lists, scratch);
+                    long[] kept = scratch.clearBits(offsets[rows] + 1);
+                    if (element.holds(DataType::isFloat)) {
+                        // The two zeros differ here, and tie in a sort.
+                        for (int i = 1; i < offsets[rows]; i++) {
+                            kept[i >>> 6] |=
+                                    RowOrder.compare(element, elements, i - 1, elements, i) == 0
+                                            ? 0
+                                            : 1L << i;
+                        }
+                    } else {
+                        SortOrder.ascending(element).markChanges(elements, kept);
+                    }
+                    for (int row = 0; row < rows; row++) {
+                        Bits.set(kept, offsets[row]);
+                    }
+                    Bits.clear(kept, offsets[rows]);
+                    return Lists.keep(lists, kept, scratch);
                 })
                 .unbounded();
     }

@@ -15,6 +15,8 @@ import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.hash.BytesTable;
 import io.coppice.core.hash.RowBytes;
 import io.coppice.core.sort.RowOrder;
+import io.coppice.core.sort.SortOrder;
+import io.coppice.core.sort.Sorter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.BytesVector;
@@ -24,6 +26,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -117,13 +120,20 @@ final class InList {
     private Vector sorted() {
         Vector known = sorted;
         if (known == null) {
+            // The search tells the two zeros of a float apart, which a sorter does not.
             int[] order =
-                    IntStream.range(0, items.size())
-                            .boxed()
-                            .sorted((a, b) -> RowOrder.compare(type, items, a, items, b))
-                            .mapToInt(Integer::intValue)
-                            .toArray();
-            known = items.gather(order, order.length, Scratch.HEAP);
+                    !type.holds(DataType::isFloat)
+                            ? Sorter.sort(
+                                    List.of(SortOrder.ascending(type)),
+                                    List.of(items),
+                                    items.size(),
+                                    Scratch.HEAP)
+                            : IntStream.range(0, items.size())
+                                    .boxed()
+                                    .sorted((a, b) -> RowOrder.compare(type, items, a, items, b))
+                                    .mapToInt(Integer::intValue)
+                                    .toArray();
+            known = items.gather(order, items.size(), Scratch.HEAP);
             sorted = known;
         }
         return known;

@@ -84,6 +84,12 @@ final class DateFormat {
 
     private final int finestLevel;
 
+    /// For a format of only [#ORDERED_FIELDS], its text with room for them, and else nothing.
+    private final byte[] template;
+
+    /// Each of the template's fields: its place, times 8, plus its level.
+    private final int[] slots;
+
     /// The level of the first field if the fields are a run of [#ORDERED_FIELDS], else -1.
     private final int orderedFrom;
 
@@ -98,6 +104,19 @@ final class DateFormat {
                         .collect(Collectors.joining());
         finestLevel = fields.chars().map(DateFormat::level).max().orElse(0);
         orderedFrom = ORDERED_FIELDS.indexOf(fields);
+        TextBuffer text = new TextBuffer();
+        IntStream.Builder places = IntStream.builder();
+        boolean fixed = fields.chars().allMatch(field -> ORDERED_FIELDS.indexOf(field) >= 0);
+        for (int i = 0; fixed && i < items.length; i++) {
+            if (items[i] > 255) {
+                places.add(8 * text.size() + ORDERED_FIELDS.indexOf(items[i] - 256));
+                text.append(items[i] == 256 + 'Y' ? "0000" : "00");
+            } else {
+                text.append((byte) items[i]);
+            }
+        }
+        template = text.toByteArray();
+        slots = places.build().toArray();
     }
 
     private static int level(int field) {
@@ -164,6 +183,36 @@ final class DateFormat {
         long day = Civil.dayOfSecond(local);
         long date = Civil.split(day);
         int second = Civil.secondOfDay(local);
+        if (template.length > 0 && Civil.yearOf(date) >= 0 && Civil.yearOf(date) <= 9999) {
+            fillTemplate(date, second, out);
+        } else {
+            printItems(day, date, second, offset, ticks, scale, out);
+        }
+    }
+
+    private void fillTemplate(long date, int second, TextBuffer out) {
+        int start = out.size();
+        byte[] bytes = out.append(template).bytes();
+        int year = (int) Civil.yearOf(date);
+        // A byte for each level.
+        long values =
+                year / 100
+                        | Civil.monthOf(date) << 8
+                        | Civil.dayOf(date) << 16
+                        | (second / 3600) << 24
+                        | (long) (second / 60 % 60) << 32
+                        | (long) (second % 60) << 40;
+        for (int slot : slots) {
+            NumberPrinter.pair(
+                    bytes, start + (slot >> 3), (int) (values >> (8 * (slot & 7))) & 0xFF);
+            if ((slot & 7) == 0) {
+                NumberPrinter.pair(bytes, start + (slot >> 3) + 2, year % 100);
+            }
+        }
+    }
+
+    private void printItems(
+            long day, long date, int second, int offset, long ticks, int scale, TextBuffer out) {
         for (int item : items) {
             switch (item - 256) {
                 case 'Y' -> TimePrinter.year(out, Civil.yearOf(date));

@@ -40,10 +40,30 @@ final class JsonPaths {
                     TextBuffer spare = new TextBuffer();
                     JsonText json = new JsonText(documents.bytes());
                     int[] values = scratch.ints(rows);
-                    for (int row = 0; row < rows; row++) {
-                        values[row] = json.endingAt(documents.end(row)).start(documents.start(row));
+                    boolean startsWithKey =
+                            firstStep < arguments.length && !types.get(firstStep).isInteger();
+                    if (startsWithKey) {
+                        Texts keys = Texts.of(arguments[firstStep], scratch);
+                        for (int row = 0; row < rows; row++) {
+                            values[row] =
+                                    json.endingAt(documents.end(row))
+                                            .startAtMember(
+                                                    documents.start(row),
+                                                    keys.bytes(),
+                                                    keys.start(row),
+                                                    keys.end(row),
+                                                    dialect == Dialect.POSTGRESQL,
+                                                    spare);
+                        }
+                    } else {
+                        for (int row = 0; row < rows; row++) {
+                            values[row] =
+                                    json.endingAt(documents.end(row)).start(documents.start(row));
+                        }
                     }
-                    for (int step = firstStep; step < arguments.length; step++) {
+                    for (int step = startsWithKey ? firstStep + 1 : firstStep;
+                            step < arguments.length;
+                            step++) {
                         if (types.get(step).isInteger()) {
                             long[] positions = arguments[step].longs(scratch);
                             for (int row = 0; row < rows; row++) {

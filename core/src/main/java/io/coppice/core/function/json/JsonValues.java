@@ -4,12 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.JsonPrinter;
 import io.coppice.core.text.JsonText;
+import io.coppice.core.text.NumberParser;
+import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.VectorBuilder;
-import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Locale;
@@ -94,6 +95,8 @@ final class JsonValues {
             json.unquote(value, text);
         } else if (type.isInteger() && (kind == 't' || kind == 'f')) {
             text.append(kind == 't' ? '1' : '0');
+        } else if (isNumber(kind)) {
+            text.append(json.bytes(), value, json.end(value));
         } else {
             JsonPrinter.compact(json, value, text);
         }
@@ -103,14 +106,18 @@ final class JsonValues {
         if (!type.isInteger() || !isNumber(kind)) {
             return false;
         }
-        byte[] whole =
-                String.format(Locale.ROOT, "%.0f", towardsZero(Double.parseDouble(text.toString())))
-                        .getBytes(UTF_8);
-        return reader.read(whole, 0, whole.length, out);
-    }
-
-    private static double towardsZero(double number) {
-        return number - number % 1;
+        NumberParser parser = new NumberParser();
+        if (!parser.float64(text.bytes(), 0, text.size())) {
+            return false;
+        }
+        double whole = parser.real() - parser.real() % 1;
+        text.clear();
+        if (Math.abs(whole) < 1e15) {
+            NumberPrinter.signed(text, (long) whole);
+        } else {
+            text.append(String.format(Locale.ROOT, "%.0f", whole));
+        }
+        return reader.read(text.bytes(), 0, text.size(), out);
     }
 
     private static boolean isNumber(int kind) {
@@ -164,12 +171,11 @@ final class JsonValues {
             out.appendLong(kind == 't' || kind == 'f' ? 'b' : kind == 'n' ? 0 : kind);
             return;
         }
-        String number = new String(json.bytes(), value, json.end(value) - value, UTF_8);
-        int bits =
-                number.length() <= 20
-                                && number.chars().allMatch(c -> c == '-' || Character.isDigit(c))
-                        ? new BigInteger(number).bitLength()
-                        : Integer.MAX_VALUE;
-        out.appendLong(bits < Long.SIZE ? 'i' : bits == Long.SIZE && kind != '-' ? 'u' : 'd');
+        NumberParser parser = new NumberParser();
+        int end = json.end(value);
+        out.appendLong(
+                parser.signed(json.bytes(), value, end, Long.MIN_VALUE, Long.MAX_VALUE)
+                        ? 'i'
+                        : parser.unsigned(json.bytes(), value, end) ? 'u' : 'd');
     }
 }

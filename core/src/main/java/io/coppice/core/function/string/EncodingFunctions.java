@@ -13,14 +13,17 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Texts;
-import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.NumberParser;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Scratch;
 import java.util.List;
 import java.util.stream.Stream;
 
 /// Bytes as hexadecimal digits and as numbers.
 public final class EncodingFunctions {
-    private static final String DIGITS = "0123456789ABCDEF";
+    private static final long ONES = 0x0101_0101_0101_0101L;
 
     private EncodingFunctions() {}
 
@@ -45,8 +48,31 @@ public final class EncodingFunctions {
                         .binds(FEW_VALUES, EncodingFunctions::fromBytes));
     }
 
-    private static void hexByte(TextBuffer out, long value) {
-        out.append(DIGITS.charAt((int) (value >> 4) & 15)).append(DIGITS.charAt((int) value & 15));
+    /// The eight digits of four bytes, as a word in the bytes' order.
+    private static long digitsOf(int bytes) {
+        long spread = Integer.toUnsignedLong(bytes);
+        spread = (spread | spread << 16) & 0x0000_FFFF_0000_FFFFL;
+        spread = (spread | spread << 8) & 0x00FF_00FF_00FF_00FFL;
+        long values = (spread >>> 4 | spread << 8) & (15 * ONES);
+        return values + '0' * ONES + ('A' - '9' - 1) * ((values + 6 * ONES) >>> 4 & ONES);
+    }
+
+    private static BytesVector hexOfStrings(BytesVector strings, Scratch scratch) {
+        int rows = strings.size();
+        int length = strings.offsets()[rows];
+        byte[] bytes = strings.bytes();
+        byte[] digits = scratch.bytes(BytesVector.checkedLength(2L * length + Long.BYTES));
+        int whole = length & -Integer.BYTES;
+        for (int at = 0; at < whole; at += Integer.BYTES) {
+            Words.putLong(digits, 2 * at, digitsOf(Words.getInt(bytes, at)));
+        }
+        Words.putLong(
+                digits, 2 * whole, digitsOf((int) Words.getPartial(bytes, whole, length - whole)));
+        int[] offsets = scratch.ints(rows + 1);
+        for (int row = 0; row <= rows; row++) {
+            offsets[row] = 2 * strings.offsets()[row];
+        }
+        return new BytesVector(digits, offsets, rows);
     }
 
     private static Expression hex(CallSite call) {
@@ -55,16 +81,7 @@ public final class EncodingFunctions {
                 .costs(20)
                 .computes((arguments, rows, scratch) -> {
                     if (bits == 0) {
-                        Texts texts = Texts.of(arguments[0], scratch);
-                        return RowKernels.text(
-                                rows,
-                                2 * texts.totalLength(rows),
-                                scratch,
-                                (row, out) -> {
-                                    for (int at = texts.start(row); at < texts.end(row); at++) {
-                                        hexByte(out, texts.bytes()[at]);
-                                    }
-                                });
+                        return hexOfStrings(arguments[0].asBytes(scratch), scratch);
                     }
                     long[] values = arguments[0].longs(scratch);
                     return RowKernels.text(
@@ -73,11 +90,15 @@ public final class EncodingFunctions {
                             scratch,
                             (row, out) -> {
                                 long value = values[row] & (-1L >>> (64 - bits));
-                                for (int shift = (63 - Long.numberOfLeadingZeros(value | 1)) & ~7;
-                                        shift >= 0;
-                                        shift -= 8) {
-                                    hexByte(out, value >> shift);
-                                }
+                                int dropped = Long.numberOfLeadingZeros(value | 1) >>> 3;
+                                long bytes = Long.reverseBytes(value) >>> (Byte.SIZE * dropped);
+                                byte[] digits = out.reserve(2 * Long.BYTES);
+                                Words.putLong(digits, out.size(), digitsOf((int) bytes));
+                                Words.putLong(
+                                        digits,
+                                        out.size() + Long.BYTES,
+                                        digitsOf((int) (bytes >>> Integer.SIZE)));
+                                out.resize(out.size() + 2 * (Long.BYTES - dropped));
                             });
                 })
                 .unbounded();
@@ -97,12 +118,10 @@ public final class EncodingFunctions {
                                 for (int at = texts.start(row) - (texts.length(row) & 1);
                                         at < texts.end(row);
                                         at += 2) {
-                                    int high =
+                                    long value =
                                             at < texts.start(row)
-                                                    ? 0
-                                                    : Character.digit(texts.bytes()[at], 16);
-                                    int value =
-                                            high << 4 | Character.digit(texts.bytes()[at + 1], 16);
+                                                    ? NumberParser.hex(texts.bytes(), at + 1, 1)
+                                                    : NumberParser.hex(texts.bytes(), at, 2);
                                     if (value < 0) {
                                         throw new CoppiceException(
                                                 ErrorCode.CANNOT_PARSE_TEXT,

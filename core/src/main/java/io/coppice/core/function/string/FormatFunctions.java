@@ -84,7 +84,21 @@ public final class FormatFunctions {
         for (; unit + 1 < units.size() && Math.abs(value) >= step; unit++) {
             value /= step;
         }
-        if (Double.isFinite(value)) {
+        double hundredths = Math.abs(value) * 100;
+        if (hundredths < 1e15) {
+            // Only at a half does the product's own rounding decide.
+            double rest = hundredths - Math.floor(hundredths);
+            long rounded =
+                    (long) hundredths
+                            + (rest > 0.5
+                                            || (rest == 0.5
+                                                    && Math.fma(Math.abs(value), 100, -hundredths)
+                                                            >= 0)
+                                    ? 1
+                                    : 0);
+            NumberPrinter.unsigned(value < 0 ? out.append('-') : out, rounded / 100);
+            NumberPrinter.padded(out.append('.'), rounded, 2);
+        } else if (Double.isFinite(value)) {
             out.append(value < 0 ? "-" : "")
                     .append(
                             new BigDecimal(Math.abs(value))

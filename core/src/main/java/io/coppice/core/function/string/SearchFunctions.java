@@ -351,6 +351,8 @@ public final class SearchFunctions {
                 .computes((arguments, rows, scratch) -> {
                     Texts texts = Texts.of(arguments[1], scratch);
                     VectorBuilder lists = new VectorBuilder(type, rows, scratch);
+                    VectorBuilder parts = lists.child(0);
+                    parts.reserveBytes(texts.totalLength(rows));
                     for (int row = 0; row < rows; row++) {
                         int end = texts.end(row);
                         for (int at = texts.start(row);
@@ -361,7 +363,7 @@ public final class SearchFunctions {
                                             : SubstringSearch.find(
                                                     texts.bytes(), at, end, separator);
                             int partEnd = found < 0 ? end : found;
-                            lists.child(0).appendBytes(texts.bytes(), at, partEnd - at);
+                            parts.appendBytes(texts.bytes(), at, partEnd - at);
                             at = partEnd + separator.length;
                         }
                         lists.endRow();

@@ -28,6 +28,7 @@ import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.BytesVector;
@@ -176,10 +177,16 @@ public final class StringFunctions {
                 .costs(15)
                 .computes((arguments, rows, scratch) -> {
                     Texts texts = Texts.of(arguments[0], scratch);
-                    return RowKernels.longs(
-                            rows,
-                            scratch,
-                            row -> Utf8.count(texts.bytes(), texts.start(row), texts.end(row)));
+                    return Utf8.isAscii(texts.bytes(), 0, texts.end(rows - 1))
+                            ? RowKernels.longs(rows, scratch, row -> texts.length(row))
+                            : RowKernels.longs(
+                                    rows,
+                                    scratch,
+                                    row ->
+                                            Utf8.count(
+                                                    texts.bytes(),
+                                                    texts.start(row),
+                                                    texts.end(row)));
                 })
                 .bounds(arguments ->
                         StepChain.between(
@@ -400,9 +407,22 @@ public final class StringFunctions {
                     BytesVector strings = arguments[0].asBytes(scratch);
                     int[] offsets = strings.offsets();
                     byte[] bytes = strings.bytes();
-                    byte[] reversed = scratch.bytes(offsets[rows]);
+                    byte[] reversed = scratch.bytes(offsets[rows] + Long.BYTES);
+                    boolean byBytes = !characters || Utf8.isAscii(bytes, 0, offsets[rows]);
                     for (int row = 0; row < rows; row++) {
                         int end = offsets[row + 1];
+                        if (byBytes && offsets[row] >= Long.BYTES) {
+                            // The last word runs into the next row, which is written later.
+                            for (int at = offsets[row], source = end - Long.BYTES;
+                                    at < end;
+                                    at += Long.BYTES, source -= Long.BYTES) {
+                                Words.putLong(
+                                        reversed,
+                                        at,
+                                        Long.reverseBytes(Words.getLong(bytes, source)));
+                            }
+                            continue;
+                        }
                         for (int at = offsets[row]; at < end; ) {
                             int next = characters ? Utf8.next(bytes, at, end) : at + 1;
                             for (int target = offsets[row] + end - next; at < next; ) {

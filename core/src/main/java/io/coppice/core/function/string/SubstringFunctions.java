@@ -106,6 +106,8 @@ public final class SubstringFunctions {
                         .computes((arguments, rows, scratch) -> {
                             Texts texts = Texts.of(arguments[0], scratch);
                             byte[] bytes = texts.bytes();
+                            boolean decodes =
+                                    characters && !Utf8.isAscii(bytes, 0, texts.end(rows - 1));
                             long[] positions = arguments[1].longs(scratch);
                             long[] lengths =
                                     arguments.length > 2 ? arguments[2].longs(scratch) : null;
@@ -116,7 +118,7 @@ public final class SubstringFunctions {
                                     (row, out) -> {
                                         int from = texts.start(row);
                                         int size =
-                                                characters
+                                                decodes
                                                         ? Utf8.count(bytes, from, texts.end(row))
                                                         : texts.length(row);
                                         long position = limited(positions[row], unsignedPosition);
@@ -135,14 +137,14 @@ public final class SubstringFunctions {
                                                                 size)
                                                         - first;
                                         int at =
-                                                characters
+                                                decodes
                                                         ? Utf8.skip(
                                                                 bytes, from, texts.end(row), first)
                                                         : from + first;
                                         out.append(
                                                 bytes,
                                                 at,
-                                                characters
+                                                decodes
                                                         ? Utf8.skip(
                                                                 bytes, at, texts.end(row), count)
                                                         : at + count);

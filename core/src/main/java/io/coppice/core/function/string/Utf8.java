@@ -19,18 +19,31 @@ final class Utf8 {
     /// Where `count` characters from `from` end, at `end` at the latest.
     static int skip(byte[] text, int from, int end, long count) {
         int at = from;
-        for (long i = 0; i < count && at < end; i++) {
-            at = next(text, at, end);
+        for (long left = count; left > 0 && at < end; ) {
+            int plain = (int) Math.min(left, asciiRun(text, at, end));
+            at = plain > 0 ? at + plain : next(text, at, end);
+            left -= Math.max(plain, 1);
         }
         return at;
     }
 
     static int count(byte[] text, int from, int end) {
         int count = 0;
-        for (int at = from; at < end; at = next(text, at, end)) {
-            count++;
+        for (int at = from; at < end; ) {
+            int plain = asciiRun(text, at, end);
+            at = plain > 0 ? at + plain : next(text, at, end);
+            count += Math.max(plain, 1);
         }
         return count;
+    }
+
+    /// How many of the next eight bytes are ASCII, up to the first that is not.
+    private static int asciiRun(byte[] text, int at, int end) {
+        if (text[at] < 0 || at > text.length - Long.BYTES) {
+            return 0;
+        }
+        return Math.min(
+                end - at, Long.numberOfTrailingZeros(Words.getLong(text, at) & HIGH_BITS) >>> 3);
     }
 
     static boolean isAscii(byte[] text) {
