@@ -13,7 +13,7 @@ public final class Benchmark {
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
               SUITE       ssb, changelog, skipping, tpch, growth, clients, start, kernels, flights, scale, advice, trickle, upserts,
-                        stream, capture or shards; all of them by default
+                        functions, stream, capture or shards; all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
@@ -26,6 +26,7 @@ public final class Benchmark {
                     "changelog",
                     "skipping",
                     "tpch",
+                    "functions",
                     "growth",
                     "clients",
                     "start",
@@ -73,6 +74,7 @@ public final class Benchmark {
             System.out.println("\n## " + suite + "\n");
             agreed &=
                     switch (suite) {
+                        case "functions" -> FunctionRun.run(setup);
                         case "growth" -> Growth.run(setup);
                         case "clients" -> ManyClients.run(setup);
                         case "start" -> ColdStart.run(setup);

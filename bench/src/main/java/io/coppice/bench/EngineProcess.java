@@ -81,6 +81,10 @@ final class EngineProcess implements AutoCloseable {
         throw new IOException(name + " did not start:" + said);
     }
 
+    long pid() {
+        return process.pid();
+    }
+
     String address() {
         return address;
     }
