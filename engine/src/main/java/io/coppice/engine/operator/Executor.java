@@ -6,6 +6,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.engine.aggregate.DistinctValues;
 import io.coppice.engine.join.HashJoin;
+import io.coppice.engine.pipeline.ReusedSinks;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.pipeline.Sinks;
 import io.coppice.engine.pipeline.Source;
@@ -18,6 +19,7 @@ import io.coppice.engine.sort.TopRows;
 import io.coppice.engine.window.Windowing;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.SharedPlan;
 import io.coppice.storage.scan.Goal;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +42,7 @@ public final class Executor {
     /// Hands the plan's rows to `consumer` in order, one batch at a time, on any of the query's
     /// threads. While it blocks, the query waits.
     public void stream(Plan plan, Consumer<Batch> consumer) {
-        run(
+        runWhole(
                 plan,
                 ScanHints.ALL,
                 () ->
@@ -55,7 +57,7 @@ public final class Executor {
     public Batch collect(Plan plan) {
         BatchBuilder rows = new BatchBuilder(plan.output().stream().map(Column::type).toList(), 0);
         Reservation memory = new Reservation(context.memory(), "The result of a subquery");
-        run(
+        runWhole(
                 plan,
                 ScanHints.ALL,
                 () ->
@@ -69,12 +71,21 @@ public final class Executor {
 
     /// Pushes the plan's rows into a sink for each thread.
     public void run(Plan plan, Supplier<Sink> sinks) {
-        run(plan, ScanHints.ALL, sinks);
+        runWhole(plan, ScanHints.ALL, sinks);
     }
 
     /// The same, where rows that fail one of the hints may be left out.
     public void run(Plan plan, List<Expression> hints, Supplier<Sink> sinks) {
-        run(plan, ScanHints.ALL.withHints(hints), sinks);
+        runWhole(plan, ScanHints.ALL.withHints(hints), sinks);
+    }
+
+    private void runWhole(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
+        Map<SharedPlan, SharedSource> shared = new HashMap<>();
+        try {
+            run(SharedSource.attach(plan, this::run, shared), hints, sinks);
+        } finally {
+            shared.values().forEach(SharedSource::close);
+        }
     }
 
     private void run(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
@@ -119,9 +130,12 @@ public final class Executor {
                             () -> new UnnestSink(unnest, sinks.get()));
             case Plan.Expand expand ->
                     run(expand.input(), ScanHints.ALL, () -> Sinks.expand(expand, sinks.get()));
-            case Plan.Union union ->
-                    union.inputs()
-                            .forEach(input -> run(input, forBranch(hints, union, input), sinks));
+            case Plan.Union union -> {
+                ReusedSinks reused = new ReusedSinks(sinks);
+                union.inputs()
+                        .forEach(input ->
+                                run(input, forBranch(hints, union, input), reused.forNextRun()));
+            }
         }
     }
 

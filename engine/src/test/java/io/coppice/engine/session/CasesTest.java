@@ -27,7 +27,7 @@ import org.junit.jupiter.api.TestFactory;
 import org.junit.jupiter.api.io.TempDir;
 
 /// Runs the `.slt` files under `cases`, each in a new database `cases` and in one session. Records
-/// are separated by an empty line.
+/// are separated by an empty line. `-Dcoppice.cases=join` runs only the files whose names start so.
 ///
 /// | record | holds when |
 /// |---|---|
@@ -55,7 +55,11 @@ class CasesTest {
         try (Stream<Path> files =
                 Files.list(Path.of(CasesTest.class.getResource("/cases").toURI()))) {
             for (Path file : files.sorted().toList()) {
-                addRecords(file, tests);
+                if (file.getFileName()
+                        .toString()
+                        .startsWith(System.getProperty("coppice.cases", ""))) {
+                    addRecords(file, tests);
+                }
             }
         }
         assertThat(tests).isNotEmpty();

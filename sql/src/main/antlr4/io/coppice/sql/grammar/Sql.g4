@@ -268,7 +268,7 @@ selectItem
 
 exceptColumns : EXCEPT ('(' identifier (',' identifier)* ')' | identifier) ;
 alias : AS identifier | bareName ;
-sortItem : aliased (ASC | DESC)? (NULLS (FIRST | LAST))? fill? ;
+sortItem : aliased (ASC | ASCENDING | DESC | DESCENDING)? (NULLS (FIRST | LAST))? fill? ;
 
 fill
     : WITH FILL (FROM from=expression)? (TO to=expression)? (STEP step=expression)?
@@ -392,7 +392,7 @@ bareName
     | LOST | PARTS | REPLICA
     | MATERIALIZE | MERGES | NEXT | ONLY | ROWS
     | OPTIMIZE | PARTITION | PLAN | PRIMARY | RENAME | REPLACE | ROLLBACK
-    | FILL | INTERPOLATE | STEP
+    | FILL | INTERPOLATE | STEP | ASCENDING | DESCENDING
     | SET | SHOW | START | STOP | SYNC | SYSTEM | TABLE | TABLES | TIME | TIMESTAMP | TO
     | FLUSH | LOGS | TRANSACTION | TRIM | TRUNCATE | TYPE | USE | VALUES | VIEW | WITHOUT | ZONE
     | AFTER | ATTACH | BACKUP | CALL | CAPTURE | CHECK | CLEANUP | CLUSTER | CLUSTERING | COLUMN
@@ -423,7 +423,8 @@ ANTI : 'ANTI' ;
 ANY : 'ANY' ;
 ARRAY : 'ARRAY' ;
 AS : 'AS' ;
-ASC : 'ASC' | 'ASCENDING' ;
+ASC : 'ASC' ;
+ASCENDING : 'ASCENDING' ;
 ASOF : 'ASOF' ;
 ASYNC : 'ASYNC' ;
 ATTACH : 'ATTACH' ;
@@ -456,7 +457,8 @@ DATABASES : 'DATABASES' ;
 DATE : 'DATE' ;
 DEFAULT : 'DEFAULT' ;
 DELETE : 'DELETE' ;
-DESC : 'DESC' | 'DESCENDING' ;
+DESC : 'DESC' ;
+DESCENDING : 'DESCENDING' ;
 DESCRIBE : 'DESCRIBE' ;
 DETACH : 'DETACH' ;
 DETACHED : 'DETACHED' ;

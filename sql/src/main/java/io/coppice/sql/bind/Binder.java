@@ -9,7 +9,6 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.sql.dialect.Dialect;
-import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
@@ -62,10 +61,7 @@ public final class Binder {
     }
 
     private Query optimised(Query query) {
-        return new Query(
-                Optimiser.optimise(
-                        query.plan(), binding.context(), binding.environment()::checkAlive),
-                query.names());
+        return new Query(binding.optimised(query.plan()), query.names());
     }
 
     /// The optimised plan of a query whose names are in `database`, with `first` in place of the

@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
@@ -14,14 +15,17 @@ import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.PlanShapes;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableName;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -35,6 +39,10 @@ final class Binding {
     private final FunctionContext context;
     private final IdentityHashMap<Call, Long> sizes = new IdentityHashMap<>();
     private final IdentityHashMap<TableName, Table> replaced = new IdentityHashMap<>(1);
+    // Two mentions of a table are one object, so that plans over them can be equal.
+    private final Map<List<Object>, Environment.Stored> found = new HashMap<>();
+    private final PlanShapes shapes = new PlanShapes();
+    private final Map<Integer, Batch> answers = new HashMap<>();
     private final ExactNumbers exact;
     private Overflows overflows = Overflows.WRAP;
     private int nextColumnId;
@@ -152,8 +160,13 @@ final class Binding {
                         () -> checked("_cast", List.of(value), Casts.cast(value, type, context)));
     }
 
+    /// The rows of a subquery. One that the statement repeats runs once.
     Batch run(Plan plan) {
-        return environment.run(Optimiser.optimise(plan, context, environment::checkAlive));
+        return answers.computeIfAbsent(shapes.of(plan), _ -> environment.run(optimised(plan)));
+    }
+
+    Plan optimised(Plan plan) {
+        return Optimiser.optimise(plan, context, environment::checkAlive);
     }
 
     int nodes() {
@@ -242,7 +255,15 @@ final class Binding {
         Table table = replaced.get(name);
         return table != null
                 ? new Environment.StoredTable(table)
-                : environment.find(database, name.name());
+                : found.computeIfAbsent(
+                        List.of(database, name.name()),
+                        _ -> environment.find(database, name.name()));
+    }
+
+    Environment.Stored tableFunction(String name, List<Literal> arguments) {
+        return found.computeIfAbsent(
+                List.of(name, arguments),
+                _ -> new Environment.StoredTable(environment.tableFunction(name, arguments)));
     }
 
     /// A parameter of the statement or, in the body of a function, an argument.

@@ -145,6 +145,24 @@ final class Deferred {
         return result;
     }
 
+    /// `value IN subquery` for a subquery that is not correlated. It means what a list of constants
+    /// does: a NULL among them equals nothing, and the result is NULL just where the value is.
+    Expression among(Plan subquery, Expression value, Position position) {
+        Expression equal = binding.call("equals", position, value, row(subquery, position));
+        Column found = exists(Plan.Filter.over(subquery, Conjuncts.of(equal)), position);
+        if (!value.type().nullable()) {
+            return found;
+        }
+        Expression known = binding.call("isNotNull", position, value);
+        Expression result =
+                binding.call("if", position, known, found, Literal.nullOf(DataType.TRUTH));
+        simplerFilters.put(result, List.of(found));
+        simplerFilters.put(
+                binding.call("not", position, result),
+                List.of(known, binding.call("not", position, found)));
+        return result;
+    }
+
     private Expression row(Plan subquery, Position position) {
         List<Expression> columns = List.copyOf(subquery.output());
         return columns.size() == 1 ? columns.getFirst() : binding.call("tuple", position, columns);

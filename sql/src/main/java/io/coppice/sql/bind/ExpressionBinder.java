@@ -19,9 +19,12 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.SqlText;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// Binds the expressions of one SELECT. An aggregate, a window function or a [Deferred] value
@@ -34,6 +37,8 @@ final class ExpressionBinder {
     private final NameResolver names;
     private final Aggregates aggregates;
     private final Deferred deferred;
+    private final Set<ExpressionSyntax> joinable =
+            Collections.newSetFromMap(new IdentityHashMap<>());
     private @Nullable Windows windows;
     private @Nullable GroupingSets groupingSets;
     private boolean allowsSubqueries = true;
@@ -72,6 +77,21 @@ final class ExpressionBinder {
     Windows openSelect() {
         windows = new Windows(binding, this);
         return windows;
+    }
+
+    /// Lets each IN of a SELECT's filter become a join. One with an alias or in a lambda may not,
+    /// since it may be needed where no join can stand.
+    void allowJoinsIn(ExpressionSyntax filter) {
+        if (filter instanceof ExpressionSyntax.In) {
+            joinable.add(filter);
+        } else if (!(filter instanceof ExpressionSyntax.Aliased
+                || filter instanceof ExpressionSyntax.Lambda)) {
+            filter.children().forEach(this::allowJoinsIn);
+        }
+    }
+
+    boolean mayJoin(ExpressionSyntax.In in) {
+        return joinable.contains(in);
     }
 
     Deferred deferred() {

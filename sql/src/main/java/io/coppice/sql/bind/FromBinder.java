@@ -239,7 +239,7 @@ final class FromBinder {
             return named(new TableName("pg_catalog", name, position), false, qualifiers);
         }
         if (!binding.defines(name) && !name.equalsIgnoreCase("unnest")) {
-            return scan(tableFunction(function), qualifiers);
+            return stored(tableFunction(function), new TableName(null, name, position), qualifiers);
         }
         // As in PostgreSQL, such a function is a table of one column, which is named as the table
         // is.
@@ -252,7 +252,7 @@ final class FromBinder {
                 QueryBinder.bind(QuerySyntax.Select.of(value), binding, surroundings), qualifiers);
     }
 
-    private Table tableFunction(Relation.TableFunction function) {
+    private Environment.Stored tableFunction(Relation.TableFunction function) {
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
         List<Literal> arguments = new ArrayList<>();
@@ -268,8 +268,7 @@ final class FromBinder {
                                             : null));
         }
         return ErrorPositions.at(
-                function.position(),
-                () -> binding.environment().tableFunction(function.name(), arguments));
+                function.position(), () -> binding.tableFunction(function.name(), arguments));
     }
 
     private ScopedPlan scan(Table table, List<List<String>> qualifiers) {

@@ -51,6 +51,10 @@ final class InBinder {
                                         binding.assign(
                                                 rows.output().getFirst().name(), sides.getLast())));
             }
+            if (binder.mayJoin(in) && Subqueries.isBetterJoined(rows, sides.getFirst(), binding)) {
+                return binder.deferred()
+                        .among(QueryBinder.distinct(rows), sides.getFirst(), position);
+            }
             return Subqueries.contains(rows, sides.getFirst(), binder, binding, position);
         }
         if (in.set() instanceof ExpressionSyntax.Call any

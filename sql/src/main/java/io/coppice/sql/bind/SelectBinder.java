@@ -131,6 +131,7 @@ final class SelectBinder {
 
     private void filter(@Nullable ExpressionSyntax condition, String clause) {
         if (condition != null) {
+            binder.allowJoinsIn(condition);
             stages.filter(binder.condition(condition, clause), condition.position());
         }
     }

@@ -14,6 +14,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -28,7 +29,37 @@ import java.util.List;
 final class Subqueries {
     private static final String CORRELATED = "A correlated subquery";
 
+    /// A set of more values is too large to be a constant. It would be made by one thread, could
+    /// not spill, and would seldom let anything be skipped.
+    private static final double MOST_LISTED = 1 << 19;
+
     private Subqueries() {}
+
+    /// Whether `value IN subquery` should be a join, though the subquery is not correlated.
+    static boolean isBetterJoined(Plan plan, Expression value, Binding binding) {
+        return value.movable()
+                && !value.columns().isEmpty()
+                && joinsAsListed(value.type(), rowType(plan))
+                && !isCorrelated(plan)
+                && Plans.scans(plan).stream().allMatch(scan -> scan.table().placement() == null)
+                && Plans.scans(plan).stream()
+                        .anyMatch(scan -> scan.table().estimatedRows() > MOST_LISTED)
+                && Optimiser.likelyRows(binding.optimised(QueryBinder.distinct(plan)))
+                        > MOST_LISTED;
+    }
+
+    /// Whether a join finds the same values equal as a set does.
+    private static boolean joinsAsListed(DataType value, DataType item) {
+        if (value.kind() == Kind.TUPLE) {
+            return value.bare().equals(item.bare())
+                    && value.elements().stream()
+                            .allMatch(field -> !field.nullable() && joinsAsListed(field, field));
+        }
+        return (value.isInteger() && item.isInteger())
+                || (value.bare().equals(item.bare())
+                        && !value.isFloat()
+                        && value.elements().isEmpty());
+    }
 
     static boolean isCorrelated(Plan plan) {
         return !Plans.freeColumns(plan).isEmpty();

@@ -5,9 +5,12 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Rewrites;
 import io.coppice.sql.plan.Table;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /// Estimates the sizes of one query's plans, from the sizes of tables and the profiles of their
 /// columns.
@@ -24,6 +27,14 @@ final class Estimator {
             known.put(plan, estimate);
         }
         return estimate;
+    }
+
+    /// Trusts the filters below a GROUP BY too.
+    double likelyRows(Plan plan) {
+        double rows = of(plan).likelyRows();
+        return plan instanceof Plan.Aggregate || plan instanceof Plan.Project
+                ? Math.min(rows, Math.max(1, likelyRows(plan.inputs().getFirst())))
+                : rows;
     }
 
     private Estimate compute(Plan plan) {
@@ -83,9 +94,75 @@ final class Estimator {
             groups *= profile(key.value(), aggregate.input()).distinct();
         }
         double rows = of(aggregate.input()).rows();
-        return aggregate.keys().isEmpty()
-                ? 1
-                : Double.isNaN(groups) ? rows * GROUPS_PER_ROW : Math.min(groups, rows);
+        return Math.min(
+                groups(Rewrites.columns(Assignment.values(aggregate.keys())), aggregate.input()),
+                Double.isNaN(groups) ? Math.max(1, rows * GROUPS_PER_ROW) : groups);
+    }
+
+    /// About how many combinations of values some columns of a plan have at most. Columns of one
+    /// table have no more than it has rows, however often a join repeats them.
+    double groups(Set<Column> columns, Plan plan) {
+        if (columns.isEmpty()) {
+            return 1;
+        }
+        double most =
+                switch (plan) {
+                    case Plan.Scan scan -> {
+                        double product = 1;
+                        for (Column column : columns) {
+                            List<Expression> own =
+                                    scan.conjuncts().stream()
+                                            .filter(conjunct ->
+                                                    conjunct.columns().equals(Set.of(column)))
+                                            .toList();
+                            Table.Profile profile = profile(column, scan);
+                            product *=
+                                    Math.max(
+                                            1,
+                                            profile.distinct() * Selectivity.of(own, _ -> profile));
+                        }
+                        yield product;
+                    }
+                    case Plan.Union union -> {
+                        double sum = 0;
+                        for (Plan input : union.inputs()) {
+                            sum +=
+                                    groups(
+                                            columns.stream()
+                                                    .map(column ->
+                                                            input.output()
+                                                                    .get(
+                                                                            union.output()
+                                                                                    .indexOf(
+                                                                                            column)))
+                                                    .collect(Collectors.toSet()),
+                                            input);
+                        }
+                        yield sum;
+                    }
+                    default -> {
+                        Set<Column> below =
+                                Rewrites.columns(
+                                        columns.stream()
+                                                .map(column -> definition(column, plan))
+                                                .toList());
+                        double product = 1;
+                        for (Plan input : plan.inputs()) {
+                            Set<Column> own =
+                                    input.output().stream()
+                                            .filter(below::remove)
+                                            .collect(Collectors.toSet());
+                            product *= groups(own, input);
+                        }
+                        yield below.isEmpty()
+                                        && plan.expressions().stream()
+                                                .allMatch(Expression::deterministic)
+                                ? product
+                                : Double.NaN;
+                    }
+                };
+        double rows = Math.max(1, of(plan).rows());
+        return Double.isNaN(most) ? rows : Math.min(most, rows);
     }
 
     /// The share of all pairs of rows whose keys are equal. Short of other knowledge, the keys are
@@ -140,6 +217,17 @@ final class Estimator {
             Integer source = scan.sources().get(column);
             return source == null ? Table.Profile.UNKNOWN : scan.table().profile(source);
         }
+        Expression below = definition(column, plan);
+        return plan.inputs().stream()
+                .filter(input -> input.output().containsAll(below.columns()))
+                .findAny()
+                .map(input -> profile(below, input))
+                .orElse(Table.Profile.UNKNOWN);
+    }
+
+    /// What an operator computes a column from. It is the column itself if that is passed on, or
+    /// comes from no expression.
+    static Expression definition(Column column, Plan plan) {
         List<Assignment> definitions =
                 switch (plan) {
                     case Plan.Project project -> project.assignments();
@@ -147,16 +235,11 @@ final class Estimator {
                     case Plan.Join join -> join.outputs();
                     default -> List.of();
                 };
-        Expression below =
-                definitions.stream()
-                        .filter(definition -> definition.target().equals(column))
-                        .map(Assignment::value)
-                        .findAny()
-                        .orElse(column);
-        return plan.inputs().stream()
-                .filter(input -> input.output().containsAll(below.columns()))
-                .findAny()
-                .map(input -> profile(below, input))
-                .orElse(Table.Profile.UNKNOWN);
+        for (Assignment definition : definitions) {
+            if (definition.target().equals(column)) {
+                return definition.value();
+            }
+        }
+        return column;
     }
 }

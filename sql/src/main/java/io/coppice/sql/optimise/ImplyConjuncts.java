@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
-/// Finds what an OR over both sides of a join demands of one side alone: `(a.x = 1 AND b.y = 2) OR
-/// (a.x = 3 AND b.y = 4)` needs `a.x = 1 OR a.x = 3`.
+/// Finds what an OR demands of some columns alone, such as one side of a join, or the keys of a
+/// group: `(a.x = 1 AND b.y = 2) OR (a.x = 3 AND b.y = 4)` needs `a.x = 1 OR a.x = 3`.
 final class ImplyConjuncts {
     private ImplyConjuncts() {}
 

@@ -18,7 +18,11 @@ final class InlineProjections {
     private InlineProjections() {}
 
     static Plan apply(Plan original) {
-        Plan plan = original.mapInputs(InlineProjections::apply);
+        return intoRoot(original.mapInputs(InlineProjections::apply));
+    }
+
+    /// Looks only at the top operator and its inputs.
+    static Plan intoRoot(Plan plan) {
         Optimiser.checkAlive();
         if (plan instanceof Plan.Join join) {
             return join(join);

@@ -4,6 +4,8 @@ import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Implementation;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.function.FunctionRegistry;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
@@ -22,6 +24,36 @@ final class NarrowOuterJoin {
                 : Plan.Join.Kind.keeping(
                         join.kind().keepsLeft() && !rejectsMissing(join, join.right(), conjuncts),
                         join.kind().keepsRight() && !rejectsMissing(join, join.left(), conjuncts));
+    }
+
+    /// A key that is NULL matches nothing. This says so for the keys that an outer join of the plan
+    /// may leave NULL.
+    static List<Expression> presenceOf(List<Expression> keys, Plan plan, FunctionContext context) {
+        return keys.stream()
+                .filter(key ->
+                        key instanceof Column column
+                                && column.type().nullable()
+                                && mayBeMissing(column, plan))
+                .map(key -> FunctionRegistry.builtIn().call("isNotNull", List.of(key), context))
+                .toList();
+    }
+
+    private static boolean mayBeMissing(Column column, Plan plan) {
+        if (!(plan instanceof Plan.Join
+                        || plan instanceof Plan.Project
+                        || plan instanceof Plan.Filter)
+                || !(Estimator.definition(column, plan) instanceof Column below)) {
+            return false;
+        }
+        if (plan instanceof Plan.Join join
+                && join.kind().givesAllPairs()
+                && (join.right().output().contains(below)
+                        ? join.kind().keepsLeft()
+                        : join.kind().keepsRight())) {
+            return true;
+        }
+        return plan.inputs().stream()
+                .anyMatch(input -> input.output().contains(below) && mayBeMissing(below, input));
     }
 
     private static boolean rejectsMissing(Plan.Join join, Plan side, List<Expression> conjuncts) {

@@ -14,13 +14,25 @@ import org.jspecify.annotations.Nullable;
 public final class Optimiser {
     private static final ScopedValue<Runnable> CHECK_ALIVE = ScopedValue.newInstance();
 
-    private Optimiser() {}
+    private final FunctionContext context;
+    private final NewColumns columns;
+
+    /// Whether all tables are this server's. Shards pass states and rows on in a way of their own,
+    /// so the rewrites that share rows or split aggregates are not for them.
+    private final boolean isLocal;
+
+    private Optimiser(Plan original, FunctionContext context) {
+        this.context = context;
+        columns = new NewColumns(original);
+        isLocal = placement(original) == null;
+    }
 
     /// The same rows by a better plan.
     ///
     /// @param checkAlive runs at least for each operator of each rewrite, and throws to give up
     public static Plan optimise(Plan original, FunctionContext context, Runnable checkAlive) {
-        return ScopedValue.where(CHECK_ALIVE, checkAlive).call(() -> rewrite(original, context));
+        return ScopedValue.where(CHECK_ALIVE, checkAlive)
+                .call(() -> new Optimiser(original, context).rewrite(original));
     }
 
     /// Throws if the statement that is being planned was cancelled, or has run out of time.
@@ -28,16 +40,35 @@ public final class Optimiser {
         CHECK_ALIVE.orElse(() -> {}).run();
     }
 
-    private static Plan rewrite(Plan original, FunctionContext context) {
-        Plan plan = new PushPredicates(context).apply(original);
-        plan = PruneColumns.apply(plan);
+    private Plan rewrite(Plan original) {
+        if (isLocal) {
+            return new ShareSubplans(context, this::afterPushing).apply(original);
+        }
+        Plan plan = afterPushing(new PushPredicates(context).apply(original));
+        UnaryOperator<Plan> placement = placement(plan);
+        return placement == null ? plan : placement.apply(plan);
+    }
+
+    /// The rewrites that follow [PushPredicates].
+    private Plan afterPushing(Plan pushed) {
+        Plan plan = PruneColumns.apply(pushed);
         plan = InlineProjections.apply(plan);
+        plan = new SpreadFilters(context).apply(plan);
+        plan = new SetOperationsAsJoins(context).apply(plan);
+        plan = DropDependentKeys.apply(plan);
+        plan = new CombineSums(context, columns).apply(plan);
+        plan = InlineProjections.apply(plan);
+        plan = new PostponeOuterJoins().apply(plan);
         plan = new ReorderJoins(context).apply(plan);
         plan = PushLimits.apply(plan);
         plan = PruneColumns.apply(plan);
         plan = PruneStreams.apply(plan);
-        UnaryOperator<Plan> placement = placement(plan);
-        return placement == null ? plan : placement.apply(plan);
+        if (isLocal) {
+            AggregateBelowJoins belowJoins = new AggregateBelowJoins(columns);
+            plan = new CascadeGroupingSets(context, columns, belowJoins).apply(plan);
+            plan = belowJoins.apply(plan);
+        }
+        return plan;
     }
 
     private static @Nullable UnaryOperator<Plan> placement(Plan plan) {
@@ -52,6 +83,11 @@ public final class Optimiser {
     /// About how many rows a plan gives, rather more than fewer.
     public static double estimatedRows(Plan plan) {
         return new Estimator().of(plan).rows();
+    }
+
+    /// The likeliest number of a plan's rows.
+    public static double likelyRows(Plan plan) {
+        return new Estimator().likelyRows(plan);
     }
 
     /// What is known of an expression's values over a plan's rows.

@@ -5,11 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.expression.Implementation;
-import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
-import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
@@ -84,6 +81,12 @@ final class PushIntoJoin {
         toLeft.addAll(
                 kind.keepsLeft() ? List.of() : copies(toRight, rightKeys, leftKeys, leftColumns));
         toRight.addAll(forRight);
+        if (!kind.keepsLeft()) {
+            toLeft.addAll(NarrowOuterJoin.presenceOf(leftKeys, join.left(), context));
+        }
+        if (!kind.keepsRight()) {
+            toRight.addAll(NarrowOuterJoin.presenceOf(rightKeys, join.right(), context));
+        }
         Plan left = pusher.push(join.left(), toLeft);
         Plan right = pusher.push(join.right(), toRight);
         return Plan.Filter.over(
@@ -176,39 +179,11 @@ final class PushIntoJoin {
         }
         List<Expression> copies = new ArrayList<>();
         for (Expression conjunct : conjuncts) {
-            Expression copy = copy(conjunct, twins);
+            Expression copy = SpreadFilters.copy(conjunct, twins, context);
             if (copy != null && !copy.mayThrow() && reads(copy, otherSide)) {
                 copies.add(copy);
             }
         }
         return copies;
-    }
-
-    /// Binds the calls anew, since two keys may differ in whether they are nullable.
-    private @Nullable Expression copy(Expression expression, Map<Expression, Expression> twins) {
-        if (expression instanceof Literal) {
-            return expression;
-        }
-        if (twins.containsKey(expression) || !(expression instanceof Call call)) {
-            return twins.get(expression);
-        }
-        List<Expression> arguments = new ArrayList<>();
-        boolean sameTypes = true;
-        for (Expression argument : call.arguments()) {
-            Expression copy = copy(argument, twins);
-            if (copy == null) {
-                return null;
-            }
-            sameTypes &= copy.type().equals(argument.type());
-            arguments.add(copy);
-        }
-        if (sameTypes) {
-            return call.withArguments(arguments);
-        }
-        boolean rebindable =
-                call.implementation().form() == Implementation.Form.STRICT
-                        || call.name().equals("and")
-                        || call.name().equals("or");
-        return rebindable ? FunctionRegistry.builtIn().call(call.name(), arguments, context) : null;
     }
 }

@@ -1,6 +1,8 @@
 package io.coppice.sql.optimise;
 
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
@@ -12,6 +14,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Moves each conjunct as near to the scans as it can go, since a scan skips by its conjuncts.
@@ -57,7 +60,10 @@ final class PushPredicates {
             case Plan.Sort sort when sort.limit() < 0 ->
                     sort.mapInputs(input -> push(input, conjuncts));
             case Plan.Union union ->
-                    union.mapInputs(input -> push(input, inBranch(conjuncts, union, input)));
+                    withoutEmptyBranches(
+                            (Plan.Union)
+                                    union.mapInputs(input ->
+                                            push(input, inBranch(conjuncts, union, input))));
             case Plan.Join join -> new PushIntoJoin(this, context, join).push(conjuncts);
             case Plan.Window window -> through(window, wholeGroups(window.partition()), conjuncts);
             case Plan.Fill fill ->
@@ -104,8 +110,45 @@ final class PushPredicates {
                                 substitution.accepts(conjunct)
                                         ? substitution.apply(conjunct)
                                         : null);
-        return Plan.Filter.over(
-                plan.mapInputs(input -> push(input, split.moving())), split.staying());
+        List<Expression> moving = new ArrayList<>(split.moving());
+        // A constant of the operator's, such as the label of a union's branch, may settle a
+        // conjunct.
+        for (Expression conjunct : split.moving()) {
+            if (conjunct instanceof Call && conjunct.movable() && conjunct.columns().isEmpty()) {
+                if (!Conjuncts.of(Evaluator.constant(conjunct)).isEmpty()) {
+                    return new Plan.Limit(plan.mapInputs(this::apply), 0, 0);
+                }
+                moving.remove(conjunct);
+            }
+        }
+        Set<Column> passed = Set.copyOf(Assignment.targets(assignments));
+        for (Expression conjunct : split.staying()) {
+            ImplyConjuncts.on(passed, conjunct, context).stream()
+                    .filter(substitution::accepts)
+                    .map(substitution::apply)
+                    .filter(Expression::movable)
+                    .forEach(moving::add);
+        }
+        return Plan.Filter.over(plan.mapInputs(input -> push(input, moving)), split.staying());
+    }
+
+    private static Plan withoutEmptyBranches(Plan.Union union) {
+        List<Plan> inputs = union.inputs().stream().filter(input -> !isEmpty(input)).toList();
+        if (inputs.size() != 1) {
+            return inputs.isEmpty() ? union : new Plan.Union(inputs, union.output());
+        }
+        List<Column> own = inputs.getFirst().output();
+        return new Plan.Project(
+                inputs.getFirst(),
+                IntStream.range(0, own.size())
+                        .mapToObj(i -> new Assignment(union.output().get(i), own.get(i)))
+                        .toList());
+    }
+
+    private static boolean isEmpty(Plan plan) {
+        return plan instanceof Plan.Project project
+                ? isEmpty(project.input())
+                : plan instanceof Plan.Limit limit && limit.limit() == 0;
     }
 
     private static List<Expression> inBranch(

@@ -173,7 +173,7 @@ final class ReorderJoins {
     }
 
     /// A condition that can throw must meet the same rows as it was written to.
-    private static boolean isMovable(Plan.Join join) {
+    static boolean isMovable(Plan.Join join) {
         return join.kind() == Plan.Join.Kind.INNER
                 && join.outputs().stream()
                         .allMatch(output -> output.target().equals(output.value()))

@@ -62,7 +62,7 @@ final class Substitution {
         return --budget[0] >= 0;
     }
 
-    private static int size(Expression expression) {
+    static int size(Expression expression) {
         int size = 1;
         if (expression instanceof Call call) {
             for (Expression argument : call.arguments()) {

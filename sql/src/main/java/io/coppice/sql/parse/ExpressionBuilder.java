@@ -321,7 +321,7 @@ final class ExpressionBuilder {
                         .map(item ->
                                 new QuerySyntax.SortItem(
                                         build(item.aliased()),
-                                        item.DESC() != null,
+                                        item.DESC() != null || item.DESCENDING() != null,
                                         item.FIRST() != null,
                                         item.fill() == null ? null : fill(item.fill())))
                         .toList();

@@ -25,6 +25,7 @@ public final class PlanPrinter {
 
     private final Function<Plan.Scan, List<String>> details;
     private final List<String> lines = new ArrayList<>();
+    private final List<SharedPlan> shared = new ArrayList<>();
 
     private PlanPrinter(Function<Plan.Scan, List<String>> details) {
         this.details = details;
@@ -34,6 +35,12 @@ public final class PlanPrinter {
     public static List<String> lines(Plan plan, Function<Plan.Scan, List<String>> details) {
         PlanPrinter printer = new PlanPrinter(details);
         printer.print(plan, "");
+        // Printing one may show that there is another.
+        for (int i = 0; i < printer.shared.size(); i++) {
+            SharedPlan next = printer.shared.get(i);
+            printer.lines.add("Compute " + printer.name(next));
+            printer.print(next.plan(), "  ");
+        }
         return printer.lines;
     }
 
@@ -50,18 +57,30 @@ public final class PlanPrinter {
         lines.add(indent + headline(plan).stripTrailing());
         if (plan instanceof Plan.Scan scan) {
             scan.conjuncts().forEach(conjunct -> lines.add(indent + "  Where: " + text(conjunct)));
-            details.apply(scan).forEach(line -> lines.add(indent + "  " + line));
+            if (!(scan.table() instanceof SharedPlan)) {
+                details.apply(scan).forEach(line -> lines.add(indent + "  " + line));
+            }
         }
         for (Plan input : plan.inputs()) {
             print(input, indent + "  ");
         }
     }
 
-    private static String headline(Plan plan) {
+    private String name(Table table) {
+        if (!(table instanceof SharedPlan plan)) {
+            return table.name();
+        }
+        if (!shared.contains(plan)) {
+            shared.add(plan);
+        }
+        return table.name() + " " + (shared.indexOf(plan) + 1);
+    }
+
+    private String headline(Plan plan) {
         return switch (plan) {
             case Plan.Scan scan ->
                     "Scan "
-                            + scan.table().name()
+                            + name(scan.table())
                             + " ("
                             + list(scan.output(), Column::name, ", ")
                             + ")";

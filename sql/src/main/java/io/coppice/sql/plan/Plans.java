@@ -2,9 +2,12 @@ package io.coppice.sql.plan;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -30,6 +33,34 @@ public final class Plans {
     public static boolean anyExpression(Plan plan, Predicate<Expression> test) {
         return plan.expressions().stream().anyMatch(test)
                 || plan.inputs().stream().anyMatch(input -> anyExpression(input, test));
+    }
+
+    /// Its scans, from left to right. Those inside a [SharedPlan] are not among them.
+    public static List<Plan.Scan> scans(Plan plan) {
+        List<Plan.Scan> scans = new ArrayList<>();
+        forEachOperator(
+                plan,
+                operator -> {
+                    if (operator instanceof Plan.Scan scan) {
+                        scans.add(scan);
+                    }
+                });
+        return scans;
+    }
+
+    /// Visits each operator before its inputs.
+    public static void forEachOperator(Plan plan, Consumer<Plan> visitor) {
+        visitor.accept(plan);
+        for (Plan input : plan.inputs()) {
+            forEachOperator(input, visitor);
+        }
+    }
+
+    /// The plan with something of the same output in place of each scan.
+    public static Plan replaceScans(Plan plan, Function<Plan.Scan, Plan> replacement) {
+        return plan instanceof Plan.Scan scan
+                ? replacement.apply(scan)
+                : plan.mapInputs(input -> replaceScans(input, replacement));
     }
 
     /// The plan with the expressions of all its operators changed.
