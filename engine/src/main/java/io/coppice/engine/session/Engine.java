@@ -1,6 +1,8 @@
 package io.coppice.engine.session;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.task.Tasks;
 import io.coppice.engine.access.User;
 import io.coppice.engine.access.UserFile;
 import io.coppice.engine.access.Users;
@@ -12,6 +14,8 @@ import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.relation.BuiltInTables;
+import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.spi.EngineServices;
 import io.coppice.engine.spi.Extension;
@@ -28,6 +32,7 @@ import io.coppice.storage.transfer.Detached;
 import io.coppice.storage.upkeep.Upkeep;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.ZoneOffset;
 import java.util.List;
 
 /// One open data directory.
@@ -46,11 +51,12 @@ public final class Engine implements AutoCloseable {
     private final Handlers handlers = new Handlers();
 
     private Engine(Store store, Users users) {
+        Scheduler scheduler = Scheduler.forThisProcess();
         services =
                 new Services(
                         store,
-                        Scheduler.forThisProcess(),
-                        new Upkeep(store),
+                        scheduler,
+                        new Upkeep(store, onFreeCores(scheduler, store)),
                         new Detached(store),
                         new QueryLog(),
                         new Processes(),
@@ -64,6 +70,20 @@ public final class Engine implements AutoCloseable {
         DdlHandlers.register(handlers);
         AdminHandlers.register(handlers);
         extend(new BuiltInTables(services.extensions()::systemTables));
+    }
+
+    /// Lets background merges use the cores that no query does.
+    private static Tasks onFreeCores(Scheduler scheduler, Store store) {
+        return (count, task) -> {
+            try (QueryContext work =
+                    new QueryContext(
+                            scheduler,
+                            store,
+                            QueryOptions.DEFAULT,
+                            FunctionContext.inZone(ZoneOffset.UTC))) {
+                work.forEach(count, task);
+            }
+        };
     }
 
     /// Opens a directory, and creates it if it is missing.
