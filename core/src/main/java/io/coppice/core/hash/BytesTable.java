@@ -16,10 +16,6 @@ public final class BytesTable {
     private int size;
     private int nullEntry = ABSENT;
 
-    @SuppressWarnings(
-            "UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
-    private long touched;
-
     public BytesTable() {
         this(0);
     }
@@ -43,13 +39,31 @@ public final class BytesTable {
     void addAll(BytesVector strings, int[] numbers, Scratch scratch) {
         byte[] source = strings.bytes();
         int[] starts = strings.offsets();
-        int rows = strings.size();
         long[] hashes = Hashes.of(strings, scratch);
-        for (int base = 0; base < rows; base += Slots.STRETCH) {
-            int end = Math.min(rows, base + Slots.STRETCH);
-            touched = Slots.prefetch(slots, shift, hashes, base, end);
-            for (int i = base; i < end; i++) {
-                numbers[i] = add(hashes[i], source, starts[i], starts[i + 1] - starts[i]);
+        int[] rows = scratch.ints(Slots.STRETCH);
+        int[] guesses = scratch.ints(Slots.STRETCH);
+        long[] differences = scratch.longs(Slots.STRETCH);
+        for (int from = 0; from < strings.size(); from += Slots.STRETCH) {
+            int to = Math.min(strings.size(), from + Slots.STRETCH);
+            Slots.guess(slots, shift, hashes, from, to, numbers);
+            int count = 0;
+            for (int row = from; row < to; row++) {
+                rows[count] = row;
+                guesses[count] = numbers[row];
+                count += ~numbers[row] >>> 31;
+            }
+            int mark = scratch.mark();
+            Arrays.fill(differences, 0, count, 0);
+            RowEquality.compare(strings, rows, entries(), guesses, count, differences, scratch);
+            scratch.release(mark);
+            for (int i = 0; i < count; i++) {
+                numbers[rows[i]] = differences[i] == 0 ? guesses[i] : ABSENT;
+            }
+            for (int row = from; row < to; row++) {
+                if (numbers[row] == ABSENT) {
+                    numbers[row] =
+                            add(hashes[row], source, starts[row], starts[row + 1] - starts[row]);
+                }
             }
         }
     }

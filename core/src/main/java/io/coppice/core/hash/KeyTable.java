@@ -9,6 +9,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideVector;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -229,14 +230,31 @@ public final class KeyTable {
                     count,
                     validity == null || Bits.count(validity, count) == count ? null : validity);
         }
-        if (loneString
-                && column.type.lane() == Lane.BYTES
-                && column.strings.findNull() == BytesTable.ABSENT) {
-            VectorBuilder strings = new VectorBuilder(column.type, count, scratch);
-            strings.appendFlat(column.strings.entries(), from, count);
-            return strings.build();
+        if (column.type.lane() == Lane.BYTES) {
+            return decodeStrings(column, from, count, scratch);
         }
         return decodeRows(column, from, count, scratch);
+    }
+
+    private Vector decodeStrings(KeyColumn column, int from, int count, Scratch scratch) {
+        int[] entries = Vectors.sequence(from, count, scratch);
+        for (int i = 0; !loneString && i < count; i++) {
+            entries[i] = (int) words.word(from + i, column.firstWord);
+        }
+        Vector strings = column.strings.entries().gather(entries, count, scratch);
+        int nullEntry = column.strings.findNull();
+        if (nullEntry == BytesTable.ABSENT) {
+            return strings;
+        }
+        long[] validity = Bits.allSet(count, scratch);
+        for (int i = 0; i < count; i++) {
+            if (entries[i] == nullEntry) {
+                Bits.clear(validity, i);
+            }
+        }
+        return Bits.count(validity, count) == count
+                ? strings
+                : strings.withValidity(validity, scratch);
     }
 
     private Vector decodeRows(KeyColumn column, int from, int count, Scratch scratch) {
@@ -254,16 +272,10 @@ public final class KeyTable {
                 continue;
             }
             switch (lane) {
-                case LONG -> keys.appendLong(word);
                 case DOUBLE -> keys.appendDouble(Double.longBitsToDouble(word));
                 case WIDE -> keys.appendWide(word, words.word(key, column.firstWord + 1));
-                case BYTES ->
-                        keys.appendBytes(
-                                entries.bytes(),
-                                entries.offsets()[(int) word],
-                                entries.length((int) word));
-                case LIST, TUPLE ->
-                        RowBytes.decode(entries.bytes(), entries.offsets()[(int) word], keys);
+
+                default -> RowBytes.decode(entries.bytes(), entries.offsets()[(int) word], keys);
             }
         }
         return keys.build();

@@ -142,34 +142,43 @@ final class RowEquality {
         byte[] y = b.bytes();
         int[] xOffsets = a.offsets();
         int[] yOffsets = b.offsets();
-        // The lengths and the first words come in a pass of their own, which brings the rest into
+        // The places, and then the two ends, come in passes of their own, which bring the rest into
         // the cache.
-        int longer = 0;
+        int[] starts = scratch.ints(size);
+        int alike = 0;
         for (int k = 0; k < size; k++) {
             int i = open[k];
+            int start = yOffsets[right[i]];
+            int unlike =
+                    (xOffsets[left[i] + 1] - xOffsets[left[i]]) ^ (yOffsets[right[i] + 1] - start);
+            differences[i] |= unlike;
+            starts[alike] = start;
+            open[alike] = i;
+            alike += ~(unlike | -unlike) >>> 31;
+        }
+        int longer = 0;
+        for (int k = 0; k < alike; k++) {
+            int i = open[k];
             int from = xOffsets[left[i]];
-            int length = xOffsets[left[i] + 1] - from;
-            int other = yOffsets[right[i]];
-            int otherLength = yOffsets[right[i] + 1] - other;
+            int last = xOffsets[left[i] + 1] - from - Long.BYTES;
+            int other = starts[k];
             differences[i] |=
-                    (length ^ otherLength)
-                            | (Words.getPartial(x, from, Math.min(8, length))
-                                    ^ Words.getPartial(y, other, Math.min(8, otherLength)));
+                    last < 0
+                            ? Words.getPartial(x, from, last + Long.BYTES)
+                                    ^ Words.getPartial(y, other, last + Long.BYTES)
+                            : (Words.getLong(x, from) ^ Words.getLong(y, other))
+                                    | (Words.getLong(x, from + last)
+                                            ^ Words.getLong(y, other + last));
+            starts[longer] = other;
             open[longer] = i;
-            longer += length > 8 ? 1 : 0;
+            longer += (Long.BYTES - last) >>> 31;
         }
         for (int k = 0; k < longer; k++) {
             int i = open[k];
-            differences[i] |=
-                    Arrays.equals(
-                                    x,
-                                    xOffsets[left[i]],
-                                    xOffsets[left[i] + 1],
-                                    y,
-                                    yOffsets[right[i]],
-                                    yOffsets[right[i] + 1])
-                            ? 0
-                            : 1;
+            int from = xOffsets[left[i]] + Long.BYTES;
+            int end = xOffsets[left[i] + 1] - Long.BYTES;
+            int other = starts[k] + Long.BYTES;
+            differences[i] |= Arrays.equals(x, from, end, y, other, other + end - from) ? 0 : 1;
         }
     }
 

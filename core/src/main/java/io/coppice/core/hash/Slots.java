@@ -3,21 +3,24 @@ package io.coppice.core.hash;
 /// The open-addressed slots that both tables use: a hash's high half above an entry's number plus
 /// one, or 0.
 final class Slots {
-    /// How many rows are prefetched at a time.
+    /// How many rows are looked up at a time.
     static final int STRETCH = 256;
-
-    private static final int MOST_CACHED = 1 << 16;
 
     private Slots() {}
 
-    /// Loads the first slots of some hashes, if the table is too large for the cache. The loads are
-    /// independent, so their misses overlap. The caller must keep the result somewhere.
-    static long prefetch(long[] slots, int shift, long[] hashes, int from, int to) {
-        long sum = 0;
-        for (int i = slots.length > MOST_CACHED ? from : to; i < to; i++) {
-            sum += slots[(int) (hashes[i] >>> shift)];
+    /// Writes the entry in each hash's first slot or in the next, if its half of the hash agrees,
+    /// and else -1. The loads are independent, so their misses overlap.
+    static void guess(long[] slots, int shift, long[] hashes, int from, int to, int[] numbers) {
+        int mask = slots.length - 1;
+        for (int i = from; i < to; i++) {
+            long hash = hashes[i];
+            int slot = (int) (hash >>> shift);
+            long first = slots[slot];
+            long second = slots[(slot + 1) & mask];
+            long ifFirst = (((first ^ hash) >>> 32) - 1) >> 63;
+            long ifSecond = (((second ^ hash) >>> 32) - 1) >> 63;
+            numbers[i] = (int) ((first & ifFirst) | (second & ifSecond & ~ifFirst)) - 1;
         }
-        return sum;
     }
 
     /// The same entries in twice the slots, where a hash shifted right by `shift` is its first

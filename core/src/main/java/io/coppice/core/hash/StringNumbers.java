@@ -6,18 +6,15 @@ import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
 
 /// Looks the rows of string vectors up in a [BytesTable], for one thread. A dictionary's entry is
-/// hashed once, when a row first uses it.
+/// hashed once, when a row first uses it. New strings, and NULL, are numbered in the order of their
+/// rows.
 public final class StringNumbers {
-    // Added to the number that an entry is known to have, so that 0 is left for the others.
-    private static final int KNOWN = 2;
-
     private final BytesTable table;
     private final boolean adds;
-    private final RecentDictionaries<int[]> dictionaries = new RecentDictionaries<>();
+    private final CodeNumbers codes = new CodeNumbers();
 
     /// @param adds whether a new string is added, rather than numbered [BytesTable#ABSENT]
     public StringNumbers(BytesTable table, boolean adds) {
@@ -26,56 +23,53 @@ public final class StringNumbers {
     }
 
     public void number(Vector vector, int[] numbers, Scratch scratch) {
+        long[] validity = vector.validity();
+        if (validity == null) {
+            numberPresent(vector, numbers, scratch);
+            return;
+        }
         int rows = vector.size();
-        switch (vector) {
-            case ConstantVector constant ->
-                    Arrays.fill(numbers, 0, rows, number((BytesVector) constant.value(), 0));
-            case DictionaryVector coded when coded.shared() || coded.dictionary().size() <= rows ->
-                    numberCodes(coded, numbers, scratch);
-            default -> {
-                if (adds && vector.validity() == null) {
-                    table.addAll(vector.asBytes(scratch), numbers, scratch);
-                    return;
-                }
-                BytesVector strings = vector.asBytes(scratch);
-                for (int i = 0; i < rows; i++) {
-                    numbers[i] = strings.isNull(i) ? numberNull() : number(strings, i);
-                }
+        int[] nulls = scratch.ints(rows + Long.SIZE);
+        int nullCount = Bits.positions(Bits.not(validity, rows, scratch), rows, nulls);
+        if (adds && nullCount > 0 && table.findNull() == BytesTable.ABSENT) {
+            numberPresent(
+                    vector.slice(0, nulls[0], scratch).withValidity(null, scratch),
+                    numbers,
+                    scratch);
+            table.addNull();
+        }
+        if (vector instanceof DictionaryVector coded && CodeNumbers.suit(coded)) {
+            numberPresent(coded, numbers, scratch);
+        } else {
+            int[] present = scratch.ints(rows + Long.SIZE);
+            int count = Bits.positions(validity, rows, present);
+            numberPresent(
+                    vector.gather(present, count, scratch).withValidity(null, scratch),
+                    numbers,
+                    scratch);
+            for (int i = count - 1; i >= 0; i--) {
+                numbers[present[i]] = numbers[i];
             }
+        }
+        for (int i = 0; i < nullCount; i++) {
+            numbers[nulls[i]] = table.findNull();
         }
     }
 
-    private void numberCodes(DictionaryVector coded, int[] numbers, Scratch scratch) {
-        BytesVector entries = (BytesVector) coded.dictionary();
-        int[] known =
-                coded.shared()
-                        ? dictionaries.get(
-                                entries, () -> Vectors.zeros(entries.size(), Scratch.HEAP))
-                        : Vectors.zeros(entries.size(), scratch);
-        int[] codes = coded.codes();
-        long[] validity = coded.validity();
-        for (int i = 0, rows = coded.size(); i < rows; i++) {
-            if (validity != null && !Bits.get(validity, i)) {
-                numbers[i] = numberNull();
-                continue;
+    private void numberPresent(Vector vector, int[] numbers, Scratch scratch) {
+        if (vector instanceof ConstantVector constant && vector.size() > 0) {
+            numberPresent(constant.value().slice(0, 1, scratch), numbers, scratch);
+            Arrays.fill(numbers, 0, vector.size(), numbers[0]);
+        } else if (vector instanceof DictionaryVector coded && CodeNumbers.suit(coded)) {
+            codes.number(coded, this::numberPresent, numbers, scratch);
+        } else if (adds) {
+            table.addAll(vector.asBytes(scratch), numbers, scratch);
+        } else {
+            BytesVector strings = vector.asBytes(scratch);
+            for (int row = 0; row < strings.size(); row++) {
+                numbers[row] =
+                        table.find(strings.bytes(), strings.offsets()[row], strings.length(row));
             }
-            int number = known[codes[i]];
-            if (number == 0) {
-                number = number(entries, codes[i]) + KNOWN;
-                known[codes[i]] = number;
-            }
-            numbers[i] = number - KNOWN;
         }
-    }
-
-    private int number(BytesVector strings, int row) {
-        int from = strings.offsets()[row];
-        return adds
-                ? table.add(strings.bytes(), from, strings.length(row))
-                : table.find(strings.bytes(), from, strings.length(row));
-    }
-
-    private int numberNull() {
-        return adds ? table.addNull() : table.findNull();
     }
 }

@@ -16,10 +16,6 @@ final class WordTable {
     // While keys come in rising order, each is the last one or new, and the slots stay empty.
     private volatile boolean rising = true;
 
-    @SuppressWarnings(
-            "UnusedVariable") // Written so that the JIT keeps the loads that warm the cache.
-    private long touched;
-
     WordTable(int width, int expected) {
         this.width = width;
         this.room = Math.max(32, expected);
@@ -99,25 +95,59 @@ final class WordTable {
 
     void add(long[][] words, int rows, int[] numbers, Scratch scratch) {
         long[] hashes = hashes(words, rows, scratch);
-        for (int base = 0; base < rows; base += Slots.STRETCH) {
-            int end = Math.min(rows, base + Slots.STRETCH);
-            touched = Slots.prefetch(slots, shift, hashes, base, end);
-            for (int i = base; i < end; i++) {
-                numbers[i] = add(hashes[i], words, i);
+        int[] others = scratch.ints(Slots.STRETCH);
+        long[] differences = scratch.longs(Slots.STRETCH);
+        for (int from = 0; from < rows; from += Slots.STRETCH) {
+            int count =
+                    guess(
+                            words,
+                            hashes,
+                            from,
+                            Math.min(rows, from + Slots.STRETCH),
+                            numbers,
+                            others,
+                            differences);
+            for (int i = 0; i < count; i++) {
+                numbers[others[i]] = add(hashes[others[i]], words, others[i]);
             }
         }
+    }
+
+    /// Numbers the rows whose key is in one of its first slots, without a branch, so that cache
+    /// misses overlap. Lists the other rows, and returns how many they are.
+    private int guess(
+            long[][] words,
+            long[] hashes,
+            int from,
+            int to,
+            int[] numbers,
+            int[] others,
+            long[] differences) {
+        Slots.guess(slots, shift, hashes, from, to, numbers);
+        for (int row = from; row < to; row++) {
+            differences[row - from] = numbers[row] >> 31;
+        }
+        long[] held = keys;
+        for (int w = 0; w < width; w++) {
+            long[] word = words[w];
+            for (int row = from; row < to; row++) {
+                differences[row - from] |= held[Math.max(0, numbers[row]) * width + w] ^ word[row];
+            }
+        }
+        int count = 0;
+        for (int row = from; row < to; row++) {
+            long difference = differences[row - from];
+            others[count] = row;
+            count += (int) ((difference | -difference) >>> 63);
+        }
+        return count;
     }
 
     /// Writes each key's number, or -1.
     void find(long[][] words, int rows, int[] numbers, Scratch scratch) {
         long[] hashes = hashes(words, rows, scratch);
-        for (int base = 0; base < rows; base += Slots.STRETCH) {
-            int end = Math.min(rows, base + Slots.STRETCH);
-            // Kept in an array of the caller's, since a field would be written by all threads.
-            numbers[base] = (int) Slots.prefetch(slots, shift, hashes, base, end);
-            for (int i = base; i < end; i++) {
-                numbers[i] = (int) slots[locate(hashes[i], words, i)] - 1;
-            }
+        for (int i = 0; i < rows; i++) {
+            numbers[i] = (int) slots[locate(hashes[i], words, i)] - 1;
         }
     }
 

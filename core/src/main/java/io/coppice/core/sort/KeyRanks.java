@@ -1,8 +1,11 @@
 package io.coppice.core.sort;
 
+import io.coppice.core.simd.SimdKernels;
 import io.coppice.core.text.Words;
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -34,11 +37,44 @@ public final class KeyRanks {
             Arrays.fill(ranks, 0, count, 0);
             return ranks;
         }
-        rank(key.flat(scratch), order, 0, Vectors.sequence(0, count, scratch), 0, count, ranks);
-        for (int row = 0; key.validity() != null && row < count; row++) {
-            ranks[row] = key.isNull(row) ? (order.nullsFirst() ? 0 : -1) : ranks[row];
+        if (key instanceof DictionaryVector coded) {
+            rank(coded.dictionary(), order, 0, coded.codes(), 0, count, ranks);
+        } else {
+            rank(key.flat(scratch), order, 0, Vectors.sequence(0, count, scratch), 0, count, ranks);
+        }
+        long[] validity = key.validity();
+        long ofNull = order.nullsFirst() ? 0 : -1;
+        for (int row = 0; validity != null && row < count; row++) {
+            ranks[row] = ((ranks[row] ^ ofNull) & -(validity[row >>> 6] >>> row & 1)) ^ ofNull;
         }
         return ranks;
+    }
+
+    /// A bit for each row whose leading rank is at most that of the one row of `bar`.
+    public static long[] upTo(SortOrder order, Vector key, Vector bar, Scratch scratch) {
+        long[] bits = scratch.longs(Bits.words(key.size()));
+        long most = leading(order, bar, scratch)[0];
+        if (key instanceof LongVector longs && key.validity() == null) {
+            long best = order.rankMask();
+            SimdKernels.current()
+                    .selectRange(
+                            longs.values(),
+                            key.size(),
+                            order.descending() ? most ^ best : best,
+                            most,
+                            bits);
+        } else {
+            SimdKernels.current()
+                    .selectRange(leading(order, key, scratch), key.size(), 0, most, bits);
+        }
+        return bits;
+    }
+
+    /// Whether rows of two vectors tie exactly if their leading ranks do.
+    static boolean isWhole(SortOrder order, Vector a, Vector b) {
+        return (order.type().lane() == Lane.LONG || order.type().lane() == Lane.DOUBLE)
+                && a.validity() == null
+                && b.validity() == null;
     }
 
     /// Whether the key's type has ranks.

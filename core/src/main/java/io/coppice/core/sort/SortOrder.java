@@ -10,6 +10,8 @@ import java.util.List;
 /// How one key orders rows. NULLs come first or last whatever the direction, with NaN between them
 /// and the values, and the two zeros tie.
 public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
+    private static final long INFINITY_BITS = 0x7FF0_0000_0000_0000L;
+
     public static SortOrder ascending(DataType type) {
         return new SortOrder(type, false, false);
     }
@@ -63,12 +65,11 @@ public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
 
     /// The float's place in this order, as an unsigned number.
     public long rank(double value) {
-        if (Double.isNaN(value)) {
-            return nullsFirst ? 0 : -1;
-        }
         long bits = Double.doubleToRawLongBits(value + 0.0);
         long rising = bits ^ (bits >> 63 | Long.MIN_VALUE);
-        return descending ? ~rising : rising;
+        long ifNaN = (INFINITY_BITS - (bits & Long.MAX_VALUE)) >> 63;
+        long rank = descending ? ~rising : rising;
+        return nullsFirst ? rank & ~ifNaN : rank | ifNaN;
     }
 
     /// What to XOR a value of the long lane with, to get its place in this order as an unsigned

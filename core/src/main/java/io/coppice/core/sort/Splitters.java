@@ -1,6 +1,7 @@
 package io.coppice.core.sort;
 
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
@@ -21,6 +22,9 @@ public final class Splitters {
     private final int count;
     // Whether each splitter ties with the next.
     private final boolean[] repeats;
+    // The leading ranks of the first key, and for each splitter the next one with a greater rank.
+    private final long[] leading;
+    private final int[] nextGreater;
 
     /// @param sorted the splitters, with a column for each key
     public Splitters(List<SortOrder> orders, Batch sorted) {
@@ -28,6 +32,15 @@ public final class Splitters {
         keys = sorted.flat(Scratch.HEAP).columns();
         count = sorted.rows();
         repeats = new boolean[count + 1];
+        leading =
+                Arrays.copyOf(
+                        KeyRanks.leading(orders.getFirst(), keys.getFirst(), Scratch.HEAP),
+                        count + 1);
+        nextGreater = new int[count + 1];
+        nextGreater[count] = count;
+        for (int i = count - 1; i >= 0; i--) {
+            nextGreater[i] = leading[i] == leading[i + 1] ? nextGreater[i + 1] : i + 1;
+        }
         for (int i = 0; i + 1 < count; i++) {
             repeats[i] = SortOrder.compare(orders, keys, i, keys, i + 1) == 0;
         }
@@ -78,10 +91,21 @@ public final class Splitters {
 
     /// A bit for each row that does not come after the first splitter.
     public long[] upToFirst(Batch batch, Scratch scratch) {
-        int[] ranges = rangesOf(batch, scratch);
-        long[] bits = scratch.clearBits(batch.rows());
-        for (int row = 0; row < batch.rows(); row++) {
-            bits[row >>> 6] |= (long) ((ranges[row] - 1) >>> 31) << row;
+        int rows = batch.rows();
+        long[] bits = KeyRanks.upTo(orders.getFirst(), batch.column(0), keys.getFirst(), scratch);
+        if (Bits.count(bits, rows) > 0
+                && !(orders.size() == 1
+                        && KeyRanks.isWhole(orders.getFirst(), batch.column(0), keys.getFirst()))) {
+            int[] picked = scratch.ints(rows + Long.SIZE);
+            int found = Bits.positions(bits, rows, picked);
+            int[] ranges =
+                    rangesOf(
+                            new Batch(batch.columns().subList(0, orders.size()), rows)
+                                    .gather(picked, found, scratch),
+                            scratch);
+            for (int i = 0; i < found; i++) {
+                bits[picked[i] >>> 6] &= ~((long) (-ranges[i] >>> 31) << picked[i]);
+            }
         }
         return bits;
     }
@@ -100,7 +124,6 @@ public final class Splitters {
         private final int[] tied;
         private final int[] open;
         private int tiedCount;
-        private boolean fresh = true;
 
         Search(int rows, int[] lows, Scratch scratch) {
             this.lows = lows;
@@ -109,15 +132,20 @@ public final class Splitters {
             ranks = scratch.longs(rows);
             splitterRanks = scratch.longs(count + 1);
             splitters = Vectors.sequence(0, count, scratch);
-            tied = Vectors.sequence(0, rows, scratch);
+            tied = scratch.ints(rows);
             open = scratch.ints(rows);
-            tiedCount = rows;
             Arrays.fill(lows, 0, rows, 0);
-            Arrays.fill(highs, 0, rows, count);
         }
 
         void run(List<Vector> columns) {
-            for (int key = 0; key < orders.size() && tiedCount > 0; key++) {
+            searchLeading(
+                    KeyRanks.leading(orders.getFirst(), columns.getFirst(), scratch),
+                    columns.getFirst().size());
+            int first =
+                    KeyRanks.isWhole(orders.getFirst(), columns.getFirst(), keys.getFirst())
+                            ? 1
+                            : 0;
+            for (int key = first; key < orders.size() && tiedCount > 0; key++) {
                 int left = tiedCount;
                 System.arraycopy(tied, 0, open, 0, left);
                 tiedCount = 0;
@@ -142,23 +170,31 @@ public final class Splitters {
                     step = KeyRanks.next(step)) {
                 KeyRanks.rank(bars, order, step, splitters, 0, count, splitterRanks);
                 KeyRanks.rank(column, order, step, open, 0, left, ranks);
-                if (fresh) {
-                    searchAll(left);
-                }
+
                 left = keepTies(column, step, left);
-                fresh = false;
             }
         }
 
-        /// The first step's search, which has the same course for every row. A level at a time, it
-        /// needs no branch, and the rows' loads overlap.
-        private void searchAll(int rows) {
+        /// The first search has the same course for every row. A level at a time, it needs no
+        /// branch, and the rows' loads overlap.
+        private void searchLeading(long[] sought, int rows) {
+            long[] bars = leading;
+            int[] places = lows;
             for (int size = count; size > 0; size /= 2) {
                 int half = (size + 1) / 2;
-                for (int i = 0; i < rows; i++) {
-                    lows[i] += half & below(splitterRanks[lows[i] + half - 1], ranks[i]);
+                for (int row = 0; row < rows; row++) {
+                    places[row] += half & below(bars[places[row] + half - 1], sought[row]);
                 }
             }
+            int found = 0;
+            for (int row = 0; row < rows; row++) {
+                long difference = bars[places[row]] ^ sought[row];
+                highs[row] = nextGreater[places[row]];
+                tied[found] = row;
+                found +=
+                        (int) (~(difference | -difference) >>> 63) & ((places[row] - count) >>> 31);
+            }
+            tiedCount = found;
         }
 
         /// All ones if `a` is below `b`, both unsigned, and else 0.
@@ -172,7 +208,7 @@ public final class Splitters {
                 int row = open[i];
                 long rank = ranks[i];
                 int high = highs[row];
-                int low = fresh ? lows[row] : firstNotBelow(rank, lows[row], high);
+                int low = firstNotBelow(rank, lows[row], high);
                 lows[row] = low;
                 if (low < high && splitterRanks[low] == rank) {
                     highs[row] =
@@ -203,7 +239,7 @@ public final class Splitters {
         }
 
         private void compareWhole(SortOrder order, Vector column, Vector bars, int rows) {
-            fresh = false;
+
             for (int i = 0; i < rows; i++) {
                 int row = open[i];
                 lows[row] =

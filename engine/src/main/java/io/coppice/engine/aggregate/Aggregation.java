@@ -28,17 +28,7 @@ import org.jspecify.annotations.Nullable;
 /// [PartitionedGroups], and while a table does not make the rows fewer, they go there directly.
 /// Groups that lie in one granule ([ClusteredKey]) are finished at once, and never held.
 public final class Aggregation {
-    // A thread's first table may be this large. Then it tries a small one, and keeps to that if it
-    // takes nearly as many rows for each group.
-    private static final int LARGE_TABLE = 1 << 18;
-    private static final int SMALL_TABLE = 1 << 14;
-    private static final double NEARLY = 0.6;
-    // A table pays if it takes this many rows for each group.
-    private static final double WORTHWHILE = 1.6;
-    // Groups that hardly ever repeat among the first few are too many for any table.
-    private static final double HARDLY_REPEATED = 1.02;
-    // How many rows go past a table that did not pay, before it is tried again.
-    private static final int ROWS_WITHOUT_TABLE = 1 << 21;
+
     // States of this size that grow with their rows, as a median's do, are better finished on all
     // threads.
     private static final long LARGE_STATES_BYTES = 2 << 20;
@@ -112,11 +102,7 @@ public final class Aggregation {
         private final ClusteredKey clustered;
         private final Supplier<Sink> sinks;
         private @Nullable Sink streamed;
-        private int mostGroups = LARGE_TABLE;
-        private long rows;
-        private double rowsPerLargeGroup;
-        private long rowsToPass;
-        private int tries;
+        private final TablePolicy policy = new TablePolicy();
 
         ThreadGroups(ClusteredKey clustered, Supplier<Sink> sinks) {
             this.clustered = clustered;
@@ -128,7 +114,7 @@ public final class Aggregation {
             Scratch scratch = worker.scratch();
             Batch inputs = evaluator.evaluate(batch, scratch);
             long[] alone =
-                    (streamed != null || rowsToPass > 0 || table.size() >= FEWEST_STREAMED)
+                    (streamed != null || policy.isPassing() || table.size() >= FEWEST_STREAMED)
                                     && context.options().skipping()
                             ? clustered.wholeGroups(inputs, scratch)
                             : null;
@@ -139,15 +125,15 @@ public final class Aggregation {
             if (inputs.rows() == 0) {
                 return;
             }
-            if (rowsToPass > 0) {
+            if (policy.isPassing()) {
                 writer().addInputs(inputs, scratch);
-                rowsToPass -= inputs.rows();
+                policy.passed(inputs.rows());
                 return;
             }
             table.add(inputs, scratch);
-            rows += inputs.rows();
+
             if (table.size() >= FEWEST_DEALT_GROUPS) {
-                review(scratch);
+                review(policy.isFullAfter(inputs.rows(), table.size()), scratch);
             } else {
                 table.account();
             }
@@ -162,44 +148,21 @@ public final class Aggregation {
             groups.emit(worker, streamed);
         }
 
-        /// Empties the table if it is full or of no use, and decides how to go on.
-        private void review(Scratch scratch) {
-            double rowsPerGroup = (double) rows / table.size();
+        /// Empties the table if it is full or of no use.
+        private void review(boolean full, Scratch scratch) {
             long stateBytes = table.stateBytes();
             boolean collects =
-                    stateBytes > LARGE_STATES_BYTES
-                            && rowsPerGroup >= FEWEST_COLLECTED_ROWS
-                            && stateBytes > rows * Long.BYTES
+                    stateBytes > Math.max(LARGE_STATES_BYTES, policy.rows() * Long.BYTES)
+                            && policy.rows() >= (long) FEWEST_COLLECTED_ROWS * table.size()
                             && layout.statesGrow();
             boolean tooLarge = isTooLarge(table) || !table.tryAccount();
-            if (!collects
-                    && !tooLarge
-                    && table.size() < mostGroups
-                    && (table.size() < 2 * SMALL_TABLE || rowsPerGroup > HARDLY_REPEATED)) {
-                return;
-            }
-            if (mostGroups == LARGE_TABLE) {
-                rowsPerLargeGroup = rowsPerGroup;
-            }
             if (collects) {
-                rowsToPass = Long.MAX_VALUE;
-            } else if (Math.max(rowsPerGroup, NEARLY * rowsPerLargeGroup) < WORTHWHILE) {
-                rowsToPass = ROWS_WITHOUT_TABLE;
-                mostGroups = SMALL_TABLE;
-            } else {
-                boolean smallSuits =
-                        tries++ == 0
-                                || (mostGroups == SMALL_TABLE
-                                        && rowsPerGroup >= NEARLY * rowsPerLargeGroup);
-                mostGroups = smallSuits ? SMALL_TABLE : LARGE_TABLE;
+                policy.passAll();
             }
-            rows = 0;
-            table.moveTo(
-                    writer()::addStates,
-                    mostGroups == SMALL_TABLE && !tooLarge && rowsToPass == 0
-                            ? SMALL_TABLE + Batch.ROWS / 2
-                            : 0,
-                    scratch);
+            if (full || collects || tooLarge) {
+                int expected = policy.emptied(table.size());
+                table.moveTo(writer()::addStates, tooLarge ? 0 : expected, scratch);
+            }
         }
 
         private PartitionedGroups.Writer writer() {
@@ -221,7 +184,7 @@ public final class Aggregation {
 
     private boolean canMerge() {
         return tables.size() < 2
-                || (tables.stream().mapToLong(GroupTable::size).sum() <= 2 * LARGE_TABLE
+                || (tables.stream().mapToLong(GroupTable::size).sum() <= 2 * TablePolicy.LARGE_TABLE
                         && tables.stream().noneMatch(table -> table.lacksRoomFor(tables.size())));
     }
 

@@ -1,5 +1,8 @@
 package io.coppice.engine.join;
 
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.hash.CodeNumbers;
 import io.coppice.core.hash.RankedSet;
 import io.coppice.core.hash.RowHashes;
 import io.coppice.core.hash.RowTable;
@@ -19,7 +22,6 @@ import io.coppice.core.vector.Vectors;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Finds the rows of a join's build side by key. Once built, many threads probe it.
@@ -239,11 +241,12 @@ final class JoinIndex {
         if (dense != null) {
             return LongVector.of(dense.members());
         }
-        int[] firsts =
-                IntStream.range(0, keys.rows())
-                        .filter(row -> starts[row] < starts[row + 1])
-                        .toArray();
-        return keys.column(column).gather(firsts, firsts.length, Scratch.HEAP).flat(Scratch.HEAP);
+        int[] firsts = new int[keyCount + 1];
+        for (int row = 0, found = 0; row < keys.rows(); row++) {
+            firsts[found] = row;
+            found += (starts[row] - starts[row + 1]) >>> 31;
+        }
+        return keys.column(column).gather(firsts, keyCount, Scratch.HEAP).flat(Scratch.HEAP);
     }
 
     long byteSize() {
@@ -255,24 +258,47 @@ final class JoinIndex {
 
     Prober newProber() {
         RowHashes hasher = new RowHashes();
+        CodeNumbers codes = new CodeNumbers();
         return (probeKeys, numbers, scratch) -> {
             int count = probeKeys.rows();
             long[] present = Bits.allSet(count, scratch);
-            Batch sought = comparable(probeKeys, present, scratch);
+            List<Vector> sought = comparable(probeKeys, present, scratch).columns();
             if (dense != null) {
-                dense.find(sought.column(0).longs(scratch), count, numbers);
-            } else if (table != null) {
-                table.find(
-                        sought.columns(),
-                        Vectors.sequence(0, count, scratch),
-                        count,
-                        hasher.of(sought.columns(), count, scratch),
+                dense.find(sought.getFirst().longs(scratch), count, numbers);
+            } else if (table == null) {
+                Arrays.fill(numbers, 0, count, 0);
+            } else if (sought.size() == 1
+                    && sought.getFirst() instanceof DictionaryVector coded
+                    && CodeNumbers.suit(coded)) {
+                codes.number(
+                        coded,
+                        (entries, found, _) ->
+                                find(
+                                        List.of(entries),
+                                        Bits.allSet(entries.size(), scratch),
+                                        hasher,
+                                        found,
+                                        scratch),
                         numbers,
                         scratch);
             } else {
-                Arrays.fill(numbers, 0, count, 0);
+                find(sought, present, hasher, numbers, scratch);
             }
             clearAbsent(present, count, numbers, scratch);
         };
+    }
+
+    private void find(
+            List<Vector> sought, long[] present, RowHashes hasher, int[] numbers, Scratch scratch) {
+        int size = sought.getFirst().size();
+        int[] wanted = scratch.ints(size + Long.SIZE);
+        requireNonNull(table)
+                .find(
+                        sought,
+                        wanted,
+                        Bits.positions(present, size, wanted),
+                        hasher.of(sought, size, scratch),
+                        numbers,
+                        scratch);
     }
 }

@@ -73,6 +73,19 @@ final class Pairing {
                 true);
     }
 
+    /// The same, where a row without a place is paired with the missing row.
+    Pairs pairOrPad(Batch batch, int[] places, Scratch scratch) {
+        int[] rows = build.index().rows();
+        int missing = build.missingRow();
+        boolean direct = build.index().rowsAreNumbers() || rows.length == 0;
+        for (int i = 0; i < batch.rows(); i++) {
+            int row = direct ? places[i] : rows[Math.max(0, places[i])];
+            places[i] = row ^ ((row ^ missing) & (places[i] >> 31));
+        }
+        return new Pairs(
+                batch, Vectors.sequence(0, batch.rows(), scratch), places, batch.rows(), true);
+    }
+
     /// Hands over all pairs with equal keys, a batch at a time. The consumer may set a row's key
     /// number to [JoinIndex#NO_KEY], to be spared its other pairs.
     ///

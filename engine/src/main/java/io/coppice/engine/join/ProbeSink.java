@@ -42,9 +42,14 @@ final class ProbeSink implements Sink {
         boolean padsInPlace = plan.kind().keepsLeft() && plan.residual() == null;
         long[] matchedLeft =
                 plan.kind().keepsLeft() && !padsInPlace ? scratch.clearBits(batch.rows()) : null;
-        if (build.index().isUnique() && !padsInPlace) {
+        if (build.index().isUnique()) {
             build.index().toFirstPlaces(numbers, batch.rows());
-            push(pairing.pairOnce(batch, numbers, scratch), matchedLeft, worker);
+            push(
+                    padsInPlace
+                            ? pairing.pairOrPad(batch, numbers, scratch)
+                            : pairing.pairOnce(batch, numbers, scratch),
+                    matchedLeft,
+                    worker);
         } else {
             pairing.pairAll(
                     batch, numbers, padsInPlace, worker, pairs -> push(pairs, matchedLeft, worker));

@@ -1,13 +1,11 @@
 package io.coppice.engine.sort;
 
-import io.coppice.core.simd.SimdKernels;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.sort.Splitters;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -96,7 +94,7 @@ public final class TopRows {
     private void offer(Batch batch, Worker worker, Reservation memory) {
         Scratch scratch = worker.scratch();
         Splitters bar = worst;
-        Batch rows = bar == null ? batch : batch.filter(contenders(batch, bar, scratch), scratch);
+        Batch rows = bar == null ? batch : batch.filter(bar.upToFirst(batch, scratch), scratch);
         if (rows.rows() > limit) {
             rows =
                     rows.gather(
@@ -140,24 +138,5 @@ public final class TopRows {
                             last.columns().subList(0, keyCount),
                             last.columns().getLast().longs(scratch)[0]);
         }
-    }
-
-    /// The rows that are no worse than the worst one held.
-    private long[] contenders(Batch batch, Splitters bar, Scratch scratch) {
-        Vector keys = batch.column(0);
-        Vector first = bar.keys().getFirst();
-        if (keys.validity() == null && !first.isNull(0) && first instanceof LongVector last) {
-            SortOrder order = layout.orders().getFirst();
-            long best = order.rankMask();
-            long low = order.descending() ? last.values()[0] : best;
-            long high = order.descending() ? best : last.values()[0];
-            long[] bits = scratch.clearBits(batch.rows());
-            SimdKernels.current()
-                    .selectRange(keys.longs(scratch), batch.rows(), low, high - low, bits);
-            if (keyCount == 1 || Bits.count(bits, batch.rows()) < batch.rows() / 16) {
-                return bits;
-            }
-        }
-        return bar.upToFirst(batch, scratch);
     }
 }

@@ -32,11 +32,13 @@ public final class GranuleReader {
     private final @Nullable ScanTrace trace;
     private final TableSchema schema;
     private final List<RowFilter> filters = new ArrayList<>();
+    private final @Nullable Contenders contenders;
     private int granulesSeen;
 
     GranuleReader(ScanReport report) {
         this.report = report;
         this.trace = report.trace();
+        this.contenders = Contenders.of(report.request());
         this.schema = report.request().table().schema();
         for (int i = 0; i < report.filters().size(); i++) {
             RowFilter filter = new RowFilter(report.filters().get(i), i);
@@ -65,6 +67,12 @@ public final class GranuleReader {
                     }
                     return null;
                 }
+            }
+        }
+        if (contenders != null) {
+            granule.keep(contenders);
+            if (granule.count == 0) {
+                return null;
             }
         }
         List<Vector> columns = new ArrayList<>();
@@ -123,6 +131,17 @@ public final class GranuleReader {
             filter.observe(count, left);
             if (left < count) {
                 selected = passed;
+                positions = null;
+                count = left;
+            }
+        }
+
+        void keep(Contenders best) {
+            long[] passed = best.among(index -> column(best.columns.get(index)), count, scratch);
+            int left = passed == null ? count : Bits.count(passed, count);
+            if (passed != null && left <= count / 2) {
+                int[] evaluated = positions();
+                selected = evaluated == null ? passed : spread(passed, evaluated, count);
                 positions = null;
                 count = left;
             }
