@@ -12,12 +12,13 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
-              SUITE       ssb, changelog, skipping, tpch, growth, clients, start, kernels, flights, scale, advice, trickle, upserts,
+              SUITE       ssb, changelog, skipping, tpch, tpcds, growth, clients, start, kernels, flights, scale, advice, trickle, upserts,
                         functions, stream, capture or shards; all of them by default
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
               --only      runs just these queries
+              --tpcds-queries  the folder of TPC-DS's queries, one .sql file each; without it, tpcds does not run
               --max-memory  the limit of Coppice's server, such as 1G\
             """;
     private static final List<String> SUITES =
@@ -26,6 +27,7 @@ public final class Benchmark {
                     "changelog",
                     "skipping",
                     "tpch",
+                    "tpcds",
                     "functions",
                     "growth",
                     "clients",
@@ -48,6 +50,7 @@ public final class Benchmark {
         double fraction = 1;
         boolean reuse = false;
         String memory = null;
+        Path tpcdsQueries = null;
         List<String> only = List.of();
         List<String> suites = new ArrayList<>();
         try {
@@ -56,6 +59,7 @@ public final class Benchmark {
                 switch (argument) {
                     case "--fraction" -> fraction = Double.parseDouble(rest.next());
                     case "--dir" -> directory = Path.of(rest.next()).toAbsolutePath();
+                    case "--tpcds-queries" -> tpcdsQueries = Path.of(rest.next());
                     case "--reuse" -> reuse = true;
                     case "--max-memory" -> memory = rest.next();
                     case "--only" -> only = List.of(rest.next().split(","));
@@ -75,6 +79,7 @@ public final class Benchmark {
             agreed &=
                     switch (suite) {
                         case "functions" -> FunctionRun.run(setup);
+                        case "tpcds" -> Tpcds.run(tpcdsQueries, setup);
                         case "growth" -> Growth.run(setup);
                         case "clients" -> ManyClients.run(setup);
                         case "start" -> ColdStart.run(setup);

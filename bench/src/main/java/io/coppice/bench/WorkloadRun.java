@@ -276,11 +276,17 @@ final class WorkloadRun {
     }
 
     private boolean agree(Timing ours, Timing theirs) {
-        // Each engine gives a quotient of decimals another number of digits.
+        // Each engine gives a quotient of decimals another number of digits. And the deviation of
+        // one
+        // value is NaN in ClickHouse's dialect, and NULL in DuckDB's.
         return theirs.equals(Timing.REFUSED)
-                || (workload.name().equals("tpch")
-                        ? Figures.agreeToLastDigit(ours.answer(), theirs.answer())
+                || (workload.name().startsWith("tpc")
+                        ? Figures.agreeToLastDigit(nanAsNull(ours), nanAsNull(theirs))
                         : Figures.agree(ours.answer(), theirs.answer()));
+    }
+
+    private static String nanAsNull(Timing timing) {
+        return timing.answer().replaceAll("\\bnan\\b", "\\\\N");
     }
 
     private static double ratio(String name, Result coppice, Result clickHouse, Result duckDb) {
