@@ -89,9 +89,9 @@ final class CombineSums {
         Combined(Plan.Aggregate groups) {
             written = groups.calls().stream().map(Work::of).collect(Collectors.toSet());
             for (AggregateCall call : groups.calls()) {
-                if (is("sum", call)
-                        && LinearForm.of(call.arguments().getFirst()) instanceof LinearForm form
-                        && !form.isPlain()) {
+                LinearForm form =
+                        is("sum", call) ? LinearForm.of(call.arguments().getFirst()) : null;
+                if (form != null && !form.isPlain()) {
                     bases.add(form.base());
                 }
             }
@@ -135,7 +135,7 @@ final class CombineSums {
             }
             Expression total = wraps ? aggregate("sum", base, call) : exactSum(base, call);
             Expression scaled =
-                    form.factor().equals(BigDecimal.ONE)
+                    form.factor().compareTo(BigDecimal.ONE) == 0
                             ? total
                             : function("multiply", total, constant(form.factor(), wraps));
             if (form.offset().signum() == 0) {

@@ -75,12 +75,17 @@ final class Costs {
     }
 
     private static double ofEachRow(List<Expression> expressions) {
+        return NANOSECOND * nanoseconds(expressions);
+    }
+
+    /// What computing some expressions takes for one row.
+    static double nanoseconds(List<Expression> expressions) {
         Set<Expression> seen = new HashSet<>();
         Deque<Expression> open = new ArrayDeque<>(expressions);
         double cost = 0;
         while (!open.isEmpty()) {
             if (open.pop() instanceof Call call && seen.add(call)) {
-                cost += NANOSECOND * call.implementation().cost();
+                cost += call.implementation().cost();
                 open.addAll(call.arguments());
             }
         }

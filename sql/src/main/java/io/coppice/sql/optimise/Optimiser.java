@@ -61,6 +61,7 @@ public final class Optimiser {
         plan = new PostponeOuterJoins().apply(plan);
         plan = new ReorderJoins(context).apply(plan);
         plan = PushLimits.apply(plan);
+        plan = new NarrowHeldRows(columns).apply(plan);
         plan = PruneColumns.apply(plan);
         plan = PruneStreams.apply(plan);
         if (isLocal) {
