@@ -3,16 +3,18 @@ package io.coppice.core.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.sort.SortOrder;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.core.vector.WideVector;
 import java.util.Arrays;
 import java.util.List;
-import java.util.stream.IntStream;
 
 /// Keeps one row of the arguments for each group, of any types. The last argument decides, and the
 /// first is the result: that covers `min`, `max`, `argMin`, `argMax`, `any` and `anyLast`.
@@ -29,6 +31,7 @@ final class ChosenValues implements Accumulator {
     private final List<DataType> types;
     private final Rule rule;
     private final SortOrder order;
+    private final long rankMask;
     // Rows are appended here and never changed. Row 0 holds the defaults, for empty groups.
     private BatchBuilder pool;
     private int[] chosen = {};
@@ -40,6 +43,7 @@ final class ChosenValues implements Accumulator {
         this.types = types;
         this.rule = rule;
         this.order = new SortOrder(types.getLast(), rule == Rule.GREATEST, false);
+        this.rankMask = order.rankMask();
         this.pool = newPool();
     }
 
@@ -98,11 +102,37 @@ final class ChosenValues implements Accumulator {
         }
         if (challengers instanceof LongVector longs) {
             return Long.compareUnsigned(
-                            longs.values()[row] ^ order.rankMask(),
-                            ((LongVector) holders).values()[held] ^ order.rankMask())
+                            longs.values()[row] ^ rankMask,
+                            ((LongVector) holders).values()[held] ^ rankMask)
                     < 0;
         }
+        if (challengers instanceof WideVector wide) {
+            WideVector others = (WideVector) holders;
+            long high = wide.high()[row];
+            long otherHigh = others.high()[held];
+            long flipped = rule == Rule.GREATEST ? -1 : 0;
+            return high != otherHigh
+                    ? Long.compareUnsigned(high ^ rankMask, otherHigh ^ rankMask) < 0
+                    : Long.compareUnsigned(wide.low()[row] ^ flipped, others.low()[held] ^ flipped)
+                            < 0;
+        }
+        if (challengers instanceof BytesVector strings) {
+            long head = head(strings, row);
+            long otherHead = head((BytesVector) holders, held);
+            if (head != otherHead) {
+                return (Long.compareUnsigned(head, otherHead) < 0) == (rule == Rule.LEAST);
+            }
+        }
         return order.compare(challengers, row, holders, held) < 0;
+    }
+
+    /// A string's first eight bytes, as a number that orders as they do.
+    private static long head(BytesVector strings, int row) {
+        return Long.reverseBytes(
+                Words.getPartial(
+                        strings.bytes(),
+                        strings.offsets()[row],
+                        Math.min(Long.BYTES, strings.length(row))));
     }
 
     private void compact() {
@@ -122,19 +152,22 @@ final class ChosenValues implements Accumulator {
     @Override
     public void merge(Accumulator other, int[] targets, int count) {
         ChosenValues values = (ChosenValues) other;
-        int[] filled =
-                IntStream.range(0, count).filter(group -> values.chosen[group] != NONE).toArray();
-        Batch rows =
+        int[] places = new int[count];
+        int[] groups = new int[count];
+        int filled = 0;
+        for (int group = 0; group < count; group++) {
+            places[filled] = values.chosen[group];
+            groups[filled] = targets[group];
+            filled += values.chosen[group] == NONE ? 0 : 1;
+        }
+        add(
+                groups,
                 values.pool
                         .build()
-                        .gather(
-                                Arrays.stream(filled).map(group -> values.chosen[group]).toArray(),
-                                filled.length,
-                                Scratch.HEAP);
-        add(
-                Arrays.stream(filled).map(group -> targets[group]).toArray(),
-                rows.columns().toArray(Vector[]::new),
-                filled.length,
+                        .gather(places, filled, Scratch.HEAP)
+                        .columns()
+                        .toArray(Vector[]::new),
+                filled,
                 Scratch.HEAP);
     }
 

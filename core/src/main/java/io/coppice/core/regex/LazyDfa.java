@@ -19,10 +19,12 @@ final class LazyDfa {
 
     private static final int STATE_OVERHEAD = 32;
 
-    // A transition is one of these, or where its state's row starts.
+    private static final int STRIDE = 16;
+
+    // A transition is where its state's row starts. The first three rows lead only to themselves:
+    // that of a transition that is not known yet, of a failure and of a match.
     private static final int UNKNOWN = 0;
-    private static final int FAILED = -1;
-    private static final int MATCHED = -2;
+    private static final int FIRST_STATE = 3;
 
     // A row starts with two columns that are no class. The first always stays unknown.
     private static final int NOT_ASCII = 0;
@@ -35,12 +37,16 @@ final class LazyDfa {
     private final Program program;
     private final Alphabet alphabet;
     private final int width;
+    private final int failed;
+    private final int matched;
+    private final int start;
     private final boolean looksBehind;
     private final int[] columnOfByte = new int[256];
     private final List<State> states = new ArrayList<>();
     private final Map<State, Integer> rows = new HashMap<>();
     private final BitSet reached = new BitSet();
     private final int[] pending;
+    private final int[] ends = new int[4];
     private int[] table;
     private int used;
 
@@ -48,6 +54,9 @@ final class LazyDfa {
         this.program = program;
         this.alphabet = alphabet;
         width = FIRST_CLASS + alphabet.size();
+        failed = width;
+        matched = 2 * width;
+        start = FIRST_STATE * width;
         looksBehind =
                 IntStream.range(0, program.size())
                         .mapToObj(program::get)
@@ -59,12 +68,14 @@ final class LazyDfa {
                 value -> value < 0x80 ? FIRST_CLASS + alphabet.classOf(value) : NOT_ASCII);
         pending = new int[3 * program.size() + 1];
         table = new int[8 * width];
+        Arrays.fill(table, failed, matched, failed);
+        Arrays.fill(table, matched, start, matched);
         forget();
     }
 
     boolean matches(byte[] text, int from, int to) {
         int[] columns = columnOfByte;
-        int row = width;
+        int row = start;
         int at = from;
         while (at < to) {
             int[] transitions = table;
@@ -79,13 +90,81 @@ final class LazyDfa {
                 next = follow(row, FIRST_CLASS + alphabet.classOf(character), character);
                 at += Characters.length(read) - 1;
             }
-            if (next < 0) {
-                return next == MATCHED;
+            if (next < start) {
+                return next == matched;
             }
             row = next;
             at++;
         }
-        return follow(row, END_OF_TEXT, Places.NONE) == MATCHED;
+        return follow(row, END_OF_TEXT, Places.NONE) == matched;
+    }
+
+    /// Sets the bits of those of some rows that hold a match. Four rows go side by side, since each
+    /// look-up of one row must wait for the one before.
+    void findMatching(byte[] text, int[] offsets, int[] rows, int count, long[] bits) {
+        int done = 0;
+        // An anchored pattern mostly fails at once. Rows with new states or with other characters
+        // than ASCII are done twice.
+        for (int repeated = 0;
+                !program.isAnchored() && done <= count - 4 && repeated <= STRIDE + done / 2;
+                done += 4) {
+            walkFour(text, offsets, rows, done);
+            for (int i = 0; i < 4; i++) {
+                int row = rows[done + i];
+                repeated += ends[i] == UNKNOWN ? 1 : 0;
+                bits[row >>> 6] |=
+                        (ends[i] == UNKNOWN
+                                        ? matches(text, offsets[row], offsets[row + 1])
+                                        : ends[i] == matched)
+                                ? 1L << row
+                                : 0;
+            }
+        }
+        for (; done < count; done++) {
+            int row = rows[done];
+            bits[row >>> 6] |= matches(text, offsets[row], offsets[row + 1]) ? 1L << row : 0;
+        }
+    }
+
+    /// Leaves in [#ends] where the known transitions take four rows.
+    private void walkFour(byte[] text, int[] offsets, int[] rows, int first) {
+        int[] transitions = table;
+        int[] columns = columnOfByte;
+        int shortest = Integer.MAX_VALUE;
+        for (int i = first; i < first + 4; i++) {
+            shortest = Math.min(shortest, offsets[rows[i] + 1] - offsets[rows[i]]);
+        }
+        int fromA = offsets[rows[first]];
+        int fromB = offsets[rows[first + 1]];
+        int fromC = offsets[rows[first + 2]];
+        int fromD = offsets[rows[first + 3]];
+        int a = start;
+        int b = start;
+        int c = start;
+        int d = start;
+        int walked = 0;
+        for (;
+                walked < shortest
+                        && (walked % STRIDE != 0
+                                || Math.max(Math.max(a, b), Math.max(c, d)) >= start);
+                walked++) {
+            a = transitions[a + columns[text[fromA + walked] & 0xFF]];
+            b = transitions[b + columns[text[fromB + walked] & 0xFF]];
+            c = transitions[c + columns[text[fromC + walked] & 0xFF]];
+            d = transitions[d + columns[text[fromD + walked] & 0xFF]];
+        }
+        ends[0] = walk(a, text, fromA + walked, offsets[rows[first] + 1]);
+        ends[1] = walk(b, text, fromB + walked, offsets[rows[first + 1] + 1]);
+        ends[2] = walk(c, text, fromC + walked, offsets[rows[first + 2] + 1]);
+        ends[3] = walk(d, text, fromD + walked, offsets[rows[first + 3] + 1]);
+    }
+
+    private int walk(int state, byte[] text, int from, int to) {
+        int row = state;
+        for (int at = from; at < to && row >= start; at++) {
+            row = table[row + columnOfByte[text[at] & 0xFF]];
+        }
+        return table[row + END_OF_TEXT];
     }
 
     private int follow(int row, int column, int character) {
@@ -94,7 +173,7 @@ final class LazyDfa {
     }
 
     private int learn(int row, int column, int character) {
-        State state = states.get(row / width - 1);
+        State state = states.get(row / width - FIRST_STATE);
         if (used > ROOM) {
             forget();
             return learn(rowOf(state), column, character);
@@ -123,7 +202,7 @@ final class LazyDfa {
             boolean takes = step.characters().contains(character);
             switch (step.operation()) {
                 case MATCH -> {
-                    return MATCHED;
+                    return matched;
                 }
                 case TAKE -> {
                     if (takes) {
@@ -149,7 +228,7 @@ final class LazyDfa {
             }
         }
         if (character == Places.NONE || (waiting.isEmpty() && program.isAnchored())) {
-            return FAILED;
+            return failed;
         }
         return rowOf(
                 new State(
@@ -164,8 +243,8 @@ final class LazyDfa {
         if (known != null) {
             return known;
         }
+        int row = start + states.size() * width;
         states.add(state);
-        int row = states.size() * width;
         if (row + width > table.length) {
             table = Arrays.copyOf(table, 2 * table.length);
         }

@@ -38,6 +38,12 @@ public final class RegexMatcher implements AutoCloseable {
         return automaton.matches(bytes, start, end);
     }
 
+    /// Sets the bits of those of some rows that hold a match. Row `i` lies from `offsets[i]` to
+    /// `offsets[i + 1]`.
+    public void findMatching(byte[] bytes, int[] offsets, int[] rows, int count, long[] bits) {
+        automaton.findMatching(bytes, offsets, rows, count, bits);
+    }
+
     /// Turns to a text for [#find].
     @SuppressWarnings("ReferenceEquality") // Storing a reference costs the collector's barrier.
     public void reset(byte[] bytes, int start, int end) {

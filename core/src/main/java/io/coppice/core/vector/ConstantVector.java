@@ -32,6 +32,11 @@ public final class ConstantVector extends Vector {
             Arrays.fill(values, 0, size, longValue());
             return new LongVector(values, size);
         }
+        if (value instanceof DoubleVector) {
+            double[] values = scratch.doubles(size);
+            Arrays.fill(values, 0, size, doubleValue());
+            return new DoubleVector(values, size, null);
+        }
         return value.gather(Vectors.zeros(size, scratch), size, scratch)
                 .withValidity(null, scratch);
     }

@@ -47,9 +47,27 @@ class RegexTest {
             Pattern judge = compiledByJudge(source);
             if (judge != null) {
                 Regex regex = Regex.compile(source, Integer.MAX_VALUE);
-                for (int i = 0; i < 12; i++) {
-                    compare(source, judge, regex, text(random));
+                TextBuffer all = new TextBuffer();
+                int[] offsets = new int[15];
+                long expected = 0;
+                for (int row = 0; row < offsets.length - 1; row++) {
+                    byte[] text = text(random);
+                    if (row % 3 != 0) {
+                        compare(source, judge, regex, text);
+                    }
+                    offsets[row + 1] = all.append(text).size();
+                    expected |= judge.matcher(new String(text, UTF_8)).find() ? 1L << row : 0;
                 }
+                long[] matching = {0};
+                try (RegexMatcher matcher = regex.matcher()) {
+                    matcher.findMatching(
+                            all.bytes(),
+                            offsets,
+                            IntStream.range(0, offsets.length).toArray(),
+                            offsets.length - 1,
+                            matching);
+                }
+                assertThat(matching[0]).as(source).isEqualTo(expected);
             }
         }
     }

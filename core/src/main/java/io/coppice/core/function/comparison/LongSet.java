@@ -42,6 +42,10 @@ final class LongSet implements Kernel {
     /// The hash table, whose free slots hold `first`. It is empty if the set is dense.
     private final long[] table;
 
+    /// A Bloom filter in front of the table, which is several times smaller and is tested without a
+    /// branch.
+    private final long[] filter;
+
     LongSet(long[] items, int count, boolean unsigned) {
         flip = unsigned ? Long.MIN_VALUE : 0;
         Range.Longs hull =
@@ -55,6 +59,7 @@ final class LongSet implements Kernel {
         span = hull.max() - first;
         if (span >= 0 && span < Math.clamp(1024L * count, ALWAYS_DENSE_SPAN, MOST_DENSE_SPAN)) {
             table = new long[0];
+            filter = table;
             long[] bitmap = new long[Bits.words((int) span + 2)];
             for (int i = 0; i < count; i++) {
                 Bits.set(bitmap, (int) (items[i] - first));
@@ -67,8 +72,10 @@ final class LongSet implements Kernel {
             dense = null;
             table = new long[Integer.highestOneBit(count) * 4];
             Arrays.fill(table, first);
+            filter = new long[Math.max(2, Integer.highestOneBit(count) / 4)];
             for (int i = 0; i < count; i++) {
                 table[slot(items[i])] = items[i];
+                filter[filterWord(items[i] * SPREAD)] |= filterBits(items[i] * SPREAD);
             }
             sorted =
                     LongStream.concat(
@@ -106,8 +113,39 @@ final class LongSet implements Kernel {
     public Vector apply(Vector[] arguments, int rows, Scratch scratch) {
         long[] tested = arguments[0].longs(scratch);
         return dense == null
-                ? RowKernels.truths(rows, scratch, row -> table[slot(tested[row])] == tested[row])
+                ? lookUp(tested, rows, scratch)
                 : new BitVector(dense.select(tested, rows, scratch), rows);
+    }
+
+    private int filterWord(long hash) {
+        return (int) (hash >>> Long.numberOfLeadingZeros(filter.length - 1L));
+    }
+
+    private static long filterBits(long hash) {
+        long mixed = (hash ^ hash >>> 32) * SPREAD;
+        return 1L << (mixed >>> 58) | 1L << (mixed >>> 52) | 1L << (mixed >>> 46);
+    }
+
+    private BitVector lookUp(long[] tested, int rows, Scratch scratch) {
+        long[] bits =
+                RowKernels.bits(
+                                rows,
+                                scratch,
+                                row -> {
+                                    long hash = tested[row] * SPREAD;
+                                    return RowKernels.below(
+                                            filterBits(hash) & ~filter[filterWord(hash)], 1);
+                                })
+                        .bits();
+        int[] passed = scratch.ints(rows);
+        int count = Bits.positions(bits, rows, passed);
+        for (int i = 0; i < count; i++) {
+            long value = tested[passed[i]];
+            if (table[slot(value)] != value) {
+                Bits.clear(bits, passed[i]);
+            }
+        }
+        return new BitVector(bits, rows);
     }
 
     /// The set as a range with gaps, if it is dense.

@@ -14,6 +14,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import org.jspecify.annotations.Nullable;
 
 /// Runs a call's regular expression, its second argument, over vectors. One search of all their
@@ -63,16 +64,14 @@ final class RegexSearch {
 
     BitVector matchingRows(BytesVector strings, Scratch scratch) {
         long[] candidates = candidates(strings, scratch);
-        byte[] bytes = strings.bytes();
-        int[] offsets = strings.offsets();
+        int rows = strings.size();
+        int[] tried = Vectors.sequence(0, rows, scratch);
+        int count = candidates == null ? rows : Bits.positions(candidates, rows, tried);
+        long[] matching = scratch.clearBits(rows);
         try (RegexMatcher matcher = regex.matcher()) {
-            return RowKernels.truths(
-                    strings.size(),
-                    scratch,
-                    row ->
-                            (candidates == null || Bits.get(candidates, row))
-                                    && matcher.matches(bytes, offsets[row], offsets[row + 1]));
+            matcher.findMatching(strings.bytes(), strings.offsets(), tried, count, matching);
         }
+        return new BitVector(matching, rows);
     }
 
     interface ScanKernel {
