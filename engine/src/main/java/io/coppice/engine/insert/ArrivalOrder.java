@@ -1,9 +1,9 @@
 package io.coppice.engine.insert;
 
 import io.coppice.core.task.MemoryBudget;
-import io.coppice.core.vector.Batch;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.storage.write.BatchCopies;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 import java.util.function.Consumer;
@@ -19,7 +19,7 @@ final class ArrivalOrder implements AutoCloseable {
 
     private final MemoryBudget memory;
     private final long mostBytes;
-    private final Consumer<Batch> consumer;
+    private final Consumer<BatchCopies.Copy> consumer;
     private final PriorityQueue<Waiting> waiting =
             new PriorityQueue<>(
                     Comparator.comparingLong(Waiting::run)
@@ -28,17 +28,16 @@ final class ArrivalOrder implements AutoCloseable {
     private long arrivals;
     private long heldBytes;
 
-    private record Waiting(long run, long morsel, long arrival, Batch batch, long bytes) {}
+    private record Waiting(
+            long run, long morsel, long arrival, BatchCopies.Copy batch, long bytes) {}
 
-    /// @param consumer may keep the batches
-    ArrivalOrder(QueryContext context, Consumer<Batch> consumer) {
+    ArrivalOrder(QueryContext context, Consumer<BatchCopies.Copy> consumer) {
         this.memory = context.memory();
         this.mostBytes = Math.min(MOST_BYTES, context.freeMemory() / 8);
         this.consumer = consumer;
     }
 
-    /// @param batch flat, and its to keep
-    void accept(Batch batch, Worker worker) {
+    void accept(BatchCopies.Copy batch, Worker worker) {
         if (!worker.hasTurn() && hold(batch, worker)) {
             return;
         }
@@ -47,8 +46,8 @@ final class ArrivalOrder implements AutoCloseable {
         consumer.accept(batch);
     }
 
-    private synchronized boolean hold(Batch batch, Worker worker) {
-        long bytes = batch.byteSize();
+    private synchronized boolean hold(BatchCopies.Copy batch, Worker worker) {
+        long bytes = batch.batch().byteSize();
         if (heldBytes + bytes > mostBytes || !memory.tryReserve(bytes)) {
             return false;
         }
@@ -57,12 +56,12 @@ final class ArrivalOrder implements AutoCloseable {
     }
 
     private void passOn(long run, long morsel) {
-        for (Batch due = next(run, morsel); due != null; due = next(run, morsel)) {
+        for (BatchCopies.Copy due = next(run, morsel); due != null; due = next(run, morsel)) {
             consumer.accept(due);
         }
     }
 
-    private synchronized @Nullable Batch next(long run, long morsel) {
+    private synchronized BatchCopies.@Nullable Copy next(long run, long morsel) {
         Waiting first = waiting.peek();
         if (first == null || first.run > run || (first.run == run && first.morsel > morsel)) {
             return null;

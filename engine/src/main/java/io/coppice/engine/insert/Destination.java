@@ -1,8 +1,10 @@
 package io.coppice.engine.insert;
 
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.write.BatchCopies;
 import io.coppice.storage.write.TableWriter;
 import java.util.List;
 import java.util.function.Consumer;
@@ -44,7 +46,7 @@ public final class Destination implements AutoCloseable {
                             table.schema().types(),
                             work.memory(),
                             (chunk, last) -> {
-                                write(check.admit(chunk), false);
+                                write(check.admit(chunk), null);
                                 if (!last) {
                                     // The next chunk's keys must be looked up among these too.
                                     writer.flush();
@@ -60,25 +62,34 @@ public final class Destination implements AutoCloseable {
     }
 
     public void append(Batch batch) {
-        append(batch, false);
-    }
-
-    /// @param owned whether the batch is flat, and may be kept
-    void append(Batch batch, boolean owned) {
         if (unique == null) {
-            write(batch, owned);
+            write(batch, null);
         } else {
             unique.append(batch);
         }
     }
 
-    private void write(Batch batch, boolean owned) {
+    /// Copies rows for [#adopt], on any thread.
+    BatchCopies.Copy copy(Batch batch, Scratch scratch) {
+        return writer.copies().of(batch, scratch);
+    }
+
+    void adopt(BatchCopies.Copy copy) {
+        if (unique == null) {
+            write(copy.batch(), copy);
+        } else {
+            unique.append(copy.batch());
+        }
+    }
+
+    /// @param owned the same rows, if the table may keep them
+    private void write(Batch batch, BatchCopies.@Nullable Copy owned) {
         rows += batch.rows();
         if (fingerprint != null && batch.rows() > 0) {
             fingerprint.add(batch);
         }
-        if (keepsRows && owned) {
-            writer.adopt(batch);
+        if (keepsRows && owned != null && views == null) {
+            writer.adopt(owned);
         } else if (keepsRows) {
             writer.append(batch);
         }

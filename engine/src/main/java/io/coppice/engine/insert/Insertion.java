@@ -65,7 +65,7 @@ public final class Insertion {
             boolean nullAsDefault) {
         this.context = context;
         this.destination = destination;
-        this.ordered = new ArrivalOrder(context, batch -> destination.append(batch, true));
+        this.ordered = new ArrivalOrder(context, destination::adopt);
         this.table = table;
         this.listed = listed;
         this.defaults = defaults;
@@ -242,7 +242,7 @@ public final class Insertion {
                         .complete(rows.batch(), rows.omitted(), worker.scratch())
                         .flat(worker.scratch());
         Batch checked = checks.apply(whole, column -> unset(column, rows), worker.scratch());
-        ordered.accept(checked.copy(), worker);
+        ordered.accept(destination.copy(checked, worker.scratch()), worker);
     }
 
     private long write(Runnable rows) {

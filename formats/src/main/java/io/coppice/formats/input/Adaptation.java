@@ -89,29 +89,43 @@ final class Adaptation {
         return Bounds.unknown(type);
     }
 
+    /// For one thread.
+    RowConverter newConverter() {
+        try {
+            return new RowConverter(
+                    sources,
+                    targets,
+                    settings::nullAsDefault,
+                    FunctionContext.inZone(settings.zone()));
+        } catch (CoppiceException refused) {
+            throw placed(refused);
+        }
+    }
+
+    private CoppiceException placed(CoppiceException refused) {
+        return new CoppiceException(refused.code(), name + ": " + refused.getMessage(), refused);
+    }
+
     ParsedRows apply(Batch batch, Scratch scratch) {
+        return apply(batch, newConverter(), scratch);
+    }
+
+    ParsedRows apply(Batch batch, RowConverter converter, Scratch scratch) {
         ParsedRows converted;
         try {
             converted =
-                    new RowConverter(
-                                    sources,
-                                    targets,
-                                    settings::nullAsDefault,
-                                    FunctionContext.inZone(settings.zone()))
-                            .convert(
-                                    new Batch(
-                                            IntStream.range(0, shapes.size())
-                                                    .mapToObj(i ->
-                                                            shapes.get(i)
-                                                                    .arrange()
-                                                                    .apply(
-                                                                            batch.column(i),
-                                                                            scratch))
-                                                    .toList(),
-                                            batch.rows()),
-                                    scratch);
+                    converter.convert(
+                            new Batch(
+                                    IntStream.range(0, shapes.size())
+                                            .mapToObj(i ->
+                                                    shapes.get(i)
+                                                            .arrange()
+                                                            .apply(batch.column(i), scratch))
+                                            .toList(),
+                                    batch.rows()),
+                            scratch);
         } catch (CoppiceException refused) {
-            throw new CoppiceException(refused.code(), name + ": " + refused.getMessage(), refused);
+            throw placed(refused);
         }
         Vector[] columns = new Vector[wanted.size()];
         BitSet[] omitted = new BitSet[wanted.size()];

@@ -7,6 +7,7 @@ import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
+import io.coppice.embedded.Rows;
 import io.coppice.formats.parquet.ParquetFile;
 import io.coppice.formats.parquet.RowGroupReader;
 import io.coppice.io.LocalFile;
@@ -104,9 +105,12 @@ final class ParquetInput implements Input {
 
     private void read(int group, Scratch scratch, Rows rows) {
         try (RowGroupReader reader = file.read(group, adaptation.needed(), memory)) {
+            RowConverter converter = adaptation.newConverter();
             int mark = scratch.mark();
             for (Batch batch = reader.next(scratch); batch != null; batch = reader.next(scratch)) {
-                rows.accept(adaptation.apply(batch, scratch), batch.rows() * reader.bytesEachRow());
+                rows.accept(
+                        adaptation.apply(batch, converter, scratch),
+                        batch.rows() * reader.bytesEachRow());
                 scratch.release(mark);
             }
         } catch (IOException failure) {

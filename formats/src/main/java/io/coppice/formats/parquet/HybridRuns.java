@@ -10,51 +10,87 @@ import java.util.Arrays;
 final class HybridRuns {
     private static final int GROUP = 8;
 
-    private HybridRuns() {}
+    private final ByteCursor in;
+    private final int width;
+    private final int greatest;
+
+    // The run at hand: how many values it has left, and either the one that repeats, or the next
+    // packed one's place.
+    private long left;
+    private long repeated;
+    private long bit = -1;
+
+    /// Reads values a stretch at a time, and refuses any above `greatest`.
+    HybridRuns(ByteCursor in, int width, int greatest) {
+        Malformed.unless(width <= 32, "values are packed wider than 32 bits");
+        this.in = in;
+        this.width = width;
+
+        this.greatest = greatest;
+    }
 
     static int width(int greatest) {
         return 32 - Integer.numberOfLeadingZeros(greatest);
     }
 
-    /// Decodes `count` values, and refuses any above `greatest`.
+    /// Decodes all of `count` values.
     static int[] read(ByteCursor in, int width, int count, int greatest) {
-        Malformed.unless(width <= 32, "values are packed wider than 32 bits");
         int[] values = new int[count];
-        long highest = -1;
-        for (int done = 0; done < count; ) {
-            long header = in.varint();
-            long length = Math.min(header >>> 1, Integer.MAX_VALUE);
-            if ((header & 1) == 0) {
-                int repeats = (int) Math.min(length, count - done);
-                long value = in.word((width + 7) / 8);
-                Arrays.fill(values, done, done + repeats, (int) value);
-                highest = Math.max(highest, repeats == 0 ? -1 : value);
-                done += repeats;
-            } else {
-                int packed = (int) Math.min(length * GROUP, count - done);
-                int start = in.take(((long) packed * width + 7) / 8);
-                highest = Math.max(highest, unpack(in, start, width, values, done, packed));
-                done += packed;
-            }
-        }
-        Malformed.unless(highest <= greatest, "a level or a dictionary code is out of range");
+        new HybridRuns(in, width, greatest).read(values, 0, count);
         return values;
     }
 
-    /// Returns the greatest of the values, or -1 if there is none.
-    private static long unpack(
-            ByteCursor in, int start, int width, int[] values, int at, int count) {
-        byte[] bytes = in.bytes;
-        long mask = (1L << width) - 1;
-        // A whole word can be read at each of these.
-        int quick = width == 0 ? 0 : Math.clamp((bytes.length - start - 8L) * 8 / width, 0, count);
+    /// Decodes the next `count` values.
+    void read(int[] values, int at, int count) {
         long highest = -1;
-        long bit = 8L * start;
-        for (int i = 0; i < count; i++, bit += width) {
-            long value =
-                    i < quick
-                            ? (Words.getLong(bytes, (int) (bit >>> 3)) >>> (bit & 7)) & mask
-                            : in.packed(start, i, width);
+        for (int done = at, end = at + count; done < end; ) {
+            if (left == 0) {
+                startRun();
+                continue;
+            }
+            int taken = (int) Math.min(left, end - done);
+            if (bit < 0) {
+                Arrays.fill(values, done, done + taken, (int) repeated);
+                highest = Math.max(highest, repeated);
+            } else {
+                highest = Math.max(highest, unpack(values, done, taken));
+            }
+            left -= taken;
+            done += taken;
+        }
+        Malformed.unless(highest <= greatest, "a level or a dictionary code is out of range");
+    }
+
+    private void startRun() {
+        long header = in.varint();
+        left = Math.min(header >>> 1, Integer.MAX_VALUE);
+        if ((header & 1) == 0) {
+            repeated = in.word((width + 7) / 8);
+            bit = -1;
+        } else {
+            // Some writers leave out the padding of the last group.
+            left = width == 0 ? left * GROUP : Math.min(left * GROUP, 8L * in.remaining() / width);
+            bit = 8L * in.take((left * width + 7) / 8);
+        }
+    }
+
+    /// Returns the greatest of the values.
+    private long unpack(int[] values, int at, int count) {
+        byte[] bytes = in.bytes;
+        int bits = width;
+        long mask = (1L << bits) - 1;
+        long next = bit;
+        bit += (long) count * bits;
+        // Mostly a whole word can be read at each value.
+        boolean roomy = (bit >>> 3) + 8 <= bytes.length;
+        long highest = 0;
+        for (int i = 0; i < count; i++, next += bits) {
+            int from = (int) (next >>> 3);
+            long word =
+                    roomy
+                            ? Words.getLong(bytes, from)
+                            : Words.getPartial(bytes, from, Math.min(8, bytes.length - from));
+            long value = (word >>> (next & 7)) & mask;
             values[at + i] = (int) value;
             highest = Math.max(highest, value);
         }

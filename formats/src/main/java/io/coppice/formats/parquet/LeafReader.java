@@ -91,23 +91,25 @@ final class LeafReader implements AutoCloseable {
         if (leaf.repetition() > 0) {
             repetitions = appended(repetitions, entries, page.repetitions(), entry, count);
         }
-        if (leaf.definition() > 0 && page.definitions().length == 0) {
+        if (leaf.definition() > 0) {
             definitions = withRoom(definitions, entries, count);
-            Arrays.fill(definitions, entries, entries + count, leaf.definition());
-        } else if (leaf.definition() > 0) {
-            definitions = appended(definitions, entries, page.definitions(), entry, count);
-            for (int i = entries; i < entries + count; i++) {
-                present -= definitions[i] == leaf.definition() ? 0 : 1;
+            HybridRuns levels = page.definitions();
+            if (levels == null) {
+                Arrays.fill(definitions, entries, entries + count, leaf.definition());
+            } else {
+                levels.read(definitions, entries, count);
+                present -= below(definitions, entries, entries + count, leaf.definition());
             }
         }
-        int[] pageCodes = page.codes();
+        HybridRuns pageCodes = page.codes();
         ByteCursor plain = page.plain();
         if (pageCodes != null) {
             if (only != null) {
                 VectorBuilder _ = flattened(scratch);
             }
             dictionary = page.values();
-            codes = appended(codes, coded, pageCodes, value, present);
+            codes = withRoom(codes, coded, present);
+            pageCodes.read(codes, coded, present);
             coded += present;
         } else if (present > 0 && plain != null) {
             Vector values = leaf.convert(PageValues.plain(leaf, plain, present, scratch));
@@ -122,6 +124,14 @@ final class LeafReader implements AutoCloseable {
         entries += count;
         entry += count;
         value += present;
+    }
+
+    private static int below(int[] levels, int from, int to, int greatest) {
+        int count = 0;
+        for (int i = from; i < to; i++) {
+            count += (levels[i] - greatest) >>> 31;
+        }
+        return count;
     }
 
     private static int[] withRoom(int[] target, int size, int count) {
@@ -161,7 +171,10 @@ final class LeafReader implements AutoCloseable {
         int[] picked = scratch.ints(entries);
         long[] valid = scratch.clearBits(entries);
         int size = present;
-        if (present < entries) {
+        if (present < entries && slot == 0 && (allCoded || leaf.type().lane() != Lane.BYTES)) {
+            size = entries;
+            spread(allCoded, present, picked, valid);
+        } else if (present < entries) {
             size = 0;
             for (int i = 0, next = 0; i < entries; i++) {
                 if (definitions[i] == leaf.definition()) {
@@ -188,6 +201,24 @@ final class LeafReader implements AutoCloseable {
         }
         values.appendDefault();
         return values.build().gather(picked, size, scratch).withValidity(valid, scratch);
+    }
+
+    /// Where each entry is a value or a NULL, this needs no branch. A NULL picks the next value.
+    private void spread(boolean allCoded, int present, int[] picked, long[] valid) {
+        int greatest = leaf.definition();
+        for (int base = 0, next = 0; base < entries; base += Long.SIZE) {
+            long word = 0;
+            for (int i = base, end = Math.min(entries, base + Long.SIZE); i < end; i++) {
+                int has = ~(definitions[i] - greatest) >>> 31;
+                word |= (long) has << i;
+                picked[i] = next;
+                next += has;
+            }
+            valid[base >>> 6] = word;
+        }
+        for (int i = 0; allCoded && i < entries; i++) {
+            picked[i] = codes[Math.min(picked[i], present - 1)];
+        }
     }
 
     @Override

@@ -30,20 +30,21 @@ final class Pages implements AutoCloseable {
     private static final int DECODED_BYTES_A_VALUE = 16;
     private static final int[] NO_LEVELS = {};
 
-    /// A data page. A kind of level whose greatest is 0 has an empty array, and so have the
-    /// definitions of a page that has every value.
+    /// A data page, most of which is decoded a batch at a time.
     ///
+    /// @param repetitions empty if their greatest is 0
+    /// @param definitions absent if the page has every value
     /// @param values those that are not NULL, or the dictionary if there are `codes`
-    /// @param plain in place of `values`, those that are still to be decoded, a batch at a time
+    /// @param plain in place of `values`
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
     record Page(
             int count,
             int[] repetitions,
-            int[] definitions,
+            @Nullable HybridRuns definitions,
             Vector values,
-            int @Nullable [] codes,
+            @Nullable HybridRuns codes,
             @Nullable ByteCursor plain) {
-        static final Page NONE = new Page(0, NO_LEVELS, NO_LEVELS, LongVector.of(), null, null);
+        static final Page NONE = new Page(0, NO_LEVELS, null, LongVector.of(), null, null);
     }
 
     private final RangedInput file;
@@ -197,39 +198,39 @@ final class Pages implements AutoCloseable {
         unread -= count;
         Malformed.unless(unread >= 0, "the pages hold more values than the footer states");
         int[] repetitions = levels(repeated, count, leaf.repetition());
-        int[] definitions =
+        HybridRuns definitions =
                 HybridRuns.repeats(defined, count, leaf.definition())
-                        ? NO_LEVELS
-                        : levels(defined, count, leaf.definition());
-        int present = count;
-        for (int level : definitions) {
-            present -= level == leaf.definition() ? 0 : 1;
-        }
-        if (present == 0) {
-            return new Page(count, repetitions, definitions, Page.NONE.values, null, null);
-        }
+                        ? null
+                        : new HybridRuns(
+                                defined.fork(),
+                                HybridRuns.width(leaf.definition()),
+                                leaf.definition());
         if (encoding == Encoding.PLAIN && leaf.physical() != Type.BOOLEAN) {
             return new Page(count, repetitions, definitions, Page.NONE.values, null, in);
         }
-        if (encoding != Encoding.RLE_DICTIONARY && encoding != Encoding.PLAIN_DICTIONARY) {
+        boolean coded =
+                encoding == Encoding.RLE_DICTIONARY || encoding == Encoding.PLAIN_DICTIONARY;
+        if (coded && dictionary != null && dictionary.size() > 0 && in.remaining() > 1) {
             return new Page(
                     count,
                     repetitions,
                     definitions,
-                    leaf.convert(PageValues.read(encoding, leaf, in, present)),
-                    null,
+                    dictionary,
+                    new HybridRuns(in, (int) in.word(1), dictionary.size() - 1),
                     null);
         }
-        if (dictionary == null) {
-            throw new Malformed("a page has codes, but its chunk has no dictionary");
+        int present = count;
+        for (int level :
+                definitions == null ? NO_LEVELS : levels(defined, count, leaf.definition())) {
+            present -= level == leaf.definition() ? 0 : 1;
         }
-        return new Page(
-                count,
-                repetitions,
-                definitions,
-                dictionary,
-                HybridRuns.read(in, (int) in.word(1), present, dictionary.size() - 1),
-                null);
+        Malformed.unless(
+                present == 0 || !coded, "a page of codes lacks them, or its chunk's dictionary");
+        Vector values =
+                present == 0
+                        ? Page.NONE.values
+                        : leaf.convert(PageValues.read(encoding, leaf, in, present));
+        return new Page(count, repetitions, definitions, values, null, null);
     }
 
     private static int[] levels(ByteCursor in, int count, int greatest) {

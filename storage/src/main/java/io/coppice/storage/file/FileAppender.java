@@ -39,11 +39,9 @@ public final class FileAppender implements AutoCloseable {
     }
 
     /// Appends the sink's bytes, and returns where they start.
-    public long append(ByteSink bytes) {
-        return append(bytes.array(), bytes.size());
-    }
-
-    public long append(byte[] bytes, int length) {
+    public long append(ByteSink sink) {
+        byte[] bytes = sink.array();
+        int length = sink.size();
         long offset = size();
         if (pending.size() + (long) length <= BUFFER_BYTES) {
             pending.writeRaw(bytes, 0, length);

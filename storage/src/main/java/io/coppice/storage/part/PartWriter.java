@@ -167,7 +167,7 @@ public final class PartWriter implements AutoCloseable {
 
     private void appendCopied(Batch batch, int[] order, int from, int to) {
         if (to > from) {
-            append(batch.gather(Arrays.copyOfRange(order, from, to), to - from, Scratch.HEAP));
+            append(batch.gather(Arrays.copyOfRange(order, from, to), to - from, scratch));
         }
     }
 

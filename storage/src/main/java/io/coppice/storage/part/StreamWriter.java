@@ -19,9 +19,12 @@ import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -44,14 +47,15 @@ final class StreamWriter {
     private final VectorBuilder blockOffsets = new VectorBuilder(DataType.INT64, 1);
     private final VectorBuilder headLengths = new VectorBuilder(DataType.INT64, 1);
     private final Set<Encoding> encodings = new TreeSet<>();
+    private final Queue<ByteSink> idleSinks = new ArrayDeque<>();
     private int usedEntries;
     private long dataBytes;
     private long rawBytes;
 
     /// What one thread encodes with.
-    record Tools(Scratch scratch, ByteSink blocks, ByteSink tail) {
+    record Tools(Scratch scratch, ByteSink tail) {
         Tools() {
-            this(new Scratch(), new ByteSink(), new ByteSink());
+            this(new Scratch(), new ByteSink());
         }
     }
 
@@ -126,8 +130,7 @@ final class StreamWriter {
         }
 
         void encode(Piece piece, Tools tools) {
-            ByteSink blocks = tools.blocks;
-            blocks.clear();
+            ByteSink blocks = piece.blocks;
             for (int granule = piece.first; granule < piece.end; granule++) {
                 int start = blocks.size();
                 int count = starts[granule + 1] - starts[granule];
@@ -152,7 +155,6 @@ final class StreamWriter {
                 }
                 tools.scratch.release(0);
             }
-            piece.bytes = blocks.toArray();
         }
     }
 
@@ -178,7 +180,7 @@ final class StreamWriter {
             piece.statistics.addRows(coded, scratch);
             piece.rawBytes +=
                     4L * count + source.offsets()[first + count] - source.offsets()[first];
-            piece.encodings.add(encoder.writeCodes(coded, tools.blocks, scratch));
+            piece.encodings.add(encoder.writeCodes(coded, piece.blocks, scratch));
             return;
         }
         BytesVector strings = (BytesVector) RowRange.run(source, type, first, count, scratch);
@@ -190,7 +192,7 @@ final class StreamWriter {
             piece.measure(strings, scratch);
             piece.encodings.add(
                     encoder.writeMixed(
-                            strings, codes, entries.size(), tools.blocks, tools.tail, scratch));
+                            strings, codes, entries.size(), piece.blocks, tools.tail, scratch));
         }
     }
 
@@ -201,9 +203,9 @@ final class StreamWriter {
     private void encodeValues(Piece piece, Vector values, Tools tools) {
         piece.measure(values, tools.scratch);
         if (index == null) {
-            piece.encodings.add(encoder.write(values, tools.blocks, tools.tail, tools.scratch));
+            piece.encodings.add(encoder.write(values, piece.blocks, tools.tail, tools.scratch));
         } else if (hasBlocks()) {
-            GranuleIndex.write(index, values, tools.blocks, tools.scratch);
+            GranuleIndex.write(index, values, piece.blocks, tools.scratch);
         }
     }
 
@@ -216,7 +218,8 @@ final class StreamWriter {
         private final int[] headLengths;
         private final StatisticsBuilder statistics = new StatisticsBuilder(type);
         private final Set<Encoding> encodings = EnumSet.noneOf(Encoding.class);
-        private byte[] bytes = {};
+        private final ByteSink blocks =
+                Objects.requireNonNullElseGet(idleSinks.poll(), ByteSink::new);
         private int usedEntries;
         private long rawBytes;
 
@@ -236,7 +239,9 @@ final class StreamWriter {
 
         /// A stream's pieces are appended in order.
         void appendTo(FileAppender file) {
-            append(this, file.append(bytes, bytes.length));
+            append(this, file.append(blocks));
+            blocks.clear();
+            idleSinks.add(blocks);
         }
     }
 
@@ -248,7 +253,7 @@ final class StreamWriter {
         statistics.addAll(piece.statistics);
         encodings.addAll(piece.encodings);
         usedEntries = Math.max(usedEntries, piece.usedEntries);
-        dataBytes += piece.bytes.length;
+        dataBytes += piece.blocks.size();
         rawBytes += piece.rawBytes;
     }
 

@@ -23,10 +23,12 @@ final class PartitionRows {
     private static final long GATHERED_BYTES = 4 << 20;
 
     private final List<DataType> types;
-    private final List<Batch> batches = new ArrayList<>();
+    private final List<Held> held = new ArrayList<>();
     private @Nullable BatchBuilder small;
-    private long batchBytes;
+    private long heldBytes;
     private int rows;
+
+    private record Held(BatchCopies.Copy copy, long bytes) {}
 
     PartitionRows(List<DataType> types) {
         this.types = types;
@@ -38,31 +40,44 @@ final class PartitionRows {
 
     /// The memory that it holds, spare room included.
     long bytes() {
-        return batchBytes + (small == null ? 0 : small.byteSize());
+        return heldBytes + (small == null ? 0 : small.byteSize());
     }
 
-    /// @param owned whether the batch is flat, and may be kept
-    void add(Batch batch, boolean owned, Scratch scratch) {
-        rows += batch.rows();
+    /// Copies a batch.
+    void add(Batch batch, Scratch scratch) {
         if (batch.rows() >= SMALL_ROWS) {
-            seal();
-            batches.add(owned ? batch : batch.flat(scratch).copy());
-            batchBytes += batches.getLast().byteSize();
+            adopt(BatchCopies.Copy.kept(batch.flat(scratch).copy()), scratch);
             return;
         }
         if (small == null) {
             small = new BatchBuilder(types, batch.rows());
         }
         small.append(batch, scratch);
+        rows += batch.rows();
         if (small.rows() >= Batch.ROWS - SMALL_ROWS || small.byteSize() > GATHERED_BYTES) {
             seal();
         }
     }
 
+    void adopt(BatchCopies.Copy copy, Scratch scratch) {
+        if (copy.batch().rows() < SMALL_ROWS) {
+            add(copy.batch(), scratch);
+            copy.release().run();
+        } else {
+            seal();
+            hold(copy, copy.batch().byteSize());
+            rows += copy.batch().rows();
+        }
+    }
+
+    private void hold(BatchCopies.Copy copy, long bytes) {
+        held.add(new Held(copy, bytes));
+        heldBytes += bytes;
+    }
+
     private void seal() {
         if (small != null) {
-            batches.add(small.build());
-            batchBytes += small.byteSize();
+            hold(BatchCopies.Copy.kept(small.build()), small.byteSize());
             small = null;
         }
     }
@@ -70,43 +85,62 @@ final class PartitionRows {
     /// All rows, in flat batches.
     List<Batch> batches() {
         seal();
-        return batches;
+        return held.stream().map(piece -> piece.copy.batch()).toList();
     }
 
     /// All rows as one batch, which it goes on holding.
     Batch whole(Tasks tasks) {
-        Batch all = take(new VectorBuilder[types.size()], tasks);
-        add(all, true, Scratch.HEAP);
+        Batch all = take(tasks);
+        adopt(BatchCopies.Copy.kept(all), Scratch.HEAP);
         return all;
     }
 
-    /// Gives up all rows as one batch. Each column's pieces are freed as soon as it is whole.
+    /// Gives up all rows as one batch.
+    Batch take(Tasks tasks) {
+        seal();
+        if (held.size() > 1) {
+            return take(Integer.MAX_VALUE, Long.MAX_VALUE, new VectorBuilder[types.size()], tasks);
+        }
+        heldBytes = 0;
+        rows = 0;
+        return held.removeFirst().copy.batch();
+    }
+
+    /// Gives up the first batches as one, until it has enough rows or bytes. Each column's pieces
+    /// are freed as soon as it is whole.
     ///
     /// @param into builders to use again, of which it makes those that are missing
-    Batch take(@Nullable VectorBuilder[] into, Tasks tasks) {
+    Batch take(int enoughRows, long enoughBytes, @Nullable VectorBuilder[] into, Tasks tasks) {
         seal();
-        int total = rows;
-        Vector[][] columns = new Vector[types.size()][batches.size()];
+        int count = 0;
+        int total = 0;
+        for (long bytes = 0;
+                count < held.size() && total < enoughRows && bytes < enoughBytes;
+                count++) {
+            total += held.get(count).copy.batch().rows();
+            bytes += held.get(count).bytes;
+            heldBytes -= held.get(count).bytes;
+        }
+        List<Held> taken = held.subList(0, count);
+        Vector[][] columns = new Vector[types.size()][count];
         for (int i = 0; i < columns.length; i++) {
             int column = i;
-            Arrays.setAll(columns[i], batch -> batches.get(batch).column(column));
+            Arrays.setAll(columns[i], piece -> taken.get(piece).copy.batch().column(column));
         }
-        boolean isWhole = batches.size() == 1;
-        batches.clear();
-        batchBytes = 0;
-        rows = 0;
-        if (!isWhole) {
-            tasks.forEach(
-                    columns.length,
-                    i -> columns[i] = new Vector[] {joined(columns[i], into, i, total)});
-        }
+        List<Runnable> releases = taken.stream().map(piece -> piece.copy.release()).toList();
+        taken.clear();
+        rows -= total;
+        int size = total;
+        tasks.forEach(
+                columns.length, i -> columns[i] = new Vector[] {joined(columns[i], into, i, size)});
+        releases.forEach(Runnable::run);
         return new Batch(Stream.of(columns).map(column -> column[0]).toList(), total);
     }
 
     private Vector joined(Vector[] pieces, @Nullable VectorBuilder[] into, int column, int total) {
         VectorBuilder whole = into[column];
         if (whole == null) {
-            whole = new VectorBuilder(types.get(column), total);
+            whole = new VectorBuilder(types.get(column), rows == 0 ? total : total + total / 8);
             into[column] = whole;
         }
         whole.truncate(0);
@@ -116,8 +150,8 @@ final class PartitionRows {
                             .mapToLong(piece -> ((BytesVector) piece).offsets()[piece.size()])
                             .sum());
         }
-        for (int i = 0; i < pieces.length; i++) {
-            whole.appendFlat(pieces[i], 0, pieces[i].size());
+        for (Vector piece : pieces) {
+            whole.appendFlat(piece, 0, piece.size());
         }
         return whole.build();
     }

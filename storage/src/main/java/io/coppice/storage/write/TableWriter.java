@@ -95,6 +95,7 @@ public final class TableWriter implements AutoCloseable {
     private final List<Buffer> buffers = new ArrayList<>();
     private final List<Buffer> streaming = new ArrayList<>();
     private final @Nullable VectorBuilder[] streamed;
+    private final BatchCopies copies;
     private Scratch scratch = Scratch.HEAP;
     private long bufferedBytes;
     private long reservedBytes;
@@ -137,6 +138,7 @@ public final class TableWriter implements AutoCloseable {
                                 ? transaction.store().replication().nextSequence(table)
                                 : transaction.store().newId();
         streamed = new VectorBuilder[schema.columns().size()];
+        copies = new BatchCopies(schema.types());
         partitionKey = new Evaluator(schema.partitionBy(), schema.columns());
         partitionNumbers =
                 new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
@@ -150,15 +152,21 @@ public final class TableWriter implements AutoCloseable {
     ///
     /// @param batch all the table's columns, in order and of their types
     public void append(Batch batch) {
-        append(batch, false);
+        append(batch, null);
     }
 
-    /// The same for a flat batch that it may keep, which saves a copy.
-    public void adopt(Batch batch) {
-        append(batch, true);
+    /// Makes what [#adopt] takes, so that other threads can do the copying.
+    public BatchCopies copies() {
+        return copies;
     }
 
-    private void append(Batch batch, boolean owned) {
+    /// Takes the next rows as a copy, which it releases when it is done with them.
+    public void adopt(BatchCopies.Copy copy) {
+        append(copy.batch(), copy);
+    }
+
+    /// @param owned the same rows, if they may be kept
+    private void append(Batch batch, BatchCopies.@Nullable Copy owned) {
         if (batch.rows() == 0) {
             return;
         }
@@ -186,7 +194,7 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    private void split(Batch batch, boolean owned) {
+    private void split(Batch batch, BatchCopies.@Nullable Copy owned) {
         int count = batch.rows();
         int[] numbers = scratch.ints(count);
         partitionNumbers.add(
@@ -237,16 +245,23 @@ public final class TableWriter implements AutoCloseable {
             int mark = scratch.mark();
             int[] picked = scratch.ints(end - start);
             System.arraycopy(order, start, picked, 0, end - start);
-            buffer(number, batch.gather(picked, end - start, scratch), false);
+            buffer(number, batch.gather(picked, end - start, scratch), null);
             scratch.release(mark);
+        }
+        if (owned != null) {
+            owned.release().run();
         }
     }
 
-    private void buffer(int number, Batch batch, boolean owned) {
+    private void buffer(int number, Batch batch, BatchCopies.@Nullable Copy owned) {
         Buffer buffer = buffers.get(number);
         PartitionRows held = buffer.rows;
         bufferedBytes -= held.bytes();
-        held.add(batch, owned, scratch);
+        if (owned == null) {
+            held.add(batch, scratch);
+        } else {
+            held.adopt(owned, scratch);
+        }
         bufferedBytes += held.bytes();
         buffer.lastFed = rows;
         if (buffer.stream == null
@@ -279,14 +294,19 @@ public final class TableWriter implements AutoCloseable {
         if (buffer.stream == null) {
             buffer.stream = newSequence(buffer, schema.partRows());
             streaming.add(buffer);
+            copies.recycle(true);
             rounds++;
         }
-        Batch batch = buffer.rows.take(streamed, work.tasks());
-        buffer.stream.appendOrdered(
-                KeyOrder.keys(schema, batch),
-                batch,
-                Vectors.sequence(0, batch.rows(), scratch),
-                true);
+        while (buffer.rows.rows() > 0) {
+            Batch batch = buffer.rows.take(STREAMED_ROWS, STREAMED_BYTES, streamed, work.tasks());
+            int mark = scratch.mark();
+            buffer.stream.appendOrdered(
+                    KeyOrder.keys(schema, batch),
+                    batch,
+                    Vectors.sequence(0, batch.rows(), scratch),
+                    true);
+            scratch.release(mark);
+        }
         return true;
     }
 
@@ -295,6 +315,7 @@ public final class TableWriter implements AutoCloseable {
             written.addAll(buffer.stream.finish());
             buffer.stream = null;
             streaming.remove(buffer);
+            copies.recycle(!streaming.isEmpty());
         }
     }
 
@@ -450,8 +471,7 @@ public final class TableWriter implements AutoCloseable {
     /// Empties a buffer, and gives its rows with all stored columns. Equal keys within one insert
     /// are reduced at once.
     private Batch take(Buffer buffer) {
-        Batch batch =
-                buffer.rows.take(new VectorBuilder[streamed.length], tasksFor(buffer.rows.rows()));
+        Batch batch = buffer.rows.take(tasksFor(buffer.rows.rows()));
         if (schema.reducer() == null) {
             return batch;
         }
