@@ -10,7 +10,7 @@ if [[ $OSTYPE == linux* && $(locale charmap 2>/dev/null || true) =~ ^(ANSI_X3.4-
     export LC_ALL=C.UTF-8
 fi
 
-# Sets megabytes, the most that the process may take: 4 GB, or two thirds of the machine's or the container's memory if that is less.
+# Sets megabytes, the most that the process may take: two thirds of the machine's or the container's memory.
 default_megabytes() {
     local bytes limit=max kilobytes file
     if [[ -r /proc/meminfo ]]; then
@@ -23,7 +23,7 @@ default_megabytes() {
         if [[ -r $file ]]; then read -r limit <"$file"; fi
     done
     if [[ $limit != max ]] && ((limit < bytes)); then bytes=$limit; fi
-    megabytes=$((bytes / 3 >> 19 < 4096 ? bytes / 3 >> 19 : 4096))
+    megabytes=$((bytes / 3 >> 19))
 }
 
 # Sets megabytes from --max-memory, and arguments to all the others.

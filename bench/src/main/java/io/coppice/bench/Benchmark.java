@@ -6,14 +6,16 @@ import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import java.util.NoSuchElementException;
+import java.util.SplittableRandom;
 
 /// The benchmark command. `docs/performance.md` gives its method.
 public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
-              SUITE       ssb, changelog, skipping, tpch, tpcds, growth, clients, start, kernels, flights, scale, advice, trickle, upserts,
-                        functions, stream, capture or shards; all of them by default
+              SUITE       frames, generated, tpcds, tpch, ssb, changelog, skipping, functions, loading, threads, growth, clients,
+                          start, kernels, flights, scale, advice, trickle, upserts, stream, capture or shards; all by default
+              --seed      of the generated queries (default: a new one)
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
@@ -23,6 +25,10 @@ public final class Benchmark {
             """;
     private static final List<String> SUITES =
             List.of(
+                    "frames",
+                    "generated",
+                    "loading",
+                    "threads",
                     "ssb",
                     "changelog",
                     "skipping",
@@ -48,6 +54,7 @@ public final class Benchmark {
         Path home = Path.of(System.getProperty("coppice.home", ".")).toAbsolutePath();
         Path directory = home.resolve("target/bench");
         double fraction = 1;
+        long seed = new SplittableRandom().nextInt(1_000_000);
         boolean reuse = false;
         String memory = null;
         Path tpcdsQueries = null;
@@ -60,6 +67,7 @@ public final class Benchmark {
                     case "--fraction" -> fraction = Double.parseDouble(rest.next());
                     case "--dir" -> directory = Path.of(rest.next()).toAbsolutePath();
                     case "--tpcds-queries" -> tpcdsQueries = Path.of(rest.next());
+                    case "--seed" -> seed = Long.parseLong(rest.next());
                     case "--reuse" -> reuse = true;
                     case "--max-memory" -> memory = rest.next();
                     case "--only" -> only = List.of(rest.next().split(","));
@@ -80,6 +88,12 @@ public final class Benchmark {
                     switch (suite) {
                         case "functions" -> FunctionRun.run(setup);
                         case "tpcds" -> Tpcds.run(tpcdsQueries, setup);
+                        case "generated" -> {
+                            System.out.println("Seed " + seed + ".\n");
+                            yield new WorkloadRun(QuerySuite.generated(seed), setup).run();
+                        }
+                        case "loading" -> Loading.run(setup);
+                        case "threads" -> ThreadScaling.run(setup);
                         case "growth" -> Growth.run(setup);
                         case "clients" -> ManyClients.run(setup);
                         case "start" -> ColdStart.run(setup);

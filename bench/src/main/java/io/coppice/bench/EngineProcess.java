@@ -81,6 +81,11 @@ final class EngineProcess implements AutoCloseable {
         throw new IOException(name + " did not start:" + said);
     }
 
+    /// What all its threads have used so far.
+    double processorMillis() {
+        return (double) process.info().totalCpuDuration().orElseThrow().toMillis();
+    }
+
     long pid() {
         return process.pid();
     }

@@ -2,6 +2,7 @@ package io.coppice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.bench.generated.QueryGenerator;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -22,6 +23,9 @@ record QuerySuite(
         Map<String, String> duckDbQueries,
         Map<String, String> floors,
         Generator generator) {
+    private static final int GENERATED_QUERIES = 40;
+    private static final long GENERATED_ROWS = 4_000_000;
+
     /// Writes the files that the load script reads.
     interface Generator {
         void write(Path folder, long rows) throws IOException;
@@ -33,11 +37,33 @@ record QuerySuite(
         }
         return new QuerySuite(
                 name,
-                name.equals("ssb") ? 30_000_000 : 20_000_000,
+                switch (name) {
+                    case "ssb" -> 30_000_000;
+                    case "frames" -> 10_000_000;
+                    default -> 20_000_000;
+                },
                 resource(name + ".load.sql"),
                 byName(name + ".queries.sql"),
                 byName(name + ".duckdb.sql"),
                 byName(name + ".floors.sql"),
+                (_, _) -> {});
+    }
+
+    /// The queries that a seed gives.
+    static QuerySuite generated(long seed) throws IOException {
+        Map<String, String> ours = new LinkedHashMap<>();
+        Map<String, String> duckDb = new LinkedHashMap<>();
+        for (QueryGenerator.Query query : QueryGenerator.queries(seed, GENERATED_QUERIES)) {
+            ours.put(query.name(), query.clickHouse());
+            duckDb.put(query.name(), query.duckDb());
+        }
+        return new QuerySuite(
+                "generated",
+                GENERATED_ROWS,
+                resource("generated.load.sql"),
+                ours,
+                duckDb,
+                Map.of(),
                 (_, _) -> {});
     }
 

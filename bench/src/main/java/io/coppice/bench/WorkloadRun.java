@@ -6,15 +6,20 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /// One workload on the three engines, one engine at a time.
 final class WorkloadRun {
+    private static final int WORST_SHOWN = 5;
+
     private final QuerySuite workload;
     private final Setup setup;
     private final long rows;
@@ -272,7 +277,24 @@ final class WorkloadRun {
                 duckDb.ownMegabytes,
                 "",
                 "");
+        printWorst(name -> ratio(name, coppice, clickHouse, duckDb));
         return agreed;
+    }
+
+    private void printWorst(ToDoubleFunction<String> ratio) {
+        System.out.println();
+        names.stream()
+                .sorted(Comparator.comparingDouble(ratio).reversed())
+                .limit(WORST_SHOWN)
+                .filter(name -> ratio.applyAsDouble(name) > 1)
+                .forEach(name ->
+                        System.out.printf(
+                                Locale.ROOT,
+                                "- %s, %.2f: `%s`%n",
+                                name,
+                                ratio.applyAsDouble(name),
+                                requireNonNull(workload.queries().get(name))
+                                        .replaceAll("\\s+", " ")));
     }
 
     private boolean agree(Timing ours, Timing theirs) {

@@ -92,7 +92,7 @@ public final class Main {
               connector  Builds the Spark connector, and prints the jar's path.
               release    Builds a release archive, and prints its path.
 
-              --max-memory SIZE   for any command: the most that the process takes; default 4G
+              --max-memory SIZE   for any command: the most that the process takes; default 2/3 of the memory
               --help, --version
 
             The exit status is 0 for success, 1 for a failure, and 2 for wrong options.

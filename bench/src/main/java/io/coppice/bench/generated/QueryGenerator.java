@@ -33,14 +33,14 @@ public final class QueryGenerator {
                     " ROWS BETWEEN 500 PRECEDING AND 500 FOLLOWING");
 
     private final RandomGenerator random;
-    private final Terms terms;
+    private final Formulas formulas;
 
     /// One query in both engines' words.
     public record Query(String name, String clickHouse, String duckDb) {}
 
     private QueryGenerator(long seed) {
         random = new SplittableRandom(seed);
-        terms = new Terms(random);
+        formulas = new Formulas(random);
     }
 
     /// The queries of a seed, with the shapes in turn.
@@ -62,75 +62,79 @@ public final class QueryGenerator {
                     String text = shape.getValue().get();
                     return new Query(
                             shape.getKey() + "-" + (1 + number / shapes.size()),
-                            Term.spelled(text, false),
-                            Term.spelled(text, true));
+                            Formula.spelled(text, false),
+                            Formula.spelled(text, true));
                 })
                 .toList();
     }
 
     private String table() {
-        return random.nextBoolean() ? "g" : "g WHERE " + terms.condition();
+        return random.nextBoolean() ? "g" : "g WHERE " + formulas.condition();
     }
 
-    private List<Term> some(int most, Supplier<Term> source) {
+    private List<Formula> some(int most, Supplier<Formula> source) {
         return Stream.generate(source).limit(1 + random.nextInt(most)).distinct().toList();
     }
 
-    private Term key() {
-        return terms.value(term -> term.sort() != Term.Sort.FLOAT);
+    private Formula key() {
+        return formulas.value(formula -> formula.sort() != Formula.Sort.FLOAT);
     }
 
-    private Term number() {
-        return terms.value(
-                term -> term.sort() == Term.Sort.FLOAT || term.sort() == Term.Sort.DECIMAL);
+    private Formula number() {
+        return formulas.value(formula ->
+                formula.sort() == Formula.Sort.FLOAT || formula.sort() == Formula.Sort.DECIMAL);
     }
 
-    private static String list(List<Term> items, BiFunction<Term, String, String> spelling) {
+    private static String list(List<Formula> items, BiFunction<Formula, String, String> spelling) {
         return IntStream.range(0, items.size())
                 .mapToObj(i -> spelling.apply(items.get(i), "c" + i))
                 .collect(Collectors.joining(", "));
     }
 
-    private static String select(List<Term> items, String from) {
+    private static String select(List<Formula> items, String from) {
         return "SELECT "
-                + list(items, (term, name) -> term.text() + " AS " + name)
+                + list(items, (formula, name) -> formula.text() + " AS " + name)
                 + " FROM "
                 + from;
     }
 
-    private static String names(List<Term> items) {
+    private static String names(List<Formula> items) {
         return list(items, (_, name) -> name);
     }
 
-    private static String digest(List<Term> items, String query) {
-        return "SELECT count(*), " + list(items, Term::digest) + " FROM (" + query + ") AS q";
+    private static String digest(List<Formula> items, String query) {
+        return "SELECT count(*), " + list(items, Formula::digest) + " FROM (" + query + ") AS q";
     }
 
-    private static List<Term> both(List<Term> first, List<Term> second) {
+    private static List<Formula> both(List<Formula> first, List<Formula> second) {
         return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     private String scan() {
-        List<Term> items = some(3, random.nextBoolean() ? terms::value : terms::aggregate);
-        return digest(items, select(items, "g WHERE " + terms.condition()));
+        List<Formula> items = some(3, random.nextBoolean() ? formulas::value : formulas::aggregate);
+        return digest(items, select(items, "g WHERE " + formulas.condition()));
     }
 
     private String group() {
-        List<Term> keys = some(3, this::key);
-        List<Term> items = both(keys, some(3, terms::aggregate));
+        List<Formula> keys = some(3, this::key);
+        List<Formula> items = both(keys, some(3, formulas::aggregate));
         return digest(items, select(items, table()) + " GROUP BY " + names(keys));
     }
 
     private String topGroups() {
-        List<Term> keys =
+        List<Formula> keys =
                 some(
                         2,
                         () ->
-                                terms.value(term ->
-                                        term.sort() != Term.Sort.FLOAT
-                                                && term.sort() != Term.Sort.OTHER));
-        List<Term> items =
-                both(keys, List.of(terms.aggregate(), new Term("count(*)", Term.Sort.INTEGER, 0)));
+                                formulas.value(formula ->
+                                        formula.sort() != Formula.Sort.FLOAT
+                                                && formula.sort() != Formula.Sort.OTHER));
+        List<Formula> items =
+                both(
+                        keys,
+                        List.of(
+                                formulas.aggregate(),
+                                new Formula("count(*)", Formula.Sort.INTEGER, 0)));
         return digest(
                 items,
                 select(items, table())
@@ -145,19 +149,23 @@ public final class QueryGenerator {
 
     private String order() {
         return list(
-                        some(2, () -> terms.value(term -> term.sort() != Term.Sort.OTHER)),
-                        (term, _) -> term.text() + (random.nextBoolean() ? " DESC" : ""))
+                        some(
+                                2,
+                                () ->
+                                        formulas.value(
+                                                formula -> formula.sort() != Formula.Sort.OTHER)),
+                        (formula, _) -> formula.text() + (random.nextBoolean() ? " DESC" : ""))
                 + ", id";
     }
 
     private String sort() {
-        List<Term> items = some(4, terms::value);
+        List<Formula> items = some(4, formulas::value);
         return digest(
                 items,
                 select(items, table())
                         + " ORDER BY "
                         + order()
-                        + terms.anyOf(
+                        + formulas.anyOf(
                                 List.of(
                                         " LIMIT 10",
                                         " LIMIT 1000",
@@ -172,62 +180,64 @@ public final class QueryGenerator {
                         + (random.nextInt(5) == 0 ? "" : "PARTITION BY " + key().text() + " ")
                         + "ORDER BY "
                         + order();
-        Term value = number();
-        Term rank =
-                new Term(
-                        terms.anyOf(List.of("row_number()", "rank()", "dense_rank()")) + over + ")",
-                        Term.Sort.INTEGER,
+        Formula value = number();
+        Formula rank =
+                new Formula(
+                        formulas.anyOf(List.of("row_number()", "rank()", "dense_rank()"))
+                                + over
+                                + ")",
+                        Formula.Sort.INTEGER,
                         0);
-        Term call =
+        Formula call =
                 switch (random.nextInt(4)) {
                     case 0 ->
-                            new Term(
-                                    terms.anyOf(List.of("sum(", "avg(", "max("))
+                            new Formula(
+                                    formulas.anyOf(List.of("sum(", "avg(", "max("))
                                             + value.text()
                                             + ")"
                                             + over
-                                            + terms.anyOf(FRAMES)
+                                            + formulas.anyOf(FRAMES)
                                             + ")",
-                                    Term.Sort.FLOAT,
+                                    Formula.Sort.FLOAT,
                                     0);
                     case 1 ->
-                            new Term(
-                                    terms.anyOf(List.of("lag(", "lead("))
+                            new Formula(
+                                    formulas.anyOf(List.of("lag(", "lead("))
                                             + value.text()
                                             + ")"
                                             + over
                                             + ")",
-                                    Term.Sort.FLOAT,
+                                    Formula.Sort.FLOAT,
                                     0);
                     case 2 ->
-                            new Term(
+                            new Formula(
                                     "avg("
                                             + value.text()
                                             + ") OVER (PARTITION BY "
                                             + key().text()
                                             + ")",
-                                    Term.Sort.FLOAT,
+                                    Formula.Sort.FLOAT,
                                     0);
                     default -> rank;
                 };
-        List<Term> items = List.of(call, terms.value());
+        List<Formula> items = List.of(call, formulas.value());
         return digest(items, select(items, table()))
                 + (call.equals(rank) && random.nextBoolean() ? " WHERE c0 <= 3" : "");
     }
 
     private String join() {
         StringBuilder from = new StringBuilder("g");
-        List<Term> keys = new ArrayList<>();
-        List<Term> totals = new ArrayList<>(List.of(terms.aggregate()));
+        List<Formula> keys = new ArrayList<>();
+        List<Formula> totals = new ArrayList<>(List.of(formulas.aggregate()));
         for (int i = random.nextInt(2); i >= 0; i--) {
-            List<String> join = terms.anyOf(JOINS);
+            List<String> join = formulas.anyOf(JOINS);
             String side =
                     random.nextBoolean()
                             ? join.get(1)
                             : "(SELECT * FROM "
                                     + join.get(1)
                                     + " WHERE weight < "
-                                    + terms.anyOf(List.of(2, 30, 100))
+                                    + formulas.anyOf(List.of(2, 30, 100))
                                     + ")";
             from.append(
                     " %sJOIN %s AS d%d ON %s = d%3$d.%s"
@@ -239,11 +249,11 @@ public final class QueryGenerator {
                                     join.get(2)));
             keys.add(
                     random.nextInt(3) == 0
-                            ? new Term("d" + i + ".label", Term.Sort.TEXT, 0)
-                            : new Term("d" + i + ".part", Term.Sort.INTEGER, 0));
-            totals.add(new Term("sum(d" + i + ".weight)", Term.Sort.FLOAT, 0));
+                            ? new Formula("d" + i + ".label", Formula.Sort.TEXT, 0)
+                            : new Formula("d" + i + ".part", Formula.Sort.INTEGER, 0));
+            totals.add(new Formula("sum(d" + i + ".weight)", Formula.Sort.FLOAT, 0));
         }
-        List<Term> items = both(keys, totals);
+        List<Formula> items = both(keys, totals);
         return digest(
                         items,
                         select(items, from + table().substring(1)) + " GROUP BY " + names(keys))
@@ -251,10 +261,11 @@ public final class QueryGenerator {
     }
 
     private String subquery() {
-        List<String> join = terms.anyOf(JOINS);
-        Term key =
-                terms.value(
-                        term -> term.sort() == Term.Sort.INTEGER || term.sort() == Term.Sort.TEXT);
+        List<String> join = formulas.anyOf(JOINS);
+        Formula key =
+                formulas.value(formula ->
+                        formula.sort() == Formula.Sort.INTEGER
+                                || formula.sort() == Formula.Sort.TEXT);
         String value = number().text();
         String from =
                 switch (random.nextInt(4)) {
@@ -264,7 +275,7 @@ public final class QueryGenerator {
                                     + " IN (SELECT "
                                     + key.text()
                                     + " FROM g WHERE "
-                                    + terms.condition()
+                                    + formulas.condition()
                                     + ")";
                     case 1 ->
                             "g WHERE %sEXISTS (SELECT 1 FROM %s AS d WHERE d.%s = g.%s AND d.weight < 60)"
@@ -278,51 +289,55 @@ public final class QueryGenerator {
                                     .formatted(key.text(), value);
                     default ->
                             "g WHERE %s < (SELECT max(%1$s) FROM g WHERE %s)"
-                                    .formatted(value, terms.condition());
+                                    .formatted(value, formulas.condition());
                 };
-        List<Term> items = some(2, terms::aggregate);
+        List<Formula> items = some(2, formulas::aggregate);
         return digest(items, select(items, from));
     }
 
     private String set() {
-        List<Term> keys = some(2, this::key);
+        List<Formula> keys = some(2, this::key);
         return switch (random.nextInt(4)) {
             case 0 -> digest(keys, select(keys, table()).replaceFirst("SELECT", "SELECT DISTINCT"));
             case 1 ->
                     digest(
                             keys,
-                            select(keys, "g WHERE " + terms.condition())
-                                    + terms.anyOf(
+                            select(keys, "g WHERE " + formulas.condition())
+                                    + formulas.anyOf(
                                             List.of(
                                                     " UNION DISTINCT ",
                                                     " INTERSECT DISTINCT ",
                                                     " EXCEPT DISTINCT "))
-                                    + select(keys, "g WHERE " + terms.condition()));
+                                    + select(keys, "g WHERE " + formulas.condition()));
             case 2 -> {
-                List<Term> totals = some(2, terms::aggregate);
+                List<Formula> totals = some(2, formulas::aggregate);
                 yield digest(
                         totals,
                         select(totals, table())
                                 + " GROUP BY "
-                                + terms.anyOf(List.of("ROLLUP (", "CUBE ("))
-                                + terms.anyOf(List.of("tag", "tiny", "city"))
+                                + formulas.anyOf(List.of("ROLLUP (", "CUBE ("))
+                                + formulas.anyOf(List.of("tag", "tiny", "city"))
                                 + ", "
-                                + terms.anyOf(List.of("small", "dt", "mid"))
+                                + formulas.anyOf(List.of("small", "dt", "mid"))
                                 + ")");
             }
             default -> {
-                Term element =
-                        terms.anyOf(
+                Formula element =
+                        formulas.anyOf(
                                 List.of(
-                                        new Term("{arrayJoin|unnest}(tags)", Term.Sort.TEXT, 0),
-                                        new Term(
-                                                "{arrayJoin|unnest}(nums)", Term.Sort.INTEGER, 0)));
-                List<Term> items =
+                                        new Formula(
+                                                "{arrayJoin|unnest}(tags)", Formula.Sort.TEXT, 0),
+                                        new Formula(
+                                                "{arrayJoin|unnest}(nums)",
+                                                Formula.Sort.INTEGER,
+                                                0)));
+                List<Formula> items =
                         List.of(
                                 element,
-                                terms.value(term ->
-                                        term.values() <= 2000 && term.sort() != Term.Sort.FLOAT),
-                                new Term("count(*)", Term.Sort.INTEGER, 0));
+                                formulas.value(formula ->
+                                        formula.values() <= 2000
+                                                && formula.sort() != Formula.Sort.FLOAT),
+                                new Formula("count(*)", Formula.Sort.INTEGER, 0));
                 yield digest(
                         items,
                         "SELECT c0, c1, count(*) AS c2 FROM ("

@@ -1,6 +1,7 @@
 package io.coppice.cli.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.coppice.cli.backend.Workspace;
 import io.coppice.core.error.CoppiceException;
@@ -22,6 +23,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.Socket;
 import java.util.List;
@@ -32,30 +34,13 @@ import java.util.Optional;
 /// everyday statements on a small table in a temporary directory, for a few seconds, in the
 /// background.
 public final class WarmUp {
-    private static final int FULL_ROUNDS = 30;
-    private static final int ROUNDS = 120;
+    // The first rounds read the whole table. The rest are short, and so are mostly parsing and
+    // planning.
+    private static final int FULL_ROUNDS = 8;
+    private static final int ROUNDS = 40;
+
     private static final int REQUESTS = 500;
     private static final int PATIENCE_MILLIS = 5000;
-    private static final String LOAD =
-            """
-            CREATE TABLE t ENGINE = MergeTree PARTITION BY toYYYYMM(at) ORDER BY at SETTINGS index_granularity = 1024 AS
-            SELECT toDateTime('2024-01-30 00:00:00') + number * 5 AS at, toDate(at) AS day, number AS id,
-                   intHash64(number) % 40 AS small, intHash64(id) % 9000000 AS large, small / 4 AS ratio,
-                   ['a', 'b', 'c'][1 + small % 3] AS tag, if(small = 7, NULL, concat('text ', toString(large))) AS note
-            FROM numbers(100000)\
-            """;
-
-    /// One for each part of the engine that most queries use: filters, arithmetic, groups, joins
-    /// and sorts.
-    private static final List<String> QUERIES =
-            List.of(
-                    "SELECT count() FROM t WHERE small BETWEEN 3 AND 12 AND large < 5000000",
-                    "SELECT min(length(note)), count(note), uniqExact(small) FROM t WHERE tag = 'b'",
-                    "SELECT sum(large * small), avg(ratio), max(id + large) FROM t WHERE toDayOfMonth(day) != 2",
-                    "SELECT tag, toStartOfHour(at) AS h, count(), max(large) FROM t WHERE small > 1 GROUP BY tag, h ORDER BY h DESC, tag LIMIT 5",
-                    "SELECT k, sum(small) FROM t JOIN (SELECT number * 9 AS k FROM numbers(4)) AS d ON small = k GROUP BY k ORDER BY k",
-                    "SELECT max(name) FROM t JOIN names ON id = k",
-                    "SELECT * FROM t WHERE id IN (17, 50000) AND note LIKE '%1%' ORDER BY at");
 
     private record Discarding(InputStream data) implements Client {
         @Override
@@ -102,13 +87,9 @@ public final class WarmUp {
         try (Workspace workspace = Workspace.temporary()) {
             EngineSession session = workspace.newSession();
             session.set(Map.of("max_threads", "1"));
-            execute(session, LOAD);
-            execute(
-                    session,
-                    "CREATE TABLE names ORDER BY k AS SELECT number * 7 AS k, concat('n', toString(number % 9)) AS name FROM numbers(9000)");
+            tables().forEach(sql -> execute(session, sql));
+            List<String> queries = statements("warm-up-queries.sql");
             for (int round = 0; round < ROUNDS; round++) {
-                // The first rounds read the whole table. The rest are short, and so are mostly
-                // parsing and planning.
                 String table =
                         round < FULL_ROUNDS
                                 ? "t"
@@ -116,15 +97,30 @@ public final class WarmUp {
                                         + round * 100
                                         + " AND "
                                         + (round * 100 + 1500)
-                                        + ")";
-                QUERIES.forEach(query ->
-                        execute(session, query.replace("FROM t ", "FROM " + table + " AS t ")));
+                                        + ") AS t";
+                for (String query : queries) {
+
+                    execute(session, query.replaceAll("FROM t\\b", "FROM " + table));
+                }
                 execute(
                         session,
                         "INSERT INTO t (at, id, tag) VALUES ('2024-02-09 00:00:00', "
                                 + round
                                 + ", 'a')");
             }
+        }
+    }
+
+    /// The statements that make the tables `t` and `names`.
+    public static List<String> tables() {
+        return statements("warm-up-tables.sql");
+    }
+
+    private static List<String> statements(String resource) {
+        try (InputStream text = requireNonNull(WarmUp.class.getResourceAsStream(resource))) {
+            return List.of(new String(text.readAllBytes(), UTF_8).split(";\n"));
+        } catch (IOException unreadable) {
+            throw new UncheckedIOException(unreadable);
         }
     }
 

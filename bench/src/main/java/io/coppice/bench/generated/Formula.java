@@ -6,7 +6,7 @@ import java.util.regex.Pattern;
 /// `{ClickHouse's|DuckDB's}`.
 ///
 /// @param values about how many distinct values it has
-record Term(String text, Sort sort, double values) {
+record Formula(String text, Sort sort, double values) {
     private static final Pattern CHOICE = Pattern.compile("\\{([^{|}]*)\\|([^{|}]*)}");
 
     /// The kinds of value that functions tell apart.
@@ -30,10 +30,13 @@ record Term(String text, Sort sort, double values) {
     /// print alike.
     String digest(String column) {
         return switch (sort) {
-            case INTEGER -> "sum({toInt64(#)|#} % 1009)".replace("#", column);
-            case FLOAT, DECIMAL -> "sum({toFloat64(#)|#::DOUBLE})".replace("#", column);
-            case TEXT -> "sum({length|strlen}(#))".replace("#", column);
-            case DATE, TIME -> "max(#)".replace("#", column);
+            case INTEGER -> "coalesce(sum({toInt64(#)|#} % 1009), 0)".replace("#", column);
+            case FLOAT, DECIMAL ->
+                    "coalesce(sum({toFloat64(#)|#::DOUBLE}), 0)".replace("#", column);
+            case TEXT -> "coalesce(sum({length|strlen}(#)), 0)".replace("#", column);
+            case DATE, TIME ->
+                    "coalesce(sum({toInt64(toDateTime(#, 'UTC'))|epoch(#)::BIGINT} % 1009), 0)"
+                            .replace("#", column);
             case OTHER -> "count(#)".replace("#", column);
         };
     }

@@ -1,12 +1,12 @@
 package io.coppice.bench.generated;
 
-import static io.coppice.bench.generated.Term.Sort.DATE;
-import static io.coppice.bench.generated.Term.Sort.DECIMAL;
-import static io.coppice.bench.generated.Term.Sort.FLOAT;
-import static io.coppice.bench.generated.Term.Sort.INTEGER;
-import static io.coppice.bench.generated.Term.Sort.OTHER;
-import static io.coppice.bench.generated.Term.Sort.TEXT;
-import static io.coppice.bench.generated.Term.Sort.TIME;
+import static io.coppice.bench.generated.Formula.Sort.DATE;
+import static io.coppice.bench.generated.Formula.Sort.DECIMAL;
+import static io.coppice.bench.generated.Formula.Sort.FLOAT;
+import static io.coppice.bench.generated.Formula.Sort.INTEGER;
+import static io.coppice.bench.generated.Formula.Sort.OTHER;
+import static io.coppice.bench.generated.Formula.Sort.TEXT;
+import static io.coppice.bench.generated.Formula.Sort.TIME;
 
 import java.util.List;
 import java.util.function.Predicate;
@@ -15,40 +15,40 @@ import java.util.stream.Stream;
 
 /// Random values, conditions and aggregates over the table `g`. In a pattern, `#` stands for the
 /// argument.
-final class Terms {
+final class Formulas {
     private static final double ALL = 1e9;
-    private static final List<Term> COLUMNS =
+    private static final List<Formula> COLUMNS =
             List.of(
-                    new Term("id", INTEGER, ALL),
-                    new Term("ts", TIME, ALL),
-                    new Term("dt", DATE, 3650),
-                    new Term("tiny", INTEGER, 7),
-                    new Term("small", INTEGER, 1000),
-                    new Term("mid", INTEGER, 1e5),
-                    new Term("big", INTEGER, ALL),
-                    new Term("skew", INTEGER, 1e6),
-                    new Term("gappy", INTEGER, 5e4),
-                    new Term("ratio", FLOAT, ALL),
-                    new Term("level", FLOAT, 1e5),
-                    new Term("short", FLOAT, 4096),
-                    new Term("price", DECIMAL, 1e6),
-                    new Term("amount", DECIMAL, ALL),
-                    new Term("tag", TEXT, 12),
-                    new Term("city", TEXT, 2000),
-                    new Term("who", TEXT, 2e5),
-                    new Term("line", TEXT, ALL),
-                    new Term("note", TEXT, 1e6),
-                    new Term("uid", OTHER, 5e5),
-                    new Term("length(tags)", INTEGER, 5),
-                    new Term("attrs['host']", TEXT, 500),
-                    new Term("{toInt32(attrs['code'])|attrs['code']::INT}", INTEGER, 5),
-                    new Term("{arrayStringConcat|array_to_string}(tags, ',')", TEXT, 1e6),
-                    new Term("{arraySum(nums)|coalesce(list_sum(nums), 0)}", INTEGER, 5000));
+                    new Formula("id", INTEGER, ALL),
+                    new Formula("ts", TIME, ALL),
+                    new Formula("dt", DATE, 3650),
+                    new Formula("tiny", INTEGER, 7),
+                    new Formula("small", INTEGER, 1000),
+                    new Formula("mid", INTEGER, 1e5),
+                    new Formula("big", INTEGER, ALL),
+                    new Formula("skew", INTEGER, 1e6),
+                    new Formula("gappy", INTEGER, 5e4),
+                    new Formula("ratio", FLOAT, ALL),
+                    new Formula("level", FLOAT, 1e5),
+                    new Formula("short", FLOAT, 4096),
+                    new Formula("price", DECIMAL, 1e6),
+                    new Formula("amount", DECIMAL, ALL),
+                    new Formula("tag", TEXT, 12),
+                    new Formula("city", TEXT, 2000),
+                    new Formula("who", TEXT, 2e5),
+                    new Formula("line", TEXT, ALL),
+                    new Formula("note", TEXT, 1e6),
+                    new Formula("uid", OTHER, 5e5),
+                    new Formula("length(tags)", INTEGER, 5),
+                    new Formula("attrs['host']", TEXT, 500),
+                    new Formula("{toInt32(attrs['code'])|attrs['code']::INT}", INTEGER, 5),
+                    new Formula("{arrayStringConcat|array_to_string}(tags, ',')", TEXT, 1e6),
+                    new Formula("{arraySum(nums)|coalesce(list_sum(nums), 0)}", INTEGER, 5000));
 
     /// @param call its text is a pattern, and its values the most that it gives
-    private record Use(Term.Sort takes, Term call) {
-        Use(Term.Sort takes, String pattern, Term.Sort gives, double values) {
-            this(takes, new Term(pattern, gives, values));
+    private record Use(Formula.Sort takes, Formula call) {
+        Use(Formula.Sort takes, String pattern, Formula.Sort gives, double values) {
+            this(takes, new Formula(pattern, gives, values));
         }
     }
 
@@ -155,7 +155,7 @@ final class Terms {
 
     private final RandomGenerator random;
 
-    Terms(RandomGenerator random) {
+    Formulas(RandomGenerator random) {
         this.random = random;
     }
 
@@ -164,29 +164,32 @@ final class Terms {
     }
 
     /// A column, or some functions of one.
-    Term value() {
-        Term term = anyOf(COLUMNS);
-        for (int depth = 0; depth < 2 && term.sort() != OTHER && random.nextInt(3) == 0; depth++) {
-            term = applied(FUNCTIONS, term);
+    Formula value() {
+        Formula formula = anyOf(COLUMNS);
+        for (int depth = 0;
+                depth < 2 && formula.sort() != OTHER && random.nextInt(3) == 0;
+                depth++) {
+            formula = applied(FUNCTIONS, formula);
         }
-        return term;
+        return formula;
     }
 
-    Term value(Predicate<Term> wanted) {
+    Formula value(Predicate<Formula> wanted) {
         return Stream.generate(this::value).filter(wanted).findFirst().orElseThrow();
     }
 
-    Term aggregate() {
+    Formula aggregate() {
         return switch (random.nextInt(8)) {
-            case 0 -> new Term("count(*)", INTEGER, ALL);
-            case 1 -> new Term("count(*) FILTER (WHERE " + condition() + ")", INTEGER, ALL);
+            case 0 -> new Formula("count(*)", INTEGER, ALL);
+            case 1 -> new Formula("count(*) FILTER (WHERE " + condition() + ")", INTEGER, ALL);
             default -> applied(AGGREGATES, value());
         };
     }
 
-    private Term applied(List<Use> uses, Term argument) {
-        Term call = anyOf(uses.stream().filter(use -> use.takes == argument.sort()).toList()).call;
-        return new Term(
+    private Formula applied(List<Use> uses, Formula argument) {
+        Formula call =
+                anyOf(uses.stream().filter(use -> use.takes == argument.sort()).toList()).call;
+        return new Formula(
                 call.text().replace("#", argument.text()),
                 call.sort(),
                 Math.min(call.values(), argument.values()));
