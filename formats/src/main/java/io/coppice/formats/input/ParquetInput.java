@@ -7,7 +7,6 @@ import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
-import io.coppice.embedded.Rows;
 import io.coppice.formats.parquet.ParquetFile;
 import io.coppice.formats.parquet.RowGroupReader;
 import io.coppice.io.LocalFile;
