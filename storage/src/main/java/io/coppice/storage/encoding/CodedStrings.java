@@ -27,7 +27,7 @@ final class CodedStrings implements Strings {
     private final int shared;
     private final int ownCount;
     private final Integers codes;
-    private final @Nullable StoredText own;
+    private final @Nullable Text own;
     private final @Nullable Supplier<BytesVector> dictionary;
 
     CodedStrings(
@@ -43,7 +43,7 @@ final class CodedStrings implements Strings {
         shared = mixed ? source.readSize() : Integer.MAX_VALUE;
         ownCount = mixed ? Objects.checkIndex(source.readSize(), count + 1) : 0;
         codes = Integers.parse(source, count);
-        own = mixed ? new StoredText(Encoding.read(source), source, ownCount, tail, scratch) : null;
+        own = mixed ? Text.parse(Encoding.read(source), source, ownCount, tail, scratch) : null;
     }
 
     private BytesVector entries() {

@@ -20,7 +20,8 @@ public enum Encoding {
     PATCHED("Patched"),
     INDEXED("Indexed"),
     FSST("FSST"),
-    MIXED("Mixed");
+    MIXED("Mixed"),
+    PREFIXED("Prefixed");
 
     private static final List<Encoding> ALL = List.of(values());
 

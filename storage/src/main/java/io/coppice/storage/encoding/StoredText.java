@@ -1,7 +1,5 @@
 package io.coppice.storage.encoding;
 
-import static java.util.Objects.requireNonNull;
-
 import io.airlift.compress.v3.lz4.Lz4Decompressor;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
@@ -14,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Strings as [TextEncoder] wrote them. The lengths are decoded at once, and the bytes are not even
 /// read before they are needed.
-final class StoredText implements Strings {
+final class StoredText implements Text {
     private static final int MOST_LZ4_RATIO = 256;
 
     private final Encoding encoding;
@@ -148,28 +146,17 @@ final class StoredText implements Strings {
         }
     }
 
-    /// Lengths rule most rows out, and often all, before a byte is read.
     @Override
     public long[] select(TextTest test, Scratch scratch) {
+        if (codeCounts == null) {
+            return test.select(vector(null, count, scratch), scratch);
+        }
         long[] bits = scratch.clearBits(count);
         int[] candidates = scratch.ints(count);
-        int found = 0;
+        int found = test.candidates(offsets, count, candidates);
         int length = test.length();
-        int excess = test.isPrefix() ? Integer.MAX_VALUE - length : 0;
-        for (int row = 0; row < count; row++) {
-            int longer = offsets[row + 1] - offsets[row] - length;
-            candidates[found] = row;
-            found += ~(longer | excess - longer) >>> 31;
-        }
-        if (found > 0 && codeCounts == null) {
-            byte[] text = vector(null, count, scratch).bytes();
-            for (int i = 0; i < found; i++) {
-                int row = candidates[i];
-                bits[row >>> 6] |=
-                        (test.holds(text, offsets[row], offsets[row + 1]) ? 1L : 0) << row;
-            }
-        } else if (found > 0) {
-            int[] codeStarts = requireNonNull(codeCounts).offsets(scratch);
+        if (found > 0) {
+            int[] codeStarts = codeCounts.offsets(scratch);
             ByteSource source = read();
             SymbolTable table = SymbolTable.read(source);
             int first = source.skip(codeStarts[count]);

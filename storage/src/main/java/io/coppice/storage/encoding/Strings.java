@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// The strings of a block, parsed but not decoded.
-sealed interface Strings permits StoredText, CodedStrings {
+sealed interface Strings permits Text, CodedStrings {
     /// Parses `count` strings, and leaves `source` after them.
     static Strings parse(
             ByteSource source,
@@ -19,7 +19,7 @@ sealed interface Strings permits StoredText, CodedStrings {
         Encoding encoding = Encoding.read(source);
         return encoding == Encoding.DICTIONARY || encoding == Encoding.MIXED
                 ? new CodedStrings(encoding, source, count, tail, dictionary, scratch)
-                : new StoredText(encoding, source, count, tail, scratch);
+                : Text.parse(encoding, source, count, tail, scratch);
     }
 
     /// The first `picked` of `rows`, or all if there is no list. Bytes are decoded at first use.

@@ -45,12 +45,29 @@ final class TextEncoder {
     private record Stored(
             Encoding encoding, byte[] bytes, int size, long @Nullable [] codeCounts) {}
 
-    /// @param learns whether it may use FSST
+    /// @param learns whether it may use FSST and [PrefixedText]
     TextEncoder(boolean learns) {
         this.learns = learns;
     }
 
     Encoding write(
+            BytesVector strings,
+            BlockEncoder.RunWriter runs,
+            ByteSink head,
+            @Nullable ByteSink tail,
+            Scratch scratch) {
+        if (!learns || !PrefixedText.suits(strings)) {
+            return writeWhole(strings, runs, head, tail, scratch);
+        }
+        long[] shared = scratch.longs(strings.size());
+        BytesVector rests = PrefixedText.split(strings, shared, scratch);
+        Encoding.PREFIXED.write(head);
+        runs.write(shared, strings.size(), head, scratch);
+        writeWhole(rests, runs, head, tail, scratch);
+        return Encoding.PREFIXED;
+    }
+
+    private Encoding writeWhole(
             BytesVector strings,
             BlockEncoder.RunWriter runs,
             ByteSink head,

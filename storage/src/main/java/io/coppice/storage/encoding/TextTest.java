@@ -1,6 +1,8 @@
 package io.coppice.storage.encoding;
 
+import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Scratch;
 import java.util.Arrays;
 
 /// A comparison of strings with a constant that can run on their encoded bytes.
@@ -11,13 +13,32 @@ public record TextTest(BytesVector constant, boolean isPrefix, boolean negated) 
         return constant.length(0);
     }
 
-    boolean admits(int length) {
-        return isPrefix ? length >= length() : length == length();
+    /// Lists the rows whose lengths fit, and returns how many. That rules most out, and often all,
+    /// before a byte is read.
+    int candidates(int[] offsets, int count, int[] rows) {
+        int length = length();
+        int excess = isPrefix ? Integer.MAX_VALUE - length : 0;
+        int found = 0;
+        for (int row = 0; row < count; row++) {
+            int longer = offsets[row + 1] - offsets[row] - length;
+            rows[found] = row;
+            found += ~(longer | (excess - longer)) >>> 31;
+        }
+        return found;
     }
 
-    /// Whether a string passes, before any negation.
-    boolean holds(byte[] bytes, int from, int to) {
-        return admits(to - from)
-                && Arrays.equals(bytes, from, from + length(), constant.bytes(), 0, length());
+    /// The rows that pass, before any negation.
+    long[] select(BytesVector strings, Scratch scratch) {
+        long[] bits = scratch.clearBits(strings.size());
+        int[] offsets = strings.offsets();
+        int[] rows = scratch.ints(strings.size());
+        int length = length();
+        for (int i = 0, found = candidates(offsets, strings.size(), rows); i < found; i++) {
+            int from = offsets[rows[i]];
+            if (Arrays.equals(strings.bytes(), from, from + length, constant.bytes(), 0, length)) {
+                Bits.set(bits, rows[i]);
+            }
+        }
+        return bits;
     }
 }

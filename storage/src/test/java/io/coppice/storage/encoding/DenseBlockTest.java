@@ -180,6 +180,24 @@ class DenseBlockTest {
         return (BytesVector) strings.build().copy();
     }
 
+    /// Each string is some of the one before, and a few bytes more.
+    private BytesVector risingText(int count) {
+        VectorBuilder strings = new VectorBuilder(DataType.STRING.withNullable(true), count);
+        byte[] text = new byte[100];
+        for (int row = 0, length = 0; row < count; row++) {
+            length = Math.max(0, length - random.nextInt(random.nextInt(200) == 0 ? 100 : 4));
+            for (int more = random.nextInt(5); more > 0 && length < text.length; more--) {
+                text[length++] = (byte) random.nextInt();
+            }
+            if (random.nextInt(100) == 0) {
+                strings.appendNull();
+            } else {
+                strings.appendBytes(text, 0, length);
+            }
+        }
+        return (BytesVector) strings.build().copy();
+    }
+
     @Test
     void textComesBackAndSelectsAsItsValuesDo() {
         DataType type = DataType.STRING.withNullable(true);
@@ -188,7 +206,10 @@ class DenseBlockTest {
             // The later blocks of a stream meet a table that was learned from other text.
             encoder = round % 3 == 0 ? new BlockEncoder(type) : encoder;
             int count = random.nextInt(2000, 3000);
-            BytesVector vector = shapedText(count, round % 4 == 1 ? 900 : Integer.MAX_VALUE);
+            BytesVector vector =
+                    round % 4 == 2
+                            ? risingText(count)
+                            : shapedText(count, round % 4 == 1 ? 900 : Integer.MAX_VALUE);
             Block block = encoded(encoder, type, vector);
             assertComesBack(block, vector);
             for (int tries = 0; tries < 10; tries++) {
@@ -211,7 +232,7 @@ class DenseBlockTest {
                         });
             }
         }
-        assertThat(used).contains(Encoding.FSST, Encoding.MIXED);
+        assertThat(used).contains(Encoding.FSST, Encoding.MIXED, Encoding.PREFIXED);
     }
 
     /// Checksums catch such damage first. This is about a file that was written wrongly.
@@ -221,9 +242,11 @@ class DenseBlockTest {
         for (int round = 0; round < 60; round++) {
             DataType type = (round % 2 == 0 ? DataType.STRING : DataType.INT64).withNullable(true);
             Vector vector =
-                    round % 2 == 0
-                            ? shapedText(2000, round % 4 == 0 ? 900 : Integer.MAX_VALUE)
-                            : shapedIntegers(2000);
+                    round % 6 == 0
+                            ? risingText(2000)
+                            : round % 2 == 0
+                                    ? shapedText(2000, round % 4 == 0 ? 900 : Integer.MAX_VALUE)
+                                    : shapedIntegers(2000);
             Block _ = encoded(new BlockEncoder(type), type, vector);
             for (int tries = 0; tries < 20; tries++) {
                 ByteSink target = tail.size() > 0 && random.nextBoolean() ? tail : head;
