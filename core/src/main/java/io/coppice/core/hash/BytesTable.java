@@ -37,6 +37,15 @@ public final class BytesTable {
 
     /// Adds strings without NULLs, and writes their numbers.
     void addAll(BytesVector strings, int[] numbers, Scratch scratch) {
+        number(strings, true, numbers, scratch);
+    }
+
+    /// Writes each string's number, or [#ABSENT]. It takes no notice of NULLs.
+    public void findAll(BytesVector strings, int[] numbers, Scratch scratch) {
+        number(strings.withValidity(null, scratch), false, numbers, scratch);
+    }
+
+    private void number(BytesVector strings, boolean adds, int[] numbers, Scratch scratch) {
         byte[] source = strings.bytes();
         int[] starts = strings.offsets();
         long[] hashes = Hashes.of(strings, scratch);
@@ -61,8 +70,12 @@ public final class BytesTable {
             }
             for (int row = from; row < to; row++) {
                 if (numbers[row] == ABSENT) {
+                    int length = starts[row + 1] - starts[row];
                     numbers[row] =
-                            add(hashes[row], source, starts[row], starts[row + 1] - starts[row]);
+                            adds
+                                    ? add(hashes[row], source, starts[row], length)
+                                    : (int) slots[locate(hashes[row], source, starts[row], length)]
+                                            - 1;
                 }
             }
         }

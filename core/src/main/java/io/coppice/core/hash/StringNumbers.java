@@ -1,7 +1,6 @@
 package io.coppice.core.hash;
 
 import io.coppice.core.vector.Bits;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
@@ -65,11 +64,7 @@ public final class StringNumbers {
         } else if (adds) {
             table.addAll(vector.asBytes(scratch), numbers, scratch);
         } else {
-            BytesVector strings = vector.asBytes(scratch);
-            for (int row = 0; row < strings.size(); row++) {
-                numbers[row] =
-                        table.find(strings.bytes(), strings.offsets()[row], strings.length(row));
-            }
+            table.findAll(vector.asBytes(scratch), numbers, scratch);
         }
     }
 }

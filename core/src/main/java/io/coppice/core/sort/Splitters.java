@@ -22,9 +22,7 @@ public final class Splitters {
     private final int count;
     // Whether each splitter ties with the next.
     private final boolean[] repeats;
-    // The leading ranks of the first key, and for each splitter the next one with a greater rank.
-    private final long[] leading;
-    private final int[] nextGreater;
+    private final RankSearch leading;
 
     /// @param sorted the splitters, with a column for each key
     public Splitters(List<SortOrder> orders, Batch sorted) {
@@ -33,14 +31,8 @@ public final class Splitters {
         count = sorted.rows();
         repeats = new boolean[count + 1];
         leading =
-                Arrays.copyOf(
-                        KeyRanks.leading(orders.getFirst(), keys.getFirst(), Scratch.HEAP),
-                        count + 1);
-        nextGreater = new int[count + 1];
-        nextGreater[count] = count;
-        for (int i = count - 1; i >= 0; i--) {
-            nextGreater[i] = leading[i] == leading[i + 1] ? nextGreater[i + 1] : i + 1;
-        }
+                new RankSearch(
+                        KeyRanks.leading(orders.getFirst(), keys.getFirst(), Scratch.HEAP), count);
         for (int i = 0; i + 1 < count; i++) {
             repeats[i] = SortOrder.compare(orders, keys, i, keys, i + 1) == 0;
         }
@@ -134,7 +126,6 @@ public final class Splitters {
             splitters = Vectors.sequence(0, count, scratch);
             tied = scratch.ints(rows);
             open = scratch.ints(rows);
-            Arrays.fill(lows, 0, rows, 0);
         }
 
         void run(List<Vector> columns) {
@@ -175,31 +166,14 @@ public final class Splitters {
             }
         }
 
-        /// The first search has the same course for every row. A level at a time, it needs no
-        /// branch, and the rows' loads overlap.
         private void searchLeading(long[] sought, int rows) {
-            long[] bars = leading;
-            int[] places = lows;
-            for (int size = count; size > 0; size /= 2) {
-                int half = (size + 1) / 2;
-                for (int row = 0; row < rows; row++) {
-                    places[row] += half & below(bars[places[row] + half - 1], sought[row]);
-                }
-            }
+            leading.find(sought, rows, lows, highs);
             int found = 0;
             for (int row = 0; row < rows; row++) {
-                long difference = bars[places[row]] ^ sought[row];
-                highs[row] = nextGreater[places[row]];
                 tied[found] = row;
-                found +=
-                        (int) (~(difference | -difference) >>> 63) & ((places[row] - count) >>> 31);
+                found += (lows[row] - highs[row]) >>> 31;
             }
             tiedCount = found;
-        }
-
-        /// All ones if `a` is below `b`, both unsigned, and else 0.
-        private static int below(long a, long b) {
-            return (int) (((~a & b) | (~(a ^ b) & (a - b))) >> 63);
         }
 
         private int keepTies(Vector column, int step, int rows) {
@@ -232,7 +206,7 @@ public final class Splitters {
             if (splitterRanks[from] != rank) {
                 for (int size = to - from; size > 0; size /= 2) {
                     int half = (size + 1) / 2;
-                    low += half & below(splitterRanks[low + half - 1], rank);
+                    low += half & RankSearch.below(splitterRanks[low + half - 1], rank);
                 }
             }
             return low;
