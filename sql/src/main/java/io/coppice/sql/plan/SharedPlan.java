@@ -1,6 +1,5 @@
 package io.coppice.sql.plan;
 
-import com.ongres.stringprep.Profile;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import java.util.List;
