@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
@@ -73,7 +74,8 @@ final class CascadeGroupingSets {
                 && unfiltered(union.inputs().getLast()) instanceof Plan.Expand fillers
                 && fillers.input() instanceof Plan.OneRow
                 && copies.output().equals(union.output())
-                && groups.calls().stream().allMatch(States::canMerge)) {
+                && groups.calls().stream().allMatch(States::canMerge)
+                && keepsSetsApart(groups, copies)) {
             List<Expression> conjuncts =
                     union.inputs().getFirst() instanceof Plan.Filter filter
                             ? filter.conjuncts()
@@ -81,6 +83,29 @@ final class CascadeGroupingSets {
             return cascade(groups, copies, conjuncts);
         }
         return plan;
+    }
+
+    /// Whether no group has rows of two sets, and all sets give the aggregates the same values.
+    private static boolean keepsSetsApart(Plan.Aggregate groups, Plan.Expand expand) {
+        Function<Expression, List<Expression>> distinct =
+                value ->
+                        expand.copies().stream()
+                                .map(copy -> inCopy(expand, copy).apply(value))
+                                .distinct()
+                                .toList();
+        List<Expression> keys = Assignment.values(groups.keys());
+        return keys.stream().allMatch(Column.class::isInstance)
+                && keys.stream()
+                        .map(distinct)
+                        .anyMatch(values ->
+                                values.size() == expand.copies().size()
+                                        && values.stream().allMatch(Literal.class::isInstance))
+                && groups.calls().stream()
+                        .allMatch(call ->
+                                call.condition() != null
+                                        && call.inputs().stream()
+                                                .allMatch(input ->
+                                                        distinct.apply(input).size() == 1));
     }
 
     /// A filter on the keys may have come down from above.

@@ -63,6 +63,7 @@ public final class Optimiser {
         plan = PushLimits.apply(plan);
         plan = new NarrowHeldRows(columns).apply(plan);
         plan = PruneColumns.apply(plan);
+        plan = new IgnoreDuplicates().apply(plan);
         plan = PruneStreams.apply(plan);
         if (isLocal) {
             AggregateBelowJoins belowJoins = new AggregateBelowJoins(columns);

@@ -203,25 +203,24 @@ final class ShareSubplans {
         Costs costs = new Costs();
         double apart = demands.stream().map(trial).mapToDouble(costs::of).sum();
         return costs.of(shared) + costs.ofHolding(shared, demands.size()) < MOST_COST * apart
-                && !mayAddError(shared, all, demands, trial);
+                && !mayAddError(body, all, demands);
     }
 
     /// One reader's column must not fail on rows that only another wants. It cannot if all want the
     /// same rows, or if one wants them all, and with everything that can throw.
-    private static boolean mayAddError(
-            Plan shared, Demand all, List<Demand> demands, Function<Demand, Plan> trial) {
+    private boolean mayAddError(Plan body, Demand all, List<Demand> demands) {
         Predicate<Demand> wantsAllRows =
                 demand -> Set.copyOf(demand.conjuncts).equals(Set.copyOf(all.conjuncts));
-        Set<Call> risks = throwingCalls(shared);
+        Set<Call> risks = throwingCalls(all, body);
         return !risks.isEmpty()
                 && demands.stream().map(Demand::conjuncts).distinct().count() > 1
                 && demands.stream()
                         .filter(wantsAllRows)
-                        .map(trial)
-                        .noneMatch(copy -> throwingCalls(copy).containsAll(risks));
+                        .noneMatch(demand -> throwingCalls(demand, body).containsAll(risks));
     }
 
-    private static Set<Call> throwingCalls(Plan plan) {
+    private Set<Call> throwingCalls(Demand demand, Plan body) {
+        Plan plan = PruneColumns.apply(withCopies(meeting(demand, body)));
         Set<Call> calls = new HashSet<>();
         Deque<Expression> open = new ArrayDeque<>();
         Plans.forEachOperator(plan, operator -> open.addAll(operator.expressions()));
