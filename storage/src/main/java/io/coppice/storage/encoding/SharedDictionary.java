@@ -80,13 +80,15 @@ public final class SharedDictionary {
                         .mapToInt(lookup -> misses(lookup.codes, 0, lookup.codes.length))
                         .sum();
         rowsSeen += rows;
-        if (takes == Takes.ALL
-                && misses > 0
-                && !allFit(stripe, misses, rows, expectedRows, scratch)) {
-            takes =
-                    Math.max(rowsSeen, expectedRows) < ROWS_BEFORE_VERDICT
-                            ? Takes.NONE
-                            : Takes.REPEATED;
+        if (takes == Takes.ALL && misses > 0) {
+            Misses counted = count(stripe, misses, scratch);
+            if (!allFit(counted, rows, expectedRows)) {
+                boolean hopeless =
+                        rows >= ROWS_BEFORE_VERDICT
+                                ? (rows - counted.distinct) * ROWS_A_HIT < rows
+                                : Math.max(rowsSeen, expectedRows) < ROWS_BEFORE_VERDICT;
+                takes = hopeless ? Takes.NONE : Takes.REPEATED;
+            }
         }
         if (takes == Takes.ALL && misses > 0) {
             stripe.forEach(this::admitAll);
@@ -96,7 +98,8 @@ public final class SharedDictionary {
                     rows
                             - misses
                             + stripe.stream()
-                                    .mapToInt(lookup -> admitRepeated(lookup, scratch))
+                                    .mapToInt(
+                                            lookup -> admitRepeated(lookup, expectedRows, scratch))
                                     .sum();
             if (recentRows >= ROWS_BEFORE_VERDICT) {
                 if (recentHits * ROWS_A_HIT < recentRows) {
@@ -127,26 +130,34 @@ public final class SharedDictionary {
         }
     }
 
-    /// Counts the distinct misses by their hashes, and forecasts how many more will come.
-    private boolean allFit(
-            List<Lookup> stripe, int misses, int rows, long expectedRows, Scratch scratch) {
+    /// The distinct strings that a stripe missed, their bytes, and about how many more will come.
+    private record Misses(int distinct, long bytes, double unseen) {}
+
+    private static Misses count(List<Lookup> stripe, int misses, Scratch scratch) {
         int slots = 4 * Integer.highestOneBit(misses);
         // A hash, whose lowest two bits count up to three.
         int[] counted = Vectors.zeros(slots, scratch);
         int[] reached = new int[4];
-        long bytes = table.entries().byteSize();
+        long bytes = 0;
         for (Lookup lookup : stripe) {
             bytes += count(lookup, counted, slots - 1, reached);
         }
-        int entries = table.size() + reached[1];
+        return new Misses(
+                reached[1],
+                bytes,
+                Repeats.unseen(reached[1] - reached[2], reached[2] - reached[3]));
+    }
+
+    private boolean allFit(Misses misses, int rows, long expectedRows) {
+        int entries = table.size() + misses.distinct;
+        long bytes = table.entries().byteSize() + misses.bytes;
         if (entries > MOST_ENTRIES || bytes > mostBytes) {
             return false;
         }
-        double forecast =
-                entries + Repeats.unseen(reached[1] - reached[2], reached[2] - reached[3]);
+        double forecast = entries + misses.unseen;
         return (bytes <= SMALL_BYTES
                         && entries <= Math.clamp(rowsSeen / 2, ALWAYS_CODED_ENTRIES, SMALL_ENTRIES))
-                || (reached[1] <= rows / 16 && entries <= rowsSeen / 2)
+                || (misses.distinct <= rows / 16 && entries <= rowsSeen / 2)
                 || (forecast
                                 <= (double)
                                         Math.min(MOST_ENTRIES, Math.max(rowsSeen, expectedRows) / 2)
@@ -181,13 +192,21 @@ public final class SharedDictionary {
     }
 
     /// Returns how many rows it gave a code.
-    private int admitRepeated(Lookup lookup, Scratch scratch) {
+    private int admitRepeated(Lookup lookup, long expectedRows, Scratch scratch) {
         if (isFull()) {
             seenOnce = new char[0];
             return 0;
         }
         if (seenOnce.length == 0) {
-            seenOnce = new char[Integer.highestOneBit(Math.clamp(mostBytes / 64, 1, 1 << 18))];
+            seenOnce =
+                    new char
+                            [Integer.highestOneBit(
+                                    Math.clamp(
+                                            Math.min(
+                                                    mostBytes / 64,
+                                                    2 * Math.max(rowsSeen, expectedRows)),
+                                            1,
+                                            1 << 18))];
         }
         int[] codes = lookup.codes;
         int[] repeated = scratch.ints(codes.length);

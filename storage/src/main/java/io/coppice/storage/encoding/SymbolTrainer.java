@@ -12,7 +12,7 @@ import java.util.SplittableRandom;
 /// Learns a [SymbolTable] from a sample. Each round encodes the sample with the table so far, and
 /// keeps those symbols and pairs of neighbouring symbols that cover the most bytes.
 final class SymbolTrainer {
-    private static final int SAMPLE_BYTES = 32 << 10;
+    static final int SAMPLE_BYTES = 32 << 10;
     private static final int PIECE_BYTES = 256;
     private static final int ROUNDS = 6;
 
@@ -40,11 +40,17 @@ final class SymbolTrainer {
     }
 
     /// @param text with eight bytes after the last string
+    /// @param sampleBytes up to [#SAMPLE_BYTES]
     static SymbolTable train(
-            byte[] text, int[] offsets, int count, SymbolMatcher matcher, Scratch scratch) {
+            byte[] text,
+            int[] offsets,
+            int count,
+            int sampleBytes,
+            SymbolMatcher matcher,
+            Scratch scratch) {
         int mark = scratch.mark();
         SymbolTrainer trainer = new SymbolTrainer(text, matcher, scratch);
-        trainer.sample(offsets, count);
+        trainer.sample(offsets, count, sampleBytes);
         SymbolTable table = new SymbolTable(0, new long[256], new byte[256]);
         for (int round = 1; round <= ROUNDS; round++) {
             table = best(trainer.gains(table, round));
@@ -54,9 +60,9 @@ final class SymbolTrainer {
     }
 
     /// Picks pieces of strings, so that each byte is about as likely as any other.
-    private void sample(int[] offsets, int count) {
+    private void sample(int[] offsets, int count, int bytes) {
         SplittableRandom random = new SplittableRandom(1);
-        for (int left = Math.min(SAMPLE_BYTES, offsets[count]); left > 0; pieces++) {
+        for (int left = Math.min(bytes, offsets[count]); left > 0; pieces++) {
             int at = random.nextInt(offsets[count]);
             int row = Arrays.binarySearch(offsets, 0, count + 1, at);
             row = row < 0 ? -row - 2 : row;

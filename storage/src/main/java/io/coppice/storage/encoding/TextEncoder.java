@@ -36,6 +36,7 @@ final class TextEncoder {
 
     private final boolean learns;
     private final AtomicLong bytesBeforeTrial = new AtomicLong(BYTES_BEFORE_TRAINING);
+    private volatile boolean tried;
     private volatile Winner winner = new Winner(Encoding.LZ4, null, 1);
 
     /// @param ratio of the stored bytes to the text's, when it won
@@ -120,10 +121,18 @@ final class TextEncoder {
     }
 
     private Stored trial(BytesVector strings, Stored plain, Scratch scratch) {
+        // The stream may be short, so the first trial is a quick one, and the second comes soon.
+        boolean first = !tried;
+        tried = true;
         BytesVector padded = padded(strings, scratch);
         SymbolTable table =
                 SymbolTrainer.train(
-                        padded.bytes(), padded.offsets(), padded.size(), MATCHERS.get(), scratch);
+                        padded.bytes(),
+                        padded.offsets(),
+                        padded.size(),
+                        SymbolTrainer.SAMPLE_BYTES / (first ? 2 : 1),
+                        MATCHERS.get(),
+                        scratch);
         Stored fsst = fsst(padded, table, scratch);
         Stored lz4 = lz4(plain, scratch);
         // A string's number of codes takes about half a byte.
@@ -137,7 +146,9 @@ final class TextEncoder {
                         best.encoding == Encoding.FSST ? table : null,
                         (double) best.size / plain.size);
         bytesBeforeTrial.set(
-                best.encoding == Encoding.PLAIN ? BYTES_BETWEEN_TRIALS / 4 : BYTES_BETWEEN_TRIALS);
+                first || best.encoding == Encoding.PLAIN
+                        ? BYTES_BETWEEN_TRIALS / 8
+                        : BYTES_BETWEEN_TRIALS);
         return best;
     }
 

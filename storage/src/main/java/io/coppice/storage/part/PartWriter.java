@@ -24,8 +24,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
-import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -60,8 +58,7 @@ public final class PartWriter implements AutoCloseable {
     private final VectorBuilder granuleStarts = new VectorBuilder(DataType.INT64, 2);
     private final BatchBuilder pending;
     private final Scratch scratch = new Scratch();
-    private final ConcurrentLinkedDeque<StreamWriter.Tools> idleTools =
-            new ConcurrentLinkedDeque<>();
+
     private final KeyIndex.@Nullable Writer keyIndex;
     private long rows;
     private long expectedRows;
@@ -224,10 +221,10 @@ public final class PartWriter implements AutoCloseable {
     private void encodeStripe(List<Vector> sources, RowRange range, int[] starts) {
         List<StreamWriter.Piece> earlier = unwritten;
         unwritten = new ArrayList<>();
-        List<Consumer<StreamWriter.Tools>> lookUps = new ArrayList<>();
-        List<Consumer<StreamWriter.Tools>> undivided = new ArrayList<>();
-        List<Consumer<StreamWriter.Tools>> uncoded = new ArrayList<>();
-        List<Consumer<StreamWriter.Tools>> coded = new ArrayList<>();
+        List<Consumer<Tools>> lookUps = new ArrayList<>();
+        List<Consumer<Tools>> undivided = new ArrayList<>();
+        List<Consumer<Tools>> uncoded = new ArrayList<>();
+        List<Consumer<Tools>> coded = new ArrayList<>();
         if (!earlier.isEmpty()) {
             undivided.add(_ -> earlier.forEach(piece -> piece.appendTo(file)));
         }
@@ -245,19 +242,16 @@ public final class PartWriter implements AutoCloseable {
         List.of(lookUps, undivided, coded).forEach(this::run);
     }
 
-    private void run(List<Consumer<StreamWriter.Tools>> round) {
+    private void run(List<Consumer<Tools>> round) {
         if (round.isEmpty()) {
             return;
         }
         tasks.forEach(
                 round.size(),
                 task -> {
-                    StreamWriter.Tools tools =
-                            Objects.requireNonNullElseGet(
-                                    idleTools.poll(), StreamWriter.Tools::new);
+                    Tools tools = Tools.borrow();
                     round.get(task).accept(tools);
-                    tools.scratch().release(0);
-                    idleTools.push(tools);
+                    tools.giveBack();
                 });
     }
 

@@ -52,13 +52,6 @@ final class StreamWriter {
     private long dataBytes;
     private long rawBytes;
 
-    /// What one thread encodes with.
-    record Tools(Scratch scratch, ByteSink tail) {
-        Tools() {
-            this(new Scratch(), new ByteSink());
-        }
-    }
-
     /// @param dictionaryBytes the most that the strings of its dictionary may take
     StreamWriter(int id, DataType type, @Nullable SkipIndex index, long dictionaryBytes) {
         this.id = id;
@@ -134,7 +127,7 @@ final class StreamWriter {
             for (int granule = piece.first; granule < piece.end; granule++) {
                 int start = blocks.size();
                 int count = starts[granule + 1] - starts[granule];
-                tools.tail.clear();
+                tools.tail().clear();
                 if (coded) {
                     encodeStrings(
                             piece,
@@ -145,15 +138,15 @@ final class StreamWriter {
                 } else {
                     encodeValues(
                             piece,
-                            rows.values(source, type, starts[granule], count, tools.scratch),
+                            rows.values(source, type, starts[granule], count, tools.scratch()),
                             tools);
                 }
                 if (hasBlocks()) {
                     piece.blockStarts[granule - piece.first] = start;
                     piece.headLengths[granule - piece.first] = blocks.seal(start);
-                    blocks.writeRaw(tools.tail.array(), 0, tools.tail.size());
+                    blocks.writeRaw(tools.tail().array(), 0, tools.tail().size());
                 }
-                tools.scratch.release(0);
+                tools.scratch().release(0);
             }
         }
     }
@@ -161,7 +154,7 @@ final class StreamWriter {
     /// Codes a granule's strings, as far as enough of them are in the dictionary.
     private void encodeStrings(
             Piece piece, SharedDictionary.Lookup lookup, int from, int count, Tools tools) {
-        Scratch scratch = tools.scratch;
+        Scratch scratch = tools.scratch();
         BytesVector source = lookup.strings();
         int first = lookup.first() + from;
         int[] codes = scratch.ints(count);
@@ -192,7 +185,7 @@ final class StreamWriter {
             piece.measure(strings, scratch);
             piece.encodings.add(
                     encoder.writeMixed(
-                            strings, codes, entries.size(), piece.blocks, tools.tail, scratch));
+                            strings, codes, entries.size(), piece.blocks, tools.tail(), scratch));
         }
     }
 
@@ -201,11 +194,11 @@ final class StreamWriter {
     }
 
     private void encodeValues(Piece piece, Vector values, Tools tools) {
-        piece.measure(values, tools.scratch);
+        piece.measure(values, tools.scratch());
         if (index == null) {
-            piece.encodings.add(encoder.write(values, piece.blocks, tools.tail, tools.scratch));
+            piece.encodings.add(encoder.write(values, piece.blocks, tools.tail(), tools.scratch()));
         } else if (hasBlocks()) {
-            GranuleIndex.write(index, values, piece.blocks, tools.scratch);
+            GranuleIndex.write(index, values, piece.blocks, tools.scratch());
         }
     }
 

@@ -43,8 +43,16 @@ final class PartitionRows {
         return heldBytes + (small == null ? 0 : small.byteSize());
     }
 
-    /// Copies a batch.
-    void add(Batch batch, Scratch scratch) {
+    /// @param owned the same rows, if they may be kept
+    void add(Batch batch, BatchCopies.@Nullable Copy owned, Scratch scratch) {
+        if (owned == null) {
+            copy(batch, scratch);
+        } else {
+            adopt(owned, scratch);
+        }
+    }
+
+    private void copy(Batch batch, Scratch scratch) {
         if (batch.rows() >= SMALL_ROWS) {
             adopt(BatchCopies.Copy.kept(batch.flat(scratch).copy()), scratch);
             return;
@@ -59,9 +67,9 @@ final class PartitionRows {
         }
     }
 
-    void adopt(BatchCopies.Copy copy, Scratch scratch) {
+    private void adopt(BatchCopies.Copy copy, Scratch scratch) {
         if (copy.batch().rows() < SMALL_ROWS) {
-            add(copy.batch(), scratch);
+            copy(copy.batch(), scratch);
             copy.release().run();
         } else {
             seal();

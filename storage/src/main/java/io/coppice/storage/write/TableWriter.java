@@ -9,11 +9,8 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.hash.KeyTable;
 import io.coppice.core.sort.ParallelSorter;
-import io.coppice.core.sort.SortOrder;
-import io.coppice.core.sort.Sorter;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.task.Tasks;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.ConstantVector;
@@ -96,6 +93,7 @@ public final class TableWriter implements AutoCloseable {
     private final List<Buffer> streaming = new ArrayList<>();
     private final @Nullable VectorBuilder[] streamed;
     private final BatchCopies copies;
+    private final UnsplitRows unsplit;
     private Scratch scratch = Scratch.HEAP;
     private long bufferedBytes;
     private long reservedBytes;
@@ -139,6 +137,7 @@ public final class TableWriter implements AutoCloseable {
                                 : transaction.store().newId();
         streamed = new VectorBuilder[schema.columns().size()];
         copies = new BatchCopies(schema.types());
+        unsplit = new UnsplitRows(schema.types());
         partitionKey = new Evaluator(schema.partitionBy(), schema.columns());
         partitionNumbers =
                 new KeyTable(schema.partitionBy().stream().map(Expression::type).toList());
@@ -179,7 +178,7 @@ public final class TableWriter implements AutoCloseable {
             }
             buffer(0, batch, owned);
         } else {
-            split(batch, owned);
+            route(batch, owned);
         }
         rows += batch.rows();
         scratch.release(0);
@@ -194,7 +193,7 @@ public final class TableWriter implements AutoCloseable {
         }
     }
 
-    private void split(Batch batch, BatchCopies.@Nullable Copy owned) {
+    private void route(Batch batch, BatchCopies.@Nullable Copy owned) {
         int count = batch.rows();
         int[] numbers = scratch.ints(count);
         partitionNumbers.add(
@@ -223,33 +222,27 @@ public final class TableWriter implements AutoCloseable {
         for (int i = 0; i < count; i++) {
             others |= numbers[i] ^ numbers[0];
         }
-        if (others == 0) {
+        if (others == 0 && unsplit.rows() == 0) {
+            copies.recycle(buffers.get(numbers[0]).stream != null);
             buffer(numbers[0], batch, owned);
             return;
         }
-        long[] ranks = scratch.longs(count);
-        for (int i = 0; i < count; i++) {
-            ranks[i] = numbers[i];
+        bufferedBytes -= unsplit.bytes();
+        unsplit.add(batch, owned, numbers, scratch);
+        bufferedBytes += unsplit.bytes();
+        if (unsplit.rows() >= STREAMED_ROWS || unsplit.bytes() >= STREAMED_BYTES) {
+            copies.recycle(true);
+            dealOut();
         }
-        int[] order =
-                Sorter.sort(
-                        List.of(SortOrder.ascending(DataType.INT64)),
-                        List.of(new LongVector(ranks, count)),
-                        count,
-                        scratch);
-        for (int start = 0, end = 0; start < count; start = end) {
-            int number = numbers[order[start]];
-            while (end < count && numbers[order[end]] == number) {
-                end++;
+    }
+
+    private void dealOut() {
+        if (unsplit.rows() > 0) {
+            bufferedBytes -= unsplit.bytes();
+            for (UnsplitRows.Share share :
+                    unsplit.split(buffers.size(), tasksFor(unsplit.rows()))) {
+                buffer(share.partition(), share.rows(), BatchCopies.Copy.kept(share.rows()));
             }
-            int mark = scratch.mark();
-            int[] picked = scratch.ints(end - start);
-            System.arraycopy(order, start, picked, 0, end - start);
-            buffer(number, batch.gather(picked, end - start, scratch), null);
-            scratch.release(mark);
-        }
-        if (owned != null) {
-            owned.release().run();
         }
     }
 
@@ -257,11 +250,7 @@ public final class TableWriter implements AutoCloseable {
         Buffer buffer = buffers.get(number);
         PartitionRows held = buffer.rows;
         bufferedBytes -= held.bytes();
-        if (owned == null) {
-            held.add(batch, scratch);
-        } else {
-            held.adopt(owned, scratch);
-        }
+        held.add(batch, owned, scratch);
         bufferedBytes += held.bytes();
         buffer.lastFed = rows;
         if (buffer.stream == null
@@ -335,6 +324,7 @@ public final class TableWriter implements AutoCloseable {
     }
 
     private void writeLargest() {
+        dealOut();
         List<Buffer> largest = new ArrayList<>();
         long freed = 0;
         long half = bufferedBytes / 2;
@@ -364,12 +354,14 @@ public final class TableWriter implements AutoCloseable {
 
     /// Stages the buffered rows as files, so that the transaction sees them. More may follow.
     public void flush() {
+        dealOut();
         write(buffers);
     }
 
     /// Stages all rows that are still buffered. In a clustered table, the insert's parts then do
     /// not overlap each other.
     public void finish() {
+        dealOut();
         if (rounds == 0 && fitsInline()) {
             for (Buffer buffer : buffers) {
                 Batch batch = take(buffer);
@@ -449,7 +441,8 @@ public final class TableWriter implements AutoCloseable {
                             transaction, table, sample.build(), schema.columns(), before + rows);
         }
         work.tasks().forEach(chosen.size(), i -> writeSorted(chosen.get(i)));
-        bufferedBytes = buffers.stream().mapToLong(buffer -> buffer.rows.bytes()).sum();
+        bufferedBytes =
+                unsplit.bytes() + buffers.stream().mapToLong(buffer -> buffer.rows.bytes()).sum();
     }
 
     private void writeSorted(Buffer buffer) {
