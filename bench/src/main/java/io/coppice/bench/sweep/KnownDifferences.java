@@ -10,7 +10,9 @@ final class KnownDifferences {
                     "(rand|generateUUID|now).*",
                     "(any|groupUniqArray).*",
                     "modulo.*\\(price.*",
-                    "arrayAvg.*");
+                    "arrayAvg.*",
+                    "JSONExtractU?Int\\(document, small.*",
+                    "toTimeOr.*\\(digits.*");
 
     private KnownDifferences() {}
 

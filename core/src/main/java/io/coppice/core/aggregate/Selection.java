@@ -32,7 +32,13 @@ final class Selection {
                 }
             }
         }
-        Arrays.sort(values, from, to);
+        if (to - from > 2) {
+            Arrays.sort(values, from, to);
+        } else if (to - from == 2) {
+            long least = Math.min(values[from], values[from + 1]);
+            values[from + 1] = Math.max(values[from], values[from + 1]);
+            values[from] = least;
+        }
         return values[place];
     }
 

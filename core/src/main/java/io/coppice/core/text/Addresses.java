@@ -30,14 +30,21 @@ public final class Addresses {
             if (part > 0 && (at == to || text[at++] != '.')) {
                 return false;
             }
-            int start = at;
-            int value = 0;
-            while (at < to && at - start < 3 && text[at] >= '0' && text[at] <= '9') {
-                value = value * 10 + (text[at++] - '0');
-            }
-            if (at == start || value > 255 || (text[start] == '0' && at - start > 1)) {
+            // The digits are counted and summed in one word, since a branch on their number is a
+            // guess.
+            int word =
+                    (int) Words.getPartial(text, at, Math.min(Integer.BYTES, to - at))
+                            ^ 0x3030_3030;
+            int count =
+                    Integer.numberOfTrailingZeros(
+                                    (((word + 0x7676_7676) | word) & 0x8080_8080) | 0x8000_0000)
+                            >>> 3;
+            int digits = word << (Byte.SIZE * (3 - count));
+            int value = (digits & 0xFF) * 100 + (digits >> 8 & 0xFF) * 10 + (digits >> 16 & 0xFF);
+            if (count == 0 || value > 255 || ((word & 0xFF) == 0 && count > 1)) {
                 return false;
             }
+            at += count;
             low = low << 8 | value;
         }
         return at == to;

@@ -16,6 +16,24 @@ public final class Civil {
     private static final long SHIFT_DAYS = 719_468 + SHIFT_ERAS * DAYS_PER_ERA;
     private static final long SHIFT_YEARS = SHIFT_ERAS * 400;
 
+    // Divides a century's quarter days by 1461, exactly.
+    private static final long YEAR_RECIPROCAL = 2_939_745;
+
+    /// For each day from the first of March on: its [#split] in the year 0.
+    private static final short[] FROM_MARCH = new short[512];
+
+    static {
+        for (int days = 0; days < 366; days++) {
+            int months = (5 * days + 2) / 153;
+            int nextYear = months / 10;
+            FROM_MARCH[days] =
+                    (short)
+                            (nextYear << 9
+                                    | (months + 3 - 12 * nextYear) << 5
+                                    | (days - (153 * months + 2) / 5 + 1));
+        }
+    }
+
     private Civil() {}
 
     /// The year, month and day in one word, to be read by [#yearOf], [#monthOf] and [#dayOf].
@@ -23,13 +41,10 @@ public final class Civil {
         long quarters = 4 * (epochDay + SHIFT_DAYS) + 3;
         long century = quarters / DAYS_PER_ERA;
         int inCentury = (int) (quarters - century * DAYS_PER_ERA) | 3;
-        int yearOfCentury = inCentury / 1461;
+        int yearOfCentury = (int) ((inCentury * YEAR_RECIPROCAL) >>> Integer.SIZE);
         int dayFromMarch = (inCentury - yearOfCentury * 1461) >> 2;
-        int monthFromMarch = (5 * dayFromMarch + 2) / 153;
-        int day = dayFromMarch - (153 * monthFromMarch + 2) / 5 + 1;
-        int nextYear = (305 - dayFromMarch) >>> 31;
-        long year = 100 * century + yearOfCentury + nextYear - SHIFT_YEARS;
-        return year << 9 | (monthFromMarch + 3 - 12L * nextYear) << 5 | day;
+        return ((100 * century + yearOfCentury - SHIFT_YEARS) << 9)
+                + FROM_MARCH[dayFromMarch & 511];
     }
 
     public static long yearOf(long split) {
@@ -152,7 +167,10 @@ public final class Civil {
         long number = yearOf(split) * 12 + monthOf(split) - 1 + months;
         long year = Math.floorDiv(number, 12);
         int month = (int) (number - year * 12) + 1;
-        return epochDay(year, month, Math.min(dayOf(split), monthDays(year, month)));
+        return epochDay(
+                year,
+                month,
+                dayOf(split) <= 28 ? dayOf(split) : Math.min(dayOf(split), monthDays(year, month)));
     }
 
     public static long dayOfSecond(long epochSecond) {

@@ -3,8 +3,8 @@ package io.coppice.core.type;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.Words;
 import java.time.ZoneId;
-import java.util.Arrays;
 
 /// Exactly `length` bytes. A shorter string is padded with zero bytes.
 public record FixedStringType(int length) implements BaseType {
@@ -45,9 +45,11 @@ public record FixedStringType(int length) implements BaseType {
             if (to - from > length) {
                 return false;
             }
-            byte[] padded = room.reserve(length);
-            System.arraycopy(text, from, padded, 0, to - from);
-            Arrays.fill(padded, to - from, length, (byte) 0);
+            byte[] padded = room.reserve(length + 2 * Long.BYTES);
+            Words.copy(text, from, padded, 0, to - from);
+            for (int at = to - from; at < length; at += Long.BYTES) {
+                Words.putLong(padded, at, 0);
+            }
             out.appendBytes(padded, 0, length);
             return true;
         };

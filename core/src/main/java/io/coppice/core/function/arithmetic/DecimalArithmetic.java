@@ -131,6 +131,19 @@ final class DecimalArithmetic {
                             if (fitsShifted(leftHigh, leftLow, shift)) {
                                 long quotient = leftLow * factor(shift) / rightLow;
                                 out.set(quotient >> 63, quotient);
+                            } else if (fitsShifted(leftHigh, leftLow, 0)
+                                    && fitsShifted(rightHigh, rightLow, shift)) {
+                                // The whole part and the fraction have one sign, and each takes one
+                                // division of longs.
+                                long whole = leftLow / rightLow;
+                                long fraction =
+                                        (leftLow - whole * rightLow) * factor(shift) / rightLow;
+                                long low = whole * factor(shift) + fraction;
+                                out.set(
+                                        Math.multiplyHigh(whole, factor(shift))
+                                                + (fraction >> 63)
+                                                + RowKernels.below(low, fraction),
+                                        low);
                             } else {
                                 out.set(leftHigh, leftLow).appendZeros(shift).divide(rightLow);
                             }

@@ -96,12 +96,14 @@ public final class ArrayFolds {
                         .binds(
                                 FEW_VALUES,
                                 call ->
-                                        call.call(
-                                                "arrayAll",
-                                                call.call(
-                                                        "_arrayAmong",
-                                                        call.argument(1),
-                                                        call.argument(0)))),
+                                        call.constant(1) != null
+                                                ? holdsAll(call)
+                                                : call.call(
+                                                        "arrayAll",
+                                                        call.call(
+                                                                "_arrayAmong",
+                                                                call.argument(1),
+                                                                call.argument(0)))),
                 function("arrayIntersect")
                         .is("The distinct elements that both arrays hold, other than NULL.")
                         .takes(ARRAY, ARRAY)
@@ -279,6 +281,27 @@ public final class ArrayFolds {
                     Bounds sought = ElementBounds.of(arguments[1]);
                     return Truths.of(
                             sought == null
+                                    || ElementBounds.mayHold(type.element(), arguments[0], sought),
+                            true);
+                });
+    }
+
+    private static Expression holdsAll(CallSite call) {
+        DataType type = CommonTypes.ofValues(call.arguments()).bare();
+        return call.coerced(type)
+                .returns(DataType.TRUTH)
+                .costs(40)
+                .computes((arguments, _, scratch) ->
+                        ArraySets.holdAll(
+                                type.element(),
+                                arguments[0].asList(scratch),
+                                arguments[1].slice(0, 1, scratch).asList(scratch),
+                                scratch))
+                .bounds(arguments -> {
+                    Bounds sought = ElementBounds.of(arguments[1]);
+                    return Truths.of(
+                            sought == null
+                                    || ((Range.Lists) arguments[1].range()).minLength() == 0
                                     || ElementBounds.mayHold(type.element(), arguments[0], sought),
                             true);
                 });

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.hash.KeyTable;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.ListVector;
@@ -49,11 +50,11 @@ final class ArraySets {
         KeyTable table = new KeyTable(List.of(element));
         int[] heldNumbers = number(table, Lists.elements(holders, scratch), scratch);
         int count = sought.offsets()[sought.size()];
-        int[] found = scratch.ints(count);
-        table.new Finder().find(List.of(Lists.elements(sought, scratch)), count, found, scratch);
+        int[] found = find(table, sought, scratch);
         if (held instanceof ConstantVector) {
             return RowKernels.bits(count, scratch, i -> ~found[i] >>> 31).bits();
         }
+        int absent = table.size();
         int[] lastRows = unseen(table, scratch);
         long[] bits = scratch.clearBits(count);
         for (int row = 0; row < sought.size(); row++) {
@@ -62,11 +63,43 @@ final class ArraySets {
             }
             for (int i = sought.offsets()[row]; i < sought.offsets()[row + 1]; i++) {
                 // An element that no row holds reads the entry after the last.
-                int number = found[i] + (found[i] >> 31 & (table.size() - found[i]));
+                int number = found[i] + (found[i] >> 31 & (absent - found[i]));
                 bits[i >>> 6] |= (~((long) lastRows[number] - row) >>> 63) << i;
             }
         }
         return bits;
+    }
+
+    /// Whether each array has all the elements of one other.
+    static BitVector holdAll(
+            DataType element, ListVector lists, ListVector sought, Scratch scratch) {
+        KeyTable table = new KeyTable(List.of(element));
+        int[] _ = number(table, Lists.elements(sought, scratch), scratch);
+        int[] offsets = lists.offsets();
+        int[] found = find(table, lists, scratch);
+        int[] lastRows = unseen(table, scratch);
+        int wanted = table.size();
+        return RowKernels.truths(
+                lists.size(),
+                scratch,
+                row -> {
+                    int met = 0;
+                    for (int i = offsets[row]; i < offsets[row + 1]; i++) {
+                        if (found[i] >= 0 && lastRows[found[i]] != row) {
+                            lastRows[found[i]] = row;
+                            met++;
+                        }
+                    }
+                    return met == wanted;
+                });
+    }
+
+    /// Each element's number, which is negative if the table lacks it.
+    private static int[] find(KeyTable table, ListVector lists, Scratch scratch) {
+        Vector elements = Lists.elements(lists, scratch);
+        int[] found = scratch.ints(elements.size());
+        table.new Finder().find(List.of(elements), elements.size(), found, scratch);
+        return found;
     }
 
     private static int[] number(KeyTable table, Vector elements, Scratch scratch) {

@@ -146,6 +146,22 @@ final class Ordering {
                                         >> ((narrowA[row] - narrowB[row]) >>> 63)
                                         << ((narrowB[row] - narrowA[row]) >>> 63));
             }
+            if (alike && a instanceof WideVector x && b instanceof WideVector y) {
+                long sign = left.ordersUnsigned() ? 0 : Long.MIN_VALUE;
+                return RowKernels.longs(
+                        rows,
+                        scratch,
+                        row -> {
+                            long highA = x.high()[row] ^ sign;
+                            long highB = y.high()[row] ^ sign;
+                            long tie = RowKernels.below(highA ^ highB, 1);
+                            return (long) Comparison.SAME
+                                    >> (RowKernels.below(highA, highB)
+                                            | (tie & RowKernels.below(x.low()[row], y.low()[row])))
+                                    << (RowKernels.below(highB, highA)
+                                            | (tie & RowKernels.below(y.low()[row], x.low()[row])));
+                        });
+            }
             if (alike) {
                 return RowKernels.longs(
                         rows,

@@ -469,6 +469,18 @@ final class NumberConversions {
                             high[i] = low[i] >> 63;
                             continue;
                         }
+                        // This far from a whole number, the float's digits and its binary value are
+                        // cut alike.
+                        double product = values[i] * unit;
+                        if (asWritten
+                                && product > quickMin
+                                && product < quickMax
+                                && Math.abs(product - Math.rint(product))
+                                        > Math.abs(product) * 0x1p-50) {
+                            low[i] = (long) product;
+                            high[i] = low[i] >> 63;
+                            continue;
+                        }
                         if (!Double.isFinite(scaled)) {
                             throw refusal(arguments[0], i);
                         }

@@ -127,11 +127,21 @@ public final class JsonFunctions {
                 typed("JSONExtractInt", "The Int64 at the path, or 0.", DataType.INT64),
                 typed("JSONExtractUInt", "The UInt64 at the path, or 0.", DataType.UINT64),
                 typed("JSONExtractFloat", "The Float64 at the path, or 0.", DataType.FLOAT64),
-                atPath(
-                        "JSONExtractBool",
-                        "Whether the value at the path is true.",
-                        DataType.TRUTH,
-                        JsonValues.as(DataType.BOOL, ZoneOffset.UTC)),
+                function("JSONExtractBool")
+                        .is("Whether the value at the path is `true`, or an integer other than 0.")
+                        .takes(DOCUMENT, STEP.repeated())
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        JsonPaths.bind(
+                                                call,
+                                                1,
+                                                Dialect.CLICKHOUSE,
+                                                DataType.TRUTH,
+                                                call.isFirstEdition()
+                                                        ? JsonValues.as(
+                                                                DataType.BOOL, ZoneOffset.UTC)
+                                                        : JsonValues::truth)),
                 atPath(
                         "JSONExtractRaw",
                         "The JSON at the path, without blanks.",

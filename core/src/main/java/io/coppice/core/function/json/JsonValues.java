@@ -164,18 +164,26 @@ final class JsonValues {
         out.appendBytes(spare.bytes(), 0, spare.size());
     }
 
-    /// The number of the value's label in `JSONType`.
+    static void truth(JsonText json, int value, TextBuffer unused, VectorBuilder out) {
+        int label = label(json, value);
+        boolean zero = json.at(json.at(value) == '-' ? value + 1 : value) == '0';
+        out.appendLong(json.at(value) == 't' || ((label == 'i' || label == 'u') && !zero) ? 1 : 0);
+    }
+
     static void kind(JsonText json, int value, TextBuffer unused, VectorBuilder out) {
+        out.appendLong(label(json, value));
+    }
+
+    /// The number of the value's label in `JSONType`.
+    private static int label(JsonText json, int value) {
         int kind = json.at(value);
         if (!isNumber(kind)) {
-            out.appendLong(kind == 't' || kind == 'f' ? 'b' : kind == 'n' ? 0 : kind);
-            return;
+            return kind == 't' || kind == 'f' ? 'b' : kind == 'n' ? 0 : kind;
         }
         NumberParser parser = new NumberParser();
         int end = json.end(value);
-        out.appendLong(
-                parser.signed(json.bytes(), value, end, Long.MIN_VALUE, Long.MAX_VALUE)
-                        ? 'i'
-                        : parser.unsigned(json.bytes(), value, end) ? 'u' : 'd');
+        return parser.signed(json.bytes(), value, end, Long.MIN_VALUE, Long.MAX_VALUE)
+                ? 'i'
+                : parser.unsigned(json.bytes(), value, end) ? 'u' : 'd';
     }
 }

@@ -22,6 +22,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.VectorBuilder;
@@ -311,6 +312,16 @@ public final class SearchFunctions {
                     Texts texts = Texts.of(arguments[0], scratch);
                     Texts needles = Texts.of(arguments[1], scratch);
                     Texts replacements = Texts.of(arguments[2], scratch);
+                    boolean searchedAtOnce =
+                            arguments[1] instanceof ConstantVector && needles.length(0) > 0;
+                    long[] firsts =
+                            searchedAtOnce
+                                    ? SubstringSearch.positions(
+                                                    arguments[0].asBytes(scratch),
+                                                    needles.get(0),
+                                                    scratch)
+                                            .values()
+                                    : null;
                     return RowKernels.text(
                             rows,
                             texts.totalLength(rows),
@@ -319,13 +330,17 @@ public final class SearchFunctions {
                                 int at = texts.start(row);
                                 for (int done = 0; done < most && needles.length(row) > 0; done++) {
                                     int found =
-                                            SubstringSearch.find(
-                                                    texts.bytes(),
-                                                    at,
-                                                    texts.end(row),
-                                                    needles.bytes(),
-                                                    needles.start(row),
-                                                    needles.end(row));
+                                            done == 0 && firsts != null
+                                                    ? (firsts[row] == 0
+                                                            ? -1
+                                                            : at + (int) firsts[row] - 1)
+                                                    : SubstringSearch.find(
+                                                            texts.bytes(),
+                                                            at,
+                                                            texts.end(row),
+                                                            needles.bytes(),
+                                                            needles.start(row),
+                                                            needles.end(row));
                                     if (found < 0) {
                                         break;
                                     }

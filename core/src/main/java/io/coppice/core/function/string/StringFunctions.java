@@ -35,6 +35,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vector;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /// Lengths, letter case, and functions that build strings.
@@ -392,8 +393,19 @@ public final class StringFunctions {
                             total,
                             scratch,
                             (row, out) -> {
-                                for (long i = 0; i < counts[row]; i++) {
-                                    texts.appendTo(out, row);
+                                int start = out.size();
+                                int size = (int) (Math.max(counts[row], 0) * texts.length(row));
+                                if (size > 0 && texts.length(row) == 1) {
+                                    Arrays.fill(
+                                            out.reserve(size),
+                                            start,
+                                            start + size,
+                                            texts.bytes()[texts.start(row)]);
+                                    out.resize(start + size);
+                                } else {
+                                    for (long i = 0; i < counts[row]; i++) {
+                                        texts.appendTo(out, row);
+                                    }
                                 }
                             });
                 })

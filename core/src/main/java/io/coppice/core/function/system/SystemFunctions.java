@@ -15,6 +15,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.RowKernels;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ConstantVector;
@@ -23,10 +24,13 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
+import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import javax.crypto.Cipher;
+import javax.crypto.spec.IvParameterSpec;
+import javax.crypto.spec.SecretKeySpec;
 
 /// Hashes, random values, and facts about the statement.
 public final class SystemFunctions {
@@ -104,8 +108,7 @@ public final class SystemFunctions {
     }
 
     private static Vector uuids(Vector[] arguments, int rows, Scratch scratch) {
-        byte[] random = new byte[16 * rows];
-        Entropy.SOURCE.nextBytes(random);
+        byte[] random = Entropy.bytes(16 * rows);
         long[] high =
                 RowKernels.longs(
                                 rows,
@@ -124,7 +127,29 @@ public final class SystemFunctions {
 
     /// Holds the generator, so that only a statement that wants UUIDs pays for seeding it.
     private static final class Entropy {
-        static final SecureRandom SOURCE = new SecureRandom();
+        private static final SecureRandom SOURCE = new SecureRandom();
+        private static final int KEY_BYTES = 16;
+        private static final int MOST_DRAWN = 4096;
+
+        /// Bytes that cannot be foreseen. Many are the AES key stream of a drawn key, which is far
+        /// faster to make.
+        static byte[] bytes(int count) {
+            byte[] drawn = new byte[count <= MOST_DRAWN ? count : 2 * KEY_BYTES];
+            SOURCE.nextBytes(drawn);
+            if (count <= MOST_DRAWN) {
+                return drawn;
+            }
+            try {
+                Cipher stream = Cipher.getInstance("AES/CTR/NoPadding");
+                stream.init(
+                        Cipher.ENCRYPT_MODE,
+                        new SecretKeySpec(drawn, 0, KEY_BYTES, "AES"),
+                        new IvParameterSpec(drawn, KEY_BYTES, KEY_BYTES));
+                return stream.doFinal(new byte[count]);
+            } catch (GeneralSecurityException missing) {
+                throw new IllegalStateException("this Java has no AES", missing);
+            }
+        }
     }
 
     private static Expression throwIf(CallSite call) {
