@@ -2,7 +2,6 @@ package io.coppice.engine.source;
 
 import static java.util.Objects.requireNonNull;
 
-import com.ongres.stringprep.Profile;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.simd.KernelChoice;
