@@ -11,6 +11,8 @@ import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.postgres.PostgresExtension;
+import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.LocalDisk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +25,11 @@ public final class Workspace implements AutoCloseable {
     private final boolean temporary;
 
     private Workspace(Path directory, boolean temporary) {
-        this.engine = openEngine(directory);
+        this.engine =
+                openEngine(
+                        temporary ? LocalDisk.temporary() : new LocalDisk(),
+                        directory,
+                        Node.alone());
         this.temporary = temporary;
     }
 
@@ -33,9 +39,13 @@ public final class Workspace implements AutoCloseable {
     }
 
     public static Engine openEngine(Path directory, Node node) {
+        return openEngine(new LocalDisk(), directory, node);
+    }
+
+    private static Engine openEngine(Disk disk, Path directory, Node node) {
         // Opening tidies the directory, so a file that is too new is refused before.
         Clusters _ = new Clusters(directory);
-        Engine engine = Engine.open(directory);
+        Engine engine = Engine.open(disk, directory);
         engine.extend(new PostgresExtension());
         engine.extend(new CaptureExtension(engine.services()));
         engine.extend(new ShardExtension(engine, node));

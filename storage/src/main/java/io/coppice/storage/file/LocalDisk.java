@@ -33,13 +33,25 @@ public final class LocalDisk implements Disk {
     private static final Set<Path> LOCKED = ConcurrentHashMap.newKeySet();
 
     private final ReadCaches caches;
+    private final boolean durable;
 
     public LocalDisk() {
         this(ReadCaches.SHARED);
     }
 
     public LocalDisk(ReadCaches caches) {
+        this(caches, true);
+    }
+
+    private LocalDisk(ReadCaches caches, boolean durable) {
         this.caches = caches;
+        this.durable = durable;
+    }
+
+    /// For a directory that ends with its process. Nothing is synced, since a sync may wait for all
+    /// that others have written.
+    public static LocalDisk temporary() {
+        return new LocalDisk(ReadCaches.SHARED, false);
     }
 
     @Override
@@ -57,7 +69,7 @@ public final class LocalDisk implements Disk {
     }
 
     /// Not a channel, which an interrupt of any writer would close for all.
-    private record OpenFile(RandomAccessFile file) implements Output {
+    private record OpenFile(RandomAccessFile file, boolean durable) implements Output {
         @Override
         public void write(long position, byte[] bytes, int length) throws IOException {
             file.seek(position);
@@ -68,7 +80,9 @@ public final class LocalDisk implements Disk {
 
         @Override
         public void sync() throws IOException {
-            file.getFD().sync();
+            if (durable) {
+                file.getFD().sync();
+            }
         }
 
         @Override
@@ -79,7 +93,7 @@ public final class LocalDisk implements Disk {
 
     @Override
     public Output openOutput(Path file) throws IOException {
-        return new OpenFile(new RandomAccessFile(file.toFile(), "rw"));
+        return new OpenFile(new RandomAccessFile(file.toFile(), "rw"), durable);
     }
 
     @Override
@@ -167,8 +181,10 @@ public final class LocalDisk implements Disk {
 
     @Override
     public void syncDirectory(Path directory) throws IOException {
-        try (FileChannel channel = FileChannel.open(directory)) {
-            channel.force(true);
+        if (durable) {
+            try (FileChannel channel = FileChannel.open(directory)) {
+                channel.force(true);
+            }
         }
     }
 
