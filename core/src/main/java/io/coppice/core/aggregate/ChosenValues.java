@@ -3,16 +3,15 @@ package io.coppice.core.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.sort.SortOrder;
-import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ConstantVector;
+import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
-import io.coppice.core.vector.WideVector;
 import java.util.Arrays;
 import java.util.List;
 
@@ -31,19 +30,22 @@ final class ChosenValues implements Accumulator {
     private final List<DataType> types;
     private final Rule rule;
     private final SortOrder order;
-    private final long rankMask;
+
     // Rows are appended here and never changed. Row 0 holds the defaults, for empty groups.
     private BatchBuilder pool;
+    // Each group's row in the pool. During a batch, the complement of a row of the batch that has
+    // won.
     private int[] chosen = {};
-    // During a batch, the best of its rows for each group, plus one.
-    private int[] candidates = {};
+    // The rank of each group's deciding value, which rules out most rows without a look at the
+    // pool.
+    private long[] ranks = {};
     private int groupCount;
 
     ChosenValues(List<DataType> types, Rule rule) {
         this.types = types;
         this.rule = rule;
         this.order = new SortOrder(types.getLast(), rule == Rule.GREATEST, false);
-        this.rankMask = order.rankMask();
+
         this.pool = newPool();
     }
 
@@ -57,82 +59,65 @@ final class ChosenValues implements Accumulator {
     public void grow(int groups) {
         groupCount = Math.max(groupCount, groups);
         if (groups > chosen.length) {
-            chosen = Arrays.copyOf(chosen, States.capacity(chosen.length, groups));
-            candidates = new int[chosen.length];
+            int before = chosen.length;
+            chosen = Arrays.copyOf(chosen, States.capacity(before, groups));
+            ranks = Arrays.copyOf(ranks, chosen.length);
+            Arrays.fill(ranks, before, ranks.length, Long.MAX_VALUE);
         }
     }
 
     @Override
     public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
         boolean ordered = rule == Rule.LEAST || rule == Rule.GREATEST;
-        Vector deciding = ordered ? arguments[arguments.length - 1].flat(scratch) : arguments[0];
-        int[] touched = scratch.ints(rows);
-        int touchedCount = 0;
-        for (int i = 0; i < rows; i++) {
-            int held = candidates[groups[i]];
-            if (held == NONE) {
-                touched[touchedCount++] = groups[i];
-            }
-            if (held == NONE || beats(deciding, i, deciding, held - 1)) {
-                candidates[groups[i]] = i + 1;
-            }
-        }
+        Vector deciding = arguments[arguments.length - 1];
+        long[] given =
+                ordered
+                        ? ValueRanks.of(order, deciding, scratch)
+                        : new ConstantVector(LongVector.of(0), rows).longs(scratch);
         Vector kept = pool.build().columns().getLast();
-        int[] winners = scratch.ints(touchedCount);
-        int winnerCount = 0;
-        for (int t = 0; t < touchedCount; t++) {
-            int group = touched[t];
-            int row = candidates[group] - 1;
-            candidates[group] = NONE;
-            if (chosen[group] == NONE || beats(deciding, row, kept, chosen[group])) {
-                chosen[group] = pool.rows() + winnerCount;
-                winners[winnerCount++] = row;
+        int[] codes =
+                deciding instanceof DictionaryVector coded
+                        ? coded.codes()
+                        : Vectors.sequence(0, rows, scratch);
+        Vector values =
+                deciding instanceof DictionaryVector coded
+                        ? coded.dictionary()
+                        : ordered ? deciding.flat(scratch) : deciding;
+        int[] touched = scratch.ints(rows);
+        int count = 0;
+        for (int i = 0; i < rows; i++) {
+            int group = groups[i];
+            if (given[i] > ranks[group]) {
+                continue;
+            }
+            int held = chosen[group];
+            if (given[i] < ranks[group]
+                    || held == NONE
+                    || rule == Rule.LAST
+                    || (ordered
+                            && !ValueRanks.isWhole(order, given[i])
+                            && order.compare(
+                                            values,
+                                            codes[i],
+                                            held < 0 ? values : kept,
+                                            held < 0 ? codes[~held] : held)
+                                    < 0)) {
+                if (held >= 0) {
+                    touched[count++] = group;
+                }
+                chosen[group] = ~i;
+                ranks[group] = given[i];
             }
         }
-        pool.append(
-                new Batch(List.of(arguments), rows).gather(winners, winnerCount, scratch), scratch);
+        int[] winners = scratch.ints(count);
+        for (int i = 0; i < count; i++) {
+            winners[i] = ~chosen[touched[i]];
+            chosen[touched[i]] = pool.rows() + i;
+        }
+        pool.append(new Batch(List.of(arguments), rows).gather(winners, count, scratch), scratch);
         if (pool.rows() > 2L * groupCount + 64) {
             compact();
         }
-    }
-
-    private boolean beats(Vector challengers, int row, Vector holders, int held) {
-        if (rule == Rule.FIRST || rule == Rule.LAST) {
-            return rule == Rule.LAST;
-        }
-        if (challengers instanceof LongVector longs) {
-            return Long.compareUnsigned(
-                            longs.values()[row] ^ rankMask,
-                            ((LongVector) holders).values()[held] ^ rankMask)
-                    < 0;
-        }
-        if (challengers instanceof WideVector wide) {
-            WideVector others = (WideVector) holders;
-            long high = wide.high()[row];
-            long otherHigh = others.high()[held];
-            long flipped = rule == Rule.GREATEST ? -1 : 0;
-            return high != otherHigh
-                    ? Long.compareUnsigned(high ^ rankMask, otherHigh ^ rankMask) < 0
-                    : Long.compareUnsigned(wide.low()[row] ^ flipped, others.low()[held] ^ flipped)
-                            < 0;
-        }
-        if (challengers instanceof BytesVector strings) {
-            long head = head(strings, row);
-            long otherHead = head((BytesVector) holders, held);
-            if (head != otherHead) {
-                return (Long.compareUnsigned(head, otherHead) < 0) == (rule == Rule.LEAST);
-            }
-        }
-        return order.compare(challengers, row, holders, held) < 0;
-    }
-
-    /// A string's first eight bytes, as a number that orders as they do.
-    private static long head(BytesVector strings, int row) {
-        return Long.reverseBytes(
-                Words.getPartial(
-                        strings.bytes(),
-                        strings.offsets()[row],
-                        Math.min(Long.BYTES, strings.length(row))));
     }
 
     private void compact() {
@@ -180,7 +165,7 @@ final class ChosenValues implements Accumulator {
 
     @Override
     public long byteSize() {
-        return 8L * chosen.length + pool.byteSize();
+        return 12L * chosen.length + pool.byteSize();
     }
 
     @Override

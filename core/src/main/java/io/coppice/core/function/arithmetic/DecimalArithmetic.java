@@ -5,6 +5,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Kernel;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.function.kernel.Kernels;
@@ -120,6 +121,19 @@ final class DecimalArithmetic {
         DataType type = DecimalTypes.quotient(call);
         int shift = type.scale() - call.type(0).scale() + call.type(1).scale();
         DataType divisor = call.type(1);
+        Literal constant = call.constant(1);
+        BigInteger known =
+                constant == null ? BigInteger.ZERO : Exact.at(divisor, constant.value(), 0).abs();
+        boolean mayThrow =
+                known.signum() == 0
+                        || shifted(
+                                                BigInteger.TEN
+                                                        .pow(DecimalTypes.digits(call, 0))
+                                                        .subtract(BigInteger.ONE),
+                                                shift)
+                                        .divide(known)
+                                        .compareTo(Exact.max(type))
+                                > 0;
         Kernel kernel =
                 careful(
                         call,
@@ -150,10 +164,10 @@ final class DecimalArithmetic {
                             return true;
                         },
                         (a, b) -> shifted(a, shift).divide(nonZero(b)),
-                        true);
+                        mayThrow);
         return call.returns(type)
                 .computes(kernel)
-                .mayThrow(true)
+                .mayThrow(mayThrow)
                 .costs(15)
                 .bounds(
                         Rules.when(

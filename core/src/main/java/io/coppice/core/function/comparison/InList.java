@@ -11,9 +11,9 @@ import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.RangeTest;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.RowKernels;
-import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.hash.BytesTable;
 import io.coppice.core.hash.RowBytes;
+import io.coppice.core.hash.StringNumbers;
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
@@ -97,24 +97,19 @@ final class InList {
 
     private Kernel kernel() {
         BytesTable table = new BytesTable();
-        Texts keys = keys(items, Scratch.HEAP);
-        for (int i = 0; i < items.size(); i++) {
-            table.add(keys.bytes(), keys.start(i), keys.length(i));
-        }
+        new StringNumbers(table, true)
+                .number(keys(items, Scratch.HEAP), new int[items.size()], Scratch.HEAP);
         return (arguments, rows, scratch) -> {
-            Texts values = keys(arguments[0].flat(scratch), scratch);
-            return RowKernels.truths(
-                    rows,
-                    scratch,
-                    row ->
-                            table.find(values.bytes(), values.start(row), values.length(row))
-                                    != BytesTable.ABSENT);
+            int[] numbers = scratch.ints(rows);
+            table.findAll(keys(arguments[0].flat(scratch), scratch), numbers, scratch);
+            return RowKernels.bits(rows, scratch, row -> ~numbers[row] >>> 31);
         };
     }
 
-    private static Texts keys(Vector values, Scratch scratch) {
-        return Texts.of(
-                values instanceof BytesVector ? values : RowBytes.encode(values, scratch), scratch);
+    private static BytesVector keys(Vector values, Scratch scratch) {
+        return values instanceof BytesVector strings
+                ? strings
+                : RowBytes.encode(values, scratch).asBytes(scratch);
     }
 
     private Vector sorted() {
