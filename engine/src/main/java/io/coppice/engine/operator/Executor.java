@@ -69,6 +69,21 @@ public final class Executor {
         return rows.build();
     }
 
+    /// Runs a plan, and keeps its rows for any number of scans.
+    ///
+    /// @param whenDone takes what lets go of them
+    public Source hold(SharedPlan plan, Consumer<Runnable> whenDone) {
+        SharedSource rows = SharedSource.lasting(plan, this::runWhole);
+        try {
+            rows.fill(context);
+        } catch (RuntimeException failure) {
+            rows.close();
+            throw failure;
+        }
+        whenDone.accept(rows::close);
+        return rows;
+    }
+
     /// Pushes the plan's rows into a sink for each thread.
     public void run(Plan plan, Supplier<Sink> sinks) {
         runWhole(plan, ScanHints.ALL, sinks);

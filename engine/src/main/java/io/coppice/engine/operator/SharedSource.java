@@ -35,7 +35,7 @@ final class SharedSource implements Source, AutoCloseable {
     private final SharedPlan shared;
     private final Plan plan;
     private final Pipeline pipeline;
-    private int readers;
+    private long readers;
     private @Nullable CollectedRows held;
     private List<RowPiece> pieces = List.of();
 
@@ -43,6 +43,13 @@ final class SharedSource implements Source, AutoCloseable {
         this.shared = shared;
         this.plan = plan;
         this.pipeline = pipeline;
+    }
+
+    /// One whose readers are not counted. It is good until it is closed.
+    static SharedSource lasting(SharedPlan shared, Pipeline pipeline) {
+        SharedSource source = new SharedSource(shared, shared.plan(), pipeline);
+        source.readers = Long.MAX_VALUE;
+        return source;
     }
 
     /// The plan with a source for each shared plan in it.
@@ -88,7 +95,7 @@ final class SharedSource implements Source, AutoCloseable {
         try {
             if (held == null
                     && (readers <= 1
-                            || readers * shared.description().workLeft(below.hints())
+                            || (double) readers * shared.description().workLeft(below.hints())
                                     < SMALL_PART)) {
                 pipeline.run(plan, below, filtered);
             } else {
@@ -101,16 +108,18 @@ final class SharedSource implements Source, AutoCloseable {
         }
     }
 
+    void fill(QueryContext context) {
+        CollectedRows rows =
+                new CollectedRows(
+                        context, plan.output().stream().map(Column::type).toList(), Long.MAX_VALUE);
+        held = rows;
+        pipeline.run(plan, ScanHints.ALL, () -> rows);
+        pieces = rows.finish();
+    }
+
     private void read(QueryContext context, Supplier<Sink> sinks) {
         if (held == null) {
-            CollectedRows rows =
-                    new CollectedRows(
-                            context,
-                            plan.output().stream().map(Column::type).toList(),
-                            Long.MAX_VALUE);
-            held = rows;
-            pipeline.run(plan, ScanHints.ALL, () -> rows);
-            pieces = rows.finish();
+            fill(context);
         }
         Iterator<RowPiece> rest = pieces.iterator();
         MorselReader<RowPiece> reader =
@@ -130,7 +139,7 @@ final class SharedSource implements Source, AutoCloseable {
 
     @Override
     public long estimatedRows() {
-        return shared.estimatedRows();
+        return held == null ? shared.estimatedRows() : RowPiece.rows(pieces);
     }
 
     @Override

@@ -13,6 +13,7 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
@@ -122,6 +123,16 @@ public final class StatementEnvironment implements Environment {
     @Override
     public void checkAlive() {
         context.query().checkAlive();
+    }
+
+    @Override
+    public @Nullable Table hold(SharedPlan plan) {
+        if (context.isDescribing()) {
+            return null;
+        }
+        Table rows = new Executor(context.query()).hold(plan, context::onEnd);
+        context.subqueries().add(plan.plan());
+        return rows;
     }
 
     @Override

@@ -54,6 +54,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     private final @Nullable Client client;
     private final QueryContext query;
     private final List<Plan> subqueries = new ArrayList<>();
+    private final List<Runnable> releases = new ArrayList<>();
     private final Transaction transaction;
     private final StatementTransaction writes;
     private final ClientResults results;
@@ -147,6 +148,11 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     @Override
     public void onClose(Runnable release) {
         transaction.onClose(release);
+    }
+
+    /// Frees something when the statement ends, though its transaction may go on.
+    public void onEnd(Runnable release) {
+        releases.add(release);
     }
 
     public StatementTransaction writes() {
@@ -302,8 +308,12 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     @Override
     public void close() {
         try (query) {
-            if (!writes.inBlock()) {
-                transaction.close();
+            try {
+                releases.forEach(Runnable::run);
+            } finally {
+                if (!writes.inBlock()) {
+                    transaction.close();
+                }
             }
         }
     }

@@ -43,6 +43,7 @@ final class Binding {
     private final Map<List<Object>, Environment.Stored> found = new HashMap<>();
     private final PlanShapes shapes = new PlanShapes();
     private final Map<Integer, Batch> answers = new HashMap<>();
+    private final HeldQueries heldQueries;
     private final ExactNumbers exact;
     private Overflows overflows = Overflows.WRAP;
     private int nextColumnId;
@@ -60,6 +61,7 @@ final class Binding {
         this.environment = environment;
         this.context = environment.functionContext();
         this.exact = new ExactNumbers(context);
+        this.heldQueries = new HeldQueries(environment, shapes);
     }
 
     Environment environment() {
@@ -162,11 +164,20 @@ final class Binding {
 
     /// The rows of a subquery. One that the statement repeats runs once.
     Batch run(Plan plan) {
-        return answers.computeIfAbsent(shapes.of(plan), _ -> environment.run(optimised(plan)));
+        return answers.computeIfAbsent(
+                shapes.of(plan),
+                _ -> {
+                    heldQueries.holdFor(plan, this::optimised);
+                    return environment.run(optimised(plan));
+                });
     }
 
     Plan optimised(Plan plan) {
-        return Optimiser.optimise(plan, context, environment::checkAlive);
+        return Optimiser.optimise(heldQueries.substituted(plan), context, environment::checkAlive);
+    }
+
+    HeldQueries heldQueries() {
+        return heldQueries;
     }
 
     int nodes() {

@@ -10,6 +10,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
@@ -109,6 +110,12 @@ public interface Environment {
 
     /// Throws if the statement was cancelled, or has run out of time.
     default void checkAlive() {}
+
+    /// Runs a plan, and keeps its rows as a table until the statement ends. Null if the statement
+    /// runs nothing.
+    default @Nullable Table hold(SharedPlan plan) {
+        return null;
+    }
 
     /// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
     Batch run(Plan plan);

@@ -311,7 +311,8 @@ final class FromBinder {
         return new ScopedPlan(new Plan.Project(scan, assignments), new Scope(entries, 1));
     }
 
-    private static ScopedPlan of(Query query, List<List<String>> qualifiers) {
+    private ScopedPlan of(Query query, List<List<String>> qualifiers) {
+        binding.heldQueries().mention(query.plan());
         List<Scope.Entry> entries = new ArrayList<>();
         for (Column column : query.plan().output()) {
             entries.add(

@@ -39,6 +39,10 @@ final class CascadeGroupingSets {
     /// Finest groups that no set asks for are worth finding if they have this many rows each.
     private static final double LEAST_ROWS_PER_GROUP = 8;
 
+    /// Sets that are part of no other each group the input, which is then held, unless it is larger
+    /// than this.
+    private static final double MOST_HELD_VALUES = 1 << 26;
+
     private final FunctionContext context;
     private final NewColumns columns;
     private final AggregateBelowJoins belowJoins;
@@ -127,12 +131,18 @@ final class CascadeGroupingSets {
         Function<Set<Column>, Level> level =
                 keys ->
                         levels.computeIfAbsent(
-                                keys, _ -> new Level(keys, estimator.groups(keys, input)));
+                                keys, _ -> new Level(keys, estimator.groups(keys, expand.input())));
         sets.forEach(set -> level.apply(Rewrites.columns(set)).readers++);
-        Level finest = level.apply(allKeys);
-        if (finest.readers == 0
-                && finest.groups * LEAST_ROWS_PER_GROUP > estimator.of(input).rows()) {
-            return groups;
+        double inputRows = estimator.of(input).rows();
+        if (estimator.groups(allKeys, input) * LEAST_ROWS_PER_GROUP <= inputRows) {
+            Level _ = level.apply(allKeys);
+        }
+        List<Level> ordered = withParents(levels.values());
+        if (ordered.stream().filter(each -> each.parent == null).count() > 1) {
+            if (inputRows * input.output().size() > MOST_HELD_VALUES) {
+                return groups;
+            }
+            input = Plans.scanOf(SharedDescription.share(input), input.output());
         }
 
         List<AggregateCall> partials =
@@ -142,7 +152,7 @@ final class CascadeGroupingSets {
                                         overInput(call, inCopy(expand, expand.copies().getFirst())),
                                         columns))
                         .toList();
-        for (Level next : withParents(levels.values())) {
+        for (Level next : ordered) {
             Plan rows =
                     next.parent == null
                             ? PruneColumns.apply(
@@ -188,7 +198,7 @@ final class CascadeGroupingSets {
                 Conjuncts.and(Conjuncts.of(restated.condition()), context));
     }
 
-    /// The levels, each after the one that it is made of.
+    /// The levels, each after the one that it is made of, if any.
     private static List<Level> withParents(Collection<Level> levels) {
         List<Level> ordered =
                 levels.stream()
@@ -197,15 +207,16 @@ final class CascadeGroupingSets {
         for (int i = 1; i < ordered.size(); i++) {
             Optimiser.checkAlive();
             Level level = ordered.get(i);
-            Level parent = ordered.getFirst();
             // Of two with equal estimates, the one with fewer keys is likely to be smaller.
-            for (Level other : ordered.subList(1, i)) {
-                if (other.groups <= parent.groups && other.keys.containsAll(level.keys)) {
-                    parent = other;
+            for (Level other : ordered.subList(0, i)) {
+                if ((level.parent == null || other.groups <= level.parent.groups)
+                        && other.keys.containsAll(level.keys)) {
+                    level.parent = other;
                 }
             }
-            level.parent = parent;
-            parent.readers++;
+            if (level.parent != null) {
+                level.parent.readers++;
+            }
         }
         return ordered;
     }

@@ -47,7 +47,9 @@ final class CombineSums {
 
     Plan apply(Plan original) {
         Plan plan = original.mapInputs(this::apply);
-        if (!(plan instanceof Plan.Aggregate groups) || groups.calls().isEmpty()) {
+        if (!(plan instanceof Plan.Aggregate groups)
+                || groups.calls().stream()
+                        .noneMatch(call -> call.function().name().equals("sum"))) {
             return plan;
         }
         Combined combined = new Combined(groups);

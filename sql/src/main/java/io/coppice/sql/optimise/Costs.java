@@ -5,6 +5,8 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.type.Lane;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
+import io.coppice.sql.plan.SharedPlan;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
@@ -30,7 +32,24 @@ final class Costs {
 
     private final Estimator estimator = new Estimator();
 
+    /// A plan, with each plan that it shares counted once.
     double of(Plan plan) {
+        Set<SharedPlan> seen = new HashSet<>();
+        Deque<Plan> open = new ArrayDeque<>(List.of(plan));
+        double cost = 0;
+        while (!open.isEmpty()) {
+            Plan next = open.pop();
+            cost += ofOperators(next);
+            for (Plan.Scan scan : Plans.scans(next)) {
+                if (scan.table() instanceof SharedPlan shared && seen.add(shared)) {
+                    open.add(shared.plan());
+                }
+            }
+        }
+        return cost;
+    }
+
+    private double ofOperators(Plan plan) {
         double rows = estimator.of(plan).likelyRows();
         if (plan instanceof Plan.Scan scan) {
             double filters = ofEachRow(scan.conjuncts());
@@ -41,9 +60,9 @@ final class Costs {
             Estimate built = estimator.of(join.right());
             double probed =
                     join.kind().keepsLeft() ? 1 : Math.max(UNAVOIDABLE, built.selectivity());
-            return of(join.right())
+            return ofOperators(join.right())
                     + (BUILD + join.right().output().size()) * built.likelyRows()
-                    + probed * (of(join.left()) + estimator.of(join.left()).likelyRows())
+                    + probed * (ofOperators(join.left()) + estimator.of(join.left()).likelyRows())
                     + rows * DECODE * join.outputs().size();
         }
         double perRow =
@@ -59,7 +78,7 @@ final class Costs {
                         };
         double cost = plan instanceof Plan.Aggregate ? rows * NEW_GROUP : 0;
         for (Plan input : plan.inputs()) {
-            cost += of(input) + perRow * estimator.of(input).likelyRows();
+            cost += ofOperators(input) + perRow * estimator.of(input).likelyRows();
         }
         return cost;
     }

@@ -3,6 +3,7 @@ package io.coppice.sql.optimise;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,10 @@ import org.jspecify.annotations.Nullable;
 /// and never has a new one.
 public final class Optimiser {
     private static final ScopedValue<Runnable> CHECK_ALIVE = ScopedValue.newInstance();
+
+    /// How much dearer a first reader may become, for the later ones to have their rows for
+    /// nothing.
+    private static final double MOST_COST_OF_HOLDING = 1.5;
 
     private final FunctionContext context;
     private final NewColumns columns;
@@ -49,28 +54,46 @@ public final class Optimiser {
         return placement == null ? plan : placement.apply(plan);
     }
 
-    /// The rewrites that follow [PushPredicates].
+    /// The rewrites that follow [PushPredicates]. A short query is spared those for operators that
+    /// it lacks.
     private Plan afterPushing(Plan pushed) {
-        Plan plan = PruneColumns.apply(pushed);
-        plan = InlineProjections.apply(plan);
-        plan = new SpreadFilters(context).apply(plan);
-        plan = new SetOperationsAsJoins(context).apply(plan);
-        plan = DropDependentKeys.apply(plan);
-        plan = new CombineSums(context, columns).apply(plan);
-        plan = InlineProjections.apply(plan);
-        plan = new PostponeOuterJoins().apply(plan);
-        plan = new ReorderJoins(context).apply(plan);
+        Plan plan = InlineProjections.apply(PruneColumns.apply(pushed));
+        boolean groups = has(plan, Plan.Aggregate.class);
+        if (groups) {
+            plan = new SetOperationsAsJoins(context).apply(plan);
+            plan = DropDependentKeys.apply(plan);
+            plan = new CombineSums(context, columns).apply(plan);
+            plan = InlineProjections.apply(plan);
+        }
+        boolean joins = has(plan, Plan.Join.class);
+        if (joins) {
+            plan = new SpreadFilters(context).apply(plan);
+            plan = new PostponeOuterJoins().apply(plan);
+            plan = new ReorderJoins(context).apply(plan);
+        }
         plan = PushLimits.apply(plan);
-        plan = new NarrowHeldRows(columns).apply(plan);
+        if (joins || has(plan, Plan.Sort.class) || has(plan, Plan.Window.class)) {
+            plan = new NarrowHeldRows(columns).apply(plan);
+        }
         plan = PruneColumns.apply(plan);
-        plan = new IgnoreDuplicates().apply(plan);
+        if (groups) {
+            plan = new IgnoreDuplicates().apply(plan);
+        }
         plan = PruneStreams.apply(plan);
-        if (isLocal) {
+        if (isLocal && groups && (joins || has(plan, Plan.Expand.class))) {
             AggregateBelowJoins belowJoins = new AggregateBelowJoins(columns);
             plan = new CascadeGroupingSets(context, columns, belowJoins).apply(plan);
             plan = belowJoins.apply(plan);
         }
         return plan;
+    }
+
+    private static boolean has(Plan plan, Class<? extends Plan> operator) {
+        boolean found = operator.isInstance(plan);
+        for (Plan input : plan.inputs()) {
+            found = found || has(input, operator);
+        }
+        return found;
     }
 
     private static @Nullable UnaryOperator<Plan> placement(Plan plan) {
@@ -85,6 +108,19 @@ public final class Optimiser {
     /// About how many rows a plan gives, rather more than fewer.
     public static double estimatedRows(Plan plan) {
         return new Estimator().of(plan).rows();
+    }
+
+    /// An optimised plan as one that several may read.
+    public static SharedPlan shared(Plan plan) {
+        return SharedDescription.share(plan);
+    }
+
+    /// Whether all rows of an optimised plan are worth keeping for a later reader, given one that
+    /// would otherwise compute the part that it wants now.
+    public static boolean paysToHold(Plan whole, Plan reader) {
+        Costs costs = new Costs();
+        return costs.of(whole) + costs.ofHolding(whole, 2)
+                < MOST_COST_OF_HOLDING * costs.of(reader);
     }
 
     /// The likeliest number of a plan's rows.

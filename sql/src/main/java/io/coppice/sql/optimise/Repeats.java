@@ -98,29 +98,15 @@ final class Repeats {
     /// @param joined whether it is the input of a join
     private Plan mark(Plan plan, boolean mayStop, boolean joined) {
         Optimiser.checkAlive();
-        boolean inputsMayStop = plan instanceof Plan.Limit || (mayStop && !needsAllRows(plan));
+        boolean inputsMayStop =
+                plan instanceof Plan.Limit || (mayStop && !Plans.needsAllRows(plan));
         Plan inside =
                 plan.mapInputs(input -> mark(input, inputsMayStop, plan instanceof Plan.Join));
         // The first tables of a FROM are no unit: they must stay free to be joined in any order.
         boolean suits =
                 largest.contains(shapes.of(plan))
                         && !(joined && plan instanceof Plan.Join)
-                        && (!mayStop || startsLate(plan));
+                        && (!mayStop || Plans.startsLate(plan));
         return suits ? Plans.scanOf(new Mention(shapes.of(plan), inside), plan.output()) : inside;
-    }
-
-    private static boolean needsAllRows(Plan plan) {
-        return plan instanceof Plan.Sort
-                || plan instanceof Plan.Window
-                || (plan instanceof Plan.Aggregate groups && !groups.calls().isEmpty());
-    }
-
-    /// Whether its first row takes about as long as all.
-    private static boolean startsLate(Plan plan) {
-        return (plan instanceof Plan.Project
-                        || plan instanceof Plan.Filter
-                        || plan instanceof Plan.Limit)
-                ? startsLate(plan.inputs().getFirst())
-                : needsAllRows(plan);
     }
 }

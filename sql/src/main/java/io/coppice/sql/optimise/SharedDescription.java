@@ -3,6 +3,7 @@ package io.coppice.sql.optimise;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import java.util.List;
@@ -34,6 +35,10 @@ final class SharedDescription implements SharedPlan.Description {
 
     @Override
     public double workLeft(List<Expression> hints) {
+        // A second run of a random plan would give other rows.
+        if (hints.isEmpty() || Plans.anyExpression(plan, value -> !value.deterministic())) {
+            return 1;
+        }
         return Selectivity.of(
                 hints.stream()
                         .filter(hint ->

@@ -131,6 +131,22 @@ public final class Plans {
         };
     }
 
+    /// Whether an operator reads all its input before it gives a row.
+    public static boolean needsAllRows(Plan plan) {
+        return plan instanceof Plan.Sort
+                || plan instanceof Plan.Window
+                || (plan instanceof Plan.Aggregate groups && !groups.calls().isEmpty());
+    }
+
+    /// Whether a plan's first row takes about as long as all.
+    public static boolean startsLate(Plan plan) {
+        return (plan instanceof Plan.Project
+                        || plan instanceof Plan.Filter
+                        || plan instanceof Plan.Limit)
+                ? startsLate(plan.inputs().getFirst())
+                : needsAllRows(plan);
+    }
+
     /// The input's columns, and then some more.
     public static Plan extend(Plan input, Collection<Assignment> more) {
         return new Plan.Project(
