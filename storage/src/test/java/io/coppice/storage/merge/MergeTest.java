@@ -20,11 +20,17 @@ import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
+import io.coppice.storage.upkeep.Upkeep;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class MergeTest {
@@ -184,6 +190,50 @@ class MergeTest {
                                                                 Scratch.HEAP))))
                         .isTrue();
             }
+        }
+    }
+
+    @Test
+    void mergesThatRunAtOnceKeepEveryRowInItsPlace() {
+        Column arrival = new Column(1, "n", DataType.INT64);
+        try (Store store = Store.open(new FakeDisk(), Tables.DIRECTORY);
+                Upkeep upkeep = new Upkeep(store)) {
+            Tables.create(
+                    store,
+                    new TableSchema(
+                            List.of(KEY, arrival), List.of(), SCHEMA.orderBy(), List.of(), 64, 2));
+            Instant later = Instant.now().plus(Duration.ofHours(1));
+            AtomicBoolean inserting = new AtomicBoolean(true);
+            Runnable merging =
+                    () -> {
+                        while (inserting.get()) {
+                            upkeep.settle(Long.MAX_VALUE, later);
+                        }
+                    };
+            List<CompletableFuture<Void>> mergers =
+                    Stream.generate(() ->
+                                    CompletableFuture.runAsync(
+                                            merging, task -> Thread.ofPlatform().start(task)))
+                            .limit(3)
+                            .toList();
+            int rows = 60_000;
+            Batch all =
+                    new Batch(
+                            List.of(
+                                    LongVector.of(new long[rows]),
+                                    LongVector.of(LongStream.range(0, rows).toArray())),
+                            rows);
+            try {
+                for (int from = 0; from < rows; from += 500) {
+                    Tables.insert(store, all.slice(from, 500, Scratch.HEAP));
+                }
+            } finally {
+                inserting.set(false);
+                mergers.forEach(CompletableFuture::join);
+            }
+            upkeep.settle(Long.MAX_VALUE, later);
+            assertThat(Tables.partCount(store)).isLessThan(10);
+            assertThat(Tables.rows(store).equals(RandomRows.boxed(all))).isTrue();
         }
     }
 }
