@@ -19,9 +19,14 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import org.apache.commons.io.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +52,11 @@ final class ChunkReader implements Closeable {
 
     /// Whether the input was taken for TSV with escapes, where it could have been a spreadsheet's.
     private final boolean guessedTsv;
+
+    // Buffers of which one chunk is the only use, and those of them that are done with.
+    private final Set<Chunk> soleChunks = ConcurrentHashMap.newKeySet();
+    private final Queue<byte[]> spareBuffers = new ConcurrentLinkedQueue<>();
+    private boolean bufferHasChunk;
 
     private boolean sawQuotes;
 
@@ -231,6 +241,14 @@ final class ChunkReader implements Closeable {
                 if (exhausted && outline != null) {
                     outline.seeEnd(chunk, !begun);
                 }
+                if (begun
+                        && !bufferHasChunk
+                        && !exhausted
+                        && end - cut < CHUNK_BYTES / 2
+                        && buffer.length == CHUNK_BYTES) {
+                    soleChunks.add(chunk);
+                }
+                bufferHasChunk = true;
                 begun = true;
                 line += ByteSearch.count(buffer, start, cut, dialect.newline());
                 record += ends.records();
@@ -242,6 +260,14 @@ final class ChunkReader implements Closeable {
             }
         }
         return null;
+    }
+
+    /// Tells that nothing looks at a chunk any more, so its buffer may be filled again. Any thread
+    /// may call it.
+    void release(Chunk chunk) {
+        if (soleChunks.remove(chunk)) {
+            spareBuffers.add(chunk.bytes);
+        }
     }
 
     private void checkEncoding(int to, byte newline) {
@@ -267,11 +293,15 @@ final class ChunkReader implements Closeable {
         fill(Math.min(MAX_RECORD_BYTES + TAIL_BYTES, 4 * (end - start)));
     }
 
-    /// Moves what is left to a new buffer, since a chunk may hold the old one, and reads until that
-    /// is full.
+    /// Moves what is left to another buffer, since a chunk may hold the old one, and reads until
+    /// that is full.
     private void fill(int capacity) {
         int kept = end - start;
-        byte[] next = new byte[Math.max(capacity, kept + FIRST_READ_BYTES)];
+        int size = Math.max(capacity, kept + FIRST_READ_BYTES);
+        // The present buffer may be the spare one, since the copy may overlap.
+        byte[] spare = size == CHUNK_BYTES ? spareBuffers.poll() : null;
+        byte[] next = spare != null ? spare : new byte[size];
+        bufferHasChunk = false;
         System.arraycopy(buffer, start, next, 0, kept);
         buffer = next;
         start = 0;
@@ -281,6 +311,7 @@ final class ChunkReader implements Closeable {
             throw unreadable(name, failure);
         }
         exhausted = end < buffer.length;
+        Arrays.fill(buffer, end, buffer.length, (byte) 0);
     }
 
     /// Frees what unpacks the input, but not the stream that was given.

@@ -146,6 +146,7 @@ public final class Inference implements AutoCloseable {
                 chunk.forEachRecord(dialect, record -> look(record, found), (_, _) -> {});
             }
         }
+        reader.release(chunk);
         merge(found, number);
     }
 

@@ -156,10 +156,12 @@ final class TextInput implements Input {
         first = null;
         return chunk == null
                 ? null
-                : (scratch, rows) ->
-                        rows.accept(
-                                tolerant ? parseGoodRows(chunk, scratch) : parse(chunk, scratch),
-                                chunk.size());
+                : (scratch, rows) -> {
+                    ParsedRows parsed =
+                            tolerant ? parseGoodRows(chunk, scratch) : parse(chunk, scratch);
+                    reader.release(chunk);
+                    rows.accept(parsed, chunk.size());
+                };
     }
 
     private ParsedRows parseGoodRows(Chunk chunk, Scratch scratch) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.system.Release;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
@@ -14,7 +15,6 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.text.Words;
 import io.coppice.formats.FormatSettings;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -43,7 +43,8 @@ import org.apache.parquet.format.Util;
 /// Writes batches to a stream as one Parquet file, with one row group in memory at a time. A failed
 /// write is an [UncheckedIOException].
 public final class ParquetWriter {
-    private static final long ROW_GROUP_BYTES = 64 << 20;
+    private static final long ROW_GROUP_BYTES =
+            Math.min(64 << 20, Runtime.getRuntime().maxMemory() / 16);
     private final List<Field> fields;
     private final OutputStream stream;
     private final CompressionCodec codec;

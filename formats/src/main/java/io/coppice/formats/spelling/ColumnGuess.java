@@ -18,6 +18,8 @@ import java.util.stream.Stream;
 public final class ColumnGuess {
     private static final Spelling[] SPELLINGS = Spelling.values();
 
+    private static final int DATE_SPELLINGS = bit(Spelling.DAY_FIRST) | bit(Spelling.MONTH_FIRST);
+
     /// The values that read alike in all spellings that are left.
     public final TypeGuess common;
 
@@ -28,6 +30,9 @@ public final class ColumnGuess {
     // Sets of spellings, a bit for each: those that are left, and those that have changed a value.
     private int left = (1 << SPELLINGS.length) - 1;
     private int changing;
+    // While the same spellings are left, another number of one of these shapes tells nothing new.
+    private final NumberShapes shapes = new NumberShapes();
+
     private boolean sawComma;
     private boolean readingsDiffer;
     private boolean surelyNumbers;
@@ -56,10 +61,29 @@ public final class ColumnGuess {
     /// Notes a cell of the current record, if it has that one.
     public void see(Cells cells, int cell) {
         sawAnything |= cell < cells.count && cells.kinds[cell] != Cells.EMPTY;
-        if (cells.isFilled(cell)
-                && ((common.isOnlyText() && !common.isCodes())
-                        || !Look.isMissing(cells.bytes, cells.starts[cell], cells.ends[cell]))) {
-            see(cells.bytes, cells.starts[cell], cells.ends[cell], false);
+        if (!cells.isFilled(cell)) {
+            return;
+        }
+        int from = cells.starts[cell];
+        int to = cells.ends[cell];
+        int shape =
+                (left & DATE_SPELLINGS) == 0 && !common.isOnlyText()
+                        ? NumberShapes.of(cells.bytes, from, to)
+                        : NumberShapes.NONE;
+        if (!shapes.has(shape)) {
+            seeNew(cells.bytes, from, to, shape);
+        }
+    }
+
+    private void seeNew(byte[] text, int from, int to, int shape) {
+        int before = left;
+        if ((common.isOnlyText() && !common.isCodes()) || !Look.isMissing(text, from, to)) {
+            see(text, from, to, false);
+        }
+        if (left == before) {
+            shapes.add(shape);
+        } else {
+            shapes.clear();
         }
     }
 

@@ -163,6 +163,9 @@ public final class TypeGuess {
     /// Whether the float that was just parsed, printed to as many digits as the text has, is the
     /// text again.
     private boolean keepsDigits(byte[] text, int from, int to) {
+        if (hasDigitsOf(Double.toString(numbers.real()), text, from, to)) {
+            return true;
+        }
         try {
             BigDecimal written =
                     new BigDecimal(new String(text, from, to - from, UTF_8)).stripTrailingZeros();
@@ -174,6 +177,28 @@ public final class TypeGuess {
         } catch (NumberFormatException hugeExponent) {
             return false;
         }
+    }
+
+    /// Whether two numbers have the same digits from the first that is not zero, up to any
+    /// exponent.
+    private static boolean hasDigitsOf(String printed, byte[] text, int from, int to) {
+        int at = from;
+        int place = 0;
+        while (at < to && (text[at] < '1' || text[at] > '9') && (text[at] | 0x20) != 'e') {
+            at++;
+        }
+        while (place < printed.length()
+                && (printed.charAt(place) < '1' || printed.charAt(place) > '9')) {
+            place++;
+        }
+        int end = printed.indexOf('E') < 0 ? printed.length() : printed.indexOf('E');
+        for (; at < to && (text[at] | 0x20) != 'e'; at++) {
+            place += place < end && printed.charAt(place) == '.' ? 1 : 0;
+            if (text[at] != '.' && (place == end || printed.charAt(place++) != text[at])) {
+                return false;
+            }
+        }
+        return place == end;
     }
 
     private int asTime(byte[] text, int from, int to) {

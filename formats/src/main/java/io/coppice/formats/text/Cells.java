@@ -47,6 +47,7 @@ public final class Cells {
     private final TextBuffer unescaped = new TextBuffer();
     private final boolean keyed;
     private final boolean wholeLines;
+    private final boolean takesPlainCells;
     private final @Nullable LinePattern pattern;
     private final RecordKeys keys = new RecordKeys();
     private IntPredicate holdsLiteral = _ -> false;
@@ -63,6 +64,8 @@ public final class Cells {
         newline = dialect.newline();
         nullText =
                 (csv ? dialect.settings().csvNull() : dialect.settings().tsvNull()).getBytes(UTF_8);
+        takesPlainCells =
+                dialect.syntax() == Syntax.TSV || (csv && !dialect.settings().backslashEscapes());
         bytes = chunk.bytes;
         position = chunk.start;
         end = chunk.end;
@@ -144,6 +147,9 @@ public final class Cells {
         line = nextLine++;
         startsWithHash = bytes[position] == '#';
         count = 0;
+        if (takesPlainCells && plainCells()) {
+            return true;
+        }
         do {
             if (count == starts.length) {
                 grow();
@@ -152,6 +158,65 @@ public final class Cells {
             count++;
         } while (position++ < end && bytes[position - 1] == delimiter);
         return true;
+    }
+
+    /// Reads cells for as long as they need no unescaping or trimming, in one tight loop. Tells
+    /// whether that was the whole record; otherwise the next cell is left to the others.
+    private boolean plainCells() {
+        byte[] text = bytes;
+        int[] firsts = starts;
+        int[] lasts = ends;
+        byte[] sorts = kinds;
+        int separator = delimiter;
+        int lineEnd = newline;
+        int special = csv ? '"' : '\\';
+        int nullStart = nullText.length == 0 ? 0 : nullText[0];
+        int limit = end - 2;
+        int at = position;
+        int cell = 0;
+        boolean ended = false;
+        for (; !ended && cell < firsts.length && at < limit; cell++) {
+            int quoted = csv && text[at] == '"' ? 1 : 0;
+            int first = at + quoted;
+            int last =
+                    ByteSearch.find(
+                            text,
+                            first,
+                            limit,
+                            quoted == 1 ? special : separator,
+                            lineEnd,
+                            special);
+            int stop = last + quoted;
+            if (last >= limit || (quoted == 1 && text[last] != '"')) {
+                break;
+            }
+            if (quoted == 1 && text[stop] == '\r' && text[stop + 1] == '\n' && lineEnd == '\n') {
+                stop++;
+            }
+            if (text[stop] != separator && text[stop] != lineEnd) {
+                break;
+            }
+            if (quoted == 0 && text[stop] == '\n' && last > first && text[last - 1] == '\r') {
+                last--;
+            }
+            if (quoted == 0
+                    && last > first
+                    && csv
+                    && ((text[first] & 0xFF) <= ' ' || (text[last - 1] & 0xFF) <= ' ')) {
+                break;
+            }
+            firsts[cell] = first;
+            lasts[cell] = last;
+            sorts[cell] =
+                    quoted == 0 && (last == first || text[first] == nullStart)
+                            ? kindOfBare(first, last)
+                            : TEXT;
+            ended = text[stop] == lineEnd;
+            at = stop + 1;
+        }
+        count = cell;
+        position = at;
+        return ended;
     }
 
     /// Makes the next line one cell, or one for each group of the pattern.
@@ -379,13 +444,17 @@ public final class Cells {
     }
 
     private void bare(int from, int to) {
+        cell(from, to, kindOfBare(from, to));
+    }
+
+    private byte kindOfBare(int from, int to) {
         boolean isNull =
                 to - from == nullText.length
                         && (from == to
                                 || (bytes[from] == nullText[0]
                                         && Arrays.equals(
                                                 bytes, from, to, nullText, 0, nullText.length)));
-        cell(from, to, isNull ? NULL : from == to ? EMPTY : TEXT);
+        return isNull ? NULL : from == to ? EMPTY : TEXT;
     }
 
     private void cell(int from, int to, byte kind) {
