@@ -2,6 +2,7 @@ package io.coppice.core.regex;
 
 import io.coppice.core.text.Words;
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /// Finds matches and their groups by trying the paths in the order of their preference, for one
 /// thread.
@@ -10,10 +11,16 @@ import java.util.Arrays;
 /// notes each choice that it meets at each place. It never follows one twice, since it would fail
 /// again. So all the matches of a text together take time linear in it. The notes are a bit for
 /// each choice and byte, which limits the text.
+///
+/// A pattern that has been searched for often runs as [CompiledSteps], which call the methods here
+/// for single steps.
 final class Backtracker {
     private static final int MOST_NOTE_WORDS = 1 << 14;
     private static final int FREE_STEPS_PER_BYTE = 4;
 
+    private static final int SEARCHES_BEFORE_COMPILING = 50_000;
+
+    private final Program program;
     private final Shortcuts shortcuts;
     private final boolean anchored;
     private final boolean alwaysNotes;
@@ -29,12 +36,16 @@ final class Backtracker {
     private int to;
     private int wordsPerChoice;
     private boolean notes;
+    private @Nullable CompiledSteps compiled;
+    private long searches;
 
     /// The choices and the bytes in loops that are left before notes are needed.
     private long freeSteps;
 
     Backtracker(Program program, Shortcuts shortcuts, int[] slots) {
+        this.program = program;
         this.shortcuts = shortcuts;
+        compiled = CompiledSteps.kept(program);
         this.slots = slots;
         anchored = program.isAnchored();
         alwaysNotes = program.hasEmptyLoop();
@@ -67,6 +78,9 @@ final class Backtracker {
             return search(first);
         }
         if (!alwaysNotes) {
+            if (++searches == SEARCHES_BEFORE_COMPILING) {
+                compiled = CompiledSteps.of(program, shortcuts);
+            }
             boolean found = search(first);
             if (found || freeSteps >= 0) {
                 return found;
@@ -88,7 +102,7 @@ final class Backtracker {
             return false;
         }
         for (int at = anchored ? first : nextStart(first); ; at = nextStart(at + 1)) {
-            if (run(at)) {
+            if ((compiled != null && !notes) ? compiled.run(this, text, to, at) : run(at)) {
                 return true;
             }
             if (anchored || at == to || freeSteps < 0) {
@@ -128,29 +142,21 @@ final class Backtracker {
             Shortcuts.Step next = step.next;
             switch (step.action) {
                 case Shortcuts.TAKE_WORD -> {
-                    goesOn =
-                            to - at >= step.wordLength
-                                    && Words.getPartial(text, at, step.wordLength) == step.word;
+                    goesOn = hasWord(text, to, at, step.word, step.wordLength);
                     at += step.wordLength;
                 }
                 case Shortcuts.TAKE -> {
-                    if (at < to && text[at] >= 0) {
-                        goesOn = step.takenBytes[text[at++]];
-                    } else {
-                        int taken = takeDecoded(step, at);
-                        at += taken;
-                        goesOn = taken > 0;
-                    }
+                    at = takeOne(step, step.takenBytes, at);
+                    goesOn = at >= 0;
                 }
                 case Shortcuts.TAKE_ALL -> {
                     int last = notes ? takeAllNoting(step, at) : takeAll(step, at);
-                    freeSteps -= last - at + 1L;
-                    goesOn = !notes && !step.givesBack && freeSteps >= 0;
+                    goesOn = spend(last - at) && !notes && !step.givesBack;
                     top = goesOn ? top : push(top, next.index, at, last);
                     at = last;
                 }
                 case Shortcuts.FORK -> {
-                    goesOn = notes ? meet(step, at) : --freeSteps >= 0;
+                    goesOn = notes ? meet(step, at) : spend(0);
                     if (!mayGoOn(next, at)) {
                         next = step.other;
                     } else if (goesOn && mayGoOn(step.other, at)) {
@@ -159,17 +165,9 @@ final class Backtracker {
                 }
                 case Shortcuts.SAVE -> slots[step.argument] = at;
                 case Shortcuts.SAVE_FOR_NOW -> {
-                    top = push(top, ~step.argument, slots[step.argument], 0);
-                    slots[step.argument] = at;
+                    top = push(top, ~step.argument, save(step.argument, at), 0);
                 }
-                case Shortcuts.CHECK ->
-                        goesOn =
-                                step.argument == Places.TEXT_START
-                                        ? at == from
-                                        : step.argument == Places.TEXT_END
-                                                ? at == to
-                                                : (Places.at(text, from, to, at) & step.argument)
-                                                        != 0;
+                case Shortcuts.CHECK -> goesOn = holds(step.argument, at);
                 default -> {
                     return true;
                 }
@@ -186,16 +184,56 @@ final class Backtracker {
                     continue;
                 }
                 next = shortcuts.steps[index];
-                at = stack[top - 1];
-                while (at >= least && at < to && !(next.mayStartWith(text[at]) && isBoundary(at))) {
-                    at--;
-                }
+                at = lastPlaceFor(next, least, stack[top - 1]);
                 stack[top - 1] = at - 1;
                 top -= at <= least ? 3 : 0;
                 goesOn = at >= least;
             }
             step = next;
         }
+    }
+
+    static boolean hasWord(byte[] text, int to, int at, long word, int length) {
+        return to - at >= length && Words.getPartial(text, at, length) == word;
+    }
+
+    /// The place after a character that a step takes, or -1.
+    int takeOne(Shortcuts.Step step, boolean[] taken, int at) {
+        if (at < to && text[at] >= 0) {
+            return taken[text[at]] ? at + 1 : -1;
+        }
+        int length = takeDecoded(step, at);
+        return length == 0 ? -1 : at + length;
+    }
+
+    /// Pays for a choice and some bytes, and answers whether that was possible.
+    boolean spend(int bytes) {
+        freeSteps -= bytes + 1L;
+        return freeSteps >= 0;
+    }
+
+    /// Returns what the slot held before.
+    int save(int slot, int at) {
+        int before = slots[slot];
+        slots[slot] = at;
+        return before;
+    }
+
+    boolean holds(int place, int at) {
+        return place == Places.TEXT_START
+                ? at == from
+                : place == Places.TEXT_END
+                        ? at == to
+                        : (Places.at(text, from, to, at) & place) != 0;
+    }
+
+    /// The last place from `least` to `most` at which a step may go on, or one before them.
+    int lastPlaceFor(Shortcuts.Step step, int least, int most) {
+        int at = most;
+        while (at >= least && at < to && !(step.mayStartWith(text[at]) && isBoundary(at))) {
+            at--;
+        }
+        return at;
     }
 
     private int push(int top, int index, int first, int last) {
@@ -225,10 +263,9 @@ final class Backtracker {
         return step.characters.contains(Characters.codePoint(read)) ? Characters.length(read) : 0;
     }
 
-    private int takeBytes(Shortcuts.Step step, int start, int limit) {
+    private int takeBytes(boolean[] taken, int start, int limit) {
         byte[] bytes = text;
-        boolean[] taken = step.takenBytes;
-        int at = step.takesAnything ? limit : start;
+        int at = start;
         while (at < limit && taken[bytes[at] & 0xFF]) {
             at++;
         }
@@ -237,12 +274,26 @@ final class Backtracker {
 
     /// The last place that a loop reaches.
     private int takeAll(Shortcuts.Step step, int start) {
-        int at = start;
-        int length = 0;
-        do {
-            at = takeBytes(step, at + length, to);
-            length = takeDecoded(step, at);
-        } while (length > 0);
+        return step.takesAnything
+                ? to
+                : step.onlyStop >= 0
+                        ? takeUpTo(text, to, start, step.onlyStop)
+                        : takeRun(step, step.takenBytes, start);
+    }
+
+    static int takeUpTo(byte[] text, int to, int start, int stop) {
+        return Words.indexOf(text, start, to, (byte) stop);
+    }
+
+    int takeRun(Shortcuts.Step step, boolean[] taken, int start) {
+        int at = takeBytes(taken, start, to);
+        while (at < to && text[at] < 0) {
+            int length = takeDecoded(step, at);
+            if (length == 0) {
+                break;
+            }
+            at = takeBytes(taken, at + length, to);
+        }
         return at;
     }
 
@@ -257,7 +308,7 @@ final class Backtracker {
             if (fresh == 0) {
                 return at - 1;
             }
-            at = takeBytes(step, at, Math.min(to, at + fresh));
+            at = takeBytes(step.takenBytes, at, Math.min(to, at + fresh));
             met[word] |= -1L >>> (64 - Math.min(fresh, at - first + 1)) << bit;
             if (at < first + fresh) {
                 int length = takeDecoded(step, at);

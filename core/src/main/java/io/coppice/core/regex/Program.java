@@ -2,6 +2,7 @@ package io.coppice.core.regex;
 
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
 
 /// A pattern as a Thompson automaton, which all three matchers run.
@@ -56,6 +57,10 @@ final class Program {
 
     Instruction get(int index) {
         return code.get(index);
+    }
+
+    List<Instruction> instructions() {
+        return Collections.unmodifiableList(code);
     }
 
     int start() {

@@ -42,6 +42,9 @@ final class Shortcuts {
 
         final boolean takesAnything;
 
+        /// The one ASCII character that is not taken, if all others are, or else -1.
+        final int onlyStop;
+
         /// The bytes with which a match may go on from here, a bit for each.
         private final long[] firstBytes = new long[4];
 
@@ -70,6 +73,7 @@ final class Shortcuts {
             argument = instruction.argument();
             characters = instruction.characters();
             takesAnything = characters.containsAllFrom(0);
+            onlyStop = characters.containsAllFrom(0x80) ? characters.complement().single() : -1;
             for (int value = 0; value < 0x80; value++) {
                 firstBytes[value >> 6] |= takenBytes[value] ? 1L << value : 0;
             }

@@ -53,4 +53,22 @@ public final class Words {
             System.arraycopy(source, from, target, to, length);
         }
     }
+
+    /// The first place in `[from, to)` that holds a byte, or else `to`.
+    public static int indexOf(byte[] bytes, int from, int to, byte wanted) {
+        long ones = 0x0101_0101_0101_0101L;
+        long everywhere = (wanted & 0xFF) * ones;
+        for (int at = from; at < to; at += Long.BYTES) {
+            long differences =
+                    (at <= bytes.length - Long.BYTES
+                                    ? getLong(bytes, at)
+                                    : getPartial(bytes, at, to - at))
+                            ^ everywhere;
+            long hits = (differences - ones) & ~differences & (ones << 7);
+            if (hits != 0) {
+                return Math.min(to, at + (Long.numberOfTrailingZeros(hits) >>> 3));
+            }
+        }
+        return to;
+    }
 }

@@ -42,10 +42,18 @@ class RegexTest {
     @Test
     void findsWhatRe2jFinds() {
         Random random = new Random(SEED);
+        int compiled = 0;
         for (int round = 0; round < 4000; round++) {
             String source = pattern(random, 3);
             Pattern judge = compiledByJudge(source);
             if (judge != null) {
+                if (round % 2 == 0) {
+                    // The matcher then finds the code kept.
+                    Program program =
+                            new Program(
+                                    new PatternParser(source, true).parse(), judge.groupCount());
+                    compiled += CompiledSteps.of(program, new Shortcuts(program)) == null ? 0 : 1;
+                }
                 Regex regex = Regex.compile(source, Integer.MAX_VALUE);
                 TextBuffer all = new TextBuffer();
                 int[] offsets = new int[15];
@@ -70,6 +78,7 @@ class RegexTest {
                 assertThat(matching[0]).as(source).isEqualTo(expected);
             }
         }
+        assertThat(compiled).isGreaterThan(500);
     }
 
     @Test
@@ -105,7 +114,10 @@ class RegexTest {
     void patternsThatRuinABacktrackerFinish() {
         for (int length : new int[] {20_000, 600_000}) {
             byte[] text = "a".repeat(length).getBytes(UTF_8);
-            for (String source : List.of("(a*)*b|$", "(a|aa)+b|$", "(a+?)(a+)b|$")) {
+            for (String source :
+                    List.of("(a*)*b|$", "(a|aa)+b|$", "(a+?)(a+)b|$", "a*a*a*(a*)a[bc]|$")) {
+                Program program = new Program(new PatternParser(source, true).parse(), 1);
+                CompiledSteps.of(program, new Shortcuts(program));
                 try (RegexMatcher matcher = Regex.compile(source, 1).matcher()) {
                     matcher.reset(text, 0, length);
                     assertThat(matcher.find()).isTrue();

@@ -163,6 +163,7 @@ public final class RegexFunctions {
     /// Plain texts with a group between each two.
     private static final class Replacement {
         final byte[][] texts;
+        final int[] lengths;
         final int[] groups;
 
         Replacement(String written) {
@@ -183,14 +184,19 @@ public final class RegexFunctions {
                 }
             }
             plain.add(text.toString().getBytes(UTF_8));
-            texts = plain.toArray(byte[][]::new);
+            lengths = plain.stream().mapToInt(bytes -> bytes.length).toArray();
+            // With room after it, a short text is copied a word at a time.
+            texts =
+                    plain.stream()
+                            .map(bytes -> Arrays.copyOf(bytes, bytes.length + 2 * Long.BYTES))
+                            .toArray(byte[][]::new);
             groups = named.build().toArray();
         }
 
         void appendTo(TextBuffer out, RegexSearch.Scan scan) {
             for (int i = 0; i < texts.length; i++) {
-                if (texts[i].length > 0) {
-                    out.append(texts[i]);
+                if (lengths[i] > 0) {
+                    out.append(texts[i], 0, lengths[i]);
                 }
                 if (i < groups.length) {
                     scan.appendGroup(groups[i], out);

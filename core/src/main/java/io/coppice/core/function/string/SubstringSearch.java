@@ -32,7 +32,8 @@ final class SubstringSearch {
             return from <= to ? from : -1;
         }
         if (length == 1) {
-            return findByte(text, from, to, needle[start]);
+            int found = Words.indexOf(text, from, to, needle[start]);
+            return found < to ? found : -1;
         }
         int last = length - 1;
         int middle = length >> 1;
@@ -58,23 +59,6 @@ final class SubstringSearch {
             if (text[at] == needle[start]
                     && Arrays.equals(text, at, at + length, needle, start, end)) {
                 return at;
-            }
-        }
-        return -1;
-    }
-
-    private static int findByte(byte[] text, int from, int to, byte wanted) {
-        long everywhere = (wanted & 0xFF) * ONES;
-        for (int at = from; at < to; at += Long.BYTES) {
-            long differences =
-                    (at <= text.length - Long.BYTES
-                                    ? Words.getLong(text, at)
-                                    : Words.getPartial(text, at, to - at))
-                            ^ everywhere;
-            long hits = (differences - ONES) & ~differences & HIGH_BITS;
-            if (hits != 0) {
-                int found = at + (Long.numberOfTrailingZeros(hits) >>> 3);
-                return found < to ? found : -1;
             }
         }
         return -1;
