@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.ConstantVector;
@@ -117,6 +118,35 @@ final class ChosenValues implements Accumulator {
         pool.append(new Batch(List.of(arguments), rows).gather(winners, count, scratch), scratch);
         if (pool.rows() > 2L * groupCount + 64) {
             compact();
+        }
+    }
+
+    @Override
+    public void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {
+        if ((rule == Rule.LEAST || rule == Rule.GREATEST)
+                && arguments.length == 1
+                && arguments[0] instanceof DictionaryVector coded
+                && coded.dictionary().size() < rows
+                && types.getFirst().lane() == Lane.BYTES) {
+            int entries = coded.dictionary().size();
+            int[] used = Vectors.zeros(entries, scratch);
+            int[] codes = coded.codes();
+            for (int i = 0; i < rows; i++) {
+                used[codes[i]] = 1;
+            }
+            int count = 0;
+            for (int entry = 0; entry < entries; entry++) {
+                int isUsed = used[entry];
+                used[count] = entry;
+                count += isUsed;
+            }
+            Accumulator.super.addToGroup(
+                    group,
+                    new Vector[] {coded.dictionary().gather(used, count, scratch)},
+                    count,
+                    scratch);
+        } else {
+            Accumulator.super.addToGroup(group, arguments, rows, scratch);
         }
     }
 

@@ -88,7 +88,8 @@ public final class Blend {
         return new DoubleVector(result, rows);
     }
 
-    /// Lays the sources end to end as a dictionary, in which a constant is one entry.
+    /// Lays the sources end to end as a dictionary, in which a constant is one entry, and a small
+    /// dictionary stays small.
     private Vector coded() {
         VectorBuilder entries = new VectorBuilder(type, rows, scratch);
         int[] codes = Vectors.zeros(rows, scratch);
@@ -96,6 +97,14 @@ public final class Blend {
         for (int s = 0; s < sources.size(); s++) {
             int count = Bits.positions(shares.get(s), rows, picked);
             int first = entries.size();
+            if (sources.get(s) instanceof DictionaryVector coded
+                    && coded.dictionary().size() <= count) {
+                entries.append(coded.dictionary(), scratch);
+                for (int i = 0; i < count; i++) {
+                    codes[picked[i]] = first + coded.codes()[picked[i]];
+                }
+                continue;
+            }
             boolean constant = sources.get(s) instanceof ConstantVector;
             entries.append(sources.get(s).gather(picked, constant ? 1 : count, scratch), scratch);
             for (int i = 0, step = constant ? 0 : 1; i < count; i++) {

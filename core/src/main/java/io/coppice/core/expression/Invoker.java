@@ -1,5 +1,7 @@
 package io.coppice.core.expression;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.simd.SimdKernels;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
@@ -9,6 +11,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /// Runs one call's kernel on as few values as it can, for one thread.
@@ -98,6 +101,15 @@ final class Invoker {
                 return result;
             }
         }
+        if (implementation.deterministic()
+                && varyingCount > 1
+                && strict
+                && !implementation.mayThrow()) {
+            Vector result = throughSharedCodes(arguments, rows, scratch);
+            if (result != null) {
+                return result;
+            }
+        }
         Vector[] flat = new Vector[arguments.length];
         for (int i = 0; i < flat.length; i++) {
             flat[i] =
@@ -106,6 +118,65 @@ final class Invoker {
                             : arguments[i].flat(scratch);
         }
         return implementation.kernel().apply(flat, rows, scratch);
+    }
+
+    /// The result by way of the largest dictionary's entries, if all arguments are coded and its
+    /// code tells the others', as where they are made from one column.
+    private @Nullable Vector throughSharedCodes(Vector[] arguments, int rows, Scratch scratch) {
+        DictionaryVector leading = null;
+        long[] present = null;
+        for (Vector argument : arguments) {
+            if (argument instanceof DictionaryVector coded
+                    && coded.dictionary().size() * 2L <= rows) {
+                leading =
+                        leading == null || coded.dictionary().size() > leading.dictionary().size()
+                                ? coded
+                                : leading;
+                present = Bits.both(present, coded.validity(), rows, scratch);
+            } else if (!(argument instanceof ConstantVector)) {
+                return null;
+            }
+        }
+        int entries = requireNonNull(leading).dictionary().size();
+        Vector[] each = resized(arguments, entries);
+        for (int i = 0; i < arguments.length; i++) {
+            if (arguments[i] instanceof DictionaryVector coded) {
+                int[] told = toldCodes(leading, coded.codes(), present, scratch);
+                if (told == null) {
+                    return null;
+                }
+                each[i] = coded.dictionary().gather(told, entries, scratch);
+            }
+        }
+        return DictionaryVector.of(
+                implementation.kernel().apply(each, entries, scratch),
+                false,
+                leading.codes(),
+                rows,
+                null,
+                scratch);
+    }
+
+    /// For each of a vector's entries, the one other code that the present rows have with it, or
+    /// `null` if they have several.
+    private static int @Nullable [] toldCodes(
+            DictionaryVector leading, int[] others, long @Nullable [] present, Scratch scratch) {
+        int entries = leading.dictionary().size();
+        int[] codes = leading.codes();
+        int[] told = scratch.ints(entries);
+        Arrays.fill(told, 0, entries, -1);
+        for (int row = 0; row < leading.size(); row++) {
+            if (told[codes[row]] != others[row] && (present == null || Bits.get(present, row))) {
+                if (told[codes[row]] >= 0) {
+                    return null;
+                }
+                told[codes[row]] = others[row];
+            }
+        }
+        for (int entry = 0; entry < entries; entry++) {
+            told[entry] = Math.max(told[entry], 0);
+        }
+        return told;
     }
 
     /// The result by way of every value from the least to the greatest, if those are few, as a

@@ -125,9 +125,36 @@ public final class NumberParser {
             real = negative ? -magnitude : magnitude;
             return true;
         }
+        int zeros = 0;
+        for (int i = start; i < position && (text[i] == '0' || text[i] == '.'); i++) {
+            zeros += text[i] == '0' ? 1 : 0;
+        }
+        if (!single
+                && count - zeros <= 18
+                && Math.abs(power) <= 22
+                && scaledClearly(mantissa, power)) {
+            real = negative ? -real : real;
+            return true;
+        }
         String checked = new String(text, from, to - from, StandardCharsets.ISO_8859_1);
         real = single ? Float.parseFloat(checked) : Double.parseDouble(checked);
         return !Double.isInfinite(real);
+    }
+
+    /// Computes a number of more digits than a double holds, as a rough value and a far smaller
+    /// correction. Answers false if the sum lies too near the middle of two doubles to tell.
+    private boolean scaledClearly(long mantissa, int power) {
+        double scale = PowersOfTen.asDouble(Math.abs(power));
+        double upper = (double) mantissa;
+        double lower = (double) (mantissa - (long) upper);
+        double rough = power < 0 ? upper / scale : upper * scale;
+        double correction =
+                power < 0
+                        ? (Math.fma(-rough, scale, upper) + lower) / scale
+                        : Math.fma(upper, scale, -rough) + lower * scale;
+        double doubt = rough * 0x1p-90;
+        real = rough + (correction + doubt);
+        return real == rough + (correction - doubt);
     }
 
     private boolean word(byte[] text, int from, int to, boolean negative) {

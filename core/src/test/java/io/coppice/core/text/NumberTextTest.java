@@ -57,6 +57,21 @@ class NumberTextTest {
     }
 
     @Test
+    void longFloatsAreRoundedAsJavaRoundsThem() {
+        for (int i = 0; i < 200_000; i++) {
+            // Odd numbers just above 2^53 lie in the middle of two doubles.
+            long digits =
+                    i % 4 == 0
+                            ? (1L << 53) + random.nextInt(99)
+                            : random.nextLong(1L << random.nextInt(50, 63));
+            String text =
+                    BigDecimal.valueOf(digits, i % 8 == 0 ? 0 : random.nextInt(-25, 26)).toString();
+            assertThat(parser.float64(text.getBytes(UTF_8), 0, text.length())).isTrue();
+            assertThat(parser.real()).as(text).isEqualTo(Double.parseDouble(text));
+        }
+    }
+
+    @Test
     void floatsSurviveARoundTrip() {
         for (int i = 0; i < 20_000; i++) {
             double value =

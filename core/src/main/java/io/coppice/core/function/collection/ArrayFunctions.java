@@ -356,6 +356,10 @@ public final class ArrayFunctions {
                 .costs(40)
                 .computes((arguments, rows, scratch) -> {
                     ListVector lists = arguments[0].asList(scratch);
+                    if (lists.elements() instanceof BytesVector strings
+                            && strings.validity() == null) {
+                        return joinStrings(strings, lists.offsets(), rows, separator, scratch);
+                    }
                     return RowKernels.text(
                             rows,
                             lists.byteSize(),
@@ -376,6 +380,37 @@ public final class ArrayFunctions {
                             });
                 })
                 .unbounded();
+    }
+
+    private static BytesVector joinStrings(
+            BytesVector strings, int[] offsets, int rows, byte[] separator, Scratch scratch) {
+        int count = offsets[rows];
+        int[] starts = strings.offsets();
+        int[] ends = scratch.ints(rows + 1);
+        if (separator.length == 0) {
+            for (int row = 0; row <= rows; row++) {
+                ends[row] = starts[offsets[row]];
+            }
+            return new BytesVector(strings.bytes(), ends, rows);
+        }
+        byte[] source = strings.bytes();
+        byte[] padded = Arrays.copyOf(separator, separator.length + 2 * Long.BYTES);
+        byte[] joined =
+                scratch.bytes(
+                        BytesVector.checkedLength(
+                                starts[count] + (long) count * separator.length + 2 * Long.BYTES));
+        ends[0] = 0;
+        for (int row = 0, at = 0; row < rows; row++) {
+            for (int i = offsets[row]; i < offsets[row + 1]; i++) {
+                Words.copy(source, starts[i], joined, at, starts[i + 1] - starts[i]);
+                at += starts[i + 1] - starts[i];
+                Words.copy(padded, 0, joined, at, separator.length);
+                at += separator.length;
+            }
+            at -= offsets[row] < offsets[row + 1] ? separator.length : 0;
+            ends[row + 1] = at;
+        }
+        return new BytesVector(joined, ends, rows);
     }
 
     private static Expression range(CallSite call) {
