@@ -17,7 +17,9 @@ import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// What the binder sees of a running statement: its names, its parameters and its settings.
@@ -25,6 +27,7 @@ public final class StatementEnvironment implements Environment {
 
     private final StatementContext context;
     private final Relations relations;
+    private final Set<Table> held = new HashSet<>();
 
     public StatementEnvironment(StatementContext context) {
         this.context = context;
@@ -131,6 +134,7 @@ public final class StatementEnvironment implements Environment {
             return null;
         }
         Table rows = new Executor(context.query()).hold(plan, context::onEnd);
+        held.add(rows);
         context.subqueries().add(plan.plan());
         return rows;
     }
@@ -140,7 +144,10 @@ public final class StatementEnvironment implements Environment {
         if (context.isDescribing()) {
             return Batch.ofDefaults(plan.output().stream().map(Column::type).toList());
         }
-        context.subqueries().add(plan);
+        // EXPLAIN shows what made held rows, and not that they were read back.
+        if (!(plan instanceof Plan.Scan scan && held.contains(scan.table()))) {
+            context.subqueries().add(plan);
+        }
         return new Executor(context.query()).collect(plan);
     }
 }

@@ -43,6 +43,7 @@ final class Binding {
     private final Map<List<Object>, Environment.Stored> found = new HashMap<>();
     private final PlanShapes shapes = new PlanShapes();
     private final Map<Integer, Batch> answers = new HashMap<>();
+    private final Map<Integer, Table> heldAnswers = new HashMap<>();
     private final HeldQueries heldQueries;
     private final ExactNumbers exact;
     private Overflows overflows = Overflows.WRAP;
@@ -169,6 +170,16 @@ final class Binding {
                 _ -> {
                     heldQueries.holdFor(plan, this::optimised);
                     return environment.run(optimised(plan));
+                });
+    }
+
+    /// The same as a table, which can spill. Null if the statement runs nothing.
+    @Nullable Table hold(Plan plan) {
+        return heldAnswers.computeIfAbsent(
+                shapes.of(plan),
+                _ -> {
+                    heldQueries.holdFor(plan, this::optimised);
+                    return environment.hold(Optimiser.shared(optimised(plan)));
                 });
     }
 

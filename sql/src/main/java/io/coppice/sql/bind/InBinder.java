@@ -51,11 +51,14 @@ final class InBinder {
                                         binding.assign(
                                                 rows.output().getFirst().name(), sides.getLast())));
             }
-            if (binder.mayJoin(in) && Subqueries.isBetterJoined(rows, sides.getFirst(), binding)) {
-                return binder.deferred()
-                        .among(QueryBinder.distinct(rows), sides.getFirst(), position);
-            }
-            return Subqueries.contains(rows, sides.getFirst(), binder, binding, position);
+            Expression large =
+                    binder.mayJoin(in)
+                            ? Subqueries.containsLarge(
+                                    rows, sides.getFirst(), binder.deferred(), binding, position)
+                            : null;
+            return large != null
+                    ? large
+                    : Subqueries.contains(rows, sides.getFirst(), binder, binding, position);
         }
         if (in.set() instanceof ExpressionSyntax.Call any
                 && any.name().equals(ExpressionSyntax.ANY_OF)

@@ -18,11 +18,13 @@ import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.SqlText;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Runs the subqueries of expressions, and turns their answers into constants. A correlated one is
 /// [Deferred] instead.
@@ -35,17 +37,40 @@ final class Subqueries {
 
     private Subqueries() {}
 
-    /// Whether `value IN subquery` should be a join, though the subquery is not correlated.
-    static boolean isBetterJoined(Plan plan, Expression value, Binding binding) {
-        return value.movable()
-                && !value.columns().isEmpty()
-                && joinsAsListed(value.type(), rowType(plan))
-                && !isCorrelated(plan)
-                && Plans.scans(plan).stream().allMatch(scan -> scan.table().placement() == null)
-                && Plans.scans(plan).stream()
-                        .anyMatch(scan -> scan.table().estimatedRows() > MOST_LISTED)
-                && Optimiser.likelyRows(binding.optimised(QueryBinder.distinct(plan)))
-                        > MOST_LISTED;
+    /// `value IN subquery` for a subquery that may have too many values to list, as a join if it
+    /// does. Null if it cannot be a join, or surely has few values.
+    static @Nullable Expression containsLarge(
+            Plan plan, Expression value, Deferred deferred, Binding binding, Position position) {
+        if (!value.movable()
+                || value.columns().isEmpty()
+                || !joinsAsListed(value.type(), rowType(plan))
+                || isCorrelated(plan)
+                || Plans.scans(plan).stream().anyMatch(scan -> scan.table().placement() != null)
+                || Plans.scans(plan).stream()
+                        .allMatch(scan -> scan.table().estimatedRows() <= MOST_LISTED)) {
+            return null;
+        }
+        Plan values = QueryBinder.distinct(plan);
+        Plan optimised = binding.optimised(values);
+        if (Optimiser.likelyRows(optimised) > MOST_LISTED) {
+            return deferred.among(values, value, position);
+        }
+        // An estimate may be far too low, so the values are counted where they can spill.
+        Table held =
+                optimised.output().stream()
+                                        .mapToDouble(column ->
+                                                Optimiser.profile(column, optimised).distinct())
+                                        .reduce(1, (a, b) -> a * b)
+                                <= MOST_LISTED
+                        ? null
+                        : binding.hold(values);
+        if (held == null) {
+            return null;
+        }
+        Plan rows = Plans.scanOf(held, values.output());
+        return held.estimatedRows() > MOST_LISTED
+                ? deferred.among(rows, value, position)
+                : listed(rows, value, binding, position);
     }
 
     /// Whether a join finds the same values equal as a set does.
@@ -167,8 +192,13 @@ final class Subqueries {
         if (isCorrelated(plan)) {
             return binder.defer(CORRELATED, position).contains(plan, value, position);
         }
-        Batch rows = binding.run(QueryBinder.distinct(plan));
-        DataType type = rowType(plan);
+        return listed(QueryBinder.distinct(plan), value, binding, position);
+    }
+
+    private static Expression listed(
+            Plan values, Expression value, Binding binding, Position position) {
+        Batch rows = binding.run(values);
+        DataType type = rowType(values);
         Vector items = rows.rows() == 0 ? new VectorBuilder(type, 1).build() : values(rows);
         return ErrorPositions.at(position, () -> InLists.of(value, type, items, binding.context()));
     }
