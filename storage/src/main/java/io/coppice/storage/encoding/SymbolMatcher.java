@@ -69,23 +69,63 @@ final class SymbolMatcher {
 
     /// Encodes strings one by one, and returns where their codes end.
     ///
+    /// Each step waits for the look-ups of the one before. So the two halves of the strings are
+    /// encoded side by side, and the processor works on one while it waits for the other.
+    ///
     /// @param text with eight bytes after the last string
-    /// @param codes with room for twice the text, and a byte more
+    /// @param codes with room for twice the text, and two bytes more
     /// @param sizes gets each string's number of codes
     int encode(byte[] text, int[] offsets, int count, byte[] codes, int start, long[] sizes) {
+        int half = count / 2;
+        int secondStart = start + 2 * offsets[half] + 1;
         int out = start;
-        for (int row = 0; row < count; row++) {
+        int secondOut = secondStart;
+        for (int row = 0; row < half; row++) {
             int first = out;
-            for (int at = offsets[row], end = offsets[row + 1]; at < end; ) {
+            int secondFirst = secondOut;
+            int at = offsets[row];
+            int end = offsets[row + 1];
+            int secondAt = offsets[half + row];
+            int secondEnd = offsets[half + row + 1];
+            while (at < end && secondAt < secondEnd) {
                 long word = Words.getLong(text, at);
+                long secondWord = Words.getLong(text, secondAt);
                 int match = match(word, end - at);
-                codes[out] = (byte) match;
-                codes[out + 1] = (byte) word;
-                out += 1 + (((match & 0xFF) + 1) >>> 8);
+                int secondMatch = match(secondWord, secondEnd - secondAt);
+                out = put(match, word, codes, out);
+                secondOut = put(secondMatch, secondWord, codes, secondOut);
                 at += match >>> 8;
+                secondAt += secondMatch >>> 8;
             }
+            out = encodeRest(text, at, end, codes, out);
+            secondOut = encodeRest(text, secondAt, secondEnd, codes, secondOut);
             sizes[row] = (long) out - first;
+            sizes[half + row] = (long) secondOut - secondFirst;
+        }
+        if (count % 2 == 1) {
+            int first = secondOut;
+            secondOut = encodeRest(text, offsets[count - 1], offsets[count], codes, secondOut);
+            sizes[count - 1] = (long) secondOut - first;
+        }
+        System.arraycopy(codes, secondStart, codes, out, secondOut - secondStart);
+        return out + secondOut - secondStart;
+    }
+
+    private int encodeRest(byte[] text, int from, int end, byte[] codes, int start) {
+        int out = start;
+        for (int at = from; at < end; ) {
+            long word = Words.getLong(text, at);
+            int match = match(word, end - at);
+            out = put(match, word, codes, out);
+            at += match >>> 8;
         }
         return out;
+    }
+
+    /// The byte after the code is kept only for an escape.
+    private static int put(int match, long word, byte[] codes, int out) {
+        codes[out] = (byte) match;
+        codes[out + 1] = (byte) word;
+        return out + 1 + (((match & 0xFF) + 1) >>> 8);
     }
 }

@@ -17,7 +17,7 @@ import io.coppice.core.vector.Vectors;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
-import io.coppice.storage.part.PartWriter;
+import io.coppice.storage.part.PartStream;
 import io.coppice.storage.reduce.Reduction;
 import io.coppice.storage.scan.Runs;
 import io.coppice.storage.schema.Reducer;
@@ -45,9 +45,12 @@ import org.jspecify.annotations.Nullable;
 /// Rewrites some parts of one partition as new ones, and stages that. It is the one path of
 /// flushes, merges, reclustering and mutations: read, change, sort, reduce, expire, write.
 public final class Merge implements AutoCloseable {
+    /// The most parts that a background merge takes.
+    static final int MAX_INPUTS = 32;
+
     /// A merge of sorted parts holds a granule of each in memory. More than these go through a
     /// sort.
-    static final int MAX_INPUTS = 32;
+    private static final int MAX_OPEN_INPUTS = 256;
 
     private static final long SORT_BYTES =
             Math.min(256L << 20, Runtime.getRuntime().maxMemory() / 16);
@@ -142,7 +145,7 @@ public final class Merge implements AutoCloseable {
                                 batch -> writing.accept(keyed.evaluate(batch, scratch)));
             }
             Consumer<Batch> sorted = reduction == null ? writing : reduction::accept;
-            if (areSortedFiles(schema, layout.size())) {
+            if (areSortedFiles(schema)) {
                 boolean keepsAll = reducer == null && schema.expiry() == null;
                 new WindowMerge(
                                 IntStream.range(0, inputs.size())
@@ -167,7 +170,8 @@ public final class Merge implements AutoCloseable {
                                 orders,
                                 types,
                                 work.memory(),
-                                SORT_BYTES)) {
+                                SORT_BYTES,
+                                work.tasks())) {
                     IntStream.range(0, inputs.size())
                             .forEach(input -> Runs.drain(rows(input, layout), sort::add));
                     sort.finish(sorted);
@@ -182,14 +186,26 @@ public final class Merge implements AutoCloseable {
     }
 
     /// Whether the inputs are in order already, and few enough to hold a granule of each.
-    private boolean areSortedFiles(TableSchema schema, int columns) {
-        return inputs.size() <= MAX_INPUTS
-                && (long) inputs.size() * PartWriter.granuleRows(schema) * columns * Long.BYTES
-                        <= 2 * SORT_BYTES
+    private boolean areSortedFiles(TableSchema schema) {
+        return inputs.size() <= MAX_OPEN_INPUTS
                 && inputs.stream()
                         .allMatch(part ->
-                                part instanceof DiskPart file
-                                        && file.isSortedBy(schema.sortKeys()));
+                                part instanceof DiskPart file && file.isSortedBy(schema.sortKeys()))
+                && (inputs.size() <= 2
+                        || inputs.stream().mapToLong(this::granuleBytes).sum() <= 2 * SORT_BYTES);
+    }
+
+    /// About what a granule of a part takes once it is decoded.
+    private long granuleBytes(Part part) {
+        long bytes = 0;
+        for (Column column : table.schema().storedColumns()) {
+            PartStream stream = part.file().findStream(column.id());
+            bytes +=
+                    Math.max(
+                            Long.BYTES * part.entry().rows(),
+                            stream == null ? 0 : stream.rawBytes());
+        }
+        return bytes / part.granules();
     }
 
     private static List<Expression> forInput(int input, List<Expression> layout) {

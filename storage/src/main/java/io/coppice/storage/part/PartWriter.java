@@ -89,18 +89,13 @@ public final class PartWriter implements AutoCloseable {
                 new Evaluator(
                         schema.indexes().stream().map(SkipIndex::expression).toList(),
                         schema.storedColumns());
-        granuleRows = granuleRows(schema);
+        int fitting =
+                Integer.highestOneBit(Math.max(1, MAX_GRANULE_VALUES / schema.columns().size()));
+        granuleRows = Math.min(schema.granularity(), Math.min(fitting, MAX_GRANULE_ROWS));
         stripeRows = STRIPE_ROWS / granuleRows * granuleRows;
         pending = new BatchBuilder(schema.storedTypes(), 0);
         keyIndex = schema.uniqueKey().isEmpty() ? null : new KeyIndex.Writer(schema);
         file = output.get();
-    }
-
-    /// How many rows a table's granules have, unless their strings are very long.
-    public static int granuleRows(TableSchema schema) {
-        int fitting =
-                Integer.highestOneBit(Math.max(1, MAX_GRANULE_VALUES / schema.columns().size()));
-        return Math.min(schema.granularity(), Math.min(fitting, MAX_GRANULE_ROWS));
     }
 
     /// Tells about how many rows will come, which shows early whether a large dictionary pays.

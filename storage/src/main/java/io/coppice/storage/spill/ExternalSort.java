@@ -1,9 +1,10 @@
 package io.coppice.storage.spill;
 
+import io.coppice.core.sort.ParallelSorter;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.SortedMerge;
-import io.coppice.core.sort.Sorter;
 import io.coppice.core.task.MemoryBudget;
+import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
@@ -27,6 +28,7 @@ public final class ExternalSort implements AutoCloseable {
     private final List<DataType> types;
     private final MemoryBudget memory;
     private final long maxRunBytes;
+    private final Tasks tasks;
     private final List<SpillFile> runs = new ArrayList<>();
     private final Scratch scratch = new Scratch();
     private BatchBuilder buffer;
@@ -38,7 +40,9 @@ public final class ExternalSort implements AutoCloseable {
             List<SortOrder> orders,
             List<DataType> types,
             MemoryBudget memory,
-            long maxRunBytes) {
+            long maxRunBytes,
+            Tasks tasks) {
+        this.tasks = tasks;
         this.store = store;
         this.orders = orders;
         this.types = types;
@@ -111,7 +115,7 @@ public final class ExternalSort implements AutoCloseable {
     private void drainBuffer(Consumer<Batch> consumer) {
         Batch rows = buffer.build();
         buffer = new BatchBuilder(types, 0);
-        inPieces(rows, Sorter.sort(orders, rows.columns(), rows.rows(), Scratch.HEAP), consumer);
+        inPieces(rows, ParallelSorter.sort(orders, rows.columns(), rows.rows(), tasks), consumer);
     }
 
     private void inPieces(Batch rows, int[] order, Consumer<Batch> consumer) {

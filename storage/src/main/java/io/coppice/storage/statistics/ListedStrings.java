@@ -5,6 +5,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.VectorBuilder;
 import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
 
 /// The distinct strings of a zone, while they are few and short, as tags and the keys of maps are.
 ///
@@ -27,6 +28,11 @@ final class ListedStrings {
                 bytes += 1 + length;
             }
         }
+    }
+
+    /// The distinct strings, unless they were too many.
+    @Nullable BytesVector all() {
+        return bytes > MOST_BYTES ? null : distinct.entries();
     }
 
     byte[] encode() {

@@ -39,6 +39,7 @@ import io.coppice.core.vector.WideVector;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -140,12 +141,17 @@ public final class StatisticsBuilder {
                             .column(0);
         }
         zone[FLAGS] = type.isInteger() || type.isDecimal() ? 0 : NO_SUM;
+        ListedStrings listed = null;
+        if (listsStrings && values instanceof BytesVector strings) {
+            listed = new ListedStrings();
+            listed.addAll(strings);
+            // The distinct strings have the same ends.
+            values = Objects.requireNonNullElse(listed.all(), strings);
+        }
         if (values.size() > 0) {
             measure(values, scratch);
         }
-        if (listsStrings && values instanceof BytesVector strings) {
-            ListedStrings listed = new ListedStrings();
-            listed.addAll(strings);
+        if (listed != null) {
             endZone(listed);
             return;
         }

@@ -3,6 +3,7 @@ package io.coppice.storage.spill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.coppice.core.sort.SortOrder;
+import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
@@ -73,7 +74,13 @@ class ExternalSortTest {
         int runs;
         try (Store store = Store.open(disk, Tables.DIRECTORY);
                 ExternalSort sort =
-                        new ExternalSort(store, orders, types, Tables.budget(0), Long.MAX_VALUE)) {
+                        new ExternalSort(
+                                store,
+                                orders,
+                                types,
+                                Tables.budget(0),
+                                Long.MAX_VALUE,
+                                Tasks.SERIAL)) {
             for (int i = 0; i < batches; i++) {
                 Vector places =
                         LongVector.of(
