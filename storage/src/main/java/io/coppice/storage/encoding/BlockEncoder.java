@@ -59,7 +59,8 @@ public final class BlockEncoder {
         this(type, true);
     }
 
-    private BlockEncoder(DataType type, boolean dense) {
+    /// @param dense whether the blocks are worth a closer look, and the encodings after LZ4
+    public BlockEncoder(DataType type, boolean dense) {
         this.type = type;
         this.dense = dense;
         runs = dense ? DenseIntegers::write : IntegerEncoder::write;

@@ -184,7 +184,8 @@ public final class MemoryPart implements Part {
                             () -> new FileAppender(memory, name, FileKind.PART),
                             schema.withUniqueKey(List.of()),
                             partition,
-                            Tasks.SERIAL)) {
+                            Tasks.SERIAL,
+                            false)) {
                 writer.appendOrdered(batch, order);
                 PartSummary summary = writer.finish();
                 Arrays.setAll(order, i -> live[order[i]]);

@@ -67,11 +67,16 @@ public final class PartWriter implements AutoCloseable {
     private List<StreamWriter.Piece> unwritten = List.of();
 
     public PartWriter(Disk disk, Path path, TableSchema schema, Partition partition, Tasks tasks) {
-        this(() -> new FileAppender(disk, path, FileKind.PART), schema, partition, tasks);
+        this(() -> new FileAppender(disk, path, FileKind.PART), schema, partition, tasks, true);
     }
 
+    /// @param dense whether size counts, or the part is only read for a moment
     PartWriter(
-            Supplier<FileAppender> output, TableSchema schema, Partition partition, Tasks tasks) {
+            Supplier<FileAppender> output,
+            TableSchema schema,
+            Partition partition,
+            Tasks tasks,
+            boolean dense) {
         this.schema = schema;
         this.partition = partition;
         this.tasks = tasks;
@@ -80,11 +85,13 @@ public final class PartWriter implements AutoCloseable {
         long room = Math.min(DICTIONARY_BYTES, DICTIONARIES_BYTES / Math.max(1, texts));
         schema.storedColumns()
                 .forEach(column ->
-                        streams.add(new StreamWriter(column.id(), column.type(), null, room)));
+                        streams.add(
+                                new StreamWriter(column.id(), column.type(), null, room, dense)));
         schema.indexes()
                 .forEach(index ->
                         streams.add(
-                                new StreamWriter(index.id(), index.expression().type(), index, 0)));
+                                new StreamWriter(
+                                        index.id(), index.expression().type(), index, 0, dense)));
         indexed =
                 new Evaluator(
                         schema.indexes().stream().map(SkipIndex::expression).toList(),

@@ -53,11 +53,12 @@ final class StreamWriter {
     private long rawBytes;
 
     /// @param dictionaryBytes the most that the strings of its dictionary may take
-    StreamWriter(int id, DataType type, @Nullable SkipIndex index, long dictionaryBytes) {
+    StreamWriter(
+            int id, DataType type, @Nullable SkipIndex index, long dictionaryBytes, boolean dense) {
         this.id = id;
         this.type = type;
         this.index = index;
-        this.encoder = new BlockEncoder(type);
+        this.encoder = new BlockEncoder(type, dense);
         this.statistics = new StatisticsBuilder(type);
         this.dictionary =
                 index == null && type.lane() == Lane.BYTES
@@ -255,14 +256,11 @@ final class StreamWriter {
         ByteSink section = new ByteSink();
         if (usedEntries > 0) {
             section.writeCount(usedEntries);
-            new BlockEncoder(DataType.STRING)
-                    .write(
-                            requireNonNull(dictionary)
-                                    .entries()
-                                    .slice(0, usedEntries, Scratch.HEAP),
-                            section,
-                            null,
-                            Scratch.HEAP);
+            encoder.write(
+                    requireNonNull(dictionary).entries().slice(0, usedEntries, Scratch.HEAP),
+                    section,
+                    null,
+                    Scratch.HEAP);
         }
         return section;
     }
