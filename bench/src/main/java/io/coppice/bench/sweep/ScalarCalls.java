@@ -123,7 +123,9 @@ final class ScalarCalls {
                     Collection<String> made = of(function, 2);
                     made = made.isEmpty() ? of(function, 1).stream().limit(1).toList() : made;
                     calls.addAll(made);
-                    if (made.isEmpty()) {
+                    if (made.isEmpty()
+                            && WRITTEN.stream()
+                                    .noneMatch(call -> call.startsWith(function.name() + "("))) {
                         untimed.add(function.name());
                     }
                 });

@@ -19,7 +19,10 @@ final class LazyDfa {
 
     private static final int STATE_OVERHEAD = 32;
 
-    private static final int STRIDE = 16;
+    /// Rows that go side by side are asked so often whether all are settled.
+    private static final int STRIDE = 8;
+
+    private static final int SPARE_REPEATS = 64;
 
     // A transition is where its state's row starts. The first three rows lead only to themselves:
     // that of a transition that is not known yet, of a failure and of a match.
@@ -103,10 +106,10 @@ final class LazyDfa {
     /// look-up of one row must wait for the one before.
     void findMatching(byte[] text, int[] offsets, int[] rows, int count, long[] bits) {
         int done = 0;
-        // An anchored pattern mostly fails at once. Rows with new states or with other characters
-        // than ASCII are done twice.
+        // Rows with new states or with characters beyond ASCII are done twice, so many of them end
+        // this.
         for (int repeated = 0;
-                !program.isAnchored() && done <= count - 4 && repeated <= STRIDE + done / 2;
+                done <= count - 4 && repeated <= SPARE_REPEATS + done / 2;
                 done += 4) {
             walkFour(text, offsets, rows, done);
             for (int i = 0; i < 4; i++) {
@@ -145,7 +148,7 @@ final class LazyDfa {
         int walked = 0;
         for (;
                 walked < shortest
-                        && (walked % STRIDE != 0
+                        && (walked % STRIDE != 1
                                 || Math.max(Math.max(a, b), Math.max(c, d)) >= start);
                 walked++) {
             a = transitions[a + columns[text[fromA + walked] & 0xFF]];

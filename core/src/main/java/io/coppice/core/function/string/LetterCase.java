@@ -37,11 +37,7 @@ final class LetterCase {
                                 int start = out.size();
                                 out.append(bytes, offsets[row], offsets[row + 1]);
                                 if (!Utf8.isAscii(bytes, offsets[row], offsets[row + 1])
-                                        && !mapInPlace(
-                                                out.bytes(),
-                                                start,
-                                                out.size(),
-                                                upper ? Simple.UPPER : Simple.LOWER)) {
+                                        && !mapInPlace(out.bytes(), start, out.size(), upper)) {
                                     out.resize(start);
                                     out.append(map(mapped.string(row), upper));
                                 }
@@ -93,7 +89,7 @@ final class LetterCase {
     }
 
     /// Answers false at a character that is invalid, or whose other case is not in the table.
-    private static boolean mapInPlace(byte[] text, int from, int to, char[] table) {
+    private static boolean mapInPlace(byte[] text, int from, int to, boolean upper) {
         for (int at = from; at < to; ) {
             int lead = text[at];
             if (lead >= 0) {
@@ -110,7 +106,7 @@ final class LetterCase {
                 return false;
             }
             int leading = length == 2 ? lead & 0x1F : (lead & 0x0F) << 6 | (text[at + 1] & 0x3F);
-            int mapped = table[leading << 6 | (text[last] & 0x3F)];
+            int mapped = Simple.of((char) (leading << 6 | (text[last] & 0x3F)), upper);
             if (mapped < (length == 2 ? 0x80 : 0x800)) {
                 return false;
             }
@@ -122,27 +118,32 @@ final class LetterCase {
         return true;
     }
 
-    /// For each character of two or three bytes, its other case where that is one character of the
-    /// same size whatever stands around it, and else 0. Made at first use.
+    /// Remembers the other cases of the characters that have been met. Threads that race write the
+    /// same.
     private static final class Simple {
-        static final char[] LOWER = table(false);
-        static final char[] UPPER = table(true);
+        private static final char UNKNOWN = 0;
+        private static final char NONE = 1;
+        private static final char[] LOWER = new char[Character.MAX_VALUE + 1];
+        private static final char[] UPPER = new char[Character.MAX_VALUE + 1];
 
         private Simple() {}
 
-        private static char[] table(boolean upper) {
-            char[] table = new char[Character.MAX_VALUE + 1];
-            for (int code = 0x80; code < table.length; code++) {
-                String own = String.valueOf((char) code);
-                String other = Character.isIdeographic(code) ? own : map(own, upper);
-                if (other.length() == 1
-                        && code != 'Σ'
-                        && !Character.isSurrogate((char) code)
-                        && (other.charAt(0) < 0x800) == (code < 0x800)) {
-                    table[code] = other.charAt(0);
-                }
+        /// The other case, if it is one character of the same size whatever stands around it.
+        static char of(char code, boolean upper) {
+            char[] table = upper ? UPPER : LOWER;
+            char known = table[code];
+            if (known == UNKNOWN) {
+                String other = map(String.valueOf(code), upper);
+                known =
+                        other.length() == 1
+                                        && code != 'Σ'
+                                        && !Character.isSurrogate(code)
+                                        && (other.charAt(0) < 0x800) == (code < 0x800)
+                                ? other.charAt(0)
+                                : NONE;
+                table[code] = known;
             }
-            return table;
+            return known;
         }
     }
 }

@@ -130,9 +130,10 @@ public final class SystemFunctions {
         private static final SecureRandom SOURCE = new SecureRandom();
         private static final int KEY_BYTES = 16;
         private static final int MOST_DRAWN = 4096;
+        private static final int PIECE = 512;
 
-        /// Bytes that cannot be foreseen. Many are the AES key stream of a drawn key, which is far
-        /// faster to make.
+        /// At least so many bytes that cannot be foreseen. Many are the AES key stream of a drawn
+        /// key, which is far faster to make.
         static byte[] bytes(int count) {
             byte[] drawn = new byte[count <= MOST_DRAWN ? count : 2 * KEY_BYTES];
             SOURCE.nextBytes(drawn);
@@ -145,7 +146,13 @@ public final class SystemFunctions {
                         Cipher.ENCRYPT_MODE,
                         new SecretKeySpec(drawn, 0, KEY_BYTES, "AES"),
                         new IvParameterSpec(drawn, KEY_BYTES, KEY_BYTES));
-                return stream.doFinal(new byte[count]);
+                byte[] zeros = new byte[PIECE];
+                byte[] bytes = new byte[count + PIECE];
+                // The JVM uses the processor's AES only once it has seen many calls.
+                for (int at = 0; at < count; at += PIECE) {
+                    stream.update(zeros, 0, PIECE, bytes, at);
+                }
+                return bytes;
             } catch (GeneralSecurityException missing) {
                 throw new IllegalStateException("this Java has no AES", missing);
             }
