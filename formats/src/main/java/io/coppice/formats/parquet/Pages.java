@@ -18,6 +18,7 @@ import org.apache.parquet.format.DataPageHeader;
 import org.apache.parquet.format.DataPageHeaderV2;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +57,7 @@ final class Pages implements AutoCloseable {
     private long unread;
     private long dictionaryBytes;
     private long pageBytes;
+    private long unpackedBytes;
 
     Pages(RangedInput file, ColumnMetaData chunk, Leaf leaf, MemoryBudget memory) {
         this.file = file;
@@ -128,13 +130,8 @@ final class Pages implements AutoCloseable {
             throws IOException {
         Malformed.unless(
                 count >= 0 && count <= MAX_VALUES, "a page has more than the limit of 2^26 values");
-        long needed =
-                2L * checkedSize(header.uncompressed_page_size)
-                        + (long) DECODED_BYTES_A_VALUE * count;
-        if (needed > pageBytes) {
-            memory.reserve(needed - pageBytes, "a Parquet page");
-            pageBytes = needed;
-        }
+        unpackedBytes = checkedSize(header.uncompressed_page_size);
+        reserve(header.type == PageType.DICTIONARY_PAGE, count);
         int size = header.compressed_page_size;
         // Bytes that are not unpacked are the page's own, and outlive the call.
         boolean kept =
@@ -145,6 +142,21 @@ final class Pages implements AutoCloseable {
                 !header.isSetCrc() || header.crc == checksum(bytes, size),
                 "a page does not match its checksum");
         return new ByteCursor(bytes, 0, size);
+    }
+
+    /// Counts the page at hand against the query's memory.
+    ///
+    /// @param whole whether it is decoded at once, and not a batch at a time
+    private void reserve(boolean whole, int count) {
+        long needed =
+                whole
+                        ? 2 * unpackedBytes + (long) DECODED_BYTES_A_VALUE * count
+                        : unpackedBytes
+                                + (leaf.repetition() > 0 ? (long) Integer.BYTES * count : 0);
+        if (needed > pageBytes) {
+            memory.reserve(needed - pageBytes, "a Parquet page");
+            pageBytes = needed;
+        }
     }
 
     static int checksum(byte[] bytes, int size) {
@@ -219,6 +231,7 @@ final class Pages implements AutoCloseable {
                     new HybridRuns(in, (int) in.word(1), dictionary.size() - 1),
                     null);
         }
+        reserve(true, count);
         int present = count;
         for (int level :
                 definitions == null ? NO_LEVELS : levels(defined, count, leaf.definition())) {
