@@ -129,7 +129,7 @@ final class PartitionedGroups implements AutoCloseable {
         Batch dealt = shapes.of(states).copy(rows, buckets.rows(), rows.rows(), scratch);
         add(
                 new Chunk(
-                        RowPiece.InMemory.of(dealt),
+                        new RowPiece.InMemory(dealt, 0, dealt.rows(), RowStore.bytesOf(dealt)),
                         new Buckets(new int[0], buckets.starts()),
                         states),
                 scratch);

@@ -18,9 +18,6 @@ public sealed interface RowPiece {
 
     /// A stretch of a batch that many threads may read.
     record InMemory(Batch batch, int from, int rows, long bytes) implements RowPiece {
-        public static InMemory of(Batch batch) {
-            return new InMemory(batch, 0, batch.rows(), batch.byteSize());
-        }
 
         /// Some of its rows, counted from its first.
         public InMemory part(int first, int count) {

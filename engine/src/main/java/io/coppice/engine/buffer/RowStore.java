@@ -3,6 +3,7 @@ package io.coppice.engine.buffer;
 import io.coppice.core.sort.Buckets;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.storage.spill.SpillFile;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +15,11 @@ public final class RowStore implements AutoCloseable {
     // Small results never touch the disk, however little room there is.
     private static final long UNCOUNTED_BYTES = 256 << 10;
     private static final long COLUMN_OVERHEAD_BYTES = 64;
+    // The collector gives whole regions to an array of half a region or more, which nearly doubles
+    // some.
+    private static final long HEAP_REGION_BYTES =
+            Math.clamp(
+                    Long.highestOneBit(Runtime.getRuntime().maxMemory() >> 10), 1 << 20, 32 << 20);
 
     private final QueryContext context;
     private final HeldColumns columns;
@@ -70,8 +76,19 @@ public final class RowStore implements AutoCloseable {
                 target, target.write(flat, scratch), flat.rows(), flat.byteSize());
     }
 
-    private static long bytesOf(Batch batch) {
-        return batch.byteSize() + COLUMN_OVERHEAD_BYTES * (batch.columns().size() + 1);
+    /// What a batch takes on the heap.
+    public static long bytesOf(Batch batch) {
+        long bytes = COLUMN_OVERHEAD_BYTES;
+        for (Vector column : batch.columns()) {
+            long size = column.byteSize();
+            bytes +=
+                    COLUMN_OVERHEAD_BYTES
+                            + (2 * size < HEAP_REGION_BYTES
+                                    ? size
+                                    : Math.ceilDiv(size + 1, HEAP_REGION_BYTES)
+                                            * HEAP_REGION_BYTES);
+        }
+        return bytes;
     }
 
     private synchronized boolean takes(long bytes) {

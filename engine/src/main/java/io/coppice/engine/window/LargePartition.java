@@ -21,15 +21,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// One partition of a window with too many rows for one thread, or for memory.
 ///
 /// Its rows are first sorted into **blocks**, and kept as pieces with the totals of its [Fold]s.
 /// Each block is then computed by itself, within an [Excerpt]. Where a function may need any row at
-/// all, as with a frame of `RANGE 5 PRECEDING`, the whole partition is one block, and must fit in
+/// all, as the median of the whole partition does, the partition is one block, and must fit in
 /// memory.
 final class LargePartition {
     private static final int MOST_REACH = 1 << 14;
@@ -43,6 +45,8 @@ final class LargePartition {
     // More than the rows between a row and any edge or pick that is given in rows.
     private final long reach;
     private final List<WindowCall> farReaching;
+    // The edges of frames whose distance in rows only the rows can tell.
+    private final List<Searched> searched = new ArrayList<>();
     private final List<Block> blocks = new ArrayList<>();
     private final List<RowPiece> pieces = new ArrayList<>();
 
@@ -57,6 +61,11 @@ final class LargePartition {
     private record Block(
             Sorted rows, int first, int end, int firstTied, int endTied, long peersBefore) {}
 
+    private record Searched(Frame.Edge edge, boolean end) {}
+
+    /// An excerpt with its rows.
+    private record Loaded(Batch held, Excerpt excerpt) {}
+
     LargePartition(Plan.Window plan, WindowCalls calls, RangeSort sort, QueryContext context) {
         this.plan = plan;
         this.calls = calls;
@@ -67,12 +76,29 @@ final class LargePartition {
                 plan.calls().stream()
                         .filter(call -> reach <= MOST_REACH && isFarReaching(call))
                         .toList();
+        for (WindowCall call : plan.calls()) {
+            Stream.of(
+                            new Searched(call.frame().start(), false),
+                            new Searched(call.frame().end(), true))
+                    .filter(side -> isSearched(call, side.edge))
+                    .forEach(searched::add);
+        }
     }
 
+    private static boolean isSearched(WindowCall call, Frame.Edge edge) {
+        return edge instanceof Frame.AtValue
+                || (edge instanceof Frame.PeersAway(long distance)
+                        && (distance != 0
+                                || (call.function() instanceof WindowCall.Aggregated
+                                        && Fold.of(call) == null)));
+    }
+
+    /// Whether an aggregate's frames may reach across the gaps of an excerpt.
     private static boolean isFarReaching(WindowCall call) {
         return call.function() instanceof WindowCall.Aggregated
-                && !(call.frame().start() instanceof Frame.RowsAway
-                        && call.frame().end() instanceof Frame.RowsAway);
+                && Stream.of(call.frame().start(), call.frame().end())
+                        .anyMatch(edge ->
+                                !(edge instanceof Frame.RowsAway) && !isSearched(call, edge));
     }
 
     private static long reachOf(WindowCall call) {
@@ -89,13 +115,9 @@ final class LargePartition {
     }
 
     private static long reachOf(Frame.Edge edge) {
-        return switch (edge) {
-            case Frame.Unbounded _ -> 0;
-            case Frame.RowsAway(long distance) ->
-                    Math.abs(Math.clamp(distance, -MOST_REACH, MOST_REACH));
-            case Frame.PeersAway(long distance) -> distance == 0 ? 0 : MOST_REACH;
-            case Frame.AtValue _ -> MOST_REACH;
-        };
+        return edge instanceof Frame.RowsAway(long distance)
+                ? Math.abs(Math.clamp(distance, -MOST_REACH, MOST_REACH))
+                : 0;
     }
 
     void run(RowRange partition, ReusedSinks sinks) {
@@ -119,18 +141,29 @@ final class LargePartition {
             }
             store.finish();
             Map<WindowCall, PieceTotals> totals = totals(partition.rows());
-            if (totals == null) {
-                computeWhole(sinks);
-                return;
-            }
+
             long[] starts = new long[pieces.size() + 1];
             for (int i = 0; i < pieces.size(); i++) {
                 starts[i + 1] = starts[i] + pieces.get(i).rows();
             }
-            context.runEach(
-                    blocks,
-                    (block, worker, sink) -> compute(block, starts, totals, worker, sink),
-                    sinks.forNextRun());
+            // Long frames make blocks slow, since each then has many rows around it.
+            if (totals == null
+                    || (wholeBytes() < context.freeMemory()
+                            && !searched.isEmpty()
+                            && load(
+                                            blocks.get(blocks.size() / 2),
+                                            MOST_REACH,
+                                            starts,
+                                            totals,
+                                            Scratch.HEAP)
+                                    == null)) {
+                computeWhole(sinks);
+            } else {
+                context.runEach(
+                        blocks,
+                        (block, worker, sink) -> compute(block, starts, totals, worker, sink),
+                        sinks.forNextRun());
+            }
         }
     }
 
@@ -208,13 +241,15 @@ final class LargePartition {
         return reach > MOST_REACH ? null : all;
     }
 
+    private long wholeBytes() {
+        return RowPiece.bytes(pieces)
+                + (OVERHEAD_PER_ROW + 16L * plan.calls().size()) * RowPiece.rows(pieces);
+    }
+
     private void computeWhole(ReusedSinks sinks) {
         try (Reservation memory =
                 new Reservation(context.memory(), "One partition of this window")) {
-            memory.update(
-                    RowPiece.bytes(pieces)
-                            + (OVERHEAD_PER_ROW + 16L * plan.calls().size())
-                                    * RowPiece.rows(pieces));
+            memory.update(wholeBytes());
             Batch output =
                     calls.compute(sort.columns().join(pieces, Scratch.HEAP), null, Scratch.HEAP)
                             .copy();
@@ -240,22 +275,47 @@ final class LargePartition {
             Map<WindowCall, PieceTotals> totals,
             Worker worker,
             Sink sink) {
+        Scratch scratch = worker.scratch();
+        try (Reservation memory = new Reservation(context.memory(), "One frame of this window")) {
+            Loaded loaded = load(block, reach, starts, totals, scratch);
+            for (long around = MOST_REACH / 4; loaded == null; around *= 4) {
+                scratch.release(0);
+                memory.update(
+                        around <= MOST_REACH
+                                ? 0
+                                : (long)
+                                        (Math.min(
+                                                        1,
+                                                        2.0
+                                                                * (double) around
+                                                                / (double) starts[pieces.size()])
+                                                * (double) wholeBytes()));
+                loaded = load(block, Math.max(around, reach), starts, totals, scratch);
+            }
+            Sinks.pushAll(
+                    calls.compute(loaded.held, loaded.excerpt, scratch),
+                    loaded.excerpt.from(),
+                    loaded.excerpt.to(),
+                    worker,
+                    sink);
+        }
+    }
+
+    /// The block's excerpt with at least so many rows on each side, unless its frames need more.
+    private @Nullable Loaded load(
+            Block block,
+            long around,
+            long[] starts,
+            Map<WindowCall, PieceTotals> totals,
+            Scratch scratch) {
         TreeSet<Integer> chosen = new TreeSet<>();
         IntStream.range(block.first, block.end).forEach(chosen::add);
-        for (int border :
-                new int[] {
-                    0, block.firstTied, block.first, block.end, block.endTied, pieces.size()
-                }) {
-            for (int i = border; i < pieces.size() && starts[i] - starts[border] < reach; i++) {
-                chosen.add(i);
-            }
-            for (int i = border; i > 0 && starts[border] - starts[i] < reach; i--) {
-                chosen.add(i - 1);
-            }
-        }
-        Batch held =
-                sort.columns().join(chosen.stream().map(pieces::get).toList(), worker.scratch());
-        long[] places = worker.scratch().longs(held.rows());
+        IntStream.of(block.first, block.end)
+                .forEach(border -> choose(border, around, starts, chosen));
+        IntStream.of(0, block.firstTied, block.endTied, pieces.size())
+                .forEach(border -> choose(border, reach, starts, chosen));
+        Batch held = sort.columns().join(chosen.stream().map(pieces::get).toList(), scratch);
+        long[] places = scratch.longs(held.rows());
         List<Excerpt.Gap> gaps = new ArrayList<>();
         int row = 0;
         int from = 0;
@@ -270,15 +330,40 @@ final class LargePartition {
             }
             expected = piece + 1;
         }
-        int to = from + (int) (starts[block.end] - starts[block.first]);
-        Sinks.pushAll(
-                calls.compute(
-                        held,
-                        new Excerpt(from, to, places, block.peersBefore, gaps, totals),
-                        worker.scratch()),
-                from,
-                to,
-                worker,
-                sink);
+        Excerpt excerpt =
+                new Excerpt(
+                        from,
+                        from + (int) (starts[block.end] - starts[block.first]),
+                        places,
+                        block.peersBefore,
+                        gaps,
+                        totals);
+        return searched.isEmpty() || holdsFrames(excerpt, calls.rowsOf(held, excerpt, scratch))
+                ? new Loaded(held, excerpt)
+                : null;
+    }
+
+    /// Adds the pieces that hold so many rows on each side of a border between two.
+    private void choose(int border, long rows, long[] starts, Set<Integer> chosen) {
+        for (int i = border; i < pieces.size() && starts[i] - starts[border] < rows; i++) {
+            chosen.add(i);
+        }
+        for (int i = border; i > 0 && starts[border] - starts[i] < rows; i--) {
+            chosen.add(i - 1);
+        }
+    }
+
+    /// Whether no gap lies between the block and the searched edges of its frames, or close to
+    /// those.
+    private boolean holdsFrames(Excerpt excerpt, WindowRows rows) {
+        for (Searched side : searched) {
+            int[] edges = rows.edges(side.edge, side.end);
+            long low = Math.min(excerpt.from(), edges[excerpt.from()] - reach);
+            long high = Math.max(excerpt.to() - 1L, edges[excerpt.to() - 1] + reach - 1);
+            if (excerpt.gaps().stream().anyMatch(gap -> gap.row() >= low && gap.row() < high)) {
+                return false;
+            }
+        }
+        return true;
     }
 }

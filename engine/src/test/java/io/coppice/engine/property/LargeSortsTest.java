@@ -60,6 +60,10 @@ class LargeSortsTest {
                 "min(gappy) OVER (PARTITION BY skewed ORDER BY n ROWS BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING)",
                 "sum(many) OVER (ORDER BY n ROWS BETWEEN UNBOUNDED PRECEDING AND 40 PRECEDING)",
                 "avg(CAST(f AS Decimal(12, 3))) OVER (PARTITION BY gappy ORDER BY f RANGE BETWEEN 30 PRECEDING AND 2 FOLLOWING)",
+                "sum(gappy) OVER (ORDER BY many RANGE BETWEEN 300 PRECEDING AND 20 FOLLOWING)",
+                "max(f) OVER (ORDER BY many DESC RANGE BETWEEN 2 FOLLOWING AND UNBOUNDED FOLLOWING)",
+                "count(*) OVER (ORDER BY f GROUPS BETWEEN 70 PRECEDING AND 3 PRECEDING)",
+                "length(max(text) OVER (ORDER BY n RANGE BETWEEN 9 PRECEDING AND CURRENT ROW))",
                 "length(min(word) OVER (ORDER BY n ROWS BETWEEN 3 PRECEDING AND 1 FOLLOWING))"
             })
     void windowsAgree(String call) {
