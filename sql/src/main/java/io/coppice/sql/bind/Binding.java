@@ -41,6 +41,7 @@ final class Binding {
     private final IdentityHashMap<TableName, Table> replaced = new IdentityHashMap<>(1);
     // Two mentions of a table are one object, so that plans over them can be equal.
     private final Map<List<Object>, Environment.Stored> found = new HashMap<>();
+    private final IdentityHashMap<Table, Table> finals = new IdentityHashMap<>(1);
     private final PlanShapes shapes = new PlanShapes();
     private final Map<Integer, Batch> answers = new HashMap<>();
     private final Map<Integer, Table> heldAnswers = new HashMap<>();
@@ -280,6 +281,10 @@ final class Binding {
                 : found.computeIfAbsent(
                         List.of(database, name.name()),
                         _ -> environment.find(database, name.name()));
+    }
+
+    @Nullable Table asFinal(Table table) {
+        return finals.computeIfAbsent(table, Table::asFinal);
     }
 
     Environment.Stored tableFunction(String name, List<Literal> arguments) {

@@ -180,7 +180,9 @@ final class FromBinder {
             return stored(found, name, qualifiers);
         }
         Table merged =
-                found instanceof Environment.StoredTable(Table table) ? table.asFinal() : null;
+                found instanceof Environment.StoredTable(Table table)
+                        ? binding.asFinal(table)
+                        : null;
         if (merged == null) {
             throw illegalFinal(name.position());
         }

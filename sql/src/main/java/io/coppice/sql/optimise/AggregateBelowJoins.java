@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /// been.
 final class AggregateBelowJoins {
     private static final double LEAST_ROWS = 20_000;
-    private static final double MOST_COST = 0.7;
+    private static final double MOST_COST = 0.5;
     private static final double NEW_GROUP = 8;
 
     /// More groups than this do not fit the cache.

@@ -43,6 +43,9 @@ final class CascadeGroupingSets {
     /// than this.
     private static final double MOST_HELD_VALUES = 1 << 26;
 
+    /// Planning a cascade takes time that grows steeply with its depth.
+    private static final int MOST_KEYS = 32;
+
     private final FunctionContext context;
     private final NewColumns columns;
     private final AggregateBelowJoins belowJoins;
@@ -78,6 +81,7 @@ final class CascadeGroupingSets {
                 && unfiltered(union.inputs().getLast()) instanceof Plan.Expand fillers
                 && fillers.input() instanceof Plan.OneRow
                 && copies.output().equals(union.output())
+                && groups.keys().size() <= MOST_KEYS
                 && groups.calls().stream().allMatch(States::canMerge)
                 && keepsSetsApart(groups, copies)) {
             List<Expression> conjuncts =

@@ -22,7 +22,7 @@ final class Costs {
     private static final double SORT = 12;
 
     /// What is left of a probe side's work when a join's keys drop all its rows.
-    private static final double UNAVOIDABLE = 0.1;
+    private static final double UNAVOIDABLE = 0.02;
 
     /// A function's cost is in nanoseconds.
     private static final double NANOSECOND = 0.5;
@@ -50,7 +50,7 @@ final class Costs {
     }
 
     private double ofOperators(Plan plan) {
-        double rows = estimator.of(plan).likelyRows();
+        double rows = estimator.likelyRows(plan);
         if (plan instanceof Plan.Scan scan) {
             double filters = ofEachRow(scan.conjuncts());
             return (filters > CHEAP_FILTER ? filters * estimator.of(scan).unfiltered() : 0)
@@ -59,7 +59,17 @@ final class Costs {
         if (plan instanceof Plan.Join join) {
             Estimate built = estimator.of(join.right());
             double probed =
-                    join.kind().keepsLeft() ? 1 : Math.max(UNAVOIDABLE, built.selectivity());
+                    join.kind().keepsLeft()
+                            ? 1
+                            : Math.min(
+                                    1,
+                                    UNAVOIDABLE
+                                            + built.selectivity()
+                                                    * estimator.overlap(
+                                                            join.left(),
+                                                            join.leftKeys(),
+                                                            join.right(),
+                                                            join.rightKeys()));
             return ofOperators(join.right())
                     + (BUILD + join.right().output().size()) * built.likelyRows()
                     + probed * (ofOperators(join.left()) + estimator.of(join.left()).likelyRows())
@@ -78,14 +88,14 @@ final class Costs {
                         };
         double cost = plan instanceof Plan.Aggregate ? rows * NEW_GROUP : 0;
         for (Plan input : plan.inputs()) {
-            cost += ofOperators(input) + perRow * estimator.of(input).likelyRows();
+            cost += ofOperators(input) + perRow * estimator.likelyRows(input);
         }
         return cost;
     }
 
     /// Keeping a plan's rows, and reading them several times.
     double ofHolding(Plan plan, int readers) {
-        return estimator.of(plan).likelyRows() * ofKeys(plan.output()) * (1 + DECODE * readers);
+        return estimator.likelyRows(plan) * ofKeys(plan.output()) * (1 + DECODE * readers);
     }
 
     /// Hashing or copying these values of one row.

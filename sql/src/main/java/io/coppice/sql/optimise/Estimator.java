@@ -17,6 +17,7 @@ import java.util.stream.Collectors;
 final class Estimator {
     private static final double ELEMENTS_PER_ARRAY = 4;
     private static final double GROUPS_PER_ROW = 0.1;
+    private static final double MOST_COVERED = 0.25;
 
     private final IdentityHashMap<Plan, Estimate> known = new IdentityHashMap<>();
 
@@ -79,7 +80,13 @@ final class Estimator {
                                                 join.leftKeys(),
                                                 join.right(),
                                                 join.rightKeys()),
-                                left.selectivity() * right.selectivity());
+                                left.selectivity()
+                                        * right.selectivity()
+                                        * overlap(
+                                                join.left(),
+                                                join.leftKeys(),
+                                                join.right(),
+                                                join.rightKeys()));
                 Estimate kept = join.kind().keepsLeft() ? left : right;
                 yield join.kind() != Plan.Join.Kind.INNER && kept.rows() > pairs.rows()
                         ? kept
@@ -183,6 +190,29 @@ final class Estimator {
                         Double.isNaN(values)
                                 ? smaller
                                 : leftKeys.size() > 1 ? Math.min(values, smaller) : values);
+    }
+
+    /// How many times more pairs two filtered sides give than [#matchingShare] says, where one
+    /// side's keys fill only a small stretch of the other's. A calendar may hold 200 years, and the
+    /// sales five: a filter for one year then keeps a fifth of the sales, since people ask for what
+    /// they have.
+    double overlap(Plan left, List<Expression> leftKeys, Plan right, List<Expression> rightKeys) {
+        Range.Longs first =
+                leftKeys.size() == 1 ? profile(leftKeys.getFirst(), left).range() : null;
+        Range.Longs second = first == null ? null : profile(rightKeys.getFirst(), right).range();
+        if (first == null
+                || second == null
+                || first.max() < second.min()
+                || second.max() < first.min()) {
+            return 1;
+        }
+        double ratio = Selectivity.width(first) / Selectivity.width(second);
+        double covered = Math.min(ratio, 1 / ratio);
+        double kept = of(ratio < 1 ? right : left).selectivity();
+        // A filter that keeps more than the stretch, such as one for Mondays, is not aimed at it.
+        return covered > MOST_COVERED
+                ? 1
+                : kept <= covered ? 1 / covered : Math.max(1, covered / (kept * kept));
     }
 
     /// How many values two keys have between them. Both counts are upper bounds, so the sparser key
