@@ -12,14 +12,17 @@ import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.sql.parse.Script;
+import io.coppice.sql.syntax.Quoting;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /// What one dialect stores means the same when the other reads it.
 class StoredDialectTest {
@@ -117,6 +120,15 @@ class StoredDialectTest {
         clickHouse(
                 "CREATE TABLE s (`a\\\\b'` String DEFAULT 'it\\'s\\\\0\\01\\n') ENGINE = MergeTree ORDER BY tuple()");
         assertMadeAgain("s");
+    }
+
+    @Test
+    void backupKeepsTheDialect(@TempDir Path folder) throws SQLException {
+        run(postgres, "CREATE VIEW p" + SHIFTED);
+        String place = "File(" + Quoting.string(folder.resolve("backup").toString()) + ")";
+        clickHouse("BACKUP DATABASE " + server.database() + " TO " + place);
+        clickHouse("RESTORE DATABASE " + server.database() + " AS restored_views FROM " + place);
+        assertBothRead("SELECT count(*) FROM restored_views.p", "2");
     }
 
     @Test
