@@ -78,9 +78,15 @@ launch() {
 
     # The rest is for compiled code, the collector's tables, stacks, and network buffers.
     take_memory_limit "$@"
-    options+=("-Xmx$((megabytes < 512 ? megabytes / 2 : megabytes * 13 / 16 - 192))m" "-XX:MaxDirectMemorySize=$((megabytes / 8))m"
+    local heap=$((megabytes < 512 ? megabytes / 2 : megabytes * 13 / 16 - 192))
+    options+=("-Xmx${heap}m" "-XX:MaxDirectMemorySize=$((megabytes / 8))m"
         -Dcoppice.terminals="$terminals")
     # G1 leaves large arrays where they are, while the other collectors copy them. Its pauses hold up short queries.
+    # Left to itself it would fill the whole heap before it looked for old garbage. So the young objects get a small room,
+    # old ones are collected early, and the first gigabytes, which cost nothing until they are used, are not given back.
+    [[ ${COPPICE_JAVA_OPTS:-} =~ \+Use[A-Za-z0-9]+GC|-Xm[xsn] ]] || options+=("-Xms$((heap < 2048 ? heap : 2048))m"
+        "-XX:MaxNewSize=$((heap < 384 ? heap / 3 : heap < 16384 ? 128 : heap / 128))m" -XX:MaxTenuringThreshold=1
+        -XX:-G1UseAdaptiveIHOP "-XX:InitiatingHeapOccupancyPercent=$((heap < 2048 ? 45 : 15))" -XX:G1HeapWastePercent=1 -XX:GCTimeRatio=2)
     [[ ${COPPICE_JAVA_OPTS:-} =~ \+Use[A-Za-z0-9]+GC ]] || options+=(-XX:+UseG1GC -XX:MaxGCPauseMillis=40)
     # Large hash tables and sorts are bound by address translation.
     [[ $OSTYPE != linux* ]] || options+=(-XX:+UseTransparentHugePages)

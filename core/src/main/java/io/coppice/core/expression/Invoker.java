@@ -8,6 +8,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Mixture;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
@@ -110,6 +111,17 @@ final class Invoker {
                 return result;
             }
         }
+        Mixture mixture = varyingCount == 1 ? Mixture.of(arguments[varying]) : null;
+        if (mixture != null
+                && implementation.deterministic()
+                && !implementation.mayThrow()
+                && implementation.cost() >= CALENDAR_COST) {
+            return mixture.merged(
+                    call.type(),
+                    runOn(arguments, varying, mixture.coded(), scratch),
+                    runOn(arguments, varying, mixture.own(), scratch),
+                    scratch);
+        }
         Vector[] flat = new Vector[arguments.length];
         for (int i = 0; i < flat.length; i++) {
             flat[i] =
@@ -118,6 +130,12 @@ final class Invoker {
                             : arguments[i].flat(scratch);
         }
         return implementation.kernel().apply(flat, rows, scratch);
+    }
+
+    private Vector runOn(Vector[] arguments, int varying, Vector values, Scratch scratch) {
+        Vector[] some = resized(arguments, values.size());
+        some[varying] = values;
+        return run(some, values.size(), scratch);
     }
 
     /// The result by way of the largest dictionary's entries, if all arguments are coded and its

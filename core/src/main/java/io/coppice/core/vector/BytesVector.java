@@ -20,6 +20,7 @@ public final class BytesVector extends Vector {
     private final int[] offsets;
     private byte @Nullable [] bytes;
     private final @Nullable Supplier<byte[]> loader;
+    private @Nullable Mixture mixture;
 
     public BytesVector(byte[] bytes, int[] offsets, int size) {
         this(bytes, offsets, size, null);
@@ -45,6 +46,16 @@ public final class BytesVector extends Vector {
     public static BytesVector deferred(
             Supplier<byte[]> loader, int[] offsets, int size, long @Nullable [] validity) {
         return new BytesVector(null, loader, offsets, size, validity);
+    }
+
+    static BytesVector mixed(Mixture mixture, Supplier<byte[]> loader, int[] offsets, int size) {
+        BytesVector strings = deferred(loader, offsets, size, null);
+        strings.mixture = mixture;
+        return strings;
+    }
+
+    @Nullable Mixture mixture() {
+        return mixture;
     }
 
     public static BytesVector of(byte[] value) {
@@ -81,7 +92,9 @@ public final class BytesVector extends Vector {
 
     @Override
     public BytesVector withValidity(long @Nullable [] wanted, Scratch scratch) {
-        return new BytesVector(bytes, this::bytes, offsets, size, wanted);
+        return wanted == null && validity == null
+                ? this
+                : new BytesVector(bytes, this::bytes, offsets, size, wanted);
     }
 
     @Override

@@ -4,7 +4,9 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.Mixture;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.engine.pipeline.Pipeline;
 import io.coppice.engine.pipeline.ReusedSinks;
 import io.coppice.engine.pipeline.ScanHints;
@@ -13,6 +15,7 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.Plan;
 import io.coppice.storage.scan.Goal;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -102,6 +105,9 @@ public final class Aggregation {
         private final ClusteredKey clustered;
         private final Supplier<Sink> sinks;
         private @Nullable Sink streamed;
+        // The frequent strings of a key have a table of their own, which pays even if that of the
+        // rare ones does not.
+        private @Nullable ThreadGroups frequent;
         private final TablePolicy policy = new TablePolicy();
 
         ThreadGroups(ClusteredKey clustered, Supplier<Sink> sinks) {
@@ -122,6 +128,39 @@ public final class Aggregation {
                 stream(inputs.filter(alone, scratch), worker);
                 inputs = inputs.filter(Bits.not(alone, inputs.rows(), scratch), scratch);
             }
+            for (int key = 0; key < plan.keys().size(); key++) {
+                Mixture mixture = Mixture.of(inputs.column(key));
+                if (mixture != null && layout.ignoresOrder()) {
+                    frequent = frequent == null ? new ThreadGroups(clustered, sinks) : frequent;
+                    frequent.add(
+                            part(inputs, key, mixture.coded(), mixture.codedRows(), scratch),
+                            scratch);
+                    inputs =
+                            part(
+                                    inputs,
+                                    key,
+                                    mixture.own(),
+                                    Bits.not(mixture.codedRows(), inputs.rows(), scratch),
+                                    scratch);
+                    break;
+                }
+            }
+            add(inputs, scratch);
+        }
+
+        /// Some rows, for which one key is at hand.
+        private static Batch part(
+                Batch inputs, int key, Vector values, long[] rows, Scratch scratch) {
+            List<Vector> columns = new ArrayList<>(inputs.columns());
+            columns.remove(key);
+            columns =
+                    new ArrayList<>(
+                            new Batch(columns, inputs.rows()).filter(rows, scratch).columns());
+            columns.add(key, values);
+            return new Batch(columns, values.size());
+        }
+
+        private void add(Batch inputs, Scratch scratch) {
             if (inputs.rows() == 0) {
                 return;
             }

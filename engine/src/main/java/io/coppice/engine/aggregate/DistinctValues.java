@@ -25,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /// Runs aggregates over distinct values, such as `count(DISTINCT x)`, as **branches** that all read
 /// one input. Each has a GROUP BY with `x` as one more key, which is finished on all threads and
@@ -43,7 +42,7 @@ public final class DistinctValues {
     private final List<AggregateCall> last = new ArrayList<>();
     // What the branches give. Each has a flag that is true in the rows that count.
     private final List<Column> between;
-    private @Nullable Column ofOthers;
+    private final List<Column> flags = new ArrayList<>();
 
     private DistinctValues(Plan.Aggregate plan, QueryContext context) {
         this.plan = plan;
@@ -93,7 +92,12 @@ public final class DistinctValues {
         for (AggregateCall call : plan.calls()) {
             (isDistinct(call)
                             ? byInputs.computeIfAbsent(
-                                    Plans.concat(call.arguments(), List.of(conditionOf(call))),
+                                    Plans.concat(
+                                            call.arguments(),
+                                            List.of(
+                                                    call.condition() == null
+                                                            ? Literal.of(true)
+                                                            : call.condition())),
                                     _ -> new ArrayList<>())
                             : others)
                     .add(call);
@@ -103,8 +107,14 @@ public final class DistinctValues {
                     inputs.stream()
                             .map(input -> new Assignment(newColumn(input.type()), input))
                             .toList();
+            boolean always = inputs.getLast().equals(Literal.of(true));
             branches.add(
-                    new Plan.Aggregate(plan.input(), Plans.concat(plan.keys(), more), List.of()));
+                    new Plan.Aggregate(
+                            plan.input(),
+                            Plans.concat(
+                                    plan.keys(), more.subList(0, more.size() - (always ? 1 : 0))),
+                            List.of()));
+            flags.add(more.getLast().target());
             calls.forEach(call ->
                     addLast(
                             call,
@@ -125,7 +135,7 @@ public final class DistinctValues {
                 addLast(call, "any", calls.getLast().target(), flag);
             }
             branches.add(new Plan.Aggregate(plan.input(), plan.keys(), calls));
-            ofOthers = flag;
+            flags.add(flag);
         }
         last.sort(Comparator.comparingInt(call -> plan.output().indexOf(call.target())));
         return plan.expressions().stream().allMatch(Expression::deterministic)
@@ -135,10 +145,6 @@ public final class DistinctValues {
                                         .function()
                                         .type()
                                         .equals(plan.calls().get(i).function().type()));
-    }
-
-    private static Expression conditionOf(AggregateCall call) {
-        return call.condition() == null ? Literal.of(true) : call.condition();
     }
 
     private Column newColumn(DataType type) {
@@ -168,7 +174,7 @@ public final class DistinctValues {
         List<Expression> padded =
                 between.stream()
                         .map(column ->
-                                branch.output().contains(column) ? column : padding(column, branch))
+                                branch.output().contains(column) ? column : padding(column, number))
                         .toList();
         new Aggregation(branch, context)
                 .run(
@@ -187,8 +193,8 @@ public final class DistinctValues {
                         () -> Sinks.project(padded, branch.output(), sinks.get()));
     }
 
-    private Expression padding(Column column, Plan.Aggregate branch) {
-        return column.equals(ofOthers) && !branch.calls().isEmpty()
+    private Expression padding(Column column, int branch) {
+        return column.equals(flags.get(branch))
                 ? Literal.of(true)
                 : Literal.ofRow(column.type(), Vectors.defaults(column.type(), 1, Scratch.HEAP), 0);
     }

@@ -11,6 +11,7 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /// The two forms in which an aggregation holds rows. Both begin with the keys: **inputs** go on
 /// with what the calls read, and **states** with the calls' states.
@@ -23,6 +24,9 @@ record GroupLayout(
         List<Expression> inputs,
         List<List<Integer>> places,
         List<DataType> stateTypes) {
+    private static final Set<String> ORDER_FREE =
+            Set.of("count", "sum", "avg", "min", "max", "uniq", "uniqExact", "_partialSum");
+
     static GroupLayout of(Plan.Aggregate plan) {
         List<Expression> inputs = new ArrayList<>(Assignment.values(plan.keys()));
         List<List<Integer>> places = new ArrayList<>();
@@ -59,5 +63,10 @@ record GroupLayout(
         return stateTypes.stream()
                 .skip(keyTypes.size())
                 .anyMatch(type -> type.lane() == Lane.LIST || type.lane() == Lane.BYTES);
+    }
+
+    /// Whether the order of a group's rows changes no result, but for the rounding of floats.
+    boolean ignoresOrder() {
+        return plan.calls().stream().allMatch(call -> ORDER_FREE.contains(call.function().name()));
     }
 }

@@ -126,10 +126,10 @@ final class PartitionedGroups implements AutoCloseable {
         Buckets buckets =
                 Buckets.byHash(
                         rows.columns().getLast().longs(scratch), rows.rows(), shift, bits, scratch);
-        Batch dealt = shapes.of(states).copy(rows, buckets.rows(), rows.rows(), scratch);
+
         add(
                 new Chunk(
-                        new RowPiece.InMemory(dealt, 0, dealt.rows(), RowStore.bytesOf(dealt)),
+                        shapes.of(states).copy(rows, buckets.rows(), context.newLease(), scratch),
                         new Buckets(new int[0], buckets.starts()),
                         states),
                 scratch);
@@ -203,6 +203,7 @@ final class PartitionedGroups implements AutoCloseable {
         private void end() {
             synchronized (PartitionedGroups.this) {
                 context.memory().release(counted);
+                taken.forEach(chunk -> chunk.rows.release());
                 nextFold = Math.max(FIRST_FOLD_BYTES, 4 * folded.bytesInMemory());
                 round = null;
             }
@@ -310,6 +311,8 @@ final class PartitionedGroups implements AutoCloseable {
         context.memory().release(countedBytes + (round == null ? 0 : round.counted));
         countedBytes = 0;
         round = null;
+        chunks.forEach(chunk -> chunk.rows.release());
+        chunks.clear();
         folded.close();
     }
 }

@@ -72,8 +72,10 @@ public final class CollectedRows implements Sink, AutoCloseable {
             int mark = scratch.mark();
             if (entry.piece instanceof RowPiece.InMemory whole) {
                 Batch left = whole.batch().filter(kept.apply(whole.batch()), scratch);
-                store.free(whole);
-                rest = left.rows() == 0 ? null : store.keep(left, scratch);
+                if (left.rows() < whole.rows()) {
+                    rest = left.rows() == 0 ? null : store.keep(left, scratch);
+                    store.free(whole);
+                }
             }
             scratch.release(mark);
             synchronized (this) {

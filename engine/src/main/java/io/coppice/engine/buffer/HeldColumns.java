@@ -20,6 +20,7 @@ public final class HeldColumns {
     // Fewer rows than this are cheaper to flatten than their dictionaries are to pool.
     private static final int FEWEST_POOLED_ROWS = 1 << 12;
     private static final long MOST_POOLED_BYTES = 32 << 20;
+    private static final long COLUMN_OVERHEAD_BYTES = 128;
 
     private final List<DataType> types;
     private final List<DictionaryPool> pools;
@@ -94,11 +95,12 @@ public final class HeldColumns {
         return buffer.build();
     }
 
-    /// Some rows of a batch in arrays of their own, each column flat or strings of a shared
-    /// dictionary.
+    /// A batch in arrays from `lease`, with each column flat or strings of a shared dictionary.
     ///
-    /// @param picked the rows, or `null` for the first `count`
-    public Batch copy(Batch batch, int @Nullable [] picked, int count, Scratch scratch) {
+    /// @param order its rows in another order, or `null`
+    public RowPiece.InMemory copy(
+            Batch batch, int @Nullable [] order, Scratch lease, Scratch scratch) {
+        int rows = batch.rows();
         List<Vector> columns = new ArrayList<>(types.size());
         for (int i = 0; i < types.size(); i++) {
             int mark = scratch.mark();
@@ -106,10 +108,30 @@ public final class HeldColumns {
                     types.get(i).lane() == Lane.BYTES
                             ? codedOrFlat(batch.column(i), scratch)
                             : batch.column(i).flat(scratch);
-            columns.add((picked == null ? column : column.gather(picked, count, scratch)).copy());
+            if (order != null
+                    && types.get(i).lane() != Lane.LIST
+                    && types.get(i).lane() != Lane.TUPLE) {
+                columns.add(column.gather(order, rows, lease));
+                if (columns.getLast() instanceof BytesVector strings) {
+                    byte[] _ = strings.bytes();
+                }
+            } else {
+                ColumnBuffer buffer = newBuffer(i, rows, lease);
+                buffer.append(
+                        order == null ? column : column.gather(order, rows, scratch),
+                        0,
+                        rows,
+                        scratch);
+                columns.add(buffer.build());
+            }
             scratch.release(mark);
         }
-        return new Batch(columns, count);
+        return new RowPiece.InMemory(
+                new Batch(columns, rows),
+                0,
+                rows,
+                lease.heldBytes() + COLUMN_OVERHEAD_BYTES * (types.size() + 1),
+                lease);
     }
 
     static Vector codedOrFlat(Vector strings, Scratch scratch) {

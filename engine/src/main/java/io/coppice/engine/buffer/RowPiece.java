@@ -5,6 +5,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.storage.spill.SpillFile;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Some consecutive rows that an operator holds.
 public sealed interface RowPiece {
@@ -17,11 +18,20 @@ public sealed interface RowPiece {
     InMemory load(Scratch scratch);
 
     /// A stretch of a batch that many threads may read.
-    record InMemory(Batch batch, int from, int rows, long bytes) implements RowPiece {
+    ///
+    /// @param lease what lent the batch's arrays, if this piece is all of it
+    record InMemory(Batch batch, int from, int rows, long bytes, @Nullable Scratch lease)
+            implements RowPiece {
+        /// Gives the arrays back, after which neither this piece nor a part of it may be read.
+        public void release() {
+            if (lease != null) {
+                lease.release(0);
+            }
+        }
 
         /// Some of its rows, counted from its first.
         public InMemory part(int first, int count) {
-            return new InMemory(batch, from + first, count, bytes * count / rows);
+            return new InMemory(batch, from + first, count, bytes * count / rows, null);
         }
 
         @Override
@@ -34,7 +44,7 @@ public sealed interface RowPiece {
             implements RowPiece {
         @Override
         public InMemory load(Scratch scratch) {
-            return new InMemory(file.read(section, scratch).flat(scratch), 0, rows, bytes);
+            return new InMemory(file.read(section, scratch).flat(scratch), 0, rows, bytes, null);
         }
     }
 

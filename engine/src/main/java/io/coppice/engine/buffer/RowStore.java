@@ -1,11 +1,15 @@
 package io.coppice.engine.buffer;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.sort.Buckets;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Vector;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.storage.spill.SpillFile;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// Keeps rows as [RowPiece]s. Together with whatever else its query holds, they may fill two thirds
@@ -14,18 +18,13 @@ import org.jspecify.annotations.Nullable;
 public final class RowStore implements AutoCloseable {
     // Small results never touch the disk, however little room there is.
     private static final long UNCOUNTED_BYTES = 256 << 10;
-    private static final long COLUMN_OVERHEAD_BYTES = 64;
-    // The collector gives whole regions to an array of half a region or more, which nearly doubles
-    // some.
-    private static final long HEAP_REGION_BYTES =
-            Math.clamp(
-                    Long.highestOneBit(Runtime.getRuntime().maxMemory() >> 10), 1 << 20, 32 << 20);
 
     private final QueryContext context;
     private final HeldColumns columns;
     private final long mostBytes;
     private @Nullable SpillFile file;
     private long held;
+    private final Set<Scratch> leases = Collections.newSetFromMap(new IdentityHashMap<>());
 
     /// @param mostBytes the most to keep in memory even if there is room
     public RowStore(QueryContext context, HeldColumns columns, long mostBytes) {
@@ -40,18 +39,19 @@ public final class RowStore implements AutoCloseable {
 
     /// Keeps a copy of a batch.
     public RowPiece keep(Batch batch, Scratch scratch) {
-        Batch copy = columns.copy(batch, null, batch.rows(), scratch);
-        long bytes = bytesOf(copy);
-        return takes(bytes)
-                ? new RowPiece.InMemory(copy, 0, copy.rows(), bytes)
-                : write(copy, scratch);
+        RowPiece.InMemory copy = columns.copy(batch, null, context.newLease(), scratch);
+        if (takes(copy)) {
+            return copy;
+        }
+        RowPiece written = write(copy.batch(), scratch);
+        copy.release();
+        return written;
     }
 
     /// Keeps a batch as one piece for each bucket, or `null` for an empty one.
     public @Nullable RowPiece[] keep(Batch batch, Buckets buckets, int count, Scratch scratch) {
-        Batch dealt = columns.copy(batch, buckets.rows(), batch.rows(), scratch);
-        RowPiece.InMemory whole = new RowPiece.InMemory(dealt, 0, dealt.rows(), bytesOf(dealt));
-        boolean inMemory = takes(whole.bytes());
+        RowPiece.InMemory whole = columns.copy(batch, buckets.rows(), context.newLease(), scratch);
+        boolean inMemory = takes(whole);
         @Nullable RowPiece[] pieces = new RowPiece[count];
         for (int bucket = 0; bucket < count; bucket++) {
             int from = buckets.starts()[bucket];
@@ -61,37 +61,25 @@ public final class RowStore implements AutoCloseable {
                 pieces[bucket] =
                         inMemory
                                 ? whole.part(from, rows)
-                                : write(dealt.slice(from, rows, scratch), scratch);
+                                : write(whole.batch().slice(from, rows, scratch), scratch);
                 scratch.release(mark);
             }
+        }
+        if (!inMemory) {
+            whole.release();
         }
         return pieces;
     }
 
-    /// Puts a batch on disk, whatever room there is.
-    public RowPiece write(Batch batch, Scratch scratch) {
+    private RowPiece write(Batch batch, Scratch scratch) {
         SpillFile target = file();
         Batch flat = batch.flat(scratch);
         return new RowPiece.OnDisk(
                 target, target.write(flat, scratch), flat.rows(), flat.byteSize());
     }
 
-    /// What a batch takes on the heap.
-    public static long bytesOf(Batch batch) {
-        long bytes = COLUMN_OVERHEAD_BYTES;
-        for (Vector column : batch.columns()) {
-            long size = column.byteSize();
-            bytes +=
-                    COLUMN_OVERHEAD_BYTES
-                            + (2 * size < HEAP_REGION_BYTES
-                                    ? size
-                                    : Math.ceilDiv(size + 1, HEAP_REGION_BYTES)
-                                            * HEAP_REGION_BYTES);
-        }
-        return bytes;
-    }
-
-    private synchronized boolean takes(long bytes) {
+    private synchronized boolean takes(RowPiece.InMemory piece) {
+        long bytes = piece.bytes();
         long more = counted(held + bytes) - counted(held);
         if (held + bytes > mostBytes
                 || (more > 0
@@ -100,6 +88,7 @@ public final class RowStore implements AutoCloseable {
             return false;
         }
         held += bytes;
+        leases.add(requireNonNull(piece.lease()));
         return true;
     }
 
@@ -107,9 +96,10 @@ public final class RowStore implements AutoCloseable {
         return Math.max(0, bytes - UNCOUNTED_BYTES);
     }
 
-    /// Stops counting a piece from [#keep(Batch, Scratch)] that the caller lets go of.
+    /// Takes back a piece from [#keep(Batch, Scratch)], which may not be read again.
     public synchronized void free(RowPiece piece) {
-        if (piece instanceof RowPiece.InMemory) {
+        if (piece instanceof RowPiece.InMemory whole && leases.remove(whole.lease())) {
+            whole.release();
             release(piece.bytes());
         }
     }
@@ -148,6 +138,8 @@ public final class RowStore implements AutoCloseable {
     @Override
     public synchronized void close() {
         release(held);
+        leases.forEach(lease -> lease.release(0));
+        leases.clear();
         if (file != null) {
             file.close();
             file = null;

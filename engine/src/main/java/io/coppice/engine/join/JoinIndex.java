@@ -16,9 +16,11 @@ import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Mixture;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.engine.pipeline.RowNumbers;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -259,10 +261,19 @@ final class JoinIndex {
     Prober newProber() {
         RowHashes hasher = new RowHashes();
         CodeNumbers codes = new CodeNumbers();
+        CodeNumbers.Lookup lookup =
+                (entries, found, scratch) ->
+                        find(
+                                List.of(entries),
+                                Bits.allSet(entries.size(), scratch),
+                                hasher,
+                                found,
+                                scratch);
         return (probeKeys, numbers, scratch) -> {
             int count = probeKeys.rows();
             long[] present = Bits.allSet(count, scratch);
             List<Vector> sought = comparable(probeKeys, present, scratch).columns();
+            Mixture mixture = sought.size() == 1 ? Mixture.of(sought.getFirst()) : null;
             if (dense != null) {
                 dense.find(sought.getFirst().longs(scratch), count, numbers);
             } else if (table == null) {
@@ -270,17 +281,18 @@ final class JoinIndex {
             } else if (sought.size() == 1
                     && sought.getFirst() instanceof DictionaryVector coded
                     && CodeNumbers.suit(coded)) {
-                codes.number(
-                        coded,
-                        (entries, found, _) ->
-                                find(
-                                        List.of(entries),
-                                        Bits.allSet(entries.size(), scratch),
-                                        hasher,
-                                        found,
-                                        scratch),
+                codes.number(coded, lookup, numbers, scratch);
+            } else if (mixture != null) {
+                int[] both = scratch.ints(count);
+                codes.number(mixture.coded(), lookup, both, scratch);
+                lookup.number(mixture.own(), numbers, scratch);
+                System.arraycopy(numbers, 0, both, mixture.coded().size(), mixture.own().size());
+                System.arraycopy(
+                        RowNumbers.pick(both, mixture.places(scratch), count, scratch),
+                        0,
                         numbers,
-                        scratch);
+                        0,
+                        count);
             } else {
                 find(sought, present, hasher, numbers, scratch);
             }

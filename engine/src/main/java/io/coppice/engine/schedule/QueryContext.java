@@ -77,6 +77,11 @@ public final class QueryContext implements Tasks, AutoCloseable {
         return memory;
     }
 
+    /// Lends arrays for rows that are to be held, until they are all released at once.
+    public Scratch newLease() {
+        return new Scratch(scheduler.spares());
+    }
+
     public long usedMemory() {
         return memory.used();
     }

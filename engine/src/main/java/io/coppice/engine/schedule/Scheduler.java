@@ -1,6 +1,7 @@
 package io.coppice.engine.schedule;
 
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.SpareArrays;
 import java.util.ArrayDeque;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -20,6 +21,7 @@ public final class Scheduler implements AutoCloseable {
     private final int cores;
     private final MemoryPool memory;
     private final CpuSlots slots;
+    private final SpareArrays spares;
     private final AtomicInteger busyHelpers = new AtomicInteger();
     private final ExecutorService threads =
             Executors.newCachedThreadPool(
@@ -33,6 +35,7 @@ public final class Scheduler implements AutoCloseable {
     /// @param memoryLimit for the large allocations of all queries together
     public Scheduler(int cores, long memoryLimit) {
         this.cores = cores;
+        this.spares = new SpareArrays(memoryLimit / 8);
         this.slots = new CpuSlots(cores);
         this.memory = new MemoryPool(null, memoryLimit, "the server's limit");
     }
@@ -51,6 +54,10 @@ public final class Scheduler implements AutoCloseable {
 
     MemoryPool memory() {
         return memory;
+    }
+
+    SpareArrays spares() {
+        return spares;
     }
 
     CpuSlots slots() {

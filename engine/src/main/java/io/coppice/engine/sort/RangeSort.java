@@ -99,7 +99,7 @@ public final class RangeSort {
         List<Vector> changed = new ArrayList<>(piece.batch().columns());
         ranked.forEach((key, ranks) -> changed.set(key, ranks.toRanks(changed.get(key))));
         return new RowPiece.InMemory(
-                new Batch(changed, piece.rows()), 0, piece.rows(), piece.bytes());
+                new Batch(changed, piece.rows()), 0, piece.rows(), piece.bytes(), piece.lease());
     }
 
     /// The columns as they are held, where some keys of strings are integers.

@@ -328,10 +328,7 @@ ADMIN CREATE DATABASE d
                                 "slow",
                                 "SELECT sum(number) FROM system.numbers SETTINGS max_execution_time = 0"))
                 .endsWith("(TIMEOUT_EXCEEDED)");
-        assertThat(
-                        as(
-                                "small",
-                                "SELECT max(r) FROM (SELECT rank() OVER (ORDER BY number) AS r FROM numbers(500000))"))
+        assertThat(as("small", "SELECT length(groupArray(number)) FROM numbers(500000)"))
                 .endsWith("(MEMORY_LIMIT_EXCEEDED)");
         assertThat(as("slow", "SET max_execution_time = 9"))
                 .endsWith("(SETTING_CONSTRAINT_VIOLATION)");

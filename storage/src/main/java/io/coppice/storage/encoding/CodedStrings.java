@@ -8,6 +8,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Members;
+import io.coppice.core.vector.Mixture;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.storage.file.ByteSource;
@@ -87,38 +88,20 @@ final class CodedStrings implements Strings {
 
     /// @param others the own strings among the wanted ones, in order
     private BytesVector interleaved(int[] wanted, int picked, BytesVector others, Scratch scratch) {
-        BytesVector entries = entries();
-        int[][] sourceOffsets = {others.offsets(), entries.offsets()};
-        int[] offsets = scratch.ints(picked + 1);
-        int[] sourceStarts = scratch.ints(picked);
-        long size = 0;
-        offsets[0] = 0;
-        // Which of the two a row comes from cannot be predicted, so nothing branches on it.
-        for (int i = 0, next = 0; i < picked; i++) {
-            int source = (wanted[i] - shared) >>> 31;
-            int row = next + (wanted[i] - next & -source);
-            sourceStarts[i] = sourceOffsets[source][row];
-            size += sourceOffsets[source][row + 1] - sourceStarts[i];
-            offsets[i + 1] = (int) size;
-            next += 1 - source;
+        long[] codedRows = scratch.clearBits(picked);
+        int[] entries = scratch.ints(picked);
+        int found = 0;
+        for (int i = 0; i < picked; i++) {
+            int isShared = (wanted[i] - shared) >>> 31;
+            codedRows[i >>> 6] |= (long) isShared << i;
+            entries[found] = wanted[i];
+            found += isShared;
         }
-        byte[] text = scratch.bytes(BytesVector.checkedLength(size));
-        return BytesVector.deferred(
-                () -> {
-                    byte[][] sources = {others.bytes(), entries.bytes()};
-                    for (int i = 0; i < picked; i++) {
-                        System.arraycopy(
-                                sources[(wanted[i] - shared) >>> 31],
-                                sourceStarts[i],
-                                text,
-                                offsets[i],
-                                offsets[i + 1] - offsets[i]);
-                    }
-                    return text;
-                },
-                offsets,
-                picked,
-                null);
+        return new Mixture(
+                        codedRows,
+                        new DictionaryVector(entries(), true, entries, found, null),
+                        others)
+                .toVector(scratch);
     }
 
     /// Tests the block's own strings. Those of the part's dictionary count as failing.
