@@ -1,5 +1,7 @@
 package io.coppice.core.sort;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.simd.SimdKernels;
 import io.coppice.core.text.Words;
 import io.coppice.core.type.Lane;
@@ -8,6 +10,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Mixture;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
@@ -50,9 +53,13 @@ public final class KeyRanks {
         return ranks;
     }
 
-    /// A bit for each row whose leading rank is at most that of the one row of `bar`.
+    /// A bit for each row that does not come after the first row of `bar`, and maybe for others
+    /// with its leading rank.
     public static long[] upTo(SortOrder order, Vector key, Vector bar, Scratch scratch) {
         long[] bits = scratch.longs(Bits.words(key.size()));
+        if (key instanceof BytesVector strings && key.validity() == null && !bar.isNull(0)) {
+            return stringsUpTo(order, strings, (BytesVector) bar, scratch);
+        }
         long most = leading(order, bar, scratch)[0];
         if (key instanceof LongVector longs && key.validity() == null) {
             long best = order.rankMask();
@@ -68,6 +75,68 @@ public final class KeyRanks {
                     .selectRange(leading(order, key, scratch), key.size(), 0, most, bits);
         }
         return bits;
+    }
+
+    /// Strings often begin alike, so these are compared whole, and the kinds of a [Mixture] apart.
+    private static long[] stringsUpTo(
+            SortOrder order, BytesVector strings, BytesVector bar, Scratch scratch) {
+        long[] bits = scratch.clearBits(strings.size());
+        Mixture mixture = Mixture.of(strings);
+        if (mixture == null) {
+            markUpTo(
+                    order,
+                    strings,
+                    Vectors.sequence(0, strings.size(), scratch),
+                    strings.size(),
+                    bar,
+                    bits,
+                    0);
+            return bits;
+        }
+        int coded = mixture.coded().size();
+        markUpTo(
+                order,
+                (BytesVector) mixture.coded().dictionary(),
+                mixture.coded().codes(),
+                coded,
+                bar,
+                bits,
+                0);
+        markUpTo(
+                order,
+                mixture.own(),
+                Vectors.sequence(0, strings.size() - coded, scratch),
+                strings.size() - coded,
+                bar,
+                bits,
+                coded);
+        return requireNonNull(Bits.gather(bits, mixture.places(scratch), strings.size(), scratch));
+    }
+
+    private static void markUpTo(
+            SortOrder order,
+            BytesVector strings,
+            int[] rows,
+            int count,
+            BytesVector bar,
+            long[] bits,
+            int first) {
+        byte[] bytes = strings.bytes();
+        int[] offsets = strings.offsets();
+        byte[] last = bar.bytes();
+        int sign = order.descending() ? -1 : 1;
+        for (int i = 0; i < count; i++) {
+            int comparison =
+                    sign
+                            * Arrays.compareUnsigned(
+                                    bytes,
+                                    offsets[rows[i]],
+                                    offsets[rows[i] + 1],
+                                    last,
+                                    0,
+                                    bar.length(0));
+            bits[(first + i) >>> 6] |= (long) ((comparison - 1) >>> 31) << (first + i);
+        }
     }
 
     /// Whether rows of two vectors tie exactly if their leading ranks do.

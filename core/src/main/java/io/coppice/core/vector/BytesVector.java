@@ -99,6 +99,9 @@ public final class BytesVector extends Vector {
 
     @Override
     public BytesVector gather(int[] rows, int count, Scratch scratch) {
+        if (mixture != null && bytes == null) {
+            return mixture.gather(rows, count, scratch);
+        }
         int[] picked = Vectors.gatherOffsets(offsets, rows, count, scratch);
         long[] valid = Bits.gather(validity, rows, count, scratch);
         if (bytes != null) {

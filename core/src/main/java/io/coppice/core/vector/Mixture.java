@@ -72,6 +72,30 @@ public record Mixture(long[] codedRows, DictionaryVector coded, BytesVector own)
         return text;
     }
 
+    /// Some rows, without a look at the bytes of the others.
+    BytesVector gather(int[] rows, int count, Scratch scratch) {
+        int[] places = places(scratch);
+        long[] pickedCoded = scratch.clearBits(count);
+        int[] ofCoded = scratch.ints(count);
+        int[] ofOwn = scratch.ints(count);
+        int found = 0;
+        for (int i = 0; i < count; i++) {
+            int place = places[rows[i]];
+            int bit = (place - coded.size()) >>> 31;
+            pickedCoded[i >>> 6] |= (long) bit << i;
+            ofCoded[found] = place;
+            ofOwn[i - found] = place - coded.size();
+            found += bit;
+        }
+        DictionaryVector someCoded = coded.gather(ofCoded, found, scratch);
+        BytesVector someOwn = own.gather(ofOwn, count - found, scratch);
+        return found == 0
+                ? someOwn
+                : found == count
+                        ? someCoded.asBytes(scratch)
+                        : new Mixture(pickedCoded, someCoded, someOwn).toVector(scratch);
+    }
+
     /// Puts the results for the two kinds of row together.
     public Vector merged(DataType type, Vector ofCoded, Vector ofOwn, Scratch scratch) {
         if (ofCoded instanceof DictionaryVector results

@@ -169,7 +169,8 @@ final class PartitionedGroups implements AutoCloseable {
         new PartitionRows(shapes, shares, scratch)
                 .forEachStates(states -> after.addAndGet(states.byteSize()), scratch);
         scratch.release(mark);
-        return 2 * after.get() < bytesOf(shares);
+        // States that hold their rows are hardly smaller than those, and slow to make.
+        return (shapes.layout().statesGrow() ? 4 : 2) * after.get() < bytesOf(shares);
     }
 
     private static long bytesOf(List<Share> shares) {

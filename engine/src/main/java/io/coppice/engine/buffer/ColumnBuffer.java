@@ -26,9 +26,9 @@ final class ColumnBuffer {
     private int size;
     private boolean coded;
     private boolean pooled;
-    // The last dictionary, and what is added to its codes.
+    // The last dictionary, and the pool's code for each of its own.
     private @Nullable Vector dictionary;
-    private int start;
+    private int[] pooledCodes = DictionaryPool.SAME_CODES;
 
     /// @param capacity the most rows that it will hold
     ColumnBuffer(DataType type, @Nullable DictionaryPool pool, int capacity, Scratch scratch) {
@@ -78,22 +78,22 @@ final class ColumnBuffer {
             dictionary = wanted;
             return true;
         }
-        int held =
-                pooled
-                        ? 0
-                        : pool == null
-                                ? DictionaryPool.FULL
-                                : pool.startOf(requireNonNull(dictionary));
-        int next = held == DictionaryPool.FULL ? held : requireNonNull(pool).startOf(wanted);
-        if (next == DictionaryPool.FULL) {
+        int[] held =
+                pool == null
+                        ? null
+                        : pooled
+                                ? DictionaryPool.SAME_CODES
+                                : pool.codesOf(requireNonNull(dictionary));
+        int[] next = held == null ? null : requireNonNull(pool).codesOf(wanted);
+        if (held == null || next == null) {
             return false;
         }
-        for (int i = 0; held > 0 && i < size; i++) {
-            codes[i] += held;
+        for (int i = 0; held.length > 0 && i < size; i++) {
+            codes[i] = held[codes[i]];
         }
         pooled = true;
         dictionary = wanted;
-        start = next;
+        pooledCodes = next;
         return true;
     }
 
@@ -101,12 +101,12 @@ final class ColumnBuffer {
         if (codes.length == 0) {
             codes = scratch.ints(capacity);
         }
-        if (start == 0) {
+        if (pooledCodes.length == 0) {
             System.arraycopy(source.codes(), from, codes, size, count);
         } else {
             int[] given = source.codes();
             for (int i = 0; i < count; i++) {
-                codes[size + i] = given[from + i] + start;
+                codes[size + i] = pooledCodes[given[from + i]];
             }
         }
         long[] validity = source.validity();

@@ -77,20 +77,36 @@ public final class HeldColumns {
     private Vector joinColumn(
             List<RowPiece.InMemory> pieces, int column, int rows, Scratch scratch) {
         ColumnBuffer buffer = newBuffer(column, rows, scratch);
-        long bytes = 0;
+        long flatBytes = 0;
+        int flatRows = 0;
         for (int i = 0; types.get(column).lane() == Lane.BYTES && i < pieces.size(); i++) {
             RowPiece.InMemory piece = pieces.get(i);
             if (piece.batch().column(column) instanceof BytesVector strings) {
-                bytes +=
+                flatBytes +=
                         strings.offsets()[piece.from() + piece.rows()]
                                 - strings.offsets()[piece.from()];
+                flatRows += piece.rows();
             }
         }
-        if (bytes > 0) {
-            buffer.expectBytes(bytes);
+        // A few flat strings among coded ones get codes too.
+        boolean codes = flatRows > 0 && flatRows < rows / 4 && rows >= FEWEST_POOLED_ROWS;
+        if (flatBytes > 0 && !codes) {
+            buffer.expectBytes(flatBytes);
         }
         for (RowPiece.InMemory piece : pieces) {
-            buffer.append(piece.batch().column(column), piece.from(), piece.rows(), scratch);
+            Vector values = piece.batch().column(column);
+            Vector coded =
+                    codes && values instanceof BytesVector
+                            ? pools.get(column)
+                                    .coded(
+                                            values.slice(piece.from(), piece.rows(), scratch),
+                                            scratch)
+                            : null;
+            buffer.append(
+                    coded == null ? values : coded,
+                    coded == null ? piece.from() : 0,
+                    piece.rows(),
+                    scratch);
         }
         return buffer.build();
     }

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /// to spill. DuckDB is the judge.
 class LargeSortsTest {
     private static final String ROWS =
-            "SELECT n, n * 7919 %% 100003 AS many, CASE WHEN n %% 13 != 0 THEN n * 31 %% 1009 END AS gappy, CASE WHEN n %% 10 < 8 THEN 0 ELSE n %% 7 END AS skewed, concat('word ', CAST(n * 17 %% 5003 AS varchar)) AS word, CASE WHEN n %% 9 != 0 THEN concat('a long prefix ', CAST(n * 7919 %% 200003 AS varchar)) END AS text, CAST(n * 13 %% 10007 AS double) / 8 AS f FROM (SELECT CAST(%s AS bigint) AS n FROM %s(400000))";
+            "SELECT n, n * 7919 %% 100003 AS many, CASE WHEN n %% 13 != 0 THEN n * 31 %% 1009 END AS gappy, CASE WHEN n %% 10 < 8 THEN 0 ELSE n %% 7 END AS skewed, concat('word ', CAST(n * 17 %% 5003 AS varchar)) AS word, CASE WHEN n %% 9 != 0 THEN concat('a long prefix ', CAST(n * 7919 %% 200003 AS varchar)) END AS text, concat('a long page ', CAST(CASE WHEN n %% 3 = 0 THEN n ELSE n %% 997 END AS varchar)) AS page, CAST(n * 13 %% 10007 AS double) / 8 AS f FROM (SELECT CAST(%s AS bigint) AS n FROM %s(400000))";
     private static final String LITTLE_MEMORY = " SETTINGS max_memory_usage = 12000000";
 
     @TempDir static Path directory;
@@ -96,6 +96,8 @@ class LargeSortsTest {
                 "text DESC NULLS FIRST, n LIMIT 5 OFFSET 40000",
                 "skewed, word, n LIMIT 20000 OFFSET 300000",
                 "f LIMIT 9000",
+                "page DESC LIMIT 9000 OFFSET 3000",
+                "page LIMIT 500",
                 "skewed DESC LIMIT 150000 OFFSET 250000",
                 "gappy, text LIMIT 3 OFFSET 399999",
                 "word LIMIT 400000"
@@ -111,6 +113,8 @@ class LargeSortsTest {
     @ValueSource(
             strings = {
                 "SELECT skewed, count(DISTINCT word), count(DISTINCT text), avg(f), sum(DISTINCT gappy), max(word), count(DISTINCT many) FILTER (WHERE gappy > 900) FROM t GROUP BY skewed",
+                "SELECT count(*), sum(c * c), max(p) FROM (SELECT replace(page, '1', '') AS p, skewed, count(*) AS c FROM t GROUP BY p, skewed)",
+                "SELECT count(*), sum(c * n) FROM t JOIN (SELECT page AS p, count(*) AS c FROM t WHERE many < 30000 GROUP BY p) AS d ON page = p",
                 "SELECT count(DISTINCT gappy), avg(DISTINCT gappy), count(DISTINCT text), min(gappy) FROM t WHERE n < 0",
                 "SELECT count(*), sum(c * c), sum(length(m)), sum(s) FROM (SELECT text, word, count(gappy) AS c, max(word) AS m, sum(f) AS s FROM t GROUP BY text, word)"
             })
