@@ -26,7 +26,7 @@ public final class Training {
     private Training() {}
 
     public static void main(String[] arguments) throws IOException, InterruptedException {
-        WarmUp.runStatements();
+        WarmUp.runStatements(() -> {});
         readAndWriteFiles();
         try (Workspace workspace = Workspace.temporary();
                 HttpServer server = HttpServer.start(workspace.engine(), 0)) {

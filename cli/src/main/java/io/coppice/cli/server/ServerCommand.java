@@ -95,7 +95,10 @@ public final class ServerCommand {
                             endpoint.equals(Endpoint.loopback(endpoint.port()))
                                     && engine.services().users().withoutPassword(Users.DEFAULT)
                                             != null;
-                    WarmUp.start(bound.filter(_ -> open), () -> console.print("Ready\n"));
+                    WarmUp.start(
+                            bound.filter(_ -> open),
+                            new GivingWay(engine.services().processes()),
+                            () -> console.print("Ready\n"));
                     // Only a signal ends it.
                     new Semaphore(0).acquireUninterruptibly();
                 });

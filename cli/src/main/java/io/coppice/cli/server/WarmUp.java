@@ -57,8 +57,9 @@ public final class WarmUp {
 
     /// @param port the server's own, for warming up its HTTP side, if it needs neither TLS nor a
     ///   password
+    /// @param giveWay runs between its steps, and may wait
     /// @param onEnd is told when it is over
-    static void start(Optional<Integer> port, Runnable onEnd) {
+    static void start(Optional<Integer> port, Runnable giveWay, Runnable onEnd) {
         Thread.ofPlatform()
                 .daemon()
                 .name("warm-up")
@@ -68,8 +69,8 @@ public final class WarmUp {
                         // First, since code that is compiled around the plain kernels is thrown
                         // away when the vector ones come.
                         if (KernelChoice.hasOptimisingCompiler()) {
-                            KernelChoice.warmUp();
-                            runStatements();
+                            KernelChoice.warmUp(giveWay);
+                            runStatements(giveWay);
                             if (port.isPresent()) {
                                 runRequests(port.get());
                             }
@@ -83,7 +84,7 @@ public final class WarmUp {
                 });
     }
 
-    public static void runStatements() {
+    public static void runStatements(Runnable giveWay) {
         try (Workspace workspace = Workspace.temporary()) {
             EngineSession session = workspace.newSession();
             session.set(Map.of("max_threads", "1"));
@@ -99,6 +100,7 @@ public final class WarmUp {
                                         + (round * 100 + 1500)
                                         + ") AS t";
                 for (String query : queries) {
+                    giveWay.run();
 
                     execute(session, query.replaceAll("FROM t\\b", "FROM " + table));
                 }

@@ -11,7 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 /// made-up data, and no query meets it cold.
 public final class KernelChoice {
     private static final int VALUES = 2048;
-    private static final long PATIENCE_NANOS = 20_000_000_000L;
+    private static final long PATIENCE_NANOS = 30_000_000_000L;
     private static final AtomicBoolean STARTED = new AtomicBoolean();
 
     private static volatile SimdKernels current = new PlainKernels();
@@ -32,6 +32,11 @@ public final class KernelChoice {
     /// Warms up on this thread, unless another has begun to. Without the vector module the plain
     /// kernels stay.
     public static void warmUp() {
+        warmUp(() -> {});
+    }
+
+    /// The same, with `giveWay` run between its short rounds.
+    public static void warmUp(Runnable giveWay) {
         if (STARTED.getAndSet(true)
                 || !hasOptimisingCompiler()
                 || !ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)) {
@@ -51,6 +56,7 @@ public final class KernelChoice {
         long deadline = System.nanoTime() + PATIENCE_NANOS;
         // Where the processor has no usable vectors they never win, and the plain kernels stay.
         for (int round = 0, wins = 0; System.nanoTime() < deadline; round++) {
+            giveWay.run();
             boolean won =
                     2 * time(vector, packed, longs, round) < time(current, packed, longs, round);
             // A pause of either side may lose a round, and short ones tell nothing.
