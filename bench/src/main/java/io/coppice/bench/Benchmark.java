@@ -20,6 +20,7 @@ public final class Benchmark {
               --dir       where the data goes (default target/bench)
               --reuse     keeps the peers' data of an earlier run at the same size, and loads only Coppice
               --only      runs just these queries
+              --duckdb-only  spares ClickHouse a workload's queries, on some of which it is very slow
               --tpcds-queries  the folder of TPC-DS's queries, one .sql file each; without it, tpcds does not run
               --max-memory  the limit of Coppice's server, such as 1G\
             """;
@@ -56,6 +57,7 @@ public final class Benchmark {
         double fraction = 1;
         long seed = new SplittableRandom().nextInt(1_000_000);
         boolean reuse = false;
+        boolean duckDbOnly = false;
         String memory = null;
         Path tpcdsQueries = null;
         List<String> only = List.of();
@@ -68,6 +70,7 @@ public final class Benchmark {
                     case "--dir" -> directory = Path.of(rest.next()).toAbsolutePath();
                     case "--tpcds-queries" -> tpcdsQueries = Path.of(rest.next());
                     case "--seed" -> seed = Long.parseLong(rest.next());
+                    case "--duckdb-only" -> duckDbOnly = true;
                     case "--reuse" -> reuse = true;
                     case "--max-memory" -> memory = rest.next();
                     case "--only" -> only = List.of(rest.next().split(","));
@@ -80,7 +83,8 @@ public final class Benchmark {
             System.err.println(USAGE);
             System.exit(2);
         }
-        Setup setup = new Setup(home, directory, fraction, reuse, only, memory, new Chart());
+        Setup setup =
+                new Setup(home, directory, fraction, reuse, only, memory, duckDbOnly, new Chart());
         boolean agreed = true;
         for (String suite : suites.isEmpty() ? SUITES : suites) {
             System.out.println("\n## " + suite + "\n");

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /// @param home the project's folder
 /// @param only the queries to run, or none for all
 /// @param memory Coppice's limit, if it is not the default
+/// @param duckDbOnly whether ClickHouse is spared a workload's queries
 record Setup(
         Path home,
         Path directory,
@@ -22,6 +23,7 @@ record Setup(
         boolean reuse,
         List<String> only,
         @Nullable String memory,
+        boolean duckDbOnly,
         Chart chart) {
     private static final String CHDB = "chdb@3.4.0";
 

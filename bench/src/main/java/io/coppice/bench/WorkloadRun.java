@@ -144,6 +144,11 @@ final class WorkloadRun {
         Map<String, Long> rowsRead = new HashMap<>();
         for (String name : names) {
             String sql = requireNonNull(queries.get(name));
+            if (setup.duckDbOnly() && server.name().equals("ClickHouse")) {
+                timings.put(name, Timing.REFUSED);
+                rowsRead.put(name, 0L);
+                continue;
+            }
             try {
                 timings.put(name, Timing.of(server, sql));
                 rowsRead.put(name, countsRows ? server.rowsRead(sql) : 0);
