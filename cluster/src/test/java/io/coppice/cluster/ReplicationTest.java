@@ -3,7 +3,6 @@ package io.coppice.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.cli.backend.Workspace;
 import io.coppice.cluster.peer.Address;
 import io.coppice.cluster.peer.Peers;
 import io.coppice.cluster.peer.Trust;
@@ -12,6 +11,7 @@ import io.coppice.cluster.replica.keeper.Roster;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.cluster.replica.transfer.Calls;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.regex.Node;
 import io.coppice.engine.network.Endpoint;
 import io.coppice.engine.session.Engine;
 import io.coppice.server.tls.PemFiles;
@@ -320,7 +320,8 @@ class ReplicationTest extends ReplicaFixture {
         IntStream.range(0, 6).forEach(i -> a.run("INSERT INTO t VALUES (" + i + ")"));
         a.stop();
         for (Function<Path, Engine> opening :
-                List.<Function<Path, Engine>>of(Engine::open, Workspace::openEngine)) {
+                List.<Function<Path, Engine>>of(
+                        Engine::open, path -> Engines.open(path, Node.alone()))) {
             try (Engine engine = opening.apply(a.directory)) {
                 for (String sql :
                         List.of(
