@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.coppice.cluster.ReplicaServer;
 import io.coppice.cluster.ReplicaFixture;
+import io.coppice.cluster.ReplicaServer;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.Words;
 import java.io.IOException;

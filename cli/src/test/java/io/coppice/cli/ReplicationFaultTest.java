@@ -3,11 +3,11 @@ package io.coppice.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.coppice.cluster.TestZooKeeper;
-import io.coppice.cluster.Relay;
 import io.coppice.cli.backend.Login;
 import io.coppice.cli.backend.RemoteServer;
 import io.coppice.cli.option.Options;
+import io.coppice.cluster.Relay;
+import io.coppice.cluster.TestZooKeeper;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.testing.Postgres;

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.cluster.peer.Address;
+import io.coppice.cluster.peer.Node;
 import io.coppice.cluster.peer.Peers;
 import io.coppice.cluster.peer.Trust;
 import io.coppice.cluster.replica.copy.Standing;
@@ -11,7 +12,6 @@ import io.coppice.cluster.replica.keeper.Roster;
 import io.coppice.cluster.replica.log.SharedFile;
 import io.coppice.cluster.replica.transfer.Calls;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.regex.Node;
 import io.coppice.engine.network.Endpoint;
 import io.coppice.engine.session.Engine;
 import io.coppice.server.tls.PemFiles;

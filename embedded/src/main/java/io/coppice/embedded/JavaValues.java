@@ -3,8 +3,8 @@ package io.coppice.embedded;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;

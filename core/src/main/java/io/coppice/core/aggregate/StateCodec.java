@@ -2,6 +2,7 @@ package io.coppice.core.aggregate;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
@@ -12,7 +13,6 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 import java.util.List;
 

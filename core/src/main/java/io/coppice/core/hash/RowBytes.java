@@ -1,5 +1,6 @@
 package io.coppice.core.hash;
 
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.BytesVector;
@@ -11,7 +12,6 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 
 /// Writes a value of any type as bytes that are equal exactly when the values are, and reads it

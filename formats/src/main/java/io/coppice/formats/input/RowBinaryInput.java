@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.text.Int128;
-import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.formats.FormatSettings;

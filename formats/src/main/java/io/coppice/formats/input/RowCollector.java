@@ -1,7 +1,7 @@
 package io.coppice.formats.input;
 
-import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.Field;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.VectorBuilder;

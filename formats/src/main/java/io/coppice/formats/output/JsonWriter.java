@@ -3,10 +3,10 @@ package io.coppice.formats.output;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;

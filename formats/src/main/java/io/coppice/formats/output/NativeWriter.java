@@ -1,6 +1,7 @@
 package io.coppice.formats.output;
 
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
@@ -10,7 +11,6 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.text.Words;
 import io.coppice.formats.RowBinaryTypes;
 import java.time.Duration;
 import java.util.List;

@@ -1,8 +1,8 @@
 package io.coppice.formats.output;
 
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.Field;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Vector;
 import io.coppice.formats.FormatSettings;
 import java.io.IOException;

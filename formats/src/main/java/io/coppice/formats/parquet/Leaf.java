@@ -1,6 +1,7 @@
 package io.coppice.formats.parquet;
 
 import io.coppice.core.text.Int128;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
@@ -8,7 +9,6 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.text.Words;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.UUID;

@@ -1,9 +1,9 @@
 package io.coppice.formats.spelling;
 
-import io.coppice.core.value.ValueReader;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.text.ByteSearch;

@@ -2,8 +2,8 @@ package io.coppice.postgres.copy;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.postgres.script.ConnectionStatement;
+import io.coppice.postgres.wire.SqlStateException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;

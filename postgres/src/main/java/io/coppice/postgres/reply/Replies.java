@@ -2,12 +2,12 @@ package io.coppice.postgres.reply;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.postgres.script.PostgresScript;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.wire.BigEndian;
 import io.coppice.postgres.wire.FormatCodes;
 import io.coppice.postgres.wire.MessageSocket;
 import io.coppice.postgres.wire.SqlStateException;
-import io.coppice.postgres.script.PostgresScript;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -5,7 +5,6 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
-import java.util.ServiceLoader;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 

@@ -2,8 +2,8 @@ package io.coppice.storage.file;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.text.Words;
+import io.coppice.core.vector.BytesVector;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.function.Consumer;

@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.Words;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.text.Words;
 import io.coppice.io.BoundedCache;
 import java.nio.file.Path;
 import java.util.Arrays;

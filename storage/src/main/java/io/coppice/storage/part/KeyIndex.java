@@ -2,6 +2,7 @@ package io.coppice.storage.part;
 
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
@@ -9,7 +10,6 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.text.Words;
 import io.coppice.storage.encoding.IntegerEncoder;
 import io.coppice.storage.encoding.Integers;
 import io.coppice.storage.file.ByteSink;

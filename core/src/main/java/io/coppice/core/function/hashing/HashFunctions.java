@@ -15,13 +15,13 @@ import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Texts;
+import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
-import io.coppice.core.text.Words;
 import java.util.List;
 
 /// Hashes of integers, and of any number of plain values.

@@ -8,8 +8,8 @@ import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.text.JsonPrinter;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.type.DataType;
+import io.coppice.core.value.ValueWriter;
 import java.util.List;
 import java.util.stream.IntStream;
 

@@ -1,11 +1,11 @@
 package io.coppice.core.function.kernel;
 
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.Words;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.text.Words;
 import java.util.Arrays;
 
 /// The strings of an argument, which may be a constant: all rows then read the first.
