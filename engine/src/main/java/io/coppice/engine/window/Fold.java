@@ -75,10 +75,11 @@ final class Fold {
     /// Whether it gives the aggregate's own results, for frames of so many values of so many bits.
     boolean isExact(int bits, long rows) {
         int rowBits = Long.SIZE - Long.numberOfLeadingZeros(rows);
-        return name.equals("avg") && type.isDecimal()
+        return (name.equals("avg") && type.isDecimal())
                 ? bits + rowBits < EXACT_FLOAT_BITS
                         && type.scale() <= MOST_EXACT_POWER
-                        && (double) rows * Math.pow(10, type.scale()) < 1L << EXACT_FLOAT_BITS
+                        && (double) rows * Math.pow(10, type.scale())
+                                < (double) (1L << EXACT_FLOAT_BITS)
                 : bits + rowBits <= EXACT_LONG_BITS;
     }
 

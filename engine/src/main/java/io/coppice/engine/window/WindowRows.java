@@ -102,7 +102,7 @@ final class WindowRows {
         }
         long[] places = scratch.longs(count);
         for (int row = 0; row < count; row++) {
-            places[row] = row - partitions.start(row);
+            places[row] = (long) row - partitions.start(row);
         }
         return places;
     }
