@@ -35,7 +35,7 @@ final class DuckDbPeer implements PeerServer.Peer {
                                         ? "\\N"
                                         : time && value.endsWith(".0")
                                                 ? value.substring(0, value.length() - 2)
-                                                : value);
+                                                : value.replace("\\", "\\\\").replace("'", "\\'"));
                         answer.append(column == columns ? '\n' : '\t');
                     }
                 }

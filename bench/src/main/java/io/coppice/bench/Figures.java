@@ -38,12 +38,12 @@ final class Figures {
                         agreeAsCells(x, y)
                                 || (x.matches(FRACTION)
                                         && y.matches(FRACTION)
-                                        && Math.abs(Double.parseDouble(x) - Double.parseDouble(y))
-                                                < Math.pow(
-                                                        10,
-                                                        -Math.min(
-                                                                new BigDecimal(x).scale(),
-                                                                new BigDecimal(y).scale()))));
+                                        && areNeighbours(new BigDecimal(x), new BigDecimal(y))));
+    }
+
+    /// One engine rounds half of a float's last digit to even, and the other away from zero.
+    private static boolean areNeighbours(BigDecimal a, BigDecimal b) {
+        return a.subtract(b).abs().compareTo(a.ulp().max(b.ulp())) <= 0;
     }
 
     private static boolean agree(String a, String b, BiPredicate<String, String> cells) {
