@@ -19,6 +19,8 @@ public final class Scheduler implements AutoCloseable {
     private static final long MAX_KEPT_SCRATCH_BYTES = 32L << 20;
 
     private final int cores;
+    // Nobody counts the kept arrays, so a small heap keeps fewer.
+    private final long mostScratchBytes;
     private final MemoryPool memory;
     private final CpuSlots slots;
     private final SpareArrays spares;
@@ -35,6 +37,7 @@ public final class Scheduler implements AutoCloseable {
     /// @param memoryLimit for the large allocations of all queries together
     public Scheduler(int cores, long memoryLimit) {
         this.cores = cores;
+        this.mostScratchBytes = Math.min(MAX_KEPT_SCRATCH_BYTES, memoryLimit / 16 / cores);
         this.spares = new SpareArrays(memoryLimit / 8);
         this.slots = new CpuSlots(cores);
         this.memory = new MemoryPool(null, memoryLimit, "the server's limit");
@@ -102,7 +105,7 @@ public final class Scheduler implements AutoCloseable {
 
     synchronized void giveBack(Scratch scratch) {
         scratch.release(0);
-        if (scratches.size() < 2 * cores && scratch.heldBytes() <= MAX_KEPT_SCRATCH_BYTES) {
+        if (scratches.size() < 2 * cores && scratch.heldBytes() <= mostScratchBytes) {
             scratches.push(scratch);
         }
     }

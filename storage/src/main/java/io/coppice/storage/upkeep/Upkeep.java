@@ -124,6 +124,17 @@ public final class Upkeep implements AutoCloseable {
     }
 
     private void repeat(Duration pause, Runnable round) {
+        while (closing.getCount() > 0 && !Thread.currentThread().isInterrupted()) {
+            try {
+                runRounds(pause, round);
+            } catch (OutOfMemoryError _) {
+                // While a query fills the heap, waiting and logging fail too. The thread must
+                // outlive that.
+            }
+        }
+    }
+
+    private void runRounds(Duration pause, Runnable round) {
         try {
             while (!closing.await(pause.toMillis(), TimeUnit.MILLISECONDS)) {
                 try {
