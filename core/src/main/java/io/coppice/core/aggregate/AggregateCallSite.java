@@ -7,7 +7,7 @@ import io.coppice.core.type.Kind;
 import java.util.List;
 
 /// An aggregate call as it is being bound. The argument types are not nullable.
-final class AggregateCallSite {
+public final class AggregateCallSite {
     private final String name;
     private final List<Double> parameters;
     private final List<DataType> arguments;
@@ -23,7 +23,7 @@ final class AggregateCallSite {
         return arguments;
     }
 
-    DataType first() {
+    public DataType first() {
         return arguments.getFirst();
     }
 
@@ -42,7 +42,7 @@ final class AggregateCallSite {
     }
 
     List<DataType> strings() {
-        if (!arguments.stream().allMatch(DataType.STRING::equals)) {
+        if (!arguments.stream().allMatch(type -> type.kind() == Kind.STRING)) {
             throw new CoppiceException(
                     ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
                     "The aggregate "

@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.function.Function;
 
 /// The one declaration of an aggregate function.
-record AggregateFunction(
+public record AggregateFunction(
         List<String> names,
         int fewestArguments,
         int mostArguments,
         String summary,
         Function<AggregateCallSite, Recipe> binder) {
-    String name() {
+    public String name() {
         return names.getFirst();
     }
 }

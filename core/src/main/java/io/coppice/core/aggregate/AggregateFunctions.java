@@ -2,6 +2,7 @@ package io.coppice.core.aggregate;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
+import io.coppice.core.type.Library;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -25,6 +26,12 @@ final class AggregateFunctions {
                             1,
                             "The sum, as Int64, UInt64, Float64 or a decimal of 38 digits. Only UInt64 wraps.",
                             call -> Sums.sum(call.number())),
+                    new AggregateFunction(
+                            List.of("_wideSum"),
+                            1,
+                            1,
+                            "The sum of integers, as a decimal of 38 digits.",
+                            call -> Sums.wide(call.number())),
                     new AggregateFunction(
                             List.of("_partialSum"),
                             1,
@@ -211,7 +218,8 @@ final class AggregateFunctions {
     private AggregateFunctions() {}
 
     static @Nullable AggregateFunction named(String lowerCase) {
-        return BY_NAME.get(lowerCase);
+        AggregateLibrary library = Library.owning(AggregateLibrary.class, lowerCase);
+        return library == null ? BY_NAME.get(lowerCase) : library.aggregate(lowerCase);
     }
 
     private static Recipe count() {

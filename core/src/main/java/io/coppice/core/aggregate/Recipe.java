@@ -9,7 +9,7 @@ import java.util.function.UnaryOperator;
 /// How to compute one aggregate call.
 ///
 /// @param nullWhenEmpty whether a nullable argument makes the result nullable
-record Recipe(
+public record Recipe(
         DataType type,
         Summary.Need need,
         boolean nullWhenEmpty,

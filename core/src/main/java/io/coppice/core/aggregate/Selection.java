@@ -3,14 +3,14 @@ package io.coppice.core.aggregate;
 import java.util.Arrays;
 
 /// Finds the value at a rank without sorting, by quickselect.
-final class Selection {
+public final class Selection {
     private static final int SORTED_BELOW = 8;
 
     private Selection() {}
 
     /// Moves the value that sorting would put at `place` there, with none greater before it and
     /// none less after it, and returns it.
-    static long select(long[] values, int start, int end, int place) {
+    public static long select(long[] values, int start, int end, int place) {
         int from = start;
         int to = end;
         // After so many poor pivots, sorting bounds the time.

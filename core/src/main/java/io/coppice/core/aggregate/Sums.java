@@ -18,15 +18,19 @@ final class Sums {
             return new Recipe(DataType.FLOAT64, Summary.Need.ROWS_THEMSELVES, true, Floats::new);
         }
         if (type.isDecimal()) {
-            return new Recipe(
-                    DataType.decimal(DataType.MAX_PRECISION, type.scale()),
-                    Summary.Need.SUM,
-                    true,
-                    () -> new ExactSums(type, true));
+            return wide(type);
         }
         return type.isSignedInteger()
                 ? new Recipe(DataType.INT64, Summary.Need.SUM, true, () -> new SignedSums(type))
                 : firstSum(type);
+    }
+
+    static Recipe wide(DataType type) {
+        return new Recipe(
+                DataType.decimal(DataType.MAX_PRECISION, type.scale()),
+                Summary.Need.SUM,
+                true,
+                () -> new ExactSums(type, true));
     }
 
     /// `sum` as the first edition has it, in which signed integers wrap too.

@@ -2,7 +2,9 @@ package io.coppice.core.expression;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.simd.SimdKernels;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
@@ -13,6 +15,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Runs one call's kernel on as few values as it can, for one thread.
@@ -25,6 +28,7 @@ final class Invoker {
     private final Call call;
     private final Implementation implementation;
     private final boolean strict;
+    private final boolean isCheapArithmetic;
 
     // The shared dictionary last seen, how many rows it has coded so far, and the results for its
     // entries.
@@ -32,10 +36,25 @@ final class Invoker {
     private long codedRows;
     private @Nullable Vector entryResults;
 
+    /// Whether the kernel has failed on values that no row needed, and so is shown no more such.
+    private boolean failedAhead;
+
     Invoker(Call call) {
         this.call = call;
         this.implementation = call.implementation();
         this.strict = implementation.form() == Implementation.Form.STRICT;
+        this.isCheapArithmetic =
+                strict
+                        && implementation.cost() <= CALENDAR_COST
+                        && implementation.deterministic()
+                        && call.arguments().stream()
+                                .allMatch(argument ->
+                                        argument instanceof Literal
+                                                || argument.type().isInteger()
+                                                || argument.type().isFloat()
+                                                || argument.type().isDateTime())
+                        && call.type().lane() != Lane.BYTES
+                        && !call.type().isComposite();
     }
 
     /// @param needed the only rows that a kernel that can throw may see, or `null` for all
@@ -52,7 +71,11 @@ final class Invoker {
         if (count == 0) {
             return Vectors.defaults(call.type(), rows, scratch);
         }
-        if (shown != null && count < rows && implementation.mayThrow()) {
+        Vector ahead =
+                shown != null && count < rows && implementation.mayThrow() && isCheapArithmetic
+                        ? tried(() -> run(arguments, rows, scratch))
+                        : null;
+        if (ahead == null && shown != null && count < rows && implementation.mayThrow()) {
             int[] picked = scratch.ints(count);
             Bits.positions(shown, rows, picked);
             Vector[] dense = new Vector[arguments.length];
@@ -62,11 +85,22 @@ final class Invoker {
             Vector spread = Vectors.scatter(run(dense, count, scratch), picked, rows, scratch);
             return call.type().nullable() ? spread : spread.withValidity(null, scratch);
         }
-        Vector result = run(arguments, rows, scratch);
-        if (count == rows) {
+        Vector result = ahead != null ? ahead : run(arguments, rows, scratch);
+        if (count == rows || present == null) {
             return result;
         }
         return result.withValidity(Bits.both(present, result.validity(), rows, scratch), scratch);
+    }
+
+    /// Runs a shortcut that shows the kernel values which no row needs. If it fails there, the rows
+    /// themselves decide.
+    private @Nullable Vector tried(Supplier<@Nullable Vector> shortcut) {
+        try {
+            return failedAhead ? null : shortcut.get();
+        } catch (CoppiceException _) {
+            failedAhead = true;
+            return null;
+        }
     }
 
     private Vector run(Vector[] arguments, int rows, Scratch scratch) {
@@ -84,10 +118,15 @@ final class Invoker {
         }
         if (implementation.deterministic()
                 && varyingCount == 1
-                && !implementation.mayThrow()
                 && arguments[varying] instanceof DictionaryVector coded
-                && (strict || coded.validity() == null)) {
-            Vector result = throughDictionary(arguments, varying, coded, scratch);
+                && (strict || coded.validity() == null)
+                && (!implementation.mayThrow()
+                        || (isString(varying) && !call.type().isComposite()))) {
+            int which = varying;
+            Vector result =
+                    implementation.mayThrow()
+                            ? tried(() -> throughDictionary(arguments, which, coded, scratch))
+                            : throughDictionary(arguments, varying, coded, scratch);
             if (result != null) {
                 return result;
             }
@@ -130,6 +169,11 @@ final class Invoker {
                             : arguments[i].flat(scratch);
         }
         return implementation.kernel().apply(flat, rows, scratch);
+    }
+
+    /// Whether an argument is a string. An entry that is a number may ask for any amount of work.
+    private boolean isString(int argument) {
+        return call.arguments().get(argument).type().lane() == Lane.BYTES;
     }
 
     private Vector runOn(Vector[] arguments, int varying, Vector values, Scratch scratch) {

@@ -20,6 +20,7 @@ import io.coppice.core.function.collection.MapFunctions;
 import io.coppice.core.function.collection.NestedArrays;
 import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
+import io.coppice.core.function.comparison.KeyFunctions;
 import io.coppice.core.function.conversion.ConversionFunctions;
 import io.coppice.core.function.conversion.StateFunctions;
 import io.coppice.core.function.date.DateArithmeticFunctions;
@@ -44,6 +45,7 @@ import io.coppice.core.function.string.StringFunctions;
 import io.coppice.core.function.string.SubstringFunctions;
 import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.system.SystemFunctions;
+import io.coppice.core.type.Library;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -73,7 +75,7 @@ public final class FunctionRegistry {
 
     private FunctionRegistry() {
         add("Logic and NULL", LogicFunctions.all(), ConditionalFunctions.all());
-        add("Comparison", ComparisonFunctions.all());
+        add("Comparison", ComparisonFunctions.all(), KeyFunctions.all());
         add(
                 "Arithmetic",
                 ArithmeticFunctions.all(),
@@ -172,12 +174,17 @@ public final class FunctionRegistry {
         return bind(name, arguments, new Statement(this, context, Edition.LATEST));
     }
 
+    /// What binds calls for a statement.
+    public FunctionEnvironment environment(FunctionContext context) {
+        return new Statement(this, context, Edition.LATEST);
+    }
+
     /// Binds a call by its [Call#storedName], with the meaning that it had when it was stored.
     public Expression restore(
             String storedName, List<Expression> arguments, FunctionContext context) {
         Edition edition = Edition.ofStoredName(storedName);
         String identity = storedName.substring(0, storedName.length() - edition.suffix().length());
-        if (!byIdentity.containsKey(identity)) {
+        if (withIdentity(identity) == null) {
             throw new CoppiceException(
                     ErrorCode.UNKNOWN_FUNCTION,
                     "A stored expression uses the function "
@@ -187,9 +194,16 @@ public final class FunctionRegistry {
         return bind(identity, arguments, new Statement(this, context, edition));
     }
 
+    private @Nullable ScalarFunction withIdentity(String identity) {
+        ScalarFunction own = byIdentity.get(identity);
+        FunctionLibrary library =
+                own == null ? Library.owning(FunctionLibrary.class, identity) : null;
+        return library == null ? own : library.function(identity);
+    }
+
     private Expression bind(String name, List<Expression> arguments, Statement statement) {
-        ScalarFunction declared =
-                byIdentity.get(byIdentity.containsKey(name) ? name : identityOf(name));
+        ScalarFunction declared = withIdentity(name);
+        declared = declared != null ? declared : byName.get(name.toLowerCase(Locale.ROOT));
         if (declared == null) {
             throw new CoppiceException(
                     ErrorCode.UNKNOWN_FUNCTION,

@@ -3,6 +3,7 @@ package io.coppice.core.type;
 import io.coppice.core.error.ErrorCode;
 import java.time.ZoneId;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// A type without the modifiers that [DataType] adds: one small record for each family, which holds
 /// that family's parameters and knows its name, its lane, its order, its range, its text and its
@@ -29,7 +30,8 @@ public sealed interface BaseType
                 StateType,
                 ArrayType,
                 MapType,
-                TupleType {
+                TupleType,
+                ProvidedType {
     Kind kind();
 
     Lane lane();
@@ -105,5 +107,22 @@ public sealed interface BaseType
     /// Whether a value stands in quotes inside an array and in SQL, as all but numbers do.
     default boolean isQuoted() {
         return true;
+    }
+
+    /// The printer for the bytes lane, unless the bytes are the text.
+    default @Nullable BytesPrinter bytesPrinter(ZoneId sessionZone) {
+        return null;
+    }
+
+    /// The default value in the bytes lane. Callers do not change it.
+    default byte[] zeroBytes() {
+        return new byte[0];
+    }
+
+    /// For values that do not compare as their lane does, such as `1.0` and `1.00`, the identity of
+    /// a function whose results do. Plans compare, group, join and sort by those keys, so no
+    /// operator and no statistic needs a comparison of its own.
+    default @Nullable String keyFunction(Likeness question) {
+        return null;
     }
 }

@@ -2,6 +2,7 @@ package io.coppice.core.type;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.time.ZoneOffsets;
 import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
@@ -107,12 +108,17 @@ public final class DataType {
     }
 
     public static DataType dateTime64(int scale, @Nullable ZoneId zone) {
-        return of(new DateTime64Type(scale, zone, false));
+        return of(new DateTime64Type(scale, zone, false, false));
     }
 
     /// The standard's `timestamp(scale)`.
     public static DataType timestamp(int scale, @Nullable ZoneId zone) {
-        return of(new DateTime64Type(scale, zone, true));
+        return of(new DateTime64Type(scale, zone, true, false));
+    }
+
+    /// `timestamp(scale) without time zone`.
+    public static DataType localTimestamp(int scale) {
+        return of(new DateTime64Type(scale, ZoneOffsets.UTC.zone(), true, true));
     }
 
     public static DataType array(DataType element) {
@@ -274,7 +280,13 @@ public final class DataType {
     public DataType withZone(@Nullable ZoneId wanted) {
         return switch (base) {
             case DateTimeType _ -> with(new DateTimeType(wanted));
-            case DateTime64Type time -> with(new DateTime64Type(scale, wanted, time.standard()));
+            case DateTime64Type time ->
+                    with(
+                            new DateTime64Type(
+                                    scale,
+                                    wanted,
+                                    time.standard(),
+                                    time.local() && Objects.equals(wanted, time.zone())));
             default -> this;
         };
     }
@@ -393,6 +405,29 @@ public final class DataType {
 
     public boolean isJson() {
         return kind == Kind.JSON || kind == Kind.JSONB;
+    }
+
+    /// Whether this is `timestamp without time zone`.
+    public boolean isLocalTimestamp() {
+        return base instanceof DateTime64Type time && time.local();
+    }
+
+    public boolean isProvided() {
+        return base instanceof ProvidedType;
+    }
+
+    /// This type with a String in the place of each [ProvidedType].
+    public DataType exported() {
+        return isProvided()
+                ? with(STRING.base)
+                : withElements(elements.stream().map(DataType::exported).toList());
+    }
+
+    /// Whether this type, or one inside it, is compared by a [key][BaseType#keyFunction].
+    public boolean hasKey(Likeness question) {
+        return base.keyFunction(question) != null
+                || (!elements.isEmpty()
+                        && elements.stream().anyMatch(element -> element.hasKey(question)));
     }
 
     /// Whether this is an `AggregateFunction`.

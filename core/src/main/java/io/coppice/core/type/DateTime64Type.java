@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param zone without one, the session's applies
 /// @param standard whether it is the standard's `timestamp`
-public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard)
+/// @param local whether it is a reading of a clock rather than an instant. Its zone is then UTC.
+public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard, boolean local)
         implements BaseType {
     private static final long SECONDS_A_DAY = 86_400;
 
@@ -60,7 +61,7 @@ public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard)
     @Override
     public TypeDescriptor descriptor() {
         return TypeDescriptor.EMPTY
-                .withFlags(standard, false)
+                .withFlags(standard, local)
                 .withSize(0, scale)
                 .withTime(zone, "");
     }

@@ -64,4 +64,9 @@ public record FixedStringType(int length) implements BaseType {
     public String refusalCause(int given) {
         return "it has " + given + " bytes";
     }
+
+    @Override
+    public byte[] zeroBytes() {
+        return new byte[length];
+    }
 }

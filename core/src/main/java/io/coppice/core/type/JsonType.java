@@ -1,5 +1,7 @@
 package io.coppice.core.type;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.JsonPrinter;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
@@ -33,5 +35,10 @@ public record JsonType(Kind kind) implements BaseType {
     @Override
     public String refusalCause(int length) {
         return "it is not valid JSON, or is nested more than " + JsonText.DEEPEST + " deep";
+    }
+
+    @Override
+    public byte[] zeroBytes() {
+        return "null".getBytes(UTF_8);
     }
 }

@@ -18,13 +18,20 @@ public enum Kind {
     FLOAT32("Float32", (kind, _) -> new FloatType(kind)),
     FLOAT64("Float64", (kind, _) -> new FloatType(kind)),
     DECIMAL("Decimal", (_, stored) -> new DecimalType(stored.size(), stored.scale())),
-    STRING("String", (_, stored) -> DataType.limitedString(stored.size(), stored.flag()).base()),
+    STRING(
+            "String",
+            (_, stored) ->
+                    stored.unit().isEmpty()
+                            ? DataType.limitedString(stored.size(), stored.flag()).base()
+                            : ProvidedType.restore(stored)),
     DATE("Date", (kind, stored) -> new DateType(kind, stored.flag())),
     DATE32("Date32", (kind, stored) -> new DateType(kind, stored.flag())),
     DATE_TIME("DateTime", (_, stored) -> new DateTimeType(stored.zone())),
     DATE_TIME64(
             "DateTime64",
-            (_, stored) -> new DateTime64Type(stored.scale(), stored.zone(), stored.flag())),
+            (_, stored) ->
+                    new DateTime64Type(
+                            stored.scale(), stored.zone(), stored.flag(), stored.truth())),
     UUID("UUID", (_, _) -> new UuidType()),
     ENUM8("Enum8", (kind, stored) -> new EnumType(kind, stored.labels())),
     ENUM16("Enum16", (kind, stored) -> new EnumType(kind, stored.labels())),
@@ -43,7 +50,9 @@ public enum Kind {
     IPV4("IPv4", (kind, _) -> new AddressType(kind)),
     IPV6("IPv6", (kind, _) -> new AddressType(kind)),
     FIXED_STRING("FixedString", (_, stored) -> new FixedStringType(stored.size())),
-    TIME("Time", (_, _) -> new TimeType());
+    TIME("Time", (_, _) -> new TimeType()),
+    /// A [ProvidedType] whose bytes are not its text.
+    PROVIDED("String", (_, stored) -> ProvidedType.restore(stored));
 
     private interface Family {
         BaseType restore(Kind kind, TypeDescriptor stored);

@@ -10,6 +10,7 @@ import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.ProvidedType;
 import io.coppice.core.type.ValueParser;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneId;
@@ -65,7 +66,9 @@ public final class ValueReader {
                 "Cannot read '"
                         + shown
                         + "' as "
-                        + type.bare()
+                        + (type.base() instanceof ProvidedType provided
+                                ? provided.spelling()
+                                : type.bare())
                         + ": "
                         + type.base().refusalCause(to - from));
     }

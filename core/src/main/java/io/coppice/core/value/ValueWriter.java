@@ -2,6 +2,7 @@ package io.coppice.core.value;
 
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.type.BytesPrinter;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.ValuePrinter;
@@ -18,17 +19,20 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
 import java.time.ZoneId;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Prints the values of one type. Many threads may share a writer.
 public final class ValueWriter {
     private final DataType type;
     private final ValuePrinter printer;
+    private final @Nullable BytesPrinter bytesPrinter;
     private final boolean hasQuotes;
     private final List<ValueWriter> children;
 
     private ValueWriter(DataType type, ZoneId sessionZone) {
         this.type = type;
         this.printer = type.base().printer(sessionZone);
+        this.bytesPrinter = type.base().bytesPrinter(sessionZone);
         this.hasQuotes = type.base().isQuoted();
         this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
     }
@@ -120,12 +124,22 @@ public final class ValueWriter {
         out.append(')');
     }
 
-    private static void writeText(byte[] text, int from, int to, boolean quoted, TextBuffer out) {
-        if (quoted) {
-            Escapes.escape(text, from, to, out.append('\''));
-            out.append('\'');
+    private void writeText(byte[] text, int from, int to, boolean quoted, TextBuffer out) {
+        if (bytesPrinter != null && !quoted) {
+            bytesPrinter.print(text, from, to, out);
+        } else if (bytesPrinter != null) {
+            TextBuffer printed = new TextBuffer();
+            bytesPrinter.print(text, from, to, printed);
+            quote(printed.bytes(), 0, printed.size(), out);
+        } else if (quoted) {
+            quote(text, from, to, out);
         } else {
             out.append(text, from, to);
         }
+    }
+
+    private static void quote(byte[] text, int from, int to, TextBuffer out) {
+        Escapes.escape(text, from, to, out.append('\''));
+        out.append('\'');
     }
 }

@@ -11,6 +11,7 @@ import io.coppice.core.type.ValueSink;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Grows a flat vector of one type, a value or a vector at a time.
 ///
@@ -20,7 +21,6 @@ public final class VectorBuilder implements ValueSink {
     private static final long[] NO_LONGS = {};
     private static final double[] NO_DOUBLES = {};
     private static final byte[] NO_BYTES = {};
-    private static final byte[] JSON_NULL = "null".getBytes(UTF_8);
 
     private final DataType type;
     private final Lane lane;
@@ -31,6 +31,7 @@ public final class VectorBuilder implements ValueSink {
     private double[] doubles = NO_DOUBLES;
     private byte[] bytes = NO_BYTES;
     private int[] offsets = {0};
+    private byte @Nullable [] zero;
     // Set bits mark NULLs, so that appending a value need not touch this.
     private long[] nulls = NO_LONGS;
     private boolean anyNull;
@@ -127,11 +128,8 @@ public final class VectorBuilder implements ValueSink {
             case DOUBLE -> appendDouble(0);
             case WIDE -> appendWide(0, 0);
             case BYTES -> {
-                byte[] empty =
-                        type.isJson()
-                                ? JSON_NULL
-                                : type.fixedLength() > 0 ? new byte[type.fixedLength()] : NO_BYTES;
-                appendBytes(empty, 0, empty.length);
+                zero = zero == null ? type.base().zeroBytes() : zero;
+                appendBytes(zero, 0, zero.length);
             }
             case LIST -> endRow();
             case TUPLE -> {

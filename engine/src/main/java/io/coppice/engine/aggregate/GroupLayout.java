@@ -25,7 +25,16 @@ record GroupLayout(
         List<List<Integer>> places,
         List<DataType> stateTypes) {
     private static final Set<String> ORDER_FREE =
-            Set.of("count", "sum", "avg", "min", "max", "uniq", "uniqExact", "_partialSum");
+            Set.of(
+                    "count",
+                    "sum",
+                    "avg",
+                    "min",
+                    "max",
+                    "uniq",
+                    "uniqExact",
+                    "_partialSum",
+                    "_wideSum");
 
     static GroupLayout of(Plan.Aggregate plan) {
         List<Expression> inputs = new ArrayList<>(Assignment.values(plan.keys()));

@@ -35,10 +35,34 @@ import java.util.function.Supplier;
 /// @param syntax in its canonical form, with every column's type spelt out
 public record TableDesign(TableSchema schema, TableSyntax syntax) {
     /// A table whose columns are written out, in the session's dialect.
-    public static TableDesign of(TableSyntax written, Environment environment) {
+    public static TableDesign of(TableSyntax given, Environment environment) {
+        TableSyntax written =
+                given.withColumns(
+                        given.columns().stream()
+                                .map(column -> withStoredType(column, given, environment))
+                                .toList());
         List<DataType> types = declaredTypes(written, () -> new Binder(environment));
         TableSyntax stored = forStoring(written, columns(written.columns(), types), environment);
         return design(stored, stored.columns(), types, environment);
+    }
+
+    /// A column of the session's dialect, with its type named as stored text names it.
+    public static ColumnDefinition withStoredType(
+            ColumnDefinition column, TableSyntax table, Environment session) {
+        DataType own =
+                column.type() == null || Usage.of(table) != Usage.STANDARD_TABLE
+                        ? null
+                        : new Binder(session).ownType(column.type());
+        return own == null
+                ? column
+                : new ColumnDefinition(
+                        column.name(),
+                        TypeResolver.syntaxOf(own),
+                        column.nullability(),
+                        column.defaultValue(),
+                        column.comment(),
+                        column.codecs(),
+                        column.position());
     }
 
     /// A table as another server has stored it.
@@ -287,7 +311,9 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
         DataType declared =
                 TypeResolver.withLengths(standard ? type.withNullable(false) : type, column.type());
         TypeSyntax syntax =
-                standard || declared.limitsLength()
+                standard
+                                || declared.limitsLength()
+                                || type.holds(part -> part.isProvided() || part.isLocalTimestamp())
                         ? TypeResolver.syntaxOf(declared)
                         : Parser.type(type.toString());
         return new ColumnDefinition(

@@ -76,6 +76,11 @@ public final class StatementEnvironment implements Environment {
     }
 
     @Override
+    public boolean hasType(int parameter) {
+        return !context.hasClient() || context.client().hasType(parameter);
+    }
+
+    @Override
     public boolean defines(String function) {
         return definer(function) != null;
     }

@@ -52,6 +52,16 @@ public interface Client {
                 ErrorCode.UNKNOWN_QUERY_PARAMETER, "There is no parameter $" + number);
     }
 
+    /// Whether `$number` has a type of its own, rather than that of its place.
+    default boolean hasType(int number) {
+        return true;
+    }
+
+    /// Whether a result may hold [ProvidedType]s. If not, it has their text.
+    default boolean takesProvidedTypes() {
+        return false;
+    }
+
     /// What a PostgreSQL client sees with SHOW, by name. Any other client has none.
     default Map<String, String> variables() {
         return Map.of();

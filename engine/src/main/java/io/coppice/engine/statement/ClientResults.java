@@ -2,8 +2,13 @@ package io.coppice.engine.statement;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.function.Casts;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
@@ -13,6 +18,7 @@ import io.coppice.engine.spi.Results;
 import io.coppice.formats.output.ResultWriter;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Writes a statement's result to its client, and counts the rows.
@@ -32,17 +38,41 @@ final class ClientResults implements Results {
 
     @Override
     public void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
+        boolean exports =
+                !requireNonNull(client).takesProvidedTypes()
+                        && fields.stream()
+                                .anyMatch(field -> field.type().holds(DataType::isProvided));
+        List<Field> told =
+                exports
+                        ? fields.stream()
+                                .map(field -> new Field(field.name(), field.type().exported()))
+                                .toList()
+                        : fields;
+        Evaluator exporter = exports ? exporter(fields) : null;
         try {
-            ResultWriter writer = requireNonNull(client).result(fields, settings.formats());
+            ResultWriter writer = client.result(told, settings.formats());
             producer.accept(batch -> {
                 resultRows += batch.rows();
-                writer.write(batch);
+                writer.write(exporter == null ? batch : exporter.evaluate(batch, Scratch.HEAP));
             });
             Progress progress = query.progress();
             writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
         } catch (Client.Enough _) {
             // The client has what it wanted.
         }
+    }
+
+    private Evaluator exporter(List<Field> fields) {
+        List<Column> columns =
+                IntStream.range(0, fields.size())
+                        .mapToObj(i -> new Column(i, fields.get(i).name(), fields.get(i).type()))
+                        .toList();
+        return new Evaluator(
+                columns.stream()
+                        .map(column ->
+                                Casts.assign(column, column.type().exported(), query.functions()))
+                        .toList(),
+                columns);
     }
 
     @Override

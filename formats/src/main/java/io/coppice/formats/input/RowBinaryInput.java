@@ -7,6 +7,7 @@ import io.coppice.core.text.Int128;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
 import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.VectorBuilder;
@@ -196,7 +197,7 @@ final class RowBinaryInput implements Input {
             out.appendNull();
             return;
         }
-        switch (type.lane()) {
+        switch (type.isProvided() ? Lane.BYTES : type.lane()) {
             case LONG -> out.appendLong(readLong(type));
             case DOUBLE ->
                     out.appendDouble(
@@ -270,7 +271,7 @@ final class RowBinaryInput implements Input {
         checkRowLength(length);
         int from = stream.take((int) length);
         int to = from + (int) length;
-        if (type.kind() == Kind.STRING) {
+        if (type.kind() == Kind.STRING && !type.isProvided()) {
             out.appendBytes(stream.buffer(), from, to - from);
         } else if (!checkers.computeIfAbsent(type, _ -> ValueReader.of(type, settings.zone()))
                 .read(stream.buffer(), from, to, out)) {

@@ -154,9 +154,7 @@ public final class PostgresScanner {
             case '$' -> {
                 return afterDollar();
             }
-            case '#' ->
-                    throw error(
-                            "the operator # is not supported. Use bitXor or jsonb_extract_path");
+
             default -> {}
         }
         if ((first == 'e' || first == 'E') && at('\'')) {

@@ -2,6 +2,7 @@ package io.coppice.postgres.dialect;
 
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.parse.Lexemes;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -18,10 +19,24 @@ import org.antlr.v4.runtime.Token;
 final class PostgresTokens {
     private static final Set<String> CATALOGS = Set.of("PG_CATALOG", "INFORMATION_SCHEMA");
     private static final Set<String> COMPARISONS =
-            Set.of("=", "==", "!=", "<>", "<", "<=", ">", ">=", "<=>");
+            Set.of("=", "==", "!=", "<>", "<", "<=", ">", ">=", "<=>", "LIKE", "ILIKE");
     private static final Set<String> QUANTIFIERS = Set.of("ANY", "SOME", "ALL");
-    private static final Set<String> BYTE_ORDERS =
-            Set.of("\"DEFAULT\"", "DEFAULT", "\"C\"", "\"POSIX\"");
+    private static final Set<String> FIELDS =
+            Set.of("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND");
+
+    /// What follows an alias that ends an item of a select list.
+    private static final Set<String> AFTER_ITEM = Set.of(",", ")", ";", "FROM", "<EOF>");
+
+    /// The tokens that may start the name of a type before a string.
+    private static final Set<Integer> TYPE_STARTS =
+            Set.of(
+                    SqlLexer.IDENTIFIER,
+                    SqlLexer.QUOTED_IDENTIFIER,
+                    SqlLexer.DATE,
+                    SqlLexer.TIME,
+                    SqlLexer.TIMESTAMP,
+                    SqlLexer.INTERVAL,
+                    SqlLexer.NAME);
 
     private static final Map<String, Integer> CONNECTION_KEYWORDS =
             IntStream.rangeClosed(SqlParser.ABORT, SqlParser.WRITE)
@@ -32,17 +47,23 @@ final class PostgresTokens {
 
     private final List<Token> tokens;
     private final List<Token> kept = new ArrayList<>();
-    private final boolean expandsArrays;
+
+    /// Where the tokens end that may be part of expressions.
+    private final int expressionsEnd;
+
     private int next;
 
-    private PostgresTokens(List<Token> tokens) {
+    private PostgresTokens(List<Token> tokens, int expressionsEnd) {
         this.tokens = tokens;
-        this.expandsArrays =
-                tokens.stream().anyMatch(token -> token.getText().equals("_pg_expandarray"));
+        this.expressionsEnd = expressionsEnd;
     }
 
     static List<Token> marked(List<Token> tokens) {
-        PostgresTokens marker = new PostgresTokens(tokens);
+        return marked(tokens, tokens.size());
+    }
+
+    private static List<Token> marked(List<Token> tokens, int expressionsEnd) {
+        PostgresTokens marker = new PostgresTokens(tokens, expressionsEnd);
         while (marker.next < tokens.size()) {
             marker.step();
         }
@@ -52,6 +73,7 @@ final class PostgresTokens {
     /// Marks the keywords of a statement about the connection. A query inside COPY has none.
     static List<Token> markedForConnection(List<Token> tokens) {
         int depth = 0;
+        int queryEnd = 0;
         for (int i = 0; i < tokens.size(); i++) {
             CommonToken token = (CommonToken) tokens.get(i);
             if (depth > 0 || (i == 1 && token.getType() == SqlLexer.OPEN)) {
@@ -59,6 +81,7 @@ final class PostgresTokens {
                         token.getType() == SqlLexer.OPEN
                                 ? 1
                                 : token.getType() == SqlLexer.CLOSE ? -1 : 0;
+                queryEnd = i;
                 continue;
             }
             String word = token.getText().toUpperCase(Locale.ROOT);
@@ -71,56 +94,143 @@ final class PostgresTokens {
                 token.setType(CONNECTION_KEYWORDS.getOrDefault(word, SqlLexer.IDENTIFIER));
             }
         }
-        return marked(tokens);
+        return marked(tokens, queryEnd);
     }
 
     private void step() {
         String word = word(0);
-        int collation = word.equals("COLLATE") ? 1 + catalogAt(1) : 0;
         int operator = word.equals("OPERATOR") && word(1).equals("(") ? 2 + catalogAt(2) : 0;
-        if (CATALOGS.contains(word)
+        if (next >= expressionsEnd) {
+            kept.add(tokens.get(next++));
+        } else if (CATALOGS.contains(word)
                 && word(1).equals(".")
-                && (word(3).equals("(") || word(-1).equals("::") || word(-1).equals("AS"))) {
+                && (word(3).equals("(")
+                        || word(-1).equals("::")
+                        || word(-1).equals("AS")
+                        || word(-1).equals("COLLATE")
+                        || type(3) == SqlLexer.STRING)) {
             next += 2;
-        } else if (collation > 0 && BYTE_ORDERS.contains(word(collation))) {
-            next += collation + 1;
         } else if (operator > 0 && isOperator(word(operator)) && word(operator + 1).equals(")")) {
             kept.add(tokens.get(next + operator));
             next += operator + 2;
-        } else {
-            CommonToken token = (CommonToken) tokens.get(next);
-            token.setType(type(word, token.getType()));
-            kept.add(token);
+        } else if ((word.equals("ALL") && (word(-1).equals("SELECT") || word(-1).equals("(")))
+                || (word.equals("ASYMMETRIC") && word(-1).equals("BETWEEN"))) {
             next++;
+        } else if (word.equals("AT") && word(1).equals("TIME") && word(2).equals("ZONE")) {
+            keep(SqlParser.AT_ZONE, 3);
+        } else if (word.equals("SIMILAR") && !word(-1).equals(".") && !word(-1).equals("AS")) {
+            keep(SqlParser.SIMILAR, word(1).equals("TO") ? 2 : 1);
+        } else if (FIELDS.contains(word) && followsInterval()) {
+            intervalFields();
+        } else {
+            int type = typeOf(word, type(0));
+            if (TYPE_STARTS.contains(type) && startsTypedLiteral()) {
+                CommonToken mark = new CommonToken(tokens.get(next));
+                mark.setType(SqlParser.TYPED);
+                kept.add(mark);
+                type = type == SqlLexer.INTERVAL ? SqlLexer.IDENTIFIER : type;
+            }
+            keep(type, 1);
         }
     }
 
-    private int type(String word, int own) {
-        if (word.equals("ARRAY") && word(1).equals("[")) {
-            return SqlParser.ARRAY_CONSTRUCTOR;
+    /// Keeps the next token for so many, with a type.
+    private void keep(int type, int count) {
+        CommonToken token = (CommonToken) tokens.get(next);
+        token.setType(type);
+        kept.add(token);
+        next += count;
+    }
+
+    /// Whether a type and a string come next, as in `timestamp(0) with time zone '2024-01-31'`.
+    private boolean startsTypedLiteral() {
+        if (word(-1).equals("WITH") || word(-1).equals("WITHOUT")) {
+            return false;
         }
-        if (word.equals("TIMESTAMPTZ") && tokens.get(next + 1).getType() == SqlLexer.STRING) {
-            return SqlLexer.TIMESTAMP;
+        int end = type(1) == SqlLexer.TYPE_WORD ? 2 : 1;
+        if (word(end).equals("(") && type(end + 1) == SqlLexer.INTEGER) {
+            end += word(end + 2).equals(",") ? 5 : 3;
+            if (!word(end - 1).equals(")")) {
+                return false;
+            }
         }
-        if (QUANTIFIERS.contains(word) && word(1).equals("(") && followsComparison()) {
-            return SqlParser.QUANTIFIER;
+        end += word(end).startsWith("WITH") && word(end + 2).equals("ZONE") ? 3 : 0;
+        return type(end) == SqlLexer.STRING;
+    }
+
+    private boolean followsInterval() {
+        return word(-1).equals("INTERVAL")
+                || (type(-1) == SqlLexer.STRING && word(-2).equals("INTERVAL"));
+    }
+
+    /// Makes one token of words such as `day to second(3)`.
+    private void intervalFields() {
+        int count = word(1).equals("TO") && FIELDS.contains(word(2)) ? 3 : 1;
+        String text = count == 3 ? word(0) + " to " + word(2) : word(0);
+        if (word(count).equals("(") && word(count + 2).equals(")")) {
+            text += "(" + word(count + 1) + ")";
+            count += 3;
         }
-        // What `_pg_expandarray` gives has the element `x`, and its number `n`.
-        boolean field = expandsArrays && (word.equals("X") || word.equals("N"));
-        return field && word(-1).equals(".") && word(-2).equals(")")
-                ? SqlParser.EXPANDED_FIELD
-                : own;
+        ((CommonToken) tokens.get(next)).setText(text.toLowerCase(Locale.ROOT));
+        keep(SqlParser.INTERVAL_FIELDS, count);
+    }
+
+    private int typeOf(String word, int own) {
+        // No word is reserved after a dot, or as an alias.
+        if (tokens.get(next) instanceof Lexemes.Folded
+                && (word(-1).equals(".")
+                        || (word(-1).equals("AS") && AFTER_ITEM.contains(word(1))))) {
+            return SqlLexer.IDENTIFIER;
+        }
+        return switch (word) {
+            case "." ->
+                    word(-1).equals(")")
+                                    || word(-1).equals("]")
+                                    || type(-1) == SqlLexer.PARAMETER
+                                    || type(-2) == SqlParser.FIELD_DOT
+                            ? SqlParser.FIELD_DOT
+                            : own;
+            case "ARRAY" -> word(1).equals("[") ? SqlParser.ARRAY_CONSTRUCTOR : own;
+            case "INTERVAL" ->
+                    word(-1).equals("::") || FIELDS.contains(word(1)) ? SqlLexer.IDENTIFIER : own;
+            case "COLLATE" -> SqlParser.COLLATION;
+            case "ESCAPE" ->
+                    type(1) == SqlLexer.STRING
+                                    || type(1) == SqlLexer.PARAMETER
+                                    || word(1).equals("NULL")
+                            ? SqlParser.ESCAPED_BY
+                            : own;
+            case "ISNULL", "NOTNULL" -> word(1).equals("(") ? own : SqlParser.NULL_TEST;
+            case "OVERLAPS" -> word(-1).equals(")") ? SqlParser.OVERLAPS : own;
+            case "PLACING" -> SqlParser.PLACING;
+            case "SYMMETRIC" -> SqlParser.SYMMETRIC;
+            case "UNKNOWN" ->
+                    word(-1).equals("IS") || (word(-1).equals("NOT") && word(-2).equals("IS"))
+                            ? SqlParser.UNKNOWN
+                            : own;
+            default ->
+                    QUANTIFIERS.contains(word) && word(1).equals("(") && followsComparison()
+                            ? SqlParser.QUANTIFIER
+                            : own;
+        };
+    }
+
+    private int type(int ahead) {
+        int index = next + ahead;
+        return index < 0 || index >= tokens.size()
+                ? Token.INVALID_TYPE
+                : tokens.get(index).getType();
     }
 
     private boolean followsComparison() {
         return !kept.isEmpty()
-                && (kept.getLast().getType() == SqlParser.PATTERN_OPERATOR
-                        || COMPARISONS.contains(kept.getLast().getText()));
+                && (kept.getLast().getType() == SqlParser.OPERATOR
+                        || COMPARISONS.contains(kept.getLast().getText().toUpperCase(Locale.ROOT)));
     }
 
     private static boolean isOperator(String text) {
         return !text.isEmpty()
-                && text.chars().allMatch(symbol -> "-+*/%<>=!~|&".indexOf(symbol) >= 0);
+                && text.chars().allMatch(symbol -> "-+*/%<>=!~|&@#^?".indexOf(symbol) >= 0);
     }
 
     /// How many tokens a `pg_catalog.` takes there.

@@ -151,6 +151,11 @@ final class Portal extends StatementClient {
     }
 
     @Override
+    public boolean hasType(int number) {
+        return prepared.hasType(number);
+    }
+
+    @Override
     public InputStream data() {
         return new ByteArrayInputStream(
                 ((ConnectionStatement.Run) prepared.action()).values().getBytes(UTF_8));
@@ -158,11 +163,7 @@ final class Portal extends StatementClient {
 
     @Override
     public ResultWriter result(List<Field> fields, FormatSettings settings) {
-        List<ResultColumn> actual =
-                ResultColumn.of(
-                        ((ConnectionStatement.Run) prepared.action()).command().statement(),
-                        fields,
-                        !values.isEmpty());
+        List<ResultColumn> actual = ResultColumn.of(fields, !values.isEmpty());
         wanted.check(actual.size());
         if (header != Header.NEVER) {
             told = actual;

@@ -84,6 +84,11 @@ final class Prepared {
                 .orElseGet(() -> expected == null ? PostgresType.TEXT : PostgresType.of(expected));
     }
 
+    /// Whether a parameter's type is settled.
+    boolean hasType(int number) {
+        return number > types.size() || types.get(number - 1).isPresent();
+    }
+
     /// The columns that the client was last told of, by which it will read rows. They are empty for
     /// a statement without rows.
     @Nullable List<ResultColumn> told() {
@@ -165,6 +170,11 @@ final class Prepared {
                                 }
 
                                 @Override
+                                public boolean hasType(int number) {
+                                    return Prepared.this.hasType(number);
+                                }
+
+                                @Override
                                 public InputStream data() {
                                     return new ByteArrayInputStream(run.values().getBytes(UTF_8));
                                 }
@@ -172,11 +182,7 @@ final class Prepared {
                                 @Override
                                 public ResultWriter result(
                                         List<Field> fields, FormatSettings settings) {
-                                    columns.addAll(
-                                            ResultColumn.of(
-                                                    run.command().statement(),
-                                                    fields,
-                                                    !types.isEmpty()));
+                                    columns.addAll(ResultColumn.of(fields, !types.isEmpty()));
                                     throw new Enough();
                                 }
                             });

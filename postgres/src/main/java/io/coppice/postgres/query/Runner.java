@@ -145,7 +145,7 @@ final class Runner {
                         return new CopyOutput(
                                 backend.wire(),
                                 options,
-                                ResultColumn.of(query, fields, false),
+                                ResultColumn.of(fields, false),
                                 fields,
                                 settings.zone());
                     }

@@ -62,6 +62,11 @@ public class StatementClient implements Client {
     }
 
     @Override
+    public final boolean takesProvidedTypes() {
+        return true;
+    }
+
+    @Override
     public InputStream data() {
         return InputStream.nullInputStream();
     }

@@ -16,7 +16,7 @@ public record PostgresType(Base base, boolean array) {
     public enum Base {
         BOOL(16, 1000, 1, "boolean", 'B'),
         BYTEA(17, 1001, -1, "bytea", 'U'),
-        CHAR(18, 1002, 1, "\"char\"", 'S'),
+        CHAR(18, 1002, 1, "\"char\"", 'Z'),
         NAME(19, 1003, 64, "name", 'S'),
         INT8(20, 1016, 8, "bigint", 'N'),
         INT2(21, 1005, 2, "smallint", 'N'),
@@ -34,7 +34,13 @@ public record PostgresType(Base base, boolean array) {
         INTERVAL(1186, 1187, 16, "interval", 'T'),
         NUMERIC(1700, 1231, -1, "numeric", 'N'),
         UUID(2950, 2951, 16, "uuid", 'U'),
-        JSONB(3802, 3807, -1, "jsonb", 'U');
+        JSONB(3802, 3807, -1, "jsonb", 'U'),
+        /// Any tuple.
+        RECORD(2249, 2287, -1, "record", 'P'),
+        /// Any enum. Its [LabelType] tells which.
+        ENUM(3500, 13_000, 4, "anyenum", 'E'),
+        /// An extension's type has no fixed number, and this one is free in PostgreSQL.
+        CITEXT(13_001, 13_002, -1, "citext", 'S');
 
         private final int oid;
         private final int arrayOid;
@@ -53,6 +59,27 @@ public record PostgresType(Base base, boolean array) {
         public int oid() {
             return oid;
         }
+
+        public char category() {
+            return category;
+        }
+
+        /// Whether it wins in its category where several types would do.
+        public boolean isPreferred() {
+            return switch (this) {
+                case BOOL, FLOAT8, TEXT, TIMESTAMPTZ, INTERVAL -> true;
+                default -> false;
+            };
+        }
+
+        /// Whether it is one of the strings, which have a collation.
+        public boolean isText() {
+            return category == 'S';
+        }
+
+        public PostgresType single() {
+            return new PostgresType(this, false);
+        }
     }
 
     private static final List<PostgresType> ALL =
@@ -70,13 +97,39 @@ public record PostgresType(Base base, boolean array) {
     }
 
     /// The type that holds every value of one of Coppice's. What PostgreSQL has no type for is
-    /// text.
+    /// text. Arrays of any depth have one type.
     public static PostgresType of(DataType type) {
-        boolean array = type.kind() == Kind.ARRAY && type.element().kind() != Kind.ARRAY;
-        return new PostgresType(base(array ? type.element() : type), array);
+        return new PostgresType(base(innermost(type)), type.kind() == Kind.ARRAY);
+    }
+
+    /// The elements of an array of any depth, or else the type itself.
+    public static DataType innermost(DataType type) {
+        return type.kind() == Kind.ARRAY ? innermost(type.element()) : type;
+    }
+
+    /// A type with another in the place of its [#innermost], which keeps its nullability.
+    public static DataType withInnermost(DataType type, DataType inner) {
+        return type.kind() == Kind.ARRAY
+                ? type.withElements(List.of(withInnermost(type.element(), inner)))
+                : inner.withNullable(type.nullable());
+    }
+
+    /// The type of a [#name], or of that with `[]` after it.
+    public static PostgresType named(String name) {
+        return new PostgresType(
+                Base.valueOf(name.replace("[]", "").toUpperCase(Locale.ROOT)), name.endsWith("[]"));
+    }
+
+    /// The type of its values where no length or precision is given. Enums and records have none.
+    public DataType usual() {
+        DataType single = PostgresTypes.usual(base);
+        return array ? DataType.array(single.withNullable(true)) : single;
     }
 
     private static Base base(DataType type) {
+        if (type.base() instanceof OwnType own) {
+            return own.postgres();
+        }
         return switch (type.kind()) {
             case BOOL -> Base.BOOL;
             case UINT8 -> type.truth() ? Base.BOOL : Base.INT2;
@@ -87,7 +140,9 @@ public record PostgresType(Base base, boolean array) {
             case FLOAT32 -> Base.FLOAT4;
             case FLOAT64 -> Base.FLOAT8;
             case DATE, DATE32 -> Base.DATE;
-            case DATE_TIME, DATE_TIME64 -> Base.TIMESTAMPTZ;
+            case DATE_TIME, DATE_TIME64 ->
+                    type.isLocalTimestamp() ? Base.TIMESTAMP : Base.TIMESTAMPTZ;
+            case TUPLE -> Base.RECORD;
             case INTERVAL -> Base.INTERVAL;
             case UUID -> Base.UUID;
             case JSON -> Base.JSON;
@@ -97,8 +152,12 @@ public record PostgresType(Base base, boolean array) {
         };
     }
 
-    /// PostgreSQL's `typmod`: a number's precision and scale, and -1 for any other type.
-    public static int modifier(DataType type) {
+    /// PostgreSQL's `typmod`, which holds a length or a precision, or -1.
+    public static int modifier(DataType whole) {
+        DataType type = innermost(whole);
+        if (type.base() instanceof OwnType own) {
+            return own.modifier();
+        }
         if (type.kind() == Kind.UINT64) {
             return (20 << 16) + 4;
         }

@@ -50,7 +50,10 @@ final class BinaryParameters {
                     case TIMESTAMPTZ -> timestamp(value.int64()) + "Z";
                     case INTERVAL -> Intervals.text(value.int64(), value.int32(), value.int32());
                     case UUID -> new UUID(value.int64(), value.int64());
-                    case BYTEA, CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON, JSONB -> null;
+                    case BYTEA, CHAR, NAME, TEXT, BPCHAR, VARCHAR, JSON, JSONB, CITEXT, ENUM ->
+                            null;
+                    case RECORD ->
+                            throw SqlStateException.unsupported("A parameter cannot be a record");
                 };
         if (read == null) {
             return bytes;

@@ -200,7 +200,7 @@ public final class ParameterReader {
             case UUID -> DataType.UUID;
             case JSON -> DataType.JSON;
             case JSONB -> DataType.JSONB;
-            case BYTEA, CHAR, NAME, TEXT, BPCHAR, VARCHAR -> DataType.STRING;
+            case BYTEA, CHAR, NAME, TEXT, BPCHAR, VARCHAR, CITEXT, ENUM, RECORD -> DataType.STRING;
         };
     }
 

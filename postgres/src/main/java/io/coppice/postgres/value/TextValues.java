@@ -7,47 +7,54 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.TimePrinter;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.postgres.type.ByteaText;
+import io.coppice.postgres.type.NumberText;
+import io.coppice.postgres.type.Numeric;
 import io.coppice.postgres.type.PostgresType;
+import io.coppice.postgres.type.TextReader;
 import java.time.ZoneId;
-import java.util.HexFormat;
+import java.util.List;
 
 /// Values in PostgreSQL's text format.
 public final class TextValues {
     private TextValues() {}
 
+    /// A new writer of the rows of flat vectors, for one thread.
     public static Encoder of(DataType type, ZoneId zone) {
         ValueWriter plain = ValueWriter.of(type, zone);
         PostgresType told = PostgresType.of(type);
         if (told.array()) {
-            return array(of(type.element(), zone));
+            return array(of(type.element(), zone), type.element().kind() == Kind.ARRAY);
         }
         return switch (told.base()) {
             case BOOL -> (vector, row, out) -> out.append(longAt(vector, row) != 0 ? 't' : 'f');
             case INT2, INT4, INT8 ->
                     (vector, row, out) -> NumberPrinter.signed(out, longAt(vector, row));
             case FLOAT4, FLOAT8 ->
+                    (vector, row, out) ->
+                            NumberText.print(
+                                    ((DoubleVector) vector).values()[row],
+                                    type.kind() == Kind.FLOAT32,
+                                    out);
+            case NUMERIC -> {
+                Numeric value = new Numeric();
+                yield (vector, row, out) -> value.load(type, vector, row).print(out);
+            }
+            case RECORD -> record(type.elements().stream().map(field -> of(field, zone)).toList());
+            case TIMESTAMP ->
                     (vector, row, out) -> {
-                        double value = ((DoubleVector) vector).values()[row];
-                        if (Double.isFinite(value)) {
-                            plain.write(vector, row, out);
-                        } else {
-                            out.append(
-                                    Double.isNaN(value)
-                                            ? "NaN"
-                                            : value > 0 ? "Infinity" : "-Infinity");
-                        }
-                    };
-            case NUMERIC ->
-                    (vector, row, out) -> {
-                        int start = out.size();
                         plain.write(vector, row, out);
-                        padFraction(out, start, type.scale());
+                        if (type.scale() > 0) {
+                            trimFraction(out);
+                        }
                     };
             case TIMESTAMPTZ -> {
                 ZoneOffsets offsets = ZoneOffsets.of(zone);
@@ -58,26 +65,18 @@ public final class TextValues {
                     (vector, row, out) ->
                             Intervals.writeText(
                                     longAt(vector, row), requireNonNull(type.unit()), out);
-            case BYTEA -> (vector, row, out) -> hex((BytesVector) vector, row, out);
+            case BYTEA ->
+                    (vector, row, out) -> {
+                        BytesVector bytes = (BytesVector) vector;
+                        ByteaText.print(
+                                bytes.bytes(), bytes.offsets()[row], bytes.offsets()[row + 1], out);
+                    };
             default -> plain::write;
         };
     }
 
     static long longAt(Vector vector, int row) {
         return ((LongVector) vector).values()[row];
-    }
-
-    private static void padFraction(TextBuffer out, int start, int scale) {
-        int point = start;
-        while (point < out.size() && out.bytes()[point] != '.') {
-            point++;
-        }
-        if (scale > 0 && point == out.size()) {
-            out.append('.');
-        }
-        while (scale > 0 && out.size() - point <= scale) {
-            out.append('0');
-        }
     }
 
     private static void timestamp(long ticks, int scale, ZoneOffsets zone, TextBuffer out) {
@@ -105,15 +104,37 @@ public final class TextValues {
         out.resize(out.bytes()[end - 1] == '.' ? end - 1 : end);
     }
 
-    private static void hex(BytesVector values, int row, TextBuffer out) {
-        out.append("\\x");
-        for (int i = values.offsets()[row]; i < values.offsets()[row + 1]; i++) {
-            out.append(HexFormat.of().toHighHexDigit(values.bytes()[i]))
-                    .append(HexFormat.of().toLowHexDigit(values.bytes()[i]));
-        }
+    /// A field is quoted where it must be, with its quotes and backslashes doubled. NULL is
+    /// nothing.
+    private static Encoder record(List<Encoder> fields) {
+        TextBuffer field = new TextBuffer();
+        return (vector, row, out) -> {
+            out.append('(');
+            for (int i = 0; i < fields.size(); i++) {
+                Vector values = ((TupleVector) vector).fields().get(i);
+                out.append(i > 0 ? "," : "");
+                if (values.isNull(row)) {
+                    continue;
+                }
+                field.clear();
+                fields.get(i).write(values, row, field);
+                byte[] text = field.bytes();
+                boolean quoted = field.size() == 0;
+                for (int at = 0; at < field.size() && !quoted; at++) {
+                    quoted = TextReader.isBlank(text[at]) || "(),\"\\".indexOf(text[at]) >= 0;
+                }
+                out.append(quoted ? "\"" : "");
+                for (int at = 0; at < field.size(); at++) {
+                    (text[at] == '"' || text[at] == '\\' ? out.append(text[at]) : out)
+                            .append(text[at]);
+                }
+                out.append(quoted ? "\"" : "");
+            }
+            out.append(')');
+        };
     }
 
-    private static Encoder array(Encoder elements) {
+    private static Encoder array(Encoder elements, boolean nested) {
         TextBuffer element = new TextBuffer();
         return (vector, row, out) -> {
             ListVector list = (ListVector) vector;
@@ -124,6 +145,10 @@ public final class TextValues {
                 }
                 if (list.elements().isNull(i)) {
                     out.append("NULL");
+                    continue;
+                }
+                if (nested) {
+                    elements.write(list.elements(), i, out);
                     continue;
                 }
                 element.clear();
@@ -137,7 +162,7 @@ public final class TextValues {
     private static void appendElement(byte[] text, int length, TextBuffer out) {
         boolean quoted = length == 0 || spellsNull(text, length);
         for (int i = 0; i < length && !quoted; i++) {
-            quoted = (text[i] & 0xFF) <= ' ' || "{},\"\\".indexOf(text[i]) >= 0;
+            quoted = TextReader.isBlank(text[i]) || "{},\"\\".indexOf(text[i]) >= 0;
         }
         if (!quoted) {
             out.append(text, 0, length);

@@ -10,7 +10,8 @@ tokens {
     // One stands for a whole bracketed list of literals, and one announces a lambda: see Tokens.
     LITERAL_LIST, LAMBDA,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
-    PATTERN_OPERATOR, QUANTIFIER, ARRAY_CONSTRUCTOR, EXPANDED_FIELD
+    OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
+    ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN
 }
 
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
@@ -208,14 +209,14 @@ placement : FIRST | AFTER identifier ;
 
 type
     : (bareName | RESTRICTED_WORD | ANY | ARRAY) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
-        ((WITH | WITHOUT) TIME ZONE)? arraySuffix*
+        ((WITH | WITHOUT) TIME ZONE)? INTERVAL_FIELDS? arraySuffix*
     ;
 
 arraySuffix : '[' ']' ;
 
 typeArgument
     : STRING ('=' '-'? INTEGER)?
-    | INTEGER
+    | '-'? INTEGER
     | fraction=(NUMBER | FRACTION)
     | type
     | identifier type
@@ -316,34 +317,39 @@ aliased : expression (AS identifier)? ;
 expression : disjunction ('?' expression ':' expression)? ;
 disjunction : conjunction (OR conjunction)* ;
 conjunction : negation (AND negation)* ;
-negation : NOT* comparison test* ;
+negation : NOT* value predicate* ;
 
-test
-    : IS NOT? (NULL | TRUE | FALSE | DISTINCT FROM comparison)
-    | NOT? BETWEEN comparison AND comparison
+// Which of these binds more tightly depends on the dialect: see PredicateBuilder.
+predicate
+    : (IS NOT? (NULL | TRUE | FALSE | UNKNOWN) | NULL_TEST)                     # truthTest
+    | IS NOT? DISTINCT FROM value                                               # distinctTest
+    | NOT? BETWEEN SYMMETRIC? negation AND value                                # rangeTest
+    | operator=('=' | '==' | '!=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>') (value | quantified) # comparison
+    | OPERATOR quantified                                                       # quantifiedOperator
+    | NOT? operator=(LIKE | ILIKE | REGEXP | SIMILAR) (value (ESCAPED_BY value)? | quantified) # patternTest
+    | GLOBAL? NOT? IN value                                                     # membership
+    | OVERLAPS value                                                            # overlap
     ;
 
-comparison : value comparisonTail* ;
-
-comparisonTail
-    : operator=('=' | '==' | '!=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>' | PATTERN_OPERATOR)
-        (value | QUANTIFIER '(' (bareQuery | expression) ')')
-    | NOT? operator=(LIKE | ILIKE | REGEXP) value
-    | GLOBAL? NOT? operator=IN value
-    ;
+quantified : QUANTIFIER '(' (bareQuery | expression) ')' ;
 
 value
     : primary                                               # primaryValue
-    | value '[' expression ']'                              # subscript
+    | value '[' lower=expression? (colon=':' upper=expression?)? ']' # subscript
     | value FRACTION                                        # tupleElement
-    | value '.' EXPANDED_FIELD                              # expandedField
+    | value FIELD_DOT (identifier | '*')                    # field
     | value '::' type                                       # castOperator
     | operator=('-' | '+') value                            # sign
+    | value COLLATION identifier                            # collate
+    | value AT_ZONE value                                   # atZone
+    | value operator=CARET value                            # binary
     | value operator=('->' | '->>') value                   # binary
     | value operator=('*' | '/' | '%' | DIV | MOD) value    # binary
     | value operator=('+' | '-') value                      # binary
     | value operator='&' value                                                  # binary
     | value operator='||' value                             # binary
+    | OPERATOR value                                        # prefix
+    | value operator=OPERATOR value                         # binary
     ;
 
 primary
@@ -351,6 +357,7 @@ primary
     | STRING                                                                    # stringLiteral
     | (NULL | TRUE | FALSE)                                                     # wordLiteral
     | (DATE | TIMESTAMP ((WITH | WITHOUT) TIME ZONE)?) STRING                   # timeLiteral
+    | TYPED type STRING INTERVAL_FIELDS?                                        # typedLiteral
     | LITERAL_LIST                                                              # literalList
     | PARAMETER                                                                 # parameter
     | INTERVAL STRING (UNIT ('(' INTEGER ')')?)?                                # textInterval
@@ -360,9 +367,9 @@ primary
     | CAST '(' expression (AS type | ',' STRING) ')'                            # cast
     | EXISTS '(' bareQuery ')'                                                  # exists
     | ARRAY '(' bareQuery ')'                                                   # arrayOfRows
-    | TRIM '(' TRIM_SIDE characters=expression? FROM text=expression ')'        # trim
+    | TRIM '(' (TRIM_SIDE characters=expression?)? FROM text=expression ')'        # trim
     | GROUPING SETS '(' expressions ')'                                         # groupingSets
-    | (identifier | AND | OR | IN) arguments arguments?
+    | (identifier | AND | OR | IN) arguments arguments? (WITHIN GROUP '(' orderBy ')')?
         (FILTER '(' WHERE expression ')')? (nullsRule? OVER window)?            # call
     | identifier ('.' identifier)*                                              # name
     | '(' bareQuery ')'                                                         # subquery
@@ -371,10 +378,13 @@ primary
     ;
 
 arguments
-    : '(' (star='*' | identifier '=>' named=expression
-        | LAMBDA (identifier | names) '->' body=expression ',' expressions
-        | DISTINCT? expressions (FROM from=expression)? (FOR length=expression)? nullsRule?)? ')'
+    : '(' (star='*'
+        | LAMBDA (identifier | names) '->' body=expression (',' argument)+
+        | DISTINCT? argument (',' argument)* (PLACING placing=expression)? (FROM from=expression)? (FOR length=expression)?
+            orderBy? nullsRule?)? ')'
     ;
+
+argument : (identifier '=>')? aliased ;
 
 nullsRule : (IGNORE | RESPECT) NULLS ;
 
@@ -409,7 +419,7 @@ clauseKeyword
     : RESTRICTED_WORD | ALL | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | END | EXCEPT
     | FETCH | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MOD | NULLS | OFFSET | ORDER | OUTER | PREWHERE | REGEXP | RIGHT
-    | SETTINGS | UNION | USING | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW
+    | SETTINGS | UNION | USING | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN
     ;
 
 ADD : 'ADD' ;
@@ -611,6 +621,7 @@ WHEN : 'WHEN' ;
 WHERE : 'WHERE' ;
 WINDOW : 'WINDOW' ;
 WITH : 'WITH' ;
+WITHIN : 'WITHIN' ;
 WITHOUT : 'WITHOUT' ;
 ZONE : 'ZONE' ;
 

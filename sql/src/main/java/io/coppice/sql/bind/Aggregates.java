@@ -10,8 +10,15 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.type.Likeness;
+import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.dialect.Gathering;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Conjuncts;
+import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
@@ -39,7 +46,8 @@ final class Aggregates {
             List<Literal> parameters,
             boolean distinct,
             List<Expression> arguments,
-            List<Expression> conditions) {}
+            List<Expression> conditions,
+            boolean nullWhenEmpty) {}
 
     private final Binding binding;
     private final Map<Identity, AggregateCall> calls = new LinkedHashMap<>();
@@ -88,21 +96,148 @@ final class Aggregates {
         nullWhenEmpty = true;
     }
 
-    Column add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) {
-        Identity identity = identify(call, binder, argument -> binder.scalar(argument, PLACE));
-        Column target =
-                calls.computeIfAbsent(
-                                identity,
-                                _ -> bind(identity, call.position(), ColumnNames.of(call)))
-                        .target();
-        targets.add(target);
-        return target;
+    /// Whether a name means an aggregate in the dialect that is being bound.
+    boolean isAggregateHere(String name) {
+        Typing typing = binding.typing();
+        Typing.Role role = typing == null ? null : typing.role(name);
+        return role == null ? isAggregate(name) : role == Typing.Role.AGGREGATE;
+    }
+
+    Expression add(ExpressionSyntax.AggregateCall call, ExpressionBinder binder) {
+        return bind(
+                call,
+                binder,
+                false,
+                bound -> {
+                    targets.add(bound.target());
+                    return bound.target();
+                });
     }
 
     /// Binds a call that has OVER, whose arguments may hold the aggregates of the GROUP BY.
-    AggregateCall overWindow(
-            ExpressionSyntax.AggregateCall call, ExpressionBinder binder, String name) {
-        return bind(identify(call, binder, binder::bind), call.position(), name);
+    ///
+    /// @param computed takes each of the engine's aggregates that the call needs
+    Expression overWindow(
+            ExpressionSyntax.AggregateCall call,
+            ExpressionBinder binder,
+            Function<AggregateCall, Column> computed) {
+        return bind(call, binder, true, computed);
+    }
+
+    private Expression bind(
+            ExpressionSyntax.AggregateCall call,
+            ExpressionBinder binder,
+            boolean windowed,
+            Function<AggregateCall, Column> computed) {
+        Position position = call.position();
+        Function<ExpressionSyntax, Operand> operands =
+                windowed ? binder::operand : argument -> binder.scalarOperand(argument, PLACE);
+        Function<Identity, Column> adding =
+                identity ->
+                        computed.apply(
+                                windowed
+                                        ? bind(identity, position, ColumnNames.of(call))
+                                        : calls.computeIfAbsent(
+                                                identity,
+                                                _ ->
+                                                        bind(
+                                                                identity,
+                                                                position,
+                                                                ColumnNames.of(call))));
+        Typing typing = binding.typing();
+        // ClickHouse's dialect has no order in a call, and takes the standard's.
+        Typing own =
+                typing == null && !call.order().isEmpty()
+                        ? binding.typing(Dialect.named(Dialect.STANDARD))
+                        : typing;
+        if (own != null
+                && own.role(call.name()) == Typing.Role.AGGREGATE
+                && call.parameters().isEmpty()) {
+            List<SortKey> order =
+                    call.order().stream()
+                            .map(key ->
+                                    new SortKey(
+                                            own.settled(operands.apply(key.value())),
+                                            key.descending(),
+                                            key.nullsFirst()))
+                            .toList();
+            List<Expression> conditions =
+                    call.filter() == null
+                            ? List.of()
+                            : List.of(
+                                    binder.asCondition(
+                                            own.settled(operands.apply(call.filter())),
+                                            "FILTER",
+                                            position));
+            Written written =
+                    new Written(
+                            call.name(),
+                            call.arguments().stream().map(operands).toList(),
+                            call.distinct(),
+                            order,
+                            call.withinGroup(),
+                            conditions,
+                            windowed || nullWhenEmpty || !conditions.isEmpty(),
+                            adding);
+            return binding.typed(position, () -> own.aggregate(written));
+        }
+        Identity identity =
+                identify(
+                        call,
+                        binder,
+                        argument ->
+                                typing != null
+                                        ? typing.lent(operands.apply(argument))
+                                        : windowed
+                                                ? binder.bind(argument)
+                                                : binder.scalar(argument, PLACE));
+        if (!call.order().isEmpty()) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    call.name() + " takes no ORDER BY. Sort its rows in a subquery.");
+        }
+        Typing owner = binding.typingFor(identity.arguments());
+        if (owner != null && isLeftToOwner(identity)) {
+            Written written =
+                    new Written(
+                            identity.name(),
+                            Operand.of(identity.arguments()),
+                            identity.distinct(),
+                            List.of(),
+                            false,
+                            identity.conditions(),
+                            true,
+                            adding);
+            return binding.typed(position, () -> owner.aggregate(written));
+        }
+        Column result = adding.apply(identity);
+        return typing == null ? result : typing.borrowed(identity.name(), result);
+    }
+
+    /// Whether ClickHouse's aggregate would go by the bytes of a provided type, where its value
+    /// counts.
+    private static boolean isLeftToOwner(Identity call) {
+        DataType type = call.arguments().getFirst().type();
+        return call.name()
+                .matches(type.kind() == Kind.PROVIDED ? "(?i)min|max|sum|avg" : "(?i)min|max");
+    }
+
+    /// A call for a [Typing] to take apart.
+    private record Written(
+            String name,
+            List<Operand> arguments,
+            boolean distinct,
+            List<SortKey> order,
+            boolean withinGroup,
+            List<Expression> conditions,
+            boolean mayBeEmpty,
+            Function<Identity, Column> adding)
+            implements Gathering {
+        @Override
+        public Expression add(String aggregate, boolean once, List<Expression> values) {
+            return adding.apply(
+                    new Identity(aggregate, List.of(), once, values, conditions, mayBeEmpty));
+        }
     }
 
     private Identity identify(
@@ -144,14 +279,38 @@ final class Aggregates {
                     ErrorCode.ILLEGAL_AGGREGATION,
                     call.name() + " cannot read the parameter of a lambda. Use arrayReduce.");
         }
-        return new Identity(spelling.name(), parameters, call.distinct(), arguments, conditions);
+        return new Identity(
+                spelling.name(),
+                parameters,
+                call.distinct(),
+                keyed(spelling.name(), call.distinct(), arguments, position),
+                conditions,
+                nullWhenEmpty);
+    }
+
+    /// The arguments, with keys in the place of those that the aggregate only compares.
+    private List<Expression> keyed(
+            String name, boolean distinct, List<Expression> arguments, Position position) {
+        boolean counts =
+                name.matches("(?i)uniq.*|approx_count_distinct|countDistinct")
+                        || (distinct && name.equalsIgnoreCase("count"));
+        Likeness question = counts ? Likeness.EQUALITY : Likeness.ORDER;
+        List<Expression> keyed = new ArrayList<>(arguments);
+        for (int i = counts ? 0 : name.matches("(?i)arg(Min|Max)|m(in|ax)_by") ? 1 : keyed.size();
+                i < keyed.size();
+                i++) {
+            if (keyed.get(i).type().hasKey(question)) {
+                keyed.set(i, binding.call(question.function(), position, keyed.get(i)));
+            }
+        }
+        return keyed;
     }
 
     private AggregateCall bind(Identity identity, Position position, String name) {
         List<DataType> types =
                 identity.arguments().stream()
                         .map(Expression::type)
-                        .map(type -> nullWhenEmpty ? type.withNullable(true) : type)
+                        .map(type -> identity.nullWhenEmpty() ? type.withNullable(true) : type)
                         .toList();
         BoundAggregate function =
                 ErrorPositions.at(

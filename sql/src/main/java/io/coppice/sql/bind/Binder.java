@@ -9,16 +9,22 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// Turns the syntax of one statement into plans and expressions.
 ///
@@ -54,10 +60,28 @@ public final class Binder {
                     binding.assign(
                             given.name(),
                             values.size() < columns.size()
-                                    ? binding.exact().towards(columns.get(values.size()), given)
+                                    ? towards(columns.get(values.size()), given, syntax.position())
                                     : given));
         }
         return optimised(new Query(new Plan.Project(query.plan(), values), query.names())).plan();
+    }
+
+    private Expression towards(DataType column, Expression value, Position position) {
+        Typing typing = binding.typing();
+        return typing == null
+                ? binding.exact().towards(column, value)
+                : binding.typed(position, () -> typing.assigned(Operand.of(value), column));
+    }
+
+    /// The type that a name means for a column of a standard table, if the dialect has it as its
+    /// own.
+    public @Nullable DataType ownType(TypeSyntax written) {
+        Typing typing = binding.typing();
+        return typing == null
+                ? null
+                : ErrorPositions.at(
+                                written.position(), () -> Optional.ofNullable(typing.type(written)))
+                        .orElse(null);
     }
 
     private Query optimised(Query query) {
@@ -74,7 +98,8 @@ public final class Binder {
         binding.replace(((Relation.Named) source.relation()).name(), first);
         Surroundings own = Surroundings.of(database, top.joinUseNulls());
         return optimised(
-                binding.inView(binding.dialect(), () -> QueryBinder.bind(syntax, binding, own)));
+                binding.inView(
+                        binding.dialect(), database, () -> QueryBinder.bind(syntax, binding, own)));
     }
 
     /// The plan of a query as it was written.
@@ -107,7 +132,7 @@ public final class Binder {
         return stored(
                 Overflows.FAIL,
                 column,
-                () -> binder(syntax, scope(rows)).scalar(syntax, "an assignment", column));
+                () -> binder(syntax, scope(rows)).assigned(syntax, "an assignment", column));
     }
 
     private Expression stored(Overflows rule, DataType column, Supplier<Expression> value) {
@@ -141,7 +166,13 @@ public final class Binder {
 
     /// The DEFAULT of a column.
     public Expression defaultValue(ExpressionSyntax syntax, List<Column> columns, DataType column) {
-        return stored(Overflows.FAIL_IN_ARITHMETIC, column, () -> expression(syntax, columns));
+        return stored(
+                Overflows.FAIL_IN_ARITHMETIC,
+                column,
+                () ->
+                        binder(syntax, Scope.of(columns))
+                                .withoutSubqueries()
+                                .assigned(syntax, "a table's definition", column));
     }
 
     /// A value of VALUES.
@@ -150,7 +181,7 @@ public final class Binder {
                 stored(
                         Overflows.FAIL_IN_ARITHMETIC,
                         column,
-                        () -> binder(syntax, Scope.EMPTY).scalar(syntax, "a constant"));
+                        () -> binder(syntax, Scope.EMPTY).assigned(syntax, "a constant", column));
         return value instanceof Literal literal
                 ? literal
                 : ErrorPositions.at(syntax.position(), () -> Evaluator.constant(value));

@@ -10,13 +10,17 @@ import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.ProvidedType;
 import io.coppice.core.vector.Batch;
 import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanShapes;
 import io.coppice.sql.plan.Query;
+import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
@@ -56,12 +60,15 @@ final class Binding {
     private int addedOperators;
     private boolean inView;
     private Dialect dialect;
+    private String database;
+    private final Map<List<Object>, Typing> typings = new HashMap<>(2);
     private @Nullable List<Expression> arguments;
 
     Binding(Environment environment, Dialect dialect) {
         this.dialect = dialect;
         this.environment = environment;
         this.context = environment.functionContext();
+        this.database = context.database();
         this.exact = new ExactNumbers(context);
         this.heldQueries = new HeldQueries(environment, shapes);
     }
@@ -318,10 +325,63 @@ final class Binding {
         return dialect;
     }
 
+    /// The rules for the expressions of the text that is being bound, unless it is ClickHouse's.
+    @Nullable Typing typing() {
+        return typing(dialect);
+    }
+
+    @Nullable Typing typing(Dialect chosen) {
+        return !chosen.isStandard()
+                ? null
+                : typings.computeIfAbsent(
+                        List.of(chosen, database),
+                        _ -> {
+                            String own = database;
+                            return chosen.typing(
+                                    new Typing.Place(
+                                            context,
+                                            environment.collation(own),
+                                            name -> environment.namedType(own, name)));
+                        });
+    }
+
+    /// The typing of the dialect that has provided the type of one of the values, if any has.
+    @Nullable Typing typingFor(List<Expression> values) {
+        for (Expression value : values) {
+            if (value.type().base() instanceof ProvidedType provided) {
+                return typing(Dialect.named(provided.dialect()));
+            }
+        }
+        return null;
+    }
+
+    /// Has a typing make an expression, at a place and within the statement's limits.
+    Expression typed(Position position, Supplier<Expression> work) {
+        Expression result = ErrorPositions.at(position, work);
+        if (size(result) > Limits.EXPANDED_NODES) {
+            throw tooLarge(position);
+        }
+        return result;
+    }
+
+    /// The key by which the engine sorts as the dialect does.
+    SortKey ordered(SortKey key) {
+        Typing typing = typing();
+        return typing == null ? key : typing.ordered(key);
+    }
+
+    /// A parameter of the statement or an argument, whose type may be open.
+    Operand operand(ExpressionSyntax.Parameter parameter) {
+        return arguments != null || environment.hasType(parameter.number())
+                ? Operand.of(parameter(parameter, null))
+                : new Operand.Open(type -> environment.parameter(parameter.number(), type));
+    }
+
     /// Whether a name means a function that is written in SQL.
     boolean defines(String function) {
         return environment.defines(function)
-                && (dialect.definitionHidesBuiltIn()
+                && (dialect.isStandard()
+                        || arguments != null
                         || !FunctionRegistry.builtIn().contains(function));
     }
 
@@ -336,13 +396,16 @@ final class Binding {
     }
 
     /// Binds a stored query, which means the same for every client.
-    Query inView(Dialect written, Supplier<Query> body) {
+    Query inView(Dialect written, String itsDatabase, Supplier<Query> body) {
         boolean outer = inView;
+        String outerDatabase = database;
         inView = true;
+        database = itsDatabase;
         try {
             return inDialect(written, body);
         } finally {
             inView = outer;
+            database = outerDatabase;
         }
     }
 }

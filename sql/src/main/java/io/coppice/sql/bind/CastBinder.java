@@ -7,10 +7,15 @@ import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.SqlText;
+import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
 
 /// Binds `CAST(x AS type)` and `x::type`.
 final class CastBinder {
@@ -24,6 +29,17 @@ final class CastBinder {
 
     Expression bind(ExpressionSyntax.Cast cast) {
         String conversion = "::" + SqlText.of(cast.type());
+        Typing typing = binding.typing();
+        Optional<DataType> own =
+                typing == null
+                        ? Optional.empty()
+                        : ErrorPositions.at(
+                                cast.type().position(),
+                                () -> Optional.ofNullable(typing.type(cast.type())));
+        if (typing != null && own.isPresent()) {
+            Operand value = binder.operand(cast.value());
+            return binding.typed(cast.position(), () -> typing.cast(value, own.get()));
+        }
         if (binding.defines(conversion)) {
             return binder.defined(conversion, List.of(binder.bind(cast.value())), cast.position());
         }
@@ -57,12 +73,18 @@ final class CastBinder {
         Expression given =
                 type.isDecimal() && cast.value() instanceof ExpressionSyntax.FloatLiteral number
                         ? Literal.of(number.text())
-                        : binder.bind(cast.value(), type);
+                        : binder.bind(
+                                cast.value(),
+                                binding.typing() == null
+                                                || cast.value()
+                                                        instanceof ExpressionSyntax.Parameter
+                                        ? type
+                                        : null);
         Expression value =
                 type.holds(DataType::isDecimal)
                         ? binding.exact().towards(type, given)
                         : binding.exact().asFloat(given);
-        boolean standardName = binding.dialect().namesStandardType(cast.type(), type);
+        boolean standardName = namesStandardType(cast.type(), type);
         if (standardName && type.isDecimal() && !type.nullable()) {
             // The standard's cast rounds, where ClickHouse's cuts.
             return ErrorPositions.at(
@@ -86,5 +108,14 @@ final class CastBinder {
                         cast.position(),
                         () -> Casts.assign(value, type.withNullable(true), binding.context()))
                 : binding.cast(value, type.withNullable(true), cast.position());
+    }
+
+    /// Whether a cast is the standard's, which keeps NULL and rounds, rather than ClickHouse's,
+    /// which refuses NULL and cuts. Only letter case tells `decimal` from `Decimal`.
+    private static boolean namesStandardType(TypeSyntax written, DataType type) {
+        String name = written.name();
+        return !name.equals(type.kind().sqlName())
+                && (name.equals(name.toLowerCase(Locale.ROOT))
+                        || name.equals(name.toUpperCase(Locale.ROOT)));
     }
 }

@@ -78,6 +78,21 @@ public interface Environment {
                 ErrorCode.UNKNOWN_QUERY_PARAMETER, "There is no parameter $" + number);
     }
 
+    /// Whether a parameter has a type of its own, rather than that of its place.
+    default boolean hasType(int parameter) {
+        return true;
+    }
+
+    /// The collation of text that names none, in a database. Empty stands for the order of bytes.
+    default String collation(String database) {
+        return "";
+    }
+
+    /// A type that has been given a name in a database, such as an enum of a capture's source.
+    default @Nullable DataType namedType(String database, String name) {
+        return null;
+    }
+
     /// The session's dialect.
     default Dialect dialect() {
         return Dialect.CLICKHOUSE;

@@ -6,10 +6,13 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.syntax.ArrayText;
@@ -174,11 +177,63 @@ final class ExpressionBinder {
         return result;
     }
 
+    /// Binds a value that is written for a column. ClickHouse's dialect leaves it to the caller to
+    /// convert it.
+    Expression assigned(ExpressionSyntax syntax, String place, DataType column) {
+        if (syntax instanceof ExpressionSyntax.Call call
+                && call.name().equals(ExpressionSyntax.IN_DIALECT)) {
+            return binding.inDialect(
+                    dialectOf(call), () -> assigned(call.arguments().getLast(), place, column));
+        }
+        Typing typing = binding.typing();
+        if (typing == null) {
+            return scalar(
+                    syntax, place, syntax instanceof ExpressionSyntax.Parameter ? column : null);
+        }
+        Operand value = scalarOperand(syntax, place);
+        return binding.typed(syntax.position(), () -> typing.assigned(value, column));
+    }
+
+    /// Binds an operand that may hold no aggregate.
+    Operand scalarOperand(ExpressionSyntax syntax, String place) {
+        String outer = scalarPlace;
+        scalarPlace = place;
+        Operand result = operand(syntax);
+        scalarPlace = outer;
+        return result;
+    }
+
+    /// Binds an expression for a [Typing], which may yet decide its type.
+    Operand operand(ExpressionSyntax syntax) {
+        return switch (syntax) {
+            case ExpressionSyntax.StringLiteral text -> new Operand.Untyped(Literals.of(text));
+            case ExpressionSyntax.Parameter parameter -> binding.operand(parameter);
+            case ExpressionSyntax.NamedArgument named ->
+                    new Operand.Named(named.name(), operand(named.value()));
+            case ExpressionSyntax.Call row
+                    when row.name().equals("tuple") || row.name().equals("row") ->
+                    new Operand.Row(operands(row.arguments()));
+            default -> Operand.of(bind(syntax));
+        };
+    }
+
+    List<Operand> operands(List<ExpressionSyntax> syntax) {
+        List<Operand> operands = new ArrayList<>();
+        for (ExpressionSyntax each : syntax) {
+            operands.add(operand(each));
+        }
+        return operands;
+    }
+
     Expression condition(ExpressionSyntax syntax, String clause) {
         return asCondition(scalar(syntax, clause, DataType.BOOL), clause, syntax.position());
     }
 
     Expression asCondition(Expression value, String clause, Position position) {
+        Typing typing = binding.typing();
+        if (typing != null) {
+            return binding.typed(position, () -> typing.condition(Operand.of(value), clause));
+        }
         DataType type = value.type();
         if (type.isInteger() || type.kind() == Kind.NOTHING) {
             return value;
@@ -214,6 +269,13 @@ final class ExpressionBinder {
         if (syntax instanceof ExpressionSyntax.Parameter parameter) {
             return binding.parameter(parameter, expected);
         }
+        Typing typing = binding.typing();
+        if (typing != null) {
+            return expected != null && syntax instanceof ExpressionSyntax.StringLiteral
+                    ? binding.typed(
+                            syntax.position(), () -> typing.assigned(operand(syntax), expected))
+                    : bind(syntax);
+        }
         if (expected != null
                 && expected.kind() == Kind.ARRAY
                 && UntypedValues.isArrayText(syntax)) {
@@ -230,17 +292,24 @@ final class ExpressionBinder {
         Position position = syntax.position();
         binding.count(1, position);
         binding.enterExpression(1, position);
+        Typing typing = binding.typing();
         Expression result =
                 switch (syntax) {
-                    case ExpressionSyntax.Constant constant -> binding.exact().written(constant);
+                    case ExpressionSyntax.Constant constant -> literal(constant);
                     case ExpressionSyntax.Parameter parameter -> binding.parameter(parameter, null);
                     case ExpressionSyntax.Name name -> names.resolve(name, this);
                     case ExpressionSyntax.Aliased aliased -> names.define(aliased, this);
                     case ExpressionSyntax.Call call -> call(call);
                     case ExpressionSyntax.AggregateCall call -> aggregate(call);
                     case ExpressionSyntax.Cast cast -> new CastBinder(binding, this).bind(cast);
-                    case ExpressionSyntax.Between between -> between(between);
-                    case ExpressionSyntax.Case choice -> choice(choice);
+                    case ExpressionSyntax.Between between ->
+                            typing == null
+                                    ? between(between)
+                                    : new TypedCalls(binding, this, typing).between(between);
+                    case ExpressionSyntax.Case choice ->
+                            typing == null
+                                    ? choice(choice)
+                                    : new TypedCalls(binding, this, typing).choice(choice);
                     case ExpressionSyntax.In in -> new InBinder(binding, this).bind(in);
                     case ExpressionSyntax.Subquery subquery ->
                             Subqueries.scalar(subquery(subquery.query()), this, binding, position);
@@ -268,6 +337,15 @@ final class ExpressionBinder {
                 : result;
     }
 
+    private Expression literal(ExpressionSyntax.Constant constant) {
+        Typing typing = binding.typing();
+        return typing != null
+                        && (constant instanceof ExpressionSyntax.IntegerLiteral
+                                || constant instanceof ExpressionSyntax.FloatLiteral)
+                ? ErrorPositions.at(constant.position(), () -> typing.number(constant))
+                : binding.exact().written(constant);
+    }
+
     Plan subquery(QuerySyntax query) {
         if (!allowsSubqueries) {
             throw query.position()
@@ -290,6 +368,13 @@ final class ExpressionBinder {
         if (name.equals(ExpressionSyntax.IN_DIALECT)) {
             return inDialect(call);
         }
+        Typing typing = binding.typing();
+        Typing.Role role = typing == null ? null : typing.role(name);
+        if (typing != null && role != null) {
+            return role == Typing.Role.AGGREGATE
+                    ? aggregate(ExpressionSyntax.AggregateCall.of(call))
+                    : new TypedCalls(binding, this, typing).call(call, role);
+        }
         Expression special = special(call);
         if (special != null) {
             return special;
@@ -301,21 +386,28 @@ final class ExpressionBinder {
                     call.arguments().stream().map(argument -> bind(argument, expected)).toList(),
                     position);
         }
-        String identity = binding.dialect().function(name);
+        String identity = FunctionRegistry.builtIn().identityOf(name);
         if (identity == null) {
-            return aggregate(
-                    new ExpressionSyntax.AggregateCall(
-                            name, List.of(), false, call.arguments(), null, position));
+            return aggregate(ExpressionSyntax.AggregateCall.of(call));
         }
-        if (call.arguments().stream().anyMatch(UntypedValues::isUntyped)) {
+        if (call.arguments().stream()
+                .anyMatch(
+                        typing == null
+                                ? UntypedValues::isUntyped
+                                : ExpressionSyntax.Parameter.class::isInstance)) {
             return UntypedValues.call(
                     new ExpressionSyntax.Call(identity, call.arguments(), position), this, binding);
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
-            arguments.add(bind(argument));
+            arguments.add(typing == null ? bind(argument) : typing.lent(operand(argument)));
         }
-        return binding.call(identity, position, arguments);
+        Typing owner = typing == null ? binding.typingFor(arguments) : null;
+        if (owner != null && TypedCalls.isLeftToOwner(identity, arguments)) {
+            return new TypedCalls(binding, this, owner).ofBound(identity, arguments, position);
+        }
+        Expression result = binding.call(identity, position, arguments);
+        return typing == null ? result : typing.borrowed(identity, result);
     }
 
     /// Binds a call of a function that is written in SQL.
@@ -324,7 +416,8 @@ final class ExpressionBinder {
         ExpressionSyntax body =
                 ErrorPositions.at(position, () -> binding.environment().definition(name, types));
         try {
-            return binding.withArguments(arguments, () -> bind(body));
+            return binding.withArguments(
+                    arguments, () -> binding.inDialect(Dialect.STORED, () -> bind(body)));
         } catch (CoppiceException failure) {
             // The place inside the body would mean nothing to the caller.
             throw position.error(
@@ -425,7 +518,7 @@ final class ExpressionBinder {
     }
 
     private Expression aggregate(ExpressionSyntax.AggregateCall call) {
-        if (scalarPlace != null && Aggregates.isAggregate(call.name())) {
+        if (scalarPlace != null && aggregates.isAggregateHere(call.name())) {
             throw call.position()
                     .error(
                             ErrorCode.ILLEGAL_AGGREGATION,
@@ -482,12 +575,15 @@ final class ExpressionBinder {
     }
 
     private Expression inDialect(ExpressionSyntax.Call call) {
+        return binding.inDialect(dialectOf(call), () -> bind(call.arguments().getLast()));
+    }
+
+    private static Dialect dialectOf(ExpressionSyntax.Call call) {
         if (call.arguments().size() != 2
                 || !(call.arguments().getFirst() instanceof ExpressionSyntax.StringLiteral name)) {
             throw call.position()
                     .error(ErrorCode.BAD_ARGUMENTS, "Write inDialect('name', expression).");
         }
-        Dialect dialect = ErrorPositions.at(name.position(), () -> Dialect.named(name.text()));
-        return binding.inDialect(dialect, () -> bind(call.arguments().getLast()));
+        return ErrorPositions.at(name.position(), () -> Dialect.named(name.text()));
     }
 }

@@ -219,6 +219,7 @@ final class FromBinder {
             Surroundings own = Surroundings.of(view.database(), surroundings.joinUseNulls());
             return binding.inView(
                     view.dialect(),
+                    view.database(),
                     () -> QueryBinder.bind(Parser.query(view.query()), binding, own));
         } catch (CoppiceException failure) {
             // A view that reads itself would otherwise name itself a hundred times.

@@ -1,6 +1,5 @@
 package io.coppice.sql.bind;
 
-import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.InLists;
@@ -9,6 +8,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -32,7 +32,11 @@ final class InBinder {
     }
 
     Expression bind(ExpressionSyntax.In in) {
-        Expression contained = contains(in, in.position());
+        Typing typing = binding.typing();
+        Expression contained =
+                typing != null && isList(in.set())
+                        ? new TypedCalls(binding, binder, typing).in(in)
+                        : contains(in, in.position());
         return in.negated() ? binding.call("not", in.position(), contained) : contained;
     }
 
@@ -60,12 +64,7 @@ final class InBinder {
                     ? large
                     : Subqueries.contains(rows, sides.getFirst(), binder, binding, position);
         }
-        if (in.set() instanceof ExpressionSyntax.Call any
-                && any.name().equals(ExpressionSyntax.ANY_OF)
-                && any.arguments().size() == 1) {
-            return amongElements(
-                    binder.repeated(in.value(), 2), any.arguments().getFirst(), position);
-        }
+
         if (isList(in.set())) {
             int variable =
                     (int) in.set().children().stream().filter(item -> !isPlain(item)).count();
@@ -117,61 +116,6 @@ final class InBinder {
     private static boolean isList(ExpressionSyntax syntax) {
         return syntax instanceof ExpressionSyntax.Call call
                 && (call.name().equals("tuple") || call.name().equals("array"));
-    }
-
-    /// `value = ANY (array)`, which is NULL if no element is equal and some comparison is NULL.
-    private Expression amongElements(Expression value, ExpressionSyntax syntax, Position position) {
-        DataType element = UntypedValues.like(value).bare();
-        Expression array =
-                binding.exact()
-                        .beside(
-                                element,
-                                binder.bind(
-                                        syntax,
-                                        DataType.array(
-                                                element.withNullable(
-                                                        TypeResolver.canBeNull(element)))));
-        Literal unknown = Literal.nullOf(DataType.TRUTH);
-        if (array instanceof Literal literal && literal.isNull()) {
-            return unknown;
-        }
-        if (array.type().kind() != Kind.ARRAY) {
-            throw position.error(
-                    ErrorCode.TYPE_MISMATCH,
-                    "ANY and ALL take an array or a subquery, not " + array.type() + ".");
-        }
-        if (array instanceof Literal constant) {
-            Vector elements = ((ListVector) constant.value()).elements();
-            return elements.size() == 0
-                    ? Literal.of(false)
-                    : ErrorPositions.at(
-                            position,
-                            () ->
-                                    InLists.of(
-                                            value,
-                                            array.type().element(),
-                                            elements,
-                                            binding.context()));
-        }
-        Expression found = binding.call("has", position, array, value);
-        if (!value.type().nullable() && !array.type().element().nullable()) {
-            return found;
-        }
-        Expression otherwise =
-                array.type().element().nullable()
-                        ? binding.call(
-                                "and",
-                                position,
-                                binding.call(
-                                        "has", position, array, Literal.nullOf(DataType.NOTHING)),
-                                unknown)
-                        : Literal.of(false);
-        return binding.call(
-                "if",
-                position,
-                binding.call("isNull", position, value),
-                binding.call("and", position, binding.call("notEmpty", position, array), unknown),
-                binding.call("or", position, found, otherwise));
     }
 
     /// Whether an item joins the set of constants, and so does not repeat the value.

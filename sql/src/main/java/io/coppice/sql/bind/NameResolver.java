@@ -161,7 +161,7 @@ final class NameResolver {
     /// What a key of ORDER BY means if it is just an alias, whatever the columns are called.
     @Nullable Expression sortAlias(ExpressionSyntax key, ExpressionBinder binder) {
         String alias =
-                key instanceof ExpressionSyntax.Name name && !binding.dialect().aliasHidesColumn()
+                key instanceof ExpressionSyntax.Name name && binding.dialect().isStandard()
                         ? alias(name, false, aliases)
                         : null;
         return alias == null ? null : expand(alias, requireNonNull(aliases.get(alias)), binder);
@@ -205,7 +205,7 @@ final class NameResolver {
         if (!binder.allowsAggregates() && Aggregates.occurIn(definition)) {
             return scope.find(name, false) != null;
         }
-        return !binding.dialect().aliasHidesColumn()
+        return binding.dialect().isStandard()
                 && !(definition instanceof ExpressionSyntax.Name same
                         && same.last().equals(name.last()))
                 && scope.find(name, false) != null;

@@ -81,12 +81,14 @@ final class SelectBinder {
         windows.declare(select.windows(), select.position());
         filter(select.prewhere(), "PREWHERE");
         filter(select.where(), "WHERE");
-        if (!enclosing.isEmpty()
-                && select.groupBy().isEmpty()
-                && Subqueries.isCorrelated(stages.plan())) {
+        GroupingSets sets = GroupingSets.of(select, binding, binder);
+        if (binding.dialect().isStandard()
+                ? sets != null || select.groupBy().isEmpty()
+                : !enclosing.isEmpty()
+                        && select.groupBy().isEmpty()
+                        && Subqueries.isCorrelated(stages.plan())) {
             binder.aggregates().giveNullWhenEmpty();
         }
-        GroupingSets sets = GroupingSets.of(select, binding, binder);
         select.items().forEach(this::addItems);
         if (items.isEmpty()) {
             throw select.position()
@@ -163,7 +165,9 @@ final class SelectBinder {
                 syntax instanceof ExpressionSyntax.Name name ? binder.names().column(name) : null;
         items.add(
                 new Item(
-                        entry != null ? scope.resultName(entry) : ColumnNames.of(syntax),
+                        entry != null
+                                ? scope.resultName(entry)
+                                : binding.dialect().columnName(syntax),
                         value,
                         position));
     }
@@ -336,10 +340,11 @@ final class SelectBinder {
         List<SortKey> order =
                 orderings.stream()
                         .map(key ->
-                                new SortKey(
-                                        overResult.apply(key.item()),
-                                        key.descending(),
-                                        key.nullsFirst()))
+                                binding.ordered(
+                                        new SortKey(
+                                                overResult.apply(key.item()),
+                                                key.descending(),
+                                                key.nullsFirst())))
                         .toList();
         List<Expression> groups = limitKeys.stream().map(overResult).toList();
         Plan plan = new Plan.Project(stages.plan(), assignments);

@@ -10,8 +10,12 @@ import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.ProvidedType;
 import io.coppice.core.type.TimeType;
+import io.coppice.core.type.TypeLibrary;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.time.DateTimeException;
@@ -227,7 +231,17 @@ public final class TypeResolver {
                                                     + aggregate.head(),
                                             ")"));
         }
-        if (type.lengthLimit() != null) {
+        if (type.base() instanceof ProvidedType provided) {
+            name =
+                    ExpressionSyntax.IN_DIALECT
+                            + "("
+                            + Quoting.string(provided.dialect())
+                            + ", "
+                            + Quoting.string(provided.spelling())
+                            + ")";
+        } else if (type.isLocalTimestamp()) {
+            name = "timestamp_ntz(" + type.scale() + ")";
+        } else if (type.lengthLimit() != null) {
             name = type.lengthLimit().toString();
         } else if (type.standard()) {
             name = type.isDate() ? "date" : name.replace("DateTime64", "timestamp");
@@ -304,6 +318,8 @@ public final class TypeResolver {
                     standard || !name.equals("timestamp")
                             ? atMost(2, DataType.timestamp(size(0, 6), zone(1)))
                             : dateTime();
+            case "timestamp_ntz" -> atMost(1, DataType.localTimestamp(size(0, 6)));
+            case "indialect" -> provided();
             case "enum", "enum8", "enum16" -> enumeration(name);
             case "float" ->
                     atMost(1, standard && size(0, 53) > 24 ? DataType.FLOAT64 : DataType.FLOAT32);
@@ -324,6 +340,16 @@ public final class TypeResolver {
                             WITH_WIDTH.contains(name) && count == 1 && size(0, 0) >= 0 ? 1 : 0,
                             limited(plain(), name));
         };
+    }
+
+    private DataType provided() {
+        if (syntax.arguments().size() == 2
+                && syntax.arguments().getFirst() instanceof TypeSyntax.Label dialect
+                && syntax.arguments().getLast() instanceof TypeSyntax.Label spelling) {
+            return DataType.of(TypeLibrary.type(dialect.text(), spelling.text()));
+        }
+        throw badArguments(
+                "a dialect and one of its types, as in inDialect('postgresql', 'interval')");
     }
 
     private DataType limited(DataType type, String name) {

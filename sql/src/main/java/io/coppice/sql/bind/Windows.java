@@ -6,7 +6,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.type.DataType;
-import io.coppice.sql.plan.AggregateCall;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Frame;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -118,7 +118,7 @@ final class Windows {
                 window.frame() == null ? base.frame() : window.frame());
     }
 
-    Column add(ExpressionSyntax.Over over) {
+    Expression add(ExpressionSyntax.Over over) {
         Position position = over.position();
         WindowSyntax window = complete(over.window(), position);
         Layout layout =
@@ -129,16 +129,36 @@ final class Windows {
                                 .toList(),
                         window.orderBy().stream()
                                 .map(item ->
-                                        new SortKey(
-                                                key(item.value()),
-                                                item.descending(),
-                                                item.nullsFirst()))
+                                        binding.ordered(
+                                                new SortKey(
+                                                        key(item.value()),
+                                                        item.descending(),
+                                                        item.nullsFirst())))
                                 .toList());
-        WindowCall call =
-                bind(
-                        over,
-                        new FrameBinder(binding, binder, layout.order, position)
-                                .bind(window.frame()));
+        Frame frame = new FrameBinder(binding, binder, layout.order, position).bind(window.frame());
+        String name = plain(over.function().name());
+        if (!needsOver(name) && !name.equals("firstvalue") && !name.equals("lastvalue")) {
+            return binder.aggregates()
+                    .overWindow(
+                            over.function(),
+                            binder,
+                            bound ->
+                                    add(
+                                            new WindowCall(
+                                                    bound.target(),
+                                                    new WindowCall.Aggregated(bound.function()),
+                                                    bound.arguments(),
+                                                    bound.condition(),
+                                                    frame),
+                                            layout,
+                                            position));
+        }
+        Column result = add(bind(over, frame), layout, position);
+        Typing typing = binding.typing();
+        return typing == null ? result : typing.borrowed(over.function().name(), result);
+    }
+
+    private Column add(WindowCall call, Layout layout, Position position) {
         List<Expression> read =
                 Plans.concat(
                         Plans.concat(call.inputs(), layout.partition),
@@ -167,15 +187,7 @@ final class Windows {
         ExpressionSyntax.AggregateCall call = over.function();
         String name = plain(call.name());
         String title = ColumnNames.of(over);
-        if (!needsOver(name) && !name.equals("firstvalue") && !name.equals("lastvalue")) {
-            AggregateCall bound = binder.aggregates().overWindow(call, binder, title);
-            return new WindowCall(
-                    bound.target(),
-                    new WindowCall.Aggregated(bound.function()),
-                    bound.arguments(),
-                    bound.condition(),
-                    frame);
-        }
+
         if (call.distinct() || call.filter() != null || !call.parameters().isEmpty()) {
             throw call.position()
                     .error(
@@ -237,16 +249,31 @@ final class Windows {
             Frame frame) {
         Position position = over.position();
         List<ExpressionSyntax> arguments = over.function().arguments();
-        Expression value = binder.bind(arguments.getFirst());
+        Typing typing = binding.typing();
+        List<Expression> unified =
+                typing == null || arguments.size() < 3
+                        ? null
+                        : ErrorPositions.at(
+                                position,
+                                () ->
+                                        typing.unified(
+                                                binder.operands(
+                                                        List.of(
+                                                                arguments.getFirst(),
+                                                                arguments.getLast())),
+                                                over.function().name()));
+        Expression value = unified != null ? unified.getFirst() : binder.bind(arguments.getFirst());
         DataType own =
                 value.type()
                         .withNullable(
                                 value.type().nullable()
                                         || (nullIfAbsent && TypeResolver.canBeNull(value.type())));
         Expression absent =
-                arguments.size() > 2
-                        ? binding.exact().beside(own, binder.bind(arguments.getLast()))
-                        : Literals.defaultOf(own);
+                unified != null
+                        ? unified.getLast()
+                        : arguments.size() > 2
+                                ? binding.exact().beside(own, binder.bind(arguments.getLast()))
+                                : Literals.defaultOf(own);
         DataType type =
                 ErrorPositions.at(position, () -> CommonTypes.ofValues(List.of(value, absent)));
         return new WindowCall(

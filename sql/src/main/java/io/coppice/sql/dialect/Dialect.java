@@ -1,18 +1,17 @@
 package io.coppice.sql.dialect;
 
-import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
-import io.coppice.sql.syntax.TypeSyntax;
 import java.util.List;
+import java.util.ServiceLoader;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
 /// The rules by which a session's statements are understood. All dialects have one syntax tree and
 /// one plan, and nothing below the binder knows which of them asked.
 ///
-/// For example, `SELECT x + 1 AS x FROM t WHERE x > 0` is the same tree in both. ClickHouse's
-/// filter reads the alias, and PostgreSQL's reads the column.
+/// For example, `SELECT 7 / 2` is the same tree in both. ClickHouse's binds it to a division of
+/// floats, and PostgreSQL's to one of integers.
 ///
 /// A later module adds a dialect as a [ServiceLoader] provider of this interface, so that stored
 /// text can be read wherever its name turns up.
@@ -21,6 +20,10 @@ public interface Dialect {
 
     /// The dialect of whatever is stored without one. Canonical text is also spelled in it.
     Dialect STORED = CLICKHOUSE;
+
+    /// The name of the dialect that says what the standard's clauses mean where ClickHouse has
+    /// none.
+    String STANDARD = "postgresql";
 
     /// The dialect of a [#name], as it was stored or sent by another server.
     static Dialect named(String name) {
@@ -35,31 +38,14 @@ public interface Dialect {
     /// Canonical text, spelled so that a session of this dialect reads the same tokens from it.
     String spelled(String canonical);
 
-    /// Whether ORDER BY and LIMIT after the last SELECT of a UNION, INTERSECT or EXCEPT are for the
-    /// whole query. If not, they are for that SELECT.
-    boolean ordersWholeSetOperation();
+    /// Whether clauses and names mean what the SQL standard says, where ClickHouse's differ: an
+    /// alias does not hide a column, ORDER BY after a UNION is for all of it, NULLs sort as the
+    /// greatest values, and IN has three values. Such a dialect has a [#typing].
+    boolean isStandard();
 
-    /// The identity of the scalar function that a name or an operator's name means, if any.
-    @Nullable String function(String name);
+    /// The rules for its expressions, unless they are those of the functions themselves.
+    @Nullable Typing typing(Typing.Place place);
 
-    /// The function that `EXTRACT(EPOCH FROM x)` calls.
-    String epochFunction();
-
-    /// The tree of a cast that was written in this dialect.
-    ExpressionSyntax.Cast cast(ExpressionSyntax value, TypeSyntax type, Position position);
-
-    /// Whether a cast is the standard's, which keeps NULL and rounds, rather than ClickHouse's,
-    /// which refuses NULL and cuts.
-    boolean namesStandardType(TypeSyntax written, DataType type);
-
-    /// Whether a name that is both an alias of a SELECT and a column of its FROM means the alias.
-    /// If not, only a key of ORDER BY does.
-    boolean aliasHidesColumn();
-
-    /// Whether a function that is written in SQL wins over a built-in one of the same name.
-    boolean definitionHidesBuiltIn();
-
-    /// The type that the client is told for an item of a select list. It holds every value that the
-    /// item can have.
-    DataType resultType(ExpressionSyntax item, DataType computed);
+    /// The name of a result's column that has no alias.
+    String columnName(ExpressionSyntax item);
 }

@@ -45,7 +45,8 @@ public final class Optimiser {
         CHECK_ALIVE.orElse(() -> {}).run();
     }
 
-    private Plan rewrite(Plan original) {
+    private Plan rewrite(Plan written) {
+        Plan original = new CompareByKeys(context, columns).apply(written);
         if (isLocal) {
             return new ShareSubplans(context, this::afterPushing).apply(original);
         }

@@ -17,7 +17,7 @@ final class States {
     /// These have a state of a fixed size, and the order of their rows does not matter.
     private static final Pattern SMALL =
             Pattern.compile(
-                    "(count|_?sum|sumWithOverflow|_?avg|min|max|groupBit(And|Or|Xor)|(var|stddev)(Pop|Samp))(If)?");
+                    "(count|_?sum|_wideSum|sumWithOverflow|_?avg|min|max|groupBit(And|Or|Xor)|(var|stddev)(Pop|Samp))(If)?");
 
     /// These keep some or all of their values, but not their order.
     private static final Pattern LARGE =

@@ -45,7 +45,7 @@ final class ClusterBuilder {
                 create.USER() == null ? "default" : name(create.userName(1)),
                 create.password != null
                         ? Lexemes.text(create.STRING())
-                        : create.word != null ? Lexemes.name(create.word) : "");
+                        : create.word != null ? Lexemes.word(create.word) : "");
     }
 
     static Statement drop(SqlParser.DropClusterContext drop) {

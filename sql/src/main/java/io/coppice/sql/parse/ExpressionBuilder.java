@@ -20,7 +20,6 @@ import java.util.Locale;
 import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
-import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /// Builds the syntax of an expression, turning operators into calls.
@@ -62,7 +61,7 @@ final class ExpressionBuilder {
         for (SqlParser.ConjunctionContext conjunction : context.disjunction().conjunction()) {
             List<ExpressionSyntax> terms = new ArrayList<>();
             for (SqlParser.NegationContext term : conjunction.negation()) {
-                terms.add(negation(term));
+                terms.add(PredicateBuilder.build(term, this));
             }
             alternatives.add(chain("and", terms));
         }
@@ -84,97 +83,8 @@ final class ExpressionBuilder {
                 : call(name, terms.getFirst().position(), terms);
     }
 
-    private ExpressionSyntax negation(SqlParser.NegationContext context) {
-        ExpressionSyntax result = comparison(context.comparison());
-        for (SqlParser.TestContext test : context.test()) {
-            result = test(result, test);
-        }
-        for (TerminalNode not : context.NOT().reversed()) {
-            result = call("not", Lexemes.position(not.getSymbol()), result);
-        }
-        return result;
-    }
-
-    private ExpressionSyntax test(ExpressionSyntax value, SqlParser.TestContext test) {
-        Position at = Lexemes.position(test);
-        boolean negated = test.NOT() != null;
-        if (test.NULL() != null) {
-            return call(negated ? "isNotNull" : "isNull", at, value);
-        }
-        if (test.comparison().isEmpty()) {
-            // Any number but zero is true, and NULL is neither true nor false.
-            ExpressionSyntax opposite = call("not", at, value);
-            ExpressionSyntax wanted = new ExpressionSyntax.BooleanLiteral(test.TRUE() == null, at);
-            return call(negated ? "isDistinctFrom" : "isNotDistinctFrom", at, opposite, wanted);
-        }
-        ExpressionSyntax first = comparison(test.comparison(0));
-        if (test.DISTINCT() != null) {
-            return call(negated ? "isNotDistinctFrom" : "isDistinctFrom", at, value, first);
-        }
-        ExpressionSyntax high = comparison(test.comparison(1));
-        return measured(new ExpressionSyntax.Between(value, first, high, negated, at));
-    }
-
-    private ExpressionSyntax comparison(SqlParser.ComparisonContext context) {
-        ExpressionSyntax left = value(context.value());
-        for (SqlParser.ComparisonTailContext tail : context.comparisonTail()) {
-            Position at = Lexemes.position(tail);
-            if (tail.QUANTIFIER() != null) {
-                left = quantified(left, tail, at);
-                continue;
-            }
-            ExpressionSyntax right = value(tail.value());
-            boolean negated = tail.NOT() != null;
-            left =
-                    switch (tail.operator.getText().toUpperCase(Locale.ROOT)) {
-                        case "IN" -> measured(new ExpressionSyntax.In(left, right, negated, at));
-                        case "LIKE" -> call(negated ? "notLike" : "like", at, left, right);
-                        case "ILIKE" -> call(negated ? "notILike" : "ilike", at, left, right);
-                        case "~~" -> call("like", at, left, right);
-                        case "!~~" -> call("notLike", at, left, right);
-                        case "~~*" -> call("ilike", at, left, right);
-                        case "!~~*" -> call("notILike", at, left, right);
-                        case "~", "!~", "~*", "!~*" ->
-                                match(left, tail.operator.getText(), right, at);
-                        default -> {
-                            ExpressionSyntax test = call(function(tail.operator), at, left, right);
-                            yield negated ? call("not", at, test) : test;
-                        }
-                    };
-        }
-        return left;
-    }
-
-    /// `x = ANY (...)` and `x <> ALL (...)`, over a subquery or an array.
-    private ExpressionSyntax quantified(
-            ExpressionSyntax value, SqlParser.ComparisonTailContext tail, Position at) {
-        boolean all = tail.QUANTIFIER().getText().equalsIgnoreCase("ALL");
-        if (!tail.operator.getText().matches(all ? "<>|!=" : "=")) {
-            throw at.error(
-                    ErrorCode.SYNTAX_ERROR,
-                    "Syntax error: of the quantified comparisons, only = ANY and <> ALL are supported.");
-        }
-        Position start = Lexemes.position(tail.OPEN().getSymbol());
-        ExpressionSyntax set =
-                tail.bareQuery() != null
-                        ? subquery(tail.bareQuery(), false, start)
-                        : call(ExpressionSyntax.ANY_OF, start, build(tail.expression()));
-        return measured(new ExpressionSyntax.In(value, set, all, at));
-    }
-
-    /// `x ~ pattern`, negated by a `!` before, and blind to letter case with a `*` after.
-    private ExpressionSyntax match(
-            ExpressionSyntax text, String operator, ExpressionSyntax pattern, Position at) {
-        ExpressionSyntax whole =
-                operator.endsWith("*")
-                        ? call("concat", at, ExpressionSyntax.StringLiteral.of("(?i)", at), pattern)
-                        : pattern;
-        ExpressionSyntax test = call("match", at, text, whole);
-        return operator.startsWith("!") ? call("not", at, test) : test;
-    }
-
     ExpressionSyntax cast(ExpressionSyntax value, TypeSyntax type, Position at) {
-        return measured(dialect().cast(value, type, at));
+        return measured(new ExpressionSyntax.Cast(value, type, at));
     }
 
     Dialect dialect() {
@@ -204,6 +114,7 @@ final class ExpressionBuilder {
         for (SqlParser.ValueContext operation : operations) {
             // Nothing binds more loosely than ||, so its operands end the chain.
             if (operation instanceof SqlParser.BinaryContext binary
+                    && binary.operator.getType() != SqlParser.OPERATOR
                     && binary.operator.getText().equals("||")) {
                 concatenated.add(value(binary.value(1)));
             } else {
@@ -224,11 +135,23 @@ final class ExpressionBuilder {
                             operand,
                             value(binary.value(1)));
             case SqlParser.SignContext sign ->
-                    sign.MINUS() == null
-                            ? operand
-                            : call("negate", Lexemes.position(sign), operand);
-            case SqlParser.SubscriptContext subscript ->
-                    call("arrayElement", at, operand, build(subscript.expression()));
+                    sign.MINUS() != null
+                            ? call("negate", Lexemes.position(sign), operand)
+                            : dialect().isStandard()
+                                    ? call("+", Lexemes.position(sign), operand)
+                                    : operand;
+            case SqlParser.PrefixContext prefix ->
+                    call(prefix.OPERATOR().getText(), Lexemes.position(prefix), operand);
+            case SqlParser.CollateContext collate ->
+                    call(
+                            "collate",
+                            at,
+                            operand,
+                            ExpressionSyntax.StringLiteral.of(
+                                    Lexemes.name(collate.identifier()), at));
+            case SqlParser.AtZoneContext zoned ->
+                    call("timezone", at, value(zoned.value(1)), operand);
+            case SqlParser.SubscriptContext subscript -> subscript(subscript, operand);
             case SqlParser.TupleElementContext element -> {
                 CommonToken digits = new CommonToken(element.getStop());
                 digits.setType(SqlLexer.INTEGER);
@@ -237,19 +160,50 @@ final class ExpressionBuilder {
             }
             case SqlParser.CastOperatorContext cast ->
                     cast(operand, TypeBuilder.build(cast.type()), at);
-            case SqlParser.ExpandedFieldContext field -> {
-                int number = field.EXPANDED_FIELD().getText().equalsIgnoreCase("x") ? 1 : 2;
-                yield call(
-                        "tupleElement",
-                        at,
-                        operand,
-                        new ExpressionSyntax.IntegerLiteral(BigInteger.valueOf(number), at));
-            }
+            case SqlParser.FieldContext field ->
+                    call(
+                            "tupleElement",
+                            at,
+                            operand,
+                            ExpressionSyntax.StringLiteral.of(
+                                    field.identifier() == null
+                                            ? "*"
+                                            : Lexemes.name(field.identifier()),
+                                    at));
             default -> throw new IllegalStateException("No builder for " + operation.getClass());
         };
     }
 
-    private static String function(Token operator) {
+    /// `a[i]`, or `a[i:j]`, whose missing ends lie beyond any array's.
+    private ExpressionSyntax subscript(SqlParser.SubscriptContext context, ExpressionSyntax array) {
+        Position at = array.position();
+        if (context.colon == null && context.lower != null) {
+            return call("arrayElement", at, array, build(context.lower));
+        }
+        if (context.colon == null || !dialect().isStandard()) {
+            throw Lexemes.position(context.getStop())
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "Syntax error: expected one index between [ and ].");
+        }
+        return call(
+                "[:]",
+                at,
+                array,
+                context.lower != null
+                        ? build(context.lower)
+                        : new ExpressionSyntax.IntegerLiteral(
+                                BigInteger.valueOf(Integer.MIN_VALUE), at),
+                context.upper != null
+                        ? build(context.upper)
+                        : new ExpressionSyntax.IntegerLiteral(
+                                BigInteger.valueOf(Integer.MAX_VALUE), at));
+    }
+
+    static String function(Token operator) {
+        if (operator.getType() == SqlParser.OPERATOR || operator.getType() == SqlParser.CARET) {
+            return operator.getText();
+        }
         return switch (operator.getText().toUpperCase(Locale.ROOT)) {
             case "=", "==" -> "equals";
             case "!=", "<>" -> "notEquals";
@@ -258,7 +212,7 @@ final class ExpressionBuilder {
             case ">" -> "greater";
             case ">=" -> "greaterOrEquals";
             case "<=>" -> "isNotDistinctFrom";
-            case "REGEXP" -> "match";
+
             case "->" -> "jsonField";
             case "->>" -> "jsonFieldText";
             case "+" -> "plus";
@@ -308,6 +262,11 @@ final class ExpressionBuilder {
         return expression;
     }
 
+    ExpressionSyntax build(SqlParser.ArgumentContext context) {
+        ExpressionSyntax value = build(context.aliased());
+        return context.identifier() == null ? value : named(context.identifier(), value);
+    }
+
     ExpressionSyntax named(SqlParser.IdentifierContext name, ExpressionSyntax value) {
         return measured(
                 new ExpressionSyntax.NamedArgument(
@@ -322,7 +281,10 @@ final class ExpressionBuilder {
                                 new QuerySyntax.SortItem(
                                         build(item.aliased()),
                                         item.DESC() != null || item.DESCENDING() != null,
-                                        item.FIRST() != null,
+                                        item.FIRST() != null
+                                                || (item.NULLS() == null
+                                                        && item.DESC() != null
+                                                        && dialect().isStandard()),
                                         item.fill() == null ? null : fill(item.fill())))
                         .toList();
     }

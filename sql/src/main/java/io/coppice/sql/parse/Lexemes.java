@@ -30,6 +30,13 @@ public final class Lexemes {
         }
     }
 
+    /// A word that, as a name, means its spelling in lower case.
+    public static final class Folded extends CommonToken {
+        public Folded(Token word) {
+            super(word);
+        }
+    }
+
     private Lexemes() {}
 
     public static Position position(Token token) {
@@ -42,10 +49,27 @@ public final class Lexemes {
 
     /// The name in a rule of one token.
     public static String name(ParserRuleContext context) {
+        return context.getStart() instanceof Folded word ? folded(word.getText()) : word(context);
+    }
+
+    /// The same in the letter case that was written, for what names no object, such as a format.
+    static String word(ParserRuleContext context) {
         Token token = context.getStart();
         return token.getType() == SqlLexer.QUOTED_IDENTIFIER
                 ? string(token).text()
                 : token.getText();
+    }
+
+    /// PostgreSQL lowers the letters of ASCII alone.
+    public static String folded(String word) {
+        char[] letters = word.toCharArray();
+        for (int i = 0; i < letters.length; i++) {
+            letters[i] =
+                    letters[i] >= 'A' && letters[i] <= 'Z'
+                            ? (char) (letters[i] + 'a' - 'A')
+                            : letters[i];
+        }
+        return new String(letters);
     }
 
     static List<String> names(List<SqlParser.IdentifierContext> identifiers) {

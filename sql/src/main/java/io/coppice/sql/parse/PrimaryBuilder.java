@@ -15,6 +15,7 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
@@ -39,6 +40,14 @@ final class PrimaryBuilder {
     private static final Pattern INTERVAL_PART =
             Pattern.compile("\\G\\s*([-+]?\\d{1,18})\\s*([A-Za-z]+)\\s*");
 
+    private static final Set<String> CLOCKS =
+            Set.of(
+                    "current_date",
+                    "current_time",
+                    "current_timestamp",
+                    "localtime",
+                    "localtimestamp");
+
     private final ExpressionBuilder expressions;
 
     PrimaryBuilder(ExpressionBuilder expressions) {
@@ -56,6 +65,12 @@ final class PrimaryBuilder {
                             ? new ExpressionSyntax.NullLiteral(at)
                             : new ExpressionSyntax.BooleanLiteral(word.TRUE() != null, at);
             case SqlParser.TimeLiteralContext time -> timeLiteral(time, at);
+            case SqlParser.TypedLiteralContext typed ->
+                    expressions.cast(
+                            Lexemes.string(typed.STRING().getSymbol()),
+                            TypeBuilder.withFields(
+                                    TypeBuilder.build(typed.type()), typed.INTERVAL_FIELDS()),
+                            at);
             case SqlParser.LiteralListContext _ -> ((Tokens.LiteralList) first).list;
             case SqlParser.TextIntervalContext interval -> textInterval(interval, at);
             case SqlParser.IntervalContext interval ->
@@ -97,8 +112,15 @@ final class PrimaryBuilder {
         };
     }
 
+    private boolean isStandard() {
+        return expressions.dialect().isStandard();
+    }
+
     private ExpressionSyntax name(SqlParser.NameContext context, Position at) {
         String word = context.identifier().size() == 1 ? context.getText() : "";
+        if (isStandard() && CLOCKS.contains(word.toLowerCase(Locale.ROOT))) {
+            return expressions.call(word.toLowerCase(Locale.ROOT), at);
+        }
         return switch (word.toUpperCase(Locale.ROOT)) {
             case "CURRENT_DATE" -> expressions.call("today", at);
             case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP" -> expressions.call("now", at);
@@ -170,10 +192,12 @@ final class PrimaryBuilder {
 
     private ExpressionSyntax trim(SqlParser.TrimContext context, Position at) {
         String function =
-                switch (context.TRIM_SIDE().getText().toUpperCase(Locale.ROOT)) {
-                    case "LEADING" -> "trimLeft";
-                    case "TRAILING" -> "trimRight";
-                    default -> "trimBoth";
+                switch (context.TRIM_SIDE() == null
+                        ? ""
+                        : context.TRIM_SIDE().getText().toUpperCase(Locale.ROOT)) {
+                    case "LEADING" -> isStandard() ? "ltrim" : "trimLeft";
+                    case "TRAILING" -> isStandard() ? "rtrim" : "trimRight";
+                    default -> isStandard() ? "btrim" : "trimBoth";
                 };
         ExpressionSyntax text = expressions.build(context.text);
         return context.characters == null
@@ -184,10 +208,7 @@ final class PrimaryBuilder {
     private ExpressionSyntax call(SqlParser.CallContext context, Position at) {
         String name = Lexemes.name(context);
         SqlParser.ArgumentsContext last = context.arguments().getLast();
-        List<ExpressionSyntax> arguments = expressions.list(last.expressions());
-        if (last.named != null) {
-            arguments.add(expressions.named(last.identifier(), expressions.build(last.named)));
-        }
+        List<ExpressionSyntax> arguments = arguments(last);
         if (last.body != null) {
             List<String> parameters =
                     last.names() == null
@@ -212,10 +233,12 @@ final class PrimaryBuilder {
         boolean aggregate =
                 parametric
                         || last.DISTINCT() != null
+                        || last.orderBy() != null
+                        || context.WITHIN() != null
                         || context.FILTER() != null
                         || context.window() != null;
         for (SqlParser.ArgumentsContext list : context.arguments()) {
-            if (list.from != null || list.length != null) {
+            if (list.from != null || list.length != null || list.placing != null) {
                 if (aggregate || arguments.size() != 1) {
                     throw misplacedKeyword(name, at);
                 }
@@ -229,11 +252,12 @@ final class PrimaryBuilder {
             ExpressionSyntax.AggregateCall function =
                     new ExpressionSyntax.AggregateCall(
                             name,
-                            parametric
-                                    ? expressions.list(context.arguments(0).expressions())
-                                    : List.of(),
+                            parametric ? arguments(context.arguments(0)) : List.of(),
                             last.DISTINCT() != null,
                             arguments,
+                            expressions.sortItems(
+                                    context.WITHIN() != null ? context.orderBy() : last.orderBy()),
+                            context.WITHIN() != null,
                             context.FILTER() == null
                                     ? null
                                     : expressions.build(context.expression()),
@@ -251,14 +275,31 @@ final class PrimaryBuilder {
                 && arguments.size() == 1
                 && arguments.getFirst() instanceof ExpressionSyntax.In in
                 && !in.negated()) {
-            return expressions.call("position", at, in.set(), in.value());
+            boolean listed =
+                    isStandard()
+                            && in.set() instanceof ExpressionSyntax.Call list
+                            && list.name().equals("tuple")
+                            && list.arguments().size() == 1;
+            return expressions.call(
+                    "position", at, listed ? in.set().children().getFirst() : in.set(), in.value());
+        }
+        if (isStandard()
+                && name.equals("substring")
+                && arguments.size() == 1
+                && arguments.getFirst() instanceof ExpressionSyntax.Call similar
+                && similar.name().equals("~")) {
+            return expressions.call(name, at, similar.arguments());
+        }
+        if (isStandard() && name.equals("trim")) {
+            return expressions.call("btrim", at, arguments);
         }
         if ((name.equalsIgnoreCase("in") || name.equals("notIn")) && arguments.size() == 2) {
             return expressions.measured(
                     new ExpressionSyntax.In(
                             arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
         }
-        if (name.matches("(?i)date_?part")
+        if (!(isStandard() && name.equals("date_part"))
+                && name.matches("(?i)date_?part")
                 && arguments.size() == 2
                 && arguments.getFirst() instanceof StringLiteral field) {
             return expressions.call(extractor(field.text(), at), at, arguments.getLast());
@@ -266,20 +307,39 @@ final class PrimaryBuilder {
         // In dateDiff(day, a, b), the unit may go without quotes.
         if (name.matches("(?i)(date|timestamp)_?(diff|add|sub)")
                 && arguments.size() >= 3
-                && last.expressions().getStart().getType() == SqlLexer.UNIT
+                && last.argument(0).getStart().getType() == SqlLexer.UNIT
                 && arguments.getFirst() instanceof ExpressionSyntax.Name unit) {
             arguments.set(0, StringLiteral.of(unit.last().toLowerCase(Locale.ROOT), at));
         }
         return expressions.call(name, at, arguments);
     }
 
-    /// `EXTRACT(unit FROM x)`, `SUBSTRING(x FROM a FOR b)` and `TRIM(characters FROM x)`.
+    private List<ExpressionSyntax> arguments(SqlParser.ArgumentsContext list) {
+        List<ExpressionSyntax> arguments = new ArrayList<>();
+        for (SqlParser.ArgumentContext argument : list.argument()) {
+            arguments.add(expressions.build(argument));
+        }
+        return arguments;
+    }
+
+    /// `EXTRACT(unit FROM x)`, `SUBSTRING(x FROM a FOR b)`, `OVERLAY(x PLACING y FROM a FOR b)` and
+    /// `TRIM(characters FROM x)`.
     private ExpressionSyntax keywordCall(
             String name, ExpressionSyntax first, SqlParser.ArgumentsContext context, Position at) {
         ExpressionSyntax from =
                 context.from == null
                         ? new ExpressionSyntax.IntegerLiteral(BigInteger.ONE, at)
                         : expressions.build(context.from);
+        if (context.placing != null) {
+            if (!name.equals("overlay") || context.from == null) {
+                throw misplacedKeyword(name, at);
+            }
+            ExpressionSyntax placed = expressions.build(context.placing);
+            return context.length == null
+                    ? expressions.call(name, at, first, placed, from)
+                    : expressions.call(
+                            name, at, first, placed, from, expressions.build(context.length));
+        }
         if (name.equalsIgnoreCase("substring")) {
             return context.length == null
                     ? expressions.call("substring", at, first, from)
@@ -287,16 +347,18 @@ final class PrimaryBuilder {
                             "substring", at, first, from, expressions.build(context.length));
         }
         if (context.length == null && name.equalsIgnoreCase("trim")) {
-            return expressions.call("trimBoth", at, from, first);
+            return expressions.call(isStandard() ? "btrim" : "trimBoth", at, from, first);
         }
         if (context.length == null && name.equalsIgnoreCase("extract")) {
             String field = first instanceof StringLiteral text ? text.text() : SqlText.of(first);
-            return expressions.call(extractor(field, at), at, from);
+            return isStandard()
+                    ? expressions.call(name, at, StringLiteral.of(field, at), from)
+                    : expressions.call(extractor(field, at), at, from);
         }
         throw misplacedKeyword(name, at);
     }
 
-    private String extractor(String field, Position at) {
+    private static String extractor(String field, Position at) {
         return switch (field.toUpperCase(Locale.ROOT)) {
             case "YEAR" -> "toYear";
             case "ISOYEAR" -> "toISOYear";
@@ -310,7 +372,7 @@ final class PrimaryBuilder {
             case "MINUTE" -> "toMinute";
             case "SECOND" -> "toSecond";
             case "MILLISECOND" -> "toMillisecond";
-            case "EPOCH" -> expressions.dialect().epochFunction();
+            case "EPOCH" -> "toUnixTimestamp";
             default ->
                     throw at.error(
                             ErrorCode.SYNTAX_ERROR,

@@ -86,7 +86,7 @@ final class QueryBuilder {
 
     private boolean endsWholeQuery(SqlParser.QueryTermContext last) {
         SqlParser.SelectContext select = last.select();
-        return dialect.ordersWholeSetOperation()
+        return dialect.isStandard()
                 && select != null
                 && (select.orderBy() != null || select.limit() != null);
     }

@@ -260,7 +260,7 @@ public final class StatementBuilder {
     }
 
     private static String format(SqlParser.FormatContext context) {
-        return context.NULL() != null ? "Null" : name(context.identifier());
+        return context.NULL() != null ? "Null" : Lexemes.word(context.identifier());
     }
 
     private static Statement renameTable(List<SqlParser.TableNameContext> names) {
@@ -297,7 +297,7 @@ public final class StatementBuilder {
 
     private static Statement.Place place(SqlParser.PlaceContext place) {
         return new Statement.Place(
-                name(place.identifier()),
+                Lexemes.word(place.identifier()),
                 place.STRING().stream().map(Lexemes::text).toList(),
                 Lexemes.position(place));
     }

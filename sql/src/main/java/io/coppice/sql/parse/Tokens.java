@@ -69,7 +69,9 @@ public final class Tokens {
                 ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
             }
             prepared.add(token);
-            if (token.getType() == SqlLexer.OPEN && startsLambda()) {
+            int arrow = token.getType() == SqlLexer.OPEN ? lambdaArrow() : -1;
+            if (arrow >= 0) {
+                ((CommonToken) tokens.get(arrow)).setType(SqlLexer.ARROW);
                 CommonToken mark = new CommonToken(token);
                 mark.setType(SqlParser.LAMBDA);
                 prepared.add(mark);
@@ -87,12 +89,12 @@ public final class Tokens {
         return prepared;
     }
 
-    /// Whether the parenthesis just passed is that of a function of arrays, and parameters and `->`
-    /// follow. Anywhere else, `->` reads JSON.
-    private boolean startsLambda() {
+    /// Where the `->` is, if the parenthesis just passed is that of a function of arrays and a
+    /// lambda follows, or else -1. Anywhere else, `->` reads JSON.
+    private int lambdaArrow() {
         String function = next < 2 ? "" : tokens.get(next - 2).getText();
         if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) {
-            return false;
+            return -1;
         }
         int last = next;
         if (type(next) == SqlLexer.OPEN) {
@@ -100,7 +102,9 @@ public final class Tokens {
                 last += 2;
             } while (last < tokens.size() && type(last) == SqlLexer.COMMA);
         }
-        return last + 1 < tokens.size() && type(last + 1) == SqlLexer.ARROW;
+        return last + 1 < tokens.size() && tokens.get(last + 1).getText().equals("->")
+                ? last + 1
+                : -1;
     }
 
     /// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.

@@ -6,6 +6,9 @@ import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
+import org.antlr.v4.runtime.tree.TerminalNode;
+import org.jspecify.annotations.Nullable;
 
 /// Builds the syntax of a type.
 final class TypeBuilder {
@@ -24,11 +27,27 @@ final class TypeBuilder {
         if (context.arraySuffix().size() > Limits.NESTING) {
             throw SyntaxErrors.tooDeeplyNested(context.getStart());
         }
-        TypeSyntax type = new TypeSyntax(name.toString(), arguments, Lexemes.position(context));
+        TypeSyntax type =
+                withFields(
+                        new TypeSyntax(name.toString(), arguments, Lexemes.position(context)),
+                        context.INTERVAL_FIELDS());
         for (int i = 0; i < context.arraySuffix().size(); i++) {
             type = new TypeSyntax("Array", List.of(new TypeSyntax.Nested(type)), type.position());
         }
         return type;
+    }
+
+    /// An interval with its fields, such as `day to second`, as a last argument.
+    static TypeSyntax withFields(TypeSyntax type, @Nullable TerminalNode fields) {
+        return fields == null
+                ? type
+                : new TypeSyntax(
+                        type.name(),
+                        Stream.concat(
+                                        type.arguments().stream(),
+                                        Stream.of(new TypeSyntax.Label(fields.getText(), null)))
+                                .toList(),
+                        type.position());
     }
 
     private static TypeSyntax.Argument argument(SqlParser.TypeArgumentContext context) {
@@ -49,7 +68,8 @@ final class TypeBuilder {
                     : new TypeSyntax.Label(context.getText(), null);
         }
         if (context.STRING() == null) {
-            return new TypeSyntax.Size(Lexemes.smallInteger(context.INTEGER()));
+            return new TypeSyntax.Size(
+                    (context.MINUS() == null ? 1 : -1) * Lexemes.smallInteger(context.INTEGER()));
         }
         String text = Lexemes.text(context.STRING());
         if (context.INTEGER() == null) {

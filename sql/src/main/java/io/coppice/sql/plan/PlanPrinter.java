@@ -166,7 +166,8 @@ public final class PlanPrinter {
             case Call call when call.name().equals("_notNull") ->
                     append(call.arguments().getFirst(), out);
             case Call call -> {
-                out.append(call.name()).append('(');
+                // A library's identity also holds its name and the types of the parameters.
+                out.append(call.name().replaceFirst("^\\w+\\.(.+)\\(.*", "$1")).append('(');
                 for (int i = 0;
                         i < call.arguments().size() && out.length() <= LONGEST_EXPRESSION;
                         i++) {

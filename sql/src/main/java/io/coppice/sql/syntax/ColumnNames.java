@@ -72,6 +72,10 @@ public final class ColumnNames {
     }
 
     private void aggregate(AggregateCall call) {
+        if (!call.order().isEmpty()) {
+            out.append(SqlText.of(call));
+            return;
+        }
         out.append(call.name()).append(call.distinct() ? "Distinct" : "");
         List<ExpressionSyntax> arguments = new ArrayList<>(call.arguments());
         if (call.filter() != null) {

@@ -214,7 +214,16 @@ final class ExpressionPrinter {
         if (!call.parameters().isEmpty()) {
             list("(", call.parameters(), ")");
         }
-        list(call.distinct() ? "(DISTINCT " : "(", call.arguments(), ")");
+        String order =
+                call.order().isEmpty()
+                        ? ""
+                        : "ORDER BY " + SqlText.joined(call.order(), QueryPrinter::sortItem);
+        list(
+                call.distinct() ? "(DISTINCT " : "(",
+                call.arguments(),
+                order.isEmpty()
+                        ? ")"
+                        : (call.withinGroup() ? ") WITHIN GROUP (" : " ") + order + ")");
         if (call.filter() != null) {
             out.append(" FILTER (WHERE ");
             print(call.filter(), OR);

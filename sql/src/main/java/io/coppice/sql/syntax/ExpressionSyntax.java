@@ -13,6 +13,12 @@ public sealed interface ExpressionSyntax {
     /// The call that stands for `ARRAY(subquery)`.
     String ARRAY_OF_ROWS = "arrayOfRows";
 
+    /// The calls that stand for `x < ANY (set)` and `x < ALL (set)`. Their arguments are the
+    /// operator's name as a string, the value, and an array or a subquery.
+    String QUANTIFIED_ANY = "quantifiedAny";
+
+    String QUANTIFIED_ALL = "quantifiedAll";
+
     /// The call in `x IN anyOf(array)`, which is the standard's `x = ANY (array)`.
     String ANY_OF = "anyOf";
 
@@ -28,6 +34,7 @@ public sealed interface ExpressionSyntax {
             case AggregateCall call -> {
                 List<ExpressionSyntax> children = new ArrayList<>(call.parameters());
                 children.addAll(call.arguments());
+                call.order().forEach(key -> children.add(key.value()));
                 if (call.filter() != null) {
                     children.add(call.filter());
                 }
@@ -100,15 +107,32 @@ public sealed interface ExpressionSyntax {
     record Call(String name, List<ExpressionSyntax> arguments, Position position)
             implements ExpressionSyntax {}
 
-    /// A call with parameters, DISTINCT or FILTER, which only an aggregate function takes.
+    /// A call with parameters, DISTINCT, ORDER BY or FILTER, which only an aggregate function
+    /// takes.
+    ///
+    /// @param withinGroup whether the order stands in WITHIN GROUP, and not among the arguments
     record AggregateCall(
             String name,
             List<ExpressionSyntax> parameters,
             boolean distinct,
             List<ExpressionSyntax> arguments,
+            List<QuerySyntax.SortItem> order,
+            boolean withinGroup,
             @Nullable ExpressionSyntax filter,
             Position position)
-            implements ExpressionSyntax {}
+            implements ExpressionSyntax {
+        public static AggregateCall of(Call call) {
+            return new AggregateCall(
+                    call.name(),
+                    List.of(),
+                    false,
+                    call.arguments(),
+                    List.of(),
+                    false,
+                    null,
+                    call.position());
+        }
+    }
 
     record Aliased(ExpressionSyntax value, String alias, Position position)
             implements ExpressionSyntax {}

@@ -16,6 +16,7 @@ import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
+import io.coppice.core.type.Likeness;
 import io.coppice.core.vector.Scratch;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -54,6 +55,8 @@ public final class ComparisonFunctions {
         if (call.type(0).kind() == Kind.TUPLE && call.type(1).kind() == Kind.TUPLE) {
             return compareTuples(call, relation);
         }
+        KeyFunctions.replaceOperands(
+                call, relation.isEquality() ? Likeness.EQUALITY : Likeness.ORDER);
         alignPadding(call);
         for (int side = 0; side < 2; side++) {
             Literal constant = call.constant(1 - side);
@@ -90,7 +93,9 @@ public final class ComparisonFunctions {
                     break;
                 }
             }
-            if (constant.type().kind() == Kind.STRING && !type.isEnum()) {
+            if (constant.type().kind() == Kind.STRING
+                    && type.kind() != Kind.STRING
+                    && !type.isEnum()) {
                 call.coerced(1 - side, type.isDecimal() ? DataType.FLOAT64 : type);
             }
         }

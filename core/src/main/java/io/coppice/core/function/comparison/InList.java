@@ -8,6 +8,7 @@ import io.coppice.core.bounds.Ranges;
 import io.coppice.core.bounds.Truths;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Kernel;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.expression.RangeTest;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.RowKernels;
@@ -18,7 +19,9 @@ import io.coppice.core.sort.RowOrder;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
+import io.coppice.core.type.Likeness;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.LongVector;
@@ -49,6 +52,21 @@ final class InList {
 
     static Expression bind(CallSite call) {
         DataType type = call.type(0);
+        if (type.hasKey(Likeness.EQUALITY)) {
+            call.coerced(1, DataType.array(type.withNullable(true)));
+            String key = Likeness.EQUALITY.function();
+            return call.call(
+                    "in", call.call(key, call.argument(0)), call.call(key, call.argument(1)));
+        }
+        if (type.kind() == Kind.STRING && call.type(1).element().kind() == Kind.STRING) {
+            // An item that breaks a rule of the value's type just matches nothing.
+            call.arguments()
+                    .set(
+                            1,
+                            new Literal(
+                                    DataType.array(type.withNullable(true)),
+                                    requireNonNull(call.constant(1)).value()));
+        }
         Vector items =
                 Items.present(
                         Items.matching(

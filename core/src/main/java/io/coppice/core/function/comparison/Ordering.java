@@ -99,6 +99,7 @@ final class Ordering {
                                 || (right.isEnum() && left.isInteger())
                                 || right.isDateTime());
         if (left.equals(right)
+                || (left.kind() == Kind.STRING && right.kind() == Kind.STRING)
                 || (ConstantPlace.isTime(left) && ConstantPlace.isTime(right))
                 || (numbers
                         && !(left.isDateTime() && right.isFloat())

@@ -8,22 +8,18 @@ import io.coppice.core.bounds.Ranges;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Implementation;
 import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.Elementwise;
 import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
-import io.coppice.core.vector.Batch;
-import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.TupleVector;
-import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -59,6 +55,9 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         if (from.kind() == Kind.FIXED_STRING && to.kind() != Kind.FIXED_STRING) {
             return FixedStrings.TO_STRING.then(
                     DataType.STRING, of(DataType.STRING, to, mode, zone, call));
+        }
+        if ((from.kind() == Kind.PROVIDED || to.isProvided()) && !from.base().equals(to.base())) {
+            return throughText(from, to, mode, zone, call);
         }
         if (from.equals(to.stored().bare())
                 || StateColumns.areInterchangeable(from, to)
@@ -101,6 +100,26 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         throw impossible(from, to);
     }
 
+    /// Only its own dialect knows more of a provided type than its text.
+    private static Conversion throughText(
+            DataType from, DataType to, Mode mode, @Nullable ZoneId zone, CallSite call) {
+        Conversion printing =
+                from.kind() == Kind.PROVIDED
+                        ? TextConversions.printing(from, call.sessionZone())
+                        : of(from, DataType.STRING, mode, zone, call);
+        return printing.then(
+                DataType.STRING,
+                to.isProvided()
+                        ? TextConversions.parsing(
+                                to,
+                                mode,
+                                true,
+                                to.kind() == Kind.PROVIDED
+                                        ? call.sessionZone()
+                                        : call.environment().sessionZone())
+                        : of(DataType.STRING, to, mode, zone, call));
+    }
+
     static CoppiceException impossible(DataType from, DataType to) {
         return new CoppiceException(
                 ErrorCode.CANNOT_CONVERT_TYPE, "There is no conversion from " + from + " to " + to);
@@ -118,11 +137,9 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
     private static Conversion nested(DataType from, DataType to, Mode mode, CallSite call) {
         call.sessionZoneFor(from);
         call.sessionZoneFor(to);
-        List<Column> columns = new ArrayList<>();
+        List<Column> columns = Elementwise.columns(from);
         List<Expression> casts = new ArrayList<>();
-        for (int i = 0; i < from.elements().size(); i++) {
-            columns.add(new Column(i, "element", from.elements().get(i)));
-        }
+
         for (int i = 0; i < to.elements().size(); i++) {
             DataType wanted = to.elements().get(i);
             int source =
@@ -138,36 +155,7 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                                     CallSite.witness(wanted)));
         }
         casts.forEach(call::evaluates);
-        Kernel kernel =
-                (arguments, rows, scratch) -> {
-                    Evaluator evaluator = new Evaluator(casts, columns);
-                    if (from.kind() == Kind.TUPLE) {
-                        return new TupleVector(
-                                evaluator
-                                        .evaluate(
-                                                new Batch(
-                                                        arguments[0].asTuple(scratch).fields(),
-                                                        rows),
-                                                scratch)
-                                        .flat(scratch)
-                                        .columns(),
-                                rows,
-                                null);
-                    }
-                    ListVector list = arguments[0].asList(scratch);
-                    int count = list.offsets()[rows];
-                    Vector elements =
-                            evaluator
-                                    .evaluate(
-                                            new Batch(
-                                                    List.of(
-                                                            list.elements()
-                                                                    .slice(0, count, scratch)),
-                                                    count),
-                                            scratch)
-                                    .column(0);
-                    return new ListVector(elements.flat(scratch), list.offsets(), rows, null);
-                };
+        Kernel kernel = Elementwise.kernel(from, casts);
         BoundsRule rule =
                 keepsValues(from, to.stored())
                         ? arguments -> Bounds.of(arguments[0].range(), false)

@@ -18,6 +18,7 @@ import io.coppice.core.text.TimePrinter;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.ValueParser;
 import io.coppice.core.value.ValueReader;
 import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Vector;
@@ -52,6 +53,7 @@ final class TextConversions {
                     return out.build();
                 };
         return to.kind() == Kind.STRING
+                        && to.base().parser(sessionZone, rounds).equals(ValueParser.VERBATIM)
                 ? Conversion.NONE
                 : new Conversion(
                         kernel,

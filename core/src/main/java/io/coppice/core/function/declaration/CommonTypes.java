@@ -89,6 +89,7 @@ public final class CommonTypes {
                 .allMatch(type ->
                         type.kind() == Kind.STRING
                                 || type.kind() == Kind.FIXED_STRING
+                                || type.isProvided()
                                 || type.isEnum())) {
             return DataType.STRING;
         }

@@ -110,6 +110,12 @@ public record ScalarFunction(
                 argument = environment.call("_padded", List.of(argument));
                 arguments.set(i, argument);
             }
+            if (argument.type().kind() == Kind.PROVIDED
+                    && !parameter.accepts().test(argument.type())
+                    && parameter.accepts().test(DataType.STRING)) {
+                argument = environment.call("toString", List.of(argument));
+                arguments.set(i, argument);
+            }
             if (!parameter.accepts().test(argument.type())) {
                 throw new CoppiceException(
                         ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,

@@ -1,0 +1,5 @@
+/// The comparisons, and the keys by which values are compared.
+@NullMarked
+package io.coppice.postgres.function.comparison;
+
+import org.jspecify.annotations.NullMarked;
