@@ -1,8 +1,15 @@
 package io.coppice.postgres.routine;
 
-/// Where a cast applies. Each place allows those before it too. Stored calls hold the order.
+import io.coppice.core.expression.Literal;
+
+/// Where a cast applies. Each place allows those before it too.
 public enum CastContext {
     IMPLICIT,
     ASSIGNMENT,
-    EXPLICIT
+    EXPLICIT;
+
+    /// How a call holds it.
+    public Literal literal() {
+        return Literal.of(name());
+    }
 }

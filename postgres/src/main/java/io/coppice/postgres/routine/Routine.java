@@ -63,7 +63,7 @@ public record Routine(
     }
 
     public static boolean isExplicit(CallSite cast) {
-        return cast.constantLong(2, 0) == CastContext.EXPLICIT.ordinal();
+        return cast.argument(2).equals(CastContext.EXPLICIT.literal());
     }
 
     /// Binds a call of the routine with a [Signature#key], with no conversion.

@@ -41,7 +41,7 @@ import java.util.stream.IntStream;
 
 /// Converts values from one type to another.
 final class Coercions {
-    private static final String NESTED = "_convert(any,any,int4)";
+    private static final String NESTED = "_convert(any,any,text)";
 
     private final FunctionEnvironment environment;
 
@@ -52,14 +52,14 @@ final class Coercions {
     static List<Routine> routines() {
         return List.of(
                 Relabelling.ROUTINE,
-                routine("_convert(any, any, int4) any")
+                routine("_convert(any, any, text) any")
                         .is("An array or a record, with its elements converted.")
                         .binds(
                                 FEW_VALUES,
                                 call -> {
                                     Coercions inner = new Coercions(call.environment());
                                     CastContext context =
-                                            CastContext.values()[(int) call.constantLong(2, 0)];
+                                            CastContext.valueOf(call.constantText(2));
                                     DataType target = Routine.target(call);
                                     return Relabelling.as(
                                             call.environment(),
@@ -380,7 +380,7 @@ final class Coercions {
                 cast.signature().key(),
                 value,
                 CallSite.witness(target.bare()),
-                Literal.of(DataType.INT32, context.ordinal()));
+                context.literal());
     }
 
     private Expression nested(Expression value, DataType target, CastContext context) {
@@ -389,7 +389,7 @@ final class Coercions {
                 NESTED,
                 value,
                 CallSite.witness(nullableAs(value.type(), target).bare()),
-                Literal.of(DataType.INT32, context.ordinal()));
+                context.literal());
     }
 
     /// A type whose elements are nullable just where those of a model are.
