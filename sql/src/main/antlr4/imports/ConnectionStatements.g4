@@ -4,7 +4,7 @@ parser grammar ConnectionStatements;
 // These are keywords only here: see PostgresTokens.
 tokens {
     ABORT, CHARACTERISTICS, COMMITTED, COPY, DEALLOCATE, DEFERRABLE, DISCARD, HEADER, ISOLATION,
-    LEVEL, NAMES, PREPARE, READ, RELEASE, REPEATABLE, RESET, SAVEPOINT, SERIALIZABLE, SESSION,
+    LEVEL, LOCAL, NAMES, PREPARE, READ, RELEASE, REPEATABLE, RESET, SAVEPOINT, SERIALIZABLE, SESSION,
     UNCOMMITTED, WORK, WRITE, COPY_FORMAT
 }
 
@@ -17,7 +17,7 @@ connectionStatement
     | SAVEPOINT anyName                                                         # savepoint
     | RELEASE SAVEPOINT? anyName                                                # release
     | SET (SESSION CHARACTERISTICS AS)? TRANSACTION transactionModes            # setModes
-    | SET SESSION? (TIME ZONE | NAMES | DATABASE | anyName ('=' | TO))
+    | SET (SESSION | LOCAL)? (TIME ZONE | NAMES | DATABASE | anyName ('.' anyName)? ('=' | TO))
         (DEFAULT | optionValue (',' optionValue)*)                              # setVariable
     | RESET (ALL | variable)                                                    # resetVariable
     | SHOW (ALL | variable)                                                     # showVariable
@@ -32,7 +32,7 @@ connectionStatement
 transactionModes : (ISOLATION LEVEL isolation | access | NOT? DEFERRABLE | ',')* ;
 isolation : READ (COMMITTED | UNCOMMITTED) | REPEATABLE READ | SERIALIZABLE ;
 access : READ (ONLY | WRITE) ;
-variable : TIME ZONE | TRANSACTION ISOLATION LEVEL | anyName ;
+variable : TIME ZONE | TRANSACTION ISOLATION LEVEL | anyName ('.' anyName)? ;
 
 copyStream : optionValue STRING? ;
 copyOptions : WITH? ('(' copyOption (',' copyOption)* ')')? olderCopyOption* ;

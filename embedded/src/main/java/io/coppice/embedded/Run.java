@@ -51,7 +51,8 @@ final class Run implements Client {
 
     void execute() {
         try {
-            Script.Entry entry = Script.single(text, text.length, true);
+            Script.Entry entry =
+                    Script.single(text, text.length, true, session.settings().dialect());
             data =
                     appended == null
                             ? new ByteArrayInputStream(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.formats.output.OutputFormat;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.ClientScript;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
@@ -26,6 +27,9 @@ public interface Backend extends AutoCloseable {
             @Nullable InputStream data,
             OutputFormat format,
             OutputStream result);
+
+    /// The dialect in which the next statement is to be read.
+    Dialect dialect();
 
     /// How far the running statement is. Any thread may ask.
     Optional<Progress> progress();

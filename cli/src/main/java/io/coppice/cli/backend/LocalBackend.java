@@ -11,6 +11,7 @@ import io.coppice.engine.spi.Client;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.ClientScript;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -66,6 +67,11 @@ public final class LocalBackend implements Backend {
         } finally {
             running = null;
         }
+    }
+
+    @Override
+    public Dialect dialect() {
+        return session.settings().dialect();
     }
 
     @Override

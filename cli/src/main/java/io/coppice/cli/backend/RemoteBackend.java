@@ -6,9 +6,12 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.session.Request;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.formats.output.OutputFormat;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.ClientScript;
 import io.coppice.sql.syntax.Quoting;
+import io.coppice.sql.syntax.Statement;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class RemoteBackend implements Backend {
     private static final Duration TIMEOUT = Duration.ofHours(1);
     private static final Duration KEPT_ALIVE_EVERY = Duration.ofMinutes(10);
+    private static final String DIALECT = KnownSettings.DIALECT.name();
     private static final Pattern NOTICES = Pattern.compile("\"notices\":\"([^\"]*)\"");
     private static final Pattern FIGURE = Pattern.compile("\"(\\w+)\":\"(\\d+)\"");
 
@@ -39,6 +43,7 @@ public final class RemoteBackend implements Backend {
     private final @Nullable String sessionId;
     private volatile List<String> notices = List.of();
     private volatile String queryId = "";
+    private volatile Dialect dialect;
 
     /// @param lasting whether more than one statement may come, for which the server keeps a
     ///   session
@@ -51,6 +56,8 @@ public final class RemoteBackend implements Backend {
         this.server = server;
         this.givenQueryId = givenQueryId;
         sessionId = lasting ? UUID.randomUUID().toString() : null;
+        String named = settings.getOrDefault(DIALECT, "");
+        dialect = named.isEmpty() ? Dialect.CLICKHOUSE : Dialect.named(named);
         if (sessionId == null) {
             parameters.putAll(settings);
             if (database != null) {
@@ -94,6 +101,7 @@ public final class RemoteBackend implements Backend {
         Map<String, String> all = new HashMap<>(parameters);
         all.putAll(Map.of("query_id", queryId, "default_format", format.title()));
 
+        all.put(DIALECT, step.entry().dialect().name());
         InputStream body =
                 data == null
                         ? step.whole()
@@ -102,6 +110,15 @@ public final class RemoteBackend implements Backend {
                                         (step.entry().sql() + "\n").getBytes(UTF_8)),
                                 data);
         String header = server.exchange(all, body, result);
+        if (step.entry().command().statement() instanceof Statement.SetSettings set) {
+            set.settings().stream()
+                    .filter(setting -> setting.name().equalsIgnoreCase(DIALECT))
+                    .forEach(setting ->
+                            dialect =
+                                    setting.value().isEmpty()
+                                            ? Dialect.CLICKHOUSE
+                                            : Dialect.named(setting.value()));
+        }
         notices =
                 NOTICES.matcher(header)
                         .results()
@@ -129,6 +146,12 @@ public final class RemoteBackend implements Backend {
 
     private static Progress progress(long rows, long bytes, long total, long nanos) {
         return new Progress(rows, bytes, rows, total, 0, 0, 0, 0, Duration.ofNanos(nanos));
+    }
+
+    /// A client reads statements itself, so it does not follow the user's default.
+    @Override
+    public Dialect dialect() {
+        return dialect;
     }
 
     @Override

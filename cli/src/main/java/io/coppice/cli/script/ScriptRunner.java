@@ -60,7 +60,12 @@ public final class ScriptRunner {
     /// Runs the statements in turn, and stops at the first error.
     public void run(byte[] text) {
         for (ClientScript script = script(text, manner.parameters); script.hasNext(); ) {
-            ClientScript.Step step = script.next();
+            if (backend.dialect().isStandard() && !manner.parameters.isEmpty()) {
+                throw new CoppiceException(
+                        ErrorCode.NOT_IMPLEMENTED,
+                        "Parameters such as {name:Type} belong to ClickHouse's dialect");
+            }
+            ClientScript.Step step = script.in(backend.dialect()).next();
             if (manner.echo) {
                 console.print(step.entry().sql() + "\n");
             }

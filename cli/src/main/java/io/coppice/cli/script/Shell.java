@@ -92,7 +92,7 @@ public final class Shell {
         LineReaderBuilder builder =
                 LineReaderBuilder.builder()
                         .terminal(terminal)
-                        .parser(new Lines())
+                        .parser(new Lines(backend))
                         .completer(completions)
                         .highlighter(new Colours())
                         .history(
@@ -131,7 +131,10 @@ public final class Shell {
 
     /// Tells the reader when a statement is whole, and which word is being typed.
     private static final class Lines extends DefaultParser {
-        Lines() {
+        private final Backend backend;
+
+        Lines(Backend backend) {
+            this.backend = backend;
             setEscapeChars((char[]) null);
             setQuoteChars(new char[0]);
         }
@@ -139,7 +142,7 @@ public final class Shell {
         @Override
         public ParsedLine parse(String line, int cursor, ParseContext context) {
             if (context == ParseContext.ACCEPT_LINE
-                    && !ClientScript.isComplete(line)
+                    && !ClientScript.isComplete(line, backend.dialect())
                     && !LEAVES.matcher(line).matches()) {
                 throw new EOFError(-1, -1, "The statement goes on", ";");
             }

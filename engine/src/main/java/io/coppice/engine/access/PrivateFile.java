@@ -24,6 +24,7 @@ import java.util.zip.CRC32C;
 /// CRC32C of all that is above, in hexadecimal
 /// ```
 ///
+/// @param version the one that is written. Earlier ones are read too.
 /// @param fewestLines a file with fewer is damaged
 /// @param holds what is lost with it
 public record PrivateFile(Path directory, String name, int version, int fewestLines, String holds) {
@@ -54,7 +55,7 @@ public record PrivateFile(Path directory, String name, int version, int fewestLi
             throw damaged("it does not start with " + magic().strip());
         }
         int found = Integer.parseInt(lines.getFirst().substring(magic().length()));
-        if (found != version) {
+        if (found < 1 || found > version) {
             throw new CoppiceException(
                     ErrorCode.UNKNOWN_FORMAT_VERSION,
                     path()

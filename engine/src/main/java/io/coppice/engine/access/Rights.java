@@ -8,6 +8,8 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// What one user may do.
@@ -77,6 +79,16 @@ public record Rights(String user, Set<Grant> grants) {
                             + " TO "
                             + Quoting.name(user));
         }
+    }
+
+    /// These rights, and all on one more database.
+    public Rights administering(String database) {
+        return isAdmin()
+                ? this
+                : new Rights(
+                        user,
+                        Stream.concat(grants.stream(), Stream.of(new Grant(database, Right.ADMIN)))
+                                .collect(Collectors.toSet()));
     }
 
     public void requireAdmin() {

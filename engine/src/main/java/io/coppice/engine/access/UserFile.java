@@ -10,19 +10,23 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.TreeMap;
 
 /// The [PrivateFile] `users`, with a line for each user. Names are URL-encoded, and an empty
 /// database stands for all.
 ///
 /// ```
-/// NAME (VERIFIER | -) NANOSECONDS BYTES [RIGHT:DATABASE]...
+/// NAME (VERIFIER | -) NANOSECONDS BYTES [RIGHT:DATABASE]... [SETTING=VALUE]...
 /// ```
+///
+/// Version 1 has no settings.
 public record UserFile(Path directory) {
 
-    private static final int VERSION = 1;
+    private static final int VERSION = 2;
 
     private PrivateFile file() {
         // The default user always has a line, and without it would have no password.
@@ -37,8 +41,16 @@ public record UserFile(Path directory) {
     private static User user(String line) {
         List<String> words = List.of(line.split(" ", -1));
         Set<Rights.Grant> grants = new HashSet<>();
+        Map<String, String> defaults = new TreeMap<>();
         for (String grant : words.subList(4, words.size())) {
             int colon = grant.indexOf(':');
+            if (colon < 0) {
+                int equals = grant.indexOf('=');
+                defaults.put(
+                        grant.substring(0, equals),
+                        URLDecoder.decode(grant.substring(equals + 1), UTF_8));
+                continue;
+            }
             String database = URLDecoder.decode(grant.substring(colon + 1), UTF_8);
             grants.add(
                     new Rights.Grant(
@@ -50,7 +62,8 @@ public record UserFile(Path directory) {
                 .withLimits(
                         new UserLimits(
                                 Duration.ofNanos(Long.parseLong(words.get(2))),
-                                Long.parseLong(words.get(3))))
+                                Long.parseLong(words.get(3)),
+                                defaults))
                 .withGrants(grants);
     }
 
@@ -70,6 +83,9 @@ public record UserFile(Path directory) {
                                         + URLEncoder.encode(
                                                 Objects.requireNonNullElse(grant.database(), ""),
                                                 UTF_8)));
+        user.limits()
+                .defaults()
+                .forEach((name, value) -> words.add(name + "=" + URLEncoder.encode(value, UTF_8)));
         return words.toString();
     }
 

@@ -3,14 +3,19 @@ package io.coppice.engine.access;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.QueryOptions;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.sql.syntax.Setting;
 import java.time.Duration;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
 
-/// The most that each statement of a user may take. Zero is no limit.
-public record UserLimits(Duration time, long memoryBytes) {
-    public static final UserLimits NONE = new UserLimits(Duration.ZERO, 0);
+/// A user's settings: the most that each statement may take, where zero is no limit, and the values
+/// that any other settings have when a session begins.
+public record UserLimits(Duration time, long memoryBytes, Map<String, String> defaults) {
+    public static final UserLimits NONE = new UserLimits(Duration.ZERO, 0, Map.of());
     private static final String TIME = "max_execution_time";
     private static final String MEMORY = "max_memory_usage";
 
@@ -20,18 +25,28 @@ public record UserLimits(Duration time, long memoryBytes) {
         for (Setting setting : clause) {
             boolean isTime = setting.name().equalsIgnoreCase(TIME);
             if (!isTime && !setting.name().equalsIgnoreCase(MEMORY)) {
-                throw setting.position()
-                        .error(
-                                ErrorCode.NOT_IMPLEMENTED,
-                                "A user's settings are " + TIME + " and " + MEMORY + ".");
+                limits = limits.withDefault(setting);
+                continue;
             }
             QueryOptions given = Settings.DEFAULT.with(List.of(setting)).queryOptions();
             limits =
                     isTime
-                            ? new UserLimits(given.timeLimit(), limits.memoryBytes)
-                            : new UserLimits(limits.time, given.maxMemoryBytes());
+                            ? new UserLimits(given.timeLimit(), limits.memoryBytes, limits.defaults)
+                            : new UserLimits(limits.time, given.maxMemoryBytes(), limits.defaults);
         }
         return limits;
+    }
+
+    private UserLimits withDefault(Setting setting) {
+        Map<String, String> all = new TreeMap<>(defaults);
+        all.put(setting.name().toLowerCase(Locale.ROOT), setting.value());
+        if (!Settings.DEFAULT.with(all).value(KnownSettings.SNAPSHOT_LEASE).isEmpty()) {
+            throw setting.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "A lease ends, and so cannot be a user's default.");
+        }
+        return new UserLimits(time, memoryBytes, all);
     }
 
     public double seconds() {

@@ -30,7 +30,7 @@ final class Backups {
                 catalog.writableDatabase(
                         backup.table() == null
                                 ? requireNonNull(backup.database())
-                                : backup.table().databaseOr(catalog.current()));
+                                : catalog.databaseOf(backup.table()));
         Path folder = folder(backup.place(), context);
         Backup.write(
                 context.writes().work(),

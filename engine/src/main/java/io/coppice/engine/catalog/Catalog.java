@@ -12,41 +12,96 @@ import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Looks up names in one snapshot, in any letter case where that is unambiguous.
 ///
 /// @param current the database of names that give none
 /// @param rights whose view of the snapshot this is: a database on which they hold nothing is
 ///   hidden
-public record Catalog(Snapshot snapshot, String current, Rights rights) {
+/// @param temporary the database of the session's temporary tables, if it has one. No other
+///   session's shows.
+public record Catalog(
+        Snapshot snapshot, String current, Rights rights, @Nullable String temporary) {
+    /// What a statement calls the database of its session's temporary tables.
+    public static final String TEMPORARY = "pg_temp";
+
+    /// PostgreSQL's default schema. It means the current database, unless one has that name.
+    public static final String PUBLIC = "public";
+
+    private static final Pattern TEMPORARY_NAME = Pattern.compile(TEMPORARY + "_[0-9a-f]{32}");
+
     /// The database of the system tables. Nothing of it is stored.
     public static final String SYSTEM = "system";
 
     private static final int LONGEST_NAME = 1024;
 
+    public Catalog(Snapshot snapshot, String current, Rights rights) {
+        this(snapshot, current, rights, null);
+    }
+
+    public static String newTemporaryName() {
+        return TEMPORARY + "_" + UUID.randomUUID().toString().replace("-", "");
+    }
+
+    public static boolean isTemporary(String database) {
+        return database.startsWith(TEMPORARY) && TEMPORARY_NAME.matcher(database).matches();
+    }
+
     /// The name `default` is no secret, and clients start there.
     public boolean shows(String database) {
-        return rights.sees(database) || database.equals(Store.DEFAULT_DATABASE);
+        return isTemporary(database)
+                ? database.equals(temporary)
+                : rights.sees(database) || database.equals(Store.DEFAULT_DATABASE);
+    }
+
+    /// The database in which a table of this name is looked for. A temporary table hides another.
+    public String databaseOf(TableName name) {
+        return name.database() == null
+                        && temporary != null
+                        && snapshot.table(temporary, name.name()) != null
+                ? temporary
+                : databaseFor(name);
+    }
+
+    /// The database in which a new table of this name lies.
+    public String databaseFor(TableName name) {
+        String database = name.databaseOr(current);
+        if (!(database.equals(PUBLIC) || database.equals(TEMPORARY))
+                || snapshot.databases().contains(database)) {
+            return database;
+        }
+        return database.equals(PUBLIC) ? current : Objects.requireNonNullElse(temporary, database);
     }
 
     /// The tables and views that the user may know of.
     public List<TableVersion> tables() {
         return snapshot.tables().stream()
-                .filter(table -> rights.sees(table.definition().database()))
+                .filter(table ->
+                        rights.sees(table.definition().database())
+                                && shows(table.definition().database()))
                 .toList();
     }
 
     public List<TableVersion> readableTables() {
         return snapshot.tables().stream()
-                .filter(table -> rights.allows(Right.READ, table.definition().database()))
+                .filter(table ->
+                        rights.allows(Right.READ, table.definition().database())
+                                && shows(table.definition().database()))
                 .toList();
     }
 
     /// The databases' names, sorted.
     public List<String> databases() {
-        return Stream.concat(snapshot.databases().stream().filter(this::shows), Stream.of(SYSTEM))
+        return Stream.concat(
+                        snapshot.databases().stream()
+                                .filter(name -> shows(name) && !isTemporary(name)),
+                        Stream.of(SYSTEM))
                 .sorted()
                 .toList();
     }
@@ -87,12 +142,12 @@ public record Catalog(Snapshot snapshot, String current, Rights rights) {
     }
 
     public boolean isSystem(TableName name) {
-        return findDatabase(name.databaseOr(current)).filter(SYSTEM::equals).isPresent();
+        return findDatabase(databaseOf(name)).filter(SYSTEM::equals).isPresent();
     }
 
     /// A stored table or view.
     public Optional<TableVersion> find(TableName name) {
-        return findDatabase(name.databaseOr(current))
+        return findDatabase(databaseOf(name))
                 .filter(rights::sees)
                 .flatMap(database -> {
                     TableVersion exact = snapshot.table(database, name.name());
@@ -104,7 +159,7 @@ public record Catalog(Snapshot snapshot, String current, Rights rights) {
     }
 
     public TableVersion tableOrView(TableName name) {
-        String database = writableDatabase(name.databaseOr(current));
+        String database = writableDatabase(databaseOf(name));
         requireSight(database);
         return find(name)
                 .orElseThrow(() ->

@@ -1,5 +1,6 @@
 package io.coppice.engine.ddl;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
@@ -37,6 +38,9 @@ final class Creation {
     private Creation() {}
 
     static void createTable(Statement.CreateTable written, StatementContext context) {
+        if (Catalog.TEMPORARY.equals(written.name().database())) {
+            openTemporaryDatabase(context);
+        }
         List<TableProvider> providers = context.services().extensions().tableProviders();
         Statement.CreateTable create = written;
         for (TableProvider provider : providers) {
@@ -44,6 +48,18 @@ final class Creation {
         }
         create(create, context);
         providers.forEach(provider -> provider.created(written.name(), context));
+    }
+
+    private static void openTemporaryDatabase(StatementContext context) {
+        if (!context.session().isLasting()) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A temporary table needs a session. Over HTTP, give its requests one session_id");
+        }
+        String database = context.session().temporaryDatabase();
+        if (!context.catalog().snapshot().databases().contains(database)) {
+            context.transaction().stage(new Change.CreateDatabase(database));
+        }
     }
 
     private static void create(Statement.CreateTable create, StatementContext context) {
@@ -171,7 +187,7 @@ final class Creation {
 
     private static String database(TableName name, StatementContext context) {
         Catalog catalog = context.catalog();
-        return catalog.writableDatabase(name.databaseOr(catalog.current()));
+        return catalog.writableDatabase(catalog.databaseFor(name));
     }
 
     /// Stages a new table or view, in place of any of that name.

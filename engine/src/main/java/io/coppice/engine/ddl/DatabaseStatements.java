@@ -103,6 +103,11 @@ public final class DatabaseStatements {
     }
 
     public static String newName(String name) {
+        if (Catalog.isTemporary(name)) {
+            throw new CoppiceException(
+                    ErrorCode.DATABASE_ALREADY_EXISTS,
+                    "The name " + name + " is reserved for temporary tables");
+        }
         if (name.equalsIgnoreCase(Catalog.SYSTEM)) {
             throw new CoppiceException(
                     ErrorCode.DATABASE_ALREADY_EXISTS,

@@ -50,7 +50,7 @@ final class TableStatements {
             Catalog catalog = context.catalog();
             TableDefinition before =
                     context.changeable(catalog.tableOrView(renaming.from())).definition();
-            String database = catalog.writableDatabase(renaming.to().databaseOr(catalog.current()));
+            String database = catalog.writableDatabase(catalog.databaseFor(renaming.to()));
             context.transaction()
                     .stage(
                             new Change.AlterTable(

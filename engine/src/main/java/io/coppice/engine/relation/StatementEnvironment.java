@@ -2,11 +2,14 @@ package io.coppice.engine.relation;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
+import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.statement.StatementContext;
@@ -17,6 +20,7 @@ import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.TableName;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,6 +41,26 @@ public final class StatementEnvironment implements Environment {
     @Override
     public Stored find(String database, String name) {
         return relations.find(database, name);
+    }
+
+    @Override
+    public String databaseOf(TableName name, String current, boolean inView) {
+        Catalog session = context.catalog();
+        String database =
+                new Catalog(
+                                session.snapshot(),
+                                current,
+                                session.rights(),
+                                inView ? null : session.temporary())
+                        .databaseOf(name);
+        if (Catalog.isTemporary(database)
+                && context.needsOnlyColumns()
+                && !context.isDescribing()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "A view cannot read the temporary table " + name.name());
+        }
+        return database;
     }
 
     @Override

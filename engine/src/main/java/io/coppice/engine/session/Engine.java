@@ -104,6 +104,7 @@ public final class Engine implements AutoCloseable {
             store.close();
             throw failure;
         }
+        TemporaryDatabases.drop(store, _ -> true);
         try {
             engine.services.detached().recover();
         } catch (CoppiceException failure) {

@@ -70,6 +70,7 @@ public final class EngineSession implements AutoCloseable {
         return state.database();
     }
 
+    /// Chooses the dialect for as long as the setting `dialect` names none.
     public void setDialect(Dialect dialect) {
         state.change(state.settings().with(dialect));
     }
@@ -140,10 +141,39 @@ public final class EngineSession implements AutoCloseable {
         return state.inBlock();
     }
 
-    /// Rolls back an open transaction block.
+    /// Adds a savepoint to the open block.
+    public void save() {
+        state.save();
+    }
+
+    /// Forgets all but so many savepoints.
+    public void keepSavepoints(int count) {
+        state.keepSavepoints(count);
+    }
+
+    /// Undoes what followed the last savepoint, and any failure.
+    public void rollBackToSavepoint() {
+        state.rollBackToSavepoint();
+    }
+
+    /// Takes back what SET and USE have done since some settings held. `readonly` stays.
+    public void restore(Settings earlier, String database) {
+        state.change(earlier.withReadOnlyOf(state.settings()));
+        state.use(database);
+    }
+
+    public void dropTemporaryTables() {
+        String own = state.usedTemporaryDatabase();
+        if (own != null) {
+            TemporaryDatabases.drop(services.store(), own::equals);
+        }
+    }
+
+    /// Rolls back an open transaction block, and drops the temporary tables.
     @Override
     public void close() {
         state.rollBack();
+        dropTemporaryTables();
     }
 
     /// Runs a statement as one transaction, or as part of the open block. Every failure is a
@@ -166,8 +196,7 @@ public final class EngineSession implements AutoCloseable {
 
     private Supplier<Outcome> run(Request request, Client client, Consumer<StatementContext> work) {
         try {
-            Settings settings =
-                    state.settings().with(request.settings()).with(request.command().settings());
+            Settings settings = request.over(state.settings()).with(request.command().settings());
             try (StatementContext context =
                     new StatementContext(
                             services,
@@ -228,6 +257,11 @@ public final class EngineSession implements AutoCloseable {
             String _ = context.catalog().database(request.database());
         }
         context.user().limits().checkChange(state.settings(), settings);
+        if (!settings.dialect().equals(request.over(state.settings()).dialect())) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A statement is read before its own SETTINGS, so they cannot choose its dialect. Use SET dialect");
+        }
         Permissions.check(statement, context);
         String reason =
                 settings.readOnly()

@@ -1,5 +1,8 @@
 package io.coppice.engine.session;
 
+import io.coppice.engine.settings.KnownSettings;
+import io.coppice.engine.settings.Settings;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.syntax.Command;
 import java.util.Map;
@@ -12,15 +15,37 @@ import org.jspecify.annotations.Nullable;
 /// @param database in place of the session's
 /// @param settings over the session's, and under the statement's own
 /// @param readOnlyReason if present, a statement that writes is refused with this sentence
+/// @param dialect the one in which the statement was read, whatever the session's is
 public record Request(
         Command command,
         String sql,
         String queryId,
         @Nullable String database,
         Map<String, String> settings,
-        @Nullable String readOnlyReason) {
+        @Nullable String readOnlyReason,
+        @Nullable Dialect dialect) {
+    /// One in the dialect of the session, or of its settings.
+    public Request(
+            Command command,
+            String sql,
+            String queryId,
+            @Nullable String database,
+            Map<String, String> settings,
+            @Nullable String readOnlyReason) {
+        this(command, sql, queryId, database, settings, readOnlyReason, null);
+    }
+
+    /// The settings under which the statement was read.
+    Settings over(Settings session) {
+        Settings given = session.with(settings);
+        return dialect == null || dialect.equals(given.dialect())
+                ? given
+                : given.with(Map.of(KnownSettings.DIALECT.name(), dialect.name()));
+    }
+
     public static Request of(Script.Entry entry) {
-        return new Request(entry.command(), entry.sql(), newQueryId(), null, Map.of(), null);
+        return new Request(
+                entry.command(), entry.sql(), newQueryId(), null, Map.of(), null, entry.dialect());
     }
 
     /// An id need not be secret, and a secure generator is slow to start.

@@ -3,6 +3,7 @@ package io.coppice.engine.settings;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.sql.dialect.Dialect;
 import java.math.BigInteger;
 import java.time.ZoneId;
 import java.util.Locale;
@@ -21,6 +22,7 @@ public record KnownSetting(String name, Domain domain, String initial, String de
         LEVEL("UInt64", "0, 1 or 2"),
         QUORUM("UInt64Auto", "a number of replicas, or 'auto'"),
         ZONE("String", "a time zone, such as 'Europe/Berlin'"),
+        DIALECT("String", "'clickhouse' or 'postgresql'"),
         TEXT("String", "any text");
 
         private final String typeName;
@@ -57,6 +59,7 @@ public record KnownSetting(String name, Domain domain, String initial, String de
                             value.isEmpty() || ZoneId.getAvailableZoneIds().contains(value)
                                     ? value
                                     : null;
+                    case DIALECT -> value.isEmpty() ? value : Dialect.named(value).name();
                     case TEXT -> value;
                 };
         if (canonical == null) {

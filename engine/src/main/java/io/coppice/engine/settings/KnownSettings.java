@@ -67,6 +67,12 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "1",
                     "Whether a key that a grouping set lacks is NULL, or zero or an empty string.");
+    public static final KnownSetting DIALECT =
+            new KnownSetting(
+                    "dialect",
+                    Domain.DIALECT,
+                    "",
+                    "Whose SQL statements are. Empty is PostgreSQL's on its port, and else ClickHouse's.");
     static final KnownSetting READONLY =
             new KnownSetting(
                     "readonly",
@@ -238,6 +244,7 @@ public final class KnownSettings {
                                 SESSION_TIMEZONE,
                                 JOIN_USE_NULLS,
                                 GROUP_BY_USE_NULLS,
+                                DIALECT,
                                 READONLY,
                                 LOG_QUERIES,
                                 LOG_SKIPPING_MAP,
@@ -275,7 +282,7 @@ public final class KnownSettings {
         return List.copyOf(BY_NAME.values());
     }
 
-    static KnownSetting named(String name) {
+    public static KnownSetting named(String name) {
         KnownSetting setting = BY_NAME.get(name.toLowerCase(Locale.ROOT));
         if (setting == null) {
             throw new CoppiceException(

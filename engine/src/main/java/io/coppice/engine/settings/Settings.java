@@ -70,12 +70,21 @@ public final class Settings {
         return new Settings(all, dialect);
     }
 
+    /// With the dialect that holds while the setting names none.
     public Settings with(Dialect chosen) {
         return new Settings(changed, chosen);
     }
 
     public Dialect dialect() {
-        return dialect;
+        String named = changed.getOrDefault(KnownSettings.DIALECT.name(), "");
+        return named.isEmpty() ? dialect : Dialect.named(named);
+    }
+
+    /// These settings, but that `readonly` is as in some others.
+    public Settings withReadOnlyOf(Settings other) {
+        Map<String, String> all = new HashMap<>(changed);
+        all.put(KnownSettings.READONLY.name(), other.value(KnownSettings.READONLY));
+        return other.readOnly() ? new Settings(all, dialect) : this;
     }
 
     /// These settings with those of a SET or a SETTINGS clause.
@@ -88,11 +97,14 @@ public final class Settings {
     private boolean isLocked(KnownSetting setting) {
         return setting.equals(KnownSettings.READONLY)
                 ? readOnly()
-                : value(KnownSettings.READONLY).equals("1");
+                : value(KnownSettings.READONLY).equals("1")
+                        && !setting.equals(KnownSettings.DIALECT);
     }
 
     public String value(KnownSetting setting) {
-        return changed.getOrDefault(setting.name(), setting.initial());
+        return setting.domain() == KnownSetting.Domain.DIALECT
+                ? dialect().name()
+                : changed.getOrDefault(setting.name(), setting.initial());
     }
 
     public boolean isChanged(KnownSetting setting) {

@@ -83,10 +83,14 @@ public final class Permissions {
                     onRows(Right.ADMIN, merges.table());
                 }
             }
-            case Statement.CreateTable create -> administers(create.name());
-            case Statement.CreateView create -> administers(create.name());
+            case Statement.CreateTable create
+                    when Catalog.TEMPORARY.equals(create.name().database())
+                            && context.catalog().findDatabase(Catalog.TEMPORARY).isEmpty() ->
+                    onDatabase(Right.WRITE, context.catalog().current());
+            case Statement.CreateTable create -> creates(create.name());
+            case Statement.CreateView create -> creates(create.name());
             case Statement.CreateMaterializedView create -> {
-                administers(create.name());
+                creates(create.name());
                 if (create.target() != null) {
                     onRows(Right.WRITE, create.target());
                 }
@@ -96,7 +100,7 @@ public final class Permissions {
                     rename.renamings()
                             .forEach(renaming -> {
                                 administers(renaming.from());
-                                administers(renaming.to());
+                                creates(renaming.to());
                             });
             // An engine with arguments reaches another server.
             case Statement.CreateDatabase create ->
@@ -152,7 +156,11 @@ public final class Permissions {
     }
 
     private void administers(TableName table) {
-        onDatabase(Right.ADMIN, table.databaseOr(context.catalog().current()));
+        onDatabase(Right.ADMIN, context.catalog().databaseOf(table));
+    }
+
+    private void creates(TableName table) {
+        onDatabase(Right.ADMIN, context.catalog().databaseFor(table));
     }
 
     /// A change of rows that are there tells what they hold, by its count or its errors.
@@ -164,7 +172,7 @@ public final class Permissions {
     /// The rows of a materialized view with TO may lie in another database.
     private void onRows(Right right, TableName name) {
         Catalog catalog = context.catalog();
-        onDatabase(right, name.databaseOr(catalog.current()));
+        onDatabase(right, catalog.databaseOf(name));
         catalog.find(name)
                 .map(table -> Declarations.feed(table.definition()))
                 .map(Feed::target)

@@ -1,13 +1,18 @@
 package io.coppice.engine.statement;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.access.User;
+import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// What lasts from one statement of a session to the next. USE and SET change it.
@@ -15,17 +20,20 @@ public final class SessionState {
     private final FileAccess files;
     private final User user;
     private String database = Store.DEFAULT_DATABASE;
-    private Settings settings = Settings.DEFAULT;
+    private Settings settings;
 
     private final boolean lasting;
     private @Nullable Transaction block;
     private boolean blockFailed;
+    private final List<Transaction.Savepoint> savepoints = new ArrayList<>(0);
+    private @Nullable String temporaryDatabase;
 
     /// @param lasting whether more statements may follow the first
     public SessionState(User user, FileAccess files, boolean lasting) {
         this.user = user;
         this.files = files;
         this.lasting = lasting;
+        this.settings = Settings.DEFAULT.with(user.limits().defaults());
     }
 
     /// As it was when the session began.
@@ -39,7 +47,7 @@ public final class SessionState {
 
     /// The open block's transaction, unless the block has failed.
     @Nullable Transaction block() {
-        return block;
+        return blockFailed ? null : block;
     }
 
     public boolean inBlock() {
@@ -56,15 +64,19 @@ public final class SessionState {
 
     /// Ends the block, and hands over its transaction if it has one.
     public @Nullable Transaction endBlock() {
-        Transaction ended = block;
+        Transaction ended = block();
+        if (blockFailed && block != null) {
+            block.close();
+        }
         block = null;
         blockFailed = false;
+        savepoints.clear();
         return ended;
     }
 
     /// Lets the open block see what others have committed since its last statement.
     public void refreshBlock() {
-        if (block != null) {
+        if (block != null && !blockFailed) {
             block.moveUp();
             block.awaitSeen();
         }
@@ -77,12 +89,43 @@ public final class SessionState {
         }
     }
 
-    /// Undoes an open block at once, which frees its locks. It then refuses statements until it is
-    /// ended.
+    /// Fails an open block, which then refuses statements until it is ended or rolled back to a
+    /// savepoint. One without savepoints is undone at once, which frees its locks.
     public void failBlock() {
         boolean open = inBlock();
-        rollBack();
+        if (savepoints.isEmpty()) {
+            rollBack();
+        }
         blockFailed = open;
+    }
+
+    /// Adds a savepoint to the open block.
+    public void save() {
+        savepoints.add(requireNonNull(block).savepoint());
+    }
+
+    /// Forgets all but so many savepoints.
+    public void keepSavepoints(int count) {
+        savepoints.subList(count, savepoints.size()).clear();
+    }
+
+    /// Undoes what followed the last savepoint, and any failure.
+    public void rollBackToSavepoint() {
+        requireNonNull(block).rollBackTo(savepoints.getLast());
+        blockFailed = false;
+    }
+
+    /// The database of the session's temporary tables. It exists once there is one.
+    public String temporaryDatabase() {
+        if (temporaryDatabase == null) {
+            temporaryDatabase = Catalog.newTemporaryName();
+        }
+        return temporaryDatabase;
+    }
+
+    /// The same, unless the session has never asked for one.
+    public @Nullable String usedTemporaryDatabase() {
+        return temporaryDatabase;
     }
 
     public FileAccess files() {

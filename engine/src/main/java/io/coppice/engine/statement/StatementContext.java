@@ -137,7 +137,11 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     @Override
     public Catalog catalog() {
-        return new Catalog(transaction.snapshot(), functionContext().database(), rights());
+        return new Catalog(
+                transaction.snapshot(),
+                functionContext().database(),
+                rights(),
+                session.usedTemporaryDatabase());
     }
 
     @Override
@@ -241,7 +245,9 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     @Override
     public Rights rights() {
-        return BORROWED.orElse(user.rights());
+        String temporary = session.usedTemporaryDatabase();
+        return BORROWED.orElse(
+                temporary == null ? user.rights() : user.rights().administering(temporary));
     }
 
     /// Does the work of a materialized view, with the rights of the user who created it.

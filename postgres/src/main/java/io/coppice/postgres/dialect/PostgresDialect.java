@@ -7,6 +7,7 @@ import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
@@ -55,6 +56,11 @@ public record PostgresDialect() implements Dialect {
         return quoted.contains("\\") || name.contains("'") || name.contains("\"")
                 ? '"' + name.replace("\"", "\"\"") + '"'
                 : quoted;
+    }
+
+    @Override
+    public IntUnaryOperator statementEnds(byte[] script, int length) {
+        return new StatementEnds(script, length);
     }
 
     @Override

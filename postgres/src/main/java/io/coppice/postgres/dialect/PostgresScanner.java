@@ -62,6 +62,11 @@ public final class PostgresScanner {
         return lexeme != Lexeme.END;
     }
 
+    /// Has the next lexeme be the first from an offset on.
+    void moveTo(int offset) {
+        end = offset;
+    }
+
     public Lexeme lexeme() {
         return lexeme;
     }

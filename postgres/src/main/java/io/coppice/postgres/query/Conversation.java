@@ -2,8 +2,10 @@ package io.coppice.postgres.query;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.Failures;
 import io.coppice.postgres.reply.Replies;
+import io.coppice.postgres.reply.ResultColumn;
 import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.postgres.script.PostgresScript;
 import io.coppice.postgres.session.ConnectionState;
@@ -13,8 +15,10 @@ import io.coppice.postgres.wire.FormatCodes;
 import io.coppice.postgres.wire.FrontendMessage;
 import io.coppice.postgres.wire.MessageSocket;
 import io.coppice.postgres.wire.SqlStateException;
+import io.coppice.sql.dialect.Dialect;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +28,7 @@ public final class Conversation {
     private final MessageSocket wire;
     private final Replies replies;
     private final Named<Prepared> statements;
+    private final OpenQueries open;
     private final Named<Portal> portals;
     private final Transactions transactions;
     private final Runner runner;
@@ -38,9 +43,10 @@ public final class Conversation {
         this.wire = backend.wire();
         this.replies = backend.replies();
         this.statements = Named.statements(backend.limits());
-        this.portals = Named.portals(backend.limits());
-        this.transactions = new Transactions(backend, portals::clear);
-        this.runner = new Runner(backend, transactions, statements);
+        this.open = new OpenQueries(backend.limits());
+        this.portals = open.portals;
+        this.transactions = new Transactions(backend, open);
+        this.runner = new Runner(backend, transactions, statements, open);
     }
 
     /// Returns when the client says that it is done, and throws when the connection cannot go on.
@@ -68,7 +74,7 @@ public final class Conversation {
                 }
             }
         } finally {
-            portals.clear();
+            open.clear();
         }
     }
 
@@ -131,20 +137,28 @@ public final class Conversation {
         statements.remove("");
         portals.remove("");
         List<Prepared> all = new ArrayList<>();
+        Dialect dialect = backend.session().settings().dialect();
         for (PostgresScript.Entry statement : PostgresScript.split(message.string())) {
             source = statement;
-            all.add(
-                    new Prepared(
-                            statement,
-                            PostgresScript.parse(statement, backend.variables()::spelling),
-                            List.of()));
+            all.add(new Prepared(statement, List.of(), backend.variables(), dialect));
+            if (all.getLast().action()
+                            instanceof
+                            ConnectionStatement.Set(String name, List<String> values, _, _)
+                    && name.equals(KnownSettings.DIALECT.name())
+                    && values != null) {
+                dialect =
+                        backend.session()
+                                .settings()
+                                .with(Map.of(name, values.getFirst()))
+                                .dialect();
+            }
         }
         if (all.isEmpty()) {
             replies.emptyQuery();
         }
         for (int i = 0; i < all.size(); i++) {
-            Prepared prepared = all.get(i);
-            source = prepared.source();
+            source = all.get(i).source();
+            Prepared prepared = all.get(i).current(backend);
             boolean more = i + 1 < all.size();
             runner.run(
                     new Portal(backend, prepared, List.of(), FormatCodes.TEXT, FormatCodes.TEXT),
@@ -171,18 +185,27 @@ public final class Conversation {
         }
         message.end();
         source = all.isEmpty() ? null : all.getFirst();
-        ConnectionStatement action =
-                source == null
-                        ? new ConnectionStatement.Nothing()
-                        : PostgresScript.parse(source, backend.variables()::spelling);
-        transactions.checkUsable(action);
-        statements.put(name, new Prepared(source, action, declared), message.body().length);
+        Prepared prepared =
+                new Prepared(
+                        source,
+                        declared,
+                        backend.variables(),
+                        backend.session().settings().dialect());
+        transactions.checkUsable(prepared.action());
+        // A Bind or a Describe that follows at once finds the same faults, and binding twice is
+        // dear.
+        if (prepared.action() instanceof ConnectionStatement.Run
+                && (!name.isEmpty() || "BD".indexOf(wire.peek().type()) < 0)) {
+            transactions.beforeDescribing();
+            List<ResultColumn> _ = prepared.analyse(backend);
+        }
+        statements.put(name, prepared, message.body().length);
         replies.parseComplete();
     }
 
     private void bind(FrontendMessage message) {
         String name = message.string();
-        Prepared prepared = statements.get(message.string());
+        Prepared prepared = statements.get(message.string()).current(backend);
         source = prepared.source();
         FormatCodes given = FormatCodes.read(message);
         List<byte @Nullable []> values = new ArrayList<>();
@@ -205,7 +228,9 @@ public final class Conversation {
             prepared.inferTypes(backend);
         }
         portals.put(
-                name, new Portal(backend, prepared, values, given, wanted), message.body().length);
+                name,
+                open.opening(new Portal(backend, prepared, values, given, wanted)),
+                message.body().length);
         replies.bindComplete();
     }
 
@@ -213,11 +238,16 @@ public final class Conversation {
         boolean isStatement = namesStatement(message);
         String name = message.string();
         if (isStatement) {
-            Prepared prepared = statements.get(name);
+            Prepared prepared = statements.get(name).current(backend);
             source = prepared.source();
             transactions.checkUsable(prepared.action());
             transactions.beforeDescribing();
-            prepared.describe(backend);
+            prepared.describe(backend, runner.borrowedColumns(prepared.action()));
+            return;
+        }
+        if (!portals.contains(name) && open.cursors.contains(name)) {
+            replies.rowDescription(
+                    ResultColumn.of(open.cursors.get(name).fields(), false), FormatCodes.TEXT);
             return;
         }
         Portal portal = portals.get(name);
@@ -231,7 +261,7 @@ public final class Conversation {
         } else {
             transactions.checkUsable(portal.prepared().action());
             transactions.beforeDescribing();
-            portal.describe();
+            portal.describe(runner::borrowedColumns);
         }
     }
 
@@ -246,7 +276,9 @@ public final class Conversation {
     }
 
     private void close(FrontendMessage message) {
-        (namesStatement(message) ? statements : portals).remove(message.string());
+        boolean isStatement = namesStatement(message);
+        String name = message.string();
+        (isStatement ? statements : portals.contains(name) ? portals : open.cursors).remove(name);
         replies.closeComplete();
     }
 

@@ -3,12 +3,12 @@ package io.coppice.postgres.query;
 import io.coppice.postgres.wire.ServerLimits;
 import io.coppice.postgres.wire.SqlStateException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 
-/// A connection's prepared statements or its portals, within a limit on their number and size. The
-/// unnamed one is replaced by the next.
+/// A connection's prepared statements, its portals or its cursors, within a limit on their number
+/// and size. The unnamed one is replaced by the next.
 final class Named<T> {
     private record Entry<T>(T value, int bytes) {}
 
@@ -49,6 +49,15 @@ final class Named<T> {
     static Named<Portal> portals(ServerLimits limits) {
         return new Named<>(
                 "portal", "34000", "42P03", limits.portals(), limits.messageBytes(), Portal::close);
+    }
+
+    static Named<Cursor> cursors(ServerLimits limits) {
+        return new Named<>(
+                "cursor", "34000", "42P03", limits.portals(), limits.messageBytes(), Cursor::close);
+    }
+
+    boolean contains(String name) {
+        return entries.containsKey(name);
     }
 
     void put(String name, T value, int size) {
@@ -92,6 +101,16 @@ final class Named<T> {
     }
 
     void clear() {
-        List.copyOf(entries.keySet()).forEach(this::remove);
+        removeIf(_ -> true);
+    }
+
+    void removeIf(Predicate<T> test) {
+        if (!entries.isEmpty()) {
+            entries.entrySet().stream()
+                    .filter(entry -> test.test(entry.getValue().value))
+                    .map(Map.Entry::getKey)
+                    .toList()
+                    .forEach(this::remove);
+        }
     }
 }

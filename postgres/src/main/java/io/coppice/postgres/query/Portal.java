@@ -17,6 +17,7 @@ import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.postgres.session.ConnectionState;
 import io.coppice.postgres.session.StatementClient;
 import io.coppice.postgres.value.BinaryValues;
+import io.coppice.postgres.value.Encoder;
 import io.coppice.postgres.value.ParameterReader;
 import io.coppice.postgres.value.TextValues;
 import io.coppice.postgres.wire.FormatCodes;
@@ -25,8 +26,10 @@ import io.coppice.sql.syntax.Statement;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.time.Duration;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +50,7 @@ final class Portal extends StatementClient {
     private Header header = Header.NEVER;
     private @Nullable List<ResultColumn> told;
     private @Nullable QueryCursor cursor;
+    private @Nullable Function<List<Field>, ResultWriter> diverted;
     private boolean started;
     private boolean hasRows;
     private long rowsSent;
@@ -81,7 +85,10 @@ final class Portal extends StatementClient {
         started = true;
     }
 
-    void describe() {
+    /// @param others the columns of a statement that takes its rows from a cursor or another
+    ///   statement
+    void describe(Function<ConnectionStatement, @Nullable List<ResultColumn>> others) {
+        told = told != null ? told : others.apply(prepared.action());
         if (told == null) {
             told = prepared.columns(backend, this::parameter);
         }
@@ -126,6 +133,16 @@ final class Portal extends StatementClient {
                                         outcome == null ? 0 : outcome.writtenRows()));
     }
 
+    FormatCodes wanted() {
+        return wanted;
+    }
+
+    /// Runs a query with this portal's parameters, and gives its rows to another.
+    Outcome run(ConnectionStatement.Run query, Function<List<Field>, ResultWriter> taker) {
+        diverted = taker;
+        return execute(query.command(), query.sql());
+    }
+
     void close() {
         if (cursor != null) {
             cursor.close();
@@ -163,6 +180,9 @@ final class Portal extends StatementClient {
 
     @Override
     public ResultWriter result(List<Field> fields, FormatSettings settings) {
+        if (diverted != null) {
+            return diverted.apply(fields);
+        }
         List<ResultColumn> actual = ResultColumn.of(fields, !values.isEmpty());
         wanted.check(actual.size());
         if (header != Header.NEVER) {
@@ -190,16 +210,18 @@ final class Portal extends StatementClient {
         hasRows = true;
         return new DataRowSink(
                 backend.wire(),
-                IntStream.range(0, fields.size())
-                        .mapToObj(i ->
-                                wanted.isBinary(i)
-                                        ? BinaryValues.of(
-                                                fields.get(i).type(),
-                                                columns.get(i).type(),
-                                                settings.zone())
-                                        : TextValues.of(fields.get(i).type(), settings.zone()))
-                        .toList(),
+                encoders(fields, columns, wanted, settings.zone()),
                 this::beforeRow);
+    }
+
+    static List<Encoder> encoders(
+            List<Field> fields, List<ResultColumn> told, FormatCodes formats, ZoneId zone) {
+        return IntStream.range(0, fields.size())
+                .mapToObj(i ->
+                        formats.isBinary(i)
+                                ? BinaryValues.of(fields.get(i).type(), told.get(i).type(), zone)
+                                : TextValues.of(fields.get(i).type(), zone))
+                .toList();
     }
 
     private void beforeRow() {

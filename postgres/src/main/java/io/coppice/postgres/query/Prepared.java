@@ -13,10 +13,12 @@ import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.postgres.script.PostgresScript;
 import io.coppice.postgres.session.ConnectionState;
 import io.coppice.postgres.session.StatementClient;
+import io.coppice.postgres.session.Variables;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.value.ParameterReader;
 import io.coppice.postgres.wire.FormatCodes;
 import io.coppice.postgres.wire.SqlStateException;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.Statement;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
@@ -34,18 +36,26 @@ final class Prepared {
 
     private final PostgresScript.@Nullable Entry source;
     private final ConnectionStatement action;
+    private final Dialect dialect;
     private final List<Optional<PostgresType>> types;
     private @Nullable List<ResultColumn> told;
 
     /// @param source null for an empty text
     Prepared(
             PostgresScript.@Nullable Entry source,
-            ConnectionStatement action,
-            List<Optional<PostgresType>> declared) {
+            List<Optional<PostgresType>> declared,
+            Variables variables,
+            Dialect dialect) {
         this.source = source;
-        this.action = action;
+        this.dialect = dialect;
+        this.action =
+                source == null
+                        ? new ConnectionStatement.Nothing()
+                        : PostgresScript.parse(source, variables::spelling, dialect);
         this.types = new ArrayList<>(declared);
-        while (source != null && types.size() < source.parameters()) {
+        while (source != null
+                && !(action instanceof ConnectionStatement.Prepare)
+                && types.size() < source.parameters()) {
             types.add(Optional.empty());
         }
     }
@@ -64,6 +74,12 @@ final class Prepared {
 
     PostgresScript.@Nullable Entry source() {
         return source;
+    }
+
+    /// The statement as the session reads it now, which after `SET dialect` is anew.
+    Prepared current(ConnectionState backend) {
+        Dialect now = backend.session().settings().dialect();
+        return now.equals(dialect) ? this : new Prepared(source, types, backend.variables(), now);
     }
 
     String sql() {
@@ -130,12 +146,17 @@ final class Prepared {
         }
     }
 
-    void describe(ConnectionState backend) {
+    /// Binds the statement, so that a fault in it is found now, and gives the columns of its
+    /// result.
+    List<ResultColumn> analyse(ConnectionState backend) {
         inferTypes(backend);
-        List<ResultColumn> columns =
-                columns(
-                        backend,
-                        (number, expected) -> ParameterReader.sample(type(number, expected)));
+        return columns(
+                backend, (number, expected) -> ParameterReader.sample(type(number, expected)));
+    }
+
+    /// @param given the columns, if they are another statement's or a cursor's
+    void describe(ConnectionState backend, @Nullable List<ResultColumn> given) {
+        List<ResultColumn> columns = given != null ? given : analyse(backend);
         backend.replies().parameterDescription(types.stream().map(Optional::orElseThrow).toList());
         tell(backend.replies(), columns, FormatCodes.TEXT);
     }
@@ -158,7 +179,8 @@ final class Prepared {
     /// The columns of the result, found without running the statement.
     List<ResultColumn> columns(ConnectionState backend, Values values) {
         List<ResultColumn> columns = new ArrayList<>();
-        if (action instanceof ConnectionStatement.Run run
+        if ((action instanceof ConnectionStatement.Declare cursor ? cursor.query() : action)
+                        instanceof ConnectionStatement.Run run
                 && (run.values().isEmpty() || !types.isEmpty())) {
             backend.session()
                     .describe(
@@ -187,6 +209,6 @@ final class Prepared {
                                 }
                             });
         }
-        return columns;
+        return action instanceof ConnectionStatement.Declare ? List.of() : columns;
     }
 }

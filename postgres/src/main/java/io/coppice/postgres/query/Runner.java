@@ -18,14 +18,23 @@ import io.coppice.sql.syntax.Statement;
 import java.io.InputStream;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /// Carries out a portal's action, and says that it is complete.
 final class Runner {
     private final ConnectionState backend;
     private final Transactions transactions;
     private final Named<Prepared> statements;
+    private final Cursors cursors;
+    private final PreparedBySql bySql;
 
-    Runner(ConnectionState backend, Transactions transactions, Named<Prepared> statements) {
+    Runner(
+            ConnectionState backend,
+            Transactions transactions,
+            Named<Prepared> statements,
+            OpenQueries open) {
+        this.cursors = new Cursors(backend, transactions, open);
+        this.bySql = new PreparedBySql(backend, statements);
         this.backend = backend;
         this.transactions = transactions;
         this.statements = statements;
@@ -44,18 +53,51 @@ final class Runner {
             return;
         }
         portal.start();
-        if (header == Portal.Header.ALWAYS) {
+        if (action instanceof ConnectionStatement.Execute execute) {
+            run(bySql.bound(execute, portal), 0, header, more);
+            return;
+        }
+        if (header == Portal.Header.ALWAYS
+                && !(action instanceof ConnectionStatement.Fetch fetch && fetch.sendsRows())) {
             backend.replies().noData();
         }
         if (action instanceof ConnectionStatement.Nothing) {
             backend.replies().emptyQuery();
         } else {
-            backend.replies().commandComplete(perform(action, portal.prepared().sql(), more));
+            backend.replies().commandComplete(perform(portal, header, more));
         }
     }
 
-    private String perform(ConnectionStatement action, String sql, BooleanSupplier more) {
+    /// The columns of a statement that takes its rows from a cursor or another statement, or else
+    /// null.
+    @Nullable List<ResultColumn> borrowedColumns(ConnectionStatement action) {
         return switch (action) {
+            case ConnectionStatement.Fetch fetch when fetch.sendsRows() ->
+                    cursors.columns(fetch.name());
+            case ConnectionStatement.Execute execute -> bySql.columns(execute);
+            default -> null;
+        };
+    }
+
+    private String perform(Portal portal, Portal.Header header, BooleanSupplier more) {
+        ConnectionStatement action = portal.prepared().action();
+        String sql = portal.prepared().sql();
+        return switch (action) {
+            case ConnectionStatement.Prepare prepare -> {
+                transactions.beforeDescribing();
+                bySql.prepare(prepare);
+                yield "PREPARE";
+            }
+            case ConnectionStatement.Declare declare -> {
+                cursors.declare(declare, portal, more);
+                yield "DECLARE CURSOR";
+            }
+            case ConnectionStatement.Fetch fetch ->
+                    (fetch.sendsRows() ? "FETCH " : "MOVE ") + cursors.fetch(fetch, portal, header);
+            case ConnectionStatement.Close close -> {
+                cursors.close(close.name());
+                yield close.name() == null ? "CLOSE CURSOR ALL" : "CLOSE CURSOR";
+            }
             case ConnectionStatement.CopyIn copy -> "COPY " + copyIn(copy, sql, more);
             case ConnectionStatement.CopyOut copy -> "COPY " + copyOut(copy, sql, more);
             case ConnectionStatement.Begin begin -> {
@@ -81,7 +123,7 @@ final class Runner {
                 yield "SET";
             }
             case ConnectionStatement.Set set -> {
-                backend.variables().set(set.name(), set.values());
+                backend.variables().set(set.name(), set.values(), set.local());
                 yield set.tag();
             }
             case ConnectionStatement.ResetAll _ -> {
@@ -94,6 +136,8 @@ final class Runner {
                             "25001", "DISCARD ALL cannot be part of a transaction block");
                 }
                 backend.variables().resetAll();
+                cursors.close(null);
+                backend.session().dropTemporaryTables();
                 statements.clear();
                 yield "DISCARD ALL";
             }
@@ -107,7 +151,9 @@ final class Runner {
                 statements.remove(name);
                 yield "DEALLOCATE";
             }
-            case ConnectionStatement.Run _, ConnectionStatement.Nothing _ ->
+            case ConnectionStatement.Run _,
+                    ConnectionStatement.Execute _,
+                    ConnectionStatement.Nothing _ ->
                     throw new IllegalArgumentException(action.toString());
         };
     }

@@ -3,7 +3,6 @@ package io.coppice.postgres.reply;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Vector;
 import io.coppice.formats.output.ResultWriter;
 import io.coppice.postgres.value.BinaryValues;
 import io.coppice.postgres.value.Encoder;
@@ -30,17 +29,22 @@ public final class DataRowSink implements ResultWriter {
 
     @Override
     public void write(Batch batch) {
-        Vector[] columns = batch.flat(scratch).columns().toArray(Vector[]::new);
+        Batch flat = batch.flat(scratch);
         for (int row = 0; row < batch.rows(); row++) {
             beforeRow.run();
-            TextBuffer out = wire.begin('D');
-            BigEndian.int16(out, columns.length);
-            for (int i = 0; i < columns.length; i++) {
-                BinaryValues.framed(encoders[i], columns[i], row, out);
-            }
-            wire.end();
+            writeRow(flat, row);
         }
         scratch.release(0);
+    }
+
+    /// Sends one row of a flat batch.
+    public void writeRow(Batch batch, int row) {
+        TextBuffer out = wire.begin('D');
+        BigEndian.int16(out, encoders.length);
+        for (int i = 0; i < encoders.length; i++) {
+            BinaryValues.framed(encoders[i], batch.column(i), row, out);
+        }
+        wire.end();
     }
 
     @Override

@@ -1,8 +1,8 @@
 package io.coppice.postgres.script;
 
 import io.coppice.core.error.ErrorCode;
-import io.coppice.postgres.dialect.PostgresDialect;
 import io.coppice.postgres.script.ConnectionStatement.CopyOption;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.parse.Lexemes;
@@ -31,9 +31,11 @@ final class ConnectionBuilder {
             "SELECT name, setting FROM pg_catalog.pg_settings ORDER BY lower(name)";
 
     private final String sql;
+    private final Dialect dialect;
     private final UnaryOperator<String> spelling;
 
-    ConnectionBuilder(String sql, UnaryOperator<String> spelling) {
+    ConnectionBuilder(String sql, UnaryOperator<String> spelling, Dialect dialect) {
+        this.dialect = dialect;
         this.sql = sql;
         this.spelling = spelling;
     }
@@ -58,7 +60,7 @@ final class ConnectionBuilder {
                     reset.ALL() != null
                             ? new ConnectionStatement.ResetAll()
                             : new ConnectionStatement.Set(
-                                    variable(reset.variable()), null, "RESET");
+                                    variable(reset.variable()), null, false, "RESET");
             case SqlParser.ShowVariableContext show ->
                     new ConnectionStatement.Run(
                             show.ALL() != null
@@ -73,8 +75,7 @@ final class ConnectionBuilder {
             case SqlParser.CopyQueryContext copy -> {
                 checkStream(copy.copyStream(), "STDOUT");
                 yield new ConnectionStatement.CopyOut(
-                        StatementBuilder.build(
-                                copy.query(), copy.settings(), PostgresDialect.POSTGRESQL),
+                        StatementBuilder.build(copy.query(), copy.settings(), dialect),
                         options(copy.copyOptions()));
             }
             case SqlParser.CopyTableContext copy -> copy(copy);
@@ -100,15 +101,23 @@ final class ConnectionBuilder {
         } else if (set.NAMES() != null) {
             name = "client_encoding";
         } else {
-            name = set.DATABASE() != null ? "search_path" : name(set.anyName());
+            name =
+                    set.DATABASE() != null
+                            ? "search_path"
+                            : set.anyName().stream()
+                                    .map(ConnectionBuilder::name)
+                                    .collect(Collectors.joining("."));
         }
         List<String> values = set.optionValue().stream().map(ConnectionBuilder::value).toList();
-        return new ConnectionStatement.Set(name, set.DEFAULT() != null ? null : values, "SET");
+        return new ConnectionStatement.Set(
+                name, set.DEFAULT() != null ? null : values, set.LOCAL() != null, "SET");
     }
 
     private static String variable(SqlParser.VariableContext variable) {
-        return variable.anyName() != null
-                ? name(variable.anyName())
+        return !variable.anyName().isEmpty()
+                ? variable.anyName().stream()
+                        .map(ConnectionBuilder::name)
+                        .collect(Collectors.joining("."))
                 : variable.ZONE() != null ? "TimeZone" : "transaction_isolation";
     }
 
@@ -174,7 +183,10 @@ final class ConnectionBuilder {
             } else if (option.FORCE() != null) {
                 options.add(new CopyOption("FORCE", ""));
             } else {
-                options.add(new CopyOption(name(option.anyName(0)), value(option.optionValue())));
+                options.add(
+                        new CopyOption(
+                                name(option.anyName(0)).toUpperCase(Locale.ROOT),
+                                value(option.optionValue())));
             }
         }
         return options;

@@ -2,8 +2,10 @@ package io.coppice.postgres.script;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.postgres.dialect.ClickHouseOnPostgresPort;
 import io.coppice.postgres.dialect.PostgresDialect;
 import io.coppice.postgres.dialect.PostgresScanner;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.parse.InsertClauses;
 import io.coppice.sql.parse.Lexemes;
@@ -15,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.antlr.v4.runtime.Token;
 
 /// Splits the text of a PostgreSQL client into statements, and parses them.
 public final class PostgresScript {
@@ -90,19 +93,25 @@ public final class PostgresScript {
     /// Parses a statement.
     ///
     /// @param spelling gives a variable's name as SHOW prints it
-    public static ConnectionStatement parse(Entry entry, UnaryOperator<String> spelling) {
+    /// @param session the dialect that will bind it
+    public static ConnectionStatement parse(
+            Entry entry, UnaryOperator<String> spelling, Dialect session) {
         String sql = entry.sql();
+        Dialect dialect = ClickHouseOnPostgresPort.reading(session);
+        if (CursorBuilder.VERBS.contains(firstWords(sql).getFirst())) {
+            return new CursorBuilder(entry, dialect)
+                    .build(query -> parse(query, spelling, session));
+        }
         ConnectionStatement statement =
                 isAboutConnection(sql)
-                        ? new ConnectionBuilder(sql, spelling)
+                        ? new ConnectionBuilder(sql, spelling, dialect)
                                 .build(
                                         Parser.parse(
                                                         sql,
-                                                        PostgresDialect.POSTGRESQL
-                                                                ::connectionTokens,
+                                                        text -> connectionTokens(text, dialect),
                                                         SqlParser::singleConnectionStatement)
                                                 .connectionStatement())
-                        : forEngine(sql);
+                        : forEngine(sql, dialect);
         if (entry.parameters() > 0
                 && !(statement instanceof ConnectionStatement.Run run
                         && takesParameters(run.command().statement()))) {
@@ -111,6 +120,11 @@ public final class PostgresScript {
                     "Only SELECT, INSERT, UPDATE, DELETE and EXPLAIN take parameters");
         }
         return statement;
+    }
+
+    private static List<Token> connectionTokens(String sql, Dialect dialect) {
+        List<Token> tokens = PostgresDialect.POSTGRESQL.connectionTokens(sql);
+        return dialect.isStandard() ? tokens : ClickHouseOnPostgresPort.own(tokens);
     }
 
     /// Any other statement might store the `$1`.
@@ -142,22 +156,13 @@ public final class PostgresScript {
                     "DEALLOCATE",
                     "COPY" ->
                     true;
-            case "DECLARE", "FETCH", "MOVE", "PREPARE", "EXECUTE" ->
-                    throw unsupported(
-                            verb
-                                    + " is not supported. Use the driver's prepared statements and fetch size");
+
             case "LISTEN", "NOTIFY", "UNLISTEN" -> throw unsupported(verb + " is not supported");
             case "SHOW" ->
                     second.equals("TIME")
                             || second.equals("TRANSACTION")
                             || (words.getLast().isEmpty() && !LISTINGS.contains(second));
-            case "SET" -> {
-                if (second.equals("LOCAL")) {
-                    throw unsupported(
-                            "SET LOCAL is not supported. Use SET, or SETTINGS at the end of a statement");
-                }
-                yield !setsSeveral(sql);
-            }
+            case "SET" -> !setsSeveral(sql);
             default -> false;
         };
     }
@@ -171,17 +176,17 @@ public final class PostgresScript {
         return assignments > 1;
     }
 
-    private static ConnectionStatement.Run forEngine(String sql) {
+    private static ConnectionStatement.Run forEngine(String sql, Dialect dialect) {
         PostgresScanner scanner = new PostgresScanner(sql, Position.START);
         if (!skipInsertHead(scanner)) {
-            Command command = Parser.command(sql, PostgresDialect.POSTGRESQL);
+            Command command = Parser.command(sql, dialect);
             if (command.format() != null) {
                 throw withFormat();
             }
             return new ConnectionStatement.Run(command, sql, "");
         }
         String head = sql.substring(0, scanner.end());
-        Command command = InsertClauses.head(head, PostgresDialect.POSTGRESQL);
+        Command command = InsertClauses.head(head, dialect);
         String rows = PostgresRows.read(sql, scanner);
         String clause = sql.substring(scanner.start());
         if (clause.isEmpty()) {
@@ -194,9 +199,7 @@ public final class PostgresScript {
         }
         return new ConnectionStatement.Run(
                 InsertClauses.joined(
-                        command,
-                        insert,
-                        InsertClauses.onConflict(clause, start, PostgresDialect.POSTGRESQL)),
+                        command, insert, InsertClauses.onConflict(clause, start, dialect)),
                 head + " ... " + clause,
                 rows);
     }

@@ -27,23 +27,34 @@ public final class Transactions {
 
     private static final int MOST_SAVEPOINTS = 10_000;
 
-    /// A place in the block, after so many statements that write.
-    private record Savepoint(String name, long writes) {}
+    /// A place in the block, after so many changes of settings and so many portals.
+    private record Savepoint(String name, int sets, long portals) {}
+
+    /// The connection's portals and cursors.
+    public interface Portals {
+        /// How many have been opened so far.
+        long opened();
+
+        /// Closes those that were opened after so many.
+        void closeAfter(long count);
+
+        /// Closes those that do not outlive the transaction.
+        void end(boolean committed);
+    }
 
     private final ConnectionState backend;
     private final EngineSession session;
     private final Variables variables;
-    private final Runnable closePortals;
+    private final Portals portals;
     private Block block = Block.NONE;
     private @Nullable Statement previous;
     private final List<Savepoint> savepoints = new ArrayList<>();
-    private long writes;
 
-    public Transactions(ConnectionState backend, Runnable closePortals) {
+    public Transactions(ConnectionState backend, Portals portals) {
         this.backend = backend;
         this.session = backend.session();
         this.variables = backend.variables();
-        this.closePortals = closePortals;
+        this.portals = portals;
     }
 
     /// Idle, in a transaction block, or in one that has failed.
@@ -58,7 +69,7 @@ public final class Transactions {
                 && !(action instanceof ConnectionStatement.Nothing)) {
             throw new SqlStateException(
                     "25P02",
-                    "An earlier statement of this transaction block failed, and the block was undone. End it with ROLLBACK");
+                    "An earlier statement of this transaction block failed. End it with ROLLBACK, or roll back to a savepoint");
         }
     }
 
@@ -80,7 +91,6 @@ public final class Transactions {
             if (block == Block.NONE && more.getAsBoolean()) {
                 open(Block.IMPLICIT);
             }
-            writes++;
         }
         // Moving up replays the block's changes, which a batch of inserts cannot afford for each
         // row.
@@ -110,7 +120,6 @@ public final class Transactions {
         engine(new Statement.Begin(), "BEGIN");
         block = kind;
         previous = null;
-        writes = 0;
     }
 
     public void setModes(ConnectionStatement.Modes modes, boolean lasting) {
@@ -132,35 +141,36 @@ public final class Transactions {
                             + MOST_SAVEPOINTS
                             + " savepoints, with names of up to 1024 characters");
         }
-        savepoints.add(new Savepoint(name, writes));
+        session.save();
+        previous = null;
+        savepoints.add(new Savepoint(name, variables.history().size(), portals.opened()));
     }
 
     public void release(String name) {
-        savepoints.subList(indexOf(name), savepoints.size()).clear();
+        keepSavepoints(indexOf(name));
     }
 
-    /// The engine undoes a whole block or nothing. That is enough if the block wrote nothing before
-    /// the savepoint, or nothing after it and has not failed.
+    private void keepSavepoints(int count) {
+        savepoints.subList(count, savepoints.size()).clear();
+        session.keepSavepoints(count);
+    }
+
     public void rollBackTo(String name) {
-        int index = indexOf(name);
-        long kept = savepoints.get(index).writes;
-        if (session.blockFailed() || writes > kept) {
-            if (kept > 0 || variables.keepsSnapshot()) {
-                throw SqlStateException.unsupported(
-                        "Only a whole transaction block can be undone, and the savepoint "
-                                + name
-                                + " would keep a part of it. End the block with ROLLBACK");
-            }
-            closePortals.run();
-            engine(new Statement.Rollback(), "ROLLBACK");
-            open(Block.EXPLICIT);
-        }
-        savepoints.subList(index + 1, savepoints.size()).clear();
+        keepSavepoints(indexOf(name) + 1);
+        portals.closeAfter(savepoints.getLast().portals);
+        session.rollBackToSavepoint();
+        variables.history().keep(savepoints.getLast().sets);
+        previous = null;
+    }
+
+    /// Whether BEGIN has opened a block.
+    public boolean inBlock() {
+        return block == Block.EXPLICIT;
     }
 
     private int indexOf(String name) {
         for (int i = savepoints.size() - 1; i >= 0; i--) {
-            if (savepoints.get(i).name.equalsIgnoreCase(name)) {
+            if (savepoints.get(i).name.equals(name)) {
                 return i;
             }
         }
@@ -188,7 +198,7 @@ public final class Transactions {
 
     public void fail() {
         if (block == Block.EXPLICIT) {
-            closePortals.run();
+            portals.closeAfter(savepoints.isEmpty() ? 0 : savepoints.getLast().portals);
             session.failBlock();
         } else {
             close(false);
@@ -196,11 +206,11 @@ public final class Transactions {
     }
 
     private void close(boolean commits) {
-        closePortals.run();
+        portals.end(commits);
         boolean wasOpen = block != Block.NONE;
         block = Block.NONE;
         savepoints.clear();
-        variables.endTransaction();
+        variables.endTransaction(commits);
         if (wasOpen) {
             engine(
                     commits ? new Statement.Commit() : new Statement.Rollback(),

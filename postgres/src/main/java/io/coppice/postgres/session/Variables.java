@@ -8,6 +8,7 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
+import io.coppice.engine.settings.Settings;
 import io.coppice.postgres.catalog.PostgresCatalog;
 import io.coppice.postgres.catalog.PostgresFunctions;
 import io.coppice.postgres.reply.Replies;
@@ -89,7 +90,8 @@ public final class Variables {
     private final Map<String, String> fixed;
     private final Map<String, String> values = new HashMap<>();
     private final Map<String, String> initialValues;
-    private final Map<String, String> initialSettings;
+    private final Settings initialSettings;
+    private final SetHistory history = new SetHistory(this::saved);
     private final String initialDatabase;
     private final Map<String, String> reported = new HashMap<>();
     private ConnectionStatement.Modes modes = new ConnectionStatement.Modes(null, null);
@@ -116,9 +118,9 @@ public final class Variables {
                         Map.entry("server_version_num", "140000"),
                         Map.entry("session_authorization", user.name()));
         KNOWN.values().forEach(variable -> values.put(variable.name, variable.initial));
-        given.forEach((name, value) -> set(name, List.of(value)));
+        given.forEach((name, value) -> change(name, List.of(value)));
         this.initialValues = Map.copyOf(values);
-        this.initialSettings = settings();
+        this.initialSettings = session.settings();
         this.initialDatabase = session.database();
     }
 
@@ -169,7 +171,29 @@ public final class Variables {
     /// Changes a variable.
     ///
     /// @param given null for the value that the connection began with
-    public void set(String name, @Nullable List<String> given) {
+    /// @param local whether only until the transaction ends
+    public void set(String name, @Nullable List<String> given, boolean local) {
+        history.run(() -> change(name, given), local);
+    }
+
+    SetHistory history() {
+        return history;
+    }
+
+    private Runnable saved() {
+        Map<String, String> own = Map.copyOf(values);
+        Settings settings = session.settings();
+        String database = session.database();
+        return () -> restore(own, settings, database);
+    }
+
+    private void restore(Map<String, String> own, Settings settings, String database) {
+        values.clear();
+        values.putAll(own);
+        session.restore(settings, database);
+    }
+
+    private void change(String name, @Nullable List<String> given) {
         String key = name.toLowerCase(Locale.ROOT);
         String value = given == null ? null : String.join(", ", given);
         Variable variable = KNOWN.get(key);
@@ -199,13 +223,14 @@ public final class Variables {
     }
 
     private void setSetting(String name, @Nullable String value) {
-        session.set(Map.of(name, value != null ? value : initialSettings.getOrDefault(name, "")));
+        session.set(
+                Map.of(
+                        name,
+                        value != null ? value : initialSettings.value(KnownSettings.named(name))));
     }
 
     public void resetAll() {
-        session.set(initialSettings);
-        session.use(initialDatabase);
-        values.putAll(initialValues);
+        history.run(() -> restore(initialValues, initialSettings, initialDatabase), false);
     }
 
     private static String checked(Variable variable, String value) {
@@ -336,7 +361,8 @@ public final class Variables {
         }
     }
 
-    void endTransaction() {
+    void endTransaction(boolean committed) {
+        history.end(committed);
         modes = new ConnectionStatement.Modes(null, null);
     }
 

@@ -6,6 +6,7 @@ import java.util.List;
 /// Which values of a row are binary: one choice for all, or one for each.
 public record FormatCodes(List<Boolean> binary) {
     public static final FormatCodes TEXT = new FormatCodes(List.of());
+    public static final FormatCodes BINARY = new FormatCodes(List.of(true));
 
     public static FormatCodes read(FrontendMessage message) {
         List<Boolean> binary = new ArrayList<>();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.postgres.dialect.PostgresDialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Quoting;
@@ -18,7 +19,8 @@ class PostgresScriptTest {
     private static ConnectionStatement parsed(String text) {
         List<PostgresScript.Entry> statements = PostgresScript.split(text);
         assertThat(statements).hasSize(1);
-        return PostgresScript.parse(statements.getFirst(), name -> name);
+        return PostgresScript.parse(
+                statements.getFirst(), name -> name, PostgresDialect.POSTGRESQL);
     }
 
     private static String printedQuery(String text) {
@@ -42,7 +44,7 @@ class PostgresScriptTest {
                 .isEqualToNormalizingWhitespace(
                         "(1, 'a;', NULL, $1), (-2.5, '1'::int, DEFAULT, {'k': 1})");
         assertThat(rows("(ARRAY['a', 'b'], 'x' ~ 'y','\\') ON CONFLICT DO NOTHING"))
-                .isEqualTo("(['a', 'b'],match('x', 'y'), '\\\\' )");
+                .isEqualTo("(['a', 'b'],`~`('x', 'y'), '\\\\' )");
     }
 
     @Test
@@ -67,7 +69,9 @@ class PostgresScriptTest {
         assertThat(parsed("RELEASE savepoint"))
                 .isEqualTo(new ConnectionStatement.Release("savepoint"));
         assertThat(parsed("SET SESSION a TO on, -5s, \"B\", 'c'"))
-                .isEqualTo(new ConnectionStatement.Set("a", List.of("on", "-5s", "B", "c"), "SET"));
+                .isEqualTo(
+                        new ConnectionStatement.Set(
+                                "a", List.of("on", "-5s", "B", "c"), false, "SET"));
         ConnectionStatement.CopyOut copy =
                 (ConnectionStatement.CopyOut)
                         parsed(
@@ -114,22 +118,15 @@ class PostgresScriptTest {
     void readsEscapesAndOperators() {
         assertThat(printed("E'\\101\\x42\\u00e9\\ud83d\\ude00\\a'")).isEqualTo("'ABé😀a'");
         assertThat(printed("a OPERATOR(pg_catalog.!~~) 'x' COLLATE \"C\" /* ; /* */ */"))
-                .isEqualTo("a NOT LIKE 'x'");
+                .isEqualTo("`!~~`(a, collate('x', 'C'))");
         assertThat(printed("pg_catalog.f(a) <> ALL (ARRAY[$2])"))
-                .isEqualTo("f(a) NOT IN anyOf([$2])");
+                .isEqualTo("quantifiedAll('notEquals', f(a), [$2])");
     }
 
     @Test
     void refusesWhatTheGrammarWouldReadOtherwise() {
-        for (String text :
-                List.of(
-                        "5 # 3",
-                        "`a'`",
-                        "a > ANY (b)",
-                        "'open",
-                        "/* open",
-                        "$0",
-                        "a OPERATOR(--) b")) {
+        for (String text : List.of("`a'`", "'open", "/* open", "$0", "a OPERATOR(--) b")) {
+
             assertThatThrownBy(() -> printed(text)).as(text).isInstanceOf(CoppiceException.class);
         }
     }

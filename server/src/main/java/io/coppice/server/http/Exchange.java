@@ -2,6 +2,8 @@ package io.coppice.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
 import io.coppice.engine.access.User;
@@ -17,6 +19,7 @@ import io.coppice.engine.spi.Failures;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.OutputFormat;
 import io.coppice.formats.output.ResultWriter;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.QueryParameters;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.syntax.Limits;
@@ -132,7 +135,7 @@ final class Exchange implements Client {
     private Supplier<Outcome> start(EngineSession session) {
         Script.Entry entry;
         try {
-            entry = readStatement();
+            entry = readStatement(session.settings().with(parameters.settings()).dialect());
         } catch (IOException | RuntimeException failure) {
             session.failBlock();
             throw Failures.coded(failure);
@@ -151,7 +154,7 @@ final class Exchange implements Client {
 
     /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the
     /// data.
-    private Script.Entry readStatement() throws IOException {
+    private Script.Entry readStatement(Dialect dialect) throws IOException {
         TextBuffer head = new TextBuffer();
         InputStream text = parameters.codings().decoded(body);
         byte[] first = text.readNBytes(FIRST_READ_BYTES);
@@ -165,10 +168,15 @@ final class Exchange implements Client {
             head.append(text.readNBytes(Math.max(0, HEAD_BYTES - head.size())));
         }
         boolean complete = head.size() < HEAD_BYTES;
+        if (!parameters.values().isEmpty() && dialect.isStandard()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "Parameters such as {name:Type} belong to ClickHouse's dialect");
+        }
         if (!parameters.values().isEmpty()) {
             head = QueryParameters.fill(head, parameters.values());
         }
-        Script.Entry entry = Script.single(head.bytes(), head.size(), complete);
+        Script.Entry entry = Script.single(head.bytes(), head.size(), complete, dialect);
         InputStream start =
                 new ByteArrayInputStream(
                         head.bytes(),

@@ -281,13 +281,19 @@ final class Binding {
         replaced.put(mention, table);
     }
 
-    Environment.Stored find(String database, TableName name) {
+    Environment.Stored find(String given, TableName name) {
+        String database = databaseOf(given, name);
         Table table = replaced.get(name);
         return table != null
                 ? new Environment.StoredTable(table)
                 : found.computeIfAbsent(
                         List.of(database, name.name()),
                         _ -> environment.find(database, name.name()));
+    }
+
+    /// The database of a table, given the one that its name has or implies.
+    String databaseOf(String given, TableName name) {
+        return environment.databaseOf(name, name.database() == null ? given : database, inView);
     }
 
     @Nullable Table asFinal(Table table) {

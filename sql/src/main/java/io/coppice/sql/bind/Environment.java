@@ -14,6 +14,7 @@ import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +48,14 @@ public interface Environment {
     /// Finds a table or a view, or throws an error for the user: the binder adds the position.
     /// [Names#match] has the rule for letter case.
     Stored find(String database, String name);
+
+    /// The database in which a name is looked for.
+    ///
+    /// @param current that of the statement, or of the view that is being read
+    /// @param inView whether a stored query has the name, which then means no temporary table
+    default String databaseOf(TableName name, String current, boolean inView) {
+        return name.databaseOr(current);
+    }
 
     /// Finds a table's past rows, for FOR SYSTEM_TIME.
     default Stored findVersioned(

@@ -368,6 +368,9 @@ final class ExpressionBinder {
         if (name.equals(ExpressionSyntax.IN_DIALECT)) {
             return inDialect(call);
         }
+        if (binding.typing() == null && isStandardOperator(name)) {
+            return binding.inDialect(Dialect.named(Dialect.STANDARD), () -> call(call));
+        }
         Typing typing = binding.typing();
         Typing.Role role = typing == null ? null : typing.role(name);
         if (typing != null && role != null) {
@@ -408,6 +411,13 @@ final class ExpressionBinder {
         }
         Expression result = binding.call(identity, position, arguments);
         return typing == null ? result : typing.borrowed(identity, result);
+    }
+
+    /// Whether a name is that of an operator that only the standard's dialect has.
+    private static boolean isStandardOperator(String name) {
+        return (!Character.isLetter(name.charAt(0)) && name.charAt(0) != '_')
+                || name.equals(ExpressionSyntax.QUANTIFIED_ANY)
+                || name.equals(ExpressionSyntax.QUANTIFIED_ALL);
     }
 
     /// Binds a call of a function that is written in SQL.

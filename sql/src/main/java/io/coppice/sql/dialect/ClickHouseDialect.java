@@ -4,6 +4,7 @@ import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,11 @@ public record ClickHouseDialect() implements Dialect {
     @Override
     public String spelled(String canonical) {
         return canonical;
+    }
+
+    @Override
+    public @Nullable IntUnaryOperator statementEnds(byte[] script, int length) {
+        return null;
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.function.IntUnaryOperator;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,10 @@ public interface Dialect {
 
     /// Cuts text into the grammar's tokens. They end with EOF, or with one that cannot be read.
     List<Token> tokens(String sql, Position start);
+
+    /// Finds where statements end, for a dialect that does not quote as ClickHouse's does. From a
+    /// statement's first byte in a script, it gives the place of its `;`, or the script's length.
+    @Nullable IntUnaryOperator statementEnds(byte[] script, int length);
 
     /// Canonical text, spelled so that a session of this dialect reads the same tokens from it.
     String spelled(String canonical);

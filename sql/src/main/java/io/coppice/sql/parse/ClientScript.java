@@ -6,9 +6,11 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.sql.dialect.Dialect;
 import java.io.ByteArrayInputStream;
 import java.io.InputStream;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +52,7 @@ public final class ClientScript {
     private final Script script;
     private final ScriptCursor cursor;
     private final UnaryOperator<String> formatOfFile;
+    private Dialect dialect = Dialect.CLICKHOUSE;
 
     /// @param text is written over
     /// @param formatOfFile names the format of an INFILE whose statement does not
@@ -60,18 +63,34 @@ public final class ClientScript {
         cursor = script.cursor();
     }
 
+    /// Has the statements from here on read in a dialect.
+    public ClientScript in(Dialect chosen) {
+        dialect = chosen;
+        Script _ = script.in(chosen);
+        return this;
+    }
+
     public boolean hasNext() {
         return script.hasNext();
     }
 
     /// Whether typed text ends in `;` or `\G`, outside quotes and comments.
-    public static boolean isComplete(String typed) {
+    public static boolean isComplete(String typed, Dialect dialect) {
         byte[] bytes = typed.getBytes(UTF_8);
+        IntUnaryOperator ends = dialect.statementEnds(bytes, bytes.length);
+        int start = 0;
+        while (ends != null && start < bytes.length && ends.applyAsInt(start) < bytes.length) {
+            start = ends.applyAsInt(start) + 1;
+        }
         ScriptCursor words = new ScriptCursor(bytes, bytes.length);
+        words.moveTo(start);
         String last = ";";
         for (words.skipBlanks(); !words.atEnd(); words.skipBlanks()) {
             String word = words.nextWord();
-            last = last.equals("\\") && word.equals("G") ? ";" : word;
+            last =
+                    last.equals("\\") && word.equals("G")
+                            ? ";"
+                            : ends != null && word.equals(";") ? "" : word;
         }
         return last.equals(";");
     }
@@ -111,7 +130,7 @@ public final class ClientScript {
                                             : "\nFORMAT " + formatOfFile.apply(input.path)))
                             .getBytes(UTF_8);
             return new Step(
-                    Script.single(alone, alone.length, true),
+                    Script.single(alone, alone.length, true, dialect),
                     alone,
                     0,
                     alone.length,

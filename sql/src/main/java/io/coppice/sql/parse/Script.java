@@ -8,6 +8,7 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Statement;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.function.IntUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /// Reads the statements of a text one at a time, so that each can run before the next is parsed.
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /// that holds only `;`, and in a single statement it runs to the end of the text.
 public final class Script {
     /// A statement, its SQL, and where its data lies: an empty range if it has none.
-    public record Entry(Command command, String sql, int dataStart, int dataEnd) {
+    public record Entry(Command command, String sql, Dialect dialect, int dataStart, int dataEnd) {
         public boolean hasData() {
             return dataEnd > dataStart;
         }
@@ -27,6 +28,8 @@ public final class Script {
     private final byte[] text;
     private final int length;
     private final ScriptCursor cursor;
+    private Dialect dialect = Dialect.CLICKHOUSE;
+    private @Nullable IntUnaryOperator statementEnds;
     private int counted;
     private int line = 1;
     private int column = 1;
@@ -42,13 +45,26 @@ public final class Script {
         return new Script(text, text.length);
     }
 
+    /// Has the statements from here on read in a dialect.
+    public Script in(Dialect chosen) {
+        if (!chosen.equals(dialect)) {
+            dialect = chosen;
+            statementEnds = chosen.statementEnds(text, length);
+        }
+        return this;
+    }
+
+    public static Entry single(byte[] text, int length, boolean complete) {
+        return single(text, length, complete, Dialect.CLICKHOUSE);
+    }
+
     /// The one statement in the first `length` bytes. A second statement is refused.
     ///
     /// If the text goes on beyond these bytes, pass `complete = false` and more than
     /// [Limits#STATEMENT_BYTES] of them. The statement must then be an INSERT with data, which
     /// starts at `dataStart` and runs through the rest of the text, a closing `;` included.
-    public static Entry single(byte[] text, int length, boolean complete) {
-        Script script = new Script(text, length);
+    public static Entry single(byte[] text, int length, boolean complete, Dialect dialect) {
+        Script script = new Script(text, length).in(dialect);
         if (!script.hasNext()) {
             throw complete
                     ? Position.START.error(ErrorCode.SYNTAX_ERROR, "The query is empty.")
@@ -96,7 +112,12 @@ public final class Script {
         Position position = position(start);
         long limit = (long) start + Limits.STATEMENT_BYTES;
         String format = skipInsertHead(limit);
-        if (format == null) {
+        if (statementEnds != null
+                && (format == null || (format.equals("VALUES") && !isLastWord()))) {
+            // The format Values has ClickHouse's literals.
+            format = null;
+            cursor.moveTo(statementEnds.applyAsInt(start));
+        } else if (format == null) {
             cursor.moveTo(start);
             cursor.skipToSemicolon(limit);
         }
@@ -122,18 +143,27 @@ public final class Script {
         String sql = new String(text, start, end - start, StandardCharsets.UTF_8).stripTrailing();
         Command command =
                 format != null && position.equals(Position.START)
-                        ? InsertClauses.head(sql, Dialect.CLICKHOUSE)
-                        : Parser.command(sql, position, Dialect.CLICKHOUSE);
+                        ? InsertClauses.head(sql, dialect)
+                        : Parser.command(sql, position, dialect);
         if (clauseStart < 0
                 || !(command.statement() instanceof Statement.InsertData insert)
                 || insert.onConflict() != null) {
-            return new Entry(command, sql, dataStart, cursor.offset());
+            return new Entry(command, sql, dialect, dataStart, cursor.offset());
         }
         return new Entry(
                 InsertClauses.joined(command, insert, onConflict(clauseStart)),
                 sql + " ... " + textFrom(clauseStart),
+                dialect,
                 dataStart,
                 clauseStart);
+    }
+
+    private boolean isLastWord() {
+        int end = cursor.offset();
+        cursor.skipBlanks();
+        boolean last = cursor.atEnd() || cursor.at(';');
+        cursor.moveTo(end);
+        return last;
     }
 
     private Statement.OnConflict onConflict(int start) {

@@ -195,6 +195,27 @@ public final class Transaction implements AutoCloseable {
                         table.id(), id, partition, table.schema().storedColumns(), rows));
     }
 
+    /// A place among a transaction's changes.
+    public record Savepoint(int changes, int parts, long inlineBytes) {}
+
+    public synchronized Savepoint savepoint() {
+        return new Savepoint(changes.size(), staged.size(), inlineBytes);
+    }
+
+    /// Forgets what was staged after a savepoint. The locks stay.
+    public synchronized void rollBackTo(Savepoint savepoint) {
+        if (changes.size() > savepoint.changes) {
+            changes.subList(savepoint.changes, changes.size()).clear();
+            List<DiskPart> dropped = staged.subList(savepoint.parts, staged.size());
+            dropped.forEach(DiskPart::delete);
+            dropped.clear();
+            inlineBytes = savepoint.inlineBytes;
+            openMemtables.clear();
+            view = base;
+            changesInView = 0;
+        }
+    }
+
     /// The size of the rows that it has staged inline.
     public synchronized long inlineBytes() {
         return inlineBytes;

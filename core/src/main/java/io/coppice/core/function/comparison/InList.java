@@ -64,7 +64,8 @@ final class InList {
                     .set(
                             1,
                             new Literal(
-                                    DataType.array(type.withNullable(true)),
+                                    DataType.array(
+                                            type.withNullable(call.type(1).element().nullable())),
                                     requireNonNull(call.constant(1)).value()));
         }
         Vector items =

@@ -1,5 +1,6 @@
 // The editor's statements share a session, so that USE, SET and BEGIN hold from one to the next.
 import { SqlError, newId } from "../sql/client.js";
+import { follow } from "../sql/statements.js";
 import { pause } from "../ui/panels.js";
 
 /** @import { Client } from "../sql/client.js" */
@@ -45,7 +46,9 @@ export class Session {
   async #sendWhenFree(sql, parameters, signal) {
     for (let tries = 1; ; tries++) {
       try {
-        return await this.client.until(signal).send(sql, { ...this.#parameters, ...parameters });
+        const response = await this.client.until(signal).send(sql, { ...this.#parameters, ...parameters });
+        follow(sql);
+        return response;
       } catch (error) {
         // A cancelled statement holds the session for a moment longer.
         if (!(error instanceof SqlError && error.code === "SESSION_IS_LOCKED") || tries === TRIES) {

@@ -89,7 +89,12 @@ export class Client {
    * @returns {Promise<R[]>}
    */
   async rows(sql, parameters = {}) {
-    const response = await this.send(sql, { default_format: "JSONEachRow", log_queries: "0", ...parameters });
+    const response = await this.send(sql, {
+      default_format: "JSONEachRow",
+      log_queries: "0",
+      dialect: "clickhouse",
+      ...parameters,
+    });
     const lines = (await response.text()).split("\n");
     return lines.filter(Boolean).map((line) => JSON.parse(line));
   }

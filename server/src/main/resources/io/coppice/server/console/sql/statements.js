@@ -2,6 +2,30 @@
 
 const TOKEN = /'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?|"(?:[^"\\]|\\.)*"?|(?:--|# |#!)[^\n]*|\/\*|\w+|\S/gs;
 
+// In PostgreSQL's dialect a backslash escapes only after E, dollars quote, and # is an operator.
+const STANDARD_TOKEN = /\be'(?:[^'\\]|\\.)*'?|'[^']*'?|`[^`]*`?|"[^"]*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|--[^\n]*|\/\*|[\w$]+|\S/gis;
+const SETS_DIALECT = /^(?:\s|--[^\n]*\n)*SET\b.*\bdialect\s*=\s*'?(\w*)/is;
+
+let sessionTokens = TOKEN;
+
+/**
+ * The tokens of the statements that follow one.
+ * @param {string} sql
+ * @param {RegExp} before
+ */
+function tokensAfter(sql, before) {
+  const dialect = SETS_DIALECT.exec(sql)?.[1].toLowerCase();
+  return dialect === undefined ? before : dialect === "postgresql" ? STANDARD_TOKEN : TOKEN;
+}
+
+/**
+ * Notes that the session has run a statement, which may have changed its dialect.
+ * @param {string} sql
+ */
+export function follow(sql) {
+  sessionTokens = tokensAfter(sql, sessionTokens);
+}
+
 /**
  * Block comments nest.
  * @param {string} script
@@ -39,10 +63,12 @@ export function statements(script) {
     from = -1;
     verb = "";
   }
-  const tokens = new RegExp(TOKEN);
+  let tokens = new RegExp(sessionTokens);
   for (let token = tokens.exec(script); token; token = tokens.exec(script)) {
     from = from < 0 ? token.index : from;
     if (token[0] === ";") {
+      tokens = new RegExp(tokensAfter(script.slice(from, token.index), tokens));
+      tokens.lastIndex = token.index + 1;
       end(token.index);
     } else if (token[0] === "/*") {
       tokens.lastIndex = endOfComment(script, tokens.lastIndex);
