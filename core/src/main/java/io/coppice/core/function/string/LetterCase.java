@@ -11,15 +11,37 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.function.UnaryOperator;
 
 /// Puts letters in lower or in upper case.
-final class LetterCase {
+public final class LetterCase {
     private static final long ONES = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = ONES << 7;
 
     private LetterCase() {}
 
     static Expression bind(CallSite call, boolean upper, boolean allLetters) {
+        return bind(call, upper, allLetters, text -> map(text, upper));
+    }
+
+    /// Changes each character by itself into one other, so `ß` has no upper case.
+    public static Expression bindSimple(CallSite call, boolean upper) {
+        return bind(
+                call,
+                upper,
+                true,
+                text -> {
+                    int[] mapped =
+                            text.codePoints()
+                                    .map(upper ? Character::toUpperCase : Character::toLowerCase)
+                                    .toArray();
+                    return new String(mapped, 0, mapped.length);
+                });
+    }
+
+    /// @param rare maps the texts with a character that the table lacks
+    private static Expression bind(
+            CallSite call, boolean upper, boolean allLetters, UnaryOperator<String> rare) {
         return call.returns(DataType.STRING)
                 .costs(10)
                 .computes((arguments, rows, scratch) -> {
@@ -39,7 +61,7 @@ final class LetterCase {
                                 if (!Utf8.isAscii(bytes, offsets[row], offsets[row + 1])
                                         && !mapInPlace(out.bytes(), start, out.size(), upper)) {
                                     out.resize(start);
-                                    out.append(map(mapped.string(row), upper));
+                                    out.append(rare.apply(mapped.string(row)));
                                 }
                             });
                 })

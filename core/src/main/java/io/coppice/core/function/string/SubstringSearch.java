@@ -10,7 +10,7 @@ import io.coppice.core.vector.Scratch;
 import java.util.Arrays;
 
 /// Finds a substring, looking at eight places at once for its first, middle and last byte.
-final class SubstringSearch {
+public final class SubstringSearch {
     private static final long ONES = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
@@ -21,12 +21,12 @@ final class SubstringSearch {
 
     private SubstringSearch() {}
 
-    static int find(byte[] text, int from, int to, byte[] needle) {
+    public static int find(byte[] text, int from, int to, byte[] needle) {
         return find(text, from, to, needle, 0, needle.length);
     }
 
     /// The first place in `[from, to)` at which the needle lies whole, or -1.
-    static int find(byte[] text, int from, int to, byte[] needle, int start, int end) {
+    public static int find(byte[] text, int from, int to, byte[] needle, int start, int end) {
         int length = end - start;
         if (length == 0) {
             return from <= to ? from : -1;

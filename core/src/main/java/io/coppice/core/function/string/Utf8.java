@@ -4,20 +4,20 @@ import io.coppice.core.text.Words;
 
 /// Steps through UTF-8 by its lead bytes. Invalid text is no error: a stray byte counts as a
 /// character.
-final class Utf8 {
+public final class Utf8 {
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
     private Utf8() {}
 
     /// Where the character at `at` ends.
-    static int next(byte[] text, int at, int end) {
+    public static int next(byte[] text, int at, int end) {
         return text[at] >= (byte) 0xC0 && text[at] < 0
                 ? Math.min(end, at + Math.min(4, Integer.numberOfLeadingZeros(~text[at] << 24)))
                 : at + 1;
     }
 
     /// Where `count` characters from `from` end, at `end` at the latest.
-    static int skip(byte[] text, int from, int end, long count) {
+    public static int skip(byte[] text, int from, int end, long count) {
         int at = from;
         for (long left = count; left > 0 && at < end; ) {
             int plain = (int) Math.min(left, asciiRun(text, at, end));
@@ -27,7 +27,7 @@ final class Utf8 {
         return at;
     }
 
-    static int count(byte[] text, int from, int end) {
+    public static int count(byte[] text, int from, int end) {
         int count = 0;
         for (int at = from; at < end; ) {
             int plain = asciiRun(text, at, end);
@@ -46,11 +46,11 @@ final class Utf8 {
                 end - at, Long.numberOfTrailingZeros(Words.getLong(text, at) & HIGH_BITS) >>> 3);
     }
 
-    static boolean isAscii(byte[] text) {
+    public static boolean isAscii(byte[] text) {
         return isAscii(text, 0, text.length);
     }
 
-    static boolean isAscii(byte[] text, int from, int to) {
+    public static boolean isAscii(byte[] text, int from, int to) {
         long seen = 0;
         int at = from;
         for (; at <= to - 8; at += 8) {
