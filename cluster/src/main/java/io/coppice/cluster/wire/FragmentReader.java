@@ -90,7 +90,11 @@ public final class FragmentReader {
                     new Plan.Limit(inputs.getFirst(), source.readNumber(), source.readNumber());
             case UNNEST ->
                     new Plan.Unnest(
-                            inputs.getFirst(), columns(), assignments(), source.readBoolean());
+                            inputs.getFirst(),
+                            columns(),
+                            assignments(),
+                            source.readBoolean(),
+                            source.readBoolean());
             case EXPAND ->
                     new Plan.Expand(
                             inputs.getFirst(), source.readList(expressions::readAll), columns());

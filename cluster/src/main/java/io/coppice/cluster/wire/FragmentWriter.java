@@ -144,6 +144,7 @@ public final class FragmentWriter {
                 expressions.writeAll(unnest.passed());
                 write(unnest.arrays());
                 sink.writeBoolean(unnest.keepsEmpty());
+                sink.writeBoolean(unnest.pads());
             }
             case Plan.Expand expand -> {
                 start(Fragment.Node.EXPAND, plan);

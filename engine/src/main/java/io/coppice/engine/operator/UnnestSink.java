@@ -16,7 +16,9 @@ import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// ARRAY JOIN and `arrayJoin`, for one thread. However long the arrays, it passes on batches of the
 /// usual size.
@@ -36,9 +38,15 @@ final class UnnestSink implements Sink {
     @Override
     public void accept(Batch batch, Worker worker) {
         Scratch scratch = worker.scratch();
+        List<ListVector> given =
+                arrays.evaluate(batch, scratch).columns().stream()
+                        .map(array -> array.asList(scratch))
+                        .toList();
+        int[] least = leastLengths(given, batch.rows(), scratch);
         List<ListVector> lists = new ArrayList<>();
-        for (Vector array : arrays.evaluate(batch, scratch).columns()) {
-            lists.add(asRows(array, plan.arrays().get(lists.size()).target().type(), scratch));
+        for (ListVector array : given) {
+            lists.add(
+                    asRows(array, plan.arrays().get(lists.size()).target().type(), least, scratch));
         }
         int[] offsets = Lists.sharedOffsets(lists, batch.rows());
         int[] owners = Lists.owners(offsets, batch.rows(), scratch);
@@ -66,19 +74,37 @@ final class UnnestSink implements Sink {
         }
     }
 
-    /// The arrays with one element for each row to come: none for NULL, and a default for an empty
-    /// array that is kept.
-    private ListVector asRows(Vector array, DataType element, Scratch scratch) {
-        ListVector lists = array.asList(scratch);
-        if (!plan.keepsEmpty() && lists.validity() == null) {
+    /// How many rows each row gives at least. Null if that is none.
+    private int @Nullable [] leastLengths(List<ListVector> lists, int rows, Scratch scratch) {
+        boolean pads = plan.pads() && lists.size() > 1;
+        if (!pads && !plan.keepsEmpty()) {
+            return null;
+        }
+        int[] least = scratch.ints(rows);
+        Arrays.fill(least, 0, rows, plan.keepsEmpty() ? 1 : 0);
+        for (int i = 0; pads && i < lists.size(); i++) {
+            ListVector list = lists.get(i);
+            for (int row = 0; row < rows; row++) {
+                least[row] = Math.max(least[row], list.isNull(row) ? 0 : list.length(row));
+            }
+        }
+        return least;
+    }
+
+    /// The arrays with one element for each row to come: none for NULL, and defaults where they are
+    /// too short.
+    private static ListVector asRows(
+            ListVector lists, DataType element, int @Nullable [] least, Scratch scratch) {
+        if (least == null && lists.validity() == null) {
             return lists;
         }
         VectorBuilder filled = new VectorBuilder(DataType.array(element), lists.size(), scratch);
         for (int row = 0; row < lists.size(); row++) {
-            if (!lists.isNull(row) && lists.length(row) > 0) {
-                filled.child(0)
-                        .appendFlat(lists.elements(), lists.offsets()[row], lists.length(row));
-            } else if (plan.keepsEmpty()) {
+            int length = lists.isNull(row) ? 0 : lists.length(row);
+            if (length > 0) {
+                filled.child(0).appendFlat(lists.elements(), lists.offsets()[row], length);
+            }
+            for (; least != null && length < least[row]; length++) {
                 filled.child(0).appendDefault();
             }
             filled.endRow();

@@ -8,14 +8,17 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.operator.Executor;
+import io.coppice.engine.operator.RecursiveSource;
 import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Recursion;
 import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -178,5 +181,10 @@ public final class StatementEnvironment implements Environment {
             context.subqueries().add(plan);
         }
         return new Executor(context.query()).collect(plan);
+    }
+
+    @Override
+    public Recursion recursion(String name, List<Field> fields, long firstRows) {
+        return new RecursiveSource(name, fields, firstRows);
     }
 }

@@ -105,6 +105,11 @@ public final class StoredSource implements Source {
     }
 
     @Override
+    public List<Integer> uniqueKey() {
+        return table.schema().uniqueKey().stream().map(columns::indexOf).toList();
+    }
+
+    @Override
     public long estimatedRows() {
         return table.liveRows();
     }

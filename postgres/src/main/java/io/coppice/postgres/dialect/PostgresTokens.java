@@ -1,5 +1,6 @@
 package io.coppice.postgres.dialect;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.parse.Lexemes;
@@ -26,6 +27,32 @@ final class PostgresTokens {
 
     /// What follows an alias that ends an item of a select list.
     private static final Set<String> AFTER_ITEM = Set.of(",", ")", ";", "FROM", "<EOF>");
+
+    private static final Set<String> AFTER_LIST =
+            Set.of(")", ";", "FROM", "WHERE", "UNION", "INTERSECT", "EXCEPT", "<EOF>");
+    private static final Set<String> BEFORE_TABLE = Set.of("FROM", "JOIN", "UPDATE", "TABLE");
+    private static final Set<String> LOCKS = Set.of("UPDATE", "SHARE", "NO", "KEY");
+
+    /// ClickHouse's keywords that can follow a value or a table. At the end of one they are its
+    /// alias.
+    private static final Set<String> FOREIGN_KEYWORDS =
+            Set.of(
+                    "ANTI",
+                    "APPLY",
+                    "ASOF",
+                    "DIV",
+                    "FORMAT",
+                    "GLOBAL",
+                    "MOD",
+                    "PASTE",
+                    "PREWHERE",
+                    "QUALIFY",
+                    "REGEXP",
+                    "SAMPLE",
+                    "SEMI",
+                    "SETTINGS",
+                    "NULLS",
+                    "ESCAPE");
 
     /// The tokens that may start the name of a type before a string.
     private static final Set<Integer> TYPE_STARTS =
@@ -113,9 +140,32 @@ final class PostgresTokens {
         } else if (operator > 0 && isOperator(word(operator)) && word(operator + 1).equals(")")) {
             kept.add(tokens.get(next + operator));
             next += operator + 2;
-        } else if ((word.equals("ALL") && (word(-1).equals("SELECT") || word(-1).equals("(")))
-                || (word.equals("ASYMMETRIC") && word(-1).equals("BETWEEN"))) {
+        } else if ((word.equals("ALL")
+                        && (word(-1).equals("SELECT")
+                                || word(-1).equals("(")
+                                || (word(-1).equals("BY")
+                                        && word(-2).equals("GROUP")
+                                        && (word(1).equals("ROLLUP") || word(1).equals("CUBE")))))
+                || (word.equals("ASYMMETRIC") && word(-1).equals("BETWEEN"))
+                || isOnlyBeforeTable(word)
+                || (word(-1).equals("CREATE")
+                        && (word.equals("LOCAL") || word.equals("GLOBAL"))
+                        && word(1).startsWith("TEMP"))) {
             next++;
+        } else if (word.equals("FOR")
+                && LOCKS.contains(word(1))
+                && (word(1).length() > 3 || LOCKS.contains(word(2)))) {
+            throw Lexemes.position(tokens.get(next))
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "FOR UPDATE and FOR SHARE are not supported: a query locks no rows. Leave the clause out.");
+        } else if (word.equals("SELECT")
+                && !word(-1).equals(".")
+                && !word(-1).equals("AS")
+                && !word(-1).equals("REVOKE")
+                && AFTER_LIST.contains(word(1))) {
+            keep(SqlLexer.SELECT, 1);
+            mark(SqlParser.NO_COLUMNS);
         } else if (word.equals("AT") && word(1).equals("TIME") && word(2).equals("ZONE")) {
             keep(SqlParser.AT_ZONE, 3);
         } else if (word.equals("SIMILAR") && !word(-1).equals(".") && !word(-1).equals("AS")) {
@@ -125,13 +175,24 @@ final class PostgresTokens {
         } else {
             int type = typeOf(word, type(0));
             if (TYPE_STARTS.contains(type) && startsTypedLiteral()) {
-                CommonToken mark = new CommonToken(tokens.get(next));
-                mark.setType(SqlParser.TYPED);
-                kept.add(mark);
+                mark(SqlParser.TYPED);
                 type = type == SqlLexer.INTERVAL ? SqlLexer.IDENTIFIER : type;
             }
             keep(type, 1);
         }
+    }
+
+    /// No table has children, so `FROM ONLY t` is `FROM t`.
+    private boolean isOnlyBeforeTable(String word) {
+        return word.equals("ONLY")
+                && tokens.get(next) instanceof Lexemes.Folded
+                && BEFORE_TABLE.contains(word(-1));
+    }
+
+    private void mark(int type) {
+        CommonToken mark = new CommonToken(tokens.get(next));
+        mark.setType(type);
+        kept.add(mark);
     }
 
     /// Keeps the next token for so many, with a type.
@@ -182,6 +243,14 @@ final class PostgresTokens {
                         || (word(-1).equals("AS") && AFTER_ITEM.contains(word(1))))) {
             return SqlLexer.IDENTIFIER;
         }
+        if (tokens.get(next) instanceof Lexemes.Folded
+                && (FOREIGN_KEYWORDS.contains(word)
+                        ? AFTER_ITEM.contains(word(1))
+                                || word(1).equals("ON")
+                                || word(1).equals("WHERE")
+                        : word.equals("FINAL") && word(1).equals("FROM"))) {
+            return SqlLexer.IDENTIFIER;
+        }
         return switch (word) {
             case "." ->
                     word(-1).equals(")")
@@ -202,6 +271,8 @@ final class PostgresTokens {
                             : own;
             case "ISNULL", "NOTNULL" -> word(1).equals("(") ? own : SqlParser.NULL_TEST;
             case "OVERLAPS" -> word(-1).equals(")") ? SqlParser.OVERLAPS : own;
+            case "TEMP", "TEMPORARY" -> word(1).equals("TABLE") ? SqlParser.TEMPORARY : own;
+            case "UNLOGGED" -> word(1).equals("TABLE") ? SqlParser.UNLOGGED : own;
             case "PLACING" -> SqlParser.PLACING;
             case "SYMMETRIC" -> SqlParser.SYMMETRIC;
             case "UNKNOWN" ->

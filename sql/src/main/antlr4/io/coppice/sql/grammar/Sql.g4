@@ -9,9 +9,12 @@ import ConnectionStatements;
 tokens {
     // One stands for a whole bracketed list of literals, and one announces a lambda: see Tokens.
     LITERAL_LIST, LAMBDA,
+    // This announces a query in parentheses that starts with another.
+    COMPOUND,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
-    ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN
+    ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN,
+    NO_COLUMNS, TEMPORARY, UNLOGGED
 }
 
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
@@ -26,7 +29,7 @@ row : '(' expressions ')' ;
 
 statement
     : query                                                                     # selectStatement
-    | CREATE orReplace? TABLE ifNotExists? tableName tableElements? tableClause*
+    | CREATE orReplace? (TEMPORARY | UNLOGGED)? TABLE ifNotExists? tableName tableElements? tableClause*
         (AS query | AS source=tableName tableClause*)?                          # createTable
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
     | CREATE MATERIALIZED VIEW ifNotExists? name=tableName (TO target=tableName)?
@@ -225,24 +228,25 @@ typeArgument
 
 // Queries
 
-query : queryTerm setBranch* ;
-bareQuery : select setBranch* ;
+query : COMPOUND? queryTerm setBranch* ;
+bareQuery : (with (select | enclosed) | select | COMPOUND enclosed) setBranch* ;
 setBranch : operator=(UNION | INTERSECT | EXCEPT) (ALL | DISTINCT)? queryTerm ;
-queryTerm : select | '(' query ')' orderBy? limit? ;
+queryTerm : with? (select | enclosed) ;
+enclosed : '(' query ')' orderBy? limit? ;
+with : WITH RECURSIVE? withItem (',' withItem)* ;
 
 select
-    : (WITH withItem (',' withItem)*)?
-      SELECT (DISTINCT (ON '(' distinctOn=expressions ')')?)? selectItem (',' selectItem)* ','?
-      (FROM aliasedRelation join*)?
-      (PREWHERE prewhere=aliased)?
-      (WHERE where=aliased)?
-      (GROUP BY groupBy=expressions (WITH groupWith=(ROLLUP | CUBE))?)?
-      (HAVING having=aliased)?
-      (WINDOW namedWindow (',' namedWindow)*)?
-      (QUALIFY qualify=aliased)?
-      orderBy?
-      limit?
-      settings?
+    : (SELECT (DISTINCT (ON '(' distinctOn=expressions ')')?)? (selectItem (',' selectItem)* ','? | NO_COLUMNS)
+        (FROM tables)?
+        (PREWHERE prewhere=aliased)?
+        (WHERE where=aliased)?
+        (GROUP BY groupBy=expressions (WITH groupWith=(ROLLUP | CUBE))?)?
+        (HAVING having=aliased)?
+        (WINDOW namedWindow (',' namedWindow)*)?
+        (QUALIFY qualify=aliased)?
+      | VALUES row (',' row)*
+      | TABLE tableName)
+      orderBy? limit? settings?
     ;
 
 orderBy : ORDER BY sortItem (',' sortItem)* ;
@@ -258,7 +262,7 @@ windowName : IDENTIFIER | QUOTED_IDENTIFIER | UNIT ;
 frameBound : CURRENT ROWS | (UNBOUNDED | value) (PRECEDING | FOLLOWING) ;
 
 withItem
-    : identifier names? AS '(' query ')'
+    : identifier names? AS (NOT? MATERIALIZED)? '(' query ')'
     | expression AS identifier
     ;
 
@@ -277,22 +281,29 @@ fill
     ;
 
 limit
-    : LIMIT count=expression (OFFSET offset=expression | ',' countAfterOffset=expression)?
-        (BY keys=expressions limit?)?
+    : LIMIT count=expression (OFFSET offset=expression ROWS? | ',' countAfterOffset=expression)?
+        (BY keys=expressions limit? | WITH TIES)?
     | OFFSET offset=expression ROWS? (LIMIT count=expression | fetch)?
-    | fetch
+    | fetch (OFFSET offset=expression ROWS?)?
     ;
 
-fetch : FETCH (FIRST | NEXT) count=expression ROWS ONLY ;
+fetch : FETCH (FIRST | NEXT) count=expression? ROWS (ONLY | WITH TIES) ;
 
-aliasedRelation : relation (alias names?)? FINAL? ;
+tables : joined (',' joined)* ;
+joined : aliasedRelation join* ;
+
+aliasedRelation : relation (alias (names | definitions)? | AS definitions)? FINAL? ;
+definitions : '(' identifier type (',' identifier type)* ')' ;
 
 relation
-    : identifier '(' (tableArgument (',' tableArgument)*)? ')'
+    : LATERAL? '(' bareQuery ')'
+    | LATERAL? (tableCall | ROWS FROM '(' definedCall (',' definedCall)* ')') (WITH ORDINALITY)?
     | tableName period?
-    | '(' query ')'
+    | '(' joined ')'
     ;
 
+tableCall : identifier '(' (tableArgument (',' tableArgument)*)? ')' ;
+definedCall : tableCall (AS definitions)? ;
 tableArgument : (identifier '=>')? aliased ;
 
 period
@@ -300,10 +311,10 @@ period
     ;
 
 join
-    : ',' aliasedRelation
-    | GLOBAL? CROSS JOIN aliasedRelation
+    : GLOBAL? CROSS JOIN aliasedRelation
+    | NATURAL direction? OUTER? JOIN aliasedRelation
     | (LEFT | INNER)? ARRAY JOIN expressions
-    | GLOBAL? (strictness direction? | direction strictness?)? OUTER? JOIN aliasedRelation
+    | GLOBAL? (strictness direction? | direction strictness?)? OUTER? JOIN joined
         (ON expression | USING ('(' identifier (',' identifier)* ')' | identifier))
     ;
 
@@ -371,7 +382,7 @@ primary
     | GROUPING SETS '(' expressions ')'                                         # groupingSets
     | (identifier | AND | OR | IN) arguments arguments? (WITHIN GROUP '(' orderBy ')')?
         (FILTER '(' WHERE expression ')')? (nullsRule? OVER window)?            # call
-    | identifier ('.' identifier)*                                              # name
+    | identifier ('.' identifier)* ('.' star='*')?                              # name
     | '(' bareQuery ')'                                                         # subquery
     | '(' (expressions trailingComma=','?)? ')'                                 # parentheses
     | ARRAY_CONSTRUCTOR? '[' expressions? ']'                                   # array
@@ -412,6 +423,7 @@ bareName
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
     | SETS | SHARD | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
     | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
+    | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -419,7 +431,7 @@ clauseKeyword
     : RESTRICTED_WORD | ALL | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | END | EXCEPT
     | FETCH | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MOD | NULLS | OFFSET | ORDER | OUTER | PREWHERE | REGEXP | RIGHT
-    | SETTINGS | UNION | USING | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN
+    | SETTINGS | UNION | USING | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN | NATURAL
     ;
 
 ADD : 'ADD' ;
@@ -524,6 +536,7 @@ JOIN : 'JOIN' ;
 KEY : 'KEY' ;
 KILL : 'KILL' ;
 LAST : 'LAST' ;
+LATERAL : 'LATERAL' ;
 LEFT : 'LEFT' ;
 LIKE : 'LIKE' ;
 LIMIT : 'LIMIT' ;
@@ -535,6 +548,7 @@ MERGES : 'MERGES' ;
 MOD : 'MOD' ;
 MODIFY : 'MODIFY' ;
 NAME : 'NAME' ;
+NATURAL : 'NATURAL' ;
 NEXT : 'NEXT' ;
 NOT : 'NOT' ;
 NOTHING : 'NOTHING' ;
@@ -548,6 +562,7 @@ OPTIMIZE : 'OPTIMIZE' ;
 OPTION : 'OPTION' ;
 OR : 'OR' ;
 ORDER : 'ORDER' ;
+ORDINALITY : 'ORDINALITY' ;
 OUTER : 'OUTER' ;
 OVER : 'OVER' ;
 PART : 'PART' ;
@@ -566,6 +581,7 @@ QUALIFY : 'QUALIFY' ;
 QUERY : 'QUERY' ;
 RANGE : 'RANGE' ;
 RECLUSTER : 'RECLUSTER' ;
+RECURSIVE : 'RECURSIVE' ;
 REGEXP : 'REGEXP' ;
 REMOVE : 'REMOVE' ;
 RENAME : 'RENAME' ;
@@ -599,6 +615,7 @@ SYSTEM_TIME : 'SYSTEM_TIME' ;
 TABLE : 'TABLE' ;
 TABLES : 'TABLES' ;
 THEN : 'THEN' ;
+TIES : 'TIES' ;
 TIME : 'TIME' ;
 TIMESTAMP : 'TIMESTAMP' ;
 TO : 'TO' ;
@@ -635,7 +652,7 @@ TRIM_SIDE : 'BOTH' | 'LEADING' | 'TRAILING' ;
 
 // These start clauses that Coppice lacks. Taken for an alias, they would be ignored in silence.
 RESTRICTED_WORD
-    : 'APPLY' | 'COLLATE' | 'ESCAPE' | 'ISNULL' | 'NATURAL' | 'NOTNULL' | 'PASTE' | 'SAMPLE'
+    : 'APPLY' | 'COLLATE' | 'ESCAPE' | 'ISNULL'  | 'NOTNULL' | 'PASTE' | 'SAMPLE'
     | 'TABLESAMPLE'
     ;
 

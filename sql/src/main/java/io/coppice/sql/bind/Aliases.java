@@ -15,6 +15,17 @@ import java.util.stream.Stream;
 final class Aliases {
     private Aliases() {}
 
+    /// In the standard's dialect only an item has an alias, which may repeat.
+    static Map<String, ExpressionSyntax> ofItems(QuerySyntax.Select select) {
+        Map<String, ExpressionSyntax> aliases = new LinkedHashMap<>();
+        for (ExpressionSyntax item : select.items()) {
+            if (item instanceof ExpressionSyntax.Aliased aliased) {
+                aliases.putIfAbsent(aliased.alias(), aliased.value());
+            }
+        }
+        return aliases;
+    }
+
     static Map<String, ExpressionSyntax> of(QuerySyntax.Select select) {
         List<ExpressionSyntax> all = new ArrayList<>(select.items());
         Stream.of(select.prewhere(), select.where(), select.having(), select.qualify())

@@ -9,7 +9,6 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.sql.dialect.Dialect;
-import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
@@ -66,11 +65,11 @@ public final class Binder {
         return optimised(new Query(new Plan.Project(query.plan(), values), query.names())).plan();
     }
 
-    private Expression towards(DataType column, Expression value, Position position) {
+    private Expression towards(DataType column, Column value, Position position) {
         Typing typing = binding.typing();
         return typing == null
                 ? binding.exact().towards(column, value)
-                : binding.typed(position, () -> typing.assigned(Operand.of(value), column));
+                : binding.typed(position, () -> typing.assigned(binding.operand(value), column));
     }
 
     /// The type that a name means for a column of a standard table, if the dialect has it as its

@@ -19,17 +19,21 @@ import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanShapes;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.TableName;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -49,6 +53,10 @@ final class Binding {
     private final PlanShapes shapes = new PlanShapes();
     private final Map<Integer, Batch> answers = new HashMap<>();
     private final Map<Integer, Table> heldAnswers = new HashMap<>();
+    private final IdentityHashMap<QuerySyntax.NamedQuery, Table> materialized =
+            new IdentityHashMap<>(1);
+    private final Map<Column, Operand> openColumns = new HashMap<>();
+    private final Set<Column> paddedColumns = new HashSet<>();
     private final HeldQueries heldQueries;
     private final ExactNumbers exact;
     private Overflows overflows = Overflows.WRAP;
@@ -189,6 +197,64 @@ final class Binding {
                     heldQueries.holdFor(plan, this::optimised);
                     return environment.hold(Optimiser.shared(optimised(plan)));
                 });
+    }
+
+    /// A WITH query's rows, which are computed once for all its mentions.
+    Plan materialized(QuerySyntax.NamedQuery named, Plan plan) {
+        Table rows = materialized.computeIfAbsent(named, _ -> hold(plan));
+        return rows == null ? plan : Plans.scanOf(rows, plan.output());
+    }
+
+    /// Notes a column of a select list that is a string in quotes or NULL. A UNION or an INSERT may
+    /// yet give it a type.
+    void leaveOpen(Column column, Operand value) {
+        openColumns.put(column, value);
+    }
+
+    Operand operand(Column selected) {
+        return openColumns.getOrDefault(selected, Operand.of(selected));
+    }
+
+    /// The columns that an outer join fills where a side has no row.
+    Set<Column> paddedColumns() {
+        return paddedColumns;
+    }
+
+    /// Whether names mean just what the standard says. A stored view may also use what its dialect
+    /// once took.
+    boolean hasStrictNames() {
+        return dialect.isStandard() && !inView;
+    }
+
+    /// Some values in one type, but for nullability.
+    List<Expression> unified(List<Operand> values, String construct, Position position) {
+        Typing typing = typing();
+        if (typing != null) {
+            return ErrorPositions.at(position, () -> typing.unified(values, construct));
+        }
+        List<Expression> met =
+                exact.meeting(
+                        "coalesce",
+                        values.stream()
+                                .map(value ->
+                                        value instanceof Operand.Untyped open
+                                                ? open.text()
+                                                : ((Operand.Typed) value).value())
+                                .toList());
+        DataType type =
+                ErrorPositions.at(
+                        position,
+                        () ->
+                                Casts.commonType(
+                                        met.stream().map(Expression::type).distinct().toList()));
+        return met.stream().map(value -> cast(value, type, position)).toList();
+    }
+
+    /// The type that holds all of some values which differ only in nullability.
+    static DataType holding(List<Expression> values) {
+        return values.getFirst()
+                .type()
+                .withNullable(values.stream().anyMatch(value -> value.type().nullable()));
     }
 
     Plan optimised(Plan plan) {

@@ -58,6 +58,69 @@ final class Decorrelator {
                 List.of(new Assignment(target, marker.target())));
     }
 
+    /// A lateral join, whose outputs are columns of both sides.
+    Plan lateral(Plan.Join.Kind kind, Plan subquery, List<Assignment> outputs) {
+        boolean givesRow = kind == Plan.Join.Kind.INNER || isOneRow(subquery);
+        Plan grafted = givesRow ? grafted(subquery) : null;
+        if (grafted != null) {
+            return new Plan.Project(
+                    grafted,
+                    outputs.stream()
+                            .map(output ->
+                                    new Assignment(
+                                            output.target(),
+                                            binding.cast(
+                                                    output.value(),
+                                                    output.target().type(),
+                                                    position)))
+                            .toList());
+        }
+        return join(
+                kind,
+                subquery,
+                outputs.stream()
+                        .filter(output -> !outerColumns.contains(output.target()))
+                        .toList());
+    }
+
+    private static boolean isOneRow(Plan plan) {
+        return plan instanceof Plan.Project project
+                ? isOneRow(project.input())
+                : plan instanceof Plan.OneRow;
+    }
+
+    /// A subquery that reads no table and treats each row by itself, over the outer rows. Null for
+    /// any other.
+    private @Nullable Plan grafted(Plan plan) {
+        if (plan instanceof Plan.OneRow) {
+            return outer;
+        }
+        Plan input = plan.inputs().size() == 1 ? grafted(plan.inputs().getFirst()) : null;
+        List<Column> passed = outer.output();
+        return input == null
+                ? null
+                : switch (plan) {
+                    case Plan.Filter filter -> new Plan.Filter(input, filter.conjuncts());
+                    case Plan.Project project ->
+                            new Plan.Project(input, outputs(project.assignments()));
+                    case Plan.Unnest unnest ->
+                            new Plan.Unnest(
+                                    input,
+                                    Plans.concat(passed, unnest.passed()),
+                                    unnest.arrays(),
+                                    unnest.keepsEmpty(),
+                                    unnest.pads());
+                    case Plan.Expand expand ->
+                            new Plan.Expand(
+                                    input,
+                                    expand.copies().stream()
+                                            .map(copy -> Plans.<Expression>concat(passed, copy))
+                                            .toList(),
+                                    Plans.concat(passed, expand.output()));
+                    default -> null;
+                };
+    }
+
     /// The outer rows, with the one value of the subquery.
     Plan value(Plan subquery, Column target) {
         Expression value = subquery.output().getFirst();

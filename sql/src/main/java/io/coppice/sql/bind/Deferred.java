@@ -41,6 +41,8 @@ final class Deferred {
     private final Binding binding;
     private final Map<Column, Origin> origins = new HashMap<>();
     private final Map<Expression, Column> elements = new HashMap<>();
+    private final Map<Expression, Column> steps = new HashMap<>();
+    private final Map<Column, Integer> levels = new HashMap<>();
     private final Map<Expression, List<Expression>> simplerFilters = new HashMap<>();
 
     Deferred(Binding binding) {
@@ -84,8 +86,33 @@ final class Deferred {
         return column;
     }
 
-    /// Equal calls of `arrayJoin` mean the same element.
+    /// The rows of a function that gives several. In the standard's dialect, all that are nested
+    /// equally deeply go in step, and one that has ended gives NULL.
     Column element(Expression array, Position position) {
+        if (!binding.dialect().isStandard()) {
+            return separateElement(array, position);
+        }
+        int level = 1 + reach(array).stream().mapToInt(this::level).max().orElse(0);
+        DataType type = elementType(array, position);
+        Column column =
+                steps.computeIfAbsent(
+                        array,
+                        _ ->
+                                add(
+                                        "element",
+                                        type.withNullable(TypeResolver.canBeNull(type)),
+                                        new Element(array, position)));
+        levels.put(column, level);
+        return column;
+    }
+
+    /// From 1 for an element that goes in step with others, and else 0.
+    int level(Column column) {
+        return levels.getOrDefault(column, 0);
+    }
+
+    /// Equal calls of `arrayJoin` mean the same element.
+    Column separateElement(Expression array, Position position) {
         return elements.computeIfAbsent(
                 array,
                 _ ->
@@ -120,7 +147,14 @@ final class Deferred {
     /// `value IN subquery`: true if some row equals the value, else NULL if some comparison is
     /// NULL, else false.
     Expression contains(Plan subquery, Expression value, Position position) {
-        Expression equal = binding.call("equals", position, value, row(subquery, position));
+        return any(
+                subquery,
+                binding.call("equals", position, value, row(subquery, position)),
+                position);
+    }
+
+    /// The same for any test of the subquery's columns.
+    Expression any(Plan subquery, Expression equal, Position position) {
         Column found = exists(Plan.Filter.over(subquery, Conjuncts.of(equal)), position);
         if (!equal.type().nullable()) {
             return found;

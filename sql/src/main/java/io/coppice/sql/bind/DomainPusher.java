@@ -96,6 +96,15 @@ final class DomainPusher {
         if (plan instanceof Plan.Union union) {
             return union(union);
         }
+        if (plan instanceof Plan.Limit limit
+                && limit.input() instanceof Plan.Project project
+                && project.input() instanceof Plan.Sort sort) {
+            // A sort right below a LIMIT BY keeps only the first rows of each key.
+            return push(
+                    new Plan.Project(
+                            new Plan.Limit(sort, limit.offset(), limit.limit()),
+                            project.assignments()));
+        }
         Pushed below = push(plan.inputs().getFirst());
         Plan input = below.plan;
         List<Column> domain = below.domain;
@@ -148,7 +157,8 @@ final class DomainPusher {
                                     input,
                                     Plans.concat(unnest.passed(), domain),
                                     unnest.arrays(),
-                                    unnest.keepsEmpty());
+                                    unnest.keepsEmpty(),
+                                    unnest.pads());
                     case Plan.Expand expand ->
                             new Plan.Expand(
                                     input,

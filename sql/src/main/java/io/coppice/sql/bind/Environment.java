@@ -7,9 +7,11 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Recursion;
 import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -28,8 +30,13 @@ public interface Environment {
     /// A table whose columns are computed from those of another.
     ///
     /// @param columns stand for the other's columns, in their order
-    record ProjectedTable(Table table, List<Column> columns, List<Output> outputs)
+    /// @param key the names of the outputs that are its primary key, if it has one
+    record ProjectedTable(Table table, List<Column> columns, List<Output> outputs, List<String> key)
             implements Stored {
+        public ProjectedTable(Table table, List<Column> columns, List<Output> outputs) {
+            this(table, columns, outputs, List.of());
+        }
+
         /// A hidden one can be named, but is no part of `*`.
         public record Output(String name, Expression value, boolean hidden) {}
     }
@@ -139,6 +146,13 @@ public interface Environment {
     /// runs nothing.
     default @Nullable Table hold(SharedPlan plan) {
         return null;
+    }
+
+    /// A table for a recursive WITH query with these columns.
+    ///
+    /// @param firstRows about how many rows its first round has
+    default Recursion recursion(String name, List<Field> fields, long firstRows) {
+        throw new CoppiceException(ErrorCode.NOT_IMPLEMENTED, "WITH RECURSIVE cannot be used here");
     }
 
     /// Runs the optimised plan of a subquery, and gives all its rows, on the heap.

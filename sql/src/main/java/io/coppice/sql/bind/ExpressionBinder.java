@@ -14,6 +14,7 @@ import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.syntax.ArrayText;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -21,8 +22,11 @@ import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.SqlText;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -42,6 +46,9 @@ final class ExpressionBinder {
     private final Deferred deferred;
     private final Set<ExpressionSyntax> joinable =
             Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<ExpressionSyntax> decisive =
+            Collections.newSetFromMap(new IdentityHashMap<>());
+    private final Set<Column> enclosing;
     private @Nullable Windows windows;
     private @Nullable GroupingSets groupingSets;
     private boolean allowsSubqueries = true;
@@ -60,6 +67,7 @@ final class ExpressionBinder {
         this.names = new NameResolver(binding, surroundings, scope, aliases);
         this.aggregates = new Aggregates(binding);
         this.deferred = new Deferred(binding);
+        this.enclosing = new HashSet<>(surroundings.enclosingColumns());
     }
 
     ExpressionBinder withoutSubqueries() {
@@ -91,6 +99,29 @@ final class ExpressionBinder {
                 || filter instanceof ExpressionSyntax.Lambda)) {
             filter.children().forEach(this::allowJoinsIn);
         }
+    }
+
+    /// Notes the parts of a filter for which NULL does just what false does.
+    private void noteDecisive(ExpressionSyntax filter) {
+        decisive.add(filter);
+        if (filter instanceof ExpressionSyntax.Call call
+                && (call.name().equals("and") || call.name().equals("or"))) {
+            call.arguments().forEach(this::noteDecisive);
+        }
+    }
+
+    /// Whether a test may give false for NULL.
+    boolean needsOnlyTruth(ExpressionSyntax test) {
+        return decisive.contains(test);
+    }
+
+    /// A plan that can grow by what this binder's expressions need.
+    Stages stagesOver(Plan rows) {
+        return new Stages(binding, rows, deferred, enclosing);
+    }
+
+    boolean canDefer() {
+        return windows != null;
     }
 
     boolean mayJoin(ExpressionSyntax.In in) {
@@ -139,7 +170,33 @@ final class ExpressionBinder {
 
     /// A constant number of rows.
     long count(ExpressionSyntax syntax, String clause) {
+        return count(rows(syntax, clause), syntax, clause);
+    }
+
+    /// The same in LIMIT or OFFSET, where to the standard NULL is as if the clause were absent.
+    long count(@Nullable ExpressionSyntax syntax, String clause, long absent) {
+        if (syntax == null) {
+            return absent;
+        }
+        Literal count = rows(syntax, clause);
+        return count.isNull() && binding.dialect().isStandard()
+                ? absent
+                : count(count, syntax, clause);
+    }
+
+    private Literal rows(ExpressionSyntax syntax, String clause) {
         Literal count = constant(syntax, clause, DataType.INT64);
+        Typing typing = binding.typing();
+        return typing == null || count.type().isInteger()
+                ? count
+                : ErrorPositions.at(
+                        syntax.position(),
+                        () ->
+                                Evaluator.constant(
+                                        typing.assigned(Operand.of(count), DataType.INT64)));
+    }
+
+    private static long count(Literal count, ExpressionSyntax syntax, String clause) {
         if (!count.isNull()
                 && count.type().isInteger()
                 && (count.longValue() >= 0 || !count.type().isSignedInteger())) {
@@ -212,9 +269,29 @@ final class ExpressionBinder {
                     new Operand.Named(named.name(), operand(named.value()));
             case ExpressionSyntax.Call row
                     when row.name().equals("tuple") || row.name().equals("row") ->
-                    new Operand.Row(operands(row.arguments()));
+                    new Operand.Row(fields(row.arguments()));
             default -> Operand.of(bind(syntax));
         };
+    }
+
+    /// The fields of a written row, in which `t.*` stands for several.
+    List<Operand> fields(List<ExpressionSyntax> syntax) {
+        List<Operand> fields = new ArrayList<>();
+        for (ExpressionSyntax each : syntax) {
+            ExpressionSyntax record = WholeRows.expanded(each);
+            if (each instanceof ExpressionSyntax.Star star) {
+                names.expand(star)
+                        .forEach(entry -> fields.add(Operand.of(selected(entry.column()))));
+            } else if (record != null) {
+                fields.addAll(
+                        Operand.of(
+                                Assignment.values(
+                                        WholeRows.fields(bind(record), binding, each.position()))));
+            } else {
+                fields.add(operand(each));
+            }
+        }
+        return fields;
     }
 
     List<Operand> operands(List<ExpressionSyntax> syntax) {
@@ -226,6 +303,7 @@ final class ExpressionBinder {
     }
 
     Expression condition(ExpressionSyntax syntax, String clause) {
+        noteDecisive(syntax);
         return asCondition(scalar(syntax, clause, DataType.BOOL), clause, syntax.position());
     }
 
@@ -324,9 +402,7 @@ final class ExpressionBinder {
                             throw position.error(
                                     ErrorCode.SYNTAX_ERROR,
                                     "Only a table function takes name => value.");
-                    case ExpressionSyntax.Star _ ->
-                            throw position.error(
-                                    ErrorCode.SYNTAX_ERROR, "* can stand only in a select list.");
+                    case ExpressionSyntax.Star star -> wholeRow(star);
                 };
         binding.leaveExpression(1);
         return groupingSets != null && allowsAggregates()
@@ -335,6 +411,19 @@ final class ExpressionBinder {
                         syntax instanceof ExpressionSyntax.Name
                                 || syntax instanceof ExpressionSyntax.Aliased)
                 : result;
+    }
+
+    private Expression wholeRow(ExpressionSyntax.Star star) {
+        Expression row = names.wholeRow(star.qualifier(), this, star.position());
+        if (row == null) {
+            throw star.position()
+                    .error(
+                            ErrorCode.UNKNOWN_IDENTIFIER,
+                            "No table in FROM is named "
+                                    + String.join(".", star.qualifier())
+                                    + ".");
+        }
+        return row;
     }
 
     private Expression literal(ExpressionSyntax.Constant constant) {
@@ -353,7 +442,7 @@ final class ExpressionBinder {
                             ErrorCode.BAD_ARGUMENTS,
                             "A subquery cannot be used in " + scalarPlace + ".");
         }
-        return QueryBinder.bind(query, binding, surroundings.inside(scope)).plan();
+        return QueryBinder.bind(query, binding, surroundings.inside(scope, this)).plan();
     }
 
     private Expression call(ExpressionSyntax.Call call) {
@@ -372,6 +461,12 @@ final class ExpressionBinder {
             return binding.inDialect(Dialect.named(Dialect.STANDARD), () -> call(call));
         }
         Typing typing = binding.typing();
+        if (typing != null && Quantifiers.isQuantified(call)) {
+            return new Quantifiers(binding, this, typing, position).bind(call);
+        }
+        if (typing != null && (name.equals("tuple") || name.equals("row"))) {
+            return binding.typed(position, () -> typing.call(name, fields(call.arguments())));
+        }
         Typing.Role role = typing == null ? null : typing.role(name);
         if (typing != null && role != null) {
             return role == Typing.Role.AGGREGATE
@@ -480,18 +575,30 @@ final class ExpressionBinder {
                     ErrorCode.BAD_ARGUMENTS,
                     call.name() + " cannot read the parameter of a lambda.");
         }
-        return defer(call.name(), position).element(array, position);
+        Deferred later = defer(call.name(), position);
+        return call.name().equalsIgnoreCase("arrayJoin")
+                ? later.separateElement(array, position)
+                : later.element(array, position);
     }
 
     private Expression grouping(ExpressionSyntax.Call call) {
+        if (groupingSets == null && allowsAggregates() && binding.dialect().isStandard()) {
+            // A plain GROUP BY has all its keys in every row.
+            call.arguments().forEach(this::bind);
+            return Literal.of(DataType.INT32, 0);
+        }
         if (groupingSets == null || !allowsAggregates()) {
             throw call.position()
                     .error(
                             ErrorCode.ILLEGAL_AGGREGATION,
                             "grouping can stand only where an aggregate can, and needs ROLLUP, CUBE or GROUPING SETS.");
         }
-        return groupingSets.absent(
-                call.arguments().stream().map(this::bind).toList(), call.position());
+        Expression bits =
+                groupingSets.absent(
+                        call.arguments().stream().map(this::bind).toList(), call.position());
+        return binding.dialect().isStandard() && call.arguments().size() < Integer.SIZE
+                ? binding.cast(bits, DataType.INT32, call.position())
+                : bits;
     }
 
     private Expression window(ExpressionSyntax.Over over) {
@@ -528,6 +635,12 @@ final class ExpressionBinder {
     }
 
     private Expression aggregate(ExpressionSyntax.AggregateCall call) {
+        ExpressionBinder outer = surroundings.outer();
+        if (outer != null && binding.dialect().isStandard() && readsOnlyOuterColumns(call)) {
+            Expression result = outer.aggregate(call);
+            enclosing.addAll(result.columns());
+            return result;
+        }
         if (scalarPlace != null && aggregates.isAggregateHere(call.name())) {
             throw call.position()
                     .error(
@@ -539,6 +652,20 @@ final class ExpressionBinder {
                                     + (scalarPlace.equals("WHERE") ? ". Use HAVING." : "."));
         }
         return aggregates.add(call, this);
+    }
+
+    /// Such an aggregate is one of the enclosing query.
+    private boolean readsOnlyOuterColumns(ExpressionSyntax.AggregateCall call) {
+        List<ExpressionSyntax.Name> read = new ArrayList<>();
+        Deque<ExpressionSyntax> open = new ArrayDeque<>(call.children());
+        while (!open.isEmpty()) {
+            ExpressionSyntax next = open.pop();
+            if (next instanceof ExpressionSyntax.Name name) {
+                read.add(name);
+            }
+            open.addAll(next.children());
+        }
+        return !read.isEmpty() && names.areOuter(read);
     }
 
     private Expression between(ExpressionSyntax.Between between) {

@@ -9,6 +9,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ColumnNames;
@@ -32,42 +33,77 @@ final class FromBinder {
     private final Binding binding;
     private final Surroundings surroundings;
     private final Map<String, ExpressionSyntax> aliases;
+    private final Set<String> rowNames;
 
-    FromBinder(Binding binding, Surroundings surroundings, Map<String, ExpressionSyntax> aliases) {
+    /// @param rowNames the names that may be used for a table's whole row
+    FromBinder(
+            Binding binding,
+            Surroundings surroundings,
+            Map<String, ExpressionSyntax> aliases,
+            Set<String> rowNames) {
         this.binding = binding;
         this.surroundings = surroundings;
         this.aliases = aliases;
+        this.rowNames = rowNames;
     }
 
     ScopedPlan bind(QuerySyntax.@Nullable From from) {
-        if (from == null) {
-            return new ScopedPlan(new Plan.OneRow(), Scope.EMPTY);
-        }
+        return from == null
+                ? new ScopedPlan(new Plan.OneRow(), Scope.EMPTY)
+                : bind(from, Scope.EMPTY, new HashSet<>());
+    }
+
+    /// @param before the tables to its left, which what is lateral can read
+    /// @param names the names that tables have taken
+    private ScopedPlan bind(QuerySyntax.From from, Scope before, Set<String> names) {
         binding.enterQuery(from.joins().size(), from.first().relation().position());
-        ScopedPlan rows = source(from.first());
-        Set<String> names = new HashSet<>(Set.of(label(from.first())));
+        ScopedPlan rows = source(from.first(), before, names, false);
         for (QuerySyntax.Addition addition : from.joins()) {
             if (!(addition instanceof QuerySyntax.Join join)) {
                 rows = unfold(rows, (QuerySyntax.ArrayJoin) addition);
                 continue;
             }
-            String label = label(join.right());
-            if (!label.isEmpty() && !names.add(label)) {
-                throw join.right()
-                        .relation()
-                        .position()
-                        .error(
-                                ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS,
-                                "Two tables in FROM are named "
-                                        + label
-                                        + ". Give one another alias.");
-            }
+            // LEFT JOIN f(x) ON true needs no join: the function itself can give the row of NULLs.
+            boolean keepsEmpty =
+                    join.kind() == QuerySyntax.JoinKind.LEFT
+                            && join.strictness() == QuerySyntax.Strictness.ALL
+                            && binding.dialect().isStandard()
+                            && join.on() instanceof ExpressionSyntax.BooleanLiteral truth
+                            && truth.value()
+                            && functions(join.right().relation()) != null
+                            && !rowNames.contains(ownName(join.right()));
+            ScopedPlan right = source(join.right(), before.join(rows.scope()), names, keepsEmpty);
             rows =
-                    new JoinBinder(binding, surroundings, join)
-                            .bind(rows, source(join.right()), aliases);
+                    new JoinBinder(
+                                    binding,
+                                    surroundings,
+                                    keepsEmpty
+                                            ? new QuerySyntax.Join(
+                                                    QuerySyntax.JoinKind.CROSS,
+                                                    join.strictness(),
+                                                    join.right(),
+                                                    null,
+                                                    List.of(),
+                                                    false,
+                                                    join.position())
+                                            : join)
+                            .bind(rows, right, aliases);
         }
         binding.leaveQuery(from.joins().size());
         return rows;
+    }
+
+    /// The name by which a table is known, or an empty one.
+    private static String ownName(QuerySyntax.Source source) {
+        return source.alias() != null
+                ? source.alias()
+                : switch (source.relation()) {
+                    case Relation.Named named -> named.name().name();
+                    case Relation.Versioned past -> past.name().name();
+                    case Relation.TableFunction function -> function.name();
+                    case Relation.RowsFrom functions -> functions.calls().getFirst().call().name();
+                    default -> "";
+                };
     }
 
     private static String label(QuerySyntax.Source source) {
@@ -77,8 +113,17 @@ final class FromBinder {
         return source.relation() instanceof Relation.Named named ? named.name().toString() : "";
     }
 
-    private ScopedPlan source(QuerySyntax.Source source) {
+    private ScopedPlan source(
+            QuerySyntax.Source source, Scope before, Set<String> names, boolean keepsEmpty) {
         Position position = source.relation().position();
+        String label = label(source);
+        if (!label.isEmpty() && !names.add(label)) {
+            throw position.error(
+                    ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS,
+                    "Two tables in FROM are named " + label + ". Give one another alias.");
+        }
+        Surroundings lateral = surroundings.inside(before, surroundings.outer());
+        Relation.RowsFrom functions = functions(source.relation());
         if (source.isFinal() && !(source.relation() instanceof Relation.Named)) {
             throw illegalFinal(position);
         }
@@ -87,13 +132,30 @@ final class FromBinder {
             qualifiers.add(List.of(source.alias()));
         }
         ScopedPlan rows =
-                switch (source.relation()) {
+                switch (functions != null ? functions : source.relation()) {
+                    case Relation.Lateral derived ->
+                            of(QueryBinder.bind(derived.query(), binding, lateral), qualifiers);
+                    case Relation.Values values ->
+                            of(
+                                    new ComputedTables(binding, surroundings, position)
+                                            .values(values),
+                                    qualifiers);
+                    case Relation.RowsFrom calls ->
+                            of(
+                                    new ComputedTables(binding, lateral, position)
+                                            .functions(calls, source.alias(), keepsEmpty),
+                                    List.of(List.of(ownName(source))));
+                    case Relation.Joined joined ->
+                            source.alias() == null
+                                    ? bind(joined.from(), before, names)
+                                    : asOneTable(
+                                            bind(joined.from(), before, new HashSet<>()),
+                                            qualifiers);
                     case Relation.Derived derived ->
                             of(
                                     QueryBinder.bind(derived.query(), binding, surroundings),
                                     qualifiers);
-                    case Relation.TableFunction function ->
-                            function(function, source.alias(), qualifiers);
+                    case Relation.TableFunction function -> function(function, qualifiers);
                     case Relation.Named(TableName name) ->
                             named(
                                     name,
@@ -106,9 +168,74 @@ final class FromBinder {
                                     qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers);
                 };
         binding.count(rows.scope().entries().size(), position);
-        return source.columns().isEmpty()
-                ? rows
-                : new ScopedPlan(rows.plan(), rows.scope().renamed(source.columns(), position));
+        ScopedPlan named =
+                source.columns().isEmpty()
+                        ? rows
+                        : new ScopedPlan(
+                                rows.plan(), rows.scope().renamed(source.columns(), position));
+        boolean scalar = functions != null && rows.scope().entries().size() == 1;
+        return scalar || rowNames.contains(ownName(source))
+                ? withRow(named, ownName(source), scalar, position)
+                : named;
+    }
+
+    /// Adds the value of the table's name. As a column of its own, it is NULL where an outer join
+    /// finds no row.
+    ///
+    /// @param scalar whether it is the table's one column, as for a function
+    private ScopedPlan withRow(ScopedPlan rows, String name, boolean scalar, Position position) {
+        List<Scope.Entry> fields = rows.scope().ofTable(List.of(), true);
+        if (!scalar
+                && (fields.isEmpty()
+                        || fields.stream().anyMatch(field -> field.name().equals(name)))) {
+            return rows;
+        }
+        Assignment row =
+                scalar
+                        ? Assignment.identity(fields.getFirst().column())
+                        : binding.assign(
+                                name, WholeRows.of(fields, column -> column, binding, position));
+        return new ScopedPlan(
+                scalar ? rows.plan() : Plans.extend(rows.plan(), List.of(row)),
+                new Scope(
+                        Plans.concat(
+                                rows.scope().entries(),
+                                List.of(
+                                        new Scope.Entry(
+                                                List.of(List.of(name)),
+                                                "",
+                                                row.target(),
+                                                Scope.Visibility.ROW))),
+                        rows.scope().tables()));
+    }
+
+    /// An alias after joins in parentheses hides the names of their tables.
+    private static ScopedPlan asOneTable(ScopedPlan rows, List<List<String>> qualifiers) {
+        return new ScopedPlan(
+                rows.plan(),
+                new Scope(
+                        rows.scope().ofTable(List.of(), true).stream()
+                                .map(entry ->
+                                        new Scope.Entry(
+                                                qualifiers,
+                                                entry.name(),
+                                                entry.column(),
+                                                entry.visibility()))
+                                .toList(),
+                        1));
+    }
+
+    /// The functions of expressions that a relation calls. Null for any other.
+    private Relation.@Nullable RowsFrom functions(Relation relation) {
+        return switch (relation) {
+            case Relation.RowsFrom calls -> calls;
+            case Relation.TableFunction call when ComputedTables.isFunction(call.name(), binding) ->
+                    new Relation.RowsFrom(
+                            List.of(new Relation.DefinedCall(call, List.of())),
+                            false,
+                            call.position());
+            default -> null;
+        };
     }
 
     /// ARRAY JOIN. An element takes the place of the array's column, unless it has an alias.
@@ -146,7 +273,8 @@ final class FromBinder {
             }
         }
         return new ScopedPlan(
-                new Plan.Unnest(rows.plan(), rows.plan().output(), arrays, join.keepsEmpty()),
+                new Plan.Unnest(
+                        rows.plan(), rows.plan().output(), arrays, join.keepsEmpty(), false),
                 new Scope(entries, rows.scope().tables()));
     }
 
@@ -169,9 +297,7 @@ final class FromBinder {
             if (isFinal) {
                 throw illegalFinal(name.position());
             }
-            return of(
-                    QueryBinder.bind(with.get().query(), binding, with.get().surroundings()),
-                    qualifiers);
+            return of(WithQueries.bind(with.get(), binding), qualifiers);
         }
         String database = name.databaseOr(surroundings.database());
         Environment.Stored found =
@@ -232,27 +358,13 @@ final class FromBinder {
         }
     }
 
-    private ScopedPlan function(
-            Relation.TableFunction function,
-            @Nullable String alias,
-            List<List<String>> qualifiers) {
+    private ScopedPlan function(Relation.TableFunction function, List<List<String>> qualifiers) {
         String name = function.name();
         Position position = function.position();
         if (name.equalsIgnoreCase("pg_get_keywords") && function.arguments().isEmpty()) {
             return named(new TableName("pg_catalog", name, position), false, qualifiers);
         }
-        if (!binding.defines(name) && !name.equalsIgnoreCase("unnest")) {
-            return stored(tableFunction(function), new TableName(null, name, position), qualifiers);
-        }
-        // As in PostgreSQL, such a function is a table of one column, which is named as the table
-        // is.
-        ExpressionSyntax value =
-                new ExpressionSyntax.Aliased(
-                        new ExpressionSyntax.Call(name, function.arguments(), position),
-                        alias == null ? name : alias,
-                        position);
-        return of(
-                QueryBinder.bind(QuerySyntax.Select.of(value), binding, surroundings), qualifiers);
+        return stored(tableFunction(function), new TableName(null, name, position), qualifiers);
     }
 
     private Environment.Stored tableFunction(Relation.TableFunction function) {
@@ -276,6 +388,7 @@ final class FromBinder {
 
     private ScopedPlan scan(Table table, List<List<String>> qualifiers) {
         Map<Column, Integer> sources = new LinkedHashMap<>();
+        List<Integer> key = table.uniqueKey();
         List<Scope.Entry> entries = new ArrayList<>();
         for (Table.TableColumn stored : table.columns()) {
             Column column = binding.column(stored.name(), stored.type());
@@ -285,7 +398,8 @@ final class FromBinder {
                             qualifiers,
                             stored.name(),
                             column,
-                            stored.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL));
+                            stored.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL,
+                            key.contains(entries.size())));
         }
         return new ScopedPlan(
                 new Plan.Scan(table, List.copyOf(sources.keySet()), sources, List.of()),
@@ -309,7 +423,8 @@ final class FromBinder {
                             qualifiers,
                             output.name(),
                             column,
-                            output.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL));
+                            output.hidden() ? Scope.Visibility.HIDDEN : Scope.Visibility.NORMAL,
+                            table.key().contains(output.name())));
         }
         return new ScopedPlan(new Plan.Project(scan, assignments), new Scope(entries, 1));
     }

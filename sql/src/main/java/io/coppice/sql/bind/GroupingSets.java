@@ -140,7 +140,7 @@ final class GroupingSets {
                                 .get(
                                         SelectBinder.itemIndex(
                                                 number, select.items().size(), "GROUP BY"))
-                        : written;
+                        : aliased(written);
         Expression value = binder.scalar(syntax, "GROUP BY");
         DataType type = value.type();
         ErrorPositions.comparable(type, "GROUP BY", syntax.position());
@@ -154,6 +154,8 @@ final class GroupingSets {
                                                 binding.column(
                                                         ColumnNames.of(syntax),
                                                         binding.environment().groupByUseNulls()
+                                                                        || binding.dialect()
+                                                                                .isStandard()
                                                                 ? type.withNullable(
                                                                         TypeResolver.canBeNull(
                                                                                 type))
@@ -161,6 +163,19 @@ final class GroupingSets {
                         .target;
         targets.put(value, target);
         return target;
+    }
+
+    /// To the standard, a name that is no column is the item with that alias.
+    private ExpressionSyntax aliased(ExpressionSyntax key) {
+        return binding.dialect().isStandard()
+                        && key instanceof ExpressionSyntax.Name name
+                        && name.parts().size() == 1
+                        && binder.names().column(name) == null
+                ? select.items().stream()
+                        .filter(item -> binding.dialect().columnName(item).equals(name.last()))
+                        .findFirst()
+                        .orElse(key)
+                : key;
     }
 
     /// The key's column if the expression is a key, and else the expression. A constant is a key

@@ -33,10 +33,28 @@ final class InBinder {
 
     Expression bind(ExpressionSyntax.In in) {
         Typing typing = binding.typing();
-        Expression contained =
-                typing != null && isList(in.set())
-                        ? new TypedCalls(binding, binder, typing).in(in)
-                        : contains(in, in.position());
+        Expression contained;
+        if (typing == null) {
+            contained = contains(in, in.position());
+        } else if (isList(in.set())) {
+            contained = new TypedCalls(binding, binder, typing).in(in);
+        } else if (in.set() instanceof ExpressionSyntax.Call set
+                && set.name().equals(ExpressionSyntax.ANY_OF)
+                && set.arguments().size() == 1) {
+            contained =
+                    new Quantifiers(binding, binder, typing, in.position())
+                            .overArray(
+                                    "equals",
+                                    false,
+                                    binder.operand(in.value()),
+                                    binder.operand(set.arguments().getFirst()));
+        } else if (in.set() instanceof ExpressionSyntax.Subquery subquery) {
+            contained =
+                    new Membership(binding, binder, typing, in)
+                            .bind(binder.subquery(subquery.query()));
+        } else {
+            contained = contains(in, in.position());
+        }
         return in.negated() ? binding.call("not", in.position(), contained) : contained;
     }
 

@@ -9,6 +9,8 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.type.DataType;
+import io.coppice.sql.dialect.Operand;
+import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
@@ -17,6 +19,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -89,20 +92,86 @@ final class JoinBinder {
                 .output()
                 .forEach(column ->
                         targets.put(column, target(column, !mirrored && kind.keepsLeft())));
-        if (!join.using().isEmpty()) {
-            return using(left, right, both);
+        List<String> shared =
+                join.natural() ? sharedNames(left.scope(), right.scope()) : join.using();
+        if (!shared.isEmpty()) {
+            return using(shared, left, right, both);
         }
-        Expression condition =
-                join.on() == null
-                        ? null
-                        : new ExpressionBinder(binding, surroundings, both, aliases)
-                                .condition(join.on(), "ON");
         List<Scope.Entry> entries =
                 both.entries().stream()
                         .map(entry -> entry.with(output(entry), entry.visibility()))
                         .toList();
         return new ScopedPlan(
-                plan(left.plan(), right.plan(), condition), new Scope(entries, both.tables()));
+                join.on() == null
+                        ? plan(left.plan(), right.plan(), null)
+                        : on(join.on(), left, right, aliases),
+                new Scope(entries, both.tables()));
+    }
+
+    private static List<String> sharedNames(Scope left, Scope right) {
+        List<String> others = visibleNames(right);
+        return visibleNames(left).stream().filter(others::contains).toList();
+    }
+
+    private static List<String> visibleNames(Scope scope) {
+        return scope.ofTable(List.of(), true).stream().map(Scope.Entry::name).toList();
+    }
+
+    /// A correlated subquery in the condition is joined to the side that it reads. One that reads
+    /// both makes the join lateral.
+    private Plan on(
+            ExpressionSyntax syntax,
+            ScopedPlan left,
+            ScopedPlan right,
+            Map<String, ExpressionSyntax> aliases) {
+        ExpressionBinder binder =
+                new ExpressionBinder(
+                        binding, surroundings, left.scope().join(right.scope()), aliases);
+        binder.openSelect();
+        Expression condition = binder.condition(syntax, "ON");
+        Stages first = binder.stagesOver(left.plan());
+        Stages second = binder.stagesOver(right.plan());
+        List<Column> shared = new ArrayList<>();
+        for (Column column : condition.columns()) {
+            Deferred.Origin origin = binder.deferred().origin(column);
+            if (origin instanceof Deferred.Element) {
+                throw origin.position()
+                        .error(
+                                ErrorCode.NOT_IMPLEMENTED,
+                                "A function that gives rows cannot be used in ON. Put it into FROM.");
+            }
+            if (origin != null) {
+                Set<Column> read = binder.deferred().reach(column);
+                if (Collections.disjoint(read, right.plan().output())) {
+                    Expression _ = first.current(column, position);
+                } else if (Collections.disjoint(read, left.plan().output())
+                        && !isLateral(left.plan(), right.plan())) {
+                    Expression _ = second.current(column, position);
+                } else {
+                    shared.add(column);
+                }
+            }
+        }
+        if (shared.isEmpty()) {
+            return plan(first.plan(), second.plan(), condition);
+        }
+        if (kind == Plan.Join.Kind.INNER) {
+            second.plan().output().forEach(column -> targets.put(column, column));
+            first.plan().output().forEach(column -> targets.put(column, column));
+            Stages pairs = binder.stagesOver(plan(first.plan(), second.plan(), null));
+            pairs.filter(condition, position);
+            return pairs.plan();
+        }
+        Set<Column> outer = new HashSet<>(surroundings.enclosingColumns());
+        outer.addAll(first.plan().output());
+        Stages partners = new Stages(binding, second.plan(), binder.deferred(), outer);
+        partners.filter(condition, position);
+        return plan(first.plan(), partners.plan(), null);
+    }
+
+    private static boolean isLateral(Plan left, Plan right) {
+        Set<Column> free = Plans.freeColumns(right);
+        return !free.isEmpty() && !Collections.disjoint(free, left.output());
     }
 
     private Column target(Column column, boolean mayBeMissing) {
@@ -111,9 +180,12 @@ final class JoinBinder {
         }
         DataType type = column.type();
         boolean nullable =
-                type.nullable() || (surroundings.joinUseNulls() && TypeResolver.canBeNull(type));
+                type.nullable()
+                        || ((surroundings.joinUseNulls() || binding.dialect().isStandard())
+                                && TypeResolver.canBeNull(type));
         Column target = binding.column(column.name(), type.withNullable(nullable));
         binding.exact().pass(column, target);
+        binding.paddedColumns().add(target);
         return target;
     }
 
@@ -124,6 +196,22 @@ final class JoinBinder {
     private Plan plan(Plan left, Plan right, @Nullable Expression condition) {
         List<Assignment> outputs = new ArrayList<>();
         targets.forEach((column, target) -> outputs.add(new Assignment(target, column)));
+        if (isLateral(left, right)) {
+            if (join.strictness() != QuerySyntax.Strictness.ALL || kind.keepsRight()) {
+                throw position.error(
+                        ErrorCode.NOT_IMPLEMENTED,
+                        "Only in an INNER or LEFT JOIN can the right side, or a subquery of both sides, read the left side.");
+            }
+            List<Expression> conjuncts =
+                    Conjuncts.of(condition).stream()
+                            .filter(conjunct ->
+                                    !(conjunct instanceof Literal truth)
+                                            || truth.isNull()
+                                            || truth.longValue() == 0)
+                            .toList();
+            return new Decorrelator(binding, left, position)
+                    .lateral(kind, Plan.Filter.over(right, conjuncts), outputs);
+        }
         Plan probing = mirrored ? right : left;
         Plan built = mirrored ? left : right;
         Plan plan =
@@ -149,10 +237,11 @@ final class JoinBinder {
 
     /// Each name of USING becomes one column, ahead of the others, with the value of a side that
     /// has a row.
-    private ScopedPlan using(ScopedPlan left, ScopedPlan right, Scope both) {
+    private ScopedPlan using(List<String> names, ScopedPlan left, ScopedPlan right, Scope both) {
         Plan leftPlan = left.plan();
         Column leftPresent = binding.column("present", DataType.TRUTH);
-        if (kind == Plan.Join.Kind.FULL) {
+        Typing typing = binding.typing();
+        if (kind == Plan.Join.Kind.FULL && typing == null) {
             Assignment marker = binding.assign("present", Literal.of(true));
             leftPlan = Plans.extend(leftPlan, List.of(marker));
             targets.put(marker.target(), leftPresent);
@@ -160,16 +249,16 @@ final class JoinBinder {
         List<Expression> equalities = new ArrayList<>();
         Map<Scope.Entry, Assignment> merged = new LinkedHashMap<>();
         Set<Scope.Entry> shadowed = new HashSet<>();
-        for (String name : join.using()) {
+        for (String name : names) {
             Scope.Entry first = find(name, left.scope(), "left");
             Scope.Entry second = find(name, right.scope(), "right");
             boolean nearest = kind.isAsOf() && equalities.size() == join.using().size() - 1;
+            String test = !nearest ? "equals" : mirrored ? "lessOrEquals" : "greaterOrEquals";
+            List<Expression> sides = List.of(first.column(), second.column());
             equalities.add(
-                    binding.call(
-                            !nearest ? "equals" : mirrored ? "lessOrEquals" : "greaterOrEquals",
-                            position,
-                            first.column(),
-                            second.column()));
+                    typing == null
+                            ? binding.call(test, position, sides)
+                            : binding.typed(position, () -> typing.call(test, Operand.of(sides))));
             merged.put(first, binding.assign(first.name(), merge(first, second, leftPresent)));
             shadowed.addAll(List.of(first, second));
         }
@@ -194,6 +283,14 @@ final class JoinBinder {
     private Expression merge(Scope.Entry first, Scope.Entry second, Column leftPresent) {
         Column left = output(first);
         Column right = output(second);
+        Typing typing = binding.typing();
+        if (typing != null) {
+            List<Operand> sides = Operand.of(List.of(left, right));
+            return kind == Plan.Join.Kind.FULL
+                    ? binding.typed(position, () -> typing.call("coalesce", sides))
+                    : binding.unified(sides, "USING", position)
+                            .get(join.kind() == QuerySyntax.JoinKind.RIGHT ? 1 : 0);
+        }
         if (kind == Plan.Join.Kind.FULL) {
             return binding.call("if", position, leftPresent, left, right);
         }
@@ -210,8 +307,9 @@ final class JoinBinder {
 
     private Scope.Entry find(String name, Scope scope, String side) {
         ExpressionSyntax.Name syntax = new ExpressionSyntax.Name(List.of(name), position);
-        Scope.Entry exact = scope.find(syntax, true);
-        Scope.Entry entry = exact != null ? exact : scope.find(syntax, false);
+        Scope.Entry exact = scope.find(syntax, true, binding.hasStrictNames());
+        Scope.Entry entry =
+                exact != null ? exact : scope.find(syntax, false, binding.hasStrictNames());
         if (entry == null) {
             throw position.error(
                     ErrorCode.UNKNOWN_IDENTIFIER,

@@ -28,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 /// An alias is visible everywhere in its SELECT and wins over a column, except inside its own
 /// definition. An exact match of either wins over one in another letter case. The WITH values of
 /// enclosing queries come next, and their columns last. A lambda's parameter wins over all.
+///
+/// In the standard's dialect a name is a column, of the nearest query that has it, or else a
+/// table's whole row.
 final class NameResolver {
     /// A bound alias, with what each further use of it adds to the statement's size.
     private record Expansion(Expression value, int nodes, int height, boolean aggregated) {}
@@ -67,12 +70,17 @@ final class NameResolver {
         if (parameter != null) {
             return parameter;
         }
+        Expression standard = binding.dialect().isStandard() ? standard(name, binder) : null;
+        if (standard != null) {
+            return standard;
+        }
         for (boolean exactly : new boolean[] {true, false}) {
             String alias = alias(name, exactly, aliases);
             if (alias != null && !columnWins(name, alias, binder)) {
                 return expand(alias, requireNonNull(aliases.get(alias)), binder);
             }
-            Scope.Entry entry = scope.find(name, exactly && alias == null);
+            Scope.Entry entry =
+                    scope.find(name, exactly && alias == null, binding.hasStrictNames());
             if (entry != null) {
                 return entry.column();
             }
@@ -94,6 +102,71 @@ final class NameResolver {
             return field;
         }
         throw unknown(name);
+    }
+
+    private @Nullable Expression standard(ExpressionSyntax.Name name, ExpressionBinder binder) {
+        Scope.Entry entry = nearest(name, true);
+        if (entry != null) {
+            return binder.selected(entry.column());
+        }
+        Expression row = wholeRow(name.parts(), binder, name.position());
+        entry = row != null || aliases.containsKey(name.last()) ? null : nearest(name, false);
+        return entry == null ? row : binder.selected(entry.column());
+    }
+
+    private List<Scope> scopes() {
+        return Plans.concat(List.of(scope), surroundings.enclosing().reversed());
+    }
+
+    private Scope.@Nullable Entry nearest(ExpressionSyntax.Name name, boolean exactly) {
+        for (Scope each : scopes()) {
+            Scope.Entry entry = each.find(name, exactly, binding.hasStrictNames());
+            if (entry != null) {
+                return entry;
+            }
+        }
+        return null;
+    }
+
+    /// Whether some names are all of enclosing queries.
+    boolean areOuter(List<ExpressionSyntax.Name> names) {
+        return names.stream()
+                .allMatch(name ->
+                        scope.find(name, true, false) == null && nearest(name, true) != null);
+    }
+
+    /// The columns that a star stands for. Its table may be one of an enclosing query.
+    List<Scope.Entry> expand(ExpressionSyntax.Star star) {
+        return scopes().stream()
+                .filter(each ->
+                        !star.qualifier().isEmpty()
+                                && !each.ofTable(star.qualifier(), true).isEmpty())
+                .findFirst()
+                .orElse(scope)
+                .expand(star);
+    }
+
+    /// A table's row as one value. Null if no table has the name.
+    @Nullable Expression wholeRow(List<String> table, ExpressionBinder binder, Position position) {
+        for (Scope each : scopes()) {
+            Scope.Entry own = each.row(table);
+            if (own != null) {
+                return own.column();
+            }
+            List<Scope.Entry> fields = each.ofTable(table, true);
+            if (fields.isEmpty()) {
+                continue;
+            }
+            if (binding.paddedColumns().contains(fields.getFirst().column())) {
+                throw position.error(
+                        ErrorCode.NOT_IMPLEMENTED,
+                        "A subquery cannot read the whole row of "
+                                + table.getLast()
+                                + ", which an outer join may lack. Name its columns.");
+            }
+            return WholeRows.of(fields, binder::selected, binding, position);
+        }
+        return null;
     }
 
     /// What `t.a.b` means if `t` or `t.a` is a tuple with names.
@@ -122,7 +195,7 @@ final class NameResolver {
     private @Nullable Column enclosing(ExpressionSyntax.Name name) {
         for (Scope outer : surroundings.enclosing().reversed()) {
             for (boolean exactly : new boolean[] {true, false}) {
-                Scope.Entry entry = outer.find(name, exactly);
+                Scope.Entry entry = outer.find(name, exactly, binding.hasStrictNames());
                 if (entry != null) {
                     return entry.column();
                 }
@@ -158,24 +231,15 @@ final class NameResolver {
         return !parameters.isEmpty() && !Collections.disjoint(parameters, expression.columns());
     }
 
-    /// What a key of ORDER BY means if it is just an alias, whatever the columns are called.
-    @Nullable Expression sortAlias(ExpressionSyntax key, ExpressionBinder binder) {
-        String alias =
-                key instanceof ExpressionSyntax.Name name && binding.dialect().isStandard()
-                        ? alias(name, false, aliases)
-                        : null;
-        return alias == null ? null : expand(alias, requireNonNull(aliases.get(alias)), binder);
-    }
-
     /// The column that a name means, if it means no alias.
     Scope.@Nullable Entry column(ExpressionSyntax.Name name) {
-        if (alias(name, true, aliases) != null) {
+        if (!binding.dialect().isStandard() && alias(name, true, aliases) != null) {
             return null;
         }
-        Scope.Entry exact = scope.find(name, true);
+        Scope.Entry exact = scope.find(name, true, binding.hasStrictNames());
         return exact != null || alias(name, false, aliases) != null
                 ? exact
-                : scope.find(name, false);
+                : scope.find(name, false, binding.hasStrictNames());
     }
 
     boolean knows(ExpressionSyntax.Name name) {
@@ -203,12 +267,12 @@ final class NameResolver {
     private boolean columnWins(ExpressionSyntax.Name name, String alias, ExpressionBinder binder) {
         ExpressionSyntax definition = requireNonNull(aliases.get(alias));
         if (!binder.allowsAggregates() && Aggregates.occurIn(definition)) {
-            return scope.find(name, false) != null;
+            return scope.find(name, false, binding.hasStrictNames()) != null;
         }
         return binding.dialect().isStandard()
                 && !(definition instanceof ExpressionSyntax.Name same
                         && same.last().equals(name.last()))
-                && scope.find(name, false) != null;
+                && scope.find(name, false, binding.hasStrictNames()) != null;
     }
 
     /// Binds an alias once, so that its subqueries run once and all uses of a `rand()` agree.
@@ -240,7 +304,9 @@ final class NameResolver {
 
     /// Binds `value AS alias` where it stands.
     Expression define(ExpressionSyntax.Aliased aliased, ExpressionBinder binder) {
-        return expanding.contains(aliased.alias()) || !parameters.isEmpty()
+        return binding.dialect().isStandard()
+                        || expanding.contains(aliased.alias())
+                        || !parameters.isEmpty()
                 ? binder.bind(aliased.value())
                 : expand(aliased.alias(), aliased.value(), binder);
     }

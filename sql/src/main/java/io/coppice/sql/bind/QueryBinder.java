@@ -58,7 +58,9 @@ final class QueryBinder {
 
     static Plan distinct(Plan plan) {
         plan.output().forEach(column -> column.type().checkComparable("DISTINCT"));
-        return new Plan.Aggregate(plan, Assignment.identities(plan.output()), List.of());
+        return plan.output().isEmpty()
+                ? new Plan.Limit(plan, 0, 1)
+                : new Plan.Aggregate(plan, Assignment.identities(plan.output()), List.of());
     }
 
     private static Aligned align(
@@ -96,8 +98,17 @@ final class QueryBinder {
         for (String name : names) {
             List<Column> given =
                     outputs.stream().map(columns -> columns.get(output.size())).toList();
-            List<Expression> values = binding.exact().meeting("coalesce", List.copyOf(given));
-            Column column = binding.column(name, commonType(values, whole));
+            boolean standard = binding.dialect().isStandard();
+            List<Expression> values =
+                    standard
+                            ? binding.unified(
+                                    given.stream().map(binding::operand).toList(),
+                                    operator,
+                                    whole.position())
+                            : binding.exact().meeting("coalesce", List.copyOf(given));
+            Column column =
+                    binding.column(
+                            name, standard ? Binding.holding(values) : commonType(values, whole));
             for (int i = 0; i < values.size(); i++) {
                 casts.get(i)
                         .add(
@@ -189,7 +200,7 @@ final class QueryBinder {
                 sides.output);
     }
 
-    private static QuerySyntax.Select firstSelect(QuerySyntax query) {
+    static QuerySyntax.Select firstSelect(QuerySyntax query) {
         return switch (query) {
             case QuerySyntax.Select select -> select;
             case QuerySyntax.Union union -> firstSelect(union.branches().getFirst());

@@ -3,12 +3,15 @@ package io.coppice.sql.bind;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -25,14 +28,26 @@ record Scope(List<Entry> entries, int tables) {
         /// Left out of `*`.
         HIDDEN,
         /// One side's column of a USING: only `table.name` and `table.*` reach it.
-        QUALIFIED
+        QUALIFIED,
+        /// What the name of a table means as a value, if that is more than its columns in a tuple.
+        ROW
     }
 
     /// @param qualifiers each way to name the column's table, the shortest first
-    record Entry(List<List<String>> qualifiers, String name, Column column, Visibility visibility) {
+    /// @param isKey whether it is part of its table's primary key
+    record Entry(
+            List<List<String>> qualifiers,
+            String name,
+            Column column,
+            Visibility visibility,
+            boolean isKey) {
+        Entry(List<List<String>> qualifiers, String name, Column column, Visibility visibility) {
+            this(qualifiers, name, column, visibility, false);
+        }
+
         boolean belongsTo(List<String> qualifier, boolean exactly) {
-            if (qualifier.isEmpty()) {
-                return visibility != Visibility.QUALIFIED;
+            if (visibility == Visibility.ROW || qualifier.isEmpty()) {
+                return visibility == Visibility.NORMAL || visibility == Visibility.HIDDEN;
             }
             for (List<String> own : qualifiers) {
                 boolean same = own.size() == qualifier.size();
@@ -53,7 +68,7 @@ record Scope(List<Entry> entries, int tables) {
         }
 
         Entry with(Column other, Visibility otherVisibility) {
-            return new Entry(qualifiers, name, other, otherVisibility);
+            return new Entry(qualifiers, name, other, otherVisibility, isKey);
         }
     }
 
@@ -78,7 +93,11 @@ record Scope(List<Entry> entries, int tables) {
             changed.add(
                     entry.visibility == Visibility.NORMAL && unused.hasNext()
                             ? new Entry(
-                                    entry.qualifiers, unused.next(), entry.column, entry.visibility)
+                                    entry.qualifiers,
+                                    unused.next(),
+                                    entry.column,
+                                    entry.visibility,
+                                    entry.isKey)
                             : entry);
         }
         if (unused.hasNext()) {
@@ -96,8 +115,8 @@ record Scope(List<Entry> entries, int tables) {
     }
 
     /// The column that a name means. Of two joined tables that both have it, the left one wins, as
-    /// in ClickHouse.
-    @Nullable Entry find(ExpressionSyntax.Name name, boolean exactly) {
+    /// in ClickHouse, unless names are strict.
+    @Nullable Entry find(ExpressionSyntax.Name name, boolean exactly, boolean strict) {
         List<String> qualifier = name.parts().subList(0, name.parts().size() - 1);
         String dotted = String.join(".", name.parts());
         List<Entry> found = new ArrayList<>();
@@ -114,7 +133,7 @@ record Scope(List<Entry> entries, int tables) {
         boolean oneSpelling = found.stream().allMatch(entry -> entry.name().equals(first.name()));
         boolean oneTable =
                 found.stream().allMatch(entry -> entry.qualifiers().equals(first.qualifiers()));
-        if (!oneSpelling || (tables > 2 && !oneTable)) {
+        if (!oneSpelling || (strict && found.size() > 1) || (tables > 2 && !oneTable)) {
             String choices =
                     found.stream().map(Entry::qualifiedName).collect(Collectors.joining(" or "));
             throw name.position()
@@ -131,7 +150,7 @@ record Scope(List<Entry> entries, int tables) {
         if (found.isEmpty()) {
             found = ofTable(star.qualifier(), false);
         }
-        if (found.isEmpty()) {
+        if (found.isEmpty() && (tables == 0 || !star.qualifier().isEmpty())) {
             throw star.position()
                     .error(
                             ErrorCode.UNKNOWN_IDENTIFIER,
@@ -158,7 +177,17 @@ record Scope(List<Entry> entries, int tables) {
         return found.stream().filter(entry -> !excepted.contains(entry.name())).toList();
     }
 
-    private List<Entry> ofTable(List<String> qualifier, boolean exactly) {
+    /// The entry for a table's name as a value, if it has one.
+    @Nullable Entry row(List<String> qualifier) {
+        return entries.stream()
+                .filter(entry ->
+                        entry.visibility() == Visibility.ROW
+                                && entry.qualifiers().contains(qualifier))
+                .findFirst()
+                .orElse(null);
+    }
+
+    List<Entry> ofTable(List<String> qualifier, boolean exactly) {
         return entries.stream()
                 .filter(entry ->
                         entry.visibility() != Visibility.HIDDEN
@@ -184,5 +213,22 @@ record Scope(List<Entry> entries, int tables) {
 
     List<String> names() {
         return entries.stream().map(Entry::name).toList();
+    }
+
+    /// The other columns of the tables whose whole primary key is among some values.
+    List<Column> determinedBy(List<Expression> values) {
+        Map<List<List<String>>, Boolean> keyed = new HashMap<>();
+        entries.stream()
+                .filter(Entry::isKey)
+                .forEach(entry ->
+                        keyed.merge(
+                                entry.qualifiers(),
+                                values.contains(entry.column()),
+                                Boolean::logicalAnd));
+        return entries.stream()
+                .filter(entry -> keyed.getOrDefault(entry.qualifiers(), false))
+                .map(Entry::column)
+                .filter(column -> !values.contains(column) && !column.type().isState())
+                .toList();
     }
 }

@@ -1,17 +1,24 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.aggregate.AggregateRegistry;
+import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Frame;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Rewrites;
 import io.coppice.sql.plan.SortKey;
+import io.coppice.sql.plan.WindowCall;
 import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
@@ -27,8 +34,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds one SELECT, as FROM, WHERE, GROUP BY, HAVING, windows, QUALIFY, the select list, DISTINCT,
@@ -46,9 +53,13 @@ final class SelectBinder {
     private final ExpressionBinder binder;
     private final List<Item> items = new ArrayList<>();
 
+    /// By their places, the items whose type is yet open.
+    private final Map<Integer, Operand> open = new HashMap<>();
+
     private final Stages stages;
     private final Windows windows;
-    private final Set<Column> enclosing;
+    private final boolean nested;
+    private final boolean standard;
 
     private SelectBinder(
             QuerySyntax.Select select,
@@ -60,18 +71,27 @@ final class SelectBinder {
         this.binding = binding;
         this.scope = rows.scope();
         this.binder = binder;
-        this.enclosing =
-                surroundings.enclosing().stream()
-                        .flatMap(outer -> outer.entries().stream())
-                        .map(Scope.Entry::column)
-                        .collect(Collectors.toSet());
-        this.stages = new Stages(binding, rows.plan(), binder.deferred(), enclosing);
+        this.nested = !surroundings.enclosingColumns().isEmpty();
+        this.standard = binding.dialect().isStandard();
+        this.stages = binder.stagesOver(rows.plan());
         this.windows = binder.openSelect();
     }
 
     static Query bind(QuerySyntax.Select select, Binding binding, Surroundings surroundings) {
-        Map<String, ExpressionSyntax> aliases = Aliases.of(select);
-        ScopedPlan rows = new FromBinder(binding, surroundings, aliases).bind(select.from());
+        boolean standard = binding.dialect().isStandard();
+        Map<String, ExpressionSyntax> aliases =
+                !standard
+                        ? Aliases.of(select)
+                        : binding.hasStrictNames() && select.qualify() == null
+                                ? Map.of()
+                                : Aliases.ofItems(select);
+        ScopedPlan rows =
+                new FromBinder(
+                                binding,
+                                surroundings,
+                                aliases,
+                                standard ? WholeRows.candidates(select) : Set.of())
+                        .bind(select.from());
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, rows.scope(), aliases);
         return new SelectBinder(select, binding, rows, binder, surroundings).bind();
@@ -82,15 +102,15 @@ final class SelectBinder {
         filter(select.prewhere(), "PREWHERE");
         filter(select.where(), "WHERE");
         GroupingSets sets = GroupingSets.of(select, binding, binder);
-        if (binding.dialect().isStandard()
-                ? sets != null || select.groupBy().isEmpty()
-                : !enclosing.isEmpty()
-                        && select.groupBy().isEmpty()
-                        && Subqueries.isCorrelated(stages.plan())) {
+        if (standard
+                ? sets != null
+                        || select.groupBy().stream()
+                                .allMatch(key -> TableSyntax.keyParts(key).isEmpty())
+                : nested && select.groupBy().isEmpty() && Subqueries.isCorrelated(stages.plan())) {
             binder.aggregates().giveNullWhenEmpty();
         }
         select.items().forEach(this::addItems);
-        if (items.isEmpty()) {
+        if (items.isEmpty() && !standard) {
             throw select.position()
                     .error(
                             ErrorCode.INCORRECT_QUERY,
@@ -116,6 +136,7 @@ final class SelectBinder {
             sets.aggregate(stages, binder.aggregates().calls());
         } else if (!keys.isEmpty()
                 || select.groupBy().stream().anyMatch(key -> !isAll(key))
+                || (standard && having != null)
                 || !binder.aggregates().calls().isEmpty()) {
             aggregate(keys);
         }
@@ -127,8 +148,7 @@ final class SelectBinder {
             stages.filter(qualify.value(), qualify.position());
         }
         return new Query(
-                limit(projectAndSort(orderings, limitKeys)),
-                items.stream().map(Item::name).toList());
+                projectAndSort(orderings, limitKeys), items.stream().map(Item::name).toList());
     }
 
     private void filter(@Nullable ExpressionSyntax condition, String clause) {
@@ -150,14 +170,18 @@ final class SelectBinder {
     private void addItems(ExpressionSyntax syntax) {
         Position position = syntax.position();
         if (syntax instanceof ExpressionSyntax.Star star) {
-            List<Scope.Entry> entries = scope.expand(star);
+            List<Scope.Entry> entries = binder.names().expand(star);
             binding.count(entries.size(), position);
             entries.forEach(entry ->
                     items.add(
                             new Item(
-                                    scope.resultName(entry),
+                                    standard ? entry.name() : scope.resultName(entry),
                                     binder.selected(entry.column()),
                                     position)));
+            return;
+        }
+        if (standard) {
+            addStandardItems(syntax);
             return;
         }
         Expression value = binder.bind(syntax);
@@ -172,6 +196,55 @@ final class SelectBinder {
                         position));
     }
 
+    private void addStandardItems(ExpressionSyntax syntax) {
+        Position position = syntax.position();
+        ExpressionSyntax plain =
+                syntax instanceof ExpressionSyntax.Aliased aliased ? aliased.value() : syntax;
+        ExpressionSyntax record = WholeRows.expanded(plain);
+        if (record != null) {
+            WholeRows.fields(binder.bind(record), binding, position)
+                    .forEach(field ->
+                            items.add(new Item(field.target().name(), field.value(), position)));
+        } else if (plain instanceof ExpressionSyntax.Star) {
+            addItems(plain);
+        } else if (!(plain instanceof ExpressionSyntax.Call call
+                && call.name().equals(QuerySyntax.NO_COLUMNS))) {
+            Expression value = binder.bind(syntax);
+            if (value instanceof Literal text
+                    && (plain instanceof ExpressionSyntax.StringLiteral
+                            || plain instanceof ExpressionSyntax.NullLiteral)) {
+                open.put(items.size(), new Operand.Untyped(text));
+                value = text.isNull() ? Literal.nullOf(DataType.STRING) : text;
+            }
+            items.add(new Item(binding.dialect().columnName(syntax), value, position));
+        }
+    }
+
+    /// To the standard, the item of the select list that a bare name means.
+    private @Nullable Item itemNamed(ExpressionSyntax syntax) {
+        if (!standard
+                || !(syntax instanceof ExpressionSyntax.Name name)
+                || name.parts().size() > 1) {
+            return null;
+        }
+        List<Item> found = items.stream().filter(item -> item.name().equals(name.last())).toList();
+        if (found.isEmpty() && !binder.names().knows(name)) {
+            found =
+                    items.stream()
+                            .filter(item -> item.name().equalsIgnoreCase(name.last()))
+                            .toList();
+        }
+        if (found.stream().map(Item::value).distinct().count() > 1) {
+            throw name.position()
+                    .error(
+                            ErrorCode.AMBIGUOUS_IDENTIFIER,
+                            "The name "
+                                    + name.last()
+                                    + " is ambiguous: several columns of the result have it.");
+        }
+        return found.isEmpty() ? null : found.getFirst();
+    }
+
     private List<Expression> groupKeys() {
         Set<Expression> keys = new LinkedHashSet<>();
         if (select.groupBy().size() == 1 && isAll(select.groupBy().getFirst())) {
@@ -179,7 +252,11 @@ final class SelectBinder {
             return List.copyOf(keys);
         }
         for (ExpressionSyntax syntax : select.groupBy()) {
-            Item item = itemAt(syntax, "GROUP BY");
+            Item item =
+                    syntax instanceof ExpressionSyntax.Name name
+                                    && binder.names().column(name) == null
+                            ? itemNamed(name)
+                            : itemAt(syntax, "GROUP BY");
             if (item == null) {
                 TableSyntax.keyParts(syntax)
                         .forEach(part -> keys.add(binder.scalar(part, "GROUP BY")));
@@ -228,12 +305,8 @@ final class SelectBinder {
 
     /// What one entry of ORDER BY or LIMIT BY stands for.
     private List<Item> keys(ExpressionSyntax syntax, String clause) {
-        Expression aliased = binder.names().sortAlias(syntax, binder);
-        if (aliased != null) {
-            ErrorPositions.comparable(aliased.type(), clause, syntax.position());
-            return List.of(new Item(ColumnNames.of(syntax), aliased, syntax.position()));
-        }
-        Item numbered = itemAt(syntax, clause);
+        Item named = itemNamed(syntax);
+        Item numbered = named != null ? named : itemAt(syntax, clause);
         List<Item> keys =
                 numbered != null
                         ? List.of(numbered)
@@ -282,6 +355,7 @@ final class SelectBinder {
     }
 
     private void aggregate(List<Expression> keys) {
+        stages.unfold(keys, select.position());
         Map<Expression, Column> targets = new LinkedHashMap<>();
         List<Assignment> assignments = new ArrayList<>();
         for (Expression key : keys) {
@@ -295,7 +369,18 @@ final class SelectBinder {
                 binder.aggregates().calls().stream()
                         .map(call -> call.map(input -> stages.current(input, select.position())))
                         .toList();
-        stages.add(new Plan.Aggregate(stages.plan(), assignments, calls), targets);
+        List<AggregateCall> dependent = new ArrayList<>();
+        for (Column column : standard ? scope.determinedBy(keys) : List.<Column>of()) {
+            BoundAggregate any =
+                    AggregateRegistry.bind("any", List.of(), List.of(column.type()), false);
+            dependent.add(
+                    new AggregateCall(
+                            binding.column(column.name(), any.type()), any, List.of(column), null));
+            targets.put(column, dependent.getLast().target());
+        }
+        stages.add(
+                new Plan.Aggregate(stages.plan(), assignments, Plans.concat(calls, dependent)),
+                targets);
     }
 
     private String nameOf(Expression key) {
@@ -307,6 +392,20 @@ final class SelectBinder {
     }
 
     private Plan projectAndSort(List<Ordering> orderings, List<Item> limitKeys) {
+        List<Expression> sorted =
+                Stream.concat(orderings.stream().map(Ordering::item), limitKeys.stream())
+                        .map(Item::value)
+                        .toList();
+        List<Expression> values = Plans.concat(items.stream().map(Item::value).toList(), sorted);
+        if (select.limitBy() != null
+                && values.stream().anyMatch(this::givesRows)
+                && sorted.stream().noneMatch(this::givesRows)) {
+            throw select.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "With DISTINCT ON, a function that gives rows belongs in FROM, or in a query around this one.");
+        }
+        stages.unfold(values, select.position());
         List<Assignment> assignments = new ArrayList<>();
         Map<Expression, Column> selected = new HashMap<>();
         for (Item item : items) {
@@ -317,6 +416,7 @@ final class SelectBinder {
             binding.exact().pass(item.value(), assignment.target());
         }
         List<Column> result = Assignment.targets(assignments);
+        open.forEach((place, value) -> binding.leaveOpen(result.get(place), value));
         boolean fills = orderings.stream().anyMatch(key -> key.fill() != null);
         Function<Item, Expression> overResult =
                 item -> {
@@ -362,7 +462,51 @@ final class SelectBinder {
             Plan.Limit each = limit(plan, select.limitBy().count(), select.limitBy().offset());
             plan = new Plan.LimitBy(plan, groups, each.offset(), each.limit());
         }
-        return Plan.Project.keeping(plan, result);
+        return select.withTies()
+                ? Plan.Project.keeping(withTies(plan, order), result)
+                : limit(Plan.Project.keeping(plan, result));
+    }
+
+    private boolean givesRows(Expression value) {
+        return value.columns().stream().anyMatch(column -> binder.deferred().level(column) > 0);
+    }
+
+    /// The rows within the limit, and those that tie with the last: all whose rank is within it.
+    private Plan withTies(Plan sorted, List<SortKey> order) {
+        if (select.orderBy().isEmpty()) {
+            throw select.position().error(ErrorCode.SYNTAX_ERROR, "WITH TIES needs an ORDER BY.");
+        }
+        Plan.Limit limit = limit(sorted, select.limit(), select.offset());
+        if (limit.limit() == 0) {
+            return limit;
+        }
+        Column rank = binding.column("rank", DataType.UINT64);
+        Plan ranked =
+                new Plan.Window(
+                        sorted instanceof Plan.Sort sort ? sort.input() : sorted,
+                        List.of(),
+                        order,
+                        List.of(
+                                new WindowCall(
+                                        rank,
+                                        WindowCall.Ranking.RANK,
+                                        List.of(),
+                                        null,
+                                        Frame.WHOLE_PARTITION)));
+        Plan kept =
+                new Plan.Filter(
+                        ranked,
+                        List.of(
+                                binding.call(
+                                        "lessOrEquals",
+                                        select.position(),
+                                        rank,
+                                        Literal.of(
+                                                DataType.UINT64, limit.offset() + limit.limit()))));
+        return new Plan.Limit(
+                order.isEmpty() ? kept : new Plan.Sort(kept, order, -1),
+                limit.offset(),
+                Long.MAX_VALUE - limit.offset());
     }
 
     /// The column of the result that a key names, though another may have an equal value.
@@ -385,8 +529,8 @@ final class SelectBinder {
 
     private Plan.Limit limit(
             Plan plan, @Nullable ExpressionSyntax count, @Nullable ExpressionSyntax skipped) {
-        long offset = skipped == null ? 0 : binder.count(skipped, "OFFSET");
-        long limit = count == null ? Long.MAX_VALUE : binder.count(count, "LIMIT");
+        long offset = binder.count(skipped, "OFFSET", 0);
+        long limit = binder.count(count, "LIMIT", Long.MAX_VALUE);
         return new Plan.Limit(plan, offset, Math.min(limit, Long.MAX_VALUE - offset));
     }
 }

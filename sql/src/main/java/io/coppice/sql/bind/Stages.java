@@ -1,5 +1,7 @@
 package io.coppice.sql.bind;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
@@ -11,12 +13,15 @@ import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Rewrites;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +68,40 @@ final class Stages {
         return result;
     }
 
+    /// Unfolds the functions that give rows in some expressions, in step with one another.
+    void unfold(List<Expression> expressions, Position position) {
+        Map<Integer, Set<Column>> byLevel = new TreeMap<>();
+        for (Expression expression : expressions) {
+            if (expression.columns().stream().anyMatch(column -> deferred.level(column) > 0)) {
+                for (Column column : deferred.reach(restate(expression))) {
+                    if (deferred.level(column) > 0 && !plan.output().contains(column)) {
+                        byLevel.computeIfAbsent(
+                                        deferred.level(column),
+                                        _ -> new TreeSet<>(Comparator.comparingInt(Column::id)))
+                                .add(column);
+                    }
+                }
+            }
+        }
+        for (Set<Column> level : byLevel.values()) {
+            binding.countJoin(position);
+            List<Assignment> arrays =
+                    level.stream()
+                            .map(column ->
+                                    new Assignment(
+                                            column,
+                                            current(
+                                                    ((Deferred.Element)
+                                                                    requireNonNull(
+                                                                            deferred.origin(
+                                                                                    column)))
+                                                            .array(),
+                                                    position)))
+                            .toList();
+            plan = new Plan.Unnest(plan, plan.output(), arrays, false, true);
+        }
+    }
+
     private Expression restate(Expression expression) {
         Expression result = expression;
         for (Map<Expression, Column> stage : computed) {
@@ -83,13 +122,17 @@ final class Stages {
                                         ErrorCode.NOT_AN_AGGREGATE,
                                         "Column "
                                                 + column.name()
-                                                + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write any("
+                                                + " is neither in GROUP BY nor inside an aggregate function. Group by it, or write "
+                                                + (binding.dialect().isStandard()
+                                                        ? "any_value("
+                                                        : "any(")
                                                 + column.name()
                                                 + ").");
                         case Deferred.Element(Expression array, Position at) -> {
                             binding.countJoin(at);
                             Assignment element = new Assignment(column, current(array, at));
-                            yield new Plan.Unnest(plan, plan.output(), List.of(element), false);
+                            yield new Plan.Unnest(
+                                    plan, plan.output(), List.of(element), false, false);
                         }
                         case Deferred.Existence(Plan subquery, Position at) ->
                                 joined(subquery, at, (joiner, rows) -> joiner.mark(rows, column));

@@ -7,6 +7,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.InLists;
+import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
@@ -16,14 +17,20 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.AggregateCall;
+import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Frame;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
+import io.coppice.sql.plan.Rewrites;
+import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.plan.WindowCall;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
-import io.coppice.sql.syntax.SqlText;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// Runs the subqueries of expressions, and turns their answers into constants. A correlated one is
@@ -41,13 +48,7 @@ final class Subqueries {
     /// does. Null if it cannot be a join, or surely has few values.
     static @Nullable Expression containsLarge(
             Plan plan, Expression value, Deferred deferred, Binding binding, Position position) {
-        if (!value.movable()
-                || value.columns().isEmpty()
-                || !joinsAsListed(value.type(), rowType(plan))
-                || isCorrelated(plan)
-                || Plans.scans(plan).stream().anyMatch(scan -> scan.table().placement() != null)
-                || Plans.scans(plan).stream()
-                        .allMatch(scan -> scan.table().estimatedRows() <= MOST_LISTED)) {
+        if (!mayBeJoined(plan, value)) {
             return null;
         }
         Plan values = QueryBinder.distinct(plan);
@@ -71,6 +72,17 @@ final class Subqueries {
         return held.estimatedRows() > MOST_LISTED
                 ? deferred.among(rows, value, position)
                 : listed(rows, value, binding, position);
+    }
+
+    /// Whether `value IN subquery` can be a join, and the subquery may be large enough for that.
+    static boolean mayBeJoined(Plan plan, Expression value) {
+        return value.movable()
+                && !value.columns().isEmpty()
+                && joinsAsListed(value.type(), rowType(plan))
+                && !isCorrelated(plan)
+                && Plans.scans(plan).stream().noneMatch(scan -> scan.table().placement() != null)
+                && Plans.scans(plan).stream()
+                        .anyMatch(scan -> scan.table().estimatedRows() > MOST_LISTED);
     }
 
     /// Whether a join finds the same values equal as a set does.
@@ -98,6 +110,10 @@ final class Subqueries {
         }
         Batch rows = binding.run(new Plan.Limit(plan, 0, 2));
         DataType type = rowType(plan);
+        if (rows.rows() > 1 && binding.dialect().isStandard() && binder.canDefer()) {
+            // It is an error only if a row needs the value.
+            return binder.deferred().scalar(new Plan.Limit(plan, 0, 2), position);
+        }
         if (rows.rows() > 1) {
             throw position.error(
                     ErrorCode.INCORRECT_RESULT_OF_SCALAR_SUBQUERY,
@@ -139,28 +155,78 @@ final class Subqueries {
             array.endRow();
             return new Literal(array.type(), array.build());
         }
-        // An aggregate gathers the rows, which drops NULLs and keeps no order.
-        if (type.nullable()
-                || plan.output().size() > 1
-                || !(query instanceof QuerySyntax.Select select)
-                || !select.orderBy().stream()
-                        .allMatch(
-                                key -> !key.descending() && SqlText.of(key.value()).equals("1"))) {
-            throw position.error(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "A correlated subquery in ARRAY needs one column that cannot be NULL, and no other order than ORDER BY 1.");
-        }
-        Column element = plan.output().getFirst();
+        // An aggregate keeps no order and drops NULLs, so it gathers each value in a tuple with its
+        // number.
+        List<SortKey> order = new ArrayList<>();
+        Plan rows = showingOrder(plan, order);
+        Column number = binding.column("number", DataType.UINT64);
+        List<Expression> columns = List.copyOf(plan.output());
+        Expression pair =
+                binding.call(
+                        "tuple",
+                        position,
+                        number,
+                        columns.size() == 1
+                                ? columns.getFirst()
+                                : binding.call("tuple", position, columns));
         BoundAggregate gather =
-                AggregateRegistry.bind("groupArray", List.of(), List.of(element.type()), false);
+                AggregateRegistry.bind("groupArray", List.of(), List.of(pair.type()), false);
         Column gathered = binding.column("array", gather.type());
         Plan all =
                 new Plan.Aggregate(
-                        plan,
+                        new Plan.Window(
+                                rows,
+                                List.of(),
+                                order,
+                                List.of(
+                                        new WindowCall(
+                                                number,
+                                                WindowCall.Ranking.ROW_NUMBER,
+                                                List.of(),
+                                                null,
+                                                Frame.WHOLE_PARTITION))),
                         List.of(),
-                        List.of(new AggregateCall(gathered, gather, List.of(element), null)));
-        return binding.call(
-                "arraySort", position, binder.defer(CORRELATED, position).scalar(all, position));
+                        List.of(new AggregateCall(gathered, gather, List.of(pair), null)));
+        Column each = binding.column("pair", gathered.type().element());
+        List<Expression> parts =
+                Assignment.values(WholeRows.fields(each, binding, position)).stream()
+                        .map(field -> Lambdas.map(List.of(each), field, List.of(gathered)))
+                        .toList();
+        return binder.defer(CORRELATED, position)
+                .scalar(
+                        new Plan.Project(
+                                all,
+                                List.of(
+                                        binding.assign(
+                                                "array",
+                                                binding.call(
+                                                        "_arraySortBy",
+                                                        position,
+                                                        parts.getLast(),
+                                                        parts.getFirst())))),
+                        position);
+    }
+
+    /// The plan with the columns that its rows are sorted by among its output.
+    ///
+    /// @param order gets the keys
+    private static Plan showingOrder(Plan plan, List<SortKey> order) {
+        return switch (plan) {
+            case Plan.Sort sort -> {
+                order.addAll(sort.keys());
+                yield sort;
+            }
+            case Plan.Limit _, Plan.LimitBy _, Plan.Filter _ ->
+                    plan.mapInputs(input -> showingOrder(input, order));
+            case Plan.Project project -> {
+                Plan input = showingOrder(project.input(), order);
+                Set<Column> more = Rewrites.columns(order.stream().map(SortKey::value).toList());
+                project.output().forEach(more::remove);
+                yield new Plan.Project(
+                        input, Plans.concat(project.assignments(), Assignment.identities(more)));
+            }
+            default -> plan;
+        };
     }
 
     static Expression exists(
@@ -195,8 +261,7 @@ final class Subqueries {
         return listed(QueryBinder.distinct(plan), value, binding, position);
     }
 
-    private static Expression listed(
-            Plan values, Expression value, Binding binding, Position position) {
+    static Expression listed(Plan values, Expression value, Binding binding, Position position) {
         Batch rows = binding.run(values);
         DataType type = rowType(values);
         Vector items = rows.rows() == 0 ? new VectorBuilder(type, 1).build() : values(rows);

@@ -1,6 +1,8 @@
 package io.coppice.sql.bind;
 
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Setting;
@@ -11,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// What a query takes over from the queries around it.
@@ -18,18 +22,29 @@ import org.jspecify.annotations.Nullable;
 /// @param withValues the `expression AS name` items of the enclosing WITH clauses
 /// @param enclosing the columns of the enclosing queries, outermost first, which a correlated
 ///   subquery reads
+/// @param outer the binder of the expression that the query stands in
 record Surroundings(
         String database,
         boolean joinUseNulls,
         @Nullable WithQuery lastWithQuery,
         Map<String, ExpressionSyntax> withValues,
-        List<Scope> enclosing) {
+        List<Scope> enclosing,
+        @Nullable ExpressionBinder outer) {
 
-    /// A WITH query, which sees the ones before it and not itself.
-    record WithQuery(String name, QuerySyntax query, Surroundings surroundings) {}
+    /// A WITH query, which sees the ones before it.
+    ///
+    /// @param ownRows inside its own recursive step, gives a scan of the round before
+    record WithQuery(
+            QuerySyntax.NamedQuery syntax,
+            Surroundings surroundings,
+            @Nullable Supplier<Query> ownRows) {
+        String name() {
+            return syntax.name();
+        }
+    }
 
     static Surroundings of(String database, boolean joinUseNulls) {
-        return new Surroundings(database, joinUseNulls, null, Map.of(), List.of());
+        return new Surroundings(database, joinUseNulls, null, Map.of(), List.of(), null);
     }
 
     /// Adds the WITH clause of a SELECT.
@@ -42,7 +57,7 @@ record Surroundings(
             }
         }
         Surroundings result =
-                new Surroundings(database, joinUseNulls, lastWithQuery, values, enclosing);
+                new Surroundings(database, joinUseNulls, lastWithQuery, values, enclosing, outer);
         Set<String> names = new HashSet<>();
         for (QuerySyntax.NamedQuery named : select.withQueries()) {
             if (!names.add(named.name())) {
@@ -52,10 +67,26 @@ record Surroundings(
                                 ErrorCode.MULTIPLE_EXPRESSIONS_FOR_ALIAS,
                                 "WITH defines " + named.name() + " twice.");
             }
-            WithQuery query = new WithQuery(named.name(), named.query(), result);
-            result = new Surroundings(database, joinUseNulls, query, values, enclosing);
+            result = result.with(named, null);
         }
         return result;
+    }
+
+    Surroundings with(QuerySyntax.NamedQuery named, @Nullable Supplier<Query> ownRows) {
+        return new Surroundings(
+                database,
+                joinUseNulls,
+                new WithQuery(named, this, ownRows),
+                withValues,
+                enclosing,
+                outer);
+    }
+
+    Set<Column> enclosingColumns() {
+        return enclosing.stream()
+                .flatMap(scope -> scope.entries().stream())
+                .map(Scope.Entry::column)
+                .collect(Collectors.toSet());
     }
 
     /// Applies the SETTINGS of a subquery or a view. Any other setting than `join_use_nulls` could
@@ -77,13 +108,13 @@ record Surroundings(
             }
             useNulls = setting.value().equals("1");
         }
-        return new Surroundings(database, useNulls, lastWithQuery, withValues, enclosing);
+        return new Surroundings(database, useNulls, lastWithQuery, withValues, enclosing, outer);
     }
 
-    Surroundings inside(Scope scope) {
+    Surroundings inside(Scope scope, @Nullable ExpressionBinder binder) {
         List<Scope> scopes = new ArrayList<>(enclosing);
         scopes.add(scope);
-        return new Surroundings(database, joinUseNulls, lastWithQuery, withValues, scopes);
+        return new Surroundings(database, joinUseNulls, lastWithQuery, withValues, scopes, binder);
     }
 
     Optional<WithQuery> withQuery(String name) {

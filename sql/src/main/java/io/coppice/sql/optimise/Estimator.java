@@ -3,6 +3,9 @@ package io.coppice.sql.optimise;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.DataType;
+import io.coppice.core.vector.ListVector;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Rewrites;
@@ -57,7 +60,13 @@ final class Estimator {
             case Plan.Window window -> of(window.input());
             case Plan.Fill fill -> of(fill.input());
             case Plan.LimitBy limit -> of(limit.input());
-            case Plan.Unnest unnest -> of(unnest.input()).times(ELEMENTS_PER_ARRAY);
+            case Plan.Unnest unnest ->
+                    of(unnest.input())
+                            .times(
+                                    unnest.arrays().getFirst().value()
+                                                    instanceof Literal(DataType _, ListVector list)
+                                            ? Math.max(1, list.length(0))
+                                            : ELEMENTS_PER_ARRAY);
             case Plan.Expand expand -> of(expand.input()).times(expand.copies().size());
             case Plan.Limit limit ->
                     new Estimate(Math.min(of(limit.input()).rows(), (double) limit.limit()), 1);

@@ -84,7 +84,8 @@ final class PruneColumns {
                             prune(unnest.input(), plus(needed, unnest.expressions())),
                             unnest.passed().stream().filter(needed::contains).toList(),
                             unnest.arrays(),
-                            unnest.keepsEmpty());
+                            unnest.keepsEmpty(),
+                            unnest.pads());
             case Plan.Expand expand -> {
                 List<Integer> kept = places(expand.output(), needed);
                 Plan.Expand narrowed =

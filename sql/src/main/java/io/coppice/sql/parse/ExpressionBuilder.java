@@ -111,12 +111,20 @@ final class ExpressionBuilder {
             result = primaries.build(primary);
         }
         List<ExpressionSyntax> concatenated = new ArrayList<>();
-        for (SqlParser.ValueContext operation : operations) {
+        while (!operations.isEmpty()) {
+            SqlParser.ValueContext operation = operations.pop();
             // Nothing binds more loosely than ||, so its operands end the chain.
             if (operation instanceof SqlParser.BinaryContext binary
                     && binary.operator.getType() != SqlParser.OPERATOR
                     && binary.operator.getText().equals("||")) {
                 concatenated.add(value(binary.value(1)));
+            } else if (operation instanceof SqlParser.SubscriptContext first
+                    && dialect().isStandard()) {
+                List<SqlParser.SubscriptContext> run = new ArrayList<>(List.of(first));
+                while (operations.peek() instanceof SqlParser.SubscriptContext) {
+                    run.add((SqlParser.SubscriptContext) operations.pop());
+                }
+                result = subscripts(run, result);
             } else {
                 result = apply(operation, result);
             }
@@ -151,7 +159,8 @@ final class ExpressionBuilder {
                                     Lexemes.name(collate.identifier()), at));
             case SqlParser.AtZoneContext zoned ->
                     call("timezone", at, value(zoned.value(1)), operand);
-            case SqlParser.SubscriptContext subscript -> subscript(subscript, operand);
+            case SqlParser.SubscriptContext subscript ->
+                    call("arrayElement", at, operand, index(subscript));
             case SqlParser.TupleElementContext element -> {
                 CommonToken digits = new CommonToken(element.getStop());
                 digits.setType(SqlLexer.INTEGER);
@@ -174,30 +183,37 @@ final class ExpressionBuilder {
         };
     }
 
-    /// `a[i]`, or `a[i:j]`, whose missing ends lie beyond any array's.
-    private ExpressionSyntax subscript(SqlParser.SubscriptContext context, ExpressionSyntax array) {
-        Position at = array.position();
-        if (context.colon == null && context.lower != null) {
-            return call("arrayElement", at, array, build(context.lower));
-        }
-        if (context.colon == null || !dialect().isStandard()) {
+    private ExpressionSyntax index(SqlParser.SubscriptContext context) {
+        if (context.colon != null || context.lower == null) {
             throw Lexemes.position(context.getStop())
                     .error(
                             ErrorCode.SYNTAX_ERROR,
                             "Syntax error: expected one index between [ and ].");
         }
-        return call(
-                "[:]",
-                at,
-                array,
-                context.lower != null
-                        ? build(context.lower)
-                        : new ExpressionSyntax.IntegerLiteral(
-                                BigInteger.valueOf(Integer.MIN_VALUE), at),
-                context.upper != null
-                        ? build(context.upper)
-                        : new ExpressionSyntax.IntegerLiteral(
-                                BigInteger.valueOf(Integer.MAX_VALUE), at));
+        return build(context.lower);
+    }
+
+    /// To the standard `a[i][j]` is one step into two dimensions. Beside a slice, `[n]` is `[1:n]`.
+    private ExpressionSyntax subscripts(
+            List<SqlParser.SubscriptContext> run, ExpressionSyntax array) {
+        Position at = array.position();
+        boolean slices = run.stream().anyMatch(subscript -> subscript.colon != null);
+        ExpressionSyntax first = new ExpressionSyntax.IntegerLiteral(BigInteger.ONE, at);
+        List<ExpressionSyntax> arguments = new ArrayList<>(List.of(array));
+        for (SqlParser.SubscriptContext subscript : run) {
+            if (subscript.colon == null) {
+                arguments.addAll(
+                        slices ? List.of(first, index(subscript)) : List.of(index(subscript)));
+            } else {
+                arguments.add(subscript.lower == null ? first : build(subscript.lower));
+                arguments.add(
+                        subscript.upper == null
+                                ? new ExpressionSyntax.IntegerLiteral(
+                                        BigInteger.valueOf(Integer.MAX_VALUE), at)
+                                : build(subscript.upper));
+            }
+        }
+        return call(slices ? "[:]" : "arrayElement", at, arguments);
     }
 
     static String function(Token operator) {

@@ -117,6 +117,9 @@ final class PrimaryBuilder {
     }
 
     private ExpressionSyntax name(SqlParser.NameContext context, Position at) {
+        if (context.star != null) {
+            return new ExpressionSyntax.Star(Lexemes.names(context.identifier()), List.of(), at);
+        }
         String word = context.identifier().size() == 1 ? context.getText() : "";
         if (isStandard() && CLOCKS.contains(word.toLowerCase(Locale.ROOT))) {
             return expressions.call(word.toLowerCase(Locale.ROOT), at);

@@ -15,7 +15,6 @@ import io.coppice.sql.syntax.WindowSyntax;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /// Builds the syntax of a query.
 final class QueryBuilder {
     private final ExpressionBuilder expressions = new ExpressionBuilder(this);
+    private final FromBuilder tables = new FromBuilder(this);
     private final Dialect dialect;
 
     QueryBuilder(Dialect dialect) {
@@ -45,7 +45,7 @@ final class QueryBuilder {
     }
 
     QuerySyntax query(SqlParser.BareQueryContext context) {
-        QuerySyntax first = select(context.select(), true);
+        QuerySyntax first = term(context.with(), context.select(), context.enclosed());
         return context.setBranch().isEmpty() ? first : setOperation(first, context.setBranch());
     }
 
@@ -66,9 +66,47 @@ final class QueryBuilder {
     }
 
     private QuerySyntax term(SqlParser.QueryTermContext context) {
-        return context.select() != null
-                ? select(context.select(), true)
-                : finished(query(context.query()), context.orderBy(), context.limit());
+        return term(context.with(), context.select(), context.enclosed());
+    }
+
+    private QuerySyntax term(
+            SqlParser.@Nullable WithContext with,
+            SqlParser.@Nullable SelectContext select,
+            SqlParser.EnclosedContext enclosed) {
+        if (select != null) {
+            return after(with, select(select, true));
+        }
+        QuerySyntax query = finished(query(enclosed.query()), enclosed.orderBy(), enclosed.limit());
+        return with == null
+                ? query
+                : after(
+                        with,
+                        QuerySyntax.Select.allOf(new Relation.Derived(query, query.position())));
+    }
+
+    /// A SELECT with the WITH clause that stands before it.
+    QuerySyntax.Select after(SqlParser.@Nullable WithContext with, QuerySyntax.Select select) {
+        if (with == null) {
+            return select;
+        }
+        List<QuerySyntax.NamedQuery> queries = new ArrayList<>();
+        List<ExpressionSyntax.Aliased> values = new ArrayList<>();
+        for (SqlParser.WithItemContext item : with.withItem()) {
+            String name = Lexemes.name(item.identifier());
+            if (item.query() != null) {
+                queries.add(
+                        new QuerySyntax.NamedQuery(
+                                name,
+                                Lexemes.names(item.names()),
+                                query(item.query()),
+                                with.RECURSIVE() != null,
+                                item.MATERIALIZED() != null && item.NOT() == null));
+            } else {
+                ExpressionSyntax value = expressions.build(item.expression());
+                values.add(new ExpressionSyntax.Aliased(value, name, value.position()));
+            }
+        }
+        return select.completed(queries, values, select.withTies());
     }
 
     /// ORDER BY and LIMIT after the parentheses of the last operand apply to the whole query. The
@@ -77,7 +115,9 @@ final class QueryBuilder {
         QuerySyntax whole = combine(first, rest);
         SqlParser.QueryTermContext last = rest.getLast().queryTerm();
         if (!endsWholeQuery(last)) {
-            return finished(whole, last.orderBy(), last.limit());
+            return last.enclosed() == null || last.with() != null
+                    ? whole
+                    : finished(whole, last.enclosed().orderBy(), last.enclosed().limit());
         }
         SqlParser.SelectContext select = last.select();
         return ((QuerySyntax.Select) finished(whole, select.orderBy(), select.limit()))
@@ -93,8 +133,8 @@ final class QueryBuilder {
 
     private QuerySyntax lastOperand(SqlParser.QueryTermContext context) {
         return context.select() != null
-                ? select(context.select(), !endsWholeQuery(context))
-                : query(context.query());
+                ? after(context.with(), select(context.select(), !endsWholeQuery(context)))
+                : context.with() != null ? term(context) : query(context.enclosed().query());
     }
 
     private static List<Setting> settings(SqlParser.SelectContext select) {
@@ -105,17 +145,23 @@ final class QueryBuilder {
             QuerySyntax query,
             SqlParser.@Nullable OrderByContext order,
             SqlParser.@Nullable LimitContext limit) {
-        if (order == null && limit == null) {
-            return query;
-        }
+        return order == null && limit == null
+                ? query
+                : allOf(new Relation.Derived(query, query.position()), order, limit);
+    }
+
+    private QuerySyntax.Select allOf(
+            Relation relation,
+            SqlParser.@Nullable OrderByContext order,
+            SqlParser.@Nullable LimitContext limit) {
         Cut cut = cut(limit, null);
         return QuerySyntax.Select.allOf(
-                new QuerySyntax.Source(
-                        new Relation.Derived(query, query.position()), null, List.of(), false),
-                expressions.sortItems(order),
-                cut.by,
-                cut.count,
-                cut.offset);
+                        new QuerySyntax.Source(relation, null, List.of(), false),
+                        expressions.sortItems(order),
+                        cut.by,
+                        cut.count,
+                        cut.offset)
+                .completed(List.of(), List.of(), cut.withTies);
     }
 
     /// INTERSECT binds first, and the others go from left to right.
@@ -191,11 +237,12 @@ final class QueryBuilder {
     private record Cut(
             QuerySyntax.@Nullable LimitBy by,
             @Nullable ExpressionSyntax count,
-            @Nullable ExpressionSyntax offset) {}
+            @Nullable ExpressionSyntax offset,
+            boolean withTies) {}
 
     private Cut cut(SqlParser.@Nullable LimitContext limit, QuerySyntax.@Nullable LimitBy earlier) {
         if (limit == null) {
-            return new Cut(earlier, null, null);
+            return new Cut(earlier, null, null, false);
         }
         boolean offsetFirst = limit.countAfterOffset != null;
         SqlParser.ExpressionContext count =
@@ -205,7 +252,21 @@ final class QueryBuilder {
         SqlParser.ExpressionContext skipped = offsetFirst ? limit.count : limit.offset;
         ExpressionSyntax offset = skipped == null ? null : expressions.build(skipped);
         if (limit.keys == null) {
-            return new Cut(earlier, count == null ? null : expressions.build(count), offset);
+            SqlParser.FetchContext fetch = limit.fetch();
+            ExpressionSyntax most =
+                    count != null
+                            ? (count.getText().equalsIgnoreCase("ALL") && dialect.isStandard()
+                                    ? null
+                                    : expressions.build(count))
+                            : fetch == null
+                                    ? null
+                                    : new ExpressionSyntax.IntegerLiteral(
+                                            BigInteger.ONE, Lexemes.position(limit));
+            return new Cut(
+                    earlier,
+                    most,
+                    offset,
+                    limit.TIES() != null || (fetch != null && fetch.TIES() != null));
         }
         if (earlier != null) {
             throw Lexemes.position(limit)
@@ -220,25 +281,26 @@ final class QueryBuilder {
     }
 
     /// @param ordered whether its ORDER BY, LIMIT and SETTINGS are its own
-    private QuerySyntax select(SqlParser.SelectContext context, boolean ordered) {
-        List<QuerySyntax.NamedQuery> withQueries = new ArrayList<>();
-        List<ExpressionSyntax.Aliased> withValues = new ArrayList<>();
-        for (SqlParser.WithItemContext item : context.withItem()) {
-            String name = Lexemes.name(item.identifier());
-            if (item.query() != null) {
-                withQueries.add(
-                        new QuerySyntax.NamedQuery(
-                                name, renamed(query(item.query()), item.names())));
-            } else {
-                ExpressionSyntax value = expressions.build(item.expression());
-                withValues.add(new ExpressionSyntax.Aliased(value, name, value.position()));
-            }
-        }
-        List<ExpressionSyntax> items = new ArrayList<>();
-        for (SqlParser.SelectItemContext item : context.selectItem()) {
-            items.add(item(item));
-        }
+    private QuerySyntax.Select select(SqlParser.SelectContext context, boolean ordered) {
         Position position = Lexemes.position(context);
+        if (context.SELECT() == null) {
+            Relation relation =
+                    context.VALUES() != null
+                            ? new Relation.Values(
+                                    context.row().stream()
+                                            .map(row -> expressions.list(row.expressions()))
+                                            .toList(),
+                                    position)
+                            : new Relation.Named(Lexemes.tableName(context.tableName()));
+            return ordered
+                    ? allOf(relation, context.orderBy(), context.limit())
+                            .withSettings(settings(context))
+                    : QuerySyntax.Select.allOf(relation);
+        }
+        List<ExpressionSyntax> items =
+                context.NO_COLUMNS() != null
+                        ? List.of(expressions.call(QuerySyntax.NO_COLUMNS, position))
+                        : items(context.selectItem());
         Cut cut =
                 cut(
                         ordered ? context.limit() : null,
@@ -251,11 +313,11 @@ final class QueryBuilder {
                                         expressions.list(context.distinctOn)));
         List<ExpressionSyntax> keys = expressions.list(context.groupBy);
         return new QuerySyntax.Select(
-                withQueries,
-                withValues,
+                List.of(),
+                List.of(),
                 context.DISTINCT() != null && context.distinctOn == null,
                 items,
-                context.FROM() == null ? null : from(context),
+                context.FROM() == null ? null : from(context.tables()),
                 context.prewhere == null ? null : expressions.build(context.prewhere),
                 context.where == null ? null : expressions.build(context.where),
                 context.groupWith == null
@@ -273,8 +335,17 @@ final class QueryBuilder {
                 cut.by,
                 cut.count,
                 cut.offset,
+                cut.withTies,
                 ordered ? settings(context) : List.of(),
                 Lexemes.position(context));
+    }
+
+    List<ExpressionSyntax> items(List<SqlParser.SelectItemContext> contexts) {
+        List<ExpressionSyntax> items = new ArrayList<>();
+        for (SqlParser.SelectItemContext item : contexts) {
+            items.add(item(item));
+        }
+        return items;
     }
 
     private ExpressionSyntax item(SqlParser.SelectItemContext context) {
@@ -293,95 +364,12 @@ final class QueryBuilder {
         return alias.identifier() != null ? alias.identifier() : alias.bareName();
     }
 
-    private QuerySyntax.From from(SqlParser.SelectContext context) {
-        QuerySyntax.Source first = source(context.aliasedRelation());
-        List<QuerySyntax.Addition> joins = new ArrayList<>();
-        for (SqlParser.JoinContext join : context.join()) {
-            joins.add(
-                    join.ARRAY() != null
-                            ? new QuerySyntax.ArrayJoin(
-                                    expressions.list(join.expressions()), join.LEFT() != null)
-                            : new QuerySyntax.Join(
-                                    kind(join),
-                                    strictness(join),
-                                    source(join.aliasedRelation()),
-                                    join.ON() == null ? null : expressions.build(join.expression()),
-                                    Lexemes.names(join.identifier()),
-                                    Lexemes.position(join)));
-        }
-        return new QuerySyntax.From(first, joins);
-    }
-
-    private static QuerySyntax.Strictness strictness(SqlParser.JoinContext join) {
-        return join.strictness() == null
-                ? QuerySyntax.Strictness.ALL
-                : QuerySyntax.Strictness.valueOf(
-                        join.strictness().getText().toUpperCase(Locale.ROOT));
-    }
-
-    private static QuerySyntax.JoinKind kind(SqlParser.JoinContext join) {
-        if (join.ON() == null && join.USING() == null) {
-            return QuerySyntax.JoinKind.CROSS;
-        }
-        if (join.OUTER() != null
-                && (join.direction() == null || join.direction().INNER() != null)) {
-            throw Lexemes.position(join)
-                    .error(ErrorCode.SYNTAX_ERROR, "An OUTER JOIN is LEFT, RIGHT or FULL.");
-        }
-        if (join.direction() != null) {
-            return QuerySyntax.JoinKind.valueOf(
-                    join.direction().getText().toUpperCase(Locale.ROOT));
-        }
-        return strictness(join) == QuerySyntax.Strictness.SEMI
-                        || strictness(join) == QuerySyntax.Strictness.ANTI
-                ? QuerySyntax.JoinKind.LEFT
-                : QuerySyntax.JoinKind.INNER;
-    }
-
-    private QuerySyntax.Source source(SqlParser.AliasedRelationContext context) {
-        return new QuerySyntax.Source(
-                relation(context.relation()),
-                context.alias() == null ? null : Lexemes.name(name(context.alias())),
-                Lexemes.names(context.names()),
-                context.FINAL() != null);
+    QuerySyntax.From from(SqlParser.TablesContext context) {
+        return tables.from(context);
     }
 
     Relation relation(SqlParser.RelationContext context) {
-        Position position = Lexemes.position(context);
-        if (context.query() != null) {
-            return new Relation.Derived(query(context.query()), position);
-        }
-        SqlParser.PeriodContext period = context.period();
-        if (period != null) {
-            return new Relation.Versioned(
-                    Lexemes.tableName(context.tableName()),
-                    period.OF() != null
-                            ? Relation.Period.AS_OF
-                            : period.BETWEEN() != null
-                                    ? Relation.Period.BETWEEN
-                                    : period.TO() != null
-                                            ? Relation.Period.FROM_TO
-                                            : Relation.Period.ALL,
-                    period.value().stream().map(expressions::value).toList());
-        }
-        if (context.tableName() != null) {
-            return new Relation.Named(Lexemes.tableName(context.tableName()));
-        }
-        String name = Lexemes.name(context.identifier());
-        List<ExpressionSyntax> arguments = new ArrayList<>();
-        for (SqlParser.TableArgumentContext argument : context.tableArgument()) {
-            ExpressionSyntax value = expressions.build(argument.aliased());
-            arguments.add(
-                    argument.identifier() == null
-                            ? value
-                            : expressions.named(argument.identifier(), value));
-        }
-        // TABLE(f(x)) is the standard's way to write f(x).
-        return name.equalsIgnoreCase("table")
-                        && arguments.size() == 1
-                        && arguments.getFirst() instanceof ExpressionSyntax.Call call
-                ? new Relation.TableFunction(call.name(), call.arguments(), position)
-                : new Relation.TableFunction(name, arguments, position);
+        return tables.relation(context, null);
     }
 
     static List<Setting> settings(List<SqlParser.SettingContext> contexts) {

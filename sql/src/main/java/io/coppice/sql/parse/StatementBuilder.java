@@ -55,7 +55,7 @@ public final class StatementBuilder {
                     new Statement.Select(outermost(select.query()));
             case SqlParser.CreateTableContext create ->
                     new Statement.CreateTable(
-                            tableName(create.tableName(0)),
+                            createdName(create),
                             create.orReplace() != null,
                             create.ifNotExists() != null,
                             tables.build(create.tableElements(), create.tableClause()),
@@ -225,6 +225,20 @@ public final class StatementBuilder {
             case SqlParser.ExplainContext explain -> explain(explain);
             default -> throw new IllegalStateException("No builder for " + context.getClass());
         };
+    }
+
+    private static TableName createdName(SqlParser.CreateTableContext create) {
+        TableName name = tableName(create.tableName(0));
+        if (create.TEMPORARY() == null) {
+            return name;
+        }
+        if (!name.databaseOr("pg_temp").equals("pg_temp")) {
+            throw name.position()
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "A temporary table is in no schema. Leave that out of its name.");
+        }
+        return new TableName("pg_temp", name.name(), name.position());
     }
 
     private QuerySyntax outermost(SqlParser.QueryContext context) {

@@ -6,8 +6,12 @@ import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.Token;
@@ -19,6 +23,18 @@ public final class Tokens {
     private static final int LONG_LIST = 16;
 
     private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)[a-z]+");
+
+    private static final Set<Integer> QUERY_STARTS =
+            Set.of(SqlLexer.SELECT, SqlLexer.WITH, SqlLexer.VALUES, SqlLexer.TABLE);
+    private static final Set<Integer> QUERY_CONTINUATIONS =
+            Set.of(
+                    SqlLexer.UNION,
+                    SqlLexer.INTERSECT,
+                    SqlLexer.EXCEPT,
+                    SqlLexer.ORDER,
+                    SqlLexer.LIMIT,
+                    SqlLexer.OFFSET,
+                    SqlLexer.FETCH);
 
     /// A whole list of literals after IN, as one token.
     static final class LiteralList extends CommonToken {
@@ -33,6 +49,9 @@ public final class Tokens {
 
     private final List<? extends Token> tokens;
     private int next;
+
+    /// The parentheses that hold a query which starts with another in parentheses.
+    private final BitSet compound = new BitSet();
 
     private Tokens(List<? extends Token> tokens) {
         this.tokens = tokens;
@@ -62,6 +81,7 @@ public final class Tokens {
     }
 
     private List<Token> prepare() {
+        findCompoundQueries();
         List<Token> prepared = new ArrayList<>();
         while (next < tokens.size()) {
             Token token = tokens.get(next++);
@@ -69,6 +89,11 @@ public final class Tokens {
                 ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
             }
             prepared.add(token);
+            if (compound.get(next - 1)) {
+                CommonToken mark = new CommonToken(tokens.get(next));
+                mark.setType(SqlParser.COMPOUND);
+                prepared.add(mark);
+            }
             int arrow = token.getType() == SqlLexer.OPEN ? lambdaArrow() : -1;
             if (arrow >= 0) {
                 ((CommonToken) tokens.get(arrow)).setType(SqlLexer.ARROW);
@@ -87,6 +112,29 @@ public final class Tokens {
             }
         }
         return prepared;
+    }
+
+    /// Finds `((SELECT ...) UNION ...)`, which starts as an expression or a join does.
+    private void findCompoundQueries() {
+        Deque<Integer> open = new ArrayDeque<>();
+        BitSet queries = new BitSet();
+        for (int i = 0; i < tokens.size() - 1; i++) {
+            if (type(i) == SqlLexer.OPEN) {
+                open.push(i);
+                queries.set(i, QUERY_STARTS.contains(type(i + 1)));
+            } else if (type(i) == SqlLexer.CLOSE && !open.isEmpty()) {
+                int start = open.pop();
+                if (queries.get(start) && start > 1 && type(start - 1) == SqlLexer.OPEN) {
+                    // The ORDER BY in f((SELECT ...) ORDER BY x) is the call's.
+                    boolean continued =
+                            QUERY_CONTINUATIONS.contains(type(i + 1))
+                                    && type(start - 2) != SqlLexer.IDENTIFIER
+                                    && type(start - 2) != SqlLexer.QUOTED_IDENTIFIER;
+                    compound.set(start - 1, continued);
+                    queries.set(start - 1, continued || type(i + 1) == SqlLexer.CLOSE);
+                }
+            }
+        }
     }
 
     /// Where the `->` is, if the parenthesis just passed is that of a function of arrays and a

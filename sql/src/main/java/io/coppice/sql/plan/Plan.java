@@ -116,7 +116,8 @@ public sealed interface Plan {
                             change.apply(unnest.input()),
                             unnest.passed(),
                             unnest.arrays(),
-                            unnest.keepsEmpty());
+                            unnest.keepsEmpty(),
+                            unnest.pads());
             case Expand expand ->
                     new Expand(change.apply(expand.input()), expand.copies(), expand.output());
             case Union union -> {
@@ -333,7 +334,13 @@ public sealed interface Plan {
     ///
     /// @param arrays each with the column for its element as the target
     /// @param keepsEmpty whether empty arrays give one row of defaults
-    record Unnest(Plan input, List<Column> passed, List<Assignment> arrays, boolean keepsEmpty)
+    /// @param pads whether the lengths may differ. The shorter arrays then go on with defaults.
+    record Unnest(
+            Plan input,
+            List<Column> passed,
+            List<Assignment> arrays,
+            boolean keepsEmpty,
+            boolean pads)
             implements Plan {
         @Override
         public List<Column> output() {

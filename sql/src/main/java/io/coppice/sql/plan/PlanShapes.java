@@ -95,7 +95,7 @@ public final class PlanShapes {
                                                     call.frame()))
                                     .toList());
             case Plan.Unnest unnest ->
-                    List.of(placesOf(unnest.passed(), places), unnest.keepsEmpty());
+                    List.of(placesOf(unnest.passed(), places), unnest.keepsEmpty(), unnest.pads());
             case Plan.Expand expand -> List.of(expand.copies().size());
             case Plan.Fill _ -> List.of(new Object());
         };

@@ -122,7 +122,8 @@ public final class Plans {
                             unnest.input(),
                             unnest.passed(),
                             assigned.apply(unnest.arrays()),
-                            unnest.keepsEmpty());
+                            unnest.keepsEmpty(),
+                            unnest.pads());
             case Plan.Expand expand ->
                     new Plan.Expand(
                             expand.input(),

@@ -34,6 +34,11 @@ public interface Table {
         return Profile.UNKNOWN;
     }
 
+    /// The columns of its primary key, in which no two rows agree. Empty if it has none.
+    default List<Integer> uniqueKey() {
+        return List.of();
+    }
+
     /// Whether a second scan is cheap and gives the same rows, as it need not for a file.
     default boolean isStored() {
         return true;

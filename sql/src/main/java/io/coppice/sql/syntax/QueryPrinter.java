@@ -40,17 +40,27 @@ final class QueryPrinter {
         List<String> with = new ArrayList<>();
         select.withValues().forEach(value -> with.add(ExpressionPrinter.item(value)));
         for (QuerySyntax.NamedQuery named : select.withQueries()) {
-            with.add(Quoting.name(named.name()) + " AS (" + print(named.query()) + ")");
+            with.add(
+                    Quoting.name(named.name())
+                            + names(named.columns())
+                            + (named.materialized() ? " AS MATERIALIZED (" : " AS (")
+                            + print(named.query())
+                            + ")");
         }
         StringBuilder out = new StringBuilder();
         if (!with.isEmpty()) {
-            out.append("WITH ").append(String.join(", ", with)).append(' ');
+            out.append(
+                            select.withQueries().stream()
+                                            .anyMatch(QuerySyntax.NamedQuery::recursive)
+                                    ? "WITH RECURSIVE "
+                                    : "WITH ")
+                    .append(String.join(", ", with))
+                    .append(' ');
         }
         out.append(select.distinct() ? "SELECT DISTINCT " : "SELECT ");
         out.append(SqlText.joined(select.items(), ExpressionPrinter::item));
         if (select.from() != null) {
-            out.append(" FROM ").append(source(select.from().first()));
-            select.from().joins().forEach(join -> join(out, join));
+            out.append(" FROM ").append(from(select.from()));
         }
         SqlText.clause(out, " PREWHERE ", select.prewhere());
         SqlText.clause(out, " WHERE ", select.where());
@@ -70,8 +80,31 @@ final class QueryPrinter {
         }
         SqlText.clause(out, " LIMIT ", select.limit());
         SqlText.clause(out, " OFFSET ", select.offset());
+        out.append(select.withTies() ? " WITH TIES" : "");
         SqlText.clause(out, " SETTINGS ", select.settings(), SqlText::setting);
         return out.toString();
+    }
+
+    private static String from(QuerySyntax.From from) {
+        StringBuilder out = new StringBuilder(source(from.first()));
+        from.joins().forEach(join -> join(out, join));
+        return out.toString();
+    }
+
+    private static String call(Relation.TableFunction function) {
+        return Quoting.name(function.name()) + row(function.arguments());
+    }
+
+    private static String row(List<ExpressionSyntax> values) {
+        return "(" + SqlText.joined(values, ExpressionPrinter::item) + ")";
+    }
+
+    private static String call(Relation.DefinedCall defined) {
+        String columns =
+                SqlText.joined(
+                        defined.columns(),
+                        column -> Quoting.name(column.name()) + " " + SqlText.of(column.type()));
+        return call(defined.call()) + (columns.isEmpty() ? "" : " AS (" + columns + ")");
     }
 
     private static void join(StringBuilder out, QuerySyntax.Addition addition) {
@@ -87,7 +120,10 @@ final class QueryPrinter {
                         join.strictness() == QuerySyntax.Strictness.ALL
                                 ? ""
                                 : " " + join.strictness());
-                out.append(' ').append(join.kind()).append(" JOIN ").append(source(join.right()));
+                out.append(join.natural() ? " NATURAL " : " ")
+                        .append(join.kind())
+                        .append(" JOIN ")
+                        .append(source(join.right()));
                 SqlText.clause(out, " ON ", join.on());
                 out.append(join.using().isEmpty() ? "" : " USING" + names(join.using()));
             }
@@ -104,11 +140,15 @@ final class QueryPrinter {
                     case Relation.Named named -> named.name().toString();
                     case Relation.Versioned versioned ->
                             versioned.name() + " FOR SYSTEM_TIME " + period(versioned);
-                    case Relation.TableFunction function ->
-                            Quoting.name(function.name())
-                                    + "("
-                                    + SqlText.joined(function.arguments(), ExpressionPrinter::item)
-                                    + ")";
+                    case Relation.TableFunction function -> call(function);
+                    case Relation.RowsFrom rows ->
+                            "ROWS FROM ("
+                                    + SqlText.joined(rows.calls(), QueryPrinter::call)
+                                    + (rows.numbered() ? ") WITH ORDINALITY" : ")");
+                    case Relation.Values values ->
+                            "(VALUES " + SqlText.joined(values.rows(), QueryPrinter::row) + ")";
+                    case Relation.Lateral lateral -> "LATERAL (" + print(lateral.query()) + ")";
+                    case Relation.Joined joined -> "(" + from(joined.from()) + ")";
                     case Relation.Derived derived -> "(" + print(derived.query()) + ")";
                 };
         return relation

@@ -8,6 +8,9 @@ public sealed interface QuerySyntax {
     /// The name of the call that stands for `GROUPING SETS (...)`.
     String GROUPING_SETS = "GROUPING SETS";
 
+    /// The call that stands for an empty select list.
+    String NO_COLUMNS = "noColumns";
+
     Position position();
 
     /// One SELECT. `GROUP BY ALL` and `ORDER BY ALL` hold the name `all`. ROLLUP, CUBE and GROUPING
@@ -28,6 +31,7 @@ public sealed interface QuerySyntax {
             @Nullable LimitBy limitBy,
             @Nullable ExpressionSyntax limit,
             @Nullable ExpressionSyntax offset,
+            boolean withTies,
             List<Setting> settings,
             Position position)
             implements QuerySyntax {
@@ -49,6 +53,7 @@ public sealed interface QuerySyntax {
                     null,
                     null,
                     null,
+                    false,
                     List.of(),
                     item.position());
         }
@@ -71,6 +76,7 @@ public sealed interface QuerySyntax {
                     null,
                     null,
                     null,
+                    false,
                     List.of(),
                     items.getFirst().position());
         }
@@ -104,6 +110,7 @@ public sealed interface QuerySyntax {
                     limitBy,
                     limit,
                     offset,
+                    false,
                     List.of(),
                     position);
         }
@@ -129,8 +136,17 @@ public sealed interface QuerySyntax {
                     limitBy,
                     limit,
                     offset,
+                    withTies,
                     others,
                     position);
+        }
+
+        /// The same after a WITH clause, and with or without the ties of its last row.
+        public Select completed(
+                List<NamedQuery> queries, List<ExpressionSyntax.Aliased> values, boolean ties) {
+            return new Select(
+                    queries, values, distinct, items, from, prewhere, where, groupBy, having,
+                    windows, qualify, orderBy, limitBy, limit, offset, ties, settings, position);
         }
     }
 
@@ -151,7 +167,15 @@ public sealed interface QuerySyntax {
     }
 
     /// `WITH name AS (query)`.
-    record NamedQuery(String name, QuerySyntax query) {}
+    ///
+    /// @param columns new names for its first columns
+    /// @param recursive whether it may read itself
+    record NamedQuery(
+            String name,
+            List<String> columns,
+            QuerySyntax query,
+            boolean recursive,
+            boolean materialized) {}
 
     record SortItem(
             ExpressionSyntax value, boolean descending, boolean nullsFirst, @Nullable Fill fill) {}
@@ -186,13 +210,14 @@ public sealed interface QuerySyntax {
     record Source(
             Relation relation, @Nullable String alias, List<String> columns, boolean isFinal) {}
 
-    /// A join to all that stands left of it. A CROSS join has neither `on` nor `using`.
+    /// A join to all that stands left of it. A CROSS or NATURAL join has neither `on` nor `using`.
     record Join(
             JoinKind kind,
             Strictness strictness,
             Source right,
             @Nullable ExpressionSyntax on,
             List<String> using,
+            boolean natural,
             Position position)
             implements Addition {}
 

@@ -35,4 +35,22 @@ public sealed interface Relation {
             implements Relation {}
 
     record Derived(QuerySyntax query, Position position) implements Relation {}
+
+    /// `LATERAL (query)`, which may read the tables before it.
+    record Lateral(QuerySyntax query, Position position) implements Relation {}
+
+    /// `VALUES (...), (...)`.
+    record Values(List<List<ExpressionSyntax>> rows, Position position) implements Relation {}
+
+    /// Joins in parentheses.
+    record Joined(QuerySyntax.From from, Position position) implements Relation {}
+
+    /// `ROWS FROM (f(x), g(y)) WITH ORDINALITY`: the rows of some functions side by side.
+    record RowsFrom(List<DefinedCall> calls, boolean numbered, Position position)
+            implements Relation {}
+
+    /// A call, with the columns of `AS (a int, b text)` if its function gives any record.
+    record DefinedCall(TableFunction call, List<Definition> columns) {}
+
+    record Definition(String name, TypeSyntax type) {}
 }
