@@ -72,7 +72,7 @@ public final class Versions {
     ///
     /// @param notBefore keeps out the positions of an earlier server
     public static long timeBefore(TableVersion log, long position, long notBefore) {
-        AtomicLong time = new AtomicLong(ColumnLayout.TIME.maxValue());
+        AtomicLong time = new AtomicLong(ColumnLayout.TIME.base().lastStop());
         Scans.forEach(
                 log,
                 List.of(LogRows.EVENT_TIME),

@@ -9,12 +9,20 @@ public final class TimeParser {
     private static final int NO_OFFSET = Integer.MIN_VALUE;
 
     private final NumberParser numbers = new NumberParser();
+    private boolean signedYears;
     private long value;
     private long day;
     private int position;
     private int secondOfDay;
     private int nanosecond;
     private int offset;
+
+    /// A parser of texts whose year has a sign and four to six digits, and of no others.
+    public static TimeParser ofSignedYears() {
+        TimeParser parser = new TimeParser();
+        parser.signedYears = true;
+        return parser;
+    }
 
     /// The last epoch day, or count of ticks.
     public long value() {
@@ -29,7 +37,10 @@ public final class TimeParser {
     /// `2024-01-31`, `2024/1/31` or `20240131`. A valid time of day may follow, and is dropped.
     public boolean date(byte[] text, int from, int to) {
         boolean valid;
-        if (to - from == 8 && text[from] != '-' && numbers.signed(text, from, to, 0, 99_999_999)) {
+        if (!signedYears
+                && to - from == 8
+                && text[from] != '-'
+                && numbers.signed(text, from, to, 0, 99_999_999)) {
             int digits = (int) numbers.value();
             valid = setDay(digits / 10_000, digits / 100 % 100, digits % 100);
         } else {
@@ -43,7 +54,7 @@ public final class TimeParser {
     /// with an optional time (after a space or `T`) and an optional `Z`, `+08`, `+0800` or
     /// `+08:00`, or else Unix seconds. Without an offset it is read on the zone's clocks.
     public boolean timestamp(byte[] text, int from, int to, int scale, ZoneOffsets zone) {
-        if (to - from < 8 || !isDateSeparator(text[from + 4])) {
+        if (!signedYears && (to - from < 8 || !isDateSeparator(text[from + 4]))) {
             nanosecond = 0;
             if (!numbers.decimal(text, from, to, 19, scale)) {
                 return false;
@@ -65,7 +76,24 @@ public final class TimeParser {
         return character == '-' || character == '/';
     }
 
+    private boolean readSignedDay(byte[] text, int from, int to) {
+        position = from;
+        boolean negative = skip(text, to, '-');
+        if (!negative && !skip(text, to, '+')) {
+            return false;
+        }
+        int year = 0;
+        while (atDigit(text, to) && position <= from + 6) {
+            year = 10 * year + text[position++] - '0';
+        }
+        int month = position > from + 4 && skip(text, to, '-') ? field(text, to) : -1;
+        return skip(text, to, '-') && setDay(negative ? -year : year, month, field(text, to));
+    }
+
     private boolean readDay(byte[] text, int from, int to) {
+        if (signedYears) {
+            return readSignedDay(text, from, to);
+        }
         if (to - from < 8 || !isDateSeparator(text[from + 4])) {
             return false;
         }

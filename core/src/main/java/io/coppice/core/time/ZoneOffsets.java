@@ -34,9 +34,9 @@ public final class ZoneOffsets {
 
     private final boolean fixed;
 
-    private ZoneOffsets(ZoneId zone) {
+    /// A zone with other rules than its own. [#of] gives the usual ones.
+    public ZoneOffsets(ZoneId zone, ZoneRules rules) {
         this.zone = zone;
-        ZoneRules rules = zone.getRules();
         Instant start = Instant.ofEpochSecond(TABLE_START);
         List<ZoneOffsetTransition> changes = new ArrayList<>();
         ZoneOffsetTransition change = rules.nextTransition(start);
@@ -64,7 +64,7 @@ public final class ZoneOffsets {
     }
 
     public static ZoneOffsets of(ZoneId zone) {
-        return CACHE.computeIfAbsent(zone, ZoneOffsets::new);
+        return CACHE.computeIfAbsent(zone, _ -> new ZoneOffsets(zone, zone.getRules()));
     }
 
     public ZoneId zone() {

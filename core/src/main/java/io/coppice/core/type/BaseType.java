@@ -56,6 +56,17 @@ public sealed interface BaseType
         return 0;
     }
 
+    /// The least value that the engine's own arithmetic and conversions make. The standard's times
+    /// stop at the years 1 and 9999, though they hold more.
+    default long firstStop() {
+        return minValue();
+    }
+
+    /// The greatest value that they make.
+    default long lastStop() {
+        return maxValue();
+    }
+
     /// The digits after the point, of a decimal or of a time's seconds.
     default int scale() {
         return 0;

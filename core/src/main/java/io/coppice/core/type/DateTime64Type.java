@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TimeParser;
 import io.coppice.core.text.TimePrinter;
+import io.coppice.core.time.StandardDays;
 import io.coppice.core.time.ZoneOffsets;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 /// Ticks since 1970, with `scale` digits after the second.
 ///
 /// @param zone without one, the session's applies
-/// @param standard whether it is the standard's `timestamp`
+/// @param standard whether it is the standard's `timestamp`, which holds the [StandardDays]
 /// @param local whether it is a reading of a clock rather than an instant. Its zone is then UTC.
 public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard, boolean local)
         implements BaseType {
@@ -46,13 +47,27 @@ public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard,
 
     @Override
     public long minValue() {
+        return standard
+                ? StandardDays.MINUS_INFINITY * SECONDS_A_DAY * Math.powExact(10L, scale)
+                : firstStop();
+    }
+
+    @Override
+    public long maxValue() {
+        return standard
+                ? StandardDays.INFINITY * SECONDS_A_DAY * Math.powExact(10L, scale)
+                : lastStop();
+    }
+
+    @Override
+    public long firstStop() {
         return scale == 9
                 ? Long.MIN_VALUE
                 : DateType.DAY_OF_YEAR_1 * SECONDS_A_DAY * Math.powExact(10L, scale);
     }
 
     @Override
-    public long maxValue() {
+    public long lastStop() {
         return scale >= 8
                 ? Long.MAX_VALUE
                 : DateType.DAY_OF_YEAR_10000 * SECONDS_A_DAY * Math.powExact(10L, scale) - 1;
@@ -68,7 +83,9 @@ public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard,
 
     @Override
     public ValueParser parser(ZoneId sessionZone, boolean rounds) {
-        return timestampParser(this, zone == null ? sessionZone : zone);
+        ZoneId shown = zone == null ? sessionZone : zone;
+        ValueParser usual = timestampParser(this, shown);
+        return standard ? FarTimes.parser(this, ZoneOffsets.of(shown), usual) : usual;
     }
 
     @Override
@@ -78,15 +95,17 @@ public record DateTime64Type(int scale, @Nullable ZoneId zone, boolean standard,
 
     @Override
     public ValuePrinter printer(ZoneId sessionZone) {
-        return timestampPrinter(scale, zone == null ? sessionZone : zone);
+        ZoneId shown = zone == null ? sessionZone : zone;
+        ValuePrinter usual = timestampPrinter(scale, shown);
+        return standard ? FarTimes.printer(this, ZoneOffsets.of(shown), usual) : usual;
     }
 
     static ValueParser timestampParser(BaseType type, ZoneId zone) {
         TimeParser times = new TimeParser();
         ZoneOffsets offsets = ZoneOffsets.of(zone);
         int scale = type.scale();
-        long min = type.minValue();
-        long max = type.maxValue();
+        long min = type.firstStop();
+        long max = type.lastStop();
         return (text, from, to, out) ->
                 times.timestamp(text, from, to, scale, offsets)
                         && ValueParser.takenWithin(times.value(), min, max, out);

@@ -35,6 +35,23 @@ public record PostgresType(Base base, boolean array) {
         NUMERIC(1700, 1231, -1, "numeric", 'N'),
         UUID(2950, 2951, 16, "uuid", 'U'),
         JSONB(3802, 3807, -1, "jsonb", 'U'),
+        TIME(1083, 1183, 8, "time without time zone", 'D'),
+        TIMETZ(1266, 1270, 12, "time with time zone", 'D'),
+        MONEY(790, 791, 8, "money", 'N'),
+        INET(869, 1041, -1, "inet", 'I'),
+        CIDR(650, 651, -1, "cidr", 'I'),
+        INT4RANGE(3904, 3905, -1, "int4range", 'R'),
+        INT8RANGE(3926, 3927, -1, "int8range", 'R'),
+        NUMRANGE(3906, 3907, -1, "numrange", 'R'),
+        DATERANGE(3912, 3913, -1, "daterange", 'R'),
+        TSRANGE(3908, 3909, -1, "tsrange", 'R'),
+        TSTZRANGE(3910, 3911, -1, "tstzrange", 'R'),
+        INT4MULTIRANGE(4451, 6150, -1, "int4multirange", 'R'),
+        INT8MULTIRANGE(4536, 6157, -1, "int8multirange", 'R'),
+        NUMMULTIRANGE(4532, 6151, -1, "nummultirange", 'R'),
+        DATEMULTIRANGE(4535, 6155, -1, "datemultirange", 'R'),
+        TSMULTIRANGE(4533, 6152, -1, "tsmultirange", 'R'),
+        TSTZMULTIRANGE(4534, 6153, -1, "tstzmultirange", 'R'),
         /// Any tuple.
         RECORD(2249, 2287, -1, "record", 'P'),
         /// Any enum. Its [LabelType] tells which.
@@ -67,7 +84,7 @@ public record PostgresType(Base base, boolean array) {
         /// Whether it wins in its category where several types would do.
         public boolean isPreferred() {
             return switch (this) {
-                case BOOL, FLOAT8, TEXT, TIMESTAMPTZ, INTERVAL -> true;
+                case BOOL, FLOAT8, TEXT, TIMESTAMPTZ, INTERVAL, INET -> true;
                 default -> false;
             };
         }
@@ -157,6 +174,9 @@ public record PostgresType(Base base, boolean array) {
         DataType type = innermost(whole);
         if (type.base() instanceof OwnType own) {
             return own.modifier();
+        }
+        if (type.kind() == Kind.DATE_TIME64 && type.standard() && type.scale() < 6) {
+            return type.scale();
         }
         if (type.kind() == Kind.UINT64) {
             return (20 << 16) + 4;

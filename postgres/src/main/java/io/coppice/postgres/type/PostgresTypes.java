@@ -122,10 +122,21 @@ public final class PostgresTypes implements TypeLibrary {
             case "jsonb" -> plain(syntax, DataType.JSONB);
             case "date" -> plain(syntax, DataType.STANDARD_DATE);
             case "timestamp", "timestamp without time zone" ->
-                    DataType.localTimestamp(Math.min(6, size(syntax, 0, 6)));
+                    DataType.localTimestamp(digits(syntax, 6));
             case "timestamptz", "timestamp with time zone" ->
-                    DataType.timestamp(Math.min(6, size(syntax, 0, 6)), null);
-            default -> defined.apply(name);
+                    DataType.timestamp(digits(syntax, 6), null);
+            case "time", "time without time zone" ->
+                    DataType.of(new TimeOfDayType(false, digits(syntax, -1)));
+            case "timetz", "time with time zone" ->
+                    DataType.of(new TimeOfDayType(true, digits(syntax, -1)));
+            case "interval" -> SpanType.of(syntax);
+            case "money" -> plain(syntax, MoneyType.MONEY);
+            case "inet" -> plain(syntax, NetworkType.INET);
+            case "cidr" -> plain(syntax, NetworkType.CIDR);
+            default -> {
+                DataType range = RangeType.named(name);
+                yield range != null ? plain(syntax, range) : defined.apply(name);
+            }
         };
     }
 
@@ -135,6 +146,15 @@ public final class PostgresTypes implements TypeLibrary {
                     ErrorCode.SYNTAX_ERROR, "The type " + syntax.name() + " takes no modifier");
         }
         return type;
+    }
+
+    /// The digits of a second.
+    private static int digits(TypeSyntax syntax, int absent) {
+        if (size(syntax, 0, 0) < 0) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS, "The precision of a time is 0 to 6");
+        }
+        return Math.min(6, size(syntax, 0, absent));
     }
 
     private static int size(TypeSyntax syntax, int index, int absent) {

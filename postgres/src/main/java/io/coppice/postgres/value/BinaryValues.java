@@ -1,32 +1,46 @@
 package io.coppice.postgres.value;
 
-import static java.util.Objects.requireNonNull;
-
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.time.StandardDays;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
+import io.coppice.postgres.time.Interval;
+import io.coppice.postgres.time.Times;
+import io.coppice.postgres.time.ZonedTime;
+import io.coppice.postgres.type.Network;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
+import io.coppice.postgres.type.RangeBytes.Cut;
+import io.coppice.postgres.type.RangeType;
+import io.coppice.postgres.type.TimeTypes;
 import io.coppice.postgres.wire.BigEndian;
 import io.coppice.postgres.wire.SqlStateException;
 import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/// Values in PostgreSQL's binary format.
+/// Writes values in PostgreSQL's binary format.
 public final class BinaryValues {
-    /// PostgreSQL counts from the first of January 2000.
-    static final int EPOCH_DAY = 10_957;
-
-    static final long EPOCH_MICROS = EPOCH_DAY * 86_400_000_000L;
-    static final int NEGATIVE = 0x4000;
+    // The flags that start a range.
+    static final int EMPTY = 1;
+    static final int LOWER_INCLUDED = 2;
+    static final int UPPER_INCLUDED = 4;
+    static final int NO_LOWER = 8;
+    static final int NO_UPPER = 16;
 
     private BinaryValues() {}
 
-    /// Writes values of a type in the binary form.
+    /// A new writer of the rows of flat vectors, for one thread.
     ///
     /// @param told the type that the client expects, which holds this one
     public static Encoder of(DataType type, PostgresType told, ZoneId zone) {
@@ -34,8 +48,10 @@ public final class BinaryValues {
             return TextValues.of(type, zone);
         }
         if (told.array()) {
-            return array(
-                    of(type.element(), new PostgresType(told.base(), false), zone), told.base());
+            return array(of(PostgresType.innermost(type), told.base().single(), zone), told.base());
+        }
+        if (type.base() instanceof RangeType range) {
+            return ranges(range, of(range.boundType(), range.subtype().single(), zone));
         }
         return switch (told.base()) {
             case BOOL ->
@@ -44,10 +60,10 @@ public final class BinaryValues {
             case INT2 ->
                     (vector, row, out) ->
                             BigEndian.int16(out, (int) TextValues.longAt(vector, row));
-            case INT4 ->
+            case INT4, OID ->
                     (vector, row, out) ->
                             BigEndian.int32(out, (int) TextValues.longAt(vector, row));
-            case INT8 ->
+            case INT8, MONEY, TIME ->
                     (vector, row, out) -> {
                         long value = TextValues.longAt(vector, row);
                         if (value < 0 && type.kind() == Kind.UINT64) {
@@ -67,35 +83,76 @@ public final class BinaryValues {
                             BigEndian.int64(
                                     out,
                                     Double.doubleToLongBits(((DoubleVector) vector).values()[row]));
-            case NUMERIC -> numeric(TextValues.of(type, zone), type.scale());
+            case NUMERIC -> BinaryNumerics.encoder(type);
             case DATE ->
-                    (vector, row, out) ->
-                            BigEndian.int32(out, (int) TextValues.longAt(vector, row) - EPOCH_DAY);
-            case TIMESTAMPTZ -> {
-                long coarser = Math.powExact(10L, Math.max(0, 6 - type.scale()));
-                long finer = Math.powExact(10L, Math.max(0, type.scale() - 6));
-                yield (vector, row, out) ->
-                        BigEndian.int64(
+                    (vector, row, out) -> {
+                        long day = TextValues.longAt(vector, row);
+                        BigEndian.int32(
                                 out,
-                                Math.floorDiv(TextValues.longAt(vector, row), finer) * coarser
-                                        - EPOCH_MICROS);
+                                StandardDays.isFinite(day)
+                                        ? (int) day - Times.DAY_OF_2000
+                                        : day < 0 ? Integer.MIN_VALUE : Integer.MAX_VALUE);
+                    };
+            case TIMESTAMP, TIMESTAMPTZ -> {
+                LongUnaryOperator micros = TimeTypes.micros(type);
+                yield (vector, row, out) -> {
+                    long value = micros.applyAsLong(TextValues.longAt(vector, row));
+                    BigEndian.int64(
+                            out,
+                            Times.isFinite(value)
+                                    ? value - Times.DAY_OF_2000 * Times.DAY
+                                    : value < 0 ? Long.MIN_VALUE : Long.MAX_VALUE);
+                };
             }
+            case TIMETZ ->
+                    (vector, row, out) -> {
+                        BigEndian.int64(out, ZonedTime.time(TextValues.longAt(vector, row)));
+                        BigEndian.int32(out, -ZonedTime.offset(TextValues.longAt(vector, row)));
+                    };
             case INTERVAL ->
-                    (vector, row, out) ->
-                            Intervals.writeBinary(
-                                    TextValues.longAt(vector, row),
-                                    requireNonNull(type.unit()),
-                                    out);
+                    (vector, row, out) -> {
+                        Interval value = TextValues.intervalAt(type, vector, row);
+                        BigEndian.int64(out, value.micros());
+                        BigEndian.int32(out, value.days());
+                        BigEndian.int32(out, value.months());
+                    };
+            case INET, CIDR ->
+                    (vector, row, out) -> {
+                        byte[] bytes = ((BytesVector) vector).get(row);
+                        Network value = Network.decoded(bytes, 0, bytes.length);
+                        out.append((byte) (value.version() / 2))
+                                .append((byte) value.bits())
+                                .append((byte) (told.base() == Base.CIDR ? 1 : 0))
+                                .append((byte) value.address().length)
+                                .append(value.address());
+                    };
             case UUID ->
                     (vector, row, out) -> {
                         BigEndian.int64(out, ((WideVector) vector).high()[row]);
                         BigEndian.int64(out, ((WideVector) vector).low()[row]);
                     };
-            // The first byte is the format's version.
-            case JSONB -> (vector, row, out) -> bytes(vector, row, out.append((byte) 1));
-            case BYTEA -> BinaryValues::bytes;
-            default -> TextValues.of(type, zone);
+            case CHAR ->
+                    (vector, row, out) ->
+                            out.append(Arrays.copyOf(((BytesVector) vector).get(row), 1));
+            case BYTEA ->
+                    (vector, row, out) -> {
+                        BytesVector values = (BytesVector) vector;
+                        out.append(
+                                values.bytes(), values.offsets()[row], values.offsets()[row + 1]);
+                    };
+            case RECORD -> record(type.elements(), zone);
+            default -> {
+                Encoder text = TextValues.of(type, zone);
+                yield isVersioned(told.base())
+                        ? (vector, row, out) -> text.write(vector, row, out.append((byte) 1))
+                        : text;
+            }
         };
+    }
+
+    /// Whether a type's binary form is its text after the byte 1.
+    static boolean isVersioned(Base base) {
+        return base == Base.JSONB;
     }
 
     /// A value behind its length, or -1 for NULL.
@@ -109,68 +166,85 @@ public final class BinaryValues {
         BigEndian.closeLength(out, length);
     }
 
-    private static void bytes(Vector vector, int row, TextBuffer out) {
-        BytesVector values = (BytesVector) vector;
-        out.append(values.bytes(), values.offsets()[row], values.offsets()[row + 1]);
-    }
-
-    /// The dimensions, whether there is a NULL, the elements' type, each dimension's length and
-    /// first index, and the elements.
-    private static Encoder array(Encoder elements, Base base) {
+    /// The count of dimensions, whether there is a NULL, the elements' type, each dimension's
+    /// length and first index, and the elements.
+    private static Encoder array(Encoder encoder, Base base) {
         return (vector, row, out) -> {
-            ListVector list = (ListVector) vector;
-            int from = list.offsets()[row];
-            int to = list.offsets()[row + 1];
-            boolean anyNull = false;
-            for (int i = from; i < to; i++) {
-                anyNull |= list.elements().isNull(i);
+            List<Integer> lengths = new ArrayList<>();
+            Vector elements = vector;
+            int from = row;
+            int to = row + 1;
+            while (elements instanceof ListVector lists && from < to) {
+                for (int i = from; i < to; i++) {
+                    if (lists.isNull(i) || lists.length(i) != lists.length(from)) {
+                        throw SqlStateException.unsupported(
+                                "The binary format has no array of arrays with different lengths. Ask for text");
+                    }
+                }
+                lengths.add(lists.length(from));
+                from = lists.offsets()[from];
+                to = lists.offsets()[to];
+                elements = lists.elements();
             }
-            BigEndian.int32(out, to > from ? 1 : 0);
+            boolean anyNull = IntStream.range(from, to).anyMatch(elements::isNull);
+            BigEndian.int32(out, from < to ? lengths.size() : 0);
             BigEndian.int32(out, anyNull ? 1 : 0);
             BigEndian.int32(out, base.oid());
-            if (to > from) {
-                BigEndian.int32(out, to - from);
+            for (int i = 0; from < to && i < lengths.size(); i++) {
+                BigEndian.int32(out, lengths.get(i));
                 BigEndian.int32(out, 1);
             }
             for (int i = from; i < to; i++) {
-                framed(elements, list.elements(), i, out);
+                framed(encoder, elements, i, out);
             }
         };
     }
 
-    /// The count of digits in base 10,000, the power of the first, the sign, the scale, and the
-    /// digits. They are the decimal text in groups of four from the point.
-    private static Encoder numeric(Encoder asText, int scale) {
-        TextBuffer text = new TextBuffer();
+    /// The count of fields, and each one's type and value.
+    private static Encoder record(List<DataType> fields, ZoneId zone) {
+        List<PostgresType> types = fields.stream().map(PostgresType::of).toList();
+        List<Encoder> encoders =
+                fields.stream().map(field -> of(field, PostgresType.of(field), zone)).toList();
         return (vector, row, out) -> {
-            text.clear();
-            asText.write(vector, row, text);
-            int start = text.bytes()[0] == '-' ? 1 : 0;
-            int point = text.size() - (scale > 0 ? scale + 1 : 0);
-            int highest = (point - start - 1) / 4;
-            int lowest = -Math.ceilDiv(scale, 4);
-            while (highest >= lowest && group(text, start, point, highest) == 0) {
-                highest--;
-            }
-            while (lowest <= highest && group(text, start, point, lowest) == 0) {
-                lowest++;
-            }
-            BigEndian.int16(out, highest - lowest + 1);
-            BigEndian.int16(out, highest < lowest ? 0 : highest);
-            BigEndian.int16(out, start == 1 ? NEGATIVE : 0);
-            BigEndian.int16(out, scale);
-            for (int power = highest; power >= lowest; power--) {
-                BigEndian.int16(out, group(text, start, point, power));
+            BigEndian.int32(out, fields.size());
+            for (int i = 0; i < fields.size(); i++) {
+                BigEndian.int32(out, types.get(i).oid());
+                framed(encoders.get(i), ((TupleVector) vector).fields().get(i), row, out);
             }
         };
     }
 
-    private static int group(TextBuffer text, int start, int point, int power) {
-        int first = point - 4 * (power + 1) + (power < 0 ? 1 : 0);
-        int group = 0;
-        for (int i = first; i < first + 4; i++) {
-            group = 10 * group + (i >= start && i < text.size() ? text.bytes()[i] - '0' : 0);
-        }
-        return group;
+    /// A range is its flags and its bounds. A multirange is a count of ranges, each behind its
+    /// length.
+    private static Encoder ranges(RangeType type, Encoder bounds) {
+        DataType boundType = type.boundType();
+        return (vector, row, out) -> {
+            byte[] bytes = ((BytesVector) vector).get(row);
+            List<Cut> cuts = type.cuts(bytes, 0, bytes.length);
+            if (type.multiple()) {
+                BigEndian.int32(out, cuts.size() / 2);
+            } else if (cuts.isEmpty()) {
+                out.append((byte) EMPTY);
+            }
+            for (int i = 0; i < cuts.size(); i += 2) {
+                int length = type.multiple() ? BigEndian.openLength(out) : -1;
+                Cut lower = cuts.get(i);
+                Cut upper = cuts.get(i + 1);
+                out.append(
+                        (byte)
+                                ((!lower.hasValue()
+                                                ? NO_LOWER
+                                                : lower.isAbove() ? 0 : LOWER_INCLUDED)
+                                        | (!upper.hasValue()
+                                                ? NO_UPPER
+                                                : upper.isAbove() ? UPPER_INCLUDED : 0)));
+                Stream.of(lower, upper)
+                        .filter(Cut::hasValue)
+                        .forEach(cut -> framed(bounds, cut.value(boundType), 0, out));
+                if (type.multiple()) {
+                    BigEndian.closeLength(out, length);
+                }
+            }
+        };
     }
 }

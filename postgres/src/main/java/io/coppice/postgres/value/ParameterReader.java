@@ -1,47 +1,30 @@
 package io.coppice.postgres.value;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
-import io.coppice.core.value.ValueReader;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import io.coppice.postgres.type.Numeric;
+import io.coppice.postgres.type.NumericType;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
-import io.coppice.postgres.wire.SqlStateException;
-import io.coppice.sql.syntax.ArrayText;
-import io.coppice.sql.syntax.Quoting;
-import java.math.BigDecimal;
+import io.coppice.postgres.type.SpanType;
+import java.nio.ByteBuffer;
+import java.time.Instant;
 import java.time.ZoneId;
-import java.util.ArrayList;
-import java.util.HexFormat;
-import java.util.List;
-import java.util.Objects;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// Reads the value of a parameter as a constant. It never becomes SQL.
+///
+/// A number or an interval gets one of the engine's own types where that holds it, which both
+/// dialects can use.
 public final class ParameterReader {
-    private static final DataType TEXTS = DataType.array(DataType.STRING.withNullable(true));
-
-    /// Drivers send a date with a zone, or even a time, where they do not know which type is
-    /// wanted.
-    private static final Pattern DAY =
-            Pattern.compile(
-                    "(\\d{4}-\\d\\d-\\d\\d)(?:([ T]\\d\\d:\\d\\d[\\d:.]*)? ?(Z|[-+]\\d[\\d:]*)?)");
-
-    private static final Pattern NANOSECONDS = Pattern.compile("\\.\\d{7}");
-
     private ParameterReader() {}
 
     /// Reads a parameter's value.
@@ -53,179 +36,89 @@ public final class ParameterReader {
             boolean binary,
             @Nullable DataType expected,
             ZoneId zone) {
-        Base base = type.base();
+        DataType wanted = dataType(type, expected);
         if (bytes == null) {
-            return Literal.nullOf(
-                    type.array() ? DataType.NOTHING : dataType(base, List.of(), expected));
+            return type.array() || type.base() == Base.NUMERIC || type.base() == Base.INTERVAL
+                    ? Literal.nullOf(type.array() ? DataType.NOTHING : sample(type).type())
+                    : Literal.nullOf(wanted);
         }
-        List<byte @Nullable []> texts = new ArrayList<>();
-        if (type.array()) {
-            texts.addAll(binary ? BinaryParameters.elements(base, bytes) : elements(bytes, zone));
-        } else {
-            texts.add(binary ? BinaryParameters.text(base, bytes) : bytes);
+        if (binary && type.equals(Base.OID.single())) {
+            BinaryInput.require(bytes.length == Integer.BYTES);
+            return Literal.of(wanted, Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt()));
         }
-        if (!binary) {
-            texts.replaceAll(text -> text == null ? null : respelled(base, text));
+        FunctionContext context = new FunctionContext(zone, Instant.now(), "");
+        Literal value =
+                binary
+                        ? BinaryInput.constant(bytes, wanted, context)
+                        : ValueInput.constant(bytes, wanted, context);
+        if (wanted.equals(NumericType.ANY)) {
+            return decimal(value, expected);
         }
-        if (base == Base.INTERVAL && !type.array()) {
-            return Intervals.read(new String(requireNonNull(texts.getFirst()), UTF_8));
-        }
-        DataType element =
-                dataType(base, texts.stream().filter(Objects::nonNull).toList(), expected)
-                        .withNullable(texts.contains(null));
-        VectorBuilder value =
-                new VectorBuilder(type.array() ? DataType.array(element) : element, 1);
-        VectorBuilder elements = type.array() ? value.child(0) : value;
-        ValueReader reader = ValueReader.of(element, zone);
-        for (byte[] text : texts) {
-            if (text == null) {
-                elements.appendNull();
-            } else if (!reader.readText(text, 0, text.length, elements)) {
-                throw reader.refusal(text, 0, text.length);
-            }
-        }
-        if (type.array()) {
-            value.endRow();
-        }
-        return new Literal(value.type(), value.build());
+        return wanted.equals(SpanType.ANY)
+                ? SpanType.inOneUnit(SpanType.at(value.value(), 0))
+                : value;
     }
 
     /// A value that stands in while a statement is described. No text would suit every function, so
     /// that is NULL.
     public static Literal sample(PostgresType type) {
-        DataType element = dataType(type.base(), List.of(), null);
-        if (!type.array() && element.kind() == Kind.STRING) {
-            return Literal.nullOf(element);
+        if (type.base() == Base.ENUM || type.base() == Base.RECORD) {
+            return Literal.nullOf(DataType.NOTHING);
         }
-        if (!type.array() && element.lane() == Lane.LONG) {
-            return Literal.of(element, 1);
+        DataType usual = dataType(type, null);
+        DataType held =
+                usual.equals(NumericType.ANY)
+                        ? DataType.decimal(DataType.MAX_LONG_PRECISION, 0)
+                        : usual.equals(SpanType.ANY)
+                                ? DataType.interval(IntervalUnit.SECOND)
+                                : usual;
+        if (held.kind() == Kind.STRING) {
+            return Literal.nullOf(held);
         }
-        DataType whole = type.array() ? DataType.array(element) : element;
-        return Literal.ofRow(whole, Vectors.defaults(whole, 1, Scratch.HEAP), 0);
+        return held.lane() == Lane.LONG
+                ? Literal.of(held, 1)
+                : Literal.ofRow(held, Vectors.defaults(held, 1, Scratch.HEAP), 0);
     }
 
-    private static List<byte @Nullable []> elements(byte[] text, ZoneId zone) {
-        byte[] array = ArrayText.respell(new String(text, UTF_8)).getBytes(UTF_8);
-        VectorBuilder read = new VectorBuilder(TEXTS, 1);
-        if (!ValueReader.of(TEXTS, zone).read(array, 0, array.length, read)) {
-            throw SqlStateException.unsupported("An array parameter has one dimension");
-        }
-        BytesVector values = (BytesVector) read.child(0).build();
-        List<byte @Nullable []> elements = new ArrayList<>();
-        for (int i = 0; i < values.size(); i++) {
-            elements.add(values.isNull(i) ? null : values.get(i));
-        }
-        return elements;
-    }
-
-    /// The text in the spelling that Coppice reads.
-    private static byte[] respelled(Base base, byte[] bytes) {
-        return switch (base) {
-            case BYTEA -> bytea(bytes);
-            case DATE, TIMESTAMP, TIMESTAMPTZ -> {
-                Matcher day = DAY.matcher(new String(bytes, UTF_8));
-                yield !day.matches()
-                        ? bytes
-                        : (day.group(1)
-                                        + (base == Base.DATE
-                                                ? ""
-                                                : Objects.requireNonNullElse(
-                                                                day.group(2), " 00:00:00")
-                                                        + Objects.requireNonNullElse(
-                                                                day.group(3), "")))
-                                .getBytes(UTF_8);
-            }
-            case NUMERIC -> decimal(bytes).toPlainString().getBytes(UTF_8);
-            default -> bytes;
+    /// Only its place can tell which enum or record a parameter is.
+    private static DataType dataType(PostgresType type, @Nullable DataType expected) {
+        return switch (type.base()) {
+            case ENUM, RECORD ->
+                    expected != null && PostgresType.of(expected).equals(type)
+                            ? expected.bare()
+                            : new PostgresType(
+                                            type.base() == Base.ENUM ? Base.TEXT : Base.RECORD,
+                                            type.array())
+                                    .usual();
+            case OID -> new PostgresType(Base.INT8, type.array()).usual();
+            default -> type.usual();
         };
     }
 
-    private static byte[] bytea(byte[] bytes) {
-        String text = new String(bytes, UTF_8);
-        if (text.indexOf('\\') < 0) {
-            return bytes;
+    private static Literal decimal(Literal given, @Nullable DataType expected) {
+        Numeric value = new Numeric().load(NumericType.ANY, given.value(), 0);
+        int digits =
+                value.isFinite()
+                        ? Math.max(0, value.wholeDigits()) + value.scale()
+                        : Integer.MAX_VALUE;
+        if (digits > DataType.MAX_PRECISION) {
+            return given;
         }
-        if (!text.matches("\\\\x\\p{XDigit}*+") || text.length() % 2 != 0) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_PARSE_TEXT,
-                    "Write bytea as \\x and pairs of hexadecimal digits");
-        }
-        return HexFormat.of().parseHex(text, 2, text.length());
-    }
-
-    private static BigDecimal decimal(byte[] bytes) {
-        String text = new String(bytes, 0, Math.min(bytes.length, 1000), UTF_8);
-        try {
-            BigDecimal number = new BigDecimal(text.strip());
-            number =
-                    number.precision() > DataType.MAX_PRECISION
-                                    || number.scale() > DataType.MAX_PRECISION
-                            ? number.stripTrailingZeros()
-                            : number;
-            if (bytes.length <= 1000
-                    && number.scale() <= DataType.MAX_PRECISION
-                    && (long) number.precision() - Math.min(0, number.scale())
-                            <= DataType.MAX_PRECISION) {
-                return number;
-            }
-        } catch (NumberFormatException _) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_PARSE_TEXT,
-                    "Cannot read " + Quoting.string(text) + " as a finite numeric");
-        }
-        throw new CoppiceException(
-                ErrorCode.DECIMAL_OVERFLOW,
-                "A numeric may have at most " + DataType.MAX_PRECISION + " digits");
-    }
-
-    /// The type that holds all these texts exactly.
-    private static DataType dataType(Base base, List<byte[]> texts, @Nullable DataType expected) {
-        return switch (base) {
-            case BOOL -> DataType.BOOL;
-            case INT2 -> DataType.INT16;
-            case INT4 -> DataType.INT32;
-            case INT8, OID -> DataType.INT64;
-            case FLOAT4 -> DataType.FLOAT32;
-            case FLOAT8 -> DataType.FLOAT64;
-            case NUMERIC ->
-                    numeric(texts.stream().map(ParameterReader::decimal).toList(), expected);
-            case DATE -> DataType.STANDARD_DATE;
-            case TIMESTAMP, TIMESTAMPTZ ->
-                    texts.stream()
-                                    .anyMatch(text ->
-                                            NANOSECONDS.matcher(new String(text, UTF_8)).find())
-                            ? DataType.dateTime64(9, null)
-                            : DataType.timestamp(6, null);
-            case INTERVAL -> DataType.interval(IntervalUnit.SECOND);
-            case UUID -> DataType.UUID;
-            case JSON -> DataType.JSON;
-            case JSONB -> DataType.JSONB;
-            case BYTEA, CHAR, NAME, TEXT, BPCHAR, VARCHAR, CITEXT, ENUM, RECORD -> DataType.STRING;
-        };
-    }
-
-    private static DataType numeric(List<BigDecimal> numbers, @Nullable DataType expected) {
-        int scale = Math.max(0, numbers.stream().mapToInt(BigDecimal::scale).max().orElse(0));
-        int whole =
-                Math.max(
-                        0,
-                        numbers.stream()
-                                .mapToInt(number -> number.precision() - number.scale())
-                                .max()
-                                .orElse(0));
         if (expected != null
                 && expected.isInteger()
-                && scale == 0
-                && numbers.stream()
-                        .allMatch(number ->
-                                number.signum() >= 0
-                                        && number.toBigInteger().bitLength() <= Long.SIZE)) {
-            return DataType.UINT64;
+                && value.scale() == 0
+                && value.signum() >= 0
+                && value.exact().unscaledValue().bitLength() <= Long.SIZE) {
+            return Literal.of(DataType.UINT64, value.exact().longValue());
         }
-        return DataType.decimal(
-                whole + scale <= DataType.MAX_LONG_PRECISION
-                        ? DataType.MAX_LONG_PRECISION
-                        : DataType.MAX_PRECISION,
-                scale);
+        DataType type =
+                DataType.decimal(
+                        digits <= DataType.MAX_LONG_PRECISION
+                                ? DataType.MAX_LONG_PRECISION
+                                : DataType.MAX_PRECISION,
+                        value.scale());
+        VectorBuilder held = new VectorBuilder(type, 1);
+        NumericType.append(value, type, new TextBuffer(), held);
+        return new Literal(type, held.build());
     }
 }

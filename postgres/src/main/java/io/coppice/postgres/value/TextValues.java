@@ -1,12 +1,11 @@
 package io.coppice.postgres.value;
 
-import static java.util.Objects.requireNonNull;
-
 import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.TimePrinter;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.BytesVector;
@@ -15,13 +14,19 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.postgres.time.Interval;
+import io.coppice.postgres.time.Times;
 import io.coppice.postgres.type.ByteaText;
 import io.coppice.postgres.type.NumberText;
 import io.coppice.postgres.type.Numeric;
 import io.coppice.postgres.type.PostgresType;
+import io.coppice.postgres.type.PostgresType.Base;
+import io.coppice.postgres.type.SpanType;
 import io.coppice.postgres.type.TextReader;
+import io.coppice.postgres.type.TimeTypes;
 import java.time.ZoneId;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 
 /// Values in PostgreSQL's text format.
 public final class TextValues {
@@ -49,22 +54,22 @@ public final class TextValues {
                 yield (vector, row, out) -> value.load(type, vector, row).print(out);
             }
             case RECORD -> record(type.elements().stream().map(field -> of(field, zone)).toList());
-            case TIMESTAMP ->
-                    (vector, row, out) -> {
-                        plain.write(vector, row, out);
-                        if (type.scale() > 0) {
-                            trimFraction(out);
-                        }
-                    };
-            case TIMESTAMPTZ -> {
-                ZoneOffsets offsets = ZoneOffsets.of(zone);
-                yield (vector, row, out) ->
-                        timestamp(longAt(vector, row), type.scale(), offsets, out);
+            case DATE -> (vector, row, out) -> Times.printDate(longAt(vector, row), out);
+            case TIMESTAMP, TIMESTAMPTZ -> {
+                ZoneOffsets offsets = told.base() == Base.TIMESTAMP ? null : ZoneOffsets.of(zone);
+                LongUnaryOperator micros = TimeTypes.micros(type);
+                yield type.scale() > 6
+                        ? (vector, row, out) ->
+                                withNanoseconds(
+                                        longAt(vector, row),
+                                        type.scale(),
+                                        ZoneOffsets.of(zone),
+                                        out)
+                        : (vector, row, out) ->
+                                Times.printTimestamp(
+                                        micros.applyAsLong(longAt(vector, row)), offsets, out);
             }
-            case INTERVAL ->
-                    (vector, row, out) ->
-                            Intervals.writeText(
-                                    longAt(vector, row), requireNonNull(type.unit()), out);
+            case INTERVAL -> (vector, row, out) -> intervalAt(type, vector, row).print(out);
             case BYTEA ->
                     (vector, row, out) -> {
                         BytesVector bytes = (BytesVector) vector;
@@ -79,29 +84,22 @@ public final class TextValues {
         return ((LongVector) vector).values()[row];
     }
 
-    private static void timestamp(long ticks, int scale, ZoneOffsets zone, TextBuffer out) {
-        TimePrinter.timestamp(out, ticks, scale, zone);
-        if (scale > 0) {
-            trimFraction(out);
-        }
-        int offset = zone.offsetAt(Math.floorDiv(ticks, Math.powExact(10L, scale)));
-        int size = Math.abs(offset);
-        NumberPrinter.padded(out.append(offset < 0 ? '-' : '+'), size / 3600, 2);
-        if (size % 3600 != 0) {
-            NumberPrinter.padded(out.append(':'), size / 60 % 60, 2);
-        }
-        if (size % 60 != 0) {
-            NumberPrinter.padded(out.append(':'), size % 60, 2);
-        }
+    /// A value of PostgreSQL's interval, or of one of the engine's.
+    static Interval intervalAt(DataType type, Vector vector, int row) {
+        IntervalUnit unit = type.unit();
+        return unit == null
+                ? SpanType.at(vector, row)
+                : Interval.counting(longAt(vector, row), unit);
     }
 
-    /// Drops the zeros that end a fraction, and its point if no digit is left.
-    static void trimFraction(TextBuffer out) {
+    private static void withNanoseconds(long ticks, int scale, ZoneOffsets zone, TextBuffer out) {
+        TimePrinter.timestamp(out, ticks, scale, zone);
         int end = out.size();
         while (out.bytes()[end - 1] == '0') {
             end--;
         }
         out.resize(out.bytes()[end - 1] == '.' ? end - 1 : end);
+        Times.printOffset(zone.offsetAt(Math.floorDiv(ticks, Math.powExact(10L, scale))), out);
     }
 
     /// A field is quoted where it must be, with its quotes and backslashes doubled. NULL is

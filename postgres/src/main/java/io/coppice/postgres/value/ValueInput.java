@@ -13,6 +13,7 @@ import io.coppice.postgres.type.NumericType;
 import io.coppice.postgres.type.OwnType;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.TextReader;
+import io.coppice.postgres.type.TimeTypes;
 import java.util.UUID;
 
 /// Reads values of any type from PostgreSQL's text, for one thread.
@@ -38,6 +39,7 @@ public interface ValueInput {
             case FLOAT32, FLOAT64 -> NumberText.floats(type);
             case DECIMAL -> NumericType.reader(type);
             case STRING -> (text, from, to, out) -> out.appendBytes(text, from, to - from);
+            case DATE, DATE32, DATE_TIME, DATE_TIME64 -> TimeTypes.reader(type, context);
             case UUID -> ValueInput::uuid;
             default -> {
                 ValueParser parser = type.base().parser(context.sessionZone(), true);

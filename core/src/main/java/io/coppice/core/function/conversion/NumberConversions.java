@@ -270,9 +270,12 @@ final class NumberConversions {
                 Rules.longs(steps.image(Arcs.signed(Bounds.of(Ranges.all(from), false))));
         boolean mayExceed =
                 from.ordersUnsigned() != to.ordersUnsigned() && to.isInteger() && reach.min() < 0;
+        // Among the standard's timestamps, even the infinities have their like.
         mayExceed |=
                 !to.ordersUnsigned()
-                        && (reach.min() < to.minValue() || reach.max() > to.maxValue());
+                        && !(from.standard() && to.standard() && from.kind() == to.kind())
+                        && (reach.min() < to.base().firstStop()
+                                || reach.max() > to.base().lastStop());
         if (to.isEnum() || (strict && mayExceed)) {
             return checked(steps);
         }
@@ -313,15 +316,15 @@ final class NumberConversions {
                 from.ordersUnsigned()
                         ? Math.max(0, to.minValue())
                         : to.isDateTime()
-                                ? Math.max(to.minValue(), Long.MIN_VALUE + 1)
-                                : to.minValue();
+                                ? Math.max(to.base().firstStop(), Long.MIN_VALUE + 1)
+                                : to.base().firstStop();
         // A product that saturated must not pass for the first or last nanosecond.
         long max =
                 to.ordersUnsigned()
                         ? Long.MAX_VALUE
                         : to.isDateTime()
-                                ? Math.min(to.maxValue(), Long.MAX_VALUE - 1)
-                                : to.maxValue();
+                                ? Math.min(to.base().lastStop(), Long.MAX_VALUE - 1)
+                                : to.base().lastStop();
         long[] labels = to.labels().stream().mapToLong(DataType.Label::value).toArray();
         Kernel kernel =
                 (arguments, rows, scratch) -> {
@@ -388,7 +391,9 @@ final class NumberConversions {
     private boolean isInteger(long high, long low) {
         return to.ordersUnsigned()
                 ? high == 0
-                : Int128.fitsLong(high, low) && low >= to.minValue() && low <= to.maxValue();
+                : Int128.fitsLong(high, low)
+                        && low >= to.base().firstStop()
+                        && low <= to.base().lastStop();
     }
 
     private Conversion fromShortestDigits() {

@@ -86,8 +86,8 @@ public final class DateArithmeticFunctions {
 
     private static Expression unstopped(CallSite call) {
         DataType type = call.type(0);
-        long first = type.minValue();
-        long last = type.maxValue();
+        long first = type.base().firstStop();
+        long last = type.base().lastStop();
         return call.returns(type)
                 .mayThrow(true)
                 .computes((arguments, rows, scratch) -> {
@@ -172,7 +172,7 @@ public final class DateArithmeticFunctions {
 
     /// Months stop at a type's first value, as in ClickHouse, where days and seconds may wrap.
     private static StepChain fitAfterMonths(DataType type) {
-        long first = type.minValue();
+        long first = type.base().firstStop();
         return StepChain.NONE.rising(value -> Math.max(value, first)).fitTo(type);
     }
 

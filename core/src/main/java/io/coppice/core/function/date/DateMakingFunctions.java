@@ -112,7 +112,7 @@ public final class DateMakingFunctions {
             return 0;
         }
         long number = Civil.epochDay(year, (int) month, 1) + day - 1;
-        return number < type.minValue() || number > type.maxValue() ? 0 : number;
+        return number < type.base().firstStop() || number > type.base().lastStop() ? 0 : number;
     }
 
     private static Expression parse(CallSite call, DataType time, String suffix) {

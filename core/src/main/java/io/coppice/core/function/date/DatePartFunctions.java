@@ -20,6 +20,9 @@ import java.util.Locale;
 
 /// Numbers read off the calendar and the clock, in the value's time zone.
 public final class DatePartFunctions {
+    /// The results are unsigned, so years BC give 0, and a year stops at what a UInt16 holds.
+    private static final int LAST_YEAR = 0xFFFF;
+
     private DatePartFunctions() {}
 
     public static List<ScalarFunction> all() {
@@ -28,12 +31,12 @@ public final class DatePartFunctions {
                         function("toYear", "year").is("The year."),
                         DataType.UINT16,
                         MONOTONIC,
-                        StepChain.NONE.rising(Civil::year)),
+                        StepChain.NONE.rising(day -> Math.clamp(Civil.year(day), 0, LAST_YEAR))),
                 ofDay(
                         function("toISOYear").is("The year that the ISO week belongs to."),
                         DataType.UINT16,
                         MONOTONIC,
-                        StepChain.NONE.rising(Civil::isoYear)),
+                        StepChain.NONE.rising(day -> Math.clamp(Civil.isoYear(day), 0, LAST_YEAR))),
                 ofDay(
                         function("toQuarter", "quarter").is("The quarter, 1 to 4."),
                         DataType.UINT8,
@@ -168,19 +171,20 @@ public final class DatePartFunctions {
 
     private static long yearMonth(long day) {
         long split = Civil.split(day);
-        return Civil.yearOf(split) * 100 + Civil.monthOf(split);
+        return Math.max(0, Civil.yearOf(split) * 100 + Civil.monthOf(split));
     }
 
     private static long yearMonthDay(long day) {
         long split = Civil.split(day);
-        return Civil.yearOf(split) * 10_000 + Civil.monthOf(split) * 100L + Civil.dayOf(split);
+        return Math.max(
+                0, Civil.yearOf(split) * 10_000 + Civil.monthOf(split) * 100L + Civil.dayOf(split));
     }
 
     private static long allDigits(long localSecond) {
         long second = Civil.secondOfDay(localSecond);
-        return yearMonthDay(Civil.dayOfSecond(localSecond)) * 1_000_000
-                + second / 3600 * 10_000
-                + second / 60 % 60 * 100
-                + second % 60;
+        long date = yearMonthDay(Civil.dayOfSecond(localSecond));
+        return date == 0
+                ? 0
+                : date * 1_000_000 + second / 3600 * 10_000 + second / 60 % 60 * 100 + second % 60;
     }
 }

@@ -165,8 +165,8 @@ public final class StepChain implements Kernel {
 
     /// Values outside the type become its nearest limit.
     public StepChain clampTo(DataType type) {
-        long min = type.minValue();
-        long max = type.ordersUnsigned() ? Long.MAX_VALUE : type.maxValue();
+        long min = type.base().firstStop();
+        long max = type.ordersUnsigned() ? Long.MAX_VALUE : type.base().lastStop();
         return rising(value -> value < min ? min : value > max ? max : value);
     }
 

@@ -1,11 +1,10 @@
 package io.coppice.postgres.function.time;
 
-import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
-
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.FunctionEnvironment;
-import io.coppice.postgres.routine.CastContext;
 import io.coppice.postgres.routine.Routine;
+import io.coppice.postgres.type.SpanType;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
@@ -20,26 +19,23 @@ public final class TimeRoutines {
         SequencedMap<String, List<Routine>> families = new LinkedHashMap<>();
         families.put(
                 "Dates and times",
-                Stream.of("timestamp", "timestamptz")
-                        .map(to ->
-                                Routine.cast("date", to, CastContext.IMPLICIT)
-                                        .binds(
-                                                MONOTONIC,
-                                                call ->
-                                                        call.cast(
-                                                                call.argument(0),
-                                                                Routine.target(call))))
+                Stream.of(TimeCasts.all(), TimeArithmetic.all(), IntervalRoutines.all())
+                        .flatMap(List::stream)
                         .toList());
         return families;
     }
 
     /// One of ClickHouse's intervals as PostgreSQL's.
     public static Expression fromEngine(FunctionEnvironment environment, Expression value) {
-        return environment.call("identity", List.of(value));
+        return Routine.call(environment, IntervalRoutines.FROM_ENGINE, value);
     }
 
     /// A value as ClickHouse's functions take it: a constant interval of one unit becomes theirs.
     public static Expression forEngine(Expression value) {
-        return value;
+        return value instanceof Literal constant
+                        && !constant.isNull()
+                        && value.type().base() instanceof SpanType
+                ? SpanType.inOneUnit(SpanType.at(constant.value(), 0))
+                : value;
     }
 }
