@@ -29,7 +29,7 @@ public final class Regex {
     /// Matchers keep what their automata have learnt.
     private final Queue<RegexMatcher> idle = new ConcurrentLinkedQueue<>();
 
-    private Regex(Node pattern, List<String> groupNames, int wantedGroups) {
+    Regex(Node pattern, List<String> groupNames, int wantedGroups) {
         this.pattern = pattern;
         this.groupNames = List.copyOf(groupNames);
         program = new Program(pattern, Math.min(wantedGroups, groupNames.size()));

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Matches a [Regex] against one text after another, for one thread. Of several matches, it takes
 /// the leftmost, and there the one that Perl would. All places are indexes into the text's array.
-public final class RegexMatcher implements AutoCloseable {
+public final class RegexMatcher implements MatchFinder {
     private static final byte[] NO_TEXT = {};
     private static final int LONGEST_MEMORY = 16;
 
@@ -44,7 +44,7 @@ public final class RegexMatcher implements AutoCloseable {
         automaton.findMatching(bytes, offsets, rows, count, bits);
     }
 
-    /// Turns to a text for [#find].
+    @Override
     @SuppressWarnings("ReferenceEquality") // Storing a reference costs the collector's barrier.
     public void reset(byte[] bytes, int start, int end) {
 
@@ -56,7 +56,13 @@ public final class RegexMatcher implements AutoCloseable {
         next = start;
     }
 
-    /// Finds the next match, which starts no earlier than the last one ended.
+    @Override
+    public void skipTo(int place) {
+        backtracks = backtracker.reset(text, from, to);
+        next = place;
+    }
+
+    @Override
     public boolean find() {
         boolean found = next <= to && (next == from ? findFirst() : search());
         next =
@@ -94,11 +100,12 @@ public final class RegexMatcher implements AutoCloseable {
         return pike.find(text, from, to, next, slots);
     }
 
-    /// Where a group starts, or -1 if it took no part. Group 0 is the whole match.
+    @Override
     public int start(int group) {
         return slots[2 * group];
     }
 
+    @Override
     public int end(int group) {
         return slots[2 * group + 1];
     }

@@ -38,7 +38,7 @@ public final class Rowwise {
         return declared(routine(signature).is(summary), false, () -> appending(writer));
     }
 
-    /// @param functions makes one for each batch
+    /// One with a new function for each batch, which may so keep state.
     public static Routine declared(
             Routine.Draft draft, boolean nullable, Supplier<Row.Function> functions) {
         return draft.binds(

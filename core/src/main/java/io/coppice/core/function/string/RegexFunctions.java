@@ -6,7 +6,6 @@ import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.bounds.Truths;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
@@ -59,15 +58,7 @@ public final class RegexFunctions {
     }
 
     private static Expression match(CallSite call) {
-        RegexSearch search = new RegexSearch(call, 0);
-        LikePattern needed = search.needed();
-        return search.regex().skeleton().isExact()
-                ? needed.bind(call)
-                : call.returns(DataType.TRUTH)
-                        .costs(60)
-                        .computes((arguments, _, scratch) ->
-                                search.matchingRows(arguments[0].asBytes(scratch), scratch))
-                        .bounds(arguments -> Truths.of(needed.mayMatch(arguments[0]), true));
+        return new RegexSearch(call, 0).test();
     }
 
     private static Expression extract(CallSite call) {

@@ -1,6 +1,8 @@
 package io.coppice.core.function.string;
 
+import io.coppice.core.bounds.Truths;
 import io.coppice.core.error.CoppiceException;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Kernel;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.RowKernels;
@@ -8,6 +10,7 @@ import io.coppice.core.regex.Regex;
 import io.coppice.core.regex.RegexMatcher;
 import io.coppice.core.regex.Skeleton;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
@@ -19,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Runs a call's regular expression, its second argument, over vectors. One search of all their
 /// bytes for the pattern's plain text first rules out most rows.
-final class RegexSearch {
+public final class RegexSearch {
     /// A shorter text in any case rules out too little to pay for lowering the letters.
     private static final int SHORTEST_LOWERED = 3;
 
@@ -29,15 +32,23 @@ final class RegexSearch {
     private final @Nullable LikePattern neededLowered;
 
     RegexSearch(CallSite call, int wantedGroups) {
-        this.call = call;
+        this(call, compiled(call, wantedGroups));
+    }
+
+    private static Regex compiled(CallSite call, int wantedGroups) {
         try {
-            regex = Regex.compile(call.constantText(1), wantedGroups);
+            return Regex.compile(call.constantText(1), wantedGroups);
         } catch (CoppiceException invalid) {
             throw new CoppiceException(
                     invalid.code(),
                     "Function " + call.name() + ": " + invalid.getMessage(),
                     invalid);
         }
+    }
+
+    public RegexSearch(CallSite call, Regex regex) {
+        this.call = call;
+        this.regex = regex;
         Skeleton plain = regex.skeleton();
         Skeleton lowered = regex.loweredSkeleton();
         needed = LikePattern.ofRuns(plain.runs());
@@ -51,9 +62,15 @@ final class RegexSearch {
         return regex;
     }
 
-    /// What every matching string is like.
-    LikePattern needed() {
-        return needed;
+    /// Binds the call as the test whether there is a match.
+    public Expression test() {
+        return regex.skeleton().isExact()
+                ? needed.bind(call)
+                : call.returns(DataType.TRUTH)
+                        .costs(60)
+                        .computes((arguments, _, scratch) ->
+                                matchingRows(arguments[0].asBytes(scratch), scratch))
+                        .bounds(arguments -> Truths.of(needed.mayMatch(arguments[0]), true));
     }
 
     private long @Nullable [] candidates(BytesVector strings, Scratch scratch) {
@@ -62,7 +79,7 @@ final class RegexSearch {
                 : neededLowered.candidates(LetterCase.ascii(strings, false, scratch), scratch);
     }
 
-    BitVector matchingRows(BytesVector strings, Scratch scratch) {
+    private BitVector matchingRows(BytesVector strings, Scratch scratch) {
         long[] candidates = candidates(strings, scratch);
         int rows = strings.size();
         int[] tried = Vectors.sequence(0, rows, scratch);

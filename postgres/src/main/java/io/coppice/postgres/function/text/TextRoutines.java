@@ -2,7 +2,9 @@ package io.coppice.postgres.function.text;
 
 import io.coppice.postgres.function.array.ArrayRoutines;
 import io.coppice.postgres.function.array.ArraySearches;
+import io.coppice.postgres.function.pattern.CaseBlind;
 import io.coppice.postgres.function.pattern.LikeRoutines;
+import io.coppice.postgres.function.pattern.RegexRoutines;
 import io.coppice.postgres.routine.Routine;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -20,7 +22,9 @@ public final class TextRoutines {
         families.put("Parts of strings", Substrings.all());
         families.put("Letters", Letters.all());
         families.put("Binary strings", BinaryStrings.all());
-        families.put("Patterns", LikeRoutines.all());
+        families.put("LIKE", LikeRoutines.all());
+        families.put("Regular expressions", RegexRoutines.all());
+        families.put("Searching citext", CaseBlind.all());
         families.put("Arrays", ArrayRoutines.all());
         families.put("Searching arrays", ArraySearches.all());
         families.put("Enums, UUIDs and any value", ValueRoutines.all());

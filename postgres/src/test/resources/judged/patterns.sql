@@ -1,0 +1,15 @@
+CREATE TABLE subjects (id int, t text, p text);
+INSERT INTO subjects VALUES (1, 'abcd ab12 Äb', 'a|ab|abc'), (2, '', 'x*'), (3, NULL, 'a'), (4, E'one\ntwo words', '\mw\w+'), (5, 'xaaay aay', '(a+?)(a*)y');
+SELECT id, t ~ p, t ~ 'e.t', t ~* '^AB', t !~ '\d{2}', t !~* 'O$', t ~ '(?n)^two', t ~ '\yab\y', t ~ 'a(?=y)', t ~ '(?<!a)ay' FROM subjects ORDER BY id;
+SELECT id, substring(t FROM p), substring(t FROM 'b(\d+)?'), regexp_match(t, p), regexp_match(t, '(.*?)(\s+)(.*)'), regexp_match(t, '(a|ab)(c|bcd)?(d*)'), regexp_match(t, '(?:(a)|b)+') FROM subjects ORDER BY id;
+SELECT id, regexp_replace(t, p, '<\&>', 'g'), regexp_replace(t, '(\w)(\w)', '\2\1\\\q'), regexp_replace(t, 'b*', '-', 'g'), regexp_replace(t, 'A', '_', 2, 2, 'i'), regexp_replace(t, '$', '!', 3) FROM subjects ORDER BY id;
+SELECT id, regexp_count(t, 'a'), regexp_count(t, '', 3), regexp_instr(t, 'a(.)', 2, 1, 1, '', 1), regexp_substr(t, '\w+', 1, 2), regexp_like(t, 'A B', 'ix') FROM subjects ORDER BY id;
+SELECT id, regexp_split_to_array(t, '\s*'), regexp_split_to_array(t, '[ \n]'), regexp_split_to_array(t, p) FROM subjects ORDER BY id;
+SELECT regexp_matches('a1b22', '([a-z])(\d+)', 'g');
+SELECT regexp_split_to_table('a, b,c', ',\s*');
+SELECT 'Ä' COLLATE "C" ~ '\w', 'Ä' COLLATE "en-x-icu" ~ '[[:upper:]]', 'Ä' COLLATE "pg_c_utf8" ~* 'ä', E'\b' ~ '\b', 'a.b' ~ '***=.', 'a]' ~ '[]-]', 'a{' ~ 'a{';
+SELECT id, t SIMILAR TO '%(b|y)', t NOT SIMILAR TO 'a_c%', t SIMILAR TO '[a-x]+ %', substring(t FROM '%#"a+#"y%' FOR '#'), substring(t SIMILAR '#"_#"%' ESCAPE '#') FROM subjects ORDER BY id;
+SELECT 'a' ~ '(';
+SELECT 'a' ~ 'a**';
+SELECT 'a' ~ '\q';
+SELECT regexp_match('a', 'a', 'g');
