@@ -111,8 +111,7 @@ public final class Assignments {
         return rules.keepingNested(values, context.functionContext());
     }
 
-    private static Expression defaultOf(
-            Column column, TableDefinition table, StatementContext context) {
+    static Expression defaultOf(Column column, TableDefinition table, StatementContext context) {
         ColumnRules rules = ColumnRules.of(table);
         Expression declared = Defaults.bind(rules, context.environment()).get(column);
         return declared != null

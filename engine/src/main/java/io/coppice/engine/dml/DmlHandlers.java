@@ -13,5 +13,6 @@ public final class DmlHandlers {
         handlers.writing(Statement.InsertSelect.class, Inserts::insertSelect);
         handlers.writing(Statement.Update.class, RowChanges::update);
         handlers.writing(Statement.Delete.class, RowChanges::delete);
+        handlers.writing(Statement.Merge.class, Merges::run);
     }
 }

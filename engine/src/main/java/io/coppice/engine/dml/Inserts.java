@@ -19,6 +19,7 @@ import io.coppice.engine.statement.InputContexts;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.parse.Script;
+import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
@@ -66,6 +67,7 @@ public final class Inserts {
                 table,
                 insert.columns(),
                 conflicts(onConflict, table.definition(), insert.alias(), context),
+                null,
                 context,
                 insertion ->
                         insertion.fromData(
@@ -97,17 +99,32 @@ public final class Inserts {
             return;
         }
         TableVersion table = context.lock(insert.table(), Inserts::locks);
+        ReturnedRows returned =
+                insert.returning().isEmpty()
+                        ? null
+                        : new ReturnedRows(insert, table.definition(), context);
         run(
                 table,
                 insert.columns(),
                 conflicts(insert.onConflict(), table.definition(), insert.alias(), context),
+                returned,
                 context,
                 insertion -> select(insertion, insert, context));
+        if (returned != null) {
+            returned.answer();
+        }
     }
 
     private static long select(
             Insertion insertion, Statement.InsertSelect insert, StatementContext context) {
-        return insertion.fromQuery(context.binder().planInto(insert.query(), insertion.types()));
+        if (insert.values() != null) {
+            return insertion.fromValues(context.binder().values(insert, insertion.targetTypes()));
+        }
+        Plan query = context.binder().planInto(insert.query(), insertion.types());
+        // To the standard, a query may fill just the first columns.
+        boolean mayBeShort =
+                insert.columns().isEmpty() && context.settings().dialect().isStandard();
+        return (mayBeShort ? insertion.ofFirst(query.output().size()) : insertion).fromQuery(query);
     }
 
     /// Gives the rows to the table's provider, if they are stored elsewhere. Returns whether it
@@ -115,6 +132,13 @@ public final class Inserts {
     private static boolean insertExternally(
             Statement insert, TableName name, StatementContext context) {
         ExternalRows external = ExternalTables.rowsOf(name, context);
+        if (external != null
+                && insert instanceof Statement.InsertSelect select
+                && !select.returning().isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "RETURNING needs a table whose rows this server stores");
+        }
         if (external != null) {
             TableDefinition table = context.catalog().table(name).definition();
             external.insert(
@@ -165,6 +189,7 @@ public final class Inserts {
             TableVersion table,
             List<String> names,
             Conflicts conflicts,
+            @Nullable ReturnedRows returned,
             StatementContext context,
             ToLongFunction<Insertion> source) {
         String token = context.settings().deduplicationToken();
@@ -176,7 +201,8 @@ public final class Inserts {
             return;
         }
         long rows;
-        try (Destination destination = destination(table.definition(), conflicts, context, 0)) {
+        try (Destination destination =
+                destination(table.definition(), conflicts, returned, context, 0)) {
             // In a block, one repeated insert would undo all others.
             Fingerprint content =
                     token.isEmpty()
@@ -186,6 +212,9 @@ public final class Inserts {
                             ? destination.fingerprint()
                             : null;
             rows = source.applyAsLong(into(destination, table.definition(), names, context));
+            if (returned != null) {
+                returned.compute();
+            }
             token = content == null ? token : content.token();
             if (!token.isEmpty() && rows > 0) {
                 context.transaction()
@@ -205,10 +234,15 @@ public final class Inserts {
             if (destination.wroteFiles()) {
                 context.commit();
                 LockSupport.parkNanos(context.services().upkeep().delay(table).toNanos());
+            } else if (returned != null) {
+                context.commit();
             } else {
                 context.writes().commitLater();
             }
         } catch (InsertTokens.Repeated _) {
+            if (returned != null) {
+                returned.forget();
+            }
             return;
         }
         context.results().countWritten(rows);
@@ -234,16 +268,28 @@ public final class Inserts {
     /// @param depth how many materialized views the rows have come through
     public static Destination destination(
             TableDefinition table, Conflicts conflicts, StatementContext context, int depth) {
+        return destination(table, conflicts, null, context, depth);
+    }
+
+    private static Destination destination(
+            TableDefinition table,
+            Conflicts conflicts,
+            @Nullable ReturnedRows returned,
+            StatementContext context,
+            int depth) {
         if (Sharding.isOf(table)) {
             throw Sharding.refusal(table, "takes rows only by INSERT, in the coppice command");
         }
         checkQuorum(table, context);
+        Consumer<Batch> views = ViewFeeds.feedOf(table, context, depth);
         return new Destination(
                 context.writes().work(),
                 table,
                 Declarations.keepsRows(table),
                 conflicts,
-                ViewFeeds.feedOf(table, context, depth));
+                returned == null
+                        ? views
+                        : views == null ? returned::add : views.andThen(returned::add));
     }
 
     /// Completes rows with defaults, and checks them, on their way to a destination.

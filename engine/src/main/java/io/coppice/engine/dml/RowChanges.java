@@ -48,6 +48,11 @@ public final class RowChanges {
 
     static void delete(Statement.Delete delete, StatementContext context) {
         ExternalTables.refuse(delete, delete.table(), context);
+        Statement.Merge merge = Merges.ofPlain(delete, context);
+        if (merge != null) {
+            Merges.run(merge, context);
+            return;
+        }
         TableVersion table = context.lock(delete.table(), _ -> Set.of(TableLock.MARK));
         Matches matches =
                 find(table, condition(delete.where(), table, delete.alias(), context), context);
@@ -59,6 +64,11 @@ public final class RowChanges {
 
     static void update(Statement.Update update, StatementContext context) {
         ExternalTables.refuse(update, update.table(), context);
+        Statement.Merge merge = Merges.ofPlain(update, context);
+        if (merge != null) {
+            Merges.run(merge, context);
+            return;
+        }
         TableVersion table =
                 context.lock(
                         update.table(),

@@ -21,11 +21,14 @@ import io.coppice.formats.input.InputLayout;
 import io.coppice.formats.input.Inputs;
 import io.coppice.formats.input.ParsedRows;
 import io.coppice.formats.input.RowConverter;
+import io.coppice.sql.bind.InsertedValues;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.StateArguments;
 import io.coppice.storage.schema.TableDefinition;
 import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -82,6 +85,57 @@ public final class Insertion {
     /// The types of the columns that the rows give.
     public List<DataType> types() {
         return listed.stream().map(Column::type).toList();
+    }
+
+    /// The same as values are converted to them.
+    public List<DataType> targetTypes() {
+        return targets().stream().map(Column::type).toList();
+    }
+
+    /// The same insert of at most so many of its first columns.
+    public Insertion ofFirst(int count) {
+        return count >= listed.size()
+                ? this
+                : new Insertion(
+                        context,
+                        destination,
+                        table,
+                        listed.subList(0, count),
+                        defaults,
+                        rules,
+                        nullAsDefault);
+    }
+
+    /// Returns the number of rows.
+    public long fromValues(InsertedValues values) {
+        List<Column> given = new ArrayList<>();
+        values.types()
+                .forEach(type ->
+                        given.add(new Column(given.size(), listed.get(given.size()).name(), type)));
+        RowConverter converter = new RowConverter(given, targets(), true, context.functions());
+        BiConsumer<ParsedRows, Worker> appender = newAppender();
+        MorselReader<InsertedValues.Rows> reader =
+                (rows, worker, _) -> {
+                    ParsedRows converted = converter.convert(rows.batch(), worker.scratch());
+                    List<BitSet> omitted =
+                            converted.omitted().stream()
+                                    .map(nulls -> (BitSet) nulls.clone())
+                                    .toList();
+                    IntStream.range(0, omitted.size())
+                            .forEach(i -> omitted.get(i).andNot(rows.defaults().get(i)));
+                    ParsedRows whole = refusingNulls(new ParsedRows(converted.batch(), omitted));
+                    IntStream.range(0, omitted.size())
+                            .forEach(i -> omitted.get(i).or(rows.defaults().get(i)));
+                    appender.accept(whole, worker);
+                };
+        return write(() -> {
+            // The values are computed on this thread, since a subquery among them runs a pipeline
+            // of its own.
+
+            for (InsertedValues.Rows rows = values.next(); rows != null; rows = values.next()) {
+                context.runEach(List.of(rows), reader, () -> (_, _) -> {});
+            }
+        });
     }
 
     /// Those columns, with the types to convert to.

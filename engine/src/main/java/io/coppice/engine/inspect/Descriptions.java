@@ -3,9 +3,12 @@ package io.coppice.engine.inspect;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.expression.Column;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.engine.advise.Advice;
 import io.coppice.engine.dml.Assignments;
+import io.coppice.engine.dml.Merges;
+import io.coppice.engine.dml.ReturnedRows;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Permissions;
@@ -23,6 +26,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// Finds the columns of a statement's result and the types of its parameters, and changes nothing.
@@ -32,7 +36,9 @@ public final class Descriptions {
     public static void describe(Statement statement, Handlers handlers, StatementContext context) {
         context.onlyDescribe();
         Permissions.check(statement, context);
-        switch (statement) {
+        switch (Objects.<Statement>requireNonNullElse(
+                Merges.ofPlain(statement, context), statement)) {
+            case Statement.Merge merge -> answer(Merges.describe(merge, context), context);
             case Statement.Select select ->
                     context.results()
                             .answer(context.binder().bind(select.query()).fields(), _ -> {});
@@ -46,22 +52,7 @@ public final class Descriptions {
                 Parser.rows(values(context)).forEach(row -> row(row, columns, context));
                 onConflict(insert.onConflict(), insert.table(), insert.alias(), context);
             }
-            case Statement.InsertSelect insert -> {
-                if (insert.query() instanceof QuerySyntax.Select select) {
-                    List<Field> columns =
-                            insertedColumns(insert.table(), insert.columns(), context);
-                    for (int i = 0;
-                            i < columns.size() && select.items().size() == columns.size();
-                            i++) {
-                        if (select.items().get(i) instanceof ExpressionSyntax.Parameter parameter) {
-                            context.environment()
-                                    .parameter(parameter.number(), columns.get(i).type());
-                        }
-                    }
-                }
-                context.binder().bind(insert.query());
-                onConflict(insert.onConflict(), insert.table(), insert.alias(), context);
-            }
+            case Statement.InsertSelect insert -> insert(insert, context);
             case Statement.Update update ->
                     change(
                             update.table(),
@@ -93,6 +84,42 @@ public final class Descriptions {
                     Statement.CheckCapture _ ->
                     handlers.run(statement, context);
             default -> {}
+        }
+    }
+
+    private static void answer(List<Field> returned, StatementContext context) {
+        if (!returned.isEmpty()) {
+            context.results().answer(returned, _ -> {});
+        }
+    }
+
+    private static void insert(Statement.InsertSelect insert, StatementContext context) {
+        List<DataType> columns =
+                insertedColumns(insert.table(), insert.columns(), context).stream()
+                        .map(Field::type)
+                        .toList();
+        if (insert.values() != null) {
+            context.binder().values(insert, columns).describe();
+        } else {
+            if (insert.query() instanceof QuerySyntax.Select select
+                    && select.items().size() == columns.size()) {
+                for (int i = 0; i < columns.size(); i++) {
+                    if (select.items().get(i) instanceof ExpressionSyntax.Parameter parameter) {
+                        context.environment().parameter(parameter.number(), columns.get(i));
+                    }
+                }
+            }
+            context.binder().bind(insert.query());
+        }
+        onConflict(insert.onConflict(), insert.table(), insert.alias(), context);
+        if (!insert.returning().isEmpty()) {
+            answer(
+                    new ReturnedRows(
+                                    insert,
+                                    context.throughView(insert.table()).definition(),
+                                    context)
+                            .returned(),
+                    context);
         }
     }
 

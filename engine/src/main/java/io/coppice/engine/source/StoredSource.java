@@ -47,14 +47,36 @@ public final class StoredSource implements Source {
     private final Map<Integer, StreamSet> streams;
 
     public StoredSource(TableVersion table) {
-        this(table, false, Map.of());
+        this(
+                table,
+                Plans.concat(table.schema().columns(), virtualColumns(table.schema())),
+                false,
+                Map.of());
     }
 
-    private StoredSource(TableVersion table, boolean isFinal, Map<Integer, StreamSet> streams) {
+    /// The table with two last columns, without names, by which its rows can be marked: the part
+    /// and the row's number.
+    public static StoredSource withPlaces(TableVersion table) {
+        return new StoredSource(
+                table,
+                Plans.concat(
+                        new StoredSource(table).columns,
+                        Stream.of(TableSchema.PART, TableSchema.ROW_NUMBER)
+                                .map(column -> new Column(column.id(), "", column.type()))
+                                .toList()),
+                false,
+                Map.of());
+    }
+
+    private StoredSource(
+            TableVersion table,
+            List<Column> columns,
+            boolean isFinal,
+            Map<Integer, StreamSet> streams) {
         this.streams = streams;
         this.table = table;
         this.isFinal = isFinal;
-        this.columns = Plans.concat(table.schema().columns(), virtualColumns(table.schema()));
+        this.columns = columns;
     }
 
     /// The hidden columns whose names a table has not taken.
@@ -86,7 +108,9 @@ public final class StoredSource implements Source {
 
     @Override
     public @Nullable Table asFinal() {
-        return table.schema().reducer() == null ? null : new StoredSource(table, true, Map.of());
+        return table.schema().reducer() == null
+                ? null
+                : new StoredSource(table, columns, true, Map.of());
     }
 
     @Override
@@ -94,7 +118,7 @@ public final class StoredSource implements Source {
         Map<Integer, StreamSet> byId = new HashMap<>();
         needed.forEach((column, set) -> byId.put(columns.get(column).id(), set));
         // A reducer looks at whole values.
-        return isFinal ? this : new StoredSource(table, false, byId);
+        return isFinal ? this : new StoredSource(table, columns, false, byId);
     }
 
     @Override

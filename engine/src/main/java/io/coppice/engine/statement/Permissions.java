@@ -61,7 +61,10 @@ public final class Permissions {
             case Statement.DropReplica drop -> onRows(Right.ADMIN, drop.table());
             case Statement.DropLostPartsOfReplica drop -> onRows(Right.ADMIN, drop.table());
             case Statement.InsertData insert -> onRows(Right.WRITE, insert.table());
+            case Statement.InsertSelect insert when !insert.returning().isEmpty() ->
+                    changesRows(insert.table());
             case Statement.InsertSelect insert -> onRows(Right.WRITE, insert.table());
+            case Statement.Merge merge -> changesRows(merge.table());
             case Statement.Update update -> changesRows(update.table());
             case Statement.Delete delete -> changesRows(delete.table());
             case Statement.TruncateTable truncate -> changesRows(truncate.name());

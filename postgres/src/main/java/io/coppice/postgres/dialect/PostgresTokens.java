@@ -79,6 +79,7 @@ final class PostgresTokens {
     private final int expressionsEnd;
 
     private int next;
+    private boolean merges;
 
     private PostgresTokens(List<Token> tokens, int expressionsEnd) {
         this.tokens = tokens;
@@ -178,6 +179,7 @@ final class PostgresTokens {
                 mark(SqlParser.TYPED);
                 type = type == SqlLexer.INTERVAL ? SqlLexer.IDENTIFIER : type;
             }
+            merges |= type == SqlParser.MERGE;
             keep(type, 1);
         }
     }
@@ -273,6 +275,12 @@ final class PostgresTokens {
             case "OVERLAPS" -> word(-1).equals(")") ? SqlParser.OVERLAPS : own;
             case "TEMP", "TEMPORARY" -> word(1).equals("TABLE") ? SqlParser.TEMPORARY : own;
             case "UNLOGGED" -> word(1).equals("TABLE") ? SqlParser.UNLOGGED : own;
+            case "RETURNING" -> SqlParser.RETURNING;
+            case "MERGE" -> word(1).equals("INTO") ? SqlParser.MERGE : own;
+            case "MATCHED" ->
+                    merges && (word(-1).equals("WHEN") || word(-2).equals("WHEN"))
+                            ? SqlParser.MATCHED
+                            : own;
             case "PLACING" -> SqlParser.PLACING;
             case "SYMMETRIC" -> SqlParser.SYMMETRIC;
             case "UNKNOWN" ->

@@ -125,7 +125,7 @@ final class Portal extends StatementClient {
         }
         backend.replies()
                 .commandComplete(
-                        hasRows
+                        hasRows && !backend.session().writes(statement)
                                 ? "SELECT " + rowsSent
                                 : CommandTags.of(
                                         statement,

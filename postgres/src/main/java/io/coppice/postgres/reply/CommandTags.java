@@ -13,6 +13,7 @@ public final class CommandTags {
             case Statement.InsertData _, Statement.InsertSelect _ -> "INSERT 0 " + writtenRows;
             case Statement.Update _ -> "UPDATE " + writtenRows;
             case Statement.Delete _ -> "DELETE " + writtenRows;
+            case Statement.Merge merge -> merge.verb() + " " + writtenRows;
             case Statement.CreateTable _ -> "CREATE TABLE";
             case Statement.CreateView _ -> "CREATE VIEW";
             case Statement.CreateMaterializedView _ -> "CREATE MATERIALIZED VIEW";

@@ -23,7 +23,7 @@ import org.antlr.v4.runtime.Token;
 public final class PostgresScript {
     private static final Set<String> LISTINGS =
             Set.of("TABLES", "DATABASES", "PROCESSLIST", "GRANTS", "USERS");
-    private static final Set<String> BEFORE_NAME = Set.of("INTO", ".", "=", "SET", ",");
+    private static final Set<String> BEFORE_NAME = Set.of("INTO", ".", "=", "SET", ",", "DEFAULT");
 
     /// One statement as the client wrote it.
     ///
@@ -117,7 +117,7 @@ public final class PostgresScript {
                         && takesParameters(run.command().statement()))) {
             throw new CoppiceException(
                     ErrorCode.UNKNOWN_QUERY_PARAMETER,
-                    "Only SELECT, INSERT, UPDATE, DELETE and EXPLAIN take parameters");
+                    "Only SELECT, INSERT, UPDATE, DELETE, MERGE and EXPLAIN take parameters");
         }
         return statement;
     }
@@ -134,6 +134,7 @@ public final class PostgresScript {
                 || statement instanceof Statement.InsertSelect
                 || statement instanceof Statement.Update
                 || statement instanceof Statement.Delete
+                || statement instanceof Statement.Merge
                 || statement instanceof Statement.Explain;
     }
 
@@ -178,7 +179,13 @@ public final class PostgresScript {
 
     private static ConnectionStatement.Run forEngine(String sql, Dialect dialect) {
         PostgresScanner scanner = new PostgresScanner(sql, Position.START);
-        if (!skipInsertHead(scanner)) {
+        boolean listsRows = skipInsertHead(scanner);
+        ConnectionStatement.Run bulk =
+                listsRows && dialect.isStandard() ? ListedRows.insert(sql, scanner, dialect) : null;
+        if (bulk != null) {
+            return bulk;
+        }
+        if (!listsRows || dialect.isStandard()) {
             Command command = Parser.command(sql, dialect);
             if (command.format() != null) {
                 throw withFormat();

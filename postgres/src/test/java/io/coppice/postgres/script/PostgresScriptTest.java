@@ -1,11 +1,14 @@
 package io.coppice.postgres.script;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.postgres.dialect.PostgresDialect;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;
@@ -34,7 +37,35 @@ class PostgresScriptTest {
     }
 
     private static String rows(String text) {
-        return ((ConnectionStatement.Run) parsed("INSERT INTO t VALUES " + text)).values();
+        return ((ConnectionStatement.Run)
+                        PostgresScript.parse(
+                                PostgresScript.split("INSERT INTO t VALUES " + text).getFirst(),
+                                name -> name,
+                                Dialect.CLICKHOUSE))
+                .values();
+    }
+
+    @Test
+    void aLongListOfRowsIsReadAsAShortOneIs() {
+        String row =
+                "(-1, 'a,''b)', NULL, /* ' */ 2.50, E'\\n' || $1, DEFAULT, ARRAY[1, (2)], 1e3)";
+        Statement.InsertSelect one = inserted("INSERT INTO t VALUES " + row);
+        Statement.InsertSelect many =
+                inserted("INSERT INTO t VALUES " + (row + ",\n").repeat(99) + row + " RETURNING a");
+        List<List<ExpressionSyntax>> rows = requireNonNull(many.values()).rows();
+        assertThat(rows).isInstanceOf(ListedRows.class).hasSize(100);
+        assertThat(rows.getLast().stream().map(SqlText::of))
+                .isEqualTo(
+                        requireNonNull(one.values()).rows().getFirst().stream()
+                                .map(SqlText::of)
+                                .toList());
+        assertThat(rows.getLast().getFirst().position()).isEqualTo(new Position(100, 2));
+        assertThat(many.returning()).hasSize(1);
+    }
+
+    private static Statement.InsertSelect inserted(String text) {
+        return (Statement.InsertSelect)
+                ((ConnectionStatement.Run) parsed(text)).command().statement();
     }
 
     @Test

@@ -11,10 +11,12 @@ tokens {
     LITERAL_LIST, LAMBDA,
     // This announces a query in parentheses that starts with another.
     COMPOUND,
+    // This announces a WITH that stands before a change of rows.
+    CHANGE,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
     ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN,
-    NO_COLUMNS, TEMPORARY, UNLOGGED
+    NO_COLUMNS, TEMPORARY, UNLOGGED, RETURNING, MERGE, MATCHED
 }
 
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
@@ -41,10 +43,7 @@ statement
     | TRUNCATE TABLE? ifExists? tableName SYNC?                                 # truncateTable
     | RENAME DATABASE identifier TO identifier                                  # renameDatabase
     | RENAME (TABLE | VIEW) tableName TO tableName (',' tableName TO tableName)* # renameTable
-    | INSERT INTO TABLE? tableName (AS tableAlias=identifier)? names? settings?
-        (onConflict? (VALUES | format) | query onConflict?)                     # insert
-    | UPDATE tableName alias? SET assignments (WHERE expression)?               # update
-    | DELETE FROM tableName alias? (WHERE expression)?                          # delete
+    | (CHANGE with)? change                                                     # changeRows
     | OPTIMIZE TABLE tableName partition? (FINAL CLEANUP?)?                     # optimize
     | ALTER TABLE tableName alteration (',' alteration)*                        # alterTable
     | CHECK TABLE tableName partition?                                          # checkTable
@@ -92,6 +91,21 @@ statement
     | EXPLAIN (PLAN | ANALYZE)? (setting (',' setting)*)? query                 # explain
     ;
 
+change
+    : INSERT INTO TABLE? tableName (AS tableAlias=identifier)? names? settings?
+        (onConflict? (VALUES | format) | (query | DEFAULT VALUES) onConflict? returning?) # insert
+    | UPDATE tableName alias? SET assignments (FROM tables)? (WHERE expression)? returning? # update
+    | DELETE FROM tableName alias? (USING tables)? (WHERE expression)? returning? # delete
+    | MERGE INTO tableName alias? USING joined ON expression mergeCase+ returning? # merge
+    ;
+
+returning : RETURNING selectItem (',' selectItem)* ;
+
+mergeCase
+    : WHEN NOT? MATCHED (BY side=identifier)? (AND expression)? THEN
+        (UPDATE SET assignments | DELETE | INSERT (names? VALUES row | DEFAULT VALUES) | DO NOTHING)
+    ;
+
 viewDialect : DIALECT identifier ;
 orReplace : OR REPLACE ;
 ifExists : IF EXISTS ;
@@ -105,7 +119,7 @@ tableName : identifier ('.' identifier)? ;
 
 names : '(' identifier (',' identifier)* ')' ;
 assignments : assignment (',' assignment)* ;
-assignment : identifier '=' expression ;
+assignment : (identifier | names) '=' expression ;
 place : identifier '(' STRING (',' STRING)? ')' ;
 
 onConflict

@@ -12,16 +12,20 @@ import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +67,43 @@ public final class Binder {
                                     : given));
         }
         return optimised(new Query(new Plan.Project(query.plan(), values), query.names())).plan();
+    }
+
+    /// The rows of an INSERT whose query is nothing but VALUES, for columns of these types.
+    public InsertedValues values(Statement.InsertSelect insert, List<DataType> columns) {
+        return new InsertedValues(
+                binding,
+                top.with((QuerySyntax.Select) insert.query()),
+                requireNonNull(insert.values()),
+                columns,
+                insert.columns().isEmpty());
+    }
+
+    /// The optimised query of a statement's changes: see [MergeBinder] for its columns.
+    public Query planChanges(Statement.Merge merge, ChangedTable table) {
+        return optimised(new MergeBinder(merge, table, binding, top).bind());
+    }
+
+    /// The optimised query of what an INSERT returns.
+    ///
+    /// @param written will have the rows that it wrote
+    public Query planReturning(Statement.InsertSelect insert, Table written) {
+        FromBinder tables = new FromBinder(binding, top, Map.of(), Set.of());
+        ScopedPlan rows =
+                tables.scan(
+                        written,
+                        Plans.concat(
+                                insert.alias() != null
+                                        ? List.of(List.of(insert.alias()))
+                                        : tables.qualifiers(insert.table()),
+                                List.of(List.of("new"))));
+        return optimised(
+                SelectBinder.after(
+                        List.of(),
+                        QuerySyntax.Select.of(insert.returning(), null),
+                        rows,
+                        binding,
+                        top));
     }
 
     private Expression towards(DataType column, Column value, Position position) {

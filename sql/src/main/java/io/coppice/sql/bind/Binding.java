@@ -265,6 +265,16 @@ final class Binding {
         return heldQueries;
     }
 
+    /// Binds one of any number of values, each of which has the statement's limits to itself and is
+    /// then forgotten.
+    Expression apart(Supplier<Expression> value) {
+        int before = nodes;
+        Expression result = value.get();
+        nodes = before;
+        sizes.clear();
+        return result;
+    }
+
     int nodes() {
         return nodes;
     }

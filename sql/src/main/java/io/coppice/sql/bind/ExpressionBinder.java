@@ -1,5 +1,7 @@
 package io.coppice.sql.bind;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -446,6 +448,24 @@ final class ExpressionBinder {
     }
 
     private Expression call(ExpressionSyntax.Call call) {
+        // An expression is as deep as its calls, so this method's frame is kept small.
+        Expression special = notOfRegistry(call);
+        if (special != null) {
+            return special;
+        }
+        List<Expression> arguments = new ArrayList<>();
+        for (ExpressionSyntax argument : call.arguments()) {
+            arguments.add(binding.typing() == null ? bind(argument) : lent(argument));
+        }
+        return applied(call, arguments);
+    }
+
+    private Expression lent(ExpressionSyntax argument) {
+        return requireNonNull(binding.typing()).lent(operand(argument));
+    }
+
+    /// Null for a call of one of the engine's functions whose arguments need no type from it.
+    private @Nullable Expression notOfRegistry(ExpressionSyntax.Call call) {
         String name = call.name();
         Position position = call.position();
         if (name.regionMatches(true, 0, "system$", 0, 7)) {
@@ -496,10 +516,13 @@ final class ExpressionBinder {
             return UntypedValues.call(
                     new ExpressionSyntax.Call(identity, call.arguments(), position), this, binding);
         }
-        List<Expression> arguments = new ArrayList<>();
-        for (ExpressionSyntax argument : call.arguments()) {
-            arguments.add(typing == null ? bind(argument) : typing.lent(operand(argument)));
-        }
+        return null;
+    }
+
+    private Expression applied(ExpressionSyntax.Call call, List<Expression> arguments) {
+        String identity = requireNonNull(FunctionRegistry.builtIn().identityOf(call.name()));
+        Position position = call.position();
+        Typing typing = binding.typing();
         Typing owner = typing == null ? binding.typingFor(arguments) : null;
         if (owner != null && TypedCalls.isLeftToOwner(identity, arguments)) {
             return new TypedCalls(binding, this, owner).ofBound(identity, arguments, position);

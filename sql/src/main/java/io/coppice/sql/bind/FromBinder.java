@@ -278,7 +278,7 @@ final class FromBinder {
                 new Scope(entries, rows.scope().tables()));
     }
 
-    private List<List<String>> qualifiers(TableName name) {
+    List<List<String>> qualifiers(TableName name) {
         return List.of(
                 List.of(name.name()),
                 List.of(name.databaseOr(surroundings.database()), name.name()));
@@ -386,7 +386,7 @@ final class FromBinder {
                 function.position(), () -> binding.tableFunction(function.name(), arguments));
     }
 
-    private ScopedPlan scan(Table table, List<List<String>> qualifiers) {
+    ScopedPlan scan(Table table, List<List<String>> qualifiers) {
         Map<Column, Integer> sources = new LinkedHashMap<>();
         List<Integer> key = table.uniqueKey();
         List<Scope.Entry> entries = new ArrayList<>();

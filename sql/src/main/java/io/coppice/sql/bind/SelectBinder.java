@@ -97,6 +97,35 @@ final class SelectBinder {
         return new SelectBinder(select, binding, rows, binder, surroundings).bind();
     }
 
+    /// Binds a select list over some rows, and puts it after some of their columns. The names are
+    /// those of the list alone.
+    static Query after(
+            List<Column> kept,
+            QuerySyntax.Select list,
+            ScopedPlan rows,
+            Binding binding,
+            Surroundings surroundings) {
+        ExpressionBinder binder =
+                new ExpressionBinder(binding, surroundings, rows.scope(), Map.of());
+        SelectBinder select = new SelectBinder(list, binding, rows, binder, surroundings);
+        list.items().forEach(select::addItems);
+        List<Assignment> values = new ArrayList<>(Assignment.identities(kept));
+        for (Item item : select.items) {
+            if (binder.readsAggregate(item.value()) || select.givesRows(item.value())) {
+                throw item.position()
+                        .error(
+                                ErrorCode.ILLEGAL_AGGREGATION,
+                                "RETURNING takes only values of each row by itself.");
+            }
+            values.add(
+                    binding.assign(
+                            item.name(), select.stages.current(item.value(), item.position())));
+        }
+        return new Query(
+                new Plan.Project(select.stages.plan(), values),
+                select.items.stream().map(Item::name).toList());
+    }
+
     private Query bind() {
         windows.declare(select.windows(), select.position());
         filter(select.prewhere(), "PREWHERE");

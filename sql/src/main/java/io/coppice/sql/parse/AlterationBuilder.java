@@ -1,12 +1,18 @@
 package io.coppice.sql.parse;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.ColumnAssignment;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.PartChoice;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableSyntax;
+import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
@@ -105,13 +111,42 @@ record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
     }
 
     List<ColumnAssignment> assignments(SqlParser.AssignmentsContext list) {
-        return list.assignment().stream()
-                .map(each ->
-                        new ColumnAssignment(
-                                Lexemes.name(each.identifier()),
-                                expressions.build(each.expression()),
-                                Lexemes.position(each)))
-                .toList();
+        return list.assignment().stream().flatMap(this::assignments).toList();
+    }
+
+    /// `(a, b) = (x, y)` and `(a, b) = (SELECT ...)` are several.
+    private Stream<ColumnAssignment> assignments(SqlParser.AssignmentContext context) {
+        Position at = Lexemes.position(context);
+        ExpressionSyntax value = expressions.build(context.expression());
+        if (context.names() == null) {
+            return Stream.of(new ColumnAssignment(Lexemes.name(context.identifier()), value, at));
+        }
+        List<String> names = Lexemes.names(context.names());
+        List<ExpressionSyntax> values =
+                value instanceof ExpressionSyntax.Call row && row.name().matches("tuple|row")
+                        ? row.arguments()
+                        : value instanceof ExpressionSyntax.Subquery && names.size() > 1
+                                ? IntStream.rangeClosed(1, names.size())
+                                        .mapToObj(place ->
+                                                expressions.call(
+                                                        "tupleElement",
+                                                        at,
+                                                        value,
+                                                        new ExpressionSyntax.IntegerLiteral(
+                                                                BigInteger.valueOf(place), at)))
+                                        .toList()
+                                : List.of(value);
+        if (values.size() != names.size()) {
+            throw at.error(
+                    ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "SET names "
+                            + names.size()
+                            + " columns, and gives "
+                            + values.size()
+                            + " values.");
+        }
+        return IntStream.range(0, names.size())
+                .mapToObj(i -> new ColumnAssignment(names.get(i), values.get(i), at));
     }
 
     Statement.OnConflict onConflict(SqlParser.OnConflictContext clause) {

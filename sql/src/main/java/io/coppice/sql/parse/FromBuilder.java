@@ -53,7 +53,7 @@ final class FromBuilder {
                         new Relation.Joined(from, position), null, List.of(), false);
     }
 
-    private QuerySyntax.From from(SqlParser.JoinedContext context) {
+    QuerySyntax.From from(SqlParser.JoinedContext context) {
         QuerySyntax.Source first = source(context.aliasedRelation());
         List<QuerySyntax.Addition> joins = new ArrayList<>();
         for (SqlParser.JoinContext join : context.join()) {

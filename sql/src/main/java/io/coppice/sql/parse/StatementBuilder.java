@@ -7,6 +7,8 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Setting;
@@ -102,27 +104,12 @@ public final class StatementBuilder {
                     new Statement.RenameDatabase(
                             name(rename.identifier(0)), name(rename.identifier(1)));
             case SqlParser.RenameTableContext rename -> renameTable(rename.tableName());
-            case SqlParser.InsertContext insert -> insert(insert);
+            case SqlParser.ChangeRowsContext change -> change(change);
             case SqlParser.OptimizeContext optimize ->
                     new Statement.Optimize(
                             tableName(optimize.tableName()),
                             alterations.parts(optimize.partition(), null),
                             optimize.CLEANUP() != null);
-            case SqlParser.UpdateContext update ->
-                    new Statement.Update(
-                            tableName(update.tableName()),
-                            alias(update.alias()),
-                            alterations.assignments(update.assignments()),
-                            update.expression() == null
-                                    ? null
-                                    : expressions.build(update.expression()));
-            case SqlParser.DeleteContext delete ->
-                    new Statement.Delete(
-                            tableName(delete.tableName()),
-                            alias(delete.alias()),
-                            delete.expression() == null
-                                    ? null
-                                    : expressions.build(delete.expression()));
             case SqlParser.AdviseTableContext advise ->
                     new Statement.AdviseTable(
                             tableName(advise.tableName()),
@@ -286,16 +273,50 @@ public final class StatementBuilder {
         return new Statement.RenameTable(renamings);
     }
 
-    private Statement insert(SqlParser.InsertContext context) {
+    private Statement change(SqlParser.ChangeRowsContext context) {
+        return context.change() instanceof SqlParser.InsertContext insert
+                ? insert(insert, context.with())
+                : new ChangeBuilder(queries, alterations).build(context.change(), context.with());
+    }
+
+    private Statement insert(
+            SqlParser.InsertContext context, SqlParser.@Nullable WithContext with) {
         addSettings(context.settings());
         TableName table = tableName(context.tableName());
         String alias = context.tableAlias == null ? null : name(context.tableAlias);
         List<String> columns = Lexemes.names(context.names());
         Statement.OnConflict onConflict =
                 context.onConflict() == null ? null : alterations.onConflict(context.onConflict());
-        if (context.query() != null) {
+        if (context.query() != null || context.DEFAULT() != null) {
+            Position at = table.position();
+            QuerySyntax query =
+                    context.query() != null
+                            ? outermost(context.query())
+                            : QuerySyntax.Select.allOf(
+                                    new Relation.Values(
+                                            List.of(
+                                                    List.of(
+                                                            new ExpressionSyntax.Name(
+                                                                    List.of("DEFAULT"), at))),
+                                            at));
+            if (with != null) {
+                query =
+                        queries.after(
+                                with,
+                                query instanceof QuerySyntax.Select select
+                                                && select.withQueries().isEmpty()
+                                                && select.withValues().isEmpty()
+                                        ? select
+                                        : QuerySyntax.Select.allOf(
+                                                new Relation.Derived(query, at)));
+            }
             return new Statement.InsertSelect(
-                    table, alias, columns, outermost(context.query()), onConflict);
+                    table,
+                    alias,
+                    columns,
+                    query,
+                    onConflict,
+                    ChangeBuilder.returning(context.returning(), queries));
         }
         String format = context.format() == null ? "Values" : format(context.format());
         return new Statement.InsertData(table, alias, columns, format, onConflict);
@@ -303,10 +324,6 @@ public final class StatementBuilder {
 
     static Statement.OnConflict build(SqlParser.SingleConflictContext context, Dialect dialect) {
         return new StatementBuilder(dialect).alterations.onConflict(context.onConflict());
-    }
-
-    private static @Nullable String alias(SqlParser.@Nullable AliasContext alias) {
-        return alias == null ? null : name(QueryBuilder.name(alias));
     }
 
     private static Statement.Place place(SqlParser.PlaceContext place) {

@@ -24,6 +24,8 @@ public final class Tokens {
 
     private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)[a-z]+");
 
+    private static final Set<Integer> CHANGES =
+            Set.of(SqlLexer.INSERT, SqlLexer.UPDATE, SqlLexer.DELETE, SqlParser.MERGE);
     private static final Set<Integer> QUERY_STARTS =
             Set.of(SqlLexer.SELECT, SqlLexer.WITH, SqlLexer.VALUES, SqlLexer.TABLE);
     private static final Set<Integer> QUERY_CONTINUATIONS =
@@ -81,8 +83,13 @@ public final class Tokens {
     }
 
     private List<Token> prepare() {
-        findCompoundQueries();
         List<Token> prepared = new ArrayList<>();
+        findCompoundQueries();
+        if (type(0) == SqlLexer.WITH && changesRows()) {
+            CommonToken mark = new CommonToken(tokens.getFirst());
+            mark.setType(SqlParser.CHANGE);
+            prepared.add(mark);
+        }
         while (next < tokens.size()) {
             Token token = tokens.get(next++);
             if (token.getType() == SqlLexer.INTERVAL && !startsInterval()) {
@@ -112,6 +119,18 @@ public final class Tokens {
             }
         }
         return prepared;
+    }
+
+    /// Whether the first WITH clause is followed by INSERT, UPDATE, DELETE or MERGE.
+    private boolean changesRows() {
+        int depth = 0;
+        for (int i = 0; i < tokens.size() - 1 && (depth > 0 || type(i) != SqlLexer.SELECT); i++) {
+            depth += type(i) == SqlLexer.OPEN ? 1 : type(i) == SqlLexer.CLOSE ? -1 : 0;
+            if (depth == 0 && type(i) == SqlLexer.CLOSE && CHANGES.contains(type(i + 1))) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /// Finds `((SELECT ...) UNION ...)`, which starts as an expression or a join does.

@@ -76,8 +76,21 @@ public sealed interface Statement {
             @Nullable String alias,
             List<String> columns,
             QuerySyntax query,
-            @Nullable OnConflict onConflict)
-            implements Statement {}
+            @Nullable OnConflict onConflict,
+            List<ExpressionSyntax> returning)
+            implements Statement {
+        /// The rows, if the query is nothing but VALUES. Each value then goes into its column by
+        /// itself.
+        public Relation.@Nullable Values values() {
+            return query instanceof QuerySyntax.Select select
+                            && select.from() != null
+                            && select.from().first().relation() instanceof Relation.Values values
+                            && select.completed(List.of(), List.of(), false)
+                                    .equals(QuerySyntax.Select.allOf(values))
+                    ? values
+                    : null;
+        }
+    }
 
     /// `ON CONFLICT (key) DO UPDATE SET ... WHERE ...`. No assignments means DO NOTHING.
     record OnConflict(
@@ -94,6 +107,21 @@ public sealed interface Statement {
             implements Statement {}
 
     record Delete(TableName table, @Nullable String alias, @Nullable ExpressionSyntax where)
+            implements Statement {}
+
+    /// MERGE, and the forms of UPDATE and DELETE that need a query to find their rows.
+    ///
+    /// @param source the tables after FROM or USING
+    /// @param condition that of ON or WHERE
+    record Merge(
+            MergeCase.Verb verb,
+            List<QuerySyntax.NamedQuery> with,
+            TableName table,
+            @Nullable String alias,
+            QuerySyntax.@Nullable From source,
+            @Nullable ExpressionSyntax condition,
+            List<MergeCase> cases,
+            List<ExpressionSyntax> returning)
             implements Statement {}
 
     record Optimize(TableName table, PartChoice parts, boolean cleanup) implements Statement {}

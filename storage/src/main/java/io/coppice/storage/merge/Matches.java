@@ -60,6 +60,12 @@ public final class Matches {
         }
     }
 
+    /// Adds one row, and says whether it is new.
+    public boolean add(Part part, int number) {
+        return byPart.computeIfAbsent(part.entry().id(), _ -> new RoaringBitmap())
+                .checkedAdd(number);
+    }
+
     public long rows() {
         return byPart.values().stream().mapToLong(RoaringBitmap::getLongCardinality).sum();
     }
