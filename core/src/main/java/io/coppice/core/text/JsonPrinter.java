@@ -14,7 +14,9 @@ import java.util.regex.Pattern;
 public final class JsonPrinter {
     // A larger exponent stays as it is written, so that short text never becomes huge.
     private static final Pattern MODEST_EXPONENT = Pattern.compile(".{1,1000}[eE][+-]?\\d{1,3}");
-    private static final Comparator<byte[]> KEY_ORDER =
+
+    /// The order of keys in `jsonb`.
+    public static final Comparator<byte[]> KEY_ORDER =
             Comparator.<byte[]>comparingInt(key -> key.length)
                     .thenComparing(Arrays::compareUnsigned);
 

@@ -138,8 +138,8 @@ public final class JsonText {
                 : ABSENT;
     }
 
-    /// For the string that was last passed over.
-    private boolean spells(int string, int end, byte[] name, int from, int to, TextBuffer spare) {
+    /// Whether the string that was last passed over stands for `name[from .. to)`.
+    public boolean spells(int string, int end, byte[] name, int from, int to, TextBuffer spare) {
         if (!escaped) {
             return end - string - 2 == to - from
                     && Arrays.equals(text, string + 1, end - 1, name, from, to);

@@ -6,6 +6,7 @@ import io.coppice.core.text.JsonPrinter;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
 
 /// JSON text: `json` as it was written, or `jsonb` in its normal form.
 public record JsonType(Kind kind) implements BaseType {
@@ -35,6 +36,16 @@ public record JsonType(Kind kind) implements BaseType {
     @Override
     public String refusalCause(int length) {
         return "it is not valid JSON, or is nested more than " + JsonText.DEEPEST + " deep";
+    }
+
+    /// The function that gives a `jsonb` value's key.
+    public static String keyOfJsonb(Likeness question) {
+        return question == Likeness.EQUALITY ? "_jsonEqualityKey" : "_jsonOrderKey";
+    }
+
+    @Override
+    public @Nullable String keyFunction(Likeness question) {
+        return kind == Kind.JSONB ? keyOfJsonb(question) : null;
     }
 
     @Override

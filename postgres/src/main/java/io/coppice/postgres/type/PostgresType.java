@@ -35,6 +35,7 @@ public record PostgresType(Base base, boolean array) {
         NUMERIC(1700, 1231, -1, "numeric", 'N'),
         UUID(2950, 2951, 16, "uuid", 'U'),
         JSONB(3802, 3807, -1, "jsonb", 'U'),
+        JSONPATH(4072, 4073, -1, "jsonpath", 'U'),
         TIME(1083, 1183, 8, "time without time zone", 'D'),
         TIMETZ(1266, 1270, 12, "time with time zone", 'D'),
         MONEY(790, 791, 8, "money", 'N'),

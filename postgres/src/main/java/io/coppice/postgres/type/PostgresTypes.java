@@ -119,6 +119,7 @@ public final class PostgresTypes implements TypeLibrary {
             case "bytea" -> plain(syntax, TextType.of(Base.BYTEA, 0));
             case "uuid" -> plain(syntax, DataType.UUID);
             case "json" -> plain(syntax, DataType.JSON);
+            case "jsonpath" -> plain(syntax, DataType.of(new JsonPathType()));
             case "jsonb" -> plain(syntax, DataType.JSONB);
             case "date" -> plain(syntax, DataType.STANDARD_DATE);
             case "timestamp", "timestamp without time zone" ->

@@ -152,7 +152,7 @@ public final class BinaryValues {
 
     /// Whether a type's binary form is its text after the byte 1.
     static boolean isVersioned(Base base) {
-        return base == Base.JSONB;
+        return base == Base.JSONB || base == Base.JSONPATH;
     }
 
     /// A value behind its length, or -1 for NULL.

@@ -40,6 +40,7 @@ public interface ValueInput {
             case DECIMAL -> NumericType.reader(type);
             case STRING -> (text, from, to, out) -> out.appendBytes(text, from, to - from);
             case DATE, DATE32, DATE_TIME, DATE_TIME64 -> TimeTypes.reader(type, context);
+            case JSONB -> new JsonInput();
             case UUID -> ValueInput::uuid;
             default -> {
                 ValueParser parser = type.base().parser(context.sessionZone(), true);

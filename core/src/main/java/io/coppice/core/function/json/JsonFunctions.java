@@ -17,6 +17,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.stream.Stream;
 
 /// PostgreSQL's `->` and `->>`, and ClickHouse's `JSONExtract` family. Text that is not JSON has no
 /// values.
@@ -40,6 +41,10 @@ public final class JsonFunctions {
     private JsonFunctions() {}
 
     public static List<ScalarFunction> all() {
+        return Stream.concat(named().stream(), JsonKeys.all().stream()).toList();
+    }
+
+    private static List<ScalarFunction> named() {
         DataType strings = DataType.array(DataType.STRING);
         return List.of(
                 function("jsonField", "json_extract_path", "jsonb_extract_path")

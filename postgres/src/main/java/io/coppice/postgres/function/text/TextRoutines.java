@@ -2,6 +2,12 @@ package io.coppice.postgres.function.text;
 
 import io.coppice.postgres.function.array.ArrayRoutines;
 import io.coppice.postgres.function.array.ArraySearches;
+import io.coppice.postgres.function.json.JsonAccess;
+import io.coppice.postgres.function.json.JsonBuilders;
+import io.coppice.postgres.function.json.JsonChanges;
+import io.coppice.postgres.function.json.JsonRecords;
+import io.coppice.postgres.function.json.JsonSearches;
+import io.coppice.postgres.function.json.PathRoutines;
 import io.coppice.postgres.function.pattern.CaseBlind;
 import io.coppice.postgres.function.pattern.LikeRoutines;
 import io.coppice.postgres.function.pattern.RegexRoutines;
@@ -27,6 +33,12 @@ public final class TextRoutines {
         families.put("Searching citext", CaseBlind.all());
         families.put("Arrays", ArrayRoutines.all());
         families.put("Searching arrays", ArraySearches.all());
+        families.put("Reading JSON", JsonAccess.all());
+        families.put("Searching JSON", JsonSearches.all());
+        families.put("Changing JSON", JsonChanges.all());
+        families.put("Building JSON", JsonBuilders.all());
+        families.put("Records from JSON", JsonRecords.all());
+        families.put("JSON paths", PathRoutines.all());
         families.put("Enums, UUIDs and any value", ValueRoutines.all());
         return families;
     }
