@@ -23,7 +23,7 @@ public final class DateTimeParser {
     /// @param now the epoch where there is no clock to read, so that `today` is refused
     public DateTimeParser(ZoneId session, Instant now) {
         this.session = ZoneOffsets.of(session);
-        this.now = now.getEpochSecond() * Times.SECOND + now.getNano() / 1000;
+        this.now = Times.micros(now);
     }
 
     static CoppiceException invalid(String type, String text) {

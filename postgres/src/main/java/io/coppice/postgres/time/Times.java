@@ -10,6 +10,7 @@ import io.coppice.core.text.TimePrinter;
 import io.coppice.core.time.Civil;
 import io.coppice.core.time.StandardDays;
 import io.coppice.core.time.ZoneOffsets;
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +54,10 @@ public final class Times {
 
     public static boolean isFinite(long timestamp) {
         return timestamp > MINUS_INFINITY && timestamp < INFINITY;
+    }
+
+    public static long micros(Instant instant) {
+        return instant.getEpochSecond() * SECOND + instant.getNano() / 1000;
     }
 
     public static long day(long timestamp) {

@@ -16,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 /// describes. Where the order of numbers is open, it is month, day, year.
 final class WrittenTime {
     private static final Pattern CLOCK = Pattern.compile("(\\d+):(\\d*)(?::(\\d*))?(\\.\\d*)?");
-    private static final Pattern OFFSET = Pattern.compile("([-+])(\\d+)(?::(\\d*)(?::(\\d*))?)?");
     private static final Pattern PART = Pattern.compile("\\d+|[a-z]+");
     private static final Pattern WEEKDAY =
             Pattern.compile(
@@ -226,17 +225,11 @@ final class WrittenTime {
     }
 
     private void offset(String field) {
-        Matcher parts = OFFSET.matcher(field);
-        require(parts.matches());
-        boolean run = parts.group(3) == null && parts.group(2).length() > 2;
-        int hours = count(parts.group(2)) / (run ? 100 : 1);
-        int minutes = run ? count(parts.group(2)) % 100 : count(parts.group(3));
-        int seconds = count(parts.group(4));
-        requireInRange(hours <= 15 && minutes <= 59 && seconds <= 59);
-        setZone(
-                Zones.fixed(
-                        (parts.group(1).equals("-") ? -1 : 1)
-                                * (hours * 3600L + minutes * 60L + seconds)));
+        ZoneOffsets fixed = Zones.ofOffset(field);
+        if (fixed == null) {
+            throw DateTimeParser.invalid(type, text);
+        }
+        setZone(fixed);
     }
 
     /// The month of a name, or 0.

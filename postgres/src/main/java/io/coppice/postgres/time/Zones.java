@@ -79,6 +79,9 @@ public final class Zones {
     private static final Pattern POSIX =
             Pattern.compile("(?:[a-z]*|<[^>]*>)([-+]?)(\\d{1,2})(?::(\\d\\d?)(?::(\\d\\d?))?)?");
 
+    private static final Pattern OFFSET =
+            Pattern.compile("([-+])(\\d{1,9})(?::(\\d{1,9})?(?::(\\d{1,9})?)?)?");
+
     private static final Map<String, String> ABBREVIATIONS = new HashMap<>();
     private static final Map<String, String> NAMES = new HashMap<>();
 
@@ -120,6 +123,38 @@ public final class Zones {
         return ZoneOffsets.of(ZoneOffset.ofTotalSeconds((int) offset));
     }
 
+    /// The zone of a text such as `+05:30` or `-0800`, which counts east of UTC, if it is one.
+    static @Nullable ZoneOffsets ofOffset(String text) {
+        Matcher parts = OFFSET.matcher(text);
+        if (!parts.matches()) {
+            return null;
+        }
+        boolean run = !text.contains(":") && parts.group(2).length() > 2;
+        int hours = count(parts.group(2)) / (run ? 100 : 1);
+        int minutes = run ? count(parts.group(2)) % 100 : count(parts.group(3));
+        int seconds = count(parts.group(4));
+        if (hours > 15 || minutes > 59 || seconds > 59) {
+            throw new CoppiceException(
+                    ErrorCode.DATETIME_OVERFLOW,
+                    "The time zone's offset " + text + " is out of range");
+        }
+        return fixed(
+                (parts.group(1).equals("-") ? -1 : 1) * (hours * 3600L + minutes * 60L + seconds));
+    }
+
+    private static int count(@Nullable String digits) {
+        return digits == null ? 0 : Integer.parseInt(digits);
+    }
+
+    /// The zone of an offset east of UTC, or else of a name.
+    public static ZoneOffsets offsetOrNamed(String text, ZoneId session) {
+        ZoneOffsets zone = ofOffset(text);
+        if (!text.isEmpty() && Character.isDigit(text.charAt(0))) {
+            throw unknown(text);
+        }
+        return zone != null ? zone : named(text, session);
+    }
+
     /// The zone of an abbreviation in lower case, if it is one.
     public static @Nullable ZoneOffsets abbreviated(String word, ZoneId session) {
         String meaning = ABBREVIATIONS.get(word);
@@ -146,7 +181,7 @@ public final class Zones {
         }
         long west = 0;
         for (int part = 2; part <= 4; part++) {
-            int count = posix.group(part) == null ? 0 : Integer.parseInt(posix.group(part));
+            int count = count(posix.group(part));
             if (count > 59) {
                 return null;
             }

@@ -24,6 +24,22 @@ public record Network(byte[] address, int bits) {
                         Arrays.copyOfRange(bytes, to - size, to), bytes[from + 1 + size] & 0xFF);
     }
 
+    /// Whether one stored value lies within another of the same length.
+    ///
+    /// @param longer by how many bits its mask must be longer
+    public static boolean isWithin(
+            byte[] inner, int innerAt, byte[] outer, int outerAt, int length, int longer) {
+        int bits = outer[outerAt + length / 2] & 0xFF;
+        int differing = 0;
+        for (int i = 0; 8 * i < bits; i++) {
+            differing |=
+                    (inner[innerAt + 1 + i] ^ outer[outerAt + 1 + i])
+                            & (0xFF00 >> Math.min(8, bits - 8 * i))
+                            & 0xFF;
+        }
+        return differing == 0 && (inner[innerAt + length / 2] & 0xFF) >= bits + longer;
+    }
+
     public byte[] encoded() {
         return ByteBuffer.allocate(2 + 2 * address.length)
                 .put((byte) version())

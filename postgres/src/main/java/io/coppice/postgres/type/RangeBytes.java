@@ -7,7 +7,10 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -23,6 +26,8 @@ import java.util.stream.IntStream;
 /// the bytes order as PostgreSQL orders ranges. This is a stored format.
 public final class RangeBytes {
     private static final byte AT_VALUE = 2;
+    private static final VarHandle LONGS =
+            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     /// A place between values. `[1,5)` runs from below 1 to below 5, and `(1,5]` from above 1 to
     /// above 5, so that every question about ranges is one about the order of cuts.
@@ -147,6 +152,20 @@ public final class RangeBytes {
             cuts.forEach(cut -> bytes.append(cut.scale));
         }
         out.appendBytes(bytes.bytes(), 0, bytes.size());
+    }
+
+    /// Whether stretches of longs hold a value: it then lies above an odd number of their cuts.
+    public static boolean holds(byte[] bytes, int from, int to, long value) {
+        boolean inside = false;
+        for (int at = from; at < to; at = endOfCut(false, bytes, at, to)) {
+            long bound =
+                    bytes[at] == AT_VALUE ? (long) LONGS.get(bytes, at + 1) ^ Long.MIN_VALUE : 0;
+            inside ^=
+                    bytes[at] == AT_VALUE
+                            ? bound < value || (bound == value && bytes[at + 1 + Long.BYTES] == 0)
+                            : bytes[at] < AT_VALUE;
+        }
+        return inside;
     }
 
     /// The values of any stretches, which may overlap and come in any order.

@@ -2,7 +2,11 @@ package io.coppice.postgres.typing;
 
 import io.coppice.postgres.function.aggregate.AggregateRoutines;
 import io.coppice.postgres.function.comparison.Comparisons;
+import io.coppice.postgres.function.format.FormatRoutines;
+import io.coppice.postgres.function.money.MoneyRoutines;
+import io.coppice.postgres.function.network.NetworkRoutines;
 import io.coppice.postgres.function.number.NumberRoutines;
+import io.coppice.postgres.function.range.RangeRoutines;
 import io.coppice.postgres.function.text.TextRoutines;
 import io.coppice.postgres.function.time.TimeRoutines;
 import io.coppice.postgres.routine.Routine;
@@ -28,6 +32,10 @@ public final class Routines {
         add("Aggregates", AggregateRoutines.all());
         TextRoutines.families().forEach(Routines::add);
         TimeRoutines.families().forEach(Routines::add);
+        add("Formatting", FormatRoutines.all());
+        add("Ranges", RangeRoutines.all());
+        add("Network addresses", NetworkRoutines.all());
+        add("Money", MoneyRoutines.all());
     }
 
     private Routines() {}

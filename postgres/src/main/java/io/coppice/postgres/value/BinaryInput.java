@@ -72,7 +72,7 @@ public final class BinaryInput {
     }
 
     private static CoppiceException malformed() {
-        return new SqlStateException("22P03", "The binary data is no value of its type");
+        return SqlStateException.violation("The binary data is no value of its type");
     }
 
     static void require(boolean wellFormed) {

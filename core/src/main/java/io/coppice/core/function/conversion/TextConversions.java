@@ -124,12 +124,21 @@ final class TextConversions {
 
     private static BoundsRule printingRule(DataType from, Kernel kernel, ZoneId sessionZone) {
         BoundsRule ends = Rules.monotonic(kernel, DataType.STRING);
-        if (from.isDate() || from.kind() == Kind.UUID) {
+        if (from.kind() == Kind.UUID) {
             return ends;
         }
-        if (from.isDateTime()) {
-            return timestampRule(
-                    from, ZoneOffsets.of(from.zone() == null ? sessionZone : from.zone()));
+        if (from.isDate() || from.isDateTime()) {
+            // Infinities and far years have texts of other shapes.
+            return Rules.when(
+                    arguments ->
+                            Rules.longs(arguments[0]).min() >= from.base().firstStop()
+                                    && Rules.longs(arguments[0]).max() <= from.base().lastStop(),
+                    from.isDate()
+                            ? ends
+                            : timestampRule(
+                                    from,
+                                    ZoneOffsets.of(
+                                            from.zone() == null ? sessionZone : from.zone())));
         }
         if (!from.isInteger() || from.kind() == Kind.BOOL) {
             return BoundsRule.UNKNOWN;

@@ -5,6 +5,7 @@ import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
 import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.StepChain;
@@ -16,9 +17,9 @@ import io.coppice.postgres.routine.Rowwise;
 import io.coppice.postgres.time.Times;
 import io.coppice.postgres.time.ZonedTime;
 import io.coppice.postgres.time.Zones;
+import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.SpanType;
 import io.coppice.postgres.type.TimeOfDayType;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -179,8 +180,17 @@ final class TimeCasts {
 
     /// When the statement began.
     static long now(CallSite call) {
-        Instant now = call.environment().now();
-        return now.getEpochSecond() * Times.SECOND + now.getNano() / 1000;
+        return Times.micros(call.environment().now());
+    }
+
+    /// A date as a `timestamp` or a `timestamptz`.
+    static Expression cast(CallSite call, Expression date, String type) {
+        return Routine.call(
+                call.environment(),
+                Routine.CAST + "(date," + type + ")",
+                date,
+                CallSite.witness(PostgresType.named(type).usual()),
+                Literal.of(DataType.INT32, 0));
     }
 
     static long zonedTime(long instant, ZoneOffsets zone) {

@@ -19,7 +19,16 @@ public final class TimeRoutines {
         SequencedMap<String, List<Routine>> families = new LinkedHashMap<>();
         families.put(
                 "Dates and times",
-                Stream.of(TimeCasts.all(), TimeArithmetic.all(), IntervalRoutines.all())
+                Stream.of(
+                                TimeCasts.all(),
+                                TimeArithmetic.all(),
+                                IntervalRoutines.all(),
+                                Extraction.all(),
+                                Truncation.all(),
+                                Clocks.all(),
+                                TimeMaking.all(),
+                                Periods.all(),
+                                IntervalAggregates.all())
                         .flatMap(List::stream)
                         .toList());
         return families;

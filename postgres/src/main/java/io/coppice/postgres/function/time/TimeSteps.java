@@ -1,19 +1,26 @@
 package io.coppice.postgres.function.time;
 
+import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.time.Civil;
 import io.coppice.core.time.ZoneOffsets;
+import io.coppice.core.type.DataType;
 import io.coppice.postgres.routine.Routine;
+import io.coppice.postgres.routine.Rowwise;
 import io.coppice.postgres.time.Interval;
 import io.coppice.postgres.time.Times;
 import io.coppice.postgres.time.Zones;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
+import java.util.stream.IntStream;
 
 /// Steps on timestamps in microseconds, each a loop with its bounds. An infinity stays what it is.
 public final class TimeSteps {
@@ -35,6 +42,33 @@ public final class TimeSteps {
                 call ->
                         call.returns(draft.signature().result().type().usual())
                                 .by(steps.apply(call)));
+    }
+
+    /// Some steps on one argument, which follow from the texts of the others.
+    static Expression configured(
+            CallSite call,
+            int value,
+            DataType result,
+            boolean mayThrow,
+            Function<List<String>, StepChain> steps) {
+        List<Integer> others =
+                IntStream.range(0, call.count()).filter(i -> i != value).boxed().toList();
+        if (others.stream().allMatch(i -> call.constant(i) != null)) {
+            return call.returns(result)
+                    .mayThrow(mayThrow)
+                    .by(steps.apply(others.stream().map(call::constantText).toList()), value);
+        }
+        return Rowwise.bind(
+                call,
+                result,
+                () -> {
+                    Map<List<String>, StepChain> known = new HashMap<>();
+                    return (row, out) ->
+                            out.appendLong(
+                                    known.computeIfAbsent(
+                                                    others.stream().map(row::text).toList(), steps)
+                                            .apply(row.integer(value)));
+                });
     }
 
     /// The zone on whose clocks an argument is read: the session's for an instant, and else UTC.
