@@ -120,3 +120,13 @@ WITH m AS MATERIALIZED (SELECT 1 AS x), n AS NOT MATERIALIZED (SELECT 2 AS y) SE
 -- Stored views
 CREATE VIEW everything AS WITH RECURSIVE c(n) AS (VALUES (1) UNION ALL SELECT n + 1 FROM c WHERE n < 3) SELECT n, g, o, "Big", t IS NULL AS gone FROM c, generate_series(1, n) WITH ORDINALITY s(g, o) LEFT JOIN (tasks t NATURAL JOIN staff) ON t.id = g, LATERAL (SELECT n = ANY (ARRAY[g]) AS "Big") l WHERE EXISTS (SELECT) ORDER BY n DESC FETCH FIRST 2 ROWS WITH TIES;
 SELECT * FROM everything ORDER BY 1, 2;
+
+-- What is computed for which rows
+SELECT sum(10 / (id - 1)) FILTER (WHERE id > 1), array_agg(10 / (id - 1) ORDER BY id) FILTER (WHERE id > 1) FROM staff;
+SELECT id, sum(10 / (id - 1)) FILTER (WHERE id > 1) OVER (ORDER BY id) FROM staff ORDER BY 1;
+SELECT boss, sum(boss), (SELECT name FROM staff WHERE id = s.boss), (SELECT grouping(boss)) FROM staff s GROUP BY ROLLUP (boss) ORDER BY 4, 1;
+SELECT count(DISTINCT (SELECT random() WHERE g = g)), count(DISTINCT (SELECT random() + g - g)) FROM generate_series(1, 20) g;
+SELECT count(t.id) FROM (SELECT 1 + floor(random() * 2) AS pick FROM generate_series(1, 50)) r, LATERAL (SELECT id FROM tasks WHERE owner = pick LIMIT 1) t;
+SELECT n::text, (SELECT max(n::text || id) FROM staff) FROM (VALUES (1.0), (1.00)) v(n) ORDER BY 1;
+SELECT s.id, l.* FROM staff s, LATERAL (SELECT t.id AS t, b.id AS b FROM tasks t RIGHT JOIN staff b ON t.owner = b.id AND hours > s.id * 2) l WHERE s.id > 3 ORDER BY 1, 2, 3;
+SELECT u.id, hours FROM staff JOIN tasks USING (id) AS u ORDER BY 1;

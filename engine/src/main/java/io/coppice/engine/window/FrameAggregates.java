@@ -42,6 +42,8 @@ final class FrameAggregates {
     private final boolean stateGrows;
     private final VectorBuilder results;
     private final Scratch scratch;
+    private final List<WindowRows.Stretch> stretches;
+
     // The distinct frames, of which there are `count`.
     private final int[] starts;
     private final int[] ends;
@@ -64,8 +66,9 @@ final class FrameAggregates {
                 function.newAccumulator().stateTypes().stream()
                         .anyMatch(type -> type.lane() == Lane.LIST || type.lane() == Lane.BYTES);
         results = new VectorBuilder(function.type(), 0);
-        starts = rows.edges(call.frame().start(), false);
-        ends = rows.edges(call.frame().end(), true);
+        stretches = rows.stretches(call.frame());
+        starts = stretches.getFirst().starts();
+        ends = stretches.getFirst().ends();
     }
 
     static Vector compute(
@@ -76,6 +79,11 @@ final class FrameAggregates {
     }
 
     private Vector compute() {
+        if (stretches.size() > 1) {
+            count = arguments.rows();
+            fromTree();
+            return results.build();
+        }
         int[] frames = new int[arguments.rows()];
         boolean apart = true;
         boolean growing = true;
@@ -171,8 +179,7 @@ final class FrameAggregates {
     }
 
     private void fromTree() {
-        int longest =
-                IntStream.range(0, count).map(frame -> ends[frame] - starts[frame]).max().orElse(0);
+        int longest = IntStream.range(0, count).map(this::length).max().orElse(0);
         List<Batch> levels = new ArrayList<>();
         for (long size = 1; size <= longest; size *= 2) {
             levels.add(level(levels.isEmpty() ? null : levels.getLast()));
@@ -182,8 +189,21 @@ final class FrameAggregates {
                         ? Math.clamp(MOST_COVERED / Math.max(1, longest), 1, Batch.ROWS)
                         : Batch.ROWS;
         for (int first = 0; first < count; first += step) {
-            mergeFrames(levels, first, Math.min(step, count - first));
+            int frames = Math.min(step, count - first);
+            Accumulator merged = accumulator(frames);
+            for (WindowRows.Stretch stretch : stretches) {
+                mergeFrames(levels, stretch, first, frames, merged);
+            }
+            finish(merged, frames);
         }
+    }
+
+    private int length(int frame) {
+        int length = 0;
+        for (int i = 0; i < stretches.size(); i++) {
+            length += stretches.get(i).ends()[frame] - stretches.get(i).starts()[frame];
+        }
+        return length;
     }
 
     /// The states of single rows, or of the pairs of states below.
@@ -219,8 +239,12 @@ final class FrameAggregates {
 
     /// A frame's nodes go in from left to right, since `groupArray` and `any` can tell: up the tree
     /// on its left side, and down on its right.
-    private void mergeFrames(List<Batch> levels, int first, int frames) {
-        Accumulator merged = accumulator(frames);
+    private void mergeFrames(
+            List<Batch> levels,
+            WindowRows.Stretch stretch,
+            int first,
+            int frames,
+            Accumulator merged) {
         int outerMark = scratch.mark();
         int[] groups = scratch.ints(frames);
         int[] nodes = scratch.ints(frames);
@@ -230,8 +254,8 @@ final class FrameAggregates {
             int taken = 0;
             for (int i = 0; i < frames; i++) {
                 // The nodes of this level that lie wholly inside the frame.
-                int low = -(-starts[first + i] >> level);
-                int high = ends[first + i] >> level;
+                int low = -(-stretch.starts()[first + i] >> level);
+                int high = stretch.ends()[first + i] >> level;
                 groups[taken] = i;
                 nodes[taken] = left ? low : high - 1;
                 taken += (left ? low : high) & (low - high) >>> 31;
@@ -246,7 +270,6 @@ final class FrameAggregates {
                 scratch.release(mark);
             }
         }
-        finish(merged, frames);
         scratch.release(outerMark);
     }
 }

@@ -102,6 +102,14 @@ final class LargePartition {
     }
 
     private static long reachOf(WindowCall call) {
+        boolean varies =
+                call.function() instanceof WindowCall.Tile
+                        ? !call.arguments().isEmpty()
+                        : call.function() instanceof WindowCall.Pick
+                                && call.arguments().size() == 3;
+        if (varies || call.frame().hasHole()) {
+            return MOST_REACH;
+        }
         long edges = Math.max(reachOf(call.frame().start()), reachOf(call.frame().end()));
         return switch (call.function()) {
             case WindowCall.Ranking _, WindowCall.Tile _ -> 0;

@@ -1,5 +1,7 @@
 package io.coppice.engine.window;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Blend;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.DoubleVector;
@@ -68,15 +70,34 @@ final class RowFunctions {
     }
 
     /// The first buckets hold one row more than the others.
-    static Vector tile(long buckets, WindowRows rows) {
+    static Vector tile(long constant, WindowCall call, WindowRows rows) {
+        Vector given =
+                call.arguments().isEmpty()
+                        ? null
+                        : rows.column(call.arguments().getFirst()).flat(rows.scratch);
+        long[] validity = given == null ? null : rows.scratch.clearBits(rows.count);
         long[] places = rows.places();
         long[] tiles = rows.scratch.longs(rows.count);
         for (int partition = 0; partition < rows.partitions.count(); partition++) {
             int end = rows.partitions.starts()[partition + 1];
+            int first = rows.partitions.starts()[partition];
+            long buckets = constant;
+            if (given != null && validity != null) {
+                // The count is that of the first row which has one.
+                while (first < end && given.isNull(first)) {
+                    tiles[first++] = 0;
+                }
+                buckets =
+                        first == end ? 1 : positive(((LongVector) given).values()[first], "ntile");
+                for (int row = first; row < end; row++) {
+                    Bits.set(validity, row);
+                }
+            }
+            long skipped = first - rows.partitions.starts()[partition];
             long small = (places[end - 1] + 1) / buckets;
             long larger = (places[end - 1] + 1) % buckets;
-            for (int row = rows.partitions.starts()[partition]; row < end; row++) {
-                long place = places[row];
+            for (int row = first; row < end; row++) {
+                long place = places[row] - skipped;
                 tiles[row] =
                         1
                                 + (place < larger * (small + 1)
@@ -84,7 +105,15 @@ final class RowFunctions {
                                         : (place - larger) / small);
             }
         }
-        return new LongVector(tiles, rows.count);
+        return new LongVector(tiles, rows.count).withValidity(validity, rows.scratch);
+    }
+
+    private static long positive(long number, String function) {
+        if (number <= 0) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS, "The number for " + function + " must be at least 1");
+        }
+        return number;
     }
 
     static Vector pick(WindowCall.Pick pick, WindowCall call, WindowRows rows) {
@@ -99,31 +128,65 @@ final class RowFunctions {
             candidates[before[row]] = row;
             before[row + 1] = before[row] + (Bits.get(counted, row) ? 1 : 0);
         }
-        int[] starts = rows.edges(call.frame().start(), false);
-        int[] ends = rows.edges(call.frame().end(), true);
+        WindowRows.Stretch[] frame =
+                rows.stretches(call.frame()).toArray(WindowRows.Stretch[]::new);
+        Vector own =
+                call.arguments().size() == 3
+                        ? rows.column(call.arguments().get(1)).flat(scratch)
+                        : null;
+        long[] ownSteps = own == null ? null : own.longs(scratch);
+        long[] asked =
+                own == null || own.validity() == null
+                        ? Bits.allSet(count, scratch)
+                        : own.validity();
+        boolean backwards = pick.anchor() == WindowCall.Anchor.FRAME_END;
         int[] sources = Vectors.zeros(count, scratch);
         long[] found = scratch.clearBits(count);
         for (int row = 0; row < count; row++) {
-            long place =
-                    pick.steps()
-                            + switch (pick.anchor()) {
-                                case FRAME_START -> before[starts[row]];
-                                case FRAME_END -> before[ends[row]] - 1;
-                                case THIS_ROW ->
-                                        pick.steps() > 0 ? before[row + 1] - 1 : before[row];
-                            };
-            int source =
-                    pick.anchor() == WindowCall.Anchor.THIS_ROW && pick.steps() == 0
-                            ? row
-                            : place >= 0 && place < before[count] ? candidates[(int) place] : -1;
-            if (source >= starts[row] && source < ends[row]) {
-                sources[row] = source;
-                Bits.set(found, row);
+            long steps = ownSteps == null ? pick.steps() : ownSteps[row];
+            if (ownSteps != null && !Bits.get(asked, row)) {
+                continue;
+            }
+            if (ownSteps != null && pick.anchor() == WindowCall.Anchor.FRAME_START) {
+                long _ = positive(steps + 1, "nth_value");
+            }
+            for (int i = 0; i < frame.length; i++) {
+                WindowRows.Stretch stretch = frame[backwards ? frame.length - 1 - i : i];
+                int start = stretch.starts()[row];
+                int end = stretch.ends()[row];
+                long place =
+                        steps
+                                + switch (pick.anchor()) {
+                                    case FRAME_START -> before[start];
+                                    case FRAME_END -> before[end] - 1;
+                                    case THIS_ROW -> steps > 0 ? before[row + 1] - 1 : before[row];
+                                };
+                int source =
+                        pick.anchor() == WindowCall.Anchor.THIS_ROW && steps == 0
+                                ? row
+                                : place >= 0 && place < before[count]
+                                        ? candidates[(int) place]
+                                        : -1;
+                if (source >= start && source < end) {
+                    sources[row] = source;
+                    Bits.set(found, row);
+                    break;
+                }
+                if (pick.anchor() != WindowCall.Anchor.THIS_ROW) {
+                    steps += backwards ? before[end] - before[start] : before[start] - before[end];
+                }
             }
         }
+        long[] absent = Bits.not(found, count, scratch);
+        Bits.and(absent, asked, count);
         Blend result = new Blend(call.target().type(), count, scratch);
         result.add(rows.column(call.arguments().getFirst()).gather(sources, count, scratch), found);
-        result.add(rows.column(call.arguments().getLast()), Bits.not(found, count, scratch));
+        result.add(rows.column(call.arguments().getLast()), absent);
+        if (own != null) {
+            result.add(
+                    Vectors.defaults(call.target().type(), count, scratch),
+                    Bits.not(asked, count, scratch));
+        }
         return result.build();
     }
 }

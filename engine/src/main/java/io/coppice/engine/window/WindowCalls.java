@@ -41,7 +41,7 @@ final class WindowCalls {
             output.add(
                     switch (call.function()) {
                         case WindowCall.Ranking ranking -> RowFunctions.rank(ranking, rows);
-                        case WindowCall.Tile tile -> RowFunctions.tile(tile.buckets(), rows);
+                        case WindowCall.Tile tile -> RowFunctions.tile(tile.buckets(), call, rows);
                         case WindowCall.Pick pick -> RowFunctions.pick(pick, call, rows);
                         case WindowCall.Aggregated aggregated ->
                                 aggregate(aggregated.function(), call, rows, excerpt);
@@ -52,7 +52,7 @@ final class WindowCalls {
 
     private Vector aggregate(
             BoundAggregate function, WindowCall call, WindowRows rows, @Nullable Excerpt excerpt) {
-        Fold fold = Fold.of(call);
+        Fold fold = call.frame().hasHole() ? null : Fold.of(call);
         if (fold != null) {
             Fold.Items items = fold.items(rows);
             PieceTotals totals = excerpt == null ? null : excerpt.totals().get(call);

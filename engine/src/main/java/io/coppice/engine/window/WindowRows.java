@@ -10,6 +10,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
 import io.coppice.sql.plan.Frame;
 import io.coppice.sql.plan.WindowCall;
+import io.coppice.sql.syntax.WindowSyntax;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -156,6 +157,43 @@ final class WindowRows {
             Arrays.fill(edges, excerpt.to(), count, edges[excerpt.to() - 1]);
         }
         return edges;
+    }
+
+    /// For each row, the first row of a stretch of its frame and the row after the last. They cross
+    /// where it is empty.
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Stretch(int[] starts, int[] ends) {}
+
+    /// A frame's stretches in order: one, or those around what it excludes.
+    List<Stretch> stretches(Frame frame) {
+        Stretch whole = new Stretch(edges(frame.start(), false), edges(frame.end(), true));
+        if (!frame.hasHole()) {
+            return List.of(whole);
+        }
+        Frame.Edge hole =
+                frame.exclusion() == WindowSyntax.Exclusion.CURRENT_ROW
+                        ? new Frame.RowsAway(0)
+                        : new Frame.PeersAway(0);
+        Stretch before = within(whole, whole.starts, edges(hole, false));
+        Stretch after = within(whole, edges(hole, true), whole.ends);
+        return frame.exclusion() != WindowSyntax.Exclusion.TIES
+                ? List.of(before, after)
+                : List.of(
+                        before,
+                        within(
+                                whole,
+                                edges(new Frame.RowsAway(0), false),
+                                edges(new Frame.RowsAway(0), true)),
+                        after);
+    }
+
+    private Stretch within(Stretch whole, int[] starts, int[] ends) {
+        Stretch part = new Stretch(scratch.ints(count), scratch.ints(count));
+        for (int row = 0; row < count; row++) {
+            part.starts[row] = Math.max(starts[row], whole.starts[row]);
+            part.ends[row] = Math.max(part.starts[row], Math.min(ends[row], whole.ends[row]));
+        }
+        return part;
     }
 
     private void rowsAway(int distance, int[] edges) {

@@ -69,7 +69,7 @@ public record ClickHouseOnPostgresPort() implements Dialect {
 
     @Override
     public String spelled(String canonical) {
-        return PostgresDialect.POSTGRESQL.spelled(canonical);
+        return PostgresDialect.requoted(canonical);
     }
 
     @Override

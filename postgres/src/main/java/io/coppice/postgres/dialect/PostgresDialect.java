@@ -4,6 +4,7 @@ import io.coppice.postgres.typing.PostgresTyping;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.parse.StandardSpelling;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
@@ -35,9 +36,13 @@ public record PostgresDialect() implements Dialect {
         return PostgresTokens.markedForConnection(PostgresLexer.tokens(sql, Position.START));
     }
 
-    /// A backslash escapes only in a string with an `E` before it, and never in a name.
     @Override
     public String spelled(String canonical) {
+        return requoted(StandardSpelling.of(canonical));
+    }
+
+    /// A backslash escapes only in a string with an `E` before it, and never in a name.
+    static String requoted(String canonical) {
         return QUOTED.matcher(canonical)
                 .replaceAll(quoted -> Matcher.quoteReplacement(respelled(quoted.group())));
     }

@@ -167,6 +167,18 @@ final class PostgresTokens {
                 && AFTER_LIST.contains(word(1))) {
             keep(SqlLexer.SELECT, 1);
             mark(SqlParser.NO_COLUMNS);
+        } else if (word.equals("USING") && (word(1).equals("<") || word(1).equals(">"))) {
+            keep(word(1).equals("<") ? SqlLexer.ASC : SqlLexer.DESC, 2);
+        } else if (word(-1).equals("(")
+                && (word(-2).equals("AS") || word(-2).equals("MATERIALIZED"))
+                && ((word.equals("INSERT") && word(1).equals("INTO"))
+                        || (word.equals("DELETE") && word(1).equals("FROM"))
+                        || (word.equals("UPDATE")
+                                && (word(2).equals("SET") || word(3).equals("SET"))))) {
+            throw Lexemes.position(tokens.get(next))
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "A WITH query cannot change rows. Make it a statement of its own, in one transaction with this one.");
         } else if (word.equals("AT") && word(1).equals("TIME") && word(2).equals("ZONE")) {
             keep(SqlParser.AT_ZONE, 3);
         } else if (word.equals("SIMILAR") && !word(-1).equals(".") && !word(-1).equals("AS")) {

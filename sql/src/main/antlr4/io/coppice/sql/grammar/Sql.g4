@@ -269,7 +269,8 @@ namedWindow : identifier AS window ;
 window
     : identifier
     | '(' base=windowName? (PARTITION BY expressions)? orderBy?
-        (unit=(ROWS | RANGE | GROUPS) (BETWEEN frameBound AND frameBound | frameBound))? ')'
+        (unit=(ROWS | RANGE | GROUPS) (BETWEEN frameBound AND frameBound | frameBound)
+            (EXCLUDE (CURRENT ROWS | GROUP | TIES | NO OTHERS))?)? ')'
     ;
 
 windowName : IDENTIFIER | QUOTED_IDENTIFIER | UNIT ;
@@ -329,7 +330,7 @@ join
     | NATURAL direction? OUTER? JOIN aliasedRelation
     | (LEFT | INNER)? ARRAY JOIN expressions
     | GLOBAL? (strictness direction? | direction strictness?)? OUTER? JOIN joined
-        (ON expression | USING ('(' identifier (',' identifier)* ')' | identifier))
+        (ON expression | USING (names (AS usingAlias=identifier)? | identifier))
     ;
 
 strictness : ALL | ANY | SEMI | ANTI | ASOF ;
@@ -437,7 +438,7 @@ bareName
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
     | SETS | SHARD | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
     | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
-    | LATERAL | ORDINALITY | RECURSIVE | TIES
+    | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -508,6 +509,7 @@ END : 'END' ;
 ENGINE : 'ENGINE' ;
 ERASE : 'ERASE' ;
 EXCEPT : 'EXCEPT' ;
+EXCLUDE : 'EXCLUDE' ;
 EXISTS : 'EXISTS' ;
 EXPLAIN : 'EXPLAIN' ;
 FALSE : 'FALSE' ;
@@ -564,6 +566,7 @@ MODIFY : 'MODIFY' ;
 NAME : 'NAME' ;
 NATURAL : 'NATURAL' ;
 NEXT : 'NEXT' ;
+NO : 'NO' ;
 NOT : 'NOT' ;
 NOTHING : 'NOTHING' ;
 NULL : 'NULL' ;
@@ -577,6 +580,7 @@ OPTION : 'OPTION' ;
 OR : 'OR' ;
 ORDER : 'ORDER' ;
 ORDINALITY : 'ORDINALITY' ;
+OTHERS : 'OTHERS' ;
 OUTER : 'OUTER' ;
 OVER : 'OVER' ;
 PART : 'PART' ;

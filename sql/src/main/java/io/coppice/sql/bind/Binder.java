@@ -2,6 +2,7 @@ package io.coppice.sql.bind;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
@@ -51,7 +52,14 @@ public final class Binder {
 
     /// The optimised plan of a query, ready to run.
     public Query plan(QuerySyntax syntax) {
-        return optimised(bind(syntax));
+        Query query = bind(syntax);
+        if (query.names().isEmpty()) {
+            throw syntax.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "Only a subquery may select no column. Name what to select.");
+        }
+        return optimised(query);
     }
 
     /// The optimised plan of a query whose rows go into columns of these types.

@@ -16,6 +16,7 @@ import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.optimise.Optimiser;
+import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanShapes;
@@ -273,6 +274,32 @@ final class Binding {
         nodes = before;
         sizes.clear();
         return result;
+    }
+
+    /// To the standard, an aggregate's arguments are computed only for the rows that pass its
+    /// FILTER.
+    AggregateCall guarded(AggregateCall call, Position position) {
+        Expression condition = call.condition();
+        return condition == null || !dialect.isStandard()
+                ? call
+                : new AggregateCall(
+                        call.target(),
+                        call.function(),
+                        call.arguments().stream()
+                                .map(value ->
+                                        !value.mayThrow()
+                                                ? value
+                                                : cast(
+                                                        call(
+                                                                "if",
+                                                                position,
+                                                                condition,
+                                                                value,
+                                                                Literals.defaultOf(value.type())),
+                                                        value.type(),
+                                                        position))
+                                .toList(),
+                        condition);
     }
 
     int nodes() {

@@ -1,16 +1,19 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Likeness;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Rewrites;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -123,6 +126,12 @@ final class Decorrelator {
 
     /// The outer rows, with the one value of the subquery.
     Plan value(Plan subquery, Column target) {
+        if (isOneRow(subquery)) {
+            return lateral(
+                    Plan.Join.Kind.INNER,
+                    subquery,
+                    outputs(List.of(new Assignment(target, subquery.output().getFirst()))));
+        }
         Expression value = subquery.output().getFirst();
         Plan below = subquery;
         for (;
@@ -178,16 +187,42 @@ final class Decorrelator {
         }
         List<Column> read =
                 Plans.freeColumns(subquery).stream().filter(outerColumns::contains).toList();
-        DomainPusher pusher = new DomainPusher(binding, outer, read, position);
+        // Values that are equal may yet be told apart, as 1.0 and 1.00 are, so their text is part
+        // of the domain.
+        List<Assignment> texts =
+                read.stream()
+                        .filter(column -> column.type().hasKey(Likeness.EQUALITY))
+                        .map(column ->
+                                binding.assign(
+                                        column.name(), binding.call("toString", position, column)))
+                        .toList();
+        List<Column> domain = Plans.concat(read, Assignment.targets(texts));
+        Plan rows = texts.isEmpty() ? outer : Plans.extend(outer, texts);
+        DomainPusher pusher = new DomainPusher(binding, rows, domain, position);
+        if (pusher.readsRandomRows()) {
+            rows = held(rows);
+            pusher = new DomainPusher(binding, rows, domain, position);
+        }
         DomainPusher.Pushed pushed = pusher.push(subquery);
         return new Plan.Join(
                 kind,
-                outer,
+                rows,
                 pushed.plan(),
-                pusher.keys(read),
+                pusher.keys(domain),
                 pusher.keys(pushed.domain()),
                 null,
                 outputs(added));
+    }
+
+    /// The rows, computed once.
+    private Plan held(Plan rows) {
+        if (Subqueries.isCorrelated(rows)) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "This correlated subquery cannot be run over rows that come from a random function. Put them into a table first.");
+        }
+        Table table = binding.hold(rows);
+        return table == null ? rows : Plans.scanOf(table, rows.output());
     }
 
     private Plan join(Plan.Join.Kind kind, Lifted right, List<Assignment> added) {
@@ -216,7 +251,9 @@ final class Decorrelator {
         if (plan instanceof Plan.Filter filter) {
             return filter(filter);
         }
-        if (isCorrelated(plan.expressions())) {
+        // A random value is drawn anew for each outer value.
+        if (isCorrelated(plan.expressions())
+                || !plan.expressions().stream().allMatch(Expression::deterministic)) {
             return null;
         }
         return switch (plan) {

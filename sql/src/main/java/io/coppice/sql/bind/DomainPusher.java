@@ -34,9 +34,6 @@ final class DomainPusher {
         this.outer = outer;
         this.position = position;
         this.source = withoutEarlierSubqueries(outerRows);
-        if (Plans.anyExpression(source, expression -> !expression.deterministic())) {
-            throw refusal("rows that come from a random function. Put them into a table first");
-        }
     }
 
     /// The domain may hold more values than are needed. Without this, each subquery would double
@@ -50,6 +47,11 @@ final class DomainPusher {
         return adds && plan.inputs().getFirst().output().containsAll(outer)
                 ? withoutEarlierSubqueries(plan.inputs().getFirst())
                 : plan;
+    }
+
+    /// Whether the outer rows would differ if they were computed again for the domain.
+    boolean readsRandomRows() {
+        return Plans.anyExpression(source, expression -> !expression.deterministic());
     }
 
     private CoppiceException refusal(String what) {
@@ -104,6 +106,17 @@ final class DomainPusher {
                     new Plan.Project(
                             new Plan.Limit(sort, limit.offset(), limit.limit()),
                             project.assignments()));
+        }
+        if (plan instanceof Plan.Join join && join.kind() == Plan.Join.Kind.RIGHT) {
+            return push(
+                    new Plan.Join(
+                            Plan.Join.Kind.LEFT,
+                            join.right(),
+                            join.left(),
+                            join.rightKeys(),
+                            join.leftKeys(),
+                            join.residual(),
+                            join.outputs()));
         }
         Pushed below = push(plan.inputs().getFirst());
         Plan input = below.plan;
@@ -180,7 +193,7 @@ final class DomainPusher {
     private Plan join(Plan.Join join, Pushed left) {
         if (join.kind().keepsRight()) {
             throw refusal(
-                    "a RIGHT or FULL JOIN that reads the enclosing query. Move that condition to WHERE");
+                    "a FULL JOIN that reads the enclosing query. Move that condition to WHERE");
         }
         Pushed right =
                 isIndependent(join.right())

@@ -18,6 +18,8 @@ import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
+import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.ArrayText;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
@@ -33,6 +35,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +57,7 @@ final class ExpressionBinder {
     private @Nullable Windows windows;
     private @Nullable GroupingSets groupingSets;
     private boolean allowsSubqueries = true;
+    private List<String> lastSubqueryNames = List.of();
 
     /// Where the binder is, if an aggregate cannot stand there.
     private @Nullable String scalarPlace;
@@ -153,7 +157,9 @@ final class ExpressionBinder {
 
     /// A column that `*` stands for.
     Expression selected(Column column) {
-        return groupingSets == null ? column : groupingSets.above(column, true);
+        return groupingSets == null || !allowsAggregates()
+                ? column
+                : groupingSets.above(column, true);
     }
 
     /// Whether the keys of grouping sets mean their values in the result.
@@ -444,7 +450,25 @@ final class ExpressionBinder {
                             ErrorCode.BAD_ARGUMENTS,
                             "A subquery cannot be used in " + scalarPlace + ".");
         }
-        return QueryBinder.bind(query, binding, surroundings.inside(scope, this)).plan();
+        Scope seen =
+                !seesGroups()
+                        ? scope
+                        : new Scope(
+                                scope.entries().stream()
+                                        .map(entry ->
+                                                entry.with(
+                                                        (Column) selected(entry.column()),
+                                                        entry.visibility()))
+                                        .toList(),
+                                scope.tables());
+        Query bound = QueryBinder.bind(query, binding, surroundings.inside(seen, this));
+        lastSubqueryNames = bound.names();
+        return bound.plan();
+    }
+
+    /// The names of the columns of the subquery that was bound last.
+    List<String> lastSubqueryNames() {
+        return lastSubqueryNames;
     }
 
     private Expression call(ExpressionSyntax.Call call) {
@@ -572,6 +596,10 @@ final class ExpressionBinder {
             case "jsonextract" -> jsonExtract(call);
             case "arrayofrows" -> Subqueries.array(call, this, binding);
             case "grouping" -> grouping(call);
+            case MergeBinder.ACTION ->
+                    Optional.ofNullable(scope.row(List.of(MergeBinder.ACTION)))
+                            .map(Scope.Entry::column)
+                            .orElse(null);
             case "arrayjoin", "unnest" -> element(call, null);
             case "json_array_elements", "jsonb_array_elements" -> element(call, "jsonElements");
             case "regexp_split_to_table" -> element(call, "regexp_split_to_array");
@@ -605,6 +633,12 @@ final class ExpressionBinder {
     }
 
     private Expression grouping(ExpressionSyntax.Call call) {
+        ExpressionBinder outer = surroundings.outer();
+        if (outer != null && binding.dialect().isStandard() && readsOnlyOuterColumns(call)) {
+            Expression result = outer.grouping(call);
+            enclosing.addAll(result.columns());
+            return result;
+        }
         if (groupingSets == null && allowsAggregates() && binding.dialect().isStandard()) {
             // A plain GROUP BY has all its keys in every row.
             call.arguments().forEach(this::bind);
@@ -678,17 +712,24 @@ final class ExpressionBinder {
     }
 
     /// Such an aggregate is one of the enclosing query.
-    private boolean readsOnlyOuterColumns(ExpressionSyntax.AggregateCall call) {
+    private boolean readsOnlyOuterColumns(ExpressionSyntax call) {
         List<ExpressionSyntax.Name> read = new ArrayList<>();
+        Set<Column> free = new HashSet<>();
         Deque<ExpressionSyntax> open = new ArrayDeque<>(call.children());
         while (!open.isEmpty()) {
             ExpressionSyntax next = open.pop();
             if (next instanceof ExpressionSyntax.Name name) {
                 read.add(name);
+            } else if (next instanceof ExpressionSyntax.Subquery subquery) {
+                free.addAll(Plans.freeColumns(subquery(subquery.query())));
+            } else if (next instanceof ExpressionSyntax.Exists exists) {
+                free.addAll(Plans.freeColumns(subquery(exists.query())));
             }
             open.addAll(next.children());
         }
-        return !read.isEmpty() && names.areOuter(read);
+        return !(read.isEmpty() && free.isEmpty())
+                && names.areOuter(read)
+                && enclosing.containsAll(free);
     }
 
     private Expression between(ExpressionSyntax.Between between) {

@@ -84,6 +84,7 @@ final class FromBinder {
                                                     join.right(),
                                                     null,
                                                     List.of(),
+                                                    null,
                                                     false,
                                                     join.position())
                                             : join)
@@ -175,16 +176,28 @@ final class FromBinder {
                                 rows.plan(), rows.scope().renamed(source.columns(), position));
         boolean scalar = functions != null && rows.scope().entries().size() == 1;
         return scalar || rowNames.contains(ownName(source))
-                ? withRow(named, ownName(source), scalar, position)
+                ? withRow(
+                        named,
+                        isStored(source.relation()) ? rows.scope() : named.scope(),
+                        ownName(source),
+                        scalar,
+                        position)
                 : named;
+    }
+
+    private boolean isStored(Relation relation) {
+        return relation instanceof Relation.Named(TableName name)
+                && (name.database() != null || surroundings.withQuery(name.name()).isEmpty());
     }
 
     /// Adds the value of the table's name. As a column of its own, it is NULL where an outer join
     /// finds no row.
     ///
+    /// @param declared names the fields, which for a stored table no alias changes
     /// @param scalar whether it is the table's one column, as for a function
-    private ScopedPlan withRow(ScopedPlan rows, String name, boolean scalar, Position position) {
-        List<Scope.Entry> fields = rows.scope().ofTable(List.of(), true);
+    private ScopedPlan withRow(
+            ScopedPlan rows, Scope declared, String name, boolean scalar, Position position) {
+        List<Scope.Entry> fields = declared.ofTable(List.of(), true);
         if (!scalar
                 && (fields.isEmpty()
                         || fields.stream().anyMatch(field -> field.name().equals(name)))) {

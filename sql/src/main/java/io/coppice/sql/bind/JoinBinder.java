@@ -266,7 +266,12 @@ final class JoinBinder {
         merged.forEach((entry, key) ->
                 entries.add(
                         new Scope.Entry(
-                                List.of(), entry.name(), key.target(), Scope.Visibility.NORMAL)));
+                                join.usingAlias() == null
+                                        ? List.of()
+                                        : List.of(List.of(join.usingAlias())),
+                                entry.name(),
+                                key.target(),
+                                Scope.Visibility.NORMAL)));
         for (Scope.Entry entry : both.entries()) {
             entries.add(
                     entry.with(

@@ -23,11 +23,15 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /// Binds a [Statement.Merge] as the query that gives one row for each change. Its columns are the
 /// part and the number of the old row, the code of the [MergeCase.Verb], the new row unless the
 /// statement only deletes, and what it returns.
 final class MergeBinder {
+    /// The function that tells RETURNING what was done to a row.
+    static final String ACTION = "merge_action";
+
     private final Statement.Merge merge;
     private final ChangedTable table;
     private final Binding binding;
@@ -163,6 +167,7 @@ final class MergeBinder {
                                 requireNonNull(merge.source()).first(),
                                 isMerge ? merge.condition() : null,
                                 List.of(),
+                                null,
                                 false,
                                 position))
                 .bind(target, source, Map.of());
@@ -316,6 +321,22 @@ final class MergeBinder {
                             surviving.getLast().target(),
                             Scope.Visibility.QUALIFIED));
         }
+        List<Expression> actions =
+                Stream.of(MergeCase.Verb.INSERT, MergeCase.Verb.UPDATE)
+                        .flatMap(action ->
+                                Stream.of(
+                                        binding.call(
+                                                "equals", position, verb, number(action.code())),
+                                        Literal.of(action.name())))
+                        .toList();
+        surviving.add(
+                binding.assign(ACTION, chosen(actions, Literal.of(MergeCase.Verb.DELETE.name()))));
+        versions.add(
+                new Scope.Entry(
+                        List.of(List.of(ACTION)),
+                        "",
+                        surviving.getLast().target(),
+                        Scope.Visibility.ROW));
         Scope changed = new Scope(entries, 1);
         // As in PostgreSQL, the source's columns come first in the * of a MERGE.
         Scope named =

@@ -107,11 +107,11 @@ final class NameResolver {
     private @Nullable Expression standard(ExpressionSyntax.Name name, ExpressionBinder binder) {
         Scope.Entry entry = nearest(name, true);
         if (entry != null) {
-            return binder.selected(entry.column());
+            return entry.column();
         }
         Expression row = wholeRow(name.parts(), binder, name.position());
         entry = row != null || aliases.containsKey(name.last()) ? null : nearest(name, false);
-        return entry == null ? row : binder.selected(entry.column());
+        return entry == null ? row : entry.column();
     }
 
     private List<Scope> scopes() {

@@ -162,7 +162,7 @@ final class SelectBinder {
                                 .flatMap(key -> keys(key, "LIMIT BY").stream())
                                 .toList();
         if (sets != null) {
-            sets.aggregate(stages, binder.aggregates().calls());
+            sets.aggregate(stages, aggregateCalls());
         } else if (!keys.isEmpty()
                 || select.groupBy().stream().anyMatch(key -> !isAll(key))
                 || (standard && having != null)
@@ -245,7 +245,17 @@ final class SelectBinder {
                 open.put(items.size(), new Operand.Untyped(text));
                 value = text.isNull() ? Literal.nullOf(DataType.STRING) : text;
             }
-            items.add(new Item(binding.dialect().columnName(syntax), value, position));
+            // Only binding tells the name behind a subquery's *.
+            boolean borrowed =
+                    syntax instanceof ExpressionSyntax.Subquery
+                            && binder.lastSubqueryNames().size() == 1;
+            items.add(
+                    new Item(
+                            borrowed
+                                    ? binder.lastSubqueryNames().getFirst()
+                                    : binding.dialect().columnName(syntax),
+                            value,
+                            position));
         }
     }
 
@@ -395,21 +405,33 @@ final class SelectBinder {
             targets.put(assignment.value(), assignment.target());
         }
         List<AggregateCall> calls =
-                binder.aggregates().calls().stream()
+                aggregateCalls().stream()
                         .map(call -> call.map(input -> stages.current(input, select.position())))
                         .toList();
         List<AggregateCall> dependent = new ArrayList<>();
+        List<Assignment> unwrapped = new ArrayList<>();
         for (Column column : standard ? scope.determinedBy(keys) : List.<Column>of()) {
+            // An aggregate of arrays is never NULL, but a field of its tuple can be.
+            boolean wraps = column.type().isComposite();
+            Expression value = wraps ? binding.call("tuple", select.position(), column) : column;
             BoundAggregate any =
-                    AggregateRegistry.bind("any", List.of(), List.of(column.type()), false);
-            dependent.add(
-                    new AggregateCall(
-                            binding.column(column.name(), any.type()), any, List.of(column), null));
-            targets.put(column, dependent.getLast().target());
+                    AggregateRegistry.bind("any", List.of(), List.of(value.type()), false);
+            Column result = binding.column(column.name(), any.type());
+            dependent.add(new AggregateCall(result, any, List.of(value), null));
+            if (wraps) {
+                unwrapped.addAll(WholeRows.fields(result, binding, select.position()));
+            }
+            targets.put(column, wraps ? unwrapped.getLast().target() : result);
         }
-        stages.add(
-                new Plan.Aggregate(stages.plan(), assignments, Plans.concat(calls, dependent)),
-                targets);
+        Plan groups =
+                new Plan.Aggregate(stages.plan(), assignments, Plans.concat(calls, dependent));
+        stages.add(unwrapped.isEmpty() ? groups : Plans.extend(groups, unwrapped), targets);
+    }
+
+    private List<AggregateCall> aggregateCalls() {
+        return binder.aggregates().calls().stream()
+                .map(call -> binding.guarded(call, select.position()))
+                .toList();
     }
 
     private String nameOf(Expression key) {

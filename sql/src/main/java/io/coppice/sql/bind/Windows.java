@@ -4,8 +4,10 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.type.DataType;
+import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Frame;
 import io.coppice.sql.plan.Plan;
@@ -28,6 +30,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /// Binds and gathers the window functions of one SELECT. Those with the same partition and order
 /// share one sort.
@@ -121,21 +124,20 @@ final class Windows {
     Expression add(ExpressionSyntax.Over over) {
         Position position = over.position();
         WindowSyntax window = complete(over.window(), position);
+        List<SortKey> order =
+                window.orderBy().stream()
+                        .map(item ->
+                                new SortKey(
+                                        key(item.value()), item.descending(), item.nullsFirst()))
+                        .toList();
         Layout layout =
                 new Layout(
                         window.partitionBy().stream()
                                 .flatMap(key -> TableSyntax.keyParts(key).stream())
                                 .map(this::key)
                                 .toList(),
-                        window.orderBy().stream()
-                                .map(item ->
-                                        binding.ordered(
-                                                new SortKey(
-                                                        key(item.value()),
-                                                        item.descending(),
-                                                        item.nullsFirst())))
-                                .toList());
-        Frame frame = new FrameBinder(binding, binder, layout.order, position).bind(window.frame());
+                        order.stream().map(binding::ordered).toList());
+        Frame frame = new FrameBinder(binding, binder, order, position).bind(window.frame());
         String name = plain(over.function().name());
         if (!needsOver(name) && !name.equals("firstvalue") && !name.equals("lastvalue")) {
             return binder.aggregates()
@@ -147,7 +149,7 @@ final class Windows {
                                             new WindowCall(
                                                     bound.target(),
                                                     new WindowCall.Aggregated(bound.function()),
-                                                    bound.arguments(),
+                                                    binding.guarded(bound, position).arguments(),
                                                     bound.condition(),
                                                     frame),
                                             layout,
@@ -207,10 +209,11 @@ final class Windows {
         return switch (name) {
             case "ntile" -> {
                 checkCount(call, 1, 1);
+                Expression buckets = varying(call, 0, 1);
                 yield new WindowCall(
-                        binding.column(title, DataType.UINT64),
-                        new WindowCall.Tile(number(call, 0, 1)),
-                        List.of(),
+                        binding.column(title, DataType.UINT64.withNullable(buckets != null)),
+                        new WindowCall.Tile(buckets == null ? number(call, 0, 1) : 0),
+                        buckets == null ? List.of() : List.of(buckets),
                         null,
                         Frame.WHOLE_PARTITION);
             }
@@ -225,20 +228,66 @@ final class Windows {
             }
             case "nthvalue" -> {
                 checkCount(call, 2, 2);
-                yield pick(over, Anchor.FRAME_START, number(call, 1, 1) - 1, true, frame);
+                Expression place = varying(call, 1, 1);
+                yield place == null
+                        ? pick(over, Anchor.FRAME_START, number(call, 1, 1) - 1, true, frame)
+                        : stepping(
+                                pick(over, Anchor.FRAME_START, 0, true, frame),
+                                binding.call(
+                                        "minus",
+                                        call.position(),
+                                        place,
+                                        Literal.of(DataType.INT64, 1)));
             }
             default -> {
                 checkCount(call, 1, 3);
-                long steps = call.arguments().size() > 1 ? number(call, 1, 0) : 1;
+                Expression own = call.arguments().size() > 1 ? varying(call, 1, 0) : null;
+                long steps = own != null ? 0 : call.arguments().size() > 1 ? number(call, 1, 0) : 1;
                 boolean inFrame = name.endsWith("inframe");
-                yield pick(
-                        over,
-                        Anchor.THIS_ROW,
-                        name.startsWith("lag") ? -steps : steps,
-                        !inFrame,
-                        inFrame ? frame : Frame.WHOLE_PARTITION);
+                WindowCall picked =
+                        pick(
+                                over,
+                                Anchor.THIS_ROW,
+                                name.startsWith("lag") ? -steps : steps,
+                                !inFrame,
+                                inFrame ? frame : Frame.WHOLE_PARTITION);
+                yield own == null
+                        ? picked
+                        : stepping(
+                                picked,
+                                name.startsWith("lag")
+                                        ? binding.call("negate", call.position(), own)
+                                        : own);
             }
         };
+    }
+
+    /// The standard's argument for a number of rows, unless it is a constant of at least some size.
+    private @Nullable Expression varying(
+            ExpressionSyntax.AggregateCall call, int index, long least) {
+        Typing typing = binding.typing();
+        if (typing == null) {
+            return null;
+        }
+        Operand written = binder.operand(call.arguments().get(index));
+        Expression value =
+                binding.typed(call.position(), () -> typing.assigned(written, DataType.INT32));
+        return value instanceof Literal number && !number.isNull() && number.longValue() >= least
+                ? null
+                : binding.cast(
+                        value,
+                        DataType.INT64.withNullable(value.type().nullable()),
+                        call.position());
+    }
+
+    /// A pick whose steps each row has for itself.
+    private WindowCall stepping(WindowCall pick, Expression steps) {
+        return new WindowCall(
+                binding.column(pick.target().name(), pick.target().type().withNullable(true)),
+                pick.function(),
+                List.of(pick.arguments().getFirst(), steps, pick.arguments().getLast()),
+                pick.condition(),
+                pick.frame());
     }
 
     private WindowCall pick(

@@ -39,6 +39,7 @@ final class FromBuilder {
                             nested ? asOne(next, position) : next.first(),
                             null,
                             List.of(),
+                            null,
                             false,
                             position));
             joins.addAll(nested ? List.of() : next.joins());
@@ -72,7 +73,12 @@ final class FromBuilder {
                                     join.ON() == null
                                             ? null
                                             : queries.expressions().build(join.expression()),
-                                    Lexemes.names(join.identifier()),
+                                    join.names() != null
+                                            ? Lexemes.names(join.names())
+                                            : join.identifier() == null
+                                                    ? List.of()
+                                                    : List.of(Lexemes.name(join.identifier())),
+                                    join.usingAlias == null ? null : Lexemes.name(join.usingAlias),
                                     join.NATURAL() != null,
                                     position));
         }

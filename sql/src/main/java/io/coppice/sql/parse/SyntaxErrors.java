@@ -21,15 +21,11 @@ final class SyntaxErrors {
     private static final List<String> MISSING_CLAUSES =
             List.of(
                     "WITH TOTALS",
-                    "WITH TIES",
-                    "WITH RECURSIVE",
                     "INTO OUTFILE",
                     "SAMPLE",
                     "TABLESAMPLE",
-                    "NATURAL",
                     "PASTE",
                     "COLLATE",
-                    "EXCLUDE",
                     "ESCAPE",
                     "APPLY",
                     "MATERIALIZED",

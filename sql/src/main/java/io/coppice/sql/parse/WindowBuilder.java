@@ -1,6 +1,7 @@
 package io.coppice.sql.parse;
 
 import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.WindowSyntax;
@@ -25,7 +26,7 @@ final class WindowBuilder {
     private static WindowSyntax.Frame frame(
             SqlParser.WindowContext context, ExpressionBuilder expressions) {
         WindowSyntax.Unit unit =
-                context.RANGE() != null
+                context.unit.getType() == SqlLexer.RANGE
                         ? WindowSyntax.Unit.RANGE
                         : context.GROUPS() != null
                                 ? WindowSyntax.Unit.GROUPS
@@ -43,7 +44,17 @@ final class WindowBuilder {
                             ErrorCode.BAD_ARGUMENTS,
                             "The frame starts after its end. Write the earlier bound first.");
         }
-        return new WindowSyntax.Frame(unit, start, end);
+        return new WindowSyntax.Frame(
+                unit,
+                start,
+                end,
+                context.CURRENT() != null
+                        ? WindowSyntax.Exclusion.CURRENT_ROW
+                        : context.GROUP() != null
+                                ? WindowSyntax.Exclusion.GROUP
+                                : context.TIES() != null
+                                        ? WindowSyntax.Exclusion.TIES
+                                        : WindowSyntax.Exclusion.NO_OTHERS);
     }
 
     private static WindowSyntax.Bound bound(

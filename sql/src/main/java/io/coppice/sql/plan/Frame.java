@@ -1,13 +1,23 @@
 package io.coppice.sql.plan;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.sql.syntax.WindowSyntax;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /// The rows around a row, within its partition, that a window function sees. Both ends are
 /// included.
-public record Frame(Edge start, Edge end) {
+public record Frame(Edge start, Edge end, WindowSyntax.Exclusion exclusion) {
+    public Frame(Edge start, Edge end) {
+        this(start, end, WindowSyntax.Exclusion.NO_OTHERS);
+    }
+
+    /// Whether it leaves out some of the rows between its ends.
+    public boolean hasHole() {
+        return exclusion != WindowSyntax.Exclusion.NO_OTHERS;
+    }
+
     /// One end of a frame. Distances are negative before the row.
     public sealed interface Edge {}
 
@@ -39,6 +49,6 @@ public record Frame(Edge start, Edge end) {
                         edge instanceof AtValue at
                                 ? new AtValue(change.apply(at.key), change.apply(at.limit))
                                 : edge;
-        return new Frame(mapped.apply(start), mapped.apply(end));
+        return new Frame(mapped.apply(start), mapped.apply(end), exclusion);
     }
 }

@@ -29,11 +29,13 @@ public record WindowCall(
         CUME_DIST
     }
 
-    /// The row's bucket, from 1, of so many that are as even as can be.
+    /// The row's bucket, from 1, of so many that are as even as can be. If the call has an
+    /// argument, its value in the partition's first row says how many.
     public record Tile(long buckets) implements Computation {}
 
     /// The first argument at another row of the frame, or the second at this row if there is none.
-    /// Both have the target's type.
+    /// Both have the target's type. A third between them has each row's own steps, and where it is
+    /// NULL so is the result.
     ///
     /// @param steps how far from the anchor; negative goes back
     public record Pick(Anchor anchor, long steps) implements Computation {}

@@ -126,6 +126,8 @@ final class QueryPrinter {
                         .append(source(join.right()));
                 SqlText.clause(out, " ON ", join.on());
                 out.append(join.using().isEmpty() ? "" : " USING" + names(join.using()));
+                out.append(
+                        join.usingAlias() == null ? "" : " AS " + Quoting.name(join.usingAlias()));
             }
         }
     }

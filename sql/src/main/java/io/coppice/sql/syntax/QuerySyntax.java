@@ -217,6 +217,7 @@ public sealed interface QuerySyntax {
             Source right,
             @Nullable ExpressionSyntax on,
             List<String> using,
+            @Nullable String usingAlias,
             boolean natural,
             Position position)
             implements Addition {}

@@ -23,7 +23,16 @@ public record WindowSyntax(
         GROUPS
     }
 
-    public record Frame(Unit unit, Bound start, Bound end) {}
+    public record Frame(Unit unit, Bound start, Bound end, Exclusion exclusion) {}
+
+    /// What `EXCLUDE` takes out of a row's frame: nothing, the row, the row with its peers, or only
+    /// the peers.
+    public enum Exclusion {
+        NO_OTHERS,
+        CURRENT_ROW,
+        GROUP,
+        TIES
+    }
 
     /// The places of a bound, from first to last.
     public enum Side {
@@ -61,6 +70,9 @@ public record WindowSyntax(
         }
         if (frame != null) {
             parts.add(frame.unit + " BETWEEN " + text(frame.start) + " AND " + text(frame.end));
+            if (frame.exclusion != Exclusion.NO_OTHERS) {
+                parts.add("EXCLUDE " + frame.exclusion.name().replace('_', ' '));
+            }
         }
         if (base != null && parts.isEmpty()) {
             return Quoting.name(base);
