@@ -93,7 +93,7 @@ final class RowFunctions {
                     Bits.set(validity, row);
                 }
             }
-            long skipped = first - rows.partitions.starts()[partition];
+            int skipped = first - rows.partitions.starts()[partition];
             long small = (places[end - 1] + 1) / buckets;
             long larger = (places[end - 1] + 1) % buckets;
             for (int row = first; row < end; row++) {

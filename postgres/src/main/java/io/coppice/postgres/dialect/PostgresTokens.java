@@ -1,9 +1,11 @@
 package io.coppice.postgres.dialect;
 
 import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.dialect.ClickHouseLexer;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.parse.Lexemes;
+import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +33,8 @@ final class PostgresTokens {
     private static final Set<String> AFTER_LIST =
             Set.of(")", ";", "FROM", "WHERE", "UNION", "INTERSECT", "EXCEPT", "<EOF>");
     private static final Set<String> BEFORE_TABLE = Set.of("FROM", "JOIN", "UPDATE", "TABLE");
+    private static final int NAMING_ARROW =
+            ClickHouseLexer.lexer("=>", Position.START).nextToken().getType();
     private static final Set<String> LOCKS = Set.of("UPDATE", "SHARE", "NO", "KEY");
 
     /// ClickHouse's keywords that can follow a value or a table. At the end of one they are its
@@ -179,6 +183,12 @@ final class PostgresTokens {
                     .error(
                             ErrorCode.NOT_IMPLEMENTED,
                             "A WITH query cannot change rows. Make it a statement of its own, in one transaction with this one.");
+        } else if (word.equals("::")
+                && word(1).equals("UNKNOWN")
+                && (word(-1).equals("NULL") || type(-1) == SqlLexer.STRING)) {
+            next += 2;
+        } else if (word.equals(":") && word(1).equals("=")) {
+            keep(NAMING_ARROW, 2);
         } else if (word.equals("AT") && word(1).equals("TIME") && word(2).equals("ZONE")) {
             keep(SqlParser.AT_ZONE, 3);
         } else if (word.equals("SIMILAR") && !word(-1).equals(".") && !word(-1).equals("AS")) {
@@ -276,7 +286,7 @@ final class PostgresTokens {
             case "ARRAY" -> word(1).equals("[") ? SqlParser.ARRAY_CONSTRUCTOR : own;
             case "INTERVAL" ->
                     word(-1).equals("::") || FIELDS.contains(word(1)) ? SqlLexer.IDENTIFIER : own;
-            case "COLLATE" -> SqlParser.COLLATION;
+            case "COLLATE" -> word(1).equals("(") ? own : SqlParser.COLLATION;
             case "ESCAPE" ->
                     type(1) == SqlLexer.STRING
                                     || type(1) == SqlLexer.PARAMETER

@@ -301,7 +301,10 @@ final class PrimaryBuilder {
                     new ExpressionSyntax.In(
                             arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
         }
-        if (!(isStandard() && name.equals("date_part"))
+        // In quotes, as canonical text has it, the name is the standard's function.
+        if (!(name.equals("date_part")
+                        && (isStandard()
+                                || context.getStart().getType() == SqlLexer.QUOTED_IDENTIFIER))
                 && name.matches("(?i)date_?part")
                 && arguments.size() == 2
                 && arguments.getFirst() instanceof StringLiteral field) {

@@ -205,7 +205,13 @@ final class ExpressionPrinter {
             print(arguments.getLast(), OR);
             out.append(']');
         } else {
-            list(Quoting.name(call.name()) + "(", arguments, ")");
+            // ClickHouse's parser would make another call of a bare date_part with a field in
+            // quotes.
+            boolean rewritten = call.name().equals("date_part") && arguments.size() == 2;
+            list(
+                    (rewritten ? Quoting.backticked(call.name()) : Quoting.name(call.name())) + "(",
+                    arguments,
+                    ")");
         }
     }
 
