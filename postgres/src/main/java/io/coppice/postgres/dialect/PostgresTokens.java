@@ -91,7 +91,8 @@ final class PostgresTokens {
     }
 
     static List<Token> marked(List<Token> tokens) {
-        return marked(tokens, tokens.size());
+        List<Token> phrased = JsonTokens.marked(tokens);
+        return marked(phrased, phrased.size());
     }
 
     private static List<Token> marked(List<Token> tokens, int expressionsEnd) {

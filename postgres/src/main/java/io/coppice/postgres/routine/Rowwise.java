@@ -43,16 +43,12 @@ public final class Rowwise {
             Routine.Draft draft, boolean nullable, Supplier<Row.Function> functions) {
         return draft.binds(
                 FEW_VALUES,
-                call -> {
-                    DataType single = draft.signature().result().type().usual();
-                    return bind(
-                            call,
-                            (draft.signature().givesRows()
-                                            ? DataType.array(single.withNullable(true))
-                                            : single)
-                                    .withNullable(nullable),
-                            functions);
-                });
+                call -> bind(call, resultType(draft).withNullable(nullable), functions));
+    }
+
+    public static DataType resultType(Routine.Draft draft) {
+        DataType single = draft.signature().result().type().usual();
+        return draft.signature().givesRows() ? DataType.array(single.withNullable(true)) : single;
     }
 
     public static Expression bind(CallSite call, DataType type, Supplier<Row.Function> functions) {

@@ -4,7 +4,7 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
-import ConnectionStatements;
+import JsonSyntax, ConnectionStatements;
 
 tokens {
     // One stands for a whole bracketed list of literals, and one announces a lambda: see Tokens.
@@ -348,6 +348,7 @@ negation : NOT* value predicate* ;
 // Which of these binds more tightly depends on the dialect: see PredicateBuilder.
 predicate
     : (IS NOT? (NULL | TRUE | FALSE | UNKNOWN) | NULL_TEST)                     # truthTest
+    | IS NOT? TEXT_TEST                                                         # textTest
     | IS NOT? DISTINCT FROM value                                               # distinctTest
     | NOT? BETWEEN SYMMETRIC? negation AND value                                # rangeTest
     | operator=('=' | '==' | '!=' | '<>' | '<' | '<=' | '>' | '>=' | '<=>') (value | quantified) # comparison
@@ -394,6 +395,7 @@ primary
     | EXISTS '(' bareQuery ')'                                                  # exists
     | ARRAY '(' bareQuery ')'                                                   # arrayOfRows
     | TRIM '(' (TRIM_SIDE characters=expression?)? FROM text=expression ')'        # trim
+    | jsonCall                                                                  # json
     | GROUPING SETS '(' expressions ')'                                         # groupingSets
     | (identifier | AND | OR | IN) arguments arguments? (WITHIN GROUP '(' orderBy ')')?
         (FILTER '(' WHERE expression ')')? (nullsRule? OVER window)?            # call
@@ -410,7 +412,7 @@ arguments
             orderBy? nullsRule?)? ')'
     ;
 
-argument : (identifier '=>')? aliased ;
+argument : (identifier '=>' | VARIADIC)? aliased ;
 
 nullsRule : (IGNORE | RESPECT) NULLS ;
 

@@ -279,6 +279,9 @@ final class ExpressionBuilder {
     }
 
     ExpressionSyntax build(SqlParser.ArgumentContext context) {
+        if (context.VARIADIC() != null) {
+            return call("variadic", Lexemes.position(context), build(context.aliased()));
+        }
         ExpressionSyntax value = build(context.aliased());
         return context.identifier() == null ? value : named(context.identifier(), value);
     }

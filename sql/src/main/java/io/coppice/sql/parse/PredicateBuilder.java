@@ -50,7 +50,10 @@ final class PredicateBuilder {
 
     private int level(SqlParser.PredicateContext predicate) {
         return switch (predicate) {
-            case SqlParser.TruthTestContext _, SqlParser.DistinctTestContext _ -> TEST;
+            case SqlParser.TruthTestContext _,
+                    SqlParser.DistinctTestContext _,
+                    SqlParser.TextTestContext _ ->
+                    TEST;
             case SqlParser.ComparisonContext _ -> COMPARISON;
             case SqlParser.RangeTestContext _ -> standard ? PATTERN : TEST;
             default -> standard ? PATTERN : COMPARISON;
@@ -62,6 +65,7 @@ final class PredicateBuilder {
         int level = level(predicate);
         return switch (predicate) {
             case SqlParser.TruthTestContext test -> truthTest(test, left, at);
+            case SqlParser.TextTestContext test -> JsonBuilder.test(test, left, expressions);
             case SqlParser.DistinctTestContext test ->
                     expressions.call(
                             test.NOT() != null ? "isNotDistinctFrom" : "isDistinctFrom",

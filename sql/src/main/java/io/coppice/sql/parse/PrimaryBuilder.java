@@ -94,6 +94,8 @@ final class PrimaryBuilder {
                             at,
                             expressions.subquery(rows.bareQuery(), false, at));
             case SqlParser.ParameterContext _ -> Lexemes.parameter(first.getText(), at);
+            case SqlParser.JsonContext json ->
+                    new JsonBuilder(json.jsonCall(), expressions).build();
             case SqlParser.TrimContext trim -> trim(trim, at);
             case SqlParser.CallContext call -> call(call, at);
             case SqlParser.GroupingSetsContext sets ->

@@ -3,6 +3,8 @@ package io.coppice.core.function.json;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
 import static io.coppice.core.text.JsonText.ABSENT;
 
+import io.coppice.core.expression.Expression;
+import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.RowKernels;
@@ -13,27 +15,36 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.JsonType;
 import io.coppice.core.type.Likeness;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /// The keys by which `jsonb` values are compared: `1.0` equals `1.00`, and `9` is less than `10`.
-final class JsonKeys {
+public final class JsonKeys {
     private static final long LARGEST_EXPONENT = 1 << 30;
 
-    /// The first byte of a value's order key, by its place here.
-    private enum Rank {
-        EMPTY_DOCUMENT,
-        NULL,
-        STRING,
-        NEGATIVE,
-        ZERO,
-        POSITIVE,
-        FALSE,
-        TRUE,
-        ARRAY,
-        OBJECT
+    // The first byte of a value's order key.
+    private static final byte EMPTY_DOCUMENT = 0;
+    private static final byte NULL = 1;
+    private static final byte STRING = 2;
+    private static final byte NEGATIVE = 3;
+    private static final byte ZERO = 4;
+    private static final byte POSITIVE = 5;
+    private static final byte FALSE = 6;
+    private static final byte TRUE = 7;
+    private static final byte ARRAY = 8;
+    private static final byte OBJECT = 9;
+
+    private final StringOrder strings;
+    private final TextBuffer plain = new TextBuffer();
+
+    private JsonKeys(StringOrder strings) {
+        this.strings = strings;
     }
 
-    private JsonKeys() {}
+    /// Appends bytes that order as a string does, for one thread.
+    public interface StringOrder {
+        void append(byte[] text, int from, int to, TextBuffer out);
+    }
 
     static List<ScalarFunction> all() {
         return Stream.of(Likeness.values())
@@ -44,50 +55,41 @@ final class JsonKeys {
                                 .binds(
                                         FEW_VALUES,
                                         call ->
-                                                call.returns(DataType.STRING)
-                                                        .costs(30)
-                                                        .computes((arguments, rows, scratch) -> {
-                                                            Texts documents =
-                                                                    Texts.of(arguments[0], scratch);
-                                                            JsonText json =
-                                                                    new JsonText(documents.bytes());
-                                                            return RowKernels.text(
-                                                                    rows,
-                                                                    documents.totalLength(rows)
-                                                                            + 8L * rows,
-                                                                    scratch,
-                                                                    (row, out) -> {
-                                                                        int start =
-                                                                                documents.start(
-                                                                                        row);
-                                                                        json.endingAt(
-                                                                                documents.end(row));
-                                                                        if (question
-                                                                                == Likeness
-                                                                                        .EQUALITY) {
-                                                                            equality(
-                                                                                    json,
-                                                                                    start,
-                                                                                    documents.end(
-                                                                                            row),
-                                                                                    out);
-                                                                        } else if (json.at(start)
-                                                                                        == '['
-                                                                                && json.first(start)
-                                                                                        == ABSENT) {
-                                                                            rank(
-                                                                                    Rank
-                                                                                            .EMPTY_DOCUMENT,
-                                                                                    out);
-                                                                        } else if (documents.length(
-                                                                                        row)
-                                                                                > 0) {
-                                                                            order(json, start, out);
-                                                                        }
-                                                                    });
-                                                        })
-                                                        .unbounded()))
+                                                bind(
+                                                        call,
+                                                        question,
+                                                        () ->
+                                                                (text, from, to, out) ->
+                                                                        out.append(
+                                                                                text, from, to))))
                 .toList();
+    }
+
+    /// Binds a call as the key of its first argument.
+    public static Expression bind(CallSite call, Likeness question, Supplier<StringOrder> orders) {
+        return call.returns(DataType.STRING)
+                .costs(30)
+                .computes((arguments, rows, scratch) -> {
+                    Texts documents = Texts.of(arguments[0], scratch);
+                    JsonText json = new JsonText(documents.bytes());
+                    JsonKeys keys = new JsonKeys(orders.get());
+                    return RowKernels.text(
+                            rows,
+                            documents.totalLength(rows) + 8L * rows,
+                            scratch,
+                            (row, out) -> {
+                                int start = documents.start(row);
+                                json.endingAt(documents.end(row));
+                                if (question == Likeness.EQUALITY) {
+                                    equality(json, start, documents.end(row), out);
+                                } else if (json.at(start) == '[' && json.first(start) == ABSENT) {
+                                    out.append(EMPTY_DOCUMENT);
+                                } else if (documents.length(row) > 0) {
+                                    keys.order(json, start, out);
+                                }
+                            });
+                })
+                .unbounded();
     }
 
     /// The text, with each number's key in its place.
@@ -106,10 +108,6 @@ final class JsonKeys {
         out.append(json.bytes(), copied, to);
     }
 
-    private static void rank(Rank rank, TextBuffer out) {
-        out.append((byte) rank.ordinal());
-    }
-
     private static void count(long count, TextBuffer out) {
         for (int shift = 24; shift >= 0; shift -= 8) {
             out.append((byte) (count >> shift));
@@ -117,19 +115,21 @@ final class JsonKeys {
     }
 
     /// An array or an object with more items is the greater, and then the items decide in turn.
-    private static void order(JsonText json, int value, TextBuffer out) {
+    private void order(JsonText json, int value, TextBuffer out) {
         switch (json.at(value)) {
-            case 'n' -> rank(Rank.NULL, out);
-            case 'f' -> rank(Rank.FALSE, out);
-            case 't' -> rank(Rank.TRUE, out);
+            case 'n' -> out.append(NULL);
+            case 'f' -> out.append(FALSE);
+            case 't' -> out.append(TRUE);
             case '"' -> {
-                rank(Rank.STRING, out);
-                json.unquote(value, out);
+                out.append(STRING);
+                plain.clear();
+                json.unquote(value, plain);
+                strings.append(plain.bytes(), 0, plain.size(), out);
                 out.append((byte) 0).append((byte) 0);
             }
             case '[', '{' -> {
                 boolean object = json.at(value) == '{';
-                rank(object ? Rank.OBJECT : Rank.ARRAY, out);
+                out.append(object ? OBJECT : ARRAY);
                 count(json.length(value), out);
                 for (int item = json.first(value); item != ABSENT; item = json.next(item)) {
                     order(json, item, out);
@@ -155,7 +155,7 @@ final class JsonKeys {
             first = first < 0 ? last : first;
         }
         boolean negative = json.at(from) == '-';
-        rank(first < 0 ? Rank.ZERO : negative ? Rank.NEGATIVE : Rank.POSITIVE, out);
+        out.append(first < 0 ? ZERO : negative ? NEGATIVE : POSITIVE);
         if (first < 0) {
             return;
         }

@@ -64,6 +64,7 @@ public final class ArrayRoutines {
                         "The length of a dimension. NULL for an array without elements.",
                         (row, out) -> bound(row, true, out));
         return List.of(
+                Variadic.ROUTINE,
                 joined,
                 joined.alias("||"),
                 appended,
@@ -306,8 +307,8 @@ public final class ArrayRoutines {
                 .bounds(arguments ->
                         arguments.length == 2
                                         && arguments[0].range() instanceof Range.Lists lists
-                                        && lists.elements() instanceof Bounds elements
-                                ? Bounds.of(elements.range(), true)
+                                        && lists.elements() != null
+                                ? Bounds.of(lists.elements().range(), true)
                                 : Bounds.unknown(type));
     }
 

@@ -4,12 +4,16 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.type.PostgresType;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// The elements of one array of any dimensions, which lie side by side in one vector.
 public record Cells(Vector values, int from, int to) {
@@ -31,6 +35,15 @@ public record Cells(Vector values, int from, int to) {
 
     public int size() {
         return to - from;
+    }
+
+    /// The elements of an array of strings.
+    public List<@Nullable String> strings() {
+        List<@Nullable String> strings = new ArrayList<>();
+        for (int i = from; i < to; i++) {
+            strings.add(values.isNull(i) ? null : ((BytesVector) values).string(i));
+        }
+        return strings;
     }
 
     /// The length of each dimension. An array without elements has none.

@@ -10,9 +10,7 @@ import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
-import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.postgres.function.array.Cells;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
@@ -20,7 +18,6 @@ import io.coppice.postgres.type.NumericType;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.TextReader;
 import io.coppice.postgres.value.JsonInput;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -98,16 +95,6 @@ final class Documents {
     static @Nullable Integer index(String step) {
         long index = INDEX.matcher(step).matches() ? Long.parseLong(step.strip()) : Long.MAX_VALUE;
         return index == (int) index ? (Integer) (int) index : null;
-    }
-
-    /// The elements of an argument of type `text[]`.
-    static List<@Nullable String> strings(Row row, int argument) {
-        Cells cells = Cells.of(row, argument);
-        List<@Nullable String> strings = new ArrayList<>();
-        for (int i = cells.from(); i < cells.to(); i++) {
-            strings.add(cells.values().isNull(i) ? null : ((BytesVector) cells.values()).string(i));
-        }
-        return strings;
     }
 
     /// JSON as a value of type `json` or `jsonb`.

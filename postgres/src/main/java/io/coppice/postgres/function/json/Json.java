@@ -12,6 +12,10 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.postgres.routine.Row;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.time.LocalDate;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -41,6 +45,17 @@ sealed interface Json {
     record Text(String value) implements Json {}
 
     record Decimal(BigDecimal value) implements Json {}
+
+    /// A date, a time or both, which only a path makes. It is printed as a string.
+    record Moment(@Nullable LocalDate date, @Nullable LocalTime time, @Nullable ZoneOffset offset)
+            implements Json {
+        @Override
+        public String unquoted() {
+            return (date == null ? "" : date + (time == null ? "" : "T"))
+                    + (time == null ? "" : DateTimeFormatter.ISO_LOCAL_TIME.format(time))
+                    + (offset == null ? "" : offset.getId().replace("Z", "+00:00"));
+        }
+    }
 
     record Items(List<Json> items) implements Json {}
 
@@ -97,6 +112,12 @@ sealed interface Json {
         return switch (this) {
             case Word word -> word == Word.NULL ? "null" : "boolean";
             case Text _ -> "string";
+            case Moment moment ->
+                    moment.time() == null
+                            ? "date"
+                            : (moment.date() == null ? "time" : "timestamp")
+                                    + (moment.offset() == null ? " without" : " with")
+                                    + " time zone";
             case Decimal _ -> "number";
             case Items _ -> "array";
             case Members _ -> "object";
@@ -129,6 +150,7 @@ sealed interface Json {
         switch (this) {
             case Word word -> out.append(word.name().toLowerCase(Locale.ROOT));
             case Text(String value) -> JsonPrinter.quote(value.getBytes(UTF_8), out);
+            case Moment moment -> out.append('"').append(moment.unquoted()).append('"');
             case Decimal(BigDecimal value) -> out.append(value.toPlainString());
             case Items _, Members _ -> {
                 Iterator<String> keys =

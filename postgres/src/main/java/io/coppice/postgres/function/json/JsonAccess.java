@@ -18,6 +18,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.postgres.function.array.Cells;
+import io.coppice.postgres.function.array.Variadic;
 import io.coppice.postgres.routine.CastContext;
 import io.coppice.postgres.routine.Relabelling;
 import io.coppice.postgres.routine.Routine;
@@ -61,6 +62,29 @@ public final class JsonAccess {
                                 routine("#" + arrow + type + ", text[]) " + result)
                                         .is("The value at a path of keys and indexes" + manner)
                                         .binds(FEW_VALUES, call -> path(call, single)),
+                                routine(
+                                                type
+                                                        + "_extract_path"
+                                                        + suffix
+                                                        + type
+                                                        + ", record) "
+                                                        + result)
+                                        .is("The value at a path of keys and indexes" + manner)
+                                        .binds(
+                                                FEW_VALUES,
+                                                call -> {
+                                                    Expression path = Variadic.array(call, 1);
+                                                    if (path == null
+                                                            || path.type().element().kind()
+                                                                    != Kind.STRING) {
+                                                        throw call.illegalTypes();
+                                                    }
+                                                    return Routine.call(
+                                                            call.environment(),
+                                                            "#" + arrow + type + ",text[])",
+                                                            call.argument(0),
+                                                            path);
+                                                }),
                                 routine(
                                                 type
                                                         + "_extract_path"

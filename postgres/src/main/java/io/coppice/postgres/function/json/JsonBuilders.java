@@ -15,6 +15,7 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.postgres.function.array.Cells;
+import io.coppice.postgres.function.array.Variadic;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
@@ -23,6 +24,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -121,6 +123,9 @@ public final class JsonBuilders {
                                 routine("_gathered(bool, bool, bool, any) json")
                                         .is("The same of an array of values, or of pairs.")
                                         .binds(FEW_VALUES, JsonBuilders::gathered),
+                                routine("_spread(bool, any) json")
+                                        .is("An object or an array of an array's elements.")
+                                        .binds(FEW_VALUES, JsonBuilders::spread),
                                 rowwise(
                                         "_paired(variadic any) json",
                                         "An object of an array of keys and values, or of one of each.",
@@ -143,14 +148,7 @@ public final class JsonBuilders {
                                             FEW_VALUES,
                                             call ->
                                                     Documents.as(
-                                                            call,
-                                                            type,
-                                                            built(
-                                                                    call,
-                                                                    object,
-                                                                    Literal.of(false),
-                                                                    Literal.of(false),
-                                                                    call.arguments()))));
+                                                            call, type, listed(call, object))));
                 }
                 for (String manner :
                         object
@@ -216,6 +214,13 @@ public final class JsonBuilders {
         return routines;
     }
 
+    private static Expression listed(CallSite call, boolean object) {
+        Expression array = Variadic.array(call, 0);
+        return array != null
+                ? Routine.call(call.environment(), "_spread(bool,any)", Literal.of(object), array)
+                : built(call, object, Literal.of(false), Literal.of(false), call.arguments());
+    }
+
     static Expression built(
             CallSite call,
             boolean object,
@@ -273,10 +278,7 @@ public final class JsonBuilders {
         Layout layout = layout(call, "");
         ZoneId zone = zone(call);
         List<DataType> types = call.arguments().stream().skip(3).map(Expression::type).toList();
-        if (layout.object() && types.size() % 2 != 0) {
-            throw Rowwise.invalid(
-                    "A JSON object is built of keys and values in turn, so their number must be even");
-        }
+        checkPairs(layout, types.size());
         return Rowwise.bind(
                 call,
                 DataType.JSON,
@@ -338,6 +340,37 @@ public final class JsonBuilders {
                         writer.close(out);
                     };
                 });
+    }
+
+    private static Expression spread(CallSite call) {
+        Layout layout = new Layout(call.constantLong(0, 0) != 0, "", false, false);
+        ZoneId zone = zone(call);
+        List<DataType> types = Collections.nCopies(2, call.type(1).element());
+        return Rowwise.bind(
+                call,
+                DataType.JSON,
+                () -> {
+                    Writer writer = new Writer(layout);
+                    List<Encoder> encoders = encoders(types, layout, zone);
+                    return (row, out) -> {
+                        checkPairs(layout, row.end(1) - row.start(1));
+                        writer.open();
+                        for (int i = row.start(1); i < row.end(1); i++) {
+                            if (layout.object()) {
+                                writer.key(encoders.getFirst(), row.elements(1), i++);
+                            }
+                            writer.value(encoders.getLast(), row.elements(1), i, ", ");
+                        }
+                        writer.close(out);
+                    };
+                });
+    }
+
+    private static void checkPairs(Layout layout, int count) {
+        if (layout.object() && count % 2 != 0) {
+            throw Rowwise.invalid(
+                    "A JSON object is built of keys and values in turn, so their number must be even");
+        }
     }
 
     private static void paired(Row row, VectorBuilder out) {

@@ -56,7 +56,7 @@ public final class JsonChanges {
                                 "-(jsonb, text[]) jsonb",
                                 "Without any of the keys or strings.",
                                 (row, out) ->
-                                        without(row, Documents.strings(row, 1)).appendTo(out)),
+                                        without(row, Cells.of(row, 1).strings()).appendTo(out)),
                         rowwise(
                                 "-(jsonb, int4) jsonb",
                                 "Without an array's element.",
@@ -199,7 +199,7 @@ public final class JsonChanges {
             throw new CoppiceException(
                     ErrorCode.INVALID_SUBSCRIPT, "A path is an array of one dimension");
         }
-        List<@Nullable String> path = Documents.strings(row, 1);
+        List<@Nullable String> path = Cells.of(row, 1).strings();
         if (!path.isEmpty()
                 && !(document.children().isEmpty()
                         && (change == Change.DELETE || change == Change.REPLACE))) {

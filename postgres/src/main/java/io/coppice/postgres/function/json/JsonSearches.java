@@ -6,16 +6,19 @@ import static io.coppice.postgres.routine.Routine.routine;
 
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.json.JsonKeys;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Likeness;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.postgres.function.array.Cells;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
+import io.coppice.postgres.type.Collation;
 import java.util.Arrays;
 import java.util.List;
 
@@ -82,7 +85,20 @@ public final class JsonSearches {
                                 .is("Whether `?` holds for all the texts."),
                         false,
                         () -> hasKeys(true));
+        Routine order =
+                routine("_jsonb_order(jsonb, text) bytea")
+                        .is("What the order goes by where strings have a collation.")
+                        .binds(
+                                FEW_VALUES,
+                                call -> {
+                                    Collation collation = Collation.named(call.constantText(1));
+                                    return JsonKeys.bind(
+                                            call,
+                                            Likeness.ORDER,
+                                            () -> new Collation.Keys(collation)::append);
+                                });
         return List.of(
+                order,
                 contains,
                 contains.alias("jsonb_contains"),
                 contained,
@@ -151,7 +167,7 @@ public final class JsonSearches {
                                 int opening = part.endingAt(parts.end(row)).at(b);
                                 boolean scalar = opening != '[' && opening != '{';
                                 whole.endingAt(wholes.end(row));
-                                return scalar && whole.at(a) == '['
+                                return (scalar && whole.at(a) == '[')
                                         ? inElement(whole, a, part, b)
                                         : contains(whole, a, part, b);
                             });

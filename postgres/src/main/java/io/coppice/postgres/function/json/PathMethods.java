@@ -2,8 +2,6 @@ package io.coppice.postgres.function.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
@@ -18,8 +16,10 @@ import io.coppice.postgres.value.ValueInput;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.math.RoundingMode;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// The arithmetic of paths, and the methods that turn one value into another.
 final class PathMethods {
@@ -45,7 +45,7 @@ final class PathMethods {
         });
     }
 
-    static Json apply(JsonPath.Method method, Json value) {
+    static Json apply(JsonPath.Method method, Json value, @Nullable ZoneId zone) {
         return switch (method.name()) {
             case "abs" -> new Json.Decimal(number(method, value).abs());
             case "floor" -> new Json.Decimal(number(method, value).setScale(0, RoundingMode.FLOOR));
@@ -96,12 +96,7 @@ final class PathMethods {
                 }
                 yield new Json.Text(value.unquoted());
             }
-            default ->
-                    throw new CoppiceException(
-                            ErrorCode.NOT_IMPLEMENTED,
-                            "The jsonpath method ."
-                                    + method.name()
-                                    + "() is not supported. Take the value as text and cast it");
+            default -> PathMoments.read(method, value, zone);
         };
     }
 

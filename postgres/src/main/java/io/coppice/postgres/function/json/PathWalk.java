@@ -11,6 +11,7 @@ import io.coppice.postgres.jsonpath.JsonPath;
 import io.coppice.postgres.jsonpath.JsonPath.Term;
 import io.coppice.postgres.routine.Rowwise;
 import java.math.BigDecimal;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.IdentityHashMap;
@@ -20,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// Runs a [JsonPath] over one document after another, for one thread. Values are handed on as they
 /// are found, so a search for the first meets no error behind it.
@@ -32,6 +34,7 @@ final class PathWalk {
     private final JsonPath path;
     private final boolean lax;
     private final LetterClasses classes;
+    private final @Nullable ZoneId zone;
     private final IdentityHashMap<Term, AdvancedRegex> expressions = new IdentityHashMap<>();
     private Json root = Json.Word.NULL;
     private Map<String, Json> variables = Map.of();
@@ -42,7 +45,9 @@ final class PathWalk {
     /// The length of the array whose subscripts are being found.
     private int length;
 
-    PathWalk(JsonPath path, LetterClasses classes) {
+    /// @param zone the session's, unless the call must not depend on it
+    PathWalk(JsonPath path, LetterClasses classes, @Nullable ZoneId zone) {
+        this.zone = zone;
         this.path = path;
         this.classes = classes;
         lax = !path.strict();
@@ -103,13 +108,14 @@ final class PathWalk {
             return sink.take(test(term, current));
         }
         return switch (term) {
-            case JsonPath.Word(String word) ->
+            case JsonPath.Word written ->
                     sink.take(
-                            switch (word) {
+                            switch (written.word()) {
                                 case "$" -> root;
                                 case "@" -> current;
                                 case "last" -> new Json.Decimal(BigDecimal.valueOf(length - 1L));
-                                default -> Json.Word.valueOf(word.toUpperCase(Locale.ROOT));
+                                default ->
+                                        Json.Word.valueOf(written.word().toUpperCase(Locale.ROOT));
                             });
             case JsonPath.Text(String value) -> sink.take(new Json.Text(value));
             case JsonPath.Decimal(BigDecimal value) -> sink.take(new Json.Decimal(value));
@@ -202,7 +208,7 @@ final class PathWalk {
                     switch (method.name()) {
                         case "type" -> sink.take(new Json.Text(value.typeName()));
                         case "size" ->
-                                value instanceof Json.Items || lax
+                                (value instanceof Json.Items || lax)
                                         ? sink.take(
                                                 new Json.Decimal(
                                                         BigDecimal.valueOf(
@@ -215,7 +221,7 @@ final class PathWalk {
                                                                         : 1)))
                                         : misfit("asks for the size of a JSON " + value.typeName());
                         case "keyvalue" -> pairs(method, value, sink);
-                        default -> sink.take(PathMethods.apply(method, value));
+                        default -> sink.take(PathMethods.apply(method, value, zone));
                     };
         };
     }
@@ -352,7 +358,7 @@ final class PathWalk {
         }
     }
 
-    private static Json.Word compare(String operator, Json a, Json b) {
+    private Json.Word compare(String operator, Json a, Json b) {
         if (operator.equals("starts with")) {
             return a instanceof Json.Text(String whole) && b instanceof Json.Text(String start)
                     ? Json.Word.of(whole.startsWith(start))
@@ -367,6 +373,10 @@ final class PathWalk {
         } else if (a instanceof Json.Decimal(BigDecimal x)
                 && b instanceof Json.Decimal(BigDecimal y)) {
             order = x.compareTo(y);
+        } else if (a instanceof Json.Moment x
+                && b instanceof Json.Moment y
+                && (x.date() == null) == (y.date() == null)) {
+            order = PathMoments.compare(x, y, zone);
         } else if (a instanceof Json.Word x && b instanceof Json.Word y) {
             order = x.compareTo(y);
         } else {

@@ -18,8 +18,9 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.postgres.function.array.Cells;
+import io.coppice.postgres.function.array.Variadic;
 import io.coppice.postgres.routine.AggregateSite;
-import io.coppice.postgres.routine.CastContext;
 import io.coppice.postgres.routine.Relabelling;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
@@ -27,6 +28,7 @@ import io.coppice.postgres.routine.Rowwise;
 import io.coppice.postgres.type.PostgresType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -127,6 +129,10 @@ final class Joining {
                                         "The text, with the values in the places of `%s`, `%I` and `%L`.")
                                 .seeingNulls()
                                 .binds(FEW_VALUES, Joining::format),
+                        routine("_format(text, any) text")
+                                .is("The same, with the values' texts in an array.")
+                                .seeingNulls()
+                                .binds(FEW_VALUES, Joining::formatList),
                         writing(
                                 "quote_ident(text) text",
                                 "As a name in SQL.",
@@ -154,7 +160,7 @@ final class Joining {
                                 "::(" + base + ",text)",
                                 call.argument(argument),
                                 CallSite.witness(DataType.STRING),
-                                Literal.of(DataType.INT32, CastContext.EXPLICIT.ordinal())),
+                                Literal.of(DataType.INT32, 0)),
                         DataType.STRING)
                 : Rowwise.output(call, call.argument(argument));
     }
@@ -175,7 +181,21 @@ final class Joining {
                 : '"' + text.replace("\"", "\"\"") + '"';
     }
 
+    /// The elements of a VARIADIC array between separators.
+    private static Expression spread(CallSite call, Expression array, Expression separator) {
+        return Routine.call(
+                call.environment(),
+                "array_to_string(anyarray,text,text)",
+                array,
+                separator,
+                Literal.nullOf(DataType.STRING));
+    }
+
     private static Expression concat(CallSite call) {
+        Expression array = Variadic.array(call, 0);
+        if (array != null) {
+            return spread(call, array, Literal.of(""));
+        }
         List<Expression> parts = new ArrayList<>();
         for (Expression value : call.arguments()) {
             Expression text = Rowwise.output(call, value);
@@ -185,6 +205,10 @@ final class Joining {
     }
 
     private static Expression separated(CallSite call) {
+        Expression array = Variadic.array(call, 1);
+        if (array != null) {
+            return spread(call, array, call.argument(0));
+        }
         call.arguments().replaceAll(value -> Rowwise.output(call, value));
         if (call.arguments().stream().noneMatch(value -> value.type().nullable())) {
             return call.environment().call("concatWithSeparator", call.arguments());
@@ -218,7 +242,21 @@ final class Joining {
     }
 
     private static Expression format(CallSite call) {
-        call.arguments().replaceAll(value -> Rowwise.output(call, value));
+        Expression array = Variadic.array(call, 1);
+        Expression listed =
+                array != null
+                        ? Routine.call(call.environment(), "_outputs(any)", array)
+                        : call.environment()
+                                .call(
+                                        "array",
+                                        call.arguments().stream()
+                                                .skip(1)
+                                                .map(value -> Rowwise.output(call, value))
+                                                .toList());
+        return Routine.call(call.environment(), "_format(text,any)", call.argument(0), listed);
+    }
+
+    private static Expression formatList(CallSite call) {
         return Rowwise.bind(
                 call,
                 DataType.STRING.withNullable(call.argument(0).type().nullable()),
@@ -234,6 +272,7 @@ final class Joining {
 
     private static String formatted(Row row) {
         String form = row.text(0);
+        List<@Nullable String> values = Cells.of(row, 1).strings();
         Matcher specifier = SPECIFIER.matcher(form);
         StringBuilder out = new StringBuilder();
         int last = 0;
@@ -250,11 +289,11 @@ final class Joining {
             at = specifier.end();
             int width = specifier.group(3) == null ? 0 : Integer.parseInt(specifier.group(3));
             if (specifier.group(4) != null) {
-                last = place(row, specifier.group(5), last);
-                width = row.isNull(last) ? 0 : width(row.text(last).strip());
+                last = place(values.size(), specifier.group(5), last);
+                width = width(Objects.requireNonNullElse(values.get(last - 1), "0").strip());
             }
-            last = place(row, specifier.group(1), last);
-            String text = converted(row.isNull(last) ? null : row.text(last), specifier.group(6));
+            last = place(values.size(), specifier.group(1), last);
+            String text = converted(values.get(last - 1), specifier.group(6));
             String padding =
                     " "
                             .repeat(
@@ -275,14 +314,14 @@ final class Joining {
         return Integer.parseInt(text);
     }
 
-    private static int place(Row row, @Nullable String written, int last) {
+    private static int place(int count, @Nullable String written, int last) {
         int place = written == null ? last + 1 : Integer.parseInt(written);
-        if (place == 0 || place >= row.count()) {
+        if (place == 0 || place > count) {
             throw Rowwise.invalid(
                     "format() asks for argument "
                             + place
                             + ", but has "
-                            + (row.count() - 1)
+                            + count
                             + ", counted from 1");
         }
         return place;

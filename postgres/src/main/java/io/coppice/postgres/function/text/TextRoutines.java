@@ -8,6 +8,8 @@ import io.coppice.postgres.function.json.JsonChanges;
 import io.coppice.postgres.function.json.JsonRecords;
 import io.coppice.postgres.function.json.JsonSearches;
 import io.coppice.postgres.function.json.PathRoutines;
+import io.coppice.postgres.function.json.StandardJson;
+import io.coppice.postgres.function.json.StandardQueries;
 import io.coppice.postgres.function.pattern.CaseBlind;
 import io.coppice.postgres.function.pattern.LikeRoutines;
 import io.coppice.postgres.function.pattern.RegexRoutines;
@@ -15,6 +17,7 @@ import io.coppice.postgres.routine.Routine;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.SequencedMap;
+import java.util.stream.Stream;
 
 /// All routines of strings, arrays and JSON.
 public final class TextRoutines {
@@ -39,6 +42,10 @@ public final class TextRoutines {
         families.put("Building JSON", JsonBuilders.all());
         families.put("Records from JSON", JsonRecords.all());
         families.put("JSON paths", PathRoutines.all());
+        families.put(
+                "SQL/JSON",
+                Stream.concat(StandardJson.all().stream(), StandardQueries.all().stream())
+                        .toList());
         families.put("Enums, UUIDs and any value", ValueRoutines.all());
         return families;
     }

@@ -16,6 +16,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
+import io.coppice.postgres.function.array.Variadic;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
@@ -126,6 +127,20 @@ final class ValueRoutines {
     }
 
     private static Expression count(CallSite call, String test) {
+        Expression array = Variadic.array(call, 0);
+        if (array != null) {
+            Expression nulls =
+                    call.call(
+                            "length",
+                            Routine.call(
+                                    call.environment(),
+                                    "_positions(any,any)",
+                                    array,
+                                    Literal.nullOf(array.type().element())));
+            return test.equals("isNull")
+                    ? nulls
+                    : call.call("minus", call.call("length", array), nulls);
+        }
         return call.arguments().stream()
                 .map(value -> call.cast(call.call(test, value), DataType.INT64))
                 .reduce((a, b) -> call.call("plus", a, b))
