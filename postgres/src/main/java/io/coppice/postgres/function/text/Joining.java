@@ -21,6 +21,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.postgres.function.array.Cells;
 import io.coppice.postgres.function.array.Variadic;
 import io.coppice.postgres.routine.AggregateSite;
+import io.coppice.postgres.routine.CastContext;
 import io.coppice.postgres.routine.Relabelling;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
@@ -160,7 +161,7 @@ final class Joining {
                                 "::(" + base + ",text)",
                                 call.argument(argument),
                                 CallSite.witness(DataType.STRING),
-                                Literal.of(DataType.INT32, 0)),
+                                CastContext.EXPLICIT.literal()),
                         DataType.STRING)
                 : Rowwise.output(call, call.argument(argument));
     }
