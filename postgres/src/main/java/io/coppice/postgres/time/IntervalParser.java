@@ -70,8 +70,14 @@ public final class IntervalParser {
         if (named || seen.isEmpty()) {
             throw invalid();
         }
-        Interval result = Interval.of(months, days, micros);
+        Interval result = total();
         return ago ? result.negated() : result;
+    }
+
+    /// The greatest values in all three parts spell an infinity.
+    private Interval total() {
+        Interval calendar = Interval.of(months, days, 0);
+        return new Interval(calendar.months(), calendar.days(), micros);
     }
 
     private void once(Unit first, Unit last) {
@@ -183,7 +189,7 @@ public final class IntervalParser {
                 "HMS",
                 ':',
                 6);
-        return Interval.of(months, days, micros);
+        return total();
     }
 
     /// Three units: each with its letter, or in order between separators, or as one run of digits.

@@ -86,7 +86,10 @@ public final class Zones {
     private static final Map<String, String> NAMES = new HashMap<>();
 
     /// Moscow's standard time, which was an hour later for some years.
-    private static final ZoneOffsets MSK;
+    private static final ZoneOffsets MSK = moscow(2);
+
+    /// The same for reading local times: in the skipped hour, the abbreviation has its new meaning.
+    private static final ZoneOffsets WRITTEN_MSK = moscow(1);
 
     static {
         for (String line : (OFFSETS + "\n" + FOLLOWERS).split("; |\n", -1)) {
@@ -95,24 +98,27 @@ public final class Zones {
                     .forEach(word -> ABBREVIATIONS.put(word, words.getFirst()));
         }
         ZoneId.getAvailableZoneIds().forEach(id -> NAMES.put(id.toLowerCase(Locale.ROOT), id));
-        ZoneOffset three = ZoneOffset.ofHours(3);
-        ZoneOffset four = ZoneOffset.ofHours(4);
-        MSK =
-                new ZoneOffsets(
-                        ZoneId.of("Europe/Moscow"),
-                        ZoneRules.of(
-                                three,
-                                three,
-                                List.of(),
-                                List.of(
-                                        ZoneOffsetTransition.of(
-                                                LocalDateTime.of(2011, 3, 27, 2, 0), three, four),
-                                        ZoneOffsetTransition.of(
-                                                LocalDateTime.of(2014, 10, 26, 2, 0), four, three)),
-                                List.of()));
     }
 
     private Zones() {}
+
+    private static ZoneOffsets moscow(int hourOfChange) {
+        ZoneOffset three = ZoneOffset.ofHours(3);
+        ZoneOffset four = ZoneOffset.ofHours(4);
+        List<ZoneOffsetTransition> changes =
+                List.of(
+                        ZoneOffsetTransition.of(
+                                LocalDateTime.of(2011, 3, 27, hourOfChange, 0), three, four),
+                        ZoneOffsetTransition.of(LocalDateTime.of(2014, 10, 26, 2, 0), four, three));
+        return new ZoneOffsets(
+                ZoneId.of("Europe/Moscow"),
+                ZoneRules.of(three, three, List.of(), changes, List.of()));
+    }
+
+    /// The offsets by which a zone's local times are read.
+    public static ZoneOffsets written(ZoneOffsets zone) {
+        return zone == MSK ? WRITTEN_MSK : zone;
+    }
 
     /// The zone that is always so many seconds east of UTC.
     public static ZoneOffsets fixed(long offset) {
@@ -252,7 +258,8 @@ public final class Zones {
 
     /// The offset of a local time. One that the clocks skip has the offset from before the change,
     /// and one that they repeat has the offset from after it.
-    public static int offsetOfLocal(ZoneOffsets zone, long local) {
+    public static int offsetOfLocal(ZoneOffsets named, long local) {
+        ZoneOffsets zone = written(named);
         long second = Math.floorDiv(local, Times.SECOND);
         long dayBefore = second - Civil.SECONDS_PER_DAY;
         long change = zone.nextTransition(dayBefore);

@@ -65,7 +65,14 @@ final class NumberWriter {
                         ? (float) (given * (float) Math.pow(10, picture.shifted))
                         : given * Math.pow(10, picture.shifted);
         if (!Double.isFinite(value)) {
-            write(exact.setSpecial(value), out);
+            if (picture.has(NumberPicture.Mark.EEEE)) {
+                scientific(exact.setSpecial(value), RoundingMode.HALF_EVEN, out);
+                return;
+            }
+            negative = value < 0;
+            digits.clear();
+            digits.append(Double.toString(Math.abs(value)));
+            layOut(Math.clamp((single ? 6L : 15L) - digits.size(), 0, picture.fraction), out);
             return;
         }
         BigDecimal size = new BigDecimal(Math.abs(value));

@@ -45,6 +45,18 @@ public final class MoneyRoutines {
                                                         (double) row.integer(0)
                                                                 / divisor(
                                                                         (double) row.integer(1)))),
+                                Rowwise.rowwise(
+                                        "cashlarger(money, money) money",
+                                        "The greater.",
+                                        (row, out) ->
+                                                out.appendLong(
+                                                        Math.max(row.integer(0), row.integer(1)))),
+                                Rowwise.rowwise(
+                                        "cashsmaller(money, money) money",
+                                        "The lesser.",
+                                        (row, out) ->
+                                                out.appendLong(
+                                                        Math.min(row.integer(0), row.integer(1)))),
                                 routine("sum(money) money")
                                         .is("The sum.")
                                         .gathers(call ->

@@ -112,6 +112,35 @@ final class TimeArithmetic {
                                                 call,
                                                 DataType.timestamp(6, null),
                                                 (day, time) -> onDay(day, ZonedTime.inUtc(time)))));
+        for (String signature :
+                List.of(
+                        "timestamp(date, time) timestamp",
+                        "timestamptz(date, timetz) timestamptz")) {
+            Routine.Draft draft = routine(signature).is(joined);
+            routines.add(
+                    draft.binds(
+                            MONOTONIC,
+                            call ->
+                                    Routine.call(
+                                            call.environment(),
+                                            draft.signature().key().replaceFirst("\\w+", "+"),
+                                            call.argument(0),
+                                            call.argument(1))));
+        }
+        routines.add(
+                routine("timestamptz(date, time) timestamptz")
+                        .is(joined)
+                        .binds(
+                                PIECEWISE,
+                                call ->
+                                        Routine.call(
+                                                call.environment(),
+                                                "timezone(timestamp)",
+                                                Routine.call(
+                                                        call.environment(),
+                                                        "+(date,time)",
+                                                        call.argument(0),
+                                                        call.argument(1)))));
         for (String symbol : List.of("+", "-")) {
             boolean back = symbol.equals("-");
             List<Routine> moves = new ArrayList<>();

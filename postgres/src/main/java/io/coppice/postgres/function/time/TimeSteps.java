@@ -88,7 +88,7 @@ public final class TimeSteps {
         return zone.isFixed()
                 ? offsetBy(-zone.offsetAt(0))
                 : risingBetweenChanges(
-                        zone,
+                        Zones.written(zone),
                         true,
                         local -> Times.isFinite(local) ? Zones.toInstant(zone, local) : local);
     }
