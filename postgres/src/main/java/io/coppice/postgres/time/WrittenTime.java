@@ -284,7 +284,7 @@ final class WrittenTime {
         ZoneOffsets abbreviated = Zones.abbreviated(word, session.zone());
         if (abbreviated != null) {
             setZone(abbreviated);
-        } else if (monthNamed(word) > 0) {
+        } else if (!timeOnly && monthNamed(word) > 0) {
             // In `8 January`, the number was first taken for the month.
             boolean wasDay =
                     has(Part.MONTH) && !namedMonth && !has(Part.DAY) && month >= 1 && month <= 31;
@@ -292,7 +292,7 @@ final class WrittenTime {
             day = wasDay ? month : day;
             month = monthNamed(word);
             namedMonth = true;
-        } else if (WEEKDAY.matcher(word).matches()) {
+        } else if (!timeOnly && WEEKDAY.matcher(word).matches()) {
             take(Part.WEEKDAY);
         } else {
             require(Zones.spelledOut(word) != null);

@@ -207,6 +207,12 @@ public final class Zones {
         return zone;
     }
 
+    /// The zone whose calendar a function's argument names. For an abbreviation that follows a
+    /// zone, it is that zone, summer time and all.
+    public static ZoneOffsets calendar(String name, ZoneId session) {
+        return ZoneOffsets.of(named(name, session).zone());
+    }
+
     static CoppiceException unknown(String name) {
         return new CoppiceException(
                 ErrorCode.BAD_ARGUMENTS,

@@ -28,7 +28,8 @@ final class BinaryNumerics {
                 BigEndian.int32(out, 0);
                 BigEndian.int16(
                         out, value.isNaN() ? NAN : value.signum() > 0 ? INFINITY : MINUS_INFINITY);
-                BigEndian.int16(out, 0);
+                // The scale means nothing here, and is the one that PostgreSQL sends.
+                BigEndian.int16(out, value.isNaN() ? 0 : 32);
                 return;
             }
             text.clear();

@@ -90,7 +90,7 @@ final class NumberReader {
         Numeric value =
                 NumericType.fit(
                         new Numeric().set(new BigDecimal(new BigInteger(digits.toString()), scale)),
-                        picture.whole + picture.shifted + picture.fraction,
+                        picture.whole + picture.shifted + scale,
                         scale);
         if (picture.has(NumberPicture.Mark.V)) {
             value.multiply(

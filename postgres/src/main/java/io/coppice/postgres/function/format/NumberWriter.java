@@ -1,5 +1,7 @@
 package io.coppice.postgres.function.format;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.postgres.type.Numeric;
 import java.math.BigDecimal;
@@ -198,7 +200,12 @@ final class NumberWriter {
                 case SG -> out.append(negative ? '-' : '+');
                 case RN -> out.append(roman(node.text().equals("RN")));
                 case TH -> {
-                    if (!roman && !negative && !pointed && text[0] <= '9' && text[0] != '#') {
+                    if (!roman && !negative && !pointed && text[0] != '#') {
+                        if (text[size - 1] > '9' || text[size - 1] == '.') {
+                            throw new CoppiceException(
+                                    ErrorCode.CANNOT_PARSE_TEXT,
+                                    "TH needs a number, and " + digits + " is none");
+                        }
                         out.append(
                                 TimePicture.ordinal(
                                         (size > 1 ? 10L * (text[size - 2] - '0') : 0)

@@ -111,7 +111,9 @@ final class TimeReader {
                 throw invalid("it mixes ISO weeks with the usual calendar");
             }
             field(node, place);
-            for (int i = 0; i < node.ordinal().length() && node.digits() > 0; i++) {
+            for (int i = 0;
+                    i < node.ordinal().length() && node.digits() > 0 && node.code() != TimeCode.TZM;
+                    i++) {
                 skipCharacter();
             }
             spare = fixed ? 0 : skipBlanks();
@@ -336,7 +338,7 @@ final class TimeReader {
                         : Civil.epochDay(year, 1, 1);
         if (iso && week != 0) {
             start =
-                    Civil.monday(Civil.epochDay(year, 1, 4))
+                    Civil.monday(Civil.epochDay(Civil.year(start), 1, 4))
                             + 7 * (week - 1)
                             + (or(TimeCode.D, 2) + 5) % 7;
         }

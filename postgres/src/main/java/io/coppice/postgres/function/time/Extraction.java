@@ -1,5 +1,6 @@
 package io.coppice.postgres.function.time;
 
+import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
 import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
 import static io.coppice.postgres.routine.Routine.routine;
 
@@ -8,9 +9,12 @@ import io.coppice.core.bounds.BoundsRule;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Kernel;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.FunctionEnvironment;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.StepChain;
@@ -32,6 +36,7 @@ import io.coppice.postgres.time.Unit;
 import io.coppice.postgres.time.ZonedTime;
 import io.coppice.postgres.type.Numeric;
 import io.coppice.postgres.type.NumericType;
+import io.coppice.postgres.type.OwnType;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
 import io.coppice.postgres.type.SpanType;
@@ -55,6 +60,8 @@ final class Extraction {
                     Unit.ISOYEAR,
                     Unit.JULIAN,
                     Unit.EPOCH);
+
+    private static final String CLAMPED = "_clamped_field(text, any)";
 
     /// One field of one type.
     ///
@@ -177,7 +184,58 @@ final class Extraction {
                                                                     "timestamp"))
                                                     : bind(call, false)));
         }
+        routines.add(
+                routine(CLAMPED + " numeric")
+                        .is(
+                                "A rising field, which stops at the limits of its type where it is larger or infinite.")
+                        .binds(MONOTONIC, Extraction::clamped));
         return routines;
+    }
+
+    /// Beside smaller constants, a field need not be exact where it is huge, and then never fails.
+    static List<Expression> compared(FunctionEnvironment environment, List<Expression> values) {
+        return values.stream()
+                .map(value ->
+                        value instanceof Call call
+                                        && call.name().startsWith(OwnType.PREFIX + "extract(")
+                                        && call.type().isDecimal()
+                                        && call.implementation().mayThrow()
+                                        && !call.arguments().getLast().type().isProvided()
+                                        && values.stream()
+                                                .allMatch(other ->
+                                                        other.equals(value)
+                                                                || isSmallFor(other, call.type()))
+                                ? Routine.call(
+                                        environment,
+                                        CLAMPED.replace(" ", ""),
+                                        call.arguments().getFirst(),
+                                        call.arguments().getLast())
+                                : value)
+                .toList();
+    }
+
+    private static boolean isSmallFor(Expression value, DataType field) {
+        return value instanceof Literal constant
+                && constant.type().isDecimal()
+                && !constant.isNull()
+                && new Numeric().load(constant.type(), constant.value(), 0).wholeDigits()
+                        < field.precision() - field.scale();
+    }
+
+    private static Expression clamped(CallSite call) {
+        Part part =
+                new Part(
+                        call.constantText(0),
+                        PostgresType.of(call.type(1)).base(),
+                        TimeSteps.zoneOf(call, 1));
+        long most = decimal(part).maxValue();
+        long below = part.steps.apply(call.type(1).minValue());
+        long above = Math.min(most, part.steps.apply(call.type(1).maxValue()));
+        return call.returns(decimal(part))
+                .by(
+                        part.steps.rising(
+                                field -> field <= below ? -most : field >= above ? most : field),
+                        1);
     }
 
     private static Expression bind(CallSite call, boolean exact) {

@@ -204,7 +204,8 @@ final class TimeArithmetic {
                                                 ? moved(
                                                         call,
                                                         call.type(0),
-                                                        Zones.named(call.constantText(2), session),
+                                                        Zones.calendar(
+                                                                call.constantText(2), session),
                                                         back)
                                                 : Rowwise.bind(
                                                         call,
@@ -221,11 +222,12 @@ final class TimeArithmetic {
                                                                                                                 row,
                                                                                                                 1),
                                                                                                 back),
-                                                                                        Zones.named(
-                                                                                                row
-                                                                                                        .text(
-                                                                                                                2),
-                                                                                                session))));
+                                                                                        Zones
+                                                                                                .calendar(
+                                                                                                        row
+                                                                                                                .text(
+                                                                                                                        2),
+                                                                                                        session))));
                                     }));
         }
         for (String type : List.of("timestamp", "timestamptz")) {

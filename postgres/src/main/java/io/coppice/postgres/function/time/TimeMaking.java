@@ -173,7 +173,7 @@ final class TimeMaking {
                         (row, out) -> {
                             ZoneOffsets zone =
                                     row.count() > 3
-                                            ? Zones.named(row.text(3), session.zone())
+                                            ? Zones.calendar(row.text(3), session.zone())
                                             : session;
                             Interval step = IntervalRoutines.at(row, 2);
                             if (step.signum() == 0 || !step.isFinite()) {

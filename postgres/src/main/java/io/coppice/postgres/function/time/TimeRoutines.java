@@ -34,6 +34,12 @@ public final class TimeRoutines {
         return families;
     }
 
+    /// Numerics that are only compared with one another, perhaps in a form that cannot fail.
+    public static List<Expression> compared(
+            FunctionEnvironment environment, List<Expression> values) {
+        return Extraction.compared(environment, values);
+    }
+
     /// One of ClickHouse's intervals as PostgreSQL's.
     public static Expression fromEngine(FunctionEnvironment environment, Expression value) {
         return Routine.call(environment, IntervalRoutines.FROM_ENGINE, value);

@@ -68,7 +68,8 @@ final class Truncation {
                                             texts ->
                                                     steps(
                                                             texts.getFirst(),
-                                                            Zones.named(texts.getLast(), session)));
+                                                            Zones.calendar(
+                                                                    texts.getLast(), session)));
                                 }));
         routines.add(
                 Rowwise.rowwise(
