@@ -130,3 +130,10 @@ SELECT count(t.id) FROM (SELECT 1 + floor(random() * 2) AS pick FROM generate_se
 SELECT n::text, (SELECT max(n::text || id) FROM staff) FROM (VALUES (1.0), (1.00)) v(n) ORDER BY 1;
 SELECT s.id, l.* FROM staff s, LATERAL (SELECT t.id AS t, b.id AS b FROM tasks t RIGHT JOIN staff b ON t.owner = b.id AND hours > s.id * 2) l WHERE s.id > 3 ORDER BY 1, 2, 3;
 SELECT u.id, hours FROM staff JOIN tasks USING (id) AS u ORDER BY 1;
+SELECT id, CASE WHEN (SELECT count(*) FROM tasks WHERE owner = s.id) = 1 THEN (SELECT hours FROM tasks WHERE owner = s.id) ELSE -1.5 END FROM staff s ORDER BY 1;
+SELECT id, CASE id WHEN 1 THEN 0 ELSE CASE WHEN id < 5 THEN (SELECT hours FROM tasks WHERE owner = s.id) + (SELECT 10 / (s.id - 1)) END END FROM staff s ORDER BY 1;
+SELECT CASE WHEN id > 9 THEN (SELECT hours FROM tasks) ELSE 1 END FROM staff;
+SELECT boss, CASE WHEN count(*) = 2 THEN 0 WHEN boss > 1 THEN (SELECT hours FROM tasks WHERE owner = boss) END FROM staff GROUP BY boss ORDER BY 1;
+SELECT 1 left, 2 like, 3 by;
+SELECT s.id, b.id, l.* FROM staff s, staff b, LATERAL (SELECT hours FROM tasks WHERE owner IN (s.id, b.id) ORDER BY 1 LIMIT 1) l, LATERAL (SELECT max(id) FROM tasks WHERE hours > l.hours) m WHERE s.boss = b.id AND s.name <> 'Cy' ORDER BY 1;
+SELECT s.id, l.* FROM staff s LEFT JOIN LATERAL (SELECT count(*) + s.id AS n, array_agg(id ORDER BY id) FROM tasks WHERE owner = s.id) l ON true ORDER BY 1;

@@ -37,8 +37,7 @@ final class PostgresTokens {
             ClickHouseLexer.lexer("=>", Position.START).nextToken().getType();
     private static final Set<String> LOCKS = Set.of("UPDATE", "SHARE", "NO", "KEY");
 
-    /// ClickHouse's keywords that can follow a value or a table. At the end of one they are its
-    /// alias.
+    /// Keywords that can follow a value or a table. At the end of one they are its alias.
     private static final Set<String> FOREIGN_KEYWORDS =
             Set.of(
                     "ANTI",
@@ -56,7 +55,22 @@ final class PostgresTokens {
                     "SEMI",
                     "SETTINGS",
                     "NULLS",
-                    "ESCAPE");
+                    "ESCAPE",
+                    "LEFT",
+                    "RIGHT",
+                    "JOIN",
+                    "LIKE",
+                    "ILIKE",
+                    "CROSS",
+                    "FULL",
+                    "INNER",
+                    "OUTER",
+                    "NATURAL",
+                    "BETWEEN",
+                    "BY",
+                    "IS",
+                    "USING",
+                    "ANY");
 
     /// The tokens that may start the name of a type before a string.
     private static final Set<Integer> TYPE_STARTS =

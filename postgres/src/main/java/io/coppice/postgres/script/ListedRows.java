@@ -14,7 +14,6 @@ import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.RandomAccess;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,8 +23,8 @@ final class ListedRows extends AbstractList<List<ExpressionSyntax>> implements R
     /// A shorter statement is parsed as any other.
     private static final int FEWEST_CHARS = 2048;
 
-    private static final Pattern INTEGER = Pattern.compile("-?[0-9]{1,18}");
-    private static final Pattern FRACTION = Pattern.compile("-?[0-9]{1,99}\\.[0-9]{1,99}");
+    /// So many digits always fit a long.
+    private static final int MOST_DIGITS = 18;
 
     private final String sql;
     private final Dialect dialect;
@@ -138,11 +137,21 @@ final class ListedRows extends AbstractList<List<ExpressionSyntax>> implements R
     }
 
     private ExpressionSyntax value(String text, Position position) {
-        if (INTEGER.matcher(text).matches()) {
+        int digits = 0;
+        int points = 0;
+        for (int at = 0; at < text.length(); at++) {
+            digits += text.charAt(at) >= '0' && text.charAt(at) <= '9' ? 1 : 0;
+            points += text.charAt(at) == '.' ? 1 : 0;
+        }
+        boolean plain =
+                digits > 0
+                        && digits <= MOST_DIGITS
+                        && digits + points + (text.startsWith("-") ? 1 : 0) == text.length();
+        if (plain && points == 0) {
             return new ExpressionSyntax.IntegerLiteral(
                     BigInteger.valueOf(Long.parseLong(text)), position);
         }
-        if (FRACTION.matcher(text).matches()) {
+        if (plain && points == 1) {
             return new ExpressionSyntax.FloatLiteral(Double.parseDouble(text), text, position);
         }
         return text.equalsIgnoreCase("NULL")

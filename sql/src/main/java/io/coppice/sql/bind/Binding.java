@@ -58,6 +58,7 @@ final class Binding {
             new IdentityHashMap<>(1);
     private final Map<Column, Operand> openColumns = new HashMap<>();
     private final Set<Column> paddedColumns = new HashSet<>();
+    private final Set<Column> domainKeys = new HashSet<>();
     private final HeldQueries heldQueries;
     private final ExactNumbers exact;
     private Overflows overflows = Overflows.WRAP;
@@ -206,8 +207,8 @@ final class Binding {
         return rows == null ? plan : Plans.scanOf(rows, plan.output());
     }
 
-    /// Notes a column of a select list that is a string in quotes or NULL. A UNION or an INSERT may
-    /// yet give it a type.
+    /// Notes a column of a select list that is a string in quotes, NULL or a parameter without a
+    /// type. A UNION or an INSERT may yet give it a type.
     void leaveOpen(Column column, Operand value) {
         openColumns.put(column, value);
     }
@@ -300,6 +301,11 @@ final class Binding {
                                                         position))
                                 .toList(),
                         condition);
+    }
+
+    /// The keys of the groupings that give a [DomainPusher] its values.
+    Set<Column> domainKeys() {
+        return domainKeys;
     }
 
     int nodes() {

@@ -150,7 +150,7 @@ final class ComputedTables {
         for (Unfolded function : functions) {
             Expression array = stages.current(function.array, position);
             Column element = element(array, pads || keepsEmpty, arrays);
-            if (element.type().kind() == Kind.TUPLE) {
+            if (element.type().kind() == Kind.TUPLE && binding.dialect().isStandard()) {
                 columns.addAll(WholeRows.fields(element, binding, position));
             } else {
                 columns.add(

@@ -63,7 +63,11 @@ final class Decorrelator {
 
     /// A lateral join, whose outputs are columns of both sides.
     Plan lateral(Plan.Join.Kind kind, Plan subquery, List<Assignment> outputs) {
-        boolean givesRow = kind == Plan.Join.Kind.INNER || isOneRow(subquery);
+        Plan below = belowProjections(subquery);
+        boolean givesRow =
+                kind == Plan.Join.Kind.INNER
+                        || below instanceof Plan.OneRow
+                        || (below instanceof Plan.Aggregate all && all.keys().isEmpty());
         Plan grafted = givesRow ? grafted(subquery) : null;
         if (grafted != null) {
             return new Plan.Project(
@@ -86,17 +90,22 @@ final class Decorrelator {
                         .toList());
     }
 
-    private static boolean isOneRow(Plan plan) {
-        return plan instanceof Plan.Project project
-                ? isOneRow(project.input())
-                : plan instanceof Plan.OneRow;
+    private static Plan belowProjections(Plan plan) {
+        return plan instanceof Plan.Project project ? belowProjections(project.input()) : plan;
     }
 
-    /// A subquery that reads no table and treats each row by itself, over the outer rows. Null for
-    /// any other.
+    /// Over the outer rows, a subquery that starts from one row and then treats each row by itself.
+    /// Null for any other.
     private @Nullable Plan grafted(Plan plan) {
         if (plan instanceof Plan.OneRow) {
             return outer;
+        }
+        if (plan instanceof Plan.Aggregate all) {
+            Lifted totals =
+                    all.keys().isEmpty() && !isCorrelated(all.expressions()) ? group(all) : null;
+            return totals == null
+                    ? null
+                    : join(Plan.Join.Kind.LEFT, totals, Assignment.identities(all.output()));
         }
         Plan input = plan.inputs().size() == 1 ? grafted(plan.inputs().getFirst()) : null;
         List<Column> passed = outer.output();
@@ -125,8 +134,10 @@ final class Decorrelator {
     }
 
     /// The outer rows, with the one value of the subquery.
-    Plan value(Plan subquery, Column target) {
-        if (isOneRow(subquery)) {
+    ///
+    /// @param guard tells the rows that need the value, unless all do
+    Plan value(Plan subquery, Column target, @Nullable Expression guard) {
+        if (belowProjections(subquery) instanceof Plan.OneRow && guard == null) {
             return lateral(
                     Plan.Join.Kind.INNER,
                     subquery,
@@ -147,6 +158,9 @@ final class Decorrelator {
                                             Collectors.toMap(
                                                     Assignment::target, Assignment::value)));
         }
+        if (below instanceof Plan.OneRow) {
+            return withValue(outer, value, target, guard);
+        }
         Lifted totals =
                 below instanceof Plan.Aggregate all
                                 && all.keys().isEmpty()
@@ -156,18 +170,34 @@ final class Decorrelator {
         if (totals == null) {
             return join(
                     Plan.Join.Kind.SINGLE,
-                    subquery,
+                    guard == null || givesOneRow(below)
+                            ? subquery
+                            : new Plan.Filter(subquery, List.of(guard)),
                     List.of(new Assignment(target, subquery.output().getFirst())));
         }
         // What the join gives for a missing group, NULL or a count of 0, is what the aggregates
         // give for no rows.
         Plan joined = join(Plan.Join.Kind.LEFT, totals, Assignment.identities(below.output()));
+        return withValue(joined, value, target, guard);
+    }
+
+    private static boolean givesOneRow(Plan plan) {
+        return plan instanceof Plan.Limit limit
+                ? limit.limit() <= 1
+                : plan instanceof Plan.Aggregate all && all.keys().isEmpty();
+    }
+
+    private Plan withValue(Plan rows, Expression value, Column target, @Nullable Expression guard) {
+        Expression guarded =
+                guard == null || !value.mayThrow()
+                        ? value
+                        : binding.call("if", position, guard, value, Literal.nullOf(value.type()));
         return new Plan.Project(
-                joined,
+                rows,
                 outputs(
                         List.of(
                                 new Assignment(
-                                        target, binding.cast(value, target.type(), position)))));
+                                        target, binding.cast(guarded, target.type(), position)))));
     }
 
     private static Plan forExistence(Plan plan) {

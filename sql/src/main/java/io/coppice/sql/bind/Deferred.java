@@ -1,6 +1,7 @@
 package io.coppice.sql.bind;
 
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -13,6 +14,7 @@ import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -41,6 +43,7 @@ final class Deferred {
     private final Binding binding;
     private final Map<Column, Origin> origins = new HashMap<>();
     private final Map<Expression, Column> elements = new HashMap<>();
+    private final Map<Column, Expression> guards = new HashMap<>();
     private final Map<Expression, Column> steps = new HashMap<>();
     private final Map<Column, Integer> levels = new HashMap<>();
     private final Map<Expression, List<Expression>> simplerFilters = new HashMap<>();
@@ -70,6 +73,44 @@ final class Deferred {
             }
         }
         return reached;
+    }
+
+    /// Notes for each subquery in a branch of a CASE which rows take that branch. It must not fail
+    /// for the others.
+    void noteGuards(Expression choice, Position position) {
+        if (origins.isEmpty() || !(choice instanceof Call call)) {
+            return;
+        }
+        List<Expression> parts = call.arguments();
+        if (!call.name().equals("multiIf") && !call.name().equals("if")) {
+            // A conversion may stand around it.
+            parts.stream().limit(1).forEach(part -> noteGuards(part, position));
+            return;
+        }
+        for (int i = 1; i < parts.size(); i++) {
+            boolean isValue = i % 2 == 1 || i == parts.size() - 1;
+            for (Column column : isValue ? parts.get(i).columns() : Set.<Column>of()) {
+                if (origins.get(column) instanceof Answer
+                        && parts.stream().filter(part -> part.columns().contains(column)).count()
+                                == 1) {
+                    List<Expression> taken = new ArrayList<>(parts.subList(0, i));
+                    for (int before = 1; before < i; before += 2) {
+                        taken.set(before, Literal.of(false));
+                    }
+                    taken.add(guards.getOrDefault(column, Literal.of(true)));
+                    taken.addAll(i % 2 == 1 ? List.of(Literal.of(false)) : List.of());
+                    Expression guard = binding.call("multiIf", position, taken);
+                    if (guard.deterministic()) {
+                        guards.put(column, guard);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Which rows need a subquery's value, unless all do.
+    @Nullable Expression guard(Column column) {
+        return guards.get(column);
     }
 
     /// Conjuncts that keep the same rows as this one, and that a join can apply by itself where

@@ -12,8 +12,10 @@ import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /// Computes a correlated subquery for each distinct value of the outer columns that it reads: its
 /// domain.
@@ -78,7 +80,33 @@ final class DomainPusher {
                                 .map(column -> binding.assign(column.name(), column))
                                 .toList(),
                         List.of());
+        binding.domainKeys().addAll(values.output());
         return new Pushed(values, values.output());
+    }
+
+    /// The plan of a FROM, in which lateral joins leave out the values of rows that its WHERE will
+    /// drop.
+    static Plan narrowed(Plan from, List<Expression> conjuncts, Binding binding) {
+        if (binding.domainKeys().isEmpty()) {
+            return from;
+        }
+        Plan plan = from.mapInputs(input -> narrowed(input, conjuncts, binding));
+        if (!(plan instanceof Plan.Aggregate domain)
+                || !domain.calls().isEmpty()
+                || domain.keys().stream().anyMatch(key -> key.target().equals(key.value()))
+                || !binding.domainKeys().containsAll(domain.output())) {
+            return plan;
+        }
+        Set<Column> given = new HashSet<>(domain.input().output());
+        return domain.mapInputs(rows ->
+                Plan.Filter.over(
+                        rows,
+                        conjuncts.stream()
+                                .filter(conjunct ->
+                                        conjunct.movable()
+                                                && !conjunct.columns().isEmpty()
+                                                && given.containsAll(conjunct.columns()))
+                                .toList()));
     }
 
     Pushed push(Plan plan) {

@@ -413,6 +413,12 @@ final class ExpressionBinder {
                     case ExpressionSyntax.Star star -> wholeRow(star);
                 };
         binding.leaveExpression(1);
+        if (typing != null
+                && (syntax instanceof ExpressionSyntax.Case
+                        || (syntax instanceof ExpressionSyntax.Call call
+                                && call.name().equals("multiIf")))) {
+            deferred.noteGuards(result, position);
+        }
         return groupingSets != null && allowsAggregates()
                 ? groupingSets.above(
                         result,

@@ -40,6 +40,7 @@ final class Quantifiers {
     private final ExpressionBinder binder;
     private final Typing typing;
     private final Position position;
+    private boolean onlyTruth;
 
     Quantifiers(Binding binding, ExpressionBinder binder, Typing typing, Position position) {
         this.binding = binding;
@@ -59,6 +60,7 @@ final class Quantifiers {
     Expression bind(ExpressionSyntax.Call call) {
         String operator = ((ExpressionSyntax.StringLiteral) call.arguments().getFirst()).text();
         boolean all = call.name().equals(ExpressionSyntax.QUANTIFIED_ALL);
+        onlyTruth = !all && binder.needsOnlyTruth(call);
         Operand value = binder.operand(call.arguments().get(1));
         return call.arguments().getLast() instanceof ExpressionSyntax.Subquery subquery
                 ? overRows(operator, all, value, binder.subquery(subquery.query()))
@@ -225,7 +227,7 @@ final class Quantifiers {
                                 element,
                                 binding.call("coalesce", position, test, Literal.of(false)),
                                 array);
-        if (test.type().nullable()) {
+        if (test.type().nullable() && !onlyTruth) {
             Expression unknown = exists(element, binding.call("isNull", position, test), array);
             found =
                     binding.call(

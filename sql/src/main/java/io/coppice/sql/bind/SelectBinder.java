@@ -11,6 +11,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Frame;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanPrinter;
@@ -183,7 +184,10 @@ final class SelectBinder {
     private void filter(@Nullable ExpressionSyntax condition, String clause) {
         if (condition != null) {
             binder.allowJoinsIn(condition);
-            stages.filter(binder.condition(condition, clause), condition.position());
+            Expression bound = binder.condition(condition, clause);
+            stages.add(
+                    DomainPusher.narrowed(stages.plan(), Conjuncts.of(bound), binding), Map.of());
+            stages.filter(bound, condition.position());
         }
     }
 
@@ -244,6 +248,9 @@ final class SelectBinder {
                             || plain instanceof ExpressionSyntax.NullLiteral)) {
                 open.put(items.size(), new Operand.Untyped(text));
                 value = text.isNull() ? Literal.nullOf(DataType.STRING) : text;
+            } else if (plain instanceof ExpressionSyntax.Parameter parameter
+                    && binding.operand(parameter) instanceof Operand.Open untyped) {
+                open.put(items.size(), untyped);
             }
             // Only binding tells the name behind a subquery's *.
             boolean borrowed =

@@ -136,8 +136,14 @@ final class Stages {
                         }
                         case Deferred.Existence(Plan subquery, Position at) ->
                                 joined(subquery, at, (joiner, rows) -> joiner.mark(rows, column));
-                        case Deferred.Answer(Plan subquery, Position at) ->
-                                joined(subquery, at, (joiner, rows) -> joiner.value(rows, column));
+                        case Deferred.Answer(Plan subquery, Position at) -> {
+                            Expression written = deferred.guard(column);
+                            Expression guard = written == null ? null : current(written, at);
+                            yield joined(
+                                    subquery,
+                                    at,
+                                    (joiner, rows) -> joiner.value(rows, column, guard));
+                        }
                     };
         }
     }
