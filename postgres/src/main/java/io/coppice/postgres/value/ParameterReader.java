@@ -7,7 +7,9 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.postgres.type.Numeric;
@@ -57,6 +59,46 @@ public final class ParameterReader {
         return wanted.equals(SpanType.ANY)
                 ? SpanType.inOneUnit(SpanType.at(value.value(), 0))
                 : value;
+    }
+
+    /// A value that was read, as ClickHouse's dialect takes it. There a `timestamp` is on the
+    /// session's clocks, every string is a String, and an array of numerics has one scale.
+    public static Literal forClickHouse(Literal value, ZoneId zone) {
+        DataType inner = PostgresType.innermost(value.type());
+        DataType wanted =
+                inner.isLocalTimestamp()
+                        ? DataType.timestamp(6, null)
+                        : inner.base() instanceof NumericType ? sharedDecimal(value) : inner;
+        if (inner.isProvided() && inner.kind() == Kind.STRING) {
+            return new Literal(
+                    PostgresType.withInnermost(value.type(), DataType.STRING), value.value());
+        }
+        if (wanted.bare().equals(inner.bare())) {
+            return value;
+        }
+        DataType whole = PostgresType.withInnermost(value.type(), wanted);
+        if (value.isNull()) {
+            return Literal.nullOf(whole);
+        }
+        TextBuffer text = new TextBuffer();
+        TextValues.of(value.type(), zone).write(value.value(), 0, text);
+        return ValueInput.constant(text.toByteArray(), whole, FunctionContext.inZone(zone));
+    }
+
+    private static DataType sharedDecimal(Literal numerics) {
+        Vector values = numerics.value();
+        while (values instanceof ListVector lists) {
+            values = lists.elements();
+        }
+        int scale = 0;
+        for (int i = 0; i < values.size(); i++) {
+            scale =
+                    values.isNull(i)
+                            ? scale
+                            : Math.max(
+                                    scale, new Numeric().load(NumericType.ANY, values, i).scale());
+        }
+        return DataType.decimal(DataType.MAX_PRECISION, Math.min(scale, DataType.MAX_PRECISION));
     }
 
     /// A value that stands in while a statement is described. No text would suit every function, so

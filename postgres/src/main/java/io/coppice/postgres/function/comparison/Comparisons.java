@@ -19,6 +19,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Likeness;
 import io.coppice.postgres.function.number.Numerics;
+import io.coppice.postgres.function.time.TimeRoutines;
 import io.coppice.postgres.routine.Collations;
 import io.coppice.postgres.routine.Relabelling;
 import io.coppice.postgres.routine.Routine;
@@ -154,7 +155,7 @@ public final class Comparisons {
         PostgresType type = PostgresType.of(given.getFirst().type());
         List<Expression> values = given;
         if (type.equals(Base.NUMERIC.single())) {
-            return Numerics.standIns(environment, values);
+            return Numerics.standIns(environment, TimeRoutines.compared(environment, values));
         }
         if (given.getFirst().type().isFloat()) {
             boolean listed = given.size() > 2;

@@ -11,6 +11,7 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.time.Civil;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -53,8 +54,8 @@ final class PicturedTimes implements Kernel {
                 for (int row = 0; row < rows; row++) {
                     places[row] = (int) (Times.day(locals[row]) - first);
                 }
-                return ofDays((int) days, day -> first + day, scratch)
-                        .gather(places, rows, scratch);
+                return new DictionaryVector(
+                        ofDays((int) days, day -> first + day, scratch), false, places, rows, null);
             }
         }
         long[] values = arguments[0].longs(scratch);

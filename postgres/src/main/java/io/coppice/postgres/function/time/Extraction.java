@@ -48,8 +48,8 @@ import java.util.Set;
 /// `extract`, which gives a `numeric`, and `date_part`, which gives a float.
 ///
 /// A field of a column is extracted as a Decimal, so that what is computed from it stays fast. No
-/// Decimal is infinite, so there `extract` refuses the year of an infinity, which `date_part`
-/// gives.
+/// Decimal is infinite, so there `extract` refuses the year of an infinity, unless it is only
+/// compared with constants. `date_part` gives it.
 final class Extraction {
     private static final Set<Unit> RISING =
             EnumSet.of(

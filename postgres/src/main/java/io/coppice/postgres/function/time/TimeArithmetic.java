@@ -43,34 +43,8 @@ final class TimeArithmetic {
 
     static List<Routine> all() {
         List<Routine> routines = new ArrayList<>();
-        String later = "So many days later or earlier.";
-        commuting(
-                routines,
-                routine("+(date, int4) date")
-                        .is(later)
-                        .binds(
-                                MONOTONIC,
-                                call ->
-                                        rising(
-                                                call,
-                                                DataType.STANDARD_DATE,
-                                                (day, count) ->
-                                                        StandardDays.isFinite(day)
-                                                                ? Times.checkedDay(day + count)
-                                                                : day)));
-        routines.add(
-                routine("-(date, int4) date")
-                        .is(later)
-                        .binds(
-                                MONOTONIC,
-                                call ->
-                                        rising(
-                                                call,
-                                                DataType.STANDARD_DATE,
-                                                (day, count) ->
-                                                        StandardDays.isFinite(day)
-                                                                ? Times.checkedDay(day - count)
-                                                                : day)));
+        commuting(routines, byDays("+", 1));
+        routines.add(byDays("-", -1));
         routines.add(
                 routine("-(date, date) int4")
                         .is("The days between two dates.")
@@ -277,6 +251,15 @@ final class TimeArithmetic {
                                                 signature.key(),
                                                 call.argument(1),
                                                 call.argument(0))));
+    }
+
+    private static Routine byDays(String symbol, int sign) {
+        LongBinaryOperator moved =
+                (day, count) ->
+                        StandardDays.isFinite(day) ? Times.checkedDay(day + sign * count) : day;
+        return routine(symbol + "(date, int4) date")
+                .is("So many days later or earlier.")
+                .binds(MONOTONIC, call -> rising(call, DataType.STANDARD_DATE, moved));
     }
 
     private static Expression rising(CallSite call, DataType type, LongBinaryOperator operation) {
