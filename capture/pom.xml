@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.coppice</groupId>
-      <artifactId>coppice-engine</artifactId>
+      <artifactId>coppice-postgres</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -22,14 +22,14 @@ class CaptureHarmTest extends CaptureFixture {
                 "CREATE TABLE kept (id int PRIMARY KEY, n int, twice int GENERATED ALWAYS AS (2 * n) STORED); ALTER TABLE kept REPLICA IDENTITY FULL; INSERT INTO kept VALUES (1, 1), (2, 2)");
         coppice.capture(source.url(), "SETTINGS plugin = '" + plugin + "'");
         change("UPDATE kept SET n = 5 WHERE id = 1; DELETE FROM kept WHERE id = 2");
-        assertThat(coppice.rows("SELECT * FROM shop.kept")).containsExactly("1|5");
+        assertThat(coppice.rows("SELECT * FROM shop.kept")).containsExactly("1|5|10");
         source.run(
                 "ALTER TABLE kept ADD thrice int GENERATED ALWAYS AS (3 * n) VIRTUAL; UPDATE kept SET n = 6");
         if (plugin.equals("pgoutput")) {
             coppice.assertRefuses("SYSTEM SYNC CAPTURE shop", "kept", "replica identity");
         } else {
             coppice.sync();
-            assertThat(coppice.rows("SELECT * FROM shop.kept")).containsExactly("1|6");
+            assertThat(coppice.rows("SELECT * FROM shop.kept")).containsExactly("1|6|12|18");
         }
     }
 

@@ -97,7 +97,7 @@ class CaptureRandomTest extends CaptureFixture {
                 source.value(
                         "SELECT format('SELECT %s FROM %s', string_agg(attname, ', ' ORDER BY attnum), attrelid::regclass) FROM pg_attribute WHERE attrelid = "
                                 + oid
-                                + " AND attnum > 0 AND NOT attisdropped AND attgenerated = ''"
+                                + " AND attnum > 0 AND NOT attisdropped "
                                 + (all ? "" : " AND attname IN ('id', 'v')")
                                 + " GROUP BY attrelid"));
     }
@@ -134,6 +134,7 @@ class CaptureRandomTest extends CaptureFixture {
 
     private void assertPastIsTrue(List<Moment> moments, boolean all) {
         Map<String, String> names = namesByOid();
+        coppice.beginSessionsWith("SET dialect = 'postgresql'");
         List<String> followed =
                 coppice.rows("SELECT name FROM system.capture_tables WHERE state = 'streaming'");
         int known = 0;
@@ -154,7 +155,10 @@ class CaptureRandomTest extends CaptureFixture {
                     known++;
                 }
             } catch (CoppiceException unknown) {
-                assertThat(unknown).hasMessageContaining("is not known at");
+                // The expression of a generated column that lived only for a moment may never have
+                // been read.
+                assertThat(unknown)
+                        .hasMessageFindingMatch("is not known at|has not read its expression");
             }
         }
         assertThat(known).as("past states that are known").isPositive();

@@ -112,7 +112,7 @@ class CaptureScenarioTest extends CaptureFixture {
                 "SELECT "
                         + switch (table) {
                             case "customers" -> "id, name, province, is_active::text";
-                            case "gen" -> "id, qty, note";
+
                             case "evolved" -> "id, label, trim_scale(price), note, tier, seq, late";
                             default -> columns(table);
                         }
@@ -148,8 +148,8 @@ class CaptureScenarioTest extends CaptureFixture {
         assertThat(coppice.rows("SELECT b, f4, f8, n, d, ts, tstz, ai FROM shop.wide ORDER BY id"))
                 .containsExactly(
                         "true|1.5|0.1|12.3|2019-01-09|2019-01-09 10:00:00.123456|2019-01-09 09:00:00.000000|[1,2,3]",
-                        "\\N|inf|1.7976931348623157e308|9999999999.99|\\N|\\N|\\N|\\N",
-                        "false|-0|-inf|\\N|\\N|\\N|\\N|\\N",
+                        "\\N|inf|1.7976931348623157e308|9999999999.99|infinity|\\N|infinity|\\N",
+                        "false|-0|-inf|\\N|-0043-03-15|-infinity|+0000-01-01 00:00:00.000000|\\N",
                         "\\N|nan|5e-324|\\N|1582-10-10|1969-12-31 23:59:59.999999|1889-12-31 23:10:04.000000|\\N",
                         "\\N|\\N|\\N|\\N|\\N|\\N|\\N|\\N");
         assertThat(
@@ -159,11 +159,11 @@ class CaptureScenarioTest extends CaptureFixture {
         assertThat(coppice.rows("SELECT _not_held FROM shop.wide ORDER BY id"))
                 .containsExactly(
                         "\\N",
-                        "{\"d\":\"infinity\",\"ts\":\"294276-12-31 23:59:59.999999\",\"tstz\":\"infinity\",\"ai\":\"{{1,2},{3,NULL}}\"}",
-                        "{\"d\":\"0044-03-15 BC\",\"ts\":\"-infinity\",\"tstz\":\"0001-01-01 00:00:00+00 BC\",\"ai\":\"[0:1]={7,8}\"}",
+                        "{\"ts\":\"294276-12-31 23:59:59.999999\",\"ai\":\"{{1,2},{3,NULL}}\"}",
+                        "{\"ai\":\"[0:1]={7,8}\"}",
                         "{\"n\":\"NaN\"}",
                         "\\N");
-        assertThat(tableState("wide", "values_not_held")).isEqualTo("10");
+        assertThat(tableState("wide", "values_not_held")).isEqualTo("5");
         assertThat(
                         coppice.value(
                                 "SELECT jb -> 'a' ->> 0, JSONExtractInt(jb, 'b') FROM shop.wide WHERE id = 1"))

@@ -91,8 +91,7 @@ class CaptureSetUpTest extends CaptureFixture {
                 "CREATE SCHEMA hr; CREATE TABLE hr.staff (id int PRIMARY KEY, name text, salary int); INSERT INTO hr.staff VALUES (1, 'Cy', 987654)");
         coppice.capture(
                 source.url(), "TABLES (customers (id, name)) SETTINGS plugin = '" + plugin + "'");
-        assertThat(coppice.rows("SHOW TABLES FROM shop"))
-                .containsExactly("_changes", "_history_1", "customers");
+        assertThat(coppice.rows("SHOW TABLES FROM shop")).containsExactly("_changes", "customers");
         coppice.run(
                 "ALTER CAPTURE shop ADD TABLE hr.staff EXCEPT (salary)",
                 "SYSTEM SYNC CAPTURE shop",

@@ -11,8 +11,10 @@ import org.junit.jupiter.api.Test;
 class CaptureUpgradeTest extends CaptureFixture {
     /// Leaves of a capture's state what format version 1 had, where pgoutput was the default.
     private static String asVersion1(String state) {
-        return state.replace("\"version\":\"2\"", "\"version\":\"1\"")
-                .replace("\"plugin\":\"PGOUTPUT\",\"outdated\":\"false\",", "")
+        return state.replace("\"version\":\"3\"", "\"version\":\"1\"")
+                .replace(
+                        "\"plugin\":\"PGOUTPUT\",\"outdated\":\"false\",\"generated\":\"false\",",
+                        "")
                 .replace("\"plugin\":\"pgoutput\"", "")
                 .replaceAll(",\"(traces|last)\":\\{[^}]*}", "")
                 .replaceAll(",\"(since|place|replaces|timeline|verified)\":\"[^\"]*\"", "");

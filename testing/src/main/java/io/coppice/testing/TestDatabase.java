@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.session.Engine;
+import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.session.Request;
 import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.FileAccess;
@@ -27,6 +28,7 @@ public final class TestDatabase implements AutoCloseable {
     public final Path directory;
     private final Function<Path, Engine> opener;
     private Engine engine;
+    private List<String> prelude = List.of();
 
     /// @param opener gives an engine with the modules under test
     public TestDatabase(Path directory, Function<Path, Engine> opener) {
@@ -59,17 +61,28 @@ public final class TestDatabase implements AutoCloseable {
         engine = open(directory, opener);
     }
 
+    /// Each statement has a session of its own. From now on, these come first in it.
+    public void beginSessionsWith(String... statements) {
+        prelude = List.of(statements);
+    }
+
     /// Each row with `|` between its values, and NULL as `\N`.
     public List<String> rows(String sql) {
+        EngineSession session = engine.newBriefSession(FileAccess.anywhere());
+        prelude.forEach(statement -> rows(session, statement));
+        return rows(session, sql);
+    }
+
+    private static List<String> rows(EngineSession session, String sql) {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         Outcome _ =
-                engine.newBriefSession(FileAccess.anywhere())
-                        .execute(
-                                Request.of(Script.of(sql.getBytes(UTF_8)).next()),
-                                Client.of(
-                                        InputStream.nullInputStream(),
-                                        OutputFormat.TAB_SEPARATED,
-                                        result));
+                session.execute(
+                        Request.of(
+                                Script.of(sql.getBytes(UTF_8))
+                                        .in(session.settings().dialect())
+                                        .next()),
+                        Client.of(
+                                InputStream.nullInputStream(), OutputFormat.TAB_SEPARATED, result));
         return rowsOf(result.toByteArray());
     }
 

@@ -109,7 +109,8 @@ public record CaptureCreation(Captures captures) {
                     new Definition(
                             url.withPassword(null),
                             footprint.name(),
-                            new Definition.Installed(footprint.plugin(), false),
+                            new Definition.Installed(
+                                    footprint.plugin(), false, footprint.takesGenerated()),
                             earlier.map(Definition::server).orElse(""),
                             settings,
                             tables.isEmpty(),

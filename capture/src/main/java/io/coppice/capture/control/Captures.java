@@ -4,6 +4,7 @@ import io.coppice.capture.follow.Capture;
 import io.coppice.capture.follow.CaptureHealth;
 import io.coppice.capture.follow.Follower;
 import io.coppice.capture.follow.TableEdits;
+import io.coppice.capture.mirror.Retyping;
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.Secrets;
@@ -132,6 +133,31 @@ public final class Captures implements AutoCloseable {
                 });
     }
 
+    /// Brings the tables of all captures up to today's format. One that fails, as on a full disk,
+    /// can still be read, and is tried again before its capture runs.
+    public void migrate() {
+        for (CaptureState state : CaptureState.all(store.peek())) {
+            try {
+                migrate(state.database());
+            } catch (CoppiceException failure) {
+                startFailures.put(state.database(), failure);
+            }
+        }
+    }
+
+    /// Each table is a commit of its own, so that only one lies on the disk twice.
+    private void migrate(String name) {
+        while (CaptureState.of(store.peek(), name).stream()
+                .flatMap(state -> state.tables().stream())
+                .anyMatch(Retyping::isDue)) {
+            try (TableEdits edits = new TableEdits(store, name)) {
+                edits.admitDamage();
+                edits.retypeNext();
+                edits.commit();
+            }
+        }
+    }
+
     private void admitDamage(String name) {
         if (find(name).isPresent()) {
             try (TableEdits edits = new TableEdits(store, name)) {
@@ -164,6 +190,7 @@ public final class Captures implements AutoCloseable {
                             name,
                             _ -> {
                                 admitDamage(name);
+                                migrate(name);
                                 return new Follower(
                                         open(name),
                                         (follower, cause) ->

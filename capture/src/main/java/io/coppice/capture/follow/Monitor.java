@@ -35,6 +35,7 @@ final class Monitor {
     private final Observations observations;
     private final CaptureHealth health;
     private final NavigableMap<Long, Long> clockAtPosition = new TreeMap<>();
+    private final Derivations derivations;
     private @Nullable Link link;
     private long polledAt;
     private long pollNanos;
@@ -57,6 +58,7 @@ final class Monitor {
         this.connections = connections;
         this.observations = observations;
         this.health = health;
+        derivations = new Derivations(capture);
     }
 
     /// @param marks whether to read the catalog and mark the place, even if nothing has changed
@@ -87,11 +89,13 @@ final class Monitor {
             if (link == null) {
                 SourceConnection source = connections.open();
                 source.limitSilence();
+                new SourceObjects(source, capture.footprint()).renewDescriber();
                 link = new Link(source, new CatalogPoll(source, capture.footprint()));
             }
             long clock = link.source.now();
             sample(link.source, clock);
             limitWal(link.source);
+            derivations.refresh(link.source, forced);
             OptionalLong position = poll(link, forced, clock);
             health.monitorTrouble = null;
             return position;

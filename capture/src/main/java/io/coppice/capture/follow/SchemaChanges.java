@@ -64,6 +64,8 @@ final class SchemaChanges {
                                 definition.installed().plugin())) {
                     lose(tracked, "the table changed unseen by the event trigger");
                     evolve(tracked, description, seen, activity);
+                } else if (tracked.isLive()) {
+                    retype(tracked, description);
                 }
             }
         }
@@ -74,6 +76,16 @@ final class SchemaChanges {
             if (tracked.isLive() && definition.obstacle(tracked.table().source()).isPresent()) {
                 lose(tracked, "it has no replica identity");
             }
+        }
+    }
+
+    /// Takes what no trigger has told of a table's types, such as the collations that an earlier
+    /// format did not keep.
+    private void retype(Tracked tracked, SourceTable description) {
+        FollowedTable known = tracked.table();
+        FollowedTable typed = known.with(known.source().typedAs(description), known.choice());
+        if (!typed.equals(known) && typed.shape().names().equals(known.shape().names())) {
+            tables.set(tracked, stored.reshape(typed, time));
         }
     }
 

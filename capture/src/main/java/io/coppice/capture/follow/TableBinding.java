@@ -44,7 +44,7 @@ record TableBinding(Tracked tracked, SourceTable.Leaf leaf, Mapping mapping, boo
                 name ->
                         table.source()
                                 .column(name)
-                                .map(column -> !column.generated() && table.choice().keeps(name))
+                                .map(table.choice()::stores)
                                 .orElse(table.choice().names().isEmpty()));
     }
 }

@@ -1,6 +1,7 @@
 package io.coppice.capture.follow;
 
 import io.coppice.capture.mirror.ColumnErasure;
+import io.coppice.capture.mirror.Retyping;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.mirror.Writes;
 import io.coppice.capture.source.Selection;
@@ -97,8 +98,7 @@ public final class TableEdits implements AutoCloseable {
                                         && (held.number() != 0
                                                         ? description.column(held.number())
                                                         : description.column(held.name()))
-                                                .filter(column ->
-                                                        !table.choice().keeps(column.name()))
+                                                .filter(column -> !table.choice().stores(column))
                                                 .isPresent())
                         .toList();
         erase(table, leftOut);
@@ -121,6 +121,18 @@ public final class TableEdits implements AutoCloseable {
                             .run());
             erased = true;
         }
+    }
+
+    /// Gives one of the tables that an earlier format has left the types of today.
+    public void retypeNext() {
+        tables().stream()
+                .filter(Retyping::isDue)
+                .findFirst()
+                .ifPresent(table ->
+                        tables.set(
+                                tracked(table),
+                                new Retyping(writes, stored(), table)
+                                        .run(checkpoint.verified() + 1)));
     }
 
     /// Takes note of the tables that `coppice repair` could not make whole. The stream may lack

@@ -13,7 +13,9 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.schema.Clustering;
 import io.coppice.storage.schema.TableDefinition;
@@ -153,7 +155,10 @@ record Designs(String database, CaptureSettings settings) {
 
     private static String declaration(List<Column> columns, List<Column> order) {
         return columns.stream()
-                        .map(column -> quote(column) + " " + column.type())
+                        .map(column ->
+                                quote(column)
+                                        + " "
+                                        + SqlText.of(TypeResolver.syntaxOf(column.type())))
                         .collect(Collectors.joining(", ", "(", ")"))
                 + " ENGINE = MergeTree ORDER BY "
                 + order.stream().map(Designs::quote).collect(Collectors.joining(", ", "(", ")"));

@@ -42,6 +42,19 @@ public record PastColumns(ColumnLayout layout, List<Column> stored, FunctionCont
         return List.copyOf(outputs.values());
     }
 
+    /// The columns of the current rows.
+    public List<Output> present() {
+        return stored.stream()
+                .map(column ->
+                        new Output(
+                                column.name(),
+                                column,
+                                layout.column(column.id())
+                                        .filter(held -> held.number() != 0)
+                                        .isEmpty()))
+                .toList();
+    }
+
     /// `*` gives today's columns.
     public List<Output> during(long first, long last) {
         return stored.stream()

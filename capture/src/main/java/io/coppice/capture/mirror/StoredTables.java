@@ -14,8 +14,6 @@ import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Literal;
-import io.coppice.core.type.DataType;
 import io.coppice.storage.merge.Matches;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
@@ -131,8 +129,14 @@ public final class StoredTables {
 
     /// Gives the stored tables the columns of the table's description, without a rewrite.
     public FollowedTable reshape(FollowedTable table, long time) {
+        return relabel(
+                table,
+                table.stored().layout().following(table.source(), table.choice(), time, true));
+    }
+
+    /// Gives the stored tables a layout in which the values that they have mean the same.
+    FollowedTable relabel(FollowedTable table, ColumnLayout layout) {
         FollowedTable.Stored old = table.stored();
-        ColumnLayout layout = old.layout().following(table.source(), table.choice(), time, true);
         FollowedTable reshaped =
                 table.with(new FollowedTable.Stored(old.current(), old.history(), layout));
         alter(
@@ -199,14 +203,7 @@ public final class StoredTables {
         for (long leaf : leaves) {
             TableVersion current = writes.lock(table.stored().current());
             Matches matches =
-                    Matches.find(
-                            current,
-                            List.of(
-                                    Scans.call(
-                                            "equals",
-                                            Scans.column(current, ColumnLayout.Own.LEAF.id()),
-                                            Literal.of(DataType.UINT32, leaf))),
-                            () -> {});
+                    Matches.find(current, List.of(Versions.inLeaf(current, leaf)), () -> {});
             Scans.forEach(
                     matches.asTable(),
                     List.of(),

@@ -11,6 +11,8 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Extremes;
 import io.coppice.core.vector.LongVector;
+import io.coppice.storage.scan.ScanRequest;
+import io.coppice.storage.scan.TableScan;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
@@ -45,6 +47,14 @@ public final class Versions {
                 Stream.concat(history.parts().stream(), current.parts().stream()).toList());
     }
 
+    /// What holds for the current rows of a partition.
+    public static Expression inLeaf(TableVersion current, long oid) {
+        return Scans.call(
+                "equals",
+                Scans.column(current, ColumnLayout.Own.LEAF.id()),
+                Literal.of(DataType.UINT32, oid));
+    }
+
     /// What holds for the versions that were valid at some time from `first` to `last`.
     public static List<Expression> validDuring(TableVersion versions, long first, long last) {
         Column to = Scans.column(versions, ColumnLayout.Own.VALID_TO.id());
@@ -57,6 +67,18 @@ public final class Versions {
                         "or",
                         Scans.call("isNull", to),
                         Scans.call("greater", to, Literal.of(ColumnLayout.TIME, first))));
+    }
+
+    /// Whether any version has a text in `_not_held`. The statistics tell it, as a rule.
+    public static boolean haveValuesNotHeld(TableVersion versions) {
+        Column texts = Scans.column(versions, ColumnLayout.Own.NOT_HELD.id());
+        return new TableScan(
+                                ScanRequest.of(
+                                        versions,
+                                        List.of(texts),
+                                        List.of(Scans.call("isNotNull", texts))))
+                        .next()
+                != null;
     }
 
     public static void readAsOf(

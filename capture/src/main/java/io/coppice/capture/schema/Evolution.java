@@ -87,11 +87,13 @@ public record Evolution(
                                                     leaf -> leaf.extras().contains(column.name())),
                                     subject + " has values in a table that inherits it"));
         }
-        return problemIf(!old.type().equals(column.type()), subject + " has a new type")
+        return problemIf(
+                        !column.labels().containsAll(old.labels()),
+                        "a label of " + subject + " was renamed")
                 .or(() ->
                         problemIf(
-                                !column.labels().containsAll(old.labels()),
-                                "a label of " + subject + " was renamed"));
+                                !old.type().continuesAs(column.type()),
+                                subject + " has a new type"));
     }
 
     private static boolean holdsMissing(SourceTable.Attribute column) {
@@ -214,7 +216,6 @@ public record Evolution(
                                                         List.of(
                                                                 column.number(),
                                                                 column.name(),
-                                                                column.type(),
                                                                 column.generated())),
                                         table.leaves().stream()
                                                 .map(leaf ->
@@ -227,6 +228,11 @@ public record Evolution(
                                                                         ? leaf.membership()
                                                                         : 0)))
                                 .toList();
-        return gist.apply(known).equals(gist.apply(read));
+        return gist.apply(known).equals(gist.apply(read))
+                && known.columns().stream()
+                        .allMatch(column ->
+                                column.type()
+                                        .continuesAs(
+                                                read.column(column.number()).orElseThrow().type()));
     }
 }

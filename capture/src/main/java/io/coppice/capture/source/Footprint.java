@@ -8,8 +8,16 @@ import java.util.Locale;
 /// @param name of the slot, the publication, the schema and the triggers. It has only `a-z`, digits
 ///   and `_`.
 /// @param token proves that a message comes from the event trigger
-public record Footprint(String name, Plugin plugin, boolean tracksActor, String token) {
+/// @param takesGenerated whether the values of stored generated columns come from the stream
+public record Footprint(
+        String name, Plugin plugin, boolean tracksActor, String token, boolean takesGenerated) {
+
     private static final int LONGEST_STEM = 30;
+
+    /// That of a new capture. Only `test_decoding` sends generated columns in every version.
+    public Footprint(String name, Plugin plugin, boolean tracksActor, String token) {
+        this(name, plugin, tracksActor, token, plugin == Plugin.TEST_DECODING);
+    }
 
     /// A name that no other capture has, of this server or another.
     public static String newName(String capture) {

@@ -29,7 +29,7 @@ public final class SourceCatalog {
         this.footprint = footprint;
     }
 
-    private static String script(String name) {
+    static String script(String name) {
         try (InputStream stream = requireNonNull(SourceCatalog.class.getResourceAsStream(name))) {
             return new String(stream.readAllBytes(), UTF_8);
         } catch (IOException failure) {
@@ -46,6 +46,7 @@ public final class SourceCatalog {
 
     private static String filled(String sql, Footprint footprint) {
         return sql.replace("{name}", footprint.name())
+                .replace("{generated}", String.valueOf(footprint.takesGenerated()))
                 .replace("{publishes}", String.valueOf(footprint.plugin().publishes()));
     }
 
@@ -69,7 +70,7 @@ public final class SourceCatalog {
         return describe(selected(selection).keySet());
     }
 
-    private Map<Long, SourceName> selected(Selection selection) {
+    Map<Long, SourceName> selected(Selection selection) {
         Map<Long, SourceName> names = new TreeMap<>();
         connection
                 .documents(

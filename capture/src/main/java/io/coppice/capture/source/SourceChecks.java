@@ -145,14 +145,7 @@ public final class SourceChecks {
 
         for (SourceTable.Attribute column : table.columns()) {
             TextForm form = column.type().outerForm();
-            if (column.generated()) {
-                warnings.add(
-                        "The generated column "
-                                + column.name()
-                                + " of "
-                                + table.name()
-                                + " is left out");
-            } else if (plugin == Plugin.WAL2JSON && form.isNumber() && !form.isInteger()) {
+            if (plugin == Plugin.WAL2JSON && form.isNumber() && !form.isInteger()) {
                 warnings.add(
                         "wal2json sends NaN and infinity in the column "
                                 + column.name()

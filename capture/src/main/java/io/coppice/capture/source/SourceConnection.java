@@ -205,7 +205,7 @@ public final class SourceConnection implements AutoCloseable {
         }
     }
 
-    private void inTransaction(String lockTimeout, Runnable work) {
+    void inTransaction(String lockTimeout, Runnable work) {
         execute("BEGIN; SET LOCAL lock_timeout = '" + lockTimeout + "'");
         try {
             work.run();

@@ -59,9 +59,22 @@ public final class SourceObjects {
         source.execute("DROP TABLE IF EXISTS " + name + ".settings, " + name + ".tables");
         source.rows("SELECT set_config(?, ?, true)", name + ".token", footprint.token());
         storeSettings(selection);
+        source.execute(SourceCatalog.script("describer.sql", footprint));
         source.execute(SourceCatalog.script("event-triggers.sql", footprint));
         if (footprint.plugin().publishes()) {
             source.execute(SourceCatalog.script("allow-unlogged.sql", footprint));
+        }
+    }
+
+    /// Has the event triggers describe tables as this release does, if another one installed them.
+    public void renewDescriber() {
+        String script = SourceCatalog.script("describer.sql", footprint);
+        if (source.holds(
+                "EXISTS (SELECT FROM pg_proc WHERE pronamespace = to_regnamespace(?) AND proname = 'describe'"
+                        + " AND strpos(?, prosrc) = 0 AND pg_has_role(proowner, 'USAGE'))",
+                name,
+                script)) {
+            source.briefly(() -> source.execute(script));
         }
     }
 

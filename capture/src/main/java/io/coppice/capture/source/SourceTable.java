@@ -1,7 +1,10 @@
 package io.coppice.capture.source;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.coppice.capture.value.Document;
 import io.coppice.capture.value.SourceType;
+import io.coppice.postgres.type.Collation;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
@@ -10,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /// A table as the source's catalog describes it at one moment. `describe.sql` writes the document.
 ///
+/// @param collation the name of its database's
+/// @param primaryKey the numbers of its columns
 /// @param attributes the highest number that a column has had
 /// @param leaves the tables that hold its rows: its partitions, or itself and all that inherit from
 ///   it
@@ -18,6 +23,8 @@ public record SourceTable(
         SourceName name,
         boolean partitioned,
         int attributes,
+        String collation,
+        List<Integer> primaryKey,
         List<Attribute> columns,
         List<Leaf> leaves) {
     /// How the stream tells which row an update or a delete is about.
@@ -36,7 +43,12 @@ public record SourceTable(
     /// @param base the OID of the type under all domains, or of an array's elements
     /// @param version changes whenever the column is altered
     /// @param missing the value of the rows that were there when the column was added
-    /// @param labels an enum's
+    /// @param labels an enum's, in their order
+    /// @param typeName that of the base type
+    /// @param locale its collation's provider, `=` if that is deterministic and else `~`, and its
+    ///   locale; or empty
+    /// @param streamed whether the stream has its values, as it has those of all but some generated
+    ///   columns
     public record Attribute(
             int number,
             String name,
@@ -48,9 +60,12 @@ public record SourceTable(
             boolean generated,
             String version,
             @Nullable String missing,
-            List<String> labels) {
+            List<String> labels,
+            String typeName,
+            String locale,
+            boolean streamed) {
         public SourceType type() {
-            return SourceType.of(base, modifier, array);
+            return SourceType.of(base, typeName, modifier, array, collationOf(locale), labels);
         }
 
         static Attribute of(Document column) {
@@ -65,7 +80,10 @@ public record SourceTable(
                     column.flag("generated"),
                     column.text("version"),
                     column.optionalText("missing"),
-                    column.texts("labels"));
+                    column.texts("labels"),
+                    requireNonNullElse(column.optionalText("typeName"), "enum"),
+                    requireNonNullElse(column.optionalText("locale"), ""),
+                    !column.flag("generated") || column.flag("streamed"));
         }
 
         Document toDocument() {
@@ -80,7 +98,10 @@ public record SourceTable(
                     .with("generated", generated)
                     .with("version", version)
                     .with("missing", missing)
-                    .with("labels", labels);
+                    .with("labels", labels)
+                    .with("typeName", typeName)
+                    .with("locale", locale)
+                    .with("streamed", streamed);
         }
     }
 
@@ -132,6 +153,7 @@ public record SourceTable(
     /// @param publication the capture's publication that it is in, or empty
     /// @param membership changes when it leaves a publication and comes back
     /// @param extras the columns that it has beyond those that it inherits from the root
+    /// @param order a partition's columns, if the root has them in another order
     public record Leaf(
             long oid,
             SourceName name,
@@ -142,6 +164,7 @@ public record SourceTable(
             String publication,
             long membership,
             List<String> extras,
+            List<String> order,
             Traces traces) {
         static Leaf of(Document leaf) {
             Identity identity = Identity.valueOf(leaf.text("identity"));
@@ -155,6 +178,7 @@ public record SourceTable(
                     leaf.text("publication"),
                     leaf.number("membership"),
                     leaf.texts("extras"),
+                    leaf.texts("order"),
                     leaf.has("traces") ? Traces.of(leaf.document("traces")) : Traces.UNKNOWN);
         }
 
@@ -168,6 +192,7 @@ public record SourceTable(
                     .with("publication", publication)
                     .with("membership", membership)
                     .with("extras", extras)
+                    .with("order", order)
                     .with("traces", traces.toDocument());
         }
     }
@@ -178,6 +203,10 @@ public record SourceTable(
                 SourceName.of(table),
                 table.flag("partitioned"),
                 table.integer("attributes"),
+                table.has("locale")
+                        ? collationOf(table.text("locale")).name()
+                        : requireNonNullElse(table.optionalText("collation"), ""),
+                table.numbers("primaryKey").stream().map(Long::intValue).toList(),
                 table.documents("columns", Attribute::of),
                 table.documents("leaves", Leaf::of));
     }
@@ -187,6 +216,8 @@ public record SourceTable(
                 .with("oid", oid)
                 .with("partitioned", partitioned)
                 .with("attributes", attributes)
+                .with("collation", collation)
+                .with("primaryKey", primaryKey)
                 .with("columns", columns.stream().map(Attribute::toDocument).toList())
                 .with("leaves", leaves.stream().map(Leaf::toDocument).toList());
     }
@@ -210,8 +241,37 @@ public record SourceTable(
                 name,
                 partitioned,
                 attributes,
+                collation,
+                primaryKey,
                 columns,
                 leaves.stream().filter(leaf -> !dropped.contains(leaf.oid)).toList());
+    }
+
+    /// This table with what another description of the same columns says of their types.
+    public SourceTable typedAs(SourceTable other) {
+        return new SourceTable(
+                oid,
+                name,
+                partitioned,
+                attributes,
+                other.collation,
+                other.primaryKey,
+                other.columns,
+                leaves);
+    }
+
+    public List<String> primaryKeyNames() {
+        return primaryKey.stream()
+                .flatMap(number -> column(number).stream())
+                .map(Attribute::name)
+                .toList();
+    }
+
+    private static Collation collationOf(String locale) {
+        return locale.isEmpty()
+                ? Collation.DEFAULT
+                : Collation.ofServer(
+                        locale.charAt(0), locale.substring(2), locale.charAt(1) == '=');
     }
 
     /// The leaves whose updates and deletes the stream cannot tell.

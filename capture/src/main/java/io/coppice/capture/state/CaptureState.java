@@ -1,6 +1,8 @@
 package io.coppice.capture.state;
 
 import io.coppice.capture.source.Selection;
+import io.coppice.capture.source.SourceDerivations;
+import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.value.Document;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
@@ -12,18 +14,27 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /// A capture's stored state in one snapshot. It lies in the commit log, under
-/// `capture/"DATABASE"/`, as `definition`, `checkpoint` and `table/NAME`. Each is a JSON object
-/// with a `version`.
+/// `capture/"DATABASE"/`, as `definition`, `checkpoint`, `table/NAME`, `view/NAME` and
+/// `generated/OID`. Each is a JSON object with a `version`.
 public record CaptureState(Snapshot snapshot, String database) {
     private static final String PREFIX = "capture/";
     private static final String DEFINITION = "definition";
     private static final String CHECKPOINT = "checkpoint";
     private static final String TABLE = "table/";
-    private static final String VERSION = "2";
-    private static final Set<String> READABLE = Set.of("1", VERSION);
+    private static final String VIEW = "view/";
+    private static final String GENERATED = "generated/";
+    private static final String VERSION = "3";
+    private static final Set<String> READABLE = Set.of("1", "2", VERSION);
+
+    /// Every query needs its tables' state, and parsing that would cost more than a small query
+    /// does.
+    private static final int MOST_PARSED = 1024;
+
+    private static final Map<String, FollowedTable> PARSED = new ConcurrentHashMap<>();
 
     public static Optional<CaptureState> of(Snapshot snapshot, String database) {
         return !snapshot.state().isEmpty()
@@ -76,12 +87,70 @@ public record CaptureState(Snapshot snapshot, String database) {
     }
 
     public Optional<FollowedTable> table(String name) {
-        return read(TABLE + name).map(FollowedTable::of);
+        return Optional.ofNullable(snapshot.state().get(key(database, TABLE + name)))
+                .map(this::parseTable);
+    }
+
+    private FollowedTable parseTable(String text) {
+        if (PARSED.size() > MOST_PARSED) {
+            PARSED.clear();
+        }
+        return PARSED.computeIfAbsent(text, _ -> FollowedTable.of(parse(text)));
+    }
+
+    /// Reads only as many of the tables as are asked for.
+    ///
+    /// @param word a name that the wanted tables' descriptions have. Others may be left out.
+    public Stream<FollowedTable> tablesWith(String word) {
+        String quoted = Document.json(word);
+        return below(snapshot, key(database, TABLE)).values().stream()
+                .filter(text -> text.contains(quoted))
+                .map(this::parseTable);
+    }
+
+    /// The query of a view, in PostgreSQL's words.
+    public Optional<String> view(String name) {
+        return read(VIEW + name).map(view -> view.text("query"));
+    }
+
+    public List<String> viewNames() {
+        String prefix = key(database, VIEW);
+        return below(snapshot, prefix).keySet().stream()
+                .map(key -> key.substring(prefix.length()))
+                .toList();
+    }
+
+    /// The expression of a generated column, in PostgreSQL's words.
+    public Optional<String> expression(SourceTable table, int number) {
+        return read(GENERATED + table.oid()).map(all -> all.optionalText(String.valueOf(number)));
+    }
+
+    /// Puts these views in the place of all others. A column that is gone keeps its expression, for
+    /// the history.
+    public void save(Transaction transaction, SourceDerivations derived) {
+        viewNames().stream()
+                .filter(name -> !derived.views().containsKey(name))
+                .forEach(name ->
+                        transaction.stage(new Change.SetState(key(database, VIEW + name), null)));
+        derived.views()
+                .forEach((name, query) ->
+                        save(
+                                transaction,
+                                key(database, VIEW + name),
+                                new Document().with("query", query)));
+        derived.expressions()
+                .forEach((oid, expressions) -> {
+                    Document all = read(GENERATED + oid).orElseGet(Document::new);
+                    expressions
+                            .names()
+                            .forEach(number -> all.with(number, expressions.text(number)));
+                    save(transaction, key(database, GENERATED + oid), all);
+                });
     }
 
     public List<FollowedTable> tables() {
         return below(snapshot, key(database, TABLE)).values().stream()
-                .map(text -> FollowedTable.of(parse(text)))
+                .map(this::parseTable)
                 .toList();
     }
 

@@ -18,10 +18,20 @@ public record ColumnChoice(List<String> names, boolean except) {
         return names.contains(column) != except;
     }
 
-    /// A generated column is never among them, since the stream does not have it.
+    /// Whether a column's values are stored. A generated column could give away one that is left
+    /// out, so it is stored only if none is. Otherwise queries compute it.
+    public boolean stores(SourceTable.Attribute column) {
+        return column.generated() ? column.streamed() && equals(ALL) : keeps(column.name());
+    }
+
     public List<SourceTable.Attribute> of(SourceTable table) {
+        return table.columns().stream().filter(this::stores).toList();
+    }
+
+    /// The generated columns that queries compute.
+    public List<SourceTable.Attribute> computedOf(SourceTable table) {
         return table.columns().stream()
-                .filter(column -> !column.generated() && keeps(column.name()))
+                .filter(column -> column.generated() && keeps(column.name()) && !stores(column))
                 .toList();
     }
 

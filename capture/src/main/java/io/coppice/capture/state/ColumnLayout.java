@@ -16,6 +16,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -24,11 +25,12 @@ import org.jspecify.annotations.Nullable;
 /// The columns that hold a followed table here. Its current rows and its ended versions lie in two
 /// tables with these columns.
 ///
-/// A stored column never changes its type. Where the source's does, the old one ends and keeps its
-/// values, and a new one replaces it.
+/// A stored column never changes how it holds its values. Where the source's type does, the old one
+/// ends and keeps its values, and a new one replaces it.
 ///
 /// @param columns in the order in which they were added, ended ones included
-public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
+/// @param computed the generated columns that are not stored, likewise
+public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keying, int nextId) {
     public static final DataType TIME = DataType.timestamp(6, null);
 
     /// How the row that a change is about is found. Stored state holds these names.
@@ -104,6 +106,10 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
             return life.until != Coverage.NEVER;
         }
 
+        public Held typed(SourceType wanted) {
+            return new Held(id, name, number, wanted, missing, formerNames, life);
+        }
+
         Held numbered(int wanted) {
             return new Held(
                     id,
@@ -155,6 +161,7 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
                     .with("precision", type.precision())
                     .with("scale", type.scale())
                     .with("array", type.array())
+                    .with("own", type.own())
                     .with("missing", missing)
                     .with(
                             "former",
@@ -180,7 +187,8 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
                             TextForm.valueOf(column.text("form")),
                             column.integer("precision"),
                             column.integer("scale"),
-                            column.flag("array")),
+                            column.flag("array"),
+                            column.optionalText("own")),
                     column.optionalText("missing"),
                     column.documents(
                             "former",
@@ -196,7 +204,7 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
     }
 
     public static final ColumnLayout EMPTY =
-            new ColumnLayout(List.of(), Keying.NONE, Own.values().length);
+            new ColumnLayout(List.of(), List.of(), Keying.NONE, Own.values().length);
 
     /// This layout after a change of the source's table.
     ///
@@ -204,10 +212,30 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
     ///   do not
     public ColumnLayout following(
             SourceTable table, ColumnChoice choice, long time, boolean fills) {
+        AtomicInteger ids = new AtomicInteger(nextId);
+        return new ColumnLayout(
+                following(columns, choice.of(table), ids, time, fills),
+                following(computed, choice.computedOf(table), ids, time, false),
+                keyingOf(table),
+                ids.get());
+    }
+
+    /// This layout with other types for its columns, and with the generated ones from the start.
+    public ColumnLayout retyped(List<Held> typed, List<SourceTable.Attribute> generated) {
+        AtomicInteger ids = new AtomicInteger(nextId);
+        return new ColumnLayout(
+                typed, following(computed, generated, ids, 0, false), keying, ids.get());
+    }
+
+    private static List<Held> following(
+            List<Held> columns,
+            List<SourceTable.Attribute> wanted,
+            AtomicInteger ids,
+            long time,
+            boolean fills) {
         Map<Integer, Held> all = new LinkedHashMap<>();
         columns.forEach(held -> all.put(held.id, held.endedAt(time)));
-        int id = nextId;
-        for (SourceTable.Attribute column : choice.of(table)) {
+        for (SourceTable.Attribute column : wanted) {
             Held old =
                     columns.stream()
                             .filter(held -> held.number == column.number())
@@ -215,10 +243,10 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
                             .map(held -> held.named(column.name(), time))
                             .orElse(null);
             Held held =
-                    old != null && old.type.equals(column.type())
-                            ? old
+                    old != null && old.type.continuesAs(column.type())
+                            ? old.typed(column.type())
                             : new Held(
-                                    id++,
+                                    ids.getAndIncrement(),
                                     column.name(),
                                     column.number(),
                                     column.type(),
@@ -231,12 +259,15 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
                                             old == null ? Life.NONE : old.id));
             all.put(held.id, held);
         }
-        return new ColumnLayout(List.copyOf(all.values()), keyingOf(table), id);
+        return List.copyOf(all.values());
     }
 
     public ColumnLayout without(Collection<Held> erased) {
         return new ColumnLayout(
-                columns.stream().filter(held -> !erased.contains(held)).toList(), keying, nextId);
+                columns.stream().filter(held -> !erased.contains(held)).toList(),
+                computed,
+                keying,
+                nextId);
     }
 
     public Optional<Held> column(int id) {
@@ -270,16 +301,17 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
 
     /// This layout for a table of another server, whose columns can only be told by their names.
     public ColumnLayout matchedByName(SourceTable table) {
+        UnaryOperator<Held> match =
+                held ->
+                        held.numbered(
+                                held.number == 0
+                                        ? 0
+                                        : table.column(held.name)
+                                                .map(SourceTable.Attribute::number)
+                                                .orElse(0));
         return new ColumnLayout(
-                columns.stream()
-                        .map(held ->
-                                held.numbered(
-                                        held.number == 0
-                                                ? 0
-                                                : table.column(held.name)
-                                                        .map(SourceTable.Attribute::number)
-                                                        .orElse(0)))
-                        .toList(),
+                columns.stream().map(match).toList(),
+                computed.stream().map(match).toList(),
                 keying,
                 nextId);
     }
@@ -341,6 +373,7 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
     Document toDocument() {
         return new Document()
                 .with("columns", columns.stream().map(Held::toDocument).toList())
+                .with("computed", computed.stream().map(Held::toDocument).toList())
                 .with("keying", keying)
                 .with("nextId", nextId);
     }
@@ -348,6 +381,7 @@ public record ColumnLayout(List<Held> columns, Keying keying, int nextId) {
     static ColumnLayout of(Document layout) {
         return new ColumnLayout(
                 layout.documents("columns", Held::of),
+                layout.documents("computed", Held::of),
                 Keying.valueOf(layout.text("keying")),
                 layout.integer("nextId"));
     }

@@ -53,13 +53,15 @@ public record Definition(
     /// @param plugin of its slot
     /// @param outdated whether it is as format version 1 had it, and is to be renewed at the next
     ///   connection
-    public record Installed(Plugin plugin, boolean outdated) {}
+    /// @param takesGenerated as in [Footprint]. A capture of format version 1 or 2 goes on without
+    ///   them, since its tables would otherwise have to be copied again.
+    public record Installed(Plugin plugin, boolean outdated, boolean takesGenerated) {}
 
     public Definition renewed(Plugin plugin) {
         return new Definition(
                 url,
                 objectName,
-                new Installed(plugin, false),
+                new Installed(plugin, false, installed.takesGenerated),
                 server,
                 settings,
                 followsAll,
@@ -173,7 +175,12 @@ public record Definition(
     }
 
     public Footprint footprint(String token) {
-        return new Footprint(objectName, installed.plugin, settings.tracksActor(), token);
+        return new Footprint(
+                objectName,
+                installed.plugin,
+                settings.tracksActor(),
+                token,
+                installed.takesGenerated);
     }
 
     Document toDocument() {
@@ -182,6 +189,7 @@ public record Definition(
                 .with("objects", objectName)
                 .with("plugin", installed.plugin)
                 .with("outdated", installed.outdated)
+                .with("generated", installed.takesGenerated)
                 .with("server", server)
                 .with("settings", settings.toDocument())
                 .with("all", followsAll)
@@ -211,9 +219,13 @@ public record Definition(
                 document.text("objects"),
                 document.has("plugin")
                         ? new Installed(
-                                Plugin.valueOf(document.text("plugin")), document.flag("outdated"))
+                                Plugin.valueOf(document.text("plugin")),
+                                document.flag("outdated"),
+                                document.flag("generated"))
                         : new Installed(
-                                settings.namesPlugin() ? settings.plugin() : Plugin.PGOUTPUT, true),
+                                settings.namesPlugin() ? settings.plugin() : Plugin.PGOUTPUT,
+                                true,
+                                false),
                 document.text("server"),
                 settings,
                 document.flag("all"),

@@ -80,7 +80,11 @@ public record FollowedTable(
     public FollowedTable counting(Map<String, Long> more) {
         Map<String, Long> all = new TreeMap<>(notHeld);
         more.forEach((column, count) -> all.merge(column, count, Long::sum));
-        return new FollowedTable(id, name, status, source, choice, coverage, stored, all);
+        return withNotHeld(all);
+    }
+
+    public FollowedTable withNotHeld(Map<String, Long> counts) {
+        return new FollowedTable(id, name, status, source, choice, coverage, stored, counts);
     }
 
     /// The same table, from now on taken from another that has its name.
@@ -99,6 +103,8 @@ public record FollowedTable(
                         source.name(),
                         source.partitioned(),
                         source.attributes(),
+                        source.collation(),
+                        source.primaryKey(),
                         source.columns(),
                         source.leaves()),
                 choice);

@@ -17,6 +17,7 @@ public final class CaptureExtension implements Extension {
 
     public CaptureExtension(EngineServices services) {
         captures = new Captures(services.store());
+        captures.migrate();
     }
 
     @Override

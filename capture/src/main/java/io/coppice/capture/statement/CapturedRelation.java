@@ -3,6 +3,7 @@ package io.coppice.capture.statement;
 import io.coppice.capture.control.Captures;
 import io.coppice.capture.mirror.PastColumns;
 import io.coppice.capture.mirror.Versions;
+import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.ColumnLayout;
 import io.coppice.capture.state.Coverage;
@@ -26,6 +27,7 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -38,6 +40,8 @@ record CapturedRelation(
         TableVersion current,
         PlanningContext context,
         Captures captures) {
+    private static final long PRESENT = Coverage.NEVER - 1;
+
     static Optional<CapturedRelation> of(
             TableVersion stored, PlanningContext context, Captures captures) {
         return CaptureState.of(context.catalog().snapshot(), stored.definition().database())
@@ -49,6 +53,46 @@ record CapturedRelation(
     }
 
     Environment.Stored now() {
+        return now(List.of(), List.of());
+    }
+
+    /// The present rows of one of its partitions.
+    Environment.Stored partition(SourceTable.Leaf leaf) {
+        return now(List.of(Versions.inLeaf(current, leaf.oid())), leaf.order());
+    }
+
+    /// @param order the names of the columns, if they are not in the table's order
+    private Environment.Stored now(List<Expression> conditions, List<String> order) {
+        if (!context.needsOnlyColumns()) {
+            checkCurrent();
+        }
+        List<String> key = table.source().primaryKeyNames();
+        RestrictedTable rows = restricted(current, conditions, key);
+        SourceColumns source = new SourceColumns(state, table, rows.storedColumns(), context);
+        if (order.isEmpty()
+                && table.notHeld().isEmpty()
+                && table.stored().layout().computed().isEmpty()) {
+            return new Environment.StoredTable(rows);
+        }
+        List<Environment.ProjectedTable.Output> outputs =
+                source.complete(
+                        new PastColumns(
+                                        table.stored().layout(),
+                                        rows.storedColumns(),
+                                        context.functionContext())
+                                .present(),
+                        PRESENT,
+                        table.notHeld()::containsKey);
+        return new Environment.ProjectedTable(
+                rows,
+                rows.storedColumns(),
+                outputs.stream()
+                        .sorted(Comparator.comparingInt(output -> order.indexOf(output.name())))
+                        .toList(),
+                key);
+    }
+
+    private void checkCurrent() {
         checkWhole();
         Definition definition = state.definition();
         Coverage.Gap last = table.coverage().gaps().getLast();
@@ -79,7 +123,6 @@ record CapturedRelation(
                                                     + state.database()
                                                     + " waits for that"));
         }
-        return new Environment.StoredTable(restricted(current, List.of()));
     }
 
     private void checkWhole() {
@@ -96,7 +139,7 @@ record CapturedRelation(
 
     Environment.Stored during(Relation.Period period, List<Literal> arguments) {
         if (period == Relation.Period.ALL) {
-            return past(List.of(), columns -> columns.during(Long.MIN_VALUE, Coverage.NEVER - 1));
+            return past(List.of(), PRESENT, columns -> columns.during(Long.MIN_VALUE, PRESENT));
         }
         List<Long> times = arguments.stream().map(this::microseconds).toList();
         long first = times.getFirst();
@@ -106,11 +149,14 @@ record CapturedRelation(
             reached.checkKnown(last);
             return reached.past(
                     Versions.validDuring(reached.versions(), last, last),
+                    last,
                     columns -> columns.asOf(last));
         }
         if (last < first) {
             return past(
-                    List.of(Literal.of(DataType.BOOL, 0)), columns -> columns.during(first, first));
+                    List.of(Literal.of(DataType.BOOL, 0)),
+                    PRESENT,
+                    columns -> columns.during(first, first));
         }
         if (last < table.coverage().since()) {
             checkKnown(last);
@@ -122,6 +168,7 @@ record CapturedRelation(
                         : this;
         return reached.past(
                 Versions.validDuring(reached.versions(), first, last),
+                PRESENT,
                 columns -> columns.during(first, last));
     }
 
@@ -165,17 +212,29 @@ record CapturedRelation(
         return Versions.all(state.snapshot(), table.stored());
     }
 
+    /// @param time whose columns `*` gives
     private Environment.Stored past(
             List<Expression> conditions,
+            long time,
             Function<PastColumns, List<Environment.ProjectedTable.Output>> outputs) {
         TableVersion versions = versions();
-        List<Column> columns = new StoredSource(versions).storedColumns();
+        RestrictedTable rows = restricted(versions, conditions, List.of());
+        List<Column> columns = rows.storedColumns();
+        boolean strange =
+                context.settings().dialect().isStandard() && Versions.haveValuesNotHeld(versions);
         return new Environment.ProjectedTable(
-                restricted(versions, conditions),
+                rows,
                 columns,
-                outputs.apply(
-                        new PastColumns(
-                                table.stored().layout(), columns, context.functionContext())));
+                new SourceColumns(state, table, columns, context)
+                        .complete(
+                                outputs.apply(
+                                        new PastColumns(
+                                                table.stored().layout(),
+                                                columns,
+                                                context.functionContext())),
+                                time,
+                                _ -> strange),
+                List.of());
     }
 
     private void checkKnown(long time) {
@@ -219,11 +278,13 @@ record CapturedRelation(
                 .longs(Scratch.HEAP)[0];
     }
 
-    private RestrictedTable restricted(TableVersion rows, List<Expression> conditions) {
+    private RestrictedTable restricted(
+            TableVersion rows, List<Expression> conditions, List<String> key) {
         return new RestrictedTable(
                 new StoredSource(rows),
                 table.stored().layout().live().stream().map(ColumnLayout.Held::id).toList(),
                 Set.of(ColumnLayout.Own.KEY.id(), ColumnLayout.Own.LEAF.id()),
-                conditions);
+                conditions,
+                key);
     }
 }

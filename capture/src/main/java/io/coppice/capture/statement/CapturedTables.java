@@ -1,24 +1,105 @@
 package io.coppice.capture.statement;
 
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.capture.change.LogRows;
 import io.coppice.capture.control.Captures;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
+import io.coppice.capture.state.FollowedTable;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.Field;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.spi.PlanningContext;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Right;
+import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /// Provides a capture's tables: their present rows and their past. No user may change them.
 record CapturedTables(Captures captures) implements TableProvider {
+
+    @Override
+    public Environment.@Nullable Stored find(TableName name, PlanningContext context) {
+        Snapshot snapshot = context.catalog().snapshot();
+        String database = name.databaseOr(context.catalog().current());
+        CaptureState state = CaptureState.of(snapshot, database).orElse(null);
+        if (state == null
+                || snapshot.table(database, name.name()) != null
+                || !context.rights().allows(Right.READ, database)) {
+            return null;
+        }
+        DerivedNames names = new DerivedNames(state);
+        return names.view(name.name())
+                .<Environment.Stored>map(view -> view)
+                .or(() ->
+                        names.partition(name.name())
+                                .map(found ->
+                                        new CapturedRelation(
+                                                        state,
+                                                        found.parent(),
+                                                        requireNonNull(
+                                                                snapshot.table(
+                                                                        found.parent()
+                                                                                .stored()
+                                                                                .current())),
+                                                        context,
+                                                        captures)
+                                                .partition(found.leaf())))
+                .orElse(null);
+    }
+
+    /// A history is never listed. PostgreSQL's dialect lists what the source has: the partitions
+    /// too, and neither the log nor the tables that were dropped.
+    @Override
+    public List<Listed> listed(List<Listed> tables, PlanningContext context) {
+        Snapshot snapshot = context.catalog().snapshot();
+        boolean standard = context.settings().dialect().isStandard();
+        List<Listed> all = new ArrayList<>();
+        for (Listed listed : tables) {
+            String name = listed.table().definition().name();
+            CaptureState state =
+                    CaptureState.of(snapshot, listed.table().definition().database()).orElse(null);
+            FollowedTable followed = state == null ? null : state.table(name).orElse(null);
+            if (followed != null) {
+                if (!standard || followed.status() != FollowedTable.Status.DROPPED) {
+                    all.add(new Listed(listed.table(), true, followed.source().primaryKeyNames()));
+                }
+            } else if (state == null
+                    || !StoredTables.isReserved(name)
+                    || (!standard && name.equals(LogRows.TABLE))) {
+                all.add(listed);
+            }
+        }
+        for (CaptureState state : CaptureState.all(snapshot)) {
+            if (context.rights().allows(Right.READ, state.database())) {
+                DerivedNames names = new DerivedNames(state);
+                names.listedViews(name -> binds(name, context)).forEach(all::add);
+                names.listedPartitions().filter(_ -> standard).forEach(all::add);
+            }
+        }
+        return all;
+    }
+
+    private static boolean binds(TableName view, PlanningContext context) {
+        try {
+            List<Field> _ = context.columnsOf(view);
+            return true;
+        } catch (CoppiceException _) {
+            return false;
+        }
+    }
 
     @Override
     public Environment.@Nullable Stored read(TableVersion table, PlanningContext context) {

@@ -1,5 +1,6 @@
 package io.coppice.capture.value;
 
+import io.coppice.postgres.type.PostgresType;
 import java.util.UUID;
 
 /// How the text of a PostgreSQL type is read. Stored state holds these names.
@@ -19,7 +20,10 @@ public enum TextForm {
     BYTES,
     JSON,
     JSONB,
-    TEXT;
+    /// A string of any kind, an enum, or a type that is known only by its text.
+    TEXT,
+    /// Another type of PostgreSQL's dialect, such as `interval`.
+    OTHER;
 
     /// By the OID of a type that is no domain. What has no form of its own is text.
     public static TextForm of(long oid) {
@@ -39,7 +43,13 @@ public enum TextForm {
             case 1700 -> NUMERIC;
             case 2950 -> UUID;
             case 3802 -> JSONB;
-            default -> TEXT;
+            default ->
+                    PostgresType.withOid((int) oid)
+                                    .filter(type ->
+                                            !type.array() && "DTNIR".contains(type.category()))
+                                    .isPresent()
+                            ? OTHER
+                            : TEXT;
         };
     }
 

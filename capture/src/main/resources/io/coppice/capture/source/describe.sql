@@ -1,14 +1,24 @@
 -- One JSON object for each table whose OID is in {roots}. SourceTable reads it. It takes no lock on any of them.
 SELECT json_build_object(
     'oid', t.oid::int8, 'schema', n.nspname, 'name', t.relname, 'partitioned', t.relkind = 'p', 'attributes', t.relnatts,
+    'locale', db.locale,
+    'primaryKey', (SELECT conkey FROM pg_constraint WHERE conrelid = t.oid AND contype = 'p' AND (t.relkind = 'p' OR NOT t.relhassubclass)),
     'columns', (
         SELECT coalesce(json_agg(json_build_object(
             'number', a.attnum, 'name', a.attname, 'declared', a.atttypid::int8, 'declaredModifier', a.atttypmod,
-            'type', CASE WHEN shape.known THEN base.type::int8 ELSE 25 END, 'modifier', base.modifier,
+            -- Money is printed in the server's locale, and only that of dollars is read.
+            'type', CASE WHEN shape.known AND (base.type <> 790 OR 1::money::text = '$1.00') THEN base.type::int8 ELSE 25 END,
+            'typeName', (SELECT typname FROM pg_type WHERE oid = base.type),
+            'streamed', a.attgenerated = 's' AND {generated},
+            'locale', CASE a.attcollation WHEN 100 THEN db.locale ELSE (
+                SELECT concat(o.collprovider, CASE WHEN o.collisdeterministic THEN '=' ELSE '~' END,
+                              coalesce(j ->> 'colllocale', j ->> 'colliculocale', o.collcollate))
+                FROM pg_collation o, to_jsonb(o) j WHERE o.oid = a.attcollation) END,
+            'modifier', base.modifier,
             'array', shape.known AND base.dimensions = 1, 'generated', a.attgenerated <> '', 'version', a.xmin::text,
             'missing', (SELECT max(array_to_string(m.attmissingval, '')) FROM pg_attribute m
                         WHERE m.attrelid = ANY (tree.leaves) AND m.attname = a.attname AND m.atthasmissing),
-            'labels', ARRAY(SELECT e.enumlabel FROM pg_enum e WHERE e.enumtypid = base.type ORDER BY e.oid)) ORDER BY a.attnum), '[]')
+            'labels', ARRAY(SELECT e.enumlabel FROM pg_enum e WHERE e.enumtypid = base.type AND shape.known ORDER BY e.enumsortorder)) ORDER BY a.attnum), '[]')
         FROM pg_attribute a,
         -- Unwraps domains and arrays.
         LATERAL (WITH RECURSIVE chain(type, modifier, dimensions, depth) AS (
@@ -34,6 +44,9 @@ SELECT json_build_object(
                             WHERE t.relkind = 'r' AND l.oid <> t.oid AND own.attrelid = l.oid AND own.attnum > 0 AND NOT own.attisdropped
                               AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = t.oid AND attname = own.attname)
                             ORDER BY own.attnum),
+            'order', CASE WHEN t.relkind = 'p' THEN nullif(
+                ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = l.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum),
+                ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = t.oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum)) END,
             'traces', json_build_object(
                 'index', coalesce(i.indexrelid::int8, 0), 'toast', l.reltoastrelid::int8, 'schema', s.xmin::text,
                 'link', (SELECT coalesce(sum(xmin::text::int8), 0) FROM pg_inherits
@@ -63,6 +76,10 @@ SELECT json_build_object(
             WHERE r.prrelid = l.oid AND p.pubname IN ('{name}', '{name}_inserts') ORDER BY p.pubname LIMIT 1) member ON true
         WHERE l.oid = ANY (tree.leaves)))
 FROM pg_class t JOIN pg_namespace n ON n.oid = t.relnamespace,
+    -- The columns that name a locale differ between versions. The order of C with the letters of another locale is that of C.UTF-8.
+    (SELECT concat(coalesce(j ->> 'datlocprovider', 'c'), '=', coalesce(j ->> 'datlocale', j ->> 'daticulocale',
+                   CASE WHEN d.datcollate IN ('C', 'POSIX') AND d.datctype NOT IN ('C', 'POSIX') THEN 'C.UTF-8' ELSE d.datcollate END)) AS locale
+     FROM pg_database d, to_jsonb(d) j WHERE d.datname = current_database() OFFSET 0) db,
 -- The tables that hold its rows. Those of an unlogged or a foreign one are not in the log, so it cannot be followed with one.
 LATERAL (
     WITH RECURSIVE below(oid) AS (

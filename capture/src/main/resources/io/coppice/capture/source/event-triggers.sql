@@ -8,15 +8,6 @@ CREATE OR REPLACE FUNCTION {name}.is_live() RETURNS bool LANGUAGE sql SET search
     SELECT EXISTS (SELECT FROM pg_replication_slots WHERE starts_with(slot_name, '{name}') AND database = current_database())
 $body$;
 
-CREATE OR REPLACE FUNCTION {name}.describe(root oid) RETURNS json LANGUAGE plpgsql
-SET search_path = pg_catalog, pg_temp SET jit = off SET plan_cache_mode = force_generic_plan SET TimeZone = 'UTC'
-SET DateStyle = 'ISO' SET IntervalStyle = 'postgres' SET extra_float_digits = 3 SET bytea_output = 'hex' AS $body$
-#variable_conflict use_column
-BEGIN
-    RETURN ({describe});
-END
-$body$;
-
 CREATE OR REPLACE FUNCTION {name}.report(news json) RETURNS void LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $body$
     SELECT pg_logical_emit_message(true, '{name}.ddl', token || news::text) FROM {name}.token;
     -- Decoding orders a message by its end and a change by its start, so a change that follows at once could overtake it.

@@ -19,7 +19,8 @@ class ValueCodecTest {
                         form,
                         form == TextForm.NUMERIC ? 10 : 0,
                         form == TextForm.NUMERIC ? 2 : 0,
-                        array);
+                        array,
+                        form == TextForm.BYTES ? "bytea" : "");
         ValueCodec codec = new ValueCodec(type);
         VectorBuilder values = new VectorBuilder(type.held(), 1);
         byte[] bytes = text.getBytes(UTF_8);
@@ -50,6 +51,13 @@ class ValueCodecTest {
                         TextForm.DATE,
                         "1582-10-10")
                 .forEach((form, text) -> assertThat(roundTrip(form, false, text)).contains(text));
+        for (String text : List.of("infinity", "-infinity", "0044-03-15 BC", "200000-12-31")) {
+            assertThat(roundTrip(TextForm.DATE, false, text)).contains(text);
+        }
+        for (String text :
+                List.of("infinity", "0044-03-15 10:00:00+00 BC", "10000-01-01 00:00:00+00")) {
+            assertThat(roundTrip(TextForm.TIMESTAMP_WITH_ZONE, false, text)).contains(text);
+        }
         for (String text :
                 List.of("{}", "{a,NULL,\"NULL\",\"\",\"a,b\",\"q\\\"q\",\"b\\\\s\",\"{x}\",é}")) {
             assertThat(roundTrip(TextForm.TEXT, true, text)).contains(text);
@@ -58,21 +66,7 @@ class ValueCodecTest {
 
     @Test
     void refusesWhatItWouldChange() {
-        Map.of(
-                        "NaN",
-                        TextForm.NUMERIC,
-                        "1.005",
-                        TextForm.NUMERIC,
-                        "infinity",
-                        TextForm.DATE,
-                        "0044-03-15 BC",
-                        TextForm.DATE,
-                        "10000-01-01 00:00:00",
-                        TextForm.TIMESTAMP,
-                        "1234567890",
-                        TextForm.TIMESTAMP,
-                        "70000",
-                        TextForm.INT16)
+        Map.of("NaN", TextForm.NUMERIC, "1.005", TextForm.NUMERIC, "70000", TextForm.INT16)
                 .forEach((text, form) ->
                         assertThat(roundTrip(form, false, text)).as(text).isEmpty());
         for (String text : List.of("{{1},{2}}", "[0:1]={7,8}", "{1,x}")) {

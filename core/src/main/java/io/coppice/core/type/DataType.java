@@ -489,4 +489,18 @@ public final class DataType {
     static String quote(String text) {
         return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'";
     }
+
+    /// Whether a part that was written with another type can be read with this one, as when an enum
+    /// has gained a label or a string a collation.
+    public boolean isHeldLike(DataType other) {
+        return equals(other)
+                || (nullable() == other.nullable()
+                        && kind() == other.kind()
+                        && switch (kind()) {
+                            case STRING -> true;
+                            case DATE_TIME64 -> scale() == other.scale();
+                            case ARRAY -> element().isHeldLike(other.element());
+                            default -> false;
+                        });
+    }
 }

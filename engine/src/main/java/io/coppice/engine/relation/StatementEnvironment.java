@@ -13,6 +13,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.RecursiveSource;
+import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
@@ -47,8 +48,18 @@ public final class StatementEnvironment implements Environment {
     }
 
     @Override
-    public String databaseOf(TableName name, String current, boolean inView) {
+    public TableName locate(TableName name, String current, boolean inView, Dialect dialect) {
         Catalog session = context.catalog();
+        String schema = name.database();
+        if (schema != null
+                && (dialect.isStandard() || session.findDatabase(schema).isEmpty())
+                && session.rights().sees(current)) {
+            String local = schema + "." + name.name();
+            if (databaseProviders().stream()
+                    .anyMatch(provider -> provider.has(current, local, session.snapshot()))) {
+                return new TableName(current, local, name.position());
+            }
+        }
         String database =
                 new Catalog(
                                 session.snapshot(),
@@ -63,7 +74,30 @@ public final class StatementEnvironment implements Environment {
                     ErrorCode.NOT_IMPLEMENTED,
                     "A view cannot read the temporary table " + name.name());
         }
-        return database;
+        return new TableName(database, name.name(), name.position());
+    }
+
+    private List<DatabaseProvider> databaseProviders() {
+        return context.services().extensions().databaseProviders();
+    }
+
+    @Override
+    public String collation(String database) {
+        return databaseProviders().stream()
+                .map(provider -> provider.collation(database, context.catalog().snapshot()))
+                .filter(name -> !name.isEmpty())
+                .findFirst()
+                .orElse("");
+    }
+
+    @Override
+    public @Nullable DataType namedType(String database, String name) {
+        return databaseProviders().stream()
+                .filter(_ -> context.rights().sees(database))
+                .flatMap(provider ->
+                        provider.type(database, name, context.catalog().snapshot()).stream())
+                .findFirst()
+                .orElse(null);
     }
 
     @Override

@@ -26,6 +26,7 @@ public final class RestrictedTable implements Source {
     private final List<Integer> shown;
     private final List<Column> columns;
     private final List<Expression> conditions;
+    private final List<String> key;
 
     @SuppressWarnings("IdentityHashMapUsage") // Two equal nodes of a plan are still two scans.
     private final Map<Plan.Scan, Plan.Scan> scans =
@@ -34,11 +35,14 @@ public final class RestrictedTable implements Source {
     /// @param shown the ids of the columns of `*`
     /// @param withheld the ids of those that cannot even be named
     /// @param conditions over the table's own columns
+    /// @param key the names of the columns in which no two of its rows agree
     public RestrictedTable(
             StoredSource source,
             List<Integer> shown,
             Set<Integer> withheld,
-            List<Expression> conditions) {
+            List<Expression> conditions,
+            List<String> key) {
+        this.key = key;
         this.source = source;
         this.shown = shown;
         this.conditions = conditions;
@@ -46,6 +50,11 @@ public final class RestrictedTable implements Source {
                 source.storedColumns().stream()
                         .filter(column -> !withheld.contains(column.id()))
                         .toList();
+    }
+
+    /// The stored columns that can be named, in the order of [#columns].
+    public List<Column> storedColumns() {
+        return columns;
     }
 
     @Override
@@ -59,6 +68,12 @@ public final class RestrictedTable implements Source {
                 .map(column ->
                         new TableColumn(column.name(), column.type(), !shown.contains(column.id())))
                 .toList();
+    }
+
+    @Override
+    public List<Integer> uniqueKey() {
+        List<String> names = columns.stream().map(Column::name).toList();
+        return names.containsAll(key) ? key.stream().map(names::indexOf).toList() : List.of();
     }
 
     @Override

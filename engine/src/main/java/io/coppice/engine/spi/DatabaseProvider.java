@@ -1,7 +1,9 @@
 package io.coppice.engine.spi;
 
+import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.table.Snapshot;
+import java.util.Optional;
 
 /// Creates and drops one kind of database, such as a capture's.
 public interface DatabaseProvider {
@@ -15,4 +17,20 @@ public interface DatabaseProvider {
 
     /// Does DROP DATABASE for a database that it owns.
     void drop(String database, HandlerContext context);
+
+    /// Whether a database of its own has a table or a view. A name such as `sales.orders` is that
+    /// of a table in a schema, which a query may then write without the quotes.
+    default boolean has(String database, String name, Snapshot snapshot) {
+        return false;
+    }
+
+    /// The collation of text that names none, or empty.
+    default String collation(String database, Snapshot snapshot) {
+        return "";
+    }
+
+    /// A type that has a name in a database, such as an enum.
+    default Optional<DataType> type(String database, String name, Snapshot snapshot) {
+        return Optional.empty();
+    }
 }

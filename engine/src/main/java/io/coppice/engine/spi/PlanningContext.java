@@ -1,6 +1,7 @@
 package io.coppice.engine.spi;
 
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.Field;
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
@@ -15,6 +16,7 @@ import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
+import java.util.List;
 import java.util.Map;
 
 /// A running statement, as a [TableProvider] or a [TableFunction] sees it. It can look up names,
@@ -56,6 +58,9 @@ public interface PlanningContext {
     /// Whether the statement names tables for their columns and not for their rows, as DESCRIBE and
     /// CREATE VIEW do.
     boolean needsOnlyColumns();
+
+    /// The columns that `*` gives of a table or a view. It throws if a view's query does not bind.
+    List<Field> columnsOf(TableName name);
 
     /// Frees something when the statement's transaction ends.
     void onClose(Runnable release);

@@ -1,6 +1,7 @@
 package io.coppice.engine.spi;
 
 import io.coppice.core.expression.Literal;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
@@ -37,6 +38,12 @@ public interface TableProvider {
             List<Literal> times,
             PlanningContext context) {
         return null;
+    }
+
+    /// A list of the tables that the user may see, with those that this provider adds and without
+    /// those that it keeps to itself.
+    default List<Listed> listed(List<Listed> tables, PlanningContext context) {
+        return tables;
     }
 
     /// Where the table's rows are, if they are not in its own parts.

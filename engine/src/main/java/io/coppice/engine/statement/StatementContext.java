@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.Field;
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.QueryContext;
@@ -18,6 +20,7 @@ import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.engine.spi.HandlerContext;
 import io.coppice.engine.spi.Results;
+import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.system.SystemState;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
@@ -230,8 +233,22 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         services.upkeep(),
                         services.detached(),
                         services.extensions().systemTables(),
+                        this::listed,
                         new ViewColumns(this)::of,
                         variables()));
+    }
+
+    @Override
+    public List<Field> columnsOf(TableName name) {
+        return new ViewColumns(this).of(name);
+    }
+
+    private List<Listed> listed() {
+        List<Listed> tables = catalog().tables().stream().map(Listed::of).toList();
+        for (TableProvider provider : services.extensions().tableProviders()) {
+            tables = provider.listed(tables, this);
+        }
+        return tables;
     }
 
     @Override

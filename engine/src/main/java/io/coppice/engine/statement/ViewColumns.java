@@ -14,12 +14,16 @@ record ViewColumns(PlanningContext context) {
     private static final ScopedValue<Boolean> BINDING = ScopedValue.newInstance();
 
     List<Field> of(TableVersion view) {
+        return of(
+                new TableName(
+                        view.definition().database(), view.definition().name(), Position.START));
+    }
+
+    List<Field> of(TableName name) {
         if (BINDING.isBound()) {
             return List.of();
         }
-        TableName name =
-                new TableName(
-                        view.definition().database(), view.definition().name(), Position.START);
+
         return ScopedValue.where(BINDING, true)
                 .call(() -> context.binder().describe(new Relation.Named(name)));
     }

@@ -6,6 +6,7 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.SqlText;
@@ -214,7 +215,8 @@ final class SchemaTables {
 
     private static List<TableRow> tableRows(SystemState state) {
         return Stream.concat(
-                        state.catalog().tables().stream()
+                        state.listed().get().stream()
+                                .map(Listed::table)
                                 .map(table ->
                                         new TableRow(
                                                 table.definition().database(),

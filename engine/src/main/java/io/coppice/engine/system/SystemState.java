@@ -4,6 +4,7 @@ import io.coppice.core.type.Field;
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.access.Users;
 import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.settings.Settings;
@@ -14,9 +15,11 @@ import io.coppice.storage.upkeep.Upkeep;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /// All that system tables show, for one statement.
 ///
+/// @param listed the tables and views, as their providers show them
 /// @param viewFields finds a view's columns, and throws if its query no longer binds
 /// @param variables what a PostgreSQL client sees with SHOW
 public record SystemState(
@@ -29,6 +32,7 @@ public record SystemState(
         Upkeep upkeep,
         Detached detached,
         SystemTables tables,
+        Supplier<List<Listed>> listed,
         Function<TableVersion, List<Field>> viewFields,
         Map<String, String> variables) {
     public Rights rights() {

@@ -1,10 +1,10 @@
 package io.coppice.postgres.catalog;
 
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.expression.Column;
 import io.coppice.core.type.DataType;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.system.ColumnDescription;
 import io.coppice.engine.system.SystemState;
@@ -31,7 +31,7 @@ final class CatalogSources {
 
     private record Schema(String name, long oid) {}
 
-    private record Relation(TableVersion table, SystemState state) {
+    private record Relation(TableVersion table, Listed listed, SystemState state) {
         /// The next number is that of its primary key.
         long oid() {
             return FIRST_OID + 2 * table.id();
@@ -60,13 +60,17 @@ final class CatalogSources {
                             : Optional.empty();
         }
 
-        List<Column> key() {
-            return isView() ? List.of() : table.schema().uniqueKey();
+        List<Long> keyNumbers() {
+            List<String> names =
+                    listed.key().isEmpty()
+                            ? List.of()
+                            : columns().stream().map(column -> column.field().name()).toList();
+            return listed.key().stream().map(name -> names.indexOf(name) + 1L).toList();
         }
 
         List<ColumnDescription> columns() {
             try {
-                return isView()
+                return listed.provided()
                         ? state.viewFields().apply(table).stream()
                                 .map(ColumnDescription::of)
                                 .toList()
@@ -144,7 +148,9 @@ final class CatalogSources {
     }
 
     private static List<Relation> relationRows(SystemState state) {
-        return state.catalog().tables().stream().map(table -> new Relation(table, state)).toList();
+        return state.listed().get().stream()
+                .map(listed -> new Relation(listed.table(), listed, state))
+                .toList();
     }
 
     private static SystemTable<Relation> relations() {
@@ -165,14 +171,8 @@ final class CatalogSources {
                         "comment",
                         row -> row.syntax().map(io.coppice.sql.syntax.TableSyntax::comment))
                 .optionalText("query", Relation::query)
-                .texts("key_names", row -> row.key().stream().map(Column::name).toList())
-                .counts(
-                        "key_numbers",
-                        row ->
-                                row.key().stream()
-                                        .map(column ->
-                                                row.table.schema().columns().indexOf(column) + 1L)
-                                        .toList())
+                .texts("key_names", row -> row.listed.key())
+                .counts("key_numbers", Relation::keyNumbers)
                 .text("meta", Relation::meta);
     }
 

@@ -94,7 +94,11 @@ public final class Transactions {
         }
         // Moving up replays the block's changes, which a batch of inserts cannot afford for each
         // row.
-        if (!(statement instanceof Statement.InsertData && statement.equals(previous))) {
+        boolean values =
+                statement instanceof Statement.InsertData
+                        || (statement instanceof Statement.InsertSelect insert
+                                && insert.values() != null);
+        if (!(values && statement.equals(previous))) {
             beforeDescribing();
         }
         previous = statement;

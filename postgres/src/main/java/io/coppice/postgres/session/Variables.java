@@ -68,7 +68,7 @@ public final class Variables {
                                     "client_min_messages",
                                     "notice",
                                     "debug[1-5]?|log|notice|warning|error"),
-                            new Variable("DateStyle", "ISO, MDY", "ISO(, ?(MDY|DMY|YMD))?"),
+                            new Variable("DateStyle", "ISO, MDY", "ISO(, ?MDY)?"),
                             new Variable(
                                     "default_transaction_isolation",
                                     "read committed",

@@ -10,9 +10,10 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import java.util.Locale;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/// How text is ordered, and which letters have a case. Texts are equal only if their bytes are.
+/// How text is ordered, and which letters have a case.
 ///
 /// @param name as PostgreSQL has it: `C`, `C.utf8`, `de-x-icu` or `en_US.UTF-8`. Empty for the
 ///   database's default.
@@ -20,6 +21,11 @@ public record Collation(String name) {
     public static final Collation DEFAULT = new Collation("");
 
     private static final String ICU = "-x-icu";
+
+    /// Ends the name of a collation of ICU's under which texts are equal if it cannot tell them
+    /// apart, as with PostgreSQL's `deterministic = false`.
+    private static final String LOOSE = "-loose" + ICU;
+
     private static final Set<String> ASCII = Set.of("C", "POSIX", "ucs_basic");
     private static final Set<String> UNICODE_BYTES =
             Set.of("", "C.utf8", "C.UTF-8", "pg_c_utf8", "pg_unicode_fast");
@@ -39,6 +45,31 @@ public record Collation(String name) {
                             + "\" does not exist. Use \"C\", or one of ICU's, such as \"en-US-x-icu\"");
         }
         return collation;
+    }
+
+    /// The collation that stands for one of a PostgreSQL server's. ICU orders in place of the C
+    /// library, and its root order serves for a locale that it does not know.
+    ///
+    /// @param provider as in `pg_collation.collprovider`
+    public static Collation ofServer(char provider, String locale, boolean deterministic) {
+        if (provider == 'i') {
+            return new Collation(
+                    new ULocale(locale).toLanguageTag() + (deterministic ? ICU : LOOSE));
+        }
+        Matcher known = LIBC.matcher(locale);
+        return new Collation(
+                ASCII.contains(locale)
+                        ? "C"
+                        : locale.startsWith("C.")
+                                ? ""
+                                : provider == 'b'
+                                        ? "pg_unicode_fast"
+                                        : known.lookingAt() ? known.group() : "unicode");
+    }
+
+    /// Whether texts are equal only if their bytes are.
+    public boolean isDeterministic() {
+        return !name.endsWith(LOOSE);
     }
 
     public boolean isDefault() {
@@ -62,24 +93,27 @@ public record Collation(String name) {
     public Locale locale() {
         return ordersByBytes() || name.equals("unicode")
                 ? Locale.ROOT
-                : Locale.forLanguageTag(name.replaceFirst(ICU + "$|\\..*", "").replace('_', '-'));
+                : Locale.forLanguageTag(
+                        name.replaceFirst("(-loose)?" + ICU + "$|\\..*", "").replace('_', '-'));
     }
 
     /// Writes keys whose bytes order as the texts do.
     public static final class Keys {
         private final Collator collator;
+        private final boolean deterministic;
         private final RawCollationKey key = new RawCollationKey();
 
         /// For one thread, and a collation that does not order by bytes.
         public Keys(Collation collation) {
             collator = Collator.getInstance(ULocale.forLocale(collation.locale()));
+            deterministic = collation.isDeterministic();
         }
 
         /// Texts that the collation cannot tell apart order by their bytes. ICU's key ends in its
         /// only zero.
         public void append(byte[] text, int from, int to, TextBuffer out) {
             collator.getRawCollationKey(new String(text, from, to - from, UTF_8), key);
-            out.append(key.bytes, 0, key.size).append(text, from, to);
+            out.append(key.bytes, 0, key.size).append(text, from, deterministic ? to : from);
         }
     }
 }

@@ -82,6 +82,9 @@ public record TextType(Base postgres, int length, Collation collation, boolean e
 
     @Override
     public @Nullable String keyFunction(Likeness question) {
+        if (!collation.isDeterministic()) {
+            return PREFIX + "_text_order(any)";
+        }
         boolean keyed =
                 postgres == Base.CITEXT
                         || (question == Likeness.EQUALITY

@@ -391,18 +391,19 @@ final class Binding {
     }
 
     Environment.Stored find(String given, TableName name) {
-        String database = databaseOf(given, name);
+        TableName place = locate(given, name);
+        String owner = place.databaseOr(given);
         Table table = replaced.get(name);
         return table != null
                 ? new Environment.StoredTable(table)
                 : found.computeIfAbsent(
-                        List.of(database, name.name()),
-                        _ -> environment.find(database, name.name()));
+                        List.of(owner, place.name()), _ -> environment.find(owner, place.name()));
     }
 
-    /// The database of a table, given the one that its name has or implies.
-    String databaseOf(String given, TableName name) {
-        return environment.databaseOf(name, name.database() == null ? given : database, inView);
+    /// Where a table is, given the database that its name has or implies.
+    TableName locate(String given, TableName name) {
+        return environment.locate(
+                name, name.database() == null ? given : database, inView, dialect());
     }
 
     @Nullable Table asFinal(Table table) {

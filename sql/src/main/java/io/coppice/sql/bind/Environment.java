@@ -56,12 +56,13 @@ public interface Environment {
     /// [Names#match] has the rule for letter case.
     Stored find(String database, String name);
 
-    /// The database in which a name is looked for.
+    /// Where a table of this name is looked for: in which database, and under which name there.
     ///
-    /// @param current that of the statement, or of the view that is being read
+    /// @param current the database of the statement, or of the view that is being read
     /// @param inView whether a stored query has the name, which then means no temporary table
-    default String databaseOf(TableName name, String current, boolean inView) {
-        return name.databaseOr(current);
+    /// @param dialect that of the text with the name
+    default TableName locate(TableName name, String current, boolean inView, Dialect dialect) {
+        return new TableName(name.databaseOr(current), name.name(), name.position());
     }
 
     /// Finds a table's past rows, for FOR SYSTEM_TIME.

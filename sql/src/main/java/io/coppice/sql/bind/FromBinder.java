@@ -335,13 +335,16 @@ final class FromBinder {
                 table.times().stream()
                         .map(time -> binder.constant(time, "FOR SYSTEM_TIME"))
                         .toList();
-        String database = table.name().databaseOr(surroundings.database());
+        TableName place = binding.locate(surroundings.database(), table.name());
         return ErrorPositions.at(
                 table.position(),
                 () ->
                         binding.environment()
                                 .findVersioned(
-                                        database, table.name().name(), table.period(), times));
+                                        place.databaseOr(surroundings.database()),
+                                        place.name(),
+                                        table.period(),
+                                        times));
     }
 
     private ScopedPlan stored(

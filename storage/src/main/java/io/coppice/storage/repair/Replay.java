@@ -344,6 +344,7 @@ final class Replay {
                                                         own.equals(column)
                                                                 && own.name().equals(column.name())
                                                                 && own.type()
-                                                                        .equals(column.type())));
+                                                                        .isHeldLike(
+                                                                                column.type())));
     }
 }

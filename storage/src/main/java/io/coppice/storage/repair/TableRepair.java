@@ -136,7 +136,7 @@ final class TableRepair {
                                 columns.contains(column)
                                         ? columns.get(columns.indexOf(column))
                                                 .type()
-                                                .equals(column.type())
+                                                .isHeldLike(column.type())
                                         : schema.backfill().containsKey(column.id()));
     }
 
