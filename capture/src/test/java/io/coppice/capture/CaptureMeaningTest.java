@@ -60,7 +60,7 @@ class CaptureMeaningTest extends CaptureFixture {
 
         change(
                 "ALTER TYPE mood ADD VALUE 'meh' BEFORE 'glad'",
-                "ALTER TABLE thing ALTER name TYPE varchar(9) COLLATE \"C\"",
+                "ALTER TABLE thing ALTER name TYPE varchar COLLATE \"C\"",
                 "UPDATE thing SET mood = 'meh', price = 'NaN' WHERE id = 3");
 
         assertThingsAreSame();

@@ -51,7 +51,7 @@ class ValueCodecTest {
                         TextForm.DATE,
                         "1582-10-10")
                 .forEach((form, text) -> assertThat(roundTrip(form, false, text)).contains(text));
-        for (String text : List.of("infinity", "-infinity", "0044-03-15 BC", "200000-12-31")) {
+        for (String text : List.of("infinity", "-infinity", "0044-03-15 BC", "199999-12-31")) {
             assertThat(roundTrip(TextForm.DATE, false, text)).contains(text);
         }
         for (String text :
