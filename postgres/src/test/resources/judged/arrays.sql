@@ -18,3 +18,6 @@ SELECT (ARRAY[[1, 2], [3, 4]])[2], (ARRAY[[1, 2], [3, 4]])[2:], array_replace(AR
 SELECT (ARRAY[[1, 2], [3, 4]])[2][1], (ARRAY[[1, 2], [3, 4]])[1:2][2:2], (ARRAY[[1, 2], [3, 4]])[1:2][3:4], (ARRAY[1, 2])[1][1];
 SELECT array_fill(7, ARRAY[2, 3]), array_fill(NULL::text, '{2}'), array_fill(1, '{0}'), trim_array('{1,2,3}'::int[], 2), cardinality(array_sample('{1,2,3}'::int[], 2)), width_bucket(5, ARRAY[1, 5, 9]), width_bucket(0.5, ARRAY[1, 5]);
 SELECT trim_array(a, 2) FROM lists;
+SELECT id, a[n::int8], a[n::int2], a[1.5], a['2'], a[1:n::int8], a[2.5::float8] FROM lists ORDER BY id;
+SELECT a[5000000000] FROM lists;
+SELECT ARRAY['1'::jsonb] @> ARRAY['1.0'::jsonb], ARRAY['a'::char(3)] @> ARRAY['a'::char(2)], ARRAY[1]::int2[] || 5000000000;

@@ -1,9 +1,8 @@
 package io.coppice.core.regex;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// A compiled regular expression as Tcl and PostgreSQL have them. Many threads may share it.
@@ -14,7 +13,9 @@ import org.jspecify.annotations.Nullable;
 /// matchers of [Regex] do the work.
 public final class AdvancedRegex {
     /// A look-around, whose program runs towards the places that it tests.
-    record Look(Program program, boolean ahead, boolean negated) {}
+    ///
+    /// @param single the characters that it looks for, if it looks for just one
+    record Look(Program program, @Nullable CharacterSet single, boolean ahead, boolean negated) {}
 
     /// What a [SetMatcher] runs.
     record Programs(
@@ -25,7 +26,8 @@ public final class AdvancedRegex {
             Dissection groups) {}
 
     private final int groupCount;
-    private final @Nullable Regex plain;
+    private final boolean looksAround;
+    private final Regex plain;
     private final @Nullable Programs programs;
 
     /// Compiles a pattern.
@@ -35,14 +37,12 @@ public final class AdvancedRegex {
         AdvancedParser parser = new AdvancedParser(source, flags, classes);
         Node pattern = parser.parse();
         groupCount = parser.groups;
-        plain =
-                parser.looks.isEmpty()
-                        ? new Regex(pattern, Collections.nCopies(groupCount, ""), groupCount)
-                        : null;
+        looksAround = !parser.looks.isEmpty();
+        plain = new Regex(withoutLooks(pattern), Collections.nCopies(groupCount, ""), groupCount);
         Dissection.Planner planner = new Dissection.Planner(parser.exact);
         programs =
-                plain != null
-                                && (isFlat(pattern)
+                !looksAround
+                                && (isFlat(pattern, !planner.prefersShortest(pattern), parser.exact)
                                         || isDeterministic(pattern, CharacterSet.ranges("")))
                         ? null
                         : new Programs(
@@ -55,6 +55,9 @@ public final class AdvancedRegex {
                                                         look.ahead()
                                                                 ? Dissection.backward(look.body())
                                                                 : Dissection.forward(look.body()),
+                                                        look.body() instanceof Node.OneOf one
+                                                                ? one.characters()
+                                                                : null,
                                                         look.ahead(),
                                                         look.negated()))
                                         .toList(),
@@ -65,27 +68,57 @@ public final class AdvancedRegex {
         return groupCount;
     }
 
-    /// An expression that matches the same texts, unless this one looks around.
-    public @Nullable Regex plain() {
+    public boolean looksAround() {
+        return looksAround;
+    }
+
+    /// An expression that matches the same texts, or more if this one looks around.
+    public Regex plain() {
         return plain;
     }
 
     public MatchFinder finder() {
         return programs == null
-                ? requireNonNull(plain).matcher()
-                : new SetMatcher(programs, groupCount, plain == null ? null : plain.matcher());
+                ? plain.matcher()
+                : new SetMatcher(programs, groupCount, plain.matcher());
     }
 
-    /// Whether it is a row of greedy repetitions of single characters. If one way through it is
-    /// ahead of another before some item and behind after it, that item could have taken more. So
-    /// Perl's way, in which each takes the most, ends every item last.
-    private static boolean isFlat(Node node) {
+    private static Node withoutLooks(Node node) {
+        return switch (node) {
+            case Node.OneOf _ -> node;
+            case Node.Anchor anchor ->
+                    anchor.place() < AdvancedParser.FIRST_LOOK
+                            ? node
+                            : new Node.Sequence(List.of());
+            case Node.Group group -> new Node.Group(group.number(), withoutLooks(group.body()));
+            case Node.Repeat repeat ->
+                    new Node.Repeat(
+                            withoutLooks(repeat.body()),
+                            repeat.min(),
+                            repeat.max(),
+                            repeat.greedy());
+            case Node.Sequence sequence ->
+                    new Node.Sequence(
+                            sequence.items().stream().map(AdvancedRegex::withoutLooks).toList());
+            case Node.Choice choice ->
+                    new Node.Choice(
+                            choice.branches().stream().map(AdvancedRegex::withoutLooks).toList());
+        };
+    }
+
+    /// Whether it is a row of repetitions of single characters, all greedy or none. If one way
+    /// through it is ahead of another before some item and behind after it, that item could have
+    /// taken more. So Perl's way, in which each takes the most, ends every item last, and the other
+    /// way round if none is greedy.
+    private static boolean isFlat(Node node, boolean greedy, Set<Node> exact) {
         return switch (node) {
             case Node.OneOf _, Node.Anchor _ -> true;
             case Node.Sequence sequence ->
-                    sequence.items().stream().allMatch(AdvancedRegex::isFlat);
-            case Node.Group group -> isFlat(group.body());
-            case Node.Repeat repeat -> repeat.greedy() && repeat.body() instanceof Node.OneOf;
+                    sequence.items().stream().allMatch(item -> isFlat(item, greedy, exact));
+            case Node.Group group -> isFlat(group.body(), greedy, exact);
+            case Node.Repeat repeat ->
+                    (repeat.greedy() == greedy || exact.contains(repeat))
+                            && repeat.body() instanceof Node.OneOf;
             case Node.Choice _ -> false;
         };
     }

@@ -14,8 +14,16 @@ final class CharacterSet {
     /// The rising code points at which the set starts, stops, starts again and so on.
     private final int[] edges;
 
+    /// A bit for each member in ASCII.
+    private final long[] ascii = new long[2];
+
     private CharacterSet(int[] edges) {
         this.edges = edges;
+        for (int i = 0; i < edges.length && edges[i] < 0x80; i += 2) {
+            for (int character = edges[i]; character < Math.min(edges[i + 1], 0x80); character++) {
+                ascii[character >> 6] |= 1L << character;
+            }
+        }
     }
 
     /// From `first` to `last`, both included.
@@ -79,6 +87,9 @@ final class CharacterSet {
     }
 
     boolean contains(int character) {
+        if (character >>> 7 == 0) {
+            return (ascii[character >> 6] >>> character & 1) != 0;
+        }
         int found = Arrays.binarySearch(edges, character);
         return ((found >= 0 ? found + 1 : ~found) & 1) == 1;
     }

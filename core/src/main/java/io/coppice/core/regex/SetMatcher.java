@@ -1,16 +1,17 @@
 package io.coppice.core.regex;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 
 /// Matches an [AdvancedRegex] by running programs forward and backward over a text, to find all the
 /// places where a part may end or start. Each run is linear in the text. Places inside it count
 /// characters.
 final class SetMatcher implements MatchFinder {
     private final AdvancedRegex.Programs programs;
-    private final @Nullable RegexMatcher screen;
+    private final RegexMatcher screen;
     private final int[] slots;
     private int[] characters = {};
     private int[] offsets = {};
@@ -27,7 +28,7 @@ final class SetMatcher implements MatchFinder {
     private long round;
 
     /// @param screen tells faster that a text has no match
-    SetMatcher(AdvancedRegex.Programs programs, int groups, @Nullable RegexMatcher screen) {
+    SetMatcher(AdvancedRegex.Programs programs, int groups, RegexMatcher screen) {
         this.programs = programs;
         this.screen = screen;
         slots = new int[2 * groups + 2];
@@ -38,7 +39,7 @@ final class SetMatcher implements MatchFinder {
         length = 0;
         next = 0;
         starts.clear();
-        if (screen != null && !screen.matches(bytes, start, end)) {
+        if (!screen.matches(bytes, start, end)) {
             return;
         }
         if (offsets.length <= end - start) {
@@ -58,12 +59,22 @@ final class SetMatcher implements MatchFinder {
         }
         int bit = AdvancedParser.FIRST_LOOK;
         for (AdvancedRegex.Look look : programs.looks()) {
+            CharacterSet single = look.single();
             BitSet holding =
-                    look.ahead()
-                            ? run(look.program(), length, 0, true)
-                            : run(look.program(), 0, length, true);
+                    single != null
+                            ? null
+                            : look.ahead()
+                                    ? run(look.program(), length, 0, true)
+                                    : run(look.program(), 0, length, true);
             for (int i = 0; i <= length; i++) {
-                places[i] |= holding.get(look.ahead() ? length - i : i) != look.negated() ? bit : 0;
+                int distance = look.ahead() ? length - i : i;
+                boolean found =
+                        holding != null
+                                ? holding.get(distance)
+                                : distance > 0
+                                        && requireNonNull(single)
+                                                .contains(characters[look.ahead() ? i : i - 1]);
+                places[i] |= found != look.negated() ? bit : 0;
             }
             bit <<= 1;
         }
@@ -226,8 +237,6 @@ final class SetMatcher implements MatchFinder {
 
     @Override
     public void close() {
-        if (screen != null) {
-            screen.close();
-        }
+        screen.close();
     }
 }

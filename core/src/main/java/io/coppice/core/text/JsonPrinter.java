@@ -47,11 +47,19 @@ public final class JsonPrinter {
                 }
                 out.append(']');
             }
-            case '"' -> quote(unquoted(json, value), out);
+            case '"' -> {
+                int end = json.end(value);
+                if (Words.indexOf(json.bytes(), value, end, (byte) '\\') == end) {
+                    out.append(json.bytes(), value, end);
+                } else {
+                    quote(unquoted(json, value), out);
+                }
+            }
             default -> {
                 String token = new String(json.bytes(), value, json.end(value) - value, UTF_8);
                 out.append(
-                        MODEST_EXPONENT.matcher(token).matches()
+                        ((token.indexOf('e') > 0 || token.indexOf('E') > 0)
+                                        && MODEST_EXPONENT.matcher(token).matches())
                                 ? new BigDecimal(token).toPlainString()
                                 : token);
             }
@@ -74,7 +82,7 @@ public final class JsonPrinter {
     }
 
     private static byte[] unquoted(JsonText json, int string) {
-        TextBuffer plain = new TextBuffer();
+        TextBuffer plain = new TextBuffer(json.end(string) - string);
         json.unquote(string, plain);
         return plain.toByteArray();
     }
@@ -83,7 +91,10 @@ public final class JsonPrinter {
     public static void quote(byte[] plain, TextBuffer out) {
         out.append('"');
         for (byte next : plain) {
-            int escape = "\"\\\b\f\n\r\t".indexOf(next);
+            int escape =
+                    ((next & 0xE0) == 0 || next == '"' || next == '\\')
+                            ? "\"\\\b\f\n\r\t".indexOf(next)
+                            : -1;
             if (escape >= 0) {
                 out.append('\\').append("\"\\bfnrt".charAt(escape));
             } else if (next >= 0 && next < ' ') {

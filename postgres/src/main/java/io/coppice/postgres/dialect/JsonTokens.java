@@ -1,7 +1,9 @@
 package io.coppice.postgres.dialect;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.parse.Lexemes;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -48,6 +50,19 @@ final class JsonTokens {
                     "WHEN",
                     "WHERE");
 
+    /// The words after which a name with parentheses is that of a table or of a plain function.
+    private static final Set<String> BEFORE_NAME =
+            Set.of(
+                    ".",
+                    "COPY",
+                    "EXISTS",
+                    "INTO",
+                    "RECURSIVE",
+                    "REFERENCES",
+                    "TABLE",
+                    "VIEW",
+                    "WITH");
+
     private final List<Token> tokens;
     private final List<Token> kept = new ArrayList<>();
 
@@ -81,7 +96,13 @@ final class JsonTokens {
         } else if (word.startsWith("JSON")
                 && word(1).equals("(")
                 && FUNCTION.matcher(word).matches()
-                && !word(-1).equals(".")) {
+                && !BEFORE_NAME.contains(word(-1))) {
+            if (word.equals("JSON_TABLE")) {
+                throw Lexemes.position(token)
+                        .error(
+                                ErrorCode.NOT_IMPLEMENTED,
+                                "JSON_TABLE is not supported. Use jsonb_to_recordset, or jsonb_path_query with JSON_VALUE.");
+            }
             token.setType(SqlParser.JSON_FUNCTION);
         } else if (word(-1).equals("IS") || (word(-1).equals("NOT") && word(-2).equals("IS"))) {
             phrase(TEST, SqlParser.TEXT_TEST);

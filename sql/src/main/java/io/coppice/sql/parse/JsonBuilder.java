@@ -1,5 +1,7 @@
 package io.coppice.sql.parse;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -65,13 +67,7 @@ final class JsonBuilder {
                 defaults.add(expressions.build(clause.expression()));
             }
         }
-        Pattern allowed = CLAUSES.get(name);
-        if (allowed == null) {
-            throw at.error(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "JSON_TABLE is not supported. Use jsonb_to_recordset, or jsonb_path_query with JSON_VALUE.");
-        }
-        clauses = allowed.matcher(words);
+        clauses = requireNonNull(CLAUSES.get(name)).matcher(words);
         require(
                 clauses.matches(),
                 "it cannot take " + words.toString().strip().toUpperCase(Locale.ROOT));

@@ -13,6 +13,7 @@ import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.JsonType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.type.Likeness;
 import java.util.List;
 import java.util.function.Supplier;
@@ -51,7 +52,7 @@ public final class JsonKeys {
                 .map(question ->
                         ScalarFunction.function(JsonType.keyOfJsonb(question))
                                 .is("What a jsonb value is compared by.")
-                                .takes(Parameter.ANY)
+                                .takes(Parameter.of("jsonb", type -> type.kind() == Kind.JSONB))
                                 .binds(
                                         FEW_VALUES,
                                         call ->

@@ -24,6 +24,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
+import io.coppice.postgres.routine.CastContext;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
@@ -114,6 +115,10 @@ public final class ArrayRoutines {
                 routine("[:](anyarray, variadic int4) anyarray")
                         .is("The slice `a[i:j]`.")
                         .binds(FEW_VALUES, ArrayRoutines::slice),
+                rounding("arrayElement", "numeric", "anyelement"),
+                rounding("arrayElement", "float8", "anyelement"),
+                rounding("[:]", "numeric", "anyarray"),
+                rounding("[:]", "float8", "anyarray"),
                 routine("unnest(anyarray) setof anyelement")
                         .is("A row for each element.")
                         .binds(FEW_VALUES, call -> Cells.flattened(call, call.argument(0))),
@@ -231,6 +236,31 @@ public final class ArrayRoutines {
                                                             lists.elements(), offsets, rows, null);
                                                 })
                                                 .unbounded()));
+    }
+
+    /// Subscripts of any other type of number are assigned to integers.
+    private static Routine rounding(String name, String type, String result) {
+        return routine(name + "(anyarray, variadic " + type + ") " + result)
+                .is("The same, with subscripts that are rounded.")
+                .binds(
+                        FEW_VALUES,
+                        call -> {
+                            for (int i = 1; i < call.count(); i++) {
+                                call.arguments()
+                                        .set(
+                                                i,
+                                                Routine.call(
+                                                        call.environment(),
+                                                        "::(" + type + ",int4)",
+                                                        call.argument(i),
+                                                        CallSite.witness(DataType.INT32),
+                                                        CastContext.ASSIGNMENT.literal()));
+                            }
+                            return Routine.call(
+                                    call.environment(),
+                                    name + "(anyarray,int4)",
+                                    call.arguments().toArray(Expression[]::new));
+                        });
     }
 
     /// The length of the dimension that the second argument names, or 0.

@@ -72,7 +72,7 @@ final class Documents {
     }
 
     static String string(JsonText json, int string) {
-        TextBuffer plain = new TextBuffer();
+        TextBuffer plain = new TextBuffer(json.end(string) - string);
         json.unquote(string, plain);
         return plain.toString();
     }

@@ -92,14 +92,16 @@ public final class PathRoutines {
                                 Function<Row, PathWalk> walks = walks(1, zone);
                                 return (row, out) -> {
                                     Json variables =
-                                            row.count() > 2 ? Json.of(row, 2) : new Json.Members();
+                                            row.count() > 2
+                                                    ? LazyMembers.of(row, 2)
+                                                    : new Json.Members();
                                     if (!(variables
                                             instanceof Json.Members(Map<String, Json> members))) {
                                         throw Rowwise.invalid(
                                                 "The variables of a jsonpath are given as an object");
                                     }
                                     use.apply(
-                                            walks.apply(row).over(Json.of(row, 0), members),
+                                            walks.apply(row).over(LazyMembers.of(row, 0), members),
                                             row.count() == 2 || row.truth(3),
                                             out);
                                 };

@@ -117,7 +117,7 @@ public final class StandardQueries implements Row.Function {
             out.appendNull();
             return;
         }
-        PathWalk walk = walks.apply(row).over(Json.of(row, DOCUMENT), variables(row));
+        PathWalk walk = walks.apply(row).over(LazyMembers.of(row, DOCUMENT), variables(row));
         List<Json> found = new ArrayList<>();
         int size = out.size();
         try {

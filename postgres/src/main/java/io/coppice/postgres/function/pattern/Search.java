@@ -8,7 +8,6 @@ import io.coppice.core.function.string.RegexSearch;
 import io.coppice.core.regex.AdvancedRegex;
 import io.coppice.core.regex.LetterClasses;
 import io.coppice.core.regex.MatchFinder;
-import io.coppice.core.regex.Regex;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.VectorBuilder;
@@ -95,9 +94,8 @@ final class Search implements AutoCloseable {
     /// Whether there is a match. A constant expression skips data by its plain text.
     static Expression test(CallSite call, Flags flags) {
         AdvancedRegex known = constant(call, flags);
-        Regex plain = known == null ? null : known.plain();
-        return plain != null
-                ? new RegexSearch(call, plain).test()
+        return (known != null && !known.looksAround())
+                ? new RegexSearch(call, known.plain()).test()
                 : bind(
                         call,
                         DataType.BOOL,
