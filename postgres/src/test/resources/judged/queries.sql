@@ -137,3 +137,11 @@ SELECT boss, CASE WHEN count(*) = 2 THEN 0 WHEN boss > 1 THEN (SELECT hours FROM
 SELECT 1 left, 2 like, 3 by;
 SELECT s.id, b.id, l.* FROM staff s, staff b, LATERAL (SELECT hours FROM tasks WHERE owner IN (s.id, b.id) ORDER BY 1 LIMIT 1) l, LATERAL (SELECT max(id) FROM tasks WHERE hours > l.hours) m WHERE s.boss = b.id AND s.name <> 'Cy' ORDER BY 1;
 SELECT s.id, l.* FROM staff s LEFT JOIN LATERAL (SELECT count(*) + s.id AS n, array_agg(id ORDER BY id) FROM tasks WHERE owner = s.id) l ON true ORDER BY 1;
+
+-- Recursive queries that read an enclosing query
+SELECT id, (WITH RECURSIVE below AS (SELECT s.id UNION ALL SELECT b.id FROM staff b JOIN below ON b.boss = below.id) SELECT count(*) FROM below) FROM staff s ORDER BY 1;
+SELECT id, n FROM staff, LATERAL (WITH RECURSIVE c(n) AS (VALUES (1) UNION SELECT n % boss + 1 FROM c) TABLE c) l ORDER BY 1, 2;
+SELECT boss, ARRAY(WITH RECURSIVE c(n) AS (SELECT boss UNION ALL SELECT n - 1 FROM c WHERE n > 1) SELECT n FROM c ORDER BY n) FROM staff GROUP BY boss ORDER BY 1;
+SELECT id, (SELECT sum((WITH RECURSIVE c(n) AS (SELECT t.id UNION ALL SELECT n + 1 FROM c WHERE n < s.id) SELECT count(*) FROM c)) FROM tasks t) FROM staff s ORDER BY 1;
+WITH RECURSIVE walk(n, x) AS (SELECT 1, random() UNION ALL SELECT n + 1, x + random() FROM walk WHERE n < 4) SELECT count(*) FROM walk a NATURAL JOIN walk b;
+SELECT "K" % 2 AS k, count(*) FROM (VALUES (1), (3)) v("K") GROUP BY k;

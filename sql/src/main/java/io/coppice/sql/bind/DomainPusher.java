@@ -9,7 +9,6 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Rewrites;
 import io.coppice.sql.syntax.Position;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -122,6 +121,9 @@ final class DomainPusher {
                             null,
                             Assignment.identities(Plans.concat(plan.output(), values.domain))),
                     values.domain);
+        }
+        if (plan instanceof Plan.Scan scan) {
+            return recursive(scan);
         }
         if (plan instanceof Plan.Union union) {
             return union(union);
@@ -238,16 +240,34 @@ final class DomainPusher {
                 Plans.concat(join.outputs(), Assignment.identities(left.domain)));
     }
 
+    /// Only the scans of a recursive query read outer columns.
+    private Pushed recursive(Plan.Scan scan) {
+        List<Column> domain = newDomain();
+        List<Column> output = Plans.concat(scan.output(), domain);
+        return new Pushed(
+                scan.table() instanceof RecursivePlans query
+                        ? query.carrying(outer, scan, this::withDomain, binding)
+                                .scan(output, binding, position)
+                        : Plans.scanOf(((RecursivePlans.Previous) scan.table()).rows(), output),
+                domain);
+    }
+
+    /// The plan's own columns, and then the domain's.
+    private Plan withDomain(Plan plan) {
+        Pushed pushed = push(plan);
+        return Plan.Project.keeping(pushed.plan, Plans.concat(plan.output(), pushed.domain));
+    }
+
+    private List<Column> newDomain() {
+        return outer.stream().map(column -> binding.column(column.name(), column.type())).toList();
+    }
+
     private Pushed union(Plan.Union union) {
-        List<Plan> branches = new ArrayList<>();
-        for (Plan branch : union.inputs()) {
-            Pushed pushed = push(branch);
-            branches.add(
-                    Plan.Project.keeping(
-                            pushed.plan, Plans.concat(branch.output(), pushed.domain)));
-        }
-        List<Column> domain =
-                outer.stream().map(column -> binding.column(column.name(), column.type())).toList();
-        return new Pushed(new Plan.Union(branches, Plans.concat(union.output(), domain)), domain);
+        List<Column> domain = newDomain();
+        return new Pushed(
+                new Plan.Union(
+                        union.inputs().stream().map(this::withDomain).toList(),
+                        Plans.concat(union.output(), domain)),
+                domain);
     }
 }

@@ -170,7 +170,7 @@ final class GroupingSets {
         return binding.dialect().isStandard()
                         && key instanceof ExpressionSyntax.Name name
                         && name.parts().size() == 1
-                        && binder.names().column(name) == null
+                        && !binder.names().isOwnColumn(name)
                 ? select.items().stream()
                         .filter(item -> binding.dialect().columnName(item).equals(name.last()))
                         .findFirst()

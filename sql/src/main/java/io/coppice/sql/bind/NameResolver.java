@@ -128,11 +128,14 @@ final class NameResolver {
         return null;
     }
 
+    /// Whether a column of this query has just that name.
+    boolean isOwnColumn(ExpressionSyntax.Name name) {
+        return scope.find(name, true, false) != null;
+    }
+
     /// Whether some names are all of enclosing queries.
     boolean areOuter(List<ExpressionSyntax.Name> names) {
-        return names.stream()
-                .allMatch(name ->
-                        scope.find(name, true, false) == null && nearest(name, true) != null);
+        return names.stream().allMatch(name -> !isOwnColumn(name) && nearest(name, true) != null);
     }
 
     /// The columns that a star stands for. Its table may be one of an enclosing query.

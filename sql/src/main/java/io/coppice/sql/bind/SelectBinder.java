@@ -300,7 +300,7 @@ final class SelectBinder {
         for (ExpressionSyntax syntax : select.groupBy()) {
             Item item =
                     syntax instanceof ExpressionSyntax.Name name
-                                    && binder.names().column(name) == null
+                                    && !binder.names().isOwnColumn(name)
                             ? itemNamed(name)
                             : itemAt(syntax, "GROUP BY");
             if (item == null) {

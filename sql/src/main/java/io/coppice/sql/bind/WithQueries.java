@@ -5,10 +5,8 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
-import io.coppice.core.type.Likeness;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
-import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -55,11 +53,18 @@ final class WithQueries {
         }
         Query query = QueryBinder.bind(named.query(), binding, surroundings);
         Plan plan = query.plan();
-        boolean once =
-                (named.materialized() || binding.dialect().isStandard())
-                        && Plans.anyExpression(plan, expression -> !expression.deterministic())
-                        && !Subqueries.isCorrelated(plan);
-        return new Query(once ? binding.materialized(named, plan) : plan, renamed(query.names()));
+        return new Query(isRandom(plan) ? once(plan) : plan, renamed(query.names()));
+    }
+
+    private static boolean isRandom(Plan plan) {
+        return Plans.anyExpression(plan, expression -> !expression.deterministic());
+    }
+
+    private Plan once(Plan plan) {
+        return (named.materialized() || binding.dialect().isStandard())
+                        && !Subqueries.isCorrelated(plan)
+                ? binding.materialized(named, plan)
+                : plan;
     }
 
     private List<String> renamed(List<String> own) {
@@ -84,7 +89,7 @@ final class WithQueries {
                         surroundings);
         List<String> names = renamed(first.names());
         List<DataType> types = first.plan().output().stream().map(Column::type).toList();
-        long firstRows = (long) Math.min(Optimiser.likelyRows(first.plan()), Integer.MAX_VALUE);
+        long firstRows = RecursivePlans.rowsOf(first.plan());
         for (int round = 0; round < MOST_WIDENINGS; round++) {
             List<Field> fields = new ArrayList<>();
             types.forEach(type -> fields.add(new Field(names.get(fields.size()), type)));
@@ -99,7 +104,11 @@ final class WithQueries {
                                                     named,
                                                     () -> {
                                                         ownMentions++;
-                                                        return scan(table.previous(), names);
+                                                        return new Query(
+                                                                Plans.scanOf(
+                                                                        table.previous(),
+                                                                        columnsOf(table)),
+                                                                names);
                                                     })
                                             .with(QueryBinder.firstSelect(union)))
                             .plan();
@@ -109,11 +118,15 @@ final class WithQueries {
             check(first.plan(), step);
             List<DataType> wider = widened(types, step.output());
             if (wider.equals(types)) {
-                table.define(
-                        converted(first.plan(), types),
-                        converted(step, types),
-                        union.distinct() ? keys(types) : null);
-                return scan(table, names);
+                Plan rows =
+                        new RecursivePlans(
+                                        table,
+                                        converted(first.plan(), types),
+                                        converted(step, types),
+                                        union.distinct())
+                                .scan(columnsOf(table), binding, position);
+                return new Query(
+                        isRandom(first.plan()) || isRandom(step) ? once(rows) : rows, names);
             }
             types = wider;
         }
@@ -127,11 +140,6 @@ final class WithQueries {
             throw position.error(
                     ErrorCode.TYPE_MISMATCH,
                     "The branches of " + named.name() + " need the same number of columns.");
-        }
-        if (Subqueries.isCorrelated(first) || Subqueries.isCorrelated(step)) {
-            throw position.error(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "A recursive query cannot read the columns of an enclosing query. Start it from all their values, and join it.");
         }
     }
 
@@ -167,29 +175,12 @@ final class WithQueries {
                             column.name(),
                             binding.cast(unified(type, column).getLast(), type, position)));
         }
-        return binding.optimised(new Plan.Project(plan, values));
+        return new Plan.Project(plan, values);
     }
 
-    private List<Expression> keys(List<DataType> types) {
-        List<Expression> keys = new ArrayList<>();
-        for (DataType type : types) {
-            ErrorPositions.comparable(type, "UNION", position);
-            Column column = new Column(keys.size(), "", type);
-            keys.add(
-                    type.hasKey(Likeness.EQUALITY)
-                            ? binding.call(Likeness.EQUALITY.function(), position, column)
-                            : column);
-        }
-        return keys;
-    }
-
-    private Query scan(Table table, List<String> names) {
-        return new Query(
-                Plans.scanOf(
-                        table,
-                        table.columns().stream()
-                                .map(column -> binding.column(column.name(), column.type()))
-                                .toList()),
-                names);
+    private List<Column> columnsOf(Table table) {
+        return table.columns().stream()
+                .map(column -> binding.column(column.name(), column.type()))
+                .toList();
     }
 }
