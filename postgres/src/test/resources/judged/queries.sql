@@ -145,3 +145,5 @@ SELECT boss, ARRAY(WITH RECURSIVE c(n) AS (SELECT boss UNION ALL SELECT n - 1 FR
 SELECT id, (SELECT sum((WITH RECURSIVE c(n) AS (SELECT t.id UNION ALL SELECT n + 1 FROM c WHERE n < s.id) SELECT count(*) FROM c)) FROM tasks t) FROM staff s ORDER BY 1;
 WITH RECURSIVE walk(n, x) AS (SELECT 1, random() UNION ALL SELECT n + 1, x + random() FROM walk WHERE n < 4) SELECT count(*) FROM walk a NATURAL JOIN walk b;
 SELECT "K" % 2 AS k, count(*) FROM (VALUES (1), (3)) v("K") GROUP BY k;
+SELECT s.id, l.* FROM staff s, LATERAL (SELECT t.id AS t, g FROM tasks t FULL JOIN generate_series(s.boss, 7, s.id) g ON g = t.id) l WHERE s.id < 3 ORDER BY 1, 2, 3;
+SELECT timestamptz '2024-01-01 10:00+02' AT LOCAL;

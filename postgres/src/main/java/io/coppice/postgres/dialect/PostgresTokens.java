@@ -204,6 +204,8 @@ final class PostgresTokens {
             next += 2;
         } else if (word.equals(":") && word(1).equals("=")) {
             keep(NAMING_ARROW, 2);
+        } else if (word.equals("AT") && word(1).equals("LOCAL")) {
+            keep(SqlParser.AT_LOCAL, 2);
         } else if (word.equals("AT") && word(1).equals("TIME") && word(2).equals("ZONE")) {
             keep(SqlParser.AT_ZONE, 3);
         } else if (word.equals("SIMILAR") && !word(-1).equals(".") && !word(-1).equals("AS")) {

@@ -155,12 +155,16 @@ final class Portal extends StatementClient {
             return super.parameter(number, expected);
         }
         try {
-            return ParameterReader.read(
-                    prepared.type(number, expected),
-                    values.get(number - 1),
-                    given.isBinary(number - 1),
-                    expected,
-                    backend.session().settings().zone());
+            Literal value =
+                    ParameterReader.read(
+                            prepared.type(number, expected),
+                            values.get(number - 1),
+                            given.isBinary(number - 1),
+                            expected,
+                            backend.session().settings().zone());
+            return backend.session().settings().dialect().isStandard()
+                    ? value
+                    : ParameterReader.forClickHouse(value, backend.session().settings().zone());
         } catch (CoppiceException refused) {
             throw new CoppiceException(
                     refused.code(), "Parameter $" + number + ": " + refused.getMessage(), refused);

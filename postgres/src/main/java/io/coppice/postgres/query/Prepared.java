@@ -188,7 +188,11 @@ final class Prepared {
                             new StatementClient(backend) {
                                 @Override
                                 public Literal parameter(int number, @Nullable DataType expected) {
-                                    return values.get(number, expected);
+                                    Literal value = values.get(number, expected);
+                                    return dialect.isStandard()
+                                            ? value
+                                            : ParameterReader.forClickHouse(
+                                                    value, backend.session().settings().zone());
                                 }
 
                                 @Override

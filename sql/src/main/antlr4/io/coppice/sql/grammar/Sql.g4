@@ -16,7 +16,7 @@ tokens {
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
     ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN,
-    NO_COLUMNS, TEMPORARY, UNLOGGED, RETURNING, MERGE, MATCHED
+    NO_COLUMNS, AT_LOCAL, TEMPORARY, UNLOGGED, RETURNING, MERGE, MATCHED
 }
 
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
@@ -369,6 +369,7 @@ value
     | operator=('-' | '+') value                            # sign
     | value COLLATION identifier                            # collate
     | value AT_ZONE value                                   # atZone
+    | value AT_LOCAL                                      # atLocal
     | value operator=CARET value                            # binary
     | value operator=('->' | '->>') value                   # binary
     | value operator=('*' | '/' | '%' | DIV | MOD) value    # binary

@@ -15,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /// Computes a correlated subquery for each distinct value of the outer columns that it reads: its
 /// domain.
@@ -53,12 +54,6 @@ final class DomainPusher {
     /// Whether the outer rows would differ if they were computed again for the domain.
     boolean readsRandomRows() {
         return Plans.anyExpression(source, expression -> !expression.deterministic());
-    }
-
-    private CoppiceException refusal(String what) {
-        return position.error(
-                ErrorCode.NOT_IMPLEMENTED,
-                "This correlated subquery cannot be run over " + what + ".");
     }
 
     /// Join keys under which NULL equals NULL and NaN equals NaN, as they do inside a tuple.
@@ -169,6 +164,9 @@ final class DomainPusher {
                             Assignment.identities(Plans.concat(totals.output(), every.domain))),
                     every.domain);
         }
+        if (restated instanceof Plan.Join join && join.kind() == Plan.Join.Kind.FULL) {
+            return full(join, below);
+        }
         return new Pushed(
                 switch (restated) {
                     case Plan.Project project ->
@@ -221,10 +219,6 @@ final class DomainPusher {
     }
 
     private Plan join(Plan.Join join, Pushed left) {
-        if (join.kind().keepsRight()) {
-            throw refusal(
-                    "a FULL JOIN that reads the enclosing query. Move that condition to WHERE");
-        }
         Pushed right =
                 isIndependent(join.right())
                         ? new Pushed(join.right(), List.of())
@@ -238,6 +232,46 @@ final class DomainPusher {
                 Plans.concat(join.rightKeys(), keys(right.domain)),
                 join.residual(),
                 Plans.concat(join.outputs(), Assignment.identities(left.domain)));
+    }
+
+    /// Each side has rows for every value of the domain, and a row of the result has the value of a
+    /// side that is there.
+    private Pushed full(Plan.Join join, Pushed left) {
+        Pushed right = push(join.right());
+        List<Assignment> padded =
+                Plans.concat(left.domain, right.domain).stream()
+                        .map(column ->
+                                new Assignment(
+                                        binding.column(
+                                                column.name(), column.type().withNullable(true)),
+                                        column))
+                        .toList();
+        Plan both =
+                new Plan.Join(
+                        join.kind(),
+                        left.plan,
+                        right.plan,
+                        Plans.concat(join.leftKeys(), keys(left.domain)),
+                        Plans.concat(join.rightKeys(), keys(right.domain)),
+                        join.residual(),
+                        Plans.concat(join.outputs(), padded));
+        List<Assignment> domain =
+                IntStream.range(0, outer.size())
+                        .mapToObj(i ->
+                                binding.assign(
+                                        outer.get(i).name(),
+                                        binding.cast(
+                                                binding.call(
+                                                        "coalesce",
+                                                        position,
+                                                        padded.get(i).target(),
+                                                        padded.get(outer.size() + i).target()),
+                                                outer.get(i).type(),
+                                                position)))
+                        .toList();
+        return new Pushed(
+                new Plan.Project(both, Plans.concat(Assignment.identities(join.output()), domain)),
+                Assignment.targets(domain));
     }
 
     /// Only the scans of a recursive query read outer columns.

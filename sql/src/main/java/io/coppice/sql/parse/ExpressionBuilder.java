@@ -159,6 +159,7 @@ final class ExpressionBuilder {
                                     Lexemes.name(collate.identifier()), at));
             case SqlParser.AtZoneContext zoned ->
                     call("timezone", at, value(zoned.value(1)), operand);
+            case SqlParser.AtLocalContext _ -> call("timezone", at, operand);
             case SqlParser.SubscriptContext subscript ->
                     call("arrayElement", at, operand, index(subscript));
             case SqlParser.TupleElementContext element -> {
