@@ -52,12 +52,17 @@ public final class JsonKeys {
                 .map(question ->
                         ScalarFunction.function(JsonType.keyOfJsonb(question))
                                 .is("What a jsonb value is compared by.")
-                                .takes(Parameter.of("jsonb", type -> type.kind() == Kind.JSONB))
+                                .takes(
+                                        Parameter.of(
+                                                "json",
+                                                type ->
+                                                        type.isJson()
+                                                                || type.kind() == Kind.STRING))
                                 .binds(
                                         FEW_VALUES,
                                         call ->
                                                 bind(
-                                                        call,
+                                                        call.coerced(0, DataType.JSONB),
                                                         question,
                                                         () ->
                                                                 (text, from, to, out) ->
