@@ -20,6 +20,7 @@ SELECT field, extract(dow FROM at), date_part(field, at), date_part(field, wall)
 SELECT extract(year FROM at), extract(month FROM at), extract(epoch FROM at), extract(second FROM wall), extract(julian FROM wall), extract(year FROM day), extract(epoch FROM day), extract(timezone_hour FROM at), extract(epoch FROM length), extract(hour FROM length), extract(quarter FROM length) FROM moments WHERE id < 6 ORDER BY id;
 SELECT extract(month FROM at), date_part('year', at), date_part('hour', wall), date_part('epoch', length), date_part('minute', length), extract(year FROM date 'infinity') FROM moments ORDER BY id;
 SELECT extract(hour FROM date '2024-01-01');
+SELECT extract(year FROM at) = 2024, extract(year FROM wall) < 2000, extract(epoch FROM at) > 1e9, extract(year FROM day) IN (2021, -44) FROM moments ORDER BY id;
 SELECT length * 1.5, length / 7, -length, length + length, justify_interval(length), justify_hours(length), justify_days(length * 40), length::interval hour, length > '29 days' FROM moments ORDER BY id;
 SELECT count(DISTINCT length), sum(length), avg(length), min(length), max(length), percentile_cont(0.4) WITHIN GROUP (ORDER BY length), percentile_cont(ARRAY[0.1, 0.5]) WITHIN GROUP (ORDER BY length) FROM moments WHERE id < 6 AND id <> 2;
 SELECT sum(length), avg(length), count(DISTINCT length), (SELECT sum(length) FROM moments WHERE id > 9), (SELECT sum(DISTINCT length) FROM moments WHERE id IN (3, 4, 5)) FROM moments;

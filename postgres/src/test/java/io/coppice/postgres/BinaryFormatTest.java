@@ -14,8 +14,10 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.value.BinaryInput;
 import io.coppice.postgres.value.BinaryValues;
+import io.coppice.postgres.value.ParameterReader;
 import io.coppice.postgres.value.ValueInput;
 import java.sql.SQLException;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
@@ -66,6 +68,23 @@ class BinaryFormatTest {
                 }
             });
         }
+    }
+
+    @Test
+    void clickHousesDialectGetsParametersInItsOwnTypes() {
+        assertThat(forClickHouse("timestamp", "2024-01-01 01:00"))
+                .isEqualTo(Literal.of(DataType.timestamp(6, null), 1_704_067_200_000_000L));
+        assertThat(forClickHouse("varchar", "a")).isEqualTo(Literal.of("a"));
+        assertThat(forClickHouse("numeric[]", "{1.5,NULL,2.25}").type().element().bare())
+                .isEqualTo(DataType.decimal(38, 2));
+    }
+
+    private static Literal forClickHouse(String type, String text) {
+        ZoneId zone = ZoneId.of("Europe/Rome");
+        return ParameterReader.forClickHouse(
+                ParameterReader.read(
+                        PostgresType.named(type), text.getBytes(UTF_8), false, null, zone),
+                zone);
     }
 
     private static void check(DataType wanted, String text, byte[] theirs) {

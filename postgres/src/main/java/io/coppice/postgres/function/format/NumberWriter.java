@@ -176,7 +176,10 @@ final class NumberWriter {
                             at < 0
                                     ? place >= picture.firstZero
                                     : !(at == 0 && bare) && at <= last && text[at] != '.';
-                    if (at >= size) {
+                    if (at >= size
+                            && !(filled
+                                    && fraction > 0
+                                    && node.mark() == NumberPicture.Mark.NINE)) {
                         // A number without a fraction ends where its point would be.
                         return;
                     } else if (at < 0 ? !afterDigit : hidden) {
