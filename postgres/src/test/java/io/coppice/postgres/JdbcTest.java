@@ -605,7 +605,7 @@ class JdbcTest {
         assertThat(ask(connection, "SELECT * FROM v")).isEqualTo(ask(connection, buckets));
         run(connection, "DROP VIEW v");
         assertThat(ask(connection, "SELECT min(extract(epoch from time)) FROM \"Load\""))
-                .containsExactly("1704067210.5");
+                .containsExactly("1704067210.500000");
         assertThat(
                         ask(
                                 connection,

@@ -70,8 +70,7 @@ public final class IntervalParser {
         if (named || seen.isEmpty()) {
             throw invalid();
         }
-        Interval result = total();
-        return ago ? result.negated() : result;
+        return ago ? Interval.of(months, days, micros).negated() : total();
     }
 
     /// The greatest values in all three parts spell an infinity.
