@@ -644,7 +644,7 @@ class JdbcTest {
                                         + ")[2] ELSE "
                                         + onPath
                                         + " END"))
-                .containsExactly("time|timestamp with time zone", "v|double precision");
+                .containsExactly("\"time\"|timestamp with time zone", "v|double precision");
         assertThat(ask(connection, "SELECT n FROM generate_series(5, 0, -2) AS n"))
                 .containsExactly("5", "3", "1");
         assertThat(ask(connection, "SELECT n FROM generate_series(5, 4) AS n")).isEmpty();
