@@ -31,13 +31,23 @@ final class Expressions {
     private static final List<String> ELEMENTS = List.of("int4", "text", "numeric", "float8");
 
     /// These make so much of a large argument that a test would wait for them.
-    private static final Pattern COSTLY = Pattern.compile("factorial|generate_series|repeat|array_fill|[lr]pad");
+    private static final Pattern COSTLY =
+            Pattern.compile("factorial|generate_series|repeat|array_fill|[lr]pad");
 
-    static final List<Routine> ROUTINES = Routines.families().values().stream().flatMap(List::stream).filter(Expressions::isRepeatable).toList();
+    static final List<Routine> ROUTINES =
+            Routines.families().values().stream()
+                    .flatMap(List::stream)
+                    .filter(Expressions::isRepeatable)
+                    .toList();
 
-    private static final Map<PostgresType, List<Routine>> BY_RESULT = ROUTINES.stream()
-            .filter(routine -> routine.gatherer() == null && !routine.signature().givesRows() && routine.signature().result().shape() == Shape.FIXED && !COSTLY.matcher(routine.signature().name()).matches())
-            .collect(Collectors.groupingBy(routine -> routine.signature().result().type()));
+    private static final Map<PostgresType, List<Routine>> BY_RESULT =
+            ROUTINES.stream()
+                    .filter(routine ->
+                            routine.gatherer() == null
+                                    && !routine.signature().givesRows()
+                                    && routine.signature().result().shape() == Shape.FIXED
+                                    && !COSTLY.matcher(routine.signature().name()).matches())
+                    .collect(Collectors.groupingBy(routine -> routine.signature().result().type()));
 
     private final Random random;
 
@@ -48,8 +58,11 @@ final class Expressions {
     private static Map<String, List<String>> samples() {
         try {
             Map<String, List<String>> samples = new LinkedHashMap<>();
-            Files.readAllLines(Path.of("src/test/resources/samples.txt")).stream().filter(line -> !line.startsWith("#")).map(line -> line.split(": ", 2))
-                    .filter(parts -> typeOf(parts[0]) != null).forEach(parts -> samples.put(parts[0], List.of(parts[1].split(" ¦ ", -1))));
+            Files.readAllLines(Path.of("src/test/resources/samples.txt")).stream()
+                    .filter(line -> !line.startsWith("#"))
+                    .map(line -> line.split(": ", 2))
+                    .filter(parts -> typeOf(parts[0]) != null)
+                    .forEach(parts -> samples.put(parts[0], List.of(parts[1].split(" ¦ ", -1))));
             return samples;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -62,9 +75,18 @@ final class Expressions {
 
     private static boolean isRepeatable(Routine routine) {
         Signature signature = routine.signature();
-        return !signature.name().startsWith("_") && !routine.withinGroup()
-                && (routine.function() == null || (routine.function().rule() != RuleName.NO_RULE && routine.function().rule() != RuleName.FOLDED))
-                && signature.parameters().stream().allMatch(slot -> slot.shape() == Shape.FIXED ? !namesOf(slot.type()).isEmpty() : slot.shape() != Shape.ANYENUM);
+        // A series of times may have no end.
+        return !signature.name().startsWith("_")
+                && !signature.key().startsWith("generate_series(time")
+                && !routine.withinGroup()
+                && (routine.function() == null
+                        || (routine.function().rule() != RuleName.NO_RULE
+                                && routine.function().rule() != RuleName.FOLDED))
+                && signature.parameters().stream()
+                        .allMatch(slot ->
+                                slot.shape() == Shape.FIXED
+                                        ? !namesOf(slot.type()).isEmpty()
+                                        : slot.shape() != Shape.ANYENUM);
     }
 
     private static List<String> namesOf(PostgresType type) {
@@ -88,7 +110,11 @@ final class Expressions {
     }
 
     String constant(String type) {
-        return (random.nextInt(12) == 0 ? "NULL" : "'" + any(SAMPLES.get(type)).replace("'", "''") + "'") + "::" + type;
+        return (random.nextInt(12) == 0
+                        ? "NULL"
+                        : "'" + any(SAMPLES.get(type)).replace("'", "''") + "'")
+                + "::"
+                + type;
     }
 
     /// A column, a constant, or a call that is at most so deep.
@@ -96,37 +122,75 @@ final class Expressions {
         List<Routine> makers = BY_RESULT.getOrDefault(PostgresType.of(typeOf(type)), List.of());
         if (depth > 0 && random.nextInt(4) == 0) {
             String other = any(namesOf(PostgresType.of(typeOf(type))));
-            return any(List.of("coalesce(%s, %s)", "nullif(%s, %s)", "greatest(%s, %s)", "least(%s, %s)", "CASE WHEN " + value("bool", depth - 1).replace("%", "%%") + " THEN %s ELSE %s END")).formatted(value(type, depth - 1), value(other, depth - 1));
+            return any(List.of(
+                            "coalesce(%s, %s)",
+                            "nullif(%s, %s)",
+                            "greatest(%s, %s)",
+                            "least(%s, %s)",
+                            "CASE WHEN "
+                                    + value("bool", depth - 1).replace("%", "%%")
+                                    + " THEN %s ELSE %s END"))
+                    .formatted(value(type, depth - 1), value(other, depth - 1));
         }
-        return depth > 0 && !makers.isEmpty() && random.nextBoolean() ? call(any(makers), depth - 1) : random.nextInt(5) < 2 ? constant(type) : column(type, random.nextInt(2));
+        return depth > 0 && !makers.isEmpty() && random.nextBoolean()
+                ? call(any(makers), depth - 1)
+                : random.nextInt(5) < 2 ? constant(type) : column(type, random.nextInt(2));
     }
 
     /// A call whose arguments are at most so deep.
     String call(Routine routine, int depth) {
         Signature signature = routine.signature();
         String name = signature.name();
-        String shared = any(signature.key().contains("anyarray") ? ELEMENTS : TYPES.stream().filter(type -> !type.endsWith("[]")).toList());
+        String shared =
+                any(
+                        signature.key().contains("anyarray")
+                                ? ELEMENTS
+                                : TYPES.stream().filter(type -> !type.endsWith("[]")).toList());
         List<String> types = new ArrayList<>();
         for (Signature.Slot slot : signature.parameters()) {
             if (slot.absent() != null && random.nextBoolean()) {
                 break;
             }
-            types.add(switch (slot.shape()) {
-                case FIXED -> any(namesOf(slot.type()));
-                case ANY -> anyType();
-                case ANYARRAY -> shared + "[]";
-                default -> shared;
-            });
+            types.add(
+                    switch (slot.shape()) {
+                        case FIXED -> any(namesOf(slot.type()));
+                        case ANY -> anyType();
+                        case ANYARRAY -> shared + "[]";
+                        default -> shared;
+                    });
         }
         boolean costly = COSTLY.matcher(name).matches();
-        List<String> arguments = types.stream().map(type -> costly && type.matches("int8|numeric.*") ? value("int4", 0) + "::" + type : value(type, costly ? 0 : depth)).toList();
+        List<String> arguments =
+                types.stream()
+                        .map(type ->
+                                costly && type.matches("int8|numeric.*")
+                                        ? value("int4", 0) + "::" + type
+                                        : value(type, costly ? 0 : depth))
+                        .toList();
         if (name.equals(Routine.CAST)) {
             return "(" + arguments.getFirst() + ")::" + types.getLast();
         }
         if (name.equals("arrayElement") || name.equals("[:]")) {
-            return "(" + arguments.getFirst() + ")[" + String.join(":", arguments.subList(1, arguments.size())) + "]";
+            return "("
+                    + arguments.getFirst()
+                    + ")["
+                    + String.join(":", arguments.subList(1, arguments.size()))
+                    + "]";
         }
-        return Character.isLetter(name.charAt(0)) ? '"' + name + "\"(" + (arguments.isEmpty() && routine.gatherer() != null ? "*" : String.join(", ", arguments)) + ")"
-                : "(" + (arguments.size() == 2 ? arguments.getFirst() + " " : "") + name + " " + arguments.getLast() + ")";
+        return Character.isLetter(name.charAt(0))
+                ? '"'
+                        + name
+                        + "\"("
+                        + (arguments.isEmpty() && routine.gatherer() != null
+                                ? "*"
+                                : String.join(", ", arguments)
+                                        + (name.contains("_agg") ? " ORDER BY id" : ""))
+                        + ")"
+                : "("
+                        + (arguments.size() == 2 ? arguments.getFirst() + " " : "")
+                        + name
+                        + " "
+                        + arguments.getLast()
+                        + ")";
     }
 }

@@ -96,6 +96,11 @@ final class Calls {
                     match.routine().collated() ? effective(arguments) : derived(arguments);
             arguments.replaceAll(argument -> Collations.applied(environment, argument, derived));
         }
+        if (name.matches("[<>]=?")
+                && arguments.stream().allMatch(argument -> argument.type().kind() == Kind.JSONB)
+                && !collation.ordersByBytes()) {
+            return prepare(name, Operand.of(arguments.stream().map(this::inOrder).toList()), false);
+        }
         return new Prepared(match.routine(), arguments, shared);
     }
 
@@ -207,5 +212,20 @@ final class Calls {
                                 base == Base.NUMERIC
                                         ? Numerics.decimalFor(inner)
                                         : base.single().usual()));
+    }
+
+    /// A value in whose place the engine's order is PostgreSQL's. The strings in a `jsonb` order by
+    /// the database's collation.
+    Expression inOrder(Expression value) {
+        return value.type().kind() == Kind.JSONB && !collation.ordersByBytes()
+                ? Relabelling.as(
+                        environment,
+                        Routine.call(
+                                environment,
+                                "_jsonb_order(jsonb,text)",
+                                value,
+                                Literal.of(collation.name())),
+                        Base.BYTEA.single().usual())
+                : Collations.applied(environment, value, effective(List.of(value)));
     }
 }

@@ -147,8 +147,11 @@ final class Constructs {
 
     /// A record is NULL if all its fields are, and not NULL if none is.
     private Expression nullTest(String name, Expression value) {
-        if (value.type().kind() != Kind.TUPLE || value.type().elements().isEmpty()) {
+        if (value.type().kind() != Kind.TUPLE) {
             return engine(name, value);
+        }
+        if (value.type().elements().isEmpty()) {
+            return Literal.of(DataType.BOOL, 1);
         }
         return environment.call(
                 "and",
@@ -270,6 +273,15 @@ final class Constructs {
                                         ? equal.routine().signature().at(0).type()
                                         : PostgresType.of(first.type()),
                                 CastContext.IMPLICIT);
+        if (PostgresType.of(value.type()).equals(Base.VARCHAR.single())) {
+            value =
+                    Relabelling.as(
+                            environment,
+                            value,
+                            TextType.of(DataType.STRING)
+                                    .collated(TextType.of(value.type()).collation(), false)
+                                    .type());
+        }
         return choice(List.of(calls.apply(equal)), List.of(value, Literal.nullOf(value.type())));
     }
 

@@ -13,7 +13,6 @@ import io.coppice.postgres.function.comparison.Comparisons;
 import io.coppice.postgres.function.time.TimeRoutines;
 import io.coppice.postgres.routine.AggregateSite;
 import io.coppice.postgres.routine.CastContext;
-import io.coppice.postgres.routine.Collations;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.type.Collation;
 import io.coppice.postgres.type.NumericType;
@@ -254,6 +253,6 @@ public final class PostgresTyping implements Typing {
         return key.map(value ->
                 value.type().isFloat() && key.descending() != key.nullsFirst()
                         ? Comparisons.floatKey(environment, value)
-                        : Collations.applied(environment, value, calls.effective(List.of(value))));
+                        : calls.inOrder(value));
     }
 }

@@ -70,11 +70,16 @@ final class Binding {
     private int addedOperators;
     private boolean inView;
     private Dialect dialect;
+
+    /// Whether any of the statement is in the standard dialect, if only a view.
+    private boolean isEverStandard;
+
     private String database;
     private final Map<List<Object>, Typing> typings = new HashMap<>(2);
     private @Nullable List<Expression> arguments;
 
     Binding(Environment environment, Dialect dialect) {
+        isEverStandard = dialect.isStandard();
         this.dialect = dialect;
         this.environment = environment;
         this.context = environment.functionContext();
@@ -260,7 +265,8 @@ final class Binding {
     }
 
     Plan optimised(Plan plan) {
-        return Optimiser.optimise(heldQueries.substituted(plan), context, environment::checkAlive);
+        return Optimiser.optimise(
+                heldQueries.substituted(plan), context, isEverStandard, environment::checkAlive);
     }
 
     HeldQueries heldQueries() {
@@ -502,6 +508,7 @@ final class Binding {
     }
 
     <T> T inDialect(Dialect chosen, Supplier<T> body) {
+        isEverStandard |= chosen.isStandard();
         Dialect outer = dialect;
         dialect = chosen;
         try {

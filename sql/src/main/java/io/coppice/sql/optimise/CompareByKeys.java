@@ -25,14 +25,19 @@ import java.util.Map;
 final class CompareByKeys {
     private final FunctionContext context;
     private final NewColumns columns;
+    private final boolean oneZero;
 
-    CompareByKeys(FunctionContext context, NewColumns columns) {
+    /// @param oneZero whether -0 and 0 fall into one group, as in the standard and not in
+    ///   ClickHouse
+    CompareByKeys(FunctionContext context, NewColumns columns, boolean oneZero) {
+        this.oneZero = oneZero;
         this.context = context;
         this.columns = columns;
     }
 
     Plan apply(Plan plan) {
-        return Plans.anyExpression(plan, value -> value.type().hasKey(Likeness.ORDER))
+        return Plans.anyExpression(
+                        plan, value -> value.type().hasKey(Likeness.ORDER) || groupsByKey(value))
                 ? rewrite(plan)
                 : plan;
     }
@@ -60,11 +65,14 @@ final class CompareByKeys {
                             join.residual(),
                             join.outputs());
             case Plan.Aggregate groups
-                    when groups.keys().stream()
-                            .anyMatch(key -> key.value().type().hasKey(Likeness.EQUALITY)) ->
+                    when groups.keys().stream().anyMatch(key -> groupsByKey(key.value())) ->
                     grouped(groups);
             default -> plan;
         };
+    }
+
+    private boolean groupsByKey(Expression value) {
+        return value.type().hasKey(Likeness.EQUALITY) || (oneZero && value.type().isFloat());
     }
 
     private Plan grouped(Plan.Aggregate groups) {
@@ -72,11 +80,11 @@ final class CompareByKeys {
         List<AggregateCall> calls = new ArrayList<>(groups.calls());
         Map<Column, Expression> chosen = new HashMap<>();
         for (Assignment key : groups.keys()) {
-            if (!key.value().type().hasKey(Likeness.EQUALITY)) {
+            if (!groupsByKey(key.value())) {
                 keys.add(key);
                 continue;
             }
-            keys.add(columns.assign(key(key.value(), Likeness.EQUALITY)));
+            keys.add(columns.assign(call(Likeness.EQUALITY.function(), key.value())));
             // In a tuple, a NULL array is a value that can be chosen.
             boolean wraps = key.value().type().isComposite();
             Expression value = wraps ? call("tuple", key.value()) : key.value();

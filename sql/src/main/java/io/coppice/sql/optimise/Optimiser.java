@@ -35,9 +35,11 @@ public final class Optimiser {
     /// The same rows by a better plan.
     ///
     /// @param checkAlive runs at least for each operator of each rewrite, and throws to give up
-    public static Plan optimise(Plan original, FunctionContext context, Runnable checkAlive) {
+    /// @param standard whether values are grouped as in the standard
+    public static Plan optimise(
+            Plan original, FunctionContext context, boolean standard, Runnable checkAlive) {
         return ScopedValue.where(CHECK_ALIVE, checkAlive)
-                .call(() -> new Optimiser(original, context).rewrite(original));
+                .call(() -> new Optimiser(original, context).rewrite(original, standard));
     }
 
     /// Throws if the statement that is being planned was cancelled, or has run out of time.
@@ -45,8 +47,8 @@ public final class Optimiser {
         CHECK_ALIVE.orElse(() -> {}).run();
     }
 
-    private Plan rewrite(Plan written) {
-        Plan original = new CompareByKeys(context, columns).apply(written);
+    private Plan rewrite(Plan written, boolean standard) {
+        Plan original = new CompareByKeys(context, columns, standard).apply(written);
         if (isLocal) {
             return new ShareSubplans(context, this::afterPushing).apply(original);
         }

@@ -34,6 +34,7 @@ class PlanningLimitsTest {
                 Optimiser.optimise(
                         plan,
                         environment.functionContext(),
+                        false,
                         () -> {
                             checks.incrementAndGet();
                             checkers.add(
@@ -53,6 +54,7 @@ class PlanningLimitsTest {
                         Optimiser.optimise(
                                 plan,
                                 environment.functionContext(),
+                                false,
                                 () -> {
                                     if (left.decrementAndGet() == 0) {
                                         throw new CoppiceException(

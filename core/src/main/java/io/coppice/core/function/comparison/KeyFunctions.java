@@ -4,6 +4,7 @@ import static io.coppice.core.function.declaration.Parameter.ANY;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Elementwise;
 import io.coppice.core.function.declaration.RuleName;
@@ -30,6 +31,10 @@ public final class KeyFunctions {
         String own = call.type(0).base().keyFunction(question);
         if (own != null) {
             return call.call(own, call.argument(0));
+        }
+        if (question == Likeness.EQUALITY && call.type(0).isFloat()) {
+            // This makes -0 into 0.
+            return call.call("plus", call.argument(0), Literal.of(0.0));
         }
         return call.type(0).hasKey(question)
                 ? Elementwise.bind(call, element -> call.call(question.function(), element))

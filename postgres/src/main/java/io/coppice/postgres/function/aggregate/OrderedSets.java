@@ -169,6 +169,11 @@ final class OrderedSets {
     private static Expression percentiles(CallSite call) {
         DataType single = call.type(0).element().withNullable(true);
         boolean several = call.type(1).kind() == Kind.ARRAY;
+        if (several && call.type(1).element().kind() == Kind.ARRAY) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "The fractions of a percentile are an array of one dimension");
+        }
         return Row.computes(
                         call,
                         several

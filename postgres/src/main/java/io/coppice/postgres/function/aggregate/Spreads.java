@@ -256,10 +256,10 @@ final class Spreads {
         long count = row.integer(0);
         long freedom = count - (row.truth(3) ? 1 : 0);
         Numeric sum = row.numeric(1);
-        if (!sum.isFinite()) {
-            row.append(sum.setSpecial(Double.NaN), out);
-        } else if (freedom < 1) {
+        if (freedom < 1) {
             out.appendNull();
+        } else if (!sum.isFinite()) {
+            row.append(sum.setSpecial(Double.NaN), out);
         } else {
             Numeric spread =
                     row.numeric(2).multiply(row.numeric(0)).add(sum.multiply(sum).negate());

@@ -45,11 +45,7 @@ final class TextCasts {
                                             Routine.call(
                                                     call.environment(),
                                                     "::(text," + from + ")",
-                                                    call.call(
-                                                            "toString",
-                                                            call.cast(
-                                                                    call.argument(0),
-                                                                    DataType.BOOL)),
+                                                    spelled(call, from),
                                                     call.argument(1),
                                                     call.argument(2))));
         }
@@ -186,5 +182,13 @@ final class TextCasts {
                                             texts.bytes(), texts.start(row), texts.end(row), out));
                 })
                 .unbounded();
+    }
+
+    /// A name has no cast from `bool` of its own, and so takes the short text.
+    private static Expression spelled(CallSite call, String target) {
+        Expression word = call.call("toString", call.cast(call.argument(0), DataType.BOOL));
+        return target.equals("name")
+                ? call.call("left", word, Literal.of(DataType.INT32, 1))
+                : word;
     }
 }
