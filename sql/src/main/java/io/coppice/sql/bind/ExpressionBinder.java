@@ -714,6 +714,15 @@ final class ExpressionBinder {
                                     + scalarPlace
                                     + (scalarPlace.equals("WHERE") ? ". Use HAVING." : "."));
         }
+        if (seesGroups()
+                && call.withinGroup()
+                && call.arguments().stream()
+                        .anyMatch(argument -> !bind(argument).columns().isEmpty())) {
+            throw call.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "With grouping sets, the arguments before WITHIN GROUP must be constants.");
+        }
         return aggregates.add(call, this);
     }
 

@@ -144,6 +144,21 @@ final class GroupingSets {
         Expression value = binder.scalar(syntax, "GROUP BY");
         DataType type = value.type();
         ErrorPositions.comparable(type, "GROUP BY", syntax.position());
+        Key known = keys.get(value);
+        if (binding.dialect().isStandard()
+                && known != null
+                && known.syntax instanceof ExpressionSyntax.Aliased first
+                && syntax instanceof ExpressionSyntax.Aliased second
+                && !first.alias().equals(second.alias())) {
+            throw syntax.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "The keys "
+                                    + first.alias()
+                                    + " and "
+                                    + second.alias()
+                                    + " are one value. Make them two columns, in a subquery.");
+        }
         Column target =
                 keys.computeIfAbsent(
                                 value,

@@ -1,7 +1,5 @@
 package io.coppice.sql.bind;
 
-import static java.util.Objects.requireNonNull;
-
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
@@ -24,6 +22,7 @@ import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -148,51 +147,75 @@ final class Membership {
     /// that the value may lack.
     private Expression listed(Plan plan, List<Expression> values, boolean onlyTruth) {
         Batch rows = binding.run(QueryBinder.distinct(plan)).flat(Scratch.HEAP);
-        Map<BitSet, BitSet> byKnownFields = new LinkedHashMap<>();
-        BitSet known = new BitSet();
-        for (int row = 0; row < rows.rows(); row++) {
-            for (int field = 0; field < values.size(); field++) {
-                known.set(field, !rows.column(field).isNull(row));
-            }
-            if (!byKnownFields.containsKey(known)) {
-                byKnownFields.put((BitSet) known.clone(), new BitSet());
-            }
-            requireNonNull(byKnownFields.get(known)).set(row);
-        }
         List<Expression> results = new ArrayList<>(List.of(Literal.of(false)));
-        byKnownFields.forEach((fields, members) -> {
-            int[] picked = members.stream().toArray();
-            Batch group =
-                    picked.length == rows.rows()
-                            ? rows
-                            : rows.gather(picked, picked.length, Scratch.HEAP).flat(Scratch.HEAP);
-            int[] nullable =
-                    fields.stream().filter(field -> values.get(field).type().nullable()).toArray();
-            // A set gives NULL by itself for a single value that is NULL.
-            int choices = onlyTruth || values.size() == 1 ? 1 : 1 << nullable.length;
-            for (int choice = 0; choice < choices; choice++) {
-                BitSet compared = (BitSet) fields.clone();
-                List<Expression> terms = new ArrayList<>();
-                for (int i = 0; i < nullable.length && choice >> i != 0; i++) {
-                    if ((choice >> i & 1) != 0) {
-                        compared.clear(nullable[i]);
-                        terms.add(binding.call("isNull", position, values.get(nullable[i])));
+        byKnownFields(rows)
+                .forEach((fields, members) -> {
+                    int[] picked = members.stream().toArray();
+                    Batch group =
+                            picked.length == rows.rows()
+                                    ? rows
+                                    : rows.gather(picked, picked.length, Scratch.HEAP)
+                                            .flat(Scratch.HEAP);
+                    int[] nullable =
+                            fields.stream()
+                                    .filter(field -> values.get(field).type().nullable())
+                                    .toArray();
+                    // A set gives NULL by itself for a single value that is NULL.
+                    int choices = onlyTruth || values.size() == 1 ? 1 : 1 << nullable.length;
+                    for (int choice = 0; choice < choices; choice++) {
+                        BitSet compared = (BitSet) fields.clone();
+                        List<Expression> terms = new ArrayList<>();
+                        for (int i = 0; i < nullable.length && choice >> i != 0; i++) {
+                            if ((choice >> i & 1) != 0) {
+                                compared.clear(nullable[i]);
+                                terms.add(
+                                        binding.call("isNull", position, values.get(nullable[i])));
+                            }
+                        }
+                        if (!compared.isEmpty()) {
+                            terms.addAll(among(group, plan.output(), values, compared));
+                        }
+                        if (compared.cardinality() == values.size()) {
+                            results.set(0, connect("and", terms));
+                        } else if (!onlyTruth) {
+                            results.add(
+                                    connect(
+                                            "and",
+                                            Plans.concat(
+                                                    terms,
+                                                    List.of(Literal.nullOf(DataType.TRUTH)))));
+                        }
                     }
-                }
-                if (!compared.isEmpty()) {
-                    terms.addAll(among(group, plan.output(), values, compared));
-                }
-                if (compared.cardinality() == values.size()) {
-                    results.set(0, connect("and", terms));
-                } else if (!onlyTruth) {
-                    results.add(
-                            connect(
-                                    "and",
-                                    Plans.concat(terms, List.of(Literal.nullOf(DataType.TRUTH)))));
-                }
-            }
-        });
+                });
         return connect("or", results);
+    }
+
+    /// The numbers of the rows, by the fields in which they are not NULL.
+    private static Map<BitSet, BitSet> byKnownFields(Batch rows) {
+        BitSet complete = new BitSet();
+        complete.set(0, rows.rows());
+        rows.columns().stream()
+                .map(Vector::validity)
+                .filter(Objects::nonNull)
+                .forEach(validity -> complete.and(BitSet.valueOf(validity)));
+        Map<BitSet, BitSet> groups = new LinkedHashMap<>();
+        if (!complete.isEmpty()) {
+            groups.put(knownFields(rows, complete.nextSetBit(0)), complete);
+        }
+        for (int row = complete.nextClearBit(0);
+                row < rows.rows();
+                row = complete.nextClearBit(row + 1)) {
+            groups.computeIfAbsent(knownFields(rows, row), _ -> new BitSet()).set(row);
+        }
+        return groups;
+    }
+
+    private static BitSet knownFields(Batch rows, int row) {
+        BitSet known = new BitSet();
+        for (int field = 0; field < rows.columns().size(); field++) {
+            known.set(field, !rows.column(field).isNull(row));
+        }
+        return known;
     }
 
     /// The conjuncts of the test whether some fields of the value are those of one of the rows.
