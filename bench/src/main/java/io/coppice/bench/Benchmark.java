@@ -14,7 +14,7 @@ public final class Benchmark {
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
               SUITE       frames, generated, tpcds, tpch, ssb, changelog, skipping, functions, loading, threads, growth, clients,
-                          start, kernels, flights, scale, advice, trickle, upserts, stream, capture or shards; all by default
+                          start, kernels, flights, scale, advice, trickle, upserts, stream, capture, shop, dialects or shards; all by default
               --seed      of the generated queries (default: a new one)
               --fraction  of each workload's full size (default 1)
               --dir       where the data goes (default target/bench)
@@ -47,6 +47,8 @@ public final class Benchmark {
                     "upserts",
                     "stream",
                     "capture",
+                    "shop",
+                    "dialects",
                     "shards");
 
     private Benchmark() {}
@@ -105,6 +107,8 @@ public final class Benchmark {
                         case "flights" -> FlightsLoad.run(setup);
                         case "advice" -> AdviceRun.run(setup);
                         case "capture" -> CaptureRun.run(setup);
+                        case "shop" -> ShopRun.run(setup);
+                        case "dialects" -> Tpch.compareDialects(setup);
                         case "shards" -> ShardRun.run(setup);
                         case "scale" -> PointQueryScale.run(setup);
                         case "trickle" -> Trickle.run(setup);

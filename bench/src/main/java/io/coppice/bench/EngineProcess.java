@@ -21,7 +21,7 @@ import java.util.stream.Stream;
 
 /// An engine in a process of its own, reached over HTTP on loopback. All three are timed through
 /// this.
-final class EngineProcess implements AutoCloseable {
+final class EngineProcess implements AutoCloseable, Timing.Asked {
     private static final Pattern ADDRESS = Pattern.compile("127\\.0\\.0\\.1:\\d+");
     private static final Pattern ROWS_READ = Pattern.compile("\"rows_read\": *(\\d+)");
 
@@ -99,20 +99,24 @@ final class EngineProcess implements AutoCloseable {
     }
 
     /// The answer, as TabSeparated.
-    String ask(String sql) throws IOException {
+    @Override
+    public String ask(String sql) throws IOException {
         return ask(sql, "");
     }
 
     /// @param database empty for the default one
     String ask(String sql, String database) throws IOException {
+        return askWith(sql, database.isEmpty() ? "" : "database=" + database);
+    }
+
+    /// @param parameters of the URL
+    String askWith(String sql, String parameters) throws IOException {
         HttpURLConnection request =
                 (HttpURLConnection)
                         URI.create(
                                         "http://"
                                                 + address
-                                                + (database.isEmpty()
-                                                        ? "/"
-                                                        : "/?database=" + database))
+                                                + (parameters.isEmpty() ? "/" : "/?" + parameters))
                                 .toURL()
                                 .openConnection();
         request.setDoOutput(true);
@@ -125,12 +129,6 @@ final class EngineProcess implements AutoCloseable {
             }
             return text;
         }
-    }
-
-    double millis(String sql) throws IOException {
-        long start = System.nanoTime();
-        ask(sql);
-        return (double) (System.nanoTime() - start) / 1e6;
     }
 
     long rowsRead(String sql) throws IOException {

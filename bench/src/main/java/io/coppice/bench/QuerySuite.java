@@ -99,7 +99,7 @@ record QuerySuite(
         return queries;
     }
 
-    private static String resource(String file) throws IOException {
+    static String resource(String file) throws IOException {
         try (InputStream stream = QuerySuite.class.getResourceAsStream("/workloads/" + file)) {
             return stream == null ? "" : new String(stream.readAllBytes(), UTF_8);
         }

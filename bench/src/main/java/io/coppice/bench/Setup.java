@@ -28,14 +28,15 @@ record Setup(
     private static final String CHDB = "chdb@3.4.0";
 
     /// Starts Coppice on an empty directory, and waits until it is ready.
-    EngineProcess coppice(String suite) throws IOException {
-        EngineProcess server = coppiceOn(emptied(directory.resolve(suite).resolve("coppice")));
+    EngineProcess coppice(String suite, String... options) throws IOException {
+        EngineProcess server =
+                coppiceOn(emptied(directory.resolve(suite).resolve("coppice")), options);
         server.awaitReady();
         return server.withWarmClient();
     }
 
     /// Starts Coppice, and asks it nothing.
-    EngineProcess coppiceOn(Path data) throws IOException {
+    EngineProcess coppiceOn(Path data, String... options) throws IOException {
         List<String> command =
                 new ArrayList<>(
                         List.of(
@@ -45,6 +46,7 @@ record Setup(
                                 data.toString(),
                                 "--http-port",
                                 "0"));
+        command.addAll(List.of(options));
         if (memory != null) {
             command.addAll(List.of("--max-memory", memory));
         }

@@ -11,22 +11,42 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/// A PostgreSQL on loopback for the capture benchmark, run by `tools/postgresql`.
+/// A PostgreSQL on loopback for the benchmarks of captures, run by `tools/postgresql`.
 final class SourceDatabase implements AutoCloseable {
     private static final double CLOCK_TICKS = 100;
 
     private final String tool;
+    private final String version;
     private final Path folder;
     private final int port;
 
     SourceDatabase(Path home) throws IOException {
+        this(home, "");
+    }
+
+    /// @param version a major one, or empty for the system's
+    SourceDatabase(Path home, String version) throws IOException {
+        this.version = version;
         tool = home.resolve("tools/postgresql").toString();
         // The server may run as another user, who cannot reach the benchmark's own folder.
         folder = Files.createTempDirectory("coppice-postgresql");
         try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             port = free.getLocalPort();
         }
-        output(new ProcessBuilder(tool, "start", folder.toString(), String.valueOf(port)));
+        output(tool(Stream.of("start", folder.toString(), String.valueOf(port))));
+    }
+
+    private ProcessBuilder tool(Stream<String> arguments) {
+        ProcessBuilder builder =
+                new ProcessBuilder(Stream.concat(Stream.of(tool), arguments).toList());
+        builder.environment().put("COPPICE_POSTGRESQL_VERSION", version);
+        return builder;
+    }
+
+    /// For settings that only a start takes.
+    void restart() throws IOException {
+        output(tool(Stream.of("stop", folder.toString())));
+        output(tool(Stream.of("start", folder.toString(), String.valueOf(port))));
     }
 
     int port() {
@@ -34,9 +54,7 @@ final class SourceDatabase implements AutoCloseable {
     }
 
     ProcessBuilder program(String... command) {
-        ProcessBuilder builder =
-                new ProcessBuilder(
-                        Stream.concat(Stream.of(tool, "run"), Stream.of(command)).toList());
+        ProcessBuilder builder = tool(Stream.concat(Stream.of("run"), Stream.of(command)));
         builder.environment()
                 .putAll(
                         Map.of(
@@ -100,7 +118,7 @@ final class SourceDatabase implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        output(new ProcessBuilder(tool, "stop", folder.toString(), "immediate"));
+        output(tool(Stream.of("stop", folder.toString(), "immediate")));
         Files.delete(Setup.emptied(folder));
     }
 }

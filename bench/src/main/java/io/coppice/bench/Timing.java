@@ -14,12 +14,31 @@ record Timing(String answer, double coldMillis, double medianMillis) {
 
     static final Timing REFUSED = new Timing("", Double.NaN, Double.POSITIVE_INFINITY);
 
+    /// An engine that answers queries.
+    interface Asked {
+        String ask(String sql) throws IOException;
+
+        default double millis(String sql) throws IOException {
+            long start = System.nanoTime();
+            String _ = ask(sql);
+            return (double) (System.nanoTime() - start) / 1e6;
+        }
+    }
+
     /// Runs it once cold, then for a second (1 to 100 times), then five times for the median, or
     /// three if it is slow.
-    static Timing of(EngineProcess server, String sql) throws IOException {
+    static Timing of(Asked server, String sql) throws IOException {
+        return of(server, sql, Double.POSITIVE_INFINITY);
+    }
+
+    /// @param longestMillis a first run that takes longer is not repeated
+    static Timing of(Asked server, String sql, double longestMillis) throws IOException {
         long start = System.nanoTime();
         String answer = server.ask(sql);
         double cold = (double) (System.nanoTime() - start) / 1e6;
+        if (cold > longestMillis) {
+            return new Timing(answer, cold, cold);
+        }
         double last = 0;
         double spent = 0;
         for (int run = 0; run < MOST_WARM_UP_RUNS && spent < WARM_UP_MILLIS; run++) {

@@ -11,7 +11,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -58,6 +60,30 @@ final class Tpch {
                 queries,
                 Map.of(),
                 Tpch::generate);
+    }
+
+    /// The queries in ClickHouse's dialect and in PostgreSQL's, on one server.
+    static boolean compareDialects(Setup setup) throws IOException {
+        QuerySuite workload = workload();
+        long rows = setup.scaled(workload.fullRows());
+        try (EngineProcess server = setup.coppice("dialects")) {
+            generate(server.data().resolve("user_files"), rows);
+            double _ = workload.load(server, rows, "");
+            Figures.header("query", "ClickHouse's dialect, ms", "PostgreSQL's, ms", "ratio");
+            List<Double> ratios = new ArrayList<>();
+            for (Map.Entry<String, String> query : workload.duckDbQueries().entrySet()) {
+                double usual = Timing.of(server, query.getValue()).medianMillis();
+                double standard =
+                        Timing.of(
+                                        sql -> server.askWith(sql, "dialect=postgresql"),
+                                        query.getValue())
+                                .medianMillis();
+                ratios.add(standard / usual);
+                Figures.row(query.getKey(), usual, standard, ratios.getLast());
+            }
+            Figures.row("geometric mean", "", "", Figures.geometricMean(ratios));
+        }
+        return true;
     }
 
     private static String type(TpchColumn<?> column) {

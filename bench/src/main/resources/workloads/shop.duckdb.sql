@@ -1,0 +1,14 @@
+SET TimeZone = 'UTC'; SET integer_division = true; CREATE SCHEMA public; CREATE SCHEMA billing; USE public;
+CREATE TYPE order_status AS ENUM ('pending', 'paid', 'shipped', 'delivered', 'cancelled');
+CREATE TYPE plan_tier AS ENUM ('free', 'starter', 'pro', 'enterprise');
+CREATE TABLE customers (id bigint, public_id uuid, email text COLLATE NOCASE, name text, country text, tier plan_tier, referred_by bigint, tags text[], prefs json, avatar blob, born date, is_active boolean, last_ip text, created_at timestamptz); COPY customers FROM '{files}/customers.csv' (HEADER false);
+CREATE TABLE categories (id int, parent_id int, name text); COPY categories FROM '{files}/categories.csv' (HEADER false);
+CREATE TABLE products (id int, sku text, name text, category_id int, price numeric(10,2), cost numeric(12,3), weight real, attrs json, sizes int[]); COPY products FROM '{files}/products.csv' (HEADER false);
+CREATE TABLE orders (id bigint, customer_id bigint, status order_status, total numeric(12,2), discount numeric(12,2), coupon text, placed_at timestamptz, shipped_local timestamp, lead_time interval, slot time); COPY orders FROM '{files}/orders.csv' (HEADER false);
+CREATE TABLE order_items (order_id bigint, line int, product_id int, qty int, unit_price numeric(10,2), line_total numeric(12,2), is_bulk boolean); COPY order_items FROM '{files}/order_items.csv' (HEADER false);
+CREATE TABLE events (id bigint, "at" timestamptz, customer_id bigint, kind text, props json, duration_ms int); COPY events FROM '{files}/events.csv' (HEADER false);
+CREATE TABLE email_log (customer_id bigint, template text, sent_at timestamptz, opened boolean); COPY email_log FROM '{files}/email_log.csv' (HEADER false);
+CREATE TABLE billing.subscriptions (id int, customer_id bigint, plan plan_tier, seats int, mrr_cents int, started date, ended date, period text); COPY billing.subscriptions FROM '{files}/subscriptions.csv' (HEADER false);
+CREATE TABLE billing.invoices (id int, subscription_id int, amount numeric(12,2), fee numeric(12,2), issued date, due date, paid_at timestamptz); COPY billing.invoices FROM '{files}/invoices.csv' (HEADER false);
+CREATE VIEW events_h1 AS SELECT * FROM events WHERE "at" < '2024-07-01';
+CHECKPOINT;
