@@ -69,7 +69,7 @@ record CapturedDatabases(CaptureStatements statements) implements DatabaseProvid
     public String collation(String database, Snapshot snapshot) {
         return CaptureState.of(snapshot, database)
                 .flatMap(
-                        state -> state.tablesWith(FollowedTable.Status.FOLLOWED.name()).findFirst())
+                        state -> state.tablesWith("collation").filter(table -> table.status() != FollowedTable.Status.DROPPED).findFirst())
                 .map(table -> table.source().collation())
                 .orElse("");
     }

@@ -49,7 +49,7 @@ record DerivedNames(CaptureState state) {
         return table.source().leaves().stream()
                 .filter(_ ->
                         table.source().partitioned()
-                                && table.status() == FollowedTable.Status.FOLLOWED)
+                                && table.status() != FollowedTable.Status.DROPPED)
                 .map(leaf -> new Partition(table, leaf));
     }
 
