@@ -37,3 +37,4 @@ SELECT to_date('2024-02-30', 'YYYY-MM-DD');
 SELECT picture, to_char(n, picture), to_char(n::float8, picture), to_char(n::int, picture) FROM unnest(ARRAY[0, 0.5, -0.1, 12, -485.125, 1234567.8]) n, unnest(ARRAY['999', 'FM999,990.00', '9G999D99', 'FM9.99', '0999.9', 'S999', '999.9S', 'FM999.99S', '999MI', 'SG999', 'PL999', '999PR', 'FM999.9PR', 'L999', '999th', 'FMRN', '99V99', '9.99EEEE', '"n="999', '.99', 'FM90.09', '999.']) picture ORDER BY n, picture COLLATE "C";
 SELECT to_number('12,454.8-', '99G999D9S'), to_number('<1.5>', '9.99PR'), to_number('$1,234.56', 'L9,999.99'), to_number('1234', '99V99'), to_number('XIV', 'RN');
 RESET TimeZone;
+SELECT v::interval FROM (VALUES ('1 year -2 mons +3 days -04:05:06.7'), ('-1 days +00:00:01'), ('2 years 1 mon'), ('9999999:59:59.999999'), ('1 day 2 mons'), ('3 days 1:02'), ('1 days ago'), ('00:00:00.')) t(v);

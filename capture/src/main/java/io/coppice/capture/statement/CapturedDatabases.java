@@ -68,8 +68,10 @@ record CapturedDatabases(CaptureStatements statements) implements DatabaseProvid
     @Override
     public String collation(String database, Snapshot snapshot) {
         return CaptureState.of(snapshot, database)
-                .flatMap(
-                        state -> state.tablesWith("collation").filter(table -> table.status() != FollowedTable.Status.DROPPED).findFirst())
+                .flatMap(state ->
+                        state.tablesWith("collation")
+                                .filter(table -> table.status() != FollowedTable.Status.DROPPED)
+                                .findFirst())
                 .map(table -> table.source().collation())
                 .orElse("");
     }

@@ -1,6 +1,9 @@
 package io.coppice.postgres.time;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.error.CoppiceException;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +19,10 @@ public final class IntervalParser {
     private static final Pattern AMOUNT = Pattern.compile("([-+]?)(\\d*)(?:-(\\d+)|(\\.\\d*))?");
     private static final String DECIMAL = "-?(?:\\d+\\.?\\d*|\\.\\d+)(?:[eE][-+]?\\d+)?";
     private static final Pattern ISO_PART = Pattern.compile("(" + DECIMAL + ")([YMWDHS]?)");
+
+    private static final byte[][] PRINTED = {
+        " year".getBytes(UTF_8), " mon".getBytes(UTF_8), " day".getBytes(UTF_8)
+    };
 
     private final String text;
     private final Set<Unit> seen = EnumSet.noneOf(Unit.class);
@@ -38,6 +45,77 @@ public final class IntervalParser {
         } catch (NumberFormatException _) {
             throw Interval.outOfRange();
         }
+    }
+
+    /// Reads what PostgreSQL prints for a finite interval, such as `1 year -2 days +04:05:06.7`,
+    /// many times faster than [#parse] does. It gives null for any other text.
+    public static @Nullable Interval printed(byte[] text, int from, int to) {
+        long months = 0;
+        long days = 0;
+        int next = 0;
+        for (int at = from; at < to; ) {
+            int sign = text[at] == '-' ? -1 : 1;
+            at += text[at] == '-' || text[at] == '+' ? 1 : 0;
+            long count = 0;
+            int start = at;
+            for (; at < to && at < start + 7 && text[at] >= '0' && text[at] <= '9'; at++) {
+                count = 10 * count + text[at] - '0';
+            }
+            if (at == start || at == to) {
+                return null;
+            }
+            if (text[at] == ':') {
+                long rest = afterHours(text, at, to);
+                return rest < 0
+                        ? null
+                        : Interval.of(months, days, sign * (count * Times.HOUR + rest));
+            }
+            while (next < PRINTED.length
+                    && !Arrays.equals(
+                            text,
+                            at,
+                            Math.min(to, at + PRINTED[next].length),
+                            PRINTED[next],
+                            0,
+                            PRINTED[next].length)) {
+                next++;
+            }
+            if (next == PRINTED.length) {
+                return null;
+            }
+            months += next == 0 ? 12L * sign * count : next == 1 ? sign * count : 0;
+            days = next == 2 ? sign * count : days;
+            at += PRINTED[next++].length;
+            at += at < to && text[at] == 's' ? 1 : 0;
+            if (at == to) {
+                return Interval.of(months, days, 0);
+            }
+            if (text[at++] != ' ') {
+                return null;
+            }
+        }
+        return null;
+    }
+
+    /// The microseconds of `:05:06.7`, or -1.
+    private static long afterHours(byte[] text, int from, int to) {
+        if (to - from < 6
+                || to - from > 13
+                || text[from + 3] != ':'
+                || text[from + 1] > '5'
+                || text[from + 4] > '5'
+                || (to - from > 6 && text[from + 6] != '.')) {
+            return -1;
+        }
+        long digits = 0;
+        for (int at = from + 1; at < from + 13; at += at == from + 2 || at == from + 5 ? 2 : 1) {
+            int digit = at < to ? text[at] - '0' : 0;
+            if (digit < 0 || digit > 9) {
+                return -1;
+            }
+            digits = 10 * digits + digit;
+        }
+        return digits / (100 * Times.SECOND) * Times.MINUTE + digits % (100 * Times.SECOND);
     }
 
     private CoppiceException invalid() {

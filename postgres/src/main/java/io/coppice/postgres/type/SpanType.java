@@ -179,12 +179,18 @@ public record SpanType(String fields, int digits) implements OwnType {
     public TextReader reader(FunctionContext context) {
         Unit last = last();
         boolean inMinutes = fields.equals("minute to second");
-        return (text, from, to, out) ->
-                append(
-                        fit(
-                                IntervalParser.parse(
-                                        new String(text, from, to - from, UTF_8), last, inMinutes)),
-                        out);
+        return (text, from, to, out) -> {
+            Interval printed = IntervalParser.printed(text, from, to);
+            append(
+                    fit(
+                            printed != null
+                                    ? printed
+                                    : IntervalParser.parse(
+                                            new String(text, from, to - from, UTF_8),
+                                            last,
+                                            inMinutes)),
+                    out);
+        };
     }
 
     @Override
