@@ -5,7 +5,7 @@ parser grammar ConnectionStatements;
 tokens {
     ABORT, CHARACTERISTICS, COMMITTED, COPY, DEALLOCATE, DEFERRABLE, DISCARD, HEADER, ISOLATION,
     LEVEL, LOCAL, NAMES, PREPARE, READ, RELEASE, REPEATABLE, RESET, SAVEPOINT, SERIALIZABLE, SESSION,
-    UNCOMMITTED, WORK, WRITE, COPY_FORMAT
+    UNCOMMITTED, UNLISTEN, WORK, WRITE, COPY_FORMAT
 }
 
 singleConnectionStatement : connectionStatement EOF ;
@@ -19,12 +19,14 @@ connectionStatement
     | SET (SESSION CHARACTERISTICS AS)? TRANSACTION transactionModes            # setModes
     | SET (SESSION | LOCAL)? (TIME ZONE | NAMES | DATABASE | anyName ('.' anyName)? ('=' | TO))
         (DEFAULT | optionValue (',' optionValue)*)                              # setVariable
+    | SET (SESSION | LOCAL)? TIME ZONE INTERVAL STRING anyName*                 # setZoneOffset
+    | UNLISTEN anyName                                                          # unlisten
     | RESET (ALL | variable)                                                    # resetVariable
     | SHOW (ALL | variable)                                                     # showVariable
-    | DISCARD ALL                                                               # discardAll
+    | DISCARD (ALL | anyName)                                                               # discardAll
     | DEALLOCATE PREPARE? (ALL | anyName)                                       # deallocate
     | COPY '(' query settings? ')' TO copyStream copyOptions                    # copyQuery
-    | COPY table+=anyName ('.' table+=anyName)?
+    | COPY table+=anyName ('.' table+=anyName ('.' table+=anyName)?)?
         ('(' columns+=anyName (',' columns+=anyName)* ')')?
         (FROM | TO) copyStream copyOptions                                      # copyTable
     ;

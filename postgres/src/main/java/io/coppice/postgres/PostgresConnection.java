@@ -10,7 +10,6 @@ import io.coppice.postgres.login.Startup;
 import io.coppice.postgres.query.Conversation;
 import io.coppice.postgres.reply.Replies;
 import io.coppice.postgres.session.Cancellation;
-import io.coppice.postgres.session.ConnectionState;
 import io.coppice.postgres.session.Variables;
 import io.coppice.postgres.wire.MessageSocket;
 import java.security.SecureRandom;
@@ -62,14 +61,13 @@ final class PostgresConnection {
             replies.cancelKey(id, secret);
             wire.loggedIn();
             new Conversation(
-                            new ConnectionState(
-                                    session,
-                                    wire,
-                                    replies,
-                                    variables,
-                                    cancellation,
-                                    server.limits(),
-                                    server.threads()))
+                            session,
+                            wire,
+                            replies,
+                            variables,
+                            cancellation,
+                            server.limits(),
+                            server.threads())
                     .run();
         } finally {
             server.release(session);

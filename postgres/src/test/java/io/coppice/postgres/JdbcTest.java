@@ -313,7 +313,7 @@ class JdbcTest {
     }
 
     @Test
-    void aSavepointIsHonouredOrRefused() throws SQLException {
+    void aSavepointUndoesWhatFollowedIt() throws SQLException {
         run(connection, "CREATE TABLE t (id int)");
         run(connection, "BEGIN; SAVEPOINT a; INSERT INTO t VALUES (1)");
         assertThat(stateOf(connection, "SELECT nope")).isEqualTo("42703");
@@ -321,9 +321,8 @@ class JdbcTest {
                 connection,
                 "ROLLBACK TO a; INSERT INTO t VALUES (2); SAVEPOINT b; ROLLBACK TO SAVEPOINT b; RELEASE a; COMMIT");
         run(connection, "BEGIN; INSERT INTO t VALUES (4); SAVEPOINT a; INSERT INTO t VALUES (8)");
-        assertThat(stateOf(connection, "ROLLBACK TO a")).isEqualTo("0A000");
-        run(connection, "ROLLBACK");
-        assertThat(ask(connection, "SELECT sum(id) FROM t")).containsExactly("2");
+        run(connection, "ROLLBACK TO a; COMMIT");
+        assertThat(ask(connection, "SELECT sum(id) FROM t")).containsExactly("6");
     }
 
     @Test
@@ -434,13 +433,15 @@ class JdbcTest {
         assertThat(connection.getSchema()).isEqualTo("default");
         run(connection, "DISCARD ALL");
         assertThat(ask(connection, "SHOW max_threads")).containsExactly("0");
-        assertThat(connection.getSchema()).isEqualTo(server.database());
+        assertThat(connection.getSchema()).isEqualTo("public");
         assertThat(connection.getTransactionIsolation())
                 .isEqualTo(Connection.TRANSACTION_READ_COMMITTED);
         assertThat(stateOf(connection, "SET standard_conforming_strings = off")).isEqualTo("22023");
         assertThat(stateOf(connection, "SET client_encoding = 'LATIN1'")).isEqualTo("22023");
         assertThat(stateOf(connection, "SET nope = 1")).isEqualTo("42704");
-        assertThat(stateOf(connection, "SET LOCAL max_threads = 1")).isEqualTo("0A000");
+        assertThat(stateOf(connection, "SET transform_null_equals = on")).isEqualTo("22023");
+        assertThat(stateOf(connection, "SELECT set_config('a.b', 'c', false) WHERE false"))
+                .isEqualTo("0A000");
     }
 
     @Test
@@ -540,9 +541,12 @@ class JdbcTest {
         assertThat(
                         assertThrows(
                                         SQLException.class,
-                                        () -> copy.copyIn("COPY t FROM STDIN BINARY"))
-                                .getSQLState())
-                .isEqualTo("0A000");
+                                        () ->
+                                                copy.copyIn(
+                                                        "COPY t FROM STDIN BINARY",
+                                                        new StringReader("1,a\n")))
+                                .getMessage())
+                .contains("binary format");
         assertThat(stateOf(connection, "COPY t TO 'out.csv'")).isEqualTo("0A000");
         assertThat(ask(connection, "SELECT count(*) FROM t")).containsExactly("0");
     }
@@ -553,13 +557,16 @@ class JdbcTest {
                 connection,
                 "CREATE TABLE t (a int, b numeric(9, 2) DEFAULT 1 COMMENT 'price', c text, PRIMARY KEY (c, a)) COMMENT 'sales'; CREATE VIEW v AS SELECT b FROM t");
         DatabaseMetaData metadata = connection.getMetaData();
-        String schema = server.database();
-        assertThat(rows(metadata.getCatalogs())).contains(schema);
+        String schema = "public";
+        assertThat(rows(metadata.getCatalogs())).contains(server.database());
         assertThat(rows(metadata.getSchemas(), "TABLE_SCHEM")).contains(schema, "pg_catalog");
         assertThat(
                         rows(
                                 metadata.getTables(
-                                        schema, schema, "%", new String[] {"TABLE", "VIEW"}),
+                                        server.database(),
+                                        schema,
+                                        "%",
+                                        new String[] {"TABLE", "VIEW"}),
                                 "TABLE_NAME",
                                 "TABLE_TYPE",
                                 "REMARKS"))
@@ -610,7 +617,7 @@ class JdbcTest {
                         ask(
                                 connection,
                                 "SELECT current_setting('server_version_num')::int/100 as version"))
-                .containsExactly("1400");
+                .containsExactly("1800");
         assertThat(
                         ask(
                                 connection,
@@ -631,7 +638,7 @@ class JdbcTest {
                                 "SELECT quote_ident(table_name) AS \"table\" FROM information_schema.tables WHERE "
                                         + onPath))
                 .containsExactly("\"Load\"");
-        String parts = "parse_ident('" + server.database() + ".\"Load\"')";
+        String parts = "parse_ident('public.\"Load\"')";
         assertThat(
                         ask(
                                 connection,

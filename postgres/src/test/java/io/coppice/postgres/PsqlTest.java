@@ -53,7 +53,7 @@ class PsqlTest {
                                 .replaceAll(" +", " "))
                 .containsSubsequence(
                         "DB|default|UTF8",
-                        "DB|t|table|default",
+                        "public|t|table|default",
                         "a | integer | | not null |",
                         "b | numeric(9,2) | | | 1",
                         "\"t_pkey\" PRIMARY KEY, coppice (a)",

@@ -103,11 +103,12 @@ class StoredDialectTest {
     void eachDefaultKeepsItsOwnDialect() throws SQLException {
         run(
                 postgres,
-                "CREATE TABLE d (id int, n int DEFAULT 1 + 1, p text DEFAULT left(version(), 10))");
+                "CREATE TABLE d (id int, n int DEFAULT 1 + 1, s text DEFAULT 'a', p text DEFAULT left(version(), 10))");
         clickHouse("ALTER TABLE d ADD COLUMN c text DEFAULT left(version(), 10)");
         run(postgres, "ALTER TABLE d ADD COLUMN q text DEFAULT left(version(), 10)");
         run(postgres, "ALTER TABLE d RENAME COLUMN p TO r");
-        assertThat(clickHouse("SHOW CREATE TABLE d")).contains("DEFAULT 1 + 1,");
+        assertThat(clickHouse("SHOW CREATE TABLE d"))
+                .contains("DEFAULT inDialect('postgresql', 1 + 1),", "DEFAULT 'a',");
         assertMadeAgain("d");
         run(postgres, "CREATE TABLE e AS d");
         clickHouse("INSERT INTO e (id) SELECT 1");

@@ -66,6 +66,14 @@ record CapturedDatabases(CaptureStatements statements) implements DatabaseProvid
     }
 
     @Override
+    public boolean hasChildren(String database, String name, Snapshot snapshot) {
+        return CaptureState.of(snapshot, database)
+                .flatMap(state -> state.table(name))
+                .filter(table -> table.source().partitioned() || table.source().leaves().size() > 1)
+                .isPresent();
+    }
+
+    @Override
     public String collation(String database, Snapshot snapshot) {
         return CaptureState.of(snapshot, database)
                 .flatMap(state ->

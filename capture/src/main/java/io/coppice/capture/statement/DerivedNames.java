@@ -12,6 +12,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Listed;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.SqlText;
@@ -58,6 +59,13 @@ record DerivedNames(CaptureState state) {
                 .map(query -> {
                     Dialect dialect = Dialect.named(Dialect.STANDARD);
                     try {
+                        // Canonical text has no ONLY, and so could not refuse it for a table with
+                        // children.
+                        if (dialect.tokens(query, Position.START).stream()
+                                .anyMatch(token -> token.getType() == SqlParser.ONLY_TABLE)) {
+                            throw new CoppiceException(
+                                    ErrorCode.NOT_IMPLEMENTED, "It reads a table with ONLY");
+                        }
                         if (Parser.command(query, dialect).statement()
                                 instanceof Statement.Select select) {
                             return new Environment.StoredView(

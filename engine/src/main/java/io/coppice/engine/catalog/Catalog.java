@@ -26,13 +26,19 @@ import org.jspecify.annotations.Nullable;
 ///   hidden
 /// @param temporary the database of the session's temporary tables, if it has one. No other
 ///   session's shows.
+/// @param path the schemas in which names that give none are looked for. Without any, that is the
+///   current database.
 public record Catalog(
-        Snapshot snapshot, String current, Rights rights, @Nullable String temporary) {
+        Snapshot snapshot,
+        String current,
+        Rights rights,
+        @Nullable String temporary,
+        List<String> path) {
     /// What a statement calls the database of its session's temporary tables.
     public static final String TEMPORARY = "pg_temp";
 
     /// PostgreSQL's default schema. It means the current database, unless one has that name.
-    public static final String PUBLIC = "public";
+    public static final String PUBLIC = TableName.PUBLIC;
 
     private static final Pattern TEMPORARY_NAME = Pattern.compile(TEMPORARY + "_[0-9a-f]{32}");
 
@@ -42,7 +48,7 @@ public record Catalog(
     private static final int LONGEST_NAME = 1024;
 
     public Catalog(Snapshot snapshot, String current, Rights rights) {
-        this(snapshot, current, rights, null);
+        this(snapshot, current, rights, null, List.of());
     }
 
     public static String newTemporaryName() {
@@ -62,21 +68,44 @@ public record Catalog(
 
     /// The database in which a table of this name is looked for. A temporary table hides another.
     public String databaseOf(TableName name) {
-        return name.database() == null
-                        && temporary != null
-                        && snapshot.table(temporary, name.name()) != null
-                ? temporary
-                : databaseFor(name);
+        if (name.database() == null) {
+            if (temporary != null && snapshot.table(temporary, name.name()) != null) {
+                return temporary;
+            }
+            for (String schema : path) {
+                String database = databaseNamed(schema);
+                if (shows(database) && snapshot.table(database, name.name()) != null) {
+                    return database;
+                }
+            }
+        }
+        return databaseFor(name);
     }
 
     /// The database in which a new table of this name lies.
     public String databaseFor(TableName name) {
-        String database = name.databaseOr(current);
-        if (!(database.equals(PUBLIC) || database.equals(TEMPORARY))
-                || snapshot.databases().contains(database)) {
-            return database;
+        return name.database() == null ? home() : databaseNamed(name.database());
+    }
+
+    /// The database of new tables whose names give none: the first on the path that exists, or else
+    /// the first.
+    public String home() {
+        return path.isEmpty()
+                ? current
+                : path.stream()
+                        .map(this::databaseNamed)
+                        .filter(database -> findDatabase(database).isPresent())
+                        .findFirst()
+                        .orElse(path.getFirst());
+    }
+
+    /// The database that a schema's name stands for.
+    public String databaseNamed(String schema) {
+        if (!(schema.equals(PUBLIC) || schema.equals(TEMPORARY))
+                || snapshot.databases().contains(schema)) {
+            return schema;
         }
-        return database.equals(PUBLIC) ? current : Objects.requireNonNullElse(temporary, database);
+        return schema.equals(PUBLIC) ? current : Objects.requireNonNullElse(temporary, schema);
     }
 
     /// The tables and views that the user may know of.

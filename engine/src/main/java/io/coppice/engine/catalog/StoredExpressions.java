@@ -48,7 +48,8 @@ public record StoredExpressions(
                     new Alteration.ModifyColumn(
                             modify.column().mapDefault(this::restated),
                             modify.ifExists(),
-                            modify.placement());
+                            modify.placement(),
+                            modify.using());
             case Alteration.AddIndex add ->
                     new Alteration.AddIndex(
                             add.index().mapExpression(this::restated), add.ifNotExists());

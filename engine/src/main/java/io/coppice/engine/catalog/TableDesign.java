@@ -109,7 +109,13 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                                                 && eventTime.stream()
                                                         .anyMatch(field.name()::equalsIgnoreCase)
                                         ? field.type()
-                                        : inferred(field.type(), usage))
+                                        : inferred(
+                                                environment.dialect().isStandard()
+                                                                && field.type().truth()
+                                                        ? DataType.BOOL.withNullable(
+                                                                field.type().nullable())
+                                                        : field.type(),
+                                                usage))
                         .toList();
         return design(
                 forStoring(written, columns(columns, types), environment),

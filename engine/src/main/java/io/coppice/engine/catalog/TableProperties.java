@@ -69,6 +69,11 @@ public final class TableProperties {
         Map<String, Setting> byName = new LinkedHashMap<>();
         for (Setting property : written) {
             String name = property.name().toLowerCase(Locale.ROOT);
+            // PostgreSQL's storage parameters tune its heap, and change no result.
+            if (name.matches(
+                    "fillfactor|parallel_workers|toast_tuple_target|autovacuum_\\w+|vacuum_\\w+")) {
+                continue;
+            }
             if (!NAMES.contains(name)) {
                 throw property.position()
                         .error(

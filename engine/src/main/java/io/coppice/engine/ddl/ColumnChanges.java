@@ -24,6 +24,8 @@ import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Alteration;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.ColumnDefinition;
 import io.coppice.sql.syntax.TableSyntax.Nullability;
@@ -43,7 +45,11 @@ final class ColumnChanges {
     private ColumnChanges() {}
 
     static void add(Alteration.AddColumn add, TableVersion table, StatementContext context) {
-        ColumnDefinition written = add.column();
+        ColumnDefinition written =
+                TableDesign.withStoredType(
+                        add.column(),
+                        Declarations.syntax(table.definition()),
+                        context.environment());
         TableSchema schema = table.schema();
         if (schema.columns().stream().anyMatch(column -> column.name().equals(written.name()))) {
             if (add.ifNotExists()) {
@@ -200,7 +206,11 @@ final class ColumnChanges {
 
     static void modify(
             Alteration.ModifyColumn modify, TableVersion table, StatementContext context) {
-        ColumnDefinition written = modify.column();
+        ColumnDefinition written =
+                TableDesign.withStoredType(
+                        modify.column(),
+                        Declarations.syntax(table.definition()),
+                        context.environment());
         Column column = find(table, written.name(), modify.ifExists());
         if (column == null) {
             return;
@@ -217,9 +227,11 @@ final class ColumnChanges {
                                         || becomesNullable(written, syntax)
                                 ? written.nullability()
                                 : old.nullability(),
-                        written.defaultValue() != null
-                                ? written.defaultValue()
-                                : old.defaultValue(),
+                        written.defaultValue() instanceof ExpressionSyntax.NullLiteral
+                                ? null
+                                : written.defaultValue() != null
+                                        ? written.defaultValue()
+                                        : old.defaultValue(),
                         written.comment() != null ? written.comment() : old.comment(),
                         written.codecs().isEmpty() ? old.codecs() : written.codecs(),
                         written.position());
@@ -235,7 +247,7 @@ final class ColumnChanges {
                         column,
                         schema.columns().indexOf(column));
         definitions.add(place, TableDesign.canonical(merged, type, syntax));
-        if (type.equals(column.type())) {
+        if (type.equals(column.type()) && modify.using() == null) {
             TableDefinition changed =
                     Alterations.redefine(
                             table,
@@ -270,7 +282,9 @@ final class ColumnChanges {
                                     Map.of(
                                             retyped,
                                             Casts.assign(
-                                                    column, rules.declared(retyped), functions)),
+                                                    converted(modify, table, column, type, context),
+                                                    rules.declared(retyped),
+                                                    functions)),
                                     functions));
         } catch (CoppiceException failure) {
             throw new CoppiceException(
@@ -284,6 +298,47 @@ final class ColumnChanges {
                     failure);
         }
         MaterializedViews.checkAround(changed, context);
+    }
+
+    /// Gives a column a type that holds the same values.
+    static void retype(Column column, DataType type, TableVersion table, StatementContext context) {
+        modify(
+                new Alteration.ModifyColumn(
+                        new ColumnDefinition(
+                                column.name(),
+                                TypeResolver.syntaxOf(type),
+                                Nullability.UNSTATED,
+                                null,
+                                null,
+                                List.of(),
+                                Position.START),
+                        false,
+                        null),
+                table,
+                context);
+    }
+
+    /// What fills a column of a new type: the value of USING, or else the old one, as the session's
+    /// dialect assigns it.
+    private static Expression converted(
+            Alteration.ModifyColumn modify,
+            TableVersion table,
+            Column column,
+            DataType type,
+            StatementContext context) {
+        if (modify.using() == null && !context.settings().dialect().isStandard()) {
+            return column;
+        }
+        return context.binder()
+                .assigned(
+                        modify.using() != null
+                                ? modify.using()
+                                : new ExpressionSyntax.Name(
+                                        List.of(column.name()), modify.column().position()),
+                        List.of(
+                                Assignments.row(
+                                        table.definition(), null, table.schema().columns())),
+                        type);
     }
 
     /// Whether a column is given a type such as `Nullable(Int32)`, which ends its NOT NULL.

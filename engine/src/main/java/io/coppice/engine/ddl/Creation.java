@@ -3,7 +3,10 @@ package io.coppice.engine.ddl;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.core.type.Likeness;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Sharding;
@@ -18,6 +21,7 @@ import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Query;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.SqlText;
@@ -69,6 +73,7 @@ final class Creation {
         // The query is bound first, so it may read the table that is being replaced.
         Query query = create.asSelect() == null ? null : context.binder().plan(create.asSelect());
         TableDesign design = checked(design(create, query, context), context);
+        design.schema().uniqueKey().forEach(Creation::checkKey);
         if (Sharding.isOf(design.syntax())) {
             // It reaches the shards with the cluster's account, whoever uses it.
             context.rights().requireAdmin();
@@ -82,6 +87,17 @@ final class Creation {
         long rows = query == null ? 0 : fill(table, query, context);
         context.writes().commitCreation(create.ifNotExists());
         context.results().countWritten(rows);
+    }
+
+    /// A unique key finds rows by their bytes.
+    private static void checkKey(Column column) {
+        if (column.type().hasKey(Likeness.EQUALITY) && column.type().holds(DataType::isProvided)) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "The column "
+                            + column.name()
+                            + " cannot be part of a PRIMARY KEY, since equal values of its type can be stored differently. Use a type such as numeric(18, 2) or text");
+        }
     }
 
     private static long fill(TableDefinition table, Query query, StatementContext context) {
@@ -159,11 +175,21 @@ final class Creation {
         context.writes().commitCreation(create.ifNotExists());
     }
 
+    /// Such an index changes no result, and every column has statistics. So it is only checked.
+    static void createPlainIndex(Statement.CreatePlainIndex create, StatementContext context) {
+        TableVersion table = context.catalog().table(create.table());
+        for (ExpressionSyntax key : create.keys()) {
+            Expression _ = context.binder().expression(key, table.schema().columns());
+        }
+        context.notice(
+                "No index was made: every column skips data by its statistics. CLUSTER BY makes that sharper");
+    }
+
     /// @param dialect the one that the statement names, if it does
     static Environment.StoredView storedView(
             QuerySyntax query, @Nullable String dialect, StatementContext context) {
         return new Environment.StoredView(
-                context.catalog().current(),
+                context.beginView(),
                 SqlText.of(query),
                 dialect == null ? context.settings().dialect() : Dialect.named(dialect));
     }

@@ -7,6 +7,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Names;
+import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
@@ -39,6 +40,14 @@ public final class DatabaseStatements {
                                     + engine.name()
                                     + " is not supported. Leave ENGINE out.");
         }
+        if (isOwnPublic(create.name(), context)) {
+            if (create.ifNotExists()) {
+                return;
+            }
+            throw new CoppiceException(
+                    ErrorCode.DATABASE_ALREADY_EXISTS,
+                    "The schema public exists already: it is the current database");
+        }
         if (create.ifNotExists() && context.catalog().databases().contains(create.name())) {
             return;
         }
@@ -48,10 +57,21 @@ public final class DatabaseStatements {
 
     /// Dropping `default` leaves it empty.
     static void drop(Statement.DropDatabase drop, StatementContext context) {
+        if (isOwnPublic(drop.name(), context)) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "The schema public is the current database. To drop all its tables, use TRUNCATE DATABASE "
+                            + Quoting.name(context.catalog().current()));
+        }
         if (drop.ifExists() && context.catalog().findDatabase(drop.name()).isEmpty()) {
             return;
         }
         String name = context.catalog().writableDatabase(drop.name());
+        if (drop.onlyEmpty() && !context.catalog().snapshot().tables(name).isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The schema " + name + " is not empty. To drop all that it holds, add CASCADE");
+        }
         for (DatabaseProvider provider : context.services().extensions().databaseProviders()) {
             if (provider.owns(name, context.catalog().snapshot())) {
                 provider.drop(name, context);
@@ -63,6 +83,12 @@ public final class DatabaseStatements {
             context.transaction().stage(new Change.CreateDatabase(name));
         }
         context.commit();
+    }
+
+    private static boolean isOwnPublic(String name, StatementContext context) {
+        return name.equals(Catalog.PUBLIC)
+                && context.settings().dialect().isStandard()
+                && !context.catalog().snapshot().databases().contains(name);
     }
 
     /// Drops the tables, and keeps the database.

@@ -21,5 +21,10 @@ public final class DdlHandlers {
         handlers.writing(Statement.CreateMaterializedView.class, MaterializedViews::create);
         handlers.writing(Statement.CallProcedure.class, ClusteringStatements::call);
         handlers.writing(Statement.AlterTable.class, Alterations::alter);
+        handlers.writing(Statement.CreateType.class, TypeStatements::create);
+        handlers.writing(Statement.AddLabel.class, TypeStatements::addLabel);
+        handlers.writing(Statement.DropType.class, TypeStatements::drop);
+        handlers.writing(Statement.CreatePlainIndex.class, Creation::createPlainIndex);
+        handlers.writing(Statement.DropPlainIndex.class, (_, _) -> {});
     }
 }

@@ -14,6 +14,7 @@ import io.coppice.engine.insert.Fingerprint;
 import io.coppice.engine.insert.Insertion;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.spi.ExternalRows;
+import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.InputContexts;
 import io.coppice.engine.statement.StatementContext;
@@ -69,9 +70,18 @@ public final class Inserts {
                 conflicts(onConflict, table.definition(), insert.alias(), context),
                 null,
                 context,
-                insertion ->
-                        insertion.fromData(
-                                rows, insert.format(), InputContexts.forInsert(context)));
+                insertion -> fromClient(insertion, rows, insert, context));
+    }
+
+    private static long fromClient(
+            Insertion insertion,
+            InputStream data,
+            Statement.InsertData insert,
+            StatementContext context) {
+        SuppliedRows decoded = context.client().rows();
+        return decoded != null
+                ? insertion.fromSupplied(decoded)
+                : insertion.fromData(data, insert.format(), InputContexts.forInsert(context));
     }
 
     private static byte[] readAll(InputStream data, StatementContext context) {
@@ -171,11 +181,11 @@ public final class Inserts {
             }
             Statement.InsertData data = (Statement.InsertData) insert;
             Conflicts _ = conflicts(data.onConflict(), table, null, context);
-            return into(destination, table, data.columns(), rules, context)
-                    .fromData(
-                            context.client().data(),
-                            data.format(),
-                            InputContexts.forInsert(context));
+            return fromClient(
+                    into(destination, table, data.columns(), rules, context),
+                    context.client().data(),
+                    data,
+                    context);
         }
     }
 

@@ -14,6 +14,7 @@ import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.formats.input.Input;
 import io.coppice.formats.input.InputContext;
 import io.coppice.formats.input.InputFormat;
@@ -136,6 +137,31 @@ public final class Insertion {
                 context.runEach(List.of(rows), reader, () -> (_, _) -> {});
             }
         });
+    }
+
+    /// Returns the number of rows.
+    public long fromSupplied(SuppliedRows rows) {
+        List<Column> given =
+                IntStream.range(0, listed.size())
+                        .mapToObj(i -> new Column(i, listed.get(i).name(), rows.types().get(i)))
+                        .toList();
+        Supplier<MorselReader<Supplier<Batch>>> readers =
+                () -> {
+                    RowConverter converter =
+                            new RowConverter(given, targets(), true, context.functions());
+                    BiConsumer<ParsedRows, Worker> appender = newAppender();
+                    return (piece, worker, _) -> {
+                        Batch batch = piece.get();
+                        context.countRead(batch.rows(), batch.byteSize());
+                        appender.accept(
+                                refusingNulls(converter.convert(batch, worker.scratch())), worker);
+                    };
+                };
+        BitSet refusingNull = new BitSet();
+        IntStream.range(0, listed.size())
+                .filter(i -> rules.refusesNull(listed.get(i)))
+                .forEach(refusingNull::set);
+        return write(() -> context.run(() -> rows.next(refusingNull), readers, () -> (_, _) -> {}));
     }
 
     /// Those columns, with the types to convert to.

@@ -11,6 +11,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.RecursiveSource;
 import io.coppice.engine.spi.DatabaseProvider;
@@ -23,11 +24,17 @@ import io.coppice.sql.plan.Recursion;
 import io.coppice.sql.plan.SharedPlan;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.storage.table.Snapshot;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// What the binder sees of a running statement: its names, its parameters and its settings.
@@ -49,24 +56,8 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public TableName locate(TableName name, String current, boolean inView, Dialect dialect) {
-        Catalog session = context.catalog();
-        String schema = name.database();
-        if (schema != null
-                && (dialect.isStandard() || session.findDatabase(schema).isEmpty())
-                && session.rights().sees(current)) {
-            String local = schema + "." + name.name();
-            if (databaseProviders().stream()
-                    .anyMatch(provider -> provider.has(current, local, session.snapshot()))) {
-                return new TableName(current, local, name.position());
-            }
-        }
-        String database =
-                new Catalog(
-                                session.snapshot(),
-                                current,
-                                session.rights(),
-                                inView ? null : session.temporary())
-                        .databaseOf(name);
+        TableName place = place(name, names(current, inView), dialect);
+        String database = place.databaseOr(current);
         if (Catalog.isTemporary(database)
                 && context.needsOnlyColumns()
                 && !context.isDescribing()) {
@@ -74,7 +65,102 @@ public final class StatementEnvironment implements Environment {
                     ErrorCode.NOT_IMPLEMENTED,
                     "A view cannot read the temporary table " + name.name());
         }
+        String home = context.viewHome();
+        if (home != null
+                && !inView
+                && !Catalog.isTemporary(database)
+                && !place.equals(place(name, names(home, true), dialect))) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "A view keeps no search path, and would look for "
+                            + name
+                            + " in "
+                            + home
+                            + ". Write it as "
+                            + place);
+        }
+        if (name.only()
+                && context.rights().sees(database)
+                && databaseProviders().stream()
+                        .anyMatch(provider ->
+                                provider.hasChildren(
+                                        database, place.name(), context.catalog().snapshot()))) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "ONLY is not supported for "
+                            + place
+                            + ", which holds the rows of its children too");
+        }
+        return place;
+    }
+
+    @Override
+    public TableName place(TableName name) {
+        return place(name, context.catalog(), dialect());
+    }
+
+    /// A view sees neither the session's temporary tables nor its search path.
+    private Catalog names(String current, boolean inView) {
+        Catalog session = context.catalog();
+        return new Catalog(
+                session.snapshot(),
+                current,
+                session.rights(),
+                inView ? null : session.temporary(),
+                inView ? List.of() : session.path());
+    }
+
+    /// A schema is a database, or else a part of a capture's.
+    private TableName place(TableName name, Catalog catalog, Dialect dialect) {
+        String schema = name.database();
+        String current = catalog.current();
+        String database = catalog.databaseOf(name);
+        if (schema != null) {
+            if ((dialect.isStandard() || catalog.findDatabase(schema).isEmpty())
+                    && provides(catalog, schema + "." + name.name())) {
+                return new TableName(current, schema + "." + name.name(), name.position());
+            }
+            // In `shop.other.t`, the schema may be another database.
+            int dot = name.name().indexOf('.');
+            if (dot > 0
+                    && schema.equals(current)
+                    && catalog.find(name).isEmpty()
+                    && !provides(catalog, name.name())) {
+                TableName other =
+                        new TableName(
+                                name.name().substring(0, dot),
+                                name.name().substring(dot + 1),
+                                name.position());
+                if (catalog.findDatabase(other.databaseOr(current)).isPresent()) {
+                    return other;
+                }
+            }
+        } else if (!Catalog.isTemporary(database)) {
+            for (String entry : catalog.path()) {
+                if (provides(catalog, entry + "." + name.name())) {
+                    return new TableName(current, entry + "." + name.name(), name.position());
+                }
+                TableName there =
+                        new TableName(catalog.databaseNamed(entry), name.name(), name.position());
+                if (catalog.find(there).isPresent()
+                        || provides(names(there.databaseOr(current), true), name.name())) {
+                    return there;
+                }
+            }
+            if (!catalog.path().isEmpty()
+                    && catalog.findDatabase(database).isEmpty()
+                    && !name.name().startsWith("pg_")) {
+                return new TableName(current, database + "." + name.name(), name.position());
+            }
+        }
         return new TableName(database, name.name(), name.position());
+    }
+
+    private boolean provides(Catalog catalog, String name) {
+        return catalog.rights().sees(catalog.current())
+                && databaseProviders().stream()
+                        .anyMatch(provider ->
+                                provider.has(catalog.current(), name, catalog.snapshot()));
     }
 
     private List<DatabaseProvider> databaseProviders() {
@@ -92,12 +178,50 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public @Nullable DataType namedType(String database, String name) {
-        return databaseProviders().stream()
-                .filter(_ -> context.rights().sees(database))
-                .flatMap(provider ->
-                        provider.type(database, name, context.catalog().snapshot()).stream())
+        Catalog catalog = context.catalog();
+        int dot = name.indexOf('.');
+        String own = name.substring(dot + 1);
+        List<String> schemas =
+                dot >= 0
+                        ? List.of(name.substring(0, dot))
+                        : Stream.concat(
+                                        (database.equals(catalog.current())
+                                                        ? catalog.path()
+                                                        : List.<String>of())
+                                                .stream(),
+                                        Stream.of(database))
+                                .toList();
+        return schemas.stream()
+                .flatMap(schema ->
+                        Stream.concat(
+                                typesIn(catalog.databaseNamed(schema), own),
+                                typesIn(database, schema + "." + own)))
                 .findFirst()
+                .or(() ->
+                        dot < 0 || catalog.findDatabase(schemas.getFirst()).isPresent()
+                                ? Optional.empty()
+                                : typesIn(database, own).findFirst())
                 .orElse(null);
+    }
+
+    private Stream<DataType> typesIn(String database, String name) {
+        Snapshot snapshot = context.catalog().snapshot();
+        return !context.rights().sees(database)
+                ? Stream.empty()
+                : Stream.concat(
+                        Stream.ofNullable(
+                                        snapshot.table(
+                                                database,
+                                                NamedTypes.holderOf(
+                                                                new TableName(
+                                                                        database,
+                                                                        name,
+                                                                        Position.START))
+                                                        .name()))
+                                .map(NamedTypes::heldBy),
+                        databaseProviders().stream()
+                                .flatMap(provider ->
+                                        provider.type(database, name, snapshot).stream()));
     }
 
     @Override
@@ -110,6 +234,11 @@ public final class StatementEnvironment implements Environment {
     public Literal systemFunction(String name, List<Literal> arguments) {
         if (name.equals("system$user")) {
             return Literal.of(context.user().name());
+        }
+        if (name.equals("system$statement_start")) {
+            return Literal.of(
+                    DataType.timestamp(6, null),
+                    ChronoUnit.MICROS.between(Instant.EPOCH, context.started()));
         }
         Literal value =
                 context.services()

@@ -157,9 +157,19 @@ public final class EngineSession implements AutoCloseable {
     }
 
     /// Takes back what SET and USE have done since some settings held. `readonly` stays.
-    public void restore(Settings earlier, String database) {
+    public void restore(Settings earlier, String database, List<String> searchPath) {
         state.change(earlier.withReadOnlyOf(state.settings()));
         state.use(database);
+        state.search(searchPath);
+    }
+
+    /// The schemas in which names are looked for. Without any, that is the current database.
+    public List<String> searchPath() {
+        return state.searchPath();
+    }
+
+    public void search(List<String> schemas) {
+        state.search(schemas);
     }
 
     public void dropTemporaryTables() {

@@ -56,7 +56,10 @@ public record KnownSetting(String name, Domain domain, String initial, String de
                     case LEVEL -> value.matches("[012]") ? value : null;
                     case QUORUM -> value.matches("[0-9]{1,9}|auto") ? value : null;
                     case ZONE ->
-                            value.isEmpty() || ZoneId.getAvailableZoneIds().contains(value)
+                            value.isEmpty()
+                                            || ZoneId.getAvailableZoneIds().contains(value)
+                                            || value.matches(
+                                                    "[-+]((0[0-9]|1[0-7])(:[0-5][0-9]){1,2}|18:00)")
                                     ? value
                                     : null;
                     case DIALECT -> value.isEmpty() ? value : Dialect.named(value).name();

@@ -67,6 +67,11 @@ public interface Client {
         return Map.of();
     }
 
+    /// The rows of an INSERT, if the client decodes them itself. It is then not asked for [#data].
+    default @Nullable SuppliedRows rows() {
+        return null;
+    }
+
     /// Tells the user something that is no error, such as a line of a file that was passed over.
     /// Any thread may call it.
     default void notice(String text) {}

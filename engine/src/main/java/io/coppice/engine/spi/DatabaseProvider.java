@@ -24,6 +24,11 @@ public interface DatabaseProvider {
         return false;
     }
 
+    /// Whether a table of its own holds the rows of others too, as a partitioned one does.
+    default boolean hasChildren(String database, String name, Snapshot snapshot) {
+        return false;
+    }
+
     /// The collation of text that names none, or empty.
     default String collation(String database, Snapshot snapshot) {
         return "";

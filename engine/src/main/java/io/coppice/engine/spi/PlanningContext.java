@@ -6,6 +6,7 @@ import io.coppice.engine.access.Rights;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
+import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.system.SystemTable;
@@ -18,6 +19,7 @@ import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /// A running statement, as a [TableProvider] or a [TableFunction] sees it. It can look up names,
 /// bind SQL and run plans, but can neither change anything nor answer the client.
@@ -44,6 +46,12 @@ public interface PlanningContext {
 
     /// What the client sees with SHOW, by name. Only a PostgreSQL client has any.
     Map<String, String> variables();
+
+    /// The statement's client, if it is of a class.
+    <T> Optional<T> client(Class<T> kind);
+
+    /// The tables and views that the user may see, as their providers show them.
+    List<Listed> listed();
 
     /// Tells the user something that is no error. Any thread may call it.
     void notice(String text);

@@ -4,6 +4,7 @@ import io.coppice.engine.access.Rights;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
+import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
@@ -92,6 +93,12 @@ public final class Permissions {
                     onDatabase(Right.WRITE, context.catalog().current());
             case Statement.CreateTable create -> creates(create.name());
             case Statement.CreateView create -> creates(create.name());
+            case Statement.CreateType create -> creates(create.name());
+            case Statement.AddLabel add -> administers(NamedTypes.holderOf(add.type()));
+            case Statement.DropType drop ->
+                    drop.names().forEach(name -> administers(NamedTypes.holderOf(name)));
+            case Statement.CreatePlainIndex create -> administers(create.table());
+            case Statement.DropPlainIndex _ -> {}
             case Statement.CreateMaterializedView create -> {
                 creates(create.name());
                 if (create.target() != null) {

@@ -11,6 +11,7 @@ import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.FileAccess;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,8 @@ public final class SessionState {
     private final User user;
     private String database = Store.DEFAULT_DATABASE;
     private Settings settings;
+    private List<String> searchPath = List.of();
+    private Instant blockStart = Instant.EPOCH;
 
     private final boolean lasting;
     private @Nullable Transaction block;
@@ -60,6 +63,7 @@ public final class SessionState {
 
     public void beginBlock(Transaction transaction) {
         block = transaction;
+        blockStart = Instant.now();
     }
 
     /// Ends the block, and hands over its transaction if it has one.
@@ -138,6 +142,21 @@ public final class SessionState {
 
     public void use(String name) {
         database = name;
+        searchPath = List.of();
+    }
+
+    /// As it was set. It is empty until then.
+    public List<String> searchPath() {
+        return searchPath;
+    }
+
+    public void search(List<String> schemas) {
+        searchPath = List.copyOf(schemas);
+    }
+
+    /// When the open block began.
+    Instant blockStart() {
+        return blockStart;
     }
 
     public Settings settings() {

@@ -11,6 +11,7 @@ import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Listed;
+import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.QueryContext;
@@ -40,6 +41,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +66,10 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     private final Environment environment;
     private boolean describing;
     private boolean onlyColumns;
+    private @Nullable String viewHome;
+    private @Nullable Snapshot listedSnapshot;
+    private List<Listed> listed = List.of();
+    private final Instant started = Instant.now();
 
     /// Begins a statement, in the session's open block or in a transaction of its own.
     ///
@@ -100,7 +106,12 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         services.scheduler(),
                         services.store(),
                         user.limits().applyTo(settings.queryOptions()),
-                        new FunctionContext(settings.zone(), Instant.now(), current));
+                        new FunctionContext(
+                                settings.zone(),
+                                block != null && settings.dialect().isStandard()
+                                        ? session.blockStart()
+                                        : started,
+                                current));
         this.writes = new StatementTransaction(transaction, block != null, settings, query);
         this.results = new ClientResults(client, settings, query);
         this.environment = names.apply(this);
@@ -144,7 +155,33 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                 transaction.snapshot(),
                 functionContext().database(),
                 rights(),
-                session.usedTemporaryDatabase());
+                session.usedTemporaryDatabase(),
+                session.searchPath().isEmpty()
+                        ? List.of()
+                        : session.searchPath().stream()
+                                .filter(schema -> !schema.matches("\\$user|pg_catalog|pg_temp|"))
+                                .toList());
+    }
+
+    /// When the statement began. In PostgreSQL's dialect, `now()` is when its block did.
+    public Instant started() {
+        return started;
+    }
+
+    /// Notes that the query of a new view is bound next, and gives the database in which the view
+    /// will look for names.
+    public String beginView() {
+        viewHome = catalog().findDatabase(catalog().home()).orElse(catalog().current());
+        return viewHome;
+    }
+
+    @Override
+    public <T> Optional<T> client(Class<T> kind) {
+        return Optional.ofNullable(client).filter(kind::isInstance).map(kind::cast);
+    }
+
+    public @Nullable String viewHome() {
+        return viewHome;
     }
 
     @Override
@@ -243,11 +280,23 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         return new ViewColumns(this).of(name);
     }
 
-    private List<Listed> listed() {
-        List<Listed> tables = catalog().tables().stream().map(Listed::of).toList();
+    @Override
+    public List<Listed> listed() {
+        if (listedSnapshot == transaction.snapshot()) {
+            return listed;
+        }
+        // A provider may bind views to list them, and those may ask for this list.
+        listedSnapshot = transaction.snapshot();
+        listed = List.of();
+        List<Listed> tables =
+                catalog().tables().stream()
+                        .filter(table -> !NamedTypes.isHolder(table))
+                        .map(Listed::of)
+                        .toList();
         for (TableProvider provider : services.extensions().tableProviders()) {
             tables = provider.listed(tables, this);
         }
+        listed = tables;
         return tables;
     }
 

@@ -1,110 +1,34 @@
 package io.coppice.postgres.catalog;
 
-import io.coppice.core.error.CoppiceException;
 import io.coppice.core.type.DataType;
-import io.coppice.engine.catalog.Declarations;
-import io.coppice.engine.catalog.Feed;
-import io.coppice.engine.catalog.Listed;
-import io.coppice.engine.catalog.TableProperties;
+import io.coppice.core.type.Kind;
+import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.spi.PlanningContext;
 import io.coppice.engine.system.ColumnDescription;
-import io.coppice.engine.system.SystemState;
 import io.coppice.engine.system.SystemTable;
+import io.coppice.postgres.type.Identifiers;
+import io.coppice.postgres.type.OidType;
 import io.coppice.postgres.type.PostgresType;
-import io.coppice.storage.table.TableVersion;
+import io.coppice.postgres.type.TextType;
+import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.SqlText;
+import io.coppice.sql.syntax.TableSyntax;
 import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/// The few tables from which the views of `catalog.sql` are made. Each of Coppice's databases is a
-/// schema.
+/// The few tables from which the views of `catalog.sql` are made, for one statement.
 final class CatalogSources {
-    /// PostgreSQL keeps the numbers below for its own objects.
-    private static final long FIRST_OID = 16_384;
-
-    private static final long FIRST_SCHEMA_OID = 1L << 30;
-
-    private record Schema(String name, long oid) {}
-
-    private record Relation(TableVersion table, Listed listed, SystemState state) {
-        /// The next number is that of its primary key.
-        long oid() {
-            return FIRST_OID + 2 * table.id();
-        }
-
-        boolean isView() {
-            return Declarations.isView(table.definition());
-        }
-
-        boolean isMaterialized() {
-            return Declarations.feed(table.definition()) != null;
-        }
-
-        Optional<io.coppice.sql.syntax.TableSyntax> syntax() {
-            return isView()
-                    ? Optional.empty()
-                    : Optional.of(Declarations.syntax(table.definition()));
-        }
-
-        Optional<String> query() {
-            Feed feed = Declarations.feed(table.definition());
-            return feed != null
-                    ? Optional.of(feed.query().query())
-                    : isView()
-                            ? Optional.of(Declarations.view(table.definition()).query())
-                            : Optional.empty();
-        }
-
-        List<Long> keyNumbers() {
-            List<String> names =
-                    listed.key().isEmpty()
-                            ? List.of()
-                            : columns().stream().map(column -> column.field().name()).toList();
-            return listed.key().stream().map(name -> names.indexOf(name) + 1L).toList();
-        }
-
-        List<ColumnDescription> columns() {
-            try {
-                return listed.provided()
-                        ? state.viewFields().apply(table).stream()
-                                .map(ColumnDescription::of)
-                                .toList()
-                        : ColumnDescription.of(table);
-            } catch (CoppiceException brokenView) {
-                // A view whose table is gone has no columns, and must not hide those of the others.
-                return List.of();
-            }
-        }
-
-        /// What Hologres calls `table_meta`.
-        String meta() {
-            String segmentKey = syntax().map(TableProperties::eventTimeText).orElse("");
-            return columns().stream()
-                    .map(ColumnDescription::field)
-                    .map(field ->
-                            "{\"name\": "
-                                    + json(field.name())
-                                    + ", \"type\": "
-                                    + json(PostgresType.of(field.type()).sqlName())
-                                    + ", \"nullable\": "
-                                    + field.type().nullable()
-                                    + "}")
-                    .collect(
-                            Collectors.joining(
-                                    ", ",
-                                    "{\"orientation\": \"column\", \"columns\": [",
-                                    "]"
-                                            + (segmentKey.isEmpty()
-                                                    ? ""
-                                                    : ", \"segment_key\": " + json(segmentKey))
-                                            + "}"));
-        }
-    }
+    private static final DataType OID = OidType.OID;
+    private static final long DEFAULT_COLLATION = 100;
+    private static final Map<String, Long> COLLATIONS =
+            Map.of("default", DEFAULT_COLLATION, "C", 950L, "POSIX", 951L);
 
     private record Attribute(Relation relation, int number, ColumnDescription column) {
         DataType type() {
@@ -112,87 +36,155 @@ final class CatalogSources {
         }
     }
 
-    private CatalogSources() {}
+    private final PlanningContext context;
+    private final CatalogObjects objects;
 
-    static List<SystemTable<?>> all(List<String> keywords) {
-        return List.of(
-                schemas(),
-                relations(),
-                attributes(),
-                types(),
-                variables(),
-                new SystemTable<>("pg_get_keywords", _ -> keywords).text("word", word -> word));
+    CatalogSources(PlanningContext context) {
+        this.context = context;
+        this.objects = new CatalogObjects(context);
     }
 
-    private static SystemTable<Schema> schemas() {
-        return new SystemTable<>("coppice_schemas", CatalogSources::schemaRows)
-                .text("name", Schema::name)
-                .number("oid", DataType.UINT32, Schema::oid);
+    @Nullable SystemTable<?> named(String name) {
+        return switch (name) {
+            case "coppice_databases" ->
+                    new SystemTable<>(name, _ -> objects.databases())
+                            .text("name", CatalogObjects.Schema::name)
+                            .number("oid", OID, CatalogObjects.Schema::oid);
+            case "coppice_schemas" ->
+                    new SystemTable<>(name, _ -> objects.schemas())
+                            .text("name", CatalogObjects.Schema::name)
+                            .number("oid", OID, CatalogObjects.Schema::oid);
+            case "coppice_relations" -> relations(name);
+            case "coppice_columns" -> attributes(name);
+            case "coppice_types" -> types(name);
+            case "coppice_collations" ->
+                    new SystemTable<>(name, _ -> collations())
+                            .text("name", collation -> collation)
+                            .number("oid", OID, CatalogSources::collationOid);
+            case "coppice_cursors" ->
+                    new SystemTable<>(
+                                    name,
+                                    _ -> client().map(ConnectedClient::cursors).orElse(List.of()))
+                            .text("name", ConnectedClient.OpenCursor::name)
+                            .text("statement", ConnectedClient.OpenCursor::statement)
+                            .number("is_holdable", DataType.BOOL, row -> row.holds() ? 1 : 0)
+                            .number("is_binary", DataType.BOOL, row -> row.binary() ? 1 : 0)
+                            .number("is_scrollable", DataType.BOOL, row -> row.scrolls() ? 1 : 0);
+            case "coppice_prepared" ->
+                    new SystemTable<>(
+                                    name,
+                                    _ ->
+                                            client().map(ConnectedClient::preparedStatements)
+                                                    .orElse(List.of()))
+                            .text("name", ConnectedClient.PreparedStatement::name)
+                            .text("statement", ConnectedClient.PreparedStatement::statement)
+                            .counts(
+                                    "types",
+                                    row ->
+                                            row.parameterTypes().stream()
+                                                    .map(Integer::longValue)
+                                                    .toList())
+                            .number("from_sql", DataType.BOOL, row -> row.fromSql() ? 1 : 0);
+            case "pg_settings" ->
+                    new SystemTable<>(name, state -> List.copyOf(state.variables().entrySet()))
+                            .text("name", Map.Entry::getKey)
+                            .text("setting", Map.Entry::getValue);
+            case "pg_get_keywords" ->
+                    new SystemTable<>(
+                                    name,
+                                    _ ->
+                                            Stream.concat(
+                                                            Identifiers.KEYWORDS.stream(),
+                                                            Stream.of(
+                                                                    "final",
+                                                                    "format",
+                                                                    "prewhere",
+                                                                    "qualify",
+                                                                    "settings"))
+                                                    .sorted()
+                                                    .toList())
+                            .text("word", word -> word);
+            default -> null;
+        };
     }
 
-    /// A database has no number of its own, so its name gives it one that other databases seldom
-    /// move.
-    private static List<Schema> schemaRows(SystemState state) {
-        Set<Long> taken = new HashSet<>();
-        List<Schema> schemas = new ArrayList<>();
-        for (String name : new TreeSet<>(state.catalog().snapshot().databases())) {
-            long oid = FIRST_SCHEMA_OID + (name.hashCode() & 0xFFF_FFFF);
-            while (!taken.add(oid)) {
-                oid++;
-            }
-            if (state.catalog().shows(name)) {
-                schemas.add(new Schema(name, oid));
-            }
-        }
-        return schemas;
+    private Optional<ConnectedClient> client() {
+        return context.client(ConnectedClient.class);
     }
 
-    private static List<Relation> relationRows(SystemState state) {
-        return state.listed().get().stream()
-                .map(listed -> new Relation(listed.table(), listed, state))
-                .toList();
-    }
-
-    private static SystemTable<Relation> relations() {
-        return new SystemTable<>("coppice_relations", CatalogSources::relationRows)
-                .number("oid", DataType.UINT32, Relation::oid)
-                .text("schema_name", row -> row.table.definition().database())
-                .text("name", row -> row.table.definition().name())
-                .text("kind", row -> row.isMaterialized() ? "m" : row.isView() ? "v" : "r")
-                .number("row_count", DataType.INT64, row -> row.table.liveRows())
+    private SystemTable<Relation> relations(String name) {
+        return new SystemTable<>(name, _ -> objects.relations())
+                .number("oid", OID, Relation::oid)
+                .number("key_oid", OID, row -> row.oid() + 1)
+                .text("database_name", row -> row.table().definition().database())
+                .text("schema_name", Relation::schema)
+                .text("name", Relation::name)
+                .text("kind", Relation::kind)
+                .number("visible", DataType.BOOL, row -> row.visible() ? 1 : 0)
+                .number(
+                        "is_temporary",
+                        DataType.BOOL,
+                        row -> Catalog.isTemporary(row.schema()) ? 1 : 0)
+                .number("row_count", DataType.INT64, row -> row.table().liveRows())
                 .number(
                         "bytes",
                         DataType.INT64,
                         row ->
-                                row.table.parts().stream()
+                                row.table().parts().stream()
                                         .mapToLong(part -> part.entry().bytes())
                                         .sum())
-                .optionalText(
-                        "comment",
-                        row -> row.syntax().map(io.coppice.sql.syntax.TableSyntax::comment))
+                .optionalText("comment", row -> row.syntax().map(TableSyntax::comment))
                 .optionalText("query", Relation::query)
-                .texts("key_names", row -> row.listed.key())
-                .counts("key_numbers", Relation::keyNumbers)
-                .text("meta", Relation::meta);
+                .texts("key_names", row -> row.listed().key())
+                .text(
+                        "key_list",
+                        row ->
+                                row.listed().key().stream()
+                                        .map(Identifiers::quoted)
+                                        .collect(Collectors.joining(", ")))
+                .counts("key_numbers", row -> row.keyNumbers(context))
+                .text("meta", row -> row.meta(context));
     }
 
-    private static SystemTable<Attribute> attributes() {
-        return new SystemTable<>("coppice_columns", CatalogSources::attributeRows)
-                .number("relation", DataType.UINT32, row -> row.relation.oid())
+    private SystemTable<Attribute> attributes(String name) {
+        return new SystemTable<>(name, _ -> attributeRows())
+                .number("relation", OID, row -> row.relation.oid())
                 .number("number", DataType.INT16, Attribute::number)
                 .text("name", row -> row.column.field().name())
-                .number("type", DataType.UINT32, row -> PostgresType.of(row.type()).oid())
+                .number("type", OID, row -> PostgresType.oidOf(row.type()))
                 .number("length", DataType.INT16, row -> PostgresType.of(row.type()).length())
                 .number("modifier", DataType.INT32, row -> PostgresType.modifier(row.type()))
-                .number("not_null", DataType.BOOL, row -> row.type().nullable() ? 0 : 1)
-                .optionalText("default_value", row -> unlessEmpty(row.column.defaultExpression()))
+                .number("dimensions", DataType.INT16, row -> dimensions(row.type()))
+                .number(
+                        "collation_oid",
+                        OID,
+                        row ->
+                                PostgresType.of(row.type()).base().isText()
+                                        ? collationOid(collation(row.type()))
+                                        : 0)
+                .number(
+                        "not_null",
+                        DataType.BOOL,
+                        row ->
+                                row.type().nullable()
+                                                && !row.relation
+                                                        .listed()
+                                                        .key()
+                                                        .contains(row.column.field().name())
+                                        ? 0
+                                        : 1)
+                .optionalText(
+                        "default_value",
+                        row ->
+                                unlessEmpty(row.column.defaultExpression())
+                                        .map(CatalogSources::shown))
                 .optionalText("comment", row -> unlessEmpty(row.column.comment()));
     }
 
-    private static List<Attribute> attributeRows(SystemState state) {
+    private List<Attribute> attributeRows() {
         List<Attribute> rows = new ArrayList<>();
-        for (Relation relation : relationRows(state)) {
-            List<ColumnDescription> columns = relation.columns();
+        for (Relation relation : objects.relations()) {
+            List<ColumnDescription> columns = relation.columns(context);
             for (int i = 0; i < columns.size(); i++) {
                 rows.add(new Attribute(relation, i + 1, columns.get(i)));
             }
@@ -200,36 +192,75 @@ final class CatalogSources {
         return rows;
     }
 
-    private static SystemTable<PostgresType> types() {
-        return new SystemTable<>("coppice_types", _ -> PostgresType.all())
-                .number("oid", DataType.UINT32, PostgresType::oid)
-                .text("name", PostgresType::name)
-                .text("sql_name", PostgresType::sqlName)
-                .text("category", PostgresType::category)
-                .number("length", DataType.INT16, PostgresType::length)
-                .number("element", DataType.UINT32, type -> type.array() ? type.base().oid() : 0)
-                .number(
-                        "array_type",
-                        DataType.UINT32,
-                        type -> type.array() ? 0 : new PostgresType(type.base(), true).oid());
+    private static int dimensions(DataType type) {
+        return type.kind() == Kind.ARRAY ? 1 + dimensions(type.element()) : 0;
     }
 
-    private static SystemTable<Map.Entry<String, String>> variables() {
-        return new SystemTable<>("pg_settings", state -> List.copyOf(state.variables().entrySet()))
-                .text("name", Map.Entry::getKey)
-                .text("setting", Map.Entry::getValue);
+    /// A stored expression as PostgreSQL's dialect writes it.
+    private static String shown(String stored) {
+        return Dialect.named(Dialect.STANDARD)
+                .spelled(
+                        Parser.expression(stored) instanceof ExpressionSyntax.Call call
+                                        && call.name().equals(ExpressionSyntax.IN_DIALECT)
+                                        && call.arguments().getFirst()
+                                                instanceof ExpressionSyntax.StringLiteral dialect
+                                        && dialect.text().equals(Dialect.STANDARD)
+                                ? SqlText.of(call.arguments().getLast())
+                                : stored);
+    }
+
+    /// A capture's columns carry the collation of their database, which is its default.
+    private String collation(DataType type) {
+        String name = TextType.of(type).collation().name();
+        return name.isEmpty()
+                        || name.equals(context.environment().collation(context.catalog().current()))
+                ? "default"
+                : name;
+    }
+
+    private List<String> collations() {
+        return Stream.concat(
+                        COLLATIONS.keySet().stream(),
+                        objects.relations().stream()
+                                .flatMap(relation -> relation.table().schema().types().stream())
+                                .map(this::collation))
+                .distinct()
+                .sorted()
+                .toList();
+    }
+
+    private static long collationOid(String name) {
+        return COLLATIONS.getOrDefault(name, 0x4800_0000L + (name.hashCode() & 0x7FF_FFFF));
+    }
+
+    private SystemTable<CatalogObjects.Type> types(String name) {
+        return new SystemTable<>(name, _ -> objects.types())
+                .number("oid", OID, CatalogObjects.Type::oid)
+                .text("schema_name", CatalogObjects.Type::schema)
+                .text("name", CatalogObjects.Type::name)
+                .text("sql_name", CatalogObjects.Type::sqlName)
+                .text("category", type -> type.kind().category())
+                .text(
+                        "kind",
+                        type ->
+                                switch (type.kind().category()) {
+                                    case "E" -> "e";
+                                    case "P" -> "p";
+                                    case "R" -> type.name().contains("multi") ? "m" : "r";
+                                    default -> "b";
+                                })
+                .number("length", DataType.INT16, type -> type.kind().length())
+                .number("element", OID, CatalogObjects.Type::element)
+                .number("array_type", OID, CatalogObjects.Type::arrayType)
+                .number(
+                        "collation_oid",
+                        OID,
+                        type -> type.kind().base().isText() ? DEFAULT_COLLATION : 0)
+                .number("visible", DataType.BOOL, type -> type.visible() ? 1 : 0)
+                .texts("labels", CatalogObjects.Type::labels);
     }
 
     private static Optional<String> unlessEmpty(String text) {
         return text.isEmpty() ? Optional.empty() : Optional.of(text);
-    }
-
-    private static String json(String text) {
-        return text.chars()
-                .mapToObj(next ->
-                        next < ' ' || next == '"' || next == '\\'
-                                ? "\\u" + HexFormat.of().toHexDigits((char) next)
-                                : String.valueOf((char) next))
-                .collect(Collectors.joining("", "\"", "\""));
     }
 }

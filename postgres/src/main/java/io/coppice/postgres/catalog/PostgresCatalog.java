@@ -8,89 +8,22 @@ import io.coppice.engine.spi.PlanningContext;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.TableName;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// The schemas `pg_catalog`, `information_schema` and `hologres`. A stored database or table of the
 /// same name wins.
 public final class PostgresCatalog implements TableProvider {
-    private static final String PG_CATALOG = "pg_catalog";
+    private static final String PG_CATALOG = CatalogObjects.PG_CATALOG;
     private static final Set<String> SCHEMAS = Set.of(PG_CATALOG, "information_schema", "hologres");
-
-    /// Words that are quoted where they are names.
-    private static final List<String> KEYWORDS =
-            List.of(
-                    "all",
-                    "and",
-                    "any",
-                    "array",
-                    "as",
-                    "asc",
-                    "both",
-                    "case",
-                    "cast",
-                    "default",
-                    "desc",
-                    "distinct",
-                    "else",
-                    "end",
-                    "except",
-                    "exists",
-                    "false",
-                    "final",
-                    "format",
-                    "from",
-                    "group",
-                    "having",
-                    "in",
-                    "inf",
-                    "interval",
-                    "into",
-                    "leading",
-                    "limit",
-                    "nan",
-                    "not",
-                    "null",
-                    "offset",
-                    "on",
-                    "or",
-                    "order",
-                    "prewhere",
-                    "qualify",
-                    "select",
-                    "settings",
-                    "table",
-                    "then",
-                    "trailing",
-                    "true",
-                    "union",
-                    "user",
-                    "using",
-                    "when",
-                    "where",
-                    "window",
-                    "with");
 
     /// Only a statement that reads the catalog pays for loading it.
     private static final class Contents {
         static final Map<String, String> VIEWS = Definitions.read("catalog.sql");
-        static final Map<String, SystemTable<?>> TABLES =
-                CatalogSources.all(KEYWORDS).stream()
-                        .collect(
-                                Collectors.toUnmodifiableMap(
-                                        table -> PG_CATALOG + "." + table.name(), table -> table));
-    }
-
-    /// A name as `quote_ident` gives it.
-    public static String quoted(String name) {
-        return name.matches("[a-z_][a-z0-9_]*") && !KEYWORDS.contains(name)
-                ? name
-                : '"' + name.replace("\"", "\"\"") + '"';
     }
 
     @Override
@@ -105,7 +38,10 @@ public final class PostgresCatalog implements TableProvider {
             return null;
         }
         String wanted = (named ? schema : PG_CATALOG) + "." + name.name().toLowerCase(Locale.ROOT);
-        SystemTable<?> table = Contents.TABLES.get(wanted);
+        SystemTable<?> table =
+                wanted.startsWith(PG_CATALOG)
+                        ? new CatalogSources(context).named(name.name().toLowerCase(Locale.ROOT))
+                        : null;
         if (table != null) {
             return new Environment.StoredTable(context.open(table));
         }
@@ -118,6 +54,8 @@ public final class PostgresCatalog implements TableProvider {
                             + " does not exist."
                             + Suggestions.hint(wanted, Contents.VIEWS.keySet()));
         }
-        return view == null ? null : new Environment.StoredView(PG_CATALOG, view);
+        return view == null
+                ? null
+                : new Environment.StoredView(PG_CATALOG, view, Dialect.named(Dialect.STANDARD));
     }
 }

@@ -2,6 +2,7 @@ package io.coppice.postgres.copy;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.postgres.wire.FrontendMessage;
 import io.coppice.postgres.wire.MessageSocket;
 import io.coppice.postgres.wire.SqlStateException;
@@ -34,6 +35,18 @@ final class CopyData {
         int next = peek();
         at += next == END ? 0 : 1;
         return next;
+    }
+
+    /// Appends so many bytes, and says whether there were as many.
+    boolean take(int count, TextBuffer out) {
+        int left = count;
+        while (left > 0 && peek() != END) {
+            int piece = Math.min(left, bytes.length - at);
+            out.append(bytes, at, at + piece);
+            at += piece;
+            left -= piece;
+        }
+        return left == 0;
     }
 
     void skipRest() {

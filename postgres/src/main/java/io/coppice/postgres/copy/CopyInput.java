@@ -1,252 +1,137 @@
 package io.coppice.postgres.copy;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.text.Escapes;
-import io.coppice.core.text.TextBuffer;
+import io.coppice.core.function.FunctionContext;
+import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.VectorBuilder;
+import io.coppice.engine.spi.SuppliedRows;
+import io.coppice.postgres.value.BinaryInput;
+import io.coppice.postgres.value.ValueInput;
 import io.coppice.postgres.wire.MessageSocket;
-import io.coppice.sql.syntax.ArrayText;
-import java.io.InputStream;
-import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/// The rows of COPY FROM STDIN, as a stream of quoted VALUES.
-///
-/// The engine's own CSV and TSV readers forgive and guess, and do not tell a quoted empty string
-/// from NULL as COPY must. So the fields are cut here, and the engine's threads convert them.
-public final class CopyInput extends InputStream {
-    /// Not spelled `Values`, which the engine would read to its end in search of ON CONFLICT.
-    public static final String FORMAT = "VALUES";
+/// The rows of COPY FROM STDIN. One thread at a time cuts their fields, and all of the engine's
+/// decode them.
+public final class CopyInput implements SuppliedRows {
+    /// The name of its format in the INSERT, which reads no such data.
+    public static final String FORMAT = "COPY";
 
-    private static final int CHUNK_BYTES = 64 << 10;
-    private static final byte[] END_MARK = {'\\', '.'};
+    private static final int PIECE_BYTES = 1 << 20;
+    private static final int PIECE_FIELDS = 1 << 18;
 
     private final CopyData data;
-    private final CopyOptions options;
+    private final FieldCutter cutter;
+    private final boolean binary;
     private final List<Field> columns;
-    private final byte[] nullText;
-    private final int mostRowBytes;
-    private final TextBuffer field = new TextBuffer();
-    private final TextBuffer out = new TextBuffer();
-    private boolean quoted;
-    private int sent;
-    private int rowBytes;
-    private long row;
+    private final List<DataType> types;
+    private final FunctionContext context;
+    private long rows;
     private boolean ended;
 
     public CopyInput(
-            MessageSocket wire, CopyOptions options, List<Field> columns, int mostRowBytes) {
+            MessageSocket wire,
+            CopyOptions options,
+            List<Field> columns,
+            int mostRowBytes,
+            FunctionContext context) {
         this.data = new CopyData(wire);
-        this.options = options;
+        this.binary = options.binary();
+        this.cutter =
+                binary
+                        ? new BinaryCutter(data, columns.size(), mostRowBytes)
+                        : new TextCutter(data, options, columns, mostRowBytes);
         this.columns = columns;
-        this.mostRowBytes = mostRowBytes;
-        this.nullText = options.nullText().getBytes(UTF_8);
-        this.row = options.header() ? -1 : 0;
+        this.types =
+                columns.stream().map(column -> readAs(column.type()).withNullable(true)).toList();
+        this.context = context;
+    }
+
+    /// What PostgreSQL has no text for is read as a string, and converted as in ClickHouse's
+    /// dialect.
+    private DataType readAs(DataType column) {
+        if (column.holds(
+                part ->
+                        part.kind() == Kind.MAP
+                                || part.isState()
+                                || (part.kind() == Kind.TUPLE && !binary))) {
+            return DataType.STRING;
+        }
+        return column.kind() != Kind.ARRAY
+                ? column.bare()
+                : DataType.array(
+                        column.element().kind() == Kind.ARRAY
+                                ? readAs(column.element())
+                                : column.element().bare().withNullable(true));
     }
 
     @Override
-    public int read() {
-        return fill() ? out.bytes()[sent++] & 0xFF : -1;
+    public List<DataType> types() {
+        return types;
     }
 
     @Override
-    public int read(byte[] target, int offset, int length) {
-        if (length == 0) {
-            return 0;
+    public @Nullable Supplier<Batch> next(BitSet refusingNull) {
+        Fields fields = new Fields();
+        long before = rows;
+        while (!ended
+                && rows - before < Batch.ROWS
+                && fields.count() < PIECE_FIELDS
+                && fields.bytes().size() < PIECE_BYTES) {
+            ended = !cutter.cutRow(fields);
+            rows += ended ? 0 : 1;
         }
-        if (!fill()) {
-            return -1;
+        return rows == before ? null : () -> decoded(fields, before, refusingNull);
+    }
+
+    private Batch decoded(Fields fields, long before, BitSet refusingNull) {
+        int count = fields.count() / types.size();
+        ValueInput[] inputs =
+                types.stream()
+                        .map(type ->
+                                binary
+                                        ? BinaryInput.of(type, context)
+                                        : ValueInput.of(type, context))
+                        .toArray(ValueInput[]::new);
+        VectorBuilder[] values =
+                types.stream()
+                        .map(type -> new VectorBuilder(type, count))
+                        .toArray(VectorBuilder[]::new);
+        int field = 0;
+        try {
+            for (int row = 0; row < count; row++) {
+                for (int column = 0; column < inputs.length; column++, field++) {
+                    if (fields.isNull(field) && refusingNull.get(column)) {
+                        throw new CoppiceException(
+                                ErrorCode.CANNOT_INSERT_NULL_IN_ORDINARY_COLUMN,
+                                "The value is NULL, but the column is NOT NULL");
+                    }
+                    fields.decode(field, inputs[column], values[column]);
+                }
+            }
+        } catch (CoppiceException refused) {
+            throw new CoppiceException(
+                    refused.code(),
+                    "The data, row "
+                            + (before + field / inputs.length + 1)
+                            + ", column "
+                            + columns.get(field % inputs.length).name()
+                            + ": "
+                            + refused.getMessage(),
+                    refused);
         }
-        int count = Math.min(length, out.size() - sent);
-        System.arraycopy(out.bytes(), sent, target, offset, count);
-        sent += count;
-        return count;
+        return new Batch(Stream.of(values).map(VectorBuilder::build).toList(), count);
     }
 
     /// Passes over what the statement has not read.
     public void drain() {
         data.skipRest();
-    }
-
-    private boolean fill() {
-        if (sent == out.size()) {
-            out.clear();
-            sent = 0;
-            while (!ended && out.size() < CHUNK_BYTES) {
-                readRow();
-            }
-        }
-        return sent < out.size();
-    }
-
-    private void readRow() {
-        ended = data.peek() == CopyData.END;
-        row++;
-        rowBytes = 0;
-        int count = 0;
-        for (boolean more = !ended; more; count++) {
-            more = readField();
-            if (count == 0 && !more && isBare(END_MARK)) {
-                // Rows after the mark would be lost without a word.
-                if (data.peek() != CopyData.END) {
-                    throw malformed("data follows the end mark \\. (in CSV, quote such a value)");
-                }
-                ended = true;
-                return;
-            }
-            if (row > 0) {
-                appendField(count);
-            } else {
-                checkName(count);
-            }
-        }
-        if (!ended && row > 0) {
-            if (count < columns.size()) {
-                throw malformed("there is no value for the column " + columns.get(count).name());
-            }
-            out.append(")\n");
-        }
-    }
-
-    /// Reads a field, with CSV's quotes undone but the text format's escapes left in.
-    ///
-    /// @return whether another follows in the row
-    private boolean readField() {
-        field.clear();
-        quoted = false;
-        while (true) {
-            int next = take();
-            if (next == options.delimiter()) {
-                return true;
-            }
-            if (next == '\n' || next == CopyData.END) {
-                return false;
-            }
-            if (next == '\r') {
-                if (take() != '\n') {
-                    throw malformed(
-                            "a carriage return must be quoted, or in the text format be written \\r");
-                }
-                return false;
-            }
-            if (options.csv() && next == options.quote()) {
-                readQuoted();
-                continue;
-            }
-            field.append((byte) next);
-            if (!options.csv() && next == '\\' && data.peek() != CopyData.END) {
-                field.append((byte) take());
-            }
-        }
-    }
-
-    private void readQuoted() {
-        quoted = true;
-        while (true) {
-            int next = take();
-            if (next == CopyData.END) {
-                throw malformed("a quote is never closed");
-            }
-            if (next == options.escape()
-                    && (data.peek() == options.quote() || data.peek() == options.escape())) {
-                next = take();
-            } else if (next == options.quote()) {
-                return;
-            }
-            field.append((byte) next);
-        }
-    }
-
-    private int take() {
-        if (++rowBytes > mostRowBytes) {
-            throw malformed("a row may have at most " + mostRowBytes + " bytes");
-        }
-        return data.take();
-    }
-
-    private boolean isBare(byte[] text) {
-        return !quoted && Arrays.equals(field.bytes(), 0, field.size(), text, 0, text.length);
-    }
-
-    /// As in PostgreSQL, values go by their place and a header may say anything. But one that names
-    /// another of the columns shows that they would go astray.
-    private void checkName(int column) {
-        String name = field.toString().strip();
-        if (column < columns.size()
-                && !columns.get(column).name().equalsIgnoreCase(name)
-                && columns.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))) {
-            throw malformed(
-                    "value "
-                            + (column + 1)
-                            + " is named "
-                            + name
-                            + ", but would go into the column "
-                            + columns.get(column).name()
-                            + ". List the columns in the header's order, as in COPY t (a, b) FROM STDIN");
-        }
-    }
-
-    private void appendField(int column) {
-        if (column == columns.size()) {
-            throw malformed("there are more than " + columns.size() + " values");
-        }
-        out.append(column == 0 ? '(' : ',');
-        if (isBare(nullText)) {
-            out.append("NULL");
-            return;
-        }
-        if (!options.csv()) {
-            unescape();
-        }
-        if (columns.get(column).type().kind() == Kind.ARRAY
-                && field.size() > 0
-                && field.bytes()[0] == '{') {
-            String array = ArrayText.respell(field.toString());
-            field.clear();
-            field.append(array);
-        }
-        Escapes.escape(field.bytes(), 0, field.size(), out.append('\''));
-        out.append('\'');
-    }
-
-    private void unescape() {
-        byte[] text = field.bytes();
-        int end = field.size();
-        int kept = 0;
-        int at = 0;
-        while (at < end) {
-            int next = text[at++];
-            if (next == '\\' && at < end) {
-                int radix =
-                        text[at] == 'x' && at + 1 < end && Character.digit(text[at + 1], 16) >= 0
-                                ? 16
-                                : Character.digit(text[at], 8) >= 0 ? 8 : 0;
-                if (radix == 0) {
-                    int control = "btnvfr".indexOf(text[at]);
-                    next = control < 0 ? text[at] : '\b' + control;
-                    at++;
-                } else {
-                    int stop = Math.min(end, at + 3);
-                    next = 0;
-                    for (at += radix == 16 ? 1 : 0;
-                            at < stop && Character.digit(text[at], radix) >= 0;
-                            at++) {
-                        next = next * radix + Character.digit(text[at], radix);
-                    }
-                }
-            }
-            text[kept++] = (byte) next;
-        }
-        field.resize(kept);
-    }
-
-    private CoppiceException malformed(String problem) {
-        return new CoppiceException(
-                ErrorCode.INCORRECT_DATA,
-                "The data, " + (row == 0 ? "header" : "row " + row) + ": " + problem);
     }
 }

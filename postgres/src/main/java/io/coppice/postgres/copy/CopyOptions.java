@@ -10,12 +10,27 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /// How the rows of a COPY are spelled.
 public record CopyOptions(
-        boolean csv, boolean header, byte delimiter, byte quote, byte escape, String nullText) {
+        boolean csv,
+        boolean binary,
+        boolean header,
+        byte delimiter,
+        byte quote,
+        byte escape,
+        String nullText) {
     private static final Set<String> KNOWN =
-            Set.of("FORMAT", "HEADER", "DELIMITER", "NULL", "QUOTE", "ESCAPE", "ENCODING");
+            Set.of(
+                    "FORMAT",
+                    "HEADER",
+                    "DELIMITER",
+                    "NULL",
+                    "QUOTE",
+                    "ESCAPE",
+                    "ENCODING",
+                    "FREEZE");
 
     public static CopyOptions of(List<ConnectionStatement.CopyOption> options) {
         Map<String, String> given = new HashMap<>();
@@ -39,7 +54,14 @@ public record CopyOptions(
     }
 
     private static CopyOptions of(Map<String, String> given) {
-        boolean csv = choice(given, "FORMAT", "text", "text|csv").equalsIgnoreCase("csv");
+        String format = choice(given, "FORMAT", "text", "text|csv|binary");
+        boolean csv = format.equalsIgnoreCase("csv");
+        boolean binary = format.equalsIgnoreCase("binary");
+        String _ = choice(given, "FREEZE", "false", "true|false|on|off|1|0");
+        if (binary && Stream.of("HEADER", "DELIMITER", "NULL").anyMatch(given::containsKey)) {
+            throw new CoppiceException(
+                    ErrorCode.SYNTAX_ERROR, "A binary COPY takes no HEADER, DELIMITER or NULL");
+        }
         boolean header =
                 choice(given, "HEADER", "false", "true|false|on|off|1|0").matches("(?i)true|on|1");
         String _ = choice(given, "ENCODING", "UTF8", "UTF-?8");
@@ -64,7 +86,13 @@ public record CopyOptions(
                     "COPY's text for NULL cannot hold the delimiter, the quote or a line break");
         }
         return new CopyOptions(
-                csv, header, delimiter, quote, character(given, "ESCAPE", (char) quote), nullText);
+                csv,
+                binary,
+                header,
+                delimiter,
+                quote,
+                character(given, "ESCAPE", (char) quote),
+                nullText);
     }
 
     private static String choice(

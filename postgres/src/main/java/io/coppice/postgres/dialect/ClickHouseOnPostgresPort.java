@@ -1,5 +1,6 @@
 package io.coppice.postgres.dialect;
 
+import io.coppice.core.type.DataType;
 import io.coppice.sql.dialect.ClickHouseLexer;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Typing;
@@ -90,5 +91,15 @@ public record ClickHouseOnPostgresPort() implements Dialect {
     @Override
     public String columnName(ExpressionSyntax item) {
         return CLICKHOUSE.columnName(item);
+    }
+
+    @Override
+    public DataType enumeration(String name, List<String> labels) {
+        return CLICKHOUSE.enumeration(name, labels);
+    }
+
+    @Override
+    public List<String> labels(DataType enumeration) {
+        return CLICKHOUSE.labels(enumeration);
     }
 }

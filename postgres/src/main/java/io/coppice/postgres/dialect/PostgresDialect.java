@@ -1,5 +1,7 @@
 package io.coppice.postgres.dialect;
 
+import io.coppice.core.type.DataType;
+import io.coppice.postgres.type.LabelType;
 import io.coppice.postgres.typing.PostgresTyping;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Typing;
@@ -81,5 +83,15 @@ public record PostgresDialect() implements Dialect {
     @Override
     public String columnName(ExpressionSyntax item) {
         return ResultNames.of(item);
+    }
+
+    @Override
+    public DataType enumeration(String name, List<String> labels) {
+        return DataType.of(new LabelType(name, labels));
+    }
+
+    @Override
+    public List<String> labels(DataType enumeration) {
+        return enumeration.base() instanceof LabelType own ? own.labels() : List.of();
     }
 }

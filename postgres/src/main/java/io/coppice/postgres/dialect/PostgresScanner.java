@@ -39,6 +39,12 @@ public final class PostgresScanner {
             Pattern.compile(
                     "\\\\(?:([0-7]{1,3})|x(\\p{XDigit}{1,2})|(?:u\\p{XDigit}{4})(?:\\\\u\\p{XDigit}{4})*+|U(00(?:0\\p{XDigit}|10)\\p{XDigit}{4}))");
 
+    private static final Pattern UNICODE_ESCAPE =
+            Pattern.compile("(?i)\\s*+UESCAPE\\s*+'[^\\s'\"+0-9a-f\\x{10000}-\\x{10FFFF}]'");
+    private static final Pattern CODE_POINT =
+            Pattern.compile(
+                    "\\+?((?<=\\+)(?:0\\p{XDigit}|10)\\p{XDigit}{4}|(?<!\\+)\\p{XDigit}{4})");
+
     private final String text;
     private Lexeme lexeme = Lexeme.END;
     private int start;
@@ -167,6 +173,15 @@ public final class PostgresScanner {
             skipQuoted('\'', true);
             return Lexeme.STRING;
         }
+        if ((first == 'u' || first == 'U')
+                && (text.startsWith("&'", end) || text.startsWith("&\"", end))) {
+            char quote = text.charAt(end + 1);
+            end += 2;
+            skipQuoted(quote, false);
+            Matcher escape = match(UNICODE_ESCAPE, end, text.length());
+            end = escape == null ? end : escape.end();
+            return quote == '"' ? Lexeme.QUOTED_NAME : Lexeme.STRING;
+        }
         if (!isWordPart(first)) {
             return Lexeme.SYMBOL;
         }
@@ -236,12 +251,47 @@ public final class PostgresScanner {
             int tag = text.indexOf('$', start + 1) + 1 - start;
             return StringLiteral.of(text.substring(start + tag, end - tag), position);
         }
+        if (first == 'u' || first == 'U') {
+            return StringLiteral.of(withCodePoints(), position);
+        }
         if (Character.isLetter(first)) {
             return new StringLiteral(unescaped().toString(ISO_8859_1), position);
         }
         String quote = String.valueOf(first);
         return StringLiteral.of(
                 text.substring(start + 1, end - 1).replace(quote + quote, quote), position);
+    }
+
+    /// The content of `U&'d\0061t\+000061'`, which may name another escape after UESCAPE.
+    private String withCodePoints() {
+        char quote = text.charAt(start + 2);
+        int close = start + 3;
+        while (text.charAt(close) != quote
+                || (close + 1 < end && text.charAt(close + 1) == quote)) {
+            close += text.charAt(close) == quote ? 2 : 1;
+        }
+        char escape = close + 1 == end ? '\\' : text.charAt(end - 2);
+        StringBuilder content = new StringBuilder();
+        for (int at = start + 3; at < close; at++) {
+            char next = text.charAt(at);
+            if (next == escape && text.charAt(at + 1) != escape) {
+                Matcher code = match(CODE_POINT, at + 1, close);
+                if (code == null) {
+                    throw error("a Unicode escape has four hexadecimal digits, or a plus and six");
+                }
+                content.appendCodePoint(Integer.parseInt(code.group(1), 16));
+                at = code.end() - 1;
+            } else {
+                content.append(next);
+                at += next == escape || next == quote ? 1 : 0;
+            }
+        }
+        if (content.isEmpty()
+                ? quote == '"'
+                : content.indexOf("\0") >= 0 || !UTF_8.newEncoder().canEncode(content)) {
+            throw error("these escapes give no valid text");
+        }
+        return content.toString();
     }
 
     private ByteArrayOutputStream unescaped() {

@@ -2,24 +2,30 @@ package io.coppice.postgres.query;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.Failures;
+import io.coppice.postgres.catalog.ConnectedClient;
 import io.coppice.postgres.reply.Replies;
 import io.coppice.postgres.reply.ResultColumn;
 import io.coppice.postgres.script.ConnectionStatement;
 import io.coppice.postgres.script.PostgresScript;
+import io.coppice.postgres.session.Cancellation;
 import io.coppice.postgres.session.ConnectionState;
 import io.coppice.postgres.session.Transactions;
+import io.coppice.postgres.session.Variables;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.wire.FormatCodes;
 import io.coppice.postgres.wire.FrontendMessage;
 import io.coppice.postgres.wire.MessageSocket;
+import io.coppice.postgres.wire.ServerLimits;
 import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.sql.dialect.Dialect;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /// Answers the messages of a logged-in client, of the simple protocol and the extended one.
@@ -38,12 +44,29 @@ public final class Conversation {
 
     private boolean skipsToSync;
 
-    public Conversation(ConnectionState backend) {
-        this.backend = backend;
-        this.wire = backend.wire();
-        this.replies = backend.replies();
-        this.statements = Named.statements(backend.limits());
-        this.open = new OpenQueries(backend.limits());
+    public Conversation(
+            EngineSession session,
+            MessageSocket wire,
+            Replies replies,
+            Variables variables,
+            Cancellation cancellation,
+            ServerLimits limits,
+            Executor threads) {
+        this.wire = wire;
+        this.replies = replies;
+        this.statements = Named.statements(limits);
+        this.open = new OpenQueries(limits);
+        this.backend =
+                new ConnectionState(
+                        session,
+                        wire,
+                        replies,
+                        variables,
+                        cancellation,
+                        limits,
+                        threads,
+                        open::listed,
+                        this::listedStatements);
         this.portals = open.portals;
         this.transactions = new Transactions(backend, open);
         this.runner = new Runner(backend, transactions, statements, open);
@@ -76,6 +99,15 @@ public final class Conversation {
         } finally {
             open.clear();
         }
+    }
+
+    private List<ConnectedClient.PreparedStatement> listedStatements() {
+        return statements.listed((name, prepared) ->
+                new ConnectedClient.PreparedStatement(
+                        name,
+                        prepared.definition(),
+                        prepared.parameterOids(),
+                        prepared.isFromSql()));
     }
 
     private FrontendMessage next() {

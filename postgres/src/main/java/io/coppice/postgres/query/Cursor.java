@@ -38,7 +38,10 @@ final class Cursor {
     private long position;
 
     /// Starts the query, so that it sees the data of this moment.
+    private final String sql;
+
     Cursor(ConnectionStatement.Declare declaration, Portal portal, ConnectionState backend) {
+        this.sql = portal.prepared().sql();
         this.declaration = declaration;
         this.portal = portal;
         ConnectionStatement.Run run = declaration.query();
@@ -143,5 +146,10 @@ final class Cursor {
 
     void close() {
         query.close();
+    }
+
+    /// The text of its DECLARE.
+    String sql() {
+        return sql;
     }
 }

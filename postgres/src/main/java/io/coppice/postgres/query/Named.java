@@ -3,7 +3,9 @@ package io.coppice.postgres.query;
 import io.coppice.postgres.wire.ServerLimits;
 import io.coppice.postgres.wire.SqlStateException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 
@@ -98,6 +100,15 @@ final class Named<T> {
             bytes -= entry.bytes;
             closer.accept(entry.value);
         }
+    }
+
+    /// Those that have a name, in the order of their names.
+    <R> List<R> listed(BiFunction<String, T, R> shown) {
+        return entries.keySet().stream()
+                .filter(name -> !name.isEmpty())
+                .sorted()
+                .map(name -> shown.apply(name, get(name)))
+                .toList();
     }
 
     void clear() {

@@ -1,7 +1,9 @@
 package io.coppice.postgres.query;
 
+import io.coppice.postgres.catalog.ConnectedClient;
 import io.coppice.postgres.session.Transactions;
 import io.coppice.postgres.wire.ServerLimits;
+import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 
@@ -42,6 +44,16 @@ final class OpenQueries implements Transactions.Portals {
         cursors.removeIf(cursor ->
                 !cursor.declaration().holds() || (!committed && numbers.containsKey(cursor)));
         numbers.clear();
+    }
+
+    List<ConnectedClient.OpenCursor> listed() {
+        return cursors.listed((name, cursor) ->
+                new ConnectedClient.OpenCursor(
+                        name,
+                        cursor.sql(),
+                        cursor.declaration().holds(),
+                        cursor.declaration().binary(),
+                        cursor.declaration().scrolls()));
     }
 
     void clear() {

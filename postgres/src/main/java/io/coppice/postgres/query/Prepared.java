@@ -39,6 +39,10 @@ final class Prepared {
     private final Dialect dialect;
     private final List<Optional<PostgresType>> types;
     private @Nullable List<ResultColumn> told;
+    private @Nullable String madeBy;
+
+    /// The numbers of the enums among the parameters' types, by the parameters' own.
+    private final Map<Integer, Integer> enums = new HashMap<>();
 
     /// @param source null for an empty text
     Prepared(
@@ -86,6 +90,19 @@ final class Prepared {
         return source == null ? "" : source.sql();
     }
 
+    /// Notes the PREPARE that made it.
+    void madeBy(String prepare) {
+        madeBy = prepare;
+    }
+
+    boolean isFromSql() {
+        return madeBy != null;
+    }
+
+    String definition() {
+        return madeBy != null ? madeBy : sql();
+    }
+
     ConnectionStatement action() {
         return action;
     }
@@ -100,9 +117,25 @@ final class Prepared {
                 .orElseGet(() -> expected == null ? PostgresType.TEXT : PostgresType.of(expected));
     }
 
-    /// Whether a parameter's type is settled.
+    List<Integer> parameterOids() {
+        return IntStream.rangeClosed(1, types.size())
+                .mapToObj(number -> {
+                    PostgresType type = type(number, null);
+                    return type.base() == PostgresType.Base.ENUM
+                            ? enums.getOrDefault(
+                                    number,
+                                    new PostgresType(PostgresType.Base.TEXT, type.array()).oid())
+                            : type.oid();
+                })
+                .toList();
+    }
+
+    /// Whether a parameter's type is settled. Only its place tells which enum it is.
     boolean hasType(int number) {
-        return number > types.size() || types.get(number - 1).isPresent();
+        return number > types.size()
+                || types.get(number - 1)
+                        .filter(type -> type.base() != PostgresType.Base.ENUM)
+                        .isPresent();
     }
 
     /// The columns that the client was last told of, by which it will read rows. They are empty for
@@ -133,10 +166,14 @@ final class Prepared {
                 (number, expected) -> {
                     if (expected != null) {
                         inferred.put(number, PostgresType.of(expected));
+                        if (PostgresType.of(expected).base() == PostgresType.Base.ENUM) {
+                            enums.put(number, PostgresType.oidOf(expected));
+                        }
                     }
                     return ParameterReader.sample(
                             types.get(number - 1)
-                                    .orElse(inferred.getOrDefault(number, PostgresType.TEXT)));
+                                    .orElse(inferred.getOrDefault(number, PostgresType.TEXT)),
+                            expected);
                 });
         for (int i = 0; i < types.size(); i++) {
             types.set(
@@ -151,13 +188,14 @@ final class Prepared {
     List<ResultColumn> analyse(ConnectionState backend) {
         inferTypes(backend);
         return columns(
-                backend, (number, expected) -> ParameterReader.sample(type(number, expected)));
+                backend,
+                (number, expected) -> ParameterReader.sample(type(number, expected), expected));
     }
 
     /// @param given the columns, if they are another statement's or a cursor's
     void describe(ConnectionState backend, @Nullable List<ResultColumn> given) {
         List<ResultColumn> columns = given != null ? given : analyse(backend);
-        backend.replies().parameterDescription(types.stream().map(Optional::orElseThrow).toList());
+        backend.replies().parameterDescription(parameterOids());
         tell(backend.replies(), columns, FormatCodes.TEXT);
     }
 

@@ -39,7 +39,7 @@ final class PreparedBySql {
         this.statements = statements;
     }
 
-    void prepare(ConnectionStatement.Prepare prepare) {
+    void prepare(ConnectionStatement.Prepare prepare, String sql) {
         // A type that only the database knows, such as an enum, is found from the parameter's
         // place.
         List<Optional<PostgresType>> types =
@@ -60,6 +60,7 @@ final class PreparedBySql {
                     "PREPARE takes a query, or a statement that changes rows");
         }
         List<ResultColumn> _ = prepared.analyse(backend);
+        prepared.madeBy(sql);
         statements.put(prepare.name(), prepared, prepared.sql().length());
     }
 

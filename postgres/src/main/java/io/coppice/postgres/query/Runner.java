@@ -1,9 +1,12 @@
 package io.coppice.postgres.query;
 
+import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.Field;
 import io.coppice.engine.querylog.Outcome;
+import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.output.ResultWriter;
+import io.coppice.postgres.copy.BinaryCopyOutput;
 import io.coppice.postgres.copy.CopyInput;
 import io.coppice.postgres.copy.CopyOptions;
 import io.coppice.postgres.copy.CopyOutput;
@@ -15,7 +18,7 @@ import io.coppice.postgres.session.Transactions;
 import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Statement;
-import java.io.InputStream;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +88,7 @@ final class Runner {
         return switch (action) {
             case ConnectionStatement.Prepare prepare -> {
                 transactions.beforeDescribing();
-                bySql.prepare(prepare);
+                bySql.prepare(prepare, sql);
                 yield "PREPARE";
             }
             case ConnectionStatement.Declare declare -> {
@@ -126,6 +129,15 @@ final class Runner {
                 backend.variables().set(set.name(), set.values(), set.local());
                 yield set.tag();
             }
+            case ConnectionStatement.Needless needless -> needless.tag();
+            case ConnectionStatement.DiscardTemporary _ -> {
+                if (transactions.status() != 'I') {
+                    throw new SqlStateException(
+                            "25001", "DISCARD TEMP cannot be part of a transaction block");
+                }
+                backend.session().dropTemporaryTables();
+                yield "DISCARD TEMP";
+            }
             case ConnectionStatement.ResetAll _ -> {
                 backend.variables().resetAll();
                 yield "RESET";
@@ -165,13 +177,21 @@ final class Runner {
                         copy.table(), null, copy.columns(), CopyInput.FORMAT, null);
         transactions.before(insert, more);
         List<Field> columns = backend.session().insertedColumns(copy.table(), copy.columns());
-        backend.replies().copyIn(columns.size());
+        backend.replies().copyIn(columns.size(), options.binary());
         CopyInput input =
-                new CopyInput(backend.wire(), options, columns, backend.limits().messageBytes());
+                new CopyInput(
+                        backend.wire(),
+                        options,
+                        columns,
+                        backend.limits().messageBytes(),
+                        new FunctionContext(
+                                backend.session().settings().zone(),
+                                Instant.now(),
+                                backend.session().database()));
         Outcome outcome =
                 new StatementClient(backend) {
                     @Override
-                    public InputStream data() {
+                    public SuppliedRows rows() {
                         return input;
                     }
                 }.execute(new Command(insert, List.of(), null), sql);
@@ -187,13 +207,15 @@ final class Runner {
                 new StatementClient(backend) {
                     @Override
                     public ResultWriter result(List<Field> fields, FormatSettings settings) {
-                        backend.replies().copyOut(fields.size());
-                        return new CopyOutput(
-                                backend.wire(),
-                                options,
-                                ResultColumn.of(fields, false),
-                                fields,
-                                settings.zone());
+                        backend.replies().copyOut(fields.size(), options.binary());
+                        return options.binary()
+                                ? new BinaryCopyOutput(backend.wire(), fields, settings.zone())
+                                : new CopyOutput(
+                                        backend.wire(),
+                                        options,
+                                        ResultColumn.of(fields, false),
+                                        fields,
+                                        settings.zone());
                     }
                 }.execute(copy.query(), sql);
         backend.replies().copyDone();

@@ -14,7 +14,8 @@ public final class CommandTags {
             case Statement.Update _ -> "UPDATE " + writtenRows;
             case Statement.Delete _ -> "DELETE " + writtenRows;
             case Statement.Merge merge -> merge.verb() + " " + writtenRows;
-            case Statement.CreateTable _ -> "CREATE TABLE";
+            case Statement.CreateTable create ->
+                    create.asSelect() != null ? "SELECT " + writtenRows : "CREATE TABLE";
             case Statement.CreateView _ -> "CREATE VIEW";
             case Statement.CreateMaterializedView _ -> "CREATE MATERIALIZED VIEW";
             case Statement.TruncateTable _ -> "TRUNCATE TABLE";

@@ -3,7 +3,6 @@ package io.coppice.postgres.reply;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.postgres.script.PostgresScript;
-import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.wire.BigEndian;
 import io.coppice.postgres.wire.FormatCodes;
 import io.coppice.postgres.wire.MessageSocket;
@@ -99,10 +98,10 @@ public final class Replies {
         wire.flush();
     }
 
-    public void parameterDescription(List<PostgresType> types) {
+    public void parameterDescription(List<Integer> types) {
         TextBuffer out = wire.begin('t');
         BigEndian.int16(out, types.size());
-        types.forEach(type -> BigEndian.int32(out, type.oid()));
+        types.forEach(type -> BigEndian.int32(out, type));
         wire.end();
     }
 
@@ -115,7 +114,7 @@ public final class Replies {
             // The table and the column that it comes from are not told.
             BigEndian.int32(out, 0);
             BigEndian.int16(out, 0);
-            BigEndian.int32(out, column.type().oid());
+            BigEndian.int32(out, column.oid());
             BigEndian.int16(out, column.type().length());
             BigEndian.int32(out, column.modifier());
             BigEndian.int16(out, formats.isBinary(i) ? 1 : 0);
@@ -123,19 +122,21 @@ public final class Replies {
         wire.end();
     }
 
-    public void copyIn(int columns) {
-        copy('G', columns);
+    public void copyIn(int columns, boolean binary) {
+        copy('G', columns, binary);
         wire.flush();
     }
 
-    public void copyOut(int columns) {
-        copy('H', columns);
+    public void copyOut(int columns, boolean binary) {
+        copy('H', columns, binary);
     }
 
-    private void copy(char type, int columns) {
-        TextBuffer out = wire.begin(type).append((byte) 0);
+    private void copy(char type, int columns, boolean binary) {
+        TextBuffer out = wire.begin(type).append((byte) (binary ? 1 : 0));
         BigEndian.int16(out, columns);
-        out.append(new byte[2 * columns]);
+        for (int i = 0; i < columns; i++) {
+            BigEndian.int16(out, binary ? 1 : 0);
+        }
         wire.end();
     }
 

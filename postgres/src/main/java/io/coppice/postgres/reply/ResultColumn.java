@@ -9,7 +9,7 @@ import io.coppice.postgres.wire.SqlStateException;
 import java.util.List;
 
 /// A column as the client is told of it.
-public record ResultColumn(String name, PostgresType type, int modifier) {
+public record ResultColumn(String name, PostgresType type, int oid, int modifier) {
     /// A row holds its number of values in 16 bits.
     private static final int MOST = Short.MAX_VALUE;
 
@@ -26,6 +26,7 @@ public record ResultColumn(String name, PostgresType type, int modifier) {
                         new ResultColumn(
                                 field.name(),
                                 PostgresType.of(field.type()),
+                                PostgresType.oidOf(field.type()),
                                 varying ? -1 : PostgresType.modifier(field.type())))
                 .toList();
     }

@@ -56,6 +56,13 @@ final class ConnectionBuilder {
                     new ConnectionStatement.SetModes(
                             modes(set.transactionModes()), set.SESSION() != null);
             case SqlParser.SetVariableContext set -> set(set);
+            case SqlParser.SetZoneOffsetContext set ->
+                    new ConnectionStatement.Set(
+                            "TimeZone",
+                            List.of("INTERVAL '" + Lexemes.text(set.STRING()) + "'"),
+                            set.LOCAL() != null,
+                            "SET");
+            case SqlParser.UnlistenContext _ -> new ConnectionStatement.Needless("UNLISTEN");
             case SqlParser.ResetVariableContext reset ->
                     reset.ALL() != null
                             ? new ConnectionStatement.ResetAll()
@@ -68,7 +75,21 @@ final class ConnectionBuilder {
                                     : show(show.variable()),
                             sql,
                             "");
-            case SqlParser.DiscardAllContext _ -> new ConnectionStatement.DiscardAll();
+            case SqlParser.DiscardAllContext discard ->
+                    discard.ALL() != null
+                            ? new ConnectionStatement.DiscardAll()
+                            : switch (name(discard.anyName()).toLowerCase(Locale.ROOT)) {
+                                case "plans", "sequences" ->
+                                        new ConnectionStatement.Needless(
+                                                "DISCARD "
+                                                        + name(discard.anyName())
+                                                                .toUpperCase(Locale.ROOT));
+                                case "temp", "temporary" ->
+                                        new ConnectionStatement.DiscardTemporary();
+                                default ->
+                                        throw PostgresScript.unsupported(
+                                                "DISCARD takes ALL, PLANS, SEQUENCES or TEMP");
+                            };
             case SqlParser.DeallocateContext free ->
                     new ConnectionStatement.Deallocate(
                             free.ALL() != null ? null : name(free.anyName()));
@@ -110,7 +131,14 @@ final class ConnectionBuilder {
         }
         List<String> values = set.optionValue().stream().map(ConnectionBuilder::value).toList();
         return new ConnectionStatement.Set(
-                name, set.DEFAULT() != null ? null : values, set.LOCAL() != null, "SET");
+                name,
+                set.DEFAULT() != null
+                                || (set.ZONE() != null
+                                        && set.optionValue(0).getText().equalsIgnoreCase("LOCAL"))
+                        ? null
+                        : values,
+                set.LOCAL() != null,
+                "SET");
     }
 
     private static String variable(SqlParser.VariableContext variable) {
@@ -135,10 +163,7 @@ final class ConnectionBuilder {
     private static ConnectionStatement copy(SqlParser.CopyTableContext copy) {
         Position at = Lexemes.position(copy.table.getFirst());
         TableName table =
-                new TableName(
-                        copy.table.size() == 2 ? name(copy.table.getFirst()) : null,
-                        name(copy.table.getLast()),
-                        at);
+                TableName.of(copy.table.stream().map(ConnectionBuilder::name).toList(), at, false);
         checkStream(copy.copyStream(), copy.FROM() != null ? "STDIN" : "STDOUT");
         if (copy.FROM() != null) {
             List<String> columns = copy.columns.stream().map(ConnectionBuilder::name).toList();

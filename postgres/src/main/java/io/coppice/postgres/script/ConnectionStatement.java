@@ -31,6 +31,11 @@ public sealed interface ConnectionStatement {
 
     record DiscardAll() implements ConnectionStatement {}
 
+    record DiscardTemporary() implements ConnectionStatement {}
+
+    /// One that frees or refreshes what Coppice does not have, such as UNLISTEN and ANALYZE.
+    record Needless(String tag) implements ConnectionStatement {}
+
     /// `PREPARE name (types) AS statement`.
     record Prepare(String name, List<TypeSyntax> types, PostgresScript.Entry statement)
             implements ConnectionStatement {}

@@ -98,7 +98,12 @@ public final class PostgresScript {
             Entry entry, UnaryOperator<String> spelling, Dialect session) {
         String sql = entry.sql();
         Dialect dialect = ClickHouseOnPostgresPort.reading(session);
-        if (CursorBuilder.VERBS.contains(firstWords(sql).getFirst())) {
+        String verb = firstWords(sql).getFirst();
+        if (verb.equals("ANALYZE") || verb.equals("VACUUM")) {
+            // Statistics are always fresh, and merges free the room of deleted rows.
+            return new ConnectionStatement.Needless(verb);
+        }
+        if (CursorBuilder.VERBS.contains(verb)) {
             return new CursorBuilder(entry, dialect)
                     .build(query -> parse(query, spelling, session));
         }
@@ -155,13 +160,15 @@ public final class PostgresScript {
                     "RESET",
                     "DISCARD",
                     "DEALLOCATE",
+                    "UNLISTEN",
                     "COPY" ->
                     true;
 
-            case "LISTEN", "NOTIFY", "UNLISTEN" -> throw unsupported(verb + " is not supported");
+            case "LISTEN", "NOTIFY" -> throw unsupported(verb + " is not supported");
             case "SHOW" ->
                     second.equals("TIME")
                             || second.equals("TRANSACTION")
+                            || words.getLast().equals(".")
                             || (words.getLast().isEmpty() && !LISTINGS.contains(second));
             case "SET" -> !setsSeveral(sql);
             default -> false;

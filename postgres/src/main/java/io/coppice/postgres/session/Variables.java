@@ -9,10 +9,10 @@ import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
-import io.coppice.postgres.catalog.PostgresCatalog;
 import io.coppice.postgres.catalog.PostgresFunctions;
 import io.coppice.postgres.reply.Replies;
 import io.coppice.postgres.script.ConnectionStatement;
+import io.coppice.postgres.type.Identifiers;
 import io.coppice.postgres.wire.ServerLimits;
 import io.coppice.postgres.wire.SqlStateException;
 import io.coppice.sql.bind.Names;
@@ -54,7 +54,11 @@ public final class Variables {
                     "TimeZone");
     private static final String ANY_FLAG = "on|off|true|false|yes|no|1|0";
     private static final Pattern TIME = Pattern.compile("([0-9]{1,9}) ?(ms|s|min|h|d|)");
-    private static final Pattern OFFSET = Pattern.compile("(?i)(GMT|UTC)?([-+]?[0-9]{1,2})(:00)?");
+    private static final Pattern CUSTOM =
+            Pattern.compile("[a-z_][\\w$]{0,62}(\\.[a-z_][\\w$]{0,62}){1,4}");
+    private static final int MOST_VALUES = 1000;
+    private static final int LONGEST_CUSTOM = 16 << 10;
+    private static final String SHOWN_ZONE = "TimeZone";
 
     /// @param accepted a regular expression for the values that SET takes, in any letter case
     private record Variable(String name, String initial, String accepted) {}
@@ -79,6 +83,18 @@ public final class Variables {
                                     "idle_in_transaction_session_timeout", "0", TIME.pattern()),
                             new Variable("idle_session_timeout", "0", TIME.pattern()),
                             new Variable("IntervalStyle", "postgres", "postgres"),
+                            new Variable("array_nulls", "on", "on|true"),
+                            new Variable("check_function_bodies", "on", ANY_FLAG),
+                            new Variable("default_table_access_method", "heap", "heap"),
+                            new Variable("default_tablespace", "", "|pg_default"),
+                            new Variable("escape_string_warning", "on", ANY_FLAG),
+                            new Variable("lc_monetary", "C", "C|POSIX"),
+                            new Variable("lc_numeric", "C", "C|POSIX"),
+                            new Variable("lc_time", "C", "C|POSIX"),
+                            new Variable("row_security", "on", ANY_FLAG),
+                            new Variable("transaction_timeout", "0", "0"),
+                            new Variable("transform_null_equals", "off", "off|false"),
+                            new Variable("xmloption", "content", "content|document"),
                             new Variable("standard_conforming_strings", "on", "on|true"))
                     .collect(
                             Collectors.toUnmodifiableMap(
@@ -93,6 +109,7 @@ public final class Variables {
     private final Settings initialSettings;
     private final SetHistory history = new SetHistory(this::saved);
     private final String initialDatabase;
+    private final List<String> initialPath;
     private final Map<String, String> reported = new HashMap<>();
     private ConnectionStatement.Modes modes = new ConnectionStatement.Modes(null, null);
 
@@ -115,13 +132,15 @@ public final class Variables {
                         Map.entry("max_index_keys", "32"),
                         Map.entry("server_encoding", "UTF8"),
                         Map.entry("server_version", PostgresFunctions.SERVER_VERSION),
-                        Map.entry("server_version_num", "140000"),
+                        Map.entry("server_version_num", "180000"),
+                        Map.entry("max_identifier_length", "63"),
                         Map.entry("session_authorization", user.name()));
         KNOWN.values().forEach(variable -> values.put(variable.name, variable.initial));
-        given.forEach((name, value) -> change(name, List.of(value)));
+        given.forEach((name, value) -> change(name, listed(name, value)));
         this.initialValues = Map.copyOf(values);
         this.initialSettings = session.settings();
         this.initialDatabase = session.database();
+        this.initialPath = session.searchPath();
     }
 
     private Map<String, String> settings() {
@@ -131,12 +150,23 @@ public final class Variables {
 
     Map<String, String> all() {
         Map<String, String> all = new TreeMap<>(settings());
+
         all.putAll(fixed);
-        all.putAll(values);
+        values.forEach(all::putIfAbsent);
+        Tuning.DEFAULTS.forEach(all::putIfAbsent);
         all.put("statement_timeout", all.get("max_execution_time") + "s");
         all.put("lock_timeout", all.get("lock_acquire_timeout") + "s");
         all.put("TimeZone", value("TimeZone"));
-        all.put("search_path", PostgresCatalog.quoted(session.database()));
+        all.put(
+                "search_path",
+                !session.settings().dialect().isStandard() && session.searchPath().isEmpty()
+                        ? Identifiers.quoted(session.database())
+                        : (session.searchPath().isEmpty()
+                                        ? List.of("$user", "public")
+                                        : session.searchPath())
+                                .stream()
+                                        .map(Identifiers::quoted)
+                                        .collect(Collectors.joining(", ")));
         all.put("transaction_isolation", isolation());
         all.put(
                 "transaction_read_only",
@@ -154,8 +184,26 @@ public final class Variables {
 
     private String value(String name) {
         return name.equals("TimeZone")
-                ? session.settings().zone().getId()
+                ? shownZone()
                 : requireNonNull(values.getOrDefault(name, fixed.get(name)));
+    }
+
+    /// The zone as SET wrote it, unless it has been changed as `session_timezone` since.
+    private String shownZone() {
+        String shown = values.get(SHOWN_ZONE);
+        ZoneId zone = session.settings().zone();
+        return shown != null && zone.getId().equals(values.get("session_timezone"))
+                ? shown
+                : zone.getId();
+    }
+
+    /// The value that SHOW gives.
+    String shown(String name) {
+        return all().entrySet().stream()
+                .filter(variable -> variable.getKey().equalsIgnoreCase(name))
+                .findFirst()
+                .map(Map.Entry::getValue)
+                .orElse("");
     }
 
     /// Tells the client of the variables that it keeps track of.
@@ -176,6 +224,15 @@ public final class Variables {
         history.run(() -> change(name, given), local);
     }
 
+    /// A value that is given as one text, as by `set_config`.
+    static List<String> listed(String name, String value) {
+        return name.equalsIgnoreCase("search_path")
+                ? Stream.of(value.split(",(?=(?:[^\"]*+\"[^\"]*+\")*+[^\"]*+$)", -1))
+                        .map(entry -> String.join(".", Identifiers.parts(entry.strip())))
+                        .toList()
+                : List.of(value);
+    }
+
     SetHistory history() {
         return history;
     }
@@ -184,13 +241,18 @@ public final class Variables {
         Map<String, String> own = Map.copyOf(values);
         Settings settings = session.settings();
         String database = session.database();
-        return () -> restore(own, settings, database);
+        List<String> path = session.searchPath();
+        return () -> restore(own, settings, database, path);
     }
 
-    private void restore(Map<String, String> own, Settings settings, String database) {
+    private void restore(
+            Map<String, String> own, Settings settings, String database, List<String> path) {
+        // A custom variable that has been set stays known.
+        List<String> custom = values.keySet().stream().filter(name -> name.contains(".")).toList();
         values.clear();
+        custom.forEach(name -> values.put(name, ""));
         values.putAll(own);
-        session.restore(settings, database);
+        session.restore(settings, database, path);
     }
 
     private void change(String name, @Nullable List<String> given) {
@@ -203,14 +265,31 @@ public final class Variables {
                     value == null
                             ? requireNonNull(initialValues.get(variable.name))
                             : checked(variable, value));
+        } else if (Tuning.DEFAULTS.containsKey(key)) {
+            values.put(
+                    key,
+                    value == null
+                            ? initialValues.getOrDefault(
+                                    key, requireNonNull(Tuning.DEFAULTS.get(key)))
+                            : Tuning.checked(key, value));
+        } else if (CUSTOM.matcher(key).matches()) {
+            if ((values.size() >= MOST_VALUES && !values.containsKey(key))
+                    || (value != null && value.length() > LONGEST_CUSTOM)) {
+                throw new SqlStateException(
+                        "54000",
+                        "A connection may set "
+                                + MOST_VALUES
+                                + " variables, of up to "
+                                + LONGEST_CUSTOM
+                                + " characters");
+            }
+            values.put(key, value == null ? initialValues.getOrDefault(key, "") : value);
         } else if (fixed.containsKey(key)) {
             throw new SqlStateException("55P02", "The setting " + key + " cannot be changed");
         } else {
             switch (key) {
-                case "search_path" ->
-                        session.use(given == null ? initialDatabase : firstDatabase(given));
-                case "timezone" ->
-                        setSetting("session_timezone", value == null ? null : zone(value));
+                case "search_path" -> search(given);
+                case "timezone" -> setZone(value);
                 case "statement_timeout" ->
                         setSetting(
                                 "max_execution_time", value == null ? null : seconds(key, value));
@@ -222,6 +301,26 @@ public final class Variables {
         }
     }
 
+    /// In ClickHouse's dialect, a path chooses the session's database.
+    private void search(@Nullable List<String> path) {
+        if (!session.settings().dialect().isStandard()) {
+            session.use(path == null ? initialDatabase : firstDatabase(path));
+        } else if (path != null && path.size() > MOST_VALUES) {
+            throw new SqlStateException(
+                    "54000", "A search path may have " + MOST_VALUES + " schemas");
+        } else {
+            session.search(path == null ? initialPath : path);
+        }
+    }
+
+    private void setZone(@Nullable String written) {
+        String text = written != null ? written : initialValues.get(SHOWN_ZONE);
+        SessionZone zone = text == null ? null : SessionZone.named(text);
+        setSetting("session_timezone", zone == null ? null : zone.zone().getId());
+        values.put("session_timezone", session.settings().zone().getId());
+        values.put(SHOWN_ZONE, zone == null ? session.settings().zone().getId() : zone.shown());
+    }
+
     private void setSetting(String name, @Nullable String value) {
         session.set(
                 Map.of(
@@ -230,7 +329,8 @@ public final class Variables {
     }
 
     public void resetAll() {
-        history.run(() -> restore(initialValues, initialSettings, initialDatabase), false);
+        history.run(
+                () -> restore(initialValues, initialSettings, initialDatabase, initialPath), false);
     }
 
     private static String checked(Variable variable, String value) {
@@ -245,11 +345,17 @@ public final class Variables {
                             + variable.accepted);
         }
         return switch (variable.name) {
-            case "application_name" -> value;
+            case "application_name", "lc_monetary", "lc_numeric", "lc_time" -> value;
             case "client_encoding" -> value.equalsIgnoreCase("SQL_ASCII") ? "SQL_ASCII" : "UTF8";
             case "DateStyle" ->
                     value.length() == 3 ? variable.initial : value.toUpperCase(Locale.ROOT);
-            case "default_transaction_read_only", "standard_conforming_strings" ->
+            case "default_transaction_read_only",
+                    "standard_conforming_strings",
+                    "array_nulls",
+                    "check_function_bodies",
+                    "escape_string_warning",
+                    "row_security",
+                    "transform_null_equals" ->
                     value.matches("(?i)on|true|yes|1") ? "on" : "off";
             default -> value.toLowerCase(Locale.ROOT);
         };
@@ -284,22 +390,6 @@ public final class Variables {
                         .findFirst()
                         .orElse(session.database())
                 : found.getFirst();
-    }
-
-    /// A bare number counts hours east of Greenwich. With a prefix or minutes it is POSIX's, and
-    /// counts west, as `Etc/GMT+3` does.
-    private static String zone(String value) {
-        Matcher offset = OFFSET.matcher(value);
-        if (!offset.matches()) {
-            return ZoneId.getAvailableZoneIds().stream()
-                    .filter(value::equalsIgnoreCase)
-                    .findFirst()
-                    .orElse(value);
-        }
-        int west =
-                Integer.parseInt(offset.group(2))
-                        * (offset.group(1) == null && offset.group(3) == null ? -1 : 1);
-        return west == 0 ? "UTC" : "Etc/GMT" + (west > 0 ? "+" : "") + west;
     }
 
     private static String seconds(String name, String value) {

@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.CRC32C;
 import org.jspecify.annotations.Nullable;
 
 /// An enum. Its values are held as their labels, so a label can be added anywhere in the order and
@@ -22,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 /// @param labels in their order
 public record LabelType(String name, List<String> labels) implements OwnType {
     static final String START = "enum ";
+
+    /// No other object has a number as high as an enum's.
+    public static final int FIRST_OID = 0x5000_0000;
 
     /// The name and the labels, each as the count of its chars, a colon and itself.
     static LabelType parse(String spelling) {
@@ -44,6 +48,14 @@ public record LabelType(String name, List<String> labels) implements OwnType {
         return Stream.concat(Stream.of(name), labels.stream())
                 .map(word -> word.length() + ":" + word)
                 .collect(Collectors.joining(" ", START, ""));
+    }
+
+    /// An even number that follows from its name and labels, so that a column's type alone tells
+    /// it.
+    public int oid() {
+        CRC32C sum = new CRC32C();
+        sum.update(spelling().getBytes(UTF_8));
+        return FIRST_OID + (int) (sum.getValue() % (Integer.MAX_VALUE - FIRST_OID)) / 2 * 2;
     }
 
     @Override

@@ -23,6 +23,9 @@ public record PostgresType(Base base, boolean array) {
         INT4(23, 1007, 4, "integer", 'N'),
         TEXT(25, 1009, -1, "text", 'S'),
         OID(26, 1028, 4, "oid", 'N'),
+        REGCLASS(2205, 2210, 4, "regclass", 'N'),
+        REGTYPE(2206, 2211, 4, "regtype", 'N'),
+        REGNAMESPACE(4089, 4090, 4, "regnamespace", 'N'),
         JSON(114, 199, -1, "json", 'U'),
         FLOAT4(700, 1021, 4, "real", 'N'),
         FLOAT8(701, 1022, 8, "double precision", 'N'),
@@ -95,6 +98,11 @@ public record PostgresType(Base base, boolean array) {
             return category == 'S';
         }
 
+        /// Whether its values are objects of the catalog: see [ObjectType].
+        public boolean isObject() {
+            return this == REGCLASS || this == REGTYPE || this == REGNAMESPACE;
+        }
+
         public PostgresType single() {
             return new PostgresType(this, false);
         }
@@ -111,7 +119,16 @@ public record PostgresType(Base base, boolean array) {
     }
 
     public static Optional<PostgresType> withOid(int oid) {
-        return ALL.stream().filter(type -> type.oid() == oid).findFirst();
+        return oid >= LabelType.FIRST_OID
+                ? Optional.of(new PostgresType(Base.ENUM, oid % 2 == 1))
+                : ALL.stream().filter(type -> type.oid() == oid).findFirst();
+    }
+
+    /// The number by which a client knows a type. Each enum has its own, and its array the next.
+    public static int oidOf(DataType type) {
+        return innermost(type).base() instanceof LabelType labels
+                ? labels.oid() + (type.kind() == Kind.ARRAY ? 1 : 0)
+                : of(type).oid();
     }
 
     /// The type that holds every value of one of Coppice's. What PostgreSQL has no type for is

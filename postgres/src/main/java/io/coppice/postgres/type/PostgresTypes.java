@@ -39,6 +39,9 @@ public final class PostgresTypes implements TypeLibrary {
                 throw unknown(spelling);
             }
         }
+        if (spelling.matches("reg(class|type|namespace)")) {
+            return new ObjectType(PostgresType.named(spelling).base());
+        }
         int collate = spelling.indexOf(COLLATE);
         DataType type =
                 named(
@@ -62,6 +65,9 @@ public final class PostgresTypes implements TypeLibrary {
 
     static DataType usual(Base base) {
         DataType known = USUAL.get(base);
+        if (base.isObject()) {
+            return DataType.of(new ObjectType(base));
+        }
         if (known == null) {
             String name = base == Base.CHAR ? "\"char\"" : base.single().name();
             known = named(new TypeSyntax(name, List.of(), Position.START), _ -> null);
@@ -131,6 +137,7 @@ public final class PostgresTypes implements TypeLibrary {
             case "timetz", "time with time zone" ->
                     DataType.of(new TimeOfDayType(true, digits(syntax, -1)));
             case "interval" -> SpanType.of(syntax);
+            case "oid" -> plain(syntax, OidType.OID);
             case "money" -> plain(syntax, MoneyType.MONEY);
             case "inet" -> plain(syntax, NetworkType.INET);
             case "cidr" -> plain(syntax, NetworkType.CIDR);

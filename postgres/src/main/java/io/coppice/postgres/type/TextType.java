@@ -11,6 +11,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import io.coppice.core.type.Likeness;
 import io.coppice.core.type.ValueParser;
+import io.coppice.core.type.ValueSink;
 import io.coppice.postgres.type.PostgresType.Base;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -128,8 +129,11 @@ public record TextType(Base postgres, int length, Collation collation, boolean e
     ///
     /// @param cuts whether a longer one is cut, as by a cast. If not, only blanks may be.
     public TextReader fitting(boolean cuts) {
+        if (postgres == Base.CHAR) {
+            return TextType::oneByte;
+        }
         TextBuffer padded = new TextBuffer();
-        int most = postgres == Base.CHAR ? 1 : length > 0 ? length : Integer.MAX_VALUE;
+        int most = length > 0 ? length : Integer.MAX_VALUE;
         return (text, from, to, out) -> {
             int end = from;
             int count = 0;
@@ -164,5 +168,37 @@ public record TextType(Base postgres, int length, Collation collation, boolean e
             }
             out.appendBytes(padded.bytes(), 0, padded.size());
         };
+    }
+
+    /// A `"char"` is a text's first byte. Its own text is empty for zero, and an octal escape above
+    /// 127.
+    private static void oneByte(byte[] text, int from, int to, ValueSink out) {
+        boolean escaped =
+                to - from == 4 && new String(text, from, 4, UTF_8).matches("\\\\[0-7]{3}");
+        byte[] shown =
+                ofByte(
+                        escaped
+                                ? Integer.parseInt(new String(text, from + 1, 3, UTF_8), 8)
+                                : from == to ? 0 : text[from]);
+        out.appendBytes(shown, 0, shown.length);
+    }
+
+    /// The value of a `"char"` with these lowest eight bits.
+    public static byte[] ofByte(int bits) {
+        int value = bits & 0xFF;
+        return value == 0
+                ? new byte[0]
+                : value < 128
+                        ? new byte[] {(byte) value}
+                        : ("\\" + Integer.toOctalString(value)).getBytes(UTF_8);
+    }
+
+    /// The signed byte of a `"char"`.
+    public static byte byteOf(byte[] value) {
+        return value.length == 0
+                ? 0
+                : value.length == 4
+                        ? (byte) Integer.parseInt(new String(value, 1, 3, UTF_8), 8)
+                        : value[0];
     }
 }

@@ -29,6 +29,15 @@ final class CommonType {
                 chosen = other;
             }
         }
+        // As its operators do, "char" meets the other strings as text.
+        if (!chosen.array()
+                && types.contains(Base.CHAR.single())
+                && types.stream().anyMatch(type -> type.base().isText())) {
+            return of(
+                    types.stream()
+                            .map(type -> type.base() == Base.CHAR ? PostgresType.TEXT : type)
+                            .toList());
+        }
         PostgresType result = chosen;
         return types.stream()
                         .allMatch(type ->

@@ -95,7 +95,7 @@ public final class PostgresTyping implements Typing {
     @Override
     public @Nullable Role role(String name) {
         List<Routine> routines = Routines.named(name);
-        if (!routines.isEmpty() && !name.startsWith("_")) {
+        if (!routines.isEmpty() && (!name.startsWith("_") || name.startsWith("_pg_"))) {
             return routines.getFirst().gatherer() != null
                     ? Role.AGGREGATE
                     : routines.getFirst().signature().givesRows() ? Role.ROWS : Role.SCALAR;
@@ -115,7 +115,7 @@ public final class PostgresTyping implements Typing {
                         base != Base.RECORD
                                 && base != Base.ENUM
                                 && base != Base.CHAR
-                                && base != Base.OID
+                                && !base.isObject()
                                 && name.equalsIgnoreCase(base.name()))
                 .findFirst()
                 .map(base -> base.single().usual())

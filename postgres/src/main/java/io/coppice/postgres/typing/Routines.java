@@ -7,6 +7,7 @@ import io.coppice.postgres.function.money.MoneyRoutines;
 import io.coppice.postgres.function.network.NetworkRoutines;
 import io.coppice.postgres.function.number.NumberRoutines;
 import io.coppice.postgres.function.range.RangeRoutines;
+import io.coppice.postgres.function.system.ObjectRoutines;
 import io.coppice.postgres.function.text.TextRoutines;
 import io.coppice.postgres.function.time.TimeRoutines;
 import io.coppice.postgres.routine.Routine;
@@ -36,6 +37,7 @@ public final class Routines {
         add("Ranges", RangeRoutines.all());
         add("Network addresses", NetworkRoutines.all());
         add("Money", MoneyRoutines.all());
+        add("Objects of the catalog", ObjectRoutines.all());
     }
 
     private Routines() {}

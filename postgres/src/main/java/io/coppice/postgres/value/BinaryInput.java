@@ -12,6 +12,7 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.postgres.time.Interval;
 import io.coppice.postgres.time.Times;
 import io.coppice.postgres.time.ZonedTime;
+import io.coppice.postgres.type.LabelType;
 import io.coppice.postgres.type.Network;
 import io.coppice.postgres.type.NetworkType;
 import io.coppice.postgres.type.Numeric;
@@ -230,6 +231,7 @@ public final class BinaryInput {
     private static void requireType(int oid, PostgresType wanted) {
         // A client may know an enum or an extension's type by a number of its own.
         if (oid != wanted.oid()
+                && !(wanted.base() == Base.ENUM || oid >= LabelType.FIRST_OID)
                 && PostgresType.withOid(oid).isPresent()
                 && !(wanted.base().isText()
                         && PostgresType.withOid(oid).orElseThrow().base().isText())) {

@@ -18,12 +18,12 @@ import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
 import io.coppice.postgres.type.RangeBytes.Cut;
 import io.coppice.postgres.type.RangeType;
+import io.coppice.postgres.type.TextType;
 import io.coppice.postgres.type.TimeTypes;
 import io.coppice.postgres.wire.BigEndian;
 import io.coppice.postgres.wire.SqlStateException;
 import java.time.ZoneId;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 import java.util.stream.IntStream;
@@ -48,7 +48,11 @@ public final class BinaryValues {
             return TextValues.of(type, zone);
         }
         if (told.array()) {
-            return array(of(PostgresType.innermost(type), told.base().single(), zone), told.base());
+            return array(
+                    of(PostgresType.innermost(type), told.base().single(), zone),
+                    told.base() == Base.ENUM
+                            ? PostgresType.oidOf(PostgresType.innermost(type))
+                            : told.base().oid());
         }
         if (type.base() instanceof RangeType range) {
             return ranges(range, of(range.boundType(), range.subtype().single(), zone));
@@ -63,6 +67,9 @@ public final class BinaryValues {
             case INT4, OID ->
                     (vector, row, out) ->
                             BigEndian.int32(out, (int) TextValues.longAt(vector, row));
+            case REGCLASS, REGTYPE, REGNAMESPACE ->
+                    (vector, row, out) ->
+                            out.append(((BytesVector) vector).get(row), 0, Integer.BYTES);
             case INT8, MONEY, TIME ->
                     (vector, row, out) -> {
                         long value = TextValues.longAt(vector, row);
@@ -133,7 +140,7 @@ public final class BinaryValues {
                     };
             case CHAR ->
                     (vector, row, out) ->
-                            out.append(Arrays.copyOf(((BytesVector) vector).get(row), 1));
+                            out.append(TextType.byteOf(((BytesVector) vector).get(row)));
             case BYTEA ->
                     (vector, row, out) -> {
                         BytesVector values = (BytesVector) vector;
@@ -168,7 +175,7 @@ public final class BinaryValues {
 
     /// The count of dimensions, whether there is a NULL, the elements' type, each dimension's
     /// length and first index, and the elements.
-    private static Encoder array(Encoder encoder, Base base) {
+    private static Encoder array(Encoder encoder, int elementOid) {
         return (vector, row, out) -> {
             List<Integer> lengths = new ArrayList<>();
             Vector elements = vector;
@@ -189,7 +196,7 @@ public final class BinaryValues {
             boolean anyNull = IntStream.range(from, to).anyMatch(elements::isNull);
             BigEndian.int32(out, from < to ? lengths.size() : 0);
             BigEndian.int32(out, anyNull ? 1 : 0);
-            BigEndian.int32(out, base.oid());
+            BigEndian.int32(out, elementOid);
             for (int i = 0; from < to && i < lengths.size(); i++) {
                 BigEndian.int32(out, lengths.get(i));
                 BigEndian.int32(out, 1);

@@ -14,10 +14,10 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.postgres.type.Numeric;
 import io.coppice.postgres.type.NumericType;
+import io.coppice.postgres.type.OidType;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
 import io.coppice.postgres.type.SpanType;
-import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
@@ -41,13 +41,13 @@ public final class ParameterReader {
         DataType wanted = dataType(type, expected);
         if (bytes == null) {
             return type.array() || type.base() == Base.NUMERIC || type.base() == Base.INTERVAL
-                    ? Literal.nullOf(type.array() ? DataType.NOTHING : sample(type).type())
+                    ? Literal.nullOf(
+                            type.array() && type.base() != Base.ENUM
+                                    ? DataType.NOTHING
+                                    : sample(type, expected).type())
                     : Literal.nullOf(wanted);
         }
-        if (binary && type.equals(Base.OID.single())) {
-            BinaryInput.require(bytes.length == Integer.BYTES);
-            return Literal.of(wanted, Integer.toUnsignedLong(ByteBuffer.wrap(bytes).getInt()));
-        }
+
         FunctionContext context = new FunctionContext(zone, Instant.now(), "");
         Literal value =
                 binary
@@ -68,7 +68,9 @@ public final class ParameterReader {
         DataType wanted =
                 inner.isLocalTimestamp()
                         ? DataType.timestamp(6, null)
-                        : inner.base() instanceof NumericType ? sharedDecimal(value) : inner;
+                        : inner.base() instanceof NumericType
+                                ? sharedDecimal(value)
+                                : inner.base() instanceof OidType ? DataType.INT64 : inner;
         if (inner.isProvided() && inner.kind() == Kind.STRING) {
             return new Literal(
                     PostgresType.withInnermost(value.type(), DataType.STRING), value.value());
@@ -103,9 +105,12 @@ public final class ParameterReader {
 
     /// A value that stands in while a statement is described. No text would suit every function, so
     /// that is NULL.
-    public static Literal sample(PostgresType type) {
+    public static Literal sample(PostgresType type, @Nullable DataType expected) {
         if (type.base() == Base.ENUM || type.base() == Base.RECORD) {
-            return Literal.nullOf(DataType.NOTHING);
+            return Literal.nullOf(
+                    expected != null && PostgresType.of(expected).equals(type)
+                            ? expected
+                            : DataType.NOTHING);
         }
         DataType usual = dataType(type, null);
         DataType held =
@@ -132,7 +137,7 @@ public final class ParameterReader {
                                             type.base() == Base.ENUM ? Base.TEXT : Base.RECORD,
                                             type.array())
                                     .usual();
-            case OID -> new PostgresType(Base.INT8, type.array()).usual();
+
             default -> type.usual();
         };
     }

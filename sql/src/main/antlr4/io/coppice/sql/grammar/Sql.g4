@@ -16,7 +16,8 @@ tokens {
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
     ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN,
-    NO_COLUMNS, AT_LOCAL, TEMPORARY, UNLOGGED, RETURNING, MERGE, MATCHED
+    NO_COLUMNS, AT_LOCAL, TEMPORARY, UNLOGGED, RETURNING, MERGE, MATCHED,
+    ONLY_TABLE, CASCADE, ENUM_TYPE, NEW_LABEL, BEFORE
 }
 
 singleCommand : statement (settings format? | format settings?)? ';'* EOF ;
@@ -38,7 +39,13 @@ statement
         tableElements? tableClause* POPULATE? viewDialect? AS query             # createMaterializedView
     | CREATE orReplace? VIEW ifNotExists? tableName names? viewDialect? AS query # createView
     | DROP MATERIALIZED? kind=(TABLE | VIEW) ifExists? tableName (',' tableName)* SYNC?       # dropTable
-    | DROP DATABASE ifExists? identifier SYNC?                                  # dropDatabase
+    | DROP DATABASE ifExists? identifier CASCADE? SYNC?                         # dropDatabase
+    | CREATE TYPE tableName AS ENUM_TYPE '(' (STRING (',' STRING)*)? ')'        # createType
+    | ALTER TYPE tableName NEW_LABEL ifNotExists? STRING ((BEFORE | AFTER) STRING)? # addLabel
+    | DROP TYPE ifExists? tableName (',' tableName)*                            # dropType
+    | CREATE INDEX ifNotExists? identifier? ON tableName (USING identifier)?
+        '(' sortItem (',' sortItem)* ')' (WHERE expression)?                    # createPlainIndex
+    | DROP INDEX ifExists? tableName (',' tableName)*                           # dropPlainIndex
     | TRUNCATE DATABASE ifExists? identifier SYNC?                              # truncateDatabase
     | TRUNCATE TABLE? ifExists? tableName SYNC?                                 # truncateTable
     | RENAME DATABASE identifier TO identifier                                  # renameDatabase
@@ -115,7 +122,7 @@ settings : SETTINGS setting (',' setting)* ;
 setting : identifier '=' (STRING | '-'? number | TRUE | FALSE | identifier) ;
 nameFilter : NOT? (LIKE | ILIKE) STRING ;
 partition : PARTITION (ID STRING | expression) ;
-tableName : identifier ('.' identifier)? ;
+tableName : ONLY_TABLE? identifier ('.' identifier ('.' identifier)?)? ;
 
 names : '(' identifier (',' identifier)* ')' ;
 assignments : assignment (',' assignment)* ;
@@ -219,17 +226,18 @@ alteration
     | DROP COLUMN ifExists? identifier                                          # dropColumn
     | RENAME COLUMN ifExists? identifier TO identifier                          # renameColumn
     | MODIFY COLUMN ifExists? column placement?                                 # modifyColumn
-    | ALTER COLUMN identifier TYPE type                                         # retypeColumn
+    | ALTER COLUMN? identifier TYPE type (USING expression)?                    # retypeColumn
+    | ALTER COLUMN? identifier ((SET | DROP) NOT NULL | SET DEFAULT expression | DROP DEFAULT) # redefineColumn
     ;
 
 placement : FIRST | AFTER identifier ;
 
 type
-    : (bareName | RESTRICTED_WORD | ANY | ARRAY) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
+    : (schema=bareName '.')? (bareName | RESTRICTED_WORD | ANY | ARRAY) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
         ((WITH | WITHOUT) TIME ZONE)? INTERVAL_FIELDS? arraySuffix*
     ;
 
-arraySuffix : '[' ']' ;
+arraySuffix : '[' INTEGER? ']' ;
 
 typeArgument
     : STRING ('=' '-'? INTEGER)?

@@ -158,4 +158,9 @@ public interface Environment {
 
     /// Runs the optimised plan of a subquery, and gives all its rows, on the heap.
     Batch run(Plan plan);
+
+    /// Where the statement's own text would look for a table. Unlike [#locate], it refuses nothing.
+    default TableName place(TableName name) {
+        return name;
+    }
 }

@@ -292,9 +292,7 @@ final class FromBinder {
     }
 
     List<List<String>> qualifiers(TableName name) {
-        return List.of(
-                List.of(name.name()),
-                List.of(name.databaseOr(surroundings.database()), name.name()));
+        return name.qualifiers(surroundings.database());
     }
 
     private static CoppiceException illegalFinal(Position position) {

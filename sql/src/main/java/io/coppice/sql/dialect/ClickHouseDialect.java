@@ -1,5 +1,8 @@
 package io.coppice.sql.dialect;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
@@ -43,5 +46,16 @@ public record ClickHouseDialect() implements Dialect {
     @Override
     public String columnName(ExpressionSyntax item) {
         return ColumnNames.of(item);
+    }
+
+    @Override
+    public DataType enumeration(String name, List<String> labels) {
+        throw new CoppiceException(
+                ErrorCode.NOT_IMPLEMENTED, "ClickHouse's dialect has no named types");
+    }
+
+    @Override
+    public List<String> labels(DataType enumeration) {
+        return List.of();
     }
 }

@@ -1,5 +1,6 @@
 package io.coppice.sql.dialect;
 
+import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
@@ -53,4 +54,10 @@ public interface Dialect {
 
     /// The name of a result's column that has no alias.
     String columnName(ExpressionSyntax item);
+
+    /// The type of an enum that a database names.
+    DataType enumeration(String name, List<String> labels);
+
+    /// The labels of such a type, in their order.
+    List<String> labels(DataType enumeration);
 }

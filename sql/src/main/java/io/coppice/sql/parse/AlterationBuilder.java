@@ -67,7 +67,11 @@ record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
                                     List.of(),
                                     Lexemes.position(retype.identifier())),
                             false,
-                            null);
+                            null,
+                            retype.expression() == null
+                                    ? null
+                                    : expressions.build(retype.expression()));
+            case SqlParser.RedefineColumnContext change -> redefined(change);
             case SqlParser.MovePartsContext move -> {
                 PartChoice parts = parts(move.partition(), move.STRING());
                 yield move.DROP() != null
@@ -163,5 +167,28 @@ record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
                 ? null
                 : new Alteration.Placement(
                         placement.FIRST() != null ? null : Lexemes.name(placement.identifier()));
+    }
+
+    private Alteration redefined(SqlParser.RedefineColumnContext change) {
+        Position at = Lexemes.position(change.identifier());
+        return new Alteration.ModifyColumn(
+                new TableSyntax.ColumnDefinition(
+                        Lexemes.name(change.identifier()),
+                        null,
+                        change.NULL() == null
+                                ? TableSyntax.Nullability.UNSTATED
+                                : change.SET() != null
+                                        ? TableSyntax.Nullability.NOT_NULL
+                                        : TableSyntax.Nullability.NULL,
+                        change.DEFAULT() == null
+                                ? null
+                                : change.SET() != null
+                                        ? expressions.build(change.expression())
+                                        : new ExpressionSyntax.NullLiteral(at),
+                        null,
+                        List.of(),
+                        at),
+                false,
+                null);
     }
 }

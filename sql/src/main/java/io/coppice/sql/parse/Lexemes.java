@@ -81,9 +81,8 @@ public final class Lexemes {
     }
 
     static TableName tableName(SqlParser.TableNameContext context) {
-        List<String> parts = names(context.identifier());
-        return new TableName(
-                parts.size() == 2 ? parts.getFirst() : null, parts.getLast(), position(context));
+        return TableName.of(
+                names(context.identifier()), position(context), context.ONLY_TABLE() != null);
     }
 
     public static String text(TerminalNode string) {

@@ -26,7 +26,10 @@ public final class StatementBuilder {
     private final AlterationBuilder alterations;
     private final List<Setting> settings = new ArrayList<>();
 
+    private final boolean standard;
+
     private StatementBuilder(Dialect dialect) {
+        standard = dialect.isStandard();
         queries = new QueryBuilder(dialect);
         expressions = queries.expressions();
         tables = new TableBuilder(expressions);
@@ -93,7 +96,34 @@ public final class StatementBuilder {
                             drop.ifExists() != null,
                             drop.VIEW() != null);
             case SqlParser.DropDatabaseContext drop ->
-                    new Statement.DropDatabase(name(drop.identifier()), drop.ifExists() != null);
+                    new Statement.DropDatabase(
+                            name(drop.identifier()),
+                            drop.ifExists() != null,
+                            standard
+                                    && drop.DATABASE().getText().equalsIgnoreCase("SCHEMA")
+                                    && drop.CASCADE() == null);
+            case SqlParser.CreateTypeContext create ->
+                    new Statement.CreateType(
+                            tableName(create.tableName()),
+                            create.STRING().stream().map(Lexemes::text).toList());
+            case SqlParser.AddLabelContext add ->
+                    new Statement.AddLabel(
+                            tableName(add.tableName()),
+                            add.ifNotExists() != null,
+                            Lexemes.text(add.STRING(0)),
+                            add.STRING().size() < 2 ? null : Lexemes.text(add.STRING(1)),
+                            add.BEFORE() != null);
+            case SqlParser.DropTypeContext drop ->
+                    new Statement.DropType(
+                            drop.tableName().stream().map(Lexemes::tableName).toList(),
+                            drop.ifExists() != null);
+            case SqlParser.CreatePlainIndexContext create ->
+                    new Statement.CreatePlainIndex(
+                            tableName(create.tableName()),
+                            create.sortItem().stream()
+                                    .map(key -> expressions.build(key.aliased().expression()))
+                                    .toList());
+            case SqlParser.DropPlainIndexContext _ -> new Statement.DropPlainIndex();
             case SqlParser.TruncateDatabaseContext truncate ->
                     new Statement.TruncateDatabase(
                             name(truncate.identifier()), truncate.ifExists() != null);

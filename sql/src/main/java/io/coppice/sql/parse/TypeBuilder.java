@@ -3,6 +3,7 @@ package io.coppice.sql.parse;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
+import io.coppice.sql.syntax.TableName;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,7 +16,7 @@ final class TypeBuilder {
     private TypeBuilder() {}
 
     static TypeSyntax build(SqlParser.TypeContext context) {
-        StringBuilder name = new StringBuilder(context.getStart().getText());
+        StringBuilder name = new StringBuilder(firstWord(context));
         context.TYPE_WORD().forEach(word -> name.append(' ').append(word.getText()));
         if (context.ZONE() != null) {
             name.append(context.WITH() != null ? " with time zone" : " without time zone");
@@ -77,5 +78,20 @@ final class TypeBuilder {
         }
         int number = Lexemes.smallInteger(context.INTEGER());
         return new TypeSyntax.Label(text, context.MINUS() == null ? number : -number);
+    }
+
+    /// A type of another schema than `public` has the schema in its name, as a table there does.
+    private static String firstWord(SqlParser.TypeContext context) {
+        if (context.schema == null) {
+            return context.getStart().getText();
+        }
+        String schema = Lexemes.name(context.schema);
+        return schema.equals(TableName.PUBLIC)
+                        || schema.equals("pg_catalog")
+                        || context.bareName().size() < 2
+                ? context.getChild(2).getText()
+                : '"'
+                        + (schema + "." + Lexemes.name(context.bareName(1))).replace("\"", "\"\"")
+                        + '"';
     }
 }

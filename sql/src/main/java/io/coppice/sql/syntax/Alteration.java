@@ -29,8 +29,18 @@ public sealed interface Alteration {
 
     /// What `column` leaves out stays as it is.
     record ModifyColumn(
-            TableSyntax.ColumnDefinition column, boolean ifExists, @Nullable Placement placement)
-            implements Alteration {}
+            TableSyntax.ColumnDefinition column,
+            boolean ifExists,
+            @Nullable Placement placement,
+            @Nullable ExpressionSyntax using)
+            implements Alteration {
+        public ModifyColumn(
+                TableSyntax.ColumnDefinition column,
+                boolean ifExists,
+                @Nullable Placement placement) {
+            this(column, ifExists, placement, null);
+        }
+    }
 
     record DropParts(PartChoice parts) implements Alteration {}
 

@@ -49,7 +49,27 @@ public sealed interface Statement {
     record DropTable(List<TableName> names, boolean ifExists, boolean viewsOnly)
             implements Statement {}
 
-    record DropDatabase(String name, boolean ifExists) implements Statement {}
+    /// PostgreSQL's DROP SCHEMA without CASCADE is `onlyEmpty`.
+    record DropDatabase(String name, boolean ifExists, boolean onlyEmpty) implements Statement {}
+
+    /// `CREATE TYPE name AS ENUM (labels)`.
+    record CreateType(TableName name, List<String> labels) implements Statement {}
+
+    /// `ALTER TYPE name ADD VALUE label`. Without a neighbour, it goes to the end.
+    record AddLabel(
+            TableName type,
+            boolean ifNotExists,
+            String label,
+            @Nullable String neighbour,
+            boolean before)
+            implements Statement {}
+
+    record DropType(List<TableName> names, boolean ifExists) implements Statement {}
+
+    /// PostgreSQL's CREATE INDEX, which makes nothing.
+    record CreatePlainIndex(TableName table, List<ExpressionSyntax> keys) implements Statement {}
+
+    record DropPlainIndex() implements Statement {}
 
     record TruncateTable(TableName name, boolean ifExists) implements Statement {}
 

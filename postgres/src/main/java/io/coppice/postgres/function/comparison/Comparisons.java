@@ -42,7 +42,15 @@ public final class Comparisons {
 
     /// These are compared as another type is, or not at all.
     private static final Set<String> WITHOUT_OWN =
-            Set.of("varchar", "json", "jsonpath", "enum", "cidr");
+            Set.of(
+                    "varchar",
+                    "json",
+                    "jsonpath",
+                    "enum",
+                    "cidr",
+                    "regclass",
+                    "regtype",
+                    "regnamespace");
 
     private static final String FLOAT_KEY = "_float_key(float8)";
 

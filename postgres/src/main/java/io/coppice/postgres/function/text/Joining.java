@@ -26,6 +26,7 @@ import io.coppice.postgres.routine.Relabelling;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
+import io.coppice.postgres.type.Identifiers;
 import io.coppice.postgres.type.PostgresType;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,31 +39,6 @@ import org.jspecify.annotations.Nullable;
 
 /// The routines that make one string of several values.
 final class Joining {
-    private static final Pattern BARE_NAME = Pattern.compile("[a-z_][a-z0-9_]*");
-
-    /// The keywords that cannot stand for every kind of name.
-    private static final Set<String> KEYWORDS =
-            Set.of(
-                    """
-                    all analyse analyze and any array as asc asymmetric authorization between bigint
-                    binary bit boolean both case cast char character check coalesce collate collation
-                    column concurrently constraint create cross current_catalog current_date
-                    current_role current_schema current_time current_timestamp current_user dec decimal
-                    default deferrable desc distinct do else end except exists extract false fetch
-                    float for foreign freeze from full grant greatest group grouping having ilike in
-                    initially inner inout int integer intersect interval into is isnull join json
-                    json_array json_arrayagg json_exists json_object json_objectagg json_query
-                    json_scalar json_serialize json_table json_value lateral leading least left like
-                    limit localtime localtimestamp merge_action national natural nchar none normalize
-                    not notnull null nullif numeric offset on only or order out outer overlaps overlay
-                    placing position precision primary real references returning right row select
-                    session_user setof similar smallint some substring symmetric system_user table
-                    tablesample then time timestamp to trailing treat trim true union unique user using
-                    values varchar variadic verbose when where window with xmlattributes xmlconcat
-                    xmlelement xmlexists xmlforest xmlnamespaces xmlparse xmlpi xmlroot xmlserialize
-                    xmltable
-                    """
-                            .split("\\s+", -1));
 
     /// After a `%`: a position, flags, a width or the position of one, and the conversion.
     private static final Pattern SPECIFIER =
@@ -177,9 +153,7 @@ final class Joining {
     }
 
     private static String name(String text) {
-        return BARE_NAME.matcher(text).matches() && !KEYWORDS.contains(text)
-                ? text
-                : '"' + text.replace("\"", "\"\"") + '"';
+        return Identifiers.quoted(text);
     }
 
     /// The elements of a VARIADIC array between separators.

@@ -11,17 +11,16 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
-import io.coppice.core.type.Kind;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
 import io.coppice.postgres.function.array.Variadic;
+import io.coppice.postgres.function.system.ObjectRoutines;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
 import io.coppice.postgres.routine.Rowwise;
 import io.coppice.postgres.type.LabelType;
-import io.coppice.postgres.type.PostgresType;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -44,22 +43,10 @@ final class ValueRoutines {
                         .is("A random UUID.")
                         .binds(NO_RULE, call -> call.call("generateUUIDv4"));
         return List.of(
-                routine("pg_typeof(any) text")
-                        .is("The name of the value's type.")
+                routine("pg_typeof(any) regtype")
+                        .is("The value's type.")
                         .seeingNulls()
-                        .binds(
-                                FOLDED,
-                                call -> {
-                                    DataType type = call.type(0);
-                                    return Literal.of(
-                                            PostgresType.innermost(type).base()
-                                                            instanceof LabelType labels
-                                                    ? labels.name()
-                                                            + (type.kind() == Kind.ARRAY
-                                                                    ? "[]"
-                                                                    : "")
-                                                    : PostgresType.of(type).sqlName());
-                                }),
+                        .binds(FOLDED, call -> ObjectRoutines.typeOf(call.type(0))),
                 routine("num_nulls(variadic any) int4")
                         .is("How many of the values are NULL.")
                         .seeingNulls()

@@ -33,7 +33,7 @@ final class Clocks {
     static List<Routine> all() {
         Routine now =
                 routine("now() timestamptz")
-                        .is("When the statement began.")
+                        .is("When the transaction began.")
                         .binds(
                                 FOLDED,
                                 call ->
@@ -44,9 +44,8 @@ final class Clocks {
                         List.of(
                                 now,
                                 now.alias("transaction_timestamp"),
-                                now.alias("statement_timestamp"),
                                 routine("current_date() date")
-                                        .is("The day on which the statement began.")
+                                        .is("The day on which the transaction began.")
                                         .binds(FOLDED, Clocks::today),
                                 routine("clock_timestamp() timestamptz")
                                         .is("The time at this moment.")

@@ -3,7 +3,8 @@
 const TOKEN = /'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?|"(?:[^"\\]|\\.)*"?|(?:--|# |#!)[^\n]*|\/\*|\w+|\S/gs;
 
 // In PostgreSQL's dialect a backslash escapes only after E, dollars quote, and # is an operator.
-const STANDARD_TOKEN = /\be'(?:[^'\\]|\\.)*'?|'[^']*'?|`[^`]*`?|"[^"]*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|--[^\n]*|\/\*|[\w$]+|\S/gis;
+const STANDARD_TOKEN =
+  /\be'(?:[^'\\]|\\.)*'?|'[^']*'?|`[^`]*`?|"[^"]*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|--[^\n]*|\/\*|[\w$]+|\S/gis;
 const SETS_DIALECT = /^(?:\s|--[^\n]*\n)*SET\b.*\bdialect\s*=\s*'?(\w*)/is;
 
 let sessionTokens = TOKEN;
