@@ -18,6 +18,7 @@ import io.coppice.engine.spi.Results;
 import io.coppice.formats.output.ResultWriter;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +39,15 @@ final class ClientResults implements Results {
 
     @Override
     public void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
+        answer(fields, false, false, producer);
+    }
+
+    /// @param hasTotals whether batches have one more column, which is 1 for the row of totals
+    void answer(
+            List<Field> fields,
+            boolean hasTotals,
+            boolean wantsExtremes,
+            Consumer<Consumer<Batch>> producer) {
         boolean exports =
                 !requireNonNull(client).takesProvidedTypes()
                         && fields.stream()
@@ -51,10 +61,29 @@ final class ClientResults implements Results {
         Evaluator exporter = exports ? exporter(fields) : null;
         try {
             ResultWriter writer = client.result(told, settings.formats());
-            producer.accept(batch -> {
+            UnaryOperator<Batch> exported =
+                    batch -> exporter == null ? batch : exporter.evaluate(batch, Scratch.HEAP);
+            ResultExtremes extremes = wantsExtremes ? new ResultExtremes(fields) : null;
+            producer.accept(given -> {
+                Batch batch =
+                        hasTotals
+                                ? new Batch(given.columns().subList(0, fields.size()), given.rows())
+                                : given;
+                if (hasTotals
+                        && given.rows() > 0
+                        && given.column(fields.size()).longs(Scratch.HEAP)[0] != 0) {
+                    writer.append(ResultWriter.Appendix.TOTALS, exported.apply(batch));
+                    return;
+                }
                 resultRows += batch.rows();
-                writer.write(exporter == null ? batch : exporter.evaluate(batch, Scratch.HEAP));
+                if (extremes != null) {
+                    extremes.add(batch);
+                }
+                writer.write(exported.apply(batch));
             });
+            if (extremes != null && resultRows > 0) {
+                writer.append(ResultWriter.Appendix.EXTREMES, exported.apply(extremes.rows()));
+            }
             Progress progress = query.progress();
             writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
         } catch (Client.Enough _) {

@@ -353,8 +353,12 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     /// Answers with the rows of a query.
     public void answer(QuerySyntax syntax) {
-        Query planned = binder().plan(syntax);
-        results.answer(planned.fields(), rows -> new Executor(query).stream(planned.plan(), rows));
+        Query planned = binder().planWithTotals(syntax);
+        results.answer(
+                planned.fields(),
+                planned.plan().output().size() > planned.names().size(),
+                false,
+                rows -> new Executor(query).stream(planned.plan(), rows));
     }
 
     /// From now on subqueries do not run: each gives one row of its types' defaults.

@@ -39,6 +39,7 @@ final class JsonWriter extends RowWriter {
     private final String rowEnd;
     private final List<byte[]> prefixes = new ArrayList<>();
     private final List<Shape> shapes;
+    private boolean dataEnded;
 
     private record Shape(
             DataType type, ValueWriter writer, List<Shape> children, List<String> keys) {
@@ -111,8 +112,49 @@ final class JsonWriter extends RowWriter {
     @Override
     void writeRow(Batch batch, int row) {
         text.append(document && rows > 0 ? ",\n" : "").append(rowStart);
+        writeCells(batch, row, prefixes);
+        text.append(rowEnd);
+    }
+
+    @Override
+    public void append(Appendix appendix, Batch batch) {
+        if (!document) {
+            return;
+        }
+        endData();
+        if (appendix == Appendix.TOTALS) {
+            writeMember("\n\t", "totals", batch, 0);
+        } else {
+            text.append("\n\t\"extremes\":\n\t{");
+            writeMember("\n\t\t", "min", batch, 0);
+            text.append(',');
+            writeMember("\n\t\t", "max", batch, 1);
+            text.append("\n\t}");
+        }
+        text.append(",\n");
+    }
+
+    private void writeMember(String margin, String name, Batch batch, int row) {
+        boolean object = rowStart.endsWith("{");
+        text.append(margin + quoted(name) + (object ? ":" + margin + "{" : ": ["));
+        writeCells(
+                batch,
+                row,
+                prefixes.stream()
+                        .map(prefix ->
+                                new String(prefix, UTF_8).replace("\n\t\t", margin).getBytes(UTF_8))
+                        .toList());
+        text.append(object ? margin + "}" : "]");
+    }
+
+    private void endData() {
+        text.append(dataEnded ? "" : "\n\t],\n");
+        dataEnded = true;
+    }
+
+    private void writeCells(Batch batch, int row, List<byte[]> labels) {
         for (int column = 0; column < shapes.size(); column++) {
-            text.append(prefixes.get(column));
+            text.append(labels.get(column));
             Vector vector = batch.column(column);
             if (!strings) {
                 writeValue(shapes.get(column), vector, row);
@@ -122,14 +164,14 @@ final class JsonWriter extends RowWriter {
                 quote(output.cell(shapes.get(column).writer, vector, row), text);
             }
         }
-        text.append(rowEnd);
     }
 
     @Override
     void writeEnd(Duration elapsed, long rowsRead, long bytesRead) {
         if (document) {
+            endData();
             text.append(
-                    "\n\t],\n\n\t\"rows\": "
+                    "\n\t\"rows\": "
                             + rows
                             + ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": "
                             + BigDecimal.valueOf(elapsed.toNanos(), 9).toPlainString()

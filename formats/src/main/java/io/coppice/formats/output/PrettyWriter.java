@@ -58,6 +58,14 @@ final class PrettyWriter extends RowWriter {
         }
     }
 
+    @Override
+    public void append(Appendix appendix, Batch batch) {
+        writeEnd(Duration.ZERO, 0, 0);
+        text.append(appendix == Appendix.TOTALS ? "\nTotals:\n" : "\nExtremes:\n");
+        shownRows = 0;
+        write(batch);
+    }
+
     private void writeTable() {
         widths =
                 IntStream.range(0, names.size())

@@ -8,6 +8,17 @@ import java.time.Duration;
 public interface ResultWriter {
     void write(Batch batch);
 
+    /// What may follow a result's rows.
+    enum Appendix {
+        /// One row, of `WITH TOTALS`.
+        TOTALS,
+        /// Two rows, with each column's least and greatest value.
+        EXTREMES
+    }
+
+    /// Follows the last rows. As in ClickHouse, a format that has no place for it leaves it out.
+    default void append(Appendix appendix, Batch rows) {}
+
     /// Ends the result. The figures are for the formats that report them.
     void finish(Duration elapsed, long rowsRead, long bytesRead);
 }

@@ -79,6 +79,14 @@ final class SeparatedWriter extends RowWriter {
         }
     }
 
+    @Override
+    public void append(Appendix appendix, Batch batch) {
+        if (style != Style.KEYED) {
+            text.append(style == Style.SPREADSHEET ? "\r\n" : "\n");
+            write(batch);
+        }
+    }
+
     private void endCell(int column) {
         if (style == Style.SPREADSHEET && column == guarded.length - 1) {
             text.append('\r');

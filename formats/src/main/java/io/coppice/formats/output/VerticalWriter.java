@@ -6,6 +6,7 @@ import java.util.List;
 /// Each row as a list of names and values.
 final class VerticalWriter extends RowWriter {
     private final List<String> labels;
+    private boolean appended;
 
     VerticalWriter(Output output) {
         super(output);
@@ -20,8 +21,24 @@ final class VerticalWriter extends RowWriter {
 
     @Override
     void writeRow(Batch batch, int row) {
-        String title = "Row " + (rows + 1) + ":";
-        text.append((rows == 0 ? "" : "\n") + title + "\n" + "─".repeat(title.length()) + "\n");
+        writeTitled(rows == 0 ? "" : "\n", "Row " + (rows + 1) + ":", batch, row);
+    }
+
+    @Override
+    public void append(Appendix appendix, Batch batch) {
+        writeTitled(
+                appended ? "\n" : "\n\n",
+                appendix == Appendix.TOTALS ? "Totals:" : "Min:",
+                batch,
+                0);
+        appended = true;
+        if (appendix == Appendix.EXTREMES) {
+            writeTitled("\n", "Max:", batch, 1);
+        }
+    }
+
+    private void writeTitled(String gap, String title, Batch batch, int row) {
+        text.append(gap + title + "\n" + "─".repeat(title.length()) + "\n");
         for (int column = 0; column < labels.size(); column++) {
             text.append(labels.get(column))
                     .append(Terminal.cell(output, batch, column, row))

@@ -174,7 +174,7 @@ final class ConnectionBuilder {
             items.add(new ExpressionSyntax.Name(List.of(name(column)), Lexemes.position(column)));
         }
         if (items.isEmpty()) {
-            items.add(new ExpressionSyntax.Star(List.of(), List.of(), at));
+            items.add(new ExpressionSyntax.Star(List.of(), at));
         }
         QuerySyntax.Source source =
                 new QuerySyntax.Source(new Relation.Named(table), null, List.of(), false);

@@ -9,6 +9,8 @@ import JsonSyntax, ConnectionStatements;
 tokens {
     // One stands for a whole bracketed list of literals, and one announces a lambda: see Tokens.
     LITERAL_LIST, LAMBDA,
+    // This announces a lambda that is no argument of a call.
+    FREE_LAMBDA,
     // This announces a query in parentheses that starts with another.
     COMPOUND,
     // This announces a WITH that stands before a change of rows.
@@ -262,7 +264,7 @@ select
         (FROM tables)?
         (PREWHERE prewhere=aliased)?
         (WHERE where=aliased)?
-        (GROUP BY groupBy=expressions (WITH groupWith=(ROLLUP | CUBE))?)?
+        (GROUP BY groupBy=expressions (WITH groupWith=(ROLLUP | CUBE))?)? (WITH TOTALS)?
         (HAVING having=aliased)?
         (WINDOW namedWindow (',' namedWindow)*)?
         (QUALIFY qualify=aliased)?
@@ -289,14 +291,21 @@ withItem
     | expression AS identifier
     ;
 
-selectItem
-    : (identifier '.')* '*' exceptColumns?
-    | expression alias?
+selectItem : expression alias? ;
+
+matcher : ('*' | COLUMNS '(' expressions ')') transformer* ;
+
+transformer
+    : EXCEPT STRICT? ('(' (identifier (',' identifier)* | STRING) ')' | identifier | STRING)
+    | REPLACE STRICT? ('(' expression AS identifier (',' expression AS identifier)* ')' | expression AS identifier)
+    | APPLY ('(' applied ')' | applied)
     ;
 
-exceptColumns : EXCEPT ('(' identifier (',' identifier)* ')' | identifier) ;
-alias : AS identifier | bareName ;
-sortItem : aliased (ASC | ASCENDING | DESC | DESCENDING)? (NULLS (FIRST | LAST))? fill? ;
+applied : lambda | identifier ('(' expressions ')')? ;
+
+lambda : FREE_LAMBDA (identifier | names | '(' ')') '->' expression ;
+alias : AS (identifier | word=(AND | OR | NOT | IN)) | bareName ;
+sortItem : aliased (ASC | ASCENDING | DESC | DESCENDING)? (NULLS (FIRST | LAST))? (COLLATE STRING)? fill? ;
 
 fill
     : WITH FILL (FROM from=expression)? (TO to=expression)? (STEP step=expression)?
@@ -338,7 +347,7 @@ join
     | NATURAL direction? OUTER? JOIN aliasedRelation
     | (LEFT | INNER)? ARRAY JOIN expressions
     | GLOBAL? (strictness direction? | direction strictness?)? OUTER? JOIN joined
-        (ON expression | USING (names (AS usingAlias=identifier)? | identifier))
+        (ON expression | USING (names (AS usingAlias=identifier)? | listed+=identifier (',' listed+=identifier)*))
     ;
 
 strictness : ALL | ANY | SEMI | ANTI | ASOF ;
@@ -406,17 +415,18 @@ primary
     | TRIM '(' (TRIM_SIDE characters=expression?)? FROM text=expression ')'        # trim
     | jsonCall                                                                  # json
     | GROUPING SETS '(' expressions ')'                                         # groupingSets
-    | (identifier | AND | OR | IN) arguments arguments? (WITHIN GROUP '(' orderBy ')')?
+    | (identifier '.')* matcher                                                 # columns
+    | lambda                                                                    # freeLambda
+    | (identifier | AND | OR | IN | NOT) arguments arguments? (WITHIN GROUP '(' orderBy ')')?
         (FILTER '(' WHERE expression ')')? (nullsRule? OVER window)?            # call
-    | identifier ('.' identifier)* ('.' star='*')?                              # name
+    | identifier ('.' (identifier | NULL))*                                    # name
     | '(' bareQuery ')'                                                         # subquery
     | '(' (expressions trailingComma=','?)? ')'                                 # parentheses
     | ARRAY_CONSTRUCTOR? '[' expressions? ']'                                   # array
     ;
 
 arguments
-    : '(' (star='*'
-        | LAMBDA (identifier | names) '->' body=expression (',' argument)+
+    : '(' (LAMBDA (identifier | names) '->' body=expression (',' argument)+
         | DISTINCT? argument (',' argument)* (PLACING placing=expression)? (FROM from=expression)? (FOR length=expression)?
             orderBy? nullsRule?)? ')'
     ;
@@ -449,7 +459,7 @@ bareName
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
     | SETS | SHARD | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
     | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
-    | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
+    | STRICT | TOTALS | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;
 
 // These can follow an expression or a table, so as an alias they need AS.
@@ -457,7 +467,7 @@ clauseKeyword
     : RESTRICTED_WORD | ALL | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | END | EXCEPT
     | FETCH | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MOD | NULLS | OFFSET | ORDER | OUTER | PREWHERE | REGEXP | RIGHT
-    | SETTINGS | UNION | USING | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN | NATURAL
+    | SETTINGS | UNION | USING | APPLY | COLLATE | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN | NATURAL
     ;
 
 ADD : 'ADD' ;
@@ -469,6 +479,7 @@ ANALYZE : 'ANALYZE' ;
 AND : 'AND' ;
 ANTI : 'ANTI' ;
 ANY : 'ANY' ;
+APPLY : 'APPLY' ;
 ARRAY : 'ARRAY' ;
 AS : 'AS' ;
 ASC : 'ASC' ;
@@ -489,6 +500,7 @@ CLEANUP : 'CLEANUP' ;
 CLUSTER : 'CLUSTER' ;
 CLUSTERING : 'CLUSTERING' ;
 CODEC : 'CODEC' ;
+COLLATE : 'COLLATE' ;
 COLUMN : 'COLUMN' ;
 COLUMNS : 'COLUMNS' ;
 COMMENT : 'COMMENT' ;
@@ -637,6 +649,7 @@ SHOW : 'SHOW' ;
 START : 'START' ;
 STEP : 'STEP' ;
 STOP : 'STOP' ;
+STRICT : 'STRICT' ;
 SUSPEND : 'SUSPEND' ;
 SYNC : 'SYNC' ;
 SYSTEM : 'SYSTEM' ;
@@ -648,6 +661,7 @@ TIES : 'TIES' ;
 TIME : 'TIME' ;
 TIMESTAMP : 'TIMESTAMP' ;
 TO : 'TO' ;
+TOTALS : 'TOTALS' ;
 TRANSACTION : 'TRANSACTION' ;
 TRIM : 'TRIM' ;
 TRUE : 'TRUE' ;
@@ -681,7 +695,7 @@ TRIM_SIDE : 'BOTH' | 'LEADING' | 'TRAILING' ;
 
 // These start clauses that Coppice lacks. Taken for an alias, they would be ignored in silence.
 RESTRICTED_WORD
-    : 'APPLY' | 'COLLATE' | 'ESCAPE' | 'ISNULL'  | 'NOTNULL' | 'PASTE' | 'SAMPLE'
+    : 'ESCAPE' | 'ISNULL'  | 'NOTNULL' | 'PASTE' | 'SAMPLE'
     | 'TABLESAMPLE'
     ;
 
@@ -689,15 +703,11 @@ INTEGER : DIGITS ;
 FRACTION : '.' [0-9]+ ;
 
 NUMBER
-    : DIGITS '.' [0-9]* EXPONENT?
-    | (DIGITS | '.' [0-9]+) EXPONENT
-    | '0X' [0-9A-F]+
-    | '0B' [01]+
-    | 'NAN'
-    | 'INF'
+    : DIGITS '.' DIGITS? EXPONENT? | (DIGITS | '.' DIGITS) EXPONENT | '.' [0-9]+ ('_' [0-9]+)+
+    | '0X' HEX_DIGITS ('.' HEX_DIGITS?)? ('P' [+-]? DIGITS)? | '0B' [01]+ ('_' [01]+)* | 'NAN' | 'INF'
     ;
 
-// Without this token, 1x would be read as 1 AS x.
+// Without this token, 1x would be read as 1 AS x. ClickHouse's dialect takes it for a name.
 MALFORMED_NUMBER : DIGITS ('.' [0-9]*)? LETTER (LETTER | [0-9])* ;
 
 STRING : '\'' (~['\\] | '\\' . | '\'\'')* '\'' ;
@@ -715,14 +725,16 @@ CLOSE : ')' ;
 OPEN_SQUARE : '[' ;
 CLOSE_SQUARE : ']' ;
 COMMA : ',' ;
+DOT : '.' ;
 MINUS : '-' ;
 ARROW : '->' ;
-LINE_COMMENT : ('--' | '# ' | '#!') ~[\n]* -> skip ;
+LINE_COMMENT : ('--' | '//' | '# ' | '#!') ~[\n]* -> skip ;
 // Comments nest, so Tokens finds the end of one by counting.
 COMMENT_START : '/*' ;
-SPACE : [ \t\r\n\f\u000B\u00A0\uFEFF]+ -> skip ;
+SPACE : [ \t\r\n\f\u000B\u0085\u00A0\u180E\u2000-\u200D\u2028\u2029\u202F\u205F\u2060\u3000\uFEFF]+ -> skip ;
 UNEXPECTED : . ;
 
 fragment DIGITS : [0-9]+ ('_' [0-9]+)* ;
-fragment EXPONENT : 'E' [+-]? [0-9]+ ;
+fragment HEX_DIGITS : [0-9A-F]+ ('_' [0-9A-F]+)* ;
+fragment EXPONENT : 'E' [+-]? DIGITS ;
 fragment LETTER options { caseInsensitive = false; } : [a-zA-Z_\p{L}] ;

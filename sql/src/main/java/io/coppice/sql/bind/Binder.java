@@ -62,6 +62,20 @@ public final class Binder {
         return optimised(query);
     }
 
+    /// The same for a client. If the query has totals, they are its last row, and the plan has one
+    /// more column than there are names: 1 in that row, and 0 in the others.
+    public Query planWithTotals(QuerySyntax syntax) {
+        QuerySyntax totals = Totals.of(syntax);
+        if (totals == null) {
+            return plan(syntax);
+        }
+        Query rows = bind(syntax);
+        return optimised(
+                new Query(
+                        Totals.appended(rows, bind(totals), binding, syntax.position()),
+                        rows.names()));
+    }
+
     /// The optimised plan of a query whose rows go into columns of these types.
     public Plan planInto(QuerySyntax syntax, List<DataType> columns) {
         Query query = bind(syntax);

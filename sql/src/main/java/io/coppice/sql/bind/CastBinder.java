@@ -37,7 +37,7 @@ final class CastBinder {
                                 cast.type().position(),
                                 () -> Optional.ofNullable(typing.type(cast.type())));
         if (typing != null && own.isPresent()) {
-            Operand value = binder.operand(cast.value());
+            Operand value = binder.operand(withElementsCast(cast));
             return binding.typed(cast.position(), () -> typing.cast(value, own.get()));
         }
         if (binding.defines(conversion)) {
@@ -117,5 +117,26 @@ final class CastBinder {
         return !name.equals(type.kind().sqlName())
                 && (name.equals(name.toLowerCase(Locale.ROOT))
                         || name.equals(name.toUpperCase(Locale.ROOT)));
+    }
+
+    /// In `ARRAY[1, 'NaN']::float8[]`, the cast gives each element its type.
+    private static ExpressionSyntax withElementsCast(ExpressionSyntax.Cast cast) {
+        if (!(cast.value() instanceof ExpressionSyntax.Call array
+                        && array.name().equals("array")
+                        && cast.type().name().equals("Array")
+                        && cast.type().arguments().getFirst()
+                                instanceof TypeSyntax.Nested(TypeSyntax element))
+                || element.name().equals("Array")
+                || array.arguments().stream()
+                        .noneMatch(ExpressionSyntax.StringLiteral.class::isInstance)) {
+            return cast.value();
+        }
+        return new ExpressionSyntax.Call(
+                "array",
+                array.arguments().stream()
+                        .<ExpressionSyntax>map(
+                                item -> new ExpressionSyntax.Cast(item, element, item.position()))
+                        .toList(),
+                array.position());
     }
 }

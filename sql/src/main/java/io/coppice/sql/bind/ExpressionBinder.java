@@ -9,6 +9,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -30,6 +31,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -37,6 +39,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds the expressions of one SELECT. An aggregate, a window function or a [Deferred] value
@@ -156,7 +159,7 @@ final class ExpressionBinder {
     }
 
     /// A column that `*` stands for.
-    Expression selected(Column column) {
+    Expression selected(Expression column) {
         return groupingSets == null || !allowsAggregates()
                 ? column
                 : groupingSets.above(column, true);
@@ -287,9 +290,10 @@ final class ExpressionBinder {
         List<Operand> fields = new ArrayList<>();
         for (ExpressionSyntax each : syntax) {
             ExpressionSyntax record = WholeRows.expanded(each);
-            if (each instanceof ExpressionSyntax.Star star) {
-                names.expand(star)
-                        .forEach(entry -> fields.add(Operand.of(selected(entry.column()))));
+            if (each instanceof ExpressionSyntax.Star) {
+                new Matchers(binding, this)
+                        .expand(each)
+                        .forEach(match -> fields.add(Operand.of(selected(match.value()))));
             } else if (record != null) {
                 fields.addAll(
                         Operand.of(
@@ -410,7 +414,8 @@ final class ExpressionBinder {
                             throw position.error(
                                     ErrorCode.SYNTAX_ERROR,
                                     "Only a table function takes name => value.");
-                    case ExpressionSyntax.Star star -> wholeRow(star);
+                    case ExpressionSyntax.Star star ->
+                            typing == null ? onlyMatch(star) : wholeRow(star);
                 };
         binding.leaveExpression(1);
         if (typing != null
@@ -425,6 +430,20 @@ final class ExpressionBinder {
                         syntax instanceof ExpressionSyntax.Name
                                 || syntax instanceof ExpressionSyntax.Aliased)
                 : result;
+    }
+
+    private Expression onlyMatch(ExpressionSyntax.Star star) {
+        List<Matchers.Match> matches = new Matchers(binding, this).expand(star);
+        if (matches.size() != 1) {
+            throw star.position()
+                    .error(
+                            ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                            SqlText.of(star)
+                                    + " stands for "
+                                    + matches.size()
+                                    + " columns, where one value is needed.");
+        }
+        return selected(matches.getFirst().value());
     }
 
     private Expression wholeRow(ExpressionSyntax.Star star) {
@@ -498,6 +517,10 @@ final class ExpressionBinder {
     private @Nullable Expression notOfRegistry(ExpressionSyntax.Call call) {
         String name = call.name();
         Position position = call.position();
+        Expression rewritten = binding.dialect().isStandard() ? null : shorthand(call);
+        if (rewritten != null) {
+            return rewritten;
+        }
         if (name.regionMatches(true, 0, "system$", 0, 7)) {
             List<Literal> constants =
                     call.arguments().stream().map(argument -> constant(argument, name)).toList();
@@ -547,6 +570,87 @@ final class ExpressionBinder {
                     new ExpressionSyntax.Call(identity, call.arguments(), position), this, binding);
         }
         return null;
+    }
+
+    /// Binds a call that has a matcher among its arguments, or a lambda by its name. Null for any
+    /// other.
+    private @Nullable Expression shorthand(ExpressionSyntax.Call call) {
+        Position position = call.position();
+        List<ExpressionSyntax> arguments = call.arguments();
+        if (arguments.stream().anyMatch(Matchers::isMatcher)) {
+            return new Matchers(binding, this)
+                    .within(
+                            arguments,
+                            all -> call(new ExpressionSyntax.Call(call.name(), all, position)));
+        }
+        ExpressionSyntax.Lambda own = names.lambda(call.name());
+        if (own != null) {
+            return applyLambda(own, arguments.stream().map(this::bind).toList(), position);
+        }
+        ExpressionSyntax.Lambda passed =
+                arguments.size() > 1
+                                && arguments.getFirst() instanceof ExpressionSyntax.Name name
+                                && name.parts().size() == 1
+                        ? names.lambda(name.last())
+                        : null;
+        return passed == null
+                ? null
+                : call(
+                        new ExpressionSyntax.Call(
+                                call.name(),
+                                Plans.concat(
+                                        List.of(passed), arguments.subList(1, arguments.size())),
+                                position));
+    }
+
+    Expression applyLambda(
+            ExpressionSyntax.Lambda lambda, List<Expression> arguments, Position position) {
+        if (lambda.parameters().size() != arguments.size()) {
+            throw position.error(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The lambda takes "
+                            + lambda.parameters().size()
+                            + " arguments, not "
+                            + arguments.size()
+                            + ".");
+        }
+        Map<String, Expression> values = new HashMap<>();
+        IntStream.range(0, arguments.size())
+                .forEach(i -> values.put(lambda.parameters().get(i), arguments.get(i)));
+        return names.withValues(values, () -> bind(lambda.body()));
+    }
+
+    /// A value that sorts by a locale's rules, as do the strings inside it.
+    private Expression collated(Expression value, Literal locale, Position position) {
+        DataType type = value.type();
+        if (type.kind() == Kind.TUPLE) {
+            return binding.call(
+                    "tuple",
+                    position,
+                    WholeRows.fields(value, binding, position).stream()
+                            .map(field -> collated(field.value(), locale, position))
+                            .toList());
+        }
+        if (type.kind() == Kind.ARRAY) {
+            Column element = binding.column("x", type.element());
+            return Lambdas.map(
+                    List.of(element), collated(element, locale, position), List.of(value));
+        }
+        Typing standard = requireNonNull(binding.typing(Dialect.named(Dialect.STANDARD)));
+        return type.kind() != Kind.STRING
+                ? value
+                : binding.typed(
+                        position,
+                        () ->
+                                standard.call(
+                                        "collate",
+                                        Operand.of(
+                                                List.of(
+                                                        value,
+                                                        Literal.of(
+                                                                locale.stringValue()
+                                                                                .replace('_', '-')
+                                                                        + "-x-icu")))));
     }
 
     private Expression applied(ExpressionSyntax.Call call, List<Expression> arguments) {
@@ -600,6 +704,15 @@ final class ExpressionBinder {
         }
         return switch (call.name().toLowerCase(Locale.ROOT)) {
             case "jsonextract" -> jsonExtract(call);
+            case ExpressionSyntax.COLLATED ->
+                    call.arguments().size() == 2
+                                    && call.arguments().getLast()
+                                            instanceof ExpressionSyntax.StringLiteral locale
+                            ? collated(
+                                    bind(call.arguments().getFirst()),
+                                    Literal.of(locale.text()),
+                                    position)
+                            : null;
             case "arrayofrows" -> Subqueries.array(call, this, binding);
             case "grouping" -> grouping(call);
             case MergeBinder.ACTION ->
@@ -673,7 +786,24 @@ final class ExpressionBinder {
                                     + scalarPlace
                                     + ". Use QUALIFY, or a subquery.");
         }
+        if (hasMatcher(over.function())) {
+            return new Matchers(binding, this)
+                    .within(
+                            over.function().arguments(),
+                            all ->
+                                    window(
+                                            new ExpressionSyntax.Over(
+                                                    over.function().withArguments(all),
+                                                    over.ignoresNulls(),
+                                                    over.window(),
+                                                    over.position())));
+        }
         return windows.add(over);
+    }
+
+    private boolean hasMatcher(ExpressionSyntax.AggregateCall call) {
+        return !binding.dialect().isStandard()
+                && call.arguments().stream().anyMatch(Matchers::isMatcher);
     }
 
     /// `JSONExtract(json, path..., 'Type')`, whose type only this module can read.
@@ -698,6 +828,10 @@ final class ExpressionBinder {
     }
 
     private Expression aggregate(ExpressionSyntax.AggregateCall call) {
+        if (hasMatcher(call)) {
+            return new Matchers(binding, this)
+                    .within(call.arguments(), all -> aggregate(call.withArguments(all)));
+        }
         ExpressionBinder outer = surroundings.outer();
         if (outer != null && binding.dialect().isStandard() && readsOnlyOuterColumns(call)) {
             Expression result = outer.aggregate(call);

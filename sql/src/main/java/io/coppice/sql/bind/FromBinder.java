@@ -3,7 +3,7 @@ package io.coppice.sql.bind;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.parse.Parser;
@@ -12,7 +12,6 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
-import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
@@ -60,7 +59,9 @@ final class FromBinder {
         ScopedPlan rows = source(from.first(), before, names, false);
         for (QuerySyntax.Addition addition : from.joins()) {
             if (!(addition instanceof QuerySyntax.Join join)) {
-                rows = unfold(rows, (QuerySyntax.ArrayJoin) addition);
+                rows =
+                        new ArrayJoinBinder(binding, surroundings, aliases, rows)
+                                .bind((QuerySyntax.ArrayJoin) addition);
                 continue;
             }
             // LEFT JOIN f(x) ON true needs no join: the function itself can give the row of NULLs.
@@ -251,46 +252,6 @@ final class FromBinder {
         };
     }
 
-    /// ARRAY JOIN. An element takes the place of the array's column, unless it has an alias.
-    private ScopedPlan unfold(ScopedPlan rows, QuerySyntax.ArrayJoin join) {
-        ExpressionBinder binder =
-                new ExpressionBinder(binding, surroundings, rows.scope(), Map.of());
-        List<Scope.Entry> entries = new ArrayList<>(rows.scope().entries());
-        List<Assignment> arrays = new ArrayList<>();
-        for (ExpressionSyntax syntax : join.arrays()) {
-            Expression array =
-                    binder.scalar(
-                            syntax instanceof ExpressionSyntax.Aliased aliased
-                                    ? aliased.value()
-                                    : syntax,
-                            "ARRAY JOIN");
-            Scope.Entry replaced =
-                    syntax instanceof ExpressionSyntax.Name name
-                            ? binder.names().column(name)
-                            : null;
-            Column element =
-                    binding.column(
-                            ColumnNames.of(syntax), Deferred.elementType(array, syntax.position()));
-            arrays.add(new Assignment(element, array));
-            if (replaced != null) {
-                entries.replaceAll(entry ->
-                        entry.equals(replaced) ? entry.with(element, entry.visibility()) : entry);
-            } else {
-                entries.replaceAll(entry ->
-                        entry.name().equals(element.name())
-                                ? entry.with(entry.column(), Scope.Visibility.QUALIFIED)
-                                : entry);
-                entries.add(
-                        new Scope.Entry(
-                                List.of(), element.name(), element, Scope.Visibility.HIDDEN));
-            }
-        }
-        return new ScopedPlan(
-                new Plan.Unnest(
-                        rows.plan(), rows.plan().output(), arrays, join.keepsEmpty(), false),
-                new Scope(entries, rows.scope().tables()));
-    }
-
     List<List<String>> qualifiers(TableName name) {
         return name.qualifiers(surroundings.database());
     }
@@ -382,10 +343,19 @@ final class FromBinder {
     }
 
     private Environment.Stored tableFunction(Relation.TableFunction function) {
-        ExpressionBinder binder =
-                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
+        ExpressionBinder binder = new ExpressionBinder(binding, surroundings, Scope.EMPTY, aliases);
         List<Literal> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : Generators.positional(function)) {
+            if (Matchers.isMatcher(argument)) {
+                new Matchers(binding, binder)
+                        .expand(argument)
+                        .forEach(match ->
+                                arguments.add(
+                                        ErrorPositions.at(
+                                                argument.position(),
+                                                () -> Evaluator.constant(match.value()))));
+                continue;
+            }
             arguments.add(
                     argument instanceof ExpressionSyntax.Name word && !binder.names().knows(word)
                             ? Literal.of(String.join(".", word.parts()))

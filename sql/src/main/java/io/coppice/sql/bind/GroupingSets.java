@@ -81,6 +81,11 @@ final class GroupingSets {
         return grouping;
     }
 
+    /// Whether a key of GROUP BY is ROLLUP, CUBE or GROUPING SETS.
+    static boolean isSet(ExpressionSyntax element) {
+        return !form(element).isEmpty();
+    }
+
     private static String form(ExpressionSyntax element) {
         String name =
                 element instanceof ExpressionSyntax.Call call

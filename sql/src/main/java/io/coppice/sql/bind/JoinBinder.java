@@ -280,7 +280,13 @@ final class JoinBinder {
                                     ? Scope.Visibility.QUALIFIED
                                     : entry.visibility()));
         }
-        Plan plan = plan(leftPlan, right.plan(), Conjuncts.and(equalities, binding.context()));
+        Plan plan =
+                plan(
+                        leftPlan,
+                        right.plan(),
+                        join.kind() == QuerySyntax.JoinKind.CROSS
+                                ? null
+                                : Conjuncts.and(equalities, binding.context()));
         return new ScopedPlan(
                 Plans.extend(plan, merged.values()), new Scope(entries, both.tables()));
     }

@@ -52,6 +52,10 @@ final class NameResolver {
     private final Map<String, Expansion> expansions = new HashMap<>();
     private final Deque<String> expanding = new ArrayDeque<>();
     private List<Column> parameters = List.of();
+
+    /// The names that stand for values which are bound already: see [#withValues].
+    private Map<String, Expression> given = Map.of();
+
     private int cyclesCut;
 
     NameResolver(
@@ -69,6 +73,9 @@ final class NameResolver {
         Column parameter = parameter(name);
         if (parameter != null) {
             return parameter;
+        }
+        if (name.parts().size() == 1 && given.containsKey(name.last())) {
+            return requireNonNull(given.get(name.last()));
         }
         Expression standard = binding.dialect().isStandard() ? standard(name, binder) : null;
         if (standard != null) {
@@ -97,7 +104,7 @@ final class NameResolver {
                 && BARE_FUNCTIONS.contains(name.last().toLowerCase(Locale.ROOT))) {
             return binder.bind(new ExpressionSyntax.Call(name.last(), List.of(), name.position()));
         }
-        Expression field = tupleField(name, binder);
+        Expression field = part(name, binder);
         if (field != null) {
             return field;
         }
@@ -138,7 +145,7 @@ final class NameResolver {
         return names.stream().allMatch(name -> !isOwnColumn(name) && nearest(name, true) != null);
     }
 
-    /// The columns that a star stands for. Its table may be one of an enclosing query.
+    /// The columns of a star's table. That table may be one of an enclosing query.
     List<Scope.Entry> expand(ExpressionSyntax.Star star) {
         return scopes().stream()
                 .filter(each ->
@@ -172,24 +179,30 @@ final class NameResolver {
         return null;
     }
 
-    /// What `t.a.b` means if `t` or `t.a` is a tuple with names.
-    private @Nullable Expression tupleField(ExpressionSyntax.Name name, ExpressionBinder binder) {
+    /// What `t.a.b` means if `t` or `t.a` is a value that has such a part.
+    private @Nullable Expression part(ExpressionSyntax.Name name, ExpressionBinder binder) {
         for (int kept = name.parts().size() - 1; kept > 0; kept--) {
             ExpressionSyntax.Name start =
                     new ExpressionSyntax.Name(name.parts().subList(0, kept), name.position());
-            if (knows(start) && !resolve(start, binder).type().fieldNames().isEmpty()) {
-                ExpressionSyntax value = start;
-                for (String part : name.parts().subList(kept, name.parts().size())) {
-                    value =
-                            new ExpressionSyntax.Call(
-                                    "tupleElement",
-                                    List.of(
-                                            value,
-                                            new ExpressionSyntax.StringLiteral(
-                                                    part, name.position())),
-                                    name.position());
-                }
-                return binder.bind(value);
+            Expression part =
+                    knows(start)
+                            ? new Subcolumns(binding, name.position())
+                                    .of(
+                                            binder.bind(start),
+                                            name.parts().subList(kept, name.parts().size()))
+                            : null;
+            if (part != null) {
+                return part;
+            }
+            if (knows(start)
+                    && kept == name.parts().size() - 1
+                    && !binder.bind(start).type().fieldNames().isEmpty()) {
+                // This names the fields that there are.
+                return binding.call(
+                        "tupleElement",
+                        name.position(),
+                        binder.bind(start),
+                        Literal.of(name.last()));
             }
         }
         return null;
@@ -214,6 +227,48 @@ final class NameResolver {
                         .filter(column -> column.name().equals(name.last()))
                         .findFirst()
                         .orElse(null);
+    }
+
+    /// Binds something in which some names stand for values, as the parameters of a named lambda
+    /// do.
+    <T> T withValues(Map<String, Expression> added, Supplier<T> work) {
+        Map<String, Expression> before = given;
+        List<Column> visible = parameters;
+        given = new HashMap<>(before);
+        given.putAll(added);
+        parameters =
+                visible.stream()
+                        .map(column ->
+                                added.containsKey(column.name())
+                                        ? new Column(column.id(), "", column.type())
+                                        : column)
+                        .toList();
+        T result = work.get();
+        given = before;
+        parameters = visible;
+        return result;
+    }
+
+    /// The lambda that WITH has given a name, if it has.
+    ExpressionSyntax.@Nullable Lambda lambda(String name) {
+        String next = name;
+        for (int step = aliases.size() + surroundings.withValues().size(); step > 0; step--) {
+            switch (aliases.containsKey(next)
+                    ? aliases.get(next)
+                    : surroundings.withValues().get(next)) {
+                case ExpressionSyntax.Lambda lambda -> {
+                    return lambda;
+                }
+                case ExpressionSyntax.Name other when other.parts().size() == 1 ->
+                        next = other.last();
+                case null, default -> step = 0;
+            }
+        }
+        return null;
+    }
+
+    Scope scope() {
+        return scope;
     }
 
     /// Binds the body of a lambda.
@@ -250,6 +305,7 @@ final class NameResolver {
                 || alias(name, false, surroundings.withValues()) != null
                 || column(name) != null
                 || parameter(name) != null
+                || (name.parts().size() == 1 && given.containsKey(name.last()))
                 || enclosing(name) != null;
     }
 
@@ -294,7 +350,10 @@ final class NameResolver {
         int cyclesBefore = cyclesCut;
         int mark = binding.markHeight();
         expanding.push(alias);
+        Map<String, Expression> hidden = given;
+        given = Map.of();
         Expression value = seeing(List.of(), () -> binder.bind(definition));
+        given = hidden;
         expanding.pop();
         int height = binding.heightSince(mark);
         // What an alias in a cycle means depends on where the cycle was entered.
@@ -310,6 +369,7 @@ final class NameResolver {
         return binding.dialect().isStandard()
                         || expanding.contains(aliased.alias())
                         || !parameters.isEmpty()
+                        || !given.isEmpty()
                 ? binder.bind(aliased.value())
                 : expand(aliased.alias(), aliased.value(), binder);
     }

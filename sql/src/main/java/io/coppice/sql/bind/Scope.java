@@ -1,19 +1,17 @@
 package io.coppice.sql.bind;
 
 import io.coppice.core.error.ErrorCode;
-import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -122,7 +120,9 @@ record Scope(List<Entry> entries, int tables) {
         List<Entry> found = new ArrayList<>();
         for (Entry entry : entries) {
             if ((matches(entry.name(), name.last(), exactly) && entry.belongsTo(qualifier, exactly))
-                    || (!qualifier.isEmpty() && matches(entry.name(), dotted, exactly))) {
+                    || (!qualifier.isEmpty()
+                            && entry.name().contains(".")
+                            && isDottedName(entry, name.parts(), exactly))) {
                 found.add(entry);
             }
         }
@@ -144,7 +144,18 @@ record Scope(List<Entry> entries, int tables) {
         return first;
     }
 
-    /// The columns that a star stands for.
+    /// Whether some parts are the column's name, which has a dot, perhaps behind its table's.
+    private static boolean isDottedName(Entry entry, List<String> parts, boolean exactly) {
+        return IntStream.range(0, parts.size() - 1)
+                .anyMatch(table ->
+                        matches(
+                                        entry.name(),
+                                        String.join(".", parts.subList(table, parts.size())),
+                                        exactly)
+                                && entry.belongsTo(parts.subList(0, table), exactly));
+    }
+
+    /// The columns of a star's table, before any transformer.
     List<Entry> expand(ExpressionSyntax.Star star) {
         List<Entry> found = ofTable(star.qualifier(), true);
         if (found.isEmpty()) {
@@ -160,21 +171,7 @@ record Scope(List<Entry> entries, int tables) {
                                             + String.join(".", star.qualifier())
                                             + ".");
         }
-        List<String> names = found.stream().map(Entry::name).toList();
-        Set<String> excepted = new HashSet<>();
-        for (String name : star.except()) {
-            excepted.add(
-                    Names.match(name, names)
-                            .orElseThrow(() ->
-                                    star.position()
-                                            .error(
-                                                    ErrorCode.UNKNOWN_IDENTIFIER,
-                                                    "Unknown column "
-                                                            + name
-                                                            + " in EXCEPT."
-                                                            + Suggestions.hint(name, names))));
-        }
-        return found.stream().filter(entry -> !excepted.contains(entry.name())).toList();
+        return found;
     }
 
     /// The entry for a table's name as a value, if it has one.

@@ -24,6 +24,8 @@ import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.TableName;
 import io.coppice.sql.syntax.TableSyntax;
 import java.math.BigInteger;
 import java.util.ArrayList;
@@ -47,6 +49,15 @@ final class SelectBinder {
 
     private record Ordering(
             Item item, boolean descending, boolean nullsFirst, QuerySyntax.@Nullable Fill fill) {}
+
+    private static final QuerySyntax.From ONE_ROW =
+            new QuerySyntax.From(
+                    new QuerySyntax.Source(
+                            new Relation.Named(new TableName("system", "one", Position.START)),
+                            null,
+                            List.of(),
+                            false),
+                    List.of());
 
     private final QuerySyntax.Select select;
     private final Binding binding;
@@ -92,10 +103,30 @@ final class SelectBinder {
                                 surroundings,
                                 aliases,
                                 standard ? WholeRows.candidates(select) : Set.of())
-                        .bind(select.from());
+                        .bind(
+                                select.from() == null && !standard && readsOneRow(select)
+                                        ? ONE_ROW
+                                        : select.from());
         ExpressionBinder binder =
                 new ExpressionBinder(binding, surroundings, rows.scope(), aliases);
-        return new SelectBinder(select, binding, rows, binder, surroundings).bind();
+        Query query = new SelectBinder(select, binding, rows, binder, surroundings).bind();
+        return select.totals() == QuerySyntax.Totals.BLANK ? Totals.blank(query) : query;
+    }
+
+    /// Whether a SELECT without FROM reads the column of the table that ClickHouse takes for it.
+    private static boolean readsOneRow(QuerySyntax.Select select) {
+        return Stream.of(
+                        select.items(),
+                        select.groupBy(),
+                        Stream.ofNullable(select.where()).toList())
+                .flatMap(List::stream)
+                .anyMatch(SelectBinder::readsOneRow);
+    }
+
+    private static boolean readsOneRow(ExpressionSyntax syntax) {
+        return (syntax instanceof ExpressionSyntax.Name name && name.last().equals("dummy"))
+                || (syntax instanceof ExpressionSyntax.Star star && star.qualifier().isEmpty())
+                || syntax.children().stream().anyMatch(SelectBinder::readsOneRow);
     }
 
     /// Binds a select list over some rows, and puts it after some of their columns. The names are
@@ -162,7 +193,16 @@ final class SelectBinder {
                         : select.limitBy().keys().stream()
                                 .flatMap(key -> keys(key, "LIMIT BY").stream())
                                 .toList();
-        if (sets != null) {
+        if (select.totals() == QuerySyntax.Totals.ONLY) {
+            Totals.aggregate(
+                    stages,
+                    keys,
+                    aggregateCalls(),
+                    having == null ? null : having.value(),
+                    binding,
+                    select.position());
+            having = null;
+        } else if (sets != null) {
             sets.aggregate(stages, aggregateCalls());
         } else if (!keys.isEmpty()
                 || select.groupBy().stream().anyMatch(key -> !isAll(key))
@@ -202,15 +242,8 @@ final class SelectBinder {
 
     private void addItems(ExpressionSyntax syntax) {
         Position position = syntax.position();
-        if (syntax instanceof ExpressionSyntax.Star star) {
-            List<Scope.Entry> entries = binder.names().expand(star);
-            binding.count(entries.size(), position);
-            entries.forEach(entry ->
-                    items.add(
-                            new Item(
-                                    standard ? entry.name() : scope.resultName(entry),
-                                    binder.selected(entry.column()),
-                                    position)));
+        if (standard ? syntax instanceof ExpressionSyntax.Star : Matchers.isMatcher(syntax)) {
+            items.addAll(matches(syntax));
             return;
         }
         if (standard) {
@@ -227,6 +260,17 @@ final class SelectBinder {
                                 : binding.dialect().columnName(syntax),
                         value,
                         position));
+    }
+
+    private List<Item> matches(ExpressionSyntax matcher) {
+        return new Matchers(binding, binder)
+                .expand(matcher).stream()
+                        .map(match ->
+                                new Item(
+                                        match.title(),
+                                        binder.selected(match.value()),
+                                        matcher.position()))
+                        .toList();
     }
 
     private void addStandardItems(ExpressionSyntax syntax) {
@@ -303,7 +347,9 @@ final class SelectBinder {
                                     && !binder.names().isOwnColumn(name)
                             ? itemNamed(name)
                             : itemAt(syntax, "GROUP BY");
-            if (item == null) {
+            if (!standard && Matchers.isMatcher(syntax)) {
+                matches(syntax).forEach(match -> keys.add(match.value()));
+            } else if (item == null) {
                 TableSyntax.keyParts(syntax)
                         .forEach(part -> keys.add(binder.scalar(part, "GROUP BY")));
             } else if (binder.readsAggregate(item.value())) {
@@ -358,13 +404,15 @@ final class SelectBinder {
                         ? List.of(numbered)
                         : isAll(syntax)
                                 ? items
-                                : TableSyntax.keyParts(syntax).stream()
-                                        .map(part ->
-                                                new Item(
-                                                        ColumnNames.of(part),
-                                                        binder.bind(part),
-                                                        part.position()))
-                                        .toList();
+                                : !standard && Matchers.isMatcher(syntax)
+                                        ? matches(syntax)
+                                        : TableSyntax.keyParts(syntax).stream()
+                                                .map(part ->
+                                                        new Item(
+                                                                ColumnNames.of(part),
+                                                                binder.bind(part),
+                                                                part.position()))
+                                                .toList();
         keys.forEach(key -> ErrorPositions.comparable(key.value().type(), clause, key.position()));
         return keys;
     }

@@ -3,9 +3,11 @@ package io.coppice.sql.dialect;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CharStreams;
+import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.Token;
 
 /// Makes the grammar's tokens of ClickHouse's text.
@@ -32,7 +34,7 @@ public final class ClickHouseLexer {
             while (token.getType() == SqlLexer.COMMENT_START && skipComment(lexer)) {
                 token = lexer.nextToken();
             }
-            tokens.add(token);
+            add(token, tokens);
         } while (token.getType() != Token.EOF && token.getType() != SqlLexer.UNEXPECTED);
         return tokens;
     }
@@ -53,5 +55,48 @@ public final class ClickHouseLexer {
             }
         }
         return depth == 0;
+    }
+
+    /// Adds a token. A name may begin with digits, and `x'ff'` and `b'101'` spell bytes.
+    private static void add(Token token, List<Token> tokens) {
+        Token last =
+                tokens.isEmpty() || tokens.getLast().getStopIndex() + 1 != token.getStartIndex()
+                        ? null
+                        : tokens.getLast();
+        if (token.getType() == SqlLexer.MALFORMED_NUMBER && !token.getText().contains(".")) {
+            ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
+        } else if (last != null
+                && last.getType() == SqlLexer.FRACTION
+                && token.getType() == SqlLexer.IDENTIFIER
+                && tokens.size() > 1
+                && tokens.get(tokens.size() - 2).getStopIndex() + 1 == last.getStartIndex()
+                && Character.isJavaIdentifierPart(
+                        tokens.get(tokens.size() - 2).getText().charAt(0))) {
+            ((CommonToken) token).setText(last.getText().substring(1) + token.getText());
+            ((CommonToken) last).setText(".");
+            ((CommonToken) last).setType(SqlLexer.DOT);
+        } else if (last != null
+                && token.getType() == SqlLexer.STRING
+                && (last.getText() + token.getText()).matches("(?i)x'[0-9a-f]*'|b'[01]*'")) {
+            tokens.removeLast();
+            String digits = token.getText().replace("'", "");
+            int width = last.getText().equalsIgnoreCase("x") ? 2 : Byte.SIZE;
+            String padded = "0".repeat(-digits.length() & (width - 1)) + digits;
+            StringBuilder escaped = new StringBuilder("'");
+            for (int at = 0; at < padded.length(); at += width) {
+                escaped.append("\\x")
+                        .append(
+                                HexFormat.of()
+                                        .toHexDigits(
+                                                (byte)
+                                                        Integer.parseInt(
+                                                                padded,
+                                                                at,
+                                                                at + width,
+                                                                width == 2 ? 16 : 2)));
+            }
+            ((CommonToken) token).setText(escaped + "'");
+        }
+        tokens.add(token);
     }
 }

@@ -299,7 +299,13 @@ final class ExpressionBuilder {
                 : context.sortItem().stream()
                         .map(item ->
                                 new QuerySyntax.SortItem(
-                                        build(item.aliased()),
+                                        item.COLLATE() == null
+                                                ? build(item.aliased())
+                                                : call(
+                                                        ExpressionSyntax.COLLATED,
+                                                        Lexemes.position(item),
+                                                        build(item.aliased()),
+                                                        Lexemes.string(item.STRING().getSymbol())),
                                         item.DESC() != null || item.DESCENDING() != null,
                                         item.FIRST() != null
                                                 || (item.NULLS() == null

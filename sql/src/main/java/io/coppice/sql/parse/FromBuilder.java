@@ -75,9 +75,7 @@ final class FromBuilder {
                                             : queries.expressions().build(join.expression()),
                                     join.names() != null
                                             ? Lexemes.names(join.names())
-                                            : join.identifier() == null
-                                                    ? List.of()
-                                                    : List.of(Lexemes.name(join.identifier())),
+                                            : Lexemes.names(join.listed),
                                     join.usingAlias == null ? null : Lexemes.name(join.usingAlias),
                                     join.NATURAL() != null,
                                     position));

@@ -137,6 +137,13 @@ public final class Lexemes {
         }
         String sign = negative ? "-" : "";
         int radix = digits.startsWith("0x") ? 16 : digits.startsWith("0b") ? 2 : 10;
+        if (radix == 16 && digits.matches(".*[.p].*")) {
+            double value = Double.parseDouble(sign + digits + (digits.contains("p") ? "" : "p0"));
+            return new ExpressionSyntax.FloatLiteral(
+                    value,
+                    Double.isFinite(value) ? Double.toString(value) : sign + "inf",
+                    position);
+        }
         if (radix != 10 || token.getType() == SqlLexer.INTEGER) {
             BigInteger value = new BigInteger(sign + digits.substring(radix == 10 ? 0 : 2), radix);
             return value.bitLength() <= (negative ? 63 : 64)

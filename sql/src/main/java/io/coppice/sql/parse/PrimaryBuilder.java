@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
+import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.ExpressionSyntax.StringLiteral;
 import io.coppice.sql.syntax.Position;
@@ -102,6 +103,9 @@ final class PrimaryBuilder {
                     expressions.call(
                             QuerySyntax.GROUPING_SETS, at, expressions.list(sets.expressions()));
             case SqlParser.NameContext name -> name(name, at);
+            case SqlParser.ColumnsContext columns -> new MatcherBuilder(expressions).build(columns);
+            case SqlParser.FreeLambdaContext free ->
+                    new MatcherBuilder(expressions).lambda(free.lambda());
             case SqlParser.ParenthesesContext parentheses -> {
                 List<ExpressionSyntax> items = expressions.list(parentheses.expressions());
                 yield items.size() == 1 && parentheses.trailingComma == null
@@ -119,17 +123,23 @@ final class PrimaryBuilder {
     }
 
     private ExpressionSyntax name(SqlParser.NameContext context, Position at) {
-        if (context.star != null) {
-            return new ExpressionSyntax.Star(Lexemes.names(context.identifier()), List.of(), at);
-        }
-        String word = context.identifier().size() == 1 ? context.getText() : "";
+        String word = context.getChildCount() == 1 ? context.getText() : "";
         if (isStandard() && CLOCKS.contains(word.toLowerCase(Locale.ROOT))) {
             return expressions.call(word.toLowerCase(Locale.ROOT), at);
         }
         return switch (word.toUpperCase(Locale.ROOT)) {
             case "CURRENT_DATE" -> expressions.call("today", at);
             case "CURRENT_TIMESTAMP", "LOCALTIMESTAMP" -> expressions.call("now", at);
-            default -> new ExpressionSyntax.Name(Lexemes.names(context.identifier()), at);
+            default ->
+                    new ExpressionSyntax.Name(
+                            context.children.stream()
+                                    .filter(part -> !part.getText().equals("."))
+                                    .map(part ->
+                                            part instanceof SqlParser.IdentifierContext name
+                                                    ? Lexemes.name(name)
+                                                    : "null")
+                                    .toList(),
+                            at);
         };
     }
 
@@ -250,8 +260,21 @@ final class PrimaryBuilder {
                 return keywordCall(name, arguments.getFirst(), last, at);
             }
         }
-        if (last.star != null && !name.equalsIgnoreCase("count")) {
-            throw at.error(ErrorCode.NOT_IMPLEMENTED, "Only count takes *. Name the columns.");
+        if (name.matches("(?i)count(If|State|OrNull|OrDefault)*")) {
+            arguments.removeIf(argument ->
+                    argument instanceof ExpressionSyntax.Star star
+                            && star.isPlain()
+                            && star.qualifier().isEmpty());
+        }
+        if (name.equals("lambda")
+                && arguments.size() == 2
+                && !isStandard()
+                && arguments.getFirst() instanceof ExpressionSyntax.Call list
+                && list.name().equals("tuple")) {
+            return new ExpressionSyntax.Lambda(
+                    list.arguments().stream().map(ColumnNames::of).toList(),
+                    arguments.getLast(),
+                    at);
         }
         if (aggregate) {
             ExpressionSyntax.AggregateCall function =
@@ -319,7 +342,7 @@ final class PrimaryBuilder {
                 && arguments.getFirst() instanceof ExpressionSyntax.Name unit) {
             arguments.set(0, StringLiteral.of(unit.last().toLowerCase(Locale.ROOT), at));
         }
-        return expressions.call(name, at, arguments);
+        return expressions.call(context.NOT() != null ? "not" : name, at, arguments);
     }
 
     private List<ExpressionSyntax> arguments(SqlParser.ArgumentsContext list) {

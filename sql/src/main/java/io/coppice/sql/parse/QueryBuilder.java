@@ -323,6 +323,7 @@ final class QueryBuilder {
                 context.groupWith == null
                         ? keys
                         : List.of(expressions.call(context.groupWith.getText(), position, keys)),
+                context.TOTALS() == null ? QuerySyntax.Totals.NONE : QuerySyntax.Totals.WANTED,
                 context.having == null ? null : expressions.build(context.having),
                 context.namedWindow().stream()
                         .map(named ->
@@ -349,18 +350,22 @@ final class QueryBuilder {
     }
 
     private ExpressionSyntax item(SqlParser.SelectItemContext context) {
-        if (context.expression() == null) {
-            SqlParser.ExceptColumnsContext except = context.exceptColumns();
-            return new ExpressionSyntax.Star(
-                    Lexemes.names(context.identifier()),
-                    except == null ? List.of() : Lexemes.names(except.identifier()),
-                    Lexemes.position(context));
-        }
         ExpressionSyntax value = expressions.build(context.expression());
-        return context.alias() == null ? value : expressions.alias(value, name(context.alias()));
+        return context.alias() == null
+                ? value
+                : context.alias().word != null
+                        ? new ExpressionSyntax.Aliased(
+                                value, context.alias().word.getText(), value.position())
+                        : expressions.alias(value, name(context.alias()));
     }
 
     static ParserRuleContext name(SqlParser.AliasContext alias) {
+        if (alias.word != null) {
+            throw Lexemes.position(alias.word)
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "A table cannot be named " + alias.word.getText() + ".");
+        }
         return alias.identifier() != null ? alias.identifier() : alias.bareName();
     }
 

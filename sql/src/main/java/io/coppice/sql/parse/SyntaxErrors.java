@@ -20,14 +20,11 @@ final class SyntaxErrors {
     /// SQL that other databases take, by the words at which the parser stops.
     private static final List<String> MISSING_CLAUSES =
             List.of(
-                    "WITH TOTALS",
                     "INTO OUTFILE",
                     "SAMPLE",
                     "TABLESAMPLE",
                     "PASTE",
-                    "COLLATE",
                     "ESCAPE",
-                    "APPLY",
                     "MATERIALIZED",
                     "EPHEMERAL",
                     "TEMPORARY",

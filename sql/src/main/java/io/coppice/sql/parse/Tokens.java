@@ -52,6 +52,11 @@ public final class Tokens {
     private final List<? extends Token> tokens;
     private int next;
 
+    /// How many parentheses are open, and at which of those depths a WITH clause is.
+    private int depth;
+
+    private final BitSet inWith = new BitSet();
+
     /// The parentheses that hold a query which starts with another in parentheses.
     private final BitSet compound = new BitSet();
 
@@ -108,6 +113,7 @@ public final class Tokens {
                 mark.setType(SqlParser.LAMBDA);
                 prepared.add(mark);
             }
+            markFreeLambda(token, prepared);
             if (token.getType() == SqlLexer.IN) {
                 int open = next;
                 ExpressionSyntax list = literalList(true);
@@ -119,6 +125,65 @@ public final class Tokens {
             }
         }
         return prepared;
+    }
+
+    /// Announces a lambda that is an item of WITH, or follows APPLY. `WITH doc -> 'a' AS b` reads
+    /// JSON.
+    private void markFreeLambda(Token token, List<Token> prepared) {
+        int type = token.getType();
+        depth = Math.max(0, depth + (type == SqlLexer.OPEN ? 1 : type == SqlLexer.CLOSE ? -1 : 0));
+        if (type == SqlLexer.WITH || type == SqlLexer.SELECT || type == SqlLexer.OPEN) {
+            inWith.set(
+                    depth,
+                    type == SqlLexer.WITH
+                            && (next == 1
+                                    || !endsValue(next - 2)
+                                    || type(next - 2) == SqlLexer.AS
+                                    || type(next - 2) == SqlLexer.ALL));
+        }
+        int lead = type == SqlLexer.OPEN && next > 1 ? type(next - 2) : type;
+        boolean applied = lead == SqlLexer.APPLY;
+        boolean listed =
+                (lead == SqlLexer.WITH || lead == SqlLexer.COMMA)
+                        && inWith.get(type == SqlLexer.OPEN ? Math.max(0, depth - 1) : depth);
+        int arrow = applied || listed ? arrowAfterParameters() : -1;
+        if (arrow >= 0 && (applied || type(next) == SqlLexer.OPEN || !readsJson(arrow))) {
+            ((CommonToken) tokens.get(arrow)).setType(SqlLexer.ARROW);
+            CommonToken mark = new CommonToken(token);
+            mark.setType(SqlParser.FREE_LAMBDA);
+            prepared.add(mark);
+        }
+    }
+
+    /// A lambda's body reads its parameter, and what follows JSON's arrow does not.
+    private boolean readsJson(int arrow) {
+        String parameter = tokens.get(arrow - 1).getText();
+        for (int i = arrow + 1, open = 0;
+                i < tokens.size() && open >= 0 && (open > 0 || type(i) != SqlLexer.AS);
+                i++) {
+            open += type(i) == SqlLexer.OPEN ? 1 : type(i) == SqlLexer.CLOSE ? -1 : 0;
+            if (tokens.get(i).getText().equals(parameter)
+                    && (i + 1 == tokens.size() || !tokens.get(i + 1).getText().startsWith("->"))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /// Where the `->` is, if one name or a list of them and then that follow, or else -1.
+    private int arrowAfterParameters() {
+        int last = next;
+        if (last < tokens.size() && type(last) == SqlLexer.OPEN) {
+            do {
+                last += last + 1 < tokens.size() && type(last + 1) == SqlLexer.CLOSE ? 1 : 2;
+            } while (last < tokens.size() && type(last) == SqlLexer.COMMA);
+            if (last >= tokens.size() || type(last) != SqlLexer.CLOSE) {
+                return -1;
+            }
+        }
+        return last + 1 < tokens.size() && tokens.get(last + 1).getText().equals("->")
+                ? last + 1
+                : -1;
     }
 
     /// Whether the first WITH clause is followed by INSERT, UPDATE, DELETE or MERGE.
@@ -163,15 +228,7 @@ public final class Tokens {
         if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) {
             return -1;
         }
-        int last = next;
-        if (type(next) == SqlLexer.OPEN) {
-            do {
-                last += 2;
-            } while (last < tokens.size() && type(last) == SqlLexer.COMMA);
-        }
-        return last + 1 < tokens.size() && tokens.get(last + 1).getText().equals("->")
-                ? last + 1
-                : -1;
+        return arrowAfterParameters();
     }
 
     /// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.

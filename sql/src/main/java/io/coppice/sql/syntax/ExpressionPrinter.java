@@ -100,10 +100,12 @@ final class ExpressionPrinter {
             case ExpressionSyntax.Name name -> out.append(names(name.parts(), "."));
             case ExpressionSyntax.Star star -> {
                 star.qualifier().forEach(part -> out.append(Quoting.name(part)).append('.'));
-                out.append('*');
-                if (!star.except().isEmpty()) {
-                    out.append(" EXCEPT (").append(names(star.except(), ", ")).append(')');
+                if (star.chosen().isEmpty()) {
+                    out.append('*');
+                } else {
+                    list("COLUMNS(", star.chosen(), ")");
                 }
+                star.transformers().forEach(this::transformer);
             }
             case Call call -> call(call);
             case AggregateCall call -> aggregate(call);
@@ -234,6 +236,25 @@ final class ExpressionPrinter {
             out.append(" FILTER (WHERE ");
             print(call.filter(), OR);
             out.append(')');
+        }
+    }
+
+    private void transformer(Transformer transformer) {
+        switch (transformer) {
+            case Transformer.Except except ->
+                    out.append(" EXCEPT (")
+                            .append(
+                                    except.pattern() == null
+                                            ? names(except.names(), ", ")
+                                            : Quoting.string(except.pattern()))
+                            .append(')');
+            case Transformer.Replace replace ->
+                    list(
+                            replace.strict() ? " REPLACE STRICT (" : " REPLACE (",
+                            List.copyOf(replace.values()),
+                            ")");
+            case Transformer.Apply(ExpressionSyntax function) ->
+                    list(" APPLY (", List.of(function), ")");
         }
     }
 

@@ -25,6 +25,9 @@ public sealed interface ExpressionSyntax {
     /// The call in `inDialect('postgresql', x)`, which means what `x` does in that dialect.
     String IN_DIALECT = "inDialect";
 
+    /// The call that stands for `x COLLATE 'locale'` in ORDER BY.
+    String COLLATED = "collated";
+
     Position position();
 
     /// The direct operands. The inside of a subquery is not among them.
@@ -99,9 +102,23 @@ public sealed interface ExpressionSyntax {
         }
     }
 
-    /// `*` or `t.*`, less the columns after EXCEPT. Only a select list holds one.
-    record Star(List<String> qualifier, List<String> except, Position position)
-            implements ExpressionSyntax {}
+    /// Several columns: `*`, `t.*`, `COLUMNS('pattern')` or `COLUMNS(a, b)`.
+    ///
+    /// @param chosen the arguments of COLUMNS, or none for a star
+    record Star(
+            List<String> qualifier,
+            List<ExpressionSyntax> chosen,
+            List<Transformer> transformers,
+            Position position)
+            implements ExpressionSyntax {
+        public Star(List<String> qualifier, Position position) {
+            this(qualifier, List.of(), List.of(), position);
+        }
+
+        public boolean isPlain() {
+            return chosen.isEmpty() && transformers.isEmpty();
+        }
+    }
 
     /// A call of a scalar or an aggregate function. `count(*)` has no arguments.
     record Call(String name, List<ExpressionSyntax> arguments, Position position)
@@ -121,6 +138,11 @@ public sealed interface ExpressionSyntax {
             @Nullable ExpressionSyntax filter,
             Position position)
             implements ExpressionSyntax {
+        public AggregateCall withArguments(List<ExpressionSyntax> others) {
+            return new AggregateCall(
+                    name, parameters, distinct, others, order, withinGroup, filter, position);
+        }
+
         public static AggregateCall of(Call call) {
             return new AggregateCall(
                     call.name(),

@@ -65,6 +65,7 @@ final class QueryPrinter {
         SqlText.clause(out, " PREWHERE ", select.prewhere());
         SqlText.clause(out, " WHERE ", select.where());
         SqlText.clause(out, " GROUP BY ", select.groupBy(), ExpressionPrinter::item);
+        out.append(select.totals() == QuerySyntax.Totals.WANTED ? " WITH TOTALS" : "");
         SqlText.clause(out, " HAVING ", select.having());
         SqlText.clause(
                 out,

@@ -24,6 +24,7 @@ public sealed interface QuerySyntax {
             @Nullable ExpressionSyntax prewhere,
             @Nullable ExpressionSyntax where,
             List<ExpressionSyntax> groupBy,
+            Totals totals,
             @Nullable ExpressionSyntax having,
             List<WindowSyntax.Named> windows,
             @Nullable ExpressionSyntax qualify,
@@ -46,6 +47,7 @@ public sealed interface QuerySyntax {
                     null,
                     null,
                     List.of(),
+                    Totals.NONE,
                     null,
                     List.of(),
                     null,
@@ -69,6 +71,7 @@ public sealed interface QuerySyntax {
                     null,
                     null,
                     List.of(),
+                    Totals.NONE,
                     null,
                     List.of(),
                     null,
@@ -98,11 +101,12 @@ public sealed interface QuerySyntax {
                     List.of(),
                     List.of(),
                     false,
-                    List.of(new ExpressionSyntax.Star(List.of(), List.of(), position)),
+                    List.of(new ExpressionSyntax.Star(List.of(), position)),
                     new From(source, List.of()),
                     null,
                     null,
                     List.of(),
+                    Totals.NONE,
                     null,
                     List.of(),
                     null,
@@ -129,6 +133,7 @@ public sealed interface QuerySyntax {
                     prewhere,
                     where,
                     groupBy,
+                    totals,
                     having,
                     windows,
                     qualify,
@@ -145,9 +150,20 @@ public sealed interface QuerySyntax {
         public Select completed(
                 List<NamedQuery> queries, List<ExpressionSyntax.Aliased> values, boolean ties) {
             return new Select(
-                    queries, values, distinct, items, from, prewhere, where, groupBy, having,
-                    windows, qualify, orderBy, limitBy, limit, offset, ties, settings, position);
+                    queries, values, distinct, items, from, prewhere, where, groupBy, totals,
+                    having, windows, qualify, orderBy, limitBy, limit, offset, ties, settings,
+                    position);
         }
+    }
+
+    /// What a SELECT has to do with `WITH TOTALS`. Only the first two can be written.
+    enum Totals {
+        NONE,
+        WANTED,
+        /// It gives just the row of totals.
+        ONLY,
+        /// It gives one row of default values, for a side of a join that has no totals.
+        BLANK
     }
 
     record Union(List<QuerySyntax> branches, boolean distinct, Position position)

@@ -161,7 +161,7 @@ class ParserTest {
                 "Line 2, column 14: Syntax error at ')'");
         assertRefused("SELECT 1 FROM t WHERE", ErrorCode.SYNTAX_ERROR, "ends too early");
         assertRefused("SELECT 'abc", ErrorCode.SYNTAX_ERROR, "no closing quote");
-        assertRefused("SELECT 1x", ErrorCode.SYNTAX_ERROR, "1x");
+        assertRefused("SELECT 1.5x", ErrorCode.SYNTAX_ERROR, "1.5x");
     }
 
     @ParameterizedTest
@@ -169,7 +169,6 @@ class ParserTest {
             delimiter = ';',
             textBlock =
                     """
-                    SELECT a FROM t GROUP BY a WITH TOTALS        ; WITH TOTALS
                     SELECT a FROM t SAMPLE 0.1                    ; SAMPLE
                     """)
     void namesAClauseThatItLacks(String sql, String clause) {

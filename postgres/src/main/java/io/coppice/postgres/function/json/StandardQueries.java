@@ -81,7 +81,10 @@ public final class StandardQueries implements Row.Function {
                             Set<String> options = StandardJson.options(call.arguments());
                             DataType type =
                                     JsonRecords.nullable(
-                                            StandardJson.returned(call.arguments(), usual));
+                                            question == Question.EXISTS
+                                                    ? usual
+                                                    : StandardJson.returned(
+                                                            call.arguments(), usual));
                             FunctionContext context =
                                     new FunctionContext(
                                             call.sessionZone(),

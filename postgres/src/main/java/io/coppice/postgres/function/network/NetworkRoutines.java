@@ -106,8 +106,7 @@ public final class NetworkRoutines {
                                         row ->
                                                 plus(
                                                         at(row, 0),
-                                                        BigInteger.valueOf(row.integer(1))
-                                                                .negate())),
+                                                        BigInteger.valueOf(-row.integer(1)))),
                                 Rowwise.rowwise(
                                         "-(inet, inet) int8",
                                         "The distance between two addresses.",
