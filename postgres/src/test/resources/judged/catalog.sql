@@ -22,7 +22,9 @@ SELECT 'absent'::regclass;
 SELECT (-1)::oid, '-2'::oid, 4294967295::oid::int, 7::oid < 8, '12'::oid::bigint;
 SELECT 4294967296::oid;
 SELECT '4294967296'::oid;
-SELECT pg_size_pretty(10239::bigint), pg_size_pretty(10240::bigint), pg_size_pretty(123456789012);
+SELECT pg_size_pretty(10239::bigint), pg_size_pretty(10240::bigint), pg_size_pretty(-123456789012), pg_size_pretty(NULL::bigint);
+SELECT n, pg_encoding_to_char(n) FROM generate_series(-1, 43) n;
+SELECT pg_table_is_visible(1), pg_type_is_visible(1), pg_table_is_visible('pg_class'::regclass), 'pg_tables'::regclass;
 
 INSERT INTO people (id, name, feels, felt) VALUES (1, 'a', 'glad', '{sad}'), (2, 'b', 'sad', NULL);
 ALTER TYPE mood ADD VALUE 'calm' BEFORE 'glad';
@@ -46,6 +48,17 @@ SELECT * FROM made;
 DROP TABLE made, people;
 DROP TYPE mood;
 SELECT 'sad'::mood;
+
+CREATE TABLE filled (id int CONSTRAINT one PRIMARY KEY, ok boolean DEFAULT 'yes', raw bytea DEFAULT '\x00ff', ids int[] DEFAULT '{1}',
+    whole int DEFAULT 2.5, day date DEFAULT 'Jan 2, 2024', gone int);
+INSERT INTO filled (id) VALUES (1);
+ALTER TABLE ONLY filled ADD more text[] DEFAULT '{a b}', ALTER ok SET DEFAULT 'of', DROP gone CASCADE;
+ALTER TABLE filled RENAME whole TO rounded;
+INSERT INTO filled (id) VALUES (2);
+SELECT * FROM filled;
+CREATE TEMP TABLE filled (id int) ON COMMIT PRESERVE ROWS;
+SELECT count(*) FROM filled;
+TRUNCATE public.filled RESTART IDENTITY CASCADE;
 
 CREATE SCHEMA judged_annex;
 CREATE TABLE t (place text);

@@ -24,6 +24,8 @@ class DefinitionsTest {
                 "CREATE TABLE t (n numeric PRIMARY KEY)",
                 "CREATE TABLE t (n citext PRIMARY KEY)",
                 "CREATE TABLE t (n int UNIQUE)",
+                "CREATE TABLE t (n serial)",
+                "CREATE TABLE t (n int) PARTITION BY RANGE (n)",
                 "CREATE TABLE t (n int, UNIQUE (n))",
                 "CREATE TABLE t (n int REFERENCES u)",
                 "CREATE UNIQUE INDEX i ON t (n)",

@@ -69,7 +69,9 @@ public record Catalog(
     /// The database in which a table of this name is looked for. A temporary table hides another.
     public String databaseOf(TableName name) {
         if (name.database() == null) {
-            if (temporary != null && snapshot.table(temporary, name.name()) != null) {
+            if (temporary != null
+                    && !path.contains(TEMPORARY)
+                    && snapshot.table(temporary, name.name()) != null) {
                 return temporary;
             }
             for (String schema : path) {
@@ -94,7 +96,8 @@ public record Catalog(
                 ? current
                 : path.stream()
                         .map(this::databaseNamed)
-                        .filter(database -> findDatabase(database).isPresent())
+                        .filter(database ->
+                                database.equals(TEMPORARY) || findDatabase(database).isPresent())
                         .findFirst()
                         .orElse(path.getFirst());
     }

@@ -31,15 +31,26 @@ public final class Defaults {
             ExpressionSyntax syntax = table.syntax().columns().get(i).defaultValue();
             if (syntax != null) {
                 Column column = table.columns().get(i);
-                Expression value =
-                        new Binder(environment, Dialect.STORED)
-                                .defaultValue(syntax, table.columns(), column.type());
+                Expression value = value(syntax, table.columns(), column.type(), environment);
                 defaults.put(
                         column,
                         Casts.assign(value, table.declared(column), environment.functionContext()));
             }
         }
         return defaults;
+    }
+
+    /// One stored default. The dialect that it was written in also assigns it to the column.
+    public static Expression value(
+            ExpressionSyntax stored, List<Column> columns, DataType type, Environment environment) {
+        return stored instanceof ExpressionSyntax.Call call
+                        && call.name().equals(ExpressionSyntax.IN_DIALECT)
+                        && call.arguments().size() == 2
+                        && call.arguments().getFirst()
+                                instanceof ExpressionSyntax.StringLiteral dialect
+                ? new Binder(environment, Dialect.named(dialect.text()))
+                        .defaultValue(call.arguments().getLast(), columns, type)
+                : new Binder(environment, Dialect.STORED).defaultValue(stored, columns, type);
     }
 
     /// What a column without a DEFAULT gets: NULL, zero, or an empty value.

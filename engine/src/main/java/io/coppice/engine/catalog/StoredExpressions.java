@@ -3,6 +3,7 @@ package io.coppice.engine.catalog;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.type.DataType;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
@@ -34,19 +35,20 @@ public record StoredExpressions(
     }
 
     public TableSyntax restated(TableSyntax table) {
-        return table.mapExpressions(this::restated);
+        TableSyntax restated = table.mapExpressions(this::restated);
+        return restated.withColumns(restated.columns().stream().map(this::withMarkedText).toList());
     }
 
     public Alteration restated(Alteration alteration) {
         return switch (alteration) {
             case Alteration.AddColumn add ->
                     new Alteration.AddColumn(
-                            add.column().mapDefault(this::restated),
+                            withMarkedText(add.column().mapDefault(this::restated)),
                             add.ifNotExists(),
                             add.placement());
             case Alteration.ModifyColumn modify ->
                     new Alteration.ModifyColumn(
-                            modify.column().mapDefault(this::restated),
+                            withMarkedText(modify.column().mapDefault(this::restated)),
                             modify.ifExists(),
                             modify.placement(),
                             modify.using());
@@ -62,6 +64,27 @@ public record StoredExpressions(
                                     .toList());
             default -> alteration;
         };
+    }
+
+    /// A default in quotes is the same string in every dialect, but each reads it as the column's
+    /// type by its own rules.
+    private TableSyntax.ColumnDefinition withMarkedText(TableSyntax.ColumnDefinition column) {
+        if (from.equals(to)
+                || !(column.defaultValue() instanceof ExpressionSyntax.StringLiteral text)) {
+            return column;
+        }
+        DataType type =
+                columns.stream()
+                        .filter(known -> known.name().equals(column.name()))
+                        .map(Column::type)
+                        .findFirst()
+                        .orElseGet(() ->
+                                column.type() == null
+                                        ? DataType.STRING
+                                        : new Binder(environment, from).ownType(column.type()));
+        return type != null && type.bare().equals(DataType.STRING)
+                ? column
+                : column.mapDefault(_ -> marked(text));
     }
 
     private ExpressionSyntax restated(ExpressionSyntax syntax) {
@@ -85,6 +108,10 @@ public record StoredExpressions(
         if (from.equals(to) || meaning(syntax, from).equals(meaning(syntax, to))) {
             return syntax;
         }
+        return marked(syntax);
+    }
+
+    private ExpressionSyntax marked(ExpressionSyntax syntax) {
         Position at = syntax.position();
         return new ExpressionSyntax.Call(
                 ExpressionSyntax.IN_DIALECT,

@@ -15,13 +15,12 @@ import io.coppice.core.type.DataType;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.ColumnRules;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.dml.Assignments;
 import io.coppice.engine.statement.StatementContext;
-import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.TypeResolver;
-import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -92,9 +91,11 @@ final class ColumnChanges {
                 written.defaultValue() == null
                         ? rules.fill(added, functions)
                         : Casts.assign(
-                                new Binder(context.environment(), Dialect.STORED)
-                                        .defaultValue(
-                                                written.defaultValue(), schema.columns(), type),
+                                Defaults.value(
+                                        written.defaultValue(),
+                                        schema.columns(),
+                                        type,
+                                        context.environment()),
                                 rules.declared(added),
                                 functions);
         Expression value =

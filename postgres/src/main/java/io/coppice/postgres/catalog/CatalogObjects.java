@@ -31,6 +31,7 @@ import org.jspecify.annotations.Nullable;
 record CatalogObjects(PlanningContext context) {
     static final String PG_CATALOG = "pg_catalog";
 
+    private static final long FIRST_OWN_VIEW = 12_000;
     private static final long FIRST_SCHEMA_OID = 1L << 30;
     private static final Map<String, Long> OWN_SCHEMAS =
             Map.of(PG_CATALOG, 11L, "information_schema", 12L, Catalog.PUBLIC, 2200L);
@@ -239,6 +240,19 @@ record CatalogObjects(PlanningContext context) {
         List<Entry> entries = new ArrayList<>();
         switch (kind) {
             case REGCLASS -> {
+                long unused = FIRST_OWN_VIEW;
+                for (String view : PostgresCatalog.viewNames()) {
+                    String schema = view.substring(0, view.indexOf('.'));
+                    String name = view.substring(schema.length() + 1);
+                    boolean visible = schema.equals(PG_CATALOG);
+                    enter(
+                            entries,
+                            OWN_TABLES.getOrDefault(name, unused++),
+                            visible,
+                            schema,
+                            name,
+                            visible ? name : view);
+                }
                 OWN_TABLES.forEach(
                         (name, oid) -> enter(entries, oid, true, PG_CATALOG, name, name));
                 for (Relation table : relations()) {

@@ -10,6 +10,7 @@ import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.TableName;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
@@ -24,6 +25,11 @@ public final class PostgresCatalog implements TableProvider {
     /// Only a statement that reads the catalog pays for loading it.
     private static final class Contents {
         static final Map<String, String> VIEWS = Definitions.read("catalog.sql");
+    }
+
+    /// With their schemas, and sorted.
+    static List<String> viewNames() {
+        return Contents.VIEWS.keySet().stream().sorted().toList();
     }
 
     @Override

@@ -105,7 +105,7 @@ final class PostgresTokens {
     }
 
     static List<Token> marked(List<Token> tokens) {
-        List<Token> phrased = JsonTokens.marked(tokens);
+        List<Token> phrased = JsonTokens.marked(DefinitionTokens.marked(tokens));
         return marked(phrased, phrased.size());
     }
 
@@ -146,7 +146,7 @@ final class PostgresTokens {
 
     private void step() {
         String word = word(0);
-        refuseConstraint(word);
+
         int operator = word.equals("OPERATOR") && word(1).equals("(") ? 2 + catalogAt(2) : 0;
         if (next >= expressionsEnd) {
             kept.add(tokens.get(next++));
@@ -168,7 +168,6 @@ final class PostgresTokens {
                                         && word(-2).equals("GROUP")
                                         && (word(1).equals("ROLLUP") || word(1).equals("CUBE")))))
                 || (word.equals("ASYMMETRIC") && word(-1).equals("BETWEEN"))
-                || changesNothing(word)
                 || (word(-1).equals("CREATE")
                         && (word.equals("LOCAL") || word.equals("GLOBAL"))
                         && word(1).startsWith("TEMP"))) {
@@ -203,10 +202,6 @@ final class PostgresTokens {
                 && word(1).equals("UNKNOWN")
                 && (word(-1).equals("NULL") || type(-1) == SqlLexer.STRING)) {
             next += 2;
-        } else if (word.equals("ADD") && word(1).equals("VALUE") && word(1 - next).equals("TYPE")) {
-            keep(SqlParser.NEW_LABEL, 2);
-        } else if (word.equals("SET") && word(1).equals("DATA") && word(2).equals("TYPE")) {
-            keep(SqlLexer.TYPE, 3);
         } else if (word.equals(":") && word(1).equals("=")) {
             keep(NAMING_ARROW, 2);
         } else if (word.equals("AT") && word(1).equals("LOCAL")) {
@@ -225,48 +220,6 @@ final class PostgresTokens {
             }
             merges |= type == SqlParser.MERGE;
             keep(type, 1);
-        }
-    }
-
-    /// Whether a word of DDL asks for what is done anyway. A view whose table is dropped stays, and
-    /// fails.
-    private boolean changesNothing(String word) {
-        return (word.equals("CONCURRENTLY") && word(-1).equals("INDEX"))
-                || (endsDrop()
-                        && (word.equals("RESTRICT")
-                                || (word.equals("CASCADE") && !word(1 - next).equals("SCHEMA"))));
-    }
-
-    private boolean endsDrop() {
-        return next > 2
-                && word(-next).matches("DROP|TRUNCATE")
-                && word(1).matches(";|<EOF>")
-                && !word(-1).matches("EXISTS|,|\\.");
-    }
-
-    /// Refuses the constraints that no table keeps, where a table or an index is defined.
-    private void refuseConstraint(String word) {
-        String refused =
-                switch (word) {
-                    case "UNIQUE" ->
-                            "UNIQUE is not supported: a table has one unique key, its PRIMARY KEY.";
-                    case "REFERENCES", "FOREIGN" ->
-                            "Foreign keys are not supported. Leave them out.";
-                    case "SERIAL", "BIGSERIAL", "SMALLSERIAL" ->
-                            word(-1).matches("[,(]") || !word(1).matches("[,)]|NOT|PRIMARY")
-                                    ? ""
-                                    : "There are no sequences. Give the column an integer type, and each row its number.";
-                    case "GENERATED" ->
-                            word(1).matches("ALWAYS|BY")
-                                    ? "Generated and identity columns are not supported. Use DEFAULT."
-                                    : "";
-                    default -> "";
-                };
-        if (!refused.isEmpty()
-                && tokens.get(next) instanceof Lexemes.Folded
-                && word(-next).matches("CREATE|ALTER")
-                && kept.stream().noneMatch(token -> token.getType() == SqlLexer.SELECT)) {
-            throw Lexemes.position(tokens.get(next)).error(ErrorCode.NOT_IMPLEMENTED, refused);
         }
     }
 
@@ -360,20 +313,7 @@ final class PostgresTokens {
                     merges && (word(-1).equals("WHEN") || word(-2).equals("WHEN"))
                             ? SqlParser.MATCHED
                             : own;
-            case "ONLY" ->
-                    BEFORE_TABLE.contains(word(-1))
-                                    || (word(-1).equals("ON") && word(-next).equals("CREATE"))
-                            ? SqlParser.ONLY_TABLE
-                            : own;
-            case "CASCADE" -> endsDrop() ? SqlParser.CASCADE : own;
-            case "ENUM" ->
-                    word(-1).equals("AS") && word(1 - next).equals("TYPE")
-                            ? SqlParser.ENUM_TYPE
-                            : own;
-            case "BEFORE" ->
-                    type(-1) == SqlLexer.STRING && word(1 - next).equals("TYPE")
-                            ? SqlParser.BEFORE
-                            : own;
+            case "ONLY" -> BEFORE_TABLE.contains(word(-1)) ? SqlParser.ONLY_TABLE : own;
             case "PLACING" -> SqlParser.PLACING;
             case "SYMMETRIC" -> SqlParser.SYMMETRIC;
             case "UNKNOWN" ->

@@ -41,7 +41,11 @@ format_type(2): _pg_type_name($1::oid::regtype, coalesce($2::int, -2))
 pg_get_userbyid(1):
     coalesce((SELECT r.rolname FROM pg_catalog.pg_roles r WHERE r.oid = $1::oid),
         CASE WHEN $1::oid = 10 THEN 'default' ELSE concat('unknown (OID=', $1, ')') END)::name
-pg_encoding_to_char(1): (CASE WHEN $1 = 6 THEN 'UTF8' ELSE '' END)::name
+pg_encoding_to_char(1):
+    coalesce(string_to_array(concat('SQL_ASCII EUC_JP EUC_CN EUC_KR EUC_TW EUC_JIS_2004 UTF8 MULE_INTERNAL LATIN1 LATIN2 LATIN3 ',
+        'LATIN4 LATIN5 LATIN6 LATIN7 LATIN8 LATIN9 LATIN10 WIN1256 WIN1258 WIN866 WIN874 KOI8R WIN1251 WIN1252 ISO_8859_5 ',
+        'ISO_8859_6 ISO_8859_7 ISO_8859_8 WIN1250 WIN1253 WIN1254 WIN1255 WIN1257 KOI8U SJIS BIG5 GBK UHC GB18030 JOHAB ',
+        'SHIFT_JIS_2004'), ' ')[$1::int + 1], left($1::text, 0))::name
 pg_get_expr(2): $1
 pg_get_expr(3): $1
 pg_get_viewdef(1): (SELECT r.query FROM pg_catalog.coppice_relations r WHERE r.oid = $1::regclass::oid)
@@ -65,10 +69,14 @@ pg_size_pretty(1):
         WHEN abs($1::numeric) < 10736893952 THEN round($1::numeric / 1048576)::text || ' MB'
         WHEN abs($1::numeric) < 10994579406848 THEN round($1::numeric / 1073741824)::text || ' GB'
         WHEN abs($1::numeric) < 11258449312612352 THEN round($1::numeric / 1099511627776)::text || ' TB'
-        ELSE round($1::numeric / 1125899906842624)::text || ' PB' END
+        WHEN $1 IS NOT NULL THEN round($1::numeric / 1125899906842624)::text || ' PB' END
 pg_table_is_visible(1):
-    $1::oid IN (SELECT unnest([r.oid, r.key_oid]) FROM pg_catalog.coppice_relations r WHERE r.visible)
-pg_type_is_visible(1): $1::oid IN (SELECT t.oid FROM pg_catalog.coppice_types t WHERE t.visible)
+    CASE WHEN $1::oid IN (SELECT unnest([r.oid, r.key_oid]) FROM pg_catalog.coppice_relations r WHERE r.visible) THEN true
+        WHEN $1::oid::regclass::text <> $1::oid::text AND $1::oid <> 0
+            THEN $1::oid < 16384 AND strpos($1::oid::regclass::text, '.') = 0 END
+pg_type_is_visible(1):
+    CASE WHEN $1::oid IN (SELECT t.oid FROM pg_catalog.coppice_types t WHERE t.visible) THEN true
+        WHEN $1::oid IN (SELECT t.oid FROM pg_catalog.coppice_types t) THEN false END
 pg_collation_is_visible(1): $1::oid IN (SELECT c.oid FROM pg_catalog.coppice_collations c)
 pg_partition_ancestors(1): unnest(array_remove([$1::regclass], $1::regclass))
 
