@@ -1,5 +1,7 @@
 // node-postgres, unchanged, on the PostgreSQL port. PostgresClientsTest runs this.
 import assert from "node:assert/strict";
+import { Buffer } from "node:buffer";
+import process from "node:process";
 import { after, test } from "node:test";
 import pg from "pg";
 
