@@ -60,6 +60,12 @@ CREATE TEMP TABLE filled (id int) ON COMMIT PRESERVE ROWS;
 SELECT count(*) FROM filled;
 TRUNCATE public.filled RESTART IDENTITY CASCADE;
 
+CREATE TABLE words (word varchar(9) COLLATE pg_catalog."unicode" NOT NULL, plain text NOT NULL COLLATE "C");
+INSERT INTO words VALUES ('b', 'b'), ('Z', 'Z'), ('ä', 'ä');
+SELECT string_agg(word, '' ORDER BY word), string_agg(plain, '' ORDER BY plain) FROM words;
+SELECT attname, collname FROM pg_attribute JOIN pg_collation c ON c.oid = attcollation WHERE attrelid = 'words'::regclass;
+CREATE TABLE numbers (n int COLLATE "C");
+
 CREATE SCHEMA judged_annex;
 CREATE TABLE t (place text);
 INSERT INTO t VALUES ('public');

@@ -95,6 +95,19 @@ public final class PostgresTypes implements TypeLibrary {
             DataType element = named(inner, defined);
             return element == null ? null : DataType.array(element.withNullable(true));
         }
+        if (written.equals("Collate")
+                && syntax.arguments().size() == 2
+                && syntax.arguments().getFirst() instanceof TypeSyntax.Nested(TypeSyntax inner)
+                && syntax.arguments().getLast() instanceof TypeSyntax.Label collation) {
+            DataType text = named(inner, defined);
+            if (text == null || !PostgresType.of(text).base().isText()) {
+                throw new CoppiceException(
+                        ErrorCode.TYPE_MISMATCH, "Only a string type has a collation");
+            }
+            return PostgresType.withInnermost(
+                    text,
+                    TextType.of(text).collated(Collation.named(collation.text()), false).type());
+        }
         boolean quoted = written.startsWith("\"");
         String name =
                 quoted

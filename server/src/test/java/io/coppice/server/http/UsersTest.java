@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.coppice.engine.network.Endpoint;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Statement;
 import java.io.IOException;
@@ -40,6 +41,7 @@ class UsersTest {
 -     KILL QUERY WHERE 0
 -     SYSTEM FLUSH LOGS
 -     SET max_threads = 1
+-     DROP INDEX i
 -     BEGIN
 -     COMMIT
 -     ROLLBACK
@@ -61,6 +63,7 @@ WRITE INSERT INTO d.t SELECT 2, 2
 WRITE UPDATE d.t SET y = 3
 WRITE DELETE FROM d.t WHERE x = 1
 WRITE ALTER TABLE d.t DELETE WHERE x = 2
+WRITE MERGE INTO d.t USING (SELECT 1 AS n) s ON x = n WHEN MATCHED THEN DELETE -- postgresql
 WRITE TRUNCATE d.t
 ADMIN ALTER TABLE d.t ADD COLUMN z Int8
 ADMIN ALTER TABLE d.t DETACH PARTITION ID 'all'
@@ -75,6 +78,10 @@ ADMIN CREATE VIEW d.v AS SELECT 1
 ADMIN CREATE MATERIALIZED VIEW d.m ORDER BY x AS SELECT x FROM d.t
 ADMIN RENAME TABLE d.u TO d.w
 ADMIN DROP TABLE d.w
+ADMIN CREATE TYPE d.e AS ENUM ('a') -- postgresql
+ADMIN ALTER TYPE d.e ADD VALUE 'b' -- postgresql
+ADMIN DROP TYPE d.e
+ADMIN CREATE INDEX i ON d.t (x)
 ADMIN BACKUP DATABASE d TO File('b')
 ADMIN CHECK CAPTURE d
 ADMIN GRANT READ ON d.* TO on_READ
@@ -122,7 +129,11 @@ ADMIN CREATE DATABASE d
     }
 
     private static String as(String user, String sql) {
-        return server.post(sql, "user", user).body().strip();
+        return server.post(sql, "user", user, "dialect", dialectOf(sql).name()).body().strip();
+    }
+
+    private static Dialect dialectOf(String sql) {
+        return sql.endsWith("-- postgresql") ? Dialect.named(Dialect.STANDARD) : Dialect.CLICKHOUSE;
     }
 
     @Test
@@ -143,7 +154,10 @@ ADMIN CREATE DATABASE d
         for (String line : NEEDS.lines().toList()) {
             int level = levels.indexOf(line.substring(0, 6).strip());
             String sql = line.substring(6);
-            kinds.add(Parser.command(sql.replace(" (1, 1)", "")).statement().getClass());
+            kinds.add(
+                    Parser.command(sql.replace(" (1, 1)", ""), dialectOf(sql))
+                            .statement()
+                            .getClass());
             users.subList(0, level)
                     .forEach(user ->
                             assertThat(as(user, sql)).as(user + ": " + sql).endsWith(DENIED));

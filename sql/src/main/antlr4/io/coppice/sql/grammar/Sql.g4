@@ -186,6 +186,7 @@ columnOption
     | DEFAULT expression
     | COMMENT STRING
     | CODEC '(' expressions ')'
+    | COLLATION identifier
     | PRIMARY KEY
     ;
 

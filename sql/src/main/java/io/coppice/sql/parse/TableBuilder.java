@@ -7,6 +7,7 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.Nullability;
+import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
 import org.antlr.v4.runtime.ParserRuleContext;
@@ -130,6 +131,7 @@ final class TableBuilder {
         ExpressionSyntax defaultValue = null;
         String columnComment = null;
         List<ExpressionSyntax> codecs = null;
+        TypeSyntax type = context.type() == null ? null : TypeBuilder.build(context.type());
         for (SqlParser.ColumnOptionContext option : context.columnOption()) {
             if (option.NULL() != null) {
                 Nullability stated = option.NOT() == null ? Nullability.NULL : Nullability.NOT_NULL;
@@ -138,6 +140,19 @@ final class TableBuilder {
                 defaultValue = once(defaultValue, expressions.build(option.expression()), option);
             } else if (option.COMMENT() != null) {
                 columnComment = once(columnComment, Lexemes.text(option.STRING()), option);
+            } else if (option.COLLATION() != null) {
+                if (type == null) {
+                    throw position.error(
+                            ErrorCode.SYNTAX_ERROR, "COLLATE needs the column's type.");
+                }
+                type =
+                        new TypeSyntax(
+                                "Collate",
+                                List.of(
+                                        new TypeSyntax.Nested(type),
+                                        new TypeSyntax.Label(
+                                                Lexemes.name(option.identifier()), null)),
+                                type.position());
             } else if (option.CODEC() != null) {
                 codecs = once(codecs, expressions.list(option.expressions()), option);
             } else {
@@ -150,7 +165,7 @@ final class TableBuilder {
         }
         return new TableSyntax.ColumnDefinition(
                 name,
-                context.type() == null ? null : TypeBuilder.build(context.type()),
+                type,
                 nullability == null ? Nullability.UNSTATED : nullability,
                 defaultValue,
                 columnComment,
