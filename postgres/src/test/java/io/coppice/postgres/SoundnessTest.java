@@ -46,15 +46,30 @@ class SoundnessTest {
     private static final int ROWS = 4;
 
     private final Expressions expressions = new Expressions(SEED);
-    private final List<String> types = Expressions.SAMPLES.keySet().stream().flatMap(type -> Stream.of(type, type)).toList();
-    private final List<Column> columns = IntStream.range(0, types.size()).mapToObj(i -> new Column(i, Expressions.column(types.get(i), i % 2), Expressions.typeOf(types.get(i)).withNullable(true))).toList();
+    private final List<String> types =
+            Expressions.SAMPLES.keySet().stream().flatMap(type -> Stream.of(type, type)).toList();
+    private final List<Column> columns =
+            IntStream.range(0, types.size())
+                    .mapToObj(i ->
+                            new Column(
+                                    i,
+                                    Expressions.column(types.get(i), i % 2),
+                                    Expressions.typeOf(types.get(i)).withNullable(true)))
+                    .toList();
     private final List<String> faults = new ArrayList<>();
     private int checked;
 
     @Test
     void boundsAllowEveryResult() {
         for (Routine routine : Expressions.ROUTINES) {
-            for (int round = 0; round < Integer.getInteger("coppice.rounds", 12) && routine.gatherer() == null && !routine.signature().givesRows() && routine.signature().key().contains(System.getProperty("coppice.only", "")); round++) {
+            for (int round = 0;
+                    round < Integer.getInteger("coppice.rounds", 12)
+                            && routine.gatherer() == null
+                            && !routine.signature().givesRows()
+                            && routine.signature()
+                                    .key()
+                                    .contains(System.getProperty("coppice.only", ""));
+                    round++) {
                 check(expressions.call(routine, round % 3 / 2));
             }
         }
@@ -65,24 +80,54 @@ class SoundnessTest {
     private void check(String sql) {
         Expression bound;
         try {
-            bound = new Binder(new NoTables(), PostgresDialect.POSTGRESQL).expression(Parser.expression(sql, Position.START, PostgresDialect.POSTGRESQL), columns);
+            bound =
+                    new Binder(new NoTables(), PostgresDialect.POSTGRESQL)
+                            .expression(
+                                    Parser.expression(
+                                            sql, Position.START, PostgresDialect.POSTGRESQL),
+                                    columns);
         } catch (CoppiceException _) {
             return;
         }
-        if (bound instanceof Call call && call.lambda() == null && !FunctionRegistry.builtIn().restore(call.storedName(), call.arguments(), CONTEXT).equals(call)) {
+        if (bound instanceof Call call
+                && call.lambda() == null
+                && !FunctionRegistry.builtIn()
+                        .restore(call.storedName(), call.arguments(), CONTEXT)
+                        .equals(call)) {
             faults.add(sql + " is not restored from " + call);
         }
         List<Column> read = List.copyOf(bound.columns());
         for (int zone = 0; zone < 6 && !read.isEmpty(); zone++) {
             Batch rows = new Batch(read.stream().map(this::values).toList(), ROWS);
-            Bounds bounds = new BoundsEvaluator(bound, List.of()).bounds(id -> statistics(columns.get(id).type(), rows.column(read.indexOf(columns.get(id)))));
+            Bounds bounds =
+                    new BoundsEvaluator(bound, List.of())
+                            .bounds(id ->
+                                    statistics(
+                                            columns.get(id).type(),
+                                            rows.column(read.indexOf(columns.get(id)))));
             for (int row = 0; row < ROWS; row++) {
                 Batch one = rows.slice(row, 1, Scratch.HEAP);
                 try {
-                    Vector result = new Evaluator(List.of(bound), read).evaluate(one, Scratch.HEAP).column(0).flat(Scratch.HEAP);
+                    Vector result =
+                            new Evaluator(List.of(bound), read)
+                                    .evaluate(one, Scratch.HEAP)
+                                    .column(0)
+                                    .flat(Scratch.HEAP);
                     checked++;
                     if (!Ranges.allows(bound.type(), bounds, result, 0)) {
-                        faults.add(sql + " gives " + shown(bound.type(), result) + " outside " + bounds.range() + " for " + read.stream().map(column -> shown(column.type(), rows.column(read.indexOf(column)))).toList());
+                        faults.add(
+                                sql
+                                        + " gives "
+                                        + shown(bound.type(), result)
+                                        + " outside "
+                                        + bounds.range()
+                                        + " for "
+                                        + read.stream()
+                                                .map(column ->
+                                                        shown(
+                                                                column.type(),
+                                                                rows.column(read.indexOf(column))))
+                                                .toList());
                         return;
                     }
                 } catch (CoppiceException _) {
@@ -93,14 +138,19 @@ class SoundnessTest {
     }
 
     private static List<String> shown(DataType type, Vector values) {
-        return IntStream.range(0, values.size()).mapToObj(row -> ValueWriter.of(type, CONTEXT.sessionZone()).show(values, row)).toList();
+        return IntStream.range(0, values.size())
+                .mapToObj(row -> ValueWriter.of(type, CONTEXT.sessionZone()).show(values, row))
+                .toList();
     }
 
     private Vector values(Column column) {
         VectorBuilder out = new VectorBuilder(column.type(), ROWS);
         ValueInput input = ValueInput.of(column.type(), CONTEXT);
         while (out.size() < ROWS) {
-            byte[] text = expressions.any(Expressions.SAMPLES.get(types.get(column.id()))).getBytes(UTF_8);
+            byte[] text =
+                    expressions
+                            .any(Expressions.SAMPLES.get(types.get(column.id())))
+                            .getBytes(UTF_8);
             if (expressions.below(10) == 0) {
                 out.appendNull();
             } else {
@@ -114,8 +164,17 @@ class SoundnessTest {
     private Bounds statistics(DataType type, Vector values) {
         Bounds exact = Ranges.exactly(type, values);
         int cut = 1 + expressions.below(30);
-        return Bounds.of(exact.range() instanceof Range.Bytes(byte[] min, byte[] max, int shortest, int longest)
-                ? new Range.Bytes(Arrays.copyOf(min, Math.min(cut, min.length)), max.length <= cut ? max : above(Arrays.copyOf(max, cut)), shortest, longest) : exact.range(), exact.mayBeNull());
+        return Bounds.of(
+                exact.range()
+                                instanceof
+                                Range.Bytes(byte[] min, byte[] max, int shortest, int longest)
+                        ? new Range.Bytes(
+                                Arrays.copyOf(min, Math.min(cut, min.length)),
+                                max.length <= cut ? max : above(Arrays.copyOf(max, cut)),
+                                shortest,
+                                longest)
+                        : exact.range(),
+                exact.mayBeNull());
     }
 
     private static byte[] above(byte[] start) {
@@ -136,11 +195,6 @@ class SoundnessTest {
         @Override
         public FunctionContext functionContext() {
             return CONTEXT;
-        }
-
-        @Override
-        public boolean joinUseNulls() {
-            return true;
         }
 
         @Override

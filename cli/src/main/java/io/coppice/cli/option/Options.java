@@ -148,10 +148,18 @@ public final class Options {
         Map<String, String> settings = new LinkedHashMap<>();
         take("--encoding").ifPresent(name -> settings.put("input_format_encoding", name));
         take("--sheet").ifPresent(name -> settings.put("input_format_sheet", name));
-        KnownSettings.all()
+        KnownSettings.honoured()
                 .forEach(setting ->
                         take("--" + setting.name())
                                 .ifPresent(value -> settings.put(setting.name(), value)));
+        for (String option : List.copyOf(values.keySet())) {
+            // No option of a command has an underscore, so most starts leave ClickHouse's list
+            // unread.
+            if (option.matches("--(\\w+_\\w+|priority|workload|extremes)")
+                    && KnownSettings.find(option.substring(2)) != null) {
+                take(option).ifPresent(value -> settings.put(option.substring(2), value));
+            }
+        }
         return settings;
     }
 

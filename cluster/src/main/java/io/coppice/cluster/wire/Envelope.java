@@ -26,9 +26,10 @@ public record Envelope(String text, String database, Map<String, String> setting
     /// With the statement's settings, but for those about its own client.
     public static Envelope of(String text, PlanningContext context, int shard) {
         Map<String, String> settings = new HashMap<>();
-        for (KnownSetting setting : KnownSettings.all()) {
+        for (KnownSetting setting : KnownSettings.honoured()) {
             if (context.settings().isChanged(setting)
                     && !Set.of("readonly", "snapshot_lease").contains(setting.name())
+                    && !KnownSettings.OF_RESULTS.contains(setting)
                     && !FormatSettings.DEFAULTS.containsKey(setting.name())) {
                 settings.put(setting.name(), context.settings().value(setting));
             }

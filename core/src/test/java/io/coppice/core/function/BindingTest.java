@@ -40,7 +40,7 @@ class BindingTest {
 
     @Test
     void versionIsTheProjects() throws IOException {
-        String version = Evaluator.constant(parse("version()")).stringValue();
+        String version = Evaluator.constant(parse("coppiceVersion()")).stringValue();
         assertThat(
                         Files.readString(Path.of("../pom.xml"))
                                 .lines()

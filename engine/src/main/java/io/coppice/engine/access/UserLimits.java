@@ -91,7 +91,8 @@ public record UserLimits(Duration time, long memoryBytes, Map<String, String> de
                 options.externalSortBytes(),
                 options.externalGroupBytes(),
                 Duration.ofNanos(tighter(time.toNanos(), options.timeLimit().toNanos())),
-                options.tracesScans());
+                options.tracesScans(),
+                options.reads());
     }
 
     private static long tighter(long one, long other) {

@@ -45,11 +45,6 @@ final class Keys {
         }
 
         @Override
-        public boolean joinUseNulls() {
-            return true;
-        }
-
-        @Override
         public Batch run(Plan plan) {
             throw readsTable();
         }

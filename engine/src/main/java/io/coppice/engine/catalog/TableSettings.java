@@ -2,12 +2,16 @@ package io.coppice.engine.catalog;
 
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.engine.settings.ClickHouseSettings;
+import io.coppice.engine.settings.KnownSetting;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.Clustering;
 import io.coppice.storage.schema.TableSchema;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /// The SETTINGS of a table.
@@ -20,23 +24,7 @@ public record TableSettings(int granularity, long targetRows, int keptEntries) {
     private static final String KEPT_ENTRIES = "max_replicated_logs_to_keep";
     private static final int DEFAULT_KEPT_ENTRIES = 1000;
 
-    /// All but the first three tune ClickHouse, and mean nothing here.
-    private static final List<String> NAMES =
-            List.of(
-                    GRANULARITY,
-                    TARGET_ROWS,
-                    KEPT_ENTRIES,
-                    "allow_nullable_key",
-                    "allow_floating_point_partition_key",
-                    "index_granularity_bytes",
-                    "min_bytes_for_wide_part",
-                    "min_rows_for_wide_part",
-                    "old_parts_lifetime",
-                    "parts_to_delay_insert",
-                    "parts_to_throw_insert",
-                    "max_parts_in_total",
-                    "merge_with_ttl_timeout",
-                    "allow_experimental_replacing_merge_with_cleanup");
+    private static final List<String> HONOURED = List.of(GRANULARITY, TARGET_ROWS, KEPT_ENTRIES);
 
     public static TableSettings of(TableSyntax table) {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
@@ -48,20 +36,38 @@ public record TableSettings(int granularity, long targetRows, int keptEntries) {
                                         .filter(property -> property.name().equals(TARGET_ROWS)),
                                 table.settings().stream())
                         .toList()) {
-            if (!NAMES.contains(setting.name())) {
-                throw setting.position()
-                        .error(
-                                ErrorCode.UNKNOWN_SETTING,
-                                "Unknown table setting "
-                                        + setting.name()
-                                        + "."
-                                        + Suggestions.hint(setting.name(), NAMES));
+            if (!HONOURED.contains(setting.name())) {
+                check(setting);
             }
             granularity = setting.name().equals(GRANULARITY) ? positive(setting) : granularity;
             targetRows = setting.name().equals(TARGET_ROWS) ? positive(setting) : targetRows;
             keptEntries = setting.name().equals(KEPT_ENTRIES) ? positive(setting) : keptEntries;
         }
         return new TableSettings(granularity, targetRows, keptEntries);
+    }
+
+    private static void check(Setting setting) {
+        Map<String, KnownSetting> known = ClickHouseSettings.ofTables();
+        // A statement's settings may stand among those of its table.
+        KnownSetting found =
+                known.containsKey(setting.name())
+                        ? known.get(setting.name())
+                        : KnownSettings.find(setting.name());
+        if (found == null || found.isHonoured()) {
+            throw setting.position()
+                    .error(
+                            ErrorCode.UNKNOWN_SETTING,
+                            "Unknown table setting "
+                                    + setting.name()
+                                    + "."
+                                    + Suggestions.hint(
+                                            setting.name(),
+                                            Stream.concat(
+                                                            HONOURED.stream(),
+                                                            known.keySet().stream())
+                                                    .toList()));
+        }
+        String _ = found.canonical(setting.value());
     }
 
     /// Some settings, with others in place of those of their names.

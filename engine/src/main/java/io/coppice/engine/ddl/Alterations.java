@@ -10,6 +10,7 @@ import io.coppice.engine.catalog.StoredExpressions;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableSettings;
 import io.coppice.engine.dml.RowChanges;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.syntax.Alteration;
@@ -114,7 +115,9 @@ final class Alterations {
                     ClusteringStatements.suspend(suspend.suspended(), table, context);
             case Alteration.ModifyTtl modify -> {
                 redefine(table, syntax -> syntax.withTtl(modify.ttl()), context);
-                expire(context.transaction().table(table.id()), context);
+                if (context.settings().isOn(KnownSettings.MATERIALIZE_TTL)) {
+                    expire(context.transaction().table(table.id()), context);
+                }
             }
             case Alteration.MaterializeTtl _ -> expire(table, context);
             case Alteration.ModifySettings modify ->

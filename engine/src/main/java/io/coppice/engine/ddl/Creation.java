@@ -71,7 +71,10 @@ final class Creation {
             return;
         }
         // The query is bound first, so it may read the table that is being replaced.
-        Query query = create.asSelect() == null ? null : context.binder().plan(create.asSelect());
+        Query query =
+                create.asSelect() == null
+                        ? null
+                        : context.binder().plan(context.settings().cut(create.asSelect()));
         TableDesign design = checked(design(create, query, context), context);
         design.schema().uniqueKey().forEach(Creation::checkKey);
         if (Sharding.isOf(design.syntax())) {
@@ -190,7 +193,7 @@ final class Creation {
             QuerySyntax query, @Nullable String dialect, StatementContext context) {
         return new Environment.StoredView(
                 context.beginView(),
-                SqlText.of(query),
+                SqlText.of(context.environment().settings().kept(query)),
                 dialect == null ? context.settings().dialect() : Dialect.named(dialect));
     }
 

@@ -130,7 +130,9 @@ public final class Inserts {
         if (insert.values() != null) {
             return insertion.fromValues(context.binder().values(insert, insertion.targetTypes()));
         }
-        Plan query = context.binder().planInto(insert.query(), insertion.types());
+        Plan query =
+                context.binder()
+                        .planInto(context.settings().cut(insert.query()), insertion.types());
         // To the standard, a query may fill just the first columns.
         boolean mayBeShort =
                 insert.columns().isEmpty() && context.settings().dialect().isStandard();

@@ -18,6 +18,7 @@ import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.bind.QuerySettings;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Recursion;
@@ -309,13 +310,8 @@ public final class StatementEnvironment implements Environment {
     }
 
     @Override
-    public boolean groupByUseNulls() {
-        return context.settings().groupByUseNulls();
-    }
-
-    @Override
-    public boolean joinUseNulls() {
-        return context.settings().joinUseNulls();
+    public QuerySettings settings() {
+        return context.settings().ofQueries();
     }
 
     @Override

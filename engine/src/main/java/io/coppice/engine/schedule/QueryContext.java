@@ -44,6 +44,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     private final AtomicLong morsels = new AtomicLong();
     private final AtomicLong seatedNanos = new AtomicLong();
     private volatile boolean cancelled;
+    private boolean mayBreak;
 
     /// A scan of a stored table, with the node of the plan that it ran for.
     public record ScanRun(Plan.Scan plan, ScanReport report) {}
@@ -159,6 +160,31 @@ public final class QueryContext implements Tasks, AutoCloseable {
             Supplier<MorselReader<M>> readers,
             Supplier<Sink> sinks) {
         new Driver<>(this, morsels, readers, sinks, ROWS_BEFORE_HELP / morselRows).run();
+    }
+
+    /// The same for the morsels of a table, which count against the [ReadLimits].
+    public <M> void scan(
+            Supplier<@Nullable M> morsels,
+            int morselRows,
+            Supplier<MorselReader<M>> readers,
+            Supplier<Sink> sinks) {
+        ReadLimits limits = options.reads();
+        if (!limits.limitsAmount()) {
+            run(morsels, morselRows, readers, sinks);
+            return;
+        }
+        run(
+                () -> limits.admit(progress(), mayBreak) ? morsels.get() : null,
+                morselRows,
+                readers,
+                sinks);
+        boolean _ = limits.admit(progress(), mayBreak);
+    }
+
+    /// Lets scans end early where the settings ask for that. Only a statement that changes nothing
+    /// may work on a part of its rows.
+    public void allowPartialScans() {
+        mayBreak = true;
     }
 
     /// The same, for morsels that are each worth a thread.

@@ -18,7 +18,8 @@ public record QueryOptions(
         long externalSortBytes,
         long externalGroupBytes,
         Duration timeLimit,
-        boolean tracesScans) {
+        boolean tracesScans,
+        ReadLimits reads) {
     public static final QueryOptions DEFAULT =
-            new QueryOptions(true, 0, 0, 0, 0, Duration.ZERO, false);
+            new QueryOptions(true, 0, 0, 0, 0, Duration.ZERO, false, ReadLimits.NONE);
 }

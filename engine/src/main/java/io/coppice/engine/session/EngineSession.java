@@ -279,6 +279,9 @@ public final class EngineSession implements AutoCloseable {
                         : settings.value(KnownSettings.SNAPSHOT_LEASE).isEmpty()
                                 ? request.readOnlyReason()
                                 : "A leased snapshot cannot be changed";
+        if (!handlers.writes(statement)) {
+            context.query().allowPartialScans();
+        }
         if (reason != null && handlers.writes(request.command().statement())) {
             throw new CoppiceException(
                     ErrorCode.READONLY, "The statement would change something. " + reason);

@@ -10,8 +10,9 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/// The table of all settings.
+/// The settings that Coppice honours. [ClickHouseSettings] has the rest of ClickHouse's.
 public final class KnownSettings {
     static final KnownSetting USE_DATA_SKIPPING =
             new KnownSetting(
@@ -185,47 +186,133 @@ public final class KnownSettings {
                     "",
                     "An id from system$lease. The statement then reads that snapshot, and cannot write.");
 
-    /// Settings of ClickHouse that tune how it works and cannot change a result.
-    private static final List<String> HINTS =
+    static final KnownSetting COMPATIBILITY =
+            new KnownSetting(
+                    "compatibility",
+                    Domain.VERSION,
+                    "",
+                    "A version of ClickHouse, whose defaults then replace ours.");
+    static final KnownSetting WINDOW_USE_NULLS =
+            new KnownSetting(
+                    "window_use_nulls",
+                    Domain.FLAG,
+                    "1",
+                    "Whether lag, lead and nth_value are NULL without a row, and first_value and last_value can be NULL.");
+    static final KnownSetting EXCEPT_MODE =
+            KnownSetting.choice(
+                    "except_default_mode", "What EXCEPT alone means.", "DISTINCT", "ALL");
+    static final KnownSetting INTERSECT_MODE =
+            KnownSetting.choice(
+                    "intersect_default_mode", "What INTERSECT alone means.", "DISTINCT", "ALL");
+    static final KnownSetting FINAL =
+            new KnownSetting(
+                    "final",
+                    Domain.FLAG,
+                    "0",
+                    "Whether every table whose engine merges rows is read as with FINAL.");
+    static final KnownSetting TABLE_FILTERS =
+            new KnownSetting(
+                    "additional_table_filters",
+                    Domain.TEXT,
+                    "{}",
+                    "A condition for each of some tables, as in {'visits': 'site = 7'}.");
+    static final KnownSetting LIMIT =
+            new KnownSetting(
+                    "limit", Domain.ROWS, "0", "The most rows that a query gives. 0 is all.");
+    static final KnownSetting OFFSET =
+            new KnownSetting(
+                    "offset", Domain.ROWS, "0", "How many of a query's first rows are left out.");
+    static final KnownSetting ROWS_TO_READ =
+            new KnownSetting(
+                    "max_rows_to_read",
+                    Domain.ROWS,
+                    "0",
+                    "The most rows that a statement reads from tables. 0 is no limit.");
+    static final KnownSetting BYTES_TO_READ =
+            new KnownSetting(
+                    "max_bytes_to_read",
+                    Domain.BYTES,
+                    "0",
+                    "The most bytes that a statement reads from tables. 0 is no limit.");
+    static final KnownSetting READ_OVERFLOW =
+            KnownSetting.choice(
+                    "read_overflow_mode",
+                    "Whether a query that reads too much fails, or answers from what it has read.",
+                    "throw",
+                    "break");
+    static final KnownSetting TIMEOUT_OVERFLOW =
+            KnownSetting.choice(
+                    "timeout_overflow_mode",
+                    "Whether a query that reaches max_execution_time fails, or answers from what it has read.",
+                    "throw",
+                    "break");
+    static final KnownSetting RESULT_ROWS =
+            new KnownSetting(
+                    "max_result_rows",
+                    Domain.ROWS,
+                    "0",
+                    "The most rows of a result. 0 is no limit.");
+    static final KnownSetting RESULT_BYTES =
+            new KnownSetting(
+                    "max_result_bytes",
+                    Domain.BYTES,
+                    "0",
+                    "The most bytes of a result. 0 is no limit.");
+    static final KnownSetting RESULT_OVERFLOW =
+            KnownSetting.choice(
+                    "result_overflow_mode",
+                    "Whether too large a result fails, or ends with the batch that reaches the limit.",
+                    "throw",
+                    "break");
+    static final KnownSetting FORCE_PRIMARY_KEY =
+            new KnownSetting(
+                    "force_primary_key",
+                    Domain.FLAG,
+                    "0",
+                    "Whether a query fails that has no condition on a column of the sort key.");
+    static final KnownSetting FORCE_PARTITION_KEY =
+            new KnownSetting(
+                    "force_index_by_date",
+                    Domain.FLAG,
+                    "0",
+                    "Whether a query fails that has no condition on a column of the partition key.");
+    static final KnownSetting FORCE_INDEXES =
+            new KnownSetting(
+                    "force_data_skipping_indices",
+                    Domain.TEXT,
+                    "",
+                    "Names of indexes. A query fails that has no condition on a column of each.");
+    public static final KnownSetting MATERIALIZE_TTL =
+            new KnownSetting(
+                    "materialize_ttl_after_modify",
+                    Domain.FLAG,
+                    "1",
+                    "Whether MODIFY TTL applies at once, or only as parts merge.");
+
+    /// Those that a subquery or a view can set for itself.
+    static final List<KnownSetting> OF_SUBQUERIES =
             List.of(
-                    "allow_experimental_analyzer",
-                    "allow_drop_detached",
-                    "allow_suspicious_low_cardinality_types",
-                    "alter_sync",
-                    "async_insert",
-                    "compile_expressions",
-                    "distributed_foreground_insert",
-                    "enable_analyzer",
-                    "enable_filesystem_cache",
-                    "enable_http_compression",
-                    "http_headers_progress_interval_ms",
-                    "input_format_parallel_parsing",
-                    "insert_distributed_sync",
-                    "lightweight_deletes_sync",
-                    "log_comment",
-                    "max_block_size",
-                    "max_insert_block_size",
-                    "max_insert_threads",
-                    "max_partitions_per_insert_block",
-                    "min_insert_block_size_bytes",
-                    "min_insert_block_size_rows",
-                    "optimize_aggregation_in_order",
-                    "optimize_move_to_prewhere",
-                    "optimize_read_in_order",
-                    "optimize_trivial_count_query",
-                    "optimize_use_implicit_projections",
-                    "optimize_use_projections",
-                    "output_format_parallel_formatting",
-                    "prefer_localhost_replica",
-                    "priority",
-                    "send_logs_level",
-                    "send_progress_in_http_headers",
-                    "use_query_cache",
-                    "use_query_condition_cache",
-                    "use_skip_indexes",
-                    "use_uncompressed_cache",
-                    "wait_end_of_query",
-                    "wait_for_async_insert");
+                    JOIN_USE_NULLS,
+                    GROUP_BY_USE_NULLS,
+                    WINDOW_USE_NULLS,
+                    EXCEPT_MODE,
+                    INTERSECT_MODE,
+                    FINAL,
+                    TABLE_FILTERS);
+
+    /// Those that change only how a query is run. In a subquery they do nothing.
+    static final List<KnownSetting> OF_RESOURCES =
+            List.of(
+                    MAX_THREADS,
+                    EXTERNAL_SORT,
+                    EXTERNAL_GROUP_BY,
+                    USE_SHARDING_KEY,
+                    LOG_QUERIES,
+                    MUTATIONS_SYNC);
+
+    /// Those about what the statement's own client gets, which a shard must not apply to its share.
+    public static final List<KnownSetting> OF_RESULTS =
+            List.of(LIMIT, OFFSET, RESULT_ROWS, RESULT_BYTES);
 
     private static final Map<String, KnownSetting> BY_NAME = byName();
 
@@ -262,32 +349,61 @@ public final class KnownSettings {
                                 DEDUPLICATE,
                                 REPLICA_TIMEOUT,
                                 MUTATIONS_SYNC,
-                                RESTORE_AS_PLAIN));
+                                RESTORE_AS_PLAIN,
+                                COMPATIBILITY,
+                                WINDOW_USE_NULLS,
+                                EXCEPT_MODE,
+                                INTERSECT_MODE,
+                                FINAL,
+                                TABLE_FILTERS,
+                                LIMIT,
+                                OFFSET,
+                                ROWS_TO_READ,
+                                BYTES_TO_READ,
+                                READ_OVERFLOW,
+                                TIMEOUT_OVERFLOW,
+                                RESULT_ROWS,
+                                RESULT_BYTES,
+                                RESULT_OVERFLOW,
+                                FORCE_PRIMARY_KEY,
+                                FORCE_PARTITION_KEY,
+                                FORCE_INDEXES,
+                                MATERIALIZE_TTL));
         FormatSettings.DEFAULTS.forEach((name, initial) ->
                 all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
-        HINTS.forEach(name ->
-                all.add(
-                        new KnownSetting(
-                                name,
-                                Domain.TEXT,
-                                "",
-                                "A hint for ClickHouse, which changes nothing here.")));
         Map<String, KnownSetting> byName = new TreeMap<>();
         all.forEach(setting -> byName.put(setting.name(), setting));
         return byName;
     }
 
-    /// All settings, by name.
-    public static List<KnownSetting> all() {
+    /// Those that are honoured, by name.
+    public static List<KnownSetting> honoured() {
         return List.copyOf(BY_NAME.values());
     }
 
+    /// All settings, by name.
+    public static List<KnownSetting> all() {
+        Map<String, KnownSetting> all = new TreeMap<>(ClickHouseSettings.ofStatements());
+        all.putAll(BY_NAME);
+        return List.copyOf(all.values());
+    }
+
+    public static @Nullable KnownSetting find(String name) {
+        String lower = name.toLowerCase(Locale.ROOT);
+        KnownSetting own = BY_NAME.get(lower);
+        return own != null ? own : ClickHouseSettings.ofStatements().get(lower);
+    }
+
     public static KnownSetting named(String name) {
-        KnownSetting setting = BY_NAME.get(name.toLowerCase(Locale.ROOT));
+        KnownSetting setting = find(name);
         if (setting == null) {
             throw new CoppiceException(
                     ErrorCode.UNKNOWN_SETTING,
-                    "Unknown setting " + name + "." + Suggestions.hint(name, BY_NAME.keySet()));
+                    "Unknown setting "
+                            + name
+                            + "."
+                            + Suggestions.hint(
+                                    name, all().stream().map(KnownSetting::name).toList()));
         }
         return setting;
     }

@@ -3,17 +3,26 @@ package io.coppice.engine.settings;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.QueryOptions;
+import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.formats.FormatSettings;
+import io.coppice.sql.bind.QuerySettings;
 import io.coppice.sql.dialect.Dialect;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Setting;
 import io.coppice.storage.table.CommitRequirements;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /// A checked value for every setting. It never changes.
 public final class Settings {
@@ -23,6 +32,10 @@ public final class Settings {
     private static final int LONGEST_TOKEN = 1024;
 
     private final Map<String, String> changed;
+
+    /// Those, over the defaults that `compatibility` brings.
+    private final Map<String, String> effective;
+
     private final Dialect dialect;
     private final FormatSettings formats;
     private final QueryOptions queryOptions;
@@ -30,8 +43,11 @@ public final class Settings {
     private Settings(Map<String, String> changed, Dialect dialect) {
         this.changed = changed;
         this.dialect = dialect;
+        this.effective = Compatibility.defaultsUnder(changed);
         String zone = value(KnownSettings.SESSION_TIMEZONE);
-        formats = FormatSettings.of(zone.isEmpty() ? UTC : ZoneId.of(zone), changed);
+        formats = FormatSettings.of(zone.isEmpty() ? UTC : ZoneId.of(zone), effective);
+        boolean endsInTime = breaks(KnownSettings.TIMEOUT_OVERFLOW);
+        Duration time = duration(KnownSettings.MAX_EXECUTION_TIME);
         queryOptions =
                 new QueryOptions(
                         isOn(KnownSettings.USE_DATA_SKIPPING),
@@ -39,8 +55,19 @@ public final class Settings {
                         Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_GROUP_BY)),
-                        duration(KnownSettings.MAX_EXECUTION_TIME),
-                        isOn(KnownSettings.LOG_SKIPPING_MAP));
+                        endsInTime ? Duration.ZERO : time,
+                        isOn(KnownSettings.LOG_SKIPPING_MAP),
+                        new ReadLimits(
+                                number(KnownSettings.ROWS_TO_READ),
+                                number(KnownSettings.BYTES_TO_READ),
+                                breaks(KnownSettings.READ_OVERFLOW),
+                                endsInTime ? time : Duration.ZERO,
+                                isOn(KnownSettings.FORCE_PRIMARY_KEY),
+                                isOn(KnownSettings.FORCE_PARTITION_KEY),
+                                Arrays.stream(value(KnownSettings.FORCE_INDEXES).split(",", -1))
+                                        .map(name -> name.strip().replace("`", ""))
+                                        .filter(name -> !name.isEmpty())
+                                        .toList()));
     }
 
     public Duration duration(KnownSetting seconds) {
@@ -94,17 +121,18 @@ public final class Settings {
         return with(values);
     }
 
-    private boolean isLocked(KnownSetting setting) {
+    public boolean isLocked(KnownSetting setting) {
         return setting.equals(KnownSettings.READONLY)
                 ? readOnly()
                 : value(KnownSettings.READONLY).equals("1")
+                        && setting.isHonoured()
                         && !setting.equals(KnownSettings.DIALECT);
     }
 
     public String value(KnownSetting setting) {
         return setting.domain() == KnownSetting.Domain.DIALECT
                 ? dialect().name()
-                : changed.getOrDefault(setting.name(), setting.initial());
+                : effective.getOrDefault(setting.name(), setting.initial());
     }
 
     public boolean isChanged(KnownSetting setting) {
@@ -127,12 +155,75 @@ public final class Settings {
         return queryOptions;
     }
 
-    public boolean groupByUseNulls() {
-        return isOn(KnownSettings.GROUP_BY_USE_NULLS);
+    private long number(KnownSetting setting) {
+        return Long.parseLong(value(setting));
     }
 
-    public boolean joinUseNulls() {
-        return isOn(KnownSettings.JOIN_USE_NULLS);
+    private boolean breaks(KnownSetting overflowMode) {
+        return value(overflowMode).equals("break");
+    }
+
+    /// What the binder reads of these settings.
+    public QuerySettings ofQueries() {
+        return new QuerySettings(
+                isOn(KnownSettings.JOIN_USE_NULLS),
+                isOn(KnownSettings.GROUP_BY_USE_NULLS),
+                isOn(KnownSettings.WINDOW_USE_NULLS),
+                value(KnownSettings.EXCEPT_MODE).equals("ALL"),
+                value(KnownSettings.INTERSECT_MODE).equals("ALL"),
+                isOn(KnownSettings.FINAL),
+                QuerySettings.filters(value(KnownSettings.TABLE_FILTERS)),
+                this::inSubquery);
+    }
+
+    /// These settings with those of a subquery or a view. One that can hold only for a whole
+    /// statement is refused, unless the statement has it too.
+    private QuerySettings inSubquery(List<Setting> clause) {
+        Map<String, String> all = new HashMap<>(changed);
+        for (Setting given : clause) {
+            KnownSetting setting = KnownSettings.named(given.name());
+            String value = setting.canonical(given.value());
+            if (KnownSettings.OF_SUBQUERIES.contains(setting)
+                    || setting.equals(KnownSettings.COMPATIBILITY)) {
+                all.put(setting.name(), value);
+            } else if (setting.isHonoured()
+                    && !KnownSettings.OF_RESOURCES.contains(setting)
+                    && !value.equals(value(setting))) {
+                throw given.position()
+                        .error(
+                                ErrorCode.NOT_IMPLEMENTED,
+                                given.name()
+                                        + " holds for a whole statement, so a subquery or a view cannot set it. Put it at the end of the statement.");
+            }
+        }
+        return new Settings(all, dialect).ofQueries();
+    }
+
+    /// A statement's query, cut as `limit` and `offset` ask.
+    public QuerySyntax cut(QuerySyntax query) {
+        if (!isOn(KnownSettings.LIMIT) && !isOn(KnownSettings.OFFSET)) {
+            return query;
+        }
+        Function<KnownSetting, @Nullable ExpressionSyntax> count =
+                setting ->
+                        isOn(setting)
+                                ? new ExpressionSyntax.IntegerLiteral(
+                                        BigInteger.valueOf(number(setting)), query.position())
+                                : null;
+        return QuerySyntax.Select.allOf(
+                new QuerySyntax.Source(
+                        new Relation.Derived(query, query.position()), null, List.of(), false),
+                List.of(),
+                null,
+                count.apply(KnownSettings.LIMIT),
+                count.apply(KnownSettings.OFFSET));
+    }
+
+    public ResultLimits resultLimits() {
+        return new ResultLimits(
+                number(KnownSettings.RESULT_ROWS),
+                number(KnownSettings.RESULT_BYTES),
+                breaks(KnownSettings.RESULT_OVERFLOW));
     }
 
     public boolean readOnly() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.core.vector.Batch;
 import io.coppice.engine.pipeline.Sinks;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
@@ -105,8 +106,9 @@ final class FinalScan {
                                         .map(part -> scan.share(part).rows(worker::checkAlive))
                                         .toList(),
                                 batch -> Sinks.pushAll(batch, worker, sink));
-        context.run(
+        context.scan(
                 () -> groups.hasNext() ? groups.next() : null,
+                Batch.ROWS,
                 () -> reader,
                 () ->
                         Sinks.filter(

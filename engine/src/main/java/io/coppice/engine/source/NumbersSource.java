@@ -69,6 +69,7 @@ public final class NumbersSource extends PlainSource {
                                     rows),
                             worker);
                 };
-        context.run(() -> offsets.hasNext() ? offsets.next() : null, () -> reader, sinks);
+        context.scan(
+                () -> offsets.hasNext() ? offsets.next() : null, Batch.ROWS, () -> reader, sinks);
     }
 }

@@ -141,6 +141,7 @@ public final class StoredSource implements Source {
     @Override
     public void scan(Plan.Scan plan, ScanHints hints, QueryContext context, Supplier<Sink> sinks) {
         ScanRequest request = request(plan, hints, context.options().skipping());
+        ForcedKeys.check(request, context.options().reads());
         if (isFinal) {
             FinalScan.run(plan, request, context, sinks);
         } else {
@@ -152,7 +153,7 @@ public final class StoredSource implements Source {
             Plan.Scan plan, ScanRequest request, QueryContext context, Supplier<Sink> sinks) {
         TableScan scan = new TableScan(request);
         context.addScan(plan, scan.report());
-        context.run(scan::next, request.table().schema().granularity(), () -> reader(scan), sinks);
+        context.scan(scan::next, request.table().schema().granularity(), () -> reader(scan), sinks);
     }
 
     @Override

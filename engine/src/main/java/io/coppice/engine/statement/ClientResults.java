@@ -12,6 +12,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.settings.ResultLimits;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.Results;
@@ -30,6 +31,8 @@ final class ClientResults implements Results {
     private final QueryContext query;
     private long resultRows;
     private long writtenRows;
+    private long resultBytes;
+    private boolean cut;
 
     ClientResults(@Nullable Client client, Settings settings, QueryContext query) {
         this.client = client;
@@ -64,23 +67,30 @@ final class ClientResults implements Results {
             UnaryOperator<Batch> exported =
                     batch -> exporter == null ? batch : exporter.evaluate(batch, Scratch.HEAP);
             ResultExtremes extremes = wantsExtremes ? new ResultExtremes(fields) : null;
-            producer.accept(given -> {
-                Batch batch =
-                        hasTotals
-                                ? new Batch(given.columns().subList(0, fields.size()), given.rows())
-                                : given;
-                if (hasTotals
-                        && given.rows() > 0
-                        && given.column(fields.size()).longs(Scratch.HEAP)[0] != 0) {
-                    writer.append(ResultWriter.Appendix.TOTALS, exported.apply(batch));
-                    return;
-                }
-                resultRows += batch.rows();
-                if (extremes != null) {
-                    extremes.add(batch);
-                }
-                writer.write(exported.apply(batch));
-            });
+            ResultLimits limits = settings.resultLimits();
+            untilCut(
+                    producer,
+                    given -> {
+                        Batch batch =
+                                hasTotals
+                                        ? new Batch(
+                                                given.columns().subList(0, fields.size()),
+                                                given.rows())
+                                        : given;
+                        if (hasTotals
+                                && given.rows() > 0
+                                && given.column(fields.size()).longs(Scratch.HEAP)[0] != 0) {
+                            writer.append(ResultWriter.Appendix.TOTALS, exported.apply(batch));
+                            return;
+                        }
+                        resultBytes += limits.bytes() == 0 ? 0 : batch.byteSize();
+                        cut = !limits.admit(resultRows + batch.rows(), resultBytes);
+                        resultRows += batch.rows();
+                        if (extremes != null) {
+                            extremes.add(batch);
+                        }
+                        writer.write(exported.apply(batch));
+                    });
             if (extremes != null && resultRows > 0) {
                 writer.append(ResultWriter.Appendix.EXTREMES, exported.apply(extremes.rows()));
             }
@@ -88,6 +98,22 @@ final class ClientResults implements Results {
             writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
         } catch (Client.Enough _) {
             // The client has what it wanted.
+        }
+    }
+
+    /// Hands the batches on, up to the one with which a limit ends the result.
+    private void untilCut(Consumer<Consumer<Batch>> producer, Consumer<Batch> taker) {
+        try {
+            producer.accept(batch -> {
+                taker.accept(batch);
+                if (cut) {
+                    throw new Client.Enough();
+                }
+            });
+        } catch (Client.Enough enough) {
+            if (!cut) {
+                throw enough;
+            }
         }
     }
 

@@ -353,7 +353,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     /// Answers with the rows of a query.
     public void answer(QuerySyntax syntax) {
-        Query planned = binder().planWithTotals(syntax);
+        Query planned = binder().planWithTotals(settings.cut(syntax));
         results.answer(
                 planned.fields(),
                 planned.plan().output().size() > planned.names().size(),

@@ -3,6 +3,7 @@ package io.coppice.engine.system;
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.engine.settings.ClickHouseSettings;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
@@ -11,6 +12,7 @@ import io.coppice.sql.parse.Keywords;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 
 /// `system.functions`, `system.settings`, `system.data_type_families` and `system.one`.
 final class ReferenceTables {
@@ -46,8 +48,33 @@ final class ReferenceTables {
                 .text("value", row -> row.values.value(row.setting))
                 .flag("changed", row -> row.values.isChanged(row.setting))
                 .text("description", row -> row.setting.description())
-                .text("type", row -> row.setting.domain().typeName())
+                .text("type", row -> row.setting.typeName())
+                .flag("readonly", row -> row.values.isLocked(row.setting))
+                .optionalText("min", _ -> Optional.empty())
+                .optionalText("max", _ -> Optional.empty())
+                .text("alias_for", _ -> "")
+                .flag("is_obsolete", _ -> false)
+                .text("effect", row -> effect(row.setting))
                 .text("default", row -> row.setting.initial());
+    }
+
+    static SystemTable<?> tableSettings() {
+        return new SystemTable<>(
+                        "merge_tree_settings",
+                        _ -> List.copyOf(ClickHouseSettings.ofTables().values()))
+                .text("name", KnownSetting::name)
+                .text("value", KnownSetting::initial)
+                .text("default", KnownSetting::initial)
+                .flag("changed", _ -> false)
+                .text("description", KnownSetting::description)
+                .flag("readonly", _ -> false)
+                .text("type", KnownSetting::typeName);
+    }
+
+    private static String effect(KnownSetting setting) {
+        return setting.isHonoured()
+                ? "honoured"
+                : setting.domain() == KnownSetting.Domain.HINT ? "none" : "fixed";
     }
 
     static SystemTable<?> typeFamilies() {

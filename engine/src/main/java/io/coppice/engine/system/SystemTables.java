@@ -28,6 +28,7 @@ public final class SystemTables {
                             SchemaTables.indexes(),
                             ReferenceTables.functions(),
                             ReferenceTables.settings(),
+                            ReferenceTables.tableSettings(),
                             ReferenceTables.typeFamilies(),
                             ReferenceTables.one(),
                             UpkeepTables.merges(),

@@ -144,7 +144,7 @@ public final class Variables {
     }
 
     private Map<String, String> settings() {
-        return KnownSettings.all().stream()
+        return KnownSettings.honoured().stream()
                 .collect(Collectors.toMap(KnownSetting::name, session.settings()::value));
     }
 

@@ -82,12 +82,15 @@ final class Exchange implements Client {
     }
 
     void run() {
-        answer(() ->
-                sessions.with(
-                        user(),
-                        parameters.sessionId(),
-                        parameters.sessionTimeout(),
-                        session -> start(session).get()));
+        answer(() -> {
+            User user = user();
+            String id = parameters.sessionId();
+            if (id != null && parameters.sessionMustExist()) {
+                sessions.checkExists(user, id);
+            }
+            return sessions.with(
+                    user, id, parameters.sessionTimeout(), session -> start(session).get());
+        });
     }
 
     /// Whether a request whose short body has all arrived looks like an INSERT of data, outside any

@@ -32,6 +32,7 @@ record Parameters(
         String queryId,
         @Nullable String sessionId,
         Duration sessionTimeout,
+        boolean sessionMustExist,
         Codings codings,
         boolean waitsForEnd,
         Map<String, String> values,
@@ -69,6 +70,12 @@ record Parameters(
         Credentials credentials = Credentials.take(rest, headers);
         String queryId =
                 id("query_id", take(rest, "query_id", headers.get("X-ClickHouse-Query-Id")));
+        // These tune ClickHouse's buffers and quotas, and its stack traces.
+        rest.keySet().removeAll(List.of("buffer_size", "quota_key", "stacktrace"));
+        Duration timeout = sessionTimeout(rest.remove("session_timeout"));
+        boolean waits =
+                Codings.isOn(
+                        take(rest, "wait_end_of_query", rest.remove("http_wait_end_of_query")));
         return new Parameters(
                 path,
                 credentials,
@@ -79,9 +86,10 @@ record Parameters(
                         "TabSeparated"),
                 queryId == null ? Request.newQueryId() : queryId,
                 id("session_id", take(rest, "session_id", null)),
-                sessionTimeout(rest.remove("session_timeout")),
+                Codings.isOn(rest.remove("close_session")) ? Duration.ZERO : timeout,
+                Codings.isOn(rest.remove("session_check")),
                 codings,
-                Codings.isOn(rest.remove("wait_end_of_query")),
+                waits,
                 values,
                 rest);
     }

@@ -74,6 +74,15 @@ final class Sessions {
         }
     }
 
+    synchronized void checkExists(User user, String id) {
+        Slot slot = slots.get(new Key(user.id(), id));
+        if (slot == null || slot.hasExpired(nanoClock.getAsLong())) {
+            throw new CoppiceException(
+                    ErrorCode.SESSION_NOT_FOUND,
+                    "There is no session " + id + ". Leave session_check out to begin one");
+        }
+    }
+
     /// Forgets the sessions that have expired, which frees the locks of their transaction blocks.
     synchronized void sweep() {
         long now = nanoClock.getAsLong();

@@ -27,6 +27,7 @@ singleQuery : query ';'* EOF ;
 singleExpression : expression EOF ;
 singleConflict : onConflict ';'* EOF ;
 singleType : type EOF ;
+singleTextMap : textMap EOF ;
 singleRows : row (',' row)* EOF ;
 row : '(' expressions ')' ;
 
@@ -121,7 +122,8 @@ ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
 format : FORMAT (identifier | NULL) ;
 settings : SETTINGS setting (',' setting)* ;
-setting : identifier '=' (STRING | '-'? number | TRUE | FALSE | identifier) ;
+setting : identifier '=' (STRING | '-'? number | TRUE | FALSE | identifier | textMap) ;
+textMap : '{' (STRING ':' STRING (',' STRING ':' STRING)*)? '}' ;
 nameFilter : NOT? (LIKE | ILIKE) STRING ;
 partition : PARTITION (ID STRING | expression) ;
 tableName : ONLY_TABLE? identifier ('.' identifier ('.' identifier)?)? ;

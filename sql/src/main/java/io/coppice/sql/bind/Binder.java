@@ -46,8 +46,7 @@ public final class Binder {
     public Binder(Environment environment, Dialect dialect) {
         this.binding = new Binding(environment, dialect);
         this.top =
-                Surroundings.of(
-                        environment.functionContext().database(), environment.joinUseNulls());
+                Surroundings.of(environment.functionContext().database(), environment.settings());
     }
 
     /// The optimised plan of a query, ready to run.
@@ -158,7 +157,7 @@ public final class Binder {
             source = requireNonNull(((QuerySyntax.Select) derived.query()).from()).first();
         }
         binding.replace(((Relation.Named) source.relation()).name(), first);
-        Surroundings own = Surroundings.of(database, top.joinUseNulls());
+        Surroundings own = Surroundings.of(database, top.settings().inView());
         return optimised(
                 binding.inView(
                         binding.dialect(), database, () -> QueryBinder.bind(syntax, binding, own)));

@@ -132,12 +132,8 @@ public interface Environment {
     /// Its database is the one that names without a database are in.
     FunctionContext functionContext();
 
-    /// Whether the missing side of an outer join is NULL, rather than zeros and empty strings.
-    boolean joinUseNulls();
-
-    /// Whether a key that a grouping set lacks is NULL, rather than zero or an empty string.
-    default boolean groupByUseNulls() {
-        return true;
+    default QuerySettings settings() {
+        return QuerySettings.DEFAULT;
     }
 
     /// Throws if the statement was cancelled, or has run out of time.

@@ -84,6 +84,10 @@ final class ExpressionBinder {
         return this;
     }
 
+    QuerySettings settings() {
+        return surroundings.settings();
+    }
+
     NameResolver names() {
         return names;
     }
@@ -795,6 +799,7 @@ final class ExpressionBinder {
                                             new ExpressionSyntax.Over(
                                                     over.function().withArguments(all),
                                                     over.ignoresNulls(),
+                                                    over.respectsNulls(),
                                                     over.window(),
                                                     over.position())));
         }

@@ -4,10 +4,12 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
+import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
@@ -23,8 +25,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds a FROM clause: its tables, views, table functions and subqueries.
@@ -274,17 +278,39 @@ final class FromBinder {
         String database = name.databaseOr(surroundings.database());
         Environment.Stored found =
                 ErrorPositions.at(name.position(), () -> binding.find(database, name));
-        if (!isFinal) {
-            return stored(found, name, qualifiers);
-        }
         Table merged =
-                found instanceof Environment.StoredTable(Table table)
+                (isFinal || surroundings.settings().isFinal())
+                                && found instanceof Environment.StoredTable(Table table)
                         ? binding.asFinal(table)
                         : null;
-        if (merged == null) {
+        if (isFinal && merged == null) {
             throw illegalFinal(name.position());
         }
-        return scan(merged, qualifiers);
+        return filtered(
+                merged == null ? stored(found, name, qualifiers) : scan(merged, qualifiers),
+                name,
+                qualifiers);
+    }
+
+    /// A table's rows that pass its entry in `additional_table_filters`, which may name it by its
+    /// alias too.
+    private ScopedPlan filtered(ScopedPlan rows, TableName name, List<List<String>> qualifiers) {
+        Map<String, ExpressionSyntax> filters = surroundings.settings().tableFilters();
+        ExpressionSyntax filter =
+                filters.isEmpty()
+                        ? null
+                        : Stream.concat(qualifiers.stream(), qualifiers(name).stream())
+                                .map(parts -> filters.get(String.join(".", parts)))
+                                .filter(Objects::nonNull)
+                                .findFirst()
+                                .orElse(null);
+        if (filter == null) {
+            return rows;
+        }
+        Expression condition =
+                new ExpressionBinder(binding, surroundings, rows.scope(), Map.of())
+                        .condition(filter, "additional_table_filters");
+        return new ScopedPlan(new Plan.Filter(rows.plan(), Conjuncts.of(condition)), rows.scope());
     }
 
     private Environment.Stored versioned(Relation.Versioned table) {
@@ -317,7 +343,7 @@ final class FromBinder {
 
     private Query view(Environment.StoredView view, TableName name) {
         try {
-            Surroundings own = Surroundings.of(view.database(), surroundings.joinUseNulls());
+            Surroundings own = Surroundings.of(view.database(), surroundings.settings().inView());
             return binding.inView(
                     view.dialect(),
                     view.database(),

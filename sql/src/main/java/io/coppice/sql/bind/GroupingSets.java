@@ -173,7 +173,7 @@ final class GroupingSets {
                                                 value,
                                                 binding.column(
                                                         ColumnNames.of(syntax),
-                                                        binding.environment().groupByUseNulls()
+                                                        binder.settings().groupByUseNulls()
                                                                         || binding.dialect()
                                                                                 .isStandard()
                                                                 ? type.withNullable(

@@ -181,7 +181,8 @@ final class JoinBinder {
         DataType type = column.type();
         boolean nullable =
                 type.nullable()
-                        || ((surroundings.joinUseNulls() || binding.dialect().isStandard())
+                        || ((surroundings.settings().joinUseNulls()
+                                        || binding.dialect().isStandard())
                                 && TypeResolver.canBeNull(type));
         Column target = binding.column(column.name(), type.withNullable(nullable));
         binding.exact().pass(column, target);

@@ -49,7 +49,14 @@ final class QueryBinder {
                                         operation.operator().name(),
                                         binding,
                                         surroundings);
-                        yield new Query(compare(operation, sides, binding), sides.names);
+                        QuerySettings settings = surroundings.settings();
+                        boolean keepsAll =
+                                (operation.stated() || binding.dialect().isStandard())
+                                        ? !operation.distinct()
+                                        : operation.operator() == QuerySyntax.SetOperator.EXCEPT
+                                                ? settings.exceptAll()
+                                                : settings.intersectAll();
+                        yield new Query(compare(operation, !keepsAll, sides, binding), sides.names);
                     }
                 };
         binding.leaveQuery(1);
@@ -144,14 +151,14 @@ final class QueryBinder {
     /// INTERSECT or EXCEPT: groups the rows of both sides, and looks at which sides each group came
     /// from. With ALL, equal rows are numbered first, which makes them distinct.
     private static Plan compare(
-            QuerySyntax.SetOperation operation, Aligned sides, Binding binding) {
+            QuerySyntax.SetOperation operation, boolean distinct, Aligned sides, Binding binding) {
         Position position = operation.position();
         sides.output.forEach(column ->
                 ErrorPositions.comparable(column.type(), operation.operator().name(), position));
         List<Plan> tagged = new ArrayList<>();
         for (Plan side : sides.plans) {
             Plan rows =
-                    operation.distinct()
+                    distinct
                             ? side
                             : new Plan.Window(
                                     side,
@@ -173,7 +180,7 @@ final class QueryBinder {
                                             Literal.of(DataType.UINT8, tagged.size() + 1)))));
         }
         List<Column> keys =
-                operation.distinct()
+                distinct
                         ? sides.output
                         : Plans.concat(
                                 sides.output, List.of(binding.column("copy", DataType.UINT64)));

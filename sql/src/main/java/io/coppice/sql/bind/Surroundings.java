@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /// @param outer the binder of the expression that the query stands in
 record Surroundings(
         String database,
-        boolean joinUseNulls,
+        QuerySettings settings,
         @Nullable WithQuery lastWithQuery,
         Map<String, ExpressionSyntax> withValues,
         List<Scope> enclosing,
@@ -43,8 +43,8 @@ record Surroundings(
         }
     }
 
-    static Surroundings of(String database, boolean joinUseNulls) {
-        return new Surroundings(database, joinUseNulls, null, Map.of(), List.of(), null);
+    static Surroundings of(String database, QuerySettings settings) {
+        return new Surroundings(database, settings, null, Map.of(), List.of(), null);
     }
 
     /// Adds the WITH clause of a SELECT.
@@ -57,7 +57,7 @@ record Surroundings(
             }
         }
         Surroundings result =
-                new Surroundings(database, joinUseNulls, lastWithQuery, values, enclosing, outer);
+                new Surroundings(database, settings, lastWithQuery, values, enclosing, outer);
         Set<String> names = new HashSet<>();
         for (QuerySyntax.NamedQuery named : select.withQueries()) {
             if (!names.add(named.name())) {
@@ -75,7 +75,7 @@ record Surroundings(
     Surroundings with(QuerySyntax.NamedQuery named, @Nullable Supplier<Query> ownRows) {
         return new Surroundings(
                 database,
-                joinUseNulls,
+                settings,
                 new WithQuery(named, this, ownRows),
                 withValues,
                 enclosing,
@@ -89,32 +89,16 @@ record Surroundings(
                 .collect(Collectors.toSet());
     }
 
-    /// Applies the SETTINGS of a subquery or a view. Any other setting than `join_use_nulls` could
-    /// only hold for the whole statement, so it is refused.
-    Surroundings withSettings(List<Setting> settings) {
-        boolean useNulls = joinUseNulls;
-        for (Setting setting : settings) {
-            if (!setting.name().equals("join_use_nulls")) {
-                throw setting.position()
-                        .error(
-                                ErrorCode.NOT_IMPLEMENTED,
-                                "A subquery or a view can set only join_use_nulls. Put "
-                                        + setting.name()
-                                        + " at the end of the statement.");
-            }
-            if (!setting.value().matches("[01]")) {
-                throw setting.position()
-                        .error(ErrorCode.CANNOT_PARSE_BOOL, "join_use_nulls is 0 or 1.");
-            }
-            useNulls = setting.value().equals("1");
-        }
-        return new Surroundings(database, useNulls, lastWithQuery, withValues, enclosing, outer);
+    /// Applies the SETTINGS of a subquery or a view.
+    Surroundings withSettings(List<Setting> clause) {
+        return new Surroundings(
+                database, settings.with(clause), lastWithQuery, withValues, enclosing, outer);
     }
 
     Surroundings inside(Scope scope, @Nullable ExpressionBinder binder) {
         List<Scope> scopes = new ArrayList<>(enclosing);
         scopes.add(scope);
-        return new Surroundings(database, joinUseNulls, lastWithQuery, withValues, scopes, binder);
+        return new Surroundings(database, settings, lastWithQuery, withValues, scopes, binder);
     }
 
     Optional<WithQuery> withQuery(String name) {

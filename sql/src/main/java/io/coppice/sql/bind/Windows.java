@@ -297,6 +297,12 @@ final class Windows {
             boolean nullIfAbsent,
             Frame frame) {
         Position position = over.position();
+        boolean usesNulls = binding.dialect().isStandard() || binder.settings().windowUseNulls();
+        boolean passesNulls =
+                over.ignoresNulls()
+                        || (!usesNulls
+                                && !over.respectsNulls()
+                                && over.function().name().matches("(?i)(first|last)_?value"));
         List<ExpressionSyntax> arguments = over.function().arguments();
         Typing typing = binding.typing();
         List<Expression> unified =
@@ -316,7 +322,9 @@ final class Windows {
                 value.type()
                         .withNullable(
                                 value.type().nullable()
-                                        || (nullIfAbsent && TypeResolver.canBeNull(value.type())));
+                                        || (nullIfAbsent
+                                                && usesNulls
+                                                && TypeResolver.canBeNull(value.type())));
         Expression absent =
                 unified != null
                         ? unified.getLast()
@@ -329,7 +337,7 @@ final class Windows {
                 binding.column(ColumnNames.of(over), type),
                 new WindowCall.Pick(anchor, steps),
                 List.of(binding.cast(value, type, position), binding.cast(absent, type, position)),
-                over.ignoresNulls() ? binding.call("isNotNull", position, value) : null,
+                passesNulls ? binding.call("isNotNull", position, value) : null,
                 frame);
     }
 

@@ -173,6 +173,7 @@ final class JsonBuilder {
                         : new ExpressionSyntax.Over(
                                 call,
                                 false,
+                                false,
                                 WindowBuilder.build(context.window(), expressions),
                                 at));
     }

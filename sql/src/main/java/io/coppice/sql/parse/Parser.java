@@ -13,7 +13,9 @@ import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TypeSyntax;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -26,6 +28,7 @@ import org.antlr.v4.runtime.Token;
 import org.antlr.v4.runtime.atn.PredictionMode;
 import org.antlr.v4.runtime.misc.ParseCancellationException;
 import org.antlr.v4.runtime.tree.ParseTree;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.antlr.v4.runtime.tree.Trees;
 
 /// Parses one statement, query, expression or type. For several statements, or for an INSERT with
@@ -120,6 +123,17 @@ public final class Parser {
         return parse(sql, Position.START, SqlParser::singleRows).row().stream()
                 .map(row -> expressions.list(row.expressions()))
                 .toList();
+    }
+
+    /// Reads `{'a': 'x', 'b': 'y'}`.
+    public static Map<String, String> textMap(String sql) {
+        List<TerminalNode> strings =
+                parse(sql, Position.START, SqlParser::singleTextMap).textMap().STRING();
+        Map<String, String> map = new HashMap<>();
+        for (int i = 0; i < strings.size(); i += 2) {
+            map.put(Lexemes.text(strings.get(i)), Lexemes.text(strings.get(i + 1)));
+        }
+        return map;
     }
 
     public static TypeSyntax type(String sql) {

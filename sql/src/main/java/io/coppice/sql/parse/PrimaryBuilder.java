@@ -296,6 +296,7 @@ final class PrimaryBuilder {
                             : new ExpressionSyntax.Over(
                                     function,
                                     nulls != null && nulls.IGNORE() != null,
+                                    nulls != null && nulls.RESPECT() != null,
                                     WindowBuilder.build(context.window(), expressions),
                                     at));
         }

@@ -190,6 +190,7 @@ final class QueryBuilder {
                                 operands.removeLast(),
                                 operand,
                                 branch.ALL() == null,
+                                branch.ALL() != null || branch.DISTINCT() != null,
                                 first.position()));
             } else {
                 operands.add(operand);
@@ -212,6 +213,7 @@ final class QueryBuilder {
                                                 union(branches, distinct),
                                                 operands.get(i + 1),
                                                 !all,
+                                                all || operators.get(i).DISTINCT() != null,
                                                 first.position())));
                 distinct = 0;
             }
@@ -389,7 +391,10 @@ final class QueryBuilder {
                         case SqlLexer.FALSE -> "0";
                         case SqlLexer.INTEGER, SqlLexer.FRACTION, SqlLexer.NUMBER ->
                                 SqlText.of(Lexemes.number(last, context.MINUS() != null));
-                        default -> last.getText();
+                        default ->
+                                context.textMap() != null
+                                        ? context.textMap().getText()
+                                        : last.getText();
                     };
             settings.add(new Setting(Lexemes.name(context), value, Lexemes.position(context)));
         }

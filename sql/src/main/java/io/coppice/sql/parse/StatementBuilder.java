@@ -275,6 +275,7 @@ public final class StatementBuilder {
                             both.left(),
                             hoistSettings(both.right()),
                             both.distinct(),
+                            both.stated(),
                             both.position());
             case QuerySyntax.Union union -> {
                 List<QuerySyntax> branches = new ArrayList<>(union.branches());

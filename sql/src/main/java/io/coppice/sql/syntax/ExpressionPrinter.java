@@ -173,7 +173,11 @@ final class ExpressionPrinter {
 
     /// What follows the call of a window function.
     static String window(ExpressionSyntax.Over over) {
-        return (over.ignoresNulls() ? " IGNORE NULLS" : "") + " OVER " + over.window().text();
+        return (over.ignoresNulls()
+                        ? " IGNORE NULLS"
+                        : over.respectsNulls() ? " RESPECT NULLS" : "")
+                + " OVER "
+                + over.window().text();
     }
 
     private void call(Call call) {

@@ -167,9 +167,13 @@ public sealed interface ExpressionSyntax {
     record Lambda(List<String> parameters, ExpressionSyntax body, Position position)
             implements ExpressionSyntax {}
 
-    /// `function(...) [IGNORE NULLS] OVER window`.
+    /// `function(...) [IGNORE NULLS | RESPECT NULLS] OVER window`.
     record Over(
-            AggregateCall function, boolean ignoresNulls, WindowSyntax window, Position position)
+            AggregateCall function,
+            boolean ignoresNulls,
+            boolean respectsNulls,
+            WindowSyntax window,
+            Position position)
             implements ExpressionSyntax {}
 
     record Cast(ExpressionSyntax value, TypeSyntax type, Position position)

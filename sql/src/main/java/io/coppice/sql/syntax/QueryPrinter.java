@@ -25,7 +25,9 @@ final class QueryPrinter {
                 yield (leftBindsFirst ? print(operation.left()) : operand(operation.left()))
                         + " "
                         + operation.operator()
-                        + (operation.distinct() ? " DISTINCT " : " ALL ")
+                        + (!operation.stated()
+                                ? " "
+                                : operation.distinct() ? " DISTINCT " : " ALL ")
                         + operand(operation.right());
             }
         };

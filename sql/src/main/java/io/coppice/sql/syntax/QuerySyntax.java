@@ -169,11 +169,15 @@ public sealed interface QuerySyntax {
     record Union(List<QuerySyntax> branches, boolean distinct, Position position)
             implements QuerySyntax {}
 
+    /// INTERSECT or EXCEPT.
+    ///
+    /// @param stated whether ALL or DISTINCT was written
     record SetOperation(
             SetOperator operator,
             QuerySyntax left,
             QuerySyntax right,
             boolean distinct,
+            boolean stated,
             Position position)
             implements QuerySyntax {}
 

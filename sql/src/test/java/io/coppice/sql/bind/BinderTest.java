@@ -104,7 +104,7 @@ class BinderTest {
                             SELECT id FROM t WHERE s                                   ; needs a condition
                             SELECT id FROM t LIMIT -1                                  ; not negative
                             SELECT id FROM t FINAL                                     ; FINAL needs a table
-                            SELECT * FROM (SELECT 1 SETTINGS max_threads = 1)          ; end of the statement
+                            SELECT * FROM (SELECT 1 SETTINGS max_threads = 1)          ; cannot be used here
                             SELECT * FROM loop                                         ; nested too deeply
                             SELECT 1::Int33                                            ; Did you mean Int32?
                     """)

@@ -87,8 +87,23 @@ public final class FakeEnvironment implements Environment {
     }
 
     @Override
-    public boolean joinUseNulls() {
-        return true;
+    public QuerySettings settings() {
+        return withNulls(true);
+    }
+
+    private static QuerySettings withNulls(boolean inJoins) {
+        return new QuerySettings(
+                inJoins,
+                true,
+                true,
+                false,
+                false,
+                false,
+                Map.of(),
+                clause ->
+                        clause.getLast().name().equals("join_use_nulls")
+                                ? withNulls(clause.getLast().value().equals("1"))
+                                : QuerySettings.DEFAULT.with(clause));
     }
 
     @Override

@@ -94,8 +94,19 @@ public final class SystemFunctions {
                         .seeingNulls()
                         .binds(NO_RULE, SystemFunctions::throwIf),
                 function("version")
-                        .is("Coppice's version.")
+                        .is("The version of ClickHouse that Coppice follows.")
+                        .binds(FOLDED, _ -> Literal.of(Release.CLICKHOUSE_VERSION)),
+                function("revision")
+                        .is("The revision of that version.")
+                        .binds(
+                                FOLDED,
+                                _ -> Literal.of(DataType.UINT32, Release.CLICKHOUSE_REVISION)),
+                function("coppiceVersion")
+                        .is("Coppice's own version.")
                         .binds(FOLDED, _ -> Literal.of(Release.VERSION)),
+                function("displayName")
+                        .is("The name under which clients show the server.")
+                        .binds(FOLDED, _ -> Literal.of("coppice")),
                 function("currentDatabase", "current_database", "database", "current_schema")
                         .is("The session's database.")
                         .binds(FOLDED, call -> Literal.of(call.environment().database())));

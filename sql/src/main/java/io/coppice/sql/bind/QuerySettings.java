@@ -1,0 +1,90 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Setting;
+import io.coppice.sql.syntax.SqlText;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/// The settings that change what a query means, and that a subquery or a view can set for itself.
+///
+/// @param joinUseNulls whether the missing side of an outer join is NULL, rather than zeros and
+///   empty strings
+/// @param groupByUseNulls the same for a key that a grouping set lacks
+/// @param windowUseNulls the same for `lag` without a row; without it, `first_value` also passes
+///   over NULL
+/// @param exceptAll whether EXCEPT alone keeps duplicates
+/// @param isFinal whether tables are read as with FINAL, where they can be
+/// @param tableFilters a condition for each of some tables, by its name with or without its
+///   database
+/// @param inner gives the settings of a subquery with this SETTINGS clause, or refuses it
+public record QuerySettings(
+        boolean joinUseNulls,
+        boolean groupByUseNulls,
+        boolean windowUseNulls,
+        boolean exceptAll,
+        boolean intersectAll,
+        boolean isFinal,
+        Map<String, ExpressionSyntax> tableFilters,
+        Function<List<Setting>, QuerySettings> inner) {
+    /// For what is bound outside any session.
+    public static final QuerySettings DEFAULT =
+            new QuerySettings(
+                    true,
+                    true,
+                    true,
+                    false,
+                    false,
+                    false,
+                    Map.of(),
+                    clause -> {
+                        throw clause.getFirst()
+                                .position()
+                                .error(ErrorCode.NOT_IMPLEMENTED, "SETTINGS cannot be used here.");
+                    });
+
+    /// Reads the value of `additional_table_filters`.
+    public static Map<String, ExpressionSyntax> filters(String written) {
+        if (written.isEmpty() || written.equals("{}")) {
+            return Map.of();
+        }
+        Map<String, ExpressionSyntax> filters = new HashMap<>();
+        Parser.textMap(written)
+                .forEach((table, condition) -> filters.put(table, Parser.expression(condition)));
+        return filters;
+    }
+
+    QuerySettings with(List<Setting> clause) {
+        return clause.isEmpty() ? this : inner.apply(clause);
+    }
+
+    /// Those of a stored query. Its EXCEPT means what it meant when it was written.
+    QuerySettings inView() {
+        return !exceptAll && !intersectAll ? this : with(setModes("DISTINCT", "DISTINCT"));
+    }
+
+    /// A query that is to be stored, with the settings that it needs to keep its meaning.
+    public QuerySyntax kept(QuerySyntax query) {
+        return (exceptAll || intersectAll)
+                        && SqlText.of(query).matches("(?s).* (EXCEPT|INTERSECT) (?!ALL|DISTINCT).*")
+                ? QuerySyntax.Select.allOf(new Relation.Derived(query, query.position()))
+                        .withSettings(
+                                setModes(
+                                        exceptAll ? "ALL" : "DISTINCT",
+                                        intersectAll ? "ALL" : "DISTINCT"))
+                : query;
+    }
+
+    private static List<Setting> setModes(String except, String intersect) {
+        return List.of(
+                new Setting("except_default_mode", except, Position.START),
+                new Setting("intersect_default_mode", intersect, Position.START));
+    }
+}
