@@ -57,6 +57,9 @@ ALTER TABLE filled RENAME whole TO rounded;
 INSERT INTO filled (id) VALUES (2);
 SELECT * FROM filled;
 CREATE TEMP TABLE filled (id int) ON COMMIT PRESERVE ROWS;
+SET search_path = public, pg_temp;
+SELECT count(*) FROM filled;
+RESET search_path;
 SELECT count(*) FROM filled;
 TRUNCATE public.filled RESTART IDENTITY CASCADE;
 

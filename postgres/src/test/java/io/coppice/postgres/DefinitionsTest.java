@@ -4,7 +4,12 @@ import static io.coppice.postgres.SharedServer.ask;
 import static io.coppice.postgres.SharedServer.run;
 import static io.coppice.postgres.SharedServer.stateOf;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.coppice.postgres.dialect.PostgresDialect;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.Setting;
+import io.coppice.sql.syntax.Statement;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;
@@ -71,5 +76,16 @@ class DefinitionsTest {
             assertThat(ask(connection, "SELECT n FROM " + server.database() + "." + annex + ".v"))
                     .containsExactly("1");
         }
+    }
+
+    @Test
+    void otherPortsSetTheTimeZoneInPostgresWords() {
+        assertThat(Parser.command("SET TIME ZONE 'utc+3'", PostgresDialect.POSTGRESQL).statement())
+                .isInstanceOfSatisfying(
+                        Statement.SetSettings.class,
+                        set ->
+                                assertThat(set.settings())
+                                        .extracting(Setting::name, Setting::value)
+                                        .containsExactly(tuple("session_timezone", "-03:00")));
     }
 }

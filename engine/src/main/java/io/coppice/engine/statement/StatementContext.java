@@ -159,7 +159,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                 session.searchPath().isEmpty()
                         ? List.of()
                         : session.searchPath().stream()
-                                .filter(schema -> !schema.matches("\\$user|pg_catalog|pg_temp|"))
+                                .filter(schema -> !schema.matches("\\$user|pg_catalog|"))
                                 .toList());
     }
 

@@ -1,10 +1,12 @@
 package io.coppice.postgres.dialect;
 
 import io.coppice.core.error.ErrorCode;
+import io.coppice.postgres.time.SessionZone;
 import io.coppice.sql.dialect.ClickHouseLexer;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.parse.Lexemes;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +35,8 @@ final class PostgresTokens {
     private static final Set<String> AFTER_LIST =
             Set.of(")", ";", "FROM", "WHERE", "UNION", "INTERSECT", "EXCEPT", "<EOF>");
     private static final Set<String> BEFORE_TABLE = Set.of("FROM", "JOIN", "UPDATE", "TABLE");
+    private static final int EQUALS =
+            ClickHouseLexer.lexer("=", Position.START).nextToken().getType();
     private static final int NAMING_ARROW =
             ClickHouseLexer.lexer("=>", Position.START).nextToken().getType();
     private static final Set<String> LOCKS = Set.of("UPDATE", "SHARE", "NO", "KEY");
@@ -202,6 +206,13 @@ final class PostgresTokens {
                 && word(1).equals("UNKNOWN")
                 && (word(-1).equals("NULL") || type(-1) == SqlLexer.STRING)) {
             next += 2;
+        } else if (next == 1
+                && word(-1).equals("SET")
+                && (word.equals("TIMEZONE")
+                        ? word(1).matches("=|TO")
+                        : word.equals("TIME") && word(1).equals("ZONE"))
+                && type(2) == SqlLexer.STRING) {
+            zoneSetting();
         } else if (word.equals(":") && word(1).equals("=")) {
             keep(NAMING_ARROW, 2);
         } else if (word.equals("AT") && word(1).equals("LOCAL")) {
@@ -221,6 +232,23 @@ final class PostgresTokens {
             merges |= type == SqlParser.MERGE;
             keep(type, 1);
         }
+    }
+
+    /// `SET TIME ZONE 'utc+3'` outside the PostgreSQL port sets `session_timezone`, where offsets
+    /// count east.
+    private void zoneSetting() {
+        Token value = tokens.get(next + 2);
+        PostgresScanner written = new PostgresScanner(value.getText(), Position.START);
+        boolean _ = written.next();
+        String zone = SessionZone.named(written.content(Position.START).text()).zone().getId();
+        ((CommonToken) tokens.get(next)).setText("session_timezone");
+        keep(SqlLexer.IDENTIFIER, 1);
+        keep(EQUALS, 2);
+        kept.add(
+                new Lexemes.Quoted(
+                        SqlLexer.STRING,
+                        value.getText(),
+                        ExpressionSyntax.StringLiteral.of(zone, Lexemes.position(value))));
     }
 
     private void mark(int type) {

@@ -12,6 +12,7 @@ import io.coppice.engine.settings.Settings;
 import io.coppice.postgres.catalog.PostgresFunctions;
 import io.coppice.postgres.reply.Replies;
 import io.coppice.postgres.script.ConnectionStatement;
+import io.coppice.postgres.time.SessionZone;
 import io.coppice.postgres.type.Identifiers;
 import io.coppice.postgres.wire.ServerLimits;
 import io.coppice.postgres.wire.SqlStateException;

@@ -1,10 +1,10 @@
-package io.coppice.postgres.session;
+package io.coppice.postgres.time;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.time.ZoneOffsets;
-import io.coppice.postgres.time.Zones;
+
 import io.coppice.sql.syntax.Quoting;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -15,7 +15,7 @@ import java.util.regex.Pattern;
 /// A value of the variable `TimeZone`.
 ///
 /// @param shown as SHOW gives it, which reads back as the same zone
-record SessionZone(ZoneId zone, String shown) {
+public record SessionZone(ZoneId zone, String shown) {
     private static final Pattern HOURS = Pattern.compile("[-+]?[0-9]{1,2}(\\.[0-9]{0,9})?");
     private static final Pattern INTERVAL =
             Pattern.compile("(?i)interval '\\s*([-+]?)([0-9]{1,2})(?::([0-5][0-9])| ?hours?)\\s*'");
@@ -23,7 +23,7 @@ record SessionZone(ZoneId zone, String shown) {
 
     /// A number counts hours east of Greenwich, as an interval does. Any other offset is POSIX's,
     /// and counts west.
-    static SessionZone named(String text) {
+    public static SessionZone named(String text) {
         Matcher interval = INTERVAL.matcher(text);
         if (interval.matches()) {
             int seconds =
