@@ -9,6 +9,7 @@ import io.coppice.cluster.topology.Network;
 import io.coppice.cluster.wire.Envelope;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.session.Request;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.ExternalRows;
 import io.coppice.engine.spi.HandlerContext;
 import io.coppice.sql.syntax.Quoting;
@@ -35,17 +36,19 @@ public record ShardInsert(Network network, Store store, Unfinished unfinished) {
             int[] shards = router.finish().toArray();
             Envelope envelope =
                     Envelope.of(
-                            "INSERT INTO "
-                                    + Quoting.backticked(sharding.database())
-                                    + "."
-                                    + Quoting.backticked(sharding.table())
-                                    + table.schema().columns().stream()
-                                            .map(column -> Quoting.backticked(column.name()))
-                                            .collect(Collectors.joining(", ", " (", ")"))
-                                    + " FORMAT "
-                                    + FORMAT,
-                            context,
-                            0);
+                                    "INSERT INTO "
+                                            + Quoting.backticked(sharding.database())
+                                            + "."
+                                            + Quoting.backticked(sharding.table())
+                                            + table.schema().columns().stream()
+                                                    .map(column ->
+                                                            Quoting.backticked(column.name()))
+                                                    .collect(Collectors.joining(", ", " (", ")"))
+                                            + " FORMAT "
+                                            + FORMAT,
+                                    context,
+                                    0)
+                            .with(KnownSettings.INSERT_MATERIALIZED.name(), "1");
             ShardBroadcast delivery = new ShardBroadcast(cluster, network, context);
             if (context.settings().quorum() > 1) {
                 // A shard that cannot give the quorum refuses even no rows, and then none is sent

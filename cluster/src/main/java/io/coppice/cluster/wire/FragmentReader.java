@@ -189,7 +189,7 @@ public final class FragmentReader {
 
     private Table table(String database, String name, boolean isFinal) {
         if (!(context.environment().find(database, name)
-                        instanceof Environment.StoredTable(Table table))
+                        instanceof Environment.StoredTable(Table table, _))
                 || table.placement() != null) {
             throw new CoppiceException(
                     ErrorCode.NOT_IMPLEMENTED,

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.settings.KnownSettings;
+import io.coppice.engine.settings.Profiles;
 import io.coppice.engine.settings.Settings;
 import io.coppice.sql.syntax.Setting;
 import java.time.Duration;
@@ -40,7 +41,9 @@ public record UserLimits(Duration time, long memoryBytes, Map<String, String> de
     private UserLimits withDefault(Setting setting) {
         Map<String, String> all = new TreeMap<>(defaults);
         all.put(setting.name().toLowerCase(Locale.ROOT), setting.value());
-        if (!Settings.DEFAULT.with(all).value(KnownSettings.SNAPSHOT_LEASE).isEmpty()) {
+        Map<String, String> own = new TreeMap<>(all);
+        own.remove(Profiles.SETTING);
+        if (!Settings.DEFAULT.with(own).value(KnownSettings.SNAPSHOT_LEASE).isEmpty()) {
             throw setting.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,

@@ -14,6 +14,8 @@ public final class AdminHandlers {
         handlers.reading(Statement.ShowGrants.class, UserStatements::showGrants);
         handlers.reading(
                 Statement.ShowUsers.class, (_, context) -> UserStatements.showUsers(context));
+        handlers.writing(Statement.SetProfile.class, ProfileStatements::set);
+        handlers.writing(Statement.DropProfile.class, ProfileStatements::drop);
         handlers.writing(Statement.CreateUser.class, UserStatements::create);
         handlers.writing(Statement.AlterUser.class, UserStatements::alter);
         handlers.writing(Statement.DropUser.class, UserStatements::drop);

@@ -1,6 +1,8 @@
 package io.coppice.engine.admin;
 
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.dml.Duplicates;
+import io.coppice.engine.dml.Lapses;
 import io.coppice.engine.dml.PartChoices;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.StatementContext;
@@ -20,7 +22,10 @@ final class MergeStatements {
     static void optimize(Statement.Optimize optimize, StatementContext context) {
         ExternalTables.refuse(optimize, optimize.table(), context);
         TableVersion table =
-                context.writes().lock(context.throughView(optimize.table()), TableLock.MUTATION);
+                Lapses.apply(
+                        context.writes()
+                                .lock(context.throughView(optimize.table()), TableLock.MUTATION),
+                        context);
         Reducer reducer = table.schema().reducer();
         if (optimize.cleanup()
                 && !(reducer != null
@@ -34,6 +39,13 @@ final class MergeStatements {
         }
         Set<Part> chosen = Set.copyOf(PartChoices.of(optimize.parts(), table, context));
         context.writes().rewriter(table).optimize(chosen::contains, optimize.cleanup());
+        if (!optimize.deduplicateBy().isEmpty()) {
+            Duplicates.remove(
+                    context.transaction().table(table.id()),
+                    optimize.parts(),
+                    optimize.deduplicateBy(),
+                    context);
+        }
         context.commit();
     }
 

@@ -28,6 +28,7 @@ final class UserStatements {
     private UserStatements() {}
 
     static void create(Statement.CreateUser create, StatementContext context) {
+        ProfileStatements.check(create.options().limits(), context);
         String name = create.name();
         // Basic authentication ends the name at a colon.
         if (name.isEmpty()
@@ -53,6 +54,7 @@ final class UserStatements {
     }
 
     static void alter(Statement.AlterUser alter, StatementContext context) {
+        ProfileStatements.check(alter.options().limits(), context);
         change(
                 context,
                 "altered the user " + alter.name(),

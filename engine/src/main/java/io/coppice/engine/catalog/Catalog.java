@@ -116,6 +116,7 @@ public record Catalog(
         return snapshot.tables().stream()
                 .filter(table ->
                         rights.sees(table.definition().database())
+                                && !Declarations.isDetached(table.definition())
                                 && shows(table.definition().database()))
                 .toList();
     }
@@ -124,6 +125,7 @@ public record Catalog(
         return snapshot.tables().stream()
                 .filter(table ->
                         rights.allows(Right.READ, table.definition().database())
+                                && !Declarations.isDetached(table.definition())
                                 && shows(table.definition().database()))
                 .toList();
     }
@@ -179,6 +181,10 @@ public record Catalog(
 
     /// A stored table or view.
     public Optional<TableVersion> find(TableName name) {
+        return findEvenDetached(name).filter(table -> !Declarations.isDetached(table.definition()));
+    }
+
+    public Optional<TableVersion> findEvenDetached(TableName name) {
         return findDatabase(databaseOf(name))
                 .filter(rights::sees)
                 .flatMap(database -> {
@@ -201,8 +207,11 @@ public record Catalog(
                                         + database
                                         + "."
                                         + name.name()
-                                        + " does not exist."
-                                        + Suggestions.hint(name.name(), names(database))));
+                                        + (findEvenDetached(name).isPresent()
+                                                ? " is detached. ATTACH TABLE brings it back"
+                                                : " does not exist."
+                                                        + Suggestions.hint(
+                                                                name.name(), names(database)))));
     }
 
     /// A table that holds rows.

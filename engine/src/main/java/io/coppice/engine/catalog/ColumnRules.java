@@ -1,5 +1,7 @@
 package io.coppice.engine.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -9,12 +11,14 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.bind.TypeResolver.Usage;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.ColumnDefinition;
 import io.coppice.sql.syntax.TableSyntax.Nullability;
 import io.coppice.storage.schema.NestedColumns;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +26,9 @@ import java.util.Map;
 /// What a table asks of the values that are written into its columns, beyond their types. The rules
 /// are read from its CREATE statement, so a table that was stored without one stays without.
 public record ColumnRules(TableSyntax syntax, List<Column> columns) {
+    /// The id of the first declared column, if it is not stored. No stored one has an id this high.
+    private static final int UNSTORED_IDS = 1 << 28;
+
     public static ColumnRules of(io.coppice.storage.schema.TableDefinition table) {
         return new ColumnRules(Declarations.syntax(table), table.schema().columns());
     }
@@ -40,19 +47,15 @@ public record ColumnRules(TableSyntax syntax, List<Column> columns) {
                             .findFirst()
                             .map(shard::definition)
                             .map(theirs ->
-                                    new ColumnDefinition(
-                                            own.name(),
+                                    own.withType(
                                             theirs.type(),
                                             own.nullability() == Nullability.NOT_NULL
                                                     ? own.nullability()
-                                                    : theirs.nullability(),
-                                            own.defaultValue(),
-                                            own.comment(),
-                                            own.codecs(),
-                                            own.position()))
+                                                    : theirs.nullability()))
                             .orElse(own));
         }
-        return new ColumnRules(shard.syntax.withColumns(merged), columns);
+        return new ColumnRules(
+                shard.syntax.withColumns(merged).withExtras(syntax.extras()), columns);
     }
 
     /// Whether the table has neither ENGINE nor ORDER BY.
@@ -76,7 +79,52 @@ public record ColumnRules(TableSyntax syntax, List<Column> columns) {
                 && (isStandard() || definition(column).nullability() == Nullability.NOT_NULL);
     }
 
-    private ColumnDefinition definition(Column column) {
+    /// The columns that are not stored, and come from there.
+    public List<Column> unstored(TableSyntax.Origin origin) {
+        return syntax.extras().unstored().entrySet().stream()
+                .filter(entry -> entry.getValue().origin() == origin)
+                .map(entry ->
+                        new Column(
+                                UNSTORED_IDS + entry.getKey(),
+                                entry.getValue().name(),
+                                TypeResolver.column(
+                                        requireNonNull(entry.getValue().type()),
+                                        entry.getValue().nullability(),
+                                        Usage.of(syntax))))
+                .toList();
+    }
+
+    /// The stored columns, and then the EPHEMERAL ones: all that an insert has values for.
+    public List<Column> inserted() {
+        return syntax.extras().unstored().isEmpty()
+                ? columns
+                : Plans.concat(columns, unstored(TableSyntax.Origin.EPHEMERAL));
+    }
+
+    /// All columns, in the order of their declaration.
+    public List<Column> all() {
+        if (syntax.extras().unstored().isEmpty()) {
+            return columns;
+        }
+        Map<String, Column> byName = new HashMap<>();
+        Plans.concat(inserted(), unstored(TableSyntax.Origin.ALIAS))
+                .forEach(column -> byName.put(column.name(), column));
+        return syntax.declared().stream()
+                .map(column -> requireNonNull(byName.get(column.name())))
+                .toList();
+    }
+
+    /// The columns that `*` shows, and that an INSERT without names fills.
+    public List<Column> ordinary() {
+        return columns.stream()
+                .filter(column -> definition(column).origin() == TableSyntax.Origin.DEFAULT)
+                .toList();
+    }
+
+    public ColumnDefinition definition(Column column) {
+        if (column.id() >= UNSTORED_IDS) {
+            return requireNonNull(syntax.extras().unstored().get(column.id() - UNSTORED_IDS));
+        }
         // Most columns are where their id says, which spares a wide table a search for each.
         int id = column.id();
         return syntax.columns()

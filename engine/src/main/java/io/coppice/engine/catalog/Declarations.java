@@ -7,11 +7,14 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.DictionarySyntax;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Refresh;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
+import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -33,6 +36,10 @@ import org.jspecify.annotations.Nullable;
 /// | `source_database`, `source` | a materialized view | the table that feeds it |
 /// | `definer` | a materialized view | the user whose rights it has, unless an administrator created it |
 /// | `target_database`, `target` | a materialized view with TO | the table that it fills; one without has `create` |
+/// | `refresh` | a refreshable view, whose source is empty | its canonical REFRESH clause |
+/// | `refreshed`, `paused` | a refreshable view | the second, since 1970, from which its next run is counted; empty while it is stopped |
+/// | `dictionary` | a dictionary, which has the `query` of its source | its canonical CREATE DICTIONARY, under the name `t` |
+/// | `detached` | whatever DETACH has hidden | empty |
 ///
 /// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
 /// rules of the columns, and to show the table. [StoredExpressions] tells of the dialects in it.
@@ -57,7 +64,73 @@ public final class Declarations {
 
     private static final String DEFINER = "definer";
 
+    private static final String DETACHED = "detached";
+    private static final String DICTIONARY = "dictionary";
+    private static final String REFRESH = "refresh";
+    private static final String REFRESHED = "refreshed";
+    private static final String PAUSED = "paused";
+
     private Declarations() {}
+
+    private static TableDefinition with(TableDefinition table, String key, @Nullable String value) {
+        Map<String, String> properties = new HashMap<>(table.properties());
+        properties.compute(key, (_, _) -> value);
+        return table.withProperties(properties);
+    }
+
+    public static boolean isDetached(TableDefinition table) {
+        return table.properties().containsKey(DETACHED);
+    }
+
+    public static TableDefinition detached(TableDefinition table, boolean wanted) {
+        return with(table, DETACHED, wanted ? "" : null);
+    }
+
+    public static Map<String, String> ofDictionary(
+            DictionarySyntax syntax, Environment.StoredView source) {
+        Map<String, String> properties = new HashMap<>(ofView(source));
+        properties.put(
+                DICTIONARY, syntax.createStatement(new TableName(null, "t", Position.START)));
+        return properties;
+    }
+
+    public static @Nullable DictionarySyntax dictionary(TableDefinition table) {
+        String create = table.properties().get(DICTIONARY);
+        return create == null
+                ? null
+                : ((Statement.CreateDictionary) Parser.command(create).statement()).definition();
+    }
+
+    /// When a materialized view runs, unless inserts feed it.
+    public static @Nullable Refresh refresh(TableDefinition view) {
+        String clause = view.properties().get(REFRESH);
+        return clause == null ? null : Parser.refresh(clause);
+    }
+
+    public static Map<String, String> withRefresh(
+            Map<String, String> others, Refresh refresh, Instant since) {
+        Map<String, String> properties = new HashMap<>(others);
+        properties.putAll(
+                Map.of(
+                        REFRESH,
+                        refresh.toString(),
+                        REFRESHED,
+                        Long.toString(since.getEpochSecond())));
+        return properties;
+    }
+
+    /// When a refreshable view last ran, or else was created.
+    public static Instant refreshed(TableDefinition view) {
+        return Instant.ofEpochSecond(Long.parseLong(property(view, REFRESHED)));
+    }
+
+    public static boolean isPaused(TableDefinition view) {
+        return view.properties().containsKey(PAUSED);
+    }
+
+    public static TableDefinition paused(TableDefinition view, boolean wanted) {
+        return with(view, PAUSED, wanted ? "" : null);
+    }
 
     /// The user with whose rights a materialized view runs. An administrator's view has none, and
     /// may do anything.
@@ -67,6 +140,7 @@ public final class Declarations {
 
     public static Map<String, String> withDefiner(Map<String, String> properties, Rights creator) {
         Map<String, String> all = new HashMap<>(properties);
+        all.remove(DEFINER);
         if (!creator.isAdmin()) {
             all.put(DEFINER, creator.user());
         }
@@ -121,6 +195,7 @@ public final class Declarations {
 
     public static Map<String, String> withFeed(Map<String, String> others, Feed feed) {
         Map<String, String> properties = new HashMap<>(others);
+        properties.remove(DIALECT);
         properties.putAll(ofQuery(FEED, feed.query()));
         properties.putAll(
                 Map.of(
@@ -156,7 +231,8 @@ public final class Declarations {
 
     public static boolean isFedBy(TableDefinition view, TableDefinition source) {
         return source.name().equals(view.properties().get(SOURCE))
-                && source.database().equals(view.properties().get(SOURCE + ITS_DATABASE));
+                && source.database().equals(view.properties().get(SOURCE + ITS_DATABASE))
+                && !isDetached(view);
     }
 
     /// The table or view in another database. What it named in its old one, it names there.
@@ -170,6 +246,10 @@ public final class Declarations {
                                         table.properties(),
                                         feed.moved(table.database(), database)));
         properties.replace(DATABASE, table.database(), database);
+        if (TableEngines.isComputed(engine(table))) {
+            properties.putAll(
+                    ofTable(TableEngines.moved(syntax(table), table.database(), database)));
+        }
         return new TableDefinition(table.id(), database, table.name(), table.schema(), properties);
     }
 
@@ -201,7 +281,7 @@ public final class Declarations {
             return "MaterializedView";
         }
         if (isView(table)) {
-            return "View";
+            return table.properties().containsKey(DICTIONARY) ? "Dictionary" : "View";
         }
         var engine = syntax(table).engine();
         return engine == null ? TableEngines.MERGE_TREE : engine.name();
@@ -210,7 +290,9 @@ public final class Declarations {
     /// Whether a table, or a materialized view with an engine of its own, stores what is inserted.
     public static boolean keepsRows(TableDefinition table) {
         var engine = syntax(table).engine();
-        return engine == null || !engine.name().equals(TableEngines.NULL);
+        return engine == null
+                || !(engine.name().equals(TableEngines.NULL)
+                        || TableEngines.isComputed(engine.name()));
     }
 
     /// The statement that creates it again, in canonical text.
@@ -230,10 +312,15 @@ public final class Declarations {
             Dialect reader,
             UnaryOperator<io.coppice.sql.syntax.TableSyntax> restate) {
         TableName name = new TableName(table.database(), table.name(), Position.START);
+        DictionarySyntax dictionary = dictionary(table);
+        if (dictionary != null) {
+            return dictionary.createStatement(name);
+        }
         Feed feed = feed(table);
         if (feed != null) {
             return "CREATE MATERIALIZED VIEW "
                     + name
+                    + (table.properties().containsKey(REFRESH) ? "\n" + refresh(table) : "")
                     + (feed.target() == null
                             ? SqlText.of(restate.apply(syntax(table)))
                             : " TO " + feed.target())

@@ -1,6 +1,7 @@
 package io.coppice.engine.catalog;
 
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableName;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /// @param source the first table that the query reads
 /// @param target where the result goes, unless the view holds it itself
 public record Feed(Environment.StoredView query, TableName source, @Nullable TableName target) {
+
+    /// The source of a refreshable view, which no insert feeds. No table has this name.
+    public static final TableName NO_SOURCE = new TableName("", "", Position.START);
 
     /// The same feed for a view that has moved to another database, with the tables that were
     /// beside it.

@@ -25,7 +25,7 @@ public final class Indexes {
     private static final double TEXT_RATE = 0.01;
 
     private static final List<String> TYPES =
-            List.of("minmax", "set", "bloom_filter", "tokenbf_v1", "ngrambf_v1");
+            List.of("minmax", "set", "bloom_filter", "tokenbf_v1", "ngrambf_v1", "text");
 
     private record Shape(SkipIndex.Method method, int size, double falsePositiveRate) {}
 
@@ -59,8 +59,11 @@ public final class Indexes {
     }
 
     private static TableSchema add(TableSchema schema, IndexDefinition index) {
-        Shape shape = shape(index);
         List<Expression> expressions = Keys.bindAll(index.expression(), schema.columns());
+        if (isOnlyDeclared(index, expressions)) {
+            return schema;
+        }
+        Shape shape = shape(index);
         if (expressions.isEmpty()) {
             throw index.position()
                     .error(
@@ -79,6 +82,17 @@ public final class Indexes {
                             shape.falsePositiveRate);
         }
         return result;
+    }
+
+    /// Whether it is of a kind that is kept in the definition and not built: a text index, or a
+    /// filter of the words in arrays. No index changes a result.
+    private static boolean isOnlyDeclared(IndexDefinition index, List<Expression> expressions) {
+        return index.type().equalsIgnoreCase("text")
+                || (index.type().matches("(?i)(token|ngram)bf_v1")
+                        && expressions.stream()
+                                .anyMatch(value ->
+                                        value.type().kind() == Kind.ARRAY
+                                                && value.type().element().kind() == Kind.STRING));
     }
 
     public static List<SkipIndex> named(TableSchema schema, String name) {

@@ -39,19 +39,77 @@ public final class Schemas {
 
     /// A schema whose columns are already those of `table`, with all else brought in line. What has
     /// not changed keeps its id, and the [edition][io.coppice.core.expression.Edition] that its
-    /// parts were written by. No ALTER changes PARTITION BY or ORDER BY.
+    /// parts were written by. It keeps PARTITION BY and ORDER BY as they are.
     public static TableSchema revise(TableSchema old, TableSyntax table) {
         List<Column> columns = old.columns();
         TableSchema schema =
                 withOrder(old.withUniqueKey(uniqueKey(table, columns)), table)
                         .withExpiry(expiry(table.ttl(), columns));
-        return Indexes.withDeclared(TableEngines.withReducer(schema, table), table.indexes());
+        schema = Indexes.withDeclared(TableEngines.withReducer(schema, table), table.indexes());
+        checkLapses(schema, table);
+        return schema;
+    }
+
+    /// Checks the TTLs that remove no row: those of columns, and those with GROUP BY.
+    private static void checkLapses(TableSchema schema, TableSyntax table) {
+        ColumnRules rules = new ColumnRules(table, schema.columns());
+        for (Column column : rules.all()) {
+            ExpressionSyntax time = rules.definition(column).ttl();
+            if (time != null) {
+                Expression _ = second(new TableSyntax.Expiry(time, null), schema.columns());
+                if (!schema.columns().contains(column)
+                        || schema.placingColumns().contains(column)
+                        || schema.uniqueKey().contains(column)) {
+                    throw time.position()
+                            .error(
+                                    ErrorCode.ILLEGAL_COLUMN,
+                                    "The column "
+                                            + column.name()
+                                            + " is part of a key or not stored, so it can have no TTL.");
+                }
+            }
+        }
+        for (TableSyntax.Expiry rule : table.ttl()) {
+            if (!rule.groupBy().isEmpty()) {
+                Expression _ = second(rule, schema.columns());
+                if (schema.reducer() != null || !schema.uniqueKey().isEmpty()) {
+                    throw rule.time()
+                            .position()
+                            .error(
+                                    ErrorCode.BAD_TTL_EXPRESSION,
+                                    "A TTL with GROUP BY needs a table that neither merges rows nor has a unique key.");
+                }
+            }
+        }
+    }
+
+    /// The second from which a rule applies to a row.
+    public static Expression second(TableSyntax.Expiry rule, List<Column> columns) {
+        Expression time = Keys.bind(rule.time(), columns);
+        DataType type = time.type();
+        if (!type.isDate() && !type.isDateTime()) {
+            throw rule.time()
+                    .position()
+                    .error(
+                            ErrorCode.BAD_TTL_EXPRESSION,
+                            "A TTL is a date or a time, such as created + INTERVAL 30 DAY, and this one is "
+                                    + type
+                                    + ".");
+        }
+        Expression second = Expiry.second(time);
+        return rule.where() == null
+                ? second
+                : call(
+                        "if",
+                        Keys.bind(rule.where(), columns),
+                        second,
+                        Literal.of(DataType.INT64, Long.MAX_VALUE));
     }
 
     private static List<Column> uniqueKey(TableSyntax table, List<Column> columns) {
         ExpressionSyntax syntax = table.primaryKey();
         if (syntax == null) {
-            return List.of();
+            return TableEngines.firstRowKey(table, columns);
         }
         List<Expression> key = Keys.bindAll(syntax, columns);
         if (table.engine() != null) {
@@ -136,21 +194,10 @@ public final class Schemas {
         Expression never = Literal.of(DataType.INT64, Long.MAX_VALUE);
         Expression earliest = null;
         for (TableSyntax.Expiry rule : rules) {
-            Expression time = Keys.bind(rule.time(), columns);
-            DataType type = time.type();
-            if (!type.isDate() && !type.isDateTime()) {
-                throw rule.time()
-                        .position()
-                        .error(
-                                ErrorCode.BAD_TTL_EXPRESSION,
-                                "A TTL is a date or a time, such as created + INTERVAL 30 DAY, and this one is "
-                                        + type
-                                        + ".");
+            if (!rule.groupBy().isEmpty()) {
+                continue;
             }
-            Expression second = Expiry.second(time);
-            if (rule.where() != null) {
-                second = call("if", Keys.bind(rule.where(), columns), second, never);
-            }
+            Expression second = second(rule, columns);
             earliest =
                     earliest == null
                             ? second

@@ -43,12 +43,12 @@ public record StoredExpressions(
         return switch (alteration) {
             case Alteration.AddColumn add ->
                     new Alteration.AddColumn(
-                            withMarkedText(add.column().mapDefault(this::restated)),
+                            withMarkedText(add.column().mapExpressions(this::restated)),
                             add.ifNotExists(),
                             add.placement());
             case Alteration.ModifyColumn modify ->
                     new Alteration.ModifyColumn(
-                            withMarkedText(modify.column().mapDefault(this::restated)),
+                            withMarkedText(modify.column().mapExpressions(this::restated)),
                             modify.ifExists(),
                             modify.placement(),
                             modify.using());
@@ -62,6 +62,13 @@ public record StoredExpressions(
                             modify.ttl().stream()
                                     .map(rule -> rule.mapExpressions(this::restated))
                                     .toList());
+            case Alteration.AddConstraint add ->
+                    new Alteration.AddConstraint(
+                            add.constraint().mapExpression(this::restated), add.ifNotExists());
+            case Alteration.ModifyOrder modify ->
+                    new Alteration.ModifyOrder(restated(modify.key()));
+            case Alteration.ModifySample(ExpressionSyntax key) when key != null ->
+                    new Alteration.ModifySample(restated(key));
             default -> alteration;
         };
     }
@@ -84,7 +91,7 @@ public record StoredExpressions(
                                         : new Binder(environment, from).ownType(column.type()));
         return type != null && type.bare().equals(DataType.STRING)
                 ? column
-                : column.mapDefault(_ -> marked(text));
+                : column.mapExpressions(_ -> marked(text));
     }
 
     private ExpressionSyntax restated(ExpressionSyntax syntax) {

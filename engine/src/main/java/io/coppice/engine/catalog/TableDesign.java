@@ -15,6 +15,7 @@ import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.bind.TypeResolver.Usage;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.ColumnDefinition;
@@ -24,6 +25,7 @@ import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -37,13 +39,13 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
     /// A table whose columns are written out, in the session's dialect.
     public static TableDesign of(TableSyntax given, Environment environment) {
         TableSyntax written =
-                given.withColumns(
-                        given.columns().stream()
+                given.withDeclared(
+                        given.declared().stream()
                                 .map(column -> withStoredType(column, given, environment))
                                 .toList());
         List<DataType> types = declaredTypes(written, () -> new Binder(environment));
-        TableSyntax stored = forStoring(written, columns(written.columns(), types), environment);
-        return design(stored, stored.columns(), types, environment);
+        TableSyntax stored = forStoring(written, columns(written.declared(), types), environment);
+        return design(stored, stored.declared(), types, environment);
     }
 
     /// A column of the session's dialect, with its type named as stored text names it.
@@ -55,21 +57,14 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                         : new Binder(session).ownType(column.type());
         return own == null
                 ? column
-                : new ColumnDefinition(
-                        column.name(),
-                        TypeResolver.syntaxOf(own),
-                        column.nullability(),
-                        column.defaultValue(),
-                        column.comment(),
-                        column.codecs(),
-                        column.position());
+                : column.withType(TypeResolver.syntaxOf(own), column.nullability());
     }
 
     /// A table as another server has stored it.
     public static TableDesign ofStored(TableSyntax stored, Environment environment) {
         return design(
                 stored,
-                stored.columns(),
+                stored.declared(),
                 declaredTypes(stored, () -> storedBinder(environment)),
                 environment);
     }
@@ -135,12 +130,26 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                         || written.primaryKey() != null
                         || written.clusterBy() != null
                         || !written.properties().isEmpty();
-        TableSyntax keyed = ownKeys ? written : model;
+        // Another engine of the MergeTree family takes the keys over, unless it comes with its own.
+        boolean inherits =
+                written.engine() != null
+                        && written.engine().name().endsWith(TableEngines.MERGE_TREE)
+                        && model.orderBy() != null
+                        && written.orderBy() == null
+                        && written.primaryKey() == null
+                        && written.clusterBy() == null;
+        TableSyntax keyed = ownKeys && !inherits ? written : model;
+        ExpressionSyntax sampleBy =
+                written.extras().sampleBy() != null
+                        ? written.extras().sampleBy()
+                        : ownKeys && !inherits && !Sharding.isOf(written)
+                                ? null
+                                : model.extras().sampleBy();
         TableSyntax merged =
                 new TableSyntax(
                         model.columns(),
                         model.indexes(),
-                        keyed.engine(),
+                        inherits ? written.engine() : keyed.engine(),
                         written.partitionBy() != null ? written.partitionBy() : keyed.partitionBy(),
                         keyed.primaryKey(),
                         keyed.orderBy(),
@@ -148,8 +157,13 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                         written.ttl().isEmpty() ? keyed.ttl() : written.ttl(),
                         keyed.properties(),
                         written.settings().isEmpty() ? keyed.settings() : written.settings(),
-                        written.comment());
-        return design(merged, model.columns(), other.schema().types(), environment);
+                        written.comment(),
+                        model.extras().withSampleBy(sampleBy));
+        return design(
+                merged,
+                model.declared(),
+                ColumnRules.of(other.definition()).all().stream().map(Column::type).toList(),
+                environment);
     }
 
     private static TableDesign design(
@@ -158,7 +172,12 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
             List<DataType> types,
             Environment environment) {
         TableSyntax.Engine engine = TableEngines.of(written);
-        List<Column> declared = columns(definitions, types);
+        List<Column> all = columns(definitions, types);
+        List<Column> declared = new ArrayList<>();
+        all.stream()
+                .filter(column -> definitions.get(column.id()).origin().isStored())
+                .forEach(column ->
+                        declared.add(new Column(declared.size(), column.name(), column.type())));
         List<Expression> uniqueKey =
                 engine == null ? Keys.bindAll(written.primaryKey(), declared) : List.of();
         List<Column> columns =
@@ -171,33 +190,41 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                                                 column.type().withNullable(false))
                                         : column)
                         .toList();
-        Defaults.check(
-                Defaults.bind(
-                        new ColumnRules(written.withColumns(definitions), columns), environment));
+        Iterator<Column> stored = columns.iterator();
+        List<ColumnDefinition> canonical = new ArrayList<>();
+        for (ColumnDefinition column : definitions) {
+            canonical.add(
+                    canonical(
+                            column,
+                            column.origin().isStored()
+                                    ? stored.next().type()
+                                    : types.get(canonical.size()),
+                            written));
+        }
+        List<TableSyntax.Constraint> constraints = List.of();
+        for (TableSyntax.Constraint constraint : written.extras().constraints()) {
+            constraints = Constraints.with(constraints, constraint);
+        }
         TableSyntax syntax =
                 TableProperties.withDefaultKey(
                         new TableSyntax(
-                                columns.stream()
-                                        .map(column ->
-                                                canonical(
-                                                        definitions.get(column.id()),
-                                                        column.type(),
-                                                        written))
-                                        .toList(),
-                                written.indexes(),
-                                engine,
-                                written.partitionBy(),
-                                written.primaryKey(),
-                                written.orderBy() == null && engine != null
-                                        ? written.primaryKey()
-                                        : written.orderBy(),
-                                written.clusterBy(),
-                                written.ttl(),
-                                TableProperties.canonical(written.properties()),
-                                written.settings(),
-                                written.comment()),
+                                        List.of(),
+                                        written.indexes(),
+                                        engine,
+                                        written.partitionBy(),
+                                        written.primaryKey(),
+                                        written.orderBy() == null && engine != null
+                                                ? written.primaryKey()
+                                                : written.orderBy(),
+                                        written.clusterBy(),
+                                        written.ttl(),
+                                        TableProperties.canonical(written.properties()),
+                                        written.settings(),
+                                        written.comment(),
+                                        written.extras().withConstraints(constraints))
+                                .withDeclared(canonical),
                         columns);
-        Sharding.check(syntax, columns);
+        check(new ColumnRules(syntax, columns), environment);
         return new TableDesign(Schemas.create(syntax, columns), syntax);
     }
 
@@ -205,9 +232,21 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
     public static TableSchema revise(
             TableSchema schema, TableSyntax syntax, Environment environment) {
         TableSyntax.Engine _ = TableEngines.of(syntax);
-        Defaults.check(Defaults.bind(new ColumnRules(syntax, schema.columns()), environment));
-        Sharding.check(syntax, schema.columns());
+        check(new ColumnRules(syntax, schema.columns()), environment);
         return Schemas.revise(schema, syntax);
+    }
+
+    /// Checks what the schema does not hold.
+    private static void check(ColumnRules table, Environment environment) {
+        if (table.ordinary().isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.INCORRECT_QUERY,
+                    "A table needs a column that is neither MATERIALIZED, ALIAS nor EPHEMERAL");
+        }
+        Defaults.check(Defaults.bind(table, environment));
+        Constraints _ = Constraints.of(table, environment);
+        Expression _ = Traits.samplingKey(table);
+        Sharding.check(table.syntax(), table.columns());
     }
 
     /// The type of a column that is added to a table, or changed.
@@ -231,7 +270,7 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
     /// A column without a type has that of its default, which may read the typed columns and those
     /// before it.
     private static List<DataType> declaredTypes(TableSyntax written, Supplier<Binder> binder) {
-        List<ColumnDefinition> definitions = written.columns();
+        List<ColumnDefinition> definitions = written.declared();
         Map<Integer, Column> typed = new TreeMap<>();
         for (boolean hasType : List.of(true, false)) {
             for (int i = 0; i < definitions.size(); i++) {
@@ -322,15 +361,10 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                                 || type.holds(part -> part.isProvided() || part.isLocalTimestamp())
                         ? TypeResolver.syntaxOf(declared)
                         : Parser.type(type.toString());
-        return new ColumnDefinition(
-                column.name(),
+        return column.withType(
                 syntax,
                 !type.nullable() && (standard || column.nullability() == Nullability.NOT_NULL)
                         ? Nullability.NOT_NULL
-                        : Nullability.UNSTATED,
-                column.defaultValue(),
-                column.comment(),
-                column.codecs(),
-                column.position());
+                        : Nullability.UNSTATED);
     }
 }

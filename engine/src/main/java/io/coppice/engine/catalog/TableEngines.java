@@ -12,7 +12,9 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableSchema;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -27,6 +29,16 @@ public final class TableEngines {
     /// It keeps no row, and only feeds materialized views.
     public static final String NULL = "Null";
 
+    /// It reads the tables whose names match a pattern.
+    public static final String MERGE = "Merge";
+
+    /// It stands in front of another table. Small inserts are cheap here, so it holds nothing back.
+    public static final String BUFFER = "Buffer";
+
+    public static final String GENERATE_RANDOM = "GenerateRandom";
+    public static final String JOIN = "Join";
+    public static final String SET = "Set";
+
     private static final Map<String, Reducer.Kind> REDUCING =
             Map.of(
                     "ReplacingMergeTree",
@@ -40,11 +52,22 @@ public final class TableEngines {
                     "VersionedCollapsingMergeTree",
                     Reducer.Kind.VERSIONED_COLLAPSING);
 
-    private static final List<String> ENGINES =
+    public static final List<String> ENGINES =
             Stream.of(
                             family(),
                             family().map(name -> ReplicaName.PREFIX + name),
-                            Stream.of("Memory", "Log", "TinyLog", NULL, Sharding.ENGINE))
+                            Stream.of(
+                                    "Memory",
+                                    "Log",
+                                    "TinyLog",
+                                    "StripeLog",
+                                    NULL,
+                                    MERGE,
+                                    BUFFER,
+                                    GENERATE_RANDOM,
+                                    JOIN,
+                                    SET,
+                                    Sharding.ENGINE))
                     .flatMap(names -> names)
                     .toList();
 
@@ -83,7 +106,7 @@ public final class TableEngines {
         }
         if (!plain.arguments().isEmpty()
                 && !REDUCING.containsKey(plain.name())
-                && !name.equals(Sharding.ENGINE)) {
+                && !Set.of(Sharding.ENGINE, MERGE, BUFFER, GENERATE_RANDOM, JOIN).contains(name)) {
             throw engine.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,
@@ -109,6 +132,66 @@ public final class TableEngines {
                             name + " merges rows with equal keys, so it needs ORDER BY.");
         }
         return named;
+    }
+
+    /// Whether a table's rows are those of others, or are made as they are read.
+    public static boolean isComputed(String engine) {
+        return engine.equals(MERGE) || engine.equals(BUFFER) || engine.equals(GENERATE_RANDOM);
+    }
+
+    /// The key of `Join(strictness, kind, key, ...)`.
+    public static List<Column> joinKey(TableSyntax.Engine engine, List<Column> columns) {
+        List<ExpressionSyntax> given = engine.arguments();
+        if (given.size() < 3
+                || !given.stream().allMatch(ExpressionSyntax.Name.class::isInstance)
+                || !word(engine, 0).matches("ANY|ALL|SEMI|ANTI")
+                || !word(engine, 1).matches("INNER|LEFT|RIGHT|FULL")) {
+            throw engine.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "Write Join(ANY | ALL | SEMI | ANTI, INNER | LEFT | RIGHT | FULL, column, ...).");
+        }
+        return given.stream().skip(2).map(name -> (Column) Keys.bind(name, columns)).toList();
+    }
+
+    private static String word(TableSyntax.Engine engine, int place) {
+        return ((ExpressionSyntax.Name) engine.arguments().get(place))
+                .last()
+                .toUpperCase(Locale.ROOT);
+    }
+
+    /// The columns by which a Set or a Join keeps only the first of equal rows. They are its unique
+    /// key.
+    static List<Column> firstRowKey(TableSyntax table, List<Column> columns) {
+        TableSyntax.Engine engine = table.engine();
+        if (engine == null || !engine.name().equals(JOIN)) {
+            return engine != null && engine.name().equals(SET) ? columns : List.of();
+        }
+        List<Column> key = joinKey(engine, columns);
+        return word(engine, 0).equals("ALL") || word(engine, 1).matches("RIGHT|FULL")
+                ? List.of()
+                : key;
+    }
+
+    /// One of the strings that start the arguments of a Merge or a Buffer: its database, and then
+    /// its tables.
+    public static String text(TableSyntax.Engine engine, int place) {
+        return ((ExpressionSyntax.StringLiteral) engine.arguments().get(place)).text();
+    }
+
+    /// The definition of a table that moves to another database, together with the tables that it
+    /// names.
+    static TableSyntax moved(TableSyntax table, String from, String to) {
+        TableSyntax.Engine engine = table.engine();
+        if (engine == null
+                || !(engine.name().equals(MERGE) || engine.name().equals(BUFFER))
+                || !text(engine, 0).equals(from)) {
+            return table;
+        }
+        List<ExpressionSyntax> arguments = new ArrayList<>(engine.arguments());
+        arguments.set(0, ExpressionSyntax.StringLiteral.of(to, engine.position()));
+        return table.withEngine(
+                new TableSyntax.Engine(engine.name(), arguments, engine.position()));
     }
 
     /// The schema, whose keys are set, with the engine's reducer.

@@ -8,7 +8,9 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.catalog.StoredExpressions;
 import io.coppice.engine.catalog.TableDesign;
+import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.catalog.TableSettings;
+import io.coppice.engine.dml.Lapses;
 import io.coppice.engine.dml.RowChanges;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.statement.ExternalTables;
@@ -39,6 +41,11 @@ final class Alterations {
     private Alterations() {}
 
     static void alter(Statement.AlterTable alter, StatementContext context) {
+        if (alter.alterations().size() == 1
+                && MaterializedViews.alter(
+                        alter.alterations().getFirst(), alter.table(), context)) {
+            return;
+        }
         if (!alter.alterations().stream().allMatch(Alterations::isOfColumns)) {
             ExternalTables.refuse(alter, alter.table(), context);
         }
@@ -55,14 +62,19 @@ final class Alterations {
                             table,
                             context);
                 });
+        Lapses.check(context.transaction().table(id).definition(), context);
         context.commit();
     }
 
     /// The locks that an action needs.
     static Set<TableLock> locks(Alteration alteration) {
         boolean computesColumn =
-                (alteration instanceof Alteration.ModifyColumn modify
+                alteration instanceof Alteration.ModifyOrder
+                        || alteration instanceof Alteration.AddConstraint
+                        || (alteration instanceof Alteration.CopyPartition copy && copy.replaces())
+                        || (alteration instanceof Alteration.ModifyColumn modify
                                 && (modify.column().type() != null
+                                        || modify.column().defaultValue() != null
                                         || modify.column().nullability() != Nullability.UNSTATED))
                         || (alteration instanceof Alteration.AddColumn add
                                 && add.column().defaultValue() != null
@@ -82,7 +94,9 @@ final class Alterations {
             case Alteration.UpdateRows update -> RowChanges.updateRows(update, table, context);
             case Alteration.AddIndex add -> addIndex(add, table, context);
             case Alteration.DropIndex drop -> {
-                if (findIndex(table.definition(), drop.name(), drop.ifExists()).isPresent()) {
+                if (isOnlyDeclared(drop.name(), table)
+                        || findIndex(table.definition(), drop.name(), drop.ifExists())
+                                .isPresent()) {
                     redefine(
                             table,
                             syntax ->
@@ -95,6 +109,8 @@ final class Alterations {
                 }
             }
             // A rewritten part gets all indexes, so the first of a name brings the others.
+            case Alteration.MaterializeIndex materialize
+                    when isOnlyDeclared(materialize.name(), table) -> {}
             case Alteration.MaterializeIndex materialize ->
                     findIndex(table.definition(), materialize.name(), materialize.ifExists())
                             .ifPresent(context.writes().rewriter(table)::materialize);
@@ -120,6 +136,50 @@ final class Alterations {
                 }
             }
             case Alteration.MaterializeTtl _ -> expire(table, context);
+            case Alteration.ResetSettings reset -> {
+                if (reset.names().contains(TableSettings.GRANULARITY)) {
+                    throw new CoppiceException(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "A table gets its index_granularity when it is created");
+                }
+                redefine(
+                        table,
+                        syntax ->
+                                syntax.withSettings(
+                                        syntax.settings().stream()
+                                                .filter(setting ->
+                                                        !reset.names().contains(setting.name()))
+                                                .toList()),
+                        context);
+            }
+            case Alteration.ModifyComment comment ->
+                    redefine(
+                            table,
+                            syntax ->
+                                    syntax.withComment(
+                                            comment.text().isEmpty() ? null : comment.text()),
+                            context);
+            case Alteration.ModifySample sample ->
+                    redefine(
+                            table,
+                            syntax -> syntax.withExtras(syntax.extras().withSampleBy(sample.key())),
+                            context);
+            case Alteration.ModifyOrder order ->
+                    RuleChanges.modifyOrder(order.key(), table, context);
+            case Alteration.AddConstraint add -> RuleChanges.addConstraint(add, table, context);
+            case Alteration.DropConstraint drop -> RuleChanges.dropConstraint(drop, table, context);
+            case Alteration.AddProjection add -> RuleChanges.addProjection(add, table, context);
+            case Alteration.DropProjection drop -> RuleChanges.dropProjection(drop, table, context);
+            case Alteration.KeepDerived keep -> RuleChanges.checkExists(keep, table);
+            case Alteration.RefillColumn refill -> RowChanges.refill(refill, table, context);
+            case Alteration.RemoveProperty remove ->
+                    ColumnChanges.removeProperty(remove, table, context);
+            case Alteration.CopyPartition copy -> PartitionCopies.copy(copy, table, context);
+            case Alteration.MovePartition move -> PartitionCopies.move(move, table, context);
+            case Alteration.ModifyQuery _, Alteration.ModifyRefresh _ ->
+                    throw new CoppiceException(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "MODIFY QUERY and MODIFY REFRESH are for a materialized view, each in a statement of its own");
             case Alteration.ModifySettings modify ->
                     modifySettings(modify.settings(), table, context);
         }
@@ -140,6 +200,12 @@ final class Alterations {
     static TableDefinition redefine(
             TableVersion table, TableSchema schema, TableSyntax syntax, StatementContext context) {
         TableDefinition old = table.definition();
+        if (Declarations.engine(old).equals(TableEngines.SET)
+                && !schema.columns().equals(old.schema().columns())) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "The columns of a Set cannot change. Copy its rows to a new one");
+        }
         TableDefinition changed =
                 new TableDefinition(
                         old.id(),
@@ -153,7 +219,7 @@ final class Alterations {
 
     private static void addIndex(
             Alteration.AddIndex add, TableVersion table, StatementContext context) {
-        if (!add.ifNotExists() || Indexes.named(table.schema(), add.index().name()).isEmpty()) {
+        if (!add.ifNotExists() || !isDeclared(add.index().name(), table)) {
             redefine(
                     table,
                     syntax ->
@@ -162,6 +228,15 @@ final class Alterations {
                                             .toList()),
                     context);
         }
+    }
+
+    private static boolean isDeclared(String index, TableVersion table) {
+        return Declarations.syntax(table.definition()).indexes().stream()
+                .anyMatch(each -> each.name().equals(index));
+    }
+
+    private static boolean isOnlyDeclared(String index, TableVersion table) {
+        return isDeclared(index, table) && Indexes.named(table.schema(), index).isEmpty();
     }
 
     private static Optional<SkipIndex> findIndex(
@@ -192,6 +267,7 @@ final class Alterations {
             Matches.find(table, List.of(expired), context.query()::checkAlive)
                     .mark(context.transaction());
         }
+        TableVersion _ = Lapses.apply(context.transaction().table(table.id()), context);
     }
 
     private static void modifySettings(
@@ -211,7 +287,9 @@ final class Alterations {
     }
 
     private static boolean isOfColumns(Alteration change) {
-        return change instanceof Alteration.AddColumn
+        return change instanceof Alteration.ModifyComment
+                || change instanceof Alteration.RemoveProperty
+                || change instanceof Alteration.AddColumn
                 || change instanceof Alteration.DropColumn
                 || change instanceof Alteration.RenameColumn
                 || change instanceof Alteration.ModifyColumn;

@@ -12,6 +12,7 @@ import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.ColumnRules;
 import io.coppice.engine.catalog.Declarations;
@@ -23,6 +24,7 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Alteration;
+import io.coppice.sql.syntax.ColumnAssignment;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableSyntax;
@@ -50,7 +52,8 @@ final class ColumnChanges {
                         Declarations.syntax(table.definition()),
                         context.environment());
         TableSchema schema = table.schema();
-        if (schema.columns().stream().anyMatch(column -> column.name().equals(written.name()))) {
+        ColumnRules before = ColumnRules.of(table.definition());
+        if (before.all().stream().anyMatch(column -> column.name().equals(written.name()))) {
             if (add.ifNotExists()) {
                 return;
             }
@@ -64,8 +67,13 @@ final class ColumnChanges {
                                     + ".");
         }
         var syntax = Declarations.syntax(table.definition());
-        DataType type =
-                TableDesign.typeOf(written, syntax, schema.columns(), context.environment());
+        DataType type = TableDesign.typeOf(written, syntax, before.all(), context.environment());
+        TableSyntax wider =
+                placed(TableDesign.canonical(written, type, syntax), add.placement(), table);
+        if (!written.origin().isStored()) {
+            Alterations.redefine(table, _ -> wider, context);
+            return;
+        }
         if (written.defaultValue() == null
                 && syntax.engine() == null
                 && !type.nullable()
@@ -78,26 +86,17 @@ final class ColumnChanges {
                                     + written.name()
                                     + " needs a DEFAULT.");
         }
-        int place = place(add.placement(), table.definition(), null, schema.columns().size());
-        List<ColumnDefinition> definitions = new ArrayList<>(syntax.columns());
-        definitions.add(place, TableDesign.canonical(written, type, syntax));
+        int place = storedPlace(written.name(), wider);
         ColumnRules rules =
                 new ColumnRules(
-                        syntax.withColumns(definitions),
-                        schema.withColumn(place, written.name(), type, null).columns());
+                        wider, schema.withColumn(place, written.name(), type, null).columns());
         Column added = rules.columns().get(place);
         FunctionContext functions = context.functionContext();
         Expression given =
                 written.defaultValue() == null
                         ? rules.fill(added, functions)
-                        : Casts.assign(
-                                Defaults.value(
-                                        written.defaultValue(),
-                                        schema.columns(),
-                                        type,
-                                        context.environment()),
-                                rules.declared(added),
-                                functions);
+                        : requireNonNull(
+                                Defaults.overStored(rules, context.environment()).get(added));
         Expression value =
                 requireNonNull(rules.keepingNested(Map.of(added, given), functions).get(added));
         Literal constant =
@@ -108,7 +107,7 @@ final class ColumnChanges {
                 Alterations.redefine(
                         table,
                         schema.withColumn(place, written.name(), type, constant),
-                        syntax.withColumns(definitions),
+                        wider,
                         context);
         if (constant == null) {
             context.writes()
@@ -120,14 +119,26 @@ final class ColumnChanges {
         }
     }
 
+    /// The name of a Nested column stands for all its arrays.
     static void drop(Alteration.DropColumn drop, TableVersion table, StatementContext context) {
-        Column column = find(table, drop.name(), drop.ifExists());
-        if (column == null) {
-            return;
+        List<Column> arrays =
+                table.schema().columns().stream()
+                        .filter(column ->
+                                column.name().startsWith(drop.name() + ".")
+                                        && column.type().kind() == Kind.ARRAY)
+                        .toList();
+        Column named = find(table, drop.name(), drop.ifExists() || !arrays.isEmpty());
+        for (Column column : named == null ? arrays : List.of(named)) {
+            drop(column, context.transaction().table(table.id()), context);
         }
+    }
+
+    private static void drop(Column column, TableVersion table, StatementContext context) {
         var syntax = Declarations.syntax(table.definition());
-        List<ColumnDefinition> definitions = new ArrayList<>(syntax.columns());
-        definitions.remove(table.schema().columns().indexOf(column));
+        List<ColumnDefinition> definitions =
+                syntax.declared().stream()
+                        .filter(other -> !other.name().equals(column.name()))
+                        .toList();
         if (definitions.isEmpty()
                 || table.schema().placingColumns().contains(column)
                 || table.schema().uniqueKey().contains(column)) {
@@ -143,7 +154,7 @@ final class ColumnChanges {
                     Alterations.redefine(
                             table,
                             table.schema().withoutColumn(column),
-                            syntax.withColumns(definitions),
+                            syntax.withDeclared(definitions),
                             context),
                     context);
         } catch (CoppiceException failure) {
@@ -163,7 +174,7 @@ final class ColumnChanges {
         if (column == null) {
             return;
         }
-        List<Column> columns = table.schema().columns();
+        List<Column> columns = ColumnRules.of(table.definition()).all();
         if (columns.stream().anyMatch(other -> other.name().equals(rename.to()))) {
             throw new CoppiceException(
                     ErrorCode.DUPLICATE_COLUMN,
@@ -175,7 +186,7 @@ final class ColumnChanges {
         // Every name is spelt exactly, since the new one may differ from another only in case.
         UnaryOperator<String> renamed =
                 name ->
-                        Assignments.findColumn(table.definition(), name)
+                        Assignments.findAmong(columns, name)
                                 .map(found -> found.equals(column) ? rename.to() : found.name())
                                 .orElse(name);
         var syntax =
@@ -183,25 +194,85 @@ final class ColumnChanges {
                         Declarations.syntax(table.definition())
                                 .mapExpressions(expression -> Parser.renamed(expression, renamed)),
                         renamed);
-        int place = columns.indexOf(column);
-        List<ColumnDefinition> definitions = new ArrayList<>(syntax.columns());
-        ColumnDefinition old = definitions.get(place);
+        List<ColumnDefinition> definitions = new ArrayList<>(syntax.declared());
         definitions.set(
-                place,
-                new ColumnDefinition(
-                        Catalog.checkedName(rename.to()),
-                        old.type(),
-                        old.nullability(),
-                        old.defaultValue(),
-                        old.comment(),
-                        old.codecs(),
-                        old.position()));
+                columns.indexOf(column),
+                definitions.get(columns.indexOf(column)).named(Catalog.checkedName(rename.to())));
+        int place = table.schema().columns().indexOf(column);
+        List<TableSyntax.Expiry> ttl =
+                syntax.ttl().stream()
+                        .map(rule ->
+                                new TableSyntax.Expiry(
+                                        rule.time(),
+                                        rule.where(),
+                                        rule.groupBy(),
+                                        rule.totals().stream()
+                                                .map(total ->
+                                                        new ColumnAssignment(
+                                                                renamed.apply(total.column()),
+                                                                total.value(),
+                                                                total.position()))
+                                                .toList()))
+                        .toList();
         MaterializedViews.checkAround(
                 Alterations.redefine(
                         table,
-                        table.schema().withColumnAs(column, rename.to(), place),
-                        syntax.withColumns(definitions),
+                        place < 0
+                                ? table.schema()
+                                : table.schema().withColumnAs(column, rename.to(), place),
+                        syntax.withDeclared(definitions).withTtl(ttl),
                         context),
+                context);
+    }
+
+    static void removeProperty(
+            Alteration.RemoveProperty remove, TableVersion table, StatementContext context) {
+        Column column = find(table, remove.column(), remove.ifExists());
+        if (column == null) {
+            return;
+        }
+        ColumnDefinition old = ColumnRules.of(table.definition()).definition(column);
+        ColumnDefinition plain =
+                switch (remove.property()) {
+                    case "CODEC" -> old.withNotes(old.comment(), List.of());
+                    case "COMMENT" -> old.withNotes(null, old.codecs());
+                    case "TTL" -> old.withTtl(null);
+                    default ->
+                            old.origin().name().equals(remove.property())
+                                    ? old.withValue(TableSyntax.Origin.DEFAULT, null)
+                                    : old;
+                };
+        if (plain.equals(old)) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The column " + column.name() + " has no " + remove.property() + " to remove");
+        }
+        if (old.origin().isStored() == plain.origin().isStored()) {
+            Alterations.redefine(table, _ -> placed(plain, null, table), context);
+        } else {
+            replace(column, plain, null, table, context);
+        }
+    }
+
+    /// For a column that begins or ceases to be stored.
+    private static void replace(
+            Column column,
+            ColumnDefinition changed,
+            Alteration.@Nullable Placement placement,
+            TableVersion table,
+            StatementContext context) {
+        List<Column> all = ColumnRules.of(table.definition()).all();
+        int place = all.indexOf(column);
+        drop(column, table, context);
+        add(
+                new Alteration.AddColumn(
+                        changed,
+                        false,
+                        placement != null
+                                ? placement
+                                : new Alteration.Placement(
+                                        place == 0 ? null : all.get(place - 1).name())),
+                context.transaction().table(table.id()),
                 context);
     }
 
@@ -218,8 +289,10 @@ final class ColumnChanges {
         }
         TableSchema schema = table.schema();
         var syntax = Declarations.syntax(table.definition());
-        List<ColumnDefinition> definitions = new ArrayList<>(syntax.columns());
-        ColumnDefinition old = definitions.remove(schema.columns().indexOf(column));
+        ColumnRules before = ColumnRules.of(table.definition());
+        ColumnDefinition old = before.definition(column);
+        boolean keepsValue =
+                written.defaultValue() == null && written.origin() == TableSyntax.Origin.DEFAULT;
         ColumnDefinition merged =
                 new ColumnDefinition(
                         column.name(),
@@ -228,32 +301,39 @@ final class ColumnChanges {
                                         || becomesNullable(written, syntax)
                                 ? written.nullability()
                                 : old.nullability(),
-                        written.defaultValue() instanceof ExpressionSyntax.NullLiteral
-                                ? null
-                                : written.defaultValue() != null
-                                        ? written.defaultValue()
-                                        : old.defaultValue(),
+                        keepsValue
+                                ? old.defaultValue()
+                                : written.defaultValue() instanceof ExpressionSyntax.NullLiteral
+                                                && written.origin() == TableSyntax.Origin.DEFAULT
+                                        ? null
+                                        : written.defaultValue(),
                         written.comment() != null ? written.comment() : old.comment(),
                         written.codecs().isEmpty() ? old.codecs() : written.codecs(),
-                        written.position());
+                        written.position(),
+                        keepsValue ? old.origin() : written.origin(),
+                        written.ttl() != null ? written.ttl() : old.ttl());
+        if (merged.origin().isStored() != old.origin().isStored()) {
+            replace(column, merged, modify.placement(), table, context);
+            return;
+        }
         DataType type =
                 written.type() == null && written.nullability() == Nullability.UNSTATED
                         ? column.type()
-                        : TableDesign.typeOf(
-                                merged, syntax, schema.columns(), context.environment());
-        int place =
-                place(
-                        modify.placement(),
-                        table.definition(),
-                        column,
-                        schema.columns().indexOf(column));
-        definitions.add(place, TableDesign.canonical(merged, type, syntax));
+                        : TableDesign.typeOf(merged, syntax, before.all(), context.environment());
+        TableSyntax revised =
+                placed(TableDesign.canonical(merged, type, syntax), modify.placement(), table);
+        if (!merged.origin().isStored()) {
+            MaterializedViews.checkAround(
+                    Alterations.redefine(table, schema, revised, context), context);
+            return;
+        }
+        int place = storedPlace(column.name(), revised);
         if (type.equals(column.type()) && modify.using() == null) {
             TableDefinition changed =
                     Alterations.redefine(
                             table,
                             schema.withColumnAs(column, column.name(), place),
-                            syntax.withColumns(definitions),
+                            revised,
                             context);
             DataType declared = ColumnRules.of(changed).declared(column);
             if (declared.limitsLength()
@@ -268,7 +348,7 @@ final class ColumnChanges {
                 Alterations.redefine(
                         table,
                         schema.withoutColumn(column).withColumn(place, column.name(), type, null),
-                        syntax.withColumns(definitions),
+                        revised,
                         context);
         ColumnRules rules = ColumnRules.of(changed);
         Column retyped = changed.schema().columns().get(place);
@@ -388,27 +468,41 @@ final class ColumnChanges {
     }
 
     private static @Nullable Column find(TableVersion table, String name, boolean ifExists) {
-        return ifExists
-                ? Assignments.findColumn(table.definition(), name).orElse(null)
-                : Assignments.column(table.definition(), name);
+        Column column =
+                Assignments.findAmong(ColumnRules.of(table.definition()).all(), name).orElse(null);
+        return column != null || ifExists ? column : Assignments.column(table.definition(), name);
     }
 
-    /// Where a column goes among the others.
-    private static int place(
-            Alteration.@Nullable Placement placement,
-            TableDefinition table,
-            @Nullable Column moved,
-            int otherwise) {
-        if (placement == null || placement.after() == null) {
-            return placement == null ? otherwise : 0;
+    /// The table's definition with a column in the place that is asked for, or else in its old
+    /// place or at the end.
+    private static TableSyntax placed(
+            ColumnDefinition column, Alteration.@Nullable Placement placement, TableVersion table) {
+        TableSyntax syntax = Declarations.syntax(table.definition());
+        List<ColumnDefinition> all = new ArrayList<>(syntax.declared());
+        List<String> names = new ArrayList<>(all.stream().map(ColumnDefinition::name).toList());
+        int place = names.indexOf(column.name());
+        if (place >= 0) {
+            all.remove(place);
+            names.remove(place);
         }
-        Column before = Assignments.column(table, placement.after());
-        return before.equals(moved)
-                ? otherwise
-                : table.schema().columns().stream()
-                                .filter(column -> !column.equals(moved))
-                                .toList()
-                                .indexOf(before)
-                        + 1;
+        if (placement != null) {
+            String after = placement.after();
+            String before =
+                    after == null
+                            ? null
+                            : names.reversed().stream()
+                                    .filter(name ->
+                                            name.equals(after) || name.startsWith(after + "."))
+                                    .findFirst()
+                                    .orElseGet(
+                                            () -> requireNonNull(find(table, after, false)).name());
+            place = column.name().equals(before) ? place : names.indexOf(before) + 1;
+        }
+        all.add(place < 0 ? all.size() : place, column);
+        return syntax.withDeclared(all);
+    }
+
+    private static int storedPlace(String name, TableSyntax table) {
+        return table.columns().stream().map(ColumnDefinition::name).toList().indexOf(name);
     }
 }

@@ -13,6 +13,7 @@ import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.dml.Inserts;
+import io.coppice.engine.dml.Lapses;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.spi.TableProvider;
@@ -76,7 +77,7 @@ final class Creation {
                         ? null
                         : context.binder().plan(context.settings().cut(create.asSelect()));
         TableDesign design = checked(design(create, query, context), context);
-        design.schema().uniqueKey().forEach(Creation::checkKey);
+        design.schema().uniqueKey().forEach(column -> checkKey(column, context));
         if (Sharding.isOf(design.syntax())) {
             // It reaches the shards with the cluster's account, whoever uses it.
             context.rights().requireAdmin();
@@ -87,14 +88,17 @@ final class Creation {
                         design.schema(),
                         Declarations.ofTable(design.syntax()),
                         context);
+        Lapses.check(table, context);
         long rows = query == null ? 0 : fill(table, query, context);
         context.writes().commitCreation(create.ifNotExists());
         context.results().countWritten(rows);
     }
 
     /// A unique key finds rows by their bytes.
-    private static void checkKey(Column column) {
-        if (column.type().hasKey(Likeness.EQUALITY) && column.type().holds(DataType::isProvided)) {
+    private static void checkKey(Column column, StatementContext context) {
+        if (column.type().hasKey(Likeness.EQUALITY)
+                && (column.type().holds(DataType::isProvided)
+                        || context.settings().dialect().isStandard())) {
             throw new CoppiceException(
                     ErrorCode.NOT_IMPLEMENTED,
                     "The column "
@@ -169,10 +173,13 @@ final class Creation {
                                     + " is a table, which a view does not replace. Drop it first.");
         }
         Environment.StoredView view = storedView(create.query(), create.dialect(), context);
-        Query _ = new Binder(context.environment(), view.dialect()).bind(create.query());
+        // What a view with parameters gives is known only once they have values.
+        boolean isWhole = !view.query().contains(ExpressionSyntax.VIEW_PARAMETER + "(");
+        if (isWhole) {
+            Query _ = new Binder(context.environment(), view.dialect()).bind(create.query());
+        }
         stage(create.name(), TableSchema.NONE, Declarations.ofView(view), context);
-        if (old != null) {
-            // Only now can it show that the view reads itself.
+        if (old != null && isWhole) { // Only now can it show that the view reads itself.
             List<Field> _ = context.binder().describe(new Relation.Named(create.name()));
         }
         context.writes().commitCreation(create.ifNotExists());
@@ -205,12 +212,17 @@ final class Creation {
             throw name.position()
                     .error(
                             ErrorCode.TABLE_ALREADY_EXISTS,
-                            "The table " + old.definition().qualifiedName() + " already exists.");
+                            "The table "
+                                    + old.definition().qualifiedName()
+                                    + " already exists"
+                                    + (Declarations.isDetached(old.definition())
+                                            ? ", and is detached. ATTACH TABLE brings it back."
+                                            : "."));
         }
         return old != null && ifNotExists;
     }
 
-    private static @Nullable TableVersion existing(TableName name, StatementContext context) {
+    static @Nullable TableVersion existing(TableName name, StatementContext context) {
         return context.catalog().snapshot().table(database(name, context), name.name());
     }
 
@@ -236,6 +248,12 @@ final class Creation {
         if (table.isReplicated()) {
             // Its path may be that of any table, on any server.
             context.rights().requireAdmin();
+        }
+        if (old != null && Declarations.isDetached(old.definition())) {
+            throw name.position()
+                    .error(
+                            ErrorCode.TABLE_ALREADY_EXISTS,
+                            name + " is detached, and so is not replaced. Attach it first.");
         }
         if (old != null) {
             context.transaction().stage(new Change.DropTable(context.changeable(old).id()));

@@ -21,6 +21,15 @@ public final class DdlHandlers {
         handlers.writing(Statement.CreateMaterializedView.class, MaterializedViews::create);
         handlers.writing(Statement.CallProcedure.class, ClusteringStatements::call);
         handlers.writing(Statement.AlterTable.class, Alterations::alter);
+        handlers.writing(Statement.ExchangeTables.class, TableStatements::exchange);
+        handlers.writing(Statement.SetDetached.class, TableStatements::setDetached);
+        handlers.writing(Statement.CreateDictionary.class, DictionaryStatements::create);
+        handlers.writing(Statement.ReloadDictionary.class, DictionaryStatements::reload);
+        handlers.writing(Statement.CreateFunction.class, FunctionStatements::create);
+        handlers.writing(Statement.DropFunction.class, FunctionStatements::drop);
+        handlers.writing(Statement.RefreshView.class, RefreshableViews::refresh);
+        handlers.writing(Statement.PauseView.class, RefreshableViews::pause);
+        handlers.reading(Statement.Settled.class, (_, _) -> {});
         handlers.writing(Statement.CreateType.class, TypeStatements::create);
         handlers.writing(Statement.AddLabel.class, TypeStatements::addLabel);
         handlers.writing(Statement.DropType.class, TypeStatements::drop);

@@ -22,16 +22,20 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.StateArguments;
+import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
-import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Refresh;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.table.Change;
 import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -65,7 +69,11 @@ final class MaterializedViews {
                             ErrorCode.INCORRECT_QUERY,
                             "A materialized view needs either TO and a table, or an ENGINE and keys of its own.");
         }
-        TableName source = source(create, context);
+        if (create.refresh() != null) {
+            RefreshableViews.create(create, create.refresh(), context);
+            return;
+        }
+        TableName source = source(create.query(), context);
         // A view that fails makes the inserts into its source fail.
         context.rights().require(Right.ADMIN, source.database());
         // No insert may slip between the rows that POPULATE reads and those that the view is fed.
@@ -81,38 +89,8 @@ final class MaterializedViews {
         Environment.StoredView text =
                 Creation.storedView(create.query(), create.dialect(), context);
         Query query = new Binder(context.environment(), text.dialect()).plan(create.query());
-        TableDefinition view;
-        if (create.target() == null) {
-            TableDesign design =
-                    Creation.checked(
-                            written.columns().isEmpty()
-                                    ? TableDesign.ofResult(
-                                            written, query.fields(), context.environment())
-                                    : TableDesign.of(written, context.environment()),
-                            context);
-            view =
-                    Creation.stage(
-                            create.name(),
-                            design.schema(),
-                            Declarations.withDefiner(
-                                    Declarations.withFeed(
-                                            Declarations.ofTable(design.syntax()),
-                                            new Feed(text, source, null)),
-                                    context.rights()),
-                            context);
-        } else {
-            TableDefinition target =
-                    context.changeable(context.catalog().table(create.target())).definition();
-            view =
-                    Creation.stage(
-                            create.name(),
-                            TableSchema.NONE,
-                            Declarations.withDefiner(
-                                    Declarations.withFeed(
-                                            Map.of(), new Feed(text, source, nameOf(target))),
-                                    context.rights()),
-                            context);
-        }
+        TableDefinition view =
+                stage(create, new Feed(text, source, null), query, Map.of(), context);
         check(view, context);
         checkReplication(sourceTable.definition(), ViewFeeds.target(view, context).definition());
         ViewFeeds.checkChain(sourceTable.definition(), 0, context);
@@ -125,11 +103,124 @@ final class MaterializedViews {
         context.results().countWritten(rows);
     }
 
+    /// Stages a view with some more properties. It gets its target here, or else a table's
+    /// definition of its own.
+    static TableDefinition stage(
+            Statement.CreateMaterializedView create,
+            Feed feed,
+            Query query,
+            Map<String, String> more,
+            StatementContext context) {
+        TableSyntax written = create.definition();
+        Map<String, String> properties = new HashMap<>(more);
+        TableSchema schema = TableSchema.NONE;
+        TableName target = null;
+        if (create.target() == null) {
+            TableDesign design =
+                    Creation.checked(
+                            written.columns().isEmpty()
+                                    ? TableDesign.ofResult(
+                                            written, query.fields(), context.environment())
+                                    : TableDesign.of(written, context.environment()),
+                            context);
+            if (TableEngines.isComputed(
+                    design.syntax().engine() == null ? "" : design.syntax().engine().name())) {
+                throw create.name()
+                        .position()
+                        .error(
+                                ErrorCode.NOT_IMPLEMENTED,
+                                "A materialized view cannot have this engine. Create a table with it, and name that after TO.");
+            }
+            schema = design.schema();
+            properties.putAll(Declarations.ofTable(design.syntax()));
+        } else {
+            target =
+                    nameOf(
+                            context.changeable(context.catalog().table(create.target()))
+                                    .definition());
+        }
+        return Creation.stage(
+                create.name(),
+                schema,
+                Declarations.withDefiner(
+                        Declarations.withFeed(
+                                properties, new Feed(feed.query(), feed.source(), target)),
+                        context.rights()),
+                context);
+    }
+
+    /// Does MODIFY QUERY and MODIFY REFRESH, and tells whether the action was one of those.
+    static boolean alter(Alteration action, TableName name, StatementContext context) {
+        if (!(action instanceof Alteration.ModifyQuery
+                || action instanceof Alteration.ModifyRefresh)) {
+            return false;
+        }
+        TableDefinition old = context.changeable(context.catalog().tableOrView(name)).definition();
+        Feed feed = Declarations.feed(old);
+        Refresh refresh = Declarations.refresh(old);
+        if (feed == null || (refresh == null && action instanceof Alteration.ModifyRefresh)) {
+            throw name.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            name
+                                    + " is no "
+                                    + (feed == null ? "materialized" : "refreshable")
+                                    + " view.");
+        }
+        context.needOnlyColumns();
+        TableDefinition changed = old;
+        if (action instanceof Alteration.ModifyQuery(QuerySyntax query)) {
+            TableName source = refresh != null ? feed.source() : source(query, context);
+            // The new query runs with the rights of whoever wrote it.
+            changed =
+                    old.withProperties(
+                            Declarations.withDefiner(
+                                    Declarations.withFeed(
+                                            old.properties(),
+                                            new Feed(
+                                                    Creation.storedView(query, null, context),
+                                                    source,
+                                                    feed.target())),
+                                    context.rights()));
+        } else if (action instanceof Alteration.ModifyRefresh(Refresh wanted)) {
+            if (wanted.appends() != requireNonNull(refresh).appends()) {
+                throw name.position()
+                        .error(ErrorCode.NOT_IMPLEMENTED, "APPEND cannot be added or removed.");
+            }
+            changed =
+                    old.withProperties(
+                            Declarations.withRefresh(
+                                    old.properties(), wanted, Declarations.refreshed(old)));
+        }
+        context.transaction().stage(new Change.AlterTable(old, changed));
+        if (refresh == null) {
+            TableDefinition source =
+                    context.catalog()
+                            .table(requireNonNull(Declarations.feed(changed)).source())
+                            .definition();
+            context.rights().require(Right.ADMIN, source.database());
+            context.rights()
+                    .require(
+                            Right.WRITE,
+                            ViewFeeds.target(changed, context).definition().database());
+            context.services()
+                    .extensions()
+                    .tableProviders()
+                    .forEach(each -> each.checkFeed(source));
+            check(changed, context);
+            checkReplication(source, ViewFeeds.target(changed, context).definition());
+            ViewFeeds.checkChain(source, 0, context);
+        } else {
+            Query _ = RefreshableViews.plan(changed, context);
+        }
+        context.commit();
+        return true;
+    }
+
     /// Every insert would fail, since one commit cannot be both in ZooKeeper and in this directory.
     private static void checkReplication(TableDefinition source, TableDefinition target) {
         if (source.isReplicated() != target.isReplicated()
-                && Stream.of(source, target)
-                        .noneMatch(table -> Declarations.engine(table).equals(TableEngines.NULL))) {
+                && Stream.of(source, target).allMatch(Declarations::keepsRows)) {
             throw new CoppiceException(
                     ErrorCode.NOT_IMPLEMENTED,
                     "Only one of "
@@ -140,28 +231,15 @@ final class MaterializedViews {
         }
     }
 
-    /// The leftmost table in FROM, through any subqueries.
-    private static TableName source(
-            Statement.CreateMaterializedView create, StatementContext context) {
-        QuerySyntax query = create.query();
-        while (query instanceof QuerySyntax.Select select
-                && select.from() != null
-                && select.withQueries().isEmpty()) {
-            QuerySyntax.Source first = select.from().first();
-            if (first.relation() instanceof Relation.Named(TableName name) && !first.isFinal()) {
-                TableVersion table = context.catalog().table(name);
-                return nameOf(context.changeable(table).definition());
-            }
-            if (!(first.relation() instanceof Relation.Derived derived)) {
-                break;
-            }
-            query = derived.query();
+    private static TableName source(QuerySyntax query, StatementContext context) {
+        TableName first = Binder.firstTable(query);
+        if (first == null) {
+            throw query.position()
+                    .error(
+                            ErrorCode.INCORRECT_QUERY,
+                            "A materialized view is fed by the first table in FROM, so that must be a stored table, without FINAL or UNION. One with REFRESH may have any query.");
         }
-        throw create.query()
-                .position()
-                .error(
-                        ErrorCode.INCORRECT_QUERY,
-                        "A materialized view is fed by the first table in FROM, so that must be a stored table, without FINAL, UNION or WITH queries.");
+        return nameOf(context.changeable(context.catalog().table(first)).definition());
     }
 
     private static TableName nameOf(TableDefinition table) {
@@ -203,7 +281,7 @@ final class MaterializedViews {
                                     source,
                                     new BatchBuilder(source.schema().types(), 0).build(),
                                     context);
-                    List<Column> columns = Assignments.columns(target, query.names());
+                    List<Column> columns = Assignments.inserted(target, query.names());
                     Plan fitted =
                             StateArguments.fit(
                                     query.plan(),

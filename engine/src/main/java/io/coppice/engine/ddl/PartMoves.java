@@ -134,12 +134,11 @@ final class PartMoves {
         }
         Query rows =
                 new Binder(context.environment(), Dialect.STORED)
-                        .planOver(
+                        .planAlone(
                                 new StoredSource(
                                         TableVersion.of(
                                                 table.withSchema(opened.schema()),
                                                 List.of(opened.part()))),
-                                table.database(),
                                 Parser.query(
                                         "SELECT "
                                                 + String.join(", ", sources.values())

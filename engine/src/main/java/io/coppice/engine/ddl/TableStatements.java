@@ -1,5 +1,6 @@
 package io.coppice.engine.ddl;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
@@ -10,6 +11,7 @@ import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.TableLock;
+import java.util.UUID;
 
 /// DROP, TRUNCATE and RENAME TABLE. None opens a part, so they work on a damaged table.
 final class TableStatements {
@@ -32,6 +34,11 @@ final class TableStatements {
             }
         }
         context.writes().afterCommit(context.services().detached()::tidy);
+        context.writes()
+                .afterCommit(() ->
+                        context.services()
+                                .dictionaries()
+                                .forgetDropped(context.services().store().peek()));
         context.commit();
     }
 
@@ -62,6 +69,57 @@ final class TableStatements {
                                             before.schema(),
                                             before.properties())));
         }
+        context.commit();
+    }
+
+    static void exchange(Statement.ExchangeTables exchange, StatementContext context) {
+        TableDefinition first =
+                context.changeable(context.catalog().tableOrView(exchange.first())).definition();
+        TableDefinition second =
+                context.changeable(context.catalog().tableOrView(exchange.second())).definition();
+        if (first.id() != second.id()) {
+            TableDefinition aside = first.named(first.database(), UUID.randomUUID().toString());
+            context.transaction().stage(new Change.AlterTable(first, aside));
+            context.transaction()
+                    .stage(
+                            new Change.AlterTable(
+                                    second, second.named(first.database(), first.name())));
+            context.transaction()
+                    .stage(
+                            new Change.AlterTable(
+                                    aside, first.named(second.database(), second.name())));
+        }
+        context.commit();
+    }
+
+    /// A detached table keeps its name and its rows, also over a restart, and no statement sees it.
+    static void setDetached(Statement.SetDetached change, StatementContext context) {
+        Catalog catalog = context.catalog();
+        if (change.lenient() && catalog.find(change.name()).isPresent() != change.detached()) {
+            return;
+        }
+        TableDefinition table =
+                context.changeable(
+                                change.detached()
+                                        ? catalog.tableOrView(change.name())
+                                        : catalog.findEvenDetached(change.name())
+                                                .orElseGet(
+                                                        () -> catalog.tableOrView(change.name())))
+                        .definition();
+        if (!change.detached() && !Declarations.isDetached(table)) {
+            throw new CoppiceException(
+                    ErrorCode.TABLE_ALREADY_EXISTS,
+                    "The table " + table.qualifiedName() + " is attached already");
+        }
+        if (table.isReplicated()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "A replicated table cannot be detached, since the other replicas count on it");
+        }
+        context.transaction()
+                .stage(
+                        new Change.AlterTable(
+                                table, Declarations.detached(table, change.detached())));
         context.commit();
     }
 

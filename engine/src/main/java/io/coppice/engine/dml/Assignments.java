@@ -1,5 +1,7 @@
 package io.coppice.engine.dml;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
@@ -8,6 +10,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.engine.catalog.ColumnRules;
+import io.coppice.engine.catalog.Constraints;
 import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
@@ -15,13 +18,17 @@ import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.ColumnAssignment;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Right;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /// Binds the columns that a statement names, and the values that it gives them.
@@ -29,7 +36,27 @@ public final class Assignments {
     private Assignments() {}
 
     public static Optional<Column> findColumn(TableDefinition table, String name) {
-        List<Column> columns = table.schema().columns();
+        return findAmong(table.schema().columns(), name);
+    }
+
+    /// The columns that an INSERT with these names fills, which may be EPHEMERAL. Without names,
+    /// the ordinary ones.
+    public static List<Column> inserted(TableDefinition table, List<String> names) {
+        ColumnRules rules = ColumnRules.of(table);
+        if (names.isEmpty()) {
+            return rules.ordinary();
+        }
+        List<Column> ephemeral = rules.unstored(TableSyntax.Origin.EPHEMERAL);
+        return distinct(
+                names,
+                name ->
+                        ephemeral.stream()
+                                .filter(column -> column.name().equals(name))
+                                .findFirst()
+                                .orElseGet(() -> column(table, name)));
+    }
+
+    public static Optional<Column> findAmong(List<Column> columns, String name) {
         List<String> known = columns.stream().map(Column::name).toList();
         return Names.match(name, known).map(match -> columns.get(known.indexOf(match)));
     }
@@ -52,9 +79,13 @@ public final class Assignments {
     }
 
     public static List<Column> columns(TableDefinition table, List<String> names) {
+        return distinct(names, name -> column(table, name));
+    }
+
+    private static List<Column> distinct(List<String> names, Function<String, Column> finder) {
         Set<Column> listed = new LinkedHashSet<>();
         for (String name : names) {
-            if (!listed.add(column(table, name))) {
+            if (!listed.add(finder.apply(name))) {
                 throw new CoppiceException(
                         ErrorCode.DUPLICATE_COLUMN, "The column " + name + " is listed twice");
             }
@@ -87,6 +118,15 @@ public final class Assignments {
         Map<Column, Expression> values = new LinkedHashMap<>();
         for (ColumnAssignment assignment : assignments) {
             Column column = columns.get(values.size());
+            if (rules.definition(column).origin() == TableSyntax.Origin.MATERIALIZED) {
+                throw assignment
+                        .position()
+                        .error(
+                                ErrorCode.CANNOT_UPDATE_COLUMN,
+                                "The column "
+                                        + column.name()
+                                        + " is MATERIALIZED. Change the columns that it is computed from.");
+            }
             boolean isDefault =
                     assignment.value() instanceof ExpressionSyntax.Name word
                             && word.parts().size() == 1
@@ -108,12 +148,54 @@ public final class Assignments {
                                 "Column " + column.name() + ": " + refused.getMessage());
             }
         }
-        return rules.keepingNested(values, context.functionContext());
+        Map<Column, Expression> aliases = Defaults.aliases(rules, context.environment());
+        values.replaceAll((_, value) -> Defaults.substituted(value, aliases));
+        return completed(values, rules, context);
+    }
+
+    /// Some columns' new values, with those of the MATERIALIZED columns that read them, and held to
+    /// the table's rules.
+    static Map<Column, Expression> completed(
+            Map<Column, Expression> given, ColumnRules rules, StatementContext context) {
+        Map<Column, Expression> values = new LinkedHashMap<>(given);
+        Map<Column, Expression> computed =
+                rules.ordinary().size() == rules.columns().size()
+                        ? Map.of()
+                        : Defaults.bind(rules, context.environment());
+        for (Column column : Defaults.inOrder(computed)) {
+            Expression value = requireNonNull(computed.get(column));
+            if (rules.definition(column).origin() == TableSyntax.Origin.MATERIALIZED
+                    && !values.containsKey(column)
+                    && !Collections.disjoint(value.columns(), values.keySet())) {
+                if (!rules.columns().containsAll(value.columns())) {
+                    throw new CoppiceException(
+                            ErrorCode.CANNOT_UPDATE_COLUMN,
+                            "The change needs a new value of "
+                                    + column.name()
+                                    + ", which reads an EPHEMERAL column. Insert the rows anew");
+                }
+                if (!value.deterministic()
+                        || value.columns().stream()
+                                .map(values::get)
+                                .filter(Objects::nonNull)
+                                .allMatch(Expression::deterministic)) {
+                    values.put(column, Defaults.substituted(value, values));
+                } else {
+                    throw new CoppiceException(
+                            ErrorCode.CANNOT_UPDATE_COLUMN,
+                            "The column "
+                                    + column.name()
+                                    + " is computed from a value that the change draws at random");
+                }
+            }
+        }
+        return Constraints.of(rules, context.environment())
+                .keptBy(rules.keepingNested(values, context.functionContext()));
     }
 
     static Expression defaultOf(Column column, TableDefinition table, StatementContext context) {
         ColumnRules rules = ColumnRules.of(table);
-        Expression declared = Defaults.bind(rules, context.environment()).get(column);
+        Expression declared = Defaults.overStored(rules, context.environment()).get(column);
         return declared != null
                 ? declared
                 : rules.isStandard()

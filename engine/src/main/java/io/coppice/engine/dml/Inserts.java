@@ -5,14 +5,17 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.ColumnRules;
+import io.coppice.engine.catalog.Constraints;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.catalog.Sharding;
+import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.insert.Fingerprint;
 import io.coppice.engine.insert.Insertion;
 import io.coppice.engine.schedule.Reservation;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.ExternalRows;
 import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.engine.statement.ExternalTables;
@@ -24,6 +27,7 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
@@ -165,6 +169,12 @@ public final class Inserts {
             @Nullable TableDefinition shards,
             StatementContext context,
             Consumer<Batch> taker) {
+        checkWritable(
+                table,
+                insert instanceof Statement.InsertSelect select
+                        ? select.columns()
+                        : ((Statement.InsertData) insert).columns(),
+                context);
         // A NULL that became a default here would pass the shards' NOT NULL, and a fraction that
         // was cut here would escape their rounding.
         ColumnRules rules =
@@ -204,6 +214,7 @@ public final class Inserts {
             @Nullable ReturnedRows returned,
             StatementContext context,
             ToLongFunction<Insertion> source) {
+        checkWritable(table.definition(), names, context);
         String token = context.settings().deduplicationToken();
         String retry = context.client().retryToken();
         checkQuorum(table.definition(), context);
@@ -260,6 +271,39 @@ public final class Inserts {
         context.results().countWritten(rows);
     }
 
+    private static void checkWritable(
+            TableDefinition table, List<String> names, StatementContext context) {
+        if (names.isEmpty() || context.settings().isOn(KnownSettings.INSERT_MATERIALIZED)) {
+            return;
+        }
+        ColumnRules rules = ColumnRules.of(table);
+        for (Column column : Assignments.inserted(table, names)) {
+            if (rules.definition(column).origin() == TableSyntax.Origin.MATERIALIZED) {
+                throw new CoppiceException(
+                        ErrorCode.ILLEGAL_COLUMN,
+                        "The column "
+                                + column.name()
+                                + " is MATERIALIZED, so it is computed. Leave it out, or set insert_allow_materialized_columns = 1");
+            }
+        }
+    }
+
+    /// What becomes of a row whose key is taken: a Set or a Join keeps the first.
+    private static Conflicts forEngine(TableDefinition table, Conflicts asked) {
+        TableSyntax.Engine engine = Declarations.syntax(table).engine();
+        if (engine != null
+                && TableEngines.isComputed(engine.name())
+                && !engine.name().equals(TableEngines.BUFFER)) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    table.qualifiedName()
+                            + " has the engine "
+                            + engine.name()
+                            + ", which takes no rows");
+        }
+        return engine != null && asked instanceof Conflicts.Refuse ? new Conflicts.Skip() : asked;
+    }
+
     /// Refuses a quorum for a table that has only one copy. A replicated one does so when it is
     /// locked.
     private static void checkQuorum(TableDefinition table, StatementContext context) {
@@ -298,7 +342,7 @@ public final class Inserts {
                 context.writes().work(),
                 table,
                 Declarations.keepsRows(table),
-                conflicts,
+                forEngine(table, conflicts),
                 returned == null
                         ? views
                         : views == null ? returned::add : views.andThen(returned::add));
@@ -306,7 +350,7 @@ public final class Inserts {
 
     /// Completes rows with defaults, and checks them, on their way to a destination.
     ///
-    /// @param names the columns that the rows give; none for all
+    /// @param names the columns that the rows give; none for all ordinary ones
     public static Insertion into(
             Destination destination,
             TableDefinition table,
@@ -325,9 +369,10 @@ public final class Inserts {
                 context.query(),
                 destination,
                 table,
-                names.isEmpty() ? table.schema().columns() : Assignments.columns(table, names),
+                Assignments.inserted(table, names),
                 Defaults.bind(rules, context.environment()),
                 rules,
+                Constraints.of(rules, context.environment()).ofRows(),
                 context.settings().formats().nullAsDefault());
     }
 
@@ -341,8 +386,8 @@ public final class Inserts {
                         context.writes().work(),
                         table,
                         Declarations.keepsRows(table),
-                        new Conflicts.Refuse(),
-                        null)) {
+                        forEngine(table, new Conflicts.Refuse()),
+                        ViewFeeds.behindBuffer(table, context, 0))) {
             return into(destination, table, names, context).fromQuery(query.plan());
         }
     }

@@ -88,6 +88,13 @@ public final class Merges {
                             + table.definition().qualifiedName()
                             + " merges rows with equal keys, so only a plain UPDATE can change them: without FROM, WITH or RETURNING");
         }
+        if (ColumnRules.of(table.definition()).ordinary().size() < table.schema().columns().size()
+                && (has(merge, MergeCase.Verb.UPDATE) || has(merge, MergeCase.Verb.INSERT))) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    table.definition().qualifiedName()
+                            + " has MATERIALIZED columns, so only a plain INSERT or UPDATE can write its rows");
+        }
         new Merges(merge, table, context).apply();
     }
 

@@ -1,5 +1,7 @@
 package io.coppice.engine.dml;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -8,6 +10,8 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.engine.catalog.ColumnRules;
+import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.schedule.MorselReader;
@@ -18,9 +22,11 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.merge.Matches;
 import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.GranuleReader;
@@ -37,6 +43,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -149,7 +156,52 @@ public final class RowChanges {
                         context);
     }
 
-    private static long rewrite(
+    /// CLEAR COLUMN gives a column its default. MATERIALIZE COLUMN computes a MATERIALIZED one
+    /// again; any other has its values already.
+    public static void refill(
+            Alteration.RefillColumn refill, TableVersion table, StatementContext context) {
+        if (refill.ifExists()
+                && Assignments.findColumn(table.definition(), refill.name()).isEmpty()) {
+            return;
+        }
+        Column column = Assignments.column(table.definition(), refill.name());
+        ColumnRules rules = ColumnRules.of(table.definition());
+        if (refill.clears()
+                || rules.definition(column).origin() == TableSyntax.Origin.MATERIALIZED) {
+            if (!refill.clears()
+                    && !rules.columns()
+                            .containsAll(
+                                    requireNonNull(
+                                                    Defaults.bind(rules, context.environment())
+                                                            .get(column))
+                                            .columns())) {
+                throw new CoppiceException(
+                        ErrorCode.CANNOT_UPDATE_COLUMN,
+                        "The column "
+                                + column.name()
+                                + " reads an EPHEMERAL column, so it cannot be computed again");
+            }
+            long _ =
+                    rewrite(
+                            table,
+                            table.withParts(PartChoices.of(refill.parts(), table, context)),
+                            Assignments.completed(
+                                    Map.of(column, cleared(column, table, context)),
+                                    rules,
+                                    context),
+                            Literal.of(true),
+                            context);
+        }
+    }
+
+    static Expression cleared(Column column, TableVersion table, StatementContext context) {
+        ColumnRules rules = ColumnRules.of(table.definition());
+        return Objects.requireNonNullElseGet(
+                Defaults.overStored(rules, context.environment()).get(column),
+                () -> rules.fill(column, context.functionContext()));
+    }
+
+    static long rewrite(
             TableVersion table,
             TableVersion chosen,
             Map<Column, Expression> values,
@@ -196,7 +248,12 @@ public final class RowChanges {
     private static List<Binder.Row> rows(TableVersion table, @Nullable String alias) {
         return List.of(
                 Assignments.row(
-                        table.definition(), alias, new StoredSource(table).storedColumns()));
+                        table.definition(),
+                        alias,
+                        Plans.concat(
+                                new StoredSource(table).storedColumns(),
+                                ColumnRules.of(table.definition())
+                                        .unstored(TableSyntax.Origin.ALIAS))));
     }
 
     private static Expression condition(
@@ -206,7 +263,10 @@ public final class RowChanges {
             StatementContext context) {
         return where == null
                 ? Literal.of(true)
-                : context.binder().condition(where, rows(table, alias));
+                : Defaults.substituted(
+                        context.binder().condition(where, rows(table, alias)),
+                        Defaults.aliases(
+                                ColumnRules.of(table.definition()), context.environment()));
     }
 
     private static Matches find(TableVersion table, Expression where, StatementContext context) {

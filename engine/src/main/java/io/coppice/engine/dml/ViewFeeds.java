@@ -4,9 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.TableEngines;
+import io.coppice.engine.catalog.Traits;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.source.BatchSource;
@@ -14,9 +17,14 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.parse.Parser;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
+import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
@@ -34,8 +42,64 @@ public final class ViewFeeds {
 
     private ViewFeeds() {}
 
-    /// What runs a table's views on its new rows, if it has any.
+    /// What takes a table's new rows further, if anything does: its views, and the table behind a
+    /// Buffer.
     static @Nullable Consumer<Batch> feedOf(
+            TableDefinition source, StatementContext context, int depth) {
+        Consumer<Batch> views = ofViews(source, context, depth);
+        Consumer<Batch> behind = behindBuffer(source, context, depth);
+        return views == null ? behind : behind == null ? views : views.andThen(behind);
+    }
+
+    /// What inserts a Buffer's rows into its table, in the columns that both have.
+    static @Nullable Consumer<Batch> behindBuffer(
+            TableDefinition buffer, StatementContext context, int depth) {
+        TableSyntax.Engine engine = Declarations.syntax(buffer).engine();
+        if (engine == null || !engine.name().equals(TableEngines.BUFFER)) {
+            return null;
+        }
+        checkDepth(buffer, depth);
+        TableVersion behind =
+                context.changeable(
+                        context.throughView(
+                                new TableName(
+                                        TableEngines.text(engine, 0),
+                                        TableEngines.text(engine, 1),
+                                        Position.START)));
+        context.rights().require(Right.WRITE, behind.definition().database());
+        TableDefinition target =
+                context.writes().lock(behind, Inserts.locks(behind.schema())).definition();
+        List<Column> all = buffer.schema().columns();
+        List<Column> shared =
+                all.stream()
+                        .filter(column -> Assignments.findColumn(target, column.name()).isPresent())
+                        .toList();
+        return rows -> {
+            try (Destination destination =
+                    Inserts.destination(target, new Conflicts.Refuse(), context, depth + 1)) {
+                long _ =
+                        Inserts.into(
+                                        destination,
+                                        target,
+                                        shared.stream().map(Column::name).toList(),
+                                        context)
+                                .fromQuery(
+                                        Plan.Project.keeping(
+                                                Plans.scanOf(rowsOf(buffer, rows), all), shared));
+            }
+        };
+    }
+
+    private static Table rowsOf(TableDefinition table, Batch rows) {
+        return new BatchSource(
+                table.qualifiedName(),
+                table.schema().columns().stream()
+                        .map(column -> new Field(column.name(), column.type()))
+                        .toList(),
+                rows);
+    }
+
+    private static @Nullable Consumer<Batch> ofViews(
             TableDefinition source, StatementContext context, int depth) {
         List<TableDefinition> views = viewsOf(source, context);
         return views.isEmpty()
@@ -113,13 +177,10 @@ public final class ViewFeeds {
             TableDefinition view, TableDefinition source, Batch rows, StatementContext context) {
         context.rights().require(Right.READ, source.database());
         Environment.StoredView text = requireNonNull(Declarations.feed(view)).query();
-        List<Field> fields =
-                source.schema().columns().stream()
-                        .map(column -> new Field(column.name(), column.type()))
-                        .toList();
         return new Binder(context.environment(), text.dialect())
                 .planOver(
-                        new BatchSource(source.qualifiedName(), fields, rows),
+                        new Environment.StoredTable(
+                                rowsOf(source, rows), Traits.of(source, context.environment())),
                         text.database(),
                         Parser.query(text.query()));
     }

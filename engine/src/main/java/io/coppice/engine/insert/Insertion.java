@@ -38,6 +38,7 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /// One INSERT. Rows are parsed or computed on all threads, and reach the table in their source's
 /// order. They are staged in the transaction, which the caller commits.
@@ -52,6 +53,7 @@ public final class Insertion {
     private final List<Column> listed;
     private final Map<Column, Expression> defaults;
     private final ColumnRules rules;
+    private final @Nullable Expression constraints;
     private final Map<Column, DataType> limited = new LinkedHashMap<>();
     private final boolean nullAsDefault;
 
@@ -66,7 +68,9 @@ public final class Insertion {
             List<Column> listed,
             Map<Column, Expression> defaults,
             ColumnRules rules,
+            @Nullable Expression constraints,
             boolean nullAsDefault) {
+        this.constraints = constraints;
         this.context = context;
         this.destination = destination;
         this.ordered = new ArrivalOrder(context, destination::adopt);
@@ -77,7 +81,7 @@ public final class Insertion {
         this.nullAsDefault = nullAsDefault;
         for (Column column : listed) {
             DataType declared = rules.declared(column);
-            if (declared.limitsLength()) {
+            if (declared.limitsLength() && rules.definition(column).origin().isStored()) {
                 limited.put(column, declared);
             }
         }
@@ -104,6 +108,7 @@ public final class Insertion {
                         listed.subList(0, count),
                         defaults,
                         rules,
+                        constraints,
                         nullAsDefault);
     }
 
@@ -287,8 +292,11 @@ public final class Insertion {
 
     /// For one thread.
     private BiConsumer<ParsedRows, Worker> newAppender() {
-        RowCompleter completer = new RowCompleter(table.schema().columns(), listed, defaults);
-        RowChecks checks = new RowChecks(table.schema().columns(), limited, context.functions());
+        RowCompleter completer =
+                new RowCompleter(
+                        rules.inserted(), table.schema().columns().size(), listed, defaults);
+        RowChecks checks =
+                new RowChecks(table.schema().columns(), limited, constraints, context.functions());
         return (rows, worker) -> append(rows, completer, checks, worker);
     }
 

@@ -3,6 +3,7 @@ package io.coppice.engine.insert;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.collection.NestedArrays;
@@ -20,16 +21,23 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
-/// Holds the whole rows of an insert to the declared lengths of their strings, and their nested
-/// arrays to one length. One thread uses it.
+/// Holds the whole rows of an insert to the declared lengths of their strings, their nested arrays
+/// to one length, and all to the table's constraints. One thread uses it.
 final class RowChecks {
     private final List<Column> all;
+    private final @Nullable Evaluator constraints;
     private final List<NestedColumns> nested;
     private final Map<Column, Evaluator> limits = new LinkedHashMap<>();
 
     /// @param declared the columns whose strings have a greatest length
-    RowChecks(List<Column> all, Map<Column, DataType> declared, FunctionContext context) {
+    RowChecks(
+            List<Column> all,
+            Map<Column, DataType> declared,
+            @Nullable Expression constraints,
+            FunctionContext context) {
+        this.constraints = constraints == null ? null : new Evaluator(List.of(constraints), all);
         this.all = all;
         this.nested = NestedColumns.among(all);
         declared.forEach((column, type) ->
@@ -39,7 +47,7 @@ final class RowChecks {
 
     /// @param unset for a column, the rows in which it got neither a value nor a DEFAULT
     Batch apply(Batch rows, Function<Column, IntPredicate> unset, Scratch scratch) {
-        if (limits.isEmpty() && nested.isEmpty()) {
+        if (limits.isEmpty() && nested.isEmpty() && constraints == null) {
             return rows;
         }
         List<Vector> values = new ArrayList<>(rows.columns());
@@ -55,7 +63,11 @@ final class RowChecks {
             }
         });
         nested.forEach(group -> align(group.members(), values, unset, scratch));
-        return new Batch(values, rows.rows());
+        Batch checked = new Batch(values, rows.rows());
+        if (constraints != null) {
+            Batch _ = constraints.evaluate(checked, scratch);
+        }
+        return checked;
     }
 
     /// An array that was left out gets a default for each element of the others.

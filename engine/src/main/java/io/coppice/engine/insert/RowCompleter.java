@@ -22,13 +22,17 @@ import java.util.Map;
 /// it.
 final class RowCompleter {
     private final List<Column> all;
+    private final int stored;
     private final Map<Column, Integer> places = new HashMap<>();
     private final Map<Column, Expression> defaults;
     private final Map<Column, Evaluator> evaluators = new HashMap<>();
 
     /// @param defaults over the table's columns, without cycles
-    RowCompleter(List<Column> all, List<Column> listed, Map<Column, Expression> defaults) {
+    /// @param stored how many of all columns, from the first, a whole row has
+    RowCompleter(
+            List<Column> all, int stored, List<Column> listed, Map<Column, Expression> defaults) {
         this.all = all;
+        this.stored = stored;
         for (int i = 0; i < listed.size(); i++) {
             places.putIfAbsent(listed.get(i), i);
         }
@@ -42,7 +46,10 @@ final class RowCompleter {
     Batch complete(Batch given, List<BitSet> omitted, Scratch scratch) {
         Map<Column, Vector> done = new HashMap<>();
         return new Batch(
-                all.stream().map(column -> value(column, given, omitted, done, scratch)).toList(),
+                all.stream()
+                        .limit(stored)
+                        .map(column -> value(column, given, omitted, done, scratch))
+                        .toList(),
                 given.rows());
     }
 

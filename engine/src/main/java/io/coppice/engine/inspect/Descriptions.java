@@ -127,8 +127,9 @@ public final class Descriptions {
             TableName name, List<String> names, StatementContext context) {
         Permissions.checkInsert(name, context);
         TableDefinition table = context.throughView(name).definition();
-        return (names.isEmpty() ? table.schema().columns() : Assignments.columns(table, names))
-                .stream().map(column -> new Field(column.name(), column.type())).toList();
+        return Assignments.inserted(table, names).stream()
+                .map(column -> new Field(column.name(), column.type()))
+                .toList();
     }
 
     private static String values(StatementContext context) {

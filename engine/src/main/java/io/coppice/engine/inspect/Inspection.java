@@ -145,7 +145,7 @@ final class Inspection {
                                                 column.defaultExpression(),
                                                 column.comment(),
                                                 column.codecs(),
-                                                ""))
+                                                column.ttl()))
                                 .toList());
     }
 }

@@ -30,8 +30,34 @@ public final class QueryLog {
             int exceptionCode,
             String exception,
             List<ScanAccount> scans,
-            String user) {
+            String user,
+            String comment) {
+        /// One without a `log_comment`.
+        public Entry(
+                Instant started,
+                String queryId,
+                String database,
+                String query,
+                Outcome outcome,
+                int exceptionCode,
+                String exception,
+                List<ScanAccount> scans,
+                String user) {
+            this(
+                    started,
+                    queryId,
+                    database,
+                    query,
+                    outcome,
+                    exceptionCode,
+                    exception,
+                    scans,
+                    user,
+                    "");
+        }
+
         public Entry {
+            comment = cut(comment);
             queryId = cut(queryId);
             database = cut(database);
             query = cut(query);

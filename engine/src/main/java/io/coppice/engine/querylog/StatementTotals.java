@@ -13,6 +13,7 @@ public final class StatementTotals {
     public static final List<Duration> DURATIONS =
             Stream.of(1, 10, 100, 1000, 10_000, 100_000).map(Duration::ofMillis).toList();
 
+    public final LongAdder ended = new LongAdder();
     public final LongAdder failures = new LongAdder();
     public final LongAdder nanos = new LongAdder();
     public final LongAdder readRows = new LongAdder();
@@ -21,6 +22,7 @@ public final class StatementTotals {
     private final AtomicLongArray byDuration = new AtomicLongArray(DURATIONS.size() + 1);
 
     public void add(Outcome outcome, boolean failed) {
+        ended.increment();
         Progress progress = outcome.progress();
         int slot = 0;
         while (slot < DURATIONS.size() && progress.elapsed().compareTo(DURATIONS.get(slot)) > 0) {

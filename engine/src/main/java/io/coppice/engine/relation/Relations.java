@@ -2,12 +2,16 @@ package io.coppice.engine.relation;
 
 import io.coppice.core.expression.Literal;
 import io.coppice.engine.catalog.Catalog;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Traits;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
 
@@ -30,10 +34,27 @@ record Relations(StatementContext context) {
         for (TableProvider provider : context.services().extensions().tableProviders()) {
             Environment.Stored found = provider.read(table, context);
             if (found != null) {
-                return found;
+                return withTraits(found, table);
             }
         }
-        return STORED.read(table, context);
+        if (Declarations.engine(table.definition()).equals("Dictionary")) {
+            return new Environment.StoredTable(new Dictionaries(context).table(table.definition()));
+        }
+        return withTraits(STORED.read(table, context), table);
+    }
+
+    private Environment.Stored withTraits(Environment.Stored found, TableVersion table) {
+        TableDefinition own = table.definition();
+        if (!(found instanceof Environment.StoredTable(Table rows, _))) {
+            return found;
+        }
+        TableDefinition holder =
+                Declarations.isView(own)
+                        ? context.throughView(
+                                        new TableName(own.database(), own.name(), Position.START))
+                                .definition()
+                        : own;
+        return new Environment.StoredTable(rows, Traits.of(holder, context.environment()));
     }
 
     Environment.Stored findVersioned(

@@ -12,12 +12,14 @@ import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.NamedTypes;
+import io.coppice.engine.catalog.UserFunctions;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.RecursiveSource;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.bind.Lookup;
 import io.coppice.sql.bind.QuerySettings;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.plan.Plan;
@@ -29,10 +31,13 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Snapshot;
+import io.coppice.storage.table.TableVersion;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -43,6 +48,7 @@ public final class StatementEnvironment implements Environment {
 
     private final StatementContext context;
     private final Relations relations;
+    private final Map<Long, Lookup> lookups = new HashMap<>();
     private final Set<Table> held = new HashSet<>();
 
     public StatementEnvironment(StatementContext context) {
@@ -302,6 +308,31 @@ public final class StatementEnvironment implements Environment {
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
         return context.services().extensions().tableFunction(name).call(arguments, context);
+    }
+
+    @Override
+    public List<TableName> tablesMatching(String database, String pattern) {
+        return ComputedEngines.matching(database, pattern, context);
+    }
+
+    @Override
+    public ExpressionSyntax.@Nullable Lambda userFunction(String name) {
+        return UserFunctions.find(name, context.transaction().snapshot());
+    }
+
+    /// One statement sees one state of a dictionary.
+    @Override
+    public Lookup lookup(TableName name, boolean isJoin) {
+        TableVersion table = context.readable(context.catalog().tableOrView(name));
+        Lookup known = lookups.get(table.id());
+        if (known == null) {
+            known =
+                    isJoin
+                            ? new Dictionaries(context).ofJoin(table)
+                            : new Dictionaries(context).rows(table.definition());
+            lookups.put(table.id(), known);
+        }
+        return known;
     }
 
     @Override

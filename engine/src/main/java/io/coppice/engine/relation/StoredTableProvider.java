@@ -10,6 +10,7 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
+import java.util.Objects;
 
 /// Reads the tables and views that no other provider takes: from their own parts, or by their
 /// query.
@@ -25,7 +26,9 @@ final class StoredTableProvider implements TableProvider {
             return Declarations.view(definition);
         }
         TableName name = new TableName(definition.database(), definition.name(), Position.START);
-        return new Environment.StoredTable(
-                new StoredSource(context.readable(context.throughView(name))));
+        TableVersion holder = context.readable(context.throughView(name));
+        return Objects.requireNonNullElseGet(
+                new ComputedEngines().read(holder, context),
+                () -> new Environment.StoredTable(new StoredSource(holder)));
     }
 }

@@ -10,6 +10,7 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.engine.file.FileSource;
 import io.coppice.engine.source.NumbersSource;
+import io.coppice.engine.source.RandomSource;
 import io.coppice.engine.spi.PlanningContext;
 import io.coppice.engine.spi.TableFunction;
 import io.coppice.engine.statement.InputContexts;
@@ -41,6 +42,8 @@ final class TableFunctions {
                 TableFunctions::values,
                 "file",
                 TableFunctions::file,
+                "generaterandom",
+                (arguments, _) -> random(arguments),
                 "splits",
                 Splits::of);
     }
@@ -65,6 +68,21 @@ final class TableFunctions {
         }
         long count = wholeNumber(arguments.getFirst());
         return NumbersSource.generator(count < 0 ? Long.MAX_VALUE : count);
+    }
+
+    private static Table random(List<Literal> arguments) {
+        List<Field> fields =
+                arguments.isEmpty()
+                                || arguments.getFirst().isNull()
+                                || arguments.getFirst().type().kind() != Kind.STRING
+                        ? null
+                        : structure(arguments.getFirst().stringValue());
+        if (fields == null) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Write generateRandom('name Type, ...' [, seed [, longest string [, longest array]]])");
+        }
+        return RandomSource.of(fields, arguments.subList(1, arguments.size()));
     }
 
     /// An unsigned number. It may be written as a float, as in `1e6`.

@@ -45,6 +45,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     private final AtomicLong seatedNanos = new AtomicLong();
     private volatile boolean cancelled;
     private boolean mayBreak;
+    private @Nullable QueryContext leader;
 
     /// A scan of a stored table, with the node of the plan that it ran for.
     public record ScanRun(Plan.Scan plan, ScanReport report) {}
@@ -124,12 +125,20 @@ public final class QueryContext implements Tasks, AutoCloseable {
         return cancelled;
     }
 
+    /// Makes this statement end when another does, which it works for.
+    public void follow(QueryContext other) {
+        leader = other;
+    }
+
     public void cancel() {
         cancelled = true;
     }
 
     /// Throws if the statement was cancelled or has run out of time.
     public void checkAlive() {
+        if (leader != null) {
+            leader.checkAlive();
+        }
         if (cancelled) {
             throw new CoppiceException(ErrorCode.QUERY_WAS_CANCELLED, "The query was cancelled");
         }

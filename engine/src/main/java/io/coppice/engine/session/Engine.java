@@ -10,13 +10,17 @@ import io.coppice.engine.admin.AdminHandlers;
 import io.coppice.engine.ddl.DdlHandlers;
 import io.coppice.engine.dml.DmlHandlers;
 import io.coppice.engine.inspect.InspectHandlers;
+import io.coppice.engine.lookup.LoadedDictionaries;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.relation.BuiltInTables;
+import io.coppice.engine.relation.ComputedEngines;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.Scheduler;
+import io.coppice.engine.settings.Profiles;
+import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.EngineServices;
 import io.coppice.engine.spi.Extension;
 import io.coppice.engine.spi.FileAccess;
@@ -63,6 +67,7 @@ public final class Engine implements AutoCloseable {
                         new StatementTotals(),
                         users,
                         new Leases(store),
+                        new LoadedDictionaries(),
                         new Extensions());
         SessionHandlers.register(handlers);
         InspectHandlers.register(handlers);
@@ -70,6 +75,14 @@ public final class Engine implements AutoCloseable {
         DdlHandlers.register(handlers);
         AdminHandlers.register(handlers);
         extend(new BuiltInTables(services.extensions()::systemTables));
+        extend(new ComputedEngines());
+        extend(
+                new Timetable(
+                        store,
+                        () ->
+                                newBriefSession(
+                                        FileAccess.within(
+                                                store.directory().resolve("user_files")))));
     }
 
     /// Lets background merges use the cores that no query does.
@@ -158,7 +171,8 @@ public final class Engine implements AutoCloseable {
 
     /// A session for any number of statements. The caller closes it.
     public EngineSession newSession(User user, FileAccess files) {
-        return new EngineSession(services, handlers, new SessionState(user, files, true));
+        return new EngineSession(
+                services, handlers, new SessionState(user, files, true, initialSettings(user)));
     }
 
     /// The owner's session for one statement.
@@ -168,7 +182,13 @@ public final class Engine implements AutoCloseable {
 
     /// A session for one statement, which needs no closing.
     public EngineSession newBriefSession(User user, FileAccess files) {
-        return new EngineSession(services, handlers, new SessionState(user, files, false));
+        return new EngineSession(
+                services, handlers, new SessionState(user, files, false, initialSettings(user)));
+    }
+
+    private Settings initialSettings(User user) {
+        return Settings.DEFAULT.with(
+                new Profiles(services.store().peek()).expanded(user.limits().defaults()));
     }
 
     /// Releases the directory. No statement may be running.

@@ -10,6 +10,7 @@ import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.relation.StatementEnvironment;
 import io.coppice.engine.settings.KnownSettings;
+import io.coppice.engine.settings.Profiles;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.Client;
 import io.coppice.engine.spi.Failures;
@@ -57,9 +58,13 @@ public final class EngineSession implements AutoCloseable {
 
     /// Does what SET does.
     public void set(Map<String, String> settings) {
-        Settings changed = state.settings().with(settings);
+        Settings changed = state.settings().with(profiles().expanded(settings));
         user().limits().checkChange(state.settings(), changed);
         state.change(changed);
+    }
+
+    private Profiles profiles() {
+        return new Profiles(services.store().peek());
     }
 
     public User user() {
@@ -206,7 +211,12 @@ public final class EngineSession implements AutoCloseable {
 
     private Supplier<Outcome> run(Request request, Client client, Consumer<StatementContext> work) {
         try {
-            Settings settings = request.over(state.settings()).with(request.command().settings());
+            Settings settings =
+                    request.over(state.settings(), profiles())
+                            .with(
+                                    profiles()
+                                            .expanded(
+                                                    Settings.values(request.command().settings())));
             try (StatementContext context =
                     new StatementContext(
                             services,
@@ -267,7 +277,7 @@ public final class EngineSession implements AutoCloseable {
             String _ = context.catalog().database(request.database());
         }
         context.user().limits().checkChange(state.settings(), settings);
-        if (!settings.dialect().equals(request.over(state.settings()).dialect())) {
+        if (!settings.dialect().equals(request.over(state.settings(), profiles()).dialect())) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "A statement is read before its own SETTINGS, so they cannot choose its dialect. Use SET dialect");

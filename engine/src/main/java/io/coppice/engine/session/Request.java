@@ -1,6 +1,7 @@
 package io.coppice.engine.session;
 
 import io.coppice.engine.settings.KnownSettings;
+import io.coppice.engine.settings.Profiles;
 import io.coppice.engine.settings.Settings;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Script;
@@ -36,8 +37,8 @@ public record Request(
     }
 
     /// The settings under which the statement was read.
-    Settings over(Settings session) {
-        Settings given = session.with(settings);
+    Settings over(Settings session, Profiles profiles) {
+        Settings given = session.with(profiles.expanded(settings));
         return dialect == null || dialect.equals(given.dialect())
                 ? given
                 : given.with(Map.of(KnownSettings.DIALECT.name(), dialect.name()));

@@ -1,7 +1,10 @@
 package io.coppice.engine.session;
 
+import io.coppice.engine.settings.Profiles;
+import io.coppice.engine.settings.Settings;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.syntax.Statement;
+import java.util.Map;
 
 /// USE and SET.
 final class SessionStatements {
@@ -12,10 +15,11 @@ final class SessionStatements {
     }
 
     static void set(Statement.SetSettings set, StatementContext context) {
+        Map<String, String> values =
+                new Profiles(context.catalog().snapshot())
+                        .expanded(Settings.values(set.settings()));
         // A request's own readonly forbids it too.
-        context.user()
-                .limits()
-                .checkChange(context.settings(), context.settings().with(set.settings()));
-        context.session().change(context.session().settings().with(set.settings()));
+        context.user().limits().checkChange(context.settings(), context.settings().with(values));
+        context.session().change(context.session().settings().with(values));
     }
 }

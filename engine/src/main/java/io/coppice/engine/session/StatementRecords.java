@@ -7,6 +7,7 @@ import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.ScanAccount;
 import io.coppice.engine.querylog.SkippingMap;
 import io.coppice.engine.schedule.QueryContext;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.Extension;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.StatementContext;
@@ -33,6 +34,9 @@ record StatementRecords(Services services) {
                             "CREATE USER " + Quoting.name(create.name()) + " [hidden]";
                     case Statement.AlterUser alter when alter.options().password() != null ->
                             "ALTER USER " + Quoting.name(alter.name()) + " [hidden]";
+                    case Statement.CreateDictionary create
+                            when create.definition().options().containsKey("PASSWORD") ->
+                            "CREATE DICTIONARY " + create.name() + " [hidden]";
                     default -> request.sql();
                 };
         for (Extension extension : services.extensions()) {
@@ -93,6 +97,7 @@ record StatementRecords(Services services) {
                                 failure == null ? 0 : failure.code().number(),
                                 failure == null ? "" : failure.display(),
                                 scans,
-                                context.user().name()));
+                                context.user().name(),
+                                context.settings().value(KnownSettings.LOG_COMMENT)));
     }
 }

@@ -289,6 +289,20 @@ public final class KnownSettings {
                     "1",
                     "Whether MODIFY TTL applies at once, or only as parts merge.");
 
+    public static final KnownSetting INSERT_MATERIALIZED =
+            new KnownSetting(
+                    "insert_allow_materialized_columns",
+                    Domain.FLAG,
+                    "0",
+                    "Whether an INSERT may give the values of a MATERIALIZED column.");
+
+    public static final KnownSetting LOG_COMMENT =
+            new KnownSetting(
+                    "log_comment",
+                    Domain.TEXT,
+                    "",
+                    "A text that enters system.query_log with the statement.");
+
     /// Those that a subquery or a view can set for itself.
     static final List<KnownSetting> OF_SUBQUERIES =
             List.of(
@@ -308,6 +322,7 @@ public final class KnownSettings {
                     EXTERNAL_GROUP_BY,
                     USE_SHARDING_KEY,
                     LOG_QUERIES,
+                    LOG_COMMENT,
                     MUTATIONS_SYNC);
 
     /// Those about what the statement's own client gets, which a shard must not apply to its share.
@@ -368,7 +383,9 @@ public final class KnownSettings {
                                 FORCE_PRIMARY_KEY,
                                 FORCE_PARTITION_KEY,
                                 FORCE_INDEXES,
-                                MATERIALIZE_TTL));
+                                MATERIALIZE_TTL,
+                                INSERT_MATERIALIZED,
+                                LOG_COMMENT));
         FormatSettings.DEFAULTS.forEach((name, initial) ->
                 all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
         Map<String, KnownSetting> byName = new TreeMap<>();

@@ -116,9 +116,13 @@ public final class Settings {
 
     /// These settings with those of a SET or a SETTINGS clause.
     public Settings with(List<Setting> clause) {
+        return with(values(clause));
+    }
+
+    public static Map<String, String> values(List<Setting> clause) {
         Map<String, String> values = new LinkedHashMap<>();
         clause.forEach(setting -> values.put(setting.name(), setting.value()));
-        return with(values);
+        return values;
     }
 
     public boolean isLocked(KnownSetting setting) {

@@ -1,5 +1,8 @@
 package io.coppice.engine.statement;
 
+import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.spi.ExternalRows;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.sql.syntax.Statement;
@@ -31,6 +34,20 @@ public final class ExternalTables {
         ExternalRows rows = rowsOf(name, context);
         if (rows != null) {
             throw rows.refusal(statement);
+        }
+        String engine =
+                context.catalog()
+                        .find(name)
+                        .map(table -> Declarations.engine(table.definition()))
+                        .orElse("");
+        if (TableEngines.isComputed(engine) && !(statement instanceof Statement.Optimize)) {
+            throw name.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            name
+                                    + " has the engine "
+                                    + engine
+                                    + ", and no rows of its own. Change the tables that hold them.");
         }
     }
 }

@@ -39,6 +39,7 @@ public final class Permissions {
                     Statement.Begin _,
                     Statement.Commit _,
                     Statement.Rollback _,
+                    Statement.Settled _,
                     Statement.FlushLogs _ -> {}
             // These reach only what binding, the catalog and the system tables let them see.
             case Statement.Select _,
@@ -93,6 +94,27 @@ public final class Permissions {
                     onDatabase(Right.WRITE, context.catalog().current());
             case Statement.CreateTable create -> creates(create.name());
             case Statement.CreateView create -> creates(create.name());
+            case Statement.CreateDictionary create -> creates(create.name());
+            case Statement.SetDetached change -> administers(change.name());
+            case Statement.RefreshView refresh -> administers(refresh.name());
+            case Statement.PauseView pause -> administers(pause.name());
+            case Statement.ExchangeTables exchange -> {
+                administers(exchange.first());
+                administers(exchange.second());
+            }
+            case Statement.ReloadDictionary reload -> {
+                if (reload.name() == null) {
+                    rights.requireAdmin();
+                } else {
+                    administers(reload.name());
+                }
+            }
+            // Functions and profiles are every user's.
+            case Statement.CreateFunction _,
+                    Statement.DropFunction _,
+                    Statement.SetProfile _,
+                    Statement.DropProfile _ ->
+                    rights.requireAdmin();
             case Statement.CreateType create -> creates(create.name());
             case Statement.AddLabel add -> administers(NamedTypes.holderOf(add.type()));
             case Statement.DropType drop ->

@@ -1,6 +1,7 @@
 package io.coppice.engine.statement;
 
 import io.coppice.engine.access.Users;
+import io.coppice.engine.lookup.LoadedDictionaries;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
@@ -22,6 +23,7 @@ public record Services(
         StatementTotals totals,
         Users users,
         Leases leases,
+        LoadedDictionaries dictionaries,
         Extensions extensions)
         implements EngineServices {
 

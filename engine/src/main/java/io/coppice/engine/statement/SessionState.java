@@ -32,11 +32,11 @@ public final class SessionState {
     private @Nullable String temporaryDatabase;
 
     /// @param lasting whether more statements may follow the first
-    public SessionState(User user, FileAccess files, boolean lasting) {
+    public SessionState(User user, FileAccess files, boolean lasting, Settings initial) {
         this.user = user;
         this.files = files;
         this.lasting = lasting;
-        this.settings = Settings.DEFAULT.with(user.limits().defaults());
+        this.settings = initial;
     }
 
     /// As it was when the session began.

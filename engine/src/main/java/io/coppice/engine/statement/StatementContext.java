@@ -269,6 +269,8 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         services.store(),
                         services.upkeep(),
                         services.detached(),
+                        services.dictionaries(),
+                        services.totals(),
                         services.extensions().systemTables(),
                         this::listed,
                         new ViewColumns(this)::of,

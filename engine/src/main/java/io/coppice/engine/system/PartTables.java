@@ -76,7 +76,16 @@ final class PartTables {
                                 row.part() instanceof DiskPart file
                                         ? file.path().toAbsolutePath().toString()
                                         : "")
-                .text("error", PartRow::error);
+                .text("error", PartRow::error)
+                .count("bytes", row -> row.part().entry().bytes())
+                .count("marks_bytes", row -> row.overColumns(PartStream::statisticsBytes))
+                .count("primary_key_bytes_in_memory", _ -> 0)
+                .count("primary_key_bytes_in_memory_allocated", _ -> 0)
+                .count("secondary_indices_compressed_bytes", row -> row.indexBytes(true))
+                .number("min_block_number", DataType.INT64, row -> row.part().entry().arrival())
+                .number("max_block_number", DataType.INT64, row -> row.part().entry().arrival())
+                .flag("has_lightweight_delete", row -> !row.part().marked().isEmpty())
+                .text("disk_name", _ -> "default");
     }
 
     static SystemTable<?> partsColumns() {

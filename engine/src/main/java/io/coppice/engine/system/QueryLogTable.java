@@ -6,11 +6,17 @@ import io.coppice.engine.querylog.ScanAccount;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /// `system.query_log`.
 final class QueryLogTable {
+    private static final Pattern VERB =
+            Pattern.compile("(?s)(?:[\\s(]++|--[^\\n]*+|/\\*(?>.*?\\*/))*+([A-Za-z]+)");
+
     private QueryLogTable() {}
 
     static SystemTable<QueryLog.Entry> queryLog() {
@@ -69,7 +75,35 @@ final class QueryLogTable {
                                                         + "\n"
                                                         + String.join("\n", scan.lines()))
                                         .toList())
-                .text("user", QueryLog.Entry::user);
+                .text("user", QueryLog.Entry::user)
+                .time("query_start_time", QueryLog.Entry::started)
+                .number(
+                        "query_start_time_microseconds",
+                        DataType.dateTime64(6, null),
+                        entry -> ChronoUnit.MICROS.between(Instant.EPOCH, entry.started()))
+                .text("query_kind", QueryLogTable::kind)
+                .texts(
+                        "databases",
+                        entry ->
+                                entry.scans().stream()
+                                        .map(scan -> scan.table().replaceFirst("(?s)\\..*", ""))
+                                        .distinct()
+                                        .toList())
+                .flag("is_initial_query", _ -> true)
+                .text("initial_query_id", QueryLog.Entry::queryId)
+                .text("initial_user", QueryLog.Entry::user)
+                .text("log_comment", QueryLog.Entry::comment);
+    }
+
+    /// The statement's verb, as in `Select` or `Insert`.
+    private static String kind(QueryLog.Entry entry) {
+        Matcher verb = VERB.matcher(entry.query());
+        String word = verb.lookingAt() ? verb.group(1).toLowerCase(Locale.ROOT) : "";
+        return word.isEmpty()
+                ? ""
+                : word.equals("with")
+                        ? "Select"
+                        : Character.toUpperCase(word.charAt(0)) + word.substring(1);
     }
 
     private static Instant ended(QueryLog.Entry entry) {

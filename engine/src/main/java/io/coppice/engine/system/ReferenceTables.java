@@ -3,15 +3,19 @@ package io.coppice.engine.system;
 import io.coppice.core.aggregate.AggregateRegistry;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
+import io.coppice.engine.catalog.TableEngines;
+import io.coppice.engine.catalog.UserFunctions;
 import io.coppice.engine.settings.ClickHouseSettings;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Keywords;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /// `system.functions`, `system.settings`, `system.data_type_families` and `system.one`.
@@ -21,20 +25,33 @@ final class ReferenceTables {
             boolean aggregate,
             String aliasTo,
             String boundsRule,
-            String description) {}
+            String description,
+            String create) {
+        FunctionRow(
+                String name,
+                boolean aggregate,
+                String aliasTo,
+                String boundsRule,
+                String description) {
+            this(name, aggregate, aliasTo, boundsRule, description, "");
+        }
+    }
 
     private record SettingRow(KnownSetting setting, Settings values) {}
 
     private ReferenceTables() {}
 
     static SystemTable<?> functions() {
-        return new SystemTable<>("functions", _ -> functionRows())
+        return new SystemTable<>(
+                        "functions",
+                        state -> functionRows(UserFunctions.all(state.catalog().snapshot())))
                 .text("name", FunctionRow::name)
                 .flag("is_aggregate", FunctionRow::aggregate)
                 .text("alias_to", FunctionRow::aliasTo)
                 .text("bounds_rule", FunctionRow::boundsRule)
                 .text("description", FunctionRow::description)
-                .text("origin", _ -> "System");
+                .text("origin", row -> row.create.isEmpty() ? "System" : "SQLUserDefined")
+                .text("create_query", FunctionRow::create);
     }
 
     static SystemTable<?> settings() {
@@ -84,13 +101,28 @@ final class ReferenceTables {
                 .text("alias_to", _ -> "");
     }
 
+    static SystemTable<String> tableEngines() {
+        return new SystemTable<>("table_engines", _ -> TableEngines.ENGINES)
+                .text("name", name -> name)
+                .flag("supports_sort_order", name -> name.endsWith("MergeTree"))
+                .flag("supports_replication", name -> name.startsWith("Replicated"));
+    }
+
+    static SystemTable<String> timeZones() {
+        return new SystemTable<>(
+                        "time_zones", _ -> ZoneId.getAvailableZoneIds().stream().sorted().toList())
+                .text("time_zone", name -> name);
+    }
+
     static SystemTable<?> one() {
         return new SystemTable<>("one", _ -> List.of(0))
                 .number("dummy", DataType.UINT8, Integer::longValue);
     }
 
-    private static List<FunctionRow> functionRows() {
+    private static List<FunctionRow> functionRows(Map<String, String> defined) {
         List<FunctionRow> rows = new ArrayList<>();
+        defined.forEach(
+                (name, create) -> rows.add(new FunctionRow(name, false, "", "", "", create)));
         for (FunctionRegistry.Description function : FunctionRegistry.builtIn().descriptions()) {
             rows.add(
                     new FunctionRow(

@@ -5,8 +5,10 @@ import io.coppice.engine.access.Rights;
 import io.coppice.engine.access.Users;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Listed;
+import io.coppice.engine.lookup.LoadedDictionaries;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
+import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.settings.Settings;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
@@ -31,6 +33,8 @@ public record SystemState(
         Store store,
         Upkeep upkeep,
         Detached detached,
+        LoadedDictionaries dictionaries,
+        StatementTotals totals,
         SystemTables tables,
         Supplier<List<Listed>> listed,
         Function<TableVersion, List<Field>> viewFields,

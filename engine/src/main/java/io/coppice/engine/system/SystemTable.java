@@ -11,6 +11,7 @@ import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.source.PlainSource;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -76,6 +77,15 @@ public final class SystemTable<R> {
                 column,
                 type.withNullable(true),
                 (row, out) -> value.apply(row).ifPresentOrElse(out::appendLong, out::appendNull));
+    }
+
+    /// A UUID that follows from a number, which is all zeros for 0.
+    public SystemTable<R> uuid(String column, ToLongFunction<R> id) {
+        return column(column, DataType.UUID, (row, out) -> out.appendWide(0, id.applyAsLong(row)));
+    }
+
+    public SystemTable<R> time(String column, Function<R, Instant> value) {
+        return number(column, DataType.DATE_TIME, row -> value.apply(row).getEpochSecond());
     }
 
     public SystemTable<R> count(String column, ToLongFunction<R> value) {

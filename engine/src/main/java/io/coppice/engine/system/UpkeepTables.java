@@ -1,5 +1,6 @@
 package io.coppice.engine.system;
 
+import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.sql.syntax.Right;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.schema.TableDefinition;
@@ -51,7 +52,8 @@ final class UpkeepTables {
                 .text("reason", job -> job.choice().reason().name().toLowerCase(Locale.ROOT))
                 .count("total_rows", Job::rows)
                 .count("total_size_bytes_compressed", Job::bytes)
-                .count("rows_read", job -> job.rowsRead().get());
+                .count("rows_read", job -> job.rowsRead().get())
+                .flag("is_mutation", _ -> false);
     }
 
     static SystemTable<?> detachedParts() {
@@ -86,7 +88,14 @@ final class UpkeepTables {
                 .text("name", _ -> "default")
                 .text("path", row -> row.path.toAbsolutePath() + "/")
                 .count("free_space", row -> row.space.free())
-                .count("total_space", row -> row.space.total());
+                .count("total_space", row -> row.space.total())
+                .count("unreserved_space", row -> row.space.free())
+                .count("keep_free_space", _ -> 0)
+                .text("type", _ -> "Local")
+                .flag("is_encrypted", _ -> false)
+                .flag("is_read_only", _ -> false)
+                .flag("is_remote", _ -> false)
+                .flag("is_broken", _ -> false);
     }
 
     static SystemTable<?> events() {
@@ -94,15 +103,21 @@ final class UpkeepTables {
                         "events",
                         state ->
                                 state.rights().isAdmin()
-                                        ? events(state.store().counters())
+                                        ? events(state.store().counters(), state.totals())
                                         : List.<Event>of())
                 .text("event", Event::name)
                 .count("value", event -> event.count.sum())
-                .text("description", Event::description);
+                .text("description", Event::description)
+                .text("name", Event::name);
     }
 
-    private static List<Event> events(Store.Counters counters) {
+    private static List<Event> events(Store.Counters counters, StatementTotals totals) {
         return List.of(
+                new Event("Query", totals.ended, "Statements that have ended."),
+                new Event("FailedQuery", totals.failures, "Statements that have failed."),
+                new Event("SelectedRows", totals.readRows, "Rows that statements read."),
+                new Event("SelectedBytes", totals.readBytes, "Bytes that statements read."),
+                new Event("InsertedRows", totals.writtenRows, "Rows that statements wrote."),
                 new Event("Commits", counters.commits, "Transactions that changed something."),
                 new Event(
                         "LoggedRows",

@@ -2,7 +2,9 @@ package io.coppice.engine.system;
 
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.access.User;
+import io.coppice.engine.settings.Profiles;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /// `system.users` and `system.grants`. Neither shows a password's hash.
@@ -41,5 +43,25 @@ final class UserTables {
                 .text("user_name", GrantRow::user)
                 .text("access_type", row -> row.grant.right().name())
                 .optionalText("database", row -> Optional.ofNullable(row.grant.database()));
+    }
+
+    static SystemTable<?> profiles() {
+        record Row(String name, Map<String, String> values) {}
+        return new SystemTable<>(
+                        "settings_profiles",
+                        state -> {
+                            Profiles profiles = new Profiles(state.catalog().snapshot());
+                            return profiles.names().stream()
+                                    .filter(_ -> state.rights().isAdmin())
+                                    .map(name -> new Row(name, profiles.values(name)))
+                                    .toList();
+                        })
+                .text("name", Row::name)
+                .texts(
+                        "settings",
+                        row ->
+                                row.values.entrySet().stream()
+                                        .map(each -> each.getKey() + " = " + each.getValue())
+                                        .toList());
     }
 }

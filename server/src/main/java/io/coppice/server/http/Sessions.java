@@ -50,6 +50,15 @@ final class Sessions {
             }
             return true;
         }
+
+        /// Ends the session if it has expired, which drops its temporary tables.
+        boolean endIfExpired(long now) {
+            boolean over = hasExpired(now);
+            if (over) {
+                session.close();
+            }
+            return over;
+        }
     }
 
     Sessions(
@@ -86,7 +95,7 @@ final class Sessions {
     /// Forgets the sessions that have expired, which frees the locks of their transaction blocks.
     synchronized void sweep() {
         long now = nanoClock.getAsLong();
-        slots.values().removeIf(slot -> slot.hasExpired(now));
+        slots.values().removeIf(slot -> slot.endIfExpired(now));
     }
 
     /// Rolls back all open transaction blocks.
@@ -98,9 +107,9 @@ final class Sessions {
         Key key = new Key(user.id(), id);
         long now = nanoClock.getAsLong();
         Slot slot = slots.get(key);
-        if (slot == null || slot.hasExpired(now)) {
+        if (slot == null || slot.endIfExpired(now)) {
             if (slots.size() >= MAX_SESSIONS
-                    && !slots.values().removeIf(each -> each.hasExpired(now))) {
+                    && !slots.values().removeIf(each -> each.endIfExpired(now))) {
                 throw new CoppiceException(
                         ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
                         "There are "

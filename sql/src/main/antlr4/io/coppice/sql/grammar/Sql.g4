@@ -4,7 +4,7 @@ grammar Sql;
 
 options { caseInsensitive = true; }
 
-import JsonSyntax, ConnectionStatements;
+import DefinitionStatements, JsonSyntax, ConnectionStatements;
 
 tokens {
     // One stands for a whole bracketed list of literals, and one announces a lambda: see Tokens.
@@ -15,6 +15,10 @@ tokens {
     COMPOUND,
     // This announces a WITH that stands before a change of rows.
     CHANGE,
+    // These are keywords only in the statements that define things: see DefinitionWords.
+    ALIAS_WORD, APPEND_WORD, ASSUME_WORD, CLEAR_WORD, DEDUPLICATE_WORD, DICTIONARY_WORD,
+    EMPTY_WORD, EPHEMERAL_WORD, EVERY_WORD, EXCHANGE_WORD, FUNCTION_WORD, MOVE_WORD,
+    PERMANENTLY_WORD, PROFILE_WORD, PROJECTION_WORD, RECOMPRESS_WORD, REFRESH_WORD, RESET_WORD,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
     ESCAPED_BY, NULL_TEST, OVERLAPS, PLACING, SIMILAR, SYMMETRIC, UNKNOWN,
@@ -27,6 +31,7 @@ singleQuery : query ';'* EOF ;
 singleExpression : expression EOF ;
 singleConflict : onConflict ';'* EOF ;
 singleType : type EOF ;
+singleRefresh : ALTER refresh EOF ;
 singleTextMap : textMap EOF ;
 singleRows : row (',' row)* EOF ;
 row : '(' expressions ')' ;
@@ -35,13 +40,13 @@ row : '(' expressions ')' ;
 
 statement
     : query                                                                     # selectStatement
-    | CREATE orReplace? (TEMPORARY | UNLOGGED)? TABLE ifNotExists? tableName tableElements? tableClause*
-        (AS query | AS source=tableName tableClause*)?                          # createTable
+    | (CREATE orReplace? | REPLACE) (TEMPORARY | UNLOGGED)? TABLE ifNotExists? tableName tableElements? tableClause*
+        (EMPTY_WORD? AS query | AS tableCall | AS source=tableName tableClause*)?                          # createTable
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
-    | CREATE MATERIALIZED VIEW ifNotExists? name=tableName (TO target=tableName)?
-        tableElements? tableClause* POPULATE? viewDialect? AS query             # createMaterializedView
-    | CREATE orReplace? VIEW ifNotExists? tableName names? viewDialect? AS query # createView
-    | DROP MATERIALIZED? kind=(TABLE | VIEW) ifExists? tableName (',' tableName)* SYNC?       # dropTable
+    | CREATE MATERIALIZED VIEW ifNotExists? name=tableName refresh? (TO target=tableName)?
+        tableElements? tableClause* (POPULATE | EMPTY_WORD)? viewDialect? AS query             # createMaterializedView
+    | CREATE orReplace? VIEW ifNotExists? tableName (names | definitions)? viewDialect? AS query # createView
+    | DROP (MATERIALIZED | TEMPORARY)? kind=(TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName (',' tableName)* SYNC?       # dropTable
     | DROP DATABASE ifExists? identifier CASCADE? SYNC?                         # dropDatabase
     | CREATE TYPE tableName AS ENUM_TYPE '(' (STRING (',' STRING)*)? ')'        # createType
     | ALTER TYPE tableName NEW_LABEL ifNotExists? STRING ((BEFORE | AFTER) STRING)? # addLabel
@@ -50,12 +55,12 @@ statement
         '(' sortItem (',' sortItem)* ')' (WHERE expression)?                    # createPlainIndex
     | DROP INDEX ifExists? tableName (',' tableName)*                           # dropPlainIndex
     | TRUNCATE DATABASE ifExists? identifier SYNC?                              # truncateDatabase
-    | TRUNCATE TABLE? ifExists? tableName SYNC?                                 # truncateTable
+    | TRUNCATE (TEMPORARY? TABLE)? ifExists? tableName SYNC?                                 # truncateTable
     | RENAME DATABASE identifier TO identifier                                  # renameDatabase
-    | RENAME (TABLE | VIEW) tableName TO tableName (',' tableName TO tableName)* # renameTable
+    | RENAME (TABLE | VIEW | DICTIONARY_WORD) tableName TO tableName (',' tableName TO tableName)* # renameTable
     | (CHANGE with)? change                                                     # changeRows
-    | OPTIMIZE TABLE tableName partition? (FINAL CLEANUP?)?                     # optimize
-    | ALTER TABLE tableName alteration (',' alteration)*                        # alterTable
+    | OPTIMIZE TABLE tableName partition? (FINAL CLEANUP?)? deduplication?                     # optimize
+    | ALTER TEMPORARY? TABLE tableName action (',' action)*                        # alterTable
     | CHECK TABLE tableName partition?                                          # checkTable
     | ADVISE TABLE tableName (FOR STRING)?                                      # adviseTable
     | BACKUP (DATABASE identifier | TABLE tableName) TO place                   # backup
@@ -82,17 +87,18 @@ statement
     | SYSTEM SYNC REPLICA tableName                                             # syncReplica
     | SYSTEM DROP REPLICA STRING FROM TABLE tableName                           # dropReplica
     | SYSTEM DROP LOST PARTS FROM TABLE tableName                               # dropLostParts
-    | SYSTEM FLUSH LOGS                                                         # flushLogs
+    | SYSTEM FLUSH LOGS (tableName (',' tableName)*)?                                                         # flushLogs
     | KILL QUERY WHERE expression (SYNC | ASYNC)?                               # killQuery
     | SHOW PROCESSLIST                                                          # showProcesses
     | SHOW DATABASES nameFilter?                                                # showDatabases
     | SHOW FULL? TABLES ((FROM | IN) identifier)? nameFilter?                   # showTables
     | SHOW CREATE DATABASE identifier                                           # showCreateDatabase
-    | SHOW CREATE (TABLE | VIEW)? tableName                                     # showCreateTable
+    | SHOW CREATE (TEMPORARY? TABLE | VIEW | DICTIONARY_WORD)? tableName                                     # showCreateTable
     | SHOW COLUMNS (FROM | IN) tableName                                        # showColumns
     | EXISTS DATABASE identifier                                                # existsDatabase
-    | EXISTS (TABLE | VIEW)? tableName                                          # existsTable
+    | EXISTS (TEMPORARY? TABLE | VIEW | DICTIONARY_WORD)? tableName                                          # existsTable
     | (DESCRIBE | DESC) TABLE? (source=relation | bareQuery)                    # describe
+    | definitionStatement                                                       # definition
     | USE identifier                                                            # use
     | SET setting (',' setting)*                                                # set
     | (BEGIN TRANSACTION? | START TRANSACTION)                                  # begin
@@ -102,7 +108,7 @@ statement
     ;
 
 change
-    : INSERT INTO TABLE? tableName (AS tableAlias=identifier)? names? settings?
+    : INSERT INTO TABLE? tableName (AS tableAlias=identifier)? columnNames? settings?
         (onConflict? (VALUES | format) | (query | DEFAULT VALUES) onConflict? returning?) # insert
     | UPDATE tableName alias? SET assignments (FROM tables)? (WHERE expression)? returning? # update
     | DELETE FROM tableName alias? (USING tables)? (WHERE expression)? returning? # delete
@@ -122,15 +128,17 @@ ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
 format : FORMAT (identifier | NULL) ;
 settings : SETTINGS setting (',' setting)* ;
-setting : identifier '=' (STRING | '-'? number | TRUE | FALSE | identifier | textMap) ;
+setting : identifier '=' (STRING | '-'? number | TRUE | FALSE | identifier | textMap) | PROFILE_WORD STRING ;
 textMap : '{' (STRING ':' STRING (',' STRING ':' STRING)*)? '}' ;
 nameFilter : NOT? (LIKE | ILIKE) STRING ;
 partition : PARTITION (ID STRING | expression) ;
 tableName : ONLY_TABLE? identifier ('.' identifier ('.' identifier)?)? ;
 
 names : '(' identifier (',' identifier)* ')' ;
+columnName : identifier ('.' identifier)? ;
+columnNames : '(' columnName (',' columnName)* ','? ')' ;
 assignments : assignment (',' assignment)* ;
-assignment : (identifier | names) '=' expression ;
+assignment : (columnName | names) '=' expression ;
 place : identifier '(' STRING (',' STRING)? ')' ;
 
 onConflict
@@ -178,14 +186,26 @@ tableElements : '(' tableElement (',' tableElement)* ','? ')' ;
 tableElement
     : INDEX index
     | (CONSTRAINT identifier)? PRIMARY KEY expression
+    | constraint
+    | PROJECTION_WORD projection
     | column
     ;
 
-column : identifier type? columnOption* ;
+constraint
+    : CONSTRAINT ifNotExists? identifier (CHECK | ASSUME_WORD) expression
+    | CHECK '(' expression ')'
+    ;
+
+projection : identifier '(' select ')' ;
+
+column : columnName type?? columnOption* ;
 
 columnOption
     : NOT? NULL
-    | DEFAULT expression
+    | origin=(DEFAULT | MATERIALIZED | ALIAS_WORD) expression
+    | origin=EPHEMERAL_WORD expression??
+    | (CONSTRAINT identifier)? CHECK '(' expression ')'
+    | TTL expression
     | COMMENT STRING
     | CODEC '(' expressions ')'
     | COLLATION identifier
@@ -202,20 +222,28 @@ tableClause
     | ORDER BY expression
     | PRIMARY KEY expression
     | CLUSTER BY expression
+    | SAMPLE BY expression
     | TTL expiry (',' expiry)*
     | WITH '(' setting (',' setting)* ')'
     | settings
     | COMMENT STRING
     ;
 
-expiry : time=expression DELETE? (WHERE where=expression)? ;
+expiry
+    : time=expression (DELETE | RECOMPRESS_WORD CODEC '(' expressions ')')? (WHERE where=expression)?
+        (GROUP BY keys=expressions (SET assignments)?)?
+    ;
 
 engine : ENGINE '='? (identifier | NULL) ('(' expressions? ')')? ;
+
+action : alteration | '(' alteration ')' ;
 
 alteration
     : DELETE (IN partition)? WHERE expression                                   # deleteRows
     | UPDATE assignments (IN partition)? WHERE expression                       # updateRows
-    | action=(DETACH | ATTACH | DROP) (partition | PART STRING)                 # moveParts
+    | (REPLACE | ATTACH) partition FROM tableName                               # copyPartition
+    | MOVE_WORD partition TO TABLE tableName                                    # movePartition
+    | (DETACH | ATTACH | DROP) (partition | PART STRING)                 # moveParts
     | DROP DETACHED (partition | PART STRING)                                   # dropDetached
     | FREEZE partition? (WITH NAME STRING)?                                     # freeze
     | CLUSTER BY expression                                                     # clusterBy
@@ -223,19 +251,35 @@ alteration
     | (SUSPEND | RESUME)? RECLUSTER                                             # recluster
     | (MODIFY TTL expiry (',' expiry)* | REMOVE TTL)                            # modifyTtl
     | MATERIALIZE TTL                                                           # materializeTtl
+    | MODIFY ORDER BY expression                                                # modifyOrder
+    | (MODIFY SAMPLE BY expression | REMOVE SAMPLE BY)                          # modifySample
+    | MODIFY COMMENT STRING                                                     # modifyComment
+    | MODIFY QUERY query                                                        # modifyQuery
+    | MODIFY refresh                                                            # modifyRefresh
+    | RESET_WORD SETTING identifier (',' identifier)*                           # resetSettings
+    | ADD constraint                                                            # addConstraint
+    | DROP CONSTRAINT ifExists? identifier                                      # dropConstraint
+    | ADD PROJECTION_WORD ifNotExists? projection                               # addProjection
+    | DROP PROJECTION_WORD ifExists? identifier                                 # dropProjection
+    | ((MATERIALIZE | CLEAR_WORD) PROJECTION_WORD | CLEAR_WORD INDEX) ifExists? identifier
+        (IN partition)?                                                         # keepDerived
+    | (CLEAR_WORD | MATERIALIZE) COLUMN ifExists? columnName (IN partition)?    # refillColumn
+    | COMMENT COLUMN ifExists? columnName STRING                                # commentColumn
+    | MODIFY COLUMN ifExists? columnName REMOVE
+        property=(DEFAULT | MATERIALIZED | ALIAS_WORD | CODEC | COMMENT | TTL)  # removeProperty
     | MODIFY SETTING setting (',' setting)*                                     # modifySettings
-    | ADD INDEX ifNotExists? index              # addIndex
+    | ADD INDEX ifNotExists? index placement?              # addIndex
     | DROP INDEX ifExists? identifier           # dropIndex
-    | MATERIALIZE INDEX ifExists? identifier    # materializeIndex
+    | MATERIALIZE INDEX ifExists? identifier (IN partition)?    # materializeIndex
     | ADD COLUMN? ifNotExists? column placement?                                # addColumn
-    | DROP COLUMN ifExists? identifier                                          # dropColumn
-    | RENAME COLUMN ifExists? identifier TO identifier                          # renameColumn
+    | DROP COLUMN ifExists? columnName                                          # dropColumn
+    | RENAME COLUMN ifExists? columnName TO columnName                          # renameColumn
     | MODIFY COLUMN ifExists? column placement?                                 # modifyColumn
     | ALTER COLUMN? identifier TYPE type (USING expression)?                    # retypeColumn
     | ALTER COLUMN? identifier ((SET | DROP) NOT NULL | SET DEFAULT expression | DROP DEFAULT) # redefineColumn
     ;
 
-placement : FIRST | AFTER identifier ;
+placement : FIRST | AFTER columnName ;
 
 type
     : (schema=bareName '.')? (bareName | RESTRICTED_WORD | ANY | ARRAY) TYPE_WORD* ('(' (typeArgument (',' typeArgument)*)? ')')?
@@ -327,7 +371,9 @@ fetch : FETCH (FIRST | NEXT) count=expression? ROWS (ONLY | WITH TIES) ;
 tables : joined (',' joined)* ;
 joined : aliasedRelation join* ;
 
-aliasedRelation : relation (alias (names | definitions)? | AS definitions)? FINAL? ;
+aliasedRelation : relation (alias (names | definitions)? | AS definitions)? FINAL? sample? ;
+sample : SAMPLE size=ratio (OFFSET offset=ratio)? ;
+ratio : number ('/' number)? ;
 definitions : '(' identifier type (',' identifier type)* ')' ;
 
 relation
@@ -337,7 +383,7 @@ relation
     | '(' joined ')'
     ;
 
-tableCall : identifier '(' (tableArgument (',' tableArgument)*)? ')' ;
+tableCall : (database=identifier '.')? name=identifier '(' (tableArgument (',' tableArgument)*)? ')' ;
 definedCall : tableCall (AS definitions)? ;
 tableArgument : (identifier '=>')? aliased ;
 
@@ -408,6 +454,7 @@ primary
     | TYPED type STRING INTERVAL_FIELDS?                                        # typedLiteral
     | LITERAL_LIST                                                              # literalList
     | PARAMETER                                                                 # parameter
+    | PLACEHOLDER                                                               # placeholder
     | INTERVAL STRING (UNIT ('(' INTEGER ')')?)?                                # textInterval
     | INTERVAL value UNIT                                                       # interval
     | CASE operand=expression? (WHEN when+=expression THEN then+=expression)+
@@ -462,6 +509,10 @@ bareName
     | CUBE | CURRENT | FOLLOWING | GROUPING | GROUPS | IGNORE | PRECEDING | RANGE | RESPECT | ROLLUP
     | SETS | SHARD | UNBOUNDED | ASYNC | KILL | PROCESSLIST | QUERY | ADVISE
     | GRANT | GRANTS | IDENTIFIED | OPTION | PASSWORD | PRIVILEGES | REVOKE | ROLE | USER | USERS
+    | TEMPORARY
+    | ALIAS_WORD | APPEND_WORD | ASSUME_WORD | CLEAR_WORD | DEDUPLICATE_WORD | DICTIONARY_WORD
+    | EMPTY_WORD | EPHEMERAL_WORD | EVERY_WORD | EXCHANGE_WORD | FUNCTION_WORD | MOVE_WORD
+    | PERMANENTLY_WORD | PROFILE_WORD | PROJECTION_WORD | RECOMPRESS_WORD | REFRESH_WORD | RESET_WORD
     | STRICT | TOTALS | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;
 
@@ -470,7 +521,7 @@ clauseKeyword
     : RESTRICTED_WORD | ALL | ASC | BETWEEN | BY | CROSS | DEFAULT | DESC | DIV | END | EXCEPT
     | FETCH | FILTER | FINAL | FOR | FORMAT | FULL | GLOBAL | GROUP | HAVING | ILIKE | INNER | INTO | IS
     | JOIN | LEFT | LIKE | LIMIT | MOD | NULLS | OFFSET | ORDER | OUTER | PREWHERE | REGEXP | RIGHT
-    | SETTINGS | UNION | USING | APPLY | COLLATE | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN | NATURAL
+    | SAMPLE | SETTINGS | UNION | USING | APPLY | COLLATE | ANTI | ANY | ARRAY | ASOF | INTERSECT | OVER | QUALIFY | SEMI | WINDOW | WITHIN | NATURAL
     ;
 
 ADD : 'ADD' ;
@@ -641,6 +692,7 @@ ROLE : 'ROLE' ;
 ROLLBACK : 'ROLLBACK' ;
 ROLLUP : 'ROLLUP' ;
 ROWS : 'ROW' 'S'? ;
+SAMPLE : 'SAMPLE' ;
 SELECT : 'SELECT' ;
 SEMI : 'SEMI' ;
 SET : 'SET' ;
@@ -698,7 +750,7 @@ TRIM_SIDE : 'BOTH' | 'LEADING' | 'TRAILING' ;
 
 // These start clauses that Coppice lacks. Taken for an alias, they would be ignored in silence.
 RESTRICTED_WORD
-    : 'ESCAPE' | 'ISNULL'  | 'NOTNULL' | 'PASTE' | 'SAMPLE'
+    : 'ESCAPE' | 'ISNULL'  | 'NOTNULL' | 'PASTE'
     | 'TABLESAMPLE'
     ;
 
@@ -720,7 +772,8 @@ QUOTED_IDENTIFIER
     | '"' (~["\\] | '\\' . | '""')+ '"'
     ;
 
-IDENTIFIER : LETTER (LETTER | [0-9$])* ;
+IDENTIFIER : '$'? LETTER (LETTER | [0-9$])* ;
+PLACEHOLDER : '{' ' '* LETTER (LETTER | [0-9])* ' '* ':' ~[{}]+ '}' ;
 PARAMETER : '$' [0-9]+ ;
 
 OPEN : '(' ;

@@ -21,9 +21,11 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.TableName;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -151,12 +153,57 @@ public final class Binder {
 
     /// The optimised plan of a query whose names are in `database`, with `first` in place of the
     /// leftmost table in its FROM.
-    public Query planOver(Table first, String database, QuerySyntax syntax) {
-        QuerySyntax.Source source = requireNonNull(((QuerySyntax.Select) syntax).from()).first();
-        while (source.relation() instanceof Relation.Derived derived) {
-            source = requireNonNull(((QuerySyntax.Select) derived.query()).from()).first();
+    public Query planOver(Environment.StoredTable first, String database, QuerySyntax syntax) {
+        binding.replace(requireNonNull(firstTable(syntax)), first);
+        return planIn(database, syntax);
+    }
+
+    /// The optimised plan of a query of the engine's own on one table, which no setting changes.
+    public Query planAlone(Table table, QuerySyntax syntax) {
+        binding.replace(requireNonNull(firstTable(syntax)), new Environment.StoredTable(table));
+        return optimised(
+                QueryBinder.bind(
+                        syntax, binding, Surroundings.of(top.database(), QuerySettings.DEFAULT)));
+    }
+
+    /// The leftmost table in FROM, through any subqueries and WITH queries. Null if anything else
+    /// is there.
+    public static @Nullable TableName firstTable(QuerySyntax syntax) {
+        List<QuerySyntax.NamedQuery> visible = new ArrayList<>();
+        QuerySyntax query = syntax;
+        while (query instanceof QuerySyntax.Select select
+                && select.from() != null
+                && !select.from().first().isFinal()) {
+            visible.addAll(select.withQueries());
+            switch (select.from().first().relation()) {
+                case Relation.Derived derived -> query = derived.query();
+                case Relation.Named(TableName name) -> {
+                    int place =
+                            name.database() != null
+                                    ? -1
+                                    : visible.stream()
+                                            .map(named -> named.name().toLowerCase(Locale.ROOT))
+                                            .toList()
+                                            .lastIndexOf(name.name().toLowerCase(Locale.ROOT));
+                    if (place < 0) {
+                        return name;
+                    }
+                    if (visible.get(place).recursive()) {
+                        return null;
+                    }
+                    query = visible.get(place).query();
+                    visible.subList(place, visible.size()).clear();
+                }
+                default -> {
+                    return null;
+                }
+            }
         }
-        binding.replace(((Relation.Named) source.relation()).name(), first);
+        return null;
+    }
+
+    /// The optimised plan of a stored query, whose names are in `database`.
+    public Query planIn(String database, QuerySyntax syntax) {
         Surroundings own = Surroundings.of(database, top.settings().inView());
         return optimised(
                 binding.inView(

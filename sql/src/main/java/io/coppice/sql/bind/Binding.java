@@ -47,7 +47,9 @@ final class Binding {
     private final Environment environment;
     private final FunctionContext context;
     private final IdentityHashMap<Call, Long> sizes = new IdentityHashMap<>();
-    private final IdentityHashMap<TableName, Table> replaced = new IdentityHashMap<>(1);
+    private Map<String, Literal> viewArguments = Map.of();
+    private final IdentityHashMap<TableName, Environment.StoredTable> replaced =
+            new IdentityHashMap<>(1);
     // Two mentions of a table are one object, so that plans over them can be equal.
     private final Map<List<Object>, Environment.Stored> found = new HashMap<>();
     private final IdentityHashMap<Table, Table> finals = new IdentityHashMap<>(1);
@@ -392,16 +394,16 @@ final class Binding {
     }
 
     /// Has one mention of a table, known by its identity, stand for another.
-    void replace(TableName mention, Table table) {
+    void replace(TableName mention, Environment.StoredTable table) {
         replaced.put(mention, table);
     }
 
     Environment.Stored find(String given, TableName name) {
         TableName place = locate(given, name);
         String owner = place.databaseOr(given);
-        Table table = replaced.get(name);
+        Environment.StoredTable table = replaced.get(name);
         return table != null
-                ? new Environment.StoredTable(table)
+                ? table
                 : found.computeIfAbsent(
                         List.of(owner, place.name()), _ -> environment.find(owner, place.name()));
     }
@@ -440,6 +442,32 @@ final class Binding {
         } finally {
             arguments = outer;
         }
+    }
+
+    /// Binds a view that is called with values for its `{name:Type}`.
+    ScopedPlan withViewArguments(Map<String, Literal> given, Supplier<ScopedPlan> view) {
+        Map<String, Literal> outer = viewArguments;
+        viewArguments = given;
+        try {
+            return view.get();
+        } finally {
+            viewArguments = outer;
+        }
+    }
+
+    Literal viewArgument(String name, Position position) {
+        Literal value = viewArguments.get(name);
+        if (value == null) {
+            throw position.error(
+                    ErrorCode.UNKNOWN_QUERY_PARAMETER,
+                    "The parameter "
+                            + name
+                            + " has no value. "
+                            + (inView
+                                    ? "Call the view as name(" + name + " = value)."
+                                    : "Give it as param_" + name + "."));
+        }
+        return value;
     }
 
     /// The dialect of the text that is being bound.

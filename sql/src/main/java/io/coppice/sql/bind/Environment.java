@@ -25,7 +25,18 @@ public interface Environment {
     /// What a name in FROM can stand for.
     sealed interface Stored {}
 
-    record StoredTable(Table table) implements Stored {}
+    record StoredTable(Table table, TableTraits traits) implements Stored {
+        public StoredTable(Table table) {
+            this(table, TableTraits.NONE);
+        }
+    }
+
+    /// The rows of some other tables together.
+    ///
+    /// @param fields its columns, which each table gives by name; without any, all that the tables
+    ///   have
+    record Merged(List<TableName> tables, List<Field> fields, TableTraits traits)
+            implements Stored {}
 
     /// A table whose columns are computed from those of another.
     ///
@@ -123,6 +134,23 @@ public interface Environment {
     /// The body of a function that is written in SQL, with `$1` for its first argument.
     default ExpressionSyntax definition(String function, List<DataType> arguments) {
         throw new CoppiceException(ErrorCode.UNKNOWN_FUNCTION, "Unknown function " + function);
+    }
+
+    /// The tables of a database whose names match a regular expression, and which the user may
+    /// read.
+    default List<TableName> tablesMatching(String database, String pattern) {
+        return List.of();
+    }
+
+    /// The function of CREATE FUNCTION with this name, if there is one.
+    default ExpressionSyntax.@Nullable Lambda userFunction(String name) {
+        return null;
+    }
+
+    /// The rows of a dictionary or, for `joinGet`, of a table with the engine Join.
+    default Lookup lookup(TableName name, boolean isJoin) {
+        throw new CoppiceException(
+                ErrorCode.BAD_ARGUMENTS, "A key or an index cannot read " + name);
     }
 
     /// Calls a table function, or throws an error for the user. An argument that is a bare word,

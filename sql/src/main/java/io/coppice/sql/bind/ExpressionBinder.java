@@ -517,7 +517,23 @@ final class ExpressionBinder {
         return requireNonNull(binding.typing()).lent(operand(argument));
     }
 
-    /// Null for a call of one of the engine's functions whose arguments need no type from it.
+    /// Null for a call of one of the engine's functions whose arguments need no type from it. A
+    /// function of CREATE FUNCTION. Its body sees its arguments, and no column or alias of the
+    /// caller.
+    private Expression userFunction(ExpressionSyntax.Lambda function, ExpressionSyntax.Call call) {
+        if (function.parameters().size() != call.arguments().size()) {
+            throw call.position()
+                    .error(
+                            ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                            call.name() + " takes " + function.parameters().size() + " arguments.");
+        }
+        Map<String, Expression> arguments = new HashMap<>();
+        for (String parameter : function.parameters()) {
+            arguments.put(parameter, bind(call.arguments().get(arguments.size())));
+        }
+        return names.withArguments(arguments, () -> bind(function.body()));
+    }
+
     private @Nullable Expression notOfRegistry(ExpressionSyntax.Call call) {
         String name = call.name();
         Position position = call.position();
@@ -533,6 +549,18 @@ final class ExpressionBinder {
         }
         if (name.equals(ExpressionSyntax.IN_DIALECT)) {
             return inDialect(call);
+        }
+        if (name.equals(ExpressionSyntax.VIEW_PARAMETER) && call.arguments().size() == 1) {
+            return binding.viewArgument(
+                    constant(call.arguments().getFirst(), name).stringValue(), position);
+        }
+        if (binding.typing() == null && LookupBinder.binds(name)) {
+            return new LookupBinder(binding, this, surroundings.database(), call).bind();
+        }
+        ExpressionSyntax.Lambda own =
+                binding.typing() == null ? binding.environment().userFunction(name) : null;
+        if (own != null) {
+            return userFunction(own, call);
         }
         if (binding.typing() == null && isStandardOperator(name)) {
             return binding.inDialect(Dialect.named(Dialect.STANDARD), () -> call(call));

@@ -7,6 +7,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
@@ -21,6 +22,7 @@ import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,10 +35,25 @@ import org.jspecify.annotations.Nullable;
 
 /// Binds a FROM clause: its tables, views, table functions and subqueries.
 final class FromBinder {
+    /// What follows a table's name.
+    ///
+    /// @param needsFinal whether a table that FINAL does not suit is refused, and not read as it is
+    private record Reading(
+            boolean isFinal, boolean needsFinal, QuerySyntax.@Nullable Sample sample) {
+        static final Reading PLAIN = new Reading(false, false, null);
+
+        void requirePlain(Position at) {
+            if (needsFinal || sample != null) {
+                throw needsFinal ? illegalFinal(at) : Sampling.unsupported(at);
+            }
+        }
+    }
+
     private final Binding binding;
     private final Surroundings surroundings;
     private final Map<String, ExpressionSyntax> aliases;
     private final Set<String> rowNames;
+    private boolean isFiltered;
 
     /// @param rowNames the names that may be used for a table's whole row
     FromBinder(
@@ -48,6 +65,12 @@ final class FromBinder {
         this.surroundings = surroundings;
         this.aliases = aliases;
         this.rowNames = rowNames;
+    }
+
+    /// Notes whether the query has a condition, and so reads fewer rows than its tables have.
+    FromBinder filtered(boolean any) {
+        isFiltered = any;
+        return this;
     }
 
     ScopedPlan bind(QuerySyntax.@Nullable From from) {
@@ -130,9 +153,14 @@ final class FromBinder {
         }
         Surroundings lateral = surroundings.inside(before, surroundings.outer());
         Relation.RowsFrom functions = functions(source.relation());
-        if (source.isFinal() && !(source.relation() instanceof Relation.Named)) {
-            throw illegalFinal(position);
+        boolean isTable =
+                source.relation() instanceof Relation.Named
+                        || (source.relation() instanceof Relation.TableFunction call
+                                && call.name().equals("merge"));
+        if (!isTable && (source.isFinal() || source.sample() != null)) {
+            throw source.isFinal() ? illegalFinal(position) : Sampling.unsupported(position);
         }
+        Reading reading = new Reading(source.isFinal(), source.isFinal(), source.sample());
         List<List<String>> qualifiers = new ArrayList<>();
         if (source.alias() != null) {
             qualifiers.add(List.of(source.alias()));
@@ -161,16 +189,17 @@ final class FromBinder {
                             of(
                                     QueryBinder.bind(derived.query(), binding, surroundings),
                                     qualifiers);
-                    case Relation.TableFunction function -> function(function, qualifiers);
+                    case Relation.TableFunction function -> function(function, reading, qualifiers);
                     case Relation.Named(TableName name) ->
                             named(
                                     name,
-                                    source.isFinal(),
+                                    reading,
                                     qualifiers.isEmpty() ? qualifiers(name) : qualifiers);
                     case Relation.Versioned past ->
                             stored(
                                     versioned(past),
                                     past.name(),
+                                    Reading.PLAIN,
                                     qualifiers.isEmpty() ? qualifiers(past.name()) : qualifiers);
                 };
         binding.count(rows.scope().entries().size(), position);
@@ -266,30 +295,17 @@ final class FromBinder {
                 "FINAL needs a table whose engine merges rows with equal keys, such as ReplacingMergeTree. Leave it out.");
     }
 
-    private ScopedPlan named(TableName name, boolean isFinal, List<List<String>> qualifiers) {
+    private ScopedPlan named(TableName name, Reading reading, List<List<String>> qualifiers) {
         Optional<Surroundings.WithQuery> with =
                 name.database() == null ? surroundings.withQuery(name.name()) : Optional.empty();
         if (with.isPresent()) {
-            if (isFinal) {
-                throw illegalFinal(name.position());
-            }
+            reading.requirePlain(name.position());
             return of(WithQueries.bind(with.get(), binding), qualifiers);
         }
         String database = name.databaseOr(surroundings.database());
         Environment.Stored found =
                 ErrorPositions.at(name.position(), () -> binding.find(database, name));
-        Table merged =
-                (isFinal || surroundings.settings().isFinal())
-                                && found instanceof Environment.StoredTable(Table table)
-                        ? binding.asFinal(table)
-                        : null;
-        if (isFinal && merged == null) {
-            throw illegalFinal(name.position());
-        }
-        return filtered(
-                merged == null ? stored(found, name, qualifiers) : scan(merged, qualifiers),
-                name,
-                qualifiers);
+        return filtered(stored(found, name, reading, qualifiers), name, qualifiers);
     }
 
     /// A table's rows that pass its entry in `additional_table_filters`, which may name it by its
@@ -333,11 +349,60 @@ final class FromBinder {
     }
 
     private ScopedPlan stored(
-            Environment.Stored found, TableName name, List<List<String>> qualifiers) {
+            Environment.Stored found,
+            TableName name,
+            Reading reading,
+            List<List<String>> qualifiers) {
+        Position at = name.position();
         return switch (found) {
-            case Environment.StoredTable stored -> scan(stored.table(), qualifiers);
-            case Environment.ProjectedTable projected -> project(projected, qualifiers);
-            case Environment.StoredView view -> of(view(view, name), qualifiers);
+            case Environment.StoredTable(Table table, TableTraits traits) -> {
+                Table merged =
+                        reading.isFinal || surroundings.settings().isFinal()
+                                ? binding.asFinal(table)
+                                : null;
+                if (reading.needsFinal && merged == null) {
+                    throw illegalFinal(at);
+                }
+                ScopedPlan rows =
+                        traits.applyTo(
+                                scan(merged == null ? table : merged, qualifiers),
+                                qualifiers,
+                                binding);
+                yield Sampling.of(
+                        rows,
+                        reading.sample,
+                        traits.samplingKey(),
+                        reading.sample == null || isFiltered ? 0 : table.estimatedRows(),
+                        qualifiers,
+                        binding,
+                        at);
+            }
+            case Environment.Merged merged ->
+                    merged.traits()
+                            .applyTo(
+                                    MergedTables.of(
+                                            merged,
+                                            member ->
+                                                    named(
+                                                            member,
+                                                            new Reading(
+                                                                    reading.isFinal,
+                                                                    false,
+                                                                    reading.sample),
+                                                            List.of()),
+                                            qualifiers,
+                                            binding,
+                                            at),
+                                    qualifiers,
+                                    binding);
+            case Environment.ProjectedTable projected -> {
+                reading.requirePlain(at);
+                yield project(projected, qualifiers);
+            }
+            case Environment.StoredView view -> {
+                reading.requirePlain(at);
+                yield of(view(view, name), qualifiers);
+            }
         };
     }
 
@@ -359,13 +424,62 @@ final class FromBinder {
         }
     }
 
-    private ScopedPlan function(Relation.TableFunction function, List<List<String>> qualifiers) {
+    private ScopedPlan function(
+            Relation.TableFunction function, Reading reading, List<List<String>> qualifiers) {
         String name = function.name();
         Position position = function.position();
         if (name.equalsIgnoreCase("pg_get_keywords") && function.arguments().isEmpty()) {
-            return named(new TableName("pg_catalog", name, position), false, qualifiers);
+            return named(new TableName("pg_catalog", name, position), reading, qualifiers);
         }
-        return stored(tableFunction(function), new TableName(null, name, position), qualifiers);
+        Map<String, Literal> arguments = viewArguments(function);
+        if (!arguments.isEmpty()) {
+            TableName view = TableName.of(List.of(name.split("\\.", 2)), position, false);
+            return binding.withViewArguments(
+                    arguments,
+                    () ->
+                            named(
+                                    view,
+                                    reading,
+                                    qualifiers.isEmpty() ? qualifiers(view) : qualifiers));
+        }
+        return stored(
+                tableFunction(function), new TableName(null, name, position), reading, qualifiers);
+    }
+
+    /// The values in `view(a = 1, b = 2)`. None for a call of any other form.
+    private Map<String, Literal> viewArguments(Relation.TableFunction function) {
+        Map<String, Literal> arguments = new HashMap<>();
+        for (ExpressionSyntax argument : function.arguments()) {
+            if (!(argument instanceof ExpressionSyntax.Call call
+                    && call.name().matches("equals|=")
+                    && call.arguments().size() == 2
+                    && call.arguments().getFirst() instanceof ExpressionSyntax.Name name)) {
+                return Map.of();
+            }
+            arguments.put(
+                    name.last(),
+                    new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of())
+                            .constant(call.arguments().getLast(), "the arguments of a view"));
+        }
+        return arguments;
+    }
+
+    private Environment.Stored merge(List<Literal> arguments) {
+        if (arguments.isEmpty()
+                || arguments.size() > 2
+                || arguments.stream()
+                        .anyMatch(value -> value.isNull() || value.type().kind() != Kind.STRING)) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS, "Write merge([database,] 'pattern of table names')");
+        }
+        String database =
+                arguments.size() == 1 || arguments.getFirst().stringValue().isEmpty()
+                        ? surroundings.database()
+                        : arguments.getFirst().stringValue();
+        return new Environment.Merged(
+                binding.environment().tablesMatching(database, arguments.getLast().stringValue()),
+                List.of(),
+                TableTraits.NONE);
     }
 
     private Environment.Stored tableFunction(Relation.TableFunction function) {
@@ -393,7 +507,11 @@ final class FromBinder {
                                             : null));
         }
         return ErrorPositions.at(
-                function.position(), () -> binding.tableFunction(function.name(), arguments));
+                function.position(),
+                () ->
+                        function.name().equals("merge")
+                                ? merge(arguments)
+                                : binding.tableFunction(function.name(), arguments));
     }
 
     ScopedPlan scan(Table table, List<List<String>> qualifiers) {

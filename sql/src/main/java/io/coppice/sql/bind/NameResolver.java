@@ -56,6 +56,7 @@ final class NameResolver {
     /// The names that stand for values which are bound already: see [#withValues].
     private Map<String, Expression> given = Map.of();
 
+    private @Nullable Map<String, Expression> arguments;
     private int cyclesCut;
 
     NameResolver(
@@ -73,6 +74,13 @@ final class NameResolver {
         Column parameter = parameter(name);
         if (parameter != null) {
             return parameter;
+        }
+        if (arguments != null) {
+            Expression argument = arguments.get(String.join(".", name.parts()));
+            if (argument == null) {
+                throw unknown(name);
+            }
+            return argument;
         }
         if (name.parts().size() == 1 && given.containsKey(name.last())) {
             return requireNonNull(given.get(name.last()));
@@ -274,6 +282,15 @@ final class NameResolver {
     /// Binds the body of a lambda.
     Expression withParameters(List<Column> added, Supplier<Expression> body) {
         return seeing(Plans.concat(added, parameters), body);
+    }
+
+    /// Binds the body of a user's function.
+    Expression withArguments(Map<String, Expression> given, Supplier<Expression> body) {
+        Map<String, Expression> before = arguments;
+        arguments = given;
+        Expression result = seeing(List.of(), body);
+        arguments = before;
+        return result;
     }
 
     private Expression seeing(List<Column> visible, Supplier<Expression> work) {

@@ -103,6 +103,7 @@ final class SelectBinder {
                                 surroundings,
                                 aliases,
                                 standard ? WholeRows.candidates(select) : Set.of())
+                        .filtered(select.where() != null || select.prewhere() != null)
                         .bind(
                                 select.from() == null && !standard && readsOneRow(select)
                                         ? ONE_ROW

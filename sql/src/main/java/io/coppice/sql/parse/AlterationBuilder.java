@@ -10,17 +10,113 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableSyntax;
 import java.math.BigInteger;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /// Builds the actions of ALTER TABLE, and the clauses that other statements share with them.
-record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
+record AlterationBuilder(QueryBuilder queries, ExpressionBuilder expressions, TableBuilder tables) {
+    AlterationBuilder(QueryBuilder queries, TableBuilder tables) {
+        this(queries, queries.expressions(), tables);
+    }
 
-    Alteration build(SqlParser.AlterationContext context) {
+    /// An action on a Nested column is one for each of its arrays.
+    Stream<Alteration> build(SqlParser.ActionContext action) {
+        List<Alteration> built = new ArrayList<>();
+        switch (action.alteration()) {
+            case SqlParser.AddColumnContext add -> {
+                Alteration.Placement placement = placement(add.placement());
+                for (TableSyntax.ColumnDefinition column : tables.loneColumn(add.column(), true)) {
+                    built.add(
+                            new Alteration.AddColumn(column, add.ifNotExists() != null, placement));
+                    placement = placement == null ? null : new Alteration.Placement(column.name());
+                }
+            }
+            case SqlParser.ModifyColumnContext modify ->
+                    tables.loneColumn(modify.column(), false)
+                            .forEach(column ->
+                                    built.add(
+                                            new Alteration.ModifyColumn(
+                                                    column,
+                                                    modify.ifExists() != null,
+                                                    placement(modify.placement()))));
+            default -> built.add(single(action.alteration()));
+        }
+        tables.takeConstraints()
+                .forEach(rule -> built.add(new Alteration.AddConstraint(rule, false)));
+        return built.stream();
+    }
+
+    private Alteration single(SqlParser.AlterationContext context) {
         return switch (context) {
+            case SqlParser.CopyPartitionContext copy ->
+                    new Alteration.CopyPartition(
+                            parts(copy.partition(), null),
+                            Lexemes.tableName(copy.tableName()),
+                            copy.REPLACE() != null);
+            case SqlParser.MovePartitionContext move ->
+                    new Alteration.MovePartition(
+                            parts(move.partition(), null), Lexemes.tableName(move.tableName()));
+            case SqlParser.ModifyOrderContext order ->
+                    new Alteration.ModifyOrder(expressions.build(order.expression()));
+            case SqlParser.ModifySampleContext sample ->
+                    new Alteration.ModifySample(
+                            sample.expression() == null
+                                    ? null
+                                    : expressions.build(sample.expression()));
+            case SqlParser.ModifyCommentContext comment ->
+                    new Alteration.ModifyComment(Lexemes.text(comment.STRING()));
+            case SqlParser.ModifyQueryContext modify ->
+                    new Alteration.ModifyQuery(queries.query(modify.query()));
+            case SqlParser.ModifyRefreshContext modify ->
+                    new Alteration.ModifyRefresh(DefinitionBuilder.refresh(modify.refresh()));
+            case SqlParser.ResetSettingsContext reset ->
+                    new Alteration.ResetSettings(Lexemes.names(reset.identifier()));
+            case SqlParser.AddConstraintContext add ->
+                    new Alteration.AddConstraint(
+                            tables.constraint(add.constraint()),
+                            add.constraint().ifNotExists() != null);
+            case SqlParser.DropConstraintContext drop ->
+                    new Alteration.DropConstraint(
+                            Lexemes.name(drop.identifier()), drop.ifExists() != null);
+            case SqlParser.AddProjectionContext add ->
+                    new Alteration.AddProjection(
+                            tables.projection(add.projection()), add.ifNotExists() != null);
+            case SqlParser.DropProjectionContext drop ->
+                    new Alteration.DropProjection(
+                            Lexemes.name(drop.identifier()), drop.ifExists() != null);
+            case SqlParser.KeepDerivedContext keep ->
+                    new Alteration.KeepDerived(
+                            Lexemes.name(keep.identifier()),
+                            keep.INDEX() != null,
+                            keep.ifExists() != null);
+            case SqlParser.RefillColumnContext refill ->
+                    new Alteration.RefillColumn(
+                            Lexemes.columnName(refill.columnName()),
+                            refill.MATERIALIZE() == null,
+                            refill.ifExists() != null,
+                            parts(refill.partition(), null));
+            case SqlParser.CommentColumnContext comment ->
+                    new Alteration.ModifyColumn(
+                            new TableSyntax.ColumnDefinition(
+                                    Lexemes.columnName(comment.columnName()),
+                                    null,
+                                    TableSyntax.Nullability.UNSTATED,
+                                    null,
+                                    Lexemes.text(comment.STRING()),
+                                    List.of(),
+                                    Lexemes.position(comment)),
+                            comment.ifExists() != null,
+                            null);
+            case SqlParser.RemovePropertyContext remove ->
+                    new Alteration.RemoveProperty(
+                            Lexemes.columnName(remove.columnName()),
+                            remove.property.getText().toUpperCase(Locale.ROOT),
+                            remove.ifExists() != null);
             case SqlParser.DeleteRowsContext delete ->
                     new Alteration.DeleteRows(
                             parts(delete.partition(), null),
@@ -38,24 +134,14 @@ record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
             case SqlParser.MaterializeIndexContext index ->
                     new Alteration.MaterializeIndex(
                             Lexemes.name(index.identifier()), index.ifExists() != null);
-            case SqlParser.AddColumnContext add ->
-                    new Alteration.AddColumn(
-                            tables.loneColumn(add.column()),
-                            add.ifNotExists() != null,
-                            placement(add.placement()));
             case SqlParser.DropColumnContext drop ->
                     new Alteration.DropColumn(
-                            Lexemes.name(drop.identifier()), drop.ifExists() != null);
+                            Lexemes.columnName(drop.columnName()), drop.ifExists() != null);
             case SqlParser.RenameColumnContext rename ->
                     new Alteration.RenameColumn(
-                            Lexemes.name(rename.identifier(0)),
-                            Lexemes.name(rename.identifier(1)),
+                            Lexemes.columnName(rename.columnName(0)),
+                            Lexemes.columnName(rename.columnName(1)),
                             rename.ifExists() != null);
-            case SqlParser.ModifyColumnContext modify ->
-                    new Alteration.ModifyColumn(
-                            tables.loneColumn(modify.column()),
-                            modify.ifExists() != null,
-                            placement(modify.placement()));
             case SqlParser.RetypeColumnContext retype ->
                     new Alteration.ModifyColumn(
                             new TableSyntax.ColumnDefinition(
@@ -123,7 +209,8 @@ record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
         Position at = Lexemes.position(context);
         ExpressionSyntax value = expressions.build(context.expression());
         if (context.names() == null) {
-            return Stream.of(new ColumnAssignment(Lexemes.name(context.identifier()), value, at));
+            return Stream.of(
+                    new ColumnAssignment(Lexemes.columnName(context.columnName()), value, at));
         }
         List<String> names = Lexemes.names(context.names());
         List<ExpressionSyntax> values =
@@ -166,7 +253,9 @@ record AlterationBuilder(ExpressionBuilder expressions, TableBuilder tables) {
         return placement == null
                 ? null
                 : new Alteration.Placement(
-                        placement.FIRST() != null ? null : Lexemes.name(placement.identifier()));
+                        placement.FIRST() != null
+                                ? null
+                                : Lexemes.columnName(placement.columnName()));
     }
 
     private Alteration redefined(SqlParser.RedefineColumnContext change) {

@@ -18,6 +18,10 @@ final class ClusterBuilder {
             Set.of(
                     SqlLexer.CREATE,
                     SqlLexer.DROP,
+                    SqlLexer.REPLACE,
+                    SqlLexer.ATTACH,
+                    SqlLexer.DETACH,
+                    SqlParser.EXCHANGE_WORD,
                     SqlLexer.ALTER,
                     SqlLexer.RENAME,
                     SqlLexer.TRUNCATE,
@@ -52,7 +56,7 @@ final class ClusterBuilder {
         return new Statement.DropCluster(name(drop.userName()), drop.ifExists() != null);
     }
 
-    private static String name(SqlParser.UserNameContext name) {
+    static String name(SqlParser.UserNameContext name) {
         return name.STRING() != null
                 ? Lexemes.text(name.STRING())
                 : Lexemes.name(name.identifier());

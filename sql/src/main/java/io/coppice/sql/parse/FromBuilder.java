@@ -7,6 +7,7 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -121,7 +122,32 @@ final class FromBuilder {
                 relation,
                 context.alias() == null ? null : Lexemes.name(QueryBuilder.name(context.alias())),
                 Lexemes.names(context.names()),
-                context.FINAL() != null);
+                context.FINAL() != null,
+                context.sample() == null
+                        ? null
+                        : new QuerySyntax.Sample(
+                                ratio(context.sample().size),
+                                context.sample().offset == null
+                                        ? QuerySyntax.Ratio.ZERO
+                                        : ratio(context.sample().offset)));
+    }
+
+    private static QuerySyntax.Ratio ratio(SqlParser.RatioContext context) {
+        List<String> numbers =
+                context.number().stream().map(number -> number.getText().replace("_", "")).toList();
+        if (!numbers.stream()
+                        .allMatch(number ->
+                                number.matches(
+                                        "(?=.*[0-9])[0-9]{0,40}\\.?[0-9]{0,40}([eE][-+]?[0-9]{1,2})?"))
+                || (numbers.size() == 2 && new BigDecimal(numbers.getLast()).signum() == 0)) {
+            throw Lexemes.position(context)
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "SAMPLE takes a number such as 0.1, 1 / 10 or 10000.");
+        }
+        return new QuerySyntax.Ratio(
+                new BigDecimal(numbers.getFirst()),
+                numbers.size() == 2 ? new BigDecimal(numbers.getLast()) : BigDecimal.ONE);
     }
 
     /// @param definitions the columns that follow its alias, if they have types
@@ -196,9 +222,13 @@ final class FromBuilder {
                         period.value().stream().map(queries.expressions()::value).toList());
     }
 
-    private Relation.TableFunction call(SqlParser.TableCallContext context) {
+    Relation.TableFunction call(SqlParser.TableCallContext context) {
         Position position = Lexemes.position(context);
-        String name = Lexemes.name(context.identifier());
+        String name =
+                (context.database == null || Lexemes.name(context.database).equals("pg_catalog")
+                                ? ""
+                                : Lexemes.name(context.database) + ".")
+                        + Lexemes.name(context.name);
         List<ExpressionSyntax> arguments = new ArrayList<>();
         for (SqlParser.TableArgumentContext argument : context.tableArgument()) {
             ExpressionSyntax value = queries.expressions().build(argument.aliased());

@@ -80,6 +80,11 @@ public final class Lexemes {
         return list == null ? List.of() : names(list.identifier());
     }
 
+    /// A column's name, which has a dot if it is part of a Nested one.
+    static String columnName(SqlParser.ColumnNameContext context) {
+        return String.join(".", names(context.identifier()));
+    }
+
     static TableName tableName(SqlParser.TableNameContext context) {
         return TableName.of(
                 names(context.identifier()), position(context), context.ONLY_TABLE() != null);

@@ -10,6 +10,7 @@ import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Quoting;
+import io.coppice.sql.syntax.Refresh;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TypeSyntax;
@@ -108,13 +109,19 @@ public final class Parser {
                                 SqlText.of(expression),
                                 Position.START,
                                 SqlParser::singleExpression))) {
-            if (node instanceof SqlParser.NameContext name && name.identifier().size() == 1) {
+            if (node instanceof SqlParser.NameContext name
+                    && (name.identifier().size() == 1
+                            || !rename.apply(dotted(name)).equals(dotted(name)))) {
                 out.append(new String(text, copied, name.getStart().getStartIndex() - copied));
-                out.append(Quoting.backticked(rename.apply(Lexemes.name(name))));
+                out.append(Quoting.backticked(rename.apply(dotted(name))));
                 copied = name.getStop().getStopIndex() + 1;
             }
         }
         return expression(out + new String(text, copied, text.length - copied));
+    }
+
+    private static String dotted(SqlParser.NameContext name) {
+        return String.join(".", Lexemes.names(name.identifier()));
     }
 
     /// The rows of a VALUES list.
@@ -136,6 +143,14 @@ public final class Parser {
         return map;
     }
 
+    public static Refresh refresh(String sql) {
+        return DefinitionBuilder.refresh(
+                parse(
+                                tokens("ALTER " + sql, Position.START, Dialect.CLICKHOUSE),
+                                SqlParser::singleRefresh)
+                        .refresh());
+    }
+
     public static TypeSyntax type(String sql) {
         return TypeBuilder.build(parse(sql, Position.START, SqlParser::singleType).type());
     }
@@ -146,7 +161,9 @@ public final class Parser {
 
     private static List<Token> tokens(String sql, Position start, Dialect dialect) {
         checkLength(sql, start);
-        return Tokens.of(sql, start, dialect);
+        List<Token> tokens = Tokens.of(sql, start, dialect);
+        DefinitionWords.mark(tokens);
+        return tokens;
     }
 
     private static void checkLength(String sql, Position start) {

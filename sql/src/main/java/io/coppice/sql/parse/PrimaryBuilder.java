@@ -94,6 +94,7 @@ final class PrimaryBuilder {
                             ExpressionSyntax.ARRAY_OF_ROWS,
                             at,
                             expressions.subquery(rows.bareQuery(), false, at));
+            case SqlParser.PlaceholderContext placeholder -> placeholder(placeholder);
             case SqlParser.ParameterContext _ -> Lexemes.parameter(first.getText(), at);
             case SqlParser.JsonContext json ->
                     new JsonBuilder(json.jsonCall(), expressions).build();
@@ -418,5 +419,20 @@ final class PrimaryBuilder {
         return at.error(
                 ErrorCode.SYNTAX_ERROR,
                 "Syntax error in the call of " + name + ": separate its arguments by commas.");
+    }
+
+    private static ExpressionSyntax placeholder(SqlParser.PlaceholderContext context) {
+        Position at = Lexemes.position(context);
+        String text = context.getText();
+        int colon = text.indexOf(':');
+        return new ExpressionSyntax.Cast(
+                new ExpressionSyntax.Call(
+                        ExpressionSyntax.VIEW_PARAMETER,
+                        List.of(
+                                ExpressionSyntax.StringLiteral.of(
+                                        text.substring(1, colon).strip(), at)),
+                        at),
+                Parser.type(text.substring(colon + 1, text.length() - 1)),
+                at);
     }
 }

@@ -65,6 +65,10 @@ final class QueryBuilder {
                         null);
     }
 
+    QuerySyntax select(SqlParser.SelectContext context) {
+        return select(context, true);
+    }
+
     private QuerySyntax term(SqlParser.QueryTermContext context) {
         return term(context.with(), context.select(), context.enclosed());
     }
@@ -396,7 +400,11 @@ final class QueryBuilder {
                                         ? context.textMap().getText()
                                         : last.getText();
                     };
-            settings.add(new Setting(Lexemes.name(context), value, Lexemes.position(context)));
+            settings.add(
+                    new Setting(
+                            context.PROFILE_WORD() != null ? "profile" : Lexemes.name(context),
+                            value,
+                            Lexemes.position(context)));
         }
         return settings;
     }

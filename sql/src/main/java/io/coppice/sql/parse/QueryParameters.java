@@ -36,6 +36,7 @@ public final class QueryParameters {
         ScriptCursor cursor = new ScriptCursor(bytes, text.size());
         int copied = 0;
         boolean inserts = false;
+        boolean definesView = false;
         for (cursor.skipBlanks(); !cursor.atEnd(); cursor.skipBlanks()) {
             int start = cursor.offset();
             Matcher found =
@@ -47,7 +48,9 @@ public final class QueryParameters {
                                             Math.min(LONGEST_PLACEHOLDER, text.size() - start),
                                             StandardCharsets.ISO_8859_1))
                             : null;
-            if (found != null && found.lookingAt()) {
+            if (found != null
+                    && found.lookingAt()
+                    && (!definesView || values.containsKey(found.group(1)))) {
                 filled.append(bytes, copied, start);
                 append(
                         found.group(1),
@@ -62,7 +65,9 @@ public final class QueryParameters {
                 cursor.moveTo(copied);
                 continue;
             }
+            definesView &= !cursor.at(';');
             String word = cursor.nextWord();
+            definesView |= word.equals("VIEW");
             inserts =
                     word.equals("INSERT")
                             || (inserts && !word.equals("SELECT") && !word.equals("VALUES"));

@@ -14,8 +14,11 @@ import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.TableSyntax;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import org.antlr.v4.runtime.tree.TerminalNode;
 import org.jspecify.annotations.Nullable;
 
 /// Builds the syntax of one statement, and gathers the settings that hold while it runs.
@@ -32,8 +35,8 @@ public final class StatementBuilder {
         standard = dialect.isStandard();
         queries = new QueryBuilder(dialect);
         expressions = queries.expressions();
-        tables = new TableBuilder(expressions);
-        alterations = new AlterationBuilder(expressions, tables);
+        tables = new TableBuilder(queries);
+        alterations = new AlterationBuilder(queries, tables);
     }
 
     public static Command build(
@@ -58,14 +61,9 @@ public final class StatementBuilder {
         return switch (context) {
             case SqlParser.SelectStatementContext select ->
                     new Statement.Select(outermost(select.query()));
-            case SqlParser.CreateTableContext create ->
-                    new Statement.CreateTable(
-                            createdName(create),
-                            create.orReplace() != null,
-                            create.ifNotExists() != null,
-                            tables.build(create.tableElements(), create.tableClause()),
-                            create.query() == null ? null : outermost(create.query()),
-                            create.source == null ? null : tableName(create.source));
+            case SqlParser.CreateTableContext create -> createTable(create);
+            case SqlParser.DefinitionContext definition ->
+                    new DefinitionBuilder(queries).build(definition.definitionStatement());
             case SqlParser.CreateDatabaseContext create ->
                     new Statement.CreateDatabase(
                             name(create.identifier()),
@@ -80,21 +78,30 @@ public final class StatementBuilder {
                             create.ifNotExists() != null,
                             create.target == null ? null : tableName(create.target),
                             tables.build(create.tableElements(), create.tableClause()),
-                            create.POPULATE() != null,
+                            create.POPULATE() != null
+                                    || (create.refresh() != null && create.EMPTY_WORD() == null),
                             dialect(create.viewDialect()),
-                            queries.query(create.query()));
+                            queries.query(create.query()),
+                            create.refresh() == null
+                                    ? null
+                                    : DefinitionBuilder.refresh(create.refresh()));
             case SqlParser.CreateViewContext create ->
                     new Statement.CreateView(
                             tableName(create.tableName()),
                             create.orReplace() != null,
                             create.ifNotExists() != null,
                             dialect(create.viewDialect()),
-                            QueryBuilder.renamed(queries.query(create.query()), create.names()));
+                            DefinitionBuilder.typed(
+                                    QueryBuilder.renamed(
+                                            queries.query(create.query()), create.names()),
+                                    create.definitions()));
             case SqlParser.DropTableContext drop ->
                     new Statement.DropTable(
-                            drop.tableName().stream().map(Lexemes::tableName).toList(),
+                            drop.tableName().stream()
+                                    .map(name -> named(name, drop.TEMPORARY()))
+                                    .toList(),
                             drop.ifExists() != null,
-                            drop.VIEW() != null);
+                            drop.TABLE() == null);
             case SqlParser.DropDatabaseContext drop ->
                     new Statement.DropDatabase(
                             name(drop.identifier()),
@@ -129,7 +136,8 @@ public final class StatementBuilder {
                             name(truncate.identifier()), truncate.ifExists() != null);
             case SqlParser.TruncateTableContext truncate ->
                     new Statement.TruncateTable(
-                            tableName(truncate.tableName()), truncate.ifExists() != null);
+                            named(truncate.tableName(), truncate.TEMPORARY()),
+                            truncate.ifExists() != null);
             case SqlParser.RenameDatabaseContext rename ->
                     new Statement.RenameDatabase(
                             name(rename.identifier(0)), name(rename.identifier(1)));
@@ -139,7 +147,8 @@ public final class StatementBuilder {
                     new Statement.Optimize(
                             tableName(optimize.tableName()),
                             alterations.parts(optimize.partition(), null),
-                            optimize.CLEANUP() != null);
+                            optimize.CLEANUP() != null,
+                            new DefinitionBuilder(queries).deduplication(optimize.deduplication()));
             case SqlParser.AdviseTableContext advise ->
                     new Statement.AdviseTable(
                             tableName(advise.tableName()),
@@ -191,8 +200,8 @@ public final class StatementBuilder {
             case SqlParser.ShowUsersContext _ -> new Statement.ShowUsers();
             case SqlParser.AlterTableContext alter ->
                     new Statement.AlterTable(
-                            tableName(alter.tableName()),
-                            alter.alteration().stream().map(alterations::build).toList());
+                            named(alter.tableName(), alter.TEMPORARY()),
+                            alter.action().stream().flatMap(alterations::build).toList());
             case SqlParser.KillQueryContext kill ->
                     new Statement.KillQuery(
                             expressions.build(kill.expression()), kill.SYNC() != null);
@@ -219,13 +228,15 @@ public final class StatementBuilder {
             case SqlParser.ShowCreateDatabaseContext show ->
                     new Statement.ShowCreateDatabase(name(show.identifier()));
             case SqlParser.ShowCreateTableContext show ->
-                    new Statement.ShowCreateTable(tableName(show.tableName()));
+                    new Statement.ShowCreateTable(named(show.tableName(), show.TEMPORARY()));
             case SqlParser.ShowColumnsContext show ->
                     new Statement.Describe(new Relation.Named(tableName(show.tableName())));
             case SqlParser.ExistsDatabaseContext exists ->
                     new Statement.ExistsDatabase(name(exists.identifier()));
             case SqlParser.ExistsTableContext exists ->
-                    new Statement.ExistsTable(tableName(exists.tableName()), exists.VIEW() != null);
+                    new Statement.ExistsTable(
+                            named(exists.tableName(), exists.TEMPORARY()),
+                            exists.VIEW() != null || exists.DICTIONARY_WORD() != null);
             case SqlParser.DescribeContext describe ->
                     new Statement.Describe(
                             describe.source != null
@@ -244,9 +255,63 @@ public final class StatementBuilder {
         };
     }
 
-    private static TableName createdName(SqlParser.CreateTableContext create) {
-        TableName name = tableName(create.tableName(0));
-        if (create.TEMPORARY() == null) {
+    private Statement createTable(SqlParser.CreateTableContext create) {
+        TableName name = named(create.tableName(0), create.TEMPORARY());
+        boolean orReplace = create.orReplace() != null || create.REPLACE() != null;
+        if (create.tableCall() != null) {
+            if (create.tableElements() != null
+                    || !create.tableClause().isEmpty()
+                    || create.TEMPORARY() != null) {
+                throw name.position()
+                        .error(
+                                ErrorCode.NOT_IMPLEMENTED,
+                                "A table that stands for a table function takes no columns and no engine. To store its rows, write AS SELECT * FROM the function.");
+            }
+            return new Statement.CreateView(
+                    name,
+                    orReplace,
+                    create.ifNotExists() != null,
+                    null,
+                    QuerySyntax.Select.allOf(new FromBuilder(queries).call(create.tableCall())));
+        }
+        TableSyntax definition = tables.build(create.tableElements(), create.tableClause());
+        if (create.TEMPORARY() != null
+                && !standard
+                && definition.engine() == null
+                && definition.orderBy() == null
+                && definition.primaryKey() == null
+                && create.source == null) {
+            definition =
+                    definition.withEngine(
+                            new TableSyntax.Engine("Memory", List.of(), name.position()));
+        }
+        QuerySyntax query = create.query() == null ? null : outermost(create.query());
+        if (query != null && create.EMPTY_WORD() != null) {
+            query =
+                    QuerySyntax.Select.allOf(
+                            new QuerySyntax.Source(
+                                    new Relation.Derived(query, query.position()),
+                                    null,
+                                    List.of(),
+                                    false),
+                            List.of(),
+                            null,
+                            new ExpressionSyntax.IntegerLiteral(BigInteger.ZERO, query.position()),
+                            null);
+        }
+        return new Statement.CreateTable(
+                name,
+                orReplace,
+                create.ifNotExists() != null,
+                definition,
+                query,
+                create.source == null ? null : tableName(create.source));
+    }
+
+    private static TableName named(
+            SqlParser.TableNameContext written, @Nullable TerminalNode temporary) {
+        TableName name = tableName(written);
+        if (temporary == null) {
             return name;
         }
         if (!name.databaseOr("pg_temp").equals("pg_temp")) {
@@ -315,7 +380,12 @@ public final class StatementBuilder {
         addSettings(context.settings());
         TableName table = tableName(context.tableName());
         String alias = context.tableAlias == null ? null : name(context.tableAlias);
-        List<String> columns = Lexemes.names(context.names());
+        List<String> columns =
+                context.columnNames() == null
+                        ? List.of()
+                        : context.columnNames().columnName().stream()
+                                .map(Lexemes::columnName)
+                                .toList();
         Statement.OnConflict onConflict =
                 context.onConflict() == null ? null : alterations.onConflict(context.onConflict());
         if (context.query() != null || context.DEFAULT() != null) {

@@ -19,19 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class SyntaxErrors {
     /// SQL that other databases take, by the words at which the parser stops.
     private static final List<String> MISSING_CLAUSES =
-            List.of(
-                    "INTO OUTFILE",
-                    "SAMPLE",
-                    "TABLESAMPLE",
-                    "PASTE",
-                    "ESCAPE",
-                    "MATERIALIZED",
-                    "EPHEMERAL",
-                    "TEMPORARY",
-                    "PROJECTION",
-                    "CONSTRAINT",
-                    "UNIQUE",
-                    "DEDUPLICATE");
+            List.of("INTO OUTFILE", "TABLESAMPLE", "PASTE", "ESCAPE", "UNIQUE");
 
     /// The same for words that Coppice takes in another place or form.
     private static final List<String> MISPLACED_CLAUSES =

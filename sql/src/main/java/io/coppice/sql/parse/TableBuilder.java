@@ -10,6 +10,7 @@ import io.coppice.sql.syntax.TableSyntax.Nullability;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
@@ -28,9 +29,14 @@ final class TableBuilder {
     private @Nullable List<TableSyntax.Expiry> ttl;
     private final List<Setting> properties = new ArrayList<>();
     private @Nullable String comment;
+    private @Nullable ExpressionSyntax sampleBy;
+    private final List<TableSyntax.Constraint> constraints = new ArrayList<>();
+    private final List<TableSyntax.Projection> projections = new ArrayList<>();
+    private final QueryBuilder queries;
 
-    TableBuilder(ExpressionBuilder expressions) {
-        this.expressions = expressions;
+    TableBuilder(QueryBuilder queries) {
+        this.queries = queries;
+        this.expressions = queries.expressions();
     }
 
     TableSyntax build(
@@ -41,7 +47,11 @@ final class TableBuilder {
                         ? List.<SqlParser.TableElementContext>of()
                         : elements.tableElement()) {
             if (element.column() != null) {
-                columns.add(column(element.column()));
+                columns.addAll(flattened(column(element.column(), true)));
+            } else if (element.constraint() != null) {
+                constraints.add(constraint(element.constraint()));
+            } else if (element.projection() != null) {
+                projections.add(projection(element.projection()));
             } else if (element.index() != null) {
                 indexes.add(index(element.index()));
             } else {
@@ -60,25 +70,77 @@ final class TableBuilder {
         }
         clauses.forEach(this::clause);
         return new TableSyntax(
-                columns,
-                indexes,
-                engine,
-                partitionBy,
-                primaryKey,
-                orderBy,
-                clusterBy,
-                ttl == null ? List.of() : ttl,
-                properties,
-                settings,
-                comment);
+                        columns,
+                        indexes,
+                        engine,
+                        partitionBy,
+                        primaryKey,
+                        orderBy,
+                        clusterBy,
+                        ttl == null ? List.of() : ttl,
+                        properties,
+                        settings,
+                        comment,
+                        TableSyntax.Extras.NONE
+                                .withConstraints(constraints)
+                                .withProjections(projections)
+                                .withSampleBy(sampleBy))
+                .withDeclared(columns);
     }
 
+    TableSyntax.Constraint constraint(SqlParser.ConstraintContext context) {
+        return new TableSyntax.Constraint(
+                context.identifier() == null ? "" : Lexemes.name(context.identifier()),
+                expressions.build(context.expression()),
+                context.CHECK() != null);
+    }
+
+    TableSyntax.Projection projection(SqlParser.ProjectionContext context) {
+        return new TableSyntax.Projection(
+                Lexemes.name(context.identifier()), queries.select(context.select()));
+    }
+
+    /// `n Nested(a T, b U)` is the arrays `n.a` and `n.b`.
+    private static List<TableSyntax.ColumnDefinition> flattened(
+            TableSyntax.ColumnDefinition column) {
+        TypeSyntax type = column.type();
+        if (type == null || !type.name().equals("Nested")) {
+            return List.of(column);
+        }
+        if (type.arguments().isEmpty()
+                || column.defaultValue() != null
+                || !type.arguments().stream().allMatch(TypeSyntax.Named.class::isInstance)) {
+            throw type.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "Write Nested(name Type, ...), without a default.");
+        }
+        return type.arguments().stream()
+                .map(TypeSyntax.Named.class::cast)
+                .map(field ->
+                        column.named(column.name() + "." + field.name())
+                                .withType(
+                                        new TypeSyntax(
+                                                "Array",
+                                                List.of(new TypeSyntax.Nested(field.type())),
+                                                type.position()),
+                                        column.nullability()))
+                .toList();
+    }
+
+    /// A rule that only picks another codec is left out, since Coppice chooses its own.
     List<TableSyntax.Expiry> ttl(List<SqlParser.ExpiryContext> rules) {
         return rules.stream()
+                .filter(rule -> rule.CODEC() == null)
                 .map(rule ->
                         new TableSyntax.Expiry(
                                 expressions.build(rule.time),
-                                rule.where == null ? null : expressions.build(rule.where)))
+                                rule.where == null ? null : expressions.build(rule.where),
+                                expressions.list(rule.keys),
+                                rule.assignments() == null
+                                        ? List.of()
+                                        : new AlterationBuilder(queries, this)
+                                                .assignments(rule.assignments())))
                 .toList();
     }
 
@@ -93,6 +155,8 @@ final class TableBuilder {
             partitionBy = once(partitionBy, expressions.build(clause.expression()), clause);
         } else if (clause.CLUSTER() != null) {
             clusterBy = once(clusterBy, expressions.build(clause.expression()), clause);
+        } else if (clause.SAMPLE() != null) {
+            sampleBy = once(sampleBy, expressions.build(clause.expression()), clause);
         } else if (clause.TTL() != null) {
             ttl = once(ttl, ttl(clause.expiry()), clause);
         } else if (clause.WITH() != null) {
@@ -104,29 +168,30 @@ final class TableBuilder {
         }
     }
 
-    /// A column that is added to a table or changed.
-    TableSyntax.ColumnDefinition loneColumn(SqlParser.ColumnContext context) {
-        TableSyntax.ColumnDefinition column = column(context);
+    /// A column that is added to a table or changed. A Nested one is several.
+    List<TableSyntax.ColumnDefinition> loneColumn(SqlParser.ColumnContext context, boolean isNew) {
+        TableSyntax.ColumnDefinition column = column(context, isNew);
         if (!keyColumns.isEmpty()) {
             throw column.position()
                     .error(
                             ErrorCode.NOT_IMPLEMENTED,
                             "A table gets its PRIMARY KEY when it is created.");
         }
-        return column;
+        return flattened(column);
     }
 
-    private TableSyntax.ColumnDefinition column(SqlParser.ColumnContext context) {
-        String name = Lexemes.name(context.identifier());
+    /// The constraints that have stood among the options of columns since the last call.
+    List<TableSyntax.Constraint> takeConstraints() {
+        List<TableSyntax.Constraint> taken = List.copyOf(constraints);
+        constraints.clear();
+        return taken;
+    }
+
+    private TableSyntax.ColumnDefinition column(SqlParser.ColumnContext context, boolean isNew) {
+        String name = Lexemes.columnName(context.columnName());
         Position position = Lexemes.position(context);
-        if (context.type() != null
-                && context.type()
-                        .getText()
-                        .matches("(?i)(materialized|alias|ephemeral|ttl)(\\(.*)?")) {
-            throw position.error(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    context.type().getStart().getText() + " is not supported. Use DEFAULT.");
-        }
+        TableSyntax.Origin origin = null;
+        ExpressionSyntax expiry = null;
         Nullability nullability = null;
         ExpressionSyntax defaultValue = null;
         String columnComment = null;
@@ -136,8 +201,25 @@ final class TableBuilder {
             if (option.NULL() != null) {
                 Nullability stated = option.NOT() == null ? Nullability.NULL : Nullability.NOT_NULL;
                 nullability = once(nullability, stated, option);
-            } else if (option.DEFAULT() != null) {
-                defaultValue = once(defaultValue, expressions.build(option.expression()), option);
+            } else if (option.origin != null) {
+                origin =
+                        once(
+                                origin,
+                                TableSyntax.Origin.valueOf(
+                                        option.origin.getText().toUpperCase(Locale.ROOT)),
+                                option);
+                defaultValue =
+                        option.expression() == null ? null : expressions.build(option.expression());
+            } else if (option.CHECK() != null) {
+                constraints.add(
+                        new TableSyntax.Constraint(
+                                option.identifier() == null
+                                        ? ""
+                                        : Lexemes.name(option.identifier()),
+                                expressions.build(option.expression()),
+                                true));
+            } else if (option.TTL() != null) {
+                expiry = once(expiry, expressions.build(option.expression()), option);
             } else if (option.COMMENT() != null) {
                 columnComment = once(columnComment, Lexemes.text(option.STRING()), option);
             } else if (option.COLLATION() != null) {
@@ -159,7 +241,7 @@ final class TableBuilder {
                 keyColumns.add(new ExpressionSyntax.Name(List.of(name), position));
             }
         }
-        if (context.type() == null && defaultValue == null) {
+        if (isNew && context.type() == null && defaultValue == null) {
             throw position.error(
                     ErrorCode.SYNTAX_ERROR, "Column " + name + " needs a type or a DEFAULT.");
         }
@@ -170,7 +252,9 @@ final class TableBuilder {
                 defaultValue,
                 columnComment,
                 codecs == null ? List.of() : codecs,
-                position);
+                position,
+                origin == null ? TableSyntax.Origin.DEFAULT : origin,
+                expiry);
     }
 
     TableSyntax.IndexDefinition index(SqlParser.IndexContext context) {

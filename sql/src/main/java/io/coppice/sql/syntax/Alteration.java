@@ -66,4 +66,44 @@ public sealed interface Alteration {
     record MaterializeTtl() implements Alteration {}
 
     record ModifySettings(List<Setting> settings) implements Alteration {}
+
+    record ResetSettings(List<String> names) implements Alteration {}
+
+    record ModifyOrder(ExpressionSyntax key) implements Alteration {}
+
+    /// MODIFY SAMPLE BY, or without a key REMOVE SAMPLE BY.
+    record ModifySample(@Nullable ExpressionSyntax key) implements Alteration {}
+
+    record ModifyComment(String text) implements Alteration {}
+
+    /// Gives a materialized view another query.
+    record ModifyQuery(QuerySyntax query) implements Alteration {}
+
+    record ModifyRefresh(Refresh refresh) implements Alteration {}
+
+    record AddConstraint(TableSyntax.Constraint constraint, boolean ifNotExists)
+            implements Alteration {}
+
+    record DropConstraint(String name, boolean ifExists) implements Alteration {}
+
+    record AddProjection(TableSyntax.Projection projection, boolean ifNotExists)
+            implements Alteration {}
+
+    record DropProjection(String name, boolean ifExists) implements Alteration {}
+
+    /// CLEAR INDEX, and CLEAR or MATERIALIZE PROJECTION. None of them changes a result.
+    record KeepDerived(String name, boolean isIndex, boolean ifExists) implements Alteration {}
+
+    /// CLEAR COLUMN, or MATERIALIZE COLUMN.
+    record RefillColumn(String name, boolean clears, boolean ifExists, PartChoice parts)
+            implements Alteration {}
+
+    /// `MODIFY COLUMN name REMOVE property`, with the property in upper case.
+    record RemoveProperty(String column, String property, boolean ifExists) implements Alteration {}
+
+    /// REPLACE PARTITION FROM, or ATTACH PARTITION FROM.
+    record CopyPartition(PartChoice parts, TableName from, boolean replaces)
+            implements Alteration {}
+
+    record MovePartition(PartChoice parts, TableName to) implements Alteration {}
 }

@@ -22,6 +22,9 @@ public sealed interface ExpressionSyntax {
     /// The call in `x IN anyOf(array)`, which is the standard's `x = ANY (array)`.
     String ANY_OF = "anyOf";
 
+    /// The call that `{name:Type}` stands for in a view, under a cast. Its argument is the name.
+    String VIEW_PARAMETER = "viewParameter";
+
     /// The call in `inDialect('postgresql', x)`, which means what `x` does in that dialect.
     String IN_DIALECT = "inDialect";
 

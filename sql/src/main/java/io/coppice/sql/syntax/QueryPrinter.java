@@ -159,7 +159,13 @@ final class QueryPrinter {
         return relation
                 + (source.alias() == null ? "" : " AS " + Quoting.name(source.alias()))
                 + names(source.columns())
-                + (source.isFinal() ? " FINAL" : "");
+                + (source.isFinal() ? " FINAL" : "")
+                + (source.sample() == null
+                        ? ""
+                        : " SAMPLE "
+                                + source.sample().size()
+                                + " OFFSET "
+                                + source.sample().offset());
     }
 
     private static String period(Relation.Versioned table) {

@@ -1,5 +1,6 @@
 package io.coppice.sql.syntax;
 
+import java.math.BigDecimal;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -228,7 +229,32 @@ public sealed interface QuerySyntax {
     ///
     /// @param columns new names for its first columns
     record Source(
-            Relation relation, @Nullable String alias, List<String> columns, boolean isFinal) {}
+            Relation relation,
+            @Nullable String alias,
+            List<String> columns,
+            boolean isFinal,
+            @Nullable Sample sample) {
+        public Source(
+                Relation relation, @Nullable String alias, List<String> columns, boolean isFinal) {
+            this(relation, alias, columns, isFinal, null);
+        }
+    }
+
+    /// `SAMPLE size OFFSET offset`. Both are shares of the sampling key's range, but a size above 1
+    /// is a number of rows.
+    record Sample(Ratio size, Ratio offset) {}
+
+    record Ratio(BigDecimal numerator, BigDecimal denominator) {
+        public static final Ratio ZERO = new Ratio(BigDecimal.ZERO, BigDecimal.ONE);
+
+        @Override
+        public String toString() {
+            return numerator.toPlainString()
+                    + (denominator.compareTo(BigDecimal.ONE) == 0
+                            ? ""
+                            : " / " + denominator.toPlainString());
+        }
+    }
 
     /// A join to all that stands left of it. A CROSS or NATURAL join has neither `on` nor `using`.
     record Join(

@@ -50,14 +50,47 @@ public final class SqlText {
 
     public static String of(TableSyntax.Expiry expiry) {
         return of(expiry.time())
-                + (expiry.where() == null ? "" : " DELETE WHERE " + of(expiry.where()));
+                + (expiry.where() == null
+                        ? ""
+                        : (expiry.groupBy().isEmpty() ? " DELETE" : "")
+                                + " WHERE "
+                                + of(expiry.where()))
+                + (expiry.groupBy().isEmpty()
+                        ? ""
+                        : " GROUP BY " + joined(expiry.groupBy(), SqlText::of))
+                + (expiry.totals().isEmpty()
+                        ? ""
+                        : " SET "
+                                + joined(
+                                        expiry.totals(),
+                                        total ->
+                                                Quoting.name(total.column())
+                                                        + " = "
+                                                        + of(total.value())));
     }
 
     /// All that follows a table's name.
     public static String of(TableSyntax table) {
         List<String> elements = new ArrayList<>();
-        table.columns().forEach(column -> elements.add(column(column)));
+        table.declared().forEach(column -> elements.add(column(column)));
         table.indexes().forEach(index -> elements.add("INDEX " + of(index)));
+        table.extras()
+                .constraints()
+                .forEach(rule ->
+                        elements.add(
+                                "CONSTRAINT "
+                                        + Quoting.name(rule.name())
+                                        + (rule.checked() ? " CHECK " : " ASSUME ")
+                                        + of(rule.condition())));
+        table.extras()
+                .projections()
+                .forEach(projection ->
+                        elements.add(
+                                "PROJECTION "
+                                        + Quoting.name(projection.name())
+                                        + " ("
+                                        + of(projection.query())
+                                        + ")"));
         StringBuilder out = new StringBuilder();
         if (!elements.isEmpty()) {
             out.append("\n(\n    ").append(String.join(",\n    ", elements)).append("\n)");
@@ -70,6 +103,7 @@ public final class SqlText {
         clause(out, "\nPRIMARY KEY ", table.primaryKey());
         clause(out, "\nORDER BY ", table.orderBy());
         clause(out, "\nCLUSTER BY ", table.clusterBy());
+        clause(out, "\nSAMPLE BY ", table.extras().sampleBy());
         if (!table.properties().isEmpty()) {
             out.append("\nWITH (").append(joined(table.properties(), SqlText::setting)).append(')');
         }
@@ -81,7 +115,7 @@ public final class SqlText {
         return out.toString();
     }
 
-    private static String column(TableSyntax.ColumnDefinition column) {
+    static String column(TableSyntax.ColumnDefinition column) {
         StringBuilder out = new StringBuilder(Quoting.backticked(column.name()));
         if (column.type() != null) {
             out.append(' ').append(of(column.type()));
@@ -92,13 +126,17 @@ public final class SqlText {
                     case NULL -> " NULL";
                     case NOT_NULL -> " NOT NULL";
                 });
-        clause(out, " DEFAULT ", column.defaultValue());
+        clause(out, " " + column.origin() + " ", column.defaultValue());
+        if (column.defaultValue() == null && column.origin() == TableSyntax.Origin.EPHEMERAL) {
+            out.append(" EPHEMERAL");
+        }
         if (column.comment() != null) {
             out.append(" COMMENT ").append(Quoting.string(column.comment()));
         }
         if (!column.codecs().isEmpty()) {
             out.append(' ').append(withArguments("CODEC", column.codecs()));
         }
+        clause(out, " TTL ", column.ttl());
         return out.toString();
     }
 

@@ -33,7 +33,8 @@ public sealed interface Statement {
             TableSyntax definition,
             boolean populate,
             @Nullable String dialect,
-            QuerySyntax query)
+            QuerySyntax query,
+            @Nullable Refresh refresh)
             implements Statement {}
 
     /// The query is in the dialect that is named after DIALECT, else in the session's.
@@ -144,7 +145,57 @@ public sealed interface Statement {
             List<ExpressionSyntax> returning)
             implements Statement {}
 
-    record Optimize(TableName table, PartChoice parts, boolean cleanup) implements Statement {}
+    /// OPTIMIZE TABLE.
+    ///
+    /// @param deduplicateBy the names after DEDUPLICATE BY, or a star and then those that it leaves
+    ///   out; empty without DEDUPLICATE
+    record Optimize(
+            TableName table,
+            PartChoice parts,
+            boolean cleanup,
+            List<ExpressionSyntax> deduplicateBy)
+            implements Statement {}
+
+    record ExchangeTables(TableName first, TableName second) implements Statement {}
+
+    /// DETACH TABLE, or ATTACH TABLE.
+    ///
+    /// @param lenient whether it has IF EXISTS, or IF NOT EXISTS
+    record SetDetached(TableName name, boolean detached, boolean lenient) implements Statement {}
+
+    record CreateDictionary(
+            TableName name, boolean orReplace, boolean ifNotExists, DictionarySyntax definition)
+            implements Statement {}
+
+    /// SYSTEM RELOAD DICTIONARY, or without a name all of them.
+    record ReloadDictionary(@Nullable TableName name) implements Statement {}
+
+    record CreateFunction(
+            String name, boolean orReplace, boolean ifNotExists, ExpressionSyntax.Lambda definition)
+            implements Statement {}
+
+    record DropFunction(String name, boolean ifExists) implements Statement {}
+
+    /// CREATE SETTINGS PROFILE, or ALTER SETTINGS PROFILE, which replaces all its settings.
+    record SetProfile(
+            String name,
+            boolean alters,
+            boolean orReplace,
+            boolean ifNotExists,
+            List<Setting> settings)
+            implements Statement {}
+
+    record DropProfile(String name, boolean ifExists) implements Statement {}
+
+    /// SYSTEM REFRESH VIEW.
+    record RefreshView(TableName name) implements Statement {}
+
+    /// SYSTEM STOP VIEW, or SYSTEM START VIEW.
+    record PauseView(TableName name, boolean paused) implements Statement {}
+
+    /// One that asks for what holds anyway, as SYSTEM FLUSH DISTRIBUTED does where inserts have no
+    /// queue.
+    record Settled() implements Statement {}
 
     record AlterTable(TableName table, List<Alteration> alterations) implements Statement {}
 

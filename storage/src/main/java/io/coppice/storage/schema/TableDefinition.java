@@ -29,6 +29,14 @@ public record TableDefinition(
         return new TableDefinition(id, database, name, changed, properties);
     }
 
+    public TableDefinition withProperties(Map<String, String> changed) {
+        return new TableDefinition(id, database, name, schema, changed);
+    }
+
+    public TableDefinition named(String itsDatabase, String changed) {
+        return new TableDefinition(id, itsDatabase, changed, schema, properties);
+    }
+
     public String qualifiedName() {
         return database + "." + name;
     }

@@ -1,0 +1,41 @@
+// ClickHouse's statements about dictionaries, functions, profiles and the upkeep of tables.
+parser grammar DefinitionStatements;
+
+definitionStatement
+    : EXCHANGE_WORD (TABLES | identifier) tableName AND tableName               # exchange
+    | DETACH (TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName PERMANENTLY_WORD? SYNC? # detachTable
+    | ATTACH (TABLE | VIEW | DICTIONARY_WORD) ifNotExists? tableName            # attachTable
+    | CREATE INDEX ifNotExists? name=identifier ON tableName expression
+        TYPE kind=identifier ('(' expressions? ')')? (GRANULARITY INTEGER)?     # createIndex
+    | DROP INDEX ifExists? identifier ON tableName                              # dropIndexOn
+    | (CREATE orReplace? | REPLACE) DICTIONARY_WORD ifNotExists? tableName
+        '(' dictionaryColumn (',' dictionaryColumn)* ','? ')' dictionaryClause*               # createDictionary
+    | CREATE orReplace? FUNCTION_WORD ifNotExists? name=identifier
+        AS (identifier | names | '(' ')') '->' expression                       # createFunction
+    | DROP FUNCTION_WORD ifExists? identifier                                   # dropFunction
+    | (CREATE orReplace? | ALTER) SETTINGS? PROFILE_WORD ifNotExists? userName settings # setProfile
+    | DROP SETTINGS? PROFILE_WORD ifExists? userName                            # dropProfile
+    | KILL what=IDENTIFIER WHERE expression (SYNC | ASYNC)?                     # killMutation
+    | SHOW what+=identifier what+=identifier? ((FROM | IN) identifier)? nameFilter? # showOthers
+    | SYSTEM words+=identifier+ ('.' table=identifier)?                         # systemCommand
+    ;
+
+deduplication : DEDUPLICATE_WORD (BY ('*' (EXCEPT (names | identifier))? | columnName (',' columnName)*))? ;
+
+refresh
+    : REFRESH_WORD (EVERY_WORD | AFTER) length=duration (OFFSET offset=duration)? APPEND_WORD?
+    ;
+
+duration : (INTEGER UNIT)+ ;
+
+dictionaryColumn : identifier type (DEFAULT expression | flag+=IDENTIFIER expression??)* ;
+
+dictionaryClause
+    : PRIMARY KEY expressions
+    | COMMENT STRING
+    | identifier '(' (INTEGER | dictionaryOption*) ')'
+    ;
+
+dictionaryOption
+    : key=~(')' | '(' | ';') ('(' dictionaryOption* ')' | '='? (STRING | number | identifier ('(' ')')?)) ','?
+    ;
