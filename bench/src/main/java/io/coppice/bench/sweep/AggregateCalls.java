@@ -41,7 +41,7 @@ final class AggregateCalls {
     }
 
     private static Optional<String> call(
-            String name, List<Double> parameters, String first, String second) {
+            String name, List<Object> parameters, String first, String second) {
         List<String> arguments = second.isEmpty() ? List.of(first) : List.of(first, second);
         try {
             AggregateRegistry.bind(

@@ -5,15 +5,16 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import java.util.List;
+import java.util.Optional;
 
 /// An aggregate call as it is being bound. The argument types are not nullable.
 public final class AggregateCallSite {
     private final String name;
-    private final List<Double> parameters;
+    private final List<Object> parameters;
     private final List<DataType> arguments;
     private int parametersUsed;
 
-    AggregateCallSite(String name, List<Double> parameters, List<DataType> arguments) {
+    AggregateCallSite(String name, List<Object> parameters, List<DataType> arguments) {
         this.name = name;
         this.parameters = parameters;
         this.arguments = arguments;
@@ -63,25 +64,76 @@ public final class AggregateCallSite {
         return first();
     }
 
-    /// The one optional parameter, a number from `least` to `most`.
+    /// The next parameter, which is optional: a number from `least` to `most`.
     double parameter(double absent, double least, double most) {
-        parametersUsed = 1;
-        return parameters.isEmpty() ? absent : within(parameters.getFirst(), least, most);
+        return parametersUsed == parameters.size()
+                ? absent
+                : within(parameters.get(parametersUsed++), least, most);
     }
 
-    /// All parameters, at least one.
+    double requiredParameter(String meaning, double least, double most) {
+        if (parametersUsed == parameters.size()) {
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
+                    "The aggregate "
+                            + name
+                            + " needs "
+                            + meaning
+                            + " as a parameter, as in "
+                            + name
+                            + "(...)(x)");
+        }
+        return parameter(0, least, most);
+    }
+
+    /// The next parameter, if it is a string.
+    Optional<String> textParameter() {
+        return parametersUsed < parameters.size()
+                        && parameters.get(parametersUsed) instanceof String
+                ? Optional.of((String) parameters.get(parametersUsed++))
+                : Optional.empty();
+    }
+
+    /// The arguments from one on, which must be numbers, or where `orTimes` also dates or times.
+    List<DataType> numbers(int from, int to, boolean orTimes) {
+        List<DataType> some = arguments.subList(from, Math.min(to, arguments.size()));
+        check(
+                some.stream()
+                        .allMatch(type ->
+                                type.isNumber()
+                                        || type.kind() == Kind.NOTHING
+                                        || (orTimes && (type.isDate() || type.isDateTime()))),
+                orTimes ? "numbers or times" : "numbers");
+        return some;
+    }
+
+    void check(boolean holds, String wanted) {
+        if (!holds) {
+            throw new CoppiceException(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The aggregate " + name + " takes " + wanted + ", not " + arguments);
+        }
+    }
+
+    CoppiceException badParameter(String problem) {
+        return new CoppiceException(
+                ErrorCode.BAD_ARGUMENTS, "The aggregate " + name + " " + problem);
+    }
+
+    /// All other parameters, at least one.
     List<Double> parameters(double least, double most) {
+        List<Object> rest = parameters.subList(parametersUsed, parameters.size());
         parametersUsed = parameters.size();
-        if (parameters.isEmpty()) {
+        if (rest.isEmpty()) {
             throw new CoppiceException(
                     ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
                     "The aggregate " + name + " needs parameters, as in " + name + "(0.5, 0.9)(x)");
         }
-        return parameters.stream().map(value -> within(value, least, most)).toList();
+        return rest.stream().map(value -> within(value, least, most)).toList();
     }
 
-    private double within(double value, double least, double most) {
-        if (!(value >= least && value <= most)) {
+    private double within(Object given, double least, double most) {
+        if (!(given instanceof Double value && value >= least && value <= most)) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "The parameter of "
@@ -91,7 +143,7 @@ public final class AggregateCallSite {
                             + " to "
                             + most
                             + ", not "
-                            + value);
+                            + given);
         }
         return value;
     }

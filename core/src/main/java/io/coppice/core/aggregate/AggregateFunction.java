@@ -10,6 +10,17 @@ public record AggregateFunction(
         int mostArguments,
         String summary,
         Function<AggregateCallSite, Recipe> binder) {
+    /// @param names with spaces between them
+    static AggregateFunction aggregate(
+            String names,
+            int fewestArguments,
+            int mostArguments,
+            String summary,
+            Function<AggregateCallSite, Recipe> binder) {
+        return new AggregateFunction(
+                List.of(names.split(" ")), fewestArguments, mostArguments, summary, binder);
+    }
+
     public String name() {
         return names.getFirst();
     }

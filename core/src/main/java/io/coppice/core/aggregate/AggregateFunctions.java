@@ -8,11 +8,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The table of all aggregate functions.
 final class AggregateFunctions {
-    static final List<AggregateFunction> ALL =
+    private static final List<AggregateFunction> BASIC =
             List.of(
                     new AggregateFunction(
                             List.of("count"),
@@ -115,7 +116,11 @@ final class AggregateFunctions {
                             1,
                             Integer.MAX_VALUE,
                             "As uniq, but exact only up to 8,192, with a state of at most 64 KiB.",
-                            call -> DistinctSketches.of(call, 8192)),
+                            call -> {
+                                // The precision only tunes ClickHouse's estimate.
+                                double _ = call.parameter(17, 12, 20);
+                                return DistinctSketches.of(call, 8192);
+                            }),
                     new AggregateFunction(
                             List.of("sumWithOverflow"),
                             1,
@@ -141,25 +146,25 @@ final class AggregateFunctions {
                             "The bits that an odd number of values have.",
                             call -> BitFolds.of(call, BitFolds.Fold.XOR)),
                     new AggregateFunction(
-                            List.of("varPop", "var_pop"),
+                            List.of("varPop", "var_pop", "varPopStable"),
                             1,
                             1,
                             "The variance of a population.",
                             call -> Moments.of(call.number(), false, false)),
                     new AggregateFunction(
-                            List.of("varSamp", "var_samp", "variance"),
+                            List.of("varSamp", "var_samp", "variance", "varSampStable"),
                             1,
                             1,
                             "The variance of a sample.",
                             call -> Moments.of(call.number(), true, false)),
                     new AggregateFunction(
-                            List.of("stddevPop", "stddev_pop"),
+                            List.of("stddevPop", "stddev_pop", "std", "stddevPopStable"),
                             1,
                             1,
                             "The standard deviation of a population.",
                             call -> Moments.of(call.number(), false, true)),
                     new AggregateFunction(
-                            List.of("stddevSamp", "stddev_samp", "stddev"),
+                            List.of("stddevSamp", "stddev_samp", "stddev", "stddevSampStable"),
                             1,
                             1,
                             "The standard deviation of a sample.",
@@ -180,7 +185,7 @@ final class AggregateFunctions {
                             List.of("groupUniqArray"),
                             1,
                             1,
-                            "The distinct values as an array.",
+                            "The distinct values as an array; `groupUniqArray(n)(x)` keeps n.",
                             call -> CollectedValues.array(call).distinct(call.arguments())),
                     new AggregateFunction(
                             List.of("quantile", "median"),
@@ -207,6 +212,20 @@ final class AggregateFunctions {
                             "`quantileExact(level)(x)`: the value at that rank.",
                             call -> ExactQuantiles.of(call, Levels.one(call))));
 
+    static final List<AggregateFunction> ALL =
+            Stream.of(
+                            BASIC,
+                            Quantiles.all(),
+                            Frequencies.all(),
+                            Funnels.all(),
+                            Comoments.all(),
+                            RankTests.all(),
+                            ArrayAggregates.all(),
+                            Series.all(),
+                            Bitmaps.all())
+                    .flatMap(List::stream)
+                    .toList();
+
     private static final Map<String, AggregateFunction> BY_NAME =
             ALL.stream()
                     .flatMap(function ->
@@ -222,7 +241,7 @@ final class AggregateFunctions {
         return library == null ? BY_NAME.get(lowerCase) : library.aggregate(lowerCase);
     }
 
-    private static Recipe count() {
+    static Recipe count() {
         return new Recipe(DataType.UINT64, Summary.Need.COUNT, false, Counts::new);
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param suffixes innermost first
 record AggregateName(AggregateFunction function, List<Suffix> suffixes) {
-    private static final int MOST_SUFFIXES = 6;
+    private static final int MOST_SUFFIXES = 8;
 
     /// In the order in which they are tried.
     enum Suffix {
@@ -21,7 +21,14 @@ record AggregateName(AggregateFunction function, List<Suffix> suffixes) {
         MERGE("Merge"),
         IF("If"),
         DISTINCT("Distinct"),
-        ARRAY("Array");
+        ARRAY("Array"),
+        FOR_EACH("ForEach"),
+        MAP("Map"),
+        RESAMPLE("Resample"),
+        ARG_MIN("ArgMin"),
+        ARG_MAX("ArgMax"),
+        OR_NULL("OrNull"),
+        OR_DEFAULT("OrDefault");
 
         final String text;
 
@@ -80,7 +87,7 @@ record AggregateName(AggregateFunction function, List<Suffix> suffixes) {
             return inner().argumentsOfState(arguments.subList(0, arguments.size() - 1));
         }
         return endsWith(Suffix.ARRAY)
-                ? inner().argumentsOfState(arguments.getFirst().elements())
+                ? inner().argumentsOfState(AggregateRegistry.elementsOf(arguments))
                 : arguments;
     }
 

@@ -10,18 +10,24 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Scratch;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// Finds aggregate functions by name, and binds calls to them.
 ///
-/// A name may carry the suffixes `Distinct`, `If`, `Array`, `State`, `SimpleState` and `Merge`,
-/// which apply from left to right.
+/// A name may carry suffixes such as `If` and `State`, which apply from left to right.
 ///
 /// A result is nullable where an argument is, and then NULL for a group without a value. Counts,
 /// arrays and states never are: they are 0 and empty.
 public final class AggregateRegistry {
+
+    private static final Pattern PARAMETER =
+            Pattern.compile("[(,]\\s*(?:'([^']*)'|(-?(?:\\d+\\.?\\d*|\\.\\d+)(?:e-?\\d+)?))\\s*");
 
     private record Bound(AggregateSignature signature, Recipe recipe) implements BoundAggregate {
         @Override
@@ -88,7 +94,7 @@ public final class AggregateRegistry {
             String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {
         return bound(
                 distinct ? find(name).distinct() : find(name),
-                parameters.stream().map(given -> number(name, given)).toList(),
+                parameters.stream().map(given -> parameter(name, given)).toList(),
                 arguments);
     }
 
@@ -96,17 +102,50 @@ public final class AggregateRegistry {
         return bound(find(call.function()), call.parameters(), call.arguments());
     }
 
-    private static double number(String name, Literal given) {
-        if (!given.type().isNumber() || given.isNull()) {
+    private static Object parameter(String name, Literal given) {
+        if (given.type().kind() == Kind.STRING && !given.isNull()) {
+            return given.stringValue();
+        }
+        double number =
+                given.type().isNumber() && !given.isNull()
+                        ? AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0]
+                        : Double.NaN;
+        if (!Double.isFinite(number)) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
-                    "The parameter of " + name + " must be a number, not " + given);
+                    "The parameter of " + name + " must be a number or a string, not " + given);
         }
-        return AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0];
+        return number;
+    }
+
+    /// Binds a call that is named in a string, such as `quantiles(0.5, 0.9)`.
+    public static BoundAggregate bindWritten(
+            String written, String suffix, List<DataType> arguments) {
+        int open = written.indexOf('(');
+        List<Object> parameters = new ArrayList<>();
+        Matcher next =
+                PARAMETER
+                        .matcher(written)
+                        .region(open < 0 ? written.length() : open, written.length());
+        for (; next.lookingAt(); next.region(next.end(), written.length())) {
+            parameters.add(
+                    next.group(1) != null ? next.group(1) : (Object) Double.valueOf(next.group(2)));
+        }
+        if (open >= 0 && !written.substring(next.regionStart()).matches("\\(?\\s*\\)\\s*")) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Cannot read the aggregate "
+                            + written
+                            + ". Its parameters are numbers or strings");
+        }
+        return bound(
+                find((open < 0 ? written : written.substring(0, open)).strip() + suffix),
+                parameters,
+                arguments);
     }
 
     static BoundAggregate bound(
-            AggregateName name, List<Double> parameters, List<DataType> arguments) {
+            AggregateName name, List<Object> parameters, List<DataType> arguments) {
         return new Bound(
                 new AggregateSignature(
                         name.toString().replace("countDistinct", "uniqExact"),
@@ -128,7 +167,7 @@ public final class AggregateRegistry {
         return found;
     }
 
-    static Recipe recipe(AggregateName name, List<Double> parameters, List<DataType> arguments) {
+    static Recipe recipe(AggregateName name, List<Object> parameters, List<DataType> arguments) {
         if (name.suffixes().isEmpty() || name.suffixes().equals(List.of(Suffix.DISTINCT))) {
             return plain(name, parameters, arguments);
         }
@@ -146,13 +185,51 @@ public final class AggregateRegistry {
                         .through(Suffixes::conditional);
             }
             case ARRAY -> {
-                require(
-                        arguments.size() == 1 && arguments.getFirst().kind() == Kind.ARRAY,
-                        name,
-                        "one array");
-                yield recipe(inner, parameters, arguments.getFirst().elements())
+                requireArrays(name, arguments);
+                yield recipe(inner, parameters, elementsOf(arguments))
                         .through(Suffixes::overElements);
             }
+            case FOR_EACH -> {
+                requireArrays(name, arguments);
+                yield KeyedSuffixes.forEach(recipe(inner, parameters, elementsOf(arguments)));
+            }
+            case MAP ->
+                    KeyedSuffixes.map(
+                            name.toString(),
+                            arguments,
+                            value -> recipe(inner, parameters, List.of(value)),
+                            inner.toString().startsWith("sum"));
+            case RESAMPLE -> {
+                int own = parameters.size() - 3;
+                require(
+                        own >= 0
+                                && parameters.subList(own, own + 3).stream()
+                                        .allMatch(Double.class::isInstance)
+                                && !arguments.isEmpty()
+                                && arguments.getLast().lane() == Lane.LONG,
+                        name,
+                        "a start, an end and a step as its last parameters, and an integer as its last argument");
+                yield KeyedSuffixes.resample(
+                        recipe(
+                                inner,
+                                parameters.subList(0, own),
+                                arguments.subList(0, arguments.size() - 1)),
+                        parameters.subList(own, own + 3).stream()
+                                .map(value -> ((Double) value).longValue())
+                                .toList());
+            }
+            case ARG_MIN, ARG_MAX -> {
+                require(
+                        !arguments.isEmpty() && arguments.getLast().isComparable(),
+                        name,
+                        "a value to compare as its last argument");
+                yield KeyedSuffixes.atExtreme(
+                        recipe(inner, parameters, arguments.subList(0, arguments.size() - 1)),
+                        arguments.getLast().bare(),
+                        name.endsWith(Suffix.ARG_MAX));
+            }
+            case OR_NULL, OR_DEFAULT ->
+                    recipe(inner, parameters, arguments).orElse(name.endsWith(Suffix.OR_NULL));
             case MERGE -> merging(name, parameters, arguments);
             case STATE -> {
                 Recipe recipe = recipe(inner, parameters, arguments);
@@ -177,8 +254,20 @@ public final class AggregateRegistry {
         };
     }
 
+    private static void requireArrays(AggregateName name, List<DataType> arguments) {
+        require(
+                !arguments.isEmpty()
+                        && arguments.stream().allMatch(type -> type.kind() == Kind.ARRAY),
+                name,
+                "arrays");
+    }
+
+    static List<DataType> elementsOf(List<DataType> arrays) {
+        return arrays.stream().map(DataType::element).toList();
+    }
+
     private static Recipe plain(
-            AggregateName name, List<Double> parameters, List<DataType> arguments) {
+            AggregateName name, List<Object> parameters, List<DataType> arguments) {
         AggregateFunction function = name.function();
         boolean distinct = name.endsWith(Suffix.DISTINCT);
         if (distinct && function.name().equals("count")) {
@@ -211,7 +300,7 @@ public final class AggregateRegistry {
     }
 
     private static Recipe merging(
-            AggregateName name, List<Double> parameters, List<DataType> arguments) {
+            AggregateName name, List<Object> parameters, List<DataType> arguments) {
         require(
                 arguments.size() == 1 && arguments.getFirst().isState(),
                 name,
@@ -219,7 +308,7 @@ public final class AggregateRegistry {
         AggregateSignature held = requireNonNull(arguments.getFirst().aggregate());
         AggregateName function = name.inner().ofState();
         List<DataType> values = find(held.function()).argumentsOfState(held.arguments());
-        List<Double> chosen =
+        List<Object> chosen =
                 parameters.isEmpty() && find(held.function()).function().equals(function.function())
                         ? held.parameters()
                         : parameters;

@@ -27,9 +27,13 @@ public interface BoundAggregate {
 
     /// The result for each row as a group of its own. The one argument has no NULLs.
     default Vector ofEachRow(Vector argument, int rows, Scratch scratch) {
+        return ofEachRow(new Vector[] {argument}, rows, scratch);
+    }
+
+    default Vector ofEachRow(Vector[] arguments, int rows, Scratch scratch) {
         Accumulator each = newAccumulator();
         each.grow(rows);
-        each.add(Vectors.sequence(0, rows, scratch), new Vector[] {argument}, rows, scratch);
+        each.add(Vectors.sequence(0, rows, scratch), arguments, rows, scratch);
         return each.finish(0, rows, scratch);
     }
 }

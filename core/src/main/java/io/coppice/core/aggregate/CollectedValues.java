@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 /// Keeps every value with its group, for the functions that need them all.
 final class CollectedValues implements Accumulator {
     /// Makes the groups' results from the arrays of their values.
-    private interface Finisher {
+    interface Finisher {
         Vector apply(ListVector values, Scratch scratch);
     }
 
@@ -34,7 +34,7 @@ final class CollectedValues implements Accumulator {
     private @Nullable GroupedRows grouped;
     private int groupCount;
 
-    private CollectedValues(DataType type, int limit, Finisher finisher) {
+    CollectedValues(DataType type, int limit, Finisher finisher) {
         this.type = type;
         this.limit = limit;
         this.finisher = finisher;

@@ -21,6 +21,10 @@ final class QuantileSketches implements Accumulator {
     private final DataType type;
     private final boolean floats;
     private final Levels levels;
+
+    /// If it gives the value at the nearest rank and does not interpolate, the type for a number.
+    private final @Nullable DataType nearest;
+
     private final GroupedLongs firstValues = new GroupedLongs();
     private @Nullable Histogram[] histograms = {};
 
@@ -29,26 +33,35 @@ final class QuantileSketches implements Accumulator {
 
     private long heldBytes;
 
-    private QuantileSketches(DataType type, Levels levels) {
+    private QuantileSketches(DataType type, Levels levels, @Nullable DataType nearest) {
+        this.nearest = nearest;
         this.type = type;
         this.floats = type.isInteger() || type.isFloat();
         this.levels = levels;
     }
 
     static Recipe of(AggregateCallSite call, Levels levels) {
+        return of(call, levels, null);
+    }
+
+    static Recipe of(AggregateCallSite call, Levels levels, @Nullable DataType nearest) {
         DataType type = call.numberOrTime();
         if (type.lane() == Lane.WIDE) {
-            return CollectedValues.quantile(call, levels, true);
+            return CollectedValues.quantile(call, levels, nearest == null);
         }
         return new Recipe(
-                new QuantileSketches(type, levels).resultType(),
+                new QuantileSketches(type, levels, nearest).resultType(),
                 Summary.Need.ROWS_THEMSELVES,
                 true,
-                () -> new QuantileSketches(type, levels));
+                () -> new QuantileSketches(type, levels, nearest));
+    }
+
+    private DataType valueType() {
+        return !floats ? type : nearest != null ? nearest : DataType.FLOAT64;
     }
 
     private DataType resultType() {
-        return levels.resultType(floats ? DataType.FLOAT64 : type);
+        return levels.resultType(valueType());
     }
 
     @Override
@@ -200,7 +213,7 @@ final class QuantileSketches implements Accumulator {
     public Vector finish(int from, int count, Scratch scratch) {
         long[] arranged = firstValues.arranged();
         return levels.results(
-                floats ? DataType.FLOAT64 : type,
+                valueType(),
                 from,
                 count,
                 scratch,
@@ -214,7 +227,10 @@ final class QuantileSketches implements Accumulator {
             Levels.appendNothing(out);
             return;
         }
-        double place = level * (double) (count - 1);
+        double place =
+                nearest != null
+                        ? Math.max(0, Math.ceil(level * (double) count) - 1)
+                        : level * (double) (count - 1);
         double weight = place - Math.floor(place);
         int start = firstValues.start(group);
         int end = firstValues.start(group + 1);
@@ -232,7 +248,9 @@ final class QuantileSketches implements Accumulator {
                                         end,
                                         start + (int) place + 1)
                                 : histogram.at((long) place + 1);
-        if (floats) {
+        if (floats && nearest != null) {
+            Quantiles.append(asFloat(lower), out);
+        } else if (floats) {
             out.appendDouble(
                     lower == upper
                             ? asFloat(lower)

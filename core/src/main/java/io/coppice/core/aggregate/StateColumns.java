@@ -11,7 +11,6 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -29,20 +28,30 @@ public final class StateColumns {
                     "groupBitOr",
                     "groupBitXor",
                     "groupArrayArray",
-                    "groupUniqArrayArray");
+                    "groupUniqArrayArray",
+                    "groupArrayLastArray",
+                    "groupUniqArrayArrayMap",
+                    "sumMap",
+                    "minMap",
+                    "maxMap",
+                    "sumMappedArrays",
+                    "minMappedArrays",
+                    "maxMappedArrays");
 
     private StateColumns() {}
 
     /// The type `AggregateFunction(function(parameters), arguments)`, if there is such a call.
     public static DataType stateType(
-            String function, List<Double> parameters, List<DataType> arguments) {
+            String function, List<Object> parameters, List<DataType> arguments) {
         AggregateName name = AggregateRegistry.find(function);
         return stateType(name, parameters, arguments);
     }
 
     static DataType stateType(
-            AggregateName name, List<Double> parameters, List<DataType> arguments) {
-        if (!Set.of(Suffix.IF, Suffix.ARRAY, Suffix.DISTINCT).containsAll(name.suffixes())) {
+            AggregateName name, List<Object> parameters, List<DataType> arguments) {
+        if (name.endsWith(Suffix.STATE)
+                || name.endsWith(Suffix.SIMPLE_STATE)
+                || name.suffixes().contains(Suffix.MERGE)) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     name + " has no state of its own. Use " + name.function().name());
@@ -59,7 +68,7 @@ public final class StateColumns {
 
     /// The type `SimpleAggregateFunction(function(parameters), values)`, if the function can take
     /// its own results.
-    public static DataType simpleType(String function, List<Double> parameters, DataType values) {
+    public static DataType simpleType(String function, List<Object> parameters, DataType values) {
         AggregateName name = AggregateRegistry.find(function);
         if (!SIMPLE.contains(name.toString())) {
             throw new CoppiceException(
@@ -114,7 +123,7 @@ public final class StateColumns {
 
     private record Layout(
             String family,
-            List<Double> parameters,
+            List<Object> parameters,
             List<DataType> arguments,
             List<DataType> stored) {}
 
@@ -128,7 +137,7 @@ public final class StateColumns {
                         .replace("countDistinct", "uniqExact");
         return new Layout(
                 family,
-                family.startsWith("quantile") ? List.of() : signature.parameters(),
+                family.matches("quantile(?!.*Resample).*") ? List.of() : signature.parameters(),
                 family.equals("count")
                         ? List.of()
                         : written.argumentsOfState(signature.arguments()).stream()

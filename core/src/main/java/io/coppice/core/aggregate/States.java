@@ -105,6 +105,20 @@ final class States {
         target.add(owners, kept, count, scratch);
     }
 
+    /// Adds the rows that have no NULL.
+    static void addValues(
+            Accumulator target, int[] groups, List<Vector> arguments, int rows, Scratch scratch) {
+        long[] valid = null;
+        for (Vector argument : arguments) {
+            valid = Bits.both(valid, argument.flat(scratch).validity(), rows, scratch);
+        }
+        if (valid != null) {
+            addWhere(target, valid, groups, arguments, rows, scratch);
+        } else if (rows > 0) {
+            target.add(groups, arguments.toArray(Vector[]::new), rows, scratch);
+        }
+    }
+
     /// Adds the elements of array `i`, but for NULLs, to group `groups[i]`.
     ///
     /// @param spread whether an element is a tuple of all the arguments

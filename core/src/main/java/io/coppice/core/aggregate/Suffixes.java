@@ -31,7 +31,13 @@ final class Suffixes {
         return new Forwarding(function) {
             @Override
             public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
-                States.addElements(inner, groups, arguments[0].asList(scratch), false, scratch);
+                if (arguments.length == 1) {
+                    States.addElements(inner, groups, arguments[0].asList(scratch), false, scratch);
+                } else {
+                    Elements elements = Elements.of(groups, List.of(arguments), scratch);
+                    States.addValues(
+                            inner, elements.groups(), elements.values(), elements.count(), scratch);
+                }
             }
         };
     }

@@ -8,16 +8,21 @@ import java.util.stream.Collectors;
 /// as `quantile(0.9), UInt32`.
 ///
 /// @param function its first name, with any suffixes
+/// @param parameters each a Double or a String
 /// @param arguments empty for a simple function, whose argument is the type itself
 public record AggregateSignature(
-        String function, List<Double> parameters, List<DataType> arguments) {
+        String function, List<Object> parameters, List<DataType> arguments) {
     /// The function with its parameters: `quantile(0.9)`.
     public String head() {
         return parameters.isEmpty()
                 ? function
                 : parameters.stream()
                         .map(value ->
-                                BigDecimal.valueOf(value).stripTrailingZeros().toPlainString())
+                                value instanceof Double number
+                                        ? BigDecimal.valueOf(number)
+                                                .stripTrailingZeros()
+                                                .toPlainString()
+                                        : DataType.quote((String) value))
                         .collect(Collectors.joining(", ", function + "(", ")"));
     }
 

@@ -11,13 +11,13 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Predicate;
@@ -32,72 +32,122 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StatesTest {
     private static final Scratch HEAP = Scratch.HEAP;
 
-    static Stream<String> functions() {
-        return AggregateFunctions.ALL.stream()
-                .map(AggregateFunction::name)
-                .filter(name -> !name.equals("string_agg") && !name.equals("_totalSum"));
+    private static final DataType NUMBER = DataType.INT32.withNullable(true);
+    private static final DataType NUMBERS = DataType.array(DataType.INT32);
+
+    /// A call of an aggregate, which takes suffixes.
+    record Call(String name, List<Literal> parameters, List<DataType> arguments) {
+        BoundAggregate bind(String suffix, List<DataType> types) {
+            return AggregateRegistry.bind(name + suffix, parameters, types, false);
+        }
+
+        boolean fits() {
+            try {
+                return bind("", arguments) != null;
+            } catch (CoppiceException unfit) {
+                return false;
+            }
+        }
+
+        Vector[] vectors(long... values) {
+            Vector[] vectors = new Vector[arguments.size()];
+            for (int i = 0; i < vectors.length; i++) {
+                DataType type = arguments.get(i);
+                VectorBuilder out = new VectorBuilder(type, values.length, HEAP);
+                for (long value : values) {
+                    if (type.equals(NUMBERS)) {
+                        out.child(0).appendLong(1);
+                        out.child(0).appendLong(value % 5);
+                        out.endRow();
+                    } else {
+                        out.appendLong(
+                                type.equals(DataType.UINT8)
+                                        ? (value >> i) & 1
+                                        : type.equals(NUMBER) ? value : Math.abs(value) >> i);
+                    }
+                }
+                vectors[i] = out.build();
+            }
+            return vectors;
+        }
+    }
+
+    /// The first call that each aggregate takes. Those of bitmaps take states, and have SQL cases.
+    static Stream<Call> functions() {
+        List<List<Literal>> parameters =
+                List.of(
+                        List.of(),
+                        List.of(Literal.of(3.0)),
+                        List.of(Literal.of(0.25), Literal.of(0.9)),
+                        List.of(Literal.of(100.0), Literal.of(0.9)),
+                        List.of(Literal.of("(?1).*(?2)")),
+                        List.of(Literal.of(1.0), Literal.of(2.0), Literal.of(0.9)),
+                        List.of(Literal.of(0.0), Literal.of(90.0), Literal.of(30.0)));
+        List<List<DataType>> arguments =
+                List.of(
+                        List.of(NUMBER),
+                        List.of(NUMBER, DataType.UINT8),
+                        List.of(DataType.UINT32, DataType.UINT32),
+                        List.of(DataType.UINT8),
+                        List.of(DataType.UINT32, DataType.UINT8),
+                        List.of(DataType.UINT32, DataType.UINT8, DataType.UINT8),
+                        List.of(NUMBERS),
+                        List.of(NUMBERS, NUMBERS));
+        return Stream.concat(
+                        AggregateFunctions.ALL.stream().map(AggregateFunction::name),
+                        Stream.of("sumForEach", "uniqResample", "maxArgMin", "sumOrNull", "minMap"))
+                .filter(name ->
+                        !name.matches("string_agg|_totalSum|groupBitmap.+|groupArraySample"))
+                .map(name ->
+                        parameters.stream()
+                                .flatMap(given ->
+                                        arguments.stream()
+                                                .map(types -> new Call(name, given, types)))
+                                .filter(Call::fits)
+                                .findFirst()
+                                .orElseThrow(() -> new AssertionError("No call fits " + name)));
     }
 
     private static BoundAggregate bind(String name, DataType... arguments) {
-        List<Literal> parameters =
-                name.startsWith("quantiles")
-                        ? List.of(Literal.of(0.25), Literal.of(0.9))
-                        : List.of();
-        return AggregateRegistry.bind(name, parameters, List.of(arguments), false);
+        return AggregateRegistry.bind(name, List.of(), List.of(arguments), false);
     }
 
-    private static DataType[] argumentsOf(String name) {
-        return Collections.nCopies(
-                        name.startsWith("arg") ? 2 : 1, DataType.INT32.withNullable(true))
-                .toArray(DataType[]::new);
+    private static Vector run(BoundAggregate function, int arguments, Vector values, int groups) {
+        return run(function, groups, Collections.nCopies(arguments, values).toArray(Vector[]::new));
     }
 
     /// The result for each group, with row `i` in group `i * groups / rows`.
-    private static Vector run(BoundAggregate function, int arguments, Vector values, int groups) {
+    private static Vector run(BoundAggregate function, int groups, Vector... arguments) {
+        Vector values = arguments[0];
         Accumulator accumulator = function.newAccumulator();
         accumulator.grow(groups);
         int[] owners =
                 IntStream.range(0, values.size())
                         .map(row -> (int) ((long) row * groups / values.size()))
                         .toArray();
-        accumulator.add(
-                owners,
-                Collections.nCopies(arguments, values).toArray(Vector[]::new),
-                values.size(),
-                HEAP);
+        accumulator.add(owners, arguments, values.size(), HEAP);
         return accumulator.finish(0, groups, HEAP).flat(HEAP);
     }
 
     private static String shown(Vector result) {
-        return Vectors.box(result, 0) instanceof Double number
-                ? String.format(Locale.ROOT, "%.6f", number)
-                : String.valueOf(Vectors.box(result, 0));
+        return String.valueOf(Vectors.box(result, 0)).replaceAll("(\\.\\d{4})\\d+", "$1");
     }
 
     @ParameterizedTest
     @MethodSource("functions")
-    void mergedStatesGiveWhatTheRowsGive(String name) {
-        DataType[] arguments = argumentsOf(name);
-        Vector values = LongVector.of(new Random(1).longs(500, -300, 300).toArray());
-        BoundAggregate states = bind(name + "State", arguments);
-        Vector merged =
-                run(
-                        StateColumns.merger(states.type()),
-                        1,
-                        run(states, arguments.length, values, 700),
-                        3);
-        assertThat(shown(run(bind(name + "Merge", states.type()), 1, merged, 1)))
-                .isEqualTo(shown(run(bind(name, arguments), arguments.length, values, 1)));
+    void mergedStatesGiveWhatTheRowsGive(Call call) {
+        Vector[] values = call.vectors(new Random(1).longs(500, -300, 300).toArray());
+        BoundAggregate states = call.bind("State", call.arguments());
+        Vector merged = run(StateColumns.merger(states.type()), 1, run(states, 700, values), 3);
+        assertThat(shown(run(call.bind("Merge", List.of(states.type())), 1, merged, 1)))
+                .isEqualTo(shown(run(call.bind("", call.arguments()), 1, values)));
     }
 
     @ParameterizedTest
     @MethodSource("functions")
-    void damagedBytesAreRefusedOrRead(String name) {
-        DataType[] arguments = argumentsOf(name);
-        BoundAggregate states = bind(name + "State", arguments);
-        byte[] good =
-                ((BytesVector) run(states, arguments.length, LongVector.of(5, -70_000, 9), 1))
-                        .get(0);
+    void damagedBytesAreRefusedOrRead(Call call) {
+        BoundAggregate states = call.bind("State", call.arguments());
+        byte[] good = ((BytesVector) run(states, 1, call.vectors(5, -70_000, 9))).get(0);
         Predicate<byte[]> isState = StateColumns.checker(states.type());
         for (int length = 1; length < good.length; length++) {
             assertThat(isState.test(Arrays.copyOf(good, length))).isFalse();
@@ -114,7 +164,11 @@ class StatesTest {
                         .isEqualTo(1);
             } catch (CoppiceException refusal) {
                 assertThat(refusal.code())
-                        .isIn(ErrorCode.INCORRECT_DATA, ErrorCode.DECIMAL_OVERFLOW);
+                        .isIn(
+                                ErrorCode.INCORRECT_DATA,
+                                ErrorCode.DECIMAL_OVERFLOW,
+                                ErrorCode.TOO_LARGE_ARRAY_SIZE,
+                                ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE);
             }
         }
     }

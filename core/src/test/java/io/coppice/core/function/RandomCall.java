@@ -143,9 +143,17 @@ final class RandomCall {
             return Literal.of(
                     values.pick(CONSTANTS.getOrDefault(parameter.name(), CONSTANTS.get("unit"))));
         }
-        if (parameter.name().equals("state")) {
+        if (parameter.name().equals("integers")) {
+            DataType integers = DataType.array(DataType.INT16);
+            return column(integers, values.column(integers, ROWS));
+        }
+        if (parameter.name().matches("state|bitmap")) {
             BoundAggregate states =
-                    AggregateRegistry.bind("maxState", List.of(), List.of(DataType.INT16), false);
+                    AggregateRegistry.bind(
+                            parameter.name().equals("state") ? "maxState" : "groupBitmapState",
+                            List.of(),
+                            List.of(DataType.INT16),
+                            false);
             return column(
                     states.type(),
                     states.ofEachRow(values.column(DataType.INT16, ROWS), ROWS, Scratch.HEAP));

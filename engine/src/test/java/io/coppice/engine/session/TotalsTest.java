@@ -22,16 +22,17 @@ class TotalsTest {
     @TempDir Path directory;
 
     private String answer(String sql) {
+        return answer(sql, OutputFormat.TAB_SEPARATED);
+    }
+
+    private String answer(String sql, OutputFormat format) {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         try (Engine engine = Engine.open(directory)) {
             Outcome _ =
                     engine.newBriefSession(FileAccess.anywhere())
                             .execute(
                                     Request.of(Script.of(sql.getBytes(UTF_8)).next()),
-                                    Client.of(
-                                            InputStream.nullInputStream(),
-                                            OutputFormat.TAB_SEPARATED,
-                                            result));
+                                    Client.of(InputStream.nullInputStream(), format, result));
         }
         return result.toString(UTF_8).replace('\t', ' ').replace('\n', '|');
     }
@@ -58,7 +59,7 @@ class TotalsTest {
 
     @Test
     void jsonHasThemBesideTheData() {
-        assertThat(answer(GROUPS + "ORDER BY k LIMIT 1 FORMAT JSONCompact"))
+        assertThat(answer(GROUPS + "ORDER BY k LIMIT 1", OutputFormat.named("JSONCompact")))
                 .contains("[0, 4]| ],|| \"totals\": [0, 10],|| \"rows\": 1");
     }
 }

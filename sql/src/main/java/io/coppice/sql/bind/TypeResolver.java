@@ -409,19 +409,20 @@ public final class TypeResolver {
                                     + "(max, UInt32).");
         }
         TypeSyntax function = parts.getFirst();
-        List<Double> parameters =
+        List<Object> parameters =
                 function.arguments().stream()
-                        .map(parameter ->
+                        .<Object>map(parameter ->
                                 switch (parameter) {
                                     case TypeSyntax.Size size -> (double) size.value();
                                     case TypeSyntax.Fraction fraction -> fraction.value();
+                                    case TypeSyntax.Label label -> label.text();
                                     default ->
                                             throw function.position()
                                                     .error(
                                                             ErrorCode.BAD_ARGUMENTS,
                                                             "The parameters of "
                                                                     + function.name()
-                                                                    + " must be numbers.");
+                                                                    + " must be numbers or strings.");
                                 })
                         .toList();
         List<DataType> arguments =

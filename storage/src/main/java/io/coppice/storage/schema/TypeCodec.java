@@ -42,7 +42,15 @@ public final class TypeCodec {
             sink.writeString(aggregate.function());
             sink.writeList(
                     aggregate.parameters(),
-                    parameter -> sink.writeNumber(Double.doubleToLongBits(parameter)));
+                    parameter -> {
+                        // No parameter is NaN, so that announces a string.
+                        sink.writeNumber(
+                                Double.doubleToLongBits(
+                                        parameter instanceof Double number ? number : Double.NaN));
+                        if (parameter instanceof String text) {
+                            sink.writeString(text);
+                        }
+                    });
             sink.writeList(aggregate.arguments(), argument -> write(argument, sink));
         }
     }
@@ -67,7 +75,7 @@ public final class TypeCodec {
                 withAggregate
                         ? new AggregateSignature(
                                 source.readString(),
-                                source.readList(() -> Double.longBitsToDouble(source.readNumber())),
+                                source.readList(() -> readParameter(source)),
                                 source.readList(() -> read(source)))
                         : null;
         TypeDescriptor stored =
@@ -86,5 +94,10 @@ public final class TypeCodec {
     static @Nullable ZoneId readZone(ByteSource source) {
         String id = source.readString();
         return id.isEmpty() ? null : ZoneId.of(id);
+    }
+
+    private static Object readParameter(ByteSource source) {
+        double number = Double.longBitsToDouble(source.readNumber());
+        return Double.isNaN(number) ? source.readString() : number;
     }
 }

@@ -26,8 +26,10 @@ import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vectors;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /// Functions that sum up an array in one value.
 public final class ArrayFolds {
@@ -50,8 +52,30 @@ public final class ArrayFolds {
         return List.of(
                 function("arrayReduce")
                         .is("An aggregate function, such as `'uniqExact'`, over the elements.")
-                        .takes(TEXT.named("aggregate").constant(), ARRAY)
-                        .binds(FEW_VALUES, call -> reduce(call, call.constantText(0), 1)),
+                        .takes(TEXT.named("aggregate").constant(), ARRAY.repeated())
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.count() == 2 && !call.constantText(0).contains("(")
+                                                ? reduce(call, call.constantText(0), 1)
+                                                : reduceAll(call)),
+                function("initializeAggregation")
+                        .is("An aggregate function, such as `'uniqState'`, over one row.")
+                        .takes(TEXT.named("aggregate").constant(), Parameter.ANY.repeated())
+                        .seeingNulls()
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        call.call(
+                                                "arrayReduce",
+                                                IntStream.range(0, call.count())
+                                                        .mapToObj(i ->
+                                                                i == 0
+                                                                        ? call.argument(0)
+                                                                        : call.call(
+                                                                                "array",
+                                                                                call.argument(i)))
+                                                        .toArray(Expression[]::new))),
                 reducing("arraySum", "The sum of the elements.", NUMBERS, "sum"),
                 reducing("arrayAvg", "The mean of the elements.", NUMBERS, "avg"),
                 reducing("arrayMin", "The least element.", ARRAY, "min"),
@@ -174,6 +198,26 @@ public final class ArrayFolds {
                                 : (arguments, rows, scratch) ->
                                         function.ofEachRow(arguments[array], rows, scratch))
                 .unbounded();
+    }
+
+    /// For an aggregate with parameters, or of several arguments.
+    private static Expression reduceAll(CallSite call) {
+        BoundAggregate function =
+                AggregateRegistry.bindWritten(
+                        call.constantText(0),
+                        "Array",
+                        IntStream.range(1, call.count()).mapToObj(call::type).toList());
+        return function.type().kind() == Kind.NOTHING
+                ? Literal.nullOf(DataType.NOTHING)
+                : call.returns(function.type())
+                        .costs(30)
+                        .mayThrow(true)
+                        .computes((arguments, rows, scratch) ->
+                                function.ofEachRow(
+                                        Arrays.copyOfRange(arguments, 1, arguments.length),
+                                        rows,
+                                        scratch))
+                        .unbounded();
     }
 
     private static DataType innermost(DataType type) {

@@ -9,12 +9,17 @@ import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.type.DataType;
 import java.util.List;
+import java.util.stream.Stream;
 
 /// Functions of aggregate states.
 public final class StateFunctions {
     private StateFunctions() {}
 
     public static List<ScalarFunction> all() {
+        return Stream.concat(BitmapFunctions.all().stream(), own().stream()).toList();
+    }
+
+    private static List<ScalarFunction> own() {
         return List.of(
                 ScalarFunction.function("finalizeAggregation")
                         .is("The result that an aggregate state stands for.")
