@@ -10,41 +10,66 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.arithmetic.ArithmeticFunctions;
 import io.coppice.core.function.arithmetic.BitFunctions;
+import io.coppice.core.function.arithmetic.BitSetFunctions;
 import io.coppice.core.function.arithmetic.DivisionFunctions;
 import io.coppice.core.function.arithmetic.MathFunctions;
 import io.coppice.core.function.arithmetic.RoundingFunctions;
+import io.coppice.core.function.arithmetic.SpecialFunctions;
 import io.coppice.core.function.collection.ArrayFolds;
 import io.coppice.core.function.collection.ArrayFunctions;
+import io.coppice.core.function.collection.ArrayMaking;
+import io.coppice.core.function.collection.ArraySearches;
 import io.coppice.core.function.collection.ArrayShapes;
+import io.coppice.core.function.collection.MapEdits;
 import io.coppice.core.function.collection.MapFunctions;
 import io.coppice.core.function.collection.NestedArrays;
+import io.coppice.core.function.collection.TupleArithmetic;
 import io.coppice.core.function.collection.TupleFunctions;
+import io.coppice.core.function.collection.VectorFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
 import io.coppice.core.function.comparison.KeyFunctions;
+import io.coppice.core.function.conversion.AccurateCasts;
 import io.coppice.core.function.conversion.ConversionFunctions;
 import io.coppice.core.function.conversion.StateFunctions;
+import io.coppice.core.function.conversion.StoredBytes;
+import io.coppice.core.function.date.CalendarFunctions;
 import io.coppice.core.function.date.DateArithmeticFunctions;
 import io.coppice.core.function.date.DateMakingFunctions;
 import io.coppice.core.function.date.DatePartFunctions;
 import io.coppice.core.function.date.ElapsedFunctions;
 import io.coppice.core.function.date.InstantFunctions;
+import io.coppice.core.function.date.TimeParsingFunctions;
 import io.coppice.core.function.date.TruncationFunctions;
 import io.coppice.core.function.date.WeekFunctions;
 import io.coppice.core.function.declaration.FunctionEnvironment;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.geography.GeographyFunctions;
+import io.coppice.core.function.hashing.DigestFunctions;
 import io.coppice.core.function.hashing.HashFunctions;
 import io.coppice.core.function.json.JsonFunctions;
 import io.coppice.core.function.logic.ConditionalFunctions;
 import io.coppice.core.function.logic.LogicFunctions;
+import io.coppice.core.function.network.AddressForms;
 import io.coppice.core.function.network.AddressFunctions;
+import io.coppice.core.function.string.BaseEncodings;
 import io.coppice.core.function.string.EncodingFunctions;
 import io.coppice.core.function.string.FormatFunctions;
+import io.coppice.core.function.string.MultiSearchFunctions;
+import io.coppice.core.function.string.ReadableFunctions;
 import io.coppice.core.function.string.RegexFunctions;
 import io.coppice.core.function.string.SearchFunctions;
+import io.coppice.core.function.string.SplitFunctions;
 import io.coppice.core.function.string.StringFunctions;
 import io.coppice.core.function.string.SubstringFunctions;
+import io.coppice.core.function.string.TextDistances;
+import io.coppice.core.function.string.TextEdits;
+import io.coppice.core.function.string.UnicodeFunctions;
 import io.coppice.core.function.system.GeneratorFunctions;
+import io.coppice.core.function.system.IdentifierFunctions;
+import io.coppice.core.function.system.IntrospectionFunctions;
+import io.coppice.core.function.system.RandomFunctions;
 import io.coppice.core.function.system.SystemFunctions;
+import io.coppice.core.function.url.UrlFunctions;
 import io.coppice.core.type.Library;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -73,6 +98,9 @@ public final class FunctionRegistry {
     private final Map<String, ScalarFunction> byIdentity = new HashMap<>();
     private final Map<String, ScalarFunction> byName = new HashMap<>();
 
+    /// Further declarations of an identity, for arguments that its first does not take.
+    private final Map<String, List<ScalarFunction>> overloads = new HashMap<>();
+
     private FunctionRegistry() {
         add("Logic and NULL", LogicFunctions.all(), ConditionalFunctions.all());
         add("Comparison", ComparisonFunctions.all(), KeyFunctions.all());
@@ -82,7 +110,15 @@ public final class FunctionRegistry {
                 DivisionFunctions.all(),
                 RoundingFunctions.all(),
                 MathFunctions.all(),
-                BitFunctions.all());
+                SpecialFunctions.all(),
+                BitFunctions.all(),
+                BitSetFunctions.all());
+        add(
+                "Conversion",
+                ConversionFunctions.all(),
+                AccurateCasts.all(),
+                StoredBytes.all(),
+                StateFunctions.all());
         add(
                 "Dates and times",
                 InstantFunctions.all(),
@@ -91,27 +127,51 @@ public final class FunctionRegistry {
                 TruncationFunctions.all(),
                 DateArithmeticFunctions.all(),
                 ElapsedFunctions.all(),
-                DateMakingFunctions.all());
+                DateMakingFunctions.all(),
+                CalendarFunctions.all(),
+                TimeParsingFunctions.all());
         add(
                 "Strings",
                 StringFunctions.all(),
                 SubstringFunctions.all(),
                 SearchFunctions.all(),
                 RegexFunctions.all(),
+                MultiSearchFunctions.all(),
+                SplitFunctions.all(),
+                TextEdits.all(),
+                TextDistances.all(),
+                UnicodeFunctions.all(),
                 EncodingFunctions.all(),
-                FormatFunctions.all());
+                BaseEncodings.all(),
+                FormatFunctions.all(),
+                ReadableFunctions.all());
         add(
                 "Arrays and tuples",
                 ArrayFunctions.all(),
                 ArrayShapes.all(),
                 ArrayFolds.all(),
                 NestedArrays.all(),
-                TupleFunctions.all());
-        add("Maps", MapFunctions.all());
-        add("IP addresses", AddressFunctions.all());
+                ArrayMaking.all(),
+                ArraySearches.all(),
+                TupleFunctions.all(),
+                TupleArithmetic.all(),
+                VectorFunctions.all());
+        add("Maps", MapFunctions.all(), MapEdits.all());
+        add("URLs", UrlFunctions.all());
+        add("IP addresses", AddressFunctions.all(), AddressForms.all());
         add("JSON", JsonFunctions.all());
-        add("Conversion", ConversionFunctions.all(), StateFunctions.all());
-        add("Other", HashFunctions.all(), SystemFunctions.all(), GeneratorFunctions.all());
+        add(
+                "Hashes and identifiers",
+                HashFunctions.all(),
+                DigestFunctions.all(),
+                IdentifierFunctions.all());
+        add("Geography", GeographyFunctions.all());
+        add(
+                "Other",
+                SystemFunctions.all(),
+                IntrospectionFunctions.all(),
+                RandomFunctions.all(),
+                GeneratorFunctions.all());
     }
 
     @SafeVarargs
@@ -122,7 +182,10 @@ public final class FunctionRegistry {
         }
         families.put(family, List.copyOf(members));
         for (ScalarFunction member : members) {
-            byIdentity.put(member.identity(), member);
+            if (byIdentity.putIfAbsent(member.identity(), member) != null) {
+                overloads.computeIfAbsent(member.identity(), _ -> new ArrayList<>()).add(member);
+                continue;
+            }
             register(member.name(), member);
             member.aliases().forEach(alias -> register(alias, member));
         }
@@ -156,7 +219,9 @@ public final class FunctionRegistry {
     public List<Description> descriptions() {
         return families.values().stream()
                 .flatMap(List::stream)
-                .filter(declared -> !declared.isInternal())
+                .filter(declared ->
+                        !declared.isInternal()
+                                && declared.equals(byIdentity.get(declared.identity())))
                 .map(declared ->
                         new Description(
                                 declared.name(),
@@ -213,7 +278,7 @@ public final class FunctionRegistry {
                             + Suggestions.hint(
                                     name, descriptions().stream().map(Description::name).toList()));
         }
-        Expression bound = declared.bind(arguments, statement);
+        Expression bound = fitting(declared, arguments).bind(arguments, statement);
         if (bound instanceof Call call
                 && call.deterministic()
                 && call.arguments().stream().allMatch(FunctionRegistry::isConstant)) {
@@ -224,6 +289,15 @@ public final class FunctionRegistry {
             }
         }
         return bound;
+    }
+
+    /// The declaration that takes the arguments, or else the first, which then says why it does
+    /// not.
+    private ScalarFunction fitting(ScalarFunction first, List<Expression> arguments) {
+        List<ScalarFunction> others = overloads.get(first.identity());
+        return others == null || first.fits(arguments)
+                ? first
+                : others.stream().filter(other -> other.fits(arguments)).findFirst().orElse(first);
     }
 
     /// A call of literals is one that failed to fold, and a guard around it may yet fold.

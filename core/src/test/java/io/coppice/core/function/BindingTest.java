@@ -74,7 +74,7 @@ class BindingTest {
                     addDays(toNullable('x'), 1)                   | Cannot read 'x'
                     format('{} {}', 1)                            | argument 1, counted from 0, which is missing
                     format('{0}{}', 1)                            | mixes {} with numbered places
-                    parseDateTimeBestEffort('5 Jan 2024')         | It reads ISO 8601
+                    parseDateTimeBestEffort('5 Jan')         | It needs a year
                     intDiv(1, 0)                                  | Division by zero
                     repeat('ab', 1000001)                         | the limit is 1000000
                     multiply(toDecimal128(1e35, 2), 1000)         | does not fit Decimal(38, 0)

@@ -27,6 +27,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -86,6 +87,41 @@ final class RandomCall {
                     "aggregate",
                     List.of("min", "uniq", "groupArray", "maxState", "count"));
 
+    /// Text that a parameter of this name must have for its function to give anything.
+    private static final Map<String, List<String>> WELL_FORMED =
+            Map.ofEntries(
+                    Map.entry("JSON path", List.of("$", "$.a[*]", "$.a[0 to 2]", "$[1].a")),
+                    Map.entry("network", List.of("10.0.0.0/8", "::/1", "128.0.0.0/1")),
+                    Map.entry(
+                            "ULID",
+                            List.of("01GNB2S2FGN2P93QPXDNB4EN2R", "7ZZZZZZZZZZZZZZZZZZZZZZZZZ")),
+                    Map.entry(
+                            "url",
+                            List.of(
+                                    "http://u:p@www.a.co.uk:80/p/?a=1&b#c",
+                                    "//a.b",
+                                    "a.",
+                                    "?=",
+                                    "http://[",
+                                    "www.")),
+                    Map.entry("encoded", List.of("", "MFRA====", "YWI=", "YWJj")),
+                    Map.entry("charset", List.of("UTF-8", "latin1", "UTF-16LE")),
+                    Map.entry("units", List.of("hours", "", "nanoseconds")),
+                    Map.entry("span", List.of("1h 30min", "2.5 days")),
+                    Map.entry("readable size", List.of("1.5 KiB", "16 EiB", "3MB")),
+                    Map.entry("geohash", List.of("ezs42", "", "zzzzzzzzzzzzz")),
+                    Map.entry(
+                            "written time",
+                            List.of(
+                                    "2024-02-29",
+                                    "2024-02-29 10:00:00",
+                                    "2024-02-29 10:00:00.5",
+                                    "1/2/2300 3 PM",
+                                    "1700000000",
+                                    "9999-12-31")),
+                    Map.entry("MySQL format", List.of("%F", "%F %T")),
+                    Map.entry("Joda format", List.of("yyyy-MM-dd", "y-M-d H:m:s.SSS")));
+
     private static final List<String> DOCUMENTS =
             List.of(
                     "{\"a\": [1, -2.5e3, \"\\u00e9\", null], \"\": {\"ab\": true}}",
@@ -124,6 +160,7 @@ final class RandomCall {
                 // Wider bounds would only make arrays of millions of elements.
                 Parameter sized =
                         declared.name().equals("range")
+                                        || Set.of("size", "last key").contains(parameter.name())
                                 ? Parameter.of("byte", type -> type.bits() == 8)
                                 : parameter;
                 chosen.add(argument(sized, chosen, mayNest));
@@ -136,6 +173,11 @@ final class RandomCall {
     }
 
     private Expression argument(Parameter parameter, List<Expression> earlier, boolean mayNest) {
+        if (parameter.name().equals("ring") || parameter.name().equals("point")) {
+            DataType point = DataType.tuple(List.of(DataType.INT8, DataType.INT8));
+            DataType type = parameter.name().equals("ring") ? DataType.array(point) : point;
+            return column(type, values.column(type, ROWS));
+        }
         if (CONSTANTS.containsKey(parameter.name())
                 || (parameter.name().equals("value")
                         && earlier.isEmpty()
@@ -146,6 +188,18 @@ final class RandomCall {
         if (parameter.name().equals("integers")) {
             DataType integers = DataType.array(DataType.INT16);
             return column(integers, values.column(integers, ROWS));
+        }
+        if (WELL_FORMED.containsKey(parameter.name())) {
+            VectorBuilder texts = new VectorBuilder(DataType.STRING, ROWS);
+            IntStream.range(0, ROWS)
+                    .forEach(_ ->
+                            texts.appendString(values.pick(WELL_FORMED.get(parameter.name()))));
+            return parameter.isConstant()
+                    ? Literal.ofRow(DataType.STRING, texts.build(), 0)
+                    : column(DataType.STRING, texts.build());
+        }
+        if (parameter.name().equals("to")) {
+            return earlier.getLast();
         }
         if (parameter.name().matches("state|bitmap")) {
             BoundAggregate states =

@@ -102,6 +102,9 @@ public final class PostgresTyping implements Typing {
         }
         return SYMBOLS.containsKey(name)
                         || Constructs.NAMES.contains(name)
+                        // The cast to a geometric type, which is refused, and not the part of a
+                        // URL.
+                        || name.equals("path")
                         || !(Character.isLetter(name.charAt(0)) || name.startsWith("_"))
                         || castTarget(name) != null
                 ? Role.SCALAR

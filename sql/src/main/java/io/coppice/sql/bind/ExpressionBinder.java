@@ -10,13 +10,11 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.collection.Lambdas;
-import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
-import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -734,8 +732,11 @@ final class ExpressionBinder {
             }
             return LambdaBinder.bind(call, lambda, this, binding);
         }
+        Expression named = TypeNamingCalls.bind(call, this, binding);
+        if (named != null) {
+            return named;
+        }
         return switch (call.name().toLowerCase(Locale.ROOT)) {
-            case "jsonextract" -> jsonExtract(call);
             case ExpressionSyntax.COLLATED ->
                     call.arguments().size() == 2
                                     && call.arguments().getLast()
@@ -837,27 +838,6 @@ final class ExpressionBinder {
     private boolean hasMatcher(ExpressionSyntax.AggregateCall call) {
         return !binding.dialect().isStandard()
                 && call.arguments().stream().anyMatch(Matchers::isMatcher);
-    }
-
-    /// `JSONExtract(json, path..., 'Type')`, whose type only this module can read.
-    private Expression jsonExtract(ExpressionSyntax.Call call) {
-        List<Expression> arguments = new ArrayList<>();
-        call.arguments().forEach(argument -> arguments.add(bind(argument)));
-        if (arguments.size() < 2
-                || !(arguments.removeLast() instanceof Literal name)
-                || name.isNull()
-                || name.type().kind() != Kind.STRING) {
-            throw call.position()
-                    .error(
-                            ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
-                            "The last argument of JSONExtract names a type, as in JSONExtract(json, 'key', 'Int64').");
-        }
-        arguments.add(
-                1,
-                CallSite.witness(
-                        TypeResolver.resolve(
-                                Parser.type(name.stringValue()), TypeResolver.Usage.CAST)));
-        return binding.call("_JSONExtract", call.position(), arguments);
     }
 
     private Expression aggregate(ExpressionSyntax.AggregateCall call) {

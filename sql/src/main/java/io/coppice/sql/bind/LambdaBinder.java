@@ -28,7 +28,11 @@ final class LambdaBinder {
                     "arrayMin",
                     "arrayMax",
                     "arrayAvg",
-                    "arrayCumSum");
+                    "arrayCumSum",
+                    "arrayCumSumNonNegative",
+                    "arrayDifference",
+                    "arrayProduct",
+                    "arrayLastIndex");
 
     private LambdaBinder() {}
 
@@ -38,7 +42,18 @@ final class LambdaBinder {
             ExpressionBinder binder,
             Binding binding) {
         Position at = call.position();
-        List<Expression> arrays = call.arguments().stream().skip(1).map(binder::bind).toList();
+        String name = call.name().toLowerCase(Locale.ROOT);
+        List<Expression> given = call.arguments().stream().skip(1).map(binder::bind).toList();
+        boolean ofMap =
+                name.startsWith("map")
+                        && given.size() == 1
+                        && given.getFirst().type().kind() == Kind.MAP;
+        List<Expression> arrays =
+                ofMap
+                        ? List.of(
+                                binding.call("mapKeys", at, given),
+                                binding.call("mapValues", at, given))
+                        : given;
         if (arrays.size() != lambda.parameters().size()
                 || Set.copyOf(lambda.parameters()).size() != arrays.size()) {
             throw at.error(
@@ -61,18 +76,40 @@ final class LambdaBinder {
         Expression body =
                 binder.names().withParameters(parameters, () -> binder.bind(lambda.body()));
         Expression results = ErrorPositions.at(at, () -> Lambdas.map(parameters, body, arrays));
-        Expression array = arrays.getFirst();
-        return switch (call.name().toLowerCase(Locale.ROOT)) {
+        Expression array = ofMap ? binding.call("_mapEntries", at, given) : arrays.getFirst();
+        return switch (name) {
+            case "mapfilter" -> binding.call("_mapWhere", at, given.getFirst(), results);
+            case "mapapply" -> binding.call("_mapOf", at, results);
+            case "mapexists" -> binding.call("arrayExists", at, results);
+            case "mapall" -> binding.call("arrayAll", at, results);
+            case "mapsort" ->
+                    binding.call("_mapOf", at, binding.call("_arraySortBy", at, array, results));
+            case "mapreversesort" ->
+                    binding.call(
+                            "_mapOf", at, binding.call("_arrayReverseSortBy", at, array, results));
+            case "arrayfill" -> binding.call("_arrayFill", at, array, results);
+            case "arrayreversefill" ->
+                    binding.call(
+                            "arrayReverse",
+                            at,
+                            binding.call(
+                                    "_arrayFill",
+                                    at,
+                                    binding.call("arrayReverse", at, array),
+                                    binding.call("arrayReverse", at, results)));
+            case "arraysplit" -> binding.call("_arraySplit", at, array, results);
+            case "arrayreversesplit" -> binding.call("_arrayReverseSplit", at, array, results);
+            case "arraycompact" ->
+                    binding.call(
+                            "_arrayWhere", at, array, binding.call("_arrayChanges", at, results));
             case "arraymap" -> results;
             case "arrayfilter" -> binding.call("_arrayWhere", at, array, results);
-            case "arrayfirst", "arraylast" ->
+            case "arrayfirst", "arraylast", "arrayfirstornull", "arraylastornull" ->
                     binding.call(
-                            "arrayElement",
+                            name.endsWith("ornull") ? "arrayElementOrNull" : "arrayElement",
                             at,
                             binding.call("_arrayWhere", at, array, results),
-                            Literal.of(
-                                    DataType.INT8,
-                                    call.name().equalsIgnoreCase("arrayFirst") ? 1 : -1));
+                            Literal.of(DataType.INT8, name.startsWith("arrayfirst") ? 1 : -1));
             case "arraysort" -> binding.call("_arraySortBy", at, array, results);
             case "arrayreversesort" -> binding.call("_arrayReverseSortBy", at, array, results);
             default ->
@@ -82,7 +119,7 @@ final class LambdaBinder {
                                             at.error(
                                                     ErrorCode.UNKNOWN_FUNCTION,
                                                     call.name()
-                                                            + " takes no lambda. These do: arrayMap, arrayFilter, arrayFirst, arrayLast, arraySort, arrayReverseSort, "
+                                                            + " takes no lambda. These do: arrayMap, arrayFilter, arrayFirst, arrayLast, arraySort, arrayReverseSort, arrayFill, arraySplit, arrayCompact, mapFilter, mapApply, mapExists, mapAll, mapSort, "
                                                             + String.join(", ", ON_RESULTS)
                                                             + ".")),
                             at,

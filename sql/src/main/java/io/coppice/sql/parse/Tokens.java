@@ -22,7 +22,8 @@ public final class Tokens {
     /// A shorter list is not worth going around the parser.
     private static final int LONG_LIST = 16;
 
-    private static final Pattern ARRAY_FUNCTION = Pattern.compile("(?i)array(?!Join)[a-z]+");
+    private static final Pattern ARRAY_FUNCTION =
+            Pattern.compile("(?i)array(?!Join)[a-z]+|map(Apply|Filter|Exists|All|(Reverse)?Sort)");
 
     private static final Set<Integer> CHANGES =
             Set.of(SqlLexer.INSERT, SqlLexer.UPDATE, SqlLexer.DELETE, SqlParser.MERGE);

@@ -183,7 +183,7 @@ public final class MathFunctions {
         return call.coerced(DataType.FLOAT64).returns(DataType.FLOAT64).costs(10);
     }
 
-    private static ScalarFunction monotonic(
+    static ScalarFunction monotonic(
             ScalarFunction.Draft draft,
             double from,
             double to,

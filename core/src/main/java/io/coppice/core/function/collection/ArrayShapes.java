@@ -17,6 +17,7 @@ import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
+import io.coppice.core.text.Int128;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Bits;
@@ -26,6 +27,8 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.core.vector.WideVector;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.Stream;
@@ -121,11 +124,15 @@ public final class ArrayShapes {
                         .takes(ARRAY)
                         .binds(FEW_VALUES, ArrayShapes::compact),
                 function("arrayCumSum")
-                        .is("The running sums of integers or floats.")
+                        .is("The running sums.")
                         .takes(ArrayFolds.NUMBERS)
                         .binds(FEW_VALUES, call -> running(call, true)),
+                function("arrayCumSumNonNegative")
+                        .is("The running sums, each raised to 0 if it is below.")
+                        .takes(ArrayFolds.NUMBERS)
+                        .binds(call -> running(call, true)),
                 function("arrayDifference")
-                        .is("Each integer or float less the one before, and 0 for the first.")
+                        .is("Each number less the one before, and 0 for the first.")
                         .takes(ArrayFolds.NUMBERS)
                         .binds(FEW_VALUES, call -> running(call, false)));
     }
@@ -300,7 +307,10 @@ public final class ArrayShapes {
 
     private static Expression running(CallSite call, boolean sums) {
         DataType element = call.type(0).element();
-        if (element.isDecimal() || element.nullable()) {
+        if (element.isDecimal() && !element.nullable()) {
+            return runningDecimals(call, sums);
+        }
+        if (element.nullable()) {
             throw call.illegalTypes();
         }
         DataType result =
@@ -308,6 +318,7 @@ public final class ArrayShapes {
                         ? DataType.FLOAT64
                         : DataType.integer(64, !sums || element.isSignedInteger());
         boolean checked = sums && element.kind() == Kind.INT64 && !call.isFirstEdition();
+        boolean floored = call.name().endsWith("NonNegative") && !result.ordersUnsigned();
         return call.returns(DataType.array(result))
                 .mayThrow(checked)
                 .costs(10)
@@ -319,7 +330,7 @@ public final class ArrayShapes {
                     Vector elements = Lists.elements(lists, scratch);
                     return new ListVector(
                             sums
-                                    ? sums(elements, starts, checked, scratch)
+                                    ? sums(elements, starts, checked, floored, scratch)
                                     : differences(elements, starts, scratch),
                             offsets,
                             rows,
@@ -328,12 +339,62 @@ public final class ArrayShapes {
                 .unbounded();
     }
 
+    private static Expression runningDecimals(CallSite call, boolean sums) {
+        DataType type = DataType.decimal(DataType.MAX_PRECISION, call.type(0).element().scale());
+        boolean floored = call.name().endsWith("NonNegative");
+        return call.coerced(DataType.array(type))
+                .byRow()
+                .failing()
+                .arrays(
+                        type,
+                        in ->
+                                (row, out) -> {
+                                    WideVector elements = (WideVector) in.list(0).elements();
+                                    BigInteger before = BigInteger.ZERO;
+                                    for (int i = in.offset(0, row);
+                                            i < in.offset(0, row + 1);
+                                            i++) {
+                                        BigInteger value =
+                                                Int128.toBig(elements.high()[i], elements.low()[i]);
+                                        BigInteger result =
+                                                sums
+                                                        ? before.add(value)
+                                                        : i == in.offset(0, row)
+                                                                ? BigInteger.ZERO
+                                                                : value.subtract(before);
+                                        result = floored ? result.max(BigInteger.ZERO) : result;
+                                        if (result.bitLength() > 127
+                                                || !Int128.hasAtMostDigits(
+                                                        Int128.high(result),
+                                                        result.longValue(),
+                                                        DataType.MAX_PRECISION)) {
+                                            throw new CoppiceException(
+                                                    ErrorCode.DECIMAL_OVERFLOW,
+                                                    "Function "
+                                                            + call.name()
+                                                            + " overflows "
+                                                            + type
+                                                            + ". Cast the elements to Float64");
+                                        }
+                                        out.appendWide(Int128.high(result), result.longValue());
+                                        before = sums ? result : value;
+                                    }
+                                });
+    }
+
     private static Vector sums(
-            Vector elements, IntPredicate starts, boolean checked, Scratch scratch) {
+            Vector elements,
+            IntPredicate starts,
+            boolean checked,
+            boolean floored,
+            Scratch scratch) {
         Vector sums = elements.copy();
         if (sums instanceof DoubleVector floats) {
             for (int i = 0; i < sums.size(); i++) {
                 floats.values()[i] += starts.test(i) ? 0 : floats.values()[i - 1];
+                if (floored && floats.values()[i] < 0) {
+                    floats.values()[i] = 0;
+                }
             }
             return sums;
         }
@@ -345,7 +406,7 @@ public final class ArrayShapes {
                         ErrorCode.VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE,
                         "A running sum overflows Int64. Cast the elements to Float64");
             }
-            integers[i] += before;
+            integers[i] = floored ? Math.max(0, integers[i] + before) : integers[i] + before;
         }
         return sums;
     }

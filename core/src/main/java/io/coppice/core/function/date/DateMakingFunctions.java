@@ -18,6 +18,7 @@ import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.text.CompactTimes;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.time.Civil;
+import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.VectorBuilder;
@@ -41,7 +42,7 @@ public final class DateMakingFunctions {
                         case "OrNull" -> "The same, or NULL.";
                         case "OrZero" -> "The same, or zero.";
                         default ->
-                                "Reads ISO 8601, `YYYYMMDD[hhmmss]`, or Unix seconds or milliseconds.";
+                                "Reads a time in any usual form that has a year, with the day before the month; or Unix seconds or milliseconds.";
                     };
             functions.add(
                     function("parseDateTimeBestEffort" + suffix)
@@ -119,6 +120,8 @@ public final class DateMakingFunctions {
         DataType type = time.withNullable(suffix.equals("OrNull"));
         ZoneId zone = call.sessionZoneFor(type);
         String name = call.name();
+        boolean loose = !call.isFirstEdition();
+        ZoneOffsets offsets = call.offsets(type.zone());
         return call.returns(type)
                 .mayThrow(suffix.isEmpty())
                 .costs(30)
@@ -127,11 +130,20 @@ public final class DateMakingFunctions {
                     Texts texts = Texts.of(arguments[0], scratch);
                     VectorBuilder out = new VectorBuilder(type, rows, scratch);
                     TextBuffer text = new TextBuffer();
+                    LooseTimes others = new LooseTimes(false);
+                    TimeFields fields = new TimeFields();
                     for (int row = 0; row < rows; row++) {
                         text.clear();
                         if (CompactTimes.spellOut(
                                         texts.bytes(), texts.start(row), texts.end(row), text)
                                 && reader.read(text.bytes(), 0, text.size(), out)) {
+                            continue;
+                        }
+                        fields.clear();
+                        if (loose
+                                && others.read(
+                                        texts.bytes(), texts.start(row), texts.end(row), fields)
+                                && fields.appendTo(out, offsets)) {
                             continue;
                         }
                         if (suffix.isEmpty()) {
@@ -147,7 +159,7 @@ public final class DateMakingFunctions {
                                                     UTF_8)
                                             + "' as "
                                             + type
-                                            + ". It reads ISO 8601, YYYYMMDD[hhmmss], and Unix seconds or milliseconds");
+                                            + ". It needs a year, and a time that the type holds. For a rare form, give parseDateTime a format");
                         }
                         out.appendDefault();
                     }

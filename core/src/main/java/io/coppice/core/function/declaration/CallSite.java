@@ -158,6 +158,15 @@ public final class CallSite {
         return environment.call(name, List.of(others));
     }
 
+    /// Another function of the same arguments.
+    public Expression as(String name) {
+        return environment.call(name, List.copyOf(arguments));
+    }
+
+    public ByRow byRow() {
+        return new ByRow(this);
+    }
+
     /// Converts a value, which keeps its own nullability.
     public Expression cast(Expression value, DataType target) {
         DataType wanted = target.withLowCardinality(false).withNullable(value.type().nullable());

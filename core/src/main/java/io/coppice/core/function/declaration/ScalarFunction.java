@@ -56,6 +56,11 @@ public record ScalarFunction(
             return new Draft(name, aliases, summary, parameters, true);
         }
 
+        /// For a function with no bounds rule of its own.
+        public ScalarFunction binds(Binder binder) {
+            return binds(RuleName.FEW_VALUES, binder);
+        }
+
         public ScalarFunction binds(RuleName rule, Binder binder) {
             return new ScalarFunction(name, aliases, summary, parameters, seesNulls, rule, binder);
         }
@@ -77,6 +82,32 @@ public record ScalarFunction(
     /// Whether only Coppice itself makes calls of this function.
     public boolean isInternal() {
         return name.startsWith("_");
+    }
+
+    /// Whether the arguments are as many as the parameters, and of their kinds.
+    public boolean fits(List<Expression> arguments) {
+        for (int i = 0; i < Math.max(arguments.size(), parameters.size()); i++) {
+            if (i >= parameters.size()
+                    && (parameters.isEmpty() || !parameters.getLast().isRepeated())) {
+                return false;
+            }
+            Parameter parameter = parameters.get(Math.min(i, parameters.size() - 1));
+            if (i < arguments.size()
+                    ? !fits(parameter, arguments.get(i))
+                    : !parameter.isOptional()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    private boolean fits(Parameter parameter, Expression argument) {
+        Kind kind = argument.type().kind();
+        boolean isText = kind == Kind.FIXED_STRING || kind == Kind.PROVIDED;
+        return (kind == Kind.NOTHING && !seesNulls)
+                || ((parameter.accepts().test(argument.type())
+                                || (isText && parameter.accepts().test(DataType.STRING)))
+                        && (!parameter.isConstant() || argument instanceof Literal));
     }
 
     /// Checks the arguments and binds the call.

@@ -10,7 +10,7 @@ final class CityHash {
     static final long K1 = 0xB492_B66F_BE98_F273L;
     private static final long K2 = 0x9AE1_6A3B_2F90_404FL;
     static final long K3 = 0xC949_D7C7_509E_6557L;
-    private static final long PAIR = 0x9DDF_EA08_EB38_2D69L;
+    static final long PAIR = 0x9DDF_EA08_EB38_2D69L;
 
     private CityHash() {}
 

@@ -6,6 +6,8 @@ import static io.coppice.core.function.declaration.Parameter.TEXT;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
@@ -22,7 +24,7 @@ import java.util.stream.Stream;
 /// PostgreSQL's `->` and `->>`, and ClickHouse's `JSONExtract` family. Text that is not JSON has no
 /// values.
 public final class JsonFunctions {
-    private static final Parameter DOCUMENT =
+    static final Parameter DOCUMENT =
             Parameter.of("json", type -> type.isJson() || type.kind() == Kind.STRING);
     private static final Parameter STEP = TEXT.or(INTEGER).named("key or position");
     private static final DataType KINDS =
@@ -41,7 +43,9 @@ public final class JsonFunctions {
     private JsonFunctions() {}
 
     public static List<ScalarFunction> all() {
-        return Stream.concat(named().stream(), JsonKeys.all().stream()).toList();
+        return Stream.of(named(), JsonQueries.all(), SimpleJson.all(), JsonKeys.all())
+                .flatMap(List::stream)
+                .toList();
     }
 
     private static List<ScalarFunction> named() {
@@ -162,6 +166,51 @@ public final class JsonFunctions {
                         "The JSON of each element of the array at the path.",
                         strings,
                         JsonValues.list('[', JsonValues::compact)),
+                atPath(
+                        "JSONExtractKeysAndValuesRaw",
+                        "The key and the JSON of each member of the object at the path.",
+                        DataType.array(DataType.tuple(List.of(DataType.STRING, DataType.STRING))),
+                        JsonValues.list(
+                                '{',
+                                (json, item, spare, out) -> {
+                                    JsonValues.text(json, item, spare, out.child(0));
+                                    JsonValues.compact(
+                                            json, json.valueOf(item), spare, out.child(1));
+                                    out.endRow();
+                                })),
+                function("JSONArrayLength", "JSON_ARRAY_LENGTH")
+                        .is("The number of elements of a JSON array; else NULL.")
+                        .takes(DOCUMENT)
+                        .binds(call ->
+                                JsonPaths.bind(
+                                        call,
+                                        1,
+                                        Dialect.CLICKHOUSE,
+                                        DataType.UINT64.withNullable(true),
+                                        (json, value, _, out) -> {
+                                            if (json.at(value) == '[') {
+                                                out.appendLong(json.length(value));
+                                            } else {
+                                                out.appendNull();
+                                            }
+                                        })),
+                function("JSONKey")
+                        .is("The key of the member at a position of the object.")
+                        .takes(DOCUMENT, STEP, STEP.repeated())
+                        .binds(call -> {
+                            Expression last = call.arguments().removeLast();
+                            return last.type().isInteger()
+                                    ? call.call("arrayElement", call.as("JSONExtractKeys"), last)
+                                    : call.call(
+                                            "if",
+                                            call.call("has", call.as("JSONExtractKeys"), last),
+                                            last,
+                                            Literal.of(""));
+                        }),
+                function("toJSONString")
+                        .is("Any value as JSON.")
+                        .takes(Parameter.ANY)
+                        .binds(JsonOfValues::bind),
                 function("_JSONExtract")
                         .is("The value at the path, as the element type of the second argument.")
                         .takes(DOCUMENT, ARRAY.constant(), STEP.repeated())

@@ -1,5 +1,6 @@
 package io.coppice.core.function.string;
 
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.TEXT;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
 import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
@@ -7,9 +8,11 @@ import static io.coppice.core.function.declaration.ScalarFunction.function;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.declaration.VaryingConstants;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
@@ -18,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /// Functions of regular expressions, in which a dot matches a line break too.
 public final class RegexFunctions {
@@ -51,6 +55,91 @@ public final class RegexFunctions {
                         .is("Replaces every match. `\\1` stands for a group.")
                         .takes(TEXT, PATTERN, TEXT.constant())
                         .binds(FEW_VALUES, call -> replace(call, true)),
+                varying("match", DataType.TRUTH, TEXT),
+                varying("extract", DataType.STRING, TEXT),
+                varying("extractAll", DataType.array(DataType.STRING), TEXT),
+                varying("replaceRegexpOne", DataType.STRING, TEXT, TEXT),
+                varying("replaceRegexpAll", DataType.STRING, TEXT, TEXT),
+                function("regexpExtract", "regexp_extract")
+                        .is("The first or another group of the first match. Group 0 is all of it.")
+                        .takes(TEXT, PATTERN, INTEGER.named("group").constant().optional())
+                        .binds(call -> extract(call, call.constantLong(2, 1))),
+                function("extractAllGroupsVertical", "extractAllGroups")
+                        .is("The groups of each match.")
+                        .takes(TEXT, PATTERN)
+                        .binds(call -> allGroups(call, false)),
+                function("extractAllGroupsHorizontal")
+                        .is("For each group, what it holds in each match.")
+                        .takes(TEXT, PATTERN)
+                        .binds(call -> allGroups(call, true)),
+                function("countMatches")
+                        .is("The number of matches that are not empty.")
+                        .takes(TEXT, PATTERN)
+                        .binds(call -> {
+                            RegexSearch search = new RegexSearch(call, 0);
+                            return call.returns(DataType.UINT64)
+                                    .costs(80)
+                                    .computes(
+                                            search.kernel((scan, rows, scratch) ->
+                                                    RowKernels.longs(
+                                                            rows,
+                                                            scratch,
+                                                            row -> {
+                                                                long count = 0;
+                                                                for (boolean found =
+                                                                                scan.findFirst(row);
+                                                                        found;
+                                                                        found = scan.findNext()) {
+                                                                    count +=
+                                                                            scan.end(0)
+                                                                                            > scan
+                                                                                                    .start(
+                                                                                                            0)
+                                                                                    ? 1
+                                                                                    : 0;
+                                                                }
+                                                                return count;
+                                                            })))
+                                    .unbounded();
+                        }),
+                function("countMatchesCaseInsensitive")
+                        .is("The same, in any case.")
+                        .takes(TEXT, PATTERN)
+                        .binds(call ->
+                                call.call(
+                                        "countMatches",
+                                        call.argument(0),
+                                        Literal.of("(?i)" + call.constantText(1)))),
+                function("splitByRegexp")
+                        .is(
+                                "The parts of the second string between matches, up to the first empty match.")
+                        .takes(PATTERN, TEXT)
+                        .binds(call ->
+                                call.constantText(0).isEmpty()
+                                        ? call.as("splitByString")
+                                        : call.call(
+                                                "_splitByRegexp",
+                                                call.argument(1),
+                                                call.argument(0))),
+                function("_splitByRegexp")
+                        .is("The same, with the string first.")
+                        .takes(TEXT, PATTERN)
+                        .binds(call ->
+                                lists(
+                                        call,
+                                        new RegexSearch(call, 0),
+                                        (scan, row, parts) -> {
+                                            int taken = scan.rowStart(row);
+                                            for (boolean found = scan.findFirst(row);
+                                                    found && scan.end(0) > scan.start(0);
+                                                    found = scan.findNext()) {
+                                                parts.appendBytes(
+                                                        scan.bytes(), taken, scan.start(0) - taken);
+                                                taken = scan.end(0);
+                                            }
+                                            parts.appendBytes(
+                                                    scan.bytes(), taken, scan.rowEnd(row) - taken);
+                                        })),
                 function("regexp_split_to_array")
                         .is("The parts of the string between matches.")
                         .takes(TEXT, PATTERN)
@@ -61,9 +150,53 @@ public final class RegexFunctions {
         return new RegexSearch(call, 0).test();
     }
 
+    private static ScalarFunction varying(String name, DataType type, Parameter... rest) {
+        rest[0] = rest[0].named("pattern");
+        return function(name)
+                .is("The same, for a pattern that varies.")
+                .takes(Stream.concat(Stream.of(TEXT), Stream.of(rest)).toArray(Parameter[]::new))
+                .binds(call -> VaryingConstants.bind(call, type, 1));
+    }
+
+    private static Expression allGroups(CallSite call, boolean byGroup) {
+        RegexSearch search = new RegexSearch(call, Integer.MAX_VALUE);
+        int groups = search.regex().groupCount();
+        if (groups == 0) {
+            throw call.badArgument("the pattern has no group in parentheses");
+        }
+        return lists(
+                call,
+                search,
+                DataType.array(DataType.STRING),
+                (scan, row, lists) -> {
+                    for (int pass = 1; pass <= (byGroup ? groups : 1); pass++) {
+                        for (boolean found = scan.findFirst(row);
+                                found && scan.start(0) < scan.rowEnd(row);
+                                found = scan.findNext()) {
+                            for (int group = pass; group <= (byGroup ? pass : groups); group++) {
+                                scan.appendGroup(group, lists.child(0));
+                            }
+                            if (!byGroup) {
+                                lists.endRow();
+                            }
+                        }
+                        if (byGroup) {
+                            lists.endRow();
+                        }
+                    }
+                });
+    }
+
     private static Expression extract(CallSite call) {
-        RegexSearch search = new RegexSearch(call, 1);
-        int group = Math.min(1, search.regex().groupCount());
+        return extract(call, 1);
+    }
+
+    private static Expression extract(CallSite call, long wanted) {
+        RegexSearch search = new RegexSearch(call, Math.clamp(wanted, 0, Integer.MAX_VALUE));
+        int group = Math.clamp(wanted, 0, search.regex().groupCount());
+        if (group != wanted && call.count() > 2) {
+            throw call.badArgument("the pattern has no group " + wanted);
+        }
         return call.returns(DataType.STRING)
                 .costs(80)
                 .computes(
@@ -136,7 +269,12 @@ public final class RegexFunctions {
     }
 
     private static Expression lists(CallSite call, RegexSearch search, PartFinder finder) {
-        DataType type = DataType.array(DataType.STRING);
+        return lists(call, search, DataType.STRING, finder);
+    }
+
+    private static Expression lists(
+            CallSite call, RegexSearch search, DataType element, PartFinder finder) {
+        DataType type = DataType.array(element);
         return call.returns(type)
                 .costs(150)
                 .computes(

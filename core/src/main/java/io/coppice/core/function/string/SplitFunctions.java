@@ -1,0 +1,214 @@
+package io.coppice.core.function.string;
+
+import static io.coppice.core.function.declaration.Parameter.ARRAY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.Parameter.TEXT;
+import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
+import static io.coppice.core.function.declaration.ScalarFunction.function;
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.Parameter;
+import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.vector.ListVector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntPredicate;
+
+/// Functions that cut text into words, tokens and runs of characters.
+public final class SplitFunctions {
+    private static final Parameter MOST = INTEGER.named("most parts").constant();
+    private static final Parameter TOKENS = TEXT.or(ARRAY).named("tokens").constant();
+
+    private SplitFunctions() {}
+
+    public static List<ScalarFunction> all() {
+        List<ScalarFunction> functions =
+                new ArrayList<>(
+                        List.of(
+                                runs(
+                                        function("tokens")
+                                                .is(
+                                                        "The runs of letters, digits and bytes beyond ASCII."),
+                                        next -> next < 0 || Character.isLetterOrDigit(next)),
+                                runs(
+                                        function("alphaTokens", "splitByAlpha")
+                                                .is("The runs of ASCII letters."),
+                                        next -> next > 0 && Character.isLetter(next)),
+                                runs(
+                                        function("splitByNonAlpha")
+                                                .is(
+                                                        "The runs between blanks and ASCII punctuation."),
+                                        next ->
+                                                !isBlank(next)
+                                                        && (next < '!'
+                                                                || next > '~'
+                                                                || Character.isLetterOrDigit(
+                                                                        next))),
+                                runs(
+                                        function("splitByWhitespace")
+                                                .is("The runs between blanks."),
+                                        next -> !isBlank(next)),
+                                function("ngrams")
+                                        .is("Every run of so many characters.")
+                                        .takes(TEXT, INTEGER.named("length").constant())
+                                        .binds(call -> {
+                                            long length = call.constantLong(1, 0);
+                                            if (length < 1) {
+                                                throw call.badArgument(
+                                                        "the length must be positive");
+                                            }
+                                            return call.byRow()
+                                                    .arrays(
+                                                            DataType.STRING,
+                                                            in ->
+                                                                    (row, out) -> {
+                                                                        byte[] text = in.bytes(0);
+                                                                        int end = in.end(0, row);
+                                                                        for (int
+                                                                                        from =
+                                                                                                in
+                                                                                                        .start(
+                                                                                                                0,
+                                                                                                                row),
+                                                                                        to =
+                                                                                                Utf8
+                                                                                                        .skip(
+                                                                                                                text,
+                                                                                                                from,
+                                                                                                                end,
+                                                                                                                length
+                                                                                                                        - 1);
+                                                                                to < end;
+                                                                                from =
+                                                                                        Utf8.next(
+                                                                                                text,
+                                                                                                from,
+                                                                                                end)) {
+                                                                            to =
+                                                                                    Utf8.next(
+                                                                                            text,
+                                                                                            to,
+                                                                                            end);
+                                                                            out.appendBytes(
+                                                                                    text, from,
+                                                                                    to - from);
+                                                                        }
+                                                                    });
+                                        }),
+                                function("hasAllTokens", "hasAllToken")
+                                        .is(
+                                                "Whether the text has every token of an array or of another text.")
+                                        .takes(TEXT, TOKENS)
+                                        .binds(RANGE_TEST, call -> hasTokens(call, true)),
+                                function("hasAnyTokens", "hasAnyToken")
+                                        .is("Whether it has any.")
+                                        .takes(TEXT, TOKENS)
+                                        .binds(RANGE_TEST, call -> hasTokens(call, false))));
+        for (String name : List.of("splitByChar", "splitByString", "splitByRegexp")) {
+            functions.add(
+                    function(name)
+                            .is("The same, up to a number of parts.")
+                            .takes(TEXT.named("separator").constant(), TEXT, MOST)
+                            .binds(SplitFunctions::limited));
+        }
+        for (String name : List.of("alphaTokens", "splitByNonAlpha", "splitByWhitespace")) {
+            functions.add(
+                    function(name)
+                            .is("The same, up to a number of parts.")
+                            .takes(TEXT, MOST)
+                            .binds(SplitFunctions::limited));
+        }
+        for (String name : List.of("hasToken", "hasTokenCaseInsensitive")) {
+            functions.add(
+                    function(name + "OrNull")
+                            .is("As `" + name + "`, but NULL for a token with a separator in it.")
+                            .takes(TEXT, TEXT.named("token").constant())
+                            .binds(
+                                    RANGE_TEST,
+                                    call ->
+                                            isToken(requireNonNull(call.constant(1)))
+                                                    ? call.call("toNullable", call.as(name))
+                                                    : Literal.nullOf(DataType.UINT8)));
+        }
+        return functions;
+    }
+
+    private static boolean isBlank(int next) {
+        return next == ' ' || (next >= '\t' && next <= '\r');
+    }
+
+    private static boolean isToken(Literal text) {
+        return text.stringValue().matches("[A-Za-z0-9[^\\x00-\\x7F]]+");
+    }
+
+    private static Expression limited(CallSite call) {
+        long most = call.constantLong(call.count() - 1, 0);
+        call.arguments().removeLast();
+        Expression all = call.as(call.name());
+        return most <= 0
+                ? all
+                : call.call(
+                        "arraySlice",
+                        all,
+                        Literal.of(DataType.INT64, 1),
+                        Literal.of(DataType.INT64, most));
+    }
+
+    private static ScalarFunction runs(ScalarFunction.Draft draft, IntPredicate inRun) {
+        return draft.takes(TEXT)
+                .binds(call -> {
+                    boolean[] inside = new boolean[256];
+                    for (int i = 0; i < inside.length; i++) {
+                        inside[i] = inRun.test((byte) i);
+                    }
+                    return call.byRow()
+                            .arrays(
+                                    DataType.STRING,
+                                    in ->
+                                            (row, out) -> {
+                                                byte[] text = in.bytes(0);
+                                                for (int at = in.start(0, row),
+                                                                end = in.end(0, row);
+                                                        at < end;
+                                                        at++) {
+                                                    int from = at;
+                                                    while (at < end && inside[text[at] & 0xFF]) {
+                                                        at++;
+                                                    }
+                                                    if (at > from) {
+                                                        out.appendBytes(text, from, at - from);
+                                                    }
+                                                }
+                                            });
+                });
+    }
+
+    /// Becomes calls of `hasToken`, and so skips as they do. No tokens are never found.
+    private static Expression hasTokens(CallSite call, boolean all) {
+        Expression given =
+                call.type(1).kind() == Kind.ARRAY
+                        ? call.cast(call.argument(1), DataType.array(DataType.STRING))
+                        : call.call("tokens", call.argument(1));
+        if (!(given instanceof Literal list && list.value() instanceof ListVector tokens)) {
+            throw call.illegalTypes();
+        }
+        List<Expression> tests =
+                new ArrayList<>(
+                        List.of(Literal.of(DataType.TRUTH, all && tokens.length(0) > 0 ? 1 : 0)));
+        for (int i = 0; i < tokens.length(0); i++) {
+            Literal token = Literal.ofRow(DataType.STRING, tokens.elements(), i);
+            tests.add(
+                    isToken(token)
+                            ? call.call("hasToken", call.argument(0), token)
+                            : Literal.of(DataType.TRUTH, 0));
+        }
+        return tests.size() == 1
+                ? tests.getFirst()
+                : call.environment().call(all ? "and" : "or", tests);
+    }
+}

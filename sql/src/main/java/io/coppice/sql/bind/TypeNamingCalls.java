@@ -1,0 +1,68 @@
+package io.coppice.sql.bind;
+
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.system.IntrospectionFunctions;
+import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/// Binds the calls that name a type in a string, such as `accurateCast(x, 'UInt8')`. Only this
+/// module can read a type's name, so the function is handed an empty array of the type instead.
+final class TypeNamingCalls {
+    private TypeNamingCalls() {}
+
+    /// Null for a call of any other function.
+    static @Nullable Expression bind(
+            ExpressionSyntax.Call call, ExpressionBinder binder, Binding binding) {
+        String name = call.name().toLowerCase(Locale.ROOT);
+        String internal =
+                switch (name) {
+                    case "jsonextract", "jsonextractkeysandvalues" -> "_JSONExtract";
+                    case "accuratecast",
+                            "accuratecastornull",
+                            "accuratecastordefault",
+                            "reinterpret" ->
+                            "_" + name;
+                    case "defaultvalueoftypename" -> name;
+                    default -> null;
+                };
+        if (internal == null) {
+            return null;
+        }
+        Position at = call.position();
+        List<Expression> arguments =
+                new ArrayList<>(call.arguments().stream().map(binder::bind).toList());
+        int least = name.equals("defaultvalueoftypename") ? 1 : 2;
+        int place = name.equals("accuratecastordefault") ? 1 : arguments.size() - 1;
+        if (arguments.size() < least
+                || !(arguments.remove(place) instanceof Literal text)
+                || text.isNull()
+                || text.type().kind() != Kind.STRING) {
+            throw at.error(
+                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
+                    "The "
+                            + (name.equals("accuratecastordefault") ? "second" : "last")
+                            + " argument of "
+                            + call.name()
+                            + " names a type, such as 'Int64'.");
+        }
+        DataType type =
+                TypeResolver.resolve(Parser.type(text.stringValue()), TypeResolver.Usage.CAST);
+        if (least == 1) {
+            return IntrospectionFunctions.defaultOf(type);
+        }
+        boolean members = name.equals("jsonextractkeysandvalues");
+        arguments.add(1, CallSite.witness(members ? DataType.map(DataType.STRING, type) : type));
+        Expression result = binding.call(internal, at, arguments);
+        return members ? binding.call("_mapEntries", at, result) : result;
+    }
+}
