@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.formats.block.BlockLayout;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -43,6 +44,7 @@ public final class FormatSettings {
                     Map.entry("input_format_allow_errors_num", "0"),
                     Map.entry("input_format_record_errors_file_path", ""),
                     Map.entry("input_format_max_compression_ratio", "500"),
+                    Map.entry("low_cardinality_allow_in_native_format", "1"),
                     Map.entry("output_format_parquet_compression_method", "zstd"),
                     Map.entry("output_format_parquet_row_group_size", "131072"),
                     Map.entry("output_format_json_quote_64bit_integers", "0"),
@@ -85,6 +87,10 @@ public final class FormatSettings {
     private final String parquetCodec;
     private final int parquetGroupRows;
 
+    private static final String REVISION = "client_protocol_version";
+
+    private final boolean dictionaries;
+
     private FormatSettings(ZoneId zone, Map<String, String> values, Set<String> notNull) {
         this.notNull = notNull;
         this.zone = zone;
@@ -92,6 +98,7 @@ public final class FormatSettings {
         csvDelimiter = delimiter(text("format_csv_delimiter"));
         csvSkippedLines = count("input_format_csv_skip_first_lines");
         tsvSkippedLines = count("input_format_tsv_skip_first_lines");
+        dictionaries = flag("low_cardinality_allow_in_native_format");
         detectHeader = flag("input_format_csv_detect_header");
         skipUnknownFields = flag("input_format_skip_unknown_fields");
         skipUnmatched = flag("format_regexp_skip_unmatched");
@@ -298,6 +305,15 @@ public final class FormatSettings {
     /// 0 for no limit.
     public int maxCompressionRatio() {
         return maxCompressionRatio;
+    }
+
+    /// These settings for a client that speaks a revision of ClickHouse's protocol.
+    public FormatSettings atRevision(int revision) {
+        return revision == 0 ? this : with(REVISION, Integer.toString(revision));
+    }
+
+    public BlockLayout blockLayout() {
+        return new BlockLayout(Integer.parseInt(values.getOrDefault(REVISION, "0")), dictionaries);
     }
 
     public String parquetCodec() {

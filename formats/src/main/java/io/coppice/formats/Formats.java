@@ -52,7 +52,7 @@ public final class Formats {
         plain("JSONCompactStrings", Family.JSON_ARRAYS, READ, WRITTEN, STRINGS);
         withHeaders("RowBinary", Family.ROW_BINARY, READ, WRITTEN);
         plain("RowBinaryWithDefaults", Family.ROW_BINARY_WITH_DEFAULTS, READ);
-        plain("Native", Family.NATIVE, WRITTEN);
+        plain("Native", Family.NATIVE, READ, WRITTEN).reads("native").writes("native");
         plain("Parquet", Family.PARQUET, READ, WRITTEN).reads("parquet").writes("parquet");
         plain("XLSX", Family.WORKBOOK, READ).reads("xlsx", "xlsm");
         declare("XLSXWithNames", Family.WORKBOOK, 1, READ);

@@ -7,7 +7,7 @@ import java.util.SplittableRandom;
 
 /// Hashes for tables in memory. They differ from process to process, so that no input collides on
 /// purpose, and so must never be stored.
-final class Hashes {
+public final class Hashes {
     private static final long SEED = new SplittableRandom().nextLong();
     private static final long SECOND_SEED = new SplittableRandom().nextLong();
     private static final long ODD = 0x9E37_79B9_7F4A_7C15L;
@@ -29,7 +29,7 @@ final class Hashes {
 
     /// Takes 16 bytes at a time. The last 16 overlap those before, so only a string under 8 bytes
     /// is masked.
-    static long of(byte[] bytes, int from, int length) {
+    public static long of(byte[] bytes, int from, int length) {
         long hash = SEED + length * ODD;
         if (length < 8) {
             return of(hash ^ Words.getPartial(bytes, from, length));

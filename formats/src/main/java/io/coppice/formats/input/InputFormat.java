@@ -30,6 +30,7 @@ public record InputFormat(
                     case JSON_ARRAY_LINES, JSON_ARRAYS -> Syntax.JSON_COMPACT;
                     case ROW_BINARY -> Syntax.ROW_BINARY;
                     case ROW_BINARY_WITH_DEFAULTS -> Syntax.ROW_BINARY_WITH_DEFAULTS;
+                    case NATIVE -> Syntax.NATIVE;
                     case PARQUET -> Syntax.PARQUET;
                     case WORKBOOK -> Syntax.WORKBOOK;
                     default -> throw new IllegalStateException("no reader of " + format.title());
@@ -73,6 +74,7 @@ public record InputFormat(
     public boolean isText() {
         return syntax != Syntax.ROW_BINARY
                 && syntax != Syntax.ROW_BINARY_WITH_DEFAULTS
+                && syntax != Syntax.NATIVE
                 && syntax != Syntax.PARQUET;
     }
 }

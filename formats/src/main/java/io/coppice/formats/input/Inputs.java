@@ -5,6 +5,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.packing.Compression;
 import io.coppice.formats.text.Syntax;
 import io.coppice.io.ReadErrors;
@@ -46,6 +47,7 @@ public final class Inputs {
         ColumnMatcher matcher = ColumnMatcher.of(layout, wanted, context.settings());
         try {
             return switch (layout.format().syntax()) {
+                case NATIVE -> new NativeInput(stream, name, matcher, context);
                 case PARQUET -> ParquetInput.spooled(stream, name, matcher, context);
                 case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS ->
                         new RowBinaryInput(stream, name, layout.format(), matcher, context);
@@ -117,6 +119,13 @@ public final class Inputs {
                 }
                 case PARQUET -> {
                     return ParquetInput.describe(file.seekable(), name, context);
+                }
+                case NATIVE -> {
+                    try (InputStream stream = file.open(context.settings())) {
+                        return new Description(
+                                NativeInput.describe(
+                                        plain(stream, name, format, context), name, context));
+                    }
                 }
                 case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS, VALUES -> {
                     if (format.headerRows() < 2) {

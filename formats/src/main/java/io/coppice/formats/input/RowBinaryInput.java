@@ -13,6 +13,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.RowBinaryTypes;
+import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.text.Cells;
 import io.coppice.formats.text.Syntax;
 import io.coppice.formats.text.TextDialect;

@@ -1,8 +1,5 @@
 package io.coppice.formats.output;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
@@ -19,6 +16,7 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
 import io.coppice.formats.RowBinaryTypes;
+import io.coppice.formats.block.BinaryText;
 import java.util.List;
 
 /// The RowBinary formats, laid out as [RowBinaryTypes] tells.
@@ -35,11 +33,12 @@ final class RowBinaryWriter extends RowWriter {
         super(output);
         this.types = types;
         if (headerRows > 0) {
-            writeCount(output.fields.size());
-            output.fields.forEach(field -> writeString(field.name()));
+            BinaryText.count(text, output.fields.size());
+            output.fields.forEach(field -> BinaryText.string(text, field.name()));
         }
         if (headerRows > 1) {
-            types.forEach(type -> writeString(RowBinaryTypes.declared(type).toString()));
+            types.forEach(
+                    type -> BinaryText.string(text, RowBinaryTypes.declared(type).toString()));
         }
     }
 
@@ -60,24 +59,26 @@ final class RowBinaryWriter extends RowWriter {
         writeValue(type, vector, row);
     }
 
-    void writeValue(DataType type, Vector vector, int row) {
+    private void writeValue(DataType type, Vector vector, int row) {
         switch (vector) {
-            case LongVector longs -> writeWord(longs.values()[row], RowBinaryTypes.width(type));
+            case LongVector longs ->
+                    BinaryText.word(text, longs.values()[row], RowBinaryTypes.width(type));
             case BitVector truths ->
-                    writeWord(Bits.get(truths.bits(), row) ? 1 : 0, RowBinaryTypes.width(type));
+                    BinaryText.word(
+                            text, Bits.get(truths.bits(), row) ? 1 : 0, RowBinaryTypes.width(type));
             case DoubleVector floats when type.kind() == Kind.FLOAT32 ->
-                    writeWord(Float.floatToRawIntBits((float) floats.values()[row]), 4);
+                    BinaryText.word(text, Float.floatToRawIntBits((float) floats.values()[row]), 4);
             case DoubleVector floats ->
-                    writeWord(Double.doubleToRawLongBits(floats.values()[row]), 8);
+                    BinaryText.word(text, Double.doubleToRawLongBits(floats.values()[row]), 8);
             case WideVector wide -> writeWide(type, wide.high()[row], wide.low()[row]);
             case BytesVector strings -> {
                 if (type.kind() != Kind.FIXED_STRING) {
-                    writeCount(strings.length(row));
+                    BinaryText.count(text, strings.length(row));
                 }
                 text.append(strings.bytes(), strings.offsets()[row], strings.offsets()[row + 1]);
             }
             case ListVector list -> {
-                writeCount(list.length(row));
+                BinaryText.count(text, list.length(row));
                 for (int i = list.offsets()[row]; i < list.offsets()[row + 1]; i++) {
                     writeNullable(type.element(), list.elements(), i);
                 }
@@ -94,26 +95,9 @@ final class RowBinaryWriter extends RowWriter {
 
     private void writeWide(DataType type, long high, long low) {
         boolean bigEndian = type.kind() == Kind.IPV6;
-        writeWord(bigEndian ? Long.reverseBytes(high) : type.isDecimal() ? low : high, 8);
-        writeWord(bigEndian ? Long.reverseBytes(low) : type.isDecimal() ? high : low, 8);
-    }
-
-    void writeWord(long value, int width) {
-        Words.putLong(text.reserve(8), text.size(), value);
-        text.resize(text.size() + width);
-    }
-
-    void writeCount(int count) {
-        int rest = count;
-        for (; rest >= 0x80; rest >>>= 7) {
-            text.append((byte) (rest | 0x80));
-        }
-        text.append((byte) rest);
-    }
-
-    void writeString(String value) {
-        byte[] bytes = value.getBytes(UTF_8);
-        writeCount(bytes.length);
-        text.append(bytes);
+        BinaryText.word(
+                text, bigEndian ? Long.reverseBytes(high) : type.isDecimal() ? low : high, 8);
+        BinaryText.word(
+                text, bigEndian ? Long.reverseBytes(low) : type.isDecimal() ? high : low, 8);
     }
 }

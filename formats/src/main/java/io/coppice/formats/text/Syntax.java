@@ -12,6 +12,7 @@ public enum Syntax {
     VALUES,
     ROW_BINARY,
     ROW_BINARY_WITH_DEFAULTS,
+    NATIVE,
     PARQUET,
     /// An Excel workbook, whose sheet becomes CSV before it is cut into records.
     WORKBOOK

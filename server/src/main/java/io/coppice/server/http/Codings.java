@@ -1,11 +1,11 @@
 package io.coppice.server.http;
 
-import com.github.luben.zstd.ZstdIOException;
 import com.github.luben.zstd.ZstdInputStream;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
+import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.FilterInputStream;
 import java.io.IOException;
@@ -20,17 +20,17 @@ import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import java.util.zip.InflaterInputStream;
-import java.util.zip.ZipException;
+import org.apache.commons.compress.compressors.lz4.FramedLZ4CompressorInputStream;
 import org.jspecify.annotations.Nullable;
 
 /// How a request's body is compressed, and how its answer is to be. Each way there are two layers:
 /// ClickHouse's [Frames] inside, and HTTP's own content coding outside.
 ///
-/// @param requestCoding `identity`, `gzip`, `deflate` or `zstd`
+/// @param requestCoding `identity`, `gzip`, `deflate`, `lz4` or `zstd`
 /// @param answerCoding `identity`, `gzip` or `lz4`
 record Codings(
         String requestCoding, boolean requestFramed, String answerCoding, boolean answerFramed) {
-    private static final List<String> READ = List.of("identity", "gzip", "deflate", "zstd");
+    private static final List<String> READ = List.of("identity", "gzip", "deflate", "lz4", "zstd");
     private static final List<String> WRITTEN = List.of("gzip", "lz4");
     private static final int BUFFER_BYTES = 64 << 10;
 
@@ -92,10 +92,13 @@ record Codings(
                     switch (requestCoding) {
                         case "gzip" -> new GZIPInputStream(source, BUFFER_BYTES);
                         case "deflate" -> new InflaterInputStream(source);
+                        case "lz4" ->
+                                new FramedLZ4CompressorInputStream(
+                                        new BufferedInputStream(source, BUFFER_BYTES), true);
                         case "zstd" -> new ZstdInputStream(source);
                         default -> source;
                     };
-        } catch (ZipException | EOFException | ZstdIOException damage) {
+        } catch (IOException damage) {
             throw damaged(damage);
         }
         return new FilterInputStream(requestFramed ? Frames.reader(inflated) : inflated) {
@@ -114,7 +117,7 @@ record Codings(
                     total += Math.max(0, count);
                     RequestBody.checkSize(total);
                     return count;
-                } catch (ZipException | EOFException | ZstdIOException damage) {
+                } catch (IOException damage) {
                     throw damaged(damage);
                 }
             }

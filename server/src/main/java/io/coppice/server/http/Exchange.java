@@ -240,6 +240,6 @@ final class Exchange implements Client {
         response.header(HttpHeaderNames.CONTENT_TYPE, format.contentType());
         response.header("X-ClickHouse-Format", format.title());
         response.header("X-ClickHouse-Timezone", settings.zone().getId());
-        return format.open(fields, response, settings);
+        return format.open(fields, response, settings.atRevision(parameters.revision()));
     }
 }

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /// What a request's URL and headers ask for.
 ///
+/// @param revision of ClickHouse's protocol, as which Native is to be written, or 0
 /// @param values by name, what is to stand for each `{name:Type}`
 /// @param settings the URL parameters that have no other meaning
 record Parameters(
@@ -35,6 +36,7 @@ record Parameters(
         boolean sessionMustExist,
         Codings codings,
         boolean waitsForEnd,
+        int revision,
         Map<String, String> values,
         Map<String, String> settings) {
     private static final String VALUE_PREFIX = "param_";
@@ -90,6 +92,7 @@ record Parameters(
                 Codings.isOn(rest.remove("session_check")),
                 codings,
                 waits,
+                revision(rest.remove("client_protocol_version")),
                 values,
                 rest);
     }
@@ -130,6 +133,15 @@ record Parameters(
                     name + " takes at most " + LONGEST_ID + " printable ASCII characters");
         }
         return value == null ? null : value.strip();
+    }
+
+    private static int revision(@Nullable String number) {
+        if (number != null && !number.matches("[0-9]{1,9}")) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "client_protocol_version takes a number, such as 54405");
+        }
+        return number == null ? 0 : Integer.parseInt(number);
     }
 
     private static Duration sessionTimeout(@Nullable String seconds) {

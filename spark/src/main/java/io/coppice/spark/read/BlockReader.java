@@ -62,6 +62,7 @@ final class BlockReader implements PartitionReader<ColumnarBatch> {
         Map<String, String> settings =
                 new HashMap<>(partition.lease() == null ? Map.of() : partition.lease().settings());
         settings.put("default_format", "Native");
+        settings.put("low_cardinality_allow_in_native_format", "0");
         answer =
                 new Bytes(
                         Server.firstLive(
