@@ -54,6 +54,7 @@ import io.coppice.core.function.network.AddressFunctions;
 import io.coppice.core.function.string.BaseEncodings;
 import io.coppice.core.function.string.EncodingFunctions;
 import io.coppice.core.function.string.FormatFunctions;
+import io.coppice.core.function.string.KeyValuePairs;
 import io.coppice.core.function.string.MultiSearchFunctions;
 import io.coppice.core.function.string.ReadableFunctions;
 import io.coppice.core.function.string.RegexFunctions;
@@ -139,6 +140,7 @@ public final class FunctionRegistry {
                 MultiSearchFunctions.all(),
                 SplitFunctions.all(),
                 TextEdits.all(),
+                KeyValuePairs.all(),
                 TextDistances.all(),
                 UnicodeFunctions.all(),
                 EncodingFunctions.all(),

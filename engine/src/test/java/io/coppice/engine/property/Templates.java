@@ -34,6 +34,10 @@ final class Templates {
                                     toWeek({moment}, {week mode}); toYearWeek({moment}, {week mode}); age({unit}, {time}, {time}, {zone})
                                     age('month', {date}, {date}); age('year', {date}, {date}); toRelativeMonthNum({moment}); toRelativeWeekNum({moment}); toRelativeHourNum({time}, {zone})
                                     cityHash64({text}); sipHash64({integer}, {text}); xxHash64({moment}, {uuid})
+                                    murmurHash2_64({text}, {integer}); murmurHash3_32({text}); xxHash32({text}); halfMD5({text}); farmFingerprint64({text}, {integer})
+                                    CRC32({text}); javaHash({text}); countSubstrings({text}, {needle}); editDistance({text}, {needle}); isValidUTF8({text})
+                                    multiSearchFirstPosition({text}, [{needle}, {needle}]); countEqual({numbers}, {small}); reinterpretAsUInt32({text})
+                                    timezoneOffset({time}); toDaysSinceYearZero({date}); roundDuration({integer}); bitRotateLeft({integer}, {bit})
                                     toYYYYMMDDhhmmss({time}); dateDiff({long unit}, {date}, {date}); dateDiff({unit}, {time}, {time}, {zone})\
                                     """),
                     Family.FLOAT,
@@ -63,7 +67,10 @@ final class Templates {
                                     toString({enum}); toString({uuid}); formatDateTime({time}, {format}); formatDateTime({time}, {format}, {zone})
                                     if({condition}, {text}, {needle}); coalesce({text}, {text}); nullIf({text}, {needle}); least({text}, {text})
                                     arrayElement({texts}, {position}); arrayStringConcat({texts}, ',')
-                                    formatReadableSize({integer}); monthName({time}); dateName('weekday', {moment})\
+                                    formatReadableSize({integer}); monthName({time}); dateName('weekday', {moment})
+                                    base64Encode({text}); base58Encode({text}); hex(MD5({text})); bin({text}); encodeURLComponent({text}); decodeURLComponent({text})
+                                    toValidUTF8({text}); path({text}); domain({text}); initcap({text}); substringIndex({text}, 'a', {small}); overlay({text}, {needle}, {count})
+                                    arrayStringConcat(tokens({text}), ','); toString(arrayEnumerateUniq({numbers})); toString(arrayRotateLeft({numbers}, {small}))\
                                     """),
                     Family.DATE,
                             split(

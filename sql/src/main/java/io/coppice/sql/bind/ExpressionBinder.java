@@ -15,6 +15,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.dialect.Typing;
+import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -745,6 +746,14 @@ final class ExpressionBinder {
                                     bind(call.arguments().getFirst()),
                                     Literal.of(locale.text()),
                                     position)
+                            : null;
+            case "rownumberinallblocks" ->
+                    call.arguments().isEmpty()
+                            ? bind(
+                                    Parser.expression(
+                                            "toUInt64(row_number() OVER () - 1)",
+                                            position,
+                                            Dialect.STORED))
                             : null;
             case "arrayofrows" -> Subqueries.array(call, this, binding);
             case "grouping" -> grouping(call);

@@ -13,6 +13,7 @@ import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import java.util.List;
+import java.util.function.IntBinaryOperator;
 import java.util.function.LongUnaryOperator;
 
 /// Integers as sets and sequences of bits.
@@ -25,6 +26,9 @@ public final class BitSetFunctions {
                                     && type.bits() >= Byte.SIZE
                                     && type.kind() != Kind.BOOL
                                     && !type.truth());
+
+    private static final Parameter FIXED =
+            Parameter.of("FixedString", type -> type.fixedLength() > 0);
 
     private BitSetFunctions() {}
 
@@ -73,6 +77,24 @@ public final class BitSetFunctions {
                                                             }
                                                             return count;
                                                         })),
+                bytewise("bitAnd", (a, b) -> a & b),
+                bytewise("bitOr", (a, b) -> a | b),
+                bytewise("bitXor", (a, b) -> a ^ b),
+                function("bitNot")
+                        .is("The same, of each byte.")
+                        .takes(FIXED)
+                        .binds(call ->
+                                call.byRow()
+                                        .text(
+                                                call.type(0),
+                                                in ->
+                                                        (row, out) -> {
+                                                            for (int at = in.start(0, row);
+                                                                    at < in.end(0, row);
+                                                                    at++) {
+                                                                out.append((byte) ~in.bytes(0)[at]);
+                                                            }
+                                                        })),
                 function("bitRotateLeft")
                         .is("The bits moved up, and round to the bottom.")
                         .takes(INTEGER, INTEGER)
@@ -114,6 +136,39 @@ public final class BitSetFunctions {
                                         "arrayStringConcat",
                                         call.as("bitmaskToArray"),
                                         Literal.of(","))));
+    }
+
+    private static ScalarFunction bytewise(String name, IntBinaryOperator operation) {
+        return function(name)
+                .is("The same, of the bytes of equally long strings.")
+                .takes(FIXED, FIXED)
+                .binds(call -> {
+                    if (!call.type(0).equals(call.type(1))) {
+                        throw call.illegalTypes();
+                    }
+                    return call.byRow()
+                            .text(
+                                    call.type(0),
+                                    in ->
+                                            (row, out) -> {
+                                                for (int i = 0;
+                                                        i
+                                                                < Math.min(
+                                                                        in.text(0).length(row),
+                                                                        in.text(1).length(row));
+                                                        i++) {
+                                                    out.append(
+                                                            (byte)
+                                                                    operation.applyAsInt(
+                                                                            in.bytes(0)[
+                                                                                    in.start(0, row)
+                                                                                            + i],
+                                                                            in.bytes(1)[
+                                                                                    in.start(1, row)
+                                                                                            + i]));
+                                                }
+                                            });
+                });
     }
 
     private static long fitted(DataType type, long bits) {

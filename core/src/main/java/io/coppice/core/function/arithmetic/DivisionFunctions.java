@@ -60,7 +60,7 @@ public final class DivisionFunctions {
                         .is("Like `modulo`, but 0 for a divisor of 0.")
                         .takes(NUMBER, NUMBER)
                         .binds(PIECEWISE, call -> orZero(call, "modulo")),
-                function("positiveModulo", "pmod")
+                function("positiveModulo", "pmod", "positive_modulo")
                         .is("The remainder that is never negative.")
                         .takes(INTEGER, INTEGER)
                         .binds(PIECEWISE, DivisionFunctions::positiveRemainder));

@@ -21,10 +21,13 @@ import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.sort.RowOrder;
+import io.coppice.core.text.Int128;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.WideVector;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.DoubleToLongFunction;
@@ -207,6 +210,49 @@ public final class SpecialFunctions {
                                                                                                 .of(
                                                                                                         (int)
                                                                                                                 n))),
+                                function("countDigits")
+                                        .is(
+                                                "The number of decimal digits, with those that a scale adds.")
+                                        .takes(
+                                                Parameter.of(
+                                                        "integer or decimal",
+                                                        type ->
+                                                                type.isInteger()
+                                                                        || type.isDecimal()))
+                                        .binds(call -> {
+                                            boolean unsigned = call.type(0).ordersUnsigned();
+                                            return call.byRow()
+                                                    .integers(
+                                                            DataType.UINT8,
+                                                            in ->
+                                                                    row ->
+                                                                            (in.flat(0)
+                                                                                                    instanceof
+                                                                                                    WideVector
+                                                                                                            wides
+                                                                                            ? Int128
+                                                                                                    .toBig(
+                                                                                                            wides.high()[
+                                                                                                                    row],
+                                                                                                            wides.low()[
+                                                                                                                    row])
+                                                                                            : unsigned
+                                                                                                    ? Int128
+                                                                                                            .unsigned(
+                                                                                                                    in
+                                                                                                                            .integer(
+                                                                                                                                    0,
+                                                                                                                                    row))
+                                                                                                    : BigInteger
+                                                                                                            .valueOf(
+                                                                                                                    in
+                                                                                                                            .integer(
+                                                                                                                                    0,
+                                                                                                                                    row)))
+                                                                                    .abs()
+                                                                                    .toString()
+                                                                                    .length());
+                                        }),
                                 function("factorial")
                                         .is(
                                                 "The product of the integers up to one that is at most 20.")

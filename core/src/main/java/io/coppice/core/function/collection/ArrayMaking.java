@@ -171,6 +171,16 @@ public final class ArrayMaking {
                                                                                 out.endRow();
                                                                             }
                                                                         })),
+                                function("arrayPartialSort")
+                                        .is(
+                                                "As `arraySort`, though only so many elements need be in order.")
+                                        .takes(SIZE, ARRAY)
+                                        .binds(call -> call.call("arraySort", call.argument(1))),
+                                function("arrayPartialReverseSort")
+                                        .is("The same, falling.")
+                                        .takes(SIZE, ARRAY)
+                                        .binds(call ->
+                                                call.call("arrayReverseSort", call.argument(1))),
                                 function("arrayShuffle")
                                         .is("The elements in a random order.")
                                         .takes(ARRAY)
@@ -220,20 +230,7 @@ public final class ArrayMaking {
                                         .takes(ARRAY, ArrayFolds.NUMBERS)
                                         .binds(call -> split(call, 0))));
         for (DataType type :
-                List.of(
-                        DataType.UINT8,
-                        DataType.UINT16,
-                        DataType.UINT32,
-                        DataType.UINT64,
-                        DataType.INT8,
-                        DataType.INT16,
-                        DataType.INT32,
-                        DataType.INT64,
-                        DataType.FLOAT32,
-                        DataType.FLOAT64,
-                        DataType.DATE,
-                        DataType.DATE_TIME,
-                        DataType.STRING)) {
+                CommonTypes.numbersAnd(DataType.DATE, DataType.DATE_TIME, DataType.STRING)) {
             functions.add(
                     function("emptyArray" + type)
                             .is("An empty array of " + type + ".")

@@ -13,6 +13,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.type.DataType;
@@ -85,17 +86,7 @@ public final class AccurateCasts {
                                         .binds(call ->
                                                 orDefault(call, call.type(1).element(), 2))));
         for (DataType type :
-                List.of(
-                        DataType.UINT8,
-                        DataType.UINT16,
-                        DataType.UINT32,
-                        DataType.UINT64,
-                        DataType.INT8,
-                        DataType.INT16,
-                        DataType.INT32,
-                        DataType.INT64,
-                        DataType.FLOAT32,
-                        DataType.FLOAT64,
+                CommonTypes.numbersAnd(
                         DataType.DATE,
                         DataType.DATE32,
                         DataType.UUID,

@@ -6,6 +6,7 @@ import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.text.Words;
@@ -102,20 +103,7 @@ public final class StoredBytes {
                                                                     });
                                         })));
         for (DataType type :
-                List.of(
-                        DataType.UINT8,
-                        DataType.UINT16,
-                        DataType.UINT32,
-                        DataType.UINT64,
-                        DataType.INT8,
-                        DataType.INT16,
-                        DataType.INT32,
-                        DataType.INT64,
-                        DataType.FLOAT32,
-                        DataType.FLOAT64,
-                        DataType.DATE,
-                        DataType.DATE_TIME,
-                        DataType.UUID)) {
+                CommonTypes.numbersAnd(DataType.DATE, DataType.DATE_TIME, DataType.UUID)) {
             functions.add(
                     function("reinterpretAs" + type)
                             .is("The value's first bytes as a " + type + ".")

@@ -9,6 +9,7 @@ import static io.coppice.core.function.declaration.Parameter.TIME_ZONE;
 import static io.coppice.core.function.declaration.RuleName.FOLDED;
 import static io.coppice.core.function.declaration.RuleName.INTERVAL_ARITHMETIC;
 import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
+import static io.coppice.core.function.declaration.RuleName.NO_RULE;
 import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
@@ -28,6 +29,7 @@ import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import java.time.DateTimeException;
+import java.time.Instant;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,6 +45,9 @@ public final class CalendarFunctions {
     private static final int MOST_SLOTS = 10_000_000;
     private static final Parameter SCALE = INTEGER.named("scale").constant();
     private static final Parameter ZONE = TEXT.named("time zone").constant();
+
+    private static final Parameter INTERVAL =
+            Parameter.of("interval", type -> type.kind() == Kind.INTERVAL).constant();
 
     private CalendarFunctions() {}
 
@@ -151,6 +156,61 @@ public final class CalendarFunctions {
                                                 NUMBER.named("size"),
                                                 NUMBER.named("slot").optional())
                                         .binds(CalendarFunctions::slots),
+                                function("toStartOfNanosecond")
+                                        .is("The time, with nine digits of a second.")
+                                        .takes(Clock.TIMESTAMP, TIME_ZONE)
+                                        .binds(
+                                                MONOTONIC,
+                                                call ->
+                                                        call.cast(
+                                                                call.argument(0),
+                                                                DataType.dateTime64(
+                                                                        9,
+                                                                        call.namedZone(
+                                                                                1, call.type(0))))),
+                                function("tumbleStart")
+                                        .is("As `toStartOfInterval`.")
+                                        .takes(Clock.TIMESTAMP, INTERVAL, TIME_ZONE)
+                                        .binds(MONOTONIC, call -> call.as("toStartOfInterval")),
+                                function("tumbleEnd")
+                                        .is("One interval after that.")
+                                        .takes(Clock.TIMESTAMP, INTERVAL, TIME_ZONE)
+                                        .binds(
+                                                MONOTONIC,
+                                                call ->
+                                                        call.call(
+                                                                "plus",
+                                                                call.as("tumbleStart"),
+                                                                call.argument(1))),
+                                function("tumble")
+                                        .is("A tuple of both.")
+                                        .takes(Clock.TIMESTAMP, INTERVAL, TIME_ZONE)
+                                        .binds(
+                                                MONOTONIC,
+                                                call ->
+                                                        call.call(
+                                                                "tuple",
+                                                                call.as("tumbleStart"),
+                                                                call.as("tumbleEnd"))),
+                                function("nowInBlock")
+                                        .is("The time at which the row is computed.")
+                                        .takes(TIME_ZONE)
+                                        .binds(
+                                                NO_RULE,
+                                                call ->
+                                                        call.byRow()
+                                                                .integers(
+                                                                        DataType.dateTime(
+                                                                                call.namedZone(
+                                                                                        0,
+                                                                                        DataType
+                                                                                                .DATE_TIME)),
+                                                                        _ -> {
+                                                                            long now =
+                                                                                    Instant.now()
+                                                                                            .getEpochSecond();
+                                                                            return _ -> now;
+                                                                        })),
                                 function("timeDiff")
                                         .is("The seconds from the first time to the second.")
                                         .takes(TIME, TIME)

@@ -17,6 +17,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Kernel;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.function.kernel.Kernels;
@@ -107,6 +108,11 @@ public final class DateArithmeticFunctions {
     }
 
     private static Expression spelledOut(CallSite call, String operator) {
+        if (call.count() == 2
+                && call.type(0).kind() == Kind.INTERVAL
+                && Parameter.TIME.accepts().test(call.type(1))) {
+            return call.call(operator, call.argument(1), call.argument(0));
+        }
         if (call.count() == 2 && call.type(1).kind() == Kind.INTERVAL) {
             return call.call(operator, call.argument(0), call.argument(1));
         }

@@ -221,7 +221,7 @@ final class LooseTimes implements TimeFields.Reader {
     private boolean signed() {
         int sign = text[at++] == '-' ? -1 : 1;
         int count = digits();
-        if (time.hour < 0 && time.day >= 0 && sign < 0 && (count == 6 || peek(count) == ':')) {
+        if (time.hour < 0 && time.day >= 0 && (count == 6 || (sign < 0 && peek(count) == ':'))) {
             return count == 6 ? compactClock(6) : clock(small());
         }
         if (count < 1 || count > 4) {

@@ -12,10 +12,29 @@ import io.coppice.core.type.Lane;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /// The least type that holds the values of several.
 public final class CommonTypes {
     private CommonTypes() {}
+
+    /// The integer and float types, and then these: what a family of functions is named for.
+    public static List<DataType> numbersAnd(DataType... others) {
+        return Stream.concat(
+                        Stream.of(
+                                DataType.UINT8,
+                                DataType.UINT16,
+                                DataType.UINT32,
+                                DataType.UINT64,
+                                DataType.INT8,
+                                DataType.INT16,
+                                DataType.INT32,
+                                DataType.INT64,
+                                DataType.FLOAT32,
+                                DataType.FLOAT64),
+                        Stream.of(others))
+                .toList();
+    }
 
     /// The common type of some expressions. A literal counts by its value where its type would not
     /// mix.

@@ -33,7 +33,8 @@ public final class SplitFunctions {
                                 runs(
                                         function("tokens")
                                                 .is(
-                                                        "The runs of letters, digits and bytes beyond ASCII."),
+                                                        "The runs of letters, digits and bytes beyond ASCII. NULL has none.")
+                                                .seeingNulls(),
                                         next -> next < 0 || Character.isLetterOrDigit(next)),
                                 runs(
                                         function("alphaTokens", "splitByAlpha")
@@ -162,6 +163,10 @@ public final class SplitFunctions {
     private static ScalarFunction runs(ScalarFunction.Draft draft, IntPredicate inRun) {
         return draft.takes(TEXT)
                 .binds(call -> {
+                    if (draft.seesNulls() && call.argument(0).type().nullable()) {
+                        return call.call(
+                                call.name(), call.call("ifNull", call.argument(0), Literal.of("")));
+                    }
                     boolean[] inside = new boolean[256];
                     for (int i = 0; i < inside.length; i++) {
                         inside[i] = inRun.test((byte) i);

@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.commons.codec.language.Soundex;
 
 /// Functions that change or pick a part of a string.
 public final class TextEdits {
@@ -59,6 +60,27 @@ public final class TextEdits {
                                                                                     ? 1
                                                                                     : 0));
                                         }),
+                                function("soundex")
+                                        .is("The Soundex code of the ASCII letters.")
+                                        .takes(TEXT)
+                                        .binds(call ->
+                                                call.byRow()
+                                                        .text(in ->
+                                                                (row, out) ->
+                                                                        out.append(
+                                                                                (Soundex
+                                                                                                        .US_ENGLISH_SIMPLIFIED
+                                                                                                        .soundex(
+                                                                                                                in.string(
+                                                                                                                                0,
+                                                                                                                                row)
+                                                                                                                        .replaceAll(
+                                                                                                                                "[^A-Za-z]",
+                                                                                                                                ""))
+                                                                                                + "0000")
+                                                                                        .substring(
+                                                                                                0,
+                                                                                                4)))),
                                 function("firstLine")
                                         .is("The text before the first line break.")
                                         .takes(TEXT)

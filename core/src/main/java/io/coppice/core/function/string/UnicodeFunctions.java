@@ -131,7 +131,7 @@ public final class UnicodeFunctions {
     }
 
     private static Charset charset(CallSite call, int argument) {
-        String name = call.constantText(argument);
+        String name = call.constantText(argument).replaceFirst("(?i)^utf(\\d)", "UTF-$1");
         if (!name.matches("\\w[\\w.:+-]*")
                 || !Charset.isSupported(name)
                 || !Charset.forName(name).canEncode()) {

@@ -8,6 +8,7 @@ import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.type.DataType;
@@ -72,6 +73,25 @@ public final class IntrospectionFunctions {
                         .is("Whether any bit is set.")
                         .takes(ZEROED)
                         .binds(RANGE_TEST, call -> call.call("not", call.as("empty"))),
+                function("firstNonDefault")
+                        .is(
+                                "The first argument that is neither NULL nor its type's default, or else the last.")
+                        .takes(ANY, ANY.repeated())
+                        .seeingNulls()
+                        .binds(call -> {
+                            DataType type = CommonTypes.ofValues(call.arguments());
+                            return call.coerced(type).arguments().reversed().stream()
+                                    .reduce((later, value) ->
+                                            call.call(
+                                                    "if",
+                                                    call.call(
+                                                            "notEquals",
+                                                            value,
+                                                            defaultOf(type.bare())),
+                                                    value,
+                                                    later))
+                                    .orElseThrow();
+                        }),
                 function("xor")
                         .is("The same, of more truths.")
                         .takes(NUMBER, NUMBER, NUMBER, NUMBER.repeated())
