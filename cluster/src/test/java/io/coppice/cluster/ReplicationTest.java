@@ -72,12 +72,19 @@ class ReplicationTest extends ReplicaFixture {
                         "ALTER TABLE # DETACH PARTITION 3",
                         "OPTIMIZE TABLE # FINAL",
                         "ALTER TABLE # ATTACH PARTITION 3",
+                        "ALTER TABLE # ADD COLUMN m Int64 MATERIALIZED x + 1, ADD COLUMN twice ALIAS m * 2, ADD CONSTRAINT c CHECK twice < 99999",
+                        "ALTER TABLE # REPLACE PARTITION 1 FROM model",
+                        "ALTER TABLE # ATTACH PARTITION 1 FROM model",
+                        "OPTIMIZE TABLE # FINAL DEDUPLICATE",
+                        "ALTER TABLE # MODIFY ORDER BY (x, m)",
+                        "ALTER TABLE # MODIFY COLUMN n TTL toDateTime(p)",
+                        "ALTER TABLE # MATERIALIZE TTL",
                         "ALTER TABLE # CLUSTER BY hilbert(x, text)",
                         "INSERT INTO # SELECT 4, number, 'w', 'z' FROM numbers(500)",
                         "ALTER TABLE # RECLUSTER",
                         "ALTER TABLE # MODIFY TTL toDateTime(p) DELETE WHERE x % 2 = 0",
                         "TRUNCATE #")) {
-            (turn++ % 2 == 0 ? a : b).run(sql.replace("#", "t"));
+            ((turn++ % 2 == 0 || sql.contains("model")) ? a : b).run(sql.replace("#", "t"));
             a.run(sql.replace("#", "model"));
             for (ReplicaServer server : List.of(a, b)) {
                 // Only inserts return before all replicas show them.

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.type.DataType;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.formats.block.BlockLayout;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
@@ -48,7 +50,11 @@ public final class FormatSettings {
                     Map.entry("output_format_parquet_compression_method", "zstd"),
                     Map.entry("output_format_parquet_row_group_size", "131072"),
                     Map.entry("output_format_json_quote_64bit_integers", "0"),
-                    Map.entry("output_format_csv_escape_formulas", "0"));
+                    Map.entry("output_format_csv_escape_formulas", "0"),
+                    Map.entry("date_time_output_format", "simple"),
+                    Map.entry("output_format_write_statistics", "1"),
+                    Map.entry("output_format_csv_crlf_end_of_line", "0"),
+                    Map.entry("output_format_tsv_crlf_end_of_line", "0"));
 
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
 
@@ -73,6 +79,10 @@ public final class FormatSettings {
     private final boolean nullAsDefault;
     private final boolean quoteLongIntegers;
     private final boolean escapeFormulas;
+    private final ValueWriter.Times times;
+    private final boolean writesStatistics;
+    private final boolean csvCrlf;
+    private final boolean tsvCrlf;
     private final String dateOrder;
     private final String decimalSeparator;
     private final boolean ambiguousAsText;
@@ -105,6 +115,13 @@ public final class FormatSettings {
         nullAsDefault = flag("input_format_null_as_default");
         quoteLongIntegers = flag("output_format_json_quote_64bit_integers");
         escapeFormulas = flag("output_format_csv_escape_formulas");
+        times =
+                ValueWriter.Times.valueOf(
+                        choice("date_time_output_format", "simple", "iso", "unix_timestamp")
+                                .toUpperCase(Locale.ROOT));
+        writesStatistics = flag("output_format_write_statistics");
+        csvCrlf = flag("output_format_csv_crlf_end_of_line");
+        tsvCrlf = flag("output_format_tsv_crlf_end_of_line");
         dateOrder = choice("input_format_date_order", "", "dmy", "mdy");
         decimalSeparator = choice("input_format_decimal_separator", "", ".", ",");
         ambiguousAsText = flag("input_format_ambiguous_as_text");
@@ -265,6 +282,21 @@ public final class FormatSettings {
 
     public boolean quoteLongIntegers() {
         return quoteLongIntegers;
+    }
+
+    /// What prints a result's values of a type.
+    public ValueWriter writer(DataType type) {
+        return ValueWriter.of(type, zone, times);
+    }
+
+    /// Whether a JSON document ends with the time taken and the rows read.
+    public boolean writesStatistics() {
+        return writesStatistics;
+    }
+
+    /// Whether the lines that are written end with a carriage return too.
+    public boolean endsWithCrlf(boolean csv) {
+        return csv ? csvCrlf : tsvCrlf;
     }
 
     public boolean escapeFormulas() {

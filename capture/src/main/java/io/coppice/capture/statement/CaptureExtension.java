@@ -2,6 +2,7 @@ package io.coppice.capture.statement;
 
 import io.coppice.capture.control.Captures;
 import io.coppice.engine.spi.DatabaseProvider;
+import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.spi.EngineServices;
 import io.coppice.engine.spi.Extension;
 import io.coppice.engine.spi.StatementHandlers;
@@ -10,14 +11,18 @@ import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.syntax.CaptureChange;
 import io.coppice.sql.syntax.Statement;
 import java.util.List;
+import java.util.Map;
 
 /// Adds captures to an engine.
 public final class CaptureExtension implements Extension {
     private final Captures captures;
+    private final PostgresDictionaries dictionaries;
 
     public CaptureExtension(EngineServices services) {
         captures = new Captures(services.store());
         captures.migrate();
+        dictionaries = new PostgresDictionaries(services.store());
+        dictionaries.tidy();
     }
 
     @Override
@@ -33,6 +38,11 @@ public final class CaptureExtension implements Extension {
     @Override
     public List<DatabaseProvider> databaseProviders() {
         return List.of(new CapturedDatabases(new CaptureStatements(captures)));
+    }
+
+    @Override
+    public Map<String, DictionarySource> dictionarySources() {
+        return Map.of(PostgresDictionaries.NAME, dictionaries);
     }
 
     @Override

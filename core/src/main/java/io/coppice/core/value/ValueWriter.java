@@ -17,6 +17,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
+import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -29,16 +30,51 @@ public final class ValueWriter {
     private final boolean hasQuotes;
     private final List<ValueWriter> children;
 
-    private ValueWriter(DataType type, ZoneId sessionZone) {
+    /// How a date with a time is printed.
+    public enum Times {
+        SIMPLE,
+        /// In UTC, as `2024-01-31T10:00:00Z`.
+        ISO,
+        /// As the seconds since 1970.
+        UNIX_TIMESTAMP
+    }
+
+    private ValueWriter(DataType type, ZoneId sessionZone, Times times) {
         this.type = type;
-        this.printer = type.base().printer(sessionZone);
+        this.printer =
+                times != Times.SIMPLE && type.isDateTime()
+                        ? printer(type, times)
+                        : type.base().printer(sessionZone);
         this.bytesPrinter = type.base().bytesPrinter(sessionZone);
         this.hasQuotes = type.base().isQuoted();
-        this.children = type.elements().stream().map(element -> of(element, sessionZone)).toList();
+        this.children =
+                type.elements().stream().map(element -> of(element, sessionZone, times)).toList();
     }
 
     public static ValueWriter of(DataType type, ZoneId sessionZone) {
-        return new ValueWriter(type, sessionZone);
+        return of(type, sessionZone, Times.SIMPLE);
+    }
+
+    public static ValueWriter of(DataType type, ZoneId sessionZone, Times times) {
+        return new ValueWriter(type, sessionZone, times);
+    }
+
+    private static ValuePrinter printer(DataType time, Times style) {
+        if (style == Times.UNIX_TIMESTAMP) {
+            return (_, ticks, out) ->
+                    out.append(BigDecimal.valueOf(ticks, time.scale()).toPlainString());
+        }
+        ZoneId utc = ZoneId.of("UTC");
+        ValuePrinter simple =
+                (time.isLocalTimestamp() ? time : time.withZone(utc)).base().printer(utc);
+        return (high, low, out) -> {
+            int start = out.size();
+            simple.print(high, low, out);
+            for (int at = start; at < out.size(); at++) {
+                out.bytes()[at] = out.bytes()[at] == ' ' ? (byte) 'T' : out.bytes()[at];
+            }
+            out.append('Z');
+        };
     }
 
     /// One row in its quoted form, for messages.

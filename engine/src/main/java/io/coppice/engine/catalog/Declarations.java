@@ -2,6 +2,7 @@ package io.coppice.engine.catalog;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
 import io.coppice.engine.access.Rights;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.dialect.Dialect;
@@ -9,6 +10,7 @@ import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.DictionarySyntax;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Refresh;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
@@ -16,10 +18,13 @@ import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// What the engine keeps in a table's properties. This is a stored format.
@@ -39,6 +44,8 @@ import org.jspecify.annotations.Nullable;
 /// | `refresh` | a refreshable view, whose source is empty | its canonical REFRESH clause |
 /// | `refreshed`, `paused` | a refreshable view | the second, since 1970, from which its next run is counted; empty while it is stopped |
 /// | `dictionary` | a dictionary, which has the `query` of its source | its canonical CREATE DICTIONARY, under the name `t` |
+/// | `comment` | a view | its comment |
+/// | `columns` | a materialized view with TO | the target's columns that its query fills, each a quoted string on a line; without it, `*` shows all |
 /// | `detached` | whatever DETACH has hidden | empty |
 ///
 /// Types, keys and indexes act through the table's schema. `create` is read for the defaults, the
@@ -69,6 +76,8 @@ public final class Declarations {
     private static final String REFRESH = "refresh";
     private static final String REFRESHED = "refreshed";
     private static final String PAUSED = "paused";
+    private static final String COMMENT = "comment";
+    private static final String COLUMNS = "columns";
 
     private Declarations() {}
 
@@ -76,6 +85,36 @@ public final class Declarations {
         Map<String, String> properties = new HashMap<>(table.properties());
         properties.compute(key, (_, _) -> value);
         return table.withProperties(properties);
+    }
+
+    /// Empty if it has none.
+    public static String comment(TableDefinition table) {
+        DictionarySyntax dictionary = dictionary(table);
+        String declared =
+                dictionary != null
+                        ? dictionary.comment()
+                        : isView(table) ? null : syntax(table).comment();
+        return table.properties().getOrDefault(COMMENT, Objects.requireNonNullElse(declared, ""));
+    }
+
+    public static TableDefinition commented(TableDefinition view, String text) {
+        return with(view, COMMENT, text);
+    }
+
+    public static Map<String, String> withFilled(Map<String, String> others, List<Column> columns) {
+        Map<String, String> properties = new HashMap<>(others);
+        properties.put(
+                COLUMNS,
+                columns.stream()
+                        .map(column -> Quoting.string(column.name()))
+                        .collect(Collectors.joining("\n")));
+        return properties;
+    }
+
+    /// Whether a table's column of this name is part of `*` when it is read through a view with TO.
+    public static boolean shows(TableDefinition view, String column) {
+        String filled = view.properties().get(COLUMNS);
+        return filled == null || filled.lines().anyMatch(Quoting.string(column)::equals);
     }
 
     public static boolean isDetached(TableDefinition table) {

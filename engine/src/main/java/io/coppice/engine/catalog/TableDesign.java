@@ -24,6 +24,7 @@ import io.coppice.sql.syntax.TypeSyntax;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 
 /// A checked definition of a new table.
 ///
@@ -267,27 +269,48 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
                 .type();
     }
 
-    /// A column without a type has that of its default, which may read the typed columns and those
-    /// before it.
+    /// A column without a type has that of its default, which may read any column that gets a type
+    /// without it.
     private static List<DataType> declaredTypes(TableSyntax written, Supplier<Binder> binder) {
         List<ColumnDefinition> definitions = written.declared();
         Map<Integer, Column> typed = new TreeMap<>();
-        for (boolean hasType : List.of(true, false)) {
-            for (int i = 0; i < definitions.size(); i++) {
-                ColumnDefinition column = definitions.get(i);
-                if ((column.type() != null) == hasType) {
+        List<Integer> open =
+                IntStream.range(0, definitions.size())
+                        .boxed()
+                        .sorted(
+                                Comparator.comparing(
+                                        place -> definitions.get(place).type() == null))
+                        .toList();
+        while (!open.isEmpty()) {
+            List<Integer> waiting = new ArrayList<>();
+            CoppiceException unknown = null;
+            for (int place : open) {
+                ColumnDefinition column = definitions.get(place);
+                try {
                     typed.put(
-                            i,
+                            place,
                             new Column(
-                                    i,
+                                    place,
                                     column.name(),
                                     declaredType(
                                             column,
                                             Usage.of(written),
-                                            hasType ? List.of() : List.copyOf(typed.values()),
+                                            column.type() != null
+                                                    ? List.of()
+                                                    : List.copyOf(typed.values()),
                                             binder)));
+                } catch (CoppiceException failure) {
+                    if (failure.code() != ErrorCode.UNKNOWN_IDENTIFIER) {
+                        throw failure;
+                    }
+                    waiting.add(place);
+                    unknown = failure;
                 }
             }
+            if (waiting.size() == open.size()) {
+                throw requireNonNull(unknown);
+            }
+            open = waiting;
         }
         return typed.values().stream().map(Column::type).toList();
     }

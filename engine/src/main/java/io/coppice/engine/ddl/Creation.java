@@ -9,6 +9,7 @@ import io.coppice.core.type.Field;
 import io.coppice.core.type.Likeness;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.EngineArguments;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
@@ -16,6 +17,7 @@ import io.coppice.engine.dml.Inserts;
 import io.coppice.engine.dml.Lapses;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
@@ -28,6 +30,7 @@ import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.Change;
@@ -115,6 +118,12 @@ final class Creation {
         }
     }
 
+    static TableSyntax withKeys(TableSyntax written, StatementContext context) {
+        return context.settings().isOn(KnownSettings.OLD_ENGINE_SYNTAX)
+                ? EngineArguments.asClauses(written)
+                : written;
+    }
+
     static TableDesign checked(TableDesign design, StatementContext context) {
         if (!context.settings().allowsNullableEventTime()) {
             TableProperties.checkNotNull(design.syntax(), design.schema().columns());
@@ -124,7 +133,7 @@ final class Creation {
 
     private static TableDesign design(
             Statement.CreateTable create, @Nullable Query query, StatementContext context) {
-        var written = create.definition();
+        TableSyntax written = withKeys(create.definition(), context);
         TableName model = create.asTable();
         if (model != null) {
             if (!written.columns().isEmpty()) {

@@ -7,6 +7,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.lookup.KeyedRows;
 import io.coppice.engine.relation.Dictionaries;
+import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.parse.Parser;
@@ -21,6 +22,7 @@ import io.coppice.storage.table.TableVersion;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -48,6 +50,9 @@ final class DictionaryStatements {
                     "UPDATE_FIELD",
                     "UPDATE_LAG");
 
+    private static final Set<String> OF_RELOADS =
+            Set.of("INVALIDATE_QUERY", "UPDATE_FIELD", "UPDATE_LAG");
+
     private DictionaryStatements() {}
 
     static void create(Statement.CreateDictionary create, StatementContext context) {
@@ -65,18 +70,21 @@ final class DictionaryStatements {
                             + given.layout()
                             + " is not supported. There are FLAT, HASHED, CACHE and DIRECT, with their variants");
         }
-        String source = source(given, context);
+        Optional<DictionarySource> external =
+                context.services().extensions().dictionarySource(given.source());
+        external.ifPresent(_ -> context.rights().requireAdmin());
+        String source = external.isPresent() ? "source" : source(given, context);
         SequencedMap<String, String> options = new LinkedHashMap<>(given.options());
-        options.keySet().removeAll(UNNEEDED);
+        options.keySet().removeAll(external.isPresent() ? OF_RELOADS : UNNEEDED);
         String database = context.catalog().database(context.catalog().databaseFor(create.name()));
         // Without the name of its own database, it can move with that.
-        options.remove("DB", database);
+        options.remove("DB", external.isPresent() ? null : database);
         DictionarySyntax kept =
                 new DictionarySyntax(
                         given.attributes(),
                         given.key(),
                         given.source(),
-                        options,
+                        external.map(other -> other.kept(options)).orElse(options),
                         given.layout(),
                         given.lifetime(),
                         given.comment());
@@ -87,7 +95,7 @@ final class DictionaryStatements {
                                 .collect(Collectors.joining(", "))
                         + " FROM "
                         + (source.isEmpty() ? table(options) : source)
-                        + (options.containsKey("WHERE")
+                        + (options.containsKey("WHERE") && external.isEmpty()
                                 ? " WHERE " + SqlText.of(Parser.expression(options.get("WHERE")))
                                 : "");
         String distinct =
@@ -153,7 +161,7 @@ final class DictionaryStatements {
                     throw refusal(
                             "The source "
                                     + dictionary.source()
-                                    + " is not supported. There are CLICKHOUSE and FILE");
+                                    + " is not supported. There are CLICKHOUSE, FILE and, in the coppice command, POSTGRESQL");
         };
     }
 

@@ -111,7 +111,7 @@ final class MaterializedViews {
             Query query,
             Map<String, String> more,
             StatementContext context) {
-        TableSyntax written = create.definition();
+        TableSyntax written = Creation.withKeys(create.definition(), context);
         Map<String, String> properties = new HashMap<>(more);
         TableSchema schema = TableSchema.NONE;
         TableName target = null;
@@ -134,10 +134,12 @@ final class MaterializedViews {
             schema = design.schema();
             properties.putAll(Declarations.ofTable(design.syntax()));
         } else {
-            target =
-                    nameOf(
-                            context.changeable(context.catalog().table(create.target()))
-                                    .definition());
+            TableDefinition filled =
+                    context.changeable(context.catalog().table(create.target())).definition();
+            target = nameOf(filled);
+            properties =
+                    Declarations.withFilled(
+                            properties, Assignments.inserted(filled, query.names()));
         }
         return Creation.stage(
                 create.name(),
@@ -149,8 +151,18 @@ final class MaterializedViews {
                 context);
     }
 
-    /// Does MODIFY QUERY and MODIFY REFRESH, and tells whether the action was one of those.
+    /// Does MODIFY QUERY, MODIFY REFRESH and a view's MODIFY COMMENT, and tells whether the action
+    /// was one of those.
     static boolean alter(Alteration action, TableName name, StatementContext context) {
+        if (action instanceof Alteration.ModifyComment(String text)
+                && Declarations.isView(context.catalog().tableOrView(name).definition())) {
+            TableDefinition view =
+                    context.changeable(context.catalog().tableOrView(name)).definition();
+            context.transaction()
+                    .stage(new Change.AlterTable(view, Declarations.commented(view, text)));
+            context.commit();
+            return true;
+        }
         if (!(action instanceof Alteration.ModifyQuery
                 || action instanceof Alteration.ModifyRefresh)) {
             return false;
@@ -182,6 +194,15 @@ final class MaterializedViews {
                                                     source,
                                                     feed.target())),
                                     context.rights()));
+            if (feed.target() != null) {
+                changed =
+                        changed.withProperties(
+                                Declarations.withFilled(
+                                        changed.properties(),
+                                        Assignments.inserted(
+                                                ViewFeeds.target(old, context).definition(),
+                                                context.binder().bind(query).names())));
+            }
         } else if (action instanceof Alteration.ModifyRefresh(Refresh wanted)) {
             if (wanted.appends() != requireNonNull(refresh).appends()) {
                 throw name.position()

@@ -15,7 +15,6 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
-import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.catalog.TableEngines;
@@ -25,6 +24,7 @@ import io.coppice.engine.operator.Executor;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.source.StoredSource;
+import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
@@ -36,6 +36,7 @@ import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.DictionarySyntax;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.time.Duration;
@@ -118,7 +119,11 @@ public record Dictionaries(StatementContext context) {
         try (StatementContext own =
                 new StatementContext(
                         context.services(),
-                        new SessionState(User.OWNER, context.files(), false, Settings.DEFAULT),
+                        new SessionState(
+                                context.definerOf(dictionary),
+                                context.files(),
+                                false,
+                                Settings.DEFAULT),
                         source.database(),
                         Settings.DEFAULT,
                         null,
@@ -187,11 +192,39 @@ public record Dictionaries(StatementContext context) {
         return defaults;
     }
 
+    private Table fetched(DictionarySource source, DictionarySyntax syntax) {
+        context.rights().requireAdmin();
+        List<Field> fields = fields(syntax);
+        return new BatchSource(
+                syntax.source(),
+                fields.stream()
+                        .map(field -> new Field(field.name(), DataType.STRING.withNullable(true)))
+                        .toList(),
+                source.read(syntax.options(), fields, context));
+    }
+
     /// The source's rows in the dictionary's types. NULL gives a column that cannot hold it its
     /// default.
     private Batch read(TableDefinition dictionary) {
+        if (!syntax(dictionary).source().matches("CLICKHOUSE|FILE")
+                && context.services()
+                        .extensions()
+                        .dictionarySource(syntax(dictionary).source())
+                        .isEmpty()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED, "Only the coppice command can read its source");
+        }
         Environment.StoredView source = Declarations.view(dictionary);
-        Plan rows = context.binder().planIn(source.database(), Parser.query(source.query())).plan();
+        QuerySyntax query = Parser.query(source.query());
+        Plan rows =
+                context.services()
+                        .extensions()
+                        .dictionarySource(syntax(dictionary).source())
+                        .map(other ->
+                                context.binder()
+                                        .planAlone(fetched(other, syntax(dictionary)), query))
+                        .orElseGet(() -> context.binder().planIn(source.database(), query))
+                        .plan();
         FunctionContext functions = context.functionContext();
         List<Assignment> values = new ArrayList<>();
         for (Literal otherwise : defaults(syntax(dictionary))) {

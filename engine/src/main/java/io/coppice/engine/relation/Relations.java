@@ -1,5 +1,6 @@
 package io.coppice.engine.relation;
 
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
@@ -7,6 +8,7 @@ import io.coppice.engine.catalog.Traits;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.bind.TableTraits;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
@@ -14,6 +16,8 @@ import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /// What a statement's FROM can name: whatever a [TableProvider] finds, and the catalog's tables and
 /// views, which the user must have the right to read.
@@ -54,7 +58,18 @@ record Relations(StatementContext context) {
                                         new TableName(own.database(), own.name(), Position.START))
                                 .definition()
                         : own;
-        return new Environment.StoredTable(rows, Traits.of(holder, context.environment()));
+        TableTraits traits = Traits.of(holder, context.environment());
+        Set<String> hidden =
+                holder.id() == own.id()
+                        ? traits.hidden()
+                        : holder.schema().columns().stream()
+                                .map(Column::name)
+                                .filter(name ->
+                                        traits.hidden().contains(name)
+                                                || !Declarations.shows(own, name))
+                                .collect(Collectors.toSet());
+        return new Environment.StoredTable(
+                rows, new TableTraits(hidden, traits.aliases(), traits.samplingKey()));
     }
 
     Environment.Stored findVersioned(

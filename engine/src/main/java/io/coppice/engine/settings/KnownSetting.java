@@ -78,7 +78,12 @@ public record KnownSetting(
                                 case "0", "false", "off" -> "0";
                                 default -> null;
                             };
-                    case COUNT -> value.matches("[0-9]{1,9}") ? value : null;
+                    case COUNT ->
+                            value.matches("[0-9]{1,9}")
+                                    ? value
+                                    : name.equals("max_threads") && value.startsWith("auto")
+                                            ? "0"
+                                            : null;
                     case BYTES, ROWS -> bytes(value);
                     case SECONDS -> value.matches("[0-9]{1,9}(\\.[0-9]{1,9})?") ? value : null;
                     case LEVEL -> value.matches("[012]") ? value : null;

@@ -303,6 +303,13 @@ public final class KnownSettings {
                     "",
                     "A text that enters system.query_log with the statement.");
 
+    public static final KnownSetting OLD_ENGINE_SYNTAX =
+            new KnownSetting(
+                    "allow_deprecated_syntax_for_merge_tree",
+                    Domain.FLAG,
+                    "0",
+                    "Whether CREATE TABLE takes keys as arguments, as in MergeTree(day, key, 8192).");
+
     /// Those that a subquery or a view can set for itself.
     static final List<KnownSetting> OF_SUBQUERIES =
             List.of(
@@ -385,7 +392,8 @@ public final class KnownSettings {
                                 FORCE_INDEXES,
                                 MATERIALIZE_TTL,
                                 INSERT_MATERIALIZED,
-                                LOG_COMMENT));
+                                LOG_COMMENT,
+                                OLD_ENGINE_SYNTAX));
         FormatSettings.DEFAULTS.forEach((name, initial) ->
                 all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
         Map<String, KnownSetting> byName = new TreeMap<>();

@@ -28,6 +28,11 @@ public interface Extension extends AutoCloseable {
         return Map.of();
     }
 
+    /// By name, in upper case.
+    default Map<String, DictionarySource> dictionarySources() {
+        return Map.of();
+    }
+
     default List<SystemTable<?>> systemTables() {
         return List.of();
     }

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.engine.spi.DatabaseProvider;
+import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.spi.Extension;
 import io.coppice.engine.spi.FunctionProvider;
 import io.coppice.engine.spi.TableFunction;
@@ -13,8 +14,10 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /// The extensions of one engine, in the order in which they were added, and all that they provide.
 public final class Extensions implements Iterable<Extension> {
@@ -61,6 +64,12 @@ public final class Extensions implements Iterable<Extension> {
                             + Suggestions.hint(name, functions.keySet()));
         }
         return function;
+    }
+
+    public Optional<DictionarySource> dictionarySource(String name) {
+        return all.stream()
+                .flatMap(extension -> Stream.ofNullable(extension.dictionarySources().get(name)))
+                .findFirst();
     }
 
     /// The engine's own system tables, and the extensions'.

@@ -320,13 +320,17 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     /// Does the work of a materialized view, with the rights of the user who created it.
     public void asDefinerOf(TableDefinition view, Runnable work) {
+        ScopedValue.where(BORROWED, definerOf(view).rights()).run(work);
+    }
+
+    /// The user who created a materialized view or a dictionary. One who has been dropped has no
+    /// rights.
+    public User definerOf(TableDefinition view) {
         String name = Declarations.definer(view);
-        User definer =
-                name == null
-                        ? User.OWNER
-                        : Objects.requireNonNullElseGet(
-                                services.users().find(name), () -> User.named(name));
-        ScopedValue.where(BORROWED, definer.rights()).run(work);
+        return name == null
+                ? User.OWNER
+                : Objects.requireNonNullElseGet(
+                        services.users().find(name), () -> User.named(name));
     }
 
     /// The plans of the subqueries that have run so far.

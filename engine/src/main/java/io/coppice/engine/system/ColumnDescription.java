@@ -3,6 +3,7 @@ package io.coppice.engine.system;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.engine.catalog.ColumnRules;
+import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.ColumnDefinition;
@@ -36,7 +37,11 @@ public record ColumnDescription(
                 column.defaultValue() == null && column.origin() == TableSyntax.Origin.DEFAULT
                         ? ""
                         : column.origin().name(),
-                column.defaultValue() == null ? "" : SqlText.of(column.defaultValue()),
+                column.defaultValue() != null
+                        ? SqlText.of(column.defaultValue())
+                        : column.origin() == TableSyntax.Origin.EPHEMERAL
+                                ? "defaultValueOfTypeName(" + Quoting.string(type.toString()) + ")"
+                                : "",
                 Objects.requireNonNullElse(column.comment(), ""),
                 column.codecs().stream().map(SqlText::of).collect(Collectors.joining(", ")),
                 column.ttl() == null ? "" : SqlText.of(column.ttl()));

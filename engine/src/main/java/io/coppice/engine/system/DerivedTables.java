@@ -14,7 +14,6 @@ import java.time.Instant;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -103,7 +102,7 @@ final class DerivedTables {
                                         .orElse(0.0))
                 // A load that fails is the error of the statement that needed it.
                 .text("last_exception", _ -> "")
-                .text("comment", row -> Objects.requireNonNullElse(row.syntax.comment(), ""));
+                .text("comment", row -> Declarations.comment(row.table));
     }
 
     static SystemTable<?> refreshes() {

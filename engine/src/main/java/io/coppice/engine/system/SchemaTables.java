@@ -13,7 +13,6 @@ import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.sql.bind.Environment;
-import io.coppice.sql.syntax.DictionarySyntax;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.TableSyntax;
@@ -228,14 +227,8 @@ final class SchemaTables {
                 .text(
                         "comment",
                         row ->
-                                row.syntax()
-                                        .map(TableSyntax::comment)
-                                        .or(() ->
-                                                row.stored
-                                                        .map(table ->
-                                                                Declarations.dictionary(
-                                                                        table.definition()))
-                                                        .map(DictionarySyntax::comment))
+                                row.stored
+                                        .map(table -> Declarations.comment(table.definition()))
                                         .orElse(""))
                 .uuid("uuid", row -> row.stored.map(TableVersion::id).orElse(0L))
                 .text("table", TableRow::name)

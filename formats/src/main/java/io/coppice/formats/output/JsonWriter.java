@@ -14,9 +14,9 @@ import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.formats.FormatSettings;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -43,11 +43,11 @@ final class JsonWriter extends RowWriter {
 
     private record Shape(
             DataType type, ValueWriter writer, List<Shape> children, List<String> keys) {
-        static Shape of(DataType type, ZoneId zone) {
+        static Shape of(DataType type, FormatSettings settings) {
             return new Shape(
                     type,
-                    ValueWriter.of(type, zone),
-                    type.elements().stream().map(element -> of(element, zone)).toList(),
+                    settings.writer(type),
+                    type.elements().stream().map(element -> of(element, settings)).toList(),
                     type.fieldNames().stream().map(name -> quoted(name) + ":").toList());
         }
     }
@@ -72,7 +72,7 @@ final class JsonWriter extends RowWriter {
                 };
         shapes =
                 output.fields.stream()
-                        .map(field -> Shape.of(field.type(), output.settings.zone()))
+                        .map(field -> Shape.of(field.type(), output.settings))
                         .toList();
         for (Field field : output.fields) {
             String separator = prefixes.isEmpty() ? "" : ",";
@@ -173,13 +173,17 @@ final class JsonWriter extends RowWriter {
             text.append(
                     "\n\t\"rows\": "
                             + rows
-                            + ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": "
-                            + BigDecimal.valueOf(elapsed.toNanos(), 9).toPlainString()
-                            + ",\n\t\t\"rows_read\": "
-                            + rowsRead
-                            + ",\n\t\t\"bytes_read\": "
-                            + bytesRead
-                            + "\n\t}\n}\n");
+                            + (!output.settings.writesStatistics()
+                                    ? ""
+                                    : ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": "
+                                            + BigDecimal.valueOf(elapsed.toNanos(), 9)
+                                                    .toPlainString()
+                                            + ",\n\t\t\"rows_read\": "
+                                            + rowsRead
+                                            + ",\n\t\t\"bytes_read\": "
+                                            + bytesRead
+                                            + "\n\t}")
+                            + "\n}\n");
         }
     }
 

@@ -25,10 +25,7 @@ final class Output {
         this.fields = fields;
         this.stream = stream;
         this.settings = settings;
-        this.values =
-                fields.stream()
-                        .map(field -> ValueWriter.of(field.type(), settings.zone()))
-                        .toList();
+        this.values = fields.stream().map(field -> settings.writer(field.type())).toList();
     }
 
     /// A value's plain text, good until the next call.

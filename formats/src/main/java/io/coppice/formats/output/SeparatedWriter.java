@@ -28,6 +28,7 @@ final class SeparatedWriter extends RowWriter {
     private final byte[] nullText;
     private final byte[][] keys;
     private final boolean escapesFormulas;
+    private final boolean crlf;
     // Whether a column's text may hold bytes that need the style's protection.
     private final boolean[] guarded;
 
@@ -42,6 +43,9 @@ final class SeparatedWriter extends RowWriter {
                                 ? ""
                                 : csv ? output.settings.csvNull() : output.settings.tsvNull())
                         .getBytes(UTF_8);
+        crlf =
+                style == Style.SPREADSHEET
+                        || (style != Style.KEYED && output.settings.endsWithCrlf(csv));
         escapesFormulas = style == Style.SPREADSHEET || output.settings.escapeFormulas();
         keys = output.fields.stream().map(field -> key(field.name())).toArray(byte[][]::new);
         text.append(style == Style.SPREADSHEET ? "\uFEFF" : "");
@@ -82,13 +86,13 @@ final class SeparatedWriter extends RowWriter {
     @Override
     public void append(Appendix appendix, Batch batch) {
         if (style != Style.KEYED) {
-            text.append(style == Style.SPREADSHEET ? "\r\n" : "\n");
+            text.append(crlf ? "\r\n" : "\n");
             write(batch);
         }
     }
 
     private void endCell(int column) {
-        if (style == Style.SPREADSHEET && column == guarded.length - 1) {
+        if (crlf && column == guarded.length - 1) {
             text.append('\r');
         }
         text.append(column == guarded.length - 1 ? (byte) '\n' : delimiter);

@@ -1,17 +1,27 @@
 package io.coppice.sql.dialect;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.grammar.SqlLexer;
 import io.coppice.sql.syntax.Position;
+import io.coppice.sql.syntax.Quoting;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.antlr.v4.runtime.CharStream;
 import org.antlr.v4.runtime.CharStreams;
 import org.antlr.v4.runtime.CommonToken;
 import org.antlr.v4.runtime.Token;
+import org.antlr.v4.runtime.misc.Interval;
 
 /// Makes the grammar's tokens of ClickHouse's text.
 public final class ClickHouseLexer {
+    private static final int LONGEST_TAG = 128;
+    private static final Pattern HEREDOC_TAG = Pattern.compile("\\$([A-Za-z_]\\w*)?\\$");
+
     private ClickHouseLexer() {}
 
     /// The grammar's lexer, at a place of a longer text.
@@ -34,9 +44,53 @@ public final class ClickHouseLexer {
             while (token.getType() == SqlLexer.COMMENT_START && skipComment(lexer)) {
                 token = lexer.nextToken();
             }
+            token = token.getText().startsWith("$") ? heredoc(token, lexer) : token;
             add(token, tokens);
         } while (token.getType() != Token.EOF && token.getType() != SqlLexer.UNEXPECTED);
         return tokens;
+    }
+
+    /// The string `$tag$text$tag$`, if one starts with the token, and else the token.
+    private static Token heredoc(Token first, SqlLexer lexer) {
+        CharStream text = lexer.getInputStream();
+        int start = first.getStartIndex();
+        Matcher tag = HEREDOC_TAG.matcher(text.getText(Interval.of(start, start + LONGEST_TAG)));
+        if (!tag.lookingAt()) {
+            return first;
+        }
+        int[] mark = tag.group().codePoints().toArray();
+        IntPredicate closes =
+                at ->
+                        IntStream.range(0, mark.length)
+                                .allMatch(i ->
+                                        text.getText(Interval.of(at + i, at + i))
+                                                .equals(Character.toString(mark[i])));
+        int end =
+                IntStream.rangeClosed(start + mark.length, text.size() - mark.length)
+                        .filter(closes)
+                        .findFirst()
+                        .orElse(-1);
+        if (end < 0) {
+            throw new Position(first.getLine(), first.getCharPositionInLine() + 1)
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "Syntax error: this string has no closing " + tag.group() + ".");
+        }
+        text.seek(start);
+        lexer.setLine(first.getLine());
+        lexer.setCharPositionInLine(first.getCharPositionInLine());
+        while (text.index() < end + mark.length) {
+            lexer.getInterpreter().consume(text);
+        }
+        CommonToken string =
+                new CommonToken(
+                        SqlLexer.STRING,
+                        Quoting.string(text.getText(Interval.of(start + mark.length, end - 1))));
+        string.setLine(first.getLine());
+        string.setCharPositionInLine(first.getCharPositionInLine());
+        string.setStartIndex(start);
+        string.setStopIndex(text.index() - 1);
+        return string;
     }
 
     /// Moves past the comment that has just begun, and says whether it ends.

@@ -1,6 +1,7 @@
 package io.coppice.sql.parse;
 
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Locale;
 
 /// Steps over SQL bytes one word, quoted text or symbol at a time. It knows just enough to find
@@ -89,6 +90,8 @@ final class ScriptCursor {
                 offset += text[offset] == '\\' ? 2 : 1;
             }
             offset = Math.min(offset + 1, end);
+        } else if (first == '$' && skipHeredoc()) {
+            return;
         } else if (first == '/' && at('*')) {
             offset = end;
         } else if (isWordByte(first)) {
@@ -96,6 +99,29 @@ final class ScriptCursor {
                 offset++;
             }
         }
+    }
+
+    /// Steps over `$tag$text$tag$`, if the dollar sign just passed starts that.
+    private boolean skipHeredoc() {
+        int start = offset - 1;
+        int tagEnd = offset;
+        while (tagEnd < end
+                && text[tagEnd] > 0
+                && text[tagEnd] != '$'
+                && isWordByte(text[tagEnd])) {
+            tagEnd++;
+        }
+        if (!is(tagEnd, '$') || Character.isDigit(text[offset])) {
+            return false;
+        }
+        int length = tagEnd + 1 - start;
+        int at = tagEnd + 1;
+        while (at + length <= end
+                && !Arrays.equals(text, start, start + length, text, at, at + length)) {
+            at++;
+        }
+        offset = Math.min(at + length, end);
+        return true;
     }
 
     /// Steps over a token, and gives it in upper case if it is short enough to be a keyword.
