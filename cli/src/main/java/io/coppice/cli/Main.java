@@ -60,8 +60,9 @@ public final class Main {
                          --path DIR            the data directory
                          --http-port PORT      default 8123; 0 picks a free one
                          --pg-port PORT        also serves the PostgreSQL protocol
+                         --tcp-port PORT       also serves ClickHouse's native protocol
                          --listen HOST         default 127.0.0.1; another machine always needs a password
-                         --tls-certificate F   with --tls-key F: PEM files, for TLS on both ports
+                         --tls-certificate F   with --tls-key F: PEM files, for TLS on all ports
                          --tls-authority F     a PEM file with the certificates of other servers
                          --zookeeper HOSTS     [USER:PASSWORD@]HOST:PORT,... for replicated tables
                          --announce HOST:PORT  where other replicas reach this server

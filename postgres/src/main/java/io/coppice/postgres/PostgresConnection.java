@@ -2,6 +2,7 @@ package io.coppice.postgres;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.access.User;
+import io.coppice.engine.network.Listener;
 import io.coppice.engine.session.EngineSession;
 import io.coppice.engine.spi.Failures;
 import io.coppice.postgres.dialect.PostgresDialect;
@@ -15,7 +16,7 @@ import io.coppice.postgres.wire.MessageSocket;
 import java.security.SecureRandom;
 
 /// One client, from its first message to its last.
-final class PostgresConnection {
+final class PostgresConnection implements Listener.Connection {
     private static final SecureRandom SECRETS = new SecureRandom();
 
     private final PostgresServer server;
@@ -32,7 +33,8 @@ final class PostgresConnection {
         this.id = id;
     }
 
-    void run() {
+    @Override
+    public void run() {
         try {
             switch (Startup.read(wire, replies)) {
                 case Startup.Cancel cancel -> server.cancel(cancel.id(), cancel.secret());
@@ -46,32 +48,32 @@ final class PostgresConnection {
     }
 
     private void serve(Startup.Login login) {
-        User user = Authentication.authenticate(login.user(), server.logins(), wire, replies);
-        EngineSession session = server.admit(user);
-        try {
-            session.setDialect(PostgresDialect.POSTGRESQL);
-            // Clients that were given no database ask for one of these.
-            boolean unnamed =
-                    login.database().equals(login.user()) || login.database().equals("postgres");
-            if (!unnamed || session.databases().contains(login.database())) {
-                session.use(login.database());
-            }
-            Variables variables =
-                    new Variables(session, server.limits(), user, id, login.variables());
-            replies.cancelKey(id, secret);
-            wire.loggedIn();
-            new Conversation(
-                            session,
-                            wire,
-                            replies,
-                            variables,
-                            cancellation,
-                            server.limits(),
-                            server.threads())
-                    .run();
-        } finally {
-            server.release(session);
+        User user =
+                Authentication.authenticate(
+                        login.user(), server.listener().logins(), wire, replies);
+        server.listener().inSession(user, session -> serve(login, user, session));
+    }
+
+    private void serve(Startup.Login login, User user, EngineSession session) {
+        session.setDialect(PostgresDialect.POSTGRESQL);
+        // Clients that were given no database ask for one of these.
+        boolean unnamed =
+                login.database().equals(login.user()) || login.database().equals("postgres");
+        if (!unnamed || session.databases().contains(login.database())) {
+            session.use(login.database());
         }
+        Variables variables = new Variables(session, server.limits(), user, id, login.variables());
+        replies.cancelKey(id, secret);
+        wire.loggedIn();
+        new Conversation(
+                        session,
+                        wire,
+                        replies,
+                        variables,
+                        cancellation,
+                        server.limits(),
+                        server.listener().threads())
+                .run();
     }
 
     private void farewell(CoppiceException failure) {
@@ -88,13 +90,13 @@ final class PostgresConnection {
         }
     }
 
-    void abortIfOverdue() {
-        if (wire.isOverdue()) {
-            abort();
-        }
+    @Override
+    public boolean isOverdue() {
+        return wire.isOverdue();
     }
 
-    void abort() {
+    @Override
+    public void abort() {
         wire.close();
         cancellation.cancelAll();
     }

@@ -88,6 +88,7 @@ final class DemoConsole {
                     directory,
                     Optional.of(Endpoint.loopback(port)),
                     Optional.empty(),
+                    Optional.empty(),
                     Node.alone(),
                     console,
                     delete,

@@ -34,6 +34,7 @@ public final class ServerCommand {
         int httpPort =
                 options.take("http-port").map(ServerCommand::port).orElse(port(Login.DEFAULT_PORT));
         Optional<Integer> postgresPort = options.take("pg-port").map(ServerCommand::port);
+        Optional<Integer> tcpPort = options.take("tcp-port").map(ServerCommand::port);
         InetAddress address =
                 options.take("listen")
                         .map(ServerCommand::address)
@@ -73,6 +74,7 @@ public final class ServerCommand {
                 path,
                 Optional.of(http),
                 postgresPort.map(http::withPort),
+                tcpPort.map(http::withPort),
                 node,
                 console,
                 () -> log.log(System.Logger.Level.INFO, "Stopped"),
@@ -89,7 +91,7 @@ public final class ServerCommand {
                     if (endpoint.isExposed() && endpoint.tls() == null) {
                         log.log(
                                 System.Logger.Level.WARNING,
-                                "Without TLS, data and HTTP passwords cross the network in plain text");
+                                "Without TLS, data and passwords cross the network in plain text");
                     }
                     boolean open =
                             endpoint.equals(Endpoint.loopback(endpoint.port()))

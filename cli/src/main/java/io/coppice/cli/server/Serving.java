@@ -10,6 +10,7 @@ import io.coppice.engine.session.Engine;
 import io.coppice.engine.spi.Failures;
 import io.coppice.postgres.PostgresServer;
 import io.coppice.server.http.HttpServer;
+import io.coppice.server.tcp.TcpServer;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -29,6 +30,7 @@ public final class Serving {
                 directory,
                 port.map(Endpoint::loopback),
                 Optional.empty(),
+                Optional.empty(),
                 Node.alone(),
                 console,
                 () -> {},
@@ -44,6 +46,7 @@ public final class Serving {
             Path directory,
             Optional<Endpoint> http,
             Optional<Endpoint> postgresEndpoint,
+            Optional<Endpoint> tcpEndpoint,
             Node node,
             Console console,
             Runnable onStopped,
@@ -56,6 +59,10 @@ public final class Serving {
                 PostgresServer postgres =
                         postgresEndpoint
                                 .map(endpoint -> PostgresServer.start(engine, endpoint))
+                                .orElse(null);
+                TcpServer tcp =
+                        tcpEndpoint
+                                .map(endpoint -> TcpServer.start(engine, endpoint))
                                 .orElse(null)) {
             Runtime.getRuntime()
                     .addShutdownHook(
@@ -81,6 +88,12 @@ public final class Serving {
                 console.print(
                         "Listening on postgresql://"
                                 + postgresEndpoint.orElseThrow().withPort(postgres.port())
+                                + "\n");
+            }
+            if (tcp != null) {
+                console.print(
+                        "Listening on clickhouse://"
+                                + tcpEndpoint.orElseThrow().withPort(tcp.port())
                                 + "\n");
             }
             Thread.ofPlatform()

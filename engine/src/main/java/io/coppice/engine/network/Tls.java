@@ -7,7 +7,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSocket;
 
-/// The server's certificate and key, for both ports.
+/// The server's certificate and key, for all its ports.
 public final class Tls {
     private final SSLContext context;
 

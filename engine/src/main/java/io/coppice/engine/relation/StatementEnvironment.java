@@ -15,8 +15,10 @@ import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.engine.catalog.UserFunctions;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.RecursiveSource;
+import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.FunctionProvider;
+import io.coppice.engine.spi.SentTable;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.bind.Lookup;
@@ -46,6 +48,9 @@ import org.jspecify.annotations.Nullable;
 /// What the binder sees of a running statement: its names, its parameters and its settings.
 public final class StatementEnvironment implements Environment {
 
+    /// Where the tables are that came with the statement.
+    private static final String SENT = "_external";
+
     private final StatementContext context;
     private final Relations relations;
     private final Map<Long, Lookup> lookups = new HashMap<>();
@@ -58,14 +63,24 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public Stored find(String database, String name) {
-        return relations.find(database, name);
+        SentTable sent =
+                database.equals(SENT) && context.hasSentTable(name)
+                        ? context.client().table(name)
+                        : null;
+        return sent != null
+                ? new StoredTable(new BatchSource(name, sent.fields(), sent.rows()))
+                : relations.find(database, name);
     }
 
     @Override
     public TableName locate(TableName name, String current, boolean inView, Dialect dialect) {
-        TableName place = place(name, names(current, inView), dialect);
+        boolean sent = name.database() == null && !inView && context.hasSentTable(name.name());
+        TableName place =
+                sent
+                        ? new TableName(SENT, name.name(), name.position())
+                        : place(name, names(current, inView), dialect);
         String database = place.databaseOr(current);
-        if (Catalog.isTemporary(database)
+        if ((sent || Catalog.isTemporary(database))
                 && context.needsOnlyColumns()
                 && !context.isDescribing()) {
             throw new CoppiceException(

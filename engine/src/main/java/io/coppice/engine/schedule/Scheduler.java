@@ -1,5 +1,6 @@
 package io.coppice.engine.schedule;
 
+import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.SpareArrays;
 import java.util.ArrayDeque;
@@ -53,6 +54,11 @@ public final class Scheduler implements AutoCloseable {
 
     public int cores() {
         return cores;
+    }
+
+    /// The server's limit, for what is held outside any statement.
+    public MemoryBudget budget() {
+        return memory;
     }
 
     MemoryPool memory() {

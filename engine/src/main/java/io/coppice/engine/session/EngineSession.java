@@ -20,6 +20,7 @@ import io.coppice.engine.statement.Permissions;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.engine.system.ColumnDescription;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.Command;
 import io.coppice.sql.syntax.Statement;
@@ -82,6 +83,19 @@ public final class EngineSession implements AutoCloseable {
 
     public Settings settings() {
         return state.settings();
+    }
+
+    /// The session's settings under those of a request.
+    public Settings settingsWith(Map<String, String> values) {
+        return state.settings().with(profiles().expanded(values));
+    }
+
+    /// The columns of the table that an INSERT fills, with their defaults.
+    public List<ColumnDescription> describeInserted(TableName table) {
+        try (StatementContext context = context(null)) {
+            Permissions.checkInsert(table, context);
+            return ColumnDescription.of(context.throughView(table));
+        }
     }
 
     public List<String> databases() {

@@ -31,6 +31,11 @@ public final class ClickHouseSettings {
         return OfStatements.BY_NAME;
     }
 
+    /// The type that a setting has in ClickHouse, if it exists there, and else its own.
+    public static String typeOf(KnownSetting setting) {
+        return ofStatements().getOrDefault(setting.name(), setting).typeName();
+    }
+
     public static Map<String, KnownSetting> ofTables() {
         return OfTables.BY_NAME;
     }

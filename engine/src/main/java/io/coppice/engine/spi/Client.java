@@ -72,6 +72,11 @@ public interface Client {
         return null;
     }
 
+    /// The table that came with the statement under a name. It hides any other.
+    default @Nullable SentTable table(String name) {
+        return null;
+    }
+
     /// Tells the user something that is no error, such as a line of a file that was passed over.
     /// Any thread may call it.
     default void notice(String text) {}

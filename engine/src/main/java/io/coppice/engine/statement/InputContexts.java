@@ -44,12 +44,15 @@ public final class InputContexts {
         return new InputContext(
                 context.settings().formats(),
                 constants,
-                type ->
-                        TypeResolver.resolve(
-                                Parser.type(type), TypeResolver.Usage.CLICKHOUSE_TABLE),
+                InputContexts::type,
                 context.query().memory(),
                 rejections(context),
                 context::notice);
+    }
+
+    /// The type that a header or a block names.
+    public static DataType type(String name) {
+        return TypeResolver.resolve(Parser.type(name), TypeResolver.Usage.CLICKHOUSE_TABLE);
     }
 
     private static Rejections rejections(PlanningContext context) {

@@ -139,6 +139,10 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         return requireNonNull(client);
     }
 
+    public boolean hasSentTable(String name) {
+        return client != null && client.table(name) != null;
+    }
+
     @Override
     public QueryContext query() {
         return query;

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
 
 /// A block's column, much as it arrived. Any thread may make a vector of some of its rows.
 sealed interface RawColumn {
+    /// A vector of some rows.
+    ///
     /// @param validity that of the result, where a [WithNulls] lies around this
     /// @throws BadBlock for a value that the type does not have
     Vector slice(int from, int count, long @Nullable [] validity, Scratch scratch);
@@ -84,7 +86,7 @@ sealed interface RawColumn {
         }
     }
 
-    /// @param codes of `width` bytes each, and eight to spare
+    /// Its codes have `width` bytes each, and eight to spare at the end.
     @SuppressWarnings("ArrayRecordComponent")
     record Coded(Vector keys, boolean nullable, byte[] codes, int width) implements RawColumn {
         @Override

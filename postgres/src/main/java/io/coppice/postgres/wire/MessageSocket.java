@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.engine.network.Deadlines;
 import io.coppice.engine.network.Tls;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
@@ -24,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 public final class MessageSocket {
     private static final int BUFFER_BYTES = 64 << 10;
     private static final int MOST_STARTUP_BYTES = 10_000;
-    private static final long NO_DEADLINE = Long.MAX_VALUE;
 
     private final Socket socket;
     private final ServerLimits limits;
@@ -32,7 +32,7 @@ public final class MessageSocket {
     private InputStream input;
     private OutputStream output;
     private boolean secured;
-    private final long epoch = System.nanoTime();
+    private final Deadlines deadlines;
     private TextBuffer out = new TextBuffer();
 
     /// The bytes of `out` that are whole messages.
@@ -40,18 +40,15 @@ public final class MessageSocket {
 
     private @Nullable FrontendMessage ahead;
     private boolean lost;
-    private volatile long loginDeadline;
-    private volatile long writeDeadline = NO_DEADLINE;
 
     public MessageSocket(Socket socket, ServerLimits limits, @Nullable Tls tls) throws IOException {
         this.tls = tls;
         this.output = socket.getOutputStream();
         this.socket = socket;
         this.limits = limits;
-        socket.setTcpNoDelay(true);
-        socket.setKeepAlive(true);
+
         this.input = new BufferedInputStream(socket.getInputStream(), BUFFER_BYTES);
-        this.loginDeadline = limits.login().toNanos();
+        this.deadlines = new Deadlines(limits.login(), limits.patience());
     }
 
     public InetAddress client() {
@@ -82,11 +79,11 @@ public final class MessageSocket {
     }
 
     public void loggedIn() {
-        loginDeadline = NO_DEADLINE;
+        deadlines.loggedIn();
     }
 
     public boolean isOverdue() {
-        return System.nanoTime() - epoch > Math.min(loginDeadline, writeDeadline);
+        return deadlines.isOverdue();
     }
 
     /// Whether no further message can be read.
@@ -190,13 +187,12 @@ public final class MessageSocket {
     }
 
     public void flush() {
-        writeDeadline = System.nanoTime() - epoch + limits.patience().toNanos();
+
         try {
-            output.write(out.bytes(), 0, complete);
+            deadlines.write(output, out.bytes(), 0, complete);
         } catch (IOException failure) {
             throw broken(failure);
         } finally {
-            writeDeadline = NO_DEADLINE;
             complete = 0;
             out = out.bytes().length > 4 * BUFFER_BYTES ? new TextBuffer() : out;
             out.clear();

@@ -1,5 +1,6 @@
 package io.coppice.postgres.wire;
 
+import io.coppice.engine.network.PortLimits;
 import java.time.Duration;
 
 /// What the server grants its clients.
@@ -22,11 +23,11 @@ public record ServerLimits(
         Duration patience) {
     public static final ServerLimits DEFAULT =
             new ServerLimits(
-                    128,
+                    PortLimits.DEFAULT.connections(),
                     64 << 20,
                     4096,
                     32,
-                    Duration.ofSeconds(30),
-                    Duration.ofHours(8),
-                    Duration.ofMinutes(5));
+                    PortLimits.DEFAULT.login(),
+                    PortLimits.DEFAULT.idle(),
+                    PortLimits.DEFAULT.patience());
 }

@@ -2,8 +2,6 @@ package io.coppice.server.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.coppice.core.error.CoppiceException;
-import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
 import io.coppice.engine.access.User;
@@ -171,14 +169,7 @@ final class Exchange implements Client {
             head.append(text.readNBytes(Math.max(0, HEAD_BYTES - head.size())));
         }
         boolean complete = head.size() < HEAD_BYTES;
-        if (!parameters.values().isEmpty() && dialect.isStandard()) {
-            throw new CoppiceException(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "Parameters such as {name:Type} belong to ClickHouse's dialect");
-        }
-        if (!parameters.values().isEmpty()) {
-            head = QueryParameters.fill(head, parameters.values());
-        }
+        head = QueryParameters.fill(head, parameters.values(), dialect);
         Script.Entry entry = Script.single(head.bytes(), head.size(), complete, dialect);
         InputStream start =
                 new ByteArrayInputStream(

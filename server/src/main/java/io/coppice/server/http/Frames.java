@@ -5,6 +5,7 @@ import io.airlift.compress.v3.Decompressor;
 import io.airlift.compress.v3.MalformedInputException;
 import io.airlift.compress.v3.lz4.Lz4Compressor;
 import io.airlift.compress.v3.lz4.Lz4Decompressor;
+import io.airlift.compress.v3.zstd.ZstdCompressor;
 import io.airlift.compress.v3.zstd.ZstdDecompressor;
 import io.coppice.core.function.hashing.CityHash128;
 import java.io.ByteArrayInputStream;
@@ -37,11 +38,22 @@ public final class Frames {
     private static final byte LZ4 = (byte) 0x82;
     private static final byte ZSTD = (byte) 0x90;
 
+    /// How written frames are compressed.
+    public enum Method {
+        LZ4,
+        ZSTD
+    }
+
     private Frames() {}
 
-    /// Writes a frame for each call, or several for a long one.
     public static OutputStream writer(OutputStream target) {
-        Compressor compressor = Lz4Compressor.create();
+        return writer(target, Method.LZ4);
+    }
+
+    /// Writes a frame for each call, or several for a long one.
+    public static OutputStream writer(OutputStream target, Method method) {
+        Compressor compressor =
+                method == Method.LZ4 ? Lz4Compressor.create() : ZstdCompressor.create();
         return new FilterOutputStream(target) {
             @Override
             public void write(int value) throws IOException {
@@ -64,7 +76,10 @@ public final class Frames {
                                             HEADER_BYTES,
                                             frame.length - HEADER_BYTES);
                     ByteBuffer header = ByteBuffer.wrap(frame).order(ByteOrder.LITTLE_ENDIAN);
-                    header.position(CHECKSUM_BYTES).put(LZ4).putInt(size).putInt(raw);
+                    header.position(CHECKSUM_BYTES)
+                            .put(method == Method.LZ4 ? LZ4 : ZSTD)
+                            .putInt(size)
+                            .putInt(raw);
                     CityHash128 checksum = CityHash128.of(frame, CHECKSUM_BYTES, size);
                     header.putLong(0, checksum.low()).putLong(8, checksum.high());
                     out.write(frame, 0, CHECKSUM_BYTES + size);
@@ -74,6 +89,11 @@ public final class Frames {
     }
 
     public static InputStream reader(InputStream source) {
+        return reader(source, MAX_FRAME_BYTES);
+    }
+
+    /// Takes a frame from the source only when one of its bytes is asked for.
+    public static InputStream reader(InputStream source, int mostBytes) {
         return new InputStream() {
             private InputStream frame = InputStream.nullInputStream();
 
@@ -93,14 +113,15 @@ public final class Frames {
                     if (header.length == 0) {
                         return false;
                     }
-                    frame = new ByteArrayInputStream(decode(header, source));
+                    frame = new ByteArrayInputStream(decode(header, source, mostBytes));
                 }
                 return true;
             }
         };
     }
 
-    private static byte[] decode(byte[] start, InputStream source) throws IOException {
+    private static byte[] decode(byte[] start, InputStream source, int mostBytes)
+            throws IOException {
         require(start.length == HEADER_BYTES, "it ends inside a frame");
         ByteBuffer header = ByteBuffer.wrap(start).order(ByteOrder.LITTLE_ENDIAN);
         byte method = header.get(CHECKSUM_BYTES);
@@ -111,10 +132,10 @@ public final class Frames {
                 "it is not in ClickHouse's frames of LZ4 or ZSTD");
         require(
                 size >= HEADER_BYTES - CHECKSUM_BYTES
-                        && size <= MAX_FRAME_BYTES
+                        && size <= mostBytes
                         && rawSize >= 0
-                        && rawSize <= MAX_FRAME_BYTES,
-                "a frame is larger than " + (MAX_FRAME_BYTES >> 20) + " MiB");
+                        && rawSize <= mostBytes,
+                "a frame is larger than " + (mostBytes >> 20) + " MiB");
         byte[] data = source.readNBytes(CHECKSUM_BYTES + size - HEADER_BYTES);
         require(data.length == CHECKSUM_BYTES + size - HEADER_BYTES, "it ends inside a frame");
         byte[] frame = Arrays.copyOf(start, HEADER_BYTES + data.length);

@@ -7,6 +7,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Quoting;
@@ -25,6 +26,16 @@ public final class QueryParameters {
             Pattern.compile("(?:Array|Tuple|Map)\\s*\\(.*", Pattern.DOTALL);
 
     private QueryParameters() {}
+
+    /// Fills a request's text, if the request has values and its dialect has placeholders.
+    public static TextBuffer fill(TextBuffer text, Map<String, String> values, Dialect dialect) {
+        if (!values.isEmpty() && dialect.isStandard()) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "Parameters such as {name:Type} belong to ClickHouse's dialect");
+        }
+        return values.isEmpty() ? text : fill(text, values);
+    }
 
     /// The text with each placeholder outside quotes and comments replaced. The data after an
     /// INSERT's FORMAT stays as it is.
