@@ -50,6 +50,22 @@ class ClusterTest {
     }
 
     @Test
+    void shardsComputeColumnsSampleAndReadTheirOwnDictionaries() {
+        shards.run(
+                "CREATE CLUSTER c " + shards.each(),
+                "CREATE TABLE t ON CLUSTER c (n UInt8, twice UInt16 MATERIALIZED n * 2, next ALIAS twice + 1) ORDER BY n SAMPLE BY n",
+                "CREATE TABLE d ON CLUSTER c AS t ENGINE = Distributed(c, currentDatabase(), t, n)",
+                "CREATE DICTIONARY names ON CLUSTER c (k UInt64, name String) PRIMARY KEY k SOURCE(CLICKHOUSE(QUERY 'SELECT number AS k, hex(k) AS name FROM numbers(2)')) LAYOUT(FLAT())",
+                "INSERT INTO d SELECT number FROM numbers(256)");
+        assertThat(
+                        shards.on(
+                                1,
+                                "SELECT *, next, dictGet(names, 'name', n) FROM d SAMPLE 0.5 WHERE dictHas(names, n) ORDER BY n SETTINGS limit = 1, offset = 1"))
+                .containsExactly("1|3|01");
+        assertThat(shards.on(1, "SELECT count() FROM d SAMPLE 0.5")).containsExactly("128");
+    }
+
+    @Test
     void anInsertIsRoutedByItsKeyAndIsWholeOrRefused() {
         create(shards.each(), "n");
         shards.insert("INSERT INTO d (n) FORMAT CSV", "0\n1\n2\n4\n");

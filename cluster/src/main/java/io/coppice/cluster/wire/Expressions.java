@@ -9,6 +9,8 @@ import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.type.DataType;
+import io.coppice.sql.bind.Environment;
+import io.coppice.sql.bind.Lookup;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.schema.ExpressionCodec;
@@ -77,12 +79,14 @@ final class Expressions {
         private final ByteSource source;
         private final Literal shardNumber;
         private final FunctionContext context;
+        private final Environment environment;
         private final List<Expression> nodes = new ArrayList<>();
 
-        Reader(ByteSource source, Literal shardNumber, FunctionContext context) {
+        Reader(ByteSource source, Literal shardNumber, Environment environment) {
+            this.environment = environment;
             this.source = source;
             this.shardNumber = shardNumber;
-            this.context = context;
+            this.context = environment.functionContext();
         }
 
         List<Expression> readAll() {
@@ -118,7 +122,9 @@ final class Expressions {
             Expression bound =
                     lambda != null
                             ? Lambdas.restore(lambda, arguments)
-                            : FunctionRegistry.builtIn().call(name, arguments, own);
+                            : name.equals(Lookup.IN_DICTIONARY) || name.equals(Lookup.IN_JOIN)
+                                    ? Lookup.restore(name, arguments, environment)
+                                    : FunctionRegistry.builtIn().call(name, arguments, own);
             // Where a rewrite has put a constant for a column, the call may now fold to a narrower
             // type.
             return bound.type().bare().equals(type.bare())

@@ -48,7 +48,7 @@ public final class FragmentReader {
         this.source = source;
         this.context = context;
         shardNumber = Literal.of(Fragment.SHARD_NUMBER.type(), shard + 1);
-        expressions = new Expressions.Reader(source, shardNumber, context.functionContext());
+        expressions = new Expressions.Reader(source, shardNumber, context.environment());
     }
 
     public static Fragment read(WireFrame frame, int shard, PlanningContext context) {

@@ -56,10 +56,10 @@ final class Keys {
     }
 
     static Expression bind(ExpressionSyntax syntax, List<Column> columns) {
-        Expression key = new Binder(FIRST).expression(syntax, columns);
+        Expression key = new Binder(FIRST).key(syntax, columns);
         // now() and its like become literals as they are bound, so only a second binding shows
         // them.
-        if (!key.deterministic() || !key.equals(new Binder(SECOND).expression(syntax, columns))) {
+        if (!key.deterministic() || !key.equals(new Binder(SECOND).key(syntax, columns))) {
             throw syntax.position()
                     .error(
                             ErrorCode.BAD_ARGUMENTS,

@@ -487,12 +487,14 @@ final class ColumnChanges {
         }
         if (placement != null) {
             String after = placement.after();
+            boolean isColumn = names.contains(after) || column.name().equals(after);
             String before =
                     after == null
                             ? null
                             : names.reversed().stream()
                                     .filter(name ->
-                                            name.equals(after) || name.startsWith(after + "."))
+                                            name.equals(after)
+                                                    || (!isColumn && name.startsWith(after + ".")))
                                     .findFirst()
                                     .orElseGet(
                                             () -> requireNonNull(find(table, after, false)).name());

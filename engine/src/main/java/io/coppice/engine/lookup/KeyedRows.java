@@ -18,6 +18,7 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.sql.bind.Lookup;
 import io.coppice.sql.plan.Plans;
+import io.coppice.storage.schema.TableDefinition;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -26,7 +27,8 @@ import java.util.stream.IntStream;
 /// Rows in memory, with a hash table over their keys. Of rows with equal keys the first counts. Any
 /// thread may search.
 public final class KeyedRows implements Lookup {
-    private final String name;
+    private final String function;
+    private final TableDefinition owner;
     private final List<Field> fields;
     private final List<Integer> key;
     private final int count;
@@ -38,15 +40,17 @@ public final class KeyedRows implements Lookup {
 
     /// Indexes some rows.
     ///
-    /// @param name tells the calls that search it from those of other tables
+    /// @param function [#IN_DICTIONARY] or [#IN_JOIN]
     /// @param key the places of the key's columns
     public KeyedRows(
-            String name,
+            String function,
+            TableDefinition owner,
             List<Field> fields,
             List<Integer> key,
             Batch rows,
             List<Literal> defaults) {
-        this.name = name;
+        this.function = function;
+        this.owner = owner;
         this.fields = fields;
         this.key = key;
         count = rows.rows();
@@ -68,6 +72,11 @@ public final class KeyedRows implements Lookup {
 
     public List<Field> fields() {
         return fields;
+    }
+
+    /// As it was named when its rows were read.
+    public TableDefinition owner() {
+        return owner;
     }
 
     public int count() {
@@ -98,7 +107,6 @@ public final class KeyedRows implements Lookup {
     @Override
     public Expression has(List<Expression> sought) {
         return call(
-                "_lookUp",
                 sought,
                 "",
                 DataType.UINT8,
@@ -117,7 +125,6 @@ public final class KeyedRows implements Lookup {
         int place = fields.stream().map(Field::name).toList().indexOf(attribute);
         Vector column = columns.get(place);
         return call(
-                "_lookUpValue",
                 sought,
                 attribute,
                 fields.get(place).type().withLowCardinality(false),
@@ -126,15 +133,16 @@ public final class KeyedRows implements Lookup {
     }
 
     private Expression call(
-            String function,
-            List<Expression> sought,
-            String attribute,
-            DataType type,
-            Kernel kernel) {
-        Expression what = Literal.of(name + "." + attribute);
+            List<Expression> sought, String attribute, DataType type, Kernel kernel) {
+
         return new Call(
                 function,
-                Plans.concat(sought, List.of(what)),
+                Plans.concat(
+                        sought,
+                        List.of(
+                                Literal.of(owner.database()),
+                                Literal.of(owner.name()),
+                                Literal.of(attribute))),
                 type,
                 new Implementation(
                         kernel,

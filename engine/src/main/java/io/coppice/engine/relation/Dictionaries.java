@@ -28,6 +28,7 @@ import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.bind.Lookup;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Assignment;
@@ -71,7 +72,8 @@ public record Dictionaries(StatementContext context) {
                 .dictionaries()
                 .find(dictionary.id())
                 .filter(loaded ->
-                        !syntax.layout().endsWith("DIRECT")
+                        loaded.rows().owner().qualifiedName().equals(dictionary.qualifiedName())
+                                && !syntax.layout().endsWith("DIRECT")
                                 && (syntax.lifetime() == 0
                                         || loaded.at()
                                                 .plusSeconds(syntax.lifetime())
@@ -165,7 +167,8 @@ public record Dictionaries(StatementContext context) {
                     "A dictionary lists each column once, those of its PRIMARY KEY too");
         }
         return new KeyedRows(
-                dictionary.qualifiedName(),
+                Lookup.IN_DICTIONARY,
+                dictionary,
                 fields,
                 syntax.key().stream().map(names::indexOf).toList(),
                 rows,
@@ -263,7 +266,8 @@ public record Dictionaries(StatementContext context) {
         }
         List<Column> columns = table.schema().columns();
         return new KeyedRows(
-                table.definition().qualifiedName(),
+                Lookup.IN_JOIN,
+                table.definition(),
                 columns.stream().map(column -> new Field(column.name(), column.type())).toList(),
                 table.schema().uniqueKey().stream().map(columns::indexOf).toList(),
                 new Executor(context.query())

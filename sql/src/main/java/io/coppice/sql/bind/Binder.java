@@ -264,8 +264,17 @@ public final class Binder {
                 1);
     }
 
-    /// An expression over one row of these columns that is kept with a table: a key, a default or
-    /// an index. It may hold no subquery, whose answer could change.
+    /// A key, an index or a TTL over these columns. It is stored as it is bound, and so may hold no
+    /// lambda either.
+    public Expression key(ExpressionSyntax syntax, List<Column> columns) {
+        return binder(syntax, Scope.of(columns))
+                .withoutSubqueries()
+                .withoutLambdas()
+                .scalar(syntax, "a key, an index or a TTL");
+    }
+
+    /// An expression over one row of these columns that is kept with a table. It may hold no
+    /// subquery, whose answer could change.
     public Expression expression(ExpressionSyntax syntax, List<Column> columns) {
         return binder(syntax, Scope.of(columns))
                 .withoutSubqueries()

@@ -59,6 +59,7 @@ final class ExpressionBinder {
     private @Nullable Windows windows;
     private @Nullable GroupingSets groupingSets;
     private boolean allowsSubqueries = true;
+    private boolean allowsLambdas = true;
     private List<String> lastSubqueryNames = List.of();
 
     /// Where the binder is, if an aggregate cannot stand there.
@@ -76,6 +77,12 @@ final class ExpressionBinder {
         this.aggregates = new Aggregates(binding);
         this.deferred = new Deferred(binding);
         this.enclosing = new HashSet<>(surroundings.enclosingColumns());
+    }
+
+    /// For an expression that is stored once it is bound, which a lambda cannot be.
+    ExpressionBinder withoutLambdas() {
+        allowsLambdas = false;
+        return this;
     }
 
     ExpressionBinder withoutSubqueries() {
@@ -726,7 +733,7 @@ final class ExpressionBinder {
         Position position = call.position();
         if (!call.arguments().isEmpty()
                 && call.arguments().getFirst() instanceof ExpressionSyntax.Lambda lambda) {
-            if (!allowsSubqueries) {
+            if (!allowsLambdas) {
                 throw position.error(
                         ErrorCode.NOT_IMPLEMENTED,
                         "A lambda cannot be used in " + scalarPlace + ".");

@@ -2,6 +2,7 @@ package io.coppice.sql.parse;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.Command;
@@ -15,8 +16,10 @@ import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
@@ -110,14 +113,40 @@ public final class Parser {
                                 Position.START,
                                 SqlParser::singleExpression))) {
             if (node instanceof SqlParser.NameContext name
+                    && !parameters(name).contains(Lexemes.name(name))
                     && (name.identifier().size() == 1
                             || !rename.apply(dotted(name)).equals(dotted(name)))) {
+                if (parameters(name).contains(rename.apply(dotted(name)))) {
+                    throw expression
+                            .position()
+                            .error(
+                                    ErrorCode.BAD_ARGUMENTS,
+                                    "A lambda that reads "
+                                            + dotted(name)
+                                            + " has a parameter of its new name.");
+                }
                 out.append(new String(text, copied, name.getStart().getStartIndex() - copied));
                 out.append(Quoting.backticked(rename.apply(dotted(name))));
                 copied = name.getStop().getStopIndex() + 1;
             }
         }
         return expression(out + new String(text, copied, text.length - copied));
+    }
+
+    /// The parameters of the lambdas whose bodies hold a node.
+    private static Set<String> parameters(ParserRuleContext node) {
+        Set<String> names = new HashSet<>();
+        for (ParserRuleContext inner = node; inner.getParent() != null; inner = inner.getParent()) {
+            ParserRuleContext outer = inner.getParent();
+            if (outer instanceof SqlParser.LambdaContext
+                    || (outer instanceof SqlParser.ArgumentsContext call
+                            && inner.equals(call.body))) {
+                names.addAll(
+                        Lexemes.names(outer.getRuleContexts(SqlParser.IdentifierContext.class)));
+                names.addAll(Lexemes.names(outer.getRuleContext(SqlParser.NamesContext.class, 0)));
+            }
+        }
+        return names;
     }
 
     private static String dotted(SqlParser.NameContext name) {
