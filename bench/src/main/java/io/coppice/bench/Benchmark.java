@@ -13,7 +13,7 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
-              SUITE       frames, generated, tpcds, tpch, ssb, changelog, skipping, functions, loading, threads, growth, clients,
+              SUITE       frames, generated, tpcds, tpch, ssb, changelog, skipping, functions, loading, protocols, threads, growth, clients,
                           start, kernels, flights, scale, advice, trickle, upserts, stream, capture, shop, dialects or shards; all by default
               --seed      of the generated queries (default: a new one)
               --fraction  of each workload's full size (default 1)
@@ -29,6 +29,7 @@ public final class Benchmark {
                     "frames",
                     "generated",
                     "loading",
+                    "protocols",
                     "threads",
                     "ssb",
                     "changelog",
@@ -99,6 +100,7 @@ public final class Benchmark {
                             yield new WorkloadRun(QuerySuite.generated(seed), setup).run();
                         }
                         case "loading" -> Loading.run(setup);
+                        case "protocols" -> Protocols.run(setup);
                         case "threads" -> ThreadScaling.run(setup);
                         case "growth" -> Growth.run(setup);
                         case "clients" -> ManyClients.run(setup);

@@ -19,6 +19,7 @@ public final class FileTarget {
                     "TSV",
                     "JSONEachRow",
                     "RowBinaryWithNamesAndTypes",
+                    "Native",
                     "Parquet");
     private static final String STRUCTURE =
             "n UInt64, s String, f Nullable(Float64), d Date, ts DateTime64(3), m Decimal(9, 2), a Array(UInt64)";

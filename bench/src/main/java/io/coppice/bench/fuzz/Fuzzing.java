@@ -20,6 +20,8 @@ public final class Fuzzing {
                     FileTarget.class,
                     "part",
                     PartTarget.class,
+                    "tcp",
+                    TcpTarget.class,
                     "wire",
                     WireTarget.class);
 
@@ -29,7 +31,7 @@ public final class Fuzzing {
         Class<?> target = arguments.length == 0 ? null : TARGETS.get(arguments[0]);
         String seconds = arguments.length > 1 ? arguments[1] : "600";
         if (target == null || arguments.length > 2 || !seconds.matches("[1-9][0-9]{0,6}")) {
-            System.err.println("Usage: coppice fuzz sql|file|part|wire [SECONDS]");
+            System.err.println("Usage: coppice fuzz sql|file|part|wire|tcp [SECONDS]");
             System.exit(2);
             return;
         }

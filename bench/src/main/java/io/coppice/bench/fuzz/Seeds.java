@@ -65,7 +65,7 @@ final class Seeds {
                                             "local",
                                             "--quiet",
                                             "-q",
-                                            "SELECT number AS n, 'a\"é' AS s, nullIf(n / 3, 0) AS f, toDate('2024-02-20') AS d, toDateTime64(d, 3) AS ts, toDecimal32(n, 2) AS m, [n] AS a FROM numbers(3) FORMAT "
+                                            "SELECT number AS n, 'a\"é' AS s, nullIf(n / 3, 0) AS f, toDate('2024-02-20') AS d, toDateTime64(d, 3) AS ts, toDecimal32(n, 2) AS m, [n] AS a, map(toLowCardinality('k'), n) AS p FROM numbers(3) FORMAT "
                                                     + format)
                                     .start();
                     seeds.add(choosing(seeds.size(), local.getInputStream().readAllBytes()));
@@ -76,6 +76,7 @@ final class Seeds {
                                 "\uFEFFSales\r\nday;total\r\n13.04.2024;1.234,5\r\n\r\n"
                                         .getBytes(UTF_8)));
             }
+            case "tcp" -> seeds.addAll(TcpTarget.seeds());
             default -> {
                 seeds.add(
                         choosing(

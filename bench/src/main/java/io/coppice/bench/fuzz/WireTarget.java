@@ -49,6 +49,10 @@ public final class WireTarget {
         } catch (SocketException | SocketTimeoutException _) {
             // The server has hung up, or waits for more.
         }
+        expectNoBug(input, answer);
+    }
+
+    static void expectNoBug(byte[] input, ByteArrayOutputStream answer) {
         if (answer.toString(StandardCharsets.ISO_8859_1).contains("Coppice has a bug")
                 && !new String(input, StandardCharsets.ISO_8859_1).contains("has a bug")) {
             throw new AssertionError(answer.toString(StandardCharsets.ISO_8859_1));
