@@ -109,3 +109,6 @@ PREPARE twice (int) AS SELECT 2 * $1;
 SELECT name, parameter_types, from_sql FROM pg_prepared_statements;
 SELECT U&'d\0061t\+000061', U&'d!0061' UESCAPE '!', 1 AS U&"\0061";
 SELECT '\101'::"char", 'é'::"char", 65::"char", 'A'::"char"::int;
+CREATE TABLE needs_array (a int, b int[] NOT NULL);
+INSERT INTO needs_array (a) VALUES (1);
+SELECT count(*) FROM needs_array;

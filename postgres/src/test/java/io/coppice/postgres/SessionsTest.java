@@ -77,6 +77,23 @@ class SessionsTest {
     }
 
     @Test
+    void clickHousesDialectSortsByACollationToo() {
+        try (Engine engine = Engine.open(folder);
+                EngineSession session = engine.newBriefSession(FileAccess.anywhere())) {
+            assertThat(
+                            rows(
+                                    session,
+                                    "SELECT arrayJoin(['b', 'A', 'ä', 'Z', 'a']) s ORDER BY s DESC COLLATE 'de'"))
+                    .containsExactly("Z", "b", "ä", "A", "a");
+            assertThat(
+                            rows(
+                                    session,
+                                    "SELECT s.2 FROM (SELECT arrayJoin([('b', 1), ('A', 2), ('a', 0)]) s) ORDER BY s COLLATE 'en'"))
+                    .containsExactly("0", "2", "1");
+        }
+    }
+
+    @Test
     void temporaryTablesAreOneSessionsAndEndWithItOrWithTheProcess() {
         try (Engine engine = Engine.open(folder);
                 EngineSession other = engine.newSession(FileAccess.anywhere())) {

@@ -8,7 +8,6 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.math.BigInteger;
@@ -246,6 +245,7 @@ final class ArrayAggregates {
     }
 
     private static Recipe joined(AggregateCallSite call) {
+        call.check(call.first().kind() == Kind.STRING, "a string");
         byte[] separator = call.textParameter().orElse("").getBytes(UTF_8);
         int most = (int) call.parameter(Integer.MAX_VALUE, 1, Integer.MAX_VALUE);
         return GroupRows.collected(
@@ -254,10 +254,9 @@ final class ArrayAggregates {
                 0,
                 DataType.STRING,
                 (rows, out) -> {
-                    ValueWriter writer = ValueWriter.of(call.first(), ZoneOffset.UTC);
                     TextBuffer text = new TextBuffer();
                     for (int row = 0; row < Math.min(most, rows.size()); row++) {
-                        rows.write(0, row, writer, row > 0 ? text.append(separator) : text);
+                        rows.write(0, row, row > 0 ? text.append(separator) : text);
                     }
                     out.appendBytes(text.bytes(), 0, text.size());
                 });

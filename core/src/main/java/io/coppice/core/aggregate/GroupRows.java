@@ -7,9 +7,9 @@ import io.coppice.core.text.Int128;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
@@ -194,8 +194,8 @@ final class GroupRows {
         }
     }
 
-    void write(int column, int row, ValueWriter writer, TextBuffer out) {
-        writer.write(columns.get(column), from + row, out);
+    void write(int column, int row, TextBuffer out) {
+        out.append(((BytesVector) columns.get(column)).get(from + row));
     }
 
     /// In a tally.

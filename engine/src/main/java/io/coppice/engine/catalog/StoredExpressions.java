@@ -1,6 +1,7 @@
 package io.coppice.engine.catalog;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.type.DataType;
@@ -89,6 +90,14 @@ public record StoredExpressions(
                                 column.type() == null
                                         ? DataType.STRING
                                         : new Binder(environment, from).ownType(column.type()));
+        if (to.equals(Dialect.STORED)
+                && (type == null || type.isDate() || type.isDateTime())
+                && text.text().matches("(?i)\\s*(now|today|tomorrow|yesterday)\\b.*")) {
+            throw text.position()
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "PostgreSQL would keep the time at which this default was declared. Write that time, or now() or CURRENT_DATE for each row's own.");
+        }
         return type != null && type.bare().equals(DataType.STRING)
                 ? column
                 : column.mapExpressions(_ -> marked(text));

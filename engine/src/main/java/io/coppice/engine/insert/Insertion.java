@@ -314,7 +314,7 @@ public final class Insertion {
         for (Column column : rules.isStandard() ? table.schema().columns() : List.<Column>of()) {
             int place = listed.indexOf(column);
             if (!column.type().nullable()
-                    && column.type().elements().isEmpty()
+                    && (column.type().elements().isEmpty() || rules.refusesNull(column))
                     && !defaults.containsKey(column)
                     && (place < 0 || !rows.omitted().get(place).isEmpty())) {
                 throw new CoppiceException(

@@ -204,6 +204,38 @@ public final class KnownSettings {
     static final KnownSetting INTERSECT_MODE =
             KnownSetting.choice(
                     "intersect_default_mode", "What INTERSECT alone means.", "DISTINCT", "ALL");
+    static final KnownSetting NULL_IN =
+            new KnownSetting(
+                    "transform_null_in",
+                    Domain.FLAG,
+                    "0",
+                    "Whether IN takes NULL for a value, which equals itself.");
+    static final KnownSetting NULL_FOR_EMPTY =
+            new KnownSetting(
+                    "aggregate_functions_null_for_empty",
+                    Domain.FLAG,
+                    "0",
+                    "Whether an aggregate of no rows is NULL.");
+    static final KnownSetting NO_EMPTY_GROUP =
+            new KnownSetting(
+                    "empty_result_for_aggregation_by_empty_set",
+                    Domain.FLAG,
+                    "0",
+                    "Whether aggregates without GROUP BY give no row for no rows.");
+    static final KnownSetting TOTALS_MODE =
+            KnownSetting.choice(
+                    "totals_mode",
+                    "Whether totals count the groups that HAVING drops. All but before_having do not.",
+                    "after_having_exclusive",
+                    "after_having_inclusive",
+                    "after_having_auto",
+                    "before_having");
+    public static final KnownSetting EXTREMES =
+            new KnownSetting(
+                    "extremes",
+                    Domain.FLAG,
+                    "0",
+                    "Whether a result is followed by each column's least and greatest value.");
     static final KnownSetting FINAL =
             new KnownSetting(
                     "final",
@@ -318,6 +350,10 @@ public final class KnownSettings {
                     WINDOW_USE_NULLS,
                     EXCEPT_MODE,
                     INTERSECT_MODE,
+                    NULL_IN,
+                    NULL_FOR_EMPTY,
+                    NO_EMPTY_GROUP,
+                    TOTALS_MODE,
                     FINAL,
                     TABLE_FILTERS);
 
@@ -334,7 +370,7 @@ public final class KnownSettings {
 
     /// Those about what the statement's own client gets, which a shard must not apply to its share.
     public static final List<KnownSetting> OF_RESULTS =
-            List.of(LIMIT, OFFSET, RESULT_ROWS, RESULT_BYTES);
+            List.of(LIMIT, OFFSET, RESULT_ROWS, RESULT_BYTES, EXTREMES);
 
     private static final Map<String, KnownSetting> BY_NAME = byName();
 
@@ -376,6 +412,11 @@ public final class KnownSettings {
                                 WINDOW_USE_NULLS,
                                 EXCEPT_MODE,
                                 INTERSECT_MODE,
+                                NULL_IN,
+                                NULL_FOR_EMPTY,
+                                NO_EMPTY_GROUP,
+                                TOTALS_MODE,
+                                EXTREMES,
                                 FINAL,
                                 TABLE_FILTERS,
                                 LIMIT,

@@ -6,6 +6,7 @@ import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.formats.FormatSettings;
 import io.coppice.sql.bind.QuerySettings;
+import io.coppice.sql.bind.QuerySettings.Quirk;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
@@ -22,6 +23,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// A checked value for every setting. It never changes.
@@ -177,7 +180,17 @@ public final class Settings {
                 value(KnownSettings.INTERSECT_MODE).equals("ALL"),
                 isOn(KnownSettings.FINAL),
                 QuerySettings.filters(value(KnownSettings.TABLE_FILTERS)),
+                Stream.of(Quirk.values()).filter(this::asksFor).collect(Collectors.toSet()),
                 this::inSubquery);
+    }
+
+    private boolean asksFor(Quirk quirk) {
+        return switch (quirk) {
+            case NULL_IN -> isOn(KnownSettings.NULL_IN);
+            case NULL_FOR_EMPTY -> isOn(KnownSettings.NULL_FOR_EMPTY);
+            case NO_EMPTY_GROUP -> isOn(KnownSettings.NO_EMPTY_GROUP);
+            case TOTALS_BEFORE_HAVING -> value(KnownSettings.TOTALS_MODE).equals("before_having");
+        };
     }
 
     /// These settings with those of a subquery or a view. One that can hold only for a whole

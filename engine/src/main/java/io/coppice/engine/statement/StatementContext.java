@@ -367,7 +367,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         results.answer(
                 planned.fields(),
                 planned.plan().output().size() > planned.names().size(),
-                false,
+                settings.isOn(KnownSettings.EXTREMES),
                 rows -> new Executor(query).stream(planned.plan(), rows));
     }
 

@@ -58,6 +58,14 @@ class TotalsTest {
     }
 
     @Test
+    void settingsAddExtremesAndTheGroupsThatHavingDrops() {
+        assertThat(answer(GROUPS + "HAVING k = 1 SETTINGS totals_mode = 'before_having'"))
+                .isEqualTo("1 3||0 10|");
+        assertThat(answer("SELECT number FROM numbers(3) SETTINGS extremes = 1"))
+                .isEqualTo("0|1|2||0|2|");
+    }
+
+    @Test
     void jsonHasThemBesideTheData() {
         assertThat(answer(GROUPS + "ORDER BY k LIMIT 1", OutputFormat.named("JSONCompact")))
                 .contains("[0, 4]| ],|| \"totals\": [0, 10],|| \"rows\": 1");

@@ -288,7 +288,8 @@ final class Aggregates {
                 nullWhenEmpty);
     }
 
-    /// The arguments, with keys in the place of those that the aggregate only compares.
+    /// The arguments, with keys in the place of those that the aggregate only compares, and text in
+    /// the place of those that it joins.
     private List<Expression> keyed(
             String name, boolean distinct, List<Expression> arguments, Position position) {
         boolean counts =
@@ -296,6 +297,10 @@ final class Aggregates {
                         || (distinct && name.equalsIgnoreCase("count"));
         Likeness question = counts ? Likeness.EQUALITY : Likeness.ORDER;
         List<Expression> keyed = new ArrayList<>(arguments);
+        if (name.matches("(?i)group_?concat(State)?")) {
+            keyed.replaceAll(value -> binding.call("toString", position, value));
+        }
+
         for (int i = counts ? 0 : name.matches("(?i)arg(Min|Max)|m(in|ax)_by") ? 1 : keyed.size();
                 i < keyed.size();
                 i++) {

@@ -136,8 +136,8 @@ final class DomainPusher {
             return push(
                     new Plan.Join(
                             Plan.Join.Kind.LEFT,
-                            join.right(),
-                            join.left(),
+                            /* left= */ join.right(),
+                            /* right= */ join.left(),
                             join.rightKeys(),
                             join.leftKeys(),
                             join.residual(),

@@ -1,5 +1,6 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.InLists;
@@ -8,6 +9,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.sql.bind.QuerySettings.Quirk;
 import io.coppice.sql.dialect.Typing;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
@@ -19,6 +21,7 @@ import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds `value IN set`. The constants of a list become one set, and each other item a comparison.
@@ -34,7 +37,9 @@ final class InBinder {
     Expression bind(ExpressionSyntax.In in) {
         Typing typing = binding.typing();
         Expression contained;
-        if (typing == null) {
+        if (binder.settings().has(Quirk.NULL_IN)) {
+            contained = containsAsValue(in, in.position());
+        } else if (typing == null) {
             contained = contains(in, in.position());
         } else if (isList(in.set())) {
             contained = new TypedCalls(binding, binder, typing).in(in);
@@ -115,6 +120,61 @@ final class InBinder {
                             "tupleElement", position, set, Literal.of(DataType.UINT32, i + 1)));
         }
         return anyOf(value, fields, position);
+    }
+
+    /// For `transform_null_in`, under which NULL is in a set that has one.
+    private Expression containsAsValue(ExpressionSyntax.In in, Position position) {
+        Expression value = binder.bind(in.value());
+        if (binding.typing() != null
+                || value.type().elements().stream().anyMatch(DataType::nullable)) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "transform_null_in is for ClickHouse's dialect, and for values without nullable parts.");
+        }
+        Expression found =
+                binding.call(
+                        "ifNull", position, contains(in, position), Literal.of(DataType.TRUTH, 0));
+        return value.type().nullable()
+                ? binding.call(
+                        "if",
+                        position,
+                        binding.call("isNull", position, value),
+                        holdsNull(in.set(), position),
+                        found)
+                : found;
+    }
+
+    private Expression holdsNull(ExpressionSyntax set, Position position) {
+        QuerySyntax query = query(set);
+        if (query != null) {
+            Plan rows = binder.subquery(query);
+            Expression isNull = binding.call("isNull", position, rows.output().getFirst());
+            return Subqueries.contains(
+                    new Plan.Project(rows, List.of(binding.assign("null", isNull))),
+                    Literal.of(isNull.type(), 1),
+                    binder,
+                    binding,
+                    position);
+        }
+        if (isList(set)) {
+            return Conjuncts.connect(
+                    "or",
+                    Stream.concat(
+                                    Stream.of(Literal.of(DataType.TRUTH, 0)),
+                                    items(set, DataType.NOTHING).stream()
+                                            .map(item -> binding.call("isNull", position, item)))
+                            .toList(),
+                    binding.context());
+        }
+        Expression whole = binder.bind(set);
+        if (whole.type().kind() == Kind.TUPLE) {
+            throw position.error(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "With transform_null_in, write the list after IN, or give an array.");
+        }
+        return whole.type().kind() == Kind.ARRAY
+                ? binding.call("has", position, whole, Literal.nullOf(DataType.NOTHING))
+                : binding.call("isNull", position, whole);
     }
 
     private @Nullable QuerySyntax query(ExpressionSyntax set) {

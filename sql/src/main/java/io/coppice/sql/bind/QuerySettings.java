@@ -11,6 +11,7 @@ import io.coppice.sql.syntax.SqlText;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 
 /// The settings that change what a query means, and that a subquery or a view can set for itself.
@@ -33,7 +34,19 @@ public record QuerySettings(
         boolean intersectAll,
         boolean isFinal,
         Map<String, ExpressionSyntax> tableFilters,
+        Set<Quirk> quirks,
         Function<List<Setting>, QuerySettings> inner) {
+    /// What is off unless a setting asks for it.
+    public enum Quirk {
+        /// To IN, NULL is a value like any other.
+        NULL_IN,
+        /// An aggregate of no rows is NULL.
+        NULL_FOR_EMPTY,
+        /// No rows make no group, also without keys.
+        NO_EMPTY_GROUP,
+        TOTALS_BEFORE_HAVING
+    }
+
     /// For what is bound outside any session.
     public static final QuerySettings DEFAULT =
             new QuerySettings(
@@ -44,6 +57,7 @@ public record QuerySettings(
                     false,
                     false,
                     Map.of(),
+                    Set.of(),
                     clause -> {
                         throw clause.getFirst()
                                 .position()
@@ -59,6 +73,10 @@ public record QuerySettings(
         Parser.textMap(written)
                 .forEach((table, condition) -> filters.put(table, Parser.expression(condition)));
         return filters;
+    }
+
+    boolean has(Quirk quirk) {
+        return quirks.contains(quirk);
     }
 
     QuerySettings with(List<Setting> clause) {

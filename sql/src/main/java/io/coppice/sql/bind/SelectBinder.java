@@ -8,6 +8,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
+import io.coppice.sql.bind.QuerySettings.Quirk;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
@@ -164,6 +165,9 @@ final class SelectBinder {
         filter(select.prewhere(), "PREWHERE");
         filter(select.where(), "WHERE");
         GroupingSets sets = GroupingSets.of(select, binding, binder);
+        if (binder.settings().has(Quirk.NULL_FOR_EMPTY)) {
+            binder.aggregates().giveNullWhenEmpty();
+        }
         if (standard
                 ? sets != null
                         || select.groupBy().stream()
@@ -199,7 +203,9 @@ final class SelectBinder {
                     stages,
                     keys,
                     aggregateCalls(),
-                    having == null ? null : having.value(),
+                    having == null || binder.settings().has(Quirk.TOTALS_BEFORE_HAVING)
+                            ? null
+                            : having.value(),
                     binding,
                     select.position());
             having = null;
@@ -209,7 +215,14 @@ final class SelectBinder {
                 || select.groupBy().stream().anyMatch(key -> !isAll(key))
                 || (standard && having != null)
                 || !binder.aggregates().calls().isEmpty()) {
-            aggregate(keys);
+            aggregate(
+                    keys.isEmpty() && binder.settings().has(Quirk.NO_EMPTY_GROUP)
+                            ? List.of(
+                                    binding.call(
+                                            "materialize",
+                                            select.position(),
+                                            Literal.of(DataType.UINT8, 0)))
+                            : keys);
         }
         if (having != null) {
             stages.filter(having.value(), having.position());

@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /// A few tables without rows. Every subquery answers with the numbers in [#answer].
 public final class FakeEnvironment implements Environment {
@@ -100,6 +101,7 @@ public final class FakeEnvironment implements Environment {
                 false,
                 false,
                 Map.of(),
+                Set.of(),
                 clause ->
                         clause.getLast().name().equals("join_use_nulls")
                                 ? withNulls(clause.getLast().value().equals("1"))

@@ -164,17 +164,6 @@ class ParserTest {
         assertRefused("SELECT 1.5x", ErrorCode.SYNTAX_ERROR, "1.5x");
     }
 
-    @ParameterizedTest
-    @CsvSource(
-            delimiter = ';',
-            textBlock =
-                    """
-                    SELECT a FROM t SAMPLE 0.1                    ; SAMPLE
-                    """)
-    void namesAClauseThatItLacks(String sql, String clause) {
-        assertRefused(sql, ErrorCode.NOT_IMPLEMENTED, clause);
-    }
-
     @Test
     void refusesWhatIsTooDeepOrTooLong() {
         for (String opening :

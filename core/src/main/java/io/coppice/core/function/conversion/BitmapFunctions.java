@@ -219,7 +219,12 @@ final class BitmapFunctions {
                 .binds(RuleName.NO_RULE, call -> body.apply(call, members(call, 0)));
     }
 
+    /// As in ClickHouse, a signed member counts by its bits.
     private static Expression end(CallSite call, Expression members, int index) {
+        DataType unsigned =
+                call.call("toUInt" + members.type().element().bits(), Literal.of(DataType.UINT8, 0))
+                        .type();
+
         Literal none =
                 Literal.of(
                         DataType.UINT64,
@@ -232,7 +237,9 @@ final class BitmapFunctions {
                 none,
                 call.call(
                         "toUInt64",
-                        call.call("arrayElement", members, Literal.of(DataType.INT8, index))));
+                        call.call(
+                                index < 0 ? "arrayMax" : "arrayMin",
+                                call.cast(members, DataType.array(unsigned)))));
     }
 
     private static Expression merged(CallSite call, Operation operation) {
