@@ -106,6 +106,7 @@ class Driver(unittest.TestCase):
     def test_totals_and_figures(self):
         sql = "SELECT number % 2 AS k, count() FROM numbers(5) GROUP BY k WITH TOTALS ORDER BY k"
         self.assertEqual(self.ask(sql), [(0, 3), (1, 2), (0, 5)])
+        self.ask(sql.replace("WITH TOTALS", ""))
         self.assertEqual((self.client.last_query.progress.rows, self.client.last_query.profile_info.rows), (5, 2))
 
     def test_progress_comes_and_cancelling_ends_a_query(self):

@@ -6,7 +6,6 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.DataType;
 import io.coppice.core.value.ValueWriter;
-import io.coppice.formats.block.BlockLayout;
 import java.nio.charset.Charset;
 import java.time.ZoneId;
 import java.util.HashMap;
@@ -344,8 +343,13 @@ public final class FormatSettings {
         return revision == 0 ? this : with(REVISION, Integer.toString(revision));
     }
 
-    public BlockLayout blockLayout() {
-        return new BlockLayout(Integer.parseInt(values.getOrDefault(REVISION, "0")), dictionaries);
+    /// 0 for any other client.
+    public int revision() {
+        return Integer.parseInt(values.getOrDefault(REVISION, "0"));
+    }
+
+    public boolean writesDictionaries() {
+        return dictionaries;
     }
 
     public String parquetCodec() {

@@ -53,6 +53,11 @@ public final class Formats {
         withHeaders("RowBinary", Family.ROW_BINARY, READ, WRITTEN);
         plain("RowBinaryWithDefaults", Family.ROW_BINARY_WITH_DEFAULTS, READ);
         plain("Native", Family.NATIVE, READ, WRITTEN).reads("native").writes("native");
+        plain("Arrow", Family.ARROW_FILE, READ, WRITTEN)
+                .reads("arrow", "feather")
+                .writes("arrow", "feather");
+        plain("ArrowStream", Family.ARROW_STREAM, READ, WRITTEN).reads("arrows").writes("arrows");
+        plain("Avro", Family.AVRO, READ, WRITTEN).reads("avro").writes("avro");
         plain("Parquet", Family.PARQUET, READ, WRITTEN).reads("parquet").writes("parquet");
         plain("XLSX", Family.WORKBOOK, READ).reads("xlsx", "xlsm");
         declare("XLSXWithNames", Family.WORKBOOK, 1, READ);

@@ -20,6 +20,8 @@ public final class FileTarget {
                     "JSONEachRow",
                     "RowBinaryWithNamesAndTypes",
                     "Native",
+                    "ArrowStream",
+                    "Avro",
                     "Parquet");
     private static final String STRUCTURE =
             "n UInt64, s String, f Nullable(Float64), d Date, ts DateTime64(3), m Decimal(9, 2), a Array(UInt64)";

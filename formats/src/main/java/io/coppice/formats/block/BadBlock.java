@@ -4,12 +4,18 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 
 /// What is wrong with a column's bytes. Whoever knows the place catches it, and names that.
-final class BadBlock extends RuntimeException {
-    BadBlock(String problem) {
+public final class BadBlock extends RuntimeException {
+    public BadBlock(String problem) {
         super(problem, null, false, false);
     }
 
-    CoppiceException at(String place) {
+    public static void unless(boolean holds, String problem) {
+        if (!holds) {
+            throw new BadBlock(problem);
+        }
+    }
+
+    public CoppiceException at(String place) {
         return new CoppiceException(ErrorCode.INCORRECT_DATA, place + ": " + getMessage());
     }
 }

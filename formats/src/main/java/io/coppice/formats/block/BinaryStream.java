@@ -74,7 +74,7 @@ public final class BinaryStream extends InputStream {
 
     /// The next bytes, in an array that has room for one more word. A false length costs little
     /// memory.
-    byte[] padded(int length) throws IOException {
+    public byte[] padded(int length) throws IOException {
         byte[] bytes = new byte[Math.min(length, TRUSTED_BYTES) + Long.BYTES];
         for (int done = 0; done < length; ) {
             if (done == bytes.length - Long.BYTES) {

@@ -6,6 +6,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 
 /// A block that has been read. Its values are decoded and checked only as batches are made of it,
 /// which any thread may do.
@@ -16,7 +17,7 @@ public final class Block {
     private final int rows;
     private final long bytes;
 
-    Block(String place, List<Field> fields, List<RawColumn> columns, int rows, long bytes) {
+    public Block(String place, List<Field> fields, List<RawColumn> columns, int rows, long bytes) {
         this.place = place;
         this.fields = fields;
         this.columns = columns;
@@ -40,6 +41,21 @@ public final class Block {
     /// How many rows the batch that starts at one has.
     public int batchRows(int from) {
         return Math.min(Batch.ROWS, rows - from);
+    }
+
+    /// The batch that starts at a row, with its share of the bytes.
+    public TypedRows.Group group(int from) {
+        return new TypedRows.Group() {
+            @Override
+            public long bytes() {
+                return bytes * (from + batchRows(from)) / rows - bytes * from / rows;
+            }
+
+            @Override
+            public void read(List<Integer> wanted, Scratch scratch, Consumer<Batch> taker) {
+                taker.accept(batch(wanted, from, scratch));
+            }
+        };
     }
 
     /// The batch that starts at a row.

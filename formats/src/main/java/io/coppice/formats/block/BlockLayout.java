@@ -2,6 +2,7 @@ package io.coppice.formats.block;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.formats.FormatSettings;
 import io.coppice.formats.RowBinaryTypes;
 import java.util.List;
 
@@ -38,6 +39,10 @@ public record BlockLayout(int revision, boolean dictionaries) {
     private static final int WITH_ZONES = 54337;
     private static final int WITH_DICTIONARIES = 54405;
     private static final int WITH_SERIALIZATION_KINDS = 54454;
+
+    public static BlockLayout of(FormatSettings settings) {
+        return new BlockLayout(settings.revision(), settings.writesDictionaries());
+    }
 
     boolean hasInfo() {
         return revision > 0;
@@ -82,7 +87,7 @@ public record BlockLayout(int revision, boolean dictionaries) {
     }
 
     /// The bytes of each value of a plain type, or -1 for a string.
-    static int width(DataType type) {
+    public static int width(DataType type) {
         return switch (type.lane()) {
             case LONG, DOUBLE -> Math.max(1, RowBinaryTypes.width(type));
             case WIDE -> 2 * Long.BYTES;

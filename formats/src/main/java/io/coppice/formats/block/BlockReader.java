@@ -27,23 +27,20 @@ import java.util.function.Function;
 ///
 /// The latest block counts against a budget, until the next is read or this is closed.
 public final class BlockReader implements AutoCloseable {
-    public static final int MAX_BLOCK_BYTES = 1 << 30;
+
     private static final int MAX_DEPTH = 64;
     private static final int LONGEST_NAME = 1 << 20;
-    private static final int COUNTED_STEP = 1 << 20;
 
     private final BinaryStream stream;
     private final String name;
     private final BlockLayout layout;
     private final Function<String, DataType> resolver;
-    private final MemoryBudget memory;
+    private final BlockMemory held;
 
     /// Blocks repeat their types, and parsing one costs more than a small block does.
     private Map<String, DataType> types = Map.of();
 
     private long number;
-    private long used;
-    private long counted;
 
     /// @param name what errors call the input
     /// @param resolver finds the type that a block names
@@ -57,7 +54,7 @@ public final class BlockReader implements AutoCloseable {
         this.name = name;
         this.layout = layout;
         this.resolver = resolver;
-        this.memory = memory;
+        held = new BlockMemory(memory);
     }
 
     /// Reads the next block.
@@ -95,7 +92,7 @@ public final class BlockReader implements AutoCloseable {
                 if (rows > 0) {
                     readVersions(type);
                 }
-                columns.add(column(type, field.type(), within(rows)));
+                columns.add(column(type, field.type(), BlockMemory.within(rows)));
                 fields.add(field);
             }
             types = stated.isEmpty() ? types : stated;
@@ -123,7 +120,7 @@ public final class BlockReader implements AutoCloseable {
         if (length > LONGEST_NAME) {
             throw new BadBlock("a name or a type is longer than the limit of 1 MiB");
         }
-        int at = stream.take(use(length));
+        int at = stream.take(held.use(length));
         return new String(stream.buffer(), at, (int) length, UTF_8);
     }
 
@@ -179,7 +176,7 @@ public final class BlockReader implements AutoCloseable {
             for (int i = 0; i < type.elements().size(); i++) {
                 fields.add(column(stated.elements().get(i), type.elements().get(i), rows));
             }
-            stream.skipNBytes(fields.isEmpty() ? use(rows) : 0);
+            stream.skipNBytes(fields.isEmpty() ? held.use(rows) : 0);
             return new RawColumn.Tuples(fields);
         }
         int width = BlockLayout.width(type);
@@ -190,7 +187,7 @@ public final class BlockReader implements AutoCloseable {
         byte[] bytes = bytes((long) rows * Long.BYTES);
         int[] offsets = new int[rows + 1];
         for (int row = 0; row < rows; row++) {
-            offsets[row + 1] = within(Words.getLong(bytes, row * Long.BYTES));
+            offsets[row + 1] = BlockMemory.within(Words.getLong(bytes, row * Long.BYTES));
             if (offsets[row + 1] < offsets[row]) {
                 throw new BadBlock("an array ends before it starts");
             }
@@ -199,11 +196,11 @@ public final class BlockReader implements AutoCloseable {
     }
 
     private RawColumn strings(int rows) throws IOException {
-        int _ = use((long) rows * Integer.BYTES);
+        int _ = held.use((long) rows * Integer.BYTES);
         TextBuffer text = new TextBuffer();
         int[] offsets = new int[Math.min(rows, Batch.ROWS) + 1];
         for (int row = 1; row <= rows; row++) {
-            int length = use(stream.count());
+            int length = held.use(stream.count());
             int at = stream.take(length);
             if (row == offsets.length) {
                 offsets = Arrays.copyOf(offsets, (int) Math.min(rows + 1, 4L * row));
@@ -220,10 +217,10 @@ public final class BlockReader implements AutoCloseable {
                         != BlockLayout.OWN_KEYS) {
             throw new BadBlock("its dictionary has the unknown flags " + Long.toHexString(flags));
         }
-        int count = within(stream.word(Long.BYTES));
+        int count = BlockMemory.within(stream.word(Long.BYTES));
         RawColumn keys = values(type, type, count);
         // They are decoded at once, and may then take eight times the room.
-        int _ = use((long) count * Long.BYTES);
+        int _ = held.use((long) count * Long.BYTES);
         long[] real = Bits.allSet(count, Scratch.HEAP);
         if (type.nullable() && count > 0) {
             Bits.clear(real, 0);
@@ -240,30 +237,7 @@ public final class BlockReader implements AutoCloseable {
     }
 
     private byte[] bytes(long length) throws IOException {
-        return stream.padded(use(length));
-    }
-
-    /// A count of values, each of which takes a byte at least.
-    private static int within(long count) {
-        if (count < 0 || count > MAX_BLOCK_BYTES) {
-            throw tooLarge();
-        }
-        return (int) count;
-    }
-
-    /// Counts bytes that are about to be held.
-    private int use(long bytes) {
-        used += within(bytes);
-        if (used > counted) {
-            long more = within(used) - counted + COUNTED_STEP;
-            memory.reserve(more, "a block of the Native format");
-            counted += more;
-        }
-        return (int) bytes;
-    }
-
-    private static BadBlock tooLarge() {
-        return new BadBlock("it is larger than the limit of 1 GiB. Send fewer rows in each block");
+        return stream.padded(held.use(length));
     }
 
     /// The type to read a column as. A block cannot tell the standard's `date` from Date32, whose
@@ -284,8 +258,6 @@ public final class BlockReader implements AutoCloseable {
 
     @Override
     public void close() {
-        memory.release(counted);
-        counted = 0;
-        used = 0;
+        held.clear();
     }
 }

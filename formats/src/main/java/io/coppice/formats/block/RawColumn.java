@@ -13,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// A block's column, much as it arrived. Any thread may make a vector of some of its rows.
-sealed interface RawColumn {
+public interface RawColumn {
     /// A vector of some rows.
     ///
     /// @param validity that of the result, where a [WithNulls] lies around this

@@ -12,11 +12,11 @@ import io.coppice.core.vector.WideVector;
 
 /// Writes values of a plain type, end to end. What lies under a NULL is not shown, since a client
 /// may fail on it.
-final class ValueEncoding {
+public final class ValueEncoding {
     private ValueEncoding() {}
 
-    /// @param values flat
-    static void write(DataType type, Vector values, int from, int to, TextBuffer out) {
+    /// Writes some rows of a flat vector.
+    public static void write(DataType type, Vector values, int from, int to, TextBuffer out) {
         int width = BlockLayout.width(type);
         if (width < 0) {
             strings((BytesVector) values, from, to, out);

@@ -31,6 +31,8 @@ public record InputFormat(
                     case ROW_BINARY -> Syntax.ROW_BINARY;
                     case ROW_BINARY_WITH_DEFAULTS -> Syntax.ROW_BINARY_WITH_DEFAULTS;
                     case NATIVE -> Syntax.NATIVE;
+                    case ARROW_FILE, ARROW_STREAM -> Syntax.ARROW;
+                    case AVRO -> Syntax.AVRO;
                     case PARQUET -> Syntax.PARQUET;
                     case WORKBOOK -> Syntax.WORKBOOK;
                     default -> throw new IllegalStateException("no reader of " + format.title());
@@ -75,6 +77,8 @@ public record InputFormat(
         return syntax != Syntax.ROW_BINARY
                 && syntax != Syntax.ROW_BINARY_WITH_DEFAULTS
                 && syntax != Syntax.NATIVE
+                && syntax != Syntax.ARROW
+                && syntax != Syntax.AVRO
                 && syntax != Syntax.PARQUET;
     }
 }

@@ -48,6 +48,8 @@ public final class Inputs {
         try {
             return switch (layout.format().syntax()) {
                 case NATIVE -> new NativeInput(stream, name, matcher, context);
+                case ARROW, AVRO ->
+                        new TypedInput(stream, name, layout.format().syntax(), matcher, context);
                 case PARQUET -> ParquetInput.spooled(stream, name, matcher, context);
                 case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS ->
                         new RowBinaryInput(stream, name, layout.format(), matcher, context);
@@ -120,11 +122,14 @@ public final class Inputs {
                 case PARQUET -> {
                     return ParquetInput.describe(file.seekable(), name, context);
                 }
-                case NATIVE -> {
+                case NATIVE, ARROW, AVRO -> {
                     try (InputStream stream = file.open(context.settings())) {
+                        InputStream data = plain(stream, name, format, context);
                         return new Description(
-                                NativeInput.describe(
-                                        plain(stream, name, format, context), name, context));
+                                format.syntax() == Syntax.NATIVE
+                                        ? NativeInput.describe(data, name, context)
+                                        : TypedInput.describe(
+                                                data, name, format.syntax(), context));
                     }
                 }
                 case ROW_BINARY, ROW_BINARY_WITH_DEFAULTS, VALUES -> {

@@ -65,7 +65,7 @@ final class NativeInput implements Input {
         Adaptation fitting = requireNonNull(adaptation);
         int from = taken;
         taken += whole.batchRows(from);
-        long bytes = whole.bytes() * taken / whole.rows() - whole.bytes() * from / whole.rows();
+        long bytes = whole.group(from).bytes();
         return (scratch, rows) ->
                 rows.accept(
                         fitting.apply(whole.batch(fitting.needed(), from, scratch), scratch),

@@ -1,6 +1,7 @@
 package io.coppice.formats.output;
 
 import io.coppice.core.vector.Batch;
+import io.coppice.formats.block.BlockLayout;
 import io.coppice.formats.block.BlockWriter;
 import java.time.Duration;
 
@@ -11,7 +12,7 @@ final class NativeWriter implements ResultWriter {
 
     NativeWriter(Output output) {
         this.output = output;
-        pending = new BlockWriter(output.fields, output.settings.blockLayout());
+        pending = new BlockWriter(output.fields, BlockLayout.of(output.settings));
     }
 
     @Override

@@ -48,6 +48,9 @@ public record OutputFormat(Format format) {
                                     : SeparatedWriter.Style.QUOTED,
                             headerRows);
             case NATIVE -> new NativeWriter(output);
+            case ARROW_FILE -> GatheringWriter.arrow(output, true);
+            case ARROW_STREAM -> GatheringWriter.arrow(output, false);
+            case AVRO -> GatheringWriter.avro(output);
             case VALUES -> new ValuesWriter(output);
             case JSON_OBJECT_LINES ->
                     new JsonWriter(output, JsonWriter.Style.OBJECT_LINES, strings, 0);

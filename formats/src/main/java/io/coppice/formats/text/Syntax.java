@@ -13,6 +13,8 @@ public enum Syntax {
     ROW_BINARY,
     ROW_BINARY_WITH_DEFAULTS,
     NATIVE,
+    ARROW,
+    AVRO,
     PARQUET,
     /// An Excel workbook, whose sheet becomes CSV before it is cut into records.
     WORKBOOK

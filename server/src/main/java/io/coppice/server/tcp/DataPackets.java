@@ -9,6 +9,7 @@ import io.coppice.engine.statement.InputContexts;
 import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.block.Block;
 import io.coppice.formats.block.BlockLayout;
+import io.coppice.formats.block.BlockMemory;
 import io.coppice.formats.block.BlockReader;
 import io.coppice.server.http.Frames;
 import java.time.Duration;
@@ -81,8 +82,7 @@ final class DataPackets implements AutoCloseable {
                     new BlockReader(
                             // Some drivers put a whole block into one frame.
                             compressed
-                                    ? new BinaryStream(
-                                            Frames.reader(stream, BlockReader.MAX_BLOCK_BYTES))
+                                    ? new BinaryStream(Frames.reader(stream, BlockMemory.MOST))
                                     : stream,
                             name,
                             layout,

@@ -177,11 +177,15 @@ final class QueryRun implements Client {
 
     /// Takes up the settings that concern the protocol.
     private void follow(Settings settings) {
-        layout = settings.formats().atRevision(connection.revision().number()).blockLayout();
+        layout = layout(settings.formats());
         boolean zstd = value(settings, "network_compression_method").equals("zstd");
         replies.compress(
                 !packet.compressed() ? null : zstd ? Frames.Method.ZSTD : Frames.Method.LZ4);
         tellsNotices = !QUIET_LEVELS.contains(value(settings, "send_logs_level"));
+    }
+
+    private BlockLayout layout(FormatSettings settings) {
+        return BlockLayout.of(settings.atRevision(connection.revision().number()));
     }
 
     private static String value(Settings settings, String name) {
@@ -240,11 +244,7 @@ final class QueryRun implements Client {
 
     @Override
     public ResultWriter result(List<Field> fields, FormatSettings settings) {
-        ResultPackets packets =
-                new ResultPackets(
-                        fields,
-                        settings.atRevision(connection.revision().number()).blockLayout(),
-                        replies);
+        ResultPackets packets = new ResultPackets(fields, layout(settings), replies);
         result = packets;
         return packets;
     }

@@ -10,7 +10,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.spi.SentTable;
 import io.coppice.formats.block.Block;
-import io.coppice.formats.block.BlockReader;
+import io.coppice.formats.block.BlockMemory;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +55,7 @@ final class SentTables implements AutoCloseable {
             bytes += table.rows.byteSize();
             memory.update(bytes);
         }
-        if (tables.size() > MOST_TABLES || bytes > BlockReader.MAX_BLOCK_BYTES) {
+        if (tables.size() > MOST_TABLES || bytes > BlockMemory.MOST) {
             throw new CoppiceException(
                     ErrorCode.TOO_MANY_ROWS_OR_BYTES,
                     "A query may have 1,000 external tables, of 1 GiB together. Insert the rows into a temporary table");
