@@ -103,9 +103,9 @@ class Driver(unittest.TestCase):
         self.assertEqual(self.code("CREATE VIEW kept AS SELECT * FROM wanted", external_tables=sent), 48)
         self.assertEqual(self.code("SELECT * FROM wanted"), 60)
 
-    def test_totals_and_figures(self):
+    def test_totals_extremes_and_figures(self):
         sql = "SELECT number % 2 AS k, count() FROM numbers(5) GROUP BY k WITH TOTALS ORDER BY k"
-        self.assertEqual(self.ask(sql), [(0, 3), (1, 2), (0, 5)])
+        self.assertEqual(self.ask(sql, settings={"extremes": 1}), [(0, 3), (1, 2), (0, 5), (0, 2), (1, 3)])
         self.ask(sql.replace("WITH TOTALS", ""))
         self.assertEqual((self.client.last_query.progress.rows, self.client.last_query.profile_info.rows), (5, 2))
 

@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Finds aggregate functions by name, and binds calls to them.
@@ -336,5 +337,10 @@ public final class AggregateRegistry {
                     ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
                     "The aggregate " + name + " takes " + wanted);
         }
+    }
+
+    /// What may follow the name of an aggregate, as `If` does.
+    public static List<String> combinators() {
+        return Stream.of(AggregateName.Suffix.values()).map(suffix -> suffix.text).toList();
     }
 }

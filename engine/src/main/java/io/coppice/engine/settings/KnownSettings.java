@@ -160,6 +160,13 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "0",
                     "Whether an insert into a replicated table, without a token, does nothing if a recent one had the same rows.");
+    static final KnownSetting DEDUPLICATION_MODE =
+            KnownSetting.choice(
+                    "deduplicate_insert",
+                    "With disable, an insert is made whatever its token and its rows are.",
+                    "enable",
+                    "backward_compatible_choice",
+                    "disable");
     static final KnownSetting REPLICA_TIMEOUT =
             new KnownSetting(
                     "replica_wait_timeout",
@@ -405,6 +412,7 @@ public final class KnownSettings {
                                 INSERT_QUORUM,
                                 QUORUM_TIMEOUT,
                                 DEDUPLICATE,
+                                DEDUPLICATION_MODE,
                                 REPLICA_TIMEOUT,
                                 MUTATIONS_SYNC,
                                 RESTORE_AS_PLAIN,

@@ -259,7 +259,11 @@ public final class Settings {
                     ErrorCode.BAD_ARGUMENTS,
                     "insert_deduplication_token has at most " + LONGEST_TOKEN + " characters");
         }
-        return token;
+        return deduplicates() ? token : "";
+    }
+
+    private boolean deduplicates() {
+        return !value(KnownSettings.DEDUPLICATION_MODE).equals("disable");
     }
 
     /// Zero for no limit.
@@ -295,7 +299,7 @@ public final class Settings {
     }
 
     public boolean deduplicatesByContent() {
-        return isOn(KnownSettings.DEDUPLICATE);
+        return deduplicates() && isOn(KnownSettings.DEDUPLICATE);
     }
 
     public boolean restoresAsPlain() {

@@ -53,6 +53,10 @@ public final class Extensions implements Iterable<Extension> {
         return definitions;
     }
 
+    public List<String> tableFunctionNames() {
+        return functions.keySet().stream().sorted().toList();
+    }
+
     public TableFunction tableFunction(String name) {
         TableFunction function = functions.get(name.toLowerCase(Locale.ROOT));
         if (function == null) {

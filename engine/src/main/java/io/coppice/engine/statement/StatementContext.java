@@ -276,6 +276,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         services.dictionaries(),
                         services.totals(),
                         services.extensions().systemTables(),
+                        services.extensions()::tableFunctionNames,
                         this::listed,
                         new ViewColumns(this)::of,
                         variables()));

@@ -9,6 +9,8 @@ import io.coppice.engine.settings.ClickHouseSettings;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
+import io.coppice.formats.Format;
+import io.coppice.formats.Formats;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Keywords;
 import java.time.ZoneId;
@@ -17,6 +19,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /// `system.functions`, `system.settings`, `system.data_type_families` and `system.one`.
 final class ReferenceTables {
@@ -36,6 +39,8 @@ final class ReferenceTables {
             this(name, aggregate, aliasTo, boundsRule, description, "");
         }
     }
+
+    private record FormatRow(String name, Format format) {}
 
     private record SettingRow(KnownSetting setting, Settings values) {}
 
@@ -106,6 +111,34 @@ final class ReferenceTables {
                 .text("name", name -> name)
                 .flag("supports_sort_order", name -> name.endsWith("MergeTree"))
                 .flag("supports_replication", name -> name.startsWith("Replicated"));
+    }
+
+    static SystemTable<?> formats() {
+        return new SystemTable<>(
+                        "formats",
+                        _ ->
+                                Stream.of(Format.Trait.READ, Format.Trait.WRITTEN)
+                                        .flatMap(use -> Formats.all(use).stream())
+                                        .distinct()
+                                        .flatMap(format ->
+                                                format.names().stream()
+                                                        .map(name -> new FormatRow(name, format)))
+                                        .toList())
+                .text("name", FormatRow::name)
+                .flag("is_input", row -> row.format.is(Format.Trait.READ))
+                .flag("is_output", row -> row.format.is(Format.Trait.WRITTEN));
+    }
+
+    static SystemTable<String> tableFunctions() {
+        return new SystemTable<>("table_functions", state -> state.tableFunctions().get())
+                .text("name", name -> name);
+    }
+
+    static SystemTable<String> combinators() {
+        return new SystemTable<>(
+                        "aggregate_function_combinators", _ -> AggregateRegistry.combinators())
+                .text("name", name -> name)
+                .flag("is_internal", _ -> false);
     }
 
     static SystemTable<String> timeZones() {

@@ -36,6 +36,7 @@ public record SystemState(
         LoadedDictionaries dictionaries,
         StatementTotals totals,
         SystemTables tables,
+        Supplier<List<String>> tableFunctions,
         Supplier<List<Listed>> listed,
         Function<TableVersion, List<Field>> viewFields,
         Map<String, String> variables) {

@@ -76,9 +76,9 @@ final class KeyEncoder {
                 codes[rows + row] = known[entry] - 1;
             }
         } else {
-            Vector flat = values.flat(scratch);
+            Vector flat = values.flat(scratch).withValidity(null, scratch);
             for (int row = 0; row < count; row++) {
-                codes[rows + row] = flat.isNull(row) ? 0 : code(flat, row);
+                codes[rows + row] = values.isNull(row) ? 0 : code(flat, row);
             }
         }
         rows += count;

@@ -65,6 +65,12 @@ final class DataPackets implements AutoCloseable {
                 ended = true;
                 throw new CoppiceException(
                         ErrorCode.QUERY_WAS_CANCELLED, "The client has cancelled the statement");
+            } else if (type == PacketSocket.SCALAR) {
+                // A ClickHouse server sends its constants. A query that needs one is refused for
+                // the function that reads it.
+                Data _ =
+                        wire.read(stream ->
+                                new Data(Hello.field(stream), reader(stream).read(Field::type)));
             } else if (type == PacketSocket.KEEP_ALIVE) {
                 wire.skip();
             } else if (type != PacketSocket.NOTHING

@@ -33,7 +33,9 @@ final class PacketSocket {
     static final int DATA = 2;
     static final int CANCEL = 3;
     static final int PING = 4;
+    static final int TABLES_STATUS = 5;
     static final int KEEP_ALIVE = 6;
+    static final int SCALAR = 7;
 
     /// What [#peek] gives if the client has gone, and if it has sent nothing.
     static final int END = -1;

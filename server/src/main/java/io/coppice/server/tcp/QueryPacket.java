@@ -36,6 +36,7 @@ record QueryPacket(
     private static final int MOST_VALUES = 10_000;
     private static final int COMPLETE_STAGE = 2;
     private static final int TCP_INTERFACE = 1;
+    private static final int HTTP_INTERFACE = 2;
     private static final int TRACE_ID_BYTES = 24;
     private static final List<String> COUNTED_TYPES =
             List.of(
@@ -80,12 +81,21 @@ record QueryPacket(
         }
         skip(stream, 3, 0);
         stream.skipNBytes(revision.has(Revision.START_TIME) ? Long.BYTES : 0);
-        if (stream.word(1) != TCP_INTERFACE) {
-            throw fromServer();
+        // A server tells how the query first came to it.
+        long way = stream.word(1);
+        if (way == TCP_INTERFACE) {
+            skip(stream, 3, 3);
+        } else if (way == HTTP_INTERFACE) {
+            stream.skipNBytes(1);
+            skip(
+                    stream,
+                    revision.has(Revision.REFERER)
+                            ? 3
+                            : revision.has(Revision.FORWARDED_FOR) ? 2 : 1,
+                    0);
         }
-        skip(stream, 3, 3);
         skip(stream, 1, revision.has(Revision.DISTRIBUTED_DEPTH) ? 1 : 0);
-        skip(stream, 0, revision.has(Revision.VERSION_PATCH) ? 1 : 0);
+        skip(stream, 0, way == TCP_INTERFACE && revision.has(Revision.VERSION_PATCH) ? 1 : 0);
         if (revision.has(Revision.TRACES) && stream.word(1) != 0) {
             stream.skipNBytes(TRACE_ID_BYTES);
             skip(stream, 1, 0);
@@ -101,12 +111,6 @@ record QueryPacket(
         for (int i = 0; i < numbers; i++) {
             long _ = stream.unsigned();
         }
-    }
-
-    static CoppiceException fromServer() {
-        return new CoppiceException(
-                ErrorCode.NOT_IMPLEMENTED,
-                "Coppice cannot be a shard of a ClickHouse server, and run a part of its query");
     }
 
     /// Names with their flags and values, up to an empty name.

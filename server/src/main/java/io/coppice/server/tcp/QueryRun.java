@@ -134,7 +134,9 @@ final class QueryRun implements Client {
 
     private Outcome execute() {
         if (!packet.whole()) {
-            throw QueryPacket.fromServer();
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "Coppice cannot be one of several shards of a ClickHouse server, and run a part of its query");
         }
         Settings settings = session.settingsWith(packet.settings());
         follow(settings);

@@ -31,6 +31,7 @@ final class Replies {
     private static final int PONG = 4;
     private static final int END_OF_STREAM = 5;
     private static final int PROFILE_INFO = 6;
+    private static final int TABLES_STATUS = 9;
     private static final int LOG = 10;
     private static final int TABLE_COLUMNS = 11;
     private static final int PROFILE_EVENTS = 14;
@@ -68,6 +69,20 @@ final class Replies {
 
     synchronized void pong() {
         counts(PONG);
+        send();
+    }
+
+    /// Tells a ClickHouse server that none of its replicas' delays applies to some tables, so that
+    /// it goes on to its query. Whether they exist is for that query to find.
+    ///
+    /// @param names a database and a table in turn
+    synchronized void tablesStatus(List<String> names) {
+        counts(TABLES_STATUS, names.size() / 2);
+        for (int i = 0; i < names.size(); i += 2) {
+            BinaryText.string(out, names.get(i));
+            BinaryText.string(out, names.get(i + 1));
+            counts(0);
+        }
         send();
     }
 

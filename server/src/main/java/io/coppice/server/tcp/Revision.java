@@ -12,6 +12,8 @@ record Revision(int number) {
     static final int SETTINGS_AS_TEXT = 54429;
     static final int CLUSTER_SECRET = 54441;
     static final int TRACES = 54442;
+    static final int FORWARDED_FOR = 54443;
+    static final int REFERER = 54447;
     static final int DISTRIBUTED_DEPTH = 54448;
     static final int START_TIME = 54449;
     static final int EVENTS = 54451;

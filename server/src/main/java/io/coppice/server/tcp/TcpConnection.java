@@ -1,15 +1,21 @@
 package io.coppice.server.tcp;
 
 import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.engine.network.Listener;
 import io.coppice.engine.spi.Failures;
+import io.coppice.formats.block.BinaryStream;
+import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /// One client, from its hello to its last packet.
 final class TcpConnection implements Listener.Connection {
+    private static final int MOST_ASKED_TABLES = 1000;
     private static final String WRONG_PORT =
             "HTTP/1.0 400 Bad Request\r\n\r\nThis port speaks the native protocol. Use the one that --http-port names.\r\n";
 
@@ -88,6 +94,8 @@ final class TcpConnection implements Listener.Connection {
                     run.run();
                     running = null;
                 }
+                case PacketSocket.TABLES_STATUS ->
+                        conversation.replies().tablesStatus(wire.read(TcpConnection::tableNames));
                 case PacketSocket.PING -> {
                     wire.skip();
                     conversation.replies().pong();
@@ -97,6 +105,21 @@ final class TcpConnection implements Listener.Connection {
                 default -> throw wire.unexpected(type, patience);
             }
         }
+    }
+
+    /// A database and a table in turn.
+    private static List<String> tableNames(BinaryStream stream) throws IOException {
+        long count = stream.count();
+        if (count > MOST_ASKED_TABLES) {
+            throw new CoppiceException(
+                    ErrorCode.TOO_LARGE_ARRAY_SIZE,
+                    "A request may ask about " + MOST_ASKED_TABLES + " tables");
+        }
+        List<String> names = new ArrayList<>();
+        while (names.size() < 2 * count) {
+            names.add(Hello.field(stream));
+        }
+        return names;
     }
 
     private void farewell(CoppiceException failure) {

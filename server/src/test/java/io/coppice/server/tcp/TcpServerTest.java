@@ -256,6 +256,15 @@ class TcpServerTest {
     }
 
     @Test
+    void answersAServerThatAsksForItsTablesDelays() throws IOException {
+        try (Peer peer = Peer.loggedIn(server)) {
+            peer.send(packet(PacketSocket.TABLES_STATUS, 1, "default", "t"));
+            byte[] expected = packet(9, 1, "default", "t", 0);
+            assertThat(peer.input.readNBytes(expected.length)).isEqualTo(expected);
+        }
+    }
+
+    @Test
     void refusesWhatIsTooLongOrOutOfTurn() throws IOException {
         try (Peer early = new Peer(server);
                 Peer wordy = new Peer(server);
