@@ -48,10 +48,10 @@ final class JavaValues {
             case BOOL -> Boolean.class;
             case INT8, INT16, INT32, UINT8, UINT16 -> Integer.class;
             case INT64, UINT32 -> Long.class;
-            case UINT64 -> BigInteger.class;
+            case UINT64, INT128, UINT128, INT256, UINT256 -> BigInteger.class;
             case FLOAT32 -> Float.class;
             case FLOAT64 -> Double.class;
-            case DECIMAL -> BigDecimal.class;
+            case DECIMAL, DECIMAL256 -> BigDecimal.class;
             case DATE, DATE32 -> LocalDate.class;
             case DATE_TIME, DATE_TIME64 -> OffsetDateTime.class;
             case UUID -> UUID.class;
@@ -60,6 +60,10 @@ final class JavaValues {
             case AGGREGATE_FUNCTION -> byte[].class;
             default -> String.class;
         };
+    }
+
+    boolean isBigNumber() {
+        return type.isBigNumber();
     }
 
     long asLong(Vector vector, int row) {
@@ -117,6 +121,8 @@ final class JavaValues {
                                 Math.floorMod(value, ticks) * (1_000_000_000 / ticks)),
                         zone);
             }
+            case INT128, UINT128, INT256, UINT256 -> new BigInteger(asString(vector, row));
+            case DECIMAL256 -> new BigDecimal(asString(vector, row)).setScale(type.scale());
             case UUID -> UUID.fromString(asString(vector, row));
             case ARRAY -> items((ListVector) vector, row);
             case TUPLE ->

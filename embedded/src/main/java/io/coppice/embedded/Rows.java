@@ -47,6 +47,7 @@ public final class Rows {
         return isNull(column, row)
                 ? null
                 : batch.column(column) instanceof BytesVector strings
+                                && !columns.get(column).isBigNumber()
                         ? strings.get(row)
                         : columns.get(column).asString(batch.column(column), row).getBytes(UTF_8);
     }

@@ -6,6 +6,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /// An aggregate call as it is being bound. The argument types are not nullable.
 public final class AggregateCallSite {
@@ -36,6 +37,23 @@ public final class AggregateCallSite {
                     "The aggregate " + name + " takes a number, not " + first());
         }
         return first();
+    }
+
+    /// Binds a call whose result is a float anyway, with a big number taken as a Float64.
+    Recipe inFloats(Function<AggregateCallSite, Recipe> binder) {
+        DataType type = first();
+        if (!type.isBigNumber()) {
+            return binder.apply(this);
+        }
+        AggregateCallSite floats =
+                new AggregateCallSite(name, parameters, List.of(DataType.FLOAT64));
+        Recipe recipe = binder.apply(floats);
+        parametersUsed = floats.parametersUsed;
+        return new Recipe(
+                recipe.type(),
+                Summary.Need.ROWS_THEMSELVES,
+                recipe.nullWhenEmpty(),
+                () -> AsFloats.before(type, recipe.accumulators().get()));
     }
 
     DataType numberOrTime() {

@@ -26,7 +26,10 @@ final class AggregateFunctions {
                             1,
                             1,
                             "The sum, as Int64, UInt64, Float64 or a decimal of 38 digits. Only UInt64 wraps.",
-                            call -> Sums.sum(call.number())),
+                            call ->
+                                    call.first().isBigNumber()
+                                            ? BigSums.sum(call.first())
+                                            : Sums.sum(call.number())),
                     new AggregateFunction(
                             List.of("_wideSum"),
                             1,
@@ -62,7 +65,10 @@ final class AggregateFunctions {
                             1,
                             1,
                             "The mean, as Float64.",
-                            call -> Sums.average(call.number())),
+                            call ->
+                                    call.first().isBigNumber()
+                                            ? BigSums.average(call.first())
+                                            : Sums.average(call.number())),
                     new AggregateFunction(
                             List.of("min"),
                             1,
@@ -150,25 +156,29 @@ final class AggregateFunctions {
                             1,
                             1,
                             "The variance of a population.",
-                            call -> Moments.of(call.number(), false, false)),
+                            given ->
+                                    given.inFloats(
+                                            call -> Moments.of(call.number(), false, false))),
                     new AggregateFunction(
                             List.of("varSamp", "var_samp", "variance", "varSampStable"),
                             1,
                             1,
                             "The variance of a sample.",
-                            call -> Moments.of(call.number(), true, false)),
+                            given ->
+                                    given.inFloats(call -> Moments.of(call.number(), true, false))),
                     new AggregateFunction(
                             List.of("stddevPop", "stddev_pop", "std", "stddevPopStable"),
                             1,
                             1,
                             "The standard deviation of a population.",
-                            call -> Moments.of(call.number(), false, true)),
+                            given ->
+                                    given.inFloats(call -> Moments.of(call.number(), false, true))),
                     new AggregateFunction(
                             List.of("stddevSamp", "stddev_samp", "stddev", "stddevSampStable"),
                             1,
                             1,
                             "The standard deviation of a sample.",
-                            call -> Moments.of(call.number(), true, true)),
+                            given -> given.inFloats(call -> Moments.of(call.number(), true, true))),
                     new AggregateFunction(
                             List.of("groupArray", "array_agg"),
                             1,
@@ -192,13 +202,17 @@ final class AggregateFunctions {
                             1,
                             1,
                             "`quantile(level)(x)`: interpolated, and exact up to 8,192 distinct values.",
-                            call -> QuantileSketches.of(call, Levels.one(call))),
+                            given ->
+                                    given.inFloats(
+                                            call -> QuantileSketches.of(call, Levels.one(call)))),
                     new AggregateFunction(
                             List.of("quantiles"),
                             1,
                             1,
                             "`quantiles(level, ...)(x)`: an array of quantiles.",
-                            call -> QuantileSketches.of(call, Levels.several(call))),
+                            given ->
+                                    given.inFloats(call ->
+                                            QuantileSketches.of(call, Levels.several(call)))),
                     new AggregateFunction(
                             List.of("quantilesExact"),
                             1,

@@ -1,5 +1,7 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.function.kernel.BigNumbers;
+import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Scratch;
@@ -29,6 +31,22 @@ final class AsFloats {
             }
         }
         return floats;
+    }
+
+    /// Hands big numbers to an accumulator of floats.
+    static Accumulator before(DataType type, Accumulator ofFloats) {
+        return new Forwarding(ofFloats) {
+            @Override
+            public void add(int[] groups, Vector[] arguments, int rows, Scratch scratch) {
+                Vector values = arguments[0].flat(scratch);
+                Vector floats =
+                        RowKernels.doubles(
+                                rows,
+                                scratch,
+                                row -> BigNumbers.at(type, values, row).doubleValue());
+                inner.add(groups, new Vector[] {floats}, rows, scratch);
+            }
+        };
     }
 
     static double ofWide(long high, long low) {

@@ -9,6 +9,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.arithmetic.ArithmeticFunctions;
+import io.coppice.core.function.arithmetic.BigArithmetic;
 import io.coppice.core.function.arithmetic.BitFunctions;
 import io.coppice.core.function.arithmetic.BitSetFunctions;
 import io.coppice.core.function.arithmetic.DivisionFunctions;
@@ -280,7 +281,10 @@ public final class FunctionRegistry {
                             + Suggestions.hint(
                                     name, descriptions().stream().map(Description::name).toList()));
         }
-        Expression bound = fitting(declared, arguments).bind(arguments, statement);
+        boolean big = arguments.stream().anyMatch(argument -> argument.type().isBigNumber());
+        ScalarFunction chosen = fitting(declared, arguments);
+        Expression bound =
+                (big ? BigArithmetic.insteadOf(chosen) : chosen).bind(arguments, statement);
         if (bound instanceof Call call
                 && call.deterministic()
                 && call.arguments().stream().allMatch(FunctionRegistry::isConstant)) {

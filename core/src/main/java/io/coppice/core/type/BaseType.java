@@ -16,6 +16,7 @@ public sealed interface BaseType
                 IntegerType,
                 FloatType,
                 DecimalType,
+                BigNumberType,
                 StringType,
                 FixedStringType,
                 JsonType,
@@ -83,7 +84,8 @@ public sealed interface BaseType
         return this;
     }
 
-    /// The bytes of a value of the long or the double lane in ClickHouse's binary formats.
+    /// The bytes of a value in ClickHouse's binary formats: of the long or the double lane, or a
+    /// big number.
     default int width() {
         return Long.BYTES;
     }

@@ -383,6 +383,24 @@ public final class DataType {
         return isInteger() || isFloat() || isDecimal();
     }
 
+    /// Whether this is a [BigNumberType]. The tests above leave those out, and the three below do
+    /// not.
+    public boolean isBigNumber() {
+        return base instanceof BigNumberType;
+    }
+
+    public boolean isAnyNumber() {
+        return isNumber() || isBigNumber();
+    }
+
+    public boolean isAnyInteger() {
+        return isInteger() || (isBigNumber() && kind != Kind.DECIMAL256);
+    }
+
+    public boolean isAnyDecimal() {
+        return isDecimal() || kind == Kind.DECIMAL256;
+    }
+
     public boolean isDate() {
         return kind == Kind.DATE || kind == Kind.DATE32;
     }

@@ -51,6 +51,11 @@ public enum Kind {
     IPV6("IPv6", (kind, _) -> new AddressType(kind)),
     FIXED_STRING("FixedString", (_, stored) -> new FixedStringType(stored.size())),
     TIME("Time", (_, _) -> new TimeType()),
+    INT128("Int128", BigNumberType::restore),
+    UINT128("UInt128", BigNumberType::restore),
+    INT256("Int256", BigNumberType::restore),
+    UINT256("UInt256", BigNumberType::restore),
+    DECIMAL256("Decimal", BigNumberType::restore),
     /// A [ProvidedType] whose bytes are not its text.
     PROVIDED("String", (_, stored) -> ProvidedType.restore(stored));
 

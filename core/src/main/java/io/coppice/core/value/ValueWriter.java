@@ -161,7 +161,7 @@ public final class ValueWriter {
     }
 
     private void writeText(byte[] text, int from, int to, boolean quoted, TextBuffer out) {
-        if (bytesPrinter != null && !quoted) {
+        if (bytesPrinter != null && !(quoted && hasQuotes)) {
             bytesPrinter.print(text, from, to, out);
         } else if (bytesPrinter != null) {
             TextBuffer printed = new TextBuffer();

@@ -6,6 +6,7 @@ import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.bounds.Ranges;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.sort.RowOrder;
@@ -13,6 +14,7 @@ import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.time.Civil;
 import io.coppice.core.time.ZoneOffsets;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.IntervalUnit;
@@ -32,6 +34,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import java.util.stream.IntStream;
 
 /// Random zones of the values that break bounds: type limits, NaN, infinities, both zeros, NULL,
@@ -58,7 +61,7 @@ final class AwkwardValues {
                             new DataType.Label("a", 1),
                             new DataType.Label("12", 2),
                             new DataType.Label("é", 100)));
-    private static final List<DataType> TYPES =
+    static final List<DataType> TYPES =
             List.of(
                     DataType.INT8,
                     DataType.INT16,
@@ -111,6 +114,22 @@ final class AwkwardValues {
                     DataType.array(DataType.STRING.withNullable(true)),
                     DataType.tuple(List.of(DataType.STRING, DataType.INT64.withNullable(true))),
                     DataType.tuple(List.of(DataType.FLOAT64, DataType.UINT8)));
+
+    /// Big numbers, and what they meet.
+    static final List<DataType> BIG_TYPES =
+            List.of(
+                    BigNumberType.integer(128, true),
+                    BigNumberType.integer(128, false),
+                    BigNumberType.integer(256, true),
+                    BigNumberType.integer(256, false),
+                    BigNumberType.decimal(50, 3),
+                    BigNumberType.decimal(76, 30),
+                    DataType.INT8,
+                    DataType.UINT64,
+                    DataType.FLOAT64,
+                    DataType.decimal(20, 3),
+                    DataType.STRING);
+
     private static final double[] FLOATS = {
         0.0,
         -0.0,
@@ -154,9 +173,11 @@ final class AwkwardValues {
     };
 
     private final Random random;
+    private final List<DataType> types;
 
-    AwkwardValues(Random random) {
+    AwkwardValues(Random random, List<DataType> types) {
         this.random = random;
+        this.types = types;
     }
 
     <T> T pick(List<T> choices) {
@@ -164,13 +185,39 @@ final class AwkwardValues {
     }
 
     DataType type(Predicate<DataType> accepts) {
-        DataType type = pick(TYPES.stream().filter(accepts).toList());
+        List<DataType> fitting = types.stream().filter(accepts).toList();
+        DataType type =
+                pick(
+                        fitting.isEmpty()
+                                ? Stream.concat(TYPES.stream(), BIG_TYPES.stream())
+                                        .filter(accepts)
+                                        .toList()
+                                : fitting);
         if (type.kind() == Kind.INTERVAL) {
             return DataType.interval(pick(List.of(IntervalUnit.values())));
         }
         return type.isDateTime() && random.nextInt(4) > 0
                 ? type.withZone(ZoneId.of(pick(ZONES)))
                 : type;
+    }
+
+    /// Values around zero or a power of two, where types end.
+    private Vector bigs(BigNumberType type, int rows) {
+        BigInteger middle =
+                BigInteger.valueOf(random.nextInt(-1, 2))
+                        .shiftLeft(pick(List.of(0, 7, 53, 64, 127, 160, 255, 256)));
+        int spread = pick(List.of(1, 3, 2000));
+        return BigNumbers.wrapped(
+                DataType.of(type),
+                rows,
+                Scratch.HEAP,
+                _ -> {
+                    BigInteger value =
+                            middle.add(BigInteger.valueOf(random.nextInt(-spread, spread + 1)));
+                    return type.precision() == 0
+                            ? value
+                            : value.remainder(BigInteger.TEN.pow(type.precision()));
+                });
     }
 
     /// What lies under a NULL may be any bits at all.
@@ -183,7 +230,9 @@ final class AwkwardValues {
                     case BYTES ->
                             type.fixedLength() > 0
                                     ? padded(strings(rows), type.fixedLength())
-                                    : strings(rows);
+                                    : type.base() instanceof BigNumberType big
+                                            ? bigs(big, rows)
+                                            : strings(rows);
                     case TUPLE ->
                             new TupleVector(
                                     type.elements().stream()

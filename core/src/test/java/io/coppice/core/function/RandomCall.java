@@ -139,8 +139,12 @@ final class RandomCall {
     private final AwkwardValues values;
 
     RandomCall(ScalarFunction declared, Random random) {
+        this(declared, random, AwkwardValues.TYPES);
+    }
+
+    RandomCall(ScalarFunction declared, Random random, List<DataType> types) {
         this.random = random;
-        this.values = new AwkwardValues(random);
+        this.values = new AwkwardValues(random, types);
         this.context =
                 new FunctionContext(
                         ZoneId.of(values.pick(AwkwardValues.ZONES)),

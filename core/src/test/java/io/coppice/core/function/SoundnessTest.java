@@ -10,6 +10,7 @@ import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.arithmetic.BigArithmetic;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.sort.RowOrder;
@@ -47,15 +48,32 @@ class SoundnessTest {
         return REGISTRY.families().values().stream()
                 .flatMap(List::stream)
                 .map(declared ->
-                        DynamicTest.dynamicTest(declared.name(), () -> exercise(declared)));
+                        DynamicTest.dynamicTest(
+                                declared.name(), () -> exercise(declared, AwkwardValues.TYPES)));
     }
 
-    private static void exercise(ScalarFunction declared) {
+    @TestFactory
+    Stream<DynamicTest> everyBigNumberLiesInsideItsZonesBounds() {
+        return REGISTRY.families().values().stream()
+                .flatMap(List::stream)
+                .filter(declared ->
+                        !BigArithmetic.insteadOf(declared).equals(declared)
+                                || declared.name()
+                                        .matches(
+                                                "_cast|_assign|equals|less|in|toString|greatest|to(U?Int|Float|Decimal)\\d+"))
+                .map(BigArithmetic::insteadOf)
+                .map(declared ->
+                        DynamicTest.dynamicTest(
+                                declared.name(),
+                                () -> exercise(declared, AwkwardValues.BIG_TYPES)));
+    }
+
+    private static void exercise(ScalarFunction declared, List<DataType> types) {
         Random random = new Random(SEED * 1_000_003 + declared.name().hashCode());
         int rounds = MANY_SHAPES.contains(declared.name()) ? 20 * ROUNDS : ROUNDS;
         int checked = 0;
         for (int round = 0; round < 10 * rounds && checked < rounds; round++) {
-            RandomCall call = new RandomCall(declared, random);
+            RandomCall call = new RandomCall(declared, random, types);
             Expression expression;
             try {
                 expression = REGISTRY.call(declared.name(), call.arguments, call.context);

@@ -43,7 +43,9 @@ public final class DistinctCounts {
             if (combining == null
                     || (!counted
                             && call.arguments().stream()
-                                    .anyMatch(argument -> argument.type().lane() == Lane.WIDE))) {
+                                    .anyMatch(argument ->
+                                            argument.type().lane() == Lane.WIDE
+                                                    || argument.type().isBigNumber()))) {
                 return plan;
             }
             BoundAggregate partial = call.function();

@@ -282,7 +282,7 @@ public final class TableEngines {
     private static List<Column> summed(TableSyntax.Engine engine, TableSchema schema) {
         Predicate<Column> summable =
                 column ->
-                        column.type().isNumber()
+                        column.type().isAnyNumber()
                                 && column.type().kind() != Kind.BOOL
                                 && StateColumns.merger(column.type()) == null
                                 && !schema.placingColumns().contains(column);

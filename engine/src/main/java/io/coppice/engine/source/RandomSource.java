@@ -3,6 +3,7 @@ package io.coppice.engine.source;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
@@ -11,6 +12,7 @@ import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.ThreadLocalRandom;
@@ -156,6 +158,17 @@ public final class RandomSource extends PlainSource {
                 } else {
                     out.appendLong(digits);
                 }
+            }
+            case INT128, UINT128, INT256, UINT256, DECIMAL256 -> {
+                BigNumberType big = (BigNumberType) type.base();
+                byte[] bits = new byte[big.width()];
+                random.nextBytes(bits);
+                BigInteger value = new BigInteger(bits);
+                BigInteger held =
+                        big.precision() == 0
+                                ? value
+                                : value.remainder(BigInteger.TEN.pow(big.precision()));
+                out.appendBytes(big.encode(held), 0, big.width());
             }
             case STRING, FIXED_STRING -> {
                 byte[] text =

@@ -96,6 +96,9 @@ class RoundTripTest extends FolderFixture {
                         decimals(9, 2),
                         decimals(18, 18),
                         decimals(38, 10),
+                        decimals(76, 30),
+                        oneOf("Int128", "-1", "0", "-170141183460469231731687303715884105728"),
+                        oneOf("UInt256", "258", BigInteger.TWO.pow(255).toString()),
                         oneOf("Date", "'1970-01-01'", "'2149-06-06'"),
                         oneOf("Date32", "'1900-01-01'", "'2299-12-31'"),
                         oneOf(

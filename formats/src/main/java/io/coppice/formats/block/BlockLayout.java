@@ -78,7 +78,7 @@ public record BlockLayout(int revision, boolean dictionaries) {
 
     /// ClickHouse's clients know no dictionary of any other type.
     private static boolean canBeKey(DataType type) {
-        return type.isInteger()
+        return type.isAnyInteger()
                 || type.isFloat()
                 || type.isDate()
                 || type.isAddress()
@@ -91,7 +91,10 @@ public record BlockLayout(int revision, boolean dictionaries) {
         return switch (type.lane()) {
             case LONG, DOUBLE -> Math.max(1, RowBinaryTypes.width(type));
             case WIDE -> 2 * Long.BYTES;
-            case BYTES -> type.kind() == Kind.FIXED_STRING ? type.fixedLength() : -1;
+            case BYTES ->
+                    type.kind() == Kind.FIXED_STRING
+                            ? type.fixedLength()
+                            : type.isBigNumber() ? RowBinaryTypes.width(type) : -1;
             case LIST, TUPLE -> 1;
         };
     }

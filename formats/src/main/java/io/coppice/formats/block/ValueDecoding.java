@@ -2,6 +2,7 @@ package io.coppice.formats.block;
 
 import io.coppice.core.text.Int128;
 import io.coppice.core.text.Words;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Bits;
@@ -44,6 +45,13 @@ final class ValueDecoding {
                 int[] offsets = scratch.ints(count + 1);
                 for (int row = 0; row <= count; row++) {
                     offsets[row] = row * width;
+                }
+                for (int row = 0; type.base() instanceof BigNumberType big && row < count; row++) {
+                    if (!big.fromLittleEndian(text, row * width)
+                            && (validity == null || Bits.get(validity, row))) {
+                        throw new BadBlock(
+                                "a value has more digits than " + type.bare() + " holds");
+                    }
                 }
                 yield new BytesVector(text, offsets, count, validity);
             }

@@ -2,6 +2,7 @@ package io.coppice.formats.block;
 
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.Words;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.BytesVector;
@@ -51,6 +52,9 @@ public final class ValueEncoding {
                             bytes,
                             at,
                             Math.min(width, fixed.length(row)));
+                    if (type.base() instanceof BigNumberType big) {
+                        big.toLittleEndian(bytes, at);
+                    }
                 }
             }
             default -> throw new IllegalArgumentException("no flat vector of " + type);

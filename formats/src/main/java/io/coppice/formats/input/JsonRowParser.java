@@ -137,7 +137,7 @@ final class JsonRowParser implements JsonRecords.Visitor {
                                             && reader.read(text.bytes(), 0, text.size(), target));
             if (!taken) {
                 String advice =
-                        type.isNumber()
+                        type.isAnyNumber()
                                 ? ""
                                 : new SpelledColumn(new Field(name, type), null, settings)
                                         .advice(text.bytes(), 0, text.size(), respelled);

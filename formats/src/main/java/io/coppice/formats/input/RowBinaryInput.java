@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.text.Int128;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
@@ -21,6 +22,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -268,6 +270,15 @@ final class RowBinaryInput implements Input {
     }
 
     private void readBytes(DataType type, VectorBuilder out) throws IOException {
+        if (type.base() instanceof BigNumberType big) {
+            int start = stream.take(big.width());
+            byte[] value = Arrays.copyOfRange(stream.buffer(), start, start + big.width());
+            if (!big.fromLittleEndian(value, 0)) {
+                throw error("the value has more digits than " + type.bare() + " holds");
+            }
+            out.appendBytes(value, 0, value.length);
+            return;
+        }
         long length = type.kind() == Kind.FIXED_STRING ? type.fixedLength() : stream.count();
         checkRowLength(length);
         int from = stream.take((int) length);

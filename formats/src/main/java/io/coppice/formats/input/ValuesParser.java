@@ -111,11 +111,11 @@ final class ValuesParser {
         boolean plain =
                 start < chunk.end
                         && (bytes[start] == '\''
-                                || target.type().isNumber()
+                                || target.type().isAnyNumber()
                                 || bytes[start] == '{'
                                 || (bytes[start] == '['
                                         && target.type().kind() == Kind.ARRAY
-                                        && target.type().element().isNumber())
+                                        && target.type().element().isAnyNumber())
                                 || (!target.type().elements().isEmpty()
                                         && endOfLiteral(target.type(), start) > 0));
         if (plain && target.type().isDateTime() && bytes[start] == '\'') {
@@ -148,7 +148,7 @@ final class ValuesParser {
         }
         if (!array && type.kind() != Kind.TUPLE) {
             int end = ValuesText.endOfGroup(bytes, start, chunk.end, true);
-            return type.isNumber()
+            return type.isAnyNumber()
                             || type.kind() == Kind.BOOL
                             || bytes[start] == '{'
                             || NumberParser.isWord(bytes, start, end, "null")

@@ -2,6 +2,7 @@ package io.coppice.formats.output;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
@@ -217,8 +218,10 @@ final class JsonWriter extends RowWriter {
                 writeValue(shape.children.get(i), tuple.fields().get(i), row);
             }
             text.append(shape.children.isEmpty() ? "[]" : "]");
-        } else if (shape.type.isNumber()
-                && !(shape.type.bits() == 64 && output.settings.quoteLongIntegers())) {
+        } else if (shape.type.isAnyNumber()
+                && !(shape.type.isAnyInteger()
+                        && BigNumbers.bits(shape.type) >= 64
+                        && output.settings.quoteLongIntegers())) {
             shape.writer.write(vector, row, text);
         } else {
             quote(output.cell(shape.writer, vector, row), text);

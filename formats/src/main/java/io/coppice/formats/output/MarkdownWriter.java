@@ -13,7 +13,7 @@ final class MarkdownWriter extends RowWriter {
         text.append("|\n");
         output.fields.forEach(field ->
                 text.append(
-                        field.type().isNumber()
+                        field.type().isAnyNumber()
                                         || field.type().isDate()
                                         || field.type().isDateTime()
                                 ? "|-:"

@@ -127,7 +127,7 @@ final class PrettyWriter extends RowWriter {
             String padding =
                     fill.repeat(Math.max(0, widths[column] - Terminal.width(cells.get(column))));
             boolean right =
-                    (type.isNumber() && type.kind() != Kind.BOOL)
+                    (type.isAnyNumber() && type.kind() != Kind.BOOL)
                             || type.isDate()
                             || type.isDateTime();
             line.add(

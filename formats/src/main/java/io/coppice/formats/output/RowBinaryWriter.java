@@ -1,5 +1,6 @@
 package io.coppice.formats.output;
 
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
@@ -71,6 +72,10 @@ final class RowBinaryWriter extends RowWriter {
             case DoubleVector floats ->
                     BinaryText.word(text, Double.doubleToRawLongBits(floats.values()[row]), 8);
             case WideVector wide -> writeWide(type, wide.high()[row], wide.low()[row]);
+            case BytesVector numbers when type.base() instanceof BigNumberType big -> {
+                text.append(numbers.bytes(), numbers.offsets()[row], numbers.offsets()[row + 1]);
+                big.toLittleEndian(text.bytes(), text.size() - big.width());
+            }
             case BytesVector strings -> {
                 if (type.kind() != Kind.FIXED_STRING) {
                     BinaryText.count(text, strings.length(row));

@@ -52,7 +52,8 @@ final class SeparatedWriter extends RowWriter {
         guarded = new boolean[output.fields.size()];
         for (int column = 0; column < guarded.length; column++) {
             DataType type = output.fields.get(column).type();
-            guarded[column] = csv ? !type.isNumber() : type.lane() == Lane.BYTES || type.isEnum();
+            guarded[column] =
+                    !type.isAnyNumber() && (csv || type.lane() == Lane.BYTES || type.isEnum());
         }
         for (int header = 0; header < headerRows; header++) {
             for (int column = 0; column < guarded.length; column++) {

@@ -124,7 +124,9 @@ final class TypedRowBinary implements ResultWriter {
                     copyBytes(
                             type.kind() == Kind.FIXED_STRING
                                     ? type.fixedLength()
-                                    : copyCount(bytes),
+                                    : type.isBigNumber()
+                                            ? RowBinaryTypes.width(type)
+                                            : copyCount(bytes),
                             bytes);
             case LIST -> {
                 for (int left = copyCount(bytes); left > 0; left--) {

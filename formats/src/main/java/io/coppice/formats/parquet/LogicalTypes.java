@@ -141,7 +141,7 @@ final class LogicalTypes {
 
     /// Whether a type is written as its text.
     static boolean isSpelledOut(DataType type) {
-        return type.lane() != Lane.BYTES
+        return (type.lane() != Lane.BYTES || type.isBigNumber())
                 && write("", type).getConverted_type() == ConvertedType.UTF8;
     }
 

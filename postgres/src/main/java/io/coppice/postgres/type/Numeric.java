@@ -2,6 +2,7 @@ package io.coppice.postgres.type;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.text.Int128;
 import io.coppice.core.text.NumberPrinter;
@@ -84,6 +85,9 @@ public final class Numeric {
 
     /// A row of a flat vector of integers, decimals or [NumericType].
     public Numeric load(DataType type, Vector values, int row) {
+        if (type.isBigNumber()) {
+            return set(BigNumbers.at(type, values, row));
+        }
         if (values instanceof BytesVector bytes) {
             NumericBytes.decode(
                     bytes.bytes(), bytes.offsets()[row], bytes.offsets()[row + 1], this);

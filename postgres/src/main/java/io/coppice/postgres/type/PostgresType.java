@@ -171,7 +171,7 @@ public record PostgresType(Base base, boolean array) {
             case INT8, INT16 -> Base.INT2;
             case UINT16, INT32 -> Base.INT4;
             case UINT32, INT64 -> Base.INT8;
-            case UINT64, DECIMAL -> Base.NUMERIC;
+            case UINT64, INT128, UINT128, INT256, UINT256, DECIMAL, DECIMAL256 -> Base.NUMERIC;
             case FLOAT32 -> Base.FLOAT4;
             case FLOAT64 -> Base.FLOAT8;
             case DATE, DATE32 -> Base.DATE;

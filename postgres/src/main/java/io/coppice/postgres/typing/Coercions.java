@@ -13,6 +13,7 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Elementwise;
 import io.coppice.core.function.declaration.FunctionEnvironment;
 import io.coppice.core.function.kernel.RowKernels;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
@@ -58,8 +59,7 @@ final class Coercions {
                                 FEW_VALUES,
                                 call -> {
                                     Coercions inner = new Coercions(call.environment());
-                                    CastContext context =
-                                            CastContext.valueOf(call.constantText(2));
+                                    CastContext context = CastContext.valueOf(call.constantText(2));
                                     DataType target = Routine.target(call);
                                     return Relabelling.as(
                                             call.environment(),
@@ -198,6 +198,9 @@ final class Coercions {
                 || type.kind() == Kind.INTERVAL) {
             return type;
         }
+        if (type.base() instanceof BigNumberType big && big.precision() > 0) {
+            return NumericType.of(big.precision(), big.scale()).withNullable(type.nullable());
+        }
         if (type.kind() == Kind.ARRAY || type.kind() == Kind.TUPLE) {
             return type.withElements(type.elements().stream().map(Coercions::canonical).toList());
         }
@@ -329,7 +332,7 @@ final class Coercions {
         Routine declared =
                 from.array() || to.array() ? null : Routines.cast(from.base(), to.base());
         if (declared != null) {
-            return apply(declared, value, target, context);
+            return apply(declared, value, target.isBigNumber() ? NumericType.ANY : target, context);
         }
         return isText(to)
                 ? converted(Routine.call(environment, "_output(any)", value), target, context)
@@ -365,6 +368,13 @@ final class Coercions {
                         List.of(value.type(), wanted), "records with other numbers of fields");
             }
             return nested(value, wanted, context);
+        }
+        if (wanted.isBigNumber()) {
+            // The numeric has the column's scale, so its text is exact.
+            DataType rounded =
+                    NumericType.of(BigNumberType.MAX_DIGITS + wanted.scale(), wanted.scale());
+            return environment.call(
+                    "_assign", List.of(fitted(value, rounded, context), CallSite.witness(wanted)));
         }
         if (base == Base.ENUM) {
             return Routine.call(

@@ -55,6 +55,9 @@ final class CastBinder {
     /// a type of its own.
     private Expression toAnyNumeric(Expression given, DataType usual, Position position) {
         Expression value = binding.exact().of(given);
+        if (value.type().isBigNumber()) {
+            return value;
+        }
         DataType own =
                 value instanceof Literal text && text.type().kind() == Kind.STRING && !text.isNull()
                         ? ExactNumbers.typeOf(text.stringValue())
@@ -71,7 +74,7 @@ final class CastBinder {
     private Expression toType(ExpressionSyntax.Cast cast, DataType type) {
         // A Float64 on the way would lose digits that the Decimal can hold.
         Expression given =
-                type.isDecimal() && cast.value() instanceof ExpressionSyntax.FloatLiteral number
+                type.isAnyDecimal() && cast.value() instanceof ExpressionSyntax.FloatLiteral number
                         ? Literal.of(number.text())
                         : binder.bind(
                                 cast.value(),
@@ -81,11 +84,11 @@ final class CastBinder {
                                         ? type
                                         : null);
         Expression value =
-                type.holds(DataType::isDecimal)
+                type.holds(part -> part.isDecimal() || part.isBigNumber())
                         ? binding.exact().towards(type, given)
                         : binding.exact().asFloat(given);
         boolean standardName = namesStandardType(cast.type(), type);
-        if (standardName && type.isDecimal() && !type.nullable()) {
+        if (standardName && type.isAnyDecimal() && !type.nullable()) {
             // The standard's cast rounds, where ClickHouse's cuts.
             return ErrorPositions.at(
                     cast.position(),

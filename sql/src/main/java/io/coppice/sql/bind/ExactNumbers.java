@@ -1,5 +1,6 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
@@ -7,7 +8,9 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Exact;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Scratch;
@@ -85,6 +88,9 @@ final class ExactNumbers {
     // By identity, since toFloat64(0.1) equals 0.1 and is meant to be a float.
     private final IdentityHashMap<Expression, Expression> twins = new IdentityHashMap<>();
 
+    /// The literals that are floats only for their many digits, as the big numbers that they spell.
+    private final IdentityHashMap<Expression, Literal> bigTwins = new IdentityHashMap<>();
+
     ExactNumbers(FunctionContext context) {
         this.context = context;
     }
@@ -100,6 +106,9 @@ final class ExactNumbers {
 
     /// The value as it goes into a column, or is cast.
     Expression towards(DataType target, Expression value) {
+        if (target.holds(DataType::isBigNumber) && !target.holds(DataType::isFloat)) {
+            return asBig(value);
+        }
         return target.holds(type -> type.isDecimal() || type.isInteger())
                         && !target.holds(type -> type.isFloat() || type.lane() == Lane.BYTES)
                 ? of(value)
@@ -108,6 +117,13 @@ final class ExactNumbers {
 
     /// The value as it is combined or compared with one of another type.
     Expression beside(DataType other, Expression value) {
+        if (other.holds(DataType::isBigNumber)) {
+            Literal big = bigTwins.get(value);
+            boolean decimal = other.holds(DataType::isAnyDecimal);
+            return big != null && (decimal || !big.type().holds(DataType::isAnyDecimal))
+                    ? big
+                    : decimal ? of(value) : value;
+        }
         DataType exact = of(value).type();
         boolean fit =
                 !exact.isDecimal()
@@ -126,6 +142,16 @@ final class ExactNumbers {
         Literal literal = Literals.of(syntax);
         if (syntax instanceof ExpressionSyntax.FloatLiteral number) {
             read(number.text()).ifPresent(exact -> addConstant(literal, exact));
+            BigDecimal spelled = BigNumberType.spelledBy(number.text());
+            Literal big =
+                    spelled != null
+                                    && (spelled.scale() == 0 || !knows(literal))
+                                    && spelled.precision() > FLOAT_DIGITS
+                            ? BigNumbers.literal(spelled)
+                            : null;
+            if (big != null) {
+                bigTwins.put(literal, big);
+            }
         }
         return literal;
     }
@@ -195,8 +221,11 @@ final class ExactNumbers {
     /// The arguments of a call, with twins in the place of the floats that meet a decimal.
     List<Expression> meeting(String function, List<Expression> arguments) {
         String name = function.toLowerCase(Locale.ROOT);
-        if (arguments.stream().noneMatch(this::knows)) {
+        if (arguments.stream().noneMatch(value -> knows(value) || bigTwins.containsKey(value))) {
             return arguments;
+        }
+        if (name.matches("tou?int(128|256)|todecimal256")) {
+            return arguments.stream().map(this::asBig).toList();
         }
         if (name.matches("todecimal\\d+")) {
             return arguments.stream().map(this::of).toList();
@@ -211,7 +240,7 @@ final class ExactNumbers {
         }
         return arguments.stream()
                 .map(Expression::type)
-                .filter(type -> type.holds(DataType::isDecimal))
+                .filter(type -> type.holds(part -> part.isDecimal() || part.isBigNumber()))
                 .findFirst()
                 .map(decimal ->
                         arguments.stream().map(argument -> beside(decimal, argument)).toList())
@@ -232,11 +261,18 @@ final class ExactNumbers {
     /// Finds the twin of a call's result, if it has one.
     void follow(String function, List<Expression> arguments, Expression result) {
         String name = function.toLowerCase(Locale.ROOT);
+        if (EXACT.contains(name)
+                && result.type().holds(DataType::isFloat)
+                && arguments.stream().anyMatch(bigTwins::containsKey)) {
+            followBig(name, arguments, result);
+        }
         if (!result.type().holds(DataType::isFloat) || arguments.stream().noneMatch(this::knows)) {
             return;
         }
         List<Expression> exact = arguments.stream().map(this::of).toList();
-        if (exact.stream().anyMatch(argument -> argument.type().holds(DataType::isFloat))) {
+        if (exact.stream()
+                .anyMatch(argument ->
+                        argument.type().holds(type -> type.isFloat() || type.isBigNumber()))) {
             return;
         }
         if (name.equals("divide")) {
@@ -250,6 +286,23 @@ final class ExactNumbers {
                 add(result, Casts.assign(result, twin.type(), context));
             }
         }
+    }
+
+    /// Gives a constant such as an array of long literals a twin of big numbers.
+    private void followBig(String name, List<Expression> arguments, Expression result) {
+        List<Expression> exact = arguments.stream().map(this::asBig).toList();
+        try {
+            if (call(name, exact) instanceof Literal twin) {
+                bigTwins.put(result, twin);
+            }
+        } catch (CoppiceException _) {
+            // No exact type holds them all, so they stay floats.
+        }
+    }
+
+    private Expression asBig(Expression value) {
+        Literal big = bigTwins.get(value);
+        return big != null ? big : of(value);
     }
 
     /// `8.25 / 100` is exact, and `1.0 / 3` is not.

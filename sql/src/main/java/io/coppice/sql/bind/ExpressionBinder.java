@@ -338,7 +338,7 @@ final class ExpressionBinder {
         if (type.isInteger() || type.kind() == Kind.NOTHING) {
             return value;
         }
-        if (type.isNumber()) {
+        if (type.isAnyNumber()) {
             return binding.call("notEquals", position, value, Literal.of(DataType.UINT8, 0));
         }
         throw position.error(

@@ -85,9 +85,9 @@ enum Overflows {
                         && (arguments.size() == 1 || name.equals("_cast"))
                         && (isTime(result)
                                 ? isTime(first)
-                                : result.isInteger()
+                                : result.isAnyInteger()
                                         && result.kind() != Kind.BOOL
-                                        && (first.isNumber() || first.isDateTime()));
+                                        && (first.isAnyNumber() || first.isDateTime()));
         return converts ? Optional.of(arguments.getFirst()) : Optional.empty();
     }
 

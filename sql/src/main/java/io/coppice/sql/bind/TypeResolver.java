@@ -6,7 +6,9 @@ import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.type.AggregateSignature;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.Kind;
@@ -107,6 +109,7 @@ public final class TypeResolver {
         name(DataType.UINT16, "UInt16", "smallint unsigned");
         name(DataType.UINT32, "UInt32", "int unsigned", "integer unsigned");
         name(DataType.UINT64, "UInt64", "bigint unsigned", "unsigned");
+        BigNumbers.INTEGERS.forEach(type -> name(type, type.toString()));
         name(DataType.FLOAT32, "Float32", "real", "float4");
         name(DataType.FLOAT64, "Float64", "double", "double precision", "float8");
         name(
@@ -295,12 +298,14 @@ public final class TypeResolver {
             case "decimal", "numeric", "dec" ->
                     count == 0
                             ? DataType.decimal(DataType.MAX_PRECISION, DataType.WIDE_SCALE)
-                            : atMost(2, DataType.decimal(size(0, -1), size(1, 0)));
+                            : atMost(2, BigNumberType.decimal(size(0, -1), size(1, 0)));
             case "number" ->
                     atMost(2, DataType.decimal(size(0, DataType.MAX_PRECISION), size(1, 0)));
             case "decimal32" -> atMost(1, DataType.decimal(9, size(0, -1)));
             case "decimal64" -> atMost(1, DataType.decimal(18, size(0, -1)));
             case "decimal128" -> atMost(1, DataType.decimal(38, size(0, -1)));
+            case "decimal256" -> atMost(1, BigNumbers.decimal(size(0, -1)));
+            case "datetime32" -> atMost(1, DataType.dateTime(zone(0)));
             case "datetime64" -> atMost(2, DataType.dateTime64(size(0, 3), zone(1)));
             case "fixedstring" -> atMost(1, DataType.of(new FixedStringType(size(0, -1))));
             case "datetime" -> dateTime();

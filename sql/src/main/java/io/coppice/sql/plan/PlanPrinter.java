@@ -204,6 +204,6 @@ public final class PlanPrinter {
         }
         FunctionContext utc = FunctionContext.inZone(ZoneOffset.UTC);
         String text = Evaluator.constant(Casts.cast(literal, DataType.STRING, utc)).stringValue();
-        return type.isNumber() || type.kind() == Kind.TUPLE ? text : Quoting.string(text);
+        return type.isAnyNumber() || type.kind() == Kind.TUPLE ? text : Quoting.string(text);
     }
 }

@@ -1,8 +1,10 @@
 package io.coppice.storage.reduce;
 
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.text.Int128;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
@@ -10,7 +12,9 @@ import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.core.vector.WideVector;
+import java.math.BigInteger;
 import java.util.BitSet;
 
 /// Adds up runs of a column's rows in the column's own type, passing over NULLs.
@@ -23,7 +27,8 @@ final class ColumnSums {
     static Vector of(
             DataType type, Vector values, int[] starts, int count, BitSet unfit, Scratch scratch) {
         VectorBuilder sums = new VectorBuilder(type, count, scratch);
-        WideVector exact = type.isFloat() ? null : Exact.widened(type, values, scratch);
+        WideVector exact =
+                type.isFloat() || type.isBigNumber() ? null : Exact.widened(type, values, scratch);
         for (int run = 0; run < count; run++) {
             int row = starts[run];
             int end = starts[run + 1];
@@ -34,6 +39,10 @@ final class ColumnSums {
                 sums.appendNull();
             } else if (row + 1 == end) {
                 sums.appendRow(values, row);
+            } else if (type.base() instanceof BigNumberType big) {
+                if (!addBig(big, values, row, end, sums)) {
+                    unfit.set(run);
+                }
             } else if (!(exact == null
                     ? addFloats((DoubleVector) values, row, end, sums)
                     : addExactly(values, exact, row, end, sums))) {
@@ -41,6 +50,20 @@ final class ColumnSums {
             }
         }
         return sums.build();
+    }
+
+    /// The rows of some sums that are neither zero nor NULL.
+    static long[] nonZero(DataType type, Vector sums, Scratch scratch) {
+        return type.isBigNumber()
+                ? RowKernels.truths(
+                                sums.size(),
+                                scratch,
+                                row ->
+                                        !sums.isNull(row)
+                                                && BigNumbers.unscaled(type, sums, row).signum()
+                                                        != 0)
+                        .bits()
+                : Vectors.trueRows(sums, scratch);
     }
 
     /// Floats round as they are added, but not so coarsely that a count would be lost.
@@ -55,6 +78,16 @@ final class ColumnSums {
         double stored = sums.type().kind() == Kind.FLOAT32 ? (float) sum : sum;
         sums.appendDouble(stored);
         return !finite || Math.abs(stored - sum) < 0.5;
+    }
+
+    private static boolean addBig(
+            BigNumberType type, Vector values, int from, int to, VectorBuilder sums) {
+        BigInteger sum = BigInteger.ZERO;
+        for (int row = from; row < to; row++) {
+            sum = values.isNull(row) ? sum : sum.add(BigNumbers.unscaled(sums.type(), values, row));
+        }
+        sums.appendBytes(type.encode(sum), 0, type.width());
+        return type.holds(sum);
     }
 
     private static boolean addExactly(

@@ -11,7 +11,6 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
-import io.coppice.core.vector.Vectors;
 import io.coppice.storage.schema.NestedColumns;
 import io.coppice.storage.schema.TableSchema;
 import java.util.ArrayList;
@@ -46,7 +45,7 @@ record CounterMap(List<Column> keys, List<Column> counters) {
                     && keys.stream().allMatch(key -> key.type().isComparable())
                     && counters.stream()
                             .map(counter -> counter.type().element())
-                            .allMatch(type -> type.isNumber() && type.kind() != Kind.BOOL)) {
+                            .allMatch(type -> type.isAnyNumber() && type.kind() != Kind.BOOL)) {
                 maps.add(new CounterMap(keys, counters));
             }
         }
@@ -107,7 +106,7 @@ record CounterMap(List<Column> keys, List<Column> counters) {
                             count,
                             overflowed,
                             scratch);
-            Bits.or(kept, Vectors.trueRows(sums, scratch), count);
+            Bits.or(kept, ColumnSums.nonZero(counter.type().element(), sums, scratch), count);
             merged.add(sums);
         }
         long[] owners = merged.removeFirst().longs(scratch);

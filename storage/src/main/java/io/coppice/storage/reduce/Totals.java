@@ -14,7 +14,6 @@ import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.Vectors;
 import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableSchema;
 import java.util.ArrayList;
@@ -78,6 +77,7 @@ final class Totals {
         return merger != null
                 && merger.function().startsWith("sum")
                 && (type.isDecimal()
+                        || type.isBigNumber()
                         || (type.isSignedInteger() && merger.function().equals("sum")));
     }
 
@@ -131,7 +131,9 @@ final class Totals {
                 Vector sums = ColumnSums.of(type, values, groups.starts(), count, unfit, scratch);
                 // A row goes if every sum is its column's default: NULL, or else zero.
                 long[] present =
-                        !type.nullable() ? Vectors.trueRows(sums, scratch) : sums.validity();
+                        !type.nullable()
+                                ? ColumnSums.nonZero(type, sums, scratch)
+                                : sums.validity();
                 Bits.or(kept, present == null ? Bits.allSet(count, scratch) : present, count);
                 results.add(sums);
             } else {

@@ -47,6 +47,7 @@ public final class ComparisonFunctions {
                                     call.type(0).checkComparable("IN");
                                     return InList.bind(call);
                                 }));
+        functions.add(BigComparisons.ORDER);
         return functions;
     }
 
@@ -54,6 +55,10 @@ public final class ComparisonFunctions {
         call.arguments().forEach(argument -> argument.type().checkComparable("a comparison"));
         if (call.type(0).kind() == Kind.TUPLE && call.type(1).kind() == Kind.TUPLE) {
             return compareTuples(call, relation);
+        }
+        if ((call.type(0).isBigNumber() || call.type(1).isBigNumber())
+                && !call.type(0).equals(call.type(1))) {
+            return BigComparisons.bind(call, relation);
         }
         KeyFunctions.replaceOperands(
                 call, relation.isEquality() ? Likeness.EQUALITY : Likeness.ORDER);

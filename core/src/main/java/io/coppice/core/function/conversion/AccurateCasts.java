@@ -16,6 +16,8 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.BigNumbers;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
@@ -47,7 +49,7 @@ public final class AccurateCasts {
                                         .seeingNulls()
                                         .binds(call -> {
                                             DataType type = call.type(1).element();
-                                            return type.isInteger() && call.type(0).isFloat()
+                                            return type.isAnyInteger() && call.type(0).isFloat()
                                                     ? call.call(
                                                             "_assign",
                                                             call.call("_whole", call.argument(0)),
@@ -97,15 +99,21 @@ public final class AccurateCasts {
                             .takes(ANY, DEFAULT)
                             .binds(call -> orDefault(call, type, 1)));
         }
-        for (int bits : new int[] {32, 64, 128}) {
+        for (DataType type : BigNumbers.INTEGERS) {
+            functions.add(
+                    named(type.toString())
+                            .takes(ANY, DEFAULT)
+                            .binds(call -> orDefault(call, type, 1)));
+        }
+        for (int bits : new int[] {32, 64, 128, 256}) {
             functions.add(
                     named("Decimal" + bits)
                             .takes(ANY, SCALE, DEFAULT)
                             .binds(call ->
                                     orDefault(
                                             call,
-                                            DataType.decimal(
-                                                    bits == 128 ? 38 : 9 * bits / 32,
+                                            BigNumberType.decimal(
+                                                    bits >= 128 ? 38 * bits / 128 : 9 * bits / 32,
                                                     Math.clamp(call.constantLong(1, 0), -1, 1000)),
                                             2)));
         }
@@ -151,7 +159,7 @@ public final class AccurateCasts {
         DataType source = call.type(0);
         DataType type = call.type(1).element().bare();
         Literal nullable = CallSite.witness(type.withNullable(true));
-        if (source.lane() == Lane.BYTES && !type.isComposite()) {
+        if (source.lane() == Lane.BYTES && !source.isBigNumber() && !type.isComposite()) {
             return call.call("_cast", call.argument(0), nullable);
         }
         if (source.isInteger() && type.isInteger()) {

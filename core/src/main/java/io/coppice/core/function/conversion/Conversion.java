@@ -59,6 +59,9 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
         if ((from.kind() == Kind.PROVIDED || to.isProvided()) && !from.base().equals(to.base())) {
             return throughText(from, to, mode, zone, call);
         }
+        if (from.isBigNumber() && to.kind() == Kind.STRING) {
+            return TextConversions.printing(from, call.environment().sessionZone());
+        }
         if (from.equals(to.stored().bare())
                 || StateColumns.areInterchangeable(from, to)
                 || (from.lane() == Lane.BYTES && to.kind() == Kind.STRING)) {
@@ -68,12 +71,17 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                 || from.kind() == Kind.FIXED_STRING
                 || (from.isJson() && !to.isState())) {
             boolean rounds =
-                    mode == Mode.ASSIGN && to.holds(DataType::isDecimal) && !call.isFirstEdition();
+                    mode == Mode.ASSIGN
+                            && to.holds(DataType::isAnyDecimal)
+                            && !call.isFirstEdition();
             return TextConversions.parsing(to.stored(), mode, rounds, call.sessionZoneFor(to));
         }
         if (to.kind() == Kind.STRING) {
             DataType shown = from.isDateTime() ? from.withZone(zone) : from;
             return TextConversions.printing(shown, call.sessionZoneFor(shown));
+        }
+        if (from.isBigNumber() || to.isBigNumber()) {
+            return BigConversions.of(from, to.bare(), mode, call);
         }
         if (from.isEnum() && to.isEnum()) {
             ZoneId any = call.environment().sessionZone();

@@ -20,6 +20,7 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
@@ -59,6 +60,10 @@ public final class ConversionFunctions {
                         DataType.IPV6)) {
             declare(functions, type.toString(), _ -> type);
         }
+        for (DataType type : BigNumbers.INTEGERS) {
+            declare(functions, type.toString(), _ -> type);
+        }
+        declare(functions, "Decimal256", call -> BigNumbers.decimal(scale(call, 1)), SCALE);
         for (int bits : new int[] {32, 64, 128}) {
             declare(
                     functions,
@@ -183,7 +188,7 @@ public final class ConversionFunctions {
             Parameter... more) {
         Parameter[] fromAny =
                 Stream.concat(Stream.of(ANY), Stream.of(more)).toArray(Parameter[]::new);
-        RuleName parsing = type.matches("U?Int\\d+") ? PIECEWISE : FEW_VALUES;
+        RuleName parsing = type.matches("U?Int\\d\\d?") ? PIECEWISE : FEW_VALUES;
         Parameter[] fromText =
                 Stream.concat(Stream.of(FixedStrings.ANY_STRING), Stream.of(more))
                         .toArray(Parameter[]::new);

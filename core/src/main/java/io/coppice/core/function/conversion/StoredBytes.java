@@ -9,7 +9,9 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.text.Words;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.Kind;
@@ -24,6 +26,7 @@ import io.coppice.core.vector.WideVector;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 
 /// Values as the bytes that ClickHouse holds them in, which its hashes and `reinterpret` see.
 /// Numbers are little-endian. A UUID is its two halves, each little-endian; an IPv6 is big-endian.
@@ -32,7 +35,10 @@ public final class StoredBytes {
     public static final Parameter FIXED =
             Parameter.of("number, time, enum, UUID or address", StoredBytes::isFixed);
 
-    private static final Parameter PLAIN = FIXED.or(FixedStrings.ANY_STRING).named("plain value");
+    private static final Parameter PLAIN =
+            FIXED.or(FixedStrings.ANY_STRING)
+                    .or(Parameter.of("big number", DataType::isBigNumber))
+                    .named("plain value");
 
     private StoredBytes() {}
 
@@ -57,7 +63,10 @@ public final class StoredBytes {
                                                 FIXED.or(
                                                         Parameter.of(
                                                                 "FixedString",
-                                                                type -> type.fixedLength() > 0)))
+                                                                type ->
+                                                                        type.fixedLength() > 0
+                                                                                || type
+                                                                                        .isBigNumber())))
                                         .binds(call ->
                                                 reinterpret(
                                                         call, fixedString(width(call.type(0))))),
@@ -103,7 +112,12 @@ public final class StoredBytes {
                                                                     });
                                         })));
         for (DataType type :
-                CommonTypes.numbersAnd(DataType.DATE, DataType.DATE_TIME, DataType.UUID)) {
+                Stream.concat(
+                                CommonTypes.numbersAnd(
+                                        DataType.DATE, DataType.DATE_TIME, DataType.UUID)
+                                        .stream(),
+                                BigNumbers.INTEGERS.stream())
+                        .toList()) {
             functions.add(
                     function("reinterpretAs" + type)
                             .is("The value's first bytes as a " + type + ".")
@@ -133,6 +147,7 @@ public final class StoredBytes {
             case DATE32, DATE_TIME, INT32, UINT32, FLOAT32, IPV4 -> 4;
             case DECIMAL -> type.precision() <= 9 ? 4 : type.lane() == Lane.LONG ? 8 : 16;
             case FIXED_STRING -> type.fixedLength();
+            case INT128, UINT128, INT256, UINT256, DECIMAL256 -> type.base().width();
             case NOTHING -> 0;
             default -> type.lane() == Lane.WIDE ? 16 : 8;
         };
@@ -177,7 +192,7 @@ public final class StoredBytes {
         if (type.nullable()
                 || type.kind() == Kind.BOOL
                 || type.truth()
-                || !(type.isInteger()
+                || !(type.isAnyInteger()
                         || type.isFloat()
                         || type.isAddress()
                         || type.fixedLength() > 0
@@ -194,17 +209,28 @@ public final class StoredBytes {
                 .built(
                         type,
                         in -> {
-                            byte[] room = new byte[Math.max(16, width)];
+                            byte[] room = new byte[Math.max(32, width)];
                             return (row, out) -> {
                                 int length =
                                         Math.min(width, isText ? in.text(0).length(row) : given);
-                                if (isText) {
+                                if (source.base() instanceof BigNumberType big) {
+                                    System.arraycopy(
+                                            in.bytes(0),
+                                            in.start(0, row),
+                                            room,
+                                            0,
+                                            Math.min(given, in.text(0).length(row)));
+                                    big.toLittleEndian(room, 0);
+                                } else if (isText) {
                                     System.arraycopy(
                                             in.bytes(0), in.start(0, row), room, 0, length);
                                 } else {
                                     put(source, in.flat(0), row, room);
                                 }
                                 Arrays.fill(room, length, room.length, (byte) 0);
+                                if (type.base() instanceof BigNumberType big) {
+                                    big.fromLittleEndian(room, 0);
+                                }
                                 long word = Words.getLong(room, 0);
                                 switch (type.lane()) {
                                     case BYTES -> out.appendBytes(room, 0, width);
@@ -240,8 +266,8 @@ public final class StoredBytes {
         switch (values) {
             case BytesVector strings ->
                     size +=
-                            type.fixedLength() > 0
-                                    ? type.fixedLength()
+                            type.fixedLength() > 0 || type.isBigNumber()
+                                    ? width(type)
                                     : Long.BYTES + (absent ? 0 : strings.length(row));
             case ListVector lists -> {
                 size += Long.BYTES;

@@ -5,6 +5,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -100,6 +101,13 @@ public final class CommonTypes {
         DataType first = types.getFirst();
         if (types.stream().allMatch(DataType::isNumber)) {
             return number(types);
+        }
+        DataType big =
+                types.stream().allMatch(DataType::isAnyNumber)
+                        ? BigNumbers.commonType(types)
+                        : null;
+        if (big != null) {
+            return big;
         }
         if (types.stream().allMatch(type -> type.isDate() || type.isDateTime())) {
             return time(types);

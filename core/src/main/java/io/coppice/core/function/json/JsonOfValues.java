@@ -58,7 +58,7 @@ final class JsonOfValues {
                     case TUPLE -> tuple(type, zone);
                     default -> {
                         ValueWriter plain = ValueWriter.of(type, zone);
-                        yield type.isNumber() || type.isJson()
+                        yield type.isAnyNumber() || type.isJson()
                                 ? (values, row, _, out) -> plain.write(values, row, out)
                                 : quoted(type, zone);
                     }
