@@ -1,6 +1,7 @@
 package io.coppice.formats.arrow;
 
 import com.google.flatbuffers.Table;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.Kind;
@@ -216,7 +217,9 @@ final class SchemaReader {
                 unsupported(field));
         return of(
                 name(field),
-                ForeignTypes.decimal(type.precision(), type.scale()),
+                type.precision() > DataType.MAX_PRECISION
+                        ? BigNumberType.decimal(type.precision(), type.scale())
+                        : ForeignTypes.decimal(type.precision(), type.scale()),
                 Layout.DECIMALS,
                 type.bitWidth() / Byte.SIZE);
     }
@@ -250,6 +253,12 @@ final class SchemaReader {
         boolean uuid = wanted.kind() == Kind.UUID;
         for (int i = 0; i < field.customMetadataLength(); i++) {
             uuid |= SchemaWriter.UUID_EXTENSION.equals(field.customMetadata(i).value());
+        }
+        if (wanted.isBigNumber()
+                && wanted.isAnyInteger()
+                && width == BlockLayout.width(wanted)
+                && !uuid) {
+            return plain(name(field), wanted.bare());
         }
         if (width == 2 * Long.BYTES && uuid) {
             return of(name(field), DataType.UUID, Layout.UUIDS, width);

@@ -1,6 +1,7 @@
 package io.coppice.formats.arrow;
 
 import com.google.flatbuffers.FlatBufferBuilder;
+import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.IntervalUnit;
@@ -145,6 +146,14 @@ final class SchemaWriter {
                     new Described(
                             Type.Decimal,
                             Decimal.createDecimal(out, type.precision(), type.scale(), 128));
+            case DECIMAL256 ->
+                    new Described(
+                            Type.Decimal,
+                            Decimal.createDecimal(
+                                    out,
+                                    ((BigNumberType) type.base()).precision(),
+                                    type.scale(),
+                                    256));
             case DATE, DATE32 ->
                     new Described(
                             Type.Date, org.apache.arrow.flatbuf.Date.createDate(out, DateUnit.DAY));
