@@ -57,6 +57,8 @@ SELECT uniqExact(id) FROM a WHERE v > 20
             SELECT finalizeAggregation(x) FROM (SELECT g, uniqState(s) AS x FROM a GROUP BY g) ORDER BY 1
             SELECT DISTINCT s FROM a ORDER BY s DESC NULLS FIRST LIMIT 3 OFFSET 2
             SELECT id, arrayMap(x -> arraySum(y -> x * y + v, [1, 2]), tags), toString(toDateTime(id)) FROM a WHERE arrayExists(x -> x = g, tags) ORDER BY id LIMIT 5 SETTINGS session_timezone = 'Asia/Tokyo'
+            SELECT id, arrayFold((s, x) -> s + toInt128(x) * id, tags, toInt128(g)) FROM a ORDER BY id LIMIT 5
+            SELECT toUInt256(g) AS k, sum(toDecimal256(id, 30)), uniqExact(toInt128(id)) FROM a WHERE toInt256(id) > 3 GROUP BY k ORDER BY k
             SELECT tag, count() FROM a ARRAY JOIN tags AS tag GROUP BY tag ORDER BY tag
             SELECT sum(r - r) FROM (SELECT rand() AS r FROM a)
             SELECT id, row_number() OVER (PARTITION BY g ORDER BY id) AS n FROM a ORDER BY id DESC LIMIT 1 BY g

@@ -7,6 +7,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.function.collection.FoldLambdas;
 import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.type.DataType;
 import io.coppice.sql.bind.Environment;
@@ -121,7 +122,9 @@ final class Expressions {
             Expression lambda = source.readOptional(this::read);
             Expression bound =
                     lambda != null
-                            ? Lambdas.restore(lambda, arguments)
+                            ? (name.equals(FoldLambdas.NAME)
+                                    ? FoldLambdas.restore(lambda, arguments)
+                                    : Lambdas.restore(lambda, arguments))
                             : name.equals(Lookup.IN_DICTIONARY) || name.equals(Lookup.IN_JOIN)
                                     ? Lookup.restore(name, arguments, environment)
                                     : FunctionRegistry.builtIn().call(name, arguments, own);

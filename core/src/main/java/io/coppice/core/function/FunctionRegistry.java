@@ -110,6 +110,7 @@ public final class FunctionRegistry {
                 "Arithmetic",
                 ArithmeticFunctions.all(),
                 DivisionFunctions.all(),
+                BigArithmetic.all(),
                 RoundingFunctions.all(),
                 MathFunctions.all(),
                 SpecialFunctions.all(),

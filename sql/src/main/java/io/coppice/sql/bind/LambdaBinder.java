@@ -4,6 +4,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.collection.FoldLambdas;
 import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -36,6 +37,52 @@ final class LambdaBinder {
 
     private LambdaBinder() {}
 
+    /// `arrayFold((soFar, x, ...) -> body, array, ..., first)`.
+    private static Expression fold(
+            ExpressionSyntax.Lambda lambda,
+            List<Expression> given,
+            Position at,
+            ExpressionBinder binder,
+            Binding binding) {
+        List<String> names = lambda.parameters();
+        if (given.size() < 2
+                || names.size() != given.size()
+                || Set.copyOf(names).size() != names.size()
+                || !given.subList(0, given.size() - 1).stream()
+                        .allMatch(array -> array.type().kind() == Kind.ARRAY)) {
+            throw at.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "arrayFold takes a lambda, an array for each of its parameters but the first, and a first value, as in arrayFold((sum, x) -> sum + x, a, toInt64(0)).");
+        }
+        DataType type = carried(given.getLast().type());
+        List<Expression> arguments =
+                new ArrayList<>(List.of(binding.cast(given.getLast(), type, at)));
+        List<Column> parameters = new ArrayList<>(List.of(binding.column(names.getFirst(), type)));
+        for (Expression array : given.subList(0, given.size() - 1)) {
+            arguments.add(array);
+            parameters.add(binding.column(names.get(parameters.size()), array.type().element()));
+        }
+        Expression body =
+                binder.names().withParameters(parameters, () -> binder.bind(lambda.body()));
+        if (!carried(body.type()).toString().equals(type.toString())
+                && !carried(body.type()).withNullable(true).equals(type)) {
+            throw at.error(
+                    ErrorCode.TYPE_MISMATCH,
+                    "The lambda of arrayFold gives "
+                            + body.type()
+                            + ", but the first value is "
+                            + type
+                            + ". Convert one of them with CAST.");
+        }
+        return ErrorPositions.at(
+                at, () -> FoldLambdas.of(parameters, binding.cast(body, type, at), arguments));
+    }
+
+    /// The type in which a fold carries a value from step to step.
+    private static DataType carried(DataType type) {
+        return (type.truth() ? DataType.UINT8 : type.bare()).withNullable(type.nullable());
+    }
+
     static Expression bind(
             ExpressionSyntax.Call call,
             ExpressionSyntax.Lambda lambda,
@@ -44,6 +91,9 @@ final class LambdaBinder {
         Position at = call.position();
         String name = call.name().toLowerCase(Locale.ROOT);
         List<Expression> given = call.arguments().stream().skip(1).map(binder::bind).toList();
+        if (name.equals("arrayfold")) {
+            return fold(lambda, given, at, binder, binding);
+        }
         boolean ofMap =
                 name.startsWith("map")
                         && given.size() == 1
@@ -119,7 +169,7 @@ final class LambdaBinder {
                                             at.error(
                                                     ErrorCode.UNKNOWN_FUNCTION,
                                                     call.name()
-                                                            + " takes no lambda. These do: arrayMap, arrayFilter, arrayFirst, arrayLast, arraySort, arrayReverseSort, arrayFill, arraySplit, arrayCompact, mapFilter, mapApply, mapExists, mapAll, mapSort, "
+                                                            + " takes no lambda. These do: arrayMap, arrayFold, arrayFilter, arrayFirst, arrayLast, arraySort, arrayReverseSort, arrayFill, arraySplit, arrayCompact, mapFilter, mapApply, mapExists, mapAll, mapSort, "
                                                             + String.join(", ", ON_RESULTS)
                                                             + ".")),
                             at,

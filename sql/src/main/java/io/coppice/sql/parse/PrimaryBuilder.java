@@ -328,6 +328,19 @@ final class PrimaryBuilder {
                     new ExpressionSyntax.In(
                             arguments.getFirst(), arguments.getLast(), name.equals("notIn"), at));
         }
+        if (!isStandard()
+                && (name.equals("nullIn") || name.equals("notNullIn"))
+                && arguments.size() == 2) {
+            boolean negated = name.equals("notNullIn");
+            return expressions.call(
+                    "ifNull",
+                    at,
+                    expressions.measured(
+                            new ExpressionSyntax.In(
+                                    arguments.getFirst(), arguments.getLast(), negated, at)),
+                    new ExpressionSyntax.IntegerLiteral(
+                            negated ? BigInteger.ONE : BigInteger.ZERO, at));
+        }
         // In quotes, as canonical text has it, the name is the standard's function.
         if (!(name.equals("date_part")
                         && (isStandard()

@@ -113,6 +113,9 @@ public final class Tokens {
                 CommonToken mark = new CommonToken(token);
                 mark.setType(SqlParser.LAMBDA);
                 prepared.add(mark);
+                if (type(next + 1) == SqlLexer.COMMA && type(next) != SqlLexer.OPEN) {
+                    bracketParameters(arrow, prepared);
+                }
             }
             markFreeLambda(token, prepared);
             if (token.getType() == SqlLexer.IN) {
@@ -222,6 +225,18 @@ public final class Tokens {
         }
     }
 
+    /// Passes on the parameters ahead of an arrow, with the parentheses that they lack.
+    private void bracketParameters(int arrow, List<Token> prepared) {
+        CommonToken open = new CommonToken(tokens.get(next));
+        open.setType(SqlLexer.OPEN);
+        CommonToken close = new CommonToken(tokens.get(arrow - 1));
+        close.setType(SqlLexer.CLOSE);
+        prepared.add(open);
+        prepared.addAll(tokens.subList(next, arrow));
+        prepared.add(close);
+        next = arrow;
+    }
+
     /// Where the `->` is, if the parenthesis just passed is that of a function of arrays and a
     /// lambda follows, or else -1. Anywhere else, `->` reads JSON.
     private int lambdaArrow() {
@@ -229,7 +244,16 @@ public final class Tokens {
         if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) {
             return -1;
         }
-        return arrowAfterParameters();
+        // A fold starts with a lambda, so there `sum, x -> ...` cannot be two arguments.
+        int last = next;
+        while (function.equalsIgnoreCase("arrayFold")
+                && last + 3 < tokens.size()
+                && type(last + 1) == SqlLexer.COMMA) {
+            last += 2;
+        }
+        return last > next && tokens.get(last + 1).getText().equals("->")
+                ? last + 1
+                : arrowAfterParameters();
     }
 
     /// Whether what follows the word INTERVAL is an amount and a unit. If not, the word is a name.

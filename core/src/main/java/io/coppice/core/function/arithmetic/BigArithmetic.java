@@ -12,6 +12,7 @@ import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
+import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.declaration.ScalarFunction.Binder;
 import io.coppice.core.function.kernel.BigNumbers;
@@ -93,6 +94,50 @@ public final class BigArithmetic {
                     "formatReadableQuantity");
 
     private BigArithmetic() {}
+
+    /// The functions that give a big number for any decimals.
+    public static List<ScalarFunction> all() {
+        Parameter decimal = Parameter.of("decimal", DataType::isAnyDecimal);
+        Parameter scale = Parameter.INTEGER.named("scale").constant().optional();
+        return List.of(
+                ScalarFunction.function("multiplyDecimal")
+                        .is(
+                                "The product in 76 digits, cut to a scale, or to that of the finer operand.")
+                        .takes(decimal, decimal, scale)
+                        .binds(
+                                RuleName.MONOTONIC,
+                                call -> {
+                                    DataType type = scaled(call);
+                                    return exact(
+                                            call,
+                                            type,
+                                            true,
+                                            (a, b) ->
+                                                    a.multiply(b)
+                                                            .setScale(
+                                                                    type.scale(),
+                                                                    RoundingMode.DOWN));
+                                }),
+                ScalarFunction.function("divideDecimal")
+                        .is("The quotient, likewise.")
+                        .takes(decimal, decimal, scale)
+                        .binds(
+                                RuleName.PIECEWISE,
+                                call -> {
+                                    DataType type = scaled(call);
+                                    return dividing(
+                                            call,
+                                            type,
+                                            true,
+                                            false,
+                                            (a, b) -> a.divide(b, type.scale(), RoundingMode.DOWN));
+                                }));
+    }
+
+    private static DataType scaled(CallSite call) {
+        return BigNumbers.decimal(
+                Math.clamp(call.constantLong(2, DecimalTypes.finerScale(call)), -1, 1000));
+    }
 
     /// The declaration that binds a call with a big number among its arguments.
     public static ScalarFunction insteadOf(ScalarFunction usual) {
@@ -246,15 +291,16 @@ public final class BigArithmetic {
                 : exact(call, call.type(0), true, (a, _) -> a.setScale(digits, mode));
     }
 
-    /// @param operation gets the first and the last argument, and gives no more digits after the
-    ///   point than the type has
+    /// @param operation gets the first two arguments, or the only one twice, and gives no more
+    ///   digits after the point than the type has
     private static Expression exact(
             CallSite call, DataType type, boolean monotonic, BinaryOperator<BigDecimal> operation) {
         List<DataType> types = types(call);
+        int other = Math.min(1, call.count() - 1);
         Kernel kernel =
                 (arguments, rows, scratch) -> {
                     Vector first = arguments[0].flat(scratch);
-                    Vector last = arguments[arguments.length - 1].flat(scratch);
+                    Vector second = arguments[other].flat(scratch);
                     return BigNumbers.checked(
                             type,
                             rows,
@@ -263,7 +309,7 @@ public final class BigArithmetic {
                                     operation
                                             .apply(
                                                     BigNumbers.at(types.getFirst(), first, row),
-                                                    BigNumbers.at(types.getLast(), last, row))
+                                                    BigNumbers.at(types.get(other), second, row))
                                             .setScale(type.scale(), RoundingMode.UNNECESSARY)
                                             .unscaledValue());
                 };

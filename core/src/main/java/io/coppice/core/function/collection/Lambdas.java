@@ -111,8 +111,7 @@ public final class Lambdas {
     }
 
     /// The rows in which none of the first `count` values is NULL, or `null` for all.
-    private static long @Nullable [] present(
-            Vector[] values, int count, int rows, Scratch scratch) {
+    static long @Nullable [] present(Vector[] values, int count, int rows, Scratch scratch) {
         long[] present = null;
         for (int i = 0; i < count; i++) {
             present = Bits.both(present, values[i].validity(), rows, scratch);
@@ -120,7 +119,7 @@ public final class Lambdas {
         return present;
     }
 
-    private static Expression close(
+    static Expression close(
             Expression part, List<Column> parameters, Map<Expression, Column> inputs) {
         if (part instanceof Literal) {
             return part;

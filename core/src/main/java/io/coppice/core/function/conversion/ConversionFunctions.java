@@ -84,6 +84,11 @@ public final class ConversionFunctions {
                 call -> DataType.dateTime64(scale(call, 1), call.namedZone(2, call.type(0))),
                 SCALE,
                 TIME_ZONE);
+        functions.add(
+                function("toDateTime32")
+                        .is("As `toDateTime`.")
+                        .takes(ANY, TIME_ZONE)
+                        .binds(PIECEWISE, call -> call.as("toDateTime")));
         for (IntervalUnit unit : IntervalUnit.values()) {
             functions.add(
                     function("toInterval" + unit.title())
@@ -252,6 +257,14 @@ public final class ConversionFunctions {
                 && (call.type(0).kind() == Kind.NOTHING
                         || (value instanceof Literal literal && literal.isNull()))) {
             return Literal.nullOf(target);
+        }
+        if (target.kind() == Kind.MAP
+                && call.type(0).kind() == Kind.TUPLE
+                && call.type(0).elements().size() == 2
+                && call.type(0).elements().stream().allMatch(side -> side.kind() == Kind.ARRAY)) {
+            Expression keys = call.call("tupleElement", value, Literal.of(DataType.UINT8, 1));
+            Expression values = call.call("tupleElement", value, Literal.of(DataType.UINT8, 2));
+            return call.call(call.name(), call.call("arrayZip", keys, values), call.argument(1));
         }
         boolean asksForNull = mode == Conversion.Mode.CAST && target.nullable();
         return Conversion.of(
