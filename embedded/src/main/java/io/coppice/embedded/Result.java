@@ -1,5 +1,6 @@
 package io.coppice.embedded;
 
+import io.coppice.core.type.BigNumberType;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,9 @@ public final class Result implements AutoCloseable {
                                         field.type().toString(),
                                         JavaValues.classOf(field.type()),
                                         field.type().nullable(),
-                                        field.type().isDecimal() ? field.type().precision() : 0,
+                                        field.type().base() instanceof BigNumberType big
+                                                ? big.precision()
+                                                : field.type().precision(),
                                         field.type().scale()))
                         .toList();
     }

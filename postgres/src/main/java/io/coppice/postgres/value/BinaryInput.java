@@ -206,13 +206,13 @@ public final class BinaryInput {
     private static Decoder numeric(DataType type, FunctionContext context) {
         Numeric value = new Numeric();
         TextBuffer room = new TextBuffer();
-        if (!type.isInteger()) {
+        if (!type.isInteger() && !type.isBigNumber()) {
             return (in, out) -> NumericType.append(BinaryNumerics.read(in, value), type, room, out);
         }
         ValueInput digits = ValueInput.of(type, context);
         return (in, out) -> {
             room.clear();
-            BinaryNumerics.read(in, value).round(0, RoundingMode.HALF_UP).print(room);
+            BinaryNumerics.read(in, value).round(type.scale(), RoundingMode.HALF_UP).print(room);
             digits.read(room.bytes(), 0, room.size(), out);
         };
     }
