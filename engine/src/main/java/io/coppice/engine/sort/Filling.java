@@ -3,6 +3,7 @@ package io.coppice.engine.sort;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.vector.Batch;
@@ -17,6 +18,7 @@ import io.coppice.engine.pipeline.Sinks;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,6 +33,12 @@ public final class Filling {
     private final SortOrder order;
 
     private final BatchBuilder filled;
+    private final List<Column> carriedColumns;
+    private final Evaluator carried;
+    private final Batch blank;
+
+    // What INTERPOLATE reads: the row before, given or added, or defaults at the start of a series.
+    private Batch before;
 
     // The last row of the series so far, and the next value of its sequence unless that has ended.
     private @Nullable Batch last;
@@ -46,6 +54,15 @@ public final class Filling {
         columns = plan.output();
         Column column = (Column) plan.key().value();
         key = columns.indexOf(column);
+        blank =
+                new Batch(
+                        columns.stream()
+                                .map(each -> Vectors.defaults(each.type(), 1, Scratch.HEAP))
+                                .toList(),
+                        1);
+        before = blank;
+        carriedColumns = Assignment.targets(plan.carried());
+        carried = new Evaluator(plan.carried().stream().map(Assignment::value).toList(), columns);
         order = new SortOrder(column.type(), plan.key().descending(), plan.key().nullsFirst());
 
         filled = new BatchBuilder(columns.stream().map(Column::type).toList(), 0);
@@ -79,6 +96,7 @@ public final class Filling {
 
     private void restart() {
         last = null;
+        before = blank;
         steps = 0;
         first = plan.from() == null ? null : plan.from().value();
         next = first;
@@ -108,6 +126,7 @@ public final class Filling {
         }
         filled.appendFlat(row, 0, 1);
         last = row;
+        before = row;
     }
 
     private boolean isOneSeries(Batch a, Batch b) {
@@ -135,20 +154,20 @@ public final class Filling {
                         || (order.compare(next, 0, end, 0) < 0
                                 && !plan.sequence().isNearly(next, end)))
                 && (to == null || order.compare(next, 0, to.value(), 0) < 0)) {
+            Batch computed = carried.evaluate(before::column, 1, Scratch.HEAP);
             List<Vector> row = new ArrayList<>();
             for (Column column : columns) {
-                Batch source =
-                        plan.series().contains(column)
-                                ? member
-                                : plan.carried().contains(column) ? last : null;
                 row.add(
                         row.size() == key
                                 ? next
-                                : source != null
-                                        ? source.column(row.size())
-                                        : Vectors.defaults(column.type(), 1, Scratch.HEAP));
+                                : member != null && plan.series().contains(column)
+                                        ? member.column(row.size())
+                                        : carriedColumns.contains(column)
+                                                ? computed.column(carriedColumns.indexOf(column))
+                                                : Vectors.defaults(column.type(), 1, Scratch.HEAP));
             }
-            filled.append(new Batch(row, 1), Scratch.HEAP);
+            before = new Batch(row, 1).flat(Scratch.HEAP);
+            filled.appendFlat(before, 0, 1);
             advance(next);
             if (filled.rows() >= Batch.ROWS) {
                 flush(worker, sink);

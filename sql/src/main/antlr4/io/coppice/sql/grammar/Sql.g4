@@ -356,8 +356,10 @@ sortItem : aliased (ASC | ASCENDING | DESC | DESCENDING)? (NULLS (FIRST | LAST))
 
 fill
     : WITH FILL (FROM from=expression)? (TO to=expression)? (STEP step=expression)?
-      (INTERPOLATE ('(' identifier (',' identifier)* ')')?)?
+      (INTERPOLATE ('(' interpolated (',' interpolated)* ')')?)?
     ;
+
+interpolated : identifier (AS expression)? ;
 
 limit
     : LIMIT count=expression (OFFSET offset=expression ROWS? | ',' countAfterOffset=expression)?

@@ -8,6 +8,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.FillSequence;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.SortKey;
@@ -16,7 +17,9 @@ import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import java.math.BigDecimal;
 import java.time.ZoneId;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +29,16 @@ final class FillBinder {
 
     private final Binding binding;
     private final ExpressionBinder binder;
+    private final Surroundings surroundings;
     private final QuerySyntax.Fill fill;
     private final Position position;
 
-    FillBinder(Binding binding, ExpressionBinder binder, QuerySyntax.Fill fill) {
+    FillBinder(
+            Binding binding,
+            ExpressionBinder binder,
+            Surroundings surroundings,
+            QuerySyntax.Fill fill) {
+        this.surroundings = surroundings;
         this.binding = binding;
         this.binder = binder;
         this.fill = fill;
@@ -144,12 +153,14 @@ final class FillBinder {
                 });
     }
 
-    private List<Column> carried(List<Column> columns, List<String> names) {
-        List<String> wanted = fill.carried();
-        if (wanted == null) {
+    private List<Assignment> carried(List<Column> columns, List<String> names) {
+        if (fill.carried() == null) {
             return List.of();
         }
-        for (String name : wanted) {
+        Scope selected = Scope.of(columns.subList(0, names.size())).renamed(names, position);
+        List<Assignment> carried = new ArrayList<>();
+        for (QuerySyntax.Interpolated wanted : fill.carried()) {
+            String name = wanted.name();
             if (!names.contains(name)) {
                 throw position.error(
                         ErrorCode.UNKNOWN_IDENTIFIER,
@@ -158,10 +169,15 @@ final class FillBinder {
                                 + " is none."
                                 + Suggestions.hint(name, names));
             }
+            Column column = columns.get(names.indexOf(name));
+            Expression value =
+                    wanted.value() == null
+                            ? column
+                            : new ExpressionBinder(binding, surroundings, selected, Map.of())
+                                    .scalar(wanted.value(), "INTERPOLATE");
+            carried.add(new Assignment(column, binding.cast(value, column.type(), position)));
         }
-        return wanted.isEmpty()
-                ? columns
-                : wanted.stream().map(name -> columns.get(names.indexOf(name))).toList();
+        return carried.isEmpty() ? Assignment.identities(columns) : carried;
     }
 
     private boolean holds(String comparison, Literal left, Literal right) {

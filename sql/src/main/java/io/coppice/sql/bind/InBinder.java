@@ -88,7 +88,7 @@ final class InBinder {
                     : Subqueries.contains(rows, sides.getFirst(), binder, binding, position);
         }
 
-        if (isList(in.set())) {
+        if (isList(in.set()) && !isOneArray(in)) {
             int variable =
                     (int) in.set().children().stream().filter(item -> !isPlain(item)).count();
             Expression value = binder.repeated(in.value(), variable + 1);
@@ -189,6 +189,19 @@ final class InBinder {
                     new Relation.Named(new TableName(database, name.last(), name.position())));
         }
         return null;
+    }
+
+    /// Whether, as in `[1] IN [1, 2]`, the set is itself the one array to compare with.
+    private boolean isOneArray(ExpressionSyntax.In in) {
+        return in.set() instanceof ExpressionSyntax.Call set
+                && set.name().equals("array")
+                && in.value() instanceof ExpressionSyntax.Call value
+                && value.name().equals("array")
+                && depth(binder.bind(set).type()) == depth(binder.bind(value).type());
+    }
+
+    private static int depth(DataType type) {
+        return type.kind() == Kind.ARRAY ? 1 + depth(type.element()) : 0;
     }
 
     private static boolean isList(ExpressionSyntax syntax) {

@@ -71,7 +71,8 @@ final class SelectBinder {
 
     private final Stages stages;
     private final Windows windows;
-    private final boolean nested;
+    private final Surroundings surroundings;
+
     private final boolean standard;
 
     private SelectBinder(
@@ -84,7 +85,7 @@ final class SelectBinder {
         this.binding = binding;
         this.scope = rows.scope();
         this.binder = binder;
-        this.nested = !surroundings.enclosingColumns().isEmpty();
+        this.surroundings = surroundings;
         this.standard = binding.dialect().isStandard();
         this.stages = binder.stagesOver(rows.plan());
         this.windows = binder.openSelect();
@@ -172,7 +173,9 @@ final class SelectBinder {
                 ? sets != null
                         || select.groupBy().stream()
                                 .allMatch(key -> TableSyntax.keyParts(key).isEmpty())
-                : nested && select.groupBy().isEmpty() && Subqueries.isCorrelated(stages.plan())) {
+                : !surroundings.enclosingColumns().isEmpty()
+                        && select.groupBy().isEmpty()
+                        && Subqueries.isCorrelated(stages.plan())) {
             binder.aggregates().giveNullWhenEmpty();
         }
         select.items().forEach(this::addItems);
@@ -574,7 +577,7 @@ final class SelectBinder {
             QuerySyntax.Fill fill = orderings.get(key).fill();
             if (fill != null) {
                 plan =
-                        new FillBinder(binding, binder, fill)
+                        new FillBinder(binding, binder, surroundings, fill)
                                 .bind(plan, order, key, items.stream().map(Item::name).toList());
             }
         }

@@ -1,6 +1,7 @@
 package io.coppice.sql.optimise;
 
 import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.WindowCall;
 
 /// Tells the operators under a limit how many rows are wanted: a sort becomes a top-k, and each
 /// branch of a union gets a limit of its own.
@@ -31,8 +32,19 @@ final class PushLimits {
                             new Plan.Limit(
                                     limit.input(), limit.offset(), Math.min(rows, limit.limit())));
             case Plan.Union union -> union.mapInputs(input -> limited(input, rows));
+            case Plan.Window window when onlyNumbers(window) ->
+                    window.mapInputs(input -> limited(input, rows));
             default -> apply(plan);
         };
+    }
+
+    /// Whether it numbers the rows as they come, so that no later row changes an earlier one's
+    /// result.
+    private static boolean onlyNumbers(Plan.Window window) {
+        return window.partition().isEmpty()
+                && window.order().isEmpty()
+                && window.calls().stream()
+                        .allMatch(call -> call.function() == WindowCall.Ranking.ROW_NUMBER);
     }
 
     private static Plan limited(Plan plan, long rows) {

@@ -320,7 +320,16 @@ final class ExpressionBuilder {
                 fill.from == null ? null : build(fill.from),
                 fill.to == null ? null : build(fill.to),
                 fill.step == null ? null : build(fill.step),
-                fill.INTERPOLATE() == null ? null : Lexemes.names(fill.identifier()),
+                fill.INTERPOLATE() == null
+                        ? null
+                        : fill.interpolated().stream()
+                                .map(column ->
+                                        new QuerySyntax.Interpolated(
+                                                Lexemes.name(column.identifier()),
+                                                column.expression() == null
+                                                        ? null
+                                                        : build(column.expression())))
+                                .toList(),
                 Lexemes.position(fill));
     }
 }

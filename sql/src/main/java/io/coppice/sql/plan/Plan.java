@@ -42,7 +42,10 @@ public sealed interface Plan {
             case OneRow _, Limit _, Union _ -> List.of();
             case Scan scan -> scan.conjuncts();
             case LimitBy limit -> limit.keys();
-            case Fill fill -> Plans.concat(fill.series(), List.of(fill.key().value()));
+            case Fill fill ->
+                    Plans.concat(
+                            Plans.concat(fill.series(), List.of(fill.key().value())),
+                            Assignment.values(fill.carried()));
             case Unnest unnest -> Assignment.values(unnest.arrays());
             case Expand expand -> expand.copies().stream().flatMap(List::stream).toList();
             case Window window ->
@@ -303,7 +306,8 @@ public sealed interface Plan {
     /// @param key a column, and its order
     /// @param from the first value, or else that of the first row
     /// @param to the value that the sequence stays short of, or else it ends with the rows
-    /// @param carried the columns that repeat the row before, rather than take their default
+    /// @param carried the columns that are computed from the row before, rather than take their
+    ///   default
     record Fill(
             Plan input,
             List<Column> series,
@@ -311,7 +315,7 @@ public sealed interface Plan {
             @Nullable Literal from,
             @Nullable Literal to,
             FillSequence sequence,
-            List<Column> carried)
+            List<Assignment> carried)
             implements Plan {
         @Override
         public List<Column> output() {

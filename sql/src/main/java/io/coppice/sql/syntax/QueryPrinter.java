@@ -187,7 +187,7 @@ final class QueryPrinter {
     }
 
     private static String fill(QuerySyntax.Fill fill) {
-        List<String> carried = fill.carried();
+        List<QuerySyntax.Interpolated> carried = fill.carried();
         return " WITH FILL"
                 + (fill.from() == null ? "" : " FROM " + ExpressionPrinter.item(fill.from()))
                 + (fill.to() == null ? "" : " TO " + ExpressionPrinter.item(fill.to()))
@@ -197,6 +197,18 @@ final class QueryPrinter {
                         : " INTERPOLATE"
                                 + (carried.isEmpty()
                                         ? ""
-                                        : " (" + SqlText.joined(carried, Quoting::name) + ")"));
+                                        : " ("
+                                                + SqlText.joined(
+                                                        carried,
+                                                        column ->
+                                                                Quoting.name(column.name())
+                                                                        + (column.value() == null
+                                                                                ? ""
+                                                                                : " AS "
+                                                                                        + ExpressionPrinter
+                                                                                                .item(
+                                                                                                        column
+                                                                                                                .value())))
+                                                + ")"));
     }
 }

@@ -203,13 +203,16 @@ public sealed interface QuerySyntax {
 
     /// `WITH FILL`.
     ///
-    /// @param carried the names after INTERPOLATE, if it is there; none stands for all
+    /// @param carried the columns after INTERPOLATE, if it is there; none stands for all
     record Fill(
             @Nullable ExpressionSyntax from,
             @Nullable ExpressionSyntax to,
             @Nullable ExpressionSyntax step,
-            @Nullable List<String> carried,
+            @Nullable List<Interpolated> carried,
             Position position) {}
+
+    /// A column with its value over the row before, which without one is repeated.
+    record Interpolated(String name, @Nullable ExpressionSyntax value) {}
 
     /// `LIMIT count OFFSET offset BY keys`, which `DISTINCT ON (keys)` is too.
     record LimitBy(
