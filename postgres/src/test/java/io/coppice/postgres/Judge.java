@@ -51,7 +51,8 @@ final class Judge implements AutoCloseable {
     }
 
     /// Rows must come in the same order only if the statement ends in its own ORDER BY.
-    private static final Pattern ORDERED = Pattern.compile("(?is)order\\s+by(?:[^()]++|\\((?:[^()]++|\\([^()]*+\\))*+\\))*+$");
+    private static final Pattern ORDERED =
+            Pattern.compile("(?is)order\\s+by(?:[^()]++|\\((?:[^()]++|\\([^()]*+\\))*+\\))*+$");
 
     private static final MathContext FLOAT_DIGITS = new MathContext(13);
 
@@ -60,9 +61,17 @@ final class Judge implements AutoCloseable {
 
     Judge(SharedServer server) throws SQLException {
         Postgres postgres = Postgres.shared(Postgres.NEWEST);
-        try (Postgres.Database database = postgres.newDatabase("TEMPLATE template0 LOCALE_PROVIDER builtin BUILTIN_LOCALE 'C.UTF-8'")) {
+        try (Postgres.Database database =
+                postgres.newDatabase(
+                        "TEMPLATE template0 LOCALE_PROVIDER builtin BUILTIN_LOCALE 'C.UTF-8'")) {
             database.run("CREATE EXTENSION citext");
-            theirs = DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + postgres.port + "/" + database.name + "?user=postgres&preferQueryMode=simple");
+            theirs =
+                    DriverManager.getConnection(
+                            "jdbc:postgresql://127.0.0.1:"
+                                    + postgres.port
+                                    + "/"
+                                    + database.name
+                                    + "?user=postgres&preferQueryMode=simple");
         }
         ours = server.connect("preferQueryMode=simple");
         prepare("SET TimeZone = 'UTC'");
@@ -86,7 +95,11 @@ final class Judge implements AutoCloseable {
         try (Statement statement = connection.createStatement()) {
             statement.setEscapeProcessing(false);
             if (!statement.execute(sql)) {
-                return new Answer(List.of(), List.of(List.of(String.valueOf(statement.getUpdateCount()))), "", "");
+                return new Answer(
+                        List.of(),
+                        List.of(List.of(String.valueOf(statement.getUpdateCount()))),
+                        "",
+                        "");
             }
             ResultSet result = statement.getResultSet();
             ResultSetMetaData shape = result.getMetaData();
@@ -94,14 +107,30 @@ final class Judge implements AutoCloseable {
             for (int i = 1; i <= shape.getColumnCount(); i++) {
                 // The driver's own name for a type may need a query, and tells serial from integer.
                 int oid = result.unwrap(PgResultSet.class).getColumnOID(i);
-                columns.add(shape.getColumnLabel(i) + " " + (oid > 12_000 ? "defined" : PostgresType.withOid(oid).map(PostgresType::name).orElse("oid " + oid)));
+                columns.add(
+                        shape.getColumnLabel(i)
+                                + " "
+                                + (oid > 12_000
+                                        ? "defined"
+                                        : PostgresType.withOid(oid)
+                                                .map(PostgresType::name)
+                                                .orElse("oid " + oid)));
             }
             List<List<String>> rows = new ArrayList<>();
             while (result.next()) {
                 List<String> row = new ArrayList<>();
                 for (String column : columns) {
                     String text = result.getString(row.size() + 1);
-                    row.add(text == null ? "∅" : column.endsWith(" float8") && Double.isFinite(Double.parseDouble(text)) ? new BigDecimal(text).round(FLOAT_DIGITS).stripTrailingZeros().toString() : text);
+                    row.add(
+                            text == null
+                                    ? "∅"
+                                    : column.endsWith(" float8")
+                                                    && Double.isFinite(Double.parseDouble(text))
+                                            ? new BigDecimal(text)
+                                                    .round(FLOAT_DIGITS)
+                                                    .stripTrailingZeros()
+                                                    .toString()
+                                            : text);
                 }
                 rows.add(row);
             }
@@ -110,7 +139,11 @@ final class Judge implements AutoCloseable {
             }
             return new Answer(columns, rows, "", "");
         } catch (SQLException failure) {
-            return new Answer(List.of(), List.of(), Objects.requireNonNullElse(failure.getSQLState(), "XX000"), failure.getMessage().lines().findFirst().orElse(""));
+            return new Answer(
+                    List.of(),
+                    List.of(),
+                    Objects.requireNonNullElse(failure.getSQLState(), "XX000"),
+                    failure.getMessage().lines().findFirst().orElse(""));
         }
     }
 

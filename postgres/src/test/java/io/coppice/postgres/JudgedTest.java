@@ -22,7 +22,10 @@ class JudgedTest {
 
     static List<String> files() throws IOException {
         try (Stream<Path> files = Files.list(FOLDER)) {
-            return files.map(file -> file.getFileName().toString()).filter(name -> name.contains(System.getProperty("coppice.only", ""))).sorted().toList();
+            return files.map(file -> file.getFileName().toString())
+                    .filter(name -> name.contains(System.getProperty("coppice.only", "")))
+                    .sorted()
+                    .toList();
         }
     }
 
@@ -30,7 +33,10 @@ class JudgedTest {
     @MethodSource("files")
     void answersAsPostgresDoes(String file) throws IOException, SQLException {
         try (Judge judge = new Judge(server)) {
-            List<Judge.Verdict> verdicts = PostgresScript.split(Files.readString(FOLDER.resolve(file))).stream().map(entry -> judge.compare(entry.sql())).toList();
+            List<Judge.Verdict> verdicts =
+                    PostgresScript.split(Files.readString(FOLDER.resolve(file))).stream()
+                            .map(entry -> judge.compare(entry.sql()))
+                            .toList();
             assertThat(verdicts).anyMatch(verdict -> !verdict.theirs().failed());
             assertThat(verdicts.stream().filter(verdict -> !verdict.agrees())).as(file).isEmpty();
         }

@@ -38,47 +38,123 @@ class RoutinesTest {
 
     @Test
     void noNameOfPostgresFallsToClickHousesFunction() throws SQLException {
-        Typing typing = new PostgresTyping(new Typing.Place(FunctionContext.inZone(ZoneOffset.UTC), "", _ -> null));
+        Typing typing =
+                new PostgresTyping(
+                        new Typing.Place(FunctionContext.inZone(ZoneOffset.UTC), "", _ -> null));
         try (Judge judge = new Judge(server)) {
-            List<String> shared = judge.askPostgres("SELECT DISTINCT proname FROM pg_proc WHERE prokind <> 'w'").rows().stream().map(List::getFirst)
-                    .filter(name -> FunctionRegistry.builtIn().contains(name) || AggregateRegistry.contains(name)).toList();
+            List<String> shared =
+                    judge
+                            .askPostgres(
+                                    "SELECT DISTINCT proname FROM pg_proc WHERE prokind <> 'w'")
+                            .rows()
+                            .stream()
+                            .map(List::getFirst)
+                            .filter(name ->
+                                    FunctionRegistry.builtIn().contains(name)
+                                            || AggregateRegistry.contains(name))
+                            .toList();
             assertThat(shared).contains("length", "sum");
-// PostgreSQL's bit functions take only bit strings, and so none of the calls that ClickHouse's take.
-            assertThat(shared.stream().filter(name -> !name.matches("bit(and|or|xor|not|shift.*)|notlike|char") && typing.role(name) == null && !new PostgresFunctions().defines(name))).isEmpty();
+            // PostgreSQL's bit functions take only bit strings, and so none of the calls that
+            // ClickHouse's take.
+            assertThat(
+                            shared.stream()
+                                    .filter(name ->
+                                            !name.matches(
+                                                            "bit(and|or|xor|not|shift.*)|notlike|char")
+                                                    && typing.role(name) == null
+                                                    && !new PostgresFunctions().defines(name)))
+                    .isEmpty();
         }
     }
 
     /// Stored keys and plans on the wire hold them.
     @Test
     void noKeyHasVanished() throws IOException {
-        Set<String> declared = Routines.families().values().stream().flatMap(List::stream).filter(routine -> routine.function() != null).map(routine -> routine.signature().key()).collect(Collectors.toSet());
+        Set<String> declared =
+                Routines.families().values().stream()
+                        .flatMap(List::stream)
+                        .filter(routine -> routine.function() != null)
+                        .map(routine -> routine.signature().key())
+                        .collect(Collectors.toSet());
         Set<String> frozen = new TreeSet<>(Files.readAllLines(KEYS));
         if (Boolean.getBoolean("coppice.update") && frozen.addAll(declared)) {
             Files.write(KEYS, frozen);
         }
-        assertThat(frozen.stream().filter(key -> !declared.contains(key))).as("stored data may use any frozen key").isEmpty();
-        assertThat(declared.stream().filter(key -> !frozen.contains(key))).as("a new key is frozen with -Dcoppice.update=true").isEmpty();
+        assertThat(frozen.stream().filter(key -> !declared.contains(key)))
+                .as("stored data may use any frozen key")
+                .isEmpty();
+        assertThat(declared.stream().filter(key -> !frozen.contains(key)))
+                .as("a new key is frozen with -Dcoppice.update=true")
+                .isEmpty();
     }
 
     @Test
     void referenceListsEveryRoutine() throws IOException {
         StringBuilder tables = new StringBuilder();
-        Routines.families().forEach((family, routines) -> {
-            Map<List<String>, List<Routine>> alike = routines.stream().filter(routine -> !routine.signature().name().startsWith("_") && !routine.signature().name().equals(Routine.CAST))
-                    .collect(Collectors.groupingBy(routine -> List.of(routine.summary(), routine.function() == null ? "" : routine.function().rule().text()), LinkedHashMap::new, Collectors.toList()));
-            tables.append(alike.isEmpty() ? "" : "\n## " + family + "\n\n| name | takes | meaning | bounds |\n|---|---|---|---|\n");
-            alike.forEach((key, members) -> tables.append(Stream.of(listed(members, Signature::name), listed(members, signature -> signature.text().substring(signature.name().length(), signature.text().lastIndexOf(") ") + 1)), key.getFirst(), key.getLast())
-                    .map(cell -> cell.replace("|", "\\|")).collect(Collectors.joining(" | ", "| ", " |\n"))));
-        });
+        Routines.families()
+                .forEach((family, routines) -> {
+                    Map<List<String>, List<Routine>> alike =
+                            routines.stream()
+                                    .filter(routine ->
+                                            !routine.signature().name().startsWith("_")
+                                                    && !routine.signature()
+                                                            .name()
+                                                            .equals(Routine.CAST))
+                                    .collect(
+                                            Collectors.groupingBy(
+                                                    routine ->
+                                                            List.of(
+                                                                    routine.summary(),
+                                                                    routine.function() == null
+                                                                            ? ""
+                                                                            : routine.function()
+                                                                                    .rule()
+                                                                                    .text()),
+                                                    LinkedHashMap::new,
+                                                    Collectors.toList()));
+                    tables.append(
+                            alike.isEmpty()
+                                    ? ""
+                                    : "\n## "
+                                            + family
+                                            + "\n\n| name | takes | meaning | bounds |\n|---|---|---|---|\n");
+                    alike.forEach((key, members) ->
+                            tables.append(
+                                    Stream.of(
+                                                    listed(members, Signature::name),
+                                                    listed(
+                                                            members,
+                                                            signature ->
+                                                                    signature
+                                                                            .text()
+                                                                            .substring(
+                                                                                    signature
+                                                                                            .name()
+                                                                                            .length(),
+                                                                                    signature
+                                                                                                    .text()
+                                                                                                    .lastIndexOf(
+                                                                                                            ") ")
+                                                                                            + 1)),
+                                                    key.getFirst(),
+                                                    key.getLast())
+                                            .map(cell -> cell.replace("|", "\\|"))
+                                            .collect(Collectors.joining(" | ", "| ", " |\n"))));
+                });
         String page = Files.readString(PAGE);
         String current = page.substring(0, page.indexOf(MARK)) + MARK + tables;
         if (Boolean.getBoolean("coppice.update")) {
             Files.writeString(PAGE, current);
         }
-        assertThat(Files.readString(PAGE).equals(current)).as("%s is current; if not, run this test with -Dcoppice.update=true", PAGE).isTrue();
+        assertThat(Files.readString(PAGE).equals(current))
+                .as("%s is current; if not, run this test with -Dcoppice.update=true", PAGE)
+                .isTrue();
     }
 
     private static String listed(List<Routine> routines, Function<Signature, String> part) {
-        return routines.stream().map(routine -> "`" + part.apply(routine.signature()) + "`").distinct().collect(Collectors.joining(", "));
+        return routines.stream()
+                .map(routine -> "`" + part.apply(routine.signature()) + "`")
+                .distinct()
+                .collect(Collectors.joining(", "));
     }
 }

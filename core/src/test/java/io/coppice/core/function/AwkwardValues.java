@@ -34,8 +34,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /// Random zones of the values that break bounds: type limits, NaN, infinities, both zeros, NULL,
 /// clock changes, month ends, multi-byte and invalid text. A zone's values lie close together, as

@@ -4,7 +4,6 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.time.ZoneOffsets;
-
 import io.coppice.sql.syntax.Quoting;
 import java.time.ZoneId;
 import java.time.ZoneOffset;

@@ -4,7 +4,6 @@ import io.coppice.core.type.DataType;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.function.IntUnaryOperator;
 import org.antlr.v4.runtime.Token;
 import org.jspecify.annotations.Nullable;

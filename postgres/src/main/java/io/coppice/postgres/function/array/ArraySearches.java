@@ -234,7 +234,7 @@ public final class ArraySearches {
         }
         Vector keys = row.elements(0);
         for (int i = row.start(0); i < row.end(0); i++) {
-            if (keys.isNull(i) || row.isNull(1)
+            if ((keys.isNull(i) || row.isNull(1))
                     ? keys.isNull(i) && row.isNull(1)
                     : RowOrder.compare(row.type(1), keys, i, row.vector(1), row.index(1)) == 0) {
                 out.child(0).appendLong(i - row.start(0) + 1);
@@ -311,8 +311,8 @@ public final class ArraySearches {
         IntStream.range(row.start(1), row.end(1))
                 .boxed()
                 .sorted((a, b) ->
-                        keys.isNull(a) || keys.isNull(b)
-                                ? Boolean.compare(keys.isNull(a), keys.isNull(b))
+                        (keys.isNull(a) || keys.isNull(b))
+                                ? Integer.signum(Boolean.compare(keys.isNull(a), keys.isNull(b)))
                                         * (row.truth(3) ? -1 : 1)
                                 : Integer.signum(
                                                 RowOrder.compare(

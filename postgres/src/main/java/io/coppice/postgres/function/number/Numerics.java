@@ -122,7 +122,8 @@ public final class Numerics {
         DataType from = call.arguments().getFirst().type();
         DataType to = call.type();
         boolean widens =
-                (from.isInteger() && from.kind() != Kind.BOOL && !from.truth()) ? (to.isDecimal()
+                (from.isInteger() && from.kind() != Kind.BOOL && !from.truth())
+                        ? (to.isDecimal()
                                 ? CommonTypes.wholeDigits(to) >= CommonTypes.wholeDigits(from)
                                 : to.isSignedInteger() && to.bits() > from.bits())
                         : (from.isDate() && to.isDate() && to.standard())
