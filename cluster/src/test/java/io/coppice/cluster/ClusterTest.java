@@ -66,6 +66,33 @@ class ClusterTest {
     }
 
     @Test
+    void remoteReadsAnotherServerAndKeepsItsPassword() {
+        for (String sql :
+                List.of(
+                        "CREATE TABLE far (n Int32, a Nullable(Array(UInt8)), m ALIAS n + 1) ORDER BY n",
+                        "INSERT INTO far SELECT number, if(number = 1, NULL, [1]) FROM numbers(30000)",
+                        "CREATE USER ann IDENTIFIED BY 'sesame'",
+                        "GRANT READ ON *.* TO ann")) {
+            assertThat(shards.on(1, sql)).isEmpty();
+        }
+        String far =
+                "remote('127.0.0.1:"
+                        + shards.port(1)
+                        + "', currentDatabase(), far, 'ann', 'sesame')";
+        assertThat(shards.on(0, "SELECT n, isNull(a), m FROM " + far + " WHERE n < 2"))
+                .containsExactly("0|0|1", "1|1|2");
+        assertThat(shards.on(0, "SELECT count() FROM " + far)).containsExactly("30000");
+        shards.assertRefuses("CREATE VIEW v AS SELECT * FROM " + far, "cannot hold a password");
+        assertThat(shards.on(0, "SELECT query, exception FROM system.query_log"))
+                .isNotEmpty()
+                .noneMatch(row -> row.contains("sesame"));
+        shards.run("CREATE USER ann");
+        assertThatThrownBy(() ->
+                        shards.as("ann", "default", "SELECT 1 FROM " + far.replace("sesame", "x")))
+                .hasMessageContaining("GRANT REMOTE");
+    }
+
+    @Test
     void anInsertIsRoutedByItsKeyAndIsWholeOrRefused() {
         create(shards.each(), "n");
         shards.insert("INSERT INTO d (n) FORMAT CSV", "0\n1\n2\n4\n");

@@ -84,6 +84,19 @@ public final class SourceConnection implements AutoCloseable {
         return new SourceConnection(url, false);
     }
 
+    /// A session that can change nothing, and that finds and sees what the user's own would.
+    public static SourceConnection forReading(SourceUrl url) {
+        SourceConnection source = open(url);
+        try {
+            source.execute(
+                    "RESET search_path; RESET row_security; RESET statement_timeout; SET default_transaction_read_only = on");
+        } catch (SourceException failure) {
+            source.close();
+            throw failure;
+        }
+        return source;
+    }
+
     public static SourceConnection forReplication(SourceUrl url) {
         return new SourceConnection(url, true);
     }

@@ -6,6 +6,7 @@ import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.spi.EngineServices;
 import io.coppice.engine.spi.Extension;
 import io.coppice.engine.spi.StatementHandlers;
+import io.coppice.engine.spi.TableFunction;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.syntax.CaptureChange;
@@ -43,6 +44,11 @@ public final class CaptureExtension implements Extension {
     @Override
     public Map<String, DictionarySource> dictionarySources() {
         return Map.of(PostgresDictionaries.NAME, dictionaries);
+    }
+
+    @Override
+    public Map<String, TableFunction> tableFunctions() {
+        return Map.of("postgresql", PostgresTable::of);
     }
 
     @Override

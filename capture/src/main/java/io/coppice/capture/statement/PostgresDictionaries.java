@@ -123,9 +123,8 @@ final class PostgresDictionaries implements DictionarySource {
                                 .collect(Collectors.joining(", ", "SELECT ", " FROM "))
                         + rows
                         + (options.containsKey("WHERE") ? " WHERE " + options.get("WHERE") : "");
-        try (SourceConnection source = SourceConnection.open(url(options).withPassword(password))) {
-            source.execute(
-                    "RESET search_path; RESET row_security; RESET statement_timeout; SET default_transaction_read_only = on");
+        try (SourceConnection source =
+                SourceConnection.forReading(url(options).withPassword(password))) {
             List<List<String>> found = source.rows(query);
             List<Vector> values = new ArrayList<>();
             for (Field column : columns) {

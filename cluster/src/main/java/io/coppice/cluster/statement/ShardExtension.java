@@ -2,6 +2,7 @@ package io.coppice.cluster.statement;
 
 import io.coppice.cluster.change.OnCluster;
 import io.coppice.cluster.peer.Node;
+import io.coppice.cluster.query.RemoteTable;
 import io.coppice.cluster.query.ShardList;
 import io.coppice.cluster.shard.FragmentService;
 import io.coppice.cluster.shard.PlacementIndex;
@@ -47,7 +48,14 @@ public final class ShardExtension implements Extension {
 
     @Override
     public Map<String, TableFunction> tableFunctions() {
-        return Map.of("shards", ShardList::of);
+        return Map.of(
+                "shards",
+                ShardList::of,
+                "remote",
+                RemoteTable::plain,
+                "remotesecure",
+                (arguments, context) ->
+                        RemoteTable.secure(arguments, network.peers().tls(), context));
     }
 
     @Override

@@ -78,7 +78,31 @@ public final class ValueReader {
     public boolean read(byte[] text, int from, int to, VectorBuilder out) {
         return type.isComposite()
                 ? readWholeGroup(text, from, to, out)
-                : parser.parse(text, from, to, out);
+                : parser.parse(text, from, to, out)
+                        || (kind == Kind.DATE_TIME64 && readTicks(text, from, to, out));
+    }
+
+    /// A whole number that is too large for seconds counts the type's own milli-, micro- or
+    /// nanoseconds, if that gives a time from 1980 to 2286. Any other is more likely in the wrong
+    /// unit.
+    private boolean readTicks(byte[] text, int from, int to, VectorBuilder out) {
+        int point = to - type.scale();
+        if (point == to
+                || type.scale() % 3 != 0
+                || !(point - from == 10 || (point - from == 9 && text[from] >= '3'))) {
+            return false;
+        }
+        spelled.clear();
+        for (int at = from; at < to; at++) {
+            if (text[at] < '0' || text[at] > '9') {
+                return false;
+            }
+            if (at == point) {
+                spelled.append('.');
+            }
+            spelled.append(text[at]);
+        }
+        return parser.parse(spelled.bytes(), 0, spelled.size(), out);
     }
 
     /// Like [#read], for a value that is known to be text rather than a number. There `20240131` is

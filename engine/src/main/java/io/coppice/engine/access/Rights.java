@@ -46,7 +46,8 @@ public record Rights(String user, Set<Grant> grants) {
     /// Whether the user holds any right on the database, and so may know its tables.
     public boolean sees(String database) {
         for (Grant grant : grants) {
-            if (grant.database == null || grant.database.equals(database)) {
+            if (grant.right.isOnDatabases()
+                    && (grant.database == null || grant.database.equals(database))) {
                 return true;
             }
         }

@@ -10,6 +10,7 @@ public final class DmlHandlers {
 
     public static void register(Handlers handlers) {
         handlers.writing(Statement.InsertData.class, Inserts::insertData);
+        handlers.writing(Statement.InsertIntoFunction.class, FunctionInserts::run);
         handlers.writing(Statement.InsertSelect.class, Inserts::insertSelect);
         handlers.writing(Statement.Update.class, RowChanges::update);
         handlers.writing(Statement.Delete.class, RowChanges::delete);

@@ -21,6 +21,7 @@ import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.InputContexts;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.engine.statement.Structures;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.plan.Plan;
@@ -59,6 +60,7 @@ public final class Inserts {
         InputStream data = context.client().data();
         Statement.OnConflict onConflict = insert.onConflict();
         if (onConflict == null
+                && insert.through() == null
                 && insert.format().equals("Values")
                 && !table.schema().uniqueKey().isEmpty()) {
             // A long list comes as a stream, and its clause only at the end.
@@ -82,6 +84,13 @@ public final class Inserts {
             InputStream data,
             Statement.InsertData insert,
             StatementContext context) {
+        Statement.InputQuery through = insert.through();
+        if (through != null) {
+            return insertion.fromQuery(
+                    new InsertedData(Structures.of(through.structure()), insert.format(), context)
+                            .binder()
+                            .planInto(context.settings().cut(through.query()), insertion.types()));
+        }
         SuppliedRows decoded = context.client().rows();
         return decoded != null
                 ? insertion.fromSupplied(decoded)

@@ -47,6 +47,7 @@ public final class Descriptions {
                 context.binder().bind(explain.query());
                 context.results().answerText(List.of("explain"), List.of());
             }
+            case Statement.InsertData insert when insert.through() != null -> {}
             case Statement.InsertData insert -> {
                 List<Field> columns = insertedColumns(insert.table(), insert.columns(), context);
                 Parser.rows(values(context)).forEach(row -> row(row, columns, context));

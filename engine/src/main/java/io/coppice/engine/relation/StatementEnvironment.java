@@ -53,10 +53,17 @@ public final class StatementEnvironment implements Environment {
 
     private final StatementContext context;
     private final Relations relations;
+    private final @Nullable Table input;
     private final Map<Long, Lookup> lookups = new HashMap<>();
     private final Set<Table> held = new HashSet<>();
 
     public StatementEnvironment(StatementContext context) {
+        this(context, null);
+    }
+
+    /// @param input what `input()` stands for
+    public StatementEnvironment(StatementContext context, @Nullable Table input) {
+        this.input = input;
         this.context = context;
         relations = new Relations(context);
     }
@@ -322,7 +329,15 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public Table tableFunction(String name, List<Literal> arguments) {
-        return context.services().extensions().tableFunction(name).call(arguments, context);
+        if (!name.equalsIgnoreCase("input")) {
+            return context.services().extensions().tableFunction(name).call(arguments, context);
+        }
+        if (input == null) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "input() reads the data of an INSERT. Write INSERT INTO t SELECT ... FROM input('name Type, ...') FORMAT CSV, and then the data");
+        }
+        return input;
     }
 
     @Override

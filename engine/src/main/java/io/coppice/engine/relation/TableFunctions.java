@@ -1,28 +1,35 @@
 package io.coppice.engine.relation;
 
+import static java.util.Map.entry;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.engine.file.FileSource;
+import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.source.NumbersSource;
 import io.coppice.engine.source.RandomSource;
 import io.coppice.engine.spi.PlanningContext;
+import io.coppice.engine.spi.TableArguments;
 import io.coppice.engine.spi.TableFunction;
 import io.coppice.engine.statement.InputContexts;
+import io.coppice.engine.statement.Structures;
 import io.coppice.io.Glob;
-import io.coppice.sql.bind.TypeResolver;
-import io.coppice.sql.parse.Parser;
+import io.coppice.io.InMemory;
+import io.coppice.io.Location;
 import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Quoting;
-import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.Right;
 import java.nio.file.InvalidPathException;
-import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -33,32 +40,73 @@ final class TableFunctions {
     private TableFunctions() {}
 
     static Map<String, TableFunction> all() {
-        return Map.of(
-                "numbers",
-                (arguments, _) -> numbers(arguments),
-                "generator",
-                (arguments, _) -> generator(arguments),
-                "values",
-                TableFunctions::values,
-                "file",
-                TableFunctions::file,
-                "generaterandom",
-                (arguments, _) -> random(arguments),
-                "splits",
-                Splits::of);
+        return Map.ofEntries(
+                entry("numbers", (arguments, _) -> numbers(arguments)),
+                entry("numbers_mt", (arguments, _) -> numbers(arguments)),
+                entry("zeros", (arguments, _) -> zeros(arguments)),
+                entry("zeros_mt", (arguments, _) -> zeros(arguments)),
+                entry("generator", (arguments, _) -> generator(arguments)),
+                entry("values", TableFunctions::values),
+                entry("file", TableFunctions::file),
+                entry("format", TableFunctions::format),
+                entry("null", (arguments, _) -> empty(arguments)),
+                entry("generaterandom", (arguments, _) -> random(arguments)),
+                entry("splits", Splits::of));
     }
 
     private static Table numbers(List<Literal> arguments) {
-        if (arguments.isEmpty() || arguments.size() > 2) {
+        if (arguments.size() > 3) {
             throw new CoppiceException(
                     ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH,
-                    "Write numbers(count) or numbers(first, count)");
+                    "Write numbers([count]) or numbers(first, count [, step])");
         }
-        long count = wholeNumber(arguments.getLast());
+        long first = arguments.size() > 1 ? wholeNumber(arguments.getFirst()) : 0;
+        long span =
+                arguments.isEmpty()
+                        ? -1
+                        : wholeNumber(arguments.get(Math.min(1, arguments.size() - 1)));
+        long step = arguments.size() == 3 ? wholeNumber(arguments.getLast()) : 1;
+        if (step == 0) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "The step of numbers cannot be 0");
+        }
+        long count = span == 0 ? 0 : Long.divideUnsigned(span - 1, step) + 1;
         // No query lives to see the difference between 2^63 rows and more.
-        return new NumbersSource(
-                arguments.size() == 2 ? wholeNumber(arguments.getFirst()) : 0,
-                count < 0 ? Long.MAX_VALUE : count);
+        return new NumbersSource(first, count < 0 ? Long.MAX_VALUE : count, step);
+    }
+
+    private static Table zeros(List<Literal> arguments) {
+        if (arguments.size() > 1) {
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_ARGUMENTS_DOESNT_MATCH, "Write zeros([count])");
+        }
+        long count = arguments.isEmpty() ? -1 : wholeNumber(arguments.getFirst());
+        return NumbersSource.zeros(count < 0 ? Long.MAX_VALUE : count);
+    }
+
+    private static Table empty(List<Literal> arguments) {
+        List<Field> fields =
+                Structures.of(
+                        TableArguments.strings(arguments, 1, 1, "null('name Type, ...')")
+                                .getFirst());
+        return new BatchSource(
+                "null",
+                fields,
+                new BatchBuilder(fields.stream().map(Field::type).toList(), 0).build());
+    }
+
+    private static Table format(List<Literal> arguments, PlanningContext context) {
+        List<String> texts =
+                TableArguments.strings(arguments, 2, 3, "format(format, [structure,] data)");
+        BytesVector data = arguments.getLast().value().asBytes(Scratch.HEAP);
+        Location bytes =
+                new InMemory(
+                        Arrays.copyOfRange(data.bytes(), data.offsets()[0], data.offsets()[1]));
+        return FileSource.open(
+                new Glob.Matches("The data", List.of(new Glob.Match(bytes, "The data")), true),
+                texts.getFirst(),
+                texts.size() == 3 ? structure(texts.get(1)) : null,
+                InputContexts.forFile(context),
+                context.query());
     }
 
     private static Table generator(List<Literal> arguments) {
@@ -106,7 +154,6 @@ final class TableFunctions {
     }
 
     private static Table values(List<Literal> arguments, PlanningContext context) {
-        context.rights().requireAdmin();
         // A first string is the structure, unless it is a row like those after it.
         boolean declares =
                 arguments.size() > 1
@@ -123,7 +170,7 @@ final class TableFunctions {
     }
 
     private static Table file(List<Literal> arguments, PlanningContext context) {
-        context.rights().requireAdmin();
+        context.rights().require(Right.FILE, null);
         List<String> paths = arguments.isEmpty() ? List.of() : paths(arguments.getFirst());
         if (paths.isEmpty()
                 || arguments.size() > 3
@@ -167,39 +214,6 @@ final class TableFunctions {
     }
 
     private static @Nullable List<Field> structure(String text) {
-        if (text.equalsIgnoreCase("auto")) {
-            return null;
-        }
-        try {
-            Statement.CreateTable create =
-                    (Statement.CreateTable)
-                            Parser.command("CREATE TABLE t (\n" + text + "\n)").statement();
-            List<Field> fields = new ArrayList<>();
-            for (var column : create.definition().columns()) {
-                if (column.type() == null
-                        || column.defaultValue() != null
-                        || fields.stream().anyMatch(field -> field.name().equals(column.name()))) {
-                    throw new CoppiceException(
-                            ErrorCode.BAD_ARGUMENTS,
-                            "The column "
-                                    + column.name()
-                                    + " needs a name of its own, a type and no DEFAULT");
-                }
-                fields.add(
-                        new Field(
-                                column.name(),
-                                TypeResolver.column(
-                                        column.type(),
-                                        column.nullability(),
-                                        TypeResolver.Usage.CLICKHOUSE_TABLE)));
-            }
-            return fields;
-        } catch (CoppiceException failure) {
-            String cause = failure.getMessage().replaceFirst("^Line \\d+, column \\d+: ", "");
-            throw new CoppiceException(
-                    failure.code(),
-                    "A structure is a list such as 'id UInt32, name String'. " + cause,
-                    failure);
-        }
+        return text.equalsIgnoreCase("auto") ? null : Structures.of(text);
     }
 }

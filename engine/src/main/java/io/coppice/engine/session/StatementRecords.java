@@ -14,11 +14,16 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Statement;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /// What the server remembers of a statement: its totals, its skipping map and its line in the query
 /// log.
 record StatementRecords(Services services) {
+    private static final Pattern CALLS_A_SERVER =
+            Pattern.compile("(?i)(remote(secure)?|postgresql)[\"`]?\\s*+(\\(|/\\*|--|#)");
+    private static final Pattern CALL_OR_STRING = Pattern.compile(CALLS_A_SERVER + "|(?=['$])");
 
     /// The text that the query log and the list of processes may show.
     String withoutSecrets(Request request) {
@@ -37,12 +42,22 @@ record StatementRecords(Services services) {
                     case Statement.CreateDictionary create
                             when create.definition().options().containsKey("PASSWORD") ->
                             "CREATE DICTIONARY " + create.name() + " [hidden]";
-                    default -> request.sql();
+                    default -> withoutLogins(request.sql());
                 };
         for (Extension extension : services.extensions()) {
             sql = extension.redact(statement, sql);
         }
         return sql;
+    }
+
+    /// A password for another server may be written anywhere in a statement that calls it, so the
+    /// text ends before the call or the first string.
+    private static String withoutLogins(String sql) {
+        if (!CALLS_A_SERVER.matcher(sql).find()) {
+            return sql;
+        }
+        Matcher secret = CALL_OR_STRING.matcher(sql);
+        return sql.substring(0, secret.find() ? secret.end() : 0) + "[hidden]";
     }
 
     /// Records a statement that has ended. Gives its outcome, or throws its failure.

@@ -328,6 +328,12 @@ public final class KnownSettings {
                     "1",
                     "Whether MODIFY TTL applies at once, or only as parts merge.");
 
+    public static final KnownSetting FILE_TRUNCATE_ON_INSERT =
+            new KnownSetting(
+                    "engine_file_truncate_on_insert",
+                    Domain.FLAG,
+                    "0",
+                    "Whether `INSERT INTO FUNCTION file(...)` replaces a file, and does not add to it.");
     public static final KnownSetting INSERT_MATERIALIZED =
             new KnownSetting(
                     "insert_allow_materialized_columns",
@@ -441,6 +447,7 @@ public final class KnownSettings {
                                 FORCE_INDEXES,
                                 MATERIALIZE_TTL,
                                 INSERT_MATERIALIZED,
+                                FILE_TRUNCATE_ON_INSERT,
                                 LOG_COMMENT,
                                 OLD_ENGINE_SYNTAX));
         FormatSettings.DEFAULTS.forEach((name, initial) ->

@@ -15,19 +15,28 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 
 /// `numbers(first, count)`: one column, counting up. `generator(count)` is the same with the column
-/// hidden.
+/// hidden, and `zeros(count)` with a step of 0.
 public final class NumbersSource extends PlainSource {
     private final long first;
     private final long count;
+    private final long step;
 
     public NumbersSource(long first, long count) {
-        this("numbers", new Field("number", DataType.UINT64), first, count);
+        this(first, count, 1);
+    }
+
+    public NumbersSource(long first, long count, long step) {
+        this("numbers", new Field("number", DataType.UINT64), first, count, step);
+    }
+
+    public static NumbersSource zeros(long count) {
+        return new NumbersSource("zeros", new Field("zero", DataType.UINT8), 0, count, 0);
     }
 
     /// Rows that show no column, and hide their number.
     public static NumbersSource generator(long count) {
         return new NumbersSource(
-                "generator", new Field(Generators.ROW_NUMBER, DataType.INT64), 0, count);
+                "generator", new Field(Generators.ROW_NUMBER, DataType.INT64), 0, count, 1);
     }
 
     @Override
@@ -35,10 +44,11 @@ public final class NumbersSource extends PlainSource {
         return field.name().equals(Generators.ROW_NUMBER);
     }
 
-    private NumbersSource(String name, Field column, long first, long count) {
+    private NumbersSource(String name, Field column, long first, long count, long step) {
         super(name, List.of(column));
         this.first = first;
         this.count = count;
+        this.step = step;
     }
 
     @Override
@@ -56,10 +66,11 @@ public final class NumbersSource extends PlainSource {
         MorselReader<Long> reader =
                 (offset, worker, sink) -> {
                     int rows = (int) Math.min(Batch.ROWS, count - offset);
-                    long start = first + offset;
+                    long next = first + offset * step;
                     long[] values = worker.scratch().longs(rows);
                     for (int i = 0; i < rows; i++) {
-                        values[i] = start + i;
+                        values[i] = next;
+                        next += step;
                     }
                     context.countRead(rows, 8L * rows);
                     sink.accept(

@@ -28,6 +28,15 @@ public abstract class PlainSource implements Source {
     /// @param wanted rising indexes of fields
     protected abstract void read(List<Integer> wanted, QueryContext context, Supplier<Sink> sinks);
 
+    /// The same, but rows that fail one of the conditions may be left out.
+    protected void read(
+            List<Integer> wanted,
+            List<IntegerCondition> conditions,
+            QueryContext context,
+            Supplier<Sink> sinks) {
+        read(wanted, context, sinks);
+    }
+
     /// Whether `*` leaves the field out.
     protected boolean isHidden(Field field) {
         return false;
@@ -62,6 +71,7 @@ public abstract class PlainSource implements Source {
         List<Column> layout = sources.stream().map(Map.Entry::getKey).toList();
         read(
                 sources.stream().map(Map.Entry::getValue).toList(),
+                context.options().skipping() ? IntegerCondition.of(scan) : List.of(),
                 context,
                 () ->
                         Sinks.filter(

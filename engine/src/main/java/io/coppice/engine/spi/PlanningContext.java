@@ -20,6 +20,7 @@ import io.coppice.storage.table.TableVersion;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /// A running statement, as a [TableProvider] or a [TableFunction] sees it. It can look up names,
 /// bind SQL and run plans, but can neither change anything nor answer the client.
@@ -66,6 +67,9 @@ public interface PlanningContext {
     /// Whether the statement names tables for their columns and not for their rows, as DESCRIBE and
     /// CREATE VIEW do.
     boolean needsOnlyColumns();
+
+    /// The database in which a view will look for names, if the statement defines one.
+    @Nullable String viewHome();
 
     /// The columns that `*` gives of a table or a view. It throws if a view's query does not bind.
     List<Field> columnsOf(TableName name);

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.engine.spi.PlanningContext;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.input.InputContext;
@@ -12,9 +13,12 @@ import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
+import java.util.regex.Pattern;
 
 /// Gives the formats what they need from a statement.
 public final class InputContexts {
+    private static final Pattern TICKS = Pattern.compile("\\d{12,13}|\\d{15,19}");
+
     private InputContexts() {}
 
     /// For the data of an INSERT, whose Values may hold expressions.
@@ -23,6 +27,14 @@ public final class InputContexts {
         return of(
                 context,
                 (sql, type) -> {
+                    if (type.kind() == Kind.DATE_TIME64
+                            && TICKS.matcher(sql).matches()
+                            && sql.length() - type.scale() >= 9
+                            && sql.length() - type.scale() <= 10) {
+                        // The reader of text knows what to make of a number that is too large for
+                        // seconds.
+                        return Literal.of(sql);
+                    }
                     synchronized (binding) {
                         return context.binder().constant(Parser.expression(sql), type);
                     }

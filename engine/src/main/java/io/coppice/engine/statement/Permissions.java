@@ -56,6 +56,8 @@ public final class Permissions {
                     Statement.ShowUsers _ -> {}
             // Its table is the value of an expression, so its handler asks for ADMIN.
             case Statement.CallProcedure _ -> {}
+            // Each function asks for its own right.
+            case Statement.InsertIntoFunction _ -> {}
             case Statement.CheckTable check -> onRows(Right.READ, check.table());
             case Statement.AdviseTable advise -> onRows(Right.READ, advise.table());
             case Statement.SyncCapture sync -> onDatabase(Right.READ, sync.name());

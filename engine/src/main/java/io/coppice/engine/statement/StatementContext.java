@@ -184,6 +184,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         return Optional.ofNullable(client).filter(kind::isInstance).map(kind::cast);
     }
 
+    @Override
     public @Nullable String viewHome() {
         return viewHome;
     }

@@ -17,7 +17,8 @@ import java.util.stream.Stream;
 
 /// The registry of system tables.
 public final class SystemTables {
-    private static final String NUMBERS = "numbers";
+    private static final List<String> ENDLESS =
+            List.of("numbers", "numbers_mt", "zeros", "zeros_mt");
     private static final Map<String, SystemTable<?>> TABLES =
             Stream.<SystemTable<?>>of(
                             PartTables.parts(),
@@ -64,7 +65,7 @@ public final class SystemTables {
     }
 
     public List<String> names() {
-        return Stream.concat(tables.keySet().stream(), Stream.of(NUMBERS)).sorted().toList();
+        return Stream.concat(tables.keySet().stream(), ENDLESS.stream()).sorted().toList();
     }
 
     public Table open(String name, Function<SystemTable<?>, Table> opener) {
@@ -78,19 +79,21 @@ public final class SystemTables {
                                                 + " does not exist."
                                                 + Suggestions.hint(name, names())));
         SystemTable<?> table = tables.get(match);
-        return table == null ? endlessNumbers() : opener.apply(table);
+        return table == null ? endless(match) : opener.apply(table);
     }
 
     List<Field> fields(String name) {
         SystemTable<?> table = tables.get(name);
         return table == null
-                ? endlessNumbers().columns().stream()
+                ? endless(name).columns().stream()
                         .map(column -> new Field(column.name(), column.type()))
                         .toList()
                 : table.fields();
     }
 
-    private static Source endlessNumbers() {
-        return new NumbersSource(0, Long.MAX_VALUE);
+    private static Source endless(String name) {
+        return name.startsWith("zeros")
+                ? NumbersSource.zeros(Long.MAX_VALUE)
+                : new NumbersSource(0, Long.MAX_VALUE);
     }
 }

@@ -37,7 +37,29 @@ final class TextInput implements Input {
     private final boolean tolerant;
     private @Nullable Chunk first;
 
-    static TextInput open(
+    static Input open(
+            InputStream stream,
+            String name,
+            InputLayout layout,
+            ColumnMatcher matcher,
+            InputContext context) {
+        return !SpreadTuples.arePossible(layout)
+                ? openCells(stream, name, layout, matcher, context)
+                : SpreadTuples.open(
+                        stream,
+                        layout,
+                        matcher.wanted(),
+                        context.settings(),
+                        (text, cells, wanted) ->
+                                openCells(
+                                        text,
+                                        name,
+                                        cells,
+                                        ColumnMatcher.of(cells, wanted, context.settings()),
+                                        context));
+    }
+
+    private static TextInput openCells(
             InputStream stream,
             String name,
             InputLayout layout,

@@ -6,6 +6,7 @@ import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.Field;
 import io.coppice.engine.session.EngineSession;
+import io.coppice.engine.statement.Structures;
 import io.coppice.engine.system.ColumnDescription;
 import io.coppice.formats.block.BlockLayout;
 import io.coppice.sql.syntax.Command;
@@ -19,6 +20,10 @@ import java.util.List;
 ///   parses rows itself computes the values that they leave out. Empty if no column has a default.
 record InsertTarget(List<Field> fields, String defaults) {
     static InsertTarget of(Statement.InsertData insert, EngineSession session, BlockLayout layout) {
+        Statement.InputQuery through = insert.through();
+        if (through != null) {
+            return new InsertTarget(Structures.of(through.structure()), "");
+        }
         List<Field> fields = session.insertedColumns(insert.table(), insert.columns());
         List<ColumnDescription> columns = session.describeInserted(insert.table());
         if (columns.stream().allMatch(column -> column.defaultExpression().isEmpty())) {
@@ -47,14 +52,16 @@ record InsertTarget(List<Field> fields, String defaults) {
     /// The statement with these columns named, so that a table that is altered meanwhile cannot
     /// take the values for others.
     Command pinned(Command command, Statement.InsertData insert) {
-        return new Command(
-                new Statement.InsertData(
-                        insert.table(),
-                        insert.alias(),
-                        fields.stream().map(Field::name).toList(),
-                        insert.format(),
-                        insert.onConflict()),
-                command.settings(),
-                command.format());
+        return insert.through() != null
+                ? command
+                : new Command(
+                        new Statement.InsertData(
+                                insert.table(),
+                                insert.alias(),
+                                fields.stream().map(Field::name).toList(),
+                                insert.format(),
+                                insert.onConflict()),
+                        command.settings(),
+                        command.format());
     }
 }

@@ -111,6 +111,7 @@ ADMIN CREATE DATABASE d
 *     RESTORE DATABASE d FROM File('b')
 *     RESTORE TABLE d.t AS d.t2 FROM File('b')
 *     SELECT * FROM file('a.csv')
+*     INSERT INTO FUNCTION file('b.csv') SELECT 1
 *     SYSTEM START MERGES
 *     CREATE CAPTURE d FROM 'x'
 *     ALTER CAPTURE d PAUSE
@@ -186,6 +187,30 @@ ADMIN CREATE DATABASE d
     }
 
     @Test
+    void theRightToFilesWritesOnlyInTheirFolderAndShowsNoDatabase() {
+        run("CREATE DATABASE unseen", "CREATE USER filer", "GRANT FILE ON *.* TO filer");
+        assertThat(as("filer", "SHOW DATABASES")).doesNotContain("unseen");
+        assertThat(as("default", "GRANT FILE ON unseen.* TO filer")).contains("ON *.*");
+        assertThat(as("filer", "INSERT INTO FUNCTION file('../o.csv') SELECT 1"))
+                .contains("is not inside");
+        for (String name : List.of("o.csv", "o.tsv.gz", "o.tsv.zst")) {
+            String insert = "INSERT INTO FUNCTION file('" + name + "', 'auto', 'n UInt8') ";
+            assertThat(as("filer", insert + "SELECT 1")).isEmpty();
+            assertThat(as("filer", insert + "VALUES (2)")).isEmpty();
+            assertThat(as("filer", insert + "SELECT number FROM numbers(300)"))
+                    .contains("does not fit");
+            assertThat(as("filer", "SELECT sum(n) FROM file('" + name + "', 'auto', 'n UInt8')"))
+                    .isEqualTo("3");
+        }
+        String parquet = "INSERT INTO FUNCTION file('o.parquet') SELECT ";
+        assertThat(as("filer", parquet + "1")).isEmpty();
+        assertThat(as("filer", parquet + "2")).contains("exists");
+        assertThat(as("filer", parquet + "3 SETTINGS engine_file_truncate_on_insert = 1"))
+                .isEmpty();
+        assertThat(as("filer", "SELECT * FROM file('o.parquet')")).isEqualTo("3");
+    }
+
+    @Test
     void systemTablesShowOnlyWhatTheUserMaySee() {
         run(
                 "CREATE DATABASE hidden_db",
@@ -207,7 +232,7 @@ ADMIN CREATE DATABASE d
                                 "hologres.hg_table_info"));
         as("outsider", "SHOW TABLES FROM system")
                 .lines()
-                .filter(name -> !name.matches("numbers|functions"))
+                .filter(name -> !name.matches("(numbers|zeros).*|functions"))
                 .forEach(name -> tables.add("system." + name));
         assertThat(tables).contains("system.query_log", "system.parts_columns", "system.grants");
         tables.forEach(table ->

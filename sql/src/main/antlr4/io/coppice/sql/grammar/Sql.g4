@@ -109,7 +109,8 @@ statement
 
 change
     : INSERT INTO TABLE? tableName (AS tableAlias=identifier)? columnNames? settings?
-        (onConflict? (VALUES | format) | (query | DEFAULT VALUES) onConflict? returning?) # insert
+        (onConflict? (VALUES | format) | query format | (query | DEFAULT VALUES) onConflict? returning?) # insert
+    | INSERT INTO TABLE? FUNCTION_WORD tableCall settings? (VALUES | format | query) # insertIntoFunction
     | UPDATE tableName alias? SET assignments (FROM tables)? (WHERE expression)? returning? # update
     | DELETE FROM tableName alias? (USING tables)? (WHERE expression)? returning? # delete
     | MERGE INTO tableName alias? USING joined ON expression mergeCase+ returning? # merge
@@ -379,13 +380,13 @@ ratio : number ('/' number)? ;
 definitions : '(' identifier type (',' identifier type)* ')' ;
 
 relation
-    : LATERAL? '(' bareQuery ')'
+    : (LATERAL | VIEW)? '(' bareQuery ')'
     | LATERAL? (tableCall | ROWS FROM '(' definedCall (',' definedCall)* ')') (WITH ORDINALITY)?
     | tableName period?
     | '(' joined ')'
     ;
 
-tableCall : (database=identifier '.')? name=identifier '(' (tableArgument (',' tableArgument)*)? ')' ;
+tableCall : ((database=identifier '.')? name=identifier | NULL) '(' (tableArgument (',' tableArgument)*)? ')' ;
 definedCall : tableCall (AS definitions)? ;
 tableArgument : (identifier '=>')? aliased ;
 

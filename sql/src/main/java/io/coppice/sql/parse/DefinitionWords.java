@@ -41,6 +41,13 @@ final class DefinitionWords {
     }
 
     static void mark(List<Token> tokens) {
+        if (tokens.getFirst().getType() == SqlLexer.INSERT) {
+            // INSERT INTO [TABLE] FUNCTION writes to what it defines.
+            tokens.stream()
+                    .limit(4)
+                    .filter(token -> token.getText().equalsIgnoreCase("FUNCTION"))
+                    .forEach(token -> ((CommonToken) token).setType(SqlParser.FUNCTION_WORD));
+        }
         if (!VERBS.contains(tokens.getFirst().getText().toUpperCase(Locale.ROOT))) {
             return;
         }

@@ -228,7 +228,7 @@ final class FromBuilder {
                 (context.database == null || Lexemes.name(context.database).equals("pg_catalog")
                                 ? ""
                                 : Lexemes.name(context.database) + ".")
-                        + Lexemes.name(context.name);
+                        + (context.name == null ? "null" : Lexemes.name(context.name));
         List<ExpressionSyntax> arguments = new ArrayList<>();
         for (SqlParser.TableArgumentContext argument : context.tableArgument()) {
             ExpressionSyntax value = queries.expressions().build(argument.aliased());

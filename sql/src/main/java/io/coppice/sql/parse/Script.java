@@ -25,6 +25,9 @@ public final class Script {
         }
     }
 
+    private static final String AFTER_A_COLUMN =
+            "FORMAT|FROM|AS|AND|OR|NOT|IN|IS|I?LIKE|BETWEEN|THEN|ELSE|WHEN|END|ASC|DESC|WHERE|GROUP|HAVING|ORDER|LIMIT|UNION|SETTINGS";
+
     private final byte[] text;
     private final int length;
     private final ScriptCursor cursor;
@@ -147,6 +150,7 @@ public final class Script {
                         : Parser.command(sql, position, dialect);
         if (clauseStart < 0
                 || !(command.statement() instanceof Statement.InsertData insert)
+                || insert.through() != null
                 || insert.onConflict() != null) {
             return new Entry(command, sql, dialect, dataStart, cursor.offset());
         }
@@ -199,8 +203,11 @@ public final class Script {
                 !cursor.atEnd() && cursor.offset() <= limit;
                 cursor.skipBlanks()) {
             String word = cursor.nextWord();
-            if (word.equals(";") || word.equals("SELECT") || word.equals("WITH")) {
+            if (word.equals(";")) {
                 return null;
+            }
+            if (word.equals("SELECT") || word.equals("WITH")) {
+                return skipQueryOfInput(depth, limit);
             }
             depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
             boolean isName = depth > 0 || List.of("INTO", ".", "=", "SET", ",").contains(previous);
@@ -210,6 +217,38 @@ public final class Script {
             if (!isName && word.equals("FORMAT")) {
                 cursor.skipBlanks();
                 return cursor.atEnd() || cursor.at(';') ? null : cursor.nextWord();
+            }
+            previous = word;
+        }
+        return null;
+    }
+
+    /// Data follows an INSERT's query only if that calls `input()`, and ends in `FORMAT name`.
+    private @Nullable String skipQueryOfInput(int open, long limit) {
+        boolean readsInput = false;
+        String previous = "";
+        int depth = open;
+        for (cursor.skipBlanks();
+                !cursor.atEnd() && cursor.offset() <= limit;
+                cursor.skipBlanks()) {
+            String word = cursor.nextWord();
+            cursor.skipBlanks();
+            if (word.equals(";") || cursor.atEnd()) {
+                return null;
+            }
+            depth += word.equals("(") ? 1 : word.equals(")") ? -1 : 0;
+            readsInput |=
+                    word.equals("INPUT")
+                            && cursor.at('(')
+                            && List.of("FROM", "JOIN", ",").contains(previous);
+            if (readsInput && depth == 0 && word.equals("FORMAT")) {
+                int after = cursor.offset();
+                String name = cursor.nextWord();
+                // A column may be called format.
+                if (name.matches("[A-Z]\\w+") && !name.matches(AFTER_A_COLUMN)) {
+                    return name;
+                }
+                cursor.moveTo(after);
             }
             previous = word;
         }

@@ -18,7 +18,9 @@ import io.coppice.sql.syntax.TableSyntax;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import org.antlr.v4.runtime.tree.ParseTree;
 import org.antlr.v4.runtime.tree.TerminalNode;
+import org.antlr.v4.runtime.tree.Trees;
 import org.jspecify.annotations.Nullable;
 
 /// Builds the syntax of one statement, and gathers the settings that hold while it runs.
@@ -370,6 +372,13 @@ public final class StatementBuilder {
     }
 
     private Statement change(SqlParser.ChangeRowsContext context) {
+        if (context.change() instanceof SqlParser.InsertIntoFunctionContext insert) {
+            if (context.with() != null) {
+                throw Lexemes.position(context)
+                        .error(ErrorCode.SYNTAX_ERROR, "Write WITH after the function.");
+            }
+            return insertIntoFunction(insert);
+        }
         return context.change() instanceof SqlParser.InsertContext insert
                 ? insert(insert, context.with())
                 : new ChangeBuilder(queries, alterations).build(context.change(), context.with());
@@ -388,6 +397,19 @@ public final class StatementBuilder {
                                 .toList();
         Statement.OnConflict onConflict =
                 context.onConflict() == null ? null : alterations.onConflict(context.onConflict());
+        String structure =
+                context.query() == null || context.format() == null
+                        ? null
+                        : inputStructure(context.query());
+        if (structure != null && with == null) {
+            return new Statement.InsertData(
+                    table,
+                    alias,
+                    columns,
+                    format(context.format()),
+                    null,
+                    new Statement.InputQuery(outermost(context.query()), structure));
+        }
         if (context.query() != null || context.DEFAULT() != null) {
             Position at = table.position();
             QuerySyntax query =
@@ -421,6 +443,35 @@ public final class StatementBuilder {
         }
         String format = context.format() == null ? "Values" : format(context.format());
         return new Statement.InsertData(table, alias, columns, format, onConflict);
+    }
+
+    /// The argument of the first `input()` in a query.
+    private static @Nullable String inputStructure(SqlParser.QueryContext query) {
+        for (ParseTree node : Trees.findAllRuleNodes(query, SqlParser.RULE_tableCall)) {
+            SqlParser.TableCallContext call = (SqlParser.TableCallContext) node;
+            if (call.name != null && Lexemes.name(call.name).equalsIgnoreCase("input")) {
+                List<ParseTree> texts =
+                        List.copyOf(Trees.findAllTokenNodes(call, SqlParser.STRING));
+                if (texts.size() != 1
+                        || !call.tableArgument(0).getText().equals(texts.getFirst().getText())
+                        || call.tableArgument().size() != 1) {
+                    throw Lexemes.position(call)
+                            .error(
+                                    ErrorCode.BAD_ARGUMENTS,
+                                    "Write input('name Type, ...'), with one string.");
+                }
+                return Lexemes.text((TerminalNode) texts.getFirst());
+            }
+        }
+        return null;
+    }
+
+    private Statement insertIntoFunction(SqlParser.InsertIntoFunctionContext context) {
+        addSettings(context.settings());
+        return new Statement.InsertIntoFunction(
+                new FromBuilder(queries).call(context.tableCall()),
+                context.query() == null ? null : outermost(context.query()),
+                context.format() == null ? "Values" : format(context.format()));
     }
 
     static Statement.OnConflict build(SqlParser.SingleConflictContext context, Dialect dialect) {

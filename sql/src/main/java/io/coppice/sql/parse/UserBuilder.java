@@ -50,7 +50,7 @@ final class UserBuilder {
     }
 
     static Statement grant(SqlParser.GrantContext grant) {
-        Set<Right> rights = rights(grant.privileges(), true);
+        Set<Right> rights = rights(grant.privileges(), grant.grantScope(), true);
         if (grant.OPTION() != null && !rights.contains(Right.ADMIN)) {
             throw unsupported(
                     grant, "Only ADMIN lets a user grant rights. Leave WITH GRANT OPTION out.");
@@ -60,7 +60,7 @@ final class UserBuilder {
 
     static Statement revoke(SqlParser.RevokeContext revoke) {
         return new Statement.Revoke(
-                rights(revoke.privileges(), false),
+                rights(revoke.privileges(), revoke.grantScope(), false),
                 database(revoke.grantScope()),
                 names(revoke.userNames()));
     }
@@ -129,7 +129,11 @@ final class UserBuilder {
         return password;
     }
 
-    private static Set<Right> rights(SqlParser.PrivilegesContext privileges, boolean granting) {
+    private static Set<Right> rights(
+            SqlParser.PrivilegesContext privileges,
+            SqlParser.GrantScopeContext scope,
+            boolean granting) {
+        boolean everywhere = database(scope) == null;
         Set<Right> rights = EnumSet.noneOf(Right.class);
         for (SqlParser.PrivilegeContext privilege : privileges.privilege()) {
             String word = Lexemes.name(privilege).toUpperCase(Locale.ROOT);
@@ -139,7 +143,18 @@ final class UserBuilder {
                 case "ADMIN" -> rights.add(Right.ADMIN);
                 case "ALL" ->
                         rights.addAll(
-                                granting ? EnumSet.of(Right.ADMIN) : EnumSet.allOf(Right.class));
+                                granting
+                                        ? EnumSet.of(Right.ADMIN)
+                                        : everywhere
+                                                ? EnumSet.allOf(Right.class)
+                                                : EnumSet.range(Right.READ, Right.ADMIN));
+                case "FILE", "REMOTE", "POSTGRES" -> {
+                    if (!everywhere) {
+                        throw unsupported(
+                                privilege, word + " belongs to no database. Write ON *.*.");
+                    }
+                    rights.add(Right.valueOf(word));
+                }
                 case "CONNECT", "USAGE" -> {
                     if (!granting) {
                         throw unsupported(
@@ -151,7 +166,7 @@ final class UserBuilder {
                                 privilege,
                                 "There is no right "
                                         + word
-                                        + ". There are READ, WRITE, and ADMIN, which also creates, alters and drops.");
+                                        + ". There are READ, WRITE, FILE, REMOTE, POSTGRES, and ADMIN, which also creates, alters and drops.");
             }
         }
         return rights;

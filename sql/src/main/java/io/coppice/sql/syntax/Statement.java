@@ -89,7 +89,27 @@ public sealed interface Statement {
             @Nullable String alias,
             List<String> columns,
             String format,
-            @Nullable OnConflict onConflict)
+            @Nullable OnConflict onConflict,
+            @Nullable InputQuery through)
+            implements Statement {
+        public InsertData(
+                TableName table,
+                @Nullable String alias,
+                List<String> columns,
+                String format,
+                @Nullable OnConflict onConflict) {
+            this(table, alias, columns, format, onConflict, null);
+        }
+    }
+
+    /// A query that reads an INSERT's data as `input(structure)`, and gives the rows to insert.
+    record InputQuery(QuerySyntax query, String structure) {}
+
+    /// `INSERT INTO FUNCTION`.
+    ///
+    /// @param query null if data follows, in the format
+    record InsertIntoFunction(
+            Relation.TableFunction target, @Nullable QuerySyntax query, String format)
             implements Statement {}
 
     record InsertSelect(

@@ -8,6 +8,7 @@ import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
@@ -18,6 +19,7 @@ import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
@@ -81,8 +83,17 @@ public final class TruncationFunctions {
                 toFraction("toStartOfMillisecond", 3),
                 toFraction("toStartOfMicrosecond", 6),
                 function("toStartOfInterval", "time_bucket")
-                        .is("The start of the period of that length.")
-                        .takes(TIME.or(INTERVAL), INTERVAL.or(TIME), TIME_ZONE)
+                        .is(
+                                "The start of the period of that length, counted from the origin if there is one.")
+                        .takes(
+                                TIME.or(INTERVAL),
+                                INTERVAL.or(TIME),
+                                Parameter.TEXT
+                                        .named("time zone")
+                                        .or(Clock.TIMESTAMP.named("origin"))
+                                        .constant()
+                                        .optional(),
+                                TIME_ZONE)
                         .binds(PIECEWISE, TruncationFunctions::toInterval),
                 function("dateTrunc", "date_trunc")
                         .is("The start of the unit, such as `'month'`.")
@@ -138,7 +149,59 @@ public final class TruncationFunctions {
             throw call.badArgument(
                     "the interval must be a constant of 1 to " + MOST_UNITS + " units");
         }
+        if (call.count() > 2 && call.type(2).isDateTime()) {
+            return fromOrigin(call, unit, count);
+        }
+        if (call.count() > 3) {
+            throw call.illegalTypes();
+        }
         return truncate(Clock.of(call, 0, 2), unit, count, false);
+    }
+
+    /// Periods of one fixed length, of which one starts at the third argument.
+    private static Expression fromOrigin(CallSite call, IntervalUnit unit, long count) {
+        Clock clock = Clock.of(call, 0, 3);
+        DataType given = call.type(0);
+        if (!given.isDateTime()
+                || call.type(2).kind() != given.kind()
+                || call.type(2).scale() > given.scale()) {
+            throw call.badArgument("the origin must have the type of the time");
+        }
+        long second = PowersOfTen.of(given.scale());
+        long ticks =
+                switch (unit) {
+                    case YEAR, QUARTER, MONTH, WEEK -> 0;
+                    case DAY -> clock.offsets().isFixed() ? 86_400 * second : 0;
+                    case HOUR -> 3600 * second;
+                    case MINUTE -> 60 * second;
+                    case SECOND, MILLISECOND, MICROSECOND, NANOSECOND ->
+                            second / PowersOfTen.of(Clock.scaleOf(unit));
+                };
+        if (ticks == 0 || count > Long.MAX_VALUE / 4 / ticks) {
+            throw call.badArgument(
+                    "with an origin, the interval must be a whole number of the time's own units, in hours or less, or in days in a zone whose clocks never change");
+        }
+        long length = ticks * count;
+        Literal origin = call.constant(2);
+        long phase =
+                origin == null || origin.isNull()
+                        ? 0
+                        : Math.floorMod(
+                                origin.longValue()
+                                        * PowersOfTen.of(given.scale() - call.type(2).scale()),
+                                length);
+        ZoneId zone = call.namedZone(3, given);
+        DataType type =
+                given.kind() == Kind.DATE_TIME64
+                        ? clock.wideTime(given.scale())
+                        : DataType.dateTime(zone);
+        return call.returns(type)
+                .by(
+                        clock.toTicks(given.scale())
+                                .plus(-phase)
+                                .floorTo(length)
+                                .plus(phase)
+                                .clampTo(type));
     }
 
     private static Expression dateTrunc(CallSite call) {

@@ -1,0 +1,137 @@
+package io.coppice.engine.dml;
+
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
+import io.coppice.engine.operator.Executor;
+import io.coppice.engine.spi.TableArguments;
+import io.coppice.engine.statement.StatementContext;
+import io.coppice.engine.statement.Structures;
+import io.coppice.formats.input.RowConverter;
+import io.coppice.sql.bind.Binder;
+import io.coppice.sql.parse.Parser;
+import io.coppice.sql.plan.Plan;
+import io.coppice.sql.plan.Query;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Right;
+import io.coppice.sql.syntax.Statement;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.InvalidPathException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/// `INSERT INTO FUNCTION file(...)`, and `null(...)`, which discards the rows.
+final class FunctionInserts {
+    private FunctionInserts() {}
+
+    static void run(Statement.InsertIntoFunction insert, StatementContext context) {
+        Relation.TableFunction target = insert.target();
+        boolean discards = target.name().equalsIgnoreCase("null");
+        if (!discards && !target.name().equalsIgnoreCase("file")) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "INSERT INTO FUNCTION takes file() or null(), not " + target.name() + "()");
+        }
+        List<Literal> values =
+                target.arguments().stream()
+                        .map(argument ->
+                                argument instanceof ExpressionSyntax.Name word
+                                        ? Literal.of(word.last())
+                                        : context.binder().constant(argument))
+                        .toList();
+        if (discards) {
+            List<String> arguments = TableArguments.strings(values, 0, 1, "null([structure])");
+            Rows rows = rows(insert, optional(arguments, 0), context);
+            context.results().countWritten(rows.stream(_ -> {}, context));
+            return;
+        }
+        context.rights().require(Right.FILE, null);
+        context.refuseInBlock("Writing a file");
+        List<String> arguments =
+                TableArguments.strings(values, 1, 3, "file(path [, format [, structure]])");
+        Rows rows = rows(insert, optional(arguments, 2), context);
+        try (ResultFile file =
+                new ResultFile(
+                        arguments.getFirst(), optional(arguments, 1), rows.fields, context)) {
+            long count = rows.stream(file::write, context);
+            file.commit();
+            context.results().countWritten(count);
+        } catch (IOException | UncheckedIOException | InvalidPathException failure) {
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE,
+                    "Cannot write " + arguments.getFirst() + ": " + failure.getMessage(),
+                    failure);
+        }
+    }
+
+    private static @Nullable String optional(List<String> arguments, int place) {
+        return place >= arguments.size() || arguments.get(place).equalsIgnoreCase("auto")
+                ? null
+                : arguments.get(place);
+    }
+
+    private static Rows rows(
+            Statement.InsertIntoFunction insert,
+            @Nullable String structure,
+            StatementContext context) {
+        List<Field> fields = structure == null ? null : Structures.of(structure);
+        QuerySyntax syntax = insert.query();
+        Binder binder = context.binder();
+        if (syntax == null) {
+            if (fields == null) {
+                throw new CoppiceException(
+                        ErrorCode.BAD_ARGUMENTS,
+                        "To insert data, give the function a structure such as 'id UInt32, name String'");
+            }
+            binder = new InsertedData(fields, insert.format(), context).binder();
+            syntax = Parser.query("SELECT * FROM input()");
+        }
+        Query query = binder.plan(context.settings().cut(syntax));
+        if (fields != null && fields.size() != query.fields().size()) {
+            throw new CoppiceException(
+                    ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "The query gives "
+                            + query.fields().size()
+                            + " columns, but the structure has "
+                            + fields.size());
+        }
+        return new Rows(query.plan(), fields == null ? query.fields() : fields);
+    }
+
+    /// A query's rows, which are converted to these fields.
+    private record Rows(Plan plan, List<Field> fields) {
+        /// Returns their number.
+        long stream(Consumer<Batch> taker, StatementContext context) {
+            List<Column> targets =
+                    IntStream.range(0, fields.size())
+                            .mapToObj(
+                                    i -> new Column(i, fields.get(i).name(), fields.get(i).type()))
+                            .toList();
+            RowConverter converter =
+                    new RowConverter(
+                            plan.output(),
+                            targets,
+                            context.settings().formats().nullAsDefault(),
+                            context.functionContext());
+            AtomicLong count = new AtomicLong();
+            new Executor(context.query())
+                    .stream(
+                            plan,
+                            batch -> {
+                                taker.accept(converter.convert(batch, Scratch.HEAP).batch());
+                                count.addAndGet(batch.rows());
+                            });
+            return count.get();
+        }
+    }
+}
