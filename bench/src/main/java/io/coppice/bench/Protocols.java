@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.coppice.bench.packets.NativePackets;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.type.Field;
-import io.coppice.engine.statement.InputContexts;
+import io.coppice.engine.spi.InputContexts;
 import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.block.BlockReader;
 import java.io.IOException;

@@ -10,7 +10,7 @@ import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.network.Endpoint;
-import io.coppice.engine.statement.InputContexts;
+import io.coppice.engine.spi.InputContexts;
 import io.coppice.formats.block.BlockWriter;
 import io.coppice.server.tcp.TcpServer;
 import java.io.ByteArrayOutputStream;

@@ -11,8 +11,8 @@ import io.coppice.engine.schedule.MorselReader;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.source.StreamSource;
+import io.coppice.engine.spi.InputContexts;
 import io.coppice.engine.spi.SuppliedRows;
-import io.coppice.engine.statement.InputContexts;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.formats.input.InputFormat;
 import io.coppice.formats.input.InputLayout;
@@ -59,7 +59,7 @@ final class InsertedData extends StreamSource {
                         "The data",
                         InputLayout.given(InputFormat.named(format), fields()),
                         wanted,
-                        InputContexts.forInsert(statement)),
+                        InputContexts.forInsert(statement, statement::binder)),
                 context,
                 sinks);
     }

@@ -17,9 +17,9 @@ import io.coppice.engine.insert.Insertion;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.spi.ExternalRows;
+import io.coppice.engine.spi.InputContexts;
 import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.engine.statement.ExternalTables;
-import io.coppice.engine.statement.InputContexts;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.engine.statement.Structures;
 import io.coppice.sql.bind.Binder;
@@ -94,7 +94,8 @@ public final class Inserts {
         SuppliedRows decoded = context.client().rows();
         return decoded != null
                 ? insertion.fromSupplied(decoded)
-                : insertion.fromData(data, insert.format(), InputContexts.forInsert(context));
+                : insertion.fromData(
+                        data, insert.format(), InputContexts.forInsert(context, context::binder));
     }
 
     private static byte[] readAll(InputStream data, StatementContext context) {

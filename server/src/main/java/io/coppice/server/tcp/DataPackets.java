@@ -5,7 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.task.MemoryBudget;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
-import io.coppice.engine.statement.InputContexts;
+import io.coppice.engine.spi.InputContexts;
 import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.block.Block;
 import io.coppice.formats.block.BlockLayout;

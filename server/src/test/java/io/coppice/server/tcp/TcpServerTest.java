@@ -14,7 +14,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.engine.network.Endpoint;
 import io.coppice.engine.network.PortLimits;
 import io.coppice.engine.session.Engine;
-import io.coppice.engine.statement.InputContexts;
+import io.coppice.engine.spi.InputContexts;
 import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.block.BinaryText;
 import io.coppice.formats.block.Block;

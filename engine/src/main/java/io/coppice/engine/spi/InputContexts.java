@@ -1,18 +1,19 @@
-package io.coppice.engine.statement;
+package io.coppice.engine.spi;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
-import io.coppice.engine.spi.PlanningContext;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.input.InputContext;
 import io.coppice.formats.input.Rejections;
+import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
 import java.nio.file.Path;
 import java.util.function.BiFunction;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 
 /// Gives the formats what they need from a statement.
@@ -22,7 +23,7 @@ public final class InputContexts {
     private InputContexts() {}
 
     /// For the data of an INSERT, whose Values may hold expressions.
-    public static InputContext forInsert(StatementContext context) {
+    public static InputContext forInsert(PlanningContext context, Supplier<Binder> binder) {
         Object binding = new Object();
         return of(
                 context,
@@ -36,7 +37,7 @@ public final class InputContexts {
                         return Literal.of(sql);
                     }
                     synchronized (binding) {
-                        return context.binder().constant(Parser.expression(sql), type);
+                        return binder.get().constant(Parser.expression(sql), type);
                     }
                 });
     }
