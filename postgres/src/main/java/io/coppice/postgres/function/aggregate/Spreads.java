@@ -208,6 +208,13 @@ final class Spreads {
                                         .unbounded());
     }
 
+    /// Whether 38 digits hold the sum of ten billion squares.
+    private static boolean isShort(DataType type) {
+        return type.isDecimal()
+                ? type.precision() <= 14
+                : type.isInteger() && type.bits() <= Integer.SIZE;
+    }
+
     private static Expression exactSpread(AggregateSite call, boolean sample, boolean root) {
         Expression value = call.typing().cast(Operand.of(call.argument(0)), NumericType.ANY);
         Expression square = call.call("*", value, value);
@@ -216,7 +223,7 @@ final class Spreads {
                 !call.written().distinct()
                         ? AggregateRoutines.exactSum(
                                 call,
-                                square.type().precision() > 28
+                                square.type().precision() > 28 && !isShort(call.argument(0).type())
                                         ? Routine.call(
                                                 call.environment(), "trim_scale(numeric)", square)
                                         : square)

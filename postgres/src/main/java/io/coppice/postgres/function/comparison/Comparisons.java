@@ -6,6 +6,7 @@ import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
 import static io.coppice.postgres.routine.Routine.routine;
 
 import io.coppice.core.bounds.Range;
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
@@ -24,6 +25,7 @@ import io.coppice.postgres.routine.Collations;
 import io.coppice.postgres.routine.Relabelling;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
+import io.coppice.postgres.type.OwnType;
 import io.coppice.postgres.type.PostgresType;
 import io.coppice.postgres.type.PostgresType.Base;
 import io.coppice.postgres.type.TextType;
@@ -121,7 +123,7 @@ public final class Comparisons {
         List<Expression> sides =
                 standIns(
                         call.environment(),
-                        call.arguments(),
+                        asDays(call.arguments()),
                         relation < 2 ? Likeness.EQUALITY : Likeness.ORDER);
         if (call.type(0).isComposite()
                 && (call.type(0).kind() == Kind.TUPLE
@@ -137,6 +139,26 @@ public final class Comparisons {
                     Literal.of(DataType.INT32, 0));
         }
         return call.environment().call(FUNCTIONS.get(relation), sides);
+    }
+
+    /// A date that meets a constant midnight, as in `day < date '2024-01-01' + interval '1 year'`,
+    /// is compared as it is stored.
+    private static List<Expression> asDays(List<Expression> sides) {
+        for (int side = 0; side < 2; side++) {
+            if (sides.get(side) instanceof Call cast
+                    && cast.name().equals(OwnType.PREFIX + "::(date,timestamp)")
+                    && sides.get(1 - side) instanceof Literal time
+                    && !time.isNull()
+                    && PostgresType.of(time.type()).equals(Base.TIMESTAMP.single())) {
+                long day = 86_400 * (long) Math.pow(10, time.type().scale());
+                Expression date = cast.arguments().getFirst();
+                if (time.longValue() % day == 0) {
+                    Literal days = Literal.of(date.type().bare(), time.longValue() / day);
+                    return side == 0 ? List.of(date, days) : List.of(days, date);
+                }
+            }
+        }
+        return sides;
     }
 
     /// Inside arrays and records, NULL equals NULL and is the greatest value.
