@@ -72,7 +72,7 @@ class StatesTest {
         }
     }
 
-    /// The first call that each aggregate takes. Those of bitmaps take states, and have SQL cases.
+    /// The first call that each aggregate takes. Those of bitmaps and strings have SQL cases.
     static Stream<Call> functions() {
         List<List<Literal>> parameters =
                 List.of(
@@ -97,7 +97,8 @@ class StatesTest {
                         AggregateFunctions.ALL.stream().map(AggregateFunction::name),
                         Stream.of("sumForEach", "uniqResample", "maxArgMin", "sumOrNull", "minMap"))
                 .filter(name ->
-                        !name.matches("string_agg|_totalSum|groupBitmap.+|groupArraySample"))
+                        !name.matches(
+                                "string_agg|groupConcat|_totalSum|groupBitmap.+|groupArraySample"))
                 .map(name ->
                         parameters.stream()
                                 .flatMap(given ->
