@@ -1,5 +1,6 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Scratch;
@@ -51,14 +52,14 @@ final class ExactQuantiles implements Accumulator {
         double[] given = arguments[0].doubles(scratch);
         for (int i = 0; i < rows; i++) {
             if (!Double.isNaN(given[i])) {
-                values.add(groups[i], NumberExtremes.ordered(Double.doubleToRawLongBits(given[i])));
+                values.add(groups[i], SortOrder.ordered(Double.doubleToRawLongBits(given[i])));
             }
         }
     }
 
     private void append(long kept, VectorBuilder out) {
         if (type.isFloat()) {
-            out.appendDouble(Double.longBitsToDouble(NumberExtremes.ordered(kept)));
+            out.appendDouble(Double.longBitsToDouble(SortOrder.ordered(kept)));
         } else {
             out.appendLong(kept ^ flipped);
         }

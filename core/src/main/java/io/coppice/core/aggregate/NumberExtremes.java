@@ -2,6 +2,7 @@ package io.coppice.core.aggregate;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Extremes;
@@ -47,11 +48,6 @@ final class NumberExtremes implements Accumulator {
         }
     }
 
-    /// Turns a float's bits into a number of the same order, and back.
-    static long ordered(long bits) {
-        return bits ^ (bits >> 63 >>> 1);
-    }
-
     /// The values as numbers whose XOR with the mask is their score.
     private long[] numbers(Vector vector, int rows, Scratch scratch) {
         if (!floats) {
@@ -63,7 +59,7 @@ final class NumberExtremes implements Accumulator {
             numbers[i] =
                     Double.isNaN(values[i])
                             ? LOWEST ^ mask
-                            : ordered(Double.doubleToRawLongBits(values[i]));
+                            : SortOrder.ordered(Double.doubleToRawLongBits(values[i]));
         }
         return numbers;
     }
@@ -124,7 +120,7 @@ final class NumberExtremes implements Accumulator {
             values[i] =
                     numbers[i] == (LOWEST ^ mask)
                             ? Double.NaN
-                            : Double.longBitsToDouble(ordered(numbers[i]));
+                            : Double.longBitsToDouble(SortOrder.ordered(numbers[i]));
         }
         return new DoubleVector(values, count);
     }

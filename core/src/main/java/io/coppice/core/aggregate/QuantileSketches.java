@@ -1,5 +1,6 @@
 package io.coppice.core.aggregate;
 
+import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.ListVector;
@@ -84,7 +85,7 @@ final class QuantileSketches implements Accumulator {
         double[] values = AsFloats.of(type, arguments[0], scratch);
         for (int i = 0; i < rows; i++) {
             if (!Double.isNaN(values[i])) {
-                add(groups[i], NumberExtremes.ordered(Double.doubleToRawLongBits(values[i])));
+                add(groups[i], SortOrder.ordered(Double.doubleToRawLongBits(values[i])));
             }
         }
     }
@@ -261,7 +262,7 @@ final class QuantileSketches implements Accumulator {
     }
 
     private static double asFloat(long ordered) {
-        return Double.longBitsToDouble(NumberExtremes.ordered(ordered));
+        return Double.longBitsToDouble(SortOrder.ordered(ordered));
     }
 
     @Override

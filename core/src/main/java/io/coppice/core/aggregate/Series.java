@@ -305,19 +305,16 @@ final class Series {
                 });
     }
 
+    private static double mean(GroupRows rows, int column, int from, int to) {
+        return IntStream.range(from, to)
+                .mapToDouble(row -> rows.real(column, row))
+                .average()
+                .orElse(0);
+    }
+
     private static int corner(GroupRows rows, int before, int from, int to, int nextEnd) {
-        double x =
-                IntStream.range(to, nextEnd)
-                                .mapToDouble(row -> rows.real(0, row))
-                                .average()
-                                .orElse(0)
-                        - rows.real(0, before);
-        double y =
-                IntStream.range(to, nextEnd)
-                                .mapToDouble(row -> rows.real(1, row))
-                                .average()
-                                .orElse(0)
-                        - rows.real(1, before);
+        double x = mean(rows, 0, to, nextEnd) - rows.real(0, before);
+        double y = mean(rows, 1, to, nextEnd) - rows.real(1, before);
         int best = from;
         double largest = -1;
         for (int row = from; row < to; row++) {

@@ -63,6 +63,11 @@ public record SortOrder(DataType type, boolean descending, boolean nullsFirst) {
         }
     }
 
+    /// Turns a float's bits into a signed number of the same order, and back.
+    public static long ordered(long bits) {
+        return bits ^ (bits >> 63 >>> 1);
+    }
+
     /// The float's place in this order, as an unsigned number.
     public long rank(double value) {
         long bits = Double.doubleToRawLongBits(value + 0.0);

@@ -3,16 +3,12 @@ package io.coppice.engine.pipeline;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
-import io.coppice.core.vector.Vector;
-import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.schedule.Worker;
 import io.coppice.sql.plan.Plan;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -91,17 +87,5 @@ public final class Sinks {
                     worker,
                     sink);
         }
-    }
-
-    /// A batch of the usual size, or less at the end, from some place in flat rows.
-    public static Batch copyOf(Batch flat, List<DataType> types, int from, Scratch scratch) {
-        int count = Math.min(Batch.ROWS, flat.rows() - from);
-        List<Vector> columns = new ArrayList<>(types.size());
-        for (int i = 0; i < types.size(); i++) {
-            VectorBuilder column = new VectorBuilder(types.get(i), count, scratch);
-            column.appendFlat(flat.column(i), from, count);
-            columns.add(column.build());
-        }
-        return new Batch(columns, count);
     }
 }

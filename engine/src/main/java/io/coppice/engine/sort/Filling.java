@@ -62,7 +62,7 @@ public final class Filling {
                         1);
         before = blank;
         carriedColumns = Assignment.targets(plan.carried());
-        carried = new Evaluator(plan.carried().stream().map(Assignment::value).toList(), columns);
+        carried = new Evaluator(Assignment.values(plan.carried()), columns);
         order = new SortOrder(column.type(), plan.key().descending(), plan.key().nullsFirst());
 
         filled = new BatchBuilder(columns.stream().map(Column::type).toList(), 0);
@@ -164,7 +164,7 @@ public final class Filling {
                                         ? member.column(row.size())
                                         : carriedColumns.contains(column)
                                                 ? computed.column(carriedColumns.indexOf(column))
-                                                : Vectors.defaults(column.type(), 1, Scratch.HEAP));
+                                                : blank.column(row.size()));
             }
             before = new Batch(row, 1).flat(Scratch.HEAP);
             filled.appendFlat(before, 0, 1);

@@ -3,6 +3,7 @@ package io.coppice.engine.window;
 import io.coppice.core.aggregate.Accumulator;
 import io.coppice.core.aggregate.BoundAggregate;
 import io.coppice.core.expression.Blend;
+import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.BitVector;
@@ -132,13 +133,11 @@ final class Fold {
             words[row] =
                     !extreme
                             ? bits
-                            : Double.isNaN(values[row]) ? Long.MIN_VALUE ^ mask : ordered(bits);
+                            : Double.isNaN(values[row])
+                                    ? Long.MIN_VALUE ^ mask
+                                    : SortOrder.ordered(bits);
         }
         return words;
-    }
-
-    private static long ordered(long bits) {
-        return bits ^ (bits >> 63 >>> 1);
     }
 
     Total total(Items items, int from, int to) {
@@ -231,7 +230,7 @@ final class Fold {
                         extreme
                                 ? (value == Long.MIN_VALUE
                                         ? Double.NaN
-                                        : Double.longBitsToDouble(ordered(value ^ mask)))
+                                        : Double.longBitsToDouble(SortOrder.ordered(value ^ mask)))
                                 : floats ? Double.longBitsToDouble(value) : (double) value;
                 results[row] = unit == 0 ? result : result / (unit * (double) counts[row]);
             }

@@ -227,13 +227,11 @@ final class OrderedSets {
                             : new long[direction == 0 ? 0 : count];
             if (elements instanceof DoubleVector doubles) {
                 Arrays.setAll(
-                        keys, i -> flipped(Double.doubleToLongBits(doubles.values()[start + i])));
+                        keys,
+                        i ->
+                                SortOrder.ordered(
+                                        Double.doubleToLongBits(doubles.values()[start + i])));
             }
-        }
-
-        /// Turns a float's bits into an integer of the same order, and back.
-        private static long flipped(long bits) {
-            return bits ^ (bits >> 63 & Long.MAX_VALUE);
         }
 
         private long key(int rank) {
@@ -241,7 +239,7 @@ final class OrderedSets {
         }
 
         private double real(int rank) {
-            return Double.longBitsToDouble(flipped(key(rank)));
+            return Double.longBitsToDouble(SortOrder.ordered(key(rank)));
         }
 
         void append(double fraction, VectorBuilder out) {

@@ -16,6 +16,7 @@ import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.sort.RowOrder;
+import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Likeness;
@@ -263,8 +264,7 @@ public final class Comparisons {
 
     /// NaN has one key, the greatest, and both zeros have one.
     public static long floatKey(double value) {
-        long bits = Double.doubleToLongBits(value + 0.0);
-        return bits ^ (bits >> 63 & Long.MAX_VALUE);
+        return SortOrder.ordered(Double.doubleToLongBits(value + 0.0));
     }
 
     private static Expression floatKey(CallSite call) {
