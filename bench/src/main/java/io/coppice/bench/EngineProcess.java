@@ -30,6 +30,9 @@ final class EngineProcess implements AutoCloseable, Timing.Asked {
     private static final Duration SETTLED_AFTER = Duration.ofSeconds(13);
     private static final Duration MEMORY_SAMPLED_EVERY = Duration.ofMillis(100);
 
+    /// A query that is timed again must do its work again.
+    private static final String NO_MEMORY_OF_FILTERS = "use_query_condition_cache=0";
+
     private final String name;
     private final Path data;
     private final Process process;
@@ -116,7 +119,9 @@ final class EngineProcess implements AutoCloseable, Timing.Asked {
                         URI.create(
                                         "http://"
                                                 + address
-                                                + (parameters.isEmpty() ? "/" : "/?" + parameters))
+                                                + "/?"
+                                                + NO_MEMORY_OF_FILTERS
+                                                + (parameters.isEmpty() ? "" : "&" + parameters))
                                 .toURL()
                                 .openConnection();
         request.setDoOutput(true);

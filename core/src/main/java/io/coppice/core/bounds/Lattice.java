@@ -66,6 +66,11 @@ public final class Lattice {
             return first.mayContain(text, startsToken, endsToken)
                     && second.mayContain(text, startsToken, endsToken);
         }
+
+        @Override
+        public @Nullable Probe lowered() {
+            return both(first.lowered(), second.lowered());
+        }
     }
 
     /// Takes the outer ends of two ranges if `outer`, else the inner ones.

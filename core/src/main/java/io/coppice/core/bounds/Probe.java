@@ -1,6 +1,7 @@
 package io.coppice.core.bounds;
 
 import io.coppice.core.vector.Vector;
+import org.jspecify.annotations.Nullable;
 
 /// A filter over a zone's values that may answer yes in vain, and never no. Each kind of filter
 /// answers the questions that it can. For an array, the questions are about its elements.
@@ -16,5 +17,10 @@ public interface Probe {
     /// whole one.
     default boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
         return true;
+    }
+
+    /// A probe for the same strings after `lower` or `lowerUTF8`, if this one knows them.
+    default @Nullable Probe lowered() {
+        return null;
     }
 }

@@ -3,6 +3,7 @@ package io.coppice.core.regex;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
 
 /// A compiled regular expression in RE2's syntax. Many threads may share it.
 ///
@@ -25,6 +26,7 @@ public final class Regex {
     private final Program program;
     private final Alphabet alphabet;
     private final Shortcuts shortcuts;
+    private volatile @Nullable RequiredText required;
 
     /// Matchers keep what their automata have learnt.
     private final Queue<RegexMatcher> idle = new ConcurrentLinkedQueue<>();
@@ -73,6 +75,16 @@ public final class Regex {
     /// The skeleton of the strings once their ASCII letters are in lower case.
     public Skeleton loweredSkeleton() {
         return Skeleton.of(pattern, true);
+    }
+
+    /// Worked out when an index first asks.
+    public RequiredText requiredText() {
+        RequiredText known = required;
+        if (known == null) {
+            known = new RequiredText(pattern);
+            required = known;
+        }
+        return known;
     }
 
     /// A matcher for one thread. Closing it lets another use it.

@@ -89,6 +89,7 @@ public record UserLimits(Duration time, long memoryBytes, Map<String, String> de
         }
         return new QueryOptions(
                 options.skipping(),
+                options.remembersFilters(),
                 options.maxThreads(),
                 tighter(memoryBytes, options.maxMemoryBytes()),
                 options.externalSortBytes(),

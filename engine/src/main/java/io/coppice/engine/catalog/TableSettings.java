@@ -10,6 +10,7 @@ import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.Clustering;
 import io.coppice.storage.schema.TableSchema;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -18,18 +19,30 @@ import java.util.stream.Stream;
 ///
 /// @param targetRows about how many rows a part of a clustered or an event-time table is to have
 /// @param keptEntries how many entries of a replicated table's log ZooKeeper keeps at least
-public record TableSettings(int granularity, long targetRows, int keptEntries) {
+/// @param unusedTime how long what the tuner has built stays without being used
+public record TableSettings(
+        int granularity,
+        long targetRows,
+        int keptEntries,
+        boolean tunesItself,
+        Duration unusedTime) {
     public static final String GRANULARITY = "index_granularity";
     static final String TARGET_ROWS = "target_part_rows";
     private static final String KEPT_ENTRIES = "max_replicated_logs_to_keep";
     private static final int DEFAULT_KEPT_ENTRIES = 1000;
+    private static final String SELF_TUNING = KnownSettings.SELF_TUNING.name();
+    private static final String UNUSED_SECONDS = "self_tuning_unused_seconds";
+    private static final Duration DEFAULT_UNUSED_TIME = Duration.ofDays(8);
 
-    private static final List<String> HONOURED = List.of(GRANULARITY, TARGET_ROWS, KEPT_ENTRIES);
+    private static final List<String> HONOURED =
+            List.of(GRANULARITY, TARGET_ROWS, KEPT_ENTRIES, SELF_TUNING, UNUSED_SECONDS);
 
     public static TableSettings of(TableSyntax table) {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
         long targetRows = Clustering.DEFAULT_TARGET_ROWS;
         int keptEntries = DEFAULT_KEPT_ENTRIES;
+        boolean tunesItself = true;
+        Duration unusedTime = DEFAULT_UNUSED_TIME;
         for (Setting setting :
                 Stream.concat(
                                 table.properties().stream()
@@ -42,8 +55,13 @@ public record TableSettings(int granularity, long targetRows, int keptEntries) {
             granularity = setting.name().equals(GRANULARITY) ? positive(setting) : granularity;
             targetRows = setting.name().equals(TARGET_ROWS) ? positive(setting) : targetRows;
             keptEntries = setting.name().equals(KEPT_ENTRIES) ? positive(setting) : keptEntries;
+            if (setting.name().equals(SELF_TUNING)) {
+                tunesItself = KnownSettings.SELF_TUNING.canonical(setting.value()).equals("1");
+            } else if (setting.name().equals(UNUSED_SECONDS)) {
+                unusedTime = Duration.ofSeconds(positive(setting));
+            }
         }
-        return new TableSettings(granularity, targetRows, keptEntries);
+        return new TableSettings(granularity, targetRows, keptEntries, tunesItself, unusedTime);
     }
 
     private static void check(Setting setting) {

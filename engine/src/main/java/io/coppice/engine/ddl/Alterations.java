@@ -15,6 +15,8 @@ import io.coppice.engine.dml.RowChanges;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.engine.tune.IndexStructure;
+import io.coppice.engine.tune.Structure;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Setting;
@@ -31,6 +33,7 @@ import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
@@ -94,7 +97,7 @@ final class Alterations {
             case Alteration.UpdateRows update -> RowChanges.updateRows(update, table, context);
             case Alteration.AddIndex add -> addIndex(add, table, context);
             case Alteration.DropIndex drop -> {
-                if (isOnlyDeclared(drop.name(), table)
+                if (liesBesideParts(drop.name(), table)
                         || findIndex(table.definition(), drop.name(), drop.ifExists())
                                 .isPresent()) {
                     redefine(
@@ -110,7 +113,8 @@ final class Alterations {
             }
             // A rewritten part gets all indexes, so the first of a name brings the others.
             case Alteration.MaterializeIndex materialize
-                    when isOnlyDeclared(materialize.name(), table) -> {}
+                    when liesBesideParts(materialize.name(), table) ->
+                    materializeBeside(materialize.name(), table, context);
             case Alteration.MaterializeIndex materialize ->
                     findIndex(table.definition(), materialize.name(), materialize.ifExists())
                             .ifPresent(context.writes().rewriter(table)::materialize);
@@ -170,7 +174,12 @@ final class Alterations {
             case Alteration.DropConstraint drop -> RuleChanges.dropConstraint(drop, table, context);
             case Alteration.AddProjection add -> RuleChanges.addProjection(add, table, context);
             case Alteration.DropProjection drop -> RuleChanges.dropProjection(drop, table, context);
-            case Alteration.KeepDerived keep -> RuleChanges.checkExists(keep, table);
+            case Alteration.KeepDerived keep -> {
+                RuleChanges.checkExists(keep, table);
+                if (keep.isIndex()) {
+                    context.services().tuner().clear(table, besideParts(keep.name(), table));
+                }
+            }
             case Alteration.RefillColumn refill -> RowChanges.refill(refill, table, context);
             case Alteration.RemoveProperty remove ->
                     ColumnChanges.removeProperty(remove, table, context);
@@ -230,12 +239,27 @@ final class Alterations {
         }
     }
 
+    private static List<Structure> besideParts(String index, TableVersion table) {
+        return IndexStructure.of(Indexes.besideParts(table.definition(), index::equals));
+    }
+
+    /// Memtables are written to files, which get the index as any new part does.
+    private static void materializeBeside(
+            String index, TableVersion table, StatementContext context) {
+        context.services()
+                .tuner()
+                .materialize(table, besideParts(index, table), context.query()::checkAlive);
+        context.writes()
+                .rewriter(table)
+                .change(List.copyOf(table.memtables()), table.definition(), Map.of());
+    }
+
     private static boolean isDeclared(String index, TableVersion table) {
         return Declarations.syntax(table.definition()).indexes().stream()
                 .anyMatch(each -> each.name().equals(index));
     }
 
-    private static boolean isOnlyDeclared(String index, TableVersion table) {
+    private static boolean liesBesideParts(String index, TableVersion table) {
         return isDeclared(index, table) && Indexes.named(table.schema(), index).isEmpty();
     }
 

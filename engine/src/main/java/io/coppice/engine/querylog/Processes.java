@@ -32,6 +32,10 @@ public final class Processes {
         return Optional.ofNullable(running.get(number));
     }
 
+    public boolean isBusy() {
+        return !running.isEmpty();
+    }
+
     /// Oldest first.
     public List<Running> all() {
         return List.copyOf(running.values());

@@ -13,6 +13,7 @@ import java.time.Duration;
 /// @param tracesScans whether scans record what became of each granule
 public record QueryOptions(
         boolean skipping,
+        boolean remembersFilters,
         int maxThreads,
         long maxMemoryBytes,
         long externalSortBytes,
@@ -21,5 +22,5 @@ public record QueryOptions(
         boolean tracesScans,
         ReadLimits reads) {
     public static final QueryOptions DEFAULT =
-            new QueryOptions(true, 0, 0, 0, 0, Duration.ZERO, false, ReadLimits.NONE);
+            new QueryOptions(true, true, 0, 0, 0, 0, Duration.ZERO, false, ReadLimits.NONE);
 }

@@ -29,6 +29,8 @@ import io.coppice.engine.statement.Handlers;
 import io.coppice.engine.statement.Leases;
 import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
+import io.coppice.engine.tune.IndexStructure;
+import io.coppice.engine.tune.Tuner;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.LocalDisk;
 import io.coppice.storage.table.Store;
@@ -56,14 +58,16 @@ public final class Engine implements AutoCloseable {
 
     private Engine(Store store, Users users) {
         Scheduler scheduler = Scheduler.forThisProcess();
+        Processes processes = new Processes();
         services =
                 new Services(
                         store,
                         scheduler,
                         new Upkeep(store, onFreeCores(scheduler, store)),
+                        new Tuner(store, List.of(IndexStructure.KIND), processes::isBusy),
                         new Detached(store),
                         new QueryLog(),
-                        new Processes(),
+                        processes,
                         new StatementTotals(),
                         users,
                         new Leases(store),
@@ -144,10 +148,11 @@ public final class Engine implements AutoCloseable {
         return services;
     }
 
-    /// Flushes, merges and expires rows in the background from now on, and starts the extensions. A
-    /// short-lived process calls [#settle()] instead.
+    /// Flushes, merges, expires rows and tunes in the background from now on, and starts the
+    /// extensions. A short-lived process calls [#settle()] instead.
     public void startMerges() {
         services.upkeep().start();
+        services.tuner().start();
         services.extensions().forEach(Extension::start);
     }
 
@@ -196,6 +201,7 @@ public final class Engine implements AutoCloseable {
     public void close() {
         services.extensions().forEach(Extension::close);
         services.leases().close();
+        services.tuner().close();
         services.upkeep().close();
         services.scheduler().close();
         services.store().close();

@@ -68,6 +68,10 @@ record StatementRecords(Services services) {
             @Nullable CoppiceException failure) {
         Outcome outcome = context.outcome();
         services.totals().add(outcome, failure != null);
+        for (QueryContext.ScanRun scan : context.query().scans()) {
+            services.tuner()
+                    .observe(scan.report(), context.settings().isOn(KnownSettings.SELF_TUNING));
+        }
         // The map comes first: whoever sees the statement in the log finds it.
         if (context.query().options().tracesScans()) {
             services.log()

@@ -20,6 +20,18 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "1",
                     "Whether statistics skip data and answer aggregates.");
+    static final KnownSetting REMEMBER_FILTERS =
+            new KnownSetting(
+                    "use_query_condition_cache",
+                    Domain.FLAG,
+                    "1",
+                    "Whether a scan skips the granules in which an earlier one found no match for the same filters.");
+    public static final KnownSetting SELF_TUNING =
+            new KnownSetting(
+                    "self_tuning",
+                    Domain.FLAG,
+                    "1",
+                    "Whether the server learns from this query which indexes to build. It is also a setting of tables.");
     static final KnownSetting MAX_THREADS =
             new KnownSetting(
                     "max_threads",
@@ -394,6 +406,8 @@ public final class KnownSettings {
                 new ArrayList<>(
                         List.of(
                                 USE_DATA_SKIPPING,
+                                REMEMBER_FILTERS,
+                                SELF_TUNING,
                                 MAX_THREADS,
                                 MAX_MEMORY_USAGE,
                                 EXTERNAL_SORT,

@@ -54,6 +54,7 @@ public final class Settings {
         queryOptions =
                 new QueryOptions(
                         isOn(KnownSettings.USE_DATA_SKIPPING),
+                        isOn(KnownSettings.REMEMBER_FILTERS),
                         Integer.parseInt(value(KnownSettings.MAX_THREADS)),
                         Long.parseLong(value(KnownSettings.MAX_MEMORY_USAGE)),
                         Long.parseLong(value(KnownSettings.EXTERNAL_SORT)),

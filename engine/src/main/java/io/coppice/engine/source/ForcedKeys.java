@@ -3,12 +3,15 @@ package io.coppice.engine.source;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
+import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.schedule.ReadLimits;
+import io.coppice.storage.index.PartIndex;
 import io.coppice.storage.scan.ScanRequest;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableSchema;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 
 /// `force_primary_key` and its like, which refuse a scan that no key narrows.
 final class ForcedKeys {
@@ -25,9 +28,13 @@ final class ForcedKeys {
         for (String name : limits.forcedIndexes()) {
             require(
                     scan,
-                    schema.indexes().stream()
-                            .filter(index -> index.name().equals(name))
-                            .map(SkipIndex::expression)
+                    Stream.concat(
+                                    schema.indexes().stream()
+                                            .filter(index -> index.name().equals(name))
+                                            .map(SkipIndex::expression),
+                                    Indexes.besideParts(scan.table().definition(), name::equals)
+                                            .stream()
+                                            .map(PartIndex::expression))
                             .toList(),
                     "the index " + name,
                     "force_data_skipping_indices");

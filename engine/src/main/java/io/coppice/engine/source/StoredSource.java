@@ -18,6 +18,7 @@ import io.coppice.sql.plan.Table;
 import io.coppice.storage.reduce.FinalRows;
 import io.coppice.storage.scan.ExclusiveRanges;
 import io.coppice.storage.scan.Facts;
+import io.coppice.storage.scan.FilterMemory;
 import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.GranuleReader;
 import io.coppice.storage.scan.Morsel;
@@ -152,8 +153,12 @@ public final class StoredSource implements Source {
     static void run(
             Plan.Scan plan, ScanRequest request, QueryContext context, Supplier<Sink> sinks) {
         TableScan scan = new TableScan(request);
+        if (context.options().remembersFilters()) {
+            scan.recallFrom(FilterMemory.SHARED);
+        }
         context.addScan(plan, scan.report());
         context.scan(scan::next, request.table().schema().granularity(), () -> reader(scan), sinks);
+        scan.remember();
     }
 
     @Override

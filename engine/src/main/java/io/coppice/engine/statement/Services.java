@@ -7,6 +7,7 @@ import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.schedule.Scheduler;
 import io.coppice.engine.spi.EngineServices;
+import io.coppice.engine.tune.Tuner;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.transfer.Detached;
@@ -17,6 +18,7 @@ public record Services(
         Store store,
         Scheduler scheduler,
         Upkeep upkeep,
+        Tuner tuner,
         Detached detached,
         QueryLog log,
         Processes processes,

@@ -273,6 +273,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         services.users(),
                         services.store(),
                         services.upkeep(),
+                        services.tuner(),
                         services.detached(),
                         services.dictionaries(),
                         services.totals(),

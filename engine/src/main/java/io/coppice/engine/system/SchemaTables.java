@@ -12,6 +12,8 @@ import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.catalog.TableProperties;
+import io.coppice.engine.tune.IndexStructure;
+import io.coppice.engine.tune.Parts;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.SqlText;
@@ -157,8 +159,13 @@ final class SchemaTables {
         long bytes() {
             List<SkipIndex> stored = Indexes.named(table.schema(), index.name());
             return PartRow.of(table).stream()
-                    .mapToLong(part -> stored.stream().mapToLong(part::bytesOf).sum())
-                    .sum();
+                            .mapToLong(part -> stored.stream().mapToLong(part::bytesOf).sum())
+                            .sum()
+                    + IndexStructure.of(
+                                    Indexes.besideParts(table.definition(), index.name()::equals))
+                            .stream()
+                            .mapToLong(beside -> Parts.bytes(Parts.files(table), beside))
+                            .sum();
         }
 
         String fullType() {

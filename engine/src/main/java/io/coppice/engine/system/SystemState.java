@@ -10,6 +10,7 @@ import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
 import io.coppice.engine.settings.Settings;
+import io.coppice.engine.tune.Tuner;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.transfer.Detached;
@@ -32,6 +33,7 @@ public record SystemState(
         Users users,
         Store store,
         Upkeep upkeep,
+        Tuner tuner,
         Detached detached,
         LoadedDictionaries dictionaries,
         StatementTotals totals,

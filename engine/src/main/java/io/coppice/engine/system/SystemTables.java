@@ -46,6 +46,7 @@ public final class SystemTables {
                             MetricTables.mutations(),
                             UserTables.profiles(),
                             UpkeepTables.merges(),
+                            TuningTable.selfTuning(),
                             UpkeepTables.detachedParts(),
                             UpkeepTables.disks(),
                             UpkeepTables.events(),

@@ -48,6 +48,17 @@ final class Coppice implements Database, AutoCloseable {
         engine.services().upkeep().settle(Long.MAX_VALUE, Instant.now().plus(quiet));
     }
 
+    /// Lets queries teach the tuner, which then acts only in [#tuneAfter].
+    Coppice learning() {
+        engine.services().tuner().startLearning();
+        return this;
+    }
+
+    /// Builds and drops all that the tuner would have after some quiet time.
+    void tuneAfter(Duration quiet) {
+        engine.services().tuner().settle(Instant.now().plus(quiet));
+    }
+
     private record Buffers(InputStream data, ByteArrayOutputStream out) implements Client {
         @Override
         public void started(QueryContext query) {}

@@ -17,6 +17,7 @@ public enum FileKind {
     PART("CPRT", 1, 4),
     COMMIT_LOG("CLOG", 2, 3),
     PART_NOTE("CNOT", 1, 1),
+    INDEX("CIDX", 1, 1),
     SPILL("CSPL", 1, 1);
 
     public static final int HEADER_BYTES = 12;

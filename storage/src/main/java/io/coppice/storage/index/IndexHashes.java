@@ -36,6 +36,10 @@ public final class IndexHashes {
         };
     }
 
+    static long ofText(byte[] text, int from, int to) {
+        return TEXT.hashBytesToLong(text, from, to - from);
+    }
+
     /// One hash for each row of some flat columns.
     public static long[] ofRows(List<Vector> columns, int rows, Scratch scratch) {
         long[] hashes = scratch.longs(rows);
@@ -82,7 +86,7 @@ public final class IndexHashes {
         }
     }
 
-    private static boolean inToken(byte value) {
+    static boolean inToken(byte value) {
         return value < 0
                 || (value >= '0' && value <= '9')
                 || ((value | 0x20) >= 'a' && (value | 0x20) <= 'z');

@@ -1,4 +1,4 @@
-/// The filters and value sets of declared indexes.
+/// Indexes: the filters and value sets inside a part, and the files of keys beside it.
 @NullMarked
 package io.coppice.storage.index;
 

@@ -11,6 +11,9 @@ import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
 import io.coppice.storage.file.SectionReader;
+import io.coppice.storage.file.SideFile;
+import io.coppice.storage.file.SideFiles;
+import io.coppice.storage.index.IndexFile;
 import io.coppice.storage.schema.TableSchema;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -43,6 +46,7 @@ public final class DiskPart implements Part {
         volatile byte @Nullable [] summaryBytes;
         volatile @Nullable PartSummary summary;
         final Cached<PartFile> file;
+        final SideFiles sideFiles;
         @Nullable SectionReader reader;
         volatile boolean damaged;
 
@@ -50,6 +54,7 @@ public final class DiskPart implements Part {
             this.entry = entry;
             this.disk = disk;
             this.path = path;
+            sideFiles = new SideFiles(disk, path);
             file = new Cached<>(disk.caches().metadata(), this::open, PartFile::byteSize);
         }
 
@@ -82,6 +87,7 @@ public final class DiskPart implements Part {
         }
 
         synchronized void close() {
+            sideFiles.close();
             PartFile opened = file.peek();
             file.drop();
             if (opened != null) {
@@ -119,6 +125,21 @@ public final class DiskPart implements Part {
 
     public Path path() {
         return handle.path;
+    }
+
+    public SideFiles sideFiles() {
+        return handle.sideFiles;
+    }
+
+    /// What tells this part's index files from those of any other.
+    public IndexFile.Owner indexOwner() {
+        return new IndexFile.Owner(entry().id(), entry().bytes(), granules());
+    }
+
+    /// An index beside the part, unless it is missing or cannot be read.
+    public @Nullable IndexFile index(String fileName) {
+        SideFile file = handle.sideFiles.find(fileName);
+        return file == null ? null : IndexFile.open(file, indexOwner());
     }
 
     @Override
@@ -309,6 +330,7 @@ public final class DiskPart implements Part {
     /// Closes the file and deletes it. If that fails, the next opening of the directory does it.
     public void delete() {
         close();
+        handle.sideFiles.delete();
         try {
             handle.disk.delete(handle.path);
         } catch (IOException failure) {

@@ -24,12 +24,14 @@ final class FilterVerdicts {
     private final BoundsEvaluator evaluator;
     private final @Nullable DictionaryVerdicts dictionaries;
     private final @Nullable Column column;
+    private final boolean indexed;
     private final @Nullable FilterVerdicts joint;
 
     /// @param earlier the scan's filters before this one
     FilterVerdicts(Expression filter, List<Expression> earlier, Facts facts) {
         evaluator = facts.evaluator(filter);
         column = soleColumn(filter);
+        indexed = column != null && facts.indexes(column);
         dictionaries =
                 column != null && column.type().lane() == Lane.BYTES
                         ? new DictionaryVerdicts(filter, column)
@@ -69,8 +71,13 @@ final class FilterVerdicts {
         if (column == null || !(zone instanceof GranulesZone granules)) {
             return evaluator.verdict(zone);
         }
+        // An index is asked first, since the other way runs the filter on a whole dictionary.
+        Verdict bounded = indexed ? evaluator.verdict(zone) : null;
+        if (bounded == Verdict.NEVER) {
+            return bounded;
+        }
         Verdict exact = dictionaries == null ? null : dictionaries.verdict(granules);
-        Verdict own = exact != null ? exact : evaluator.verdict(zone);
+        Verdict own = exact != null ? exact : bounded != null ? bounded : evaluator.verdict(zone);
         boolean listed =
                 own == Verdict.MAYBE
                         && joint != null

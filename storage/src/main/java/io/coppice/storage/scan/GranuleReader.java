@@ -30,12 +30,14 @@ public final class GranuleReader {
 
     private final ScanReport report;
     private final @Nullable ScanTrace trace;
+    private final @Nullable Recall recall;
     private final TableSchema schema;
     private final List<RowFilter> filters = new ArrayList<>();
     private final @Nullable Contenders contenders;
     private int granulesSeen;
 
-    GranuleReader(ScanReport report) {
+    GranuleReader(ScanReport report, @Nullable Recall recall) {
+        this.recall = recall;
         this.report = report;
         this.trace = report.trace();
         this.contenders = Contenders.of(report.request());
@@ -56,11 +58,17 @@ public final class GranuleReader {
         }
         granulesSeen++;
         Granule granule = new Granule(morsel, scratch);
+        long dropping = 0;
         for (RowFilter filter : filters) {
             if ((morsel.undecided() & filter.bit) != 0) {
+                int before = granule.count;
                 granule.apply(filter);
+                dropping |= granule.count < before ? filter.bit : 0;
                 if (granule.count == 0) {
                     filter.report.emptiedGranules.incrementAndGet();
+                    if (recall != null) {
+                        recall.noteEmpty(morsel, report.filters().indexOf(filter.report), dropping);
+                    }
                     report.vainGranules.addAndGet(granule.blocks.isEmpty() ? 0 : 1);
                     if (trace != null && !granule.blocks.isEmpty()) {
                         trace.markVain(morsel, report.filters().indexOf(filter.report));

@@ -7,6 +7,7 @@ import io.coppice.core.hash.BytesTable;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartFile;
 import io.coppice.storage.part.PartStream;
 import io.coppice.storage.schema.SkipIndex;
@@ -44,6 +45,10 @@ final class GranulesZone extends TableZone {
         PartFile file = table.parts().get(partIndex).file();
         return new GranulesZone(
                 table, facts, partIndex, file, ZoneTree.rootLevel(file.granules()), 0);
+    }
+
+    Part part() {
+        return table.parts().get(partIndex);
     }
 
     int partIndex() {
@@ -177,13 +182,17 @@ final class GranulesZone extends TableZone {
                 filters.add(() -> stream.granuleIndex(declared, index));
             }
         }
-        return bounds == null
-                ? null
-                : new Bounds(
-                        bounds.mayBeNull(),
-                        bounds.range(),
-                        values,
-                        filters.isEmpty() ? null : new AllFilters(filters));
+        return sources.withProbes(
+                bounds == null
+                        ? null
+                        : new Bounds(
+                                bounds.mayBeNull(),
+                                bounds.range(),
+                                values,
+                                filters.isEmpty() ? null : new AllFilters(filters)),
+                part(),
+                first,
+                end);
     }
 
     /// Reads a filter only when it is asked something.

@@ -2,6 +2,7 @@ package io.coppice.storage.scan;
 
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
+import io.coppice.storage.part.Part;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.ZoneTree;
@@ -76,13 +77,15 @@ final class PartsZone extends TableZone {
         if (sources.partitionKey >= 0) {
             return table.partitionZones(sources.partitionKey).level(level).bounds(index);
         }
-        for (int i = 0; level == 0 && i < sources.indexes.size(); i++) {
-            Statistics known =
-                    table.parts().get(index).summary().streams().get(sources.indexes.get(i).id());
-            if (known != null) {
-                return known.bounds(0);
-            }
+        if (level > 0) {
+            return null;
         }
-        return null;
+        Part part = table.parts().get(index);
+        Statistics known = null;
+        for (int i = 0; known == null && i < sources.indexes.size(); i++) {
+            known = part.summary().streams().get(sources.indexes.get(i).id());
+        }
+        return sources.withProbes(
+                known == null ? null : known.bounds(0), part, 0, Integer.MAX_VALUE);
     }
 }

@@ -90,13 +90,13 @@ public record ScanPattern(long tableId, Question question, long matchingGranules
                 : size + size(question.cutoff.key, 0) + size(question.cutoff.value, 0);
     }
 
-    private static boolean isSmall(Expression expression) {
+    public static boolean isSmall(Expression expression) {
         return size(expression, 0) <= MOST_FILTER_BYTES;
     }
 
     /// Adds an expression's size to `before`. It gives up beyond the limit, since shared branches
     /// can make a walk very long.
-    private static long size(Expression expression, long before) {
+    static long size(Expression expression, long before) {
         long size = before + BYTES_OF_NODE;
         if (expression instanceof Literal literal) {
             // A kernel may keep a second copy, as IN does in its set.

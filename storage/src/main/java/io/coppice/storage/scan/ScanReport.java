@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class ScanReport {
     private final ScanRequest request;
     private final List<FilterReport> filters;
+    private final List<IndexUse> indexes;
     private volatile long totalGranules;
     private final Map<Long, Integer> sharedGranules = new HashMap<>();
     private final BitSet selectedParts = new BitSet();
@@ -48,6 +49,7 @@ public final class ScanReport {
         final AtomicLong skippedGranules = new AtomicLong();
         final AtomicLong undecidedGranules = new AtomicLong();
         final AtomicLong emptiedGranules = new AtomicLong();
+        final AtomicLong rememberedGranules = new AtomicLong();
 
         private FilterReport(Expression expression, boolean hint, FilterVerdicts verdicts) {
             this.expression = expression;
@@ -84,6 +86,11 @@ public final class ScanReport {
             return emptiedGranules.get();
         }
 
+        /// Those of the skipped granules that an earlier scan had read in vain.
+        public long rememberedGranules() {
+            return rememberedGranules.get();
+        }
+
         public List<String> functionsWithoutRule() {
             return verdicts.functionsWithoutRule();
         }
@@ -91,6 +98,7 @@ public final class ScanReport {
 
     ScanReport(ScanRequest request, Facts facts) {
         this.request = request;
+        indexes = facts.indexUses();
         List<Expression> all = request.filters();
         filters =
                 IntStream.range(0, all.size())
@@ -155,6 +163,11 @@ public final class ScanReport {
 
     public List<FilterReport> filters() {
         return filters;
+    }
+
+    /// The indexes beside the parts that the scan could ask.
+    public List<IndexUse> indexes() {
+        return indexes;
     }
 
     public int totalParts() {

@@ -36,6 +36,7 @@ public final class TableScan {
     private final @Nullable Ranking ranking;
     // The filter that names the unique keys, if the key index has left out all other rows.
     private final ScanReport.@Nullable FilterReport pinning;
+    private @Nullable Recall recall;
     private final Queue<Visit> frontier;
     private final Queue<Visit> deferred = new ArrayDeque<>();
 
@@ -54,7 +55,12 @@ public final class TableScan {
 
     public TableScan(ScanRequest request) {
         this.request = request;
-        facts = new Facts(request.table().schema());
+        facts =
+                new Facts(
+                        request.table().schema(),
+                        request.skipping() && !request.filters().isEmpty()
+                                ? request.table().partIndexes()
+                                : List.of());
         isShare = false;
         report = new ScanReport(request, facts);
         Ranking ranked =
@@ -114,7 +120,22 @@ public final class TableScan {
     }
 
     public GranuleReader newReader() {
-        return new GranuleReader(report);
+        return new GranuleReader(report, recall);
+    }
+
+    /// Lets the scan skip what a memory knows. Call it before the first morsel or reader is taken,
+    /// and [#remember()] at the end.
+    public void recallFrom(FilterMemory memory) {
+        if (request.skipping() && !request.conjuncts().isEmpty()) {
+            recall = new Recall(memory, request);
+        }
+    }
+
+    /// Tells that memory of the granules that were read in vain.
+    public void remember() {
+        if (recall != null) {
+            recall.remember();
+        }
     }
 
     /// All matching rows, for one thread.
@@ -196,12 +217,24 @@ public final class TableScan {
             if ((visit.undecided & Morsel.bit(i)) != 0) {
                 ScanReport.FilterReport filter = report.filters().get(i);
                 Verdict verdict = filter.verdicts.verdict(zone);
+                for (IndexUse use : facts.indexUses()) {
+                    use.judged(verdict == Verdict.NEVER ? zone.storedRows() : 0);
+                }
                 if (verdict == Verdict.NEVER) {
                     skip(zone, i);
                     return null;
                 }
                 undecided |= verdict == Verdict.MAYBE ? Morsel.bit(i) : 0;
             }
+        }
+        int remembered =
+                undecided != 0 && recall != null && zone instanceof GranulesZone granules
+                        ? recall.rulingOut(granules)
+                        : GranuleOutcome.NO_FILTER;
+        if (remembered != GranuleOutcome.NO_FILTER) {
+            report.filters().get(remembered).rememberedGranules.addAndGet(zone.granules());
+            skip(zone, remembered);
+            return null;
         }
         if (undecided == 0
                 && request.goal() instanceof Goal.Totals totals

@@ -65,6 +65,15 @@ public final class ExpressionCodec {
                 .restore(name, source.readList(() -> read(source)), context);
     }
 
+    public static boolean isStorable(Expression expression) {
+        try {
+            checkStorable(expression);
+            return true;
+        } catch (CoppiceException _) {
+            return false;
+        }
+    }
+
     /// Refuses an expression that would not mean the same when read back.
     public static void checkStorable(Expression expression) {
         ByteSink sink = new ByteSink();

@@ -11,12 +11,14 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.Collectors;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /// One data directory, owned by this process while it is open. Everything goes through [#begin()].
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
 /// lock          held by the owner
 /// commits.log   see Journal
 /// commits.copy  see LogCopy
-/// parts/        one file for each part
+/// parts/        one file for each part, and its SideFiles
 /// spill/        temporary files, deleted on opening
 /// ```
 ///
@@ -43,6 +45,7 @@ public final class Store implements AutoCloseable {
     private final Journal journal;
     private final Counters counters = new Counters();
     private final List<Runnable> listeners = new CopyOnWriteArrayList<>();
+    private final List<Consumer<List<Change>>> watchers = new CopyOnWriteArrayList<>();
     private final Set<Long> stoppedTables = ConcurrentHashMap.newKeySet();
     private volatile boolean allStopped;
     private volatile Replication replication = Replication.ABSENT;
@@ -105,10 +108,9 @@ public final class Store implements AutoCloseable {
 
     private Snapshot recover() throws IOException {
         boolean logged = disk.exists(directory.resolve(CommitLog.FILE_NAME));
+        List<String> names = disk.list(partsDirectory());
         List<String> files =
-                disk.list(partsDirectory()).stream()
-                        .filter(name -> name.endsWith(PartEntry.SUFFIX))
-                        .toList();
+                names.stream().filter(name -> name.endsWith(PartEntry.SUFFIX)).toList();
         if (!logged) {
             // The rows of small inserts may be all that there was.
             if (!files.isEmpty()
@@ -124,9 +126,10 @@ public final class Store implements AutoCloseable {
         if (logged) {
             journal.resume();
         }
-        Set<Path> live = files(snapshot).map(DiskPart::path).collect(Collectors.toSet());
-        for (String name : files) {
-            if (!live.contains(partsDirectory().resolve(name))) {
+        Map<String, DiskPart> live = new HashMap<>();
+        files(snapshot).forEach(part -> live.put(part.entry().fileName(), part));
+        for (String name : names) {
+            if (isLeftOver(name, live)) {
                 disk.delete(partsDirectory().resolve(name));
             }
         }
@@ -136,6 +139,18 @@ public final class Store implements AutoCloseable {
             }
         }
         return snapshot;
+    }
+
+    /// Whether a file is a part that the log does not list, or lies beside such a part. One that
+    /// lies beside a live part is handed to it.
+    private static boolean isLeftOver(String name, Map<String, DiskPart> live) {
+        int suffix = name.lastIndexOf(PartEntry.SUFFIX + ".");
+        if (name.endsWith(PartEntry.SUFFIX) || suffix < 0) {
+            return name.endsWith(PartEntry.SUFFIX) && !live.containsKey(name);
+        }
+        int end = suffix + PartEntry.SUFFIX.length();
+        DiskPart part = live.get(name.substring(0, end));
+        return part == null || !part.sideFiles().adopt(name.substring(end + 1));
     }
 
     private static Stream<DiskPart> files(Snapshot snapshot) {
@@ -237,6 +252,11 @@ public final class Store implements AutoCloseable {
         listeners.add(listener);
     }
 
+    /// Shows `watcher` each commit once it is durable, on the committing thread. It must not throw.
+    public void onCommit(Consumer<List<Change>> watcher) {
+        watchers.add(watcher);
+    }
+
     void committed(List<Change> changes) {
         counters.commits.increment();
         boolean newPart = false;
@@ -251,6 +271,9 @@ public final class Store implements AutoCloseable {
         }
         if (newPart) {
             listeners.forEach(Runnable::run);
+        }
+        for (Consumer<List<Change>> watcher : watchers) {
+            watcher.accept(changes);
         }
     }
 

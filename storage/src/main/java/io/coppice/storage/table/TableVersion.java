@@ -2,6 +2,10 @@ package io.coppice.storage.table;
 
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.storage.file.SideFile;
+import io.coppice.storage.file.SideFiles;
+import io.coppice.storage.index.IndexFile;
+import io.coppice.storage.index.PartIndex;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
@@ -53,6 +57,10 @@ public final class TableVersion {
     private final Map<Integer, ZoneTree> partitionZones = new ConcurrentHashMap<>(0);
     private volatile @Nullable Sequence sequence;
     private volatile @Nullable LongVector firstGranules;
+    private volatile @Nullable KnownIndexes indexes;
+
+    /// @param changes the value of [SideFiles#changes()] when they were listed
+    private record KnownIndexes(long changes, List<PartIndex> all) {}
 
     /// The parts in order, with the running totals of their stored and their live rows.
     private record Sequence(List<Part> parts, LongVector firstRows, LongVector firstLiveRows) {}
@@ -212,6 +220,35 @@ public final class TableVersion {
                                     part.partition().values().get(key).value(), Scratch.HEAP));
                     return new ZoneTree(leaves.build(), false);
                 });
+    }
+
+    /// The indexes that lie beside any of its parts. They come and go without a commit.
+    public List<PartIndex> partIndexes() {
+        long changes = SideFiles.changes();
+        KnownIndexes known = indexes;
+        if (known == null || known.changes != changes) {
+            Map<String, PartIndex> byName = new HashMap<>();
+            for (DiskPart part : files.values()) {
+                for (SideFile file : part.sideFiles().all()) {
+                    IndexFile opened =
+                            PartIndex.isIndex(file) && !byName.containsKey(file.name())
+                                    ? part.index(file.name())
+                                    : null;
+                    if (opened != null) {
+                        byName.put(file.name(), opened.index());
+                    }
+                }
+            }
+            known =
+                    new KnownIndexes(
+                            changes,
+                            byName.values().stream()
+                                    .filter(index -> index.fits(schema()))
+                                    .sorted(Comparator.comparing(PartIndex::kind))
+                                    .toList());
+            indexes = known;
+        }
+        return known.all;
     }
 
     /// The changes that make this table from nothing.

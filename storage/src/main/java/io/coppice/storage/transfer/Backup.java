@@ -32,12 +32,30 @@ import java.util.stream.Stream;
 /// Some tables as of one snapshot, in a folder that is itself a data directory. Its commit log is
 /// written last, so a backup is whole or is none.
 public final class Backup implements AutoCloseable {
+    /// The start of the keys of the states that say what a table has tuned itself to. Those go with
+    /// the table, while the files that follow from them are built again.
+    public static final String TUNING = "tuning/";
+
     private final Snapshot contents;
     private final long nextId;
 
     private Backup(Snapshot contents, long nextId) {
         this.contents = contents;
         this.nextId = nextId;
+    }
+
+    public static String tuningOf(long tableId) {
+        return TUNING + tableId + "/";
+    }
+
+    private static List<Change> tuning(Snapshot snapshot, long tableId, long asId) {
+        String prefix = tuningOf(tableId);
+        return snapshot.state().subMap(prefix, prefix + Character.MAX_VALUE).entrySet().stream()
+                .<Change>map(state ->
+                        new Change.SetState(
+                                tuningOf(asId) + state.getKey().substring(prefix.length()),
+                                state.getValue()))
+                .toList();
     }
 
     /// Checks and copies some tables of one database. Writers go on meanwhile.
@@ -74,6 +92,7 @@ public final class Backup implements AutoCloseable {
                     }
                 }
                 changes.addAll(table.asChanges());
+                changes.addAll(tuning(work.transaction().snapshot(), table.id(), table.id()));
             }
             folders.sync(parts);
             journal.nextId().set(store.newId());
@@ -116,6 +135,10 @@ public final class Backup implements AutoCloseable {
         // A reducer orders rows by the ids of their inserts, so later inserts need later ids.
         transaction.store().skipIdsTo(nextId);
         transaction.stage(new Change.CreateTable(as));
+        // Each replica tunes itself.
+        if (!as.isReplicated()) {
+            tuning(contents, table.id(), as.id()).forEach(transaction::stage);
+        }
         Reducer reducer = as.schema().reducer();
         for (Part part : table.parts()) {
             if (reducer != null && table.definition().isReplicated()) {

@@ -1,5 +1,7 @@
 package io.coppice.core.function.string;
 
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
@@ -10,6 +12,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
 
@@ -26,17 +29,19 @@ public final class LetterCase {
 
     /// Changes each character by itself into one other, so `ß` has no upper case.
     public static Expression bindSimple(CallSite call, boolean upper) {
-        return bind(
-                call,
-                upper,
-                true,
-                text -> {
-                    int[] mapped =
-                            text.codePoints()
-                                    .map(upper ? Character::toUpperCase : Character::toLowerCase)
-                                    .toArray();
-                    return new String(mapped, 0, mapped.length);
-                });
+        return bind(call, upper, true, text -> mapEach(text, upper));
+    }
+
+    /// All that the functions for lower case make of some strings. An index that holds these too
+    /// can offer [Probe#lowered()].
+    public static List<BytesVector> lowerCases(BytesVector strings, Scratch scratch) {
+        BytesVector ascii = ascii(strings, false, scratch);
+        return Utf8.isAscii(ascii.bytes(), 0, ascii.offsets()[ascii.size()])
+                ? List.of(ascii)
+                : List.of(
+                        ascii,
+                        beyondAscii(ascii, false, text -> map(text, false), scratch),
+                        beyondAscii(ascii, false, text -> mapEach(text, false), scratch));
     }
 
     /// @param rare maps the texts with a character that the table lacks
@@ -46,24 +51,9 @@ public final class LetterCase {
                 .costs(10)
                 .computes((arguments, rows, scratch) -> {
                     BytesVector mapped = ascii(arguments[0].asBytes(scratch), upper, scratch);
-                    byte[] bytes = mapped.bytes();
-                    int[] offsets = mapped.offsets();
-                    if (!allLetters || Utf8.isAscii(bytes, 0, offsets[rows])) {
-                        return mapped;
-                    }
-                    return RowKernels.text(
-                            rows,
-                            offsets[rows],
-                            scratch,
-                            (row, out) -> {
-                                int start = out.size();
-                                out.append(bytes, offsets[row], offsets[row + 1]);
-                                if (!Utf8.isAscii(bytes, offsets[row], offsets[row + 1])
-                                        && !mapInPlace(out.bytes(), start, out.size(), upper)) {
-                                    out.resize(start);
-                                    out.append(rare.apply(mapped.string(row)));
-                                }
-                            });
+                    return !allLetters || Utf8.isAscii(mapped.bytes(), 0, mapped.offsets()[rows])
+                            ? mapped
+                            : beyondAscii(mapped, upper, rare, scratch);
                 })
                 .bounds(arguments -> {
                     Range.Bytes range = Rules.text(arguments[0]);
@@ -78,12 +68,61 @@ public final class LetterCase {
                                             upper,
                                             Scratch.HEAP)
                                     .get(0);
-                    return Prefixes.bounds(
-                            prefix,
-                            Prefixes.above(prefix),
-                            allLetters ? length : range.minLength(),
-                            allLetters ? 3L * range.maxLength() : range.maxLength());
+                    Bounds known =
+                            Prefixes.bounds(
+                                    prefix,
+                                    Prefixes.above(prefix),
+                                    allLetters ? length : range.minLength(),
+                                    allLetters ? 3L * range.maxLength() : range.maxLength());
+                    Probe given = arguments[0].probe();
+                    Probe lowered = given == null || (upper && allLetters) ? null : given.lowered();
+                    return lowered == null
+                            ? known
+                            : new Bounds(
+                                    known.mayBeNull(),
+                                    known.range(),
+                                    known.values(),
+                                    upper ? new Raised(lowered) : lowered);
                 });
+    }
+
+    /// What `upper(s)` holds, `lower(s)` holds in lower case.
+    private record Raised(Probe lower) implements Probe {
+        @Override
+        public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
+            return lower.mayContain(
+                    ascii(BytesVector.of(text), false, Scratch.HEAP).get(0),
+                    startsToken,
+                    endsToken);
+        }
+    }
+
+    /// Changes the other letters of strings whose ASCII letters are done.
+    private static BytesVector beyondAscii(
+            BytesVector mapped, boolean upper, UnaryOperator<String> rare, Scratch scratch) {
+        byte[] bytes = mapped.bytes();
+        int[] offsets = mapped.offsets();
+        return RowKernels.text(
+                mapped.size(),
+                offsets[mapped.size()],
+                scratch,
+                (row, out) -> {
+                    int start = out.size();
+                    out.append(bytes, offsets[row], offsets[row + 1]);
+                    if (!Utf8.isAscii(bytes, offsets[row], offsets[row + 1])
+                            && !mapInPlace(out.bytes(), start, out.size(), upper)) {
+                        out.resize(start);
+                        out.append(rare.apply(mapped.string(row)));
+                    }
+                });
+    }
+
+    private static String mapEach(String text, boolean upper) {
+        int[] mapped =
+                text.codePoints()
+                        .map(upper ? Character::toUpperCase : Character::toLowerCase)
+                        .toArray();
+        return new String(mapped, 0, mapped.length);
     }
 
     /// Changes only ASCII letters, eight bytes at a time.

@@ -1,5 +1,7 @@
 package io.coppice.core.function.string;
 
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Truths;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Expression;
@@ -70,7 +72,13 @@ public final class RegexSearch {
                         .costs(60)
                         .computes((arguments, _, scratch) ->
                                 matchingRows(arguments[0].asBytes(scratch), scratch))
-                        .bounds(arguments -> Truths.of(needed.mayMatch(arguments[0]), true));
+                        .bounds(arguments -> Truths.of(mayMatch(arguments[0]), true));
+    }
+
+    /// Whether some string of a zone may match.
+    public boolean mayMatch(Bounds strings) {
+        Probe probe = strings.probe();
+        return needed.mayMatch(strings) && (probe == null || regex.requiredText().mayBeIn(probe));
     }
 
     private long @Nullable [] candidates(BytesVector strings, Scratch scratch) {

@@ -1,0 +1,65 @@
+package io.coppice.engine.tune;
+
+import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Expression;
+import io.coppice.storage.scan.ScanReport;
+import io.coppice.storage.table.TableVersion;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/// The filters that have lately read granules in vain, until the tuner's thread looks into them. A
+/// query only drops its filter here, which costs it next to nothing.
+final class VainFilters {
+    private static final int LEAST_GRANULES = 8;
+
+    /// A filter must be to blame for one in so many of the granules that its scan had to read.
+    private static final int LEAST_SHARE = 4;
+
+    // So one frequent query cannot crowd out the others.
+    private static final int MOST_ALIKE = 12;
+    private static final int MOST_SUBJECTS = 64;
+
+    private final Map<Subject, List<Sighting>> pending = new HashMap<>();
+
+    private record Subject(long tableId, Set<Column> columns) {}
+
+    record Sighting(long tableId, Expression filter, long vainRows) {}
+
+    /// What the memory of filters skipped counts as read, since other constants would read it.
+    void add(ScanReport scan) {
+        long needed = scan.readGranules();
+        for (ScanReport.FilterReport filter : scan.filters()) {
+            needed += filter.rememberedGranules();
+        }
+        for (ScanReport.FilterReport filter : scan.filters()) {
+            long vain = filter.emptiedGranules() + filter.rememberedGranules();
+            if (vain >= LEAST_GRANULES && vain * LEAST_SHARE >= needed) {
+                TableVersion table = scan.request().table();
+                add(
+                        new Sighting(
+                                table.id(),
+                                filter.expression(),
+                                vain * (table.rows() / scan.totalGranules())));
+            }
+        }
+    }
+
+    private synchronized void add(Sighting sighting) {
+        Subject subject = new Subject(sighting.tableId, sighting.filter.columns());
+        if (pending.size() < MOST_SUBJECTS || pending.containsKey(subject)) {
+            List<Sighting> alike = pending.computeIfAbsent(subject, _ -> new ArrayList<>());
+            if (alike.size() < MOST_ALIKE) {
+                alike.add(sighting);
+            }
+        }
+    }
+
+    synchronized List<Sighting> takeAll() {
+        List<Sighting> all = pending.values().stream().flatMap(List::stream).toList();
+        pending.clear();
+        return all;
+    }
+}
