@@ -20,7 +20,7 @@ definitionStatement
     | SYSTEM words+=identifier+ ('.' table=identifier)?                         # systemCommand
     ;
 
-deduplication : DEDUPLICATE_WORD (BY ('*' (EXCEPT (names | identifier))? | columnName (',' columnName)*))? ;
+deduplication : DEDUPLICATE_WORD (BY columnChoice (',' columnChoice)*)? ;
 
 refresh
     : REFRESH_WORD (EVERY_WORD | AFTER) length=duration (OFFSET offset=duration)? APPEND_WORD?

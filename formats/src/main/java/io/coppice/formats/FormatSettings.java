@@ -50,6 +50,17 @@ public final class FormatSettings {
                     Map.entry("output_format_parquet_row_group_size", "131072"),
                     Map.entry("output_format_json_quote_64bit_integers", "0"),
                     Map.entry("output_format_csv_escape_formulas", "0"),
+                    Map.entry("output_format_json_quote_64bit_floats", "0"),
+                    Map.entry("output_format_json_quote_decimals", "0"),
+                    Map.entry("output_format_json_quote_denormals", "0"),
+                    Map.entry("output_format_json_escape_forward_slashes", "1"),
+                    Map.entry("output_format_json_named_tuples_as_objects", "1"),
+                    Map.entry("output_format_json_array_of_rows", "0"),
+                    Map.entry("output_format_pretty_max_rows", "0"),
+                    Map.entry("output_format_sql_insert_table_name", "table"),
+                    Map.entry("output_format_sql_insert_max_batch_size", "65409"),
+                    Map.entry("output_format_sql_insert_include_column_names", "1"),
+                    Map.entry("output_format_sql_insert_use_replace", "0"),
                     Map.entry("date_time_output_format", "simple"),
                     Map.entry("output_format_write_statistics", "1"),
                     Map.entry("output_format_csv_crlf_end_of_line", "0"),
@@ -66,6 +77,23 @@ public final class FormatSettings {
         KEEP_ALL
     }
 
+    /// How JSON is written.
+    ///
+    /// @param quotesDenormals whether NaN and the infinities are strings, and not `null`
+    /// @param arrayOfRows whether the rows of JSONEachRow stand in one array
+    public record JsonStyle(
+            boolean quotesLongIntegers,
+            boolean quotesLongFloats,
+            boolean quotesDecimals,
+            boolean quotesDenormals,
+            boolean escapesSlashes,
+            boolean tuplesAsObjects,
+            boolean arrayOfRows) {}
+
+    /// How SQLInsert is written.
+    public record SqlInserts(
+            String table, int rowsOfStatement, boolean namesColumns, boolean replaces) {}
+
     private final ZoneId zone;
     private final Map<String, String> values;
     private final Set<String> notNull;
@@ -76,7 +104,9 @@ public final class FormatSettings {
     private final boolean skipUnknownFields;
     private final boolean skipUnmatched;
     private final boolean nullAsDefault;
-    private final boolean quoteLongIntegers;
+    private final JsonStyle json;
+    private final SqlInserts sqlInserts;
+    private final int shownRows;
     private final boolean escapeFormulas;
     private final ValueWriter.Times times;
     private final boolean writesStatistics;
@@ -112,7 +142,22 @@ public final class FormatSettings {
         skipUnknownFields = flag("input_format_skip_unknown_fields");
         skipUnmatched = flag("format_regexp_skip_unmatched");
         nullAsDefault = flag("input_format_null_as_default");
-        quoteLongIntegers = flag("output_format_json_quote_64bit_integers");
+        json =
+                new JsonStyle(
+                        flag("output_format_json_quote_64bit_integers"),
+                        flag("output_format_json_quote_64bit_floats"),
+                        flag("output_format_json_quote_decimals"),
+                        flag("output_format_json_quote_denormals"),
+                        flag("output_format_json_escape_forward_slashes"),
+                        flag("output_format_json_named_tuples_as_objects"),
+                        flag("output_format_json_array_of_rows"));
+        sqlInserts =
+                new SqlInserts(
+                        text("output_format_sql_insert_table_name"),
+                        Math.max(1, count("output_format_sql_insert_max_batch_size")),
+                        flag("output_format_sql_insert_include_column_names"),
+                        flag("output_format_sql_insert_use_replace"));
+        shownRows = count("output_format_pretty_max_rows");
         escapeFormulas = flag("output_format_csv_escape_formulas");
         times =
                 ValueWriter.Times.valueOf(
@@ -279,8 +324,17 @@ public final class FormatSettings {
         return nullAsDefault && !notNull.contains(column);
     }
 
-    public boolean quoteLongIntegers() {
-        return quoteLongIntegers;
+    public JsonStyle json() {
+        return json;
+    }
+
+    public SqlInserts sqlInserts() {
+        return sqlInserts;
+    }
+
+    /// How many rows the formats for people show.
+    public long shownRows() {
+        return shownRows == 0 ? Long.MAX_VALUE : shownRows;
     }
 
     /// What prints a result's values of a type.

@@ -32,7 +32,7 @@ public final class Formats {
 
     static {
         withHeaders("TabSeparated TSV", Family.TSV, READ, WRITTEN);
-        plain("TabSeparatedRaw TSVRaw", Family.TSV_RAW, WRITTEN);
+        withHeaders("TabSeparatedRaw TSVRaw Raw", Family.TSV_RAW, WRITTEN);
         plain("TSVAuto", Family.TSV, READ, SPREADSHEET).reads("tsv", "tab");
         withHeaders("CSV", Family.CSV, READ, WRITTEN).reads("csv").withNames().writes("csv");
         declare("CSVForSpreadsheets", Family.CSV, 1, WRITTEN, SPREADSHEET);
@@ -61,9 +61,14 @@ public final class Formats {
         plain("Parquet", Family.PARQUET, READ, WRITTEN).reads("parquet").writes("parquet");
         plain("XLSX", Family.WORKBOOK, READ).reads("xlsx", "xlsm");
         declare("XLSXWithNames", Family.WORKBOOK, 1, READ);
-        plain("Pretty", Family.PRETTY, WRITTEN);
-        plain("PrettyCompact", Family.PRETTY_COMPACT, WRITTEN);
-        plain("PrettySpace", Family.PRETTY_SPACE, WRITTEN);
+        pretty("Pretty", Family.PRETTY);
+        pretty("PrettyCompact", Family.PRETTY_COMPACT);
+        pretty("PrettySpace", Family.PRETTY_SPACE);
+        plain("JSONObjectEachRow", Family.JSON_NAMED_ROWS, WRITTEN);
+        plain("XML", Family.XML, WRITTEN).writes("xml");
+        plain("SQLInsert", Family.SQL_INSERT, WRITTEN).writes("sql");
+        plain("RawBLOB", Family.BLOB, WRITTEN);
+        plain("Prometheus", Family.PROMETHEUS, WRITTEN);
         plain("Vertical", Family.VERTICAL, WRITTEN);
         plain("Markdown MD", Family.MARKDOWN, WRITTEN).writes("md");
         plain("Null", Family.NOTHING, WRITTEN);
@@ -101,6 +106,14 @@ public final class Formats {
 
     private static Declared plain(String names, Family family, Trait... traits) {
         return declare(names, family, 0, traits);
+    }
+
+    /// No table has colours or is split, so the forms without those are the same.
+    private static void pretty(String name, Family family) {
+        plain(
+                String.join(" " + name, name, "NoEscapes", "MonoBlock", "NoEscapesMonoBlock"),
+                family,
+                WRITTEN);
     }
 
     /// Declares its forms with a header too.

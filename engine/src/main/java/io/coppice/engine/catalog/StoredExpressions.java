@@ -46,6 +46,7 @@ public record StoredExpressions(
                     new Alteration.AddColumn(
                             withMarkedText(add.column().mapExpressions(this::restated)),
                             add.ifNotExists(),
+                            add.nested(),
                             add.placement());
             case Alteration.ModifyColumn modify ->
                     new Alteration.ModifyColumn(

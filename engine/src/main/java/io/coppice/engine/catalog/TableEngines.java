@@ -10,6 +10,7 @@ import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableSyntax;
+import io.coppice.storage.schema.NestedColumns;
 import io.coppice.storage.schema.Reducer;
 import io.coppice.storage.schema.TableSchema;
 import java.util.ArrayList;
@@ -290,15 +291,25 @@ public final class TableEngines {
                 engine.arguments().size() == 1
                         ? TableSyntax.keyParts(engine.arguments().getFirst())
                         : engine.arguments();
+        // Nested maps are summed whether or not they are named.
+        List<ExpressionSyntax> plain =
+                listed.stream()
+                        .filter(item ->
+                                !(item instanceof ExpressionSyntax.Name name
+                                        && name.last().endsWith("Map")
+                                        && NestedColumns.among(schema.columns()).stream()
+                                                .anyMatch(nested ->
+                                                        nested.name().equals(name.last()))))
+                        .toList();
         List<Column> given =
-                arguments(engine, listed, schema, 0, Integer.MAX_VALUE, "[(column, ...)]");
+                arguments(engine, plain, schema, 0, Integer.MAX_VALUE, "[(column, ...)]");
         given.forEach(column ->
                 check(
                         engine,
                         column,
                         summable.test(column),
                         "a summed column is a number outside the keys"));
-        return given.isEmpty() ? schema.columns().stream().filter(summable).toList() : given;
+        return listed.isEmpty() ? schema.columns().stream().filter(summable).toList() : given;
     }
 
     private static List<Column> arguments(

@@ -8,6 +8,7 @@ import io.coppice.engine.settings.KnownSettings;
 import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.Clustering;
+import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import java.math.BigInteger;
 import java.time.Duration;
@@ -29,13 +30,14 @@ public record TableSettings(
     public static final String GRANULARITY = "index_granularity";
     static final String TARGET_ROWS = "target_part_rows";
     private static final String KEPT_ENTRIES = "max_replicated_logs_to_keep";
+    private static final String DEDUPLICATION_WINDOW = "non_replicated_deduplication_window";
     private static final int DEFAULT_KEPT_ENTRIES = 1000;
     private static final String SELF_TUNING = KnownSettings.SELF_TUNING.name();
     private static final String UNUSED_SECONDS = "self_tuning_unused_seconds";
     private static final Duration DEFAULT_UNUSED_TIME = Duration.ofDays(8);
 
     private static final List<String> HONOURED =
-            List.of(GRANULARITY, TARGET_ROWS, KEPT_ENTRIES, SELF_TUNING, UNUSED_SECONDS);
+            List.of(GRANULARITY, TARGET_ROWS, KEPT_ENTRIES, SELF_TUNING, UNUSED_SECONDS, DEDUPLICATION_WINDOW);
 
     public static TableSettings of(TableSyntax table) {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
@@ -51,6 +53,8 @@ public record TableSettings(
                         .toList()) {
             if (!HONOURED.contains(setting.name())) {
                 check(setting);
+            } else if (setting.name().equals(DEDUPLICATION_WINDOW)) {
+                int _ = window(setting);
             }
             granularity = setting.name().equals(GRANULARITY) ? positive(setting) : granularity;
             targetRows = setting.name().equals(TARGET_ROWS) ? positive(setting) : targetRows;
@@ -62,6 +66,21 @@ public record TableSettings(
             }
         }
         return new TableSettings(granularity, targetRows, keptEntries, tunesItself, unusedTime);
+    }
+
+    /// How many of its latest inserts a table that is not replicated compares a new one with.
+    public static int deduplicationWindow(TableDefinition table) {
+        return table.isReplicated()
+                ? 0
+                : ColumnRules.of(table).syntax().settings().stream()
+                        .filter(setting -> setting.name().equals(DEDUPLICATION_WINDOW))
+                        .mapToInt(TableSettings::window)
+                        .findFirst()
+                        .orElse(0);
+    }
+
+    private static int window(Setting setting) {
+        return setting.value().equals("0") ? 0 : positive(setting);
     }
 
     private static void check(Setting setting) {

@@ -23,7 +23,10 @@ public final class Traits {
                         .map(TableSyntax.ColumnDefinition::name)
                         .collect(Collectors.toSet());
         return new TableTraits(
-                materialized, Defaults.aliases(rules, environment), samplingKey(rules));
+                materialized,
+                Defaults.aliases(rules, environment),
+                samplingKey(rules),
+                table.schema().partitionBy());
     }
 
     static @Nullable Expression samplingKey(ColumnRules table) {

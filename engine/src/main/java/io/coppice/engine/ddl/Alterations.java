@@ -54,8 +54,10 @@ final class Alterations {
         }
         Set<TableLock> locks = EnumSet.noneOf(TableLock.class);
         alter.alterations().forEach(alteration -> locks.addAll(locks(alteration)));
-        long id = context.lock(alter.table(), _ -> locks).id();
-        alter.alterations()
+        TableVersion before = context.lock(alter.table(), _ -> locks);
+        long id = before.id();
+        alter.alterations().stream()
+                .filter(alteration -> !ColumnChanges.addsKnownNested(alteration, before.schema()))
                 .forEach(alteration -> {
                     TableVersion table = context.transaction().table(id);
                     apply(

@@ -268,6 +268,7 @@ final class ColumnChanges {
                 new Alteration.AddColumn(
                         changed,
                         false,
+                        false,
                         placement != null
                                 ? placement
                                 : new Alteration.Placement(
@@ -506,5 +507,15 @@ final class ColumnChanges {
 
     private static int storedPlace(String name, TableSyntax table) {
         return table.columns().stream().map(ColumnDefinition::name).toList().indexOf(name);
+    }
+
+    /// Whether an action adds a part of a Nested column IF NOT EXISTS, and the table has that
+    /// column.
+    static boolean addsKnownNested(Alteration action, TableSchema table) {
+        if (!(action instanceof Alteration.AddColumn add && add.nested() && add.ifNotExists())) {
+            return false;
+        }
+        String prefix = add.column().name().substring(0, add.column().name().indexOf('.') + 1);
+        return table.columns().stream().anyMatch(column -> column.name().startsWith(prefix));
     }
 }

@@ -44,12 +44,7 @@ final class FunctionStatements {
 
     private static void check(
             ExpressionSyntax part, String name, Set<String> seen, StatementContext context) {
-        if (part instanceof ExpressionSyntax.Subquery || part instanceof ExpressionSyntax.Exists) {
-            throw part.position()
-                    .error(
-                            ErrorCode.NOT_IMPLEMENTED,
-                            "A function cannot hold a subquery. Use a view with parameters, or a dictionary.");
-        }
+
         if (part instanceof ExpressionSyntax.Call call && seen.add(call.name())) {
             if (call.name().equals(name)) {
                 throw new CoppiceException(

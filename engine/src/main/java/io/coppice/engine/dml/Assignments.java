@@ -20,6 +20,7 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -54,6 +55,42 @@ public final class Assignments {
                                 .filter(column -> column.name().equals(name))
                                 .findFirst()
                                 .orElseGet(() -> column(table, name)));
+    }
+
+    /// The names that a list of names and matchers stands for. It is empty only if the list is.
+    public static List<String> names(
+            List<ExpressionSyntax> listed, TableDefinition table, StatementContext context) {
+        List<String> names = new ArrayList<>();
+        for (ExpressionSyntax item : listed) {
+            names.addAll(
+                    item instanceof ExpressionSyntax.Star matcher
+                            ? context.binder()
+                                    .matched(
+                                            matcher,
+                                            matcher.chosen().isEmpty()
+                                                    ? List.of(
+                                                            row(
+                                                                    table,
+                                                                    null,
+                                                                    ColumnRules.of(table)
+                                                                            .ordinary()),
+                                                            new Binder.Row(
+                                                                    List.of(),
+                                                                    ColumnRules.of(table).all(),
+                                                                    true))
+                                                    : List.of(
+                                                            row(
+                                                                    table,
+                                                                    null,
+                                                                    table.schema().columns())))
+                            : List.of(((ExpressionSyntax.Name) item).last()));
+        }
+        if (names.isEmpty() && !listed.isEmpty()) {
+            throw listed.getFirst()
+                    .position()
+                    .error(ErrorCode.BAD_ARGUMENTS, "The list stands for no column.");
+        }
+        return names;
     }
 
     public static Optional<Column> findAmong(List<Column> columns, String name) {

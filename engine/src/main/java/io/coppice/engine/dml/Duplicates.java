@@ -8,7 +8,6 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
-import io.coppice.engine.catalog.ColumnRules;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.StatementContext;
@@ -36,26 +35,21 @@ public final class Duplicates {
 
     /// Stages the removal, from parts that have just been written whole.
     ///
-    /// @param by the names of the columns, or a star and those that it leaves out
+    /// @param by names of columns, and matchers
     public static void remove(
             TableVersion table,
             PartChoice parts,
             List<ExpressionSyntax> by,
             StatementContext context) {
-        Set<Column> compared = new LinkedHashSet<>();
-        List<Column> named =
-                by.stream()
-                        .filter(ExpressionSyntax.Name.class::isInstance)
-                        .map(name ->
-                                Assignments.column(
-                                        table.definition(), ((ExpressionSyntax.Name) name).last()))
-                        .toList();
-        if (by.getFirst() instanceof ExpressionSyntax.Star) {
-            compared.addAll(ColumnRules.of(table.definition()).ordinary());
+        Set<Column> compared =
+                new LinkedHashSet<>(
+                        Assignments.columns(
+                                table.definition(),
+                                Assignments.names(by, table.definition(), context).stream()
+                                        .distinct()
+                                        .toList()));
+        if (by.getFirst() instanceof ExpressionSyntax.Star star && star.isPlain()) {
             compared.addAll(table.schema().placingColumns());
-            named.forEach(compared::remove);
-        } else {
-            compared.addAll(named);
         }
         if (compared.isEmpty() || !compared.containsAll(table.schema().placingColumns())) {
             throw by.getFirst()

@@ -10,6 +10,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.catalog.Sharding;
 import io.coppice.engine.catalog.TableEngines;
+import io.coppice.engine.catalog.TableSettings;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.insert.Fingerprint;
@@ -44,6 +45,7 @@ import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,7 +74,7 @@ public final class Inserts {
         InputStream rows = data;
         run(
                 table,
-                insert.columns(),
+                Assignments.names(insert.columns(), table.definition(), context),
                 conflicts(onConflict, table.definition(), insert.alias(), context),
                 null,
                 context,
@@ -129,7 +131,7 @@ public final class Inserts {
                         : new ReturnedRows(insert, table.definition(), context);
         run(
                 table,
-                insert.columns(),
+                Assignments.names(insert.columns(), table.definition(), context),
                 conflicts(insert.onConflict(), table.definition(), insert.alias(), context),
                 returned,
                 context,
@@ -179,12 +181,14 @@ public final class Inserts {
             @Nullable TableDefinition shards,
             StatementContext context,
             Consumer<Batch> taker) {
-        checkWritable(
-                table,
-                insert instanceof Statement.InsertSelect select
-                        ? select.columns()
-                        : ((Statement.InsertData) insert).columns(),
-                context);
+        List<String> names =
+                Assignments.names(
+                        insert instanceof Statement.InsertSelect select
+                                ? select.columns()
+                                : ((Statement.InsertData) insert).columns(),
+                        table,
+                        context);
+        checkWritable(table, names, context);
         // A NULL that became a default here would pass the shards' NOT NULL, and a fraction that
         // was cut here would escape their rounding.
         ColumnRules rules =
@@ -196,15 +200,12 @@ public final class Inserts {
                 new Destination(context.writes().work(), table, false, null, taker)) {
             if (insert instanceof Statement.InsertSelect select) {
                 Conflicts _ = conflicts(select.onConflict(), table, null, context);
-                return select(
-                        into(destination, table, select.columns(), rules, context),
-                        select,
-                        context);
+                return select(into(destination, table, names, rules, context), select, context);
             }
             Statement.InsertData data = (Statement.InsertData) insert;
             Conflicts _ = conflicts(data.onConflict(), table, null, context);
             return fromClient(
-                    into(destination, table, data.columns(), rules, context),
+                    into(destination, table, names, rules, context),
                     context.client().data(),
                     data,
                     context);
@@ -225,7 +226,10 @@ public final class Inserts {
             StatementContext context,
             ToLongFunction<Insertion> source) {
         checkWritable(table.definition(), names, context);
-        String token = context.settings().deduplicationToken();
+        int window = TableSettings.deduplicationWindow(table.definition());
+        UnaryOperator<String> recent =
+                text -> window == 0 || text.isEmpty() ? text : table.tokens().within(text, window);
+        String token = recent.apply(context.settings().deduplicationToken());
         String retry = context.client().retryToken();
         checkQuorum(table.definition(), context);
         if (Stream.of(token, retry)
@@ -239,8 +243,10 @@ public final class Inserts {
             // In a block, one repeated insert would undo all others.
             Fingerprint content =
                     token.isEmpty()
-                                    && table.definition().isReplicated()
-                                    && context.settings().deduplicatesByContent()
+                                    && (table.definition().isReplicated()
+                                            ? context.settings().deduplicatesByContent()
+                                            : window > 0
+                                                    && context.settings().allowsDeduplication())
                                     && !context.writes().inBlock()
                             ? destination.fingerprint()
                             : null;
@@ -248,7 +254,7 @@ public final class Inserts {
             if (returned != null) {
                 returned.compute();
             }
-            token = content == null ? token : content.token();
+            token = content == null ? token : recent.apply(content.token());
             if (!token.isEmpty() && rows > 0) {
                 context.transaction()
                         .stage(

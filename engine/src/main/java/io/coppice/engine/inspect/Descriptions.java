@@ -125,10 +125,10 @@ public final class Descriptions {
     }
 
     public static List<Field> insertedColumns(
-            TableName name, List<String> names, StatementContext context) {
+            TableName name, List<ExpressionSyntax> names, StatementContext context) {
         Permissions.checkInsert(name, context);
         TableDefinition table = context.throughView(name).definition();
-        return Assignments.inserted(table, names).stream()
+        return Assignments.inserted(table, Assignments.names(names, table, context)).stream()
                 .map(column -> new Field(column.name(), column.type()))
                 .toList();
     }

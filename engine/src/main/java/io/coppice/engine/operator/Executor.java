@@ -16,6 +16,7 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.engine.sort.Filling;
 import io.coppice.engine.sort.FullSort;
 import io.coppice.engine.sort.TopRows;
+import io.coppice.engine.source.NumbersSource;
 import io.coppice.engine.window.Windowing;
 import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
@@ -24,8 +25,10 @@ import io.coppice.storage.scan.Goal;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// Runs a plan.
 ///
@@ -34,6 +37,9 @@ import java.util.function.Supplier;
 /// itself.
 public final class Executor {
     private final QueryContext context;
+    private final LongAdder beforeLimit = new LongAdder();
+    private Plan.@Nullable Limit outermost;
+    private @Nullable Plan counted;
 
     public Executor(QueryContext context) {
         this.context = context;
@@ -44,12 +50,30 @@ public final class Executor {
     public void stream(Plan plan, Consumer<Batch> consumer) {
         runWhole(
                 plan,
+                attached -> {
+                    outermost = LimitRows.outermost(attached);
+                    counted = outermost == null ? null : LimitRows.source(outermost);
+                },
                 ScanHints.ALL,
                 () ->
                         (batch, worker) -> {
                             worker.awaitTurn();
                             consumer.accept(batch);
                         });
+    }
+
+    /// How many rows have reached the outermost LIMIT, or the sort below it, of the plan that was
+    /// streamed. -1 if it has none.
+    public long rowsBeforeLimit() { // How far a plain scan has run ahead says nothing.
+        return outermost == null
+                ? -1
+                : Math.min(
+                        beforeLimit.sum(),
+                        counted instanceof Plan.Scan scan
+                                        && scan.table() instanceof NumbersSource
+                                        && !LimitRows.endsInSort(outermost.input())
+                                ? outermost.offset() + outermost.limit()
+                                : Long.MAX_VALUE);
     }
 
     /// All the plan's rows, flat and on the heap. They count against the query's memory until it
@@ -95,15 +119,38 @@ public final class Executor {
     }
 
     private void runWhole(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
+        runWhole(plan, _ -> {}, hints, sinks);
+    }
+
+    private void runWhole(
+            Plan plan, Consumer<Plan> starting, ScanHints hints, Supplier<Sink> sinks) {
         Map<SharedPlan, SharedSource> shared = new HashMap<>();
         try {
-            run(SharedSource.attach(plan, this::run, shared), hints, sinks);
+            Plan attached = SharedSource.attach(plan, this::run, shared);
+            starting.accept(attached);
+            run(attached, hints, sinks);
         } finally {
             shared.values().forEach(SharedSource::close);
         }
     }
 
+    @SuppressWarnings("ReferenceEquality") // An equal plan may stand elsewhere.
     private void run(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
+        runOperator(
+                plan,
+                hints,
+                plan != counted
+                        ? sinks
+                        : () -> {
+                            Sink next = sinks.get();
+                            return (batch, worker) -> {
+                                beforeLimit.add(batch.rows());
+                                next.accept(batch, worker);
+                            };
+                        });
+    }
+
+    private void runOperator(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
         switch (plan) {
             case Plan.Scan scan -> ((Source) scan.table()).scan(scan, hints, context, sinks);
             case Plan.OneRow _ ->

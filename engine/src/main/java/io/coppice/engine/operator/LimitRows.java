@@ -1,6 +1,7 @@
 package io.coppice.engine.operator;
 
 import io.coppice.core.expression.Expression;
+import io.coppice.core.vector.Batch;
 import io.coppice.engine.pipeline.Pipeline;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.pipeline.Sinks;
@@ -12,6 +13,7 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.storage.scan.Goal;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /// LIMIT and OFFSET. It takes rows in its source's order, and stops the pipeline when it has
 /// enough.
@@ -33,6 +35,21 @@ final class LimitRows {
         this.plan = plan;
     }
 
+    static Plan.@Nullable Limit outermost(Plan plan) {
+        return plan instanceof Plan.Limit limit
+                ? limit
+                : plan.inputs().isEmpty() ? null : outermost(plan.inputs().getFirst());
+    }
+
+    /// What gives its rows to a limit, through any sort.
+    static Plan source(Plan plan) {
+        return plan instanceof Plan.Limit
+                        || plan instanceof Plan.Project
+                        || plan instanceof Plan.Sort
+                ? source(plan.inputs().getFirst())
+                : plan;
+    }
+
     void run(Pipeline input, QueryContext context, Supplier<Sink> sinks) {
         if (plan.limit() == 0) {
             return;
@@ -47,13 +64,37 @@ final class LimitRows {
                                         && !Plans.anyExpression(
                                                 plan.input(), Expression::mayThrow)));
         try {
-            if (!runPage(plan.input(), input, context, () -> limited(sinks.get()))) {
+            if (plan.offset() + plan.limit() <= Batch.ROWS && !endsInSort(plan.input())) {
+                runFew(plan.input(), input, hints, sinks);
+            } else if (!runPage(plan.input(), input, context, () -> limited(sinks.get()))) {
                 input.run(plan.input(), hints, () -> limited(sinks.get()));
             }
         } catch (Enough enough) {
             if (!enough.limit.equals(this)) {
                 throw enough;
             }
+        }
+    }
+
+    static boolean endsInSort(Plan below) {
+        return below instanceof Plan.Project project
+                ? endsInSort(project.input())
+                : below instanceof Plan.Sort;
+    }
+
+    /// Computes the select list only for the rows that are wanted, so that no other can raise an
+    /// error.
+    private void runFew(Plan below, Pipeline input, ScanHints hints, Supplier<Sink> sinks) {
+        if (below instanceof Plan.Project project) {
+            runFew(
+                    project.input(),
+                    input,
+                    hints,
+                    () ->
+                            Sinks.project(
+                                    project.expressions(), project.input().output(), sinks.get()));
+        } else {
+            input.run(below, hints, () -> limited(sinks.get()));
         }
     }
 

@@ -4,6 +4,7 @@ import io.coppice.core.expression.Evaluator;
 import io.coppice.core.function.collection.Lists;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -23,6 +24,8 @@ import org.jspecify.annotations.Nullable;
 /// ARRAY JOIN and `arrayJoin`, for one thread. However long the arrays, it passes on batches of the
 /// usual size.
 final class UnnestSink implements Sink {
+    private static final int LONG_ARRAY = 1024;
+
     private final Plan.Unnest plan;
     private final Evaluator arrays;
     private final Evaluator passed;
@@ -51,20 +54,19 @@ final class UnnestSink implements Sink {
         int[] offsets = Lists.sharedOffsets(lists, batch.rows());
         int[] owners = Lists.owners(offsets, batch.rows(), scratch);
         Batch others = passed.evaluate(batch, scratch);
-        for (int from = 0, total = offsets[batch.rows()]; from < total; from += Batch.ROWS) {
+        for (int from = 0, total = offsets[batch.rows()]; from < total; ) {
             int first = from;
-            int count = Math.min(Batch.ROWS, total - from);
+            int count = batchSize(first, total, offsets, owners);
+            from += count;
             Sinks.push(
                     () -> {
                         int[] places = Vectors.sequence(first, count, scratch);
                         List<Vector> columns =
-                                new ArrayList<>(
-                                        others.gather(
-                                                        RowNumbers.pick(
-                                                                owners, places, count, scratch),
-                                                        count,
-                                                        scratch)
-                                                .columns());
+                                repeated(
+                                        others,
+                                        RowNumbers.pick(owners, places, count, scratch),
+                                        count,
+                                        scratch);
                         lists.forEach(list ->
                                 columns.add(list.elements().gather(places, count, scratch)));
                         return new Batch(columns, count);
@@ -72,6 +74,30 @@ final class UnnestSink implements Sink {
                     worker,
                     next);
         }
+    }
+
+    /// A long array gets batches to itself, in which its row's other values are constants.
+    private static int batchSize(int first, int total, int[] offsets, int[] owners) {
+        int end = Math.min(total, first + Batch.ROWS);
+        for (int row = owners[first]; row <= owners[end - 1]; row++) {
+            if (offsets[row + 1] - offsets[row] >= LONG_ARRAY) {
+                return (row == owners[first] ? Math.min(end, offsets[row + 1]) : offsets[row])
+                        - first;
+            }
+        }
+        return end - first;
+    }
+
+    private static List<Vector> repeated(Batch rows, int[] owners, int count, Scratch scratch) {
+        if (owners[0] != owners[count - 1]) {
+            return new ArrayList<>(rows.gather(owners, count, scratch).columns());
+        }
+        List<Vector> columns = new ArrayList<>();
+        rows.gather(owners, 1, scratch)
+                .flat(scratch)
+                .columns()
+                .forEach(value -> columns.add(new ConstantVector(value, count)));
+        return columns;
     }
 
     /// How many rows each row gives at least. Null if that is none.

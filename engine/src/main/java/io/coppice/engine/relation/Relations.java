@@ -69,7 +69,9 @@ record Relations(StatementContext context) {
                                                 || !Declarations.shows(own, name))
                                 .collect(Collectors.toSet());
         return new Environment.StoredTable(
-                rows, new TableTraits(hidden, traits.aliases(), traits.samplingKey()));
+                rows,
+                new TableTraits(
+                        hidden, traits.aliases(), traits.samplingKey(), traits.partitionKey()));
     }
 
     Environment.Stored findVersioned(

@@ -9,12 +9,16 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Batch;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.engine.catalog.UserFunctions;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.RecursiveSource;
+import io.coppice.engine.settings.ClickHouseSettings;
+import io.coppice.engine.settings.KnownSetting;
+import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.FunctionProvider;
@@ -264,6 +268,12 @@ public final class StatementEnvironment implements Environment {
         if (name.equals("system$user")) {
             return Literal.of(context.user().name());
         }
+        if (name.equals("system$query_id")) {
+            return Literal.of(context.queryId());
+        }
+        if (name.equals("system$setting")) {
+            return setting(arguments);
+        }
         if (name.equals("system$statement_start")) {
             return Literal.of(
                     DataType.timestamp(6, null),
@@ -302,6 +312,22 @@ public final class StatementEnvironment implements Environment {
     @Override
     public boolean defines(String function) {
         return definer(function) != null;
+    }
+
+    private Literal setting(List<Literal> arguments) {
+        if (arguments.size() != 1
+                || arguments.getFirst().isNull()
+                || arguments.getFirst().type().kind() != Kind.STRING) {
+            throw new CoppiceException(ErrorCode.BAD_ARGUMENTS, "Write getSetting('name')");
+        }
+        KnownSetting setting = KnownSettings.named(arguments.getFirst().stringValue());
+        String value = context.settings().value(setting);
+        String type = ClickHouseSettings.typeOf(setting);
+        return type.equals("Bool")
+                ? Literal.of(DataType.BOOL, value.matches("(?i)0|false") ? 0 : 1)
+                : !type.equals("String") && value.matches("\\d{1,18}")
+                        ? Literal.of(DataType.UINT64, Long.parseLong(value))
+                        : Literal.of(value);
     }
 
     private @Nullable FunctionProvider definer(String function) {

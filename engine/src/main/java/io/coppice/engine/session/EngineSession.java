@@ -23,9 +23,11 @@ import io.coppice.engine.statement.StatementContext;
 import io.coppice.engine.system.ColumnDescription;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.Command;
+import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Transaction;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -87,7 +89,15 @@ public final class EngineSession implements AutoCloseable {
 
     /// The session's settings under those of a request.
     public Settings settingsWith(Map<String, String> values) {
-        return state.settings().with(profiles().expanded(values));
+        return state.settings().with(profiles().expanded(state.standing(values)));
+    }
+
+    /// The session's query parameters under those of a request. Only ClickHouse's dialect has any.
+    public Map<String, String> parametersWith(Map<String, String> values, Dialect dialect) {
+        Map<String, String> all =
+                new HashMap<>(dialect.isStandard() ? Map.of() : state.parameters());
+        all.putAll(values);
+        return all;
     }
 
     /// The columns of the table that an INSERT fills, with their defaults.
@@ -105,7 +115,7 @@ public final class EngineSession implements AutoCloseable {
     }
 
     /// The columns that an INSERT with these names fills: without names, all.
-    public List<Field> insertedColumns(TableName table, List<String> names) {
+    public List<Field> insertedColumns(TableName table, List<ExpressionSyntax> names) {
         try (StatementContext context = context(null)) {
             return Descriptions.insertedColumns(table, names, context);
         }
@@ -226,7 +236,7 @@ public final class EngineSession implements AutoCloseable {
     private Supplier<Outcome> run(Request request, Client client, Consumer<StatementContext> work) {
         try {
             Settings settings =
-                    request.over(state.settings(), profiles())
+                    request.over(state, profiles())
                             .with(
                                     profiles()
                                             .expanded(
@@ -239,6 +249,7 @@ public final class EngineSession implements AutoCloseable {
                             settings,
                             client,
                             StatementEnvironment::new)) {
+                context.identify(request.queryId());
                 String sql = records.withoutSecrets(request);
                 Processes.Running running =
                         services.processes()
@@ -252,6 +263,12 @@ public final class EngineSession implements AutoCloseable {
                             client.started(context.query());
                             check(request, settings, context);
                             work.accept(context);
+                            if (request.command().statement()
+                                    instanceof Statement.SetSettings set) {
+                                set.settings()
+                                        .forEach(setting ->
+                                                state.noteSet(setting.name(), request.settings()));
+                            }
                         });
                 services.processes().remove(running);
                 return () ->
@@ -291,7 +308,7 @@ public final class EngineSession implements AutoCloseable {
             String _ = context.catalog().database(request.database());
         }
         context.user().limits().checkChange(state.settings(), settings);
-        if (!settings.dialect().equals(request.over(state.settings(), profiles()).dialect())) {
+        if (!settings.dialect().equals(request.over(state, profiles()).dialect())) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "A statement is read before its own SETTINGS, so they cannot choose its dialect. Use SET dialect");
@@ -306,7 +323,11 @@ public final class EngineSession implements AutoCloseable {
         if (!handlers.writes(statement)) {
             context.query().allowPartialScans();
         }
-        if (reason != null && handlers.writes(request.command().statement())) {
+        boolean sparesTemporary =
+                settings.value(KnownSettings.READONLY).equals("2")
+                        && request.readOnlyReason() == null
+                        && TemporaryDatabases.isAllThatChanges(statement, context.catalog());
+        if (reason != null && handlers.writes(statement) && !sparesTemporary) {
             throw new CoppiceException(
                     ErrorCode.READONLY, "The statement would change something. " + reason);
         }

@@ -3,6 +3,7 @@ package io.coppice.engine.session;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Profiles;
 import io.coppice.engine.settings.Settings;
+import io.coppice.engine.statement.SessionState;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Script;
 import io.coppice.sql.syntax.Command;
@@ -37,8 +38,8 @@ public record Request(
     }
 
     /// The settings under which the statement was read.
-    Settings over(Settings session, Profiles profiles) {
-        Settings given = session.with(profiles.expanded(settings));
+    Settings over(SessionState session, Profiles profiles) {
+        Settings given = session.settings().with(profiles.expanded(session.standing(settings)));
         return dialect == null || dialect.equals(given.dialect())
                 ? given
                 : given.with(Map.of(KnownSettings.DIALECT.name(), dialect.name()));

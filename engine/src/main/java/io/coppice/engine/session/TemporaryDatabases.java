@@ -2,6 +2,9 @@ package io.coppice.engine.session;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.engine.catalog.Catalog;
+import io.coppice.sql.syntax.Statement;
+import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
@@ -26,5 +29,27 @@ final class TemporaryDatabases {
                             System.Logger.Level.WARNING,
                             "Cannot drop temporary tables yet: " + failure.getMessage());
         }
+    }
+
+    /// Whether a statement changes nothing but the session's temporary tables.
+    static boolean isAllThatChanges(Statement statement, Catalog catalog) {
+        Predicate<TableName> isTemporary =
+                name ->
+                        Catalog.TEMPORARY.equals(name.database())
+                                || Catalog.isTemporary(catalog.databaseOf(name));
+        return switch (statement) {
+            case Statement.CreateTable create ->
+                    Catalog.TEMPORARY.equals(create.name().database()) && isPlain(create);
+            case Statement.InsertData insert -> isTemporary.test(insert.table());
+            case Statement.InsertSelect insert -> isTemporary.test(insert.table());
+            case Statement.DropTable drop -> drop.names().stream().allMatch(isTemporary);
+            default -> false;
+        };
+    }
+
+    /// Other engines pass their rows on to tables that last.
+    private static boolean isPlain(Statement.CreateTable create) {
+        TableSyntax.Engine engine = create.definition().engine();
+        return create.asTable() == null && (engine == null || engine.name().equals("Memory"));
     }
 }

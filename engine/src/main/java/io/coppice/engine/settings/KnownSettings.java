@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.engine.settings.KnownSetting.Domain;
 import io.coppice.formats.FormatSettings;
+import io.coppice.sql.plan.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -86,12 +87,12 @@ public final class KnownSettings {
                     Domain.DIALECT,
                     "",
                     "Whose SQL statements are. Empty is PostgreSQL's on its port, and else ClickHouse's.");
-    static final KnownSetting READONLY =
+    public static final KnownSetting READONLY =
             new KnownSetting(
                     "readonly",
                     Domain.LEVEL,
                     "0",
-                    "2 refuses statements that write, and 1 also changes of settings. It cannot be taken back.");
+                    "2 refuses statements that write, but for those on temporary tables. 1 refuses all, and changes of settings. It cannot be taken back.");
     static final KnownSetting LOG_QUERIES =
             new KnownSetting(
                     "log_queries",
@@ -217,38 +218,89 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "1",
                     "Whether lag, lead and nth_value are NULL without a row, and first_value and last_value can be NULL.");
-    static final KnownSetting EXCEPT_MODE =
-            KnownSetting.choice(
-                    "except_default_mode", "What EXCEPT alone means.", "DISTINCT", "ALL");
-    static final KnownSetting INTERSECT_MODE =
-            KnownSetting.choice(
-                    "intersect_default_mode", "What INTERSECT alone means.", "DISTINCT", "ALL");
-    static final KnownSetting NULL_IN =
+
+    /// One for each [Quirk].
+    private static final List<KnownSetting> OF_QUIRKS =
+            List.of(
+                    KnownSetting.choice(
+                            "except_default_mode", "What EXCEPT alone means.", "DISTINCT", "ALL"),
+                    KnownSetting.choice(
+                            "intersect_default_mode",
+                            "What INTERSECT alone means.",
+                            "DISTINCT",
+                            "ALL"),
+                    KnownSetting.choice(
+                            "union_default_mode",
+                            "What UNION alone means. Empty is DISTINCT.",
+                            "",
+                            "DISTINCT",
+                            "ALL"),
+                    KnownSetting.choice(
+                            "join_default_strictness", "What JOIN alone means.", "ALL", "ANY"),
+                    new KnownSetting(
+                            "any_join_distinct_right_table_keys",
+                            Domain.FLAG,
+                            "0",
+                            "Whether ANY drops duplicates of the right side only, in every kind of join."),
+                    new KnownSetting(
+                            "enable_positional_arguments",
+                            Domain.FLAG,
+                            "1",
+                            "Whether a number in GROUP BY, ORDER BY or LIMIT BY names a column of the result."),
+                    new KnownSetting(
+                            "prefer_column_name_to_alias",
+                            Domain.FLAG,
+                            "0",
+                            "Whether a name means a column where an alias has it too."),
+                    new KnownSetting(
+                            "cast_keep_nullable",
+                            Domain.FLAG,
+                            "0",
+                            "Whether CAST of a nullable value gives a nullable one."),
+                    new KnownSetting(
+                            "enable_unaligned_array_join",
+                            Domain.FLAG,
+                            "0",
+                            "Whether the arrays of an ARRAY JOIN may differ in length."),
+                    new KnownSetting(
+                            "asterisk_include_materialized_columns",
+                            Domain.FLAG,
+                            "0",
+                            "Whether `*` stands for MATERIALIZED columns too."),
+                    new KnownSetting(
+                            "asterisk_include_alias_columns",
+                            Domain.FLAG,
+                            "0",
+                            "Whether `*` stands for ALIAS columns too."),
+                    new KnownSetting(
+                            "transform_null_in",
+                            Domain.FLAG,
+                            "0",
+                            "Whether IN takes NULL for a value, which equals itself."),
+                    new KnownSetting(
+                            "aggregate_functions_null_for_empty",
+                            Domain.FLAG,
+                            "0",
+                            "Whether an aggregate of no rows is NULL."),
+                    new KnownSetting(
+                            "empty_result_for_aggregation_by_empty_set",
+                            Domain.FLAG,
+                            "0",
+                            "Whether aggregates without GROUP BY give no row for no rows."),
+                    KnownSetting.choice(
+                            "totals_mode",
+                            "Whether totals count the groups that HAVING drops. All but before_having do not.",
+                            "after_having_exclusive",
+                            "after_having_inclusive",
+                            "after_having_auto",
+                            "before_having"));
+
+    public static final KnownSetting EXACT_ROWS_BEFORE_LIMIT =
             new KnownSetting(
-                    "transform_null_in",
+                    "exact_rows_before_limit",
                     Domain.FLAG,
                     "0",
-                    "Whether IN takes NULL for a value, which equals itself.");
-    static final KnownSetting NULL_FOR_EMPTY =
-            new KnownSetting(
-                    "aggregate_functions_null_for_empty",
-                    Domain.FLAG,
-                    "0",
-                    "Whether an aggregate of no rows is NULL.");
-    static final KnownSetting NO_EMPTY_GROUP =
-            new KnownSetting(
-                    "empty_result_for_aggregation_by_empty_set",
-                    Domain.FLAG,
-                    "0",
-                    "Whether aggregates without GROUP BY give no row for no rows.");
-    static final KnownSetting TOTALS_MODE =
-            KnownSetting.choice(
-                    "totals_mode",
-                    "Whether totals count the groups that HAVING drops. All but before_having do not.",
-                    "after_having_exclusive",
-                    "after_having_inclusive",
-                    "after_having_auto",
-                    "before_having");
+                    "Whether `rows_before_limit_at_least` is the exact number, for which the query runs again without its LIMIT.");
     public static final KnownSetting EXTREMES =
             new KnownSetting(
                     "extremes",
@@ -369,18 +421,14 @@ public final class KnownSettings {
 
     /// Those that a subquery or a view can set for itself.
     static final List<KnownSetting> OF_SUBQUERIES =
-            List.of(
-                    JOIN_USE_NULLS,
-                    GROUP_BY_USE_NULLS,
-                    WINDOW_USE_NULLS,
-                    EXCEPT_MODE,
-                    INTERSECT_MODE,
-                    NULL_IN,
-                    NULL_FOR_EMPTY,
-                    NO_EMPTY_GROUP,
-                    TOTALS_MODE,
-                    FINAL,
-                    TABLE_FILTERS);
+            Plans.concat(
+                    OF_QUIRKS,
+                    List.of(
+                            JOIN_USE_NULLS,
+                            GROUP_BY_USE_NULLS,
+                            WINDOW_USE_NULLS,
+                            FINAL,
+                            TABLE_FILTERS));
 
     /// Those that change only how a query is run. In a subquery they do nothing.
     static final List<KnownSetting> OF_RESOURCES =
@@ -438,12 +486,7 @@ public final class KnownSettings {
                                 RESTORE_AS_PLAIN,
                                 COMPATIBILITY,
                                 WINDOW_USE_NULLS,
-                                EXCEPT_MODE,
-                                INTERSECT_MODE,
-                                NULL_IN,
-                                NULL_FOR_EMPTY,
-                                NO_EMPTY_GROUP,
-                                TOTALS_MODE,
+                                EXACT_ROWS_BEFORE_LIMIT,
                                 EXTREMES,
                                 FINAL,
                                 TABLE_FILTERS,
@@ -464,6 +507,7 @@ public final class KnownSettings {
                                 FILE_TRUNCATE_ON_INSERT,
                                 LOG_COMMENT,
                                 OLD_ENGINE_SYNTAX));
+        all.addAll(OF_QUIRKS);
         FormatSettings.DEFAULTS.forEach((name, initial) ->
                 all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
         Map<String, KnownSetting> byName = new TreeMap<>();

@@ -6,7 +6,7 @@ import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.formats.FormatSettings;
 import io.coppice.sql.bind.QuerySettings;
-import io.coppice.sql.bind.QuerySettings.Quirk;
+import io.coppice.sql.bind.Quirk;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
@@ -177,8 +177,6 @@ public final class Settings {
                 isOn(KnownSettings.JOIN_USE_NULLS),
                 isOn(KnownSettings.GROUP_BY_USE_NULLS),
                 isOn(KnownSettings.WINDOW_USE_NULLS),
-                value(KnownSettings.EXCEPT_MODE).equals("ALL"),
-                value(KnownSettings.INTERSECT_MODE).equals("ALL"),
                 isOn(KnownSettings.FINAL),
                 QuerySettings.filters(value(KnownSettings.TABLE_FILTERS)),
                 Stream.of(Quirk.values()).filter(this::asksFor).collect(Collectors.toSet()),
@@ -186,12 +184,8 @@ public final class Settings {
     }
 
     private boolean asksFor(Quirk quirk) {
-        return switch (quirk) {
-            case NULL_IN -> isOn(KnownSettings.NULL_IN);
-            case NULL_FOR_EMPTY -> isOn(KnownSettings.NULL_FOR_EMPTY);
-            case NO_EMPTY_GROUP -> isOn(KnownSettings.NO_EMPTY_GROUP);
-            case TOTALS_BEFORE_HAVING -> value(KnownSettings.TOTALS_MODE).equals("before_having");
-        };
+        String value = effective.get(quirk.setting());
+        return value != null && quirk.isAskedForBy(value);
     }
 
     /// These settings with those of a subquery or a view. One that can hold only for a whole
@@ -301,6 +295,12 @@ public final class Settings {
 
     public boolean deduplicatesByContent() {
         return deduplicates() && isOn(KnownSettings.DEDUPLICATE);
+    }
+
+    /// Whether a table that asks for it may drop an insert that repeats another.
+    public boolean allowsDeduplication() {
+        return deduplicates()
+                && (isOn(KnownSettings.DEDUPLICATE) || !isChanged(KnownSettings.DEDUPLICATE));
     }
 
     public boolean restoresAsPlain() {

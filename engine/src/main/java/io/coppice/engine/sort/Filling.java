@@ -37,6 +37,11 @@ public final class Filling {
     private final Evaluator carried;
     private final Batch blank;
 
+    // What fills the next key. Only a row that lies on this key's sequence starts a series there,
+    // and an added one only from a FROM.
+    private final @Nullable Filling later;
+    private boolean active = true;
+
     // What INTERPOLATE reads: the row before, given or added, or defaults at the start of a series.
     private Batch before;
 
@@ -50,7 +55,12 @@ public final class Filling {
     private long steps;
 
     public Filling(Plan.Fill plan) {
+        this(plan, null);
+    }
+
+    private Filling(Plan.Fill plan, @Nullable Filling later) {
         this.plan = plan;
+        this.later = later;
         columns = plan.output();
         Column column = (Column) plan.key().value();
         key = columns.indexOf(column);
@@ -70,6 +80,10 @@ public final class Filling {
 
     public void run(Pipeline input, QueryContext context, Supplier<Sink> sinks) {
         restart();
+        if (plan.input() instanceof Plan.Fill earlier) {
+            new Filling(earlier, this).run(input, context, sinks);
+            return;
+        }
         input.run(
                 plan.input(),
                 ScanHints.ALL,
@@ -79,7 +93,7 @@ public final class Filling {
                         worker.awaitTurn();
                         Batch rows = batch.flat(worker.scratch());
                         for (int row = 0; row < rows.rows(); row++) {
-                            take(rows.slice(row, 1, Scratch.HEAP).copy(), worker, sink);
+                            take(rows.slice(row, 1, Scratch.HEAP).copy(), true, worker, sink);
                         }
                         flush(worker, sink);
                     };
@@ -87,11 +101,29 @@ public final class Filling {
         context.emit(
                 sinks,
                 (_, worker, sink) -> {
-                    if (last != null || plan.series().isEmpty()) {
-                        fillUpTo(null, last, worker, sink);
-                    }
+                    finish(worker, sink);
                     flush(worker, sink);
                 });
+    }
+
+    private void finish(Worker worker, Sink sink) {
+        if (last != null || plan.series().isEmpty()) {
+            fillUpTo(null, last, worker, sink);
+        }
+        if (later != null) {
+            later.finish(worker, sink);
+        }
+    }
+
+    private void give(Batch row, boolean onSequence, Worker worker, Sink sink) {
+        if (later != null) {
+            later.take(row, onSequence, worker, sink);
+            return;
+        }
+        filled.appendFlat(row, 0, 1);
+        if (filled.rows() >= Batch.ROWS) {
+            flush(worker, sink);
+        }
     }
 
     private void restart() {
@@ -102,11 +134,12 @@ public final class Filling {
         next = first;
     }
 
-    private void take(Batch row, Worker worker, Sink sink) {
+    private void take(Batch row, boolean mayStartSeries, Worker worker, Sink sink) {
         if (last != null && !isOneSeries(last, row)) {
             fillUpTo(null, last, worker, sink);
             restart();
         }
+        active = last == null ? mayStartSeries : active;
         Vector value = row.column(key);
         boolean finite =
                 !value.isNull(0)
@@ -123,8 +156,10 @@ public final class Filling {
                 && (order.compare(next, 0, value, 0) == 0
                         || plan.sequence().isNearly(next, value))) {
             advance(next);
+            give(row, active && isBeforeEnd(value), worker, sink);
+        } else {
+            give(row, false, worker, sink);
         }
-        filled.appendFlat(row, 0, 1);
         last = row;
         before = row;
     }
@@ -146,14 +181,14 @@ public final class Filling {
     /// @param member a row of the series
     private void fillUpTo(@Nullable Vector end, @Nullable Batch member, Worker worker, Sink sink) {
         Literal to = plan.to();
-        if (end == null && to == null) {
+        if (!active || (end == null && to == null)) {
             return;
         }
         while (next != null
                 && (end == null
                         || (order.compare(next, 0, end, 0) < 0
                                 && !plan.sequence().isNearly(next, end)))
-                && (to == null || order.compare(next, 0, to.value(), 0) < 0)) {
+                && isBeforeEnd(next)) {
             Batch computed = carried.evaluate(before::column, 1, Scratch.HEAP);
             List<Vector> row = new ArrayList<>();
             for (Column column : columns) {
@@ -167,12 +202,13 @@ public final class Filling {
                                                 : blank.column(row.size()));
             }
             before = new Batch(row, 1).flat(Scratch.HEAP);
-            filled.appendFlat(before, 0, 1);
             advance(next);
-            if (filled.rows() >= Batch.ROWS) {
-                flush(worker, sink);
-            }
+            give(before, later != null && later.plan.from() != null, worker, sink);
         }
+    }
+
+    private boolean isBeforeEnd(Vector value) {
+        return plan.to() == null || order.compare(value, 0, plan.to().value(), 0) < 0;
     }
 
     private void advance(Vector value) {
@@ -186,6 +222,10 @@ public final class Filling {
     }
 
     private void flush(Worker worker, Sink sink) {
+        if (later != null) {
+            later.flush(worker, sink);
+            return;
+        }
         Sinks.push(filled::build, worker, sink);
         filled.clear();
     }

@@ -19,6 +19,7 @@ import io.coppice.engine.spi.Results;
 import io.coppice.formats.output.ResultWriter;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ final class ClientResults implements Results {
 
     @Override
     public void answer(List<Field> fields, Consumer<Consumer<Batch>> producer) {
-        answer(fields, false, false, producer);
+        answer(fields, false, false, producer, () -> -1);
     }
 
     /// @param hasTotals whether batches have one more column, which is 1 for the row of totals
@@ -50,7 +51,8 @@ final class ClientResults implements Results {
             List<Field> fields,
             boolean hasTotals,
             boolean wantsExtremes,
-            Consumer<Consumer<Batch>> producer) {
+            Consumer<Consumer<Batch>> producer,
+            LongSupplier rowsBeforeLimit) {
         boolean exports =
                 !requireNonNull(client).takesProvidedTypes()
                         && fields.stream()
@@ -94,6 +96,7 @@ final class ClientResults implements Results {
             if (extremes != null && resultRows > 0) {
                 writer.append(ResultWriter.Appendix.EXTREMES, exported.apply(extremes.rows()));
             }
+            writer.noteRowsBeforeLimit(rowsBeforeLimit);
             Progress progress = query.progress();
             writer.finish(progress.elapsed(), progress.rowsRead(), progress.bytesRead());
         } catch (Client.Enough _) {

@@ -13,7 +13,9 @@ import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// What lasts from one statement of a session to the next. USE and SET change it.
@@ -30,6 +32,8 @@ public final class SessionState {
     private boolean blockFailed;
     private final List<Transaction.Savepoint> savepoints = new ArrayList<>(0);
     private @Nullable String temporaryDatabase;
+    private final Map<String, String> parameters = new HashMap<>(0);
+    private final Map<String, String> outvoted = new HashMap<>(0);
 
     /// @param lasting whether more statements may follow the first
     public SessionState(User user, FileAccess files, boolean lasting, Settings initial) {
@@ -171,5 +175,26 @@ public final class SessionState {
                     "Give snapshot_lease with each statement or request, not to a session");
         }
         settings = changed;
+    }
+
+    /// The values that `SET param_name` has given, by name.
+    public Map<String, String> parameters() {
+        return parameters;
+    }
+
+    /// Notes a SET. If its own request gave the setting a value too, that is one which the client
+    /// sends with everything, and the SET wins over it from now on.
+    public void noteSet(String name, Map<String, String> ofRequest) {
+        outvoted.compute(name, (_, _) -> ofRequest.get(name));
+    }
+
+    /// Those of a request's settings over which no SET has won.
+    public Map<String, String> standing(Map<String, String> ofRequest) {
+        if (outvoted.isEmpty()) {
+            return ofRequest;
+        }
+        Map<String, String> left = new HashMap<>(ofRequest);
+        outvoted.forEach(left::remove);
+        return left;
     }
 }

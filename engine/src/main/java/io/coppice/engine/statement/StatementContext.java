@@ -6,6 +6,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.Field;
+import io.coppice.core.vector.Scratch;
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
@@ -28,7 +29,10 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
+import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
@@ -65,6 +69,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     private final ClientResults results;
     private final Environment environment;
     private boolean describing;
+    private String queryId = "";
     private boolean onlyColumns;
     private @Nullable String viewHome;
     private @Nullable Snapshot listedSnapshot;
@@ -119,6 +124,15 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     public Services services() {
         return services;
+    }
+
+    /// Empty for work that no client has sent.
+    public String queryId() {
+        return queryId;
+    }
+
+    public void identify(String id) {
+        queryId = id;
     }
 
     public SessionState session() {
@@ -367,11 +381,34 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     /// Answers with the rows of a query.
     public void answer(QuerySyntax syntax) {
         Query planned = binder().planWithTotals(settings.cut(syntax));
+        Executor executor = new Executor(query);
         results.answer(
                 planned.fields(),
                 planned.plan().output().size() > planned.names().size(),
                 settings.isOn(KnownSettings.EXTREMES),
-                rows -> new Executor(query).stream(planned.plan(), rows));
+                rows -> executor.stream(planned.plan(), rows),
+                () ->
+                        executor.rowsBeforeLimit() >= 0
+                                        && settings.isOn(KnownSettings.EXACT_ROWS_BEFORE_LIMIT)
+                                        && syntax instanceof QuerySyntax.Select select
+                                        && select.limit() != null
+                                ? count(select.unlimited())
+                                : executor.rowsBeforeLimit());
+    }
+
+    private long count(QuerySyntax rows) {
+        Position at = rows.position();
+        QuerySyntax counting =
+                QuerySyntax.Select.of(
+                        List.of(new ExpressionSyntax.Call("count", List.of(), at)),
+                        new QuerySyntax.From(
+                                new QuerySyntax.Source(
+                                        new Relation.Derived(rows, at), null, List.of(), false),
+                                List.of()));
+        return new Executor(query)
+                .collect(binder().plan(counting).plan())
+                .column(0)
+                .longs(Scratch.HEAP)[0];
     }
 
     /// From now on subqueries do not run: each gives one row of its types' defaults.

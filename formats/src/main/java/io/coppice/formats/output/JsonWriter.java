@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 
 /// The JSON formats: a row a line, or one document with the columns, the rows and the statistics,
@@ -29,11 +30,17 @@ import java.util.stream.Collectors;
 final class JsonWriter extends RowWriter {
     enum Style {
         OBJECT_LINES,
+        /// Objects in one array.
+        LISTED_ROWS,
+        /// Objects in one object, as `row_1` and so on.
+        NAMED_ROWS,
         OBJECT_DOCUMENT,
         ARRAY_LINES,
         ARRAY_DOCUMENT
     }
 
+    private final Style style;
+    private final FormatSettings.JsonStyle options;
     private final boolean document;
     private final boolean strings;
     private final String rowStart;
@@ -58,15 +65,16 @@ final class JsonWriter extends RowWriter {
     JsonWriter(Output output, Style style, boolean strings, int headerRows) {
         super(output);
         this.strings = strings;
+        this.style = style;
+        this.options = output.settings.json();
         document = style == Style.OBJECT_DOCUMENT || style == Style.ARRAY_DOCUMENT;
         rowStart =
                 (document ? "\t\t" : "")
-                        + (style == Style.OBJECT_LINES || style == Style.OBJECT_DOCUMENT
-                                ? "{"
-                                : "[");
+                        + (style == Style.ARRAY_LINES || style == Style.ARRAY_DOCUMENT ? "[" : "{");
         rowEnd =
                 switch (style) {
                     case OBJECT_LINES -> "}\n";
+                    case LISTED_ROWS, NAMED_ROWS -> "}";
                     case OBJECT_DOCUMENT -> "\n\t\t}";
                     case ARRAY_LINES -> "]\n";
                     case ARRAY_DOCUMENT -> "]";
@@ -79,13 +87,15 @@ final class JsonWriter extends RowWriter {
             String separator = prefixes.isEmpty() ? "" : ",";
             String prefix =
                     switch (style) {
-                        case OBJECT_LINES -> separator + quoted(field.name()) + ":";
+                        case OBJECT_LINES, LISTED_ROWS, NAMED_ROWS ->
+                                separator + quoted(field.name()) + ":";
                         case OBJECT_DOCUMENT ->
                                 separator + "\n\t\t\t" + quoted(field.name()) + ": ";
                         case ARRAY_LINES, ARRAY_DOCUMENT -> prefixes.isEmpty() ? "" : ", ";
                     };
             prefixes.add(prefix.getBytes(UTF_8));
         }
+        text.append(style == Style.LISTED_ROWS ? "[\n" : style == Style.NAMED_ROWS ? "{\n" : "");
         for (int header = 0; header < headerRows; header++) {
             boolean names = header == 0;
             text.append(
@@ -112,7 +122,9 @@ final class JsonWriter extends RowWriter {
 
     @Override
     void writeRow(Batch batch, int row) {
-        text.append(document && rows > 0 ? ",\n" : "").append(rowStart);
+        text.append(rows == 0 || rowEnd.endsWith("\n") ? "" : ",\n")
+                .append(style == Style.NAMED_ROWS ? "\t\"row_" + (rows + 1) + "\": " : "")
+                .append(rowStart);
         writeCells(batch, row, prefixes);
         text.append(rowEnd);
     }
@@ -168,12 +180,22 @@ final class JsonWriter extends RowWriter {
     }
 
     @Override
+    public void noteRowsBeforeLimit(LongSupplier count) {
+        rowsBeforeLimit = document ? count.getAsLong() : -1;
+    }
+
+    @Override
     void writeEnd(Duration elapsed, long rowsRead, long bytesRead) {
+        text.append(
+                style == Style.LISTED_ROWS ? "\n]\n" : style == Style.NAMED_ROWS ? "\n}\n" : "");
         if (document) {
             endData();
             text.append(
                     "\n\t\"rows\": "
                             + rows
+                            + (rowsBeforeLimit < 0
+                                    ? ""
+                                    : ",\n\n\t\"rows_before_limit_at_least\": " + rowsBeforeLimit)
                             + (!output.settings.writesStatistics()
                                     ? ""
                                     : ",\n\n\t\"statistics\":\n\t{\n\t\t\"elapsed\": "
@@ -189,10 +211,14 @@ final class JsonWriter extends RowWriter {
     }
 
     private void writeValue(Shape shape, Vector vector, int row) {
-        if (vector.isNull(row)
-                || (vector instanceof DoubleVector floats
-                        && !Double.isFinite(floats.values()[row]))) {
+        if (vector.isNull(row)) {
             text.append("null");
+        } else if (vector instanceof DoubleVector floats
+                && !Double.isFinite(floats.values()[row])) {
+            text.append(
+                    options.quotesDenormals()
+                            ? "\"" + output.cell(shape.writer, vector, row) + "\""
+                            : "null");
         } else if (vector instanceof ConstantVector constant) {
             writeValue(shape, constant.value(), 0);
         } else if (vector instanceof DictionaryVector coded) {
@@ -206,7 +232,9 @@ final class JsonWriter extends RowWriter {
                 writeValue(shape.children.getFirst(), list.elements(), i);
             }
             text.append(']');
-        } else if (vector instanceof TupleVector tuple && !shape.keys.isEmpty()) {
+        } else if (vector instanceof TupleVector tuple
+                && !shape.keys.isEmpty()
+                && options.tuplesAsObjects()) {
             for (int i = 0; i < shape.children.size(); i++) {
                 text.append(i == 0 ? '{' : ',').append(shape.keys.get(i));
                 writeValue(shape.children.get(i), tuple.fields().get(i), row);
@@ -218,14 +246,19 @@ final class JsonWriter extends RowWriter {
                 writeValue(shape.children.get(i), tuple.fields().get(i), row);
             }
             text.append(shape.children.isEmpty() ? "[]" : "]");
-        } else if (shape.type.isAnyNumber()
-                && !(shape.type.isAnyInteger()
-                        && BigNumbers.bits(shape.type) >= 64
-                        && output.settings.quoteLongIntegers())) {
+        } else if (shape.type.isAnyNumber() && !isQuoted(shape.type)) {
             shape.writer.write(vector, row, text);
         } else {
             quote(output.cell(shape.writer, vector, row), text);
         }
+    }
+
+    private boolean isQuoted(DataType number) {
+        return number.isAnyInteger()
+                ? options.quotesLongIntegers() && BigNumbers.bits(number) >= 64
+                : number.isAnyDecimal()
+                        ? options.quotesDecimals()
+                        : options.quotesLongFloats() && number.kind() == Kind.FLOAT64;
     }
 
     private void writeMap(List<Shape> sides, ListVector map, int row) {
@@ -242,11 +275,15 @@ final class JsonWriter extends RowWriter {
 
     private static String quoted(String value) {
         TextBuffer out = new TextBuffer();
-        quote(new TextBuffer().append(value), out);
+        quote(new TextBuffer().append(value), true, out);
         return out.toString();
     }
 
-    private static void quote(TextBuffer value, TextBuffer out) {
+    private void quote(TextBuffer value, TextBuffer out) {
+        quote(value, options.escapesSlashes(), out);
+    }
+
+    private static void quote(TextBuffer value, boolean escapesSlashes, TextBuffer out) {
         byte[] bytes = value.bytes();
         int size = value.size();
         for (int i = 0; i < size; i++) {
@@ -261,7 +298,13 @@ final class JsonWriter extends RowWriter {
             byte next = bytes[i];
             // The slash is escaped so that a string cannot close a script element around it.
             int escape = "\"\\/\b\f\n\r\t".indexOf(next);
-            if (escape >= 0) {
+            if (next == (byte) 0xE2
+                    && bytes[i + 1] == (byte) 0x80
+                    && (bytes[i + 2] & ~1) == (byte) 0xA8) {
+                // The separators of lines and paragraphs would end a string of JavaScript's.
+                out.append((bytes[i + 2] & 1) == 0 ? "\\u2028" : "\\u2029");
+                i += 2;
+            } else if (escape >= 0 && (escapesSlashes || next != '/')) {
                 out.append('\\').append("\"\\/bfnrt".charAt(escape));
             } else if (next >= 0 && next < ' ') {
                 out.append("\\u00" + HexFormat.of().withUpperCase().toHexDigits(next));

@@ -38,7 +38,8 @@ public record OutputFormat(Format format) {
         boolean strings = format.is(Format.Trait.STRINGS);
         return switch (format.family()) {
             case TSV -> new SeparatedWriter(output, SeparatedWriter.Style.ESCAPED, headerRows);
-            case TSV_RAW, LINES -> new SeparatedWriter(output, SeparatedWriter.Style.RAW, 0);
+            case TSV_RAW, LINES ->
+                    new SeparatedWriter(output, SeparatedWriter.Style.RAW, headerRows);
             case TSKV -> new SeparatedWriter(output, SeparatedWriter.Style.KEYED, 0);
             case CSV ->
                     new SeparatedWriter(
@@ -51,9 +52,20 @@ public record OutputFormat(Format format) {
             case ARROW_FILE -> GatheringWriter.arrow(output, true);
             case ARROW_STREAM -> GatheringWriter.arrow(output, false);
             case AVRO -> GatheringWriter.avro(output);
-            case VALUES -> new ValuesWriter(output);
+            case VALUES -> new ValuesWriter(output, null);
+            case SQL_INSERT -> new ValuesWriter(output, settings.sqlInserts());
+            case XML -> new XmlWriter(output);
+            case PROMETHEUS -> new PrometheusWriter(output);
+            case BLOB -> new BlobWriter(output);
+            case JSON_NAMED_ROWS -> new JsonWriter(output, JsonWriter.Style.NAMED_ROWS, false, 0);
             case JSON_OBJECT_LINES ->
-                    new JsonWriter(output, JsonWriter.Style.OBJECT_LINES, strings, 0);
+                    new JsonWriter(
+                            output,
+                            settings.json().arrayOfRows()
+                                    ? JsonWriter.Style.LISTED_ROWS
+                                    : JsonWriter.Style.OBJECT_LINES,
+                            strings,
+                            0);
             case JSON_OBJECTS ->
                     new JsonWriter(output, JsonWriter.Style.OBJECT_DOCUMENT, strings, 0);
             case JSON_ARRAYS -> new JsonWriter(output, JsonWriter.Style.ARRAY_DOCUMENT, strings, 0);

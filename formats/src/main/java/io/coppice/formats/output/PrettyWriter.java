@@ -31,6 +31,7 @@ final class PrettyWriter extends RowWriter {
     private final List<List<String>> pending = new ArrayList<>();
     private long pendingCharacters;
     private long shownRows;
+    private boolean appending;
     private int[] widths = {};
 
     PrettyWriter(Output output, Style style) {
@@ -41,6 +42,9 @@ final class PrettyWriter extends RowWriter {
 
     @Override
     void writeRow(Batch batch, int row) {
+        if (rows >= output.settings.shownRows() && !appending) {
+            return;
+        }
         pending.add(
                 IntStream.range(0, names.size())
                         .mapToObj(column -> Terminal.cell(output, batch, column, row))
@@ -56,6 +60,9 @@ final class PrettyWriter extends RowWriter {
         if (!pending.isEmpty()) {
             writeTable();
         }
+        if (rows > output.settings.shownRows() && !appending) {
+            text.append("Showed first " + output.settings.shownRows() + ".\n");
+        }
     }
 
     @Override
@@ -63,6 +70,7 @@ final class PrettyWriter extends RowWriter {
         writeEnd(Duration.ZERO, 0, 0);
         text.append(appendix == Appendix.TOTALS ? "\nTotals:\n" : "\nExtremes:\n");
         shownRows = 0;
+        appending = true;
         write(batch);
     }
 

@@ -12,6 +12,9 @@ abstract class RowWriter implements ResultWriter {
     /// The rows before the one being written.
     long rows;
 
+    /// -1 unless the query has a LIMIT, and the format has asked.
+    long rowsBeforeLimit = -1;
+
     RowWriter(Output output) {
         this.output = output;
         this.text = output.text;

@@ -21,7 +21,11 @@ final class VerticalWriter extends RowWriter {
 
     @Override
     void writeRow(Batch batch, int row) {
-        writeTitled(rows == 0 ? "" : "\n", "Row " + (rows + 1) + ":", batch, row);
+        if (rows < output.settings.shownRows()) {
+            writeTitled(rows == 0 ? "" : "\n", "Row " + (rows + 1) + ":", batch, row);
+        } else if (rows == output.settings.shownRows()) {
+            text.append("\nShowed first " + rows + ".\n");
+        }
     }
 
     @Override

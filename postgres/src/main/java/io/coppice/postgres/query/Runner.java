@@ -174,9 +174,15 @@ final class Runner {
         CopyOptions options = CopyOptions.of(copy.options());
         Statement insert =
                 new Statement.InsertData(
-                        copy.table(), null, copy.columns(), CopyInput.FORMAT, null);
+                        copy.table(),
+                        null,
+                        copy.table().columns(copy.columns()),
+                        CopyInput.FORMAT,
+                        null);
         transactions.before(insert, more);
-        List<Field> columns = backend.session().insertedColumns(copy.table(), copy.columns());
+        List<Field> columns =
+                backend.session()
+                        .insertedColumns(copy.table(), copy.table().columns(copy.columns()));
         backend.replies().copyIn(columns.size(), options.binary());
         CopyInput input =
                 new CopyInput(

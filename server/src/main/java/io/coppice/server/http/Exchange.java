@@ -136,7 +136,7 @@ final class Exchange implements Client {
     private Supplier<Outcome> start(EngineSession session) {
         Script.Entry entry;
         try {
-            entry = readStatement(session.settings().with(parameters.settings()).dialect());
+            entry = readStatement(session);
         } catch (IOException | RuntimeException failure) {
             session.failBlock();
             throw Failures.coded(failure);
@@ -155,7 +155,8 @@ final class Exchange implements Client {
 
     /// Parses the `query` parameter and the body as one text, and leaves the rest of it as the
     /// data.
-    private Script.Entry readStatement(Dialect dialect) throws IOException {
+    private Script.Entry readStatement(EngineSession session) throws IOException {
+        Dialect dialect = session.settingsWith(parameters.settings()).dialect();
         TextBuffer head = new TextBuffer();
         InputStream text = parameters.codings().decoded(body);
         byte[] first = text.readNBytes(FIRST_READ_BYTES);
@@ -169,7 +170,9 @@ final class Exchange implements Client {
             head.append(text.readNBytes(Math.max(0, HEAD_BYTES - head.size())));
         }
         boolean complete = head.size() < HEAD_BYTES;
-        head = QueryParameters.fill(head, parameters.values(), dialect);
+        head =
+                QueryParameters.fill(
+                        head, session.parametersWith(parameters.values(), dialect), dialect);
         Script.Entry entry = Script.single(head.bytes(), head.size(), complete, dialect);
         InputStream start =
                 new ByteArrayInputStream(

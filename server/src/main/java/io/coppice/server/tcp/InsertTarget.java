@@ -58,7 +58,7 @@ record InsertTarget(List<Field> fields, String defaults) {
                         new Statement.InsertData(
                                 insert.table(),
                                 insert.alias(),
-                                fields.stream().map(Field::name).toList(),
+                                insert.table().columns(fields.stream().map(Field::name).toList()),
                                 insert.format(),
                                 insert.onConflict()),
                         command.settings(),

@@ -141,7 +141,10 @@ final class QueryRun implements Client {
         Settings settings = session.settingsWith(packet.settings());
         follow(settings);
         TextBuffer text =
-                QueryParameters.fill(packet.text(), packet.parameters(), settings.dialect());
+                QueryParameters.fill(
+                        packet.text(),
+                        session.parametersWith(packet.parameters(), settings.dialect()),
+                        settings.dialect());
         Script.Entry entry = Script.single(text.bytes(), text.size(), true, settings.dialect());
         Command command = entry.command();
         writes = session.writes(command.statement());

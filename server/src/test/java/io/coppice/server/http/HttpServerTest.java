@@ -155,6 +155,60 @@ class HttpServerTest {
     }
 
     @Test
+    void aSetWinsOnlyOverTheValueThatItsOwnRequestGave() {
+        String read = "SELECT getSetting('max_threads')";
+        server.ask("SET max_threads = 2", "session_id", "a");
+        assertThat(server.ask(read, "session_id", "a", "max_threads", "1")).isEqualTo("1");
+        server.ask("SET max_threads = 3", "session_id", "a", "max_threads", "1");
+        assertThat(server.ask(read, "session_id", "a", "max_threads", "1")).isEqualTo("3");
+        assertThat(server.ask(read, "session_id", "a", "max_threads", "4")).isEqualTo("4");
+    }
+
+    @Test
+    void keepsParametersInASession() {
+        server.ask("SET param_n = 7, param_from = 'one'", "session_id", "a");
+        String read = "SELECT {n:UInt8} FROM system.{from:Identifier}";
+        assertThat(server.ask(read, "session_id", "a")).isEqualTo("7");
+        assertThat(server.ask(read, "session_id", "a", "param_n", "8")).isEqualTo("8");
+    }
+
+    @Test
+    void tellsHowManyRowsReachedTheLimit() {
+        String query =
+                "SELECT number % 7 AS k FROM numbers(100000) GROUP BY k ORDER BY k LIMIT 2 FORMAT JSON";
+        assertThat(server.ask(query)).contains("\"rows_before_limit_at_least\": 7,");
+        assertThat(
+                        server.ask(
+                                "SELECT * FROM numbers(100000) LIMIT 2 FORMAT JSON",
+                                "exact_rows_before_limit",
+                                "1"))
+                .contains("\"rows_before_limit_at_least\": 100000,");
+        assertThat(server.ask("SELECT 1 FORMAT JSON")).doesNotContain("rows_before_limit");
+    }
+
+    @Test
+    void keepsTextAsTextInXmlSqlAndPrometheus() {
+        assertThat(server.ask("SELECT '</a>&\\0' AS a, [1] AS `<b>` FORMAT XML"))
+                .contains(
+                        "<a>&lt;/a>&amp;\uFFFD</a>",
+                        "<field><array><elem>1</elem></array></field>");
+        assertThat(
+                        server.ask(
+                                "SELECT 'it''s' AS `a``b` FROM numbers(3) FORMAT SQLInsert",
+                                "output_format_sql_insert_max_batch_size",
+                                "2"))
+                .isEqualTo(
+                        "INSERT INTO table (`a``b`) VALUES ('it\\'s'), ('it\\'s');\nINSERT INTO table (`a``b`) VALUES ('it\\'s');");
+        assertThat(
+                        server.ask(
+                                "SELECT 'wait' AS name, 'histogram' AS type, map('le', arrayJoin(['+Inf', '2']), 'by', '\"') AS labels, 5 AS value FORMAT Prometheus"))
+                .isEqualTo(
+                        "# TYPE wait histogram\nwait_bucket{by=\"\\\"\",le=\"2\"} 5\nwait_bucket{by=\"\\\"\",le=\"+Inf\"} 5\nwait_count{by=\"\\\"\"} 5");
+        assertThat(server.post("SELECT 'a 1\nb' AS name, 1 AS value FORMAT Prometheus").body())
+                .contains("no metric named");
+    }
+
+    @Test
     void asksForABodyThatAwaitsLeave() {
         server.send(
                 server.request("query", "INSERT INTO t FORMAT TSV")

@@ -137,7 +137,9 @@ tableName : ONLY_TABLE? identifier ('.' identifier ('.' identifier)?)? ;
 
 names : '(' identifier (',' identifier)* ')' ;
 columnName : identifier ('.' identifier)? ;
-columnNames : '(' columnName (',' columnName)* ','? ')' ;
+columnNames : '(' columnChoice (',' columnChoice)* ','? ')' ;
+
+columnChoice : columnName | (identifier '.')* matcher ;
 assignments : assignment (',' assignment)* ;
 assignment : (columnName | names) '=' expression ;
 place : identifier '(' STRING (',' STRING)? ')' ;
@@ -459,19 +461,19 @@ primary
     | PARAMETER                                                                 # parameter
     | PLACEHOLDER                                                               # placeholder
     | INTERVAL STRING (UNIT ('(' INTEGER ')')?)?                                # textInterval
-    | INTERVAL value UNIT                                                       # interval
+    | INTERVAL value (AS identifier)? UNIT                                                       # interval
     | CASE operand=expression? (WHEN when+=expression THEN then+=expression)+
         (ELSE otherwise=expression)? END                                        # case
-    | CAST '(' expression (AS type | ',' STRING) ')'                            # cast
+    | CAST '(' expression (AS named=identifier)? (AS type | ',' STRING (AS typeAlias=identifier)?) ')'                            # cast
     | EXISTS '(' bareQuery ')'                                                  # exists
     | ARRAY '(' bareQuery ')'                                                   # arrayOfRows
-    | TRIM '(' (TRIM_SIDE characters=expression?)? FROM text=expression ')'        # trim
+    | TRIM '(' (TRIM_SIDE characters=aliased?)? FROM text=aliased ')'        # trim
     | jsonCall                                                                  # json
     | GROUPING SETS '(' expressions ')'                                         # groupingSets
     | (identifier '.')* matcher                                                 # columns
     | lambda                                                                    # freeLambda
     | (identifier | AND | OR | IN | NOT) arguments arguments? (WITHIN GROUP '(' orderBy ')')?
-        (FILTER '(' WHERE expression ')')? (nullsRule? OVER window)?            # call
+        (FILTER '(' WHERE expression ')')? nullsRule? (OVER window)?            # call
     | identifier ('.' (identifier | NULL))*                                    # name
     | '(' bareQuery ')'                                                         # subquery
     | '(' (expressions trailingComma=','?)? ')'                                 # parentheses
@@ -480,7 +482,7 @@ primary
 
 arguments
     : '(' (LAMBDA (identifier | names) '->' body=expression (',' argument)+
-        | DISTINCT? argument (',' argument)* (PLACING placing=expression)? (FROM from=expression)? (FOR length=expression)?
+        | DISTINCT? argument (',' argument)* (PLACING placing=expression)? (FROM from=aliased)? (FOR length=aliased)?
             orderBy? nullsRule?)? ')'
     ;
 

@@ -27,15 +27,20 @@ final class Aliases {
     }
 
     static Map<String, ExpressionSyntax> of(QuerySyntax.Select select) {
+        Map<String, ExpressionSyntax> aliases = in(List.copyOf(select.withValues()));
+        aliases.putAll(in(expressionsOf(select)));
+        return aliases;
+    }
+
+    /// The expressions of the clauses that follow FROM, and the select list.
+    static List<ExpressionSyntax> expressionsOf(QuerySyntax.Select select) {
         List<ExpressionSyntax> all = new ArrayList<>(select.items());
         Stream.of(select.prewhere(), select.where(), select.having(), select.qualify())
                 .filter(Objects::nonNull)
                 .forEach(all::add);
         all.addAll(select.groupBy());
         select.orderBy().forEach(item -> all.add(item.value()));
-        Map<String, ExpressionSyntax> aliases = in(List.copyOf(select.withValues()));
-        aliases.putAll(in(all));
-        return aliases;
+        return all;
     }
 
     static Map<String, ExpressionSyntax> in(List<ExpressionSyntax> expressions) {

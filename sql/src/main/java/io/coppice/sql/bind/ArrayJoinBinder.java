@@ -75,12 +75,18 @@ final class ArrayJoinBinder {
         }
         return new ScopedPlan(
                 new Plan.Unnest(
-                        rows.plan(), rows.plan().output(), arrays, join.keepsEmpty(), false),
+                        rows.plan(),
+                        rows.plan().output(),
+                        arrays,
+                        join.keepsEmpty(),
+                        surroundings.settings().has(Quirk.UNALIGNED_ARRAYS)),
                 new Scope(entries, rows.scope().tables()));
     }
 
     private List<Scope.Entry> nested(ExpressionSyntax.Name name) {
-        return rows.scope().ofTable(name.parts().subList(0, name.parts().size() - 1), true).stream()
+        return rows.scope().entries().stream()
+                .filter(entry ->
+                        entry.belongsTo(name.parts().subList(0, name.parts().size() - 1), true))
                 .filter(entry ->
                         entry.name().startsWith(name.last() + ".")
                                 && entry.column().type().kind() == Kind.ARRAY)

@@ -22,6 +22,7 @@ import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.sql.syntax.Transformer;
 import io.coppice.sql.syntax.TypeSyntax;
 import java.util.ArrayList;
 import java.util.List;
@@ -225,6 +226,18 @@ public final class Binder {
     /// @param qualifiedOnly whether a bare name means none of them
     public record Row(List<List<String>> qualifiers, List<Column> columns, boolean qualifiedOnly) {}
 
+    /// The names of the columns of some rows that `*` or `COLUMNS(...)` stands for.
+    public List<String> matched(ExpressionSyntax.Star matcher, List<Row> rows) {
+        if (!matcher.transformers().stream().allMatch(Transformer.Except.class::isInstance)) {
+            throw matcher.position()
+                    .error(
+                            ErrorCode.SYNTAX_ERROR,
+                            "A list of columns takes EXCEPT, but no APPLY or REPLACE.");
+        }
+        return new Matchers(binding, binder(matcher, scope(rows)))
+                .expand(matcher).stream().map(Matchers.Match::column).toList();
+    }
+
     /// A condition over some rows side by side, as in DELETE and ON CONFLICT.
     public Expression condition(ExpressionSyntax syntax, List<Row> rows) {
         return binder(syntax, scope(rows)).condition(syntax, "WHERE");
@@ -267,7 +280,7 @@ public final class Binder {
     /// A key, an index or a TTL over these columns. It is stored as it is bound, and so may hold no
     /// lambda either.
     public Expression key(ExpressionSyntax syntax, List<Column> columns) {
-        return binder(syntax, Scope.of(columns))
+        return ofDefinition(syntax, columns)
                 .withoutSubqueries()
                 .withoutLambdas()
                 .scalar(syntax, "a key, an index or a TTL");
@@ -276,7 +289,7 @@ public final class Binder {
     /// An expression over one row of these columns that is kept with a table. It may hold no
     /// subquery, whose answer could change.
     public Expression expression(ExpressionSyntax syntax, List<Column> columns) {
-        return binder(syntax, Scope.of(columns))
+        return ofDefinition(syntax, columns)
                 .withoutSubqueries()
                 .scalar(syntax, "a table's definition");
     }
@@ -287,7 +300,7 @@ public final class Binder {
                 Overflows.FAIL_IN_ARITHMETIC,
                 column,
                 () ->
-                        binder(syntax, Scope.of(columns))
+                        ofDefinition(syntax, columns)
                                 .withoutSubqueries()
                                 .assigned(syntax, "a table's definition", column));
     }
@@ -309,7 +322,18 @@ public final class Binder {
     }
 
     private ExpressionBinder binder(ExpressionSyntax syntax, Scope scope) {
+        return binder(syntax, scope, top);
+    }
+
+    /// What is kept with a table means the same under all settings.
+    private ExpressionBinder ofDefinition(ExpressionSyntax syntax, List<Column> columns) {
+        return binder(
+                syntax, Scope.of(columns), Surroundings.of(top.database(), QuerySettings.DEFAULT));
+    }
+
+    private ExpressionBinder binder(
+            ExpressionSyntax syntax, Scope scope, Surroundings surroundings) {
         scope.entries().forEach(entry -> binding.reserve(entry.column()));
-        return new ExpressionBinder(binding, top, scope, Aliases.in(List.of(syntax)));
+        return new ExpressionBinder(binding, surroundings, scope, Aliases.in(List.of(syntax)));
     }
 }

@@ -48,6 +48,7 @@ final class Binding {
     private final FunctionContext context;
     private final IdentityHashMap<Call, Long> sizes = new IdentityHashMap<>();
     private Map<String, Literal> viewArguments = Map.of();
+    private Map<String, Expression> functionArguments = Map.of();
     private final IdentityHashMap<TableName, Environment.StoredTable> replaced =
             new IdentityHashMap<>(1);
     // Two mentions of a table are one object, so that plans over them can be equal.
@@ -408,6 +409,18 @@ final class Binding {
                         List.of(owner, place.name()), _ -> environment.find(owner, place.name()));
     }
 
+    boolean hasTable(String given, TableName name) {
+        try {
+            Environment.Stored _ = find(given, name);
+            return true;
+        } catch (CoppiceException failure) {
+            if (failure.code() != ErrorCode.UNKNOWN_TABLE) {
+                throw failure;
+            }
+            return false;
+        }
+    }
+
     /// Where a table is, given the database that its name has or implies.
     TableName locate(String given, TableName name) {
         return environment.locate(
@@ -442,6 +455,21 @@ final class Binding {
         } finally {
             arguments = outer;
         }
+    }
+
+    /// Binds the body of a function of CREATE FUNCTION, whose subqueries see its arguments too.
+    Expression inFunction(Map<String, Expression> given, Supplier<Expression> body) {
+        Map<String, Expression> outer = functionArguments;
+        functionArguments = given;
+        try {
+            return body.get();
+        } finally {
+            functionArguments = outer;
+        }
+    }
+
+    @Nullable Expression functionArgument(ExpressionSyntax.Name name) {
+        return name.parts().size() == 1 ? functionArguments.get(name.last()) : null;
     }
 
     /// Binds a view that is called with values for its `{name:Type}`.
@@ -552,11 +580,14 @@ final class Binding {
         String outerDatabase = database;
         inView = true;
         database = itsDatabase;
+        Map<String, Expression> outerArguments = functionArguments;
+        functionArguments = Map.of();
         try {
             return inDialect(written, body);
         } finally {
             inView = outer;
             database = outerDatabase;
+            functionArguments = outerArguments;
         }
     }
 }

@@ -98,6 +98,12 @@ final class CastBinder {
                                     type.withNullable(value.type().nullable()),
                                     binding.context()));
         }
+        if (value.type().nullable()
+                && binder.settings().has(Quirk.CAST_KEEPS_NULL)
+                && !type.isComposite()
+                && TypeResolver.canBeNull(type)) {
+            standardName = true;
+        }
         if (!value.type().nullable()
                 || type.nullable()
                 || !TypeResolver.canBeNull(type)

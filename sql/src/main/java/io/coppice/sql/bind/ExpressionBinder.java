@@ -25,7 +25,9 @@ import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Limits;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
+import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.SqlText;
+import io.coppice.sql.syntax.TableName;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -514,9 +516,27 @@ final class ExpressionBinder {
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
+            if (isUnknownAndRuledOut(call, arguments)) {
+                return bind(call.arguments().get(3 - arguments.size()));
+            }
             arguments.add(binding.typing() == null ? bind(argument) : lent(argument));
         }
         return applied(call, arguments);
+    }
+
+    /// Whether the next argument of an `if` is a name of nothing, in the branch that a constant
+    /// condition rules out.
+    private boolean isUnknownAndRuledOut(ExpressionSyntax.Call call, List<Expression> bound) {
+        return call.arguments().size() == 3
+                && !bound.isEmpty()
+                && call.name().equals("if")
+                && binding.typing() == null
+                && bound.getFirst() instanceof Literal condition
+                && condition.type().isInteger()
+                && (!condition.isNull() && condition.longValue() != 0) == (bound.size() == 2)
+                && call.arguments().get(bound.size()) instanceof ExpressionSyntax.Name name
+                && name.parts().size() == 1
+                && !names.knows(name);
     }
 
     private Expression lent(ExpressionSyntax argument) {
@@ -705,7 +725,7 @@ final class ExpressionBinder {
 
     /// Whether a name is that of an operator that only the standard's dialect has.
     private static boolean isStandardOperator(String name) {
-        return (!Character.isLetter(name.charAt(0)) && name.charAt(0) != '_')
+        return (!Character.isLetterOrDigit(name.charAt(0)) && name.charAt(0) != '_')
                 || name.equals(ExpressionSyntax.QUANTIFIED_ANY)
                 || name.equals(ExpressionSyntax.QUANTIFIED_ALL);
     }
@@ -762,6 +782,24 @@ final class ExpressionBinder {
                                             position,
                                             Dialect.STORED))
                             : null;
+
+            case "hascolumnintable" -> hasColumn(call);
+            // It only lets ClickHouse skip granules, so any superset of the matching rows is an
+            // answer.
+            case "indexhint" -> {
+                call.arguments().forEach(this::bind);
+                yield Literal.of(DataType.TRUTH, 1);
+            }
+            case "getsetting", "queryid", "query_id", "initialqueryid", "initial_query_id" ->
+                    binding.typing() != null
+                            ? null
+                            : bind(
+                                    new ExpressionSyntax.Call(
+                                            call.name().equalsIgnoreCase("getSetting")
+                                                    ? "system$setting"
+                                                    : "system$query_id",
+                                            call.arguments(),
+                                            position));
             case "arrayofrows" -> Subqueries.array(call, this, binding);
             case "grouping" -> grouping(call);
             case MergeBinder.ACTION ->
@@ -776,6 +814,34 @@ final class ExpressionBinder {
                             ErrorCode.SYNTAX_ERROR, call.name() + " can stand only in GROUP BY.");
             default -> Generators.call(call, scope, this, binding);
         };
+    }
+
+    private Expression hasColumn(ExpressionSyntax.Call call) {
+        List<Literal> names =
+                call.arguments().stream().map(argument -> constant(argument, call.name())).toList();
+        if (names.size() != 3
+                || names.stream()
+                        .anyMatch(name -> name.isNull() || name.type().kind() != Kind.STRING)) {
+            throw call.position()
+                    .error(
+                            ErrorCode.BAD_ARGUMENTS,
+                            "Write hasColumnInTable('database', 'table', 'column').");
+        }
+        Scope columns =
+                new FromBinder(binding, surroundings, Map.of(), Set.of())
+                        .bind(
+                                QuerySyntax.Select.allOf(
+                                                new Relation.Named(
+                                                        new TableName(
+                                                                names.get(0).stringValue(),
+                                                                names.get(1).stringValue(),
+                                                                call.position())))
+                                        .from())
+                        .scope();
+        String wanted = names.get(2).stringValue();
+        return Literal.of(
+                DataType.TRUTH,
+                !wanted.startsWith("_part") && columns.names().contains(wanted) ? 1 : 0);
     }
 
     /// A function that gives a row for each element of its argument, or of the array that `maker`

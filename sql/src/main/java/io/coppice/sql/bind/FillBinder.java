@@ -18,9 +18,11 @@ import io.coppice.sql.syntax.QuerySyntax;
 import java.math.BigDecimal;
 import java.time.ZoneId;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /// Binds a `WITH FILL`.
@@ -33,7 +35,7 @@ final class FillBinder {
     private final QuerySyntax.Fill fill;
     private final Position position;
 
-    FillBinder(
+    private FillBinder(
             Binding binding,
             ExpressionBinder binder,
             Surroundings surroundings,
@@ -45,13 +47,62 @@ final class FillBinder {
         this.position = fill.position();
     }
 
+    /// Fills one key after another. A row that is added for an earlier key starts the later ones at
+    /// their FROM.
+    ///
     /// @param order each a column of the sorted rows
+    /// @param fills for each key, its WITH FILL if it has one
     /// @param names those of the first columns, which are the select list
-    Plan bind(Plan sorted, List<SortKey> order, int filled, List<String> names) {
-        if (sorted instanceof Plan.Fill) {
-            throw position.error(
-                    ErrorCode.NOT_IMPLEMENTED, "Only one key of ORDER BY can have WITH FILL.");
+    static Plan bindAll(
+            Plan sorted,
+            List<SortKey> order,
+            List<Optional<QuerySyntax.Fill>> fills,
+            List<String> names,
+            Binding binding,
+            ExpressionBinder binder,
+            Surroundings surroundings) {
+        List<FillBinder> binders =
+                fills.stream()
+                        .flatMap(Optional::stream)
+                        .map(fill -> new FillBinder(binding, binder, surroundings, fill))
+                        .toList();
+        List<Plan.Fill> steps = new ArrayList<>();
+        for (int key = 0; key < order.size(); key++) {
+            if (fills.get(key).isPresent()) {
+                steps.add(binders.get(steps.size()).bind(sorted, order, key));
+            }
         }
+        Plan plan = sorted;
+        for (int i = 0; i < steps.size(); i++) {
+            Plan.Fill step = steps.get(i);
+            Map<Column, Expression> carried = new LinkedHashMap<>();
+            binders.forEach(each ->
+                    each.carried(sorted.output(), names)
+                            .forEach(value -> carried.put(value.target(), value.value())));
+            for (Plan.Fill later : steps.subList(i + 1, steps.size())) {
+                Column key = (Column) later.key().value();
+                carried.put(
+                        key,
+                        later.from() == null
+                                ? Literals.defaultOf(key.type())
+                                : binding.cast(later.from(), key.type(), binders.get(i).position));
+            }
+            plan =
+                    new Plan.Fill(
+                            plan,
+                            step.series(),
+                            step.key(),
+                            step.from(),
+                            step.to(),
+                            step.sequence(),
+                            carried.entrySet().stream()
+                                    .map(value -> new Assignment(value.getKey(), value.getValue()))
+                                    .toList());
+        }
+        return plan;
+    }
+
+    private Plan.Fill bind(Plan sorted, List<SortKey> order, int filled) {
         SortKey key = order.get(filled);
         DataType type = key.value().type().bare();
         if (!type.isNumber() && !type.isDate() && !type.isDateTime()) {
@@ -68,7 +119,7 @@ final class FillBinder {
                 end(fill.from(), type),
                 end(fill.to(), type),
                 sequence(key, type),
-                carried(sorted.output(), names));
+                List.of());
     }
 
     private @Nullable Literal end(@Nullable ExpressionSyntax syntax, DataType type) {
@@ -93,10 +144,20 @@ final class FillBinder {
     }
 
     private FillSequence sequence(SortKey key, DataType type) {
-        Literal step =
+        Literal written =
                 fill.step() == null
                         ? Literal.of(DataType.INT8, key.descending() ? -1 : 1)
                         : constant(binding.exact().of(binder.constant(fill.step(), PLACE)));
+        // A time stands for its distance from the epoch.
+        Literal step =
+                written.type().isDateTime() && type.isDateTime()
+                        ? constant(
+                                binding.cast(
+                                        written,
+                                        DataType.decimal(
+                                                DataType.MAX_PRECISION, written.type().scale()),
+                                        position))
+                        : written;
         IntervalUnit unit = step.type().unit();
         if (unit == null ? !step.type().isNumber() : type.isNumber()) {
             throw position.error(

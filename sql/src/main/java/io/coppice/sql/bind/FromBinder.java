@@ -54,6 +54,7 @@ final class FromBinder {
     private final Map<String, ExpressionSyntax> aliases;
     private final Set<String> rowNames;
     private boolean isFiltered;
+    private Set<String> mentioned = Set.of();
 
     /// @param rowNames the names that may be used for a table's whole row
     FromBinder(
@@ -73,6 +74,12 @@ final class FromBinder {
         return this;
     }
 
+    /// Notes the virtual columns that the query names.
+    FromBinder mentioning(Set<String> names) {
+        mentioned = names;
+        return this;
+    }
+
     ScopedPlan bind(QuerySyntax.@Nullable From from) {
         return from == null
                 ? new ScopedPlan(new Plan.OneRow(), Scope.EMPTY)
@@ -83,14 +90,17 @@ final class FromBinder {
     /// @param names the names that tables have taken
     private ScopedPlan bind(QuerySyntax.From from, Scope before, Set<String> names) {
         binding.enterQuery(from.joins().size(), from.first().relation().position());
-        ScopedPlan rows = source(from.first(), before, names, false);
+        QuerySyntax.Source first = repeated(from.first(), from);
+        ScopedPlan rows =
+                source(first, before, first.equals(from.first()) ? names : new HashSet<>(), false);
         for (QuerySyntax.Addition addition : from.joins()) {
-            if (!(addition instanceof QuerySyntax.Join join)) {
+            if (!(addition instanceof QuerySyntax.Join written)) {
                 rows =
                         new ArrayJoinBinder(binding, surroundings, aliases, rows)
                                 .bind((QuerySyntax.ArrayJoin) addition);
                 continue;
             }
+            QuerySyntax.Join join = stated(written);
             // LEFT JOIN f(x) ON true needs no join: the function itself can give the row of NULLs.
             boolean keepsEmpty =
                     join.kind() == QuerySyntax.JoinKind.LEFT
@@ -100,7 +110,19 @@ final class FromBinder {
                             && truth.value()
                             && functions(join.right().relation()) != null
                             && !rowNames.contains(ownName(join.right()));
-            ScopedPlan right = source(join.right(), before.join(rows.scope()), names, keepsEmpty);
+            // ClickHouse's dialect lets a table occur twice without an alias, unless a condition
+            // would have to tell the two apart.
+            boolean mayRepeat =
+                    !binding.dialect().isStandard()
+                            && join.on() == null
+                            && join.right().alias() == null;
+            QuerySyntax.Source next = repeated(join.right(), from);
+            ScopedPlan right =
+                    source(
+                            next,
+                            before.join(rows.scope()),
+                            mayRepeat || !next.equals(join.right()) ? new HashSet<>() : names,
+                            keepsEmpty);
             rows =
                     new JoinBinder(
                                     binding,
@@ -120,6 +142,58 @@ final class FromBinder {
         }
         binding.leaveQuery(from.joins().size());
         return rows;
+    }
+
+    private QuerySyntax.Join stated(QuerySyntax.Join join) {
+        if (join.strictness() != QuerySyntax.Strictness.UNSTATED) {
+            return join;
+        }
+        return join.with(
+                join.kind() != QuerySyntax.JoinKind.CROSS && has(Quirk.ANY_JOINS)
+                        ? QuerySyntax.Strictness.ANY
+                        : QuerySyntax.Strictness.ALL);
+    }
+
+    private boolean has(Quirk quirk) {
+        return !binding.dialect().isStandard() && surroundings.settings().has(quirk);
+    }
+
+    /// In ClickHouse's dialect, a name that is no table's may be the alias of another.
+    private QuerySyntax.Source repeated(QuerySyntax.Source source, QuerySyntax.From from) {
+        if (from.joins().isEmpty() || binding.dialect().isStandard()) {
+            return source;
+        }
+        List<QuerySyntax.Source> others = new ArrayList<>(List.of(from.first()));
+        from.joins()
+                .forEach(addition -> {
+                    if (addition instanceof QuerySyntax.Join join) {
+                        others.add(join.right());
+                    }
+                });
+        QuerySyntax.Source found = source;
+        others.remove(source);
+        while (found.relation() instanceof Relation.Named(TableName name)
+                && name.database() == null) {
+            QuerySyntax.Source other =
+                    others.stream()
+                            .filter(each -> name.name().equals(each.alias()))
+                            .findFirst()
+                            .orElse(null);
+            if (other == null
+                    || !isStored(found.relation())
+                    || binding.hasTable(surroundings.database(), name)) {
+                break;
+            }
+            others.remove(other);
+            found =
+                    new QuerySyntax.Source(
+                            other.relation(),
+                            ownName(source),
+                            other.columns(),
+                            other.isFinal() || found.isFinal(),
+                            found.sample() == null ? other.sample() : found.sample());
+        }
+        return found;
     }
 
     /// The name by which a table is known, or an empty one.
@@ -164,6 +238,10 @@ final class FromBinder {
         List<List<String>> qualifiers = new ArrayList<>();
         if (source.alias() != null) {
             qualifiers.add(List.of(source.alias()));
+            if (source.relation() instanceof Relation.Named(TableName name)
+                    && !binding.dialect().isStandard()) {
+                qualifiers(name).forEach(own -> qualifiers.add(Scope.behindAlias(own)));
+            }
         }
         ScopedPlan rows =
                 switch (functions != null ? functions : source.relation()) {
@@ -367,6 +445,16 @@ final class FromBinder {
                         traits.applyTo(
                                 scan(merged == null ? table : merged, qualifiers),
                                 qualifiers,
+                                binding,
+                                surroundings.settings());
+                rows =
+                        VirtualColumns.added(
+                                rows,
+                                mentioned,
+                                name.databaseOr(surroundings.database()),
+                                name,
+                                traits,
+                                qualifiers,
                                 binding);
                 yield Sampling.of(
                         rows,
@@ -394,7 +482,8 @@ final class FromBinder {
                                             binding,
                                             at),
                                     qualifiers,
-                                    binding);
+                                    binding,
+                                    surroundings.settings());
             case Environment.ProjectedTable projected -> {
                 reading.requirePlain(at);
                 yield project(projected, qualifiers);

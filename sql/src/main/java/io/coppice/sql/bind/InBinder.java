@@ -9,8 +9,8 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
-import io.coppice.sql.bind.QuerySettings.Quirk;
 import io.coppice.sql.dialect.Typing;
+import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Conjuncts;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -21,7 +21,6 @@ import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.TableName;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds `value IN set`. The constants of a list become one set, and each other item a comparison.
@@ -124,57 +123,102 @@ final class InBinder {
 
     /// For `transform_null_in`, under which NULL is in a set that has one.
     private Expression containsAsValue(ExpressionSyntax.In in, Position position) {
-        Expression value = binder.bind(in.value());
-        if (binding.typing() != null
-                || value.type().elements().stream().anyMatch(DataType::nullable)) {
+        if (binding.typing() != null) {
             throw position.error(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "transform_null_in is for ClickHouse's dialect, and for values without nullable parts.");
+                    ErrorCode.NOT_IMPLEMENTED, "transform_null_in is for ClickHouse's dialect.");
         }
-        Expression found =
-                binding.call(
-                        "ifNull", position, contains(in, position), Literal.of(DataType.TRUTH, 0));
-        return value.type().nullable()
-                ? binding.call(
-                        "if",
-                        position,
-                        binding.call("isNull", position, value),
-                        holdsNull(in.set(), position),
-                        found)
-                : found;
+        Expression value = binder.bind(in.value());
+        List<Expression> parts = parts(value, position);
+        Expression found;
+        QuerySyntax query = query(in.set());
+        if (parts.stream().noneMatch(part -> part.type().nullable())) {
+            found = contains(in, position);
+        } else if (query != null) {
+            Plan rows = binder.subquery(query);
+            List<Expression> given =
+                    rows.output().size() == 1 && parts.size() > 1
+                            ? parts(rows.output().getFirst(), position)
+                            : List.copyOf(rows.output());
+            found =
+                    Subqueries.contains(
+                            new Plan.Project(
+                                    rows,
+                                    List.of(
+                                            binding.assign(
+                                                    "key", withoutNulls(given, parts, position)))),
+                            withoutNulls(parts, parts, position),
+                            binder,
+                            binding,
+                            position);
+        } else {
+            Expression whole = isList(in.set()) ? null : binder.bind(in.set());
+            if (whole != null
+                    && whole.type().kind() == Kind.ARRAY
+                    && value.type().kind() != Kind.ARRAY) {
+                return binding.call("has", position, whole, value);
+            }
+            List<Expression> items =
+                    oneOrMany(
+                            value,
+                            whole == null
+                                    ? items(in.set(), UntypedValues.like(value))
+                                    : parts(whole, position),
+                            position);
+            found =
+                    anyOf(
+                            withoutNulls(parts, parts, position),
+                            items.stream()
+                                    .map(item ->
+                                            withoutNulls(parts(item, position), parts, position))
+                                    .toList(),
+                            position);
+        }
+        return binding.call("ifNull", position, found, Literal.of(DataType.TRUTH, 0));
     }
 
-    private Expression holdsNull(ExpressionSyntax set, Position position) {
-        QuerySyntax query = query(set);
-        if (query != null) {
-            Plan rows = binder.subquery(query);
-            Expression isNull = binding.call("isNull", position, rows.output().getFirst());
-            return Subqueries.contains(
-                    new Plan.Project(rows, List.of(binding.assign("null", isNull))),
-                    Literal.of(isNull.type(), 1),
-                    binder,
-                    binding,
-                    position);
-        }
-        if (isList(set)) {
-            return Conjuncts.connect(
-                    "or",
-                    Stream.concat(
-                                    Stream.of(Literal.of(DataType.TRUTH, 0)),
-                                    items(set, DataType.NOTHING).stream()
-                                            .map(item -> binding.call("isNull", position, item)))
-                            .toList(),
-                    binding.context());
-        }
-        Expression whole = binder.bind(set);
-        if (whole.type().kind() == Kind.TUPLE) {
+    private List<Expression> parts(Expression value, Position position) {
+        return value.type().kind() == Kind.TUPLE
+                ? Assignment.values(WholeRows.fields(value, binding, position))
+                : List.of(value);
+    }
+
+    /// A tuple that tells for each part whether it is NULL, and then has its value or a default.
+    ///
+    /// @param compared the parts of the value that is looked for
+    private Expression withoutNulls(
+            List<Expression> parts, List<Expression> compared, Position position) {
+        if (parts.size() != compared.size()) {
             throw position.error(
-                    ErrorCode.NOT_IMPLEMENTED,
-                    "With transform_null_in, write the list after IN, or give an array.");
+                    ErrorCode.NUMBER_OF_COLUMNS_DOESNT_MATCH,
+                    "IN compares " + compared.size() + " values with " + parts.size() + ".");
         }
-        return whole.type().kind() == Kind.ARRAY
-                ? binding.call("has", position, whole, Literal.nullOf(DataType.NOTHING))
-                : binding.call("isNull", position, whole);
+        List<Expression> fields = new ArrayList<>();
+        for (int i = 0; i < parts.size(); i++) {
+            Expression part = parts.get(i);
+            DataType type = compared.get(i).type();
+            fields.add(binding.call("isNull", position, part));
+            fields.add(
+                    type.kind() == Kind.NOTHING
+                            ? Literal.of(DataType.UINT8, 0)
+                            : part.type().kind() == Kind.NOTHING
+                                    ? Literals.defaultOf(type.withNullable(false))
+                                    : binding.call(
+                                            "ifNull",
+                                            position,
+                                            part,
+                                            Literals.defaultOf(part.type().withNullable(false))));
+        }
+        return binding.call("tuple", position, fields);
+    }
+
+    /// In `(a, b) IN (1, 2)`, the list is itself the one tuple to compare with.
+    private List<Expression> oneOrMany(
+            Expression value, List<Expression> listed, Position position) {
+        return value.type().kind() == Kind.TUPLE
+                        && listed.size() == value.type().elements().size()
+                        && listed.stream().noneMatch(item -> item.type().kind() == Kind.TUPLE)
+                ? List.of(binding.call("tuple", position, listed))
+                : listed;
     }
 
     private @Nullable QuerySyntax query(ExpressionSyntax set) {
@@ -262,13 +306,7 @@ final class InBinder {
     }
 
     private Expression anyOf(Expression value, List<Expression> listed, Position position) {
-        List<Expression> items = listed;
-        // In (a, b) IN (1, 2), the list is itself the one tuple to compare with.
-        if (value.type().kind() == Kind.TUPLE
-                && listed.size() == value.type().elements().size()
-                && listed.stream().noneMatch(item -> item.type().kind() == Kind.TUPLE)) {
-            items = List.of(binding.call("tuple", position, listed));
-        }
+        List<Expression> items = oneOrMany(value, listed, position);
         List<Literal> constants = new ArrayList<>();
         List<Expression> alternatives = new ArrayList<>();
         for (Expression item : items) {

@@ -39,15 +39,23 @@ final class JoinBinder {
 
     private final Position position;
 
+    /// Whether only the first right row with each key takes part, in what is otherwise an ALL join.
+    private final boolean distinctRight;
+
     /// The output column for each column of the inputs.
     private final Map<Column, Column> targets = new LinkedHashMap<>();
 
     JoinBinder(Binding binding, Surroundings surroundings, QuerySyntax.Join join) {
         this.binding = binding;
         this.surroundings = surroundings;
-        this.join = join;
+        this.distinctRight =
+                join.strictness() == QuerySyntax.Strictness.ANY
+                        && join.kind() != QuerySyntax.JoinKind.LEFT
+                        && join.kind() != QuerySyntax.JoinKind.INNER
+                        && surroundings.settings().has(Quirk.DISTINCT_RIGHT_KEYS);
+        this.join = distinctRight ? join.with(QuerySyntax.Strictness.ALL) : join;
         this.position = join.position();
-        this.kind = kind(join);
+        this.kind = kind(this.join);
         this.mirrored = join.kind() == QuerySyntax.JoinKind.RIGHT && !kind.givesAllPairs();
     }
 
@@ -67,7 +75,7 @@ final class JoinBinder {
                                     + " JOIN is not supported. Make it LEFT or RIGHT.");
         }
         return switch (join.strictness()) {
-            case ALL ->
+            case ALL, UNSTATED ->
                     inner
                             ? Plan.Join.Kind.INNER
                             : Plan.Join.Kind.keeping(
@@ -214,7 +222,11 @@ final class JoinBinder {
                     .lateral(kind, Plan.Filter.over(right, conjuncts), outputs);
         }
         Plan probing = mirrored ? right : left;
-        Plan built = mirrored ? left : right;
+        Set<Column> read = condition == null ? Set.of() : condition.columns();
+        List<Expression> rightKeys =
+                List.copyOf(right.output().stream().filter(read::contains).toList());
+        Plan built =
+                mirrored ? left : distinctRight ? new Plan.LimitBy(right, rightKeys, 0, 1) : right;
         Plan plan =
                 new Plan.Join(
                         kind,
@@ -226,14 +238,14 @@ final class JoinBinder {
                                 ? AsOfCondition.of(condition, probing, built, binding, position)
                                 : condition,
                         outputs);
-        if (join.strictness() != QuerySyntax.Strictness.ANY || kind != Plan.Join.Kind.SEMI) {
+        if (join.strictness() != QuerySyntax.Strictness.ANY
+                || kind != Plan.Join.Kind.SEMI
+                || surroundings.settings().has(Quirk.DISTINCT_RIGHT_KEYS)) {
             return plan;
         }
         // ANY INNER takes each key once from the left too. Left rows with one key have the same
         // first match.
-        Set<Column> read = condition == null ? Set.of() : condition.columns();
-        return new Plan.LimitBy(
-                plan, List.copyOf(right.output().stream().filter(read::contains).toList()), 0, 1);
+        return new Plan.LimitBy(plan, rightKeys, 0, 1);
     }
 
     /// Each name of USING becomes one column, ahead of the others, with the value of a side that

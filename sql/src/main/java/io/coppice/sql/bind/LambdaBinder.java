@@ -78,6 +78,17 @@ final class LambdaBinder {
                 at, () -> FoldLambdas.of(parameters, binding.cast(body, type, at), arguments));
     }
 
+    /// Several parameters take an array of tuples apart.
+    private static List<Expression> fields(Expression array, Position at, Binding binding) {
+        if (array.type().kind() != Kind.ARRAY || array.type().element().kind() != Kind.TUPLE) {
+            return List.of(array);
+        }
+        Column tuple = binding.column("tuple", array.type().element());
+        return WholeRows.fields(tuple, binding, at).stream()
+                .map(field -> Lambdas.map(List.of(tuple), field.value(), List.of(array)))
+                .toList();
+    }
+
     /// The type in which a fold carries a value from step to step.
     private static DataType carried(DataType type) {
         return (type.truth() ? DataType.UINT8 : type.bare()).withNullable(type.nullable());
@@ -103,7 +114,9 @@ final class LambdaBinder {
                         ? List.of(
                                 binding.call("mapKeys", at, given),
                                 binding.call("mapValues", at, given))
-                        : given;
+                        : lambda.parameters().size() > 1 && given.size() == 1
+                                ? fields(given.getFirst(), at, binding)
+                                : given;
         if (arrays.size() != lambda.parameters().size()
                 || Set.copyOf(lambda.parameters()).size() != arrays.size()) {
             throw at.error(
@@ -126,7 +139,7 @@ final class LambdaBinder {
         Expression body =
                 binder.names().withParameters(parameters, () -> binder.bind(lambda.body()));
         Expression results = ErrorPositions.at(at, () -> Lambdas.map(parameters, body, arrays));
-        Expression array = ofMap ? binding.call("_mapEntries", at, given) : arrays.getFirst();
+        Expression array = ofMap ? binding.call("_mapEntries", at, given) : given.getFirst();
         return switch (name) {
             case "mapfilter" -> binding.call("_mapWhere", at, given.getFirst(), results);
             case "mapapply" -> binding.call("_mapOf", at, results);

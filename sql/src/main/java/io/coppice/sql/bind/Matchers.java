@@ -167,11 +167,13 @@ record Matchers(Binding binding, ExpressionBinder binder) {
         };
     }
 
-    private static List<Match> without(
-            List<Match> matches, Transformer.Except except, Position position) {
+    private List<Match> without(List<Match> matches, Transformer.Except except, Position position) {
         List<String> names =
                 except.names().stream()
-                        .map(name -> known(name, matches, "EXCEPT", position))
+                        .map(name ->
+                                binder.names().scope().names().contains(name)
+                                        ? name
+                                        : known(name, matches, "EXCEPT", position))
                         .toList();
         Predicate<Match> gone =
                 except.pattern() == null

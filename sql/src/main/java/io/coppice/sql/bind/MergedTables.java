@@ -22,6 +22,12 @@ import java.util.stream.IntStream;
 
 /// The rows of several tables as those of one, for `merge()` and the engines Merge and Buffer.
 final class MergedTables {
+    /// The virtual columns of the tables that are passed on.
+    private static final List<Field> HIDDEN =
+            List.of(
+                    new Field("_part", DataType.STRING.withLowCardinality(true)),
+                    new Field("_sample_factor", DataType.FLOAT64));
+
     private MergedTables() {}
 
     /// @param member binds one of the tables
@@ -43,6 +49,13 @@ final class MergedTables {
                 fields.add(new Field(origin, DataType.STRING.withLowCardinality(true)));
             }
         }
+        int origins = fields.size();
+        for (Field hidden : HIDDEN) {
+            if (members.stream().anyMatch(rows -> rows.scope().names().contains(hidden.name()))
+                    && fields.stream().noneMatch(field -> field.name().equals(hidden.name()))) {
+                fields.add(hidden);
+            }
+        }
         List<Plan> inputs = new ArrayList<>();
         for (ScopedPlan rows :
                 members.isEmpty()
@@ -57,7 +70,7 @@ final class MergedTables {
             List<Assignment> values = new ArrayList<>();
             for (Field field : fields) {
                 Expression value =
-                        values.size() >= shown
+                        values.size() >= shown && values.size() < origins
                                 ? Literal.of(
                                         field.name().equals("_table")
                                                 ? table.name()

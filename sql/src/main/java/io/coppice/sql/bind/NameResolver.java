@@ -56,7 +56,7 @@ final class NameResolver {
     /// The names that stand for values which are bound already: see [#withValues].
     private Map<String, Expression> given = Map.of();
 
-    private @Nullable Map<String, Expression> arguments;
+    private boolean inFunction;
     private int cyclesCut;
 
     NameResolver(
@@ -75,12 +75,12 @@ final class NameResolver {
         if (parameter != null) {
             return parameter;
         }
-        if (arguments != null) {
-            Expression argument = arguments.get(String.join(".", name.parts()));
-            if (argument == null) {
-                throw unknown(name);
-            }
+        Expression argument = binding.functionArgument(name);
+        if (argument != null) {
             return argument;
+        }
+        if (inFunction) {
+            throw unknown(name);
         }
         if (name.parts().size() == 1 && given.containsKey(name.last())) {
             return requireNonNull(given.get(name.last()));
@@ -115,6 +115,14 @@ final class NameResolver {
         Expression field = part(name, binder);
         if (field != null) {
             return field;
+        }
+        Scope.Entry aliased =
+                scope.find(
+                        new ExpressionSyntax.Name(Scope.behindAlias(name.parts()), name.position()),
+                        true,
+                        true);
+        if (aliased != null) {
+            return aliased.column();
         }
         throw unknown(name);
     }
@@ -286,10 +294,10 @@ final class NameResolver {
 
     /// Binds the body of a user's function.
     Expression withArguments(Map<String, Expression> given, Supplier<Expression> body) {
-        Map<String, Expression> before = arguments;
-        arguments = given;
-        Expression result = seeing(List.of(), body);
-        arguments = before;
+        boolean before = inFunction;
+        inFunction = true;
+        Expression result = binding.inFunction(given, () -> seeing(List.of(), body));
+        inFunction = before;
         return result;
     }
 
@@ -342,7 +350,8 @@ final class NameResolver {
     /// In `SELECT sum(x) AS x, avg(x)` the alias cannot be meant, since aggregates do not nest.
     private boolean columnWins(ExpressionSyntax.Name name, String alias, ExpressionBinder binder) {
         ExpressionSyntax definition = requireNonNull(aliases.get(alias));
-        if (!binder.allowsAggregates() && Aggregates.occurIn(definition)) {
+        if ((!binder.allowsAggregates() && Aggregates.occurIn(definition))
+                || surroundings.settings().has(Quirk.COLUMNS_BEFORE_ALIASES)) {
             return scope.find(name, false, binding.hasStrictNames()) != null;
         }
         return binding.dialect().isStandard()

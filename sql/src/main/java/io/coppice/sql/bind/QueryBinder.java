@@ -39,7 +39,11 @@ final class QueryBinder {
                         Aligned branches =
                                 align(union, union.branches(), "UNION", binding, surroundings);
                         Plan plan = new Plan.Union(branches.plans, branches.output);
-                        yield new Query(union.distinct() ? distinct(plan) : plan, branches.names);
+                        boolean keepsAll =
+                                !union.distinct()
+                                        || (!union.stated()
+                                                && surroundings.settings().has(Quirk.UNION_ALL));
+                        yield new Query(keepsAll ? plan : distinct(plan), branches.names);
                     }
                     case QuerySyntax.SetOperation operation -> {
                         Aligned sides =
@@ -53,9 +57,11 @@ final class QueryBinder {
                         boolean keepsAll =
                                 (operation.stated() || binding.dialect().isStandard())
                                         ? !operation.distinct()
-                                        : operation.operator() == QuerySyntax.SetOperator.EXCEPT
-                                                ? settings.exceptAll()
-                                                : settings.intersectAll();
+                                        : settings.has(
+                                                operation.operator()
+                                                                == QuerySyntax.SetOperator.EXCEPT
+                                                        ? Quirk.EXCEPT_ALL
+                                                        : Quirk.INTERSECT_ALL);
                         yield new Query(compare(operation, !keepsAll, sides, binding), sides.names);
                     }
                 };

@@ -3,7 +3,6 @@ package io.coppice.sql.bind;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
-import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Setting;
@@ -21,7 +20,7 @@ import java.util.function.Function;
 /// @param groupByUseNulls the same for a key that a grouping set lacks
 /// @param windowUseNulls the same for `lag` without a row; without it, `first_value` also passes
 ///   over NULL
-/// @param exceptAll whether EXCEPT alone keeps duplicates
+
 /// @param isFinal whether tables are read as with FINAL, where they can be
 /// @param tableFilters a condition for each of some tables, by its name with or without its
 ///   database
@@ -30,22 +29,10 @@ public record QuerySettings(
         boolean joinUseNulls,
         boolean groupByUseNulls,
         boolean windowUseNulls,
-        boolean exceptAll,
-        boolean intersectAll,
         boolean isFinal,
         Map<String, ExpressionSyntax> tableFilters,
         Set<Quirk> quirks,
         Function<List<Setting>, QuerySettings> inner) {
-    /// What is off unless a setting asks for it.
-    public enum Quirk {
-        /// To IN, NULL is a value like any other.
-        NULL_IN,
-        /// An aggregate of no rows is NULL.
-        NULL_FOR_EMPTY,
-        /// No rows make no group, also without keys.
-        NO_EMPTY_GROUP,
-        TOTALS_BEFORE_HAVING
-    }
 
     /// For what is bound outside any session.
     public static final QuerySettings DEFAULT =
@@ -53,8 +40,6 @@ public record QuerySettings(
                     true,
                     true,
                     true,
-                    false,
-                    false,
                     false,
                     Map.of(),
                     Set.of(),
@@ -83,26 +68,26 @@ public record QuerySettings(
         return clause.isEmpty() ? this : inner.apply(clause);
     }
 
-    /// Those of a stored query. Its EXCEPT means what it meant when it was written.
+    /// Those of a stored query, which means what it meant when it was written.
     QuerySettings inView() {
-        return !exceptAll && !intersectAll ? this : with(setModes("DISTINCT", "DISTINCT"));
+        return with(
+                quirks.stream()
+                        .filter(Quirk::isKeptByViews)
+                        .map(quirk -> quirk.set(false))
+                        .toList());
     }
 
     /// A query that is to be stored, with the settings that it needs to keep its meaning.
     public QuerySyntax kept(QuerySyntax query) {
-        return (exceptAll || intersectAll)
-                        && SqlText.of(query).matches("(?s).* (EXCEPT|INTERSECT) (?!ALL|DISTINCT).*")
-                ? QuerySyntax.Select.allOf(new Relation.Derived(query, query.position()))
-                        .withSettings(
-                                setModes(
-                                        exceptAll ? "ALL" : "DISTINCT",
-                                        intersectAll ? "ALL" : "DISTINCT"))
-                : query;
-    }
-
-    private static List<Setting> setModes(String except, String intersect) {
-        return List.of(
-                new Setting("except_default_mode", except, Position.START),
-                new Setting("intersect_default_mode", intersect, Position.START));
+        List<Setting> needed =
+                quirks.stream()
+                        .sorted()
+                        .filter(quirk -> quirk.changes(SqlText.of(query)))
+                        .map(quirk -> quirk.set(true))
+                        .toList();
+        return needed.isEmpty()
+                ? query
+                : QuerySyntax.Select.allOf(new Relation.Derived(query, query.position()))
+                        .withSettings(needed);
     }
 }

@@ -3,6 +3,7 @@ package io.coppice.sql.bind;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.sql.plan.Plans;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import java.util.ArrayList;
@@ -77,6 +78,12 @@ record Scope(List<Entry> entries, int tables) {
                                 new Entry(List.of(), column.name(), column, Visibility.NORMAL))
                         .toList(),
                 1);
+    }
+
+    /// A table's own name, where it has an alias. It counts only if nothing else has that name, so
+    /// it is kept in a form that cannot be written.
+    static List<String> behindAlias(List<String> name) {
+        return Plans.concat(List.of(""), name);
     }
 
     private static boolean matches(String known, String written, boolean exactly) {
@@ -160,6 +167,9 @@ record Scope(List<Entry> entries, int tables) {
         List<Entry> found = ofTable(star.qualifier(), true);
         if (found.isEmpty()) {
             found = ofTable(star.qualifier(), false);
+        }
+        if (found.isEmpty() && !star.qualifier().isEmpty()) {
+            found = ofTable(behindAlias(star.qualifier()), true);
         }
         if (found.isEmpty() && (tables == 0 || !star.qualifier().isEmpty())) {
             throw star.position()

@@ -8,7 +8,6 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
-import io.coppice.sql.bind.QuerySettings.Quirk;
 import io.coppice.sql.dialect.Operand;
 import io.coppice.sql.plan.AggregateCall;
 import io.coppice.sql.plan.Assignment;
@@ -36,6 +35,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -105,6 +105,7 @@ final class SelectBinder {
                                 surroundings,
                                 aliases,
                                 standard ? WholeRows.candidates(select) : Set.of())
+                        .mentioning(standard ? Set.of() : VirtualColumns.mentionedIn(select))
                         .filtered(select.where() != null || select.prewhere() != null)
                         .bind(
                                 select.from() == null && !standard && readsOneRow(select)
@@ -444,6 +445,7 @@ final class SelectBinder {
     /// The item of the select list that a number stands for.
     private @Nullable Item itemAt(ExpressionSyntax syntax, String clause) {
         return syntax instanceof ExpressionSyntax.IntegerLiteral number
+                        && (standard || !binder.settings().has(Quirk.CONSTANT_KEYS))
                 ? items.get(itemIndex(number, items.size(), clause))
                 : null;
     }
@@ -549,7 +551,7 @@ final class SelectBinder {
                     if (result.containsAll(key.columns()) && (key instanceof Column || !fills)) {
                         return key;
                     }
-                    if (select.distinct()) {
+                    if (select.distinct() && standard) {
                         throw item.position()
                                 .error(
                                         ErrorCode.NOT_AN_AGGREGATE,
@@ -571,16 +573,23 @@ final class SelectBinder {
                         .toList();
         List<Expression> groups = limitKeys.stream().map(overResult).toList();
         Plan plan = new Plan.Project(stages.plan(), assignments);
-        plan = select.distinct() ? QueryBinder.distinct(plan) : plan;
+        boolean hasHiddenKeys = assignments.size() > result.size();
+        plan = select.distinct() && !hasHiddenKeys ? QueryBinder.distinct(plan) : plan;
         plan = order.isEmpty() ? plan : new Plan.Sort(plan, order, -1);
-        for (int key = 0; key < order.size(); key++) {
-            QuerySyntax.Fill fill = orderings.get(key).fill();
-            if (fill != null) {
-                plan =
-                        new FillBinder(binding, binder, surroundings, fill)
-                                .bind(plan, order, key, items.stream().map(Item::name).toList());
-            }
+        if (select.distinct() && hasHiddenKeys) {
+            // Of equal rows, the one that sorts first stays.
+            result.forEach(column -> column.type().checkComparable("DISTINCT"));
+            plan = new Plan.LimitBy(plan, List.copyOf(result), 0, 1);
         }
+        plan =
+                FillBinder.bindAll(
+                        plan,
+                        order,
+                        orderings.stream().map(key -> Optional.ofNullable(key.fill())).toList(),
+                        items.stream().map(Item::name).toList(),
+                        binding,
+                        binder,
+                        surroundings);
         if (select.limitBy() != null) {
             Plan.Limit each = limit(plan, select.limitBy().count(), select.limitBy().offset());
             plan = new Plan.LimitBy(plan, groups, each.offset(), each.limit());

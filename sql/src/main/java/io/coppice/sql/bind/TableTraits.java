@@ -7,6 +7,7 @@ import io.coppice.sql.plan.Plans;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /// What a table's definition adds to its stored columns when it is read. A column in these
@@ -15,8 +16,11 @@ import org.jspecify.annotations.Nullable;
 /// @param hidden the columns that `*` leaves out, as it does MATERIALIZED ones
 /// @param aliases the ALIAS columns, which it leaves out too
 public record TableTraits(
-        Set<String> hidden, Map<Column, Expression> aliases, @Nullable Expression samplingKey) {
-    public static final TableTraits NONE = new TableTraits(Set.of(), Map.of(), null);
+        Set<String> hidden,
+        Map<Column, Expression> aliases,
+        @Nullable Expression samplingKey,
+        List<Expression> partitionKey) {
+    public static final TableTraits NONE = new TableTraits(Set.of(), Map.of(), null, List.of());
 
     /// An expression of these over the columns of a scan.
     static Expression over(Scope scope, Expression value) {
@@ -28,31 +32,45 @@ public record TableTraits(
                         .column());
     }
 
-    ScopedPlan applyTo(ScopedPlan rows, List<List<String>> qualifiers, Binding binding) {
-        ScopedPlan shown =
-                hidden.isEmpty()
-                        ? rows
-                        : new ScopedPlan(
-                                rows.plan(),
-                                new Scope(
-                                        rows.scope().entries().stream()
-                                                .map(entry ->
-                                                        hidden.contains(entry.name())
-                                                                ? entry.with(
-                                                                        entry.column(),
-                                                                        Scope.Visibility.HIDDEN)
-                                                                : entry)
-                                                .toList(),
-                                        1));
-        return withHidden(
-                shown,
-                aliases.entrySet().stream()
-                        .map(alias ->
-                                binding.assign(
-                                        alias.getKey().name(),
-                                        over(rows.scope(), alias.getValue())))
-                        .toList(),
-                qualifiers);
+    ScopedPlan applyTo(
+            ScopedPlan rows,
+            List<List<String>> qualifiers,
+            Binding binding,
+            QuerySettings settings) {
+        ScopedPlan all =
+                withHidden(
+                        settings.has(Quirk.STAR_WITH_MATERIALIZED)
+                                ? rows
+                                : showing(rows, hidden, Scope.Visibility.HIDDEN),
+                        aliases.entrySet().stream()
+                                .map(alias ->
+                                        binding.assign(
+                                                alias.getKey().name(),
+                                                over(rows.scope(), alias.getValue())))
+                                .toList(),
+                        qualifiers);
+        return settings.has(Quirk.STAR_WITH_ALIASES)
+                ? showing(
+                        all,
+                        aliases.keySet().stream().map(Column::name).collect(Collectors.toSet()),
+                        Scope.Visibility.NORMAL)
+                : all;
+    }
+
+    private static ScopedPlan showing(
+            ScopedPlan rows, Set<String> names, Scope.Visibility visibility) {
+        return names.isEmpty()
+                ? rows
+                : new ScopedPlan(
+                        rows.plan(),
+                        new Scope(
+                                rows.scope().entries().stream()
+                                        .map(entry ->
+                                                names.contains(entry.name())
+                                                        ? entry.with(entry.column(), visibility)
+                                                        : entry)
+                                        .toList(),
+                                1));
     }
 
     /// A table with more columns, which `*` leaves out.

@@ -326,8 +326,9 @@ public final class TypeResolver {
             case "timestamp_ntz" -> atMost(1, DataType.localTimestamp(size(0, 6)));
             case "indialect" -> provided();
             case "enum", "enum8", "enum16" -> enumeration(name);
+            case "double", "real" -> atMost(2, plain());
             case "float" ->
-                    atMost(1, standard && size(0, 53) > 24 ? DataType.FLOAT64 : DataType.FLOAT32);
+                    atMost(2, standard && size(0, 53) > 24 ? DataType.FLOAT64 : DataType.FLOAT32);
             case "int8" ->
                     atMost(
                             0,

@@ -84,7 +84,8 @@ final class WithQueries {
                 QueryBinder.bind(
                         starts.size() == 1
                                 ? starts.getFirst()
-                                : new QuerySyntax.Union(starts, union.distinct(), position),
+                                : new QuerySyntax.Union(
+                                        starts, union.distinct(), union.stated(), position),
                         binding,
                         surroundings);
         List<String> names = renamed(first.names());

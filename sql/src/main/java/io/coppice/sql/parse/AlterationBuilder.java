@@ -32,7 +32,12 @@ record AlterationBuilder(QueryBuilder queries, ExpressionBuilder expressions, Ta
                 Alteration.Placement placement = placement(add.placement());
                 for (TableSyntax.ColumnDefinition column : tables.loneColumn(add.column(), true)) {
                     built.add(
-                            new Alteration.AddColumn(column, add.ifNotExists() != null, placement));
+                            new Alteration.AddColumn(
+                                    column,
+                                    add.ifNotExists() != null,
+                                    !column.name()
+                                            .equals(Lexemes.columnName(add.column().columnName())),
+                                    placement));
                     placement = placement == null ? null : new Alteration.Placement(column.name());
                 }
             }

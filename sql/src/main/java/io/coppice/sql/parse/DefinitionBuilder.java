@@ -18,7 +18,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.antlr.v4.runtime.ParserRuleContext;
 import org.jspecify.annotations.Nullable;
 
@@ -188,22 +187,18 @@ record DefinitionBuilder(QueryBuilder queries) {
     }
 
     List<ExpressionSyntax> deduplication(SqlParser.@Nullable DeduplicationContext clause) {
-        if (clause == null) {
-            return List.of();
-        }
-        Position at = Lexemes.position(clause);
-        Stream<String> names =
-                Stream.of(
-                                clause.columnName().stream().map(Lexemes::columnName),
-                                Lexemes.names(clause.names()).stream(),
-                                Stream.ofNullable(clause.identifier()).map(Lexemes::name))
-                        .flatMap(each -> each);
-        return Stream.<ExpressionSyntax>concat(
-                        clause.columnName().isEmpty()
-                                ? Stream.of(new ExpressionSyntax.Star(List.of(), at))
-                                : Stream.empty(),
-                        names.map(name -> new ExpressionSyntax.Name(List.of(name), at)))
-                .toList();
+        return clause == null
+                ? List.of()
+                : clause.BY() == null
+                        ? List.of(
+                                new ExpressionSyntax.Star(
+                                        List.of(),
+                                        List.of(
+                                                ExpressionSyntax.StringLiteral.of(
+                                                        "", Lexemes.position(clause))),
+                                        List.of(),
+                                        Lexemes.position(clause)))
+                        : new MatcherBuilder(queries.expressions()).choices(clause.columnChoice());
     }
 
     static Refresh refresh(SqlParser.RefreshContext clause) {

@@ -36,7 +36,7 @@ final class FromBuilder {
             joins.add(
                     new QuerySyntax.Join(
                             QuerySyntax.JoinKind.CROSS,
-                            QuerySyntax.Strictness.ALL,
+                            QuerySyntax.Strictness.UNSTATED,
                             nested ? asOne(next, position) : next.first(),
                             null,
                             List.of(),
@@ -86,7 +86,7 @@ final class FromBuilder {
 
     private static QuerySyntax.Strictness strictness(SqlParser.JoinContext join) {
         return join.strictness() == null
-                ? QuerySyntax.Strictness.ALL
+                ? QuerySyntax.Strictness.UNSTATED
                 : QuerySyntax.Strictness.valueOf(
                         join.strictness().getText().toUpperCase(Locale.ROOT));
     }

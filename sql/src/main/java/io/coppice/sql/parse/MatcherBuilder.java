@@ -10,11 +10,33 @@ import java.util.stream.IntStream;
 /// Builds `*` and `COLUMNS(...)` with what follows them, and lambdas that stand by themselves.
 record MatcherBuilder(ExpressionBuilder expressions) {
     ExpressionSyntax build(SqlParser.ColumnsContext context) {
+        return star(context.identifier(), context.matcher(), Lexemes.position(context));
+    }
+
+    /// Each is a name of one part, or a matcher.
+    List<ExpressionSyntax> choices(List<SqlParser.ColumnChoiceContext> choices) {
+        return choices.stream()
+                .map(choice ->
+                        choice.matcher() != null
+                                ? star(
+                                        choice.identifier(),
+                                        choice.matcher(),
+                                        Lexemes.position(choice))
+                                : new ExpressionSyntax.Name(
+                                        List.of(Lexemes.columnName(choice.columnName())),
+                                        Lexemes.position(choice)))
+                .toList();
+    }
+
+    private ExpressionSyntax star(
+            List<SqlParser.IdentifierContext> table,
+            SqlParser.MatcherContext matcher,
+            Position at) {
         return new ExpressionSyntax.Star(
-                Lexemes.names(context.identifier()),
-                expressions.list(context.matcher().expressions()),
-                context.matcher().transformer().stream().map(this::transformer).toList(),
-                Lexemes.position(context));
+                Lexemes.names(table),
+                expressions.list(matcher.expressions()),
+                matcher.transformer().stream().map(this::transformer).toList(),
+                at);
     }
 
     private Transformer transformer(SqlParser.TransformerContext context) {

@@ -16,31 +16,23 @@ import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.antlr.v4.runtime.Token;
+import org.jspecify.annotations.Nullable;
 
 /// Builds the operands of operators: literals, names, calls, and the forms that SQL spells with
 /// keywords, such as CASE and INTERVAL.
 final class PrimaryBuilder {
-    private static final List<String> UNITS =
-            List.of(
-                    "Nanosecond",
-                    "Microsecond",
-                    "Millisecond",
-                    "Second",
-                    "Minute",
-                    "Hour",
-                    "Day",
-                    "Week",
-                    "Month",
-                    "Quarter",
-                    "Year");
 
     private static final Pattern INTERVAL_PART =
             Pattern.compile("\\G\\s*([-+]?\\d{1,18})\\s*([A-Za-z]+)\\s*");
 
+    private static final Pattern PICKING =
+            Pattern.compile(
+                    "(?i)(?:(anyLast|last_?value)|any(?:_?value)?|first_?value)(If)?_?respect_?nulls(If)?");
     private static final Set<String> CLOCKS =
             Set.of(
                     "current_date",
@@ -75,14 +67,31 @@ final class PrimaryBuilder {
             case SqlParser.LiteralListContext _ -> ((Tokens.LiteralList) first).list;
             case SqlParser.TextIntervalContext interval -> textInterval(interval, at);
             case SqlParser.IntervalContext interval ->
-                    interval(expressions.value(interval.value()), interval.UNIT().getText());
+                    interval(
+                            aliased(expressions.value(interval.value()), interval.identifier()),
+                            interval.UNIT().getText());
             case SqlParser.CaseContext choice -> choice(choice, at);
             case SqlParser.CastContext cast -> {
                 TypeSyntax type =
                         cast.type() != null
                                 ? TypeBuilder.build(cast.type())
                                 : Parser.type(Lexemes.text(cast.STRING()));
-                ExpressionSyntax value = expressions.build(cast.expression());
+                ExpressionSyntax value = aliased(expressions.build(cast.expression()), cast.named);
+                if (cast.typeAlias != null) {
+                    // The name of the type is a value too, which the rest of the query can read.
+                    value =
+                            expressions.call(
+                                    "tupleElement",
+                                    at,
+                                    expressions.call(
+                                            "tuple",
+                                            at,
+                                            value,
+                                            aliased(
+                                                    Lexemes.string(cast.STRING().getSymbol()),
+                                                    cast.typeAlias)),
+                                    new ExpressionSyntax.IntegerLiteral(BigInteger.ONE, at));
+                }
                 yield expressions.cast(value, type, at);
             }
             case SqlParser.ExistsContext exists ->
@@ -117,6 +126,11 @@ final class PrimaryBuilder {
                     expressions.call("array", at, expressions.list(array.expressions()));
             default -> throw new IllegalStateException("No builder for " + context.getClass());
         };
+    }
+
+    private ExpressionSyntax aliased(
+            ExpressionSyntax value, SqlParser.@Nullable IdentifierContext name) {
+        return name == null ? value : expressions.alias(value, name);
     }
 
     private boolean isStandard() {
@@ -174,19 +188,14 @@ final class PrimaryBuilder {
     }
 
     private ExpressionSyntax interval(ExpressionSyntax amount, String unit) {
-        for (String known : UNITS) {
-            if (unit.equalsIgnoreCase(known) || unit.equalsIgnoreCase(known + "s")) {
-                return expressions.call("toInterval" + known, amount.position(), amount);
-            }
+        String known = IntervalUnits.named(unit);
+        if (known != null) {
+            return expressions.call("toInterval" + known, amount.position(), amount);
         }
         throw amount.position()
                 .error(
                         ErrorCode.SYNTAX_ERROR,
-                        "Unknown unit "
-                                + unit
-                                + ". The units are "
-                                + String.join(", ", UNITS)
-                                + ".");
+                        "Unknown unit " + unit + ". The units are " + IntervalUnits.all() + ".");
     }
 
     private ExpressionSyntax choice(SqlParser.CaseContext context, Position at) {
@@ -237,17 +246,52 @@ final class PrimaryBuilder {
         }
         SqlParser.NullsRuleContext nulls =
                 last.nullsRule() != null ? last.nullsRule() : context.nullsRule();
+        boolean respects = nulls != null && nulls.RESPECT() != null;
+        Matcher picking =
+                respects && (context.window() == null || !name.matches("(?i)lag.*|lead.*|.*_value"))
+                        ? PICKING.matcher(name + "RespectNulls")
+                        : PICKING.matcher(name);
+        if (picking.matches()
+                && !isStandard()
+                && !arguments.isEmpty()
+                && context.FILTER() == null) {
+            // In a tuple, a NULL is a value that an aggregate does not pass over.
+            arguments.set(0, expressions.call("tuple", at, arguments.getFirst()));
+            ExpressionSyntax.AggregateCall any =
+                    ExpressionSyntax.AggregateCall.of(
+                            new ExpressionSyntax.Call(
+                                    (picking.group(1) == null ? "any" : "anyLast")
+                                            + (picking.group(2) == null && picking.group(3) == null
+                                                    ? ""
+                                                    : "If"),
+                                    arguments,
+                                    at));
+            return expressions.call(
+                    "tupleElement",
+                    at,
+                    expressions.measured(
+                            context.window() == null
+                                    ? any
+                                    : new ExpressionSyntax.Over(
+                                            any,
+                                            false,
+                                            false,
+                                            WindowBuilder.build(context.window(), expressions),
+                                            at)),
+                    new ExpressionSyntax.IntegerLiteral(BigInteger.ONE, at));
+        }
         if (nulls != null
-                && (context.window() == null
-                        || (nulls.RESPECT() != null
-                                && !name.matches("(?i)lag.*|lead.*|.*_value")))) {
+                && (respects
+                        ? context.window() == null || !name.matches("(?i)lag.*|lead.*|.*_value")
+                        : context.window() == null && isStandard())) {
             throw at.error(
                     ErrorCode.NOT_IMPLEMENTED,
-                    "IGNORE NULLS and RESPECT NULLS are for lag, lead, first_value, last_value and nth_value, with OVER.");
+                    "RESPECT NULLS is for any, anyLast, first_value and last_value, and with OVER for lag, lead and nth_value. IGNORE NULLS is for aggregates too.");
         }
         boolean parametric = context.arguments().size() == 2;
         boolean aggregate =
                 parametric
+                        || nulls != null
                         || last.DISTINCT() != null
                         || last.orderBy() != null
                         || context.WITHIN() != null
@@ -353,9 +397,17 @@ final class PrimaryBuilder {
         // In dateDiff(day, a, b), the unit may go without quotes.
         if (name.matches("(?i)(date|timestamp)_?(diff|add|sub)")
                 && arguments.size() >= 3
-                && last.argument(0).getStart().getType() == SqlLexer.UNIT
-                && arguments.getFirst() instanceof ExpressionSyntax.Name unit) {
-            arguments.set(0, StringLiteral.of(unit.last().toLowerCase(Locale.ROOT), at));
+                && arguments.getFirst() instanceof ExpressionSyntax.Name unit
+                && (last.argument(0).getStart().getType() == SqlLexer.UNIT
+                        || unit.last()
+                                .matches("(?i)SQL_TSI_\\w+|mcs|ss|mi|hh|dd|wk|ww|mm|qq|yy|yyyy"))) {
+            arguments.set(
+                    0,
+                    StringLiteral.of(
+                            Objects.requireNonNullElse(
+                                            IntervalUnits.named(unit.last()), unit.last())
+                                    .toLowerCase(Locale.ROOT),
+                            at));
         }
         return expressions.call(context.NOT() != null ? "not" : name, at, arguments);
     }
@@ -405,7 +457,8 @@ final class PrimaryBuilder {
     }
 
     private static String extractor(String field, Position at) {
-        return switch (field.toUpperCase(Locale.ROOT)) {
+        return switch (Objects.requireNonNullElse(IntervalUnits.named(field), field)
+                .toUpperCase(Locale.ROOT)) {
             case "YEAR" -> "toYear";
             case "ISOYEAR" -> "toISOYear";
             case "QUARTER" -> "toQuarter";

@@ -203,40 +203,52 @@ final class QueryBuilder {
         }
         List<QuerySyntax> branches = new ArrayList<>(operands.subList(0, 1));
         int distinct = 0;
+        int unstated = 0;
         for (int i = 0; i < operators.size(); i++) {
             boolean all = operators.get(i).ALL() != null;
             if (operators.get(i).UNION() != null) {
                 branches.add(operands.get(i + 1));
-                distinct = all ? distinct : branches.size();
+                if (operators.get(i).DISTINCT() != null || (!all && dialect.isStandard())) {
+                    distinct = branches.size();
+                } else if (!all) {
+                    unstated = branches.size();
+                }
             } else {
                 branches =
                         new ArrayList<>(
                                 List.of(
                                         new QuerySyntax.SetOperation(
                                                 QuerySyntax.SetOperator.EXCEPT,
-                                                union(branches, distinct),
+                                                union(branches, distinct, unstated),
                                                 operands.get(i + 1),
                                                 !all,
                                                 all || operators.get(i).DISTINCT() != null,
                                                 first.position())));
                 distinct = 0;
+                unstated = 0;
             }
         }
-        return union(branches, distinct);
+        return union(branches, distinct, unstated);
     }
 
     /// A UNION DISTINCT removes the duplicates of all that stands left of it, so any chain is a
-    /// distinct union of its first `distinct` branches, followed by branches that keep theirs.
-    private static QuerySyntax union(List<QuerySyntax> branches, int distinct) {
-        Position position = branches.getFirst().position();
-        if (distinct > 0) {
-            List<QuerySyntax> head = List.copyOf(branches.subList(0, distinct));
-            branches.subList(1, distinct).clear();
-            branches.set(0, new QuerySyntax.Union(head, true, position));
+    /// distinct union of its first `distinct` branches, then a union of the first `unstated` that a
+    /// setting decides on, and then branches that keep theirs.
+    private static QuerySyntax union(List<QuerySyntax> branches, int distinct, int unstated) {
+        join(branches, distinct, true, true);
+        join(branches, unstated - Math.max(0, distinct - 1), true, false);
+        join(branches, branches.size(), false, true);
+        return branches.getFirst();
+    }
+
+    private static void join(
+            List<QuerySyntax> branches, int count, boolean distinct, boolean stated) {
+        if (count > 1) {
+            List<QuerySyntax> head = List.copyOf(branches.subList(0, count));
+            branches.subList(1, count).clear();
+            branches.set(
+                    0, new QuerySyntax.Union(head, distinct, stated, head.getFirst().position()));
         }
-        return branches.size() == 1
-                ? branches.getFirst()
-                : new QuerySyntax.Union(branches, false, position);
     }
 
     /// The clauses that cut rows off.

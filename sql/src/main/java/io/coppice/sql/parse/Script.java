@@ -68,6 +68,19 @@ public final class Script {
     /// starts at `dataStart` and runs through the rest of the text, a closing `;` included.
     public static Entry single(byte[] text, int length, boolean complete, Dialect dialect) {
         Script script = new Script(text, length).in(dialect);
+        if (!script.hasNext()
+                && complete
+                && !new String(text, 0, length, StandardCharsets.UTF_8)
+                        .replace(';', ' ')
+                        .isBlank()) {
+            // Tools that split a file at each `;` send the comments at its end as a statement.
+            return new Entry(
+                    new Command(new Statement.Settled(), List.of(), null),
+                    "",
+                    dialect,
+                    length,
+                    length);
+        }
         if (!script.hasNext()) {
             throw complete
                     ? Position.START.error(ErrorCode.SYNTAX_ERROR, "The query is empty.")

@@ -260,7 +260,11 @@ public final class StatementBuilder {
     private Statement createTable(SqlParser.CreateTableContext create) {
         TableName name = named(create.tableName(0), create.TEMPORARY());
         boolean orReplace = create.orReplace() != null || create.REPLACE() != null;
-        if (create.tableCall() != null) {
+        Relation.TableFunction function =
+                create.tableCall() != null
+                        ? new FromBuilder(queries).call(create.tableCall())
+                        : valuesFunction(create);
+        if (function != null) {
             if (create.tableElements() != null
                     || !create.tableClause().isEmpty()
                     || create.TEMPORARY() != null) {
@@ -274,7 +278,7 @@ public final class StatementBuilder {
                     orReplace,
                     create.ifNotExists() != null,
                     null,
-                    QuerySyntax.Select.allOf(new FromBuilder(queries).call(create.tableCall())));
+                    QuerySyntax.Select.allOf(function));
         }
         TableSyntax definition = tables.build(create.tableElements(), create.tableClause());
         if (create.TEMPORARY() != null
@@ -308,6 +312,24 @@ public final class StatementBuilder {
                 definition,
                 query,
                 create.source == null ? null : tableName(create.source));
+    }
+
+    /// In ClickHouse's dialect, `AS VALUES(...)` without an engine calls the table function.
+    private Relation.@Nullable TableFunction valuesFunction(SqlParser.CreateTableContext create) {
+        SqlParser.SelectContext select =
+                create.query() == null ? null : create.query().queryTerm().select();
+        return standard
+                        || select == null
+                        || select.row().size() != 1
+                        || !create.query().setBranch().isEmpty()
+                        || create.tableElements() != null
+                        || !create.tableClause().isEmpty()
+                        || create.TEMPORARY() != null
+                ? null
+                : new Relation.TableFunction(
+                        "values",
+                        expressions.list(select.row(0).expressions()),
+                        Lexemes.position(select));
     }
 
     private static TableName named(
@@ -347,7 +369,8 @@ public final class StatementBuilder {
             case QuerySyntax.Union union -> {
                 List<QuerySyntax> branches = new ArrayList<>(union.branches());
                 branches.add(hoistSettings(branches.removeLast()));
-                yield new QuerySyntax.Union(branches, union.distinct(), union.position());
+                yield new QuerySyntax.Union(
+                        branches, union.distinct(), union.stated(), union.position());
             }
         };
     }
@@ -389,12 +412,11 @@ public final class StatementBuilder {
         addSettings(context.settings());
         TableName table = tableName(context.tableName());
         String alias = context.tableAlias == null ? null : name(context.tableAlias);
-        List<String> columns =
+        List<ExpressionSyntax> columns =
                 context.columnNames() == null
                         ? List.of()
-                        : context.columnNames().columnName().stream()
-                                .map(Lexemes::columnName)
-                                .toList();
+                        : new MatcherBuilder(expressions)
+                                .choices(context.columnNames().columnChoice());
         Statement.OnConflict onConflict =
                 context.onConflict() == null ? null : alterations.onConflict(context.onConflict());
         String structure =

@@ -25,6 +25,18 @@ public final class Tokens {
     private static final Pattern ARRAY_FUNCTION =
             Pattern.compile("(?i)array(?!Join)[a-z]+|map(Apply|Filter|Exists|All|(Reverse)?Sort)");
 
+    /// These never take two arrays without a lambda, so there `x, y -> ...` cannot be two
+    /// arguments.
+    private static final Pattern LAMBDA_FIRST =
+            Pattern.compile(
+                    "(?i)array(Fold|Map|Filter|Exists|All|Count|Sum|Min|Max|Avg|(First|Last)(Index|OrNull)?|(Reverse)?(Sort|Fill|Split))|map(Apply|Filter|Exists|All)");
+
+    private static final Pattern KEYWORD_CALL =
+            Pattern.compile("(?i)cast|substring|trim|extract|position|date_?(add|sub|diff)");
+    private static final Set<Integer> LITERAL_ENDS =
+            Set.of(SqlLexer.STRING, SqlLexer.INTEGER, SqlLexer.CLOSE);
+    private static final Set<Integer> AFTER_ARGUMENT =
+            Set.of(SqlLexer.COMMA, SqlLexer.CLOSE, SqlLexer.FROM, SqlLexer.FOR, SqlLexer.AS);
     private static final Set<Integer> CHANGES =
             Set.of(SqlLexer.INSERT, SqlLexer.UPDATE, SqlLexer.DELETE, SqlParser.MERGE);
     private static final Set<Integer> QUERY_STARTS =
@@ -57,6 +69,7 @@ public final class Tokens {
     private int depth;
 
     private final BitSet inWith = new BitSet();
+    private final BitSet takesAliases = new BitSet();
 
     /// The parentheses that hold a query which starts with another in parentheses.
     private final BitSet compound = new BitSet();
@@ -101,6 +114,11 @@ public final class Tokens {
             if (token.getType() == SqlLexer.INTERVAL && !startsInterval()) {
                 ((CommonToken) token).setType(SqlLexer.IDENTIFIER);
             }
+            if (isBareAlias(token)) {
+                CommonToken as = new CommonToken(token);
+                as.setType(SqlLexer.AS);
+                prepared.add(as);
+            }
             prepared.add(token);
             if (compound.get(next - 1)) {
                 CommonToken mark = new CommonToken(tokens.get(next));
@@ -129,6 +147,20 @@ public final class Tokens {
             }
         }
         return prepared;
+    }
+
+    /// Whether the token just passed names an argument without AS, as it may in the calls that SQL
+    /// spells with keywords.
+    private boolean isBareAlias(Token token) {
+        if (token.getType() == SqlLexer.OPEN) {
+            takesAliases.set(
+                    depth + 1,
+                    next > 1 && KEYWORD_CALL.matcher(tokens.get(next - 2).getText()).matches());
+        }
+        return token.getType() == SqlLexer.IDENTIFIER
+                && takesAliases.get(depth)
+                && AFTER_ARGUMENT.contains(type(next))
+                && LITERAL_ENDS.contains(type(next - 2));
     }
 
     /// Announces a lambda that is an item of WITH, or follows APPLY. `WITH doc -> 'a' AS b` reads
@@ -244,9 +276,9 @@ public final class Tokens {
         if (!ARRAY_FUNCTION.matcher(function).matches() || type(next) == Token.EOF) {
             return -1;
         }
-        // A fold starts with a lambda, so there `sum, x -> ...` cannot be two arguments.
+
         int last = next;
-        while (function.equalsIgnoreCase("arrayFold")
+        while (LAMBDA_FIRST.matcher(function).matches()
                 && last + 3 < tokens.size()
                 && type(last + 1) == SqlLexer.COMMA) {
             last += 2;
@@ -266,6 +298,15 @@ public final class Tokens {
             switch (type(i)) {
                 case SqlLexer.OPEN, SqlLexer.OPEN_SQUARE -> depth++;
                 case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE -> depth--;
+                case SqlLexer.IDENTIFIER -> {
+                    if (depth == 0
+                            && i > next
+                            && type(i - 1) == SqlLexer.INTEGER
+                            && IntervalUnits.named(tokens.get(i).getText()) != null) {
+                        ((CommonToken) tokens.get(i)).setType(SqlLexer.UNIT);
+                        return true;
+                    }
+                }
                 case SqlLexer.UNIT -> {
                     if (depth == 0 && i > next && endsValue(i - 1)) {
                         return true;

@@ -19,8 +19,12 @@ public sealed interface Alteration {
     /// FIRST, or `AFTER name`.
     record Placement(@Nullable String after) {}
 
+    /// @param nested whether it is one of the arrays that a Nested column stands for
     record AddColumn(
-            TableSyntax.ColumnDefinition column, boolean ifNotExists, @Nullable Placement placement)
+            TableSyntax.ColumnDefinition column,
+            boolean ifNotExists,
+            boolean nested,
+            @Nullable Placement placement)
             implements Alteration {}
 
     record DropColumn(String name, boolean ifExists) implements Alteration {}

@@ -15,7 +15,11 @@ final class QueryPrinter {
                 union.branches()
                         .forEach(branch ->
                                 branches.add(branches.isEmpty() ? print(branch) : operand(branch)));
-                yield String.join(union.distinct() ? " UNION DISTINCT " : " UNION ALL ", branches);
+                yield String.join(
+                        !union.stated()
+                                ? " UNION "
+                                : union.distinct() ? " UNION DISTINCT " : " UNION ALL ",
+                        branches);
             }
             case QuerySyntax.SetOperation operation -> {
                 boolean leftBindsFirst =
@@ -120,7 +124,7 @@ final class QueryPrinter {
                             ExpressionPrinter::item);
             case QuerySyntax.Join join -> {
                 out.append(
-                        join.strictness() == QuerySyntax.Strictness.ALL
+                        join.strictness() == QuerySyntax.Strictness.UNSTATED
                                 ? ""
                                 : " " + join.strictness());
                 out.append(join.natural() ? " NATURAL " : " ")

@@ -120,6 +120,30 @@ public sealed interface QuerySyntax {
                     position);
         }
 
+        /// The same rows in any order, without LIMIT and OFFSET.
+        public Select unlimited() {
+            return new Select(
+                    withQueries,
+                    withValues,
+                    distinct,
+                    items,
+                    from,
+                    prewhere,
+                    where,
+                    groupBy,
+                    totals,
+                    having,
+                    windows,
+                    qualify,
+                    orderBy.stream().anyMatch(key -> key.fill() != null) ? orderBy : List.of(),
+                    limitBy,
+                    null,
+                    null,
+                    false,
+                    settings,
+                    position);
+        }
+
         public Select withoutSettings() {
             return withSettings(List.of());
         }
@@ -167,7 +191,8 @@ public sealed interface QuerySyntax {
         BLANK
     }
 
-    record Union(List<QuerySyntax> branches, boolean distinct, Position position)
+    /// @param stated whether ALL or DISTINCT was written. If not, a setting decides.
+    record Union(List<QuerySyntax> branches, boolean distinct, boolean stated, Position position)
             implements QuerySyntax {}
 
     /// INTERSECT or EXCEPT.
@@ -269,10 +294,16 @@ public sealed interface QuerySyntax {
             @Nullable String usingAlias,
             boolean natural,
             Position position)
-            implements Addition {}
+            implements Addition {
+        public Join with(Strictness other) {
+            return new Join(kind, other, right, on, using, usingAlias, natural, position);
+        }
+    }
 
     /// Which of a row's matches count.
     enum Strictness {
+        /// None was written, so a setting decides.
+        UNSTATED,
         ALL,
         ANY,
         SEMI,

@@ -87,7 +87,7 @@ public sealed interface Statement {
     record InsertData(
             TableName table,
             @Nullable String alias,
-            List<String> columns,
+            List<ExpressionSyntax> columns,
             String format,
             @Nullable OnConflict onConflict,
             @Nullable InputQuery through)
@@ -95,7 +95,7 @@ public sealed interface Statement {
         public InsertData(
                 TableName table,
                 @Nullable String alias,
-                List<String> columns,
+                List<ExpressionSyntax> columns,
                 String format,
                 @Nullable OnConflict onConflict) {
             this(table, alias, columns, format, onConflict, null);
@@ -115,7 +115,7 @@ public sealed interface Statement {
     record InsertSelect(
             TableName table,
             @Nullable String alias,
-            List<String> columns,
+            List<ExpressionSyntax> columns,
             QuerySyntax query,
             @Nullable OnConflict onConflict,
             List<ExpressionSyntax> returning)

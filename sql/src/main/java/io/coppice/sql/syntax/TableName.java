@@ -53,4 +53,12 @@ public record TableName(@Nullable String database, String name, Position positio
     public String toString() {
         return (database == null ? "" : Quoting.name(database) + ".") + Quoting.name(name);
     }
+
+    /// Names of this table's columns, as an INSERT lists them.
+    public List<ExpressionSyntax> columns(List<String> names) {
+        return names.stream()
+                .<ExpressionSyntax>map(
+                        column -> new ExpressionSyntax.Name(List.of(column), position))
+                .toList();
+    }
 }

@@ -98,8 +98,6 @@ public final class FakeEnvironment implements Environment {
                 true,
                 true,
                 false,
-                false,
-                false,
                 Map.of(),
                 Set.of(),
                 clause ->

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Stream;
 
 /// The deduplication tokens of a table's latest inserts. It never changes, and adding one copies
@@ -18,6 +19,7 @@ public final class InsertTokens {
     static final InsertTokens NONE = new InsertTokens(List.of(Map.of()));
 
     private static final int GROUP = 50;
+    private static final String AGAIN = "\0again:";
 
     // Oldest first, and only the last is not full.
     private final List<Map<String, Token>> groups;
@@ -81,6 +83,19 @@ public final class InsertTokens {
             }
         }
         return false;
+    }
+
+    /// The text under which to remember an insert, where only so many of the latest count. It is
+    /// known already just if one of those had this token.
+    public String within(String text, int window) {
+        List<Token> all = all();
+        for (int place = all.size() - 1; place >= 0; place--) {
+            String known = all.get(place).text;
+            if (known.equals(text) || known.startsWith(text + AGAIN)) {
+                return all.size() - place <= window ? known : text + AGAIN + UUID.randomUUID();
+            }
+        }
+        return text;
     }
 
     InsertTokens with(Token token) {

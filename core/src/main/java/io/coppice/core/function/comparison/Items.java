@@ -21,6 +21,7 @@ import io.coppice.core.vector.Vectors;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /// Takes the items of an IN list to the type of the value tested, by what they mean.
 public final class Items {
@@ -106,6 +107,25 @@ public final class Items {
             return new VectorBuilder(target, 0).build();
         }
         Column item = new Column(0, "item", source.withNullable(true));
+        if (target.kind() == Kind.ARRAY
+                && source.kind() == Kind.ARRAY
+                && source.element().nullable()
+                && !target.element().nullable()) {
+            // An array with a NULL equals none without.
+            ListVector lists = (ListVector) items;
+            long[] whole =
+                    RowKernels.truths(
+                                    lists.size(),
+                                    Scratch.HEAP,
+                                    row ->
+                                            !lists.isNull(row)
+                                                    && IntStream.range(
+                                                                    lists.offsets()[row],
+                                                                    lists.offsets()[row + 1])
+                                                            .noneMatch(lists.elements()::isNull))
+                            .bits();
+            items = items.withValidity(whole, Scratch.HEAP);
+        }
         Expression converted = call.cast(item, target);
         Expression kept =
                 source.kind() == Kind.STRING
