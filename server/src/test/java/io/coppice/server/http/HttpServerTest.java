@@ -203,7 +203,7 @@ class HttpServerTest {
                         server.ask(
                                 "SELECT 'wait' AS name, 'histogram' AS type, map('le', arrayJoin(['+Inf', '2']), 'by', '\"') AS labels, 5 AS value FORMAT Prometheus"))
                 .isEqualTo(
-                        "# TYPE wait histogram\nwait_bucket{by=\"\\\"\",le=\"2\"} 5\nwait_bucket{by=\"\\\"\",le=\"+Inf\"} 5\nwait_count{by=\"\\\"\"} 5");
+                        "# TYPE wait histogram\nwait_bucket{by=\"\\\"\",le=\"2\"} 5\nwait_bucket{by=\"\\\"\",le=\"+Inf\"} 5\nwait_count{by=\"\\\"\"} 5\n");
         assertThat(server.post("SELECT 'a 1\nb' AS name, 1 AS value FORMAT Prometheus").body())
                 .contains("no metric named");
     }

@@ -20,7 +20,6 @@ import java.util.function.Function;
 /// @param groupByUseNulls the same for a key that a grouping set lacks
 /// @param windowUseNulls the same for `lag` without a row; without it, `first_value` also passes
 ///   over NULL
-
 /// @param isFinal whether tables are read as with FINAL, where they can be
 /// @param tableFilters a condition for each of some tables, by its name with or without its
 ///   database

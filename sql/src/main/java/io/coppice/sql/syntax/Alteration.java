@@ -19,6 +19,8 @@ public sealed interface Alteration {
     /// FIRST, or `AFTER name`.
     record Placement(@Nullable String after) {}
 
+    /// ADD COLUMN.
+    ///
     /// @param nested whether it is one of the arrays that a Nested column stands for
     record AddColumn(
             TableSyntax.ColumnDefinition column,

@@ -191,6 +191,8 @@ public sealed interface QuerySyntax {
         BLANK
     }
 
+    /// A chain of one kind of UNION.
+    ///
     /// @param stated whether ALL or DISTINCT was written. If not, a setting decides.
     record Union(List<QuerySyntax> branches, boolean distinct, boolean stated, Position position)
             implements QuerySyntax {}
