@@ -37,7 +37,13 @@ public record TableSettings(
     private static final Duration DEFAULT_UNUSED_TIME = Duration.ofDays(8);
 
     private static final List<String> HONOURED =
-            List.of(GRANULARITY, TARGET_ROWS, KEPT_ENTRIES, SELF_TUNING, UNUSED_SECONDS, DEDUPLICATION_WINDOW);
+            List.of(
+                    GRANULARITY,
+                    TARGET_ROWS,
+                    KEPT_ENTRIES,
+                    SELF_TUNING,
+                    UNUSED_SECONDS,
+                    DEDUPLICATION_WINDOW);
 
     public static TableSettings of(TableSyntax table) {
         int granularity = TableSchema.DEFAULT_GRANULARITY;
