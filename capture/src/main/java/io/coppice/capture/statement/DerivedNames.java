@@ -95,7 +95,7 @@ record DerivedNames(CaptureState state) {
                         listed(
                                 name,
                                 TableSchema.NONE,
-                                Declarations.ofView(view(name).orElseThrow()),
+                                Declarations.ofView(view(name).orElseThrow(), null),
                                 List.of()));
     }
 

@@ -96,6 +96,7 @@ public record UserLimits(Duration time, long memoryBytes, Map<String, String> de
                 options.externalGroupBytes(),
                 Duration.ofNanos(tighter(time.toNanos(), options.timeLimit().toNanos())),
                 options.tracesScans(),
+                options.finalByPartition(),
                 options.reads());
     }
 

@@ -127,7 +127,7 @@ public final class Declarations {
 
     public static Map<String, String> ofDictionary(
             DictionarySyntax syntax, Environment.StoredView source) {
-        Map<String, String> properties = new HashMap<>(ofView(source));
+        Map<String, String> properties = new HashMap<>(ofView(source, null));
         properties.put(
                 DICTIONARY, syntax.createStatement(new TableName(null, "t", Position.START)));
         return properties;
@@ -195,8 +195,13 @@ public final class Declarations {
                 : Map.of(VERSION, CURRENT_VERSION, CREATE, create);
     }
 
-    public static Map<String, String> ofView(Environment.StoredView view) {
-        return ofQuery(QUERY, view);
+    public static Map<String, String> ofView(
+            Environment.StoredView view, @Nullable String comment) {
+        Map<String, String> properties = new HashMap<>(ofQuery(QUERY, view));
+        if (comment != null) {
+            properties.put(COMMENT, comment);
+        }
+        return properties;
     }
 
     private static Map<String, String> ofQuery(String key, Environment.StoredView view) {

@@ -7,6 +7,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.IndexDefinition;
 import io.coppice.storage.index.IndexKind;
 import io.coppice.storage.index.PartIndex;
@@ -21,6 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /// Turns an INDEX clause into the skip indexes of a schema: one for each expression of a tuple, all
 /// of one name.
@@ -36,6 +38,26 @@ public final class Indexes {
     private record Shape(SkipIndex.Method method, int size, double falsePositiveRate) {}
 
     private Indexes() {}
+
+    /// A table's indexes, but for those over an ALIAS column or a lambda, which no part can hold.
+    /// Such a one changes no result, and only stays in the definition.
+    static List<IndexDefinition> built(TableSyntax table) {
+        Set<String> aliases =
+                table.declared().stream()
+                        .filter(column -> column.origin() == TableSyntax.Origin.ALIAS)
+                        .map(TableSyntax.ColumnDefinition::name)
+                        .collect(Collectors.toSet());
+        return table.indexes().stream()
+                .filter(index -> isStorable(index.expression(), aliases))
+                .toList();
+    }
+
+    private static boolean isStorable(ExpressionSyntax value, Set<String> aliases) {
+        return !(value instanceof ExpressionSyntax.Lambda)
+                && !(value instanceof ExpressionSyntax.Name name
+                        && aliases.contains(String.join(".", name.parts())))
+                && value.children().stream().allMatch(child -> isStorable(child, aliases));
+    }
 
     /// The schema with just these declared indexes. One that it has stays as it is, unless a column
     /// of it has gone or has another type.
@@ -94,7 +116,7 @@ public final class Indexes {
     /// What some of a table's declared indexes keep beside its parts, by their names.
     public static List<PartIndex> besideParts(TableDefinition table, Predicate<String> names) {
         List<PartIndex> all = new ArrayList<>();
-        for (IndexDefinition index : Declarations.syntax(table).indexes()) {
+        for (IndexDefinition index : built(Declarations.syntax(table))) {
             if (!names.test(index.name()) || !named(table.schema(), index.name()).isEmpty()) {
                 continue;
             }

@@ -45,7 +45,8 @@ public final class Schemas {
         TableSchema schema =
                 withOrder(old.withUniqueKey(uniqueKey(table, columns)), table)
                         .withExpiry(expiry(table.ttl(), columns));
-        schema = Indexes.withDeclared(TableEngines.withReducer(schema, table), table.indexes());
+        schema =
+                Indexes.withDeclared(TableEngines.withReducer(schema, table), Indexes.built(table));
         checkLapses(schema, table);
         return schema;
     }

@@ -187,7 +187,11 @@ final class Creation {
         if (isWhole) {
             Query _ = new Binder(context.environment(), view.dialect()).bind(create.query());
         }
-        stage(create.name(), TableSchema.NONE, Declarations.ofView(view), context);
+        stage(
+                create.name(),
+                TableSchema.NONE,
+                Declarations.ofView(view, create.comment()),
+                context);
         if (old != null && isWhole) { // Only now can it show that the view reads itself.
             List<Field> _ = context.binder().describe(new Relation.Named(create.name()));
         }

@@ -1,6 +1,9 @@
 package io.coppice.engine.inspect;
 
 import io.coppice.core.expression.Column;
+import io.coppice.core.type.Field;
+import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.operator.Executor;
@@ -11,12 +14,15 @@ import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.source.RestrictedTable;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.StatementContext;
+import io.coppice.engine.statement.Structures;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.schema.TableDefinition;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.atomic.AtomicLong;
@@ -31,6 +37,10 @@ final class Explanation {
     static void explain(Statement.Explain explain, StatementContext context) {
         QueryContext query = context.query();
         Plan plan = context.binder().plan(explain.query()).plan();
+        if (explain.estimate()) {
+            estimate(plan, context);
+            return;
+        }
         AtomicLong rows = new AtomicLong();
         if (explain.analyze()) {
             new Executor(query).run(plan, () -> (batch, _) -> rows.addAndGet(batch.rows()));
@@ -61,6 +71,45 @@ final class Explanation {
                             progress.bytesRead()));
         }
         context.results().answerText(List.of("explain"), lines.stream().map(List::of).toList());
+    }
+
+    /// A row for each scan of a stored table, with what statistics leave of it.
+    private static void estimate(Plan plan, StatementContext context) {
+        List<Field> fields =
+                Structures.of(
+                        "database String, table String, parts UInt64, rows UInt64, marks UInt64");
+        List<VectorBuilder> columns =
+                fields.stream().map(field -> new VectorBuilder(field.type(), 1)).toList();
+        Deque<Plan> open = new ArrayDeque<>(List.of(plan));
+        while (!open.isEmpty()) {
+            Plan next = open.pop();
+            next.inputs().reversed().forEach(open::push);
+            if (next instanceof Plan.Scan given) {
+                Plan.Scan scan =
+                        given.table() instanceof RestrictedTable table
+                                ? table.underlying(given)
+                                : given;
+                if (scan.table() instanceof StoredSource source) {
+                    AtomicLong rows = new AtomicLong();
+                    ScanReport report =
+                            source.survey(
+                                    scan, context.query(), morsel -> rows.addAndGet(morsel.rows()));
+                    columns.get(0).appendString(source.table().definition().database());
+                    columns.get(1).appendString(source.table().definition().name());
+                    columns.get(2).appendLong(report.selectedParts());
+                    columns.get(3).appendLong(rows.get());
+                    columns.get(4).appendLong(report.selectedGranules());
+                }
+            }
+        }
+        context.results()
+                .answer(
+                        fields,
+                        out ->
+                                out.accept(
+                                        new Batch(
+                                                columns.stream().map(VectorBuilder::build).toList(),
+                                                columns.getFirst().size())));
     }
 
     private static List<String> details(Plan.Scan scan, boolean ran, QueryContext query) {

@@ -11,6 +11,7 @@ import java.time.Duration;
 /// @param externalGroupBytes the same for one thread's groups
 /// @param timeLimit zero for none
 /// @param tracesScans whether scans record what became of each granule
+/// @param finalByPartition whether FINAL takes each partition by itself
 public record QueryOptions(
         boolean skipping,
         boolean remembersFilters,
@@ -20,7 +21,8 @@ public record QueryOptions(
         long externalGroupBytes,
         Duration timeLimit,
         boolean tracesScans,
+        boolean finalByPartition,
         ReadLimits reads) {
     public static final QueryOptions DEFAULT =
-            new QueryOptions(true, true, 0, 0, 0, 0, Duration.ZERO, false, ReadLimits.NONE);
+            new QueryOptions(true, true, 0, 0, 0, 0, Duration.ZERO, false, false, ReadLimits.NONE);
 }

@@ -5,12 +5,14 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.engine.settings.KnownSetting.Domain;
 import io.coppice.formats.FormatSettings;
+import io.coppice.sql.bind.RowLimit;
 import io.coppice.sql.plan.Plans;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The settings that Coppice honours. [ClickHouseSettings] has the rest of ClickHouse's.
@@ -419,10 +421,37 @@ public final class KnownSettings {
                     "0",
                     "Whether CREATE TABLE takes keys as arguments, as in MergeTree(day, key, 8192).");
 
+    static final KnownSetting FINAL_BY_PARTITION =
+            new KnownSetting(
+                    "do_not_merge_across_partitions_select_final",
+                    Domain.FLAG,
+                    "0",
+                    "Whether FINAL takes each partition by itself.");
+
+    /// One for each [RowLimit], and its mode.
+    private static final List<KnownSetting> OF_ROW_LIMITS =
+            Stream.of(RowLimit.values())
+                    .flatMap(limit ->
+                            Stream.of(
+                                    new KnownSetting(
+                                            limit.setting(),
+                                            Domain.ROWS,
+                                            "0",
+                                            "The most " + limit.counted() + ". 0 is no limit."),
+                                    KnownSetting.choice(
+                                            limit.mode(),
+                                            "Whether passing "
+                                                    + limit.setting()
+                                                    + " is an error, or only permits a partial result.",
+                                            "throw",
+                                            "break",
+                                            "any")))
+                    .toList();
+
     /// Those that a subquery or a view can set for itself.
     static final List<KnownSetting> OF_SUBQUERIES =
             Plans.concat(
-                    OF_QUIRKS,
+                    Plans.concat(OF_QUIRKS, OF_ROW_LIMITS),
                     List.of(
                             JOIN_USE_NULLS,
                             GROUP_BY_USE_NULLS,
@@ -508,6 +537,8 @@ public final class KnownSettings {
                                 LOG_COMMENT,
                                 OLD_ENGINE_SYNTAX));
         all.addAll(OF_QUIRKS);
+        all.addAll(OF_ROW_LIMITS);
+        all.add(FINAL_BY_PARTITION);
         FormatSettings.DEFAULTS.forEach((name, initial) ->
                 all.add(new KnownSetting(name, Domain.TEXT, initial, "A setting of the formats.")));
         Map<String, KnownSetting> byName = new TreeMap<>();

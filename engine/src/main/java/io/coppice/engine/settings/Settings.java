@@ -7,6 +7,7 @@ import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.formats.FormatSettings;
 import io.coppice.sql.bind.QuerySettings;
 import io.coppice.sql.bind.Quirk;
+import io.coppice.sql.bind.RowLimit;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.QuerySyntax;
@@ -18,6 +19,7 @@ import java.math.BigInteger;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -61,6 +63,7 @@ public final class Settings {
                         Long.parseLong(value(KnownSettings.EXTERNAL_GROUP_BY)),
                         endsInTime ? Duration.ZERO : time,
                         isOn(KnownSettings.LOG_SKIPPING_MAP),
+                        isOn(KnownSettings.FINAL_BY_PARTITION),
                         new ReadLimits(
                                 number(KnownSettings.ROWS_TO_READ),
                                 number(KnownSettings.BYTES_TO_READ),
@@ -180,7 +183,21 @@ public final class Settings {
                 isOn(KnownSettings.FINAL),
                 QuerySettings.filters(value(KnownSettings.TABLE_FILTERS)),
                 Stream.of(Quirk.values()).filter(this::asksFor).collect(Collectors.toSet()),
+                rowLimits(),
                 this::inSubquery);
+    }
+
+    /// Those at which a statement fails. The other modes permit a partial result, and Coppice gives
+    /// the whole.
+    private Map<RowLimit, Long> rowLimits() {
+        Map<RowLimit, Long> limits = new EnumMap<>(RowLimit.class);
+        for (RowLimit limit : RowLimit.values()) {
+            long most = Long.parseLong(effective.getOrDefault(limit.setting(), "0"));
+            if (most != 0 && effective.getOrDefault(limit.mode(), "throw").equals("throw")) {
+                limits.put(limit, most);
+            }
+        }
+        return limits;
     }
 
     private boolean asksFor(Quirk quirk) {

@@ -26,7 +26,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/// Reads a reducing table as if it had been merged, across partitions too.
+/// Reads a reducing table as if it had been merged, by default across partitions too.
 ///
 /// Granules that share no key with another part are scanned as any table is. The rest are merged
 /// first, and there only filters on the sort key skip: any other could hide the row that replaces
@@ -37,7 +37,10 @@ final class FinalScan {
     static void run(
             Plan.Scan plan, ScanRequest request, QueryContext context, Supplier<Sink> sinks) {
         TableSchema schema = request.table().schema();
-        SharedKeys split = SharedKeys.of(request.table());
+        SharedKeys split =
+                context.options().finalByPartition()
+                        ? SharedKeys.ofEachPartition(request.table())
+                        : SharedKeys.of(request.table());
         if (!split.alone().parts().isEmpty() || split.groups().isEmpty()) {
             List<Expression> conjuncts =
                     Stream.concat(

@@ -45,7 +45,7 @@ statement
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
     | CREATE MATERIALIZED VIEW ifNotExists? name=tableName refresh? (TO target=tableName)?
         tableElements? tableClause* (POPULATE | EMPTY_WORD)? viewDialect? AS query             # createMaterializedView
-    | CREATE orReplace? VIEW ifNotExists? tableName (names | definitions)? viewDialect? AS query # createView
+    | CREATE orReplace? VIEW ifNotExists? tableName (names | definitions)? (COMMENT STRING)? viewDialect? AS query (COMMENT STRING)? # createView
     | DROP (MATERIALIZED | TEMPORARY)? kind=(TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName (',' tableName)* SYNC?       # dropTable
     | DROP DATABASE ifExists? identifier CASCADE? SYNC?                         # dropDatabase
     | CREATE TYPE tableName AS ENUM_TYPE '(' (STRING (',' STRING)*)? ')'        # createType
@@ -104,7 +104,7 @@ statement
     | (BEGIN TRANSACTION? | START TRANSACTION)                                  # begin
     | (COMMIT | END) TRANSACTION?                                               # commit
     | ROLLBACK TRANSACTION?                                                     # rollback
-    | EXPLAIN (PLAN | ANALYZE)? (setting (',' setting)*)? query                 # explain
+    | EXPLAIN (PLAN | ANALYZE | kind=IDENTIFIER)? (setting (',' setting)*)? query                 # explain
     ;
 
 change

@@ -800,6 +800,16 @@ final class ExpressionBinder {
                                                     : "system$query_id",
                                             call.arguments(),
                                             position));
+            case "getsubcolumn" ->
+                    call.arguments().size() == 2
+                            ? new Subcolumns(binding, position)
+                                    .named(
+                                            bind(call.arguments().getFirst()),
+                                            constant(call.arguments().getLast(), call.name()))
+                            : null;
+            // ClickHouse gives each block's dictionary, which has the same distinct values.
+            case "lowcardinalitykeys" ->
+                    call.arguments().size() == 1 ? bind(call.arguments().getFirst()) : null;
             case "arrayofrows" -> Subqueries.array(call, this, binding);
             case "grouping" -> grouping(call);
             case MergeBinder.ACTION ->

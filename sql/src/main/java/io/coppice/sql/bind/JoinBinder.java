@@ -222,6 +222,7 @@ final class JoinBinder {
                     .lateral(kind, Plan.Filter.over(right, conjuncts), outputs);
         }
         Plan probing = mirrored ? right : left;
+        right = RowLimit.JOINED.guard(right, surroundings.settings(), binding, position);
         Set<Column> read = condition == null ? Set.of() : condition.columns();
         List<Expression> rightKeys =
                 List.copyOf(right.output().stream().filter(read::contains).toList());

@@ -31,6 +31,7 @@ public record QuerySettings(
         boolean isFinal,
         Map<String, ExpressionSyntax> tableFilters,
         Set<Quirk> quirks,
+        Map<RowLimit, Long> rowLimits,
         Function<List<Setting>, QuerySettings> inner) {
 
     /// For what is bound outside any session.
@@ -42,6 +43,7 @@ public record QuerySettings(
                     false,
                     Map.of(),
                     Set.of(),
+                    Map.of(),
                     clause -> {
                         throw clause.getFirst()
                                 .position()

@@ -215,6 +215,7 @@ final class SelectBinder {
             having = null;
         } else if (sets != null) {
             sets.aggregate(stages, aggregateCalls());
+            stages.add(guard(RowLimit.GROUPS, stages.plan()), Map.of());
         } else if (!keys.isEmpty()
                 || select.groupBy().stream().anyMatch(key -> !isAll(key))
                 || (standard && having != null)
@@ -498,7 +499,10 @@ final class SelectBinder {
             targets.put(column, wraps ? unwrapped.getLast().target() : result);
         }
         Plan groups =
-                new Plan.Aggregate(stages.plan(), assignments, Plans.concat(calls, dependent));
+                guard(
+                        RowLimit.GROUPS,
+                        new Plan.Aggregate(
+                                stages.plan(), assignments, Plans.concat(calls, dependent)));
         stages.add(unwrapped.isEmpty() ? groups : Plans.extend(groups, unwrapped), targets);
     }
 
@@ -574,12 +578,15 @@ final class SelectBinder {
         List<Expression> groups = limitKeys.stream().map(overResult).toList();
         Plan plan = new Plan.Project(stages.plan(), assignments);
         boolean hasHiddenKeys = assignments.size() > result.size();
-        plan = select.distinct() && !hasHiddenKeys ? QueryBinder.distinct(plan) : plan;
-        plan = order.isEmpty() ? plan : new Plan.Sort(plan, order, -1);
+        plan =
+                select.distinct() && !hasHiddenKeys
+                        ? guard(RowLimit.DISTINCT, QueryBinder.distinct(plan))
+                        : plan;
+        plan = order.isEmpty() ? plan : new Plan.Sort(guard(RowLimit.SORTED, plan), order, -1);
         if (select.distinct() && hasHiddenKeys) {
             // Of equal rows, the one that sorts first stays.
             result.forEach(column -> column.type().checkComparable("DISTINCT"));
-            plan = new Plan.LimitBy(plan, List.copyOf(result), 0, 1);
+            plan = guard(RowLimit.DISTINCT, new Plan.LimitBy(plan, List.copyOf(result), 0, 1));
         }
         plan =
                 FillBinder.bindAll(
@@ -597,6 +604,10 @@ final class SelectBinder {
         return select.withTies()
                 ? Plan.Project.keeping(withTies(plan, order), result)
                 : limit(Plan.Project.keeping(plan, result));
+    }
+
+    private Plan guard(RowLimit limit, Plan rows) {
+        return limit.guard(rows, binder.settings(), binding, select.position());
     }
 
     private boolean givesRows(Expression value) {

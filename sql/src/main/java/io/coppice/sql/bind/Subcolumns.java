@@ -1,11 +1,13 @@
 package io.coppice.sql.bind;
 
+import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.collection.Lambdas;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.syntax.Position;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +15,24 @@ import org.jspecify.annotations.Nullable;
 /// The parts of a value that a dot reaches: a tuple's fields, also within arrays, a map's `keys`
 /// and `values`, an array's `size0`, and `null`.
 record Subcolumns(Binding binding, Position position) {
+    /// `getSubcolumn(value, name)`.
+    Expression named(Expression value, Literal name) {
+        Expression part =
+                name.isNull() || name.type().kind() != Kind.STRING
+                        ? null
+                        : of(value, List.of(name.stringValue().split("\\.", -1)));
+        if (part == null) {
+            throw position.error(
+                    ErrorCode.ILLEGAL_COLUMN,
+                    "A value of type "
+                            + value.type()
+                            + " has no part "
+                            + PlanPrinter.text(name)
+                            + ".");
+        }
+        return part;
+    }
+
     /// Null if the value has no such part.
     @Nullable Expression of(Expression value, List<String> path) {
         // A field's own name may have dots.

@@ -90,6 +90,9 @@ public final class StatementBuilder {
             case SqlParser.CreateViewContext create ->
                     new Statement.CreateView(
                             tableName(create.tableName()),
+                            create.STRING().isEmpty()
+                                    ? null
+                                    : Lexemes.text(create.STRING().getLast()),
                             create.orReplace() != null,
                             create.ifNotExists() != null,
                             dialect(create.viewDialect()),
@@ -275,6 +278,7 @@ public final class StatementBuilder {
             }
             return new Statement.CreateView(
                     name,
+                    null,
                     orReplace,
                     create.ifNotExists() != null,
                     null,
@@ -532,8 +536,19 @@ public final class StatementBuilder {
             }
             indexes = option.value().equals("1");
         }
+        if (context.kind != null && !context.kind.getText().equalsIgnoreCase("ESTIMATE")) {
+            throw Lexemes.position(context.kind)
+                    .error(
+                            ErrorCode.NOT_IMPLEMENTED,
+                            "EXPLAIN takes PLAN, ANALYZE or ESTIMATE, not "
+                                    + context.kind.getText()
+                                    + ".");
+        }
         return new Statement.Explain(
-                outermost(context.query()), context.ANALYZE() != null, indexes);
+                outermost(context.query()),
+                context.ANALYZE() != null,
+                indexes,
+                context.kind != null);
     }
 
     private static @Nullable String dialect(SqlParser.@Nullable ViewDialectContext clause) {

@@ -40,6 +40,7 @@ public sealed interface Statement {
     /// The query is in the dialect that is named after DIALECT, else in the session's.
     record CreateView(
             TableName name,
+            @Nullable String comment,
             boolean orReplace,
             boolean ifNotExists,
             @Nullable String dialect,
@@ -319,7 +320,8 @@ public sealed interface Statement {
 
     record Rollback() implements Statement {}
 
-    record Explain(QuerySyntax query, boolean analyze, boolean indexes) implements Statement {}
+    record Explain(QuerySyntax query, boolean analyze, boolean indexes, boolean estimate)
+            implements Statement {}
 
     /// CREATE CLUSTER.
     ///

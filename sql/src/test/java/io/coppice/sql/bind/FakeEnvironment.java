@@ -100,6 +100,7 @@ public final class FakeEnvironment implements Environment {
                 false,
                 Map.of(),
                 Set.of(),
+                Map.of(),
                 clause ->
                         clause.getLast().name().equals("join_use_nulls")
                                 ? withNulls(clause.getLast().value().equals("1"))

@@ -12,8 +12,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,25 @@ public record SharedKeys(TableVersion alone, List<TableVersion> groups) {
     /// @param high absent if there is no bound
     private record Span(
             int part, long firstRow, long endRow, @Nullable Vector low, @Nullable Vector high) {}
+
+    /// The same where no key is taken to lie in two partitions.
+    public static SharedKeys ofEachPartition(TableVersion table) {
+        List<SharedKeys> splits =
+                table.parts().stream()
+                        .collect(
+                                Collectors.groupingBy(
+                                        part -> part.entry().partitionId(),
+                                        LinkedHashMap::new,
+                                        Collectors.toList()))
+                        .values()
+                        .stream()
+                        .map(parts -> of(table.withParts(parts)))
+                        .toList();
+        return new SharedKeys(
+                table.withParts(
+                        splits.stream().flatMap(split -> split.alone.parts().stream()).toList()),
+                splits.stream().flatMap(split -> split.groups.stream()).toList());
+    }
 
     public static SharedKeys of(TableVersion table) {
         List<TableSchema.SortKey> keys = table.schema().sortKeys();
