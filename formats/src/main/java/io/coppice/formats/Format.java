@@ -56,6 +56,8 @@ public record Format(List<String> names, Family family, int headerRows, Set<Trai
         WRITTEN,
         /// Every value of JSON is a string.
         STRINGS,
+        /// Each JSON object is the value of one column.
+        WHOLE_OBJECTS,
         /// It is spelled as a spreadsheet saves or needs it.
         SPREADSHEET
     }

@@ -43,6 +43,8 @@ public final class Formats {
         plain("JSONEachRow JSONLines NDJSON", Family.JSON_OBJECT_LINES, READ, WRITTEN)
                 .reads("json", "jsonl", "ndjson")
                 .writes("json", "jsonl", "ndjson");
+        plain("JSONAsObject", Family.JSON_OBJECT_LINES, READ, Trait.WHOLE_OBJECTS);
+        plain("JSONAsString", Family.JSON_OBJECT_LINES, READ, Trait.WHOLE_OBJECTS, STRINGS);
         plain("JSONStringsEachRow", Family.JSON_OBJECT_LINES, READ, WRITTEN, STRINGS);
         withHeaders("JSONCompactEachRow", Family.JSON_ARRAY_LINES, READ, WRITTEN);
         withHeaders("JSONCompactStringsEachRow", Family.JSON_ARRAY_LINES, READ, WRITTEN, STRINGS);

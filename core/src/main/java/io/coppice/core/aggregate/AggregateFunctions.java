@@ -235,6 +235,7 @@ final class AggregateFunctions {
                             Comoments.all(),
                             RankTests.all(),
                             ArrayAggregates.all(),
+                            DocumentAggregates.all(),
                             Series.all(),
                             Bitmaps.all())
                     .flatMap(List::stream)

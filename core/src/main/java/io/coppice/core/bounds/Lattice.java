@@ -3,6 +3,7 @@ package io.coppice.core.bounds;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.sort.RowOrder;
+import io.coppice.core.text.DocumentPath;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -56,6 +57,12 @@ public final class Lattice {
     }
 
     private record BothProbes(Probe first, Probe second) implements Probe {
+        @Override
+        public @Nullable PathBounds at(DocumentPath path) {
+            PathBounds known = first.at(path);
+            return known != null ? known : second.at(path);
+        }
+
         @Override
         public boolean mayEqual(Vector values, int row) {
             return first.mayEqual(values, row) && second.mayEqual(values, row);

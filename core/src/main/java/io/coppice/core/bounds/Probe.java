@@ -1,5 +1,6 @@
 package io.coppice.core.bounds;
 
+import io.coppice.core.text.DocumentPath;
 import io.coppice.core.vector.Vector;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,11 @@ public interface Probe {
 
     /// A probe for the same strings after `lower` or `lowerUTF8`, if this one knows them.
     default @Nullable Probe lowered() {
+        return null;
+    }
+
+    /// For JSON documents, what is known of the values at a path.
+    default @Nullable PathBounds at(DocumentPath path) {
         return null;
     }
 }

@@ -47,6 +47,7 @@ import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.geography.GeographyFunctions;
 import io.coppice.core.function.hashing.DigestFunctions;
 import io.coppice.core.function.hashing.HashFunctions;
+import io.coppice.core.function.json.DynamicFunctions;
 import io.coppice.core.function.json.JsonFunctions;
 import io.coppice.core.function.logic.ConditionalFunctions;
 import io.coppice.core.function.logic.LogicFunctions;
@@ -284,8 +285,12 @@ public final class FunctionRegistry {
         }
         boolean big = arguments.stream().anyMatch(argument -> argument.type().isBigNumber());
         ScalarFunction chosen = fitting(declared, arguments);
+        Expression adapted = DynamicFunctions.adapted(chosen, arguments, statement);
         Expression bound =
-                (big ? BigArithmetic.insteadOf(chosen) : chosen).bind(arguments, statement);
+                adapted != null
+                        ? adapted
+                        : (big ? BigArithmetic.insteadOf(chosen) : chosen)
+                                .bind(arguments, statement);
         if (bound instanceof Call call
                 && call.deterministic()
                 && call.arguments().stream().allMatch(FunctionRegistry::isConstant)) {

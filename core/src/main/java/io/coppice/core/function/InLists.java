@@ -6,9 +6,11 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.comparison.Items;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,6 +31,14 @@ public final class InLists {
         for (Literal item : items) {
             byType.computeIfAbsent(item.type(), key -> new VectorBuilder(key, 16))
                     .appendRow(item.value(), 0);
+        }
+        if (type.isDynamic() || type.kind() == Kind.SEMI_STRUCTURED) {
+            List<Expression> tests = new ArrayList<>(List.of(Literal.of(false)));
+            byType.forEach(
+                    (itemType, group) -> tests.add(of(value, itemType, group.build(), context)));
+            return tests.size() <= 2
+                    ? tests.getLast()
+                    : FunctionRegistry.builtIn().call("or", tests, context);
         }
         // Binding the items of each type against a stand-in column takes them to the value's type.
         Column standIn = new Column(0, "value", type);

@@ -67,10 +67,7 @@ public final class JsonPrinter {
     }
 
     private static void object(JsonText json, int value, TextBuffer out) {
-        Map<byte[], Integer> members = new TreeMap<>(KEY_ORDER);
-        for (int key = json.first(value); key != JsonText.ABSENT; key = json.next(key)) {
-            members.put(unquoted(json, key), json.valueOf(key));
-        }
+        Map<byte[], Integer> members = members(json, value, KEY_ORDER);
         String separator = "";
         out.append('{');
         for (Map.Entry<byte[], Integer> member : members.entrySet()) {
@@ -104,5 +101,43 @@ public final class JsonPrinter {
             }
         }
         out.append('"');
+    }
+
+    /// Without blanks, with keys in the order of their bytes, only the last of equal keys, and the
+    /// fewest escapes.
+    public static void sorted(JsonText json, int value, TextBuffer out) {
+        int opener = json.at(value);
+        if (opener == '{') {
+            String separator = "";
+            out.append('{');
+            for (Map.Entry<byte[], Integer> member :
+                    members(json, value, Arrays::compareUnsigned).entrySet()) {
+                quote(member.getKey(), out.append(separator));
+                sorted(json, member.getValue(), out.append(':'));
+                separator = ",";
+            }
+            out.append('}');
+        } else if (opener == '[') {
+            out.append('[');
+            for (int first = json.first(value), item = first;
+                    item != JsonText.ABSENT;
+                    item = json.next(item)) {
+                sorted(json, item, item == first ? out : out.append(','));
+            }
+            out.append(']');
+        } else if (opener == '"') {
+            normalise(json, value, out);
+        } else {
+            out.append(json.bytes(), value, json.end(value));
+        }
+    }
+
+    private static Map<byte[], Integer> members(
+            JsonText json, int object, Comparator<byte[]> order) {
+        Map<byte[], Integer> members = new TreeMap<>(order);
+        for (int key = json.first(object); key != JsonText.ABSENT; key = json.next(key)) {
+            members.put(unquoted(json, key), json.valueOf(key));
+        }
+        return members;
     }
 }

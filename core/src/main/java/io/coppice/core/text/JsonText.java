@@ -12,12 +12,18 @@ public final class JsonText {
     /// How deep arrays and objects may nest.
     public static final int DEEPEST = 1000;
 
+    /// The first byte of a hole, which stands for a value that lies elsewhere. No JSON has this
+    /// byte.
+    public static final byte HOLE = 1;
+
+    public static final int HOLE_BYTES = 4;
+
     private static final long ONES = 0x0101_0101_0101_0101L;
 
     private final byte[] text;
     private int limit;
+    private boolean hasHoles;
 
-    /// Whether the string that was last passed over has an escape.
     private boolean escaped;
 
     public JsonText(byte[] text) {
@@ -28,6 +34,17 @@ public final class JsonText {
     public JsonText endingAt(int end) {
         limit = end;
         return this;
+    }
+
+    /// Takes holes for values from now on.
+    public JsonText withHoles() {
+        hasHoles = true;
+        return this;
+    }
+
+    /// Whether the string that was last passed over has an escape.
+    public boolean wasEscaped() {
+        return escaped;
     }
 
     public byte[] bytes() {
@@ -191,7 +208,8 @@ public final class JsonText {
         return value;
     }
 
-    private int skipBlanks(int from) {
+    /// The first position from here on that is no blank.
+    public int skipBlanks(int from) {
         return at(from) > ' ' ? from : blanksEnd(from);
     }
 
@@ -216,6 +234,7 @@ public final class JsonText {
             case 't' -> wordEnd(value, "true");
             case 'f' -> wordEnd(value, "false");
             case 'n' -> wordEnd(value, "null");
+            case HOLE -> hasHoles ? value + HOLE_BYTES : ABSENT;
             default -> numberEnd(value);
         };
     }

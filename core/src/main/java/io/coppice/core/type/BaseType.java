@@ -20,6 +20,8 @@ public sealed interface BaseType
                 StringType,
                 FixedStringType,
                 JsonType,
+                DocumentType,
+                DynamicType,
                 DateType,
                 DateTimeType,
                 DateTime64Type,

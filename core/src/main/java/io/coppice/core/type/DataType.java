@@ -47,6 +47,9 @@ public final class DataType {
     public static final DataType UUID = of(new UuidType());
     public static final DataType JSON = of(new JsonType(Kind.JSON));
     public static final DataType JSONB = of(new JsonType(Kind.JSONB));
+    public static final DataType DOCUMENT = of(DocumentType.PLAIN);
+    public static final DataType SEMI_STRUCTURED = of(new JsonType(Kind.SEMI_STRUCTURED));
+    public static final DataType DYNAMIC = DynamicType.dynamic(DynamicType.USUAL_TYPES);
     public static final DataType IPV4 = of(new AddressType(Kind.IPV4));
     public static final DataType IPV6 = of(new AddressType(Kind.IPV6));
 
@@ -425,6 +428,16 @@ public final class DataType {
         return kind == Kind.JSON || kind == Kind.JSONB;
     }
 
+    /// Whether values are JSON text, in any dialect's form.
+    public boolean isDocument() {
+        return base instanceof JsonType || kind == Kind.DOCUMENT;
+    }
+
+    /// Whether this is `Dynamic` or a `Variant`.
+    public boolean isDynamic() {
+        return base instanceof DynamicType;
+    }
+
     /// Whether this is `timestamp without time zone`.
     public boolean isLocalTimestamp() {
         return base instanceof DateTime64Type time && time.local();
@@ -434,9 +447,14 @@ public final class DataType {
         return base instanceof ProvidedType;
     }
 
-    /// This type with a String in the place of each [ProvidedType].
+    /// Whether other systems get the text of its values, and are told that it is a String.
+    public boolean isExportedAsText() {
+        return isProvided() || isDynamic() || (isDocument() && !isJson());
+    }
+
+    /// This type with a String in the place of each that [#isExportedAsText].
     public DataType exported() {
-        return isProvided()
+        return isExportedAsText()
                 ? with(STRING.base)
                 : withElements(elements.stream().map(DataType::exported).toList());
     }
@@ -495,7 +513,7 @@ public final class DataType {
     @Override
     public String toString() {
         String name = kind.sqlName() + base.parameters();
-        if (nullable) {
+        if (nullable && !isDynamic()) {
             name = "Nullable(" + name + ")";
         }
         name = lowCardinality ? "LowCardinality(" + name + ")" : name;

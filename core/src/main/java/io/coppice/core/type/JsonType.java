@@ -8,7 +8,7 @@ import io.coppice.core.text.TextBuffer;
 import java.time.ZoneId;
 import org.jspecify.annotations.Nullable;
 
-/// JSON text: `json` as it was written, or `jsonb` in its normal form.
+/// JSON text: `json` as it was written, or `jsonb` or `VARIANT` in its normal form.
 public record JsonType(Kind kind) implements BaseType {
     @Override
     public Lane lane() {
@@ -28,7 +28,11 @@ public record JsonType(Kind kind) implements BaseType {
                 return ValueParser.VERBATIM.parse(text, from, to, out);
             }
             normal.clear();
-            JsonPrinter.normalise(json, value, normal);
+            if (kind == Kind.JSONB) {
+                JsonPrinter.normalise(json, value, normal);
+            } else {
+                JsonPrinter.sorted(json, value, normal);
+            }
             return ValueParser.VERBATIM.parse(normal.bytes(), 0, normal.size(), out);
         };
     }

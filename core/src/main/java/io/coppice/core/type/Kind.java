@@ -2,6 +2,8 @@ package io.coppice.core.type;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.List;
+
 /// A type without its parameters. Stored files hold these names, so none may change.
 public enum Kind {
     /// The type of `NULL` and of the elements of `[]`.
@@ -56,6 +58,12 @@ public enum Kind {
     INT256("Int256", BigNumberType::restore),
     UINT256("UInt256", BigNumberType::restore),
     DECIMAL256("Decimal", BigNumberType::restore),
+    /// ClickHouse's `JSON`.
+    DOCUMENT("JSON", (_, stored) -> DocumentType.restore(stored)),
+    /// Snowflake's `VARIANT`: JSON text without blanks, with its keys in order.
+    SEMI_STRUCTURED("VARIANT", (kind, _) -> new JsonType(kind)),
+    DYNAMIC("Dynamic", (_, stored) -> new DynamicType(List.of(), stored.size())),
+    VARIANT("Variant", (_, stored) -> new DynamicType(stored.elements(), stored.size())),
     /// A [ProvidedType] whose bytes are not its text.
     PROVIDED("String", (_, stored) -> ProvidedType.restore(stored));
 

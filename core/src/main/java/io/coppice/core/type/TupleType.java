@@ -30,7 +30,7 @@ public record TupleType(List<DataType> elements, List<String> names) implements 
                 .collect(Collectors.joining(", ", "(", ")"));
     }
 
-    private static String fieldName(String name) {
+    static String fieldName(String name) {
         return name.matches("[A-Za-z_]\\w*")
                 ? name
                 : "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`";

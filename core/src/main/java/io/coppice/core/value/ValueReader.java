@@ -9,8 +9,11 @@ import io.coppice.core.text.Escapes;
 import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.DocumentType;
+import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.ProvidedType;
+import io.coppice.core.type.StateType;
 import io.coppice.core.type.ValueParser;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneId;
@@ -35,7 +38,13 @@ public final class ValueReader {
                 type.elements().stream()
                         .map(element -> new ValueReader(element, sessionZone, rounds))
                         .toList();
-        this.parser = type.isState() ? stateParser(type) : type.base().parser(sessionZone, rounds);
+        this.parser =
+                switch (type.base()) {
+                    case StateType _ -> stateParser(type);
+                    case DocumentType document -> new DocumentParser(document, sessionZone);
+                    case DynamicType dynamic -> new DynamicParser(dynamic, sessionZone);
+                    default -> type.base().parser(sessionZone, rounds);
+                };
     }
 
     /// Only its aggregate function can tell a state from other bytes.
@@ -70,7 +79,9 @@ public final class ValueReader {
                                 ? provided.spelling()
                                 : type.bare())
                         + ": "
-                        + type.base().refusalCause(to - from));
+                        + (parser instanceof DocumentParser document && document.cause() != null
+                                ? document.cause()
+                                : type.base().refusalCause(to - from)));
     }
 
     /// Appends the whole range as one value, and answers whether it was one. A string is taken as
@@ -108,12 +119,21 @@ public final class ValueReader {
     /// Like [#read], for a value that is known to be text rather than a number. There `20240131` is
     /// a day, not a count of seconds.
     public boolean readText(byte[] text, int from, int to, VectorBuilder out) {
+
         if (!type.isDateTime() || !CompactTimes.isCompact(text, from, to)) {
             return read(text, from, to, out);
         }
         spelled.clear();
         return CompactTimes.spellOut(text, from, to, spelled)
                 && read(spelled.bytes(), 0, spelled.size(), out);
+    }
+
+    /// Like [#readText], for a value that stood in quotes where numbers do not. A Dynamic keeps it
+    /// as a string.
+    public boolean readString(byte[] text, int from, int to, VectorBuilder out) {
+        return parser instanceof DynamicParser dynamic
+                ? dynamic.parseString(text, from, to, out)
+                : readText(text, from, to, out);
     }
 
     private boolean readWholeGroup(byte[] text, int from, int to, VectorBuilder out) {
@@ -140,7 +160,7 @@ public final class ValueReader {
         }
         if (text[from] == '\'' || text[from] == '"') {
             int end = unquote(text, from, to);
-            return end >= 0 && readText(unquoted.bytes(), 0, unquoted.size(), out) ? end : -1;
+            return end >= 0 && readString(unquoted.bytes(), 0, unquoted.size(), out) ? end : -1;
         }
         if (text[from] == '[' || text[from] == '(' || text[from] == '{') {
             return readGroup(text, from, to, out);

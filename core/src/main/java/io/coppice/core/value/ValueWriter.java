@@ -4,6 +4,7 @@ import io.coppice.core.text.Escapes;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.BytesPrinter;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.DocumentType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.ValuePrinter;
 import io.coppice.core.vector.BitVector;
@@ -28,6 +29,8 @@ public final class ValueWriter {
     private final ValuePrinter printer;
     private final @Nullable BytesPrinter bytesPrinter;
     private final boolean hasQuotes;
+    private final ZoneId sessionZone;
+    private final Times times;
     private final List<ValueWriter> children;
 
     /// How a date with a time is printed.
@@ -45,7 +48,12 @@ public final class ValueWriter {
                 times != Times.SIMPLE && type.isDateTime()
                         ? printer(type, times)
                         : type.base().printer(sessionZone);
-        this.bytesPrinter = type.base().bytesPrinter(sessionZone);
+        this.bytesPrinter =
+                type.base() instanceof DocumentType document
+                        ? new DocumentPrinter(document, sessionZone)
+                        : type.base().bytesPrinter(sessionZone);
+        this.sessionZone = sessionZone;
+        this.times = times;
         this.hasQuotes = type.base().isQuoted();
         this.children =
                 type.elements().stream().map(element -> of(element, sessionZone, times)).toList();
@@ -101,6 +109,10 @@ public final class ValueWriter {
         }
         switch (vector) {
             case LongVector longs -> print(0, longs.values()[row], quoted, out);
+            case BytesVector values when type.isDynamic() -> {
+                DynamicValues.Typed value = new DynamicValues(sessionZone).typed(values, row);
+                of(value.type(), sessionZone, times).write(value.value(), 0, quoted, out);
+            }
             case BytesVector strings ->
                     writeText(
                             strings.bytes(),

@@ -20,6 +20,7 @@ import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.TimeType;
+import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.DoubleVector;
@@ -28,8 +29,10 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
 import java.math.BigInteger;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -232,7 +235,9 @@ final class AwkwardValues {
                                     ? padded(strings(rows), type.fixedLength())
                                     : type.base() instanceof BigNumberType big
                                             ? bigs(big, rows)
-                                            : strings(rows);
+                                            : type.isDocument() || type.isDynamic()
+                                                    ? documents(type, rows)
+                                                    : strings(rows);
                     case TUPLE ->
                             new TupleVector(
                                     type.elements().stream()
@@ -367,6 +372,16 @@ final class AwkwardValues {
                             ? value.max(Exact.min(type)).min(Exact.max(type))
                             : value;
                 });
+    }
+
+    private Vector documents(DataType type, int rows) {
+        VectorBuilder documents = new VectorBuilder(type, rows);
+        ValueReader reader = ValueReader.of(type, ZoneOffset.UTC);
+        while (documents.size() < rows) {
+            byte[] text = pick(RandomCall.DOCUMENTS).getBytes(UTF_8);
+            boolean _ = reader.read(text, 0, text.length, documents);
+        }
+        return documents.build();
     }
 
     private static Vector padded(Vector strings, int length) {

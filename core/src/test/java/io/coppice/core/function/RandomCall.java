@@ -13,6 +13,7 @@ import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.value.ValueWriter;
@@ -122,11 +123,12 @@ final class RandomCall {
                     Map.entry("MySQL format", List.of("%F", "%F %T")),
                     Map.entry("Joda format", List.of("yyyy-MM-dd", "y-M-d H:m:s.SSS")));
 
-    private static final List<String> DOCUMENTS =
+    static final List<String> DOCUMENTS =
             List.of(
                     "{\"a\": [1, -2.5e3, \"\\u00e9\", null], \"\": {\"ab\": true}}",
                     "[[], {\"a\": 18446744073709551615}, \"2024-01-31\"]",
                     "7",
+                    "{\"a\": 7, \"b\": \"2024-01-31\"}",
                     "{\"a\":",
                     "[1,]");
 
@@ -216,6 +218,10 @@ final class RandomCall {
                     states.type(),
                     states.ofEachRow(values.column(DataType.INT16, ROWS), ROWS, Scratch.HEAP));
         }
+        Expression ofDocuments = ofDocuments(parameter.name());
+        if (ofDocuments != null) {
+            return ofDocuments;
+        }
         if (parameter.name().equals("json")) {
             VectorBuilder documents = new VectorBuilder(DataType.STRING, ROWS);
             IntStream.range(0, ROWS).forEach(_ -> documents.appendString(values.pick(DOCUMENTS)));
@@ -254,6 +260,37 @@ final class RandomCall {
         }
         DataType columnType = type.withNullable(random.nextInt(4) == 0);
         return column(columnType, values.column(columnType, ROWS));
+    }
+
+    /// An argument of the functions of documents and of dynamic values, if the parameter is one.
+    private Expression ofDocuments(String parameter) {
+        DataType variant = DynamicType.variant(List.of(DataType.INT64, DataType.STRING));
+        return switch (parameter) {
+            case "JSON" -> documents(DataType.DOCUMENT);
+            case "VARIANT" -> documents(DataType.SEMI_STRUCTURED);
+            case "document" ->
+                    documents(
+                            values.pick(
+                                    List.of(
+                                            DataType.DOCUMENT,
+                                            DataType.SEMI_STRUCTURED,
+                                            DataType.JSONB)));
+            case "Dynamic", "Dynamic or Variant", "Dynamic or other" -> documents(DataType.DYNAMIC);
+            case "Variant" -> documents(variant);
+            case "function" ->
+                    Literal.of(
+                            values.pick(List.of("toString", "negate", "length", "plus", "less")));
+            case "place of the path" -> Literal.of(DataType.UINT8, 0);
+            case "keys of the path" ->
+                    Items.asArray(
+                            DataType.STRING,
+                            Literal.of(values.pick(List.of("a", "", "b"))).value());
+            default -> null;
+        };
+    }
+
+    private Column documents(DataType type) {
+        return column(type, values.column(type, ROWS));
     }
 
     private Column column(DataType type, Vector rows) {

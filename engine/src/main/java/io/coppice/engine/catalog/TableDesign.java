@@ -377,7 +377,9 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
             ColumnDefinition column, DataType type, TableSyntax table) {
         boolean standard = Usage.of(table) == Usage.STANDARD_TABLE;
         DataType declared =
-                TypeResolver.withLengths(standard ? type.withNullable(false) : type, column.type());
+                TypeResolver.withLengths(
+                        standard && !type.isDynamic() ? type.withNullable(false) : type,
+                        column.type());
         TypeSyntax syntax =
                 standard
                                 || declared.limitsLength()

@@ -14,8 +14,14 @@ import org.jspecify.annotations.Nullable;
 /// @param document whether the rows lie under `data` in one JSON object
 /// @param strings whether JSON gives every value as a string
 /// @param loose whether TSV may turn out to be spelled as a spreadsheet saves it
+/// @param wholeObjects whether each JSON object is the value of one column
 public record InputFormat(
-        Syntax syntax, int headerRows, boolean document, boolean strings, boolean loose) {
+        Syntax syntax,
+        int headerRows,
+        boolean document,
+        boolean strings,
+        boolean loose,
+        boolean wholeObjects) {
     public static InputFormat named(String name) {
         Format format = Formats.named(name, Format.Trait.READ);
         Syntax syntax =
@@ -45,7 +51,8 @@ public record InputFormat(
                 format.headerRows(),
                 document,
                 format.is(Format.Trait.STRINGS),
-                format.is(Format.Trait.SPREADSHEET));
+                format.is(Format.Trait.SPREADSHEET),
+                format.is(Format.Trait.WHOLE_OBJECTS));
     }
 
     /// The name of the format that a file's name suggests.

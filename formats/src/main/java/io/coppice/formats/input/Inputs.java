@@ -113,6 +113,13 @@ public final class Inputs {
     /// find.
     public static @Nullable Description stated(
             StoredFile file, InputFormat format, InputContext context) {
+        if (format.wholeObjects()) {
+            return new Description(
+                    List.of(
+                            new Field(
+                                    "json",
+                                    format.strings() ? DataType.STRING : DataType.DOCUMENT)));
+        }
         String name = file.name();
         try {
             switch (format.syntax()) {

@@ -132,7 +132,7 @@ final class JsonRowParser implements JsonRecords.Visitor {
                                     && SpelledColumn.isTooFewSeconds(
                                             text.bytes(), 0, text.size(), string, respelled))
                             && (string
-                                    ? reader.readText(text.bytes(), 0, text.size(), target)
+                                    ? reader.readString(text.bytes(), 0, text.size(), target)
                                     : token != JsonToken.VALUE_NULL
                                             && reader.read(text.bytes(), 0, text.size(), target));
             if (!taken) {

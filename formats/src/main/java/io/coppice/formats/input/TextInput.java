@@ -94,10 +94,13 @@ final class TextInput implements Input {
         wanted = asked.wanted();
         dialect = reader.dialect();
         FormatSettings settings = dialect.settings();
-        if (dialect.syntax() == Syntax.LINE && layout.fields().size() != 1) {
+        if ((dialect.syntax() == Syntax.LINE || layout.format().wholeObjects())
+                && layout.fields().size() != 1) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
-                    "LineAsString fills one column, not " + layout.fields().size());
+                    (layout.format().wholeObjects() ? "A whole JSON object" : "LineAsString")
+                            + " fills one column, not "
+                            + layout.fields().size());
         }
         // Which rows are bad, and how numbers are spelled, must not depend on which columns a query
         // names.
@@ -213,6 +216,10 @@ final class TextInput implements Input {
     }
 
     private void parse(Chunk chunk, RowCollector rows) {
+        if (layout.format().wholeObjects()) {
+            WholeObjects.parse(dialect, chunk, rows);
+            return;
+        }
         switch (dialect.syntax()) {
             case JSON, JSON_COMPACT ->
                     JsonRecords.walk(

@@ -7,8 +7,10 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.DynamicValues;
 import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ConstantVector;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.DoubleVector;
@@ -246,6 +248,12 @@ final class JsonWriter extends RowWriter {
                 writeValue(shape.children.get(i), tuple.fields().get(i), row);
             }
             text.append(shape.children.isEmpty() ? "[]" : "]");
+        } else if (shape.type.isDynamic()) {
+            DynamicValues.Typed value =
+                    new DynamicValues(output.settings.zone()).typed((BytesVector) vector, row);
+            writeValue(Shape.of(value.type(), output.settings), value.value(), 0);
+        } else if (shape.type.isDocument() && !shape.type.isJson()) {
+            shape.writer.write(vector, row, text);
         } else if (shape.type.isAnyNumber() && !isQuoted(shape.type)) {
             shape.writer.write(vector, row, text);
         } else {

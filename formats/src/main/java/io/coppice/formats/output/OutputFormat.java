@@ -33,6 +33,13 @@ public record OutputFormat(Format format) {
     }
 
     public ResultWriter open(List<Field> fields, OutputStream stream, FormatSettings settings) {
+        return isBinary()
+                ? ExportingWriter.around(
+                        fields, settings.zone(), exported -> writer(exported, stream, settings))
+                : writer(fields, stream, settings);
+    }
+
+    private ResultWriter writer(List<Field> fields, OutputStream stream, FormatSettings settings) {
         Output output = new Output(fields, stream, settings);
         int headerRows = format.headerRows();
         boolean strings = format.is(Format.Trait.STRINGS);

@@ -7,7 +7,9 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Lane;
+import io.coppice.core.value.DynamicValues;
 import io.coppice.core.vector.Batch;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 
 /// TabSeparated, TSKV and CSV.
@@ -75,7 +77,7 @@ final class SeparatedWriter extends RowWriter {
             }
             if (vector.isNull(row)) {
                 text.append(nullText);
-            } else if (guarded[column]) {
+            } else if (guarded[column] && !isDynamicNumber(column, vector, row)) {
                 writeGuarded(output.cell(output.values.get(column), vector, row));
             } else {
                 output.values.get(column).write(vector, row, text);
@@ -90,6 +92,13 @@ final class SeparatedWriter extends RowWriter {
             text.append(crlf ? "\r\n" : "\n");
             write(batch);
         }
+    }
+
+    private boolean isDynamicNumber(int column, Vector vector, int row) {
+        return output.fields.get(column).type().isDynamic()
+                && new DynamicValues(output.settings.zone())
+                        .typeOf(vector.slice(row, 1, Scratch.HEAP).asBytes(Scratch.HEAP), 0)
+                        .isAnyNumber();
     }
 
     private void endCell(int column) {

@@ -21,6 +21,7 @@ import io.coppice.engine.spi.SentTable;
 import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.block.BlockLayout;
+import io.coppice.formats.output.ExportingWriter;
 import io.coppice.formats.output.ResultWriter;
 import io.coppice.server.http.Frames;
 import io.coppice.sql.parse.QueryParameters;
@@ -249,9 +250,14 @@ final class QueryRun implements Client {
 
     @Override
     public ResultWriter result(List<Field> fields, FormatSettings settings) {
-        ResultPackets packets = new ResultPackets(fields, layout(settings), replies);
-        result = packets;
-        return packets;
+        return ExportingWriter.around(
+                fields,
+                settings.zone(),
+                exported -> {
+                    ResultPackets packets = new ResultPackets(exported, layout(settings), replies);
+                    result = packets;
+                    return packets;
+                });
     }
 
     @Override

@@ -296,6 +296,8 @@ typeArgument
     | '-'? INTEGER
     | fraction=(NUMBER | FRACTION)
     | type
+    | limitName=IDENTIFIER '=' INTEGER
+    | IDENTIFIER REGEXP STRING
     | identifier type
     | field=~('(' | ')' | ',' | STRING | INTEGER | NUMBER | FRACTION) type
     ;
@@ -793,6 +795,7 @@ LINE_COMMENT : ('--' | '//' | '# ' | '#!') ~[\n]* -> skip ;
 // Comments nest, so Tokens finds the end of one by counting.
 COMMENT_START : '/*' ;
 SPACE : [ \t\r\n\f\u000B\u0085\u00A0\u180E\u2000-\u200D\u2028\u2029\u202F\u205F\u2060\u3000\uFEFF]+ -> skip ;
+OBJECT_MARK : '^' ;
 UNEXPECTED : . ;
 
 fragment DIGITS : [0-9]+ ('_' [0-9]+)* ;

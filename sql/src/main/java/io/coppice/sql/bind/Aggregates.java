@@ -240,6 +240,22 @@ final class Aggregates {
         }
     }
 
+    /// The aggregates that list paths and types take just the names of those.
+    private Expression described(String aggregate, Expression argument, Position position) {
+        if (argument.type().kind() == Kind.DOCUMENT
+                && aggregate.matches("(?i)distinctJSONPaths.*")) {
+            return binding.call("JSONAllPathsWithTypes", position, argument);
+        }
+        return argument.type().kind() == Kind.DYNAMIC
+                        && aggregate.matches("(?i)distinctDynamicTypes.*")
+                ? binding.call(
+                        "nullIf",
+                        position,
+                        binding.call("dynamicType", position, argument),
+                        Literal.of("None"))
+                : argument;
+    }
+
     private Identity identify(
             ExpressionSyntax.AggregateCall call,
             ExpressionBinder binder,
@@ -255,7 +271,7 @@ final class Aggregates {
         }
         List<Expression> arguments = new ArrayList<>();
         for (ExpressionSyntax argument : call.arguments()) {
-            arguments.add(operands.apply(argument));
+            arguments.add(described(spelling.name(), operands.apply(argument), position));
         }
         List<Expression> conditions = new ArrayList<>();
         if (call.filter() != null) {

@@ -5,6 +5,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.JsonType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import io.coppice.sql.dialect.Operand;
@@ -107,7 +108,7 @@ final class CastBinder {
         if (!value.type().nullable()
                 || type.nullable()
                 || !TypeResolver.canBeNull(type)
-                || !(standardName || type.isJson())) {
+                || !(standardName || type.base() instanceof JsonType)) {
             return binding.cast(value, type, cast.position());
         }
         // The standard's types all hold NULL. Unlike a cast to Nullable, theirs still refuses bad

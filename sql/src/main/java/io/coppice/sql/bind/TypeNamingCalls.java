@@ -24,6 +24,22 @@ final class TypeNamingCalls {
     static @Nullable Expression bind(
             ExpressionSyntax.Call call, ExpressionBinder binder, Binding binding) {
         String name = call.name().toLowerCase(Locale.ROOT);
+        if (name.equals("getsubcolumn")
+                && call.arguments().size() == 2
+                && binder.bind(call.arguments().getLast()) instanceof Literal path
+                && path.type().equals(DataType.STRING)) {
+            Expression value = binder.bind(call.arguments().getFirst());
+            Expression part =
+                    new Subcolumns(binding, call.position())
+                            .of(value, List.of(path.stringValue().split("\\.", -1)));
+            if (part == null) {
+                throw call.position()
+                        .error(
+                                ErrorCode.ILLEGAL_COLUMN,
+                                value.type() + " has no subcolumn " + path.stringValue() + ".");
+            }
+            return part;
+        }
         String internal =
                 switch (name) {
                     case "jsonextract", "jsonextractkeysandvalues" -> "_JSONExtract";
@@ -33,6 +49,7 @@ final class TypeNamingCalls {
                             "reinterpret" ->
                             "_" + name;
                     case "defaultvalueoftypename" -> name;
+                    case "dynamicelement", "variantelement" -> "_dynamicElement";
                     default -> null;
                 };
         if (internal == null) {
@@ -42,7 +59,8 @@ final class TypeNamingCalls {
         List<Expression> arguments =
                 new ArrayList<>(call.arguments().stream().map(binder::bind).toList());
         int least = name.equals("defaultvalueoftypename") ? 1 : 2;
-        int place = name.equals("accuratecastordefault") ? 1 : arguments.size() - 1;
+        boolean second = name.equals("accuratecastordefault") || name.endsWith("element");
+        int place = second ? 1 : arguments.size() - 1;
         if (arguments.size() < least
                 || !(arguments.remove(place) instanceof Literal text)
                 || text.isNull()
@@ -50,7 +68,7 @@ final class TypeNamingCalls {
             throw at.error(
                     ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
                     "The "
-                            + (name.equals("accuratecastordefault") ? "second" : "last")
+                            + (second ? "second" : "last")
                             + " argument of "
                             + call.name()
                             + " names a type, such as 'Int64'.");
@@ -59,6 +77,19 @@ final class TypeNamingCalls {
                 TypeResolver.resolve(Parser.type(text.stringValue()), TypeResolver.Usage.CAST);
         if (least == 1) {
             return IntrospectionFunctions.defaultOf(type);
+        }
+        if (name.equals("variantelement") && arguments.size() == 2) {
+            Expression element =
+                    binding.call(internal, at, arguments.getFirst(), CallSite.witness(type));
+            Expression held =
+                    binding.call(
+                            "toString", at, binding.call("variantType", at, arguments.getFirst()));
+            return binding.call(
+                    "if",
+                    at,
+                    binding.call("equals", at, held, Literal.of(type.toString())),
+                    binding.call("assumeNotNull", at, element),
+                    arguments.getLast());
         }
         boolean members = name.equals("jsonextractkeysandvalues");
         arguments.add(1, CallSite.witness(members ? DataType.map(DataType.STRING, type) : type));

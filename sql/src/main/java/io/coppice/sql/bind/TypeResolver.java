@@ -10,6 +10,8 @@ import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.DocumentType;
+import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.FixedStringType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.ProvidedType;
@@ -45,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 /// | `timestamp` | DateTime | microseconds | microseconds |
 /// | `date` | Date | years 1 to 9999 | years 1 to 9999 |
 /// | `Date` | Date | Date | Date |
+/// | `JSON` | ClickHouse's JSON | `json` | ClickHouse's JSON |
 public final class TypeResolver {
     /// Where a type is written.
     public enum Usage {
@@ -96,6 +99,9 @@ public final class TypeResolver {
                     "Enum16",
                     "timestamp",
                     "number",
+                    "JSON",
+                    "Dynamic",
+                    "Variant",
                     "AggregateFunction",
                     "SimpleAggregateFunction");
 
@@ -242,6 +248,11 @@ public final class TypeResolver {
                             + ", "
                             + Quoting.string(provided.spelling())
                             + ")";
+        } else if (type.isDynamic()) {
+            return name;
+        } else if (type.base().equals(DocumentType.PLAIN)) {
+            // The bare name is `json` in a standard table.
+            name += "(max_dynamic_paths=" + DocumentType.USUAL_PATHS + ")";
         } else if (type.isLocalTimestamp()) {
             name = "timestamp_ntz(" + type.scale() + ")";
         } else if (type.lengthLimit() != null) {
@@ -325,6 +336,14 @@ public final class TypeResolver {
                             : dateTime();
             case "timestamp_ntz" -> atMost(1, DataType.localTimestamp(size(0, 6)));
             case "indialect" -> provided();
+            case "json" ->
+                    count > 0 || (syntax.name().equals("JSON") && usage != Usage.STANDARD_TABLE)
+                            ? DocumentTypes.document(
+                                    syntax, part -> resolve(part, Usage.CLICKHOUSE_TABLE))
+                            : DataType.JSON;
+            case "dynamic" -> DocumentTypes.dynamic(syntax);
+            case "variant" ->
+                    count == 0 ? DataType.SEMI_STRUCTURED : DynamicType.variant(elements());
             case "enum", "enum8", "enum16" -> enumeration(name);
             case "double", "real" -> atMost(2, plain());
             case "float" ->

@@ -47,7 +47,7 @@ public final class ClickHouseLexer {
             token = token.getText().startsWith("$") ? heredoc(token, lexer) : token;
             add(token, tokens);
         } while (token.getType() != Token.EOF && token.getType() != SqlLexer.UNEXPECTED);
-        return tokens;
+        return PathTokens.of(tokens);
     }
 
     /// The string `$tag$text$tag$`, if one starts with the token, and else the token.

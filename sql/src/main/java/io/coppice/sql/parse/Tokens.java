@@ -90,7 +90,10 @@ public final class Tokens {
                 case SqlLexer.OPEN, SqlLexer.OPEN_SQUARE, SqlLexer.CASE -> depth++;
                 case SqlLexer.CLOSE, SqlLexer.CLOSE_SQUARE, SqlLexer.END ->
                         depth = Math.max(0, depth - 1);
-                case SqlLexer.UNEXPECTED, SqlLexer.COMMENT_START, SqlLexer.MALFORMED_NUMBER ->
+                case SqlLexer.UNEXPECTED,
+                        SqlLexer.OBJECT_MARK,
+                        SqlLexer.COMMENT_START,
+                        SqlLexer.MALFORMED_NUMBER ->
                         throw SyntaxErrors.badToken(token, tokens.subList(0, i + 1));
                 default -> {}
             }

@@ -52,6 +52,13 @@ final class TypeBuilder {
     }
 
     private static TypeSyntax.Argument argument(SqlParser.TypeArgumentContext context) {
+        if (context.limitName != null) {
+            return new TypeSyntax.Limit(
+                    context.limitName.getText(), Lexemes.smallInteger(context.INTEGER()));
+        }
+        if (context.REGEXP() != null && context.getStart().getText().equalsIgnoreCase("SKIP")) {
+            return new TypeSyntax.SkippedPattern(Lexemes.text(context.STRING()));
+        }
         if (context.field != null || context.identifier() != null) {
             return new TypeSyntax.Named(
                     context.identifier() != null

@@ -145,6 +145,9 @@ public final class SqlText {
             case TypeSyntax.Nested nested -> of(nested.type());
             case TypeSyntax.Named named -> Quoting.name(named.name()) + " " + of(named.type());
             case TypeSyntax.Fraction fraction -> String.valueOf(fraction.value());
+            case TypeSyntax.Limit limit -> limit.name() + "=" + limit.value();
+            case TypeSyntax.SkippedPattern skipped ->
+                    "SKIP REGEXP " + Quoting.string(skipped.pattern());
             case TypeSyntax.Size size -> String.valueOf(size.value());
             case TypeSyntax.Label label ->
                     Quoting.string(label.text())

@@ -16,6 +16,12 @@ public record TypeSyntax(String name, List<Argument> arguments, Position positio
 
     public record Size(int value) implements Argument {}
 
+    /// A limit, such as `max_dynamic_paths = 16`.
+    public record Limit(String name, int value) implements Argument {}
+
+    /// `SKIP REGEXP 'pattern'`.
+    public record SkippedPattern(String pattern) implements Argument {}
+
     /// A number with a fraction, such as the level in `AggregateFunction(quantile(0.9), UInt8)`.
     public record Fraction(double value) implements Argument {}
 

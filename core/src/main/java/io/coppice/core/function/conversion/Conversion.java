@@ -52,6 +52,10 @@ record Conversion(Kernel kernel, BoundsRule rule, boolean mayThrow, int cost) {
                     false,
                     0);
         }
+        Conversion ofDocuments = DocumentConversions.of(from, to, mode, call);
+        if (ofDocuments != null) {
+            return ofDocuments;
+        }
         if (from.kind() == Kind.FIXED_STRING && to.kind() != Kind.FIXED_STRING) {
             return FixedStrings.TO_STRING.then(
                     DataType.STRING, of(DataType.STRING, to, mode, zone, call));

@@ -128,7 +128,11 @@ public final class CallSite {
     /// The session's zone if a type, or one inside it, leaves the zone to the session.
     public ZoneId sessionZoneFor(DataType type) {
         type.elements().forEach(this::sessionZoneFor);
-        return type.isDateTime() && type.zone() == null ? sessionZone() : environment.sessionZone();
+        return (type.isDateTime() && type.zone() == null)
+                        || type.isDynamic()
+                        || type.kind() == Kind.DOCUMENT
+                ? sessionZone()
+                : environment.sessionZone();
     }
 
     /// The zone named by argument `index` if the call has it, else by the type, if by either.

@@ -8,6 +8,7 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
 import java.util.ArrayList;
@@ -46,7 +47,7 @@ public final class CommonTypes {
                 values.stream()
                         .map(Expression::type)
                         .filter(type ->
-                                type.isJson()
+                                type.isDocument()
                                         || (type.base().isQuoted()
                                                 && type.lane() != Lane.BYTES
                                                 && !type.isComposite()
@@ -99,6 +100,16 @@ public final class CommonTypes {
 
     private static DataType mixed(List<DataType> types) {
         DataType first = types.getFirst();
+        for (DataType type : types) {
+            if (type.base() instanceof DynamicType dynamic
+                    && (type.kind() == Kind.DYNAMIC
+                            || types.stream()
+                                    .allMatch(other ->
+                                            other.equals(type)
+                                                    || dynamic.variants().contains(other)))) {
+                return type;
+            }
+        }
         if (types.stream().allMatch(DataType::isNumber)) {
             return number(types);
         }

@@ -15,7 +15,9 @@ import io.coppice.core.function.json.JsonPaths.Dialect;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.JsonType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.JsonValueWriter;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -25,7 +27,7 @@ import java.util.stream.Stream;
 /// values.
 public final class JsonFunctions {
     static final Parameter DOCUMENT =
-            Parameter.of("json", type -> type.isJson() || type.kind() == Kind.STRING);
+            Parameter.of("json", type -> type.isDocument() || type.kind() == Kind.STRING);
     private static final Parameter STEP = TEXT.or(INTEGER).named("key or position");
     private static final DataType KINDS =
             DataType.enumeration(
@@ -43,7 +45,14 @@ public final class JsonFunctions {
     private JsonFunctions() {}
 
     public static List<ScalarFunction> all() {
-        return Stream.of(named(), JsonQueries.all(), SimpleJson.all(), JsonKeys.all())
+        return Stream.of(
+                        named(),
+                        JsonQueries.all(),
+                        SimpleJson.all(),
+                        JsonKeys.all(),
+                        DocumentFunctions.all(),
+                        DynamicFunctions.all(),
+                        SnowflakeFunctions.all())
                 .flatMap(List::stream)
                 .toList();
     }
@@ -210,7 +219,14 @@ public final class JsonFunctions {
                 function("toJSONString")
                         .is("Any value as JSON.")
                         .takes(Parameter.ANY)
-                        .binds(JsonOfValues::bind),
+                        .binds(call -> {
+                            JsonValueWriter writer =
+                                    JsonValueWriter.shown(
+                                            call.argument(0).type(),
+                                            call.sessionZoneFor(call.type(0)));
+                            return call.byRow()
+                                    .text(in -> (row, out) -> writer.write(in.flat(0), row, out));
+                        }),
                 function("_JSONExtract")
                         .is("The value at the path, as the element type of the second argument.")
                         .takes(DOCUMENT, ARRAY.constant(), STEP.repeated())
@@ -228,7 +244,7 @@ public final class JsonFunctions {
     }
 
     private static DataType jsonType(CallSite call) {
-        return call.type(0).isJson() ? call.type(0) : DataType.JSON;
+        return call.type(0).base() instanceof JsonType ? call.type(0) : DataType.JSON;
     }
 
     private static void isPresent(JsonText json, int value, TextBuffer spare, VectorBuilder out) {

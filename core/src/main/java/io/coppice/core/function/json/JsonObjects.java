@@ -56,7 +56,8 @@ final class JsonObjects {
                                     if (arguments[i].isNull(row)) {
                                         out.append("null");
                                     } else if (!key
-                                            && (types.get(i).isJson() || types.get(i).isNumber())
+                                            && (types.get(i).isDocument()
+                                                    || types.get(i).isNumber())
                                             && new JsonText(plain.bytes())
                                                             .endingAt(plain.size())
                                                             .start(0)

@@ -8,6 +8,7 @@ import io.coppice.core.text.NumberParser;
 import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.JsonType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.VectorBuilder;
@@ -74,7 +75,7 @@ final class JsonValues {
         return (json, value, spare, out) -> {
             boolean read =
                     value != JsonText.ABSENT
-                            && (json.at(value) != 'n' || type.isJson())
+                            && (json.at(value) != 'n' || type.base() instanceof JsonType)
                             && scalar(json, value, type, readers.get(), spare, out);
             if (!read) {
                 out.appendDefault();
@@ -91,7 +92,7 @@ final class JsonValues {
             VectorBuilder out) {
         int kind = json.at(value);
         text.clear();
-        if (kind == '"' && !type.isJson()) {
+        if (kind == '"' && !type.isDocument() && type.kind() != Kind.DYNAMIC) {
             json.unquote(value, text);
         } else if (type.isInteger() && (kind == 't' || kind == 'f')) {
             text.append(kind == 't' ? '1' : '0');
