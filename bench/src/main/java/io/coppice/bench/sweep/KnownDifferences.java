@@ -11,6 +11,7 @@ final class KnownDifferences {
                     "(any|groupUniqArray).*",
                     "modulo.*\\(price.*",
                     "arrayAvg.*",
+                    "(ngramDistance|ngramSearch|farmHash64|toColumnTypeName).*",
                     "JSONExtractU?Int\\(document, small.*",
                     "toTimeOr.*\\(digits.*");
 

@@ -29,7 +29,10 @@ final class AggregateFunctions {
                             call ->
                                     call.first().isBigNumber()
                                             ? BigSums.sum(call.first())
-                                            : Sums.sum(call.number())),
+                                            : Sums.sum(
+                                                    call.first().isEnum()
+                                                            ? DataType.INT16
+                                                            : call.number())),
                     new AggregateFunction(
                             List.of("_wideSum"),
                             1,
@@ -237,6 +240,7 @@ final class AggregateFunctions {
                             ArrayAggregates.all(),
                             DocumentAggregates.all(),
                             Series.all(),
+                            Decays.all(),
                             Bitmaps.all())
                     .flatMap(List::stream)
                     .toList();

@@ -7,11 +7,14 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Scratch;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -107,6 +110,12 @@ public final class AggregateRegistry {
         if (given.type().kind() == Kind.STRING && !given.isNull()) {
             return given.stringValue();
         }
+        if (given.type().isComposite() && !given.isNull()) {
+            // A type's name can hold only numbers and strings, so the aggregate reads this as text.
+            TextBuffer text = new TextBuffer();
+            ValueWriter.of(given.type(), ZoneOffset.UTC).write(given.value(), 0, text);
+            return text.toString();
+        }
         double number =
                 given.type().isNumber() && !given.isNull()
                         ? AsFloats.of(given.type(), given.value(), Scratch.HEAP)[0]
@@ -199,7 +208,8 @@ public final class AggregateRegistry {
                             name.toString(),
                             arguments,
                             value -> recipe(inner, parameters, List.of(value)),
-                            inner.toString().startsWith("sum"));
+                            inner.toString().startsWith("sum"),
+                            _ -> null);
             case RESAMPLE -> {
                 int own = parameters.size() - 3;
                 require(
@@ -229,8 +239,18 @@ public final class AggregateRegistry {
                         arguments.getLast().bare(),
                         name.endsWith(Suffix.ARG_MAX));
             }
-            case OR_NULL, OR_DEFAULT ->
-                    recipe(inner, parameters, arguments).orElse(name.endsWith(Suffix.OR_NULL));
+            case OR_NULL, OR_DEFAULT -> {
+                Recipe all = recipe(inner, parameters, arguments);
+                // A row that fails the condition does not count as one.
+                yield inner.endsWith(Suffix.IF)
+                        ? recipe(
+                                        inner.inner(),
+                                        parameters,
+                                        arguments.subList(0, arguments.size() - 1))
+                                .orElse(name.endsWith(Suffix.OR_NULL))
+                                .through(Suffixes::conditional)
+                        : all.orElse(name.endsWith(Suffix.OR_NULL));
+            }
             case MERGE -> merging(name, parameters, arguments);
             case STATE -> {
                 Recipe recipe = recipe(inner, parameters, arguments);

@@ -8,6 +8,8 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.ValueReader;
+import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.math.BigInteger;
@@ -117,7 +119,25 @@ final class ArrayAggregates {
                         1,
                         any,
                         "As `sumMap`, in the values' own type.",
-                        call -> mapped(call, "sumWithOverflow")));
+                        call -> mapped(call, "sumWithOverflow")),
+                aggregate(
+                        "sumMapFiltered",
+                        1,
+                        any,
+                        "`sumMapFiltered(keys)(k, v)`: as `sumMap` of arrays, for only those keys.",
+                        call -> filtered(call, "sum")),
+                aggregate(
+                        "sumMapFilteredWithOverflow",
+                        1,
+                        any,
+                        "The same, in the values' own type.",
+                        call -> filtered(call, "sumWithOverflow")),
+                aggregate(
+                        "categoricalInformationValue",
+                        2,
+                        any,
+                        "For each flag but the last, how much it tells about the last.",
+                        ArrayAggregates::information));
     }
 
     private static Recipe mapped(AggregateCallSite call, String function) {
@@ -171,9 +191,7 @@ final class ArrayAggregates {
                         : call.parameter(0, -Double.MAX_VALUE, Double.MAX_VALUE);
         byte[] bytes = text.orElse("").getBytes(UTF_8);
         if (text.isPresent()
-                && !type.base()
-                        .parser(ZoneOffset.UTC, false)
-                        .parse(bytes, 0, bytes.length, absent)) {
+                && !ValueReader.of(type, ZoneOffset.UTC).read(bytes, 0, bytes.length, absent)) {
             throw call.badParameter("cannot read its default as " + type);
         } else if (!Double.isNaN(number)) {
             Quantiles.append(number, absent);
@@ -259,6 +277,55 @@ final class ArrayAggregates {
                         rows.write(0, row, row > 0 ? text.append(separator) : text);
                     }
                     out.appendBytes(text.bytes(), 0, text.size());
+                });
+    }
+
+    private static Recipe filtered(AggregateCallSite call, String function) {
+        call.check(call.first().kind() != Kind.MAP, "arrays");
+        byte[] text = call.textParameter().orElse("").getBytes(UTF_8);
+        return KeyedSuffixes.map(
+                "sumMapFiltered",
+                call.arguments(),
+                value ->
+                        AggregateRegistry.recipe(
+                                AggregateRegistry.find(function), List.of(), List.of(value)),
+                true,
+                key -> {
+                    DataType type = DataType.array(key);
+                    VectorBuilder keys = new VectorBuilder(type, 1);
+                    if (!ValueReader.of(type, ZoneOffset.UTC).read(text, 0, text.length, keys)) {
+                        throw call.badParameter("takes an " + type + " of keys as its parameter");
+                    }
+                    return ((ListVector) keys.build()).elements();
+                });
+    }
+
+    private static Recipe information(AggregateCallSite call) {
+        List<DataType> flags = call.numbers(0, Integer.MAX_VALUE, false);
+        int tag = flags.size() - 1;
+        return GroupRows.tallied(
+                flags,
+                GroupRows.Input.AS_GIVEN,
+                false,
+                0,
+                DataType.array(DataType.FLOAT64),
+                (rows, out) -> {
+                    for (int flag = 0; flag < tag; flag++) {
+                        double[] all = new double[2];
+                        double[] flagged = new double[2];
+                        for (int row = 0; row < rows.size(); row++) {
+                            int side = rows.real(tag, row) == 0 ? 0 : 1;
+                            all[side] += (double) rows.weight(row);
+                            flagged[side] +=
+                                    rows.real(flag, row) == 0 ? 0 : (double) rows.weight(row);
+                        }
+                        double without = flagged[0] / all[0];
+                        double with = flagged[1] / all[1];
+                        out.child(0)
+                                .appendDouble(
+                                        (with - without) * (Math.log(with) - Math.log(without)));
+                    }
+                    out.endRow();
                 });
     }
 }

@@ -220,6 +220,18 @@ final class GroupRows {
                 from + other);
     }
 
+    boolean isAmong(int column, int row, Vector values) {
+        return IntStream.range(0, values.size())
+                .anyMatch(i ->
+                        RowOrder.compare(
+                                        types.get(column),
+                                        columns.get(column),
+                                        from + row,
+                                        values,
+                                        i)
+                                == 0);
+    }
+
     void copy(int column, int row, VectorBuilder out) {
         out.appendRow(columns.get(column), from + row);
     }

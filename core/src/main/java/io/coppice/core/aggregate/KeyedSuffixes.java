@@ -13,6 +13,7 @@ import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// The suffixes that run an aggregate for each of several keys: `ForEach`, `Map`, `Resample`,
 /// `ArgMin` and `ArgMax`.
@@ -84,11 +85,13 @@ final class KeyedSuffixes {
     /// Takes a map, or else arrays of keys and of values, which may stand in a tuple.
     ///
     /// @param dropsZeros whether, with arrays, a key is left out if all its results are zero
+    /// @param wanted for the keys' type, the only keys that arrays give, or `null` for all
     static Recipe map(
             String name,
             List<DataType> arguments,
             Function<DataType, Recipe> inner,
-            boolean dropsZeros) {
+            boolean dropsZeros,
+            Function<DataType, @Nullable Vector> wanted) {
         DataType first = arguments.isEmpty() ? DataType.NOTHING : arguments.getFirst();
         if (arguments.size() == 1 && first.kind() == Kind.MAP) {
             DataType key = first.element().elements().getFirst();
@@ -124,6 +127,7 @@ final class KeyedSuffixes {
                             + " takes a map, or an array of keys and arrays of values");
         }
         DataType key = arrays.getFirst().element();
+        Vector only = wanted.apply(key);
         List<Recipe> each =
                 arrays.stream().skip(1).map(array -> inner.apply(array.element().bare())).toList();
         return overArrays(
@@ -146,7 +150,9 @@ final class KeyedSuffixes {
                     for (int column = 0; column < rows.width(); column++) {
                         rows.copy(
                                 column,
-                                IntStream.range(0, rows.size()).filter(kept),
+                                IntStream.range(0, rows.size())
+                                        .filter(kept)
+                                        .filter(row -> only == null || rows.isAmong(0, row, only)),
                                 out.child(column));
                     }
                     out.endRow();

@@ -13,6 +13,8 @@ import io.coppice.core.function.arithmetic.BigArithmetic;
 import io.coppice.core.function.arithmetic.BitFunctions;
 import io.coppice.core.function.arithmetic.BitSetFunctions;
 import io.coppice.core.function.arithmetic.DivisionFunctions;
+import io.coppice.core.function.arithmetic.ExperimentFunctions;
+import io.coppice.core.function.arithmetic.InterleavedBits;
 import io.coppice.core.function.arithmetic.MathFunctions;
 import io.coppice.core.function.arithmetic.RoundingFunctions;
 import io.coppice.core.function.arithmetic.SpecialFunctions;
@@ -24,6 +26,7 @@ import io.coppice.core.function.collection.ArrayShapes;
 import io.coppice.core.function.collection.MapEdits;
 import io.coppice.core.function.collection.MapFunctions;
 import io.coppice.core.function.collection.NestedArrays;
+import io.coppice.core.function.collection.RankedArrays;
 import io.coppice.core.function.collection.TupleArithmetic;
 import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.collection.VectorFunctions;
@@ -45,6 +48,8 @@ import io.coppice.core.function.date.WeekFunctions;
 import io.coppice.core.function.declaration.FunctionEnvironment;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.geography.GeographyFunctions;
+import io.coppice.core.function.geography.HexagonFunctions;
+import io.coppice.core.function.geography.PolygonFunctions;
 import io.coppice.core.function.hashing.DigestFunctions;
 import io.coppice.core.function.hashing.HashFunctions;
 import io.coppice.core.function.json.DynamicFunctions;
@@ -55,9 +60,12 @@ import io.coppice.core.function.network.AddressForms;
 import io.coppice.core.function.network.AddressFunctions;
 import io.coppice.core.function.string.BaseEncodings;
 import io.coppice.core.function.string.EncodingFunctions;
+import io.coppice.core.function.string.Excerpts;
 import io.coppice.core.function.string.FormatFunctions;
 import io.coppice.core.function.string.KeyValuePairs;
 import io.coppice.core.function.string.MultiSearchFunctions;
+import io.coppice.core.function.string.NgramFunctions;
+import io.coppice.core.function.string.QueryTexts;
 import io.coppice.core.function.string.ReadableFunctions;
 import io.coppice.core.function.string.RegexFunctions;
 import io.coppice.core.function.string.SearchFunctions;
@@ -71,6 +79,7 @@ import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.system.IdentifierFunctions;
 import io.coppice.core.function.system.IntrospectionFunctions;
 import io.coppice.core.function.system.RandomFunctions;
+import io.coppice.core.function.system.ServerFunctions;
 import io.coppice.core.function.system.SystemFunctions;
 import io.coppice.core.function.url.UrlFunctions;
 import io.coppice.core.type.Library;
@@ -115,14 +124,11 @@ public final class FunctionRegistry {
                 RoundingFunctions.all(),
                 MathFunctions.all(),
                 SpecialFunctions.all(),
+                ExperimentFunctions.all(),
                 BitFunctions.all(),
-                BitSetFunctions.all());
-        add(
-                "Conversion",
-                ConversionFunctions.all(),
-                AccurateCasts.all(),
-                StoredBytes.all(),
-                StateFunctions.all());
+                BitSetFunctions.all(),
+                InterleavedBits.all());
+        add("Conversion", ConversionFunctions.all(), AccurateCasts.all(), StoredBytes.all());
         add(
                 "Dates and times",
                 InstantFunctions.all(),
@@ -145,6 +151,9 @@ public final class FunctionRegistry {
                 TextEdits.all(),
                 KeyValuePairs.all(),
                 TextDistances.all(),
+                NgramFunctions.all(),
+                QueryTexts.all(),
+                Excerpts.all(),
                 UnicodeFunctions.all(),
                 EncodingFunctions.all(),
                 BaseEncodings.all(),
@@ -158,6 +167,7 @@ public final class FunctionRegistry {
                 NestedArrays.all(),
                 ArrayMaking.all(),
                 ArraySearches.all(),
+                RankedArrays.all(),
                 TupleFunctions.all(),
                 TupleArithmetic.all(),
                 VectorFunctions.all());
@@ -170,10 +180,12 @@ public final class FunctionRegistry {
                 HashFunctions.all(),
                 DigestFunctions.all(),
                 IdentifierFunctions.all());
-        add("Geography", GeographyFunctions.all());
+        add("Aggregate states and bitmaps", StateFunctions.all());
+        add("Geography", GeographyFunctions.all(), PolygonFunctions.all(), HexagonFunctions.all());
         add(
                 "Other",
                 SystemFunctions.all(),
+                ServerFunctions.all(),
                 IntrospectionFunctions.all(),
                 RandomFunctions.all(),
                 GeneratorFunctions.all());

@@ -18,6 +18,7 @@ import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
@@ -106,6 +107,13 @@ final class RandomCall {
                                     "http://[",
                                     "www.")),
                     Map.entry("encoded", List.of("", "MFRA====", "YWI=", "YWJj")),
+                    Map.entry("hexadecimal", List.of("85283473fffffff", "0x1L")),
+                    Map.entry("pooling", List.of("pooled", "unpooled")),
+                    Map.entry("Point text", List.of("POINT(1 2)")),
+                    Map.entry(
+                            "LineString text", List.of("LINESTRING(1 2, 3 4)", "linestring empty")),
+                    Map.entry("Polygon text", List.of("POLYGON((0 0, 0 2, 2 2))", "POLYGON EMPTY")),
+                    Map.entry("MultiPolygon text", List.of("MULTIPOLYGON(((0 0, 0 2, 2 2, 0 0)))")),
                     Map.entry("charset", List.of("UTF-8", "latin1", "UTF-16LE")),
                     Map.entry("units", List.of("hours", "", "nanoseconds")),
                     Map.entry("span", List.of("1h 30min", "2.5 days")),
@@ -122,6 +130,27 @@ final class RandomCall {
                                     "9999-12-31")),
                     Map.entry("MySQL format", List.of("%F", "%F %T")),
                     Map.entry("Joda format", List.of("yyyy-MM-dd", "y-M-d H:m:s.SSS")));
+
+    /// The same for numbers.
+    private static final Map<String, List<Long>> MEANINGFUL =
+            Map.of(
+                    "cell",
+                    List.of(
+                            599686042433355775L,
+                            599686043507097599L,
+                            599686042433355775L,
+                            599686043507097599L,
+                            585961082523222015L),
+                    "directed edge",
+                    List.of(1248204388774707199L, 1320261982812635135L),
+                    "resolution",
+                    List.of(0L, 4L, 5L, 6L),
+                    "steps",
+                    List.of(0L, 1L, 2L),
+                    "characters in each",
+                    List.of(1L, 2L),
+                    "times",
+                    List.of(0L, 3L));
 
     static final List<String> DOCUMENTS =
             List.of(
@@ -179,9 +208,9 @@ final class RandomCall {
     }
 
     private Expression argument(Parameter parameter, List<Expression> earlier, boolean mayNest) {
-        if (parameter.name().equals("ring") || parameter.name().equals("point")) {
+        if (parameter.name().matches("ring|point|shape|ranges")) {
             DataType point = DataType.tuple(List.of(DataType.INT8, DataType.INT8));
-            DataType type = parameter.name().equals("ring") ? DataType.array(point) : point;
+            DataType type = parameter.name().equals("point") ? point : DataType.array(point);
             return column(type, values.column(type, ROWS));
         }
         if (CONSTANTS.containsKey(parameter.name())
@@ -203,6 +232,18 @@ final class RandomCall {
             return parameter.isConstant()
                     ? Literal.ofRow(DataType.STRING, texts.build(), 0)
                     : column(DataType.STRING, texts.build());
+        }
+        if (MEANINGFUL.containsKey(parameter.name()) && parameter.accepts().test(DataType.UINT64)) {
+            long[] numbers =
+                    IntStream.range(0, ROWS)
+                            .mapToLong(_ -> values.pick(MEANINGFUL.get(parameter.name())))
+                            .toArray();
+            return parameter.isConstant()
+                    ? Literal.of(DataType.UINT64, numbers[0])
+                    : column(DataType.UINT64, LongVector.of(numbers));
+        }
+        if (parameter.name().equals("NULL")) {
+            return Literal.nullOf(DataType.NOTHING);
         }
         if (parameter.name().equals("to")) {
             return earlier.getLast();

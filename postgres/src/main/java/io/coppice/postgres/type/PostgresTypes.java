@@ -114,6 +114,13 @@ public final class PostgresTypes implements TypeLibrary {
                         ? written.substring(1, written.length() - 1).replace("\"\"", "\"")
                         : Lexemes.folded(written);
         return switch (name) {
+            // ClickHouse's types of these names are tuples and arrays, with another text.
+            case "point", "polygon" ->
+                    throw new CoppiceException(
+                            ErrorCode.UNKNOWN_TYPE,
+                            "PostgreSQL's type "
+                                    + name
+                                    + " is not supported. Keep its numbers in columns or arrays");
             case "bool", "boolean" -> plain(syntax, DataType.BOOL);
             case "int2", "smallint" -> plain(syntax, DataType.INT16);
             case "int4", "int", "integer" -> plain(syntax, DataType.INT32);

@@ -6,6 +6,7 @@ import io.coppice.core.aggregate.StateColumns;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.core.function.geography.Shapes;
 import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.BigNumberType;
@@ -13,6 +14,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.DocumentType;
 import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.FixedStringType;
+import io.coppice.core.type.IntervalUnit;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.ProvidedType;
 import io.coppice.core.type.TimeType;
@@ -141,6 +143,13 @@ public final class TypeResolver {
         name(DataType.JSON, "json");
         name(DataType.JSONB, "jsonb");
         name(DataType.NOTHING, "Nothing");
+        name(Shapes.POINT, "Point");
+        name(Shapes.RING, "Ring", "LineString");
+        name(Shapes.POLYGON, "Polygon", "MultiLineString");
+        name(Shapes.MULTI_POLYGON, "MultiPolygon");
+        for (IntervalUnit unit : IntervalUnit.values()) {
+            name(DataType.interval(unit), "Interval" + unit.title());
+        }
     }
 
     private final TypeSyntax syntax;

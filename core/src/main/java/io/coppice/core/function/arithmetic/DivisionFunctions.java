@@ -56,6 +56,15 @@ public final class DivisionFunctions {
                         .is("Like `intDiv`, but 0 for a divisor of 0.")
                         .takes(NUMBER, NUMBER)
                         .binds(INTERVAL_ARITHMETIC, call -> orZero(call, "intDiv")),
+                function("moduloLegacy")
+                        .is("As `modulo`, but in the divisor's width, where it may wrap.")
+                        .takes(INTEGER, INTEGER)
+                        .binds(call ->
+                                call.cast(
+                                        call.as("modulo"),
+                                        DataType.integer(
+                                                call.type(1).bits(),
+                                                call.type(0).isSignedInteger()))),
                 function("moduloOrZero")
                         .is("Like `modulo`, but 0 for a divisor of 0.")
                         .takes(NUMBER, NUMBER)

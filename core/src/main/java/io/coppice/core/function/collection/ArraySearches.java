@@ -325,36 +325,46 @@ public final class ArraySearches {
                             List<ListVector> lists =
                                     IntStream.range(0, in.count()).mapToObj(in::list).toList();
                             int[] offsets = Lists.sharedOffsets(lists, in.rows());
-                            int count = offsets[in.rows()];
-                            KeyTable table = new KeyTable(types);
-                            int[] numbers = scratch.ints(count);
-                            table.add(
+                            List<Vector> keys =
                                     lists.stream()
                                             .map(list -> Lists.elements(list, scratch))
-                                            .toList(),
-                                    count,
-                                    numbers,
-                                    scratch);
-                            int[] seen = new int[table.size()];
-                            long[] out = scratch.longs(count);
-                            for (int row = 0; row < in.rows(); row++) {
-                                for (int i = offsets[row], distinct = 0;
-                                        i < offsets[row + 1];
-                                        i++) {
-                                    if (!dense) {
-                                        seen[numbers[i]]++;
-                                    } else if (seen[numbers[i]] == 0) {
-                                        seen[numbers[i]] = ++distinct;
-                                    }
-                                    out[i] = seen[numbers[i]];
-                                }
-                                for (int i = offsets[row]; i < offsets[row + 1]; i++) {
-                                    seen[numbers[i]] = 0;
-                                }
-                            }
+                                            .toList();
                             return new ListVector(
-                                    new LongVector(out, count), offsets, in.rows(), null);
+                                    enumerated(types, keys, offsets, in.rows(), dense, scratch),
+                                    offsets,
+                                    in.rows(),
+                                    null);
                         });
+    }
+
+    /// Numbers the keys, starting again at each offset.
+    static LongVector enumerated(
+            List<DataType> types,
+            List<Vector> keys,
+            int[] offsets,
+            int runs,
+            boolean dense,
+            Scratch scratch) {
+        int count = offsets[runs];
+        KeyTable table = new KeyTable(types);
+        int[] numbers = scratch.ints(count);
+        table.add(keys, count, numbers, scratch);
+        int[] seen = new int[table.size()];
+        long[] out = scratch.longs(count);
+        for (int run = 0; run < runs; run++) {
+            for (int i = offsets[run], distinct = 0; i < offsets[run + 1]; i++) {
+                if (!dense) {
+                    seen[numbers[i]]++;
+                } else if (seen[numbers[i]] == 0) {
+                    seen[numbers[i]] = ++distinct;
+                }
+                out[i] = seen[numbers[i]];
+            }
+            for (int i = offsets[run]; i < offsets[run + 1]; i++) {
+                seen[numbers[i]] = 0;
+            }
+        }
+        return new LongVector(out, count);
     }
 
     private static ListVector constantArray(CallSite call, int argument) {

@@ -4,6 +4,7 @@ import static io.coppice.core.function.declaration.Parameter.ANY;
 import static io.coppice.core.function.declaration.Parameter.ARRAY;
 import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.RuleName.FOLDED;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.error.CoppiceException;
@@ -11,6 +12,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.Exact;
 import io.coppice.core.function.kernel.RowKernels;
@@ -107,6 +109,8 @@ public final class ArrayShapes {
                                                 "arrayConcat",
                                                 call.call("array", call.argument(1)),
                                                 call.argument(0))),
+                pushedOntoNull("arrayPushBack"),
+                pushedOntoNull("arrayPushFront"),
                 function("arrayEnumerate")
                         .is("The positions of the elements.")
                         .takes(ARRAY)
@@ -421,5 +425,13 @@ public final class ArrayShapes {
         long[] integers = elements.longs(scratch);
         return RowKernels.longs(
                 elements.size(), scratch, i -> starts.test(i) ? 0 : integers[i] - integers[i - 1]);
+    }
+
+    private static ScalarFunction pushedOntoNull(String name) {
+        return function(name)
+                .is("NULL.")
+                .takes(Parameter.of("NULL", type -> type.kind() == Kind.NOTHING), ANY)
+                .seeingNulls()
+                .binds(FOLDED, call -> call.argument(0));
     }
 }

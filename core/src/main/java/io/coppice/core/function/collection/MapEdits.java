@@ -13,6 +13,7 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.Sorter;
@@ -21,9 +22,11 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.LongVector;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import java.math.BigInteger;
 import java.util.List;
 
 /// Functions that search maps by value or by pattern, and make maps from others.
@@ -227,17 +230,20 @@ public final class MapEdits {
         List<DataType> common = CommonTypes.ofValues(call.arguments()).element().elements();
         DataType key = common.getFirst();
         DataType given = common.getLast();
-        if (given.nullable() || !(given.isInteger() || given.isFloat())) {
+        if (given.nullable() || !(given.isAnyInteger() || given.isFloat())) {
             throw call.illegalTypes();
         }
         DataType type =
                 DataType.map(
                         key,
-                        given.isFloat()
-                                ? DataType.FLOAT64
-                                : DataType.integer(64, given.isSignedInteger()));
+                        given.isBigNumber()
+                                ? given
+                                : given.isFloat()
+                                        ? DataType.FLOAT64
+                                        : DataType.integer(64, given.isSignedInteger()));
         return call.coerced(type)
                 .byRow()
+                .failing(given.isBigNumber())
                 .vector(
                         type,
                         in -> {
@@ -274,6 +280,7 @@ public final class MapEdits {
                                     int first = order[i];
                                     long whole = 0;
                                     double real = 0;
+                                    BigInteger big = BigInteger.ZERO;
                                     for (;
                                             i < end
                                                     && RowOrder.compare(
@@ -284,6 +291,11 @@ public final class MapEdits {
                                         int sign = order[i] >= subtracted ? -1 : 1;
                                         if (side(all, 1) instanceof DoubleVector floats) {
                                             real += sign * floats.values()[order[i]];
+                                        } else if (given.isBigNumber()) {
+                                            BigInteger next =
+                                                    BigNumbers.unscaled(
+                                                            given, side(all, 1), order[i]);
+                                            big = sign < 0 ? big.subtract(next) : big.add(next);
                                         } else {
                                             whole +=
                                                     sign
@@ -295,6 +307,13 @@ public final class MapEdits {
                                     entry.child(0).appendRow(keys, first);
                                     if (given.isFloat()) {
                                         entry.child(1).appendDouble(real);
+                                    } else if (given.isBigNumber()) {
+                                        BigInteger total = big;
+                                        entry.child(1)
+                                                .appendRow(
+                                                        BigNumbers.checked(
+                                                                given, 1, Scratch.HEAP, _ -> total),
+                                                        0);
                                     } else {
                                         entry.child(1).appendLong(whole);
                                     }

@@ -73,7 +73,18 @@ public final class VectorFunctions {
                                         .binds(VectorFunctions::cosine),
                                 function("arrayProduct")
                                         .is("The product of the elements, or 0 if there are none.")
-                                        .takes(ArrayFolds.NUMBERS)
+                                        .takes(
+                                                ArrayFolds.NUMBERS
+                                                        .or(
+                                                                Parameter.of(
+                                                                        "array of big numbers",
+                                                                        type ->
+                                                                                type.kind()
+                                                                                                == Kind
+                                                                                                        .ARRAY
+                                                                                        && type.element()
+                                                                                                .isBigNumber()))
+                                                        .named("array of numbers"))
                                         .binds(call -> {
                                             plain(call, 0);
                                             return call.coerced(DataType.array(DataType.FLOAT64))

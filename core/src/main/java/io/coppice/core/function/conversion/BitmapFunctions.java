@@ -1,5 +1,7 @@
 package io.coppice.core.function.conversion;
 
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
+import static io.coppice.core.function.declaration.RuleName.NO_RULE;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.aggregate.AggregateRegistry;
@@ -9,10 +11,13 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.collection.Lists;
+import io.coppice.core.function.declaration.ByRow;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.RuleName;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.Inputs;
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -20,8 +25,10 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -159,6 +166,24 @@ final class BitmapFunctions {
                                     RuleName.NO_RULE,
                                     call -> call.call("length", members.apply(call))));
         }
+        all.add(
+                function("bitmapTransform")
+                        .is(
+                                "With each member in the first array replaced by that of the second, one after another.")
+                        .takes(BITMAP, INTEGERS, INTEGERS)
+                        .binds(NO_RULE, BitmapFunctions::transformed));
+        all.add(
+                function("_replaceMembers")
+                        .is("The same of an array.")
+                        .takes(INTEGERS, INTEGERS, INTEGERS)
+                        .binds(
+                                NO_RULE,
+                                call ->
+                                        call.byRow()
+                                                .failing()
+                                                .arrays(
+                                                        call.type(0).element(),
+                                                        BitmapFunctions::replaced)));
         part(
                 all,
                 "bitmapSubsetInRange",
@@ -199,6 +224,36 @@ final class BitmapFunctions {
                 element.kind() == Kind.NOTHING
                         ? call.cast(members, DataType.array(DataType.UINT8))
                         : members);
+    }
+
+    private static Expression transformed(CallSite call) {
+        Expression members = members(call, 0);
+        return built(
+                call,
+                call.call(
+                        "_replaceMembers",
+                        members,
+                        call.cast(call.argument(1), members.type()),
+                        call.cast(call.argument(2), members.type())));
+    }
+
+    private static ByRow.RowBuilder replaced(Inputs in) {
+        int[] offsets = Lists.sharedOffsets(List.of(in.list(1), in.list(2)), in.rows());
+        long[] members = in.list(0).elements().longs(in.scratch());
+        long[] from = in.list(1).elements().longs(in.scratch());
+        long[] to = in.list(2).elements().longs(in.scratch());
+        return (row, out) -> {
+            Set<Long> kept = new HashSet<>();
+            for (int i = in.offset(0, row); i < in.offset(0, row + 1); i++) {
+                kept.add(members[i]);
+            }
+            for (int i = offsets[row]; i < offsets[row + 1]; i++) {
+                if (kept.remove(from[i])) {
+                    kept.add(to[i]);
+                }
+            }
+            kept.forEach(out::appendLong);
+        };
     }
 
     private static Expression toArray(CallSite call) {

@@ -23,6 +23,7 @@ import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.WideVector;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -188,6 +189,10 @@ public final class StoredBytes {
 
     private static Expression reinterpret(CallSite call, DataType type) {
         DataType source = call.type(0);
+        boolean ranged =
+                type.isAnyDecimal()
+                        || type.kind() == Kind.DATE_TIME64
+                        || type.kind() == Kind.DATE32;
         // Not all bits make a value of the other types.
         if (type.nullable()
                 || type.kind() == Kind.BOOL
@@ -196,6 +201,7 @@ public final class StoredBytes {
                         || type.isFloat()
                         || type.isAddress()
                         || type.fixedLength() > 0
+                        || ranged
                         || List.of(Kind.DATE, Kind.DATE_TIME, Kind.UUID).contains(type.kind()))) {
             throw call.badArgument(
                     "bytes cannot be taken as "
@@ -206,6 +212,7 @@ public final class StoredBytes {
         int given = width(source);
         boolean isText = source.lane() == Lane.BYTES;
         return call.byRow()
+                .failing(ranged)
                 .built(
                         type,
                         in -> {
@@ -228,6 +235,10 @@ public final class StoredBytes {
                                     put(source, in.flat(0), row, room);
                                 }
                                 Arrays.fill(room, length, room.length, (byte) 0);
+                                if (ranged && !holds(type, room, width)) {
+                                    throw call.badArgument(
+                                            "the bytes are out of the range of " + type);
+                                }
                                 if (type.base() instanceof BigNumberType big) {
                                     big.fromLittleEndian(room, 0);
                                 }
@@ -241,16 +252,20 @@ public final class StoredBytes {
                                                             : Double.longBitsToDouble(word));
                                     case WIDE ->
                                             out.appendWide(
-                                                    type.isAddress()
-                                                            ? Long.reverseBytes(word)
-                                                            : word,
-                                                    type.isAddress()
-                                                            ? Long.reverseBytes(
-                                                                    Words.getLong(room, 8))
-                                                            : Words.getLong(room, 8));
+                                                    ranged
+                                                            ? Words.getLong(room, 8)
+                                                            : type.isAddress()
+                                                                    ? Long.reverseBytes(word)
+                                                                    : word,
+                                                    ranged
+                                                            ? word
+                                                            : type.isAddress()
+                                                                    ? Long.reverseBytes(
+                                                                            Words.getLong(room, 8))
+                                                                    : Words.getLong(room, 8));
                                     default ->
                                             out.appendLong(
-                                                    type.isSignedInteger()
+                                                    type.isSignedInteger() || ranged
                                                             ? word
                                                                     << (64 - 8 * width)
                                                                     >> (64 - 8 * width)
@@ -258,6 +273,17 @@ public final class StoredBytes {
                                 }
                             };
                         });
+    }
+
+    private static boolean holds(DataType type, byte[] littleEndian, int width) {
+        byte[] reversed = new byte[width];
+        for (int i = 0; i < width; i++) {
+            reversed[i] = littleEndian[width - 1 - i];
+        }
+        BigInteger value = new BigInteger(reversed);
+        return type.isAnyDecimal()
+                ? BigNumbers.holds(type, value)
+                : value.longValue() >= type.minValue() && value.longValue() <= type.maxValue();
     }
 
     private static long size(DataType type, Vector values, int row) {

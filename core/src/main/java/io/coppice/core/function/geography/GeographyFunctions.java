@@ -5,18 +5,23 @@ import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.NUMBER;
 import static io.coppice.core.function.declaration.Parameter.TEXT;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
+import static io.coppice.core.function.geography.Shapes.POINT;
+import static io.coppice.core.function.geography.Shapes.RING;
 
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.Inputs;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.VectorBuilder;
 import java.util.List;
 
 /// Distances, geohashes and polygons. A place is its longitude and then its latitude, in degrees.
@@ -28,9 +33,7 @@ public final class GeographyFunctions {
     private static final double FLATTENING = 1 / 298.257223563;
     private static final String GEOHASH_DIGITS = "0123456789bcdefghjkmnpqrstuvwxyz";
     private static final int LONGEST_GEOHASH = 12;
-    private static final DataType POINT =
-            DataType.tuple(List.of(DataType.FLOAT64, DataType.FLOAT64));
-    private static final DataType RING = DataType.array(POINT);
+    private static final long MOST_GEOHASHES = 10_000_000;
 
     private interface Distance {
         double between(double longitudes, double first, double second);
@@ -70,27 +73,11 @@ public final class GeographyFunctions {
                                                                             in.small(2, row),
                                                                             LONGEST_GEOHASH)
                                                                     : LONGEST_GEOHASH;
-                                                    long east = cell(in.real(0, row), 360);
-                                                    long north = cell(in.real(1, row), 180);
-                                                    for (int bit = 0, digit = 0;
-                                                            bit < 5 * length;
-                                                            bit++) {
-                                                        digit =
-                                                                digit << 1
-                                                                        | (int)
-                                                                                ((bit % 2 == 0
-                                                                                                        ? east
-                                                                                                        : north)
-                                                                                                >> (29
-                                                                                                        - bit
-                                                                                                                / 2)
-                                                                                        & 1);
-                                                        if (bit % 5 == 4) {
-                                                            out.append(
-                                                                    GEOHASH_DIGITS.charAt(
-                                                                            digit & 31));
-                                                        }
-                                                    }
+                                                    appendGeohash(
+                                                            cell(in.real(0, row), 360),
+                                                            cell(in.real(1, row), 180),
+                                                            length,
+                                                            out);
                                                 })),
                 function("geohashDecode")
                         .is("The middle of a geohash's cell.")
@@ -146,6 +133,16 @@ public final class GeographyFunctions {
                                                             out.child(1).appendDouble(middle[1]);
                                                             out.endRow();
                                                         })),
+                function("geohashesInBox")
+                        .is(
+                                "The geohashes of a length that cover a box, from its south-west corner to its north-east one.")
+                        .takes(
+                                NUMBER.named("longitude"),
+                                NUMBER.named("latitude"),
+                                NUMBER.named("longitude"),
+                                NUMBER.named("latitude"),
+                                INTEGER.named("characters in each"))
+                        .binds(GeographyFunctions::inBox),
                 function("pointInPolygon")
                         .is(
                                 "Whether a point `(x, y)` lies in the first ring of points and in none of the others.")
@@ -180,6 +177,55 @@ public final class GeographyFunctions {
                                                 return false;
                                             });
                         }));
+    }
+
+    private static void appendGeohash(long east, long north, int length, TextBuffer out) {
+        for (int bit = 0, digit = 0; bit < 5 * length; bit++) {
+            digit = digit << 1 | (int) ((bit % 2 == 0 ? east : north) >> (29 - bit / 2) & 1);
+            if (bit % 5 == 4) {
+                out.append(GEOHASH_DIGITS.charAt(digit & 31));
+            }
+        }
+    }
+
+    private static Expression inBox(CallSite call) {
+        for (int i = 0; i < 4; i++) {
+            call.coerced(i, DataType.FLOAT64);
+        }
+        return call.byRow()
+                .failing()
+                .arrays(DataType.STRING, in -> (row, out) -> appendBox(call, in, row, out));
+    }
+
+    private static void appendBox(CallSite call, Inputs in, int row, VectorBuilder out) {
+        if (!(in.real(0, row) <= in.real(2, row) && in.real(1, row) <= in.real(3, row))) {
+            return;
+        }
+        int length =
+                in.small(4, row) > 0
+                        ? Math.min(in.small(4, row), LONGEST_GEOHASH)
+                        : LONGEST_GEOHASH;
+        int eastShift = 30 - Math.ceilDiv(5 * length, 2);
+        int northShift = 30 - 5 * length / 2;
+        long west = cell(in.real(0, row), 360) >> eastShift;
+        long south = cell(in.real(1, row), 180) >> northShift;
+        // A box that ends on a cell's border does not reach into the next cell.
+        long east = Math.max(west, cell(Math.nextDown(in.real(2, row)), 360) >> eastShift);
+        long north = Math.max(south, cell(Math.nextDown(in.real(3, row)), 180) >> northShift);
+        if ((east - west + 1) * (north - south + 1) + out.size() > MOST_GEOHASHES) {
+            throw call.badArgument(
+                    "it makes at most "
+                            + MOST_GEOHASHES
+                            + " geohashes in a batch. Ask for shorter ones");
+        }
+        TextBuffer text = new TextBuffer();
+        for (long x = west; x <= east; x++) {
+            for (long y = south; y <= north; y++) {
+                text.clear();
+                appendGeohash(x << eastShift, y << northShift, length, text);
+                out.appendBytes(text.bytes(), 0, text.size());
+            }
+        }
     }
 
     /// The number of a coordinate's cell, among 2^30 across its span.
@@ -220,7 +266,7 @@ public final class GeographyFunctions {
     }
 
     /// The haversine formula.
-    private static double angle(double across, double first, double second) {
+    static double angle(double across, double first, double second) {
         return 2
                 * Math.asin(
                         Math.sqrt(

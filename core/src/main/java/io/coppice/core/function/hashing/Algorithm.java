@@ -10,6 +10,8 @@ enum Algorithm {
     XX_32("xxHash32", 32),
     XX_3("xxh3", 64),
     FARM("farmFingerprint64", 64),
+    FARM_HASH("farmHash64", 64),
+    METRO("metroHash64", 64),
     HALF_MD5("halfMD5", 64),
     MURMUR2_32("murmurHash2_32", 32),
     MURMUR2_64("murmurHash2_64", 64),
@@ -30,7 +32,7 @@ enum Algorithm {
 
     /// Whether a number of up to eight bytes goes through `intHash64` instead.
     boolean mixesNumbers() {
-        return this == CITY || this == FARM;
+        return this == CITY || this == FARM || this == FARM_HASH || this == METRO;
     }
 
     boolean takesKey() {

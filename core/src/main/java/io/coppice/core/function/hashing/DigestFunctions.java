@@ -16,9 +16,14 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.security.MessageDigest;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.zip.CRC32;
 import org.apache.commons.codec.digest.Blake3;
 import org.apache.commons.codec.digest.DigestUtils;
+import org.bouncycastle.crypto.Digest;
+import org.bouncycastle.crypto.digests.KeccakDigest;
+import org.bouncycastle.crypto.digests.MD4Digest;
+import org.bouncycastle.crypto.digests.RIPEMD160Digest;
 
 /// Cryptographic digests, checksums, and the hashes by which other systems place rows.
 public final class DigestFunctions {
@@ -30,6 +35,9 @@ public final class DigestFunctions {
     public static List<ScalarFunction> all() {
         return List.of(
                 digest("MD5", "MD5", 16),
+                rarer("MD4", 16, () -> new MD4Digest()),
+                rarer("RIPEMD160", 20, () -> new RIPEMD160Digest()),
+                rarer("keccak256", 32, () -> new KeccakDigest(256)),
                 digest("SHA1", "SHA-1", 20),
                 digest("SHA224", "SHA-224", 28),
                 digest("SHA256", "SHA-256", 32),
@@ -209,5 +217,28 @@ public final class DigestFunctions {
                                                 return sum;
                                             });
                 });
+    }
+
+    /// A digest that Java does not bring. Its library is loaded with the first row.
+    private static ScalarFunction rarer(String name, int length, Supplier<Object> digests) {
+        return function(name)
+                .is("The " + name + " digest.")
+                .takes(TEXT)
+                .binds(call ->
+                        call.byRow()
+                                .text(
+                                        StoredBytes.fixedString(length),
+                                        in -> {
+                                            Digest digest = (Digest) digests.get();
+                                            byte[] result = new byte[length];
+                                            return (row, out) -> {
+                                                digest.update(
+                                                        in.bytes(0),
+                                                        in.start(0, row),
+                                                        in.text(0).length(row));
+                                                digest.doFinal(result, 0);
+                                                out.append(result);
+                                            };
+                                        }));
     }
 }

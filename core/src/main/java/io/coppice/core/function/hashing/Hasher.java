@@ -51,7 +51,8 @@ final class Hasher {
         return switch (algorithm) {
             case XX_32 -> Hashing.xxh32().hashBytesToInt(bytes, from, length) & UNSIGNED;
             case XX_3 -> Hashing.xxh3_64().hashBytesToLong(bytes, from, length);
-            case FARM -> Hashing.farmHashNa().hashBytesToLong(bytes, from, length);
+            case FARM, FARM_HASH -> Hashing.farmHashNa().hashBytesToLong(bytes, from, length);
+            case METRO -> MetroHash.of(bytes, from, length);
             case WY -> Hashing.wyhashFinal3().hashBytesToLong(bytes, from, length);
             case MURMUR2_32 ->
                     MurmurHash2.hash32(atStart(bytes, from, length), length, 0) & UNSIGNED;
@@ -91,7 +92,7 @@ final class Hasher {
 
     long combined(long before, long beforeHigh, long next, long nextHigh) {
         return switch (algorithm) {
-            case CITY, XX, XX_3 -> CityHash.pair(before, next);
+            case CITY, XX, XX_3, FARM_HASH, METRO -> CityHash.pair(before, next);
             case FARM -> {
                 long mixed = (before ^ next) * CityHash.PAIR;
                 mixed = (next ^ mixed ^ mixed >>> 47) * CityHash.PAIR;

@@ -99,6 +99,17 @@ public final class IntrospectionFunctions {
                                 call.arguments().stream()
                                         .reduce((a, b) -> call.call("xor", a, b))
                                         .orElseThrow()),
+                function("toColumnTypeName")
+                        .is("The argument's type, in `Const()` if it is a constant.")
+                        .takes(ANY)
+                        .seeingNulls()
+                        .binds(
+                                FOLDED,
+                                call ->
+                                        Literal.of(
+                                                call.argument(0) instanceof Literal
+                                                        ? "Const(" + call.argument(0).type() + ")"
+                                                        : call.argument(0).type().toString())),
                 function("coalesce")
                         .is("NULL.")
                         .binds(FOLDED, _ -> Literal.nullOf(DataType.NOTHING)));
