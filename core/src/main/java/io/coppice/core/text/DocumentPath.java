@@ -17,6 +17,14 @@ public record DocumentPath(List<String> keys, Choice choice) {
         LEAF
     }
 
+    private static final List<ValueForm> LEAF_FORMS =
+            ValueForm.ALL.stream().filter(form -> form != ValueForm.OBJECT).toList();
+
+    /// The forms that count as a value.
+    public List<ValueForm> forms() {
+        return choice == Choice.LEAF ? LEAF_FORMS : ValueForm.ALL;
+    }
+
     public static String key(byte[] bytes) {
         return new String(bytes, ISO_8859_1);
     }

@@ -1,5 +1,6 @@
 package io.coppice.core.value;
 
+import io.coppice.core.text.JsonPrinter;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.Words;
@@ -74,9 +75,20 @@ public final class DynamicValues {
         } else if (bytes[from] == 0) {
             int start = from + TYPE_START + Words.getInt(bytes, from + 1);
             TaggedValues.readValue(type, ByteBuffer.wrap(bytes, start, to - start), out);
-        } else if (!readers.computeIfAbsent(type, _ -> new JsonValueReader(type, zone))
-                .read(new JsonText(bytes).endingAt(to), from, out)) {
-            throw ValueReader.of(type, zone).refusal(bytes, from, to);
+        } else {
+            JsonValueReader reader =
+                    readers.computeIfAbsent(type, _ -> new JsonValueReader(type, zone));
+            JsonText json = new JsonText(bytes).endingAt(to);
+            int rows = out.size();
+            if (!reader.read(json, from, out)) {
+                // An object from `json` may repeat a key, and then the last counts.
+                TextBuffer once = new TextBuffer();
+                JsonPrinter.sorted(json, from, once);
+                out.truncate(rows);
+                if (!reader.read(new JsonText(once.bytes()).endingAt(once.size()), 0, out)) {
+                    throw ValueReader.of(type, zone).refusal(bytes, from, to);
+                }
+            }
         }
     }
 

@@ -63,6 +63,9 @@ public interface JsonValueWriter {
                         if (type.isDocument() && zone == null) {
                             yield (values, row, out) -> out.append(((BytesVector) values).get(row));
                         }
+                        if (type.isFloat() && zone == null) {
+                            yield withPoint(plain(type, null));
+                        }
                         yield type.isAnyNumber() || type.isDocument()
                                 ? plain(type, zone)::write
                                 : quoted(type, zone);
@@ -75,6 +78,18 @@ public interface JsonValueWriter {
                 out.append("null");
             } else {
                 present.write(values, row, out);
+            }
+        };
+    }
+
+    /// Without a point, a float in a document would be an integer.
+    private static JsonValueWriter withPoint(ValueWriter floats) {
+        return (values, row, out) -> {
+            int start = out.size();
+            floats.write(values, row, out);
+            if (Words.indexOf(out.bytes(), start, out.size(), (byte) '.') == out.size()
+                    && Words.indexOf(out.bytes(), start, out.size(), (byte) 'e') == out.size()) {
+                out.append(".0");
             }
         };
     }

@@ -180,7 +180,7 @@ public record PostgresType(Base base, boolean array) {
             case TUPLE -> Base.RECORD;
             case INTERVAL -> Base.INTERVAL;
             case UUID -> Base.UUID;
-            case JSON -> Base.JSON;
+            case JSON, DOCUMENT, SEMI_STRUCTURED -> Base.JSON;
             case JSONB -> Base.JSONB;
             case AGGREGATE_FUNCTION -> Base.BYTEA;
             default -> Base.TEXT;

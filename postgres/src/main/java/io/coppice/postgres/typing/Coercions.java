@@ -20,6 +20,7 @@ import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import io.coppice.postgres.function.json.ConstantPaths;
 import io.coppice.postgres.function.number.Numerics;
 import io.coppice.postgres.function.time.TimeRoutines;
 import io.coppice.postgres.routine.CastContext;
@@ -94,6 +95,10 @@ final class Coercions {
 
     private static Expression input(CallSite call) {
         DataType type = Routine.target(call);
+        Expression atPath = ConstantPaths.read(call, type);
+        if (atPath != null) {
+            return atPath;
+        }
         FunctionContext context = context(call.environment(), zoneFor(call, type));
         return call.returns(type)
                 .mayThrow(true)

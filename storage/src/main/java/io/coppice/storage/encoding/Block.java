@@ -32,7 +32,13 @@ public final class Block {
         void read(int offset, int length, byte[] buffer);
     }
 
+    /// Makes the values of a column that lie in other blocks.
+    public interface Assembler {
+        Vector decode(StreamSet streams, int @Nullable [] rows, int picked, Scratch scratch);
+    }
+
     private final DataType type;
+    private @Nullable Assembler assembler;
     private final int count;
     private final long @Nullable [] validity;
     private final boolean innerApart;
@@ -60,6 +66,12 @@ public final class Block {
         this.dictionary = dictionary;
     }
 
+    /// Stands for the blocks of a shredded column. It can only be decoded.
+    public Block(DataType type, int count, Assembler assembler) {
+        this(type, count, new ByteSource(new byte[1], 0, 1), null, null, Scratch.HEAP);
+        this.assembler = assembler;
+    }
+
     /// Reads what [BlockEncoder#writeWhole] wrote as a flat vector, and leaves `source` after it.
     public static Vector readWhole(DataType type, int count, ByteSource source, Scratch scratch) {
         return new Block(type, count, source, null, null, scratch)
@@ -74,7 +86,9 @@ public final class Block {
 
     /// The same, of which only some streams are read.
     public Vector decode(StreamSet streams, int @Nullable [] rows, int picked, Scratch scratch) {
-        return decode(values.fork(), streams, rows, picked, scratch);
+        return assembler != null
+                ? assembler.decode(streams, rows, picked, scratch)
+                : decode(values.fork(), streams, rows, picked, scratch);
     }
 
     /// The rows that pass a test of a column in the long lane, found without decoding where it is
@@ -89,7 +103,8 @@ public final class Block {
     /// The rows that pass a test of strings, found without decoding them. It says nothing of the
     /// [#sharedRows], and is `null` if all are such.
     public long @Nullable [] select(TextTest test, Scratch scratch) {
-        long[] bits = strings(values.fork(), scratch).select(test, scratch);
+        long[] bits =
+                assembler != null ? null : strings(values.fork(), scratch).select(test, scratch);
         return bits == null ? null : finish(bits, test.negated(), scratch);
     }
 
@@ -97,6 +112,7 @@ public final class Block {
     /// are codes, so that what a filter made of an entry serves again.
     public long @Nullable [] sharedRows(Scratch scratch) {
         return type.lane() == Lane.BYTES
+                        && assembler == null
                         && Encoding.read(values.fork()) == Encoding.MIXED
                         && strings(values.fork(), scratch) instanceof CodedStrings coded
                 ? coded.sharedRows(scratch)

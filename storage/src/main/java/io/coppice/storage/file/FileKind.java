@@ -14,7 +14,7 @@ import io.coppice.core.text.Words;
 public enum FileKind {
     /// No release wrote version 1, but the first one kept such parts in the directories that it
     /// opened.
-    PART("CPRT", 1, 4),
+    PART("CPRT", 1, 5),
     COMMIT_LOG("CLOG", 2, 3),
     PART_NOTE("CNOT", 1, 1),
     INDEX("CIDX", 1, 1),

@@ -182,7 +182,7 @@ public final class PartFile {
     private void readAll(Runnable checkCancelled) {
         Scratch scratch = new Scratch();
         for (Column column : schema().storedColumns()) {
-            ZoneTree _ = column(column.id()).zones();
+            column(column.id()).verifyStatistics();
             for (int granule = 0; granule < granules(); granule++) {
                 checkCancelled.run();
                 int rows = (int) (firstRow(granule + 1) - firstRow(granule));

@@ -20,6 +20,7 @@ import java.util.List;
 ///           directory    the blocks' offsets as a run, the lengths of their heads as a run
 ///           statistics   see Statistics, with a zone for each granule
 ///           dictionary   entries (count), and a block of them; only where strings are coded
+///           paths        see PartPaths; only for documents and maps
 /// granules  a section: the row at which each granule starts, and then the row count, as one run
 /// schema    a section: the table's schema when the part was written (see SchemaCodec)
 /// key index see KeyIndex; only with a unique key
@@ -40,6 +41,8 @@ record PartFooter(
     static final int TRAILER_BYTES = 8;
 
     /// @param summary the statistics of the whole part
+    /// @param paths from version 5, the [PartPaths] of a shredded column, which has no blocks of
+    ///   its own
     record Stream(
             int id,
             DataType type,
@@ -49,7 +52,8 @@ record PartFooter(
             Extent directory,
             Extent statistics,
             Extent dictionary,
-            Statistics summary) {
+            Statistics summary,
+            Extent paths) {
         void write(ByteSink sink) {
             sink.writeCount(id);
             TypeCodec.write(type, sink);
@@ -60,9 +64,10 @@ record PartFooter(
             statistics.write(sink);
             dictionary.write(sink);
             summary.write(sink);
+            paths.write(sink);
         }
 
-        static Stream read(ByteSource source) {
+        static Stream read(ByteSource source, int version) {
             int id = source.readSize();
             DataType type = TypeCodec.read(source);
             return new Stream(
@@ -74,7 +79,8 @@ record PartFooter(
                     Extent.read(source),
                     Extent.read(source),
                     Extent.read(source),
-                    Statistics.read(type, source));
+                    Statistics.read(type, source),
+                    version < 5 ? Extent.NONE : Extent.read(source));
         }
     }
 
@@ -103,7 +109,7 @@ record PartFooter(
                 Partition.read(source),
                 Extent.read(source),
                 Extent.read(source),
-                source.readList(() -> Stream.read(source)),
+                source.readList(() -> Stream.read(source, file.version())),
                 file.version() == 1 ? Extent.NONE : Extent.read(source));
     }
 }

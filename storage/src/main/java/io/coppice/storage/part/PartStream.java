@@ -1,10 +1,17 @@
 package io.coppice.storage.part;
 
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.PathBounds;
+import io.coppice.core.bounds.Probe;
 import io.coppice.core.hash.BytesTable;
+import io.coppice.core.text.DocumentPath;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.io.BoundedCache;
 import io.coppice.storage.encoding.Block;
 import io.coppice.storage.encoding.Encoding;
@@ -13,8 +20,11 @@ import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.SectionReader;
 import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SkipIndex;
+import io.coppice.storage.shred.Assembly;
+import io.coppice.storage.shred.GranuleStreams;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.ZoneTree;
+import java.util.BitSet;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import java.util.function.LongConsumer;
@@ -23,9 +33,14 @@ import org.jspecify.annotations.Nullable;
 
 /// One column or declared index of an open part. All but its summary is read at first use.
 public final class PartStream {
+    /// Beyond this, running a function on each zone's own entries costs more than reading it would.
+    public static final int MOST_LISTED_ENTRIES = 256;
+
     private final SectionReader file;
     private final PartFooter.Stream entry;
+
     private final Cached<Directory> directory;
+    private final @Nullable Cached<PartPaths> paths;
     private final Cached<ZoneTree> zones;
     private final Cached<BytesVector> dictionary;
     private final Cached<BytesTable> dictionaryCodes;
@@ -70,6 +85,13 @@ public final class PartStream {
                                             Scratch.HEAP);
                         },
                         BytesVector::byteSize);
+        paths =
+                entry.paths().length() == 0
+                        ? null
+                        : new Cached<>(
+                                cache,
+                                () -> new PartPaths(file, entry.paths(), granules),
+                                PartPaths::byteSize);
         dictionaryCodes = new Cached<>(cache, this::numberEntries, BytesTable::byteSize);
         granuleIndexes =
                 new Cached<>(
@@ -90,6 +112,11 @@ public final class PartStream {
 
     /// Drops all that has been read.
     void forget() {
+        PartPaths opened = paths == null ? null : paths.peek();
+        if (opened != null) {
+            opened.forget();
+            requireNonNull(paths).drop();
+        }
         Stream.of(directory, zones, dictionary, dictionaryCodes, granuleIndexes)
                 .forEach(Cached::drop);
     }
@@ -106,6 +133,68 @@ public final class PartStream {
     /// The statistics of the granules, and of the zones above them.
     public ZoneTree zones() {
         return zones.get();
+    }
+
+    /// Reads the statistics, and for a shredded column those of its paths.
+    void verifyStatistics() {
+        ZoneTree _ = zones();
+        if (paths != null) {
+            paths.get().verify();
+        }
+    }
+
+    /// All that is known of a zone: with the dictionary's entries that it holds, and for a shredded
+    /// column with its paths.
+    public Bounds bounds(int level, int zone) {
+        Statistics statistics = zones().level(level);
+        Bounds bounds = statistics.bounds(zone);
+        if (paths != null) {
+            return new Bounds(
+                    bounds.mayBeNull(),
+                    bounds.range(),
+                    bounds.values(),
+                    new HeldPaths(paths, level, zone, statistics.rows(zone)));
+        }
+        BitSet entries = hasDictionary() ? statistics.entries(zone) : null;
+        if (entries == null || entries.isEmpty()) {
+            return bounds;
+        }
+        int count = entries.cardinality();
+        if (count > MOST_LISTED_ENTRIES) {
+            return new Bounds(
+                    bounds.mayBeNull(), bounds.range(), null, new HeldEntries(this, entries));
+        }
+        BytesVector all = dictionary();
+        return new Bounds(
+                bounds.mayBeNull(),
+                bounds.range(),
+                count == all.size()
+                        ? all
+                        : all.gather(entries.stream().toArray(), count, Scratch.HEAP),
+                null);
+    }
+
+    private record HeldEntries(PartStream stream, BitSet entries) implements Probe {
+        @Override
+        public boolean mayEqual(Vector values, int row) {
+            if (!(values instanceof BytesVector strings)) {
+                return true;
+            }
+            int code = stream.codeOf(strings, row);
+            return code != BytesTable.ABSENT && entries.get(code);
+        }
+    }
+
+    private record HeldPaths(Cached<PartPaths> paths, int level, int zone, long rows)
+            implements Probe {
+        @Override
+        public PathBounds at(DocumentPath path) {
+            return paths.get().bounds(path, level, zone, rows);
+        }
+    }
+
+    boolean hasBlock(int granule) {
+        return directory.get().headLengths.values()[granule] > 0;
     }
 
     public List<Encoding> encodings() {
@@ -154,6 +243,15 @@ public final class PartStream {
     ///
     /// @param bytesRead is told the size of each section as it is read
     public Block block(int granule, int rows, LongConsumer bytesRead, Scratch scratch) {
+        if (paths != null) {
+            boolean hasNulls = entry.summary().valueCount(0) < entry.summary().rows(0);
+            GranuleStreams streams = paths.get().granule(granule, rows, hasNulls, bytesRead);
+            return new Block(
+                    entry.type(),
+                    rows,
+                    (wanted, picked, count, arrays) ->
+                            Assembly.vector(entry.type(), streams, wanted, picked, count, arrays));
+        }
         Directory blocks = directory.get();
         long offset = blocks.offsets.values()[granule];
         long headLength = blocks.headLengths.values()[granule];

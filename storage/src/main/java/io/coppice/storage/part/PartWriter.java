@@ -1,5 +1,6 @@
 package io.coppice.storage.part;
 
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
 import io.coppice.core.task.Tasks;
 import io.coppice.core.type.DataType;
@@ -20,10 +21,13 @@ import io.coppice.storage.file.FileKind;
 import io.coppice.storage.schema.SchemaCodec;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.shred.Shredder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -52,6 +56,10 @@ public final class PartWriter implements AutoCloseable {
     private final Tasks tasks;
     private final FileAppender file;
     private final List<StreamWriter> streams = new ArrayList<>();
+
+    /// By their place among the streams, which then hold just their statistics.
+    private final Map<Integer, ShreddedWriter> shredded = new TreeMap<>();
+
     private final Evaluator indexed;
     private final int granuleRows;
     private final int stripeRows;
@@ -64,7 +72,7 @@ public final class PartWriter implements AutoCloseable {
     private long expectedRows;
 
     // Encoded, and appended to the file while the next stripe is.
-    private List<StreamWriter.Piece> unwritten = List.of();
+    private List<Consumer<FileAppender>> unwritten = List.of();
 
     public PartWriter(Disk disk, Path path, TableSchema schema, Partition partition, Tasks tasks) {
         this(() -> new FileAppender(disk, path, FileKind.PART), schema, partition, tasks, true);
@@ -83,15 +91,26 @@ public final class PartWriter implements AutoCloseable {
         long texts =
                 schema.storedTypes().stream().filter(type -> type.lane() == Lane.BYTES).count();
         long room = Math.min(DICTIONARY_BYTES, DICTIONARIES_BYTES / Math.max(1, texts));
-        schema.storedColumns()
-                .forEach(column ->
-                        streams.add(
-                                new StreamWriter(column.id(), column.type(), null, room, dense)));
+        for (Column column : schema.storedColumns()) {
+            Shredder shredder = Shredder.of(column.type());
+            if (shredder != null) {
+                shredded.put(
+                        streams.size(), new ShreddedWriter(column.type(), shredder, room, dense));
+            }
+            streams.add(
+                    new StreamWriter(
+                            column.id(), column.type(), null, room, dense, shredder == null));
+        }
         schema.indexes()
                 .forEach(index ->
                         streams.add(
                                 new StreamWriter(
-                                        index.id(), index.expression().type(), index, 0, dense)));
+                                        index.id(),
+                                        index.expression().type(),
+                                        index,
+                                        0,
+                                        dense,
+                                        index.method() != SkipIndex.Method.MIN_MAX)));
         indexed =
                 new Evaluator(
                         schema.indexes().stream().map(SkipIndex::expression).toList(),
@@ -221,18 +240,22 @@ public final class PartWriter implements AutoCloseable {
     /// Three rounds of tasks. The second has those that cannot be split, and fills the other
     /// threads with the columns that need not wait for them.
     private void encodeStripe(List<Vector> sources, RowRange range, int[] starts) {
-        List<StreamWriter.Piece> earlier = unwritten;
+        List<Consumer<FileAppender>> earlier = unwritten;
         unwritten = new ArrayList<>();
         List<Consumer<Tools>> lookUps = new ArrayList<>();
         List<Consumer<Tools>> undivided = new ArrayList<>();
         List<Consumer<Tools>> uncoded = new ArrayList<>();
         List<Consumer<Tools>> coded = new ArrayList<>();
         if (!earlier.isEmpty()) {
-            undivided.add(_ -> earlier.forEach(piece -> piece.appendTo(file)));
+            undivided.add(_ -> earlier.forEach(blocks -> blocks.accept(file)));
         }
+        shredded.forEach((i, column) ->
+                unwritten.add(
+                        column.plan(
+                                sources.get(i), range, starts, expectedRows, lookUps, undivided)));
         for (int i = 0; i < streams.size(); i++) {
             StreamWriter.Stripe stripe = streams.get(i).new Stripe(sources.get(i), range, starts);
-            unwritten.addAll(stripe.pieces);
+            stripe.pieces.forEach(piece -> unwritten.add(piece::appendTo));
             if (stripe.isCoded()) {
                 stripe.pieces.forEach(piece -> lookUps.add(_ -> stripe.lookUp(piece)));
                 undivided.add(tools -> stripe.admit(expectedRows, tools.scratch()));
@@ -301,12 +324,16 @@ public final class PartWriter implements AutoCloseable {
     /// Completes and syncs the file, which must have a row by now.
     public PartSummary finish() {
         flushPending();
-        unwritten.forEach(piece -> piece.appendTo(file));
+        unwritten.forEach(blocks -> blocks.accept(file));
         ByteSink[] dictionaries = new ByteSink[streams.size()];
         tasks.forEach(streams.size(), i -> dictionaries[i] = streams.get(i).encodeDictionary());
         List<PartFooter.Stream> finished =
                 IntStream.range(0, streams.size())
-                        .mapToObj(i -> streams.get(i).finish(file, dictionaries[i]))
+                        .mapToObj(i -> {
+                            PartFooter.Stream entry = streams.get(i).finish(file, dictionaries[i]);
+                            ShreddedWriter paths = shredded.get(i);
+                            return paths == null ? entry : paths.finish(entry, file);
+                        })
                         .toList();
         int granules = granuleStarts.size();
         granuleStarts.appendLong(rows);

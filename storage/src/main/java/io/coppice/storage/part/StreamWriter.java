@@ -2,6 +2,7 @@ package io.coppice.storage.part;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.BytesVector;
@@ -9,6 +10,7 @@ import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.storage.encoding.BlockEncoder;
 import io.coppice.storage.encoding.Encoding;
 import io.coppice.storage.encoding.IntegerEncoder;
@@ -19,7 +21,6 @@ import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.StatisticsBuilder;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
@@ -27,6 +28,7 @@ import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 
 /// Encodes one column or index of a part, a stripe at a time.
@@ -41,27 +43,35 @@ final class StreamWriter {
     private final int id;
     private final DataType type;
     private final @Nullable SkipIndex index;
+    private final boolean hasBlocks;
     private final BlockEncoder encoder;
     private final @Nullable SharedDictionary dictionary;
     private final StatisticsBuilder statistics;
     private final VectorBuilder blockOffsets = new VectorBuilder(DataType.INT64, 1);
     private final VectorBuilder headLengths = new VectorBuilder(DataType.INT64, 1);
     private final Set<Encoding> encodings = new TreeSet<>();
-    private final Queue<ByteSink> idleSinks = new ArrayDeque<>();
+    private final Queue<ByteSink> idleSinks = new ConcurrentLinkedQueue<>();
     private int usedEntries;
     private long dataBytes;
     private long rawBytes;
 
     /// @param dictionaryBytes the most that the strings of its dictionary may take
+    /// @param hasBlocks whether it holds values or filters, and not just statistics
     StreamWriter(
-            int id, DataType type, @Nullable SkipIndex index, long dictionaryBytes, boolean dense) {
+            int id,
+            DataType type,
+            @Nullable SkipIndex index,
+            long dictionaryBytes,
+            boolean dense,
+            boolean hasBlocks) {
+        this.hasBlocks = hasBlocks;
         this.id = id;
         this.type = type;
         this.index = index;
         this.encoder = new BlockEncoder(type, dense);
         this.statistics = new StatisticsBuilder(type);
         this.dictionary =
-                index == null && type.lane() == Lane.BYTES
+                index == null && hasBlocks && type.lane() == Lane.BYTES
                         ? new SharedDictionary(dictionaryBytes)
                         : null;
     }
@@ -142,7 +152,7 @@ final class StreamWriter {
                             rows.values(source, type, starts[granule], count, tools.scratch()),
                             tools);
                 }
-                if (hasBlocks()) {
+                if (hasBlocks) {
                     piece.blockStarts[granule - piece.first] = start;
                     piece.headLengths[granule - piece.first] = blocks.seal(start);
                     blocks.writeRaw(tools.tail().array(), 0, tools.tail().size());
@@ -190,15 +200,43 @@ final class StreamWriter {
         }
     }
 
-    private boolean hasBlocks() {
-        return index == null || index.method() != SkipIndex.Method.MIN_MAX;
+    /// Encodes one granule by itself, on this thread.
+    ///
+    /// @param values flat, or `null` if all are NULL, for which no block is written
+    Piece encodeGranule(@Nullable Vector values, int rows, long expectedRows, Tools tools) {
+        if (values == null) {
+            return withoutValues(rows);
+        }
+        Stripe stripe =
+                new Stripe(
+                        values,
+                        new RowRange(Vectors.sequence(0, rows, tools.scratch())),
+                        new int[] {0, rows});
+        Piece piece = stripe.pieces.getFirst();
+        if (stripe.isCoded()) {
+            stripe.lookUp(piece);
+            stripe.admit(expectedRows, tools.scratch());
+        }
+        stripe.encode(piece, tools);
+        return piece;
+    }
+
+    /// Adds a granule that was written before this stream began.
+    void passOver(int rows) {
+        append(withoutValues(rows), 0);
+    }
+
+    private Piece withoutValues(int rows) {
+        Piece piece = new Piece(0, 0, 1);
+        piece.statistics.addRepeated(Literal.nullOf(type).value(), rows);
+        return piece;
     }
 
     private void encodeValues(Piece piece, Vector values, Tools tools) {
         piece.measure(values, tools.scratch());
-        if (index == null) {
+        if (index == null && hasBlocks) {
             piece.encodings.add(encoder.write(values, piece.blocks, tools.tail(), tools.scratch()));
-        } else if (hasBlocks()) {
+        } else if (index != null && hasBlocks) {
             GranuleIndex.write(index, values, piece.blocks, tools.scratch());
         }
     }
@@ -240,7 +278,7 @@ final class StreamWriter {
     }
 
     private void append(Piece piece, long offset) {
-        for (int i = 0; hasBlocks() && i < piece.blockStarts.length; i++) {
+        for (int i = 0; hasBlocks && i < piece.blockStarts.length; i++) {
             blockOffsets.appendLong(offset + piece.blockStarts[i]);
             headLengths.appendLong(piece.headLengths[i]);
         }
@@ -296,6 +334,7 @@ final class StreamWriter {
                 directory,
                 granuleStatistics,
                 entries,
-                whole.build());
+                whole.build(),
+                Extent.NONE);
     }
 }

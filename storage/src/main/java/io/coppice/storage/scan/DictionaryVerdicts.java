@@ -35,7 +35,7 @@ final class DictionaryVerdicts {
     /// An exact verdict, or `null` if the zone's strings are not all in such a dictionary.
     @Nullable Verdict verdict(GranulesZone zone) {
         PartStream stream = zone.codedStream(column.id());
-        if (stream == null || stream.dictionary().size() <= GranulesZone.MOST_LISTED_ENTRIES) {
+        if (stream == null || stream.dictionary().size() <= PartStream.MOST_LISTED_ENTRIES) {
             return null;
         }
         BitSet held = zone.statistics(column.id()).entries(zone.index);

@@ -3,9 +3,6 @@ package io.coppice.storage.scan;
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
-import io.coppice.core.hash.BytesTable;
-import io.coppice.core.vector.BytesVector;
-import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartFile;
@@ -16,15 +13,12 @@ import io.coppice.storage.statistics.Statistics;
 import io.coppice.storage.statistics.ZoneTree;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// Neighbouring granules of one part, or at level 0 one granule.
 final class GranulesZone extends TableZone {
-    // Beyond this, running a function on each zone's own entries costs more than reading it would.
-    static final int MOST_LISTED_ENTRIES = 256;
 
     private final int partIndex;
     private final PartFile file;
@@ -130,35 +124,8 @@ final class GranulesZone extends TableZone {
                     : Bounds.of(
                             new Range.Longs(file.firstRow(first), file.firstRow(end) - 1), false);
         }
-        Statistics statistics = statistics(id);
-        Bounds bounds = statistics.bounds(index);
-        PartStream stream = codedStream(id);
-        BitSet entries = stream == null ? null : statistics.entries(index);
-        if (stream == null || entries == null || entries.isEmpty()) {
-            return bounds;
-        }
-        int count = entries.cardinality();
-        if (count > MOST_LISTED_ENTRIES) {
-            return new Bounds(
-                    bounds.mayBeNull(), bounds.range(), null, new HeldEntries(stream, entries));
-        }
-        BytesVector dictionary = stream.dictionary();
-        Vector values =
-                count == dictionary.size()
-                        ? dictionary
-                        : dictionary.gather(entries.stream().toArray(), count, Scratch.HEAP);
-        return new Bounds(bounds.mayBeNull(), bounds.range(), values, null);
-    }
-
-    private record HeldEntries(PartStream stream, BitSet entries) implements Probe {
-        @Override
-        public boolean mayEqual(Vector values, int row) {
-            if (!(values instanceof BytesVector strings)) {
-                return true;
-            }
-            int code = stream.codeOf(strings, row);
-            return code != BytesTable.ABSENT && entries.get(code);
-        }
+        PartStream stream = file.findStream(id);
+        return stream == null ? statistics(id).bounds(index) : stream.bounds(level, index);
     }
 
     @Override

@@ -140,6 +140,10 @@ public final class Statistics {
         return (figures[FLAGS][zone] & flag) != 0;
     }
 
+    public long rows(int zone) {
+        return figures[VALUES][zone] + figures[NULLS][zone];
+    }
+
     /// The zone's rows that are not NULL.
     public long valueCount(int zone) {
         return figures[VALUES][zone];

@@ -126,6 +126,10 @@ public final class ArrayFunctions {
         if (call.type(0).kind() == Kind.MAP) {
             return MapFunctions.element(call);
         }
+        Expression byKey = MapValue.of(call);
+        if (byKey != null) {
+            return byKey;
+        }
         if (!call.type(1).isInteger()) {
             throw call.illegalTypes();
         }

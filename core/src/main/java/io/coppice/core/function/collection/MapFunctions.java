@@ -36,6 +36,7 @@ public final class MapFunctions {
                         .binds(
                                 FEW_VALUES,
                                 call -> fromArrays(call, call.argument(0), call.argument(1))),
+                MapValue.FUNCTION,
                 function("mapKeys")
                         .is("The keys, as an array.")
                         .takes(MAP)

@@ -45,6 +45,9 @@ final class DocumentConversions {
         if (from.kind() == Kind.SEMI_STRUCTURED && to.kind() == Kind.STRING && !to.isProvided()) {
             return content(to);
         }
+        if (from.kind() == Kind.SEMI_STRUCTURED && to.isJson()) {
+            return Conversion.of(DataType.STRING, to, mode, null, call);
+        }
         if (from.kind() == Kind.DOCUMENT
                 && (to.kind() == Kind.STRING || to.isJson())
                 && !to.isProvided()) {

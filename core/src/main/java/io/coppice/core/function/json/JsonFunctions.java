@@ -6,6 +6,7 @@ import static io.coppice.core.function.declaration.Parameter.TEXT;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
@@ -14,11 +15,13 @@ import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.json.JsonPaths.Dialect;
 import io.coppice.core.text.JsonText;
 import io.coppice.core.text.TextBuffer;
+import io.coppice.core.text.ValueForm;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.JsonType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.value.JsonValueWriter;
 import io.coppice.core.vector.VectorBuilder;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.stream.Stream;
@@ -66,25 +69,11 @@ public final class JsonFunctions {
                         .takes(DOCUMENT, STEP, STEP.repeated())
                         .binds(
                                 FEW_VALUES,
-                                call ->
-                                        JsonPaths.bind(
-                                                call,
-                                                1,
-                                                Dialect.POSTGRESQL,
-                                                jsonType(call).withNullable(true),
-                                                JsonValues::verbatim)),
+                                call -> field(call, jsonType(call), JsonValues::verbatim)),
                 function("jsonFieldText", "json_extract_path_text", "jsonb_extract_path_text")
                         .is("The operator `->>`: the same as text, without a string's quotes.")
                         .takes(DOCUMENT, STEP, STEP.repeated())
-                        .binds(
-                                FEW_VALUES,
-                                call ->
-                                        JsonPaths.bind(
-                                                call,
-                                                1,
-                                                Dialect.POSTGRESQL,
-                                                DataType.STRING.withNullable(true),
-                                                JsonValues::text)),
+                        .binds(FEW_VALUES, call -> field(call, DataType.STRING, JsonValues::text)),
                 function("jsonElements")
                         .is("The elements of a JSON array, as an array of JSON.")
                         .takes(DOCUMENT)
@@ -127,11 +116,19 @@ public final class JsonFunctions {
                                                 Dialect.CLICKHOUSE,
                                                 DataType.TRUTH,
                                                 JsonFunctions::isPresent)),
-                atPath(
-                        "JSONHas",
-                        "Whether the path leads to a value. Positions start at 1.",
-                        DataType.TRUTH,
-                        JsonFunctions::isPresent),
+                function("JSONHas")
+                        .is("Whether the path leads to a value. Positions start at 1.")
+                        .takes(DOCUMENT, STEP.repeated())
+                        .binds(
+                                FEW_VALUES,
+                                call ->
+                                        JsonPaths.bind(
+                                                call,
+                                                1,
+                                                Dialect.CLICKHOUSE,
+                                                DataType.TRUTH,
+                                                JsonFunctions::isPresent,
+                                                path -> path.withLeaves(Literal.of(true)))),
                 atPath(
                         "JSONLength",
                         "The number of elements or members at the path, or 0.",
@@ -234,12 +231,7 @@ public final class JsonFunctions {
                                 FEW_VALUES,
                                 call -> {
                                     DataType type = call.type(1).element();
-                                    return JsonPaths.bind(
-                                            call,
-                                            2,
-                                            Dialect.CLICKHOUSE,
-                                            type,
-                                            JsonValues.as(type, call.sessionZoneFor(type)));
+                                    return extract(call, 2, type, call.sessionZoneFor(type));
                                 }));
     }
 
@@ -252,7 +244,90 @@ public final class JsonFunctions {
     }
 
     private static ScalarFunction typed(String name, String summary, DataType type) {
-        return atPath(name, summary, type, JsonValues.as(type, ZoneOffset.UTC));
+        return function(name)
+                .is(summary)
+                .takes(DOCUMENT, STEP.repeated())
+                .binds(FEW_VALUES, call -> extract(call, 1, type, ZoneOffset.UTC));
+    }
+
+    private static Expression extract(CallSite call, int firstStep, DataType type, ZoneId zone) {
+        return JsonPaths.bind(
+                call,
+                firstStep,
+                Dialect.CLICKHOUSE,
+                type,
+                JsonValues.as(type, zone),
+                path ->
+                        path.with(
+                                        ValueForm.INTEGER,
+                                        value ->
+                                                switch (type.kind()) {
+                                                    case INT64, FLOAT64 -> call.cast(value, type);
+                                                    case INT8,
+                                                            INT16,
+                                                            INT32,
+                                                            UINT8,
+                                                            UINT16,
+                                                            UINT32,
+                                                            UINT64 ->
+                                                            call.call(
+                                                                    "if",
+                                                                    call.call(
+                                                                            "and",
+                                                                            call.call(
+                                                                                    "greaterOrEquals",
+                                                                                    value,
+                                                                                    Literal.of(
+                                                                                            DataType
+                                                                                                    .INT64,
+                                                                                            type
+                                                                                                    .minValue())),
+                                                                            call.call(
+                                                                                    "lessOrEquals",
+                                                                                    value,
+                                                                                    Literal.of(
+                                                                                            type
+                                                                                                    .bare(),
+                                                                                            type
+                                                                                                    .maxValue()))),
+                                                                    call.cast(value, type),
+                                                                    DynamicCall.defaultOf(
+                                                                            type.withLowCardinality(
+                                                                                    false)));
+                                                    default -> null;
+                                                })
+                                .with(
+                                        ValueForm.FLOAT,
+                                        value -> type.kind() == Kind.FLOAT64 ? value : null)
+                                .withStrings(value ->
+                                        type.bare().equals(DataType.STRING) ? value : null));
+    }
+
+    /// `doc -> 'a' -> 'b'` is one path.
+    private static Expression field(CallSite call, DataType type, JsonPaths.Reader reader) {
+        if (call.argument(0) instanceof Call inner
+                && inner.name().equals("jsonField")
+                && inner.arguments().getFirst().type().isDocument()) {
+            return call.environment()
+                    .call(
+                            call.name(),
+                            Stream.concat(
+                                            inner.arguments().stream(),
+                                            call.arguments().stream().skip(1))
+                                    .toList());
+        }
+        return JsonPaths.bind(
+                call,
+                1,
+                Dialect.POSTGRESQL,
+                type.withNullable(true),
+                reader,
+                path -> {
+                    if (!type.isDocument()) {
+                        path.withStrings(value -> value)
+                                .with(ValueForm.INTEGER, value -> call.call("toString", value));
+                    }
+                });
     }
 
     private static ScalarFunction atPath(

@@ -17,9 +17,12 @@ import io.coppice.core.expression.Implementation;
 import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.declaration.CallSite;
+import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Rules;
+import io.coppice.core.function.kernel.Texts;
 import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.text.DocumentPath;
+import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.ValueForm;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
@@ -32,6 +35,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /// The kernel and the bounds rule of a function of the value at one path of a document.
@@ -51,6 +55,7 @@ public final class PathCall {
     private final Literal absent;
     private final Case ofText;
     private final Map<ValueForm, Case> cases = new EnumMap<>(ValueForm.class);
+    private final Map<ValueForm, UnaryOperator<Bounds>> rules = new EnumMap<>(ValueForm.class);
 
     /// An expression of one column, with each thread's means to run it and to bound it.
     private record Case(ThreadLocal<Evaluator> evaluator, ThreadLocal<BoundsEvaluator> bounder) {
@@ -73,6 +78,45 @@ public final class PathCall {
         this.absent = absent;
         this.ofText = new Case(TEXT, ofText);
         cases.put(ValueForm.OTHER, this.ofText);
+        with(ValueForm.INTEGER, value -> ofText.substitute(_ -> printed(value)));
+        withStrings(value -> ofText.substitute(_ -> printed(value)));
+    }
+
+    /// The JSON text of an integer or of a string's content.
+    private static Expression printed(Column value) {
+        Kernel kernel =
+                (arguments, rows, scratch) -> {
+                    if (value.type().isInteger()) {
+                        long[] integers = arguments[0].longs(scratch);
+                        return RowKernels.text(
+                                rows,
+                                12L * rows,
+                                scratch,
+                                (row, out) -> NumberPrinter.signed(out, integers[row]));
+                    }
+                    Texts strings = Texts.of(arguments[0], scratch);
+                    return RowKernels.text(
+                            rows,
+                            strings.totalLength(rows) + 2L * rows,
+                            scratch,
+                            (row, out) -> {
+                                strings.appendTo(out.append('"'), row);
+                                out.append('"');
+                            });
+                };
+        return new Call(
+                "_jsonText",
+                List.of(value),
+                DataType.STRING,
+                new Implementation(
+                        kernel,
+                        BoundsRule.UNKNOWN,
+                        Implementation.Form.STRICT,
+                        false,
+                        true,
+                        COST,
+                        null,
+                        null));
     }
 
     /// A kernel of JSON text, as an expression of [#TEXT].
@@ -92,7 +136,7 @@ public final class PathCall {
                         null));
     }
 
-    /// Adds the expression for a form, which must give what that for its text does.
+    /// Adds a quicker expression for a form, which must give what that for its text does.
     ///
     /// @param result answers `null` if it has none
     public PathCall with(ValueForm form, Function<Column, @Nullable Expression> result) {
@@ -115,6 +159,12 @@ public final class PathCall {
         return with(ValueForm.STRING, result).with(ValueForm.TIME, result);
     }
 
+    /// Bounds the results for a form by a rule of its values' bounds, where no expression can.
+    public PathCall boundedBy(ValueForm form, UnaryOperator<Bounds> rule) {
+        rules.put(form, rule);
+        return this;
+    }
+
     /// Makes the result the same for all values.
     public PathCall withLeaves(Literal result) {
         for (ValueForm form : ValueForm.ALL) {
@@ -125,14 +175,17 @@ public final class PathCall {
 
     /// Completes a call whose first argument is the document.
     public Expression bind(CallSite.Result result) {
-        return bind(
-                result,
-                (arguments, rows, scratch) ->
-                        fromTexts(
-                                ShreddedDocuments.textsAt(
-                                        path, arguments[0].asBytes(scratch), false, scratch),
-                                rows,
-                                scratch));
+        return bind(result, overText());
+    }
+
+    /// The kernel for documents that are just text.
+    public Kernel overText() {
+        return (arguments, rows, scratch) ->
+                fromTexts(
+                        ShreddedDocuments.textsAt(
+                                path, arguments[0].asBytes(scratch), false, scratch),
+                        rows,
+                        scratch);
     }
 
     /// The same for a call that has a kernel of its own.
@@ -200,11 +253,18 @@ public final class PathCall {
         for (Map.Entry<ValueForm, Bounds> form : known.forms().entrySet()) {
             Case chosen = cases.get(form.getKey());
             Bounds values = chosen == null ? Rules.ANY_VALUE : form.getValue();
+            UnaryOperator<Bounds> rule =
+                    form.getValue().range() instanceof Range.Any ? null : rules.get(form.getKey());
             all =
                     Lattice.union(
                             type,
                             all,
-                            (chosen == null ? ofText : chosen).bounder.get().bounds(_ -> values));
+                            rule != null
+                                    ? rule.apply(form.getValue())
+                                    : (chosen == null ? ofText : chosen)
+                                            .bounder
+                                            .get()
+                                            .bounds(_ -> values));
         }
         return all;
     }

@@ -35,7 +35,7 @@ public final class JsonAccess {
     private JsonAccess() {}
 
     public static List<Routine> all() {
-        List<Routine> routines = new ArrayList<>();
+        List<Routine> routines = new ArrayList<>(ConstantPaths.all());
         for (String type : Documents.TYPES) {
             for (boolean asText : new boolean[] {false, true}) {
                 String result = asText ? "text" : type;
@@ -252,6 +252,10 @@ public final class JsonAccess {
     /// Of equal keys in `json` the last counts. `jsonb` has none, so its search ends at the first,
     /// and a scalar there is its own first element.
     private static Expression step(CallSite call, DataType type) {
+        List<String> key = ConstantPaths.keys(call.argument(1));
+        if (key != null) {
+            return ConstantPaths.value(call, key, type);
+        }
         boolean normal = call.type(0).kind() == Kind.JSONB;
         boolean byIndex = call.type(1).isInteger();
         boolean asText = !type.isJson();
@@ -312,6 +316,10 @@ public final class JsonAccess {
     }
 
     private static Expression path(CallSite call, DataType type) {
+        List<String> keys = ConstantPaths.keys(call.argument(1));
+        if (keys != null && keys.stream().allMatch(key -> Documents.index(key) == null)) {
+            return ConstantPaths.value(call, keys, type);
+        }
         boolean normal = call.type(0).kind() == Kind.JSONB;
         boolean asText = !type.isJson();
         return call.returns(type)

@@ -14,6 +14,8 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Likeness;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
 import io.coppice.postgres.function.array.Cells;
 import io.coppice.postgres.routine.Routine;
 import io.coppice.postgres.routine.Row;
@@ -49,42 +51,23 @@ public final class JsonSearches {
                                 "Whether the text is a key of the object, an element of the array, or the string.")
                         .binds(
                                 FEW_VALUES,
-                                call ->
-                                        call.returns(DataType.TRUTH)
-                                                .costs(40)
-                                                .computes((arguments, rows, scratch) -> {
-                                                    Texts documents =
-                                                            Texts.of(arguments[0], scratch);
-                                                    Texts keys = Texts.of(arguments[1], scratch);
-                                                    JsonText json = new JsonText(documents.bytes());
-                                                    TextBuffer spare = new TextBuffer();
-                                                    return RowKernels.truths(
-                                                            rows,
-                                                            scratch,
-                                                            row ->
-                                                                    has(
-                                                                            json.endingAt(
-                                                                                    documents.end(
-                                                                                            row)),
-                                                                            documents.start(row),
-                                                                            keys.bytes(),
-                                                                            keys.start(row),
-                                                                            keys.end(row),
-                                                                            spare));
-                                                })
-                                                .unbounded());
+                                call -> {
+                                    List<String> key = ConstantPaths.keys(call.argument(1));
+                                    return key != null
+                                            ? ConstantPaths.exist(call, key, "or")
+                                            : call.returns(DataType.TRUTH)
+                                                    .costs(40)
+                                                    .computes(JsonSearches::exist)
+                                                    .unbounded();
+                                });
         Routine any =
-                Rowwise.declared(
-                        routine("?|(jsonb, text[]) bool")
-                                .is("Whether `?` holds for any of the texts."),
-                        false,
-                        () -> hasKeys(false));
+                routine("?|(jsonb, text[]) bool")
+                        .is("Whether `?` holds for any of the texts.")
+                        .binds(FEW_VALUES, call -> existAll(call, false));
         Routine every =
-                Rowwise.declared(
-                        routine("?&(jsonb, text[]) bool")
-                                .is("Whether `?` holds for all the texts."),
-                        false,
-                        () -> hasKeys(true));
+                routine("?&(jsonb, text[]) bool")
+                        .is("Whether `?` holds for all the texts.")
+                        .binds(FEW_VALUES, call -> existAll(call, true));
         Routine order =
                 routine("_jsonb_order(jsonb, text) bytea")
                         .is("What the order goes by where strings have a collation.")
@@ -109,6 +92,31 @@ public final class JsonSearches {
                 any.alias("jsonb_exists_any"),
                 every,
                 every.alias("jsonb_exists_all"));
+    }
+
+    static Vector exist(Vector[] arguments, int rows, Scratch scratch) {
+        Texts documents = Texts.of(arguments[0], scratch);
+        Texts keys = Texts.of(arguments[1], scratch);
+        JsonText json = new JsonText(documents.bytes());
+        TextBuffer spare = new TextBuffer();
+        return RowKernels.truths(
+                rows,
+                scratch,
+                row ->
+                        has(
+                                json.endingAt(documents.end(row)),
+                                documents.start(row),
+                                keys.bytes(),
+                                keys.start(row),
+                                keys.end(row),
+                                spare));
+    }
+
+    private static Expression existAll(CallSite call, boolean every) {
+        List<String> keys = ConstantPaths.keys(call.argument(1));
+        return keys != null && !keys.isEmpty() && keys.size() <= ConstantPaths.MOST_SOUGHT
+                ? ConstantPaths.exist(call, keys, every ? "and" : "or")
+                : Rowwise.bind(call, DataType.BOOL, () -> hasKeys(every));
     }
 
     private static Row.Function hasKeys(boolean every) {
@@ -149,30 +157,37 @@ public final class JsonSearches {
         return false;
     }
 
-    /// At the top, an array also contains each of its scalars.
     private static Expression contains(CallSite call) {
-        return call.returns(DataType.TRUTH)
-                .costs(50)
-                .computes((arguments, rows, scratch) -> {
-                    Texts wholes = Texts.of(arguments[0], scratch);
-                    Texts parts = Texts.of(arguments[1], scratch);
-                    JsonText whole = new JsonText(wholes.bytes());
-                    JsonText part = new JsonText(parts.bytes());
-                    return RowKernels.truths(
-                            rows,
-                            scratch,
-                            row -> {
-                                int a = wholes.start(row);
-                                int b = parts.start(row);
-                                int opening = part.endingAt(parts.end(row)).at(b);
-                                boolean scalar = opening != '[' && opening != '{';
-                                whole.endingAt(wholes.end(row));
-                                return (scalar && whole.at(a) == '[')
-                                        ? inElement(whole, a, part, b)
-                                        : contains(whole, a, part, b);
-                            });
-                })
-                .unbounded();
+        Expression byPaths = ConstantPaths.contains(call);
+        return byPaths != null
+                ? byPaths
+                : call.returns(DataType.TRUTH)
+                        .costs(50)
+                        .computes((arguments, rows, scratch) ->
+                                contain(arguments, rows, scratch, true))
+                        .unbounded();
+    }
+
+    /// @param atTop whether these are whole documents, where an array also contains each of its
+    ///   scalars
+    static Vector contain(Vector[] arguments, int rows, Scratch scratch, boolean atTop) {
+        Texts wholes = Texts.of(arguments[0], scratch);
+        Texts parts = Texts.of(arguments[1], scratch);
+        JsonText whole = new JsonText(wholes.bytes());
+        JsonText part = new JsonText(parts.bytes());
+        return RowKernels.truths(
+                rows,
+                scratch,
+                row -> {
+                    int a = wholes.start(row);
+                    int b = parts.start(row);
+                    int opening = part.endingAt(parts.end(row)).at(b);
+                    boolean scalar = opening != '[' && opening != '{';
+                    whole.endingAt(wholes.end(row));
+                    return (atTop && scalar && whole.at(a) == '[')
+                            ? inElement(whole, a, part, b)
+                            : contains(whole, a, part, b);
+                });
     }
 
     private static boolean inElement(JsonText whole, int array, JsonText part, int value) {

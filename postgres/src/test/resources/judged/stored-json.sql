@@ -1,0 +1,11 @@
+CREATE TABLE texts (id int, body text);
+INSERT INTO texts SELECT i, CASE WHEN i % 13 = 0 THEN NULL WHEN i % 17 = 0 THEN '["n", "w"]' WHEN i % 19 = 0 THEN '"n"' WHEN i % 23 = 0 THEN '{"n": 1, "w": {"k": 2}, "n": 2}' ELSE '{"n": ' || i || ', "p":' || (i % 4) || '.50, "w": {"s": "x' || (i % 3) || '", "d": "2024-01-0' || (1 + i % 9) || '", "l": [' || (i % 2) || ']}' || CASE WHEN i = 7 THEN ', "rare": null' ELSE '' END || '}' END FROM generate_series(1, 60) AS i;
+CREATE TABLE docs (id int, b jsonb, j json);
+INSERT INTO docs SELECT id, body::jsonb, body::json FROM texts;
+SELECT md5(string_agg(b::text, '' ORDER BY id)), md5(string_agg(j::text, '' ORDER BY id)) FROM docs;
+SELECT id, b -> 'n', j ->> 'n', b ->> 'p', j -> 'w', b -> 'w' ->> 's', j #>> '{w,d}', b #> '{w,l,0}', b -> 'w' -> 'l' -> 0, b -> 'rare', b ->> 'rare' FROM docs WHERE id IN (1, 7, 13, 17, 19, 23) ORDER BY id;
+SELECT sum((b ->> 'n')::int), sum((j ->> 'n')::bigint), sum((b ->> 'p')::numeric), sum((b ->> 'p')::float8), sum((b ->> 'n')::numeric), max((b #>> '{w,d}')::date), sum((b -> 'n')::int) FROM docs;
+SELECT count(*) FILTER (WHERE b ? 'n'), count(*) FILTER (WHERE NOT b ? 'rare'), count(*) FILTER (WHERE b -> 'w' ? 'k'), count(*) FILTER (WHERE b ?| '{rare,p}'), count(*) FILTER (WHERE b ?& '{n,w}') FROM docs;
+SELECT count(*) FILTER (WHERE b @> '{"n": 5.0}'), count(*) FILTER (WHERE b @> '{"p": 1.5}'), count(*) FILTER (WHERE b @> '{"w": {"s": "x1", "l": [1]}}'), count(*) FILTER (WHERE b @> '{"w": {"l": 1}}'), count(*) FILTER (WHERE NOT b @> '{"w": {}}'), count(*) FILTER (WHERE b @> '{"rare": null}'), count(*) FILTER (WHERE b @> '{"n": "5"}') FROM docs;
+SELECT id FROM docs WHERE (b ->> 'n')::int BETWEEN 30 AND 33 OR b -> 'w' ->> 's' = 'none' OR b -> 'n' = '2' ORDER BY id;
+SELECT (b ->> 'p')::int FROM docs;
