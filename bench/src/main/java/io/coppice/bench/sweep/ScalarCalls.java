@@ -84,6 +84,7 @@ final class ScalarCalls {
                     Map.entry("template", List.of("{} and {}")),
                     Map.entry("separator", List.of("/")),
                     Map.entry("token", List.of("forum")),
+                    Map.entry("tokenizer", List.of("splitByString", "ngrams", "asciiCJK")),
                     Map.entry("characters", List.of("htp0123")),
                     Map.entry("aggregate", List.of("max")),
                     Map.entry("network", List.of("128.0.0.0/2")),

@@ -74,6 +74,7 @@ import io.coppice.core.function.string.StringFunctions;
 import io.coppice.core.function.string.SubstringFunctions;
 import io.coppice.core.function.string.TextDistances;
 import io.coppice.core.function.string.TextEdits;
+import io.coppice.core.function.string.TokenFunctions;
 import io.coppice.core.function.string.UnicodeFunctions;
 import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.system.IdentifierFunctions;
@@ -148,6 +149,7 @@ public final class FunctionRegistry {
                 RegexFunctions.all(),
                 MultiSearchFunctions.all(),
                 SplitFunctions.all(),
+                TokenFunctions.all(),
                 TextEdits.all(),
                 KeyValuePairs.all(),
                 TextDistances.all(),

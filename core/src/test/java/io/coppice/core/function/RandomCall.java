@@ -86,6 +86,14 @@ final class RandomCall {
                     List.of("a", " ", "ab", ""),
                     "token",
                     List.of("a", "ab", "12"),
+                    "tokenizer",
+                    List.of(
+                            "splitByNonAlpha",
+                            "splitByString",
+                            "ngrams",
+                            "ngrams(1)",
+                            "asciiCJK",
+                            "array"),
                     "aggregate",
                     List.of("min", "uniq", "groupArray", "maxState", "count"));
 

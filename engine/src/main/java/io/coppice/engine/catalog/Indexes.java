@@ -9,19 +9,13 @@ import io.coppice.core.type.Kind;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.sql.syntax.TableSyntax.IndexDefinition;
-import io.coppice.storage.index.IndexKind;
-import io.coppice.storage.index.PartIndex;
-import io.coppice.storage.schema.ExpressionCodec;
 import io.coppice.storage.schema.SkipIndex;
-import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import java.math.BigInteger;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /// Turns an INDEX clause into the skip indexes of a schema: one for each expression of a tuple, all
@@ -89,7 +83,7 @@ public final class Indexes {
     private static TableSchema add(TableSchema schema, IndexDefinition index) {
         List<Expression> expressions = Keys.bindAll(index.expression(), schema.columns());
         if (liesBesideParts(index, expressions)) {
-            expressions.forEach(expression -> checkText(index, expression.type()));
+            TextIndexes.check(index, expressions, schema.columns());
             return schema;
         }
         Shape shape = shape(index);
@@ -111,40 +105,6 @@ public final class Indexes {
                             shape.falsePositiveRate);
         }
         return result;
-    }
-
-    /// What some of a table's declared indexes keep beside its parts, by their names.
-    public static List<PartIndex> besideParts(TableDefinition table, Predicate<String> names) {
-        List<PartIndex> all = new ArrayList<>();
-        for (IndexDefinition index : built(Declarations.syntax(table))) {
-            if (!names.test(index.name()) || !named(table.schema(), index.name()).isEmpty()) {
-                continue;
-            }
-            for (Expression expression :
-                    Keys.bindAll(index.expression(), table.schema().columns())) {
-                IndexKind.TEXT.stream()
-                        .filter(kind ->
-                                kind.takes(expression.type())
-                                        && ExpressionCodec.isStorable(expression))
-                        .forEach(kind -> all.add(new PartIndex(kind, expression)));
-            }
-        }
-        return all;
-    }
-
-    private static void checkText(IndexDefinition index, DataType type) {
-        if (!IndexKind.WORDS.takes(type)) {
-            throw index.position()
-                    .error(
-                            ErrorCode.BAD_ARGUMENTS,
-                            "The index "
-                                    + index.name()
-                                    + " is over "
-                                    + type
-                                    + ", but "
-                                    + index.type()
-                                    + " needs a String or an array of them.");
-        }
     }
 
     /// Whether it is a text index, or a filter of the words in arrays, which is kept as one. Their

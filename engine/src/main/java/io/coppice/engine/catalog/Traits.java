@@ -26,7 +26,8 @@ public final class Traits {
                 materialized,
                 Defaults.aliases(rules, environment),
                 samplingKey(rules),
-                table.schema().partitionBy());
+                table.schema().partitionBy(),
+                TextIndexes.searches(table));
     }
 
     static @Nullable Expression samplingKey(ColumnRules table) {

@@ -10,6 +10,7 @@ import io.coppice.engine.catalog.StoredExpressions;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.catalog.TableSettings;
+import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.engine.dml.Lapses;
 import io.coppice.engine.dml.RowChanges;
 import io.coppice.engine.settings.KnownSettings;
@@ -242,7 +243,7 @@ final class Alterations {
     }
 
     private static List<Structure> besideParts(String index, TableVersion table) {
-        return IndexStructure.of(Indexes.besideParts(table.definition(), index::equals));
+        return IndexStructure.of(TextIndexes.besideParts(table.definition(), index::equals));
     }
 
     /// Memtables are written to files, which get the index as any new part does.

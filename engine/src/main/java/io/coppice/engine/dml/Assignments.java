@@ -12,6 +12,7 @@ import io.coppice.core.function.Casts;
 import io.coppice.engine.catalog.ColumnRules;
 import io.coppice.engine.catalog.Constraints;
 import io.coppice.engine.catalog.Defaults;
+import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Names;
@@ -138,7 +139,8 @@ public final class Assignments {
                         ? List.of(List.of(alias))
                         : List.of(List.of(table.name()), List.of(table.database(), table.name())),
                 columns,
-                false);
+                false,
+                TextIndexes.searches(table));
     }
 
     /// Each assigned column's value, of its type.

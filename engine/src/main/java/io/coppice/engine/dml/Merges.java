@@ -15,6 +15,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.engine.catalog.ColumnRules;
+import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
 import io.coppice.engine.operator.Executor;
@@ -22,6 +23,7 @@ import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.ChangedTable;
+import io.coppice.sql.bind.TextSearch;
 import io.coppice.sql.optimise.Optimiser;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
@@ -275,6 +277,11 @@ public final class Merges {
         @Override
         public Table rows() {
             return StoredSource.withPlaces(table);
+        }
+
+        @Override
+        public List<TextSearch> textSearches() {
+            return TextIndexes.searches(table.definition());
         }
 
         @Override

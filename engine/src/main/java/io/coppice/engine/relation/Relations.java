@@ -71,7 +71,11 @@ record Relations(StatementContext context) {
         return new Environment.StoredTable(
                 rows,
                 new TableTraits(
-                        hidden, traits.aliases(), traits.samplingKey(), traits.partitionKey()));
+                        hidden,
+                        traits.aliases(),
+                        traits.samplingKey(),
+                        traits.partitionKey(),
+                        traits.textSearches()));
     }
 
     Environment.Stored findVersioned(

@@ -3,7 +3,7 @@ package io.coppice.engine.source;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Expression;
-import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.storage.index.PartIndex;
 import io.coppice.storage.scan.ScanRequest;
@@ -32,7 +32,7 @@ final class ForcedKeys {
                                     schema.indexes().stream()
                                             .filter(index -> index.name().equals(name))
                                             .map(SkipIndex::expression),
-                                    Indexes.besideParts(scan.table().definition(), name::equals)
+                                    TextIndexes.besideParts(scan.table().definition(), name::equals)
                                             .stream()
                                             .map(PartIndex::expression))
                             .toList(),

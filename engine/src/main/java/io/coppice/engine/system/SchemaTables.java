@@ -12,6 +12,7 @@ import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.catalog.Listed;
 import io.coppice.engine.catalog.TableProperties;
+import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.engine.tune.IndexStructure;
 import io.coppice.engine.tune.Parts;
 import io.coppice.sql.bind.Environment;
@@ -162,7 +163,8 @@ final class SchemaTables {
                             .mapToLong(part -> stored.stream().mapToLong(part::bytesOf).sum())
                             .sum()
                     + IndexStructure.of(
-                                    Indexes.besideParts(table.definition(), index.name()::equals))
+                                    TextIndexes.besideParts(
+                                            table.definition(), index.name()::equals))
                             .stream()
                             .mapToLong(beside -> Parts.bytes(Parts.files(table), beside))
                             .sum();

@@ -1,7 +1,7 @@
 package io.coppice.engine.tune;
 
 import io.coppice.core.expression.Expression;
-import io.coppice.engine.catalog.Indexes;
+import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.SideFile;
@@ -36,7 +36,7 @@ public record IndexStructure(PartIndex index) implements Structure {
 
                 @Override
                 public List<Structure> declared(TableDefinition table) {
-                    return of(Indexes.besideParts(table, _ -> true));
+                    return of(TextIndexes.besideParts(table, _ -> true));
                 }
             };
 

@@ -224,7 +224,15 @@ public final class Binder {
     /// Some columns, and the names that may stand before theirs.
     ///
     /// @param qualifiedOnly whether a bare name means none of them
-    public record Row(List<List<String>> qualifiers, List<Column> columns, boolean qualifiedOnly) {}
+    public record Row(
+            List<List<String>> qualifiers,
+            List<Column> columns,
+            boolean qualifiedOnly,
+            List<TextSearch> textSearches) {
+        public Row(List<List<String>> qualifiers, List<Column> columns, boolean qualifiedOnly) {
+            this(qualifiers, columns, qualifiedOnly, List.of());
+        }
+    }
 
     /// The names of the columns of some rows that `*` or `COLUMNS(...)` stands for.
     public List<String> matched(ExpressionSyntax.Star matcher, List<Row> rows) {
@@ -260,7 +268,8 @@ public final class Binder {
         return binding.exact().towards(column, binding.storing(rule, value));
     }
 
-    private static Scope scope(List<Row> rows) {
+    private Scope scope(List<Row> rows) {
+        rows.forEach(row -> binding.heed(row.textSearches, Scope.of(row.columns)));
         return new Scope(
                 rows.stream()
                         .flatMap(row ->

@@ -62,6 +62,7 @@ final class Binding {
     private final Map<Column, Operand> openColumns = new HashMap<>();
     private final Set<Column> paddedColumns = new HashSet<>();
     private final Set<Column> domainKeys = new HashSet<>();
+    private final Map<Expression, TextSearch> textSearches = new HashMap<>(0);
     private final HeldQueries heldQueries;
     private final ExactNumbers exact;
     private Overflows overflows = Overflows.WRAP;
@@ -124,7 +125,28 @@ final class Binding {
     }
 
     Assignment assign(String name, Expression value) {
-        return new Assignment(column(name, value.type()), value);
+        Column target = column(name, value.type());
+        // A text index reaches through subqueries and views.
+        TextSearch search = textSearches.isEmpty() ? null : textSearches.get(value);
+        if (search != null) {
+            textSearches.put(target, search);
+        }
+        return new Assignment(target, value);
+    }
+
+    /// Makes a table's text indexes known for the columns of one mention of it.
+    void heed(List<TextSearch> searches, Scope table) {
+        searches.forEach(
+                search -> textSearches.put(TableTraits.over(table, search.indexed()), search));
+    }
+
+    /// A call's arguments, with what a text index adds to them.
+    List<Expression> withTextIndex(String function, Position position, List<Expression> arguments) {
+        TextSearch search =
+                arguments.size() == 2 && TextSearch.concerns(function)
+                        ? textSearches.get(arguments.getFirst())
+                        : null;
+        return search == null ? arguments : search.spelledOut(function, arguments, position, this);
     }
 
     Expression call(String name, Position position, Expression... arguments) {

@@ -14,6 +14,8 @@ public interface ChangedTable {
     /// Its own columns.
     List<Column> columns();
 
+    List<TextSearch> textSearches();
+
     /// The columns with these names, or an error.
     List<Column> named(List<String> names);
 

@@ -719,7 +719,9 @@ final class ExpressionBinder {
         if (owner != null && TypedCalls.isLeftToOwner(identity, arguments)) {
             return new TypedCalls(binding, this, owner).ofBound(identity, arguments, position);
         }
-        Expression result = binding.call(identity, position, arguments);
+        Expression result =
+                binding.call(
+                        identity, position, binding.withTextIndex(identity, position, arguments));
         return typing == null ? result : typing.borrowed(identity, result);
     }
 

@@ -61,6 +61,7 @@ final class MergeBinder {
                         merge.alias() != null
                                 ? List.of(List.of(name))
                                 : tables.qualifiers(merge.table()));
+        binding.heed(table.textSearches(), target.scope());
         boolean isMerge = merge.verb() == MergeCase.Verb.MERGE;
         ScopedPlan source = tables.bind(merge.source());
         Assignment marker = binding.assign("", Literal.of(true));

@@ -19,8 +19,10 @@ public record TableTraits(
         Set<String> hidden,
         Map<Column, Expression> aliases,
         @Nullable Expression samplingKey,
-        List<Expression> partitionKey) {
-    public static final TableTraits NONE = new TableTraits(Set.of(), Map.of(), null, List.of());
+        List<Expression> partitionKey,
+        List<TextSearch> textSearches) {
+    public static final TableTraits NONE =
+            new TableTraits(Set.of(), Map.of(), null, List.of(), List.of());
 
     /// An expression of these over the columns of a scan.
     static Expression over(Scope scope, Expression value) {
@@ -37,6 +39,7 @@ public record TableTraits(
             List<List<String>> qualifiers,
             Binding binding,
             QuerySettings settings) {
+        binding.heed(textSearches, rows.scope());
         ScopedPlan all =
                 withHidden(
                         settings.has(Quirk.STAR_WITH_MATERIALIZED)

@@ -15,17 +15,36 @@ import io.coppice.core.vector.BitVector;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
+import java.util.stream.LongStream;
 
 /// The kernel and the rule of a call that is a [RangeTest].
 final class RangeTests {
+    /// A probe is asked about each value of a range that has at most so many.
+    private static final int MOST_PROBED = 128;
+
     private RangeTests() {}
+
+    private static boolean mayEqualAny(Probe probe, Vector points) {
+        for (int i = 0; i < points.size(); i++) {
+            if (probe.mayEqual(points, i)) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     static Expression bind(CallSite call, RangeTest test) {
         int side = test.argument();
         long flip = call.type(side).ordersUnsigned() ? Long.MIN_VALUE : 0;
         long min = test.min() ^ flip;
         long max = test.max() ^ flip;
-        Vector point = min == max ? LongVector.of(test.min()) : null;
+        Vector points =
+                Long.compareUnsigned(max - min, MOST_PROBED) < 0
+                        ? LongVector.of(
+                                LongStream.rangeClosed(0, max - min)
+                                        .map(step -> test.min() + step)
+                                        .toArray())
+                        : null;
         return call.returns(DataType.TRUTH)
                 .testing(test)
                 .computes((arguments, rows, scratch) -> {
@@ -48,7 +67,7 @@ final class RangeTests {
                         inside =
                                 (probe instanceof Gap gap && flip == 0)
                                         ? min <= gap.after() || max >= gap.before()
-                                        : point == null || probe.mayEqual(point, 0);
+                                        : points == null || mayEqualAny(probe, points);
                     }
                     return test.negated() ? Truths.of(outside, inside) : Truths.of(inside, outside);
                 });

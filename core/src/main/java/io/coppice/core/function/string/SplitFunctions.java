@@ -1,6 +1,5 @@
 package io.coppice.core.function.string;
 
-import static io.coppice.core.function.declaration.Parameter.ARRAY;
 import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.TEXT;
 import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
@@ -13,8 +12,6 @@ import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.type.DataType;
-import io.coppice.core.type.Kind;
-import io.coppice.core.vector.ListVector;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -22,7 +19,6 @@ import java.util.function.IntPredicate;
 /// Functions that cut text into words, tokens and runs of characters.
 public final class SplitFunctions {
     private static final Parameter MOST = INTEGER.named("most parts").constant();
-    private static final Parameter TOKENS = TEXT.or(ARRAY).named("tokens").constant();
 
     private SplitFunctions() {}
 
@@ -53,63 +49,7 @@ public final class SplitFunctions {
                                 runs(
                                         function("splitByWhitespace")
                                                 .is("The runs between blanks."),
-                                        next -> !isBlank(next)),
-                                function("ngrams")
-                                        .is("Every run of so many characters.")
-                                        .takes(TEXT, INTEGER.named("length").constant())
-                                        .binds(call -> {
-                                            long length = call.constantLong(1, 0);
-                                            if (length < 1) {
-                                                throw call.badArgument(
-                                                        "the length must be positive");
-                                            }
-                                            return call.byRow()
-                                                    .arrays(
-                                                            DataType.STRING,
-                                                            in ->
-                                                                    (row, out) -> {
-                                                                        byte[] text = in.bytes(0);
-                                                                        int end = in.end(0, row);
-                                                                        for (int
-                                                                                        from =
-                                                                                                in
-                                                                                                        .start(
-                                                                                                                0,
-                                                                                                                row),
-                                                                                        to =
-                                                                                                Utf8
-                                                                                                        .skip(
-                                                                                                                text,
-                                                                                                                from,
-                                                                                                                end,
-                                                                                                                length
-                                                                                                                        - 1);
-                                                                                to < end;
-                                                                                from =
-                                                                                        Utf8.next(
-                                                                                                text,
-                                                                                                from,
-                                                                                                end)) {
-                                                                            to =
-                                                                                    Utf8.next(
-                                                                                            text,
-                                                                                            to,
-                                                                                            end);
-                                                                            out.appendBytes(
-                                                                                    text, from,
-                                                                                    to - from);
-                                                                        }
-                                                                    });
-                                        }),
-                                function("hasAllTokens", "hasAllToken")
-                                        .is(
-                                                "Whether the text has every token of an array or of another text.")
-                                        .takes(TEXT, TOKENS)
-                                        .binds(RANGE_TEST, call -> hasTokens(call, true)),
-                                function("hasAnyTokens", "hasAnyToken")
-                                        .is("Whether it has any.")
-                                        .takes(TEXT, TOKENS)
-                                        .binds(RANGE_TEST, call -> hasTokens(call, false))));
+                                        next -> !isBlank(next))));
         for (String name : List.of("splitByChar", "splitByString", "splitByRegexp")) {
             functions.add(
                     function(name)
@@ -191,29 +131,5 @@ public final class SplitFunctions {
                                                 }
                                             });
                 });
-    }
-
-    /// Becomes calls of `hasToken`, and so skips as they do. No tokens are never found.
-    private static Expression hasTokens(CallSite call, boolean all) {
-        Expression given =
-                call.type(1).kind() == Kind.ARRAY
-                        ? call.cast(call.argument(1), DataType.array(DataType.STRING))
-                        : call.call("tokens", call.argument(1));
-        if (!(given instanceof Literal list && list.value() instanceof ListVector tokens)) {
-            throw call.illegalTypes();
-        }
-        List<Expression> tests =
-                new ArrayList<>(
-                        List.of(Literal.of(DataType.TRUTH, all && tokens.length(0) > 0 ? 1 : 0)));
-        for (int i = 0; i < tokens.length(0); i++) {
-            Literal token = Literal.ofRow(DataType.STRING, tokens.elements(), i);
-            tests.add(
-                    isToken(token)
-                            ? call.call("hasToken", call.argument(0), token)
-                            : Literal.of(DataType.TRUTH, 0));
-        }
-        return tests.size() == 1
-                ? tests.getFirst()
-                : call.environment().call(all ? "and" : "or", tests);
     }
 }
