@@ -31,9 +31,11 @@ final class Figures {
 
     /// The same, where either may have cut or rounded a fraction.
     static boolean agreeToLastDigit(String a, String b) {
+        // The numbers inside arrays and tuples are compared one by one.
+        String inside = "[\\[(,)\\]]";
         return agree(
-                a,
-                b,
+                a.replaceAll(inside, "\t$0\t"),
+                b.replaceAll(inside, "\t$0\t"),
                 (x, y) ->
                         agreeAsCells(x, y)
                                 || (x.matches(FRACTION)

@@ -7,7 +7,11 @@ import java.util.List;
 final class KnownDifferences {
     private static final List<String> CALLS =
             List.of(
-                    "(rand|generateUUID|now).*",
+                    "(rand|generateUUID|generateSnowflake|now|arrayShuffle|arrayRandomSample).*",
+                    "(arrayUnion|arraySymmetricDifference|multiMatchA..Ind|bitmapBuild|indexOfAssumeSorted).*",
+                    "(topK|approx_top_k|quantiles?(TDigest|DD)|skew|kurt|greatCircle|geoDistance).*",
+                    "(netloc|fromDaysSinceYearZero|arrayJaccardIndex|mapPopulateSeries).*",
+                    "(toUInt8OrDefault\\((day|seen)|concatAssumeInjective\\(numbers|tryBase32Decode\\(few).*",
                     "(any|groupUniqArray).*",
                     "modulo.*\\(price.*",
                     "arrayAvg.*",

@@ -125,15 +125,20 @@ final class ScalarCalls {
                     made = made.isEmpty() ? of(function, 1).stream().limit(1).toList() : made;
                     calls.addAll(made);
                     if (made.isEmpty()
-                            && WRITTEN.stream()
-                                    .noneMatch(call -> call.startsWith(function.name() + "("))) {
+                            && written()
+                                    .noneMatch(call ->
+                                            call.matches("(.*\\W)?" + function.name() + "\\(.*"))) {
                         untimed.add(function.name());
                     }
                 });
-        WRITTEN.stream()
+        written()
                 .filter(call -> wanted.test(call.substring(0, call.indexOf('('))))
                 .forEach(calls::add);
         return calls;
+    }
+
+    private static Stream<String> written() {
+        return Stream.concat(WRITTEN.stream(), ComposedCalls.all().stream());
     }
 
     /// @param fewestResults how many different results a call must have

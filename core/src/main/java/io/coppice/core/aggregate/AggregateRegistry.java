@@ -7,14 +7,11 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.AggregateSignature;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Lane;
-import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.Scratch;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
@@ -109,12 +106,6 @@ public final class AggregateRegistry {
     private static Object parameter(String name, Literal given) {
         if (given.type().kind() == Kind.STRING && !given.isNull()) {
             return given.stringValue();
-        }
-        if (given.type().isComposite() && !given.isNull()) {
-            // A type's name can hold only numbers and strings, so the aggregate reads this as text.
-            TextBuffer text = new TextBuffer();
-            ValueWriter.of(given.type(), ZoneOffset.UTC).write(given.value(), 0, text);
-            return text.toString();
         }
         double number =
                 given.type().isNumber() && !given.isNull()

@@ -8,7 +8,6 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
-import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
@@ -18,11 +17,16 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /// The aggregates that make arrays, maps or text of a group's values, beyond `groupArray`.
 final class ArrayAggregates {
     private static final int LONGEST = 0xFF_FFFF;
+
+    private static final Pattern ELEMENT =
+            Pattern.compile("'((?:[^'\\\\]++|\\\\[bfnrt0'\\\\])*+)'|[^,\\s]+");
 
     private ArrayAggregates() {}
 
@@ -189,9 +193,8 @@ final class ArrayAggregates {
                 text.isPresent() || !type.isNumber()
                         ? Double.NaN
                         : call.parameter(0, -Double.MAX_VALUE, Double.MAX_VALUE);
-        byte[] bytes = text.orElse("").getBytes(UTF_8);
-        if (text.isPresent()
-                && !ValueReader.of(type, ZoneOffset.UTC).read(bytes, 0, bytes.length, absent)) {
+
+        if (text.isPresent() && !read(text.get(), absent)) {
             throw call.badParameter("cannot read its default as " + type);
         } else if (!Double.isNaN(number)) {
             Quantiles.append(number, absent);
@@ -282,7 +285,7 @@ final class ArrayAggregates {
 
     private static Recipe filtered(AggregateCallSite call, String function) {
         call.check(call.first().kind() != Kind.MAP, "arrays");
-        byte[] text = call.textParameter().orElse("").getBytes(UTF_8);
+        String text = call.textParameter().orElse("");
         return KeyedSuffixes.map(
                 "sumMapFiltered",
                 call.arguments(),
@@ -293,7 +296,7 @@ final class ArrayAggregates {
                 key -> {
                     DataType type = DataType.array(key);
                     VectorBuilder keys = new VectorBuilder(type, 1);
-                    if (!ValueReader.of(type, ZoneOffset.UTC).read(text, 0, text.length, keys)) {
+                    if (!read(text, keys)) {
                         throw call.badParameter("takes an " + type + " of keys as its parameter");
                     }
                     return ((ListVector) keys.build()).elements();
@@ -327,5 +330,31 @@ final class ArrayAggregates {
                     }
                     out.endRow();
                 });
+    }
+
+    /// Appends a parameter, if it is a plain value of the builder's type or an array of those.
+    private static boolean read(String text, VectorBuilder out) {
+        if (!out.type().isComposite()) {
+            byte[] bytes = text.getBytes(UTF_8);
+            return out.type()
+                    .base()
+                    .parser(ZoneOffset.UTC, false)
+                    .parse(bytes, 0, bytes.length, out);
+        }
+        if (out.type().kind() != Kind.ARRAY
+                || out.type().element().isComposite()
+                || !text.startsWith("[")
+                || !text.endsWith("]")) {
+            return false;
+        }
+        for (Matcher next = ELEMENT.matcher(text).region(1, text.length() - 1); next.find(); ) {
+            if (!read(
+                    next.group(1) == null ? next.group() : next.group(1).translateEscapes(),
+                    out.child(0))) {
+                return false;
+            }
+        }
+        out.endRow();
+        return true;
     }
 }

@@ -9,9 +9,11 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionRegistry;
+import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.type.Likeness;
+import io.coppice.core.value.ValueWriter;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.dialect.Gathering;
 import io.coppice.sql.dialect.Operand;
@@ -22,6 +24,7 @@ import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.syntax.ColumnNames;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -339,7 +342,9 @@ final class Aggregates {
                         () ->
                                 AggregateRegistry.bind(
                                         identity.name(),
-                                        identity.parameters(),
+                                        identity.parameters().stream()
+                                                .map(Aggregates::spelled)
+                                                .toList(),
                                         types,
                                         identity.distinct()));
         Column target = binding.column(name, function.type());
@@ -372,5 +377,15 @@ final class Aggregates {
         return position.error(
                 ErrorCode.UNKNOWN_FUNCTION,
                 "Unknown function " + name + "." + Suggestions.hint(name, known));
+    }
+
+    /// A type's name can hold only numbers and strings, so an aggregate takes an array as its text.
+    private static Literal spelled(Literal parameter) {
+        if (parameter.type().kind() != Kind.ARRAY || parameter.isNull()) {
+            return parameter;
+        }
+        TextBuffer text = new TextBuffer();
+        ValueWriter.of(parameter.type(), ZoneOffset.UTC).write(parameter.value(), 0, text);
+        return Literal.of(text.toString());
     }
 }

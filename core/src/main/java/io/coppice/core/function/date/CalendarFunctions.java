@@ -540,7 +540,12 @@ public final class CalendarFunctions {
                                         seconds = 60 * seconds + in.small(i, row);
                                     }
                                     if (!valid) {
-                                        return 0;
+                                        return type.kind() == Kind.DATE_TIME
+                                                ? 0
+                                                : zone.toInstant(
+                                                                Civil.epochDay(1900, 1, 1)
+                                                                        * Civil.SECONDS_PER_DAY)
+                                                        * ticks;
                                     }
                                     long day =
                                             Civil.epochDay(

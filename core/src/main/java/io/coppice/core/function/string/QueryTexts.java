@@ -134,7 +134,7 @@ public final class QueryTexts {
         token = Token.SPACE;
         if (isSpace(first)) {
             return at;
-        } else if (first == '-' && byteAt(at) == '-') {
+        } else if ((first == '-' || first == '/') && byteAt(at) == first) {
             return after(at, "\n");
         } else if (first == '/' && byteAt(at) == '*') {
             return after(at + 1, "*/");
