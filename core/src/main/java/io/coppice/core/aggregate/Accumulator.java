@@ -5,6 +5,7 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// The states of one aggregate call for all groups, numbered from 0, for one thread.
 public interface Accumulator {
@@ -13,6 +14,20 @@ public interface Accumulator {
 
     /// Adds row `i` to group `groups[i]`. The arguments are in any form, without NULLs.
     void add(int[] groups, Vector[] arguments, int rows, Scratch scratch);
+
+    /// Adds the rows that have no NULL and whose bit is set, if there are bits.
+    default void addWhere(
+            long @Nullable [] wanted,
+            int[] groups,
+            List<Vector> arguments,
+            int rows,
+            Scratch scratch) {
+        if (wanted == null) {
+            States.addValues(this, groups, arguments, rows, scratch);
+        } else {
+            States.addWhere(this, wanted, groups, arguments, rows, scratch);
+        }
+    }
 
     /// Adds all rows to one group.
     default void addToGroup(int group, Vector[] arguments, int rows, Scratch scratch) {

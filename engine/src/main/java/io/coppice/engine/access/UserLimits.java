@@ -97,7 +97,8 @@ public record UserLimits(Duration time, long memoryBytes, Map<String, String> de
                 Duration.ofNanos(tighter(time.toNanos(), options.timeLimit().toNanos())),
                 options.tracesScans(),
                 options.finalByPartition(),
-                options.reads());
+                options.reads(),
+                options.projections());
     }
 
     private static long tighter(long one, long other) {

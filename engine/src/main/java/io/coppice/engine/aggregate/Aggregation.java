@@ -59,15 +59,7 @@ public final class Aggregation {
                 plan.keys().isEmpty()
                         ? List.of()
                         : hints.through(ScanHints.definitions(plan.keys())).hints();
-        ScanHints.ZoneTotals totals =
-                ZoneAggregator.suits(plan)
-                        ? (toTable, facts) ->
-                                new Goal.Totals(
-                                        ZoneAggregator.constants(plan).stream()
-                                                .map(toTable)
-                                                .toList(),
-                                        new ZoneAggregator(plan, newTable(), toTable, facts))
-                        : null;
+        ScanHints.ZoneTotals totals = totals(plan, this::newTable);
         ClusteredKey clustered = new ClusteredKey(plan);
         try {
             input.run(
@@ -97,6 +89,21 @@ public final class Aggregation {
                 partitioned.close();
             }
         }
+    }
+
+    /// Hints under which a scan passes over the zones that statistics would answer for this plan.
+    public static ScanHints forecast(Plan.Aggregate plan) {
+        return new ScanHints(List.of(), ScanHints.ALL.goal(), totals(plan, () -> null));
+    }
+
+    private static ScanHints.@Nullable ZoneTotals totals(
+            Plan.Aggregate plan, Supplier<@Nullable GroupTable> tables) {
+        return ZoneAggregator.suits(plan)
+                ? (toTable, facts) ->
+                        new Goal.Totals(
+                                ZoneAggregator.constants(plan).stream().map(toTable).toList(),
+                                new ZoneAggregator(plan, tables.get(), toTable, facts))
+                : null;
     }
 
     private final class ThreadGroups implements Sink {

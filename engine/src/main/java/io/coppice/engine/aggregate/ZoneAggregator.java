@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class ZoneAggregator implements Predicate<ExactZone> {
     private static final Summary NO_VALUES = new Summary(0, null, 0, 0);
 
-    private final GroupTable table;
+    private final @Nullable GroupTable table;
     private final List<BoundsEvaluator> keys;
     private final List<ZoneCall> calls;
 
@@ -93,8 +93,12 @@ final class ZoneAggregator implements Predicate<ExactZone> {
         }
     }
 
+    /// @param table `null` to only tell which zones it could add
     ZoneAggregator(
-            Plan.Aggregate plan, GroupTable table, UnaryOperator<Expression> toTable, Facts facts) {
+            Plan.Aggregate plan,
+            @Nullable GroupTable table,
+            UnaryOperator<Expression> toTable,
+            Facts facts) {
         this.table = table;
         keys =
                 plan.keys().stream()
@@ -143,6 +147,9 @@ final class ZoneAggregator implements Predicate<ExactZone> {
                 return false;
             }
             summaries.add(summary);
+        }
+        if (table == null) {
+            return true;
         }
         int group = table.groupOf(key, Scratch.HEAP);
         for (int call = 0; call < calls.size(); call++) {

@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
 /// session, so they are bound in UTC.
 final class Keys {
     // Two moments that differ in every field of the calendar and the clock.
-    private static final Context FIRST =
+    static final Environment FIRST =
             new Context(new FunctionContext(Settings.UTC, Instant.ofEpochSecond(981_158_400), "a"));
-    private static final Context SECOND =
+    static final Environment SECOND =
             new Context(
                     new FunctionContext(
                             Settings.UTC,
@@ -51,7 +51,7 @@ final class Keys {
 
         private static CoppiceException readsTable() {
             return new CoppiceException(
-                    ErrorCode.BAD_ARGUMENTS, "A key or an index cannot read a table");
+                    ErrorCode.BAD_ARGUMENTS, "A key, an index or a projection cannot read a table");
         }
     }
 

@@ -248,6 +248,7 @@ public record TableDesign(TableSchema schema, TableSyntax syntax) {
         Defaults.check(Defaults.bind(table, environment));
         Constraints _ = Constraints.of(table, environment);
         Expression _ = Traits.samplingKey(table);
+        DeclaredProjections.check(table);
         Sharding.check(table.syntax(), table.columns());
     }
 

@@ -5,6 +5,7 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
 import io.coppice.core.expression.Expression;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.DeclaredProjections;
 import io.coppice.engine.catalog.Indexes;
 import io.coppice.engine.catalog.StoredExpressions;
 import io.coppice.engine.catalog.TableDesign;
@@ -12,7 +13,9 @@ import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.catalog.TableSettings;
 import io.coppice.engine.catalog.TextIndexes;
 import io.coppice.engine.dml.Lapses;
+import io.coppice.engine.dml.PartChoices;
 import io.coppice.engine.dml.RowChanges;
+import io.coppice.engine.projection.ProjectionStructure;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.StatementContext;
@@ -117,7 +120,7 @@ final class Alterations {
             // A rewritten part gets all indexes, so the first of a name brings the others.
             case Alteration.MaterializeIndex materialize
                     when liesBesideParts(materialize.name(), table) ->
-                    materializeBeside(materialize.name(), table, context);
+                    materialize(besideParts(materialize.name(), table), table, table, context);
             case Alteration.MaterializeIndex materialize ->
                     findIndex(table.definition(), materialize.name(), materialize.ifExists())
                             .ifPresent(context.writes().rewriter(table)::materialize);
@@ -179,8 +182,19 @@ final class Alterations {
             case Alteration.DropProjection drop -> RuleChanges.dropProjection(drop, table, context);
             case Alteration.KeepDerived keep -> {
                 RuleChanges.checkExists(keep, table);
-                if (keep.isIndex()) {
-                    context.services().tuner().clear(table, besideParts(keep.name(), table));
+                List<Structure> structures =
+                        keep.isIndex()
+                                ? besideParts(keep.name(), table)
+                                : Stream.ofNullable(
+                                                DeclaredProjections.of(table.definition())
+                                                        .get(keep.name()))
+                                        .<Structure>map(ProjectionStructure::new)
+                                        .toList();
+                TableVersion chosen = table.withParts(PartChoices.of(keep.parts(), table, context));
+                if (keep.clears()) {
+                    context.services().tuner().clear(chosen, structures);
+                } else if (!structures.isEmpty()) {
+                    materialize(structures, table, chosen, context);
                 }
             }
             case Alteration.RefillColumn refill -> RowChanges.refill(refill, table, context);
@@ -246,15 +260,16 @@ final class Alterations {
         return IndexStructure.of(TextIndexes.besideParts(table.definition(), index::equals));
     }
 
-    /// Memtables are written to files, which get the index as any new part does.
-    private static void materializeBeside(
-            String index, TableVersion table, StatementContext context) {
-        context.services()
-                .tuner()
-                .materialize(table, besideParts(index, table), context.query()::checkAlive);
+    /// Memtables are written to files, which get the structures as any new part does.
+    private static void materialize(
+            List<Structure> structures,
+            TableVersion table,
+            TableVersion chosen,
+            StatementContext context) {
+        context.services().tuner().materialize(chosen, structures, context.query()::checkAlive);
         context.writes()
                 .rewriter(table)
-                .change(List.copyOf(table.memtables()), table.definition(), Map.of());
+                .change(List.copyOf(chosen.memtables()), table.definition(), Map.of());
     }
 
     private static boolean isDeclared(String index, TableVersion table) {

@@ -16,6 +16,7 @@ import io.coppice.core.type.Kind;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.ColumnRules;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.DeclaredProjections;
 import io.coppice.engine.catalog.Defaults;
 import io.coppice.engine.catalog.TableDesign;
 import io.coppice.engine.catalog.TableProperties;
@@ -162,7 +163,7 @@ final class ColumnChanges {
                     ErrorCode.ALTER_OF_COLUMN_IS_FORBIDDEN,
                     "The column "
                             + column.name()
-                            + " cannot be dropped, since a key, an index, a default, the TTL, the engine or a materialized view needs it. "
+                            + " cannot be dropped, since a key, an index, a projection, a default, the TTL, the engine or a materialized view needs it. "
                             + failure.getMessage().replaceFirst("Line \\d+, column \\d+: ", ""),
                     failure);
         }
@@ -194,6 +195,13 @@ final class ColumnChanges {
                         Declarations.syntax(table.definition())
                                 .mapExpressions(expression -> Parser.renamed(expression, renamed)),
                         renamed);
+        List<TableSyntax.Projection> projections =
+                syntax.extras().projections().stream()
+                        .map(each ->
+                                DeclaredProjections.renamed(
+                                        each, expression -> Parser.renamed(expression, renamed)))
+                        .toList();
+        syntax = syntax.withExtras(syntax.extras().withProjections(projections));
         List<ColumnDefinition> definitions = new ArrayList<>(syntax.declared());
         definitions.set(
                 columns.indexOf(column),

@@ -8,6 +8,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.TableProperties;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.pipeline.Source;
+import io.coppice.engine.projection.ProjectionPlanner;
 import io.coppice.engine.querylog.ScanAccount;
 import io.coppice.engine.schedule.Progress;
 import io.coppice.engine.schedule.QueryContext;
@@ -36,7 +37,7 @@ final class Explanation {
 
     static void explain(Statement.Explain explain, StatementContext context) {
         QueryContext query = context.query();
-        Plan plan = context.binder().plan(explain.query()).plan();
+        Plan plan = ProjectionPlanner.apply(context.binder().plan(explain.query()).plan(), query);
         if (explain.estimate()) {
             estimate(plan, context);
             return;
@@ -116,7 +117,9 @@ final class Explanation {
         return !(scan.table() instanceof StoredSource source)
                 ? ((Source) scan.table()).details()
                 : Stream.concat(
-                                segmentFilter(scan, source),
+                                source.isProjection()
+                                        ? Stream.empty()
+                                        : segmentFilter(scan, source),
                                 (ran ? account(scan, query) : survey(source.survey(scan, query)))
                                         .stream())
                         .toList();

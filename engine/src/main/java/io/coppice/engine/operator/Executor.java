@@ -10,6 +10,7 @@ import io.coppice.engine.pipeline.ReusedSinks;
 import io.coppice.engine.pipeline.ScanHints;
 import io.coppice.engine.pipeline.Sinks;
 import io.coppice.engine.pipeline.Source;
+import io.coppice.engine.projection.ProjectionPlanner;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.schedule.Reservation;
 import io.coppice.engine.schedule.Sink;
@@ -126,7 +127,9 @@ public final class Executor {
             Plan plan, Consumer<Plan> starting, ScanHints hints, Supplier<Sink> sinks) {
         Map<SharedPlan, SharedSource> shared = new HashMap<>();
         try {
-            Plan attached = SharedSource.attach(plan, this::run, shared);
+            Plan attached =
+                    SharedSource.attach(
+                            ProjectionPlanner.apply(plan, context), this::runShared, shared);
             starting.accept(attached);
             run(attached, hints, sinks);
         } finally {
@@ -135,6 +138,11 @@ public final class Executor {
     }
 
     @SuppressWarnings("ReferenceEquality") // An equal plan may stand elsewhere.
+    private void runShared(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
+        run(ProjectionPlanner.apply(plan, context), hints, sinks);
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Two equal nodes of a plan are still two operators.
     private void run(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
         runOperator(
                 plan,

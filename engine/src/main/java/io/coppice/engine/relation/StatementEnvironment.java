@@ -16,6 +16,7 @@ import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.engine.catalog.UserFunctions;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.operator.RecursiveSource;
+import io.coppice.engine.projection.ProjectionPlanner;
 import io.coppice.engine.settings.ClickHouseSettings;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
@@ -422,11 +423,12 @@ public final class StatementEnvironment implements Environment {
         if (context.isDescribing()) {
             return Batch.ofDefaults(plan.output().stream().map(Column::type).toList());
         }
+        Plan chosen = ProjectionPlanner.apply(plan, context.query());
         // EXPLAIN shows what made held rows, and not that they were read back.
         if (!(plan instanceof Plan.Scan scan && held.contains(scan.table()))) {
-            context.subqueries().add(plan);
+            context.subqueries().add(chosen);
         }
-        return new Executor(context.query()).collect(plan);
+        return new Executor(context.query()).collect(chosen);
     }
 
     @Override

@@ -13,6 +13,8 @@ import io.coppice.storage.table.Store;
 import java.time.Duration;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntConsumer;
@@ -37,6 +39,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     private final MemoryPool memory;
     private final long startNanos = System.nanoTime();
     private final List<ScanRun> scans = new CopyOnWriteArrayList<>();
+    private final Map<Class<?>, Resource> resources = new ConcurrentHashMap<>(0);
     private final AtomicLong otherRows = new AtomicLong();
     private final AtomicLong otherBytes = new AtomicLong();
     private final AtomicLong otherTotalRows = new AtomicLong();
@@ -49,6 +52,11 @@ public final class QueryContext implements Tasks, AutoCloseable {
 
     /// A scan of a stored table, with the node of the plan that it ran for.
     public record ScanRun(Plan.Scan plan, ScanReport report) {}
+
+    /// What some operators keep for as long as the statement runs.
+    public interface Resource {
+        void close();
+    }
 
     public QueryContext(
             Scheduler scheduler, Store store, QueryOptions options, FunctionContext functions) {
@@ -235,6 +243,15 @@ public final class QueryContext implements Tasks, AutoCloseable {
         scans.add(new ScanRun(plan, report));
     }
 
+    /// The statement's one resource of a kind, which is closed with it.
+    public <T extends Resource> T resource(Class<T> kind, Supplier<T> make) {
+        return kind.cast(resources.computeIfAbsent(kind, _ -> make.get()));
+    }
+
+    public <T extends Resource> @Nullable T findResource(Class<T> kind) {
+        return kind.cast(resources.get(kind));
+    }
+
     /// The scans of stored tables so far, those of subqueries too.
     public List<ScanRun> scans() {
         return scans;
@@ -279,5 +296,6 @@ public final class QueryContext implements Tasks, AutoCloseable {
     @Override
     public void close() {
         memory.releaseAll();
+        resources.values().forEach(Resource::close);
     }
 }

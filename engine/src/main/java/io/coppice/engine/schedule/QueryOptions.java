@@ -22,7 +22,19 @@ public record QueryOptions(
         Duration timeLimit,
         boolean tracesScans,
         boolean finalByPartition,
-        ReadLimits reads) {
+        ReadLimits reads,
+        ProjectionOptions projections) {
     public static final QueryOptions DEFAULT =
-            new QueryOptions(true, true, 0, 0, 0, 0, Duration.ZERO, false, false, ReadLimits.NONE);
+            new QueryOptions(
+                    true,
+                    true,
+                    0,
+                    0,
+                    0,
+                    0,
+                    Duration.ZERO,
+                    false,
+                    false,
+                    ReadLimits.NONE,
+                    ProjectionOptions.DEFAULT);
 }

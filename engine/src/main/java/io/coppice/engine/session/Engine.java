@@ -11,6 +11,7 @@ import io.coppice.engine.ddl.DdlHandlers;
 import io.coppice.engine.dml.DmlHandlers;
 import io.coppice.engine.inspect.InspectHandlers;
 import io.coppice.engine.lookup.LoadedDictionaries;
+import io.coppice.engine.projection.ProjectionStructure;
 import io.coppice.engine.querylog.Processes;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.StatementTotals;
@@ -64,7 +65,10 @@ public final class Engine implements AutoCloseable {
                         store,
                         scheduler,
                         new Upkeep(store, onFreeCores(scheduler, store)),
-                        new Tuner(store, List.of(IndexStructure.KIND), processes::isBusy),
+                        new Tuner(
+                                store,
+                                List.of(IndexStructure.KIND, ProjectionStructure.KIND),
+                                processes::isBusy),
                         new Detached(store),
                         new QueryLog(),
                         processes,

@@ -2,6 +2,7 @@ package io.coppice.engine.session;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.function.FunctionContext;
+import io.coppice.engine.projection.ProjectionUses;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.querylog.QueryLog;
 import io.coppice.engine.querylog.ScanAccount;
@@ -68,6 +69,10 @@ record StatementRecords(Services services) {
             @Nullable CoppiceException failure) {
         Outcome outcome = context.outcome();
         services.totals().add(outcome, failure != null);
+        ProjectionUses.report(
+                context.query(),
+                services.tuner(),
+                context.settings().isOn(KnownSettings.SELF_TUNING));
         for (QueryContext.ScanRun scan : context.query().scans()) {
             services.tuner()
                     .observe(scan.report(), context.settings().isOn(KnownSettings.SELF_TUNING));

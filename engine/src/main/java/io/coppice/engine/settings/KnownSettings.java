@@ -34,7 +34,7 @@ public final class KnownSettings {
                     "self_tuning",
                     Domain.FLAG,
                     "1",
-                    "Whether the server learns from this query which indexes to build. It is also a setting of tables.");
+                    "Whether the server learns from this query which indexes and projections to build. It is also a setting of tables.");
     static final KnownSetting MAX_THREADS =
             new KnownSetting(
                     "max_threads",
@@ -369,6 +369,24 @@ public final class KnownSettings {
                     "Whether too large a result fails, or ends with the batch that reaches the limit.",
                     "throw",
                     "break");
+    static final KnownSetting USE_PROJECTIONS =
+            new KnownSetting(
+                    "optimize_use_projections",
+                    Domain.FLAG,
+                    "1",
+                    "Whether queries read from projections.");
+    static final KnownSetting FORCE_PROJECTION =
+            new KnownSetting(
+                    "force_optimize_projection",
+                    Domain.FLAG,
+                    "0",
+                    "Whether a query fails that reads a table of which no projection suits it.");
+    static final KnownSetting FORCE_PROJECTION_NAME =
+            new KnownSetting(
+                    "force_optimize_projection_name",
+                    Domain.TEXT,
+                    "",
+                    "A projection that must suit the query, and is then read.");
     static final KnownSetting FORCE_PRIMARY_KEY =
             new KnownSetting(
                     "force_primary_key",
@@ -531,6 +549,9 @@ public final class KnownSettings {
                                 FORCE_PRIMARY_KEY,
                                 FORCE_PARTITION_KEY,
                                 FORCE_INDEXES,
+                                USE_PROJECTIONS,
+                                FORCE_PROJECTION,
+                                FORCE_PROJECTION_NAME,
                                 MATERIALIZE_TTL,
                                 INSERT_MATERIALIZED,
                                 FILE_TRUNCATE_ON_INSERT,

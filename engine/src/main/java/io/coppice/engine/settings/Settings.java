@@ -2,6 +2,7 @@ package io.coppice.engine.settings;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.schedule.ProjectionOptions;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.formats.FormatSettings;
@@ -74,7 +75,11 @@ public final class Settings {
                                 Arrays.stream(value(KnownSettings.FORCE_INDEXES).split(",", -1))
                                         .map(name -> name.strip().replace("`", ""))
                                         .filter(name -> !name.isEmpty())
-                                        .toList()));
+                                        .toList()),
+                        new ProjectionOptions(
+                                isOn(KnownSettings.USE_PROJECTIONS),
+                                isOn(KnownSettings.FORCE_PROJECTION),
+                                value(KnownSettings.FORCE_PROJECTION_NAME)));
     }
 
     public Duration duration(KnownSetting seconds) {

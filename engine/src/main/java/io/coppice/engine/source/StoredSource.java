@@ -15,6 +15,8 @@ import io.coppice.engine.schedule.Sink;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Table;
+import io.coppice.storage.part.Part;
+import io.coppice.storage.projection.Projection;
 import io.coppice.storage.reduce.FinalRows;
 import io.coppice.storage.scan.ExclusiveRanges;
 import io.coppice.storage.scan.Facts;
@@ -25,6 +27,7 @@ import io.coppice.storage.scan.Morsel;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.scan.ScanRequest;
 import io.coppice.storage.scan.TableScan;
+import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableVersion;
 import java.util.HashMap;
@@ -46,6 +49,10 @@ public final class StoredSource implements Source {
 
     private final boolean isFinal;
     private final Map<Integer, StreamSet> streams;
+
+    // Both are set only as the planner divides a scan between a projection and its table.
+    private boolean isDivided;
+    private String projection = "";
 
     public StoredSource(TableVersion table) {
         this(
@@ -97,6 +104,77 @@ public final class StoredSource implements Source {
         return table;
     }
 
+    /// Whether a projection could stand in for the table. It has no virtual columns.
+    public boolean mayProject(Plan.Scan plan) {
+        return !isFinal
+                && plan.sources().values().stream().allMatch(place -> columns.get(place).id() >= 0);
+    }
+
+    /// Some parts of one of the table's projections. They count as a table that no catalog has, so
+    /// what learns from scans does not take their columns for the table's.
+    public StoredSource projected(String name, Projection held, List<Part> parts) {
+        TableDefinition owner = table.definition();
+        TableDefinition definition =
+                new TableDefinition(
+                        -1 - owner.id(),
+                        owner.database(),
+                        owner.name(),
+                        held.schema(owner.schema().granularity()),
+                        Map.of());
+        Map<Integer, StreamSet> needed = new HashMap<>();
+        for (int place = 0; !held.isGrouped() && place < held.expressions().size(); place++) {
+            if (held.expressions().get(place) instanceof Column column
+                    && streams.containsKey(column.id())) {
+                needed.put(place, streams.get(column.id()));
+            }
+        }
+        StoredSource source =
+                new StoredSource(TableVersion.of(definition, parts), held.columns(), false, needed);
+        source.isDivided = true;
+        source.projection = name;
+        return source;
+    }
+
+    /// The table's rows that such parts do not stand for.
+    public StoredSource leftOver(TableVersion rows) {
+        StoredSource source = new StoredSource(rows, columns, false, streams);
+        source.isDivided = true;
+        return source;
+    }
+
+    public boolean isDivided() {
+        return isDivided;
+    }
+
+    public boolean findsRowsToMark() {
+        return columns.contains(TableSchema.ROW_NUMBER);
+    }
+
+    public boolean isProjection() {
+        return !projection.isEmpty();
+    }
+
+    /// Restates a scan's expressions over the table's own columns.
+    public UnaryOperator<Expression> toTable(Plan.Scan plan) {
+        return expression ->
+                expression.substitute(
+                        column -> columns.get(requireNonNull(plan.sources().get(column))));
+    }
+
+    /// How many rows statistics leave a scan to read. It stops counting at `enough`.
+    public long rowsToRead(Plan.Scan plan, ScanHints hints, long enough, QueryContext context) {
+        if (plan.conjuncts().isEmpty() && hints.totals() == null) {
+            return table.liveRows();
+        }
+        TableScan scan = new TableScan(request(plan, hints, true));
+        long rows = 0;
+        for (Morsel morsel = scan.next(); morsel != null && rows < enough; morsel = scan.next()) {
+            context.checkAlive();
+            rows += morsel.rows();
+        }
+        return rows;
+    }
+
     /// The table's own columns, and then the virtual ones.
     public List<Column> storedColumns() {
         return columns;
@@ -104,7 +182,8 @@ public final class StoredSource implements Source {
 
     @Override
     public String name() {
-        return table.definition().qualifiedName() + (isFinal ? " FINAL" : "");
+        return table.definition().qualifiedName()
+                + (isFinal ? " FINAL" : projection.isEmpty() ? "" : " PROJECTION " + projection);
     }
 
     @Override
@@ -142,7 +221,9 @@ public final class StoredSource implements Source {
     @Override
     public void scan(Plan.Scan plan, ScanHints hints, QueryContext context, Supplier<Sink> sinks) {
         ScanRequest request = request(plan, hints, context.options().skipping());
-        ForcedKeys.check(request, context.options().reads());
+        if (!isProjection()) {
+            ForcedKeys.check(request, context.options().reads());
+        }
         if (isFinal) {
             FinalScan.run(plan, request, context, sinks);
         } else {
@@ -153,7 +234,9 @@ public final class StoredSource implements Source {
     static void run(
             Plan.Scan plan, ScanRequest request, QueryContext context, Supplier<Sink> sinks) {
         TableScan scan = new TableScan(request);
-        if (context.options().remembersFilters()) {
+        // The projections of a table share its parts' ids.
+        if (context.options().remembersFilters()
+                && !(plan.table() instanceof StoredSource source && source.isProjection())) {
             scan.recallFrom(FilterMemory.SHARED);
         }
         context.addScan(plan, scan.report());
@@ -203,8 +286,7 @@ public final class StoredSource implements Source {
     private ScanRequest request(Plan.Scan plan, ScanHints hints, boolean skipping) {
         Map<Column, Column> stored = new HashMap<>();
         plan.sources().forEach((column, index) -> stored.put(column, columns.get(index)));
-        UnaryOperator<Expression> toTable =
-                expression -> expression.substitute(column -> requireNonNull(stored.get(column)));
+        UnaryOperator<Expression> toTable = toTable(plan);
         ScanHints own = skipping ? hints.through(stored) : ScanHints.ALL;
         Goal goal =
                 skipping && hints.totals() != null

@@ -20,8 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/// `system.dictionaries`, `system.view_refreshes`, `system.projections` and
-/// `system.detached_tables`.
+/// `system.dictionaries`, `system.view_refreshes` and `system.detached_tables`.
 final class DerivedTables {
     private record DictionaryRow(
             TableDefinition table,
@@ -36,8 +35,6 @@ final class DerivedTables {
     }
 
     private record RefreshRow(TableDefinition view, Refresh refresh) {}
-
-    private record ProjectionRow(TableDefinition table, TableSyntax.Projection projection) {}
 
     private DerivedTables() {}
 
@@ -119,21 +116,6 @@ final class DerivedTables {
                 .time(
                         "next_refresh_time",
                         row -> row.refresh.next(Declarations.refreshed(row.view)));
-    }
-
-    static SystemTable<?> projections() {
-        return over(
-                        "projections",
-                        (table, _) ->
-                                Declarations.isView(table)
-                                        ? Stream.<ProjectionRow>empty()
-                                        : Declarations.syntax(table).extras().projections().stream()
-                                                .map(projection ->
-                                                        new ProjectionRow(table, projection)))
-                .text("database", row -> row.table.database())
-                .text("table", row -> row.table.name())
-                .text("name", row -> row.projection.name())
-                .text("query", row -> SqlText.of(row.projection.query()));
     }
 
     static SystemTable<TableDefinition> detachedTables() {

@@ -25,6 +25,11 @@ public interface Structure {
     /// Whether it still means the same for a table whose definition may have changed.
     boolean fits(TableSchema table);
 
+    /// Whether its files show that it would save too little, however much room there is.
+    default boolean isFutile(List<DiskPart> parts) {
+        return false;
+    }
+
     /// Writes what [StructureKind#read] makes it from.
     void write(ByteSink sink);
 

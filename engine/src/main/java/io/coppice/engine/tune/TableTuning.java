@@ -127,7 +127,9 @@ final class TableTuning {
                         .sum();
         if (covered > 0) {
             decision.bytesPerRow =
-                    (double) Parts.bytes(parts, decision.structure) / (double) covered;
+                    decision.structure.isFutile(parts)
+                            ? Double.POSITIVE_INFINITY
+                            : (double) Parts.bytes(parts, decision.structure) / (double) covered;
             decision.measuredAtRows = rows;
         }
     }
@@ -202,11 +204,13 @@ final class TableTuning {
     private static void refuse(Decision decision, long rows, long budget, Instant now) {
         decision.become(
                 Decision.Status.TOO_LARGE,
-                "It needs about "
-                        + (long) (decision.bytesPerRow * (double) rows)
-                        + " bytes, which the table's budget of "
-                        + budget
-                        + " does not have to spare.",
+                Double.isInfinite(decision.bytesPerRow)
+                        ? "It would not be far smaller than the table."
+                        : "It needs about "
+                                + (long) (decision.bytesPerRow * (double) rows)
+                                + " bytes, which the table's budget of "
+                                + budget
+                                + " does not have to spare.",
                 now);
     }
 }

@@ -98,7 +98,9 @@ record AlterationBuilder(QueryBuilder queries, ExpressionBuilder expressions, Ta
                     new Alteration.KeepDerived(
                             Lexemes.name(keep.identifier()),
                             keep.INDEX() != null,
-                            keep.ifExists() != null);
+                            keep.MATERIALIZE() == null,
+                            keep.ifExists() != null,
+                            parts(keep.partition(), null));
             case SqlParser.RefillColumnContext refill ->
                     new Alteration.RefillColumn(
                             Lexemes.columnName(refill.columnName()),

@@ -98,7 +98,9 @@ public sealed interface Alteration {
     record DropProjection(String name, boolean ifExists) implements Alteration {}
 
     /// CLEAR INDEX, and CLEAR or MATERIALIZE PROJECTION. None of them changes a result.
-    record KeepDerived(String name, boolean isIndex, boolean ifExists) implements Alteration {}
+    record KeepDerived(
+            String name, boolean isIndex, boolean clears, boolean ifExists, PartChoice parts)
+            implements Alteration {}
 
     /// CLEAR COLUMN, or MATERIALIZE COLUMN.
     record RefillColumn(String name, boolean clears, boolean ifExists, PartChoice parts)

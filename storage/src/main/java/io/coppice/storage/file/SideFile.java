@@ -18,6 +18,8 @@ public final class SideFile {
     private @Nullable SectionReader reader;
     private long bytes = -1;
     private boolean closed;
+    private int pins;
+    private @Nullable Runnable removal;
 
     SideFile(Disk disk, Path path, String name) {
         this.disk = disk;
@@ -98,6 +100,34 @@ public final class SideFile {
 
     public boolean isDamaged() {
         return damaged;
+    }
+
+    /// Keeps the file readable until [#unpin], though it may be dropped meanwhile. It tells whether
+    /// that was still possible.
+    public synchronized boolean pin() {
+        boolean present = !closed && removal == null;
+        pins += present ? 1 : 0;
+        return present;
+    }
+
+    public void unpin() {
+        Runnable due;
+        synchronized (this) {
+            due = --pins == 0 ? removal : null;
+        }
+        if (due != null) {
+            close();
+            due.run();
+        }
+    }
+
+    /// Closes the file and runs `remove`, as soon as nobody has it pinned.
+    void retire(Runnable remove) {
+        synchronized (this) {
+            removal = remove;
+            pins++;
+        }
+        unpin();
     }
 
     synchronized void close() {

@@ -81,13 +81,18 @@ public final class SideFiles {
         }
     }
 
-    /// Deletes a file, if it is there.
+    /// Deletes a file, if it is there. One that is pinned goes with its last pin.
     public synchronized void drop(String name) {
         SideFile file = find(name);
         if (file != null) {
             update(files.stream().filter(other -> !other.name().equals(name)));
-            file.close();
-            remove(file.path());
+            file.retire(() -> removeUnlessReplaced(name));
+        }
+    }
+
+    private synchronized void removeUnlessReplaced(String name) {
+        if (find(name) == null) {
+            remove(path(name));
         }
     }
 

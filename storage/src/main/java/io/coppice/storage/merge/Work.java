@@ -12,21 +12,6 @@ public record Work(
 
     /// For a thread of its own. Its sorts have their own limit.
     public static Work serial(Transaction transaction, Runnable checkCancelled) {
-        return new Work(
-                transaction,
-                Tasks.SERIAL,
-                new MemoryBudget() {
-                    @Override
-                    public void reserve(long bytes, String purpose) {}
-
-                    @Override
-                    public boolean tryReserve(long bytes) {
-                        return true;
-                    }
-
-                    @Override
-                    public void release(long bytes) {}
-                },
-                checkCancelled);
+        return new Work(transaction, Tasks.SERIAL, MemoryBudget.UNLIMITED, checkCancelled);
     }
 }

@@ -76,7 +76,9 @@ public final class DiskPart implements Part {
                                     + entry.bytes()
                                     + " bytes that was committed");
                 }
-                opened.onDamage(() -> damaged = true);
+                if (reader == null) {
+                    opened.onDamage(() -> damaged = true);
+                }
                 reader = opened;
                 return part;
             } finally {
@@ -129,6 +131,25 @@ public final class DiskPart implements Part {
 
     public SideFiles sideFiles() {
         return handle.sideFiles;
+    }
+
+    /// A side file of this part that is a part itself. The reader stays the caller's to close.
+    public DiskPart derivedPart(SectionReader reader, long rows) {
+        PartEntry own = entry();
+        Handle derived =
+                new Handle(
+                        new PartEntry(
+                                own.id(),
+                                own.partitionId(),
+                                own.arrival(),
+                                own.level(),
+                                rows,
+                                reader.size(),
+                                own.written()),
+                        handle.disk,
+                        reader.path());
+        derived.reader = reader;
+        return new DiskPart(derived, Marks.NONE, touched);
     }
 
     /// What tells this part's index files from those of any other.

@@ -9,6 +9,8 @@ import io.coppice.storage.index.PartIndex;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.part.Part;
+import io.coppice.storage.projection.Projection;
+import io.coppice.storage.projection.ProjectionPart;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.statistics.StatisticsBuilder;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
@@ -58,9 +61,12 @@ public final class TableVersion {
     private volatile @Nullable Sequence sequence;
     private volatile @Nullable LongVector firstGranules;
     private volatile @Nullable KnownIndexes indexes;
+    private volatile @Nullable KnownProjections projections;
 
     /// @param changes the value of [SideFiles#changes()] when they were listed
     private record KnownIndexes(long changes, List<PartIndex> all) {}
+
+    private record KnownProjections(long changes, List<Projection> all) {}
 
     /// The parts in order, with the running totals of their stored and their live rows.
     private record Sequence(List<Part> parts, LongVector firstRows, LongVector firstLiveRows) {}
@@ -247,6 +253,32 @@ public final class TableVersion {
                                     .sorted(Comparator.comparing(PartIndex::kind))
                                     .toList());
             indexes = known;
+        }
+        return known.all;
+    }
+
+    /// The projections that lie beside any of its parts. They too come and go without a commit.
+    public List<Projection> projections() {
+        long changes = SideFiles.changes();
+        KnownProjections known = projections;
+        if (known == null || known.changes != changes) {
+            Map<String, Projection> byName = new TreeMap<>();
+            for (DiskPart part : files.values()) {
+                for (SideFile file : part.sideFiles().all()) {
+                    ProjectionPart opened =
+                            Projection.isProjection(file) && !byName.containsKey(file.name())
+                                    ? ProjectionPart.open(part, file)
+                                    : null;
+                    if (opened != null) {
+                        byName.put(file.name(), opened.projection());
+                    }
+                }
+            }
+            known =
+                    new KnownProjections(
+                            changes,
+                            byName.values().stream().filter(each -> each.fits(schema())).toList());
+            projections = known;
         }
         return known.all;
     }
