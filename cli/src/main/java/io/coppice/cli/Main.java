@@ -66,6 +66,7 @@ public final class Main {
                          --tls-authority F     a PEM file with the certificates of other servers
                          --zookeeper HOSTS     [USER:PASSWORD@]HOST:PORT,... for replicated tables
                          --announce HOST:PORT  where other replicas reach this server
+                         --self-tuning 0       builds no index that is not declared
                          --log-file FILE       default: standard error
                          --log-level LEVEL     error, warning, info (the default) or debug
                          --config-file, -C F   these options, as lines of name = value

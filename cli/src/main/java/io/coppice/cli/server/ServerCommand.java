@@ -48,6 +48,7 @@ public final class ServerCommand {
         zooKeeper.ifPresent(Ensemble::of);
         Optional<Address> announced =
                 options.take("announce").map(given -> Address.of(given.value()));
+        boolean tunes = options.take("self-tuning").map(ServerCommand::flag).orElse(true);
         options.finish();
         Path path =
                 directory.orElseThrow(
@@ -79,6 +80,9 @@ public final class ServerCommand {
                 console,
                 () -> log.log(System.Logger.Level.INFO, "Stopped"),
                 (engine, bound) -> {
+                    if (!tunes) {
+                        engine.services().tuner().stopTuning();
+                    }
                     Endpoint endpoint = http.withPort(bound.orElseThrow());
                     log.log(
                             System.Logger.Level.INFO,
@@ -104,6 +108,13 @@ public final class ServerCommand {
                     // Only a signal ends it.
                     new Semaphore(0).acquireUninterruptibly();
                 });
+    }
+
+    private static boolean flag(ServerOptions.Given given) {
+        if (!given.value().matches("[01]")) {
+            throw new UsageException(given.place() + " takes 0 or 1, not '" + given.value() + "'.");
+        }
+        return given.value().equals("1");
     }
 
     private static Peers peers(boolean secure, Optional<Path> authority) {

@@ -16,6 +16,9 @@ SELECT small, count(DISTINCT medium), count(DISTINCT name), quantileExact(0.5)(n
 SELECT kind, sum(small) FROM t JOIN names ON medium = k WHERE kind < 4 GROUP BY kind ORDER BY kind;
 SELECT max(label), count() FROM t LEFT JOIN names ON name = label;
 SELECT count(), sum(n) FROM t JOIN (SELECT line AS other, count() AS n FROM t WHERE small > 30 GROUP BY line) AS d ON line = other;
+-- Indexes beside the parts:
+SELECT count(), max(id) FROM notes WHERE hasToken(body, 'Delay') OR hasToken(body, '123456');
+SELECT count(), min(id) FROM notes WHERE body ILIKE '%with a delay%' AND match(body, 'a (Delay|Loss)');
 -- Sorts and windows:
 SELECT id, line FROM t ORDER BY noise DESC, id LIMIT 10;
 SELECT id FROM t ORDER BY line, id LIMIT 3 OFFSET 20000;

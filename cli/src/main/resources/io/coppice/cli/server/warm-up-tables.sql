@@ -9,3 +9,7 @@ SELECT toDateTime('2023-12-20 00:00:00') + number * 11 AS at, toDate(at) AS day,
 FROM (SELECT number, intHash64(number) AS h FROM numbers(160000));
 
 CREATE TABLE names ORDER BY k AS SELECT toInt32(number) AS k, concat('name ', toString(number)) AS label, number % 9 AS kind FROM numbers(7000);
+
+-- Small granules, so that a search of its index passes many zones.
+CREATE TABLE notes (id UInt32, body String, INDEX words body TYPE text(tokenizer = splitByNonAlpha)) ORDER BY id SETTINGS index_granularity = 64 AS
+SELECT number, concat('Item ', toString(intHash32(number) % 900000), ' was sent', if(number % 3001 = 7, ' with a Delay', '')) FROM numbers(20000);

@@ -2,6 +2,7 @@ package io.coppice.engine.inspect;
 
 import io.coppice.engine.statement.Handlers;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.scan.FilterMemory;
 
 /// Registers SELECT, and the statements that look at tables and plans.
 public final class InspectHandlers {
@@ -21,6 +22,7 @@ public final class InspectHandlers {
         handlers.reading(Statement.Describe.class, Inspection::describe);
         // A statement is in the query log as soon as it ends.
         handlers.reading(Statement.FlushLogs.class, (_, _) -> {});
+        handlers.reading(Statement.ForgetFilters.class, (_, _) -> FilterMemory.SHARED.clear());
         handlers.reading(Statement.CheckTable.class, TableCheck::check);
         handlers.reading(Statement.AdviseTable.class, Advising::advise);
     }

@@ -2,10 +2,12 @@ package io.coppice.engine.querylog;
 
 import io.coppice.core.expression.Column;
 import io.coppice.sql.plan.PlanPrinter;
+import io.coppice.storage.scan.IndexUse;
 import io.coppice.storage.scan.ScanPattern;
 import io.coppice.storage.scan.ScanReport;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.stream.Collectors;
 
 /// What became of the granules of one scan, in a form that holds on to no table. Every granule was
@@ -23,6 +25,7 @@ public record ScanAccount(
         long vainGranules,
         long readRows,
         List<Filter> filters,
+        List<String> aids,
         ScanPattern pattern) {
     /// What one conjunct achieved.
     ///
@@ -74,7 +77,42 @@ public record ScanAccount(
                 report.vainGranules(),
                 report.readRows(),
                 filters,
+                aids(report),
                 ScanPattern.of(report));
+    }
+
+    /// A line for each index beside the parts that skipped something, and one for the memory of
+    /// filters.
+    private static List<String> aids(ScanReport report) {
+        List<String> lines = new ArrayList<>(0);
+        for (IndexUse use : report.indexes()) {
+            if (use.savedRows() > 0) {
+                List<Column> columns = report.request().table().schema().columns();
+                lines.add(
+                        "With the index of "
+                                + use.index().kind().name().toLowerCase(Locale.ROOT)
+                                + " of "
+                                + PlanPrinter.text(
+                                        use.index()
+                                                .expression()
+                                                .substitute(column ->
+                                                        columns.get(columns.indexOf(column))))
+                                + ": "
+                                + count(use.savedRows(), "row")
+                                + " skipped");
+            }
+        }
+        long remembered =
+                report.filters().stream()
+                        .mapToLong(ScanReport.FilterReport::rememberedGranules)
+                        .sum();
+        if (remembered > 0) {
+            lines.add(
+                    "Remembered from earlier queries: "
+                            + count(remembered, "granule")
+                            + " without a match");
+        }
+        return lines;
     }
 
     private static String reason(ScanReport.FilterReport filter, ScanReport report) {
@@ -146,6 +184,7 @@ public record ScanAccount(
                         + vainGranules
                         + " read in vain");
         filters.forEach(filter -> lines.add(filter.line()));
+        lines.addAll(aids);
         if (limitedGranules > 0) {
             lines.add("Skipped by a limit or top-k: " + count(limitedGranules, "granule"));
         }

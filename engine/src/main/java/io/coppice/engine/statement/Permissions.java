@@ -175,6 +175,7 @@ public final class Permissions {
                     Statement.CreateCapture _,
                     Statement.AlterCapture _,
                     Statement.DropCapture _,
+                    Statement.ForgetFilters _,
                     Statement.CreateCluster _,
                     Statement.DropCluster _,
                     Statement.OnCluster _,

@@ -18,6 +18,7 @@ import io.coppice.storage.schema.ExpressionCodec;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -43,9 +44,36 @@ final class IndexCandidates {
         boolean _ = search.visit(filter);
         List<Expression> indexed =
                 search.found.stream().map(PartIndex::expression).distinct().toList();
-        return !indexed.isEmpty() && search.rulesOut(indexed, new Denial(true, true))
-                ? search.found
-                : List.of();
+        if (indexed.isEmpty() || !search.rulesOut(indexed, new Denial(true, true))) {
+            // With the bounds of what it compares, the other indexes may yet be of use.
+            int keyed = search.found.size();
+            search.addRanges(filter, new HashSet<>());
+            return search.found.size() > keyed ? search.found : List.of();
+        }
+        return search.found;
+    }
+
+    /// Adds the statistics of each computed value that a condition compares with constants. If it
+    /// compares several values, it adds those of the condition itself.
+    private void addRanges(Expression node, Set<Expression> seen) {
+        if (!(node instanceof Call call) || served.getOrDefault(node, true) || !seen.add(node)) {
+            return;
+        }
+        List<Expression> inputs =
+                call.arguments().stream().filter(each -> !(each instanceof Literal)).toList();
+        if (call.type().truth()
+                && (inputs.size() == 1 || inputs.stream().allMatch(each -> each.type().truth()))) {
+            inputs.forEach(input -> addRanges(input, seen));
+        } else if (IndexKind.RANGES.takes(call.type()) && canBeKept(call)) {
+            found.add(new PartIndex(IndexKind.RANGES, call));
+        }
+    }
+
+    private static boolean canBeKept(Expression node) {
+        return !node.columns().isEmpty()
+                && node.columns().stream().allMatch(column -> column.id() >= 0)
+                && ScanPattern.isSmall(node)
+                && ExpressionCodec.isStorable(node);
     }
 
     /// Tells whether the node, or anything in it, has a candidate that makes one further out
@@ -68,17 +96,12 @@ final class IndexCandidates {
     }
 
     private boolean tryIndexes(Expression node) {
-        if (!IndexKind.VALUES.takes(node.type())
-                || (node instanceof Call && node.type().truth())
-                || node.columns().isEmpty()
-                || node.columns().stream().anyMatch(column -> column.id() < 0)) {
+        if (!IndexKind.VALUES.takes(node.type()) || (node instanceof Call && node.type().truth())) {
             return false;
         }
         Denial denial = new Denial(true, IndexKind.WORDS.takes(node.type()));
         boolean _ = rulesOut(List.of(node), denial);
-        if (denial.asked.isEmpty()
-                || !ScanPattern.isSmall(node)
-                || !ExpressionCodec.isStorable(node)) {
+        if (denial.asked.isEmpty() || !canBeKept(node)) {
             return false;
         }
         denial.asked.forEach(kind -> found.add(new PartIndex(kind, node)));

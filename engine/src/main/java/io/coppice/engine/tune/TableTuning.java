@@ -7,12 +7,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /// Decides what one table is to have. It builds nothing, and the [Tuner]'s lock guards it.
@@ -103,7 +103,7 @@ final class TableTuning {
                             now);
                 }
             } else if (idle
-                    ? decision.newQueries >= QUERIES_NEEDED && count(Decision::hasFiles) < MOST_KEPT
+                    ? decision.newQueries >= QUERIES_NEEDED && findsPlace(decision, now)
                     : decision.status == Decision.Status.TOO_LARGE
                             && rows > 2 * decision.measuredAtRows) {
                 decision.become(Decision.Status.ON_TRIAL, "", now);
@@ -115,8 +115,22 @@ final class TableTuning {
         share(budget(table), rows, parts, now);
     }
 
-    private long count(Predicate<Decision> test) {
-        return decisions.values().stream().filter(test).count();
+    /// Each structure costs time for each new part, so their number is limited too.
+    private boolean findsPlace(Decision candidate, Instant now) {
+        List<Decision> present = decisions.values().stream().filter(Decision::hasFiles).toList();
+        if (present.size() < MOST_KEPT) {
+            return true;
+        }
+        Decision least =
+                Collections.min(present, Comparator.comparingDouble(each -> each.worth(now)));
+        boolean wins = candidate.worth(now) >= ADVANTAGE_NEEDED * least.worth(now);
+        if (wins) {
+            least.become(
+                    Decision.Status.DROPPED,
+                    "A table has at most " + MOST_KEPT + ", and others save more.",
+                    now);
+        }
+        return wins;
     }
 
     private static void measure(Decision decision, List<DiskPart> parts, long rows) {

@@ -54,6 +54,7 @@ public final class Tuner implements AutoCloseable {
     private final Pace pace =
             new Pace(Runtime.getRuntime().availableProcessors(), System.nanoTime());
     private volatile boolean learning;
+    private volatile boolean declaredOnly;
     private @Nullable Thread thread;
     private long owedNanos;
 
@@ -106,6 +107,11 @@ public final class Tuner implements AutoCloseable {
                         .start(this::run);
     }
 
+    /// From now on it builds only what tables declare. What it has built stays in use.
+    public void stopTuning() {
+        declaredOnly = true;
+    }
+
     /// Takes note of a scan that has ended.
     ///
     /// @param teaches whether it may lead to new indexes
@@ -118,14 +124,14 @@ public final class Tuner implements AutoCloseable {
                 credit(scan.request().table().id(), use.index().fileName(), use.savedRows());
             }
         }
-        if (teaches) {
+        if (teaches && !declaredOnly) {
             vain.add(scan);
         }
     }
 
     /// Says that one query would have read so many rows less with a structure.
     public synchronized void want(long tableId, Structure structure, long vainRows) {
-        if (learning) {
+        if (learning && !declaredOnly) {
             watch(tableId).tuning.want(structure, vainRows, Instant.now());
             due.add(tableId);
         }
@@ -342,6 +348,7 @@ public final class Tuner implements AutoCloseable {
                                 .flatMap(structure ->
                                         job(tableId, watch, parts, structure, null).stream()),
                         granted.stream()
+                                .filter(_ -> !declaredOnly)
                                 .flatMap(decision ->
                                         job(tableId, watch, parts, decision.structure, decision)
                                                 .stream()))

@@ -2,6 +2,7 @@ package io.coppice.engine.tune;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.storage.scan.NarrowRanges;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.table.TableVersion;
 import java.util.ArrayList;
@@ -41,7 +42,8 @@ final class VainFilters {
                 add(
                         new Sighting(
                                 table.id(),
-                                filter.expression(),
+                                NarrowRanges.listed(
+                                        filter.expression(), scan.request().conjuncts()),
                                 vain * (table.rows() / scan.totalGranules())));
             }
         }

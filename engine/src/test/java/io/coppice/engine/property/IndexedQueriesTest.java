@@ -100,6 +100,22 @@ class IndexedQueriesTest {
             u = intHash64($N)
             f = $N / 4
             f IN (0, nan)
+            n BETWEEN $N AND $N
+            n BETWEEN 77 AND 80
+            n * f > 120000
+            n != 0 AND intDiv(100000, n) > 9000
+            sqrt(f) / n < 0
+            length($c) * n > 9000
+            reverse($c) < '1'
+            n = f
+            arrayExists(t -> t LIKE '%$F%', a)
+            arrayExists(t -> lower(t) = '$T' OR t = s, a)
+            NOT arrayAll(t -> t != '$T', a)
+            hasAllTokens(a, '$T')
+            hasAnyTokens($c, '$F', 'ngrams(4)')
+            hasPhrase($c, '$W')
+            $c LIKE '%50300%'
+            $c LIKE '%30503'
             d = $N.5
             toString(e) = 'b' AND n % 50 = 3
             """
@@ -215,7 +231,7 @@ class IndexedQueriesTest {
         database.run(insert(400) + " ON CONFLICT DO NOTHING");
         List<String> asked = new ArrayList<>();
         long saved = 0;
-        for (int round = 0; round < Integer.getInteger("coppice.rounds", 12); round++) {
+        for (int round = 0; round < Integer.getInteger("coppice.rounds", 16); round++) {
             String write = write();
             database.run(write.startsWith("INSERT") ? write + " ON CONFLICT DO NOTHING" : write);
             if (random.nextInt(4) > 0) {
@@ -243,10 +259,10 @@ class IndexedQueriesTest {
                             saved,
                             Long.parseLong(
                                     database.run(
-                                                    "SELECT uniqExactIf(kind, rows_saved > 0) FROM system.self_tuning")
+                                                    "SELECT uniq(kind) FROM system.self_tuning WHERE rows_saved > 0 AND kind LIKE 'index%'")
                                             .getFirst()));
         }
         database.close();
-        assertThat(saved).as("the kinds of index that skipped something").isEqualTo(4);
+        assertThat(saved).as("the kinds of index that skipped something").isEqualTo(5);
     }
 }

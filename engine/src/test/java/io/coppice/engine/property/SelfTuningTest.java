@@ -111,6 +111,10 @@ class SelfTuningTest {
                 "body LIKE '%' || hex(intHash32(77)) || '%'",
                 "match(body, 'Error in (worker|main)')",
                 "match(body, '(?i)outofmem|timeout')",
+                "arrayExists(id -> id = toString(intHash32(77)), mapValues(attrs))",
+                "user BETWEEN intHash64(77) % 100000 AND intHash64(77) % 100000 + 1",
+                "length(splitByChar(' ', body)) > 5",
+                "toUInt32(attrs['id']) < 300000",
                 "position(body, 'ms Out') > 0 OR trace = hex(intHash64(78))"
             })
     void aFilterThatWasAskedThreeTimesReadsNextToNothing(String filter) {
@@ -137,6 +141,8 @@ class SelfTuningTest {
         IntStream.range(0, 3).forEach(row -> teach(user(row), 1));
         database.run("ALTER TABLE t RENAME COLUMN user TO account");
         assertThat(decisions()).containsExactly("account: ready");
+        assertThat(database.run("EXPLAIN ANALYZE SELECT k FROM t WHERE account = 5"))
+                .anyMatch(line -> line.contains("With the index of values of account"));
         database.run("ALTER TABLE t RENAME COLUMN account TO user");
         restart();
         assertThat(granulesRead(user(999))).isLessThanOrEqualTo(3);
@@ -150,7 +156,7 @@ class SelfTuningTest {
         assertThat(granulesRead(user(30_000))).isLessThanOrEqualTo(3);
         restart();
         assertThat(database.run("SELECT uses, rows_saved > 80000 FROM system.self_tuning"))
-                .containsExactly("3\t1");
+                .containsExactly("4\t1");
     }
 
     @Test
@@ -291,6 +297,10 @@ class SelfTuningTest {
         assertThat(granulesRead(rare)).isEqualTo(matching);
         database.run(FILL.formatted(ROWS));
         assertThat(granulesRead(rare)).isEqualTo(matching + 80);
+        assertThat(database.run("EXPLAIN ANALYZE SELECT k FROM t WHERE " + rare))
+                .anyMatch(line -> line.contains("Remembered from earlier queries"));
+        database.run("SYSTEM DROP QUERY CONDITION CACHE");
+        assertThat(granulesRead(rare)).isEqualTo(160);
         database.run("SET use_query_condition_cache = 0");
         assertThat(granulesRead(rare)).isEqualTo(160);
     }

@@ -165,6 +165,9 @@ record DefinitionBuilder(QueryBuilder queries) {
     }
 
     private static Statement system(SqlParser.SystemCommandContext command) {
+        if (upper(command.words).matches("(DROP|CLEAR) QUERY CONDITION CACHE")) {
+            return new Statement.ForgetFilters();
+        }
         if (SETTLED.matcher(upper(command.words)).matches()) {
             return new Statement.Settled();
         }

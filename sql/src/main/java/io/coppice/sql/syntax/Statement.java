@@ -287,6 +287,9 @@ public sealed interface Statement {
 
     record FlushLogs() implements Statement {}
 
+    /// SYSTEM DROP QUERY CONDITION CACHE.
+    record ForgetFilters() implements Statement {}
+
     record KillQuery(ExpressionSyntax where, boolean waits) implements Statement {}
 
     record ShowProcesses() implements Statement {}

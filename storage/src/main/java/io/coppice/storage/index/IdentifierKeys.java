@@ -6,16 +6,16 @@ import java.util.List;
 /// The tokens that have a digit. Short numbers keep their order, which often makes them dense
 /// enough to need no hash. The other tokens are hashed.
 ///
-/// A third table has the tokens' lengths. `LIKE '%9f3c07d2%'` does not say that its text is a whole
-/// token, but in a granule without a longer token it can be nothing else.
+/// A third table has those others' lengths. `LIKE '%9f3c07d2%'` does not say that its text is a
+/// whole token, but in a granule without a longer token it can be nothing else.
 final class IdentifierKeys extends TextKeys {
     private static final int NUMBERS = 0;
     private static final int OTHERS = 1;
     private static final int LENGTHS = 2;
     private static final int LONGEST_NUMBER = 7;
 
-    /// A shorter piece of a token is hardly ever the longest token.
-    private static final int SHORTEST_PIECE = 4;
+    /// A shorter piece is in too many tokens.
+    private static final int SHORTEST_PIECE = 5;
 
     @Override
     public List<Precision> tables() {
@@ -33,7 +33,7 @@ final class IdentifierKeys extends TextKeys {
             if ((classes & DIGIT) != 0) {
                 int table = table(end - start, classes);
                 tables[table].add(key(table, text, start, end));
-                longest = Math.max(longest, end - start);
+                longest = table == OTHERS ? Math.max(longest, end - start) : longest;
             }
         }
         tables[LENGTHS].add(longest);
@@ -45,22 +45,47 @@ final class IdentifierKeys extends TextKeys {
         forEachToken(
                 text,
                 (start, end, classes) -> {
-                    int table = table(end - start, classes);
-                    Keys token = Keys.one(table, key(table, text, start, end));
-                    boolean whole = (start > 0 || startsToken) && (end < text.length || endsToken);
-                    if ((classes & DIGIT) != 0 && (whole || end - start >= SHORTEST_PIECE)) {
-                        clauses.add(
-                                whole
-                                        ? Clause.of(token)
-                                        : Clause.of(
-                                                token,
-                                                new Keys(
-                                                        LENGTHS,
-                                                        end - start + 1L,
-                                                        Integer.MAX_VALUE)));
+                    int length = end - start;
+                    int table = table(length, classes);
+                    boolean openBefore = start == 0 && !startsToken;
+                    boolean openAfter = end == text.length && !endsToken;
+                    if ((classes & DIGIT) == 0
+                            || ((openBefore || openAfter) && length < SHORTEST_PIECE)) {
+                        return;
                     }
+                    List<Keys> any = new ArrayList<>();
+                    if (openBefore || openAfter) {
+                        any.add(new Keys(LENGTHS, length + 1L, Integer.MAX_VALUE));
+                    }
+                    if (table == OTHERS) {
+                        any.add(Keys.one(OTHERS, key(OTHERS, text, start, end)));
+                    } else {
+                        addNumbers(
+                                key(NUMBERS, text, start, end), length, openBefore, openAfter, any);
+                    }
+                    clauses.add(new Clause(any));
                 });
         return clauses;
+    }
+
+    /// Adds the key of a number, and those of all short numbers that have more digits on its open
+    /// sides.
+    private static void addNumbers(
+            long key, int length, boolean openBefore, boolean openAfter, List<Keys> keys) {
+        keys.add(Keys.one(NUMBERS, key));
+        for (int digit = 1; digit <= 10 && length < LONGEST_NUMBER; digit++) {
+            if (openBefore) {
+                addNumbers(
+                        digit * Math.powExact(10L, length) + key,
+                        length + 1,
+                        true,
+                        openAfter,
+                        keys);
+            }
+            if (openAfter) {
+                addNumbers(10 * key + digit, length + 1, false, true, keys);
+            }
+        }
     }
 
     private static int table(int length, int classes) {

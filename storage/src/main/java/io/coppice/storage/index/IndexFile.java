@@ -1,11 +1,14 @@
 package io.coppice.storage.index;
 
+import io.coppice.core.bounds.Bounds;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.file.FileKind;
 import io.coppice.storage.file.SectionReader;
 import io.coppice.storage.file.SideFile;
+import io.coppice.storage.statistics.Statistics;
+import io.coppice.storage.statistics.ZoneTree;
 import java.util.BitSet;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /// the postings' sections
 /// footer, a section   Java's version, and the part's id, bytes and granules (counts); the index;
 ///                     the segments (list), each its first granule and its granules (counts), and
-///                     its tables
+///                     its tables; the granules' statistics (optional)
 /// trailer, a section  the footer's length (u32)
 /// ```
 public final class IndexFile {
@@ -33,6 +36,8 @@ public final class IndexFile {
     private final Owner owner;
     private final PartIndex index;
     private final List<Segment> segments;
+    private final BitSet leftOut = new BitSet();
+    private final @Nullable ZoneTree zones;
 
     /// The part that a file was built from.
     public record Owner(long id, long bytes, int granules) {
@@ -67,6 +72,11 @@ public final class IndexFile {
                                     .map(_ -> new Postings(reader, granules, footer))
                                     .toList());
                 });
+        leftOut.set(0, owner.granules);
+        segments.forEach(segment -> leftOut.clear(segment.first, segment.first + segment.granules));
+        zones =
+                footer.readOptional(() ->
+                        new ZoneTree(Statistics.read(index.expression().type(), footer), false));
     }
 
     /// `null` if the file is damaged, gone, or of another version.
@@ -80,6 +90,7 @@ public final class IndexFile {
 
     private long heapBytes() {
         return 1024
+                + (zones == null ? 0 : 256L * owner.granules)
                 + segments.stream()
                         .flatMap(segment -> segment.tables.stream())
                         .mapToLong(Postings::heapBytes)
@@ -88,6 +99,16 @@ public final class IndexFile {
 
     public PartIndex index() {
         return index;
+    }
+
+    /// The bounds of a zone of the part's [ZoneTree], if the index keeps statistics for all of it.
+    public @Nullable Bounds bounds(int level, int zone) {
+        int unknown = leftOut.nextSetBit(ZoneTree.firstLeaf(level, zone, owner.granules));
+        return zones == null
+                        || (unknown >= 0
+                                && unknown < ZoneTree.firstLeaf(level, zone + 1, owner.granules))
+                ? null
+                : zones.level(level).bounds(zone);
     }
 
     /// The granules that may meet all clauses. If the file cannot be read, that is all of them.

@@ -17,7 +17,10 @@ public enum IndexKind {
     /// Tokens with a digit, such as numbers and request ids.
     IDENTIFIERS(new IdentifierKeys()),
     /// Every run of four bytes, for substrings.
-    SUBSTRINGS(new SubstringKeys());
+    SUBSTRINGS(new SubstringKeys()),
+    /// No keys, but the statistics that a column would have: for any comparison of an expression
+    /// whose bounds do not follow from its columns', such as `finish - start > 60`.
+    RANGES(new NoKeys());
 
     /// Together, these are a text index.
     public static final List<IndexKind> TEXT = List.of(WORDS, IDENTIFIERS, SUBSTRINGS);
@@ -31,6 +34,9 @@ public enum IndexKind {
 
     /// Whether values of this type can have such an index.
     public boolean takes(DataType type) {
+        if (this == RANGES) {
+            return type.elements().isEmpty() && type.isComparable() && type.kind() != Kind.NOTHING;
+        }
         DataType item = type.kind() == Kind.ARRAY ? type.element() : type;
         return this == VALUES
                 ? item.elements().isEmpty()

@@ -1,10 +1,13 @@
 package io.coppice.storage.index;
 
+import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Probe;
+import io.coppice.core.bounds.Range;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
+import io.coppice.storage.statistics.ZoneTree;
 import java.nio.ByteBuffer;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -26,16 +29,26 @@ public final class IndexSearch {
 
     private record Text(ByteBuffer bytes, boolean startsToken, boolean endsToken) {}
 
-    /// @param onDenial runs whenever a probe says no
+    /// @param onDenial runs whenever the index may have ruled a zone out
     public IndexSearch(IndexFile file, Runnable onDenial) {
         this.file = file;
         this.scheme = file.index().kind().scheme;
         this.onDenial = onDenial;
     }
 
-    /// A probe for the granules from `first` to before `end`.
-    public Probe over(int first, int end) {
-        return new Granules(first, end);
+    /// What the index knows of a zone of the part's [ZoneTree].
+    public @Nullable Bounds bounds(int level, int zone) {
+        if (scheme instanceof NoKeys) {
+            onDenial.run();
+            return file.bounds(level, zone);
+        }
+        return new Bounds(
+                true,
+                Range.ANY,
+                null,
+                new Granules(
+                        ZoneTree.firstLeaf(level, zone, Integer.MAX_VALUE),
+                        ZoneTree.firstLeaf(level, zone + 1, Integer.MAX_VALUE)));
     }
 
     private BitSet holding(Vector values, int row) {

@@ -4,14 +4,17 @@ import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
+import io.coppice.core.vector.Vectors;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.FileAppender;
 import io.coppice.storage.file.FileKind;
 import io.coppice.storage.file.SideFiles;
+import io.coppice.storage.statistics.StatisticsBuilder;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /// Writes an [IndexFile], from one part's granules in order. Closing it before [#finish()] leaves
 /// nothing.
@@ -37,6 +40,7 @@ public final class IndexWriter implements AutoCloseable {
     private final KeySet[] keys;
     private final List<PostingsWriter> tables;
     private final ByteSink segments = new ByteSink();
+    private final @Nullable StatisticsBuilder statistics;
     private int segmentCount;
     private int segmentStart;
     private int next;
@@ -55,6 +59,10 @@ public final class IndexWriter implements AutoCloseable {
         this.files = files;
         tables = index.kind().scheme.tables().stream().map(PostingsWriter::new).toList();
         keys = tables.stream().map(_ -> new KeySet(MOST_KEYS / 4)).toArray(KeySet[]::new);
+        statistics =
+                index.kind() == IndexKind.RANGES
+                        ? new StatisticsBuilder(index.expression().type())
+                        : null;
         draft = files.newDraft();
         file = new FileAppender(disk, draft, FileKind.INDEX);
     }
@@ -62,6 +70,9 @@ public final class IndexWriter implements AutoCloseable {
     /// Takes the expression's values in the next granule, with those of deleted rows.
     public void add(Vector rows, Scratch scratch) {
         Vector flat = rows.flat(scratch);
+        if (statistics != null) {
+            statistics.addRows(flat, scratch);
+        }
         Vector values = flat instanceof ListVector lists ? lists.elements().flat(scratch) : flat;
         Arrays.stream(keys).forEach(KeySet::clear);
         index.kind().scheme.collect(values, keys, scratch);
@@ -81,6 +92,12 @@ public final class IndexWriter implements AutoCloseable {
 
     /// Leaves the next granule out, so that it may hold anything.
     public void skip() {
+        if (statistics != null) {
+            // It only keeps the place.
+            statistics.addRepeated(
+                    Vectors.defaults(index.expression().type(), 1, Scratch.HEAP).flat(Scratch.HEAP),
+                    1);
+        }
         endSegment();
         segmentStart = ++next;
     }
@@ -109,6 +126,7 @@ public final class IndexWriter implements AutoCloseable {
         index.write(footer);
         footer.writeCount(segmentCount);
         footer.writeRaw(segments.array(), 0, segments.size());
+        footer.writeOptional(statistics, all -> all.build().write(footer));
         int length = footer.seal(0);
         footer.writeInt(length);
         footer.seal(length);

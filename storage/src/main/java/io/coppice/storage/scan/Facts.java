@@ -2,7 +2,6 @@ package io.coppice.storage.scan;
 
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Lattice;
-import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
@@ -34,21 +33,24 @@ public final class Facts {
         final List<IndexUse> beside = new ArrayList<>();
 
         /// `known`, with what the indexes beside a part tell of some of its granules.
-        @Nullable Bounds withProbes(@Nullable Bounds known, Part part, int first, int end) {
-            Probe probe = null;
+        @Nullable Bounds withIndexes(@Nullable Bounds known, Part part, int level, int zone) {
+            Bounds result = known;
             for (int i = 0; i < beside.size() && part instanceof DiskPart file; i++) {
-                probe = Lattice.both(probe, beside.get(i).probe(file, first, end));
+                Bounds more = beside.get(i).bounds(file, level, zone);
+                if (result == null || more == null) {
+                    result = result == null ? more : result;
+                } else {
+                    // Where both have a range, it is the same.
+                    Bounds ranged = result.range() instanceof Range.Any ? more : result;
+                    result =
+                            new Bounds(
+                                    ranged.mayBeNull(),
+                                    ranged.range(),
+                                    ranged.values(),
+                                    Lattice.both(result.probe(), more.probe()));
+                }
             }
-            if (probe == null) {
-                return known;
-            }
-            return known == null
-                    ? new Bounds(true, Range.ANY, null, probe)
-                    : new Bounds(
-                            known.mayBeNull(),
-                            known.range(),
-                            known.values(),
-                            Lattice.both(probe, known.probe()));
+            return result;
         }
     }
 

@@ -69,12 +69,13 @@ public final class FilterMemory {
         }
     }
 
-    public FilterMemory(long capacity) {
+    FilterMemory(long capacity) {
         this.capacity = capacity;
     }
 
-    public synchronized long bytes() {
-        return bytes;
+    public synchronized void clear() {
+        entries.clear();
+        bytes = 0;
     }
 
     /// What is known of `last` in the company of any of a scan's filters.

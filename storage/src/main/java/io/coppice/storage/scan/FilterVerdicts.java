@@ -25,12 +25,16 @@ final class FilterVerdicts {
     private final @Nullable DictionaryVerdicts dictionaries;
     private final @Nullable Column column;
     private final boolean indexed;
+    private final @Nullable BoundsEvaluator narrowed;
     private final @Nullable FilterVerdicts joint;
 
     /// @param earlier the scan's filters before this one
     FilterVerdicts(Expression filter, List<Expression> earlier, Facts facts) {
         evaluator = facts.evaluator(filter);
         column = soleColumn(filter);
+        Expression listed =
+                facts.indexUses().isEmpty() ? filter : NarrowRanges.listed(filter, earlier);
+        narrowed = listed.equals(filter) ? null : facts.evaluator(listed);
         indexed = column != null && facts.indexes(column);
         dictionaries =
                 column != null && column.type().lane() == Lane.BYTES
@@ -68,6 +72,9 @@ final class FilterVerdicts {
 
     /// NEVER may rest on the earlier filters too.
     Verdict verdict(TableZone zone) {
+        if (narrowed != null && narrowed.verdict(zone) == Verdict.NEVER) {
+            return Verdict.NEVER;
+        }
         if (column == null || !(zone instanceof GranulesZone granules)) {
             return evaluator.verdict(zone);
         }

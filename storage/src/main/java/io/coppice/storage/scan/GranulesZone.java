@@ -149,7 +149,7 @@ final class GranulesZone extends TableZone {
                 filters.add(() -> stream.granuleIndex(declared, index));
             }
         }
-        return sources.withProbes(
+        return sources.withIndexes(
                 bounds == null
                         ? null
                         : new Bounds(
@@ -158,8 +158,8 @@ final class GranulesZone extends TableZone {
                                 values,
                                 filters.isEmpty() ? null : new AllFilters(filters)),
                 part(),
-                first,
-                end);
+                level,
+                index);
     }
 
     /// Reads a filter only when it is asked something.

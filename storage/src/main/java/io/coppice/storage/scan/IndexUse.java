@@ -1,6 +1,6 @@
 package io.coppice.storage.scan;
 
-import io.coppice.core.bounds.Probe;
+import io.coppice.core.bounds.Bounds;
 import io.coppice.storage.index.IndexSearch;
 import io.coppice.storage.index.PartIndex;
 import io.coppice.storage.part.DiskPart;
@@ -30,15 +30,15 @@ public final class IndexUse {
         return savedRows.get();
     }
 
-    /// A probe for some granules of a part, if that part has the index.
-    @Nullable Probe probe(DiskPart part, int first, int end) {
+    /// What it knows of a zone of granules, if their part has it.
+    @Nullable Bounds bounds(DiskPart part, int level, int zone) {
         return byPart.computeIfAbsent(
                         part.entry().id(),
                         _ ->
                                 Optional.ofNullable(part.index(index.fileName()))
                                         .filter(file -> file.index().equals(index))
                                         .map(file -> new IndexSearch(file, () -> denied = true)))
-                .map(search -> search.over(first, end))
+                .map(search -> search.bounds(level, zone))
                 .orElse(null);
     }
 

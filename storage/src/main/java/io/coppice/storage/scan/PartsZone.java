@@ -85,7 +85,10 @@ final class PartsZone extends TableZone {
         for (int i = 0; known == null && i < sources.indexes.size(); i++) {
             known = part.summary().streams().get(sources.indexes.get(i).id());
         }
-        return sources.withProbes(
-                known == null ? null : known.bounds(0), part, 0, Integer.MAX_VALUE);
+        return sources.withIndexes(
+                known == null ? null : known.bounds(0),
+                part,
+                ZoneTree.rootLevel(part.granules()),
+                0);
     }
 }

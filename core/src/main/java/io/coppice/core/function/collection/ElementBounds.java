@@ -6,10 +6,13 @@ import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.bounds.Ranges;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.Vectors;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /// What the bounds of arrays tell about their elements.
@@ -21,6 +24,19 @@ final class ElementBounds {
     /// The bounds of all elements, if they are known.
     static @Nullable Bounds of(Bounds arrays) {
         return arrays.range() instanceof Range.Lists lists ? lists.elements() : null;
+    }
+
+    /// All that is known of any one element, with what an index of the arrays tells.
+    static Bounds ofAny(DataType type, Bounds arrays) {
+        Bounds known = Objects.requireNonNullElse(of(arrays), Bounds.unknown(type));
+        boolean plain = type.kind() == Kind.STRING || type.lane() == Lane.LONG;
+        return plain
+                ? new Bounds(
+                        known.mayBeNull(),
+                        known.range(),
+                        known.values(),
+                        Lattice.both(known.probe(), arrays.probe()))
+                : known;
     }
 
     /// Whether some element may be the same as some sought value, where NULL is the same as NULL.

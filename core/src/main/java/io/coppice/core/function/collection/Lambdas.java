@@ -1,6 +1,8 @@
 package io.coppice.core.function.collection;
 
+import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.BoundsRule;
+import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Evaluator;
@@ -8,6 +10,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Implementation;
 import io.coppice.core.expression.Kernel;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
@@ -19,6 +22,9 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,7 +105,7 @@ public final class Lambdas {
                                                 .anyMatch(array -> array.type().nullable())),
                         new Implementation(
                                 kernel,
-                                BoundsRule.UNKNOWN,
+                                bounds(closed, layout, count),
                                 Implementation.Form.SEES_NULLS,
                                 count > 1 || closed.mayThrow(),
                                 closed.deterministic(),
@@ -108,6 +114,27 @@ public final class Lambdas {
                                 null),
                         closed);
         return call.movable() && call.columns().isEmpty() ? Evaluator.constant(call) : call;
+    }
+
+    /// The body is bounded as any expression is, over a zone whose rows are the arrays' elements.
+    private static BoundsRule bounds(Expression closed, List<Column> layout, int count) {
+        // A rule serves many threads, and an evaluator one.
+        Queue<BoundsEvaluator> idle = new ConcurrentLinkedQueue<>();
+        return arguments -> {
+            if (!(arguments[0].range() instanceof Range.Lists lists)) {
+                return Bounds.of(Range.ANY, true);
+            }
+            BoundsEvaluator evaluator =
+                    Objects.requireNonNullElseGet(
+                            idle.poll(), () -> new BoundsEvaluator(closed, List.of()));
+            Bounds results =
+                    evaluator.bounds(id ->
+                            id < count
+                                    ? ElementBounds.ofAny(layout.get(id).type(), arguments[id])
+                                    : arguments[id]);
+            idle.add(evaluator);
+            return Bounds.of(lists.withElements(results), true);
+        };
     }
 
     /// The rows in which none of the first `count` values is NULL, or `null` for all.

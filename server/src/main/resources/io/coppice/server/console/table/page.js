@@ -10,6 +10,7 @@ import { columnsCard, columnsOf } from "./columns.js";
 import { depthOf } from "./depth.js";
 import { mergesCard } from "./merges.js";
 import { rangesOf } from "./ranges.js";
+import { tuningCard } from "./tuning.js";
 
 /** @import { Table } from "../sql/catalog.js" */
 /** @import { Client } from "../sql/client.js" */
@@ -102,6 +103,7 @@ async function storedTable(client, table) {
       card("Ranges of the parts", html("label", { class: "inline grow" }, "over", picker), ranges),
       card("Depth", null, depth),
     ),
+    tuningCard(client, table),
     advisorCard(client, table, refresh),
     html("div", { class: "split" }, sizes, mergesCard(client, table, refresh)),
     source,
