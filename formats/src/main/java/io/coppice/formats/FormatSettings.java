@@ -64,7 +64,10 @@ public final class FormatSettings {
                     Map.entry("date_time_output_format", "simple"),
                     Map.entry("output_format_write_statistics", "1"),
                     Map.entry("output_format_csv_crlf_end_of_line", "0"),
-                    Map.entry("output_format_tsv_crlf_end_of_line", "0"));
+                    Map.entry("output_format_tsv_crlf_end_of_line", "0"),
+                    Map.entry("input_format_binary_read_json_as_string", "0"),
+                    Map.entry("output_format_binary_write_json_as_string", "0"),
+                    Map.entry("output_format_native_write_json_as_string", "0"));
 
     private static final Pattern COUNT = Pattern.compile("[0-9]{1,9}");
 
@@ -112,6 +115,9 @@ public final class FormatSettings {
     private final boolean writesStatistics;
     private final boolean csvCrlf;
     private final boolean tsvCrlf;
+    private final boolean readsBinaryJsonAsString;
+    private final boolean writesBinaryJsonAsString;
+    private final boolean writesNativeJsonAsString;
     private final String dateOrder;
     private final String decimalSeparator;
     private final boolean ambiguousAsText;
@@ -138,6 +144,9 @@ public final class FormatSettings {
         csvSkippedLines = count("input_format_csv_skip_first_lines");
         tsvSkippedLines = count("input_format_tsv_skip_first_lines");
         dictionaries = flag("low_cardinality_allow_in_native_format");
+        readsBinaryJsonAsString = flag("input_format_binary_read_json_as_string");
+        writesBinaryJsonAsString = flag("output_format_binary_write_json_as_string");
+        writesNativeJsonAsString = flag("output_format_native_write_json_as_string");
         detectHeader = flag("input_format_csv_detect_header");
         skipUnknownFields = flag("input_format_skip_unknown_fields");
         skipUnmatched = flag("format_regexp_skip_unmatched");
@@ -400,6 +409,18 @@ public final class FormatSettings {
     /// 0 for any other client.
     public int revision() {
         return Integer.parseInt(values.getOrDefault(REVISION, "0"));
+    }
+
+    public boolean readsBinaryJsonAsString() {
+        return readsBinaryJsonAsString;
+    }
+
+    public boolean writesBinaryJsonAsString() {
+        return writesBinaryJsonAsString;
+    }
+
+    public boolean writesNativeJsonAsString() {
+        return writesNativeJsonAsString;
     }
 
     public boolean writesDictionaries() {

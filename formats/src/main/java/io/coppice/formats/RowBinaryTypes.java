@@ -19,6 +19,9 @@ import java.util.stream.IntStream;
 /// | `Nullable` | 1 for NULL, or 0 and the value |
 /// | arrays, maps | a LEB128 count, then the elements |
 /// | tuples | the fields |
+/// | `Variant` | its type's number, or 255 for NULL, and then the value |
+/// | `Dynamic` | its type in ClickHouse's binary encoding, and then the value |
+/// | `JSON` | a LEB128 count, then each path as a string with its value, which is a `Dynamic` unless it is typed |
 public final class RowBinaryTypes {
     private RowBinaryTypes() {}
 
@@ -27,11 +30,12 @@ public final class RowBinaryTypes {
         return type.base().width();
     }
 
-    /// The type that a header names. JSON and aggregate states travel as strings, since ClickHouse
-    /// lays out its own types of those names otherwise.
+    /// The type that a header names. `json`, `jsonb`, `VARIANT` and aggregate states travel as
+    /// strings, since ClickHouse lays out its own types of those names otherwise.
     public static DataType declared(DataType type) {
         return switch (type.kind()) {
-            case JSON, JSONB, AGGREGATE_FUNCTION -> DataType.STRING.withNullable(type.nullable());
+            case JSON, JSONB, SEMI_STRUCTURED, AGGREGATE_FUNCTION ->
+                    DataType.STRING.withNullable(type.nullable());
             case ARRAY, MAP, TUPLE ->
                     type.withElements(
                             type.elements().stream().map(RowBinaryTypes::declared).toList());

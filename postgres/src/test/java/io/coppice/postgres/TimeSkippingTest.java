@@ -10,7 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-/// Filters on functions of times, addresses and ranges read little of a table in their order.
+/// Filters on functions of times, addresses, ranges and documents read little of a table in their
+/// order.
 class TimeSkippingTest {
     private static final int ROWS = 200_000;
 
@@ -30,7 +31,13 @@ class TimeSkippingTest {
                     "timestamptz '2020-02-01' - at > interval '3 days'",
                     "at <@ tstzrange('2024-03-01', '2024-04-01')",
                     "ip << '10.0.1.0/24'",
-                    "period @> date '2020-02-01'");
+                    "period @> date '2020-02-01'",
+                    "(doc -> 'o' ->> 'id')::int BETWEEN 510 AND 511",
+                    "(doc #>> '{o,price}')::numeric = 300.5",
+                    "doc @> '{\"o\": {\"id\": 77}}'",
+                    "doc ? 'fraud'",
+                    "doc ->> 'level' = 'fatal'",
+                    "doc::json #>> '{level}' = 'fatal' AND (doc -> 'status')::int = 503");
 
     @RegisterExtension final SharedServer server = new SharedServer();
 
@@ -38,10 +45,12 @@ class TimeSkippingTest {
     void filtersReadFewRowsAndKeepTheSameOnes() throws SQLException {
         try (Connection connection = server.connect()) {
             run(connection, "SET TimeZone = 'Europe/Rome'");
-            run(connection, "CREATE TABLE t (at timestamptz, ip inet, period daterange)");
             run(
                     connection,
-                    "INSERT INTO t SELECT timestamptz '2020-01-01' + i * interval '1 hour', inet '10.0.0.0' + i, daterange(date '2020-01-01' + i, date '2020-01-08' + i) FROM generate_series(1, "
+                    "CREATE TABLE t (at timestamptz, ip inet, period daterange, doc jsonb)");
+            run(
+                    connection,
+                    "INSERT INTO t SELECT timestamptz '2020-01-01' + i * interval '1 hour', inet '10.0.0.0' + i, daterange(date '2020-01-01' + i, date '2020-01-08' + i), ('{\"o\": {\"id\": ' || i || ', \"price\": ' || i || '.50}, ' || CASE WHEN i = 9 THEN '\"level\": \"fatal\", \"status\": 503, \"fraud\": true}' ELSE '\"level\": \"info\", \"status\": 200}' END)::jsonb FROM generate_series(1, "
                             + ROWS
                             + ") i");
             for (String filter : FILTERS) {

@@ -60,12 +60,31 @@ public final class JsonText {
 
     /// The byte at a position, or 0 outside the document. A value's first byte tells its kind.
     public int at(int position) {
-        return Integer.compareUnsigned(position, limit) < 0 ? text[position] & 0xFF : 0;
+        return position >= 0 && position < limit ? text[position] & 0xFF : 0;
     }
 
     /// Where a value ends.
     public int end(int value) {
         return end(value, 0);
+    }
+
+    /// Where some text ends if it stands at a position, and else [#ABSENT]. Documents mostly repeat
+    /// all but the values of the one before, and this tells so quickly.
+    public int after(int position, byte[] expected, int from, int to) {
+        int length = to - from;
+        if (position < 0 || length > limit - position) {
+            return ABSENT;
+        }
+        long differences = 0;
+        int done = 0;
+        for (; done + Long.BYTES <= length; done += Long.BYTES) {
+            differences |=
+                    Words.getLong(text, position + done) ^ Words.getLong(expected, from + done);
+        }
+        differences |=
+                Words.getPartial(text, position + done, length - done)
+                        ^ Words.getPartial(expected, from + done, length - done);
+        return differences == 0 ? position + length : ABSENT;
     }
 
     /// The first element of an array, or the first key of an object.
@@ -328,7 +347,7 @@ public final class JsonText {
 
     private int digitsEnd(int from) {
         int position = from;
-        while (at(position) >= '0' && at(position) <= '9') {
+        while (position < limit && position >= 0 && (char) (text[position] - '0') <= 9) {
             position++;
         }
         return position == from ? ABSENT : position;

@@ -447,14 +447,14 @@ public final class DataType {
         return base instanceof ProvidedType;
     }
 
-    /// Whether other systems get the text of its values, and are told that it is a String.
-    public boolean isExportedAsText() {
-        return isProvided() || isDynamic() || (isDocument() && !isJson());
+    /// Whether each value has types of its own, as in ClickHouse's `JSON`, `Dynamic` and `Variant`.
+    public boolean describesItself() {
+        return isDynamic() || kind == Kind.DOCUMENT;
     }
 
-    /// This type with a String in the place of each that [#isExportedAsText].
+    /// This type with a String in the place of each [ProvidedType].
     public DataType exported() {
-        return isExportedAsText()
+        return isProvided()
                 ? with(STRING.base)
                 : withElements(elements.stream().map(DataType::exported).toList());
     }

@@ -131,7 +131,7 @@ public record DocumentType(
 
     @Override
     public String refusalCause(int length) {
-        return "it is no JSON object, repeats a path, or has a value that its typed path cannot hold";
+        return "it is no JSON object, repeats a path, or has a value that its typed path cannot hold. The types json and jsonb, in lower case, take any JSON";
     }
 
     @Override

@@ -35,6 +35,14 @@ public record DynamicType(List<DataType> variants, int maxTypes) implements Base
         return DataType.of(new DynamicType(variants, USUAL_TYPES)).withNullable(true);
     }
 
+    /// Which of a Variant's types a value's is.
+    public int placeOf(DataType type) {
+        return variants.stream()
+                .map(variant -> variant.bare().toString())
+                .toList()
+                .indexOf(type.bare().toString());
+    }
+
     @Override
     public Kind kind() {
         return variants.isEmpty() ? Kind.DYNAMIC : Kind.VARIANT;

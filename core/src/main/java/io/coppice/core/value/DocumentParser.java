@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
 ///
 /// One pass checks the text and finds its paths and their values. Documents repeat their paths, so
 /// how those are ordered and nested is worked out only once for each list of them, as a [Layout].
+/// One that differs from the one before only in its values needs just a comparison.
 final class DocumentParser implements ValueParser {
     private static final int MOST_LAYOUTS = 1024;
     private static final int MOST_LAYOUT_BYTES = 1 << 20;
@@ -58,6 +59,11 @@ final class DocumentParser implements ValueParser {
     private int[] starts = new int[16];
     private int[] ends = new int[16];
     private int leaves;
+    // The latest document that was walked, without its values, and where the text ahead of each
+    // value ends.
+    private final TextBuffer model = new TextBuffer();
+    private int[] modelEnds = new int[17];
+    private @Nullable Layout modelLayout;
     private @Nullable DocumentParser nested;
     private @Nullable String cause;
 
@@ -108,18 +114,25 @@ final class DocumentParser implements ValueParser {
 
     /// Appends an object's normal form, and returns where it ends.
     private int object(JsonText json, int object, TextBuffer out) {
-        path.clear();
-        paths.clear();
-        leaves = 0;
-        int end = json.at(object) == 'n' ? json.end(object) : collect(json, object, 1);
-        Layout layout = end == JsonText.ABSENT ? null : layout();
+        int end = modelLayout == null ? JsonText.ABSENT : followModel(json, object);
+        if (end == JsonText.ABSENT) {
+            path.clear();
+            paths.clear();
+            leaves = 0;
+            end = json.at(object) == 'n' ? json.end(object) : collect(json, object, 1);
+            modelLayout = end == JsonText.ABSENT ? null : layout();
+            keepAsModel(json, object, end);
+        }
+        Layout layout = modelLayout;
         if (layout == null) {
             return JsonText.ABSENT;
         }
         for (int i = 0; i < layout.slots.size(); i++) {
             Slot slot = layout.slots.get(i);
             out.append(slot.lead);
-            if (!(slot.typed == null
+            if (slot.typed == null && isPlain(json, starts[slot.leaf], ends[slot.leaf])) {
+                out.append(json.bytes(), starts[slot.leaf], ends[slot.leaf]);
+            } else if (!(slot.typed == null
                     ? value(json, starts[slot.leaf], ends[slot.leaf], out)
                     : typedValue(
                             slot.typed,
@@ -131,6 +144,29 @@ final class DocumentParser implements ValueParser {
         }
         out.append(layout.end);
         return end;
+    }
+
+    private void keepAsModel(JsonText json, int object, int end) {
+        model.clear();
+        for (int i = 0, copied = object; modelLayout != null && i <= leaves; i++) {
+            modelEnds[i] = model.append(json.bytes(), copied, i < leaves ? starts[i] : end).size();
+            copied = i < leaves ? ends[i] : end;
+        }
+    }
+
+    /// Finds the values of an object that is the model with other values, and returns where it
+    /// ends.
+    private int followModel(JsonText json, int object) {
+        int position = json.after(object, model.bytes(), 0, modelEnds[0]);
+        for (int i = 0; i < leaves && position != JsonText.ABSENT; i++) {
+            starts[i] = position;
+            ends[i] =
+                    json.at(position) == '{' || json.at(position) == 'n'
+                            ? JsonText.ABSENT
+                            : json.end(position);
+            position = json.after(ends[i], model.bytes(), modelEnds[i], modelEnds[i + 1]);
+        }
+        return position;
     }
 
     private int collect(JsonText json, int object, int depth) {
@@ -178,6 +214,7 @@ final class DocumentParser implements ValueParser {
         if (leaves == starts.length) {
             starts = Arrays.copyOf(starts, 2 * leaves);
             ends = Arrays.copyOf(ends, 2 * leaves);
+            modelEnds = new int[2 * leaves + 1];
         }
         starts[leaves] = start;
         ends[leaves++] = end;
@@ -272,6 +309,14 @@ final class DocumentParser implements ValueParser {
         return true;
     }
 
+    /// Whether a value is in its normal form however it is written.
+    private static boolean isPlain(JsonText json, int value, int end) {
+        byte first = json.bytes()[value];
+        return first == '"'
+                ? Words.indexOf(json.bytes(), value, end, (byte) '\\') == end
+                : first != '[' && first != '{';
+    }
+
     private boolean value(JsonText json, int value, int end, TextBuffer out) {
         switch (json.at(value)) {
             case '[' -> {
@@ -292,14 +337,8 @@ final class DocumentParser implements ValueParser {
                     return false;
                 }
             }
-            default -> {
-                if (json.at(value) == '"'
-                        && Words.indexOf(json.bytes(), value, end, (byte) '\\') < end) {
-                    JsonPrinter.normalise(json, value, out);
-                } else {
-                    out.append(json.bytes(), value, end);
-                }
-            }
+            case '"' -> JsonPrinter.normalise(json, value, out);
+            default -> out.append(json.bytes(), value, end);
         }
         return true;
     }

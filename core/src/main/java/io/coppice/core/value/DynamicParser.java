@@ -8,6 +8,9 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.ValueParser;
 import io.coppice.core.type.ValueSink;
+import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.ListVector;
+import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneId;
 import java.util.Arrays;
@@ -67,7 +70,23 @@ final class DynamicParser implements ValueParser {
         }
         held.clear();
         JsonPrinter.compact(json, value, held);
+        if (json.at(value) == '[') {
+            withoutNullable();
+        }
         return VERBATIM.parse(held.bytes(), 0, held.size(), out);
+    }
+
+    /// Outside a document, an array's elements are Nullable only if one is NULL.
+    private void withoutNullable() {
+        DynamicValues.Typed array = values.typed(BytesVector.of(held.toByteArray()), 0);
+        held.clear();
+        values.wrap(narrowed(array.type(), array.value()), array.value(), 0, held);
+    }
+
+    private static DataType narrowed(DataType type, Vector value) {
+        return value instanceof ListVector list
+                ? DataType.array(narrowed(type.element(), list.elements()))
+                : type.withNullable(type.isDynamic() || value.nullCount() > 0);
     }
 
     /// For text that stood in quotes, and so is no number unless nothing else takes it.

@@ -116,4 +116,15 @@ public final class DynamicValues {
         }
         return texts.withValidity(present, scratch);
     }
+
+    /// Appends a row of a flat vector as a dynamic value.
+    public void append(DataType type, Vector values, int row, VectorBuilder out) {
+        if (values.isNull(row) || type.kind() == Kind.NOTHING) {
+            out.appendNull();
+            return;
+        }
+        TextBuffer held = new TextBuffer();
+        wrap(type.bare(), values, row, held);
+        out.appendBytes(held.bytes(), 0, held.size());
+    }
 }

@@ -1,5 +1,7 @@
 package io.coppice.engine.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -24,6 +26,7 @@ import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +47,7 @@ import org.jspecify.annotations.Nullable;
 /// | `refresh` | a refreshable view, whose source is empty | its canonical REFRESH clause |
 /// | `refreshed`, `paused` | a refreshable view | the second, since 1970, from which its next run is counted; empty while it is stopped |
 /// | `dictionary` | a dictionary, which has the `query` of its source | its canonical CREATE DICTIONARY, under the name `t` |
+/// | `create_documents`, `query_documents`, `feed_documents` | where that text casts to ClickHouse's `JSON` | empty; without it, the word means `json`, as it did in the first release |
 /// | `comment` | a view | its comment |
 /// | `columns` | a materialized view with TO | the target's columns that its query fills, each a quoted string on a line; without it, `*` shows all |
 /// | `detached` | whatever DETACH has hidden | empty |
@@ -79,7 +83,32 @@ public final class Declarations {
     private static final String COMMENT = "comment";
     private static final String COLUMNS = "columns";
 
+    /// A string, or the end of a cast to a type with the word JSON.
+    private static final Pattern JSON_CAST =
+            Pattern.compile("'(?:[^'\\\\]++|\\\\.)*+'|(\\bAS (?:\\w+\\((?:\\w+, )*)*)JSON\\)");
+
+    private static final String HAS_DOCUMENTS = "_documents";
+
     private Declarations() {}
+
+    /// Marks a text that casts to ClickHouse's JSON.
+    private static Map<String, String> marked(Map<String, String> properties, String key) {
+        String text = requireNonNull(properties.get(key));
+        Map<String, String> all = new HashMap<>(properties);
+        if (!asFirstMeant(text).equals(text)) {
+            all.put(key + HAS_DOCUMENTS, "");
+        }
+        return all;
+    }
+
+    /// A text in which JSON, in any letter case, is `json`.
+    private static String asFirstMeant(String text) {
+        return !text.contains("JSON)")
+                ? text
+                : JSON_CAST
+                        .matcher(text)
+                        .replaceAll(found -> found.group(1) == null ? "$0" : "$1json)");
+    }
 
     private static TableDefinition with(TableDefinition table, String key, @Nullable String value) {
         Map<String, String> properties = new HashMap<>(table.properties());
@@ -190,9 +219,17 @@ public final class Declarations {
         String create = SqlText.createTable(new TableName(null, "t", Position.START), syntax);
         // What is stored must parse again, or the table could never be written to.
         Command _ = Parser.command(create);
-        return ReplicaName.isIn(syntax)
-                ? Map.of(VERSION, CURRENT_VERSION, CREATE, create, TableDefinition.REPLICATED, "")
-                : Map.of(VERSION, CURRENT_VERSION, CREATE, create);
+        return marked(
+                ReplicaName.isIn(syntax)
+                        ? Map.of(
+                                VERSION,
+                                CURRENT_VERSION,
+                                CREATE,
+                                create,
+                                TableDefinition.REPLICATED,
+                                "")
+                        : Map.of(VERSION, CURRENT_VERSION, CREATE, create),
+                CREATE);
     }
 
     public static Map<String, String> ofView(
@@ -217,7 +254,7 @@ public final class Declarations {
         if (!view.dialect().equals(Dialect.STORED)) {
             properties.put(DIALECT, view.dialect().name());
         }
-        return properties;
+        return marked(properties, key);
     }
 
     private static Environment.StoredView query(String key, TableDefinition view) {
@@ -394,6 +431,9 @@ public final class Declarations {
                             + CURRENT_VERSION
                             + ". Use the release that created it");
         }
-        return value;
+        return List.of(CREATE, QUERY, FEED).contains(key)
+                        && !table.properties().containsKey(key + HAS_DOCUMENTS)
+                ? asFirstMeant(value)
+                : value;
     }
 }

@@ -51,7 +51,9 @@ class DocumentsTest {
                     "@ > 1",
                     "@ = 'app'",
                     "@::Nullable(DateTime) > '2024-01-31 12:00:00'",
-                    "@ IN (1, 7)");
+                    "@ IN (1, 7)",
+                    "@::Nullable(DateTime64(3)) < '2024-02-01'",
+                    "@::string = '7'");
 
     private static final List<String> OF_DYNAMIC =
             List.of(

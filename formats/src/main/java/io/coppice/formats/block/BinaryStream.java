@@ -1,5 +1,7 @@
 package io.coppice.formats.block;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.core.text.Words;
 import java.io.EOFException;
 import java.io.IOException;
@@ -10,6 +12,8 @@ import java.util.Arrays;
 /// [EOFException] means that the data ends inside one.
 public final class BinaryStream extends InputStream {
     private static final int TRUSTED_BYTES = 8 << 20;
+
+    private static final int LONGEST_NAME = 1 << 20;
 
     private final InputStream stream;
     private byte[] buffer = new byte[16 * 1024];
@@ -52,6 +56,15 @@ public final class BinaryStream extends InputStream {
             }
         }
         return -1;
+    }
+
+    /// A string that is a name or a type.
+    String name() throws IOException {
+        long length = count();
+        BadBlock.unless(
+                length <= LONGEST_NAME, "a name or a type is longer than the limit of 1 MiB");
+        int at = take((int) length);
+        return new String(buffer, at, (int) length, UTF_8);
     }
 
     /// Passes over `length` bytes, and tells where they now lie in [#buffer()].

@@ -4,6 +4,8 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.RowBinaryTypes;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 
 /// How a block of the Native format lies in bytes. Counts are LEB128, and other numbers
@@ -25,10 +27,13 @@ import java.util.List;
 /// | arrays, maps | the `u64` end of each row's elements, and then those |
 /// | tuples | each field's values in turn |
 /// | `LowCardinality` | `u64` flags with the codes' width, a `u64` count and the keys, a `u64` count and the codes. If it is `Nullable`, code 0 is NULL. |
+/// | `Variant`, `Dynamic`, `JSON` | see [DynamicEncoder] |
 ///
 /// @param revision of ClickHouse's protocol, or 0 for a file
 /// @param dictionaries whether `LowCardinality` is written as such, and not as its plain type
-public record BlockLayout(int revision, boolean dictionaries) {
+/// @param zone of the times in documents that name none
+/// @param jsonAsString whether `JSON` is written as text
+public record BlockLayout(int revision, boolean dictionaries, ZoneId zone, boolean jsonAsString) {
     public static final BlockLayout FILE = new BlockLayout(0, true);
 
     static final long DICTIONARY_VERSION = 1;
@@ -40,8 +45,16 @@ public record BlockLayout(int revision, boolean dictionaries) {
     private static final int WITH_DICTIONARIES = 54405;
     private static final int WITH_SERIALIZATION_KINDS = 54454;
 
+    public BlockLayout(int revision, boolean dictionaries) {
+        this(revision, dictionaries, ZoneOffset.UTC, false);
+    }
+
     public static BlockLayout of(FormatSettings settings) {
-        return new BlockLayout(settings.revision(), settings.writesDictionaries());
+        return new BlockLayout(
+                settings.revision(),
+                settings.writesDictionaries(),
+                settings.zone(),
+                settings.writesNativeJsonAsString());
     }
 
     boolean hasInfo() {

@@ -8,6 +8,7 @@ import io.coppice.core.text.TextBuffer;
 import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
+import io.coppice.core.type.JsonType;
 import io.coppice.core.type.Lane;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
@@ -15,8 +16,10 @@ import io.coppice.core.vector.Scratch;
 import io.coppice.formats.text.Cells;
 import java.io.EOFException;
 import java.io.IOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +43,10 @@ public final class BlockReader implements AutoCloseable {
     /// Blocks repeat their types, and parsing one costs more than a small block does.
     private Map<String, DataType> types = Map.of();
 
+    /// Those of the column that is being read, in the order in which their values come.
+    private final Deque<DynamicDecoder> decoders = new ArrayDeque<>();
+
+    private int nesting;
     private long number;
 
     /// @param name what errors call the input
@@ -84,14 +91,13 @@ public final class BlockReader implements AutoCloseable {
                 place = block;
                 String column = text();
                 place = block + ", column " + column;
-                DataType type = stated.computeIfAbsent(text(), this::type);
+                DataType named = stated.computeIfAbsent(text(), this::type);
                 if (layout.hasSerializationKinds() && stream.word(1) != 0) {
                     throw new BadBlock("it is sparse, or in another layout that was not agreed on");
                 }
+                decoders.clear();
+                DataType type = rows > 0 ? readPrefix(named) : named;
                 Field field = new Field(column, meant.apply(new Field(column, type)));
-                if (rows > 0) {
-                    readVersions(type);
-                }
                 columns.add(column(type, field.type(), BlockMemory.within(rows)));
                 fields.add(field);
             }
@@ -124,7 +130,7 @@ public final class BlockReader implements AutoCloseable {
         return new String(stream.buffer(), at, (int) length, UTF_8);
     }
 
-    private DataType type(String text) {
+    DataType type(String text) {
         DataType type = types.get(text);
         try {
             type = type != null ? type : resolver.apply(text);
@@ -134,7 +140,11 @@ public final class BlockReader implements AutoCloseable {
         if (depth(type) > MAX_DEPTH) {
             throw new BadBlock("its type is nested deeper than the limit of " + MAX_DEPTH);
         }
-        if (type.holds(inner -> inner.isState() || inner.isJson() || inner.isProvided())) {
+        if (type.holds(
+                inner ->
+                        inner.isState()
+                                || inner.base() instanceof JsonType
+                                || inner.isProvided())) {
             throw new BadBlock("ClickHouse's layout of " + text + " cannot be read. Send a String");
         }
         if (type.holds(inner -> inner.lowCardinality() && inner.isComposite())) {
@@ -147,25 +157,44 @@ public final class BlockReader implements AutoCloseable {
         return 1 + type.elements().stream().mapToInt(BlockReader::depth).max().orElse(0);
     }
 
-    private void readVersions(DataType type) throws IOException {
+    /// Reads what stands ahead of a column's values, and returns their type: JSON may come as
+    /// strings.
+    DataType readPrefix(DataType type) throws IOException {
         if (type.lowCardinality() && stream.word(Long.BYTES) != BlockLayout.DICTIONARY_VERSION) {
             throw new BadBlock("its dictionary has an unknown version");
         }
-        for (DataType element : type.elements()) {
-            readVersions(element);
+        if (type.describesItself()) {
+            DynamicDecoder decoder = new DynamicDecoder(this, stream, type);
+            if (decoder.isText()) {
+                return DataType.STRING.withNullable(type.nullable());
+            }
+            BadBlock.unless(
+                    ++nesting < MAX_DEPTH,
+                    "its values are nested deeper than the limit of " + MAX_DEPTH);
+            decoders.add(decoder);
+            decoder.readInnerPrefixes();
+            nesting--;
         }
+        List<DataType> elements = new ArrayList<>();
+        for (DataType element : type.elements()) {
+            elements.add(readPrefix(element));
+        }
+        return type.withElements(elements);
     }
 
-    private RawColumn column(DataType stated, DataType type, int rows) throws IOException {
+    RawColumn column(DataType stated, DataType type, int rows) throws IOException {
         if (stated.lowCardinality() && rows > 0) {
             return coded(type, rows);
         }
-        return type.nullable()
+        return type.nullable() && !type.isDynamic()
                 ? new RawColumn.WithNulls(bytes(rows), values(stated, type, rows))
                 : values(stated, type, rows);
     }
 
     private RawColumn values(DataType stated, DataType type, int rows) throws IOException {
+        if (stated.describesItself() && !decoders.isEmpty()) {
+            return decoders.remove().read(rows);
+        }
         if (type.lane() == Lane.LIST) {
             int[] offsets = ends(rows);
             return new RawColumn.Lists(
@@ -236,7 +265,7 @@ public final class BlockReader implements AutoCloseable {
                 width);
     }
 
-    private byte[] bytes(long length) throws IOException {
+    byte[] bytes(long length) throws IOException {
         return stream.padded(held.use(length));
     }
 
@@ -251,7 +280,8 @@ public final class BlockReader implements AutoCloseable {
 
     /// Saves a conversion that would change nothing.
     private static DataType likeWanted(DataType plain, DataType wanted) {
-        return wanted.holds(type -> type.isState() || type.isJson() || type.isProvided())
+        return wanted.holds(type ->
+                type.isState() || type.base() instanceof JsonType || type.isProvided())
                 ? plain
                 : wanted.stored();
     }

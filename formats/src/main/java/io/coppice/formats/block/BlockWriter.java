@@ -26,7 +26,7 @@ public final class BlockWriter {
         this.layout = layout;
         columns =
                 fields.stream()
-                        .map(field -> new ColumnEncoder(layout.written(field.type())))
+                        .map(field -> new ColumnEncoder(layout.written(field.type()), layout))
                         .toList();
     }
 

@@ -2,6 +2,7 @@ package io.coppice.formats.block;
 
 import io.coppice.core.text.TextBuffer;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.TupleVector;
@@ -14,6 +15,7 @@ final class ColumnEncoder {
     private final DataType type;
     private final List<ColumnEncoder> children;
     private final @Nullable KeyEncoder keys;
+    private final @Nullable DynamicEncoder dynamic;
     private final TextBuffer nulls = new TextBuffer();
 
     /// The values of a plain type, or the ends of arrays.
@@ -23,9 +25,13 @@ final class ColumnEncoder {
     private long elements;
 
     /// @param type as it is [written][BlockLayout#written]
-    ColumnEncoder(DataType type) {
+    ColumnEncoder(DataType type, BlockLayout layout) {
         this.type = type;
-        children = type.elements().stream().map(ColumnEncoder::new).toList();
+        children =
+                type.elements().stream()
+                        .map(element -> new ColumnEncoder(element, layout))
+                        .toList();
+        dynamic = type.describesItself() ? new DynamicEncoder(type, layout) : null;
         keys = type.lowCardinality() ? new KeyEncoder(type) : null;
     }
 
@@ -35,8 +41,12 @@ final class ColumnEncoder {
             return;
         }
         Vector vector = given.flat(scratch);
-        if (type.nullable()) {
+        if (type.nullable() && !type.isDynamic()) {
             appendNulls(vector, rows);
+        }
+        if (dynamic != null) {
+            dynamic.append((BytesVector) vector, rows);
+            return;
         }
         switch (vector) {
             case ListVector list -> {
@@ -81,6 +91,7 @@ final class ColumnEncoder {
 
     long byteSize() {
         long bytes = keys != null ? keys.byteSize() : (long) nulls.size() + values.size();
+        bytes += dynamic == null ? 0 : dynamic.byteSize();
         for (ColumnEncoder child : children) {
             bytes += child.byteSize();
         }
@@ -90,6 +101,9 @@ final class ColumnEncoder {
     void writeVersions(TextBuffer out) {
         if (keys != null) {
             BinaryText.word(out, BlockLayout.DICTIONARY_VERSION, Long.BYTES);
+        }
+        if (dynamic != null) {
+            dynamic.drainTo(out, values);
         }
         children.forEach(child -> child.writeVersions(out));
     }

@@ -2,6 +2,7 @@ package io.coppice.formats.block;
 
 import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.type.DataType;
+import io.coppice.core.type.Kind;
 import io.coppice.core.value.ValueWriter;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
@@ -14,7 +15,18 @@ import java.util.stream.IntStream;
 /// calls them strings.
 public record TextExport(DataType type, ZoneId zone) {
     public static boolean isNeeded(DataType type) {
-        return type.holds(part -> part.isExportedAsText() && !part.isProvided());
+        return type.holds(part -> part.describesItself() || part.kind() == Kind.SEMI_STRUCTURED);
+    }
+
+    public DataType exported() {
+        return !isNeeded(type)
+                ? type
+                : !type.isComposite()
+                        ? DataType.STRING.withNullable(type.nullable())
+                        : type.withElements(
+                                IntStream.range(0, type.elements().size())
+                                        .mapToObj(i -> inner(i).exported())
+                                        .toList());
     }
 
     public Vector apply(Vector given, Scratch scratch) {
@@ -45,6 +57,8 @@ public record TextExport(DataType type, ZoneId zone) {
                         (row, out) -> {
                             if (!values.isNull(row)) {
                                 writer.write(values, row, out);
+                            } else if (type.isDocument()) {
+                                out.append(type.base().zeroBytes());
                             }
                         })
                 .withValidity(values.validity(), scratch);

@@ -1,20 +1,18 @@
 package io.coppice.formats.input;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
-import io.coppice.core.text.Int128;
-import io.coppice.core.type.BigNumberType;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
-import io.coppice.core.type.Kind;
-import io.coppice.core.type.Lane;
-import io.coppice.core.value.ValueReader;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.RowBinaryTypes;
+import io.coppice.formats.block.BadBlock;
 import io.coppice.formats.block.BinaryStream;
+import io.coppice.formats.block.RowValueReader;
 import io.coppice.formats.text.Cells;
 import io.coppice.formats.text.Syntax;
 import io.coppice.formats.text.TextDialect;
@@ -22,9 +20,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,16 +30,16 @@ import org.jspecify.annotations.Nullable;
 final class RowBinaryInput implements Input {
     private static final int PIECE_BYTES = 1 << 20;
     private static final int LONGEST_NAME = 1 << 20;
-    private static final int MAX_ELEMENTS = 1 << 24;
+
     private final BinaryStream stream;
     private final String name;
-    private final FormatSettings settings;
+
     private final boolean marksDefaults;
     private final List<Field> given;
     private final boolean typed;
     private final ColumnMatcher matcher;
     private final @Nullable Adaptation adaptation;
-    private final IdentityHashMap<DataType, ValueReader> checkers = new IdentityHashMap<>();
+    private final RowValueReader values;
     private long row = 1;
     private long rowStart;
     private int column;
@@ -57,7 +53,13 @@ final class RowBinaryInput implements Input {
         this.stream = new BinaryStream(data);
         this.name = name;
         this.matcher = matcher;
-        settings = context.settings();
+        FormatSettings settings = context.settings();
+        values =
+                new RowValueReader(
+                        stream,
+                        settings.zone(),
+                        settings.readsBinaryJsonAsString(),
+                        this::checkRowLength);
         marksDefaults = format.syntax() == Syntax.ROW_BINARY_WITH_DEFAULTS;
         typed = format.headerRows() == 2;
         List<Field> header =
@@ -149,11 +151,11 @@ final class RowBinaryInput implements Input {
                     count++, row++) {
                 rowStart = stream.position();
                 for (column = 0; column < builders.size(); column++) {
-                    if (marksDefaults && flag()) {
+                    if (marksDefaults && values.flag()) {
                         builders.get(column).appendDefault();
                         omitted.get(column).set(count);
                     } else {
-                        read(builders.get(column));
+                        values.read(builders.get(column));
                     }
                 }
                 if (stream.position() == rowStart) {
@@ -163,6 +165,8 @@ final class RowBinaryInput implements Input {
                             "its columns take no bytes, so the rows cannot be told apart");
                 }
             }
+        } catch (BadBlock bad) {
+            throw error(requireNonNull(bad.getMessage()));
         } catch (EOFException cut) {
             throw error(
                     "the data ends inside the value"
@@ -184,111 +188,6 @@ final class RowBinaryInput implements Input {
                                 ? new ParsedRows(batch, needed.stream().map(omitted::get).toList())
                                 : adaptation.apply(batch, scratch),
                         bytes);
-    }
-
-    private boolean flag() throws IOException {
-        long flag = stream.word(1);
-        if (flag > 1) {
-            throw error("expected a flag of 0 or 1, but found " + flag);
-        }
-        return flag == 1;
-    }
-
-    private void read(VectorBuilder out) throws IOException {
-        DataType type = out.type();
-        if (type.nullable() && flag()) {
-            out.appendNull();
-            return;
-        }
-        switch (type.isProvided() ? Lane.BYTES : type.lane()) {
-            case LONG -> out.appendLong(readLong(type));
-            case DOUBLE ->
-                    out.appendDouble(
-                            type.kind() == Kind.FLOAT32
-                                    ? Float.intBitsToFloat((int) stream.word(4))
-                                    : Double.longBitsToDouble(stream.word(8)));
-            case WIDE -> readWide(type, stream.word(8), stream.word(8), out);
-            case BYTES -> readBytes(type, out);
-            case LIST -> {
-                long count = stream.count();
-                if (count > MAX_ELEMENTS) {
-                    throw error(
-                            "the array has more than the limit of " + MAX_ELEMENTS + " elements");
-                }
-                if (count > 0 && type.element().equals(DataType.NOTHING)) {
-                    throw error("an Array(Nothing) has elements");
-                }
-                for (long i = 0; i < count; i++) {
-                    read(out.child(0));
-                }
-                checkRowLength(0);
-                out.endRow();
-            }
-            case TUPLE -> {
-                for (int i = 0; i < type.elements().size(); i++) {
-                    read(out.child(i));
-                }
-                out.endRow();
-            }
-        }
-    }
-
-    private long readLong(DataType type) throws IOException {
-        int spare = 64 - 8 * RowBinaryTypes.width(type);
-        long word = stream.word(RowBinaryTypes.width(type));
-        if (type.isInteger() && type.kind() != Kind.BOOL) {
-            return type.isSignedInteger() ? word << spare >> spare : word;
-        }
-        long value = type.minValue() < 0 || type.isEnum() ? word << spare >> spare : word;
-        if (value < type.minValue()
-                || value > type.maxValue()
-                || (type.isEnum() && !hasLabel(type, value))) {
-            throw error(value + " is no value of " + type.bare());
-        }
-        return value;
-    }
-
-    private static boolean hasLabel(DataType type, long value) {
-        for (int i = 0; i < type.labels().size(); i++) {
-            if (type.labels().get(i).value() == value) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private void readWide(DataType type, long first, long second, VectorBuilder out) {
-        if (type.kind() == Kind.IPV6) {
-            out.appendWide(Long.reverseBytes(first), Long.reverseBytes(second));
-        } else if (!type.isDecimal()) {
-            out.appendWide(first, second);
-        } else if (Int128.hasAtMostDigits(second, first, type.precision())) {
-            out.appendWide(second, first);
-        } else {
-            throw error("the value has more digits than " + type.bare() + " holds");
-        }
-    }
-
-    private void readBytes(DataType type, VectorBuilder out) throws IOException {
-        if (type.base() instanceof BigNumberType big) {
-            int start = stream.take(big.width());
-            byte[] value = Arrays.copyOfRange(stream.buffer(), start, start + big.width());
-            if (!big.fromLittleEndian(value, 0)) {
-                throw error("the value has more digits than " + type.bare() + " holds");
-            }
-            out.appendBytes(value, 0, value.length);
-            return;
-        }
-        long length = type.kind() == Kind.FIXED_STRING ? type.fixedLength() : stream.count();
-        checkRowLength(length);
-        int from = stream.take((int) length);
-        int to = from + (int) length;
-        if (type.kind() == Kind.STRING && !type.isProvided()) {
-            out.appendBytes(stream.buffer(), from, to - from);
-        } else if (!checkers.computeIfAbsent(type, _ -> ValueReader.of(type, settings.zone()))
-                .read(stream.buffer(), from, to, out)) {
-            throw error(TextDialect.unreadable(stream.buffer(), from, to, type));
-        }
     }
 
     private void checkRowLength(long coming) {

@@ -11,7 +11,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /// Hands a writer the [text][TextExport] of the values that its format has no place for.
-public final class ExportingWriter implements ResultWriter {
+final class ExportingWriter implements ResultWriter {
     private final List<TextExport> columns;
     private final ResultWriter writer;
 
@@ -23,7 +23,7 @@ public final class ExportingWriter implements ResultWriter {
     /// The writer itself, if no column needs that.
     ///
     /// @param opener starts the writer, given the columns as it will get them
-    public static ResultWriter around(
+    static ResultWriter around(
             List<Field> fields, ZoneId zone, Function<List<Field>, ResultWriter> opener) {
         if (fields.stream().noneMatch(field -> TextExport.isNeeded(field.type()))) {
             return opener.apply(fields);
@@ -33,9 +33,9 @@ public final class ExportingWriter implements ResultWriter {
                 opener.apply(
                         fields.stream()
                                 .map(field ->
-                                        TextExport.isNeeded(field.type())
-                                                ? new Field(field.name(), field.type().exported())
-                                                : field)
+                                        new Field(
+                                                field.name(),
+                                                new TextExport(field.type(), zone).exported()))
                                 .toList()));
     }
 

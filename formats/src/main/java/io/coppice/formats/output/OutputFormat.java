@@ -34,6 +34,8 @@ public record OutputFormat(Format format) {
 
     public ResultWriter open(List<Field> fields, OutputStream stream, FormatSettings settings) {
         return isBinary()
+                        && format.family() != Format.Family.NATIVE
+                        && format.family() != Format.Family.ROW_BINARY
                 ? ExportingWriter.around(
                         fields, settings.zone(), exported -> writer(exported, stream, settings))
                 : writer(fields, stream, settings);

@@ -45,7 +45,9 @@ final class TypedRowBinary implements ResultWriter {
     static ResultWriter writer(Output output) {
         List<DataType> types = output.fields.stream().map(Field::type).toList();
         return types.stream()
-                        .anyMatch(type -> type.holds(part -> part.isComposite() && part.nullable()))
+                                .anyMatch(type ->
+                                        type.holds(part -> part.isComposite() && part.nullable()))
+                        && types.stream().noneMatch(type -> type.holds(DataType::describesItself))
                 ? new TypedRowBinary(output, types)
                 : new RowBinaryWriter(output, 2);
     }

@@ -21,7 +21,6 @@ import io.coppice.engine.spi.SentTable;
 import io.coppice.engine.spi.SuppliedRows;
 import io.coppice.formats.FormatSettings;
 import io.coppice.formats.block.BlockLayout;
-import io.coppice.formats.output.ExportingWriter;
 import io.coppice.formats.output.ResultWriter;
 import io.coppice.server.http.Frames;
 import io.coppice.sql.parse.QueryParameters;
@@ -250,14 +249,9 @@ final class QueryRun implements Client {
 
     @Override
     public ResultWriter result(List<Field> fields, FormatSettings settings) {
-        return ExportingWriter.around(
-                fields,
-                settings.zone(),
-                exported -> {
-                    ResultPackets packets = new ResultPackets(exported, layout(settings), replies);
-                    result = packets;
-                    return packets;
-                });
+        ResultPackets packets = new ResultPackets(fields, layout(settings), replies);
+        result = packets;
+        return packets;
     }
 
     @Override

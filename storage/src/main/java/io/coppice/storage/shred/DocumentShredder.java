@@ -158,13 +158,15 @@ final class DocumentShredder extends Shredder {
         private int leaves;
         private int row;
         private int limit;
+        private int previousStart = JsonText.ABSENT;
+        private int previousEnd;
 
         Pass(BytesVector documents) {
             this.documents = documents;
             text = documents.bytes();
             json = new JsonText(text);
             shreds = new Shreds(documents.size(), types);
-            skeletons = new TextBuffer(documents.offsets()[documents.size()] + 64);
+            skeletons = new TextBuffer(documents.offsets()[documents.size()] / 4 * 3 + 64);
         }
 
         Shreds run() {
@@ -187,7 +189,10 @@ final class DocumentShredder extends Shredder {
         private void shred(int from, int to) {
             limit = to;
             json.endingAt(to);
-            if (!walk(from, root) && !walk(from, null)) {
+            boolean isJson = repeats(from) || walk(from, root) || walk(from, null);
+            previousStart = isJson ? from : JsonText.ABSENT;
+            previousEnd = to;
+            if (!isJson) {
                 leaves = 0;
                 skeletons.append(VERBATIM);
                 shreds.rare().forget();
@@ -214,6 +219,28 @@ final class DocumentShredder extends Shredder {
                 }
             }
             skeletons.append(text, copied, to);
+        }
+
+        /// Whether the document is the one before with other values of the same forms, which it
+        /// then notes.
+        private boolean repeats(int from) {
+            int position = from;
+            int literal = previousStart;
+            for (int i = 0; i < leaves && literal != JsonText.ABSENT; i++) {
+                int start = json.after(position, text, literal, starts[i]);
+                position = json.at(start) == '{' ? JsonText.ABSENT : json.end(start);
+                if (position == JsonText.ABSENT
+                        || scalar.formOf(json, start, position) != forms[i]) {
+                    return false;
+                }
+                literal = ends[i];
+                starts[i] = start;
+                ends[i] = position;
+                paddings[i] = scalar.padding;
+                numbers[i] = scalar.number;
+            }
+            return literal != JsonText.ABSENT
+                    && json.after(position, text, literal, previousEnd) == limit;
         }
 
         /// Whether the document is JSON, and repeats no key under `top`.
@@ -266,12 +293,12 @@ final class DocumentShredder extends Shredder {
             int guess = parent == null ? -1 : parent.id;
             while (json.at(position) == '"' && depth <= JsonText.DEEPEST) {
                 Node node = guess < 0 ? null : guesses[guess];
-                int keyEnd = node == null ? limit : position + node.quoted.length;
+                int keyEnd =
+                        node == null
+                                ? JsonText.ABSENT
+                                : json.after(position, node.quoted, 0, node.quoted.length);
                 long hash;
-                if (node != null
-                        && keyEnd < limit
-                        && Arrays.equals(
-                                text, position, keyEnd, node.quoted, 0, node.quoted.length)) {
+                if (node != null && keyEnd != JsonText.ABSENT) {
                     hash = node.hash;
                 } else {
                     keyEnd = json.end(position);

@@ -9,6 +9,7 @@ import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
 import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.Probe;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
@@ -103,8 +104,12 @@ public final class MapFunctions {
                             entries != null && entries.range() instanceof Range.Tuples pairs
                                     ? pairs.fields().get(side)
                                     : null;
-                    return Bounds.of(
-                            ((Range.Lists) arguments[0].range()).withElements(picked), false);
+                    Probe paths = side == 0 ? arguments[0].probe() : null;
+                    return new Bounds(
+                            false,
+                            ((Range.Lists) arguments[0].range()).withElements(picked),
+                            null,
+                            paths == null ? null : new MapValue.HeldKeys(paths));
                 });
     }
 }

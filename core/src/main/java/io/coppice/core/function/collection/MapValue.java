@@ -44,6 +44,21 @@ final class MapValue {
                     .takes(Parameter.of("map", ShreddedMaps::suits), Parameter.TEXT.constant())
                     .binds(RuleName.INTERVAL_ARITHMETIC, MapValue::bind);
 
+    /// Which keys a zone's maps may have, by what is known of their paths.
+    record HeldKeys(Probe maps) implements Probe {
+        @Override
+        public boolean mayEqual(Vector values, int row) {
+            PathBounds known =
+                    values instanceof BytesVector keys
+                            ? maps.at(
+                                    new DocumentPath(
+                                            List.of(DocumentPath.key(keys.get(row))),
+                                            DocumentPath.Choice.FIRST))
+                            : null;
+            return known == null || !known.forms().isEmpty();
+        }
+    }
+
     private MapValue() {}
 
     /// The call, if an array's element is a map's value at the place of a constant key.

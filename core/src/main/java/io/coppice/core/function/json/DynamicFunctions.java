@@ -155,7 +155,9 @@ public final class DynamicFunctions {
                                 && (dynamic
                                         ? target.kind() != Kind.SEMI_STRUCTURED
                                         : !target.isDocument()
-                                                && target.kind() != Kind.STRING
+                                                && (target.kind() != Kind.STRING
+                                                        || (DocumentFunctions.isPath(first)
+                                                                && !target.isProvided()))
                                                 && !target.isComposite());
                     }
                     case "isNull", "isNotNull" -> dynamic && DocumentFunctions.isPath(first);
@@ -214,9 +216,28 @@ public final class DynamicFunctions {
                 .unbounded();
     }
 
+    /// `v:a::string`, where a string gives its content however it looks, and any other value its
+    /// text.
+    private static Expression content(CallSite call) {
+        DataType type = call.type(4).element().stored();
+        Expression ofText =
+                call.call(
+                        call.constantText(3),
+                        new Column(0, "json", DataType.SEMI_STRUCTURED),
+                        call.argument(4));
+        return new PathCall(DocumentFunctions.path(call), DynamicCall.defaultOf(type), ofText)
+                .withStrings(value -> value)
+                .bind(call.returns(type));
+    }
+
     private static Expression onPath(CallSite call) {
         if (!call.arguments().stream().skip(1).allMatch(Literal.class::isInstance)) {
             throw call.illegalTypes();
+        }
+        if (call.type(0).kind() == Kind.SEMI_STRUCTURED
+                && call.constantText(3).matches("_cast|_assign")
+                && call.type(4).element().kind() == Kind.STRING) {
+            return content(call);
         }
         int place = (int) call.constantLong(2, 0);
         Function<Expression, List<Expression>> around =
@@ -269,12 +290,28 @@ public final class DynamicFunctions {
                         .with(ValueForm.FLOAT, typed)
                         .with(ValueForm.STRING, typed);
         String name = call.constantText(3);
+        DataType type = function.type();
         // A string that starts as a date may have any of four types, and these do not tell them
         // apart.
-        if (name.matches("is(Not)?Null")
-                || (name.matches("_cast|_assign|toDateTime(64)?")
-                        && function.type().isDateTime())) {
+        if (name.matches("is(Not)?Null")) {
             onPath.with(ValueForm.TIME, typed);
+        } else if (name.matches("_cast|_assign|toDateTime(64)?")
+                && type.isDateTime()
+                && (type.zone() == null
+                        || call.sessionZone().normalized().equals(type.zone().normalized()))) {
+            Literal finest =
+                    CallSite.witness(
+                            DataType.dateTime64(9, null)
+                                    .withNullable(type.nullable() && name.equals("_cast")));
+            onPath.with(
+                    ValueForm.TIME,
+                    value ->
+                            type.kind() == Kind.DATE_TIME64
+                                    ? typed.apply(value)
+                                    : function.branch()
+                                            .apply(
+                                                    around.apply(
+                                                            call.call("_cast", value, finest))));
         }
         return onPath.bind(call.returns(function.type()).mayThrow(function.mayThrow()));
     }
