@@ -35,7 +35,7 @@ class TimeSkippingTest {
                     "(doc -> 'o' ->> 'id')::int BETWEEN 510 AND 511",
                     "(doc #>> '{o,price}')::numeric = 300.5",
                     "doc @> '{\"o\": {\"id\": 77}}'",
-                    "doc ? 'fraud'",
+                    "jsonb_exists(doc, 'fraud')",
                     "doc ->> 'level' = 'fatal'",
                     "doc::json #>> '{level}' = 'fatal' AND (doc -> 'status')::int = 503");
 

@@ -49,6 +49,7 @@ public record Rewriter(Work work, TableVersion table) {
         return part instanceof DiskPart file
                 && part.marked().isEmpty()
                 && file.isSortedBy(table.schema().sortKeys())
+                && !file.file().lacksPaths()
                 && table.schema().indexes().stream()
                         .filter(SkipIndex::isOfPlacement)
                         .allMatch(index -> part.summary().streams().containsKey(index.id()))

@@ -14,6 +14,7 @@ import io.coppice.storage.index.GranuleIndex;
 import io.coppice.storage.schema.SchemaCodec;
 import io.coppice.storage.schema.SkipIndex;
 import io.coppice.storage.schema.TableSchema;
+import io.coppice.storage.shred.Shredder;
 import io.coppice.storage.statistics.StatisticsBuilder;
 import io.coppice.storage.statistics.ZoneTree;
 import java.nio.file.Path;
@@ -127,6 +128,12 @@ public final class PartFile {
     /// The table's schema when the part was written.
     public TableSchema schema() {
         return schema.get();
+    }
+
+    /// Whether it holds documents or maps whole, as parts before version 5 do.
+    public boolean lacksPaths() {
+        return file.version() < 5
+                && schema().storedTypes().stream().anyMatch(type -> Shredder.of(type) != null);
     }
 
     PartSummary summary() {
