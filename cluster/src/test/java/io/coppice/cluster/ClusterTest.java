@@ -66,6 +66,22 @@ class ClusterTest {
     }
 
     @Test
+    void shardsReadTheirOwnProjections() {
+        shards.run(
+                "CREATE CLUSTER c " + shards.each(),
+                "CREATE TABLE t ON CLUSTER c (n UInt32, PROJECTION p (SELECT n % 2, avg(n), uniq(n % 7) GROUP BY n % 2)) ORDER BY n",
+                "CREATE TABLE d ON CLUSTER c AS t ENGINE = Distributed(c, currentDatabase(), t, n)",
+                "INSERT INTO d SELECT number FROM numbers(3000)",
+                "ALTER TABLE t ON CLUSTER c MATERIALIZE PROJECTION p",
+                "INSERT INTO d SELECT number FROM numbers(3000, 2)");
+        assertThat(
+                        shards.on(
+                                1,
+                                "SELECT n % 2 AS k, avg(n), uniq(n % 7) FROM d GROUP BY k ORDER BY k SETTINGS max_rows_to_read = 20"))
+                .containsExactly("0|1500|7", "1|1501|7");
+    }
+
+    @Test
     void remoteReadsAnotherServerAndKeepsItsPassword() {
         for (String sql :
                 List.of(

@@ -101,6 +101,27 @@ class ReplicationTest extends ReplicaFixture {
     }
 
     @Test
+    void eachReplicaBuildsItsOwnProjections() {
+        on(plainTable(), a, b);
+        a.run(
+                "INSERT INTO t SELECT number FROM numbers(100000)",
+                "ALTER TABLE t ADD PROJECTION p (SELECT x % 3, count() GROUP BY x % 3), MATERIALIZE PROJECTION p");
+        b.run("INSERT INTO t SELECT number FROM numbers(100000)");
+        a.run("DELETE FROM t WHERE x = 0", "OPTIMIZE TABLE t FINAL");
+        for (ReplicaServer server : List.of(a, b)) {
+            server.await(
+                    "SELECT sum(rows) = 3 * count(), sum(parent_rows) > 99998 FROM system.projection_parts",
+                    "1|1");
+            assertThat(
+                            server.synced(
+                                    "SELECT count() FROM t WHERE x % 3 = 0 SETTINGS force_optimize_projection = 1"))
+                    .isEqualTo(
+                            server.value(
+                                    "SELECT countIf(x % 3 = 0) FROM t SETTINGS use_data_skipping = 0"));
+        }
+    }
+
+    @Test
     void whatIsRandomIsDrawnOnceAndManyMarksBecomeARewrite() {
         on("CREATE TABLE t (x Int32, r UInt32 DEFAULT rand())" + engine("") + ") ORDER BY x", a, b);
         a.run("SYSTEM STOP MERGES", "INSERT INTO t (x) SELECT number FROM numbers(2400000)");

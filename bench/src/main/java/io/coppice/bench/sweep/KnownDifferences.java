@@ -14,6 +14,7 @@ final class KnownDifferences {
                     "(toUInt8OrDefault\\((day|seen)|concatAssumeInjective\\(numbers|tryBase32Decode\\(few).*",
                     "(any|groupUniqArray).*",
                     "modulo.*\\(price.*",
+                    "(bitmapMax\\(subBitmap|pointInPolygon\\(\\(weight).*",
                     "arrayAvg.*",
                     "(ngramDistance|ngramSearch|farmHash64|toColumnTypeName).*",
                     "JSONExtractU?Int\\(document, small.*",

@@ -28,6 +28,7 @@ import io.coppice.core.function.collection.MapFunctions;
 import io.coppice.core.function.collection.NestedArrays;
 import io.coppice.core.function.collection.RankedArrays;
 import io.coppice.core.function.collection.TupleArithmetic;
+import io.coppice.core.function.collection.TupleForms;
 import io.coppice.core.function.collection.TupleFunctions;
 import io.coppice.core.function.collection.VectorFunctions;
 import io.coppice.core.function.comparison.ComparisonFunctions;
@@ -76,6 +77,7 @@ import io.coppice.core.function.string.TextDistances;
 import io.coppice.core.function.string.TextEdits;
 import io.coppice.core.function.string.TokenFunctions;
 import io.coppice.core.function.string.UnicodeFunctions;
+import io.coppice.core.function.system.DistributionFunctions;
 import io.coppice.core.function.system.GeneratorFunctions;
 import io.coppice.core.function.system.IdentifierFunctions;
 import io.coppice.core.function.system.IntrospectionFunctions;
@@ -172,6 +174,7 @@ public final class FunctionRegistry {
                 RankedArrays.all(),
                 TupleFunctions.all(),
                 TupleArithmetic.all(),
+                TupleForms.all(),
                 VectorFunctions.all());
         add("Maps", MapFunctions.all(), MapEdits.all());
         add("URLs", UrlFunctions.all());
@@ -190,6 +193,7 @@ public final class FunctionRegistry {
                 ServerFunctions.all(),
                 IntrospectionFunctions.all(),
                 RandomFunctions.all(),
+                DistributionFunctions.all(),
                 GeneratorFunctions.all());
     }
 

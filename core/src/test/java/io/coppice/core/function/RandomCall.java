@@ -250,6 +250,12 @@ final class RandomCall {
                     ? Literal.of(DataType.UINT64, numbers[0])
                     : column(DataType.UINT64, LongVector.of(numbers));
         }
+        if (parameter.name().equals("chance")) {
+            return Literal.of(random.nextDouble());
+        }
+        if (parameter.name().equals("intervals")) {
+            return Literal.of(DataType.interval(IntervalUnit.DAY), random.nextInt(-3, 4));
+        }
         if (parameter.name().equals("NULL")) {
             return Literal.nullOf(DataType.NOTHING);
         }

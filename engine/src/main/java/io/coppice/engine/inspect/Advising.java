@@ -6,6 +6,7 @@ import io.coppice.engine.advise.Advice;
 import io.coppice.engine.advise.Advisor;
 import io.coppice.engine.advise.SeenScan;
 import io.coppice.engine.operator.Executor;
+import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.statement.ExternalTables;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.parse.Parser;
@@ -54,7 +55,11 @@ final class Advising {
                 context.query().scans().stream()
                         .map(scan -> new SeenScan(sql, ScanPattern.of(scan.report())))
                         .toList();
-        if (seen.stream().noneMatch(scan -> scan.pattern().tableId() == table.id())) {
+        if (seen.stream()
+                .noneMatch(scan ->
+                        scan.pattern().tableId() == table.id()
+                                || scan.pattern().tableId()
+                                        == StoredSource.idOfProjections(table.id()))) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "The query after FOR does not read " + table.definition().qualifiedName());

@@ -116,7 +116,7 @@ public final class StoredSource implements Source {
         TableDefinition owner = table.definition();
         TableDefinition definition =
                 new TableDefinition(
-                        -1 - owner.id(),
+                        idOfProjections(owner.id()),
                         owner.database(),
                         owner.name(),
                         held.schema(owner.schema().granularity()),
@@ -148,6 +148,10 @@ public final class StoredSource implements Source {
 
     public boolean findsRowsToMark() {
         return columns.contains(TableSchema.ROW_NUMBER);
+    }
+
+    public static long idOfProjections(long tableId) {
+        return -1 - tableId;
     }
 
     public boolean isProjection() {

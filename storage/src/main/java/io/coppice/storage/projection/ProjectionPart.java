@@ -15,6 +15,7 @@ import io.coppice.storage.file.SideFile;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartFile;
+import io.coppice.storage.part.PartSummary;
 import io.coppice.storage.part.Partition;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -103,6 +104,8 @@ public final class ProjectionPart {
         }
         DiskPart rows = owner.derivedPart(reader, file.rows());
         reader.onDamage(side::noteDamage);
+        // Whoever only lists it then needs the file no more.
+        PartSummary _ = rows.summary();
         if (file.size() <= VERIFIED_BYTES) {
             file.verify(() -> {});
         }

@@ -148,8 +148,13 @@ public final class QueryTexts {
             token = Token.OTHER;
             return at;
         }
-        token = isDigit(first) ? Token.LITERAL : Token.NAME;
-        while (isWord(byteAt(at)) || (token == Token.LITERAL && continuesNumber(at))) {
+        int number = isDigit(first) ? afterNumber(from) : from;
+        if (number > from && !isWord(byteAt(number))) {
+            token = Token.LITERAL;
+            return number;
+        }
+        token = Token.NAME;
+        while (isWord(byteAt(at))) {
             at++;
         }
         if (first == '$' && byteAt(at) == '$') {
@@ -159,9 +164,24 @@ public final class QueryTexts {
         return at;
     }
 
-    private boolean continuesNumber(int at) {
-        return byteAt(at) == '.'
-                || ((byteAt(at) == '-' || byteAt(at) == '+') && (text[at - 1] | 0x20) == 'e');
+    private int afterNumber(int from) {
+        if (text[from] == '0' && "xXbB".indexOf(byteAt(from + 1)) >= 0) {
+            return afterDigits(from + 2, (text[from + 1] | 0x20) == 'x' ? 16 : 2);
+        }
+        int at = afterDigits(from, 10);
+        at = byteAt(at) == '.' ? afterDigits(at + 1, 10) : at;
+        int exponent = at + (byteAt(at + 1) == '-' || byteAt(at + 1) == '+' ? 2 : 1);
+        return (byteAt(at) | 0x20) == 'e' && isDigit(byteAt(exponent))
+                ? afterDigits(exponent, 10)
+                : at;
+    }
+
+    private int afterDigits(int from, int radix) {
+        int at = from;
+        while (byteAt(at) == '_' || (byteAt(at) > 0 && Character.digit(byteAt(at), radix) >= 0)) {
+            at++;
+        }
+        return at;
     }
 
     private int after(int from, String closer) {

@@ -83,7 +83,7 @@ public final class StringFunctions {
                         .is("The arguments' text, joined: the operator `||`.")
                         .takes(ANY, ANY.repeated())
                         .binds(PIECEWISE, StringFunctions::concat),
-                function("concatWithSeparator", "concat_ws")
+                function("concatWithSeparator", "concat_ws", "concatWithSeparatorAssumeInjective")
                         .is("The other arguments' text, with the first between them.")
                         .takes(TEXT, ANY, ANY.repeated())
                         .binds(PIECEWISE, StringFunctions::concatWithSeparator),

@@ -1,20 +1,25 @@
 package io.coppice.core.function.system;
 
 import static io.coppice.core.function.declaration.Parameter.ANY;
+import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.NUMBER;
 import static io.coppice.core.function.declaration.RuleName.FOLDED;
 import static io.coppice.core.function.declaration.RuleName.MONOTONIC;
 import static io.coppice.core.function.declaration.RuleName.RANGE_TEST;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 
+import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
+import io.coppice.core.function.kernel.BigNumbers;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
+import java.math.BigInteger;
 import java.util.List;
 
 /// What is known of an argument before any row is read, and tests for a type's default.
@@ -110,6 +115,12 @@ public final class IntrospectionFunctions {
                                                 call.argument(0) instanceof Literal
                                                         ? "Const(" + call.argument(0).type() + ")"
                                                         : call.argument(0).type().toString())),
+                function("isDecimalOverflow")
+                        .is("Whether a decimal has more digits than these, or than its type.")
+                        .takes(
+                                Parameter.of("decimal", DataType::isAnyDecimal),
+                                INTEGER.named("digits").constant().optional())
+                        .binds(IntrospectionFunctions::overflows),
                 function("coalesce")
                         .is("NULL.")
                         .binds(FOLDED, _ -> Literal.nullOf(DataType.NOTHING)));
@@ -121,5 +132,18 @@ public final class IntrospectionFunctions {
 
     public static Literal defaultOf(DataType type) {
         return Literal.ofRow(type, Vectors.defaults(type, 1, Scratch.HEAP), 0);
+    }
+
+    private static Expression overflows(CallSite call) {
+        DataType type = call.type(0);
+        BigInteger limit = BigInteger.TEN.pow(Math.clamp(call.constantLong(1, 100), 0, 100));
+        return call.byRow()
+                .truths(in ->
+                        row ->
+                                !in.flat(0).isNull(row)
+                                        && BigNumbers.unscaled(type, in.flat(0), row)
+                                                        .abs()
+                                                        .compareTo(limit)
+                                                >= 0);
     }
 }
