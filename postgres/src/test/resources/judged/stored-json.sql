@@ -9,3 +9,5 @@ SELECT count(*) FILTER (WHERE b ? 'n'), count(*) FILTER (WHERE NOT b ? 'rare'), 
 SELECT count(*) FILTER (WHERE b @> '{"n": 5.0}'), count(*) FILTER (WHERE b @> '{"p": 1.5}'), count(*) FILTER (WHERE b @> '{"w": {"s": "x1", "l": [1]}}'), count(*) FILTER (WHERE b @> '{"w": {"l": 1}}'), count(*) FILTER (WHERE NOT b @> '{"w": {}}'), count(*) FILTER (WHERE b @> '{"rare": null}'), count(*) FILTER (WHERE b @> '{"n": "5"}') FROM docs;
 SELECT id FROM docs WHERE (b ->> 'n')::int BETWEEN 30 AND 33 OR b -> 'w' ->> 's' = 'none' OR b -> 'n' = '2' ORDER BY id;
 SELECT (b ->> 'p')::int FROM docs;
+SELECT (b -> 'w' ->> 'd')::date, count(*) FROM docs GROUP BY b -> 'w' ->> 'd' ORDER BY 1;
+SELECT b -> 'w' ->> 's', (b -> 'w' ->> 'k')::int, count(*) FROM docs GROUP BY b -> 'w' HAVING count(*) > 2 ORDER BY 1, 2, 3;

@@ -3,6 +3,7 @@ package io.coppice.core.expression;
 import io.coppice.core.type.DataType;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +21,7 @@ public final class Call implements Expression {
     private final boolean deterministic;
     private final @Nullable Expression lambda;
     private final int hash;
+    private @Nullable Supplier<Expression> unfused;
 
     public Call(
             String name, List<Expression> arguments, DataType type, Implementation implementation) {
@@ -84,6 +86,24 @@ public final class Call implements Expression {
     @Override
     public boolean deterministic() {
         return deterministic;
+    }
+
+    /// Marks a call that does the work of two, as one that casts a document's path does.
+    ///
+    /// @param apart gives the outer of the two, over the inner
+    public static Expression fused(Expression both, Supplier<Expression> apart) {
+        if (!(both instanceof Call call)) {
+            return both;
+        }
+        Call marked = call.withArguments(call.arguments);
+        marked.unfused = apart;
+        return marked;
+    }
+
+    /// The two calls that this one was [fused][#fused] from, of which the inner may be a key of
+    /// GROUP BY.
+    public @Nullable Expression unfused() {
+        return unfused == null ? null : unfused.get();
     }
 
     /// The same call over other arguments of the same types. Literals must stay as they are.

@@ -135,6 +135,11 @@ public record DocumentType(
     }
 
     @Override
+    public String keyFunction(Likeness question) {
+        return "_documentKey";
+    }
+
+    @Override
     public byte[] zeroBytes() {
         return new byte[] {'{', '}'};
     }

@@ -51,6 +51,20 @@ public final class DocumentFields {
         return fields;
     }
 
+    /// Appends bytes that order as the document does: path by path, and there by type and value.
+    public void key(BytesVector documents, int row, TextBuffer out) {
+        split(documents, row)
+                .forEach((path, value) ->
+                        TaggedValues.writeValue(
+                                value.type(),
+                                value.value(),
+                                0,
+                                out.append(path)
+                                        .append((byte) 0)
+                                        .append(value.type().toString())
+                                        .append((byte) 0)));
+    }
+
     /// Appends the document that has these values.
     public void join(Map<String, DynamicValues.Typed> fields, VectorBuilder out) {
         TextBuffer text = new TextBuffer().append('{');

@@ -112,6 +112,7 @@ final class ValuesParser {
                 start < chunk.end
                         && (bytes[start] == '\''
                                 || target.type().isAnyNumber()
+                                || (target.type().isDynamic() && isNumber(start))
                                 || bytes[start] == '{'
                                 || (bytes[start] == '['
                                         && target.type().kind() == Kind.ARRAY
@@ -224,6 +225,11 @@ final class ValuesParser {
                     refused);
         }
         throw error(start, ", column " + field.name(), problem);
+    }
+
+    private boolean isNumber(int start) {
+        int stop = ValuesText.endOfGroup(bytes, start, chunk.end, true);
+        return new NumberParser().float64(bytes, start, stop);
     }
 
     private int skipBlanks(int from) {

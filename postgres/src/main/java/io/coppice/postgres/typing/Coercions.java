@@ -6,6 +6,7 @@ import static io.coppice.postgres.routine.Routine.routine;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
@@ -96,9 +97,10 @@ final class Coercions {
     private static Expression input(CallSite call) {
         DataType type = Routine.target(call);
         Expression atPath = ConstantPaths.read(call, type);
-        if (atPath != null) {
-            return atPath;
-        }
+        return atPath == null ? reading(call, type) : Call.fused(atPath, () -> reading(call, type));
+    }
+
+    private static Expression reading(CallSite call, DataType type) {
         FunctionContext context = context(call.environment(), zoneFor(call, type));
         return call.returns(type)
                 .mayThrow(true)

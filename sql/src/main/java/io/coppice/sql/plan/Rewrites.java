@@ -17,6 +17,7 @@ public final class Rewrites {
 
     /// Replaces each largest subexpression that is a key of the map by its value, of the same type.
     /// Literals stay, since a call may rely on them.
+    @SuppressWarnings("ReferenceEquality") // What has no such part comes back itself.
     public static Expression replace(
             Expression expression, Map<? extends Expression, ? extends Expression> replacements) {
         if (expression instanceof Literal || replacements.isEmpty()) {
@@ -30,10 +31,17 @@ public final class Rewrites {
             return expression;
         }
         List<Expression> arguments = new ArrayList<>();
+        boolean changed = false;
         for (Expression argument : call.arguments()) {
             arguments.add(replace(argument, replacements));
+            changed |= arguments.getLast() != argument;
         }
-        return call.withArguments(arguments);
+        if (changed) {
+            return call.withArguments(arguments);
+        }
+        Expression apart = call.unfused();
+        Expression restated = apart == null ? null : replace(apart, replacements);
+        return restated == null || restated == apart ? call : restated;
     }
 
     /// The columns that any of the expressions reads, in order of appearance.

@@ -5,6 +5,7 @@ import io.coppice.sql.syntax.ExpressionSyntax.Call;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 
 /// Names a result column after its expression, as ClickHouse does: `a + 1` is `plus(a, 1)`.
 public final class ColumnNames {
@@ -21,7 +22,20 @@ public final class ColumnNames {
     private void print(ExpressionSyntax expression) {
         switch (expression) {
             case ExpressionSyntax.Aliased aliased -> out.append(aliased.alias());
-            case ExpressionSyntax.Name name -> out.append(String.join(".", name.parts()));
+            case ExpressionSyntax.Name name ->
+                    out.append(name.parts().getFirst())
+                            .append(
+                                    name.parts().stream()
+                                            .skip(1)
+                                            .map(part ->
+                                                    part.startsWith(":") || part.startsWith("^")
+                                                            ? "."
+                                                                    + part.charAt(0)
+                                                                    + "`"
+                                                                    + part.substring(1)
+                                                                    + "`"
+                                                            : "." + part)
+                                            .collect(Collectors.joining()));
             case Call call when call.name().equals("array") && allConstant(call) ->
                     list("[", call.arguments(), "]");
             case Call call

@@ -22,6 +22,7 @@ import io.coppice.core.type.DataType;
 import io.coppice.core.type.DocumentType;
 import io.coppice.core.type.DynamicType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.value.DocumentFields;
 import io.coppice.core.value.DocumentLeaves;
 import io.coppice.core.value.DynamicValues;
 import io.coppice.core.value.JsonTypes;
@@ -78,6 +79,32 @@ public final class DocumentFunctions {
                                         .is("The value at a document's key.")
                                         .takes(OBJECT, Parameter.TEXT.constant())
                                         .binds(DocumentFunctions::step),
+                                function("has")
+                                        .is("Whether a document has a path, or any below it.")
+                                        .takes(OBJECT, Parameter.TEXT.constant())
+                                        .binds(call ->
+                                                call.environment()
+                                                        .call(
+                                                                "JSONHas",
+                                                                Stream.<Expression>concat(
+                                                                                Stream.of(
+                                                                                        call
+                                                                                                .argument(
+                                                                                                        0)),
+                                                                                Stream.of(
+                                                                                                call.constantText(
+                                                                                                                1)
+                                                                                                        .split(
+                                                                                                                "\\.",
+                                                                                                                -1))
+                                                                                        .map(
+                                                                                                Literal
+                                                                                                        ::of))
+                                                                        .toList())),
+                                function("_documentKey")
+                                        .is("What a document is compared by.")
+                                        .takes(OBJECT)
+                                        .binds(DocumentFunctions::key),
                                 function("empty")
                                         .is("Whether a document has no path.")
                                         .takes(OBJECT)
@@ -156,13 +183,17 @@ public final class DocumentFunctions {
         if (value instanceof Call path
                 && isPath(path)
                 && (snowflakes || function.equals("tupleElement"))) {
-            return at(
-                    path.arguments().get(0),
-                    Stream.concat(
-                                    keysOf(path.arguments().get(1)).stream(),
-                                    Stream.of(key.stringValue()))
-                            .toList(),
-                    environment);
+            Expression further =
+                    at(
+                            path.arguments().get(0),
+                            Stream.concat(
+                                            keysOf(path.arguments().get(1)).stream(),
+                                            Stream.of(key.stringValue()))
+                                    .toList(),
+                            environment);
+            return snowflakes
+                    ? Call.fused(further, () -> at(value, List.of(key.stringValue()), environment))
+                    : further;
         }
         return snowflakes ? at(value, List.of(key.stringValue()), environment) : null;
     }
@@ -279,6 +310,17 @@ public final class DocumentFunctions {
                         });
         return new PathCall(path(call, false), DynamicCall.defaultOf(type), ofText)
                 .bind(call.returns(type));
+    }
+
+    private static Expression key(CallSite call) {
+        DocumentType type = (DocumentType) call.type(0).base();
+        ZoneId zone = call.sessionZone();
+        return call.byRow()
+                .failing()
+                .text(in -> {
+                    DocumentFields fields = new DocumentFields(type, zone);
+                    return (row, out) -> fields.key((BytesVector) in.flat(0), row, out);
+                });
     }
 
     private static void list(

@@ -28,6 +28,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// The functions of `Dynamic` and `Variant`, and the way in which all others take their values.
@@ -197,10 +198,32 @@ public final class DynamicFunctions {
                             path.arguments().get(1),
                             Literal.of(DataType.UINT8, place),
                             Literal.of(name)));
-            return environment.call("_onPath", all);
+            return Call.fused(
+                    environment.call("_onPath", all), () -> apart(name, arguments, environment));
         }
-        all.addFirst(Literal.of(name));
-        return environment.call("_dynamic", all);
+        return apart(name, arguments, environment);
+    }
+
+    private static boolean isContent(String function, DataType source, Expression target) {
+        return source.kind() == Kind.SEMI_STRUCTURED
+                && function.matches("_cast|_assign")
+                && target.type().element().kind() == Kind.STRING;
+    }
+
+    private static Expression apart(
+            String name, List<Expression> arguments, FunctionEnvironment environment) {
+        if (isContent(name, arguments.getFirst().type(), arguments.getLast())) {
+            return environment
+                    .call(
+                            name,
+                            List.of(
+                                    new Column(0, "json", arguments.getFirst().type()),
+                                    arguments.getLast()))
+                    .substitute(_ -> arguments.getFirst());
+        }
+        return environment.call(
+                "_dynamic",
+                Stream.concat(Stream.of(Literal.of(name)), arguments.stream()).toList());
     }
 
     private static Expression onValues(CallSite call) {
@@ -234,9 +257,7 @@ public final class DynamicFunctions {
         if (!call.arguments().stream().skip(1).allMatch(Literal.class::isInstance)) {
             throw call.illegalTypes();
         }
-        if (call.type(0).kind() == Kind.SEMI_STRUCTURED
-                && call.constantText(3).matches("_cast|_assign")
-                && call.type(4).element().kind() == Kind.STRING) {
+        if (isContent(call.constantText(3), call.type(0), call.arguments().getLast())) {
             return content(call);
         }
         int place = (int) call.constantLong(2, 0);

@@ -308,13 +308,17 @@ public final class JsonFunctions {
         if (call.argument(0) instanceof Call inner
                 && inner.name().equals("jsonField")
                 && inner.arguments().getFirst().type().isDocument()) {
-            return call.environment()
-                    .call(
-                            call.name(),
-                            Stream.concat(
-                                            inner.arguments().stream(),
-                                            call.arguments().stream().skip(1))
-                                    .toList());
+            return Call.fused(
+                    call.environment()
+                            .call(
+                                    call.name(),
+                                    Stream.concat(
+                                                    inner.arguments().stream(),
+                                                    call.arguments().stream().skip(1))
+                                            .toList()),
+                    () ->
+                            JsonPaths.bind(
+                                    call, 1, Dialect.POSTGRESQL, type.withNullable(true), reader));
         }
         return JsonPaths.bind(
                 call,

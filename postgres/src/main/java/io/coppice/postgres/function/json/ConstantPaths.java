@@ -44,6 +44,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -146,26 +147,32 @@ public final class ConstantPaths {
     /// The value under some keys, as JSON or as text. `doc -> 'a' -> 'b'` is one path.
     static Expression value(CallSite call, List<String> keys, DataType type) {
         Call inner = asAt(call.argument(0));
+        Supplier<Expression> apart =
+                () ->
+                        Routine.call(
+                                call.environment(),
+                                AT,
+                                call.argument(0),
+                                array(keys),
+                                CallSite.witness(type.bare()));
         return inner != null
                         && inner.type().isJson()
                         && inner.type().kind() == inner.arguments().getFirst().type().kind()
-                ? Routine.call(
-                        call.environment(),
-                        AT,
-                        inner.arguments().getFirst(),
-                        array(
-                                Stream.concat(
-                                                requireNonNull(keys(inner.arguments().get(1)))
-                                                        .stream(),
-                                                keys.stream())
-                                        .toList()),
-                        CallSite.witness(type.bare()))
-                : Routine.call(
-                        call.environment(),
-                        AT,
-                        call.argument(0),
-                        array(keys),
-                        CallSite.witness(type.bare()));
+                ? Call.fused(
+                        Routine.call(
+                                call.environment(),
+                                AT,
+                                inner.arguments().getFirst(),
+                                array(
+                                        Stream.concat(
+                                                        requireNonNull(
+                                                                keys(inner.arguments().get(1)))
+                                                                .stream(),
+                                                        keys.stream())
+                                                .toList()),
+                                CallSite.witness(type.bare())),
+                        apart)
+                : apart.get();
     }
 
     /// `(doc ->> 'a')::type` as one call, if the text is such a value.
