@@ -49,6 +49,32 @@ class ReplicationTest extends ReplicaFixture {
     }
 
     @Test
+    void eachReplicaBuildsDeclaredIndexesAndThoseThatItsOwnQueriesNeed() {
+        on(
+                "CREATE TABLE t (x UInt32, s String, id String, INDEX words s TYPE text(tokenizer = splitByNonAlpha))"
+                        + engine("")
+                        + ") ORDER BY x SETTINGS index_granularity = 64",
+                a,
+                b);
+        a.run(
+                "INSERT INTO t SELECT number, toString(number), hex(SHA256(toString(number))) FROM numbers(5000)");
+        for (int i = 0; i < 3; i++) {
+            assertThat(b.synced("SELECT x FROM t WHERE id = hex(SHA256('" + i + "'))"))
+                    .isEqualTo("" + i);
+        }
+        b.await("SELECT expression, status FROM system.self_tuning", "id|ready");
+        b.await("SELECT data_compressed_bytes > 0 FROM system.data_skipping_indices", "1");
+        assertThat(a.value("SELECT count() FROM system.self_tuning")).isEqualTo("0");
+
+        a.run("ALTER TABLE t DELETE WHERE x = 1");
+        b.await("SELECT status, (SELECT count() FROM t) FROM system.self_tuning", "ready|4999");
+        assertThat(
+                        b.value(
+                                "SELECT sum(x) FROM t WHERE id IN (hex(SHA256('1')), hex(SHA256('2'))) OR hasToken(s, '4000')"))
+                .isEqualTo("4002");
+    }
+
+    @Test
     void everyChangeHasTheResultOfAPlainTableOnAllReplicas() {
         String columns = "(p Int32, x Int32, s String)";
         String keys = " PARTITION BY p ORDER BY x";

@@ -61,12 +61,23 @@ final class IndexCandidates {
         }
         List<Expression> inputs =
                 call.arguments().stream().filter(each -> !(each instanceof Literal)).toList();
-        if (call.type().truth()
-                && (inputs.size() == 1 || inputs.stream().allMatch(each -> each.type().truth()))) {
+        if (isCondition(call)
+                && (inputs.size() == 1 || inputs.stream().allMatch(this::isCondition))) {
             inputs.forEach(input -> addRanges(input, seen));
         } else if (IndexKind.RANGES.takes(call.type()) && canBeKept(call)) {
             found.add(new PartIndex(IndexKind.RANGES, call));
         }
+    }
+
+    private boolean isCondition(Expression node) {
+        return node.type().truth() || node.type().kind() == Kind.BOOL || node.equals(filter);
+    }
+
+    /// The index that would let a top-k by a key read the best granules first, and stop.
+    static List<PartIndex> ofKey(Expression key) {
+        return IndexKind.RANGES.takes(key.type()) && canBeKept(key)
+                ? List.of(new PartIndex(IndexKind.RANGES, key))
+                : List.of();
     }
 
     private static boolean canBeKept(Expression node) {
@@ -96,7 +107,7 @@ final class IndexCandidates {
     }
 
     private boolean tryIndexes(Expression node) {
-        if (!IndexKind.VALUES.takes(node.type()) || (node instanceof Call && node.type().truth())) {
+        if (!IndexKind.VALUES.takes(node.type()) || (node instanceof Call && isCondition(node))) {
             return false;
         }
         Denial denial = new Denial(true, IndexKind.WORDS.takes(node.type()));

@@ -279,7 +279,7 @@ public final class Tuner implements AutoCloseable {
 
     private void learn() {
         for (VainFilters.Sighting seen : vain.takeAll()) {
-            IndexCandidates.of(seen.filter())
+            seen.candidates()
                     .forEach(index ->
                             want(seen.tableId(), new IndexStructure(index), seen.vainRows()));
         }

@@ -1,7 +1,10 @@
 package io.coppice.engine.tune;
 
+import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
+import io.coppice.storage.index.PartIndex;
+import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.NarrowRanges;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.table.TableVersion;
@@ -27,10 +30,28 @@ final class VainFilters {
 
     private record Subject(long tableId, Set<Column> columns) {}
 
-    record Sighting(long tableId, Expression filter, long vainRows) {}
+    /// @param isKey whether it is no filter, but the computed key of a top-k
+    record Sighting(long tableId, Expression expression, boolean isKey, long vainRows) {
+        List<PartIndex> candidates() {
+            return isKey ? IndexCandidates.ofKey(expression) : IndexCandidates.of(expression);
+        }
+    }
 
     /// What the memory of filters skipped counts as read, since other constants would read it.
     void add(ScanReport scan) {
+        TableVersion table = scan.request().table();
+        long matching = scan.readGranules() - scan.vainGranules();
+        if (scan.request().goal() instanceof Goal.FirstRows first
+                && first.keys().getFirst() instanceof Call key
+                && matching >= LEAST_GRANULES
+                && matching > scan.unvisitedGranules()) {
+            add(
+                    new Sighting(
+                            table.id(),
+                            key,
+                            true,
+                            matching * (table.rows() / scan.totalGranules())));
+        }
         long needed = scan.readGranules();
         for (ScanReport.FilterReport filter : scan.filters()) {
             needed += filter.rememberedGranules();
@@ -38,19 +59,19 @@ final class VainFilters {
         for (ScanReport.FilterReport filter : scan.filters()) {
             long vain = filter.emptiedGranules() + filter.rememberedGranules();
             if (vain >= LEAST_GRANULES && vain * LEAST_SHARE >= needed) {
-                TableVersion table = scan.request().table();
                 add(
                         new Sighting(
                                 table.id(),
                                 NarrowRanges.listed(
                                         filter.expression(), scan.request().conjuncts()),
+                                false,
                                 vain * (table.rows() / scan.totalGranules())));
             }
         }
     }
 
     private synchronized void add(Sighting sighting) {
-        Subject subject = new Subject(sighting.tableId, sighting.filter.columns());
+        Subject subject = new Subject(sighting.tableId, sighting.expression.columns());
         if (pending.size() < MOST_SUBJECTS || pending.containsKey(subject)) {
             List<Sighting> alike = pending.computeIfAbsent(subject, _ -> new ArrayList<>());
             if (alike.size() < MOST_ALIKE) {

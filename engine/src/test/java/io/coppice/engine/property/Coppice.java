@@ -1,10 +1,12 @@
 package io.coppice.engine.property;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.type.Field;
+import io.coppice.engine.access.User;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.schedule.QueryContext;
 import io.coppice.engine.session.Engine;
@@ -34,8 +36,17 @@ final class Coppice implements Database, AutoCloseable {
     }
 
     Coppice(Engine engine) {
+        this(engine, User.OWNER);
+    }
+
+    private Coppice(Engine engine, User user) {
         this.engine = engine;
-        session = engine.newSession(FileAccess.within(engine.directory()));
+        session = engine.newSession(user, FileAccess.within(engine.directory()));
+    }
+
+    /// A session of a user, which needs no closing.
+    Database as(String user) {
+        return new Coppice(engine, requireNonNull(engine.users().find(user)));
     }
 
     /// Another session, which needs no closing.

@@ -108,6 +108,10 @@ class IndexedQueriesTest {
             length($c) * n > 9000
             reverse($c) < '1'
             n = f
+            j.n::Int64 = $N
+            j.n = $N
+            j.t::String LIKE '%$F%'
+            j.t = '$T'
             arrayExists(t -> t LIKE '%$F%', a)
             arrayExists(t -> lower(t) = '$T' OR t = s, a)
             NOT arrayAll(t -> t != '$T', a)
@@ -224,6 +228,7 @@ class IndexedQueriesTest {
                 """
                 CREATE TABLE t (id UInt32 PRIMARY KEY, s String, declared Nullable(String), a Array(String), m Map(String, String),
                     x FixedString(24), n Int32, u UInt64, f Float64, d Decimal(30, 1), e Enum8('a' = 1, 'b' = 2),
+                    j JSON DEFAULT concat('{"n":', toString(id * 7 % 400), if(id % 5 = 0, '', concat(',"t":', toJSONString(a[1]))), '}'),
                     wide String DEFAULT arrayStringConcat(arrayMap(i -> hex(SHA512(toString(id * 16 + i))), range(16))),
                     INDEX words declared TYPE text(tokenizer = splitByNonAlpha))
                 SETTINGS index_granularity = 4\
@@ -244,7 +249,16 @@ class IndexedQueriesTest {
             }
             for (int query = 0; query < 60; query++) {
                 asked.add(query % 4 == 3 ? pick(asked) : filter());
-                String sql = "SELECT count(), sum(id) FROM t WHERE " + asked.getLast();
+                String sql =
+                        query % 10 == 5
+                                ? "SELECT id FROM t ORDER BY "
+                                        + pick(
+                                                List.of(
+                                                        "n * f",
+                                                        "reverse(declared) DESC",
+                                                        "sqrt(f) / n DESC"))
+                                        + ", id LIMIT 4"
+                                : "SELECT count(), sum(id) FROM t WHERE " + asked.getLast();
                 Answer expected = database.ask(sql + " SETTINGS use_data_skipping = 0");
                 Answer found = database.ask(sql);
                 if (!expected.failed()) {

@@ -17,6 +17,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -124,6 +125,33 @@ class SelfTuningTest {
         database.tuneAfter(Duration.ZERO);
         assertThat(granulesRead(filter)).isLessThanOrEqualTo(4);
         assertThat(database.run("SHOW CREATE TABLE t")).isEqualTo(definition);
+    }
+
+    @Test
+    void aTopKByAComputedKeyReadsOnlyTheBestGranules() {
+        String top = "SELECT k FROM t ORDER BY toUInt32(attrs['id']) DESC LIMIT 3";
+        List<String> expected = database.run(top);
+        IntStream.range(0, 2).forEach(_ -> database.run(top));
+        database.tuneAfter(Duration.ZERO);
+        assertThat(database.ask(top).lines()).isEqualTo(expected);
+        assertThat(database.ask(top).rowsRead()).isLessThanOrEqualTo(8 * GRANULE);
+        assertThat(database.run("SELECT kind, uses FROM system.self_tuning"))
+                .containsExactly("index of ranges\t2");
+    }
+
+    @Test
+    void aUserSeesTheDecisionsAboutReadableTablesWithoutTheirConstants(@TempDir Path real) {
+        // The users' file does not go through the fake disk.
+        database.close();
+        database = new Coppice(real).learning();
+        load();
+        teach("attrs['id'] = toString(intHash32(77))", 3);
+        database.run("CREATE USER ann");
+        String seen = "SELECT count() > 0, countIf(expression LIKE '%id%') FROM system.self_tuning";
+        assertThat(database.as("ann").run(seen)).containsExactly("0\t0");
+        database.run("GRANT READ ON default.* TO ann");
+        assertThat(database.as("ann").run(seen)).containsExactly("1\t0");
+        assertThat(database.run(seen)).containsExactly("1\t1");
     }
 
     @Test

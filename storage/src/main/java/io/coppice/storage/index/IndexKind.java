@@ -2,6 +2,7 @@ package io.coppice.storage.index;
 
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.Lane;
 import java.util.List;
 
 /// What a [PartIndex] takes as keys. Stored files hold these names. Of an array, the elements
@@ -35,7 +36,10 @@ public enum IndexKind {
     /// Whether values of this type can have such an index.
     public boolean takes(DataType type) {
         if (this == RANGES) {
-            return type.elements().isEmpty() && type.isComparable() && type.kind() != Kind.NOTHING;
+            return type.kind() == Kind.STRING
+                    || type.lane() == Lane.LONG
+                    || type.lane() == Lane.DOUBLE
+                    || type.lane() == Lane.WIDE;
         }
         DataType item = type.kind() == Kind.ARRAY ? type.element() : type;
         return this == VALUES

@@ -1,12 +1,19 @@
 package io.coppice.storage.scan;
 
 import io.coppice.core.bounds.Bounds;
+import io.coppice.core.expression.Call;
+import io.coppice.core.expression.Expression;
+import io.coppice.storage.index.IndexKind;
 import io.coppice.storage.index.IndexSearch;
 import io.coppice.storage.index.PartIndex;
 import io.coppice.storage.part.DiskPart;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +26,34 @@ public final class IndexUse {
 
     IndexUse(PartIndex index) {
         this.index = index;
+    }
+
+    /// The table's indexes that may bear on a scan. One of keys also helps a filter on what it is
+    /// computed from, as an index of `lower(name)` helps `name = 'Ann'`.
+    static List<PartIndex> relevant(ScanRequest request) {
+        List<Expression> asked = new ArrayList<>(request.filters());
+        if (request.goal() instanceof Goal.FirstRows first) {
+            asked.addAll(first.keys());
+        }
+        List<PartIndex> all =
+                request.skipping() && !asked.isEmpty() ? request.table().partIndexes() : List.of();
+        if (all.isEmpty()) {
+            return all;
+        }
+        Set<Expression> nodes = new HashSet<>();
+        asked.forEach(expression -> collect(expression, nodes));
+        return all.stream()
+                .filter(index ->
+                        index.kind() == IndexKind.RANGES
+                                ? nodes.contains(index.expression())
+                                : nodes.containsAll(index.expression().columns()))
+                .toList();
+    }
+
+    private static void collect(Expression node, Set<Expression> nodes) {
+        if (nodes.add(node) && node instanceof Call call) {
+            call.arguments().forEach(argument -> collect(argument, nodes));
+        }
     }
 
     public PartIndex index() {
@@ -40,6 +75,15 @@ public final class IndexUse {
                                         .map(file -> new IndexSearch(file, () -> denied = true)))
                 .map(search -> search.bounds(level, zone))
                 .orElse(null);
+    }
+
+    /// Follows the end of a top-k, with the rows that it never came to.
+    void ranked(ScanRequest request, long skippedRows) {
+        if (index.kind() == IndexKind.RANGES
+                && request.goal() instanceof Goal.FirstRows first
+                && first.keys().getFirst().equals(index.expression())) {
+            savedRows.addAndGet(skippedRows);
+        }
     }
 
     /// Follows each verdict, with the rows that it ruled out.

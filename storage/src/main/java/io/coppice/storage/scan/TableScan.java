@@ -55,12 +55,7 @@ public final class TableScan {
 
     public TableScan(ScanRequest request) {
         this.request = request;
-        facts =
-                new Facts(
-                        request.table().schema(),
-                        request.skipping() && !request.filters().isEmpty()
-                                ? request.table().partIndexes()
-                                : List.of());
+        facts = new Facts(request.table().schema(), IndexUse.relevant(request));
         isShare = false;
         report = new ScanReport(request, facts);
         Ranking ranked =
@@ -169,6 +164,8 @@ public final class TableScan {
         while (!frontier.isEmpty() && deferred.size() < MOST_DEFERRED) {
             Visit visit = frontier.remove();
             if (ranking != null && ranking.isHopeless(requireNonNull(visit.promise))) {
+                long left = request.table().rows() - report.passedRows();
+                facts.indexUses().forEach(use -> use.ranked(request, left));
                 frontier.clear();
                 break;
             }

@@ -2,6 +2,8 @@ package io.coppice.postgres.function.pattern;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.bounds.BoundsRule;
+import io.coppice.core.bounds.Truths;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.declaration.CallSite;
 import io.coppice.core.function.string.RegexSearch;
@@ -94,16 +96,26 @@ final class Search implements AutoCloseable {
     /// Whether there is a match. A constant expression skips data by its plain text.
     static Expression test(CallSite call, Flags flags) {
         AdvancedRegex known = constant(call, flags);
-        return (known != null && !known.looksAround())
-                ? new RegexSearch(call, known.plain()).test()
-                : bind(
-                        call,
-                        DataType.BOOL,
-                        flags,
-                        (search, _, out) -> out.appendLong(search.find() ? 1 : 0));
+        RegexSearch plain = known == null ? null : new RegexSearch(call, known.plain());
+        return (known != null && plain != null && !known.looksAround())
+                ? plain.test()
+                : computing(
+                                call,
+                                DataType.BOOL,
+                                flags,
+                                (search, _, out) -> out.appendLong(search.find() ? 1 : 0))
+                        .bounds(
+                                plain == null
+                                        ? BoundsRule.UNKNOWN
+                                        : arguments ->
+                                                Truths.of(plain.mayMatch(arguments[0]), true));
     }
 
     static Expression bind(CallSite call, DataType type, Flags flags, Use use) {
+        return computing(call, type, flags, use).unbounded();
+    }
+
+    private static CallSite.Result computing(CallSite call, DataType type, Flags flags, Use use) {
         boolean constant = constant(call, flags) != null;
         LetterClasses classes = classes(call);
         return call.returns(type)
@@ -122,8 +134,7 @@ final class Search implements AutoCloseable {
                                                         use.apply(search.turnedTo(row), row, out))
                                 .apply(arguments, rows, scratch);
                     }
-                })
-                .unbounded();
+                });
     }
 
     private Search turnedTo(Row row) {
