@@ -494,12 +494,13 @@ public final class DataType {
 
     @Override
     public boolean equals(@Nullable Object other) {
-        return other instanceof DataType type
-                && kind == type.kind
-                && nullable == type.nullable
-                && lowCardinality == type.lowCardinality
-                && base.equals(type.base)
-                && Objects.equals(merger, type.merger);
+        return this == other
+                || (other instanceof DataType type
+                        && kind == type.kind
+                        && nullable == type.nullable
+                        && lowCardinality == type.lowCardinality
+                        && base.equals(type.base)
+                        && Objects.equals(merger, type.merger));
     }
 
     @Override

@@ -9,17 +9,29 @@ import io.coppice.core.type.DocumentType;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneId;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /// Prints the values of a [DocumentType] as ClickHouse does, where each value is spelled as its
 /// type is.
 final class DocumentPrinter implements BytesPrinter {
+    private record Respelling(
+            JsonValueReader reader, VectorBuilder value, JsonValueWriter writer) {}
+
+    /// What one thread keeps from value to value.
+    private record Tools(JsonTypes types, Map<DataType, Respelling> byType) {}
+
+    @SuppressWarnings("ThreadLocalUsage") // Each printer has its own zone.
+    private final ThreadLocal<Tools> tools;
+
     private final DocumentType type;
     private final ZoneId zone;
 
     DocumentPrinter(DocumentType type, ZoneId zone) {
         this.type = type;
         this.zone = zone;
+        tools = ThreadLocal.withInitial(() -> new Tools(new JsonTypes(zone), new HashMap<>()));
     }
 
     @Override
@@ -66,10 +78,18 @@ final class DocumentPrinter implements BytesPrinter {
             copy(json, value, end, out);
             return;
         }
-        DataType known = declared != null ? declared : new JsonTypes(zone).of(json, value);
-        VectorBuilder typed = new VectorBuilder(known, 1);
-        if (new JsonValueReader(known, zone).read(json, value, typed)) {
-            JsonValueWriter.shown(known, zone).write(typed.build(), 0, out);
+        Tools own = tools.get();
+        Respelling known =
+                own.byType.computeIfAbsent(
+                        declared != null ? declared : own.types.of(json, value),
+                        leaf ->
+                                new Respelling(
+                                        new JsonValueReader(leaf, zone),
+                                        new VectorBuilder(leaf, 1),
+                                        JsonValueWriter.shown(leaf, zone)));
+        known.value.truncate(0);
+        if (known.reader.read(json, value, known.value)) {
+            known.writer.write(known.value.build(), 0, out);
         } else {
             copy(json, value, end, out);
         }

@@ -15,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// Makes and takes apart the values of `Dynamic` and `Variant`, for one thread.
 ///
@@ -32,6 +33,8 @@ public final class DynamicValues {
     private final Map<ByteBuffer, DataType> types = new HashMap<>(0);
     private final Map<DataType, byte[]> tags = new HashMap<>(0);
     private final Map<DataType, JsonValueReader> readers = new HashMap<>(0);
+
+    private @Nullable JsonValueReader lastReader;
 
     public DynamicValues(ZoneId zone) {
         this.zone = zone;
@@ -76,8 +79,7 @@ public final class DynamicValues {
             int start = from + TYPE_START + Words.getInt(bytes, from + 1);
             TaggedValues.readValue(type, ByteBuffer.wrap(bytes, start, to - start), out);
         } else {
-            JsonValueReader reader =
-                    readers.computeIfAbsent(type, _ -> new JsonValueReader(type, zone));
+            JsonValueReader reader = readerOf(type);
             JsonText json = new JsonText(bytes).endingAt(to);
             int rows = out.size();
             if (!reader.read(json, from, out)) {
@@ -90,6 +92,15 @@ public final class DynamicValues {
                 }
             }
         }
+    }
+
+    private JsonValueReader readerOf(DataType type) {
+        JsonValueReader reader = lastReader;
+        if (reader == null || !reader.type().equals(type)) {
+            reader = readers.computeIfAbsent(type, _ -> new JsonValueReader(type, zone));
+            lastReader = reader;
+        }
+        return reader;
     }
 
     public Typed typed(BytesVector values, int row) {

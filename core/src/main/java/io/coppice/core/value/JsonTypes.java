@@ -7,11 +7,11 @@ import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.DocumentType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.type.ValueParser;
 import io.coppice.core.vector.VectorBuilder;
 import java.time.ZoneId;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /// Tells the type that ClickHouse gives a JSON value, for one thread.
 ///
@@ -34,7 +34,8 @@ public final class JsonTypes {
 
     private final ZoneId zone;
     private final NumberParser numbers = new NumberParser();
-    private final Map<DataType, ValueReader> readers = new HashMap<>(0);
+    private final @Nullable ValueParser[] timeParsers = new ValueParser[TEXTS.size() - 1];
+    private final VectorBuilder parsed = new VectorBuilder(DataType.INT64, 1);
 
     public JsonTypes(ZoneId zone) {
         this.zone = zone;
@@ -79,10 +80,15 @@ public final class JsonTypes {
                 to - from == DATE_LENGTH
                         ? 0
                         : Words.indexOf(text, from, to, (byte) '.') == to ? 1 : 2;
-        for (DataType type : TEXTS.subList(first, 3)) {
-            if (readers.computeIfAbsent(type, _ -> ValueReader.of(type, zone))
-                    .read(text, from, to, new VectorBuilder(type, 1))) {
-                return type;
+        for (int i = first; i < timeParsers.length; i++) {
+            ValueParser parser = timeParsers[i];
+            if (parser == null) {
+                parser = TEXTS.get(i).base().parser(zone, true);
+                timeParsers[i] = parser;
+            }
+            parsed.truncate(0);
+            if (parser.parse(text, from, to, parsed)) {
+                return TEXTS.get(i);
             }
         }
         return DataType.STRING;

@@ -31,6 +31,10 @@ public final class JsonValueReader {
         scalars = ValueReader.of(type, zone);
     }
 
+    DataType type() {
+        return type;
+    }
+
     /// Appends a value, and answers whether it fits the type. If not, the caller truncates the
     /// builder.
     public boolean read(JsonText json, int value, VectorBuilder out) {

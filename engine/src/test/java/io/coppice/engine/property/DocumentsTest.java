@@ -52,6 +52,7 @@ class DocumentsTest {
                     "@ = 'app'",
                     "@::Nullable(DateTime) > '2024-01-31 12:00:00'",
                     "@ IN (1, 7)",
+                    "@::Nullable(Date) = '2024-01-31'",
                     "@::Nullable(DateTime64(3)) < '2024-02-01'",
                     "@::string = '7'");
 

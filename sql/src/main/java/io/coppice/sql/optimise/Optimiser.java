@@ -60,7 +60,8 @@ public final class Optimiser {
     /// The rewrites that follow [PushPredicates]. A short query is spared those for operators that
     /// it lacks.
     private Plan afterPushing(Plan pushed) {
-        Plan plan = InlineProjections.apply(PruneColumns.apply(pushed));
+        Plan plan =
+                new FusePaths(context).apply(InlineProjections.apply(PruneColumns.apply(pushed)));
         boolean groups = has(plan, Plan.Aggregate.class);
         if (groups) {
             plan = new SetOperationsAsJoins(context).apply(plan);

@@ -26,13 +26,19 @@ public abstract sealed class Shredder permits DocumentShredder, MapShredder {
     private static final int FEWEST_SAMPLED = 64;
     private static final int FEWEST_SEEN = 3;
 
-    /// A path needs a value in one of this many rows. Once half the streams are taken, it needs
-    /// more, so that keys which come and go leave room for those that stay.
-    private static final int ROWS_A_VALUE = 256;
+    /// A path needs a value in one of this many rows. A stream costs time for every row, so only a
+    /// few may be sparser.
+    private static final int ROWS_A_VALUE = 16;
 
+    private static final int ROWS_A_SPARSE_VALUE = 256;
+    private static final int MOST_SPARSE_STREAMS = 32;
+
+    /// Once half the streams are taken, so that keys which come and go leave room for those that
+    /// stay.
     private static final int ROWS_A_VALUE_WHEN_CROWDED = 4;
 
     private final int mostStreams;
+    private int sparseStreams;
     private final Map<PathKey, Integer> numbers = new HashMap<>();
     final List<DataType> types = new ArrayList<>();
 
@@ -84,8 +90,13 @@ public abstract sealed class Shredder permits DocumentShredder, MapShredder {
                             numbers.size() < MOST_STREAMS / 2
                                     ? ROWS_A_VALUE
                                     : ROWS_A_VALUE_WHEN_CROWDED;
+                    boolean isSparse = (long) path.getValue() * share < sample.size();
                     if (numbers.size() < mostStreams
-                            && (long) path.getValue() * share >= sample.size()) {
+                            && (!isSparse
+                                    || (sparseStreams < MOST_SPARSE_STREAMS
+                                            && (long) path.getValue() * ROWS_A_SPARSE_VALUE
+                                                    >= sample.size()))) {
+                        sparseStreams += isSparse ? 1 : 0;
                         types.add(add(path.getKey(), numbers.size()));
                         numbers.put(path.getKey(), numbers.size());
                         admitted.add(path.getKey());

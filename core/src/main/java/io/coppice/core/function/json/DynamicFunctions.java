@@ -123,6 +123,20 @@ public final class DynamicFunctions {
         return dispatched(call.name(), call.arguments(), call.environment());
     }
 
+    /// The same call as one of a path, if its argument has become a path since it was bound. Else
+    /// the call itself.
+    public static Expression fusedAgain(Call call, FunctionEnvironment environment) {
+        List<Expression> arguments = call.arguments();
+        return call.name().equals("_dynamic")
+                        && arguments.stream().anyMatch(DocumentFunctions::isPath)
+                        && environment.sessionZone().equals(call.implementation().sessionZone())
+                ? dispatched(
+                        ((Literal) arguments.getFirst()).stringValue(),
+                        arguments.subList(1, arguments.size()),
+                        environment)
+                : call;
+    }
+
     /// The call that runs a function for each value's own type, or `null` if it takes its arguments
     /// as they are.
     public static @Nullable Expression adapted(
@@ -316,8 +330,11 @@ public final class DynamicFunctions {
         // apart.
         if (name.matches("is(Not)?Null")) {
             onPath.with(ValueForm.TIME, typed);
-        } else if (name.matches("_cast|_assign|toDateTime(64)?")
-                && type.isDateTime()
+        } else if (name.matches("_cast|_assign|toDate(32|Time|Time64)?")
+                && (type.isDateTime()
+                        || (type.isDate()
+                                && !type.standard()
+                                && arguments.getLast().type().kind() != Kind.STRING))
                 && (type.zone() == null
                         || call.sessionZone().normalized().equals(type.zone().normalized()))) {
             Literal finest =

@@ -26,6 +26,7 @@ import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.ValueForm;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Bits;
+import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Pieces;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.ShreddedDocuments;
@@ -63,6 +64,24 @@ public final class PathCall {
             this(
                     ThreadLocal.withInitial(() -> new Evaluator(List.of(result), List.of(input))),
                     ThreadLocal.withInitial(() -> new BoundsEvaluator(result, List.of())));
+        }
+
+        /// Runs it once for each distinct code, where the evaluator would run it for each row.
+        Vector applyToDistinct(DictionaryVector coded, Scratch scratch) {
+            int[] places = Vectors.zeros(coded.dictionary().size(), scratch);
+            int[] used = scratch.ints(coded.size());
+            int[] codes = scratch.ints(coded.size());
+            int count = 0;
+            for (int row = 0; row < coded.size(); row++) {
+                int code = coded.codes()[row];
+                if (places[code] == 0) {
+                    used[count] = code;
+                    places[code] = ++count;
+                }
+                codes[row] = places[code] - 1;
+            }
+            return apply(coded.dictionary().gather(used, count, scratch), scratch)
+                    .gather(codes, coded.size(), scratch);
         }
 
         Vector apply(Vector values, Scratch scratch) {
@@ -217,7 +236,8 @@ public final class PathCall {
             Case chosen = requireNonNull(cases.get(form.getKey()));
             int count = rows - values.nullCount();
             if (count == rows) {
-                return chosen.apply(
+                return apply(
+                        chosen,
                         values.validity() == null ? values : values.withValidity(null, scratch),
                         scratch);
             }
@@ -225,7 +245,8 @@ public final class PathCall {
                 int[] places = scratch.ints(count + Long.SIZE);
                 Bits.positions(requireNonNull(values.validity()), rows, places);
                 Vector results =
-                        chosen.apply(
+                        apply(
+                                chosen,
                                 values.gather(places, count, scratch).withValidity(null, scratch),
                                 scratch);
                 if (forms.size() == 1 && absent.isNull() && !type.isComposite()) {
@@ -236,6 +257,14 @@ public final class PathCall {
             }
         }
         return pieces == null ? Vectors.repeat(absent.value(), rows, scratch) : pieces.build();
+    }
+
+    private Vector apply(Case chosen, Vector values, Scratch scratch) {
+        return type.isComposite()
+                        && values instanceof DictionaryVector coded
+                        && coded.dictionary().size() <= 16L * coded.size()
+                ? chosen.applyToDistinct(coded, scratch)
+                : chosen.apply(values, scratch);
     }
 
     /// Each document has one of the forms at the path, or nothing. So the results lie in the union
