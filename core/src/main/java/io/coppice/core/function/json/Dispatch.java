@@ -61,6 +61,9 @@ final class Dispatch implements Kernel {
                             : groups.computeIfAbsent(List.of(types), _ -> IntStream.builder());
             group.add(row);
         }
+        if (groups.size() == 1) {
+            return run(List.of(types), inputs, IntStream.range(0, rows).toArray(), values, scratch);
+        }
         Pieces results =
                 new Pieces(
                         function.type(),
