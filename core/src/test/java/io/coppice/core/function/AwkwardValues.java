@@ -474,7 +474,8 @@ final class AwkwardValues {
 
         @Override
         public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
-            BytesVector strings = (BytesVector) rows;
+            BytesVector strings =
+                    (BytesVector) (rows instanceof ListVector lists ? lists.elements() : rows);
             return IntStream.range(0, strings.size())
                     .mapToObj(strings::get)
                     .anyMatch(value ->

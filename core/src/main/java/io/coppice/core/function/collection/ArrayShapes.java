@@ -37,6 +37,8 @@ import java.util.stream.Stream;
 
 /// Functions that make an array from the elements of others.
 public final class ArrayShapes {
+    private static final Parameter NULL = Parameter.of("NULL", type -> type.kind() == Kind.NOTHING);
+
     private ArrayShapes() {}
 
     public static List<ScalarFunction> all() {
@@ -63,7 +65,15 @@ public final class ArrayShapes {
                         .binds(FEW_VALUES, ArrayShapes::where),
                 function("arraySlice")
                         .is(
-                                "The elements from a position on: so many, or all but so many if negative.")
+                                "The elements from a position on: so many, or all but so many if negative. A NULL number counts as left out.")
+                        .takes(
+                                ARRAY.or(NULL).named("array"),
+                                INTEGER.or(NULL).named("position"),
+                                INTEGER.or(NULL).named("length").optional())
+                        .seeingNulls()
+                        .binds(FEW_VALUES, ArrayShapes::sliceWithDefaults),
+                function("_arraySlice")
+                        .is("The same, without that rule.")
                         .takes(ARRAY, INTEGER.named("position"), INTEGER.named("length").optional())
                         .binds(FEW_VALUES, ArrayShapes::slice),
                 function("arrayPopBack")
@@ -433,5 +443,15 @@ public final class ArrayShapes {
                 .takes(Parameter.of("NULL", type -> type.kind() == Kind.NOTHING), ANY)
                 .seeingNulls()
                 .binds(FOLDED, call -> call.argument(0));
+    }
+
+    private static Expression sliceWithDefaults(CallSite call) {
+        for (int i = 1; i < call.count(); i++) {
+            Literal absent = Literal.of(DataType.UINT32, i == 1 ? 1 : Integer.MAX_VALUE);
+            if (call.argument(i).type().nullable()) {
+                call.arguments().set(i, call.call("ifNull", call.argument(i), absent));
+            }
+        }
+        return call.as("_arraySlice");
     }
 }
