@@ -184,6 +184,10 @@ final class ProjectedRead {
         SideFile file = part.sideFiles().find(projection.fileName());
         ProjectionPart opened =
                 file == null || !uses.pin(file) ? null : ProjectionPart.open(part, file);
+        if (file != null && opened != null && !opened.agreesWith(source.table().schema())) {
+            file.noteDamage();
+            return null;
+        }
         return opened == null ? null : opened.share(part, eligible);
     }
 

@@ -2,6 +2,7 @@ package io.coppice.storage.projection;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
@@ -17,6 +18,8 @@ import io.coppice.storage.part.Part;
 import io.coppice.storage.part.PartFile;
 import io.coppice.storage.part.PartSummary;
 import io.coppice.storage.part.Partition;
+import io.coppice.storage.schema.ExpressionCodec;
+import io.coppice.storage.schema.TableSchema;
 import java.util.List;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -29,15 +32,17 @@ import org.roaringbitmap.RoaringBitmap;
 /// projection is one stretch.
 ///
 /// A file of nothing but a header says that the part was tried and gets no projection. Any other is
-/// a part whose partition has one value: the owner's id and size (counts), and the projection.
+/// a part whose partition has one value: the owner's id and size (counts), the projection, and the
+/// backfills that it was made with (list of expressions).
 public final class ProjectionPart {
     private static final ProjectionPart DECLINED =
-            new ProjectionPart(null, null, new long[1], new long[1]);
+            new ProjectionPart(null, List.of(), null, new long[1], new long[1]);
 
     /// Damage to a file of up to this size is found before a query relies on it.
     private static final long VERIFIED_BYTES = 4L << 20;
 
     private final @Nullable Projection projection;
+    private final List<Expression> backfills;
     private final @Nullable DiskPart rows;
 
     // Where each stretch starts and the last ends, in the owner and in this file.
@@ -52,21 +57,24 @@ public final class ProjectionPart {
 
     private ProjectionPart(
             @Nullable Projection projection,
+            List<Expression> backfills,
             @Nullable DiskPart rows,
             long[] ownerStarts,
             long[] starts) {
         this.projection = projection;
+        this.backfills = backfills;
         this.rows = rows;
         this.ownerStarts = ownerStarts;
         this.starts = starts;
     }
 
     /// What a file's footer must hold to belong to a part.
-    public static Partition label(DiskPart owner, Projection projection) {
+    public static Partition label(DiskPart owner, Projection projection, TableSchema table) {
         ByteSink sink = new ByteSink();
         sink.writeCount(owner.entry().id());
         sink.writeCount(owner.entry().bytes());
         projection.write(sink);
+        sink.writeList(backfills(projection, table), value -> ExpressionCodec.write(value, sink));
         return new Partition(
                 owner.entry().partitionId(),
                 List.of(new Literal(DataType.STRING, BytesVector.of(sink.toArray()))));
@@ -99,6 +107,7 @@ public final class ProjectionPart {
             throw FileErrors.damaged(side.path(), "it belongs to another part");
         }
         Projection projection = Projection.read(source);
+        List<Expression> backfills = source.readList(() -> ExpressionCodec.read(source));
         if (!projection.fileName().equals(side.name())) {
             throw FileErrors.damaged(side.path(), "it holds another projection");
         }
@@ -112,6 +121,7 @@ public final class ProjectionPart {
         if (!projection.isGrouped()) {
             return new ProjectionPart(
                     projection,
+                    backfills,
                     rows,
                     new long[] {0, owner.entry().rows()},
                     new long[] {0, file.rows()});
@@ -138,6 +148,7 @@ public final class ProjectionPart {
         }
         return new ProjectionPart(
                 projection,
+                backfills,
                 rows,
                 ownerStarts.build().toArray(),
                 starts.add(file.rows()).build().toArray());
@@ -145,6 +156,24 @@ public final class ProjectionPart {
 
     public Projection projection() {
         return requireNonNull(projection);
+    }
+
+    /// Whether its columns mean the same in this table. One that was added and rolled back leaves
+    /// its id to the next, which may have another value in the older parts.
+    public boolean agreesWith(TableSchema table) {
+        return backfills.equals(backfills(projection(), table));
+    }
+
+    private static List<Expression> backfills(Projection projection, TableSchema table) {
+        return table.backfill().isEmpty()
+                ? List.of()
+                : projection.inputs().stream()
+                        .flatMap(input -> input.columns().stream())
+                        .distinct()
+                        .filter(column -> table.backfill().containsKey(column.id()))
+                        .<Expression>map(
+                                column -> requireNonNull(table.backfill().get(column.id())))
+                        .toList();
     }
 
     public DiskPart rows() {

@@ -99,7 +99,7 @@ public final class ProjectionBuild implements AutoCloseable {
                         store.disk(),
                         draft,
                         schema,
-                        ProjectionPart.label(part, projection),
+                        ProjectionPart.label(part, projection, table.schema()),
                         Tasks.SERIAL);
     }
 
