@@ -11,6 +11,7 @@ import io.coppice.storage.scan.IndexUse;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
+import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
 import java.time.Duration;
@@ -229,12 +230,18 @@ public final class Tuner implements AutoCloseable {
                         due.add(alter.after().id());
                         Job _ = review(alter.after().id(), Instant.now());
                     }
+                    case Change.DropTable _, Change.DropDatabase _ -> forgetDropped();
                     default -> {}
                 }
             } catch (RuntimeException | OutOfMemoryError failure) {
                 warn(failure);
             }
         }
+    }
+
+    private synchronized void forgetDropped() {
+        Snapshot latest = store.peek();
+        tables.keySet().removeIf(tableId -> latest.table(tableId) == null);
     }
 
     private void run() {

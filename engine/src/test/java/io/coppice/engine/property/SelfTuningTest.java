@@ -2,8 +2,10 @@ package io.coppice.engine.property;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.coppice.engine.catalog.RepairCatalog;
 import io.coppice.engine.session.Engine;
 import io.coppice.storage.FakeDisk;
+import io.coppice.storage.repair.Repair;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -342,6 +344,35 @@ class SelfTuningTest {
         assertThat(database.run("SELECT k FROM t WHERE " + one)).isEmpty();
         database.run("ROLLBACK");
         assertThat(database.run("SELECT k FROM t WHERE " + one)).containsExactly("300");
+    }
+
+    @Test
+    void aColumnThatWasRolledBackLeavesNoTraceInTheNext() {
+        String add =
+                "ALTER TABLE t ADD COLUMN c String DEFAULT '%s', ADD INDEX i concat(body, c) TYPE text(tokenizer = array), MATERIALIZE INDEX i";
+        String count = "SELECT count() FROM t WHERE concat(body, c) LIKE '%msnew%'";
+        database.run("SET use_query_condition_cache = 1");
+        database.run("BEGIN");
+        database.run(add.formatted("old"));
+        assertThat(database.run(count)).containsExactly("0");
+        assertThat(database.run(count.replace("%msnew%", "%w"))).containsExactly("0");
+        database.run("ROLLBACK");
+        database.run(add.formatted("new"));
+        assertThat(database.run(count)).containsExactly("20477");
+        assertThat(database.run(count.replace("%msnew%", "%w"))).containsExactly("20480");
+    }
+
+    @Test
+    void aRepairedDirectoryBuildsItsIndexesAgain() {
+        teach(user(1), 3);
+        database.close();
+        Path repaired = Path.of("/repaired");
+        Repair repair = new Repair(disk, DIRECTORY, repaired, new RepairCatalog());
+        assertThat(repair.findings()).isEmpty();
+        repair.finish(List.of());
+        database = new Coppice(Engine.open(disk, repaired)).learning();
+        database.tuneAfter(Duration.ZERO);
+        assertThat(granulesRead(user(2))).isLessThanOrEqualTo(3);
     }
 
     @Test

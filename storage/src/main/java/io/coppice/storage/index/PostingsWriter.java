@@ -36,7 +36,7 @@ final class PostingsWriter {
 
     void addGranule(KeySet keys) {
         if (size + keys.size() > entries.length) {
-            entries = Arrays.copyOf(entries, Math.max(size + keys.size(), size + size / 2));
+            entries = Arrays.copyOf(entries, Math.max(size + keys.size(), 2 * size));
         }
         System.arraycopy(keys.keys(), 0, entries, size, keys.size());
         size += keys.size();
@@ -55,8 +55,14 @@ final class PostingsWriter {
             }
         }
         sort(GRANULE_BITS, places.count());
-        int count = toNumbers();
-        if (precision == KeyScheme.Precision.SHORTENED && bits(count) / Byte.SIZE > allowance) {
+        int count = toNumbers(2);
+        long mostBits =
+                precision == KeyScheme.Precision.SHORTENED ? Byte.SIZE * allowance : Long.MAX_VALUE;
+        // The frequent keys go first: they take the most room, and rule out the least.
+        for (int share = 8; share <= 32 && exceeds(count, mostBits); share *= 4) {
+            count = toNumbers(share);
+        }
+        if (exceeds(count, mostBits)) {
             places = new Postings.Places(false, 0, places.count() >>> Byte.SIZE, Byte.SIZE);
             for (int i = 0; i < size; i++) {
                 entries[i] =
@@ -64,7 +70,7 @@ final class PostingsWriter {
                                 | (entries[i] & GRANULE_MASK);
             }
             sort(0, places.count());
-            count = toNumbers();
+            count = toNumbers(2);
         }
         places.write(footer);
         encode(count, file, footer);
@@ -115,7 +121,9 @@ final class PostingsWriter {
     }
 
     /// Puts the numbers for the sorted entries into `spare`, and returns how many there are.
-    private int toNumbers() {
+    ///
+    /// @param share a key that more than one in so many granules have is taken to be in all
+    private int toNumbers(int share) {
         int count = 0;
         for (int i = 0; i < size; ) {
             long place = entries[i] >>> GRANULE_BITS;
@@ -128,8 +136,7 @@ final class PostingsWriter {
                     spare[count++] = base + (entries[i] & GRANULE_MASK);
                 }
             }
-            // To read all granules is then less than twice the work.
-            if (count - first > Math.max(granules / 2, 8)) {
+            if (count - first > Math.max(granules / share, 8)) {
                 count = first;
                 spare[count++] = base + granules;
             }
@@ -146,12 +153,16 @@ final class PostingsWriter {
         return frequency;
     }
 
-    /// About what the numbers take.
-    private long bits(int count) {
+    /// Whether the numbers take more than about so many bits.
+    private boolean exceeds(int count, long bits) {
+        if ((long) count * Long.SIZE <= bits) {
+            return false;
+        }
         int[] frequency = gapLengths(count);
         return IntStream.range(0, Long.SIZE)
-                .mapToLong(length -> (length + 2L) * frequency[length])
-                .sum();
+                        .mapToLong(length -> (length + 2L) * frequency[length])
+                        .sum()
+                > bits;
     }
 
     private void encode(int count, FileAppender file, ByteSink footer) {

@@ -69,7 +69,12 @@ abstract class TextKeys implements KeyScheme {
         int[] oldOffsets = before.offsets();
         byte[] text = after.bytes();
         int[] offsets = after.offsets();
-        for (int row = 0; row < after.size(); row++) {
+        int rows = after.size();
+        if (Arrays.equals(oldOffsets, 0, rows + 1, offsets, 0, rows + 1)
+                && Arrays.equals(old, 0, offsets[rows], text, 0, offsets[rows])) {
+            return;
+        }
+        for (int row = 0; row < rows; row++) {
             if (!Arrays.equals(
                     old,
                     oldOffsets[row],

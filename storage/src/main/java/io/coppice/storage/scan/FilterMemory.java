@@ -1,11 +1,10 @@
 package io.coppice.storage.scan;
 
-import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
-import io.coppice.core.type.DataType;
 import io.coppice.storage.file.SideFiles;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Marks;
+import io.coppice.storage.table.TableVersion;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -13,6 +12,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.WeakHashMap;
 
@@ -36,10 +36,21 @@ public final class FilterMemory {
     private final Map<Filter, List<Entry>> entries = new LinkedHashMap<>(16, 0.75f, true);
     private long bytes;
 
-    /// All that a filter's result depends on. A column may keep its id and get another type.
-    record Filter(long tableId, Expression expression, List<DataType> types) {
-        Filter(long tableId, Expression expression) {
-            this(tableId, expression, expression.columns().stream().map(Column::type).toList());
+    /// All that a filter's result depends on, beside the part.
+    ///
+    /// @param columns for each, its type, which may change, or else the value that it has in older
+    ///   parts: a column that is added and rolled back leaves its id to the next
+    record Filter(long tableId, Expression expression, List<Object> columns) {
+        Filter(TableVersion table, Expression expression) {
+            this(
+                    table.id(),
+                    expression,
+                    expression.columns().stream()
+                            .map(column ->
+                                    Objects.<Object>requireNonNullElse(
+                                            table.schema().backfill().get(column.id()),
+                                            column.type()))
+                            .toList());
         }
     }
 

@@ -71,10 +71,18 @@ public final class IndexUse {
                         part.entry().id(),
                         _ ->
                                 Optional.ofNullable(part.index(index.fileName()))
-                                        .filter(file -> file.index().equals(index))
+                                        .filter(file ->
+                                                file.index().equals(index) && storesColumns(part))
                                         .map(file -> new IndexSearch(file, () -> denied = true)))
                 .map(search -> search.bounds(level, zone))
                 .orElse(null);
+    }
+
+    /// A column that was added later takes its value from the schema, and not from the part. An
+    /// ALTER that was rolled back may have built the index with another.
+    private boolean storesColumns(DiskPart part) {
+        return index.expression().columns().stream()
+                .allMatch(column -> part.summary().streams().containsKey(column.id()));
     }
 
     /// Follows the end of a top-k, with the rows that it never came to.

@@ -1,6 +1,7 @@
 package io.coppice.storage.scan;
 
 import io.coppice.core.expression.Call;
+import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.storage.part.DiskPart;
@@ -36,7 +37,7 @@ final class Recall {
         filters =
                 request.conjuncts().stream()
                         .limit(Long.SIZE - 1)
-                        .map(filter -> new FilterMemory.Filter(request.table().id(), filter))
+                        .map(filter -> new FilterMemory.Filter(request.table(), filter))
                         .toList();
         for (int i = 0; i < filters.size(); i++) {
             List<FilterMemory.Entry> entries = memory.about(filters.get(i), filters);
@@ -99,9 +100,11 @@ final class Recall {
         found.clear();
     }
 
-    /// A function from outside the registry, such as a dictionary's, is the same only for one
-    /// statement.
+    /// A virtual column may not, nor a function from outside the registry, such as a dictionary's.
     private static boolean dependsOnRowAlone(@Nullable Expression expression) {
+        if (expression instanceof Column column) {
+            return column.id() >= 0;
+        }
         return !(expression instanceof Call call)
                 || (call.deterministic()
                         && FunctionRegistry.builtIn().contains(call.name())
