@@ -13,7 +13,7 @@ public final class Benchmark {
     private static final String USAGE =
             """
             Usage: coppice bench [--fraction F] [--dir D] [--reuse] [--only QUERY,...] [--max-memory SIZE] [SUITE ...]
-              SUITE       frames, generated, tpcds, tpch, ssb, changelog, skipping, functions, loading, protocols, threads, growth, clients,
+              SUITE       frames, generated, tpcds, tpch, ssb, changelog, skipping, logs, documents, tuning, functions, loading, protocols, dataframes, threads, growth, clients,
                           start, kernels, flights, scale, advice, trickle, upserts, stream, capture, shop, dialects or shards; all by default
               --seed      of the generated queries (default: a new one)
               --fraction  of each workload's full size (default 1)
@@ -30,6 +30,10 @@ public final class Benchmark {
                     "generated",
                     "loading",
                     "protocols",
+                    "dataframes",
+                    "logs",
+                    "documents",
+                    "tuning",
                     "threads",
                     "ssb",
                     "changelog",
@@ -100,6 +104,10 @@ public final class Benchmark {
                             yield new WorkloadRun(QuerySuite.generated(seed), setup).run();
                         }
                         case "loading" -> Loading.run(setup);
+                        case "logs" -> new LogsRun(setup).run();
+                        case "documents" -> DocumentLoading.run(setup);
+                        case "tuning" -> TuningCost.run(setup);
+                        case "dataframes" -> DataFrames.run(setup);
                         case "protocols" -> Protocols.run(setup);
                         case "threads" -> ThreadScaling.run(setup);
                         case "growth" -> Growth.run(setup);

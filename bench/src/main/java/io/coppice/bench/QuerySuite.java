@@ -39,7 +39,7 @@ record QuerySuite(
                 name,
                 switch (name) {
                     case "ssb" -> 30_000_000;
-                    case "frames" -> 10_000_000;
+                    case "frames", "logs" -> 10_000_000;
                     default -> 20_000_000;
                 },
                 resource(name + ".load.sql"),
@@ -78,7 +78,7 @@ record QuerySuite(
         return millis / 1000;
     }
 
-    private List<String> loadStatements(long rows, String files) {
+    List<String> loadStatements(long rows, String files) {
         return Stream.of(
                         load.replace("{rows}", Long.toString(rows))
                                 .replace("{files}", files.replace("'", "''"))

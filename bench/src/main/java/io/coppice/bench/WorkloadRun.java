@@ -127,7 +127,7 @@ final class WorkloadRun {
         }
     }
 
-    private static double storedMegabytes(EngineProcess server) throws IOException {
+    static double storedMegabytes(EngineProcess server) throws IOException {
         return Double.parseDouble(
                 server.ask(
                         "SELECT sum(bytes_on_disk) / 1e6 FROM system.parts WHERE active AND database = 'default'"));
