@@ -167,7 +167,7 @@ class SoundnessTest {
         return Bounds.of(
                 exact.range()
                                 instanceof
-                                Range.Bytes(byte[] min, byte[] max, int shortest, int longest)
+                                Range.Bytes(byte[] min, byte[] max, int shortest, int longest, _)
                         ? new Range.Bytes(
                                 Arrays.copyOf(min, Math.min(cut, min.length)),
                                 max.length <= cut ? max : above(Arrays.copyOf(max, cut)),

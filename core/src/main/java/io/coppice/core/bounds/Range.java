@@ -26,9 +26,15 @@ public sealed interface Range {
 
     /// Strings, as unsigned bytes. The ends need not be values: a long minimum is cut, and a long
     /// maximum is cut and rounded up. Without `max` there is no upper end.
+    ///
+    /// @param isoTimes whether the ends are values, and all values are [IsoTimes] of one form
     @SuppressWarnings("ArrayRecordComponent") // Never changed, and never compared through equals.
-    record Bytes(byte[] min, byte @Nullable [] max, int minLength, int maxLength)
-            implements Range {}
+    record Bytes(byte[] min, byte @Nullable [] max, int minLength, int maxLength, boolean isoTimes)
+            implements Range {
+        public Bytes(byte[] min, byte @Nullable [] max, int minLength, int maxLength) {
+            this(min, max, minLength, maxLength, false);
+        }
+    }
 
     /// Arrays, by their lengths and, if those are known, the bounds of all their elements together.
     /// A map's elements are tuples of key and value.

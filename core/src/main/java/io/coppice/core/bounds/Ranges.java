@@ -87,9 +87,15 @@ public final class Ranges {
                                     Scratch.HEAP)
                             .withValidity(null, Scratch.HEAP);
         }
+        Range range = hull(type, values);
         return new Bounds(
                 values.size() < flat.size(),
-                hull(type, values),
+                range instanceof Range.Bytes text
+                                && values instanceof BytesVector strings
+                                && IsoTimes.all(strings)
+                        ? new Range.Bytes(
+                                text.min(), text.max(), text.minLength(), text.maxLength(), true)
+                        : range,
                 values.size() == 0 ? null : values,
                 null);
     }

@@ -31,8 +31,10 @@ import io.coppice.core.vector.TupleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.math.BigInteger;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -393,7 +395,44 @@ final class AwkwardValues {
                         out.append(Arrays.copyOf(strings.asBytes(Scratch.HEAP).get(row), length)));
     }
 
+    /// Times of one form, around a change of the clocks or of the year.
+    private Vector isoTimes(int rows) {
+        LocalDateTime around =
+                LocalDateTime.parse(
+                        pick(
+                                List.of(
+                                        "2023-10-29T01:00",
+                                        "2024-03-31T01:00",
+                                        "2024-11-03T01:00",
+                                        "1970-01-01T00:00",
+                                        "2106-02-07T06:28",
+                                        "2024-12-31T23:59")));
+        int spread = pick(List.of(2, 7200, 200_000));
+        String separator = pick(List.of("", " ", "T"));
+        String zone = pick(List.of("", "", "Z", "+02:00", "-0330"));
+        List<String> fractions =
+                pick(List.of(List.of(""), List.of(".000", ".999"), List.of("", ".5", ".9999999")));
+        return RowKernels.text(
+                rows,
+                0,
+                Scratch.HEAP,
+                (_, out) -> {
+                    LocalDateTime time = around.plusSeconds(random.nextInt(-spread, spread));
+                    out.append(
+                            time.toLocalDate()
+                                    + (separator.isEmpty()
+                                            ? ""
+                                            : separator
+                                                    + DateTimeFormatter.ISO_LOCAL_TIME.format(time)
+                                                    + pick(fractions)
+                                                    + zone));
+                });
+    }
+
     private Vector strings(int rows) {
+        if (random.nextInt(8) == 0) {
+            return isoTimes(rows);
+        }
         byte[] prefix = text(random.nextInt(4));
         int fixedLength = random.nextInt(3) == 0 ? prefix.length + 2 : -1;
         boolean whole = random.nextInt(8) == 0;

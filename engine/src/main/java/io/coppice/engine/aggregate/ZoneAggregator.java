@@ -3,11 +3,18 @@ package io.coppice.engine.aggregate;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.aggregate.Summary;
+import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.Range;
+import io.coppice.core.bounds.Ranges;
 import io.coppice.core.bounds.Verdict;
+import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.skipping.BoundsEvaluator;
+import io.coppice.core.sort.SortOrder;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
@@ -24,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /// Adds a zone to its group from statistics alone, where they tell all that the aggregates need:
 /// the keys are constant over it, each condition holds always or never, and each argument is a bare
-/// column or is constant too.
+/// column, is constant too, or has an extreme that the ends of its column reach.
 final class ZoneAggregator implements Predicate<ExactZone> {
     private static final Summary NO_VALUES = new Summary(0, null, 0, 0);
 
@@ -37,6 +44,7 @@ final class ZoneAggregator implements Predicate<ExactZone> {
             Summary.Need need,
             @Nullable Expression argument,
             @Nullable BoundsEvaluator computed,
+            @Nullable Evaluator atEnds,
             @Nullable BoundsEvaluator condition) {
         static ZoneCall of(AggregateCall call, UnaryOperator<Expression> toTable, Facts facts) {
             Summary.Need need = call.function().summaryNeed();
@@ -51,6 +59,14 @@ final class ZoneAggregator implements Predicate<ExactZone> {
                     argument == null || argument instanceof Column
                             ? null
                             : facts.evaluator(argument),
+                    argument != null
+                                    && (need == Summary.Need.MIN || need == Summary.Need.MAX)
+                                    && argument.deterministic()
+                                    && argument.columns().size() == 1
+                                    && !argument.type().isFloat()
+                                    && argument.type().elements().isEmpty()
+                            ? new Evaluator(List.of(argument), List.copyOf(argument.columns()))
+                            : null,
                     call.condition() == null
                             ? null
                             : facts.evaluator(toTable.apply(call.condition())));
@@ -69,7 +85,49 @@ final class ZoneAggregator implements Predicate<ExactZone> {
                 return zone.valueCount(column) == 0 ? NO_VALUES : zone.summary(column, need);
             }
             Vector value = requireNonNull(computed).constant(zone);
-            return value == null ? null : repeated(argument.type(), value, zone.rows());
+            return value == null
+                    ? extreme(argument, computed.bounds(zone), zone)
+                    : repeated(argument.type(), value, zone.rows());
+        }
+
+        /// A function of one column has its bound for an extreme, if the column's least or greatest
+        /// value reaches that.
+        private @Nullable Summary extreme(Expression function, Bounds bounds, ExactZone zone) {
+            if (atEnds == null || bounds.range() instanceof Range.None) {
+                return null;
+            }
+            Column column = function.columns().iterator().next();
+            Vector ends = Ranges.ends(bounds.range());
+            if (ends == null || zone.valueCount(column) == 0) {
+                return null;
+            }
+            for (Summary.Need end : List.of(Summary.Need.MIN, Summary.Need.MAX)) {
+                Summary known = zone.summary(column, end);
+                Vector value =
+                        known == null ? null : valueAt(atEnds, requireNonNull(known.extreme()));
+                if (value != null
+                        && !value.isNull(0)
+                        && SortOrder.ascending(function.type())
+                                        .compare(
+                                                value,
+                                                0,
+                                                ends,
+                                                need == Summary.Need.MAX ? ends.size() - 1 : 0)
+                                == 0) {
+                    return new Summary(1, value.withValidity(null, Scratch.HEAP), 0, 0);
+                }
+            }
+            return null;
+        }
+
+        private static @Nullable Vector valueAt(Evaluator function, Vector argument) {
+            try {
+                return function.evaluate(new Batch(List.of(argument), 1), Scratch.HEAP)
+                        .column(0)
+                        .flat(Scratch.HEAP);
+            } catch (CoppiceException leftToTheRows) {
+                return null;
+            }
         }
 
         private @Nullable Summary repeated(DataType type, Vector value, long rows) {

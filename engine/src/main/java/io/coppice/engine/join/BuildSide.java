@@ -1,6 +1,8 @@
 package io.coppice.engine.join;
 
 import io.coppice.core.expression.Column;
+import io.coppice.core.expression.Evaluator;
+import io.coppice.core.expression.Expression;
 import io.coppice.core.hash.BytesTable;
 import io.coppice.core.hash.StringNumbers;
 import io.coppice.core.type.DataType;
@@ -12,6 +14,7 @@ import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.core.vector.Vectors;
 import io.coppice.engine.buffer.RowPiece;
+import io.coppice.sql.plan.Rewrites;
 import java.util.List;
 
 /// The rows of a join's right side, in memory.
@@ -72,5 +75,18 @@ record BuildSide(List<Column> columns, Batch values, JoinIndex index) {
         return type.nullable() || gathered.validity() == null
                 ? gathered
                 : gathered.withValidity(null, scratch);
+    }
+
+    /// Expressions over the columns, for some rows, as flat vectors.
+    Batch evaluate(List<Expression> expressions, int[] rows, int count) {
+        List<Column> read = List.copyOf(Rewrites.columns(expressions));
+        Batch inputs =
+                new Batch(
+                        read.stream()
+                                .map(column ->
+                                        gather(column, column.type(), rows, count, Scratch.HEAP))
+                                .toList(),
+                        count);
+        return new Evaluator(expressions, read).evaluate(inputs, Scratch.HEAP).flat(Scratch.HEAP);
     }
 }

@@ -33,7 +33,7 @@ import java.util.stream.IntStream;
 ///
 /// Where a left row needs a match, the right side's keys go down to the left side's scans as an IN
 /// list, or as their range if they are very many. There they skip zones and drop rows before any
-/// other column is read.
+/// other column is read. So do [RangeHints].
 public final class HashJoin {
     // Longer lists would cost more to build than they save.
     private static final int MOST_HINTED_INTEGERS = 1 << 20;
@@ -62,6 +62,9 @@ public final class HashJoin {
                     kind.keepsLeft() || findsPartner
                             ? ScanHints.ALL
                             : passedDown(hints, plan.right()).withGoal(ScanHints.ALL.goal());
+            if (level == 0 && kind.isAsOf() && context.options().skipping()) {
+                onRight = onRight.withHints(new AsOfHints(plan, context, input).find());
+            }
             input.run(
                     plan.right(),
                     onRight,
@@ -86,7 +89,9 @@ public final class HashJoin {
                 return;
             }
             if (level == 0 && !kind.keepsLeft() && context.options().skipping()) {
-                onLeft = onLeft.withHints(keyHints(build.index()));
+                onLeft =
+                        onLeft.withHints(keyHints(build.index()))
+                                .withHints(RangeHints.of(plan, build, context));
             }
             if (findsPartner) {
                 NearestRows nearest = kind.isAsOf() ? new NearestRows(plan, build) : null;

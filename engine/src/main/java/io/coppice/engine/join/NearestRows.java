@@ -1,13 +1,10 @@
 package io.coppice.engine.join;
 
 import io.coppice.core.expression.Call;
-import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.sort.SortOrder;
 import io.coppice.core.sort.SortedSearch;
 import io.coppice.core.sort.Sorter;
-import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vector;
 import io.coppice.engine.pipeline.RowNumbers;
@@ -32,24 +29,7 @@ final class NearestRows {
         mostOrder = inequality.name().endsWith("OrEquals") ? 0 : -1;
         starts = build.index().starts();
         int[] rows = build.index().rows();
-        List<Column> read = List.copyOf(right.columns());
-        Batch inputs =
-                new Batch(
-                        read.stream()
-                                .map(column ->
-                                        build.gather(
-                                                column,
-                                                column.type(),
-                                                rows,
-                                                rows.length,
-                                                Scratch.HEAP))
-                                .toList(),
-                        rows.length);
-        Vector unsorted =
-                new Evaluator(List.of(right), read)
-                        .evaluate(inputs, Scratch.HEAP)
-                        .column(0)
-                        .flat(Scratch.HEAP);
+        Vector unsorted = build.evaluate(List.of(right), rows, rows.length).column(0);
         int[] sorted =
                 Sorter.sortWithin(
                         starts,

@@ -5,6 +5,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.BatchBuilder;
 import io.coppice.engine.aggregate.DistinctValues;
+import io.coppice.engine.aggregate.LeadingGroups;
 import io.coppice.engine.join.HashJoin;
 import io.coppice.engine.pipeline.ReusedSinks;
 import io.coppice.engine.pipeline.ScanHints;
@@ -181,7 +182,12 @@ public final class Executor {
             case Plan.Aggregate aggregate when FirstDistinct.suits(aggregate, hints) ->
                     FirstDistinct.run(aggregate, context, this::run, sinks);
             case Plan.Aggregate aggregate ->
-                    DistinctValues.run(aggregate, context, this::run, hints, sinks);
+                    DistinctValues.run(
+                            aggregate,
+                            context,
+                            LeadingGroups.input(aggregate, hints, context, this::run),
+                            hints,
+                            sinks);
             case Plan.Join join -> new HashJoin(join, context, 0).run(this::run, hints, sinks);
             case Plan.Sort sort when TopRows.suits(sort) ->
                     new TopRows(sort, context).run(this::run, sinks);

@@ -21,7 +21,14 @@ import org.jspecify.annotations.Nullable;
 /// @param hints rows that fail one of these would be dropped anyway; none can throw
 /// @param goal what the rows are for; its keys are over the plan's columns
 /// @param totals an aggregation that can take whole zones by their statistics
-public record ScanHints(List<Expression> hints, Goal goal, @Nullable ZoneTotals totals) {
+/// @param firstRows how many of the goal's first rows are wanted, if no operator above drops any;
+///   else 0
+public record ScanHints(
+        List<Expression> hints, Goal goal, @Nullable ZoneTotals totals, int firstRows) {
+    public ScanHints(List<Expression> hints, Goal goal, @Nullable ZoneTotals totals) {
+        this(hints, goal, totals, 0);
+    }
+
     public static final ScanHints ALL = new ScanHints(List.of(), new Goal.AllRows(), null);
 
     /// Makes the [Goal.Totals] for one scan.
@@ -77,7 +84,7 @@ public record ScanHints(List<Expression> hints, Goal goal, @Nullable ZoneTotals 
         ScanHints below = through(definitions);
         ZoneTotals above = totals;
         if (above == null || !definitions.values().stream().allMatch(Expression::deterministic)) {
-            return below;
+            return new ScanHints(below.hints, below.goal, null, firstRows);
         }
         return new ScanHints(
                 below.hints,

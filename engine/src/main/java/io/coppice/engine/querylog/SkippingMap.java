@@ -2,7 +2,6 @@ package io.coppice.engine.querylog;
 
 import static java.util.Objects.requireNonNull;
 
-import io.coppice.storage.scan.Goal;
 import io.coppice.storage.scan.GranuleOutcome;
 import io.coppice.storage.scan.ScanReport;
 import io.coppice.storage.scan.ScanTrace;
@@ -75,7 +74,7 @@ public record SkippingMap(String queryId, String user, List<Row> rows) {
             case UNVISITED ->
                     failed
                             ? "The statement was stopped before it came here"
-                            : report.request().goal() instanceof Goal.FirstRows
+                            : report.request().goal().first() != null
                                     ? "No row here can be among the first that were asked for"
                                     : "The query had its rows before it came here";
             case DEAD -> "All rows are deleted, or left to another step of FINAL";

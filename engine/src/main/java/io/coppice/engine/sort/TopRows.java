@@ -76,7 +76,7 @@ public final class TopRows {
         try (Reservation memory = new Reservation(context.memory(), "ORDER BY with LIMIT")) {
             input.run(
                     plan.input(),
-                    ScanHints.ALL.withGoal(goal),
+                    new ScanHints(List.of(), goal, null, limit),
                     () ->
                             Sinks.project(
                                     layout.columns(),

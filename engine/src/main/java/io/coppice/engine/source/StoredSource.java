@@ -292,10 +292,11 @@ public final class StoredSource implements Source {
         plan.sources().forEach((column, index) -> stored.put(column, columns.get(index)));
         UnaryOperator<Expression> toTable = toTable(plan);
         ScanHints own = skipping ? hints.through(stored) : ScanHints.ALL;
-        Goal goal =
-                skipping && hints.totals() != null
-                        ? hints.totals().goal(toTable, new Facts(table.schema()))
-                        : own.goal();
+        Goal goal = own.goal();
+        if (skipping && hints.totals() != null) {
+            Goal.Totals totals = hints.totals().goal(toTable, new Facts(table.schema()));
+            goal = new Goal.Totals(totals.constants(), totals.answer(), goal.first());
+        }
         List<Column> output =
                 plan.output().stream().map(column -> requireNonNull(stored.get(column))).toList();
         return new ScanRequest(

@@ -15,10 +15,13 @@ import java.sql.Statement;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /// Parquet files, with DuckDB as the other reader and writer.
 class ParquetTest {
@@ -149,6 +152,10 @@ class ParquetTest {
                             "NOT f64 <= 0",
                             "few IS NULL",
                             "few > 'z'",
+                            "few = 'é7'",
+                            "i8 = -7",
+                            "u8 = 200",
+                            "b",
                             "u64 > 18446000000000000000",
                             "1 / f32 < 0",
                             "uuid < '01000000-0000-0000-0000-000000000000'")) {
@@ -191,6 +198,60 @@ class ParquetTest {
         folder.write("cut.parquet", Arrays.copyOf(whole, whole.length / 2));
         assertThatThrownBy(() -> folder.ask("SELECT * FROM file('cut.parquet')"))
                 .hasMessageContaining("cut short");
+    }
+
+    /// The files are pyarrow's. `indexed.py` beside them writes them.
+    @ParameterizedTest
+    @ValueSource(strings = {"indexed-1.parquet", "indexed-2.parquet"})
+    void pagesAndBloomFiltersSkipWithoutChangingAnAnswer(String name) throws IOException {
+        Files.copy(Path.of("src/test/resources/parquet", name), folder.path.resolve(name));
+        String query = "SELECT * FROM file('" + name + "') WHERE ";
+        Random random = new Random(Long.getLong("coppice.seed", 1));
+        List<String> filters =
+                List.of(
+                        "id = $",
+                        "id BETWEEN $ AND $ + 300",
+                        "id % 1000 = $ % 1000",
+                        "scattered = $",
+                        "scattered IN ($, $)",
+                        "small = -($ % 100)",
+                        "name = 'n$'",
+                        "name != 'n$' AND id > 2900",
+                        "stage IS NULL AND id > $",
+                        "stage = 'stage 0' || toString($ % 10)",
+                        "NOT level >= -$",
+                        "has(list, $)",
+                        "level = $ / -4 OR id = $ OR isNaN(level)",
+                        "empty(list) AND id < $");
+        for (int round = 0; round < 100; round++) {
+            String sql =
+                    query
+                            + Pattern.compile("\\$")
+                                    .matcher(filters.get(round % filters.size()))
+                                    .replaceAll(_ -> "" + random.nextInt(3000))
+                            + " ORDER BY id";
+            assertThat(folder.ask(sql))
+                    .as(sql)
+                    .isEqualTo(folder.ask(sql + " SETTINGS use_data_skipping = 0"));
+        }
+        for (String filter : List.of("id = 2999", "intDiv(id, 10) = 77", "has(list, 1234)")) {
+            folder.ask(query + filter);
+            assertThat(folder.rowsRead).as(filter).isLessThanOrEqualTo(100);
+        }
+        assertThat(
+                        folder.ask(
+                                "SELECT count() FROM file('"
+                                        + name
+                                        + "') WHERE key = '00000010-0000-0000-0000-000000000000'"))
+                .isEqualTo("1");
+        for (String filter :
+                List.of(
+                        "scattered = 3001",
+                        "name IN ('n1x', 'n2x')",
+                        "key = '00000010-0000-0000-0000-000000000001'")) {
+            folder.ask(query + filter);
+            assertThat(folder.rowsRead).as(filter).isZero();
+        }
     }
 
     private static final String NULL_COMPOSITES =

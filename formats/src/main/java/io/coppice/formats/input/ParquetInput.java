@@ -9,6 +9,7 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.formats.parquet.ParquetFile;
 import io.coppice.formats.parquet.RowGroupReader;
+import io.coppice.formats.parquet.RowSpan;
 import io.coppice.io.LocalFile;
 import io.coppice.io.Location;
 import io.coppice.io.ReadErrors;
@@ -93,17 +94,25 @@ final class ParquetInput implements Input {
     public @Nullable Piece next() {
         while (next < file.rowGroups()) {
             int group = next++;
-            if (file.rows(group) > 0
-                    && mayMatch.test(place ->
-                            adaptation.bounds(place, column -> file.bounds(group, column)))) {
-                return (scratch, rows) -> read(group, scratch, rows);
+            List<RowSpan> spans = file.rows(group) > 0 ? search(group) : List.of();
+            if (!spans.isEmpty()) {
+                return (scratch, rows) -> read(group, spans, scratch, rows);
             }
         }
         return null;
     }
 
-    private void read(int group, Scratch scratch, Rows rows) {
-        try (RowGroupReader reader = file.read(group, adaptation.needed(), memory)) {
+    private List<RowSpan> search(int group) {
+        try {
+            return file.search(
+                    group, columns -> mayMatch.test(place -> adaptation.bounds(place, columns)));
+        } catch (IOException failure) {
+            throw ReadErrors.unreadable(name, failure);
+        }
+    }
+
+    private void read(int group, List<RowSpan> spans, Scratch scratch, Rows rows) {
+        try (RowGroupReader reader = file.read(group, spans, adaptation.needed(), memory)) {
             RowConverter converter = adaptation.newConverter();
             int mark = scratch.mark();
             for (Batch batch = reader.next(scratch); batch != null; batch = reader.next(scratch)) {

@@ -3,6 +3,7 @@ package io.coppice.formats.parquet;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.type.Lane;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Bits;
 import io.coppice.core.vector.DictionaryVector;
 import io.coppice.core.vector.Scratch;
@@ -25,6 +26,7 @@ final class LeafReader implements AutoCloseable {
     int entries;
 
     private final Pages pages;
+    private final @Nullable PageIndex index;
     private Pages.Page page = Pages.Page.NONE;
     private int batchRows;
     private int entry;
@@ -38,13 +40,29 @@ final class LeafReader implements AutoCloseable {
     // In place of `flat`, while the batch has the values of one plain page alone.
     private @Nullable Vector only;
 
-    LeafReader(Leaf leaf, Pages pages) {
+    LeafReader(Leaf leaf, Pages pages, @Nullable PageIndex index) {
+        this.index = index;
         this.leaf = leaf;
         this.pages = pages;
     }
 
     boolean isExhausted() {
         return entry == page.count() && !pages.hasNext();
+    }
+
+    /// Goes from the row at hand to a later one, past whole pages where the index tells how.
+    void skip(long from, long to, Scratch scratch) throws IOException {
+        long row = from;
+        if (index != null && to > from && pages.seek(index, index.pageOf(to), scratch)) {
+            row = index.firstRow(index.pageOf(to));
+            page = Pages.Page.NONE;
+            entry = 0;
+        }
+        for (; row < to; row += Batch.ROWS) {
+            int mark = scratch.mark();
+            advance((int) Math.min(Batch.ROWS, to - row), scratch);
+            scratch.release(mark);
+        }
     }
 
     /// Takes in the next `rows` rows.

@@ -54,7 +54,9 @@ final class Pages implements AutoCloseable {
     private final MemoryBudget memory;
     private @Nullable Vector dictionary;
     private long position;
+    // After a seek, no longer the values that are left, but at least as many.
     private long unread;
+    private long end = Long.MAX_VALUE;
     private long dictionaryBytes;
     private long pageBytes;
     private long unpackedBytes;
@@ -80,50 +82,68 @@ final class Pages implements AutoCloseable {
     }
 
     boolean hasNext() {
-        return unread > 0;
+        return unread > 0 && position < end;
+    }
+
+    /// Makes a page the next one, unless it has been read.
+    boolean seek(PageIndex index, int page, Scratch scratch) throws IOException {
+        if (index.offset(page) < position) {
+            return false;
+        }
+        if (position < index.offset(0)) {
+            int mark = scratch.mark();
+            Malformed.unless(read(scratch) == null, "the index leaves out the first page");
+            scratch.release(mark);
+        }
+        position = index.offset(page);
+        end = index.offset(index.size());
+        return true;
     }
 
     /// @param scratch lends what is needed only during the call
     Page next(Scratch scratch) throws IOException {
         int mark = scratch.mark();
-        Page page = read(scratch);
+        Page page = null;
+        while (page == null) {
+            page = read(scratch);
+        }
         scratch.release(mark);
         return page;
     }
 
-    private Page read(Scratch scratch) throws IOException {
-        while (true) {
-            InputStream stream = new BufferedInputStream(file.from(position), HEADER_BUFFER_BYTES);
-            CountedStream counted = new CountedStream(stream);
-            PageHeader header = Util.readPageHeader(counted);
-            position += counted.count() + checkedSize(header.compressed_page_size);
-            Malformed.unless(position <= file.size(), "a page reaches past the end of the file");
-            switch (header.type) {
-                case DICTIONARY_PAGE -> {
-                    Malformed.unless(dictionary == null, "the chunk has two dictionaries");
-                    int count = header.dictionary_page_header.num_values;
-                    dictionary =
-                            leaf.convert(
-                                    PageValues.plain(
-                                            leaf,
-                                            Codecs.decompress(
-                                                    chunk.codec,
-                                                    body(header, count, stream, scratch),
-                                                    header.uncompressed_page_size),
-                                            count,
-                                            Scratch.HEAP));
-                    dictionaryBytes = pageBytes;
-                    pageBytes = 0;
-                }
-                case DATA_PAGE -> {
-                    return firstVersion(header, stream, scratch);
-                }
-                case DATA_PAGE_V2 -> {
-                    return secondVersion(header, stream);
-                }
-                case INDEX_PAGE -> {}
+    /// Reads the next page, and gives it if it holds data.
+    private @Nullable Page read(Scratch scratch) throws IOException {
+        InputStream stream = new BufferedInputStream(file.from(position), HEADER_BUFFER_BYTES);
+        CountedStream counted = new CountedStream(stream);
+        PageHeader header = Util.readPageHeader(counted);
+        position += counted.count() + checkedSize(header.compressed_page_size);
+        Malformed.unless(position <= file.size(), "a page reaches past the end of the file");
+        switch (header.type) {
+            case DICTIONARY_PAGE -> {
+                Malformed.unless(dictionary == null, "the chunk has two dictionaries");
+                int count = header.dictionary_page_header.num_values;
+                dictionary =
+                        leaf.convert(
+                                PageValues.plain(
+                                        leaf,
+                                        Codecs.decompress(
+                                                chunk.codec,
+                                                body(header, count, stream, scratch),
+                                                header.uncompressed_page_size),
+                                        count,
+                                        Scratch.HEAP));
+                dictionaryBytes = pageBytes;
+                pageBytes = 0;
             }
+            case DATA_PAGE -> {
+                return firstVersion(header, stream, scratch);
+            }
+            case DATA_PAGE_V2 -> {
+                return secondVersion(header, stream);
+            }
+            case INDEX_PAGE -> {}
         }
+        return null;
     }
 
     private ByteCursor body(PageHeader header, int count, InputStream stream, Scratch scratch)

@@ -1,7 +1,6 @@
 package io.coppice.formats.parquet;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.bounds.Bounds;
 import io.coppice.core.bounds.Range;
@@ -15,15 +14,18 @@ import io.coppice.io.Location;
 import io.coppice.io.RangedInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Util;
 
 /// A Parquet file, as its footer describes it. It holds nothing open, and many threads may use it.
@@ -128,50 +130,52 @@ public final class ParquetFile {
         return footer.row_groups.get(group).num_rows;
     }
 
-    /// What the statistics tell about a column in a row group. Statistics that are missing, of an
-    /// unknown order or invalid tell nothing.
-    public Bounds bounds(int group, int column) {
-        return bounds(group, columns.get(column).shape());
+    /// The rows of a row group that may match a filter, by all that the file knows of them.
+    /// Statistics that are missing, of an unknown order or invalid tell nothing.
+    ///
+    /// @param mayMatch is given the bounds of each of the [#fields()]
+    public List<RowSpan> search(int group, Predicate<IntFunction<Bounds>> mayMatch)
+            throws IOException {
+        try (FileRanges file = new FileRanges(location::open)) {
+            return new RowGroupSearch(footer.row_groups.get(group), file, this::bounds)
+                    .find(leaves ->
+                            mayMatch.test(column -> bounds(columns.get(column).shape(), leaves)));
+        } catch (UncheckedIOException failure) {
+            throw failure.getCause();
+        }
     }
 
-    private Bounds bounds(int group, Shape shape) {
+    private static Bounds bounds(Shape shape, Function<Leaf, Bounds> leaves) {
         return switch (shape) {
-            case Shape.Single single -> bounds(group, single.leaf());
+            case Shape.Single single -> leaves.apply(single.leaf());
             case Shape.Repeated list ->
                     Bounds.of(
                             new Range.Lists(
-                                    0, Integer.MAX_VALUE, fieldBounds(group, list.element())),
+                                    0, Integer.MAX_VALUE, fieldBounds(list.element(), leaves)),
                             false);
-            case Shape.OrNull optional -> Bounds.of(bounds(group, optional.value()).range(), true);
+            case Shape.OrNull optional -> Bounds.of(bounds(optional.value(), leaves).range(), true);
             case Shape.Group struct ->
                     Bounds.of(
                             new Range.Tuples(
                                     struct.fields().stream()
-                                            .map(field -> fieldBounds(group, field))
+                                            .map(field -> fieldBounds(field, leaves))
                                             .toList()),
                             false);
         };
     }
 
-    private Bounds fieldBounds(int group, Shape field) {
-        Bounds bounds = bounds(group, field);
-        return bounds.range() instanceof Range.Any
-                ? Bounds.of(Ranges.all(field.type()), bounds.mayBeNull())
-                : bounds;
+    private static Bounds fieldBounds(Shape field, Function<Leaf, Bounds> leaves) {
+        Bounds bounds = bounds(field, leaves);
+        return Bounds.of(
+                bounds.range() instanceof Range.Any ? Ranges.all(field.type()) : bounds.range(),
+                bounds.mayBeNull());
     }
 
-    private Bounds bounds(int group, Leaf leaf) {
-        List<ColumnChunk> chunks = requireNonNull(footer.row_groups.get(group).columns);
-        if (leaf.index() >= chunks.size()
-                || !chunks.get(leaf.index()).isSetMeta_data()
-                || !chunks.get(leaf.index()).meta_data.isSetStatistics()) {
-            return Bounds.unknown(leaf.type());
-        }
+    private Bounds bounds(Leaf leaf, Statistics statistics, long rows) {
         boolean ordered =
                 leaf.index() < footer.getColumn_ordersSize()
                         && footer.column_orders.get(leaf.index()).isSetTYPE_ORDER();
-        return ChunkBounds.of(
-                leaf, chunks.get(leaf.index()).meta_data.statistics, rows(group), ordered, creator);
+        return ChunkBounds.of(leaf, statistics, rows, ordered, creator);
     }
 
     /// Whether the footer shows that a column has no value at all, so that its type says nothing.
@@ -180,7 +184,12 @@ public final class ParquetFile {
                 && leaf.type().nullable()
                 && IntStream.range(0, rowGroups())
                         .allMatch(group ->
-                                rows(group) == 0 || bounds(group, column).equals(Bounds.ONLY_NULL));
+                                rows(group) == 0
+                                        || RowGroupSearch.byStatistics(
+                                                        footer.row_groups.get(group),
+                                                        leaf,
+                                                        this::bounds)
+                                                .equals(Bounds.ONLY_NULL));
     }
 
     /// Whether a column has an INT96 that nanoseconds cannot count, or a decimal of more than 38
@@ -190,7 +199,8 @@ public final class ParquetFile {
             return false;
         }
         for (int group = 0; group < rowGroups(); group++) {
-            try (RowGroupReader reader = read(group, List.of(column), memory)) {
+            try (RowGroupReader reader =
+                    read(group, List.of(new RowSpan(0, rows(group))), List.of(column), memory)) {
                 while (reader.next(Scratch.HEAP) != null) {
                     // Only a failure is of interest.
                 }
@@ -202,10 +212,11 @@ public final class ParquetFile {
         return false;
     }
 
-    /// Starts to read a row group. The caller closes the reader.
+    /// Starts to read some rows of a row group. The caller closes the reader.
     ///
     /// @param wanted indexes of [#fields()]
-    public RowGroupReader read(int group, List<Integer> wanted, MemoryBudget memory)
+    public RowGroupReader read(
+            int group, List<RowSpan> spans, List<Integer> wanted, MemoryBudget memory)
             throws IOException {
         String place = name + ", row group " + (group + 1);
         RangedInput file = location.open();
@@ -214,6 +225,7 @@ public final class ParquetFile {
                     file,
                     place,
                     footer.row_groups.get(group),
+                    spans,
                     wanted.stream().map(column -> columns.get(column).shape()).toList(),
                     memory);
         } catch (RuntimeException failure) {

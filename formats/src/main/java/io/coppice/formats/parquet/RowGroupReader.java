@@ -12,6 +12,8 @@ import io.coppice.core.vector.Vector;
 import io.coppice.io.RangedInput;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,18 +32,23 @@ public final class RowGroupReader implements AutoCloseable {
     private final List<Shape> columns;
     private final Map<Leaf, LeafReader> readers = new LinkedHashMap<>();
     private final long bytesEachRow;
-    private long unread;
+    private final long groupRows;
+    private final Deque<RowSpan> spans;
+    private long row;
 
     RowGroupReader(
             RangedInput file,
             String place,
             RowGroup group,
+            List<RowSpan> spans,
             List<Shape> columns,
             MemoryBudget memory) {
         this.file = file;
         this.place = place;
         this.columns = columns;
-        unread = group.num_rows;
+        this.spans = new ArrayDeque<>(spans);
+        groupRows = group.num_rows;
+        boolean jumps = spans.getLast().from() > 0;
         long bytes = 0;
         for (Shape column : columns) {
             for (Leaf leaf : column.leaves()) {
@@ -52,11 +59,17 @@ public final class RowGroupReader implements AutoCloseable {
                                 && (!chunk.isSetFile_path() || chunk.file_path.isEmpty()),
                         "the column " + leaf.path() + " is encrypted, or lies in another file");
                 readers.put(
-                        leaf, new LeafReader(leaf, new Pages(file, chunk.meta_data, leaf, memory)));
+                        leaf,
+                        new LeafReader(
+                                leaf,
+                                new Pages(file, chunk.meta_data, leaf, memory),
+                                jumps
+                                        ? PageIndex.of(chunk, groupRows, new FileRanges(() -> file))
+                                        : null));
                 bytes += chunk.meta_data.total_compressed_size;
             }
         }
-        bytesEachRow = Math.ceilDiv(bytes, Math.max(1, unread));
+        bytesEachRow = Math.ceilDiv(bytes, Math.max(1, groupRows));
     }
 
     /// About how many bytes of the file a row takes, in the columns that are read.
@@ -66,21 +79,27 @@ public final class RowGroupReader implements AutoCloseable {
 
     /// The next rows, which are good until the next call, or `null` at the end.
     public @Nullable Batch next(Scratch scratch) {
+        if (!spans.isEmpty() && row == spans.getFirst().to()) {
+            spans.removeFirst();
+        }
+        if (spans.isEmpty()) {
+            return null;
+        }
+        long reached = row;
+        long from = Math.max(row, spans.getFirst().from());
         int rows =
                 (int)
                         Math.min(
-                                unread,
+                                spans.getFirst().to() - from,
                                 Math.clamp(
                                         BATCH_VALUES / Math.max(1, readers.size()), 1, Batch.ROWS));
-        if (rows == 0) {
-            return null;
-        }
-        unread -= rows;
+        row = from + rows;
         for (LeafReader reader : readers.values()) {
             try {
+                reader.skip(reached, from, scratch);
                 reader.advance(rows, scratch);
                 Malformed.unless(
-                        unread > 0 || reader.isExhausted(),
+                        row < groupRows || reader.isExhausted(),
                         "the column has more rows than the footer states");
             } catch (IOException | RuntimeException | StackOverflowError failure) {
                 throw Malformed.at(place + ", column " + reader.leaf.path(), failure);

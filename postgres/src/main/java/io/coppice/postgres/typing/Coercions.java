@@ -114,7 +114,7 @@ final class Coercions {
                                     return (row, out) ->
                                             input.read(row.bytes(0), row.start(0), row.end(0), out);
                                 }))
-                .unbounded();
+                .readingTime(zoneFor(call, type));
     }
 
     private static Expression output(CallSite call) {

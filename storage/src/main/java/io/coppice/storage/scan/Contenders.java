@@ -23,7 +23,7 @@ final class Contenders {
     /// The filter for a scan, if it would spare any column.
     static @Nullable Contenders of(ScanRequest request) {
         return request.skipping()
-                        && request.goal() instanceof Goal.FirstRows first
+                        && request.goal().first() instanceof Goal.FirstRows first
                         && first.keys().getFirst().movable()
                         && !first.keys().getFirst().columns().containsAll(request.output())
                 ? new Contenders(first)

@@ -11,6 +11,11 @@ import org.jspecify.annotations.Nullable;
 /// What the reader of a scan is after, which decides the order of the granules and which may be
 /// left out.
 public sealed interface Goal {
+    /// The first rows that are wanted, if only those are.
+    default @Nullable FirstRows first() {
+        return this instanceof FirstRows first ? first : null;
+    }
+
     /// Every row, in the table's order.
     record AllRows() implements Goal {}
 
@@ -32,7 +37,14 @@ public sealed interface Goal {
     /// that returns true.
     ///
     /// @param constants what must have one value over a zone for its statistics to answer
-    record Totals(List<Expression> constants, Predicate<ExactZone> answer) implements Goal {}
+    /// @param first if only some rows need to be in the totals
+    record Totals(
+            List<Expression> constants, Predicate<ExactZone> answer, @Nullable FirstRows first)
+            implements Goal {
+        public Totals(List<Expression> constants, Predicate<ExactZone> answer) {
+            this(constants, answer, null);
+        }
+    }
 
     /// A row's keys, as flat vectors of one row, and its granule's [Morsel#position()].
     record Threshold(List<Vector> keys, long position) {}

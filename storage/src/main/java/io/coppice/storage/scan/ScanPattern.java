@@ -56,7 +56,8 @@ public record ScanPattern(long tableId, Question question, long matchingGranules
     }
 
     private static @Nullable Cutoff cutoff(Goal goal) {
-        if (!(goal instanceof Goal.FirstRows first)) {
+        Goal.FirstRows first = goal.first();
+        if (first == null) {
             return null;
         }
         Goal.Threshold last = first.threshold().get();

@@ -59,7 +59,7 @@ public final class TableScan {
         isShare = false;
         report = new ScanReport(request, facts);
         Ranking ranked =
-                request.skipping() && request.goal() instanceof Goal.FirstRows first
+                request.skipping() && request.goal().first() instanceof Goal.FirstRows first
                         ? new Ranking(first, facts)
                         : null;
         ranking = ranked;

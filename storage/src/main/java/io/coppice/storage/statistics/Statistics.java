@@ -42,6 +42,9 @@ public final class Statistics {
     /// The entry set is [ListedStrings].
     static final long LISTS_STRINGS = 64;
 
+    /// All strings are [IsoTimes] of one form.
+    static final long ISO_TIMES = 128;
+
     static final int FLAGS = 0;
     static final int VALUES = 1;
     static final int NULLS = 2;
@@ -196,7 +199,8 @@ public final class Statistics {
                             ((BytesVector) mins).get(zone),
                             has(NO_MAX, zone) ? null : ((BytesVector) maxes).get(zone),
                             shortest,
-                            longest);
+                            longest,
+                            has(ISO_TIMES, zone));
             case LIST ->
                     new Range.Lists(
                             shortest,

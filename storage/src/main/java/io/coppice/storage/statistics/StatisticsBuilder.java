@@ -4,6 +4,7 @@ import static io.coppice.storage.statistics.Statistics.FIGURES;
 import static io.coppice.storage.statistics.Statistics.FLAGS;
 import static io.coppice.storage.statistics.Statistics.HAS_INNER;
 import static io.coppice.storage.statistics.Statistics.HAS_NAN;
+import static io.coppice.storage.statistics.Statistics.ISO_TIMES;
 import static io.coppice.storage.statistics.Statistics.LISTS_STRINGS;
 import static io.coppice.storage.statistics.Statistics.LONGEST;
 import static io.coppice.storage.statistics.Statistics.MAX_CUT;
@@ -17,6 +18,7 @@ import static io.coppice.storage.statistics.Statistics.SUM_LOW;
 import static io.coppice.storage.statistics.Statistics.VALUES;
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.core.bounds.IsoTimes;
 import io.coppice.core.sort.RowOrder;
 import io.coppice.core.text.Words;
 import io.coppice.core.type.DataType;
@@ -223,6 +225,7 @@ public final class StatisticsBuilder {
             }
             case BytesVector strings -> {
                 measureLengths(strings.offsets(), count);
+                zone[FLAGS] |= IsoTimes.all(strings) ? ISO_TIMES : 0;
                 appendCut(
                         strings.get(extremeString(strings, -1)),
                         strings.get(extremeString(strings, 1)));
@@ -389,6 +392,7 @@ public final class StatisticsBuilder {
             zone[FLAGS] |=
                     (inner.figure(FLAGS, lowest) & MIN_CUT)
                             | (inner.figure(FLAGS, highest) & MAX_CUT);
+            zone[FLAGS] |= holdOneFormOfTimes(inner, from, to, lowest) ? ISO_TIMES : 0;
         }
         setSum(sum);
         if (!inner.inner.isEmpty() && allHave(HAS_INNER, inner, from, to)) {
@@ -409,6 +413,14 @@ public final class StatisticsBuilder {
                             ? UNKNOWN_ENTRIES
                             : EntrySet.encode(entries));
         }
+    }
+
+    private static boolean holdOneFormOfTimes(Statistics zones, int from, int to, int sample) {
+        return allHave(ISO_TIMES, zones, from, to)
+                && IntStream.range(from, to)
+                        .allMatch(i ->
+                                zones.valueCount(i) == 0
+                                        || IsoTimes.sameForm((BytesVector) zones.mins, sample, i));
     }
 
     /// Whether all of these zones that have values have a flag.

@@ -11,6 +11,7 @@ import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.StepChain;
 import io.coppice.core.function.kernel.Texts;
+import io.coppice.core.function.kernel.TimeTextRule;
 import io.coppice.core.text.NumberPrinter;
 import io.coppice.core.text.PowersOfTen;
 import io.coppice.core.text.TextBuffer;
@@ -59,7 +60,7 @@ final class TextConversions {
                         kernel,
                         to.isInteger() && to.kind() != Kind.BOOL
                                 ? arguments -> ofDigits(arguments[0], to, lenient)
-                                : BoundsRule.UNKNOWN,
+                                : TimeTextRule.of(kernel, to, sessionZone, lenient),
                         !lenient,
                         20);
     }
@@ -68,7 +69,8 @@ final class TextConversions {
     /// number only if it is n digits too, and among those the order of the text is that of the
     /// numbers.
     private static Bounds ofDigits(Bounds texts, DataType to, boolean lenient) {
-        if (texts.range() instanceof Range.Bytes(byte[] min, byte[] max, int shortest, int longest)
+        if (texts.range()
+                        instanceof Range.Bytes(byte[] min, byte[] max, int shortest, int longest, _)
                 && max != null
                 && shortest == longest) {
             long least = digits(min, longest);

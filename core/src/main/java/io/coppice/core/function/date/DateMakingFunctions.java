@@ -4,6 +4,7 @@ import static io.coppice.core.function.declaration.Parameter.INTEGER;
 import static io.coppice.core.function.declaration.Parameter.TEXT;
 import static io.coppice.core.function.declaration.Parameter.TIME_ZONE;
 import static io.coppice.core.function.declaration.RuleName.FEW_VALUES;
+import static io.coppice.core.function.declaration.RuleName.PIECEWISE;
 import static io.coppice.core.function.declaration.ScalarFunction.function;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -49,7 +50,7 @@ public final class DateMakingFunctions {
                             .is(meaning)
                             .takes(TEXT, TIME_ZONE)
                             .binds(
-                                    FEW_VALUES,
+                                    PIECEWISE,
                                     call ->
                                             parse(
                                                     call,
@@ -66,7 +67,7 @@ public final class DateMakingFunctions {
                                             + "`, to 3 or so many digits of a second.")
                             .takes(TEXT, SCALE, TIME_ZONE)
                             .binds(
-                                    FEW_VALUES,
+                                    PIECEWISE,
                                     call ->
                                             parse(
                                                     call,
@@ -165,6 +166,6 @@ public final class DateMakingFunctions {
                     }
                     return out.build();
                 })
-                .unbounded();
+                .readingTime(zone);
     }
 }

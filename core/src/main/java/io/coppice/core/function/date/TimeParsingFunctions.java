@@ -24,12 +24,18 @@ import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /// Times from text, by a format or in any usual form.
 public final class TimeParsingFunctions {
     private static final Parameter SCALE = INTEGER.named("scale").constant();
     private static final Parameter WRITTEN = TEXT.named("written time");
     private static final Parameter JODA = TEXT.named("Joda format").constant();
+
+    private static final Pattern MYSQL_ISO =
+            Pattern.compile("(%F|%Y-%m-%d)([ T](%T|%H:%i:%[sS])(\\.%f)?(Z|%z)?)?");
+    private static final Pattern JODA_ISO =
+            Pattern.compile("yyyy-MM-dd(( |'T')HH:mm:ss(\\.S+)?('Z'|Z{1,2})?)?");
 
     private TimeParsingFunctions() {}
 
@@ -66,6 +72,7 @@ public final class TimeParsingFunctions {
                                             DataType.dateTime(
                                                     call.namedZone(1, DataType.DATE_TIME)),
                                             suffix,
+                                            true,
                                             () -> new LooseTimes(true))));
             functions.add(
                     function("parseDateTime64BestEffortUS" + suffix)
@@ -78,6 +85,7 @@ public final class TimeParsingFunctions {
                                                     Math.clamp(call.constantLong(1, 3), -1, 1000),
                                                     call.namedZone(2, DataType.DATE_TIME)),
                                             suffix,
+                                            true,
                                             () -> new LooseTimes(true))));
             for (String wide : List.of("", "64")) {
                 String result = wide.isEmpty() ? "a DateTime" : "a DateTime64";
@@ -107,6 +115,10 @@ public final class TimeParsingFunctions {
                                                                 : wide.isEmpty()
                                                                         ? "%F %T"
                                                                         : "%F %T.%f"),
+                                                call.count() < 2
+                                                        || MYSQL_ISO
+                                                                .matcher(call.constantText(1))
+                                                                .matches(),
                                                 wide.isEmpty() ? -1 : 6,
                                                 suffix)));
                 functions.add(
@@ -125,6 +137,7 @@ public final class TimeParsingFunctions {
                                     return byFormat(
                                             call,
                                             TimePatterns.ofJoda(call, pattern, true),
+                                            JODA_ISO.matcher(pattern).matches(),
                                             wide.isEmpty()
                                                     ? -1
                                                     : pattern.replaceAll("'[^']*'|[^S]", "")
@@ -171,12 +184,13 @@ public final class TimeParsingFunctions {
 
     /// @param scale negative for a DateTime
     private static Expression byFormat(
-            CallSite call, DateTimeFormatter format, int scale, String suffix) {
+            CallSite call, DateTimeFormatter format, boolean inIsoOrder, int scale, String suffix) {
         ZoneId zone = call.count() > 2 ? call.namedZone(2, DataType.DATE_TIME) : call.sessionZone();
         return bind(
                 call,
                 scale < 0 ? DataType.dateTime(zone) : DataType.dateTime64(scale, zone),
                 suffix,
+                inIsoOrder,
                 () ->
                         (text, from, to, fields) ->
                                 TimePatterns.read(
@@ -184,10 +198,15 @@ public final class TimeParsingFunctions {
     }
 
     private static Expression bind(
-            CallSite call, DataType type, String suffix, Supplier<TimeFields.Reader> readers) {
+            CallSite call,
+            DataType type,
+            String suffix,
+            boolean inIsoOrder,
+            Supplier<TimeFields.Reader> readers) {
         ZoneOffsets zone = call.offsets(type.zone());
         return call.byRow()
                 .failing(suffix.isEmpty())
+                .readingTimes(inIsoOrder ? zone.zone() : null)
                 .built(
                         type.withNullable(suffix.equals("OrNull")),
                         in -> {

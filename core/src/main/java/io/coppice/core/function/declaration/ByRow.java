@@ -10,15 +10,17 @@ import io.coppice.core.type.Kind;
 import io.coppice.core.vector.DoubleVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
+import java.time.ZoneId;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.IntToDoubleFunction;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/// Completes a call whose result is made a row at a time, and has no bounds rule. The outer lambda
-/// runs once for a batch, and the inner one in a loop of its own.
+/// Completes a call whose result is made a row at a time, most often without a bounds rule. The
+/// outer lambda runs once for a batch, and the inner one in a loop of its own.
 ///
 /// ```java
 /// call.byRow().integers(UINT64, in -> row -> in.text(0).length(row))
@@ -40,6 +42,7 @@ public final class ByRow {
 
     private final CallSite call;
     private boolean mayThrow;
+    private @Nullable ZoneId zoneOfTimes;
 
     ByRow(CallSite call) {
         this.call = call;
@@ -55,14 +58,21 @@ public final class ByRow {
         return this;
     }
 
+    /// Declares that the call reads ISO times from its first argument in their order.
+    public ByRow readingTimes(@Nullable ZoneId zone) {
+        zoneOfTimes = zone;
+        return this;
+    }
+
     public Expression vector(DataType type, Function<Inputs, Vector> kernel) {
         List<DataType> types = IntStream.range(0, call.count()).mapToObj(call::type).toList();
-        return call.returns(type)
-                .costs(COST)
-                .mayThrow(mayThrow)
-                .computes((arguments, rows, scratch) ->
-                        kernel.apply(new Inputs(arguments, types, rows, scratch)))
-                .unbounded();
+        CallSite.Result result =
+                call.returns(type)
+                        .costs(COST)
+                        .mayThrow(mayThrow)
+                        .computes((arguments, rows, scratch) ->
+                                kernel.apply(new Inputs(arguments, types, rows, scratch)));
+        return zoneOfTimes == null ? result.unbounded() : result.readingTime(zoneOfTimes);
     }
 
     public Expression text(Function<Inputs, Loops.RowPrinter> printer) {

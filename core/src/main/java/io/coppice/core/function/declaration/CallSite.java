@@ -16,6 +16,7 @@ import io.coppice.core.expression.RangeTest;
 import io.coppice.core.function.kernel.Kernels;
 import io.coppice.core.function.kernel.Rules;
 import io.coppice.core.function.kernel.StepChain;
+import io.coppice.core.function.kernel.TimeTextRule;
 import io.coppice.core.time.ZoneOffsets;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
@@ -277,6 +278,13 @@ public final class CallSite {
                             rangeTest,
                             usedSessionZone,
                             usedEdition));
+        }
+
+        /// For a kernel that reads a time from text.
+        ///
+        /// @param zone of the texts that name none, unless the type has its own
+        public Expression readingTime(ZoneId zone) {
+            return bounds(TimeTextRule.of(kernel, type, zone, !mayThrow));
         }
 
         public Expression monotonic() {

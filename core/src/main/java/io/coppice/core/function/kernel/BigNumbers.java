@@ -157,7 +157,7 @@ public final class BigNumbers {
     }
 
     private static boolean hasEnds(DataType type, Bounds bounds) {
-        return bounds.range() instanceof Range.Bytes(byte[] min, byte[] max, _, _)
+        return bounds.range() instanceof Range.Bytes(byte[] min, byte[] max, _, _, _)
                 && max != null
                 && min.length == type.base().width()
                 && max.length == min.length;

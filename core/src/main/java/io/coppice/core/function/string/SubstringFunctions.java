@@ -7,6 +7,7 @@ import static io.coppice.core.function.declaration.ScalarFunction.function;
 import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.bounds.Bounds;
+import io.coppice.core.bounds.IsoTimes;
 import io.coppice.core.bounds.Range;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
@@ -163,6 +164,17 @@ public final class SubstringFunctions {
     /// Dropping a prefix that all strings share keeps their order, and so does cutting all at one
     /// length.
     private static Bounds slice(Range.Bytes range, long position, long length, boolean characters) {
+        if (range.isoTimes() && position == 1 && IsoTimes.endsField(range.min(), length)) {
+            int kept = (int) length;
+            return Bounds.of(
+                    new Range.Bytes(
+                            Arrays.copyOf(range.min(), kept),
+                            Arrays.copyOf(requireNonNull(range.max()), kept),
+                            kept,
+                            kept,
+                            true),
+                    false);
+        }
         boolean oneLength = !characters && range.minLength() == range.maxLength();
         long start = position > 0 ? position - 1 : oneLength ? range.maxLength() + position : -1;
         if (start < 0 || (length < 0 && !oneLength)) {

@@ -37,7 +37,8 @@ final class NumericBounds {
                 }
             }
             Bounds hull = corners.apply(whole);
-            return hull.range() instanceof Range.Bytes(byte[] min, byte[] max, _, _) && max != null
+            return hull.range() instanceof Range.Bytes(byte[] min, byte[] max, _, _, _)
+                            && max != null
                     ? Bounds.of(
                             new Range.Bytes(
                                     key(min), withScale(key(max), 0xFF), 0, Integer.MAX_VALUE),
