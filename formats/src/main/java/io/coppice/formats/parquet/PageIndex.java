@@ -1,5 +1,7 @@
 package io.coppice.formats.parquet;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.Arrays;
@@ -34,7 +36,9 @@ final class PageIndex {
         byte[] stored = file.bytes(chunk.offset_index_offset, chunk.offset_index_length);
         List<PageLocation> pages;
         try {
-            pages = Util.readOffsetIndex(new ByteArrayInputStream(stored)).page_locations;
+            pages =
+                    requireNonNull(
+                            Util.readOffsetIndex(new ByteArrayInputStream(stored)).page_locations);
         } catch (IOException | RuntimeException invalid) {
             return null;
         }
