@@ -85,7 +85,7 @@ final class RowGroupSearch {
                                     known.mayBeNull(),
                                     known.range(),
                                     null,
-                                    BloomFilter.of(leaf, chunk.meta_data, file));
+                                    ChunkFilter.of(leaf, chunk.meta_data, file));
                 });
     }
 

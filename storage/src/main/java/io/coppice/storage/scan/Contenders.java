@@ -22,8 +22,9 @@ final class Contenders {
 
     /// The filter for a scan, if it would spare any column.
     static @Nullable Contenders of(ScanRequest request) {
+        Goal.FirstRows first = request.goal().first();
         return request.skipping()
-                        && request.goal().first() instanceof Goal.FirstRows first
+                        && first != null
                         && first.keys().getFirst().movable()
                         && !first.keys().getFirst().columns().containsAll(request.output())
                 ? new Contenders(first)

@@ -58,10 +58,8 @@ public final class TableScan {
         facts = new Facts(request.table().schema(), IndexUse.relevant(request));
         isShare = false;
         report = new ScanReport(request, facts);
-        Ranking ranked =
-                request.skipping() && request.goal().first() instanceof Goal.FirstRows first
-                        ? new Ranking(first, facts)
-                        : null;
+        Goal.FirstRows first = request.goal().first();
+        Ranking ranked = request.skipping() && first != null ? new Ranking(first, facts) : null;
         ranking = ranked;
         frontier =
                 ranked == null

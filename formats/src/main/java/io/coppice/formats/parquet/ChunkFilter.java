@@ -21,7 +21,7 @@ import org.apache.parquet.format.Util;
 import org.jspecify.annotations.Nullable;
 
 /// A column chunk's split-block Bloom filter, which is read when it is first asked.
-final class BloomFilter implements Probe {
+final class ChunkFilter implements Probe {
     private static final int MAX_BYTES = 32 << 20;
     private static final int MOST_HEADER_BYTES = 64;
     private static final int BLOCK_BYTES = 32;
@@ -42,14 +42,14 @@ final class BloomFilter implements Probe {
     // Empty if the filter is invalid, too large or of another kind.
     private byte @Nullable [] blocks;
 
-    private BloomFilter(Leaf leaf, long offset, FileRanges file) {
+    private ChunkFilter(Leaf leaf, long offset, FileRanges file) {
         this.leaf = leaf;
         this.offset = offset;
         this.file = file;
     }
 
     /// The chunk's filter, if it has one and each value of the type is stored in one way only.
-    static @Nullable BloomFilter of(Leaf leaf, ColumnMetaData chunk, FileRanges file) {
+    static @Nullable ChunkFilter of(Leaf leaf, ColumnMetaData chunk, FileRanges file) {
         boolean plain =
                 switch (leaf.physical()) {
                     case INT32, INT64 -> leaf.type().lane() == Lane.LONG;
@@ -58,7 +58,7 @@ final class BloomFilter implements Probe {
                     default -> false;
                 };
         return plain && leaf.calendar() == null && chunk.isSetBloom_filter_offset()
-                ? new BloomFilter(leaf, chunk.bloom_filter_offset, file)
+                ? new ChunkFilter(leaf, chunk.bloom_filter_offset, file)
                 : null;
     }
 
@@ -85,10 +85,10 @@ final class BloomFilter implements Probe {
     }
 
     private static boolean holds(byte[] blocks, long hash) {
-        int block = (int) ((hash >>> 32) * (blocks.length / BLOCK_BYTES) >>> 32);
+        int block = (int) (((hash >>> 32) * (blocks.length / BLOCK_BYTES)) >>> 32);
         for (int word = 0; word < SALTS.length; word++) {
             if ((Words.getInt(blocks, block * BLOCK_BYTES + word * Integer.BYTES)
-                                    >>> ((int) hash * SALTS[word] >>> 27)
+                                    >>> (((int) hash * SALTS[word]) >>> 27)
                             & 1)
                     == 0) {
                 return false;
