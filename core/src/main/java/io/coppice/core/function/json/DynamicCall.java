@@ -154,6 +154,7 @@ record DynamicCall(DataType type, boolean mayThrow, Function<List<Expression>, E
                 isConversion(name)
                         ? only.withNullable(
                                 only.isDynamic()
+                                        || only.kind() == Kind.NOTHING
                                         || arguments.getFirst().type().kind()
                                                 == Kind.SEMI_STRUCTURED)
                         : FIXED_RESULTS.contains(only) || name.matches("to.*Or(Null|Zero)")
@@ -165,6 +166,7 @@ record DynamicCall(DataType type, boolean mayThrow, Function<List<Expression>, E
                 typed -> {
                     Expression result = call.environment().call(name, typed);
                     return isNull(result)
+                                    || (result instanceof Literal constant && constant.isNull())
                             ? defaultOf(type)
                             : result.type().bare().equals(type.bare())
                                     ? result
