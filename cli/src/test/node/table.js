@@ -52,6 +52,18 @@ browserTest("advice is applied to a table with awkward names", async (page) => {
   assert.ok((await read()) < before / 2);
 });
 
+browserTest("the page tells what the server has built by itself", async (page) => {
+  await sql(
+    `CREATE TABLE traces ORDER BY n SETTINGS index_granularity = 64 AS
+     SELECT number AS n, hex(SHA256(toString(number))) AS id FROM numbers(20000)`,
+  );
+  await page.goto("/#/tables/default/traces");
+  await card(page, "Self-tuning").getByText("Nothing built").waitFor();
+  await sql(...[1, 2, 3].map((n) => `SELECT n FROM traces WHERE id = hex(SHA256('${n}'))`));
+  await card(page, "Self-tuning").getByText("ready", { exact: true }).waitFor();
+  assert.match(await card(page, "Self-tuning").innerText(), /index of values\s+id\s+ready\s+3 queries read/);
+});
+
 browserTest("an empty table, a view and a missing table each say what they are", async (page) => {
   await sql("CREATE TABLE bare (id int, tags Array(String))", "CREATE VIEW seen AS SELECT 1 AS one");
   for (const [table, said] of [

@@ -32,22 +32,24 @@ function state({ status, parts, total_parts: total }) {
 
 /** @param {Decision[]} decisions */
 function view(decisions) {
+  return listing(
+    ["What", "Of", "State", "Why", ">Size", ">Uses", ">Rows saved"],
+    decisions.map((decision) => [
+      decision.kind,
+      html("code", {}, decision.expression),
+      state(decision),
+      decision.reason,
+      bytes(decision.bytes),
+      short(decision.uses),
+      short(decision.rows_saved),
+    ]),
+  );
+}
+
+/** @param {Decision[]} decisions */
+function spending(decisions) {
   const used = sum(decisions, (decision) => decision.bytes);
-  return [
-    listing(
-      ["What", "Of", "State", "Why", ">Size", ">Uses", ">Rows saved"],
-      decisions.map((decision) => [
-        decision.kind,
-        html("code", {}, decision.expression),
-        state(decision),
-        decision.reason,
-        bytes(decision.bytes),
-        short(decision.uses),
-        short(decision.rows_saved),
-      ]),
-    ),
-    html("p", { class: "muted" }, `${bytes(used)} of a budget of ${bytes(decisions[0].budget_bytes)}.`),
-  ];
+  return decisions.length > 0 ? `${bytes(used)} of a budget of ${bytes(decisions[0].budget_bytes)}` : "";
 }
 
 /**
@@ -56,6 +58,7 @@ function view(decisions) {
  */
 export function tuningCard(client, table) {
   const body = html("div");
+  const spent = html("span", { class: "muted" });
   repeat(POLL_MILLISECONDS, client.signal, async () => {
     try {
       /** @type {Decision[]} */
@@ -64,6 +67,7 @@ export function tuningCard(client, table) {
          FROM system.self_tuning WHERE database = ${text(table.database)} AND table = ${text(table.name)}
          ORDER BY rows_saved DESC, kind, expression`,
       );
+      fill(spent, spending(decisions));
       fill(
         body,
         decisions.length > 0
@@ -74,5 +78,5 @@ export function tuningCard(client, table) {
       fill(body, failure(error));
     }
   });
-  return card("Self-tuning", null, body);
+  return card("Self-tuning", spent, body);
 }
