@@ -8,6 +8,7 @@ import io.coppice.core.bounds.Zone;
 import io.coppice.core.expression.Call;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
+import io.coppice.core.function.string.Tokenizer;
 import io.coppice.core.skipping.BoundsEvaluator;
 import io.coppice.core.type.Kind;
 import io.coppice.core.vector.Vector;
@@ -30,6 +31,7 @@ import java.util.Set;
 /// attrs['id'] = 'x'`, these are the substrings of `body` and the values of `attrs['id']`.
 final class IndexCandidates {
     private static final int MOST_NODES = 256;
+    private static final int SHORTEST_IDENTIFIER = 4;
 
     private final Expression filter;
     private final Map<Expression, Boolean> served = new HashMap<>();
@@ -112,6 +114,9 @@ final class IndexCandidates {
         }
         Denial denial = new Denial(true, IndexKind.WORDS.takes(node.type()));
         boolean _ = rulesOut(List.of(node), denial);
+        // A pattern asks for its next piece only if the last may be there.
+        boolean _ =
+                rulesOut(List.of(node), new Denial(denial.values, denial.text, true, denial.asked));
         if (denial.asked.isEmpty() || !canBeKept(node)) {
             return false;
         }
@@ -123,11 +128,22 @@ final class IndexCandidates {
         return new BoundsEvaluator(filter, indexed).verdict(denial) == Verdict.NEVER;
     }
 
+    /// The index of identifiers is large. The `v2` in `/api/v2/refunds` is no reason for one.
+    private static boolean seeksIdentifier(byte[] text) {
+        return new Tokenizer.Words()
+                .tokens(text).stream()
+                        .anyMatch(token ->
+                                (token.length >= SHORTEST_IDENTIFIER || token.length == text.length)
+                                        && IndexKind.IDENTIFIERS.helpsFind(token, true, true));
+    }
+
     /// A zone that may hold anything, but for what its indexes deny.
-    private record Denial(boolean values, boolean text, Set<IndexKind> asked)
+    ///
+    /// @param lenient whether it only notes the questions about text, and denies none
+    private record Denial(boolean values, boolean text, boolean lenient, Set<IndexKind> asked)
             implements Zone, Probe {
         Denial(boolean values, boolean text) {
-            this(values, text, EnumSet.noneOf(IndexKind.class));
+            this(values, text, false, EnumSet.noneOf(IndexKind.class));
         }
 
         @Override
@@ -154,13 +170,15 @@ final class IndexCandidates {
                     IndexKind.TEXT.stream()
                             .filter(kind -> text && kind.helpsFind(sought, startsToken, endsToken))
                             .toList();
-            asked.addAll(able);
-            return able.isEmpty();
+            able.stream()
+                    .filter(kind -> kind != IndexKind.IDENTIFIERS || seeksIdentifier(sought))
+                    .forEach(asked::add);
+            return lenient || able.isEmpty();
         }
 
         @Override
         public Probe lowered() {
-            return new Denial(false, text, asked);
+            return new Denial(false, text, lenient, asked);
         }
     }
 }

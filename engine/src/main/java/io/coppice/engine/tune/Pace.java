@@ -2,29 +2,38 @@ package io.coppice.engine.tune;
 
 import java.time.Duration;
 
-/// Keeps background work to a small share of the processor. While statements run, each piece of
-/// work is followed by a pause in proportion. An idle server works without pauses, but only for a
-/// minute, which it earns back at the same share.
+/// Keeps one thread to a small share of the processor. While statements run, its work is followed
+/// by pauses in proportion. On an idle server it works without pauses, but only for a minute, which
+/// it earns back at the same share.
 final class Pace {
-    private static final double SHARE_OF_ALL_CORES = 0.07;
+    private static final double SHARE_OF_ALL_CORES = 0.06;
     private static final long LONGEST_BURST_NANOS = Duration.ofMinutes(1).toNanos();
+    private static final long SHORTEST_PAUSE_NANOS = Duration.ofMillis(20).toNanos();
 
     private final double share;
-    private long burstNanos = LONGEST_BURST_NANOS;
-    private long last;
+    private long burst = LONGEST_BURST_NANOS;
+    private long owed;
+    private long lastTime;
+    private long lastWorked;
 
     Pace(int cores, long now) {
         share = Math.min(1, SHARE_OF_ALL_CORES * cores);
-        last = now;
+        lastTime = now;
     }
 
-    /// The nanoseconds to pause after working from `start` to `now`.
-    long pauseAfter(long start, long now, boolean busy) {
-        long worked = now - start;
-        burstNanos =
-                Math.min(LONGEST_BURST_NANOS, burstNanos + (long) (share * (double) (now - last)))
-                        - worked;
-        last = now;
-        return busy || burstNanos < 0 ? (long) ((double) worked * (1 / share - 1)) : 0;
+    /// How long to pause now. All times are nanoseconds.
+    ///
+    /// @param worked the thread's processor time since it started
+    long pause(long now, long worked, boolean busy) {
+        long work = worked - lastWorked;
+        burst =
+                Math.min(LONGEST_BURST_NANOS, burst + (long) (share * (double) (now - lastTime)))
+                        - work;
+        lastTime = now;
+        lastWorked = worked;
+        owed += busy || burst < 0 ? (long) ((double) work * (1 / share - 1)) : 0;
+        long pause = owed < SHORTEST_PAUSE_NANOS ? 0 : owed;
+        owed -= pause;
+        return pause;
     }
 }

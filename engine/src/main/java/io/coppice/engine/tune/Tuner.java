@@ -14,6 +14,7 @@ import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.TableVersion;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -40,7 +41,6 @@ public final class Tuner implements AutoCloseable {
     private static final Duration ROUND = Duration.ofMillis(250);
     private static final Duration PAUSE_AFTER_FAILURE = Duration.ofMinutes(1);
     private static final Duration BETWEEN_SAVES = Duration.ofMinutes(10);
-    private static final long SHORTEST_PAUSE_NANOS = 20_000_000;
 
     private final Store store;
     private final List<StructureKind> kinds;
@@ -57,7 +57,6 @@ public final class Tuner implements AutoCloseable {
     private volatile boolean learning;
     private volatile boolean declaredOnly;
     private @Nullable Thread thread;
-    private long owedNanos;
 
     /// All that is known of one table.
     private static final class Watch {
@@ -247,16 +246,10 @@ public final class Tuner implements AutoCloseable {
     private void run() {
         while (pause(ROUND.toNanos())) {
             try {
-                for (long start = System.nanoTime(); closing.getCount() > 0; ) {
-                    Instant now = Instant.now();
-                    Job job = nextJob(now);
-                    long[] stepStart = {start};
-                    if (job == null) {
-                        boolean _ = rest(stepStart);
-                        break;
-                    }
-                    run(job, now, () -> rest(stepStart));
-                    start = stepStart[0];
+                Job job = nextJob(Instant.now());
+                while (rest() && job != null) {
+                    run(job, Instant.now(), this::rest);
+                    job = nextJob(Instant.now());
                 }
             } catch (RuntimeException | OutOfMemoryError failure) {
                 warn(failure);
@@ -265,14 +258,11 @@ public final class Tuner implements AutoCloseable {
         }
     }
 
-    /// Pauses as the work since `start[0]` demands, and tells whether to go on.
-    private boolean rest(long[] start) {
+    /// Pauses as the work so far demands, and tells whether to go on.
+    private boolean rest() {
         learn();
-        owedNanos += pace.pauseAfter(start[0], System.nanoTime(), busy.getAsBoolean());
-        boolean goOn = pause(owedNanos < SHORTEST_PAUSE_NANOS ? 0 : owedNanos);
-        owedNanos = owedNanos < SHORTEST_PAUSE_NANOS ? owedNanos : 0;
-        start[0] = System.nanoTime();
-        return goOn;
+        long worked = ManagementFactory.getThreadMXBean().getCurrentThreadCpuTime();
+        return pause(pace.pause(System.nanoTime(), worked, busy.getAsBoolean()));
     }
 
     private boolean pause(long nanos) {

@@ -112,6 +112,7 @@ class SelfTuningTest {
                 "hasTokenCaseInsensitive(body, 'outofmemoryerror')",
                 "body ILIKE '%outofmemory%'",
                 "body LIKE '%' || hex(intHash32(77)) || '%'",
+                "body LIKE 'request%' || hex(intHash32(77)) || ' %ms'",
                 "match(body, 'Error in (worker|main)')",
                 "match(body, '(?i)outofmem|timeout')",
                 "arrayExists(id -> id = toString(intHash32(77)), mapValues(attrs))",

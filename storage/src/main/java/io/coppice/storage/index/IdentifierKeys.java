@@ -3,15 +3,22 @@ package io.coppice.storage.index;
 import java.util.ArrayList;
 import java.util.List;
 
-/// The tokens that have a digit. Short numbers keep their order, which often makes them dense
-/// enough to need no hash. The other tokens are hashed.
+/// The tokens that have a digit.
 ///
-/// A third table has those others' lengths. `LIKE '%9f3c07d2%'` does not say that its text is a
-/// whole token, but in a granule without a longer token it can be nothing else.
+/// | token | key |
+/// |---|---|
+/// | a short number | Its value, which often makes keys dense enough to need no hash. |
+/// | a **name**: letters and then digits, as `user77` | The hash of its digits with the letter before them, so `%ser77 %` finds it. |
+/// | any other | Its hash. |
+///
+/// Two more tables have the lengths of the names and of the others. `LIKE '%9f3c07d2%'` does not
+/// say that its text is a whole token, but in a granule without a longer token it can be nothing
+/// else.
 final class IdentifierKeys extends TextKeys {
     private static final int NUMBERS = 0;
-    private static final int OTHERS = 1;
-    private static final int LENGTHS = 2;
+    private static final int HASHES = 1;
+    private static final int NAME_LENGTHS = 2;
+    private static final int OTHER_LENGTHS = 3;
     private static final int LONGEST_NUMBER = 7;
 
     /// A shorter piece is in too many tokens.
@@ -19,24 +26,24 @@ final class IdentifierKeys extends TextKeys {
 
     @Override
     public List<Precision> tables() {
-        return List.of(Precision.HASHED, Precision.HASHED, Precision.EXACT);
+        return List.of(Precision.HASHED, Precision.HASHED, Precision.EXACT, Precision.EXACT);
     }
 
     @Override
     void collect(byte[] text, int from, int to, KeySet[] tables) {
-        int longest = 0;
         for (int start = from, end = from; start < to; start = ++end) {
             int classes = 0;
             for (int next; end < to && (next = classOf(text[end])) != 0; end++) {
                 classes |= next;
             }
-            if ((classes & DIGIT) != 0) {
-                int table = table(end - start, classes);
-                tables[table].add(key(table, text, start, end));
-                longest = table == OTHERS ? Math.max(longest, end - start) : longest;
+            if (isNumber(end - start, classes)) {
+                tables[NUMBERS].add(number(text, start, end));
+            } else if ((classes & DIGIT) != 0) {
+                int letter = lastLetterOfName(text, start, end);
+                tables[HASHES].add(IndexHashes.ofText(text, Math.max(letter, start), end));
+                tables[letter < 0 ? OTHER_LENGTHS : NAME_LENGTHS].add((long) end - start);
             }
         }
-        tables[LENGTHS].add(longest);
     }
 
     @Override
@@ -46,22 +53,27 @@ final class IdentifierKeys extends TextKeys {
                 text,
                 (start, end, classes) -> {
                     int length = end - start;
-                    int table = table(length, classes);
                     boolean openBefore = start == 0 && !startsToken;
                     boolean openAfter = end == text.length && !endsToken;
-                    if ((classes & DIGIT) == 0
-                            || ((openBefore || openAfter) && length < SHORTEST_PIECE)) {
+                    boolean open = openBefore || openAfter;
+                    if ((classes & DIGIT) == 0 || (open && length < SHORTEST_PIECE)) {
                         return;
                     }
+                    int letter = lastLetterOfName(text, start, end);
                     List<Keys> any = new ArrayList<>();
-                    if (openBefore || openAfter) {
-                        any.add(new Keys(LENGTHS, length + 1L, Integer.MAX_VALUE));
+                    if (open) {
+                        any.add(new Keys(OTHER_LENGTHS, length + 1L, Integer.MAX_VALUE));
                     }
-                    if (table == OTHERS) {
-                        any.add(Keys.one(OTHERS, key(OTHERS, text, start, end)));
+                    if (openAfter || (openBefore && letter < 0)) {
+                        any.add(new Keys(NAME_LENGTHS, length + 1L, Integer.MAX_VALUE));
+                    }
+                    if (isNumber(length, classes)) {
+                        addNumbers(number(text, start, end), length, openBefore, openAfter, any);
                     } else {
-                        addNumbers(
-                                key(NUMBERS, text, start, end), length, openBefore, openAfter, any);
+                        any.add(
+                                Keys.one(
+                                        HASHES,
+                                        IndexHashes.ofText(text, Math.max(letter, start), end)));
                     }
                     clauses.add(new Clause(any));
                 });
@@ -88,19 +100,29 @@ final class IdentifierKeys extends TextKeys {
         }
     }
 
-    private static int table(int length, int classes) {
-        return classes == DIGIT && length <= LONGEST_NUMBER ? NUMBERS : OTHERS;
+    private static boolean isNumber(int length, int classes) {
+        return classes == DIGIT && length <= LONGEST_NUMBER;
     }
 
     /// Each digit counts one more than it says, so that 7 and 007 differ.
-    private static long key(int table, byte[] text, int start, int end) {
-        if (table == OTHERS) {
-            return IndexHashes.ofText(text, start, end);
-        }
+    private static long number(byte[] text, int start, int end) {
         long key = 0;
         for (int at = start; at < end; at++) {
             key = 10 * key + text[at] - '0' + 1;
         }
         return key;
+    }
+
+    /// Of a token with a digit. -1 if it is no name.
+    private static int lastLetterOfName(byte[] text, int start, int end) {
+        int digit = start;
+        while (classOf(text[digit]) == LETTER) {
+            digit++;
+        }
+        int at = digit;
+        while (at < end && classOf(text[at]) == DIGIT) {
+            at++;
+        }
+        return at == end && digit > start ? digit - 1 : -1;
     }
 }

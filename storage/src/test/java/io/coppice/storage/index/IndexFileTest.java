@@ -82,6 +82,7 @@ class IndexFileTest {
             strings = {
                 "ab ",
                 "0123456789 ",
+                "a0123456 ",
                 "aAbB0123 -",
                 "abcdefghijklmnopqrstuvwxyz0123456789 /"
             })
@@ -121,5 +122,27 @@ class IndexFileTest {
                         .isTrue();
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"ser10077 ", "10077", "10077 ", " user10077"})
+    void aPieceOfAnIdentifierRulesOutTheOtherGranules(String piece) {
+        String shape = piece.contains("ser") ? "for user%d ok" : "for %d ok";
+        IndexSearch search =
+                build(
+                        IndexKind.IDENTIFIERS,
+                        DataType.STRING,
+                        IntStream.range(0, GRANULES)
+                                .<Vector>mapToObj(granule ->
+                                        BytesVector.of(
+                                                shape.formatted(10_000 + granule).getBytes(UTF_8)))
+                                .toList());
+        assertThat(
+                        IntStream.range(0, GRANULES)
+                                .filter(granule ->
+                                        probe(search, granule)
+                                                .mayContain(piece.getBytes(UTF_8), false, false)))
+                .contains(77)
+                .hasSizeLessThan(4);
     }
 }
