@@ -69,7 +69,7 @@ final class LogsRun {
     }
 
     private void runCoppice() throws IOException {
-        try (EngineProcess server = setup.coppice("logs")) {
+        try (EngineProcess server = setup.selfTuning("logs")) {
             double load = logs.load(server, rows, "");
             double megabytes = WorkloadRun.storedMegabytes(server);
             Map<String, Double> firstMillis = new HashMap<>();

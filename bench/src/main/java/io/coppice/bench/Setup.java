@@ -27,8 +27,16 @@ record Setup(
         Chart chart) {
     private static final String CHDB = "chdb@3.4.0";
 
-    /// Starts Coppice on an empty directory, and waits until it is ready.
+    /// Starts Coppice on an empty directory, and waits until it is ready. A server that builds
+    /// nothing by itself, so that a query that is timed again does the same work.
     EngineProcess coppice(String suite, String... options) throws IOException {
+        return selfTuning(
+                suite,
+                Stream.concat(Stream.of("--self-tuning", "0"), Stream.of(options))
+                        .toArray(String[]::new));
+    }
+
+    EngineProcess selfTuning(String suite, String... options) throws IOException {
         EngineProcess server =
                 coppiceOn(emptied(directory.resolve(suite).resolve("coppice")), options);
         server.awaitReady();

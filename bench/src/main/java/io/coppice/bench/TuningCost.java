@@ -18,7 +18,7 @@ final class TuningCost {
         List<String> script = logs.loadStatements(0, "");
         List<Double> off = new ArrayList<>();
         List<Double> on = new ArrayList<>();
-        try (EngineProcess server = setup.coppice("tuning")) {
+        try (EngineProcess server = setup.selfTuning("tuning")) {
             // The first round warms the server up.
             for (int round = 0; round <= 2 * ROUNDS; round++) {
                 server.ask("DROP TABLE IF EXISTS logs");

@@ -93,10 +93,18 @@ public final class AggregateRegistry {
     /// @param distinct whether the call says `DISTINCT`
     public static BoundAggregate bind(
             String name, List<Literal> parameters, List<DataType> arguments, boolean distinct) {
-        return bound(
-                distinct ? find(name).distinct() : find(name),
-                parameters.stream().map(given -> parameter(name, given)).toList(),
-                arguments);
+        BoundAggregate call =
+                bound(
+                        distinct ? find(name).distinct() : find(name),
+                        parameters.stream().map(given -> parameter(name, given)).toList(),
+                        arguments);
+        // An array of a bare NULL has no type of element, and is NULL.
+        return call.type().lane() == Lane.LIST
+                        && find(name).suffixes().isEmpty()
+                        && arguments.size() == 1
+                        && arguments.getFirst().kind() == Kind.NOTHING
+                ? bound(find("any"), List.of(), arguments)
+                : call;
     }
 
     public static BoundAggregate bind(AggregateSignature call) {

@@ -34,7 +34,8 @@ public final class TimeParser {
         return nanosecond;
     }
 
-    /// `2024-01-31`, `2024/1/31` or `20240131`. A valid time of day may follow, and is dropped.
+    /// `2024-01-31`, `2024/1/31`, `2024.01.31` or `20240131`. A valid time of day may follow, and
+    /// is dropped.
     public boolean date(byte[] text, int from, int to) {
         boolean valid;
         if (!signedYears
@@ -54,7 +55,7 @@ public final class TimeParser {
     /// with an optional time (after a space or `T`) and an optional `Z`, `+08`, `+0800` or
     /// `+08:00`, or else Unix seconds. Without an offset it is read on the zone's clocks.
     public boolean timestamp(byte[] text, int from, int to, int scale, ZoneOffsets zone) {
-        if (!signedYears && (to - from < 8 || !isDateSeparator(text[from + 4]))) {
+        if (!signedYears && !startsWithYear(text, from, to)) {
             nanosecond = 0;
             if (!numbers.decimal(text, from, to, 19, scale)) {
                 return false;
@@ -72,8 +73,13 @@ public final class TimeParser {
         return Math.multiplyHigh(second, PowersOfTen.of(scale)) == whole >> 63 && value >= whole;
     }
 
-    private static boolean isDateSeparator(byte character) {
-        return character == '-' || character == '/';
+    /// Any sign may divide the fields, though one point alone would be that of a number.
+    private static boolean startsWithYear(byte[] text, int from, int to) {
+        byte sign = to - from < 8 ? 0 : text[from + 4];
+        return sign == '-'
+                || (sign > ' '
+                        && !Character.isLetterOrDigit(sign)
+                        && (text[from + 6] == sign || text[from + 7] == sign));
     }
 
     private boolean readSignedDay(byte[] text, int from, int to) {
@@ -94,7 +100,7 @@ public final class TimeParser {
         if (signedYears) {
             return readSignedDay(text, from, to);
         }
-        if (to - from < 8 || !isDateSeparator(text[from + 4])) {
+        if (!startsWithYear(text, from, to)) {
             return false;
         }
         int century = pair(text, from);

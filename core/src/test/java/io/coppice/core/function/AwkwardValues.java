@@ -513,8 +513,10 @@ final class AwkwardValues {
 
         @Override
         public boolean mayContain(byte[] text, boolean startsToken, boolean endsToken) {
-            BytesVector strings =
-                    (BytesVector) (rows instanceof ListVector lists ? lists.elements() : rows);
+            if (!((rows instanceof ListVector lists ? lists.elements() : rows)
+                    instanceof BytesVector strings)) {
+                return true;
+            }
             return IntStream.range(0, strings.size())
                     .mapToObj(strings::get)
                     .anyMatch(value ->

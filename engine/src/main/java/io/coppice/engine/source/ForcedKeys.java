@@ -43,7 +43,7 @@ final class ForcedKeys {
 
     private static void require(
             ScanRequest scan, List<Expression> key, String what, String setting) {
-        if (scan.conjuncts().stream()
+        if (scan.filters().stream()
                 .noneMatch(condition ->
                         key.stream()
                                 .anyMatch(part ->

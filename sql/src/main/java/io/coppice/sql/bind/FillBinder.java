@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// Binds a `WITH FILL`.
@@ -212,6 +213,22 @@ final class FillBinder {
                     case QUARTER -> "3";
                     case YEAR -> "12";
                 });
+    }
+
+    /// The names that a query's INTERPOLATE computes from.
+    static List<ExpressionSyntax.Name> interpolatedFrom(QuerySyntax.Select select) {
+        return select.orderBy().stream()
+                .flatMap(sort -> Stream.ofNullable(sort.fill()))
+                .flatMap(fill -> Stream.ofNullable(fill.carried()).flatMap(List::stream))
+                .flatMap(carried -> Stream.ofNullable(carried.value()))
+                .flatMap(FillBinder::namesIn)
+                .toList();
+    }
+
+    private static Stream<ExpressionSyntax.Name> namesIn(ExpressionSyntax syntax) {
+        return syntax instanceof ExpressionSyntax.Name name
+                ? Stream.of(name)
+                : syntax.children().stream().flatMap(FillBinder::namesIn);
     }
 
     private List<Assignment> carried(List<Column> columns, List<String> names) {

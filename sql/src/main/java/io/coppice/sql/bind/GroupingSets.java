@@ -173,9 +173,7 @@ final class GroupingSets {
                                                 value,
                                                 binding.column(
                                                         ColumnNames.of(syntax),
-                                                        binder.settings().groupByUseNulls()
-                                                                        || binding.dialect()
-                                                                                .isStandard()
+                                                        givesNulls()
                                                                 ? type.withNullable(
                                                                         TypeResolver.canBeNull(
                                                                                 type))
@@ -183,6 +181,10 @@ final class GroupingSets {
                         .target;
         targets.put(value, target);
         return target;
+    }
+
+    private boolean givesNulls() {
+        return binder.settings().groupByUseNulls() || binding.dialect().isStandard();
     }
 
     /// To the standard, a name that is no column is the item with that alias.
@@ -199,9 +201,10 @@ final class GroupingSets {
     }
 
     /// The key's column if the expression is a key, and else the expression. A constant is a key
-    /// only by its alias.
+    /// only by its alias, and only where a set that lacks it gives NULL.
     Expression above(Expression value, boolean named) {
-        Column target = value instanceof Literal && !named ? null : targets.get(value);
+        Column target =
+                value instanceof Literal && !(named && givesNulls()) ? null : targets.get(value);
         return target == null ? value : target;
     }
 

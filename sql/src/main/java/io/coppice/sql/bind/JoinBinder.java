@@ -90,16 +90,15 @@ final class JoinBinder {
 
     ScopedPlan bind(ScopedPlan left, ScopedPlan right, Map<String, ExpressionSyntax> aliases) {
         Scope both = left.scope().join(right.scope());
+        // A SEMI join's partner has the types of an outer join's, though it is never missing.
+        boolean padded = kind.keepsLeft() || join.strictness() == QuerySyntax.Strictness.SEMI;
         left.plan()
                 .output()
                 .forEach(column ->
-                        targets.put(
-                                column,
-                                target(column, mirrored ? kind.keepsLeft() : kind.keepsRight())));
+                        targets.put(column, target(column, mirrored ? padded : kind.keepsRight())));
         right.plan()
                 .output()
-                .forEach(column ->
-                        targets.put(column, target(column, !mirrored && kind.keepsLeft())));
+                .forEach(column -> targets.put(column, target(column, !mirrored && padded)));
         List<String> shared =
                 join.natural() ? sharedNames(left.scope(), right.scope()) : join.using();
         if (!shared.isEmpty()) {

@@ -546,6 +546,17 @@ final class SelectBinder {
         }
         List<Column> result = Assignment.targets(assignments);
         open.forEach((place, value) -> binding.leaveOpen(result.get(place), value));
+        List<String> names = new ArrayList<>(items.stream().map(Item::name).toList());
+        for (ExpressionSyntax.Name name : FillBinder.interpolatedFrom(select)) {
+            if (!names.contains(name.last()) && binder.names().isOwnColumn(name)) {
+                names.add(name.last());
+                assignments.add(
+                        binding.assign(
+                                name.last(),
+                                stages.current(
+                                        binder.scalar(name, "INTERPOLATE"), name.position())));
+            }
+        }
         boolean fills = orderings.stream().anyMatch(key -> key.fill() != null);
         Function<Item, Expression> overResult =
                 item -> {
@@ -593,7 +604,7 @@ final class SelectBinder {
                         plan,
                         order,
                         orderings.stream().map(key -> Optional.ofNullable(key.fill())).toList(),
-                        items.stream().map(Item::name).toList(),
+                        names,
                         binding,
                         binder,
                         surroundings);

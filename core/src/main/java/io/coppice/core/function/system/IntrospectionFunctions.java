@@ -15,12 +15,15 @@ import io.coppice.core.function.declaration.CommonTypes;
 import io.coppice.core.function.declaration.Parameter;
 import io.coppice.core.function.declaration.ScalarFunction;
 import io.coppice.core.function.kernel.BigNumbers;
+import io.coppice.core.function.kernel.RowKernels;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Kind;
+import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.Vectors;
 import java.math.BigInteger;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /// What is known of an argument before any row is read, and tests for a type's default.
 public final class IntrospectionFunctions {
@@ -36,6 +39,44 @@ public final class IntrospectionFunctions {
                         .takes(ANY)
                         .seeingNulls()
                         .binds(MONOTONIC, call -> call.argument(0)),
+                function("partitionId")
+                        .is(
+                                "The id of the partition whose key has these values, of the key's own types.")
+                        .takes(ANY, ANY.repeated())
+                        .seeingNulls()
+                        .binds(call -> {
+                            List<DataType> types =
+                                    call.arguments().stream().map(Expression::type).toList();
+                            return call.returns(DataType.STRING)
+                                    .costs(100)
+                                    .computes((arguments, rows, scratch) -> {
+                                        Batch keys =
+                                                new Batch(List.of(arguments), rows).flat(scratch);
+                                        return RowKernels.text(
+                                                rows,
+                                                8L * rows,
+                                                scratch,
+                                                (row, out) ->
+                                                        out.append(
+                                                                PartitionIds.of(
+                                                                        IntStream.range(
+                                                                                        0,
+                                                                                        types
+                                                                                                .size())
+                                                                                .mapToObj(i ->
+                                                                                        Literal
+                                                                                                .ofRow(
+                                                                                                        types
+                                                                                                                .get(
+                                                                                                                        i),
+                                                                                                        keys
+                                                                                                                .column(
+                                                                                                                        i),
+                                                                                                        row))
+                                                                                .toList())));
+                                    })
+                                    .unbounded();
+                        }),
                 function("isConstant")
                         .is("Whether the argument is a constant expression.")
                         .takes(ANY)
