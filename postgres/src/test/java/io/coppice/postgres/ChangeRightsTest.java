@@ -57,6 +57,30 @@ class ChangeRightsTest {
         }
     }
 
+    @Test
+    void rolesColumnsAndPoliciesHoldInThisDialect(@TempDir Path folder) {
+        try (Engine engine = Engine.open(folder);
+                EngineSession owner = engine.newSession(FileAccess.anywhere())) {
+            run(
+                    owner,
+                    "CREATE TABLE t (id int PRIMARY KEY, pay int); INSERT INTO t VALUES (1, 10), (2, 20), (3, 30); CREATE ROLE staff NOLOGIN; CREATE ROLE ann LOGIN; GRANT staff TO ann; GRANT SELECT (id), INSERT ON TABLE public.t TO staff; CREATE ROW POLICY p ON t USING (id / 2 = 1) TO staff");
+            try (EngineSession ann =
+                    engine.newSession(engine.users().find("ann"), FileAccess.anywhere())) {
+                assertThat(run(ann, "SELECT id FROM t ORDER BY id")).isEqualTo("2\n3\n");
+                for (String sql :
+                        List.of(
+                                "SELECT t FROM t",
+                                "SELECT id FROM t WHERE EXISTS (SELECT FROM t o WHERE o.pay = t.id)")) {
+                    assertThatThrownBy(() -> run(ann, sql))
+                            .as(sql)
+                            .hasMessageContaining("lacks the right");
+                }
+                assertThatThrownBy(() -> run(ann, "INSERT INTO t VALUES (1, 0)"))
+                        .hasMessageContaining("row policy");
+            }
+        }
+    }
+
     private static String run(EngineSession session, String sql) {
         session.setDialect(PostgresDialect.POSTGRESQL);
         ByteArrayOutputStream result = new ByteArrayOutputStream();

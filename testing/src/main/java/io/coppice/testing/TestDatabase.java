@@ -73,6 +73,14 @@ public final class TestDatabase implements AutoCloseable {
         return rows(session, sql);
     }
 
+    /// The same with a user's rights.
+    public List<String> rowsAs(String user, String sql) {
+        try (EngineSession session =
+                engine.newSession(engine.users().get(user), FileAccess.anywhere())) {
+            return rows(session, sql);
+        }
+    }
+
     private static List<String> rows(EngineSession session, String sql) {
         ByteArrayOutputStream result = new ByteArrayOutputStream();
         Outcome _ =

@@ -14,6 +14,7 @@ import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
+import io.coppice.engine.access.Rights;
 import io.coppice.storage.merge.Matches;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Change;
@@ -24,16 +25,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongFunction;
 import java.util.function.UnaryOperator;
-import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /// Creates, changes and empties a capture's stored tables, in one transaction.
 public final class StoredTables {
     private static final String COPY_PREFIX = "_copy_";
-    private static final Pattern RESERVED =
-            Pattern.compile(
-                    "(" + Designs.HISTORY_PREFIX + "|" + COPY_PREFIX + ")[0-9]+|" + LogRows.TABLE);
 
     private final Writes writes;
     private final Designs designs;
@@ -45,7 +42,7 @@ public final class StoredTables {
 
     /// Whether a name is that of the log, of a history or of a copy.
     public static boolean isReserved(String name) {
-        return RESERVED.matcher(name).matches();
+        return Rights.holdsOthersRows(name);
     }
 
     public boolean isFree(String name) {

@@ -137,7 +137,10 @@ final class CaptureTables {
 
     private static List<CaptureRow> rows(Captures captures, Catalog catalog) {
         return CaptureState.all(catalog.snapshot()).stream()
-                .filter(state -> catalog.rights().allows(Right.ADMIN, state.database()))
+                .filter(state ->
+                        catalog.rights().isAdmin()
+                                || (catalog.rights().allows(Right.ADMIN, state.database())
+                                        && !catalog.rights().isFiltered(state.database(), null)))
                 .map(state ->
                         new CaptureRow(
                                 state.database(),

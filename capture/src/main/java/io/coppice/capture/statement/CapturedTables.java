@@ -37,7 +37,7 @@ record CapturedTables(Captures captures) implements TableProvider {
         CaptureState state = CaptureState.of(snapshot, database).orElse(null);
         if (state == null
                 || snapshot.table(database, name.name()) != null
-                || !context.rights().allows(Right.READ, database)) {
+                || !context.rights().allows(Right.SELECT, database)) {
             return null;
         }
         DerivedNames names = new DerivedNames(state);
@@ -49,15 +49,22 @@ record CapturedTables(Captures captures) implements TableProvider {
                                         new CapturedRelation(
                                                         state,
                                                         found.parent(),
-                                                        requireNonNull(
-                                                                snapshot.table(
-                                                                        found.parent()
-                                                                                .stored()
-                                                                                .current())),
+                                                        wholeParent(found, context),
                                                         context,
                                                         captures)
                                                 .partition(found.leaf())))
                 .orElse(null);
+    }
+
+    /// A partition's name cannot follow its table's row policies.
+    private static TableVersion wholeParent(
+            DerivedNames.Partition partition, PlanningContext context) {
+        TableVersion parent =
+                requireNonNull(
+                        context.catalog().snapshot().table(partition.parent().stored().current()));
+        context.rights()
+                .requireUnfiltered(parent.definition().database(), parent.definition().name());
+        return parent;
     }
 
     /// A history is never listed. PostgreSQL's dialect lists what the source has: the partitions
@@ -83,7 +90,7 @@ record CapturedTables(Captures captures) implements TableProvider {
             }
         }
         for (CaptureState state : CaptureState.all(snapshot)) {
-            if (context.rights().allows(Right.READ, state.database())) {
+            if (context.rights().allows(Right.SELECT, state.database())) {
                 DerivedNames names = new DerivedNames(state);
                 names.listedViews(name -> binds(name, context)).forEach(all::add);
                 names.listedPartitions().filter(_ -> standard).forEach(all::add);

@@ -4,68 +4,94 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.sql.syntax.NameChoice;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/// The users of one data directory. Reading takes no lock, and a change is durable before anyone
-/// sees it.
+/// The users of one data directory, with their roles and row policies. Reading takes no lock, and a
+/// change is durable before anyone sees it.
 public final class Users {
     /// The user that always exists.
     public static final String DEFAULT = "default";
 
     private static final int MOST_USERS = 10_000;
-    private static final int MOST_GRANTS = 1000;
+    private static final int MOST_GRANTS = 10_000;
+    private static final int MOST_POLICIES = 10_000;
 
     private final UserFile file;
-    private volatile Map<String, User> byName;
+    private volatile Accounts accounts;
     private volatile boolean passwordsRequired;
 
     public Users(UserFile file) {
         this.file = file;
-        Map<String, User> users = new TreeMap<>();
-        users.put(DEFAULT, User.named(DEFAULT).withGrants(Set.of(Rights.EVERYTHING)));
-        file.read().forEach(user -> users.put(user.name(), user));
-        byName = users;
+        Accounts stored = file.read();
+        stored.users()
+                .putIfAbsent(DEFAULT, User.named(DEFAULT).withGrants(Set.of(Grant.EVERYTHING)));
+        stored.settle();
+        accounts = stored;
     }
 
-    /// By name.
+    /// By name, without the roles.
     public List<User> all() {
-        return List.copyOf(byName.values());
+        return withRoles().stream().filter(user -> !user.isRole()).toList();
     }
 
+    /// The users and the roles, by name.
+    public List<User> withRoles() {
+        return List.copyOf(accounts.users().values());
+    }
+
+    public List<RowPolicy> policies() {
+        return List.copyOf(accounts.policies().values());
+    }
+
+    /// A user, and never a role.
     public @Nullable User find(String name) {
-        return byName.get(name);
+        User found = accounts.users().get(name);
+        return found == null || found.isRole() ? null : found;
+    }
+
+    /// A user or a role, which must exist.
+    public User get(String name) {
+        return accounts.get(name);
     }
 
     /// The user as it is now. Sessions ask for each statement, so a change reaches those that are
     /// open.
-    public User current(User user) {
+    ///
+    /// @param roles those that are enabled, if not the default ones
+    public User current(User user, @Nullable NameChoice roles) {
         if (user.id() == User.OWNER.id()) {
             return user;
         }
-        User now = byName.get(user.name());
+        Accounts all = accounts;
+        User now = all.users().get(user.name());
         if (now == null || now.id() != user.id()) {
             throw new CoppiceException(
                     ErrorCode.AUTHENTICATION_FAILED, "The user " + user.name() + " was dropped");
         }
-        return now;
+        return roles == null
+                ? now
+                : now.withRights(all.rightsOf(now, roles, now.rights().policies()));
     }
 
     /// The user whom a name lets in without a password, if any. While there is only `default` and
     /// it has no password, every name stands for it.
     public @Nullable User withoutPassword(String name) {
-        Map<String, User> users = byName;
-        User user = users.get(users.size() == 1 ? DEFAULT : name);
+        boolean alone =
+                accounts.users().values().stream()
+                        .allMatch(user -> user.isRole() || user.name().equals(DEFAULT));
+        User user = find(alone ? DEFAULT : name);
         return user == null || user.verifier() != null || passwordsRequired ? null : user;
     }
 
     /// From now on lets nobody in without a password, since other machines can connect.
     public synchronized void requirePasswords() {
-        if (!defaultHasPassword(byName)) {
+        if (!defaultHasPassword(accounts.users())) {
             throw new CoppiceException(
                     ErrorCode.ACCESS_DENIED,
                     "The server listens only on loopback until the user default has a password. Run ALTER USER default IDENTIFIED BY '...' first, in coppice local --path "
@@ -78,10 +104,12 @@ public final class Users {
         return requireNonNull(users.get(DEFAULT)).verifier() != null;
     }
 
-    /// Changes the users, by name, all at once or not at all.
-    public synchronized void change(Consumer<Map<String, User>> edit) {
-        Map<String, User> users = new TreeMap<>(byName);
-        edit.accept(users);
+    /// Makes a change, all at once or not at all.
+    public synchronized void change(Consumer<Accounts> edit) {
+        Accounts changed = accounts.copy();
+        edit.accept(changed);
+        changed.settle();
+        Map<String, User> users = changed.users();
         if (!users.containsKey(DEFAULT)) {
             throw refusal(
                     "The user default always exists. Give it a password, or revoke its rights");
@@ -90,19 +118,66 @@ public final class Users {
             throw refusal(
                     "The user default keeps its password while other machines can reach the server");
         }
-        if (users.values().stream().noneMatch(user -> user.rights().isAdmin())) {
+        if (users.values().stream().noneMatch(user -> !user.isRole() && user.rights().isAdmin())) {
             throw refusal("Some user must keep ADMIN ON *.*. Grant it to another first");
         }
         if (users.size() > MOST_USERS
                 || users.values().stream()
-                        .anyMatch(user -> user.rights().grants().size() > MOST_GRANTS)) {
+                        .anyMatch(user -> user.holdings().grants().size() > MOST_GRANTS)) {
             throw refusal(
-                    "There may be " + MOST_USERS + " users, with " + MOST_GRANTS + " grants each");
+                    "There may be "
+                            + MOST_USERS
+                            + " users and roles, with "
+                            + MOST_GRANTS
+                            + " grants each");
         }
-        if (!users.equals(byName)) {
-            file.write(users.values());
-            byName = users;
+        if (changed.policies().size() > MOST_POLICIES) {
+            throw refusal("There may be " + MOST_POLICIES + " row policies");
         }
+        if (!changed.equals(accounts)) {
+            file.write(changed);
+            accounts = changed;
+        }
+    }
+
+    /// All users, roles and policies as text, for a backup.
+    ///
+    /// @param withSecrets if not, whoever has a password gets one that nobody knows
+    public String saved(boolean withSecrets) {
+        Accounts copy = accounts.copy();
+        if (!withSecrets) {
+            Verifier unknown = Verifier.of(UUID.randomUUID().toString());
+            copy.users()
+                    .replaceAll((_, user) ->
+                            user.verifier() == null ? user : user.withVerifier(unknown));
+        }
+        return String.join("\n", UserFile.lines(copy));
+    }
+
+    /// Adds what [#saved] gave, but for the users and roles that exist. It is refused if that would
+    /// leave a saved policy or role without effect.
+    public void restore(String saved) {
+        Accounts old = UserFile.parse(saved.lines().toList());
+        change(now -> {
+            for (User user : old.users().values()) {
+                User same = now.users().putIfAbsent(user.name(), user);
+                if (same != null && same.isRole() != user.isRole()) {
+                    throw refusal(
+                            "Only one of the backup and the server has "
+                                    + user.name()
+                                    + " as a role. Drop the server's first");
+                }
+            }
+            for (RowPolicy policy : old.policies().values()) {
+                RowPolicy same = now.policies().putIfAbsent(policy.fullName(), policy);
+                if (same != null && !same.equals(policy)) {
+                    throw refusal(
+                            "The backup has another row policy "
+                                    + policy.fullName()
+                                    + " than the server. Drop the server's first");
+                }
+            }
+        });
     }
 
     private static CoppiceException refusal(String message) {

@@ -11,7 +11,7 @@ public final class AdminHandlers {
     public static void register(Handlers handlers) {
         handlers.reading(
                 Statement.ShowProcesses.class, (_, context) -> ProcessStatements.show(context));
-        handlers.reading(Statement.ShowGrants.class, UserStatements::showGrants);
+        handlers.reading(Statement.ShowGrants.class, GrantStatements::show);
         handlers.reading(
                 Statement.ShowUsers.class, (_, context) -> UserStatements.showUsers(context));
         handlers.writing(Statement.SetProfile.class, ProfileStatements::set);
@@ -19,8 +19,14 @@ public final class AdminHandlers {
         handlers.writing(Statement.CreateUser.class, UserStatements::create);
         handlers.writing(Statement.AlterUser.class, UserStatements::alter);
         handlers.writing(Statement.DropUser.class, UserStatements::drop);
-        handlers.writing(Statement.Grant.class, UserStatements::grant);
-        handlers.writing(Statement.Revoke.class, UserStatements::revoke);
+        handlers.writing(Statement.Grant.class, GrantStatements::grant);
+        handlers.writing(Statement.Revoke.class, GrantStatements::revoke);
+        handlers.writing(Statement.RenameRole.class, RoleStatements::rename);
+        handlers.writing(Statement.GrantRoles.class, RoleStatements::grantOrRevoke);
+        handlers.writing(Statement.SetDefaultRoles.class, RoleStatements::setDefault);
+        handlers.reading(Statement.SetRole.class, RoleStatements::set);
+        handlers.writing(Statement.SetRowPolicy.class, PolicyStatements::set);
+        handlers.writing(Statement.DropRowPolicy.class, PolicyStatements::drop);
         handlers.writing(Statement.Backup.class, Backups::backup);
         handlers.writing(Statement.RestoreDatabase.class, Backups::restoreDatabase);
         handlers.writing(Statement.RestoreTable.class, Backups::restoreTable);

@@ -3,6 +3,7 @@ package io.coppice.engine.catalog;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.error.Suggestions;
+import io.coppice.engine.access.Grant;
 import io.coppice.engine.access.Rights;
 import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.Right;
@@ -22,8 +23,8 @@ import org.jspecify.annotations.Nullable;
 /// Looks up names in one snapshot, in any letter case where that is unambiguous.
 ///
 /// @param current the database of names that give none
-/// @param rights whose view of the snapshot this is: a database on which they hold nothing is
-///   hidden
+/// @param rights whose view of the snapshot this is: a database or a table on which they hold
+///   nothing is hidden
 /// @param temporary the database of the session's temporary tables, if it has one. No other
 ///   session's shows.
 /// @param path the schemas in which names that give none are looked for. Without any, that is the
@@ -63,7 +64,7 @@ public record Catalog(
     public boolean shows(String database) {
         return isTemporary(database)
                 ? database.equals(temporary)
-                : rights.sees(database) || database.equals(Store.DEFAULT_DATABASE);
+                : rights.knows(database) || database.equals(Store.DEFAULT_DATABASE);
     }
 
     /// The database in which a table of this name is looked for. A temporary table hides another.
@@ -76,7 +77,9 @@ public record Catalog(
             }
             for (String schema : path) {
                 String database = databaseNamed(schema);
-                if (shows(database) && snapshot.table(database, name.name()) != null) {
+                if (shows(database)
+                        && rights.sees(database, name.name())
+                        && snapshot.table(database, name.name()) != null) {
                     return database;
                 }
             }
@@ -111,23 +114,43 @@ public record Catalog(
         return schema.equals(PUBLIC) ? current : Objects.requireNonNullElse(temporary, schema);
     }
 
-    /// The tables and views that the user may know of.
+    /// The tables and views that the user may know of. One that it may not read whole seems empty.
     public List<TableVersion> tables() {
         return snapshot.tables().stream()
                 .filter(table ->
-                        rights.sees(table.definition().database())
+                        sees(table.definition())
                                 && !Declarations.isDetached(table.definition())
                                 && shows(table.definition().database()))
+                .map(table ->
+                        readsWhole(table.definition())
+                                ? table
+                                : TableVersion.of(table.definition(), List.of()))
                 .toList();
     }
 
     public List<TableVersion> readableTables() {
         return snapshot.tables().stream()
                 .filter(table ->
-                        rights.allows(Right.READ, table.definition().database())
+                        readsWhole(table.definition())
                                 && !Declarations.isDetached(table.definition())
                                 && shows(table.definition().database()))
                 .toList();
+    }
+
+    public boolean sees(TableDefinition table) {
+        return rights.sees(table.database(), table.name());
+    }
+
+    public boolean readsWhole(TableDefinition table) {
+        return rights.readsWhole(table.database(), table.name());
+    }
+
+    /// Requires the right to add rows to a table. One with a unique key tells which keys it has.
+    public void requireWrite(TableDefinition table) {
+        rights.require(new Grant(Right.WRITE, table.database(), table.name(), null));
+        if (!rights.isAdmin() && !table.schema().uniqueKey().isEmpty()) {
+            rights.requireUnfiltered(table.database(), table.name());
+        }
     }
 
     /// The databases' names, sorted.
@@ -159,7 +182,7 @@ public record Catalog(
 
     /// The refusal is the same whether the database exists or not.
     private void requireSight(String database) {
-        if (!rights.sees(database)) {
+        if (!rights.knows(database)) {
             rights.require(Right.READ, database);
         }
     }
@@ -186,10 +209,10 @@ public record Catalog(
 
     public Optional<TableVersion> findEvenDetached(TableName name) {
         return findDatabase(databaseOf(name))
-                .filter(rights::sees)
+                .filter(rights::knows)
                 .flatMap(database -> {
                     TableVersion exact = snapshot.table(database, name.name());
-                    return exact != null
+                    return exact != null && sees(exact.definition())
                             ? Optional.of(exact)
                             : Names.match(name.name(), names(database))
                                     .map(match -> snapshot.table(database, match));
@@ -201,17 +224,21 @@ public record Catalog(
         requireSight(database);
         return find(name)
                 .orElseThrow(() ->
-                        new CoppiceException(
-                                ErrorCode.UNKNOWN_TABLE,
-                                "The table "
-                                        + database
-                                        + "."
-                                        + name.name()
-                                        + (findEvenDetached(name).isPresent()
-                                                ? " is detached. ATTACH TABLE brings it back"
-                                                : " does not exist."
-                                                        + Suggestions.hint(
-                                                                name.name(), names(database)))));
+                        // The refusal is the same whether the table exists or not.
+                        !rights.sees(database, name.name())
+                                ? rights.lacking(new Grant(Right.READ, database, name.name(), null))
+                                : new CoppiceException(
+                                        ErrorCode.UNKNOWN_TABLE,
+                                        "The table "
+                                                + database
+                                                + "."
+                                                + name.name()
+                                                + (findEvenDetached(name).isPresent()
+                                                        ? " is detached. ATTACH TABLE brings it back"
+                                                        : " does not exist."
+                                                                + Suggestions.hint(
+                                                                        name.name(),
+                                                                        names(database)))));
     }
 
     /// A table that holds rows.
@@ -229,7 +256,11 @@ public record Catalog(
     }
 
     private List<String> names(String database) {
-        return snapshot.tables(database).stream().map(table -> table.definition().name()).toList();
+        return snapshot.tables(database).stream()
+                .map(TableVersion::definition)
+                .filter(this::sees)
+                .map(TableDefinition::name)
+                .toList();
     }
 
     /// Refuses a name that nothing new may have.

@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 /// | `database` | both kinds of view | the database of the names in that query that give none |
 /// | `dialect` | both kinds of view | the dialect of that query, unless it is ClickHouse's |
 /// | `source_database`, `source` | a materialized view | the table that feeds it |
-/// | `definer` | a materialized view | the user whose rights it has, unless an administrator created it |
+/// | `definer` | a view | the user whose rights it has. Without one, a plain view has its reader's, and a materialized view all |
 /// | `target_database`, `target` | a materialized view with TO | the table that it fills; one without has `create` |
 /// | `refresh` | a refreshable view, whose source is empty | its canonical REFRESH clause |
 /// | `refreshed`, `paused` | a refreshable view | the second, since 1970, from which its next run is counted; empty while it is stopped |
@@ -200,8 +200,8 @@ public final class Declarations {
         return with(view, PAUSED, wanted ? "" : null);
     }
 
-    /// The user with whose rights a materialized view runs. An administrator's view has none, and
-    /// may do anything.
+    /// The user with whose rights a view runs. An administrator's materialized view has none, and
+    /// may do anything. A plain view without one has its reader's rights.
     public static @Nullable String definer(TableDefinition view) {
         return view.properties().get(DEFINER);
     }
@@ -212,6 +212,13 @@ public final class Declarations {
         if (!creator.isAdmin()) {
             all.put(DEFINER, creator.user());
         }
+        return all;
+    }
+
+    /// The properties of a plain view with SQL SECURITY DEFINER.
+    public static Map<String, String> withDefiner(Map<String, String> properties, String definer) {
+        Map<String, String> all = new HashMap<>(properties);
+        all.put(DEFINER, definer);
         return all;
     }
 
@@ -408,8 +415,15 @@ public final class Declarations {
                     + asQuery(feed.query(), reader);
         }
         return isView(table)
-                ? "CREATE VIEW " + name + asQuery(view(table), reader)
+                ? "CREATE VIEW " + name + security(table) + asQuery(view(table), reader)
                 : SqlText.createTable(name, restate.apply(syntax(table)));
+    }
+
+    private static String security(TableDefinition view) {
+        String definer = definer(view);
+        return definer == null
+                ? ""
+                : "\nDEFINER = " + Quoting.name(definer) + " SQL SECURITY DEFINER";
     }
 
     private static String asQuery(Environment.StoredView view, Dialect reader) {

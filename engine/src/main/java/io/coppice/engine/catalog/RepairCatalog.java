@@ -28,12 +28,12 @@ public final class RepairCatalog implements Repair.Catalog {
                 ((Statement.CreateTable) Parser.command(create).statement()).definition());
     }
 
-    /// A materialized view is never taken on such evidence, since it writes with its definer's
-    /// rights.
+    /// A view that has its definer's rights, as every materialized one does, is never taken on such
+    /// evidence.
     @Override
     public boolean isSound(TableDefinition table) {
         try {
-            if (Declarations.feed(table) != null) {
+            if (Declarations.feed(table) != null || Declarations.definer(table) != null) {
                 return false;
             }
             if (Declarations.isView(table)) {

@@ -94,7 +94,10 @@ final class ClusteringStatements {
         TableName name = TextArguments.tableName(arguments.getFirst(), context);
         context.rights()
                 .require(Right.ADMIN, context.catalog().tableOrView(name).definition().database());
-        context.rights().require(Right.ADMIN, context.throughView(name).definition().database());
+        context.rights()
+                .require(
+                        Right.ADMIN,
+                        context.readable(context.throughView(name)).definition().database());
         List<Setting> property =
                 TableProperties.canonical(
                         List.of(new Setting(arguments.get(1), arguments.get(2), call.position())));

@@ -7,6 +7,7 @@ import io.coppice.core.expression.Expression;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.Field;
 import io.coppice.core.type.Likeness;
+import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.EngineArguments;
@@ -184,13 +185,25 @@ final class Creation {
         Environment.StoredView view = storedView(create.query(), create.dialect(), context);
         // What a view with parameters gives is known only once they have values.
         boolean isWhole = !view.query().contains(ExpressionSyntax.VIEW_PARAMETER + "(");
+        String named = create.security().definer();
+        User definer = named == null ? null : context.definerNamed(named);
         if (isWhole) {
-            Query _ = new Binder(context.environment(), view.dialect()).bind(create.query());
+            Query _ =
+                    context.with(
+                            definer == null ? context.rights() : definer.rights(),
+                            () ->
+                                    new Binder(context.environment(), view.dialect())
+                                            .bind(create.query()));
+        } else if (definer != null) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED,
+                    "A view with parameters cannot have a definer. Write SQL SECURITY INVOKER");
         }
+        Map<String, String> properties = Declarations.ofView(view, create.comment());
         stage(
                 create.name(),
                 TableSchema.NONE,
-                Declarations.ofView(view, create.comment()),
+                definer == null ? properties : Declarations.withDefiner(properties, definer.name()),
                 context);
         if (old != null && isWhole) { // Only now can it show that the view reads itself.
             List<Field> _ = context.binder().describe(new Relation.Named(create.name()));

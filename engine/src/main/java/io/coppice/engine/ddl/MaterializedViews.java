@@ -8,6 +8,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.function.Casts;
 import io.coppice.core.vector.BatchBuilder;
+import io.coppice.engine.access.Rights;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Sharding;
@@ -47,6 +48,21 @@ final class MaterializedViews {
     private MaterializedViews() {}
 
     static void create(Statement.CreateMaterializedView create, StatementContext context) {
+        String definer = context.userNamed(requireNonNull(create.security().definer()));
+        Rights rights =
+                definer.equals(context.user().name())
+                        ? context.rights()
+                        : context.definerNamed(definer).rights();
+        Rights _ =
+                context.with(
+                        rights,
+                        () -> {
+                            define(create, context);
+                            return rights;
+                        });
+    }
+
+    private static void define(Statement.CreateMaterializedView create, StatementContext context) {
         if (!create.populate()) {
             // A new replica needs its views before it takes inserts, which is at once.
             context.needOnlyColumns();
@@ -76,6 +92,7 @@ final class MaterializedViews {
         TableName source = source(create.query(), context);
         // A view that fails makes the inserts into its source fail.
         context.rights().require(Right.ADMIN, source.database());
+        TableVersion _ = context.readable(context.catalog().table(source));
         // No insert may slip between the rows that POPULATE reads and those that the view is fed.
         TableVersion sourceTable =
                 create.populate()
@@ -220,10 +237,7 @@ final class MaterializedViews {
                             .table(requireNonNull(Declarations.feed(changed)).source())
                             .definition();
             context.rights().require(Right.ADMIN, source.database());
-            context.rights()
-                    .require(
-                            Right.WRITE,
-                            ViewFeeds.target(changed, context).definition().database());
+            context.catalog().requireWrite(ViewFeeds.target(changed, context).definition());
             context.services()
                     .extensions()
                     .tableProviders()

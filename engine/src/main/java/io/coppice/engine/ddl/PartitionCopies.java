@@ -13,7 +13,6 @@ import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Alteration;
 import io.coppice.sql.syntax.PartChoice;
-import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.SqlText;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.part.DiskPart;
@@ -49,8 +48,7 @@ final class PartitionCopies {
     }
 
     static void move(Alteration.MovePartition move, TableVersion table, StatementContext context) {
-        context.rights()
-                .require(Right.WRITE, context.throughView(move.to()).definition().database());
+        context.catalog().requireWrite(context.throughView(move.to()).definition());
         TableVersion target =
                 context.lock(move.to(), _ -> Set.of(TableLock.INSERT, TableLock.MARK));
         checkAlike(table, target);

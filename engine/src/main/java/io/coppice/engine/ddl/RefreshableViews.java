@@ -19,7 +19,6 @@ import io.coppice.sql.bind.Environment;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.syntax.Refresh;
-import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
@@ -111,9 +110,9 @@ final class RefreshableViews {
                             + target.definition().qualifiedName()
                             + " does not");
         }
-        context.rights().require(Right.WRITE, target.definition().database());
+        context.catalog().requireWrite(target.definition());
         if (!requireNonNull(Declarations.refresh(view)).appends()) {
-            context.rights().require(Right.READ, target.definition().database());
+            return context.readable(target);
         }
         return target;
     }

@@ -18,7 +18,6 @@ import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Names;
 import io.coppice.sql.syntax.ColumnAssignment;
 import io.coppice.sql.syntax.ExpressionSyntax;
-import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
 import java.util.ArrayList;
@@ -150,7 +149,7 @@ public final class Assignments {
             List<Binder.Row> rows,
             StatementContext context) {
         // ON CONFLICT DO UPDATE sees the rows that are there, though its INSERT needs only WRITE.
-        context.rights().require(Right.READ, table.database());
+        context.rights().requireWhole(table.database(), table.name());
         List<Column> columns =
                 columns(table, assignments.stream().map(ColumnAssignment::column).toList());
         ColumnRules rules = ColumnRules.of(table);

@@ -22,7 +22,6 @@ import io.coppice.sql.plan.Plans;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
-import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.sql.syntax.TableSyntax;
 import io.coppice.storage.schema.TableDefinition;
@@ -66,7 +65,7 @@ public final class ViewFeeds {
                                         TableEngines.text(engine, 0),
                                         TableEngines.text(engine, 1),
                                         Position.START)));
-        context.rights().require(Right.WRITE, behind.definition().database());
+        context.catalog().requireWrite(behind.definition());
         TableDefinition target =
                 context.writes().lock(behind, Inserts.locks(behind.schema())).definition();
         List<Column> all = buffer.schema().columns();
@@ -150,7 +149,7 @@ public final class ViewFeeds {
 
     public static TableDefinition lockedTarget(TableDefinition view, StatementContext context) {
         TableVersion target = target(view, context);
-        context.rights().require(Right.WRITE, target.definition().database());
+        context.catalog().requireWrite(target.definition());
         return context.writes().lock(target, Inserts.locks(target.schema())).definition();
     }
 
@@ -175,7 +174,7 @@ public final class ViewFeeds {
 
     public static Query plan(
             TableDefinition view, TableDefinition source, Batch rows, StatementContext context) {
-        context.rights().require(Right.READ, source.database());
+        context.rights().requireWhole(source.database(), source.name());
         Environment.StoredView text = requireNonNull(Declarations.feed(view)).query();
         return new Binder(context.environment(), text.dialect())
                 .planOver(

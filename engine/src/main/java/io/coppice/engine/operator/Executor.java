@@ -120,7 +120,8 @@ public final class Executor {
         runWhole(plan, ScanHints.ALL.withHints(hints), sinks);
     }
 
-    private void runWhole(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
+    /// The same, with all that the operators above know.
+    public void runWhole(Plan plan, ScanHints hints, Supplier<Sink> sinks) {
         runWhole(plan, _ -> {}, hints, sinks);
     }
 

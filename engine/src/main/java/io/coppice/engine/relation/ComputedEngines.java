@@ -74,7 +74,7 @@ public final class ComputedEngines implements Extension, TableProvider {
 
     static List<TableName> matching(String database, String pattern, PlanningContext context) {
         String found = context.catalog().database(database);
-        context.rights().require(Right.READ, found);
+        context.rights().require(Right.SELECT, found);
         RegexMatcher matcher = Regex.compile(pattern, 0).matcher();
         try {
             return context.listed().stream()

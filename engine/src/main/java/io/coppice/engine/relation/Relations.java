@@ -2,8 +2,10 @@ package io.coppice.engine.relation;
 
 import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Literal;
+import io.coppice.engine.access.Grant;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Traits;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
@@ -12,6 +14,7 @@ import io.coppice.sql.bind.TableTraits;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.Relation;
+import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
@@ -20,7 +23,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /// What a statement's FROM can name: whatever a [TableProvider] finds, and the catalog's tables and
-/// views, which the user must have the right to read.
+/// views, as far as [GuardedTables] lets the user read them.
 record Relations(StatementContext context) {
 
     private static final StoredTableProvider STORED = new StoredTableProvider();
@@ -34,7 +37,18 @@ record Relations(StatementContext context) {
                 return found;
             }
         }
-        TableVersion table = context.readable(catalog.tableOrView(wanted));
+        TableVersion table = catalog.tableOrView(wanted);
+        return new GuardedTables(context).read(table.definition(), () -> whole(table));
+    }
+
+    private Environment.Stored whole(TableVersion table) {
+        Feed feed = Declarations.feed(table.definition());
+        if (feed != null && feed.target() != null) {
+            // Its rows are those of another table, whose restrictions it cannot follow.
+            TableDefinition target =
+                    context.readable(context.catalog().table(feed.target())).definition();
+            context.rights().requireUnfiltered(target.database(), target.name());
+        }
         for (TableProvider provider : context.services().extensions().tableProviders()) {
             Environment.Stored found = provider.read(table, context);
             if (found != null) {
@@ -81,9 +95,16 @@ record Relations(StatementContext context) {
     Environment.Stored findVersioned(
             String database, String name, Relation.Period period, List<Literal> times) {
         TableVersion table =
-                context.readable(
-                        context.catalog()
-                                .tableOrView(new TableName(database, name, Position.START)));
+                context.catalog().tableOrView(new TableName(database, name, Position.START));
+        return new GuardedTables(context)
+                .read(table.definition(), () -> past(table, period, times));
+    }
+
+    private Environment.Stored past(
+            TableVersion table, Relation.Period period, List<Literal> times) {
+        String database = table.definition().database();
+        String name = table.definition().name();
+        context.rights().require(new Grant(Right.HISTORY, database, name, null));
         for (TableProvider provider : context.services().extensions().tableProviders()) {
             Environment.Stored found = provider.readPast(table, period, times, context);
             if (found != null) {

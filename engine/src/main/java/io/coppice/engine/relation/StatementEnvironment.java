@@ -61,6 +61,7 @@ public final class StatementEnvironment implements Environment {
     private final @Nullable Table input;
     private final Map<Long, Lookup> lookups = new HashMap<>();
     private final Set<Table> held = new HashSet<>();
+    private boolean hasDefaultSettings;
 
     public StatementEnvironment(StatementContext context) {
         this(context, null);
@@ -71,6 +72,13 @@ public final class StatementEnvironment implements Environment {
         this.input = input;
         this.context = context;
         relations = new Relations(context);
+    }
+
+    /// For a query that has its definer's rights, and so must mean the same whoever reads it.
+    static StatementEnvironment withDefaultSettings(StatementContext context) {
+        StatementEnvironment environment = new StatementEnvironment(context);
+        environment.hasDefaultSettings = true;
+        return environment;
     }
 
     @Override
@@ -114,7 +122,7 @@ public final class StatementEnvironment implements Environment {
                             + place);
         }
         if (name.only()
-                && context.rights().sees(database)
+                && context.rights().sees(database, place.name())
                 && databaseProviders().stream()
                         .anyMatch(provider ->
                                 provider.hasChildren(
@@ -191,7 +199,7 @@ public final class StatementEnvironment implements Environment {
     }
 
     private boolean provides(Catalog catalog, String name) {
-        return catalog.rights().sees(catalog.current())
+        return catalog.rights().sees(catalog.current(), name)
                 && databaseProviders().stream()
                         .anyMatch(provider ->
                                 provider.has(catalog.current(), name, catalog.snapshot()));
@@ -240,7 +248,7 @@ public final class StatementEnvironment implements Environment {
 
     private Stream<DataType> typesIn(String database, String name) {
         Snapshot snapshot = context.catalog().snapshot();
-        return !context.rights().sees(database)
+        return !context.rights().knows(database)
                 ? Stream.empty()
                 : Stream.concat(
                         Stream.ofNullable(
@@ -399,7 +407,7 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public QuerySettings settings() {
-        return context.settings().ofQueries();
+        return hasDefaultSettings ? QuerySettings.DEFAULT : context.settings().ofQueries();
     }
 
     @Override

@@ -26,7 +26,7 @@ final class StoredTableProvider implements TableProvider {
             return Declarations.view(definition);
         }
         TableName name = new TableName(definition.database(), definition.name(), Position.START);
-        TableVersion holder = context.readable(context.throughView(name));
+        TableVersion holder = context.throughView(name);
         return Objects.requireNonNullElseGet(
                 new ComputedEngines().read(holder, context),
                 () -> new Environment.StoredTable(new StoredSource(holder)));

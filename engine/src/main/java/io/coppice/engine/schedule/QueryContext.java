@@ -47,6 +47,7 @@ public final class QueryContext implements Tasks, AutoCloseable {
     private final AtomicLong morsels = new AtomicLong();
     private final AtomicLong seatedNanos = new AtomicLong();
     private volatile boolean cancelled;
+    private volatile boolean concealed;
     private boolean mayBreak;
     private @Nullable QueryContext leader;
 
@@ -236,7 +237,32 @@ public final class QueryContext implements Tasks, AutoCloseable {
         forEachWithScratch(count, (_, number) -> task.accept(number));
     }
 
+    /// Does work on rows that the user may not see. What it reads is left out of the account, from
+    /// which the progress, the query log, the skipping map, the advisor and the tuner all learn.
+    public <T> T concealing(Supplier<T> work) {
+        boolean before = concealed;
+        concealed = true;
+        try {
+            return work.get();
+        } finally {
+            concealed = before;
+        }
+    }
+
+    public boolean isConcealed() {
+        return concealed;
+    }
+
+    /// Counts rows that concealed work has given out.
+    public void countRevealed(long rows, long bytes) {
+        otherRows.addAndGet(rows);
+        otherBytes.addAndGet(bytes);
+    }
+
     public void addScan(Plan.Scan plan, ScanReport report) {
+        if (concealed) {
+            return;
+        }
         if (options.tracesScans()) {
             report.startTrace();
         }
@@ -259,13 +285,16 @@ public final class QueryContext implements Tasks, AutoCloseable {
 
     /// Counts rows that came from anything but a stored table.
     public void countRead(long rows, long bytes) {
-        otherRows.addAndGet(rows);
-        otherBytes.addAndGet(bytes);
+        if (!concealed) {
+            countRevealed(rows, bytes);
+        }
     }
 
     /// Announces about how many such rows are to come.
     public void expectRows(long rows) {
-        otherTotalRows.addAndGet(rows);
+        if (!concealed) {
+            otherTotalRows.addAndGet(rows);
+        }
     }
 
     public Progress progress() {

@@ -3,6 +3,7 @@ package io.coppice.engine.session;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.task.Tasks;
+import io.coppice.engine.access.Accounts;
 import io.coppice.engine.access.User;
 import io.coppice.engine.access.UserFile;
 import io.coppice.engine.access.Users;
@@ -116,7 +117,7 @@ public final class Engine implements AutoCloseable {
         // Opening the store tidies the directory, so a file that is too new is refused before. Only
         // the store's lock makes what is read final.
         UserFile userFile = new UserFile(directory);
-        List<User> _ = userFile.read();
+        Accounts _ = userFile.read();
         Store store = Store.open(disk, directory);
         Engine engine;
         try {

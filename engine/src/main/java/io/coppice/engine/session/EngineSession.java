@@ -71,7 +71,7 @@ public final class EngineSession implements AutoCloseable {
     }
 
     public User user() {
-        return services.users().current(state.user());
+        return services.users().current(state.user(), state.roles());
     }
 
     public String database() {

@@ -37,7 +37,7 @@ record StatementRecords(Services services) {
                     case Statement.CreateCluster create when !create.password().isEmpty() ->
                             "CREATE CLUSTER " + Quoting.name(create.name()) + " [hidden]";
                     case Statement.CreateUser create when create.options().password() != null ->
-                            "CREATE USER " + Quoting.name(create.name()) + " [hidden]";
+                            "CREATE USER " + Quoting.name(create.names().getFirst()) + " [hidden]";
                     case Statement.AlterUser alter when alter.options().password() != null ->
                             "ALTER USER " + Quoting.name(alter.name()) + " [hidden]";
                     case Statement.CreateDictionary create

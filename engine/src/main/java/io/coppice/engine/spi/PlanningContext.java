@@ -13,7 +13,6 @@ import io.coppice.engine.system.SystemTable;
 import io.coppice.sql.bind.Binder;
 import io.coppice.sql.bind.Environment;
 import io.coppice.sql.plan.Table;
-import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.TableVersion;
@@ -85,9 +84,9 @@ public interface PlanningContext {
         return query().functions();
     }
 
-    /// The table, if the user may read it.
+    /// The table, if the user may read all its rows and columns.
     default TableVersion readable(TableVersion table) {
-        rights().require(Right.READ, table.definition().database());
+        rights().requireWhole(table.definition().database(), table.definition().name());
         return table;
     }
 

@@ -1,21 +1,27 @@
 package io.coppice.engine.statement;
 
+import static java.util.Objects.requireNonNull;
+
+import io.coppice.engine.access.Grant;
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.sql.syntax.Alteration;
+import io.coppice.sql.syntax.GrantScope;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
+import io.coppice.storage.schema.TableDefinition;
+import io.coppice.storage.table.TableVersion;
 import org.jspecify.annotations.Nullable;
 
 /// The rights that each kind of statement needs. The switch has no default, so a new kind does not
 /// compile until it is decided here.
 ///
-/// What a statement reads is checked apart, as its names are bound: see `Relations`. And its
-/// [Catalog] shows no database on which the user holds nothing.
+/// What a statement reads is checked apart, as its names are bound: see `GuardedTables`. And its
+/// [Catalog] shows no database or table on which the user holds nothing.
 public final class Permissions {
     private final StatementContext context;
     private final Rights rights;
@@ -30,12 +36,14 @@ public final class Permissions {
         if (!rights.isAdmin()) {
             new Permissions(context, rights).check(statement);
         }
+        PolicyRenames.check(statement, context);
     }
 
     private void check(Statement statement) {
         switch (statement) {
             case Statement.Use _,
                     Statement.SetSettings _,
+                    Statement.SetRole _,
                     Statement.Begin _,
                     Statement.Commit _,
                     Statement.Rollback _,
@@ -58,10 +66,10 @@ public final class Permissions {
             case Statement.CallProcedure _ -> {}
             // Each function asks for its own right.
             case Statement.InsertIntoFunction _ -> {}
-            case Statement.CheckTable check -> onRows(Right.READ, check.table());
-            case Statement.AdviseTable advise -> onRows(Right.READ, advise.table());
-            case Statement.SyncCapture sync -> onDatabase(Right.READ, sync.name());
-            case Statement.SyncReplica sync -> onRows(Right.READ, sync.table());
+            case Statement.CheckTable check -> onRows(Right.SELECT, check.table());
+            case Statement.AdviseTable advise -> onRows(Right.SELECT, advise.table());
+            case Statement.SyncCapture sync -> onDatabase(Right.SELECT, sync.name());
+            case Statement.SyncReplica sync -> onRows(Right.SELECT, sync.table());
             case Statement.DropReplica drop -> onRows(Right.ADMIN, drop.table());
             case Statement.DropLostPartsOfReplica drop -> onRows(Right.ADMIN, drop.table());
             case Statement.InsertData insert -> onRows(Right.WRITE, insert.table());
@@ -143,29 +151,35 @@ public final class Permissions {
                             create.engine() == null || create.engine().arguments().isEmpty()
                                     ? create.name()
                                     : null);
-            case Statement.DropDatabase drop -> onDatabase(Right.ADMIN, drop.name());
-            case Statement.TruncateDatabase truncate -> onDatabase(Right.ADMIN, truncate.name());
+            case Statement.DropDatabase drop -> administersAll(drop.name());
+            case Statement.TruncateDatabase truncate -> administersAll(truncate.name());
             case Statement.RenameDatabase rename -> {
                 onDatabase(Right.ADMIN, rename.from());
                 rights.require(Right.ADMIN, rename.to());
             }
             case Statement.Backup backup -> {
                 if (backup.table() == null) {
-                    onDatabase(Right.ADMIN, backup.database());
+                    administersAll(requireNonNull(backup.database()));
                 } else {
                     administers(backup.table());
                 }
             }
-            case Statement.CheckCapture check -> onDatabase(Right.ADMIN, check.name());
-            case Statement.Grant grant -> onDatabase(Right.ADMIN, grant.database());
-            case Statement.Revoke revoke -> onDatabase(Right.ADMIN, revoke.database());
+            case Statement.CheckCapture check -> administersAll(check.name());
+            case Statement.Grant grant -> grantsOn(grant.scope());
+            case Statement.Revoke revoke -> grantsOn(revoke.scope());
+            case Statement.SetDefaultRoles set -> {
+                if (!set.users().stream().map(context::userNamed).allMatch(rights::oversees)) {
+                    rights.requireAdmin();
+                }
+            }
             case Statement.ShowGrants show -> {
-                if (show.user() != null && !rights.oversees(show.user())) {
+                if (show.user() != null && !rights.seesHoldingsOf(context.userNamed(show.user()))) {
                     rights.requireAdmin();
                 }
             }
             case Statement.AlterUser alter -> {
-                if (!alter.name().equals(rights.user()) || !alter.options().isOnlyNewPassword()) {
+                if (!context.userNamed(alter.name()).equals(rights.user())
+                        || !alter.options().isOnlyNewPassword()) {
                     rights.requireAdmin();
                 }
             }
@@ -180,6 +194,10 @@ public final class Permissions {
                     Statement.DropCluster _,
                     Statement.OnCluster _,
                     Statement.CreateUser _,
+                    Statement.RenameRole _,
+                    Statement.GrantRoles _,
+                    Statement.SetRowPolicy _,
+                    Statement.DropRowPolicy _,
                     Statement.DropUser _ ->
                     rights.requireAdmin();
         }
@@ -190,8 +208,43 @@ public final class Permissions {
                 right, name == null ? null : context.catalog().findDatabase(name).orElse(name));
     }
 
+    private void grantsOn(GrantScope scope) {
+        if (scope.tables().isEmpty()) {
+            onDatabase(Right.ADMIN, scope.database());
+        }
+        for (TableName table : scope.tables()) {
+            onDatabase(
+                    Right.ADMIN, context.catalog().databaseOf(context.environment().place(table)));
+        }
+    }
+
+    private void administersAll(String name) {
+        onDatabase(Right.ADMIN, name);
+        rights.requireUnfiltered(context.catalog().findDatabase(name).orElse(name), null);
+    }
+
     private void administers(TableName table) {
-        onDatabase(Right.ADMIN, context.catalog().databaseOf(table));
+        onTable(Right.ADMIN, table);
+    }
+
+    /// All but inserting works on the whole table, and so is not for a user from whom rows are
+    /// hidden.
+    private void onTable(Right right, TableName name) {
+        Catalog catalog = context.catalog();
+        TableDefinition table =
+                catalog.findEvenDetached(name).map(TableVersion::definition).orElse(null);
+        String written = catalog.databaseOf(name);
+        String database = catalog.findDatabase(written).orElse(written);
+        if (right == Right.ADMIN) {
+            rights.require(right, database);
+        }
+        if (table == null) {
+            rights.require(new Grant(right, database, name.name(), null));
+        } else if (right == Right.WRITE) {
+            catalog.requireWrite(table);
+        } else {
+            rights.requireWhole(database, table.name());
+        }
     }
 
     private void creates(TableName table) {
@@ -201,17 +254,17 @@ public final class Permissions {
     /// A change of rows that are there tells what they hold, by its count or its errors.
     private void changesRows(TableName table) {
         onRows(Right.WRITE, table);
-        onRows(Right.READ, table);
+        onRows(Right.SELECT, table);
     }
 
     /// The rows of a materialized view with TO may lie in another database.
     private void onRows(Right right, TableName name) {
         Catalog catalog = context.catalog();
-        onDatabase(right, catalog.databaseOf(name));
+        onTable(right, name);
         catalog.find(name)
                 .map(table -> Declarations.feed(table.definition()))
                 .map(Feed::target)
-                .ifPresent(target -> onDatabase(right, target.databaseOr(catalog.current())));
+                .ifPresent(target -> onTable(right, target));
     }
 
     /// For a statement that is only being described, and takes rows for this table.

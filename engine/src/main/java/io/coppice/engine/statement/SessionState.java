@@ -9,6 +9,7 @@ import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.settings.KnownSettings;
 import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.FileAccess;
+import io.coppice.sql.syntax.NameChoice;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
 import java.time.Instant;
@@ -24,6 +25,7 @@ public final class SessionState {
     private final User user;
     private String database = Store.DEFAULT_DATABASE;
     private Settings settings;
+    private @Nullable NameChoice roles;
     private List<String> searchPath = List.of();
     private Instant blockStart = Instant.EPOCH;
 
@@ -46,6 +48,15 @@ public final class SessionState {
     /// As it was when the session began.
     public User user() {
         return user;
+    }
+
+    /// The roles that SET ROLE has enabled. Null for the user's default ones.
+    public @Nullable NameChoice roles() {
+        return roles;
+    }
+
+    public void enable(@Nullable NameChoice chosen) {
+        roles = chosen;
     }
 
     public boolean isLasting() {

@@ -30,6 +30,7 @@ import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
+import io.coppice.sql.syntax.NameChoice;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
@@ -48,6 +49,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /// One running statement, as the engine's own handlers see it. It says who runs the statement and
@@ -73,6 +75,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
     private boolean onlyColumns;
     private @Nullable String viewHome;
     private @Nullable Snapshot listedSnapshot;
+    private @Nullable Rights listedRights;
     private List<Listed> listed = List.of();
     private final Instant started = Instant.now();
 
@@ -90,7 +93,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         this.session = session;
         this.settings = settings;
         this.client = client;
-        this.user = services.users().current(session.user());
+        this.user = services.users().current(session.user(), session.roles());
         Transaction block = session.block();
         String lease = settings.value(KnownSettings.SNAPSHOT_LEASE);
         if (!lease.isEmpty() && block != null) {
@@ -305,11 +308,12 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
 
     @Override
     public List<Listed> listed() {
-        if (listedSnapshot == transaction.snapshot()) {
+        if (listedSnapshot == transaction.snapshot() && rights().equals(listedRights)) {
             return listed;
         }
         // A provider may bind views to list them, and those may ask for this list.
         listedSnapshot = transaction.snapshot();
+        listedRights = rights();
         listed = List.of();
         List<Listed> tables =
                 catalog().tables().stream()
@@ -319,6 +323,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         for (TableProvider provider : services.extensions().tableProviders()) {
             tables = provider.listed(tables, this);
         }
+        listedRights = rights();
         listed = tables;
         return tables;
     }
@@ -344,8 +349,32 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
         ScopedValue.where(BORROWED, definerOf(view).rights()).run(work);
     }
 
-    /// The user who created a materialized view or a dictionary. One who has been dropped has no
-    /// rights.
+    /// Does something with other rights than the user's.
+    public <T> T with(Rights borrowed, Supplier<T> work) {
+        return ScopedValue.where(BORROWED, borrowed).call(work::get);
+    }
+
+    /// The user whom a statement means by a name, which may be CURRENT_USER.
+    public String userNamed(String name) {
+        return name.equals(NameChoice.CURRENT_USER) ? user.name() : name;
+    }
+
+    /// The user whom a new view names as its definer.
+    public User definerNamed(String written) {
+        String name = userNamed(written);
+        User found = services.users().find(name);
+        if (!name.equals(user.name())) {
+            rights().requireAdmin();
+        }
+        if (found == null) {
+            throw new CoppiceException(
+                    ErrorCode.UNKNOWN_USER,
+                    "A view's definer is a user, and there is no user " + name);
+        }
+        return found;
+    }
+
+    /// The user whose rights a view or a dictionary has. One who has been dropped has no rights.
     public User definerOf(TableDefinition view) {
         String name = Declarations.definer(view);
         return name == null
@@ -354,9 +383,9 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         services.users().find(name), () -> User.named(name));
     }
 
-    /// The plans of the subqueries that have run so far.
+    /// The plans of the subqueries that have run so far. A concealed one is not kept.
     public List<Plan> subqueries() {
-        return subqueries;
+        return query.isConcealed() ? new ArrayList<>() : subqueries;
     }
 
     /// The table, unless its provider keeps users from changing it.

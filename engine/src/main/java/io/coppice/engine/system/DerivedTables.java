@@ -59,7 +59,12 @@ final class DerivedTables {
                                                 new DictionaryRow(
                                                         table,
                                                         syntax,
-                                                        state.dictionaries().find(table.id()))))
+                                                        state.dictionaries()
+                                                                .find(table.id())
+                                                                .filter(_ ->
+                                                                        state.catalog()
+                                                                                .readsWhole(
+                                                                                        table)))))
                 .text("database", row -> row.table.database())
                 .text("name", row -> row.table.name())
                 .uuid("uuid", row -> row.table.id())
@@ -126,7 +131,7 @@ final class DerivedTables {
                                         .map(TableVersion::definition)
                                         .filter(table ->
                                                 Declarations.isDetached(table)
-                                                        && state.rights().sees(table.database())
+                                                        && state.catalog().sees(table)
                                                         && state.catalog().shows(table.database()))
                                         .toList())
                 .text("database", TableDefinition::database)

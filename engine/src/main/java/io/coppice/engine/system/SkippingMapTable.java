@@ -1,7 +1,6 @@
 package io.coppice.engine.system;
 
 import io.coppice.engine.querylog.SkippingMap;
-import io.coppice.sql.syntax.Right;
 import java.util.List;
 
 /// `system.skipping_map`.
@@ -32,7 +31,7 @@ final class SkippingMapTable {
         return state.log().maps().all().stream()
                 .filter(map -> state.rights().oversees(map.user()))
                 .flatMap(map -> map.rows().stream().map(row -> new Line(map, row)))
-                .filter(line -> state.rights().allows(Right.READ, line.row.database()))
+                .filter(line -> state.rights().readsWhole(line.row.database(), line.row.table()))
                 .toList();
     }
 }

@@ -54,6 +54,10 @@ public final class SystemTables {
                             ProcessesTable.processes(),
                             UserTables.users(),
                             UserTables.grants(),
+                            UserTables.roles(),
+                            UserTables.enabledRoles(),
+                            UserTables.roleGrants(),
+                            UserTables.rowPolicies(),
                             SkippingMapTable.skippingMap(),
                             ReferenceTables.keywords(),
                             QueryLogTable.queryLog())

@@ -1,7 +1,6 @@
 package io.coppice.engine.system;
 
 import io.coppice.engine.querylog.StatementTotals;
-import io.coppice.sql.syntax.Right;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.Store;
@@ -31,7 +30,9 @@ final class UpkeepTables {
                                 state.upkeep().running().stream()
                                         .filter(job ->
                                                 state.rights()
-                                                        .allows(Right.READ, job.table().database()))
+                                                        .readsWhole(
+                                                                job.table().database(),
+                                                                job.table().name()))
                                         .toList())
                 .text("database", job -> job.table().database())
                 .text("table", job -> job.table().name())

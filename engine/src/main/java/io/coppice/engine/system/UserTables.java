@@ -1,15 +1,19 @@
 package io.coppice.engine.system;
 
-import io.coppice.engine.access.Rights;
+import io.coppice.engine.access.Holdings;
+import io.coppice.engine.access.RowPolicy;
 import io.coppice.engine.access.User;
 import io.coppice.engine.settings.Profiles;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
-/// `system.users` and `system.grants`. Neither shows a password's hash.
+/// The system tables of users, roles, grants and row policies. None shows a password's hash.
 final class UserTables {
-    private record GrantRow(String user, Rights.Grant grant) {}
+    private record Held<T>(User holder, T what) {}
 
     private UserTables() {}
 
@@ -30,19 +34,83 @@ final class UserTables {
                 .count("max_memory_usage", user -> user.limits().memoryBytes());
     }
 
-    static SystemTable<?> grants() {
+    private static Stream<User> holders(SystemState state) {
+        return state.users().withRoles().stream()
+                .filter(user -> state.rights().seesHoldingsOf(user.name()));
+    }
+
+    static SystemTable<User> roles() {
+        return new SystemTable<>("roles", state -> holders(state).filter(User::isRole).toList())
+                .text("name", User::name);
+    }
+
+    static SystemTable<String> enabledRoles() {
         return new SystemTable<>(
-                        "grants",
+                        "enabled_roles",
                         state ->
-                                visible(state).stream()
-                                        .flatMap(user ->
-                                                user.rights().sorted().stream()
-                                                        .map(grant ->
-                                                                new GrantRow(user.name(), grant)))
+                                state.rights().enabled().stream()
+                                        .filter(name -> !name.equals(state.rights().user()))
+                                        .sorted()
                                         .toList())
-                .text("user_name", GrantRow::user)
-                .text("access_type", row -> row.grant.right().name())
-                .optionalText("database", row -> Optional.ofNullable(row.grant.database()));
+                .text("role_name", name -> name);
+    }
+
+    private static <T> SystemTable<Held<T>> held(String name, Function<Holdings, List<T>> items) {
+        return new SystemTable<Held<T>>(
+                        name,
+                        state ->
+                                holders(state)
+                                        .flatMap(user ->
+                                                items.apply(user.holdings()).stream()
+                                                        .map(item -> new Held<>(user, item)))
+                                        .toList())
+                .optionalText("user_name", row -> nameIf(row.holder, false));
+    }
+
+    private static Optional<String> nameIf(User holder, boolean isRole) {
+        return holder.isRole() == isRole ? Optional.of(holder.name()) : Optional.empty();
+    }
+
+    static SystemTable<?> grants() {
+        return held("grants", Holdings::sortedGrants)
+                .text("access_type", row -> row.what.right().name())
+                .optionalText("database", row -> Optional.ofNullable(row.what.database()))
+                .optionalText("table", row -> Optional.ofNullable(row.what.table()))
+                .optionalText("column", row -> Optional.ofNullable(row.what.column()))
+                .optionalText("role_name", row -> nameIf(row.holder, true));
+    }
+
+    static SystemTable<?> roleGrants() {
+        return held("role_grants", Holdings::sortedRoles)
+                .optionalText("role_name", row -> nameIf(row.holder, true))
+                .text("granted_role_name", Held::what)
+                .flag(
+                        "granted_role_is_default",
+                        row -> row.holder.holdings().defaultRoles().has(row.what));
+    }
+
+    /// A condition may itself be a secret.
+    static SystemTable<RowPolicy> rowPolicies() {
+        return new SystemTable<>(
+                        "row_policies",
+                        state ->
+                                state.rights().isAdmin()
+                                        ? state.users().policies()
+                                        : List.<RowPolicy>of())
+                .text("name", RowPolicy::fullName)
+                .text("short_name", RowPolicy::name)
+                .text("database", RowPolicy::database)
+                .text("table", policy -> Objects.requireNonNullElse(policy.table(), ""))
+                .text("select_filter", RowPolicy::condition)
+                .flag("is_restrictive", RowPolicy::restrictive)
+                .flag("apply_to_all", policy -> policy.to().allExcept())
+                .texts(
+                        "apply_to_list",
+                        policy -> policy.to().allExcept() ? List.of() : policy.to().names())
+                .texts(
+                        "apply_to_except",
+                        policy -> policy.to().allExcept() ? policy.to().names() : List.of())
+                .text("dialect", RowPolicy::dialect);
     }
 
     static SystemTable<?> profiles() {

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.nio.file.Path;
-import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -12,8 +11,8 @@ class UserFileTest {
     @Test
     void aFileWithoutUsersIsDamagedAndAMissingOneIsNot(@TempDir Path directory) {
         UserFile file = new UserFile(directory);
-        assertThat(file.read()).isEmpty();
-        file.write(List.of());
+        assertThat(file.read().users()).isEmpty();
+        file.write(Accounts.empty());
         assertThatThrownBy(file::read).hasMessageContaining("is damaged");
     }
 }

@@ -41,6 +41,8 @@ class UsersTest {
 -     KILL QUERY WHERE 0
 -     SYSTEM FLUSH LOGS
 -     SET max_threads = 1
+-     SET ROLE NONE
+-     SET DEFAULT ROLE ALL TO CURRENT_USER
 -     DROP INDEX i
 -     BEGIN
 -     COMMIT
@@ -126,6 +128,11 @@ ADMIN CREATE DATABASE d
 *     CREATE USER another
 *     ALTER USER another SUPERUSER
 *     DROP USER another
+*     GRANT nobody TO on_READ
+*     ALTER ROLE nobody RENAME TO somebody
+*     SET DEFAULT ROLE NONE TO default
+*     CREATE ROW POLICY p ON d.t USING 1 TO on_READ
+*     DROP ROW POLICY IF EXISTS p ON d.t
 """;
 
     @TempDir static Path shared;
@@ -370,7 +377,7 @@ ADMIN CREATE DATABASE d
                 .isEqualTo("GRANT READ ON *.* TO cy\nGRANT ADMIN ON a.* TO cy");
         assertThat(as("default", "REVOKE READ ON b.* FROM cy")).contains("through READ ON *.*");
         assertThat(as("default", "REVOKE WRITE ON a.* FROM cy")).contains("through ADMIN ON a.*");
-        assertThat(as("default", "GRANT READ ON a.t TO cy")).contains("whole databases");
+        assertThat(as("default", "GRANT ADMIN ON a.t TO cy")).contains("whole databases");
         assertThat(as("default", "DROP USER default")).contains("always exists");
         assertThat(as("default", "REVOKE ALL ON *.* FROM default")).contains("must keep ADMIN");
     }

@@ -18,6 +18,7 @@ tokens {
     // These are keywords only in the statements that define things: see DefinitionWords.
     ALIAS_WORD, APPEND_WORD, ASSUME_WORD, CLEAR_WORD, DEDUPLICATE_WORD, DICTIONARY_WORD,
     EMPTY_WORD, EPHEMERAL_WORD, EVERY_WORD, EXCHANGE_WORD, FUNCTION_WORD, MOVE_WORD,
+    DEFINER_WORD, POLICY_WORD, SECURITY_WORD, SQL_WORD,
     PERMANENTLY_WORD, PROFILE_WORD, PROJECTION_WORD, RECOMPRESS_WORD, REFRESH_WORD, RESET_WORD,
     // Only PostgreSQL's dialect has these: see PostgresLexer and PostgresTokens.
     OPERATOR, CARET, QUANTIFIER, ARRAY_CONSTRUCTOR, FIELD_DOT, TYPED, INTERVAL_FIELDS, AT_ZONE, COLLATION,
@@ -43,9 +44,10 @@ statement
     | (CREATE orReplace? | REPLACE) (TEMPORARY | UNLOGGED)? TABLE ifNotExists? tableName tableElements? tableClause*
         (EMPTY_WORD? AS query | AS tableCall | AS source=tableName tableClause*)?                          # createTable
     | CREATE DATABASE ifNotExists? identifier (engine settings?)?               # createDatabase
-    | CREATE MATERIALIZED VIEW ifNotExists? name=tableName refresh? (TO target=tableName)?
-        tableElements? tableClause* (POPULATE | EMPTY_WORD)? viewDialect? AS query             # createMaterializedView
-    | CREATE orReplace? VIEW ifNotExists? tableName (names | definitions)? (COMMENT STRING)? viewDialect? AS query (COMMENT STRING)? # createView
+    | CREATE viewSecurity* MATERIALIZED VIEW ifNotExists? name=tableName refresh? (TO target=tableName)?
+        tableElements? tableClause* (POPULATE | EMPTY_WORD)? viewSecurity* viewDialect? AS query             # createMaterializedView
+    | CREATE orReplace? viewSecurity* VIEW ifNotExists? tableName (names | definitions)? viewSecurity*
+        (COMMENT STRING)? viewDialect? AS query (COMMENT STRING)? # createView
     | DROP (MATERIALIZED | TEMPORARY)? kind=(TABLE | VIEW | DICTIONARY_WORD) ifExists? tableName (',' tableName)* SYNC?       # dropTable
     | DROP DATABASE ifExists? identifier CASCADE? SYNC?                         # dropDatabase
     | CREATE TYPE tableName AS ENUM_TYPE '(' (STRING (',' STRING)*)? ')'        # createType
@@ -76,11 +78,18 @@ statement
     | CREATE orReplace? CLUSTER ifNotExists? userName shard (',' shard)*
         (USER userName (PASSWORD (password=STRING | word=identifier))?)?        # createCluster
     | DROP CLUSTER ifExists? userName                                           # dropCluster
-    | CREATE (USER | ROLE) ifNotExists? userName WITH? userOption*              # createUser
+    | CREATE (USER | ROLE) ifNotExists? userNames WITH? userOption*             # createUser
+    | ALTER ROLE ifExists? userName RENAME TO userName                          # renameRole
     | ALTER (USER | ROLE) ifExists? userName WITH? userOption+                  # alterUser
     | DROP (USER | ROLE) ifExists? userNames                                    # dropUser
     | GRANT privileges ON grantScope TO userNames (WITH GRANT OPTION)?          # grant
     | REVOKE privileges ON grantScope FROM userNames                            # revoke
+    | (GRANT userNames TO | REVOKE userNames FROM) userNames                    # grantRoles
+    | SET ROLE nameChoice                                                       # setRole
+    | SET DEFAULT ROLE nameChoice TO userNames                                  # setDefaultRoles
+    | (CREATE orReplace? | ALTER) ROWS? POLICY_WORD (ifNotExists | ifExists)? orReplace? userName
+        ON policyScope policyClause*                                            # setRowPolicy
+    | DROP ROWS? POLICY_WORD ifExists? userNames ON policyScope                 # dropRowPolicy
     | SHOW GRANTS (FOR userName)?                                               # showGrants
     | SHOW USERS                                                                # showUsers
     | SYSTEM (STOP | START) MERGES tableName?                                   # systemMerges
@@ -124,6 +133,7 @@ mergeCase
     ;
 
 viewDialect : DIALECT identifier ;
+viewSecurity : DEFINER_WORD '='? userName | SQL_WORD SECURITY_WORD identifier ;
 orReplace : OR REPLACE ;
 ifExists : IF EXISTS ;
 ifNotExists : IF NOT EXISTS ;
@@ -151,12 +161,16 @@ onConflict
 userName : identifier | STRING ;
 userNames : userName (',' userName)* ;
 privileges : privilege (',' privilege)* ;
-privilege : (SELECT | identifier) PRIVILEGES? ;
+privilege : (SELECT | identifier) PRIVILEGES? names? ;
+nameChoice : ALL (EXCEPT userNames)? | userNames ;
+policyScope : database=identifier '.' '*' | tableName ;
+policyClause : FOR SELECT | USING expression | AS identifier | TO nameChoice ;
 
 userOption
     : IDENTIFIED (WITH method=identifier)? (BY STRING)?
     | NOT IDENTIFIED
     | PASSWORD (STRING | NULL)
+    | DEFAULT ROLE nameChoice
     | settings
     | attribute=IDENTIFIER
     ;
@@ -165,7 +179,7 @@ grantScope
     : '*' '.' '*'
     | (ALL TABLES IN)? DATABASE database=identifier
     | database=identifier '.' '*'
-    | TABLE? tableName
+    | TABLE? tableName (',' tableName)*
     ;
 
 shard : SHARD '(' STRING (',' STRING)* ')' ;
@@ -519,6 +533,7 @@ bareName
     | TEMPORARY
     | ALIAS_WORD | APPEND_WORD | ASSUME_WORD | CLEAR_WORD | DEDUPLICATE_WORD | DICTIONARY_WORD
     | EMPTY_WORD | EPHEMERAL_WORD | EVERY_WORD | EXCHANGE_WORD | FUNCTION_WORD | MOVE_WORD
+    | DEFINER_WORD | POLICY_WORD | SECURITY_WORD | SQL_WORD
     | PERMANENTLY_WORD | PROFILE_WORD | PROJECTION_WORD | RECOMPRESS_WORD | REFRESH_WORD | RESET_WORD
     | STRICT | TOTALS | EXCLUDE | NO | OTHERS | LATERAL | ORDINALITY | RECURSIVE | TIES
     ;

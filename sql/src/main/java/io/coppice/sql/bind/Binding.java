@@ -21,7 +21,6 @@ import io.coppice.sql.plan.Assignment;
 import io.coppice.sql.plan.Plan;
 import io.coppice.sql.plan.PlanShapes;
 import io.coppice.sql.plan.Plans;
-import io.coppice.sql.plan.Query;
 import io.coppice.sql.plan.SortKey;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.ExpressionSyntax;
@@ -290,8 +289,21 @@ final class Binding {
     }
 
     Plan optimised(Plan plan) {
-        return Optimiser.optimise(
-                heldQueries.substituted(plan), context, isEverStandard, environment::checkAlive);
+        Plan better =
+                Optimiser.optimise(
+                        heldQueries.substituted(plan),
+                        context,
+                        isEverStandard,
+                        environment::checkAlive);
+        for (Plan.Scan scan : Plans.scans(better)) {
+            scan.table().checkRead(scan.sources().values());
+        }
+        return better;
+    }
+
+    /// Makes later names be looked up anew, as they must be once other rights hold.
+    void forgetTables() {
+        found.clear();
     }
 
     HeldQueries heldQueries() {
@@ -597,7 +609,7 @@ final class Binding {
     }
 
     /// Binds a stored query, which means the same for every client.
-    Query inView(Dialect written, String itsDatabase, Supplier<Query> body) {
+    <T> T inView(Dialect written, String itsDatabase, Supplier<T> body) {
         boolean outer = inView;
         String outerDatabase = database;
         inView = true;

@@ -426,6 +426,11 @@ final class FromBinder {
                                         times));
     }
 
+    /// All that a table shows, for an [Enclosure].
+    ScopedPlan whole(Environment.Stored found, TableName name, boolean isFinal) {
+        return stored(found, name, new Reading(isFinal, false, null), qualifiers(name));
+    }
+
     private ScopedPlan stored(
             Environment.Stored found,
             TableName name,

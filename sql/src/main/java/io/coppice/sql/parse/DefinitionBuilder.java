@@ -139,6 +139,11 @@ record DefinitionBuilder(QueryBuilder queries) {
                     case "SETTINGS" -> "SELECT name, type, value FROM system.settings WHERE true";
                     case "CHANGED SETTINGS" ->
                             "SELECT name, type, value FROM system.settings WHERE changed";
+                    case "ROLES" -> "SELECT name FROM system.roles WHERE true";
+                    case "ENABLED ROLES" ->
+                            "SELECT name FROM (SELECT role_name AS name FROM system.enabled_roles) WHERE true";
+                    case "POLICIES", "ROW POLICIES" ->
+                            "SELECT name FROM system.row_policies WHERE true";
                     case "FUNCTIONS" -> "SELECT * FROM system.functions WHERE true";
                     case "ENGINES" -> "SELECT * FROM system.table_engines WHERE true";
                     case "CLUSTERS" ->

@@ -15,6 +15,7 @@ import io.coppice.sql.syntax.Setting;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.sql.syntax.TableSyntax;
+import io.coppice.sql.syntax.ViewSecurity;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.List;
@@ -86,7 +87,8 @@ public final class StatementBuilder {
                             queries.query(create.query()),
                             create.refresh() == null
                                     ? null
-                                    : DefinitionBuilder.refresh(create.refresh()));
+                                    : DefinitionBuilder.refresh(create.refresh()),
+                            AccessBuilder.security(create.viewSecurity(), true));
             case SqlParser.CreateViewContext create ->
                     new Statement.CreateView(
                             tableName(create.tableName()),
@@ -99,7 +101,8 @@ public final class StatementBuilder {
                             DefinitionBuilder.typed(
                                     QueryBuilder.renamed(
                                             queries.query(create.query()), create.names()),
-                                    create.definitions()));
+                                    create.definitions()),
+                            AccessBuilder.security(create.viewSecurity(), false));
             case SqlParser.DropTableContext drop ->
                     new Statement.DropTable(
                             drop.tableName().stream()
@@ -199,8 +202,15 @@ public final class StatementBuilder {
             case SqlParser.CreateUserContext create -> UserBuilder.create(create);
             case SqlParser.AlterUserContext alter -> UserBuilder.alter(alter);
             case SqlParser.DropUserContext drop -> UserBuilder.drop(drop);
-            case SqlParser.GrantContext grant -> UserBuilder.grant(grant);
-            case SqlParser.RevokeContext revoke -> UserBuilder.revoke(revoke);
+            case SqlParser.GrantContext grant -> AccessBuilder.grant(grant);
+            case SqlParser.RevokeContext revoke -> AccessBuilder.revoke(revoke);
+            case SqlParser.RenameRoleContext rename -> UserBuilder.renameRole(rename);
+            case SqlParser.GrantRolesContext grant -> UserBuilder.grantRoles(grant);
+            case SqlParser.SetRoleContext set -> UserBuilder.setRole(set, standard);
+            case SqlParser.SetDefaultRolesContext set -> UserBuilder.setDefaultRoles(set);
+            case SqlParser.SetRowPolicyContext set ->
+                    AccessBuilder.setPolicy(set, standard, queries.expressions());
+            case SqlParser.DropRowPolicyContext drop -> AccessBuilder.dropPolicy(drop);
             case SqlParser.ShowGrantsContext show -> UserBuilder.show(show);
             case SqlParser.ShowUsersContext _ -> new Statement.ShowUsers();
             case SqlParser.AlterTableContext alter ->
@@ -282,7 +292,8 @@ public final class StatementBuilder {
                     orReplace,
                     create.ifNotExists() != null,
                     null,
-                    QuerySyntax.Select.allOf(function));
+                    QuerySyntax.Select.allOf(function),
+                    ViewSecurity.INVOKER);
         }
         TableSyntax definition = tables.build(create.tableElements(), create.tableClause());
         if (create.TEMPORARY() != null

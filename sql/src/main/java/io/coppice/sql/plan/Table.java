@@ -4,6 +4,7 @@ import io.coppice.core.bounds.Range;
 import io.coppice.core.type.DataType;
 import io.coppice.core.type.StreamSet;
 import io.coppice.core.vector.Vector;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -49,6 +50,9 @@ public interface Table {
     default Table reading(Map<Integer, StreamSet> needed) {
         return this;
     }
+
+    /// Throws if the user may not read one of these columns.
+    default void checkRead(Collection<Integer> columns) {}
 
     /// The table as FINAL shows it, if its engine merges rows with equal keys.
     default @Nullable Table asFinal() {

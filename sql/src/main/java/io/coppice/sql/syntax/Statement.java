@@ -1,7 +1,6 @@
 package io.coppice.sql.syntax;
 
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /// A statement as written.
@@ -34,7 +33,8 @@ public sealed interface Statement {
             boolean populate,
             @Nullable String dialect,
             QuerySyntax query,
-            @Nullable Refresh refresh)
+            @Nullable Refresh refresh,
+            ViewSecurity security)
             implements Statement {}
 
     /// The query is in the dialect that is named after DIALECT, else in the session's.
@@ -44,7 +44,8 @@ public sealed interface Statement {
             boolean orReplace,
             boolean ifNotExists,
             @Nullable String dialect,
-            QuerySyntax query)
+            QuerySyntax query,
+            ViewSecurity security)
             implements Statement {}
 
     /// DROP TABLE, which drops views too, or DROP VIEW.
@@ -256,17 +257,46 @@ public sealed interface Statement {
 
     record SyncCapture(String name) implements Statement {}
 
-    record CreateUser(String name, boolean ifNotExists, UserOptions options) implements Statement {}
+    /// CREATE USER, or CREATE ROLE.
+    record CreateUser(List<String> names, boolean isRole, boolean ifNotExists, UserOptions options)
+            implements Statement {}
 
     record AlterUser(String name, boolean ifExists, UserOptions options) implements Statement {}
 
     record DropUser(List<String> names, boolean ifExists) implements Statement {}
 
-    /// No database means all of them, also those to come.
-    record Grant(Set<Right> rights, @Nullable String database, List<String> users)
+    record Grant(List<Privilege> privileges, GrantScope scope, List<String> users)
             implements Statement {}
 
-    record Revoke(Set<Right> rights, @Nullable String database, List<String> users)
+    record Revoke(List<Privilege> privileges, GrantScope scope, List<String> users)
+            implements Statement {}
+
+    record RenameRole(String name, boolean ifExists, String to) implements Statement {}
+
+    /// GRANT of roles, or REVOKE.
+    record GrantRoles(List<String> roles, List<String> users, boolean granted)
+            implements Statement {}
+
+    /// No choice means the user's default roles.
+    record SetRole(@Nullable NameChoice roles) implements Statement {}
+
+    record SetDefaultRoles(NameChoice roles, List<String> users) implements Statement {}
+
+    /// CREATE ROW POLICY, or ALTER, in which what is absent stays as it is.
+    ///
+    /// @param lenient whether it has IF NOT EXISTS, or IF EXISTS
+    record SetRowPolicy(
+            String name,
+            GrantScope scope,
+            boolean alters,
+            boolean orReplace,
+            boolean lenient,
+            @Nullable ExpressionSyntax condition,
+            @Nullable Boolean restrictive,
+            @Nullable NameChoice to)
+            implements Statement {}
+
+    record DropRowPolicy(List<String> names, GrantScope scope, boolean ifExists)
             implements Statement {}
 
     /// No user means the session's.

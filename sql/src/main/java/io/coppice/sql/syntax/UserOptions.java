@@ -8,9 +8,16 @@ import org.jspecify.annotations.Nullable;
 /// @param password empty for none
 /// @param superuser whether the user holds ADMIN on all databases
 public record UserOptions(
-        @Nullable String password, List<Setting> limits, @Nullable Boolean superuser) {
+        @Nullable String password,
+        List<Setting> limits,
+        @Nullable Boolean superuser,
+        @Nullable NameChoice defaultRoles) {
     public boolean isOnlyNewPassword() {
-        return password != null && !password.isEmpty() && limits.isEmpty() && superuser == null;
+        return password != null
+                && !password.isEmpty()
+                && limits.isEmpty()
+                && superuser == null
+                && defaultRoles == null;
     }
 
     @Override
