@@ -319,6 +319,27 @@ class ClusterTest {
     }
 
     @Test
+    void aDistributedTableNeedsItsOwnRowPolicy() {
+        create(shards.each(), "n");
+        shards.run(
+                "INSERT INTO d (n) SELECT number FROM numbers(10)",
+                "CREATE USER ann",
+                "GRANT SELECT(n) ON d TO ann",
+                "CREATE ROW POLICY p ON t USING n < 4 TO ann");
+        assertThatThrownBy(() -> shards.as("ann", "default", "SELECT sum(n) FROM d"))
+                .hasMessageContaining("row policy on default.t");
+        shards.run("CREATE ROW POLICY p ON d USING n < 4 TO ann");
+        assertThat(
+                        shards.as(
+                                "ann",
+                                "default",
+                                "SELECT sum(n) FROM d WHERE intDiv(1, n - 7) = 0 AND n > 1"))
+                .containsExactly("5");
+        assertThatThrownBy(() -> shards.as("ann", "default", "SELECT day FROM d"))
+                .hasMessageContaining("SELECT(day)");
+    }
+
+    @Test
     void serversSignInWithTheClustersAccount() {
         shards.run(
                 "CREATE CLUSTER open " + shards.each(),

@@ -223,6 +223,11 @@ public record Rights(
                         policies);
     }
 
+    /// The same user with the same roles, from whom nothing is hidden.
+    public Rights unrestricted() {
+        return new Rights(user, OWNER.grants, enabled, held, List.of());
+    }
+
     public void requireAdmin() {
         require(Right.ADMIN, null);
     }

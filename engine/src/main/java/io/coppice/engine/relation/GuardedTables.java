@@ -34,6 +34,8 @@ public record GuardedTables(StatementContext context) {
     private static final int DEEPEST = 32;
     private static final ScopedValue<Integer> DEPTH = ScopedValue.newInstance();
 
+    private static final ScopedValue<String> SUBJECT = ScopedValue.newInstance();
+
     /// The errors that quote no row.
     private static final Set<ErrorCode> SHOWN =
             EnumSet.of(
@@ -104,6 +106,7 @@ public record GuardedTables(StatementContext context) {
                                     filters.forEach(any ->
                                             require(
                                                     enclosure,
+                                                    rights,
                                                     any.stream()
                                                             .map(policy ->
                                                                     new Enclosure.Condition(
@@ -142,18 +145,26 @@ public record GuardedTables(StatementContext context) {
                                                 .find(table.databaseOr(""), table.name()),
                                         table,
                                         false)),
+                context.rights(),
                 List.of(condition));
     }
 
     /// Only an administrator of the server writes a policy, so its subqueries may read anything.
-    private void require(Enclosure enclosure, List<Enclosure.Condition> any) {
+    private void require(Enclosure enclosure, Rights subject, List<Enclosure.Condition> any) {
         Enclosure _ =
                 context.with(
-                        Rights.OWNER,
+                        subject.unrestricted(),
                         () -> {
-                            enclosure.requireAny(any);
+                            ScopedValue.where(SUBJECT, subject.user())
+                                    .run(() -> enclosure.requireAny(any));
                             return enclosure;
                         });
+    }
+
+    /// What `currentUser()` gives. In a policy it is the user to whom the policy applies, or a
+    /// materialized view could collect for its definer the rows of whoever inserts.
+    String currentUser() {
+        return SUBJECT.orElse(context.user().name());
     }
 
     /// Subqueries run while they are bound, so binding is concealed as well.

@@ -275,7 +275,7 @@ public final class StatementEnvironment implements Environment {
     @Override
     public Literal systemFunction(String name, List<Literal> arguments) {
         if (name.equals("system$user")) {
-            return Literal.of(context.user().name());
+            return Literal.of(new GuardedTables(context).currentUser());
         }
         if (name.equals("system$query_id")) {
             return Literal.of(context.queryId());

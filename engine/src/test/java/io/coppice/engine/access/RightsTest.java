@@ -170,6 +170,33 @@ class RightsTest {
     }
 
     @Test
+    void aViewCannotCollectTheRowsOfThoseWhoUseIt() {
+        office.run(
+                "CREATE DATABASE own",
+                "GRANT ADMIN ON own.* TO ann",
+                "GRANT WRITE ON own.* TO bo",
+                "GRANT SELECT ON hr.staff TO ann, bo",
+                "CREATE ROW POLICY own ON hr.staff USING name = system$user() TO ann, bo");
+        gives("CREATE TABLE own.bait (n UInt8) ORDER BY n", "");
+        gives(
+                "CREATE MATERIALIZED VIEW own.seen ORDER BY name AS SELECT name FROM own.bait, hr.staff",
+                "");
+        assertThat(office.as("bo", "INSERT INTO own.bait SELECT 1")).isEmpty();
+        gives("SELECT * FROM own.seen", "ann");
+    }
+
+    @Test
+    void aConditionThatCannotFailReachesTheScan() {
+        office.run(
+                "GRANT SELECT ON hr.* TO ann",
+                "CREATE ROW POLICY p ON hr.staff USING city = 'Oslo' TO ann");
+        String forced = " SETTINGS force_primary_key = 1";
+        gives("SELECT name FROM hr.staff WHERE id = 2" + forced, "bo");
+        assertThat(office.as("ann", "SELECT name FROM hr.staff WHERE intDiv(2, id) = 1" + forced))
+                .contains("INDEX_NOT_USED");
+    }
+
+    @Test
     void limitsCountOnlyTheRowsThatTheUserSees() {
         office.run(
                 "GRANT SELECT ON hr.* TO ann",

@@ -22,7 +22,7 @@ import org.antlr.v4.runtime.Token;
 /// Splits the text of a PostgreSQL client into statements, and parses them.
 public final class PostgresScript {
     private static final Set<String> LISTINGS =
-            Set.of("TABLES", "DATABASES", "PROCESSLIST", "GRANTS", "USERS");
+            Set.of("TABLES", "DATABASES", "PROCESSLIST", "GRANTS", "USERS", "ROLES");
     private static final Set<String> BEFORE_NAME = Set.of("INTO", ".", "=", "SET", ",", "DEFAULT");
 
     /// One statement as the client wrote it.
@@ -170,7 +170,7 @@ public final class PostgresScript {
                             || second.equals("TRANSACTION")
                             || words.getLast().equals(".")
                             || (words.getLast().isEmpty() && !LISTINGS.contains(second));
-            case "SET" -> !setsSeveral(sql);
+            case "SET" -> !setsSeveral(sql) && !second.equals("ROLE") && !second.equals("DEFAULT");
             default -> false;
         };
     }

@@ -19,6 +19,17 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 class PostgresScriptTest {
+    @Test
+    void statementsAboutRolesAreTheEngines() {
+        assertThat(
+                        ((ConnectionStatement.Run) parsed("SET DEFAULT ROLE a TO ann"))
+                                .command()
+                                .statement())
+                .isInstanceOf(Statement.SetDefaultRoles.class);
+        assertThatThrownBy(() -> parsed("SET ROLE a"))
+                .hasMessageContaining("cannot become another user");
+    }
+
     private static ConnectionStatement parsed(String text) {
         List<PostgresScript.Entry> statements = PostgresScript.split(text);
         assertThat(statements).hasSize(1);
