@@ -87,6 +87,12 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
     /// A capture that stopped at a gap looks at its slot again, and stops again unless the gap was
     /// the fault of a wrong address.
     public List<Note> resume() {
+        if (CaptureState.of(captures.store().peek(), name)
+                .flatMap(CaptureState::originalSlot)
+                .isPresent()) {
+            return onSource((edits, source) ->
+                    new Succession(captures, captures.open(name), edits, source).resume());
+        }
         return redefining(definition -> {
             if (definition.server().isEmpty()) {
                 definition.checkRunning(name);
@@ -192,6 +198,9 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
         boolean stuck = !captures.catchUpIfRunning(name, checkAlive);
         return onSource((edits, source) -> {
             FollowedTable chosen = wanted == null ? null : followed(edits, wanted);
+            if (edits.originalSlot().isPresent()) {
+                return new Succession(captures, captures.open(name), edits, source).copyAgain();
+            }
             if (stuck || !continuesAt(source, edits)) {
                 return Installation.run(
                         source,
@@ -249,10 +258,12 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
             try (SourceConnection source = SourceConnection.open(url)) {
                 new SourceChecks(source, footprint).server().finish();
                 boolean sameServer = ServerHistory.of(source).identity().equals(before.server());
+                // A restored capture stays stopped, until it is told which slot to use.
                 if (sameServer
-                        && known.isPresent()
-                        && (url.toString().equals(before.url().toString())
-                                || continuesAt(source, edits))) {
+                        && (edits.originalSlot().isPresent()
+                                || (known.isPresent()
+                                        && (url.toString().equals(before.url().toString())
+                                                || continuesAt(source, edits))))) {
                     edits.define(before.at(url, before.server()));
                     captures.secrets().write(footprint.name(), entry);
                     edits.commit();

@@ -188,7 +188,8 @@ public record CaptureCreation(Captures captures) {
                                         captures,
                                         definition,
                                         failure -> {
-                                            if (!force) {
+                                            // A restored capture has put nothing on the source yet.
+                                            if (!force && edits.originalSlot().isEmpty()) {
                                                 throw new CoppiceException(
                                                         failure.code(),
                                                         failure.getMessage()

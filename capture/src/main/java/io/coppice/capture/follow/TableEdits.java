@@ -194,6 +194,17 @@ public final class TableEdits implements AutoCloseable {
     public void restartAt(long position, long timeline) {
         checkpoint = checkpoint.restartedAt(position, timeline);
         stored().ensureLog();
+        forgetOriginalSlot();
+    }
+
+    /// As [CaptureState#originalSlot()].
+    public Optional<String> originalSlot() {
+        return CaptureState.of(writes.transaction().snapshot(), name)
+                .flatMap(CaptureState::originalSlot);
+    }
+
+    public void forgetOriginalSlot() {
+        CaptureState.forgetOriginalSlot(writes.transaction(), name);
     }
 
     public void applyRetention() {

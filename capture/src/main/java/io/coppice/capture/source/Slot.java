@@ -146,6 +146,13 @@ public record Slot(SourceConnection source, Footprint footprint) {
                 : Optional.empty();
     }
 
+    /// Whether some process is reading it.
+    public boolean isActive() {
+        return source.holds(
+                "EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND active)",
+                footprint.name());
+    }
+
     /// How far the source has written its log, flushed or not.
     public long inserted() {
         return Lsn.parse(source.value("SELECT pg_current_wal_insert_lsn()"));

@@ -97,6 +97,24 @@ public final class SourceObjects {
                 name + "_");
     }
 
+    /// The token that the event triggers put into their messages: the footprint's if there are
+    /// none, and nothing if this role may not read it.
+    public Optional<String> token() {
+        if (source.holds("to_regnamespace(?) IS NULL", name)) {
+            return Optional.of(footprint.token());
+        }
+        try {
+            return source.holds("to_regclass(?) IS NULL", name + ".token")
+                    ? Optional.of(footprint.token())
+                    : source.column("SELECT token FROM " + name + ".token").stream().findAny();
+        } catch (SourceException refusal) {
+            if (!refusal.isLackOfRights()) {
+                throw refusal;
+            }
+            return Optional.empty();
+        }
+    }
+
     /// Tells the event triggers, if there are any, which tables to arrange and describe.
     public void select(Selection selection) {
         if (source.holds(

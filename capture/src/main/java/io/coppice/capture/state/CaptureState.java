@@ -14,12 +14,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongUnaryOperator;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /// A capture's stored state in one snapshot. It lies in the commit log, under
-/// `capture/"DATABASE"/`, as `definition`, `checkpoint`, `table/NAME`, `view/NAME` and
-/// `generated/OID`. Each is a JSON object with a `version`.
+/// `capture/"DATABASE"/`, as `definition`, `checkpoint`, `table/NAME`, `view/NAME`, `generated/OID`
+/// and `restored`. Each is a JSON object with a `version`.
 public record CaptureState(Snapshot snapshot, String database) {
     private static final String PREFIX = "capture/";
     private static final String DEFINITION = "definition";
@@ -27,6 +30,7 @@ public record CaptureState(Snapshot snapshot, String database) {
     private static final String TABLE = "table/";
     private static final String VIEW = "view/";
     private static final String GENERATED = "generated/";
+    private static final String RESTORED = "restored";
     private static final String VERSION = "3";
     private static final Set<String> READABLE = Set.of("1", "2", VERSION);
 
@@ -171,6 +175,48 @@ public record CaptureState(Snapshot snapshot, String database) {
         return Stream.of(table.stored().current(), table.stored().history()).map(Repair::markOf);
     }
 
+    /// Present for a capture that comes from a backup and has no slot yet. It is the name of the
+    /// original's slot, or empty if the capture may not take that over.
+    public Optional<String> originalSlot() {
+        return read(RESTORED).map(restored -> restored.text("slot"));
+    }
+
+    public static void forgetOriginalSlot(Transaction transaction, String database) {
+        if (transaction.snapshot().state().containsKey(key(database, RESTORED))) {
+            transaction.stage(new Change.SetState(key(database, RESTORED), null));
+        }
+    }
+
+    /// All its states by key, as those of a copy in another database or directory.
+    ///
+    /// @param slot as [#originalSlot()] gives it, or `null` for a capture that was dropped
+    /// @param tableIds gives the id that a stored table has there
+    public Map<String, String> copiedTo(
+            String target,
+            Definition definition,
+            @Nullable String slot,
+            LongUnaryOperator tableIds) {
+        Map<String, String> states = new TreeMap<>();
+        String prefix = key(database, "");
+        below(snapshot, prefix)
+                .forEach((key, text) ->
+                        states.put(key(target, key.substring(prefix.length())), text));
+        states.put(key(target, DEFINITION), text(definition.toDocument()));
+        states.compute(
+                key(target, RESTORED),
+                (_, _) -> slot == null ? null : text(new Document().with("slot", slot)));
+        for (FollowedTable table : tables()) {
+            FollowedTable.Stored old = table.stored();
+            FollowedTable.Stored stored =
+                    new FollowedTable.Stored(
+                            tableIds.applyAsLong(old.current()),
+                            tableIds.applyAsLong(old.history()),
+                            old.layout());
+            states.put(key(target, TABLE + table.name()), text(table.with(stored).toDocument()));
+        }
+        return states;
+    }
+
     public Selection selection() {
         return definition().selection(tables());
     }
@@ -188,7 +234,11 @@ public record CaptureState(Snapshot snapshot, String database) {
     }
 
     private static void save(Transaction transaction, String key, Document document) {
-        transaction.stage(new Change.SetState(key, document.with("version", VERSION).toString()));
+        transaction.stage(new Change.SetState(key, text(document)));
+    }
+
+    private static String text(Document document) {
+        return document.with("version", VERSION).toString();
     }
 
     public static void forgetTable(Transaction transaction, String database, String name) {

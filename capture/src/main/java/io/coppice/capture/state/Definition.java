@@ -71,6 +71,21 @@ public record Definition(
                 forgotten);
     }
 
+    /// With another name for what it keeps on the source.
+    public Definition owning(String objects) {
+        return new Definition(
+                url,
+                objects,
+                installed,
+                server,
+                settings,
+                followsAll,
+                listed,
+                mode,
+                problem,
+                forgotten);
+    }
+
     public Definition in(Mode wanted, String why) {
         return new Definition(
                 url,

@@ -1,6 +1,8 @@
 package io.coppice.capture.statement;
 
+import io.coppice.capture.control.CaptureBackups;
 import io.coppice.capture.control.Captures;
+import io.coppice.engine.spi.BackupParticipant;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.DictionarySource;
 import io.coppice.engine.spi.EngineServices;
@@ -54,6 +56,11 @@ public final class CaptureExtension implements Extension {
     @Override
     public List<SystemTable<?>> systemTables() {
         return List.of(CaptureTables.captures(captures), CaptureTables.tables(captures));
+    }
+
+    @Override
+    public List<BackupParticipant> backupParticipants() {
+        return List.of(new CaptureBackups(captures), dictionaries);
     }
 
     @Override

@@ -13,14 +13,19 @@ import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.engine.catalog.Declarations;
+import io.coppice.engine.spi.BackupParticipant;
 import io.coppice.engine.spi.DictionarySource;
+import io.coppice.engine.spi.HandlerContext;
 import io.coppice.engine.spi.PlanningContext;
+import io.coppice.storage.table.Snapshot;
 import io.coppice.storage.table.Store;
+import io.coppice.storage.table.TableVersion;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,10 +40,12 @@ import java.util.stream.Stream;
 /// Reads the dictionaries with `SOURCE(POSTGRESQL(...))`.
 ///
 /// A password lies in `dictionary-secrets/`, in a file whose name the definition has as its option
-/// SECRET. So it is in no log, backup or SHOW CREATE.
-final class PostgresDictionaries implements DictionarySource {
+/// SECRET. So it is in no log or SHOW CREATE, and in a backup only on request.
+final class PostgresDictionaries implements DictionarySource, BackupParticipant {
     static final String NAME = "POSTGRESQL";
     private static final String SECRET = "SECRET";
+    private static final String SECRET_NAME = "[0-9a-f-]+";
+    private static final String SAVED_PASSWORD = "backup/dictionary-password/";
     private static final List<String> OPTIONS =
             List.of(
                     "HOST",
@@ -66,7 +73,7 @@ final class PostgresDictionaries implements DictionarySource {
         if (!OPTIONS.containsAll(options.keySet())
                 || !options.keySet().containsAll(List.of("HOST", "USER", "DB"))
                 || options.containsKey("TABLE") == options.containsKey("QUERY")
-                || !options.getOrDefault(SECRET, "0").matches("[0-9a-f-]+")) {
+                || !options.getOrDefault(SECRET, "0").matches(SECRET_NAME)) {
             throw new CoppiceException(
                     ErrorCode.BAD_ARGUMENTS,
                     "A POSTGRESQL source needs HOST, USER, DB, and TABLE or QUERY. It also takes PORT, PASSWORD, SCHEMA, WHERE and SSLMODE");
@@ -153,17 +160,48 @@ final class PostgresDictionaries implements DictionarySource {
                         : text.equals("true") ? "1" : text.equals("false") ? "0" : text);
     }
 
+    private static Set<String> secretsOf(List<TableVersion> tables) {
+        return tables.stream()
+                .flatMap(table -> Stream.ofNullable(Declarations.dictionary(table.definition())))
+                .map(dictionary -> dictionary.options().getOrDefault(SECRET, ""))
+                .filter(name -> name.matches(SECRET_NAME))
+                .collect(Collectors.toSet());
+    }
+
+    @Override
+    public Map<String, String> save(Snapshot snapshot, String database, boolean withSecrets) {
+        Map<String, String> saved = new HashMap<>();
+        if (withSecrets) {
+            for (String name : secretsOf(snapshot.tables(database))) {
+                secrets.read(name)
+                        .map(Secrets.Entry::password)
+                        .ifPresent(password -> saved.put(SAVED_PASSWORD + name, password));
+            }
+        }
+        return saved;
+    }
+
+    @Override
+    public void restore(
+            Snapshot saved,
+            String from,
+            String to,
+            Map<Long, Long> tableIds,
+            HandlerContext context) {
+        for (String name : secretsOf(saved.tables(from))) {
+            String password = saved.state().get(SAVED_PASSWORD + name);
+            if (password != null) {
+                secrets.write(name, new Secrets.Entry(password, ""));
+            }
+        }
+    }
+
     /// Deletes the passwords of dictionaries that are gone. No statement may be running.
     void tidy() {
         if (!Files.isDirectory(secrets.folder())) {
             return;
         }
-        Set<String> used =
-                store.peek().tables().stream()
-                        .flatMap(table ->
-                                Stream.ofNullable(Declarations.dictionary(table.definition())))
-                        .map(dictionary -> dictionary.options().getOrDefault(SECRET, ""))
-                        .collect(Collectors.toSet());
+        Set<String> used = secretsOf(store.peek().tables());
         try (Stream<Path> files = Files.list(secrets.folder())) {
             files.map(file -> file.getFileName().toString())
                     .filter(name -> !used.contains(name))

@@ -1,5 +1,7 @@
 package io.coppice.engine.admin;
 
+import io.coppice.engine.backup.Backups;
+import io.coppice.engine.backup.Restoration;
 import io.coppice.engine.statement.Handlers;
 import io.coppice.sql.syntax.Statement;
 
@@ -28,8 +30,8 @@ public final class AdminHandlers {
         handlers.writing(Statement.SetRowPolicy.class, PolicyStatements::set);
         handlers.writing(Statement.DropRowPolicy.class, PolicyStatements::drop);
         handlers.writing(Statement.Backup.class, Backups::backup);
-        handlers.writing(Statement.RestoreDatabase.class, Backups::restoreDatabase);
-        handlers.writing(Statement.RestoreTable.class, Backups::restoreTable);
+        handlers.writing(Statement.Restore.class, Restoration::run);
+        handlers.reading(Statement.CheckBackup.class, Backups::check);
         handlers.writing(Statement.KillQuery.class, ProcessStatements::kill);
         handlers.writing(Statement.Optimize.class, MergeStatements::optimize);
         handlers.writing(Statement.SystemMerges.class, MergeStatements::stopOrStart);

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /// stored format: each lies in the store's state under `function/` and its name, as its canonical
 /// CREATE FUNCTION.
 public final class UserFunctions {
-    private static final String PREFIX = "function/";
+    public static final String PREFIX = "function/";
 
     private UserFunctions() {}
 

@@ -82,6 +82,7 @@ public final class Descriptions {
                     Statement.ExistsDatabase _,
                     Statement.Describe _,
                     Statement.CheckTable _,
+                    Statement.CheckBackup _,
                     Statement.CheckCapture _ ->
                     handlers.run(statement, context);
             default -> {}

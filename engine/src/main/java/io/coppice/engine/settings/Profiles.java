@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 /// canonical SET.
 public record Profiles(Snapshot snapshot) {
     public static final String SETTING = "profile";
-    private static final String PREFIX = "profile/";
+    public static final String PREFIX = "profile/";
 
     /// A profile's settings. `default` is empty unless it has been created.
     public Map<String, String> values(String name) {

@@ -42,6 +42,10 @@ public interface Extension extends AutoCloseable {
         return Map.of();
     }
 
+    default List<BackupParticipant> backupParticipants() {
+        return List.of();
+    }
+
     /// A statement's text as the query log may show it.
     default String redact(Statement statement, String sql) {
         return sql;

@@ -1,7 +1,5 @@
 package io.coppice.engine.statement;
 
-import static java.util.Objects.requireNonNull;
-
 import io.coppice.engine.access.Grant;
 import io.coppice.engine.access.Rights;
 import io.coppice.engine.catalog.Catalog;
@@ -9,6 +7,7 @@ import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.NamedTypes;
 import io.coppice.sql.syntax.Alteration;
+import io.coppice.sql.syntax.BackupItem;
 import io.coppice.sql.syntax.GrantScope;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
@@ -158,10 +157,18 @@ public final class Permissions {
                 rights.require(Right.ADMIN, rename.to());
             }
             case Statement.Backup backup -> {
-                if (backup.table() == null) {
-                    administersAll(requireNonNull(backup.database()));
-                } else {
-                    administers(backup.table());
+                if (backup.withSecrets()) {
+                    rights.requireAdmin();
+                }
+                for (BackupItem item : backup.items()) {
+                    switch (item) {
+                        case BackupItem.All _ -> {
+                            rights.requireAdmin();
+                            context.catalog().databases().forEach(this::administersAll);
+                        }
+                        case BackupItem.Database database -> administersAll(database.name());
+                        case BackupItem.Table table -> administers(table.name());
+                    }
                 }
             }
             case Statement.CheckCapture check -> administersAll(check.name());
@@ -184,8 +191,8 @@ public final class Permissions {
                 }
             }
             // A backup may hold anyone's data, and captures and clusters connect to other machines.
-            case Statement.RestoreDatabase _,
-                    Statement.RestoreTable _,
+            case Statement.Restore _,
+                    Statement.CheckBackup _,
                     Statement.CreateCapture _,
                     Statement.AlterCapture _,
                     Statement.DropCapture _,

@@ -1,9 +1,9 @@
 package io.coppice.engine.tune;
 
+import io.coppice.storage.backup.TableStates;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Store;
 import io.coppice.storage.table.Transaction;
-import io.coppice.storage.transfer.Backup;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -12,14 +12,14 @@ import java.util.Map;
 /// They are no part of the table's definition.
 record StoredDecisions(Store store, List<StructureKind> kinds) {
     List<Decision> load(long tableId) {
-        return under(Backup.tuningOf(tableId)).values().stream()
+        return under(TableStates.tuningOf(tableId)).values().stream()
                 .flatMap(state -> Decision.ofState(state, kinds).stream())
                 .toList();
     }
 
     /// The ids of the tables that have any, dropped tables too.
     List<Long> tables() {
-        return under(Backup.TUNING).keySet().stream()
+        return under(TableStates.TUNING).keySet().stream()
                 .map(key -> Long.valueOf(key.split("/", -1)[1]))
                 .distinct()
                 .toList();
@@ -30,7 +30,7 @@ record StoredDecisions(Store store, List<StructureKind> kinds) {
     /// @param states by file name
     /// @param withFigures whether a change of the figures alone is worth a commit
     void save(long tableId, Map<String, String> states, boolean withFigures) {
-        String prefix = Backup.tuningOf(tableId);
+        String prefix = TableStates.tuningOf(tableId);
         Map<String, String> old = under(prefix);
         List<Change> changes = new ArrayList<>();
         old.keySet().stream()

@@ -65,9 +65,9 @@ statement
     | ALTER TEMPORARY? TABLE tableName action (',' action)*                        # alterTable
     | CHECK TABLE tableName partition?                                          # checkTable
     | ADVISE TABLE tableName (FOR STRING)?                                      # adviseTable
-    | BACKUP (DATABASE identifier | TABLE tableName) TO place                   # backup
-    | RESTORE (DATABASE identifier (AS identifier)? | TABLE tableName (AS tableName)?)
-        FROM place                                                              # restore
+    | BACKUP backupItems TO place backupSettings?                               # backup
+    | RESTORE backupItems FROM place backupSettings?                            # restore
+    | CHECK BACKUP place backupSettings?                                        # checkBackup
     | CALL identifier '(' expressions? ')'                                      # callProcedure
     | CREATE CAPTURE ifNotExists? identifier FROM STRING
         (TABLES '(' capturedTable (',' capturedTable)* ')')? settings?          # createCapture
@@ -152,7 +152,11 @@ columnNames : '(' columnChoice (',' columnChoice)* ','? ')' ;
 columnChoice : columnName | (identifier '.')* matcher ;
 assignments : assignment (',' assignment)* ;
 assignment : (columnName | names) '=' expression ;
-place : identifier '(' STRING (',' STRING)? ')' ;
+place : identifier '(' STRING (',' STRING)* ')' ;
+backupItems : ALL (EXCEPT (DATABASE | DATABASES) identifier (',' identifier)*)? | backupItem (',' backupItem)* ;
+backupItem : DATABASE identifier (AS identifier)? | TABLE tableName (AS tableName)? ;
+backupSettings : SETTINGS backupSetting (',' backupSetting)* ;
+backupSetting : identifier '=' place | setting ;
 
 onConflict
     : ON CONFLICT names? DO (NOTHING | UPDATE SET assignments (WHERE expression)?)

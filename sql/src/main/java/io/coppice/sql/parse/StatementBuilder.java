@@ -165,21 +165,9 @@ public final class StatementBuilder {
                     new Statement.CheckTable(
                             tableName(check.tableName()),
                             alterations.parts(check.partition(), null));
-            case SqlParser.BackupContext backup ->
-                    new Statement.Backup(
-                            backup.identifier() == null ? null : name(backup.identifier()),
-                            backup.tableName() == null ? null : tableName(backup.tableName()),
-                            place(backup.place()));
-            case SqlParser.RestoreContext restore ->
-                    restore.DATABASE() != null
-                            ? new Statement.RestoreDatabase(
-                                    name(restore.identifier(0)),
-                                    name(restore.identifier().getLast()),
-                                    place(restore.place()))
-                            : new Statement.RestoreTable(
-                                    tableName(restore.tableName(0)),
-                                    tableName(restore.tableName().getLast()),
-                                    place(restore.place()));
+            case SqlParser.BackupContext backup -> backups().backup(backup);
+            case SqlParser.RestoreContext restore -> backups().restore(restore);
+            case SqlParser.CheckBackupContext check -> backups().check(check);
             case SqlParser.CallProcedureContext call ->
                     new Statement.CallProcedure(
                             name(call.identifier()),
@@ -515,11 +503,8 @@ public final class StatementBuilder {
         return new StatementBuilder(dialect).alterations.onConflict(context.onConflict());
     }
 
-    private static Statement.Place place(SqlParser.PlaceContext place) {
-        return new Statement.Place(
-                Lexemes.word(place.identifier()),
-                place.STRING().stream().map(Lexemes::text).toList(),
-                Lexemes.position(place));
+    private BackupBuilder backups() {
+        return new BackupBuilder(name -> tableName(name), settings);
     }
 
     private static Statement.@Nullable NameFilter filter(

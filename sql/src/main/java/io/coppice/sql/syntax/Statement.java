@@ -226,13 +226,19 @@ public sealed interface Statement {
     /// Without a query, which is the text after FOR, the logged ones count.
     record AdviseTable(TableName table, @Nullable String query) implements Statement {}
 
-    /// Exactly one of `database` and `table` is present.
-    record Backup(@Nullable String database, @Nullable TableName table, Place place)
+    /// BACKUP.
+    ///
+    /// @param base the backup whose parts this one need not hold again
+    record Backup(List<BackupItem> items, Place place, @Nullable Place base, boolean withSecrets)
             implements Statement {}
 
-    record RestoreDatabase(String database, String as, Place place) implements Statement {}
+    /// RESTORE.
+    ///
+    /// @param base where the backup's base lies now, if it has moved
+    record Restore(List<BackupItem> items, Place place, @Nullable Place base)
+            implements Statement {}
 
-    record RestoreTable(TableName table, TableName as, Place place) implements Statement {}
+    record CheckBackup(Place place, @Nullable Place base) implements Statement {}
 
     /// Where a backup lies: `File('path')`, or `Disk('backups', 'path')`.
     record Place(String kind, List<String> arguments, Position position) {}

@@ -93,17 +93,18 @@ public final class Detached {
 
     /// Stages a part that [#fits] as one of a table.
     public void link(Work work, long tableId, DiskPart part) {
-        adopt(
-                work,
-                tableId,
-                part,
-                path -> Folders.writing(path, () -> disk.link(part.path(), path)));
+        part.file().verify(work.checkCancelled());
+        DiskPart _ =
+                adopt(
+                        work,
+                        tableId,
+                        part,
+                        path -> Folders.writing(path, () -> disk.link(part.path(), path)));
     }
 
-    /// Checks a foreign part, has `place` put its file at a path, and stages it under a new id.
-    static void adopt(Work work, long tableId, DiskPart part, Consumer<Path> place) {
+    /// Has `place` put a foreign part's file at a path, and stages it under a new id.
+    public static DiskPart adopt(Work work, long tableId, DiskPart part, Consumer<Path> place) {
         Store store = work.transaction().store();
-        part.file().verify(work.checkCancelled());
         PartEntry old = part.entry();
         long id = store.newId();
         PartEntry entry =
@@ -117,15 +118,12 @@ public final class Detached {
                         old.written());
         Path path = store.partsDirectory().resolve(entry.fileName());
         place.accept(path);
-        work.transaction()
-                .stage(
-                        new Change.AddPart(
-                                tableId,
-                                new DiskPart(
-                                        entry, store.disk(), path, part.summary(), Instant.now())));
+        DiskPart adopted = new DiskPart(entry, store.disk(), path, part.summary(), Instant.now());
+        work.transaction().stage(new Change.AddPart(tableId, adopted));
         if (!part.marked().isEmpty()) {
             work.transaction().stage(new Change.MarkRows(tableId, id, part.marked()));
         }
+        return adopted;
     }
 
     /// Whether a change completes a detaching, and so keeps rows.

@@ -1,0 +1,177 @@
+package io.coppice.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.coppice.engine.session.Engine;
+import io.coppice.storage.log.LogCopy;
+import io.coppice.testing.TestDatabase;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/// Backups to folders: whole and incremental, damaged and unfinished.
+class BackupTest {
+    private static final String SUM = "SELECT count(), sum(n), sum(cityHash64(s)) FROM ";
+
+    @TempDir Path directory;
+    private TestDatabase database;
+
+    @BeforeEach
+    void open() {
+        database = new TestDatabase(directory.resolve("data"), Engine::open);
+        database.run(
+                "CREATE DATABASE d",
+                "CREATE TABLE d.t (n UInt64, s String) ENGINE = MergeTree ORDER BY n",
+                "SYSTEM STOP MERGES");
+        addPart(0);
+    }
+
+    @AfterEach
+    void close() {
+        database.close();
+    }
+
+    private void addPart(int number) {
+        database.run(
+                "INSERT INTO d.t SELECT number, toString(cityHash64(number)) FROM numbers("
+                        + number * 100_000
+                        + ", 100000)");
+    }
+
+    private Path backup(String name) {
+        return directory.resolve("data/backups").resolve(name);
+    }
+
+    private List<Path> parts(String backup) throws IOException {
+        try (Stream<Path> files = Files.list(backup(backup).resolve("parts"))) {
+            return files.toList();
+        }
+    }
+
+    @Test
+    void allBringsBackEveryDatabaseWithViewsAndFunctions() {
+        database.run(
+                "CREATE DATABASE empty",
+                "CREATE DATABASE scratch",
+                "CREATE FUNCTION twice AS x -> x * 2",
+                "CREATE SETTINGS PROFILE brief SETTINGS limit = 1",
+                "CREATE VIEW v AS SELECT twice(n) AS m FROM d.t ORDER BY n DESC",
+                "BACKUP ALL EXCEPT DATABASE scratch TO File('all')");
+        try (TestDatabase other = new TestDatabase(directory.resolve("other"), Engine::open)) {
+            String restore = "RESTORE ALL FROM File('" + backup("all") + "')";
+            other.run("CREATE FUNCTION twice AS x -> x");
+            other.assertRefuses(restore, "function twice", "another definition");
+            assertThat(other.rows("SHOW DATABASES")).doesNotContain("d");
+            other.run("DROP FUNCTION twice", restore);
+            other.restart();
+            assertThat(other.rows("SHOW DATABASES"))
+                    .contains("d", "empty")
+                    .doesNotContain("scratch");
+            assertThat(other.rows("SELECT m FROM v SETTINGS profile = 'brief'"))
+                    .containsExactly("199998");
+        }
+    }
+
+    @Test
+    void aChainStoresEachPartOnceAndRestoresEachMoment() throws IOException {
+        database.run("BACKUP TABLE d.t TO File('a')");
+        addPart(1);
+        database.run(
+                "DELETE FROM d.t WHERE n = 7",
+                "BACKUP TABLE d.t TO File('b') SETTINGS base_backup = File('a')");
+        String then = database.value(SUM + "d.t");
+        addPart(2);
+        database.run(
+                "INSERT INTO d.t SELECT 1, 'inline'",
+                "BACKUP DATABASE d TO File('c') SETTINGS base_backup = Disk('backups', 'b'), max_threads = 2");
+        assertThat(List.of(parts("a"), parts("b"), parts("c")))
+                .allMatch(files -> files.size() == 1);
+        assertThat(database.rows("CHECK BACKUP File('c')")).containsExactly("d|t|300000|OK");
+        database.run(
+                "RESTORE TABLE d.t AS b FROM File('b')", "RESTORE DATABASE d AS c FROM File('c')");
+        assertThat(database.value(SUM + "b")).isEqualTo(then);
+        assertThat(database.value(SUM + "c.t")).isEqualTo(database.value(SUM + "d.t"));
+
+        // A restored part has another name, and the same bytes.
+        database.run("BACKUP DATABASE c TO File('e') SETTINGS base_backup = File('c')");
+        assertThat(parts("e")).isEmpty();
+
+        Files.move(backup("a"), backup("moved"));
+        database.assertRefuses("CHECK BACKUP File('b')", "builds on", "base_backup");
+        database.run(
+                "RESTORE TABLE d.t AS found FROM File('b') SETTINGS base_backup = File('moved')");
+        assertThat(database.value(SUM + "found")).isEqualTo(then);
+    }
+
+    @Test
+    void aBaseThatWasReplacedByAnotherIsNeverReadInItsPlace() throws IOException {
+        database.run(
+                "BACKUP TABLE d.t TO File('a')",
+                "BACKUP TABLE d.t TO File('b') SETTINGS base_backup = File('a')",
+                "TRUNCATE TABLE d.t");
+        Files.move(backup("a"), backup("moved"));
+        addPart(1);
+        database.run("BACKUP TABLE d.t TO File('a')");
+        database.assertRefuses("RESTORE TABLE d.t AS u FROM File('b')", "none of its bases");
+    }
+
+    @Test
+    void aChangedByteOrAMissingFileIsFoundAndRestoresNothing() throws IOException {
+        database.run("BACKUP TABLE d.t TO File('a')");
+        Path part = parts("a").getFirst();
+        byte[] bytes = Files.readAllBytes(part);
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(part, bytes);
+        database.assertRefuses("CHECK BACKUP File('a')", "is damaged", "bytes that were saved");
+        database.assertRefuses("RESTORE DATABASE d AS e FROM File('a')", "is damaged");
+        assertThat(database.rows("SHOW DATABASES")).doesNotContain("e");
+        Files.delete(part);
+        database.assertRefuses("CHECK BACKUP File('a')", "is missing");
+
+        database.run(
+                "BACKUP TABLE d.t TO File('b') SETTINGS base_backup = File('a')",
+                "CHECK BACKUP File('b')");
+        assertThat(parts("b")).hasSize(1);
+    }
+
+    @Test
+    void anUnfinishedBackupIsNoneAndItsFolderCanBeUsedAgain() throws IOException {
+        database.run("BACKUP TABLE d.t TO File('a')");
+        // The log's copy is made after the log.
+        Files.delete(backup("a").resolve(LogCopy.FILE_NAME));
+        Files.move(backup("a/commits.log"), backup("a/commits.log.new"));
+        for (String use :
+                List.of(
+                        "CHECK BACKUP File('a')",
+                        "RESTORE ALL FROM File('a')",
+                        "BACKUP ALL TO File('b') SETTINGS base_backup = File('a')")) {
+            database.assertRefuses(use, "no finished backup");
+        }
+        database.run("TRUNCATE TABLE d.t", "BACKUP TABLE d.t TO File('a')");
+        assertThat(parts("a")).isEmpty();
+        database.assertRefuses("BACKUP TABLE d.t TO File('a')", "already exists");
+    }
+
+    @Test
+    void theBackupOfTheFirstReleaseIsCheckedAndServesAsABase() {
+        String old =
+                "File('"
+                        + Path.of("src/test/resources/frozen/release-0.1/data/backups/saved")
+                                .toAbsolutePath()
+                        + "')";
+        assertThat(database.rows("CHECK BACKUP " + old)).singleElement().asString().endsWith("|OK");
+        database.run(
+                "RESTORE ALL FROM " + old,
+                "BACKUP DATABASE kept TO File('a') SETTINGS base_backup = " + old,
+                "RESTORE DATABASE kept AS again FROM File('a')");
+        assertThat(database.rows("SELECT * FROM again.log"))
+                .isNotEmpty()
+                .isEqualTo(database.rows("SELECT * FROM kept.log"));
+    }
+}
