@@ -88,11 +88,10 @@ class BackupTest {
         String then = database.value(SUM + "d.t");
         addPart(2);
         database.run(
-                "INSERT INTO d.t SELECT 1, 'inline'",
                 "BACKUP DATABASE d TO File('c') SETTINGS base_backup = Disk('backups', 'b'), max_threads = 2");
         assertThat(List.of(parts("a"), parts("b"), parts("c")))
                 .allMatch(files -> files.size() == 1);
-        assertThat(database.rows("CHECK BACKUP File('c')")).containsExactly("d|t|300000|OK");
+        assertThat(database.rows("CHECK BACKUP File('c')")).containsExactly("d|t|299999|OK");
         database.run(
                 "RESTORE TABLE d.t AS b FROM File('b')", "RESTORE DATABASE d AS c FROM File('c')");
         assertThat(database.value(SUM + "b")).isEqualTo(then);

@@ -58,12 +58,13 @@ public final class Backups {
             databases.add(table.definition().database());
             state.putAll(TableStates.of(catalog.snapshot(), table.id(), table.id()));
         }
-        try (Places places = new Places(context);
-                Backup base = backup.base() == null ? null : places.read(backup.base(), null)) {
+        try (Places places = new Places(context)) {
             BackupPlace place = places.open(backup.place());
-            place.begin(backup.withSecrets());
-            new BackupWriter(context.writes().work(), place, base)
-                    .write(databases, tables.values(), state);
+            try (Backup base = backup.base() == null ? null : places.read(backup.base(), null)) {
+                place.begin(backup.withSecrets());
+                new BackupWriter(context.writes().work(), place, base)
+                        .write(databases, tables.values(), state);
+            }
         }
         answer(backup.place(), "BACKUP_CREATED", context);
     }

@@ -33,6 +33,7 @@ import io.coppice.engine.statement.Services;
 import io.coppice.engine.statement.SessionState;
 import io.coppice.engine.tune.IndexStructure;
 import io.coppice.engine.tune.Tuner;
+import io.coppice.storage.backup.BucketPlace;
 import io.coppice.storage.file.Disk;
 import io.coppice.storage.file.LocalDisk;
 import io.coppice.storage.table.Store;
@@ -129,6 +130,7 @@ public final class Engine implements AutoCloseable {
         TemporaryDatabases.drop(store, _ -> true);
         try {
             engine.services.detached().recover();
+            BucketPlace.recover(store);
         } catch (CoppiceException failure) {
             System.getLogger(Engine.class.getName())
                     .log(

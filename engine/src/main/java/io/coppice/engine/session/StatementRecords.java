@@ -26,6 +26,9 @@ record StatementRecords(Services services) {
             Pattern.compile("(?i)(remote(secure)?|postgresql)[\"`]?\\s*+(\\(|/\\*|--|#)");
     private static final Pattern CALL_OR_STRING = Pattern.compile(CALLS_A_SERVER + "|(?=['$])");
 
+    private static final Pattern FOLDER_OR_QUOTE =
+            Pattern.compile("(?i)\\b(File\\(|Disk\\('backups', *)'[^'\\\\]*'\\)|['$]");
+
     /// The text that the query log and the list of processes may show.
     String withoutSecrets(Request request) {
         Statement statement =
@@ -43,6 +46,8 @@ record StatementRecords(Services services) {
                     case Statement.CreateDictionary create
                             when create.definition().options().containsKey("PASSWORD") ->
                             "CREATE DICTIONARY " + create.name() + " [hidden]";
+                    case Statement.Backup _, Statement.Restore _, Statement.CheckBackup _ ->
+                            withoutKeys(request.sql());
                     default -> withoutLogins(request.sql());
                 };
         for (Extension extension : services.extensions()) {
@@ -59,6 +64,17 @@ record StatementRecords(Services services) {
         }
         Matcher secret = CALL_OR_STRING.matcher(sql);
         return sql.substring(0, secret.find() ? secret.end() : 0) + "[hidden]";
+    }
+
+    /// Only the names of folders are known to be no secret. Any other string ends the text.
+    private static String withoutKeys(String sql) {
+        Matcher quoted = FOLDER_OR_QUOTE.matcher(sql);
+        while (quoted.find()) {
+            if (quoted.group().length() == 1) {
+                return sql.substring(0, quoted.start()) + "[hidden]";
+            }
+        }
+        return sql;
     }
 
     /// Records a statement that has ended. Gives its outcome, or throws its failure.

@@ -194,7 +194,7 @@ public final class Backup implements AutoCloseable {
         String digest = inherited == null ? holding.part.digest() : inherited;
         boolean whole = false;
         try {
-            holding.place.fetch(holding.part, target, checkCancelled);
+            holding.place.fetch(holding.part, target);
             whole =
                     digest.isEmpty()
                             ? new DiskPart(part.entry(), store.disk(), target, null)

@@ -7,11 +7,14 @@ import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.table.Change;
 import io.coppice.storage.table.Journal;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.List;
 
 /// The steps on local files that all kinds of places share.
 final class BackupFiles {
+    private static final int CHUNK_BYTES = 1 << 20;
+
     private BackupFiles() {}
 
     static void writeLog(Disk disk, Path folder, List<Change> changes, long nextId) {
@@ -27,6 +30,27 @@ final class BackupFiles {
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(file, failure);
         }
+    }
+
+    /// Hands all of a file's bytes to a stream, whose failures pass through.
+    static void read(Disk disk, Path file, Runnable checkCancelled, OutputStream to)
+            throws IOException {
+        byte[] chunk = new byte[CHUNK_BYTES];
+        for (long at = 0, size = 1; at < size; at += chunk.length) {
+            checkCancelled.run();
+            try {
+                size = disk.read(file, at, chunk.length, chunk);
+            } catch (IOException failure) {
+                throw FileErrors.cannotRead(file, failure);
+            }
+            to.write(chunk, 0, Math.clamp(size - at, 0, chunk.length));
+        }
+    }
+
+    static CoppiceException alreadyExists(BackupPlace place) {
+        return new CoppiceException(
+                ErrorCode.BACKUP_ALREADY_EXISTS,
+                place + " already exists, and a backup replaces nothing. Choose another name");
     }
 
     static CoppiceException notFound(BackupPlace place) {

@@ -14,7 +14,7 @@ public interface BackupPlace extends AutoCloseable {
     /// @param holdsSecrets whether other accounts of the machine must be kept out
     void begin(boolean holdsSecrets);
 
-    void store(SavedPart part, Path file, Runnable checkCancelled);
+    void store(SavedPart part, Path file);
 
     /// Stores the log.
     void finish(List<Change> changes, long nextId);
@@ -25,7 +25,7 @@ public interface BackupPlace extends AutoCloseable {
     boolean holds(SavedPart part);
 
     /// Makes a synced local copy of a part's file.
-    void fetch(SavedPart part, Path target, Runnable checkCancelled);
+    void fetch(SavedPart part, Path target);
 
     /// How a backup in another place refers to this one.
     String referenceFrom(BackupPlace other);

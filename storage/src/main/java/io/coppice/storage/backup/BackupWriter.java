@@ -68,8 +68,7 @@ public final class BackupWriter {
             part.file().verify(work.checkCancelled());
             place.store(
                     new SavedPart(part.entry().fileName(), part.entry().bytes(), digest),
-                    part.path(),
-                    work.checkCancelled());
+                    part.path());
         }
         changes.add(
                 new Change.SetState(

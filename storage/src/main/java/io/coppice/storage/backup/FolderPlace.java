@@ -26,10 +26,12 @@ public final class FolderPlace implements BackupPlace {
     private final Folders folders;
     private final Path folder;
     private final Path parts;
+    private final Runnable checkCancelled;
     private final Set<String> stored = new HashSet<>();
     private @Nullable Closeable lock;
 
-    public FolderPlace(Disk disk, Path folder) {
+    public FolderPlace(Disk disk, Path folder, Runnable checkCancelled) {
+        this.checkCancelled = checkCancelled;
         this.disk = disk;
         this.folder = folder;
         folders = new Folders(disk);
@@ -64,14 +66,12 @@ public final class FolderPlace implements BackupPlace {
     private void checkUnused() {
         if (!Set.of("lock", "parts", CommitLog.FILE_NAME + ".new")
                 .containsAll(folders.list(folder))) {
-            throw new CoppiceException(
-                    ErrorCode.BACKUP_ALREADY_EXISTS,
-                    folder + " already exists, and a backup replaces nothing. Choose another name");
+            throw BackupFiles.alreadyExists(this);
         }
     }
 
     @Override
-    public void store(SavedPart part, Path file, Runnable checkCancelled) {
+    public void store(SavedPart part, Path file) {
         folders.copy(file, parts.resolve(part.fileName()), checkCancelled);
         stored.add(part.fileName());
     }
@@ -106,7 +106,7 @@ public final class FolderPlace implements BackupPlace {
     }
 
     @Override
-    public void fetch(SavedPart part, Path target, Runnable checkCancelled) {
+    public void fetch(SavedPart part, Path target) {
         folders.copy(parts.resolve(part.fileName()), target, checkCancelled);
     }
 

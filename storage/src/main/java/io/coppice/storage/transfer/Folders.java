@@ -42,7 +42,7 @@ public record Folders(Disk disk) {
     }
 
     /// Deletes a folder of files.
-    void delete(Path folder) {
+    public void delete(Path folder) {
         writing(
                 folder,
                 () -> {
