@@ -1,11 +1,24 @@
 package io.coppice.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.session.Engine;
+import io.coppice.engine.session.EngineSession;
+import io.coppice.engine.session.Request;
+import io.coppice.engine.spi.Client;
+import io.coppice.engine.spi.FileAccess;
+import io.coppice.formats.output.OutputFormat;
+import io.coppice.sql.parse.Script;
 import io.coppice.storage.log.LogCopy;
 import io.coppice.testing.TestDatabase;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -76,6 +89,107 @@ class BackupTest {
             assertThat(other.rows("SELECT m FROM v SETTINGS profile = 'brief'"))
                     .containsExactly("199998");
         }
+    }
+
+    /// What a user of a directory that is closed gets.
+    private static String ask(Path directory, String user, String sql) {
+        try (Engine engine = Engine.open(directory);
+                EngineSession session =
+                        engine.newSession(
+                                engine.services().users().get(user), FileAccess.anywhere())) {
+            ByteArrayOutputStream result = new ByteArrayOutputStream();
+            Outcome _ =
+                    session.execute(
+                            Request.of(Script.of(sql.getBytes(UTF_8)).next()),
+                            Client.of(
+                                    InputStream.nullInputStream(),
+                                    OutputFormat.TAB_SEPARATED,
+                                    result));
+            return result.toString(UTF_8).strip();
+        }
+    }
+
+    private void addUsers() {
+        database.run(
+                "CREATE ROLE readers",
+                "GRANT READ ON *.* TO readers",
+                "CREATE USER ann IDENTIFIED BY 'a long password'",
+                "GRANT readers TO ann",
+                "CREATE ROW POLICY few ON d.t USING n < 3 TO readers");
+    }
+
+    @Test
+    void usersComeBackWithTheirRightsAndOnlyOnRequestWithTheirPasswords() {
+        addUsers();
+        database.run(
+                "BACKUP ALL TO File('0')", "BACKUP ALL TO File('1') SETTINGS include_secrets = 1");
+        database.close();
+        for (String secrets : List.of("0", "1")) {
+            Path other = directory.resolve(secrets);
+            String _ = ask(other, "default", "RESTORE ALL FROM File('" + backup(secrets) + "')");
+            assertThat(ask(other, "ann", "SELECT count() FROM d.t")).isEqualTo("3");
+            assertThat(accounts(other).equals(accounts(database.directory)))
+                    .isEqualTo(secrets.equals("1"));
+        }
+        database = new TestDatabase(database.directory, Engine::open);
+    }
+
+    private static String accounts(Path directory) {
+        try (Engine engine = Engine.open(directory)) {
+            return engine.services().users().saved(true);
+        }
+    }
+
+    @Test
+    void restoredRowsStayUnderTheirPolicyWhateverTheirName() {
+        addUsers();
+        database.run(
+                "BACKUP DATABASE d TO File('a')",
+                "CREATE ROW POLICY OR REPLACE few ON d.t USING n < 2 TO readers",
+                "RESTORE TABLE d.t AS copy FROM File('a')",
+                "DROP ROW POLICY few ON d.t",
+                "RESTORE DATABASE d AS e FROM File('a')");
+        database.restart(() -> {
+            assertThat(
+                            ask(
+                                    database.directory,
+                                    "ann",
+                                    "SELECT (SELECT count() FROM copy), count() FROM e.t"))
+                    .isEqualTo("2\t3");
+            for (String beyond :
+                    List.of(
+                            "BACKUP ALL TO File('b')",
+                            "CHECK BACKUP File('a')",
+                            "RESTORE ALL FROM File('a')")) {
+                assertThatThrownBy(() -> ask(database.directory, "ann", beyond))
+                        .hasMessageContaining("ADMIN");
+            }
+        });
+    }
+
+    @Test
+    void aBucketAndSecretsTakeMoreThanADatabasesAdministrator() throws IOException {
+        int port;
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            port = free.getLocalPort();
+        }
+        database.run("CREATE USER bo", "GRANT ADMIN ON d.* TO bo");
+        database.restart(() -> {
+            assertThatThrownBy(() ->
+                            ask(
+                                    database.directory,
+                                    "bo",
+                                    "BACKUP DATABASE d TO S3('http://127.0.0.1:"
+                                            + port
+                                            + "/bucket', 'id', 'key')"))
+                    .hasMessageContaining("S3 ON *.*");
+            assertThatThrownBy(() ->
+                            ask(
+                                    database.directory,
+                                    "bo",
+                                    "BACKUP DATABASE d TO File('a') SETTINGS include_secrets = 1"))
+                    .hasMessageContaining("ADMIN ON *.*");
+        });
     }
 
     @Test

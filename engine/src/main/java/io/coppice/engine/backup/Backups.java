@@ -1,5 +1,6 @@
 package io.coppice.engine.backup;
 
+import io.coppice.engine.access.SavedPolicies;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.spi.BackupParticipant;
 import io.coppice.engine.spi.Extension;
@@ -24,6 +25,9 @@ import java.util.stream.Collectors;
 
 /// BACKUP and CHECK BACKUP.
 public final class Backups {
+    /// The state of a backup with the row policies of its tables.
+    static final String POLICIES = "backup/policies";
+
     private Backups() {}
 
     public static void backup(Statement.Backup backup, StatementContext context) {
@@ -54,6 +58,19 @@ public final class Backups {
                                     participant.save(
                                             catalog.snapshot(), database, backup.withSecrets())));
         }
+        state.put(
+                POLICIES,
+                SavedPolicies.text(
+                        context.services().users().policies().stream()
+                                .filter(policy ->
+                                        databases.contains(policy.database())
+                                                || tables.values().stream()
+                                                        .map(TableVersion::definition)
+                                                        .anyMatch(table ->
+                                                                policy.isOn(
+                                                                        table.database(),
+                                                                        table.name())))
+                                .toList()));
         for (TableVersion table : tables.values()) {
             databases.add(table.definition().database());
             state.putAll(TableStates.of(catalog.snapshot(), table.id(), table.id()));

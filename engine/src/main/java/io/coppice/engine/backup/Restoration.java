@@ -2,6 +2,7 @@ package io.coppice.engine.backup;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.SavedPolicies;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.ReplicaName;
@@ -28,6 +29,8 @@ public final class Restoration {
 
     /// What modules and the server restore once the tables are staged.
     private final List<Runnable> lastSteps = new ArrayList<>();
+
+    private final List<SavedPolicies.Move> moves = new ArrayList<>();
 
     private record Copy(TableVersion table, TableDefinition as) {}
 
@@ -61,27 +64,33 @@ public final class Restoration {
                 }
                 case BackupItem.Table named -> {
                     TableVersion table = contents.tableOrView(named.name());
-                    long _ =
-                            planTable(
-                                    table,
-                                    named.as().equals(named.name())
-                                            ? table.definition()
-                                            : table.definition()
-                                                    .named(
-                                                            named.as()
-                                                                    .databaseOr(contents.current()),
-                                                            Catalog.checkedName(
-                                                                    named.as().name())));
+                    TableDefinition old = table.definition();
+                    TableDefinition as =
+                            named.as().equals(named.name())
+                                    ? old
+                                    : old.named(
+                                            named.as().databaseOr(contents.current()),
+                                            Catalog.checkedName(named.as().name()));
+                    long _ = planTable(table, as);
+                    moves.add(
+                            new SavedPolicies.Move(
+                                    old.database(), old.name(), as.database(), as.name()));
                 }
             }
         }
         TableRestore restore = new TableRestore(context.writes().work(), backup);
         copies.forEach(copy -> restore.stage(copy.table, copy.as));
         lastSteps.forEach(Runnable::run);
+        // The policies hold before any row can be seen.
+        SavedPolicies.restore(
+                backup.contents().state().getOrDefault(Backups.POLICIES, ""),
+                moves,
+                context.services().users());
     }
 
     private void planDatabase(String from, String to) {
         ensureDatabase(to);
+        moves.add(new SavedPolicies.Move(from, null, to, null));
         Map<Long, Long> ids = new HashMap<>();
         for (TableVersion table : contents.snapshot().tables(from)) {
             ids.put(table.id(), planTable(table, Declarations.moved(table.definition(), to)));

@@ -10,12 +10,16 @@ import io.coppice.storage.table.Snapshot;
 import java.util.Map;
 import java.util.TreeMap;
 
-/// What ALL holds beside the databases: functions and settings profiles.
+/// What ALL holds beside the databases: functions, settings profiles, users, roles and row
+/// policies.
 final class ServerObjects {
+    private static final String ACCOUNTS = "backup/accounts";
+
     private ServerObjects() {}
 
     static Map<String, String> save(StatementContext context, boolean withSecrets) {
         Map<String, String> saved = definitions(context.catalog().snapshot());
+        saved.put(ACCOUNTS, context.services().users().saved(withSecrets));
         return saved;
     }
 
@@ -33,6 +37,10 @@ final class ServerObjects {
                     }
                     context.transaction().stage(new Change.SetState(key, definition));
                 });
+        String accounts = saved.state().get(ACCOUNTS);
+        if (accounts != null) {
+            context.services().users().restore(accounts);
+        }
     }
 
     private static Map<String, String> definitions(Snapshot snapshot) {

@@ -135,24 +135,23 @@ final class Upload implements AtomicOutput {
         }
         try {
             bucket.call(
-                            key,
-                            s3 ->
-                                    uploadId == null
-                                            ? s3.putObject(
-                                                    request ->
-                                                            request.bucket(bucket.name())
-                                                                    .key(key)
-                                                                    .metadata(Map.of(MARK, mark))
-                                                                    .ifNoneMatch(ifNoneMatch)
-                                                                    .contentMD5(md5()),
-                                                    body())
-                                            : s3.completeMultipartUpload(request ->
+                    key,
+                    s3 ->
+                            uploadId == null
+                                    ? s3.putObject(
+                                            request ->
                                                     request.bucket(bucket.name())
                                                             .key(key)
-                                                            .uploadId(uploadId)
+                                                            .metadata(Map.of(MARK, mark))
                                                             .ifNoneMatch(ifNoneMatch)
-                                                            .multipartUpload(
-                                                                    all -> all.parts(pieces))));
+                                                            .contentMD5(md5()),
+                                            body())
+                                    : s3.completeMultipartUpload(request ->
+                                            request.bucket(bucket.name())
+                                                    .key(key)
+                                                    .uploadId(uploadId)
+                                                    .ifNoneMatch(ifNoneMatch)
+                                                    .multipartUpload(all -> all.parts(pieces))));
         } catch (IOException failure) {
             settle(failure);
         }
@@ -187,12 +186,10 @@ final class Upload implements AtomicOutput {
         uploadId = null;
         if (unfinished != null) {
             bucket.call(
-                            key,
-                            s3 ->
-                                    s3.abortMultipartUpload(request ->
-                                            request.bucket(bucket.name())
-                                                    .key(key)
-                                                    .uploadId(unfinished)));
+                    key,
+                    s3 ->
+                            s3.abortMultipartUpload(request ->
+                                    request.bucket(bucket.name()).key(key).uploadId(unfinished)));
         }
     }
 }

@@ -111,6 +111,7 @@ ADMIN CREATE DATABASE d
 *     CREATE TABLE d.r (x Int8) ENGINE = ReplicatedMergeTree('/r', 'r') ORDER BY x
 *     RENAME DATABASE d TO e
 *     RESTORE DATABASE d FROM File('b')
+*     CHECK BACKUP File('b')
 *     RESTORE TABLE d.t AS d.t2 FROM File('b')
 *     SELECT * FROM file('a.csv')
 *     INSERT INTO FUNCTION file('b.csv') SELECT 1
