@@ -72,7 +72,8 @@ class StatesTest {
         }
     }
 
-    /// The first call that each aggregate takes. Those of bitmaps and strings have SQL cases.
+    /// The first call that each aggregate takes. Those of bitmaps, strings and documents have SQL
+    /// cases.
     static Stream<Call> functions() {
         List<List<Literal>> parameters =
                 List.of(
@@ -81,6 +82,7 @@ class StatesTest {
                         List.of(Literal.of(0.25), Literal.of(0.9)),
                         List.of(Literal.of(100.0), Literal.of(0.9)),
                         List.of(Literal.of("(?1).*(?2)")),
+                        List.of(Literal.of("[1, 3]")),
                         List.of(Literal.of(1.0), Literal.of(2.0), Literal.of(0.9)),
                         List.of(Literal.of(0.0), Literal.of(90.0), Literal.of(30.0)));
         List<List<DataType>> arguments =
@@ -98,7 +100,7 @@ class StatesTest {
                         Stream.of("sumForEach", "uniqResample", "maxArgMin", "sumOrNull", "minMap"))
                 .filter(name ->
                         !name.matches(
-                                "string_agg|groupConcat|_totalSum|groupBitmap.+|groupArraySample"))
+                                "string_agg|groupConcat|_totalSum|groupBitmap.+|groupArraySample|distinct(JSON|Dynamic).+"))
                 .map(name ->
                         parameters.stream()
                                 .flatMap(given ->

@@ -1,5 +1,7 @@
 package io.coppice.engine.access;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.coppice.sql.syntax.NameChoice;
 import io.coppice.sql.syntax.Right;
 import java.net.URLDecoder;
@@ -15,8 +17,6 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /// The [PrivateFile] `users`, with a line for each user, role and row policy. All text is
 /// URL-encoded, and an empty database, table or column stands for all.

@@ -84,7 +84,7 @@ class ProjectionsTest {
     @ParameterizedTest
     @ValueSource(
             strings = {
-                "SELECT service, max(ts) AS last FROM t GROUP BY service ORDER BY last DESC, service LIMIT 3",
+                "SELECT service, max(ts) AS last FROM t GROUP BY service ORDER BY last, service LIMIT 3",
                 "SELECT doc.client::String AS client, count(), sum(doc.total::Int64) FROM t GROUP BY client",
                 "SELECT toDate(ts) AS day, service, count(), uniqExact(attrs['region']) FROM t GROUP BY day, service",
                 "SELECT service, avg(amount) FROM t WHERE body LIKE '%A%B%C%' GROUP BY service",

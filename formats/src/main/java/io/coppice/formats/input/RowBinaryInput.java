@@ -9,7 +9,6 @@ import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.VectorBuilder;
 import io.coppice.formats.FormatSettings;
-import io.coppice.formats.RowBinaryTypes;
 import io.coppice.formats.block.BadBlock;
 import io.coppice.formats.block.BinaryStream;
 import io.coppice.formats.block.RowValueReader;

@@ -1,5 +1,7 @@
 package io.coppice.sql.parse;
 
+import static io.coppice.sql.parse.UserBuilder.unsupported;
+
 import io.coppice.sql.grammar.SqlParser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.GrantScope;
@@ -13,8 +15,6 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
-
-import static io.coppice.sql.parse.UserBuilder.unsupported;
 
 /// Builds what says who may read what: grants, row policies, and the security of views.
 final class AccessBuilder {
