@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +100,56 @@ public final class Glob {
                 false);
     }
 
+    /// Those of some paths, with `/` between their names, that a pattern means. It refuses one that
+    /// matches nothing.
+    public static List<String> among(Set<String> paths, String pattern) {
+        Glob glob = new Glob(pattern, path -> path);
+        List<String> segments = List.of(pattern.split("/", -1));
+        List<String> found =
+                paths.contains(pattern)
+                        ? List.of(pattern)
+                        : paths.stream()
+                                .filter(path ->
+                                        !path.endsWith("/")
+                                                && glob.matchesPath(
+                                                        segments, List.of(path.split("/", -1))))
+                                .toList();
+        if (found.isEmpty()) {
+            throw new CoppiceException(ErrorCode.FILE_DOESNT_EXIST, "No file matches " + pattern);
+        }
+        if (found.size() > MAX_FILES) {
+            throw glob.refusal("matches more than the limit of " + MAX_FILES + " files");
+        }
+        return found;
+    }
+
+    private boolean matchesPath(List<String> segments, List<String> names) {
+        // The counts of names that the segments so far can have taken.
+        BitSet taken = new BitSet();
+        taken.set(0);
+        for (String segment : segments) {
+            boolean anyDepth = segment.equals("**");
+            BitSet next = anyDepth ? taken : new BitSet();
+            for (int at = taken.nextSetBit(0);
+                    at >= 0 && at < names.size();
+                    at = taken.nextSetBit(at + 1)) {
+                String name = names.get(at);
+                if (isPattern(segment)
+                        ? !isHidden(name, segment) && matches(segment, name)
+                        : segment.equals(name)) {
+                    next.set(at + 1);
+                }
+            }
+            taken = next;
+        }
+        return taken.get(names.size());
+    }
+
+    private static boolean isHidden(String name, String segment) {
+        return (name.startsWith(".") || MARKERS.contains(name))
+                && name.charAt(0) != segment.charAt(0);
+    }
+
     private static boolean isPattern(String text) {
         return text.chars().anyMatch(c -> c == '*' || c == '?' || c == '{');
     }
@@ -149,9 +200,7 @@ public final class Glob {
         try (Stream<Path> children = Files.list(real)) {
             for (Path child : children.toList()) {
                 String name = child.getFileName().toString();
-                boolean hidden =
-                        (name.startsWith(".") || MARKERS.contains(name))
-                                && name.charAt(0) != segment.charAt(0);
+                boolean hidden = isHidden(name, segment);
                 if (anyDepth
                         && !hidden
                         && Files.isSymbolicLink(child)

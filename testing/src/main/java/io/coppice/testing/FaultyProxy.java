@@ -12,6 +12,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.regex.Matcher;
@@ -37,6 +38,8 @@ public final class FaultyProxy implements AutoCloseable {
 
     /// The first line of each request so far.
     public final List<String> requests = new CopyOnWriteArrayList<>();
+
+    public final AtomicLong answeredBytes = new AtomicLong();
 
     private final ServerSocket listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
     private final int serverPort;
@@ -90,6 +93,7 @@ public final class FaultyProxy implements AutoCloseable {
                         case DENY -> error(403, "AccessDenied", head);
                         default -> ask(withoutExpect, body);
                     };
+            answeredBytes.addAndGet(answer.length);
             if (fault == Fault.SLOW) {
                 LockSupport.parkNanos(200_000_000);
             }

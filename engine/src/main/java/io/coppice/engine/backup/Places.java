@@ -2,10 +2,10 @@ package io.coppice.engine.backup;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.file.BucketCall;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.io.s3.S3Address;
 import io.coppice.io.s3.S3Login;
-import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
 import io.coppice.storage.backup.Backup;
 import io.coppice.storage.backup.BackupPlace;
@@ -85,12 +85,6 @@ final class Places implements AutoCloseable {
         S3Address address = S3Address.parse(arguments.getFirst());
         S3Login login;
         if (arguments.size() > 1) {
-            if (!arguments.stream().skip(1).allMatch(key -> key.matches("[ -~]+"))) {
-                throw place.position()
-                        .error(
-                                ErrorCode.BAD_ARGUMENTS,
-                                "A key has a character that no key can have, such as a line break.");
-            }
             login =
                     new S3Login.Keys(
                             arguments.get(1),
@@ -125,11 +119,7 @@ final class Places implements AutoCloseable {
     }
 
     private BackupPlace bucket(S3Address address, S3Login login) {
-        context.rights().require(Right.S3, null);
-        // The server's own credentials open more than one user should reach.
-        if (login instanceof S3Login.Ambient) {
-            context.rights().requireAdmin();
-        }
+        BucketCall.checkRights(login, context.rights());
         opened.add(new BucketPlace(store, address, login, context.query()::checkAlive));
         return opened.getLast();
     }

@@ -1,5 +1,7 @@
 package io.coppice.engine.dml;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
@@ -7,6 +9,8 @@ import io.coppice.core.expression.Literal;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.Scratch;
+import io.coppice.core.vector.Vector;
+import io.coppice.engine.file.BucketCall;
 import io.coppice.engine.operator.Executor;
 import io.coppice.engine.spi.TableArguments;
 import io.coppice.engine.statement.StatementContext;
@@ -26,21 +30,24 @@ import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/// `INSERT INTO FUNCTION file(...)`, and `null(...)`, which discards the rows.
+/// `INSERT INTO FUNCTION file(...)` and `s3(...)`, and `null(...)`, which discards the rows.
 final class FunctionInserts {
     private FunctionInserts() {}
 
     static void run(Statement.InsertIntoFunction insert, StatementContext context) {
         Relation.TableFunction target = insert.target();
         boolean discards = target.name().equalsIgnoreCase("null");
-        if (!discards && !target.name().equalsIgnoreCase("file")) {
+        boolean uploads = target.name().equalsIgnoreCase("s3");
+        if (!discards && !uploads && !target.name().equalsIgnoreCase("file")) {
             throw new CoppiceException(
                     ErrorCode.NOT_IMPLEMENTED,
-                    "INSERT INTO FUNCTION takes file() or null(), not " + target.name() + "()");
+                    "INSERT INTO FUNCTION takes file(), s3() or null(), not "
+                            + target.name()
+                            + "()");
         }
         List<Literal> values =
                 target.arguments().stream()
@@ -49,10 +56,18 @@ final class FunctionInserts {
                                         ? Literal.of(word.last())
                                         : context.binder().constant(argument))
                         .toList();
+        if (uploads) {
+            upload(insert, BucketCall.of(values, context), context);
+            return;
+        }
+        if (insert.partitionBy() != null) {
+            throw new CoppiceException(
+                    ErrorCode.NOT_IMPLEMENTED, "Only INSERT INTO FUNCTION s3() takes PARTITION BY");
+        }
         if (discards) {
             List<String> arguments = TableArguments.strings(values, 0, 1, "null([structure])");
             Rows rows = rows(insert, optional(arguments, 0), context);
-            context.results().countWritten(rows.stream(_ -> {}, context));
+            context.results().countWritten(rows.stream((_, _) -> {}, context));
             return;
         }
         context.rights().require(Right.FILE, null);
@@ -61,9 +76,9 @@ final class FunctionInserts {
                 TableArguments.strings(values, 1, 3, "file(path [, format [, structure]])");
         Rows rows = rows(insert, optional(arguments, 2), context);
         try (ResultFile file =
-                new ResultFile(
+                ResultFile.local(
                         arguments.getFirst(), optional(arguments, 1), rows.fields, context)) {
-            long count = rows.stream(file::write, context);
+            long count = rows.stream((batch, _) -> file.write(batch), context);
             file.commit();
             context.results().countWritten(count);
         } catch (IOException | UncheckedIOException | InvalidPathException failure) {
@@ -71,6 +86,28 @@ final class FunctionInserts {
                     ErrorCode.CANNOT_OPEN_FILE,
                     "Cannot write " + arguments.getFirst() + ": " + failure.getMessage(),
                     failure);
+        }
+    }
+
+    private static void upload(
+            Statement.InsertIntoFunction insert, BucketCall call, StatementContext context) {
+        context.refuseInBlock("Writing to a bucket");
+        Rows rows = rows(insert, call.structure(), context);
+        ExpressionSyntax key = insert.partitionBy();
+        Rows sorted =
+                key == null
+                        ? rows
+                        : new Rows(
+                                BucketExport.byPartition(rows.plan, rows.fields, key, context),
+                                rows.fields);
+        try (BucketExport export = new BucketExport(call, key != null, rows.fields, context)) {
+            long count = sorted.stream(export::write, context);
+            export.commit();
+            context.results().countWritten(count);
+        } catch (IOException failure) {
+            throw call.failed("write", failure);
+        } catch (UncheckedIOException failure) {
+            throw call.failed("write", requireNonNull(failure.getCause()));
         }
     }
 
@@ -108,10 +145,10 @@ final class FunctionInserts {
         return new Rows(query.plan(), fields == null ? query.fields() : fields);
     }
 
-    /// A query's rows, which are converted to these fields.
+    /// A query's rows, which are converted to these fields. One more column may follow those.
     private record Rows(Plan plan, List<Field> fields) {
-        /// Returns their number.
-        long stream(Consumer<Batch> taker, StatementContext context) {
+        /// Hands them over with that column, and returns their number.
+        long stream(BiConsumer<Batch, @Nullable Vector> taker, StatementContext context) {
             List<Column> targets =
                     IntStream.range(0, fields.size())
                             .mapToObj(
@@ -119,7 +156,7 @@ final class FunctionInserts {
                             .toList();
             RowConverter converter =
                     new RowConverter(
-                            plan.output(),
+                            plan.output().subList(0, fields.size()),
                             targets,
                             context.settings().formats().nullAsDefault(),
                             context.functionContext());
@@ -128,7 +165,15 @@ final class FunctionInserts {
                     .stream(
                             plan,
                             batch -> {
-                                taker.accept(converter.convert(batch, Scratch.HEAP).batch());
+                                Batch own =
+                                        new Batch(
+                                                batch.columns().subList(0, fields.size()),
+                                                batch.rows());
+                                taker.accept(
+                                        converter.convert(own, Scratch.HEAP).batch(),
+                                        batch.columns().size() > fields.size()
+                                                ? batch.columns().getLast()
+                                                : null);
                                 count.addAndGet(batch.rows());
                             });
             return count.get();

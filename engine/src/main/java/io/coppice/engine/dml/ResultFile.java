@@ -16,6 +16,8 @@ import io.coppice.formats.packing.Compression;
 import io.coppice.io.AtomicOutput;
 import io.coppice.io.LocalFile;
 import io.coppice.io.WritableLocation;
+import io.coppice.io.s3.Bucket;
+import io.coppice.io.s3.BucketObject;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -30,7 +32,8 @@ import java.util.regex.Pattern;
 import java.util.zip.GZIPOutputStream;
 import org.jspecify.annotations.Nullable;
 
-/// The file that `INSERT INTO FUNCTION file(...)` writes. Nothing shows in it before the commit.
+/// The file that `INSERT INTO FUNCTION` writes, here or in a bucket. Nothing shows in it before the
+/// commit.
 final class ResultFile implements AutoCloseable {
     /// The formats in which two files, one after the other, make one.
     private static final Pattern APPENDABLE =
@@ -41,38 +44,15 @@ final class ResultFile implements AutoCloseable {
     private final OutputStream stream;
     private final ResultWriter writer;
 
-    /// @param formatName without one, the file's extension tells
-    ResultFile(
-            String name, @Nullable String formatName, List<Field> fields, StatementContext context)
+    private ResultFile(
+            AtomicOutput output,
+            String packing,
+            boolean lineIsOpen,
+            OutputFormat format,
+            List<Field> fields,
+            StatementContext context)
             throws IOException {
-        String plain = Compression.withoutExtension(name);
-        String packing = name.substring(plain.length()).toLowerCase(Locale.ROOT);
-        if (!packing.matches("|\\.gz|\\.zstd?") || name.matches("(?i).*([*?{].*|\\.zip)")) {
-            throw new CoppiceException(
-                    ErrorCode.BAD_ARGUMENTS,
-                    "Cannot write "
-                            + name
-                            + ". Name one file, which is plain or ends in .gz or .zst");
-        }
-        OutputFormat format = OutputFormat.named(formatName != null ? formatName : formatOf(plain));
-        Path path = place(Path.of(name), context.files());
-        boolean replaces = context.settings().isOn(KnownSettings.FILE_TRUNCATE_ON_INSERT);
-        boolean appends = !replaces && Files.exists(path) && Files.size(path) > 0;
-        if (appends && !APPENDABLE.matcher(format.title()).matches()) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_OPEN_FILE,
-                    name
-                            + " exists, and rows cannot be added to a file in "
-                            + format.title()
-                            + ". To replace it, set engine_file_truncate_on_insert = 1");
-        }
-        boolean lineIsOpen = appends && packing.isEmpty() && !format.isBinary() && !endsLine(path);
-        output =
-                new LocalFile(path)
-                        .create(
-                                replaces
-                                        ? WritableLocation.IfExists.REPLACE
-                                        : WritableLocation.IfExists.APPEND);
+        this.output = output;
         try {
             stream =
                     packing.isEmpty()
@@ -90,6 +70,88 @@ final class ResultFile implements AutoCloseable {
         }
     }
 
+    /// @param formatName without one, the file's extension tells
+    static ResultFile local(
+            String name, @Nullable String formatName, List<Field> fields, StatementContext context)
+            throws IOException {
+        String packing = packing(name);
+        OutputFormat format = format(name, formatName);
+        Path path = place(Path.of(name), context.files());
+        boolean replaces = context.settings().isOn(KnownSettings.FILE_TRUNCATE_ON_INSERT);
+        boolean appends = !replaces && Files.exists(path) && Files.size(path) > 0;
+        if (appends && !APPENDABLE.matcher(format.title()).matches()) {
+            throw new CoppiceException(
+                    ErrorCode.CANNOT_OPEN_FILE,
+                    name
+                            + " exists, and rows cannot be added to a file in "
+                            + format.title()
+                            + ". To replace it, set engine_file_truncate_on_insert = 1");
+        }
+        boolean lineIsOpen = appends && packing.isEmpty() && !format.isBinary() && !endsLine(path);
+        return new ResultFile(
+                new LocalFile(path)
+                        .create(
+                                replaces
+                                        ? WritableLocation.IfExists.REPLACE
+                                        : WritableLocation.IfExists.APPEND),
+                packing,
+                lineIsOpen,
+                format,
+                fields,
+                context);
+    }
+
+    static ResultFile inBucket(
+            Bucket bucket,
+            String key,
+            @Nullable String formatName,
+            List<Field> fields,
+            StatementContext context)
+            throws IOException {
+        String packing = packing(key);
+        OutputFormat format = format(key, formatName);
+        boolean replaces = context.settings().isOn(KnownSettings.S3_TRUNCATE_ON_INSERT);
+        BucketObject object = bucket.object(key);
+        if (!replaces && object.exists()) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    object
+                            + " exists, and no rows can be added to an object. To replace it, set s3_truncate_on_insert = 1");
+        }
+        return new ResultFile(
+                object.create(
+                        replaces
+                                ? WritableLocation.IfExists.REPLACE
+                                : WritableLocation.IfExists.FAIL),
+                packing,
+                false,
+                format,
+                fields,
+                context);
+    }
+
+    /// The ending that tells the compression, or an empty one.
+    private static String packing(String name) {
+        String packing =
+                name.substring(Compression.withoutExtension(name).length())
+                        .toLowerCase(Locale.ROOT);
+        if (name.isEmpty()
+                || !packing.matches("|\\.gz|\\.zstd?")
+                || name.matches("(?i).*([*?{].*|\\.zip)")) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Cannot write "
+                            + name
+                            + ". Name one file, which is plain or ends in .gz or .zst");
+        }
+        return packing;
+    }
+
+    private static OutputFormat format(String name, @Nullable String formatName) {
+        return OutputFormat.named(
+                formatName != null ? formatName : formatOf(Compression.withoutExtension(name)));
+    }
+
     private static String formatOf(String name) {
         String ending = name.substring(name.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
         // As in ClickHouse, these have no header, so that rows can be added.
@@ -101,9 +163,7 @@ final class ResultFile implements AutoCloseable {
                 .orElseThrow(() ->
                         new CoppiceException(
                                 ErrorCode.BAD_ARGUMENTS,
-                                "The name "
-                                        + name
-                                        + " tells no format. Give one as the second argument"));
+                                "The name " + name + " tells no format. Give one as an argument"));
     }
 
     /// Only what exists can be checked, so a new file is checked by its folder.

@@ -21,8 +21,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 
 /// Reads columns from folders that are named `key=value`.
-final class HiveFolders {
-    private static final String NULL = "__HIVE_DEFAULT_PARTITION__";
+public final class HiveFolders {
+    public static final String NULL = "__HIVE_DEFAULT_PARTITION__";
 
     private HiveFolders() {}
 

@@ -12,6 +12,7 @@ import io.coppice.core.vector.BatchBuilder;
 import io.coppice.core.vector.BytesVector;
 import io.coppice.core.vector.ListVector;
 import io.coppice.core.vector.Scratch;
+import io.coppice.engine.file.BucketCall;
 import io.coppice.engine.file.FileSource;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.source.NumbersSource;
@@ -28,6 +29,7 @@ import io.coppice.sql.plan.PlanPrinter;
 import io.coppice.sql.plan.Table;
 import io.coppice.sql.syntax.Quoting;
 import io.coppice.sql.syntax.Right;
+import java.io.IOException;
 import java.nio.file.InvalidPathException;
 import java.util.Arrays;
 import java.util.List;
@@ -48,6 +50,7 @@ final class TableFunctions {
                 entry("generator", (arguments, _) -> generator(arguments)),
                 entry("values", TableFunctions::values),
                 entry("file", TableFunctions::file),
+                entry("s3", TableFunctions::s3),
                 entry("format", TableFunctions::format),
                 entry("null", (arguments, _) -> empty(arguments)),
                 entry("generaterandom", (arguments, _) -> random(arguments)),
@@ -197,6 +200,21 @@ final class TableFunctions {
                     ErrorCode.BAD_ARGUMENTS,
                     Quoting.string(invalid.getInput()) + " is not a path: " + invalid.getReason(),
                     invalid);
+        }
+    }
+
+    private static Table s3(List<Literal> arguments, PlanningContext context) {
+        BucketCall call = BucketCall.of(arguments, context);
+        List<Field> structure = call.structure() == null ? null : Structures.of(call.structure());
+        try {
+            return FileSource.open(
+                    call.open(context).expand(),
+                    call.format(),
+                    structure,
+                    InputContexts.forFile(context),
+                    context.query());
+        } catch (IOException failure) {
+            throw call.failed("read", failure);
         }
     }
 

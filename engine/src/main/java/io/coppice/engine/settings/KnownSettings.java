@@ -418,6 +418,12 @@ public final class KnownSettings {
                     Domain.FLAG,
                     "0",
                     "Whether `INSERT INTO FUNCTION file(...)` replaces a file, and does not add to it.");
+    public static final KnownSetting S3_TRUNCATE_ON_INSERT =
+            new KnownSetting(
+                    "s3_truncate_on_insert",
+                    Domain.FLAG,
+                    "0",
+                    "Whether `INSERT INTO FUNCTION s3(...)` replaces an object, rather than refuse.");
     public static final KnownSetting INSERT_MATERIALIZED =
             new KnownSetting(
                     "insert_allow_materialized_columns",
@@ -555,6 +561,7 @@ public final class KnownSettings {
                                 MATERIALIZE_TTL,
                                 INSERT_MATERIALIZED,
                                 FILE_TRUNCATE_ON_INSERT,
+                                S3_TRUNCATE_ON_INSERT,
                                 LOG_COMMENT,
                                 OLD_ENGINE_SYNTAX));
         all.addAll(OF_QUIRKS);

@@ -1,14 +1,17 @@
 package io.coppice.io.s3;
 
+import io.coppice.io.Glob;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
+import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.function.Function;
 import javax.xml.stream.XMLStreamException;
+import software.amazon.awssdk.auth.credentials.AnonymousCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.AwsCredentialsProvider;
 import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
@@ -100,6 +103,7 @@ public final class Bucket implements AutoCloseable {
     private static AwsCredentialsProvider credentials(S3Login login) {
         return switch (login) {
             case S3Login.Ambient _ -> DefaultCredentialsProvider.builder().build();
+            case S3Login.Anonymous _ -> AnonymousCredentialsProvider.create();
             case S3Login.Keys keys ->
                     StaticCredentialsProvider.create(
                             keys.sessionToken() == null
@@ -137,6 +141,29 @@ public final class Bucket implements AutoCloseable {
                     }
                     return sizes;
                 });
+    }
+
+    /// The objects that its address means, as [Glob] finds files. Each is named `BUCKET/KEY`.
+    public Glob.Matches expand() throws IOException {
+        String pattern = address.key();
+        String prefix = pattern.split("[*?{]", 2)[0];
+        if (prefix.equals(pattern)) {
+            BucketObject single = object(pattern);
+            if (!pattern.isEmpty() && single.exists()) {
+                return new Glob.Matches(
+                        address.toString(),
+                        List.of(new Glob.Match(single, name() + "/" + pattern)),
+                        true);
+            }
+            prefix = address.keyOf("");
+            pattern = address.keyOf("**");
+        }
+        return new Glob.Matches(
+                address.toString(),
+                Glob.among(list(prefix).keySet(), pattern).stream()
+                        .map(key -> new Glob.Match(object(key), name() + "/" + key))
+                        .toList(),
+                false);
     }
 
     String name() {

@@ -3,23 +3,34 @@ package io.coppice.io.s3;
 import io.coppice.io.AtomicOutput;
 import io.coppice.io.Location;
 import io.coppice.io.RangedInput;
+import io.coppice.io.ReadAhead;
 import io.coppice.io.WritableLocation;
-import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.NoSuchFileException;
+import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
-/// One object of a bucket. It is good while the bucket is open.
-public record BucketObject(Bucket bucket, String key) implements Location, WritableLocation {
+/// One object of a bucket. It is good while the bucket is open. All its reads see the version that
+/// the first one found, or fail.
+public final class BucketObject implements Location, WritableLocation {
     /// No request asks for more, so one that is cut repeats little.
     private static final int LARGEST_RANGE = 8 << 20;
 
+    private final Bucket bucket;
+    private final String key;
+    private @Nullable Version version;
+
+    BucketObject(Bucket bucket, String key) {
+        this.bucket = bucket;
+        this.key = key;
+    }
+
     @Override
     public InputStream stream() throws IOException {
-        RangedInput input = open();
-        return new BufferedInputStream(input.from(0), Math.clamp(input.size(), 1, LARGEST_RANGE));
+        return open().from(0);
     }
 
     @Override
@@ -27,14 +38,24 @@ public record BucketObject(Bucket bucket, String key) implements Location, Writa
         return false;
     }
 
-    /// All reads see the version that is there now, or fail.
     @Override
-    public RangedInput open() throws IOException {
-        HeadObjectResponse head =
-                bucket.call(
-                        key,
-                        s3 -> s3.headObject(request -> request.bucket(bucket.name()).key(key)));
-        return new Version(this, head.contentLength(), head.eTag());
+    public synchronized RangedInput open() throws IOException {
+        if (version == null) {
+            HeadObjectResponse head =
+                    bucket.call(
+                            key,
+                            s3 -> s3.headObject(request -> request.bucket(bucket.name()).key(key)));
+            version = new Version(this, head.contentLength(), head.eTag());
+        }
+        return new ReadAhead(version);
+    }
+
+    public boolean exists() throws IOException {
+        try (RangedInput _ = open()) {
+            return true;
+        } catch (NoSuchFileException _) {
+            return false;
+        }
     }
 
     @Override

@@ -119,7 +119,7 @@ statement
 change
     : INSERT INTO TABLE? tableName (AS tableAlias=identifier)? columnNames? settings?
         (onConflict? (VALUES | format) | query format | (query | DEFAULT VALUES) onConflict? returning?) # insert
-    | INSERT INTO TABLE? FUNCTION_WORD tableCall settings? (VALUES | format | query) # insertIntoFunction
+    | INSERT INTO TABLE? FUNCTION_WORD tableCall (PARTITION BY expression)? settings? (VALUES | format | query) # insertIntoFunction
     | UPDATE tableName alias? SET assignments (FROM tables)? (WHERE expression)? returning? # update
     | DELETE FROM tableName alias? (USING tables)? (WHERE expression)? returning? # delete
     | MERGE INTO tableName alias? USING joined ON expression mergeCase+ returning? # merge

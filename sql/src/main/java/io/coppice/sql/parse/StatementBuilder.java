@@ -495,6 +495,7 @@ public final class StatementBuilder {
         addSettings(context.settings());
         return new Statement.InsertIntoFunction(
                 new FromBuilder(queries).call(context.tableCall()),
+                context.expression() == null ? null : expressions.build(context.expression()),
                 context.query() == null ? null : outermost(context.query()),
                 context.format() == null ? "Values" : format(context.format()));
     }

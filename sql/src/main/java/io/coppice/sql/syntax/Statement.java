@@ -111,7 +111,10 @@ public sealed interface Statement {
     ///
     /// @param query null if data follows, in the format
     record InsertIntoFunction(
-            Relation.TableFunction target, @Nullable QuerySyntax query, String format)
+            Relation.TableFunction target,
+            @Nullable ExpressionSyntax partitionBy,
+            @Nullable QuerySyntax query,
+            String format)
             implements Statement {}
 
     record InsertSelect(
