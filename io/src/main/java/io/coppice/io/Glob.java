@@ -100,8 +100,7 @@ public final class Glob {
                 false);
     }
 
-    /// Those of some paths, with `/` between their names, that a pattern means. It refuses one that
-    /// matches nothing.
+    /// Those of some paths, with `/` between their names, that a pattern means.
     public static List<String> among(Set<String> paths, String pattern) {
         Glob glob = new Glob(pattern, path -> path);
         List<String> segments = List.of(pattern.split("/", -1));
@@ -114,9 +113,6 @@ public final class Glob {
                                                 && glob.matchesPath(
                                                         segments, List.of(path.split("/", -1))))
                                 .toList();
-        if (found.isEmpty()) {
-            throw new CoppiceException(ErrorCode.FILE_DOESNT_EXIST, "No file matches " + pattern);
-        }
         if (found.size() > MAX_FILES) {
             throw glob.refusal("matches more than the limit of " + MAX_FILES + " files");
         }

@@ -1,5 +1,7 @@
 package io.coppice.io.s3;
 
+import io.coppice.core.error.CoppiceException;
+import io.coppice.core.error.ErrorCode;
 import io.coppice.io.Glob;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -158,11 +160,13 @@ public final class Bucket implements AutoCloseable {
             prefix = address.keyOf("");
             pattern = address.keyOf("**");
         }
+        List<String> keys = Glob.among(list(prefix).keySet(), pattern);
+        if (keys.isEmpty()) {
+            throw new CoppiceException(ErrorCode.FILE_DOESNT_EXIST, "No file matches " + address);
+        }
         return new Glob.Matches(
                 address.toString(),
-                Glob.among(list(prefix).keySet(), pattern).stream()
-                        .map(key -> new Glob.Match(object(key), name() + "/" + key))
-                        .toList(),
+                keys.stream().map(key -> new Glob.Match(object(key), name() + "/" + key)).toList(),
                 false);
     }
 
