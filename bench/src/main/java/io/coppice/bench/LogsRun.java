@@ -34,7 +34,12 @@ final class LogsRun {
     /// @param firstRead the rows that its first run read
     /// @param floor NaN if it has no filter
     private record Ours(
-            Timing timing, double firstMillis, long firstRead, long read, double floor) {
+            Timing timing,
+            double firstMillis,
+            double untunedMillis,
+            long firstRead,
+            long read,
+            double floor) {
         double overFloor() {
             return Math.max(GRANULE, (double) read) / Math.max(GRANULE, floor);
         }
@@ -74,12 +79,17 @@ final class LogsRun {
             double megabytes = WorkloadRun.storedMegabytes(server);
             Map<String, Double> firstMillis = new HashMap<>();
             Map<String, Long> firstRead = new HashMap<>();
+            Map<String, Double> untunedMillis = new HashMap<>();
             for (Map.Entry<String, String> query : queries.entrySet()) {
+                String unheard = query.getValue() + " SETTINGS self_tuning = 0";
                 long start = System.nanoTime();
-                firstRead.put(query.getKey(), server.rowsRead(query.getValue()));
+                firstRead.put(query.getKey(), server.rowsRead(unheard));
                 firstMillis.put(query.getKey(), (double) (System.nanoTime() - start) / 1e6);
-                for (int run = 1; run < ASKED; run++) {
-                    server.ask(query.getValue());
+                untunedMillis.put(query.getKey(), Timing.of(server, unheard).medianMillis());
+            }
+            for (int run = 0; run < ASKED; run++) {
+                for (String query : queries.values()) {
+                    server.ask(query);
                 }
             }
             double tuning = awaitTuning(server);
@@ -90,6 +100,7 @@ final class LogsRun {
                         new Ours(
                                 Timing.of(server, query.getValue()),
                                 requireNonNull(firstMillis.get(name)),
+                                requireNonNull(untunedMillis.get(name)),
                                 requireNonNull(firstRead.get(name)),
                                 server.rowsRead(query.getValue()),
                                 floor(server, query.getValue())));
@@ -200,7 +211,8 @@ final class LogsRun {
                 "with indexes, ms",
                 "over that",
                 "first run, ms",
-                "rows that it read",
+                "untuned, ms",
+                "rows read untuned",
                 "rows read",
                 "floor",
                 "answers");
@@ -222,6 +234,7 @@ final class LogsRun {
                     millis(declared, name),
                     over(declared, name),
                     own.firstMillis,
+                    own.untunedMillis,
                     own.firstRead,
                     own.read,
                     Double.isNaN(own.floor) ? "" : (long) own.floor,
@@ -234,6 +247,7 @@ final class LogsRun {
                 mean(name -> over(plain, name)),
                 mean(name -> millis(declared, name)),
                 mean(name -> over(declared, name)),
+                "",
                 "",
                 "",
                 "",
