@@ -44,7 +44,7 @@ public record CaptureCreation(Captures captures) {
             CaptureSettings settings) {
         return exists(name, ifNotExists)
                 ? List.of()
-                : captures.changing(
+                : captures.settingUp(
                         name,
                         () ->
                                 exists(name, ifNotExists)

@@ -18,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
@@ -37,6 +38,7 @@ public final class Captures implements AutoCloseable {
     private final Map<String, Follower> followers = new ConcurrentHashMap<>();
     private final Map<String, ReentrantLock> locks = new ConcurrentHashMap<>();
     private final Map<String, CoppiceException> startFailures = new ConcurrentHashMap<>();
+    private final Set<String> beingSetUp = ConcurrentHashMap.newKeySet();
     private volatile boolean started;
     private volatile boolean closed;
 
@@ -105,6 +107,26 @@ public final class Captures implements AutoCloseable {
     /// Why a capture could not be started.
     public Optional<CoppiceException> startFailure(String name) {
         return Optional.ofNullable(startFailures.get(name));
+    }
+
+    /// Whether the capture is being created. Until that ends it is stored as stopped, which is what
+    /// a crash would leave.
+    public boolean isBeingSetUp(String name) {
+        return beingSetUp.contains(name);
+    }
+
+    /// As [#changing], for the work that creates a capture.
+    <T> T settingUp(String name, Supplier<T> work) {
+        return locked(
+                name,
+                () -> {
+                    beingSetUp.add(name);
+                    try {
+                        return changing(name, work);
+                    } finally {
+                        beingSetUp.remove(name);
+                    }
+                });
     }
 
     /// Does some work while the capture's threads are stopped, and while no other such work runs.

@@ -29,12 +29,16 @@ final class CaptureTables {
             Checkpoint checkpoint,
             List<FollowedTable> tables,
             Optional<CaptureHealth> health,
-            Optional<CoppiceException> startFailure) {
+            Optional<CoppiceException> startFailure,
+            boolean beingSetUp) {
         Optional<CaptureHealth.Sample> sample() {
             return health.flatMap(CaptureHealth::sample);
         }
 
         String state() {
+            if (beingSetUp) {
+                return "setting up";
+            }
             if (definition.mode() != Definition.Mode.RUNNING) {
                 return definition.mode().name().toLowerCase(Locale.ROOT);
             }
@@ -65,6 +69,9 @@ final class CaptureTables {
         }
 
         String ownError() {
+            if (beingSetUp) {
+                return "";
+            }
             return !definition.problem().isEmpty()
                     ? definition.problem()
                     : startFailure
@@ -148,7 +155,8 @@ final class CaptureTables {
                                 state.checkpoint(),
                                 state.tables(),
                                 captures.health(state.database()),
-                                captures.startFailure(state.database())))
+                                captures.startFailure(state.database()),
+                                captures.isBeingSetUp(state.database())))
                 .toList();
     }
 

@@ -38,7 +38,12 @@ final class MergeStatements {
                             "CLEANUP is for a ReplacingMergeTree with a deletion flag.");
         }
         Set<Part> chosen = Set.copyOf(PartChoices.of(optimize.parts(), table, context));
-        context.writes().rewriter(table).optimize(chosen::contains, optimize.cleanup());
+        context.writes()
+                .rewriter(table)
+                .optimize(
+                        chosen::contains,
+                        optimize.cleanup(),
+                        context.services().upkeep().watcher());
         if (!optimize.deduplicateBy().isEmpty()) {
             Duplicates.remove(
                     context.transaction().table(table.id()),

@@ -50,7 +50,7 @@ final class ClusteringStatements {
         }
         context.writes()
                 .rewriter(context.transaction().table(table.id()))
-                .optimize(_ -> true, false);
+                .optimize(_ -> true, false, context.services().upkeep().watcher());
     }
 
     static void suspend(boolean suspended, TableVersion table, StatementContext context) {

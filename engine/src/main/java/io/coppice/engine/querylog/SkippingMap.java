@@ -20,11 +20,18 @@ public record SkippingMap(String queryId, String user, List<Row> rows) {
     /// The granules of one part that share an outcome and its reason.
     ///
     /// @param scan from 1, in the order in which the scans began
+    /// @param stopped whether the statement was cancelled or ended in an error
     public record Row(
-            int scan, String database, String table, ScanTrace.Stretch stretch, String reason) {
+            int scan,
+            String database,
+            String table,
+            ScanTrace.Stretch stretch,
+            String reason,
+            boolean stopped) {
         public String outcome() {
             return switch (stretch.fate().kind()) {
-                case UNVISITED, DEAD, RULED_OUT, WITHOUT_KEY -> "skipped";
+                case UNVISITED -> stopped ? "not reached" : "skipped";
+                case DEAD, RULED_OUT, WITHOUT_KEY -> "skipped";
                 case ANSWERED, COUNTED -> "answered";
                 case READ -> "read";
                 case READ_IN_VAIN -> "read in vain";
@@ -63,7 +70,8 @@ public record SkippingMap(String queryId, String user, List<Row> rows) {
                                 table.name(),
                                 stretch,
                                 reasons.computeIfAbsent(
-                                        stretch.fate(), fate -> reason(fate, report, failed))));
+                                        stretch.fate(), fate -> reason(fate, report, failed)),
+                                failed));
             }
         }
         return new SkippingMap(queryId, user, rows);

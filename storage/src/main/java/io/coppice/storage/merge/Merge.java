@@ -100,6 +100,11 @@ public final class Merge implements AutoCloseable {
         return this;
     }
 
+    Merge reporting(LongConsumer rowsDone) {
+        progress = rowsDone;
+        return this;
+    }
+
     /// Returns the new parts.
     public List<DiskPart> run() {
         TableSchema schema = target.schema();

@@ -32,7 +32,9 @@ public final class MergePolicy {
         SIZE,
         OVERLAP,
         NEW_KEY,
-        MARKS
+        MARKS,
+        /// A statement asked for it. The policy never chooses this.
+        OPTIMIZE
     }
 
     public record Choice(Reason reason, List<? extends Part> inputs) {}

@@ -15,6 +15,8 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
@@ -22,12 +24,21 @@ import java.util.function.UnaryOperator;
 /// holds [TableLock#MUTATION], and commits.
 public record Rewriter(Work work, TableVersion table) {
 
+    /// Runs a merge, and is told of the rows that it has done.
+    public interface Watcher {
+        void watch(TableDefinition table, List<Part> inputs, Consumer<LongConsumer> merge);
+    }
+
+    public void optimize(Predicate<Part> chosen, boolean cleanUp) {
+        optimize(chosen, cleanUp, (_, _, merge) -> merge.accept(_ -> {}));
+    }
+
     /// Makes each partition's `chosen` parts one, or for a clustered table a row of parts that do
     /// not overlap. Marked and expired rows go, and equal keys are reduced. What is settled already
     /// is left alone.
     ///
     /// @param cleanUp whether rows that exist only to cancel others go too
-    public void optimize(Predicate<Part> chosen, boolean cleanUp) {
+    public void optimize(Predicate<Part> chosen, boolean cleanUp, Watcher watcher) {
         Expression expired = Expiry.condition(table.schema(), Instant.now());
         List<List<Part>> groups =
                 table.partitions().stream()
@@ -42,7 +53,19 @@ public record Rewriter(Work work, TableVersion table) {
                                                 && Expiry.mayApply(
                                                         table.withParts(parts), expired)))
                         .toList();
-        each(groups, merge -> merge.cleaningUp(cleanUp));
+        work.tasks()
+                .forEach(
+                        groups.size(),
+                        i ->
+                                watcher.watch(
+                                        table.definition(),
+                                        groups.get(i),
+                                        rowsDone ->
+                                                run(
+                                                        groups.get(i),
+                                                        merge ->
+                                                                merge.cleaningUp(cleanUp)
+                                                                        .reporting(rowsDone))));
     }
 
     private boolean isSettled(Part part) {

@@ -6,7 +6,7 @@ import io.coppice.storage.schema.TableDefinition;
 import java.time.Instant;
 import java.util.concurrent.atomic.AtomicLong;
 
-/// One flush or merge in the background, as `system.merges` shows it.
+/// One flush or merge, in the background or for `OPTIMIZE`, as `system.merges` shows it.
 public record Job(
         TableDefinition table, MergePolicy.Choice choice, Instant started, AtomicLong rowsRead) {
 

@@ -11,6 +11,7 @@ import io.coppice.storage.merge.Expiry;
 import io.coppice.storage.merge.Matches;
 import io.coppice.storage.merge.Merge;
 import io.coppice.storage.merge.MergePolicy;
+import io.coppice.storage.merge.Rewriter;
 import io.coppice.storage.merge.Work;
 import io.coppice.storage.part.DiskPart;
 import io.coppice.storage.part.Part;
@@ -168,6 +169,24 @@ public final class Upkeep implements AutoCloseable {
 
     public List<Job> running() {
         return List.copyOf(running);
+    }
+
+    /// Lists the merges of a statement among those that are running.
+    public Rewriter.Watcher watcher() {
+        return (table, inputs, merge) -> {
+            Job job =
+                    new Job(
+                            table,
+                            new MergePolicy.Choice(MergePolicy.Reason.OPTIMIZE, inputs),
+                            Instant.now(),
+                            new AtomicLong());
+            running.add(job);
+            try {
+                merge.accept(job.rowsRead()::addAndGet);
+            } finally {
+                running.remove(job);
+            }
+        };
     }
 
     /// How long an insert that has written files to a table should wait, so that merges keep up.
