@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.coppice.testing.Postgres;
 import io.coppice.testing.TestDatabase;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -73,7 +74,8 @@ class CaptureSlotTest extends CaptureFixture {
     }
 
     @Test
-    void aServerOfItsOwnIsCheckedVerifiedOverTlsAndMayLoseTheSlot() throws IOException {
+    void aServerOfItsOwnIsCheckedVerifiedOverTlsWithAPasswordAndMayLoseTheSlot()
+            throws IOException {
         try (Postgres server = new Postgres();
                 Postgres.Database database = server.newDatabase()) {
             Path certificate = server.folder.resolve("data/server.crt");
@@ -106,8 +108,16 @@ class CaptureSlotTest extends CaptureFixture {
             coppice.assertRefuses(
                     "CREATE CAPTURE shop FROM '" + url + "'",
                     "ALTER SYSTEM SET wal_level = logical");
-            database.run("ALTER SYSTEM RESET wal_level");
+            database.run(
+                    "ALTER SYSTEM RESET wal_level",
+                    "CREATE ROLE follower LOGIN SUPERUSER PASSWORD 'p@ss: word'");
+            Path rules = server.folder.resolve("data/pg_hba.conf");
+            Files.writeString(
+                    rules, "hostssl all follower all scram-sha-256\n" + Files.readString(rules));
             server.restart("fast");
+            url = url.replaceFirst("//.*@", "//follower:wrong@");
+            coppice.assertRefuses("CREATE CAPTURE shop FROM '" + url + "'", "password");
+            url = url.replace("wrong", "p%40ss%3A%20word");
             assertThat(coppice.capture(url, "")).noneMatch(line -> line.startsWith("warning"));
             assertThat(
                             database.value(
