@@ -5,7 +5,7 @@ const OUTCOMES = ["skipped", "answered", "read", "read in vain"];
 
 browserTest("the map has a square for each granule, as EXPLAIN ANALYZE counts them", async (page) => {
   const query =
-    "SELECT sum(amount) FROM orders WHERE time > '2025-03-01' AND (campaign = 'summer' OR amount BETWEEN 2000 AND 4000)";
+    "SELECT sum(amount) FROM orders WHERE time > '2025-03-01' AND (campaign = 'summer' OR amount BETWEEN 2000 AND 4000) SETTINGS use_query_condition_cache = 0";
   const plan = await sql(`EXPLAIN ANALYZE ${query}`);
   const counts =
     /Granules: \d+ total, (\d+) skipped, (\d+) answered from statistics, (\d+) read, (\d+) read in vain/.exec(plan) ??
@@ -51,4 +51,11 @@ browserTest("one granule among a million shows, and zooming finds it", async (pa
   await click(page, "Zoom out");
   assert.match(await page.locator(".map footer").innerText(), /Each square is \d+ granules/);
   await sql("DROP TABLE fine");
+});
+
+browserTest("what a stopped scan did not come to is not called skipped", async (page) => {
+  await page.goto("/#/query");
+  await run(page, "SELECT * FROM orders SETTINGS max_threads = 1");
+  assert.notEqual((await texts(page.locator('.totals [data-outcome="not reached"] b')))[0], "0");
+  assert.deepEqual(await texts(page.locator('.totals [data-outcome="skipped"] b')), ["0"]);
 });

@@ -67,6 +67,40 @@ browserTest("it completes tables and their columns, and Tab otherwise leaves the
   assert.match(await page.locator(":focus").innerText(), /^Run/);
 });
 
+browserTest("typed lines stay as typed", async (page) => {
+  await page.goto("/#/query");
+  await editor(page).press("ControlOrMeta+a");
+  await page.keyboard.press("Backspace");
+  await page.keyboard.type("SELECT (\n  1\n) FROM readi");
+  await page.getByRole("option", { name: "readings" }).waitFor();
+  await setTimeout(100);
+  await page.keyboard.type("\nJOIN readi");
+  await page.getByRole("option", { name: "readings" }).waitFor();
+  await setTimeout(100);
+  await page.keyboard.press("Tab");
+  assert.deepEqual(await texts(page.locator(".cm-line")), ["SELECT (", "  1", ") FROM readi", "JOIN readings"]);
+});
+
+browserTest("pasted rows and strings in dollars are not split", async (page) => {
+  await page.goto("/#/query");
+  await sql("CREATE TABLE pasted (s String)");
+  await run(page, `INSERT INTO pasted FORMAT CSV\na;b\nit's\n"c\n\nd;"`);
+  await run(page, "INSERT INTO pasted SELECT $$e;f$$");
+  assert.equal(await sql("SELECT s FROM pasted ORDER BY s"), "a;b\nc\\n\\nd;\ne;f\nit\\'s");
+});
+
+browserTest("nothing runs in place of a lost session", async (page) => {
+  await page.goto("/#/query");
+  await sql("CREATE DATABASE other", "CREATE TABLE other.pasted (s String)");
+  const [request] = await Promise.all([page.waitForRequest(/session_id/), run(page, "USE other")]);
+  await fetch(`${request.url().replace(/query_id=\w+/, "")}&close_session=1`, { method: "POST", body: "SELECT 1" });
+  assert.equal(await run(page, "INSERT INTO pasted VALUES ('lost')"), "Failed");
+  assert.match(await page.getByRole("alert").innerText(), /^Your session was lost/);
+  await run(page, "SELECT count() FROM pasted WHERE s = 'lost'");
+  assert.deepEqual(await cells(page), ["0"]);
+  await sql("DROP DATABASE other", "DROP TABLE pasted");
+});
+
 browserTest("an error is marked in its place until the next edit", async (page) => {
   await page.goto("/#/query");
   assert.equal(await run(page, "SELECT 1;\n-- Second\nSELECT '😀😀', amuont FROM orders"), "Failed");
@@ -112,6 +146,10 @@ browserTest("a download is safe for spreadsheets, and runs read-only", async (pa
   await run(page, "SELECT value FROM system.settings WHERE name = 'readonly'");
   const [again] = await Promise.all([page.waitForEvent("download"), click(page, "JSON")]);
   assert.equal(await readFile(await again.path(), "utf8"), '{"value":"2"}\n');
+
+  await run(page, "SELECT repeat('x', 40), intDiv(1, number - 200000) FROM numbers(210000)");
+  await click(page, "CSV");
+  assert.match(await page.getByRole("alert").innerText(), /nothing was saved.*zero/i);
 });
 
 browserTest("a result is drawn as bars or lines", async (page) => {
@@ -130,6 +168,18 @@ browserTest("a result is drawn as bars or lines", async (page) => {
   assert.equal((await texts(page.locator(".line"))).length, 2);
   await page.getByRole("application").press("End");
   assert.deepEqual(await texts(page.locator(".tooltip > *")), ["2025-01-10", `${AWKWARD}: 13`, "odd: 14"]);
+
+  const sales =
+    "SELECT 2 - intDiv(number, 2) AS day, number % 2 AS shop, number * 5 % 7 AS n, 1.5 AS price FROM numbers(6)";
+  const legend = () => texts(page.locator(".legend button"));
+  await run(page, sales);
+  assert.deepEqual(await legend(), ["shop 0 · n", "shop 0 · price", "shop 1 · n", "shop 1 · price"]);
+  await click(page, "Bar");
+  await page.getByLabel("Values").selectOption("n");
+  await run(page, sales);
+  assert.deepEqual(await legend(), ["shop 0", "shop 1"]);
+  assert.deepEqual(await texts(page.locator('.chart text[text-anchor="middle"]')), ["0", "1", "2"]);
+  await click(page, "Table");
 });
 
 browserTest("the theme follows the system until it is chosen", async (page) => {

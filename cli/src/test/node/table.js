@@ -44,7 +44,18 @@ browserTest("advice is applied to a table with awkward names", async (page) => {
 
   await click(page, "Ask the advisor");
   await click(page.getByRole("article").first(), "Apply…");
+  // The statement is held back until the page has been left and opened again.
+  /** @type {Promise<import("playwright-core").Route>} */
+  const held = new Promise((resolve) => {
+    page.route(/\?dialect=clickhouse$/, resolve, { times: 1 });
+  });
   await click(page.getByRole("dialog"), "Apply");
+  await held;
+  await page.getByRole("link", { name: "Query", exact: true }).click();
+  await page.getByRole("button", { name: "Run", exact: true }).waitFor();
+  await page.goBack();
+  await page.getByText("Applying…").waitFor();
+  await (await held).continue();
   await page.getByText("Applied", { exact: true }).waitFor();
   await page.getByText("Clustered by").waitFor();
   assert.equal(await page.getByRole("alert").count(), 0);
@@ -77,7 +88,43 @@ browserTest("an empty table, a view and a missing table each say what they are",
   }
 });
 
-browserTest("a running merge is listed", async (page) => {
+browserTest("the page opens on the first key, lists the largest column first, and follows new rows", async (page) => {
+  await sql("CREATE TABLE growing (a int, b int, wide String) ORDER BY (b, a)");
+  await page.goto("/#/tables/default/growing");
+  await page.getByRole("heading", { name: "growing" }).waitFor();
+  assert.equal(await page.getByRole("combobox", { name: "Column" }).inputValue(), "b");
+  await sql(
+    "INSERT INTO growing SELECT 1, 1, hex(SHA256(toString(number))) FROM numbers(321)",
+    "OPTIMIZE TABLE growing",
+  );
+  await page.locator(".facts").getByText("321", { exact: true }).waitFor();
+  await page.getByRole("link", { name: "growing 321" }).waitFor();
+  await card(page, "Columns").locator("tbody tr:first-child").getByText("wide").waitFor();
+});
+
+browserTest("no page is wider than a phone", async (page) => {
+  await page.setViewportSize({ width: 360, height: 700 });
+  for (const [place, last] of [
+    ["query", ".cm-editor"],
+    ["tables/default/orders", ".range"],
+    ["capture", ".pick"],
+  ]) {
+    await page.goto(`/#/${place}`);
+    await page.locator(last).first().waitFor();
+    if (place === "query") {
+      await run(page, "SELECT customer, sum(amount) FROM orders WHERE customer < 9 GROUP BY 1");
+    }
+    const beyond = await page.evaluate(() =>
+      [...document.querySelectorAll(".top > *, main .card, main .card > :is(header, footer) *")]
+        .filter((each) => each.getBoundingClientRect().right > innerWidth)
+        .map((each) => `${each.tagName} ${each.className}`),
+    );
+    assert.deepEqual(beyond, []);
+  }
+  await page.close();
+});
+
+browserTest("a running merge is listed, and so is OPTIMIZE", async (page) => {
   await page.goto("/#/tables/default/orders");
   await page.getByText("None is running").waitFor();
   // Each new key has the background sort the table again, until a poll catches it.
@@ -89,5 +136,16 @@ browserTest("a running merge is listed", async (page) => {
       .waitFor({ timeout: 5000 })
       .catch(() => {});
     assert.ok(key < 1020, "No merge was ever listed");
+  }
+
+  // A new key leaves it all to do. On a fast machine it may still end between two polls.
+  const listed = page.locator(".merge").getByText("optimize").first();
+  for (let key = 2000, isSeen = false; !isSeen; key++) {
+    assert.ok(key < 2020, "OPTIMIZE was never listed");
+    await sql(`ALTER TABLE orders CLUSTER BY (customer % ${key})`);
+    const optimizing = sql("OPTIMIZE TABLE orders FINAL").catch(() => {});
+    isSeen = Boolean(await Promise.race([listed.textContent().catch(() => null), optimizing.then(() => null)]));
+    await sql("KILL QUERY WHERE query LIKE 'OPTIMIZE%'");
+    await optimizing;
   }
 });

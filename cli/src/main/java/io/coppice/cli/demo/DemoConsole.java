@@ -111,7 +111,9 @@ final class DemoConsole {
         Stream.of(
                         Stream.of(ORDERS, READINGS, "ALTER TABLE readings SUSPEND RECLUSTER"),
                         IntStream.range(0, UPLOADS).mapToObj(UPLOAD::formatted),
-                        EXAMPLES.stream())
+                        EXAMPLES.stream(),
+                        // A remembered filter would spare the user's first run its reads in vain.
+                        Stream.of("SYSTEM DROP QUERY CONDITION CACHE"))
                 .flatMap(statements -> statements)
                 .forEach(sql -> tables.send(sql, new byte[0]));
     }

@@ -1,10 +1,14 @@
-// Asks for the versions of a followed table's rows.
-import { name, text } from "../sql/quoting.js";
+// Asks for the versions of a followed table's rows. It speaks PostgreSQL's dialect, so that each value is
+// written and read as on the source.
+import { name as ownName, standard, text as ownText } from "../sql/quoting.js";
 import { FORMAT, Result } from "../sql/result.js";
+import { isJson, isText, matches } from "./search.js";
 
 /** @import { Client } from "../sql/client.js" */
 /** @import { TableRow } from "./status.js" */
 /** @typedef {{ name: string, type: string }} Column */
+/** @typedef {(string | null)[]} Values */
+/** @typedef {(column: Column) => { sql: string, type: string }} Reader how a query reads a column */
 
 /**
  * @typedef {object} Version
@@ -12,26 +16,52 @@ import { FORMAT, Result } from "../sql/result.js";
  * @property {string | null} to
  * @property {string | null} actor
  * @property {string | null} reason
- * @property {(string | null)[]} values
- * @property {(string | null)[]} key each value's text in hex, which carries any bytes back to the server
+ * @property {Values} values
+ * @property {Values} key
  */
 /** @typedef {{ at: string, kind: string, actor: string | null, reason: string | null }} Commit */
 
 export const MOST_VERSIONS = 200;
+export const MOST_ROWS = 50;
 
-/** @param {TableRow} table */
-const versionsOf = (table) => `${name(table.capture, table.name)} FOR SYSTEM_TIME ALL`;
+const { name, text } = standard;
+
+/** @param {Values} key */
+export const idOf = (key) => JSON.stringify(key);
+
+/** @param {Version} version */
+const lastTouched = ({ from, to }) => to ?? from;
+
+/** @type {(a: string, b: string) => number} */
+export const latestFirst = (a, b) => (a < b ? 1 : a > b ? -1 : 0);
+
+/** @param {Version[]} versions */
+const firstOfEachRow = (versions) =>
+  [...Map.groupBy(versions, ({ key }) => idOf(key)).values()].map(([first]) => first);
 
 /**
  * @param {Client} client
  * @param {string} sql
  */
-async function resultOf(client, sql) {
-  return new Result().read(await client.send(sql, { default_format: FORMAT, log_queries: "0" }));
+async function resultOf(client, sql, dialect = "postgresql") {
+  return new Result().read(await client.send(sql, { default_format: FORMAT, log_queries: "0", dialect }));
 }
+
+/**
+ * A value as the source and the log write it. A cast would drop the blanks that fill a char(n).
+ * @param {ReturnType<Reader>} column
+ */
+const written = ({ sql, type }) =>
+  isText(type) ? `CASE WHEN ${sql} IS NOT NULL THEN concat(${sql}) END` : `${sql}::text`;
 
 export class History {
   #client;
+  /**
+   * The sets of columns whose values some version has only as text, in `_not_held`. Reading such a value from its
+   * column fails, so the versions of each set are asked for apart.
+   * @type {string[][]}
+   */
+  #notHeld = [[]];
 
   /**
    * @param {Client} client
@@ -40,7 +70,6 @@ export class History {
    */
   constructor(client, table, columns) {
     this.#client = client;
-
     this.table = table;
     this.columns = columns;
     const key = table.key_columns.flatMap((wanted) => columns.filter((column) => column.name === wanted));
@@ -50,16 +79,30 @@ export class History {
   }
 
   /**
+   * With the columns, the key and the gaps that the table has now.
    * @param {Client} client
-   * @param {TableRow} table
+   * @param {TableRow} known
    */
-  static async of(client, table) {
-    const head = await resultOf(client, `SELECT * FROM ${versionsOf(table)} LIMIT 0`);
-    return new History(
+  static async of(client, known) {
+    /** @type {TableRow[]} */
+    const [table = known] = await client.rows(
+      `SELECT * FROM system.capture_tables WHERE capture = ${ownText(known.capture)} AND table_id = ${Number(known.table_id)}`,
+    );
+    const all = `${ownName(table.capture, table.name)} FOR SYSTEM_TIME ALL`;
+    const { names, types } = await resultOf(client, `SELECT * FROM ${all} LIMIT 0`, "clickhouse");
+    const history = new History(
       client,
       table,
-      head.names.map((column, i) => ({ name: column, type: head.types[i] })),
+      names.map((column, i) => ({ name: column, type: types[i] })),
     );
+    const notHeld = history.#own("_not_held");
+    /** @type {{ held_as_text: string[] }[]} */
+    const sets = await client.rows(
+      `SELECT DISTINCT JSONExtractKeys(toString(assumeNotNull(${notHeld}))) AS held_as_text FROM ${all} WHERE ${notHeld} IS NOT NULL`,
+    );
+    const current = sets.map((set) => names.filter((column) => set.held_as_text.includes(column)));
+    history.#notHeld = [...new Map([[], ...current].map((set) => [idOf(set), set])).values()];
+    return history;
   }
 
   /**
@@ -72,56 +115,117 @@ export class History {
   }
 
   /**
-   * @param {string} condition
-   * @returns {Promise<Version[]>} the latest first
+   * @param {(read: Reader) => string} condition
+   * @param {string} order
+   * @param {number} limit
+   * @param {boolean} oneOfEachRow
+   * @returns {Promise<Version[]>} in no order
    */
-  async #versions(condition) {
-    const own = ["_valid_from", "_valid_to", "_actor", "_reason"].map((column) => this.#own(column));
+  async #versions(condition, order, limit, oneOfEachRow = false) {
     /** @param {string} column */
-    const asText = (column) => `toString(${column})`;
-    const outputs = [
-      ...own.map(asText),
-      ...this.columns.map((column) => asText(name(column.name))),
-      ...this.key.map((column) => `hex(${asText(name(column.name))})`),
-    ];
-
-    const sql = `SELECT ${outputs.join(", ")} FROM ${versionsOf(this.table)} WHERE ${condition} ORDER BY ${own[0]} DESC LIMIT ${MOST_VERSIONS}`;
-    const result = await resultOf(this.#client, sql);
-    return result.rows.map(([from, to, actor, reason, ...rest]) => ({
-      from: from ?? "",
-      to,
-      actor,
-      reason,
-      values: rest.slice(0, this.columns.length),
-      key: rest.slice(this.columns.length),
-    }));
+    const asText = (column) => `(${this.#own("_not_held")} ->> ${text(column)})`;
+    const results = this.#notHeld.map((set) => {
+      /** @type {Reader} */
+      const read = (column) =>
+        set.includes(column.name)
+          ? { sql: asText(column.name), type: "String" }
+          : { sql: name(column.name), type: column.type };
+      const outputs = [
+        ...["_valid_from", "_valid_to"].map((column) => `toString(${this.#own(column)})`),
+        ...["_actor", "_reason"].map((column) => this.#own(column)),
+        ...this.columns.map((column) => written(read(column))),
+      ];
+      const ofSet = [...new Set(this.#notHeld.flat())].map(
+        (column) => `${asText(column)} IS ${set.includes(column) ? "NOT " : ""}NULL`,
+      );
+      const key = this.key.map((column) => `${read(column).sql}::text`);
+      return resultOf(
+        this.#client,
+        `SELECT ${outputs.map((output, i) => `${output} AS ${this.#own(`_output${i}`)}`).join(", ")}
+         FROM ${name(this.table.capture, this.table.name)} FOR SYSTEM_TIME ALL
+         WHERE ${[...ofSet, `(${condition(read)})`].join(" AND ")}
+         ORDER BY ${order} ${oneOfEachRow ? `LIMIT 1 BY ${key.join(", ")}` : ""} LIMIT ${limit}`,
+      );
+    });
+    return (await Promise.all(results))
+      .flatMap(({ rows }) => rows)
+      .map(([from, to, actor, reason, ...values]) => ({
+        from: from ?? "",
+        to,
+        actor,
+        reason,
+        values,
+        key: this.key.map((column) => values[this.columns.indexOf(column)]),
+      }));
   }
 
   /**
-   * The rows that changed last, each with its latest version that matches.
-   * @param {Column} column
-   * @param {string} value empty for any
+   * @param {Values} key
+   * @param {Reader} read
    */
-  async rows(column, value) {
-    const versions = await this.#versions(
-      value ? `${name(column.name)} = CAST(${text(value)} AS ${column.type})` : "true",
-    );
-    return [...Map.groupBy(versions, ({ key }) => JSON.stringify(key)).values()].map(([latest]) => latest);
+  #isRow(key, read) {
+    // A key compares as its own type, so that statistics can skip.
+    return this.key
+      .map(
+        (column, i) =>
+          `${this.hasKey ? read(column).sql : written(read(column))} ${key[i] === null ? "IS NULL" : `= ${text(key[i])}`}`,
+      )
+      .join(" AND ");
   }
 
-  /** @param {Version} row any of its versions */
-  versionsOf({ key }) {
-    const same = this.key.map((column, i) => {
-      const value = key[i];
-      const quoted = name(column.name);
-      // A key compares as its own type, so that statistics can skip.
-      return value === null
-        ? `${quoted} IS NULL`
-        : this.hasKey
-          ? `${quoted} = CAST(unhex(${text(value)}) AS ${column.type})`
-          : `hex(toString(${quoted})) = ${text(value)}`;
+  /**
+   * The rows that have or once had a value, each as it last was. Those whose match began or ended last come first.
+   * @param {Column} column
+   * @param {string} value empty for any
+   * @returns {Promise<(Version & { matchedEarlier: boolean })[]>}
+   */
+  async rows(column, value) {
+    const [from, to] = [this.#own("_valid_from"), this.#own("_valid_to")];
+    /** @param {Reader} read */
+    const condition = (read) => (value ? matches(read(column), value) : "true");
+    const touched = `coalesce(${to}, ${from}) DESC, ${from} DESC`;
+    // The latest versions are found without reading the others, and are nearly always of enough rows.
+    let found = await this.#versions(condition, touched, MOST_VERSIONS);
+    if (found.length >= MOST_VERSIONS && (this.#notHeld.length > 1 || firstOfEachRow(found).length < MOST_ROWS)) {
+      found = await this.#versions(condition, touched, MOST_ROWS, true);
+    }
+    found.sort((a, b) => latestFirst(lastTouched(a), lastTouched(b)) || latestFirst(a.from, b.from));
+    found = firstOfEachRow(found).slice(0, MOST_ROWS);
+
+    const ended = found.filter((version) => version.to);
+    const later =
+      ended.length === 0
+        ? []
+        : await this.#versions(
+            (read) => ended.map(({ key }) => `(${this.#isRow(key, read)})`).join(" OR "),
+            `${to} DESC NULLS FIRST`,
+            MOST_ROWS,
+            true,
+          );
+    later.sort((a, b) => latestFirst(a.to ?? "now", b.to ?? "now"));
+    return found.map((match) => {
+      const last = later.find(({ key }) => idOf(key) === idOf(match.key)) ?? match;
+      const at = this.columns.indexOf(column);
+      return { ...last, matchedEarlier: value !== "" && last.values[at] !== match.values[at] };
     });
-    return this.#versions(same.join(" AND "));
+  }
+
+  /**
+   * @param {Values} key
+   * @returns {Promise<Version[]>} the latest first
+   */
+  async versionsOf(key) {
+    const versions = await this.#versions(
+      (read) => this.#isRow(key, read),
+      `${this.#own("_valid_from")} DESC`,
+      MOST_VERSIONS,
+    );
+    return versions.sort((a, b) => latestFirst(a.from, b.from)).slice(0, MOST_VERSIONS);
+  }
+
+  /** @param {string[]} times */
+  #logAt(times) {
+    return `${name(this.table.capture, "_changes")} WHERE table_id = ${Number(this.table.table_id)} AND event_ts IN (${times.map(text).join(", ")})`;
   }
 
   /**
@@ -131,8 +235,53 @@ export class History {
    */
   commitsAt(times) {
     return this.#client.rows(
-      `SELECT DISTINCT toString(event_ts) AS at, kind, actor, reason FROM ${name(this.table.capture, "_changes")}
-       WHERE table_id = ${Number(this.table.table_id)} AND event_ts IN (${times.map(text).join(", ")})`,
+      `SELECT DISTINCT toString(event_ts) AS at, kind, actor, reason FROM ${this.#logAt(times)}`,
+      { dialect: "postgresql" },
     );
+  }
+
+  /**
+   * Follows a row through the updates of one commit that gave it another key.
+   * @param {Values} key
+   * @param {string} time
+   * @param {"old_row" | "new_row"} side where the key stands in the log: `old_row` follows it forwards
+   * @returns {Promise<Values | null>} its key at the commit's other end, if that differs
+   */
+  async otherKey(key, time, side) {
+    /** @param {string} row */
+    const keyIn = (row) =>
+      this.key.map((column) =>
+        isJson(column.type)
+          ? `nullif((${row}::json -> ${text(column.name)})::text, 'null')`
+          : `(${row}::json ->> ${text(column.name)})`,
+      );
+    const [near, far] = [keyIn(side), keyIn(side === "old_row" ? "new_row" : "old_row")];
+    const [beyond, order] = side === "old_row" ? [">", "ASC"] : ["<", "DESC"];
+    let other = key;
+    for (let past = "true"; ;) {
+      const same = other.map((value, i) => (value === null ? `${near[i]} IS NULL` : `${near[i]} = ${text(value)}`));
+      const differs = near.map((each, i) => `${each} IS DISTINCT FROM ${far[i]}`);
+      const { rows } = await resultOf(
+        this.#client,
+        `SELECT ordinal, ${far.map((each, i) => `${each} AS key${i}`).join(", ")} FROM ${this.#logAt([time])}
+         AND kind = 'update' AND ${past} AND ${same.join(" AND ")} AND (${differs.join(" OR ")}) ORDER BY ordinal ${order} LIMIT 1`,
+      );
+      if (rows.length === 0) {
+        return idOf(other) === idOf(key) ? null : other;
+      }
+      past = `ordinal ${beyond} ${Number(rows[0][0])}`;
+      other = rows[0].slice(1);
+    }
+  }
+
+  /**
+   * @param {string} time
+   * @returns {string | undefined} the gap that it lies in or ends, as in `from 2026-01-11 ... UTC to ... UTC (cause)`
+   */
+  gapAt(time) {
+    return this.table.gaps.find((gap) => {
+      const [, from, to = "now"] = /^from (.+?) UTC (?:on|to (.+?) UTC) \(/.exec(gap) ?? [];
+      return from <= time && time <= to;
+    });
   }
 }

@@ -1,9 +1,8 @@
 // The captures with their tables, and for one table its rows and their timelines.
 import { address } from "../ui/address.js";
-import { html } from "../ui/dom.js";
-import { empty, failure, load, repeat } from "../ui/panels.js";
-import { History } from "./history.js";
-import { rowsCard } from "./rows.js";
+import { fill, html } from "../ui/dom.js";
+import { empty, outOfDate, repeat } from "../ui/panels.js";
+import { Rows } from "./rows.js";
 import { CaptureStatus } from "./status.js";
 
 /** @import { Client } from "../sql/client.js" */
@@ -31,6 +30,8 @@ export function capturePage(client, [chosenCapture, chosenTable]) {
   /** @type {Map<string, CaptureStatus>} */
   const statuses = new Map();
   let shown = "";
+  /** @type {Rows | undefined} */
+  let followed;
 
   async function update() {
     /** @type {[CaptureRow[], TableRow[]]} */
@@ -56,22 +57,23 @@ export function capturePage(client, [chosenCapture, chosenTable]) {
         chosen,
       );
     }
-    const wanted = chosen ? JSON.stringify([chosen.capture, chosen.table_id, chosen.history_since]) : "";
+    const wanted = chosen ? JSON.stringify([chosen.capture, chosen.table_id, chosen.name, chosen.history_since]) : "";
     if (wanted !== shown) {
       shown = wanted;
-      load(
+      followed = chosen?.history_since ? new Rows(client, chosen) : undefined;
+      fill(
         rows,
-        chosen?.history_since
-          ? History.of(client, chosen).then(rowsCard)
-          : Promise.resolve(chosen && empty("No history yet", "It begins when the table’s first copy is done.")),
+        followed?.element ?? (chosen && empty("No history yet", "It begins when the table’s first copy is done.")),
       );
     }
+    const source = captures.find(({ name }) => name === chosen?.capture);
+    followed?.follow(JSON.stringify([source?.last_commit_time, chosen?.state, chosen?.gaps]));
   }
 
   repeat(POLL_MILLISECONDS, client.signal, () =>
     update().then(
       () => problem.replaceChildren(),
-      (error) => problem.replaceChildren(failure(error)),
+      (error) => problem.replaceChildren(outOfDate(error)),
     ),
   );
   return [html("main", { class: "alone", tabindex: -1 }, problem, list, rows)];

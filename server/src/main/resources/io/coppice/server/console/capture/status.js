@@ -23,6 +23,7 @@ import { badge, card, empty, facts, failure, listing, meter } from "../ui/panels
 /** @type {Record<string, "good" | "busy" | "bad" | undefined>} */
 const TONES = {
   streaming: "good",
+  "setting up": "busy",
   copying: "busy",
   waiting: "busy",
   reconnecting: "busy",
@@ -32,6 +33,18 @@ const TONES = {
 
 /** @param {Health} health */
 const state = (health) => badge(health.state, TONES[health.state] ?? "plain");
+
+/**
+ * A table is followed only while its capture runs.
+ * @param {TableRow} table
+ * @param {CaptureRow} capture
+ */
+const stateWithin = (table, capture) =>
+  state(
+    ["streaming", "waiting", "copying"].includes(table.state) && !["streaming", "copying"].includes(capture.state)
+      ? capture
+      : table,
+  );
 
 /** @param {Health} health */
 function lag({ lag_seconds: seconds, lag_bytes: size }) {
@@ -90,7 +103,10 @@ export class CaptureStatus {
       capture.last_error && failure(capture.last_error),
     );
     // The links stay while the figures change, so that the keyboard keeps its place.
-    const listed = JSON.stringify(tables.map((table) => [table.name, table === chosen]));
+    const listed = JSON.stringify([
+      capture.state === "setting up",
+      tables.map((table) => [table.name, table === chosen]),
+    ]);
     if (listed !== this.#listed) {
       this.#listed = listed;
       this.#cells = tables.map(() => Array.from({ length: 5 }, () => html("div")));
@@ -102,11 +118,14 @@ export class CaptureStatus {
         this.#tables,
         rows.length > 0
           ? listing(["Table", "State", "Lag", "Follows", "History since", ""], rows)
-          : empty("The source has no tables to follow yet"),
+          : empty(
+              capture.state === "setting up" ? "Setting up" : "The source has no tables to follow yet",
+              capture.state === "setting up" && "Its slot is made once the source’s open transactions have ended.",
+            ),
       );
     }
     tables.forEach((table, i) => {
-      [state(table), lag(table), table.follows, toSecond(table.history_since), remarks(table)].forEach(
+      [stateWithin(table, capture), lag(table), table.follows, toSecond(table.history_since), remarks(table)].forEach(
         (content, cell) => fill(this.#cells[i][cell], content),
       );
     });

@@ -2,20 +2,19 @@
 import { html } from "../ui/dom.js";
 import { cut } from "../ui/figures.js";
 import { empty, stored } from "../ui/panels.js";
-import { MOST_VERSIONS } from "./history.js";
+import { storyOf } from "./story.js";
 
-/** @import { Commit, History, Version } from "./history.js" */
-/** @import { Child } from "../ui/dom.js" */
+/** @import { History, Version } from "./history.js" */
+/** @import { Event } from "./story.js" */
 
 const LONGEST_VALUE = 2000;
+const CONTEXT = 40;
 
 /**
- * @param {string} what
- * @param {string} time
- * @param {{ actor: string | null, reason: string | null } | undefined} who
- * @param {Child} details
+ * @param {History} history
+ * @param {Event} event
  */
-function event(what, time, who, details) {
+function item(history, { what, at, who, gap, version, before }) {
   return html(
     "li",
     { "data-event": what },
@@ -25,12 +24,32 @@ function event(what, time, who, details) {
       html("strong", {}, what),
       who?.actor
         ? html("span", {}, "by ", html("b", {}, who.actor))
-        : what !== "Copied" && html("span", { class: "muted" }, "author not named"),
-      html("time", {}, `${time} UTC`),
+        : what !== "Copied" && !gap && html("span", { class: "muted" }, "author not named"),
+      html("time", {}, `${at} UTC`),
     ),
     who?.reason && html("q", {}, who.reason),
-    details,
+    gap &&
+      html(
+        "p",
+        { class: "muted" },
+        `The capture missed the changes ${gap}, so the exact time and the author are not known.`,
+      ),
+    version && changes(history, version, before),
   );
+}
+
+/**
+ * Of a long value, the part from just before where it first differs from another.
+ * @param {string} value
+ * @param {string} other
+ */
+function excerpt(value, other) {
+  let same = 0;
+  while (same < value.length && value[same] === other[same]) {
+    same++;
+  }
+  const isLong = Math.max(value.length, other.length) > LONGEST_VALUE && same > CONTEXT;
+  return cut(isLong ? `…${value.slice(same - CONTEXT)}` : value, LONGEST_VALUE);
 }
 
 /**
@@ -39,12 +58,12 @@ function event(what, time, who, details) {
  * @param {Version} [before] the one that it replaced
  */
 function changes({ columns }, version, before) {
-  /** @param {string | null} value */
-  const shown = (value) =>
-    value === "" ? html("span", { class: "null" }, "empty") : stored(value && cut(value, LONGEST_VALUE));
+  /** @type {(value: string | null, other?: string | null) => Node | string} */
+  const shown = (value, other) =>
+    value === "" ? html("span", { class: "null" }, "empty") : stored(value && excerpt(value, other ?? ""));
   const changed = [...columns.keys()].filter((i) => before?.values[i] !== version.values[i]);
   if (changed.length === 0) {
-    return html("p", { class: "muted" }, "No current column changed.");
+    return html("p", { class: "muted" }, "The update left these columns as they were.");
   }
   return html(
     "dl",
@@ -55,7 +74,11 @@ function changes({ columns }, version, before) {
         "dd",
         {},
         before
-          ? [html("del", {}, shown(before.values[i])), " → ", html("ins", {}, shown(version.values[i]))]
+          ? [
+              html("del", {}, shown(before.values[i], version.values[i])),
+              " → ",
+              html("ins", {}, shown(version.values[i], before.values[i])),
+            ]
           : shown(version.values[i]),
       ),
     ]),
@@ -67,39 +90,20 @@ function changes({ columns }, version, before) {
  * @param {Version} row
  */
 export async function timeline(history, row) {
-  const versions = await history.versionsOf(row);
-  if (versions.length === 0) {
+  const { events, isCut } = await storyOf(history, row);
+  if (events.length === 0) {
     return empty("No history", "It was erased, or is past its retention.");
   }
-  const isCut = versions.length === MOST_VERSIONS;
-  const commits = await history.commitsAt([...new Set(versions.flatMap(({ from, to }) => (to ? [from, to] : [from])))]);
-  /** @type {(time: string, kind: string) => Commit | undefined} */
-  const commit = (time, kind) => commits.find((each) => each.at === time && each.kind === kind);
-
-  // Of a cut history, the oldest version serves only to compare the next with.
-  const events = versions.slice(0, MOST_VERSIONS - 1).flatMap((version, i) => {
-    const before = history.hasKey && versions[i + 1]?.to === version.from ? versions[i + 1] : undefined;
-    const what = commit(version.from, "snapshot")
-      ? "Copied"
-      : before
-        ? "Updated"
-        : commit(version.from, "insert")
-          ? "Inserted"
-          : "Began";
-    const began = event(what, version.from, version, changes(history, version, before));
-    if (!version.to || (history.hasKey && versions[i - 1]?.from === version.to)) {
-      return [began];
-    }
-    const removal = commit(version.to, "delete") ?? commit(version.to, "truncate");
-    const end = !removal ? "Ended" : removal.kind === "delete" ? "Deleted" : "Truncated";
-    return [event(end, version.to, removal ?? commit(version.to, "update"), null), began];
-  });
   return html(
     "div",
-    { class: "timeline" },
+    { class: "timeline", tabindex: 0 },
     !history.hasKey &&
-      html("p", { class: "muted" }, "The table has no key, so this shows the rows with exactly these values."),
-    html("ol", {}, events),
-    isCut && html("p", { class: "muted" }, "Older versions are left out. FOR SYSTEM_TIME ALL gives them all."),
+      html("p", { class: "muted" }, "The table has no key, so the row is followed by its values, through the log."),
+    html(
+      "ol",
+      {},
+      events.map((event) => item(history, event)),
+    ),
+    isCut && html("p", { class: "muted" }, "More versions are left out. FOR SYSTEM_TIME ALL gives them all."),
   );
 }

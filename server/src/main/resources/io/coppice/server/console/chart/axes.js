@@ -3,6 +3,8 @@ import { short } from "../ui/figures.js";
 
 /** @typedef {{ at: number, label: string }} Tick */
 
+const CHARACTER_PIXELS = 7;
+const LABEL_GAP = 8;
 const MINUTE = 60_000;
 const DAY = 1440 * MINUTE;
 const MONTH = 30 * DAY;
@@ -94,4 +96,21 @@ function timeTicks(min, max, most) {
 export function ticksAlong(family, min, max, width) {
   const most = Math.max(2, width / 100);
   return family === "time" ? timeTicks(min, max, most) : numberTicks(min, max, roundStep((max - min) / most));
+}
+
+/**
+ * Every tick, or every second or third one, so that no two labels touch and none is cut off.
+ * @param {Tick[]} ticks in pixels, from the left
+ * @param {number} width
+ */
+export function apart(ticks, width) {
+  /** @param {Tick} tick */
+  const half = ({ label }) => (CHARACTER_PIXELS * label.length) / 2;
+  const inside = ticks.filter((tick) => half(tick) <= Math.min(tick.at, width - tick.at));
+  for (let every = 1; ; every++) {
+    const kept = inside.filter((_, i) => i % every === 0);
+    if (kept.every((tick, i) => i === 0 || tick.at - kept[i - 1].at >= half(tick) + half(kept[i - 1]) + LABEL_GAP)) {
+      return kept;
+    }
+  }
 }

@@ -4,11 +4,12 @@ import { button, fill, html, onWidth, svg } from "../ui/dom.js";
 import { explore } from "../ui/explore.js";
 import { counted, cut, extent } from "../ui/figures.js";
 import { empty, stored } from "../ui/panels.js";
-import { numberTicks, roundStep, scale, ticksAlong } from "./axes.js";
+import { apart, numberTicks, roundStep, scale, ticksAlong } from "./axes.js";
 import { heightOf, plotOf } from "./series.js";
 
 /** @import { Result } from "../sql/result.js" */
 /** @import { Family } from "../sql/types.js" */
+/** @import { Reading } from "./series.js" */
 /** @import { Tick } from "./axes.js" */
 /** @typedef {{ name: string, values: (string | null)[], colour: string }} Series */
 
@@ -103,7 +104,7 @@ function draw(labels, series, family, kind, width) {
       svg("line", { class: "rule", x1: MARGIN.left, x2: width - MARGIN.right, y1: y(at), y2: y(at) }),
       svg("text", { x: MARGIN.left - 8, y: y(at) + 4, "text-anchor": "end" }, label),
     ]),
-    ticks.map(({ at, label }) => svg("text", { x: at, y: floor + 20, "text-anchor": "middle" }, label)),
+    apart(ticks, width).map(({ at, label }) => svg("text", { x: at, y: floor + 20, "text-anchor": "middle" }, label)),
     marks,
     cursor,
   );
@@ -125,14 +126,12 @@ function draw(labels, series, family, kind, width) {
 /**
  * @param {Result} result
  * @param {"Line" | "Bar"} kind
+ * @param {Reading} reading
  */
-export function chart(result, kind) {
-  const plot = plotOf(result);
+export function chart(result, kind, reading) {
+  const plot = plotOf(result, reading);
   if (!plot.series.some(({ values }) => values.map(heightOf).some(Number.isFinite))) {
-    return empty(
-      "Nothing to draw",
-      "A chart takes the first column along its axis, and needs a later column of numbers.",
-    );
+    return empty("Nothing to draw", "A chart needs one column for its axis, and another of numbers.");
   }
   const labels = kind === "Bar" ? plot.labels.slice(0, MOST_BARS) : plot.labels;
   const all = plot.series.map(({ name, values }, i) => ({
@@ -148,7 +147,7 @@ export function chart(result, kind) {
       draw(
         labels,
         all.filter((each) => shown.has(each)),
-        familyOf(result.types[0]),
+        familyOf(result.types[reading.along]),
         kind,
         area.clientWidth,
       ),
@@ -182,6 +181,12 @@ export function chart(result, kind) {
       legend,
       labels.length < plot.labels.length &&
         html("span", { class: "muted" }, `The first ${MOST_BARS} of ${counted(plot.labels.length, "point")}.`),
+      plot.repeats &&
+        html(
+          "span",
+          { class: "muted" },
+          "Several rows share a place on the axis. Choose what tells them apart under “Series by”.",
+        ),
       plot.seriesLeftOut > 0 && html("span", { class: "muted" }, `${plot.seriesLeftOut} more series are left out.`),
     ),
   );

@@ -73,21 +73,23 @@ function zoomableMap(scan) {
 function mapCard(scan) {
   const tally = scan.tally({ from: 0, to: scan.granules });
   const counts = byOutcome(tally);
-  const totals = OUTCOMES.map(({ name, title, colour }, i) =>
-    html(
-      "div",
-      { class: counts[i] === 0 ? "none" : undefined, "data-outcome": name, "--colour": colour },
-      html("dt", {}, html("i", { class: "swatch" }), title),
+  const totals = OUTCOMES.map(
+    ({ name, title, colour }, i) =>
+      (name !== "not reached" || counts[i] > 0) &&
       html(
-        "dd",
-        {},
-        html("b", {}, whole(counts[i])),
-        html("span", { class: "muted" }, percent(counts[i], scan.granules)),
+        "div",
+        { class: counts[i] === 0 ? "none" : undefined, "data-outcome": name, "--colour": colour },
+        html("dt", {}, html("i", { class: "swatch" }), title),
+        html(
+          "dd",
+          {},
+          html("b", {}, whole(counts[i])),
+          html("span", { class: "muted" }, percent(counts[i], scan.granules)),
+        ),
+        tally
+          .filter(([fate]) => fate.outcome.name === name)
+          .map(([{ reason }, count]) => html("dd", { class: "reason", title: `${whole(count)}: ${reason}` }, reason)),
       ),
-      tally
-        .filter(([fate]) => fate.outcome.name === name)
-        .map(([{ reason }, count]) => html("dd", { class: "reason", title: `${whole(count)}: ${reason}` }, reason)),
-    ),
   );
   const tablePage = address("tables", scan.database, scan.table);
   return card(
@@ -113,7 +115,11 @@ function mapCard(scan) {
 function glance(rows, first) {
   const counts = OUTCOMES.map(({ name }) => sum(rows, (row) => (row.outcome === name ? row.granules : 0)));
   const bar = OUTCOMES.map(({ colour }, i) => counts[i] > 0 && html("i", { "--colour": colour, "--count": counts[i] }));
-  const label = `${percent(counts[0] + counts[1], sum(counts, Number))} of the granules not read`;
+  const all = sum(counts, Number);
+  const label =
+    counts[4] > 0
+      ? `${percent(counts[4], all)} of the granules not reached`
+      : `${percent(counts[0] + counts[1], all)} of the granules not read`;
   return button([label, html("span", {}, bar)], "quiet glance", () => {
     first.scrollIntoView({ block: "nearest" });
     first.querySelector("svg")?.focus();

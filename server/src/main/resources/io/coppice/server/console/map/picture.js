@@ -19,7 +19,9 @@ const MOST_REASONS = 6;
  */
 function square(counts, { x, y }, side) {
   const most = counts.indexOf(Math.max(...counts));
-  const other = counts.findLastIndex((count, outcome) => count > 0 && outcome !== most);
+  const other = counts.findLastIndex(
+    (count, outcome) => count > 0 && outcome !== most && OUTCOMES[outcome].name !== "not reached",
+  );
   const share = counts[other] / counts.reduce((a, b) => a + b);
   /** @param {number} outcome */
   const look = (outcome) => ({ "data-outcome": OUTCOMES[outcome].name, "--colour": OUTCOMES[outcome].colour });

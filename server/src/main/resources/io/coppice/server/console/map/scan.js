@@ -17,12 +17,13 @@ import { sum } from "../ui/figures.js";
 /** @typedef {{ from: number, to: number }} Span granules, without the one at `to` */
 /** @typedef {{ outcome: (typeof OUTCOMES)[number], reason: string }} GranuleOutcome */
 
-/** From the cheapest to the most wasteful. */
+/** From the cheapest to the most wasteful, and then what a stopped statement left undecided. */
 export const OUTCOMES = [
   { name: "skipped", title: "Skipped", colour: "var(--skipped)", cost: 0 },
   { name: "answered", title: "Answered from statistics", colour: "var(--answered)", cost: 1 },
   { name: "read", title: "Read", colour: "var(--read)", cost: 2 },
   { name: "read in vain", title: "Read in vain", colour: "var(--vain)", cost: 3 },
+  { name: "not reached", title: "Not reached", colour: "var(--unreached)", cost: 4 },
 ];
 
 /**

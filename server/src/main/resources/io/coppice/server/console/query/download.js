@@ -1,5 +1,7 @@
 // Saves a whole result, by running its query again in the file's format.
+import { SqlError, newId } from "../sql/client.js";
 import { html } from "../ui/dom.js";
+import { findInLog } from "./log.js";
 
 /** @import { Session } from "./session.js" */
 
@@ -18,13 +20,24 @@ const KEPT_MILLISECONDS = 60_000;
  * @param {AbortSignal} signal
  */
 export async function download(session, sql, { format, extension }, signal) {
+  const id = newId();
   // Read-only, so that a statement that wrote something cannot write it twice.
-  const response = await session.send(sql, { default_format: format }, { readonly: "2", log_queries: "0" }, signal);
+  const response = await session.send(
+    sql,
+    { default_format: format, query_id: id },
+    { readonly: "2", log_queries: "1" },
+    signal,
+  );
   if (response.headers.get("X-ClickHouse-Format") !== format) {
     await response.body?.cancel();
     throw new Error("The query names a format of its own. Take its FORMAT clause out to download it.");
   }
-  const url = URL.createObjectURL(await response.blob());
+  const file = await response.blob().catch(async (cause) => {
+    const exception = signal.aborted ? "" : (await findInLog(session.client, id, false))?.exception;
+    const why = exception ? new SqlError(exception).message : "The connection to the server broke.";
+    throw new Error(`The download failed, and nothing was saved. ${why}`, { cause });
+  });
+  const url = URL.createObjectURL(file);
   html("a", { href: url, download: `result.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(url), KEPT_MILLISECONDS);
 }

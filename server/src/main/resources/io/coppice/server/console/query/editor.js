@@ -1,11 +1,12 @@
 import {
   acceptCompletion,
   autocompletion,
-  closeBrackets,
-  closeBracketsKeymap,
   closeCompletion,
+  currentCompletions,
+  selectedCompletionIndex,
+  setSelectedCompletion,
 } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, insertNewline } from "@codemirror/commands";
 import { bracketMatching } from "@codemirror/language";
 import { Compartment } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, placeholder } from "@codemirror/view";
@@ -16,6 +17,17 @@ import { sqlLanguage } from "./language.js";
 /** @import { SqlError } from "../sql/client.js" */
 /** @import { Statement } from "../sql/statements.js" */
 /** @import { Vocabulary } from "./vocabulary.js" */
+
+/**
+ * Takes the chosen completion, or else the first.
+ * @param {EditorView} view
+ */
+function complete(view) {
+  if (currentCompletions(view.state).length > 0 && selectedCompletionIndex(view.state) === null) {
+    view.dispatch({ effects: setSelectedCompletion(0) });
+  }
+  return acceptCompletion(view);
+}
 
 export class Editor {
   #language = new Compartment();
@@ -30,6 +42,7 @@ export class Editor {
       run();
       return true;
     };
+    let wasAsked = false;
     this.#view = new EditorView({
       extensions: [
         EditorView.cspNonce.of(document.querySelector("script")?.nonce ?? ""),
@@ -39,15 +52,24 @@ export class Editor {
         lineNumbers(),
         history(),
         bracketMatching(),
-        closeBrackets(),
-        autocompletion({ override: [(context) => vocabulary.complete(context)], icons: false }),
+        autocompletion({
+          override: [
+            (context) => {
+              wasAsked = context.explicit;
+              return vocabulary.complete(context);
+            },
+          ],
+          icons: false,
+          // Enter takes only a completion that was asked for, or chosen with the arrows.
+          selectOnOpen: false,
+        }),
         errorMark,
         this.#language.of(sqlLanguage(vocabulary.keywords)),
         // Tab only takes a completion. Otherwise it leaves the editor, as anywhere else.
         keymap.of([
           { key: "Mod-Enter", run: runs },
-          { key: "Tab", run: acceptCompletion },
-          ...closeBracketsKeymap,
+          { key: "Tab", run: complete },
+          { key: "Enter", run: (view) => (wasAsked && complete(view)) || insertNewline(view) },
           ...defaultKeymap,
           ...historyKeymap,
         ]),

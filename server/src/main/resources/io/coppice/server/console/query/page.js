@@ -1,12 +1,12 @@
 // The editor, and under it what the last statement gave and what it skipped.
 import { skippingMaps } from "../map/cards.js";
-import { tablesOf } from "../sql/catalog.js";
 import { SqlError } from "../sql/client.js";
 import { button, fill, html } from "../ui/dom.js";
 import { bytes, counted, duration } from "../ui/figures.js";
 import { empty, failure, load } from "../ui/panels.js";
-import { tableList } from "../ui/table-list.js";
+import { followTables } from "../ui/table-list.js";
 import { download } from "./download.js";
+import { keepDraft } from "./draft.js";
 import { Editor } from "./editor.js";
 import { recentList, recentQueries } from "./recent.js";
 import { ResultView } from "./result-view.js";
@@ -14,11 +14,10 @@ import { Run } from "./run.js";
 import { Session } from "./session.js";
 import { Vocabulary } from "./vocabulary.js";
 
+/** @import { Choices } from "./result-view.js" */
 /** @import { Client } from "../sql/client.js" */
 /** @import { Statement } from "../sql/statements.js" */
 
-const DRAFT = "coppice.draft";
-const SECRET = /identified|password|:\/\/[^\s']*@|MaterializedPostgreSQL/i;
 const RUN_KEYS = navigator.userAgent.includes("Mac") ? "⌘ Enter" : "Ctrl Enter";
 
 /** @param {Run} run */
@@ -48,6 +47,10 @@ export class QueryPage {
     "Runs the selection, or the statement at the cursor.",
   );
   #isNew = true;
+  #visit = AbortSignal.abort();
+  #listing = new AbortController();
+  /** @type {Choices} */
+  #choices = { view: "Table", charts: new Map() };
   #glance = html("div");
   #tables = html("nav", { "aria-label": "Tables" });
   #recent = html("div");
@@ -83,18 +86,12 @@ export class QueryPage {
       () => this.#editor.setKeywords(this.#vocabulary.keywords),
       (error) => fill(this.#problem, failure(error)),
     );
-    addEventListener("pagehide", () =>
-      sessionStorage.setItem(this.#draftKey, SECRET.test(this.#editor.text) ? "" : this.#editor.text),
-    );
-    this.#editor.text = sessionStorage.getItem(this.#draftKey) ?? "";
+    keepDraft(client.user, this.#editor);
   }
 
-  /** The text survives a reload of the tab. */
-  get #draftKey() {
-    return `${DRAFT}.${this.#client.user}`;
-  }
-
-  enter() {
+  /** @param {AbortSignal} visit ends when another page is shown */
+  enter(visit) {
+    this.#visit = visit;
     this.#editor.focus();
     this.#refresh();
   }
@@ -105,13 +102,12 @@ export class QueryPage {
       this.#editor.text = sql;
       this.#editor.focus();
     };
-    load(
-      this.#tables,
-      this.#vocabulary
-        .learnTables(this.#client)
-        .then(() => tablesOf(this.#client))
-        .then(tableList),
-    );
+    // The list of tables says why, if the catalog cannot be read.
+    const learnt = this.#vocabulary.learnTables(this.#client).catch(() => {});
+    this.#listing.abort();
+    this.#listing = new AbortController();
+    const listing = AbortSignal.any([this.#visit, this.#listing.signal]);
+    learnt.then(() => followTables(this.#tables, this.#client.until(listing)));
     load(
       this.#recent,
       recentQueries(this.#client).then((queries) => {
@@ -180,7 +176,7 @@ export class QueryPage {
     let view;
     const showRows = () => {
       if (!view && (run.result.types.length > 0 || run.result.plain)) {
-        view = new ResultView(run.result, (kind) =>
+        view = new ResultView(run.result, this.#choices, (kind) =>
           this.#occupy("Downloading…", async (stop) => {
             await download(this.#session, run.sql, kind, stop);
             this.#status.textContent = summary(run);

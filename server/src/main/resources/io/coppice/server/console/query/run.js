@@ -3,11 +3,10 @@ import { SqlError, newId } from "../sql/client.js";
 import { text } from "../sql/quoting.js";
 import { pause, repeat } from "../ui/panels.js";
 import { FORMAT, Result } from "../sql/result.js";
+import { findInLog } from "./log.js";
 
 /** @import { Session } from "./session.js" */
-/** @typedef {{ query_duration_ms: number, read_rows: number, read_bytes: number, written_rows: number, exception: string }} Logged */
-
-const LOG_TRIES = 20;
+/** @import { Logged } from "./log.js" */
 
 export class Run {
   id = newId();
@@ -49,7 +48,7 @@ export class Run {
     }
     ended.abort();
     if (!(this.error instanceof SqlError)) {
-      this.logged = await this.#findInLog().catch(() => undefined);
+      this.logged = await findInLog(this.session.client, this.id, this.cancelled || this.result.isCut);
       this.error = this.error && this.logged?.exception ? new SqlError(this.logged.exception) : this.error;
     }
   }
@@ -65,20 +64,6 @@ export class Run {
       .catch(() => []);
     if (running && !ended.aborted) {
       onProgress(running.elapsed, running.read_rows);
-    }
-  }
-
-  /** A statement that was stopped from here ends a moment later. */
-  async #findInLog() {
-    for (let tries = this.cancelled || this.result.isCut ? LOG_TRIES : 1; ; tries--) {
-      /** @type {Logged[]} */
-      const [logged] = await this.session.client.rows(
-        `SELECT query_duration_ms, read_rows, read_bytes, written_rows, exception FROM system.query_log WHERE query_id = ${text(this.id)}`,
-      );
-      if (logged || tries === 1) {
-        return logged;
-      }
-      await pause(100);
     }
   }
 }

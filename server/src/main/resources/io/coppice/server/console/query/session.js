@@ -1,19 +1,33 @@
 // The editor's statements share a session, so that USE, SET and BEGIN hold from one to the next.
 import { SqlError, newId } from "../sql/client.js";
-import { follow } from "../sql/statements.js";
+import { passwordSetBy } from "../sql/passwords.js";
+import { beginSession, follow } from "../sql/statements.js";
 import { pause } from "../ui/panels.js";
 
 /** @import { Client } from "../sql/client.js" */
 
 const IDLE_SECONDS = "3600";
 const TRIES = 50;
+const LOST =
+  "Your session was lost: the server restarted, or the session was idle for an hour. This statement did not run. " +
+  "An open transaction was rolled back, and USE, SET and temporary tables no longer hold. The next statement begins a new session.";
 
 export class Session {
   #parameters = { session_id: newId(), session_timeout: IDLE_SECONDS };
+  /** From then on, the server must not put a new session in its place. */
+  #hasBegun = false;
 
   /** @param {Client} client */
   constructor(client) {
     this.client = client;
+    client
+      .send("SELECT value FROM system.settings WHERE name = 'dialect'", {
+        log_queries: "0",
+        default_format: "TabSeparated",
+      })
+      .then((response) => response.text())
+      .then((dialect) => this.#hasBegun || beginSession(dialect.trim()))
+      .catch(() => {});
     // A block that was left open would hold its locks until the session is forgotten.
     addEventListener("pagehide", () => {
       client.send("ROLLBACK", { ...this.#parameters, log_queries: "0" }, { keepalive: true }).catch(() => {});
@@ -46,10 +60,23 @@ export class Session {
   async #sendWhenFree(sql, parameters, signal) {
     for (let tries = 1; ; tries++) {
       try {
-        const response = await this.client.until(signal).send(sql, { ...this.#parameters, ...parameters });
+        const response = await this.client
+          .until(signal)
+          .send(
+            sql,
+            { ...this.#parameters, session_check: this.#hasBegun ? "1" : "0", ...parameters },
+            {},
+            passwordSetBy(sql, this.client.user),
+          );
         follow(sql);
+        this.#hasBegun = true;
         return response;
       } catch (error) {
+        if (error instanceof SqlError && error.code === "SESSION_NOT_FOUND") {
+          this.#hasBegun = false;
+          beginSession();
+          throw new Error(LOST, { cause: error });
+        }
         // A cancelled statement holds the session for a moment longer.
         if (!(error instanceof SqlError && error.code === "SESSION_IS_LOCKED") || tries === TRIES) {
           throw error;

@@ -50,7 +50,7 @@ export function showFrame(client) {
     other.hidden = page === "query";
     if (page === "query") {
       other.replaceChildren();
-      query.enter();
+      query.enter(visit.signal);
     } else {
       other.replaceChildren(...(page === "tables" ? tablePage : capturePage)(client.until(visit.signal), names));
       other.querySelector("main")?.focus();

@@ -1,4 +1,5 @@
 // The console's only link to the server: SQL over the HTTP interface, as the signed-in user.
+import { Login } from "./login.js";
 
 /** An error that the server sent. */
 export class SqlError extends Error {
@@ -11,27 +12,19 @@ export class SqlError extends Error {
   }
 }
 
-/** @param {string} text */
-function utf8(text) {
-  return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
-}
-
 /** `randomUUID` is missing on a page without TLS. */
 export function newId() {
   return Array.from(crypto.getRandomValues(new Uint8Array(16)), (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 export class Client {
-  #headers;
-
   /**
-   * @param {string} user
-   * @param {Record<string, string>} headers
+   * @param {Login} login
    * @param {AbortSignal} signal cancels its statements
    */
-  constructor(user, headers, signal) {
-    this.user = user;
-    this.#headers = headers;
+  constructor(login, signal) {
+    this.user = login.user;
+    this.login = login;
     this.signal = signal;
   }
 
@@ -40,15 +33,10 @@ export class Client {
    * @param {string} password
    */
   static async connect(user, password) {
-    // Basic authentication cannot carry a colon in the name, and plain headers lose blanks at their ends.
-    /** @type {Record<string, string>} */
-    const headers = user.includes(":")
-      ? { "X-ClickHouse-User": utf8(user), "X-ClickHouse-Key": utf8(password) }
-      : { Authorization: `Basic ${btoa(utf8(`${user}:${password}`))}` };
     const never = new AbortController().signal;
     /** @type {{ name: string }[]} */
-    const [{ name }] = await new Client(user, headers, never).rows("SELECT currentUser() AS name");
-    return new Client(name, headers, never);
+    const [{ name }] = await new Client(new Login(user, password), never).rows("SELECT currentUser() AS name");
+    return new Client(new Login(name, password), never);
   }
 
   /**
@@ -56,29 +44,40 @@ export class Client {
    * @param {AbortSignal | null} signal none lets them run to their end
    */
   until(signal) {
-    return new Client(this.user, this.#headers, signal ?? new AbortController().signal);
+    return new Client(this.login, signal ?? new AbortController().signal);
   }
 
   /**
    * @param {string} sql
    * @param {Record<string, string>} parameters
    * @param {RequestInit} options
+   * @param {string | null} newPassword the one that the statement gives this user
    * @returns {Promise<Response>} one that has begun well
    */
-  async send(sql, parameters = {}, options = {}) {
-    const response = await fetch(`?${new URLSearchParams(parameters)}`, {
+  async send(sql, parameters = {}, options = {}, newPassword = null) {
+    const { headers } = this.login;
+    const sent = fetch(`?${new URLSearchParams(parameters)}`, {
       method: "POST",
       body: sql,
-      headers: this.#headers,
+      headers,
       signal: this.signal,
       ...options,
     }).catch((cause) => {
       throw this.signal.aborted ? cause : new Error("The server does not answer. Is it still running?", { cause });
     });
-    if (!response.ok) {
-      throw new SqlError(await response.text());
+    if (newPassword !== null) {
+      this.login.expect(newPassword, sent);
     }
-    return response;
+    const response = await sent;
+    if (response.ok) {
+      return response;
+    }
+    const error = new SqlError(await response.text());
+    if (error.code !== "AUTHENTICATION_FAILED" || !(await this.login.renew(headers))) {
+      throw error;
+    }
+    // Nothing has run, so it can be sent again.
+    return this.send(sql, parameters, options, newPassword);
   }
 
   /**

@@ -18,3 +18,11 @@ export function text(value) {
 export function typedName(word, keywords) {
   return /^[A-Za-z_]\w*$/.test(word) && !keywords.has(word.toUpperCase()) ? word : name(word);
 }
+
+/** The same for PostgreSQL's dialect, in which a backslash is an ordinary sign. */
+export const standard = {
+  /** @param {string[]} parts */
+  name: (...parts) => parts.map((part) => `"${part.replaceAll('"', '""')}"`).join("."),
+  /** @param {string} value */
+  text: (value) => `'${value.replaceAll("'", "''")}'`,
+};

@@ -1,12 +1,15 @@
-// Splits a script at the semicolons that are outside quotes and comments.
+// Splits a script at the semicolons that are outside quotes, comments and the data of an INSERT.
+import { endOfData, formatOfData } from "./inline-data.js";
 
-const TOKEN = /'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?|"(?:[^"\\]|\\.)*"?|(?:--|# |#!)[^\n]*|\/\*|\w+|\S/gs;
+const TOKEN =
+  /'(?:[^'\\]|\\.)*'?|`(?:[^`\\]|\\.)*`?|"(?:[^"\\]|\\.)*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|(?:--|# |#!)[^\n]*|\/\*|[\w$\x80-\ufefe]+|\S/gis;
 
-// In PostgreSQL's dialect a backslash escapes only after E, dollars quote, and # is an operator.
+// In PostgreSQL's dialect a backslash escapes only after E, and # is an operator.
 const STANDARD_TOKEN =
-  /\be'(?:[^'\\]|\\.)*'?|'[^']*'?|`[^`]*`?|"[^"]*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|--[^\n]*|\/\*|[\w$]+|\S/gis;
+  /\be'(?:[^'\\]|\\.)*'?|'[^']*'?|`[^`]*`?|"[^"]*"?|(\$(?:[a-z_]\w*)?\$).*?(?:\1|$)|--[^\n]*|\/\*|[\w$\x80-\ufefe]+|\S/gis;
 const SETS_DIALECT = /^(?:\s|--[^\n]*\n)*SET\b.*\bdialect\s*=\s*'?(\w*)/is;
 
+let firstTokens = TOKEN;
 let sessionTokens = TOKEN;
 
 /**
@@ -28,6 +31,17 @@ export function follow(sql) {
 }
 
 /**
+ * Notes that a new session begins.
+ * @param {string} [dialect] the user's default, once that is known
+ */
+export function beginSession(dialect) {
+  firstTokens = dialect === undefined ? firstTokens : dialect === "postgresql" ? STANDARD_TOKEN : TOKEN;
+  sessionTokens = firstTokens;
+}
+
+export const backslashEscapes = () => sessionTokens === TOKEN;
+
+/**
  * Block comments nest.
  * @param {string} script
  * @param {number} from just inside one
@@ -45,7 +59,7 @@ function endOfComment(script, from) {
   return marks.lastIndex;
 }
 
-/** @typedef {{ from: number, to: number, sql: string, verb: string }} Statement `verb` is its first word, in upper case */
+/** @typedef {{ from: number, to: number, sql: string, verb: string, words: string[] }} Statement `verb` is its first word, in upper case. `words` are its tokens, without comments and data */
 
 /**
  * @param {string} script
@@ -55,14 +69,15 @@ export function statements(script) {
   /** @type {Statement[]} */
   const found = [];
   let from = -1;
-  let verb = "";
+  /** @type {string[]} */
+  let words = [];
   /** @param {number} to */
   function end(to) {
-    if (verb) {
-      found.push({ from, to, sql: script.slice(from, to), verb });
+    if (words.length > 0) {
+      found.push({ from, to, sql: script.slice(from, to), verb: words[0].toUpperCase(), words });
     }
     from = -1;
-    verb = "";
+    words = [];
   }
   let tokens = new RegExp(sessionTokens);
   for (let token = tokens.exec(script); token; token = tokens.exec(script)) {
@@ -74,7 +89,12 @@ export function statements(script) {
     } else if (token[0] === "/*") {
       tokens.lastIndex = endOfComment(script, tokens.lastIndex);
     } else if (!/^(--|# |#!)/.test(token[0])) {
-      verb ||= token[0].toUpperCase();
+      words.push(token[0]);
+      const format = formatOfData(words);
+      if (format) {
+        tokens.lastIndex = endOfData(script, tokens.lastIndex, format);
+        end(tokens.lastIndex);
+      }
     }
   }
   end(script.trimEnd().length);

@@ -1,10 +1,10 @@
 // The rows of ADVISE TABLE, each with a button that runs its statement.
-import { name } from "../sql/quoting.js";
+import { name, text } from "../sql/quoting.js";
 import { statements } from "../sql/statements.js";
 import { confirm } from "../ui/confirm.js";
 import { button, fill, html } from "../ui/dom.js";
 import { bytes, cut, whole } from "../ui/figures.js";
-import { badge, card, empty, load, meter } from "../ui/panels.js";
+import { badge, card, empty, failure, load, meter } from "../ui/panels.js";
 
 /** @import { Table } from "../sql/catalog.js" */
 /** @import { Client } from "../sql/client.js" */
@@ -19,6 +19,25 @@ import { badge, card, empty, load, meter } from "../ui/panels.js";
  * @property {string[]} worse_queries
  * @property {number} bytes_to_rewrite
  */
+
+/**
+ * The advice that is being applied, by its table. It outlives the page, and is forgotten once its end has been shown.
+ * @type {Map<string, Promise<HTMLElement>>}
+ */
+const applying = new Map();
+
+/**
+ * @param {Client} client
+ * @param {Table} table
+ */
+async function mayAlter(client, { database }) {
+  const grants = await client.rows(
+    `SELECT 1 FROM system.grants
+     WHERE (user_name = currentUser() OR role_name IN (SELECT role_name FROM system.enabled_roles)) AND access_type = 'ADMIN'
+       AND ifNull(database = ${text(database)}, true)`,
+  );
+  return grants.length > 0;
+}
 
 /** @param {Advice} advice */
 function forecast({ rows_now: now, rows_after: after }) {
@@ -47,7 +66,7 @@ function losers({ worse_queries: queries }) {
 
 /**
  * @param {Advice} advice
- * @param {(advice: Advice) => void} apply
+ * @param {((advice: Advice) => void) | null} apply null without the right
  */
 function adviceRow(advice, apply) {
   const { kind, reason, statement } = advice;
@@ -57,16 +76,16 @@ function adviceRow(advice, apply) {
     badge(kind, kind === "warning" ? "busy" : kind === "good" ? "good" : "plain"),
     html("div", {}, html("p", {}, reason), statement && html("pre", { class: "statement" }, statement), losers(advice)),
     html("div", {}, statement && advice.rows_now > 0 && forecast(advice)),
-    statement && button("Apply…", "", () => apply(advice)),
+    statement && (apply ? button("Apply…", "", () => apply(advice)) : html("small", { class: "muted" }, "Needs ADMIN")),
   );
 }
 
 /**
  * @param {Client} client
  * @param {Table} table
- * @param {() => void} onApplied
  */
-export function advisorCard(client, table, onApplied) {
+export function advisorCard(client, table) {
+  const id = name(table.database, table.name);
   const body = html(
     "div",
     { "aria-live": "polite" },
@@ -80,10 +99,12 @@ export function advisorCard(client, table, onApplied) {
   function ask() {
     fill(body, empty("Trying other layouts…"));
     /** @type {Promise<Advice[]>} */
-    const rows = client.rows(`ADVISE TABLE ${name(table.database, table.name)}`);
+    const rows = client.rows(`ADVISE TABLE ${id}`);
     load(
       body,
-      rows.then((all) => all.map((advice) => adviceRow(advice, apply))),
+      Promise.all([rows, mayAlter(client, table)]).then(([all, may]) =>
+        all.map((advice) => adviceRow(advice, may ? apply : null)),
+      ),
     );
   }
 
@@ -91,9 +112,8 @@ export function advisorCard(client, table, onApplied) {
   async function rewrite({ statement }) {
     // Going to another page does not cancel it.
     for (const { sql } of statements(statement)) {
-      await client.until(null).send(sql);
+      await client.until(null).send(sql, { dialect: "clickhouse" });
     }
-    onApplied();
     return empty("Applied", html("code", {}, statement), "Ask again to see whether there is more to gain.");
   }
 
@@ -113,13 +133,27 @@ export function advisorCard(client, table, onApplied) {
         losers(advice),
       )
     ) {
-      fill(
-        body,
-        empty("Applying…", "It goes on while you visit the console’s other pages. Closing this tab cancels it."),
-      );
+      applying.set(id, rewrite(advice).catch(failure));
       asking.focus();
-      load(body, rewrite(advice));
+      showApplying();
     }
   }
+
+  function showApplying() {
+    const work = applying.get(id);
+    if (work) {
+      fill(
+        body,
+        empty(
+          "Applying…",
+          "Merges shows its progress. It goes on while you visit the console’s other pages. Closing this tab cancels it.",
+        ),
+      );
+      load(body, work);
+      work.then(() => !client.signal.aborted && applying.get(id) === work && applying.delete(id));
+    }
+  }
+
+  showApplying();
   return card("Advisor", [html("span", { class: "grow" }), asking], body);
 }

@@ -32,12 +32,9 @@ function line({ reason, source_part_names: parts, elapsed, progress, size }) {
 /**
  * @param {Client} client
  * @param {Table} table
- * @param {() => void} onMerged is told when one has ended
  */
-export function mergesCard(client, table, onMerged) {
+export function mergesCard(client, table) {
   const body = html("div");
-  /** @type {string[]} */
-  let running = [];
   repeat(POLL_MILLISECONDS, client.signal, async () => {
     try {
       /** @type {Merge[]} */
@@ -51,11 +48,6 @@ export function mergesCard(client, table, onMerged) {
           ? merges.map(line)
           : empty("None is running", "Merges start by themselves when parts pile up or overlap."),
       );
-      const now = merges.map((merge) => merge.source_part_names.join());
-      if (running.some((merge) => !now.includes(merge))) {
-        onMerged();
-      }
-      running = now;
     } catch (error) {
       fill(body, failure(error));
     }

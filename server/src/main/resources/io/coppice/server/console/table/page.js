@@ -1,10 +1,11 @@
 // One table: how its parts lie, what its columns cost, and what would read less.
 import { tablesOf } from "../sql/catalog.js";
-import { text } from "../sql/quoting.js";
+import { name as quoted, text } from "../sql/quoting.js";
+import { statements } from "../sql/statements.js";
 import { fill, html } from "../ui/dom.js";
 import { bytes, whole } from "../ui/figures.js";
-import { card, empty, facts, load } from "../ui/panels.js";
-import { tableList } from "../ui/table-list.js";
+import { card, empty, facts, load, outOfDate, repeat } from "../ui/panels.js";
+import { followTables } from "../ui/table-list.js";
 import { advisorCard } from "./advisor.js";
 import { columnsCard, columnsOf } from "./columns.js";
 import { depthOf } from "./depth.js";
@@ -15,6 +16,8 @@ import { tuningCard } from "./tuning.js";
 /** @import { Table } from "../sql/catalog.js" */
 /** @import { Client } from "../sql/client.js" */
 /** @import { ColumnRow } from "./columns.js" */
+
+const POLL_MILLISECONDS = 1500;
 
 /**
  * @typedef {object} Details
@@ -61,21 +64,30 @@ const definition = (details) =>
   card("Definition", null, html("pre", { class: "plain wraps" }, details.create_table_query));
 
 /**
+ * The place of the first column that the table's key names, or else 0.
+ * @param {ColumnRow[]} columns
+ * @param {Details} details
+ */
+function firstOfKey(columns, details) {
+  const words = statements(details.clustering_key || details.sorting_key)[0]?.words ?? [];
+  const places = words.map((word, i) =>
+    words[i + 1] === "(" ? -1 : columns.findIndex(({ name }) => word === name || word === quoted(name)),
+  );
+  return places.find((place) => place >= 0) ?? 0;
+}
+
+/**
  * @param {Client} client
  * @param {Table} table
  */
 async function storedTable(client, table) {
-  const [top, sizes, source, ranges, depth] = [html("div"), html("div"), html("div"), html("div"), html("div")];
-  const columns = await columnsOf(client, table);
-  const picker = html(
-    "select",
-    { "aria-label": "Column" },
-    columns.map(({ name }) => html("option", {}, name)),
-  );
-  picker.selectedIndex = Math.max(
-    0,
-    columns.findIndex((column) => column.is_in_sorting_key),
-  );
+  const [problem, top, source, ranges, depth] = Array.from({ length: 5 }, () => html("div"));
+  const picker = html("select", { "aria-label": "Column" });
+  const sizes = columnsCard();
+  /** @type {ColumnRow[]} */
+  let columns = [];
+  let isPicked = false;
+  let shown = "";
 
   function showColumn() {
     const column = columns[picker.selectedIndex];
@@ -83,19 +95,45 @@ async function storedTable(client, table) {
     load(depth, depthOf(client, table, column));
   }
 
-  /** @param {Promise<ColumnRow[]>} sized */
-  function show(sized) {
-    const details = detailsOf(client, table);
-    load(top, details.then(overview));
-    load(source, details.then(definition));
-    load(sizes, sized.then(columnsCard));
-    showColumn();
+  async function update() {
+    const details = await detailsOf(client, table);
+    if (JSON.stringify(details) === shown) {
+      return;
+    }
+    const picked = isPicked ? columns[picker.selectedIndex].name : null;
+    const now = await columnsOf(client, table);
+    if (JSON.stringify(now.map(({ name }) => name)) !== JSON.stringify(columns.map(({ name }) => name))) {
+      fill(
+        picker,
+        now.map(({ name }) => html("option", {}, name)),
+      );
+    }
+    columns = now;
+    const place = columns.findIndex(({ name }) => name === picked);
+    picker.selectedIndex = place < 0 ? firstOfKey(columns, details) : place;
+    fill(top, overview(details));
+    fill(source, definition(details));
+    sizes.show(columns);
+    // A picture that the keyboard is in is drawn again once it has left.
+    if (!ranges.contains(document.activeElement)) {
+      shown = JSON.stringify(details);
+      showColumn();
+    }
   }
 
-  const refresh = () => show(columnsOf(client, table));
-  picker.addEventListener("change", showColumn);
-  show(Promise.resolve(columns));
+  picker.addEventListener("change", () => {
+    isPicked = true;
+    showColumn();
+  });
+  await update();
+  repeat(POLL_MILLISECONDS, client.signal, () =>
+    update().then(
+      () => fill(problem),
+      (error) => fill(problem, outOfDate(error)),
+    ),
+  );
   return [
+    problem,
     top,
     html(
       "div",
@@ -104,8 +142,8 @@ async function storedTable(client, table) {
       card("Depth", null, depth),
     ),
     tuningCard(client, table),
-    advisorCard(client, table, refresh),
-    html("div", { class: "split" }, sizes, mergesCard(client, table, refresh)),
+    advisorCard(client, table),
+    html("div", { class: "split" }, sizes.element, mergesCard(client, table)),
     source,
   ];
 }
@@ -116,13 +154,13 @@ async function storedTable(client, table) {
  */
 export function tablePage(client, [database, name]) {
   const main = html("main", { tabindex: -1 });
-  const aside = html("aside");
+  const list = html("nav", { "aria-label": "Tables" });
 
   async function content() {
     const tables = await tablesOf(client);
     const table =
       name === undefined ? tables[0] : tables.find((each) => each.database === database && each.name === name);
-    fill(aside, html("nav", { "aria-label": "Tables" }, tableList(tables, table)));
+    followTables(list, client, table);
     if (!table) {
       return name === undefined
         ? empty(
@@ -144,5 +182,5 @@ export function tablePage(client, [database, name]) {
       ...(table.row_count === null ? [definition(await detailsOf(client, table))] : await storedTable(client, table)),
     ];
   }
-  return [load(main, content()), aside];
+  return [load(main, content()), html("aside", {}, list)];
 }

@@ -1,4 +1,5 @@
 // Each part as a bar from a column's least value to its greatest, and under them how many lie over each value.
+import { apart } from "../chart/axes.js";
 import { text } from "../sql/quoting.js";
 import { fill, html, onWidth, svg } from "../ui/dom.js";
 import { explore } from "../ui/explore.js";
@@ -72,7 +73,7 @@ function draw(ranges, column, width) {
   const picture = svg(
     "svg",
     { width, height: floor + 24 },
-    ticks.flatMap(({ at, label }) => [
+    apart(ticks, width).flatMap(({ at, label }) => [
       svg("line", { class: "rule", x1: at, x2: at, y2: floor + 4 }),
       svg("text", { x: at, y: floor + 18, "text-anchor": "middle" }, label),
     ]),

@@ -37,6 +37,24 @@ export function fill(element, ...children) {
 }
 
 /**
+ * As `fill`, for a list that changes by itself. The focus returns to the same link or `data-id`, and a listing stays scrolled.
+ * @param {Element} element
+ * @param {Child[]} children
+ */
+export function refill(element, ...children) {
+  /** @param {Element | null} item */
+  const idOf = (item) => item?.getAttribute("data-id") ?? item?.getAttribute("href");
+  const focused = element.contains(document.activeElement) && idOf(document.activeElement);
+  const { scrollLeft = 0, scrollTop = 0 } = element.querySelector(".listing") ?? {};
+  fill(element, ...children);
+  element.querySelector(".listing")?.scrollTo(scrollLeft, scrollTop);
+  const again = [...element.querySelectorAll("a, button")].find((item) => idOf(item) === focused);
+  if (again instanceof HTMLElement) {
+    again.focus({ preventScroll: true });
+  }
+}
+
+/**
  * @template {keyof HTMLElementTagNameMap} T
  * @param {T} tag
  * @param {Attributes} attributes

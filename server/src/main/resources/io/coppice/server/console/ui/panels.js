@@ -35,6 +35,9 @@ export function failure(error) {
   return html("p", { class: "failure", role: "alert" }, error instanceof Error ? error.message : String(error));
 }
 
+/** @param {unknown} error why a page could not be brought up to date */
+export const outOfDate = (error) => failure(`This page is out of date. ${failure(error).textContent}`);
+
 /** @type {WeakMap<Element, Promise<Child>>} */
 const latest = new WeakMap();
 
@@ -75,12 +78,13 @@ export async function repeat(milliseconds, signal, work) {
 export const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
 /**
- * Buttons of which one is pressed, at first the first.
+ * Buttons of which one is pressed, at first the one at `first`.
  * @param {string} label
  * @param {string[]} options
  * @param {(index: number) => void} choose
+ * @param {number} first
  */
-export function choice(label, options, choose) {
+export function choice(label, options, choose, first = 0) {
   const buttons = options.map((option, index) =>
     button(option, "", () => {
       press(index);
@@ -89,7 +93,7 @@ export function choice(label, options, choose) {
   );
   /** @param {number} chosen */
   const press = (chosen) => buttons.forEach((each, index) => (each.ariaPressed = String(index === chosen)));
-  press(0);
+  press(first);
   return html("div", { class: "choice", role: "group", "aria-label": label }, buttons);
 }
 
@@ -101,7 +105,7 @@ export function listing(heads, rows) {
   const look = heads.map((head) => ({ class: head.startsWith(">") ? "number" : undefined }));
   return html(
     "div",
-    { class: "listing" },
+    { class: "listing", tabindex: 0 },
     html(
       "table",
       {},

@@ -1,15 +1,20 @@
 // The list of tables at the side of a page, by database.
+import { tablesOf } from "../sql/catalog.js";
 import { address } from "./address.js";
-import { html } from "./dom.js";
+import { html, refill } from "./dom.js";
 import { short } from "./figures.js";
+import { failure, repeat } from "./panels.js";
 
 /** @import { Table } from "../sql/catalog.js" */
+/** @import { Client } from "../sql/client.js" */
+
+const POLL_MILLISECONDS = 3000;
 
 /**
  * @param {Table[]} tables
  * @param {Table} [current]
  */
-export function tableList(tables, current) {
+function tableList(tables, current) {
   if (tables.length === 0) {
     return [html("h2", {}, "Tables"), html("p", { class: "muted" }, "None yet, or none that you may see.")];
   }
@@ -22,7 +27,7 @@ export function tableList(tables, current) {
           class: "item",
           href: address("tables", database, table.name),
           title: table.name,
-          "aria-current": table === current && "page",
+          "aria-current": table.database === current?.database && table.name === current.name && "page",
         },
         html("span", {}, table.name),
         html(
@@ -35,4 +40,28 @@ export function tableList(tables, current) {
       ),
     ),
   ]);
+}
+
+/**
+ * Keeps the list up to date, until the client's signal.
+ * @param {Element} place
+ * @param {Client} client
+ * @param {Table} [current]
+ */
+export function followTables(place, client, current) {
+  let listed = "";
+  repeat(POLL_MILLISECONDS, client.signal, async () => {
+    try {
+      const tables = await tablesOf(client);
+      if (JSON.stringify(tables) !== listed) {
+        listed = JSON.stringify(tables);
+        refill(place, tableList(tables, current));
+      }
+    } catch (error) {
+      listed = "";
+      if (!client.signal.aborted) {
+        refill(place, html("p", { class: "muted" }, `The tables cannot be listed. ${failure(error).textContent}`));
+      }
+    }
+  });
 }
