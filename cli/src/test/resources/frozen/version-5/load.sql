@@ -1,0 +1,44 @@
+-- Parts of version 5 with documents and times in text, indexes and projections beside parts, version 3 of the users, and whole backups. A line is one statement.
+-- The source holds items (id int PRIMARY KEY, doc jsonb) with two rows, of which the first is updated once the capture has copied it.
+CREATE TABLE docs (id Int32, d JSON(k UInt8, SKIP x), b jsonb, j json, v VARIANT, m Map(String, Nullable(String)), y Dynamic, w Variant(Int64, String), at String) ORDER BY (id, d.k) SETTINGS index_granularity = 64;
+INSERT INTO docs SELECT number, t, t, t, t, map('r', toString(number % 3), concat('u', toString(number)), NULL), if(number % 2 = 0, number::Dynamic, 'a'::Dynamic), toString(number), toString(toDateTime('2024-01-01', 'UTC') + number * 3600) FROM (SELECT number, concat('{"k": 1, "o": {"n": ', toString(number), ', "p": 1.50}, "s": "a', toString(number % 3), '", "t": "2024-01-02", "l": [1], "r', toString(number), '": true}') AS t FROM numbers(300));
+OPTIMIZE TABLE docs FINAL;
+CREATE TABLE p (k UInt32, s String, PROJECTION g (SELECT s, count(), sum(k), uniqExact(k % 5) GROUP BY s), PROJECTION o (SELECT * ORDER BY s)) ORDER BY k;
+INSERT INTO p SELECT number, toString(number % 3) FROM numbers(2000);
+OPTIMIZE TABLE p FINAL;
+ALTER TABLE p MATERIALIZE PROJECTION g;
+ALTER TABLE p MATERIALIZE PROJECTION o;
+CREATE TABLE notes (id UInt32, body String, INDEX w body TYPE text(tokenizer = splitByNonAlpha)) ORDER BY id SETTINGS index_granularity = 64;
+INSERT INTO notes SELECT number, concat('Item user', toString(number % 50), if(number = 7, ' Delay', '')) FROM numbers(2000);
+OPTIMIZE TABLE notes FINAL;
+ALTER TABLE notes MATERIALIZE INDEX w;
+CREATE DATABASE hr;
+CREATE TABLE hr.staff (id UInt32, city String, pay UInt32) ORDER BY id;
+INSERT INTO hr.staff VALUES (1, 'Oslo', 10), (2, 'Oslo', 20), (3, 'Rome', 30);
+OPTIMIZE TABLE hr.staff FINAL;
+CREATE ROLE `day shift`, spare;
+CREATE USER cy, dee;
+GRANT SELECT(id, city), HISTORY ON hr.staff TO `day shift`;
+GRANT READ ON hr.* TO dee;
+REVOKE HISTORY ON hr.* FROM dee;
+GRANT S3 ON *.* TO spare;
+GRANT `day shift`, spare TO cy;
+SET DEFAULT ROLE ALL EXCEPT spare TO cy;
+CREATE ROW POLICY oslo ON hr.staff USING city = 'Oslo' TO `day shift`, dee;
+CREATE ROW POLICY low ON hr.staff USING pay > 10 AS RESTRICTIVE TO ALL EXCEPT dee, default;
+CREATE VIEW hr.total DEFINER = dee SQL SECURITY DEFINER AS SELECT sum(pay) AS pay FROM hr.staff;
+GRANT SELECT ON hr.total TO cy;
+CREATE CAPTURE shop FROM 'postgresql://postgres@127.0.0.1:5418/frozen';
+SYSTEM SYNC CAPTURE shop;
+SYSTEM SYNC CAPTURE shop;
+ALTER CAPTURE shop PAUSE;
+BACKUP ALL EXCEPT DATABASES default TO File('full');
+INSERT INTO hr.staff VALUES (4, 'Oslo', 5);
+BACKUP ALL EXCEPT DATABASES default TO File('more') SETTINGS base_backup = File('full');
+RESTORE DATABASE shop AS shop_then FROM File('more');
+CREATE TABLE tuned (id UInt32, h String) ORDER BY id SETTINGS index_granularity = 64;
+INSERT INTO tuned SELECT number, hex(SHA256(toString(number))) FROM numbers(4000);
+OPTIMIZE TABLE tuned FINAL;
+-- Asked until the server had built an index for it.
+SELECT id FROM tuned WHERE h = hex(SHA256('7')) SETTINGS use_query_condition_cache = 0 FORMAT Null;
+INSERT INTO docs (id, d, b, y) VALUES (1000, '{"k": 2, "z": [1, "a"]}', '{"z": null}', 5);
