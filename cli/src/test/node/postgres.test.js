@@ -5,6 +5,8 @@ import process from "node:process";
 import { after, test } from "node:test";
 import pg from "pg";
 
+assert.ok(process.env.COPPICE_URL, "COPPICE_URL names the server to test");
+
 const plain = new pg.Pool({ connectionString: `${process.env.COPPICE_URL}/default` });
 const shop = new pg.Pool({ connectionString: `${process.env.COPPICE_URL}/shop` });
 after(() => Promise.all([plain.end(), shop.end()]));

@@ -5,6 +5,9 @@ import { Readable } from "node:stream";
 import { test } from "node:test";
 import { ClickHouseLogLevel, createClient } from "@clickhouse/client";
 
+// Without it, the client would ask whatever listens at its default address.
+assert.ok(process.env.COPPICE_URL, "COPPICE_URL names the server to test");
+
 function withClient(options, work) {
   return async () => {
     const client = createClient({ url: process.env.COPPICE_URL, log: { level: ClickHouseLogLevel.OFF }, ...options });

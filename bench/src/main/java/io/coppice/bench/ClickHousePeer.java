@@ -1,7 +1,6 @@
 package io.coppice.bench;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -15,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 
 /// ClickHouse, through chDB's C interface.
 @SuppressWarnings("restricted")
@@ -43,11 +43,11 @@ final class ClickHousePeer implements PeerServer.Peer {
         }
         connection = handle.reinterpret(ADDRESS.byteSize()).get(ADDRESS, 0);
         // A repeated query must do its work again, or a timing measures the cache.
-        run("SET use_query_condition_cache = 0, session_timezone = 'UTC'");
+        run("SET use_query_condition_cache = 0, session_timezone = 'UTC'", _ -> {});
     }
 
     @Override
-    public byte[] run(String sql) throws SQLException {
+    public void run(String sql, Consumer<MemorySegment> reader) throws SQLException {
         FunctionDescriptor pointerOfResult = FunctionDescriptor.of(ADDRESS, ADDRESS);
         try (Arena arena = Arena.ofConfined()) {
             Object result =
@@ -69,9 +69,9 @@ final class ClickHousePeer implements PeerServer.Peer {
                                         "chdb_result_length",
                                         FunctionDescriptor.of(JAVA_LONG, ADDRESS),
                                         result);
-                return ((MemorySegment) call("chdb_result_buffer", pointerOfResult, result))
-                        .reinterpret(length)
-                        .toArray(JAVA_BYTE);
+                reader.accept(
+                        ((MemorySegment) call("chdb_result_buffer", pointerOfResult, result))
+                                .reinterpret(length));
             } finally {
                 call("chdb_destroy_query_result", FunctionDescriptor.ofVoid(ADDRESS), result);
             }

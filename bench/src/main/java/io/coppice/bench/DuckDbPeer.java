@@ -2,6 +2,7 @@ package io.coppice.bench;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -9,6 +10,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.sql.Types;
+import java.util.function.Consumer;
 
 /// DuckDB, through its JDBC driver.
 final class DuckDbPeer implements PeerServer.Peer {
@@ -16,11 +18,11 @@ final class DuckDbPeer implements PeerServer.Peer {
 
     DuckDbPeer(Path data) throws SQLException {
         connection = DriverManager.getConnection("jdbc:duckdb:" + data.resolve("data.duckdb"));
-        run("SET TimeZone = 'UTC'");
+        run("SET TimeZone = 'UTC'", _ -> {});
     }
 
     @Override
-    public byte[] run(String sql) throws SQLException {
+    public void run(String sql, Consumer<MemorySegment> reader) throws SQLException {
         StringBuilder answer = new StringBuilder();
         try (Statement statement = connection.createStatement()) {
             if (statement.execute(sql)) {
@@ -41,6 +43,6 @@ final class DuckDbPeer implements PeerServer.Peer {
                 }
             }
         }
-        return answer.toString().getBytes(UTF_8);
+        reader.accept(MemorySegment.ofArray(answer.toString().getBytes(UTF_8)));
     }
 }
