@@ -112,6 +112,29 @@ final class ComposedCalls {
                     List.of("cutIPv6", "(IPv4ToIPv6(address), 0, 2)"),
                     List.of("MACNumToString", "(toUInt64(other))"),
                     List.of(
+                            "JSONAllPaths JSONAllPathsWithTypes JSONDynamicPaths JSONDynamicPathsWithTypes JSONSharedDataPaths JSONSharedDataPathsWithTypes toString",
+                            "(CAST(document AS JSON))"),
+                    List.of("dynamicType", "(CAST(word AS Dynamic))", "(CAST(other AS Dynamic))"),
+                    List.of("variantType", "(CAST(word AS Variant(String, Array(UInt8))))"),
+                    List.of(
+                            "flattenTuple tupleToNameValuePairs",
+                            "(CAST((small, small) AS Tuple(a UInt64, b UInt64)))"),
+                    List.of(
+                            "addTupleOfIntervals subtractTupleOfIntervals",
+                            "(day, (INTERVAL 1 DAY, INTERVAL 2 MONTH))"),
+                    List.of("arrayLastIndex", "(x -> x % 2 = 0, numbers)"),
+                    List.of("parseDateTime64", "(toString(toDateTime64(seen, 6)))"),
+                    List.of(
+                            "wkt",
+                            "(readWKTRing(format('POLYGON((0 0,0 {},2 2,0 0))', small)))",
+                            "(readWKTLineString(format('LINESTRING(0 0,1 {})', small)))"),
+                    List.of(
+                            "ULIDStringToDateTime",
+                            "(concat('01GNB2S2FGN2P93QPXDNB4EN2', toString(small % 10)))"),
+                    List.of(
+                            "UUIDv7ToDateTime",
+                            "(toUUID(concat('018f05c9-4ab8-7b86-b64e-c9f03fbd45d', toString(small % 10))))"),
+                    List.of(
                             "JSON_EXISTS JSON_VALUE JSON_QUERY",
                             "(document, '$.user.name')",
                             "(document, '$.tags[*]')"),

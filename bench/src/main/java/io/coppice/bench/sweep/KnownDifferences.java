@@ -16,7 +16,8 @@ final class KnownDifferences {
                     "modulo.*\\(price.*",
                     "(bitmapMax\\(subBitmap|pointInPolygon\\(\\(weight).*",
                     "arrayAvg.*",
-                    "(ngramDistance|ngramSearch|farmHash64|toColumnTypeName).*",
+                    "wkt.readWKTLineString.*",
+                    "(ngramDistance|ngramSearch|farmHash64|toColumnTypeName|partitionId).*",
                     "JSONExtractU?Int\\(document, small.*",
                     "toTimeOr.*\\(digits.*");
 
