@@ -7,11 +7,13 @@ import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Batch;
+import io.coppice.engine.access.User;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.TableEngines;
 import io.coppice.engine.catalog.Traits;
 import io.coppice.engine.insert.Conflicts;
 import io.coppice.engine.insert.Destination;
+import io.coppice.engine.relation.GuardedTables;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Binder;
@@ -104,29 +106,62 @@ public final class ViewFeeds {
         return views.isEmpty()
                 ? null
                 : rows ->
-                        views.forEach(view ->
-                                asView(
-                                        view,
-                                        context,
-                                        () -> {
-                                            checkDepth(view, depth);
-                                            TableDefinition target = lockedTarget(view, context);
-                                            Query query = plan(view, source, rows, context);
-                                            try (Destination destination =
-                                                    Inserts.destination(
-                                                            target,
-                                                            new Conflicts.Refuse(),
-                                                            context,
-                                                            depth + 1)) {
-                                                long _ =
-                                                        Inserts.into(
-                                                                        destination,
-                                                                        target,
-                                                                        query.names(),
-                                                                        context)
-                                                                .fromQuery(query.plan());
-                                            }
-                                        }));
+                        views.forEach(view -> {
+                            Runnable feeding =
+                                    () ->
+                                            asView(
+                                                    view,
+                                                    context,
+                                                    () -> feed(view, source, rows, context, depth));
+                            if (context.user().rights().isAdmin()
+                                    || context.definerOf(view)
+                                            .name()
+                                            .equals(context.user().name())) {
+                                feeding.run();
+                                return;
+                            }
+                            try {
+                                Batch _ =
+                                        context.query()
+                                                .concealing(() -> {
+                                                    feeding.run();
+                                                    return rows;
+                                                });
+                            } catch (CoppiceException failure) {
+                                throw readsOnlyItsSource(view, source, rows, context)
+                                        ? failure
+                                        : GuardedTables.masked(failure, view);
+                            }
+                        });
+    }
+
+    private static void feed(
+            TableDefinition view,
+            TableDefinition source,
+            Batch rows,
+            StatementContext context,
+            int depth) {
+        checkDepth(view, depth);
+        TableDefinition target = lockedTarget(view, context);
+        Query query = plan(view, source, rows, context);
+        try (Destination destination =
+                Inserts.destination(target, new Conflicts.Refuse(), context, depth + 1)) {
+            long _ =
+                    Inserts.into(destination, target, query.names(), context)
+                            .fromQuery(query.plan());
+        }
+    }
+
+    /// Whether a view needs no right to be planned, so that its errors can quote only the new rows.
+    private static boolean readsOnlyItsSource(
+            TableDefinition view, TableDefinition source, Batch rows, StatementContext context) {
+        try {
+            Query _ =
+                    context.with(User.named("").rights(), () -> bind(view, source, rows, context));
+            return true;
+        } catch (CoppiceException refused) {
+            return false;
+        }
     }
 
     private static List<TableDefinition> viewsOf(TableDefinition source, StatementContext context) {
@@ -175,6 +210,11 @@ public final class ViewFeeds {
     public static Query plan(
             TableDefinition view, TableDefinition source, Batch rows, StatementContext context) {
         context.rights().requireWhole(source.database(), source.name());
+        return bind(view, source, rows, context);
+    }
+
+    private static Query bind(
+            TableDefinition view, TableDefinition source, Batch rows, StatementContext context) {
         Environment.StoredView text = requireNonNull(Declarations.feed(view)).query();
         return new Binder(context.environment(), text.dialect())
                 .planOver(

@@ -195,7 +195,8 @@ public record GuardedTables(StatementContext context) {
         }
     }
 
-    private static CoppiceException masked(CoppiceException failure, TableDefinition table) {
+    /// An error from inside a table or a view, fit for a user who may not see all that it reads.
+    public static CoppiceException masked(CoppiceException failure, TableDefinition table) {
         return SHOWN.contains(failure.code())
                 ? failure
                 : new CoppiceException(

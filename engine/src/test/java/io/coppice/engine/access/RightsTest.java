@@ -41,6 +41,22 @@ class RightsTest {
     }
 
     @Test
+    void whoeverFeedsAViewLearnsNothingOfTheTablesThatItJoins() {
+        office.run(
+                "CREATE DATABASE gate",
+                "CREATE TABLE gate.visits (id UInt32, floor String) ORDER BY id",
+                "CREATE MATERIALIZED VIEW gate.floors ORDER BY n AS SELECT toUInt8(floor) AS n FROM gate.visits",
+                "CREATE MATERIALIZED VIEW gate.names ORDER BY n AS SELECT toUInt8(name) AS n FROM gate.visits JOIN hr.staff USING id",
+                "GRANT WRITE ON gate.* TO ann");
+        gives("INSERT INTO gate.visits VALUES (9, '1')", "");
+        assertThat(office.as("ann", "INSERT INTO gate.visits VALUES (9, 'roof')"))
+                .contains("'roof'");
+        assertThat(office.as("ann", "INSERT INTO gate.visits VALUES (3, '1')"))
+                .contains("gate.names")
+                .doesNotContain("'cy'");
+    }
+
+    @Test
     void rolesGiveRightsWhileTheyAreEnabled() {
         office.run(
                 "CREATE ROLE reader, senior",
