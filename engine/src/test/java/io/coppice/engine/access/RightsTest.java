@@ -48,10 +48,9 @@ class RightsTest {
                 "CREATE MATERIALIZED VIEW gate.floors ORDER BY n AS SELECT toUInt8(floor) AS n FROM gate.visits",
                 "CREATE MATERIALIZED VIEW gate.names ORDER BY n AS SELECT toUInt8(name) AS n FROM gate.visits JOIN hr.staff USING id",
                 "GRANT WRITE ON gate.* TO ann");
-        gives("INSERT INTO gate.visits VALUES (9, '1')", "");
-        assertThat(office.as("ann", "INSERT INTO gate.visits VALUES (9, 'roof')"))
-                .contains("'roof'");
-        assertThat(office.as("ann", "INSERT INTO gate.visits VALUES (3, '1')"))
+        gives("INSERT INTO gate.visits SELECT 9, '1'", "");
+        assertThat(office.as("ann", "INSERT INTO gate.visits SELECT 9, 'roof'")).contains("'roof'");
+        assertThat(office.as("ann", "INSERT INTO gate.visits SELECT 3, '1'"))
                 .contains("gate.names")
                 .doesNotContain("'cy'");
     }
