@@ -105,34 +105,35 @@ public final class ViewFeeds {
         List<TableDefinition> views = viewsOf(source, context);
         return views.isEmpty()
                 ? null
-                : rows ->
-                        views.forEach(view -> {
-                            Runnable feeding =
-                                    () ->
-                                            asView(
-                                                    view,
-                                                    context,
-                                                    () -> feed(view, source, rows, context, depth));
-                            if (context.user().rights().isAdmin()
-                                    || context.definerOf(view)
-                                            .name()
-                                            .equals(context.user().name())) {
+                : rows -> views.forEach(view -> feedForUser(view, source, rows, context, depth));
+    }
+
+    /// Only its definer and administrators learn what a view reads besides the new rows.
+    private static void feedForUser(
+            TableDefinition view,
+            TableDefinition source,
+            Batch rows,
+            StatementContext context,
+            int depth) {
+        Runnable feeding =
+                () -> asView(view, context, () -> feed(view, source, rows, context, depth));
+        User user = context.user();
+        if (user.rights().isAdmin() || context.definerOf(view).name().equals(user.name())) {
+            feeding.run();
+            return;
+        }
+        try {
+            Batch _ =
+                    context.query()
+                            .concealing(() -> {
                                 feeding.run();
-                                return;
-                            }
-                            try {
-                                Batch _ =
-                                        context.query()
-                                                .concealing(() -> {
-                                                    feeding.run();
-                                                    return rows;
-                                                });
-                            } catch (CoppiceException failure) {
-                                throw readsOnlyItsSource(view, source, rows, context)
-                                        ? failure
-                                        : GuardedTables.masked(failure, view);
-                            }
-                        });
+                                return rows;
+                            });
+        } catch (CoppiceException failure) {
+            throw readsOnlyItsSource(view, source, rows, context)
+                    ? failure
+                    : GuardedTables.masked(failure, view);
+        }
     }
 
     private static void feed(
