@@ -12,6 +12,7 @@ import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
+import software.amazon.awssdk.services.s3.model.MultipartUpload;
 
 /// One object of a bucket. It is good while the bucket is open. All its reads see the version that
 /// the first one found, or fail.
@@ -80,6 +81,51 @@ public final class BucketObject implements Location, WritableLocation {
         return bucket.describe(key);
     }
 
+    /// Some bytes in one request, for a caller who knows that the object has them and never
+    /// changes.
+    public byte[] range(long position, int length) throws IOException {
+        return range(position, length, null);
+    }
+
+    private byte[] range(long position, int length, @Nullable String tag) throws IOException {
+        String range = "bytes=" + position + "-" + (position + length - 1);
+        byte[] bytes =
+                bucket.call(
+                        key,
+                        s3 ->
+                                s3.getObjectAsBytes(request ->
+                                                request.bucket(bucket.name())
+                                                        .key(key)
+                                                        .range(range)
+                                                        .ifMatch(tag))
+                                        .asByteArrayUnsafe());
+        if (bytes.length != length) {
+            throw new IOException(
+                    "the server sent " + bytes.length + " bytes for the range " + range);
+        }
+        return bytes;
+    }
+
+    /// Deletes the object if it is there, and the pieces of any upload to it that was cut short.
+    public void delete() throws IOException {
+        bucket.call(
+                key,
+                s3 -> {
+                    for (MultipartUpload upload :
+                            s3.listMultipartUploadsPaginator(
+                                            list -> list.bucket(bucket.name()).prefix(key))
+                                    .uploads()) {
+                        if (upload.key().equals(key)) {
+                            s3.abortMultipartUpload(request ->
+                                    request.bucket(bucket.name())
+                                            .key(key)
+                                            .uploadId(upload.uploadId()));
+                        }
+                    }
+                    return s3.deleteObject(request -> request.bucket(bucket.name()).key(key));
+                });
+    }
+
     private record Version(BucketObject object, long size, String tag) implements RangedInput {
         @Override
         public int read(long position, ByteBuffer target) throws IOException {
@@ -91,27 +137,12 @@ public final class BucketObject implements Location, WritableLocation {
             if (length == 0) {
                 return 0;
             }
-            String range = "bytes=" + position + "-" + (position + length - 1);
-            byte[] bytes;
             try {
-                bytes =
-                        object.bucket.call(
-                                object.key,
-                                s3 ->
-                                        s3.getObjectAsBytes(request ->
-                                                        request.bucket(object.bucket.name())
-                                                                .key(object.key)
-                                                                .range(range)
-                                                                .ifMatch(tag))
-                                                .asByteArrayUnsafe());
+                target.put(object.range(position, length, tag));
             } catch (FileAlreadyExistsException replaced) {
                 throw new IOException("the object was replaced while it was read", replaced);
             }
-            if (bytes.length != length) {
-                throw new IOException(
-                        "the server sent " + bytes.length + " bytes for the range " + range);
-            }
-            target.put(bytes);
+
             return length;
         }
 
