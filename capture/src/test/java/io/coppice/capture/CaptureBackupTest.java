@@ -10,6 +10,7 @@ import io.coppice.testing.TestDatabase;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,22 +70,76 @@ class CaptureBackupTest extends CaptureFixture {
         coppice.restart();
         assertThat(coppice.rows(names("shop", before))).containsExactly("Ada", "Bo");
         coppice.run("ALTER CAPTURE shop SET CONNECTION '" + source.url() + "'");
-        assertThat(coppice.value("ALTER CAPTURE shop RESUME")).startsWith("continued");
+        assertThat(coppice.rows("ALTER CAPTURE shop RESUME").getFirst()).startsWith("continued");
         coppice.assertEqualsSource();
         assertThat(coppice.rows(names("shop", meanwhile))).containsExactly("Ida", "Bea");
         assertThat(coppice.rows("SELECT name FROM shop.active ORDER BY 1"))
                 .containsExactly("Bea", "Cy", "Ida");
-        assertThat(source.rows(SLOTS)).isEqualTo(slots);
+        assertThat(source.rows(SLOTS)).hasSize(2).containsAll(slots);
         coppice.run("DROP CAPTURE shop");
+        assertThat(source.rows(SLOTS)).isEqualTo(slots);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"test_decoding", "pgoutput"})
+    void aPausedOriginalAndItsCopyBothGoOnAndEitherOutlivesTheOther(String plugin) {
+        source.run("CREATE TABLE keyless (n int)", "INSERT INTO keyless VALUES (1)");
+        String _ = captureWithHistory(source.url(), "SETTINGS plugin = '" + plugin + "'");
+        coppice.run("ALTER CAPTURE shop PAUSE", "BACKUP DATABASE shop TO " + place());
+        source.run(
+                "ALTER TABLE customers ADD age int",
+                "UPDATE customers SET name = 'Bea' WHERE id = 2",
+                "CREATE TABLE late (id int PRIMARY KEY)",
+                "INSERT INTO late VALUES (1)");
+        List<String> times = new ArrayList<>(List.of(now()));
+        try (TestDatabase other = open(directory.resolve("other"))) {
+            other.run("RESTORE DATABASE shop FROM " + place());
+            assertThat(other.rows("ALTER CAPTURE shop RESUME").getFirst()).startsWith("continued");
+            times.add(now());
+            source.run("ALTER TABLE customers DROP age", "UPDATE keyless SET n = 2");
+            times.add(now());
+            other.assertEqualsSource();
+            coppice.run("ALTER CAPTURE shop RESUME");
+            coppice.assertEqualsSource();
+            assertThat(coppice.rows(names("shop", times.getFirst()))).containsExactly("Ida", "Bea");
+
+            coppice.run("DROP CAPTURE shop");
+            times.add(now());
+            source.run("ALTER TABLE customers ADD city text", "UPDATE keyless SET n = 3");
+            times.add(now());
+            other.assertEqualsSource();
+            for (String time : times) {
+                assertThat(other.rows(names("shop", time))).containsExactly("Ida", "Bea");
+                for (String table : List.of("keyless", "late")) {
+                    assertThat(
+                                    other.rows(
+                                            "SELECT * FROM shop."
+                                                    + table
+                                                    + " FOR SYSTEM_TIME AS OF "
+                                                    + time))
+                            .hasSize(1);
+                }
+            }
+            other.run("DROP CAPTURE shop");
+        }
         assertThat(source.rows(SLOTS)).isEmpty();
+        assertThat(source.value("SELECT relreplident FROM pg_class WHERE relname = 'keyless'"))
+                .isEqualTo("d");
     }
 
     @Test
     void aSlotThatHasMovedOnMeansANewCopyAndAGap() {
         String before = captureWithHistory(source.url(), "");
         coppice.run("BACKUP DATABASE shop TO " + place());
+        String saved = source.value("SELECT pg_current_wal_insert_lsn()");
         change("UPDATE customers SET name = 'Bea' WHERE id = 2");
         String meanwhile = now();
+        TestDatabase.await(() ->
+                !source.rows(
+                                "SELECT FROM pg_replication_slots WHERE database = current_database() AND confirmed_flush_lsn > '"
+                                        + saved
+                                        + "'")
+                        .isEmpty());
         try (TestDatabase other = open(directory.resolve("other"))) {
             other.run("RESTORE DATABASE shop FROM " + place(), "ALTER CAPTURE shop RESUME");
             other.sync();

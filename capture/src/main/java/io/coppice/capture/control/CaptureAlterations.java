@@ -2,6 +2,7 @@ package io.coppice.capture.control;
 
 import static java.util.Objects.requireNonNull;
 
+import io.coppice.capture.follow.Capture;
 import io.coppice.capture.follow.StreamGap;
 import io.coppice.capture.follow.TableEdits;
 import io.coppice.capture.mirror.Erasure;
@@ -90,8 +91,14 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
         if (CaptureState.of(captures.store().peek(), name)
                 .flatMap(CaptureState::originalSlot)
                 .isPresent()) {
-            return onSource((edits, source) ->
-                    new Succession(captures, captures.open(name), edits, source).resume());
+            return captures.changing(
+                    name,
+                    () -> {
+                        Capture capture = captures.open(name);
+                        try (SourceConnection source = SourceConnection.open(capture.url())) {
+                            return new Succession(capture, source).resume(checkAlive);
+                        }
+                    });
         }
         return redefining(definition -> {
             if (definition.server().isEmpty()) {
@@ -199,7 +206,7 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
         return onSource((edits, source) -> {
             FollowedTable chosen = wanted == null ? null : followed(edits, wanted);
             if (edits.originalSlot().isPresent()) {
-                return new Succession(captures, captures.open(name), edits, source).copyAgain();
+                return new Succession(captures.open(name), source).copyAgain(edits);
             }
             if (stuck || !continuesAt(source, edits)) {
                 return Installation.run(

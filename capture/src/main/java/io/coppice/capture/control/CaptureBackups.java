@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 /// Saves and restores captures, with their history and their position.
 ///
 /// A capture in a backup, like a restored one, is stopped and has a new name for what it would keep
-/// on the source. So no statement about it reaches the original's slot, until [Succession] hands
-/// that over.
+/// on the source. So no statement about it changes the original's slot: [Succession] only copies
+/// that.
 public record CaptureBackups(Captures captures) implements BackupParticipant {
     private static final String PASSWORD = "backup/capture-password/";
 
@@ -41,7 +41,7 @@ public record CaptureBackups(Captures captures) implements BackupParticipant {
         Map<String, String> states =
                 state.copiedTo(
                         database,
-                        disconnected(definition, database, slot),
+                        disconnected(definition, database),
                         unlessDropped(definition, slot),
                         id -> id);
         if (withSecrets) {
@@ -74,9 +74,8 @@ public record CaptureBackups(Captures captures) implements BackupParticipant {
                             + to
                             + ". Give it a new one with AS");
         }
-        // Under another name it stands beside its original, and never takes its place.
-        String slot = from.equals(to) ? state.originalSlot().orElse("") : "";
-        Definition definition = disconnected(state.definition(), to, slot);
+        String slot = state.originalSlot().orElse("");
+        Definition definition = disconnected(state.definition(), to);
         state.copiedTo(
                         to,
                         definition,
@@ -98,7 +97,7 @@ public record CaptureBackups(Captures captures) implements BackupParticipant {
         return definition.mode() == Definition.Mode.DROPPED ? null : slot;
     }
 
-    private static Definition disconnected(Definition definition, String name, String slot) {
+    private static Definition disconnected(Definition definition, String name) {
         Definition renamed = definition.owning(Footprint.newName(name));
         if (definition.mode() == Definition.Mode.DROPPED) {
             return renamed;
@@ -110,11 +109,6 @@ public record CaptureBackups(Captures captures) implements BackupParticipant {
                         + alter
                         + " SET CONNECTION. To follow the source with a slot of its own, run "
                         + alter
-                        + " RESYNC"
-                        + (slot.isEmpty()
-                                ? ""
-                                : ". If the original is gone for good, "
-                                        + alter
-                                        + " RESUME goes on from its slot where that is possible"));
+                        + " RESUME");
     }
 }

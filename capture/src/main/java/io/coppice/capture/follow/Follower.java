@@ -157,19 +157,11 @@ public final class Follower implements AutoCloseable {
     /// Returns whether to go on.
     private boolean followOnce() throws InterruptedException {
         try {
-            Streaming.run(capture, observations, health, connections)
+            Streaming.run(capture, observations, health, connections, null)
                     .ifPresent(gap -> gap.stop(capture));
             return false;
         } catch (TableFailure failure) {
-            capture.edit((state, transaction) ->
-                    CaptureState.save(
-                            transaction,
-                            capture.name(),
-                            state.table(failure.table())
-                                    .orElseThrow(() -> failure)
-                                    .lostAt(
-                                            state.checkpoint().verified() + 1,
-                                            String.valueOf(failure.getMessage()))));
+            failure.loseTable(capture);
             return true;
         }
     }

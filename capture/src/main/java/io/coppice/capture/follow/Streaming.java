@@ -13,6 +13,7 @@ import io.coppice.capture.stream.StreamException;
 import io.coppice.core.error.CoppiceException;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /// Follows the source from the stored position, until something fails or it is stopped.
@@ -39,6 +40,10 @@ final class Streaming {
     private final Applier applier;
     private final Copies copies;
     private final Checkpoint start;
+
+    /// Tells when to end. With it, no table is copied.
+    private final @Nullable BooleanSupplier hasArrived;
+
     private long stored;
     private long committedAt = System.nanoTime();
     private long advanceAt = committedAt + ADVANCE_NANOS;
@@ -55,7 +60,9 @@ final class Streaming {
             Connections connections,
             Applier applier,
             Copies copies,
-            Checkpoint start) {
+            Checkpoint start,
+            @Nullable BooleanSupplier hasArrived) {
+        this.hasArrived = hasArrived;
         this.capture = capture;
         this.health = health;
         this.connections = connections;
@@ -70,7 +77,8 @@ final class Streaming {
             Capture capture,
             Observations observations,
             CaptureHealth health,
-            Connections connections)
+            Connections connections,
+            @Nullable BooleanSupplier hasArrived)
             throws InterruptedException {
         Checkpoint checkpoint = capture.read(CaptureState::checkpoint);
         ServerHistory server;
@@ -102,7 +110,9 @@ final class Streaming {
                                         health,
                                         connections));
                 Copies copies = new Copies(capture, applier, health)) {
-            return new Streaming(capture, health, connections, applier, copies, checkpoint).run();
+            return new Streaming(
+                            capture, health, connections, applier, copies, checkpoint, hasArrived)
+                    .run();
         } catch (StreamException failure) {
             if (!failure.hasDiverged()) {
                 throw failure;
@@ -114,7 +124,7 @@ final class Streaming {
     }
 
     private Optional<StreamGap> run() throws InterruptedException {
-        while (!connections.isClosed()) {
+        while (goesOn()) {
             try (SourceConnection replication = connections.forReplication();
                     SlotReader stream =
                             new SlotReader(
@@ -134,18 +144,22 @@ final class Streaming {
                 health.connected = true;
                 follow(stream);
             }
-            if (!connections.isClosed()) {
+            if (goesOn()) {
                 advance();
             }
         }
         return Optional.empty();
     }
 
+    private boolean goesOn() {
+        return !connections.isClosed() && (hasArrived == null || !hasArrived.getAsBoolean());
+    }
+
     /// Returns with all committed, when it is stopped or the slot is to be advanced.
     private void follow(SlotReader stream) throws InterruptedException {
         long heardAt = System.nanoTime();
         long interval = IDLE_COMMIT_NANOS;
-        while (!connections.isClosed() && !isAdvanceDue(stream)) {
+        while (goesOn() && !isAdvanceDue(stream)) {
             try (Delivery delivery = poll(stream)) {
                 if (delivery != null) {
                     applier.apply(delivery, connections::checkOpen);
@@ -158,7 +172,7 @@ final class Streaming {
             if (System.nanoTime() - heardAt > COMMIT_NANOS) {
                 interval = Math.min(interval, IDLE_COMMIT_NANOS);
             }
-            boolean copiesDue = copies.isDue();
+            boolean copiesDue = hasArrived == null && copies.isDue();
             long waited = System.nanoTime() - committedAt;
             if (applier.position() > stored
                     ? copiesDue || applier.hasObserved() || waited > interval

@@ -197,13 +197,29 @@ public final class TableEdits implements AutoCloseable {
         forgetOriginalSlot();
     }
 
+    /// Has the stream go on from where it is with other publications, which are in these
+    /// descriptions. They need not hold the last transaction, so that is not asked for again.
+    public void continueWith(List<SourceTable> published) {
+        for (SourceTable description : published) {
+            tables.byOid(description.oid())
+                    .ifPresent(tracked -> {
+                        FollowedTable table = tracked.table();
+                        tables.set(
+                                tracked,
+                                table.with(
+                                        table.source().publishedAs(description), table.choice()));
+                    });
+        }
+        restartAt(checkpoint.position(), checkpoint.timeline());
+    }
+
     /// As [CaptureState#originalSlot()].
     public Optional<String> originalSlot() {
         return CaptureState.of(writes.transaction().snapshot(), name)
                 .flatMap(CaptureState::originalSlot);
     }
 
-    public void forgetOriginalSlot() {
+    private void forgetOriginalSlot() {
         CaptureState.forgetOriginalSlot(writes.transaction(), name);
     }
 

@@ -1,6 +1,7 @@
 package io.coppice.capture.follow;
 
 import io.coppice.capture.mirror.StoredTables;
+import io.coppice.capture.state.CaptureState;
 import io.coppice.core.error.CoppiceException;
 import java.util.function.Supplier;
 
@@ -13,8 +14,17 @@ final class TableFailure extends RuntimeException {
         this.table = table;
     }
 
-    String table() {
-        return table;
+    /// Has the table copied again.
+    void loseTable(Capture capture) {
+        capture.edit((state, transaction) ->
+                CaptureState.save(
+                        transaction,
+                        capture.name(),
+                        state.table(table)
+                                .orElseThrow(() -> this)
+                                .lostAt(
+                                        state.checkpoint().verified() + 1,
+                                        String.valueOf(getMessage()))));
     }
 
     static <T> T attributing(Tracked tracked, Supplier<T> work) {

@@ -72,6 +72,20 @@ public final class CatalogPoll {
         }
         attempt(() -> publications.withdrawOthers(selection));
         attempt(() -> objects.trackActor(seen));
+        return OptionalLong.of(observe(selection, fresh, origin, consumer));
+    }
+
+    /// Hands over what it sees and gives the place, but arranges nothing on the source.
+    public long observe(
+            Selection selection, Observation.Origin origin, Consumer<Observation> consumer) {
+        return observe(selection, List.of(), origin, consumer);
+    }
+
+    private long observe(
+            Selection selection,
+            List<SourceTable.Leaf> fresh,
+            Observation.Origin origin,
+            Consumer<Observation> consumer) {
         AtomicLong position = new AtomicLong();
         source.briefly(() -> {
             Set<Long> empty = emptyAmong(fresh);
@@ -108,7 +122,7 @@ public final class CatalogPoll {
                             empty,
                             Set.of()));
         });
-        return OptionalLong.of(position.get());
+        return position.get();
     }
 
     /// A new leaf that stays empty until the stream tells of it needs no copy. Where that takes

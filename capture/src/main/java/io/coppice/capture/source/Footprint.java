@@ -9,14 +9,30 @@ import java.util.Locale;
 ///   and `_`.
 /// @param token proves that a message comes from the event trigger
 /// @param takesGenerated whether the values of stored generated columns come from the stream
+/// @param slot the same as the name, unless a restored capture is reading what its original's
+///   triggers and publications have put into the log
 public record Footprint(
-        String name, Plugin plugin, boolean tracksActor, String token, boolean takesGenerated) {
-
+        String name,
+        Plugin plugin,
+        boolean tracksActor,
+        String token,
+        boolean takesGenerated,
+        String slot) {
     private static final int LONGEST_STEM = 30;
+
+    public Footprint(
+            String name, Plugin plugin, boolean tracksActor, String token, boolean takesGenerated) {
+        this(name, plugin, tracksActor, token, takesGenerated, name);
+    }
 
     /// That of a new capture. Only `test_decoding` sends generated columns in every version.
     public Footprint(String name, Plugin plugin, boolean tracksActor, String token) {
         this(name, plugin, tracksActor, token, plugin == Plugin.TEST_DECODING);
+    }
+
+    /// The same, but read through another slot.
+    public Footprint through(String otherSlot) {
+        return new Footprint(name, plugin, tracksActor, token, takesGenerated, otherSlot);
     }
 
     /// A name that no other capture has, of this server or another.

@@ -43,6 +43,25 @@ public record Identities(SourceConnection source, Footprint footprint) {
         }
     }
 
+    /// Shares the full identities that another capture has given, so that they stay until both are
+    /// dropped. A role that may not see that capture's functions shares none.
+    public void share(Footprint other) {
+        try {
+            for (long oid : new Identities(source, other).arranged().keySet()) {
+                source.briefly(() -> {
+                    install();
+                    source.execute(
+                            "SELECT %1$s.remember('identity', %3$s, %2$s.recall('identity', %3$s))"
+                                    .formatted(footprint.name(), other.name(), oid));
+                });
+            }
+        } catch (SourceException refusal) {
+            if (!refusal.isLackOfRights()) {
+                throw refusal;
+            }
+        }
+    }
+
     /// The names of the tables that have been arranged, by their OIDs.
     Map<Long, String> arranged() {
         Map<Long, String> tables = new TreeMap<>();

@@ -34,7 +34,7 @@ public record Slot(SourceConnection source, Footprint footprint) {
                                     + (source.isAtLeast(HAS_FAILOVER)
                                             ? ", failover => true)"
                                             : ")"),
-                            footprint.name(),
+                            footprint.slot(),
                             footprint.plugin().title()));
         } catch (SourceException failure) {
             if (lacksPlugin(failure)) {
@@ -53,7 +53,7 @@ public record Slot(SourceConnection source, Footprint footprint) {
     ///
     /// @return false if the source lacks that plugin
     public boolean changePlugin() {
-        String name = footprint.name();
+        String name = footprint.slot();
         String spare = name + "_next";
         if (source.holds(
                 "EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND plugin <> ? AND wal_status <> 'lost')",
@@ -83,15 +83,37 @@ public record Slot(SourceConnection source, Footprint footprint) {
         return true;
     }
 
+    /// Makes this slot a copy of another, which is left as it is and may be in use. Nothing happens
+    /// if this one exists, or if the other is gone or lost.
+    public void copyFrom(String other) {
+        source.rows(
+                "SELECT pg_copy_logical_replication_slot(slot_name, ?::name, false) FROM pg_replication_slots"
+                        + " WHERE slot_name = ? AND database = current_database() AND wal_status <> 'lost'"
+                        + " AND NOT EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ?)",
+                footprint.slot(),
+                other,
+                footprint.slot());
+        allowFailover();
+    }
+
+    /// Waits for the transactions that are writing now, as [#create()] does.
+    public void awaitWriters(Runnable checkAlive) {
+        String newest = source.value("SELECT pg_current_xact_id()");
+        while (source.holds("pg_snapshot_xmin(pg_current_snapshot()) < ?::xid8", newest)) {
+            checkAlive.run();
+            source.execute("SELECT pg_sleep(0.05)");
+        }
+    }
+
     /// Lets standbys keep a copy of a slot that was made without that.
     public void allowFailover() {
         if (source.isAtLeast(HAS_FAILOVER)
                 && source.holds(
                         "EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND NOT failover AND NOT active AND wal_status <> 'lost')",
-                        footprint.name())) {
+                        footprint.slot())) {
             try (SourceConnection replication = SourceConnection.forReplication(source.url())) {
                 replication.execute(
-                        "ALTER_REPLICATION_SLOT " + footprint.name() + " (FAILOVER true)");
+                        "ALTER_REPLICATION_SLOT " + footprint.slot() + " (FAILOVER true)");
             }
         }
     }
@@ -105,7 +127,7 @@ public record Slot(SourceConnection source, Footprint footprint) {
                                coalesce(to_jsonb(s) ->> 'invalidation_reason', CASE wal_status WHEN 'lost' THEN 'wal_removed' END)
                         FROM pg_replication_slots s WHERE slot_name = ? AND database = current_database()\
                         """,
-                        footprint.name())
+                        footprint.slot())
                 .stream()
                 .map(row ->
                         new Status(
@@ -122,7 +144,7 @@ public record Slot(SourceConnection source, Footprint footprint) {
     /// skip ahead without a word.
     public Optional<String> gapAfter(long position) {
         Status status = status().orElse(null);
-        String slot = "The slot " + footprint.name();
+        String slot = "The slot " + footprint.slot();
         if (status == null) {
             return Optional.of(slot + " is gone");
         }
@@ -150,7 +172,7 @@ public record Slot(SourceConnection source, Footprint footprint) {
     public boolean isActive() {
         return source.holds(
                 "EXISTS (SELECT FROM pg_replication_slots WHERE slot_name = ? AND active)",
-                footprint.name());
+                footprint.slot());
     }
 
     /// How far the source has written its log, flushed or not.
@@ -171,7 +193,7 @@ public record Slot(SourceConnection source, Footprint footprint) {
     public long mark() {
         return Lsn.parse(
                 source.value(
-                        "SELECT pg_logical_emit_message(true, ?, '')", footprint.name() + ".mark"));
+                        "SELECT pg_logical_emit_message(true, ?, '')", footprint.slot() + ".mark"));
     }
 
     /// Confirms a position without a stream. Nothing may be reading the slot.
@@ -180,14 +202,14 @@ public record Slot(SourceConnection source, Footprint footprint) {
                 source.rows(
                         "SELECT pg_replication_slot_advance(slot_name, ?::pg_lsn) FROM pg_replication_slots WHERE slot_name = ? AND confirmed_flush_lsn <= ?::pg_lsn",
                         Lsn.text(position),
-                        footprint.name(),
+                        footprint.slot(),
                         Lsn.text(position)));
     }
 
     /// Drops the slot, and ends the session that reads it.
     public void drop() {
-        drop(footprint.name());
-        drop(footprint.name() + "_next");
+        drop(footprint.slot());
+        drop(footprint.slot() + "_next");
     }
 
     private void drop(String slot) {

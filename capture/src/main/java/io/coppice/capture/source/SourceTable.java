@@ -166,6 +166,21 @@ public record SourceTable(
             List<String> extras,
             List<String> order,
             Traces traces) {
+        private Leaf publishedAs(Leaf other) {
+            return new Leaf(
+                    oid,
+                    name,
+                    file,
+                    identity,
+                    key,
+                    updates,
+                    other.publication,
+                    other.membership,
+                    extras,
+                    order,
+                    traces);
+        }
+
         static Leaf of(Document leaf) {
             Identity identity = Identity.valueOf(leaf.text("identity"));
             return new Leaf(
@@ -245,6 +260,26 @@ public record SourceTable(
                 primaryKey,
                 columns,
                 leaves.stream().filter(leaf -> !dropped.contains(leaf.oid)).toList());
+    }
+
+    /// This table in the publications that another description has it in. A leaf that the other
+    /// lacks, or has with another kind of identity, is left as it is.
+    public SourceTable publishedAs(SourceTable other) {
+        return new SourceTable(
+                oid,
+                name,
+                partitioned,
+                attributes,
+                collation,
+                primaryKey,
+                columns,
+                leaves.stream()
+                        .map(leaf ->
+                                other.leaf(leaf.oid)
+                                        .filter(same -> same.updates == leaf.updates)
+                                        .map(leaf::publishedAs)
+                                        .orElse(leaf))
+                        .toList());
     }
 
     /// This table with what another description of the same columns says of their types.

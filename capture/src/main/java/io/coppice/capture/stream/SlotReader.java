@@ -112,7 +112,7 @@ public final class SlotReader implements AutoCloseable {
                                 .copies()
                                 .copyDual(
                                         "START_REPLICATION SLOT "
-                                                + footprint.name()
+                                                + footprint.slot()
                                                 + " LOGICAL "
                                                 + Lsn.text(anchor.from())
                                                 + " ("

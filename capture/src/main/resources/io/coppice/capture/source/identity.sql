@@ -60,6 +60,11 @@ DECLARE
     keyed bool := EXISTS (SELECT FROM pg_index WHERE indrelid = relation AND indisprimary AND indimmediate);
 BEGIN
     PERFORM {name}.forget('identity', relation);
+    -- Another capture shares the identity, and restores it in its turn.
+    IF EXISTS (SELECT FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace
+               WHERE p.proname = 'identity_' || relation AND n.nspname ~ '^coppice_\w*_[0-9a-f]{8}$') THEN
+        RETURN;
+    END IF;
     -- A publication that has come since would refuse the updates of a table without an identity.
     IF earlier IS NOT NULL AND EXISTS (SELECT FROM pg_class WHERE oid = relation AND relreplident = 'f')
        AND ((earlier = 'd' AND keyed) OR NOT {name}.is_published(relation)) THEN
