@@ -3,6 +3,7 @@ package io.coppice.storage.file;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import java.io.IOException;
+import java.io.SyncFailedException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 
@@ -56,7 +57,7 @@ public final class FileErrors {
                                 + cause.getMessage()
                                 + (String.valueOf(cause.getMessage()).contains("Input/output error")
                                         ? remedy(file)
-                                        : ""),
+                                        : adviceOnDescriptors(cause)),
                         cause);
     }
 
@@ -69,8 +70,25 @@ public final class FileErrors {
         String advice =
                 code == ErrorCode.NOT_ENOUGH_SPACE
                         ? ". Free some space, as with DROP or TRUNCATE, and run the statement again"
-                        : "";
+                        : cause instanceof SyncFailedException
+                                ? ". The disk did not confirm the write: see the system's log for the cause"
+                                : adviceOnDescriptors(cause);
         return new CoppiceException(code, "Cannot write " + file + ": " + reason + advice, cause);
+    }
+
+    private static String adviceOnDescriptors(IOException cause) {
+        return String.valueOf(cause.getMessage()).contains("Too many open files")
+                ? ". Close some connections, or start Coppice with a higher ulimit -n"
+                : "";
+    }
+
+    /// For a write that failed, and that could not be taken back.
+    public static CoppiceException inDoubt(CoppiceException failure) {
+        return new CoppiceException(
+                ErrorCode.UNKNOWN_STATUS_OF_INSERT,
+                failure.getMessage()
+                        + ". The change is not in force now, but may be after a restart",
+                failure);
     }
 
     public static boolean isDamage(CoppiceException failure) {

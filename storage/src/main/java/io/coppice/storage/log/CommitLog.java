@@ -56,6 +56,11 @@ public final class CommitLog implements AutoCloseable {
     // Set when a failure leaves it unknown what the file holds. Only a new file mends that.
     private boolean inDoubt;
 
+    // After a failed sync the system may have dropped what it could not write, and later syncs
+    // would
+    // not say so. No more records go into such a file.
+    private boolean distrusted;
+
     /// A log that is yet to be replayed or started.
     public CommitLog(Disk disk, Path directory) {
         this.disk = disk;
@@ -162,7 +167,7 @@ public final class CommitLog implements AutoCloseable {
 
     /// Whether a [#checkpoint] must come before the next record.
     public boolean needsCheckpoint() {
-        return inDoubt || version < FileKind.COMMIT_LOG.version();
+        return inDoubt || distrusted || version < FileKind.COMMIT_LOG.version();
     }
 
     /// Whether the log is over `bytes` long, and long beside the state that it yields.
@@ -201,7 +206,9 @@ public final class CommitLog implements AutoCloseable {
                 failure.addSuppressed(again);
                 inDoubt = true;
             }
-            throw FileErrors.cannotWrite(path, failure);
+            CoppiceException coded = FileErrors.cannotWrite(path, failure);
+            distrusted = coded.code() != ErrorCode.NOT_ENOUGH_SPACE;
+            throw coded;
         }
         size += record.size();
         try {
@@ -246,6 +253,7 @@ public final class CommitLog implements AutoCloseable {
         allocated = newSize + RESERVE_BYTES;
         version = FileKind.COMMIT_LOG.version();
         inDoubt = false;
+        distrusted = false;
         copy.write(record, size, false);
     }
 

@@ -4,6 +4,7 @@ import io.coppice.core.error.CoppiceException;
 import io.coppice.storage.file.ByteSink;
 import io.coppice.storage.file.ByteSource;
 import io.coppice.storage.file.Disk;
+import io.coppice.storage.file.FileErrors;
 import io.coppice.storage.log.CommitLog;
 import java.nio.file.Path;
 import java.util.List;
@@ -92,7 +93,7 @@ public final class Journal implements AutoCloseable {
             if (log.inDoubt()) {
                 tryCheckpoint(before);
             }
-            throw failure;
+            throw log.inDoubt() ? FileErrors.inDoubt(failure) : failure;
         }
     }
 
