@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.coppice.engine.access.SavedAccounts;
 import io.coppice.engine.querylog.Outcome;
 import io.coppice.engine.session.Engine;
 import io.coppice.engine.session.EngineSession;
@@ -134,9 +135,59 @@ class BackupTest {
         database = new TestDatabase(database.directory, Engine::open);
     }
 
+    @Test
+    void aDatabaseBringsItsUsersAndWidensNobody() {
+        addUsers();
+        database.run(
+                "CREATE DATABASE elsewhere",
+                "CREATE USER stranger",
+                "GRANT READ ON elsewhere.* TO stranger, ann",
+                "CREATE USER bob",
+                "GRANT READ ON d.* TO bob",
+                "CREATE ROLE staff",
+                "GRANT SELECT(n) ON d.t TO staff",
+                "CREATE USER cy",
+                "GRANT staff TO cy",
+                "BACKUP DATABASE d TO File('d')",
+                "BACKUP ALL TO File('all')");
+        for (String name : List.of("d", "all")) {
+            Path path = directory.resolve("from-" + name);
+            try (TestDatabase other = new TestDatabase(path, Engine::open)) {
+                other.run(
+                        "CREATE USER bob",
+                        "CREATE ROLE staff",
+                        "GRANT ADMIN ON *.* TO staff",
+                        "RESTORE DATABASE d AS e FROM File('" + backup(name) + "')");
+                assertThat(other.rows("SELECT name FROM system.users ORDER BY name"))
+                        .containsExactly("ann", "bob", "default");
+                assertThat(other.rows("SHOW GRANTS FOR bob")).isEmpty();
+                assertThat(other.rows("SHOW GRANTS FOR ann"))
+                        .containsExactly("GRANT readers TO ann");
+                assertThat(other.rows("SHOW GRANTS FOR readers"))
+                        .containsExactly("GRANT READ ON e.* TO readers");
+            }
+            assertThat(ask(path, "ann", "SELECT count() FROM e.t")).isEqualTo("3");
+        }
+    }
+
+    @Test
+    void aRestoreThatDiedAfterItsUsersIsCompletedByTheNext() throws IOException {
+        addUsers();
+        database.run("BACKUP DATABASE d TO File('d')");
+        String restore = "RESTORE DATABASE d FROM File('" + backup("d") + "')";
+        Path whole = directory.resolve("whole");
+        String _ = ask(whole, "default", restore);
+        Path cut = directory.resolve("cut");
+        String _ = ask(cut, "default", "SELECT 1");
+        Files.copy(whole.resolve("users"), cut.resolve("users"));
+        String _ = ask(cut, "default", restore);
+        assertThat(accounts(cut)).isEqualTo(accounts(whole));
+        assertThat(ask(cut, "ann", "SELECT count() FROM d.t")).isEqualTo("3");
+    }
+
     private static String accounts(Path directory) {
         try (Engine engine = Engine.open(directory)) {
-            return engine.services().users().saved(true);
+            return new SavedAccounts(engine.services().users().accounts()).text(true);
         }
     }
 

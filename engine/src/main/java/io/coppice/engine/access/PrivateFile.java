@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.storage.file.FileErrors;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.Stream;
@@ -88,22 +89,26 @@ public record PrivateFile(Path directory, String name, int version, int fewestLi
     public void write(List<String> lines) {
         String text = sealed(Stream.concat(Stream.of(magic() + version), lines.stream()).toList());
         Path fresh = directory.resolve(name + ".new");
+        boolean replaced = false;
         try {
             Files.deleteIfExists(fresh);
             Files.createFile(
                     fresh,
                     PosixFilePermissions.asFileAttribute(
                             PosixFilePermissions.fromString("rw-------")));
-            Files.writeString(fresh, text, StandardOpenOption.WRITE, StandardOpenOption.SYNC);
-            Files.move(fresh, path(), StandardCopyOption.ATOMIC_MOVE);
+            try (FileOutputStream output = new FileOutputStream(fresh.toFile())) {
+                output.write(text.getBytes(UTF_8));
+                output.getFD().sync();
+            }
+            // It is opened first, so that a lack of descriptors changes nothing.
             try (FileChannel folder = FileChannel.open(directory)) {
+                Files.move(fresh, path(), StandardCopyOption.ATOMIC_MOVE);
+                replaced = true;
                 folder.force(true);
             }
         } catch (IOException failure) {
-            throw new CoppiceException(
-                    ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR,
-                    "Cannot write " + path() + ": " + failure,
-                    failure);
+            CoppiceException coded = FileErrors.cannotWrite(path(), failure);
+            throw replaced ? FileErrors.inDoubt(coded) : coded;
         }
     }
 }

@@ -25,26 +25,24 @@ public final class SavedPolicies {
 
     /// Puts restored rows under the policies of their original: those that it has now, or if it has
     /// none, those that were saved.
-    public static void restore(String saved, List<Move> moves, Users users) {
+    public static void restore(String saved, List<Move> moves, Accounts accounts) {
         List<RowPolicy> then =
                 List.copyOf(UserFile.parse(saved.lines().toList()).policies().values());
-        users.change(accounts -> {
-            List<RowPolicy> now = List.copyOf(accounts.policies().values());
-            for (Move move : moves) {
-                List<RowPolicy> guards =
-                        Stream.concat(
-                                        on(now, move),
-                                        on(then, move)
-                                                .filter(old ->
-                                                        on(now, move)
-                                                                .noneMatch(policy ->
-                                                                        Objects.equals(
-                                                                                policy.table(),
-                                                                                old.table()))))
-                                .toList();
-                guards.forEach(policy -> add(policy, move, accounts));
-            }
-        });
+        List<RowPolicy> now = List.copyOf(accounts.policies().values());
+        for (Move move : moves) {
+            List<RowPolicy> guards =
+                    Stream.concat(
+                                    on(now, move),
+                                    on(then, move)
+                                            .filter(old ->
+                                                    on(now, move)
+                                                            .noneMatch(policy ->
+                                                                    Objects.equals(
+                                                                            policy.table(),
+                                                                            old.table()))))
+                            .toList();
+            guards.forEach(policy -> add(policy, move, accounts));
+        }
     }
 
     private static Stream<RowPolicy> on(List<RowPolicy> policies, Move move) {

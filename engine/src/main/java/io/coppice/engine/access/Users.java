@@ -8,7 +8,6 @@ import io.coppice.sql.syntax.NameChoice;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -135,52 +134,57 @@ public final class Users {
             throw refusal("There may be " + MOST_POLICIES + " row policies");
         }
         if (!changed.equals(accounts)) {
-            file.write(changed);
+            try {
+                file.write(changed);
+            } catch (CoppiceException failure) {
+                if (failure.code() == ErrorCode.UNKNOWN_STATUS_OF_INSERT) {
+                    boolean _ = rewrite(failure);
+                }
+                throw failure;
+            }
             accounts = changed;
         }
     }
 
-    /// All users, roles and policies as text, for a backup.
-    ///
-    /// @param withSecrets if not, whoever has a password gets one that nobody knows
-    public String saved(boolean withSecrets) {
-        Accounts copy = accounts.copy();
-        if (!withSecrets) {
-            Verifier unknown = Verifier.of(UUID.randomUUID().toString());
-            copy.users()
-                    .replaceAll((_, user) ->
-                            user.verifier() == null ? user : user.withVerifier(unknown));
+    /// Makes a change that must hold before something else is committed, and takes it back if that
+    /// commit is known to have failed. No other change comes in between.
+    public synchronized void changeBefore(Consumer<Accounts> edit, Runnable commit) {
+        Accounts before = accounts;
+        change(edit);
+        try {
+            commit.run();
+        } catch (CoppiceException failure) {
+            if (failure.code() != ErrorCode.UNKNOWN_STATUS_OF_INSERT && !accounts.equals(before)) {
+                accounts = before;
+                if (!rewrite(failure)) {
+                    throw new CoppiceException(
+                            failure.code(),
+                            failure.getMessage()
+                                    + ". The users and row policies that came with it may be there after a restart",
+                            failure);
+                }
+            }
+            throw failure;
         }
-        return String.join("\n", UserFile.lines(copy));
     }
 
-    /// Adds what [#saved] gave, but for the users and roles that exist. It is refused if that would
-    /// leave a saved policy or role without effect.
-    public void restore(String saved) {
-        Accounts old = UserFile.parse(saved.lines().toList());
-        change(now -> {
-            for (User user : old.users().values()) {
-                User same = now.users().putIfAbsent(user.name(), user);
-                if (same != null && same.isRole() != user.isRole()) {
-                    throw refusal(
-                            "Only one of the backup and the server has "
-                                    + user.name()
-                                    + " as a role. Drop the server's first");
-                }
-            }
-            for (RowPolicy policy : old.policies().values()) {
-                RowPolicy same = now.policies().putIfAbsent(policy.fullName(), policy);
-                if (same != null && !same.equals(policy)) {
-                    throw refusal(
-                            "The backup has another row policy "
-                                    + policy.fullName()
-                                    + " than the server. Drop the server's first");
-                }
-            }
-        });
+    /// Has the file say again what is in force, and returns whether it does.
+    private boolean rewrite(CoppiceException cause) {
+        try {
+            file.write(accounts);
+            return true;
+        } catch (CoppiceException failure) {
+            cause.addSuppressed(failure);
+            return false;
+        }
     }
 
-    private static CoppiceException refusal(String message) {
+    /// All users, roles and policies, as a copy.
+    public Accounts accounts() {
+        return accounts.copy();
+    }
+
+    static CoppiceException refusal(String message) {
         return new CoppiceException(ErrorCode.BAD_ARGUMENTS, message);
     }
 }

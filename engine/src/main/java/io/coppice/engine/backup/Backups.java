@@ -1,5 +1,6 @@
 package io.coppice.engine.backup;
 
+import io.coppice.engine.access.SavedAccounts;
 import io.coppice.engine.access.SavedPolicies;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.spi.BackupParticipant;
@@ -28,6 +29,9 @@ public final class Backups {
     /// The state of a backup with the row policies of its tables.
     static final String POLICIES = "backup/policies";
 
+    /// The state with the users and roles: all, or those that the saved databases concern.
+    static final String ACCOUNTS = "backup/accounts";
+
     private Backups() {}
 
     public static void backup(Statement.Backup backup, StatementContext context) {
@@ -40,7 +44,7 @@ public final class Backups {
             switch (item) {
                 case BackupItem.All all -> {
                     databases.addAll(databasesOf(all, catalog));
-                    state.putAll(ServerObjects.save(context, backup.withSecrets()));
+                    state.putAll(ServerObjects.definitions(catalog.snapshot()));
                 }
                 case BackupItem.Database database ->
                         databases.add(catalog.writableDatabase(database.name()));
@@ -58,10 +62,20 @@ public final class Backups {
                                     participant.save(
                                             catalog.snapshot(), database, backup.withSecrets())));
         }
+        SavedAccounts accounts = new SavedAccounts(context.services().users().accounts());
+        state.put(
+                ACCOUNTS,
+                (backup.items().stream().anyMatch(BackupItem.All.class::isInstance)
+                                ? accounts
+                                : accounts.concerning(
+                                        databases.stream()
+                                                .map(name -> new SavedAccounts.Move(name, name))
+                                                .toList()))
+                        .text(backup.withSecrets()));
         state.put(
                 POLICIES,
                 SavedPolicies.text(
-                        context.services().users().policies().stream()
+                        accounts.accounts().policies().values().stream()
                                 .filter(policy ->
                                         databases.contains(policy.database())
                                                 || tables.values().stream()

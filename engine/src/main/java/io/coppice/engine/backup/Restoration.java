@@ -2,6 +2,7 @@ package io.coppice.engine.backup;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.access.SavedAccounts;
 import io.coppice.engine.access.SavedPolicies;
 import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
@@ -44,8 +45,9 @@ public final class Restoration {
         context.refuseInBlock("RESTORE");
         try (Places places = new Places(context);
                 Backup backup = places.read(restore.place(), restore.base())) {
-            new Restoration(context, backup).stage(restore.items());
-            context.commit();
+            Restoration restoration = new Restoration(context, backup);
+            restoration.stage(restore.items());
+            restoration.commit(restore.items().stream().anyMatch(BackupItem.All.class::isInstance));
         }
         Backups.answer(restore.place(), "RESTORED", context);
     }
@@ -81,11 +83,34 @@ public final class Restoration {
         TableRestore restore = new TableRestore(context.writes().work(), backup);
         copies.forEach(copy -> restore.stage(copy.table, copy.as));
         lastSteps.forEach(Runnable::run);
-        // The policies hold before any row can be seen.
-        SavedPolicies.restore(
-                backup.contents().state().getOrDefault(Backups.POLICIES, ""),
-                moves,
-                context.services().users());
+    }
+
+    /// The policies must hold before any row can be seen, so the users' file comes first. If the
+    /// process dies in between, the same statement finds all that as it would have made it.
+    private void commit(boolean all) {
+        Map<String, String> state = backup.contents().state();
+        SavedAccounts saved = SavedAccounts.parse(state.getOrDefault(Backups.ACCOUNTS, ""));
+        List<SavedAccounts.Move> databases =
+                moves.stream()
+                        .filter(move -> move.fromTable() == null)
+                        .map(move -> new SavedAccounts.Move(move.fromDatabase(), move.toDatabase()))
+                        .toList();
+        List<String> notices = new ArrayList<>();
+        context.services()
+                .users()
+                .changeBefore(
+                        accounts -> {
+                            notices.addAll(
+                                    (all ? saved : saved.concerning(databases))
+                                            .addUsersTo(accounts));
+                            if (all) {
+                                saved.addPoliciesTo(accounts);
+                            }
+                            SavedPolicies.restore(
+                                    state.getOrDefault(Backups.POLICIES, ""), moves, accounts);
+                        },
+                        context::commit);
+        notices.forEach(context::notice);
     }
 
     private void planDatabase(String from, String to) {

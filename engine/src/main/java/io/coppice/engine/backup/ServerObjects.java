@@ -10,20 +10,10 @@ import io.coppice.storage.table.Snapshot;
 import java.util.Map;
 import java.util.TreeMap;
 
-/// What ALL holds beside the databases: functions, settings profiles, users, roles and row
-/// policies.
+/// What ALL holds beside the databases and the users: functions and settings profiles.
 final class ServerObjects {
-    private static final String ACCOUNTS = "backup/accounts";
-
     private ServerObjects() {}
 
-    static Map<String, String> save(StatementContext context, boolean withSecrets) {
-        Map<String, String> saved = definitions(context.catalog().snapshot());
-        saved.put(ACCOUNTS, context.services().users().saved(withSecrets));
-        return saved;
-    }
-
-    /// It follows all else that a restore stages, and the commit follows it.
     static void restore(Snapshot saved, StatementContext context) {
         definitions(saved)
                 .forEach((key, definition) -> {
@@ -37,13 +27,9 @@ final class ServerObjects {
                     }
                     context.transaction().stage(new Change.SetState(key, definition));
                 });
-        String accounts = saved.state().get(ACCOUNTS);
-        if (accounts != null) {
-            context.services().users().restore(accounts);
-        }
     }
 
-    private static Map<String, String> definitions(Snapshot snapshot) {
+    static Map<String, String> definitions(Snapshot snapshot) {
         Map<String, String> definitions = new TreeMap<>(snapshot.state());
         definitions
                 .keySet()

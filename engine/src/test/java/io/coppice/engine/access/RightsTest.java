@@ -271,7 +271,16 @@ class RightsTest {
                 "SHOW GRANTS FOR spare",
                 "GRANT READ ON hr.* TO spare REVOKE HISTORY ON hr.* FROM spare");
         try (Office copy = new Office(other)) {
-            copy.users().restore(office.users().saved(false));
+            SavedAccounts saved =
+                    SavedAccounts.parse(new SavedAccounts(office.users().accounts()).text(false));
+            copy.users()
+                    .change(accounts -> {
+                        assertThat(saved.addUsersTo(accounts))
+                                .singleElement()
+                                .asString()
+                                .contains("ann");
+                        saved.addPoliciesTo(accounts);
+                    });
             assertThat(copy.users().get("ann").rights())
                     .isEqualTo(office.users().get("ann").rights());
             assertThat(copy.users().get("bo").verifier())
