@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 class CaptureUpgradeTest extends CaptureFixture {
     /// Leaves of a capture's state what format version 1 had, where pgoutput was the default.
     private static String asVersion1(String state) {
-        return state.replace("\"version\":\"3\"", "\"version\":\"1\"")
+        return state.replace("\"version\":\"4\"", "\"version\":\"1\"")
                 .replace(
                         "\"plugin\":\"PGOUTPUT\",\"outdated\":\"false\",\"generated\":\"false\",",
                         "")

@@ -27,6 +27,9 @@ public final class LogRows {
     private static final DataType ROW = DataType.JSON.withNullable(true);
 
     public static final Column EVENT_TIME = new Column(0, "event_ts", TIME);
+    public static final Column XID = new Column(2, "xid", DataType.INT64);
+    public static final Column ACTOR = new Column(10, "actor", TEXT);
+    public static final Column REASON = new Column(11, "reason", TEXT);
     public static final Column NAMES = new Column(6, "column_names", TEXT);
     public static final Column VALUES = new Column(7, "column_values", TEXT);
     public static final Column LSN = new Column(8, "lsn", DataType.UINT64);
@@ -38,7 +41,7 @@ public final class LogRows {
             List.of(
                     EVENT_TIME,
                     new Column(1, "receive_ts", TIME),
-                    new Column(2, "xid", DataType.INT64),
+                    XID,
                     new Column(3, "kind", NAME),
                     new Column(4, "schema_name", NAME),
                     new Column(5, "table_name", NAME),
@@ -46,8 +49,8 @@ public final class LogRows {
                     VALUES,
                     LSN,
                     ORDINAL,
-                    new Column(10, "actor", TEXT),
-                    new Column(11, "reason", TEXT),
+                    ACTOR,
+                    REASON,
                     OLD_ROW,
                     NEW_ROW,
                     TABLE_ID);

@@ -364,7 +364,10 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
                                 binder.apply(
                                         table.stored().layout().stored(false).stream()
                                                 .filter(column ->
-                                                        column.id() > ColumnLayout.Own.KEY.id())
+                                                        table.stored()
+                                                                .layout()
+                                                                .column(column.id())
+                                                                .isPresent())
                                                 .toList());
                         if (!condition.type().isInteger()) {
                             throw new CoppiceException(
@@ -384,6 +387,11 @@ public record CaptureAlterations(Captures captures, String name, Runnable checkA
                                                 condition,
                                                 checkAlive)
                                         .run();
+                        CaptureState.save(
+                                writes.transaction(),
+                                name,
+                                table,
+                                state.erased(table).and(counts.times()));
                         writes.commit();
                     }
                     captures.store().checkpoint();

@@ -4,7 +4,7 @@ import io.coppice.capture.follow.Capture;
 import io.coppice.capture.follow.CaptureHealth;
 import io.coppice.capture.follow.Follower;
 import io.coppice.capture.follow.TableEdits;
-import io.coppice.capture.mirror.Retyping;
+
 import io.coppice.capture.state.CaptureState;
 import io.coppice.capture.state.Definition;
 import io.coppice.capture.state.Secrets;
@@ -171,10 +171,10 @@ public final class Captures implements AutoCloseable {
     private void migrate(String name) {
         while (CaptureState.of(store.peek(), name).stream()
                 .flatMap(state -> state.tables().stream())
-                .anyMatch(Retyping::isDue)) {
+                .anyMatch(TableEdits::isOutdated)) {
             try (TableEdits edits = new TableEdits(store, name)) {
                 edits.admitDamage();
-                edits.retypeNext();
+                edits.migrateNext();
                 edits.commit();
             }
         }

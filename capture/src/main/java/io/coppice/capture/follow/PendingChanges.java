@@ -90,7 +90,7 @@ final class PendingChanges {
         }
         flush(writes);
         if (tracked.isLive() && whole) {
-            stored.truncate(table, transaction.time());
+            stored.truncate(table, transaction);
         } else if (tracked.isLive()) {
             stored.endLeaves(
                     table,

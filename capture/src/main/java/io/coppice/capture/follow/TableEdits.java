@@ -2,6 +2,7 @@ package io.coppice.capture.follow;
 
 import io.coppice.capture.mirror.ColumnErasure;
 import io.coppice.capture.mirror.Retyping;
+import io.coppice.capture.mirror.Stamping;
 import io.coppice.capture.mirror.StoredTables;
 import io.coppice.capture.mirror.Writes;
 import io.coppice.capture.source.Selection;
@@ -11,6 +12,7 @@ import io.coppice.capture.state.Checkpoint;
 import io.coppice.capture.state.ColumnChoice;
 import io.coppice.capture.state.ColumnLayout;
 import io.coppice.capture.state.Definition;
+import io.coppice.capture.state.Erased;
 import io.coppice.capture.state.FollowedTable;
 import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.storage.table.Store;
@@ -123,16 +125,24 @@ public final class TableEdits implements AutoCloseable {
         }
     }
 
-    /// Gives one of the tables that an earlier format has left the types of today.
-    public void retypeNext() {
-        tables().stream()
-                .filter(Retyping::isDue)
-                .findFirst()
-                .ifPresent(table ->
-                        tables.set(
-                                tracked(table),
-                                new Retyping(writes, stored(), table)
-                                        .run(checkpoint.verified() + 1)));
+    /// Whether a table is as an earlier format has left it.
+    public static boolean isOutdated(FollowedTable table) {
+        return Retyping.isDue(table) || Stamping.isDue(table);
+    }
+
+    /// Takes one such table a step towards today's format.
+    public void migrateNext() {
+        FollowedTable table =
+                tables().stream().filter(TableEdits::isOutdated).findFirst().orElse(null);
+        if (table != null && Retyping.isDue(table)) {
+            tables.set(
+                    tracked(table),
+                    new Retyping(writes, stored(), table).run(checkpoint.verified() + 1));
+        } else if (table != null) {
+            tables.set(tracked(table), new Stamping(writes, stored(), table).run());
+            CaptureState.save(
+                    writes.transaction(), name, table, Erased.unrecordedUntil(checkpoint.time()));
+        }
     }
 
     /// Takes note of the tables that `coppice repair` could not make whole. The stream may lack

@@ -11,7 +11,9 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.type.DataType;
+import io.coppice.core.vector.Scratch;
 import io.coppice.core.vector.VectorBuilder;
+import io.coppice.core.vector.Vectors;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.sql.bind.TypeResolver;
 import io.coppice.sql.parse.Parser;
@@ -149,6 +151,18 @@ record Designs(String database, CaptureSettings settings) {
                 value.appendNull();
             }
             values.put(held.id(), new Literal(value.type(), value.build()));
+        }
+        for (Column column : layout.stored(false)) {
+            if (column.id() == ColumnLayout.Own.LEAF.id()
+                    || (column.id() > ColumnLayout.Own.KEY.id()
+                            && !values.containsKey(column.id()))) {
+                values.put(
+                        column.id(),
+                        new Literal(
+                                column.type(),
+                                Vectors.defaults(column.type(), 1, Scratch.HEAP)
+                                        .flat(Scratch.HEAP)));
+            }
         }
         return values;
     }

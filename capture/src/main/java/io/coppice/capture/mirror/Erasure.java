@@ -23,8 +23,11 @@ import io.coppice.storage.part.MemoryPart;
 import io.coppice.storage.schema.TableSchema;
 import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
+import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
@@ -36,7 +39,9 @@ import java.util.stream.Stream;
 public record Erasure(
         Writes writes, FollowedTable table, long logId, Expression condition, Runnable checkAlive) {
     /// How many versions and changes went.
-    public record Counts(long versions, long changes) {}
+    ///
+    /// @param times when those versions began and ended
+    public record Counts(long versions, long changes, Set<Long> times) {}
 
     public Counts run() {
         List<Long> ids = List.of(table.stored().current(), table.stored().history(), logId);
@@ -52,7 +57,9 @@ public record Erasure(
                         Vectors.trueRows(
                                 evaluator.evaluate(rows.toBatch(read), Scratch.HEAP).column(0),
                                 Scratch.HEAP);
-        Counts counts = new Counts(markVersions(columns, test), markChanges(columns, test));
+        Set<Long> times = new HashSet<>();
+        Counts counts =
+                new Counts(markVersions(columns, test, times), markChanges(columns, test), times);
         // The earlier versions are still in the files of the table of current rows, too.
         ids.forEach(id -> purge(writes, id));
         return counts;
@@ -96,11 +103,15 @@ public record Erasure(
         return total.get();
     }
 
-    private long markVersions(List<ColumnLayout.Held> columns, Function<StoredRows, long[]> test) {
+    private long markVersions(
+            List<ColumnLayout.Held> columns, Function<StoredRows, long[]> test, Set<Long> times) {
         TableVersion history = writes.read(table.stored().history());
         List<Column> read =
                 Stream.concat(
-                                Stream.of(ColumnLayout.Own.NOT_HELD.id()),
+                                Stream.of(
+                                        ColumnLayout.Own.NOT_HELD.id(),
+                                        ColumnLayout.Own.VALID_FROM.id(),
+                                        ColumnLayout.Own.VALID_TO.id()),
                                 columns.stream()
                                         .flatMap(held ->
                                                 table.stored().layout().lineage(held).stream())
@@ -117,7 +128,17 @@ public record Erasure(
                     for (ColumnLayout.Held column : columns) {
                         typed = typed.with(column.id(), inItsType(column, rows));
                     }
-                    return test.apply(typed);
+                    long[] matching = test.apply(typed);
+                    StoredRows erased = rows.where(matching, true);
+                    for (ColumnLayout.Own end :
+                            List.of(ColumnLayout.Own.VALID_FROM, ColumnLayout.Own.VALID_TO)) {
+                        Arrays.stream(
+                                        ((LongVector) erased.column(end.id())).values(),
+                                        0,
+                                        erased.size())
+                                .forEach(times::add);
+                    }
+                    return matching;
                 });
     }
 

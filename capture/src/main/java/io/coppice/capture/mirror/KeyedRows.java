@@ -1,6 +1,7 @@
 package io.coppice.capture.mirror;
 
 import io.coppice.capture.state.ColumnLayout;
+import io.coppice.capture.state.FollowedTable;
 import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
 import io.coppice.core.vector.LongVector;
@@ -18,6 +19,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
@@ -36,14 +38,20 @@ final class KeyedRows {
     /// Marks one row for each key, as far as there is one, and hands the rows over with the places
     /// of their keys.
     static void take(
-            Writes writes, long tableId, Vector keys, BiConsumer<StoredRows, int[]> consumer) {
-        TableVersion table = writes.lock(tableId);
+            Writes writes,
+            FollowedTable.Stored stored,
+            Vector keys,
+            BiConsumer<StoredRows, int[]> consumer) {
+        TableVersion table = writes.lock(stored.current());
+        Set<Integer> unset = stored.layout().endingIds();
+        // Any other keying is that of a table with one leaf.
+        boolean needsLeaf = stored.layout().keying() == ColumnLayout.Keying.HASH;
         List<Column> columns =
                 table.schema().columns().stream()
                         .filter(column ->
                                 column.id() != ColumnLayout.Own.KEY.id()
-                                        && column.id() != ColumnLayout.Own.LEAF.id()
-                                        && column.id() != ColumnLayout.Own.VALID_TO.id())
+                                        && (needsLeaf || column.id() != ColumnLayout.Own.LEAF.id())
+                                        && !unset.contains(column.id()))
                         .toList();
         Scratch scratch = new Scratch();
         KeyBatch batch =
@@ -73,7 +81,7 @@ final class KeyedRows {
                     .forEach(key ->
                             left.computeIfAbsent(Key.of(keys, key), _ -> new ArrayDeque<>())
                                     .add(key));
-            takeCopies(writes, writes.read(tableId), columns, left, consumer);
+            takeCopies(writes, writes.read(stored.current()), columns, left, consumer);
         }
     }
 

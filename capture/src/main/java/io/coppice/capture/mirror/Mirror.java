@@ -4,8 +4,8 @@ import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.Images;
 import io.coppice.capture.source.SourceTable;
 import io.coppice.capture.state.ColumnLayout;
-import io.coppice.capture.state.Coverage;
 import io.coppice.capture.state.FollowedTable;
+import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Scratch;
@@ -17,6 +17,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
 
 /// Applies changes to the stored tables of one followed table, a batch at a time.
 ///
@@ -69,7 +71,7 @@ public final class Mirror {
         RowKeys.Recipe recipe = keys.recipe(leaf);
         for (int change = 0; change < changes.size(); change++) {
             keys.compute(changes.images(), changes.after(change), recipe);
-            current.append(changes, change, Coverage.NEVER, leaf.oid(), keys.high(), keys.low());
+            current.append(changes, change, null, leaf.oid(), keys.high(), keys.low());
         }
         return current.take();
     }
@@ -83,9 +85,8 @@ public final class Mirror {
         // For each change, the one that began the version that it ends, or the complement of its
         // place among the wanted keys.
         int[] previous = new int[count];
-        long[] until = new long[count];
-        long[] storedUntil = new long[count];
-        Arrays.fill(until, Coverage.NEVER);
+        @Nullable SourceTransaction[] enders = new SourceTransaction[count];
+        SourceTransaction[] storedEnders = new SourceTransaction[count];
         VectorBuilder wanted =
                 new VectorBuilder(
                         stored.layout().keying() == ColumnLayout.Keying.HASH
@@ -104,10 +105,10 @@ public final class Mirror {
                 previous[i] = open.pop(keys.high(), keys.low());
                 if (previous[i] == OpenVersions.NONE) {
                     previous[i] = ~wanted.size();
-                    storedUntil[wanted.size()] = changes.transaction(change).time();
+                    storedEnders[wanted.size()] = changes.transaction(change);
                     RowKeys.append(keys.high(), keys.low(), wanted);
                 } else {
-                    until[previous[i]] = changes.transaction(change).time();
+                    enders[previous[i]] = changes.transaction(change);
                 }
             }
             if (changes.after(change) != Images.NONE) {
@@ -115,7 +116,7 @@ public final class Mirror {
                 open.push(i, keys.high(), keys.low());
             }
         }
-        int[] storedImages = endStored(wanted.build(), storedUntil, changes.images(), writes);
+        int[] storedImages = endStored(wanted.build(), storedEnders, changes.images(), writes);
 
         OptionalLong missed = OptionalLong.empty();
         for (int i = 0; i < count; i++) {
@@ -133,12 +134,13 @@ public final class Mirror {
                 }
             }
             // A version that its own transaction ended was never visible.
-            if (changes.after(change) != Images.NONE && until[i] > time) {
-                (until[i] == Coverage.NEVER ? current : ended)
+            SourceTransaction ender = enders[i];
+            if (changes.after(change) != Images.NONE && (ender == null || ender.time() > time)) {
+                (ender == null ? current : ended)
                         .append(
                                 changes,
                                 change,
-                                until[i],
+                                ender,
                                 recipes.get(i).leaf(),
                                 open.high(i),
                                 open.low(i));
@@ -151,43 +153,53 @@ public final class Mirror {
     }
 
     /// Moves the stored rows with some keys to the history, and gives their images.
-    private int[] endStored(Vector wanted, long[] until, Images images, Writes writes) {
+    private int[] endStored(
+            Vector wanted, SourceTransaction[] enders, Images images, Writes writes) {
         int[] found = new int[wanted.size()];
         Arrays.fill(found, Images.NONE);
         if (wanted.size() > 0 && stored.layout().keying() != ColumnLayout.Keying.NONE) {
             KeyedRows.take(
                     writes,
-                    stored.current(),
+                    stored,
                     wanted,
                     (rows, places) -> {
                         int first = current.codec().print(rows, images);
-                        long[] times = new long[rows.size()];
+
                         for (int row = 0; row < rows.size(); row++) {
                             found[places[row]] = first + row * width;
-                            times[row] = until[places[row]];
                         }
-                        end(rows, times, stored.history(), writes);
+                        end(rows, row -> enders[places[row]], stored, writes);
                     });
         }
         return found;
     }
 
-    static void end(StoredRows rows, long time, long history, Writes writes) {
-        long[] until = new long[rows.size()];
-        Arrays.fill(until, time);
-        end(rows, until, history, writes);
+    static void end(
+            StoredRows rows, SourceTransaction ender, FollowedTable.Stored stored, Writes writes) {
+        end(rows, _ -> ender, stored, writes);
     }
 
     /// Appends rows to a history, but for those that began no earlier than they end.
-    static void end(StoredRows rows, long[] until, long history, Writes writes) {
+    private static void end(
+            StoredRows rows,
+            IntFunction<SourceTransaction> enders,
+            FollowedTable.Stored stored,
+            Writes writes) {
+        long history = stored.history();
+        long[] until = new long[rows.size()];
+        Endings endings = new Endings(stored.layout());
         long[] from = ((LongVector) rows.column(ColumnLayout.Own.VALID_FROM.id())).values();
         long[] lived = Scratch.HEAP.clearBits(rows.size());
         for (int row = 0; row < rows.size(); row++) {
+            SourceTransaction ender = enders.apply(row);
+            until[row] = ender.time();
+            endings.append(ender);
             lived[row >>> 6] |= (from[row] < until[row] ? 1L : 0L) << row;
         }
         writes.append(
                 history,
-                rows.with(ColumnLayout.Own.VALID_TO.id(), new LongVector(until, rows.size()))
+                endings.addTo(rows)
+                        .with(ColumnLayout.Own.VALID_TO.id(), new LongVector(until, rows.size()))
                         .toBatch(writes.columns(history))
                         .filter(lived, Scratch.HEAP));
     }

@@ -1,5 +1,7 @@
 package io.coppice.capture.mirror;
 
+import static java.util.Objects.requireNonNull;
+
 import io.coppice.capture.state.ColumnLayout;
 import io.coppice.capture.value.SourceType;
 import io.coppice.core.expression.Column;
@@ -15,6 +17,8 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /// The columns that a query of a table's past has. Nothing that happens to the source's columns
 /// later changes its answer.
@@ -63,18 +67,53 @@ public record PastColumns(ColumnLayout layout, List<Column> stored, FunctionCont
                     return held == null
                             ? new Output(column.name(), column, true)
                             : new Output(
-                                    column.name(), value(held, first, last), held.number() == 0);
+                                    column.name(),
+                                    value(held, first, last, this::since),
+                                    held.number() == 0);
                 })
                 .toList();
     }
 
-    private Expression value(ColumnLayout.Held column, long first, long last) {
+    /// For comparing the rows of two times: `*` gives the columns of the later. Adding a column
+    /// changes no row, so the versions from before have its default.
+    ///
+    /// @param defaults by the columns' ids
+    public List<Output> across(long first, long last, Map<Integer, Literal> defaults) {
+        Stream<Output> shown =
+                layout.columns().stream()
+                        .filter(held -> held.life().overlaps(last, last))
+                        .sorted(Comparator.comparingInt(held -> held.life().place()))
+                        .map(held ->
+                                new Output(
+                                        held.nameAt(last),
+                                        value(
+                                                held,
+                                                first,
+                                                last,
+                                                one ->
+                                                        since(
+                                                                one,
+                                                                requireNonNull(
+                                                                        defaults.get(one.id())))),
+                                        false));
+        Stream<Output> own =
+                stored.stream()
+                        .filter(column -> layout.column(column.id()).isEmpty())
+                        .map(column -> new Output(column.name(), column, true));
+        return Stream.concat(shown, own).toList();
+    }
+
+    private Expression value(
+            ColumnLayout.Held column,
+            long first,
+            long last,
+            Function<ColumnLayout.Held, Expression> values) {
         List<ColumnLayout.Held> lineage =
                 layout.lineage(column).stream()
                         .filter(held -> held.life().overlaps(first, last))
                         .toList();
         if (lineage.size() <= 1) {
-            return since(lineage.isEmpty() ? column : lineage.getFirst());
+            return values.apply(lineage.isEmpty() ? column : lineage.getFirst());
         }
         DataType type =
                 lineage.stream()
@@ -87,12 +126,19 @@ public record PastColumns(ColumnLayout layout, List<Column> stored, FunctionCont
         return Scans.call(
                 "coalesce",
                 lineage.stream()
-                        .map(held -> Casts.cast(since(held), type, context))
+                        .map(held -> Casts.cast(values.apply(held), type, context))
                         .toArray(Expression[]::new));
     }
 
     /// A version that ended before a column was added does not have its default.
     private Expression since(ColumnLayout.Held held) {
+        DataType type = column(held.id()).type();
+        return since(
+                held,
+                new Literal(type, Vectors.defaults(type, 1, Scratch.HEAP).flat(Scratch.HEAP)));
+    }
+
+    private Expression since(ColumnLayout.Held held, Literal before) {
         Column column = column(held.id());
         return held.missing() == null
                 ? column
@@ -102,10 +148,7 @@ public record PastColumns(ColumnLayout layout, List<Column> stored, FunctionCont
                                 "lessOrEquals",
                                 column(ColumnLayout.Own.VALID_TO.id()),
                                 Literal.of(ColumnLayout.TIME, held.life().since())),
-                        new Literal(
-                                column.type(),
-                                Vectors.defaults(column.type(), 1, Scratch.HEAP)
-                                        .flat(Scratch.HEAP)),
+                        before,
                         column);
     }
 

@@ -3,6 +3,7 @@ package io.coppice.capture.mirror;
 import io.coppice.capture.change.Images;
 import io.coppice.capture.state.ColumnLayout;
 import io.coppice.capture.state.FollowedTable;
+import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.expression.Column;
 import io.coppice.core.vector.Batch;
@@ -56,6 +57,7 @@ public final class Replacement implements AutoCloseable {
         this.time = time;
         old = writes.read(earlier.stored().current());
         ColumnLayout before = earlier.stored().layout();
+        inherited.add(before.id(ColumnLayout.Stamp.XID));
         List<ColumnLayout.Held> from = new ArrayList<>();
         List<ColumnLayout.Held> to = new ArrayList<>();
         for (ColumnLayout.Held held : copied.stored().layout().columns()) {
@@ -206,7 +208,7 @@ public final class Replacement implements AutoCloseable {
     }
 
     private void end(StoredRows rows) {
-        Mirror.end(rows, time, copied.stored().history(), writes);
+        Mirror.end(rows, new SourceTransaction(0, 0, time, 0), copied.stored(), writes);
     }
 
     private static boolean isSound(Part part, Runnable checkAlive) {

@@ -6,6 +6,7 @@ import io.coppice.capture.value.Document;
 import io.coppice.capture.value.ValueCodec;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.BytesVector;
+import io.coppice.core.vector.LongVector;
 import io.coppice.core.vector.Vector;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.HashMap;
@@ -94,15 +95,25 @@ public final class RowCodec {
         BytesVector kept = (BytesVector) rows.column(ColumnLayout.Own.NOT_HELD.id());
         for (int row = 0; row < rows.size(); row++) {
             if (!kept.isNull(row)) {
-                restore(Document.parse(kept.string(row)), images, first + row * width);
+                long began =
+                        rows.columns().get(ColumnLayout.Own.VALID_FROM.id())
+                                        instanceof LongVector times
+                                ? times.values()[row]
+                                : Long.MAX_VALUE;
+                restore(Document.parse(kept.string(row)), began, images, first + row * width);
             }
         }
         return first;
     }
 
-    private void restore(Document kept, Images images, int image) {
+    /// The texts are under the names that the columns had when the version began.
+    private void restore(Document kept, long began, Images images, int image) {
         for (int i = 0; i < codecs.length; i++) {
-            String text = kept.optionalText(columns.get(i).name());
+            ColumnLayout.Held column = columns.get(i);
+            boolean existed =
+                    column.life().since() <= began
+                            || column.life().replaces() != ColumnLayout.Life.NONE;
+            String text = existed ? kept.optionalText(column.nameAt(began)) : null;
             if (text != null && !images.hasText(image + i)) {
                 images.setText(image + i, text);
             }

@@ -53,6 +53,10 @@ public final class StoredTables {
         return writes.transaction().snapshot().table(designs.database(), name);
     }
 
+    String database() {
+        return designs.database();
+    }
+
     public long logId() {
         return requireNonNull(find(LogRows.TABLE)).id();
     }
@@ -172,16 +176,13 @@ public final class StoredTables {
             truncate.addTruncate(cause, table.shape());
             log(truncate);
         }
-        truncate(table, cause.time());
+        truncate(table, cause);
     }
 
     /// Ends all rows, for a change that is in the log already.
-    public void truncate(FollowedTable table, long time) {
+    public void truncate(FollowedTable table, SourceTransaction cause) {
         TableVersion current = writes.lock(table.stored().current());
-        Scans.forEach(
-                current,
-                List.of(),
-                rows -> Mirror.end(rows, time, table.stored().history(), writes));
+        Scans.forEach(current, List.of(), rows -> Mirror.end(rows, cause, table.stored(), writes));
         writes.transaction().stage(new Change.TruncateTable(current.id()));
     }
 
@@ -205,7 +206,7 @@ public final class StoredTables {
                     matches.asTable(),
                     List.of(),
                     rows -> {
-                        Mirror.end(rows, cause.time(), table.stored().history(), writes);
+                        Mirror.end(rows, cause, table.stored(), writes);
                         if (logs) {
                             deletes.clear();
                             int first = codec.print(rows, deletes.images());

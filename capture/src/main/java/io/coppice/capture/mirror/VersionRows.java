@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.coppice.capture.change.Changes;
 import io.coppice.capture.change.LogRows;
 import io.coppice.capture.state.ColumnLayout;
-import io.coppice.capture.state.Coverage;
+
 import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.vector.VectorBuilder;
 import java.util.HashMap;
@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
 /// thread uses it.
 final class VersionRows {
     private final RowCodec codec;
+    private boolean hasEnded;
     private final Map<Integer, VectorBuilder> own = new HashMap<>();
     private final VectorBuilder from;
     private final VectorBuilder to;
@@ -23,6 +24,8 @@ final class VersionRows {
     private final VectorBuilder reason;
     private final VectorBuilder leaf;
     private final @Nullable VectorBuilder key;
+    private final VectorBuilder xid = new VectorBuilder(ColumnLayout.Stamp.XID.type(), 0);
+    private final Endings endings;
 
     VersionRows(ColumnLayout layout) {
         codec = new RowCodec(layout.live());
@@ -37,6 +40,8 @@ final class VersionRows {
         reason = builder(ColumnLayout.Own.REASON);
         leaf = builder(ColumnLayout.Own.LEAF);
         key = own.get(ColumnLayout.Own.KEY.id());
+        own.put(layout.id(ColumnLayout.Stamp.XID), xid);
+        endings = new Endings(layout);
     }
 
     private VectorBuilder builder(ColumnLayout.Own column) {
@@ -51,15 +56,24 @@ final class VersionRows {
         return from.size();
     }
 
-    /// @param until `Coverage.NEVER` for a current row
-    void append(Changes changes, int change, long until, long leafOid, long keyHigh, long keyLow) {
+    /// @param ender null for a current row. The rows are all current, or all ended.
+    void append(
+            Changes changes,
+            int change,
+            @Nullable SourceTransaction ender,
+            long leafOid,
+            long keyHigh,
+            long keyLow) {
         SourceTransaction transaction = changes.transaction(change);
         codec.append(changes.images(), changes.after(change));
         from.appendLong(transaction.time());
-        if (until == Coverage.NEVER) {
+        Endings.appendXid(transaction, xid);
+        if (ender == null) {
             to.appendNull();
         } else {
-            to.appendLong(until);
+            to.appendLong(ender.time());
+            endings.append(ender);
+            hasEnded = true;
         }
         LogRows.appendText(transaction.actor(), actor);
         LogRows.appendText(transaction.reason(), reason);
@@ -76,6 +90,6 @@ final class VersionRows {
             rows.columns().put(id, values.build());
             values.truncate(0);
         });
-        return rows;
+        return hasEnded ? endings.addTo(rows) : rows;
     }
 }

@@ -302,6 +302,13 @@ public record SourceTable(
                 .toList();
     }
 
+    /// The numbers of the columns that identify a row: the primary key, or else the replica
+    /// identity that all leaves have.
+    public List<Integer> rowKey() {
+        List<List<Integer>> keys = leaves.stream().map(Leaf::key).distinct().toList();
+        return !primaryKey.isEmpty() || keys.size() != 1 ? primaryKey : keys.getFirst();
+    }
+
     private static Collation collationOf(String locale) {
         return locale.isEmpty()
                 ? Collation.DEFAULT

@@ -21,8 +21,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /// A capture's stored state in one snapshot. It lies in the commit log, under
-/// `capture/"DATABASE"/`, as `definition`, `checkpoint`, `table/NAME`, `view/NAME`, `generated/OID`
-/// and `restored`. Each is a JSON object with a `version`.
+/// `capture/"DATABASE"/`, as `definition`, `checkpoint`, `table/NAME`, `view/NAME`,
+/// `generated/OID`, `erased/ID` and `restored`. Each is a JSON object with a `version`.
 public record CaptureState(Snapshot snapshot, String database) {
     private static final String PREFIX = "capture/";
     private static final String DEFINITION = "definition";
@@ -30,9 +30,10 @@ public record CaptureState(Snapshot snapshot, String database) {
     private static final String TABLE = "table/";
     private static final String VIEW = "view/";
     private static final String GENERATED = "generated/";
+    private static final String ERASED = "erased/";
     private static final String RESTORED = "restored";
-    private static final String VERSION = "3";
-    private static final Set<String> READABLE = Set.of("1", "2", VERSION);
+    private static final String VERSION = "4";
+    private static final Set<String> READABLE = Set.of("1", "2", "3", VERSION);
 
     /// Every query needs its tables' state, and parsing that would cost more than a small query
     /// does.
@@ -156,6 +157,15 @@ public record CaptureState(Snapshot snapshot, String database) {
         return below(snapshot, key(database, TABLE)).values().stream()
                 .map(this::parseTable)
                 .toList();
+    }
+
+    public Erased erased(FollowedTable table) {
+        return read(ERASED + table.id()).map(Erased::of).orElse(Erased.NOTHING);
+    }
+
+    public static void save(
+            Transaction transaction, String database, FollowedTable table, Erased erased) {
+        save(transaction, key(database, ERASED + table.id()), erased.toDocument());
     }
 
     /// What `coppice repair` has said of a table's stored rows, if they are not whole.

@@ -30,7 +30,9 @@ import org.jspecify.annotations.Nullable;
 ///
 /// @param columns in the order in which they were added, ended ones included
 /// @param computed the generated columns that are not stored, likewise
-public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keying, int nextId) {
+/// @param stamps the id of the first [Stamp], or 0 in format version 3 and earlier, which had none
+public record ColumnLayout(
+        List<Held> columns, List<Held> computed, Keying keying, int stamps, int nextId) {
     public static final DataType TIME = DataType.timestamp(6, null);
 
     /// How the row that a change is about is found. Stored state holds these names.
@@ -50,8 +52,10 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
         ACTOR(DataType.STRING.withNullable(true)),
         REASON(DataType.STRING.withNullable(true)),
         NOT_HELD(DataType.JSON.withNullable(true)),
-        /// The OID of the partition, which only current rows have, like the key.
+        /// The OID of the partition or the child. An ended version has 0 if the table had none, or
+        /// if it ended under format version 3 or earlier.
         LEAF(DataType.UINT32),
+        /// Only current rows have it.
         KEY(DataType.UUID);
 
         @SuppressWarnings("ImmutableEnumChecker")
@@ -64,6 +68,26 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
         @SuppressWarnings("EnumOrdinal")
         public int id() {
             return ordinal();
+        }
+    }
+
+    /// The transactions that began and ended a version. Their ids follow one another from `stamps`,
+    /// since older tables have given those after [Own] to the source's columns.
+    public enum Stamp {
+        XID(DataType.INT64),
+        ENDED_XID(DataType.INT64),
+        ENDED_ACTOR(DataType.STRING),
+        ENDED_REASON(DataType.STRING);
+
+        @SuppressWarnings("ImmutableEnumChecker")
+        private final DataType type;
+
+        Stamp(DataType type) {
+            this.type = type.withNullable(true);
+        }
+
+        public DataType type() {
+            return type;
         }
     }
 
@@ -204,7 +228,29 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
     }
 
     public static final ColumnLayout EMPTY =
-            new ColumnLayout(List.of(), List.of(), Keying.NONE, Own.values().length);
+            new ColumnLayout(List.of(), List.of(), Keying.NONE, 0, Own.values().length).stamped();
+
+    public boolean isStamped() {
+        return stamps != 0;
+    }
+
+    public ColumnLayout stamped() {
+        return new ColumnLayout(columns, computed, keying, nextId, nextId + Stamp.values().length);
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    public int id(Stamp stamp) {
+        return stamps + stamp.ordinal();
+    }
+
+    /// The ids of the columns that are NULL until a version ends.
+    public Set<Integer> endingIds() {
+        return Set.of(
+                Own.VALID_TO.id(),
+                id(Stamp.ENDED_XID),
+                id(Stamp.ENDED_ACTOR),
+                id(Stamp.ENDED_REASON));
+    }
 
     /// This layout after a change of the source's table.
     ///
@@ -217,6 +263,7 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
                 following(columns, choice.of(table), ids, time, fills),
                 following(computed, choice.computedOf(table), ids, time, false),
                 keyingOf(table),
+                stamps,
                 ids.get());
     }
 
@@ -224,7 +271,7 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
     public ColumnLayout retyped(List<Held> typed, List<SourceTable.Attribute> generated) {
         AtomicInteger ids = new AtomicInteger(nextId);
         return new ColumnLayout(
-                typed, following(computed, generated, ids, 0, false), keying, ids.get());
+                typed, following(computed, generated, ids, 0, false), keying, stamps, ids.get());
     }
 
     private static List<Held> following(
@@ -267,6 +314,7 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
                 columns.stream().filter(held -> !erased.contains(held)).toList(),
                 computed,
                 keying,
+                stamps,
                 nextId);
     }
 
@@ -313,6 +361,7 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
                 columns.stream().map(match).toList(),
                 computed.stream().map(match).toList(),
                 keying,
+                stamps,
                 nextId);
     }
 
@@ -338,7 +387,9 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
         for (Own own : Own.values()) {
             String name =
                     free("_" + own.name().toLowerCase(Locale.ROOT), taken, used -> "_" + used);
-            if (own == Own.KEY ? current && keying != Keying.NONE : current || own != Own.LEAF) {
+            if (own == Own.KEY
+                    ? current && keying != Keying.NONE
+                    : current || own != Own.LEAF || isStamped()) {
                 all.add(
                         new Column(
                                 own.id(),
@@ -347,6 +398,11 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
                                         ? DataType.INT64
                                         : own.type));
             }
+        }
+        for (Stamp stamp : isStamped() ? List.of(Stamp.values()) : List.<Stamp>of()) {
+            String name =
+                    free("_" + stamp.name().toLowerCase(Locale.ROOT), taken, used -> "_" + used);
+            all.add(new Column(id(stamp), name, stamp.type));
         }
         columns.reversed().stream()
                 .filter(held -> held.number == 0)
@@ -375,6 +431,7 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
                 .with("columns", columns.stream().map(Held::toDocument).toList())
                 .with("computed", computed.stream().map(Held::toDocument).toList())
                 .with("keying", keying)
+                .with("stamps", stamps)
                 .with("nextId", nextId);
     }
 
@@ -383,6 +440,7 @@ public record ColumnLayout(List<Held> columns, List<Held> computed, Keying keyin
                 layout.documents("columns", Held::of),
                 layout.documents("computed", Held::of),
                 Keying.valueOf(layout.text("keying")),
+                layout.has("stamps") ? layout.integer("stamps") : 0,
                 layout.integer("nextId"));
     }
 }

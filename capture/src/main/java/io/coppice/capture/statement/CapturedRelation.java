@@ -13,17 +13,14 @@ import io.coppice.capture.stream.SourceTransaction;
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
 import io.coppice.core.expression.Column;
-import io.coppice.core.expression.Evaluator;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
-import io.coppice.core.function.Casts;
 import io.coppice.core.type.DataType;
-import io.coppice.core.type.Kind;
-import io.coppice.core.vector.Scratch;
 import io.coppice.engine.source.RestrictedTable;
 import io.coppice.engine.source.StoredSource;
 import io.coppice.engine.spi.PlanningContext;
 import io.coppice.sql.bind.Environment;
+import io.coppice.sql.bind.HistoryArguments;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
@@ -172,6 +169,41 @@ record CapturedRelation(
                 columns -> columns.during(first, last));
     }
 
+    /// The versions that tell what changed after one time, up to and with another.
+    Environment.Changed changes(long from, long to) {
+        long last = Math.min(to, Math.max(from, SourceTransaction.now()));
+        CapturedRelation reached = this;
+        if (!context.needsOnlyColumns()) {
+            reached = reaching(last == to ? to : from);
+            reached.checkKnown(from);
+            reached.checkKnown(last);
+        }
+        return reached.changed(from, Math.min(to, PRESENT));
+    }
+
+    private Environment.Changed changed(long from, long to) {
+        TableVersion versions = versions();
+        RestrictedTable rows = restricted(versions, List.of(), List.of());
+        List<Column> stored = rows.storedColumns();
+        ColumnLayout layout = table.stored().layout();
+        List<Environment.ProjectedTable.Output> outputs =
+                new PastColumns(layout, stored, context.functionContext())
+                        .across(from, to, versions.schema().backfill());
+        if (Versions.haveValuesNotHeld(versions)) {
+            outputs = new SourceColumns(state, table, stored, context).withValuesNotHeld(outputs);
+        }
+        return new Environment.Changed(
+                new Environment.ProjectedTable(rows, stored, outputs),
+                table.source().rowKey().stream()
+                        .map(number ->
+                                layout.live().stream()
+                                        .filter(held -> held.number() == number)
+                                        .map(held -> held.nameAt(to))
+                                        .findAny()
+                                        .orElse(""))
+                        .toList());
+    }
+
     /// This table in a snapshot whose past is final up to a time. That may be a later one than the
     /// statement's.
     private CapturedRelation reaching(long time) {
@@ -237,7 +269,7 @@ record CapturedRelation(
                 List.of());
     }
 
-    private void checkKnown(long time) {
+    void checkKnown(long time) {
         checkWhole();
         String subject = "is not known at " + Coverage.text(time);
         long since = table.coverage().since();
@@ -265,17 +297,8 @@ record CapturedRelation(
     }
 
     private long microseconds(Literal time) {
-        DataType type = time.type();
-        if (time.value().isNull(0)
-                || !(type.isDate() || type.isDateTime() || type.kind() == Kind.STRING)) {
-            throw new CoppiceException(
-                    ErrorCode.ILLEGAL_TYPE_OF_ARGUMENT,
-                    "FOR SYSTEM_TIME takes a date or a time, such as '2019-01-11 10:00:00', and not "
-                            + time);
-        }
-        return Evaluator.constant(Casts.cast(time, ColumnLayout.TIME, context.functionContext()))
-                .value()
-                .longs(Scratch.HEAP)[0];
+        return HistoryArguments.time(time, "FOR SYSTEM_TIME", context.functionContext())
+                .longValue();
     }
 
     private RestrictedTable restricted(

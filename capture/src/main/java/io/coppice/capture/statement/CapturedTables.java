@@ -64,6 +64,12 @@ record CapturedTables(Captures captures) implements TableProvider {
                         context.catalog().snapshot().table(partition.parent().stored().current()));
         context.rights()
                 .requireUnfiltered(parent.definition().database(), parent.definition().name());
+        if (context.environment().pastTime() != null) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "A partition has only its current rows, so it cannot be read while as_of is set. Read "
+                            + parent.definition().qualifiedName());
+        }
         return parent;
     }
 
@@ -123,6 +129,14 @@ record CapturedTables(Captures captures) implements TableProvider {
             PlanningContext context) {
         return CapturedRelation.of(table, context, captures)
                 .map(relations -> relations.during(period, times))
+                .orElse(null);
+    }
+
+    @Override
+    public Environment.@Nullable Changed readChanges(
+            TableVersion table, Literal from, Literal to, PlanningContext context) {
+        return CapturedRelation.of(table, context, captures)
+                .map(relation -> relation.changes(from.longValue(), to.longValue()))
                 .orElse(null);
     }
 

@@ -10,6 +10,7 @@ import io.coppice.core.expression.Column;
 import io.coppice.core.expression.Expression;
 import io.coppice.core.expression.Literal;
 import io.coppice.core.function.Casts;
+import io.coppice.core.function.FunctionContext;
 import io.coppice.core.function.FunctionRegistry;
 import io.coppice.core.type.DataType;
 import io.coppice.core.vector.Scratch;
@@ -17,10 +18,12 @@ import io.coppice.core.vector.Vectors;
 import io.coppice.engine.spi.PlanningContext;
 import io.coppice.postgres.type.NumericType;
 import io.coppice.sql.bind.Binder;
+import io.coppice.sql.bind.Environment;
 import io.coppice.sql.bind.Environment.ProjectedTable.Output;
 import io.coppice.sql.dialect.Dialect;
 import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.Position;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -60,30 +63,65 @@ record SourceColumns(
         return outputs;
     }
 
+    /// The columns of `changes()`, each with a twin that tells apart the values that are not held.
+    List<Output> withValuesNotHeld(List<Output> given) {
+        List<Output> outputs = new ArrayList<>();
+        for (Output output : given) {
+            outputs.add(context.settings().dialect().isStandard() ? exact(output) : output);
+            strangeIn(output)
+                    .ifPresent(held ->
+                            outputs.add(
+                                    new Output(
+                                            Environment.Changed.exactName(output.name()),
+                                            call(
+                                                    "coalesce",
+                                                    Casts.cast(
+                                                            output.value(),
+                                                            DataType.STRING.withNullable(true),
+                                                            FunctionContext.inZone(ZoneOffset.UTC)),
+                                                    textNotHeld(held)),
+                                            true)));
+        }
+        return outputs;
+    }
+
+    private Optional<ColumnLayout.Held> strangeIn(Output output) {
+        return output.value().columns().stream()
+                .flatMap(column -> table.stored().layout().column(column.id()).stream())
+                .filter(column -> column.type().hasStrangeValues())
+                .findAny();
+    }
+
+    /// A column's text in `_not_held`, or an empty one. It is under the name that the column had
+    /// when the version began.
+    private Expression textNotHeld(ColumnLayout.Held held) {
+        Expression texts =
+                call("ifNull", call("toString", own(ColumnLayout.Own.NOT_HELD)), Literal.of("{}"));
+        Expression text = call("JSONExtractString", texts, Literal.of(held.name()));
+        for (ColumnLayout.FormerName former : held.formerNames().reversed()) {
+            text =
+                    call(
+                            "if",
+                            call(
+                                    "less",
+                                    own(ColumnLayout.Own.VALID_FROM),
+                                    Literal.of(ColumnLayout.TIME, former.until())),
+                            call("JSONExtractString", texts, Literal.of(former.name())),
+                            text);
+        }
+        return text;
+    }
+
     /// PostgreSQL's dialect must not take a value that is not held for NULL. A Decimal lacks only
     /// NaN, which a plain `numeric` has. A query that comes upon any other such value fails.
     private Output exact(Output output) {
-        ColumnLayout.Held held =
-                output.value().columns().stream()
-                        .flatMap(column -> table.stored().layout().column(column.id()).stream())
-                        .filter(column -> column.type().hasStrangeValues())
-                        .findAny()
-                        .orElse(null);
+        ColumnLayout.Held held = strangeIn(output).orElse(null);
         if (held == null) {
             return output;
         }
         Expression value = output.value();
         Expression missing =
-                call(
-                        "and",
-                        call("isNull", value),
-                        call(
-                                "JSONHas",
-                                call(
-                                        "ifNull",
-                                        call("toString", own(ColumnLayout.Own.NOT_HELD)),
-                                        Literal.of("{}")),
-                                Literal.of(output.name())));
+                call("and", call("isNull", value), call("notEmpty", textNotHeld(held)));
         Expression exact =
                 value.type().isDecimal()
                         ? call(

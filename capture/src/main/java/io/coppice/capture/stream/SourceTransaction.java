@@ -107,7 +107,8 @@ public final class SourceTransaction {
 
     /// Appends what dates and attributes a version of a row.
     public void write(TextBuffer out) {
-        Message.writeLong(out.append(Message.BEGIN), commitPosition);
+        Message.writeLong(out.append(Message.BEGIN), xid);
+        Message.writeLong(out, commitPosition);
         Message.writeLong(out, time);
         for (byte[] text : Arrays.asList(actor, reason)) {
             Message.writeInt(out, text == null ? -1 : text.length);
@@ -118,7 +119,8 @@ public final class SourceTransaction {
     /// Reads what [#write] wrote.
     public static SourceTransaction read(Message message) {
         SourceTransaction transaction =
-                new SourceTransaction(0, message.readLong(), message.readLong(), 0);
+                new SourceTransaction(
+                        message.readLong(), message.readLong(), message.readLong(), 0);
         transaction.attribute(message.readBytes(), message.readBytes());
         return transaction;
     }

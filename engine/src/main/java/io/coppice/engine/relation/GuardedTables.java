@@ -161,6 +161,11 @@ public record GuardedTables(StatementContext context) {
                         });
     }
 
+    /// Whether a row policy's condition is being bound.
+    static boolean isInPolicy() {
+        return SUBJECT.isBound();
+    }
+
     /// What `currentUser()` gives. In a policy it is the user to whom the policy applies, or a
     /// materialized view could collect for its definer the rows of whoever inserts.
     String currentUser() {

@@ -7,6 +7,7 @@ import io.coppice.engine.catalog.Catalog;
 import io.coppice.engine.catalog.Declarations;
 import io.coppice.engine.catalog.Feed;
 import io.coppice.engine.catalog.Traits;
+import io.coppice.engine.settings.Settings;
 import io.coppice.engine.spi.TableProvider;
 import io.coppice.engine.statement.StatementContext;
 import io.coppice.sql.bind.Environment;
@@ -18,9 +19,12 @@ import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.TableName;
 import io.coppice.storage.schema.TableDefinition;
 import io.coppice.storage.table.TableVersion;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /// What a statement's FROM can name: whatever a [TableProvider] finds, and the catalog's tables and
 /// views, as far as [GuardedTables] lets the user read them.
@@ -38,7 +42,94 @@ record Relations(StatementContext context) {
             }
         }
         TableVersion table = catalog.tableOrView(wanted);
-        return new GuardedTables(context).read(table.definition(), () -> whole(table));
+        Literal time = pastTime();
+        return new GuardedTables(context)
+                .read(table.definition(), () -> time == null ? whole(table) : at(time, table));
+    }
+
+    /// The time of the setting `as_of`. A row policy is about the present, or going back would undo
+    /// a loss of rights. So are the definitions of tables.
+    @Nullable Literal pastTime() {
+        return GuardedTables.isInPolicy() || context.needsOnlyColumns()
+                ? null
+                : context.settings().asOf();
+    }
+
+    private Environment.Stored at(Literal time, TableVersion table) {
+        TableDefinition own = table.definition();
+        if (Catalog.isTemporary(own.database())) {
+            return whole(table);
+        }
+        if (Declarations.isView(own)
+                && Declarations.feed(own) == null
+                && Declarations.dictionary(own) == null) {
+            if (Declarations.definer(own) != null) {
+                // Inside, only the definer's right to the past is asked for.
+                requireHistory(own);
+            }
+            return whole(table);
+        }
+        Environment.Stored found =
+                provided(
+                        provider ->
+                                provider.readPast(
+                                        table, Relation.Period.AS_OF, List.of(time), context),
+                        own);
+        if (found == null) {
+            throw Settings.withoutPast(own.qualifiedName());
+        }
+        return found;
+    }
+
+    Environment.Changed findChanges(String database, String name, Literal from, Literal to) {
+        TableVersion table =
+                context.catalog().tableOrView(new TableName(database, name, Position.START));
+        List<String> key = new ArrayList<>();
+        Environment.Stored versions =
+                new GuardedTables(context)
+                        .read(
+                                table.definition(),
+                                () -> {
+                                    Environment.Changed found =
+                                            provided(
+                                                    provider ->
+                                                            provider.readChanges(
+                                                                    table, from, to, context),
+                                                    table.definition());
+                                    if (found == null) {
+                                        throw Environment.withoutHistory(
+                                                table.definition().database(),
+                                                table.definition().name());
+                                    }
+                                    // Whether a row has changed depends on all its columns.
+                                    context.rights()
+                                            .require(
+                                                    new Grant(
+                                                            Right.SELECT,
+                                                            table.definition().database(),
+                                                            table.definition().name(),
+                                                            null));
+                                    key.addAll(found.key());
+                                    return found.versions();
+                                });
+        return new Environment.Changed(versions, key);
+    }
+
+    private void requireHistory(TableDefinition table) {
+        context.rights().require(new Grant(Right.HISTORY, table.database(), table.name(), null));
+    }
+
+    /// The first answer to a question about a table's past.
+    private <T> @Nullable T provided(
+            Function<TableProvider, @Nullable T> question, TableDefinition table) {
+        requireHistory(table);
+        for (TableProvider provider : context.services().extensions().tableProviders()) {
+            T found = question.apply(provider);
+            if (found != null) {
+                return found;
+            }
+        }
+        return null;
     }
 
     private Environment.Stored whole(TableVersion table) {
@@ -102,15 +193,14 @@ record Relations(StatementContext context) {
 
     private Environment.Stored past(
             TableVersion table, Relation.Period period, List<Literal> times) {
-        String database = table.definition().database();
-        String name = table.definition().name();
-        context.rights().require(new Grant(Right.HISTORY, database, name, null));
-        for (TableProvider provider : context.services().extensions().tableProviders()) {
-            Environment.Stored found = provider.readPast(table, period, times, context);
-            if (found != null) {
-                return found;
-            }
+        Environment.Stored found =
+                provided(
+                        provider -> provider.readPast(table, period, times, context),
+                        table.definition());
+        if (found == null) {
+            throw Environment.withoutHistory(
+                    table.definition().database(), table.definition().name());
         }
-        throw Environment.withoutHistory(database, name);
+        return found;
     }
 }

@@ -20,6 +20,7 @@ import io.coppice.engine.projection.ProjectionPlanner;
 import io.coppice.engine.settings.ClickHouseSettings;
 import io.coppice.engine.settings.KnownSetting;
 import io.coppice.engine.settings.KnownSettings;
+import io.coppice.engine.settings.Settings;
 import io.coppice.engine.source.BatchSource;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.FunctionProvider;
@@ -45,6 +46,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -273,6 +275,16 @@ public final class StatementEnvironment implements Environment {
     }
 
     @Override
+    public Changed findChanges(String database, String name, Literal from, Literal to) {
+        return relations.findChanges(database, name, from, to);
+    }
+
+    @Override
+    public @Nullable Literal pastTime() {
+        return relations.pastTime();
+    }
+
+    @Override
     public Literal systemFunction(String name, List<Literal> arguments) {
         if (name.equals("system$user")) {
             return Literal.of(new GuardedTables(context).currentUser());
@@ -284,9 +296,12 @@ public final class StatementEnvironment implements Environment {
             return setting(arguments);
         }
         if (name.equals("system$statement_start")) {
-            return Literal.of(
-                    DataType.timestamp(6, null),
-                    ChronoUnit.MICROS.between(Instant.EPOCH, context.started()));
+            return Objects.requireNonNullElseGet(
+                    pastTime(),
+                    () ->
+                            Literal.of(
+                                    DataType.timestamp(6, null),
+                                    ChronoUnit.MICROS.between(Instant.EPOCH, context.started())));
         }
         Literal value =
                 context.services()
@@ -389,6 +404,9 @@ public final class StatementEnvironment implements Environment {
     @Override
     public Lookup lookup(TableName name, boolean isJoin) {
         TableVersion table = context.readable(context.catalog().tableOrView(name));
+        if (pastTime() != null) {
+            throw Settings.withoutPast(table.definition().qualifiedName());
+        }
         Lookup known = lookups.get(table.id());
         if (known == null) {
             known =
@@ -402,7 +420,11 @@ public final class StatementEnvironment implements Environment {
 
     @Override
     public FunctionContext functionContext() {
-        return context.query().functions();
+        FunctionContext functions = context.query().functions();
+        return context.settings().asOf() != null && GuardedTables.isInPolicy()
+                ? new FunctionContext(
+                        functions.sessionZone(), context.started(), functions.database())
+                : functions;
     }
 
     @Override

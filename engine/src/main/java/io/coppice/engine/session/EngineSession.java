@@ -327,6 +327,13 @@ public final class EngineSession implements AutoCloseable {
                 settings.value(KnownSettings.READONLY).equals("2")
                         && request.readOnlyReason() == null
                         && TemporaryDatabases.isAllThatChanges(statement, context.catalog());
+        if (settings.asOf() != null
+                && handlers.writes(statement)
+                && !TemporaryDatabases.isAllThatChanges(statement, context.catalog())) {
+            throw new CoppiceException(
+                    ErrorCode.READONLY,
+                    "The statement would change something, and the past cannot be changed. SET as_of = '' first");
+        }
         if (reason != null && handlers.writes(statement) && !sparesTemporary) {
             throw new CoppiceException(
                     ErrorCode.READONLY, "The statement would change something. " + reason);

@@ -208,6 +208,13 @@ public final class KnownSettings {
                     "",
                     "An id from system$lease. The statement then reads that snapshot, and cannot write.");
 
+    static final KnownSetting AS_OF =
+            new KnownSetting(
+                    "as_of",
+                    Domain.TEXT,
+                    "",
+                    "A past time at which all tables are read, and which now() gives. Statements cannot write then. Empty is the present.");
+
     static final KnownSetting COMPATIBILITY =
             new KnownSetting(
                     "compatibility",
@@ -529,6 +536,7 @@ public final class KnownSettings {
                                 USE_SHARDING_KEY,
                                 ROWS_TO_TRANSFER,
                                 SNAPSHOT_LEASE,
+                                AS_OF,
                                 RECEIVE_TIMEOUT,
                                 INSERT_QUORUM,
                                 QUORUM_TIMEOUT,

@@ -2,10 +2,13 @@ package io.coppice.engine.settings;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Literal;
+import io.coppice.core.function.FunctionContext;
 import io.coppice.engine.schedule.ProjectionOptions;
 import io.coppice.engine.schedule.QueryOptions;
 import io.coppice.engine.schedule.ReadLimits;
 import io.coppice.formats.FormatSettings;
+import io.coppice.sql.bind.HistoryArguments;
 import io.coppice.sql.bind.QuerySettings;
 import io.coppice.sql.bind.Quirk;
 import io.coppice.sql.bind.RowLimit;
@@ -45,6 +48,7 @@ public final class Settings {
     private final Dialect dialect;
     private final FormatSettings formats;
     private final QueryOptions queryOptions;
+    private final @Nullable Literal asOf;
 
     private Settings(Map<String, String> changed, Dialect dialect) {
         this.changed = changed;
@@ -52,6 +56,7 @@ public final class Settings {
         this.effective = Compatibility.defaultsUnder(changed);
         String zone = value(KnownSettings.SESSION_TIMEZONE);
         formats = FormatSettings.of(zone.isEmpty() ? UTC : ZoneId.of(zone), effective);
+        asOf = time(value(KnownSettings.AS_OF), formats.zone());
         boolean endsInTime = breaks(KnownSettings.TIMEOUT_OVERFLOW);
         Duration time = duration(KnownSettings.MAX_EXECUTION_TIME);
         queryOptions =
@@ -80,6 +85,35 @@ public final class Settings {
                                 isOn(KnownSettings.USE_PROJECTIONS),
                                 isOn(KnownSettings.FORCE_PROJECTION),
                                 value(KnownSettings.FORCE_PROJECTION_NAME)));
+    }
+
+    private static @Nullable Literal time(String text, ZoneId zone) {
+        try {
+            return text.isEmpty()
+                    ? null
+                    : HistoryArguments.time(
+                            Literal.of(text), "as_of", FunctionContext.inZone(zone));
+        } catch (CoppiceException failure) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The setting as_of takes a date or a time, such as '2019-01-11 10:00:00', or '' for the present, not '"
+                            + text
+                            + "'.",
+                    failure);
+        }
+    }
+
+    /// The past time that statements read, if they do not read the present.
+    public @Nullable Literal asOf() {
+        return asOf;
+    }
+
+    /// The refusal of something that has only a present, while [#asOf] is set.
+    public static CoppiceException withoutPast(String name) {
+        return new CoppiceException(
+                ErrorCode.BAD_ARGUMENTS,
+                name
+                        + " keeps no history, so it cannot be read while as_of is set. To mix it with past rows, SET as_of = '' and write FOR SYSTEM_TIME AS OF after the other tables");
     }
 
     public Duration duration(KnownSetting seconds) {

@@ -40,6 +40,14 @@ public interface TableProvider {
         return null;
     }
 
+    /// The table's versions for `changes()`. It throws unless the rows are known at both times.
+    ///
+    /// @param to may lie in the future, which asks for all that is known
+    default Environment.@Nullable Changed readChanges(
+            TableVersion table, Literal from, Literal to, PlanningContext context) {
+        return null;
+    }
+
     /// A list of the tables that the user may see, with those that this provider adds and without
     /// those that it keeps to itself.
     default List<Listed> listed(List<Listed> tables, PlanningContext context) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.core.expression.Literal;
 import io.coppice.core.function.FunctionContext;
 import io.coppice.core.type.Field;
 import io.coppice.core.vector.Scratch;
@@ -42,6 +43,7 @@ import io.coppice.storage.table.TableLock;
 import io.coppice.storage.table.TableVersion;
 import io.coppice.storage.table.Transaction;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -109,6 +111,7 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                 new Catalog(transaction.snapshot(), database, user.rights())
                         .findDatabase(database)
                         .orElse(database);
+        Literal past = settings.asOf();
         this.query =
                 new QueryContext(
                         services.scheduler(),
@@ -116,9 +119,11 @@ public final class StatementContext implements HandlerContext, AutoCloseable {
                         user.limits().applyTo(settings.queryOptions()),
                         new FunctionContext(
                                 settings.zone(),
-                                block != null && settings.dialect().isStandard()
-                                        ? session.blockStart()
-                                        : started,
+                                past != null
+                                        ? Instant.EPOCH.plus(past.longValue(), ChronoUnit.MICROS)
+                                        : block != null && settings.dialect().isStandard()
+                                                ? session.blockStart()
+                                                : started,
                                 current));
         this.writes = new StatementTransaction(transaction, block != null, settings, query);
         this.results = new ClientResults(client, settings, query);

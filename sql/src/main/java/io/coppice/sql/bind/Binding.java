@@ -44,7 +44,7 @@ final class Binding {
     private static final int NODES_OF_QUERY = 40;
 
     private final Environment environment;
-    private final FunctionContext context;
+    private FunctionContext context;
     private final IdentityHashMap<Call, Long> sizes = new IdentityHashMap<>();
     private Map<String, Literal> viewArguments = Map.of();
     private Map<String, Expression> functionArguments = Map.of();
@@ -301,9 +301,12 @@ final class Binding {
         return better;
     }
 
-    /// Makes later names be looked up anew, as they must be once other rights hold.
+    /// Makes later names be looked up anew and the clock be read anew, as they must be once other
+    /// rights hold.
     void forgetTables() {
         found.clear();
+        typings.clear();
+        context = environment.functionContext();
     }
 
     HeldQueries heldQueries() {

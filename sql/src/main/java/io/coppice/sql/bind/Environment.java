@@ -82,13 +82,38 @@ public interface Environment {
         throw withoutHistory(database, name);
     }
 
+    /// The versions from which `changes()` finds what happened after one time, up to and with
+    /// another.
+    ///
+    /// @param versions at least those that began or ended then, with the hidden columns
+    ///   `_valid_from` and `_valid_to`. They may also have `_xid`, `_actor` and `_reason`, and the
+    ///   same after `_ended`.
+    /// @param key the columns that identify a row, if any do
+    record Changed(Stored versions, List<String> key) {
+        /// The name of a hidden column that, if there is one, is compared in a column's place.
+        public static String exactName(String column) {
+            return "\0" + column;
+        }
+    }
+
+    /// Finds a table's versions for `changes()`. If `to` lies in the future, it asks for all that
+    /// is known.
+    default Changed findChanges(String database, String name, Literal from, Literal to) {
+        throw withoutHistory(database, name);
+    }
+
+    /// The time of the setting `as_of`, if the statement reads the past.
+    default @Nullable Literal pastTime() {
+        return null;
+    }
+
     static CoppiceException withoutHistory(String database, String name) {
         return new CoppiceException(
                 ErrorCode.BAD_ARGUMENTS,
                 database
                         + "."
                         + name
-                        + " keeps no history. FOR SYSTEM_TIME needs a table of a capture");
+                        + " keeps no history. FOR SYSTEM_TIME and changes() need a table of a capture");
     }
 
     /// Calls a function whose name starts with `system$`. These tell about tables, and take

@@ -525,6 +525,11 @@ final class FromBinder {
         if (name.equalsIgnoreCase("pg_get_keywords") && function.arguments().isEmpty()) {
             return named(new TableName("pg_catalog", name, position), reading, qualifiers);
         }
+        if (name.equalsIgnoreCase("changes") && viewArguments(function).isEmpty()) {
+            return of(
+                    ErrorPositions.at(position, () -> changes(function)),
+                    qualifiers.isEmpty() ? List.of(List.of(name)) : qualifiers);
+        }
         Map<String, Literal> arguments = viewArguments(function);
         if (!arguments.isEmpty()) {
             TableName view = TableName.of(List.of(name.split("\\.", 2)), position, false);
@@ -538,6 +543,62 @@ final class FromBinder {
         }
         return stored(
                 tableFunction(function), new TableName(null, name, position), reading, qualifiers);
+    }
+
+    private Query changes(Relation.TableFunction function) {
+        List<ExpressionSyntax> arguments = function.arguments();
+        Position at = function.position();
+        if (arguments.size() < 2 || arguments.size() > 3) {
+            throw at.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "Write changes(table, from [, to]), as in changes(shop.orders, '2026-01-11')");
+        }
+        ExpressionBinder binder =
+                new ExpressionBinder(binding, surroundings, Scope.EMPTY, Map.of());
+        TableName name =
+                arguments.getFirst() instanceof ExpressionSyntax.Name word
+                                && word.parts().size() <= 3
+                                && !binder.names().knows(word)
+                        ? TableName.of(word.parts(), at, false)
+                        : HistoryArguments.table(
+                                binder.constant(arguments.getFirst(), "changes()"),
+                                "changes()",
+                                at,
+                                binding.dialect());
+        List<Literal> times =
+                arguments.stream()
+                        .skip(1)
+                        .map(time ->
+                                HistoryArguments.time(
+                                        binder.constant(time, "changes()"),
+                                        "changes()",
+                                        binding.context()))
+                        .toList();
+        Literal from = times.getFirst();
+        Literal to =
+                times.size() > 1
+                        ? times.getLast()
+                        : Objects.requireNonNullElse(
+                                binding.environment().pastTime(),
+                                Literal.of(
+                                        HistoryArguments.TIME,
+                                        HistoryArguments.TIME.base().lastStop()));
+        if (to.longValue() < from.longValue()) {
+            throw at.error(
+                    ErrorCode.BAD_ARGUMENTS,
+                    "The span of changes() ends at " + to + ", before it begins at " + from);
+        }
+        TableName place = binding.locate(name.databaseOr(surroundings.database()), name);
+        Environment.Changed changed =
+                binding.environment()
+                        .findChanges(
+                                place.databaseOr(surroundings.database()), place.name(), from, to);
+        return new NetChanges(
+                        binding,
+                        at,
+                        stored(changed.versions(), name, Reading.PLAIN, List.of()),
+                        changed.key())
+                .plan(from, to);
     }
 
     /// The values in `view(a = 1, b = 2)`. None for a call of any other form.
