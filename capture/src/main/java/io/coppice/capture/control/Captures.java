@@ -286,7 +286,7 @@ public final class Captures implements AutoCloseable {
 
     /// Before the stream is left for good, brings in what it still has. The later that is, the
     /// shorter the gap in the history.
-    void catchUpIfConnected(String name, Runnable checkAlive) {
+    public void catchUpIfConnected(String name, Runnable checkAlive) {
         if (health(name).filter(CaptureHealth::isConnected).isPresent()) {
             boolean _ = catchUpIfRunning(name, checkAlive);
         }

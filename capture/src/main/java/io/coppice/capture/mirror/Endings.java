@@ -35,6 +35,9 @@ final class Endings {
 
     /// Some rows with the endings so far, which are good until the next append.
     StoredRows addTo(StoredRows rows) {
+        if (!layout.isStamped()) {
+            return rows;
+        }
         StoredRows all = rows.with(layout.id(Stamp.ENDED_XID), xid.build());
         all.columns().put(layout.id(Stamp.ENDED_ACTOR), actor.build());
         all.columns().put(layout.id(Stamp.ENDED_REASON), reason.build());

@@ -2,6 +2,7 @@ package io.coppice.capture.statement;
 
 import io.coppice.capture.control.CaptureBackups;
 import io.coppice.capture.control.Captures;
+import io.coppice.capture.undo.UndoFunctions;
 import io.coppice.engine.spi.BackupParticipant;
 import io.coppice.engine.spi.DatabaseProvider;
 import io.coppice.engine.spi.DictionarySource;
@@ -50,7 +51,14 @@ public final class CaptureExtension implements Extension {
 
     @Override
     public Map<String, TableFunction> tableFunctions() {
-        return Map.of("postgresql", PostgresTable::of);
+        UndoFunctions undo = new UndoFunctions(captures);
+        return Map.of(
+                "postgresql",
+                PostgresTable::of,
+                "undo_transaction",
+                undo::transaction,
+                "undo_since",
+                undo::since);
     }
 
     @Override

@@ -13,6 +13,8 @@ import io.coppice.sql.parse.Parser;
 import io.coppice.sql.syntax.ExpressionSyntax;
 import io.coppice.sql.syntax.Position;
 import io.coppice.sql.syntax.TableName;
+import java.util.ArrayList;
+import java.util.List;
 
 /// Reads the tables and the times that statements about the past are given.
 public final class HistoryArguments {
@@ -35,17 +37,40 @@ public final class HistoryArguments {
         return Evaluator.constant(Casts.cast(given, TIME, context));
     }
 
-    /// A string with a table's name as SQL spells it.
-    public static TableName table(Literal given, String taker, Position position, Dialect dialect) {
-        if (!given.isNull()
-                && given.type().lane() == Lane.BYTES
-                && Parser.expression(given.stringValue(), position, dialect)
-                        instanceof ExpressionSyntax.Name name
-                && name.parts().size() <= 3) {
-            return TableName.of(name.parts(), position, false);
+    /// A string with the names of tables as SQL spells them, with commas between.
+    public static List<TableName> tables(
+            Literal given, String taker, Position position, Dialect dialect) {
+        CoppiceException refusal =
+                new CoppiceException(
+                        ErrorCode.BAD_ARGUMENTS,
+                        taker
+                                + " takes the name of a table, such as 'shop.orders', and not "
+                                + given);
+        if (given.isNull()
+                || given.type().lane() != Lane.BYTES
+                || !(Parser.expression("names(" + given.stringValue() + ")", position, dialect)
+                        instanceof ExpressionSyntax.Call list)
+                || !list.name().equals("names")
+                || list.arguments().isEmpty()) {
+            throw refusal;
         }
-        throw new CoppiceException(
-                ErrorCode.BAD_ARGUMENTS,
-                taker + " takes the name of a table, such as 'shop.orders', and not " + given);
+        List<TableName> tables = new ArrayList<>();
+        for (ExpressionSyntax item : list.arguments()) {
+            if (!(item instanceof ExpressionSyntax.Name name) || name.parts().size() > 3) {
+                throw refusal;
+            }
+            tables.add(TableName.of(name.parts(), position, false));
+        }
+        return tables;
+    }
+
+    /// The same for one table.
+    static TableName table(Literal given, String taker, Position position, Dialect dialect) {
+        List<TableName> tables = tables(given, taker, position, dialect);
+        if (tables.size() > 1) {
+            throw new CoppiceException(
+                    ErrorCode.BAD_ARGUMENTS, taker + " takes one table, and not " + given);
+        }
+        return tables.getFirst();
     }
 }
