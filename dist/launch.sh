@@ -64,12 +64,32 @@ train() {
         mv -f "$3.new" "$3"
 }
 
+# has_many_files JARS: whether the limit on open files leaves room beside the jars, which the JVM keeps open.
+has_many_files() {
+    local limit jars=("$1"/*.jar)
+    limit=$(ulimit -Hn)
+    [[ $limit == unlimited ]] || ((limit >= ${#jars[@]} + 96))
+}
+
+# pack JAVA JARS: sets packed to a folder that has all the jars in one.
+pack() {
+    local limit jars=("$2"/*.jar) own=("$2"/coppice-cli-*.jar) name
+    limit=$(ulimit -Hn)
+    ((limit >= 48)) || fail "needs at least 48 open files, and ulimit -n allows $limit."
+    name=$(cksum <<<"$2")
+    packed=${XDG_CACHE_HOME:-${HOME:-}/.cache}/coppice/packed/${name%% *}
+    [[ -f $packed/all.jar && -z $(find "$2" -maxdepth 1 -name '*.jar' -cnewer "$packed/all.jar") ]] ||
+        { mkdir -p "$packed" && "$1" -cp "${own[0]}" io.coppice.cli.SingleJar "$packed/all.jar" "${jars[@]}" </dev/null; } ||
+        fail "cannot pack its jars into $packed, which it must with ulimit -n $limit. Raise that to $((${#jars[@]} + 96))."
+}
+
 # launch JAVA_HOME JARS CACHE ARGUMENT...
 launch() {
-    local java=$1/bin/java terminals='' descriptor
-    common_options "$2"
+    local java=$1/bin/java terminals='' descriptor packed=''
+    has_many_files "$2" || pack "$java" "$2"
+    common_options "${packed:-$2}"
     # The JVM starts without a cache that does not suit it.
-    [[ ! -s $3 ]] || options+=(-XX:AOTCache="$3")
+    [[ ! -s $3 || -n $packed ]] || options+=(-XX:AOTCache="$3")
     shift 3
     [[ ${0##*/} != clickhouse-client ]] || set -- client "$@"
     for descriptor in 0 1 2; do

@@ -25,6 +25,7 @@ import io.coppice.sql.syntax.QuerySyntax;
 import io.coppice.sql.syntax.Relation;
 import io.coppice.sql.syntax.Right;
 import io.coppice.sql.syntax.Statement;
+import io.coppice.storage.file.FileErrors;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.InvalidPathException;
@@ -83,8 +84,16 @@ final class FunctionInserts {
             context.results().countWritten(count);
         } catch (IOException | UncheckedIOException | InvalidPathException failure) {
             throw new CoppiceException(
-                    ErrorCode.CANNOT_OPEN_FILE,
-                    "Cannot write " + arguments.getFirst() + ": " + failure.getMessage(),
+                    FileErrors.isLackOfSpace(failure)
+                            ? ErrorCode.NOT_ENOUGH_SPACE
+                            : ErrorCode.CANNOT_OPEN_FILE,
+                    "Cannot write "
+                            + arguments.getFirst()
+                            + ": "
+                            + (failure instanceof UncheckedIOException unchecked
+                                            ? requireNonNull(unchecked.getCause())
+                                            : failure)
+                                    .getMessage(),
                     failure);
         }
     }

@@ -119,7 +119,7 @@ public final class Listener<C extends Listener.Connection> implements AutoClosea
     private void serve(Socket socket) throws IOException {
         // A full server still listens to as many again, to say that it is full or to take a cancel
         // request.
-        if (connections.size() >= 2 * most) {
+        if (connections.size() >= 2 * most || !ConnectionBudget.SHARED.tryAcquire()) {
             socket.close();
             return;
         }
@@ -127,15 +127,23 @@ public final class Listener<C extends Listener.Connection> implements AutoClosea
             lastId = lastId % Integer.MAX_VALUE + 1;
         } while (connections.containsKey(lastId));
         int id = lastId;
-        socket.setTcpNoDelay(true);
-        socket.setKeepAlive(true);
-        C connection = opener.open(this, socket, id);
+        C connection;
+        try {
+            socket.setTcpNoDelay(true);
+            socket.setKeepAlive(true);
+            connection = opener.open(this, socket, id);
+        } catch (IOException failure) {
+            ConnectionBudget.SHARED.release();
+            socket.close();
+            throw failure;
+        }
         connections.put(id, connection);
         threads.execute(() -> {
             try {
                 connection.run();
             } finally {
                 connections.remove(id);
+                ConnectionBudget.SHARED.release();
             }
         });
     }
@@ -159,6 +167,10 @@ public final class Listener<C extends Listener.Connection> implements AutoClosea
 
     /// Does some work in a new session, if there is room for one.
     public void inSession(User user, Consumer<EngineSession> work) {
+        CoppiceException refusal = ConnectionBudget.SHARED.refusal();
+        if (refusal != null) {
+            throw refusal;
+        }
         if (!sessions.tryAcquire()) {
             throw new CoppiceException(
                     ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,

@@ -2,6 +2,7 @@ package io.coppice.engine.spi;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.storage.file.FileErrors;
 import java.io.UncheckedIOException;
 
 /// Turns whatever a statement throws into a coded error, so that the process lives on.
@@ -23,7 +24,9 @@ public final class Failures {
                             failure);
             case UncheckedIOException unchecked ->
                     new CoppiceException(
-                            ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR,
+                            FileErrors.isLackOfSpace(unchecked)
+                                    ? ErrorCode.NOT_ENOUGH_SPACE
+                                    : ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR,
                             "Input or output failed: " + unchecked.getMessage(),
                             failure);
             default -> {

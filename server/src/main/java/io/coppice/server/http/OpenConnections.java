@@ -2,6 +2,7 @@ package io.coppice.server.http;
 
 import io.coppice.core.error.CoppiceException;
 import io.coppice.core.error.ErrorCode;
+import io.coppice.engine.network.ConnectionBudget;
 import io.netty.channel.Channel;
 import java.time.Duration;
 import java.util.Set;
@@ -34,18 +35,27 @@ final class OpenConnections {
 
     /// Lets a connection in until it closes, or turns it away.
     void admit(HttpConnection connection, Channel channel) {
-        if (open.size() >= limits.connections + TOLD_TO_LEAVE) {
+        if (open.size() >= limits.connections + TOLD_TO_LEAVE
+                || !ConnectionBudget.SHARED.tryAcquire()) {
             var _ = channel.close();
             return;
         }
-        if (open.size() >= limits.connections) {
+        CoppiceException refusal = ConnectionBudget.SHARED.refusal();
+        if (refusal != null) {
+            connection.turnAway(refusal);
+        } else if (open.size() >= limits.connections) {
             connection.turnAway(
                     new CoppiceException(
                             ErrorCode.TOO_MANY_SIMULTANEOUS_QUERIES,
                             limits.connections + " connections are open already. Try again later"));
         }
         open.add(connection);
-        var _ = channel.closeFuture().addListener(_ -> open.remove(connection));
+        var _ =
+                channel.closeFuture()
+                        .addListener(_ -> {
+                            open.remove(connection);
+                            ConnectionBudget.SHARED.release();
+                        });
     }
 
     void closeIdle() {

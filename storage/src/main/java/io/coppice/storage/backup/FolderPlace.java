@@ -29,6 +29,7 @@ public final class FolderPlace implements BackupPlace {
     private final Runnable checkCancelled;
     private final Set<String> stored = new HashSet<>();
     private @Nullable Closeable lock;
+    private boolean unfinished;
 
     public FolderPlace(Disk disk, Path folder, Runnable checkCancelled) {
         this.checkCancelled = checkCancelled;
@@ -61,6 +62,7 @@ public final class FolderPlace implements BackupPlace {
             throw FileErrors.cannotWrite(folder, failure);
         }
         folders.create(parts);
+        unfinished = true;
     }
 
     private void checkUnused() {
@@ -85,6 +87,17 @@ public final class FolderPlace implements BackupPlace {
         }
         folders.sync(parts);
         BackupFiles.writeLog(disk, folder, changes, nextId);
+        unfinished = false;
+    }
+
+    /// A backup that failed must neither pass for one, nor keep a full disk full.
+    private void discard() throws IOException {
+        disk.delete(folder.resolve(CommitLog.FILE_NAME));
+        for (String name : disk.list(parts)) {
+            if (name.endsWith(PartEntry.SUFFIX)) {
+                disk.delete(parts.resolve(name));
+            }
+        }
     }
 
     @Override
@@ -121,9 +134,9 @@ public final class FolderPlace implements BackupPlace {
 
     @Override
     public void close() {
-        try {
-            if (lock != null) {
-                lock.close();
+        try (Closeable _ = lock) {
+            if (unfinished) {
+                discard();
             }
         } catch (IOException failure) {
             throw FileErrors.cannotWrite(folder, failure);

@@ -64,7 +64,7 @@ public final class FileErrors {
     public static CoppiceException cannotWrite(Path file, IOException cause) {
         String reason = String.valueOf(cause.getMessage());
         ErrorCode code =
-                reason.contains("No space left") || reason.contains("quota exceeded")
+                isLackOfSpace(cause)
                         ? ErrorCode.NOT_ENOUGH_SPACE
                         : ErrorCode.CANNOT_WRITE_TO_FILE_DESCRIPTOR;
         String advice =
@@ -74,6 +74,11 @@ public final class FileErrors {
                                 ? ". The disk did not confirm the write: see the system's log for the cause"
                                 : adviceOnDescriptors(cause);
         return new CoppiceException(code, "Cannot write " + file + ": " + reason + advice, cause);
+    }
+
+    public static boolean isLackOfSpace(Exception failure) {
+        String reason = String.valueOf(failure.getMessage());
+        return reason.contains("No space left") || reason.contains("quota exceeded");
     }
 
     private static String adviceOnDescriptors(IOException cause) {
