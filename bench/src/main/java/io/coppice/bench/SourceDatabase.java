@@ -3,6 +3,7 @@ package io.coppice.bench;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
@@ -11,8 +12,8 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/// A PostgreSQL on loopback for the benchmarks of captures, run by `tools/postgresql`.
-final class SourceDatabase implements AutoCloseable {
+/// A PostgreSQL on loopback for benchmarks and soak runs, run by `tools/postgresql`.
+public final class SourceDatabase implements AutoCloseable {
     private static final double CLOCK_TICKS = 100;
 
     private final String tool;
@@ -20,7 +21,7 @@ final class SourceDatabase implements AutoCloseable {
     private final Path folder;
     private final int port;
 
-    SourceDatabase(Path home) throws IOException {
+    public SourceDatabase(Path home) throws IOException {
         this(home, "");
     }
 
@@ -49,7 +50,7 @@ final class SourceDatabase implements AutoCloseable {
         output(tool(Stream.of("start", folder.toString(), String.valueOf(port))));
     }
 
-    int port() {
+    public int port() {
         return port;
     }
 
@@ -114,6 +115,17 @@ final class SourceDatabase implements AutoCloseable {
                                 .mapToDouble(Double::parseDouble)
                                 .sum()
                         / CLOCK_TICKS;
+    }
+
+    /// Closes it if nobody has, for a process that is told to end.
+    public void abandon() {
+        try {
+            if (Files.exists(folder)) {
+                close();
+            }
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        }
     }
 
     @Override

@@ -91,6 +91,7 @@ public final class Main {
               test       Runs all checks and tests.
               bench      Compares Coppice with ClickHouse and DuckDB.
               fuzz       Runs a fuzzer: coppice fuzz sql|file|part|wire [SECONDS]
+              soak       Checks a server under mixed work and kill -9: coppice soak --seconds N
               connector  Builds the Spark connector, and prints the jar's path.
               release    Builds a release archive, and prints its path.
 
@@ -151,6 +152,7 @@ public final class Main {
                                                         "test",
                                                         "bench",
                                                         "fuzz",
+                                                        "soak",
                                                         "connector",
                                                         "release")));
             }
