@@ -35,6 +35,8 @@ class MachineFaultTest {
     private static final String USERS = "SELECT groupArray(name) FROM system.users";
     private static final String CAPTURED = "SELECT count() FROM shop.items";
     private static final String INDEX = "ALTER TABLE t ADD INDEX words s TYPE text";
+    private static final String BUILD = "ALTER TABLE t MATERIALIZE INDEX words";
+    private static final String SEARCH = "SELECT count() FROM t WHERE hasToken(s, 'one')";
 
     @TempDir Path folder;
 
@@ -110,18 +112,14 @@ class MachineFaultTest {
             assertThat(server.answer(USERS)).isEqualTo("['default']");
             assertThat(server.answer("CHECK BACKUP File('b')")).contains("BACKUP_NOT_FOUND");
             server.run("DROP TABLE spare", INDEX);
-            String search = "SELECT count() FROM t WHERE hasToken(s, 'one')";
-            assertThat(server.answer(search)).isEqualTo("0");
+            assertThat(server.answer(BUILD)).contains("NOT_ENOUGH_SPACE");
+            assertThat(server.answer(SEARCH)).isEqualTo("0");
 
             Files.delete(ballast);
             server.run(refused.toArray(String[]::new));
-            server.run(
-                    SMALL,
-                    "ALTER TABLE t MATERIALIZE INDEX words",
-                    "SYSTEM SYNC CAPTURE shop",
-                    "CHECK BACKUP File('b')");
+            server.run(SMALL, BUILD, "SYSTEM SYNC CAPTURE shop", "CHECK BACKUP File('b')");
             assertThat(server.answer(COUNT)).isEqualTo("" + (rows + 100_001));
-            assertThat(server.answer(search)).isEqualTo("1");
+            assertThat(server.answer(SEARCH)).isEqualTo("1");
             assertThat(server.answer(CAPTURED)).isEqualTo("50001");
         } finally {
             Postgres.run(new ProcessBuilder("umount", disk.toString()));
@@ -163,6 +161,10 @@ class MachineFaultTest {
                             command.environment().put("FAILING_SYNC", failing.toString());
                         })) {
             server.run(TABLE, LARGE, LARGE);
+            Files.writeString(failing, "*.index*");
+            server.run(INDEX);
+            assertThat(server.answer(BUILD)).contains("Cannot write");
+            assertThat(server.answer(SEARCH)).isEqualTo("0");
             Object firstLog = Files.getAttribute(data.resolve("commits.log"), "unix:ino");
             for (List<String> fault :
                     List.of(
@@ -218,8 +220,7 @@ class MachineFaultTest {
 
     @Test
     void connectionsLeaveDescriptorsForPartsAndSpills() throws IOException {
-        String limited =
-                "ulimit -n " + Integer.getInteger("coppice.descriptors", 256) + " && exec \"$@\"";
+        String limited = "ulimit -n 256 && exec \"$@\"";
         List<Socket> crowd = new ArrayList<>();
         try (ServerProcess server =
                 new ServerProcess(
@@ -243,7 +244,9 @@ class MachineFaultTest {
                     "RESTORE TABLE t AS copy FROM File('b')");
             assertThat(server.answer(GROUPS)).isEqualTo("400000");
             assertThat(server.answer(SORT)).isEqualTo("400000");
-            assertThat(server.answer("SELECT count() FROM t JOIN copy USING (n, s)"))
+            assertThat(
+                            server.answer(
+                                    "SELECT count() FROM t JOIN copy USING (n, s) SETTINGS max_memory_usage = 12000000"))
                     .isEqualTo("400001");
             assertThat(server.log()).doesNotContain("Too many open files");
         } finally {

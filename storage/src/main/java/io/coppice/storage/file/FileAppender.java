@@ -16,22 +16,51 @@ public final class FileAppender implements AutoCloseable {
     private boolean finished;
 
     public FileAppender(Disk disk, Path path, FileKind kind) {
-        this.disk = disk;
-        this.path = path;
-        try {
-            output = disk.openOutput(path);
-        } catch (IOException failure) {
-            throw FileErrors.cannotWrite(path, failure);
-        }
-        kind.writeHeader(pending);
+        this(disk, path, opened(disk, path), kind);
     }
 
     /// Writes to memory instead.
     public FileAppender(MemoryFile memory, Path name, FileKind kind) {
-        this.disk = null;
-        this.path = name;
-        this.output = memory;
+        this(null, name, memory, kind);
+    }
+
+    private FileAppender(@Nullable Disk disk, Path path, Disk.Output output, FileKind kind) {
+        this.disk = disk;
+        this.path = path;
+        this.output = output;
         kind.writeHeader(pending);
+    }
+
+    /// For a file that need not be durable. It is open only during a write, so any number of them
+    /// can be written side by side.
+    public static FileAppender temporary(Disk disk, Path path, FileKind kind) {
+        return new FileAppender(disk, path, new Reopening(disk, path), kind);
+    }
+
+    private record Reopening(Disk disk, Path path) implements Disk.Output {
+        @Override
+        public void write(long position, byte[] bytes, int length) throws IOException {
+            try (Disk.Output file = disk.openOutput(path)) {
+                file.write(position, bytes, length);
+            }
+        }
+
+        /// A write may have failed after its descriptor was closed, and no later sync would tell.
+        @Override
+        public void sync() {
+            throw new IllegalStateException(path + " is temporary");
+        }
+
+        @Override
+        public void close() {}
+    }
+
+    private static Disk.Output opened(Disk disk, Path path) {
+        try {
+            return disk.openOutput(path);
+        } catch (IOException failure) {
+            throw FileErrors.cannotWrite(path, failure);
+        }
     }
 
     public long size() {

@@ -36,7 +36,7 @@ public final class SpillFile implements SortedMerge.Run, AutoCloseable {
         this.disk = disk;
         this.path = path;
         this.types = types;
-        this.output = new FileAppender(disk, path, FileKind.SPILL);
+        this.output = FileAppender.temporary(disk, path, FileKind.SPILL);
     }
 
     /// Writes a batch for [#next].

@@ -40,6 +40,7 @@ import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -274,12 +275,15 @@ class StoreTest {
             Store store = created(failing);
             failing.failCalls(call, Integer.MAX_VALUE);
             int acknowledged = 0;
-            while (acknowledged < WORKLOAD.size() && attempt(WORKLOAD.get(acknowledged), store)) {
-                acknowledged++;
+            ErrorCode error = null;
+            while (acknowledged < WORKLOAD.size() && error == null) {
+                error = attempt(WORKLOAD.get(acknowledged), store);
+                acknowledged += error == null ? 1 : 0;
             }
+            int inDoubt = error == ErrorCode.UNKNOWN_STATUS_OF_INSERT ? 1 : 0;
             cut = failing.hasFailed();
             List<Set<Object>> allowed =
-                    STATES.subList(acknowledged, Math.min(STATES.size(), acknowledged + 2)).stream()
+                    STATES.subList(acknowledged, acknowledged + 1 + inDoubt).stream()
                             .map(state -> Set.copyOf(RandomRows.boxed(state)))
                             .toList();
             for (int outcome = 0; outcome < 8; outcome++) {
@@ -303,7 +307,8 @@ class StoreTest {
             try (Store store = created(failing)) {
                 failing.failCalls(call, call + call % 3);
                 for (Consumer<Store> step : WORKLOAD) {
-                    assertThat(IntStream.range(0, 4).anyMatch(_ -> attempt(step, store))).isTrue();
+                    assertThat(IntStream.range(0, 4).anyMatch(_ -> attempt(step, store) == null))
+                            .isTrue();
                 }
                 failed = failing.hasFailed();
                 try (Store reopened =
@@ -316,13 +321,14 @@ class StoreTest {
         }
     }
 
-    private static boolean attempt(Consumer<Store> step, Store store) {
+    private static @Nullable ErrorCode attempt(Consumer<Store> step, Store store) {
         try {
             step.accept(store);
-            return true;
+            return null;
         } catch (CoppiceException failure) {
-            assertThat(failure.code()).isEqualTo(ErrorCode.NOT_ENOUGH_SPACE);
-            return false;
+            assertThat(failure.code())
+                    .isIn(ErrorCode.NOT_ENOUGH_SPACE, ErrorCode.UNKNOWN_STATUS_OF_INSERT);
+            return failure.code();
         }
     }
 
